@@ -1,0 +1,105 @@
+#include "engine/base/error.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Names and paths come from users, and may hold anything; a message must stay one line. */
+static void write_at(brine_error *error, size_t start, const char *format, va_list arguments) {
+    vsnprintf(error->message + start, sizeof error->message - start, format, arguments);
+    for (char *letter = error->message + start; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = ' ';
+}
+
+bool brine_fail(brine_error *error, const char *format, ...) {
+    if (!error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    write_at(error, 0, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool brine_fail_memory(brine_error *error) {
+    return brine_fail(error, "out of memory");
+}
+
+bool brine_error_append(brine_error *error, const char *format, ...) {
+    if (!error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    write_at(error, strlen(error->message), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool brine_error_prepend(brine_error *error, const char *format, ...) {
+    if (!error)
+        return false;
+    brine_error rest = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    write_at(error, 0, format, arguments);
+    va_end(arguments);
+    return brine_error_append(error, "%s", rest.message);
+}
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
+static size_t edit_distance(const char *a, const char *b) {
+    enum { LONGEST = 63 };
+    size_t rows = strlen(a), columns = strlen(b);
+    if (rows > LONGEST || columns > LONGEST)
+        return SIZE_MAX;
+    size_t cost[LONGEST + 1][LONGEST + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+            cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+void brine_suggestion_offer(brine_suggestion *suggestion, const char *name) {
+    size_t distance = edit_distance(suggestion->wrong, name);
+    if (suggestion->count++ == 0 || distance < suggestion->distance) {
+        suggestion->distance = distance;
+        snprintf(suggestion->nearest, sizeof suggestion->nearest, "%s", name);
+    }
+    size_t used = strlen(suggestion->list);
+    if (used + strlen(name) + 3 > sizeof suggestion->list)
+        return;
+    snprintf(suggestion->list + used, sizeof suggestion->list - used, "%s%s", used ? ", " : "", name);
+    suggestion->listed++;
+}
+
+bool brine_suggestion_is_close(const brine_suggestion *suggestion) {
+    return suggestion->count && suggestion->distance <= (strlen(suggestion->wrong) + 1) / 3;
+}
+
+bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion) {
+    if (suggestion->count == 0)
+        return brine_error_append(error, " (there are none)");
+    if (brine_suggestion_is_close(suggestion))
+        return brine_error_append(error, " (did you mean '%s'?)", suggestion->nearest);
+    return brine_error_append(error, " (choose from: %s%s)", suggestion->list,
+                              suggestion->listed < suggestion->count ? ", ..." : "");
+}
+
+bool brine_check_options(size_t size, size_t expected, const char *defaults, brine_error *error) {
+    return size == expected || brine_fail(error, "options must start from %s()", defaults);
+}

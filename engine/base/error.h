@@ -1,0 +1,35 @@
+/* Building one-line messages. */
+#pragma once
+
+#include "brine_node.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Like brine_fail, these return false and accept a NULL error. */
+bool brine_fail_memory(brine_error *error);
+bool brine_error_prepend(brine_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+bool brine_error_append(brine_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Gathers the valid names for a misspelt one, to end a message with the nearest or with a list. */
+typedef struct brine_suggestion {
+    const char *wrong;
+    char nearest[64];
+    size_t distance;
+    char list[400];
+    size_t count, listed;
+} brine_suggestion;
+
+void brine_suggestion_offer(brine_suggestion *suggestion, const char *name);
+bool brine_suggestion_is_close(const brine_suggestion *suggestion);
+bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion);
+
+/* Checks the `size` that a defaults function sets. */
+bool brine_check_options(size_t size, size_t expected, const char *defaults, brine_error *error);
+
+#ifdef __cplusplus
+}
+#endif

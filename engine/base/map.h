@@ -1,0 +1,20 @@
+/* A hash table from content keys to indices. A zeroed map is empty. */
+#pragma once
+
+#include "brine_node.h"
+
+typedef struct brine_map {
+    struct brine_map_slot *slots;
+    size_t count, capacity;
+} brine_map;
+
+bool brine_map_find(const brine_map *map, brine_key key, size_t *value);
+/* Adds or replaces. False if out of memory. */
+bool brine_map_put(brine_map *map, brine_key key, size_t value);
+void brine_map_release(brine_map *map);
+
+/* NULL differs from every text. */
+brine_key brine_key_add_text(brine_key key, const char *text);
+
+/* The key of an array, or of a struct without padding. */
+#define BRINE_KEY_OF(object) brine_key_add((brine_key){{0}}, &(object), sizeof(object))

@@ -1,0 +1,20 @@
+/* oneTBB, behind C. */
+#pragma once
+
+#include "brine.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct brine_pool brine_pool;
+
+/* 0 threads means every core. */
+brine_pool *brine_pool_create(int threads);
+void brine_pool_destroy(brine_pool *pool);
+int brine_pool_threads(const brine_pool *pool);
+void brine_pool_run(brine_pool *pool, size_t count, brine_task *task, void *user);
+
+#ifdef __cplusplus
+}
+#endif

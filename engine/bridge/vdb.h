@@ -1,0 +1,66 @@
+/* OpenVDB, behind C. */
+#pragma once
+
+#include "brine_node.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "engine/base/affine.h"
+#include "engine/grid/leaves.h"
+
+typedef enum brine_grid_class {
+    BRINE_GRID_UNKNOWN,
+    BRINE_GRID_LEVEL_SET,
+    BRINE_GRID_FOG,
+    BRINE_GRID_STAGGERED,
+} brine_grid_class;
+
+/* What a file says of a grid, without reading its voxels. */
+typedef struct brine_grid_header {
+    const char *name;
+    const char *type; /* "float", "half", "vec3s", "points", ... */
+    int components;   /* 0 if it does not hold voxels that can be read */
+    brine_grid_class grid_class;
+    bool is_spatial; /* its vectors are directions in space, unlike colours */
+} brine_grid_header;
+
+typedef struct brine_vdb_file brine_vdb_file;
+
+/* Messages from these name the file. Grids are numbered from 0, in the file's order. */
+brine_vdb_file *brine_vdb_open(const char *path, brine_error *error);
+void brine_vdb_close(brine_vdb_file *file);
+size_t brine_vdb_grid_count(const brine_vdb_file *file);
+const brine_grid_header *brine_vdb_header(const brine_vdb_file *file, size_t index);
+
+typedef struct brine_vdb_grid {
+    brine_leaves leaves;
+    brine_affine to_world; /* from voxels */
+    brine_span active;     /* empty if active_voxels is 0 */
+    uint64_t active_voxels;
+    size_t bytes; /* that OpenVDB holds it in */
+} brine_vdb_grid;
+
+/* Reads that grid alone. It lasts until the next is read, or the file is closed. */
+const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, brine_error *error);
+
+/* A grid to write or to mesh. */
+typedef struct brine_baked_grid {
+    const char *name;
+    int components;
+    brine_grid_class grid_class;
+    double voxel_size;
+    brine_span bounds; /* in voxels; none outside is active */
+    brine_leaves leaves;
+} brine_baked_grid;
+
+/* A level set's voxels are active within its band, and those of other grids where they are not 0. */
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, brine_error *error);
+
+/* Meshes the zero crossings, and keeps the faces whose centres lie in `box`. */
+brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box, brine_error *error);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,39 @@
+// Shared by the files that call OpenVDB.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/bridge/vdb.h"
+
+#include <openvdb/openvdb.h>
+
+namespace brine {
+
+// Runs `action`, and turns whatever it throws into an error about `subject`.
+template <typename Action>
+bool guarded(const char *subject, brine_error *error, Action action) noexcept {
+    try {
+        action();
+        return true;
+    } catch (const std::bad_alloc &) {
+        return brine_fail(error, "%s: out of memory", subject);
+    } catch (const std::ios_base::failure &) {
+        return brine_fail(error, "%s: the file is truncated", subject);
+    } catch (const std::exception &exception) {
+        return brine_fail(error, "%s: %s", subject, exception.what());
+    } catch (...) {
+        return brine_fail(error, "%s: OpenVDB failed", subject);
+    }
+}
+
+inline openvdb::Coord to_coord(brine_coordinate a) {
+    return {a.x, a.y, a.z};
+}
+
+inline brine_coordinate from_coord(const openvdb::Coord &a) {
+    return {a.x(), a.y(), a.z()};
+}
+
+// A grid of floats, with `shift` subtracted from its voxel coordinates.
+openvdb::FloatGrid::Ptr make_float_grid(const brine_baked_grid &baked, const openvdb::Coord &shift);
+
+} // namespace brine

@@ -1,0 +1,100 @@
+#include "engine/bridge/vdb_common.hh"
+
+#include <cstring>
+#include <fstream>
+#include <openvdb/io/Archive.h>
+
+namespace {
+
+bool is_active(const brine_baked_grid &baked, float value) {
+    if (baked.grid_class == BRINE_GRID_LEVEL_SET)
+        return std::abs(value) < baked.leaves.background[0];
+    return value != 0;
+}
+
+template <typename Value>
+float &component_of(Value &value, int component) {
+    if constexpr (openvdb::VecTraits<Value>::IsVec)
+        return value[component];
+    else
+        return value;
+}
+
+template <typename Leaf>
+void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
+    const openvdb::Coord origin = brine::to_coord(baked.leaves.places[index]) << 3;
+    auto *values = leaf.buffer().data();
+    for (int c = 0; c < baked.components; c++) {
+        float voxels[BRINE_LEAF_VOXELS];
+        baked.leaves.read(baked.leaves.user, index, c, voxels);
+        for (openvdb::Index i = 0; i < BRINE_LEAF_VOXELS; i++) {
+            component_of(values[i], c) = voxels[i];
+            if (is_active(baked, voxels[i]) &&
+                brine_span_holds(&baked.bounds, brine::from_coord(origin + Leaf::offsetToLocalCoord(i))))
+                leaf.setValueOn(i);
+        }
+    }
+}
+
+template <typename Grid>
+typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord &shift) {
+    using Value = typename Grid::ValueType;
+    const brine_leaves &leaves = baked.leaves;
+    auto grid = Grid::create(Value(leaves.background[0]));
+    for (const brine_tile_fill *tile = leaves.tiles; tile < leaves.tiles + leaves.tile_count; tile++) {
+        const openvdb::Coord first = (brine::to_coord(tile->first) << 3) - shift;
+        Value value{};
+        bool active = false;
+        for (int c = 0; c < openvdb::VecTraits<Value>::Size; c++)
+            active |= is_active(baked, component_of(value, c) = tile->value[c]);
+        grid->tree().sparseFill(openvdb::CoordBBox::createCube(first, 8 * tile->size), value, active);
+    }
+    auto accessor = grid->getAccessor();
+    for (size_t i = 0; i < leaves.count; i++)
+        fill_leaf(*accessor.touchLeaf((brine::to_coord(leaves.places[i]) << 3) - shift), baked, i);
+    return grid;
+}
+
+openvdb::GridBase::Ptr finished_grid(const brine_baked_grid &baked) {
+    openvdb::GridBase::Ptr grid;
+    if (baked.components == 3) {
+        grid = make_grid<openvdb::Vec3SGrid>(baked, {});
+        grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
+    } else {
+        grid = brine::make_float_grid(baked, {});
+    }
+    grid->setName(baked.name);
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(baked.voxel_size));
+    grid->setGridClass(baked.grid_class == BRINE_GRID_LEVEL_SET ? openvdb::GRID_LEVEL_SET
+                       : baked.grid_class == BRINE_GRID_FOG     ? openvdb::GRID_FOG_VOLUME
+                                                                : openvdb::GRID_UNKNOWN);
+    return grid;
+}
+
+// io::File does not notice a failed write, so this writes to a stream that can be checked.
+struct CheckedArchive : openvdb::io::Archive {
+    void save(const char *path, const openvdb::GridPtrVec &grids) const {
+        std::ofstream stream(path, std::ios::binary);
+        if (stream)
+            write(stream, grids, true);
+        stream.close();
+        if (!stream)
+            throw std::runtime_error(std::strerror(errno));
+    }
+};
+
+} // namespace
+
+openvdb::FloatGrid::Ptr brine::make_float_grid(const brine_baked_grid &baked, const openvdb::Coord &shift) {
+    return make_grid<openvdb::FloatGrid>(baked, shift);
+}
+
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, brine_error *error) {
+    return brine::guarded("cannot write", error, [&] {
+        openvdb::initialize();
+        openvdb::GridPtrVec finished;
+        for (size_t i = 0; i < count; i++)
+            finished.push_back(finished_grid(grids[i]));
+        CheckedArchive().save(path, finished);
+    });
+}

@@ -1,0 +1,111 @@
+#include "engine/eval/placement.h"
+
+#include "engine/base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_STEPS = 2000000 };
+
+bool brine_add_step(brine_tape_plan *plan, brine_step step, uint32_t *index, brine_error *error) {
+    if (plan->steps.count == MAX_STEPS)
+        return brine_fail(error,
+                          "the graph needs over %d operations per sample (a node is compiled again "
+                          "under each transform or warp that samples it)",
+                          MAX_STEPS);
+    *index = (uint32_t)plan->steps.count;
+    step.first_input = (uint32_t)plan->inputs.count;
+    if (!BRINE_RESERVE(plan->inputs, plan->inputs.count + step.input_count + 1) ||
+        !BRINE_PUSH(plan->steps, step))
+        return brine_fail_memory(error);
+    memset(plan->inputs.items + step.first_input, 0, step.input_count * sizeof(uint32_t));
+    plan->inputs.count += step.input_count;
+    return true;
+}
+
+void brine_tape_plan_release(brine_tape_plan *plan) {
+    free(plan->steps.items);
+    free(plan->inputs.items);
+    free(plan->outputs.items);
+}
+
+/* "surface.velocity" is a channel of the output "surface", unless an output has that whole name. */
+static const brine_node *lower_output(brine_program *program, const char *name, brine_error *error) {
+    const brine_node *node = brine_graph_output(program->graph, name, error);
+    const char *dot = name && !node ? strchr(name, '.') : NULL;
+    if (dot) {
+        char owner[256];
+        snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
+        node = brine_graph_output(program->graph, owner, error);
+    }
+    node = node ? brine_lower(&program->builder, node) : NULL;
+    return node && dot ? brine_make_channel(&program->builder, node, dot + 1) : node;
+}
+
+static bool compile(brine_program *program, const brine_request *requests, brine_error *error) {
+    brine_nodes *nodes = &program->builder.nodes;
+    size_t count = program->request_count;
+    nodes->context = program->graph->nodes.context;
+    nodes->folder = ""; /* the author's paths are resolved already */
+    program->builder.error = error;
+    program->nodes = brine_arena_allocate(&nodes->arena, count, sizeof(const brine_node *));
+    program->requests = brine_arena_copy(&nodes->arena, requests, count * sizeof *requests);
+    if (!program->nodes || !program->requests)
+        return brine_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = requests[i].output;
+        if (!(program->nodes[i] = lower_output(program, name, error)))
+            return false;
+        name = name ? name : brine_graph_output_name(program->graph, 0);
+        if (!(program->requests[i].output = brine_arena_text(&nodes->arena, name)))
+            return brine_fail_memory(error);
+    }
+    return (brine_place(program, &program->plan, error) && brine_link(&program->plan, error) &&
+            brine_schedule(&program->plan, error)) ||
+           brine_error_prepend(error, "%s: ", program->graph->path);
+}
+
+brine_program *brine_program_compile(const brine_graph *graph, const brine_request *requests,
+                                     size_t count, brine_error *error) {
+    brine_program *program = calloc(1, sizeof *program);
+    if (!program) {
+        brine_fail_memory(error);
+        return NULL;
+    }
+    program->graph = graph;
+    program->request_count = count;
+    if (compile(program, requests, error))
+        return program;
+    brine_program_destroy(program);
+    return NULL;
+}
+
+void brine_program_destroy(brine_program *program) {
+    if (!program)
+        return;
+    brine_tape_plan_release(&program->plan);
+    brine_builder_release(&program->builder);
+    free(program);
+}
+
+brine_kind brine_program_kind(const brine_program *program, size_t output) {
+    return program->nodes[output]->traits.kind;
+}
+
+brine_role brine_program_role(const brine_program *program, size_t output) {
+    return program->nodes[output]->traits.role;
+}
+
+bool brine_program_check_field(const brine_program *program, size_t output, brine_error *error) {
+    if (output >= program->request_count)
+        return brine_fail(error, "the program has no output %zu", output);
+    return brine_program_kind(program, output) != BRINE_GEOMETRY ||
+           brine_fail(error, "the output '%s' is geometry, not a field",
+                      program->requests[output].output);
+}
+
+bool brine_program_is_surface(const brine_program *program, size_t output) {
+    return brine_program_kind(program, output) == BRINE_FLOAT &&
+           (brine_program_role(program, output) == BRINE_SURFACE ||
+            program->requests[output].true_distance);
+}

@@ -1,0 +1,79 @@
+/* A program is a list of steps in the order that they run. Each step works on one block of samples
+ * and writes its result to lanes of the sampler's scratch memory.
+ *
+ * A step runs in a scope: the samples that pass a gate, packed together. Step 0 holds the
+ * positions that the caller gave, and serves as the outermost frame and the outermost gate. */
+#pragma once
+
+#include "engine/graph/builder.h"
+#include "engine/graph/graph.h"
+
+typedef enum brine_step_kind {
+    /* These make frames. */
+    BRINE_STEP_INPUT,
+    BRINE_STEP_WARP,         /* the node's `warp` */
+    BRINE_STEP_NUDGE,        /* its frame, moved along an axis for a finite difference */
+    BRINE_STEP_GATHER_FRAME, /* its frame, packed into its scope */
+
+    /* This makes a scope, from the samples of its own where input 0 passes the test. */
+    BRINE_STEP_GATE,
+
+    /* These make values. */
+    BRINE_STEP_CONSTANT,
+    BRINE_STEP_FIELD,      /* the node's `evaluate` */
+    BRINE_STEP_DIFFERENCE, /* input 0, with a gradient from the six nudged inputs after it */
+    BRINE_STEP_GATHER,     /* input 0, packed into its scope */
+    BRINE_STEP_SCATTER,    /* input 0, unpacked from the scope of input 1 */
+} brine_step_kind;
+
+/* Half the span of a finite difference, in metres. */
+#define BRINE_NUDGE 0x1p-11
+
+typedef struct brine_step {
+    brine_step_kind kind;
+    const brine_node *node; /* whose value it makes or moves, or whose warp it is */
+    uint32_t first_input, input_count;
+    uint32_t frame, gate; /* steps */
+    uint32_t lane;        /* the first of its result */
+    int detail;           /* a gate's brine_gate; a nudge's 2 * axis, plus 1 if backward */
+    bool gradient, true_distance;
+    double time_shift;
+} brine_step;
+
+typedef struct brine_tape_plan {
+    BRINE_ARRAY(brine_step) steps;
+    BRINE_ARRAY(uint32_t) inputs; /* steps, in runs that start at each first_input */
+    BRINE_ARRAY(uint32_t) outputs;
+    uint32_t lane_count;
+} brine_tape_plan;
+
+struct brine_program {
+    const brine_graph *graph;
+    brine_builder builder;
+    const brine_node **nodes; /* per request */
+    brine_request *requests;
+    size_t request_count;
+    brine_tape_plan plan;
+};
+
+enum { BRINE_FRAME_LANES = 8 }; /* three positions of two lanes each, width and time offset */
+
+static inline bool brine_step_makes_frame(const brine_step *step) {
+    return step->kind < BRINE_STEP_GATE;
+}
+
+static inline bool brine_step_makes_value(const brine_step *step) {
+    return step->kind > BRINE_STEP_GATE;
+}
+
+static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan, const brine_step *step) {
+    return plan->inputs.items + step->first_input;
+}
+
+void brine_tape_plan_release(brine_tape_plan *plan);
+
+/* Fails unless there is such a request, and it is a field. */
+bool brine_program_check_field(const brine_program *program, size_t output, brine_error *error);
+
+/* Any float field is taken for a surface when it is requested with true distance. */
+bool brine_program_is_surface(const brine_program *program, size_t output);

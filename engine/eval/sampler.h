@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/eval/cells.h"
+#include "engine/graph/context.h"
+
+enum {
+    BRINE_MAX_LANES = 16,    /* the widest vector, in samples */
+    BRINE_WINDOW = 1 << 15,  /* samples that are sorted into cells together */
+};
+
+/* The samples that pass a gate. */
+typedef struct brine_scope {
+    int32_t *indices; /* within the scope that the gate runs in */
+    size_t count;
+    bool all; /* pass, so `indices` is not needed */
+} brine_scope;
+
+/* A step's result in one sampler's scratch memory, and the call that makes it. */
+typedef struct brine_slot {
+    brine_call call;
+    union {
+        brine_lanes lanes;
+        brine_frame frame;
+        brine_scope scope;
+    };
+    uint64_t samples_run;
+} brine_slot;
+
+/* Consecutive samples of a window that fall in one cell. */
+typedef struct brine_run {
+    uint16_t first, count, next_plus_one;
+} brine_run;
+
+/* Compiled for each instruction set. False if a sample is invalid. */
+typedef bool brine_batch_loop(brine_sampler *sampler, const brine_batch *batch,
+                              const brine_result *results);
+BRINE_DECLARE_PER_ISA(brine_batch_loop, brine_sample_batch);
+
+struct brine_sampler {
+    const brine_snapshot *snapshot;
+    const brine_program *program;
+    brine_batch_loop *sample;
+    size_t block;      /* samples per pass of the tape */
+    brine_slot *slots; /* by step */
+    const brine_lanes **sources;
+    float *scratch;
+    brine_run *runs;
+    brine_cells cells;
+    int finest_level;      /* worth pruning for */
+    bool prunes;           /* false only in tests */
+    float resting_offset;  /* the time offset of samples that give none */
+    brine_result *results; /* one per request, for queries that sample a single output */
+    brine_box *ray_bounds; /* by request; NaN until rays are first traced */
+};
+
+/* Samples one output only. */
+bool brine_sample_output(brine_sampler *sampler, size_t output, const brine_batch *batch,
+                         brine_result result, brine_error *error);
+
+/* brine_range_over without its checks. The result lasts until the sampler's next query. */
+const brine_range *brine_sampler_range(brine_sampler *sampler, size_t output,
+                                       const brine_region *region);
+
+/* brine_bounds without its checks. Bounds that need not be `tight` are much quicker to find. */
+brine_box brine_sampler_bounds(brine_sampler *sampler, size_t output, double width, bool tight);

@@ -1,0 +1,151 @@
+#include "engine/eval/snapshot.h"
+
+#include "engine/base/affine.h"
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+
+#define TIME_LIMIT 1e9 /* seconds */
+
+brine_snapshot_options brine_snapshot_defaults(void) {
+    return (brine_snapshot_options){.size = sizeof(brine_snapshot_options),
+                                    .region = brine_box_world()};
+}
+
+void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *error) {
+    void *memory = brine_arena_allocate(&setup->snapshot->arena, 1, size);
+    if (!memory)
+        brine_fail_memory(error);
+    return memory;
+}
+
+const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loader *load,
+                              const void *user, brine_error *error) {
+    const void *data = brine_cache_acquire(setup->context->cache, key, load, user, error);
+    if (!data || BRINE_PUSH(setup->snapshot->shared, key))
+        return data;
+    brine_cache_release(setup->context->cache, key);
+    brine_fail_memory(error);
+    return NULL;
+}
+
+const brine_geometry *brine_setup_geometry(const brine_setup *setup, const brine_node *node,
+                                           brine_error *error) {
+    brine_setup own = *setup;
+    own.node = node;
+    const brine_geometry *geometry = node->type->build(&own, error);
+    if (!geometry)
+        brine_error_at(error, &node->origin);
+    return geometry;
+}
+
+static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
+    return (brine_setup){.node = node,
+                         .context = snapshot->context,
+                         .time = snapshot->options.time,
+                         .fps = brine_graph_fps(snapshot->program->graph),
+                         .shutter = snapshot->options.shutter,
+                         .snapshot = snapshot};
+}
+
+static bool prepare_step(brine_snapshot *snapshot, uint32_t index, brine_error *error) {
+    const brine_step *step = &snapshot->program->plan.steps.items[index];
+    if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) || !step->node->type->prepare)
+        return true;
+    brine_setup setup = setup_for(snapshot, step->node);
+    setup.time += step->time_shift;
+    setup.true_distance = step->true_distance;
+    snapshot->states[index] = step->node->type->prepare(&setup, error);
+    return snapshot->states[index] || brine_error_at(error, &step->node->origin);
+}
+
+/* Steps are prepared and bounded in order, so a gate is known to be shut over the whole region
+ * before anything behind it would load. */
+static bool prepare_tape(brine_snapshot *snapshot, brine_pruner *pruner, brine_error *error) {
+    const brine_tape_plan *plan = pruner->plan;
+    brine_bound_start(pruner, &(brine_region){snapshot->options.region, {0, INFINITY}});
+    for (uint32_t index = 1; index < plan->steps.count; index++) {
+        if (brine_bound_reaches(pruner, index) && !prepare_step(snapshot, index, error))
+            return false;
+        const brine_step *step = &plan->steps.items[index];
+        uint64_t live = 0;
+        for (uint32_t i = 0; i < step->input_count; i++)
+            live |= (uint64_t)(brine_step_inputs(plan, step)[i] != 0) << i;
+        brine_bound_entry(pruner, (brine_entry){.step = index, .live = live});
+    }
+    snapshot->feature_size = INFINITY;
+    for (size_t i = 0; i < plan->outputs.count; i++)
+        if (plan->outputs.items[i] != 0)
+            snapshot->feature_size = brine_min(
+                snapshot->feature_size, pruner->bounds[plan->outputs.items[i]].range.feature_size);
+    snapshot->tape = brine_prune(pruner);
+    snapshot->tape.entries = brine_arena_copy(&snapshot->arena, snapshot->tape.entries,
+                                              snapshot->tape.count * sizeof(brine_entry));
+    return snapshot->tape.entries || brine_fail_memory(error);
+}
+
+static bool prepare_geometries(brine_snapshot *snapshot, brine_error *error) {
+    const brine_program *program = snapshot->program;
+    for (size_t i = 0; i < program->request_count; i++) {
+        if (brine_program_kind(program, i) != BRINE_GEOMETRY)
+            continue;
+        brine_setup setup = setup_for(snapshot, program->nodes[i]);
+        if (!(snapshot->geometries[i] = brine_setup_geometry(&setup, setup.node, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_options(const brine_snapshot_options *options, brine_error *error) {
+    if (!brine_check_options(options->size, sizeof *options, "brine_snapshot_defaults", error))
+        return false;
+    if (!(fabs(options->time) <= TIME_LIMIT))
+        return brine_fail(error, "the time must be within %g s of 0, not %g", TIME_LIMIT, options->time);
+    brine_interval shutter = options->shutter;
+    if (!(shutter.low <= shutter.high && brine_magnitude(shutter) <= TIME_LIMIT))
+        return brine_fail(error, "the shutter must be finite, and open before it closes");
+    return !brine_box_is_empty(&options->region) || brine_fail(error, "the region is empty");
+}
+
+static bool prepare(brine_snapshot *snapshot, brine_error *error) {
+    const brine_program *program = snapshot->program;
+    brine_box world = brine_box_world();
+    snapshot->options.region = brine_box_intersection(&snapshot->options.region, &world);
+    snapshot->states = brine_arena_allocate(&snapshot->arena, program->plan.steps.count, sizeof(void *));
+    snapshot->geometries =
+        brine_arena_allocate(&snapshot->arena, program->request_count, sizeof(void *));
+    brine_pruner pruner;
+    bool ok = brine_pruner_start(&pruner, &program->plan, snapshot->states) && snapshot->states &&
+                      snapshot->geometries
+                  ? prepare_tape(snapshot, &pruner, error) && prepare_geometries(snapshot, error)
+                  : brine_fail_memory(error);
+    brine_pruner_release(&pruner);
+    return ok;
+}
+
+brine_snapshot *brine_snapshot_create(const brine_program *program,
+                                      const brine_snapshot_options *options, brine_error *error) {
+    if (options && !check_options(options, error))
+        return NULL;
+    brine_snapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot) {
+        brine_fail_memory(error);
+        return NULL;
+    }
+    snapshot->program = program;
+    snapshot->context = program->graph->nodes.context;
+    snapshot->options = options ? *options : brine_snapshot_defaults();
+    if (prepare(snapshot, error))
+        return snapshot;
+    brine_snapshot_destroy(snapshot);
+    return NULL;
+}
+
+void brine_snapshot_destroy(brine_snapshot *snapshot) {
+    if (!snapshot)
+        return;
+    for (size_t i = 0; i < snapshot->shared.count; i++)
+        brine_cache_release(snapshot->context->cache, snapshot->shared.items[i]);
+    free(snapshot->shared.items);
+    brine_arena_release(&snapshot->arena);
+    free(snapshot);
+}

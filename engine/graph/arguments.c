@@ -1,0 +1,169 @@
+#include "engine/graph/arguments.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/parameters.h"
+
+#include <string.h>
+
+enum { MAX_SLOTS = 64 };
+
+/* The places that arguments can go, inputs first, and the argument that each has received. */
+typedef struct slots {
+    const char *names[MAX_SLOTS];
+    const brine_value *given[MAX_SLOTS];
+    size_t count, input_count;
+    bool repeats;      /* the last input takes all further arguments that have no name */
+    brine_value spill; /* those arguments, as a list */
+} slots;
+
+static void declare_slots(slots *slots, const brine_input *inputs, const brine_record *record) {
+    memset(slots, 0, sizeof *slots);
+    for (const brine_input *input = inputs; input && input->name; input++) {
+        slots->names[slots->count++] = input->name;
+        slots->repeats = input->flags & BRINE_REPEATS;
+    }
+    slots->input_count = slots->count;
+    for (const brine_parameter *p = record->parameters; p && p->name && slots->count < MAX_SLOTS; p++)
+        slots->names[slots->count++] = p->name;
+}
+
+static bool give(slots *slots, size_t slot, const brine_value *value, brine_error *error) {
+    if (slots->given[slot])
+        return brine_fail(error, "'%s' is given twice", slots->names[slot]);
+    slots->given[slot] = value;
+    return true;
+}
+
+static bool give_by_name(slots *slots, const brine_value *value, brine_error *error) {
+    for (size_t slot = 0; slot < slots->count; slot++)
+        if (strcmp(slots->names[slot], value->name) == 0)
+            return give(slots, slot, value, error);
+    brine_suggestion suggestion = {.wrong = value->name};
+    for (size_t slot = 0; slot < slots->count; slot++)
+        brine_suggestion_offer(&suggestion, slots->names[slot]);
+    brine_fail(error, "unknown parameter '%.80s'", value->name);
+    return brine_error_suggest(error, &suggestion);
+}
+
+/* Arguments without names come first. */
+static bool distribute(slots *slots, const brine_value *arguments, size_t count, brine_error *error) {
+    size_t unnamed = 0;
+    while (unnamed < count && !arguments[unnamed].name)
+        unnamed++;
+    for (size_t i = 0; i < unnamed; i++) {
+        if (slots->repeats && i + 1 == slots->input_count) {
+            slots->spill = (brine_value){
+                .type = BRINE_VALUE_LIST, .items = arguments + i, .count = unnamed - i};
+            slots->given[i] = &slots->spill;
+            break;
+        }
+        if (i == slots->count)
+            return brine_fail(error, "takes at most %zu values, not %zu", slots->count, unnamed);
+        slots->given[i] = &arguments[i];
+    }
+    for (size_t i = unnamed; i < count; i++)
+        if (!give_by_name(slots, &arguments[i], error))
+            return false;
+    return true;
+}
+
+const brine_node *brine_parse_field(brine_nodes *nodes, const brine_value *value,
+                                    brine_error *error) {
+    if (value->type == BRINE_VALUE_NODE)
+        return value->node;
+    if (value->type == BRINE_VALUE_NUMBER && fabs(value->number) <= BRINE_HUGE) {
+        brine_value number = {.type = BRINE_VALUE_NUMBER, .number = value->number};
+        return brine_nodes_add(nodes, "constant", &number, 1, error);
+    }
+    if (value->type == BRINE_VALUE_LIST && value->count == 3) {
+        const brine_node *vector = brine_nodes_add(nodes, "vector", value->items, 3, error);
+        if (!vector)
+            brine_error_prepend(error, "is not a triple: ");
+        return vector;
+    }
+    brine_fail_expected(
+        error, value->type == BRINE_VALUE_NUMBER ? "finite" : "a node, a number or a triple", value);
+    return NULL;
+}
+
+static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *draft,
+                         brine_error *error) {
+    const brine_value *last = slots->repeats ? slots->given[slots->input_count - 1] : NULL;
+    const brine_value *list = last && last->type == BRINE_VALUE_LIST ? last : NULL;
+    if (list && list->count == 0)
+        return brine_fail(error, "'%s' is empty", slots->names[slots->input_count - 1]);
+    draft->input_count = slots->input_count + (list ? list->count - 1 : 0);
+    const brine_node **inputs =
+        brine_arena_allocate(&nodes->arena, draft->input_count, sizeof(const brine_node *));
+    if (!(draft->inputs = inputs))
+        return brine_fail_memory(error);
+    for (size_t i = 0; i < draft->input_count; i++) {
+        const brine_input *input = brine_input_at(draft->type, i);
+        brine_value initial = {.type = BRINE_VALUE_NUMBER, .number = input->initial};
+        const brine_value *value = list && (input->flags & BRINE_REPEATS)
+                                       ? &list->items[i + 1 - slots->input_count]
+                                       : slots->given[i];
+        if (!value && !(input->flags & BRINE_DEFAULTED))
+            return brine_fail(error, "'%s' is missing", input->name);
+        if (!(inputs[i] = brine_parse_field(nodes, value ? value : &initial, error)))
+            return brine_error_prepend(error, "'%s' ", input->name);
+    }
+    return true;
+}
+
+static bool parse_record(brine_nodes *nodes, const slots *slots, const brine_record *record,
+                         void *parsed, brine_key *key, brine_error *error);
+
+static bool parse_row(brine_nodes *nodes, const brine_record *record, const brine_value *row,
+                      void *parsed, brine_key *key, brine_error *error) {
+    if (row->type != BRINE_VALUE_LIST || row->name)
+        return brine_fail_expected(error, "a table without a name", row);
+    slots columns;
+    declare_slots(&columns, NULL, record);
+    return distribute(&columns, row->items, row->count, error) &&
+           parse_record(nodes, &columns, record, parsed, key, error);
+}
+
+static bool parse_rows(brine_nodes *nodes, const brine_parameter *parameter, const brine_value *value,
+                       void *record, brine_key *key, brine_error *error) {
+    if (!value)
+        return true;
+    if (value->type != BRINE_VALUE_LIST)
+        return brine_fail_expected(error, "a list of tables", value);
+    char *rows = brine_arena_allocate(&nodes->arena, value->count, parameter->row.size);
+    if (!rows)
+        return brine_fail_memory(error);
+    for (size_t i = 0; i < value->count; i++)
+        if (!parse_row(nodes, &parameter->row, &value->items[i], rows + i * parameter->row.size, key,
+                       error))
+            return brine_error_prepend(error, "row %zu: ", i + 1);
+    *(brine_rows *)((char *)record + parameter->offset) = (brine_rows){rows, value->count};
+    *key = brine_key_add_text(*key, parameter->name);
+    return true;
+}
+
+static bool parse_record(brine_nodes *nodes, const slots *slots, const brine_record *record,
+                         void *parsed, brine_key *key, brine_error *error) {
+    for (size_t slot = slots->input_count; slot < slots->count; slot++) {
+        const brine_parameter *parameter = &record->parameters[slot - slots->input_count];
+        const brine_value *value = slots->given[slot];
+        if (!value && (parameter->flags & BRINE_REQUIRED))
+            return brine_fail(error, "'%s' is missing", parameter->name);
+        if (!(parameter->type == BRINE_ROWS ? parse_rows : brine_parse_parameter)(
+                nodes, parameter, value, parsed, key, error))
+            return brine_error_prepend(error, "'%s' ", parameter->name);
+    }
+    return true;
+}
+
+bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, size_t count,
+                           brine_node *draft, brine_error *error) {
+    const brine_record *record = &draft->type->parameters;
+    void *parameters = brine_arena_allocate(&nodes->arena, 1, record->size);
+    if (!(draft->parameters = parameters))
+        return brine_fail_memory(error);
+    slots slots;
+    declare_slots(&slots, draft->type->inputs, record);
+    return distribute(&slots, arguments, count, error) && parse_inputs(nodes, &slots, draft, error) &&
+           parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error);
+}

@@ -1,0 +1,28 @@
+/* Lowering: from the nodes that an author wrote to nodes that have traits and kernels. Each node
+ * made here is checked, inferred and expanded at once, since its inputs already were. */
+#pragma once
+
+#include "engine/graph/nodes.h"
+
+struct brine_builder {
+    brine_nodes nodes;
+    brine_map lowered;  /* an author's node's key -> id */
+    brine_map channels; /* a node's key and a name -> id + 1, or 0 if it has no such channel */
+    brine_error *error;
+    bool failed;
+};
+
+void brine_builder_release(brine_builder *builder);
+
+/* The lowered form of an author's node, whose graph must outlive the builder. */
+const brine_node *brine_lower(brine_builder *builder, const brine_node *node);
+
+/* Visits `root` and what it depends on, inputs first, without recursion. `pending` tells whether
+ * input i of a node still needs a visit; a visit must make it false. */
+typedef struct brine_walk {
+    bool (*pending)(void *user, const brine_node *node, size_t input);
+    bool (*visit)(void *user, const brine_node *node);
+    void *user;
+} brine_walk;
+
+bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_error *error);

@@ -1,0 +1,119 @@
+#include "engine/graph/cache.h"
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+
+#include <pthread.h>
+#include <string.h>
+
+typedef struct entry {
+    brine_key key;
+    brine_resource resource;
+    size_t users;
+    uint64_t last_used;
+} entry;
+
+struct brine_cache {
+    pthread_mutex_t lock;
+    BRINE_ARRAY(entry) entries; /* few and large, so a search is a scan */
+    brine_cache_usage usage;
+    size_t budget;
+    uint64_t clock;
+};
+
+brine_cache *brine_cache_create(size_t budget) {
+    brine_cache *cache = calloc(1, sizeof *cache);
+    if (cache) {
+        pthread_mutex_init(&cache->lock, NULL);
+        cache->budget = budget;
+    }
+    return cache;
+}
+
+void brine_cache_destroy(brine_cache *cache) {
+    if (!cache)
+        return;
+    for (size_t i = 0; i < cache->entries.count; i++)
+        cache->entries.items[i].resource.destroy(cache->entries.items[i].resource.data);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache->entries.items);
+    free(cache);
+}
+
+static entry *find(brine_cache *cache, brine_key key) {
+    for (size_t i = 0; i < cache->entries.count; i++)
+        if (memcmp(&cache->entries.items[i].key, &key, sizeof key) == 0)
+            return &cache->entries.items[i];
+    return NULL;
+}
+
+static const void *use(brine_cache *cache, brine_key key) {
+    entry *found = find(cache, key);
+    if (!found)
+        return NULL;
+    found->users++;
+    return found->resource.data;
+}
+
+static void evict(brine_cache *cache) {
+    while (cache->usage.bytes > cache->budget) {
+        entry *oldest = NULL;
+        for (size_t i = 0; i < cache->entries.count; i++) {
+            entry *candidate = &cache->entries.items[i];
+            if (!candidate->users && (!oldest || candidate->last_used < oldest->last_used))
+                oldest = candidate;
+        }
+        if (!oldest)
+            return;
+        cache->usage.bytes -= oldest->resource.bytes;
+        oldest->resource.destroy(oldest->resource.data);
+        *oldest = cache->entries.items[--cache->entries.count];
+    }
+}
+
+/* Takes the resource over. Another thread may have loaded the same data meanwhile. */
+static const void *insert(brine_cache *cache, brine_key key, brine_resource resource) {
+    const void *rival = use(cache, key);
+    if (rival || !BRINE_PUSH(cache->entries, (entry){key, resource, 1, 0})) {
+        resource.destroy(resource.data);
+        return rival;
+    }
+    cache->usage.bytes += resource.bytes;
+    cache->usage.loads++;
+    evict(cache);
+    return resource.data;
+}
+
+const void *brine_cache_acquire(brine_cache *cache, brine_key key, brine_loader *load,
+                                const void *user, brine_error *error) {
+    pthread_mutex_lock(&cache->lock);
+    const void *data = use(cache, key);
+    pthread_mutex_unlock(&cache->lock);
+    if (data)
+        return data;
+    brine_resource resource = load(user, error);
+    if (!resource.data)
+        return NULL;
+    pthread_mutex_lock(&cache->lock);
+    data = insert(cache, key, resource);
+    pthread_mutex_unlock(&cache->lock);
+    if (!data)
+        brine_fail_memory(error);
+    return data;
+}
+
+void brine_cache_release(brine_cache *cache, brine_key key) {
+    pthread_mutex_lock(&cache->lock);
+    entry *found = find(cache, key);
+    found->users--;
+    found->last_used = ++cache->clock;
+    evict(cache);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+brine_cache_usage brine_cache_measure(brine_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    brine_cache_usage usage = cache->usage;
+    pthread_mutex_unlock(&cache->lock);
+    return usage;
+}

@@ -1,0 +1,104 @@
+#include "engine/graph/context.h"
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+
+#include <string.h>
+
+enum { MAX_THREADS = 1024 };
+
+static const char *const isa_names[] = {"baseline", "avx2", "avx512"};
+
+static brine_isa best_isa(void) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+        return BRINE_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return BRINE_AVX2;
+#endif
+    return BRINE_BASELINE;
+}
+
+static bool choose_isa(const char *name, brine_isa *isa, brine_error *error) {
+    *isa = best_isa();
+    if (!name)
+        name = getenv("BRINE_ISA");
+    if (!name || !*name)
+        return true;
+    brine_suggestion suggestion = {.wrong = name};
+    for (int candidate = 0; candidate <= (int)*isa; candidate++) {
+        if (strcmp(name, isa_names[candidate]) == 0) {
+            *isa = (brine_isa)candidate;
+            return true;
+        }
+        brine_suggestion_offer(&suggestion, isa_names[candidate]);
+    }
+    brine_fail(error, "this CPU has no instruction set '%s'", name);
+    return brine_error_suggest(error, &suggestion);
+}
+
+brine_context_options brine_context_defaults(void) {
+    return (brine_context_options){.size = sizeof(brine_context_options),
+                                   .cache_bytes = (size_t)1 << 30};
+}
+
+static bool start(brine_context *context, const brine_context_options *options, brine_error *error) {
+    if (!brine_check_options(options->size, sizeof *options, "brine_context_defaults", error) ||
+        !choose_isa(options->instruction_set, &context->isa, error))
+        return false;
+    if (options->threads < 0 || options->threads > MAX_THREADS)
+        return brine_fail(error, "the number of threads must be from 0 to %d", MAX_THREADS);
+    context->pool = brine_pool_create(options->threads);
+    context->cache = brine_cache_create(options->cache_bytes);
+    return (context->pool && context->cache) || brine_fail_memory(error);
+}
+
+brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error) {
+    brine_context_options defaults = brine_context_defaults();
+    brine_context *context = calloc(1, sizeof *context);
+    if (context ? start(context, options ? options : &defaults, error) : brine_fail_memory(error))
+        return context;
+    brine_context_destroy(context);
+    return NULL;
+}
+
+void brine_context_destroy(brine_context *context) {
+    if (!context)
+        return;
+    brine_cache_destroy(context->cache);
+    brine_pool_destroy(context->pool);
+    free(context);
+}
+
+int brine_context_threads(const brine_context *context) {
+    return brine_pool_threads(context->pool);
+}
+
+const char *brine_context_instruction_set(const brine_context *context) {
+    return isa_names[context->isa];
+}
+
+void brine_parallel_for(brine_context *context, size_t count, brine_task *task, void *user) {
+    brine_pool_run(context->pool, count, task, user);
+}
+
+const brine_node_type *brine_context_type(const brine_context *context, const char *name) {
+    for (const brine_family *family = context->catalogue->families; family->name; family++)
+        for (const brine_node_type *const *type = family->types; *type; type++)
+            if (strcmp((*type)->name, name) == 0)
+                return *type;
+    return NULL;
+}
+
+bool brine_context_unknown_type(const brine_context *context, const char *name, brine_error *error) {
+    brine_suggestion suggestion = {.wrong = name};
+    for (const brine_family *family = context->catalogue->families; family->name; family++)
+        for (const brine_node_type *const *type = family->types; *type; type++)
+            if (!((*type)->flags & BRINE_INTERNAL))
+                brine_suggestion_offer(&suggestion, (*type)->name);
+    brine_fail(error, "unknown node type '%s'", name);
+    if (!brine_suggestion_is_close(&suggestion))
+        return brine_error_append(error, " ('brine nodes' lists them)");
+    return brine_error_suggest(error, &suggestion);
+}

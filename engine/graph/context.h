@@ -1,0 +1,42 @@
+/* What outlives graphs and snapshots. */
+#pragma once
+
+#include "brine_node.h"
+#include "engine/bridge/threads.h"
+#include "engine/graph/cache.h"
+
+typedef enum brine_isa { BRINE_BASELINE, BRINE_AVX2, BRINE_AVX512 } brine_isa;
+
+/* Declares `type name_baseline`, `name_avx2` and `name_avx512`, and picks among them. */
+#if defined(__x86_64__)
+#define BRINE_DECLARE_PER_ISA(type, name) extern type name##_baseline, name##_avx2, name##_avx512
+#define BRINE_PICK_ISA(isa, name)                                                                  \
+    ((isa) == BRINE_AVX512 ? &name##_avx512 : (isa) == BRINE_AVX2 ? &name##_avx2 : &name##_baseline)
+#else
+#define BRINE_DECLARE_PER_ISA(type, name) extern type name##_baseline
+#define BRINE_PICK_ISA(isa, name) ((void)(isa), &name##_baseline)
+#endif
+
+/* Node types that the reference lists together. */
+typedef struct brine_family {
+    const char *name;
+    const brine_node_type *const *types; /* ends with NULL */
+} brine_family;
+
+typedef struct brine_catalogue {
+    const brine_family *families; /* ends with an entry that has no name */
+} brine_catalogue;
+
+struct brine_context {
+    brine_isa isa;
+    const brine_catalogue *catalogue;
+    brine_pool *pool;
+    brine_cache *cache;
+};
+
+/* A context whose catalogue the caller has yet to set. */
+brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error);
+
+const brine_node_type *brine_context_type(const brine_context *context, const char *name);
+/* Says that there is no such type, and suggests one. */
+bool brine_context_unknown_type(const brine_context *context, const char *name, brine_error *error);

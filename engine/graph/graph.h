@@ -1,0 +1,33 @@
+/* A graph as its author wrote it. Kinds and roles are unknown until it is lowered (builder.h),
+ * because they can depend on files, and a file is opened only for an output that is asked for. */
+#pragma once
+
+#include "engine/graph/nodes.h"
+
+typedef struct brine_named_node {
+    const char *name;
+    const brine_node *node;
+} brine_named_node;
+
+struct brine_graph {
+    brine_nodes nodes;
+    const char *path;
+    BRINE_ARRAY(brine_named_node) outputs;
+    BRINE_ARRAY(const brine_node *) settings; /* one node for each settings type */
+};
+
+/* Empty, with default settings. */
+brine_graph *brine_graph_create(brine_context *context, const char *path, brine_error *error);
+
+/* Adds a node made at `origin`, whose texts are copied. A failure's message starts with it. */
+const brine_node *brine_graph_add(brine_graph *graph, struct brine_origin origin,
+                                  const brine_value *arguments, size_t count, brine_error *error);
+
+bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
+                            brine_error *error);
+/* Replaces the settings of this node's type. False if it is not a settings node. */
+bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node);
+
+/* NULL asks for the first. */
+const brine_node *brine_graph_output(const brine_graph *graph, const char *name, brine_error *error);
+double brine_graph_fps(const brine_graph *graph);

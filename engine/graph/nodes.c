@@ -1,0 +1,123 @@
+#include "engine/graph/nodes.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/arguments.h"
+#include "engine/graph/context.h"
+
+#include <string.h>
+
+void brine_nodes_release(brine_nodes *nodes) {
+    brine_arena_release(&nodes->arena);
+    brine_map_release(&nodes->by_key);
+    free(nodes->all.items);
+}
+
+const brine_input *brine_input_at(const brine_node_type *type, size_t index) {
+    const brine_input *input = type->inputs;
+    for (; index > 0 && !(input->flags & BRINE_REPEATS); index--)
+        input++;
+    return input;
+}
+
+bool brine_error_at(brine_error *error, const struct brine_origin *origin) {
+    if (origin->label)
+        brine_error_prepend(error, "%s '%s': ", origin->type_name, origin->label);
+    else if (origin->type_name)
+        brine_error_prepend(error, "%s: ", origin->type_name);
+    if (origin->line > 0)
+        return brine_error_prepend(error, "%s:%d: ", origin->file, origin->line);
+    return origin->file && brine_error_prepend(error, "%s: ", origin->file);
+}
+
+const char *brine_kind_name(unsigned kinds) {
+    switch (kinds) {
+    case BRINE_FLOAT:
+        return "a float field";
+    case BRINE_VEC3:
+        return "a vec3 field";
+    case BRINE_GEOMETRY:
+        return "geometry";
+    case BRINE_SETTINGS:
+        return "settings";
+    default:
+        return "a field";
+    }
+}
+
+bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type, const brine_value *arguments,
+                       size_t count, brine_node *draft, brine_error *error) {
+    *draft = (brine_node){.type = type, .traits = type->traits};
+    return brine_parse_arguments(nodes, arguments, count, draft, error) &&
+           (!type->check || type->check(draft, error));
+}
+
+static brine_key content_key(const brine_node *node) {
+    brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
+    key = brine_key_add(key, &node->output, sizeof node->output);
+    for (size_t i = 0; i < node->input_count; i++)
+        key = brine_key_add(key, &node->inputs[i]->key, sizeof key);
+    return key;
+}
+
+static bool fold(brine_node *node, brine_error *error) {
+    node->uniform = false;
+    if (!node->type->fold)
+        return true;
+    for (size_t i = 0; i < node->input_count; i++)
+        if (!node->inputs[i]->uniform)
+            return true;
+    int components = node->type->fold(node, node->value);
+    if (components == 0)
+        return true;
+    node->uniform = true;
+    node->traits = (brine_traits){.kind = components == 3 ? BRINE_VEC3 : BRINE_FLOAT};
+    for (int c = 0; c < 3; c++) {
+        node->value[c] = node->value[c % components];
+        if (!(fabs(node->value[c]) <= BRINE_HUGE))
+            return brine_fail(error, "the result, %g, is too large", node->value[c]);
+    }
+    return true;
+}
+
+static brine_node *store(brine_nodes *nodes, const brine_node *draft, brine_key key) {
+    brine_node *node = brine_arena_copy(&nodes->arena, draft, sizeof *draft);
+    size_t input_bytes = draft->input_count * sizeof(const brine_node *);
+    if (!node || !(node->inputs = brine_arena_copy(&nodes->arena, draft->inputs, input_bytes)))
+        return NULL;
+    node->key = key;
+    node->origin = nodes->origin;
+    node->id = (uint32_t)nodes->all.count;
+    node->depth = 0;
+    for (size_t i = 0; i < node->input_count; i++)
+        if (node->inputs[i]->depth >= node->depth)
+            node->depth = node->inputs[i]->depth + 1;
+    return BRINE_PUSH(nodes->all, node) && brine_map_put(&nodes->by_key, key, node->id) ? node : NULL;
+}
+
+const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft, brine_error *error) {
+    brine_key key = draft->uniform && !draft->input_count ? draft->key : content_key(draft);
+    size_t id = 0;
+    if (brine_map_find(&nodes->by_key, key, &id)) {
+        brine_node *twin = nodes->all.items[id];
+        if (!twin->origin.label && nodes->origin.label)
+            twin->origin = nodes->origin;
+        return twin;
+    }
+    brine_node folded = *draft;
+    if (!draft->uniform && !fold(&folded, error))
+        return NULL;
+    const brine_node *node = store(nodes, &folded, key);
+    if (!node)
+        brine_fail_memory(error);
+    return node;
+}
+
+const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type, const brine_value *arguments,
+                                  size_t count, brine_error *error) {
+    const brine_node_type *found = brine_context_type(nodes->context, type);
+    brine_node draft;
+    if (found ? brine_nodes_draft(nodes, found, arguments, count, &draft, error)
+              : brine_context_unknown_type(nodes->context, type, error))
+        return brine_nodes_intern(nodes, &draft, error);
+    return NULL;
+}

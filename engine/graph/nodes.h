@@ -1,0 +1,36 @@
+/* A store of immutable nodes, deduplicated by content. A graph keeps the nodes that its script
+ * wrote in one; a builder keeps the nodes that they are lowered to in another. */
+#pragma once
+
+#include "brine_node.h"
+#include "engine/base/map.h"
+#include "engine/base/memory.h"
+
+typedef struct brine_nodes {
+    brine_context *context;
+    const char *folder;         /* that paths are relative to: empty, or ending in a slash */
+    struct brine_origin origin; /* given to the nodes that are added next */
+    brine_arena arena;
+    brine_map by_key;
+    BRINE_ARRAY(brine_node *) all; /* indexed by id */
+} brine_nodes;
+
+void brine_nodes_release(brine_nodes *nodes);
+
+/* Parses and checks the arguments into a node that is not stored yet. */
+bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type, const brine_value *arguments,
+                       size_t count, brine_node *draft, brine_error *error);
+/* The stored node with the draft's content. Its parameters must outlive the store. */
+const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft, brine_error *error);
+/* Both of the above. */
+const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type, const brine_value *arguments,
+                                  size_t count, brine_error *error);
+
+/* How a type declares the input at `index`. */
+const brine_input *brine_input_at(const brine_node_type *type, size_t index);
+
+/* Starts the message with the script line and the node's name. Returns false. */
+bool brine_error_at(brine_error *error, const struct brine_origin *origin);
+
+/* "a float field", and so on. */
+const char *brine_kind_name(unsigned kinds);

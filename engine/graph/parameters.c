@@ -1,0 +1,186 @@
+#include "engine/graph/parameters.h"
+
+#include "engine/base/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+bool brine_fail_expected(brine_error *error, const char *expected, const brine_value *value) {
+    brine_fail(error, "must be %s, not ", expected);
+    switch (value->type) {
+    case BRINE_VALUE_NUMBER:
+        return isnan(value->number) ? brine_error_append(error, "NaN")
+                                    : brine_error_append(error, "%.10g", value->number);
+    case BRINE_VALUE_BOOLEAN:
+        return brine_error_append(error, value->number != 0 ? "true" : "false");
+    case BRINE_VALUE_TEXT:
+        return brine_error_append(error, "the text '%.80s'", value->text);
+    case BRINE_VALUE_LIST:
+        return brine_error_append(error, "a table of %zu", value->count);
+    default:
+        if (value->node->uniform)
+            return brine_error_append(error, "a symbolic %s",
+                                      brine_components(value->node) == 3 ? "triple" : "number");
+        return brine_error_append(error, "a '%s' node", value->node->type->name);
+    }
+}
+
+static bool check_limits(const brine_parameter *parameter, double number, brine_error *error) {
+    brine_value value = {.type = BRINE_VALUE_NUMBER, .number = number};
+    if (!(fabs(number) <= BRINE_HUGE))
+        return brine_fail_expected(error, isfinite(number) ? "within 1e30 of 0" : "finite", &value);
+    if ((parameter->flags & BRINE_POSITIVE) && number <= 0)
+        return brine_fail_expected(error, "above 0", &value);
+    if (parameter->minimum == 0 && parameter->maximum == 0)
+        return true;
+    if (number < parameter->minimum)
+        return brine_fail(error, "must be at least %g, not %.10g", parameter->minimum, number);
+    if (number > parameter->maximum)
+        return brine_fail(error, "must be at most %g, not %.10g", parameter->maximum, number);
+    return true;
+}
+
+static bool is_uniform(const brine_value *value) {
+    return value->type == BRINE_VALUE_NODE && value->node->uniform;
+}
+
+static bool as_number(const brine_value *value, double *number) {
+    if (value->type == BRINE_VALUE_NUMBER)
+        *number = value->number;
+    else if (is_uniform(value) && value->node->traits.kind == BRINE_FLOAT)
+        *number = value->node->value[0];
+    else
+        return false;
+    return true;
+}
+
+static bool parse_number(const brine_parameter *parameter, const brine_value *value, double *number,
+                         brine_error *error) {
+    if (!value) {
+        *number = parameter->flags & BRINE_OPEN ? NAN : parameter->initial[0];
+        return true;
+    }
+    if (!as_number(value, number))
+        return brine_fail_expected(error, "a number", value);
+    return check_limits(parameter, *number, error);
+}
+
+static bool parse_integer(const brine_parameter *parameter, const brine_value *value, int *integer,
+                          brine_error *error) {
+    double number = 0;
+    if (!parse_number(parameter, value, &number, error))
+        return false;
+    if (value && (number != floor(number) || fabs(number) > INT_MAX))
+        return brine_fail_expected(error, "a whole number that fits in 32 bits", value);
+    *integer = (int)number;
+    return true;
+}
+
+static bool parse_boolean(const brine_parameter *parameter, const brine_value *value, bool *boolean,
+                          brine_error *error) {
+    if (value && value->type != BRINE_VALUE_BOOLEAN)
+        return brine_fail_expected(error, "true or false", value);
+    *boolean = (value ? value->number : parameter->initial[0]) != 0;
+    return true;
+}
+
+static bool parse_component(const brine_value *value, int c, double *number, brine_error *error) {
+    if (is_uniform(value)) {
+        *number = value->node->value[c];
+        return true;
+    }
+    if (value->type != BRINE_VALUE_LIST || value->count != 3)
+        return as_number(value, number) || brine_fail_expected(error, "three numbers", value);
+    if (value->items[c].name)
+        return brine_fail(error, "must be three numbers without names, like { 0, 1, 0 }");
+    return as_number(&value->items[c], number) ||
+           brine_fail_expected(error, "made of numbers", &value->items[c]);
+}
+
+static bool parse_triple(const brine_parameter *parameter, const brine_value *value, double *triple,
+                         brine_error *error) {
+    for (int c = 0; c < 3; c++) {
+        if (!value)
+            triple[c] = parameter->flags & BRINE_OPEN ? NAN : parameter->initial[c];
+        else if (!parse_component(value, c, &triple[c], error) ||
+                 !check_limits(parameter, triple[c], error))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_choice(const brine_parameter *parameter, const brine_value *value, int *choice,
+                         brine_error *error) {
+    if (!value)
+        return true;
+    bool is_text = value->type == BRINE_VALUE_TEXT;
+    brine_suggestion suggestion = {.wrong = is_text ? value->text : ""};
+    for (*choice = 0; parameter->choices[*choice]; ++*choice) {
+        if (is_text && strcmp(parameter->choices[*choice], value->text) == 0)
+            return true;
+        brine_suggestion_offer(&suggestion, parameter->choices[*choice]);
+    }
+    if (is_text)
+        brine_fail(error, "has no choice '%.80s'", value->text);
+    else
+        brine_fail_expected(error, "a name", value);
+    return brine_error_suggest(error, &suggestion);
+}
+
+static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter, const brine_value *value,
+                       const char **text, brine_error *error) {
+    if (!value)
+        return true;
+    char digits[16];
+    const char *given = value->text, *folder = "";
+    if (parameter->type == BRINE_TEXT && value->type == BRINE_VALUE_NUMBER &&
+        value->number == floor(value->number) && fabs(value->number) <= INT_MAX) {
+        snprintf(digits, sizeof digits, "%d", (int)value->number);
+        given = digits;
+    } else if (value->type != BRINE_VALUE_TEXT) {
+        return brine_fail_expected(error, "text", value);
+    }
+    if (parameter->type == BRINE_PATH && !*given)
+        return brine_fail(error, "is empty");
+    if (parameter->type == BRINE_PATH && given[0] != '/')
+        folder = nodes->folder;
+    size_t size = strlen(folder) + strlen(given) + 1;
+    char *copy = brine_arena_allocate(&nodes->arena, size, 1);
+    if (!copy)
+        return brine_fail_memory(error);
+    snprintf(copy, size, "%s%s", folder, given);
+    *text = copy;
+    return true;
+}
+
+static bool add_to_key(brine_key *key, const void *member, size_t size) {
+    *key = brine_key_add(*key, member, size);
+    return true;
+}
+
+bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
+                           const brine_value *value, void *record, brine_key *key,
+                           brine_error *error) {
+    void *member = (char *)record + parameter->offset;
+    switch (parameter->type) {
+    case BRINE_NUMBER:
+        return parse_number(parameter, value, member, error) &&
+               add_to_key(key, member, sizeof(double));
+    case BRINE_TRIPLE:
+        return parse_triple(parameter, value, member, error) &&
+               add_to_key(key, member, 3 * sizeof(double));
+    case BRINE_INTEGER:
+        return parse_integer(parameter, value, member, error) && add_to_key(key, member, sizeof(int));
+    case BRINE_CHOICE:
+        return parse_choice(parameter, value, member, error) && add_to_key(key, member, sizeof(int));
+    case BRINE_BOOLEAN:
+        return parse_boolean(parameter, value, member, error) &&
+               add_to_key(key, member, sizeof(bool));
+    default:
+        if (!parse_text(nodes, parameter, value, member, error))
+            return false;
+        *key = brine_key_add_text(*key, *(const char **)member);
+        return true;
+    }
+}

@@ -1,0 +1,147 @@
+#include "engine/grid/surface_points.h"
+
+/* Keeps the point nearest to each voxel. On a plane along the axes, distances are then exact. */
+typedef struct thinning {
+    brine_surface_points *kept;
+    brine_lattice by_voxel; /* plus 1 */
+} thinning;
+
+static brine_coordinate nearest_voxel(const double voxel[3], double *offset_squared) {
+    double whole[3], offset[3];
+    for (int axis = 0; axis < 3; axis++) {
+        whole[axis] = floor(voxel[axis] + 0.5);
+        offset[axis] = voxel[axis] - whole[axis];
+    }
+    *offset_squared = brine_dot(offset, offset);
+    return (brine_coordinate){(int32_t)whole[0], (int32_t)whole[1], (int32_t)whole[2]};
+}
+
+/* `finer` is in voxels of the level below. */
+static bool offer(thinning *thinning, const double finer[3]) {
+    brine_surface_point point = {{finer[0] / 2, finer[1] / 2, finer[2] / 2}};
+    double offset = 0, rival_offset = 0;
+    brine_coordinate voxel = nearest_voxel(point.voxel, &offset);
+    uint32_t rival = brine_lattice_get(&thinning->by_voxel, voxel);
+    if (!rival)
+        return BRINE_PUSH(thinning->kept->points, point) &&
+               brine_lattice_set(&thinning->by_voxel, voxel, (uint32_t)thinning->kept->points.count);
+    nearest_voxel(thinning->kept->points.items[rival - 1].voxel, &rival_offset);
+    if (offset < rival_offset)
+        thinning->kept->points.items[rival - 1] = point;
+    return true;
+}
+
+static bool finish(thinning *thinning, bool ok) {
+    brine_surface_points *points = thinning->kept;
+    brine_lattice_release(&thinning->by_voxel);
+    ok = ok && brine_lattice_start(&points->first_in_brick);
+    for (size_t i = 0; ok && i < points->points.count; i++) {
+        double offset = 0;
+        brine_surface_point *point = &points->points.items[i];
+        brine_coordinate brick = brine_coordinate_coarsen(nearest_voxel(point->voxel, &offset), 3);
+        point->next = brine_lattice_get(&points->first_in_brick, brick);
+        ok = brine_lattice_set(&points->first_in_brick, brick, (uint32_t)i + 1);
+    }
+    return ok;
+}
+
+static bool offer_crossings(thinning *thinning, const float *brick, brine_coordinate origin,
+                            brine_box *box) {
+    static const int steps[] = {BRINE_BRICK_STEP_X, BRINE_BRICK_STEP_Y, 1};
+    for (int32_t i = 0; i < BRINE_LEAF_VOXELS; i++) {
+        brine_coordinate local = brine_coordinate_in_cube(i, 8, 0), voxel = brine_coordinate_add(origin, local);
+        const float *here = &brick[local.x * steps[0] + local.y * steps[1] + local.z];
+        for (int axis = 0; axis < 3; axis++) {
+            if ((*here < 0) == (here[steps[axis]] < 0))
+                continue;
+            double p[] = {voxel.x, voxel.y, voxel.z};
+            p[axis] += *here / (*here - here[steps[axis]]);
+            brine_box_include(box, &(brine_box){{p[0], p[1], p[2]}, {p[0], p[1], p[2]}});
+            if (!offer(thinning, p))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool brine_surface_points_find(brine_surface_points *points, brine_pyramid *pyramid) {
+    const brine_volume *volume = &pyramid->levels[0];
+    thinning thinning = {points};
+    brine_box box = brine_box_empty();
+    bool ok = brine_lattice_start(&thinning.by_voxel);
+    for (size_t i = 0; ok && i < volume->brick_count; i++)
+        if (volume->brick_bounds[i].low < 0 && volume->brick_bounds[i].high >= 0)
+            ok = offer_crossings(&thinning, volume->bricks + i * BRINE_BRICK_FLOATS,
+                                 brine_coordinate_scale(volume->places[i], 8), &box);
+    pyramid->surface_box = points->points.count ? brine_affine_box(&pyramid->to_world, &box) : box;
+    return finish(&thinning, ok);
+}
+
+bool brine_surface_points_coarsen(brine_surface_points *points) {
+    brine_surface_points finer = *points;
+    *points = (brine_surface_points){0};
+    thinning thinning = {points};
+    bool ok = brine_lattice_start(&thinning.by_voxel);
+    for (size_t i = 0; ok && i < finer.points.count; i++)
+        ok = offer(&thinning, finer.points.items[i].voxel);
+    brine_surface_points_release(&finer);
+    return finish(&thinning, ok);
+}
+
+void brine_surface_points_release(brine_surface_points *points) {
+    free(points->points.items);
+    brine_lattice_release(&points->first_in_brick);
+}
+
+/* `local` is the point, in voxels from the leaf's first. */
+static void lower_squares(const float edges[3][3], const double local[3], const double reach[3],
+                          float *restrict squares) {
+    int first[3], last[3];
+    for (int axis = 0; axis < 3; axis++) {
+        first[axis] = (int)brine_clamp(local[axis] - reach[axis] + 1, 0, 8);
+        last[axis] = (int)brine_clamp(local[axis] + reach[axis] + 1, 0, 8) - 1;
+        if (first[axis] > last[axis])
+            return;
+    }
+    float along[3][8]; /* from the point to the voxels of a row, less the row's own offset */
+    for (int c = 0; c < 3; c++)
+        for (int z = 0; z < 8; z++)
+            along[c][z] = edges[c][2] * ((float)z - (float)local[2]);
+    for (int x = first[0]; x <= last[0]; x++) {
+        for (int y = first[1]; y <= last[1]; y++) {
+            float offset[3], *row = &squares[64 * x + 8 * y];
+            for (int c = 0; c < 3; c++)
+                offset[c] = edges[c][0] * ((float)x - (float)local[0]) + edges[c][1] * ((float)y - (float)local[1]);
+#pragma GCC unroll 1
+            for (int z = 0; z < 8; z++) {
+                float a = along[0][z] + offset[0], b = along[1][z] + offset[1], c = along[2][z] + offset[2];
+                float square = a * a + b * b + c * c;
+                row[z] = square < row[z] ? square : row[z];
+            }
+        }
+    }
+}
+
+void brine_surface_points_measure(const brine_surface_points *points, brine_coordinate leaf,
+                                  const brine_affine *to_world, const double reach[3], float limit,
+                                  float *distances) {
+    float edges[3][3];
+    for (int i = 0; i < 9; i++)
+        edges[i / 3][i % 3] = (float)to_world->rows[i / 3][i % 3];
+    for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
+        distances[i] = INFINITY;
+    brine_coordinate around = {(int32_t)(reach[0] / 8 + 1.1), (int32_t)(reach[1] / 8 + 1.1), (int32_t)(reach[2] / 8 + 1.1)};
+    brine_span bricks = {brine_coordinate_add(leaf, brine_coordinate_scale(around, -1)),
+                         brine_coordinate_add(leaf, around)};
+    BRINE_EACH_CELL (brick, bricks) {
+        for (uint32_t i = brine_lattice_get(&points->first_in_brick, brick); i;) {
+            const brine_surface_point *point = &points->points.items[i - 1];
+            double local[] = {point->voxel[0] - 8.0 * leaf.x, point->voxel[1] - 8.0 * leaf.y,
+                              point->voxel[2] - 8.0 * leaf.z};
+            lower_squares((const float(*)[3])edges, local, reach, distances);
+            i = point->next;
+        }
+    }
+    for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
+        distances[i] = fminf(sqrtf(distances[i]), limit);
+}

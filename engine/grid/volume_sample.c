@@ -1,0 +1,228 @@
+/* Sampling is bound by memory, so it goes in passes over a whole block: addresses, then look-ups
+ * that prefetch their bricks, then loads, and arithmetic last. */
+#include "engine/grid/sample.h"
+
+typedef struct addresses {
+    _Alignas(vfloat) int32_t block[3][BRINE_BLOCK];
+    int32_t hash[BRINE_BLOCK];  /* of the block */
+    int32_t place[BRINE_BLOCK]; /* of the entry in its table */
+    int32_t offset[BRINE_BLOCK]; /* of the voxel in its brick */
+} addresses;
+
+BRINE_INLINE vfloat fraction_at(const brine_voxel_points *points, int level, int axis, size_t i) {
+    vfloat fraction = vload(points->fraction[axis] + i);
+    if (level == 0)
+        return fraction;
+    vint within = vload_int(points->cell[axis] + i) & ((1 << level) - 1);
+    return (vfrom_int(within) + fraction) * (1.0F / (float)(1 << level));
+}
+
+BRINE_INLINE void find_addresses(const brine_volume *volume, int level, const brine_voxel_points *points,
+                                 size_t i, addresses *found) {
+    vint x = vload_int(points->cell[0] + i) >> level, y = vload_int(points->cell[1] + i) >> level,
+         z = vload_int(points->cell[2] + i) >> level;
+    vstore_int(found->block[0] + i, x >> 7);
+    vstore_int(found->block[1] + i, y >> 7);
+    vstore_int(found->block[2] + i, z >> 7);
+    vstore_int(found->hash + i,
+               (vint)BRINE_LATTICE_HASH(&volume->blocks, (vuint)(x >> 7), (vuint)(y >> 7), (vuint)(z >> 7)));
+    vstore_int(found->place + i, (x & 0x78) << 5 | (y & 0x78) << 1 | (z & 0x78) >> 3);
+    vstore_int(found->offset + i, (x & 7) * BRINE_BRICK_STEP_X + (y & 7) * BRINE_BRICK_STEP_Y + (z & 7));
+}
+
+BRINE_INLINE uint32_t entry_at(const brine_volume *volume, const addresses *found, size_t i) {
+    brine_coordinate block = {found->block[0][i], found->block[1][i], found->block[2][i]};
+    size_t table = brine_lattice_probe(&volume->blocks, block, (uint32_t)found->hash[i])->value;
+    return volume->entries.items[table * BRINE_TABLE_ENTRIES + (uint32_t)found->place[i]];
+}
+
+BRINE_INLINE brine_coordinate voxel_at(const brine_voxel_points *points, int level, size_t i) {
+    return brine_coordinate_coarsen(
+        (brine_coordinate){points->cell[0][i], points->cell[1][i], points->cell[2][i]}, level);
+}
+
+/* ---- Nearest and linear ---- */
+
+/* The corners of each sample's cell: [2 * x + y][sample][z]. */
+typedef float corner_pairs[4][BRINE_BLOCK][2];
+
+static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
+                           corner_pairs corners, size_t i) {
+    float cell[4][2];
+    if ((entry & BRINE_ENTRY_SEAM) && ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7))
+        brine_volume_read(volume, voxel, 2, cell[0]);
+    else
+        for (int pair = 0; pair < 4; pair++)
+            cell[pair][0] = cell[pair][1] = brine_entry_constant(volume, entry);
+    for (int pair = 0; pair < 4; pair++)
+        memcpy(corners[pair][i], cell[pair], sizeof cell[pair]);
+}
+
+BRINE_INLINE void fetch_corners(const brine_volume *volume, int level, const brine_voxel_points *points,
+                                const unsigned *active, corner_pairs corners) {
+    static const size_t pair_offsets[] = {0, BRINE_BRICK_STEP_Y, BRINE_BRICK_STEP_X,
+                                          BRINE_BRICK_STEP_X + BRINE_BRICK_STEP_Y};
+    addresses found;
+    const float *cells[BRINE_BLOCK];
+    uint16_t samples[BRINE_BLOCK];
+    size_t count = 0;
+    BRINE_EACH_VECTOR (i, points->count)
+        if (active[i / BRINE_LANES])
+            find_addresses(volume, level, points, i, &found);
+    BRINE_EACH_VECTOR (first, points->count) {
+        BRINE_EACH_LIVE (lane, active[first / BRINE_LANES]) {
+            size_t i = first + lane;
+            uint32_t entry = entry_at(volume, &found, i);
+            if (entry & BRINE_ENTRY_CONSTANT) {
+                fetch_constant(volume, entry, voxel_at(points, level, i), corners, i);
+                continue;
+            }
+            const float *cell = volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + (uint32_t)found.offset[i];
+            for (int pair = 0; pair < 4; pair++)
+                __builtin_prefetch(cell + pair_offsets[pair] + pair % 2);
+            cells[count] = cell;
+            samples[count++] = (uint16_t)i;
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        const float *cell = cells[k];
+        size_t i = samples[k];
+        for (int pair = 0; pair < 4; pair++)
+            memcpy(corners[pair][i], cell + pair_offsets[pair], sizeof corners[pair][i]);
+    }
+}
+
+/* A lerp along one axis of two values that may vary along the others. */
+BRINE_INLINE vdual lerp_along(vdual a, vdual b, vfloat t, int axis, bool nearest) {
+    if (nearest)
+        return vdual_select(t < 0.5F, a, b);
+    vdual result = {vlerp(a.value, b.value, t),
+                    {vsplat(0), vlerp(a.gradient.y, b.gradient.y, t), vlerp(a.gradient.z, b.gradient.z, t)}};
+    *(axis == 0 ? &result.gradient.x : axis == 1 ? &result.gradient.y : &result.gradient.z) = b.value - a.value;
+    return result;
+}
+
+BRINE_INLINE void finish(vdual *to, vdual value, int level, bool gradient) {
+    to->value = value.value;
+    if (gradient)
+        to->gradient = vvec3_scale(value.gradient, vsplat(1.0F / (float)(1 << level)));
+}
+
+BRINE_INLINE void sample_cells(const brine_volume *volume, int level, bool nearest,
+                               const brine_voxel_points *points, const unsigned *active, bool gradient,
+                               vdual *results) {
+    _Alignas(vfloat) corner_pairs corners;
+    fetch_corners(volume, level, points, active, corners);
+    BRINE_EACH_VECTOR (i, points->count) {
+        if (!active[i / BRINE_LANES])
+            continue;
+        vfloat x = fraction_at(points, level, 0, i), y = fraction_at(points, level, 1, i),
+               z = fraction_at(points, level, 2, i);
+        vdual edges[4];
+        for (int pair = 0; pair < 4; pair++) {
+            vfloat low = vload(corners[pair][i]), high = vload(corners[pair][i + BRINE_LANES / 2]);
+            edges[pair] = lerp_along(vdual_constant(valternate(low, high, 0)),
+                                     vdual_constant(valternate(low, high, 1)), z, 2, nearest);
+        }
+        finish(&results[i / BRINE_LANES],
+               lerp_along(lerp_along(edges[0], edges[1], y, 1, nearest),
+                          lerp_along(edges[2], edges[3], y, 1, nearest), x, 0, nearest),
+               level, gradient);
+    }
+}
+
+/* ---- Cubic ---- */
+
+/* Catmull and Rom's spline through four values along one axis. Equal values give that value. */
+BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
+    vfloat s = 1.0F - t;
+    vfloat weights[] = {-0.5F * t * s * s, t * vfma(t, vfma(t, vsplat(-1.5F), vsplat(2)), vsplat(0.5F)),
+                        -0.5F * t * t * s};
+    vfloat slopes[] = {s * vfma(t, vsplat(1.5F), vsplat(-0.5F)),
+                       vfma(t, vfma(t, vsplat(-4.5F), vsplat(4)), vsplat(0.5F)), t * vfma(t, vsplat(1.5F), vsplat(-1))};
+    vdual result = v[1];
+    vfloat slope = {0};
+    for (int k = 0; k < 3; k++) {
+        vdual rise = vdual_subtract(v[k + (k > 0)], v[1]);
+        result.value = vfma(rise.value, weights[k], result.value);
+        result.gradient = vvec3_fma(rise.gradient, weights[k], result.gradient);
+        slope = vfma(rise.value, slopes[k], slope);
+    }
+    *(axis == 0 ? &result.gradient.x : axis == 1 ? &result.gradient.y : &result.gradient.z) = slope;
+    return result;
+}
+
+/* The 4^3 voxels that start one before `voxel`, as 16 rows along z. A brick holds any two
+ * neighbours, so the stencil is eight cells, each within one brick; mostly it is the same one. */
+static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, float *stencil) {
+    brine_coordinate first = brine_coordinate_add(voxel, (brine_coordinate){-1, -1, -1});
+    bool whole_rows = (first.z & 7) < 6;
+    brine_coordinate last_brick = {INT32_MIN};
+    uint32_t entry = 0;
+    for (int corner = 0; corner < 8; corner += 1 + whole_rows) {
+        brine_coordinate part = brine_coordinate_scale(brine_coordinate_in_cube(corner, 2, 0), 2);
+        brine_coordinate cell = brine_coordinate_add(first, part), brick = brine_coordinate_coarsen(cell, 3);
+        if (brick.x != last_brick.x || brick.y != last_brick.y || brick.z != last_brick.z)
+            entry = brine_volume_entry(volume, last_brick = brick);
+        if (entry & BRINE_ENTRY_SEAM) {
+            brine_volume_read(volume, first, 4, stencil);
+            return;
+        }
+        float value = entry & BRINE_ENTRY_CONSTANT ? brine_entry_constant(volume, entry) : 0;
+        const float constants[] = {value, value, value, value};
+        size_t start = (size_t)entry * BRINE_BRICK_FLOATS +
+                       (size_t)((cell.x & 7) * BRINE_BRICK_STEP_X + (cell.y & 7) * BRINE_BRICK_STEP_Y + (cell.z & 7));
+        for (size_t x = 0; x < 2; x++) {
+            for (size_t y = 0; y < 2; y++) {
+                const float *from = entry & BRINE_ENTRY_CONSTANT
+                                        ? constants
+                                        : volume->bricks + start + x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y;
+                float *to = &stencil[16 * ((size_t)part.x + x) + 4 * ((size_t)part.y + y) + (size_t)part.z];
+                if (whole_rows)
+                    memcpy(to, from, 4 * sizeof *to);
+                else
+                    memcpy(to, from, 2 * sizeof *to);
+            }
+        }
+    }
+}
+
+BRINE_INLINE void sample_splines(const brine_volume *volume, int level, const brine_voxel_points *points,
+                                 const unsigned *active, bool gradient, vdual *results) {
+    float stencils[BRINE_LANES][64];
+    int32_t offsets[BRINE_LANES];
+    vstore_int(offsets, vlane_numbers() * 64);
+    BRINE_EACH_VECTOR (i, points->count) {
+        if (!active[i / BRINE_LANES])
+            continue;
+        BRINE_EACH_LIVE (lane, active[i / BRINE_LANES])
+            fetch_stencil(volume, voxel_at(points, level, i + lane), stencils[lane]);
+        vdual planes[4];
+        for (size_t x = 0; x < 4; x++) {
+            vdual rows[4];
+            for (size_t y = 0; y < 4; y++) {
+                vfloat row[4];
+                for (int k = 0; k < 4; k++)
+                    row[k] = vload_quads(stencils[0] + 16 * x + 4 * y, offsets + k);
+                vquad_transpose(row);
+                vdual along[] = {vdual_constant(row[0]), vdual_constant(row[1]), vdual_constant(row[2]), vdual_constant(row[3])};
+                rows[y] = spline_along(along, fraction_at(points, level, 2, i), 2);
+            }
+            planes[x] = spline_along(rows, fraction_at(points, level, 1, i), 1);
+        }
+        finish(&results[i / BRINE_LANES], spline_along(planes, fraction_at(points, level, 0, i), 0), level, gradient);
+    }
+}
+
+void BRINE_ISA(brine_volume_sample)(const brine_volume *volume, int level,
+                                    brine_interpolation interpolation, const brine_voxel_points *points,
+                                    const unsigned *active, bool gradient, vdual *results) {
+    if (interpolation == BRINE_CUBIC && gradient)
+        sample_splines(volume, level, points, active, true, results);
+    else if (interpolation == BRINE_CUBIC)
+        sample_splines(volume, level, points, active, false, results);
+    else if (interpolation == BRINE_NEAREST || gradient)
+        sample_cells(volume, level, interpolation == BRINE_NEAREST, points, active, gradient, results);
+    else
+        sample_cells(volume, level, false, points, active, false, results);
+}

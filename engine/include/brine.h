@@ -1,0 +1,207 @@
+/* Brine for hosts: load a graph, then sample it, bound it and trace rays against it.
+ *
+ *     context -> graph -> program -> snapshot -> sampler
+ *
+ * Each object borrows the one before it, so destroy them in reverse order. Contexts, graphs,
+ * programs and snapshots may be shared between threads; a sampler belongs to one thread at a time.
+ * A call that can fail returns NULL or false and describes the cause in `error`, which may be NULL.
+ * Units are metres and seconds, y is up, and distances are negative inside. */
+#ifndef BRINE_H
+#define BRINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BRINE_API __attribute__((visibility("default")))
+#define BRINE_VERSION "0.1.0"
+
+/* No coordinate may lie further than this from the origin, in metres. */
+#define BRINE_WORLD_LIMIT 1e12
+
+typedef struct brine_context brine_context;
+typedef struct brine_graph brine_graph;
+typedef struct brine_program brine_program;
+typedef struct brine_snapshot brine_snapshot;
+typedef struct brine_sampler brine_sampler;
+
+typedef struct brine_error {
+    char message[1024]; /* one line, without a newline */
+} brine_error;
+
+typedef struct brine_interval {
+    double low, high;
+} brine_interval;
+
+typedef struct brine_box {
+    double low[3], high[3];
+} brine_box;
+
+typedef enum brine_kind {
+    BRINE_FLOAT = 1,
+    BRINE_VEC3 = 2,
+    BRINE_GEOMETRY = 4,
+    BRINE_SETTINGS = 8,
+} brine_kind;
+
+/* What a float field means. */
+typedef enum brine_role {
+    BRINE_SCALAR,
+    BRINE_SURFACE, /* signed distance */
+    BRINE_DENSITY,
+} brine_role;
+
+/* ---- Context: node types, threads and the cache of loaded data ---- */
+
+typedef struct brine_context_options {
+    size_t size;        /* set by brine_context_defaults; the other options structs do the same */
+    int threads;        /* 0 for every core */
+    size_t cache_bytes; /* data that no snapshot uses is dropped beyond this total */
+    /* "baseline", "avx2" or "avx512". NULL takes $BRINE_ISA, or else the best this CPU has. */
+    const char *instruction_set;
+} brine_context_options;
+
+BRINE_API brine_context_options brine_context_defaults(void);
+BRINE_API brine_context *brine_context_create(const brine_context_options *options,
+                                              brine_error *error);
+BRINE_API void brine_context_destroy(brine_context *context);
+BRINE_API int brine_context_threads(const brine_context *context);
+BRINE_API const char *brine_context_instruction_set(const brine_context *context);
+
+/* Runs task(user, index, worker) for each index below `count` on the context's threads. `worker` is
+ * below brine_context_threads, and no two running tasks of one call share it. */
+typedef void brine_task(void *user, size_t index, int worker);
+BRINE_API void brine_parallel_for(brine_context *context, size_t count, brine_task *task,
+                                  void *user);
+
+/* ---- Graph: the nodes that a script made, and its named outputs ---- */
+
+typedef struct brine_load_options {
+    size_t size;
+    const char *const *overrides; /* "name=value", for b.param and b.option */
+    size_t override_count;
+    size_t memory_limit;        /* bytes, for the script and the nodes that it makes */
+    uint64_t instruction_limit; /* Lua instructions */
+    void (*print)(void *user, const char *line); /* receives the script's print(), if not NULL */
+    void *user;
+} brine_load_options;
+
+BRINE_API brine_load_options brine_load_defaults(void);
+BRINE_API brine_graph *brine_graph_load(brine_context *context, const char *path,
+                                        const brine_load_options *options, brine_error *error);
+/* Loads `script` as if it were the content of the file at `path`. */
+BRINE_API brine_graph *brine_graph_load_text(brine_context *context, const char *script,
+                                             const char *path, const brine_load_options *options,
+                                             brine_error *error);
+BRINE_API void brine_graph_destroy(brine_graph *graph);
+
+/* Outputs are sorted by name, with "surface" first. */
+BRINE_API size_t brine_graph_output_count(const brine_graph *graph);
+BRINE_API const char *brine_graph_output_name(const brine_graph *graph, size_t index);
+
+/* Reads a number or triple such as ("settings", "fps") or ("camera", "position") into `values`.
+ * Returns how many numbers it wrote: 0 if there is no such setting, or it was left open. */
+BRINE_API int brine_graph_setting(const brine_graph *graph, const char *group, const char *name,
+                                  double *values);
+/* (frame - 1) / fps */
+BRINE_API double brine_graph_frame_time(const brine_graph *graph, double frame);
+
+/* ---- Program: some outputs, compiled to one tape ---- */
+
+typedef struct brine_request {
+    const char *output; /* its name, or "name.channel"; NULL for the graph's first */
+    bool gradient;
+    bool true_distance; /* extend narrow bands; ask for this to trace rays */
+} brine_request;
+
+BRINE_API brine_program *brine_program_compile(const brine_graph *graph,
+                                               const brine_request *requests, size_t count,
+                                               brine_error *error);
+BRINE_API void brine_program_destroy(brine_program *program);
+/* From here on, `output` is an index into the requests. */
+BRINE_API brine_kind brine_program_kind(const brine_program *program, size_t output);
+BRINE_API brine_role brine_program_role(const brine_program *program, size_t output);
+
+/* ---- Snapshot: a program at a time, with its data loaded ---- */
+
+typedef struct brine_snapshot_options {
+    size_t size;
+    double time;
+    brine_interval shutter; /* the time offsets that samples may have */
+    brine_box region;       /* where samples may lie; data masked out of all of it stays unloaded */
+} brine_snapshot_options;
+
+BRINE_API brine_snapshot_options brine_snapshot_defaults(void);
+BRINE_API brine_snapshot *brine_snapshot_create(const brine_program *program,
+                                                const brine_snapshot_options *options,
+                                                brine_error *error);
+BRINE_API void brine_snapshot_destroy(brine_snapshot *snapshot);
+
+/* ---- Sampler: one thread's scratch memory. Its queries never allocate, lock or spawn. ---- */
+
+BRINE_API brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error *error);
+BRINE_API void brine_sampler_destroy(brine_sampler *sampler);
+
+typedef struct brine_batch {
+    size_t count;
+    const double *x, *y, *z;
+    const float *width;       /* filter width per sample; NULL for 0 */
+    const float *time_offset; /* per sample, within the shutter; NULL for the offset nearest 0 */
+} brine_batch;
+
+/* Either pointer may be NULL. A sample has 1 or 3 values, and d/dx, d/dy, d/dz for each value. */
+typedef struct brine_result {
+    float *values;
+    float *gradients;
+} brine_result;
+
+/* `results` has one entry per request. How samples are grouped never changes their values. */
+BRINE_API bool brine_sample(brine_sampler *sampler, const brine_batch *batch,
+                            const brine_result *results, brine_error *error);
+BRINE_API bool brine_sample_one(brine_sampler *sampler, const double position[3], float width,
+                                const brine_result *results, brine_error *error);
+
+typedef struct brine_region {
+    brine_box box;
+    brine_interval width;
+} brine_region;
+
+/* What holds for a field throughout a region and the shutter. */
+typedef struct brine_range {
+    brine_interval value[3]; /* per component; a float field repeats its own */
+    double lipschitz;        /* bounds each component's gradient; infinite where it jumps */
+    double feature_size;     /* the smallest detail, in metres; infinite if there is none */
+} brine_range;
+
+BRINE_API bool brine_range_over(brine_sampler *sampler, size_t output, const brine_region *region,
+                                brine_range *range, brine_error *error);
+
+/* A box around a surface, or around where any other field is not 0, for widths up to `width`.
+ * Open sides are infinite. If there is nothing, low exceeds high. */
+BRINE_API bool brine_bounds(brine_sampler *sampler, size_t output, double width, brine_box *bounds,
+                            brine_error *error);
+
+typedef struct brine_ray {
+    double origin[3];
+    double direction[3]; /* of any length but 0 */
+    double reach;        /* how far to look, in metres; may be infinite */
+    float width, spread; /* the filter width at distance d is width + spread * d */
+    float time_offset;
+} brine_ray;
+
+/* Finds where each ray first crosses the surface, from either side: metres from its origin, or
+ * infinity for a miss. Many rays in one call are much faster than one at a time. */
+BRINE_API bool brine_raycast(brine_sampler *sampler, size_t output, const brine_ray *rays,
+                             size_t count, double *distances, brine_error *error);
+
+/* How many samples this sampler has run through the nodes that have this label or type name. */
+BRINE_API uint64_t brine_sampler_count(const brine_sampler *sampler, const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

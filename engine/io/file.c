@@ -1,0 +1,117 @@
+#include "engine/io/file.h"
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_errno(brine_error *error, const char *subject) {
+    return brine_fail(error, "%s: %s", subject, strerror(errno));
+}
+
+bool brine_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_error *error) {
+    BRINE_ARRAY(char) content = {0};
+    bool ok = true;
+    while (ok && (!content.items || !feof(stream))) {
+        ok = (content.count < brine_memory_available() / 2 && BRINE_RESERVE(content, content.count + 65536)) ||
+             brine_fail(error, "%s: too large to read", name);
+        if (ok)
+            content.count += fread(content.items + content.count, 1, content.capacity - content.count - 1, stream);
+        ok = ok && (!ferror(stream) || fail_errno(error, name));
+    }
+    if (!ok) {
+        free(content.items);
+        return NULL;
+    }
+    content.items[content.count] = '\0';
+    *size = content.count;
+    return content.items;
+}
+
+char *brine_read_file(const char *path, size_t *size, brine_error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        fail_errno(error, path);
+        return NULL;
+    }
+    char *content = brine_read_stream(stream, path, size, error);
+    fclose(stream);
+    return content;
+}
+
+bool brine_key_add_file(brine_key *key, const char *path, brine_error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(error, path);
+    if (!S_ISREG(status.st_mode))
+        return brine_fail(error, "%s: not a file", path);
+    int64_t identity[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
+                          status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    *key = brine_key_add(*key, identity, sizeof identity);
+    return true;
+}
+
+/* A failure shows when the file itself is made. */
+static void make_folders(brine_path path) {
+    for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path.text, 0777);
+        *slash = '/';
+    }
+}
+
+/* Returns the new file, open. */
+static int make_temporary(const char *path, brine_path *temporary) {
+    for (int attempt = 0;; attempt++) {
+        int length = snprintf(temporary->text, sizeof temporary->text, "%s.%d-%d.tmp", path, getpid(), attempt);
+        errno = ENAMETOOLONG;
+        if (length >= (int)sizeof temporary->text)
+            return -1;
+        make_folders(*temporary);
+        int file = open(temporary->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file >= 0 || errno != EEXIST)
+            return file;
+    }
+}
+
+bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error) {
+    brine_path temporary;
+    int file = make_temporary(path, &temporary);
+    if (file < 0)
+        return fail_errno(error, path);
+    bool ok = write(temporary.text, user, error) || brine_error_prepend(error, "%s: ", path);
+    ok = ok && ((fsync(file) == 0 && rename(temporary.text, path) == 0) || fail_errno(error, path));
+    close(file);
+    if (!ok)
+        unlink(temporary.text);
+    return ok;
+}
+
+typedef struct printing {
+    brine_printer *print;
+    const void *user;
+} printing;
+
+static bool print_to(const char *path, const void *user, brine_error *error) {
+    const printing *job = user;
+    FILE *stream = fopen(path, "wbe");
+    if (!stream)
+        return fail_errno(error, "cannot write");
+    job->print(stream, job->user);
+    bool failed = ferror(stream);
+    return (fclose(stream) == 0 && !failed) || fail_errno(error, "cannot write");
+}
+
+bool brine_print_file(const char *path, brine_printer *print, const void *user, brine_error *error) {
+    return brine_replace_file(path, print_to, &(printing){print, user}, error);
+}

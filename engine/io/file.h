@@ -1,0 +1,30 @@
+/* Reading whole files, and writing them so that nobody ever sees half of one. */
+#pragma once
+
+#include "brine_node.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef struct brine_path {
+    char text[PATH_MAX];
+} brine_path;
+
+/* Whether the path ends in this extension, like ".vdb", in either case. */
+bool brine_has_extension(const char *path, const char *extension);
+
+/* The content, with a 0 after it. The caller frees it. */
+char *brine_read_file(const char *path, size_t *size, brine_error *error);
+char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_error *error);
+
+/* Adds what identifies this version of a file to a key. */
+bool brine_key_add_file(brine_key *key, const char *path, brine_error *error);
+
+/* Has `write` make a file beside `path`, which replaces `path` only if that succeeds. Missing
+ * folders are made. The message of a failure starts with `path`. */
+typedef bool brine_writer(const char *path, const void *user, brine_error *error);
+bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error);
+
+/* The same, for a writer that takes a stream and leaves its errors to be found there. */
+typedef void brine_printer(FILE *stream, const void *user);
+bool brine_print_file(const char *path, brine_printer *print, const void *user, brine_error *error);

@@ -1,0 +1,65 @@
+#include "engine/io/text.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool starts_with(brine_text text, const char *prefix) {
+    return (size_t)(text.end - text.start) >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
+}
+
+bool brine_text_open(brine_text *text, brine_error *error) {
+    if (starts_with(*text, "\xff\xfe") || starts_with(*text, "\xfe\xff"))
+        return brine_fail(error, "the file is UTF-16; save it as UTF-8");
+    if (starts_with(*text, "\xef\xbb\xbf"))
+        text->start += 3;
+    return true;
+}
+
+bool brine_text_line(brine_text *rest, brine_text *line) {
+    if (rest->start == rest->end)
+        return false;
+    *line = (brine_text){rest->start, rest->start};
+    while (line->end < rest->end && *line->end != '\n' && *line->end != '\r')
+        line->end++;
+    rest->start = line->end;
+    rest->start += starts_with(*rest, "\r\n") ? 2 : rest->start < rest->end;
+    return true;
+}
+
+static bool is_blank(char letter) {
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+brine_text brine_text_trim(brine_text text) {
+    while (text.start < text.end && is_blank(*text.start))
+        text.start++;
+    while (text.start < text.end && is_blank(text.end[-1]))
+        text.end--;
+    return text;
+}
+
+bool brine_text_word(brine_text *rest, brine_text *word) {
+    while (rest->start < rest->end && is_blank(*rest->start))
+        rest->start++;
+    word->start = rest->start;
+    while (rest->start < rest->end && !is_blank(*rest->start))
+        rest->start++;
+    word->end = rest->start;
+    return word->start < word->end;
+}
+
+bool brine_text_is(brine_text text, const char *word) {
+    return (size_t)(text.end - text.start) == strlen(word) && strncasecmp(text.start, word, strlen(word)) == 0;
+}
+
+bool brine_text_number(brine_text text, double *number) {
+    if (text.start == text.end)
+        return false;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* built in, so this costs nothing */
+    char *end = NULL;
+    *number = strtod_l(text.start, &end, plain);
+    freelocale(plain);
+    return end == text.end;
+}

@@ -1,0 +1,27 @@
+/* Walking through text as people and their programs save it. */
+#pragma once
+
+#include "brine_node.h"
+
+/* Part of a buffer that has a 0 somewhere after it. */
+typedef struct brine_text {
+    const char *start, *end;
+} brine_text;
+
+static inline int brine_text_length(brine_text text) {
+    return text.end - text.start < 1 << 30 ? (int)(text.end - text.start) : 1 << 30;
+}
+
+/* Drops a UTF-8 byte order mark, and refuses UTF-16. */
+bool brine_text_open(brine_text *text, brine_error *error);
+
+/* Takes the next line off `rest`, whether it ends in LF, CRLF or CR. False at the end. */
+bool brine_text_line(brine_text *rest, brine_text *line);
+/* Takes the next run of characters that are not blank off `rest`. False if there is none. */
+bool brine_text_word(brine_text *rest, brine_text *word);
+brine_text brine_text_trim(brine_text text);
+
+/* Ignores case. */
+bool brine_text_is(brine_text text, const char *word);
+/* The whole text as a number with a decimal point, whatever the host's locale. */
+bool brine_text_number(brine_text text, double *number);

@@ -1,0 +1,79 @@
+-- Runs a graph file, and hands what it returns to the engine.
+local core = require "core"
+local names = require "names"
+local overrides = require "overrides"
+local sandbox = require "sandbox"
+
+---@type table<string, boolean>
+local scene_parts = { camera = true, material = true, sky = true }
+
+---@param name string A settings type.
+---@param value any A node of that type, or the table to make one from.
+local function apply(name, value)
+    if type(value) ~= "table" and core.type_of(value) ~= name then
+        core.fail(("'%s' must be a table"):format(name))
+    end
+    core.apply_settings(type(value) == "table" and core.constructors[name](value) or value)
+end
+
+---@param scene any
+local function apply_scene(scene)
+    if type(scene) ~= "table" or #scene > 0 then
+        core.fail "'scene' must be a table, like { camera = { ... }, sky = { ... } }"
+    end
+    for _, name in ipairs(names.of(scene)) do
+        if not scene_parts[name] then
+            names.reject("scene: unknown part", name, names.of(scene_parts))
+        end
+        apply(name, scene[name])
+    end
+end
+
+---@param result any
+local function collect(result)
+    if core.type_of(result) or type(result) == "number" then
+        result = { surface = result }
+    elseif type(result) ~= "table" then
+        core.fail "the script must end by returning a node, or a table of named nodes"
+    elseif #result > 0 then
+        core.fail "each output needs a name, as in return { surface = water }"
+    end
+    local count = 0
+    for _, name in ipairs(names.of(result)) do
+        if name == "settings" then
+            apply(name, result.settings)
+        elseif name == "scene" then
+            apply_scene(result.scene)
+        else
+            core.add_output(name, result[name])
+            count = count + 1
+        end
+    end
+    if count == 0 then
+        core.fail "the script returns no outputs"
+    end
+end
+
+---@param problem any
+local function report(problem)
+    if problem == "not enough memory" then
+        core.fail(core.out_of_memory)
+    elseif type(problem) ~= "string" then
+        core.fail("the script failed with " .. tostring(problem))
+    end
+    local global = problem:match "a nil value %(global '(%w+)'%)$"
+    if sandbox.withheld[global] then
+        problem = ("%s: graphs run in a sandbox, which has no '%s'"):format(problem, global)
+    end
+    error(problem, 0)
+end
+
+---@param chunk function
+return function(chunk)
+    local ok, result = pcall(sandbox.confine(chunk))
+    if not ok then
+        report(result)
+    end
+    collect(result)
+    overrides.check_all_used()
+end

@@ -1,0 +1,33 @@
+-- Tables by name. Lua's own order changes from run to run, and messages must not.
+local core = require "core"
+
+local names = {}
+
+---The keys that are text, in order.
+---@param map table
+---@return string[]
+function names.of(map)
+    local sorted = {}
+    for name in pairs(map) do
+        if type(name) == "string" then
+            sorted[#sorted + 1] = name
+        end
+    end
+    table.sort(sorted)
+    return sorted
+end
+
+---Raises "MESSAGE 'WRONG'", followed by the nearest of the choices or by a list of them.
+---@param message string
+---@param wrong any
+---@param choices string[]
+---@param otherwise string? Stands in for a list that would be too long.
+function names.reject(message, wrong, choices, otherwise)
+    local hint, close = core.suggest(tostring(wrong), choices)
+    if otherwise and not close then
+        hint = " (" .. otherwise .. ")"
+    end
+    core.fail(("%s '%s'%s"):format(message, tostring(wrong), hint))
+end
+
+return names

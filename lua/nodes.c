@@ -1,0 +1,163 @@
+/* Nodes as Lua values. Errors are raised only here, after the engine has returned. */
+#include "lua/values.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+
+#include <string.h>
+
+enum { INSTRUCTIONS_PER_NODE = 200 };
+
+struct brine_origin brine_script_origin(lua_State *lua) {
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(lua, level, &frame); level++)
+        if (lua_getinfo(lua, "Sl", &frame) && frame.source[0] == '@')
+            return (struct brine_origin){.file = frame.source + 1, .line = frame.currentline};
+    return (struct brine_origin){.file = brine_script_of(lua)->graph->path};
+}
+
+int brine_raise(lua_State *lua, const brine_error *error) {
+    lua_pushstring(lua, error->message);
+    return lua_error(lua);
+}
+
+static int raise_at(lua_State *lua, brine_error *error, struct brine_origin origin) {
+    brine_error_at(error, &origin);
+    return brine_raise(lua, error);
+}
+
+static const brine_node *check_node(lua_State *lua, int index) {
+    return *(const brine_node **)luaL_checkudata(lua, index, BRINE_NODE_METATABLE);
+}
+
+/* ---- Constructors ---- */
+
+/* A last argument that is a table holds further arguments; unless it is three bare items for which
+ * the type has too few inputs, as in b.cross(v, { 0, 1, 0 }). */
+static bool holds_arguments(const brine_node_type *type, const brine_value *last, size_t before) {
+    size_t inputs = 0;
+    for (; type->inputs && type->inputs[inputs].name; inputs++)
+        if (type->inputs[inputs].flags & BRINE_REPEATS)
+            return last->type == BRINE_VALUE_LIST;
+    return last->type == BRINE_VALUE_LIST && (last->count != 3 || last->items[2].name || before + 3 <= inputs);
+}
+
+/* Gives the call's arguments as one list, and takes the label out of it. */
+static bool gather_arguments(lua_State *lua, const brine_node_type *type, brine_value *list,
+                             const char **label, brine_error *error) {
+    size_t count = (size_t)lua_gettop(lua);
+    lua_newtable(lua);
+    int keep = lua_gettop(lua);
+    brine_value *given = brine_new_values(lua, keep, count), more = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!brine_to_value(lua, (int)i + 1, keep, &given[i], error))
+            return false;
+    if (count && holds_arguments(type, &given[count - 1], count - 1))
+        more = given[--count];
+    brine_value *all = memcpy(brine_new_values(lua, keep, count + more.count), given, count * sizeof *given);
+    for (size_t i = 0; i < more.count; i++) {
+        const brine_value *item = &more.items[i];
+        if (!item->name || strcmp(item->name, "label") != 0)
+            all[count++] = *item;
+        else if (!(*label = item->text))
+            return brine_fail(error, "'label' must be text");
+    }
+    *list = (brine_value){.items = all, .count = count};
+    return true;
+}
+
+/* A C function, since Lua would lose the caller's line in a tail call to one of its own. */
+static int construct(lua_State *lua) {
+    const brine_node_type *type = lua_touserdata(lua, lua_upvalueindex(1));
+    brine_charge(lua, INSTRUCTIONS_PER_NODE);
+    struct brine_origin origin = brine_script_origin(lua);
+    origin.type_name = type->name;
+    brine_value arguments = {0};
+    brine_error error;
+    if (!gather_arguments(lua, type, &arguments, &origin.label, &error))
+        return raise_at(lua, &error, origin);
+    const brine_node *node = brine_graph_add(brine_script_of(lua)->graph, origin, arguments.items, arguments.count, &error);
+    if (!node)
+        return brine_raise(lua, &error);
+    *(const brine_node **)lua_newuserdatauv(lua, sizeof(const brine_node *), 0) = node;
+    luaL_setmetatable(lua, BRINE_NODE_METATABLE);
+    return 1;
+}
+
+static void push_constructors(lua_State *lua) {
+    const brine_catalogue *catalogue = brine_script_of(lua)->graph->nodes.context->catalogue;
+    lua_newtable(lua);
+    for (const brine_family *family = catalogue->families; family->name; family++) {
+        for (const brine_node_type *const *type = family->types; *type; type++) {
+            if ((*type)->flags & BRINE_INTERNAL)
+                continue;
+            lua_pushlightuserdata(lua, (void *)*type);
+            lua_pushcclosure(lua, construct, 1);
+            lua_setfield(lua, -2, (*type)->name);
+        }
+    }
+}
+
+/* ---- The rest of core.lua ---- */
+
+static int type_of(lua_State *lua) {
+    if (!luaL_testudata(lua, 1, BRINE_NODE_METATABLE))
+        return 0;
+    lua_pushstring(lua, check_node(lua, 1)->type->name);
+    return 1;
+}
+
+static int outputs_of(lua_State *lua) {
+    const brine_output *outputs = check_node(lua, 1)->type->outputs;
+    lua_newtable(lua);
+    for (int i = 0; outputs && outputs[i].name; i++) {
+        lua_pushstring(lua, outputs[i].name);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 1;
+}
+
+static int fail(lua_State *lua) {
+    brine_error error;
+    brine_fail(&error, "%s", luaL_checkstring(lua, 1));
+    return raise_at(lua, &error, brine_script_origin(lua));
+}
+
+static int suggest(lua_State *lua) {
+    brine_suggestion suggestion = {.wrong = luaL_checkstring(lua, 1)};
+    for (lua_Integer i = 1; lua_geti(lua, 2, i) == LUA_TSTRING; i++, lua_pop(lua, 1))
+        brine_suggestion_offer(&suggestion, lua_tostring(lua, -1));
+    brine_error error = {""};
+    brine_error_suggest(&error, &suggestion);
+    lua_pushstring(lua, error.message);
+    lua_pushboolean(lua, brine_suggestion_is_close(&suggestion));
+    return 2;
+}
+
+static int add_output(lua_State *lua) {
+    const char *name = luaL_checkstring(lua, 1);
+    lua_settop(lua, 2);
+    lua_newtable(lua);
+    brine_value value = {0};
+    brine_error error;
+    bool ok = (brine_to_value(lua, 2, 3, &value, &error) || brine_error_prepend(&error, "the output '%s': ", name)) &&
+              brine_graph_add_output(brine_script_of(lua)->graph, name, &value, &error);
+    return ok ? 0 : raise_at(lua, &error, brine_script_origin(lua));
+}
+
+static int apply_settings(lua_State *lua) {
+    lua_pushboolean(lua, brine_graph_apply_settings(brine_script_of(lua)->graph, check_node(lua, 1)));
+    return 1;
+}
+
+void brine_open_nodes(lua_State *lua) {
+    static const luaL_Reg functions[] = {{"type_of", type_of}, {"outputs_of", outputs_of},
+                                         {"fail", fail},       {"suggest", suggest},
+                                         {"add_output", add_output}, {"apply_settings", apply_settings},
+                                         {NULL, NULL}};
+    luaL_setfuncs(lua, functions, 0);
+    push_constructors(lua);
+    lua_setfield(lua, -2, "constructors");
+    luaL_newmetatable(lua, BRINE_NODE_METATABLE);
+    lua_setfield(lua, -2, "node_metatable");
+}

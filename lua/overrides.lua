@@ -1,0 +1,110 @@
+-- b.param and b.option, and the values that --set gives them.
+local core = require "core"
+local names = require "names"
+
+local overrides = {}
+
+---@type table<string, string>
+local given = {}
+---@type table<string, string> Each declared name, and its default as text.
+local declared = {}
+
+for _, assignment in ipairs(core.overrides) do
+    local name, text = assignment:match "^([^=]+)=(.*)$"
+    if not name then
+        core.fail(("--set needs NAME=VALUE, not '%s'"):format(assignment))
+    end
+    given[name] = text
+end
+
+---@param text string
+---@return number?
+local function to_number(text)
+    local number = tonumber(text)
+    return number and math.abs(number) < math.huge and number or nil
+end
+
+---@param text string
+---@return brine.Triple?
+local function to_triple(text)
+    local x, y, z = text:match "^{?([^,]+),([^,]+),([^,}]+)}?$"
+    local triple = { to_number(x or text), to_number(y or text), to_number(z or text) }
+    return triple[1] and triple[2] and triple[3] and triple or nil
+end
+
+---@type table<string, { expected: string, parse: fun(text: string): any }> By the default's type.
+local readers = {
+    number = { expected = "a number", parse = to_number },
+    table = { expected = "three numbers, like 0,1,0", parse = to_triple },
+    string = { expected = "text", parse = tostring },
+    boolean = {
+        expected = "true or false",
+        parse = function(text)
+            return ({ ["true"] = true, ["false"] = false })[text:lower()]
+        end,
+    },
+}
+
+---@param kind "param"|"option"
+---@param name string
+---@param default any
+local function declare(kind, name, default)
+    if type(name) ~= "string" then
+        core.fail(("%s: write b.%s(name, default)"):format(kind, kind))
+    end
+    local parts = type(default) == "table" and default or { default }
+    local text = ("%s %s %s"):format(parts[1], parts[2], parts[3])
+    if (declared[name] or text) ~= text then
+        core.fail(("%s: '%s' already has another default"):format(kind, name))
+    end
+    declared[name] = text
+end
+
+---@param name string
+---@param default any
+---@return any
+local function resolve(name, default)
+    local text = given[name]
+    if not text then
+        return default
+    end
+    local reader = readers[type(default)] or readers.string
+    local value = reader.parse(text)
+    if value == nil then
+        core.fail(("--set %s needs %s, not '%s'"):format(name, reader.expected, text))
+    end
+    return value
+end
+
+---A plain Lua value, for `if` and for loops. --set reads its text as the default's type.
+---@generic T
+---@param name string
+---@param default T
+---@return T
+function overrides.option(name, default)
+    declare("option", name, default)
+    return resolve(name, default)
+end
+
+---A symbolic number or triple.
+---@param name string
+---@param default number|brine.Triple
+---@return brine.Node
+function overrides.param(name, default)
+    declare("param", name, default)
+    if type(default) ~= "number" and type(default) ~= "table" then
+        core.fail(("param: '%s' needs a number or a triple; b.option takes others"):format(name))
+    end
+    return core.constructors.param { name = name, value = resolve(name, default) }
+end
+
+---Fails if --set named something that the script never declared.
+function overrides.check_all_used()
+    for _, name in ipairs(names.of(given)) do
+        if not declared[name] then
+            names.reject("--set: there is no param or option", name, names.of(declared))
+        end
+    end
+end
+
+return overrides

@@ -1,0 +1,95 @@
+project(
+  'brine',
+  'c', 'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+)
+
+c = meson.get_compiler('c')
+cpp = meson.get_compiler('cpp')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-ffp-contract=off', # a fused multiply-add happens only where a kernel asks for one
+  '-fno-math-errno',
+  '-fno-trapping-math',
+  '-Wno-unused-parameter', # callbacks share their signatures
+  '-Wno-missing-field-initializers',
+  language: ['c', 'cpp'],
+)
+add_project_arguments(c.get_supported_arguments('-Wno-missing-braces', '-Wno-psabi'), language: 'c')
+
+includes = include_directories('.', 'engine/include')
+
+# Kernels are compiled once for each of these, and a context picks one at run time.
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mpopcnt']
+  instruction_sets += {
+    'avx2': avx2,
+    'avx512': avx2 + ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mavx512bw'],
+  }
+endif
+
+# Debian's OpenVDB has no pkg-config file.
+openvdb = [
+  cpp.find_library('openvdb'),
+  dependency('tbb', include_type: 'system'),
+  dependency('Imath', include_type: 'system'),
+]
+if get_option('fft') == 'fftw'
+  fft = [dependency('fftw3f'), c.find_library('fftw3f_threads')]
+else
+  fft = [dependency('kissfft-float', include_type: 'system')]
+endif
+dependencies = openvdb + fft + [
+  dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
+  dependency('libxxhash'),
+  dependency('threads'),
+  c.find_library('m'),
+]
+
+sources = []
+kernel_sources = []
+subdir('engine')
+subdir('nodes')
+subdir('lua')
+
+kernels = []
+foreach name, flags : instruction_sets
+  kernels += static_library(
+    'kernels_' + name,
+    kernel_sources,
+    c_args: flags,
+    include_directories: includes,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+# The program and the tests reach inside, so they link this; hosts link the shared library.
+internal_library = static_library(
+  'brine_internal',
+  sources,
+  link_whole: kernels,
+  dependencies: dependencies,
+  include_directories: includes,
+  c_args: '-fvisibility=hidden', # C++ is left to exports.map: OpenVDB's statics break if half hidden
+)
+internal = declare_dependency(
+  link_with: internal_library,
+  dependencies: dependencies,
+  include_directories: includes,
+)
+library = shared_library(
+  'brine',
+  link_whole: internal_library,
+  dependencies: dependencies,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'engine/include/exports.map',
+  version: meson.project_version(),
+)
+
+subdir('tools')
+program = executable('brine', cli_sources, dependencies: [internal, renderer])
+
+subdir('tests')

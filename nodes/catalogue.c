@@ -1,0 +1,36 @@
+/* Every built-in node type, by family. */
+#include "brine_kernel.h"
+
+#include "engine/graph/context.h"
+
+/* clang-format off */
+#define SOURCES(T) T(ocean) T(vdb) T(curves) T(wave_displace)
+#define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus)
+#define COMBINING(T) \
+    T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
+#define SURFACES(T) \
+    T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
+    T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
+#define SPACE(T) T(transform) T(warp) T(carry) T(unwarp_vector) T(time_shift)
+#define VALUES(T) \
+    T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
+#define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
+#define MATHS(T) \
+    T(add) T(subtract) T(multiply) T(divide) T(modulo) T(power) T(negate) T(abs) T(min) T(max) \
+    T(clamp) T(floor) T(less) T(greater) T(sqrt) T(exp) T(log) T(sin) T(cos) T(atan2)
+#define SCENE(T) T(settings) T(camera) T(sky) T(material)
+
+#define FAMILIES(F) \
+    F("Water", SOURCES) F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
+    F("Space and time", SPACE) F("Values and patterns", VALUES) F("Vectors", VECTORS) \
+    F("Maths", MATHS) F("Settings", SCENE)
+
+#define DECLARE_TYPE(name) extern const brine_node_type BRINE_TYPE(name);
+#define DECLARE_FAMILY(title, types) types(DECLARE_TYPE)
+#define LIST_TYPE(name) &BRINE_TYPE(name),
+#define LIST_FAMILY(title, types) {title, (const brine_node_type *const[]){types(LIST_TYPE) NULL}},
+
+FAMILIES(DECLARE_FAMILY)
+
+const brine_catalogue BRINE_ISA(brine_built_in) = {(const brine_family[]){FAMILIES(LIST_FAMILY) {0}}};
+/* clang-format on */

@@ -1,0 +1,30 @@
+/* A transform's parameters, and the maps that they give at a time. */
+#pragma once
+
+#include "engine/base/affine.h"
+
+/* A channel that is NaN is not set by this key. */
+typedef struct brine_pose_key {
+    double time, frame;
+    double translate[3], rotate[3], scale[3];
+} brine_pose_key;
+
+typedef enum brine_easing { BRINE_EASE_LINEAR, BRINE_EASE_SMOOTH } brine_easing;
+
+typedef struct brine_transform {
+    double translate[3], rotate[3], scale[3], pivot[3];
+    brine_rows keys; /* of brine_pose_key */
+    int interpolation;
+    bool rotate_vectors;
+} brine_transform;
+
+typedef struct brine_pose {
+    brine_affine to_world, to_local;
+    brine_affine velocity; /* of the moving frame, as a function of world position */
+    brine_affine rotation; /* to_world without scale or translation */
+    double least_scale;
+} brine_pose;
+
+bool brine_transform_check(const brine_transform *transform, brine_error *error);
+bool brine_pose_at(const brine_transform *transform, double time, double fps, brine_pose *pose,
+                   brine_error *error);

@@ -1,0 +1,34 @@
+/* Finding a grid in an OpenVDB file, and loading it for sampling. */
+#pragma once
+
+#include "engine/grid/pyramid.h"
+#include "engine/io/sequence.h"
+
+typedef enum brine_grid_type {
+    BRINE_AS_DECLARED,
+    BRINE_AS_SURFACE,
+    BRINE_AS_DENSITY,
+    BRINE_AS_SCALAR,
+    BRINE_AS_VEC3,
+    BRINE_AS_VELOCITY,
+} brine_grid_type;
+
+/* The parameters of the vdb node. */
+typedef struct brine_grid_source {
+    const char *path, *grid, *velocity;
+    int type, interpolation, up, missing, extend;
+    double unit, value_scale, velocity_scale, background;
+} brine_grid_source;
+
+typedef struct brine_loaded_grid {
+    brine_pyramid pyramids[3]; /* one for each component */
+    int components;
+} brine_loaded_grid;
+
+/* What the source's grid is, from the header of the first frame that has it. */
+bool brine_grid_probe(const brine_grid_source *source, brine_grid_type *type, brine_error *error);
+
+/* The source's type must not be BRINE_AS_DECLARED. A grid with no voxels stands in for a missing one
+ * where the source allows that. */
+const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_grid_source *source,
+                                         brine_error *error);

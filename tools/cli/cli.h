@@ -1,0 +1,70 @@
+/* What the commands share. */
+#pragma once
+
+#include "brine_node.h"
+
+enum { CLI_MAX_LIST = 256 };
+
+typedef struct cli_list {
+    const char *items[CLI_MAX_LIST];
+    size_t count;
+} cli_list;
+
+/* Numbers are NaN where the flag was not given. */
+typedef struct cli_options {
+    const char *subject; /* the graph, file or type that the command is about */
+    const char *destination, *points;
+    cli_list outputs, overrides;
+    double time, frame, frames[2];
+    double threads, memory_limit, instruction_limit;
+    double width, voxel, bounds[6];
+    double size[2], samples;
+    bool gradient, json, help;
+} cli_options;
+
+/* Groups of flags. */
+enum {
+    CLI_GRAPH = 1 << 0,
+    CLI_FRAMES = 1 << 1,
+    CLI_WRITES = 1 << 2,
+    CLI_WIDTH = 1 << 3,
+    CLI_SAMPLE = 1 << 4,
+    CLI_BAKE = 1 << 5,
+    CLI_RENDER = 1 << 6,
+    CLI_JSON = 1 << 7,
+};
+
+/* A failure here is one of usage. */
+bool cli_parse(char **arguments, unsigned groups, cli_options *options, brine_error *error);
+void cli_print_flags(unsigned groups);
+
+typedef struct cli_session {
+    const cli_options *options;
+    brine_context *context;
+    brine_graph *graph; /* NULL for a command that takes none */
+} cli_session;
+
+/* One of the times that a command was asked for. */
+typedef struct cli_moment {
+    double time;
+    const char *destination; /* with the frame's number in it */
+} cli_moment;
+
+typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
+cli_action cli_sample, cli_bake, cli_render, cli_check, cli_info, cli_nodes;
+
+/* Makes the context, loads the graph if `groups` has CLI_GRAPH, and acts at each time. */
+bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
+
+/* A program with its snapshot. It must be released even if it fails to start. */
+typedef struct cli_view {
+    brine_program *program;
+    brine_snapshot *snapshot;
+} cli_view;
+
+bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests, size_t count,
+                    double time, brine_error *error);
+void cli_view_release(cli_view *view);
+
+/* The outputs that were asked for, or else the graph's first. */
+cli_list cli_outputs(const cli_session *session);

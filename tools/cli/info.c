@@ -1,0 +1,168 @@
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+#include "engine/bridge/vdb.h"
+#include "engine/grid/volume.h"
+#include "engine/io/file.h"
+#include "engine/io/geometry_file.h"
+#include "tools/cli/report.h"
+
+/* Everything is read before anything is printed, so that a failure prints only its message. */
+typedef struct grid_facts {
+    const brine_grid_header *header;
+    brine_vdb_grid grid; /* its leaves are gone, but for their background */
+    brine_interval values;
+    double slope; /* the mean length of the gradient where it crosses 0; NaN if it never does */
+    brine_error problem;
+} grid_facts;
+
+static double slope_at_surface(const brine_volume *volume, const brine_affine *to_world) {
+    static const int steps[] = {BRINE_BRICK_STEP_X, BRINE_BRICK_STEP_Y, 1};
+    brine_affine to_voxels;
+    brine_affine_invert(to_world, &to_voxels);
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < volume->brick_count * BRINE_LEAF_VOXELS; i++) {
+        brine_coordinate at = brine_coordinate_in_cube((int32_t)(i % BRINE_LEAF_VOXELS), 8, 0);
+        const float *here = volume->bricks + i / BRINE_LEAF_VOXELS * BRINE_BRICK_FLOATS + (at.x * steps[0] + at.y * steps[1] + at.z);
+        double gradient[3] = {0};
+        bool crosses = false;
+        for (int axis = 0; axis < 3; axis++) {
+            crosses |= (*here < 0) != (here[steps[axis]] < 0);
+            for (int c = 0; c < 3; c++)
+                gradient[c] += (here[steps[axis]] - *here) * to_voxels.rows[axis][c];
+        }
+        sum += crosses ? brine_length(gradient) : 0;
+        count += crosses;
+    }
+    return sum / count;
+}
+
+static bool study(brine_context *context, brine_vdb_file *file, size_t index, grid_facts *facts, brine_error *error) {
+    *facts = (grid_facts){brine_vdb_header(file, index), .values = {INFINITY, -INFINITY}, NAN};
+    const brine_vdb_grid *grid = facts->header->components ? brine_vdb_read(file, index, error) : NULL;
+    if (!grid)
+        return !facts->header->components;
+    facts->grid = *grid;
+    for (int c = 0; c < facts->header->components; c++) {
+        brine_volume volume;
+        if (brine_volume_build(&volume, context, &grid->leaves, c, 1, &facts->problem)) {
+            facts->values = brine_hull(facts->values, (brine_interval){volume.bound.low, volume.bound.high});
+            if (facts->header->grid_class == BRINE_GRID_LEVEL_SET)
+                facts->slope = slope_at_surface(&volume, &grid->to_world);
+        }
+        brine_volume_release(&volume);
+    }
+    return true;
+}
+
+static void report_warnings(cli_report *report, const grid_facts *facts) {
+    bool claims = facts->header->grid_class == BRINE_GRID_LEVEL_SET && facts->grid.active_voxels;
+    double background = facts->grid.leaves.background[0];
+    brine_error warnings[4] = {facts->problem};
+    if (claims && !(background > 0))
+        brine_fail(&warnings[1], "not a true level set: its background is %g, so empty space is not outside "
+                   "(set 'background')", background);
+    if (claims && (facts->slope < 0.5 || facts->slope > 2))
+        brine_fail(&warnings[2], "not a true level set: its gradient at the surface is %.2g long, not 1, so its "
+                   "values are not distances (try value_scale = %.2g)", facts->slope, 1 / facts->slope);
+    if (claims && facts->values.low >= 0)
+        brine_fail(&warnings[3], "not a true level set: it is never negative, so it has no inside");
+    if (!report->json && !*warnings[0].message && !*warnings[1].message && !*warnings[2].message && !*warnings[3].message)
+        return;
+    cli_report_open(report, "warnings", '[');
+    for (size_t i = 0; i < BRINE_COUNT_OF(warnings); i++)
+        cli_report_text(report, NULL, *warnings[i].message ? warnings[i].message : NULL);
+    cli_report_close(report, ']');
+}
+
+static void report_box(cli_report *report, const brine_box *box) {
+    const double *low = box->low, *high = box->high;
+    cli_report_numbers(report, "bounds", (const double[]){low[0], low[1], low[2], high[0], high[1], high[2]}, 6);
+}
+
+static void report_voxels(cli_report *report, const grid_facts *facts) {
+    static const char *const classes[] = {"unknown", "level set", "fog volume", "staggered"};
+    const brine_vdb_grid *grid = &facts->grid;
+    const double(*rows)[4] = grid->to_world.rows;
+    double voxel[3], background[3];
+    for (int c = 0; c < 3; c++) {
+        voxel[c] = brine_length((const double[]){rows[0][c], rows[1][c], rows[2][c]});
+        background[c] = grid->leaves.background[c];
+    }
+    cli_report_text(report, "class", classes[facts->header->grid_class]);
+    cli_report_numbers(report, "voxel_size", voxel, 3);
+    cli_report_number(report, "active_voxels", (double)grid->active_voxels);
+    brine_coordinate low = grid->active.low, high = grid->active.high;
+    brine_box box = brine_affine_box(&grid->to_world, &(brine_box){{low.x, low.y, low.z}, {high.x, high.y, high.z}});
+    if (grid->active_voxels)
+        report_box(report, &box);
+    cli_report_numbers(report, "background", background, facts->header->components);
+    cli_report_numbers(report, "values", (const double[]){facts->values.low, facts->values.high}, 2);
+    report_warnings(report, facts);
+}
+
+static void report_grids(cli_report *report, const grid_facts *facts, size_t count) {
+    cli_report_open(report, NULL, '{');
+    cli_report_text(report, "format", "vdb");
+    cli_report_open(report, "grids", '[');
+    for (size_t i = 0; i < count; i++) {
+        cli_report_open(report, NULL, '{');
+        cli_report_text(report, "name", facts[i].header->name);
+        cli_report_number(report, "position", (double)i + 1);
+        cli_report_text(report, "type", facts[i].header->type);
+        if (facts[i].header->components)
+            report_voxels(report, &facts[i]);
+        cli_report_close(report, '}');
+    }
+    cli_report_close(report, ']');
+    cli_report_close(report, '}');
+}
+
+static bool describe_vdb(brine_context *context, const char *path, cli_report *report, brine_error *error) {
+    brine_vdb_file *file = brine_vdb_open(path, error);
+    if (!file)
+        return false;
+    size_t count = brine_vdb_grid_count(file);
+    grid_facts *facts = calloc(count + 1, sizeof *facts);
+    bool ok = facts || brine_fail_memory(error);
+    for (size_t i = 0; facts && ok && i < count; i++)
+        ok = study(context, file, i, &facts[i], error);
+    if (facts && ok)
+        report_grids(report, facts, count);
+    free(facts);
+    brine_vdb_close(file);
+    return ok;
+}
+
+static bool describe_ply(const char *path, cli_report *report, brine_error *error) {
+    brine_geometry *geometry = brine_ply_read(path, error);
+    if (!geometry)
+        return false;
+    brine_box box = brine_box_empty();
+    for (size_t i = 0; i < geometry->point_count; i++) {
+        double x = geometry->position[0][i], y = geometry->position[1][i], z = geometry->position[2][i];
+        brine_box_include(&box, &(brine_box){{x, y, z}, {x, y, z}});
+    }
+    cli_report_open(report, NULL, '{');
+    cli_report_text(report, "format", "ply");
+    cli_report_number(report, "points", (double)geometry->point_count);
+    if (geometry->point_count)
+        report_box(report, &box);
+    cli_report_open(report, "attributes", '[');
+    for (size_t i = 0; i < geometry->attribute_count; i++)
+        cli_report_text(report, NULL, geometry->attributes[i].name);
+    cli_report_close(report, ']');
+    cli_report_close(report, '}');
+    brine_geometry_destroy(geometry);
+    return true;
+}
+
+bool cli_info(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    const char *path = session->options->subject;
+    cli_report report = {session->options->json};
+    if (brine_has_extension(path, ".ply"))
+        return describe_ply(path, &report, error);
+    if (brine_has_extension(path, ".vdb"))
+        return describe_vdb(session->context, path, &report, error);
+    return brine_fail(error, "%s: only .vdb and .ply files can be described", path);
+}

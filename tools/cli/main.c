@@ -1,0 +1,81 @@
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SUCCESS, FAILURE, BAD_USAGE };
+
+typedef struct command {
+    const char *name, *arguments, *doc;
+    unsigned groups;
+    cli_action *action;
+} command;
+
+static const command commands[] = {
+    {"sample", "GRAPH", "Prints the values at points, as CSV.", CLI_GRAPH | CLI_SAMPLE | CLI_WIDTH, cli_sample},
+    {"bake", "GRAPH -o FILE", "Writes sparse voxels (.vdb) or a mesh (.ply, .obj, .csv).",
+     CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
+    {"render", "GRAPH -o FILE", "Ray-traces a surface as water (.png, .exr).",
+     CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
+    {"check", "GRAPH", "Loads every output and its data, and lists them.", CLI_GRAPH | CLI_FRAMES, cli_check},
+    {"info", "FILE", "Describes a .vdb or .ply file.", CLI_JSON, cli_info},
+    {"nodes", "[TYPE]", "Lists the node types, or describes one.", CLI_JSON, cli_nodes},
+};
+
+static void print_commands(FILE *stream) {
+    fputs("Brine evaluates graphs of water.\n\n", stream);
+    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands); command++)
+        fprintf(stream, "  brine %-6s %-14s %s\n", command->name, command->arguments, command->doc);
+    fputs("\n'brine COMMAND --help' lists a command's flags.\n", stream);
+}
+
+static int report(const brine_error *error, int status) {
+    fprintf(stderr, "%s%s\n", status == BAD_USAGE ? "brine: " : "", error->message);
+    return status;
+}
+
+static int run(const command *command, char **arguments) {
+    cli_options options;
+    brine_error error;
+    if (!cli_parse(arguments, command->groups, &options, &error))
+        return report(&error, BAD_USAGE);
+    if (options.help) {
+        printf("brine %s %s\n\n%s\n\n", command->name, command->arguments, command->doc);
+        cli_print_flags(command->groups);
+        return SUCCESS;
+    }
+    if (!options.subject && command->arguments[0] != '[') {
+        brine_fail(&error, "usage: brine %s %s", command->name, command->arguments);
+        return report(&error, BAD_USAGE);
+    }
+    bool ok = cli_run(&options, command->groups, command->action, &error) &&
+              ((fflush(stdout) == 0 && !ferror(stdout)) || brine_fail(&error, "cannot print: %s", strerror(errno)));
+    return ok ? SUCCESS : report(&error, FAILURE);
+}
+
+int main(int count, char **arguments) {
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past the size limit fails, and is cleaned up */
+    const char *name = count > 1 ? arguments[1] : NULL;
+    if (!name || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_commands(name ? stdout : stderr);
+        return name ? SUCCESS : BAD_USAGE;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("brine " BRINE_VERSION);
+        return SUCCESS;
+    }
+    brine_suggestion suggestion = {.wrong = name};
+    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands); command++) {
+        if (strcmp(command->name, name) == 0)
+            return run(command, arguments + 2);
+        brine_suggestion_offer(&suggestion, command->name);
+    }
+    brine_error error;
+    brine_fail(&error, "unknown command '%s'", name);
+    brine_error_suggest(&error, &suggestion);
+    return report(&error, BAD_USAGE);
+}

@@ -1,0 +1,126 @@
+/* Tiles of pixels, spread over threads. */
+#include "tools/render/trace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BRIGHTEST 12.0 /* one sample's limit, so that a glint does not become a hard square */
+
+typedef struct rendering {
+    const render_request *request;
+    render_image *image;
+    render_scene scene;
+    brine_program *programs[2]; /* without and with the gradient */
+    brine_snapshot *snapshots[2];
+    render_tracer *tracers;
+    int tracer_count, columns;
+} rendering;
+
+bool render_fail(brine_error *error, const char *message, const char *detail) {
+    snprintf(error->message, sizeof error->message, "%s%s", message, detail);
+    return false;
+}
+
+/* A Fibonacci lattice over the pixel. */
+static vec3 direction_through(const rendering *job, int x, int y, int sample) {
+    const render_request *request = job->request;
+    double across = (sample + 0.5) / request->samples, down = fmod(0.5 + sample * 0.618033989, 1);
+    vec3 direction = add_scaled(job->scene.forward, job->scene.right, x + across - request->width / 2.0);
+    return normalize(add_scaled(direction, job->scene.down, y + down - request->height / 2.0));
+}
+
+static bool trace_sample(const rendering *job, render_tracer *tracer, int left, int top, int sample) {
+    const render_request *request = job->request;
+    const render_scene *scene = &job->scene;
+    render_wave *wave = &tracer->waves[0];
+    float spread = (float)(scene->pixel_angle / fmin(sqrt(request->samples), 4));
+    wave->count = 0;
+    for (int pixel = 0; pixel < RENDER_TILE * RENDER_TILE; pixel++) {
+        int x = left + pixel % RENDER_TILE, y = top + pixel / RENDER_TILE;
+        tracer->light[pixel] = (vec3){0};
+        if (x >= request->width || y >= request->height)
+            continue;
+        vec3 d = direction_through(job, x, y, sample);
+        wave->rays[wave->count] = (brine_ray){{scene->eye.x, scene->eye.y, scene->eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread};
+        wave->paths[wave->count++] = (render_path){{1, 1, 1}, pixel, scene->submerged};
+    }
+    return render_trace(tracer);
+}
+
+static void add_sample(const rendering *job, const render_tracer *tracer, int left, int top) {
+    const render_request *request = job->request;
+    for (int y = top; y < top + RENDER_TILE && y < request->height; y++) {
+        for (int x = left; x < left + RENDER_TILE && x < request->width; x++) {
+            vec3 light = tracer->light[(y - top) * RENDER_TILE + x - left];
+            light = scale(light, fmin(1, BRIGHTEST / fmax(light.x, light.z)) / request->samples);
+            float *pixel = job->image->pixels + 3 * ((size_t)y * (size_t)request->width + (size_t)x);
+            pixel[0] += (float)light.x;
+            pixel[1] += (float)light.y;
+            pixel[2] += (float)light.z;
+        }
+    }
+}
+
+static void render_tile(void *user, size_t tile, int worker) {
+    const rendering *job = user;
+    render_tracer *tracer = &job->tracers[worker];
+    int left = (int)tile % job->columns * RENDER_TILE, top = (int)tile / job->columns * RENDER_TILE;
+    for (int sample = 0; sample < job->request->samples && !tracer->failed; sample++) {
+        tracer->failed = !trace_sample(job, tracer, left, top, sample);
+        add_sample(job, tracer, left, top);
+    }
+}
+
+static bool prepare_surface(rendering *job, brine_error *error) {
+    brine_snapshot_options options = brine_snapshot_defaults();
+    options.time = job->request->time;
+    for (int gradient = 0; gradient < 2; gradient++) {
+        brine_request request = {job->request->output, gradient, .true_distance = true};
+        if (!(job->programs[gradient] = brine_program_compile(job->request->graph, &request, 1, error)))
+            return false;
+        if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT || brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
+            return render_fail(error, "only a surface can be rendered, and this output is not one: ", job->request->output);
+        if (!(job->snapshots[gradient] = brine_snapshot_create(job->programs[gradient], &options, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool prepare_tracers(rendering *job, brine_error *error) {
+    int count = brine_context_threads(job->request->context);
+    job->tracers = calloc((size_t)count, sizeof *job->tracers);
+    job->image->pixels = calloc((size_t)job->image->width * (size_t)job->image->height, 3 * sizeof(float));
+    if (!job->tracers || !job->image->pixels)
+        return render_fail(error, "out of memory", "");
+    while (job->tracer_count < count) {
+        render_tracer *tracer = &job->tracers[job->tracer_count++];
+        tracer->scene = &job->scene;
+        if (!(tracer->shape = brine_sampler_create(job->snapshots[0], error)) ||
+            !(tracer->normals = brine_sampler_create(job->snapshots[1], error)))
+            return false;
+    }
+    return render_scene_read(&job->scene, job->request, job->tracers->shape, error);
+}
+
+bool render(const render_request *request, render_image *image, brine_error *error) {
+    double exposure[3] = {0};
+    brine_graph_setting(request->graph, "camera", "exposure", exposure);
+    *image = (render_image){request->width, request->height, NULL, exposure[0]};
+    rendering job = {request, image, .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
+    int tiles = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
+    bool ok = prepare_surface(&job, error) && prepare_tracers(&job, error);
+    if (ok)
+        brine_parallel_for(request->context, (size_t)tiles, render_tile, &job);
+    for (int i = 0; i < job.tracer_count; i++) {
+        if (job.tracers[i].failed)
+            ok = render_fail(error, job.tracers[i].error.message, "");
+        brine_sampler_destroy(job.tracers[i].shape);
+        brine_sampler_destroy(job.tracers[i].normals);
+    }
+    for (int i = 0; i < 2; i++) {
+        brine_snapshot_destroy(job.snapshots[i]);
+        brine_program_destroy(job.programs[i]);
+    }
+    free(job.tracers);
+    return ok;
+}
