@@ -7,8 +7,8 @@ local radius = b.length { p * { 1, 0, 1 } }
 local outward = b.normalize(p * { 1, 0, 1 })
 
 -- A pool with a crater, and the swell that the crater's water went into.
-local pool = b.cylinder { center = { 0, -1.5, 0 }, radius = 4.2, height = 3 }
-    :displace { 0.16 * b.exp(-((radius - 1.3) / 0.75) ^ 2) }
+local pool = b.cylinder { center = { 0, -0.9, 0 }, radius = 3.1, height = 1.8 }
+    :displace { 0.16 * b.exp(-((radius - 1.3) / 0.75) ^ 2) + b.noise { size = 0.3, amplitude = 0.02 } }
     :difference { b.sphere { center = { 0, 0.15, 0 }, radius = 0.95 }, smooth = 0.12 }
 
 -- The crown is a flared sheet that thins toward a ragged rim.

@@ -311,7 +311,8 @@ bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *ba
                                    const brine_result *results) {
     const brine_tape *whole = &sampler->snapshot->tape;
     bool sorts = whole->choices && sampler->prunes;
-    size_t size = sorts ? BRINE_WINDOW : sampler->block;
+    /* A short tape gains more from a window that stays in cache than from smaller cells. */
+    size_t size = !sorts ? sampler->block : whole->count < LONG_TAPE ? BRINE_WINDOW / 4 : BRINE_WINDOW;
     for (size_t first = 0; first < batch->count; first += size) {
         window window = {batch, results, first, batch->count - first, .most_width = 0};
         window.count = window.count < size ? window.count : size;

@@ -1,4 +1,4 @@
-/* One sampler's memory of the cubes that it has bounded, and of their pruned tapes. A cell at
+/* One sampler's memory of the boxes that it has bounded, and of their pruned tapes. A cell at
  * level n is 2^n metres wide. It is pruned from a larger cell's tape, which is remembered too. */
 #pragma once
 
@@ -9,25 +9,29 @@ enum { BRINE_FINEST_LEVEL = -20, BRINE_COARSEST_LEVEL = 42 };
 typedef struct brine_cell_key {
     int64_t index[3];
     int16_t level;
+    int16_t flatness; /* y is this many levels finer, for rays that skim the water */
     int16_t least_width, most_width; /* from brine_width_class */
     int16_t output;                  /* whose range is kept */
 } brine_cell_key;
+
+static inline int brine_cell_level(const brine_cell_key *key, int axis) {
+    return key->level - (axis == 1 ? key->flatness : 0);
+}
 
 typedef struct brine_cell {
     brine_cell_key key;
     brine_tape tape;
     brine_interval value;
     float lipschitz, feature_size;
-    uint32_t generation; /* the slot is empty unless this is current */
 } brine_cell;
 
 typedef struct brine_cells {
     const brine_snapshot *snapshot;
     brine_pruner pruner;
-    brine_cell *slots;
+    uint16_t *slots; /* a hash table of places in `known`, plus 1 */
+    brine_cell *known;
     brine_entry *entries; /* the cells' tapes */
     size_t cell_count, entry_count, entry_capacity;
-    uint32_t generation;
 } brine_cells;
 
 bool brine_cells_start(brine_cells *cells, const brine_snapshot *snapshot);
@@ -37,7 +41,13 @@ void brine_cells_release(brine_cells *cells);
 const brine_cell *brine_cells_find(brine_cells *cells, const brine_cell_key *key);
 
 /* Widths in one class differ by less than a factor of 2. Class 0 holds only 0. */
-int16_t brine_width_class(float width);
+static inline int16_t brine_width_class(float width) {
+    union {
+        float number;
+        uint32_t bits;
+    } given = {width};
+    return (int16_t)(width > 0 ? (given.bits >> 23) + 1 : 0);
+}
 
 /* 2^exponent, faster than ldexp. */
 static inline double brine_power_of_two(int exponent) {

@@ -38,12 +38,12 @@ static brine_gate_state gate_state(brine_gate test, brine_interval mask) {
 
 /* Overflow can leave NaN in a bound, which then says nothing. */
 static void tidy_range(brine_range *range, int components) {
-    for (int c = 0; c < components; c++) {
-        range->value[c].low = brine_max(range->value[c].low, -INFINITY);
-        range->value[c].high = brine_min(range->value[c].high, INFINITY);
+    brine_interval value = {0};
+    for (int c = 0; c < 3; c++) {
+        if (c < components)
+            value = (brine_interval){brine_max(range->value[c].low, -INFINITY), brine_min(range->value[c].high, INFINITY)};
+        range->value[c] = value;
     }
-    if (components == 1)
-        range->value[1] = range->value[2] = range->value[0];
     range->lipschitz = brine_min(range->lipschitz, INFINITY);
 }
 

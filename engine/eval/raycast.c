@@ -1,19 +1,19 @@
 /* First hits. Rays advance together, one sample each per round, so that every round is one batch.
- * A ray skips the cells whose range rules the surface out. In the others it steps as far as the
- * cell's Lipschitz bound allows; or, where that is cautious, as far as the surface seems to be but
- * at most half the feature size. A change of sign is then narrowed by regula falsi. */
+ * A ray skips the cells whose range rules the surface out. In the others, each sample clears the
+ * ray on both sides as far as the Lipschitz bound allows. A step aims to leave no gap between two
+ * samples' clearances, and is taken back if it does. Where the bound is cautious, a step may instead
+ * go as far as the surface seems to be, up to half the feature size. A change of sign is then
+ * narrowed by regula falsi. */
 #include "engine/eval/sampler.h"
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
 
 #define FURTHEST 1e9   /* metres */
+#define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
 #define LEAST_STEP 1e-5 /* metres, for a ray without width */
 
-enum {
-    STEPS_PER_CELL = 16, /* a cell is split while it is wider than this many least steps */
-    MOST_REFINEMENTS = 24,
-};
+enum { MOST_REFINEMENTS = 24 };
 
 typedef struct mark {
     double distance, value;
@@ -26,8 +26,10 @@ typedef struct march {
     double distance, end; /* of the next sample, and of the search */
     double side;          /* the field's sign at the start; 0 until sampled */
     mark before, after;   /* the last samples on each side, with values times `side` */
+    double fallback;      /* where to go if the next sample leaves a gap; 0 if it cannot */
     int refinements, streak;
     int level; /* of the current cell */
+    int16_t flatness;
     double cell_exit, inverse_lipschitz, feature_size;
 } march;
 
@@ -39,19 +41,25 @@ static double least_step(const march *march) {
     return brine_max(0.5 * width_at(march, march->distance), LEAST_STEP + 1e-6 * march->distance);
 }
 
+/* A cell is split while it is wider than this many of the smallest steps. Small cells have tighter
+ * Lipschitz bounds, which a trusting ray has no use for. */
+static double steps_per_cell(const march *march) {
+    return march->ray->trust_distance ? 256 : 32;
+}
+
 static double coordinate(const march *march, int axis) {
     return march->ray->origin[axis] + march->direction[axis] * march->distance;
 }
 
 /* The cell at the ray's place and level; also sets where the ray leaves it. */
 static const brine_cell *enter_cell(brine_sampler *sampler, size_t output, march *march) {
-    brine_cell_key key = {.level = (int16_t)march->level, .output = (int16_t)output};
-    double size = brine_power_of_two(march->level), scale = brine_power_of_two(-march->level);
+    brine_cell_key key = {.level = (int16_t)march->level, .flatness = march->flatness, .output = (int16_t)output};
     double exit = march->end;
     for (int axis = 0; axis < 3; axis++) {
-        double along = coordinate(march, axis) * scale;
+        int level = brine_cell_level(&key, axis);
+        double along = coordinate(march, axis) * brine_power_of_two(-level);
         key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
-        double wall = (double)(key.index[axis] + (march->direction[axis] > 0)) * size;
+        double wall = (double)(key.index[axis] + (march->direction[axis] > 0)) * brine_power_of_two(level);
         if (march->direction[axis] != 0)
             exit = brine_min(exit, (wall - march->ray->origin[axis]) * march->inverse_direction[axis]);
     }
@@ -74,8 +82,8 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
             continue;
         }
         double detail = brine_max(least_step(march), brine_min(cell->feature_size / 2, 1));
-        if (brine_power_of_two(march->level) <= STEPS_PER_CELL * detail) {
-            march->inverse_lipschitz = 1 / brine_max(cell->lipschitz, 1e-30);
+        if (brine_power_of_two(march->level) <= steps_per_cell(march) * detail) {
+            march->inverse_lipschitz = 1 / brine_clamp(cell->lipschitz, 1e-30, march->ray->trust_distance ? 1 : INFINITY);
             march->feature_size = cell->feature_size;
             return true;
         }
@@ -95,36 +103,54 @@ static bool refine(march *march, mark sample) {
     mark a = march->before, b = march->after;
     double share = brine_clamp(a.value / (a.value - b.value), 0, 1);
     march->distance = *march->result = a.distance + share * (b.distance - a.distance);
-    double tolerance = least_step(march) / 16;
+    double tolerance = least_step(march) / 4;
     bool settled = march->refinements++ && fabs(march->distance - sample.distance) < tolerance &&
                    (fabs(sample.value) < tolerance || b.distance - a.distance < 4 * tolerance);
     return !settled && sample.value != 0 && march->refinements < MOST_REFINEMENTS;
 }
 
+static bool leaves_gap(const march *march, mark sample) {
+    double cleared = (march->before.value + sample.value) * march->inverse_lipschitz;
+    return march->fallback > 0 &&
+           (sample.value <= 0 || sample.distance - march->before.distance > cleared + least_step(march));
+}
+
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample) {
+    double run = sample.distance - march->before.distance, least = least_step(march);
+    double fall = run > 0 ? (march->before.value - sample.value) / run : 1;
+    march->before = sample;
     if (march->distance >= march->end)
         return false;
-    double fall = march->before.value - sample.value;
-    double ahead = fall > 0 ? sample.value * (sample.distance - march->before.distance) / fall : 0;
-    double likely = brine_min(brine_max(sample.value, ahead), march->feature_size / 2);
-    double safe = brine_max(sample.value * march->inverse_lipschitz, likely);
-    double step = brine_max(brine_min(safe, march->cell_exit - march->distance), least_step(march));
-    march->before = sample;
-    march->distance = brine_min(march->distance + step, march->end);
-    return march->distance < march->cell_exit || find_cell(sampler, output, march);
+    if (march->distance >= march->cell_exit) {
+        if (!find_cell(sampler, output, march))
+            return false;
+        if (march->distance > sample.distance)
+            return true;
+    }
+    double clear = sample.value * march->inverse_lipschitz;
+    double likely = brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    double room = march->ray->trust_distance ? INFINITY : march->cell_exit - march->distance;
+    double safe = brine_max(brine_min(brine_max(clear, likely), room), least);
+    double bold = (2 * clear + least) / brine_max(1 + fall * march->inverse_lipschitz + CAUTION, 0.25);
+    bold = brine_min(bold, room);
+    march->fallback = bold > safe ? brine_min(march->distance + safe, march->end) : 0;
+    march->distance = brine_min(march->distance + brine_max(bold, safe), march->end);
+    return true;
 }
 
 static bool advance(brine_sampler *sampler, size_t output, march *march, double value) {
     if (march->side == 0) {
         march->side = value < 0 ? -1 : 1;
-        march->before = (mark){march->distance, fabs(value)};
-        march->level = brine_level_above(brine_max(fabs(value), STEPS_PER_CELL * least_step(march)));
-        if (!find_cell(sampler, output, march))
-            return false;
-        if (march->distance > march->before.distance)
-            return true;
+        march->level = brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
+        march->before.distance = march->distance;
     }
     mark sample = {march->distance, value * march->side};
+    if (leaves_gap(march, sample)) {
+        march->distance = march->fallback;
+        march->fallback = 0;
+        return true;
+    }
+    march->fallback = 0;
     if (march->refinements || sample.value <= 0)
         return refine(march, sample);
     return stride(sampler, output, march, sample);
@@ -150,6 +176,8 @@ static bool start(march *march, const brine_ray *ray, const brine_box *bounds, d
         march->distance = brine_max(march->distance, inside.low);
         march->end = brine_min(march->end, inside.high);
     }
+    double climb = fabs(march->direction[1]);
+    march->flatness = (int16_t)(climb < 1. / 64 ? 6 : climb < 1. / 8 ? 3 : 0);
     return march->distance <= march->end && !brine_box_is_empty(bounds);
 }
 

@@ -1,7 +1,7 @@
 /* Reading and bounding a volume's voxels. */
 #include "engine/grid/volume.h"
 
-enum { MOST_BRICKS_SCANNED = 256 };
+enum { MOST_VOXELS_ACROSS = 5, MOST_BRICKS_SCANNED = 256 };
 
 void brine_volume_release(brine_volume *volume) {
     brine_lattice_release(&volume->blocks);
@@ -71,26 +71,23 @@ static const brine_voxel_bound no_voxels = {INFINITY, -INFINITY};
 
 enum { AROUND = 10 }; /* a leaf, and one more voxel on every side */
 
-/* The greatest |a[i] - b[i]| over `rows` runs of `length`, which start `pitch` apart. */
-static inline float greatest_step(const float *a, const float *b, size_t rows, size_t pitch, size_t length) {
-    float most[AROUND * AROUND] = {0}; /* one per place in a run, which vectorises */
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t i = 0; i < length; i++) {
-            float step = fabsf(a[row * pitch + i] - b[row * pitch + i]);
-            most[i] = step > most[i] ? step : most[i];
+/* Bounds the trilinear gradient in a cube of `size`^3 voxels. */
+static float slope_within(const float *voxels, size_t size) {
+    const size_t count = size * size * size;
+    double square = 0;
+    for (size_t step = 1; step < count; step *= size) {
+        /* The bits of magnitudes order as integers do, and a maximum of those vectorises. */
+        int32_t most = 0;
+        for (size_t start = 0; start < count; start += step * size) {
+            for (size_t i = start; i + step < start + step * size; i++) {
+                union { float number; int32_t bits; } rise = {fabsf(voxels[i + step] - voxels[i])};
+                most = rise.bits > most ? rise.bits : most;
+            }
         }
+        union { int32_t bits; float number; } rise = {most};
+        square += (double)rise.number * rise.number;
     }
-    for (size_t i = 1; i < length; i++)
-        most[0] = most[i] > most[0] ? most[i] : most[0];
-    return most[0];
-}
-
-static float slope_within(const float *voxels) {
-    const size_t row = AROUND, plane = row * row;
-    double x = greatest_step(voxels + plane, voxels, AROUND - 1, plane, plane);
-    double y = greatest_step(voxels + row, voxels, AROUND, plane, plane - row);
-    double z = greatest_step(voxels + 1, voxels, plane, row, row - 1);
-    return (float)sqrt(x * x + y * y + z * z);
+    return (float)sqrt(square);
 }
 
 /* The slope takes in the cells just before the brick too, which may belong to a constant. Other
@@ -105,7 +102,7 @@ static void finish_brick(void *user, size_t index, int worker) {
             for (size_t z = x == 8 || y == 8 ? 0 : 8; z < 9; z++)
                 brick[x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y + z] =
                     voxels[((x + 1) * AROUND + y + 1) * AROUND + z + 1];
-    brine_voxel_bound bound = {brick[0], brick[0], slope_within(voxels), true};
+    brine_voxel_bound bound = {brick[0], brick[0], slope_within(voxels, AROUND), true};
     for (size_t i = 0; i < BRINE_BRICK_FLOATS; i++)
         include(&bound, &(brine_voxel_bound){brick[i], brick[i]});
     volume->brick_bounds[index] = bound;
@@ -129,7 +126,20 @@ bool brine_volume_finish(brine_volume *volume, brine_context *context) {
     return true;
 }
 
+static brine_voxel_bound bound_cube(const brine_volume *volume, brine_coordinate first, int size) {
+    float voxels[MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS];
+    brine_volume_read(volume, first, size, voxels);
+    brine_voxel_bound bound = {voxels[0], voxels[0], slope_within(voxels, (size_t)size)};
+    for (int i = 0; i < size * size * size; i++)
+        include(&bound, &(brine_voxel_bound){voxels[i], voxels[i]});
+    return bound;
+}
+
 brine_voxel_bound brine_volume_bound(const brine_volume *volume, brine_span voxels) {
+    double across = 1 + brine_max((double)voxels.high.x - voxels.low.x,
+                                  brine_max((double)voxels.high.y - voxels.low.y, (double)voxels.high.z - voxels.low.z));
+    if (across <= MOST_VOXELS_ACROSS)
+        return bound_cube(volume, voxels.low, (int)across);
     brine_voxel_bound bound = no_voxels;
     brine_span bricks = brine_span_coarsen(voxels, 3), blocks = brine_span_coarsen(bricks, 4);
     if (brine_span_size(&bricks) <= MOST_BRICKS_SCANNED) {

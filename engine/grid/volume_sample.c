@@ -41,6 +41,11 @@ BRINE_INLINE brine_coordinate voxel_at(const brine_voxel_points *points, int lev
         (brine_coordinate){points->cell[0][i], points->cell[1][i], points->cell[2][i]}, level);
 }
 
+/* Whether the cell at `voxel` starts in a constant, and may end in other values. */
+BRINE_INLINE bool crosses_seam(uint32_t entry, brine_coordinate voxel) {
+    return (entry & BRINE_ENTRY_SEAM) && ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7);
+}
+
 /* ---- Nearest and linear ---- */
 
 /* The corners of each sample's cell: [2 * x + y][sample][z]. */
@@ -49,7 +54,7 @@ typedef float corner_pairs[4][BRINE_BLOCK][2];
 static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
                            corner_pairs corners, size_t i) {
     float cell[4][2];
-    if ((entry & BRINE_ENTRY_SEAM) && ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7))
+    if (crosses_seam(entry, voxel))
         brine_volume_read(volume, voxel, 2, cell[0]);
     else
         for (int pair = 0; pair < 4; pair++)
@@ -152,38 +157,37 @@ BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
     return result;
 }
 
-/* The 4^3 voxels that start one before `voxel`, as 16 rows along z. A brick holds any two
- * neighbours, so the stencil is eight cells, each within one brick; mostly it is the same one. */
+/* Copies the cell at `voxel` to its place in a stencil. */
+BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel, float *to) {
+    bool constant = entry & BRINE_ENTRY_CONSTANT;
+    size_t offset = (size_t)((voxel.x & 7) * BRINE_BRICK_STEP_X + (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7));
+    for (size_t x = 0; x < 2; x++) {
+        for (size_t y = 0; y < 2; y++) {
+            float *pair = to + 16 * x + 4 * y;
+            if (constant)
+                pair[0] = pair[1] = brine_entry_constant(volume, entry);
+            else
+                memcpy(pair, volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + offset + x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y, 2 * sizeof *pair);
+        }
+    }
+}
+
+/* The 4^3 voxels that start one before `voxel`. They are eight cells, and a brick holds any cell. */
 static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, float *stencil) {
     brine_coordinate first = brine_coordinate_add(voxel, (brine_coordinate){-1, -1, -1});
-    bool whole_rows = (first.z & 7) < 6;
-    brine_coordinate last_brick = {INT32_MIN};
-    uint32_t entry = 0;
-    for (int corner = 0; corner < 8; corner += 1 + whole_rows) {
+    bool one_block = (first.x & 127) < 126 && (first.y & 127) < 126 && (first.z & 127) < 126;
+    size_t table = brine_lattice_get(&volume->blocks, brine_coordinate_coarsen(first, 7));
+    const uint32_t *entries = volume->entries.items + table * BRINE_TABLE_ENTRIES;
+#pragma GCC unroll 8
+    for (int corner = 0; corner < 8; corner++) {
         brine_coordinate part = brine_coordinate_scale(brine_coordinate_in_cube(corner, 2, 0), 2);
         brine_coordinate cell = brine_coordinate_add(first, part), brick = brine_coordinate_coarsen(cell, 3);
-        if (brick.x != last_brick.x || brick.y != last_brick.y || brick.z != last_brick.z)
-            entry = brine_volume_entry(volume, last_brick = brick);
-        if (entry & BRINE_ENTRY_SEAM) {
+        uint32_t entry = one_block ? entries[brine_entry_place(brick)] : brine_volume_entry(volume, brick);
+        if (crosses_seam(entry, cell)) {
             brine_volume_read(volume, first, 4, stencil);
             return;
         }
-        float value = entry & BRINE_ENTRY_CONSTANT ? brine_entry_constant(volume, entry) : 0;
-        const float constants[] = {value, value, value, value};
-        size_t start = (size_t)entry * BRINE_BRICK_FLOATS +
-                       (size_t)((cell.x & 7) * BRINE_BRICK_STEP_X + (cell.y & 7) * BRINE_BRICK_STEP_Y + (cell.z & 7));
-        for (size_t x = 0; x < 2; x++) {
-            for (size_t y = 0; y < 2; y++) {
-                const float *from = entry & BRINE_ENTRY_CONSTANT
-                                        ? constants
-                                        : volume->bricks + start + x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y;
-                float *to = &stencil[16 * ((size_t)part.x + x) + 4 * ((size_t)part.y + y) + (size_t)part.z];
-                if (whole_rows)
-                    memcpy(to, from, 4 * sizeof *to);
-                else
-                    memcpy(to, from, 2 * sizeof *to);
-            }
-        }
+        fetch_cell(volume, entry, cell, &stencil[16 * part.x + 4 * part.y + part.z]);
     }
 }
 
@@ -200,10 +204,11 @@ BRINE_INLINE void sample_splines(const brine_volume *volume, int level, const br
         vdual planes[4];
         for (size_t x = 0; x < 4; x++) {
             vdual rows[4];
+            vfloat quads[4][4];
+            for (int k = 0; k < 4; k++)
+                vload_quad_rows(quads[k], stencils[0] + 16 * x, offsets + k);
             for (size_t y = 0; y < 4; y++) {
-                vfloat row[4];
-                for (int k = 0; k < 4; k++)
-                    row[k] = vload_quads(stencils[0] + 16 * x + 4 * y, offsets + k);
+                vfloat row[] = {quads[0][y], quads[1][y], quads[2][y], quads[3][y]};
                 vquad_transpose(row);
                 vdual along[] = {vdual_constant(row[0]), vdual_constant(row[1]), vdual_constant(row[2]), vdual_constant(row[3])};
                 rows[y] = spline_along(along, fraction_at(points, level, 2, i), 2);

@@ -191,6 +191,9 @@ typedef struct brine_ray {
     double reach;        /* how far to look, in metres; may be infinite */
     float width, spread; /* the filter width at distance d is width + spread * d */
     float time_offset;
+    /* Step as if the field were nowhere steeper than a true distance, whatever its Lipschitz bound
+     * says. Several times faster on water, but a ray may pass through a crest steeper than that. */
+    bool trust_distance;
 } brine_ray;
 
 /* Finds where each ray first crosses the surface, from either side: metres from its origin, or

@@ -353,17 +353,24 @@ BRINE_INLINE vdouble vdouble_clamp(vdouble a, double low, double high) {
 
 #define BRINE_QUADS (BRINE_LANES / 4)
 
-/* Quad q comes from base + offsets[4 * q]. */
-BRINE_INLINE vfloat vload_quads(const float *base, const int32_t *offsets) {
+/* Item q is the 16 floats at base + offsets[4 * q]. Its quad i becomes quad q of rows[i]. */
+BRINE_INLINE void vload_quad_rows(vfloat rows[4], const float *base, const int32_t *offsets) {
 #if BRINE_LANES == 16
-    __m512 result = _mm512_broadcast_f32x4(_mm_loadu_ps(base + offsets[0]));
-    result = _mm512_mask_broadcast_f32x4(result, 0x00f0, _mm_loadu_ps(base + offsets[4]));
-    result = _mm512_mask_broadcast_f32x4(result, 0x0f00, _mm_loadu_ps(base + offsets[8]));
-    return _mm512_mask_broadcast_f32x4(result, 0xf000, _mm_loadu_ps(base + offsets[12]));
+    vfloat halves[2][2];
+    for (size_t pair = 0; pair < 2; pair++)
+        for (size_t half = 0; half < 2; half++)
+            halves[pair][half] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(base + offsets[8 * pair] + 8 * half)),
+                                                    _mm256_loadu_ps(base + offsets[8 * pair + 4] + 8 * half), 1);
+    for (size_t half = 0; half < 2; half++) {
+        rows[2 * half] = _mm512_shuffle_f32x4(halves[0][half], halves[1][half], 0x88);
+        rows[2 * half + 1] = _mm512_shuffle_f32x4(halves[0][half], halves[1][half], 0xdd);
+    }
 #elif BRINE_LANES == 8
-    return _mm256_loadu2_m128(base + offsets[4], base + offsets[0]);
+    for (size_t i = 0; i < 4; i++)
+        rows[i] = _mm256_loadu2_m128(base + offsets[4] + 4 * i, base + offsets[0] + 4 * i);
 #else
-    return vload(base + offsets[0]);
+    for (size_t i = 0; i < 4; i++)
+        rows[i] = vload(base + offsets[0] + 4 * i);
 #endif
 }
 

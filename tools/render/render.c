@@ -29,45 +29,55 @@ static vec3 direction_through(const rendering *job, int x, int y, int sample) {
     return normalize(add_scaled(direction, job->scene.down, y + down - request->height / 2.0));
 }
 
-static bool trace_sample(const rendering *job, render_tracer *tracer, int left, int top, int sample) {
-    const render_request *request = job->request;
-    const render_scene *scene = &job->scene;
-    render_wave *wave = &tracer->waves[0];
-    float spread = (float)(scene->pixel_angle / fmin(sqrt(request->samples), 4));
-    wave->count = 0;
-    for (int pixel = 0; pixel < RENDER_TILE * RENDER_TILE; pixel++) {
-        int x = left + pixel % RENDER_TILE, y = top + pixel / RENDER_TILE;
-        tracer->light[pixel] = (vec3){0};
-        if (x >= request->width || y >= request->height)
-            continue;
-        vec3 d = direction_through(job, x, y, sample);
-        wave->rays[wave->count] = (brine_ray){{scene->eye.x, scene->eye.y, scene->eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread};
-        wave->paths[wave->count++] = (render_path){{1, 1, 1}, pixel, scene->submerged};
-    }
-    return render_trace(tracer);
+/* Some samples of every pixel in a tile. */
+typedef struct portion {
+    int left, top, first_sample;
+} portion;
+
+/* False if the slot of `light` is beyond the image or its samples. */
+static bool locate(const rendering *job, portion portion, int slot, int *x, int *y, int *sample) {
+    *sample = portion.first_sample + slot % RENDER_TOGETHER;
+    *x = portion.left + slot / RENDER_TOGETHER % RENDER_TILE;
+    *y = portion.top + slot / RENDER_TOGETHER / RENDER_TILE;
+    return *sample < job->request->samples && *x < job->request->width && *y < job->request->height;
 }
 
-static void add_sample(const rendering *job, const render_tracer *tracer, int left, int top) {
-    const render_request *request = job->request;
-    for (int y = top; y < top + RENDER_TILE && y < request->height; y++) {
-        for (int x = left; x < left + RENDER_TILE && x < request->width; x++) {
-            vec3 light = tracer->light[(y - top) * RENDER_TILE + x - left];
-            light = scale(light, fmin(1, BRIGHTEST / fmax(light.x, light.z)) / request->samples);
-            float *pixel = job->image->pixels + 3 * ((size_t)y * (size_t)request->width + (size_t)x);
-            pixel[0] += (float)light.x;
-            pixel[1] += (float)light.y;
-            pixel[2] += (float)light.z;
-        }
+static void start_rays(const rendering *job, render_tracer *tracer, portion portion) {
+    const render_scene *scene = &job->scene;
+    render_wave *wave = &tracer->waves[0];
+    float spread = (float)(scene->pixel_angle / fmin(sqrt(job->request->samples), 4));
+    wave->count = 0;
+    for (int slot = 0, x = 0, y = 0, sample = 0; slot < RENDER_SAMPLES; slot++) {
+        if (!locate(job, portion, slot, &x, &y, &sample))
+            continue;
+        vec3 eye = scene->eye, d = direction_through(job, x, y, sample);
+        tracer->light[slot] = (vec3){0};
+        wave->rays[wave->count] = (brine_ray){{eye.x, eye.y, eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread, .trust_distance = true};
+        wave->paths[wave->count++] = (render_path){{1, 1, 1}, slot, scene->submerged};
+    }
+}
+
+static void add_light(const rendering *job, const render_tracer *tracer, portion portion) {
+    for (int slot = 0, x = 0, y = 0, sample = 0; slot < RENDER_SAMPLES; slot++) {
+        if (!locate(job, portion, slot, &x, &y, &sample))
+            continue;
+        vec3 light = tracer->light[slot];
+        light = scale(light, fmin(1, BRIGHTEST / fmax(light.x, light.z)) / job->request->samples);
+        float *pixel = job->image->pixels + 3 * ((size_t)y * (size_t)job->image->width + (size_t)x);
+        pixel[0] += (float)light.x;
+        pixel[1] += (float)light.y;
+        pixel[2] += (float)light.z;
     }
 }
 
 static void render_tile(void *user, size_t tile, int worker) {
     const rendering *job = user;
     render_tracer *tracer = &job->tracers[worker];
-    int left = (int)tile % job->columns * RENDER_TILE, top = (int)tile / job->columns * RENDER_TILE;
-    for (int sample = 0; sample < job->request->samples && !tracer->failed; sample++) {
-        tracer->failed = !trace_sample(job, tracer, left, top, sample);
-        add_sample(job, tracer, left, top);
+    portion portion = {(int)tile % job->columns * RENDER_TILE, (int)tile / job->columns * RENDER_TILE, 0};
+    for (; portion.first_sample < job->request->samples && !tracer->failed; portion.first_sample += RENDER_TOGETHER) {
+        start_rays(job, tracer, portion);
+        tracer->failed = !render_trace(tracer);
+        add_light(job, tracer, portion);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "tools/render/trace.h"
 
-#define FAINTEST 0.02      /* a ray that weighs less is not traced, only guessed at */
+#define FAINTEST 0.06      /* a ray that weighs less is not traced, only guessed at */
 #define DEEPEST 4.0        /* attenuation lengths; nothing is seen beyond */
-#define SPREAD_PER_BOUNCE 3 /* curved water fans a pixel's rays out */
+#define SPREAD_PER_BOUNCE 8 /* curved water fans a pixel's rays out */
 
 enum { MOST_BOUNCES = 6 };
 
@@ -11,6 +11,7 @@ typedef struct hit {
     vec3 normal;              /* toward the side that it arrives on */
     double clearance;         /* a step along the normal that surely leaves the surface */
     float width, spread;
+    bool is_first;
 } hit;
 
 double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
@@ -24,18 +25,23 @@ double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
 }
 
 static void gather(render_tracer *tracer, const render_path *path, vec3 radiance, double share) {
-    vec3 *light = &tracer->light[path->pixel];
+    vec3 *light = &tracer->light[path->sample];
     *light = add_scaled(*light, multiply(path->weight, radiance), share);
 }
 
 /* The mean square slope of the waves that a filter hides, were this a wind sea. */
 static double hidden_roughness(double width) {
-    return 0.0002 + fmin(0.005 * log1p(width / 0.05), 0.03);
+    return 0.00005 + fmin(0.005 * log1p(width / 0.05), 0.03);
+}
+
+/* The angle that a ray stands for, having left a surface with this width; or the eye, with none. */
+static double blur_of(double width, double spread) {
+    return spread + (width > 0 ? sqrt(2 * hidden_roughness(width)) : 0);
 }
 
 /* The sun's disc, blurred over `blur` radians with its light kept. */
 static vec3 sun_seen(const render_scene *scene, vec3 direction, double blur) {
-    double variance = 4e-4 + blur * blur, exponent = (1 - dot(direction, scene->sun)) / variance;
+    double variance = 1e-4 + blur * blur, exponent = (1 - dot(direction, scene->sun)) / variance;
     return scale(scene->sunlight, exponent < 20 ? exp(-exponent) / (2 * M_PI * variance) : 0);
 }
 
@@ -68,18 +74,18 @@ static void send(render_tracer *tracer, render_wave *next, render_path path, con
                  double side) {
     const render_scene *scene = tracer->scene;
     double brightness = fmax(path.weight.x, fmax(path.weight.y, path.weight.z));
-    double spread = fmin(SPREAD_PER_BOUNCE * hit->spread, 0.05);
-    if (!next || next->count == RENDER_MAX_PATHS || brightness < FAINTEST) {
+    double spread = fmin(SPREAD_PER_BOUNCE * hit->spread, 0.03);
+    if (!next || next->count == RENDER_MAX_PATHS || brightness < (hit->is_first ? FAINTEST / 4 : FAINTEST)) {
         if (!path.submerged && direction.y < 0) /* toward the sea, most likely */
             gather(tracer, &path, scene->deep_water, 1);
         else
-            escape(tracer, &path, direction, 0.1);
+            escape(tracer, &path, direction, blur_of(hit->width, spread));
         return;
     }
     vec3 origin = add_scaled(hit->position, hit->normal, side * hit->clearance);
     double clearest = fmin(scene->absorption.x, fmin(scene->absorption.y, scene->absorption.z));
     next->rays[next->count] = (brine_ray){{origin.x, origin.y, origin.z}, {direction.x, direction.y, direction.z},
-                                          path.submerged ? DEEPEST / clearest : INFINITY, hit->width, (float)spread};
+                                          path.submerged ? DEEPEST / clearest : INFINITY, hit->width, (float)spread, .trust_distance = true};
     next->paths[next->count++] = path;
 }
 
@@ -94,7 +100,7 @@ static void split(render_tracer *tracer, render_wave *next, const render_path *p
     vec3 normal = visible_normal(hit);
     double cosine = saturate(-dot(hit->direction, normal)), refracted_cosine = 0;
     double reflectance = render_fresnel(cosine, ratio, &refracted_cosine);
-    render_path reflected = *path, refracted = {scale(path->weight, (1 - reflectance) * ratio * ratio), path->pixel, !path->submerged};
+    render_path reflected = *path, refracted = {scale(path->weight, (1 - reflectance) * ratio * ratio), path->sample, !path->submerged};
     reflected.weight = scale(path->weight, reflectance);
     send(tracer, next, reflected, hit, add_scaled(hit->direction, normal, 2 * cosine), 1);
     if (reflectance < 1)
@@ -124,7 +130,7 @@ static hit hit_at(const render_tracer *tracer, size_t index, const brine_ray *ra
     double miss = fabsf(tracer->values[index]) / fmax(sqrt(dot(gradient, gradient)), 0.1);
     return (hit){{tracer->hits[0][index], tracer->hits[1][index], tracer->hits[2][index]},
                  vec3_of(ray->direction), scale(normalize(gradient), submerged ? -1 : 1),
-                 fmin(2 * miss, width) + width / 4 + 1e-5, (float)width, ray->spread};
+                 fmin(2 * miss, width) + width / 2 + 1e-5, (float)width, ray->spread, ray->width == 0};
 }
 
 static void shade(render_tracer *tracer, render_wave *wave, render_wave *next) {
@@ -132,8 +138,7 @@ static void shade(render_tracer *tracer, render_wave *wave, render_wave *next) {
         const brine_ray *ray = &wave->rays[i];
         render_path *path = &wave->paths[i];
         if (isinf(tracer->distances[i])) {
-            double blur = ray->width > 0 ? sqrt(2 * hidden_roughness(ray->width)) : 0;
-            escape(tracer, path, vec3_of(ray->direction), blur + ray->spread);
+            escape(tracer, path, vec3_of(ray->direction), blur_of(ray->width, ray->spread));
             continue;
         }
         hit hit = hit_at(tracer, hits++, ray, path->submerged);

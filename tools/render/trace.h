@@ -5,12 +5,14 @@
 
 enum {
     RENDER_TILE = 16, /* pixels along an edge */
-    RENDER_MAX_PATHS = 8 * RENDER_TILE * RENDER_TILE,
+    RENDER_TOGETHER = 4, /* samples of each pixel that are traced at once */
+    RENDER_SAMPLES = RENDER_TOGETHER * RENDER_TILE * RENDER_TILE,
+    RENDER_MAX_PATHS = 8 * RENDER_SAMPLES,
 };
 
 typedef struct render_path {
     vec3 weight; /* of what the ray finds, in its pixel */
-    int pixel;   /* within the tile */
+    int sample; /* where in `light` */
     bool submerged;
 } render_path;
 
@@ -24,7 +26,7 @@ typedef struct render_wave {
 typedef struct render_tracer {
     const render_scene *scene;
     brine_sampler *shape, *normals; /* the same surface, without and with its gradient */
-    vec3 light[RENDER_TILE * RENDER_TILE];
+    vec3 light[RENDER_SAMPLES];
     render_wave waves[2];
     double distances[RENDER_MAX_PATHS], hits[3][RENDER_MAX_PATHS];
     float widths[RENDER_MAX_PATHS], values[RENDER_MAX_PATHS], gradients[RENDER_MAX_PATHS][3];

@@ -1,0 +1,59 @@
+// What the benchmark cases share. Brine is driven through brine.h, as a host drives it.
+#pragma once
+
+#include "brine.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct Points {
+    std::vector<double> x, y, z;
+    std::vector<float> width; // may be empty
+
+    void add(double px, double py, double pz) {
+        x.push_back(px);
+        y.push_back(py);
+        z.push_back(pz);
+    }
+
+    size_t size() const {
+        return x.size();
+    }
+
+    brine_batch batch(size_t first, size_t count) const {
+        return {count, &x[first], &y[first], &z[first], width.empty() ? nullptr : &width[first], nullptr};
+    }
+};
+
+template <typename Handle>
+using Owned = std::unique_ptr<Handle, void (*)(Handle *)>;
+
+// A script's first output, ready to sample. Failures throw.
+struct Field {
+    explicit Field(const std::string &script, int threads = 1);
+
+    Owned<brine_sampler> sampler() const;
+    // With a new sampler, so that nothing is left pruned from an earlier run.
+    void sample(const Points &points, std::vector<float> &values) const;
+
+    Owned<brine_context> context;
+    Owned<brine_graph> graph;
+    Owned<brine_program> program;
+    Owned<brine_snapshot> snapshot;
+};
+
+using Run = std::function<void(std::vector<float> &values)>;
+
+// Runs the two in turn, five times, checks that they agree, and prints their best times.
+void compare(const std::string &name, const std::string &peer_name, size_t count, const Run &brine,
+             const Run &peer, double tolerance);
+
+// A file's path in a folder that is removed at exit.
+std::string scratch_path(const std::string &name);
+
+void bench_vdb(const std::string &name);
+void bench_vdb_memory(const std::string &name);
+void bench_csg(const std::string &name);
+void bench_render_graph(const std::string &name);

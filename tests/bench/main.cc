@@ -1,0 +1,112 @@
+#include "tests/bench/bench.hh"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <stdexcept>
+#include <unistd.h>
+
+namespace {
+
+template <typename Handle>
+Owned<Handle> own(Handle *handle, void (*destroy)(Handle *), const brine_error &error) {
+    if (!handle)
+        throw std::runtime_error(error.message);
+    return {handle, destroy};
+}
+
+std::filesystem::path scratch_folder() {
+    return std::filesystem::temp_directory_path() / ("brine-bench-" + std::to_string(getpid()));
+}
+
+double seconds_for(const Run &run, std::vector<float> &values) {
+    const auto start = std::chrono::steady_clock::now();
+    run(values);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+struct Case {
+    const char *name;
+    void (*run)(const std::string &name);
+};
+
+const Case cases[] = {
+    {"vdb_random", bench_vdb}, {"vdb_grid", bench_vdb}, {"vdb_ray", bench_vdb},
+    {"vdb_single", bench_vdb}, {"csg_30", bench_csg},   {"csg_1000", bench_csg},
+    {"render_graph", bench_render_graph}, {"threads", bench_render_graph}, {"vdb_memory", bench_vdb_memory},
+};
+
+void run_cases(const std::vector<std::string> &names) {
+    for (const std::string &name : names)
+        if (std::none_of(std::begin(cases), std::end(cases), [&](const Case &c) { return name == c.name; }))
+            throw std::runtime_error("there is no case '" + name + "'");
+    std::puts("case,peer,brine_seconds,peer_seconds,speedup");
+    for (const Case &c : cases)
+        if (names.empty() || std::count(names.begin(), names.end(), c.name))
+            c.run(c.name);
+}
+
+} // namespace
+
+Field::Field(const std::string &script, int threads)
+    : context(nullptr, nullptr), graph(nullptr, nullptr), program(nullptr, nullptr), snapshot(nullptr, nullptr) {
+    brine_error error{};
+    brine_context_options options = brine_context_defaults();
+    options.threads = threads;
+    const brine_request request{};
+    const std::string whole = "local b = require 'brine'\n" + script;
+    context = own(brine_context_create(&options, &error), brine_context_destroy, error);
+    graph = own(brine_graph_load_text(context.get(), whole.c_str(), scratch_path("bench.lua").c_str(), nullptr, &error),
+                brine_graph_destroy, error);
+    program = own(brine_program_compile(graph.get(), &request, 1, &error), brine_program_destroy, error);
+    snapshot = own(brine_snapshot_create(program.get(), nullptr, &error), brine_snapshot_destroy, error);
+}
+
+Owned<brine_sampler> Field::sampler() const {
+    brine_error error{};
+    return own(brine_sampler_create(snapshot.get(), &error), brine_sampler_destroy, error);
+}
+
+void Field::sample(const Points &points, std::vector<float> &values) const {
+    brine_error error{};
+    const brine_batch batch = points.batch(0, points.size());
+    const brine_result result{values.data(), nullptr};
+    if (!brine_sample(sampler().get(), &batch, &result, &error))
+        throw std::runtime_error(error.message);
+}
+
+void compare(const std::string &name, const std::string &peer_name, size_t count, const Run &brine,
+             const Run &peer, double tolerance) {
+    std::vector<float> ours(count, NAN), theirs(count, NAN);
+    double our_best = INFINITY, their_best = INFINITY;
+    for (int round = 0; round < 5; round++) {
+        our_best = std::min(our_best, seconds_for(brine, ours));
+        their_best = std::min(their_best, seconds_for(peer, theirs));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!(std::abs(ours[i] - theirs[i]) <= tolerance))
+            throw std::runtime_error(name + ": sample " + std::to_string(i) + " is " + std::to_string(ours[i]) +
+                                     ", but " + std::to_string(theirs[i]) + " from the peer");
+    std::printf("%s,%s,%.5f,%.5f,%.2f\n", name.c_str(), peer_name.c_str(), our_best, their_best, their_best / our_best);
+    std::fflush(stdout);
+}
+
+std::string scratch_path(const std::string &name) {
+    std::filesystem::create_directories(scratch_folder());
+    return scratch_folder() / name;
+}
+
+int main(int count, char **arguments) {
+    int status = 0;
+    try {
+        run_cases({arguments + 1, arguments + count});
+    } catch (const std::exception &exception) {
+        std::fprintf(stderr, "%s\n", exception.what());
+        status = 1;
+    }
+    std::error_code ignored;
+    std::filesystem::remove_all(scratch_folder(), ignored);
+    return status;
+}
