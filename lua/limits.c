@@ -1,4 +1,5 @@
-/* The part of the sandbox that Lua cannot write for itself: its limits, and its only file access. */
+/* The part of the sandbox that Lua cannot write for itself: its limits, and its only file access.
+ */
 #include "lua/script.h"
 
 #include "engine/base/error.h"
@@ -10,11 +11,12 @@
 
 enum {
     HOOK_INTERVAL = 1000,
-    BYTES_PER_INSTRUCTION = 16, /* allocating is charged too, since one instruction can copy a lot */
+    BYTES_PER_INSTRUCTION =
+        16, /* allocating is charged too, since one instruction can copy a lot */
 };
 
-static const char out_of_time[] =
-    "the script has run for too long; is there an endless loop? (--instruction-limit raises the limit)";
+static const char out_of_time[] = "the script has run for too long; is there an endless loop? "
+                                  "(--instruction-limit raises the limit)";
 
 static bool fits(const brine_script *script, size_t more) {
     const brine_nodes *nodes = &script->graph->nodes;
@@ -71,14 +73,16 @@ void brine_load_source(lua_State *lua, const char *text, size_t size, const char
     brine_text source = {text, text + size};
     brine_error error;
     if (!brine_text_open(&source, &error) ||
-        (*source.start == LUA_SIGNATURE[0] && !brine_fail(&error, "compiled Lua is not allowed; use its source"))) {
+        (*source.start == LUA_SIGNATURE[0] &&
+         !brine_fail(&error, "compiled Lua is not allowed; use its source"))) {
         brine_error_prepend(&error, "%s: ", path);
         brine_raise(lua, &error);
     }
     if (*source.start == '#')
         source.start += strcspn(source.start, "\r\n");
     const char *name = lua_pushfstring(lua, "@%s", path);
-    if (luaL_loadbufferx(lua, source.start, (size_t)(source.end - source.start), name, "t") != LUA_OK)
+    if (luaL_loadbufferx(lua, source.start, (size_t)(source.end - source.start), name, "t") !=
+        LUA_OK)
         lua_error(lua);
     lua_remove(lua, -2);
 }
@@ -89,7 +93,8 @@ static int charge(lua_State *lua) {
 }
 
 static int load_text(lua_State *lua) {
-    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2), lua_tostring(lua, 3));
+    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2),
+                      lua_tostring(lua, 3));
     return 1;
 }
 
@@ -121,7 +126,8 @@ static int print_line(lua_State *lua) {
 }
 
 void brine_open_sandbox(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"charge", charge}, {"load_file", load_file}, {"print", print_line}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"charge", charge}, {"load_file", load_file}, {"print", print_line}, {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
     lua_pushstring(lua, BRINE_SCRIPT_OUT_OF_MEMORY);
     lua_setfield(lua, -2, "out_of_memory");

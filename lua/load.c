@@ -21,15 +21,17 @@ brine_context *brine_context_create(const brine_context_options *options, brine_
 }
 
 brine_load_options brine_load_defaults(void) {
-    return (brine_load_options){.size = sizeof(brine_load_options), .memory_limit = (size_t)1 << 30,
+    return (brine_load_options){.size = sizeof(brine_load_options),
+                                .memory_limit = (size_t)1 << 30,
                                 .instruction_limit = 500000000};
 }
 
 static void open_libraries(lua_State *lua) {
     static const luaL_Reg libraries[] = {
-        {LUA_GNAME, luaopen_base},       {LUA_LOADLIBNAME, luaopen_package}, {LUA_COLIBNAME, luaopen_coroutine},
-        {LUA_TABLIBNAME, luaopen_table}, {LUA_STRLIBNAME, luaopen_string},   {LUA_MATHLIBNAME, luaopen_math},
-        {LUA_UTF8LIBNAME, luaopen_utf8}, {LUA_DBLIBNAME, luaopen_debug},
+        {LUA_GNAME, luaopen_base},          {LUA_LOADLIBNAME, luaopen_package},
+        {LUA_COLIBNAME, luaopen_coroutine}, {LUA_TABLIBNAME, luaopen_table},
+        {LUA_STRLIBNAME, luaopen_string},   {LUA_MATHLIBNAME, luaopen_math},
+        {LUA_UTF8LIBNAME, luaopen_utf8},    {LUA_DBLIBNAME, luaopen_debug},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(libraries); i++) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
@@ -70,7 +72,8 @@ static int run(lua_State *lua) {
     lua_getglobal(lua, "require");
     lua_pushstring(lua, "graph");
     lua_call(lua, 1, 1);
-    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2), brine_script_of(lua)->graph->path);
+    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2),
+                      brine_script_of(lua)->graph->path);
     lua_call(lua, 1, 0);
     return 0;
 }
@@ -87,7 +90,8 @@ static bool run_script(brine_script *script, const char *text, size_t size, brin
     if (status == LUA_ERRMEM)
         brine_fail(error, "%s: %s", script->graph->path, BRINE_SCRIPT_OUT_OF_MEMORY);
     else if (status != LUA_OK)
-        brine_fail(error, "%s", lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script failed");
+        brine_fail(error, "%s",
+                   lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script failed");
     if (lua)
         lua_close(lua);
     return status == LUA_OK;
@@ -95,9 +99,11 @@ static bool run_script(brine_script *script, const char *text, size_t size, brin
 
 static brine_graph *load(brine_context *context, const char *text, size_t size, const char *path,
                          const brine_load_options *options, brine_error *error) {
-    if (options && !brine_check_options(options->size, sizeof *options, "brine_load_defaults", error))
+    if (options &&
+        !brine_check_options(options->size, sizeof *options, "brine_load_defaults", error))
         return NULL;
-    brine_script script = {brine_graph_create(context, path, error), options ? *options : brine_load_defaults()};
+    brine_script script = {brine_graph_create(context, path, error),
+                           options ? *options : brine_load_defaults()};
     if (!script.graph || run_script(&script, text, size, error))
         return script.graph;
     brine_graph_destroy(script.graph);
@@ -109,8 +115,8 @@ brine_graph *brine_graph_load_text(brine_context *context, const char *script, c
     return load(context, script, strlen(script), path, options, error);
 }
 
-brine_graph *brine_graph_load(brine_context *context, const char *path, const brine_load_options *options,
-                              brine_error *error) {
+brine_graph *brine_graph_load(brine_context *context, const char *path,
+                              const brine_load_options *options, brine_error *error) {
     size_t size = 0;
     char *text = brine_read_file(path, &size, error);
     brine_graph *graph = text ? load(context, text, size, path, options, error) : NULL;

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { INSTRUCTIONS_PER_NODE = 200 };
+enum {
+    INSTRUCTIONS_PER_NODE = 200
+};
 
 struct brine_origin brine_script_origin(lua_State *lua) {
     lua_Debug frame;
@@ -39,7 +41,8 @@ static bool holds_arguments(const brine_node_type *type, const brine_value *last
     for (; type->inputs && type->inputs[inputs].name; inputs++)
         if (type->inputs[inputs].flags & BRINE_REPEATS)
             return last->type == BRINE_VALUE_LIST;
-    return last->type == BRINE_VALUE_LIST && (last->count != 3 || last->items[2].name || before + 3 <= inputs);
+    return last->type == BRINE_VALUE_LIST &&
+           (last->count != 3 || last->items[2].name || before + 3 <= inputs);
 }
 
 /* Gives the call's arguments as one list, and takes the label out of it. */
@@ -54,7 +57,8 @@ static bool gather_arguments(lua_State *lua, const brine_node_type *type, brine_
             return false;
     if (count && holds_arguments(type, &given[count - 1], count - 1))
         more = given[--count];
-    brine_value *all = memcpy(brine_new_values(lua, keep, count + more.count), given, count * sizeof *given);
+    brine_value *all =
+        memcpy(brine_new_values(lua, keep, count + more.count), given, count * sizeof *given);
     for (size_t i = 0; i < more.count; i++) {
         const brine_value *item = &more.items[i];
         if (!item->name || strcmp(item->name, "label") != 0)
@@ -76,7 +80,8 @@ static int construct(lua_State *lua) {
     brine_error error;
     if (!gather_arguments(lua, type, &arguments, &origin.label, &error))
         return raise_at(lua, &error, origin);
-    const brine_node *node = brine_graph_add(brine_script_of(lua)->graph, origin, arguments.items, arguments.count, &error);
+    const brine_node *node = brine_graph_add(brine_script_of(lua)->graph, origin, arguments.items,
+                                             arguments.count, &error);
     if (!node)
         return brine_raise(lua, &error);
     *(const brine_node **)lua_newuserdatauv(lua, sizeof(const brine_node *), 0) = node;
@@ -140,21 +145,23 @@ static int add_output(lua_State *lua) {
     lua_newtable(lua);
     brine_value value = {0};
     brine_error error;
-    bool ok = (brine_to_value(lua, 2, 3, &value, &error) || brine_error_prepend(&error, "the output '%s': ", name)) &&
+    bool ok = (brine_to_value(lua, 2, 3, &value, &error) ||
+               brine_error_prepend(&error, "the output '%s': ", name)) &&
               brine_graph_add_output(brine_script_of(lua)->graph, name, &value, &error);
     return ok ? 0 : raise_at(lua, &error, brine_script_origin(lua));
 }
 
 static int apply_settings(lua_State *lua) {
-    lua_pushboolean(lua, brine_graph_apply_settings(brine_script_of(lua)->graph, check_node(lua, 1)));
+    lua_pushboolean(lua,
+                    brine_graph_apply_settings(brine_script_of(lua)->graph, check_node(lua, 1)));
     return 1;
 }
 
 void brine_open_nodes(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"type_of", type_of}, {"outputs_of", outputs_of},
-                                         {"fail", fail},       {"suggest", suggest},
-                                         {"add_output", add_output}, {"apply_settings", apply_settings},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"type_of", type_of}, {"outputs_of", outputs_of}, {"fail", fail},
+        {"suggest", suggest}, {"add_output", add_output}, {"apply_settings", apply_settings},
+        {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
     push_constructors(lua);
     lua_setfield(lua, -2, "constructors");

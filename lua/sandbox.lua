@@ -62,6 +62,7 @@ end
 ---@param action function
 ---@param handler function
 ---@param ... any
+---@return boolean
 ---@return any ...
 function globals.xpcall(action, handler, ...)
     local results = table.pack(within_limits(pcall(action, ...)))
@@ -108,7 +109,7 @@ local function confined(chunk, environment)
 end
 
 ---@param name string
----@return function
+---@return function?
 local function find_module(name)
     if type(name) ~= "string" or name:find "[/\\%z]" or ("." .. name .. "."):find("..", 1, true) then
         core.fail(("require: '%s' is not a module name, like 'shapes' or 'lib.shapes'"):format(name))
@@ -124,7 +125,7 @@ local function find_module(name)
             return confined(chunk, globals)
         end
     end
-    return core.fail(("require: there is no %s.lua beside the graph or on BRINE_PATH"):format(name))
+    return nil
 end
 
 ---@type table<string, any>
@@ -142,6 +143,9 @@ function globals.require(name)
         core.fail(("require: '%s' requires itself"):format(name))
     elseif loaded[name] == nil then
         local chunk = find_module(name)
+        if not chunk then
+            return core.fail(("require: there is no %s.lua beside the graph or on BRINE_PATH"):format(name))
+        end
         loading[name] = true
         local module = chunk(name)
         loading[name] = nil

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-enum { MAX_NESTING = 8 };
+enum {
+    MAX_NESTING = 8
+};
 
 brine_value *brine_new_values(lua_State *lua, int keep, size_t count) {
     brine_value *values = lua_newuserdatauv(lua, count * sizeof *values, 0);
@@ -12,7 +14,8 @@ brine_value *brine_new_values(lua_State *lua, int keep, size_t count) {
     return memset(values, 0, count * sizeof *values);
 }
 
-static bool convert(lua_State *lua, int index, int keep, int depth, brine_value *value, brine_error *error);
+static bool convert(lua_State *lua, int index, int keep, int depth, brine_value *value,
+                    brine_error *error);
 
 static bool to_text(lua_State *lua, int index, const char **text, brine_error *error) {
     size_t length = 0;
@@ -64,7 +67,8 @@ static bool convert_table(lua_State *lua, int index, int keep, int depth, brine_
     return true;
 }
 
-static bool convert(lua_State *lua, int index, int keep, int depth, brine_value *value, brine_error *error) {
+static bool convert(lua_State *lua, int index, int keep, int depth, brine_value *value,
+                    brine_error *error) {
     const brine_node *const *node = luaL_testudata(lua, index, BRINE_NODE_METATABLE);
     switch (lua_type(lua, index)) {
     case LUA_TNUMBER:
@@ -81,7 +85,9 @@ static bool convert(lua_State *lua, int index, int keep, int depth, brine_value 
     case LUA_TTABLE:
         return convert_table(lua, index, keep, depth, value, error);
     case LUA_TFUNCTION:
-        return brine_fail(error, "a function is not a value (call it, as in b.position(); Lua never runs per sample)");
+        return brine_fail(
+            error,
+            "a function is not a value (call it, as in b.position(); Lua never runs per sample)");
     default:
         value->node = node ? *node : NULL;
         return node || brine_fail(error, "a value is %s", luaL_typename(lua, index));

@@ -11,7 +11,7 @@
 #define SURFACES(T) \
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(warp) T(carry) T(unwarp_vector) T(time_shift)
+#define SPACE(T) T(transform) T(warp) T(carry) T(time_shift)
 #define VALUES(T) \
     T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)

@@ -1,5 +1,31 @@
 insight = files('support/grids.c', 'support/sea.c')
 
+if get_option('tests')
+  cmocka = dependency('cmocka')
+  support = static_library('support', insight + files('support/check.c'), dependencies: [internal, cmocka])
+  variables = {
+    'BRINE_PROGRAM': program.full_path(),
+    'BRINE_SOURCE': meson.project_source_root(),
+    'BRINE_PATH': meson.current_source_dir() / 'engine',
+  }
+  foreach source : [
+    'engine/conformance.c',
+    'engine/laziness.c',
+    'engine/queries.c',
+    'lua/scripts.c',
+    'nodes/values.c',
+    'nodes/vdb.cc',
+    'physics/ocean.c',
+    'physics/wave_curves.c',
+    'tools/cli.c',
+    'tools/render.c',
+  ]
+    name = source.split('.')[0].underscorify()
+    suite = executable(name, source, link_with: support, dependencies: [internal, renderer, cmocka])
+    test(name, suite, env: variables, depends: program, timeout: 900)
+  endforeach
+endif
+
 if get_option('benchmarks')
   # The peers get every instruction that this machine has.
   executable(

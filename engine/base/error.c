@@ -54,7 +54,9 @@ static size_t least(size_t a, size_t b) {
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 63 };
+    enum {
+        LONGEST = 63
+    };
     size_t rows = strlen(a), columns = strlen(b);
     if (rows > LONGEST || columns > LONGEST)
         return SIZE_MAX;
@@ -66,7 +68,8 @@ static size_t edit_distance(const char *a, const char *b) {
                 continue;
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
+            cost[i][j] =
+                least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
         }
@@ -83,7 +86,8 @@ void brine_suggestion_offer(brine_suggestion *suggestion, const char *name) {
     size_t used = strlen(suggestion->list);
     if (used + strlen(name) + 3 > sizeof suggestion->list)
         return;
-    snprintf(suggestion->list + used, sizeof suggestion->list - used, "%s%s", used ? ", " : "", name);
+    snprintf(suggestion->list + used, sizeof suggestion->list - used, "%s%s", used ? ", " : "",
+             name);
     suggestion->listed++;
 }
 

@@ -6,7 +6,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ARENA_BLOCK = 32 << 10, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum {
+    ARENA_BLOCK = 32 << 10,
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20
+};
 
 struct brine_arena_block {
     struct brine_arena_block *next;

@@ -28,7 +28,8 @@ void brine_arena_release(brine_arena *arena);
 bool brine_array_reserve(void *items, size_t *capacity, size_t count, size_t size);
 
 #define BRINE_RESERVE(array, wanted)                                                               \
-    brine_array_reserve(&(array).items, &(array).capacity, wanted, sizeof(__typeof__(*(array).items)))
+    brine_array_reserve(&(array).items, &(array).capacity, wanted,                                 \
+                        sizeof(__typeof__(*(array).items)))
 
 /* Appends an item, and tells whether there was memory for it. */
 #define BRINE_PUSH(array, ...)                                                                     \

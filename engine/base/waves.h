@@ -11,6 +11,7 @@ static inline double brine_wave_frequency(double k, double depth) {
 
 static inline double brine_group_speed(double k, double depth) {
     const double step = 1e-5;
-    return (brine_wave_frequency(k * (1 + step), depth) - brine_wave_frequency(k * (1 - step), depth)) /
+    return (brine_wave_frequency(k * (1 + step), depth) -
+            brine_wave_frequency(k * (1 - step), depth)) /
            (2 * step * k);
 }

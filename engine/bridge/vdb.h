@@ -55,11 +55,14 @@ typedef struct brine_baked_grid {
     brine_leaves leaves;
 } brine_baked_grid;
 
-/* A level set's voxels are active within its band, and those of other grids where they are not 0. */
-bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, brine_error *error);
+/* A level set's voxels are active within its band, and those of other grids where they are not 0.
+ */
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
+                     brine_error *error);
 
 /* Meshes the zero crossings, and keeps the faces whose centres lie in `box`. */
-brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box, brine_error *error);
+brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box,
+                               brine_error *error);
 
 #ifdef __cplusplus
 }

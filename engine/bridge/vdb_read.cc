@@ -111,7 +111,9 @@ using VectorGrids = openvdb::TypeList<openvdb::Vec3SGrid, openvdb::Vec3DGrid, op
 void describe(Entry &entry, const openvdb::GridBase &grid) {
     const auto nothing = [](const auto &) {};
     brine_grid_header &header = entry.header;
-    header.components = grid.apply<ScalarGrids>(nothing) ? 1 : grid.apply<VectorGrids>(nothing) ? 3 : 0;
+    header.components = grid.apply<ScalarGrids>(nothing)   ? 1
+                        : grid.apply<VectorGrids>(nothing) ? 3
+                                                           : 0;
     entry.type = grid.valueType();
     if (entry.type.rfind("pt", 0) == 0)
         entry.type = "points";
@@ -122,7 +124,8 @@ void describe(Entry &entry, const openvdb::GridBase &grid) {
                         : declared == openvdb::GRID_FOG_VOLUME ? BRINE_GRID_FOG
                         : declared == openvdb::GRID_STAGGERED  ? BRINE_GRID_STAGGERED
                                                                : BRINE_GRID_UNKNOWN;
-    header.is_spatial = declared == openvdb::GRID_STAGGERED || grid.getVectorType() != openvdb::VEC_INVARIANT;
+    header.is_spatial =
+        declared == openvdb::GRID_STAGGERED || grid.getVectorType() != openvdb::VEC_INVARIANT;
 }
 
 void list_grids(brine_vdb_file &file) {
@@ -152,13 +155,15 @@ float component_of(const Value &value, int component) {
 
 template <typename Value>
 void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
-    const auto *values = static_cast<const Value *>(static_cast<const brine_vdb_file *>(user)->leaf_values[leaf]);
+    const auto *values =
+        static_cast<const Value *>(static_cast<const brine_vdb_file *>(user)->leaf_values[leaf]);
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
         voxels[i] = component_of(values[i], component);
 }
 
 brine_coordinate leaf_place(const openvdb::Coord &voxel) {
-    const openvdb::CoordBBox allowed(openvdb::Coord(-BRINE_VOXEL_LIMIT), openvdb::Coord(BRINE_VOXEL_LIMIT));
+    const openvdb::CoordBBox allowed(openvdb::Coord(-BRINE_VOXEL_LIMIT),
+                                     openvdb::Coord(BRINE_VOXEL_LIMIT));
     if (!allowed.isInside(voxel))
         throw std::runtime_error("it has voxels more than 2^29 from the origin");
     return brine::from_coord(voxel >> 3);
@@ -175,9 +180,10 @@ void collect(brine_vdb_file &file, const Grid &grid) {
         if (openvdb::math::isExactlyEqual(*tile, grid.background()))
             continue;
         const openvdb::CoordBBox box = tile.getBoundingBox();
-        file.tiles.push_back({leaf_place(box.min()),
-                              box.dim().x() / 8,
-                              {component_of(*tile, 0), component_of(*tile, 1), component_of(*tile, 2)}});
+        file.tiles.push_back(
+            {leaf_place(box.min()),
+             box.dim().x() / 8,
+             {component_of(*tile, 0), component_of(*tile, 1), component_of(*tile, 2)}});
     }
     for (int c = 0; c < 3; c++)
         file.grid.leaves.background[c] = component_of(grid.background(), c);
@@ -186,7 +192,8 @@ void collect(brine_vdb_file &file, const Grid &grid) {
 
 brine_affine map_of(const openvdb::math::Transform &transform) {
     if (!transform.isLinear())
-        throw std::runtime_error("its transform is not linear (a frustum grid?); resample it first");
+        throw std::runtime_error(
+            "its transform is not linear (a frustum grid?); resample it first");
     const openvdb::Mat4d matrix = transform.baseMap()->getAffineMap()->getMat4();
     brine_affine map{};
     for (int row = 0; row < 3; row++)

@@ -30,7 +30,8 @@ void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
         for (openvdb::Index i = 0; i < BRINE_LEAF_VOXELS; i++) {
             component_of(values[i], c) = voxels[i];
             if (is_active(baked, voxels[i]) &&
-                brine_span_holds(&baked.bounds, brine::from_coord(origin + Leaf::offsetToLocalCoord(i))))
+                brine_span_holds(&baked.bounds,
+                                 brine::from_coord(origin + Leaf::offsetToLocalCoord(i))))
                 leaf.setValueOn(i);
         }
     }
@@ -41,13 +42,15 @@ typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord
     using Value = typename Grid::ValueType;
     const brine_leaves &leaves = baked.leaves;
     auto grid = Grid::create(Value(leaves.background[0]));
-    for (const brine_tile_fill *tile = leaves.tiles; tile < leaves.tiles + leaves.tile_count; tile++) {
+    for (const brine_tile_fill *tile = leaves.tiles; tile < leaves.tiles + leaves.tile_count;
+         tile++) {
         const openvdb::Coord first = (brine::to_coord(tile->first) << 3) - shift;
         Value value{};
         bool active = false;
         for (int c = 0; c < openvdb::VecTraits<Value>::Size; c++)
             active |= is_active(baked, component_of(value, c) = tile->value[c]);
-        grid->tree().sparseFill(openvdb::CoordBBox::createCube(first, 8 * tile->size), value, active);
+        grid->tree().sparseFill(openvdb::CoordBBox::createCube(first, 8 * tile->size), value,
+                                active);
     }
     auto accessor = grid->getAccessor();
     for (size_t i = 0; i < leaves.count; i++)
@@ -85,11 +88,13 @@ struct CheckedArchive : openvdb::io::Archive {
 
 } // namespace
 
-openvdb::FloatGrid::Ptr brine::make_float_grid(const brine_baked_grid &baked, const openvdb::Coord &shift) {
+openvdb::FloatGrid::Ptr brine::make_float_grid(const brine_baked_grid &baked,
+                                               const openvdb::Coord &shift) {
     return make_grid<openvdb::FloatGrid>(baked, shift);
 }
 
-bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, brine_error *error) {
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
+                     brine_error *error) {
     return brine::guarded("cannot write", error, [&] {
         openvdb::initialize();
         openvdb::GridPtrVec finished;

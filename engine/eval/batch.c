@@ -154,7 +154,8 @@ static void store_results(const brine_sampler *sampler, const window *window, co
         size_t first = window->first * components;
         for (size_t c = 0; c < components; c++) {
             if (result->values)
-                store_lane(result->values + first + c, components, lanes->value[c], runs, run_count);
+                store_lane(result->values + first + c, components, lanes->value[c], runs,
+                           run_count);
             for (size_t axis = 0; axis < 3 && result->gradients; axis++)
                 store_lane(result->gradients + 3 * (first + c) + axis, 3 * components,
                            lanes->gradient[c][axis], runs, run_count);
@@ -166,7 +167,8 @@ static void store_results(const brine_sampler *sampler, const window *window, co
 
 static void run_in_order(brine_sampler *sampler, const window *window, const brine_tape *tape) {
     for (size_t done = 0; done < window->count; done += sampler->block) {
-        size_t count = window->count - done < sampler->block ? window->count - done : sampler->block;
+        size_t count =
+            window->count - done < sampler->block ? window->count - done : sampler->block;
         load_samples(sampler, window->batch, window->first + done, count, 0);
         if (window->first + done + count < window->batch->count)
             brine_pad_frame(&sampler->slots[0].frame, count);
@@ -184,8 +186,9 @@ static void run_list(brine_sampler *sampler, const window *window, const brine_t
         while (count < sampler->block && (rest.count || rest.next_plus_one)) {
             if (!rest.count)
                 rest = sampler->runs[rest.next_plus_one - 1];
-            uint16_t taken =
-                rest.count < sampler->block - count ? rest.count : (uint16_t)(sampler->block - count);
+            uint16_t taken = rest.count < sampler->block - count
+                                 ? rest.count
+                                 : (uint16_t)(sampler->block - count);
             load_samples(sampler, window->batch, window->first + rest.first, taken, count);
             loaded[run_count++] = (brine_run){rest.first, taken, 0};
             rest.first += taken;
@@ -221,7 +224,8 @@ static size_t choose_lattice(const brine_sampler *sampler, const window *window,
     for (int axis = 0; axis < 3; axis++)
         longest = brine_max(longest, window->box.high[axis] - window->box.low[axis]);
     int last = (int)brine_max(brine_level_above(longest), sampler->finest_level) + 1;
-    lattice->level = (int)brine_max(brine_level_above(longest / (double)budget), sampler->finest_level);
+    lattice->level =
+        (int)brine_max(brine_level_above(longest / (double)budget), sampler->finest_level);
     for (; lattice->level <= last; lattice->level++) {
         double cells = cover(lattice, &window->box);
         if (cells <= (double)budget)
@@ -259,8 +263,11 @@ static void find_cells(const window *window, const lattice *lattice, size_t firs
 }
 
 /* Links each cell's runs into a list that starts at heads[cell]. */
-static void link_runs(brine_run *runs, const window *window, const lattice *lattice, uint16_t *heads) {
-    enum { CHUNK = 1024 };
+static void link_runs(brine_run *runs, const window *window, const lattice *lattice,
+                      uint16_t *heads) {
+    enum {
+        CHUNK = 1024
+    };
     int32_t cells[1 + CHUNK] = {-1}; /* each sample's, after that of the one before the chunk */
     uint16_t run_count = 0;
     for (size_t done = 0; done < window->count; done += CHUNK) {
@@ -277,7 +284,8 @@ static void link_runs(brine_run *runs, const window *window, const lattice *latt
         cells[0] = cells[count];
     }
     for (size_t i = 0; i < run_count; i++)
-        runs[i].count = (uint16_t)((i + 1 < run_count ? runs[i + 1].first : window->count) - runs[i].first);
+        runs[i].count =
+            (uint16_t)((i + 1 < run_count ? runs[i + 1].first : window->count) - runs[i].first);
 }
 
 static const brine_tape *tape_for(brine_sampler *sampler, const window *window,
@@ -297,7 +305,8 @@ static void run_by_cell(brine_sampler *sampler, const window *window) {
     size_t cell_count = choose_lattice(sampler, window, &lattice);
     if (cell_count <= 1) {
         run_in_order(sampler, window,
-                     cell_count ? tape_for(sampler, window, &lattice, 0) : &sampler->snapshot->tape);
+                     cell_count ? tape_for(sampler, window, &lattice, 0)
+                                : &sampler->snapshot->tape);
         return;
     }
     uint16_t heads[BRINE_WINDOW / SAMPLES_PER_CELL] = {0};
@@ -312,7 +321,9 @@ bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *ba
     const brine_tape *whole = &sampler->snapshot->tape;
     bool sorts = whole->choices && sampler->prunes;
     /* A short tape gains more from a window that stays in cache than from smaller cells. */
-    size_t size = !sorts ? sampler->block : whole->count < LONG_TAPE ? BRINE_WINDOW / 4 : BRINE_WINDOW;
+    size_t size = !sorts                     ? sampler->block
+                  : whole->count < LONG_TAPE ? BRINE_WINDOW / 4
+                                             : BRINE_WINDOW;
     for (size_t first = 0; first < batch->count; first += size) {
         window window = {batch, results, first, batch->count - first, .most_width = 0};
         window.count = window.count < size ? window.count : size;

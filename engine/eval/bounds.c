@@ -6,7 +6,11 @@
 
 #define OPEN_SIDE 1e8 /* metres: whatever reaches this far is taken to be endless */
 
-enum { QUEUE_SIZE = 512, MOST_SPLITS = 3000, STEP_BUDGET = 3000000 };
+enum {
+    QUEUE_SIZE = 512,
+    MOST_SPLITS = 3000,
+    STEP_BUDGET = 3000000
+};
 
 typedef struct search {
     brine_sampler *sampler;
@@ -16,8 +20,8 @@ typedef struct search {
 } search;
 
 static bool may_be_occupied(const search *search, const brine_box *box) {
-    const brine_range *range =
-        brine_sampler_range(search->sampler, search->output, &(brine_region){*box, {0, search->width}});
+    const brine_range *range = brine_sampler_range(search->sampler, search->output,
+                                                   &(brine_region){*box, {0, search->width}});
     if (brine_program_is_surface(search->sampler->program, search->output))
         return range->value[0].low <= 0 && range->value[0].high >= 0;
     for (int c = 0; c < 3; c++)
@@ -51,7 +55,8 @@ static size_t outermost(const search *search, brine_box *queue, size_t count) {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
         if (search->sign * (*side_of(search, &queue[i], search->sign) -
-                            *side_of(search, &queue[best], search->sign)) >= 0)
+                            *side_of(search, &queue[best], search->sign)) >=
+            0)
             best = i;
     return best;
 }
@@ -67,7 +72,8 @@ static bool trim_boxes(const search *search, brine_box *bounds, size_t splits) {
         queue[best] = queue[--count];
         int longest = 0;
         for (int axis = 1; axis < 3; axis++)
-            if (halves->high[axis] - halves->low[axis] > halves->high[longest] - halves->low[longest])
+            if (halves->high[axis] - halves->low[axis] >
+                halves->high[longest] - halves->low[longest])
                 longest = axis;
         halves[0].high[longest] = halves[1].low[longest] =
             (halves->low[longest] + halves->high[longest]) / 2;

@@ -5,7 +5,8 @@
 
 void brine_copy_input(const brine_call *call, size_t input) {
     const brine_lanes *from = call->inputs[input], *to = call->result;
-    size_t bytes = (call->count + BRINE_MAX_LANES - 1) / BRINE_MAX_LANES * BRINE_MAX_LANES * sizeof(float);
+    size_t bytes =
+        (call->count + BRINE_MAX_LANES - 1) / BRINE_MAX_LANES * BRINE_MAX_LANES * sizeof(float);
     for (int c = 0; c < brine_components(call->node); c++) {
         memcpy(to->value[c], from->value[c], bytes);
         for (int axis = 0; axis < 3 && call->gradient; axis++)
@@ -28,7 +29,8 @@ bool brine_infer_like_first(const brine_node *node, brine_traits *traits, brine_
 }
 
 const brine_node *brine_channel_alike(brine_builder *builder, const brine_node *node,
-                                      const char *name, const brine_node *const *inputs, bool found) {
+                                      const char *name, const brine_node *const *inputs,
+                                      bool found) {
     brine_node model = *node;
     model.inputs = inputs;
     return found ? brine_make_like(builder, &model) : NULL;

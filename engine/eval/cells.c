@@ -8,7 +8,7 @@ enum {
     SLOTS = 1 << 16,
     MOST_CELLS = SLOTS / 3,
     SPARE_ENTRIES = 1 << 18,
-    ANCESTORS = 4, /* two at the next levels, then two at the next even ones */
+    ANCESTORS = 4,   /* two at the next levels, then two at the next even ones */
     SHORT_TAPE = 16, /* one this short is bounded directly, with no ancestors */
 };
 
@@ -50,17 +50,23 @@ static brine_region region_of(const brine_cells *cells, const brine_cell_key *ke
     return region;
 }
 
-/* Keys are read member by member: a wider load would wait for the stores that have just made one. */
+/* Keys are read member by member: a wider load would wait for the stores that have just made one.
+ */
 static inline uint64_t traits_of(const brine_cell_key *key) {
-    return (uint64_t)(((key->level * 16 + key->flatness) * 512 + key->least_width) * 512 + key->most_width) * 65537 + (uint64_t)key->output;
+    return (uint64_t)(((key->level * 16 + key->flatness) * 512 + key->least_width) * 512 +
+                      key->most_width) *
+               65537 +
+           (uint64_t)key->output;
 }
 
 static inline bool same_cell(const brine_cell_key *a, const brine_cell_key *b) {
-    return a->index[0] == b->index[0] && a->index[1] == b->index[1] && a->index[2] == b->index[2] && traits_of(a) == traits_of(b);
+    return a->index[0] == b->index[0] && a->index[1] == b->index[1] && a->index[2] == b->index[2] &&
+           traits_of(a) == traits_of(b);
 }
 
 static inline uint16_t *slot_for(const brine_cells *cells, const brine_cell_key *key) {
-    uint64_t words[] = {(uint64_t)key->index[0], (uint64_t)key->index[1], (uint64_t)key->index[2], traits_of(key)};
+    uint64_t words[] = {(uint64_t)key->index[0], (uint64_t)key->index[1], (uint64_t)key->index[2],
+                        traits_of(key)};
     uint64_t hash = words[0] * 0x9e3779b97f4a7c15U + words[1] * 0xc2b2ae3d27d4eb4fU +
                     words[2] * 0x165667b19e3779f9U + words[3] * 0xd6e8feb86659fd93U;
     for (uint64_t i = ((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U) >> 40;; i++) {
@@ -80,7 +86,8 @@ static brine_tape keep_tape(brine_cells *cells, const brine_tape *parent) {
     return tape;
 }
 
-static const brine_cell *add(brine_cells *cells, const brine_cell_key *key, const brine_tape *parent) {
+static const brine_cell *add(brine_cells *cells, const brine_cell_key *key,
+                             const brine_tape *parent) {
     brine_region region = region_of(cells, key);
     brine_bound_tape(&cells->pruner, parent, &region);
     const brine_range *range =

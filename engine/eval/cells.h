@@ -4,12 +4,15 @@
 
 #include "engine/eval/snapshot.h"
 
-enum { BRINE_FINEST_LEVEL = -20, BRINE_COARSEST_LEVEL = 42 };
+enum {
+    BRINE_FINEST_LEVEL = -20,
+    BRINE_COARSEST_LEVEL = 42
+};
 
 typedef struct brine_cell_key {
     int64_t index[3];
     int16_t level;
-    int16_t flatness; /* y is this many levels finer, for rays that skim the water */
+    int16_t flatness;                /* y is this many levels finer, for rays that skim the water */
     int16_t least_width, most_width; /* from brine_width_class */
     int16_t output;                  /* whose range is kept */
 } brine_cell_key;

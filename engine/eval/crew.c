@@ -33,7 +33,8 @@ typedef struct shift {
 static void run_task(void *user, size_t index, int worker) {
     shift *shift = user;
     brine_error error;
-    if (index > shift->first_failure || shift->task(shift->user, index, shift->crew->samplers[worker], &error))
+    if (index > shift->first_failure ||
+        shift->task(shift->user, index, shift->crew->samplers[worker], &error))
         return;
     pthread_mutex_lock(&shift->lock);
     if (index < shift->first_failure) {

@@ -48,8 +48,8 @@ static bool bring(linker *linker, uint32_t scope, uint32_t *source) {
         return add_move(linker, BRINE_STEP_SCATTER, scope, source);
     return bring(linker, steps[scope].gate, source) &&
            add_move(linker,
-                    brine_step_makes_frame(&from) ? BRINE_STEP_GATHER_FRAME : BRINE_STEP_GATHER, scope,
-                    source);
+                    brine_step_makes_frame(&from) ? BRINE_STEP_GATHER_FRAME : BRINE_STEP_GATHER,
+                    scope, source);
 }
 
 static bool reads_frame(const brine_step *step) {

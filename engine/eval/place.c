@@ -6,7 +6,10 @@
 
 /* Each scope keeps a copy of its frame, so nesting is limited; deeper inputs run ungated. An input
  * that is gated off only where a mask is 1 rarely saves much, and gives up first. */
-enum { MAX_SCOPE_DEPTH = 64, MAX_DEPTH_BELOW_ONE = 4 };
+enum {
+    MAX_SCOPE_DEPTH = 64,
+    MAX_DEPTH_BELOW_ONE = 4
+};
 
 /* What a user needs of a node. */
 typedef struct demand {
@@ -94,7 +97,8 @@ static bool enter_gate(placer *placer, brine_gate test, uint32_t mask, uint32_t 
     uint32_t depth = placer->notes.items[*scope].scope_depth;
     if (depth >= (test == BRINE_IF_BELOW_ONE ? MAX_DEPTH_BELOW_ONE : MAX_SCOPE_DEPTH))
         return true;
-    brine_step gate = {.kind = BRINE_STEP_GATE, .input_count = 1, .gate = *scope, .detail = (int)test};
+    brine_step gate = {
+        .kind = BRINE_STEP_GATE, .input_count = 1, .gate = *scope, .detail = (int)test};
     uint32_t identity[] = {*scope, mask, test};
     if (!share_step(placer, BRINE_KEY_OF(identity), gate, scope))
         return false;
@@ -160,14 +164,18 @@ static bool place_inputs(placer *placer, uint32_t index) {
 }
 
 static bool enter_nudge(placer *placer, int direction, demand *demand) {
-    brine_step nudge = {
-        .kind = BRINE_STEP_NUDGE, .frame = demand->frame, .gate = demand->scope, .detail = direction};
+    brine_step nudge = {.kind = BRINE_STEP_NUDGE,
+                        .frame = demand->frame,
+                        .gate = demand->scope,
+                        .detail = direction};
     uint32_t identity[] = {demand->frame, (uint32_t)direction};
     return share_step(placer, BRINE_KEY_OF(identity), nudge, &demand->frame);
 }
 
 static bool place_difference(placer *placer, uint32_t index) {
-    enum { TAPS = 7 };
+    enum {
+        TAPS = 7
+    };
     brine_tape_plan *plan = placer->plan;
     const brine_step whole = *step_at(placer, index);
     step_at(placer, index)->kind = BRINE_STEP_DIFFERENCE;
@@ -177,11 +185,15 @@ static bool place_difference(placer *placer, uint32_t index) {
         return brine_fail_memory(placer->error);
     plan->inputs.count += TAPS;
     for (int tap = 0; tap < TAPS; tap++) {
-        demand demand = {whole.node, whole.frame, whole.gate, whole.time_shift,
-                         .true_distance = whole.true_distance, .differenced = true};
+        demand demand = {whole.node,
+                         whole.frame,
+                         whole.gate,
+                         whole.time_shift,
+                         .true_distance = whole.true_distance,
+                         .differenced = true};
         uint32_t source = 0;
-        if ((tap && !enter_nudge(placer, tap - 1, &demand)) || !instantiate(placer, demand, &source) ||
-            !place_inputs(placer, source))
+        if ((tap && !enter_nudge(placer, tap - 1, &demand)) ||
+            !instantiate(placer, demand, &source) || !place_inputs(placer, source))
             return false;
         set_input(placer, index, (size_t)tap, source);
     }

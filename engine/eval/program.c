@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_STEPS = 2000000 };
+enum {
+    MAX_STEPS = 2000000
+};
 
 bool brine_add_step(brine_tape_plan *plan, brine_step step, uint32_t *index, brine_error *error) {
     if (plan->steps.count == MAX_STEPS)
@@ -30,7 +32,8 @@ void brine_tape_plan_release(brine_tape_plan *plan) {
 }
 
 /* "surface.velocity" is a channel of the output "surface", unless an output has that whole name. */
-static const brine_node *lower_output(brine_program *program, const char *name, brine_error *error) {
+static const brine_node *lower_output(brine_program *program, const char *name,
+                                      brine_error *error) {
     const brine_node *node = brine_graph_output(program->graph, name, error);
     const char *dot = name && !node ? strchr(name, '.') : NULL;
     if (dot) {

@@ -56,7 +56,9 @@ struct brine_program {
     brine_tape_plan plan;
 };
 
-enum { BRINE_FRAME_LANES = 8 }; /* three positions of two lanes each, width and time offset */
+enum {
+    BRINE_FRAME_LANES = 8
+}; /* three positions of two lanes each, width and time offset */
 
 static inline bool brine_step_makes_frame(const brine_step *step) {
     return step->kind < BRINE_STEP_GATE;
@@ -66,7 +68,8 @@ static inline bool brine_step_makes_value(const brine_step *step) {
     return step->kind > BRINE_STEP_GATE;
 }
 
-static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan, const brine_step *step) {
+static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan,
+                                                const brine_step *step) {
     return plan->inputs.items + step->first_input;
 }
 

@@ -2,7 +2,8 @@
 
 #include "engine/base/affine.h"
 
-bool brine_pruner_start(brine_pruner *pruner, const brine_tape_plan *plan, const void *const *states) {
+bool brine_pruner_start(brine_pruner *pruner, const brine_tape_plan *plan,
+                        const void *const *states) {
     size_t count = plan->steps.count;
     *pruner = (brine_pruner){.plan = plan,
                              .states = states,
@@ -41,7 +42,8 @@ static void tidy_range(brine_range *range, int components) {
     brine_interval value = {0};
     for (int c = 0; c < 3; c++) {
         if (c < components)
-            value = (brine_interval){brine_max(range->value[c].low, -INFINITY), brine_min(range->value[c].high, INFINITY)};
+            value = (brine_interval){brine_max(range->value[c].low, -INFINITY),
+                                     brine_min(range->value[c].high, INFINITY)};
         range->value[c] = value;
     }
     range->lipschitz = brine_min(range->lipschitz, INFINITY);
@@ -49,8 +51,10 @@ static void tidy_range(brine_range *range, int components) {
 
 static void tidy_region(brine_region *region) {
     for (int axis = 0; axis < 3; axis++) {
-        region->box.low[axis] = brine_min(brine_max(region->box.low[axis], -BRINE_HUGE), BRINE_HUGE);
-        region->box.high[axis] = brine_max(brine_min(region->box.high[axis], BRINE_HUGE), -BRINE_HUGE);
+        region->box.low[axis] =
+            brine_min(brine_max(region->box.low[axis], -BRINE_HUGE), BRINE_HUGE);
+        region->box.high[axis] =
+            brine_max(brine_min(region->box.high[axis], BRINE_HUGE), -BRINE_HUGE);
     }
 }
 

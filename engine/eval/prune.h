@@ -3,7 +3,11 @@
 
 #include "engine/eval/program.h"
 
-typedef enum brine_gate_state { BRINE_GATE_VARIES, BRINE_GATE_OPEN, BRINE_GATE_SHUT } brine_gate_state;
+typedef enum brine_gate_state {
+    BRINE_GATE_VARIES,
+    BRINE_GATE_OPEN,
+    BRINE_GATE_SHUT
+} brine_gate_state;
 
 typedef struct brine_entry {
     uint32_t step;
@@ -35,13 +39,15 @@ typedef struct brine_pruner {
     bool *needed; /* by step; all false between calls */
 } brine_pruner;
 
-bool brine_pruner_start(brine_pruner *pruner, const brine_tape_plan *plan, const void *const *states);
+bool brine_pruner_start(brine_pruner *pruner, const brine_tape_plan *plan,
+                        const void *const *states);
 void brine_pruner_release(brine_pruner *pruner);
 
 /* Leaves each step's range in pruner->bounds. The region must lie in the tape's own. */
 void brine_bound_tape(brine_pruner *pruner, const brine_tape *tape, const brine_region *region);
 
-/* The same, one entry at a time, for a caller that prepares steps as they turn out to be reached. */
+/* The same, one entry at a time, for a caller that prepares steps as they turn out to be reached.
+ */
 void brine_bound_start(brine_pruner *pruner, const brine_region *region);
 bool brine_bound_reaches(const brine_pruner *pruner, uint32_t step);
 void brine_bound_entry(brine_pruner *pruner, brine_entry entry);

@@ -1,19 +1,21 @@
 /* First hits. Rays advance together, one sample each per round, so that every round is one batch.
  * A ray skips the cells whose range rules the surface out. In the others, each sample clears the
  * ray on both sides as far as the Lipschitz bound allows. A step aims to leave no gap between two
- * samples' clearances, and is taken back if it does. Where the bound is cautious, a step may instead
- * go as far as the surface seems to be, up to half the feature size. A change of sign is then
- * narrowed by regula falsi. */
+ * samples' clearances, and is taken back if it does. Where the bound is cautious, a step may
+ * instead go as far as the surface seems to be, up to half the feature size. A change of sign is
+ * then narrowed by regula falsi. */
 #include "engine/eval/sampler.h"
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
 
-#define FURTHEST 1e9   /* metres */
-#define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
+#define FURTHEST 1e9    /* metres */
+#define CAUTION 0.15    /* a step allows for the field to fall this much faster than it did */
 #define LEAST_STEP 1e-5 /* metres, for a ray without width */
 
-enum { MOST_REFINEMENTS = 24 };
+enum {
+    MOST_REFINEMENTS = 24
+};
 
 typedef struct mark {
     double distance, value;
@@ -53,15 +55,18 @@ static double coordinate(const march *march, int axis) {
 
 /* The cell at the ray's place and level; also sets where the ray leaves it. */
 static const brine_cell *enter_cell(brine_sampler *sampler, size_t output, march *march) {
-    brine_cell_key key = {.level = (int16_t)march->level, .flatness = march->flatness, .output = (int16_t)output};
+    brine_cell_key key = {
+        .level = (int16_t)march->level, .flatness = march->flatness, .output = (int16_t)output};
     double exit = march->end;
     for (int axis = 0; axis < 3; axis++) {
         int level = brine_cell_level(&key, axis);
         double along = coordinate(march, axis) * brine_power_of_two(-level);
         key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
-        double wall = (double)(key.index[axis] + (march->direction[axis] > 0)) * brine_power_of_two(level);
+        double wall =
+            (double)(key.index[axis] + (march->direction[axis] > 0)) * brine_power_of_two(level);
         if (march->direction[axis] != 0)
-            exit = brine_min(exit, (wall - march->ray->origin[axis]) * march->inverse_direction[axis]);
+            exit =
+                brine_min(exit, (wall - march->ray->origin[axis]) * march->inverse_direction[axis]);
     }
     march->cell_exit = brine_max(exit, march->distance) + LEAST_STEP / 4 + 1e-9 * march->distance;
     key.least_width = brine_width_class((float)width_at(march, march->distance));
@@ -83,7 +88,8 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
         }
         double detail = brine_max(least_step(march), brine_min(cell->feature_size / 2, 1));
         if (brine_power_of_two(march->level) <= steps_per_cell(march) * detail) {
-            march->inverse_lipschitz = 1 / brine_clamp(cell->lipschitz, 1e-30, march->ray->trust_distance ? 1 : INFINITY);
+            march->inverse_lipschitz =
+                1 / brine_clamp(cell->lipschitz, 1e-30, march->ray->trust_distance ? 1 : INFINITY);
             march->feature_size = cell->feature_size;
             return true;
         }
@@ -111,8 +117,8 @@ static bool refine(march *march, mark sample) {
 
 static bool leaves_gap(const march *march, mark sample) {
     double cleared = (march->before.value + sample.value) * march->inverse_lipschitz;
-    return march->fallback > 0 &&
-           (sample.value <= 0 || sample.distance - march->before.distance > cleared + least_step(march));
+    return march->fallback > 0 && (sample.value <= 0 || sample.distance - march->before.distance >
+                                                            cleared + least_step(march));
 }
 
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample) {
@@ -128,10 +134,12 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
             return true;
     }
     double clear = sample.value * march->inverse_lipschitz;
-    double likely = brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    double likely =
+        brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
     double room = march->ray->trust_distance ? INFINITY : march->cell_exit - march->distance;
     double safe = brine_max(brine_min(brine_max(clear, likely), room), least);
-    double bold = (2 * clear + least) / brine_max(1 + fall * march->inverse_lipschitz + CAUTION, 0.25);
+    double bold =
+        (2 * clear + least) / brine_max(1 + fall * march->inverse_lipschitz + CAUTION, 0.25);
     bold = brine_min(bold, room);
     march->fallback = bold > safe ? brine_min(march->distance + safe, march->end) : 0;
     march->distance = brine_min(march->distance + brine_max(bold, safe), march->end);
@@ -141,7 +149,8 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
 static bool advance(brine_sampler *sampler, size_t output, march *march, double value) {
     if (march->side == 0) {
         march->side = value < 0 ? -1 : 1;
-        march->level = brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
+        march->level =
+            brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
         march->before.distance = march->distance;
     }
     mark sample = {march->distance, value * march->side};
@@ -171,8 +180,9 @@ static bool start(march *march, const brine_ray *ray, const brine_box *bounds, d
                 return false;
             continue;
         }
-        brine_interval inside = brine_between((bounds->low[axis] - origin) * march->inverse_direction[axis],
-                                              (bounds->high[axis] - origin) * march->inverse_direction[axis]);
+        brine_interval inside =
+            brine_between((bounds->low[axis] - origin) * march->inverse_direction[axis],
+                          (bounds->high[axis] - origin) * march->inverse_direction[axis]);
         march->distance = brine_max(march->distance, inside.low);
         march->end = brine_min(march->end, inside.high);
     }
@@ -184,7 +194,8 @@ static bool start(march *march, const brine_ray *ray, const brine_box *bounds, d
 static bool check_ray(const brine_ray *ray, brine_error *error) {
     double length = brine_length(ray->direction);
     if (!(brine_length(ray->origin) <= BRINE_WORLD_LIMIT && length > 0 && isfinite(length)))
-        return brine_fail(error, "a ray needs a finite origin, and a finite direction that is not 0");
+        return brine_fail(error,
+                          "a ray needs a finite origin, and a finite direction that is not 0");
     if (!(ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0))
         return brine_fail(error, "a ray's reach, width and spread must be at least 0");
     return true;

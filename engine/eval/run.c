@@ -78,7 +78,8 @@ static void select_samples(const brine_call *call, brine_gate test, brine_scope 
         vint passes = test == BRINE_IF_BELOW_ONE  ? mask < 1
                       : test == BRINE_IF_POSITIVE ? mask > 0
                                                   : ~(mask > 0);
-        count += vcompress(scope->indices + count, vlane_numbers() + (int32_t)i, passes & vwithin(i, call->count));
+        count += vcompress(scope->indices + count, vlane_numbers() + (int32_t)i,
+                           passes & vwithin(i, call->count));
     }
     if (count)
         vstore_int(scope->indices + count, (vint){0} + scope->indices[count - 1]);
@@ -86,7 +87,8 @@ static void select_samples(const brine_call *call, brine_gate test, brine_scope 
     scope->all = count == call->count;
 }
 
-static void run_gate(const brine_call *call, const brine_entry *entry, brine_gate test, brine_scope *scope) {
+static void run_gate(const brine_call *call, const brine_entry *entry, brine_gate test,
+                     brine_scope *scope) {
     if (entry->gate_state == BRINE_GATE_VARIES && call->count) {
         select_samples(call, test, scope);
         return;

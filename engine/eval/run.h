@@ -12,7 +12,8 @@ BRINE_INLINE void brine_pad_frame(const brine_frame *frame, size_t count) {
     if (count % BRINE_LANES == 0)
         return;
     for (int axis = 0; axis < 3; axis++)
-        vstore_double(frame->position[axis] + count, vdouble_splat(frame->position[axis][count - 1]));
+        vstore_double(frame->position[axis] + count,
+                      vdouble_splat(frame->position[axis][count - 1]));
     vstore(frame->width + count, vsplat(frame->width[count - 1]));
     if (frame->time_offset)
         vstore(frame->time_offset + count, vsplat(frame->time_offset[count - 1]));

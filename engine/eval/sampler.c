@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { SCRATCH_BUDGET = 32 << 20 }; /* bytes; a program that holds many results takes short blocks */
+enum {
+    SCRATCH_BUDGET = 32 << 20
+}; /* bytes; a program that holds many results takes short blocks */
 
 static void bind_lanes(brine_lanes *lanes, const brine_step *step, float *first, size_t stride) {
     size_t components = (size_t)brine_components(step->node);
@@ -112,8 +114,8 @@ static bool check_sample(const brine_sampler *sampler, const brine_batch *batch,
     double p[] = {batch->x[i], batch->y[i], batch->z[i]};
     for (int axis = 0; axis < 3; axis++) {
         if (!(fabs(p[axis]) <= BRINE_WORLD_LIMIT))
-            return brine_fail(error, "the position (%g, %g, %g) is not within %g m of the origin", p[0],
-                              p[1], p[2], BRINE_WORLD_LIMIT);
+            return brine_fail(error, "the position (%g, %g, %g) is not within %g m of the origin",
+                              p[0], p[1], p[2], BRINE_WORLD_LIMIT);
         if (p[axis] < options->region.low[axis] || p[axis] > options->region.high[axis])
             return brine_fail(error, "the position (%g, %g, %g) is outside the snapshot's region",
                               p[0], p[1], p[2]);
@@ -122,7 +124,8 @@ static bool check_sample(const brine_sampler *sampler, const brine_batch *batch,
         return brine_fail(error, "a width must be finite and at least 0, not %g", batch->width[i]);
     if (batch->time_offset && !(batch->time_offset[i] >= (float)options->shutter.low &&
                                 batch->time_offset[i] <= (float)options->shutter.high))
-        return brine_fail(error, "the time offset %g is outside the shutter", batch->time_offset[i]);
+        return brine_fail(error, "the time offset %g is outside the shutter",
+                          batch->time_offset[i]);
     return true;
 }
 

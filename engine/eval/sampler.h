@@ -4,8 +4,8 @@
 #include "engine/graph/context.h"
 
 enum {
-    BRINE_MAX_LANES = 16,    /* the widest vector, in samples */
-    BRINE_WINDOW = 1 << 15,  /* samples that are sorted into cells together */
+    BRINE_MAX_LANES = 16,   /* the widest vector, in samples */
+    BRINE_WINDOW = 1 << 15, /* samples that are sorted into cells together */
 };
 
 /* The samples that pass a gate. */

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { UNSEEN = 0, MAX_LANES_PER_STEP = 12 };
+enum {
+    UNSEEN = 0,
+    MAX_LANES_PER_STEP = 12
+};
 
 /* A step needs its inputs, its frame and its gate. */
 static uint32_t dependency(const brine_tape_plan *plan, const brine_step *step, uint32_t i) {

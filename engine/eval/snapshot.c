@@ -49,7 +49,8 @@ static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
 
 static bool prepare_step(brine_snapshot *snapshot, uint32_t index, brine_error *error) {
     const brine_step *step = &snapshot->program->plan.steps.items[index];
-    if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) || !step->node->type->prepare)
+    if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) ||
+        !step->node->type->prepare)
         return true;
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
@@ -99,7 +100,8 @@ static bool check_options(const brine_snapshot_options *options, brine_error *er
     if (!brine_check_options(options->size, sizeof *options, "brine_snapshot_defaults", error))
         return false;
     if (!(fabs(options->time) <= TIME_LIMIT))
-        return brine_fail(error, "the time must be within %g s of 0, not %g", TIME_LIMIT, options->time);
+        return brine_fail(error, "the time must be within %g s of 0, not %g", TIME_LIMIT,
+                          options->time);
     brine_interval shutter = options->shutter;
     if (!(shutter.low <= shutter.high && brine_magnitude(shutter) <= TIME_LIMIT))
         return brine_fail(error, "the shutter must be finite, and open before it closes");
@@ -110,7 +112,8 @@ static bool prepare(brine_snapshot *snapshot, brine_error *error) {
     const brine_program *program = snapshot->program;
     brine_box world = brine_box_world();
     snapshot->options.region = brine_box_intersection(&snapshot->options.region, &world);
-    snapshot->states = brine_arena_allocate(&snapshot->arena, program->plan.steps.count, sizeof(void *));
+    snapshot->states =
+        brine_arena_allocate(&snapshot->arena, program->plan.steps.count, sizeof(void *));
     snapshot->geometries =
         brine_arena_allocate(&snapshot->arena, program->request_count, sizeof(void *));
     brine_pruner pruner;

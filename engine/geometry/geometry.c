@@ -12,7 +12,8 @@ brine_geometry *brine_geometry_create(size_t point_count) {
     if (!geometry)
         return NULL;
     geometry->point_count = point_count;
-    const brine_attribute *position = brine_geometry_add(geometry, "position", BRINE_ATTRIBUTE_DOUBLE, 3);
+    const brine_attribute *position =
+        brine_geometry_add(geometry, "position", BRINE_ATTRIBUTE_DOUBLE, 3);
     if (!position) {
         brine_geometry_destroy(geometry);
         return NULL;
@@ -35,15 +36,17 @@ void brine_geometry_destroy(brine_geometry *geometry) {
     free(geometry);
 }
 
-brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name, brine_attribute_type type,
-                                    int components) {
-    brine_attribute *grown = realloc(geometry->attributes, (geometry->attribute_count + 1) * sizeof *grown);
+brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
+                                    brine_attribute_type type, int components) {
+    brine_attribute *grown =
+        realloc(geometry->attributes, (geometry->attribute_count + 1) * sizeof *grown);
     if (!grown)
         return NULL;
     geometry->attributes = grown;
     size_t bytes = (geometry->point_count + 1) * size_of(type);
     brine_attribute *attribute = &grown[geometry->attribute_count++];
-    *attribute = (brine_attribute){strdup(name), type, components, {calloc((size_t)components, bytes)}};
+    *attribute =
+        (brine_attribute){strdup(name), type, components, {calloc((size_t)components, bytes)}};
     if (!attribute->name || !attribute->values[0])
         return NULL;
     for (int c = 1; c < components; c++)
@@ -51,8 +54,8 @@ brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name, 
     return attribute;
 }
 
-bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind, size_t element_count,
-                                 size_t corner_count) {
+bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind,
+                                 size_t element_count, size_t corner_count) {
     geometry->element_kind = kind;
     geometry->element_count = element_count;
     geometry->starts = calloc(element_count + 1, sizeof *geometry->starts);
@@ -99,7 +102,8 @@ const brine_attribute *brine_geometry_find(const brine_geometry *geometry, const
 }
 
 size_t brine_geometry_bytes(const brine_geometry *geometry) {
-    size_t bytes = geometry->starts ? geometry->starts[geometry->element_count] * sizeof(uint32_t) : 0;
+    size_t bytes =
+        geometry->starts ? geometry->starts[geometry->element_count] * sizeof(uint32_t) : 0;
     for (size_t i = 0; i < geometry->attribute_count; i++)
         bytes += geometry->point_count * size_of(geometry->attributes[i].type) *
                  (size_t)geometry->attributes[i].components;

@@ -20,7 +20,11 @@ typedef struct brine_attribute {
     void *values[3]; /* an array for each component */
 } brine_attribute;
 
-typedef enum brine_element_kind { BRINE_NO_ELEMENTS, BRINE_CURVES, BRINE_FACES } brine_element_kind;
+typedef enum brine_element_kind {
+    BRINE_NO_ELEMENTS,
+    BRINE_CURVES,
+    BRINE_FACES
+} brine_element_kind;
 
 struct brine_geometry {
     size_t point_count;
@@ -28,7 +32,8 @@ struct brine_geometry {
     brine_attribute *attributes;
     size_t attribute_count;
 
-    /* Element i joins the points corners[starts[i]] up to, but not including, corners[starts[i + 1]]. */
+    /* Element i joins the points corners[starts[i]] up to, but not including, corners[starts[i +
+     * 1]]. */
     brine_element_kind element_kind;
     size_t element_count;
     size_t *starts;
@@ -43,17 +48,18 @@ struct brine_geometry {
 brine_geometry *brine_geometry_create(size_t point_count);
 void brine_geometry_destroy(brine_geometry *geometry);
 /* The pointer lasts until the next attribute is added. */
-brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name, brine_attribute_type type,
-                                    int components);
-bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind, size_t element_count,
-                                 size_t corner_count);
+brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
+                                    brine_attribute_type type, int components);
+bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind,
+                                 size_t element_count, size_t corner_count);
 /* Makes one curve of all points that share a value of this attribute, in the points' order. */
 bool brine_geometry_join_curves(brine_geometry *geometry, const brine_attribute *curve);
 
 const brine_attribute *brine_geometry_find(const brine_geometry *geometry, const char *name);
 size_t brine_geometry_bytes(const brine_geometry *geometry);
 
-static inline double brine_attribute_get(const brine_attribute *attribute, int component, size_t point) {
+static inline double brine_attribute_get(const brine_attribute *attribute, int component,
+                                         size_t point) {
     const void *values = attribute->values[component];
     if (attribute->type == BRINE_ATTRIBUTE_FLOAT)
         return ((const float *)values)[point];
@@ -62,8 +68,8 @@ static inline double brine_attribute_get(const brine_attribute *attribute, int c
     return (double)((const int64_t *)values)[point];
 }
 
-static inline void brine_attribute_set(const brine_attribute *attribute, int component, size_t point,
-                                       double value) {
+static inline void brine_attribute_set(const brine_attribute *attribute, int component,
+                                       size_t point, double value) {
     void *values = attribute->values[component];
     if (attribute->type == BRINE_ATTRIBUTE_FLOAT)
         ((float *)values)[point] = (float)value;

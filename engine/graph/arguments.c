@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { MAX_SLOTS = 64 };
+enum {
+    MAX_SLOTS = 64
+};
 
 /* The places that arguments can go, inputs first, and the argument that each has received. */
 typedef struct slots {
@@ -23,7 +25,8 @@ static void declare_slots(slots *slots, const brine_input *inputs, const brine_r
         slots->repeats = input->flags & BRINE_REPEATS;
     }
     slots->input_count = slots->count;
-    for (const brine_parameter *p = record->parameters; p && p->name && slots->count < MAX_SLOTS; p++)
+    for (const brine_parameter *p = record->parameters; p && p->name && slots->count < MAX_SLOTS;
+         p++)
         slots->names[slots->count++] = p->name;
 }
 
@@ -46,7 +49,8 @@ static bool give_by_name(slots *slots, const brine_value *value, brine_error *er
 }
 
 /* Arguments without names come first. */
-static bool distribute(slots *slots, const brine_value *arguments, size_t count, brine_error *error) {
+static bool distribute(slots *slots, const brine_value *arguments, size_t count,
+                       brine_error *error) {
     size_t unnamed = 0;
     while (unnamed < count && !arguments[unnamed].name)
         unnamed++;
@@ -82,7 +86,8 @@ const brine_node *brine_parse_field(brine_nodes *nodes, const brine_value *value
         return vector;
     }
     brine_fail_expected(
-        error, value->type == BRINE_VALUE_NUMBER ? "finite" : "a node, a number or a triple", value);
+        error, value->type == BRINE_VALUE_NUMBER ? "finite" : "a node, a number or a triple",
+        value);
     return NULL;
 }
 
@@ -124,8 +129,8 @@ static bool parse_row(brine_nodes *nodes, const brine_record *record, const brin
            parse_record(nodes, &columns, record, parsed, key, error);
 }
 
-static bool parse_rows(brine_nodes *nodes, const brine_parameter *parameter, const brine_value *value,
-                       void *record, brine_key *key, brine_error *error) {
+static bool parse_rows(brine_nodes *nodes, const brine_parameter *parameter,
+                       const brine_value *value, void *record, brine_key *key, brine_error *error) {
     if (!value)
         return true;
     if (value->type != BRINE_VALUE_LIST)
@@ -134,8 +139,8 @@ static bool parse_rows(brine_nodes *nodes, const brine_parameter *parameter, con
     if (!rows)
         return brine_fail_memory(error);
     for (size_t i = 0; i < value->count; i++)
-        if (!parse_row(nodes, &parameter->row, &value->items[i], rows + i * parameter->row.size, key,
-                       error))
+        if (!parse_row(nodes, &parameter->row, &value->items[i], rows + i * parameter->row.size,
+                       key, error))
             return brine_error_prepend(error, "row %zu: ", i + 1);
     *(brine_rows *)((char *)record + parameter->offset) = (brine_rows){rows, value->count};
     *key = brine_key_add_text(*key, parameter->name);
@@ -164,6 +169,7 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
         return brine_fail_memory(error);
     slots slots;
     declare_slots(&slots, draft->type->inputs, record);
-    return distribute(&slots, arguments, count, error) && parse_inputs(nodes, &slots, draft, error) &&
+    return distribute(&slots, arguments, count, error) &&
+           parse_inputs(nodes, &slots, draft, error) &&
            parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error);
 }

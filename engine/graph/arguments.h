@@ -8,4 +8,5 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
                            brine_node *draft, brine_error *error);
 
 /* The node that a value stands for: itself, or a constant for a number or a triple. */
-const brine_node *brine_parse_field(brine_nodes *nodes, const brine_value *value, brine_error *error);
+const brine_node *brine_parse_field(brine_nodes *nodes, const brine_value *value,
+                                    brine_error *error);

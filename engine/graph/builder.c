@@ -18,7 +18,8 @@ static bool check_kinds(const brine_node *node, brine_error *error) {
     for (size_t i = 0; i < node->input_count; i++) {
         const brine_input *input = brine_input_at(node->type, i);
         unsigned kind = node->inputs[i]->traits.kind;
-        bool fits = (input->accepts & kind) || (node->inputs[i]->uniform && input->accepts & BRINE_VEC3);
+        bool fits =
+            (input->accepts & kind) || (node->inputs[i]->uniform && input->accepts & BRINE_VEC3);
         if (!fits)
             return brine_fail(error, "'%s' must be %s, not %s", input->name,
                               brine_kind_name(input->accepts), brine_kind_name(kind));
@@ -66,7 +67,8 @@ const brine_node *brine_make_like(brine_builder *builder, const brine_node *mode
 
 const brine_node *brine_make_edited(brine_builder *builder, const brine_node *model) {
     brine_node draft = *model;
-    draft.parameters = brine_arena_copy(&builder->nodes.arena, model->parameters, model->type->parameters.size);
+    draft.parameters =
+        brine_arena_copy(&builder->nodes.arena, model->parameters, model->type->parameters.size);
     if (!draft.parameters)
         brine_fail_memory(brine_builder_error(builder));
     return brine_make_like(builder, &draft);

@@ -18,7 +18,8 @@ static bool carries(const brine_node *node, size_t input) {
 /* False if the node has not been visited. Otherwise `channel` is NULL if it has none. */
 static bool recall(const search *search, const brine_node *node, const brine_node **channel) {
     size_t found = 0;
-    if (!brine_map_find(&search->builder->channels, brine_key_add_text(node->key, search->name), &found))
+    if (!brine_map_find(&search->builder->channels, brine_key_add_text(node->key, search->name),
+                        &found))
         return false;
     *channel = found ? search->builder->nodes.all.items[found - 1] : NULL;
     return true;
@@ -44,8 +45,9 @@ static const brine_node *named_output(brine_builder *builder, const brine_node *
 
 static const brine_node *zero(brine_builder *builder, bool vec3) {
     const brine_node *number = brine_make_number(builder, 0);
-    return vec3 ? BRINE_MAKE(builder, "vector", {.node = number}, {.node = number}, {.node = number})
-                : number;
+    return vec3
+               ? BRINE_MAKE(builder, "vector", {.node = number}, {.node = number}, {.node = number})
+               : number;
 }
 
 static const brine_node *channel_of(const search *search, const brine_node *node) {
@@ -86,10 +88,12 @@ static bool visit(void *user, const brine_node *node) {
 
 static const brine_node *carried_channel(brine_builder *builder, const brine_node *node,
                                          const char *name) {
-    search search = {builder, brine_arena_text(&builder->nodes.arena, name)}; /* nodes may keep it */
+    search search = {builder,
+                     brine_arena_text(&builder->nodes.arena, name)}; /* nodes may keep it */
     brine_walk walk = {needs_visit, visit, &search};
     const brine_node *channel = NULL;
-    if (!(search.name ? brine_walk_inputs(&walk, node, builder->error) : brine_fail_memory(builder->error))) {
+    if (!(search.name ? brine_walk_inputs(&walk, node, builder->error)
+                      : brine_fail_memory(builder->error))) {
         builder->failed = true;
         return NULL;
     }

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
+enum {
+    MAX_THREADS = 1024
+};
 
 static const char *const isa_names[] = {"baseline", "avx2", "avx512"};
 
@@ -43,7 +45,8 @@ brine_context_options brine_context_defaults(void) {
                                    .cache_bytes = (size_t)1 << 30};
 }
 
-static bool start(brine_context *context, const brine_context_options *options, brine_error *error) {
+static bool start(brine_context *context, const brine_context_options *options,
+                  brine_error *error) {
     if (!brine_check_options(options->size, sizeof *options, "brine_context_defaults", error) ||
         !choose_isa(options->instruction_set, &context->isa, error))
         return false;
@@ -91,7 +94,8 @@ const brine_node_type *brine_context_type(const brine_context *context, const ch
     return NULL;
 }
 
-bool brine_context_unknown_type(const brine_context *context, const char *name, brine_error *error) {
+bool brine_context_unknown_type(const brine_context *context, const char *name,
+                                brine_error *error) {
     brine_suggestion suggestion = {.wrong = name};
     for (const brine_family *family = context->catalogue->families; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)

@@ -5,7 +5,11 @@
 #include "engine/bridge/threads.h"
 #include "engine/graph/cache.h"
 
-typedef enum brine_isa { BRINE_BASELINE, BRINE_AVX2, BRINE_AVX512 } brine_isa;
+typedef enum brine_isa {
+    BRINE_BASELINE,
+    BRINE_AVX2,
+    BRINE_AVX512
+} brine_isa;
 
 /* Declares `type name_baseline`, `name_avx2` and `name_avx512`, and picks among them. */
 #if defined(__x86_64__)

@@ -20,7 +20,8 @@ static bool add_default_settings(brine_graph *graph, brine_error *error) {
     return true;
 }
 
-static bool start(brine_graph *graph, brine_context *context, const char *path, brine_error *error) {
+static bool start(brine_graph *graph, brine_context *context, const char *path,
+                  brine_error *error) {
     graph->nodes.context = context;
     graph->path = brine_arena_text(&graph->nodes.arena, path);
     char *folder = brine_arena_text(&graph->nodes.arena, path);
@@ -63,7 +64,8 @@ const brine_node *brine_graph_add(brine_graph *graph, struct brine_origin origin
     struct brine_origin *kept = &graph->nodes.origin;
     const brine_node *node = NULL;
     kept->line = origin.line;
-    if (keep_text(graph, origin.file, &kept->file) && keep_text(graph, origin.label, &kept->label) &&
+    if (keep_text(graph, origin.file, &kept->file) &&
+        keep_text(graph, origin.label, &kept->label) &&
         keep_text(graph, origin.type_name, &kept->type_name))
         node = brine_nodes_add(&graph->nodes, origin.type_name, arguments, count, error);
     else
@@ -104,7 +106,8 @@ bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node) {
     return false;
 }
 
-const brine_node *brine_graph_output(const brine_graph *graph, const char *name, brine_error *error) {
+const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
+                                     brine_error *error) {
     brine_suggestion suggestion = {.wrong = name ? name : "surface"};
     for (size_t i = 0; i < graph->outputs.count; i++) {
         if (!name || strcmp(graph->outputs.items[i].name, name) == 0)

@@ -29,5 +29,6 @@ bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_va
 bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node);
 
 /* NULL asks for the first. */
-const brine_node *brine_graph_output(const brine_graph *graph, const char *name, brine_error *error);
+const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
+                                     brine_error *error);
 double brine_graph_fps(const brine_graph *graph);

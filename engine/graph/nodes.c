@@ -44,8 +44,9 @@ const char *brine_kind_name(unsigned kinds) {
     }
 }
 
-bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type, const brine_value *arguments,
-                       size_t count, brine_node *draft, brine_error *error) {
+bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
+                       const brine_value *arguments, size_t count, brine_node *draft,
+                       brine_error *error) {
     *draft = (brine_node){.type = type, .traits = type->traits};
     return brine_parse_arguments(nodes, arguments, count, draft, error) &&
            (!type->check || type->check(draft, error));
@@ -91,10 +92,12 @@ static brine_node *store(brine_nodes *nodes, const brine_node *draft, brine_key 
     for (size_t i = 0; i < node->input_count; i++)
         if (node->inputs[i]->depth >= node->depth)
             node->depth = node->inputs[i]->depth + 1;
-    return BRINE_PUSH(nodes->all, node) && brine_map_put(&nodes->by_key, key, node->id) ? node : NULL;
+    return BRINE_PUSH(nodes->all, node) && brine_map_put(&nodes->by_key, key, node->id) ? node
+                                                                                        : NULL;
 }
 
-const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft, brine_error *error) {
+const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft,
+                                     brine_error *error) {
     brine_key key = draft->uniform && !draft->input_count ? draft->key : content_key(draft);
     size_t id = 0;
     if (brine_map_find(&nodes->by_key, key, &id)) {
@@ -112,8 +115,8 @@ const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft
     return node;
 }
 
-const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type, const brine_value *arguments,
-                                  size_t count, brine_error *error) {
+const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
+                                  const brine_value *arguments, size_t count, brine_error *error) {
     const brine_node_type *found = brine_context_type(nodes->context, type);
     brine_node draft;
     if (found ? brine_nodes_draft(nodes, found, arguments, count, &draft, error)

@@ -18,13 +18,15 @@ typedef struct brine_nodes {
 void brine_nodes_release(brine_nodes *nodes);
 
 /* Parses and checks the arguments into a node that is not stored yet. */
-bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type, const brine_value *arguments,
-                       size_t count, brine_node *draft, brine_error *error);
+bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
+                       const brine_value *arguments, size_t count, brine_node *draft,
+                       brine_error *error);
 /* The stored node with the draft's content. Its parameters must outlive the store. */
-const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft, brine_error *error);
+const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft,
+                                     brine_error *error);
 /* Both of the above. */
-const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type, const brine_value *arguments,
-                                  size_t count, brine_error *error);
+const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
+                                  const brine_value *arguments, size_t count, brine_error *error);
 
 /* How a type declares the input at `index`. */
 const brine_input *brine_input_at(const brine_node_type *type, size_t index);

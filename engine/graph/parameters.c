@@ -128,8 +128,8 @@ static bool parse_choice(const brine_parameter *parameter, const brine_value *va
     return brine_error_suggest(error, &suggestion);
 }
 
-static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter, const brine_value *value,
-                       const char **text, brine_error *error) {
+static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter,
+                       const brine_value *value, const char **text, brine_error *error) {
     if (!value)
         return true;
     char digits[16];
@@ -171,9 +171,11 @@ bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
         return parse_triple(parameter, value, member, error) &&
                add_to_key(key, member, 3 * sizeof(double));
     case BRINE_INTEGER:
-        return parse_integer(parameter, value, member, error) && add_to_key(key, member, sizeof(int));
+        return parse_integer(parameter, value, member, error) &&
+               add_to_key(key, member, sizeof(int));
     case BRINE_CHOICE:
-        return parse_choice(parameter, value, member, error) && add_to_key(key, member, sizeof(int));
+        return parse_choice(parameter, value, member, error) &&
+               add_to_key(key, member, sizeof(int));
     case BRINE_BOOLEAN:
         return parse_boolean(parameter, value, member, error) &&
                add_to_key(key, member, sizeof(bool));

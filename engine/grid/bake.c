@@ -9,7 +9,11 @@
 
 #define BAND_VOXELS 3.0
 
-typedef enum verdict { EMPTY, FILLED, VARIED } verdict;
+typedef enum verdict {
+    EMPTY,
+    FILLED,
+    VARIED
+} verdict;
 
 /* A cube, with the value that it is filled with. */
 typedef struct cube {
@@ -32,15 +36,17 @@ typedef struct baking {
 } baking;
 
 static brine_coordinate last_of(const brine_tile_fill *tile) {
-    return brine_coordinate_add(tile->first, (brine_coordinate){tile->size - 1, tile->size - 1, tile->size - 1});
+    return brine_coordinate_add(tile->first,
+                                (brine_coordinate){tile->size - 1, tile->size - 1, tile->size - 1});
 }
 
 static bool fail_too_large(const baking *job, double leaves, brine_error *error) {
     double gigabytes = (double)brine_memory_available() * 1e-9;
     return brine_fail(error,
-                      "at a voxel size of %g m, the bake needs about %.3g GB of memory or more, and there "
-                      "is %.3g GB (use a larger --voxel or smaller --bounds)",
-                      job->bake->grid.voxel_size, gigabytes * leaves / (double)job->most_leaves, gigabytes);
+                      "at a voxel size of %g m, the bake needs about %.3g GB of memory or more, "
+                      "and there is %.3g GB (use a larger --voxel or smaller --bounds)",
+                      job->bake->grid.voxel_size, gigabytes * leaves / (double)job->most_leaves,
+                      gigabytes);
 }
 
 /* ---- Finding the leaves ---- */
@@ -51,7 +57,8 @@ static brine_region region_of(const baking *job, const brine_tile_fill *tile) {
     brine_region region = {.width = {job->options->width, job->options->width}};
     for (int axis = 0; axis < 3; axis++) {
         region.box.low[axis] = (8.0 * first[axis] - 1) * job->bake->grid.voxel_size;
-        region.box.high[axis] = 8.0 * ((double)first[axis] + tile->size) * job->bake->grid.voxel_size;
+        region.box.high[axis] =
+            8.0 * ((double)first[axis] + tile->size) * job->bake->grid.voxel_size;
     }
     return region;
 }
@@ -64,8 +71,10 @@ static bool corners_differ(const baking *job, const brine_box *cube, brine_sampl
         double p[3];
         for (int axis = 0; axis < 3; axis++)
             p[axis] = corner >> axis & 1 ? box.high[axis] : box.low[axis];
-        brine_sample_one(sampler, p, job->options->width, &(brine_result){values[corner], NULL}, NULL);
-        differ |= job->is_surface ? (*values[corner] < 0) != (*values[0] < 0) : *values[corner] != *values[0];
+        brine_sample_one(sampler, p, job->options->width, &(brine_result){values[corner], NULL},
+                         NULL);
+        differ |= job->is_surface ? (*values[corner] < 0) != (*values[0] < 0)
+                                  : *values[corner] != *values[0];
     }
     return differ;
 }
@@ -79,17 +88,21 @@ static bool judge(void *user, size_t index, brine_sampler *sampler, brine_error 
     bool varied = false, filled = false;
     for (int c = 0; c < 3; c++) {
         fill[c] = job->is_surface ? -job->bake->grid.leaves.background[0] : (float)value[c].low;
-        varied |= job->is_surface ? value[c].low <= job->band && value[c].high >= -job->band : value[c].low < value[c].high;
+        varied |= job->is_surface ? value[c].low <= job->band && value[c].high >= -job->band
+                                  : value[c].low < value[c].high;
         filled |= job->is_surface ? value[c].high < 0 : value[c].low != 0;
     }
-    bool inside = brine_span_holds(&job->leaf_bounds, cube->tile.first) && brine_span_holds(&job->leaf_bounds, last_of(&cube->tile));
+    bool inside = brine_span_holds(&job->leaf_bounds, cube->tile.first) &&
+                  brine_span_holds(&job->leaf_bounds, last_of(&cube->tile));
     cube->verdict = varied || (filled && !inside) ? VARIED : filled ? FILLED : EMPTY;
-    cube->surely_varied = cube->verdict == VARIED && cube->tile.size > 4 && (!varied || corners_differ(job, &region.box, sampler));
+    cube->surely_varied = cube->verdict == VARIED && cube->tile.size > 4 &&
+                          (!varied || corners_differ(job, &region.box, sampler));
     return true;
 }
 
 static bool add_cubes(baking *job, brine_span leaves, int level) {
-    brine_span span = brine_span_coarsen(leaves, level), allowed = brine_span_coarsen(job->leaf_bounds, level);
+    brine_span span = brine_span_coarsen(leaves, level),
+               allowed = brine_span_coarsen(job->leaf_bounds, level);
     BRINE_EACH_CELL (cell, span)
         if (brine_span_holds(&allowed, cell) &&
             !BRINE_PUSH(job->cubes, (cube){{brine_coordinate_scale(cell, 1 << level), 1 << level}}))
@@ -125,11 +138,13 @@ static bool descend(baking *job, int level, brine_error *error) {
 static bool find_leaves(baking *job, brine_error *error) {
     int level = 0;
     job->leaf_bounds = brine_span_coarsen(job->bake->grid.bounds, 3);
-    for (brine_span top = job->leaf_bounds; brine_span_size(&top) > 8; top = brine_span_coarsen(top, 1))
+    for (brine_span top = job->leaf_bounds; brine_span_size(&top) > 8;
+         top = brine_span_coarsen(top, 1))
         level++;
     bool ok = add_cubes(job, job->leaf_bounds, level) || brine_fail_memory(error);
     for (; ok && level >= 0; level--)
-        ok = brine_crew_run(&job->crew, job->cubes.count, judge, job, error) && descend(job, level, error);
+        ok = brine_crew_run(&job->crew, job->cubes.count, judge, job, error) &&
+             descend(job, level, error);
     return ok;
 }
 
@@ -161,12 +176,14 @@ static bool sample_leaf(void *user, size_t leaf, brine_sampler *sampler, brine_e
         p[2][i] = voxel.z * grid->voxel_size;
         widths[i] = job->options->width;
     }
-    if (!brine_sample(sampler, &(brine_batch){BRINE_LEAF_VOXELS, p[0], p[1], p[2], widths}, &(brine_result){voxels}, error))
+    if (!brine_sample(sampler, &(brine_batch){BRINE_LEAF_VOXELS, p[0], p[1], p[2], widths},
+                      &(brine_result){voxels}, error))
         return false;
     size_t count = (size_t)grid->components * BRINE_LEAF_VOXELS;
     for (size_t i = 0; i < count; i++)
         if (!isfinite(voxels[i]))
-            return brine_fail(error, "the field is not finite near (%g, %g, %g)", *p[0], *p[1], *p[2]);
+            return brine_fail(error, "the field is not finite near (%g, %g, %g)", *p[0], *p[1],
+                              *p[2]);
     job->verdicts[leaf] = settle(job, voxels, count);
     if (job->verdicts[leaf] != VARIED)
         return true;
@@ -212,12 +229,14 @@ static void read_leaf(const void *user, size_t leaf, int component, float *voxel
 
 static bool choose_box(const baking *job, brine_error *error) {
     brine_box *box = &job->bake->box;
-    *box = job->options->bounds ? *job->options->bounds
-                                : brine_sampler_bounds(job->crew.samplers[0], 0, job->options->width, true);
+    *box = job->options->bounds
+               ? *job->options->bounds
+               : brine_sampler_bounds(job->crew.samplers[0], 0, job->options->width, true);
     for (int axis = 0; axis < 3 && !brine_box_is_empty(box); axis++)
         if (isinf(box->high[axis] - box->low[axis]))
-            return brine_fail(error, "the output '%s' has no end along %c; give --bounds x0,y0,z0,x1,y1,z1",
-                              job->bake->grid.name, "xyz"[axis]);
+            return brine_fail(
+                error, "the output '%s' has no end along %c; give --bounds x0,y0,z0,x1,y1,z1",
+                job->bake->grid.name, "xyz"[axis]);
     return true;
 }
 
@@ -237,10 +256,13 @@ static bool choose_voxels(baking *job, brine_error *error) {
         side = brine_widen(side, job->options->bounds ? 0 : (BAND_VOXELS + 1) * size);
         bake->box.low[axis] = side.low;
         bake->box.high[axis] = side.high;
-        side = brine_widen((brine_interval){side.low / size, side.high / size}, job->options->for_mesh ? 3 : 1e-6);
+        side = brine_widen((brine_interval){side.low / size, side.high / size},
+                           job->options->for_mesh ? 3 : 1e-6);
         if (!(brine_magnitude(side) < BRINE_VOXEL_LIMIT - 8))
-            return brine_fail(error, "at a voxel size of %g m, the bounds reach over 2^29 voxels from the origin "
-                              "(use a larger --voxel)", size);
+            return brine_fail(error,
+                              "at a voxel size of %g m, the bounds reach over 2^29 voxels from the "
+                              "origin (use a larger --voxel)",
+                              size);
         low[axis] = (int32_t)ceil(side.low);
         high[axis] = (int32_t)brine_max(floor(side.high), low[axis]);
     }
@@ -257,20 +279,28 @@ static bool copy_layout(brine_bake *bake, const brine_bake *like, brine_error *e
     return true;
 }
 
-bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot, const brine_bake_options *options,
-                      brine_error *error) {
+bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
+                      const brine_bake_options *options, brine_error *error) {
     const brine_program *program = snapshot->program;
     baking job = {bake, options, .is_surface = brine_program_is_surface(program, 0)};
     *bake = (brine_bake){{program->requests[0].output, brine_components(program->nodes[0])}};
-    bake->grid.grid_class = job.is_surface ? BRINE_GRID_LEVEL_SET
-                            : brine_program_role(program, 0) == BRINE_DENSITY ? BRINE_GRID_FOG : BRINE_GRID_UNKNOWN;
+    bake->grid.grid_class = job.is_surface                                    ? BRINE_GRID_LEVEL_SET
+                            : brine_program_role(program, 0) == BRINE_DENSITY ? BRINE_GRID_FOG
+                                                                              : BRINE_GRID_UNKNOWN;
     /* A leaf is held here, and by OpenVDB, and a mesh of it takes about as much again. */
-    job.most_leaves = brine_memory_available() / (3 * sizeof(float) * BRINE_LEAF_VOXELS * (size_t)bake->grid.components);
+    job.most_leaves = brine_memory_available() /
+                      (3 * sizeof(float) * BRINE_LEAF_VOXELS * (size_t)bake->grid.components);
     bool ok = brine_crew_start(&job.crew, snapshot, error) &&
-              (options->like ? copy_layout(bake, options->like, error) : choose_box(&job, error) && choose_voxels(&job, error)) &&
+              (options->like ? copy_layout(bake, options->like, error)
+                             : choose_box(&job, error) && choose_voxels(&job, error)) &&
               sample_leaves(&job, error);
-    bake->grid.leaves = (brine_leaves){{bake->grid.leaves.background[0]}, bake->places.items, bake->places.count,
-                                       bake->tiles.items, bake->tiles.count, read_leaf, bake};
+    bake->grid.leaves = (brine_leaves){{bake->grid.leaves.background[0]},
+                                       bake->places.items,
+                                       bake->places.count,
+                                       bake->tiles.items,
+                                       bake->tiles.count,
+                                       read_leaf,
+                                       bake};
     brine_crew_release(&job.crew);
     free(job.cubes.items);
     free(job.verdicts);

@@ -22,7 +22,8 @@ typedef struct brine_bake {
     float **voxels; /* by leaf, with each voxel's components together */
 } brine_bake;
 
-/* Bakes the snapshot's first output. The bake must stay where it is, and be released in any case. */
-bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot, const brine_bake_options *options,
-                      brine_error *error);
+/* Bakes the snapshot's first output. The bake must stay where it is, and be released in any case.
+ */
+bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
+                      const brine_bake_options *options, brine_error *error);
 void brine_bake_release(brine_bake *bake);

@@ -43,7 +43,8 @@ static inline brine_lattice_slot *brine_lattice_probe(const brine_lattice *latti
 static inline brine_lattice_slot *brine_lattice_slot_of(const brine_lattice *lattice,
                                                         brine_coordinate cell) {
     return brine_lattice_probe(
-        lattice, cell, BRINE_LATTICE_HASH(lattice, (uint32_t)cell.x, (uint32_t)cell.y, (uint32_t)cell.z));
+        lattice, cell,
+        BRINE_LATTICE_HASH(lattice, (uint32_t)cell.x, (uint32_t)cell.y, (uint32_t)cell.z));
 }
 
 static inline uint32_t brine_lattice_get(const brine_lattice *lattice, brine_coordinate cell) {
@@ -65,7 +66,8 @@ static inline brine_coordinate brine_coordinate_coarsen(brine_coordinate a, int 
 
 /* Cell `index` of a cube that is `size` cells wide and starts at `first` on each axis; z runs
  * fastest, as in a brick. */
-static inline brine_coordinate brine_coordinate_in_cube(int32_t index, int32_t size, int32_t first) {
+static inline brine_coordinate brine_coordinate_in_cube(int32_t index, int32_t size,
+                                                        int32_t first) {
     return (brine_coordinate){first + index / (size * size), first + index / size % size,
                               first + index % size};
 }

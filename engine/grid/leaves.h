@@ -3,7 +3,9 @@
 
 #include "engine/grid/lattice.h"
 
-enum { BRINE_LEAF_VOXELS = 512 };
+enum {
+    BRINE_LEAF_VOXELS = 512
+};
 
 /* Voxel coordinates stay within this, which leaves room to add to them in 32 bits. */
 #define BRINE_VOXEL_LIMIT (1 << 29)

@@ -3,10 +3,12 @@
 #include "engine/base/error.h"
 #include "engine/grid/surface_points.h"
 
-#define BAND_VOXELS 5.0 /* on each side of the surface, at every level but the finest */
+#define BAND_VOXELS 6.0 /* on each side of the surface, at every level but the finest */
 #define MOST_REACH 64.0 /* voxels: bounds the work on grids whose voxels are very flat */
 
-enum { WINDOW = 17 }; /* the voxels of the level below that a leaf's filter reads, along an edge */
+enum {
+    WINDOW = 17
+}; /* the voxels of the level below that a leaf's filter reads, along an edge */
 
 typedef struct raising {
     const brine_pyramid *pyramid;
@@ -65,9 +67,10 @@ static void read_leaf(const void *user, size_t index, int component, float *voxe
     const raising *job = user;
     brine_coordinate leaf = job->places.items[index];
     float window[WINDOW * WINDOW * WINDOW];
-    brine_volume_read(&job->pyramid->levels[job->level - 1],
-                      brine_coordinate_add(brine_coordinate_scale(leaf, 16), (brine_coordinate){-1, -1, -1}),
-                      WINDOW, window);
+    brine_volume_read(
+        &job->pyramid->levels[job->level - 1],
+        brine_coordinate_add(brine_coordinate_scale(leaf, 16), (brine_coordinate){-1, -1, -1}),
+        WINDOW, window);
     if (job->pyramid->is_level_set)
         widen_band(job, leaf, window, voxels);
     else
@@ -90,25 +93,30 @@ static bool add_tile(raising *job, brine_coordinate first, int32_t size, float v
     return BRINE_PUSH(job->tiles, (brine_tile_fill){first, size, {value}});
 }
 
-/* A leaf's filter reads two bricks of the level below along each axis, and the one before them. So
- * it varies if one of those does, or if the first two are marked as seams. */
+/* A leaf's filter reads two bricks of the level below along each axis, and the one before them.
+ * Where eight equal constants lie under it, it stays a constant, so the edges of large tiles are
+ * not filtered: that would take a leaf for each part of them. */
 static bool choose_in_block(raising *job, const brine_lattice_slot *block) {
     const brine_volume *finer = &job->pyramid->levels[job->level - 1];
     const brine_voxel_bound *bound = &finer->table_bounds[block->value];
     const uint32_t *entries = finer->entries.items + (size_t)block->value * BRINE_TABLE_ENTRIES;
     brine_coordinate origin = brine_coordinate_scale(block->cell, 16);
-    if (bound->low == bound->high && bound->slope == 0 && !bound->has_brick)
+    if (bound->low == bound->high && !bound->has_brick)
         return bound->low == finer->constants.items[0] ||
                add_tile(job, brine_coordinate_coarsen(origin, 1), 8, bound->low);
     for (int32_t i = 0; i < BRINE_TABLE_ENTRIES; i++) {
         brine_coordinate brick = brine_coordinate_add(origin, brine_coordinate_in_cube(i, 16, 0));
         brine_span readers = brine_span_coarsen(
             (brine_span){brick, brine_coordinate_add(brick, (brine_coordinate){1, 1, 1})}, 1);
-        bool plain = (entries[i] & ~BRINE_ENTRY_INDEX) == BRINE_ENTRY_CONSTANT;
-        if (!plain && !choose(job, readers))
-            return false;
-        if (plain && (entries[i] & BRINE_ENTRY_INDEX) && !((brick.x | brick.y | brick.z) & 1) &&
-            !add_tile(job, readers.low, 1, brine_entry_constant(finer, entries[i])))
+        int32_t eldest = i & ~0x111; /* of the eight under the same leaf */
+        bool ok = true;
+        if (!(entries[i] & BRINE_ENTRY_CONSTANT))
+            ok = choose(job, readers);
+        else if ((entries[i] ^ entries[eldest]) & ~BRINE_ENTRY_SEAM)
+            ok = choose(job, (brine_span){readers.low, readers.low});
+        else if (i == eldest && (entries[i] & BRINE_ENTRY_INDEX))
+            ok = add_tile(job, readers.low, 1, brine_entry_constant(finer, entries[i]));
+        if (!ok)
             return false;
     }
     return true;
@@ -118,8 +126,10 @@ static bool choose_near_surface(raising *job) {
     brine_span last = {{1}, {0}};
     for (size_t i = 0; i < job->surface.points.count; i++) {
         const double *p = job->surface.points.items[i].voxel, *reach = job->reach;
-        brine_span voxels = {{(int32_t)ceil(p[0] - reach[0]), (int32_t)ceil(p[1] - reach[1]), (int32_t)ceil(p[2] - reach[2])},
-                             {(int32_t)floor(p[0] + reach[0]), (int32_t)floor(p[1] + reach[1]), (int32_t)floor(p[2] + reach[2])}};
+        brine_span voxels = {{(int32_t)ceil(p[0] - reach[0]), (int32_t)ceil(p[1] - reach[1]),
+                              (int32_t)ceil(p[2] - reach[2])},
+                             {(int32_t)floor(p[0] + reach[0]), (int32_t)floor(p[1] + reach[1]),
+                              (int32_t)floor(p[2] + reach[2])}};
         brine_span leaves = brine_span_coarsen(voxels, 3);
         if (brine_span_holds(&last, leaves.low) && brine_span_holds(&last, leaves.high))
             continue;
@@ -142,17 +152,24 @@ static bool choose_leaves(raising *job) {
 
 /* ---- Levels ---- */
 
-static bool raise_level(raising *job, brine_pyramid *pyramid, brine_context *context, brine_error *error) {
+static bool raise_level(raising *job, brine_pyramid *pyramid, brine_context *context,
+                        brine_error *error) {
     double scale = ldexp(1, job->level), band = BAND_VOXELS * pyramid->voxel_size * scale;
     brine_affine scaling = brine_affine_scaling(scale);
     job->to_world = brine_affine_then(&scaling, &pyramid->to_world);
     pyramid->bands[job->level] = (brine_interval){-(float)band, (float)band};
     if (!choose_leaves(job))
         return brine_fail_memory(error);
-    brine_leaves leaves = {{pyramid->is_level_set ? (float)band : pyramid->levels[0].constants.items[0]},
-                           job->places.items, job->places.count, job->tiles.items, job->tiles.count,
-                           read_leaf, job};
-    return brine_volume_build(&pyramid->levels[pyramid->level_count++], context, &leaves, 0, 1, error);
+    brine_leaves leaves = {
+        {pyramid->is_level_set ? (float)band : pyramid->levels[0].constants.items[0]},
+        job->places.items,
+        job->places.count,
+        job->tiles.items,
+        job->tiles.count,
+        read_leaf,
+        job};
+    return brine_volume_build(&pyramid->levels[pyramid->level_count++], context, &leaves, 0, 1,
+                              error);
 }
 
 static void include_cube(brine_box *box, brine_coordinate cell, double size) {
@@ -174,24 +191,34 @@ static int levels_needed(const brine_volume *volume) {
     return (int)brine_min(ceil(log2(brine_box_center(&box, center))) + 1, BRINE_MAX_LEVELS);
 }
 
+bool brine_pyramid_place(brine_pyramid *pyramid, const brine_affine *to_world) {
+    pyramid->to_world = *to_world;
+    if (!brine_affine_invert(to_world, &pyramid->to_voxels))
+        return false;
+    pyramid->voxel_size = brine_affine_stretch(to_world);
+    pyramid->voxels_per_metre = brine_affine_stretch(&pyramid->to_voxels);
+    return true;
+}
+
 bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_error *error) {
     const brine_volume *finest = &pyramid->levels[0];
     raising job = {pyramid};
-    pyramid->voxel_size = brine_affine_stretch(&pyramid->to_world);
-    pyramid->voxels_per_metre = brine_affine_stretch(&pyramid->to_voxels);
     for (int axis = 0; axis < 3; axis++)
-        job.reach[axis] = brine_min(
-            BAND_VOXELS * pyramid->voxel_size * brine_length(pyramid->to_voxels.rows[axis]), MOST_REACH);
+        job.reach[axis] = brine_min(BAND_VOXELS * pyramid->voxel_size *
+                                        brine_length(pyramid->to_voxels.rows[axis]),
+                                    MOST_REACH);
     double background = finest->constants.items[0];
     pyramid->bands[0] = (brine_interval){
-        finest->bound.low < 0 ? brine_max(finest->bound.low, -background) : -background, background};
+        finest->bound.low < 0 ? brine_max(finest->bound.low, -background) : -background,
+        background};
     pyramid->surface_box = brine_box_empty();
     bool ok = !pyramid->is_level_set || brine_surface_points_find(&job.surface, pyramid) ||
               brine_fail_memory(error);
     for (int count = levels_needed(finest); ok && pyramid->level_count < count;) {
         job.level = pyramid->level_count;
-        ok = raise_level(&job, pyramid, context, error) &&
-             (brine_surface_points_coarsen(&job.surface) || brine_fail_memory(error));
+        ok =
+            raise_level(&job, pyramid, context, error) &&
+            (brine_surface_points_coarsen(&job.surface, job.level + 1) || brine_fail_memory(error));
     }
     brine_surface_points_release(&job.surface);
     free(job.places.items);

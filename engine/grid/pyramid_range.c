@@ -22,26 +22,32 @@ typedef struct query_place {
 } query_place;
 
 static int32_t voxel_below(double coordinate, int level) {
-    return (int32_t)floor(brine_clamp(coordinate, -2.0 * BRINE_VOXEL_LIMIT, 2.0 * BRINE_VOXEL_LIMIT)) >> level;
+    return (int32_t)floor(
+               brine_clamp(coordinate, -2.0 * BRINE_VOXEL_LIMIT, 2.0 * BRINE_VOXEL_LIMIT)) >>
+           level;
 }
 
-static level_range range_of_level(const query_place *place, int level, brine_interpolation interpolation) {
+static level_range range_of_level(const query_place *place, int level,
+                                  brine_interpolation interpolation) {
     int32_t border = interpolation == BRINE_CUBIC, low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = voxel_below(place->voxels.low[axis] - 1e-6, level) - border;
         high[axis] = voxel_below(place->voxels.high[axis] + 1e-6, level) + 1 + border;
     }
-    brine_voxel_bound bound = brine_volume_bound(&place->pyramid->levels[level],
-                                                 (brine_span){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}});
+    brine_voxel_bound bound =
+        brine_volume_bound(&place->pyramid->levels[level],
+                           (brine_span){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}});
     double scale = (double)((int32_t)1 << level);
-    level_range range = {{bound.low, bound.high}, bound.slope * place->pyramid->voxels_per_metre / scale, INFINITY};
+    level_range range = {
+        {bound.low, bound.high}, bound.slope * place->pyramid->voxels_per_metre / scale, INFINITY};
     if (bound.low == bound.high)
         return (level_range){range.value, 0, INFINITY};
     range.feature_size = scale / place->pyramid->voxels_per_metre;
     if (interpolation == BRINE_NEAREST)
         range.slope = INFINITY;
     if (interpolation == BRINE_CUBIC) {
-        range.value = brine_widen(range.value, brine_min(CUBIC_OVERSHOOT * (bound.high - bound.low), bound.slope));
+        range.value = brine_widen(
+            range.value, brine_min(CUBIC_OVERSHOOT * (bound.high - bound.low), bound.slope));
         range.slope *= CUBIC_STEEPENING;
     }
     range.value = brine_round_out(range.value, 2 * brine_magnitude(range.value));
@@ -52,10 +58,13 @@ static level_range range_beyond_levels(const query_place *place) {
     const brine_box *surface = &place->pyramid->surface_box, *box = place->box;
     double nearest[3], furthest[3];
     for (int axis = 0; axis < 3; axis++) {
-        nearest[axis] = brine_max(0, brine_max(surface->low[axis] - box->high[axis], box->low[axis] - surface->high[axis]));
-        furthest[axis] = brine_max(0, brine_max(surface->low[axis] - box->low[axis], box->high[axis] - surface->high[axis]));
+        nearest[axis] = brine_max(0, brine_max(surface->low[axis] - box->high[axis],
+                                               box->low[axis] - surface->high[axis]));
+        furthest[axis] = brine_max(0, brine_max(surface->low[axis] - box->low[axis],
+                                                box->high[axis] - surface->high[axis]));
     }
-    return (level_range){{brine_length(nearest) * (1 - 1e-5), brine_length(furthest) * (1 + 1e-5)}, 1, INFINITY};
+    return (level_range){
+        {brine_length(nearest) * (1 - 1e-5), brine_length(furthest) * (1 + 1e-5)}, 1, INFINITY};
 }
 
 /* Handing over never brings a value nearer to 0, and where it is complete the value is the coarser
@@ -79,14 +88,16 @@ static level_range extended_range(const query_place *place, int level, level_ran
     bool complete = true, partial = false;
     for (; level < pyramid->level_count; level++) {
         brine_interval band = pyramid->bands[level];
-        if (own.low > BRINE_HANDOVER_START * band.low && own.high < BRINE_HANDOVER_START * band.high)
+        if (own.low > BRINE_HANDOVER_START * band.low &&
+            own.high < BRINE_HANDOVER_START * band.high)
             break;
         bool beyond = own.low > 1.001 * BRINE_HANDOVER_END * band.high ||
                       own.high < 1.001 * BRINE_HANDOVER_END * band.low;
         complete &= beyond;
         partial |= !beyond;
-        level_range far = level + 1 < pyramid->level_count ? range_of_level(place, level + 1, BRINE_LINEAR)
-                                                           : range_beyond_levels(place);
+        level_range far = level + 1 < pyramid->level_count
+                              ? range_of_level(place, level + 1, BRINE_LINEAR)
+                              : range_beyond_levels(place);
         hand_over(&range, &far, complete);
         own = far.value;
     }
@@ -94,30 +105,33 @@ static level_range extended_range(const query_place *place, int level, level_ran
     return range;
 }
 
-static int level_at(const brine_pyramid *pyramid, double width) {
-    return (int)brine_clamp(log2(width / pyramid->voxel_size), 0, pyramid->level_count - 1);
+static int level_at(const brine_pyramid_query *query, double width) {
+    return (int)brine_clamp(log2(width / query->pyramid->voxel_size), 0, query->coarsest);
 }
 
 brine_range brine_pyramid_range(const brine_pyramid_query *query, const brine_region *region) {
     const brine_pyramid *pyramid = query->pyramid;
-    query_place place = {pyramid, &region->box, brine_affine_box(&pyramid->to_voxels, &region->box)};
+    query_place place = {pyramid, &region->box,
+                         brine_affine_box(&pyramid->to_voxels, &region->box)};
     brine_range result = {{{INFINITY, -INFINITY}}, 0, INFINITY};
     double widest = region->width.high * 1.001;
-    int last = widest > pyramid->voxel_size ? level_at(pyramid, 2 * widest) : 0;
-    for (int level = level_at(pyramid, region->width.low * 0.999); level <= last; level++) {
+    int last = widest > pyramid->voxel_size ? level_at(query, 2 * widest) : 0;
+    for (int level = level_at(query, region->width.low * 0.999); level <= last; level++) {
         level_range range = range_of_level(&place, level, query->interpolation);
         if (query->extends) {
             range = extended_range(&place, level, range);
         } else if (pyramid->is_level_set && level > 0) {
             const brine_voxel_bound *finest = &pyramid->levels[0].bound;
-            range.value = (brine_interval){brine_clamp(range.value.low, finest->low, finest->high),
-                                           brine_clamp(range.value.high, finest->low, finest->high)};
+            range.value =
+                (brine_interval){brine_clamp(range.value.low, finest->low, finest->high),
+                                 brine_clamp(range.value.high, finest->low, finest->high)};
         }
         result.value[0] = brine_hull(result.value[0], range.value);
         result.lipschitz = brine_max(result.lipschitz, range.slope);
         result.feature_size = brine_min(result.feature_size, range.feature_size);
     }
     brine_interval *value = &result.value[0];
-    *value = (brine_interval){value->low - 1e-6 * fabs(value->low), value->high + 1e-6 * fabs(value->high)};
+    *value = (brine_interval){value->low - 1e-6 * fabs(value->low),
+                              value->high + 1e-6 * fabs(value->high)};
     return result;
 }

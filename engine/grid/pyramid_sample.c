@@ -34,8 +34,10 @@ static bool to_bits(const sampling *job, const vint *lanes, unsigned *bits) {
 /* How far a value has gone through the handover at the edge of its band, from 0 to 1. */
 BRINE_INLINE vdual handover_of(vdual value, brine_interval band) {
     const float span = (float)(BRINE_HANDOVER_END - BRINE_HANDOVER_START);
-    vfloat scale = vselect(value.value < 0, vsplat(1 / (float)band.low), vsplat(1 / (float)band.high)) / span;
-    return vdual_saturate(vdual_chain(vfma(value.value, scale, vsplat(-(float)BRINE_HANDOVER_START / span)), value, scale));
+    vfloat scale =
+        vselect(value.value < 0, vsplat(1 / (float)band.low), vsplat(1 / (float)band.high)) / span;
+    return vdual_saturate(vdual_chain(
+        vfma(value.value, scale, vsplat(-(float)BRINE_HANDOVER_START / span)), value, scale));
 }
 
 /* The distance to the surface's box, with its gradient per voxel like the others. */
@@ -46,11 +48,13 @@ static void measure_to_box(const sampling *job, vdual *distances) {
         vfloat beyond[3];
         for (int axis = 0; axis < 3; axis++) {
             vdouble p = vload_double(job->call->frame->position[axis] + v * BRINE_LANES);
-            beyond[axis] = vnarrow(vdouble_subtract(p, vdouble_clamp(p, box->low[axis], box->high[axis])));
+            beyond[axis] =
+                vnarrow(vdouble_subtract(p, vdouble_clamp(p, box->low[axis], box->high[axis])));
         }
         vvec3 away = {beyond[0], beyond[1], beyond[2]};
         vfloat length = vsqrt(vdot(away, away));
-        distances[v] = (vdual){length, vvec3_combine(pyramid->to_world.rows, vvec3_scale(away, vinverse(length)))};
+        distances[v] = (vdual){
+            length, vvec3_combine(pyramid->to_world.rows, vvec3_scale(away, vinverse(length)))};
     }
 }
 
@@ -61,13 +65,15 @@ BRINE_INLINE vdual hand_over(vdual value, vdual far, vdual share) {
     return vdual_select(further & (share.value > 0), mixed, value);
 }
 
-BRINE_INLINE void extend(const sampling *job, int level, const vint *wanted, vdual *values, bool gradient) {
+BRINE_INLINE void extend(const sampling *job, int level, const vint *wanted, vdual *values,
+                         bool gradient) {
     const brine_pyramid *pyramid = job->query->pyramid;
     duals shares, far;
     masks pending;
     unsigned bits[BRINE_BLOCK_VECTORS];
     for (size_t v = 0; v < job->vectors; v++) {
-        set_dual(shares, v, handover_of(dual_at(values, v, gradient), pyramid->bands[level]), gradient);
+        set_dual(shares, v, handover_of(dual_at(values, v, gradient), pyramid->bands[level]),
+                 gradient);
         pending[v] = wanted[v] & (shares[v].value > 0);
     }
     while (++level <= pyramid->level_count && to_bits(job, pending, bits)) {
@@ -75,26 +81,33 @@ BRINE_INLINE void extend(const sampling *job, int level, const vint *wanted, vdu
         if (beyond)
             measure_to_box(job, far);
         else
-            BRINE_ISA(brine_volume_sample)(&pyramid->levels[level], level, BRINE_LINEAR, &job->points, bits, gradient, far);
+            BRINE_ISA(brine_volume_sample)
+        (&pyramid->levels[level], level, BRINE_LINEAR, &job->points, bits, gradient, far);
         for (size_t v = 0; v < job->vectors; v++) {
             if (!bits[v])
                 continue;
             vdual value = dual_at(values, v, gradient), share = dual_at(shares, v, gradient);
             vdual next = dual_at(far, v, gradient);
-            set_dual(values, v, vdual_select(pending[v], hand_over(value, next, share), value), gradient);
-            set_dual(shares, v, vdual_multiply(share, handover_of(next, pyramid->bands[level - beyond])), gradient);
+            set_dual(values, v, vdual_select(pending[v], hand_over(value, next, share), value),
+                     gradient);
+            set_dual(shares, v,
+                     vdual_multiply(share, handover_of(next, pyramid->bands[level - beyond])),
+                     gradient);
             pending[v] &= shares[v].value > 0;
         }
     }
 }
 
 /* False if no sample is wanted. */
-BRINE_INLINE bool sample_level(const sampling *job, int level, const vint *wanted, vdual *values, bool gradient) {
+BRINE_INLINE bool sample_level(const sampling *job, int level, const vint *wanted, vdual *values,
+                               bool gradient) {
     const brine_pyramid *pyramid = job->query->pyramid;
     unsigned bits[BRINE_BLOCK_VECTORS];
     if (!to_bits(job, wanted, bits))
         return false;
-    BRINE_ISA(brine_volume_sample)(&pyramid->levels[level], level, job->query->interpolation, &job->points, bits, gradient, values);
+    BRINE_ISA(brine_volume_sample)
+    (&pyramid->levels[level], level, job->query->interpolation, &job->points, bits, gradient,
+     values);
     if (job->query->extends) {
         extend(job, level, wanted, values, gradient);
     } else if (pyramid->is_level_set && level > 0) { /* its band is wider than the file's */
@@ -102,16 +115,18 @@ BRINE_INLINE bool sample_level(const sampling *job, int level, const vint *wante
         for (size_t v = 0; v < job->vectors; v++) {
             vdual value = dual_at(values, v, gradient);
             vfloat held = vclamp(value.value, finest->low, finest->high);
-            set_dual(values, v, vdual_select(held == value.value, value, vdual_constant(held)), gradient);
+            set_dual(values, v, vdual_select(held == value.value, value, vdual_constant(held)),
+                     gradient);
         }
     }
     return true;
 }
 
 /* A width of 2^n voxels takes level n, and one between is mixed in proportion. */
-BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdual *results, bool gradient) {
+BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdual *results,
+                                  bool gradient) {
     const brine_pyramid *pyramid = job->query->pyramid;
-    float coarsest = (float)(1 << (pyramid->level_count - 1));
+    float coarsest = (float)(1 << job->query->coarsest);
     masks finer, wanted;
     vfloat shares[BRINE_BLOCK_VECTORS];
     unsigned levels = 0;
@@ -127,19 +142,22 @@ BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdua
     BRINE_EACH_LIVE (level, levels) {
         duals values;
         for (size_t v = 0; v < job->vectors; v++)
-            wanted[v] = present[v] & ((finer[v] == (int)level) | ((finer[v] == (int)level - 1) & (shares[v] > 0)));
+            wanted[v] = present[v] & ((finer[v] == (int)level) |
+                                      ((finer[v] == (int)level - 1) & (shares[v] > 0)));
         if (!sample_level(job, (int)level, wanted, values, gradient))
             continue;
         for (size_t v = 0; v < job->vectors; v++) {
             vdual so_far = dual_at(results, v, gradient), value = dual_at(values, v, gradient);
-            vdual mixed = vdual_add(vdual_scale(so_far, 1.0F - shares[v]), vdual_scale(value, shares[v]));
+            vdual mixed =
+                vdual_add(vdual_scale(so_far, 1.0F - shares[v]), vdual_scale(value, shares[v]));
             mixed = vdual_select(finer[v] == (int)level, value, mixed);
             set_dual(results, v, vdual_select(wanted[v], mixed, so_far), gradient);
         }
     }
 }
 
-BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *call, int component, bool gradient) {
+BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *call, int component,
+                         bool gradient) {
     const brine_pyramid *pyramid = query->pyramid;
     const double(*rows)[4] = pyramid->to_voxels.rows;
     sampling job;
@@ -166,13 +184,15 @@ BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *cal
     else
         sample_level(&job, 0, present, results, gradient);
     for (size_t v = 0; v < job.vectors; v++) {
-        vdual result = vdual_select(present[v], dual_at(results, v, gradient), vdual_constant(vsplat(0)));
+        vdual result =
+            vdual_select(present[v], dual_at(results, v, gradient), vdual_constant(vsplat(0)));
         result.gradient = vvec3_combine(pyramid->to_voxels.rows, result.gradient);
         vdual_store(call->result, component, v * BRINE_LANES, result, gradient);
     }
 }
 
-void BRINE_ISA(brine_pyramid_sample)(const brine_pyramid_query *query, const brine_call *call, int component) {
+void BRINE_ISA(brine_pyramid_sample)(const brine_pyramid_query *query, const brine_call *call,
+                                     int component) {
     if (call->gradient)
         sample(query, call, component, true);
     else

@@ -4,7 +4,9 @@
 #include "brine_kernel.h"
 #include "engine/grid/pyramid.h"
 
-enum { BRINE_BLOCK_VECTORS = BRINE_BLOCK / BRINE_LANES };
+enum {
+    BRINE_BLOCK_VECTORS = BRINE_BLOCK / BRINE_LANES
+};
 
 /* A block of samples, in voxels of the finest level. */
 typedef struct brine_voxel_points {
@@ -17,8 +19,9 @@ typedef struct brine_voxel_points {
  * Other lanes of those vectors get junk. Gradients are per voxel of the finest level, and are left
  * alone unless wanted. */
 void BRINE_ISA(brine_volume_sample)(const brine_volume *volume, int level,
-                                    brine_interpolation interpolation, const brine_voxel_points *points,
-                                    const unsigned *active, bool gradient, vdual *results);
+                                    brine_interpolation interpolation,
+                                    const brine_voxel_points *points, const unsigned *active,
+                                    bool gradient, vdual *results);
 
 /* Fills one component of the call's result, filtered by the samples' widths. */
 void BRINE_ISA(brine_pyramid_sample)(const brine_pyramid_query *query, const brine_call *call,

@@ -1,16 +1,19 @@
 #include "engine/grid/surface_points.h"
 
-/* Keeps the point nearest to each voxel. On a plane along the axes, distances are then exact. */
+/* Keeps the point nearest to each node of a lattice. On a plane along the axes, distances are then
+ * exact. */
 typedef struct thinning {
     brine_surface_points *kept;
-    brine_lattice by_voxel; /* plus 1 */
+    double density;        /* nodes per voxel */
+    brine_lattice by_node; /* plus 1 */
 } thinning;
 
-static brine_coordinate nearest_voxel(const double voxel[3], double *offset_squared) {
+static brine_coordinate nearest_node(const double voxel[3], double density,
+                                     double *offset_squared) {
     double whole[3], offset[3];
     for (int axis = 0; axis < 3; axis++) {
-        whole[axis] = floor(voxel[axis] + 0.5);
-        offset[axis] = voxel[axis] - whole[axis];
+        whole[axis] = floor(voxel[axis] * density + 0.5);
+        offset[axis] = voxel[axis] * density - whole[axis];
     }
     *offset_squared = brine_dot(offset, offset);
     return (brine_coordinate){(int32_t)whole[0], (int32_t)whole[1], (int32_t)whole[2]};
@@ -20,12 +23,12 @@ static brine_coordinate nearest_voxel(const double voxel[3], double *offset_squa
 static bool offer(thinning *thinning, const double finer[3]) {
     brine_surface_point point = {{finer[0] / 2, finer[1] / 2, finer[2] / 2}};
     double offset = 0, rival_offset = 0;
-    brine_coordinate voxel = nearest_voxel(point.voxel, &offset);
-    uint32_t rival = brine_lattice_get(&thinning->by_voxel, voxel);
+    brine_coordinate voxel = nearest_node(point.voxel, thinning->density, &offset);
+    uint32_t rival = brine_lattice_get(&thinning->by_node, voxel);
     if (!rival)
         return BRINE_PUSH(thinning->kept->points, point) &&
-               brine_lattice_set(&thinning->by_voxel, voxel, (uint32_t)thinning->kept->points.count);
-    nearest_voxel(thinning->kept->points.items[rival - 1].voxel, &rival_offset);
+               brine_lattice_set(&thinning->by_node, voxel, (uint32_t)thinning->kept->points.count);
+    nearest_node(thinning->kept->points.items[rival - 1].voxel, thinning->density, &rival_offset);
     if (offset < rival_offset)
         thinning->kept->points.items[rival - 1] = point;
     return true;
@@ -33,12 +36,13 @@ static bool offer(thinning *thinning, const double finer[3]) {
 
 static bool finish(thinning *thinning, bool ok) {
     brine_surface_points *points = thinning->kept;
-    brine_lattice_release(&thinning->by_voxel);
+    brine_lattice_release(&thinning->by_node);
     ok = ok && brine_lattice_start(&points->first_in_brick);
     for (size_t i = 0; ok && i < points->points.count; i++) {
         double offset = 0;
         brine_surface_point *point = &points->points.items[i];
-        brine_coordinate brick = brine_coordinate_coarsen(nearest_voxel(point->voxel, &offset), 3);
+        brine_coordinate brick =
+            brine_coordinate_coarsen(nearest_node(point->voxel, 1, &offset), 3);
         point->next = brine_lattice_get(&points->first_in_brick, brick);
         ok = brine_lattice_set(&points->first_in_brick, brick, (uint32_t)i + 1);
     }
@@ -49,7 +53,8 @@ static bool offer_crossings(thinning *thinning, const float *brick, brine_coordi
                             brine_box *box) {
     static const int steps[] = {BRINE_BRICK_STEP_X, BRINE_BRICK_STEP_Y, 1};
     for (int32_t i = 0; i < BRINE_LEAF_VOXELS; i++) {
-        brine_coordinate local = brine_coordinate_in_cube(i, 8, 0), voxel = brine_coordinate_add(origin, local);
+        brine_coordinate local = brine_coordinate_in_cube(i, 8, 0),
+                         voxel = brine_coordinate_add(origin, local);
         const float *here = &brick[local.x * steps[0] + local.y * steps[1] + local.z];
         for (int axis = 0; axis < 3; axis++) {
             if ((*here < 0) == (here[steps[axis]] < 0))
@@ -66,9 +71,9 @@ static bool offer_crossings(thinning *thinning, const float *brick, brine_coordi
 
 bool brine_surface_points_find(brine_surface_points *points, brine_pyramid *pyramid) {
     const brine_volume *volume = &pyramid->levels[0];
-    thinning thinning = {points};
+    thinning thinning = {points, 1};
     brine_box box = brine_box_empty();
-    bool ok = brine_lattice_start(&thinning.by_voxel);
+    bool ok = brine_lattice_start(&thinning.by_node);
     for (size_t i = 0; ok && i < volume->brick_count; i++)
         if (volume->brick_bounds[i].low < 0 && volume->brick_bounds[i].high >= 0)
             ok = offer_crossings(&thinning, volume->bricks + i * BRINE_BRICK_FLOATS,
@@ -77,11 +82,12 @@ bool brine_surface_points_find(brine_surface_points *points, brine_pyramid *pyra
     return finish(&thinning, ok);
 }
 
-bool brine_surface_points_coarsen(brine_surface_points *points) {
+bool brine_surface_points_coarsen(brine_surface_points *points, int level) {
     brine_surface_points finer = *points;
     *points = (brine_surface_points){0};
-    thinning thinning = {points};
-    bool ok = brine_lattice_start(&thinning.by_voxel);
+    /* Thinning can drop a small feature's nearest point, so the cheap levels keep more. */
+    thinning thinning = {points, ldexp(1, (int)brine_clamp(level - 2, 0, 3))};
+    bool ok = brine_lattice_start(&thinning.by_node);
     for (size_t i = 0; ok && i < finer.points.count; i++)
         ok = offer(&thinning, finer.points.items[i].voxel);
     brine_surface_points_release(&finer);
@@ -111,10 +117,12 @@ static void lower_squares(const float edges[3][3], const double local[3], const 
         for (int y = first[1]; y <= last[1]; y++) {
             float offset[3], *row = &squares[64 * x + 8 * y];
             for (int c = 0; c < 3; c++)
-                offset[c] = edges[c][0] * ((float)x - (float)local[0]) + edges[c][1] * ((float)y - (float)local[1]);
+                offset[c] = edges[c][0] * ((float)x - (float)local[0]) +
+                            edges[c][1] * ((float)y - (float)local[1]);
 #pragma GCC unroll 1
             for (int z = 0; z < 8; z++) {
-                float a = along[0][z] + offset[0], b = along[1][z] + offset[1], c = along[2][z] + offset[2];
+                float a = along[0][z] + offset[0], b = along[1][z] + offset[1],
+                      c = along[2][z] + offset[2];
                 float square = a * a + b * b + c * c;
                 row[z] = square < row[z] ? square : row[z];
             }
@@ -130,7 +138,8 @@ void brine_surface_points_measure(const brine_surface_points *points, brine_coor
         edges[i / 3][i % 3] = (float)to_world->rows[i / 3][i % 3];
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
         distances[i] = INFINITY;
-    brine_coordinate around = {(int32_t)(reach[0] / 8 + 1.1), (int32_t)(reach[1] / 8 + 1.1), (int32_t)(reach[2] / 8 + 1.1)};
+    brine_coordinate around = {(int32_t)(reach[0] / 8 + 1.1), (int32_t)(reach[1] / 8 + 1.1),
+                               (int32_t)(reach[2] / 8 + 1.1)};
     brine_span bricks = {brine_coordinate_add(leaf, brine_coordinate_scale(around, -1)),
                          brine_coordinate_add(leaf, around)};
     BRINE_EACH_CELL (brick, bricks) {

@@ -1,4 +1,4 @@
-/* Points on a level set's surface, about one per voxel of some level, for measuring distance. */
+/* Points on a level set's surface, at least one per voxel of some level, for measuring distance. */
 #pragma once
 
 #include "engine/grid/pyramid.h"
@@ -15,8 +15,8 @@ typedef struct brine_surface_points {
 
 /* For level 1, from where the finest level's edges cross 0. Also sets the pyramid's surface_box. */
 bool brine_surface_points_find(brine_surface_points *points, brine_pyramid *pyramid);
-/* For the next level. */
-bool brine_surface_points_coarsen(brine_surface_points *points);
+/* For `level`, from those of the level below. */
+bool brine_surface_points_coarsen(brine_surface_points *points, int level);
 void brine_surface_points_release(brine_surface_points *points);
 
 /* The distance from each voxel of a leaf to the nearest point, held to `limit`. `to_world` has the

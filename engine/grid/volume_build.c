@@ -5,16 +5,20 @@
 
 #include <string.h>
 
-typedef enum leaf_kind { LEAF_VARIED, LEAF_UNIFORM, LEAF_INVALID } leaf_kind;
+typedef enum leaf_kind {
+    LEAF_VARIED,
+    LEAF_UNIFORM,
+    LEAF_INVALID
+} leaf_kind;
 
 typedef struct assembly {
     brine_volume *volume;
     const brine_leaves *leaves;
     int component;
     float scale;
-    unsigned char *kinds;      /* leaf_kind, by leaf */
-    brine_map constants;       /* a value -> its index */
-    brine_map uniform_tables;  /* an entry -> the table that is full of it */
+    unsigned char *kinds;     /* leaf_kind, by leaf */
+    brine_map constants;      /* a value -> its index */
+    brine_map uniform_tables; /* an entry -> the table that is full of it */
     BRINE_ARRAY(bool) shared; /* by table: it serves many blocks, so it is copied to be changed */
 } assembly;
 
@@ -69,8 +73,8 @@ static bool set_entry(assembly *job, brine_coordinate brick, uint32_t entry) {
     uint32_t old = volume->entries.items[table * BRINE_TABLE_ENTRIES + brine_entry_place(brick)];
     if (old == entry)
         return true;
-    if (job->shared.items[table] &&
-        !(add_table(job, old, false, &table) && brine_lattice_set(&volume->blocks, block, (uint32_t)table)))
+    if (job->shared.items[table] && !(add_table(job, old, false, &table) &&
+                                      brine_lattice_set(&volume->blocks, block, (uint32_t)table)))
         return false;
     volume->entries.items[table * BRINE_TABLE_ENTRIES + brine_entry_place(brick)] = entry;
     return true;
@@ -82,7 +86,8 @@ static bool add_tile(assembly *job, const brine_tile_fill *tile) {
     if (!constant_entry(job, tile->value[job->component] * job->scale, &entry))
         return false;
     int32_t last = tile->size - 1;
-    brine_span span = {tile->first, brine_coordinate_add(tile->first, (brine_coordinate){last, last, last})};
+    brine_span span = {tile->first,
+                       brine_coordinate_add(tile->first, (brine_coordinate){last, last, last})};
     bool whole_blocks = tile->size >= 16, ok = !whole_blocks || uniform_table(job, entry, &table);
     span = whole_blocks ? brine_span_coarsen(span, 4) : span;
     if (whole_blocks && table == 0)
@@ -99,7 +104,8 @@ static bool add_leaf(assembly *job, size_t leaf) {
     const float *brick = volume->bricks + leaf * BRINE_BRICK_FLOATS;
     uint32_t entry = (uint32_t)volume->brick_count;
     if (job->kinds[leaf] == LEAF_UNIFORM)
-        return constant_entry(job, brick[0], &entry) && set_entry(job, job->leaves->places[leaf], entry);
+        return constant_entry(job, brick[0], &entry) &&
+               set_entry(job, job->leaves->places[leaf], entry);
     if (entry != leaf)
         memcpy(volume->bricks + volume->brick_count * BRINE_BRICK_FLOATS, brick,
                BRINE_BRICK_FLOATS * sizeof *brick);
@@ -111,20 +117,25 @@ static bool is_surrounded_by_itself(const assembly *job, const brine_lattice_slo
     bool same = job->shared.items[block->value];
     for (int32_t i = 0; i < 27 && same; i++)
         same = block->value ==
-               brine_lattice_get(&job->volume->blocks,
-                                 brine_coordinate_add(block->cell, brine_coordinate_in_cube(i, 3, -1)));
+               brine_lattice_get(
+                   &job->volume->blocks,
+                   brine_coordinate_add(block->cell, brine_coordinate_in_cube(i, 3, -1)));
     return same;
 }
 
 /* Marks the constants in a block, or just before it, whose stencils can reach other values. */
 static bool mark_seams(assembly *job, brine_coordinate block) {
-    enum { SIZE = 18 };
+    enum {
+        SIZE = 18
+    };
     brine_volume *volume = job->volume;
     brine_coordinate origin = brine_coordinate_scale(block, 16);
     uint32_t entries[SIZE * SIZE * SIZE];
     for (int32_t i = 0; i < SIZE * SIZE * SIZE; i++)
-        entries[i] = ~BRINE_ENTRY_SEAM &
-                     brine_volume_entry(volume, brine_coordinate_add(origin, brine_coordinate_in_cube(i, SIZE, -1)));
+        entries[i] =
+            ~BRINE_ENTRY_SEAM &
+            brine_volume_entry(volume,
+                               brine_coordinate_add(origin, brine_coordinate_in_cube(i, SIZE, -1)));
     brine_span span = {{-1, -1, -1}, {15, 15, 15}};
     BRINE_EACH_CELL (cell, span) {
         const uint32_t *own = &entries[((cell.x + 1) * SIZE + cell.y + 1) * SIZE + cell.z + 1];
@@ -133,9 +144,9 @@ static bool mark_seams(assembly *job, brine_coordinate block) {
             uint32_t other = own[((corner >> 2) * SIZE + (corner >> 1 & 1)) * SIZE + (corner & 1)];
             seam |= other != *own;
             if (other != *own && (other & BRINE_ENTRY_CONSTANT))
-                volume->seam_slope = fmaxf(volume->seam_slope,
-                                           3.5F * fabsf(brine_entry_constant(volume, other) -
-                                                        brine_entry_constant(volume, *own)));
+                volume->seam_slope =
+                    fmaxf(volume->seam_slope, 3.5F * fabsf(brine_entry_constant(volume, other) -
+                                                           brine_entry_constant(volume, *own)));
         }
         if (seam && !set_entry(job, brine_coordinate_add(origin, cell), *own | BRINE_ENTRY_SEAM))
             return false;
@@ -174,13 +185,15 @@ static bool check_values(const assembly *job, brine_error *error) {
     for (size_t leaf = 0; leaf < leaves->count; leaf++) {
         brine_coordinate voxel = brine_coordinate_scale(leaves->places[leaf], 8);
         if (job->kinds[leaf] == LEAF_INVALID)
-            return brine_fail(error, "there is a NaN, infinite or huge value near voxel (%d, %d, %d)",
+            return brine_fail(error,
+                              "there is a NaN, infinite or huge value near voxel (%d, %d, %d)",
                               voxel.x, voxel.y, voxel.z);
     }
     for (size_t i = 0; i <= leaves->tile_count; i++) {
         float value = (i ? leaves->tiles[i - 1].value : leaves->background)[job->component];
         if (!(fabsf(value * job->scale) <= BRINE_HUGE))
-            return brine_fail(error, "%s is NaN, infinite or huge", i ? "a tile" : "the background");
+            return brine_fail(error, "%s is NaN, infinite or huge",
+                              i ? "a tile" : "the background");
     }
     return true;
 }

@@ -4,8 +4,8 @@
 
 typedef struct addresses {
     _Alignas(vfloat) int32_t block[3][BRINE_BLOCK];
-    int32_t hash[BRINE_BLOCK];  /* of the block */
-    int32_t place[BRINE_BLOCK]; /* of the entry in its table */
+    int32_t hash[BRINE_BLOCK];   /* of the block */
+    int32_t place[BRINE_BLOCK];  /* of the entry in its table */
     int32_t offset[BRINE_BLOCK]; /* of the voxel in its brick */
 } addresses;
 
@@ -17,17 +17,18 @@ BRINE_INLINE vfloat fraction_at(const brine_voxel_points *points, int level, int
     return (vfrom_int(within) + fraction) * (1.0F / (float)(1 << level));
 }
 
-BRINE_INLINE void find_addresses(const brine_volume *volume, int level, const brine_voxel_points *points,
-                                 size_t i, addresses *found) {
+BRINE_INLINE void find_addresses(const brine_volume *volume, int level,
+                                 const brine_voxel_points *points, size_t i, addresses *found) {
     vint x = vload_int(points->cell[0] + i) >> level, y = vload_int(points->cell[1] + i) >> level,
          z = vload_int(points->cell[2] + i) >> level;
     vstore_int(found->block[0] + i, x >> 7);
     vstore_int(found->block[1] + i, y >> 7);
     vstore_int(found->block[2] + i, z >> 7);
-    vstore_int(found->hash + i,
-               (vint)BRINE_LATTICE_HASH(&volume->blocks, (vuint)(x >> 7), (vuint)(y >> 7), (vuint)(z >> 7)));
+    vstore_int(found->hash + i, (vint)BRINE_LATTICE_HASH(&volume->blocks, (vuint)(x >> 7),
+                                                         (vuint)(y >> 7), (vuint)(z >> 7)));
     vstore_int(found->place + i, (x & 0x78) << 5 | (y & 0x78) << 1 | (z & 0x78) >> 3);
-    vstore_int(found->offset + i, (x & 7) * BRINE_BRICK_STEP_X + (y & 7) * BRINE_BRICK_STEP_Y + (z & 7));
+    vstore_int(found->offset + i,
+               (x & 7) * BRINE_BRICK_STEP_X + (y & 7) * BRINE_BRICK_STEP_Y + (z & 7));
 }
 
 BRINE_INLINE uint32_t entry_at(const brine_volume *volume, const addresses *found, size_t i) {
@@ -43,7 +44,8 @@ BRINE_INLINE brine_coordinate voxel_at(const brine_voxel_points *points, int lev
 
 /* Whether the cell at `voxel` starts in a constant, and may end in other values. */
 BRINE_INLINE bool crosses_seam(uint32_t entry, brine_coordinate voxel) {
-    return (entry & BRINE_ENTRY_SEAM) && ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7);
+    return (entry & BRINE_ENTRY_SEAM) &&
+           ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7);
 }
 
 /* ---- Nearest and linear ---- */
@@ -63,8 +65,9 @@ static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coo
         memcpy(corners[pair][i], cell[pair], sizeof cell[pair]);
 }
 
-BRINE_INLINE void fetch_corners(const brine_volume *volume, int level, const brine_voxel_points *points,
-                                const unsigned *active, corner_pairs corners) {
+BRINE_INLINE void fetch_corners(const brine_volume *volume, int level,
+                                const brine_voxel_points *points, const unsigned *active,
+                                corner_pairs corners) {
     static const size_t pair_offsets[] = {0, BRINE_BRICK_STEP_Y, BRINE_BRICK_STEP_X,
                                           BRINE_BRICK_STEP_X + BRINE_BRICK_STEP_Y};
     addresses found;
@@ -82,7 +85,8 @@ BRINE_INLINE void fetch_corners(const brine_volume *volume, int level, const bri
                 fetch_constant(volume, entry, voxel_at(points, level, i), corners, i);
                 continue;
             }
-            const float *cell = volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + (uint32_t)found.offset[i];
+            const float *cell =
+                volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + (uint32_t)found.offset[i];
             for (int pair = 0; pair < 4; pair++)
                 __builtin_prefetch(cell + pair_offsets[pair] + pair % 2);
             cells[count] = cell;
@@ -101,9 +105,12 @@ BRINE_INLINE void fetch_corners(const brine_volume *volume, int level, const bri
 BRINE_INLINE vdual lerp_along(vdual a, vdual b, vfloat t, int axis, bool nearest) {
     if (nearest)
         return vdual_select(t < 0.5F, a, b);
-    vdual result = {vlerp(a.value, b.value, t),
-                    {vsplat(0), vlerp(a.gradient.y, b.gradient.y, t), vlerp(a.gradient.z, b.gradient.z, t)}};
-    *(axis == 0 ? &result.gradient.x : axis == 1 ? &result.gradient.y : &result.gradient.z) = b.value - a.value;
+    vdual result = {
+        vlerp(a.value, b.value, t),
+        {vsplat(0), vlerp(a.gradient.y, b.gradient.y, t), vlerp(a.gradient.z, b.gradient.z, t)}};
+    *(axis == 0   ? &result.gradient.x
+      : axis == 1 ? &result.gradient.y
+                  : &result.gradient.z) = b.value - a.value;
     return result;
 }
 
@@ -114,8 +121,8 @@ BRINE_INLINE void finish(vdual *to, vdual value, int level, bool gradient) {
 }
 
 BRINE_INLINE void sample_cells(const brine_volume *volume, int level, bool nearest,
-                               const brine_voxel_points *points, const unsigned *active, bool gradient,
-                               vdual *results) {
+                               const brine_voxel_points *points, const unsigned *active,
+                               bool gradient, vdual *results) {
     _Alignas(vfloat) corner_pairs corners;
     fetch_corners(volume, level, points, active, corners);
     BRINE_EACH_VECTOR (i, points->count) {
@@ -141,10 +148,12 @@ BRINE_INLINE void sample_cells(const brine_volume *volume, int level, bool neare
 /* Catmull and Rom's spline through four values along one axis. Equal values give that value. */
 BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
     vfloat s = 1.0F - t;
-    vfloat weights[] = {-0.5F * t * s * s, t * vfma(t, vfma(t, vsplat(-1.5F), vsplat(2)), vsplat(0.5F)),
+    vfloat weights[] = {-0.5F * t * s * s,
+                        t * vfma(t, vfma(t, vsplat(-1.5F), vsplat(2)), vsplat(0.5F)),
                         -0.5F * t * t * s};
     vfloat slopes[] = {s * vfma(t, vsplat(1.5F), vsplat(-0.5F)),
-                       vfma(t, vfma(t, vsplat(-4.5F), vsplat(4)), vsplat(0.5F)), t * vfma(t, vsplat(1.5F), vsplat(-1))};
+                       vfma(t, vfma(t, vsplat(-4.5F), vsplat(4)), vsplat(0.5F)),
+                       t * vfma(t, vsplat(1.5F), vsplat(-1))};
     vdual result = v[1];
     vfloat slope = {0};
     for (int k = 0; k < 3; k++) {
@@ -158,21 +167,27 @@ BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
 }
 
 /* Copies the cell at `voxel` to its place in a stencil. */
-BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel, float *to) {
+BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
+                             float *to) {
     bool constant = entry & BRINE_ENTRY_CONSTANT;
-    size_t offset = (size_t)((voxel.x & 7) * BRINE_BRICK_STEP_X + (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7));
+    size_t offset = (size_t)((voxel.x & 7) * BRINE_BRICK_STEP_X +
+                             (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7));
     for (size_t x = 0; x < 2; x++) {
         for (size_t y = 0; y < 2; y++) {
             float *pair = to + 16 * x + 4 * y;
             if (constant)
                 pair[0] = pair[1] = brine_entry_constant(volume, entry);
             else
-                memcpy(pair, volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + offset + x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y, 2 * sizeof *pair);
+                memcpy(pair,
+                       volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + offset +
+                           x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y,
+                       2 * sizeof *pair);
         }
     }
 }
 
-/* The 4^3 voxels that start one before `voxel`. They are eight cells, and a brick holds any cell. */
+/* The 4^3 voxels that start one before `voxel`. They are eight cells, and a brick holds any cell.
+ */
 static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, float *stencil) {
     brine_coordinate first = brine_coordinate_add(voxel, (brine_coordinate){-1, -1, -1});
     bool one_block = (first.x & 127) < 126 && (first.y & 127) < 126 && (first.z & 127) < 126;
@@ -181,8 +196,10 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
 #pragma GCC unroll 8
     for (int corner = 0; corner < 8; corner++) {
         brine_coordinate part = brine_coordinate_scale(brine_coordinate_in_cube(corner, 2, 0), 2);
-        brine_coordinate cell = brine_coordinate_add(first, part), brick = brine_coordinate_coarsen(cell, 3);
-        uint32_t entry = one_block ? entries[brine_entry_place(brick)] : brine_volume_entry(volume, brick);
+        brine_coordinate cell = brine_coordinate_add(first, part),
+                         brick = brine_coordinate_coarsen(cell, 3);
+        uint32_t entry =
+            one_block ? entries[brine_entry_place(brick)] : brine_volume_entry(volume, brick);
         if (crosses_seam(entry, cell)) {
             brine_volume_read(volume, first, 4, stencil);
             return;
@@ -191,8 +208,9 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
     }
 }
 
-BRINE_INLINE void sample_splines(const brine_volume *volume, int level, const brine_voxel_points *points,
-                                 const unsigned *active, bool gradient, vdual *results) {
+BRINE_INLINE void sample_splines(const brine_volume *volume, int level,
+                                 const brine_voxel_points *points, const unsigned *active,
+                                 bool gradient, vdual *results) {
     float stencils[BRINE_LANES][64];
     int32_t offsets[BRINE_LANES];
     vstore_int(offsets, vlane_numbers() * 64);
@@ -210,24 +228,28 @@ BRINE_INLINE void sample_splines(const brine_volume *volume, int level, const br
             for (size_t y = 0; y < 4; y++) {
                 vfloat row[] = {quads[0][y], quads[1][y], quads[2][y], quads[3][y]};
                 vquad_transpose(row);
-                vdual along[] = {vdual_constant(row[0]), vdual_constant(row[1]), vdual_constant(row[2]), vdual_constant(row[3])};
+                vdual along[] = {vdual_constant(row[0]), vdual_constant(row[1]),
+                                 vdual_constant(row[2]), vdual_constant(row[3])};
                 rows[y] = spline_along(along, fraction_at(points, level, 2, i), 2);
             }
             planes[x] = spline_along(rows, fraction_at(points, level, 1, i), 1);
         }
-        finish(&results[i / BRINE_LANES], spline_along(planes, fraction_at(points, level, 0, i), 0), level, gradient);
+        finish(&results[i / BRINE_LANES], spline_along(planes, fraction_at(points, level, 0, i), 0),
+               level, gradient);
     }
 }
 
 void BRINE_ISA(brine_volume_sample)(const brine_volume *volume, int level,
-                                    brine_interpolation interpolation, const brine_voxel_points *points,
-                                    const unsigned *active, bool gradient, vdual *results) {
+                                    brine_interpolation interpolation,
+                                    const brine_voxel_points *points, const unsigned *active,
+                                    bool gradient, vdual *results) {
     if (interpolation == BRINE_CUBIC && gradient)
         sample_splines(volume, level, points, active, true, results);
     else if (interpolation == BRINE_CUBIC)
         sample_splines(volume, level, points, active, false, results);
     else if (interpolation == BRINE_NEAREST || gradient)
-        sample_cells(volume, level, interpolation == BRINE_NEAREST, points, active, gradient, results);
+        sample_cells(volume, level, interpolation == BRINE_NEAREST, points, active, gradient,
+                     results);
     else
         sample_cells(volume, level, false, points, active, false, results);
 }

@@ -72,8 +72,9 @@ BRINE_INLINE vvec3 vcross(vvec3 a, vvec3 b) {
 
 /* The rows of a 3x4 matrix, weighted by a vector. This takes a gradient back through the map. */
 BRINE_INLINE vvec3 vvec3_combine(const double rows[3][4], vvec3 weights) {
-    return vvec3_fma(vvec3_splat(rows[0]), weights.x,
-                     vvec3_fma(vvec3_splat(rows[1]), weights.y, vvec3_scale(vvec3_splat(rows[2]), weights.z)));
+    return vvec3_fma(
+        vvec3_splat(rows[0]), weights.x,
+        vvec3_fma(vvec3_splat(rows[1]), weights.y, vvec3_scale(vvec3_splat(rows[2]), weights.z)));
 }
 
 /* Positions relative to `origin`, subtracted in double precision. */
@@ -200,7 +201,8 @@ BRINE_INLINE void vsincos(vdouble radians, vfloat *sine, vfloat *cosine) {
 
 /* The argument is held to [-87, 87], so the result is always a normal number. */
 BRINE_INLINE vfloat vexp(vfloat a) {
-    static const float series[] = {1, 1, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040};
+    static const float series[] = {1,        1,         1.F / 2,   1.F / 6,
+                                   1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040};
     vfloat x = vclamp(a, -87, 87);
     vfloat doublings = vfloor(vfma(x, vsplat(1.44269504F), vsplat(0.5F)));
     x = x - doublings * 0.693359375F + doublings * 2.12194440e-4F; /* ln 2, in two parts */

@@ -83,7 +83,9 @@ typedef struct brine_parameter {
 
 /* ---- Inputs: other nodes ---- */
 
-enum { BRINE_FIELD = BRINE_FLOAT | BRINE_VEC3 };
+enum {
+    BRINE_FIELD = BRINE_FLOAT | BRINE_VEC3
+};
 
 enum {
     BRINE_DEFAULTED = 1 << 0, /* `initial` stands in when it is absent */
@@ -127,7 +129,8 @@ typedef struct brine_key {
 
 BRINE_API brine_key brine_key_add(brine_key key, const void *bytes, size_t size);
 
-/* What compiling learns of a node. `infer` receives the type's defaults and changes what differs. */
+/* What compiling learns of a node. `infer` receives the type's defaults and changes what differs.
+ */
 typedef struct brine_traits {
     brine_kind kind;
     brine_role role;

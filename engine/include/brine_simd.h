@@ -132,7 +132,8 @@ BRINE_INLINE vint vwithin(size_t i, size_t count) {
     return vlane_numbers() + (int32_t)i < (int32_t)count;
 }
 
-/* Stores the lanes under the mask side by side, and returns how many. It may write a whole vector. */
+/* Stores the lanes under the mask side by side, and returns how many. It may write a whole vector.
+ */
 BRINE_INLINE size_t vcompress(int32_t *to, vint a, vint mask) {
     unsigned bits = vbits(mask);
 #if BRINE_LANES == 16
@@ -359,8 +360,9 @@ BRINE_INLINE void vload_quad_rows(vfloat rows[4], const float *base, const int32
     vfloat halves[2][2];
     for (size_t pair = 0; pair < 2; pair++)
         for (size_t half = 0; half < 2; half++)
-            halves[pair][half] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(base + offsets[8 * pair] + 8 * half)),
-                                                    _mm256_loadu_ps(base + offsets[8 * pair + 4] + 8 * half), 1);
+            halves[pair][half] = _mm512_insertf32x8(
+                _mm512_castps256_ps512(_mm256_loadu_ps(base + offsets[8 * pair] + 8 * half)),
+                _mm256_loadu_ps(base + offsets[8 * pair + 4] + 8 * half), 1);
     for (size_t half = 0; half < 2; half++) {
         rows[2 * half] = _mm512_shuffle_f32x4(halves[0][half], halves[1][half], 0x88);
         rows[2 * half + 1] = _mm512_shuffle_f32x4(halves[0][half], halves[1][half], 0xdd);
@@ -383,7 +385,8 @@ BRINE_INLINE vfloat vquad_splat(vfloat a, int k) {
 #endif
 }
 
-/* Swaps between "vector k holds item k of each quad" and "vector k holds element k of each item". */
+/* Swaps between "vector k holds item k of each quad" and "vector k holds element k of each item".
+ */
 BRINE_INLINE void vquad_transpose(vfloat a[4]) {
 #ifdef BRINE_X86
     vfloat low01 = BRINE_X86(unpacklo_ps)(a[0], a[1]);

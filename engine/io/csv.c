@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { MAX_COLUMNS = 256 };
+enum {
+    MAX_COLUMNS = 256
+};
 
 typedef struct row {
     brine_text cells[MAX_COLUMNS];
@@ -24,7 +26,8 @@ static bool has(brine_text text, char letter) {
     return memchr(text.start, letter, (size_t)(text.end - text.start)) != NULL;
 }
 
-/* A comma comes late, since it may be a decimal mark; as it is in "1,5 2,5 3,5" but not "1, 2, 3". */
+/* A comma comes late, since it may be a decimal mark; as it is in "1,5 2,5 3,5" but not "1, 2, 3".
+ */
 static char separator_of(brine_text line) {
     for (const char *separator = ";\t|"; *separator; separator++)
         if (has(line, *separator))
@@ -38,7 +41,8 @@ static char separator_of(brine_text line) {
 
 static brine_text take_cell(brine_text *rest, char separator) {
     brine_text cell = {rest->start, rest->start};
-    for (bool quoted = false; cell.end < rest->end && (quoted || *cell.end != separator); cell.end++)
+    for (bool quoted = false; cell.end < rest->end && (quoted || *cell.end != separator);
+         cell.end++)
         quoted ^= *cell.end == '"';
     rest->start = cell.end + (cell.end < rest->end);
     cell = brine_text_trim(cell);
@@ -64,9 +68,11 @@ static bool parse_cell(brine_text cell, double *number, brine_error *error) {
     char copy[64];
     int length = (int)brine_min(brine_text_length(cell), sizeof copy - 1);
     const char *comma = memchr(cell.start, ',', (size_t)length);
-    if (comma && cell.end - comma == 4 && strspn(cell.start + (*cell.start == '-'), "123456789") > 0 &&
+    if (comma && cell.end - comma == 4 &&
+        strspn(cell.start + (*cell.start == '-'), "123456789") > 0 &&
         comma - cell.start <= 3 + (*cell.start == '-'))
-        return brine_fail(error, "'%.*s' is ambiguous; write numbers with a decimal point", length, cell.start);
+        return brine_fail(error, "'%.*s' is ambiguous; write numbers with a decimal point", length,
+                          cell.start);
     memcpy(copy, cell.start, (size_t)length);
     copy[length] = '\0';
     if (comma && length == brine_text_length(cell)) {
@@ -106,7 +112,8 @@ static bool is_title(const row *row) {
     for (size_t i = 0; i < row->count; i++)
         numbers += parse_cell(row->cells[i], &number, NULL);
     brine_text first = row->cells[0];
-    bool numeric = first.start < first.end && (strchr("0123456789+-.", *first.start) || brine_text_number(first, &number));
+    bool numeric = first.start < first.end &&
+                   (strchr("0123456789+-.", *first.start) || brine_text_number(first, &number));
     return !numeric && 2 * numbers <= row->count;
 }
 
@@ -115,7 +122,8 @@ static bool read_point(table *table, const row *row, brine_error *error) {
         return brine_fail(error, "expected x y z, but found %zu values%s", row->count,
                           row->count > 3 ? " (a header can name the columns x, y and z)" : "");
     if (table->has_header && row->count > table->width)
-        return brine_fail(error, "there are %zu values under a header of %zu", row->count, table->width);
+        return brine_fail(error, "there are %zu values under a header of %zu", row->count,
+                          table->width);
     for (int axis = 0; axis < 3; axis++) {
         double number = 0;
         if (table->columns[axis] >= row->count)

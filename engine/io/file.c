@@ -23,10 +23,12 @@ char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_erro
     BRINE_ARRAY(char) content = {0};
     bool ok = true;
     while (ok && (!content.items || !feof(stream))) {
-        ok = (content.count < brine_memory_available() / 2 && BRINE_RESERVE(content, content.count + 65536)) ||
+        ok = (content.count < brine_memory_available() / 2 &&
+              BRINE_RESERVE(content, content.count + 65536)) ||
              brine_fail(error, "%s: too large to read", name);
         if (ok)
-            content.count += fread(content.items + content.count, 1, content.capacity - content.count - 1, stream);
+            content.count += fread(content.items + content.count, 1,
+                                   content.capacity - content.count - 1, stream);
         ok = ok && (!ferror(stream) || fail_errno(error, name));
     }
     if (!ok) {
@@ -73,7 +75,8 @@ static void make_folders(brine_path path) {
 /* Returns the new file, open. */
 static int make_temporary(const char *path, brine_path *temporary) {
     for (int attempt = 0;; attempt++) {
-        int length = snprintf(temporary->text, sizeof temporary->text, "%s.%d-%d.tmp", path, getpid(), attempt);
+        int length = snprintf(temporary->text, sizeof temporary->text, "%s.%d-%d.tmp", path,
+                              getpid(), attempt);
         errno = ENAMETOOLONG;
         if (length >= (int)sizeof temporary->text)
             return -1;
@@ -84,7 +87,8 @@ static int make_temporary(const char *path, brine_path *temporary) {
     }
 }
 
-bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error) {
+bool brine_replace_file(const char *path, brine_writer *write, const void *user,
+                        brine_error *error) {
     brine_path temporary;
     int file = make_temporary(path, &temporary);
     if (file < 0)
@@ -112,6 +116,7 @@ static bool print_to(const char *path, const void *user, brine_error *error) {
     return (fclose(stream) == 0 && !failed) || fail_errno(error, "cannot write");
 }
 
-bool brine_print_file(const char *path, brine_printer *print, const void *user, brine_error *error) {
+bool brine_print_file(const char *path, brine_printer *print, const void *user,
+                      brine_error *error) {
     return brine_replace_file(path, print_to, &(printing){print, user}, error);
 }

@@ -23,7 +23,8 @@ bool brine_key_add_file(brine_key *key, const char *path, brine_error *error);
 /* Has `write` make a file beside `path`, which replaces `path` only if that succeeds. Missing
  * folders are made. The message of a failure starts with `path`. */
 typedef bool brine_writer(const char *path, const void *user, brine_error *error);
-bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error);
+bool brine_replace_file(const char *path, brine_writer *write, const void *user,
+                        brine_error *error);
 
 /* The same, for a writer that takes a stream and leaves its errors to be found there. */
 typedef void brine_printer(FILE *stream, const void *user);

@@ -45,9 +45,11 @@ static void print_ply_header(FILE *stream, const brine_geometry *geometry, const
             __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "little" : "big", geometry->point_count);
     for (size_t a = 0; a < geometry->attribute_count; a++)
         for (int c = 0; c < geometry->attributes[a].components; c++)
-            fprintf(stream, "property %s %s\n", types[a], name_of(&geometry->attributes[a], c).text);
+            fprintf(stream, "property %s %s\n", types[a],
+                    name_of(&geometry->attributes[a], c).text);
     if (geometry->element_kind == BRINE_FACES)
-        fprintf(stream, "element face %zu\nproperty list uchar uint vertex_indices\n", geometry->element_count);
+        fprintf(stream, "element face %zu\nproperty list uchar uint vertex_indices\n",
+                geometry->element_count);
     fputs("end_header\n", stream);
 }
 
@@ -72,11 +74,14 @@ static void print_ply(FILE *stream, const void *user) {
     for (size_t i = 0; i < geometry->point_count; i++)
         for (size_t a = 0; a < geometry->attribute_count; a++)
             for (int c = 0; c < geometry->attributes[a].components; c++)
-                print_ply_value(stream, job->types[a], brine_attribute_get(&geometry->attributes[a], c, i));
-    for (size_t face = 0; geometry->element_kind == BRINE_FACES && face < geometry->element_count; face++) {
+                print_ply_value(stream, job->types[a],
+                                brine_attribute_get(&geometry->attributes[a], c, i));
+    for (size_t face = 0; geometry->element_kind == BRINE_FACES && face < geometry->element_count;
+         face++) {
         size_t count = geometry->starts[face + 1] - geometry->starts[face];
         fputc_unlocked((int)count, stream);
-        fwrite_unlocked(geometry->corners + geometry->starts[face], sizeof(uint32_t), count, stream);
+        fwrite_unlocked(geometry->corners + geometry->starts[face], sizeof(uint32_t), count,
+                        stream);
     }
 }
 
@@ -124,13 +129,15 @@ static void print_csv(FILE *stream, const void *user) {
 }
 
 bool brine_is_geometry_file(const char *path) {
-    return brine_has_extension(path, ".ply") || brine_has_extension(path, ".obj") || brine_has_extension(path, ".csv");
+    return brine_has_extension(path, ".ply") || brine_has_extension(path, ".obj") ||
+           brine_has_extension(path, ".csv");
 }
 
 bool brine_geometry_write(const char *path, const brine_geometry *geometry, brine_error *error) {
     if (brine_has_extension(path, ".ply"))
         return write_ply(path, geometry, error);
     if (brine_is_geometry_file(path))
-        return brine_print_file(path, brine_has_extension(path, ".obj") ? print_obj : print_csv, geometry, error);
+        return brine_print_file(path, brine_has_extension(path, ".obj") ? print_obj : print_csv,
+                                geometry, error);
     return brine_fail(error, "%s: geometry can be written as .ply, .obj or .csv", path);
 }

@@ -10,7 +10,11 @@
 typedef struct scalar_type {
     const char *name, *alias;
     size_t size;
-    enum { SIGNED, UNSIGNED, REAL } form;
+    enum {
+        SIGNED,
+        UNSIGNED,
+        REAL
+    } form;
 } scalar_type;
 
 static const scalar_type scalar_types[] = {
@@ -24,7 +28,7 @@ typedef struct property {
     brine_text name;
     const scalar_type *type;
     const scalar_type *length_type; /* of a list; else NULL */
-    size_t attribute; /* that a vertex's value goes to, plus 1 */
+    size_t attribute;               /* that a vertex's value goes to, plus 1 */
     int component;
 } property;
 
@@ -33,7 +37,12 @@ typedef struct element {
     size_t count, first_property, property_count;
 } element;
 
-typedef enum encoding { NO_FORMAT, ASCII, LITTLE_END, BIG_END } encoding;
+typedef enum encoding {
+    NO_FORMAT,
+    ASCII,
+    LITTLE_END,
+    BIG_END
+} encoding;
 
 typedef struct reader {
     brine_text rest;
@@ -58,7 +67,8 @@ static bool parse_type(reader *reader, brine_text word, const scalar_type **type
 static bool parse_property(reader *reader, const brine_text *words, size_t count) {
     bool list = count == 5 && brine_text_is(words[1], "list");
     if (!reader->elements.count || (count != 3 && !list))
-        return brine_fail(reader->error, "a property needs an element before it, a type and a name");
+        return brine_fail(reader->error,
+                          "a property needs an element before it, a type and a name");
     property property = {words[count - 1]};
     if (!parse_type(reader, words[count - 2], &property.type) ||
         (list && !parse_type(reader, words[2], &property.length_type)))
@@ -69,9 +79,11 @@ static bool parse_property(reader *reader, const brine_text *words, size_t count
 
 static bool parse_element(reader *reader, const brine_text *words, size_t count) {
     double size = 0;
-    if (count != 3 || !brine_text_number(words[2], &size) || !(size >= 0 && size < 1e18) || size != floor(size))
+    if (count != 3 || !brine_text_number(words[2], &size) || !(size >= 0 && size < 1e18) ||
+        size != floor(size))
         return brine_fail(reader->error, "an element needs a name and a whole count");
-    return BRINE_PUSH(reader->elements, (element){words[1], (size_t)size, reader->properties.count}) ||
+    return BRINE_PUSH(reader->elements,
+                      (element){words[1], (size_t)size, reader->properties.count}) ||
            brine_fail_memory(reader->error);
 }
 
@@ -80,7 +92,8 @@ static bool parse_format(reader *reader, brine_text word) {
                        : brine_text_is(word, "binary_little_endian") ? LITTLE_END
                        : brine_text_is(word, "binary_big_endian")    ? BIG_END
                                                                      : NO_FORMAT;
-    return reader->encoding || brine_fail(reader->error, "unknown format '%.*s'", brine_text_length(word), word.start);
+    return reader->encoding ||
+           brine_fail(reader->error, "unknown format '%.*s'", brine_text_length(word), word.start);
 }
 
 static bool parse_header_line(reader *reader, brine_text line) {
@@ -136,9 +149,10 @@ static property *find_property(const reader *reader, const element *element, con
     return NULL;
 }
 
-static bool add_attribute(reader *reader, const char *name, property *const *parts, int components) {
+static bool add_attribute(reader *reader, const char *name, property *const *parts,
+                          int components) {
     const scalar_type *type = parts[0]->type;
-    brine_attribute_type stored = type->form == REAL && type->size == 4 ? BRINE_ATTRIBUTE_FLOAT
+    brine_attribute_type stored = type->form == REAL && type->size == 4   ? BRINE_ATTRIBUTE_FLOAT
                                   : type->form == REAL || components == 3 ? BRINE_ATTRIBUTE_DOUBLE
                                                                           : BRINE_ATTRIBUTE_INTEGER;
     bool is_position = components == 3 && strcmp(name, "position") == 0;
@@ -166,8 +180,10 @@ static bool add_attributes(reader *reader, const element *vertices) {
     for (size_t i = 0; i < vertices->property_count; i++) {
         property *property = &reader->properties.items[vertices->first_property + i];
         char name[128];
-        snprintf(name, sizeof name, "%.*s", brine_text_length(property->name), property->name.start);
-        if (!property->attribute && !property->length_type && !add_attribute(reader, name, &property, 1))
+        snprintf(name, sizeof name, "%.*s", brine_text_length(property->name),
+                 property->name.start);
+        if (!property->attribute && !property->length_type &&
+            !add_attribute(reader, name, &property, 1))
             return false;
     }
     return true;
@@ -195,21 +211,25 @@ static bool read_scalar(reader *reader, const scalar_type *type, double *value) 
     if (reader->encoding == ASCII && !brine_text_word(&reader->row, &word))
         return brine_fail(reader->error, "line %zu has too few values", reader->line);
     if (reader->encoding == ASCII)
-        return (brine_text_number(word, value) && (type->form == REAL || *value == floor(*value))) ||
-               brine_fail(reader->error, "line %zu: '%.*s' is not a number of type %s", reader->line,
-                          (int)brine_min(brine_text_length(word), 40), word.start, type->name);
+        return (brine_text_number(word, value) &&
+                (type->form == REAL || *value == floor(*value))) ||
+               brine_fail(reader->error, "line %zu: '%.*s' is not a number of type %s",
+                          reader->line, (int)brine_min(brine_text_length(word), 40), word.start,
+                          type->name);
     if ((size_t)(reader->rest.end - reader->rest.start) < type->size)
         return brine_fail(reader->error, "the file is truncated");
     uint64_t bits = 0;
     for (size_t i = 0; i < type->size; i++)
-        bits |= (uint64_t)(unsigned char)*reader->rest.start++ << 8 * (reader->encoding == BIG_END ? type->size - 1 - i : i);
+        bits |= (uint64_t)(unsigned char)*reader->rest.start++
+                << 8 * (reader->encoding == BIG_END ? type->size - 1 - i : i);
     *value = decode(type, bits);
     return true;
 }
 
 static bool read_row(reader *reader, const element *element, size_t row) {
     if (reader->encoding == ASCII && !next_line(reader, &reader->row))
-        return brine_fail(reader->error, "the file is truncated: it has %zu of %zu rows", row, element->count);
+        return brine_fail(reader->error, "the file is truncated: it has %zu of %zu rows", row,
+                          element->count);
     for (size_t i = 0; i < element->property_count; i++) {
         const property *property = &reader->properties.items[element->first_property + i];
         double length = 1, value = 0;
@@ -219,7 +239,8 @@ static bool read_row(reader *reader, const element *element, size_t row) {
             if (!read_scalar(reader, property->type, &value))
                 return false;
         if (property->attribute)
-            brine_attribute_set(&reader->geometry->attributes[property->attribute - 1], property->component, row, value);
+            brine_attribute_set(&reader->geometry->attributes[property->attribute - 1],
+                                property->component, row, value);
     }
     return reader->row.start == reader->row.end ||
            brine_fail(reader->error, "line %zu has too many values", reader->line);
@@ -229,7 +250,8 @@ static bool start_vertices(reader *reader, const element *vertices) {
     /* Every value takes a byte at least, so a false count cannot cause a huge allocation. */
     if ((double)vertices->count * (double)(vertices->property_count + !vertices->property_count) >
         (double)(reader->rest.end - reader->rest.start))
-        return brine_fail(reader->error, "the file is truncated: it is too short for %zu vertices", vertices->count);
+        return brine_fail(reader->error, "the file is truncated: it is too short for %zu vertices",
+                          vertices->count);
     reader->geometry = brine_geometry_create(vertices->count);
     return reader->geometry ? add_attributes(reader, vertices) : brine_fail_memory(reader->error);
 }
@@ -237,14 +259,16 @@ static bool start_vertices(reader *reader, const element *vertices) {
 static bool read_body(reader *reader) {
     for (size_t i = 0; i < reader->elements.count; i++) {
         const element *element = &reader->elements.items[i];
-        if (!reader->geometry && brine_text_is(element->name, "vertex") && !start_vertices(reader, element))
+        if (!reader->geometry && brine_text_is(element->name, "vertex") &&
+            !start_vertices(reader, element))
             return false;
         for (size_t row = 0; row < element->count && element->property_count; row++)
             if (!read_row(reader, element, row))
                 return false;
     }
     if (reader->encoding == ASCII && next_line(reader, &reader->row))
-        return brine_fail(reader->error, "line %zu: there are more rows than the header says", reader->line);
+        return brine_fail(reader->error, "line %zu: there are more rows than the header says",
+                          reader->line);
     return reader->geometry || brine_fail(reader->error, "there is no element 'vertex'");
 }
 

@@ -48,7 +48,8 @@ bool brine_sequence_path(const char *pattern, long frame, brine_path *path, brin
     path->text[0] = '\0';
     for (const char *text = pattern; *text;) {
         int digits = 0;
-        size_t taken = text >= name ? placeholder(text, &digits) : 0, room = sizeof path->text - length;
+        size_t taken = text >= name ? placeholder(text, &digits) : 0,
+               room = sizeof path->text - length;
         length += (size_t)(taken ? snprintf(path->text + length, room, "%0*ld", digits, frame)
                                  : snprintf(path->text + length, room, "%c", *text));
         if (length >= sizeof path->text)
@@ -64,7 +65,8 @@ static bool frame_of(const char *pattern, const char *name, long *frame) {
         return false;
     brine_path path;
     *frame = strtol(name + prefix, NULL, 10);
-    return brine_sequence_path(name_of(pattern), *frame, &path, NULL) && strcmp(path.text, name) == 0;
+    return brine_sequence_path(name_of(pattern), *frame, &path, NULL) &&
+           strcmp(path.text, name) == 0;
 }
 
 bool brine_sequence_next(const char *pattern, long frame, int step, long *found) {
@@ -74,7 +76,8 @@ bool brine_sequence_next(const char *pattern, long frame, int step, long *found)
     bool any = false;
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
         long candidate = 0;
-        if (!frame_of(pattern, entry->d_name, &candidate) || (step > 0 ? candidate < frame : candidate > frame))
+        if (!frame_of(pattern, entry->d_name, &candidate) ||
+            (step > 0 ? candidate < frame : candidate > frame))
             continue;
         if (!any || (step > 0 ? candidate < *found : candidate > *found))
             *found = candidate;
@@ -85,13 +88,16 @@ bool brine_sequence_next(const char *pattern, long frame, int step, long *found)
     return any;
 }
 
-static bool fail_missing(const char *pattern, long frame, const brine_path *path, brine_error *error) {
+static bool fail_missing(const char *pattern, long frame, const brine_path *path,
+                         brine_error *error) {
     long first = 0, last = 0;
     brine_fail(error, "frame %ld is missing: there is no file %s", frame, path->text);
-    if (!brine_sequence_next(pattern, LONG_MIN, 1, &first) || !brine_sequence_next(pattern, LONG_MAX, -1, &last))
+    if (!brine_sequence_next(pattern, LONG_MIN, 1, &first) ||
+        !brine_sequence_next(pattern, LONG_MAX, -1, &last))
         return brine_error_append(error, ", nor any other frame");
-    return brine_error_append(error, " (the frames run from %ld to %ld; or set missing = \"hold\" or \"empty\")",
-                              first, last);
+    return brine_error_append(
+        error, " (the frames run from %ld to %ld; or set missing = \"hold\" or \"empty\")", first,
+        last);
 }
 
 bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_missing missing,
@@ -108,8 +114,9 @@ bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_
         return true;
     if (!numbered)
         return brine_fail(error, "there is no file %s", pattern);
-    file->exists = missing == BRINE_MISSING_HOLD && (brine_sequence_next(pattern, frame, -1, &held) ||
-                                                     brine_sequence_next(pattern, frame, 1, &held));
+    file->exists =
+        missing == BRINE_MISSING_HOLD && (brine_sequence_next(pattern, frame, -1, &held) ||
+                                          brine_sequence_next(pattern, frame, 1, &held));
     return file->exists ? brine_sequence_path(pattern, held, &file->path, error)
                         : fail_missing(pattern, frame, &file->path, error);
 }

@@ -4,7 +4,11 @@
 
 #include "engine/io/file.h"
 
-typedef enum brine_missing { BRINE_MISSING_ERROR, BRINE_MISSING_HOLD, BRINE_MISSING_EMPTY } brine_missing;
+typedef enum brine_missing {
+    BRINE_MISSING_ERROR,
+    BRINE_MISSING_HOLD,
+    BRINE_MISSING_EMPTY
+} brine_missing;
 
 /* The parameter `missing`, for the descriptor of a node that reads sequences. */
 #define BRINE_MISSING_PARAMETER(record)                                                            \

@@ -6,7 +6,8 @@
 #include <strings.h>
 
 static bool starts_with(brine_text text, const char *prefix) {
-    return (size_t)(text.end - text.start) >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
+    return (size_t)(text.end - text.start) >= strlen(prefix) &&
+           memcmp(text.start, prefix, strlen(prefix)) == 0;
 }
 
 bool brine_text_open(brine_text *text, brine_error *error) {
@@ -51,7 +52,8 @@ bool brine_text_word(brine_text *rest, brine_text *word) {
 }
 
 bool brine_text_is(brine_text text, const char *word) {
-    return (size_t)(text.end - text.start) == strlen(word) && strncasecmp(text.start, word, strlen(word)) == 0;
+    return (size_t)(text.end - text.start) == strlen(word) &&
+           strncasecmp(text.start, word, strlen(word)) == 0;
 }
 
 bool brine_text_number(brine_text text, double *number) {

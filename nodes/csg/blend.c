@@ -17,7 +17,11 @@ static void take_role(brine_traits *traits, const brine_node *a, const brine_nod
         traits->role = a->traits.role != BRINE_SCALAR ? a->traits.role : b->traits.role;
 }
 
-enum { BASE, LAYER, MASK };
+enum {
+    BASE,
+    LAYER,
+    MASK
+};
 
 BRINE_KERNEL(evaluate_blend) {
     size_t only = 0;
@@ -68,22 +72,34 @@ static bool infer_blend(const brine_node *node, brine_traits *traits, brine_erro
 }
 
 static const brine_input blend_inputs[] = {
-    {"base", BRINE_FIELD, "The field where the mask is 0.", BRINE_CARRIES, 0, BRINE_IF_BELOW_ONE, MASK},
-    {"layer", BRINE_FIELD, "The field where the mask is 1.", BRINE_CARRIES, 0, BRINE_IF_POSITIVE, MASK},
+    {"base", BRINE_FIELD, "The field where the mask is 0.", BRINE_CARRIES, 0, BRINE_IF_BELOW_ONE,
+     MASK},
+    {"layer", BRINE_FIELD, "The field where the mask is 1.", BRINE_CARRIES, 0, BRINE_IF_POSITIVE,
+     MASK},
     {"mask", BRINE_FLOAT, "From 0 to 1."},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(blend) = {
-    "blend",
-    "Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's hollows.",
-    "b.blend { base = b.plane {}, layer = b.sphere {}, mask = b.box { size = 3 }:mask { feather = 1 } }",
-    BRINE_POINTWISE | BRINE_PRUNES, {.needs_distance = true}, blend_inputs,
-    .infer = infer_blend, .channel = brine_channel_alike, .range = range_blend,
+    .name = "blend",
+    .doc = "Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's "
+           "hollows.",
+    .example = "b.blend { base = b.plane {}, layer = b.sphere {}, mask = b.box { size = 3 }:mask { "
+               "feather = 1 } }",
+    .flags = BRINE_POINTWISE | BRINE_PRUNES,
+    .traits = {.needs_distance = true},
+    .inputs = blend_inputs,
+    .infer = infer_blend,
+    .channel = brine_channel_alike,
+    .range = range_blend,
     .evaluate = evaluate_blend,
 };
 
-enum { CONDITION, IF_TRUE, IF_FALSE };
+enum {
+    CONDITION,
+    IF_TRUE,
+    IF_FALSE
+};
 
 BRINE_KERNEL(evaluate_select) {
     size_t only = 0;
@@ -119,24 +135,32 @@ static bool infer_select(const brine_node *node, brine_traits *traits, brine_err
 }
 
 static int fold_select(const brine_node *node, double value[3]) {
-    const brine_node *chosen = node->inputs[node->inputs[CONDITION]->value[0] > 0 ? IF_TRUE : IF_FALSE];
+    const brine_node *chosen =
+        node->inputs[node->inputs[CONDITION]->value[0] > 0 ? IF_TRUE : IF_FALSE];
     memcpy(value, chosen->value, sizeof chosen->value);
     if (brine_components(node->inputs[CONDITION]) == 3)
         return 0; /* compiling reports it */
-    return brine_components(node->inputs[IF_TRUE]) == 3 ? 3 : brine_components(node->inputs[IF_FALSE]);
+    return brine_components(node->inputs[IF_TRUE]) == 3 ? 3
+                                                        : brine_components(node->inputs[IF_FALSE]);
 }
 
 static const brine_input select_inputs[] = {
     {"condition", BRINE_FLOAT, "True where it is above 0."},
     {"if_true", BRINE_FIELD, "Any field.", BRINE_CARRIES, 0, BRINE_IF_POSITIVE, CONDITION},
-    {"if_false", BRINE_FIELD, "Any field.", BRINE_CARRIES | BRINE_DEFAULTED, 0, BRINE_UNLESS_POSITIVE,
-     CONDITION},
+    {"if_false", BRINE_FIELD, "Any field.", BRINE_CARRIES | BRINE_DEFAULTED, 0,
+     BRINE_UNLESS_POSITIVE, CONDITION},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(select) = {
-    "select", "One of two fields, by a condition. Each runs only where it is chosen.",
-    "b.select(b.position().x, b.sphere {}, b.noise {})", BRINE_POINTWISE | BRINE_PRUNES,
-    .inputs = select_inputs, .fold = fold_select, .infer = infer_select,
-    .channel = brine_channel_alike, .range = range_select, .evaluate = evaluate_select,
+    .name = "select",
+    .doc = "One of two fields, by a condition. Each runs only where it is chosen.",
+    .example = "b.select(b.position().x, b.sphere {}, b.noise {})",
+    .flags = BRINE_POINTWISE | BRINE_PRUNES,
+    .inputs = select_inputs,
+    .fold = fold_select,
+    .infer = infer_select,
+    .channel = brine_channel_alike,
+    .range = range_select,
+    .evaluate = evaluate_select,
 };

@@ -3,9 +3,15 @@
 #include "brine_kernel.h"
 
 /* Half the engine's limit, since a channel has two inputs for each surface. */
-enum { MAX_SURFACES = BRINE_MAX_INPUTS / 2 };
+enum {
+    MAX_SURFACES = BRINE_MAX_INPUTS / 2
+};
 
-typedef enum operation { UNION, INTERSECTION, DIFFERENCE } operation;
+typedef enum operation {
+    UNION,
+    INTERSECTION,
+    DIFFERENCE
+} operation;
 
 typedef struct boolean {
     double smooth;
@@ -31,8 +37,9 @@ static float sign_of(operation operation, size_t input) {
 BRINE_INLINE vdual closeness(vdual a, vdual b, float smooth) {
     vdual gap = vdual_subtract(a, b);
     vfloat close = vfma(vabs(gap.value), vsplat(-1 / smooth), vsplat(1));
-    return vdual_chain(vmax(close, vsplat(0)), gap,
-                       vwhere(close > 0, vflip(vsplat(-1 / smooth), gap.value)));
+    vfloat slope =
+        vselect(b.value < a.value, vsplat(-1 / smooth), vsplat(1 / smooth)); /* a wins a tie */
+    return vdual_chain(vmax(close, vsplat(0)), gap, vwhere(close > 0, slope));
 }
 
 /* Where one is far from the other, this gives the nearer to the bit, as pruning needs. */
@@ -41,7 +48,8 @@ BRINE_INLINE vdual smooth_minimum(vdual a, vdual b, float smooth) {
     if (smooth == 0)
         return nearer;
     vdual close = closeness(a, b, smooth);
-    vdual dip = vdual_chain(close.value * close.value * (smooth / 4), close, close.value * (smooth / 2));
+    vdual dip =
+        vdual_chain(close.value * close.value * (smooth / 4), close, close.value * (smooth / 2));
     vdual result = vdual_subtract(nearer, dip);
     result.gradient = vvec3_select(close.value > 0, result.gradient, nearer.gradient);
     return result;
@@ -59,8 +67,8 @@ BRINE_KERNEL(evaluate) {
     float so_far_sign = sign_of(operation, first);
     if (call->live == (uint64_t)1 << first)
         BRINE_EACH_VECTOR (i, call->count)
-            vdual_store(call->result, 0, i, signed_input(so_far, so_far_sign * result_sign, i, gradient),
-                        gradient);
+            vdual_store(call->result, 0, i,
+                        signed_input(so_far, so_far_sign * result_sign, i, gradient), gradient);
     BRINE_EACH_LIVE (input, call->live & (call->live - 1)) {
         const brine_lanes *next = call->inputs[input];
         float sign = sign_of(operation, input);
@@ -186,8 +194,10 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
         arguments[i] = (brine_value){.node = node->inputs[i]};
         arguments[count + i] = (brine_value){.node = inputs[i]};
     }
-    arguments[2 * count] = (brine_value){"smooth", BRINE_VALUE_NUMBER, .number = smoothing_of(node)};
-    arguments[2 * count + 1] = (brine_value){"operation", BRINE_VALUE_NUMBER, .number = operation_of(node)};
+    arguments[2 * count] =
+        (brine_value){"smooth", BRINE_VALUE_NUMBER, .number = smoothing_of(node)};
+    arguments[2 * count + 1] =
+        (brine_value){"operation", BRINE_VALUE_NUMBER, .number = operation_of(node)};
     return found ? brine_make(builder, "boolean_channel", arguments, 2 * count + 2) : NULL;
 }
 
@@ -198,31 +208,39 @@ static const brine_input inputs[] = {
 
 #define SMOOTH_PARAMETER                                                                           \
     {                                                                                              \
-        BRINE_PARAMETER(boolean, smooth, BRINE_NUMBER), "m",                                       \
-            "Rounds the seams where two distances differ by less than this.", .maximum = BRINE_HUGE \
+        BRINE_PARAMETER(boolean, smooth, BRINE_NUMBER),                                            \
+            .unit = "m", .doc = "Rounds the seams where two distances differ by less than this.",  \
+            .maximum = BRINE_HUGE                                                                  \
     }
 
 static const brine_parameter parameters[] = {SMOOTH_PARAMETER, {0}};
 
 #define BOOLEAN_NODE(kind)                                                                         \
-    BRINE_POINTWISE | BRINE_PRUNES, {BRINE_FLOAT, BRINE_SURFACE}, inputs,                          \
-        .parameters = {sizeof(boolean), parameters}, .variant = &(const operation){kind},          \
-        .infer = infer, .expand = expand, .channel = channel, .range = range, .evaluate = evaluate
+    .flags = BRINE_POINTWISE | BRINE_PRUNES, .traits = {BRINE_FLOAT, BRINE_SURFACE},               \
+    .inputs = inputs, .parameters = {sizeof(boolean), parameters},                                 \
+    .variant = &(const operation){kind}, .infer = infer, .expand = expand, .channel = channel,     \
+    .range = range, .evaluate = evaluate
 
 const brine_node_type BRINE_TYPE(union) = {
-    "union", "Whatever is inside any of the surfaces, also written a | b.",
-    "b.union { b.sphere {}, b.box { center = { 1.2, 0, 0 } }, b.torus {}, smooth = 0.3 }",
+    .name = "union",
+    .doc = "Whatever is inside any of the surfaces, also written a | b.",
+    .example =
+        "b.union { b.sphere {}, b.box { center = { 1.2, 0, 0 } }, b.torus {}, smooth = 0.3 }",
     BOOLEAN_NODE(UNION),
 };
 
 const brine_node_type BRINE_TYPE(intersection) = {
-    "intersection", "Whatever is inside all of the surfaces, also written a & b.",
-    "b.sphere {} & b.box { size = 1.5 }", BOOLEAN_NODE(INTERSECTION),
+    .name = "intersection",
+    .doc = "Whatever is inside all of the surfaces, also written a & b.",
+    .example = "b.sphere {} & b.box { size = 1.5 }",
+    BOOLEAN_NODE(INTERSECTION),
 };
 
 const brine_node_type BRINE_TYPE(difference) = {
-    "difference", "The first surface with the others cut away, also written a - b.",
-    "b.difference { b.box { size = 2 }, b.sphere { center = { 0, 1, 0 } }, smooth = 0.2 }",
+    .name = "difference",
+    .doc = "The first surface with the others cut away, also written a - b.",
+    .example =
+        "b.difference { b.box { size = 2 }, b.sphere { center = { 0, 1, 0 } }, smooth = 0.2 }",
     BOOLEAN_NODE(DIFFERENCE),
 };
 
@@ -275,8 +293,9 @@ static void range_channel(brine_bound *bound) {
         bound->result->value[c] = brine_round_out(value, brine_magnitude(value));
     }
     double seams = brine_times(spread, __builtin_popcountll(surfaces) - 1);
-    bound->result->lipschitz = steepest(bound, channels) +
-                               brine_times(seams, steepest(bound, surfaces) / smoothing_of(bound->node));
+    bound->result->lipschitz =
+        steepest(bound, channels) +
+        brine_times(seams, steepest(bound, surfaces) / smoothing_of(bound->node));
 }
 
 static const brine_input channel_inputs[] = {
@@ -291,10 +310,14 @@ static const brine_parameter channel_parameters[] = {
 };
 
 const brine_node_type BRINE_TYPE(boolean_channel) = {
-    "boolean_channel", "A channel of a union, an intersection or a difference.",
-    "b.union { b.sphere {}:with_channel('velocity', b.position()), b.box { center = 1 }, smooth = 1 }"
-    ".velocity",
-    BRINE_INTERNAL | BRINE_POINTWISE | BRINE_PRUNES, .inputs = channel_inputs,
+    .name = "boolean_channel",
+    .doc = "A channel of a union, an intersection or a difference.",
+    .example = "b.union { b.sphere {}:with_channel('velocity', b.position()), b.box { center = 1 "
+               "}, smooth = 1 }.velocity",
+    .flags = BRINE_INTERNAL | BRINE_POINTWISE | BRINE_PRUNES,
+    .inputs = channel_inputs,
     .parameters = {sizeof(boolean), channel_parameters},
-    .infer = infer, .range = range_channel, .evaluate = evaluate_channel,
+    .infer = infer,
+    .range = range_channel,
+    .evaluate = evaluate_channel,
 };

@@ -16,7 +16,8 @@ static bool infer_sum(const brine_node *node, brine_traits *traits, brine_error 
 }
 
 static const brine_node *channel_of_sum(brine_builder *builder, const brine_node *node,
-                                        const char *name, const brine_node *const *inputs, bool found) {
+                                        const char *name, const brine_node *const *inputs,
+                                        bool found) {
     bool second = is_surface(node->inputs[1]) ? !is_surface(node->inputs[0])
                                               : !is_surface(node->inputs[0]) && inputs[0]->uniform;
     return found ? inputs[second] : NULL;
@@ -34,8 +35,9 @@ static brine_spread add_spread(brine_interval a, brine_interval b) {
 BRINE_OPERATION(add);
 
 const brine_node_type BRINE_TYPE(add) = {
-    "add", "a + b. A surface plus a scalar is that surface, shrunk by it.",
-    "b.sphere {} + b.noise { amplitude = 0.1 }",
+    .name = "add",
+    .doc = "a + b. A surface plus a scalar is that surface, shrunk by it.",
+    .example = "b.sphere {} + b.noise { amplitude = 0.1 }",
     BRINE_OPERATION_CALLBACKS(add),
     .inputs = brine_two_operands,
     .infer = infer_sum,
@@ -60,8 +62,9 @@ static const brine_node *expand_subtract(brine_builder *builder, const brine_nod
 BRINE_OPERATION(subtract);
 
 const brine_node_type BRINE_TYPE(subtract) = {
-    "subtract", "a - b. Between two surfaces it is their difference as solids.",
-    "b.position() - b.noise {}",
+    .name = "subtract",
+    .doc = "a - b. Between two surfaces it is their difference as solids.",
+    .example = "b.position() - b.noise {}",
     BRINE_OPERATION_CALLBACKS(subtract),
     .inputs = brine_two_operands,
     .infer = infer_sum,
@@ -84,8 +87,9 @@ static const brine_node *expand_displace(brine_builder *builder, const brine_nod
 
 /* A subtraction that keeps its meaning when the amount is a surface too. */
 const brine_node_type BRINE_TYPE(displace) = {
-    "displace", "Moves a surface by a field.",
-    "b.box {}:displace { b.noise { size = 0.5, amplitude = 0.1 } }",
+    .name = "displace",
+    .doc = "Moves a surface by a field.",
+    .example = "b.box {}:displace { b.noise { size = 0.5, amplitude = 0.1 } }",
     .flags = BRINE_POINTWISE,
     .traits = {BRINE_FLOAT, BRINE_SURFACE, .needs_distance = true},
     .inputs = displace_inputs,
@@ -115,7 +119,9 @@ static bool infer_product(const brine_node *node, brine_traits *traits, brine_er
 BRINE_OPERATION(multiply);
 
 const brine_node_type BRINE_TYPE(multiply) = {
-    "multiply", "a * b.", "b.position() * b.noise {}",
+    .name = "multiply",
+    .doc = "a * b.",
+    .example = "b.position() * b.noise {}",
     BRINE_OPERATION_CALLBACKS(multiply),
     .inputs = brine_two_operands,
     .infer = infer_product,
@@ -144,7 +150,9 @@ BRINE_INLINE vdual divide_vector(vdual a, vdual b) {
 BRINE_OPERATION(divide);
 
 const brine_node_type BRINE_TYPE(divide) = {
-    "divide", "a / b, and 0 where b is 0.", "b.position() / (b.noise {} + 3)",
+    .name = "divide",
+    .doc = "a / b, and 0 where b is 0.",
+    .example = "b.position() / (b.noise {} + 3)",
     BRINE_OPERATION_CALLBACKS(divide),
     .inputs = brine_two_operands,
 };
@@ -164,7 +172,9 @@ BRINE_INLINE vdual negate_vector(vdual a, vdual b) {
 BRINE_OPERATION(negate);
 
 const brine_node_type BRINE_TYPE(negate) = {
-    "negate", "-input. It turns a surface inside out.", "-b.sphere {}",
+    .name = "negate",
+    .doc = "-input. It turns a surface inside out.",
+    .example = "-b.sphere {}",
     BRINE_OPERATION_CALLBACKS(negate),
     .inputs = brine_one_operand,
     .infer = brine_infer_like_first,

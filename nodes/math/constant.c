@@ -11,13 +11,16 @@ static int fold_constant(const brine_node *node, double value[3]) {
 }
 
 static const brine_parameter constant_parameters[] = {
-    {BRINE_PARAMETER(constant, value, BRINE_NUMBER), .doc = "The number.", BRINE_REQUIRED},
+    {BRINE_PARAMETER(constant, value, BRINE_NUMBER), .doc = "The number.", .flags = BRINE_REQUIRED},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(constant) = {
-    "constant", "A number as a field. A plain number does the same wherever a field is expected.",
-    "b.constant(2)", .parameters = {sizeof(constant), constant_parameters}, .fold = fold_constant,
+    .name = "constant",
+    .doc = "A number as a field. A plain number does the same wherever a field is expected.",
+    .example = "b.constant(2)",
+    .parameters = {sizeof(constant), constant_parameters},
+    .fold = fold_constant,
 };
 
 typedef struct param {
@@ -39,15 +42,18 @@ static const brine_input param_inputs[] = {
 };
 
 static const brine_parameter param_parameters[] = {
-    {BRINE_PARAMETER(param, name, BRINE_TEXT), .doc = "Its name for --set.", BRINE_REQUIRED},
+    {BRINE_PARAMETER(param, name, BRINE_TEXT), .doc = "Its name for --set.",
+     .flags = BRINE_REQUIRED},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(param) = {
-    "param",
-    "A named value, written b.param(name, value). It works in arithmetic, and wherever a number or "
-    "a triple does.",
-    "b.sphere { radius = b.param('size', 2) / 2 }",
-    .inputs = param_inputs, .parameters = {sizeof(param), param_parameters},
-    .check = check_param, .fold = fold_param,
+    .name = "param",
+    .doc = "A named value, written b.param(name, value). It works in arithmetic, and wherever a "
+           "number or a triple does.",
+    .example = "b.sphere { radius = b.param('size', 2) / 2 }",
+    .inputs = param_inputs,
+    .parameters = {sizeof(param), param_parameters},
+    .check = check_param,
+    .fold = fold_param,
 };

@@ -18,8 +18,11 @@ BRINE_INLINE vdual sqrt_vector(vdual a, vdual b) {
 BRINE_OPERATION(sqrt);
 
 const brine_node_type BRINE_TYPE(sqrt) = {
-    "sqrt", "The square root, and 0 below 0.", "b.sqrt(b.position() + 5)",
-    BRINE_OPERATION_CALLBACKS(sqrt), .inputs = brine_one_operand,
+    .name = "sqrt",
+    .doc = "The square root, and 0 below 0.",
+    .example = "b.sqrt(b.position() + 5)",
+    BRINE_OPERATION_CALLBACKS(sqrt),
+    .inputs = brine_one_operand,
 };
 
 static double exp_exact(double a, double b) {
@@ -39,8 +42,11 @@ BRINE_INLINE vdual exp_vector(vdual a, vdual b) {
 BRINE_OPERATION(exp);
 
 const brine_node_type BRINE_TYPE(exp) = {
-    "exp", "e to the power of the input, which is held within 87 of 0.", "b.exp(b.position())",
-    BRINE_OPERATION_CALLBACKS(exp), .inputs = brine_one_operand,
+    .name = "exp",
+    .doc = "e to the power of the input, which is held within 87 of 0.",
+    .example = "b.exp(b.position())",
+    BRINE_OPERATION_CALLBACKS(exp),
+    .inputs = brine_one_operand,
 };
 
 static double log_exact(double a, double b) {
@@ -49,7 +55,8 @@ static double log_exact(double a, double b) {
 
 static brine_spread log_spread(brine_interval a, brine_interval b) {
     brine_interval value = {log_exact(a.low, 0), log_exact(a.high, 0)};
-    return (brine_spread){brine_round_out(value, 1 + brine_magnitude(value)), 1 / brine_max(a.low, 0)};
+    return (brine_spread){brine_round_out(value, 1 + brine_magnitude(value)),
+                          1 / brine_max(a.low, 0)};
 }
 
 BRINE_INLINE vdual log_vector(vdual a, vdual b) {
@@ -59,8 +66,11 @@ BRINE_INLINE vdual log_vector(vdual a, vdual b) {
 BRINE_OPERATION(log);
 
 const brine_node_type BRINE_TYPE(log) = {
-    "log", "The natural logarithm of the input, which is held above 1e-30.",
-    "b.log(b.position() + 5)", BRINE_OPERATION_CALLBACKS(log), .inputs = brine_one_operand,
+    .name = "log",
+    .doc = "The natural logarithm of the input, which is held above 1e-30.",
+    .example = "b.log(b.position() + 5)",
+    BRINE_OPERATION_CALLBACKS(log),
+    .inputs = brine_one_operand,
 };
 
 static double power_exact(double a, double b) {
@@ -72,7 +82,8 @@ static double power_exact(double a, double b) {
 static brine_spread power_spread(brine_interval a, brine_interval b) {
     brine_interval size = brine_absolute(a), logarithm = log_spread(size, size).value;
     brine_interval exponent = brine_product(logarithm, b);
-    brine_interval value = exp_spread(brine_round_out(exponent, brine_magnitude(exponent)), b).value;
+    brine_interval value =
+        exp_spread(brine_round_out(exponent, brine_magnitude(exponent)), b).value;
     bool whole = b.low == b.high && b.low == floor(b.low);
     brine_interval lower = brine_product(logarithm, (brine_interval){b.low - 1, b.high - 1});
     double slope = brine_times(brine_magnitude(b), exp(lower.high));
@@ -94,9 +105,11 @@ BRINE_INLINE vdual power_vector(vdual a, vdual b) {
 BRINE_OPERATION(power);
 
 const brine_node_type BRINE_TYPE(power) = {
-    "power", "a ^ b, and 0 where that is not a real number.",
-    "b.position() ^ 2 + (b.position().x + 5) ^ b.noise {}",
-    BRINE_OPERATION_CALLBACKS(power), .inputs = brine_two_operands,
+    .name = "power",
+    .doc = "a ^ b, and 0 where that is not a real number.",
+    .example = "b.position() ^ 2 + (b.position().x + 5) ^ b.noise {}",
+    BRINE_OPERATION_CALLBACKS(power),
+    .inputs = brine_two_operands,
 };
 
 static double sin_exact(double a, double b) {
@@ -126,8 +139,11 @@ BRINE_INLINE vdual sin_vector(vdual a, vdual b) {
 BRINE_OPERATION(sin);
 
 const brine_node_type BRINE_TYPE(sin) = {
-    "sin", "The sine of radians, like math.sin.", "b.sin(b.position() * 3)",
-    BRINE_OPERATION_CALLBACKS(sin), .inputs = brine_one_operand,
+    .name = "sin",
+    .doc = "The sine of radians, like math.sin.",
+    .example = "b.sin(b.position() * 3)",
+    BRINE_OPERATION_CALLBACKS(sin),
+    .inputs = brine_one_operand,
 };
 
 static double cos_exact(double a, double b) {
@@ -147,8 +163,11 @@ BRINE_INLINE vdual cos_vector(vdual a, vdual b) {
 BRINE_OPERATION(cos);
 
 const brine_node_type BRINE_TYPE(cos) = {
-    "cos", "The cosine of radians, like math.cos.", "b.cos(b.position() * 3)",
-    BRINE_OPERATION_CALLBACKS(cos), .inputs = brine_one_operand,
+    .name = "cos",
+    .doc = "The cosine of radians, like math.cos.",
+    .example = "b.cos(b.position() * 3)",
+    BRINE_OPERATION_CALLBACKS(cos),
+    .inputs = brine_one_operand,
 };
 
 static brine_spread atan2_spread(brine_interval a, brine_interval b) {
@@ -162,7 +181,8 @@ static brine_spread atan2_spread(brine_interval a, brine_interval b) {
 }
 
 BRINE_INLINE vdual atan2_vector(vdual a, vdual b) {
-    static const float series[] = {1, -1.F / 3, 1.F / 5, -1.F / 7, 1.F / 9, -1.F / 11, 1.F / 13, -1.F / 15};
+    static const float series[] = {1,       -1.F / 3,  1.F / 5,  -1.F / 7,
+                                   1.F / 9, -1.F / 11, 1.F / 13, -1.F / 15};
     const float quarter = (float)(BRINE_PI / 2);
     vfloat y = vabs(a.value), x = vabs(b.value);
     vfloat tangent = vmin(x, y) / vmax(vmax(x, y), vsplat(1e-37F));
@@ -178,7 +198,9 @@ BRINE_INLINE vdual atan2_vector(vdual a, vdual b) {
 BRINE_OPERATION(atan2);
 
 const brine_node_type BRINE_TYPE(atan2) = {
-    "atan2", "The angle in radians of the point (b, a), like math.atan(a, b).",
-    "b.atan2(b.position().z, b.position().x)", BRINE_OPERATION_CALLBACKS(atan2),
+    .name = "atan2",
+    .doc = "The angle in radians of the point (b, a), like math.atan(a, b).",
+    .example = "b.atan2(b.position().z, b.position().x)",
+    BRINE_OPERATION_CALLBACKS(atan2),
     .inputs = brine_two_operands,
 };

@@ -4,7 +4,9 @@
 
 #include "engine/base/affine.h"
 
-enum { MAX_OCTAVES = 16 };
+enum {
+    MAX_OCTAVES = 16
+};
 
 /* The most that one octave of unit size can reach in value, slope and curvature, over all
  * gradients that the hash can give. */
@@ -41,7 +43,8 @@ typedef struct lattice_point {
 BRINE_INLINE vdual corner(vuint hash, vvec3 offset) {
     hash *= 0x2c1b3c6dU;
     hash = (hash ^ (hash >> 15)) * 0x297a2d39U;
-    vvec3 slope = {vfrom_int((vint)hash), vfrom_int((vint)(hash << 9)), vfrom_int((vint)(hash << 18))};
+    vvec3 slope = {vfrom_int((vint)hash), vfrom_int((vint)(hash << 9)),
+                   vfrom_int((vint)(hash << 18))};
     return (vdual){vdot(slope, offset), slope};
 }
 
@@ -68,9 +71,10 @@ BRINE_INLINE vdual lattice_noise(const lattice_point *point, uint32_t seed) {
 #pragma GCC unroll 2
         for (int y = 0; y < 2; y++) {
             vuint hash = hashes[0][x] ^ hashes[1][y];
-            vvec3 near = {t[0] - (float)x, t[1] - (float)y, t[2]}, far = {near.x, near.y, t[2] - 1.0F};
-            edges[y] = vdual_lerp(corner(hash ^ hashes[2][0], near), corner(hash ^ hashes[2][1], far),
-                                  ease(t[2], 2));
+            vvec3 near = {t[0] - (float)x, t[1] - (float)y, t[2]},
+                  far = {near.x, near.y, t[2] - 1.0F};
+            edges[y] = vdual_lerp(corner(hash ^ hashes[2][0], near),
+                                  corner(hash ^ hashes[2][1], far), ease(t[2], 2));
         }
         faces[x] = vdual_lerp(edges[0], edges[1], ease(t[1], 1));
     }
@@ -131,15 +135,21 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
 }
 
 #define SHARED_PARAMETERS                                                                          \
-    {BRINE_PARAMETER(noise, size, BRINE_NUMBER), "m", "The size of the largest features.",         \
-     BRINE_POSITIVE, {1}},                                                                         \
-    {BRINE_PARAMETER(noise, amplitude, BRINE_NUMBER), .doc = "Scales the result.", .initial = {1}},\
-    {BRINE_PARAMETER(noise, octaves, BRINE_INTEGER), .doc = "Each is half the size of the last.",  \
-     .initial = {1}, 1, MAX_OCTAVES},                                                              \
-    {BRINE_PARAMETER(noise, roughness, BRINE_NUMBER), .doc = "Each octave's amplitude over the last's.", \
-     .initial = {0.5}, 0, 1},                                                                      \
-    {BRINE_PARAMETER(noise, drift, BRINE_TRIPLE), "m/s", "Moves the pattern with time."},          \
-    {BRINE_PARAMETER(noise, seed, BRINE_INTEGER), .doc = "Picks the pattern."}
+    {BRINE_PARAMETER(noise, size, BRINE_NUMBER), .unit = "m",                                      \
+     .doc = "The size of the largest features.", .flags = BRINE_POSITIVE, .initial = {1}},         \
+        {BRINE_PARAMETER(noise, amplitude, BRINE_NUMBER), .doc = "Scales the result.",             \
+         .initial = {1}},                                                                          \
+        {BRINE_PARAMETER(noise, octaves, BRINE_INTEGER),                                           \
+         .doc = "Each is half the size of the last.", .initial = {1}, .minimum = 1,                \
+         .maximum = MAX_OCTAVES},                                                                  \
+        {BRINE_PARAMETER(noise, roughness, BRINE_NUMBER),                                          \
+         .doc = "Each octave's amplitude over the last's.", .initial = {0.5}, .minimum = 0,        \
+         .maximum = 1},                                                                            \
+        {BRINE_PARAMETER(noise, drift, BRINE_TRIPLE), .unit = "m/s",                               \
+         .doc = "Moves the pattern with time."},                                                   \
+    {                                                                                              \
+        BRINE_PARAMETER(noise, seed, BRINE_INTEGER), .doc = "Picks the pattern."                   \
+    }
 
 /* ---- noise ---- */
 
@@ -148,7 +158,8 @@ BRINE_KERNEL(evaluate_noise) {
     for (int c = 0; c < brine_components(call->node); c++) {
         BRINE_EACH_VECTOR (i, call->count) {
             vdual sum = vdual_constant(vsplat(0));
-            for (const octave *octave = state->octaves; octave < state->octaves + state->count; octave++) {
+            for (const octave *octave = state->octaves; octave < state->octaves + state->count;
+                 octave++) {
                 vfloat weight = weight_at(octave, call->frame, i);
                 if (!vany(weight != 0))
                     break;
@@ -183,8 +194,9 @@ static void range_noise(brine_bound *bound) {
     for (const octave *octave = state->octaves; octave < state->octaves + state->count; octave++) {
         if (width.low > 0.501 * octave->size)
             break;
-        brine_interval weight = brine_between(brine_fade(width.low, octave->size) * octave->amplitude,
-                                              brine_fade(width.high, octave->size) * octave->amplitude);
+        brine_interval weight =
+            brine_between(brine_fade(width.low, octave->size) * octave->amplitude,
+                          brine_fade(width.high, octave->size) * octave->amplitude);
         weight = brine_round_out(weight, fabs(octave->amplitude));
         for (int c = 0; c < brine_components(bound->node); c++) {
             brine_interval term = brine_product(weight, octave_range(octave, center, radius, c));
@@ -198,17 +210,22 @@ static void range_noise(brine_bound *bound) {
 
 static const brine_parameter noise_parameters[] = {
     SHARED_PARAMETERS,
-    {BRINE_PARAMETER(noise, vector, BRINE_BOOLEAN), .doc = "Give a vec3 of three separate patterns."},
+    {BRINE_PARAMETER(noise, vector, BRINE_BOOLEAN),
+     .doc = "Give a vec3 of three separate patterns."},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(noise) = {
-    "noise",
-    "Smooth noise around 0, mostly within half its amplitude. Octaves fade out as the filter width "
-    "reaches half their size.",
-    "b.noise { size = 1.5, octaves = 3, drift = { 1, 0, 0 } }",
-    .traits = {BRINE_FLOAT, .filtered = true}, .parameters = {sizeof(noise), noise_parameters},
-    .infer = infer, .prepare = prepare, .range = range_noise, .evaluate = evaluate_noise,
+    .name = "noise",
+    .doc = "Smooth noise around 0, mostly within half its amplitude. Octaves fade out as the "
+           "filter width reaches half their size.",
+    .example = "b.noise { size = 1.5, octaves = 3, drift = { 1, 0, 0 } }",
+    .traits = {BRINE_FLOAT, .filtered = true},
+    .parameters = {sizeof(noise), noise_parameters},
+    .infer = infer,
+    .prepare = prepare,
+    .range = range_noise,
+    .evaluate = evaluate_noise,
 };
 
 /* ---- curl_noise ---- */
@@ -217,12 +234,14 @@ static void evaluate_curl(const brine_call *call) {
     const state *state = call->state;
     BRINE_EACH_VECTOR (i, call->count) {
         vvec3 sum = vvec3_splat((const double[3]){0});
-        for (const octave *octave = state->octaves; octave < state->octaves + state->count; octave++) {
+        for (const octave *octave = state->octaves; octave < state->octaves + state->count;
+             octave++) {
             vfloat weight = weight_at(octave, call->frame, i) * (float)(octave->size / 2);
             if (!vany(weight != 0))
                 break;
             lattice_point point = locate(octave, call->frame, i);
-            vvec3 x = octave_at(octave, &point, 0).gradient, y = octave_at(octave, &point, 1).gradient,
+            vvec3 x = octave_at(octave, &point, 0).gradient,
+                  y = octave_at(octave, &point, 1).gradient,
                   z = octave_at(octave, &point, 2).gradient;
             sum = vvec3_fma((vvec3){z.y - y.z, x.z - z.x, y.x - x.y}, weight, sum);
         }
@@ -248,9 +267,13 @@ static void range_curl(brine_bound *bound) {
 static const brine_parameter curl_parameters[] = {SHARED_PARAMETERS, {0}};
 
 const brine_node_type BRINE_TYPE(curl_noise) = {
-    "curl_noise", "Swirling vectors with no divergence, filtered like noise.",
-    "b.curl_noise { size = 2, octaves = 2 }",
+    .name = "curl_noise",
+    .doc = "Swirling vectors with no divergence, filtered like noise.",
+    .example = "b.curl_noise { size = 2, octaves = 2 }",
     .traits = {BRINE_VEC3, .filtered = true, .numeric_gradient = true},
     .parameters = {sizeof(noise), curl_parameters},
-    .infer = infer, .prepare = prepare, .range = range_curl, .evaluate = evaluate_curl,
+    .infer = infer,
+    .prepare = prepare,
+    .range = range_curl,
+    .evaluate = evaluate_curl,
 };

@@ -26,7 +26,8 @@ void brine_operation_range(brine_bound *bound) {
     for (int c = 0; c < brine_components(bound->node); c++) {
         brine_spread spread = operation->spread(a->value[c], b->value[c]);
         /* Rounding is monotonic, so rounding the ends is enough, and keeps 0 and 1 exact. */
-        bound->result->value[c] = (brine_interval){(float)spread.value.low, (float)spread.value.high};
+        bound->result->value[c] =
+            (brine_interval){(float)spread.value.low, (float)spread.value.high};
         bound->result->lipschitz =
             brine_max(bound->result->lipschitz, brine_times(spread.slope_a, a->lipschitz) +
                                                     brine_times(spread.slope_b, b->lipschitz));

@@ -21,16 +21,17 @@ void brine_operation_range(brine_bound *bound);
 
 extern const brine_input brine_one_operand[], brine_two_operands[];
 
-/* Defines `name_evaluate` and `name_operation` from `name_vector`, `name_exact` and `name_spread`. */
+/* Defines `name_evaluate` and `name_operation` from `name_vector`, `name_exact` and `name_spread`.
+ */
 #define BRINE_OPERATION(name)                                                                      \
     BRINE_KERNEL(name##_evaluate) {                                                                \
         const brine_lanes *a = call->inputs[0], *b = call->inputs[call->node->input_count - 1];    \
         for (int c = 0; c < brine_components(call->node); c++)                                     \
             BRINE_EACH_VECTOR (i, call->count)                                                     \
-                vdual_store(call->result, c, i,                                                    \
-                            name##_vector(vdual_load(a, c, i, gradient),                           \
-                                          vdual_load(b, c, i, gradient)),                          \
-                            gradient);                                                             \
+                vdual_store(                                                                       \
+                    call->result, c, i,                                                            \
+                    name##_vector(vdual_load(a, c, i, gradient), vdual_load(b, c, i, gradient)),   \
+                    gradient);                                                                     \
     }                                                                                              \
     static const brine_operation name##_operation = {name##_exact, name##_spread}
 

@@ -16,8 +16,11 @@ BRINE_INLINE vdual abs_vector(vdual a, vdual b) {
 BRINE_OPERATION(abs);
 
 const brine_node_type BRINE_TYPE(abs) = {
-    "abs", "The absolute value.", "b.abs(b.position())",
-    BRINE_OPERATION_CALLBACKS(abs), .inputs = brine_one_operand,
+    .name = "abs",
+    .doc = "The absolute value.",
+    .example = "b.abs(b.position())",
+    BRINE_OPERATION_CALLBACKS(abs),
+    .inputs = brine_one_operand,
 };
 
 /* One of the two inputs at a time, so the slope is the steeper input's and not their sum. */
@@ -42,7 +45,9 @@ BRINE_INLINE vdual min_vector(vdual a, vdual b) {
 BRINE_OPERATION(min);
 
 const brine_node_type BRINE_TYPE(min) = {
-    "min", "The smaller of two fields. For surfaces, use union.", "b.min(b.position(), b.noise {})",
+    .name = "min",
+    .doc = "The smaller of two fields. For surfaces, use union.",
+    .example = "b.min(b.position(), b.noise {})",
     EXTREME_CALLBACKS(min),
 };
 
@@ -58,8 +63,10 @@ BRINE_INLINE vdual max_vector(vdual a, vdual b) {
 BRINE_OPERATION(max);
 
 const brine_node_type BRINE_TYPE(max) = {
-    "max", "The larger of two fields. For surfaces, use intersection.",
-    "b.max(b.position().x, b.noise {})", EXTREME_CALLBACKS(max),
+    .name = "max",
+    .doc = "The larger of two fields. For surfaces, use intersection.",
+    .example = "b.max(b.position().x, b.noise {})",
+    EXTREME_CALLBACKS(max),
 };
 
 static const brine_input clamp_inputs[] = {
@@ -83,8 +90,12 @@ static const brine_node *expand_clamp(brine_builder *builder, const brine_node *
 }
 
 const brine_node_type BRINE_TYPE(clamp) = {
-    "clamp", "Holds a field between two limits.", "b.position():clamp { min = -0.5, max = 0.5 }",
-    .inputs = clamp_inputs, .fold = fold_clamp, .expand = expand_clamp,
+    .name = "clamp",
+    .doc = "Holds a field between two limits.",
+    .example = "b.position():clamp { min = -0.5, max = 0.5 }",
+    .inputs = clamp_inputs,
+    .fold = fold_clamp,
+    .expand = expand_clamp,
 };
 
 /* Level where both ends give the same step, and infinitely steep otherwise. */
@@ -108,8 +119,11 @@ BRINE_INLINE vdual floor_vector(vdual a, vdual b) {
 BRINE_OPERATION(floor);
 
 const brine_node_type BRINE_TYPE(floor) = {
-    "floor", "Rounds down to a whole number.", "b.floor(b.position())",
-    BRINE_OPERATION_CALLBACKS(floor), .inputs = brine_one_operand,
+    .name = "floor",
+    .doc = "Rounds down to a whole number.",
+    .example = "b.floor(b.position())",
+    BRINE_OPERATION_CALLBACKS(floor),
+    .inputs = brine_one_operand,
 };
 
 static double modulo_exact(double a, double b) {
@@ -124,14 +138,18 @@ BRINE_INLINE vdual modulo_vector(vdual a, vdual b) {
     vint valid = vabs(b.value) > 1e-30F;
     vfloat wraps = vwhere(valid, vfloor(a.value / b.value));
     vfloat rest = vmax(a.value - b.value * wraps, vmin(b.value, vsplat(0)));
-    return vdual_chain2(vmin(rest, vmax(b.value, vsplat(0))), a, vwhere(valid, vsplat(1)), b, -wraps);
+    return vdual_chain2(vmin(rest, vmax(b.value, vsplat(0))), a, vwhere(valid, vsplat(1)), b,
+                        -wraps);
 }
 
 BRINE_OPERATION(modulo);
 
 const brine_node_type BRINE_TYPE(modulo) = {
-    "modulo", "a % b, with the sign of b; and 0 where b is 0.", "b.position() % 1.5",
-    BRINE_OPERATION_CALLBACKS(modulo), .inputs = brine_two_operands,
+    .name = "modulo",
+    .doc = "a % b, with the sign of b; and 0 where b is 0.",
+    .example = "b.position() % 1.5",
+    BRINE_OPERATION_CALLBACKS(modulo),
+    .inputs = brine_two_operands,
 };
 
 static double less_exact(double a, double b) {
@@ -149,8 +167,11 @@ BRINE_INLINE vdual less_vector(vdual a, vdual b) {
 BRINE_OPERATION(less);
 
 const brine_node_type BRINE_TYPE(less) = {
-    "less", "1 where a < b, and 0 elsewhere.", "b.less(b.position().y, b.noise {})",
-    BRINE_OPERATION_CALLBACKS(less), .inputs = brine_two_operands,
+    .name = "less",
+    .doc = "1 where a < b, and 0 elsewhere.",
+    .example = "b.less(b.position().y, b.noise {})",
+    BRINE_OPERATION_CALLBACKS(less),
+    .inputs = brine_two_operands,
 };
 
 #define greater_vector(a, b) less_vector(b, a)
@@ -166,6 +187,9 @@ static brine_spread greater_spread(brine_interval a, brine_interval b) {
 BRINE_OPERATION(greater);
 
 const brine_node_type BRINE_TYPE(greater) = {
-    "greater", "1 where a > b, and 0 elsewhere.", "b.greater(b.position(), 0.25)",
-    BRINE_OPERATION_CALLBACKS(greater), .inputs = brine_two_operands,
+    .name = "greater",
+    .doc = "1 where a > b, and 0 elsewhere.",
+    .example = "b.greater(b.position(), 0.25)",
+    BRINE_OPERATION_CALLBACKS(greater),
+    .inputs = brine_two_operands,
 };

@@ -30,7 +30,8 @@ BRINE_KERNEL(evaluate) {
     for (int c = 0; c < brine_components(call->node); c++)
         BRINE_EACH_VECTOR (i, call->count)
             vdual_store(call->result, c, i,
-                        ramp_at(call->state, c, vdual_load(call->inputs[0], 0, i, gradient)), gradient);
+                        ramp_at(call->state, c, vdual_load(call->inputs[0], 0, i, gradient)),
+                        gradient);
 }
 
 /* Each piece is monotonic, so the ends and the keys between them give the range. */
@@ -49,13 +50,15 @@ static void range(brine_bound *bound) {
             if (x.high < (float)from->at || x.low > (float)to->at || from->value[c] == to->value[c])
                 continue;
             double first = x.low <= from->at ? from->value[c] : at_ends[0];
-            value = brine_hull(value, brine_between(first, x.high >= to->at ? to->value[c] : first));
+            value =
+                brine_hull(value, brine_between(first, x.high >= to->at ? to->value[c] : first));
             scale = brine_max(scale, fabs(from->value[c]) + fabs(to->value[c]));
             slope = brine_max(slope, fabs(to->value[c] - from->value[c]) / (to->at - from->at));
         }
         bound->result->value[c] = brine_round_out(value, scale);
     }
-    bound->result->lipschitz = brine_times(slope * (self->smooth ? 1.5 : 1), bound->inputs[0]->lipschitz);
+    bound->result->lipschitz =
+        brine_times(slope * (self->smooth ? 1.5 : 1), bound->inputs[0]->lipschitz);
 }
 
 static const brine_input one_float[] = {
@@ -64,15 +67,16 @@ static const brine_input one_float[] = {
 };
 
 static const brine_parameter key_parameters[] = {
-    {BRINE_PARAMETER(key, at, BRINE_NUMBER), .doc = "A value of the input.", BRINE_REQUIRED},
+    {BRINE_PARAMETER(key, at, BRINE_NUMBER), .doc = "A value of the input.",
+     .flags = BRINE_REQUIRED},
     {BRINE_PARAMETER(key, value, BRINE_TRIPLE), .doc = "The result there: a number or a triple.",
-     BRINE_REQUIRED},
+     .flags = BRINE_REQUIRED},
     {0},
 };
 
 static const brine_parameter ramp_parameters[] = {
     {BRINE_PARAMETER(ramp, keys, BRINE_ROWS), .doc = "In rising order; the ends are held.",
-     BRINE_REQUIRED, .row = {sizeof(key), key_parameters}},
+     .flags = BRINE_REQUIRED, .row = {sizeof(key), key_parameters}},
     {BRINE_PARAMETER(ramp, smooth, BRINE_BOOLEAN), .doc = "Ease into and out of each key."},
     {0},
 };
@@ -100,14 +104,23 @@ static const void *prepare_ramp(const brine_setup *setup, brine_error *error) {
 }
 
 const brine_node_type BRINE_TYPE(ramp) = {
-    "ramp", "Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.",
-    "b.position().x:ramp { keys = { { -1, 0 }, { 0, { 1, 0.5, 0 } }, { 2, 0.25 } }, smooth = true }",
-    BRINE_POINTWISE, {BRINE_FLOAT}, one_float, .parameters = {sizeof(ramp), ramp_parameters},
-    .check = check_ramp, .infer = infer_ramp, .prepare = prepare_ramp, .range = range,
+    .name = "ramp",
+    .doc = "Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.",
+    .example = "b.position().x:ramp { keys = { { -1, 0 }, { 0, { 1, 0.5, 0 } }, { 2, 0.25 } }, "
+               "smooth = true }",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT},
+    .inputs = one_float,
+    .parameters = {sizeof(ramp), ramp_parameters},
+    .check = check_ramp,
+    .infer = infer_ramp,
+    .prepare = prepare_ramp,
+    .range = range,
     .evaluate = evaluate,
 };
 
-static const ramp *two_keys(const brine_setup *setup, key a, key b, bool smooth, brine_error *error) {
+static const ramp *two_keys(const brine_setup *setup, key a, key b, bool smooth,
+                            brine_error *error) {
     struct {
         ramp ramp;
         key keys[2];
@@ -127,9 +140,11 @@ typedef struct remap {
 
 static const brine_parameter remap_parameters[] = {
     {BRINE_PARAMETER(remap, from_min, BRINE_NUMBER), .doc = "The input that gives to_min."},
-    {BRINE_PARAMETER(remap, from_max, BRINE_NUMBER), .doc = "The input that gives to_max.", .initial = {1}},
+    {BRINE_PARAMETER(remap, from_max, BRINE_NUMBER), .doc = "The input that gives to_max.",
+     .initial = {1}},
     {BRINE_PARAMETER(remap, to_min, BRINE_NUMBER), .doc = "The result at from_min."},
-    {BRINE_PARAMETER(remap, to_max, BRINE_NUMBER), .doc = "The result at from_max.", .initial = {1}},
+    {BRINE_PARAMETER(remap, to_max, BRINE_NUMBER), .doc = "The result at from_max.",
+     .initial = {1}},
     {BRINE_PARAMETER(remap, clamp, BRINE_BOOLEAN), .doc = "Hold the ends.", .initial = {true}},
     {BRINE_PARAMETER(remap, smooth, BRINE_BOOLEAN), .doc = "Ease into the ends, and hold them."},
     {0},
@@ -145,7 +160,8 @@ static int fold_remap(const brine_node *node, double value[3]) {
     const remap *self = node->parameters;
     double t = (node->inputs[0]->value[0] - self->from_min) / (self->from_max - self->from_min);
     t = self->clamp || self->smooth ? brine_clamp(t, 0, 1) : t;
-    value[0] = self->to_min + (self->to_max - self->to_min) * (self->smooth ? t * t * (3 - 2 * t) : t);
+    value[0] =
+        self->to_min + (self->to_max - self->to_min) * (self->smooth ? t * t * (3 - 2 * t) : t);
     return brine_components(node->inputs[0]) == 1;
 }
 
@@ -162,16 +178,24 @@ static const brine_node *expand_remap(brine_builder *builder, const brine_node *
 
 static const void *prepare_remap(const brine_setup *setup, brine_error *error) {
     const remap *self = setup->node->parameters;
-    return two_keys(setup, (key){self->from_min, {self->to_min}}, (key){self->from_max, {self->to_max}},
-                    self->smooth, error);
+    return two_keys(setup, (key){self->from_min, {self->to_min}},
+                    (key){self->from_max, {self->to_max}}, self->smooth, error);
 }
 
 const brine_node_type BRINE_TYPE(remap) = {
-    "remap", "Maps one span of values onto another.",
-    "b.noise {}:remap { from_min = -0.3, from_max = 0.3, to_min = 2, to_max = 1 }",
-    BRINE_POINTWISE, {BRINE_FLOAT}, one_float, .parameters = {sizeof(remap), remap_parameters},
-    .check = check_remap, .fold = fold_remap, .expand = expand_remap, .prepare = prepare_remap,
-    .range = range, .evaluate = evaluate,
+    .name = "remap",
+    .doc = "Maps one span of values onto another.",
+    .example = "b.noise {}:remap { from_min = -0.3, from_max = 0.3, to_min = 2, to_max = 1 }",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT},
+    .inputs = one_float,
+    .parameters = {sizeof(remap), remap_parameters},
+    .check = check_remap,
+    .fold = fold_remap,
+    .expand = expand_remap,
+    .prepare = prepare_remap,
+    .range = range,
+    .evaluate = evaluate,
 };
 
 typedef struct mask {
@@ -184,8 +208,8 @@ static const brine_input mask_inputs[] = {
 };
 
 static const brine_parameter mask_parameters[] = {
-    {BRINE_PARAMETER(mask, feather, BRINE_NUMBER), "m", "How far inside it reaches 1.",
-     .maximum = BRINE_HUGE},
+    {BRINE_PARAMETER(mask, feather, BRINE_NUMBER), .unit = "m",
+     .doc = "How far inside it reaches 1.", .maximum = BRINE_HUGE},
     {0},
 };
 
@@ -195,8 +219,14 @@ static const void *prepare_mask(const brine_setup *setup, brine_error *error) {
 }
 
 const brine_node_type BRINE_TYPE(mask) = {
-    "mask", "0 outside a region, rising smoothly to 1 inside it.",
-    "b.mask { region = b.box { size = 3 }, feather = 1 }", BRINE_POINTWISE,
-    {BRINE_FLOAT, .needs_distance = true}, mask_inputs, .parameters = {sizeof(mask), mask_parameters},
-    .prepare = prepare_mask, .range = range, .evaluate = evaluate,
+    .name = "mask",
+    .doc = "0 outside a region, rising smoothly to 1 inside it.",
+    .example = "b.mask { region = b.box { size = 3 }, feather = 1 }",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT, .needs_distance = true},
+    .inputs = mask_inputs,
+    .parameters = {sizeof(mask), mask_parameters},
+    .prepare = prepare_mask,
+    .range = range,
+    .evaluate = evaluate,
 };

@@ -6,7 +6,8 @@ BRINE_KERNEL(evaluate_position) {
         vvec3 axis = vvec3_splat((const double[]){c == 0, c == 1, c == 2});
         BRINE_EACH_VECTOR (i, call->count)
             vdual_store(call->result, c, i,
-                        (vdual){vnarrow(vload_double(call->frame->position[c] + i)), axis}, gradient);
+                        (vdual){vnarrow(vload_double(call->frame->position[c] + i)), axis},
+                        gradient);
     }
 }
 
@@ -18,8 +19,12 @@ static void range_position(brine_bound *bound) {
 }
 
 const brine_node_type BRINE_TYPE(position) = {
-    "position", "Where the sample is, in metres, rounded to single precision.", "b.position()",
-    .traits = {BRINE_VEC3}, .range = range_position, .evaluate = evaluate_position,
+    .name = "position",
+    .doc = "Where the sample is, in metres, rounded to single precision.",
+    .example = "b.position()",
+    .traits = {BRINE_VEC3},
+    .range = range_position,
+    .evaluate = evaluate_position,
 };
 
 static const void *prepare_time(const brine_setup *setup, brine_error *error) {
@@ -45,9 +50,13 @@ static void range_time(brine_bound *bound) {
 }
 
 const brine_node_type BRINE_TYPE(time) = {
-    "time", "The sample's time, in seconds, rounded to single precision.", "b.time()",
+    .name = "time",
+    .doc = "The sample's time, in seconds, rounded to single precision.",
+    .example = "b.time()",
     .traits = {BRINE_FLOAT, .animated = true},
-    .prepare = prepare_time, .range = range_time, .evaluate = evaluate_time,
+    .prepare = prepare_time,
+    .range = range_time,
+    .evaluate = evaluate_time,
 };
 
 BRINE_KERNEL(evaluate_width) {
@@ -62,6 +71,10 @@ static void range_width(brine_bound *bound) {
 }
 
 const brine_node_type BRINE_TYPE(width) = {
-    "width", "The sample's filter width, in metres.", "b.width()",
-    .traits = {BRINE_FLOAT, .filtered = true}, .range = range_width, .evaluate = evaluate_width,
+    .name = "width",
+    .doc = "The sample's filter width, in metres.",
+    .example = "b.width()",
+    .traits = {BRINE_FLOAT, .filtered = true},
+    .range = range_width,
+    .evaluate = evaluate_width,
 };

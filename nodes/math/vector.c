@@ -43,9 +43,15 @@ BRINE_KERNEL(evaluate_vector) {
 }
 
 const brine_node_type BRINE_TYPE(vector) = {
-    "vector", "A vec3 from three floats. A table of three does the same wherever a field is expected.",
-    "b.vector { b.noise {}, 1, b.sphere {} }", BRINE_POINTWISE, {BRINE_VEC3}, vector_inputs,
-    .fold = fold_vector, .range = range_vector, .evaluate = evaluate_vector,
+    .name = "vector",
+    .doc = "A vec3 from three floats. A table of three does the same wherever a field is expected.",
+    .example = "b.vector { b.noise {}, 1, b.sphere {} }",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_VEC3},
+    .inputs = vector_inputs,
+    .fold = fold_vector,
+    .range = range_vector,
+    .evaluate = evaluate_vector,
 };
 
 typedef struct component {
@@ -53,7 +59,7 @@ typedef struct component {
 } component;
 
 static const brine_parameter component_parameters[] = {
-    {BRINE_PARAMETER(component, axis, BRINE_CHOICE), .doc = "Which one.", BRINE_REQUIRED,
+    {BRINE_PARAMETER(component, axis, BRINE_CHOICE), .doc = "Which one.", .flags = BRINE_REQUIRED,
      .choices = (const char *const[]){"x", "y", "z", NULL}},
     {0},
 };
@@ -74,15 +80,21 @@ static void range_component(brine_bound *bound) {
 
 BRINE_KERNEL(evaluate_component) {
     BRINE_EACH_VECTOR (i, call->count)
-        vdual_store(call->result, 0, i, vdual_load(call->inputs[0], axis_of(call->node), i, gradient),
-                    gradient);
+        vdual_store(call->result, 0, i,
+                    vdual_load(call->inputs[0], axis_of(call->node), i, gradient), gradient);
 }
 
 const brine_node_type BRINE_TYPE(component) = {
-    "component", "One component of a vec3, also written v.x, v.y or v.z.", "b.position().y",
-    BRINE_POINTWISE, {BRINE_FLOAT}, one_vector,
+    .name = "component",
+    .doc = "One component of a vec3, also written v.x, v.y or v.z.",
+    .example = "b.position().y",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT},
+    .inputs = one_vector,
     .parameters = {sizeof(component), component_parameters},
-    .fold = fold_component, .range = range_component, .evaluate = evaluate_component,
+    .fold = fold_component,
+    .range = range_component,
+    .evaluate = evaluate_component,
 };
 
 /* With one input, these three give its product with itself. */
@@ -96,7 +108,8 @@ BRINE_INLINE vdual dot_at(const brine_call *call, size_t i, bool gradient) {
     const brine_lanes *a = call->inputs[0], *b = call->inputs[call->node->input_count - 1];
     vdual sum = vdual_constant(vsplat(0));
     for (int c = 0; c < 3; c++)
-        sum = vdual_add(sum, vdual_multiply(vdual_load(a, c, i, gradient), vdual_load(b, c, i, gradient)));
+        sum = vdual_add(
+            sum, vdual_multiply(vdual_load(a, c, i, gradient), vdual_load(b, c, i, gradient)));
     return sum;
 }
 
@@ -120,9 +133,15 @@ BRINE_KERNEL(evaluate_dot) {
 }
 
 const brine_node_type BRINE_TYPE(dot) = {
-    "dot", "The dot product.", "b.dot(b.position(), b.noise { vector = true })",
-    BRINE_POINTWISE, {BRINE_FLOAT}, two_vectors,
-    .fold = fold_dot, .range = range_dot, .evaluate = evaluate_dot,
+    .name = "dot",
+    .doc = "The dot product.",
+    .example = "b.dot(b.position(), b.noise { vector = true })",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT},
+    .inputs = two_vectors,
+    .fold = fold_dot,
+    .range = range_dot,
+    .evaluate = evaluate_dot,
 };
 
 static int fold_length(const brine_node *node, double value[3]) {
@@ -146,14 +165,21 @@ BRINE_KERNEL(evaluate_length) {
     BRINE_EACH_VECTOR (i, call->count) {
         vdual square = dot_at(call, i, gradient);
         vfloat length = vsqrt(square.value);
-        vdual_store(call->result, 0, i, vdual_chain(length, square, 0.5F * vinverse(length)), gradient);
+        vdual_store(call->result, 0, i, vdual_chain(length, square, 0.5F * vinverse(length)),
+                    gradient);
     }
 }
 
 const brine_node_type BRINE_TYPE(length) = {
-    "length", "The length of a vec3.", "b.length(b.position())",
-    BRINE_POINTWISE, {BRINE_FLOAT}, one_vector,
-    .fold = fold_length, .range = range_length, .evaluate = evaluate_length,
+    .name = "length",
+    .doc = "The length of a vec3.",
+    .example = "b.length(b.position())",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT},
+    .inputs = one_vector,
+    .fold = fold_length,
+    .range = range_length,
+    .evaluate = evaluate_length,
 };
 
 static int fold_normalize(const brine_node *node, double value[3]) {
@@ -166,15 +192,19 @@ static int fold_normalize(const brine_node *node, double value[3]) {
 
 static const brine_node *expand_normalize(brine_builder *builder, const brine_node *node) {
     const brine_node *length = BRINE_MAKE(builder, "length", {.node = node->inputs[0]});
-    const brine_node *unit = BRINE_MAKE(builder, "divide", {.node = node->inputs[0]}, {.node = length});
+    const brine_node *unit =
+        BRINE_MAKE(builder, "divide", {.node = node->inputs[0]}, {.node = length});
     /* The clamp changes no value, but gives a finite range around zero vectors. */
     return BRINE_MAKE(builder, "clamp", {.node = unit}, {.node = brine_make_number(builder, -1)});
 }
 
 const brine_node_type BRINE_TYPE(normalize) = {
-    "normalize", "A vec3 scaled to length 1, or 0 where it has no length.",
-    "b.normalize(b.position())", .inputs = one_vector,
-    .fold = fold_normalize, .expand = expand_normalize,
+    .name = "normalize",
+    .doc = "A vec3 scaled to length 1, or 0 where it has no length.",
+    .example = "b.normalize(b.position())",
+    .inputs = one_vector,
+    .fold = fold_normalize,
+    .expand = expand_normalize,
 };
 
 static int fold_cross(const brine_node *node, double value[3]) {
@@ -188,22 +218,29 @@ static int fold_cross(const brine_node *node, double value[3]) {
 static const brine_node *rolled(brine_builder *builder, const brine_node *vector, int first) {
     const brine_node *parts[3];
     for (int c = 0; c < 3; c++)
-        parts[c] = BRINE_MAKE(builder, "component", {.node = vector},
-                              {.type = BRINE_VALUE_TEXT, .text = component_parameters->choices[(first + c) % 3]});
-    return BRINE_MAKE(builder, "vector", {.node = parts[0]}, {.node = parts[1]}, {.node = parts[2]});
+        parts[c] = BRINE_MAKE(
+            builder, "component", {.node = vector},
+            {.type = BRINE_VALUE_TEXT, .text = component_parameters->choices[(first + c) % 3]});
+    return BRINE_MAKE(builder, "vector", {.node = parts[0]}, {.node = parts[1]},
+                      {.node = parts[2]});
 }
 
 static const brine_node *expand_cross(brine_builder *builder, const brine_node *node) {
     const brine_node *terms[2];
     for (int i = 0; i < 2; i++)
-        terms[i] = BRINE_MAKE(builder, "multiply", {.node = rolled(builder, node->inputs[0], 1 + i)},
-                              {.node = rolled(builder, node->inputs[1], 2 - i)});
+        terms[i] =
+            BRINE_MAKE(builder, "multiply", {.node = rolled(builder, node->inputs[0], 1 + i)},
+                       {.node = rolled(builder, node->inputs[1], 2 - i)});
     return BRINE_MAKE(builder, "subtract", {.node = terms[0]}, {.node = terms[1]});
 }
 
 const brine_node_type BRINE_TYPE(cross) = {
-    "cross", "The cross product.", "b.cross(b.position(), { 0, 1, 0 })", .inputs = two_vectors,
-    .fold = fold_cross, .expand = expand_cross,
+    .name = "cross",
+    .doc = "The cross product.",
+    .example = "b.cross(b.position(), { 0, 1, 0 })",
+    .inputs = two_vectors,
+    .fold = fold_cross,
+    .expand = expand_cross,
 };
 
 static const brine_input gradient_inputs[] = {
@@ -213,7 +250,8 @@ static const brine_input gradient_inputs[] = {
 
 static void range_gradient(brine_bound *bound) {
     for (int c = 0; c < 3; c++)
-        bound->result->value[c] = brine_widen((brine_interval){0}, bound->inputs[0]->lipschitz * 1.001);
+        bound->result->value[c] =
+            brine_widen((brine_interval){0}, bound->inputs[0]->lipschitz * 1.001);
 }
 
 static void evaluate_gradient(const brine_call *call) {
@@ -222,8 +260,12 @@ static void evaluate_gradient(const brine_call *call) {
 }
 
 const brine_node_type BRINE_TYPE(gradient) = {
-    "gradient", "A field's gradient, per metre. On a surface it points outward.",
-    "b.gradient(b.noise { size = 2 })", BRINE_POINTWISE,
-    {BRINE_VEC3, .numeric_gradient = true, .gradient_inputs = 1}, gradient_inputs,
-    .range = range_gradient, .evaluate = evaluate_gradient,
+    .name = "gradient",
+    .doc = "A field's gradient, per metre. On a surface it points outward.",
+    .example = "b.gradient(b.noise { size = 2 })",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_VEC3, .numeric_gradient = true, .gradient_inputs = 1},
+    .inputs = gradient_inputs,
+    .range = range_gradient,
+    .evaluate = evaluate_gradient,
 };

@@ -10,7 +10,9 @@
 #define FIRST_EDGE 3.5 /* the first band's shortest wave, in peak wavenumbers */
 #define BAND_RATIO 6.0
 
-enum { MOST_PERIODS = BRINE_TILE_SIZE / 4 };
+enum {
+    MOST_PERIODS = BRINE_TILE_SIZE / 4
+};
 
 typedef struct design {
     const brine_setup *setup;
@@ -41,7 +43,8 @@ static void plan_band(design *design, brine_interval wavenumbers, double limit) 
     for (int i = 0; i < band->tile_count; i++) {
         int tile = cascade->tile_count++;
         design->tiles[tile].band = index;
-        design->tiles[tile].wavenumbers = (brine_interval){wavenumbers.low, 2 * BRINE_PI / band->shortest};
+        design->tiles[tile].wavenumbers =
+            (brine_interval){wavenumbers.low, 2 * BRINE_PI / band->shortest};
         design->tiles[tile].step = wavenumbers.high / (MOST_PERIODS * periods[i]);
         design->tiles[tile].angle = 0.3 + 2.399963 * tile; /* the golden angle */
     }
@@ -58,11 +61,13 @@ static void plan_bands(design *design) {
     }
 }
 
-static brine_complex draw_wave(const design *design, size_t tile, int column, int row, double variance) {
+static brine_complex draw_wave(const design *design, size_t tile, int column, int row,
+                               double variance) {
     uint64_t id = (uint64_t)tile << 32 | (uint64_t)(uint16_t)column << 16 | (uint16_t)row;
     double normals[2];
     brine_random_normals((uint64_t)design->sea->seed, id, normals);
-    return (brine_complex){(float)(normals[0] * sqrt(variance) / 2), (float)(normals[1] * sqrt(variance) / 2)};
+    return (brine_complex){(float)(normals[0] * sqrt(variance) / 2),
+                           (float)(normals[1] * sqrt(variance) / 2)};
 }
 
 static double spline_response(int periods) {
@@ -84,13 +89,14 @@ static void add_mode(design *design, size_t index, int column, int row) {
         return;
     double area = step * step / design->cascade->bands[design->tiles[index].band].tile_count;
     double lean = sea->chop / tanh(k * depth);
-    brine_mode mode = {(int16_t)column,
-                       (int16_t)row,
-                       draw_wave(design, index, column, row, area * brine_sea_density(sea, kx, kz)),
-                       draw_wave(design, index, -column, -row, area * brine_sea_density(sea, -kx, -kz)),
-                       brine_wave_frequency(k, depth),
-                       {(float)(lean * kx / k), (float)(lean * kz / k)},
-                       (float)(1 / (spline_response(column) * spline_response(row)))};
+    brine_mode mode = {
+        (int16_t)column,
+        (int16_t)row,
+        draw_wave(design, index, column, row, area * brine_sea_density(sea, kx, kz)),
+        draw_wave(design, index, -column, -row, area * brine_sea_density(sea, -kx, -kz)),
+        brine_wave_frequency(k, depth),
+        {(float)(lean * kx / k), (float)(lean * kz / k)},
+        (float)(1 / (spline_response(column) * spline_response(row)))};
     tile->modes[tile->mode_count++] = mode;
     double variance = 2 * (power_of(mode.forward) + power_of(mode.backward));
     brine_band *sums = &design->tiles[index].sums;

@@ -57,5 +57,6 @@ typedef struct brine_sea_state {
 } brine_sea_state;
 
 /* The displacement, or its rate of change. */
-const brine_sea_state *brine_sea_state_prepare(const brine_setup *setup, const brine_cascade *cascade,
-                                               double time, bool rate, brine_error *error);
+const brine_sea_state *brine_sea_state_prepare(const brine_setup *setup,
+                                               const brine_cascade *cascade, double time, bool rate,
+                                               brine_error *error);

@@ -15,10 +15,11 @@ typedef struct brine_spline {
 
 BRINE_INLINE brine_spline brine_spline_at(vfloat t) {
     vfloat s = 1.0F - t, t2 = t * t, s2 = s * s, twothirds = vsplat(2.0F / 3);
-    return (brine_spline){{s2 * s * (1.0F / 6), vfma(t2, vfma(t, vsplat(0.5F), vsplat(-1)), twothirds),
-                           vfma(s2, vfma(s, vsplat(0.5F), vsplat(-1)), twothirds), t2 * t * (1.0F / 6)},
-                          {s2 * -0.5F, t * vfma(t, vsplat(1.5F), vsplat(-2)),
-                           s * vfma(s, vsplat(-1.5F), vsplat(2)), t2 * 0.5F}};
+    return (brine_spline){
+        {s2 * s * (1.0F / 6), vfma(t2, vfma(t, vsplat(0.5F), vsplat(-1)), twothirds),
+         vfma(s2, vfma(s, vsplat(0.5F), vsplat(-1)), twothirds), t2 * t * (1.0F / 6)},
+        {s2 * -0.5F, t * vfma(t, vsplat(1.5F), vsplat(-2)), s * vfma(s, vsplat(-1.5F), vsplat(2)),
+         t2 * 0.5F}};
 }
 
 /* One tile's motion, and its derivatives per texel. */
@@ -28,7 +29,8 @@ typedef struct brine_filtered {
 
 /* Both ways of filtering do the same arithmetic in the same order, so they give the same bits. */
 BRINE_INLINE vfloat brine_weigh(const vfloat items[4], const vfloat weights[4]) {
-    return vfma(items[3], weights[3], vfma(items[2], weights[2], vfma(items[1], weights[1], items[0] * weights[0])));
+    return vfma(items[3], weights[3],
+                vfma(items[2], weights[2], vfma(items[1], weights[1], items[0] * weights[0])));
 }
 
 BRINE_INLINE void brine_filter_across(brine_filtered *result, int k, const vfloat heights[4],
@@ -39,7 +41,8 @@ BRINE_INLINE void brine_filter_across(brine_filtered *result, int k, const vfloa
 }
 
 /* For samples that share a cell, as neighbours mostly do in the long bands. */
-BRINE_INLINE brine_filtered brine_filter_shared(const float *cell, const brine_spline *across, const brine_spline *down) {
+BRINE_INLINE brine_filtered brine_filter_shared(const float *cell, const brine_spline *across,
+                                                const brine_spline *down) {
     brine_filtered result;
 #pragma GCC unroll 3
     for (int c = 0; c < 3; c++) {
@@ -68,9 +71,11 @@ BRINE_INLINE brine_spline brine_spline_of_quads(const brine_spline *spline, int 
     return result;
 }
 
-/* For any samples. A texel is a quad, so each round filters all three components of a quarter of them. */
+/* For any samples. A texel is a quad, so each round filters all three components of a quarter of
+ * them. */
 BRINE_INLINE brine_filtered brine_filter_apart(const float *texels, const int32_t *offsets,
-                                               const brine_spline *across, const brine_spline *down) {
+                                               const brine_spline *across,
+                                               const brine_spline *down) {
     brine_filtered result;
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
@@ -99,13 +104,17 @@ BRINE_INLINE void brine_add_tile(brine_motion *sum, const brine_tile *tile, cons
                                  vdouble x, vdouble z) {
     const double(*map)[2] = tile->to_texels;
     vint column, row;
-    brine_spline across = brine_spline_at(vsplit(vdouble_fma(x, map[0][0], vdouble_scale(z, map[0][1])), &column));
-    brine_spline down = brine_spline_at(vsplit(vdouble_fma(x, map[1][0], vdouble_scale(z, map[1][1])), &row));
-    vint cells = ((row & (BRINE_TILE_SIZE - 1)) * BRINE_TILE_PITCH + (column & (BRINE_TILE_SIZE - 1))) * 4;
+    brine_spline across =
+        brine_spline_at(vsplit(vdouble_fma(x, map[0][0], vdouble_scale(z, map[0][1])), &column));
+    brine_spline down =
+        brine_spline_at(vsplit(vdouble_fma(x, map[1][0], vdouble_scale(z, map[1][1])), &row));
+    vint cells =
+        ((row & (BRINE_TILE_SIZE - 1)) * BRINE_TILE_PITCH + (column & (BRINE_TILE_SIZE - 1))) * 4;
     int32_t offsets[BRINE_LANES];
     vstore_int(offsets, cells);
-    brine_filtered own = vany(cells != cells[0]) ? brine_filter_apart(texels, offsets, &across, &down)
-                                                 : brine_filter_shared(texels + cells[0], &across, &down);
+    brine_filtered own = vany(cells != cells[0])
+                             ? brine_filter_apart(texels, offsets, &across, &down)
+                             : brine_filter_shared(texels + cells[0], &across, &down);
     for (int c = 0; c < 3; c++) {
         sum->value[c] += own.value[c];
         sum->along_x[c] = vfma(own.by_column[c], vsplat((float)map[0][0]),

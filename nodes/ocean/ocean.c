@@ -1,13 +1,19 @@
 /* The sea as a field. Water that rests at u is at u + d(u), so the height over x needs the u that
  * moves to x. Newton's method finds it band by band: each band is read at the best u so far and
- * replaced by its tangent there, and the sum of tangents is solved again. The long bands, which move
- * u most, are read twice. */
+ * replaced by its tangent there, and the sum of tangents is solved again. The long bands, which
+ * move u most, are read twice. */
 #include "nodes/ocean/lookup.h"
 
 #include "engine/base/affine.h"
 
-enum { SURFACE, HEIGHT, VELOCITY }; /* a node's `output` */
-enum { BANDS_READ_TWICE = 2 };
+enum {
+    SURFACE,
+    HEIGHT,
+    VELOCITY
+}; /* a node's `output` */
+enum {
+    BANDS_READ_TWICE = 2
+};
 
 /* Crests are not squeezed to less than this share of their width, so that they never fold. */
 #define LEAST_STRETCH 0.25F
@@ -40,16 +46,17 @@ typedef struct solution {
     vdual height;
 } solution;
 
-static brine_motion read_state(const state *state, const brine_band *band, const brine_sea_state *sea,
-                               vdouble x, vdouble z) {
+static brine_motion read_state(const state *state, const brine_band *band,
+                               const brine_sea_state *sea, vdouble x, vdouble z) {
     brine_motion sum = {{{0}}};
     for (int i = band->first_tile; i < band->first_tile + band->tile_count; i++)
         brine_add_tile(&sum, &state->cascade->tiles[i], sea->texels[i], x, z);
     return sum;
 }
 
-BRINE_INLINE brine_motion read_band(const state *state, const brine_band *band, const state_pair pair,
-                                    const column *column, const solution *at) {
+BRINE_INLINE brine_motion read_band(const state *state, const brine_band *band,
+                                    const state_pair pair, const column *column,
+                                    const solution *at) {
     vdouble x = vdouble_add(column->x, vwiden(at->offset_x));
     vdouble z = vdouble_add(column->z, vwiden(at->offset_z));
     brine_motion motion = read_state(state, band, pair[0], x, z);
@@ -69,11 +76,12 @@ BRINE_INLINE vfloat weight_of(const brine_band *band, const column *column) {
 }
 
 /* Replaces the band's tangent, `own`, in the sum. */
-BRINE_INLINE void replace_tangent(tangent *sum, tangent *own, const brine_motion *motion, vfloat weight,
-                                  const solution *at) {
+BRINE_INLINE void replace_tangent(tangent *sum, tangent *own, const brine_motion *motion,
+                                  vfloat weight, const solution *at) {
     for (int c = 0; c < 3; c++) {
         vfloat along_x = motion->along_x[c] * weight, along_z = motion->along_z[c] * weight;
-        vfloat value = vfma(-along_x, at->offset_x, vfma(-along_z, at->offset_z, motion->value[c] * weight));
+        vfloat value =
+            vfma(-along_x, at->offset_x, vfma(-along_z, at->offset_z, motion->value[c] * weight));
         sum->value[c] += value - own->value[c];
         sum->along_x[c] += along_x - own->along_x[c];
         sum->along_z[c] += along_z - own->along_z[c];
@@ -102,7 +110,8 @@ BRINE_INLINE void unsqueeze(const tangent *sum, vfloat *x, vfloat *z) {
 
 static solution solve(const state *state, const column *column) {
     const brine_cascade *cascade = state->cascade;
-    int first_pass = cascade->band_count < BANDS_READ_TWICE ? cascade->band_count : BANDS_READ_TWICE;
+    int first_pass =
+        cascade->band_count < BANDS_READ_TWICE ? cascade->band_count : BANDS_READ_TWICE;
     tangent sum = {{{0}}}, tangents[BRINE_MAX_BANDS];
     solution at = {{0}};
     vfloat drop = {0};
@@ -118,20 +127,24 @@ static solution solve(const state *state, const column *column) {
             continue;
         brine_motion motion = read_band(state, band, state->displacement, column, &at);
         replace_tangent(&sum, &tangents[b], &motion, weight, &at);
-        vfloat miss_x = at.offset_x + follow(&sum, 1, &at), miss_z = at.offset_z + follow(&sum, 2, &at);
+        vfloat miss_x = at.offset_x + follow(&sum, 1, &at),
+               miss_z = at.offset_z + follow(&sum, 2, &at);
         unsqueeze(&sum, &miss_x, &miss_z);
-        vfloat share = vmin(weight * 64.0F, vsplat(1)); /* a band that has faded out changes nothing */
+        vfloat share =
+            vmin(weight * 64.0F, vsplat(1)); /* a band that has faded out changes nothing */
         at.offset_x = vfma(-miss_x, share, at.offset_x);
         at.offset_z = vfma(-miss_z, share, at.offset_z);
     }
     at.height = (vdual){follow(&sum, 0, &at) + drop, {sum.along_x[0], vsplat(0), sum.along_z[0]}};
-    at.height.value = vclamp(at.height.value, (float)state->heights.low, (float)state->heights.high);
+    at.height.value =
+        vclamp(at.height.value, (float)state->heights.low, (float)state->heights.high);
     unsqueeze(&sum, &at.height.gradient.x, &at.height.gradient.z);
     return at;
 }
 
 /* Each band's motion dies away with depth as that of its typical wave does in deep water. */
-static vvec3 velocity_at(const state *state, const column *column, const solution *at, vfloat above) {
+static vvec3 velocity_at(const state *state, const column *column, const solution *at,
+                         vfloat above) {
     vvec3 velocity = {{0}};
     for (int b = 0; b < state->cascade->band_count; b++) {
         const brine_band *band = &state->cascade->bands[b];
@@ -140,7 +153,8 @@ static vvec3 velocity_at(const state *state, const column *column, const solutio
             break;
         weight *= vexp(vmin(above, vsplat(0)) * (float)(2 * BRINE_PI / band->wavelength));
         brine_motion rate = read_band(state, band, state->rate, column, at);
-        velocity = vvec3_fma((vvec3){rate.value[1], rate.value[0], rate.value[2]}, weight, velocity);
+        velocity =
+            vvec3_fma((vvec3){rate.value[1], rate.value[0], rate.value[2]}, weight, velocity);
     }
     return velocity;
 }
@@ -154,12 +168,14 @@ BRINE_KERNEL(evaluate) {
         if (state->duration > 0)
             column.moment = (vtime_offset(frame, i) - state->first_offset) / state->duration;
         solution at = solve(state, &column);
-        vdual y = {vnarrow(vload_double(frame->position[1] + i)), {vsplat(0), vsplat(1), vsplat(0)}};
+        vdual y = {vnarrow(vload_double(frame->position[1] + i)),
+                   {vsplat(0), vsplat(1), vsplat(0)}};
         vdual distance = vdual_subtract(y, at.height);
         if (call->node->output == VELOCITY)
             vvec3_store(call->result->value, i, velocity_at(state, &column, &at, distance.value));
         else
-            vdual_store(call->result, 0, i, call->node->output == HEIGHT ? at.height : distance, gradient);
+            vdual_store(call->result, 0, i, call->node->output == HEIGHT ? at.height : distance,
+                        gradient);
     }
 }
 
@@ -206,10 +222,12 @@ static statistics statistics_of(const state *state, brine_interval width) {
     return result;
 }
 
-static brine_interval heights_over(const state *state, const brine_region *region, const statistics *waves) {
+static brine_interval heights_over(const state *state, const brine_region *region,
+                                   const statistics *waves) {
     const brine_box *box = &region->box;
     double dx = (box->high[0] - box->low[0]) / 2, dz = (box->high[2] - box->low[2]) / 2;
-    double margin = waves->slope * sqrt(dx * dx + dz * dz) + waves->fading + waves->speed * state->duration;
+    double margin =
+        waves->slope * sqrt(dx * dx + dz * dz) + waves->fading + waves->speed * state->duration;
     brine_interval heights = {brine_max(-waves->most_height, state->heights.low),
                               brine_min(waves->most_height, state->heights.high)};
     if (margin < waves->most_height) {
@@ -270,8 +288,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         (setup->node->output == VELOCITY && !prepare_pair(setup, state, true, state->rate, error)))
         return NULL;
     for (int b = 0; b < state->cascade->band_count; b++)
-        state->heights = brine_widen(state->heights,
-                                     most_of(state->displacement, b, 0) + state->cascade->bands[b].mean_drop);
+        state->heights = brine_widen(state->heights, most_of(state->displacement, b, 0) +
+                                                         state->cascade->bands[b].mean_drop);
     return state;
 }
 
@@ -287,31 +305,39 @@ static const brine_output outputs[] = {
 };
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(brine_sea, spectrum, BRINE_CHOICE), .doc = "TMA is JONSWAP, limited by the depth.",
+    {BRINE_PARAMETER(brine_sea, spectrum, BRINE_CHOICE),
+     .doc = "TMA is JONSWAP, limited by the depth.",
      .choices = (const char *const[]){"jonswap", "tma", NULL}},
-    {BRINE_PARAMETER(brine_sea, wind_speed, BRINE_NUMBER), "m/s", "At 10 m up; 0 gives a flat sea.",
-     .initial = {10}, 0, 100},
-    {BRINE_PARAMETER(brine_sea, fetch, BRINE_NUMBER), "m", "How far the wind has blown over water.",
-     .initial = {100e3}, 1, 1e9},
-    {BRINE_PARAMETER(brine_sea, depth, BRINE_NUMBER), "m",
-     "Slows the long waves; deep if absent. The solid has no floor.", BRINE_OPEN, .minimum = 0.01,
-     BRINE_HUGE},
-    {BRINE_PARAMETER(brine_sea, direction, BRINE_NUMBER), "degrees",
-     "Where the waves travel to, from +x toward +z."},
+    {BRINE_PARAMETER(brine_sea, wind_speed, BRINE_NUMBER), .unit = "m/s",
+     .doc = "At 10 m up; 0 gives a flat sea.", .initial = {10}, .minimum = 0, .maximum = 100},
+    {BRINE_PARAMETER(brine_sea, fetch, BRINE_NUMBER), .unit = "m",
+     .doc = "How far the wind has blown over water.", .initial = {100e3}, .minimum = 1,
+     .maximum = 1e9},
+    {BRINE_PARAMETER(brine_sea, depth, BRINE_NUMBER), .unit = "m",
+     .doc = "Slows the long waves; deep if absent. The solid has no floor.", .flags = BRINE_OPEN,
+     .minimum = 0.01, .maximum = BRINE_HUGE},
+    {BRINE_PARAMETER(brine_sea, direction, BRINE_NUMBER), .unit = "degrees",
+     .doc = "Where the waves travel to, from +x toward +z."},
     {BRINE_PARAMETER(brine_sea, chop, BRINE_NUMBER),
-     .doc = "Sideways motion, which sharpens crests; 1 is physical.", .initial = {1}, 0, 4},
-    {BRINE_PARAMETER(brine_sea, min_wavelength, BRINE_NUMBER), "m",
-     "Shorter waves are left out, and the longer ones stay the same.", .initial = {0.1}, 1e-3, 1e4},
+     .doc = "Sideways motion, which sharpens crests; 1 is physical.", .initial = {1}, .minimum = 0,
+     .maximum = 4},
+    {BRINE_PARAMETER(brine_sea, min_wavelength, BRINE_NUMBER), .unit = "m",
+     .doc = "Shorter waves are left out, and the longer ones stay the same.", .initial = {0.1},
+     .minimum = 1e-3, .maximum = 1e4},
     {BRINE_PARAMETER(brine_sea, seed, BRINE_INTEGER), .doc = "Picks the waves."},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(ocean) = {
-    "ocean",
-    "An endless wind sea, solid below. Its value is the height above the surface. A wider filter fades "
-    "the shorter waves out.",
-    "b.ocean { wind_speed = 8, fetch = 50e3, direction = 30, min_wavelength = 0.5 }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE, .animated = true, .filtered = true}, .outputs = outputs,
+    .name = "ocean",
+    .doc = "An endless wind sea, solid below. Its value is the height above the surface. A wider "
+           "filter fades the shorter waves out.",
+    .example = "b.ocean { wind_speed = 8, fetch = 50e3, direction = 30, min_wavelength = 0.5 }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE, .animated = true, .filtered = true},
+    .outputs = outputs,
     .parameters = {sizeof(brine_sea), parameters},
-    .infer = infer, .prepare = prepare, .range = range, .evaluate = evaluate,
+    .infer = infer,
+    .prepare = prepare,
+    .range = range,
+    .evaluate = evaluate,
 };

@@ -5,7 +5,9 @@
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
 
-enum { TEXEL_FLOATS = 4 * BRINE_TILE_PITCH * BRINE_TILE_PITCH };
+enum {
+    TEXEL_FLOATS = 4 * BRINE_TILE_PITCH * BRINE_TILE_PITCH
+};
 
 typedef struct synthesis {
     const brine_setup *setup;
@@ -34,7 +36,9 @@ static brine_complex height_at(const brine_mode *mode, double time, bool rate) {
 /* Component 0 is the height. The horizontal ones lead it by a quarter turn, toward the crests. */
 static const float *synthesize(brine_fft *fft, const brine_tile *tile, const brine_complex *heights,
                                int component) {
-    enum { COLUMNS = BRINE_TILE_SIZE / 2 + 1 };
+    enum {
+        COLUMNS = BRINE_TILE_SIZE / 2 + 1
+    };
     brine_complex *grid = brine_fft_clear(fft);
     for (size_t i = 0; i < tile->mode_count; i++) {
         const brine_mode *mode = &tile->modes[i];
@@ -45,7 +49,8 @@ static const float *synthesize(brine_fft *fft, const brine_tile *tile, const bri
         }
         grid[(mode->row + BRINE_TILE_SIZE) % BRINE_TILE_SIZE * COLUMNS + mode->column] = value;
         if (mode->column == 0) /* the only column whose mirror image is stored too */
-            grid[(size_t)(BRINE_TILE_SIZE - mode->row) * COLUMNS] = (brine_complex){value.real, -value.imaginary};
+            grid[(size_t)(BRINE_TILE_SIZE - mode->row) * COLUMNS] =
+                (brine_complex){value.real, -value.imaginary};
     }
     return brine_fft_synthesize(fft);
 }
@@ -54,7 +59,8 @@ static const float *synthesize(brine_fft *fft, const brine_tile *tile, const bri
 static float interleave(float *texels, const float *values, int component) {
     float most = 0;
     for (size_t row = 0; row < BRINE_TILE_PITCH; row++) {
-        const float *from = values + (row + BRINE_TILE_SIZE - 1) % BRINE_TILE_SIZE * BRINE_TILE_SIZE;
+        const float *from =
+            values + (row + BRINE_TILE_SIZE - 1) % BRINE_TILE_SIZE * BRINE_TILE_SIZE;
         float *to = texels + 4 * row * BRINE_TILE_PITCH;
         for (size_t column = 0; column < BRINE_TILE_PITCH; column++) {
             float value = from[(column + BRINE_TILE_SIZE - 1) % BRINE_TILE_SIZE];
@@ -75,7 +81,8 @@ static void synthesize_tile(void *user, size_t index, int worker) {
         for (size_t i = 0; i < tile->mode_count; i++)
             heights[i] = height_at(&tile->modes[i], job->time, job->rate);
         for (int c = 0; c < 3; c++)
-            job->most[index][c] = interleave(job->state->texels[index], synthesize(fft, tile, heights, c), c);
+            job->most[index][c] =
+                interleave(job->state->texels[index], synthesize(fft, tile, heights, c), c);
         job->done[index] = true;
     }
     free(heights);
@@ -113,16 +120,18 @@ static brine_resource load(const void *user, brine_error *error) {
     synthesis job = *(const synthesis *)user;
     job.state = calloc(1, sizeof *job.state);
     if (job.state && synthesize_all(&job))
-        return (brine_resource){job.state, sizeof(float) * TEXEL_FLOATS * (size_t)job.cascade->tile_count,
-                                destroy};
+        return (brine_resource){
+            job.state, sizeof(float) * TEXEL_FLOATS * (size_t)job.cascade->tile_count, destroy};
     destroy(job.state);
     brine_fail_memory(error);
     return (brine_resource){0};
 }
 
-const brine_sea_state *brine_sea_state_prepare(const brine_setup *setup, const brine_cascade *cascade,
-                                               double time, bool rate, brine_error *error) {
+const brine_sea_state *brine_sea_state_prepare(const brine_setup *setup,
+                                               const brine_cascade *cascade, double time, bool rate,
+                                               brine_error *error) {
     synthesis job = {setup, cascade, time, rate};
-    brine_key key = brine_key_add_text(setup->node->parameters_key, rate ? "ocean rate" : "ocean state");
+    brine_key key =
+        brine_key_add_text(setup->node->parameters_key, rate ? "ocean rate" : "ocean state");
     return brine_setup_share(setup, brine_key_add(key, &time, sizeof time), load, &job, error);
 }

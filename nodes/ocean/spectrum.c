@@ -20,8 +20,8 @@ double brine_sea_peak_frequency(const brine_sea *sea) {
 
 static double jonswap(const brine_sea *sea, double frequency, double peak) {
     double ratio = frequency / peak, offset = (ratio - 1) / (ratio <= 1 ? 0.07 : 0.09);
-    return 0.076 * pow(scaled_fetch(sea), -0.22) * BRINE_GRAVITY * BRINE_GRAVITY * pow(frequency, -5) *
-           exp(-1.25 * pow(ratio, -4)) * pow(3.3, exp(-offset * offset / 2));
+    return 0.076 * pow(scaled_fetch(sea), -0.22) * BRINE_GRAVITY * BRINE_GRAVITY *
+           pow(frequency, -5) * exp(-1.25 * pow(ratio, -4)) * pow(3.3, exp(-offset * offset / 2));
 }
 
 /* Kitaigorodskii's limit on the energy of long waves in shallow water. */
@@ -33,9 +33,11 @@ static double depth_limit(double frequency, double depth) {
 /* Hasselmann's spreading, per radian. Its exponent is held below 100, where tgamma is safe. */
 static double spreading(const brine_sea *sea, double frequency, double peak, double angle) {
     double ratio = frequency / peak, wave_age = sea->wind_speed * peak / BRINE_GRAVITY;
-    double s = ratio <= 1 ? 6.97 * pow(ratio, 4.06) : 9.77 * pow(ratio, -2.33 - 1.45 * (wave_age - 1.17));
+    double s =
+        ratio <= 1 ? 6.97 * pow(ratio, 4.06) : 9.77 * pow(ratio, -2.33 - 1.45 * (wave_age - 1.17));
     s = brine_min(s, 100);
-    return tgamma(s + 1) / (2 * sqrt(BRINE_PI) * tgamma(s + 0.5)) * pow(fabs(cos(angle / 2)), 2 * s);
+    return tgamma(s + 1) / (2 * sqrt(BRINE_PI) * tgamma(s + 0.5)) *
+           pow(fabs(cos(angle / 2)), 2 * s);
 }
 
 double brine_sea_density(const brine_sea *sea, double kx, double kz) {

@@ -1,7 +1,10 @@
 /* How a sea's variance is spread over frequency and direction. */
 #pragma once
 
-typedef enum brine_spectrum_model { BRINE_JONSWAP, BRINE_TMA } brine_spectrum_model;
+typedef enum brine_spectrum_model {
+    BRINE_JONSWAP,
+    BRINE_TMA
+} brine_spectrum_model;
 
 /* The parameters of the ocean node. */
 typedef struct brine_sea {

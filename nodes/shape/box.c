@@ -28,13 +28,17 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     BRINE_CENTER(box),
-    {BRINE_PARAMETER(box, size, BRINE_TRIPLE), "m", "The full lengths of its edges.", BRINE_POSITIVE,
-     {1, 1, 1}},
+    {BRINE_PARAMETER(box, size, BRINE_TRIPLE), .unit = "m", .doc = "The full lengths of its edges.",
+     .flags = BRINE_POSITIVE, .initial = {1, 1, 1}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(box) = {
-    "box", "A box along the axes.", "b.box { size = { 3, 1, 2 } }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(box), parameters},
-    .range = range, .evaluate = box_evaluate,
+    .name = "box",
+    .doc = "A box along the axes.",
+    .example = "b.box { size = { 3, 1, 2 } }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(box), parameters},
+    .range = range,
+    .evaluate = box_evaluate,
 };

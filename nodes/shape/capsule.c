@@ -23,7 +23,8 @@ BRINE_INLINE vdual capsule_at(const capsule *self, vvec3 p) {
 
 BRINE_SHAPE_KERNEL(capsule, from)
 
-/* The distance at the region's centre bounds a small region well, and the axis's box a large one. */
+/* The distance at the region's centre bounds a small region well, and the axis's box a large one.
+ */
 static void range(brine_bound *bound) {
     const capsule *self = bound->node->parameters;
     double axis[3], scale = axis_of(self, axis), middle[3], p[3];
@@ -44,15 +45,20 @@ static void range(brine_bound *bound) {
 }
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(capsule, from, BRINE_TRIPLE), "m", "The centre of one end."},
-    {BRINE_PARAMETER(capsule, to, BRINE_TRIPLE), "m", "The centre of the other.", .initial = {0, 1, 0}},
-    {BRINE_PARAMETER(capsule, radius, BRINE_NUMBER), "m", "Its radius.", BRINE_POSITIVE, {0.5}},
+    {BRINE_PARAMETER(capsule, from, BRINE_TRIPLE), .unit = "m", .doc = "The centre of one end."},
+    {BRINE_PARAMETER(capsule, to, BRINE_TRIPLE), .unit = "m", .doc = "The centre of the other.",
+     .initial = {0, 1, 0}},
+    {BRINE_PARAMETER(capsule, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
+     .flags = BRINE_POSITIVE, .initial = {0.5}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(capsule) = {
-    "capsule", "A rod with round ends.",
-    "b.capsule { from = { -1, 0, 0 }, to = { 1, 1, 0.5 }, radius = 0.5 }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(capsule), parameters},
-    .range = range, .evaluate = capsule_evaluate,
+    .name = "capsule",
+    .doc = "A rod with round ends.",
+    .example = "b.capsule { from = { -1, 0, 0 }, to = { 1, 1, 0.5 }, radius = 0.5 }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(capsule), parameters},
+    .range = range,
+    .evaluate = capsule_evaluate,
 };

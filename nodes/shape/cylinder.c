@@ -21,18 +21,25 @@ static void range(brine_bound *bound) {
         double sides[] = {sqrt(p[0] * p[0] + p[2] * p[2]) - self->radius, p[1] - self->height / 2};
         ends[end] = brine_corner_exact(sides, 2);
     }
-    brine_shape_range(bound, ends, self->radius + self->height, brine_min(self->radius, self->height));
+    brine_shape_range(bound, ends, self->radius + self->height,
+                      brine_min(self->radius, self->height));
 }
 
 static const brine_parameter parameters[] = {
     BRINE_CENTER(cylinder),
-    {BRINE_PARAMETER(cylinder, radius, BRINE_NUMBER), "m", "Its radius.", BRINE_POSITIVE, {1}},
-    {BRINE_PARAMETER(cylinder, height, BRINE_NUMBER), "m", "Its full height.", BRINE_POSITIVE, {1}},
+    {BRINE_PARAMETER(cylinder, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
+     .flags = BRINE_POSITIVE, .initial = {1}},
+    {BRINE_PARAMETER(cylinder, height, BRINE_NUMBER), .unit = "m", .doc = "Its full height.",
+     .flags = BRINE_POSITIVE, .initial = {1}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(cylinder) = {
-    "cylinder", "An upright cylinder with flat ends.", "b.cylinder { radius = 1, height = 2 }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(cylinder), parameters},
-    .range = range, .evaluate = cylinder_evaluate,
+    .name = "cylinder",
+    .doc = "An upright cylinder with flat ends.",
+    .example = "b.cylinder { radius = 1, height = 2 }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(cylinder), parameters},
+    .range = range,
+    .evaluate = cylinder_evaluate,
 };

@@ -35,15 +35,19 @@ static bool check(const brine_node *node, brine_error *error) {
 }
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(plane, center, BRINE_TRIPLE), "m", "A point on it."},
+    {BRINE_PARAMETER(plane, center, BRINE_TRIPLE), .unit = "m", .doc = "A point on it."},
     {BRINE_PARAMETER(plane, normal, BRINE_TRIPLE), .doc = "Points out of the solid; of any length.",
      .initial = {0, 1, 0}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(plane) = {
-    "plane", "Everything on one side of a plane. By default it is a flat sea.",
-    "b.plane { center = { 0, 0.5, 0 }, normal = { 1, 2, 0 } }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(plane), parameters},
-    .check = check, .range = range, .evaluate = evaluate,
+    .name = "plane",
+    .doc = "Everything on one side of a plane. By default it is a flat sea.",
+    .example = "b.plane { center = { 0, 0.5, 0 }, normal = { 1, 2, 0 } }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(plane), parameters},
+    .check = check,
+    .range = range,
+    .evaluate = evaluate,
 };

@@ -24,12 +24,17 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     BRINE_CENTER(sphere),
-    {BRINE_PARAMETER(sphere, radius, BRINE_NUMBER), "m", "Its radius.", BRINE_POSITIVE, {1}},
+    {BRINE_PARAMETER(sphere, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
+     .flags = BRINE_POSITIVE, .initial = {1}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(sphere) = {
-    "sphere", "A ball.", "b.sphere { center = { 0, 0.5, 0 }, radius = 1.5 }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(sphere), parameters},
-    .range = range, .evaluate = sphere_evaluate,
+    .name = "sphere",
+    .doc = "A ball.",
+    .example = "b.sphere { center = { 0, 0.5, 0 }, radius = 1.5 }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(sphere), parameters},
+    .range = range,
+    .evaluate = sphere_evaluate,
 };

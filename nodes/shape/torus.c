@@ -27,15 +27,19 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     BRINE_CENTER(torus),
-    {BRINE_PARAMETER(torus, radius, BRINE_NUMBER), "m", "From its centre to the middle of the tube.",
-     BRINE_POSITIVE, {1}},
-    {BRINE_PARAMETER(torus, tube_radius, BRINE_NUMBER), "m", "The tube's own radius.", BRINE_POSITIVE,
-     {0.25}},
+    {BRINE_PARAMETER(torus, radius, BRINE_NUMBER), .unit = "m",
+     .doc = "From its centre to the middle of the tube.", .flags = BRINE_POSITIVE, .initial = {1}},
+    {BRINE_PARAMETER(torus, tube_radius, BRINE_NUMBER), .unit = "m",
+     .doc = "The tube's own radius.", .flags = BRINE_POSITIVE, .initial = {0.25}},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(torus) = {
-    "torus", "A ring that lies flat.", "b.torus { radius = 1.5, tube_radius = 0.5 }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE}, .parameters = {sizeof(torus), parameters},
-    .range = range, .evaluate = torus_evaluate,
+    .name = "torus",
+    .doc = "A ring that lies flat.",
+    .example = "b.torus { radius = 1.5, tube_radius = 0.5 }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .parameters = {sizeof(torus), parameters},
+    .range = range,
+    .evaluate = torus_evaluate,
 };

@@ -1,6 +1,11 @@
 #include "nodes/space/pose.h"
 
-enum { TRANSLATE, ROTATE, SCALE, CHANNELS };
+enum {
+    TRANSLATE,
+    ROTATE,
+    SCALE,
+    CHANNELS
+};
 
 typedef struct channels {
     double values[CHANNELS][3];
@@ -57,7 +62,8 @@ static void interpolate(const brine_pose_key *const span[4], int channel, bool s
     for (int i = 0; i < 4; i++)
         times[i] = time_of(span[i], fps);
     double length = times[2] - times[1];
-    double unclamped = length > 0 ? (time - times[1]) / length : -1, t = brine_clamp(unclamped, 0, 1);
+    double unclamped = length > 0 ? (time - times[1]) / length : -1,
+           t = brine_clamp(unclamped, 0, 1);
     for (int c = 0; c < 3; c++) {
         double v[4];
         for (int i = 0; i < 4; i++)
@@ -69,7 +75,8 @@ static void interpolate(const brine_pose_key *const span[4], int channel, bool s
         }
         double square = 3 * rise - 2 * start - end, cube = start + end - 2 * rise;
         values[c] = v[1] + t * (start + t * (square + t * cube));
-        rates[c] = fabs(unclamped - t) < 1e-9 ? (start + t * (2 * square + 3 * t * cube)) / length : 0;
+        rates[c] =
+            fabs(unclamped - t) < 1e-9 ? (start + t * (2 * square + 3 * t * cube)) / length : 0;
     }
 }
 
@@ -113,7 +120,8 @@ static brine_affine map_of(const channels *now, const channels *rates, double se
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
             map.rows[row][column] *= then.values[SCALE][column];
-        map.rows[row][3] = then.values[TRANSLATE][row] + (pivot[row] - brine_dot(map.rows[row], pivot));
+        map.rows[row][3] =
+            then.values[TRANSLATE][row] + (pivot[row] - brine_dot(map.rows[row], pivot));
     }
     return map;
 }
@@ -130,7 +138,8 @@ bool brine_pose_at(const brine_transform *transform, double time, double fps, br
     brine_affine before = map_of(&now, &rates, -instant, transform->pivot);
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            rate.rows[row][column] = (rate.rows[row][column] - before.rows[row][column]) / (2 * instant);
+            rate.rows[row][column] =
+                (rate.rows[row][column] - before.rows[row][column]) / (2 * instant);
     pose->velocity = brine_affine_then(&pose->to_local, &rate);
     const double *scale = now.values[SCALE];
     pose->least_scale = brine_min(fabs(scale[0]), brine_min(fabs(scale[1]), fabs(scale[2])));

@@ -9,7 +9,10 @@ typedef struct brine_pose_key {
     double translate[3], rotate[3], scale[3];
 } brine_pose_key;
 
-typedef enum brine_easing { BRINE_EASE_LINEAR, BRINE_EASE_SMOOTH } brine_easing;
+typedef enum brine_easing {
+    BRINE_EASE_LINEAR,
+    BRINE_EASE_SMOOTH
+} brine_easing;
 
 typedef struct brine_transform {
     double translate[3], rotate[3], scale[3], pivot[3];

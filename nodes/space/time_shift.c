@@ -15,13 +15,21 @@ static const brine_input inputs[] = {
 };
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(time_shift, seconds, BRINE_NUMBER), "s",
-     "Added to the time, so a negative shift delays the input.", BRINE_REQUIRED, .minimum = -1e9, 1e9},
+    {BRINE_PARAMETER(time_shift, seconds, BRINE_NUMBER), .unit = "s",
+     .doc = "Added to the time, so a negative shift delays the input.", .flags = BRINE_REQUIRED,
+     .minimum = -1e9, .maximum = 1e9},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(time_shift) = {
-    "time_shift", "A field at another time.", "b.noise { drift = 1 }:time_shift(0.5)", BRINE_POINTWISE,
-    .inputs = inputs, .parameters = {sizeof(time_shift), parameters}, .infer = infer,
-    .channel = brine_channel_alike, .range = brine_range_first, .evaluate = brine_evaluate_first,
+    .name = "time_shift",
+    .doc = "A field at another time.",
+    .example = "b.noise { drift = 1 }:time_shift(0.5)",
+    .flags = BRINE_POINTWISE,
+    .inputs = inputs,
+    .parameters = {sizeof(time_shift), parameters},
+    .infer = infer,
+    .channel = brine_channel_alike,
+    .range = brine_range_first,
+    .evaluate = brine_evaluate_first,
 };

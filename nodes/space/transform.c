@@ -5,10 +5,16 @@
 
 #include "nodes/space/pose.h"
 
-enum { MOST_MOMENTS = 17 };
+enum {
+    MOST_MOMENTS = 17
+};
 
 /* A node's `output`: how the values of its input change. */
-enum { AS_WRITTEN, AS_CHANNEL, AS_VELOCITY };
+enum {
+    AS_WRITTEN,
+    AS_CHANNEL,
+    AS_VELOCITY
+};
 
 typedef struct moment {
     brine_affine to_local;
@@ -31,7 +37,8 @@ static moment moment_of(const brine_node *node, const brine_pose *pose) {
         moment.added = pose->velocity;
     } else if (node->output == AS_WRITTEN && node->traits.role == BRINE_SURFACE) {
         moment.values = brine_affine_scaling(pose->least_scale);
-    } else if (node->output == AS_WRITTEN && node->traits.kind == BRINE_VEC3 && self->rotate_vectors) {
+    } else if (node->output == AS_WRITTEN && node->traits.kind == BRINE_VEC3 &&
+               self->rotate_vectors) {
         moment.values = pose->rotation;
     }
     for (int row = 0; row < 3; row++)
@@ -43,7 +50,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     const brine_transform *self = setup->node->parameters;
     double span = setup->shutter.high - setup->shutter.low;
     int count = self->keys.count && span > 0 ? MOST_MOMENTS : 1;
-    state *state = brine_setup_allocate(setup, sizeof *state + (size_t)count * sizeof(moment), error);
+    state *state =
+        brine_setup_allocate(setup, sizeof *state + (size_t)count * sizeof(moment), error);
     if (!state)
         return NULL;
     state->count = count;
@@ -90,7 +98,8 @@ static void warp_moving(const brine_call *call, const state *state, size_t first
         brine_affine_point(&b->to_local, p, to);
         for (int axis = 0; axis < 3; axis++)
             call->warped->position[axis][i] = from[axis] + t * (to[axis] - from[axis]);
-        call->warped->width[i] = call->frame->width[i] * (float)(a->stretch + t * (b->stretch - a->stretch));
+        call->warped->width[i] =
+            call->frame->width[i] * (float)(a->stretch + t * (b->stretch - a->stretch));
     }
 }
 
@@ -113,8 +122,10 @@ typedef struct maps {
 BRINE_INLINE void add_moment(maps *maps, const brine_call *call, const moment *moment, size_t i,
                              vfloat share) {
     for (int row = 0; row < 3; row++) {
-        maps->to_local[row] = vvec3_fma(vvec3_splat(moment->to_local.rows[row]), share, maps->to_local[row]);
-        maps->values[row] = vvec3_fma(vvec3_splat(moment->values.rows[row]), share, maps->values[row]);
+        maps->to_local[row] =
+            vvec3_fma(vvec3_splat(moment->to_local.rows[row]), share, maps->to_local[row]);
+        maps->values[row] =
+            vvec3_fma(vvec3_splat(moment->values.rows[row]), share, maps->values[row]);
         if (call->node->output != AS_VELOCITY)
             continue;
         const double *added = moment->added.rows[row];
@@ -129,8 +140,9 @@ BRINE_INLINE void apply_maps(const maps *maps, const brine_call *call, size_t i,
     for (int c = 0; c < components; c++) {
         in[c] = vdual_load(call->inputs[0], c, i, gradient);
         vvec3 slope = in[c].gradient;
-        in[c].gradient = vvec3_fma(maps->to_local[0], slope.x,
-                                   vvec3_fma(maps->to_local[1], slope.y, vvec3_scale(maps->to_local[2], slope.z)));
+        in[c].gradient = vvec3_fma(
+            maps->to_local[0], slope.x,
+            vvec3_fma(maps->to_local[1], slope.y, vvec3_scale(maps->to_local[2], slope.z)));
     }
     for (int c = 0; c < components; c++) {
         vdual out = vdual_add(maps->added[c], vdual_scale(in[0], maps->values[c].x));
@@ -173,7 +185,8 @@ static void warp_region(const brine_bound *bound, brine_region *warped) {
 }
 
 /* The range of one row of the linear part applied to a vector, rounded outward for floats. */
-static brine_interval row_range(const double row[4], const brine_interval *vector, brine_interval sum) {
+static brine_interval row_range(const double row[4], const brine_interval *vector,
+                                brine_interval sum) {
     double low_scale = fabs(sum.low), high_scale = fabs(sum.high);
     for (int k = 0; k < 3; k++) {
         brine_interval term = brine_product((brine_interval){row[k], row[k]}, vector[k]);
@@ -222,7 +235,8 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
                                  const brine_node *const *inputs, bool found) {
     brine_node model = *node;
     model.output = strcmp(name, "velocity") == 0 ? AS_VELOCITY : AS_CHANNEL;
-    bool moves = model.output == AS_VELOCITY && ((const brine_transform *)node->parameters)->keys.count;
+    bool moves =
+        model.output == AS_VELOCITY && ((const brine_transform *)node->parameters)->keys.count;
     return brine_channel_alike(builder, &model, name, inputs, found || moves);
 }
 
@@ -232,23 +246,31 @@ static const brine_input inputs[] = {
 };
 
 static const brine_parameter key_parameters[] = {
-    {BRINE_PARAMETER(brine_pose_key, time, BRINE_NUMBER), "s", "When it applies.", BRINE_OPEN},
-    {BRINE_PARAMETER(brine_pose_key, frame, BRINE_NUMBER), .doc = "The same, as a frame.", BRINE_OPEN},
-    {BRINE_PARAMETER(brine_pose_key, translate, BRINE_TRIPLE), "m", "The move then.", BRINE_OPEN},
-    {BRINE_PARAMETER(brine_pose_key, rotate, BRINE_TRIPLE), "degrees", "The turn then.", BRINE_OPEN},
-    {BRINE_PARAMETER(brine_pose_key, scale, BRINE_TRIPLE), .doc = "The scale then.", BRINE_OPEN},
+    {BRINE_PARAMETER(brine_pose_key, time, BRINE_NUMBER), .unit = "s", .doc = "When it applies.",
+     .flags = BRINE_OPEN},
+    {BRINE_PARAMETER(brine_pose_key, frame, BRINE_NUMBER), .doc = "The same, as a frame.",
+     .flags = BRINE_OPEN},
+    {BRINE_PARAMETER(brine_pose_key, translate, BRINE_TRIPLE), .unit = "m", .doc = "The move then.",
+     .flags = BRINE_OPEN},
+    {BRINE_PARAMETER(brine_pose_key, rotate, BRINE_TRIPLE), .unit = "degrees",
+     .doc = "The turn then.", .flags = BRINE_OPEN},
+    {BRINE_PARAMETER(brine_pose_key, scale, BRINE_TRIPLE), .doc = "The scale then.",
+     .flags = BRINE_OPEN},
     {0},
 };
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(brine_transform, translate, BRINE_TRIPLE), "m", "Applied last."},
-    {BRINE_PARAMETER(brine_transform, rotate, BRINE_TRIPLE), "degrees",
-     "Right-handed, about x, then y, then z."},
+    {BRINE_PARAMETER(brine_transform, translate, BRINE_TRIPLE), .unit = "m",
+     .doc = "Applied last."},
+    {BRINE_PARAMETER(brine_transform, rotate, BRINE_TRIPLE), .unit = "degrees",
+     .doc = "Right-handed, about x, then y, then z."},
     {BRINE_PARAMETER(brine_transform, scale, BRINE_TRIPLE),
      .doc = "Applied first. Distances scale by the least of the three.", .initial = {1, 1, 1}},
-    {BRINE_PARAMETER(brine_transform, pivot, BRINE_TRIPLE), "m", "The centre of scale and rotation."},
+    {BRINE_PARAMETER(brine_transform, pivot, BRINE_TRIPLE), .unit = "m",
+     .doc = "The centre of scale and rotation."},
     {BRINE_PARAMETER(brine_transform, keys, BRINE_ROWS),
-     .doc = "Keyframes, in order. They override whichever of the three they set; the ends are held.",
+     .doc =
+         "Keyframes, in order. They override whichever of the three they set; the ends are held.",
      .row = {sizeof(brine_pose_key), key_parameters}},
     {BRINE_PARAMETER(brine_transform, interpolation, BRINE_CHOICE),
      .doc = "Between keys: straight, or a Catmull-Rom spline.",
@@ -259,10 +281,18 @@ static const brine_parameter parameters[] = {
 };
 
 const brine_node_type BRINE_TYPE(transform) = {
-    "transform", "Scales, rotates and moves a field. Keyframed motion adds to a surface's velocity.",
-    "b.box {}:transform { scale = { 2, 1, 1 }, keys = { { time = 0, rotate = 0 }, "
-    "{ time = 1, rotate = { 0, 90, 30 } } } }",
-    .inputs = inputs, .parameters = {sizeof(brine_transform), parameters},
-    .check = check, .infer = infer, .channel = channel, .prepare = prepare,
-    .warp_region = warp_region, .range = range, .warp = warp, .evaluate = evaluate,
+    .name = "transform",
+    .doc = "Scales, rotates and moves a field. Keyframed motion adds to a surface's velocity.",
+    .example = "b.box {}:transform { scale = { 2, 1, 1 }, keys = { { time = 0, rotate = 0 }, { "
+               "time = 1, rotate = { 0, 90, 30 } } } }",
+    .inputs = inputs,
+    .parameters = {sizeof(brine_transform), parameters},
+    .check = check,
+    .infer = infer,
+    .channel = channel,
+    .prepare = prepare,
+    .warp_region = warp_region,
+    .range = range,
+    .warp = warp,
+    .evaluate = evaluate,
 };

@@ -1,9 +1,13 @@
 /* Sampling a field at the position plus an offset. */
 #include "brine_kernel.h"
 
-enum { INPUT, OFFSET };
+enum {
+    INPUT,
+    OFFSET
+};
 
-#define RATE_STEP 1e-3 /* seconds: half the span over which an offset's rate of change is measured */
+#define RATE_STEP                                                                                  \
+    5e-3 /* seconds: half the span over which an offset's rate of change is measured */
 
 static bool stretches_width(const brine_node *node) {
     return node->traits.gradient_inputs != 0;
@@ -20,7 +24,8 @@ BRINE_INLINE void jacobian_at(const brine_lanes *offset, size_t i, vvec3 rows[3]
 BRINE_INLINE vfloat stretch_at(const brine_lanes *offset, size_t i) {
     vvec3 rows[3];
     jacobian_at(offset, i, rows);
-    return vsqrt(vmax(vdot(rows[0], rows[0]), vmax(vdot(rows[1], rows[1]), vdot(rows[2], rows[2]))));
+    return vsqrt(
+        vmax(vdot(rows[0], rows[0]), vmax(vdot(rows[1], rows[1]), vdot(rows[2], rows[2]))));
 }
 
 static void warp(const brine_call *call) {
@@ -31,7 +36,8 @@ static void warp(const brine_call *call) {
                           vdouble_add(vload_double(call->frame->position[c] + i),
                                       vwiden(vload(offset->value[c] + i))));
         vfloat width = vload(call->frame->width + i);
-        vstore(call->warped->width + i, stretches_width(call->node) ? width * stretch_at(offset, i) : width);
+        vstore(call->warped->width + i,
+               stretches_width(call->node) ? width * stretch_at(offset, i) : width);
     }
 }
 
@@ -56,8 +62,8 @@ BRINE_KERNEL(evaluate) {
             vvec3 slope = value.gradient, rows[3];
             if (gradient) {
                 jacobian_at(call->inputs[OFFSET], i, rows);
-                value.gradient = vvec3_fma(rows[0], slope.x,
-                                           vvec3_fma(rows[1], slope.y, vvec3_scale(rows[2], slope.z)));
+                value.gradient = vvec3_fma(
+                    rows[0], slope.x, vvec3_fma(rows[1], slope.y, vvec3_scale(rows[2], slope.z)));
             }
             vdual_store(call->result, c, i, value, gradient);
         }
@@ -70,12 +76,18 @@ static void range(brine_bound *bound) {
     brine_range *range = bound->result;
     *range = *bound->inputs[INPUT];
     range->lipschitz = brine_times(range->lipschitz, stretch);
-    range->feature_size = brine_min(range->feature_size / brine_min(stretch, 4), offset->feature_size);
+    range->feature_size =
+        brine_min(range->feature_size / brine_min(stretch, 4), offset->feature_size);
 }
 
 static bool infer_warp(const brine_node *node, brine_traits *traits, brine_error *error) {
     traits->gradient_inputs = node->inputs[INPUT]->traits.filtered ? 1 << OFFSET : 0;
     return brine_infer_like_first(node, traits, error);
+}
+
+static const brine_node *apply(brine_builder *builder, const char *type, const brine_node *a,
+                               const brine_node *b) {
+    return BRINE_MAKE(builder, type, {.node = a}, {.node = b});
 }
 
 static const brine_node *rate_of(brine_builder *builder, const brine_node *field) {
@@ -85,9 +97,28 @@ static const brine_node *rate_of(brine_builder *builder, const brine_node *field
     for (int i = 0; i < 2; i++)
         ends[i] = BRINE_MAKE(builder, "time_shift", {.node = field},
                              {.type = BRINE_VALUE_NUMBER, .number = i ? RATE_STEP : -RATE_STEP});
-    const brine_node *change = BRINE_MAKE(builder, "subtract", {.node = ends[1]}, {.node = ends[0]});
-    return BRINE_MAKE(builder, "divide", {.node = change},
-                      {.node = brine_make_number(builder, 2 * RATE_STEP)});
+    return apply(builder, "divide", apply(builder, "subtract", ends[1], ends[0]),
+                 brine_make_number(builder, 2 * RATE_STEP));
+}
+
+/* Solves (I + grad offset) result = vector, by Cramer's rule. */
+static const brine_node *unwarped(brine_builder *builder, const brine_node *vector,
+                                  const brine_node *offset) {
+    static const char *const axes[] = {"x", "y", "z"};
+    const brine_node *moved =
+        apply(builder, "add", brine_make(builder, "position", NULL, 0), offset);
+    const brine_node *rows[3], *parts[3], *sum = brine_make_number(builder, 0), *column = NULL;
+    for (int c = 0; c < 3; c++) {
+        brine_value axis = {.type = BRINE_VALUE_TEXT, .text = axes[c]};
+        rows[c] = BRINE_MAKE(builder, "gradient",
+                             {.node = BRINE_MAKE(builder, "component", {.node = moved}, axis)});
+        parts[c] = BRINE_MAKE(builder, "component", {.node = vector}, axis);
+    }
+    for (int c = 0; c < 3; c++) {
+        column = apply(builder, "cross", rows[(c + 1) % 3], rows[(c + 2) % 3]);
+        sum = apply(builder, "add", sum, apply(builder, "multiply", column, parts[c]));
+    }
+    return apply(builder, "divide", sum, apply(builder, "dot", rows[2], column));
 }
 
 /* Material moves through the warped frame at v, so through ours at (I + grad d)^-1 (v - dd/dt). */
@@ -98,8 +129,8 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
     if (!moves)
         return carried;
     const brine_node *relative =
-        BRINE_MAKE(builder, "subtract", {.node = carried}, {.node = rate_of(builder, inputs[OFFSET])});
-    return BRINE_MAKE(builder, "unwarp_vector", {.node = relative}, {.node = inputs[OFFSET]});
+        apply(builder, "subtract", carried, rate_of(builder, inputs[OFFSET]));
+    return unwarped(builder, relative, inputs[OFFSET]);
 }
 
 static const brine_input inputs[] = {
@@ -112,50 +143,21 @@ static const brine_input inputs[] = {
     .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp, .evaluate = evaluate
 
 const brine_node_type BRINE_TYPE(warp) = {
-    "warp", "Reads a field at the position plus an offset. The filter width follows the stretch.",
-    "b.box { size = 2 }:warp { b.noise { vector = true, size = 2, amplitude = 0.3 } }",
-    WARP_CALLBACKS, .infer = infer_warp, .channel = channel,
+    .name = "warp",
+    .doc = "Reads a field at the position plus an offset. The filter width follows the stretch.",
+    .example = "b.box { size = 2 }:warp { b.noise { vector = true, size = 2, amplitude = 0.3, "
+               "drift = 0.1 } }",
+    WARP_CALLBACKS,
+    .infer = infer_warp,
+    .channel = channel,
 };
 
 const brine_node_type BRINE_TYPE(carry) = {
-    "carry", "A warp that only looks elsewhere: it changes neither widths nor velocities.",
-    "b.noise {}:on_surface { b.plane {}, iterations = 1 }", BRINE_INTERNAL,
-    WARP_CALLBACKS, .infer = brine_infer_like_first, .channel = brine_channel_alike,
-};
-
-/* Cramer's rule. Where the warp folds, the determinant is held away from 0. */
-static void evaluate_unwarp(const brine_call *call) {
-    BRINE_EACH_VECTOR (i, call->count) {
-        vvec3 rows[3], v = vvec3_load(call->inputs[INPUT]->value, i);
-        jacobian_at(call->inputs[OFFSET], i, rows);
-        vvec3 first = vcross(rows[1], rows[2]);
-        vvec3 sum = vvec3_fma(first, v.x, vvec3_fma(vcross(rows[2], rows[0]), v.y,
-                                                    vvec3_scale(vcross(rows[0], rows[1]), v.z)));
-        vfloat determinant = vdot(rows[0], first);
-        determinant = vflip(vmax(vabs(determinant), vsplat(1e-3F)), determinant);
-        vvec3_store(call->result->value, i, vvec3_scale(sum, 1.0F / determinant));
-    }
-}
-
-static void range_unwarp(brine_bound *bound) {
-    const brine_interval *v = bound->inputs[INPUT]->value;
-    double speed = brine_magnitude(v[0]) + brine_magnitude(v[1]) + brine_magnitude(v[2]);
-    double slack = 1 - sqrt(3) * bound->inputs[OFFSET]->lipschitz;
-    double most = brine_times(speed, slack > 0 ? 1.001 / slack : INFINITY);
-    for (int c = 0; c < 3; c++)
-        bound->result->value[c] = (brine_interval){-most, most};
-}
-
-static const brine_input unwarp_inputs[] = {
-    {"input", BRINE_VEC3, "A vector in the warped frame."},
-    {"offset", BRINE_VEC3, "The warp's offset."},
-    {0},
-};
-
-const brine_node_type BRINE_TYPE(unwarp_vector) = {
-    "unwarp_vector", "Brings a vector out of a warp's frame.",
-    "b.box {}:warp { b.noise { vector = true, size = 3, amplitude = 0.2, drift = 0.1 } }.velocity",
-    BRINE_INTERNAL | BRINE_POINTWISE,
-    {BRINE_VEC3, .numeric_gradient = true, .gradient_inputs = 1 << OFFSET}, unwarp_inputs,
-    .range = range_unwarp, .evaluate = evaluate_unwarp,
+    .name = "carry",
+    .doc = "A warp that only looks elsewhere: it changes neither widths nor velocities.",
+    .example = "b.noise {}:on_surface { b.plane {}, iterations = 1 }",
+    .flags = BRINE_INTERNAL,
+    WARP_CALLBACKS,
+    .infer = brine_infer_like_first,
+    .channel = brine_channel_alike,
 };

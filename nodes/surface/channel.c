@@ -7,22 +7,28 @@ static const brine_input one_float[] = {
 };
 
 #define ROLE_NODE(role)                                                                            \
-    BRINE_POINTWISE, {BRINE_FLOAT, role}, one_float, .range = brine_range_first,                   \
-        .evaluate = brine_evaluate_first
+    .flags = BRINE_POINTWISE, .traits = {BRINE_FLOAT, role}, .inputs = one_float,                  \
+    .range = brine_range_first, .evaluate = brine_evaluate_first
 
 const brine_node_type BRINE_TYPE(as_surface) = {
-    "as_surface", "Treats a float field as a signed distance.",
-    "b.as_surface(b.position().y - b.noise {})", ROLE_NODE(BRINE_SURFACE),
+    .name = "as_surface",
+    .doc = "Treats a float field as a signed distance.",
+    .example = "b.as_surface(b.position().y - b.noise {})",
+    ROLE_NODE(BRINE_SURFACE),
 };
 
 const brine_node_type BRINE_TYPE(as_density) = {
-    "as_density", "Treats a float field as a density.", "b.sphere {}:mask { feather = 1 }:as_density()",
+    .name = "as_density",
+    .doc = "Treats a float field as a density.",
+    .example = "b.sphere {}:mask { feather = 1 }:as_density()",
     ROLE_NODE(BRINE_DENSITY),
 };
 
 const brine_node_type BRINE_TYPE(as_scalar) = {
-    "as_scalar", "Treats a surface as plain numbers, so that minus subtracts them.",
-    "b.sphere {}:as_scalar() - b.box {}:as_scalar()", ROLE_NODE(BRINE_SCALAR),
+    .name = "as_scalar",
+    .doc = "Treats a surface as plain numbers, so that minus subtracts them.",
+    .example = "b.sphere {}:as_scalar() - b.box {}:as_scalar()",
+    ROLE_NODE(BRINE_SCALAR),
 };
 
 typedef struct named {
@@ -30,7 +36,8 @@ typedef struct named {
 } named;
 
 static const brine_parameter name_parameter[] = {
-    {BRINE_PARAMETER(named, name, BRINE_TEXT), .doc = "The channel's name.", BRINE_REQUIRED},
+    {BRINE_PARAMETER(named, name, BRINE_TEXT), .doc = "The channel's name.",
+     .flags = BRINE_REQUIRED},
     {0},
 };
 
@@ -48,11 +55,13 @@ static const brine_input channel_inputs[] = {
 };
 
 const brine_node_type BRINE_TYPE(channel) = {
-    "channel",
-    "A named field that a surface carries through transforms, CSG and blends. Every surface has "
-    "'velocity', also written x.velocity. Parts that lack a channel give 0.",
-    "b.sphere {}:with_channel('foam', b.noise {}):channel 'foam'", .inputs = channel_inputs,
-    .parameters = {sizeof(named), name_parameter}, .expand = expand_channel,
+    .name = "channel",
+    .doc = "A named field that a surface carries through transforms, CSG and blends. Every surface "
+           "has 'velocity', also written x.velocity. Parts that lack a channel give 0.",
+    .example = "b.sphere {}:with_channel('foam', b.noise {}):channel 'foam'",
+    .inputs = channel_inputs,
+    .parameters = {sizeof(named), name_parameter},
+    .expand = expand_channel,
 };
 
 static const brine_node *attached(brine_builder *builder, const brine_node *node, const char *name,
@@ -77,8 +86,14 @@ static const brine_input with_channel_inputs[] = {
 };
 
 const brine_node_type BRINE_TYPE(with_channel) = {
-    "with_channel", "Gives a surface a channel, written x:with_channel(name, value).",
-    "b.sphere {}:with_channel('velocity', { 1, 0, 0 })", BRINE_POINTWISE, .inputs = with_channel_inputs,
-    .parameters = {sizeof(named), name_parameter}, .infer = infer_with_channel, .channel = attached,
-    .range = brine_range_first, .evaluate = brine_evaluate_first,
+    .name = "with_channel",
+    .doc = "Gives a surface a channel, written x:with_channel(name, value).",
+    .example = "b.sphere {}:with_channel('velocity', { 1, 0, 0 })",
+    .flags = BRINE_POINTWISE,
+    .inputs = with_channel_inputs,
+    .parameters = {sizeof(named), name_parameter},
+    .infer = infer_with_channel,
+    .channel = attached,
+    .range = brine_range_first,
+    .evaluate = brine_evaluate_first,
 };

@@ -17,13 +17,18 @@ static const brine_node *expand_offset(brine_builder *builder, const brine_node 
 }
 
 static const brine_parameter offset_parameters[] = {
-    {BRINE_PARAMETER(offset, distance, BRINE_NUMBER), "m", "Outward if positive.", BRINE_REQUIRED},
+    {BRINE_PARAMETER(offset, distance, BRINE_NUMBER), .unit = "m", .doc = "Outward if positive.",
+     .flags = BRINE_REQUIRED},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(offset) = {
-    "offset", "Grows or shrinks a surface.", "b.box {}:offset(0.25)", .inputs = inputs,
-    .parameters = {sizeof(offset), offset_parameters}, .expand = expand_offset,
+    .name = "offset",
+    .doc = "Grows or shrinks a surface.",
+    .example = "b.box {}:offset(0.25)",
+    .inputs = inputs,
+    .parameters = {sizeof(offset), offset_parameters},
+    .expand = expand_offset,
 };
 
 typedef struct shell {
@@ -34,7 +39,8 @@ BRINE_KERNEL(evaluate_shell) {
     float half = (float)(((const shell *)call->node->parameters)->thickness / 2);
     BRINE_EACH_VECTOR (i, call->count) {
         vdual distance = vdual_load(call->inputs[0], 0, i, gradient);
-        distance = vdual_chain(vabs(distance.value) - half, distance, vflip(vsplat(1), distance.value));
+        distance =
+            vdual_chain(vabs(distance.value) - half, distance, vflip(vsplat(1), distance.value));
         vdual_store(call->result, 0, i, distance, gradient);
     }
 }
@@ -43,19 +49,26 @@ static void range_shell(brine_bound *bound) {
     double thickness = ((const shell *)bound->node->parameters)->thickness;
     brine_interval distance = brine_absolute(bound->inputs[0]->value[0]);
     float half = (float)(thickness / 2);
-    bound->result->value[0] = (brine_interval){(float)(distance.low - half), (float)(distance.high - half)};
+    bound->result->value[0] =
+        (brine_interval){(float)(distance.low - half), (float)(distance.high - half)};
     bound->result->lipschitz = bound->inputs[0]->lipschitz;
     bound->result->feature_size = thickness / brine_clamp(bound->result->lipschitz, 1, 8);
 }
 
 static const brine_parameter shell_parameters[] = {
-    {BRINE_PARAMETER(shell, thickness, BRINE_NUMBER), "m", "Half of it lies on each side.",
-     BRINE_REQUIRED | BRINE_POSITIVE},
+    {BRINE_PARAMETER(shell, thickness, BRINE_NUMBER), .unit = "m",
+     .doc = "Half of it lies on each side.", .flags = BRINE_REQUIRED | BRINE_POSITIVE},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(shell) = {
-    "shell", "A thin wall along a surface.", "b.sphere {}:shell { thickness = 0.2 }", BRINE_POINTWISE,
-    {BRINE_FLOAT, BRINE_SURFACE, .needs_distance = true}, inputs,
-    .parameters = {sizeof(shell), shell_parameters}, .range = range_shell, .evaluate = evaluate_shell,
+    .name = "shell",
+    .doc = "A thin wall along a surface.",
+    .example = "b.sphere {}:shell { thickness = 0.2 }",
+    .flags = BRINE_POINTWISE,
+    .traits = {BRINE_FLOAT, BRINE_SURFACE, .needs_distance = true},
+    .inputs = inputs,
+    .parameters = {sizeof(shell), shell_parameters},
+    .range = range_shell,
+    .evaluate = evaluate_shell,
 };

@@ -9,8 +9,10 @@
 static void evaluate_step(const brine_call *call) {
     BRINE_EACH_VECTOR (i, call->count) {
         vdual distance = vdual_load(call->inputs[0], 0, i, true);
-        vfloat square = vmax(vdot(distance.gradient, distance.gradient), vsplat(LEAST_SLOPE * LEAST_SLOPE));
-        vvec3_store(call->result->value, i, vvec3_scale(distance.gradient, -distance.value / square));
+        vfloat square =
+            vmax(vdot(distance.gradient, distance.gradient), vsplat(LEAST_SLOPE * LEAST_SLOPE));
+        vvec3_store(call->result->value, i,
+                    vvec3_scale(distance.gradient, -distance.value / square));
     }
 }
 
@@ -26,10 +28,14 @@ static const brine_input one_surface[] = {
 };
 
 const brine_node_type BRINE_TYPE(newton_step) = {
-    "newton_step", "The move that would reach a surface if it were flat.",
-    "b.project(b.sphere { center = { 9, 0, 0 }, radius = 8 })", BRINE_INTERNAL | BRINE_POINTWISE,
-    {BRINE_VEC3, .needs_distance = true, .numeric_gradient = true, .gradient_inputs = 1}, one_surface,
-    .range = range_step, .evaluate = evaluate_step,
+    .name = "newton_step",
+    .doc = "The move that would reach a surface if it were flat.",
+    .example = "b.project(b.sphere { center = { 9, 0, 0 }, radius = 8 })",
+    .flags = BRINE_INTERNAL | BRINE_POINTWISE,
+    .traits = {BRINE_VEC3, .needs_distance = true, .numeric_gradient = true, .gradient_inputs = 1},
+    .inputs = one_surface,
+    .range = range_step,
+    .evaluate = evaluate_step,
 };
 
 typedef struct projection {
@@ -39,9 +45,9 @@ typedef struct projection {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(projection, iterations, BRINE_INTEGER), .doc = "The most steps to take.",
-     .initial = {6}, 1, 32},
-    {BRINE_PARAMETER(projection, tolerance, BRINE_NUMBER), "m",
-     "A sample stops after a step this short.", BRINE_POSITIVE, {1e-4}},
+     .initial = {6}, .minimum = 1, .maximum = 32},
+    {BRINE_PARAMETER(projection, tolerance, BRINE_NUMBER), .unit = "m",
+     .doc = "A sample stops after a step this short.", .flags = BRINE_POSITIVE, .initial = {1e-4}},
     {0},
 };
 
@@ -61,13 +67,18 @@ static const brine_node *sample_on(brine_builder *builder, const projection *sel
 }
 
 static const brine_node *expand_project(brine_builder *builder, const brine_node *node) {
-    return sample_on(builder, node->parameters, node->inputs[0], brine_make(builder, "position", NULL, 0));
+    return sample_on(builder, node->parameters, node->inputs[0],
+                     brine_make(builder, "position", NULL, 0));
 }
 
 const brine_node_type BRINE_TYPE(project) = {
-    "project", "The point on a surface that the sample reaches by following its gradient.",
-    "b.project(b.plane { normal = { 1, 3, 0 } } + b.noise { size = 4, amplitude = 0.2 })",
-    .inputs = one_surface, .parameters = {sizeof(projection), parameters}, .expand = expand_project,
+    .name = "project",
+    .doc = "The point on a surface that the sample reaches by following its gradient.",
+    .example =
+        "b.project(b.plane { normal = { 1, 3, 0 } } + b.noise { size = 4, amplitude = 0.2 })",
+    .inputs = one_surface,
+    .parameters = {sizeof(projection), parameters},
+    .expand = expand_project,
 };
 
 static const brine_node *expand_on_surface(brine_builder *builder, const brine_node *node) {
@@ -81,7 +92,10 @@ static const brine_input on_surface_inputs[] = {
 };
 
 const brine_node_type BRINE_TYPE(on_surface) = {
-    "on_surface", "A field, read where the sample projects onto a surface.",
-    "b.noise {}:on_surface { b.plane {} }", .inputs = on_surface_inputs,
-    .parameters = {sizeof(projection), parameters}, .expand = expand_on_surface,
+    .name = "on_surface",
+    .doc = "A field, read where the sample projects onto a surface.",
+    .example = "b.noise {}:on_surface { b.plane {} }",
+    .inputs = on_surface_inputs,
+    .parameters = {sizeof(projection), parameters},
+    .expand = expand_on_surface,
 };

@@ -8,7 +8,9 @@
 
 #define EMPTY_DISTANCE 1e3F /* metres: the value of a surface whose frame is missing */
 
-enum { MOST_FRAMES_PROBED = 1000 };
+enum {
+    MOST_FRAMES_PROBED = 1000
+};
 
 /* ---- Choosing a grid ---- */
 
@@ -16,8 +18,9 @@ static bool fail_listing_grids(const brine_vdb_file *file, brine_error *error) {
     size_t count = brine_vdb_grid_count(file);
     for (size_t i = 0; i < count; i++) {
         const brine_grid_header *header = brine_vdb_header(file, i);
-        brine_error_append(error, "%s%zu = '%s' (%s)", i ? ", " : "; set 'grid' to a name or a number: ",
-                           i + 1, header->name, header->type);
+        brine_error_append(error, "%s%zu = '%s' (%s)",
+                           i ? ", " : "; set 'grid' to a name or a number: ", i + 1, header->name,
+                           header->type);
     }
     return false;
 }
@@ -37,13 +40,14 @@ static size_t count_matches(const brine_vdb_file *file, const char *name, size_t
     return *index < count;
 }
 
-static bool choose_grid(const brine_vdb_file *file, const char *path, const char *name, size_t *index,
-                        brine_error *error) {
+static bool choose_grid(const brine_vdb_file *file, const char *path, const char *name,
+                        size_t *index, brine_error *error) {
     size_t matches = count_matches(file, name, index);
     const brine_grid_header *header = matches == 1 ? brine_vdb_header(file, *index) : NULL;
     if (header)
-        return header->components || brine_fail(error, "%s: the grid '%s' holds %s, not numbers or vectors",
-                                                path, header->name, header->type);
+        return header->components ||
+               brine_fail(error, "%s: the grid '%s' holds %s, not numbers or vectors", path,
+                          header->name, header->type);
     if (!name)
         brine_fail(error, "%s has %zu grids", path, matches);
     else if (matches)
@@ -53,9 +57,11 @@ static bool choose_grid(const brine_vdb_file *file, const char *path, const char
     return fail_listing_grids(file, error);
 }
 
-static bool probe_file(const char *path, const char *name, brine_grid_type *type, brine_error *error) {
+static bool probe_file(const char *path, const char *name, brine_grid_type *type,
+                       brine_error *error) {
     brine_key unused = {{0}};
-    brine_vdb_file *file = brine_key_add_file(&unused, path, error) ? brine_vdb_open(path, error) : NULL;
+    brine_vdb_file *file =
+        brine_key_add_file(&unused, path, error) ? brine_vdb_open(path, error) : NULL;
     size_t index = 0;
     bool ok = file && choose_grid(file, path, name, &index, error);
     if (ok) {
@@ -71,11 +77,13 @@ static bool probe_file(const char *path, const char *name, brine_grid_type *type
 
 /* The first frames of a simulation often lack a grid, or leave it without a class. So this goes on
  * past frames that fail, and asks the last frame about a grid that seems to be a plain scalar. */
-static bool probe_sequence(const brine_grid_source *source, brine_grid_type *type, brine_error *error) {
+static bool probe_sequence(const brine_grid_source *source, brine_grid_type *type,
+                           brine_error *error) {
     brine_path path;
     long frame = LONG_MIN;
     if (!brine_sequence_next(source->path, frame, 1, &frame))
-        return source->missing == BRINE_MISSING_EMPTY || brine_fail(error, "no file matches %s", source->path);
+        return source->missing == BRINE_MISSING_EMPTY ||
+               brine_fail(error, "no file matches %s", source->path);
     bool found = false;
     for (int tried = 0; !found && tried < MOST_FRAMES_PROBED; tried++) {
         found = brine_sequence_path(source->path, frame, &path, error) &&
@@ -83,7 +91,8 @@ static bool probe_sequence(const brine_grid_source *source, brine_grid_type *typ
         if (!found && !brine_sequence_next(source->path, frame + 1, 1, &frame))
             break;
     }
-    if (found && *type == BRINE_AS_SCALAR && brine_sequence_next(source->path, LONG_MAX, -1, &frame) &&
+    if (found && *type == BRINE_AS_SCALAR &&
+        brine_sequence_next(source->path, LONG_MAX, -1, &frame) &&
         brine_sequence_path(source->path, frame, &path, NULL))
         probe_file(path.text, source->grid, type, NULL);
     return found;
@@ -94,7 +103,8 @@ bool brine_grid_probe(const brine_grid_source *source, brine_grid_type *type, br
     *type = BRINE_AS_SURFACE; /* for when there is no file to ask */
     if (brine_is_sequence(source->path))
         return probe_sequence(source, type, error);
-    return (source->missing == BRINE_MISSING_EMPTY && !brine_key_add_file(&unused, source->path, NULL)) ||
+    return (source->missing == BRINE_MISSING_EMPTY &&
+            !brine_key_add_file(&unused, source->path, NULL)) ||
            probe_file(source->path, source->grid, type, error);
 }
 
@@ -126,19 +136,22 @@ static brine_affine to_brine_space(const brine_grid_source *source) {
                       : brine_affine_scaling(unit);
 }
 
-static bool build_component(const loading *job, const brine_vdb_grid *grid, const brine_grid_header *header,
-                            int component, brine_pyramid *pyramid, brine_error *error) {
+static bool build_component(const loading *job, const brine_vdb_grid *grid,
+                            const brine_grid_header *header, int component, brine_pyramid *pyramid,
+                            brine_error *error) {
     const brine_grid_source *source = job->source;
     bool is_length = source->type == BRINE_AS_SURFACE || source->type == BRINE_AS_VELOCITY;
     bool turns = source->up && header->components == 3 && (header->is_spatial || is_length);
     int from = turns && component ? 3 - component : component;
-    double scale = source->value_scale * (is_length ? source->unit : 1) * (turns && component == 2 ? -1 : 1);
+    double scale =
+        source->value_scale * (is_length ? source->unit : 1) * (turns && component == 2 ? -1 : 1);
 
     brine_affine offset = brine_affine_scaling(1), space = to_brine_space(source);
-    offset.rows[from][3] = header->components == 3 && header->grid_class == BRINE_GRID_STAGGERED ? -0.5 : 0;
+    offset.rows[from][3] =
+        header->components == 3 && header->grid_class == BRINE_GRID_STAGGERED ? -0.5 : 0;
     offset = brine_affine_then(&offset, &grid->to_world);
-    pyramid->to_world = brine_affine_then(&offset, &space);
-    if (!brine_affine_invert(&pyramid->to_world, &pyramid->to_voxels))
+    brine_affine to_world = brine_affine_then(&offset, &space);
+    if (!brine_pyramid_place(pyramid, &to_world))
         return brine_fail(error, "its transform is singular");
 
     brine_leaves leaves = grid->leaves;
@@ -150,14 +163,16 @@ static bool build_component(const loading *job, const brine_vdb_grid *grid, cons
     }
     pyramid->is_level_set = source->type == BRINE_AS_SURFACE && leaves.background[from] * scale > 0;
     pyramid->level_count = 1;
-    return brine_volume_build(pyramid->levels, job->setup->context, &leaves, from, (float)scale, error) &&
-           brine_pyramid_raise(pyramid, job->setup->context, error);
+    return brine_volume_build(pyramid->levels, job->setup->context, &leaves, from, (float)scale,
+                              error) &&
+           (!source->filter || brine_pyramid_raise(pyramid, job->setup->context, error));
 }
 
 static bool build(const loading *job, const brine_vdb_grid *grid, const brine_grid_header *header,
                   brine_loaded_grid *loaded, brine_error *error) {
     if (header->components != loaded->components)
-        return brine_fail(error, "it holds %s, not %s", header->type, loaded->components == 3 ? "vectors" : "numbers");
+        return brine_fail(error, "it holds %s, not %s", header->type,
+                          loaded->components == 3 ? "vectors" : "numbers");
     for (int c = 0; c < loaded->components; c++)
         if (!build_component(job, grid, header, c, &loaded->pyramids[c], error))
             return false;
@@ -165,15 +180,18 @@ static bool build(const loading *job, const brine_vdb_grid *grid, const brine_gr
 }
 
 static bool build_empty(const loading *job, brine_loaded_grid *loaded, brine_error *error) {
-    brine_grid_source source = {.type = job->source->type, .unit = 1, .value_scale = 1, .background = NAN};
-    brine_vdb_grid grid = {{{source.type == BRINE_AS_SURFACE ? EMPTY_DISTANCE : 0}}, brine_affine_scaling(1)};
+    brine_grid_source source = {
+        .type = job->source->type, .filter = true, .unit = 1, .value_scale = 1, .background = NAN};
+    brine_vdb_grid grid = {{{source.type == BRINE_AS_SURFACE ? EMPTY_DISTANCE : 0}},
+                           brine_affine_scaling(1)};
     if (!isnan(job->source->background) && source.type != BRINE_AS_SURFACE)
         source.background = job->source->background;
-    return build(&(loading){job->setup, &source}, &grid, &(brine_grid_header){.components = loaded->components},
-                 loaded, error);
+    return build(&(loading){job->setup, &source}, &grid,
+                 &(brine_grid_header){.components = loaded->components}, loaded, error);
 }
 
-static bool build_from(const loading *job, brine_vdb_file *file, brine_loaded_grid *loaded, brine_error *error) {
+static bool build_from(const loading *job, brine_vdb_file *file, brine_loaded_grid *loaded,
+                       brine_error *error) {
     const brine_grid_source *source = job->source;
     size_t index = 0;
     if (brine_vdb_grid_count(file) == 0 ||
@@ -198,7 +216,8 @@ static void destroy(void *data) {
 
 static brine_resource load(const void *user, brine_error *error) {
     const loading *job = user;
-    brine_resource resource = {calloc(1, sizeof(brine_loaded_grid)), sizeof(brine_loaded_grid), destroy};
+    brine_resource resource = {calloc(1, sizeof(brine_loaded_grid)), sizeof(brine_loaded_grid),
+                               destroy};
     brine_loaded_grid *loaded = resource.data;
     if (!loaded) {
         brine_fail_memory(error);
@@ -206,7 +225,8 @@ static brine_resource load(const void *user, brine_error *error) {
     }
     loaded->components = job->source->type >= BRINE_AS_VEC3 ? 3 : 1;
     brine_vdb_file *file = job->path ? brine_vdb_open(job->path, error) : NULL;
-    bool ok = job->path ? file && build_from(job, file, loaded, error) : build_empty(job, loaded, error);
+    bool ok =
+        job->path ? file && build_from(job, file, loaded, error) : build_empty(job, loaded, error);
     brine_vdb_close(file);
     for (int c = 0; ok && c < loaded->components; c++)
         resource.bytes += brine_pyramid_bytes(&loaded->pyramids[c]);
@@ -220,10 +240,14 @@ const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_g
     brine_frame_file file;
     if (!brine_sequence_locate(setup, source->path, (brine_missing)source->missing, &file, error))
         return NULL;
-    double identity[] = {source->type, source->up, source->missing == BRINE_MISSING_EMPTY, source->unit,
-                         source->value_scale, source->background};
-    brine_key key = brine_key_add_text(brine_key_add_text(BRINE_KEY_OF(identity), "grid"), source->grid);
+    double identity[] = {source->type,      source->up,
+                         source->filter,    source->missing == BRINE_MISSING_EMPTY,
+                         source->unit,      source->value_scale,
+                         source->background};
+    brine_key key =
+        brine_key_add_text(brine_key_add_text(BRINE_KEY_OF(identity), "grid"), source->grid);
     if (file.exists && !brine_key_add_file(&key, file.path.text, error))
         return NULL;
-    return brine_setup_share(setup, key, load, &(loading){setup, source, file.exists ? file.path.text : NULL}, error);
+    return brine_setup_share(setup, key, load,
+                             &(loading){setup, source, file.exists ? file.path.text : NULL}, error);
 }

@@ -17,6 +17,7 @@ typedef enum brine_grid_type {
 typedef struct brine_grid_source {
     const char *path, *grid, *velocity;
     int type, interpolation, up, missing, extend;
+    bool filter; /* when loading: whether to make the pyramid */
     double unit, value_scale, velocity_scale, background;
 } brine_grid_source;
 
@@ -28,7 +29,7 @@ typedef struct brine_loaded_grid {
 /* What the source's grid is, from the header of the first frame that has it. */
 bool brine_grid_probe(const brine_grid_source *source, brine_grid_type *type, brine_error *error);
 
-/* The source's type must not be BRINE_AS_DECLARED. A grid with no voxels stands in for a missing one
- * where the source allows that. */
+/* The source's type must not be BRINE_AS_DECLARED. A grid with no voxels stands in for a missing
+ * one where the source allows that. */
 const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_grid_source *source,
                                          brine_error *error);

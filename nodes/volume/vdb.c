@@ -4,10 +4,19 @@
 #include "engine/grid/sample.h"
 #include "nodes/volume/grid_file.h"
 
-enum { WHOLE, AT_ITS_FRAME, AGE }; /* a node's `output` */
-enum { EXTEND_WHEN_NEEDED, EXTEND_ALWAYS, EXTEND_NEVER };
+enum {
+    WHOLE,
+    AT_ITS_FRAME,
+    AGE
+}; /* a node's `output` */
+enum {
+    EXTEND_WHEN_NEEDED,
+    EXTEND_ALWAYS,
+    EXTEND_NEVER
+};
 
-static const char *const type_names[] = {"auto", "surface", "density", "scalar", "vec3", "velocity", NULL};
+static const char *const type_names[] = {"auto", "surface",  "density", "scalar",
+                                         "vec3", "velocity", NULL};
 static const char *const interpolation_names[] = {"linear", "nearest", "cubic", NULL};
 static const char *const up_names[] = {"y", "z", NULL};
 static const char *const extend_names[] = {"auto", "always", "never", NULL};
@@ -27,11 +36,13 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     return true;
 }
 
-static const brine_node *make_grid(brine_builder *builder, const brine_node *like, brine_grid_source source,
-                                   int output) {
+static const brine_node *make_grid(brine_builder *builder, const brine_node *like,
+                                   brine_grid_source source, int output) {
     brine_node model = *like;
-    double numbers[] = {source.type, source.interpolation, source.up, source.missing, source.extend,
-                        source.unit, source.value_scale, source.velocity_scale, source.background};
+    double numbers[] = {source.type,      source.interpolation, source.up,
+                        source.missing,   source.extend,        source.filter,
+                        source.unit,      source.value_scale,   source.velocity_scale,
+                        source.background};
     const char *texts[] = {source.path, source.grid, source.velocity};
     model.parameters = &source;
     model.parameters_key = BRINE_KEY_OF(numbers);
@@ -42,7 +53,8 @@ static const brine_node *make_grid(brine_builder *builder, const brine_node *lik
 }
 
 /* Another grid in the same file. */
-static brine_grid_source companion(const brine_grid_source *self, const char *grid, bool is_velocity) {
+static brine_grid_source companion(const brine_grid_source *self, const char *grid,
+                                   bool is_velocity) {
     brine_grid_source source = *self;
     source.grid = grid;
     source.type = is_velocity ? BRINE_AS_VELOCITY : BRINE_AS_DECLARED;
@@ -55,12 +67,15 @@ static brine_grid_source companion(const brine_grid_source *self, const char *gr
 static const brine_node *advected(brine_builder *builder, const brine_node *node) {
     const brine_grid_source *self = node->parameters;
     const brine_node *age = make_grid(builder, node, *self, AGE);
-    const brine_node *velocity = make_grid(builder, node, companion(self, self->velocity, true), AT_ITS_FRAME);
+    const brine_node *velocity =
+        make_grid(builder, node, companion(self, self->velocity, true), AT_ITS_FRAME);
     const brine_node *travel = BRINE_MAKE(builder, "multiply", {.node = velocity},
                                           {.node = BRINE_MAKE(builder, "negate", {.node = age})});
     /* On a frame, with the shutter closed, this leaves the velocity grid unread. */
-    travel = BRINE_MAKE(builder, "select", {.node = BRINE_MAKE(builder, "abs", {.node = age})}, {.node = travel});
-    return BRINE_MAKE(builder, "carry", {.node = make_grid(builder, node, *self, AT_ITS_FRAME)}, {.node = travel});
+    travel = BRINE_MAKE(builder, "select", {.node = BRINE_MAKE(builder, "abs", {.node = age})},
+                        {.node = travel});
+    return BRINE_MAKE(builder, "carry", {.node = make_grid(builder, node, *self, AT_ITS_FRAME)},
+                      {.node = travel});
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -85,7 +100,8 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
     brine_grid_source source = companion(self, is_velocity ? self->velocity : name, is_velocity);
     brine_grid_type type = BRINE_AS_VELOCITY;
     source.missing = BRINE_MISSING_ERROR;
-    if (!source.grid || node->output == AGE || (!is_velocity && !brine_grid_probe(&source, &type, NULL)))
+    if (!source.grid || node->output == AGE ||
+        (!is_velocity && !brine_grid_probe(&source, &type, NULL)))
         return NULL;
     source.type = (int)type;
     source.missing = self->missing;
@@ -111,31 +127,40 @@ static bool prepare_age(const brine_setup *setup, state *state, brine_error *err
 
 static bool prepare_grid(const brine_setup *setup, state *state, brine_error *error) {
     const brine_grid_source *self = setup->node->parameters;
-    const brine_loaded_grid *grid = brine_grid_load(setup, self, error);
+    bool extends =
+        self->type == BRINE_AS_SURFACE && (self->extend == EXTEND_ALWAYS || setup->true_distance);
+    brine_grid_source source = *self;
+    source.filter |= extends;
+    const brine_loaded_grid *grid = brine_grid_load(setup, &source, error);
     if (!grid)
         return false;
-    bool extends = self->type == BRINE_AS_SURFACE && (self->extend == EXTEND_ALWAYS || setup->true_distance);
     if (extends && !grid->pyramids->is_level_set)
-        return brine_fail(error,
-                          "%s is not a true level set: its background is %g, so empty space is not outside "
-                          "(set 'background' to a distance above 0; 'brine info' tells more)",
-                          self->path, grid->pyramids->levels->constants.items[0]);
+        return brine_fail(
+            error,
+            "%s is not a true level set: its background is %g, so empty space is not outside (set "
+            "'background' to a distance above 0; 'brine info' tells more)",
+            self->path, grid->pyramids->levels->constants.items[0]);
     for (int c = 0; c < grid->components; c++)
-        state->queries[c] = (brine_pyramid_query){&grid->pyramids[c], (brine_interpolation)self->interpolation,
-                                                  extends && !brine_box_is_empty(&grid->pyramids->surface_box)};
+        state->queries[c] =
+            (brine_pyramid_query){&grid->pyramids[c], (brine_interpolation)self->interpolation,
+                                  self->filter ? grid->pyramids[c].level_count - 1 : 0,
+                                  extends && !brine_box_is_empty(&grid->pyramids->surface_box)};
     return true;
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     state *state = brine_setup_allocate(setup, sizeof *state, error);
-    return state && (setup->node->output == AGE ? prepare_age : prepare_grid)(setup, state, error) ? state : NULL;
+    return state && (setup->node->output == AGE ? prepare_age : prepare_grid)(setup, state, error)
+               ? state
+               : NULL;
 }
 
 static void evaluate(const brine_call *call) {
     const state *state = call->state;
     if (call->node->output == AGE)
         BRINE_EACH_VECTOR (i, call->count)
-            vdual_store(call->result, 0, i, vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
+            vdual_store(call->result, 0, i,
+                        vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
                         call->gradient);
     else
         for (int c = 0; c < brine_components(call->node); c++)
@@ -161,7 +186,8 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(brine_grid_source, path, BRINE_PATH),
-     .doc = "The file; ####, $F4 or %04d in its name stands for the frame.", BRINE_REQUIRED},
+     .doc = "The file; ####, $F4 or %04d in its name stands for the frame.",
+     .flags = BRINE_REQUIRED},
     {BRINE_PARAMETER(brine_grid_source, grid, BRINE_TEXT),
      .doc = "Its name, or its position from 1. A file with one grid needs neither."},
     {BRINE_PARAMETER(brine_grid_source, velocity, BRINE_TEXT),
@@ -169,29 +195,41 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(brine_grid_source, type, BRINE_CHOICE),
      .doc = "What it holds; by default, what the file says.", .choices = type_names},
     {BRINE_PARAMETER(brine_grid_source, interpolation, BRINE_CHOICE),
-     .doc = "Between voxels; cubic is Catmull-Rom, and has smooth normals.", .choices = interpolation_names},
+     .doc = "Between voxels; cubic is Catmull-Rom, and has smooth normals.",
+     .choices = interpolation_names},
+    {BRINE_PARAMETER(brine_grid_source, filter, BRINE_BOOLEAN),
+     .doc = "False ignores the width, and loads several times faster.", .initial = {true}},
     {BRINE_PARAMETER(brine_grid_source, up, BRINE_CHOICE),
-     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y).", .choices = up_names},
-    {BRINE_PARAMETER(brine_grid_source, unit, BRINE_NUMBER), "m",
-     "The file's unit of length, for positions, distances and velocities.", .initial = {1}, 1e-9, 1e9},
-    {BRINE_PARAMETER(brine_grid_source, value_scale, BRINE_NUMBER), .doc = "Multiplies its values.", .initial = {1}},
+     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y).",
+     .choices = up_names},
+    {BRINE_PARAMETER(brine_grid_source, unit, BRINE_NUMBER), .unit = "m",
+     .doc = "The file's unit of length, for positions, distances and velocities.", .initial = {1},
+     .minimum = 1e-9, .maximum = 1e9},
+    {BRINE_PARAMETER(brine_grid_source, value_scale, BRINE_NUMBER), .doc = "Multiplies its values.",
+     .initial = {1}},
     {BRINE_PARAMETER(brine_grid_source, velocity_scale, BRINE_NUMBER),
      .doc = "Multiplies its velocity, to make that per second.", .initial = {1}},
     {BRINE_PARAMETER(brine_grid_source, background, BRINE_NUMBER),
-     .doc = "Replaces the value of empty space, after scaling.", BRINE_OPEN},
+     .doc = "Replaces the value of empty space, after scaling.", .flags = BRINE_OPEN},
     {BRINE_PARAMETER(brine_grid_source, extend, BRINE_CHOICE),
-     .doc = "Give true distance beyond a level set's band: where other nodes or rays need it, always or never.",
+     .doc = "Give true distance beyond a level set's band: where other nodes or rays need it, "
+            "always or never.",
      .choices = extend_names},
     BRINE_MISSING_PARAMETER(brine_grid_source),
     {0},
 };
 
 const brine_node_type BRINE_TYPE(vdb) = {
-    "vdb",
-    "A grid from an OpenVDB file or sequence, at its own resolution. Widths above a voxel read a "
-    "filtered pyramid. The file's other grids are its channels.",
-    "b.vdb { path = 'splash.####.vdb', grid = 'surface', velocity = 'velocity' }",
-    .traits = {BRINE_FLOAT, .filtered = true}, .parameters = {sizeof(brine_grid_source), parameters},
-    .infer = infer, .expand = expand, .channel = channel, .prepare = prepare, .range = range,
+    .name = "vdb",
+    .doc = "A grid from an OpenVDB file or sequence, at its own resolution. Widths above a voxel "
+           "read a filtered pyramid. The file's other grids are its channels.",
+    .example = "b.vdb { path = 'splash.####.vdb', grid = 'surface', velocity = 'velocity' }",
+    .traits = {BRINE_FLOAT, .filtered = true},
+    .parameters = {sizeof(brine_grid_source), parameters},
+    .infer = infer,
+    .expand = expand,
+    .channel = channel,
+    .prepare = prepare,
+    .range = range,
     .evaluate = evaluate,
 };

@@ -16,21 +16,27 @@ typedef struct curves {
 } curves;
 
 static const brine_parameter point_parameters[] = {
-    {BRINE_PARAMETER(curve_point, position, BRINE_TRIPLE), "m", "Where it is.", BRINE_REQUIRED},
-    {BRINE_PARAMETER(curve_point, wavevector, BRINE_TRIPLE), "1/m",
-     "Points across the crests, with a length of 2 pi / wavelength.", BRINE_REQUIRED},
-    {BRINE_PARAMETER(curve_point, phase, BRINE_NUMBER), "radians", "Of the sine wave at the point."},
-    {BRINE_PARAMETER(curve_point, amplitude, BRINE_NUMBER), "m", "Half the height from trough to crest.",
-     BRINE_REQUIRED, .maximum = BRINE_HUGE},
-    {BRINE_PARAMETER(curve_point, radius, BRINE_NUMBER), "m", "How far the ripples reach from the curve.",
-     BRINE_POSITIVE, {0.2}},
-    {BRINE_PARAMETER(curve_point, curve, BRINE_NUMBER), .doc = "Points with the same number are joined in order."},
+    {BRINE_PARAMETER(curve_point, position, BRINE_TRIPLE), .unit = "m", .doc = "Where it is.",
+     .flags = BRINE_REQUIRED},
+    {BRINE_PARAMETER(curve_point, wavevector, BRINE_TRIPLE), .unit = "1/m",
+     .doc = "Points across the crests, with a length of 2 pi / wavelength.",
+     .flags = BRINE_REQUIRED},
+    {BRINE_PARAMETER(curve_point, phase, BRINE_NUMBER), .unit = "radians",
+     .doc = "Of the sine wave at the point."},
+    {BRINE_PARAMETER(curve_point, amplitude, BRINE_NUMBER), .unit = "m",
+     .doc = "Half the height from trough to crest.", .flags = BRINE_REQUIRED,
+     .maximum = BRINE_HUGE},
+    {BRINE_PARAMETER(curve_point, radius, BRINE_NUMBER), .unit = "m",
+     .doc = "How far the ripples reach from the curve.", .flags = BRINE_POSITIVE, .initial = {0.2}},
+    {BRINE_PARAMETER(curve_point, curve, BRINE_NUMBER),
+     .doc = "Points with the same number are joined in order."},
     {0},
 };
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(curves, path, BRINE_PATH),
-     .doc = "A PLY file or sequence, with x y z kx ky kz phase amplitude radius curve for each vertex."},
+     .doc = "A PLY file or sequence, with x y z kx ky kz phase amplitude radius curve for each "
+            "vertex."},
     {BRINE_PARAMETER(curves, points, BRINE_ROWS), .doc = "The same, as tables.",
      .row = {sizeof(curve_point), point_parameters}},
     BRINE_MISSING_PARAMETER(curves),
@@ -53,9 +59,10 @@ static brine_geometry *from_rows(brine_rows rows, brine_error *error) {
     brine_geometry *geometry = brine_geometry_create(rows.count);
     for (const brine_parameter *column = point_parameters; geometry && column->name; column++) {
         const brine_attribute *attribute =
-            column == point_parameters ? geometry->attributes
-                                       : brine_geometry_add(geometry, column->name, BRINE_ATTRIBUTE_DOUBLE,
-                                                            column->type == BRINE_TRIPLE ? 3 : 1);
+            column == point_parameters
+                ? geometry->attributes
+                : brine_geometry_add(geometry, column->name, BRINE_ATTRIBUTE_DOUBLE,
+                                     column->type == BRINE_TRIPLE ? 3 : 1);
         if (!attribute) {
             brine_geometry_destroy(geometry);
             geometry = NULL;
@@ -93,7 +100,8 @@ static void destroy(void *geometry) {
 
 static brine_resource load(const void *user, brine_error *error) {
     const source *source = user;
-    brine_geometry *geometry = source->path ? brine_ply_read(source->path, error) : from_rows(source->rows, error);
+    brine_geometry *geometry =
+        source->path ? brine_ply_read(source->path, error) : from_rows(source->rows, error);
     if (geometry && join(geometry, error))
         return (brine_resource){geometry, brine_geometry_bytes(geometry), destroy};
     if (geometry && source->path)
@@ -106,7 +114,8 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     const curves *self = setup->node->parameters;
     brine_frame_file file = {.exists = false};
     brine_key key = brine_key_add_text(setup->node->parameters_key, "curves");
-    if (self->path && !brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error))
+    if (self->path &&
+        !brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error))
         return NULL;
     if (file.exists && !brine_key_add_file(&key, file.path.text, error))
         return NULL;
@@ -123,7 +132,12 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
 }
 
 const brine_node_type BRINE_TYPE(curves) = {
-    "curves", "Wavefronts for wave_displace: polylines whose points carry a wave.",
-    "b.curves { path = 'ripples.####.ply' }", .traits = {BRINE_GEOMETRY},
-    .parameters = {sizeof(curves), parameters}, .check = check, .infer = infer, .build = build,
+    .name = "curves",
+    .doc = "Wavefronts for wave_displace: polylines whose points carry a wave.",
+    .example = "b.curves { path = 'ripples.####.ply' }",
+    .traits = {BRINE_GEOMETRY},
+    .parameters = {sizeof(curves), parameters},
+    .check = check,
+    .infer = infer,
+    .build = build,
 };

@@ -9,7 +9,13 @@
 
 #define CUBE_RADII 1.5 /* a cube's size, in mean radii */
 
-enum { WAVEVECTOR, PHASE, AMPLITUDE, RADIUS, ATTRIBUTES };
+enum {
+    WAVEVECTOR,
+    PHASE,
+    AMPLITUDE,
+    RADIUS,
+    ATTRIBUTES
+};
 
 typedef struct piece {
     double ends[2][3]; /* from the index's origin */
@@ -33,12 +39,14 @@ typedef struct indexing {
 
 /* ---- Curves to pieces ---- */
 
-static bool check_values(const brine_attribute *attribute, size_t count, double least, brine_error *error) {
+static bool check_values(const brine_attribute *attribute, size_t count, double least,
+                         brine_error *error) {
     for (int c = 0; c < attribute->components; c++) {
         for (size_t i = 0; i < count; i++) {
             double value = brine_attribute_get(attribute, c, i);
             if (!(value >= least && value <= BRINE_WORLD_LIMIT))
-                return brine_fail(error, "point %zu of the curves has the %s %g", i + 1, attribute->name, value);
+                return brine_fail(error, "point %zu of the curves has the %s %g", i + 1,
+                                  attribute->name, value);
         }
     }
     return true;
@@ -48,10 +56,13 @@ static bool find_attributes(indexing *job, brine_error *error) {
     static const char *const names[] = {"wavevector", "phase", "amplitude", "radius"};
     const brine_geometry *curves = job->curves;
     for (int i = 0; i < ATTRIBUTES; i++) {
-        const brine_attribute *attribute = job->attributes[i] = brine_geometry_find(curves, names[i]);
+        const brine_attribute *attribute = job->attributes[i] =
+            brine_geometry_find(curves, names[i]);
         if (!attribute || attribute->components != (i == WAVEVECTOR ? 3 : 1))
-            return brine_fail(error, "the curves have no %s", i == WAVEVECTOR ? "kx, ky and kz" : names[i]);
-        if (!check_values(attribute, curves->point_count, i >= AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT, error))
+            return brine_fail(error, "the curves have no %s",
+                              i == WAVEVECTOR ? "kx, ky and kz" : names[i]);
+        if (!check_values(attribute, curves->point_count, i >= AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT,
+                          error))
             return false;
     }
     return check_values(curves->attributes, curves->point_count, -BRINE_WORLD_LIMIT, error);
@@ -60,22 +71,28 @@ static bool find_attributes(indexing *job, brine_error *error) {
 static brine_wave wave_at(const indexing *job, size_t point) {
     double k[3];
     for (int c = 0; c < 3; c++)
-        k[c] = c == 1 && job->index->flat ? 0 : brine_attribute_get(job->attributes[WAVEVECTOR], c, point);
+        k[c] = c == 1 && job->index->flat
+                   ? 0
+                   : brine_attribute_get(job->attributes[WAVEVECTOR], c, point);
     double wavenumber = brine_length(k);
-    return (brine_wave){{(float)k[0], (float)k[1], (float)k[2]},
-                        (float)wavenumber,
-                        (float)remainder(brine_attribute_get(job->attributes[PHASE], 0, point), 2 * BRINE_PI),
-                        (float)brine_attribute_get(job->attributes[AMPLITUDE], 0, point),
-                        (float)brine_max(brine_attribute_get(job->attributes[RADIUS], 0, point), 1e-9),
-                        wavenumber > 0 ? (float)brine_wave_frequency(wavenumber, INFINITY) : 0};
+    return (brine_wave){
+        {(float)k[0], (float)k[1], (float)k[2]},
+        (float)wavenumber,
+        (float)remainder(brine_attribute_get(job->attributes[PHASE], 0, point), 2 * BRINE_PI),
+        (float)brine_attribute_get(job->attributes[AMPLITUDE], 0, point),
+        (float)brine_max(brine_attribute_get(job->attributes[RADIUS], 0, point), 1e-9),
+        wavenumber > 0 ? (float)brine_wave_frequency(wavenumber, INFINITY) : 0};
 }
 
 static brine_wave_span span_between(brine_wave a, brine_wave b) {
     return (brine_wave_span){a,
                              {{b.wavevector[0] - a.wavevector[0], b.wavevector[1] - a.wavevector[1],
                                b.wavevector[2] - a.wavevector[2]},
-                              b.wavenumber - a.wavenumber, (float)remainder(b.phase - a.phase, 2 * BRINE_PI),
-                              b.amplitude - a.amplitude, b.radius - a.radius, b.frequency - a.frequency}};
+                              b.wavenumber - a.wavenumber,
+                              (float)remainder(b.phase - a.phase, 2 * BRINE_PI),
+                              b.amplitude - a.amplitude,
+                              b.radius - a.radius,
+                              b.frequency - a.frequency}};
 }
 
 /* A curve of one point is one piece with no length. */
@@ -92,8 +109,10 @@ static void cut_curve(indexing *job, size_t curve) {
         *piece = (struct piece){.reach = reach, .curve = (uint32_t)curve};
         for (int end = 0; end < 2; end++)
             for (int axis = 0; axis < 3; axis += 1 + job->index->flat)
-                piece->ends[end][axis] = curves->position[axis][ends[end]] - job->index->origin[axis];
-        job->index->spans[job->piece_count++] = span_between(wave_at(job, ends[0]), wave_at(job, ends[1]));
+                piece->ends[end][axis] =
+                    curves->position[axis][ends[end]] - job->index->origin[axis];
+        job->index->spans[job->piece_count++] =
+            span_between(wave_at(job, ends[0]), wave_at(job, ends[1]));
     }
 }
 
@@ -102,8 +121,10 @@ static void cut_curve(indexing *job, size_t curve) {
 static brine_box box_of(const piece *piece, bool flat) {
     brine_box box = {{0}};
     for (int axis = 0; axis < 3; axis += 1 + flat) {
-        box.low[axis] = brine_min(piece->ends[0][axis], piece->ends[1][axis]) - 1.001 * piece->reach;
-        box.high[axis] = brine_max(piece->ends[0][axis], piece->ends[1][axis]) + 1.001 * piece->reach;
+        box.low[axis] =
+            brine_min(piece->ends[0][axis], piece->ends[1][axis]) - 1.001 * piece->reach;
+        box.high[axis] =
+            brine_max(piece->ends[0][axis], piece->ends[1][axis]) + 1.001 * piece->reach;
     }
     return box;
 }
@@ -137,14 +158,16 @@ static double choose_cube_size(const indexing *job, double extent) {
 /* The piece as seen from a cube's corner. */
 static brine_segment segment_in(const indexing *job, uint32_t number, brine_coordinate cube) {
     const piece *piece = &job->pieces[number];
-    double size = job->index->cube_size, corner[] = {cube.x * size, cube.y * size, cube.z * size}, along[3];
+    double size = job->index->cube_size, corner[] = {cube.x * size, cube.y * size, cube.z * size},
+           along[3];
     brine_segment segment = {.span = number};
     for (int axis = 0; axis < 3; axis++) {
         along[axis] = piece->ends[1][axis] - piece->ends[0][axis];
         segment.start[axis] = (float)(piece->ends[0][axis] - corner[axis]);
         segment.along[axis] = (float)along[axis];
     }
-    segment.inverse_square = brine_dot(along, along) > 1e-20 ? (float)(1 / brine_dot(along, along)) : 0;
+    segment.inverse_square =
+        brine_dot(along, along) > 1e-20 ? (float)(1 / brine_dot(along, along)) : 0;
     return segment;
 }
 
@@ -173,8 +196,9 @@ static bool list_piece(indexing *job, uint32_t piece) {
         if (!reaches(job, piece, place))
             continue;
         uint32_t number = brine_lattice_get(&index->numbers, place);
-        if (!number && !(BRINE_PUSH(job->cubes, (brine_ripple_cube){.place = place}) &&
-                         brine_lattice_set(&index->numbers, place, number = (uint32_t)job->cubes.count)))
+        if (!number &&
+            !(BRINE_PUSH(job->cubes, (brine_ripple_cube){.place = place}) &&
+              brine_lattice_set(&index->numbers, place, number = (uint32_t)job->cubes.count)))
             return false;
         if (!BRINE_PUSH(job->listings, (listing){number - 1, piece}))
             return false;
@@ -187,35 +211,44 @@ static bool list_piece(indexing *job, uint32_t piece) {
 static const brine_ripple_bound no_ripples = {0, 0, INFINITY, 0};
 
 static void widen(brine_ripple_bound *bound, const brine_ripple_bound *other) {
-    *bound = (brine_ripple_bound){fmaxf(bound->height, other->height), fmaxf(bound->slope, other->slope),
-                                  fminf(bound->least_wavenumber, other->least_wavenumber),
-                                  fmaxf(bound->most_wavenumber, other->most_wavenumber)};
+    *bound =
+        (brine_ripple_bound){fmaxf(bound->height, other->height), fmaxf(bound->slope, other->slope),
+                             fminf(bound->least_wavenumber, other->least_wavenumber),
+                             fmaxf(bound->most_wavenumber, other->most_wavenumber)};
 }
 
 static brine_ripple_bound bound_segment(const brine_segment *segment, const brine_wave_span *span) {
     const brine_wave *a = &span->start, *d = &span->change;
-    double amplitude = a->amplitude + fmaxf(d->amplitude, 0), radius = a->radius + fminf(d->radius, 0);
+    double amplitude = a->amplitude + fmaxf(d->amplitude, 0),
+           radius = a->radius + fminf(d->radius, 0);
     double wavenumber = a->wavenumber + fmaxf(d->wavenumber, 0);
-    double turn = brine_length((const double[]){d->wavevector[0], d->wavevector[1], d->wavevector[2]});
+    double turn =
+        brine_length((const double[]){d->wavevector[0], d->wavevector[1], d->wavevector[2]});
     double per_metre = sqrtf(segment->inverse_square);
-    double phase_slope = wavenumber + per_metre * (fabsf(d->phase) + turn * (radius + fabsf(d->radius)));
+    double phase_slope =
+        wavenumber + per_metre * (fabsf(d->phase) + turn * (radius + fabsf(d->radius)));
     double window_slope = BRINE_PI / 2 / radius * (1 + per_metre * fabsf(d->radius));
-    double filter_slope = per_metre * 2 * fabsf(d->wavenumber) / brine_max(wavenumber - fabsf(d->wavenumber), 1e-9);
-    double slope = amplitude * (phase_slope + window_slope + filter_slope) + per_metre * fabsf(d->amplitude);
+    double filter_slope =
+        per_metre * 2 * fabsf(d->wavenumber) / brine_max(wavenumber - fabsf(d->wavenumber), 1e-9);
+    double slope =
+        amplitude * (phase_slope + window_slope + filter_slope) + per_metre * fabsf(d->amplitude);
     return (brine_ripple_bound){(float)(amplitude * 1.001), (float)slope,
                                 a->wavenumber + fminf(d->wavenumber, 0), (float)wavenumber};
 }
 
 /* Splits a cube's segments into strands. Within a strand one segment counts; strands add up. */
-static void finish_cube(const indexing *job, brine_ripple_cube *cube, uint32_t first, uint32_t end) {
+static void finish_cube(const indexing *job, brine_ripple_cube *cube, uint32_t first,
+                        uint32_t end) {
     const brine_ripple_index *index = job->index;
     cube->bound = no_ripples;
     while (first < end) {
         const piece *piece = &job->pieces[index->segments[first].span];
         brine_ripple_bound own = no_ripples;
         uint32_t next = first;
-        for (; next < end && job->pieces[index->segments[next].span].curve == piece->curve; next++) {
-            brine_ripple_bound part = bound_segment(&index->segments[next], &index->spans[index->segments[next].span]);
+        for (; next < end && job->pieces[index->segments[next].span].curve == piece->curve;
+             next++) {
+            brine_ripple_bound part =
+                bound_segment(&index->segments[next], &index->spans[index->segments[next].span]);
             widen(&own, &part);
         }
         index->strands[cube->first_strand + cube->strand_count++] =
@@ -239,8 +272,10 @@ static bool sort_into_cubes(indexing *job) {
         ends[job->listings.items[i].cube + 1]++;
     for (size_t i = 1; ok && i < job->cubes.count; i++)
         ends[i] += ends[i - 1];
-    for (const listing *item = job->listings.items; ok && item < job->listings.items + count; item++)
-        index->segments[ends[item->cube]++] = segment_in(job, item->piece, job->cubes.items[item->cube].place);
+    for (const listing *item = job->listings.items; ok && item < job->listings.items + count;
+         item++)
+        index->segments[ends[item->cube]++] =
+            segment_in(job, item->piece, job->cubes.items[item->cube].place);
     for (uint32_t i = 0, strands = 0; ok && i < job->cubes.count; i++) {
         brine_ripple_cube *cube = &job->cubes.items[i];
         cube->first_strand = strands;
@@ -297,19 +332,22 @@ static brine_resource load(const void *user, brine_error *error) {
         brine_fail_memory(error);
         return (brine_resource){0};
     }
-    *job.index = (brine_ripple_index){.flat = request->flat, .box = brine_box_empty(), .bound = no_ripples};
+    *job.index =
+        (brine_ripple_index){.flat = request->flat, .box = brine_box_empty(), .bound = no_ripples};
     bool ok = find_attributes(&job, error) && (build(&job) || brine_fail_memory(error));
     job.index->cubes = job.cubes.items;
     free(job.pieces);
     free(job.listings.items);
     if (!ok)
         destroy(job.index);
-    size_t bytes = job.listings.count * sizeof(brine_segment) + job.piece_count * sizeof(brine_wave_span);
+    size_t bytes =
+        job.listings.count * sizeof(brine_segment) + job.piece_count * sizeof(brine_wave_span);
     return (brine_resource){ok ? job.index : NULL, bytes, destroy};
 }
 
-const brine_ripple_index *brine_ripple_index_prepare(const brine_setup *setup, const brine_geometry *curves,
-                                                     bool flat, brine_error *error) {
+const brine_ripple_index *brine_ripple_index_prepare(const brine_setup *setup,
+                                                     const brine_geometry *curves, bool flat,
+                                                     brine_error *error) {
     brine_key key = brine_key_add_text(curves->key, flat ? "flat ripples" : "ripples");
     return brine_setup_share(setup, key, load, &(request){curves, flat}, error);
 }

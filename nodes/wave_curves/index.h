@@ -11,7 +11,8 @@ typedef struct brine_wave {
 } brine_wave;
 
 typedef struct brine_wave_span {
-    brine_wave start, change; /* the change to its far end, with the phase by the shorter way round */
+    brine_wave start,
+        change; /* the change to its far end, with the phase by the shorter way round */
 } brine_wave_span;
 
 typedef struct brine_segment {
@@ -53,6 +54,7 @@ typedef struct brine_ripple_index {
     brine_ripple_bound bound;
 } brine_ripple_index;
 
-const brine_ripple_index *brine_ripple_index_prepare(const brine_setup *setup, const brine_geometry *curves,
-                                                     bool flat, brine_error *error);
+const brine_ripple_index *brine_ripple_index_prepare(const brine_setup *setup,
+                                                     const brine_geometry *curves, bool flat,
+                                                     brine_error *error);
 brine_ripple_bound brine_ripple_index_bound(const brine_ripple_index *index, const brine_box *box);

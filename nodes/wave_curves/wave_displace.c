@@ -35,7 +35,8 @@ BRINE_INLINE vvec3 splat_floats(const float a[3]) {
 
 /* From the segment's nearest point, which is a share `t` along it, to the sample. */
 BRINE_INLINE vvec3 offset_from(const brine_segment *segment, vvec3 position, vfloat *t) {
-    vvec3 away = vvec3_subtract(position, splat_floats(segment->start)), along = splat_floats(segment->along);
+    vvec3 away = vvec3_subtract(position, splat_floats(segment->start)),
+          along = splat_floats(segment->along);
     *t = vclamp(vdot(away, along) * segment->inverse_square, 0, 1);
     return vvec3_fma(along, -*t, away);
 }
@@ -50,17 +51,20 @@ BRINE_INLINE void take(vdual *to, vint lanes, vfloat start, vfloat change, vdual
     *to = vdual_select(lanes, vdual_chain(vfma(t.value, change, start), t, change), *to);
 }
 
-BRINE_INLINE void take_segment(nearest *at, vint lanes, const brine_segment *segment, const brine_wave_span *span,
-                               const probe *probe) {
+BRINE_INLINE void take_segment(nearest *at, vint lanes, const brine_segment *segment,
+                               const brine_wave_span *span, const probe *probe) {
     const brine_wave *start = &span->start, *change = &span->change;
     vdual t;
     vvec3 offset = offset_from(segment, probe->position, &t.value);
-    t.gradient = vvec3_scale(splat_floats(segment->along), vwhere((t.value > 0) & (t.value < 1), vsplat(segment->inverse_square)));
+    t.gradient = vvec3_scale(splat_floats(segment->along), vwhere((t.value > 0) & (t.value < 1),
+                                                                  vsplat(segment->inverse_square)));
     const vfloat offsets[] = {offset.x, offset.y, offset.z};
     for (int c = 0; c < 3; c++) {
-        vvec3 slope = vvec3_fma(t.gradient, vsplat(-segment->along[c]), vvec3_splat((const double[]){c == 0, c == 1, c == 2}));
+        vvec3 slope = vvec3_fma(t.gradient, vsplat(-segment->along[c]),
+                                vvec3_splat((const double[]){c == 0, c == 1, c == 2}));
         at->offset[c] = vdual_select(lanes, (vdual){offsets[c], slope}, at->offset[c]);
-        take(&at->wavevector[c], lanes, vsplat(start->wavevector[c]), vsplat(change->wavevector[c]), t);
+        take(&at->wavevector[c], lanes, vsplat(start->wavevector[c]), vsplat(change->wavevector[c]),
+             t);
     }
     take(&at->wavenumber, lanes, vsplat(start->wavenumber), vsplat(change->wavenumber), t);
     take(&at->amplitude, lanes, vsplat(start->amplitude), vsplat(change->amplitude), t);
@@ -70,8 +74,10 @@ BRINE_INLINE void take_segment(nearest *at, vint lanes, const brine_segment *seg
 }
 
 BRINE_INLINE void add_wave(ripples *sum, const nearest *at, vint lanes, const probe *probe) {
-    static const float half_cosine[] = {1, -1.23370055F, 0.253669508F, -0.0208634808F, 9.19260275e-4F, -2.47e-5F};
-    static const float its_slope[] = {-1.23370055F, 0.507339016F, -0.0625904424F, 3.6770411e-3F, -1.235e-4F};
+    static const float half_cosine[] = {
+        1, -1.23370055F, 0.253669508F, -0.0208634808F, 9.19260275e-4F, -2.47e-5F};
+    static const float its_slope[] = {-1.23370055F, 0.507339016F, -0.0625904424F, 3.6770411e-3F,
+                                      -1.235e-4F};
     vdual square = vdual_constant(vsplat(0)), phase = at->phase;
     for (int c = 0; c < 3; c++) {
         square = vdual_add(square, vdual_multiply(at->offset[c], at->offset[c]));
@@ -79,22 +85,29 @@ BRINE_INLINE void add_wave(ripples *sum, const nearest *at, vint lanes, const pr
     }
     /* The window is cos^2(pi d / 2 r), a series in (d / r)^2 that needs no root. */
     vfloat inverse = 1.0F / (at->radius.value * at->radius.value), u = square.value * inverse;
-    vdual share = vdual_chain2(u, square, inverse, at->radius, -2.0F * u * inverse * at->radius.value);
+    vdual share =
+        vdual_chain2(u, square, inverse, at->radius, -2.0F * u * inverse * at->radius.value);
     vdual root = vdual_chain(vpolynomial(u, half_cosine, 6), share, vpolynomial(u, its_slope, 5));
     vfloat scale = probe->width * (float)(-1 / (0.375 * 2 * BRINE_PI));
-    vdual fade = vdual_smoothstep(vdual_chain(vfma(at->wavenumber.value, scale, vsplat(0.5F / 0.375F)), at->wavenumber, scale));
-    vdual envelope = vdual_multiply(vdual_multiply(root, root), vdual_multiply(at->amplitude, fade));
+    vdual fade = vdual_smoothstep(vdual_chain(
+        vfma(at->wavenumber.value, scale, vsplat(0.5F / 0.375F)), at->wavenumber, scale));
+    vdual envelope =
+        vdual_multiply(vdual_multiply(root, root), vdual_multiply(at->amplitude, fade));
     vfloat sine, cosine;
     vsincos_turns(phase.value * (float)(0.5 / BRINE_PI), &sine, &cosine);
     lanes &= u < 1;
-    sum->height = vdual_select(lanes, vdual_add(sum->height, vdual_multiply(envelope, vdual_chain(sine, phase, cosine))), sum->height);
-    sum->steepness = vdual_select(lanes, vdual_add(sum->steepness, vdual_multiply(envelope, at->wavenumber)), sum->steepness);
+    sum->height = vdual_select(
+        lanes, vdual_add(sum->height, vdual_multiply(envelope, vdual_chain(sine, phase, cosine))),
+        sum->height);
+    sum->steepness = vdual_select(
+        lanes, vdual_add(sum->steepness, vdual_multiply(envelope, at->wavenumber)), sum->steepness);
 }
 
-BRINE_INLINE void add_strand(ripples *sum, const brine_ripple_index *index, const brine_strand *strand,
-                             const probe *probe) {
+BRINE_INLINE void add_strand(ripples *sum, const brine_ripple_index *index,
+                             const brine_strand *strand, const probe *probe) {
     const brine_segment *segments = index->segments + strand->first_segment;
-    vfloat least = vwhere(probe->width * strand->least_wavenumber < (float)BRINE_PI, vsplat(strand->reach * strand->reach));
+    vfloat least = vwhere(probe->width * strand->least_wavenumber < (float)BRINE_PI,
+                          vsplat(strand->reach * strand->reach));
     if (!vany(least > 0))
         return;
     vint best = (vint){0} - 1;
@@ -121,10 +134,12 @@ BRINE_INLINE void add_strand(ripples *sum, const brine_ripple_index *index, cons
 
 /* tanh(x) / x of a third of the steepness, which keeps piled-up ripples from getting too steep. */
 BRINE_INLINE vdual limited(ripples sum) {
-    static const float series[] = {1, -1.F / 3, 2.F / 15, -17.F / 315}, its_slope[] = {-2.F / 3, 8.F / 15, -34.F / 105};
+    static const float series[] = {1, -1.F / 3, 2.F / 15, -17.F / 315},
+                       its_slope[] = {-2.F / 3, 8.F / 15, -34.F / 105};
     vfloat x = sum.steepness.value * (1.0F / 3), inverse = 1.0F / vmax(x, vsplat(0.1F));
     vfloat tangent = 1.0F - 2.0F / (vexp(2.0F * x) + 1.0F), ratio = tangent * inverse;
-    vfloat slope = vselect(x < 0.2F, x * vpolynomial(x * x, its_slope, 3), (1.0F - tangent * tangent - ratio) * inverse);
+    vfloat slope = vselect(x < 0.2F, x * vpolynomial(x * x, its_slope, 3),
+                           (1.0F - tangent * tangent - ratio) * inverse);
     ratio = vselect(x < 0.2F, vpolynomial(x * x, series, 4), ratio);
     return vdual_multiply(sum.height, vdual_chain(ratio, sum.steepness, slope * (1.0F / 3)));
 }
@@ -141,14 +156,18 @@ static void locate(const brine_call *call, const brine_ripple_index *index, loca
         vint cell[3] = {{0}}, cubes = {0}, waiting = vwithin(i, call->count);
         vstore(samples->position[1] + i, vsplat(0));
         for (int axis = 0; axis < 3; axis += 1 + index->flat) {
-            vdouble p = vdouble_subtract(vload_double(call->frame->position[axis] + i), vdouble_splat(index->origin[axis]));
-            vfloat fraction = vsplit(vdouble_clamp(vdouble_scale(p, 1 / index->cube_size), -0x1p30, 0x1p30), &cell[axis]);
+            vdouble p = vdouble_subtract(vload_double(call->frame->position[axis] + i),
+                                         vdouble_splat(index->origin[axis]));
+            vfloat fraction =
+                vsplit(vdouble_clamp(vdouble_scale(p, 1 / index->cube_size), -0x1p30, 0x1p30),
+                       &cell[axis]);
             vstore(samples->position[axis] + i, fraction * (float)index->cube_size);
         }
         while (vany(waiting)) {
             int lane = __builtin_ctz(vbits(waiting));
             brine_coordinate place = {cell[0][lane], cell[1][lane], cell[2][lane]};
-            vint here = waiting & (cell[0] == place.x) & (cell[1] == place.y) & (cell[2] == place.z);
+            vint here =
+                waiting & (cell[0] == place.x) & (cell[1] == place.y) & (cell[2] == place.z);
             cubes |= here & (int32_t)brine_lattice_get(&index->numbers, place);
             waiting &= ~here;
         }
@@ -157,7 +176,8 @@ static void locate(const brine_call *call, const brine_ripple_index *index, loca
 }
 
 /* Lists the samples in a cube, from the vector at `first` on, and marks them as done. */
-static size_t collect(located *samples, int32_t cube, size_t first, size_t count, int32_t *members) {
+static size_t collect(located *samples, int32_t cube, size_t first, size_t count,
+                      int32_t *members) {
     size_t found = 0;
     for (size_t i = first; i < count; i += BRINE_LANES) {
         vint cubes = vload_int(samples->cubes + i);
@@ -168,13 +188,16 @@ static size_t collect(located *samples, int32_t cube, size_t first, size_t count
     return found;
 }
 
-BRINE_INLINE void displace_cube(const brine_call *call, const located *samples, const brine_ripple_cube *cube,
-                                const int32_t *members, size_t count, bool gradient) {
+BRINE_INLINE void displace_cube(const brine_call *call, const located *samples,
+                                const brine_ripple_cube *cube, const int32_t *members, size_t count,
+                                bool gradient) {
     const state *state = call->state;
     BRINE_EACH_VECTOR (i, count) {
-        probe probe = {{vgather(samples->position[0], members + i), vgather(samples->position[1], members + i),
+        probe probe = {{vgather(samples->position[0], members + i),
+                        vgather(samples->position[1], members + i),
                         vgather(samples->position[2], members + i)},
-                       vgather(call->frame->width, members + i), vsplat(state->age)};
+                       vgather(call->frame->width, members + i),
+                       vsplat(state->age)};
         if (call->frame->time_offset)
             probe.age += state->rate * vgather(call->frame->time_offset, members + i);
         ripples sum = {vdual_constant(vsplat(0)), vdual_constant(vsplat(0))};
@@ -182,7 +205,8 @@ BRINE_INLINE void displace_cube(const brine_call *call, const located *samples, 
             add_strand(&sum, state->index, &state->index->strands[cube->first_strand + s], &probe);
         vdual height = limited(sum);
         height.gradient.y *= (float)!state->index->flat;
-        const vfloat parts[] = {height.value, height.gradient.x, height.gradient.y, height.gradient.z};
+        const vfloat parts[] = {height.value, height.gradient.x, height.gradient.y,
+                                height.gradient.z};
         for (int part = 0; part < (gradient ? 4 : 1); part++) {
             float *lane = part ? call->result->gradient[0][part - 1] : call->result->value[0];
             for (size_t k = 0; k < BRINE_LANES && i + k < count; k++)
@@ -211,12 +235,14 @@ static void range(brine_bound *bound) {
     brine_ripple_bound ripples = brine_ripple_index_bound(state->index, &bound->region->box);
     brine_range *range = bound->result;
     *range = *bound->inputs[0];
-    if (ripples.height == 0 || bound->region->width.low * ripples.least_wavenumber > 1.001 * BRINE_PI)
+    if (ripples.height == 0 ||
+        bound->region->width.low * ripples.least_wavenumber > 1.001 * BRINE_PI)
         return;
     range->value[0] = (brine_interval){(float)(range->value[0].low - ripples.height),
                                        (float)(range->value[0].high + ripples.height)};
     /* The limiter's own slope adds at most 3/4 as much again, and less for gentle ripples. */
-    range->lipschitz += ripples.slope * (1 + brine_min(0.75, ripples.height * ripples.most_wavenumber / 7));
+    range->lipschitz +=
+        ripples.slope * (1 + brine_min(0.75, ripples.height * ripples.most_wavenumber / 7));
     range->feature_size = BRINE_PI / ripples.most_wavenumber;
 }
 
@@ -226,7 +252,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     state *state = curves ? brine_setup_allocate(setup, sizeof *state, error) : NULL;
     if (!state)
         return NULL;
-    *state = (struct state){brine_ripple_index_prepare(setup, curves, self->flat, error), (float)curves->age, curves->ages};
+    *state = (struct state){brine_ripple_index_prepare(setup, curves, self->flat, error),
+                            (float)curves->age, curves->ages};
     return state->index ? state : NULL;
 }
 
@@ -243,12 +270,15 @@ static const brine_parameter parameters[] = {
 };
 
 const brine_node_type BRINE_TYPE(wave_displace) = {
-    "wave_displace",
-    "Ripples along wave curves, at their own resolution. Between the frames of a sequence they travel "
-    "at their phase speed.",
-    "b.plane {}:wave_displace { b.curves { points = { { { -2, 0, 0 }, { 0, 0, 9 }, 0, 0.05, 1.5 }, "
-    "{ { 2, 0, 0 }, { 0, 0, 12 }, 1, 0.02, 2 } } } }",
-    .traits = {BRINE_FLOAT, BRINE_SURFACE, .filtered = true, .needs_distance = true}, inputs,
-    .parameters = {sizeof(wave_displace), parameters}, .prepare = prepare, .range = range,
+    .name = "wave_displace",
+    .doc = "Ripples along wave curves, at their own resolution. Between the frames of a sequence "
+           "they travel at their phase speed.",
+    .example = "b.plane {}:wave_displace { b.curves { points = { { { -2, 0, 0 }, { 0, 0, 9 }, 0, "
+               "0.05, 1.5 }, { { 2, 0, 0 }, { 0, 0, 12 }, 1, 0.02, 2 } } } }",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE, .filtered = true, .needs_distance = true},
+    .inputs = inputs,
+    .parameters = {sizeof(wave_displace), parameters},
+    .prepare = prepare,
+    .range = range,
     .evaluate = evaluate,
 };

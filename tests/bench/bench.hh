@@ -23,7 +23,8 @@ struct Points {
     }
 
     brine_batch batch(size_t first, size_t count) const {
-        return {count, &x[first], &y[first], &z[first], width.empty() ? nullptr : &width[first], nullptr};
+        return {count,  &x[first], &y[first], &z[first], width.empty() ? nullptr : &width[first],
+                nullptr};
     }
 };
 

@@ -33,14 +33,21 @@ struct Case {
 };
 
 const Case cases[] = {
-    {"vdb_random", bench_vdb}, {"vdb_grid", bench_vdb}, {"vdb_ray", bench_vdb},
-    {"vdb_single", bench_vdb}, {"csg_30", bench_csg},   {"csg_1000", bench_csg},
-    {"render_graph", bench_render_graph}, {"threads", bench_render_graph}, {"vdb_memory", bench_vdb_memory},
+    {"vdb_random", bench_vdb},
+    {"vdb_grid", bench_vdb},
+    {"vdb_ray", bench_vdb},
+    {"vdb_single", bench_vdb},
+    {"csg_30", bench_csg},
+    {"csg_1000", bench_csg},
+    {"render_graph", bench_render_graph},
+    {"threads", bench_render_graph},
+    {"vdb_memory", bench_vdb_memory},
 };
 
 void run_cases(const std::vector<std::string> &names) {
     for (const std::string &name : names)
-        if (std::none_of(std::begin(cases), std::end(cases), [&](const Case &c) { return name == c.name; }))
+        if (std::none_of(std::begin(cases), std::end(cases),
+                         [&](const Case &c) { return name == c.name; }))
             throw std::runtime_error("there is no case '" + name + "'");
     std::puts("case,peer,brine_seconds,peer_seconds,speedup");
     for (const Case &c : cases)
@@ -51,17 +58,21 @@ void run_cases(const std::vector<std::string> &names) {
 } // namespace
 
 Field::Field(const std::string &script, int threads)
-    : context(nullptr, nullptr), graph(nullptr, nullptr), program(nullptr, nullptr), snapshot(nullptr, nullptr) {
+    : context(nullptr, nullptr), graph(nullptr, nullptr), program(nullptr, nullptr),
+      snapshot(nullptr, nullptr) {
     brine_error error{};
     brine_context_options options = brine_context_defaults();
     options.threads = threads;
     const brine_request request{};
     const std::string whole = "local b = require 'brine'\n" + script;
     context = own(brine_context_create(&options, &error), brine_context_destroy, error);
-    graph = own(brine_graph_load_text(context.get(), whole.c_str(), scratch_path("bench.lua").c_str(), nullptr, &error),
+    graph = own(brine_graph_load_text(context.get(), whole.c_str(),
+                                      scratch_path("bench.lua").c_str(), nullptr, &error),
                 brine_graph_destroy, error);
-    program = own(brine_program_compile(graph.get(), &request, 1, &error), brine_program_destroy, error);
-    snapshot = own(brine_snapshot_create(program.get(), nullptr, &error), brine_snapshot_destroy, error);
+    program =
+        own(brine_program_compile(graph.get(), &request, 1, &error), brine_program_destroy, error);
+    snapshot =
+        own(brine_snapshot_create(program.get(), nullptr, &error), brine_snapshot_destroy, error);
 }
 
 Owned<brine_sampler> Field::sampler() const {
@@ -87,9 +98,11 @@ void compare(const std::string &name, const std::string &peer_name, size_t count
     }
     for (size_t i = 0; i < count; i++)
         if (!(std::abs(ours[i] - theirs[i]) <= tolerance))
-            throw std::runtime_error(name + ": sample " + std::to_string(i) + " is " + std::to_string(ours[i]) +
-                                     ", but " + std::to_string(theirs[i]) + " from the peer");
-    std::printf("%s,%s,%.5f,%.5f,%.2f\n", name.c_str(), peer_name.c_str(), our_best, their_best, their_best / our_best);
+            throw std::runtime_error(name + ": sample " + std::to_string(i) + " is " +
+                                     std::to_string(ours[i]) + ", but " +
+                                     std::to_string(theirs[i]) + " from the peer");
+    std::printf("%s,%s,%.5f,%.5f,%.2f\n", name.c_str(), peer_name.c_str(), our_best, their_best,
+                their_best / our_best);
     std::fflush(stdout);
 }
 

@@ -16,7 +16,8 @@ const std::string blended = R"(
     local water = b.blend { base = sea, layer = b.vdb { path = 'splash.vdb' }, mask = mask }
 )";
 
-// A crater with a rim. Its band is wide, so that the peer needs no extension to give the same values.
+// A crater with a rim. Its band is wide, so that the peer needs no extension to give the same
+// values.
 openvdb::FloatGrid::Ptr make_splash() {
     constexpr double voxel_size = 0.04;
     openvdb::initialize();
@@ -24,7 +25,8 @@ openvdb::FloatGrid::Ptr make_splash() {
     auto accessor = grid->getAccessor();
     for (const openvdb::Coord &voxel : openvdb::CoordBBox({-104, -104, -104}, {104, 104, 104})) {
         const openvdb::Vec3d p = voxel.asVec3d() * voxel_size;
-        const double square = p.x() * p.x() + p.z() * p.z(), height = (square - 0.6) * std::exp(-square);
+        const double square = p.x() * p.x() + p.z() * p.z(),
+                     height = (square - 0.6) * std::exp(-square);
         accessor.setValue(voxel, static_cast<float>(std::clamp(p.y() - height, -4., 4.)));
     }
     openvdb::io::File(scratch_path("splash.vdb")).write({grid});
@@ -49,13 +51,19 @@ std::vector<CurvePoint> make_curves() {
     std::vector<CurvePoint> curves;
     Points points;
     for (int curve = 0; curve < 2000; curve++) {
-        const float x = (unit(random) - 0.5F) * GraphScene::patch, z = (unit(random) - 0.5F) * GraphScene::patch;
+        const float x = (unit(random) - 0.5F) * GraphScene::patch,
+                    z = (unit(random) - 0.5F) * GraphScene::patch;
         const float bend = 1 + 3 * unit(random), heading = 6.283F * unit(random);
         const float k = 6.283F / (0.08F + 0.17F * unit(random)), phase = 6 * unit(random) - 3;
         for (int i = 0; i <= 16; i++) {
             const float along = static_cast<float>(i) / 16, angle = heading + (along - 0.5F) / bend;
-            points.add(x + bend * (std::cos(angle) - std::cos(heading)), 0, z + bend * (std::sin(angle) - std::sin(heading)));
-            curves.push_back({{}, {k * std::cos(angle), 0, k * std::sin(angle)}, phase + along / 10, 0.8F / k * along * (1 - along), curve});
+            points.add(x + bend * (std::cos(angle) - std::cos(heading)), 0,
+                       z + bend * (std::sin(angle) - std::sin(heading)));
+            curves.push_back({{},
+                              {k * std::cos(angle), 0, k * std::sin(angle)},
+                              phase + along / 10,
+                              0.8F / k * along * (1 - along),
+                              curve});
         }
     }
     settle(points);
@@ -68,13 +76,15 @@ void write_curves(const std::vector<CurvePoint> &points) {
     std::ofstream file(scratch_path("ripples.ply"));
     file.precision(9);
     file << "ply\nformat ascii 1.0\nelement vertex " << points.size() << "\n";
-    for (const char *name : {"x", "y", "z", "kx", "ky", "kz", "phase", "amplitude", "radius", "curve"})
+    for (const char *name :
+         {"x", "y", "z", "kx", "ky", "kz", "phase", "amplitude", "radius", "curve"})
         file << "property float " << name << "\n";
     file << "end_header\n";
     for (const CurvePoint &point : points) {
         for (const openvdb::Vec3f &vector : {point.position, point.wavevector})
             file << vector.x() << " " << vector.y() << " " << vector.z() << " ";
-        file << point.phase << " " << point.amplitude << " " << GraphScene::radius << " " << point.curve << "\n";
+        file << point.phase << " " << point.amplitude << " " << GraphScene::radius << " "
+             << point.curve << "\n";
     }
 }
 
@@ -82,8 +92,10 @@ Points make_samples() {
     Points points;
     for (int tile = 0; tile < side / 16 * (side / 16); tile++) {
         for (int i = 0; i < 256; i++) {
-            const int column = tile % (side / 16) * 16 + i % 16, row = tile / (side / 16) * 16 + i / 16;
-            points.add(column * spacing - GraphScene::patch / 2, 0, row * spacing - GraphScene::patch / 2);
+            const int column = tile % (side / 16) * 16 + i % 16,
+                      row = tile / (side / 16) * 16 + i / 16;
+            points.add(column * spacing - GraphScene::patch / 2, 0,
+                       row * spacing - GraphScene::patch / 2);
         }
     }
     settle(points);
@@ -103,7 +115,10 @@ void sample_rows(const Field &field, const Points &points, std::vector<float> &v
     };
     brine_parallel_for(
         field.context.get(), side / 16,
-        [](void *user, size_t row, int worker) { (*static_cast<decltype(task) *>(user))(row, worker); }, &task);
+        [](void *user, size_t row, int worker) {
+            (*static_cast<decltype(task) *>(user))(row, worker);
+        },
+        &task);
 }
 
 } // namespace
@@ -114,12 +129,15 @@ void bench_render_graph(const std::string &name) {
     scene.points = make_curves();
     write_curves(scene.points);
     const Points points = make_samples();
-    const std::string script = blended + "return water:wave_displace { b.curves { path = 'ripples.ply' } }";
+    const std::string script =
+        blended + "return water:wave_displace { b.curves { path = 'ripples.ply' } }";
     const Field field(script);
     const Run on_one = [&](std::vector<float> &values) { sample_rows(field, points, values); };
     if (name == "threads") {
         const Field shared(script, 2);
-        compare(name, "Brine on 1 thread", points.size(), [&](std::vector<float> &values) { sample_rows(shared, points, values); }, on_one, 0);
+        compare(
+            name, "Brine on 1 thread", points.size(),
+            [&](std::vector<float> &values) { sample_rows(shared, points, values); }, on_one, 0);
         return;
     }
     ScalarGraph peer(scene, sea_data_of(field.snapshot.get()));

@@ -13,10 +13,10 @@ struct CurvePoint {
 };
 
 struct GraphScene {
-    static constexpr double patch = 20;       // metres along each side
-    static constexpr float radius = 0.2F;     // of every curve
-    static constexpr float feather = 1;       // of the mask,
-    openvdb::Vec3f half_size{4, 3, 4};        // whose box is on the origin
+    static constexpr double patch = 20;   // metres along each side
+    static constexpr float radius = 0.2F; // of every curve
+    static constexpr float feather = 1;   // of the mask,
+    openvdb::Vec3f half_size{4, 3, 4};    // whose box is on the origin
     openvdb::FloatGrid::Ptr splash;
     std::vector<CurvePoint> points;
 };

@@ -16,7 +16,8 @@ constexpr size_t sample_count = 2000000;
 const char *const script = "return b.vdb { path = 'sphere.vdb' }";
 
 double distance_in_voxels(const openvdb::Vec3d &p) {
-    return p.length() - 300 - 4 * std::sin(p.x() / 17) * std::sin(p.y() / 19) * std::sin(p.z() / 23);
+    return p.length() - 300 -
+           4 * std::sin(p.x() / 17) * std::sin(p.y() / 19) * std::sin(p.z() / 23);
 }
 
 openvdb::FloatGrid::Ptr make_sphere() {
@@ -27,7 +28,8 @@ openvdb::FloatGrid::Ptr make_sphere() {
         if (std::abs((leaf.asVec3d() * 8 + 3.5).length() - 300) > 15)
             continue;
         for (const openvdb::Coord &voxel : openvdb::CoordBBox::createCube(leaf << 3, 8))
-            if (const double distance = distance_in_voxels(voxel.asVec3d()); std::abs(distance) < band)
+            if (const double distance = distance_in_voxels(voxel.asVec3d());
+                std::abs(distance) < band)
                 accessor.setValue(voxel, static_cast<float>(distance * voxel_size));
     }
     openvdb::tools::signedFloodFill(grid->tree());
@@ -51,8 +53,10 @@ Points points_for(const std::string &name) {
     Points points;
     while (points.size() < sample_count) {
         const size_t index = name == "vdb_grid" ? points.size() : random() % voxels.size();
-        const openvdb::Vec3d start = voxels[index].asVec3d() + openvdb::Vec3d{unit(random), unit(random), unit(random)};
-        const openvdb::Vec3d step = openvdb::Vec3d{normal(random), normal(random), normal(random)}.unit() / 2;
+        const openvdb::Vec3d start =
+            voxels[index].asVec3d() + openvdb::Vec3d{unit(random), unit(random), unit(random)};
+        const openvdb::Vec3d step =
+            openvdb::Vec3d{normal(random), normal(random), normal(random)}.unit() / 2;
         for (int i = 0; i < run; i++) {
             const openvdb::Vec3d p = (start + step * (i - run / 2)) * voxel_size;
             points.add(p.x(), p.y(), p.z());
@@ -65,12 +69,14 @@ void compare_batches(const std::string &name, const Field &field, const Points &
     const auto handle = nanovdb::openToNanoVDB(sphere());
     const auto *grid = handle.grid<float>();
     compare(
-        name, "NanoVDB", points.size(), [&](std::vector<float> &values) { field.sample(points, values); },
+        name, "NanoVDB", points.size(),
+        [&](std::vector<float> &values) { field.sample(points, values); },
         [&](std::vector<float> &values) {
             const auto accessor = grid->getAccessor();
             const auto sampler = nanovdb::createSampler<1, decltype(accessor), true>(accessor);
             for (size_t i = 0; i < points.size(); i++)
-                values[i] = sampler(grid->worldToIndex(nanovdb::Vec3d(points.x[i], points.y[i], points.z[i])));
+                values[i] = sampler(
+                    grid->worldToIndex(nanovdb::Vec3d(points.x[i], points.y[i], points.z[i])));
         },
         1e-6);
 }
@@ -91,7 +97,8 @@ void compare_singles(const std::string &name, const Field &field, const Points &
             const openvdb::math::Transform &transform = sphere().transform();
             for (size_t i = 0; i < points.size(); i++)
                 values[i] = openvdb::tools::BoxSampler::sample(
-                    accessor, transform.worldToIndex(openvdb::Vec3d(points.x[i], points.y[i], points.z[i])));
+                    accessor,
+                    transform.worldToIndex(openvdb::Vec3d(points.x[i], points.y[i], points.z[i])));
         },
         1e-6);
 }
@@ -109,7 +116,9 @@ void bench_vdb_memory(const std::string &name) {
     const double theirs = static_cast<double>(sphere().memUsage());
     const Field field(script);
     const grid_memory ours = grid_memory_of(field.snapshot.get());
-    std::fprintf(stderr, "%s: OpenVDB %.1f MB; finest level %.1f MB (%.2fx); pyramid and extension %.1f MB (%.2fx)\n",
-                 name.c_str(), theirs * 1e-6, ours.finest * 1e-6, ours.finest / theirs, ours.coarser * 1e-6,
-                 ours.coarser / theirs);
+    std::fprintf(stderr,
+                 "%s: OpenVDB %.1f MB; finest level %.1f MB (%.2fx); pyramid and extension %.1f MB "
+                 "(%.2fx)\n",
+                 name.c_str(), theirs * 1e-6, ours.finest * 1e-6, ours.finest / theirs,
+                 ours.coarser * 1e-6, ours.coarser / theirs);
 }

@@ -10,5 +10,6 @@ sea_data sea_data_of(brine_snapshot *snapshot) {
         node++;
     brine_setup setup = {.node = *node, .context = snapshot->context, .snapshot = snapshot};
     const brine_cascade *cascade = brine_cascade_prepare(&setup, NULL);
-    return (sea_data){cascade, brine_sea_state_prepare(&setup, cascade, snapshot->options.time, false, NULL)};
+    return (sea_data){
+        cascade, brine_sea_state_prepare(&setup, cascade, snapshot->options.time, false, NULL)};
 }

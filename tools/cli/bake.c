@@ -29,25 +29,29 @@ static bool start_view(cli_view *view, const cli_session *session, const char *o
     return cli_view_start(view, session, &request, 1, time, error);
 }
 
-static bool bake_mesh(const cli_view *view, brine_bake_options options, const char *path, brine_error *error) {
+static bool bake_mesh(const cli_view *view, brine_bake_options options, const char *path,
+                      brine_error *error) {
     if (brine_program_kind(view->program, 0) == BRINE_VEC3)
-        return brine_fail(error, "the output '%s' is a vec3 field, which has no mesh; write it as .vdb",
+        return brine_fail(error,
+                          "the output '%s' is a vec3 field, which has no mesh; write it as .vdb",
                           view->program->requests[0].output);
     brine_bake bake;
     options.for_mesh = true;
     brine_geometry *mesh = NULL;
     bool ok = brine_bake_field(&bake, view->snapshot, &options, error) &&
-              (mesh = brine_vdb_mesh(&bake.grid, &bake.box, error)) && brine_geometry_write(path, mesh, error);
+              (mesh = brine_vdb_mesh(&bake.grid, &bake.box, error)) &&
+              brine_geometry_write(path, mesh, error);
     brine_geometry_destroy(mesh);
     brine_bake_release(&bake);
     return ok;
 }
 
-static bool bake_geometry(const cli_session *session, const cli_moment *moment, brine_bake_options options,
-                          brine_error *error) {
+static bool bake_geometry(const cli_session *session, const cli_moment *moment,
+                          brine_bake_options options, brine_error *error) {
     cli_list outputs = cli_outputs(session);
     if (outputs.count > 1)
-        return brine_fail(error, "%s: only a .vdb file can hold several outputs", moment->destination);
+        return brine_fail(error, "%s: only a .vdb file can hold several outputs",
+                          moment->destination);
     cli_view view;
     bool ok = start_view(&view, session, outputs.items[0], moment->time, true, error);
     if (ok && view.snapshot->geometries[0])
@@ -69,8 +73,8 @@ static bool write_grids(const char *path, const void *user, brine_error *error) 
 }
 
 /* Plain fields after the first output, such as its velocity, are baked where it has voxels. */
-static bool bake_grids(const cli_session *session, const cli_moment *moment, brine_bake_options options,
-                       brine_error *error) {
+static bool bake_grids(const cli_session *session, const cli_moment *moment,
+                       brine_bake_options options, brine_error *error) {
     cli_list outputs = cli_outputs(session);
     brine_bake bakes[CLI_MAX_LIST] = {0};
     grid_list list = {.count = outputs.count};
@@ -78,7 +82,8 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment, bri
     for (size_t i = 0; ok && i < outputs.count; i++) {
         cli_view view;
         ok = start_view(&view, session, outputs.items[i], moment->time, false, error);
-        options.like = ok && i > 0 && brine_program_role(view.program, 0) == BRINE_SCALAR ? bakes : NULL;
+        options.like =
+            ok && i > 0 && brine_program_role(view.program, 0) == BRINE_SCALAR ? bakes : NULL;
         ok = ok && brine_bake_field(&bakes[i], view.snapshot, &options, error);
         const char *dot = strrchr(outputs.items[i], '.');
         list.grids[i] = bakes[i].grid;

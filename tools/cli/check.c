@@ -5,7 +5,9 @@
 static const char *describe(const brine_program *program) {
     static const char *const roles[] = {"scalar", "surface", "density"};
     brine_kind kind = brine_program_kind(program, 0);
-    return kind == BRINE_VEC3 ? "vec3" : kind == BRINE_GEOMETRY ? "geometry" : roles[brine_program_role(program, 0)];
+    return kind == BRINE_VEC3       ? "vec3"
+           : kind == BRINE_GEOMETRY ? "geometry"
+                                    : roles[brine_program_role(program, 0)];
 }
 
 bool cli_check(const cli_session *session, const cli_moment *moment, brine_error *error) {
@@ -15,7 +17,8 @@ bool cli_check(const cli_session *session, const cli_moment *moment, brine_error
     bool is_last = !(moment->time < brine_graph_frame_time(session->graph, options->frames[1]));
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        brine_request request = {asked->count ? asked->items[i] : brine_graph_output_name(session->graph, i)};
+        brine_request request = {asked->count ? asked->items[i]
+                                              : brine_graph_output_name(session->graph, i)};
         cli_view view;
         ok = cli_view_start(&view, session, &request, 1, moment->time, error);
         if (ok && is_last)

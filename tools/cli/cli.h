@@ -3,7 +3,9 @@
 
 #include "brine_node.h"
 
-enum { CLI_MAX_LIST = 256 };
+enum {
+    CLI_MAX_LIST = 256
+};
 
 typedef struct cli_list {
     const char *items[CLI_MAX_LIST];
@@ -62,8 +64,8 @@ typedef struct cli_view {
     brine_snapshot *snapshot;
 } cli_view;
 
-bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests, size_t count,
-                    double time, brine_error *error);
+bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,
+                    size_t count, double time, brine_error *error);
 void cli_view_release(cli_view *view);
 
 /* The outputs that were asked for, or else the graph's first. */

@@ -23,7 +23,8 @@ static double slope_at_surface(const brine_volume *volume, const brine_affine *t
     double sum = 0, count = 0;
     for (size_t i = 0; i < volume->brick_count * BRINE_LEAF_VOXELS; i++) {
         brine_coordinate at = brine_coordinate_in_cube((int32_t)(i % BRINE_LEAF_VOXELS), 8, 0);
-        const float *here = volume->bricks + i / BRINE_LEAF_VOXELS * BRINE_BRICK_FLOATS + (at.x * steps[0] + at.y * steps[1] + at.z);
+        const float *here = volume->bricks + i / BRINE_LEAF_VOXELS * BRINE_BRICK_FLOATS +
+                            (at.x * steps[0] + at.y * steps[1] + at.z);
         double gradient[3] = {0};
         bool crosses = false;
         for (int axis = 0; axis < 3; axis++) {
@@ -37,16 +38,19 @@ static double slope_at_surface(const brine_volume *volume, const brine_affine *t
     return sum / count;
 }
 
-static bool study(brine_context *context, brine_vdb_file *file, size_t index, grid_facts *facts, brine_error *error) {
+static bool study(brine_context *context, brine_vdb_file *file, size_t index, grid_facts *facts,
+                  brine_error *error) {
     *facts = (grid_facts){brine_vdb_header(file, index), .values = {INFINITY, -INFINITY}, NAN};
-    const brine_vdb_grid *grid = facts->header->components ? brine_vdb_read(file, index, error) : NULL;
+    const brine_vdb_grid *grid =
+        facts->header->components ? brine_vdb_read(file, index, error) : NULL;
     if (!grid)
         return !facts->header->components;
     facts->grid = *grid;
     for (int c = 0; c < facts->header->components; c++) {
         brine_volume volume;
         if (brine_volume_build(&volume, context, &grid->leaves, c, 1, &facts->problem)) {
-            facts->values = brine_hull(facts->values, (brine_interval){volume.bound.low, volume.bound.high});
+            facts->values =
+                brine_hull(facts->values, (brine_interval){volume.bound.low, volume.bound.high});
             if (facts->header->grid_class == BRINE_GRID_LEVEL_SET)
                 facts->slope = slope_at_surface(&volume, &grid->to_world);
         }
@@ -60,14 +64,19 @@ static void report_warnings(cli_report *report, const grid_facts *facts) {
     double background = facts->grid.leaves.background[0];
     brine_error warnings[4] = {facts->problem};
     if (claims && !(background > 0))
-        brine_fail(&warnings[1], "not a true level set: its background is %g, so empty space is not outside "
-                   "(set 'background')", background);
+        brine_fail(&warnings[1],
+                   "not a true level set: its background is %g, so empty space is not outside (set "
+                   "'background')",
+                   background);
     if (claims && (facts->slope < 0.5 || facts->slope > 2))
-        brine_fail(&warnings[2], "not a true level set: its gradient at the surface is %.2g long, not 1, so its "
-                   "values are not distances (try value_scale = %.2g)", facts->slope, 1 / facts->slope);
+        brine_fail(&warnings[2],
+                   "not a true level set: its gradient at the surface is %.2g long, not 1, so its "
+                   "values are not distances (try value_scale = %.2g)",
+                   facts->slope, 1 / facts->slope);
     if (claims && facts->values.low >= 0)
         brine_fail(&warnings[3], "not a true level set: it is never negative, so it has no inside");
-    if (!report->json && !*warnings[0].message && !*warnings[1].message && !*warnings[2].message && !*warnings[3].message)
+    if (!report->json && !*warnings[0].message && !*warnings[1].message && !*warnings[2].message &&
+        !*warnings[3].message)
         return;
     cli_report_open(report, "warnings", '[');
     for (size_t i = 0; i < BRINE_COUNT_OF(warnings); i++)
@@ -77,7 +86,8 @@ static void report_warnings(cli_report *report, const grid_facts *facts) {
 
 static void report_box(cli_report *report, const brine_box *box) {
     const double *low = box->low, *high = box->high;
-    cli_report_numbers(report, "bounds", (const double[]){low[0], low[1], low[2], high[0], high[1], high[2]}, 6);
+    cli_report_numbers(report, "bounds",
+                       (const double[]){low[0], low[1], low[2], high[0], high[1], high[2]}, 6);
 }
 
 static void report_voxels(cli_report *report, const grid_facts *facts) {
@@ -93,11 +103,13 @@ static void report_voxels(cli_report *report, const grid_facts *facts) {
     cli_report_numbers(report, "voxel_size", voxel, 3);
     cli_report_number(report, "active_voxels", (double)grid->active_voxels);
     brine_coordinate low = grid->active.low, high = grid->active.high;
-    brine_box box = brine_affine_box(&grid->to_world, &(brine_box){{low.x, low.y, low.z}, {high.x, high.y, high.z}});
+    brine_box box = brine_affine_box(&grid->to_world,
+                                     &(brine_box){{low.x, low.y, low.z}, {high.x, high.y, high.z}});
     if (grid->active_voxels)
         report_box(report, &box);
     cli_report_numbers(report, "background", background, facts->header->components);
-    cli_report_numbers(report, "values", (const double[]){facts->values.low, facts->values.high}, 2);
+    cli_report_numbers(report, "values", (const double[]){facts->values.low, facts->values.high},
+                       2);
     report_warnings(report, facts);
 }
 
@@ -118,7 +130,8 @@ static void report_grids(cli_report *report, const grid_facts *facts, size_t cou
     cli_report_close(report, '}');
 }
 
-static bool describe_vdb(brine_context *context, const char *path, cli_report *report, brine_error *error) {
+static bool describe_vdb(brine_context *context, const char *path, cli_report *report,
+                         brine_error *error) {
     brine_vdb_file *file = brine_vdb_open(path, error);
     if (!file)
         return false;
@@ -140,7 +153,8 @@ static bool describe_ply(const char *path, cli_report *report, brine_error *erro
         return false;
     brine_box box = brine_box_empty();
     for (size_t i = 0; i < geometry->point_count; i++) {
-        double x = geometry->position[0][i], y = geometry->position[1][i], z = geometry->position[2][i];
+        double x = geometry->position[0][i], y = geometry->position[1][i],
+               z = geometry->position[2][i];
         brine_box_include(&box, &(brine_box){{x, y, z}, {x, y, z}});
     }
     cli_report_open(report, NULL, '{');

@@ -7,7 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SUCCESS, FAILURE, BAD_USAGE };
+enum {
+    SUCCESS,
+    FAILURE,
+    BAD_USAGE
+};
 
 typedef struct command {
     const char *name, *arguments, *doc;
@@ -16,19 +20,22 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"sample", "GRAPH", "Prints the values at points, as CSV.", CLI_GRAPH | CLI_SAMPLE | CLI_WIDTH, cli_sample},
+    {"sample", "GRAPH", "Prints the values at points, as CSV.", CLI_GRAPH | CLI_SAMPLE | CLI_WIDTH,
+     cli_sample},
     {"bake", "GRAPH -o FILE", "Writes sparse voxels (.vdb) or a mesh (.ply, .obj, .csv).",
      CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
     {"render", "GRAPH -o FILE", "Ray-traces a surface as water (.png, .exr).",
      CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
-    {"check", "GRAPH", "Loads every output and its data, and lists them.", CLI_GRAPH | CLI_FRAMES, cli_check},
+    {"check", "GRAPH", "Loads every output and its data, and lists them.", CLI_GRAPH | CLI_FRAMES,
+     cli_check},
     {"info", "FILE", "Describes a .vdb or .ply file.", CLI_JSON, cli_info},
     {"nodes", "[TYPE]", "Lists the node types, or describes one.", CLI_JSON, cli_nodes},
 };
 
 static void print_commands(FILE *stream) {
     fputs("Brine evaluates graphs of water.\n\n", stream);
-    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands); command++)
+    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands);
+         command++)
         fprintf(stream, "  brine %-6s %-14s %s\n", command->name, command->arguments, command->doc);
     fputs("\n'brine COMMAND --help' lists a command's flags.\n", stream);
 }
@@ -53,14 +60,16 @@ static int run(const command *command, char **arguments) {
         return report(&error, BAD_USAGE);
     }
     bool ok = cli_run(&options, command->groups, command->action, &error) &&
-              ((fflush(stdout) == 0 && !ferror(stdout)) || brine_fail(&error, "cannot print: %s", strerror(errno)));
+              ((fflush(stdout) == 0 && !ferror(stdout)) ||
+               brine_fail(&error, "cannot print: %s", strerror(errno)));
     return ok ? SUCCESS : report(&error, FAILURE);
 }
 
 int main(int count, char **arguments) {
     signal(SIGXFSZ, SIG_IGN); /* so that a write past the size limit fails, and is cleaned up */
     const char *name = count > 1 ? arguments[1] : NULL;
-    if (!name || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (!name || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
+        strcmp(name, "help") == 0) {
         print_commands(name ? stdout : stderr);
         return name ? SUCCESS : BAD_USAGE;
     }
@@ -69,7 +78,8 @@ int main(int count, char **arguments) {
         return SUCCESS;
     }
     brine_suggestion suggestion = {.wrong = name};
-    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands); command++) {
+    for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands);
+         command++) {
         if (strcmp(command->name, name) == 0)
             return run(command, arguments + 2);
         brine_suggestion_offer(&suggestion, command->name);

@@ -16,7 +16,8 @@ static void report_default(cli_report *report, const brine_parameter *parameter)
     else if (parameter->type == BRINE_CHOICE)
         cli_report_text(report, "default", parameter->choices[0]);
     else if (parameter->type <= BRINE_TRIPLE && !(parameter->flags & BRINE_OPEN))
-        cli_report_numbers(report, "default", parameter->initial, parameter->type == BRINE_TRIPLE ? 3 : 1);
+        cli_report_numbers(report, "default", parameter->initial,
+                           parameter->type == BRINE_TRIPLE ? 3 : 1);
 }
 
 static void report_limits(cli_report *report, const brine_parameter *parameter) {
@@ -34,11 +35,13 @@ static void report_limits(cli_report *report, const brine_parameter *parameter) 
     cli_report_close(report, ']');
 }
 
-static const char *const type_names[] = {"number", "integer", "boolean", "triple", "choice", "text", "path", "rows"};
+static const char *const type_names[] = {"number", "integer", "boolean", "triple",
+                                         "choice", "text",    "path",    "rows"};
 
 static void report_parameters(cli_report *report, const char *title, const brine_record *record) {
     cli_report_open(report, title, '[');
-    for (const brine_parameter *parameter = record->parameters; parameter && parameter->name; parameter++) {
+    for (const brine_parameter *parameter = record->parameters; parameter && parameter->name;
+         parameter++) {
         cli_report_open(report, NULL, '{');
         cli_report_text(report, "name", parameter->name);
         cli_report_text(report, "type", type_names[parameter->type]);
@@ -54,7 +57,10 @@ static void report_parameters(cli_report *report, const char *title, const brine
 }
 
 static const char *kind_name(unsigned kinds) {
-    return kinds == BRINE_FLOAT ? "float" : kinds == BRINE_VEC3 ? "vec3" : kinds == BRINE_GEOMETRY ? "geometry" : "field";
+    return kinds == BRINE_FLOAT      ? "float"
+           : kinds == BRINE_VEC3     ? "vec3"
+           : kinds == BRINE_GEOMETRY ? "geometry"
+                                     : "field";
 }
 
 static void open_port(cli_report *report, const char *name, unsigned kinds, const char *doc) {
@@ -120,8 +126,10 @@ static void print_default(const brine_parameter *parameter) {
 }
 
 static void print_parameters(const brine_record *record, int indent) {
-    for (const brine_parameter *parameter = record->parameters; parameter && parameter->name; parameter++) {
-        printf("%*s%s: %s", indent, "", parameter->name, parameter->choices ? "" : type_names[parameter->type]);
+    for (const brine_parameter *parameter = record->parameters; parameter && parameter->name;
+         parameter++) {
+        printf("%*s%s: %s", indent, "", parameter->name,
+               parameter->choices ? "" : type_names[parameter->type]);
         for (size_t i = 0; parameter->choices && parameter->choices[i]; i++)
             printf("%s%s", i ? " | " : "", parameter->choices[i]);
         if (parameter->unit)
@@ -138,7 +146,8 @@ static void print_type(const brine_node_type *type) {
     print_wrapped(type->doc, 2);
     fputs(type->inputs || type->parameters.size ? "\n" : "", stdout);
     for (const brine_input *input = type->inputs; input && input->name; input++) {
-        printf("  %s: %s%s", input->name, kind_name(input->accepts), input->flags & BRINE_REPEATS ? ", ..." : "");
+        printf("  %s: %s%s", input->name, kind_name(input->accepts),
+               input->flags & BRINE_REPEATS ? ", ..." : "");
         printf(input->flags & BRINE_DEFAULTED ? " = %g\n" : "\n", input->initial);
         print_wrapped(input->doc, 6);
     }
@@ -153,10 +162,12 @@ static void print_type(const brine_node_type *type) {
 
 static void print_summary(const brine_node_type *type) {
     const char *stop = strstr(type->doc, ". ");
-    printf("  %-14s %.*s\n", type->name, (int)(stop ? (size_t)(stop - type->doc) + 1 : strlen(type->doc)), type->doc);
+    printf("  %-14s %.*s\n", type->name,
+           (int)(stop ? (size_t)(stop - type->doc) + 1 : strlen(type->doc)), type->doc);
 }
 
-static void show_family(const brine_family *family, const brine_node_type *only, cli_report *report) {
+static void show_family(const brine_family *family, const brine_node_type *only,
+                        cli_report *report) {
     for (const brine_node_type *const *type = family->types; *type; type++) {
         if (only ? *type != only : (*type)->flags & BRINE_INTERNAL)
             continue;
@@ -175,7 +186,8 @@ bool cli_nodes(const cli_session *session, const cli_moment *moment, brine_error
     cli_report report = {session->options->json};
     if (!only)
         cli_report_open(&report, NULL, '[');
-    for (const brine_family *family = session->context->catalogue->families; family->name; family++) {
+    for (const brine_family *family = session->context->catalogue->families; family->name;
+         family++) {
         if (!only && !report.json)
             printf("%s\n", family->name);
         show_family(family, only, &report);

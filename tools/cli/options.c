@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-typedef enum flag_type { SWITCH, TEXT, LIST, NUMBER, WHOLE } flag_type;
+typedef enum flag_type {
+    SWITCH,
+    TEXT,
+    LIST,
+    NUMBER,
+    WHOLE
+} flag_type;
 
 typedef struct flag {
     const char *name, *value, *doc;
@@ -24,20 +30,27 @@ static const flag flags[] = {
     {"-o", "FILE", "where to write; #### stands for the frame", CLI_WRITES, TEXT, AT(destination)},
     {"--points", "FILE", "rows of x y z; by default, standard input", CLI_SAMPLE, TEXT, AT(points)},
     {"--gradient", NULL, "print gradients too", CLI_SAMPLE, SWITCH, AT(gradient)},
-    {"--voxel", "M", "voxel size; by default 1/256 of the longest side", CLI_BAKE, NUMBER, AT(voxel), 1e-9, 1e9},
-    {"--bounds", "x0,y0,z0,x1,y1,z1", "what to bake; by default, all there is", CLI_BAKE, NUMBER, AT(bounds),
-     -BRINE_WORLD_LIMIT, BRINE_WORLD_LIMIT, 6, ","},
-    {"--width", "M", "filter width; by default 0", CLI_WIDTH, NUMBER, AT(width), 0, BRINE_WORLD_LIMIT},
-    {"--size", "WxH", "in pixels; by default 960x540", CLI_RENDER, WHOLE, AT(size), 1, 16384, 2, "x,"},
+    {"--voxel", "M", "voxel size; by default 1/256 of the longest side", CLI_BAKE, NUMBER,
+     AT(voxel), 1e-9, 1e9},
+    {"--bounds", "x0,y0,z0,x1,y1,z1", "what to bake; by default, all there is", CLI_BAKE, NUMBER,
+     AT(bounds), -BRINE_WORLD_LIMIT, BRINE_WORLD_LIMIT, 6, ","},
+    {"--width", "M", "filter width; by default 0", CLI_WIDTH, NUMBER, AT(width), 0,
+     BRINE_WORLD_LIMIT},
+    {"--size", "WxH", "in pixels; by default 960x540", CLI_RENDER, WHOLE, AT(size), 1, 16384, 2,
+     "x,"},
     {"--samples", "N", "per pixel; by default 4", CLI_RENDER, WHOLE, AT(samples), 1, 65536},
-    {"--output", "NAME", "an output, or NAME.CHANNEL; by default 'surface' or the first", CLI_GRAPH, LIST, AT(outputs)},
+    {"--output", "NAME", "an output, or NAME.CHANNEL; by default 'surface' or the first", CLI_GRAPH,
+     LIST, AT(outputs)},
     {"--time", "S", "in seconds; by default 0", CLI_GRAPH, NUMBER, AT(time), -1e9, 1e9},
-    {"--frame", "N", "the time as a frame, which may be fractional", CLI_GRAPH, NUMBER, AT(frame), -1e9, 1e9},
+    {"--frame", "N", "the time as a frame, which may be fractional", CLI_GRAPH, NUMBER, AT(frame),
+     -1e9, 1e9},
     {"--frames", "A-B", "each frame from A to B", CLI_FRAMES, WHOLE, AT(frames), -1e9, 1e9, 2, "-"},
     {"--set", "NAME=VALUE", "sets a b.param or a b.option", CLI_GRAPH, LIST, AT(overrides)},
     {"--threads", "N", "by default, every core", CLI_GRAPH, WHOLE, AT(threads), 0, 1024},
-    {"--memory-limit", "MB", "for the script; by default 1024", CLI_GRAPH, NUMBER, AT(memory_limit), 1, 1e9},
-    {"--instruction-limit", "N", "for the script; by default 5e8", CLI_GRAPH, NUMBER, AT(instruction_limit), 1, 1e18},
+    {"--memory-limit", "MB", "for the script; by default 1024", CLI_GRAPH, NUMBER, AT(memory_limit),
+     1, 1e9},
+    {"--instruction-limit", "N", "for the script; by default 5e8", CLI_GRAPH, NUMBER,
+     AT(instruction_limit), 1, 1e18},
     {"--json", NULL, "print JSON", CLI_JSON, SWITCH, AT(json)},
     {"--help", NULL, "print this", ~0U, SWITCH, AT(help)},
 };
@@ -56,13 +69,17 @@ static bool parse_numbers(const flag *flag, const char *text, double *numbers, b
     for (int i = 0, count = flag->count ? flag->count : 1; i < count; i++) {
         bool last = i + 1 == count;
         /* A first character is never a separator, so a minus sign can start a number. */
-        const char *end = last || !*rest ? rest + strlen(rest) : rest + 1 + strcspn(rest + 1, flag->separators);
-        if (!brine_text_number(brine_text_trim((brine_text){rest, end}), &numbers[i]) || (!last && !*end))
-            return brine_fail(error, "%s needs %s, not '%s'", flag->name, count > 1 ? flag->value : "a number", text);
+        const char *end =
+            last || !*rest ? rest + strlen(rest) : rest + 1 + strcspn(rest + 1, flag->separators);
+        if (!brine_text_number(brine_text_trim((brine_text){rest, end}), &numbers[i]) ||
+            (!last && !*end))
+            return brine_fail(error, "%s needs %s, not '%s'", flag->name,
+                              count > 1 ? flag->value : "a number", text);
         if (!(numbers[i] >= flag->minimum && numbers[i] <= flag->maximum) ||
             (flag->type == WHOLE && numbers[i] != floor(numbers[i])))
             return brine_fail(error, "%s must be %sfrom %g to %g, not '%s'", flag->name,
-                              flag->type == WHOLE ? "whole and " : "", flag->minimum, flag->maximum, text);
+                              flag->type == WHOLE ? "whole and " : "", flag->minimum, flag->maximum,
+                              text);
         rest = end + !last;
     }
     return true;
@@ -88,7 +105,8 @@ static bool apply(const flag *flag, const char *text, cli_options *options, brin
 }
 
 /* Takes "--name value" or "--name=value" off the arguments. */
-static bool parse_flag(char ***arguments, unsigned groups, cli_options *options, brine_error *error) {
+static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
+                       brine_error *error) {
     const char *word = *(*arguments)++, *equals = strchr(word, '=');
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), strcmp(word, "-h") ? word : "");
@@ -100,7 +118,11 @@ static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
         if (strcmp(flag->name, *name ? name : "--help") != 0)
             continue;
         bool takes_next = !equals && flag->type != SWITCH && **arguments;
-        return apply(flag, takes_next ? *(*arguments)++ : equals ? equals + 1 : NULL, options, error);
+        return apply(flag,
+                     takes_next ? *(*arguments)++
+                     : equals   ? equals + 1
+                                : NULL,
+                     options, error);
     }
     brine_fail(error, "unknown flag '%s'", name);
     return brine_error_suggest(error, &suggestion);
@@ -113,14 +135,16 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
         return brine_fail(error, "--frames must not end before it starts");
     if ((groups & CLI_WRITES) && !options->destination)
         return brine_fail(error, "-o FILE is missing");
-    if (options->frames[0] < options->frames[1] && options->destination && !brine_is_sequence(options->destination))
+    if (options->frames[0] < options->frames[1] && options->destination &&
+        !brine_is_sequence(options->destination))
         return brine_fail(error, "with --frames, the name after -o needs #### for the frame");
     for (int axis = 0; axis < 3; axis++)
         if (options->bounds[axis] >= options->bounds[axis + 3])
             return brine_fail(error, "--bounds needs %c0 below %c1", "xyz"[axis], "xyz"[axis]);
     for (size_t i = 0; i < options->overrides.count; i++)
         if (!strchr(options->overrides.items[i], '='))
-            return brine_fail(error, "--set needs NAME=VALUE, not '%s'", options->overrides.items[i]);
+            return brine_fail(error, "--set needs NAME=VALUE, not '%s'",
+                              options->overrides.items[i]);
     return true;
 }
 

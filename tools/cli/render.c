@@ -22,12 +22,17 @@ bool cli_render(const cli_session *session, const cli_moment *moment, brine_erro
     if (options->outputs.count > 1)
         return brine_fail(error, "only one output can be rendered");
     bool sized = !isnan(options->size[0]);
-    render_request request = {session->context, session->graph, cli_outputs(session).items[0], moment->time,
-                              sized ? (int)options->size[0] : 960, sized ? (int)options->size[1] : 540,
+    render_request request = {session->context,
+                              session->graph,
+                              cli_outputs(session).items[0],
+                              moment->time,
+                              sized ? (int)options->size[0] : 960,
+                              sized ? (int)options->size[1] : 540,
                               isnan(options->samples) ? 4 : (int)options->samples};
     render_image image;
     bool ok = render(&request, &image, error) &&
-              brine_replace_file(path, brine_has_extension(path, ".png") ? write_png : write_exr, &image, error);
+              brine_replace_file(path, brine_has_extension(path, ".png") ? write_png : write_exr,
+                                 &image, error);
     free(image.pixels);
     return ok;
 }

@@ -5,7 +5,12 @@
 
 /* The length of the UTF-8 character at `text`, or 0 if it is not one. */
 static int character_length(const unsigned char *text) {
-    int length = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : *text < 0xf5 ? 4 : 0;
+    int length = *text < 0x80   ? 1
+                 : *text < 0xc2 ? 0
+                 : *text < 0xe0 ? 2
+                 : *text < 0xf0 ? 3
+                 : *text < 0xf5 ? 4
+                                : 0;
     for (int i = 1; i < length; i++)
         if ((text[i] & 0xc0) != 0x80)
             return 0;
@@ -20,7 +25,8 @@ static void print_text(const char *text, bool json) {
         if (*next < 0x20 || *next == 0x7f || length == 0)
             printf("\\u%04x", *next);
         else
-            printf("%s%.*s", json && (*next == '"' || *next == '\\') ? "\\" : "", length, (const char *)next);
+            printf("%s%.*s", json && (*next == '"' || *next == '\\') ? "\\" : "", length,
+                   (const char *)next);
         next += length ? length : 1;
     }
     fputs(json ? "\"" : "", stdout);
@@ -28,7 +34,8 @@ static void print_text(const char *text, bool json) {
 
 static void start(cli_report *report, const char *name) {
     if (report->json) {
-        printf("%s%s%*s", report->needs_comma ? "," : "", report->depth ? "\n" : "", 2 * report->depth, "");
+        printf("%s%s%*s", report->needs_comma ? "," : "", report->depth ? "\n" : "",
+               2 * report->depth, "");
         if (name)
             printf("\"%s\": ", name);
     } else {

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 15 };
+enum {
+    CHUNK = 1 << 15
+};
 
 typedef struct sampling {
     const cli_options *options;
@@ -23,7 +25,8 @@ static brine_geometry *read_points(const char *path, brine_error *error) {
     bool from_input = !path || strcmp(path, "-") == 0;
     const char *name = from_input ? "standard input" : path;
     size_t size = 0;
-    char *text = from_input ? brine_read_stream(stdin, name, &size, error) : brine_read_file(path, &size, error);
+    char *text = from_input ? brine_read_stream(stdin, name, &size, error)
+                            : brine_read_file(path, &size, error);
     if (!text)
         return NULL;
     brine_geometry *points = brine_csv_read_points((brine_text){text, text + size}, error);
@@ -41,7 +44,8 @@ static bool allocate(sampling *job, const brine_program *program, brine_error *e
         job->components[i] = brine_program_kind(program, i) == BRINE_VEC3 ? 3 : 1;
         size_t count = job->points->point_count * job->components[i];
         float *values = calloc(count * (job->options->gradient ? 4 : 1) + 1, sizeof *values);
-        job->results[i] = (brine_result){values, values && job->options->gradient ? values + count : NULL};
+        job->results[i] =
+            (brine_result){values, values && job->options->gradient ? values + count : NULL};
         ok = values != NULL;
     }
     return ok || brine_fail_memory(error);
@@ -54,15 +58,18 @@ static bool sample_chunk(void *user, size_t chunk, brine_sampler *sampler, brine
     for (size_t i = 0; i < job->outputs.count; i++) {
         size_t offset = first * job->components[i];
         float *gradients = job->results[i].gradients;
-        results[i] = (brine_result){job->results[i].values + offset, gradients ? gradients + 3 * offset : NULL};
+        results[i] = (brine_result){job->results[i].values + offset,
+                                    gradients ? gradients + 3 * offset : NULL};
     }
     double *const *p = job->points->position;
-    brine_batch batch = {rest < CHUNK ? rest : CHUNK, p[0] + first, p[1] + first, p[2] + first, job->widths};
+    brine_batch batch = {rest < CHUNK ? rest : CHUNK, p[0] + first, p[1] + first, p[2] + first,
+                         job->widths};
     return brine_sample(sampler, &batch, results, error);
 }
 
 static void print_header(const sampling *job) {
-    static const char *const components[] = {".x", ".y", ".z"}, *const axes[] = {".dx", ".dy", ".dz"};
+    static const char *const components[] = {".x", ".y", ".z"}, *const axes[] = {".dx", ".dy",
+                                                                                 ".dz"};
     for (size_t i = 0; i < job->outputs.count; i++) {
         size_t count = job->components[i];
         for (size_t column = 0; column < count * (job->options->gradient ? 4 : 1); column++) {
@@ -97,9 +104,11 @@ bool cli_sample(const cli_session *session, const cli_moment *moment, brine_erro
     cli_view view;
     brine_crew crew = {0};
     bool ok = cli_view_start(&view, session, requests, job.outputs.count, moment->time, error) &&
-              brine_crew_start(&crew, view.snapshot, error) && (job.points = read_points(job.options->points, error)) &&
+              brine_crew_start(&crew, view.snapshot, error) &&
+              (job.points = read_points(job.options->points, error)) &&
               allocate(&job, view.program, error) &&
-              brine_crew_run(&crew, (job.points->point_count + CHUNK - 1) / CHUNK, sample_chunk, &job, error);
+              brine_crew_run(&crew, (job.points->point_count + CHUNK - 1) / CHUNK, sample_chunk,
+                             &job, error);
     if (ok)
         print_header(&job);
     for (size_t point = 0; ok && point < job.points->point_count; point++)

@@ -8,7 +8,8 @@ static void print_line(void *user, const char *line) {
     fprintf(stderr, "%s\n", line);
 }
 
-static brine_graph *load_graph(brine_context *context, const cli_options *options, brine_error *error) {
+static brine_graph *load_graph(brine_context *context, const cli_options *options,
+                               brine_error *error) {
     brine_load_options load = brine_load_defaults();
     load.overrides = options->overrides.items;
     load.override_count = options->overrides.count;
@@ -20,7 +21,8 @@ static brine_graph *load_graph(brine_context *context, const cli_options *option
     return brine_graph_load(context, options->subject, &load, error);
 }
 
-static bool act_at(const cli_session *session, double time, cli_action *action, brine_error *error) {
+static bool act_at(const cli_session *session, double time, cli_action *action,
+                   brine_error *error) {
     const char *pattern = session->options->destination;
     brine_path destination = {""};
     long frame = lround(time * brine_graph_fps(session->graph) + 1);
@@ -32,10 +34,13 @@ static bool act(const cli_session *session, cli_action *action, brine_error *err
     const cli_options *options = session->options;
     if (!isnan(options->time))
         return act_at(session, options->time, action, error);
-    double first = !isnan(options->frames[0]) ? options->frames[0] : !isnan(options->frame) ? options->frame : 1;
+    double first = !isnan(options->frames[0]) ? options->frames[0]
+                   : !isnan(options->frame)   ? options->frame
+                                              : 1;
     long count = isnan(options->frames[0]) ? 1 : lround(options->frames[1] - first) + 1;
     for (long i = 0; i < count; i++)
-        if (!act_at(session, brine_graph_frame_time(session->graph, first + (double)i), action, error))
+        if (!act_at(session, brine_graph_frame_time(session->graph, first + (double)i), action,
+                    error))
             return false;
     return true;
 }
@@ -46,7 +51,8 @@ bool cli_run(const cli_options *options, unsigned groups, cli_action *action, br
     cli_session session = {options, brine_context_create(&context, error)};
     bool ok = session.context != NULL;
     if (ok && (groups & CLI_GRAPH))
-        ok = (session.graph = load_graph(session.context, options, error)) && act(&session, action, error);
+        ok = (session.graph = load_graph(session.context, options, error)) &&
+             act(&session, action, error);
     else if (ok)
         ok = action(&session, &(cli_moment){0}, error);
     brine_graph_destroy(session.graph);
@@ -54,8 +60,8 @@ bool cli_run(const cli_options *options, unsigned groups, cli_action *action, br
     return ok;
 }
 
-bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests, size_t count,
-                    double time, brine_error *error) {
+bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,
+                    size_t count, double time, brine_error *error) {
     brine_snapshot_options options = brine_snapshot_defaults();
     options.time = time;
     view->program = brine_program_compile(session->graph, requests, count, error);

@@ -19,8 +19,10 @@ bool render_write_png(const char *path, const render_image *image, brine_error *
         return render_fail(error, "out of memory", "");
     for (size_t i = 0; i < count; i++)
         bytes[i] = to_display(image->pixels[i] * exp2(image->exposure));
-    png_image png = {.version = PNG_IMAGE_VERSION, .width = (png_uint_32)image->width,
-                     .height = (png_uint_32)image->height, .format = PNG_FORMAT_RGB};
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)image->width,
+                     .height = (png_uint_32)image->height,
+                     .format = PNG_FORMAT_RGB};
     bool ok = png_image_write_to_file(&png, path, false, bytes, 0, NULL);
     free(bytes);
     return ok || render_fail(error, "cannot write: ", png.message);

@@ -25,7 +25,8 @@ bool render_fail(brine_error *error, const char *message, const char *detail) {
 static vec3 direction_through(const rendering *job, int x, int y, int sample) {
     const render_request *request = job->request;
     double across = (sample + 0.5) / request->samples, down = fmod(0.5 + sample * 0.618033989, 1);
-    vec3 direction = add_scaled(job->scene.forward, job->scene.right, x + across - request->width / 2.0);
+    vec3 direction =
+        add_scaled(job->scene.forward, job->scene.right, x + across - request->width / 2.0);
     return normalize(add_scaled(direction, job->scene.down, y + down - request->height / 2.0));
 }
 
@@ -52,7 +53,8 @@ static void start_rays(const rendering *job, render_tracer *tracer, portion port
             continue;
         vec3 eye = scene->eye, d = direction_through(job, x, y, sample);
         tracer->light[slot] = (vec3){0};
-        wave->rays[wave->count] = (brine_ray){{eye.x, eye.y, eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread, .trust_distance = true};
+        wave->rays[wave->count] = (brine_ray){
+            {eye.x, eye.y, eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread, .trust_distance = true};
         wave->paths[wave->count++] = (render_path){{1, 1, 1}, slot, scene->submerged};
     }
 }
@@ -73,8 +75,10 @@ static void add_light(const rendering *job, const render_tracer *tracer, portion
 static void render_tile(void *user, size_t tile, int worker) {
     const rendering *job = user;
     render_tracer *tracer = &job->tracers[worker];
-    portion portion = {(int)tile % job->columns * RENDER_TILE, (int)tile / job->columns * RENDER_TILE, 0};
-    for (; portion.first_sample < job->request->samples && !tracer->failed; portion.first_sample += RENDER_TOGETHER) {
+    portion portion = {(int)tile % job->columns * RENDER_TILE,
+                       (int)tile / job->columns * RENDER_TILE, 0};
+    for (; portion.first_sample < job->request->samples && !tracer->failed;
+         portion.first_sample += RENDER_TOGETHER) {
         start_rays(job, tracer, portion);
         tracer->failed = !render_trace(tracer);
         add_light(job, tracer, portion);
@@ -86,11 +90,16 @@ static bool prepare_surface(rendering *job, brine_error *error) {
     options.time = job->request->time;
     for (int gradient = 0; gradient < 2; gradient++) {
         brine_request request = {job->request->output, gradient, .true_distance = true};
-        if (!(job->programs[gradient] = brine_program_compile(job->request->graph, &request, 1, error)))
+        if (!(job->programs[gradient] =
+                  brine_program_compile(job->request->graph, &request, 1, error)))
             return false;
-        if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT || brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
-            return render_fail(error, "only a surface can be rendered, and this output is not one: ", job->request->output);
-        if (!(job->snapshots[gradient] = brine_snapshot_create(job->programs[gradient], &options, error)))
+        if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT ||
+            brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
+            return render_fail(error,
+                               "only a surface can be rendered, and this output is not one: ",
+                               job->request->output);
+        if (!(job->snapshots[gradient] =
+                  brine_snapshot_create(job->programs[gradient], &options, error)))
             return false;
     }
     return true;
@@ -99,7 +108,8 @@ static bool prepare_surface(rendering *job, brine_error *error) {
 static bool prepare_tracers(rendering *job, brine_error *error) {
     int count = brine_context_threads(job->request->context);
     job->tracers = calloc((size_t)count, sizeof *job->tracers);
-    job->image->pixels = calloc((size_t)job->image->width * (size_t)job->image->height, 3 * sizeof(float));
+    job->image->pixels =
+        calloc((size_t)job->image->width * (size_t)job->image->height, 3 * sizeof(float));
     if (!job->tracers || !job->image->pixels)
         return render_fail(error, "out of memory", "");
     while (job->tracer_count < count) {

@@ -12,7 +12,8 @@ static vec3 triple(const brine_graph *graph, const char *group, const char *name
 }
 
 /* A sphere around the surface. An endless one is seen around the origin. */
-static bool frame_subject(brine_sampler *sampler, vec3 *center, double *radius, brine_error *error) {
+static bool frame_subject(brine_sampler *sampler, vec3 *center, double *radius,
+                          brine_error *error) {
     brine_box box;
     if (!brine_bounds(sampler, 0, 0, &box, error))
         return false;
@@ -30,15 +31,18 @@ static bool frame_subject(brine_sampler *sampler, vec3 *center, double *radius, 
 static bool read_camera(render_scene *scene, const render_request *request, brine_sampler *sampler,
                         brine_error *error) {
     const brine_graph *graph = request->graph;
-    double half_width = tan(number(graph, "camera", "fov") * RADIANS_PER_DEGREE / 2), radius = 0, unused[3];
+    double half_width = tan(number(graph, "camera", "fov") * RADIANS_PER_DEGREE / 2), radius = 0,
+           unused[3];
     vec3 center = {0};
     bool placed = brine_graph_setting(graph, "camera", "position", unused) &&
                   brine_graph_setting(graph, "camera", "look_at", unused);
     if (!placed && !frame_subject(sampler, &center, &radius, error))
         return false;
     vec3 target = triple(graph, "camera", "look_at", center);
-    double distance = radius / sin(atan(half_width * fmin(1, (double)request->height / request->width)));
-    scene->eye = triple(graph, "camera", "position", add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance));
+    double distance =
+        radius / sin(atan(half_width * fmin(1, (double)request->height / request->width)));
+    scene->eye = triple(graph, "camera", "position",
+                        add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance));
     scene->forward = normalize(add_scaled(target, scene->eye, -1));
     scene->pixel_angle = 2 * half_width / request->width;
     bool vertical = fabs(scene->forward.y) > 1 - 1e-12;
@@ -51,7 +55,8 @@ static bool read_camera(render_scene *scene, const render_request *request, brin
 static void read_light(render_scene *scene, const brine_graph *graph) {
     double azimuth = number(graph, "sky", "sun_azimuth") * RADIANS_PER_DEGREE;
     double elevation = number(graph, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
-    scene->sun = (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
+    scene->sun =
+        (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
     double air = 1 / (scene->sun.y + 0.06); /* crossed by sunlight, against that overhead */
     scene->sunlight = scale((vec3){exp(-0.06 * air), exp(-0.11 * air), exp(-0.2 * air)}, 6);
     scene->clouds = number(graph, "sky", "clouds");

@@ -20,5 +20,6 @@ typedef struct render_scene {
 bool render_scene_read(render_scene *scene, const render_request *request, brine_sampler *sampler,
                        brine_error *error);
 
-/* Radiance from a unit direction, without the sun itself. Detail under `blur` radians is left out. */
+/* Radiance from a unit direction, without the sun itself. Detail under `blur` radians is left out.
+ */
 vec3 render_sky(const render_scene *scene, vec3 direction, double blur);

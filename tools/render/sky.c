@@ -39,7 +39,9 @@ vec3 render_sky(const render_scene *scene, vec3 direction, double blur) {
         return scale(color, 1 - 0.7 * smoothstep(0, 0.5, height));
     double reach = 1.3 / (height + 0.1), x = direction.x * reach, y = direction.z * reach;
     double density = cloud_noise(x, y, blur * reach * reach) + 1.4 * (scene->clouds - 0.5);
-    double cover = smoothstep(0, 0.45, density) * smoothstep(0, 0.08, height) * saturate(20 * scene->clouds);
+    double cover =
+        smoothstep(0, 0.45, density) * smoothstep(0, 0.08, height) * saturate(20 * scene->clouds);
     vec3 lit = add_scaled((vec3){0.5, 0.55, 0.62}, scene->sunlight, 0.16 + 0.1 * toward_sun);
-    return mix(color, mix(lit, (vec3){0.55, 0.6, 0.7}, 0.8 * smoothstep(0.25, 0.8, density)), cover);
+    return mix(color, mix(lit, (vec3){0.55, 0.6, 0.7}, 0.8 * smoothstep(0.25, 0.8, density)),
+               cover);
 }

@@ -1,10 +1,12 @@
 #include "tools/render/trace.h"
 
-#define FAINTEST 0.06      /* a ray that weighs less is not traced, only guessed at */
-#define DEEPEST 4.0        /* attenuation lengths; nothing is seen beyond */
+#define FAINTEST 0.06       /* a ray that weighs less is not traced, only guessed at */
+#define DEEPEST 4.0         /* attenuation lengths; nothing is seen beyond */
 #define SPREAD_PER_BOUNCE 8 /* curved water fans a pixel's rays out */
 
-enum { MOST_BOUNCES = 6 };
+enum {
+    MOST_BOUNCES = 6
+};
 
 typedef struct hit {
     vec3 position, direction; /* of the ray that arrives */
@@ -57,9 +59,11 @@ static void escape(render_tracer *tracer, const render_path *path, vec3 directio
 }
 
 /* Both media put their own colour in place of what they take away. */
-static void cross_medium(render_tracer *tracer, render_path *path, vec3 direction, double distance) {
+static void cross_medium(render_tracer *tracer, render_path *path, vec3 direction,
+                         double distance) {
     const render_scene *scene = tracer->scene;
-    vec3 kept = scale(scene->absorption, -distance), own = scale(scene->deep_water, scene->ior * scene->ior);
+    vec3 kept = scale(scene->absorption, -distance),
+         own = scale(scene->deep_water, scene->ior * scene->ior);
     if (path->submerged) {
         kept = (vec3){exp(kept.x), exp(kept.y), exp(kept.z)};
     } else {
@@ -70,12 +74,13 @@ static void cross_medium(render_tracer *tracer, render_path *path, vec3 directio
     path->weight = multiply(path->weight, kept);
 }
 
-static void send(render_tracer *tracer, render_wave *next, render_path path, const hit *hit, vec3 direction,
-                 double side) {
+static void send(render_tracer *tracer, render_wave *next, render_path path, const hit *hit,
+                 vec3 direction, double side) {
     const render_scene *scene = tracer->scene;
     double brightness = fmax(path.weight.x, fmax(path.weight.y, path.weight.z));
     double spread = fmin(SPREAD_PER_BOUNCE * hit->spread, 0.03);
-    if (!next || next->count == RENDER_MAX_PATHS || brightness < (hit->is_first ? FAINTEST / 4 : FAINTEST)) {
+    if (!next || next->count == RENDER_MAX_PATHS ||
+        brightness < (hit->is_first ? FAINTEST / 4 : FAINTEST)) {
         if (!path.submerged && direction.y < 0) /* toward the sea, most likely */
             gather(tracer, &path, scene->deep_water, 1);
         else
@@ -84,31 +89,42 @@ static void send(render_tracer *tracer, render_wave *next, render_path path, con
     }
     vec3 origin = add_scaled(hit->position, hit->normal, side * hit->clearance);
     double clearest = fmin(scene->absorption.x, fmin(scene->absorption.y, scene->absorption.z));
-    next->rays[next->count] = (brine_ray){{origin.x, origin.y, origin.z}, {direction.x, direction.y, direction.z},
-                                          path.submerged ? DEEPEST / clearest : INFINITY, hit->width, (float)spread, .trust_distance = true};
+    next->rays[next->count] = (brine_ray){{origin.x, origin.y, origin.z},
+                                          {direction.x, direction.y, direction.z},
+                                          path.submerged ? DEEPEST / clearest : INFINITY,
+                                          hit->width,
+                                          (float)spread,
+                                          .trust_distance = true};
     next->paths[next->count++] = path;
 }
 
 /* Of the hidden waves, a glancing ray sees mostly the faces that lean toward it. */
 static vec3 visible_normal(const hit *hit) {
-    double slope = sqrt(hidden_roughness(hit->width)), cosine = saturate(-dot(hit->direction, hit->normal));
+    double slope = sqrt(hidden_roughness(hit->width)),
+           cosine = saturate(-dot(hit->direction, hit->normal));
     return normalize(add_scaled(hit->normal, hit->direction, -slope * slope / (slope + cosine)));
 }
 
-static void split(render_tracer *tracer, render_wave *next, const render_path *path, const hit *hit) {
+static void split(render_tracer *tracer, render_wave *next, const render_path *path,
+                  const hit *hit) {
     double ratio = path->submerged ? tracer->scene->ior : 1 / tracer->scene->ior;
     vec3 normal = visible_normal(hit);
     double cosine = saturate(-dot(hit->direction, normal)), refracted_cosine = 0;
     double reflectance = render_fresnel(cosine, ratio, &refracted_cosine);
-    render_path reflected = *path, refracted = {scale(path->weight, (1 - reflectance) * ratio * ratio), path->sample, !path->submerged};
+    render_path reflected = *path,
+                refracted = {scale(path->weight, (1 - reflectance) * ratio * ratio), path->sample,
+                             !path->submerged};
     reflected.weight = scale(path->weight, reflectance);
     send(tracer, next, reflected, hit, add_scaled(hit->direction, normal, 2 * cosine), 1);
     if (reflectance < 1)
-        send(tracer, next, refracted, hit, add_scaled(scale(hit->direction, ratio), normal, ratio * cosine - refracted_cosine), -1);
+        send(tracer, next, refracted, hit,
+             add_scaled(scale(hit->direction, ratio), normal, ratio * cosine - refracted_cosine),
+             -1);
 }
 
 static bool find_hits(render_tracer *tracer, const render_wave *wave) {
-    if (!brine_raycast(tracer->shape, 0, wave->rays, wave->count, tracer->distances, &tracer->error))
+    if (!brine_raycast(tracer->shape, 0, wave->rays, wave->count, tracer->distances,
+                       &tracer->error))
         return false;
     size_t count = 0;
     for (size_t i = 0; i < wave->count; i++) {
@@ -116,11 +132,14 @@ static bool find_hits(render_tracer *tracer, const render_wave *wave) {
         if (isinf(tracer->distances[i]))
             continue;
         for (int axis = 0; axis < 3; axis++)
-            tracer->hits[axis][count] = ray->origin[axis] + ray->direction[axis] * tracer->distances[i];
+            tracer->hits[axis][count] =
+                ray->origin[axis] + ray->direction[axis] * tracer->distances[i];
         tracer->widths[count++] = ray->width + ray->spread * (float)tracer->distances[i];
     }
-    brine_batch batch = {count, tracer->hits[0], tracer->hits[1], tracer->hits[2], tracer->widths, NULL};
-    return brine_sample(tracer->normals, &batch, &(brine_result){tracer->values, tracer->gradients[0]}, &tracer->error);
+    brine_batch batch = {count,           tracer->hits[0], tracer->hits[1],
+                         tracer->hits[2], tracer->widths,  NULL};
+    return brine_sample(tracer->normals, &batch,
+                        &(brine_result){tracer->values, tracer->gradients[0]}, &tracer->error);
 }
 
 static hit hit_at(const render_tracer *tracer, size_t index, const brine_ray *ray, bool submerged) {
@@ -129,8 +148,12 @@ static hit hit_at(const render_tracer *tracer, size_t index, const brine_ray *ra
     double width = tracer->widths[index];
     double miss = fabsf(tracer->values[index]) / fmax(sqrt(dot(gradient, gradient)), 0.1);
     return (hit){{tracer->hits[0][index], tracer->hits[1][index], tracer->hits[2][index]},
-                 vec3_of(ray->direction), scale(normalize(gradient), submerged ? -1 : 1),
-                 fmin(2 * miss, width) + width / 2 + 1e-5, (float)width, ray->spread, ray->width == 0};
+                 vec3_of(ray->direction),
+                 scale(normalize(gradient), submerged ? -1 : 1),
+                 fmin(2 * miss, width) + width / 2 + 1e-5,
+                 (float)width,
+                 ray->spread,
+                 ray->width == 0};
 }
 
 static void shade(render_tracer *tracer, render_wave *wave, render_wave *next) {

@@ -4,7 +4,7 @@
 #include "tools/render/scene.h"
 
 enum {
-    RENDER_TILE = 16, /* pixels along an edge */
+    RENDER_TILE = 16,    /* pixels along an edge */
     RENDER_TOGETHER = 4, /* samples of each pixel that are traced at once */
     RENDER_SAMPLES = RENDER_TOGETHER * RENDER_TILE * RENDER_TILE,
     RENDER_MAX_PATHS = 8 * RENDER_SAMPLES,
@@ -12,7 +12,7 @@ enum {
 
 typedef struct render_path {
     vec3 weight; /* of what the ray finds, in its pixel */
-    int sample; /* where in `light` */
+    int sample;  /* where in `light` */
     bool submerged;
 } render_path;
 

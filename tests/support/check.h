@@ -1,0 +1,91 @@
+/* cmocka, and fields that are made from a line of Lua. Failures fail the test. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "brine_node.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <cmocka.h>
+
+#define assert_near(actual, expected, tolerance)                                                   \
+    check_near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+
+void check_near(double actual, double expected, double tolerance, const char *what,
+                const char *file, int line);
+void check_contains(const char *text, const char *part, const char *file, int line);
+
+typedef struct field_options {
+    const char *outputs[4]; /* the graph's first, if there are none */
+    double time;
+    brine_interval shutter;
+    const brine_box *region;
+    bool gradient, true_distance;
+    const char *instruction_set;
+    int threads;
+    const char *override;
+} field_options;
+
+typedef struct field {
+    brine_context *context;
+    brine_graph *graph;
+    brine_program *program;
+    brine_snapshot *snapshot;
+    brine_sampler *sampler;
+    brine_error error;
+} field;
+
+/* A script has `b` already, is an expression unless it has a `return`, and is named test.lua in
+ * the current folder. `options` may be NULL. */
+field field_open(const char *script, const field_options *options);
+void field_close(field *field);
+
+typedef struct reading {
+    float value[3], gradient[3][3];
+} reading;
+
+/* Of a field with one output. */
+reading field_read(field *field, double x, double y, double z, double width);
+double field_at(field *field, double x, double y, double z);
+/* The y at which a ray from 3 m up first meets the surface. */
+double field_height(field *field, double x, double z);
+
+/* Opens, reads and closes. */
+reading read_once(const char *script, const field_options *options, double x, double y, double z);
+double value_of(const char *script, double x, double y, double z);
+/* Checks that opening fails with one line that contains `part`. */
+void assert_refused(const char *script, const field_options *options, const char *part);
+
+/* Lasts until eight more have been made. */
+const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void write_file(const char *path, const char *content);
+/* The path of a file in $BRINE_TEST_DATA. The test is skipped without it. */
+const char *test_data(const char *name);
+
+/* From -1 to 1; the same in every run. */
+double next_random(void);
+
+/* A group's setup and teardown, which make an empty folder the current one. */
+int enter_scratch_folder(void **state);
+int leave_scratch_folder(void **state);
+
+typedef struct outcome {
+    int status;
+    char out[16384], err[4096];
+} outcome;
+
+/* Runs a shell command, in which `brine` is the program that was built. */
+outcome run_command(const char *command);
+/* The same, for one that must succeed in silence on stderr. */
+outcome run_ok(const char *command);
+
+#ifdef __cplusplus
+}
+#endif
