@@ -44,6 +44,8 @@ local function collect(result)
             apply(name, result.settings)
         elseif name == "scene" then
             apply_scene(result.scene)
+        elseif scene_parts[name] and type(result[name]) == "table" then
+            core.fail(("'%s' belongs in the table 'scene'"):format(name))
         else
             core.add_output(name, result[name])
             count = count + 1

@@ -45,10 +45,21 @@ static bool holds_arguments(const brine_node_type *type, const brine_value *last
            (last->count != 3 || last->items[2].name || before + 3 <= inputs);
 }
 
+/* As it is in b:sphere {}. */
+static bool is_module(lua_State *lua, int index) {
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    lua_getfield(lua, -1, "brine");
+    bool same = lua_rawequal(lua, index, -1);
+    lua_pop(lua, 2);
+    return same;
+}
+
 /* Gives the call's arguments as one list, and takes the label out of it. */
 static bool gather_arguments(lua_State *lua, const brine_node_type *type, brine_value *list,
                              const char **label, brine_error *error) {
     size_t count = (size_t)lua_gettop(lua);
+    if (lua_istable(lua, 1) && is_module(lua, 1))
+        return brine_fail(error, "write b.%s, with a dot", type->name);
     lua_newtable(lua);
     int keep = lua_gettop(lua);
     brine_value *given = brine_new_values(lua, keep, count), more = {0};

@@ -23,10 +23,6 @@ bool brine_fail(brine_error *error, const char *format, ...) {
     return false;
 }
 
-bool brine_fail_memory(brine_error *error) {
-    return brine_fail(error, "out of memory");
-}
-
 bool brine_error_append(brine_error *error, const char *format, ...) {
     if (!error)
         return false;

@@ -42,8 +42,10 @@ typedef struct brine_vdb_grid {
     size_t bytes; /* that OpenVDB holds it in */
 } brine_vdb_grid;
 
-/* Reads that grid alone. It lasts until the next is read, or the file is closed. */
-const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, brine_error *error);
+/* Reads that grid alone. It lasts until the next is read, or the file is closed. With
+ * `crop`, all beyond its active voxels' box becomes background. */
+const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
+                                     brine_error *error);
 
 /* A grid to write or to mesh. */
 typedef struct brine_baked_grid {

@@ -202,12 +202,15 @@ brine_affine map_of(const openvdb::math::Transform &transform) {
     return map;
 }
 
-void read_grid(brine_vdb_file &file, const Entry &entry) {
+void read_grid(brine_vdb_file &file, const Entry &entry, bool crop) {
     file.places.clear();
     file.leaf_values.clear();
     file.tiles.clear();
     file.held.reset();
-    file.held = file.file.readGrid(entry.unique_name);
+    const openvdb::GridBase::Ptr whole = file.file.readGrid(entry.unique_name);
+    if (crop && !whole->empty())
+        whole->clip(whole->evalActiveVoxelBoundingBox());
+    file.held = whole;
     const openvdb::GridBase &grid = *file.held;
     grid.apply<ScalarGrids::Append<VectorGrids>>([&](const auto &typed) { collect(file, typed); });
     brine_leaves &leaves = file.grid.leaves;
@@ -246,14 +249,15 @@ const brine_grid_header *brine_vdb_header(const brine_vdb_file *file, size_t ind
     return &file->entries[index].header;
 }
 
-const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, brine_error *error) {
+const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
+                                     brine_error *error) {
     const Entry &entry = file->entries[index];
     if (!entry.header.components) {
         brine_fail(error, "%s: the grid '%s' holds %s, not numbers or vectors", file->path.c_str(),
                    entry.header.name, entry.header.type);
         return nullptr;
     }
-    if (brine::guarded(entry.header.name, error, [&] { read_grid(*file, entry); }))
+    if (brine::guarded(entry.header.name, error, [&] { read_grid(*file, entry, crop); }))
         return &file->grid;
     brine_error_prepend(error, "%s: cannot read the grid ", file->path.c_str());
     return nullptr;

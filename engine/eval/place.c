@@ -51,6 +51,13 @@ static uint32_t common_scope(const placer *placer, uint32_t a, uint32_t b) {
     return a;
 }
 
+static bool add_step(placer *placer, brine_step step, uint32_t *index) {
+    if (!BRINE_RESERVE(placer->notes, placer->notes.count + 1) || !placer->notes.items)
+        return brine_fail_memory(placer->error);
+    placer->notes.items[placer->notes.count++] = (step_notes){0};
+    return brine_add_step(placer->plan, step, index, placer->error);
+}
+
 /* Adds the step, or widens the one that already has this key to serve another user. */
 static bool share_step(placer *placer, brine_key key, brine_step step, uint32_t *index) {
     size_t found = 0;
@@ -62,11 +69,8 @@ static bool share_step(placer *placer, brine_key key, brine_step step, uint32_t 
         shared->gradient |= step.gradient;
         return true;
     }
-    if (!brine_add_step(placer->plan, step, index, placer->error))
-        return false;
-    return (BRINE_PUSH(placer->notes, (step_notes){0}) &&
-            brine_map_put(&placer->steps_by_key, key, *index)) ||
-           brine_fail_memory(placer->error);
+    return add_step(placer, step, index) &&
+           (brine_map_put(&placer->steps_by_key, key, *index) || brine_fail_memory(placer->error));
 }
 
 static bool instantiate(placer *placer, demand demand, uint32_t *index) {
@@ -213,7 +217,7 @@ static bool place_node(placer *placer, uint32_t id) {
 
 static bool place_all(placer *placer, const brine_program *program) {
     uint32_t index = 0;
-    if (!share_step(placer, (brine_key){{0}}, (brine_step){.kind = BRINE_STEP_INPUT}, &index))
+    if (!add_step(placer, (brine_step){.kind = BRINE_STEP_INPUT}, &index))
         return false;
     for (size_t i = 0; i < program->request_count; i++) {
         demand demand = {.node = program->nodes[i],

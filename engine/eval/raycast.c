@@ -39,8 +39,11 @@ static double width_at(const march *march, double distance) {
     return march->ray->width + march->ray->spread * distance;
 }
 
+/* Half the width, or less where the field has detail that it does not filter, like a thin shell. */
 static double least_step(const march *march) {
-    return brine_max(0.5 * width_at(march, march->distance), LEAST_STEP + 1e-6 * march->distance);
+    double width = width_at(march, march->distance);
+    return brine_max(0.5 * brine_clamp(march->feature_size, width / 16, width),
+                     LEAST_STEP + 1e-6 * march->distance);
 }
 
 /* A cell is split while it is wider than this many of the smallest steps. Small cells have tighter
@@ -167,7 +170,10 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
 
 /* False if the ray misses the bounds. */
 static bool start(march *march, const brine_ray *ray, const brine_box *bounds, double *result) {
-    *march = (struct march){.ray = ray, .result = result, .end = brine_min(ray->reach, FURTHEST)};
+    *march = (struct march){.ray = ray,
+                            .result = result,
+                            .feature_size = INFINITY,
+                            .end = brine_min(ray->reach, FURTHEST)};
     *result = INFINITY;
     double length = brine_length(ray->direction);
     for (int axis = 0; axis < 3; axis++) {

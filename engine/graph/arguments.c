@@ -110,6 +110,9 @@ static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *dra
                                        : slots->given[i];
         if (!value && !(input->flags & BRINE_DEFAULTED))
             return brine_fail(error, "'%s' is missing", input->name);
+        if (value && value->type == BRINE_VALUE_LIST && (input->flags & BRINE_REPEATS))
+            return brine_fail(error, "'%s' has a table in it (table.unpack spreads a list)",
+                              input->name);
         if (!(inputs[i] = brine_parse_field(nodes, value ? value : &initial, error)))
             return brine_error_prepend(error, "'%s' ", input->name);
     }
@@ -169,6 +172,10 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
         return brine_fail_memory(error);
     slots slots;
     declare_slots(&slots, draft->type->inputs, record);
+    /* b.sphere(2) would set its centre. */
+    if (count && !arguments->name && !slots.input_count && slots.count &&
+        !(record->parameters->flags & BRINE_REQUIRED))
+        return brine_fail(error, "its parameters need their names, as in %s", draft->type->example);
     return distribute(&slots, arguments, count, error) &&
            parse_inputs(nodes, &slots, draft, error) &&
            parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error);

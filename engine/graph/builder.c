@@ -81,8 +81,9 @@ const brine_node *brine_make(brine_builder *builder, const char *type, const bri
     brine_context *context = builder->nodes.context;
     const brine_node_type *found = brine_context_type(context, type);
     brine_node draft;
-    if (found ? brine_nodes_draft(&builder->nodes, found, arguments, count, &draft, builder->error)
-              : brine_context_unknown_type(context, type, builder->error))
+    if (!found)
+        brine_context_unknown_type(context, type, builder->error);
+    else if (brine_nodes_draft(&builder->nodes, found, arguments, count, &draft, builder->error))
         return finish(builder, &draft);
     builder->failed = true;
     return NULL;

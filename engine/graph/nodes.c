@@ -4,6 +4,7 @@
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 
+#include <ctype.h>
 #include <string.h>
 
 void brine_nodes_release(brine_nodes *nodes) {
@@ -19,7 +20,16 @@ const brine_input *brine_input_at(const brine_node_type *type, size_t index) {
     return input;
 }
 
+/* Whether it starts with a line of this file already, as it does when an input was at fault. */
+static bool is_located(const brine_error *error, const char *file) {
+    size_t length = file ? strlen(file) : 0;
+    return length && strncmp(error->message, file, length) == 0 && error->message[length] == ':' &&
+           isdigit((unsigned char)error->message[length + 1]);
+}
+
 bool brine_error_at(brine_error *error, const struct brine_origin *origin) {
+    if (!error || is_located(error, origin->file))
+        return false;
     if (origin->label)
         brine_error_prepend(error, "%s '%s': ", origin->type_name, origin->label);
     else if (origin->type_name)
@@ -119,8 +129,9 @@ const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
                                   const brine_value *arguments, size_t count, brine_error *error) {
     const brine_node_type *found = brine_context_type(nodes->context, type);
     brine_node draft;
-    if (found ? brine_nodes_draft(nodes, found, arguments, count, &draft, error)
-              : brine_context_unknown_type(nodes->context, type, error))
+    if (!found)
+        brine_context_unknown_type(nodes->context, type, error);
+    else if (brine_nodes_draft(nodes, found, arguments, count, &draft, error))
         return brine_nodes_intern(nodes, &draft, error);
     return NULL;
 }

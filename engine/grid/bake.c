@@ -235,8 +235,10 @@ static bool choose_box(const baking *job, brine_error *error) {
     for (int axis = 0; axis < 3 && !brine_box_is_empty(box); axis++)
         if (isinf(box->high[axis] - box->low[axis]))
             return brine_fail(
-                error, "the output '%s' has no end along %c; give --bounds x0,y0,z0,x1,y1,z1",
-                job->bake->grid.name, "xyz"[axis]);
+                error, "the output '%s' has no end along %c%s; give --bounds x0,y0,z0,x1,y1,z1",
+                job->bake->grid.name, "xyz"[axis],
+                job -> is_surface ? ""
+                                  : " (it is not a surface, so it counts wherever it is not 0)");
     return true;
 }
 

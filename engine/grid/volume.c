@@ -113,7 +113,8 @@ static float slope_within(const float *voxels, size_t size) {
  * threads are reading the leaf itself, so only its border is written. */
 static void finish_brick(void *user, size_t index, int worker) {
     const brine_volume *volume = user;
-    float voxels[AROUND * AROUND * AROUND], *brick = volume->bricks + index * BRINE_BRICK_FLOATS;
+    float voxels[AROUND * AROUND * AROUND] = {0},
+                                   *brick = volume->bricks + index * BRINE_BRICK_FLOATS;
     brine_coordinate origin = brine_coordinate_scale(volume->places[index], 8);
     brine_volume_read(volume, brine_coordinate_add(origin, (brine_coordinate){-1, -1, -1}), AROUND,
                       voxels);
@@ -147,7 +148,7 @@ bool brine_volume_finish(brine_volume *volume, brine_context *context) {
 }
 
 static brine_voxel_bound bound_cube(const brine_volume *volume, brine_coordinate first, int size) {
-    float voxels[MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS];
+    float voxels[MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS] = {0};
     brine_volume_read(volume, first, size, voxels);
     brine_voxel_bound bound = {voxels[0], voxels[0], slope_within(voxels, (size_t)size)};
     for (int i = 0; i < size * size * size; i++)

@@ -170,8 +170,8 @@ BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
 BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
                              float *to) {
     bool constant = entry & BRINE_ENTRY_CONSTANT;
-    size_t offset = (size_t)((voxel.x & 7) * BRINE_BRICK_STEP_X +
-                             (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7));
+    int offset =
+        (voxel.x & 7) * BRINE_BRICK_STEP_X + (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7);
     for (size_t x = 0; x < 2; x++) {
         for (size_t y = 0; y < 2; y++) {
             float *pair = to + 16 * x + 4 * y;

@@ -66,6 +66,7 @@ static void split(brine_text line, row *row) {
 /* "1,234" may be a decimal comma or a thousands separator, so it is refused. */
 static bool parse_cell(brine_text cell, double *number, brine_error *error) {
     char copy[64];
+    const char *given = cell.start;
     int length = (int)brine_min(brine_text_length(cell), sizeof copy - 1);
     const char *comma = memchr(cell.start, ',', (size_t)length);
     if (comma && cell.end - comma == 4 &&
@@ -80,7 +81,7 @@ static bool parse_cell(brine_text cell, double *number, brine_error *error) {
         cell = (brine_text){copy, copy + length};
     }
     return (brine_text_number(cell, number) && isfinite(*number)) ||
-           brine_fail(error, "'%s' is not a finite number", copy);
+           brine_fail(error, "'%.*s' is not a finite number", length, given);
 }
 
 /* "x", or "X (m)" and the like. */
@@ -113,8 +114,18 @@ static bool is_title(const row *row) {
         numbers += parse_cell(row->cells[i], &number, NULL);
     brine_text first = row->cells[0];
     bool numeric = first.start < first.end &&
-                   (strchr("0123456789+-.", *first.start) || brine_text_number(first, &number));
+                   (strchr("0123456789+-.#", *first.start) || brine_text_number(first, &number));
     return !numeric && 2 * numbers <= row->count;
+}
+
+/* Unlike a spreadsheet's "#N/A" or "#DIV/0!", which stands for a value. */
+static bool is_comment(const row *row) {
+    brine_text first = row->cells[0];
+    size_t length = (size_t)brine_text_length(first);
+    bool is_mark = length >= 4 &&
+                   strspn(first.start + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?") >= length - 1 &&
+                   (brine_text_is(first, "#N/A") || strchr("!?", first.end[-1]));
+    return length && *first.start == '#' && !is_mark;
 }
 
 static bool read_point(table *table, const row *row, brine_error *error) {
@@ -142,7 +153,7 @@ static bool read_rows(table *table, brine_text text, brine_error *error) {
     for (brine_text line; brine_text_line(&text, &line);) {
         number++;
         split(brine_text_trim(line), &row);
-        if (row.count == 0 || *row.cells[0].start == '#')
+        if (row.count == 0 || is_comment(&row))
             continue;
         if (!table->values.count && !table->has_header && is_title(&row)) {
             read_header(table, &row);

@@ -202,8 +202,8 @@ static double decode(const scalar_type *type, uint64_t bits) {
     } narrow = {(uint32_t)bits};
     if (type->form == REAL)
         return type->size == 8 ? wide.real : narrow.real;
-    bool negative = type->form == SIGNED && bits >> (8 * type->size - 1);
-    return (double)bits - (negative ? ldexp(1, 8 * (int)type->size) : 0);
+    double span = ldexp(1, 8 * (int)type->size);
+    return (double)bits - (type->form == SIGNED && (double)bits >= span / 2 ? span : 0);
 }
 
 static bool read_scalar(reader *reader, const scalar_type *type, double *value) {

@@ -68,7 +68,9 @@ static void range_blend(brine_bound *bound) {
 
 static bool infer_blend(const brine_node *node, brine_traits *traits, brine_error *error) {
     take_role(traits, node->inputs[BASE], node->inputs[LAYER]);
-    return true;
+    return node->inputs[MASK]->traits.role != BRINE_SURFACE ||
+           brine_fail(error,
+                      "'mask' is a surface, not a weight from 0 to 1 (b.mask makes one from it)");
 }
 
 static const brine_input blend_inputs[] = {

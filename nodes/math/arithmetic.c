@@ -107,11 +107,19 @@ static brine_spread multiply_spread(brine_interval a, brine_interval b) {
     return (brine_spread){brine_product(a, b), brine_magnitude(b), brine_magnitude(a)};
 }
 
-/* A density that is scaled or masked is still a density. */
+/* A density that is scaled or masked is still a density, and a surface times a number is a surface.
+ */
 static bool infer_product(const brine_node *node, brine_traits *traits, brine_error *error) {
-    if (traits->kind == BRINE_FLOAT && (node->inputs[0]->traits.role == BRINE_DENSITY ||
-                                        node->inputs[1]->traits.role == BRINE_DENSITY))
-        traits->role = BRINE_DENSITY;
+    for (int i = 0; i < 2 && traits->kind == BRINE_FLOAT; i++)
+        if (node->inputs[i]->traits.role == BRINE_DENSITY ||
+            (is_surface(node->inputs[i]) && node->inputs[1 - i]->uniform))
+            traits->role = node->inputs[i]->traits.role;
+    return true;
+}
+
+static bool infer_quotient(const brine_node *node, brine_traits *traits, brine_error *error) {
+    if (traits->kind == BRINE_FLOAT && node->inputs[1]->uniform)
+        traits->role = node->inputs[0]->traits.role;
     return true;
 }
 
@@ -155,6 +163,7 @@ const brine_node_type BRINE_TYPE(divide) = {
     .example = "b.position() / (b.noise {} + 3)",
     BRINE_OPERATION_CALLBACKS(divide),
     .inputs = brine_two_operands,
+    .infer = infer_quotient,
 };
 
 static double negate_exact(double a, double b) {

@@ -100,6 +100,7 @@ static void add_mode(design *design, size_t index, int column, int row) {
     tile->modes[tile->mode_count++] = mode;
     double variance = 2 * (power_of(mode.forward) + power_of(mode.backward));
     brine_band *sums = &design->tiles[index].sums;
+    sums->height_variance += variance;
     sums->slope_variance += variance * k * k;
     sums->strain_variance += variance * k * k * lean * lean;
     sums->speed_variance += variance * mode.frequency * mode.frequency * (1 + lean * lean);
@@ -129,6 +130,7 @@ static void destroy(void *data) {
 static void gather_sums(design *design) {
     for (int i = 0; i < design->cascade->tile_count; i++) {
         brine_band *band = &design->cascade->bands[design->tiles[i].band];
+        band->height_variance += design->tiles[i].sums.height_variance;
         band->slope_variance += design->tiles[i].sums.slope_variance;
         band->strain_variance += design->tiles[i].sums.strain_variance;
         band->speed_variance += design->tiles[i].sums.speed_variance;
@@ -156,7 +158,21 @@ static brine_resource load(const void *user, brine_error *error) {
     return (brine_resource){design.cascade, tile_count * tile_bytes, destroy};
 }
 
+/* Linear theory moves such waves further sideways than they are long. */
+static bool check_depth(const brine_sea *sea, const brine_cascade *cascade, brine_error *error) {
+    double variance = 0;
+    for (int b = 0; b < cascade->band_count; b++)
+        variance += cascade->bands[b].height_variance;
+    return 4 * sqrt(variance) <= brine_sea_depth(sea) ||
+           brine_fail(
+               error,
+               "waves %.2g m high would break in a depth of %g m (%slower the wind or the fetch)",
+               4 * sqrt(variance), sea->depth,
+               sea->spectrum == BRINE_TMA ? "" : "set spectrum = \"tma\", or ");
+}
+
 const brine_cascade *brine_cascade_prepare(const brine_setup *setup, brine_error *error) {
     brine_key key = brine_key_add_text(setup->node->parameters_key, "ocean cascade");
-    return brine_setup_share(setup, key, load, setup, error);
+    const brine_cascade *cascade = brine_setup_share(setup, key, load, setup, error);
+    return cascade && check_depth(setup->node->parameters, cascade, error) ? cascade : NULL;
 }

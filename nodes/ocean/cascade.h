@@ -34,7 +34,7 @@ typedef struct brine_band {
     int first_tile, tile_count;
     double wavelength; /* a typical one, by which the band fades with width and with depth */
     double shortest;
-    double slope_variance;
+    double height_variance, slope_variance;
     double strain_variance; /* of the horizontal motion */
     double speed_variance;
     double mean_drop; /* how far chop lowers the mean level, in metres */

@@ -83,7 +83,7 @@ static bool probe_sequence(const brine_grid_source *source, brine_grid_type *typ
     long frame = LONG_MIN;
     if (!brine_sequence_next(source->path, frame, 1, &frame))
         return source->missing == BRINE_MISSING_EMPTY ||
-               brine_fail(error, "no file matches %s", source->path);
+               brine_fail(error, "no file matches %s (each # stands for one digit)", source->path);
     bool found = false;
     for (int tried = 0; !found && tried < MOST_FRAMES_PROBED; tried++) {
         found = brine_sequence_path(source->path, frame, &path, error) &&
@@ -199,7 +199,7 @@ static bool build_from(const loading *job, brine_vdb_file *file, brine_loaded_gr
         return build_empty(job, loaded, error);
     if (!choose_grid(file, job->path, source->grid, &index, error))
         return false;
-    const brine_vdb_grid *grid = brine_vdb_read(file, index, error);
+    const brine_vdb_grid *grid = brine_vdb_read(file, index, source->crop, error);
     const brine_grid_header *header = brine_vdb_header(file, index);
     if (grid && !grid->leaves.count && !grid->leaves.tile_count && source->type == BRINE_AS_SURFACE)
         return build_empty(job, loaded, error);
@@ -240,9 +240,13 @@ const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_g
     brine_frame_file file;
     if (!brine_sequence_locate(setup, source->path, (brine_missing)source->missing, &file, error))
         return NULL;
-    double identity[] = {source->type,      source->up,
-                         source->filter,    source->missing == BRINE_MISSING_EMPTY,
-                         source->unit,      source->value_scale,
+    double identity[] = {source->type,
+                         source->up,
+                         source->filter,
+                         source->crop,
+                         source->missing == BRINE_MISSING_EMPTY,
+                         source->unit,
+                         source->value_scale,
                          source->background};
     brine_key key =
         brine_key_add_text(brine_key_add_text(BRINE_KEY_OF(identity), "grid"), source->grid);

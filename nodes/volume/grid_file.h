@@ -17,6 +17,7 @@ typedef enum brine_grid_type {
 typedef struct brine_grid_source {
     const char *path, *grid, *velocity;
     int type, interpolation, up, missing, extend;
+    bool crop;
     bool filter; /* when loading: whether to make the pyramid */
     double unit, value_scale, velocity_scale, background;
 } brine_grid_source;

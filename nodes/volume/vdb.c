@@ -39,10 +39,9 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
 static const brine_node *make_grid(brine_builder *builder, const brine_node *like,
                                    brine_grid_source source, int output) {
     brine_node model = *like;
-    double numbers[] = {source.type,      source.interpolation, source.up,
-                        source.missing,   source.extend,        source.filter,
-                        source.unit,      source.value_scale,   source.velocity_scale,
-                        source.background};
+    double numbers[] = {source.type,        source.interpolation,  source.up,        source.missing,
+                        source.extend,      source.filter,         source.crop,      source.unit,
+                        source.value_scale, source.velocity_scale, source.background};
     const char *texts[] = {source.path, source.grid, source.velocity};
     model.parameters = &source;
     model.parameters_key = BRINE_KEY_OF(numbers);
@@ -61,11 +60,22 @@ static brine_grid_source companion(const brine_grid_source *self, const char *gr
     source.interpolation = BRINE_LINEAR;
     source.value_scale = is_velocity ? self->velocity_scale : 1;
     source.background = NAN;
+    source.crop = false;
     return source;
+}
+
+static brine_grid_type probed_type(brine_builder *builder, brine_grid_source source) {
+    brine_grid_type type = BRINE_AS_DECLARED;
+    brine_error error;
+    if (!brine_grid_probe(&source, &type, &error))
+        brine_fail(brine_builder_error(builder), "%s", error.message);
+    return type;
 }
 
 static const brine_node *advected(brine_builder *builder, const brine_node *node) {
     const brine_grid_source *self = node->parameters;
+    probed_type(builder,
+                companion(self, self->velocity, true)); /* so that a wrong name shows at once */
     const brine_node *age = make_grid(builder, node, *self, AGE);
     const brine_node *velocity =
         make_grid(builder, node, companion(self, self->velocity, true), AT_ITS_FRAME);
@@ -82,13 +92,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     brine_grid_source source = *(const brine_grid_source *)node->parameters;
     if (source.type != BRINE_AS_DECLARED)
         return node->output == WHOLE && source.velocity ? advected(builder, node) : node;
-    brine_grid_type type = BRINE_AS_DECLARED;
-    brine_error error;
-    if (!brine_grid_probe(&source, &type, &error)) {
-        brine_fail(brine_builder_error(builder), "%s", error.message);
-        return NULL;
-    }
-    source.type = (int)type;
+    source.type = (int)probed_type(builder, source);
     return make_grid(builder, node, source, node->output);
 }
 
@@ -96,14 +100,13 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const brine_grid_source *self = node->parameters;
-    bool is_velocity = strcmp(name, "velocity") == 0;
-    brine_grid_source source = companion(self, is_velocity ? self->velocity : name, is_velocity);
+    bool is_velocity = strcmp(name, "velocity") == 0, is_named = is_velocity && self->velocity;
+    brine_grid_source source = companion(self, is_named ? self->velocity : name, is_velocity);
     brine_grid_type type = BRINE_AS_VELOCITY;
     source.missing = BRINE_MISSING_ERROR;
-    if (!source.grid || node->output == AGE ||
-        (!is_velocity && !brine_grid_probe(&source, &type, NULL)))
+    if (node->output == AGE || (!is_named && !brine_grid_probe(&source, &type, NULL)))
         return NULL;
-    source.type = (int)type;
+    source.type = is_velocity ? BRINE_AS_VELOCITY : (int)type;
     source.missing = self->missing;
     return make_grid(builder, node, source, AT_ITS_FRAME);
 }
@@ -191,7 +194,7 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(brine_grid_source, grid, BRINE_TEXT),
      .doc = "Its name, or its position from 1. A file with one grid needs neither."},
     {BRINE_PARAMETER(brine_grid_source, velocity, BRINE_TEXT),
-     .doc = "The grid that holds its velocity, which also moves it between frames."},
+     .doc = "The grid that holds its velocity. Naming one also moves it between frames."},
     {BRINE_PARAMETER(brine_grid_source, type, BRINE_CHOICE),
      .doc = "What it holds; by default, what the file says.", .choices = type_names},
     {BRINE_PARAMETER(brine_grid_source, interpolation, BRINE_CHOICE),
@@ -215,6 +218,9 @@ static const brine_parameter parameters[] = {
      .doc = "Give true distance beyond a level set's band: where other nodes or rays need it, "
             "always or never.",
      .choices = extend_names},
+    {BRINE_PARAMETER(brine_grid_source, crop, BRINE_BOOLEAN),
+     .doc = "Make everything beyond the box of its active voxels empty space, for a level set "
+            "whose inside has leaked."},
     BRINE_MISSING_PARAMETER(brine_grid_source),
     {0},
 };

@@ -58,9 +58,11 @@ static bool find_attributes(indexing *job, brine_error *error) {
     for (int i = 0; i < ATTRIBUTES; i++) {
         const brine_attribute *attribute = job->attributes[i] =
             brine_geometry_find(curves, names[i]);
-        if (!attribute || attribute->components != (i == WAVEVECTOR ? 3 : 1))
-            return brine_fail(error, "the curves have no %s",
-                              i == WAVEVECTOR ? "kx, ky and kz" : names[i]);
+        if (!attribute || attribute->components != (i == WAVEVECTOR ? 3 : 1)) {
+            brine_fail(error, "the curves have no %s",
+                       i == WAVEVECTOR ? "kx, ky and kz" : names[i]);
+            return false;
+        }
         if (!check_values(attribute, curves->point_count, i >= AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT,
                           error))
             return false;

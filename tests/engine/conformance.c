@@ -40,6 +40,10 @@ static examination exam;
             fail_msg("%s: %s", exam.script, text(__VA_ARGS__));                                    \
     } while (false)
 
+static double length_of(const float a[3]) {
+    return hypotf(hypotf(a[0], a[1]), a[2]);
+}
+
 static void scatter(cloud *cloud, size_t count, const brine_region *region) {
     brine_interval shutter = exam.options.shutter;
     cloud->count = count;
@@ -84,7 +88,7 @@ static void demand_same_bits(const readings *a, const readings *b, size_t count,
 }
 
 static void check_finite(void) {
-    for (size_t i = 0; i < 3 * COUNT * exam.components; i++)
+    for (size_t i = 0; i < exam.components * 3 * COUNT; i++)
         demand(isfinite(exam.expected.values[i / 3]) && isfinite(exam.expected.gradients[i]),
                "sample %zu is not finite", i / 3);
 }
@@ -203,7 +207,7 @@ static void check_region(const brine_region *region) {
     for (size_t i = 0; i < BOX_SAMPLES * exam.components; i++) {
         brine_interval bound = range.value[i % exam.components];
         const float *g = whole.gradients + 3 * i;
-        double slope = hypot(hypot(g[0], g[1]), g[2]);
+        double slope = length_of(g);
         demand(whole.values[i] >= bound.low && whole.values[i] <= bound.high,
                "%.9g is outside [%.9g, %.9g]", whole.values[i], bound.low, bound.high);
         demand(slope <= range.lipschitz * 1.001 + 1e-3, "the slope %g is above %g", slope,
@@ -319,7 +323,7 @@ static void test_gradients_are_finite_where_they_are_undefined(void **state) {
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(scripts); i++) {
         reading at = read_once(scripts[i], &(field_options){.gradient = true}, 0, 0, 0);
-        double length = hypot(hypot(at.gradient[0][0], at.gradient[0][1]), at.gradient[0][2]);
+        double length = length_of(at.gradient[0]);
         assert_true(isfinite(at.value[0]));
         assert_near(length, i < 7, 1e-6);
     }

@@ -38,6 +38,10 @@ static void test_only_the_grids_that_are_needed_are_read(void **state) {
         "ball.lua",
         "local b = require 'brine' return { surface = b.sphere {}, velocity = { 1, 0, 0 } }");
     run_ok("brine bake ball.lua -o ball.0001.vdb --voxel 0.2 --output surface --output velocity");
+    assert_near(value_of("b.vdb { path = 'ball.####.vdb', grid = 'surface' }.velocity", 1, 0, 0), 1,
+                0);
+    assert_refused("b.vdb { path = 'ball.####.vdb', grid = 'surface', velocity = 'vel' }", NULL,
+                   "no grid 'vel'");
     const char *script =
         "b.vdb { path = 'ball.####.vdb', grid = 'surface', velocity = 'velocity' }";
     for (int between_frames = 0; between_frames < 2; between_frames++) {

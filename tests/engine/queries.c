@@ -24,6 +24,7 @@ static void test_rays_find_a_thin_sheet_and_a_far_horizon(void **state) {
     field field = field_open("b.plane { normal = { 1, 1, 0 } }:shell(0.001)", NULL);
     assert_near(cast(&field, (brine_ray){{0, 50, 0}, {0, -1, 0}, INFINITY}), 50 - 0.0005 * sqrt(2),
                 1e-4);
+    assert_near(cast(&field, (brine_ray){{0, 50, 0}, {0, -1, 0}, INFINITY, 0.01F}), 50, 1e-3);
     field_close(&field);
     field = field_open("b.plane {}", NULL);
     assert_near(cast(&field, (brine_ray){{0, 2, 0}, {1, -1e-5, 0}, INFINITY}), 2e5, 0.5);

@@ -115,7 +115,7 @@ static int compare_file(const std::string &path) {
         const std::string choice = bracket == std::string::npos
                                        ? unique
                                        : std::to_string(std::stoi(unique.substr(bracket + 1)) + 1);
-        const std::string source = "path = '" + path + "', grid = '" + choice + "'";
+        const std::string source = text("path = '%s', grid = '%s'", path.c_str(), choice.c_str());
         count += grid->apply<openvdb::TypeList<FloatGrid, openvdb::DoubleGrid, openvdb::Vec3SGrid>>(
             [&](const auto &typed) { compare_grid(typed, source); });
         count += grid->apply<openvdb::TypeList<openvdb::Int32Grid>>(
@@ -335,6 +335,11 @@ static void test_choosing_among_other_programs_grids(void **) {
         "has 3 grids named 'density'");
     assert_refused(text("b.vdb { path = '%s' }", test_data("vdb/gaffer_points.vdb")), nullptr,
                    "holds points");
+    const char *leaky = "b.vdb { path = '%s', up = 'z', crop = %s }",
+               *splash = test_data("blender/splash_repaired_levelset.vdb");
+    assert_near(value_of(text(leaky, splash, "false"), 100, 100, -100), -0.3, 1e-6);
+    assert_near(value_of(text(leaky, splash, "true"), 100, 100, -100), 0.3, 1e-6);
+    assert_true(value_of(text(leaky, splash, "true"), 0, -0.8, 0) < 0);
     // OpenVDB cannot read this file's points, so this works only if the one grid alone is read.
     const char *path = test_data("blender/blender341_liquid_half_resumable_0012.vdb");
     assert_true(value_of(text("b.vdb { path = '%s', grid = 'phi' }", path), 2, 2, 0.5) < 0);

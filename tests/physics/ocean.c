@@ -170,10 +170,11 @@ static void test_the_surface_moves_with_its_velocity(void **state) {
     field_close(&field);
 }
 
-static void test_no_wind_is_a_flat_sea(void **state) {
+static void test_the_limits_of_wind_and_depth(void **state) {
     assert_near(value_of("b.ocean { wind_speed = 0 }", 3, 1.5, 4), 1.5, 0);
     assert_near(value_of("b.ocean { wind_speed = 1e-9 }", 3, 1.5, 4), 1.5, 1e-6);
     assert_near(value_of("b.ocean { wind_speed = 0 }.velocity", 3, 0, 4), 0, 0);
+    assert_refused("b.ocean { depth = 1 }", NULL, "would break in a depth of 1 m");
     assert_refused("b.ocean { depth = -1 }", NULL, "'depth' must be at least");
 }
 
@@ -186,7 +187,7 @@ int main(void) {
         cmocka_unit_test(test_no_tile_repeats_the_sea),
         cmocka_unit_test(test_a_widening_filter_fades_waves_without_a_jump),
         cmocka_unit_test(test_the_surface_moves_with_its_velocity),
-        cmocka_unit_test(test_no_wind_is_a_flat_sea),
+        cmocka_unit_test(test_the_limits_of_wind_and_depth),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -43,6 +43,8 @@ static void test_points_are_read_as_people_save_them(void **state) {
         {"1,,3", "'' is not a finite"},
         {"1 2 3\ntotal 2 3", "line 2"},
         {"hello", "no rows"},
+        {"1,2,3\n#N/A,1,2", "line 2: '#N/A'"},
+        {"#DIV/0!,#N/A,#N/A\n1,2,3", "line 1"},
         {"1e13 0 0", "not within"},
     };
     write_graph("g.lua", "b.position()");
@@ -118,7 +120,10 @@ static void test_a_mesh_is_cut_off_at_its_bounds(void **state) {
 
 static void test_nothing_bakes_to_a_valid_empty_frame(void **state) {
     write_graph("g.lua", "b.sphere {} & b.sphere { center = 9 }");
-    run_ok("brine bake g.lua -o none.vdb && brine bake g.lua -o none.ply && brine info none.ply");
+    outcome result = run_command(
+        "brine bake g.lua -o none.vdb && brine bake g.lua -o none.ply && brine info none.ply");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err, "none.vdb is empty");
     assert_true(
         read_once("b.vdb { path = 'none.vdb' }", &(field_options){.true_distance = true}, 0, 0, 0)
             .value[0] > 0);
@@ -209,6 +214,9 @@ static void test_info_flags_a_level_set_that_is_not_one(void **state) {
         text("brine info %s", test_data("blender/blender341_liquid_half_resumable_0012.vdb"));
     assert_contains(run_ok(facts).out, "not a true level set: its background is 0");
     assert_contains(run_ok(facts).out, "values are not distances");
+    facts = text("brine info %s", test_data("blender/splash_repaired_levelset.vdb"));
+    assert_contains(run_ok(facts).out, "crop = true");
+    assert_null(strstr(run_ok(facts).out, "not a true"));
     assert_null(strstr(run_ok(text("brine info %s", test_data("vdb/gaffer_sphere.vdb"))).out,
                        "not a true"));
     assert_contains(run_ok(text("brine info --json %s", test_data("vdb/gaffer_points.vdb"))).out,

@@ -29,11 +29,17 @@ static bool start_view(cli_view *view, const cli_session *session, const char *o
     return cli_view_start(view, session, &request, 1, time, error);
 }
 
+static void warn_empty(const char *path) {
+    fprintf(stderr, "%s is empty: there is nothing within the bounds\n", path);
+}
+
 static bool bake_mesh(const cli_view *view, brine_bake_options options, const char *path,
                       brine_error *error) {
-    if (brine_program_kind(view->program, 0) == BRINE_VEC3)
+    if (brine_program_kind(view->program, 0) == BRINE_VEC3 ||
+        brine_program_role(view->program, 0) == BRINE_DENSITY)
         return brine_fail(error,
-                          "the output '%s' is a vec3 field, which has no mesh; write it as .vdb",
+                          "the output '%s' is not a surface, so it has no mesh; write it as .vdb "
+                          "(or outline a density with as_surface(0.5 - density))",
                           view->program->requests[0].output);
     brine_bake bake;
     options.for_mesh = true;
@@ -41,6 +47,8 @@ static bool bake_mesh(const cli_view *view, brine_bake_options options, const ch
     bool ok = brine_bake_field(&bake, view->snapshot, &options, error) &&
               (mesh = brine_vdb_mesh(&bake.grid, &bake.box, error)) &&
               brine_geometry_write(path, mesh, error);
+    if (ok && mesh->point_count == 0)
+        warn_empty(path);
     brine_geometry_destroy(mesh);
     brine_bake_release(&bake);
     return ok;
@@ -92,6 +100,8 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment,
         cli_view_release(&view);
     }
     ok = ok && brine_replace_file(moment->destination, write_grids, &list, error);
+    if (ok && !bakes->places.count && !bakes->tiles.count)
+        warn_empty(moment->destination);
     for (size_t i = 0; i < outputs.count; i++)
         brine_bake_release(&bakes[i]);
     return ok;

@@ -12,7 +12,8 @@ typedef struct grid_facts {
     const brine_grid_header *header;
     brine_vdb_grid grid; /* its leaves are gone, but for their background */
     brine_interval values;
-    double slope; /* the mean length of the gradient where it crosses 0; NaN if it never does */
+    double slope; /* the median length of the gradient where it crosses 0; NaN if it never does */
+    double leak;  /* how far beyond its active voxels' box it is still inside */
     brine_error problem;
 } grid_facts;
 
@@ -20,7 +21,11 @@ static double slope_at_surface(const brine_volume *volume, const brine_affine *t
     static const int steps[] = {BRINE_BRICK_STEP_X, BRINE_BRICK_STEP_Y, 1};
     brine_affine to_voxels;
     brine_affine_invert(to_world, &to_voxels);
-    double sum = 0, count = 0;
+    enum {
+        BINS_PER_OCTAVE = 32,
+        BINS = 40 * BINS_PER_OCTAVE
+    };
+    size_t histogram[BINS] = {0}, count = 0;
     for (size_t i = 0; i < volume->brick_count * BRINE_LEAF_VOXELS; i++) {
         brine_coordinate at = brine_coordinate_in_cube((int32_t)(i % BRINE_LEAF_VOXELS), 8, 0);
         const float *here = volume->bricks + i / BRINE_LEAF_VOXELS * BRINE_BRICK_FLOATS +
@@ -32,20 +37,43 @@ static double slope_at_surface(const brine_volume *volume, const brine_affine *t
             for (int c = 0; c < 3; c++)
                 gradient[c] += (here[steps[axis]] - *here) * to_voxels.rows[axis][c];
         }
-        sum += crosses ? brine_length(gradient) : 0;
+        if (crosses)
+            histogram[lround(brine_clamp(
+                BINS / 2.0 + BINS_PER_OCTAVE * log2(brine_length(gradient)), 0, BINS - 1))]++;
         count += crosses;
     }
-    return sum / count;
+    size_t median = 0;
+    for (size_t below = histogram[0]; 2 * below < count; below += histogram[median])
+        median++;
+    return count ? exp2(((double)median - BINS / 2.0) / BINS_PER_OCTAVE) : NAN;
+}
+
+/* A flood fill of an open surface can mark huge tiles as inside. In voxels. */
+static double leak_of(const brine_vdb_grid *grid) {
+    const brine_coordinate low = grid->active.low, high = grid->active.high;
+    double leak = 0;
+    for (size_t i = 0; i < grid->leaves.tile_count; i++) {
+        const brine_tile_fill *tile = &grid->leaves.tiles[i];
+        brine_coordinate first = brine_coordinate_scale(tile->first, 8);
+        double size = 8.0 * tile->size;
+        double beyond[] = {(double)low.x - first.x, (double)low.y - first.y,
+                           (double)low.z - first.z, first.x + size - high.x,
+                           first.y + size - high.y, first.z + size - high.z};
+        for (size_t side = 0; side < 6 && tile->value[0] < 0; side++)
+            leak = brine_max(leak, beyond[side]);
+    }
+    return leak;
 }
 
 static bool study(brine_context *context, brine_vdb_file *file, size_t index, grid_facts *facts,
                   brine_error *error) {
     *facts = (grid_facts){brine_vdb_header(file, index), .values = {INFINITY, -INFINITY}, NAN};
     const brine_vdb_grid *grid =
-        facts->header->components ? brine_vdb_read(file, index, error) : NULL;
+        facts->header->components ? brine_vdb_read(file, index, false, error) : NULL;
     if (!grid)
         return !facts->header->components;
     facts->grid = *grid;
+    facts->leak = leak_of(grid);
     for (int c = 0; c < facts->header->components; c++) {
         brine_volume volume;
         if (brine_volume_build(&volume, context, &grid->leaves, c, 1, &facts->problem)) {
@@ -62,7 +90,7 @@ static bool study(brine_context *context, brine_vdb_file *file, size_t index, gr
 static void report_warnings(cli_report *report, const grid_facts *facts) {
     bool claims = facts->header->grid_class == BRINE_GRID_LEVEL_SET && facts->grid.active_voxels;
     double background = facts->grid.leaves.background[0];
-    brine_error warnings[4] = {facts->problem};
+    brine_error warnings[5] = {facts->problem};
     if (claims && !(background > 0))
         brine_fail(&warnings[1],
                    "not a true level set: its background is %g, so empty space is not outside (set "
@@ -75,8 +103,15 @@ static void report_warnings(cli_report *report, const grid_facts *facts) {
                    facts->slope, 1 / facts->slope);
     if (claims && facts->values.low >= 0)
         brine_fail(&warnings[3], "not a true level set: it is never negative, so it has no inside");
-    if (!report->json && !*warnings[0].message && !*warnings[1].message && !*warnings[2].message &&
-        !*warnings[3].message)
+    if (claims && facts->leak > 16)
+        brine_fail(&warnings[4],
+                   "its surface is open, and its inside reaches %.0f voxels beyond its bounds "
+                   "(crop = true removes that)",
+                   facts->leak);
+    bool any = report->json;
+    for (size_t i = 0; i < BRINE_COUNT_OF(warnings); i++)
+        any |= *warnings[i].message != '\0';
+    if (!any)
         return;
     cli_report_open(report, "warnings", '[');
     for (size_t i = 0; i < BRINE_COUNT_OF(warnings); i++)

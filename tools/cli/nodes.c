@@ -115,7 +115,7 @@ static void print_default(const brine_parameter *parameter) {
         printf(", required");
     else if (parameter->type == BRINE_BOOLEAN)
         printf(" = %s", initial[0] != 0 ? "true" : "false");
-    else if (parameter->type == BRINE_CHOICE)
+    else if (parameter->choices)
         printf(" = \"%s\"", parameter->choices[0]);
     else if (parameter->type > BRINE_TRIPLE || (parameter->flags & BRINE_OPEN))
         printf(", optional");

@@ -76,7 +76,7 @@ static void print_header(const sampling *job) {
             bool is_slope = column >= count;
             char name[512];
             snprintf(name, sizeof name, "%s%s%s", job->outputs.items[i],
-                     count == 1 ? "" : components[is_slope ? (column - count) / 3 : column],
+                     count == 1 ? "" : components[(is_slope ? (column - count) / 3 : column) % 3],
                      is_slope ? axes[(column - count) % 3] : "");
             fputs(i || column ? "," : "", stdout);
             brine_print_csv_text(stdout, name);

@@ -53,8 +53,12 @@ static void start_rays(const rendering *job, render_tracer *tracer, portion port
             continue;
         vec3 eye = scene->eye, d = direction_through(job, x, y, sample);
         tracer->light[slot] = (vec3){0};
-        wave->rays[wave->count] = (brine_ray){
-            {eye.x, eye.y, eye.z}, {d.x, d.y, d.z}, INFINITY, 0, spread, .trust_distance = true};
+        wave->rays[wave->count] = (brine_ray){{eye.x, eye.y, eye.z},
+                                              {d.x, d.y, d.z},
+                                              INFINITY,
+                                              0,
+                                              spread,
+                                              .trust_distance = scene->is_distance};
         wave->paths[wave->count++] = (render_path){{1, 1, 1}, slot, scene->submerged};
     }
 }
@@ -96,7 +100,8 @@ static bool prepare_surface(rendering *job, brine_error *error) {
         if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT ||
             brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
             return render_fail(error,
-                               "only a surface can be rendered, and this output is not one: ",
+                               "only a surface can be rendered, not vectors, curves or a density "
+                               "(as_surface(0.5 - density) outlines one): output ",
                                job->request->output);
         if (!(job->snapshots[gradient] =
                   brine_snapshot_create(job->programs[gradient], &options, error)))
@@ -119,7 +124,7 @@ static bool prepare_tracers(rendering *job, brine_error *error) {
             !(tracer->normals = brine_sampler_create(job->snapshots[1], error)))
             return false;
     }
-    return render_scene_read(&job->scene, job->request, job->tracers->shape, error);
+    return render_scene_read(&job->scene, job->request, job->tracers->normals, error);
 }
 
 bool render(const render_request *request, render_image *image, brine_error *error) {

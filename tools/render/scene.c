@@ -70,11 +70,18 @@ static void read_light(render_scene *scene, const brine_graph *graph) {
 bool render_scene_read(render_scene *scene, const render_request *request, brine_sampler *sampler,
                        brine_error *error) {
     read_light(scene, request->graph);
-    float distance = 0;
-    if (!read_camera(scene, request, sampler, error) ||
-        !brine_sample_one(sampler, (const double[]){scene->eye.x, scene->eye.y, scene->eye.z}, 0,
-                          &(brine_result){&distance, NULL}, error))
+    if (!read_camera(scene, request, sampler, error))
         return false;
-    scene->submerged = distance < 0;
+    /* Of a few places, in case one happens to be steep. */
+    scene->is_distance = false;
+    for (int step = 3; step >= 0; step--) {
+        vec3 p = add_scaled(scene->eye, scene->forward, step * 0.4);
+        float distance = 0, slope[3];
+        if (!brine_sample_one(sampler, (const double[]){p.x, p.y, p.z}, 0,
+                              &(brine_result){&distance, slope}, error))
+            return false;
+        scene->is_distance |= hypotf(hypotf(slope[0], slope[1]), slope[2]) < 1.3F;
+        scene->submerged = distance < 0;
+    }
     return true;
 }

@@ -87,14 +87,15 @@ static void send(render_tracer *tracer, render_wave *next, render_path path, con
             escape(tracer, &path, direction, blur_of(hit->width, spread));
         return;
     }
-    vec3 origin = add_scaled(hit->position, hit->normal, side * hit->clearance);
+    path.clearance = scale(hit->normal, side * hit->clearance);
+    vec3 origin = add_scaled(hit->position, path.clearance, 1);
     double clearest = fmin(scene->absorption.x, fmin(scene->absorption.y, scene->absorption.z));
     next->rays[next->count] = (brine_ray){{origin.x, origin.y, origin.z},
                                           {direction.x, direction.y, direction.z},
                                           path.submerged ? DEEPEST / clearest : INFINITY,
                                           hit->width,
                                           (float)spread,
-                                          .trust_distance = true};
+                                          .trust_distance = scene->is_distance};
     next->paths[next->count++] = path;
 }
 
@@ -120,6 +121,31 @@ static void split(render_tracer *tracer, render_wave *next, const render_path *p
         send(tracer, next, refracted, hit,
              add_scaled(scale(hit->direction, ratio), normal, ratio * cosine - refracted_cosine),
              -1);
+}
+
+/* A ray that entered a sheet thinner than its clearance starts beyond it, so it is moved back. */
+static bool stay_in_thin_sheets(render_tracer *tracer, render_wave *wave) {
+    size_t count = 0;
+    for (size_t i = 0; i < wave->count; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            tracer->hits[axis][count] = wave->rays[i].origin[axis];
+        tracer->widths[count] = wave->rays[i].width;
+        count += wave->paths[i].submerged;
+    }
+    brine_batch batch = {count,           tracer->hits[0], tracer->hits[1],
+                         tracer->hits[2], tracer->widths,  NULL};
+    if (!brine_sample(tracer->shape, &batch, &(brine_result){tracer->values, NULL}, &tracer->error))
+        return false;
+    for (size_t i = 0, next = 0; i < wave->count; i++) {
+        if (!wave->paths[i].submerged || tracer->values[next++] < 0)
+            continue;
+        double *origin = wave->rays[i].origin;
+        vec3 back = add_scaled(vec3_of(origin), wave->paths[i].clearance, -0.8);
+        origin[0] = back.x;
+        origin[1] = back.y;
+        origin[2] = back.z;
+    }
+    return true;
 }
 
 static bool find_hits(render_tracer *tracer, const render_wave *wave) {
@@ -174,7 +200,7 @@ bool render_trace(render_tracer *tracer) {
     for (int bounce = 0; bounce <= MOST_BOUNCES; bounce++) {
         render_wave *wave = &tracer->waves[bounce % 2], *next = &tracer->waves[(bounce + 1) % 2];
         next->count = 0;
-        if (!find_hits(tracer, wave))
+        if ((bounce > 0 && !stay_in_thin_sheets(tracer, wave)) || !find_hits(tracer, wave))
             return false;
         shade(tracer, wave, bounce < MOST_BOUNCES ? next : NULL);
     }

@@ -14,6 +14,7 @@ typedef struct render_path {
     vec3 weight; /* of what the ray finds, in its pixel */
     int sample;  /* where in `light` */
     bool submerged;
+    vec3 clearance; /* from the surface that it left to its origin */
 } render_path;
 
 typedef struct render_wave {
