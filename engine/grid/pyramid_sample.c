@@ -156,10 +156,32 @@ BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdua
     }
 }
 
+BRINE_INLINE vfloat locate(const brine_pyramid *pyramid, const brine_frame *frame, size_t i,
+                           int axis, vint *cell) {
+    vdouble along = vposition_along(frame, i, pyramid->to_voxels.rows[axis]);
+    return vsplit(vdouble_clamp(along, -2.0 * BRINE_VOXEL_LIMIT, 2.0 * BRINE_VOXEL_LIMIT), cell);
+}
+
+/* Hosts often ask for one plain value at a time. False if this call is anything more. */
+BRINE_INLINE bool sample_alone(const brine_pyramid_query *query, const brine_call *call,
+                               int component) {
+    const brine_pyramid *pyramid = query->pyramid;
+    if (call->count != 1 || call->gradient || query->extends ||
+        query->interpolation != BRINE_LINEAR || call->frame->width[0] > 0.999 * pyramid->voxel_size)
+        return false;
+    vint x, y, z;
+    vvec3 fraction = {locate(pyramid, call->frame, 0, 0, &x),
+                      locate(pyramid, call->frame, 0, 1, &y),
+                      locate(pyramid, call->frame, 0, 2, &z)};
+    vstore(call->result->value[component],
+           BRINE_ISA(brine_volume_sample_one)(pyramid->levels, (brine_coordinate){x[0], y[0], z[0]},
+                                              fraction.x, fraction.y, fraction.z));
+    return true;
+}
+
 BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *call, int component,
                          bool gradient) {
     const brine_pyramid *pyramid = query->pyramid;
-    const double(*rows)[4] = pyramid->to_voxels.rows;
     sampling job;
     job.query = query;
     job.call = call;
@@ -170,9 +192,7 @@ BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *cal
     BRINE_EACH_VECTOR (i, call->count) {
         for (int axis = 0; axis < 3; axis++) {
             vint cell;
-            vdouble along = vdouble_clamp(vposition_along(call->frame, i, rows[axis]),
-                                          -2.0 * BRINE_VOXEL_LIMIT, 2.0 * BRINE_VOXEL_LIMIT);
-            vstore(job.points.fraction[axis] + i, vsplit(along, &cell));
+            vstore(job.points.fraction[axis] + i, locate(pyramid, call->frame, i, axis, &cell));
             vstore_int(job.points.cell[axis] + i, cell);
         }
         present[i / BRINE_LANES] = vwithin(i, call->count);
@@ -195,6 +215,6 @@ void BRINE_ISA(brine_pyramid_sample)(const brine_pyramid_query *query, const bri
                                      int component) {
     if (call->gradient)
         sample(query, call, component, true);
-    else
+    else if (!sample_alone(query, call, component))
         sample(query, call, component, false);
 }

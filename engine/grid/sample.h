@@ -23,6 +23,10 @@ void BRINE_ISA(brine_volume_sample)(const brine_volume *volume, int level,
                                     const brine_voxel_points *points, const unsigned *active,
                                     bool gradient, vdual *results);
 
+/* One trilinear value, at these fractions of a voxel, without the passes that pay off for many. */
+vfloat BRINE_ISA(brine_volume_sample_one)(const brine_volume *volume, brine_coordinate voxel,
+                                          vfloat x, vfloat y, vfloat z);
+
 /* Fills one component of the call's result, filtered by the samples' widths. */
 void BRINE_ISA(brine_pyramid_sample)(const brine_pyramid_query *query, const brine_call *call,
                                      int component);

@@ -48,6 +48,34 @@ BRINE_INLINE bool crosses_seam(uint32_t entry, brine_coordinate voxel) {
            ((voxel.x & 7) == 7 || (voxel.y & 7) == 7 || (voxel.z & 7) == 7);
 }
 
+/* Copies the cell at `voxel` into a cube of `size`^3 floats. */
+BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
+                             size_t size, float *to) {
+    bool constant = entry & BRINE_ENTRY_CONSTANT;
+    int offset =
+        (voxel.x & 7) * BRINE_BRICK_STEP_X + (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7);
+    for (size_t x = 0; x < 2; x++) {
+        for (size_t y = 0; y < 2; y++) {
+            float *pair = to + (x * size + y) * size;
+            if (constant)
+                pair[0] = pair[1] = brine_entry_constant(volume, entry);
+            else
+                memcpy(pair,
+                       volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + offset +
+                           x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y,
+                       2 * sizeof *pair);
+        }
+    }
+}
+
+BRINE_INLINE void read_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
+                            float *cell) {
+    if (crosses_seam(entry, voxel))
+        brine_volume_read(volume, voxel, 2, cell);
+    else
+        fetch_cell(volume, entry, voxel, 2, cell);
+}
+
 /* ---- Nearest and linear ---- */
 
 /* The corners of each sample's cell: [2 * x + y][sample][z]. */
@@ -56,11 +84,7 @@ typedef float corner_pairs[4][BRINE_BLOCK][2];
 static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
                            corner_pairs corners, size_t i) {
     float cell[4][2];
-    if (crosses_seam(entry, voxel))
-        brine_volume_read(volume, voxel, 2, cell[0]);
-    else
-        for (int pair = 0; pair < 4; pair++)
-            cell[pair][0] = cell[pair][1] = brine_entry_constant(volume, entry);
+    read_cell(volume, entry, voxel, cell[0]);
     for (int pair = 0; pair < 4; pair++)
         memcpy(corners[pair][i], cell[pair], sizeof cell[pair]);
 }
@@ -120,27 +144,45 @@ BRINE_INLINE void finish(vdual *to, vdual value, int level, bool gradient) {
         to->gradient = vvec3_scale(value.gradient, vsplat(1.0F / (float)(1 << level)));
 }
 
+/* Corners are numbered 4 x + 2 y + z. */
+BRINE_INLINE vdual interpolate(const vfloat corners[8], vvec3 fraction, bool nearest) {
+    vdual edges[4];
+    for (size_t pair = 0; pair < 4; pair++)
+        edges[pair] = lerp_along(vdual_constant(corners[2 * pair]),
+                                 vdual_constant(corners[2 * pair + 1]), fraction.z, 2, nearest);
+    return lerp_along(lerp_along(edges[0], edges[1], fraction.y, 1, nearest),
+                      lerp_along(edges[2], edges[3], fraction.y, 1, nearest), fraction.x, 0,
+                      nearest);
+}
+
 BRINE_INLINE void sample_cells(const brine_volume *volume, int level, bool nearest,
                                const brine_voxel_points *points, const unsigned *active,
                                bool gradient, vdual *results) {
-    _Alignas(vfloat) corner_pairs corners;
-    fetch_corners(volume, level, points, active, corners);
+    _Alignas(vfloat) corner_pairs pairs;
+    fetch_corners(volume, level, points, active, pairs);
     BRINE_EACH_VECTOR (i, points->count) {
         if (!active[i / BRINE_LANES])
             continue;
-        vfloat x = fraction_at(points, level, 0, i), y = fraction_at(points, level, 1, i),
-               z = fraction_at(points, level, 2, i);
-        vdual edges[4];
-        for (int pair = 0; pair < 4; pair++) {
-            vfloat low = vload(corners[pair][i]), high = vload(corners[pair][i + BRINE_LANES / 2]);
-            edges[pair] = lerp_along(vdual_constant(valternate(low, high, 0)),
-                                     vdual_constant(valternate(low, high, 1)), z, 2, nearest);
-        }
-        finish(&results[i / BRINE_LANES],
-               lerp_along(lerp_along(edges[0], edges[1], y, 1, nearest),
-                          lerp_along(edges[2], edges[3], y, 1, nearest), x, 0, nearest),
-               level, gradient);
+        vfloat corners[8];
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; k++)
+            corners[k] =
+                valternate(vload(pairs[k / 2][i]), vload(pairs[k / 2][i + BRINE_LANES / 2]), k % 2);
+        vvec3 fraction = {fraction_at(points, level, 0, i), fraction_at(points, level, 1, i),
+                          fraction_at(points, level, 2, i)};
+        finish(&results[i / BRINE_LANES], interpolate(corners, fraction, nearest), level, gradient);
     }
+}
+
+vfloat BRINE_ISA(brine_volume_sample_one)(const brine_volume *volume, brine_coordinate voxel,
+                                          vfloat x, vfloat y, vfloat z) {
+    uint32_t entry = brine_volume_entry(volume, brine_coordinate_coarsen(voxel, 3));
+    float cell[8];
+    read_cell(volume, entry, voxel, cell);
+    vfloat corners[8];
+    for (int k = 0; k < 8; k++)
+        corners[k] = vsplat(cell[k]);
+    return interpolate(corners, (vvec3){x, y, z}, false).value;
 }
 
 /* ---- Cubic ---- */
@@ -166,26 +208,6 @@ BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
     return result;
 }
 
-/* Copies the cell at `voxel` to its place in a stencil. */
-BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
-                             float *to) {
-    bool constant = entry & BRINE_ENTRY_CONSTANT;
-    int offset =
-        (voxel.x & 7) * BRINE_BRICK_STEP_X + (voxel.y & 7) * BRINE_BRICK_STEP_Y + (voxel.z & 7);
-    for (size_t x = 0; x < 2; x++) {
-        for (size_t y = 0; y < 2; y++) {
-            float *pair = to + 16 * x + 4 * y;
-            if (constant)
-                pair[0] = pair[1] = brine_entry_constant(volume, entry);
-            else
-                memcpy(pair,
-                       volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS + offset +
-                           x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y,
-                       2 * sizeof *pair);
-        }
-    }
-}
-
 /* The 4^3 voxels that start one before `voxel`. They are eight cells, and a brick holds any cell.
  */
 static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, float *stencil) {
@@ -204,7 +226,7 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
             brine_volume_read(volume, first, 4, stencil);
             return;
         }
-        fetch_cell(volume, entry, cell, &stencil[16 * part.x + 4 * part.y + part.z]);
+        fetch_cell(volume, entry, cell, 4, &stencil[16 * part.x + 4 * part.y + part.z]);
     }
 }
 

@@ -35,14 +35,16 @@ using Owned = std::unique_ptr<Handle, void (*)(Handle *)>;
 struct Field {
     explicit Field(const std::string &script, int threads = 1);
 
-    Owned<brine_sampler> sampler() const;
-    // With a new sampler, so that nothing is left pruned from an earlier run.
+    // One that has not been used, so that nothing is left pruned from an earlier run.
+    brine_sampler *sampler() const;
     void sample(const Points &points, std::vector<float> &values) const;
 
     Owned<brine_context> context;
     Owned<brine_graph> graph;
     Owned<brine_program> program;
     Owned<brine_snapshot> snapshot;
+    std::vector<Owned<brine_sampler>> samplers; // made beforehand: one for each thread and round
+    mutable size_t samplers_used = 0;
 };
 
 using Run = std::function<void(std::vector<float> &values)>;

@@ -105,13 +105,13 @@ Points make_samples() {
 
 // Each thread takes a row of tiles at a time.
 void sample_rows(const Field &field, const Points &points, std::vector<float> &values) {
-    std::vector<Owned<brine_sampler>> samplers;
+    std::vector<brine_sampler *> samplers;
     while (static_cast<int>(samplers.size()) < brine_context_threads(field.context.get()))
         samplers.push_back(field.sampler());
     auto task = [&](size_t row, int worker) {
         const brine_batch batch = points.batch(row * 16 * side, 16L * side);
         const brine_result result{&values[row * 16 * side], nullptr};
-        brine_sample(samplers[worker].get(), &batch, &result, nullptr);
+        brine_sample(samplers[worker], &batch, &result, nullptr);
     };
     brine_parallel_for(
         field.context.get(), side / 16,

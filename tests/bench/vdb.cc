@@ -85,11 +85,11 @@ void compare_singles(const std::string &name, const Field &field, const Points &
     compare(
         name, "OpenVDB", points.size(),
         [&](std::vector<float> &values) {
-            const auto sampler = field.sampler();
+            brine_sampler *sampler = field.sampler();
             for (size_t i = 0; i < points.size(); i++) {
                 const double position[] = {points.x[i], points.y[i], points.z[i]};
                 const brine_result result{&values[i], nullptr};
-                brine_sample_one(sampler.get(), position, 0, &result, nullptr);
+                brine_sample_one(sampler, position, 0, &result, nullptr);
             }
         },
         [&](std::vector<float> &values) {

@@ -105,6 +105,8 @@ static void check_grouping(void) {
     options.gradient = false;
     field plain = field_open(exam.script, &options);
     assert_true(read_part(plain.sampler, &exam.cloud, 0, COUNT, &exam.actual, false));
+    for (size_t i = 0; i < 300; i++)
+        assert_true(read_part(plain.sampler, &exam.cloud, i, 1, &exam.actual, false));
     demand_same_bits(&exam.expected, &exam.actual, COUNT, "asking for gradients");
     field_close(&plain);
 }

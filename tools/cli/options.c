@@ -38,7 +38,7 @@ static const flag flags[] = {
      BRINE_WORLD_LIMIT},
     {"--size", "WxH", "in pixels; by default 960x540", CLI_RENDER, WHOLE, AT(size), 1, 16384, 2,
      "x,"},
-    {"--samples", "N", "per pixel; by default 4", CLI_RENDER, WHOLE, AT(samples), 1, 65536},
+    {"--samples", "N", "per pixel; by default 3", CLI_RENDER, WHOLE, AT(samples), 1, 65536},
     {"--output", "NAME", "an output, or NAME.CHANNEL; by default 'surface' or the first", CLI_GRAPH,
      LIST, AT(outputs)},
     {"--time", "S", "in seconds; by default 0", CLI_GRAPH, NUMBER, AT(time), -1e9, 1e9},

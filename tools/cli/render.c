@@ -28,7 +28,7 @@ bool cli_render(const cli_session *session, const cli_moment *moment, brine_erro
                               moment->time,
                               sized ? (int)options->size[0] : 960,
                               sized ? (int)options->size[1] : 540,
-                              isnan(options->samples) ? 4 : (int)options->samples};
+                              isnan(options->samples) ? 3 : (int)options->samples};
     render_image image;
     bool ok = render(&request, &image, error) &&
               brine_replace_file(path, brine_has_extension(path, ".png") ? write_png : write_exr,

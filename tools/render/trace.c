@@ -74,6 +74,18 @@ static void cross_medium(render_tracer *tracer, render_path *path, vec3 directio
     path->weight = multiply(path->weight, kept);
 }
 
+/* For a ray that is not traced: one that rises reaches the sky, through whatever water is in its
+ * way. */
+static void guess(render_tracer *tracer, render_path path, vec3 direction, double blur) {
+    double ior = tracer->scene->ior;
+    path.weight = scale(path.weight, path.submerged ? ior * ior : 1);
+    path.submerged = false;
+    if (direction.y < 0)
+        gather(tracer, &path, tracer->scene->deep_water, 1);
+    else
+        escape(tracer, &path, direction, blur);
+}
+
 static void send(render_tracer *tracer, render_wave *next, render_path path, const hit *hit,
                  vec3 direction, double side) {
     const render_scene *scene = tracer->scene;
@@ -81,10 +93,8 @@ static void send(render_tracer *tracer, render_wave *next, render_path path, con
     double spread = fmin(SPREAD_PER_BOUNCE * hit->spread, 0.03);
     if (!next || next->count == RENDER_MAX_PATHS ||
         brightness < (hit->is_first ? FAINTEST / 4 : FAINTEST)) {
-        if (!path.submerged && direction.y < 0) /* toward the sea, most likely */
-            gather(tracer, &path, scene->deep_water, 1);
-        else
-            escape(tracer, &path, direction, blur_of(hit->width, spread));
+        guess(tracer, path, side < 0 && path.submerged ? hit->direction : direction,
+              blur_of(hit->width, spread));
         return;
     }
     path.clearance = scale(hit->normal, side * hit->clearance);
