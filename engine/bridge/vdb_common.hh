@@ -25,8 +25,8 @@ bool guarded(const char *subject, brine_error *error, Action action) noexcept {
     }
 }
 
-inline openvdb::Coord to_coord(brine_coordinate a) {
-    return {a.x, a.y, a.z};
+inline openvdb::Coord first_voxel(brine_coordinate leaf) {
+    return {8 * leaf.x, 8 * leaf.y, 8 * leaf.z};
 }
 
 inline brine_coordinate from_coord(const openvdb::Coord &a) {

@@ -15,7 +15,7 @@ struct Mesh {
 Mesh mesh_within(const brine_baked_grid &baked, const brine_box &box) {
     const brine_leaves &leaves = baked.leaves;
     const openvdb::Coord shift =
-        leaves.count ? brine::to_coord(leaves.places[0]) << 3 : openvdb::Coord();
+        leaves.count ? brine::first_voxel(leaves.places[0]) : openvdb::Coord();
     std::vector<openvdb::Vec3s> points;
     std::vector<openvdb::Vec4I> quads;
     openvdb::tools::volumeToMesh(*brine::make_float_grid(baked, shift), points, quads, 0);

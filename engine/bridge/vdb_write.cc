@@ -22,7 +22,7 @@ float &component_of(Value &value, int component) {
 
 template <typename Leaf>
 void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
-    const openvdb::Coord origin = brine::to_coord(baked.leaves.places[index]) << 3;
+    const openvdb::Coord origin = brine::first_voxel(baked.leaves.places[index]);
     auto *values = leaf.buffer().data();
     for (int c = 0; c < baked.components; c++) {
         float voxels[BRINE_LEAF_VOXELS];
@@ -44,7 +44,7 @@ typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord
     auto grid = Grid::create(Value(leaves.background[0]));
     for (const brine_tile_fill *tile = leaves.tiles; tile < leaves.tiles + leaves.tile_count;
          tile++) {
-        const openvdb::Coord first = (brine::to_coord(tile->first) << 3) - shift;
+        const openvdb::Coord first = brine::first_voxel(tile->first) - shift;
         Value value{};
         bool active = false;
         for (int c = 0; c < openvdb::VecTraits<Value>::Size; c++)
@@ -54,7 +54,7 @@ typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord
     }
     auto accessor = grid->getAccessor();
     for (size_t i = 0; i < leaves.count; i++)
-        fill_leaf(*accessor.touchLeaf((brine::to_coord(leaves.places[i]) << 3) - shift), baked, i);
+        fill_leaf(*accessor.touchLeaf(brine::first_voxel(leaves.places[i]) - shift), baked, i);
     return grid;
 }
 
