@@ -7,6 +7,8 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(hidden)
+
 typedef struct brine_pool brine_pool;
 
 /* 0 threads means every core. */
@@ -14,6 +16,8 @@ brine_pool *brine_pool_create(int threads);
 void brine_pool_destroy(brine_pool *pool);
 int brine_pool_threads(const brine_pool *pool);
 void brine_pool_run(brine_pool *pool, size_t count, brine_task *task, void *user);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

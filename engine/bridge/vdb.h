@@ -10,6 +10,8 @@ extern "C" {
 #include "engine/base/affine.h"
 #include "engine/grid/leaves.h"
 
+#pragma GCC visibility push(hidden)
+
 typedef enum brine_grid_class {
     BRINE_GRID_UNKNOWN,
     BRINE_GRID_LEVEL_SET,
@@ -65,6 +67,8 @@ bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t cou
 /* Meshes the zero crossings, and keeps the faces whose centres lie in `box`. */
 brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box,
                                brine_error *error);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -238,7 +238,7 @@ static bool read_row(reader *reader, const element *element, size_t row) {
         for (size_t item = 0; (double)item < length; item++)
             if (!read_scalar(reader, property->type, &value))
                 return false;
-        if (property->attribute)
+        if (reader->geometry && property->attribute)
             brine_attribute_set(&reader->geometry->attributes[property->attribute - 1],
                                 property->component, row, value);
     }
