@@ -42,15 +42,12 @@ openvdb = [
   dependency('tbb', include_type: 'system'),
   dependency('Imath', include_type: 'system'),
 ]
-if get_option('fft') == 'fftw'
-  fft = [dependency('fftw3f'), c.find_library('fftw3f_threads')]
-else
-  fft = [dependency('kissfft-float', include_type: 'system')]
-endif
-dependencies = openvdb + fft + [
+dependencies = openvdb + [
+  dependency('assimp', include_type: 'system'),
   dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
   dependency('libxxhash'),
   dependency('threads'),
+  dependency('zlib'),
   c.find_library('m'),
 ]
 

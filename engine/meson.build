@@ -3,6 +3,7 @@ sources += files(
   'base/error.c',
   'base/map.c',
   'base/memory.c',
+  'bridge/mesh_read.c',
   'bridge/threads.cc',
   'bridge/vdb_mesh.cc',
   'bridge/vdb_read.cc',
@@ -19,7 +20,9 @@ sources += files(
   'eval/sampler.c',
   'eval/schedule.c',
   'eval/snapshot.c',
+  'geometry/fields.c',
   'geometry/geometry.c',
+  'geometry/share.c',
   'graph/arguments.c',
   'graph/builder.c',
   'graph/cache.c',
@@ -37,12 +40,12 @@ sources += files(
   'grid/volume_build.c',
   'io/csv.c',
   'io/file.c',
+  'io/gzip.c',
   'io/geometry_write.c',
   'io/ply_read.c',
   'io/sequence.c',
   'io/text.c',
 )
-sources += files('bridge/fft_@0@.c'.format(get_option('fft')))
 
 kernel_sources += files(
   'eval/batch.c',

@@ -4,7 +4,10 @@
 #include "engine/graph/context.h"
 
 /* clang-format off */
-#define SOURCES(T) T(ocean) T(vdb) T(curves) T(wave_displace)
+#define OCEAN(T) \
+    T(ocean) T(wave_spectrum) T(buoy_spectrum) T(gerstner_wave) T(stokes_wave) T(sea_level)
+#define SOURCES(T) T(vdb) T(curves) T(wave_displace)
+#define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(deform)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
@@ -21,7 +24,8 @@
 #define SCENE(T) T(settings) T(camera) T(sky) T(material)
 
 #define FAMILIES(F) \
-    F("Water", SOURCES) F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
+    F("Ocean", OCEAN) F("Caches and ripples", SOURCES) F("Geometry", GEOMETRY) \
+    F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
     F("Space and time", SPACE) F("Values and patterns", VALUES) F("Vectors", VECTORS) \
     F("Maths", MATHS) F("Settings", SCENE)
 

@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('support/check.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('support/check.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_SOURCE': meson.project_source_root(),
@@ -13,9 +13,13 @@ if get_option('tests')
     'engine/laziness.c',
     'engine/queries.c',
     'lua/scripts.c',
+    'nodes/geometry.c',
     'nodes/values.c',
     'nodes/vdb.cc',
+    'physics/buoys.c',
     'physics/ocean.c',
+    'physics/sea_states.c',
+    'physics/single_waves.c',
     'physics/wave_curves.c',
     'tools/cli.c',
     'tools/render.c',

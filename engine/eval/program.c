@@ -45,6 +45,11 @@ static const brine_node *lower_output(brine_program *program, const char *name,
     return node && dot ? brine_make_channel(&program->builder, node, dot + 1) : node;
 }
 
+bool brine_program_plan(brine_program *program, brine_error *error) {
+    return brine_place(program, &program->plan, error) && brine_link(&program->plan, error) &&
+           brine_schedule(&program->plan, error);
+}
+
 static bool compile(brine_program *program, const brine_request *requests, brine_error *error) {
     brine_nodes *nodes = &program->builder.nodes;
     size_t count = program->request_count;
@@ -63,8 +68,7 @@ static bool compile(brine_program *program, const brine_request *requests, brine
         if (!(program->requests[i].output = brine_arena_text(&nodes->arena, name)))
             return brine_fail_memory(error);
     }
-    return (brine_place(program, &program->plan, error) && brine_link(&program->plan, error) &&
-            brine_schedule(&program->plan, error)) ||
+    return brine_program_plan(program, error) ||
            brine_error_prepend(error, "%s: ", program->graph->path);
 }
 

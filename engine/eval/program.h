@@ -73,6 +73,8 @@ static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan,
     return plan->inputs.items + step->first_input;
 }
 
+/* Fills the plan, from the program's nodes and requests. */
+bool brine_program_plan(brine_program *program, brine_error *error);
 void brine_tape_plan_release(brine_tape_plan *plan);
 
 /* Fails unless there is such a request, and it is a field. */

@@ -44,16 +44,19 @@ static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
                          .time = snapshot->options.time,
                          .fps = brine_graph_fps(snapshot->program->graph),
                          .shutter = snapshot->options.shutter,
+                         .region = snapshot->options.region,
                          .snapshot = snapshot};
 }
 
-static bool prepare_step(brine_snapshot *snapshot, uint32_t index, brine_error *error) {
+static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, uint32_t index,
+                         brine_error *error) {
     const brine_step *step = &snapshot->program->plan.steps.items[index];
     if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) ||
         !step->node->type->prepare)
         return true;
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
+    setup.region = pruner->bounds[step->frame].region.box;
     setup.true_distance = step->true_distance;
     snapshot->states[index] = step->node->type->prepare(&setup, error);
     return snapshot->states[index] || brine_error_at(error, &step->node->origin);
@@ -65,7 +68,7 @@ static bool prepare_tape(brine_snapshot *snapshot, brine_pruner *pruner, brine_e
     const brine_tape_plan *plan = pruner->plan;
     brine_bound_start(pruner, &(brine_region){snapshot->options.region, {0, INFINITY}});
     for (uint32_t index = 1; index < plan->steps.count; index++) {
-        if (brine_bound_reaches(pruner, index) && !prepare_step(snapshot, index, error))
+        if (brine_bound_reaches(pruner, index) && !prepare_step(snapshot, pruner, index, error))
             return false;
         const brine_step *step = &plan->steps.items[index];
         uint64_t live = 0;

@@ -18,6 +18,7 @@ typedef struct brine_attribute {
     brine_attribute_type type;
     int components;  /* 1 or 3 */
     void *values[3]; /* an array for each component */
+    bool borrowed;   /* the arrays belong to another geometry */
 } brine_attribute;
 
 typedef enum brine_element_kind {
@@ -38,6 +39,7 @@ struct brine_geometry {
     size_t element_count;
     size_t *starts;
     uint32_t *corners;
+    bool borrows_elements;
 
     brine_key key; /* of its content, for the data that is made from it */
     double age;    /* seconds from the time that it shows to that of the snapshot */
@@ -46,8 +48,10 @@ struct brine_geometry {
 
 /* All of these give zeroed arrays, and NULL or false if memory runs out. */
 brine_geometry *brine_geometry_create(size_t point_count);
+/* Borrows all the arrays of `source`, which must outlive it. */
+brine_geometry *brine_geometry_derive(const brine_geometry *source);
 void brine_geometry_destroy(brine_geometry *geometry);
-/* The pointer lasts until the next attribute is added. */
+/* Replaces any attribute of this name. The pointer lasts until the next one is added. */
 brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
                                     brine_attribute_type type, int components);
 bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind,
@@ -56,7 +60,9 @@ bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind ki
 bool brine_geometry_join_curves(brine_geometry *geometry, const brine_attribute *curve);
 
 const brine_attribute *brine_geometry_find(const brine_geometry *geometry, const char *name);
+/* Of the arrays that it owns. */
 size_t brine_geometry_bytes(const brine_geometry *geometry);
+brine_box brine_geometry_bounds(const brine_geometry *geometry);
 
 static inline double brine_attribute_get(const brine_attribute *attribute, int component,
                                          size_t point) {

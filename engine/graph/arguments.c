@@ -37,10 +37,14 @@ static bool give(slots *slots, size_t slot, const brine_value *value, brine_erro
     return true;
 }
 
+/* Where an input and a parameter share a name, nodes go to the input. */
 static bool give_by_name(slots *slots, const brine_value *value, brine_error *error) {
-    for (size_t slot = 0; slot < slots->count; slot++)
+    bool is_node = value->type == BRINE_VALUE_NODE && !value->node->uniform;
+    for (size_t i = 0; i < slots->count; i++) {
+        size_t slot = is_node ? i : slots->count - 1 - i;
         if (strcmp(slots->names[slot], value->name) == 0)
             return give(slots, slot, value, error);
+    }
     brine_suggestion suggestion = {.wrong = value->name};
     for (size_t slot = 0; slot < slots->count; slot++)
         brine_suggestion_offer(&suggestion, slots->names[slot]);
@@ -95,9 +99,11 @@ static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *dra
                          brine_error *error) {
     const brine_value *last = slots->repeats ? slots->given[slots->input_count - 1] : NULL;
     const brine_value *list = last && last->type == BRINE_VALUE_LIST ? last : NULL;
-    if (list && list->count == 0)
+    bool optional =
+        slots->repeats && draft->type->inputs[slots->input_count - 1].flags & BRINE_OPTIONAL;
+    if (list && list->count == 0 && !optional)
         return brine_fail(error, "'%s' is empty", slots->names[slots->input_count - 1]);
-    draft->input_count = slots->input_count + (list ? list->count - 1 : 0);
+    draft->input_count = slots->input_count - 1 + (list ? list->count : last || !optional);
     const brine_node **inputs =
         brine_arena_allocate(&nodes->arena, draft->input_count, sizeof(const brine_node *));
     if (!(draft->inputs = inputs))
@@ -108,7 +114,7 @@ static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *dra
         const brine_value *value = list && (input->flags & BRINE_REPEATS)
                                        ? &list->items[i + 1 - slots->input_count]
                                        : slots->given[i];
-        if (!value && !(input->flags & BRINE_DEFAULTED))
+        if (!value && !(input->flags & (BRINE_DEFAULTED | BRINE_OPTIONAL)))
             return brine_fail(error, "'%s' is missing", input->name);
         if (value && value->type == BRINE_VALUE_LIST && (input->flags & BRINE_REPEATS))
             return brine_fail(error, "'%s' has a table in it (table.unpack spreads a list)",
@@ -173,8 +179,9 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
     slots slots;
     declare_slots(&slots, draft->type->inputs, record);
     /* b.sphere(2) would set its centre. */
-    if (count && !arguments->name && !slots.input_count && slots.count &&
-        !(record->parameters->flags & BRINE_REQUIRED))
+    bool all_optional =
+        !slots.input_count && slots.count && !(record->parameters->flags & BRINE_REQUIRED);
+    if (count && !arguments->name && (all_optional || draft->type->flags & BRINE_NAMED))
         return brine_fail(error, "its parameters need their names, as in %s", draft->type->example);
     return distribute(&slots, arguments, count, error) &&
            parse_inputs(nodes, &slots, draft, error) &&

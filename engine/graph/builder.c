@@ -18,8 +18,9 @@ static bool check_kinds(const brine_node *node, brine_error *error) {
     for (size_t i = 0; i < node->input_count; i++) {
         const brine_input *input = brine_input_at(node->type, i);
         unsigned kind = node->inputs[i]->traits.kind;
-        bool fits =
-            (input->accepts & kind) || (node->inputs[i]->uniform && input->accepts & BRINE_VEC3);
+        bool may_stand_in = (input->flags & (BRINE_OPTIONAL | BRINE_REPEATS)) == BRINE_OPTIONAL;
+        bool fits = (input->accepts & kind) ||
+                    (node->inputs[i]->uniform && (input->accepts & BRINE_VEC3 || may_stand_in));
         if (!fits)
             return brine_fail(error, "'%s' must be %s, not %s", input->name,
                               brine_kind_name(input->accepts), brine_kind_name(kind));

@@ -55,6 +55,12 @@ static const void *use(brine_cache *cache, brine_key key) {
     return found->resource.data;
 }
 
+static void drop(brine_cache *cache, entry *entry) {
+    cache->usage.bytes -= entry->resource.bytes;
+    entry->resource.destroy(entry->resource.data);
+    *entry = cache->entries.items[--cache->entries.count];
+}
+
 static void evict(brine_cache *cache) {
     while (cache->usage.bytes > cache->budget) {
         entry *oldest = NULL;
@@ -65,9 +71,7 @@ static void evict(brine_cache *cache) {
         }
         if (!oldest)
             return;
-        cache->usage.bytes -= oldest->resource.bytes;
-        oldest->resource.destroy(oldest->resource.data);
-        *oldest = cache->entries.items[--cache->entries.count];
+        drop(cache, oldest);
     }
 }
 
@@ -107,6 +111,8 @@ void brine_cache_release(brine_cache *cache, brine_key key) {
     entry *found = find(cache, key);
     found->users--;
     found->last_used = ++cache->clock;
+    if (!found->users && found->resource.fleeting)
+        drop(cache, found);
     evict(cache);
     pthread_mutex_unlock(&cache->lock);
 }

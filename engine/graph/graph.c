@@ -86,6 +86,9 @@ bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_va
         return brine_error_prepend(error, "the output '%s' ", name);
     if (node->traits.kind == BRINE_SETTINGS)
         return brine_fail(error, "'%s' is not an output: put it in the table 'scene'", name);
+    if (node->traits.kind == BRINE_WAVES)
+        return brine_fail(error, "'%s' is a layer of waves, not an output: give it to b.ocean",
+                          name);
     brine_named_node output = {brine_arena_text(&graph->nodes.arena, name), node};
     if (!output.name || !BRINE_PUSH(graph->outputs, output))
         return brine_fail_memory(error);

@@ -47,6 +47,8 @@ const char *brine_kind_name(unsigned kinds) {
         return "a vec3 field";
     case BRINE_GEOMETRY:
         return "geometry";
+    case BRINE_WAVES:
+        return "a layer of waves";
     case BRINE_SETTINGS:
         return "settings";
     default:

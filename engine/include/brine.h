@@ -46,6 +46,7 @@ typedef enum brine_kind {
     BRINE_VEC3 = 2,
     BRINE_GEOMETRY = 4,
     BRINE_SETTINGS = 8,
+    BRINE_WAVES = 16, /* a layer of an ocean */
 } brine_kind;
 
 /* What a float field means. */

@@ -93,6 +93,9 @@ enum {
     BRINE_WARPED = 1 << 2,    /* sampled in the frame that the `warp` callback makes */
     BRINE_CARRIES = 1 << 3,   /* its channels pass through this node */
     BRINE_UNSAMPLED = 1 << 4, /* used only by `channel` or `prepare`, as geometry always is */
+    /* If it is absent, the number 0 stands in, or nothing if it repeats. A choice may share its
+     * name, and then takes any argument that is not a node. */
+    BRINE_OPTIONAL = 1 << 5,
 };
 
 /* A gated input runs only on the samples where another input, its gate, passes the test. Elsewhere
@@ -220,6 +223,7 @@ typedef struct brine_setup {
     brine_context *context;
     double time, fps;
     brine_interval shutter;
+    brine_box region; /* where its samples may lie */
     bool true_distance;
     brine_snapshot *snapshot;
 } brine_setup;
@@ -231,6 +235,7 @@ typedef struct brine_resource {
     void *data; /* NULL after a failure */
     size_t bytes;
     void (*destroy)(void *data);
+    bool fleeting; /* quick to make again, so dropped as soon as no snapshot uses it */
 } brine_resource;
 
 typedef brine_resource brine_loader(const void *user, brine_error *error);
@@ -303,6 +308,7 @@ enum {
     BRINE_INTERNAL = 1 << 0,  /* made by other nodes only */
     BRINE_POINTWISE = 1 << 1, /* reads its inputs and never its frame */
     BRINE_PRUNES = 1 << 2,    /* `range` may drop inputs */
+    BRINE_NAMED = 1 << 3,     /* every argument needs its name */
 };
 
 struct brine_node_type {

@@ -16,9 +16,10 @@ typedef struct row {
 } row;
 
 typedef struct table {
+    const brine_csv_layout *layout;
     bool has_header;
-    size_t columns[3]; /* of x, y and z */
-    size_t width;      /* of the header */
+    size_t columns[BRINE_CSV_MAX_COLUMNS];
+    size_t width; /* of the header */
     BRINE_ARRAY(double) values;
 } table;
 
@@ -28,7 +29,7 @@ static bool has(brine_text text, char letter) {
 
 /* A comma comes late, since it may be a decimal mark; as it is in "1,5 2,5 3,5" but not "1, 2, 3".
  */
-static char separator_of(brine_text line) {
+static char separator_of(brine_text line, size_t wanted) {
     for (const char *separator = ";\t|"; *separator; separator++)
         if (has(line, *separator))
             return *separator;
@@ -36,7 +37,7 @@ static char separator_of(brine_text line) {
     for (brine_text rest = line, word; brine_text_word(&rest, &word); words++)
         if (*word.start == ',' || word.end[-1] == ',' || has(word, '"'))
             return has(line, ',') ? ',' : ' ';
-    return words >= 3 || !has(line, ',') ? ' ' : ',';
+    return words >= wanted || !has(line, ',') ? ' ' : ',';
 }
 
 static brine_text take_cell(brine_text *rest, char separator) {
@@ -51,8 +52,8 @@ static brine_text take_cell(brine_text *rest, char separator) {
     return cell;
 }
 
-static void split(brine_text line, row *row) {
-    row->separator = separator_of(line);
+static void split(brine_text line, char separator, row *row) {
+    row->separator = separator;
     row->count = 0;
     for (size_t column = 0; line.start < line.end && column < MAX_COLUMNS;) {
         brine_text cell = take_cell(&line, row->separator);
@@ -84,23 +85,14 @@ static bool parse_cell(brine_text cell, double *number, brine_error *error) {
            brine_fail(error, "'%.*s' is not a finite number", length, given);
 }
 
-/* "x", or "X (m)" and the like. */
-static bool names_axis(brine_text cell, int axis) {
-    char name[] = {"xyz"[axis], '\0'};
-    brine_text unit = brine_text_trim((brine_text){cell.start + (cell.start < cell.end), cell.end});
-    return cell.start < cell.end && brine_text_is((brine_text){cell.start, cell.start + 1}, name) &&
-           (unit.start == unit.end || brine_text_is(unit, "(m)") || brine_text_is(unit, "[m]"));
-}
-
 static void read_header(table *table, const row *row) {
-    size_t columns[3] = {0}, found = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        while (columns[axis] < row->count && !names_axis(row->cells[columns[axis]], axis))
-            columns[axis]++;
-        found += columns[axis] < row->count;
+    size_t columns[BRINE_CSV_MAX_COLUMNS] = {0};
+    for (size_t c = 0; c < table->layout->count; c++) {
+        while (columns[c] < row->count && !table->layout->is_heading(row->cells[columns[c]], c))
+            columns[c]++;
+        if (columns[c] == row->count)
+            return;
     }
-    if (found < 3)
-        return;
     memcpy(table->columns, columns, sizeof columns);
     table->has_header = true;
     table->width = row->count;
@@ -128,18 +120,19 @@ static bool is_comment(const row *row) {
     return length && *first.start == '#' && !is_mark;
 }
 
-static bool read_point(table *table, const row *row, brine_error *error) {
-    if (!table->has_header && row->count != 3)
-        return brine_fail(error, "expected x y z, but found %zu values%s", row->count,
-                          row->count > 3 ? " (a header can name the columns x, y and z)" : "");
+static bool read_row(table *table, const row *row, brine_error *error) {
+    const brine_csv_layout *layout = table->layout;
+    if (!table->has_header && row->count != layout->count)
+        return brine_fail(error, "expected %s, but found %zu values%s", layout->summary, row->count,
+                          row->count > layout->count ? " (a header can name the columns)" : "");
     if (table->has_header && row->count > table->width)
         return brine_fail(error, "there are %zu values under a header of %zu", row->count,
                           table->width);
-    for (int axis = 0; axis < 3; axis++) {
+    for (size_t c = 0; c < layout->count; c++) {
         double number = 0;
-        if (table->columns[axis] >= row->count)
-            return brine_fail(error, "%c is missing", "xyz"[axis]);
-        if (!parse_cell(row->cells[table->columns[axis]], &number, error))
+        if (table->columns[c] >= row->count)
+            return brine_fail(error, "%s is missing", layout->names[c]);
+        if (!parse_cell(row->cells[table->columns[c]], &number, error))
             return false;
         if (!BRINE_PUSH(table->values, number))
             return brine_fail_memory(error);
@@ -147,34 +140,65 @@ static bool read_point(table *table, const row *row, brine_error *error) {
     return true;
 }
 
+/* A heading like "x (m)" has spaces of its own, so a comma is tried first. */
+static bool read_title(table *table, brine_text line, const row *split_row, brine_error *error) {
+    row by_commas;
+    split(line, ',', &by_commas);
+    read_header(table, &by_commas);
+    if (!table->has_header)
+        read_header(table, split_row);
+    return table->has_header || !table->layout->check_title ||
+           table->layout->check_title(line, error);
+}
+
 static bool read_rows(table *table, brine_text text, brine_error *error) {
     row row;
     size_t titles = 0, number = 0;
     for (brine_text line; brine_text_line(&text, &line);) {
         number++;
-        split(brine_text_trim(line), &row);
+        line = brine_text_trim(line);
+        split(line, separator_of(line, table->layout->count), &row);
         if (row.count == 0 || is_comment(&row))
             continue;
-        if (!table->values.count && !table->has_header && is_title(&row)) {
-            read_header(table, &row);
-            titles++;
-        } else if (!read_point(table, &row, error)) {
+        bool title = !table->values.count && !table->has_header && is_title(&row);
+        titles += title;
+        if (!(title ? read_title(table, line, &row, error) : read_row(table, &row, error)))
             return brine_error_prepend(error, "line %zu: ", number);
-        }
     }
     return table->values.count || table->has_header || !titles ||
-           brine_fail(error, "there are no rows of x y z");
+           brine_fail(error, "there are no rows of %s", table->layout->summary);
+}
+
+double *brine_csv_read(brine_text text, const brine_csv_layout *layout, size_t *row_count,
+                       brine_error *error) {
+    table table = {layout, .columns = {0, 1, 2}};
+    if ((BRINE_RESERVE(table.values, 1) || brine_fail_memory(error)) &&
+        brine_text_open(&text, error) && read_rows(&table, text, error)) {
+        *row_count = table.values.count / layout->count;
+        return table.values.items;
+    }
+    free(table.values.items);
+    return NULL;
+}
+
+/* "x", or "X (m)" and the like. */
+static bool names_axis(brine_text cell, size_t axis) {
+    char name[] = {"xyz"[axis], '\0'};
+    brine_text unit = brine_text_trim((brine_text){cell.start + (cell.start < cell.end), cell.end});
+    return cell.start < cell.end && brine_text_is((brine_text){cell.start, cell.start + 1}, name) &&
+           (unit.start == unit.end || brine_text_is(unit, "(m)") || brine_text_is(unit, "[m]"));
 }
 
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
-    table table = {.columns = {0, 1, 2}};
-    brine_geometry *points = NULL;
-    if (brine_text_open(&text, error) && read_rows(&table, text, error) &&
-        !(points = brine_geometry_create(table.values.count / 3)))
+    static const brine_csv_layout layout = {3, {"x", "y", "z"}, "x y z", names_axis};
+    size_t count = 0;
+    double *values = brine_csv_read(text, &layout, &count, error);
+    brine_geometry *points = values ? brine_geometry_create(count) : NULL;
+    if (values && !points)
         brine_fail_memory(error);
-    for (size_t i = 0; points && i < table.values.count; i++)
-        points->position[i % 3][i / 3] = table.values.items[i];
-    free(table.values.items);
+    for (size_t i = 0; points && i < 3 * count; i++)
+        points->position[i % 3][i / 3] = values[i];
+    free(values);
     return points;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
+#include "engine/io/gzip.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,7 +49,13 @@ char *brine_read_file(const char *path, size_t *size, brine_error *error) {
     }
     char *content = brine_read_stream(stream, path, size, error);
     fclose(stream);
-    return content;
+    if (!content || !brine_is_gzip(content, *size))
+        return content;
+    char *unpacked = brine_gunzip(content, size, error);
+    if (!unpacked)
+        brine_error_prepend(error, "%s: ", path);
+    free(content);
+    return unpacked;
 }
 
 bool brine_key_add_file(brine_key *key, const char *path, brine_error *error) {

@@ -13,7 +13,7 @@ typedef struct brine_path {
 /* Whether the path ends in this extension, like ".vdb", in either case. */
 bool brine_has_extension(const char *path, const char *extension);
 
-/* The content, with a 0 after it. The caller frees it. */
+/* The content, with a 0 after it. The caller frees it. A gzipped file is unpacked. */
 char *brine_read_file(const char *path, size_t *size, brine_error *error);
 char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_error *error);
 

@@ -2,177 +2,242 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/base/memory.h"
 #include "engine/base/random.h"
-#include "engine/base/waves.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define FIRST_EDGE 3.5 /* the first band's shortest wave, in peak wavenumbers */
 #define BAND_RATIO 6.0
+#define SMALLER_TILE 0.8191725 /* its side over the larger's: near no simple ratio */
 
 enum {
-    MOST_PERIODS = BRINE_TILE_SIZE / 4
+    RINGS = 2 * BRINE_MODE_COLUMNS,
+    SPOKES = 180
 };
 
 typedef struct design {
-    const brine_setup *setup;
-    const brine_sea *sea;
+    const brine_cascade_plan *plan;
+    brine_context *context;
     brine_cascade *cascade;
     struct {
-        int band;
+        int number; /* counting those that are left out */
         brine_interval wavenumbers;
-        double step, angle; /* of its lattice of wavevectors */
-        brine_band sums;
-    } tiles[BRINE_MAX_TILES];
+        bool done;
+    } bands[BRINE_MAX_BANDS];
 } design;
 
-static double peak_wavenumber(const brine_sea *sea) {
-    double frequency = brine_sea_peak_frequency(sea);
-    return frequency * frequency / BRINE_GRAVITY; /* as in deep water, which is its least value */
-}
+/* One band's spectrum, as variance per unit area of the plane of wavevectors. */
+typedef struct polar_table {
+    double ring_spacing;
+    float density[RINGS + 2][SPOKES + 1];
+} polar_table;
 
-static void plan_band(design *design, brine_interval wavenumbers, double limit) {
-    /* Powers of the plastic number: no two are near a simple ratio. */
-    static const double periods[] = {1, 0.868837, 0.754878};
-    brine_cascade *cascade = design->cascade;
-    int index = cascade->band_count++;
-    brine_band *band = &cascade->bands[index];
-    *band = (brine_band){.first_tile = cascade->tile_count, .tile_count = index ? 2 : 3};
-    band->wavelength = 2 * BRINE_PI / wavenumbers.high * sqrt(BAND_RATIO);
-    band->shortest = 2 * BRINE_PI / brine_min(wavenumbers.high, limit);
-    for (int i = 0; i < band->tile_count; i++) {
-        int tile = cascade->tile_count++;
-        design->tiles[tile].band = index;
-        design->tiles[tile].wavenumbers =
-            (brine_interval){wavenumbers.low, 2 * BRINE_PI / band->shortest};
-        design->tiles[tile].step = wavenumbers.high / (MOST_PERIODS * periods[i]);
-        design->tiles[tile].angle = 0.3 + 2.399963 * tile; /* the golden angle */
+static void fill_table(polar_table *table, const brine_cascade_plan *plan,
+                       brine_interval wavenumbers) {
+    table->ring_spacing = wavenumbers.high / RINGS;
+    for (int ring = (int)brine_max(wavenumbers.low / table->ring_spacing, 1); ring <= RINGS;
+         ring++) {
+        double k = ring * table->ring_spacing, frequency = brine_wave_frequency(&plan->water, k);
+        double half = brine_group_speed(&plan->water, k) * table->ring_spacing / 2, energy = 0;
+        for (int tap = -7; tap <= 7; tap += 2) /* so that no narrow peak falls between rings */
+            energy += brine_spectrum_energy(&plan->spectrum, frequency + half * tap / 8) * half;
+        float *density = table->density[ring];
+        if (energy > 0)
+            brine_spectrum_fan(&plan->spectrum, frequency, density, SPOKES);
+        density[SPOKES] = density[0];
+        for (int spoke = 0; spoke <= SPOKES; spoke++)
+            density[spoke] *= (float)(energy / ring);
     }
 }
 
-static void plan_bands(design *design) {
-    if (design->sea->wind_speed == 0)
-        return;
-    double limit = 2 * BRINE_PI / design->sea->min_wavelength;
-    brine_interval wavenumbers = {0, FIRST_EDGE * peak_wavenumber(design->sea)};
-    while (wavenumbers.low < limit && design->cascade->band_count < BRINE_MAX_BANDS) {
-        plan_band(design, wavenumbers, limit);
-        wavenumbers = (brine_interval){wavenumbers.high, wavenumbers.high * BAND_RATIO};
+/* Up to a factor that is the same throughout the band. */
+static double density_at(const polar_table *table, double k, double turns) {
+    double out = k / table->ring_spacing, around = (turns - floor(turns)) * SPOKES;
+    int ring = (int)out, spoke = (int)brine_min(around, SPOKES - 1);
+    double ends[2];
+    for (int i = 0; i < 2; i++) {
+        const float *pair = table->density[ring + i] + spoke;
+        ends[i] = pair[0] + (around - spoke) * (pair[1] - pair[0]);
     }
+    return ends[0] + (out - ring) * (ends[1] - ends[0]);
 }
 
-static brine_complex draw_wave(const design *design, size_t tile, int column, int row,
-                               double variance) {
-    uint64_t id = (uint64_t)tile << 32 | (uint64_t)(uint16_t)column << 16 | (uint16_t)row;
-    double normals[2];
-    brine_random_normals((uint64_t)design->sea->seed, id, normals);
-    return (brine_complex){(float)(normals[0] * sqrt(variance) / 2),
-                           (float)(normals[1] * sqrt(variance) / 2)};
+/* Phases are random, and amplitudes exact: random ones would make each seed a different height.
+ * Returns the mode's variance, which like its amplitudes has yet to be scaled. */
+static double draw_mode(const brine_cascade_plan *plan, const polar_table *table,
+                        brine_interval wavenumbers, uint64_t seed, const brine_tile *tile,
+                        int column, int row) {
+    double vector[2], variance = 0;
+    brine_mode_wavevector(tile, column, row, vector);
+    double k = hypot(vector[0], vector[1]), turns = atan2(vector[1], vector[0]) / (2 * BRINE_PI);
+    if (k <= wavenumbers.low || k > wavenumbers.high)
+        return 0;
+    bool kept =
+        k * plan->wavelengths.low <= 2 * BRINE_PI && k * plan->wavelengths.high > 2 * BRINE_PI;
+    double frequency = brine_wave_frequency(&plan->water, k);
+    uint64_t bits = brine_random_bits(seed, (uint64_t)(uint16_t)column << 16 | (uint16_t)row);
+    brine_mode_row *modes = &tile->rows[row + BRINE_MODE_COLUMNS];
+    modes->lean[column] = (float)(1 / (k * tanh(k * plan->water.depth)));
+    for (int way = 0; way < 2; way++) {
+        double density = density_at(table, k, turns + 0.5 * way);
+        variance += density;
+        modes->amplitude[way][column] = kept ? (float)sqrt(2 * density) : 0;
+        modes->phase[way][column] = (float)(bits >> 32 * way & 0xffffff) * 0x1p-24F;
+        modes->rate[way][column] = (float)brine_wave_rate(
+            &plan->water, way ? -frequency : frequency, vector[0], vector[1]);
+    }
+    return variance;
 }
 
-static double spline_response(int periods) {
-    return (2 + cos(2 * BRINE_PI * periods / BRINE_TILE_SIZE)) / 3;
-}
-
-static double power_of(brine_complex a) {
-    return (double)a.real * a.real + (double)a.imaginary * a.imaginary;
-}
-
-static void add_mode(design *design, size_t index, int column, int row) {
-    const brine_sea *sea = design->sea;
-    brine_tile *tile = &design->cascade->tiles[index];
-    double step = design->tiles[index].step, angle = design->tiles[index].angle;
-    double kx = step * (column * cos(angle) - row * sin(angle));
-    double kz = step * (column * sin(angle) + row * cos(angle));
-    double k = hypot(kx, kz), depth = brine_sea_depth(sea);
-    if (k <= design->tiles[index].wavenumbers.low || k > design->tiles[index].wavenumbers.high)
+/* Each of the two tiles counts for half. */
+static void scale_mode(const brine_water *water, const brine_tile *tile, int column, int row,
+                       float scale, brine_measures *sums) {
+    brine_mode_row *modes = &tile->rows[row + BRINE_MODE_COLUMNS];
+    double vector[2], variance = 0;
+    for (int way = 0; way < 2; way++)
+        variance += pow(modes->amplitude[way][column] *= scale, 2) / 4;
+    if (variance == 0)
         return;
-    double area = step * step / design->cascade->bands[design->tiles[index].band].tile_count;
-    double lean = sea->chop / tanh(k * depth);
-    brine_mode mode = {
-        (int16_t)column,
-        (int16_t)row,
-        draw_wave(design, index, column, row, area * brine_sea_density(sea, kx, kz)),
-        draw_wave(design, index, -column, -row, area * brine_sea_density(sea, -kx, -kz)),
-        brine_wave_frequency(k, depth),
-        {(float)(lean * kx / k), (float)(lean * kz / k)},
-        (float)(1 / (spline_response(column) * spline_response(row)))};
-    tile->modes[tile->mode_count++] = mode;
-    double variance = 2 * (power_of(mode.forward) + power_of(mode.backward));
-    brine_band *sums = &design->tiles[index].sums;
-    sums->height_variance += variance;
-    sums->slope_variance += variance * k * k;
-    sums->strain_variance += variance * k * k * lean * lean;
-    sums->speed_variance += variance * mode.frequency * mode.frequency * (1 + lean * lean);
-    sums->mean_drop += variance * k * lean;
+    brine_mode_wavevector(tile, column, row, vector);
+    double k = hypot(vector[0], vector[1]), lean = modes->lean[column] * k;
+    double frequency = brine_wave_frequency(water, k);
+    double breaking = k * BRINE_SHORTEST_BREAKER <= 2 * BRINE_PI ? variance * pow(k * lean, 2) : 0;
+    sums->wavenumber += variance * k;
+    sums->height_squared += variance;
+    sums->slope_squared += variance * k * k;
+    sums->bend_squared += variance * k * k * k * k;
+    sums->strain_squared += variance * k * k * lean * lean;
+    sums->speed_squared += variance * frequency * frequency * (1 + lean * lean);
+    sums->breaking_squared += breaking;
+    sums->breaking_rate_squared += breaking * frequency * frequency;
+    sums->drop += variance * k * lean;
 }
 
-static void fill_tile(void *user, size_t index, int worker) {
-    design *design = user;
-    double angle = design->tiles[index].angle;
-    double scale = design->tiles[index].step * BRINE_TILE_SIZE / (2 * BRINE_PI);
-    brine_tile *tile = &design->cascade->tiles[index];
+/* Half of the plane holds all the modes. */
+#define EACH_MODE(column, row)                                                                     \
+    for (int row = 1 - BRINE_MODE_COLUMNS; (row) < BRINE_MODE_COLUMNS; (row)++)                    \
+        for (int column = (row) > 0 ? 0 : 1; (column) < BRINE_MODE_COLUMNS; (column)++)
+
+static void place_tile(brine_tile *tile, int number, double highest) {
+    double periods = (BRINE_MODE_COLUMNS - 0.5) * (number % 2 ? SMALLER_TILE : 1);
+    double scale = highest / periods * BRINE_TILE_SIZE / (2 * BRINE_PI);
+    double angle = 0.3 + 2.399963 * number; /* the golden angle */
     tile->to_texels[0][0] = tile->to_texels[1][1] = scale * cos(angle);
     tile->to_texels[0][1] = scale * sin(angle);
     tile->to_texels[1][0] = -scale * sin(angle);
-    for (int row = -MOST_PERIODS; row <= MOST_PERIODS; row++)
-        for (int column = row > 0 ? 0 : 1; column <= MOST_PERIODS; column++)
-            add_mode(design, index, column, row);
+}
+
+/* Chebyshev's points, between the longest waves that matter and the shortest. */
+static void place_knots(brine_band *band, const brine_cascade_plan *plan,
+                        brine_interval frequencies, double highest) {
+    double lowest =
+        brine_wavenumber(&plan->water, brine_spectrum_quantile(&plan->spectrum, frequencies, 2e-3));
+    band->wavenumbers = (brine_interval){brine_min(lowest, highest / 2), highest};
+    for (int j = 0; j < BRINE_DEPTH_KNOTS; j++)
+        band->knots[j] = highest * pow(band->wavenumbers.low / highest,
+                                       (1 + cos(BRINE_PI * (j + 0.5) / BRINE_DEPTH_KNOTS)) / 2);
+}
+
+static void fill_band(void *user, size_t index, int worker) {
+    design *design = user;
+    const brine_cascade_plan *plan = design->plan;
+    brine_band *band = &design->cascade->bands[index];
+    brine_interval wavenumbers = design->bands[index].wavenumbers;
+    brine_interval frequencies = {brine_wave_frequency(&plan->water, wavenumbers.low),
+                                  brine_wave_frequency(&plan->water, wavenumbers.high)};
+    polar_table *table = calloc(1, sizeof *table);
+    if (!table)
+        return;
+    fill_table(table, plan, wavenumbers);
+    double variance = brine_spectrum_variance(&plan->spectrum, frequencies);
+    for (int t = 0; t < 2; t++) {
+        brine_tile *tile = &band->tiles[t];
+        int number = 2 * design->bands[index].number + t;
+        uint64_t seed = brine_random_bits(plan->seed, (uint64_t)number);
+        double sum = 0;
+        tile->rows = design->cascade->memory + (2 * index + (size_t)t) * BRINE_MODE_ROWS;
+        memset(tile->rows, 0, BRINE_MODE_ROWS * sizeof *tile->rows);
+        place_tile(tile, number, wavenumbers.high);
+        EACH_MODE (column, row)
+            sum += draw_mode(plan, table, wavenumbers, seed, tile, column, row);
+        EACH_MODE (column, row)
+            scale_mode(&plan->water, tile, column, row, sum > 0 ? (float)sqrt(variance / sum) : 0,
+                       &band->measures);
+        band->mixing_seed = (uint32_t)seed;
+    }
+    free(table);
+    place_knots(band, plan, frequencies, wavenumbers.high);
+    band->measures.wavenumber /= band->measures.height_squared;
+    band->measures.wavelength = 2 * BRINE_PI / wavenumbers.high * sqrt(BAND_RATIO);
+    band->measures.shortest = brine_max(2 * BRINE_PI / wavenumbers.high, plan->wavelengths.low);
+    design->bands[index].done = true;
+}
+
+/* A measured sea may have several peaks, so its longest waves stand in for JONSWAP's, of which a
+ * twentieth of the variance lies below 0.83 of the peak frequency. */
+static double first_edge(const brine_cascade_plan *plan) {
+    const brine_spectrum *spectrum = &plan->spectrum;
+    double peak = spectrum->measured
+                      ? brine_spectrum_quantile(spectrum, spectrum->measured->span, 0.05) / 0.83
+                      : spectrum->peak;
+    return FIRST_EDGE * brine_max(brine_wavenumber(&plan->water, peak), 1e-4);
+}
+
+static size_t plan_bands(design *design) {
+    const brine_cascade_plan *plan = design->plan;
+    if (plan->spectrum.scale == 0)
+        return 0;
+    double limit = 2 * BRINE_PI / plan->wavelengths.low;
+    if (plan->spectrum.measured)
+        limit =
+            brine_min(limit, brine_wavenumber(&plan->water, plan->spectrum.measured->span.high));
+    size_t count = 0;
+    brine_interval wavenumbers = {1e-12, first_edge(plan)};
+    for (int number = 0; wavenumbers.low < limit && number < BRINE_MAX_BANDS; number++) {
+        design->bands[count].number = number;
+        design->bands[count].wavenumbers = wavenumbers;
+        count += wavenumbers.high * plan->wavelengths.high > 2 * BRINE_PI;
+        wavenumbers = (brine_interval){wavenumbers.high, wavenumbers.high * BAND_RATIO};
+    }
+    return count;
 }
 
 static void destroy(void *data) {
     brine_cascade *cascade = data;
-    for (int i = 0; cascade && i < cascade->tile_count; i++)
-        free(cascade->tiles[i].modes);
+    if (cascade)
+        free(cascade->memory);
     free(cascade);
 }
 
-static void gather_sums(design *design) {
-    for (int i = 0; i < design->cascade->tile_count; i++) {
-        brine_band *band = &design->cascade->bands[design->tiles[i].band];
-        band->height_variance += design->tiles[i].sums.height_variance;
-        band->slope_variance += design->tiles[i].sums.slope_variance;
-        band->strain_variance += design->tiles[i].sums.strain_variance;
-        band->speed_variance += design->tiles[i].sums.speed_variance;
-        band->mean_drop += design->tiles[i].sums.mean_drop;
-    }
+static brine_key key_of(brine_cascade_plan plan) {
+    brine_key key = plan.spectrum.measured ? plan.spectrum.measured->key : (brine_key){{0}};
+    plan.spectrum.measured = NULL;
+    return brine_key_add(key, &plan, sizeof plan);
 }
 
 static brine_resource load(const void *user, brine_error *error) {
-    const size_t tile_bytes = sizeof(brine_mode) * (2 * MOST_PERIODS + 1) * (MOST_PERIODS + 1);
-    const brine_setup *setup = user;
-    design design = {setup, setup->node->parameters, calloc(1, sizeof(brine_cascade))};
-    bool ok = design.cascade != NULL;
+    design design = *(const struct design *)user;
+    size_t count = plan_bands(&design),
+           bytes = count * 2 * BRINE_MODE_ROWS * sizeof(brine_mode_row);
+    brine_cascade *cascade = design.cascade = calloc(1, sizeof *cascade);
+    bool ok = cascade && (cascade->memory = brine_allocate_buffer(bytes, 1));
     if (ok)
-        plan_bands(&design);
-    for (int i = 0; ok && i < design.cascade->tile_count; i++)
-        ok = (design.cascade->tiles[i].modes = malloc(tile_bytes)) != NULL;
+        brine_parallel_for(design.context, count, fill_band, &design);
+    for (size_t i = 0; ok && i < count; i++)
+        if ((ok = design.bands[i].done) && cascade->bands[i].measures.height_squared > 1e-30)
+            cascade->bands[cascade->band_count++] = cascade->bands[i];
     if (!ok) {
-        destroy(design.cascade);
+        destroy(cascade);
         brine_fail_memory(error);
         return (brine_resource){0};
     }
-    size_t tile_count = (size_t)design.cascade->tile_count;
-    brine_parallel_for(setup->context, tile_count, fill_tile, &design);
-    gather_sums(&design);
-    return (brine_resource){design.cascade, tile_count * tile_bytes, destroy};
+    cascade->key = key_of(*design.plan);
+    cascade->water = design.plan->water;
+    return (brine_resource){cascade, bytes, destroy};
 }
 
-/* Linear theory moves such waves further sideways than they are long. */
-static bool check_depth(const brine_sea *sea, const brine_cascade *cascade, brine_error *error) {
-    double variance = 0;
-    for (int b = 0; b < cascade->band_count; b++)
-        variance += cascade->bands[b].height_variance;
-    return 4 * sqrt(variance) <= brine_sea_depth(sea) ||
-           brine_fail(
-               error,
-               "waves %.2g m high would break in a depth of %g m (%slower the wind or the fetch)",
-               4 * sqrt(variance), sea->depth,
-               sea->spectrum == BRINE_TMA ? "" : "set spectrum = \"tma\", or ");
-}
-
-const brine_cascade *brine_cascade_prepare(const brine_setup *setup, brine_error *error) {
-    brine_key key = brine_key_add_text(setup->node->parameters_key, "ocean cascade");
-    const brine_cascade *cascade = brine_setup_share(setup, key, load, setup, error);
-    return cascade && check_depth(setup->node->parameters, cascade, error) ? cascade : NULL;
+const brine_cascade *brine_cascade_prepare(const brine_setup *setup, const brine_cascade_plan *plan,
+                                           brine_error *error) {
+    return brine_setup_share(setup, key_of(*plan), load, &(design){plan, setup->context}, error);
 }

@@ -1,62 +1,68 @@
-/* A sea as bands of wavelength. Each band's variance is split among a few periodic tiles, turned
- * against each other and of unrelated sizes, so that their sum never repeats. The bands' edges
- * depend on the peak alone, so more detail only adds shorter waves. */
+/* A spectrum as bands of wavelength, each six times shorter than the last. The edges depend on the
+ * spectrum alone, so more detail only adds shorter waves.
+ *
+ * A band has two periodic tiles of waves, turned against each other and of unrelated sizes. They
+ * are mixed by the cosine and sine of an angle that wanders at random over the sea. That keeps the
+ * variance everywhere, and leaves no distance at which either tile repeats. */
 #pragma once
 
-#include "brine_node.h"
-#include "engine/bridge/fft.h"
+#include "nodes/ocean/measures.h"
 #include "nodes/ocean/spectrum.h"
 
 enum {
-    BRINE_MAX_BANDS = 7,
-    BRINE_MAX_TILES = 2 * BRINE_MAX_BANDS + 1,
+    BRINE_MAX_BANDS = 12,
     BRINE_TILE_SIZE = 256,                  /* texels; the shortest wave spans at least four */
-    BRINE_TILE_PITCH = BRINE_TILE_SIZE + 3, /* with the wrapped border that a cubic needs */
+    BRINE_TILE_PITCH = BRINE_TILE_SIZE + 4, /* with the wrapped border that a cubic needs */
+    BRINE_MODE_COLUMNS = BRINE_TILE_SIZE / 4,
+    BRINE_MODE_ROWS = 2 * BRINE_MODE_COLUMNS,
+    BRINE_DEPTH_KNOTS = 4,
 };
 
-/* Two opposite waves. Their height is the real part of
- * 2 * (forward * exp(-i w t) + conj(backward) * exp(i w t)) * exp(i k.x). */
-typedef struct brine_mode {
-    int16_t column, row; /* periods across the tile; the column is never negative */
-    brine_complex forward, backward;
-    double frequency;
-    float lean[2]; /* horizontal over vertical motion, along world x and z */
-    float gain;    /* undoes the smoothing of a cubic B-spline */
-} brine_mode;
+/* The modes that have n periods down a tile, and from 0 up across it. Each is two opposite waves,
+ * whose heights are amplitude * cos(k.x + 2 pi (phase - rate * t)). */
+typedef struct brine_mode_row {
+    float amplitude[2][BRINE_MODE_COLUMNS];
+    float phase[2][BRINE_MODE_COLUMNS]; /* turns */
+    float rate[2][BRINE_MODE_COLUMNS];  /* turns per second */
+    float lean[BRINE_MODE_COLUMNS]; /* coth(k * depth) / k: times k, sideways over upward motion */
+} brine_mode_row;
 
 typedef struct brine_tile {
     double to_texels[2][2]; /* from world x and z */
-    brine_mode *modes;
-    size_t mode_count;
+    brine_mode_row *rows;   /* row n is at n + BRINE_MODE_COLUMNS */
 } brine_tile;
 
 typedef struct brine_band {
-    int first_tile, tile_count;
-    double wavelength; /* a typical one, by which the band fades with width and with depth */
-    double shortest;
-    double height_variance, slope_variance;
-    double strain_variance; /* of the horizontal motion */
-    double speed_variance;
-    double mean_drop; /* how far chop lowers the mean level, in metres */
+    brine_tile tiles[2];
+    uint32_t mixing_seed;
+    /* Wavenumbers between which the waves' decay with depth is interpolated, in their logarithm. */
+    double knots[BRINE_DEPTH_KNOTS];
+    brine_interval wavenumbers; /* outside which that holds still */
+    brine_measures measures;
 } brine_band;
 
 typedef struct brine_cascade {
-    brine_band bands[BRINE_MAX_BANDS];
-    brine_tile tiles[BRINE_MAX_TILES];
-    int band_count, tile_count;
+    brine_key key;
+    brine_water water;
+    brine_band bands[BRINE_MAX_BANDS]; /* those that have any waves, from long to short */
+    int band_count;
+    brine_mode_row *memory;
 } brine_cascade;
 
-/* Both of these are shared through the context, and last as long as the snapshot. */
-const brine_cascade *brine_cascade_prepare(const brine_setup *setup, brine_error *error);
+typedef struct brine_cascade_plan {
+    brine_spectrum spectrum;
+    brine_water water;
+    brine_interval wavelengths; /* to keep */
+    uint64_t seed;
+} brine_cascade_plan;
 
-/* B-spline coefficients at one time. A texel is four floats: motion along y, x and z, and 0.
- * Texel (column, row) is stored at (column + 1, row + 1). */
-typedef struct brine_sea_state {
-    float *texels[BRINE_MAX_TILES];
-    float most[BRINE_MAX_BANDS][2]; /* bounds on the vertical, and on each horizontal, component */
-} brine_sea_state;
+/* It is shared through the context, and lasts as long as the snapshot. */
+const brine_cascade *brine_cascade_prepare(const brine_setup *setup, const brine_cascade_plan *plan,
+                                           brine_error *error);
 
-/* The displacement, or its rate of change. */
-const brine_sea_state *brine_sea_state_prepare(const brine_setup *setup,
-                                               const brine_cascade *cascade, double time, bool rate,
-                                               brine_error *error);
+/* The wavevector of the mode in this column and row. */
+static inline void brine_mode_wavevector(const brine_tile *tile, int column, int row, double k[2]) {
+    for (int axis = 0; axis < 2; axis++)
+        k[axis] = (column * tile->to_texels[0][axis] + row * tile->to_texels[1][axis]) * 2 *
+                  BRINE_PI / BRINE_TILE_SIZE;
+}

@@ -1,8 +1,8 @@
-/* Reading a sea state's tiles, with cubic B-splines. */
+/* Reading a band's textures, with cubic B-splines. */
 #pragma once
 
 #include "brine_kernel.h"
-#include "nodes/ocean/cascade.h"
+#include "nodes/ocean/textures.h"
 
 /* Motion along y, x and z, and its derivatives along world x and z. */
 typedef struct brine_motion {
@@ -99,27 +99,107 @@ BRINE_INLINE brine_filtered brine_filter_apart(const float *texels, const int32_
     return result;
 }
 
-/* Adds one tile's motion at (x, z) to the sum. */
-BRINE_INLINE void brine_add_tile(brine_motion *sum, const brine_tile *tile, const float *texels,
-                                 vdouble x, vdouble z) {
-    const double(*map)[2] = tile->to_texels;
+/* Where a vector of samples falls in a tile. */
+typedef struct brine_spot {
+    brine_spline across, down;
+    int32_t offsets[BRINE_LANES]; /* of the first of each sample's 4 by 4 texels, in floats */
+    bool scattered;
+} brine_spot;
+
+BRINE_INLINE vdouble brine_texel_along(const brine_tile *tile, int axis, vdouble x, vdouble z) {
+    return vdouble_fma(x, tile->to_texels[axis][0], vdouble_scale(z, tile->to_texels[axis][1]));
+}
+
+BRINE_INLINE void brine_locate(brine_spot *spot, const brine_tile *tile, vdouble x, vdouble z) {
+    const int32_t wrap = BRINE_TILE_SIZE - 1;
     vint column, row;
-    brine_spline across =
-        brine_spline_at(vsplit(vdouble_fma(x, map[0][0], vdouble_scale(z, map[0][1])), &column));
-    brine_spline down =
-        brine_spline_at(vsplit(vdouble_fma(x, map[1][0], vdouble_scale(z, map[1][1])), &row));
-    vint cells =
-        ((row & (BRINE_TILE_SIZE - 1)) * BRINE_TILE_PITCH + (column & (BRINE_TILE_SIZE - 1))) * 4;
-    int32_t offsets[BRINE_LANES];
-    vstore_int(offsets, cells);
-    brine_filtered own = vany(cells != cells[0])
-                             ? brine_filter_apart(texels, offsets, &across, &down)
-                             : brine_filter_shared(texels + cells[0], &across, &down);
+    spot->down = brine_spline_at(vsplit(brine_texel_along(tile, 0, x, z), &row));
+    spot->across = brine_spline_at(vsplit(brine_texel_along(tile, 1, x, z), &column));
+    vint cells = (((row - 1) & wrap) * BRINE_TILE_PITCH + ((column - 1) & wrap)) * 4;
+    vstore_int(spot->offsets, cells);
+    spot->scattered = vany(cells != cells[0]);
+}
+
+BRINE_INLINE brine_filtered brine_filter(const brine_spot *spot, const float *texels) {
+    return spot->scattered
+               ? brine_filter_apart(texels, spot->offsets, &spot->across, &spot->down)
+               : brine_filter_shared(texels + spot->offsets[0], &spot->across, &spot->down);
+}
+
+/* From derivatives along a tile's axes to those along x and z. */
+BRINE_INLINE vvec3 brine_untile(const brine_tile *tile, vfloat by_row, vfloat by_column) {
+    const double(*map)[2] = tile->to_texels;
+    return (vvec3){vfma(by_row, vsplat((float)map[0][0]), by_column * (float)map[1][0]), vsplat(0),
+                   vfma(by_row, vsplat((float)map[0][1]), by_column * (float)map[1][1])};
+}
+
+BRINE_INLINE vfloat brine_random_turn(vuint hash) {
+    hash *= 0x2c1b3c6dU;
+    hash = (hash ^ (hash >> 15)) * 0x297a2d39U;
+    return vfrom_int((vint)(hash >> 8)) * 0x1p-24F;
+}
+
+/* The shares of a band's two tiles. Their angle is value noise with cells of the smaller tile's
+ * size, so it is new at every repeat. An eighth of a turn treats the two tiles alike. */
+BRINE_INLINE void brine_mix_tiles(const brine_band *band, vdouble x, vdouble z, vdual shares[2]) {
+    static const uint32_t primes[] = {0x9e3779b1U, 0x85ebca77U};
+    const brine_tile *tile = &band->tiles[1];
+    vuint hashes[2][2];
+    vfloat ease[2], slope[2], corners[2][2];
+    for (int axis = 0; axis < 2; axis++) {
+        vint cell;
+        vfloat t = vsplit(vdouble_scale(brine_texel_along(tile, axis, x, z), 1.0 / BRINE_TILE_SIZE),
+                          &cell);
+        hashes[axis][0] = (vuint)cell * primes[axis] + band->mixing_seed;
+        hashes[axis][1] = hashes[axis][0] + primes[axis];
+        ease[axis] = t * t * vfma(t, vsplat(-2), vsplat(3));
+        slope[axis] = t * (1.0F - t) * (float)(6 * 2 * BRINE_PI / BRINE_TILE_SIZE);
+    }
+    for (int i = 0; i < 4; i++)
+        corners[i / 2][i % 2] = brine_random_turn(hashes[0][i / 2] ^ hashes[1][i % 2]);
+    vfloat near = vlerp(corners[0][0], corners[0][1], ease[1]);
+    vfloat far = vlerp(corners[1][0], corners[1][1], ease[1]), sine, cosine;
+    vfloat rise = vlerp(corners[0][1] - corners[0][0], corners[1][1] - corners[1][0], ease[0]);
+    vdual angle = {.gradient = brine_untile(tile, (far - near) * slope[0], rise * slope[1])};
+    vsincos_turns(vlerp(near, far, ease[0]) + 0.125F, &sine, &cosine);
+    shares[0] = vdual_chain(cosine, angle, -sine);
+    shares[1] = vdual_chain(sine, angle, cosine);
+}
+
+/* Adds a share of one tile's motion to the sum. */
+BRINE_INLINE void brine_add_tile(brine_motion *sum, const brine_tile *tile,
+                                 const brine_filtered *own, vdual share) {
     for (int c = 0; c < 3; c++) {
-        sum->value[c] += own.value[c];
-        sum->along_x[c] = vfma(own.by_column[c], vsplat((float)map[0][0]),
-                               vfma(own.by_row[c], vsplat((float)map[1][0]), sum->along_x[c]));
-        sum->along_z[c] = vfma(own.by_column[c], vsplat((float)map[0][1]),
-                               vfma(own.by_row[c], vsplat((float)map[1][1]), sum->along_z[c]));
+        vvec3 slope = brine_untile(tile, own->by_row[c], own->by_column[c]);
+        sum->value[c] = vfma(own->value[c], share.value, sum->value[c]);
+        sum->along_x[c] =
+            vfma(slope.x, share.value, vfma(own->value[c], share.gradient.x, sum->along_x[c]));
+        sum->along_z[c] =
+            vfma(slope.z, share.value, vfma(own->value[c], share.gradient.z, sum->along_z[c]));
+    }
+}
+
+/* For reading the values of several textures of one band, at one place. */
+typedef struct brine_site {
+    brine_spot spots[2];
+    vfloat shares[2];
+} brine_site;
+
+static inline void brine_find_site(brine_site *site, const brine_band *band, vdouble x, vdouble z) {
+    vdual shares[2];
+    brine_mix_tiles(band, x, z, shares);
+    for (int t = 0; t < 2; t++) {
+        brine_locate(&site->spots[t], &band->tiles[t], x, z);
+        site->shares[t] = shares[t].value;
+    }
+}
+
+/* Adds the texture's components, each with its own weight, to the sums. */
+static inline void brine_add_texture(vfloat sums[3], const brine_site *site,
+                                     const brine_texture *texture, const vfloat weights[3]) {
+    for (int t = 0; t < 2; t++) {
+        brine_filtered own = brine_filter(&site->spots[t], texture->texels[t]);
+        for (int c = 0; c < 3; c++)
+            sums[c] = vfma(own.value[c], site->shares[t] * weights[c], sums[c]);
     }
 }

@@ -1,7 +1,7 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/base/map.h"
+#include "engine/geometry/share.h"
 #include "engine/io/geometry_file.h"
 #include "engine/io/sequence.h"
 
@@ -89,46 +89,31 @@ static bool join(brine_geometry *geometry, brine_error *error) {
     return brine_geometry_join_curves(geometry, curve) || brine_fail_memory(error);
 }
 
-typedef struct source {
-    const char *path; /* if NULL, the rows are used */
-    brine_rows rows;
-} source;
-
-static void destroy(void *geometry) {
+static brine_geometry *joined(brine_geometry *geometry, brine_error *error) {
+    if (geometry && join(geometry, error))
+        return geometry;
     brine_geometry_destroy(geometry);
+    return NULL;
 }
 
-static brine_resource load(const void *user, brine_error *error) {
-    const source *source = user;
-    brine_geometry *geometry =
-        source->path ? brine_ply_read(source->path, error) : from_rows(source->rows, error);
-    if (geometry && join(geometry, error))
-        return (brine_resource){geometry, brine_geometry_bytes(geometry), destroy};
-    if (geometry && source->path)
-        brine_error_prepend(error, "%s: ", source->path);
-    brine_geometry_destroy(geometry);
-    return (brine_resource){0};
+static brine_geometry *make_from_rows(const void *rows, brine_error *error) {
+    return joined(from_rows(*(const brine_rows *)rows, error), error);
+}
+
+static brine_geometry *read_file(const void *path, brine_error *error) {
+    if (!path)
+        return make_from_rows(&(brine_rows){0}, error);
+    brine_geometry *points = brine_ply_read(path, error);
+    if (points && !(points = joined(points, error)))
+        brine_error_prepend(error, "%s: ", (const char *)path);
+    return points;
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
     const curves *self = setup->node->parameters;
-    brine_frame_file file = {.exists = false};
-    brine_key key = brine_key_add_text(setup->node->parameters_key, "curves");
-    if (self->path &&
-        !brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error))
-        return NULL;
-    if (file.exists && !brine_key_add_file(&key, file.path.text, error))
-        return NULL;
-    source source = {file.exists ? file.path.text : NULL, self->points};
-    const brine_geometry *shared = brine_setup_share(setup, key, load, &source, error);
-    brine_geometry *view = shared ? brine_setup_allocate(setup, sizeof *view, error) : NULL;
-    if (!view)
-        return NULL;
-    *view = *shared;
-    view->key = key;
-    view->age = file.age;
-    view->ages = file.ages && setup->node->traits.animated;
-    return view;
+    if (self->path)
+        return brine_share_geometry_file(setup, self->path, self->missing, read_file, error);
+    return brine_share_geometry(setup, setup->node->key, make_from_rows, &self->points, error);
 }
 
 const brine_node_type BRINE_TYPE(curves) = {

@@ -83,7 +83,7 @@ static brine_wave wave_at(const indexing *job, size_t point) {
         (float)remainder(brine_attribute_get(job->attributes[PHASE], 0, point), 2 * BRINE_PI),
         (float)brine_attribute_get(job->attributes[AMPLITUDE], 0, point),
         (float)brine_max(brine_attribute_get(job->attributes[RADIUS], 0, point), 1e-9),
-        wavenumber > 0 ? (float)brine_wave_frequency(wavenumber, INFINITY) : 0};
+        wavenumber > 0 ? (float)brine_wave_frequency(&BRINE_DEEP_WATER, wavenumber) : 0};
 }
 
 static brine_wave_span span_between(brine_wave a, brine_wave b) {

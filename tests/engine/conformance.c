@@ -292,6 +292,21 @@ static void test_vdb_variants(void **state) {
             false);
 }
 
+static void test_ocean_layers(void **state) {
+    static const char *const outputs[] = {"surface", "displacement", "velocity", "whitecaps"};
+    const char *script =
+        "b.ocean { wind_speed = 6, depth = 9, min_wavelength = 1, current = { 0.5, 0, 0.2 }, "
+        "whitecap_threshold = 0.1, layers = { b.gerstner_wave { height = 0.3, wavelength = 7, "
+        "crest_length = 9, group_length = 20 }, b.stokes_wave { height = 0.6, period = 3, "
+        "direction "
+        "= 50, mask = b.sphere { radius = 5 }:mask { feather = 4 } }, b.wave_spectrum { "
+        "wave_height "
+        "= 0.5, period = 8 } } }.%s";
+    for (size_t i = 0; i < BRINE_COUNT_OF(outputs); i++)
+        examine(text(script, outputs[i]), i % 2 ? still : blurred, false);
+    examine(text(script, "acceleration"), still, false);
+}
+
 static void test_many_shapes(void **state) {
     const char *script =
         "local t = { smooth = %g } for i = 1, 200 do t[i] = b.sphere { radius = 0.3, center = { 6 "
@@ -346,13 +361,13 @@ static int make_caches(void **state) {
 int main(void) {
     static struct CMUnitTest tests[256] = {
         cmocka_unit_test(test_vdb_variants), cmocka_unit_test(test_many_shapes),
-        cmocka_unit_test(test_random_graphs),
+        cmocka_unit_test(test_ocean_layers), cmocka_unit_test(test_random_graphs),
         cmocka_unit_test(test_gradients_are_finite_where_they_are_undefined)};
-    size_t count = 4;
+    size_t count = 5;
     brine_context *context = brine_context_create(NULL, NULL);
     for (const brine_family *family = context->catalogue->families; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)
-            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS)))
+            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)))
                 tests[count++] =
                     (struct CMUnitTest){(*type)->name, test_node, .initial_state = (void *)*type};
     brine_context_destroy(context);

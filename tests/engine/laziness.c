@@ -135,8 +135,8 @@ static size_t loads_after_two_snapshots(size_t budget) {
 }
 
 static void test_a_reload_reuses_data_within_the_budget(void **state) {
-    assert_int_equal(loads_after_two_snapshots((size_t)1 << 30),
-                     2); /* a spectrum, and its texels */
+    /* The spectrum once; its texels are not worth keeping. */
+    assert_int_equal(loads_after_two_snapshots((size_t)1 << 30), 3);
     assert_int_equal(loads_after_two_snapshots(1000), 4);
 }
 

@@ -56,7 +56,8 @@ static bool try_open(field *field, const char *script, const field_options *give
     return load(field, script, &options) &&
            (field->program = brine_program_compile(field->graph, requests, count, &field->error)) &&
            (field->snapshot = brine_snapshot_create(field->program, &snapshot, &field->error)) &&
-           (field->sampler = brine_sampler_create(field->snapshot, &field->error));
+           (brine_program_kind(field->program, 0) == BRINE_GEOMETRY ||
+            (field->sampler = brine_sampler_create(field->snapshot, &field->error)));
 }
 
 field field_open(const char *script, const field_options *options) {
@@ -64,6 +65,15 @@ field field_open(const char *script, const field_options *options) {
     if (!try_open(&field, script, options))
         fail_msg("%s", field.error.message);
     return field;
+}
+
+void field_move(field *field, double time) {
+    brine_snapshot_options options = brine_snapshot_defaults();
+    options.time = time;
+    brine_sampler_destroy(field->sampler);
+    brine_snapshot_destroy(field->snapshot);
+    assert_non_null(field->snapshot = brine_snapshot_create(field->program, &options, NULL));
+    assert_non_null(field->sampler = brine_sampler_create(field->snapshot, NULL));
 }
 
 void field_close(field *field) {

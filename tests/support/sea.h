@@ -1,19 +1,17 @@
-/* The modes and texels behind an ocean node, for references that must use the same waves. */
+/* The waves behind an ocean node, for references that must use the same ones. */
 #pragma once
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#include "nodes/ocean/cascade.h"
+#include "nodes/ocean/sea.h"
 
-typedef struct sea_data {
-    const brine_cascade *cascade;
-    const brine_sea_state *state;
-} sea_data;
+/* Of the first ocean in the snapshot's program. It lasts as long as the snapshot. */
+const brine_sea *sea_of(const brine_snapshot *snapshot);
 
-/* Of the first ocean in the snapshot's program, at its time. It lasts as long as the snapshot. */
-sea_data sea_data_of(brine_snapshot *snapshot);
+/* The angle, in radians, whose cosine and sine mix a band's tiles. `gradient` may be NULL. */
+double mixing_angle(const brine_band *band, double x, double z, double gradient[2]);
 
 #ifdef __cplusplus
 }

@@ -60,6 +60,7 @@ static const char *kind_name(unsigned kinds) {
     return kinds == BRINE_FLOAT      ? "float"
            : kinds == BRINE_VEC3     ? "vec3"
            : kinds == BRINE_GEOMETRY ? "geometry"
+           : kinds == BRINE_WAVES    ? "waves"
                                      : "field";
 }
 
@@ -80,6 +81,8 @@ static void report_type(cli_report *report, const char *family, const brine_node
     for (const brine_input *input = type->inputs; input && input->name; input++) {
         open_port(report, input->name, input->accepts, input->doc);
         cli_report_boolean(report, "repeats", input->flags & BRINE_REPEATS);
+        if (input->flags & BRINE_OPTIONAL)
+            cli_report_boolean(report, "optional", true);
         if (input->flags & BRINE_DEFAULTED)
             cli_report_number(report, "default", input->initial);
         cli_report_close(report, '}');
@@ -147,7 +150,9 @@ static void print_type(const brine_node_type *type) {
     fputs(type->inputs || type->parameters.size ? "\n" : "", stdout);
     for (const brine_input *input = type->inputs; input && input->name; input++) {
         printf("  %s: %s%s", input->name, kind_name(input->accepts),
-               input->flags & BRINE_REPEATS ? ", ..." : "");
+               input->flags & BRINE_REPEATS    ? ", ..."
+               : input->flags & BRINE_OPTIONAL ? ", optional"
+                                               : "");
         printf(input->flags & BRINE_DEFAULTED ? " = %g\n" : "\n", input->initial);
         print_wrapped(input->doc, 6);
     }

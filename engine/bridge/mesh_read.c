@@ -1,0 +1,94 @@
+#include "engine/bridge/mesh_read.h"
+
+#include "engine/base/error.h"
+#include "engine/base/map.h"
+#include "engine/base/memory.h"
+
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <pthread.h>
+#include <string.h>
+
+typedef struct welder {
+    brine_map by_position;
+    BRINE_ARRAY(struct aiVector3D) points;
+    BRINE_ARRAY(uint32_t) corners;
+    BRINE_ARRAY(size_t) ends; /* of the faces, among the corners */
+} welder;
+
+static bool add_corner(welder *welder, struct aiVector3D point, brine_error *error) {
+    const ai_real position[] = {point.x + 0.0F, point.y + 0.0F, point.z + 0.0F}; /* without -0 */
+    for (int axis = 0; axis < 3; axis++)
+        if (!(fabs((double)position[axis]) <= BRINE_WORLD_LIMIT))
+            return brine_fail(error, "a vertex is at (%g, %g, %g)", point.x, point.y, point.z);
+    size_t index = welder->points.count;
+    bool ok = brine_map_find(&welder->by_position, BRINE_KEY_OF(position), &index) ||
+              (brine_map_put(&welder->by_position, BRINE_KEY_OF(position), index) &&
+               BRINE_PUSH(welder->points, point));
+    return (ok && BRINE_PUSH(welder->corners, (uint32_t)index)) || brine_fail_memory(error);
+}
+
+static bool add_mesh(welder *welder, const struct aiMesh *mesh, brine_error *error) {
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        if (face->mNumIndices < 3)
+            continue;
+        for (unsigned i = 0; i < face->mNumIndices; i++)
+            if (!add_corner(welder, mesh->mVertices[face->mIndices[i]], error))
+                return false;
+        if (!BRINE_PUSH(welder->ends, welder->corners.count))
+            return brine_fail_memory(error);
+    }
+    return true;
+}
+
+static brine_geometry *finish(const welder *welder, brine_error *error) {
+    if (!welder->ends.count) {
+        brine_fail(error, "there are no faces (b.points reads points)");
+        return NULL;
+    }
+    brine_geometry *mesh = brine_geometry_create(welder->points.count);
+    if (!mesh || !brine_geometry_set_elements(mesh, BRINE_FACES, welder->ends.count,
+                                              welder->corners.count)) {
+        brine_geometry_destroy(mesh);
+        brine_fail_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < welder->points.count; i++) {
+        mesh->position[0][i] = welder->points.items[i].x;
+        mesh->position[1][i] = welder->points.items[i].y;
+        mesh->position[2][i] = welder->points.items[i].z;
+    }
+    memcpy(mesh->starts + 1, welder->ends.items, welder->ends.count * sizeof(size_t));
+    memcpy(mesh->corners, welder->corners.items, welder->corners.count * sizeof(uint32_t));
+    return mesh;
+}
+
+/* Assimp keeps its last error in a global. */
+static const struct aiScene *import(const char *path, brine_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const struct aiScene *scene =
+        aiImportFile(path, aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure);
+    if (!scene)
+        brine_fail(error, "%.*s", (int)strcspn(aiGetErrorString(), "\r\n"), aiGetErrorString());
+    pthread_mutex_unlock(&lock);
+    return scene;
+}
+
+brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
+    const struct aiScene *scene = import(path, error);
+    welder welder = {0};
+    bool ok = scene != NULL;
+    for (unsigned i = 0; ok && i < scene->mNumMeshes; i++)
+        ok = add_mesh(&welder, scene->mMeshes[i], error);
+    brine_geometry *mesh = ok ? finish(&welder, error) : NULL;
+    if (!mesh)
+        brine_error_prepend(error, "%s: ", path);
+    aiReleaseImport(scene);
+    brine_map_release(&welder.by_position);
+    free(welder.points.items);
+    free(welder.corners.items);
+    free(welder.ends.items);
+    return mesh;
+}

@@ -1,0 +1,56 @@
+#include "engine/geometry/share.h"
+
+#include "engine/io/sequence.h"
+
+typedef struct order {
+    brine_geometry_maker *make;
+    const void *user;
+} order;
+
+static void destroy(void *geometry) {
+    brine_geometry_destroy(geometry);
+}
+
+static bool borrows(const brine_geometry *geometry) {
+    for (size_t i = 0; i < geometry->attribute_count; i++)
+        if (geometry->attributes[i].borrowed)
+            return true;
+    return geometry->borrows_elements;
+}
+
+static brine_resource load(const void *user, brine_error *error) {
+    const order *order = user;
+    brine_geometry *geometry = order->make(order->user, error);
+    if (!geometry)
+        return (brine_resource){0};
+    return (brine_resource){geometry, brine_geometry_bytes(geometry), destroy, borrows(geometry)};
+}
+
+brine_geometry *brine_share_geometry(const brine_setup *setup, brine_key key,
+                                     brine_geometry_maker *make, const void *user,
+                                     brine_error *error) {
+    const brine_geometry *shared = brine_setup_share(setup, key, load, &(order){make, user}, error);
+    brine_geometry *view = shared ? brine_setup_allocate(setup, sizeof *view, error) : NULL;
+    if (view) {
+        *view = *shared;
+        view->key = key;
+    }
+    return view;
+}
+
+const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const char *pattern,
+                                                int missing, brine_geometry_maker *read,
+                                                brine_error *error) {
+    brine_frame_file file = {.exists = false};
+    brine_key key = setup->node->key;
+    if (!brine_sequence_locate(setup, pattern, (brine_missing)missing, &file, error) ||
+        (file.exists && !brine_key_add_file(&key, file.path.text, error)))
+        return NULL;
+    brine_geometry *view =
+        brine_share_geometry(setup, key, read, file.exists ? file.path.text : NULL, error);
+    if (view) {
+        view->age = file.age;
+        view->ages = file.ages && setup->node->traits.animated;
+    }
+    return view;
+}

@@ -1,0 +1,17 @@
+/* Geometry in the context's cache. What these return lasts as long as the snapshot. */
+#pragma once
+
+#include "engine/geometry/geometry.h"
+
+typedef brine_geometry *brine_geometry_maker(const void *user, brine_error *error);
+
+/* `key` identifies the content. Geometry that borrows arrays is not kept for later snapshots. */
+brine_geometry *brine_share_geometry(const brine_setup *setup, brine_key key,
+                                     brine_geometry_maker *make, const void *user,
+                                     brine_error *error);
+
+/* From a file or a sequence; `missing` is a brine_missing. `read` receives the path, or NULL for a
+ * frame that is to be empty. */
+const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const char *pattern,
+                                                int missing, brine_geometry_maker *read,
+                                                brine_error *error);

@@ -1,0 +1,28 @@
+/* The spectral files of NOAA's National Data Buoy Center. Each row is a date, then a value for each
+ * frequency. In real-time files the frequency follows its value in brackets; in historical ones the
+ * header lists them, and before 2005 the date has no minutes. */
+#pragma once
+
+#include "engine/io/file.h"
+#include "engine/io/text.h"
+
+enum {
+    BRINE_NDBC_MAX_FREQUENCIES = 256
+};
+
+typedef struct brine_ndbc_row {
+    char date[64]; /* like "2020-06-08 03:50" */
+    size_t line, count;
+    bool is_historical;
+    double pairs[BRINE_NDBC_MAX_FREQUENCIES][2]; /* hertz and value; NaN if marked as missing */
+} brine_ndbc_row;
+
+bool brine_is_ndbc(brine_text text);
+/* Fails if the header shows that the file holds something else. */
+bool brine_ndbc_check_densities(brine_text text, brine_error *error);
+
+/* `record` is a number from 1, or a date. */
+bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, brine_error *error);
+
+/* The name that NDBC gives to one of the direction files that go with these densities. */
+bool brine_ndbc_sibling(const char *densities, int file, brine_path *path);

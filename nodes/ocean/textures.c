@@ -1,0 +1,66 @@
+#include "nodes/ocean/textures.h"
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+#include "engine/graph/context.h"
+
+BRINE_DECLARE_PER_ISA(brine_synthesizer, brine_synthesize);
+
+typedef struct job {
+    brine_context *context;
+    const brine_cascade *cascade;
+    const brine_recipe *recipe;
+    size_t tile_count;
+    brine_tile_order orders[2 * BRINE_MAX_BANDS];
+} job;
+
+static void synthesize(void *user, size_t index, int worker) {
+    job *job = user;
+    BRINE_PICK_ISA(job->context->isa, brine_synthesize)(&job->orders[index]);
+}
+
+static bool fill(job *job, brine_texture *textures) {
+    float *texels = brine_allocate_buffer(job->tile_count * BRINE_TILE_FLOATS, sizeof(float));
+    if (!(textures->texels[0] = texels))
+        return false;
+    for (size_t i = 0; i < job->tile_count; i++) {
+        const brine_band *band = &job->cascade->bands[i / 2];
+        textures[i / 2].texels[i % 2] = texels + i * BRINE_TILE_FLOATS;
+        job->orders[i] = (brine_tile_order){job->cascade, band, &band->tiles[i % 2], job->recipe,
+                                            textures[i / 2].texels[i % 2]};
+    }
+    brine_parallel_for(job->context, job->tile_count, synthesize, job);
+    for (size_t i = 0; i < job->tile_count; i++) {
+        if (!job->orders[i].done)
+            return false;
+        for (int c = 0; c < 3; c++)
+            textures[i / 2].most[c] = hypotf(textures[i / 2].most[c], job->orders[i].most[c]);
+    }
+    return true;
+}
+
+static void destroy(void *data) {
+    brine_texture *textures = data;
+    if (textures)
+        free(textures->texels[0]);
+    free(textures);
+}
+
+static brine_resource load(const void *user, brine_error *error) {
+    job job = *(const struct job *)user;
+    brine_texture *textures = calloc(BRINE_MAX_BANDS, sizeof *textures);
+    if (textures && fill(&job, textures))
+        return (brine_resource){textures, job.tile_count * BRINE_TILE_FLOATS * sizeof(float),
+                                destroy, .fleeting = true};
+    destroy(textures);
+    brine_fail_memory(error);
+    return (brine_resource){0};
+}
+
+const brine_texture *brine_textures_prepare(const brine_setup *setup, const brine_cascade *cascade,
+                                            int count, const brine_recipe *recipe,
+                                            brine_error *error) {
+    job job = {setup->context, cascade, recipe, 2 * (size_t)count};
+    brine_key key = brine_key_add(cascade->key, recipe, sizeof *recipe);
+    return brine_setup_share(setup, brine_key_add(key, &count, sizeof count), load, &job, error);
+}

@@ -1,0 +1,137 @@
+/* Seas from measured spectra, and the files that they come in. */
+#include "tests/support/survey.h"
+
+#include <stdio.h>
+
+static const char *buoy(const char *path, const char *parameters) {
+    return text("b.ocean { spectrum = b.buoy_spectrum { path = '%s', %s } }", path, parameters);
+}
+
+/* NDBC's summary gives 1.1 m, from 196 degrees at the peak of 0.18 Hz, which is 48 m long. Waves
+ * from there go to 16 degrees east of north. */
+static void test_station_41010(void **state) {
+    char path[512];
+    snprintf(path, sizeof path, "%s", test_data("spectra/ndbc_41010.data_spec"));
+    double height = significant_height(buoy(path, "record = 1"));
+    double direction =
+        travel_direction(buoy(path, "min_wavelength = 46, max_wavelength = 50"), NULL);
+    print_message("%.3f m, toward %.1f degrees\n", height, direction);
+    assert_near(height, 1.12, 0.015);
+    assert_near(direction, 16 - 90, 4);
+    assert_near(travel_direction(buoy(path, "directional = false"), NULL), 0, 2);
+    assert_near(value_of(buoy(path, "record = '2020-06-08 02:50'"), 1, 2, 3),
+                value_of(buoy(path, "record = 2"), 1, 2, 3), 0);
+    assert_refused(buoy(test_data("spectra/ndbc_41010.spec"), ""), NULL, "holds a summary");
+    assert_refused(buoy(test_data("spectra/ndbc_41010.swdir"), ""), NULL, "holds directions");
+}
+
+/* Its first row times NDBC's bandwidths sums to 0.2269 m^2. */
+static void test_a_gzipped_year(void **state) {
+    const char *path = test_data("spectra/ndbc_41010w2019part.txt.gz");
+    assert_near(significant_height(buoy(path, "")), 4 * sqrt(0.2269), 0.03);
+}
+
+/* Each of these has a variance of 0.25 m^2 in the record that is asked for. */
+static void test_every_layout(void **state) {
+    static const char *const cases[][2] = {
+        {"YY MM DD hh .10 .15 .20\n96 01 01 00 9 9 9\n96 01 01 01 0 5 0\n", "'1996-01-01 01:00'"},
+        {"YYYY MM DD hh .10 .15 .20\r\n2001 01 01 00 .00 5.00 .00\r\n", "1"},
+        {"YYYY MM DD hh mm .10 .15 .20\n2005 01 01 00 30 0 5 0", "'2005-01-01T00:30Z'"},
+        {"#YY MM DD hh mm .10 .15 .20\n#yr mo dy hr mn Hz\n\n2015 01 01 00 40 999.00 999.00 "
+         "999.00\n"
+         "#YY MM DD hh mm .1 .2 .3 .4\n2016 01 01 00 40 0 2 0.5 0\n",
+         "2"},
+        {"#YY MM DD hh mm Sep_Freq < spec_1 (freq_1) ... >\n"
+         "2020 06 08 03 50 9.999 0.000 (0.100) 5.000 (0.150) 0.000 (0.200)\n",
+         "1"},
+        {"2020 06 08 03 50 MM 0.000 (0.100) 5.000 (0.150) 0.000 (0.200)\n", "1"},
+        {"0.1,0\n0.15,5\n0.2,0\n", "1"},
+        {"\xef\xbb\xbf"
+         "Frequency (Hz),Density (m^2/Hz)\r\n0.1,0\r\n0.15,5\r\n0.2,0",
+         "nil"},
+        {"bin;density;frequency\n1;0;0,1\n2;5;0,15\n3;0;0,2\n", "1"},
+        {"# from the tank\nf S\n0.1 0\n0.15 5\n0.2 0\n", "1"},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("spectrum", cases[i][0]);
+        if (i % 2)
+            run_ok("gzip spectrum && mv spectrum.gz spectrum");
+        assert_near(significant_height(buoy("spectrum", text("record = %s", cases[i][1]))), 2,
+                    0.04);
+    }
+}
+
+static void write_historical(char letter, const char *values) {
+    write_file(text("46001%c2012.txt", letter),
+               text("#YY MM DD hh mm .14 .15 .16\n2012 03 04 05 00 %s\n", values));
+}
+
+/* Waves from the west go along +x. The fan's mean cosine is r1, which these files give times 100.
+ */
+static void test_direction_files(void **state) {
+    const char *path = "46001w2012.txt";
+    double agreement = 0;
+    write_historical('w', "0 5 0");
+    assert_near(travel_direction(buoy(path, "direction = -60"), NULL), -60, 2);
+    write_historical('d', "999 270 999");
+    assert_near(travel_direction(buoy(path, ""), NULL), 0, 2);
+    write_historical('d', "0 0 0");
+    write_historical('i', "10 10 10");
+    write_historical('j', "70 70 70");
+    write_historical('k', "40 40 40");
+    assert_near(travel_direction(buoy(path, ""), &agreement), 90, 2);
+    assert_near(agreement, 0.7, 0.02);
+    assert_near(travel_direction(
+                    text("b.ocean { direction = 20, spectrum = b.buoy_spectrum { path = '%s' } }",
+                         "46001w2012.txt"),
+                    NULL),
+                20, 2);
+    run_ok("mv 46001d2012.txt mean");
+    assert_near(travel_direction(buoy(path, "alpha1 = 'mean'"), NULL), 90, 2);
+    assert_refused(buoy(path, "alpha1 = 'absent'"), NULL, "absent: No such file");
+    write_historical('j', "70 170 70");
+    assert_refused(buoy(path, ""), NULL, "46001j2012.txt: line 2: the value at 0.15 Hz cannot be");
+    write_file("46001j2012.txt", "#YY MM DD hh mm .14 .15 .16\n2012 03 04 06 00 1 1 1\n");
+    assert_refused(buoy(path, ""), NULL, "there is no record 2012-03-04 05:00");
+}
+
+static void test_bad_files_are_refused(void **state) {
+    static const char *const cases[][3] = {
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 999.00\n", "1", "0.2 Hz is marked as missing"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 MM 1\n", "1", "0.1 Hz is marked as missing"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1\n", "1", "line 2: there are 1 values under 2"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 x\n", "1", "line 2: 'x' is not a number"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 -1\n", "1", "cannot be -1"},
+        {"#YY MM DD hh mm .1 .2\nMarch 04 05 00 1 1\n", "1", "does not start with a date"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 1\n", "2", "no record 2: it has 1, from 2012"},
+        {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 1\n", "0", "must be a number from 1"},
+        {"#YY MM DD hh mm .1 .2\n", "1", "there are no records"},
+        {"#YY MM DD hh mm\n2012 03 04 05 00 .2 1 (0.1) 1 (0.2) 1 (0.\n", "1",
+         "value 3 is not followed"},
+        {"#YY MM DD hh mm\n2012 03 04 05 00 .2 1 (0.1) 1 (0.2) 1 (0.3)\n2012 03 04 04 00 .2 1 "
+         "(0.1) 1 "
+         "(0.2)\n",
+         "2", "line 3: the row is cut short"},
+        {"0.2,1\n0.1,1\n", "1", "the frequencies must rise"},
+        {"0.2,1\n", "1", "two frequencies or more"},
+        {"0.1,1\n0.2,1\n", "2", "has no record '2'"},
+        {"omega (rad/s),density\n0.1,1\n0.2,1\n", "1", "frequency in Hz"},
+        {"", "1", "two frequencies or more"},
+        {"\x1f\x8b\x08", "1", "cut short"},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("bad.txt", cases[i][0]);
+        assert_refused(buoy("bad.txt", text("record = %s", cases[i][1])), NULL, cases[i][2]);
+    }
+    write_file("calm.csv", "0.1,0\n0.2,0\n");
+    assert_near(value_of(buoy("calm.csv", ""), 1, 2, 3), 2, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_station_41010),         cmocka_unit_test(test_a_gzipped_year),
+        cmocka_unit_test(test_every_layout),          cmocka_unit_test(test_direction_files),
+        cmocka_unit_test(test_bad_files_are_refused),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
