@@ -3,6 +3,7 @@ sources += files(
   'base/error.c',
   'base/map.c',
   'base/memory.c',
+  'base/spares.c',
   'bridge/mesh_read.c',
   'bridge/threads.cc',
   'bridge/vdb_mesh.cc',

@@ -28,13 +28,30 @@ if get_option('tests')
     suite = executable(name, source, link_with: support, dependencies: [internal, renderer, cmocka])
     test(name, suite, env: variables, depends: program, timeout: 900)
   endforeach
+  foreach name : ['ocean']
+    executable(
+      'validate_' + name,
+      'validate' / name + '.c',
+      link_with: support,
+      dependencies: [internal, renderer, cmocka],
+      build_by_default: false,
+    )
+  endforeach
 endif
 
 if get_option('benchmarks')
   # The peers get every instruction that this machine has.
   executable(
     'bench',
-    insight + files('bench/csg.cc', 'bench/main.cc', 'bench/render_graph.cc', 'bench/scalar_graph.cc', 'bench/vdb.cc'),
+    insight + files(
+      'bench/csg.cc',
+      'bench/main.cc',
+      'bench/ocean.cc',
+      'bench/render_graph.cc',
+      'bench/scalar_graph.cc',
+      'bench/scalar_sea.cc',
+      'bench/vdb.cc',
+    ),
     cpp_args: ['-march=native', '-ffp-contract=fast'],
     dependencies: [internal, cpp.find_library('openvdb_ax')],
   )

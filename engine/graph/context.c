@@ -54,7 +54,8 @@ static bool start(brine_context *context, const brine_context_options *options,
         return brine_fail(error, "the number of threads must be from 0 to %d", MAX_THREADS);
     context->pool = brine_pool_create(options->threads);
     context->cache = brine_cache_create(options->cache_bytes);
-    return (context->pool && context->cache) || brine_fail_memory(error);
+    context->spares = brine_spares_create();
+    return (context->pool && context->cache && context->spares) || brine_fail_memory(error);
 }
 
 brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error) {
@@ -70,6 +71,7 @@ void brine_context_destroy(brine_context *context) {
     if (!context)
         return;
     brine_cache_destroy(context->cache);
+    brine_spares_destroy(context->spares);
     brine_pool_destroy(context->pool);
     free(context);
 }

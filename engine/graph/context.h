@@ -2,6 +2,7 @@
 #pragma once
 
 #include "brine_node.h"
+#include "engine/base/spares.h"
 #include "engine/bridge/threads.h"
 #include "engine/graph/cache.h"
 
@@ -36,6 +37,7 @@ struct brine_context {
     const brine_catalogue *catalogue;
     brine_pool *pool;
     brine_cache *cache;
+    brine_spares *spares;
 };
 
 /* A context whose catalogue the caller has yet to set. */

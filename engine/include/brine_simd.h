@@ -58,6 +58,22 @@ BRINE_INLINE void vstore(float *to, vfloat a) {
     *(vfloat_memory *)to = a;
 }
 
+/* A store that goes round the caches, for large results. `to` must be aligned for vectors, and
+ * vfinish_streaming must come before another thread reads it. */
+BRINE_INLINE void vstream(float *to, vfloat a) {
+#ifdef BRINE_X86
+    BRINE_X86(stream_ps)(to, a);
+#else
+    vstore(to, a);
+#endif
+}
+
+BRINE_INLINE void vfinish_streaming(void) {
+#ifdef BRINE_X86
+    _mm_sfence();
+#endif
+}
+
 BRINE_INLINE vint vload_int(const int32_t *from) {
     return *(const vint_memory *)from;
 }

@@ -179,19 +179,17 @@ BRINE_INLINE void brine_add_tile(brine_motion *sum, const brine_tile *tile,
     }
 }
 
-/* For reading the values of several textures of one band, at one place. */
+/* The same for a band, whose textures can all be read there. */
 typedef struct brine_site {
     brine_spot spots[2];
-    vfloat shares[2];
+    vdual shares[2];
 } brine_site;
 
-static inline void brine_find_site(brine_site *site, const brine_band *band, vdouble x, vdouble z) {
-    vdual shares[2];
-    brine_mix_tiles(band, x, z, shares);
-    for (int t = 0; t < 2; t++) {
+BRINE_INLINE void brine_find_site(brine_site *site, const brine_band *band, vdouble x, vdouble z) {
+#pragma GCC unroll 2
+    for (int t = 0; t < 2; t++)
         brine_locate(&site->spots[t], &band->tiles[t], x, z);
-        site->shares[t] = shares[t].value;
-    }
+    brine_mix_tiles(band, x, z, site->shares);
 }
 
 /* Adds the texture's components, each with its own weight, to the sums. */
@@ -200,6 +198,6 @@ static inline void brine_add_texture(vfloat sums[3], const brine_site *site,
     for (int t = 0; t < 2; t++) {
         brine_filtered own = brine_filter(&site->spots[t], texture->texels[t]);
         for (int c = 0; c < 3; c++)
-            sums[c] = vfma(own.value[c], site->shares[t] * weights[c], sums[c]);
+            sums[c] = vfma(own.value[c], site->shares[t].value * weights[c], sums[c]);
     }
 }

@@ -123,7 +123,7 @@ typedef struct brine_single_wave {
 /* clang-format on */
 
 static inline bool brine_check_wavelengths(const brine_node *node, brine_error *error) {
-    const brine_ocean *self = node->parameters;
+    const brine_ocean *self = (const brine_ocean *)node->parameters;
     return !(self->max_wavelength <= self->min_wavelength) ||
            brine_fail(error, "'max_wavelength' must be above 'min_wavelength', which is %g m",
                       self->min_wavelength);

@@ -13,16 +13,14 @@ enum {
 static brine_motion read_band(const brine_part *part, vdouble x, vdouble z, vfloat weight,
                               vfloat moment) {
     brine_motion sum = {{{0}}};
-    vdual shares[2];
-    brine_mix_tiles(part->band, x, z, shares);
+    brine_site site;
+    brine_find_site(&site, part->band, x, z);
     for (int t = 0; t < 2; t++) {
-        const brine_tile *tile = &part->band->tiles[t];
-        brine_spot spot;
-        brine_locate(&spot, tile, x, z);
         for (int end = 0; end < 2 && part->surface[end]; end++) {
             vfloat own = part->surface[1] ? weight * (end ? moment : 1.0F - moment) : weight;
-            brine_filtered filtered = brine_filter(&spot, part->surface[end]->texels[t]);
-            brine_add_tile(&sum, tile, &filtered, vdual_scale(shares[t], own));
+            brine_filtered filtered = brine_filter(&site.spots[t], part->surface[end]->texels[t]);
+            brine_add_tile(&sum, &part->band->tiles[t], &filtered,
+                           vdual_scale(site.shares[t], own));
         }
     }
     return sum;

@@ -78,7 +78,8 @@ BRINE_INLINE void find_motion(const brine_tile_order *order, const modes *modes,
     into[2] = vcomplex_scale(vtimes_i(into[0]), lean * modes->kz);
 }
 
-static void find_history(const brine_tile_order *order, const modes *modes, vcomplex into[3]) {
+BRINE_INLINE void find_history(const brine_tile_order *order, const modes *modes,
+                               vcomplex into[3]) {
     const float highest = (float)(2 * BRINE_PI / BRINE_SHORTEST_BREAKER);
     vfloat square = squared_wavenumber(modes);
     vfloat gain = vwhere(square <= highest * highest,
@@ -104,13 +105,13 @@ static void advance_columns(const brine_tile_order *order, workspace *space, siz
                        columns * (float)across[0] + (float)(row * down[0]),
                        columns * (float)across[1] + (float)(row * down[1]),
                        vload(space->gain + column) * (space->gain[abs(row)] / 2)};
-        vcomplex values[3] = {{{0}}};
-        if (vany(vload(modes.row->lean + column) > 0)) {
-            if (order->recipe->is_history)
-                find_history(order, &modes, values);
-            else
-                find_motion(order, &modes, values);
-        }
+        vcomplex values[3];
+        if (!vany(vload(modes.row->lean + column) > 0))
+            values[0] = values[1] = values[2] = (vcomplex){vsplat(0), vsplat(0)};
+        else if (order->recipe->is_history)
+            find_history(order, &modes, values);
+        else
+            find_motion(order, &modes, values);
         for (int c = 0; c < 3; c++)
             space->lines[c][row & (BRINE_FFT_SIZE - 1)] = values[c];
     }
@@ -179,7 +180,7 @@ static void write_blocks(brine_tile_order *order, const workspace *space, size_t
             vquad_transpose(values);
 #pragma GCC unroll 4
             for (size_t k = 0; k < 4; k++)
-                vstore(texels + (4 * side + k) * BRINE_LANES, values[k]);
+                vstream(texels + (4 * side + k) * BRINE_LANES, values[k]);
         }
     }
 }
@@ -217,6 +218,7 @@ void BRINE_ISA(brine_synthesize)(brine_tile_order *order) {
         transform_pair(own[0][2], own[1][2], space->lines[2], &space->roots);
         write_blocks(order, space, block, most);
     }
+    vfinish_streaming();
     wrap_border(order->texels);
     for (int c = 0; c < 3; c++)
         for (int lane = 0; lane < BRINE_LANES; lane++)

@@ -19,13 +19,22 @@ static void synthesize(void *user, size_t index, int worker) {
     BRINE_PICK_ISA(job->context->isa, brine_synthesize)(&job->orders[index]);
 }
 
-static bool fill(job *job, brine_texture *textures) {
-    float *texels = brine_allocate_buffer(job->tile_count * BRINE_TILE_FLOATS, sizeof(float));
-    if (!(textures->texels[0] = texels))
+typedef struct store {
+    brine_texture textures[BRINE_MAX_BANDS];
+    brine_spares *spares;
+    float *texels;
+    size_t bytes;
+} store;
+
+static bool fill(job *job, store *store) {
+    brine_texture *textures = store->textures;
+    store->spares = job->context->spares;
+    store->bytes = job->tile_count * BRINE_TILE_FLOATS * sizeof(float);
+    if (store->bytes && !(store->texels = brine_spares_take(store->spares, store->bytes)))
         return false;
     for (size_t i = 0; i < job->tile_count; i++) {
         const brine_band *band = &job->cascade->bands[i / 2];
-        textures[i / 2].texels[i % 2] = texels + i * BRINE_TILE_FLOATS;
+        textures[i / 2].texels[i % 2] = store->texels + i * BRINE_TILE_FLOATS;
         job->orders[i] = (brine_tile_order){job->cascade, band, &band->tiles[i % 2], job->recipe,
                                             textures[i / 2].texels[i % 2]};
     }
@@ -40,19 +49,18 @@ static bool fill(job *job, brine_texture *textures) {
 }
 
 static void destroy(void *data) {
-    brine_texture *textures = data;
-    if (textures)
-        free(textures->texels[0]);
-    free(textures);
+    store *store = data;
+    if (store)
+        brine_spares_return(store->spares, store->texels, store->bytes);
+    free(store);
 }
 
 static brine_resource load(const void *user, brine_error *error) {
     job job = *(const struct job *)user;
-    brine_texture *textures = calloc(BRINE_MAX_BANDS, sizeof *textures);
-    if (textures && fill(&job, textures))
-        return (brine_resource){textures, job.tile_count * BRINE_TILE_FLOATS * sizeof(float),
-                                destroy, .fleeting = true};
-    destroy(textures);
+    store *store = calloc(1, sizeof *store);
+    if (store && fill(&job, store))
+        return (brine_resource){store, store->bytes, destroy, .fleeting = true};
+    destroy(store);
     brine_fail_memory(error);
     return (brine_resource){0};
 }
@@ -62,5 +70,7 @@ const brine_texture *brine_textures_prepare(const brine_setup *setup, const brin
                                             brine_error *error) {
     job job = {setup->context, cascade, recipe, 2 * (size_t)count};
     brine_key key = brine_key_add(cascade->key, recipe, sizeof *recipe);
-    return brine_setup_share(setup, brine_key_add(key, &count, sizeof count), load, &job, error);
+    const store *store =
+        brine_setup_share(setup, brine_key_add(key, &count, sizeof count), load, &job, error);
+    return store ? store->textures : NULL;
 }

@@ -49,6 +49,10 @@ struct Field {
 
 using Run = std::function<void(std::vector<float> &values)>;
 
+// Of five runs.
+double best_seconds(const std::function<void()> &run);
+void report(const std::string &name, const std::string &peer_name, double ours, double theirs);
+
 // Runs the two in turn, five times, checks that they agree, and prints their best times.
 void compare(const std::string &name, const std::string &peer_name, size_t count, const Run &brine,
              const Run &peer, double tolerance);
@@ -59,4 +63,6 @@ std::string scratch_path(const std::string &name);
 void bench_vdb(const std::string &name);
 void bench_vdb_memory(const std::string &name);
 void bench_csg(const std::string &name);
+void bench_ocean_frame(const std::string &name);
+void bench_ocean_preview(const std::string &name);
 void bench_render_graph(const std::string &name);

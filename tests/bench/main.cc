@@ -23,9 +23,9 @@ std::filesystem::path scratch_folder() {
     return std::filesystem::temp_directory_path() / ("brine-bench-" + std::to_string(getpid()));
 }
 
-double seconds_for(const Run &run, std::vector<float> &values) {
+double seconds_for(const std::function<void()> &run) {
     const auto start = std::chrono::steady_clock::now();
-    run(values);
+    run();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -43,6 +43,8 @@ const Case cases[] = {
     {"csg_1000", bench_csg},
     {"render_graph", bench_render_graph},
     {"threads", bench_render_graph},
+    {"ocean_frame", bench_ocean_frame},
+    {"ocean_preview", bench_ocean_preview},
     {"vdb_memory", bench_vdb_memory},
 };
 
@@ -75,7 +77,8 @@ Field::Field(const std::string &script, int threads)
         own(brine_program_compile(graph.get(), &request, 1, &error), brine_program_destroy, error);
     snapshot =
         own(brine_snapshot_create(program.get(), nullptr, &error), brine_snapshot_destroy, error);
-    for (int i = 0; i < rounds * threads; i++)
+    for (int i = 0; brine_program_kind(program.get(), 0) != BRINE_GEOMETRY && i < rounds * threads;
+         i++)
         samplers.push_back(
             own(brine_sampler_create(snapshot.get(), &error), brine_sampler_destroy, error));
 }
@@ -92,22 +95,33 @@ void Field::sample(const Points &points, std::vector<float> &values) const {
         throw std::runtime_error(error.message);
 }
 
+double best_seconds(const std::function<void()> &run) {
+    double best = INFINITY;
+    for (int round = 0; round < rounds; round++)
+        best = std::min(best, seconds_for(run));
+    return best;
+}
+
+void report(const std::string &name, const std::string &peer_name, double ours, double theirs) {
+    std::printf("%s,%s,%.5f,%.5f,%.2f\n", name.c_str(), peer_name.c_str(), ours, theirs,
+                theirs / ours);
+    std::fflush(stdout);
+}
+
 void compare(const std::string &name, const std::string &peer_name, size_t count, const Run &brine,
              const Run &peer, double tolerance) {
     std::vector<float> ours(count, NAN), theirs(count, NAN);
     double our_best = INFINITY, their_best = INFINITY;
     for (int round = 0; round < rounds; round++) {
-        our_best = std::min(our_best, seconds_for(brine, ours));
-        their_best = std::min(their_best, seconds_for(peer, theirs));
+        our_best = std::min(our_best, seconds_for([&] { brine(ours); }));
+        their_best = std::min(their_best, seconds_for([&] { peer(theirs); }));
     }
     for (size_t i = 0; i < count; i++)
         if (!(std::abs(ours[i] - theirs[i]) <= tolerance))
             throw std::runtime_error(name + ": sample " + std::to_string(i) + " is " +
                                      std::to_string(ours[i]) + ", but " +
                                      std::to_string(theirs[i]) + " from the peer");
-    std::printf("%s,%s,%.5f,%.5f,%.2f\n", name.c_str(), peer_name.c_str(), our_best, their_best,
-                their_best / our_best);
-    std::fflush(stdout);
+    report(name, peer_name, our_best, their_best);
 }
 
 std::string scratch_path(const std::string &name) {

@@ -140,7 +140,7 @@ void bench_render_graph(const std::string &name) {
             [&](std::vector<float> &values) { sample_rows(shared, points, values); }, on_one, 0);
         return;
     }
-    ScalarGraph peer(scene, sea_data_of(field.snapshot.get()));
+    ScalarGraph peer(scene, *sea_of(field.snapshot.get()));
     compare(
         name, "scalar C++", points.size(), on_one,
         [&](std::vector<float> &values) {

@@ -1,7 +1,7 @@
 // The render graph in plain scalar C++: the same maths as Brine's, on the same ocean texels.
 #pragma once
 
-#include "tests/support/sea.h"
+#include "tests/bench/scalar_sea.hh"
 
 #include <openvdb/openvdb.h>
 #include <vector>
@@ -23,23 +23,17 @@ struct GraphScene {
 
 class ScalarGraph {
   public:
-    ScalarGraph(const GraphScene &scene, sea_data sea);
+    ScalarGraph(const GraphScene &scene, const brine_sea &sea);
     float sample(const openvdb::Vec3d &p, float width);
 
   private:
-    struct Motion {
-        float value[3], along_x[3], along_z[3]; // of y, x and z
-    };
-
     static constexpr float cell_size = 0.15F, origin = -GraphScene::patch / 2 - 2;
     static constexpr int cells_across = static_cast<int>(-2 * origin / cell_size) + 1;
 
-    void add_tile(Motion &sum, int tile, double x, double z) const;
-    float sea_height(double x, double z, float width) const;
     float ripples(const openvdb::Vec3f &p, float width) const;
 
     const GraphScene &scene;
-    sea_data sea;
+    const brine_sea &sea;
     openvdb::FloatGrid::ConstUnsafeAccessor accessor;
     struct Segment {
         openvdb::Vec3f start, along;

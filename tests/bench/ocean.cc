@@ -1,0 +1,63 @@
+// Moving an ocean to a new time. Blender draws other waves, so the answers cannot be compared; the
+// tests check ours against direct sums.
+#include "tests/bench/bench.hh"
+#include "tests/support/sea.h"
+
+#include <cstdio>
+#include <stdexcept>
+
+namespace {
+
+double blender_seconds(int resolution, int points, int threads) {
+    const std::string command = "blender --background --factory-startup --threads " +
+                                std::to_string(threads) +
+                                " --python tests/bench/blender_ocean.py -- " +
+                                std::to_string(resolution) + " " + std::to_string(points);
+    const std::unique_ptr<FILE, int (*)(FILE *)> output(popen(command.c_str(), "r"), pclose);
+    for (char line[256]; output && std::fgets(line, sizeof line, output.get());)
+        if (std::string(line).rfind("seconds ", 0) == 0)
+            return std::stod(line + sizeof "seconds");
+    throw std::runtime_error("no time came from: " + command);
+}
+
+double frame_seconds(const Field &field) {
+    brine_snapshot_options options = brine_snapshot_defaults();
+    return best_seconds([&] {
+        brine_error error{};
+        options.time += 1.0 / 24;
+        brine_snapshot *snapshot = brine_snapshot_create(field.program.get(), &options, &error);
+        if (!snapshot)
+            throw std::runtime_error(error.message);
+        brine_snapshot_destroy(snapshot);
+    });
+}
+
+size_t count_waves(const brine_sea &sea) {
+    size_t count = 0;
+    for (int p = 0; p < sea.part_count; p++)
+        for (const brine_tile &tile : sea.parts[p].band->tiles)
+            for (int row = 0; row < BRINE_MODE_ROWS; row++)
+                for (const auto &amplitudes : tile.rows[row].amplitude)
+                    for (const float amplitude : amplitudes)
+                        count += amplitude > 0;
+    return count;
+}
+
+} // namespace
+
+// Tiles have four texels to their shortest wave, so as many waves as Blender's make 6.5 times as
+// many texels.
+void bench_ocean_frame(const std::string &name) {
+    const Field field(R"(
+        local layers = {}
+        for i = 1, 12 do layers[i] = b.wave_spectrum { direction = 10 * i } end
+        return b.ocean { layers = layers, min_wavelength = 0.076 })");
+    if (count_waves(*sea_of(field.snapshot.get())) < 1024UL * 1024)
+        throw std::runtime_error(name + ": the sea has too few waves");
+    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds(32, 2, 1));
+}
+
+void bench_ocean_preview(const std::string &name) {
+    const Field field("return b.camera_grid { position = { 0, 6, 30 } }:deform { b.ocean {} }", 2);
+    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds(16, 512, 2));
+}
