@@ -47,7 +47,8 @@ static bool give_by_name(slots *slots, const brine_value *value, brine_error *er
     }
     brine_suggestion suggestion = {.wrong = value->name};
     for (size_t slot = 0; slot < slots->count; slot++)
-        brine_suggestion_offer(&suggestion, slots->names[slot]);
+        if (slot != slots->input_count || !slot || strcmp(slots->names[slot], *slots->names) != 0)
+            brine_suggestion_offer(&suggestion, slots->names[slot]);
     brine_fail(error, "unknown parameter '%.80s'", value->name);
     return brine_error_suggest(error, &suggestion);
 }

@@ -37,7 +37,12 @@ static const brine_node *named_output(brine_builder *builder, const brine_node *
         if (strcmp(outputs[i].name, name) == 0) {
             brine_node model = *node;
             model.output = i + 1;
-            return brine_make_like(builder, &model);
+            struct brine_origin asker = builder->nodes.origin;
+            builder->nodes.origin = node->origin; /* so that a failure to prepare names the node */
+            builder->nodes.origin.label = asker.label;
+            const brine_node *output = brine_make_like(builder, &model);
+            builder->nodes.origin = asker;
+            return output;
         }
     }
     return NULL;

@@ -134,9 +134,11 @@ static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter,
         return true;
     char digits[16];
     const char *given = value->text, *folder = "";
-    if (parameter->type == BRINE_TEXT && value->type == BRINE_VALUE_NUMBER &&
-        value->number == floor(value->number) && fabs(value->number) <= INT_MAX) {
-        snprintf(digits, sizeof digits, "%d", (int)value->number);
+    double number = 0;
+    if (parameter->type == BRINE_TEXT && as_number(value, &number)) {
+        if (number != floor(number) || fabs(number) > INT_MAX)
+            return brine_fail_expected(error, "text or a whole number", value);
+        snprintf(digits, sizeof digits, "%d", (int)number);
         given = digits;
     } else if (value->type != BRINE_VALUE_TEXT) {
         return brine_fail_expected(error, "text", value);

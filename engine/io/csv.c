@@ -145,7 +145,7 @@ static bool read_title(table *table, brine_text line, const row *split_row, brin
     row by_commas;
     split(line, ',', &by_commas);
     read_header(table, &by_commas);
-    if (!table->has_header)
+    if (!table->has_header && !(split_row->separator == ' ' && has(line, ',')))
         read_header(table, split_row);
     return table->has_header || !table->layout->check_title ||
            table->layout->check_title(line, error);

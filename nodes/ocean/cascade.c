@@ -169,8 +169,11 @@ static void fill_band(void *user, size_t index, int worker) {
     free(table);
     place_knots(band, plan, frequencies, wavenumbers.high);
     band->measures.wavenumber /= band->measures.height_squared;
-    band->measures.wavelength = 2 * BRINE_PI / wavenumbers.high * sqrt(BAND_RATIO);
-    band->measures.shortest = brine_max(2 * BRINE_PI / wavenumbers.high, plan->wavelengths.low);
+    double shortest = brine_max(2 * BRINE_PI / wavenumbers.high, plan->wavelengths.low);
+    double longest =
+        brine_min(BAND_RATIO * 2 * BRINE_PI / wavenumbers.high, plan->wavelengths.high);
+    band->measures.shortest = shortest;
+    band->measures.wavelength = sqrt(shortest * brine_max(longest, shortest));
     design->bands[index].done = true;
 }
 

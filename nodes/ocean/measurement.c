@@ -9,7 +9,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define HERTZ (2 * BRINE_PI)
 
@@ -42,7 +41,7 @@ const brine_bin *brine_nearest_bin(const brine_measurement *measured, double fre
 /* ---- Densities ---- */
 
 static bool check_bin(const double *pair, double previous, brine_error *error) {
-    if (isnan(pair[1]))
+    if (isnan(pair[1]) || pair[1] == 999 || pair[1] == 9999)
         return brine_fail(error, "the density at %g Hz is marked as missing; pick another record",
                           pair[0]);
     if (!(pair[0] >= 0 && pair[0] <= 1e3))
@@ -50,7 +49,7 @@ static bool check_bin(const double *pair, double previous, brine_error *error) {
     if (!(pair[1] >= 0 && pair[1] <= 1e9))
         return brine_fail(error, "the density at %g Hz cannot be %g", pair[0], pair[1]);
     return pair[0] > previous ||
-           brine_fail(error, "the frequencies must rise, but %g Hz follows %g Hz", pair[0],
+           brine_fail(error, "the frequencies must be in order, but %g Hz follows %g Hz", pair[0],
                       previous);
 }
 
@@ -85,7 +84,8 @@ static bool mentions(brine_text text, const char *const *words) {
 }
 
 static bool has_other_units(brine_text text) {
-    return mentions(text, (const char *const[]){"rad/", "/rad", "omega", "period", "ft", NULL});
+    return mentions(text,
+                    (const char *const[]){"rad/", "/rad", "omega", "period", "(ft", "cm", NULL});
 }
 
 static bool is_heading(brine_text cell, size_t column) {
@@ -110,6 +110,12 @@ static brine_measurement *read_table(brine_text text, const char *record, brine_
     }
     size_t count = 0;
     double *pairs = brine_csv_read(text, &layout, &count, error);
+    bool falls = pairs && count > 1 && pairs[0] > pairs[2 * count - 2];
+    for (size_t i = 0; falls && i < count / 2 * 2; i++) {
+        double *mirror = &pairs[2 * (count - 1 - i / 2) + i % 2], held = *mirror;
+        *mirror = pairs[i];
+        pairs[i] = held;
+    }
     brine_measurement *measured = pairs ? from_pairs(pairs, count, error) : NULL;
     free(pairs);
     return measured;
@@ -158,7 +164,9 @@ static bool read_directions(brine_measurement *measured, const source *source, i
     if (!content)
         return false;
     brine_ndbc_row row;
-    bool ok = brine_ndbc_read((brine_text){content, content + size}, date, &row, error) &&
+    brine_text text = {content, content + size};
+    bool ok = brine_ndbc_check_directions(text, file, error) &&
+              brine_ndbc_read(text, date, &row, error) &&
               set_directions(measured, file, &row, error);
     free(content);
     if (!ok && !source->layer->direction_files[file])
@@ -231,7 +239,7 @@ const brine_measurement *brine_measurement_prepare(const brine_setup *setup,
         brine_path *path = &source.direction_files[file];
         if (layer->direction_files[file])
             snprintf(path->text, sizeof path->text, "%s", layer->direction_files[file]);
-        else if (!brine_ndbc_sibling(layer->path, file, path) || access(path->text, F_OK) != 0)
+        else if (!brine_ndbc_find_sibling(layer->path, file, path))
             *path->text = '\0';
         source.key = brine_key_add(source.key, &file, sizeof file);
         if (*path->text && !brine_key_add_file(&source.key, path->text, error))

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DIGITS "0123456789"
 
@@ -69,6 +70,13 @@ bool brine_ndbc_check_densities(brine_text text, brine_error *error) {
                                   "the file holds %s, not spectral densities; those are in the "
                                   "station's .data_spec file",
                                   content);
+}
+
+bool brine_ndbc_check_directions(brine_text text, int file, brine_error *error) {
+    static const char *const names[] = {"alpha1", "alpha2", "r1", "r2"};
+    brine_text header = at_first_record(text).header;
+    return !has(header, "freq_1") || has(header, names[file]) ||
+           brine_fail(error, "its header says that it does not hold %s", names[file]);
 }
 
 /* ---- One row ---- */
@@ -192,7 +200,7 @@ static bool parse_date(const char *record, char date[64], brine_error *error) {
 }
 
 bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, brine_error *error) {
-    char wanted[64] = "", first[64] = "", date[64] = "";
+    char wanted[64] = "", first[64] = "", date[64] = "", next[64] = "";
     size_t index = record[strspn(record, DIGITS)] ? 0 : strtoul(record, NULL, 10), count = 0;
     if ((!index && !parse_date(record, wanted, error)) || !brine_text_open(&text, error))
         return false;
@@ -203,17 +211,20 @@ bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, b
         if (++count == index || (dated && strcmp(date, wanted) == 0))
             return read_row(at, previous, row, error) ||
                    brine_error_prepend(error, "line %zu: ", at.number);
+        if (dated && !index && strcmp(date, wanted) > 0 && (!*next || strcmp(date, next) < 0))
+            memcpy(next, date, sizeof next);
         if (!*first)
             memcpy(first, date, sizeof first);
     }
     if (count == 0)
         return brine_fail(error, "there are no records");
-    return brine_fail(error, "there is no record %.40s: it has %zu, from %s to %s", record, count,
-                      first, date);
+    brine_fail(error, "there is no record %.40s: it has %zu, from %s to %s", record, count, first,
+               date);
+    return *next && brine_error_append(error, ", and the next is at %s", next);
 }
 
 /* 41010.data_spec goes with 41010.swdir, and 41010w2019.txt with 41010d2019.txt. */
-bool brine_ndbc_sibling(const char *densities, int file, brine_path *path) {
+static bool name_sibling(const char *densities, int file, brine_path *path) {
     static const char *const endings[] = {".swdir", ".swdir2", ".swr1", ".swr2"};
     const char *slash = strrchr(densities, '/'), *name = slash ? slash + 1 : densities;
     const char *ending = strstr(name, ".data_spec");
@@ -226,4 +237,17 @@ bool brine_ndbc_sibling(const char *densities, int file, brine_path *path) {
             return snprintf(path->text, sizeof path->text, "%.*s%c%s", (int)(letter - densities),
                             densities, "dijk"[file], letter + 1) < (int)sizeof path->text;
     return false;
+}
+
+bool brine_ndbc_find_sibling(const char *densities, int file, brine_path *path) {
+    if (!name_sibling(densities, file, path))
+        return false;
+    if (access(path->text, F_OK) == 0)
+        return true;
+    size_t length = strlen(path->text);
+    if (brine_has_extension(path->text, ".gz"))
+        path->text[length - strlen(".gz")] = '\0';
+    else
+        snprintf(path->text + length, sizeof path->text - length, ".gz");
+    return access(path->text, F_OK) == 0;
 }

@@ -20,9 +20,10 @@ typedef struct brine_ndbc_row {
 bool brine_is_ndbc(brine_text text);
 /* Fails if the header shows that the file holds something else. */
 bool brine_ndbc_check_densities(brine_text text, brine_error *error);
+bool brine_ndbc_check_directions(brine_text text, int file, brine_error *error);
 
 /* `record` is a number from 1, or a date. */
 bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, brine_error *error);
 
-/* The name that NDBC gives to one of the direction files that go with these densities. */
-bool brine_ndbc_sibling(const char *densities, int file, brine_path *path);
+/* Looks for a direction file under the name that NDBC gives it, gzipped or not. */
+bool brine_ndbc_find_sibling(const char *densities, int file, brine_path *path);

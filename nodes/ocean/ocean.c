@@ -106,13 +106,13 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     return node;
 }
 
-/* These two stay right under transforms and blends, so surfaces carry them as they do velocity. */
+/* Surfaces carry these as they do velocity. A height would be wrong under a transform. */
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
-    int output = strcmp(name, "whitecaps") == 0  ? BRINE_OCEAN_WHITECAPS
-                 : strcmp(name, "jacobian") == 0 ? BRINE_OCEAN_JACOBIAN
-                                                 : 0;
-    return output && !node->output ? with_output(builder, node, output) : NULL;
+    for (int output = BRINE_OCEAN_DISPLACEMENT; output <= BRINE_OCEAN_WHITECAPS; output++)
+        if (!node->output && strcmp(name, node->type->outputs[output - 1].name) == 0)
+            return with_output(builder, node, output);
+    return NULL;
 }
 
 /* ---- The descriptor ---- */
@@ -215,7 +215,7 @@ static const brine_parameter parameters[] = {
      .doc = "How far a crest squeezes the water before it breaks; lower gives more foam.",
      .initial = {0.3}, .minimum = 0.01, .maximum = 10},
     {BRINE_PARAMETER(brine_ocean, whitecap_life, BRINE_NUMBER), .unit = "s",
-     .doc = "How long foam takes to vanish.", .initial = {8}, .minimum = 0.01, .maximum = 100},
+     .doc = "How long foam takes to vanish.", .initial = {8}, .minimum = 0.01, .maximum = 30},
     {0},
 };
 

@@ -95,7 +95,8 @@ typedef struct brine_single_wave {
      .doc = "The significant height, in place of the wind's. Given alone, it sets the period too.", \
      .flags = BRINE_OPEN, .maximum = 1e3}, \
     {BRINE_PARAMETER(brine_ocean, period, BRINE_NUMBER), .unit = "s", \
-     .doc = "Of the peak, in place of the wind's. Given alone, it sets the height too.", \
+     .doc = "Of the peak, in place of the wind's. Given alone, it keeps the wind's height, " \
+            "or lowers it for waves shorter than the wind's.", \
      .flags = BRINE_OPEN, .minimum = 0.01, .maximum = 100}, \
     {BRINE_PARAMETER(brine_ocean, sharpness, BRINE_NUMBER), \
      .doc = "JONSWAP's gamma: higher values make the waves more regular.", .initial = {3.3}, \
@@ -112,7 +113,7 @@ typedef struct brine_single_wave {
 
 #define BRINE_SELECTION_PARAMETERS(shortest) \
     {BRINE_PARAMETER(brine_ocean, direction, BRINE_NUMBER), .unit = "degrees", \
-     .doc = "Where the waves travel to, from +x toward +z. If absent, as a buoy measured, or +x.", \
+     .doc = "Where the waves travel to, from +x toward +z. If absent, +x, or as measured.", \
      .flags = BRINE_OPEN}, \
     {BRINE_PARAMETER(brine_ocean, min_wavelength, BRINE_NUMBER), .unit = "m", \
      .doc = "Shorter waves are left out, and the others stay the same.", .initial = {shortest}, \

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#define TOLERANCE 1.5e-4 /* of the height, as a share of the significant height */
+#define TOLERANCE 1.5e-4      /* of the height, as a share of the significant height */
+#define LONGEST_AGE_STEP 0.31 /* seconds: under a quarter of the shortest breaker's period */
 
 /* ---- Textures ---- */
 
@@ -54,10 +55,11 @@ static bool prepare_history(const layer_parts *layer, brine_error *error) {
     int count = 0;
     for (int b = 0; b < layer->cascade->band_count; b++)
         count = layer->cascade->bands[b].measures.breaking_squared > 0 ? b + 1 : count;
-    for (int i = 0; i < BRINE_HISTORY_TEXTURES; i++) {
+    for (int i = 0; i < sea->moment_count / 3; i++) {
         brine_recipe recipe = {sea->time + sea->first_offset + sea->duration / 2,
-                               .is_history = true,
-                               .ages = {sea->ages[i][0], sea->ages[i][1], sea->ages[i][2]}};
+                               .is_history = true};
+        for (int c = 0; c < 3; c++)
+            recipe.ages[c] = sea->first_age + (3 * i + c) * sea->age_step;
         const brine_texture *textures =
             brine_textures_prepare(layer->setup, layer->cascade, count, &recipe, error);
         if (!textures)
@@ -122,9 +124,7 @@ static bool find_spectrum(const brine_setup *setup, const brine_node *layer,
     if (brine_kind_of_layer(layer) == BRINE_WIND_LAYER)
         return brine_spectrum_of_wind(spectrum, layer->parameters, ocean->depth, error);
     const brine_measurement *measured = brine_measurement_prepare(setup, layer->parameters, error);
-    if (measured)
-        *spectrum = brine_spectrum_of_buoy(layer->parameters, measured);
-    return measured;
+    return measured && brine_spectrum_of_buoy(spectrum, layer->parameters, measured, error);
 }
 
 static void describe_band(brine_part *part, const brine_band *band, double depth) {
@@ -139,19 +139,31 @@ static void describe_band(brine_part *part, const brine_band *band, double depth
         part->knots[j] = brine_decay_of(band->knots[j], depth);
 }
 
-/* `number` counts the spectra, so that two with one seed still differ. */
-static bool add_spectrum(const brine_setup *setup, brine_sea *sea, size_t input, uint64_t number,
+/* Spectra with the same peak have the same modes, so with one seed they would rise and fall
+ * together. Counting only those leaves a layer's waves alone when others come and go. */
+static uint64_t seed_of(const brine_ocean *ocean, const brine_ocean *own, const double *peaks,
+                        size_t input) {
+    uint64_t twins = 0;
+    for (size_t other = 0; other < input; other++)
+        twins += peaks[other] == peaks[input];
+    return brine_random_bits((uint64_t)ocean->seed, twins << 32 | (uint32_t)own->seed);
+}
+
+/* `peaks` has those of the spectra so far, by input. */
+static bool add_spectrum(const brine_setup *setup, brine_sea *sea, size_t input, double *peaks,
                          brine_error *error) {
     const brine_node *node = setup->node->inputs[input];
     const brine_ocean *own = node->parameters, *ocean = sea->ocean;
     brine_cascade_plan plan = {
         .water = sea->water,
         .wavelengths = {brine_max(own->min_wavelength, ocean->min_wavelength),
-                        fmin(fmin(own->max_wavelength, ocean->max_wavelength), INFINITY)},
-        .seed = brine_random_bits((uint64_t)ocean->seed, number << 32 | (uint32_t)own->seed)};
+                        fmin(fmin(own->max_wavelength, ocean->max_wavelength), INFINITY)}};
     layer_parts layer = {setup, sea};
-    if (!find_spectrum(setup, node, &plan.spectrum, error) ||
-        (plan.spectrum.scale > 0 && !check_loop(sea, plan.spectrum.peak, error)) ||
+    if (!find_spectrum(setup, node, &plan.spectrum, error))
+        return false;
+    peaks[input] = plan.spectrum.scale > 0 ? plan.spectrum.peak : 0;
+    plan.seed = seed_of(ocean, own, peaks, input);
+    if ((plan.spectrum.scale > 0 && !check_loop(sea, plan.spectrum.peak, error)) ||
         !(layer.cascade = brine_cascade_prepare(setup, &plan, error)) ||
         !(layer.parts = add_parts(sea, layer.cascade->band_count, error)) ||
         !prepare_textures(&layer, error))
@@ -202,7 +214,7 @@ static void arrange_parts(brine_sea *sea) {
         part->reach = (float)sqrt(2 * sea->tolerance / (sqrt(measures->bend_squared) + 1e-20) /
                                   brine_max(1, chop * chop));
         part->stride = (float)part->most_sideways * (part->band ? 1.0F : 2.0F);
-        sea->last_stride = fmaxf(sea->last_stride, part->stride / 16);
+        sea->last_stride = fmaxf(sea->last_stride, part->stride / (part->band ? 16.0F : 4.0F));
         part->decay = brine_decay_of(measures->wavenumber, sea->water.depth);
         part->most_height += chop * measures->drop;
         sea->most_height += (float)(part->most_height * (1 + 1e-5));
@@ -211,16 +223,16 @@ static void arrange_parts(brine_sea *sea) {
     }
 }
 
-/* Moments after the first lie on a fixed grid of times, so that a trail stays where it was laid. */
 static void plan_history(brine_sea *sea) {
-    const int moments = 3 * BRINE_HISTORY_TEXTURES - 1;
-    double step = sea->ocean->whitecap_life / moments, loop = sea->water.loop;
+    int steps = 3 * (int)ceil((sea->ocean->whitecap_life / LONGEST_AGE_STEP + 1) / 3);
+    double step = sea->ocean->whitecap_life / (steps - 1), loop = sea->water.loop;
     if (loop > 0)
         step = loop / brine_max(round(loop / step), 1);
     double now = sea->time + sea->first_offset + sea->duration / 2;
-    for (int i = 1; i <= moments; i++)
-        sea->ages[i / 3][i % 3] = (float)(now - step * (floor(now / step) + 1 - i));
-    sea->life = (float)(step * moments);
+    sea->moment_count = steps + 3;
+    sea->first_age = now - step * (floor(now / step) + 2);
+    sea->age_step = step;
+    sea->life = (float)(step * (steps - 1));
 }
 
 static brine_water water_of(const brine_ocean *ocean) {
@@ -243,10 +255,10 @@ const void *brine_sea_prepare(const brine_setup *setup, brine_error *error) {
     sea->duration = (float)(setup->shutter.high - setup->shutter.low);
     sea->order = node->output - BRINE_OCEAN_DISPLACEMENT;
     plan_history(sea);
-    uint64_t spectra = 0;
+    double peaks[BRINE_MAX_INPUTS] = {0};
     for (size_t input = BRINE_OCEAN_LAYERS; input < node->input_count; input++)
         if (!(brine_kind_of_layer(node->inputs[input]) <= BRINE_BUOY_LAYER
-                  ? add_spectrum(setup, sea, input, spectra++, error)
+                  ? add_spectrum(setup, sea, input, peaks, error)
                   : add_train(setup, sea, input, error)))
             return NULL;
     arrange_parts(sea);

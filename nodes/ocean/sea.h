@@ -6,7 +6,7 @@
 
 enum {
     BRINE_MAX_PARTS = 64,
-    BRINE_HISTORY_TEXTURES = 10, /* of three moments each */
+    BRINE_HISTORY_TEXTURES = 36, /* at most, of three moments each */
 };
 
 /* At the two ends of the shutter; the second is NULL if it is closed. */
@@ -46,8 +46,11 @@ typedef struct brine_sea {
     float last_stride; /* the most that u may move in a step, once all parts are in */
     float tolerance;   /* of the height, in metres */
 
-    /* Whitecaps recall the sea at the middle of the shutter, and these seconds before it. */
-    float ages[BRINE_HISTORY_TEXTURES][3];
+    /* Whitecaps recall the sea at moments that lie on a fixed grid of times, so that a trail stays
+     * where it was laid. Ages count back from the middle of the shutter, and the first two are
+     * negative, for interpolating. */
+    int moment_count;
+    double first_age, age_step;
     float life;
 } brine_sea;
 

@@ -1,5 +1,7 @@
 #include "nodes/ocean/spectrum.h"
 
+#include "engine/base/error.h"
+
 #include <complex.h>
 
 /* Beyond this the sea is fully developed: JONSWAP's peak has reached Pierson and Moskowitz's. */
@@ -141,13 +143,16 @@ static double peak_for_height(brine_spectrum spectrum, double height) {
     return sqrt(significant_height(&spectrum) / height);
 }
 
-static bool check_steepness(const brine_ocean *layer, brine_error *error) {
-    double k = brine_wavenumber(&BRINE_DEEP_WATER, 2 * BRINE_PI / layer->period);
-    double most = brine_breaking_height(&BRINE_DEEP_WATER, k);
-    return isnan(layer->period) || !(layer->wave_height > most) ||
+static bool check_steepness(const brine_spectrum *spectrum, brine_error *error) {
+    if (spectrum->scale == 0)
+        return true;
+    double k = brine_wavenumber(&BRINE_DEEP_WATER, spectrum->peak);
+    double most = brine_breaking_height(&BRINE_DEEP_WATER, k),
+           height = significant_height(spectrum);
+    return height <= most ||
            brine_fail(error,
-                      "waves with a period of %g s break above %.2g m, so cannot be %g m high",
-                      layer->period, most, layer->wave_height);
+                      "waves with a period of %.3g s break above %.2g m, so cannot be %.3g m high",
+                      2 * BRINE_PI / spectrum->peak, most, height);
 }
 
 bool brine_spectrum_of_wind(brine_spectrum *spectrum, const brine_ocean *layer, double depth,
@@ -159,23 +164,30 @@ bool brine_spectrum_of_wind(brine_spectrum *spectrum, const brine_ocean *layer, 
     spectrum->scale = developed ? 0.0081 : 0.076 * pow(fetch, -0.22);
     spectrum->sharpness = developed ? 1 : layer->sharpness;
     spectrum->wave_age = developed ? pow(0.74 / 1.25, 0.25) : 7 * BRINE_PI * pow(fetch, -0.33);
+    double own_peak = spectrum->wave_age * BRINE_GRAVITY / wind;
     spectrum->peak = !isnan(layer->period) ? 2 * BRINE_PI / layer->period
                      : !isnan(height)      ? peak_for_height(*spectrum, height)
-                                           : spectrum->wave_age * BRINE_GRAVITY / wind;
+                                           : own_peak;
     if (layer->spectrum == BRINE_TMA && !isnan(depth))
         spectrum->limiting_depth = depth;
     if (!(spectrum->peak < 1e6))
         *spectrum = (brine_spectrum){0};
     else if (!isnan(height))
         spectrum->scale *= pow(height / significant_height(spectrum), 2);
-    return check_steepness(layer, error);
+    else /* waves that are longer than the wind's are no higher */
+        spectrum->scale *= pow(brine_min(spectrum->peak / own_peak, 1), 4);
+    return isnan(height + layer->period) || check_steepness(spectrum, error);
 }
 
-brine_spectrum brine_spectrum_of_buoy(const brine_ocean *layer, const brine_measurement *measured) {
-    brine_spectrum spectrum = spread_like(layer, measured->direction);
-    spectrum.measured = measured;
-    spectrum.peak = measured->peak;
-    spectrum.wave_age = 1;
-    spectrum.scale = brine_measured_energy(measured, measured->peak) > 0;
-    return spectrum;
+bool brine_spectrum_of_buoy(brine_spectrum *spectrum, const brine_ocean *layer,
+                            const brine_measurement *measured, brine_error *error) {
+    *spectrum = spread_like(layer, measured->direction);
+    spectrum->measured = measured;
+    spectrum->peak = measured->peak;
+    spectrum->wave_age = 1;
+    spectrum->scale = brine_measured_energy(measured, measured->peak) > 0;
+    if (check_steepness(spectrum, error))
+        return true;
+    brine_error_append(error, " (are its columns in Hz and m^2/Hz?)");
+    return brine_error_prepend(error, "%s: ", layer->path);
 }

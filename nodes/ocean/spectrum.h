@@ -18,7 +18,8 @@ typedef struct brine_spectrum {
 /* `depth` is the ocean's parameter. */
 bool brine_spectrum_of_wind(brine_spectrum *spectrum, const brine_ocean *layer, double depth,
                             brine_error *error);
-brine_spectrum brine_spectrum_of_buoy(const brine_ocean *layer, const brine_measurement *measured);
+bool brine_spectrum_of_buoy(brine_spectrum *spectrum, const brine_ocean *layer,
+                            const brine_measurement *measured, brine_error *error);
 
 /* In m^2 per radian per second. */
 double brine_spectrum_energy(const brine_spectrum *spectrum, double frequency);

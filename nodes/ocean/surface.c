@@ -7,7 +7,7 @@
 #include "nodes/ocean/train_motion.h"
 
 enum {
-    LAST_PASSES = 6
+    LAST_PASSES = 8
 };
 
 static brine_motion read_band(const brine_part *part, vdouble x, vdouble z, vfloat weight,
@@ -112,12 +112,37 @@ static bool refresh(const brine_sea *sea, brine_column *column, int count, float
     return any;
 }
 
+/* Newton's method would overshoot a steep train's crest, so u starts where that train alone would
+ * put it. That is Kepler's equation, with the squeeze for an eccentricity, from Danby's first
+ * guess. */
+static void approach_train(const brine_sea *sea, const brine_train *train, brine_column *column,
+                           vfloat weight) {
+    float k = (float)train->measures.wavenumber;
+    float most = (float)(sea->ocean->chop * train->lean * train->amplitude) * k;
+    if (most < 0.25F)
+        return;
+    brine_train_phase phase =
+        brine_train_phase_at(sea, train, vdouble_add(column->x, vwiden(column->offset_x)),
+                             vdouble_add(column->z, vwiden(column->offset_z)), column->time_offset);
+    vfloat squeeze = vmin(weight * phase.envelope * most, vsplat(0.99F));
+    vfloat shift = vflip(0.85F * squeeze, phase.sine); /* radians */
+    for (int step = 0; step < 8; step++) {
+        vfloat sine, cosine;
+        vsincos_turns(phase.turns + shift * (float)(0.5 / BRINE_PI), &sine, &cosine);
+        shift -= (shift - squeeze * sine) / (1.0F - squeeze * cosine);
+    }
+    column->offset_x += shift * ((float)train->direction[0] / k);
+    column->offset_z += shift * ((float)train->direction[1] / k);
+}
+
 void BRINE_ISA(brine_solve_column)(const brine_sea *sea, brine_column *column) {
     bool sways = sea->ocean->chop > 0;
     column->offset_x = column->offset_z = vsplat(0);
     column->sum = (brine_motion){{{0}}};
     for (int p = 0; p < sea->part_count; p++) {
         brine_share *share = &column->shares[p];
+        if (sea->parts[p].train && vany(share->weight > 0))
+            approach_train(sea, sea->parts[p].train, column, share->weight);
         share->read_x = column->offset_x;
         share->read_z = column->offset_z;
         share->tangent = (brine_motion){{{0}}};

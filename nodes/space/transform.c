@@ -13,6 +13,7 @@ enum {
 enum {
     AS_WRITTEN,
     AS_CHANNEL,
+    AS_VECTOR, /* a channel that turns and scales with the frame */
     AS_VELOCITY
 };
 
@@ -35,6 +36,8 @@ static moment moment_of(const brine_node *node, const brine_pose *pose) {
     if (node->output == AS_VELOCITY) {
         moment.values = pose->to_world;
         moment.added = pose->velocity;
+    } else if (node->output == AS_VECTOR) {
+        moment.values = pose->to_world;
     } else if (node->output == AS_WRITTEN && node->traits.role == BRINE_SURFACE) {
         moment.values = brine_affine_scaling(pose->least_scale);
     } else if (node->output == AS_WRITTEN && node->traits.kind == BRINE_VEC3 &&
@@ -234,7 +237,9 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     brine_node model = *node;
-    model.output = strcmp(name, "velocity") == 0 ? AS_VELOCITY : AS_CHANNEL;
+    bool is_vector = inputs[0]->traits.kind == BRINE_VEC3 &&
+                     (strcmp(name, "displacement") == 0 || strcmp(name, "acceleration") == 0);
+    model.output = strcmp(name, "velocity") == 0 ? AS_VELOCITY : is_vector ? AS_VECTOR : AS_CHANNEL;
     bool moves =
         model.output == AS_VELOCITY && ((const brine_transform *)node->parameters)->keys.count;
     return brine_channel_alike(builder, &model, name, inputs, found || moves);

@@ -75,7 +75,7 @@ class Column {
             if (p > 0 && part.settles)
                 refresh(p + 1, part.stride / 4);
         }
-        for (int pass = 0; pass < 6; pass++) {
+        for (int pass = 0; pass < 8; pass++) {
             const float limit = sea.last_stride / static_cast<float>(1 << pass);
             const float unsolved = excess(u + follow(1), v + follow(2), sea.tolerance);
             if (unsolved > 0)

@@ -46,6 +46,7 @@ static void test_every_layout(void **state) {
          "1"},
         {"2020 06 08 03 50 MM 0.000 (0.100) 5.000 (0.150) 0.000 (0.200)\n", "1"},
         {"0.1,0\n0.15,5\n0.2,0\n", "1"},
+        {"0.2,0\n0.15,5\n0.1,0\n", "b.param('record', 1)"},
         {"\xef\xbb\xbf"
          "Frequency (Hz),Density (m^2/Hz)\r\n0.1,0\r\n0.15,5\r\n0.2,0",
          "nil"},
@@ -86,6 +87,8 @@ static void test_direction_files(void **state) {
                          "46001w2012.txt"),
                     NULL),
                 20, 2);
+    run_ok("gzip -k 46001w2012.txt");
+    assert_near(travel_direction(buoy("46001w2012.txt.gz", ""), NULL), 90, 2);
     run_ok("mv 46001d2012.txt mean");
     assert_near(travel_direction(buoy(path, "alpha1 = 'mean'"), NULL), 90, 2);
     assert_refused(buoy(path, "alpha1 = 'absent'"), NULL, "absent: No such file");
@@ -112,7 +115,10 @@ static void test_bad_files_are_refused(void **state) {
          "(0.1) 1 "
          "(0.2)\n",
          "2", "line 3: the row is cut short"},
-        {"0.2,1\n0.1,1\n", "1", "the frequencies must rise"},
+        {"0.1,1\n0.3,1\n0.2,1\n", "1", "the frequencies must be in order"},
+        {"0.05,0\n0.1,999\n0.15,0\n", "1", "marked as missing"},
+        {"4,0.1\n6,1\n8,4\n", "1", "are its columns in Hz"},
+        {"frequency (Hz),density (cm2/Hz)\n0.1,1\n0.2,1\n", "1", "m^2/Hz"},
         {"0.2,1\n", "1", "two frequencies or more"},
         {"0.1,1\n0.2,1\n", "2", "has no record '2'"},
         {"omega (rad/s),density\n0.1,1\n0.2,1\n", "1", "frequency in Hz"},

@@ -157,6 +157,39 @@ static void test_displaced_points_lie_on_the_surface(void **state) {
                 0, 1e-3 + 1e-3 * HEIGHT);
 }
 
+static void test_steep_regular_waves_hold_their_points(void **state) {
+    static const char *const waves[] = {
+        "layers = b.gerstner_wave { height = 4.4, wavelength = 20 }",
+        "layers = b.gerstner_wave { height = 6, wavelength = 20, direction = 30 }",
+        "layers = b.gerstner_wave { height = 5.5, wavelength = 20, group_length = 90, crest_length "
+        "= 70 }",
+        "chop = 2, layers = b.stokes_wave { height = 2.5, wavelength = 20 }"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(waves); i++)
+        assert_near(worst_vertex(text("wind_speed = 0, %s", waves[i])), 0, 3e-3);
+}
+
+/* A crest passed here 1 / c seconds earlier for each metre behind it, and foam only fades. */
+static void test_a_trail_of_foam_has_no_ribs(void **state) {
+    field field = field_open("b.ocean { wind_speed = 0, chop = 0, whitecap_life = 30, layers = "
+                             "b.gerstner_wave { height = 3, wavelength = 20 } }.whitecaps",
+                             NULL);
+    for (int step = 0; step < 140; step++) {
+        double behind = 3 + 0.1 * step, age = (behind - 1.8) / sqrt(9.81 * 20 / (2 * BRINE_PI));
+        assert_near(field_at(&field, -behind, 0, 0), pow(1 - age / 30, 2), 0.005);
+    }
+    field_close(&field);
+}
+
+static void test_a_transform_carries_the_displacement(void **state) {
+    reading own = read_once("b.ocean {}.displacement", NULL, 3, 0, 0);
+    reading moved =
+        read_once("b.ocean {}:transform { rotate = { 0, 90, 0 }, translate = { 0, 2, 0 } "
+                  "}:channel 'displacement'",
+                  NULL, 0, 2, -3);
+    assert_near(moved.value[1], own.value[1], 1e-5);
+    assert_near(moved.value[2], -own.value[0], 1e-5);
+}
+
 static void test_folded_crests_stay_finite(void **state) {
     static float heights[SURVEY_COUNT], jacobians[SURVEY_COUNT];
     int folded = 0;
@@ -309,7 +342,7 @@ static void test_whitecaps_linger_and_never_pop(void **state) {
     assert_true(mean_product(first, NULL) > 0.01);
     survey(script, 9, next);
     assert_true(mean_product(first, next) < 0.3 * mean_product(first, first));
-    const double moment = 8.0 / 29; /* when the history moves on */
+    const double moment = 8.0 / 26; /* when the history moves on */
     survey(script, moment - 1e-4, last);
     survey(script, moment + 1e-4, next);
     for (int i = 0; i < SURVEY_COUNT; i++)
@@ -343,6 +376,7 @@ static void test_limits_and_mistakes(void **state) {
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(text("b.ocean { %s }", cases[i][0]), NULL, cases[i][1]);
+    assert_refused("local sea = b.ocean { depth = 1 }\nreturn sea.whitecaps", NULL, ":1: ocean: ");
     assert_refused("b.wave_spectrum {}", NULL, "give it to b.ocean");
     assert_near(value_of("b.ocean { wind_speed = 0, layers = {} }", 3, 1.5, 4), 1.5, 0);
     assert_near(value_of("b.ocean { wave_height = 0 }", 3, 1.5, 4), 1.5, 0);
@@ -359,6 +393,9 @@ int main(void) {
         cmocka_unit_test(test_the_flow_at_depth_is_that_of_a_direct_sum),
         cmocka_unit_test(test_the_flow_is_held_above_the_surface_and_below_the_bed),
         cmocka_unit_test(test_displaced_points_lie_on_the_surface),
+        cmocka_unit_test(test_steep_regular_waves_hold_their_points),
+        cmocka_unit_test(test_a_trail_of_foam_has_no_ribs),
+        cmocka_unit_test(test_a_transform_carries_the_displacement),
         cmocka_unit_test(test_folded_crests_stay_finite),
         cmocka_unit_test(test_the_jacobian_is_the_stretch_of_the_displacement),
         cmocka_unit_test(test_the_surface_moves_with_its_velocity),

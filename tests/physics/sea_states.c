@@ -31,6 +31,7 @@ static void test_significant_wave_height(void **state) {
         {"wave_height = 1, spectrum = 'tma', depth = 4", 1},
         {"wave_height = 3, layers = { b.wave_spectrum { wave_height = 4, period = 14 } }", 5},
         {"wave_height = 3, layers = b.wave_spectrum { wave_height = 3 }", 4.243},
+        {"period = 12", 2.013},
         {"mask = 0.5", 1.006},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(seas); i++) {
@@ -83,7 +84,7 @@ static void test_peak_period(void **state) {
     assert_near(peak_period("depth = 10", 6.047), 6.047, 0.03 * 6.047);
     assert_near(peak_period("wind_speed = 17, fetch = 300e3", 10.407), 10.407, 0.03 * 10.407);
     assert_near(peak_period("wave_height = 1, period = 13", 13), 13, 0.03 * 13);
-    /* This peak is so broad that 8% to either side has 94% of its power. */
+    /* This peak is so broad that 8% to either side has over 90% of its power. */
     assert_near(peak_period("spectrum = 'pierson_moskowitz'", 7.30), 7.30, 0.08 * 7.30);
 }
 
@@ -171,6 +172,21 @@ static void test_detail_only_adds_waves(void **state) {
     assert_near(mean_product(rest, others) / mean_product(others, others), 0, 0.2);
 }
 
+static void test_a_layer_keeps_its_waves_among_others(void **state) {
+    const char *script = "b.ocean { wind_speed = 0, layers = { %s b.wave_spectrum {} } }";
+    assert_near(value_of(text(script, "b.wave_spectrum { period = 9, mask = 0 },"), 3, 0, 4),
+                value_of(text(script, ""), 3, 0, 4), 1e-3);
+}
+
+static void test_a_filter_fades_a_narrow_band_by_its_own_wavelength(void **state) {
+    field longer = field_open("b.ocean { min_wavelength = 100 }", NULL);
+    field shorter = field_open("b.ocean { min_wavelength = 17, max_wavelength = 20 }", NULL);
+    assert_near(field_read(&longer, 5, 0, 5, 12).value[0], field_at(&longer, 5, 0, 5), 0);
+    assert_near(field_read(&shorter, 5, 0, 5, 10).value[0], 0, 0);
+    field_close(&longer);
+    field_close(&shorter);
+}
+
 /* A tile can only repeat at its own lattice of lags. tools/validate looks at all the others. */
 static void test_no_tile_repeats_the_sea(void **state) {
     field field = field_open("b.ocean { min_wavelength = 15, chop = 0 }.height", NULL);
@@ -223,6 +239,8 @@ int main(void) {
         cmocka_unit_test(test_spreading),
         cmocka_unit_test(test_chop_keeps_the_mean_level_and_sharpens_crests),
         cmocka_unit_test(test_detail_only_adds_waves),
+        cmocka_unit_test(test_a_layer_keeps_its_waves_among_others),
+        cmocka_unit_test(test_a_filter_fades_a_narrow_band_by_its_own_wavelength),
         cmocka_unit_test(test_no_tile_repeats_the_sea),
         cmocka_unit_test(test_whitecap_cover),
         cmocka_unit_test(test_a_wide_filter_keeps_the_mean_whitecap_cover),

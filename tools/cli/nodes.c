@@ -138,6 +138,8 @@ static void print_parameters(const brine_record *record, int indent) {
         if (parameter->unit)
             printf(" (%s)", parameter->unit);
         print_default(parameter);
+        if (parameter->minimum < parameter->maximum && parameter->maximum <= 1e3)
+            printf(", from %g to %g", parameter->minimum, parameter->maximum);
         putchar('\n');
         print_wrapped(parameter->doc, indent + 4);
         print_parameters(&parameter->row, indent + 4);
