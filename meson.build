@@ -36,13 +36,16 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-# Debian's OpenVDB has no pkg-config file.
+# Debian's OpenVDB and Embree have no pkg-config files.
 openvdb = [
   cpp.find_library('openvdb'),
   dependency('tbb', include_type: 'system'),
   dependency('Imath', include_type: 'system'),
 ]
-dependencies = openvdb + [
+embree = c.find_library(c.has_header('embree4/rtcore.h') ? 'embree4' : 'embree3')
+images = [dependency('libpng', include_type: 'system'), dependency('OpenEXR', include_type: 'system')]
+dependencies = openvdb + images + [
+  embree,
   dependency('assimp', include_type: 'system'),
   dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
   dependency('libxxhash'),

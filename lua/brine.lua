@@ -14,15 +14,17 @@ end
 b.param = overrides.param
 b.option = overrides.option
 
----Also takes its name before its value, which reads better in a chain.
----@param ... any
----@return brine.Node
-function b.with_channel(...)
-    local input, name, value = ...
-    if type(name) == "string" then
-        return make.with_channel { input = input, name = name, value = value }
+-- These also take a name before its value, which reads better in a chain.
+for _, type_name in ipairs { "with_channel", "set_attribute" } do
+    ---@param ... any
+    ---@return brine.Node
+    b[type_name] = function(...)
+        local input, name, value = ...
+        if type(name) == "string" then
+            return make[type_name] { input = input, name = name, value = value }
+        end
+        return make[type_name](...)
     end
-    return make.with_channel(...)
 end
 
 setmetatable(b, {

@@ -6,15 +6,22 @@
 /* clang-format off */
 #define OCEAN(T) \
     T(ocean) T(wave_spectrum) T(buoy_spectrum) T(gerstner_wave) T(stokes_wave) T(sea_level)
-#define SOURCES(T) T(vdb) T(curves) T(wave_displace)
-#define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(deform)
-#define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus)
+#define SOURCES(T) T(vdb) T(image) T(curves) T(wave_displace)
+#define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh)
+#define POINTS(T) \
+    T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(deform) T(advect) \
+    T(project_points) T(count_neighbours) T(transfer)
+#define FROM_GEOMETRY(T) \
+    T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
+    T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_channel)
+#define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
 #define SURFACES(T) \
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
+    T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(warp) T(carry) T(time_shift)
+#define SPACE(T) T(transform) T(warp) T(carry) T(time_shift) T(time_offset)
 #define VALUES(T) \
     T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
@@ -24,7 +31,8 @@
 #define SCENE(T) T(settings) T(camera) T(sky) T(material)
 
 #define FAMILIES(F) \
-    F("Ocean", OCEAN) F("Caches and ripples", SOURCES) F("Geometry", GEOMETRY) \
+    F("Ocean", OCEAN) F("Caches, maps and ripples", SOURCES) F("Geometry", GEOMETRY) \
+    F("Operations on points", POINTS) F("Fields from geometry", FROM_GEOMETRY) \
     F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
     F("Space and time", SPACE) F("Values and patterns", VALUES) F("Vectors", VECTORS) \
     F("Maths", MATHS) F("Settings", SCENE)

@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('support/check.c', 'support/survey.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('fuzz/readers.c', 'support/check.c', 'support/geometry.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_SOURCE': meson.project_source_root(),
@@ -12,14 +12,19 @@ if get_option('tests')
     'engine/conformance.c',
     'engine/laziness.c',
     'engine/queries.c',
+    'io/particles.c',
+    'io/vdb_points.cc',
     'lua/scripts.c',
     'nodes/geometry.c',
+    'nodes/meshes.c',
+    'nodes/points.c',
     'nodes/values.c',
     'nodes/vdb.cc',
     'physics/buoys.c',
     'physics/ocean.c',
     'physics/sea_states.c',
     'physics/single_waves.c',
+    'physics/surfacing.c',
     'physics/wave_curves.c',
     'tools/cli.c',
     'tools/render.c',
@@ -46,10 +51,12 @@ if get_option('benchmarks')
     insight + files(
       'bench/csg.cc',
       'bench/main.cc',
+      'bench/meshing.cc',
       'bench/ocean.cc',
       'bench/render_graph.cc',
       'bench/scalar_graph.cc',
       'bench/scalar_sea.cc',
+      'bench/surfacing.cc',
       'bench/vdb.cc',
     ),
     cpp_args: ['-march=native', '-ffp-contract=fast'],

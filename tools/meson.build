@@ -1,5 +1,3 @@
-images = [dependency('libpng', include_type: 'system'), dependency('OpenEXR', include_type: 'system')]
-
 renderer = declare_dependency(
   link_with: static_library(
     'render',

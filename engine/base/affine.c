@@ -4,6 +4,11 @@ brine_affine brine_affine_scaling(double scale) {
     return (brine_affine){{{scale, 0, 0, 0}, {0, scale, 0, 0}, {0, 0, scale, 0}}};
 }
 
+brine_affine brine_affine_from_file(bool z_is_up, double unit) {
+    return z_is_up ? (brine_affine){{{unit, 0, 0, 0}, {0, 0, unit, 0}, {0, -unit, 0, 0}}}
+                   : brine_affine_scaling(unit);
+}
+
 brine_affine brine_affine_then(const brine_affine *first, const brine_affine *second) {
     brine_affine result = {{{0}}};
     for (int row = 0; row < 3; row++) {

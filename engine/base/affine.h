@@ -3,12 +3,18 @@
 
 #include "brine_node.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Row r gives coordinate r: a linear part, then a translation. */
 typedef struct brine_affine {
     double rows[3][4];
 } brine_affine;
 
 brine_affine brine_affine_scaling(double scale);
+/* From the space of a file that may have z up, and whose unit is this many metres. */
+brine_affine brine_affine_from_file(bool z_is_up, double unit);
 /* `first`, then `second`. */
 brine_affine brine_affine_then(const brine_affine *first, const brine_affine *second);
 /* False if it is singular. */
@@ -35,3 +41,12 @@ static inline double brine_dot(const double a[3], const double b[3]) {
 static inline double brine_length(const double a[3]) {
     return sqrt(brine_dot(a, a));
 }
+
+static inline void brine_cross(const double a[3], const double b[3], double result[3]) {
+    for (int c = 0; c < 3; c++)
+        result[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
+}
+
+#ifdef __cplusplus
+}
+#endif

@@ -14,3 +14,8 @@ static inline uint64_t brine_scramble(uint64_t x) {
 static inline uint64_t brine_random_bits(uint64_t seed, uint64_t id) {
     return brine_scramble(brine_scramble(seed + 0x9e3779b97f4a7c15U) + id * 0x9e3779b97f4a7c15U);
 }
+
+/* From 0 up to 1. */
+static inline float brine_random_share(uint64_t seed, uint64_t id) {
+    return (float)(brine_random_bits(seed, id) >> 40) * 0x1p-24F;
+}

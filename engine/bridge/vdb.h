@@ -12,6 +12,8 @@ extern "C" {
 
 #pragma GCC visibility push(hidden)
 
+#define BRINE_VDB_MAGIC " BDV"
+
 typedef enum brine_grid_class {
     BRINE_GRID_UNKNOWN,
     BRINE_GRID_LEVEL_SET,
@@ -49,6 +51,12 @@ typedef struct brine_vdb_grid {
 const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
                                      brine_error *error);
 
+/* A points grid, as a table for brine_gather_columns. `name` is its name, or its position from 1,
+ * or NULL if the file has only one. */
+brine_geometry *brine_vdb_read_points(const char *path, const char *name, brine_error *error);
+/* A brine_writer, whose user is a geometry. */
+bool brine_vdb_write_points(const char *path, const void *geometry, brine_error *error);
+
 /* A grid to write or to mesh. */
 typedef struct brine_baked_grid {
     const char *name;
@@ -57,6 +65,7 @@ typedef struct brine_baked_grid {
     double voxel_size;
     brine_span bounds; /* in voxels; none outside is active */
     brine_leaves leaves;
+    bool all_active; /* within the bounds, whatever their values */
 } brine_baked_grid;
 
 /* A level set's voxels are active within its band, and those of other grids where they are not 0.
@@ -66,7 +75,13 @@ bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t cou
 
 /* Meshes the zero crossings, and keeps the faces whose centres lie in `box`. */
 brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box,
-                               brine_error *error);
+                               double adaptivity, brine_error *error);
+
+/* Measures the distance to a mesh's faces, in voxels, out to `band` of them, and lends the result
+ * to `use`. */
+typedef bool brine_leaves_user(void *user, const brine_leaves *leaves, brine_error *error);
+bool brine_vdb_measure_mesh(const brine_geometry *mesh, double voxel_size, float band,
+                            bool is_signed, brine_leaves_user *use, void *user, brine_error *error);
 
 #pragma GCC visibility pop
 

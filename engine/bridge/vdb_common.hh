@@ -33,6 +33,21 @@ inline brine_coordinate from_coord(const openvdb::Coord &a) {
     return {a.x(), a.y(), a.z()};
 }
 
+// A grid of numbers or vectors, as leaves. They point into this, so it must not move.
+struct Voxels {
+    openvdb::GridBase::ConstPtr grid;
+    std::vector<brine_coordinate> places;
+    std::vector<const void *> values;
+    std::vector<brine_tile_fill> tiles;
+    brine_leaves leaves{};
+
+    // `shift` is added to the grid's voxel coordinates.
+    void collect(openvdb::GridBase::ConstPtr source, const openvdb::Coord &shift);
+};
+
+openvdb::GridBase::Ptr read_whole_grid(brine_vdb_file &file, size_t index);
+void save(const char *path, const openvdb::GridPtrVec &grids);
+
 // A grid of floats, with `shift` subtracted from its voxel coordinates.
 openvdb::FloatGrid::Ptr make_float_grid(const brine_baked_grid &baked, const openvdb::Coord &shift);
 

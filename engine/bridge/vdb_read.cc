@@ -20,10 +20,7 @@ struct brine_vdb_file {
     std::deque<Entry> entries; // headers point into them, so they must not move
 
     // The grid that was read last.
-    openvdb::GridBase::ConstPtr held;
-    std::vector<brine_coordinate> places;
-    std::vector<const void *> leaf_values;
-    std::vector<brine_tile_fill> tiles;
+    brine::Voxels voxels;
     brine_vdb_grid grid{};
 
     explicit brine_vdb_file(const char *path) : path(path), file(path) {}
@@ -156,7 +153,7 @@ float component_of(const Value &value, int component) {
 template <typename Value>
 void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
     const auto *values =
-        static_cast<const Value *>(static_cast<const brine_vdb_file *>(user)->leaf_values[leaf]);
+        static_cast<const Value *>(static_cast<const brine::Voxels *>(user)->values[leaf]);
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
         voxels[i] = component_of(values[i], component);
 }
@@ -170,24 +167,24 @@ brine_coordinate leaf_place(const openvdb::Coord &voxel) {
 }
 
 template <typename Grid>
-void collect(brine_vdb_file &file, const Grid &grid) {
+void collect_typed(brine::Voxels &voxels, const Grid &grid, const openvdb::Coord &shift) {
     for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
-        file.places.push_back(leaf_place(leaf->origin()));
-        file.leaf_values.push_back(leaf->buffer().data());
+        voxels.places.push_back(leaf_place(leaf->origin() + shift));
+        voxels.values.push_back(leaf->buffer().data());
     }
     auto tile = grid.tree().cbeginValueAll();
     for (tile.setMaxDepth(tile.getLeafDepth() - 1); tile; ++tile) {
         if (openvdb::math::isExactlyEqual(*tile, grid.background()))
             continue;
         const openvdb::CoordBBox box = tile.getBoundingBox();
-        file.tiles.push_back(
-            {leaf_place(box.min()),
+        voxels.tiles.push_back(
+            {leaf_place(box.min() + shift),
              box.dim().x() / 8,
              {component_of(*tile, 0), component_of(*tile, 1), component_of(*tile, 2)}});
     }
     for (int c = 0; c < 3; c++)
-        file.grid.leaves.background[c] = component_of(grid.background(), c);
-    file.grid.leaves.read = read_leaf<typename Grid::ValueType>;
+        voxels.leaves.background[c] = component_of(grid.background(), c);
+    voxels.leaves.read = read_leaf<typename Grid::ValueType>;
 }
 
 brine_affine map_of(const openvdb::math::Transform &transform) {
@@ -203,22 +200,13 @@ brine_affine map_of(const openvdb::math::Transform &transform) {
 }
 
 void read_grid(brine_vdb_file &file, const Entry &entry, bool crop) {
-    file.places.clear();
-    file.leaf_values.clear();
-    file.tiles.clear();
-    file.held.reset();
+    file.voxels = {};
     const openvdb::GridBase::Ptr whole = file.file.readGrid(entry.unique_name);
     if (crop && !whole->empty())
         whole->clip(whole->evalActiveVoxelBoundingBox());
-    file.held = whole;
-    const openvdb::GridBase &grid = *file.held;
-    grid.apply<ScalarGrids::Append<VectorGrids>>([&](const auto &typed) { collect(file, typed); });
-    brine_leaves &leaves = file.grid.leaves;
-    leaves.places = file.places.data();
-    leaves.count = file.places.size();
-    leaves.tiles = file.tiles.data();
-    leaves.tile_count = file.tiles.size();
-    leaves.user = &file;
+    file.voxels.collect(whole, {});
+    file.grid.leaves = file.voxels.leaves;
+    const openvdb::GridBase &grid = *whole;
     const openvdb::CoordBBox active = grid.evalActiveVoxelBoundingBox();
     file.grid.to_world = map_of(grid.transform());
     file.grid.active = {brine::from_coord(active.min()), brine::from_coord(active.max())};
@@ -227,6 +215,21 @@ void read_grid(brine_vdb_file &file, const Entry &entry, bool crop) {
 }
 
 } // namespace
+
+void brine::Voxels::collect(openvdb::GridBase::ConstPtr source, const openvdb::Coord &shift) {
+    grid = std::move(source);
+    grid->apply<ScalarGrids::Append<VectorGrids>>(
+        [&](const auto &typed) { collect_typed(*this, typed, shift); });
+    leaves.places = places.data();
+    leaves.count = places.size();
+    leaves.tiles = tiles.data();
+    leaves.tile_count = tiles.size();
+    leaves.user = this;
+}
+
+openvdb::GridBase::Ptr brine::read_whole_grid(brine_vdb_file &file, size_t index) {
+    return file.file.readGrid(file.entries[index].unique_name);
+}
 
 brine_vdb_file *brine_vdb_open(const char *path, brine_error *error) {
     std::unique_ptr<brine_vdb_file> file;

@@ -29,7 +29,7 @@ void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
         baked.leaves.read(baked.leaves.user, index, c, voxels);
         for (openvdb::Index i = 0; i < BRINE_LEAF_VOXELS; i++) {
             component_of(values[i], c) = voxels[i];
-            if (is_active(baked, voxels[i]) &&
+            if ((baked.all_active || is_active(baked, voxels[i])) &&
                 brine_span_holds(&baked.bounds,
                                  brine::from_coord(origin + Leaf::offsetToLocalCoord(i))))
                 leaf.setValueOn(i);
@@ -93,6 +93,10 @@ openvdb::FloatGrid::Ptr brine::make_float_grid(const brine_baked_grid &baked,
     return make_grid<openvdb::FloatGrid>(baked, shift);
 }
 
+void brine::save(const char *path, const openvdb::GridPtrVec &grids) {
+    CheckedArchive().save(path, grids);
+}
+
 bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
                      brine_error *error) {
     return brine::guarded("cannot write", error, [&] {
@@ -100,6 +104,6 @@ bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t cou
         openvdb::GridPtrVec finished;
         for (size_t i = 0; i < count; i++)
             finished.push_back(finished_grid(grids[i]));
-        CheckedArchive().save(path, finished);
+        brine::save(path, finished);
     });
 }

@@ -130,6 +130,9 @@ BRINE_INLINE void load_samples(const brine_sampler *sampler, const brine_batch *
     if (frame->time_offset)
         load_floats(frame->time_offset + place, batch->time_offset, sampler->resting_offset, first,
                     count, whole_vectors);
+    if (frame->point)
+        BRINE_EACH_VECTOR (i, count)
+            vstore(frame->point + place + i, vfrom_int(vlane_numbers() + (int32_t)(first + i)));
 }
 
 BRINE_INLINE void store_lane(float *to, size_t stride, const float *from, const brine_run *runs,

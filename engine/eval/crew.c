@@ -21,32 +21,46 @@ void brine_crew_release(brine_crew *crew) {
     free(crew->samplers);
 }
 
-typedef struct shift {
-    const brine_crew *crew;
-    brine_crew_task *task;
+typedef struct attempts {
+    brine_attempt *attempt;
     void *user;
     brine_error *error;
     pthread_mutex_t lock;
     atomic_size_t first_failure;
+} attempts;
+
+static void run_attempt(void *user, size_t index, int worker) {
+    attempts *all = user;
+    brine_error error;
+    if (index > all->first_failure || all->attempt(all->user, index, worker, &error))
+        return;
+    pthread_mutex_lock(&all->lock);
+    if (index < all->first_failure) {
+        all->first_failure = index;
+        brine_fail(all->error, "%s", error.message);
+    }
+    pthread_mutex_unlock(&all->lock);
+}
+
+bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt, void *user,
+                   brine_error *error) {
+    attempts all = {attempt, user, error, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
+    brine_parallel_for(context, count, run_attempt, &all);
+    return all.first_failure == SIZE_MAX;
+}
+
+typedef struct shift {
+    const brine_crew *crew;
+    brine_crew_task *task;
+    void *user;
 } shift;
 
-static void run_task(void *user, size_t index, int worker) {
-    shift *shift = user;
-    brine_error error;
-    if (index > shift->first_failure ||
-        shift->task(shift->user, index, shift->crew->samplers[worker], &error))
-        return;
-    pthread_mutex_lock(&shift->lock);
-    if (index < shift->first_failure) {
-        shift->first_failure = index;
-        brine_fail(shift->error, "%s", error.message);
-    }
-    pthread_mutex_unlock(&shift->lock);
+static bool run_task(void *user, size_t index, int worker, brine_error *error) {
+    const shift *shift = user;
+    return shift->task(shift->user, index, shift->crew->samplers[worker], error);
 }
 
 bool brine_crew_run(const brine_crew *crew, size_t count, brine_crew_task *task, void *user,
                     brine_error *error) {
-    shift shift = {crew, task, user, error, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
-    brine_parallel_for(crew->context, count, run_task, &shift);
-    return shift.first_failure == SIZE_MAX;
+    return brine_try_all(crew->context, count, run_task, &(shift){crew, task, user}, error);
 }

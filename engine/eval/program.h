@@ -58,7 +58,7 @@ struct brine_program {
 
 enum {
     BRINE_FRAME_LANES = 8
-}; /* three positions of two lanes each, width and time offset */
+}; /* three positions of two lanes each, width, and the time offset or else the point */
 
 static inline bool brine_step_makes_frame(const brine_step *step) {
     return step->kind < BRINE_STEP_GATE;

@@ -53,8 +53,8 @@ static void gather_frame(const brine_call *call, const brine_scope *scope) {
                 to[i] = from[scope->indices[i]];
     }
     gather_lane(call->warped->width, call->frame->width, scope);
-    if (call->frame->time_offset)
-        gather_lane(call->warped->time_offset, call->frame->time_offset, scope);
+    if (brine_extra_lane(call->frame))
+        gather_lane(brine_extra_lane(call->warped), brine_extra_lane(call->frame), scope);
 }
 
 static void nudge_frame(const brine_call *call, int direction) {
@@ -67,8 +67,8 @@ static void nudge_frame(const brine_call *call, int direction) {
 
 static void warp_frame(const brine_call *call) {
     call->node->type->warp(call);
-    if (call->frame->time_offset)
-        copy_lane(call->warped->time_offset, call->frame->time_offset, call->count);
+    if (brine_extra_lane(call->frame))
+        copy_lane(brine_extra_lane(call->warped), brine_extra_lane(call->frame), call->count);
 }
 
 static void select_samples(const brine_call *call, brine_gate test, brine_scope *scope) {

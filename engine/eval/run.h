@@ -7,6 +7,11 @@
 /* Takes the first `count` samples of step 0's frame through the tape. */
 void BRINE_ISA(brine_run_tape)(brine_sampler *sampler, const brine_tape *tape, size_t count);
 
+/* Operations on points have no shutter, so one lane serves for either. NULL if there is neither. */
+BRINE_INLINE float *brine_extra_lane(const brine_frame *frame) {
+    return frame->time_offset ? frame->time_offset : frame->point;
+}
+
 /* Repeats the last sample to fill its vector, so that kernels never stray after junk positions. */
 BRINE_INLINE void brine_pad_frame(const brine_frame *frame, size_t count) {
     if (count % BRINE_LANES == 0)
@@ -15,6 +20,7 @@ BRINE_INLINE void brine_pad_frame(const brine_frame *frame, size_t count) {
         vstore_double(frame->position[axis] + count,
                       vdouble_splat(frame->position[axis][count - 1]));
     vstore(frame->width + count, vsplat(frame->width[count - 1]));
-    if (frame->time_offset)
-        vstore(frame->time_offset + count, vsplat(frame->time_offset[count - 1]));
+    float *extra = brine_extra_lane(frame);
+    if (extra)
+        vstore(extra + count, vsplat(extra[count - 1]));
 }

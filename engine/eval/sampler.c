@@ -18,16 +18,19 @@ static void bind_lanes(brine_lanes *lanes, const brine_step *step, float *first,
     }
 }
 
-static void bind_frame(brine_frame *frame, bool shutter, float *first, size_t stride) {
+static void bind_frame(brine_frame *frame, const brine_sampler *sampler, float *first,
+                       size_t stride) {
+    bool shutter = brine_magnitude(sampler->snapshot->options.shutter) > 0;
     for (size_t axis = 0; axis < 3; axis++)
         frame->position[axis] = (double *)(first + 2 * axis * stride);
     frame->width = first + 6 * stride;
     frame->time_offset = shutter ? first + 7 * stride : NULL;
+    frame->point = sampler->snapshot->points ? first + 7 * stride : NULL;
+    frame->points = &sampler->points;
 }
 
 static void bind_slots(brine_sampler *sampler, size_t stride) {
     const brine_tape_plan *plan = &sampler->program->plan;
-    bool shutter = brine_magnitude(sampler->snapshot->options.shutter) > 0;
     for (size_t i = 0; i < plan->inputs.count; i++)
         sampler->sources[i] = &sampler->slots[plan->inputs.items[i]].lanes;
     for (size_t index = 0; index < plan->steps.count; index++) {
@@ -35,7 +38,7 @@ static void bind_slots(brine_sampler *sampler, size_t stride) {
         brine_slot *slot = &sampler->slots[index];
         float *first = sampler->scratch + step->lane * stride;
         if (brine_step_makes_frame(step))
-            bind_frame(&slot->frame, shutter, first, stride);
+            bind_frame(&slot->frame, sampler, first, stride);
         else if (brine_step_makes_value(step))
             bind_lanes(&slot->lanes, step, first, stride);
         else

@@ -46,11 +46,12 @@ struct brine_sampler {
     float *scratch;
     brine_run *runs;
     brine_cells cells;
-    int finest_level;      /* worth pruning for */
-    bool prunes;           /* false only in tests */
-    float resting_offset;  /* the time offset of samples that give none */
-    brine_result *results; /* one per request, for queries that sample a single output */
-    brine_box *ray_bounds; /* by request; NaN until rays are first traced */
+    const brine_geometry *points; /* that the batch is of, in an operation on points */
+    int finest_level;             /* worth pruning for */
+    bool prunes;                  /* false only in tests */
+    float resting_offset;         /* the time offset of samples that give none */
+    brine_result *results;        /* one per request, for queries that sample a single output */
+    brine_box *ray_bounds;        /* by request; NaN until rays are first traced */
 };
 
 /* Samples one output only. */

@@ -6,6 +6,10 @@
 
 #define TIME_LIMIT 1e9 /* seconds */
 
+enum {
+    MAX_NESTING = 100
+};
+
 brine_snapshot_options brine_snapshot_defaults(void) {
     return (brine_snapshot_options){.size = sizeof(brine_snapshot_options),
                                     .region = brine_box_world()};
@@ -28,14 +32,34 @@ const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loa
     return NULL;
 }
 
+/* Building is the one thing that recurses. */
+static bool check_nesting(const brine_snapshot *snapshot, brine_error *error) {
+    return snapshot->nesting <= MAX_NESTING ||
+           brine_fail(error,
+                      "geometry and grids are made from each other over %d deep (merge takes many "
+                      "inputs at once)",
+                      MAX_NESTING);
+}
+
 const brine_geometry *brine_setup_geometry(const brine_setup *setup, const brine_node *node,
                                            brine_error *error) {
+    brine_snapshot *snapshot = setup->snapshot;
+    brine_key key = brine_key_add(node->key, &setup->time, sizeof setup->time);
+    size_t place = snapshot->geometries_built.count;
+    if (brine_map_find(&snapshot->built, key, &place))
+        return snapshot->geometries_built.items[place];
     brine_setup own = *setup;
     own.node = node;
-    const brine_geometry *geometry = node->type->build(&own, error);
-    if (!geometry)
-        brine_error_at(error, &node->origin);
-    return geometry;
+    snapshot->nesting++;
+    const brine_geometry *geometry =
+        check_nesting(snapshot, error) ? node->type->build(&own, error) : NULL;
+    snapshot->nesting--;
+    if (geometry && ((BRINE_PUSH(snapshot->geometries_built, geometry) &&
+                      brine_map_put(&snapshot->built, key, snapshot->geometries_built.count - 1)) ||
+                     brine_fail_memory(error)))
+        return geometry;
+    brine_error_at(error, &node->origin);
+    return NULL;
 }
 
 static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
@@ -45,6 +69,7 @@ static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
                          .fps = brine_graph_fps(snapshot->program->graph),
                          .shutter = snapshot->options.shutter,
                          .region = snapshot->options.region,
+                         .points = snapshot->points,
                          .snapshot = snapshot};
 }
 
@@ -128,8 +153,10 @@ static bool prepare(brine_snapshot *snapshot, brine_error *error) {
     return ok;
 }
 
-brine_snapshot *brine_snapshot_create(const brine_program *program,
-                                      const brine_snapshot_options *options, brine_error *error) {
+brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
+                                             const brine_program *program,
+                                             const brine_snapshot_options *options,
+                                             const brine_geometry *points, brine_error *error) {
     if (options && !check_options(options, error))
         return NULL;
     brine_snapshot *snapshot = calloc(1, sizeof *snapshot);
@@ -140,10 +167,17 @@ brine_snapshot *brine_snapshot_create(const brine_program *program,
     snapshot->program = program;
     snapshot->context = program->graph->nodes.context;
     snapshot->options = options ? *options : brine_snapshot_defaults();
-    if (prepare(snapshot, error))
+    snapshot->points = points;
+    snapshot->nesting = parent ? parent->nesting + 1 : 0;
+    if (check_nesting(snapshot, error) && prepare(snapshot, error))
         return snapshot;
     brine_snapshot_destroy(snapshot);
     return NULL;
+}
+
+brine_snapshot *brine_snapshot_create(const brine_program *program,
+                                      const brine_snapshot_options *options, brine_error *error) {
+    return brine_snapshot_create_within(NULL, program, options, NULL, error);
 }
 
 void brine_snapshot_destroy(brine_snapshot *snapshot) {
@@ -152,6 +186,8 @@ void brine_snapshot_destroy(brine_snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->shared.count; i++)
         brine_cache_release(snapshot->context->cache, snapshot->shared.items[i]);
     free(snapshot->shared.items);
+    free(snapshot->geometries_built.items);
+    brine_map_release(&snapshot->built);
     brine_arena_release(&snapshot->arena);
     free(snapshot);
 }

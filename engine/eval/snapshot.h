@@ -12,4 +12,15 @@ struct brine_snapshot {
     double feature_size;               /* the smallest of any output */
     brine_arena arena;
     BRINE_ARRAY(brine_key) shared; /* held in the context's cache */
+
+    brine_map built; /* a geometry node and a time -> its place in the next */
+    BRINE_ARRAY(const brine_geometry *) geometries_built;
+    int nesting;                  /* of geometry that is being built for other geometry */
+    const brine_geometry *points; /* as in brine_setup; it may be read only while preparing */
 };
+
+/* For the fields that a node samples while `parent` is being prepared. */
+brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
+                                             const brine_program *program,
+                                             const brine_snapshot_options *options,
+                                             const brine_geometry *points, brine_error *error);

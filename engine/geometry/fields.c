@@ -17,16 +17,16 @@ static brine_key key_of(const brine_fields *fields, double time) {
 }
 
 /* The program borrows the nodes of the one that is being prepared, and owns only its plan. */
-bool brine_fields_start(brine_fields *fields, const brine_setup *setup, const brine_box *region,
-                        brine_error *error) {
+bool brine_fields_start(brine_fields *fields, const brine_setup *setup, brine_error *error) {
     const brine_program *parent = setup->snapshot->program;
     fields->program = (brine_program){parent->graph, parent->builder, fields->nodes,
                                       fields->requests, fields->count};
     brine_snapshot_options options = brine_snapshot_defaults();
     options.time = setup->time;
-    options.region = brine_box_is_empty(region) ? (brine_box){{0}} : *region;
+    options.region = brine_box_is_empty(&fields->region) ? (brine_box){{0}} : fields->region;
     if (!brine_program_plan(&fields->program, error) ||
-        !(fields->snapshot = brine_snapshot_create(&fields->program, &options, error)))
+        !(fields->snapshot = brine_snapshot_create_within(setup->snapshot, &fields->program,
+                                                          &options, fields->points, error)))
         return false;
     fields->key = key_of(fields, setup->time);
     return brine_crew_start(&fields->crew, fields->snapshot, error);

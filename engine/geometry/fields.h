@@ -1,4 +1,4 @@
-/* Sampling a geometry node's input fields at its points, while the node is being built. */
+/* Sampling a node's input fields while it is being prepared or built. */
 #pragma once
 
 #include "engine/eval/crew.h"
@@ -13,6 +13,8 @@ typedef struct brine_fields {
     const brine_node *nodes[BRINE_MAX_FIELDS];
     brine_request requests[BRINE_MAX_FIELDS];
     size_t count;
+    brine_box region;             /* where the samples lie */
+    const brine_geometry *points; /* as in brine_setup */
 
     brine_key key; /* of the fields' values: their nodes, the time and the files that they read */
     brine_crew crew;
@@ -20,8 +22,7 @@ typedef struct brine_fields {
     brine_snapshot *snapshot;
 } brine_fields;
 
-/* The caller fills the nodes, the requests and the count. Samples must lie in `region`, and have no
- * time offsets. The fields must be released even if this fails. */
-bool brine_fields_start(brine_fields *fields, const brine_setup *setup, const brine_box *region,
-                        brine_error *error);
+/* The caller fills the members above the key. Samples have no time offsets. The fields must be
+ * released even if this fails. */
+bool brine_fields_start(brine_fields *fields, const brine_setup *setup, brine_error *error);
 void brine_fields_release(brine_fields *fields);

@@ -1,13 +1,10 @@
 #include "engine/geometry/geometry.h"
 
 #include "engine/base/affine.h"
+#include "engine/base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static size_t size_of(brine_attribute_type type) {
-    return type == BRINE_ATTRIBUTE_FLOAT ? sizeof(float) : sizeof(double);
-}
 
 brine_geometry *brine_geometry_create(size_t point_count) {
     brine_geometry *geometry = point_count <= UINT32_MAX ? calloc(1, sizeof *geometry) : NULL;
@@ -25,7 +22,7 @@ brine_geometry *brine_geometry_derive(const brine_geometry *source) {
     if (!geometry)
         return NULL;
     *geometry = *source;
-    geometry->borrows_elements = true;
+    geometry->elements.borrowed = true;
     geometry->attribute_count = 0;
     bool ok = (geometry->attributes = calloc(source->attribute_count, sizeof(brine_attribute)));
     for (size_t i = 0; ok && i < source->attribute_count; i++) {
@@ -47,10 +44,11 @@ static void release_attribute(brine_attribute *attribute) {
 }
 
 static void release_elements(brine_geometry *geometry) {
-    if (geometry->borrows_elements)
+    if (geometry->elements.borrowed)
         return;
-    free(geometry->starts);
-    free(geometry->corners);
+    free(geometry->elements.starts);
+    free(geometry->elements.corners);
+    free(geometry->elements.uvs);
 }
 
 void brine_geometry_destroy(brine_geometry *geometry) {
@@ -79,7 +77,7 @@ static brine_attribute *place_for(brine_geometry *geometry, const char *name) {
 
 brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
                                     brine_attribute_type type, int components) {
-    size_t bytes = (geometry->point_count + 1) * size_of(type);
+    size_t bytes = (geometry->point_count + 1) * brine_attribute_size(type);
     brine_attribute made = {strdup(name), type, components, {calloc((size_t)components, bytes)}};
     brine_attribute *attribute = made.name && made.values[0] ? place_for(geometry, name) : NULL;
     if (!attribute) {
@@ -98,12 +96,21 @@ brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
 bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind,
                                  size_t element_count, size_t corner_count) {
     release_elements(geometry);
-    geometry->borrows_elements = false;
-    geometry->element_kind = kind;
-    geometry->element_count = element_count;
-    geometry->starts = calloc(element_count + 1, sizeof *geometry->starts);
-    geometry->corners = calloc(corner_count + 1, sizeof *geometry->corners);
-    return geometry->starts && geometry->corners;
+    geometry->elements =
+        (brine_elements){kind, element_count, calloc(element_count + 1, sizeof(size_t)),
+                         calloc(corner_count + 1, sizeof(uint32_t))};
+    return geometry->elements.starts && geometry->elements.corners;
+}
+
+bool brine_geometry_copy_faces(brine_geometry *geometry, const size_t *ends, size_t count,
+                               const uint32_t *corners) {
+    if (!brine_geometry_set_elements(geometry, BRINE_FACES, count, count ? ends[count - 1] : 0))
+        return false;
+    if (count) {
+        memcpy(geometry->elements.starts + 1, ends, count * sizeof *ends);
+        memcpy(geometry->elements.corners, corners, ends[count - 1] * sizeof *corners);
+    }
+    return true;
 }
 
 typedef struct member {
@@ -126,11 +133,11 @@ bool brine_geometry_join_curves(brine_geometry *geometry, const brine_attribute 
         for (size_t i = 0; i < count; i++)
             members[i] = (member){brine_attribute_get(curve, 0, i), (uint32_t)i};
         qsort(members, count, sizeof *members, compare_members);
-        geometry->element_count = 0;
+        geometry->elements.count = 0;
         for (size_t i = 0; i < count; i++) {
-            geometry->corners[i] = members[i].point;
+            geometry->elements.corners[i] = members[i].point;
             if (i + 1 == count || members[i + 1].curve != members[i].curve)
-                geometry->starts[++geometry->element_count] = i + 1;
+                geometry->elements.starts[++geometry->elements.count] = i + 1;
         }
     }
     free(members);
@@ -144,14 +151,53 @@ const brine_attribute *brine_geometry_find(const brine_geometry *geometry, const
     return NULL;
 }
 
+void brine_geometry_remove(brine_geometry *geometry, const char *name) {
+    const brine_attribute *found = brine_geometry_find(geometry, name);
+    if (!found)
+        return;
+    size_t index = (size_t)(found - geometry->attributes);
+    release_attribute(&geometry->attributes[index]);
+    memmove(&geometry->attributes[index], found + 1,
+            (--geometry->attribute_count - index) * sizeof *found);
+}
+
+const brine_attribute *brine_geometry_find_sized(const brine_geometry *geometry, const char *name,
+                                                 int components) {
+    const brine_attribute *attribute = brine_geometry_find(geometry, name);
+    return attribute && attribute->components == components ? attribute : NULL;
+}
+
+const brine_attribute *brine_geometry_require(const brine_geometry *geometry, const char *name,
+                                              int components, brine_error *error) {
+    const brine_attribute *attribute = brine_geometry_find(geometry, name);
+    if (attribute && attribute->components == components)
+        return attribute;
+    if (attribute) {
+        brine_fail(error, "the attribute '%s' is a %s: write its name as '%s:%s'", name,
+                   components == 3 ? "number" : "vector", name, components == 3 ? "float" : "vec3");
+        return NULL;
+    }
+    brine_suggestion suggestion = {.wrong = name};
+    for (size_t i = 0; i < geometry->attribute_count; i++)
+        brine_suggestion_offer(&suggestion, geometry->attributes[i].name);
+    brine_fail(error, "the points have no attribute '%s'", name);
+    brine_error_suggest(error, &suggestion);
+    return NULL;
+}
+
+bool brine_geometry_require_faces(const brine_geometry *geometry, brine_error *error) {
+    return geometry->elements.kind == BRINE_FACES || !geometry->point_count ||
+           brine_fail(error, "it needs a mesh, but these points have no faces");
+}
+
 size_t brine_geometry_bytes(const brine_geometry *geometry) {
     size_t bytes = 0;
-    if (geometry->starts && !geometry->borrows_elements)
-        bytes = geometry->starts[geometry->element_count] * sizeof(uint32_t) +
-                geometry->element_count * sizeof(size_t);
+    if (geometry->elements.starts && !geometry->elements.borrowed)
+        bytes = geometry->elements.starts[geometry->elements.count] * sizeof(uint32_t) +
+                geometry->elements.count * sizeof(size_t);
     for (size_t i = 0; i < geometry->attribute_count; i++)
         if (!geometry->attributes[i].borrowed)
-            bytes += geometry->point_count * size_of(geometry->attributes[i].type) *
+            bytes += geometry->point_count * brine_attribute_size(geometry->attributes[i].type) *
                      (size_t)geometry->attributes[i].components;
     return bytes;
 }

@@ -7,6 +7,9 @@
 extern "C" {
 #endif
 
+/* Ids that we make stay within this, so that a double holds them. */
+#define BRINE_ID_MASK ((UINT64_C(1) << 53) - 1)
+
 typedef enum brine_attribute_type {
     BRINE_ATTRIBUTE_FLOAT,
     BRINE_ATTRIBUTE_DOUBLE,
@@ -27,19 +30,24 @@ typedef enum brine_element_kind {
     BRINE_FACES
 } brine_element_kind;
 
+/* Element i joins the points corners[starts[i]] up to, but not including, corners[starts[i + 1]].
+ */
+typedef struct brine_elements {
+    brine_element_kind kind;
+    size_t count;
+    size_t *starts;
+    uint32_t *corners;
+    float *uvs; /* two for each corner; NULL if there are none */
+    bool borrowed;
+} brine_elements;
+
 struct brine_geometry {
     size_t point_count;
     double *position[3]; /* the values of the first attribute */
     brine_attribute *attributes;
     size_t attribute_count;
-
-    /* Element i joins the points corners[starts[i]] up to, but not including, corners[starts[i +
-     * 1]]. */
-    brine_element_kind element_kind;
-    size_t element_count;
-    size_t *starts;
-    uint32_t *corners;
-    bool borrows_elements;
+    brine_elements elements;
+    size_t first_id; /* without an attribute 'id', points are numbered from this */
 
     brine_key key; /* of its content, for the data that is made from it */
     double age;    /* seconds from the time that it shows to that of the snapshot */
@@ -56,13 +64,30 @@ brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
                                     brine_attribute_type type, int components);
 bool brine_geometry_set_elements(brine_geometry *geometry, brine_element_kind kind,
                                  size_t element_count, size_t corner_count);
+/* `ends` tells where each face ends among the corners. */
+bool brine_geometry_copy_faces(brine_geometry *geometry, const size_t *ends, size_t count,
+                               const uint32_t *corners);
 /* Makes one curve of all points that share a value of this attribute, in the points' order. */
 bool brine_geometry_join_curves(brine_geometry *geometry, const brine_attribute *curve);
 
+void brine_geometry_remove(brine_geometry *geometry, const char *name);
+
 const brine_attribute *brine_geometry_find(const brine_geometry *geometry, const char *name);
+/* NULL too if it has another number of components. */
+const brine_attribute *brine_geometry_find_sized(const brine_geometry *geometry, const char *name,
+                                                 int components);
+/* The same, but that is a failure, whose message lists what there is. */
+const brine_attribute *brine_geometry_require(const brine_geometry *geometry, const char *name,
+                                              int components, brine_error *error);
+/* Fails if it has points but is not a mesh. */
+bool brine_geometry_require_faces(const brine_geometry *geometry, brine_error *error);
 /* Of the arrays that it owns. */
 size_t brine_geometry_bytes(const brine_geometry *geometry);
 brine_box brine_geometry_bounds(const brine_geometry *geometry);
+
+static inline size_t brine_attribute_size(brine_attribute_type type) {
+    return type == BRINE_ATTRIBUTE_FLOAT ? sizeof(float) : sizeof(double);
+}
 
 static inline double brine_attribute_get(const brine_attribute *attribute, int component,
                                          size_t point) {
@@ -83,6 +108,19 @@ static inline void brine_attribute_set(const brine_attribute *attribute, int com
         ((double *)values)[point] = value;
     else
         ((int64_t *)values)[point] = (int64_t)brine_clamp(value, -0x1p62, 0x1p62);
+}
+
+/* `ids` is the geometry's attribute 'id', or NULL if it has none. */
+static inline int64_t brine_point_id(const brine_geometry *geometry, const brine_attribute *ids,
+                                     size_t point) {
+    return ids ? (int64_t)brine_attribute_get(ids, 0, point)
+               : (int64_t)(geometry->first_id + point);
+}
+
+static inline void brine_point_position(const brine_geometry *geometry, size_t point,
+                                        double position[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = geometry->position[axis][point];
 }
 
 #ifdef __cplusplus

@@ -15,7 +15,7 @@ static bool borrows(const brine_geometry *geometry) {
     for (size_t i = 0; i < geometry->attribute_count; i++)
         if (geometry->attributes[i].borrowed)
             return true;
-    return geometry->borrows_elements;
+    return geometry->elements.borrowed;
 }
 
 static brine_resource load(const void *user, brine_error *error) {
@@ -46,8 +46,9 @@ const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const 
     if (!brine_sequence_locate(setup, pattern, (brine_missing)missing, &file, error) ||
         (file.exists && !brine_key_add_file(&key, file.path.text, error)))
         return NULL;
-    brine_geometry *view =
-        brine_share_geometry(setup, key, read, file.exists ? file.path.text : NULL, error);
+    brine_geometry *view = brine_share_geometry(
+        setup, key, read, &(brine_geometry_file){setup->node, file.exists ? file.path.text : NULL},
+        error);
     if (view) {
         view->age = file.age;
         view->ages = file.ages && setup->node->traits.animated;

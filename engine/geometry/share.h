@@ -10,8 +10,13 @@ brine_geometry *brine_share_geometry(const brine_setup *setup, brine_key key,
                                      brine_geometry_maker *make, const void *user,
                                      brine_error *error);
 
-/* From a file or a sequence; `missing` is a brine_missing. `read` receives the path, or NULL for a
- * frame that is to be empty. */
+typedef struct brine_geometry_file {
+    const brine_node *node;
+    const char *path; /* NULL for a frame that is to be empty */
+} brine_geometry_file;
+
+/* From a file or a sequence; `missing` is a brine_missing. `read` receives a brine_geometry_file.
+ */
 const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const char *pattern,
                                                 int missing, brine_geometry_maker *read,
                                                 brine_error *error);

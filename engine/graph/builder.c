@@ -20,7 +20,8 @@ static bool check_kinds(const brine_node *node, brine_error *error) {
         unsigned kind = node->inputs[i]->traits.kind;
         bool may_stand_in = (input->flags & (BRINE_OPTIONAL | BRINE_REPEATS)) == BRINE_OPTIONAL;
         bool fits = (input->accepts & kind) ||
-                    (node->inputs[i]->uniform && (input->accepts & BRINE_VEC3 || may_stand_in));
+                    (node->inputs[i]->uniform && input->accepts & BRINE_VEC3) ||
+                    (may_stand_in && brine_is_absent(node, i));
         if (!fits)
             return brine_fail(error, "'%s' must be %s, not %s", input->name,
                               brine_kind_name(input->accepts), brine_kind_name(kind));

@@ -47,6 +47,10 @@ const char *brine_kind_name(unsigned kinds) {
         return "a vec3 field";
     case BRINE_GEOMETRY:
         return "geometry";
+    case BRINE_FIELD | BRINE_GEOMETRY:
+        return "a field or geometry";
+    case BRINE_FLOAT | BRINE_GEOMETRY:
+        return "a surface or a mesh";
     case BRINE_WAVES:
         return "a layer of waves";
     case BRINE_SETTINGS:

@@ -6,6 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#define COORDINATE(axis, title)                                                                    \
+    {                                                                                              \
+        .name = (title), .type = BRINE_NUMBER, .offset = (axis) * sizeof(double), .unit = "m",     \
+        .doc = "", .flags = BRINE_REQUIRED, .minimum = -BRINE_WORLD_LIMIT,                         \
+        .maximum = BRINE_WORLD_LIMIT                                                               \
+    }
+
+const brine_parameter brine_position_row[] = {
+    COORDINATE(0, "x"), COORDINATE(1, "y"), COORDINATE(2, "z"), {0}};
+
 bool brine_fail_expected(brine_error *error, const char *expected, const brine_value *value) {
     brine_fail(error, "must be %s, not ", expected);
     switch (value->type) {
@@ -128,10 +138,28 @@ static bool parse_choice(const brine_parameter *parameter, const brine_value *va
     return brine_error_suggest(error, &suggestion);
 }
 
+static bool join_words(brine_nodes *nodes, const brine_value *list, const char **text,
+                       brine_error *error) {
+    size_t size = 1;
+    for (const brine_value *word = list->items; word < list->items + list->count; word++) {
+        if (word->type != BRINE_VALUE_TEXT || word->name)
+            return brine_fail_expected(error, "a list of names", word);
+        size += strlen(word->text) + 1;
+    }
+    char *joined = brine_arena_allocate(&nodes->arena, size, 1);
+    if (!(*text = joined))
+        return brine_fail_memory(error);
+    for (size_t i = 0; i < list->count; i++)
+        joined = stpcpy(stpcpy(joined, i ? " " : ""), list->items[i].text);
+    return true;
+}
+
 static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter,
                        const brine_value *value, const char **text, brine_error *error) {
     if (!value)
         return true;
+    if ((parameter->flags & BRINE_WORDS) && value->type == BRINE_VALUE_LIST)
+        return join_words(nodes, value, text, error);
     char digits[16];
     const char *given = value->text, *folder = "";
     double number = 0;

@@ -4,12 +4,21 @@
 
 #include "engine/base/memory.h"
 #include "engine/bridge/vdb.h"
+#include "engine/eval/crew.h"
+
+#define BRINE_BAND_VOXELS 3.0 /* on each side of a level set that we make */
+
+typedef enum brine_bake_purpose {
+    BRINE_BAKE_VALUES,
+    BRINE_BAKE_CROSSINGS, /* a surface only where it crosses 0, and there not held to the band */
+    BRINE_BAKE_LAYOUT,    /* the places and tiles, with no voxels */
+} brine_bake_purpose;
 
 typedef struct brine_bake_options {
     double voxel_size; /* 0 for 1/256 of the longest side */
     float width;
     const brine_box *bounds; /* NULL for the field's own */
-    bool for_mesh;           /* keep a surface's exact values, and only where it crosses 0 */
+    brine_bake_purpose purpose;
     /* If not NULL, sample where this has leaves, on its voxels, and ignore the ranges. */
     const struct brine_bake *like;
 } brine_bake_options;

@@ -53,6 +53,7 @@ enum {
     BRINE_REQUIRED = 1 << 0,
     BRINE_OPEN = 1 << 1,     /* a number or triple that is NaN when absent */
     BRINE_POSITIVE = 1 << 2, /* above 0 */
+    BRINE_WORDS = 1 << 3,    /* a text that may be given as a list, which is joined by spaces */
 };
 
 typedef struct brine_rows {
@@ -81,6 +82,9 @@ typedef struct brine_parameter {
 #define BRINE_PARAMETER(record, member, parameter_type)                                            \
     .name = #member, .type = (parameter_type), .offset = offsetof(record, member)
 
+/* For rows that are a double[3], written { x, y, z }. */
+BRINE_API extern const brine_parameter brine_position_row[];
+
 /* ---- Inputs: other nodes ---- */
 
 enum {
@@ -93,8 +97,8 @@ enum {
     BRINE_WARPED = 1 << 2,    /* sampled in the frame that the `warp` callback makes */
     BRINE_CARRIES = 1 << 3,   /* its channels pass through this node */
     BRINE_UNSAMPLED = 1 << 4, /* used only by `channel` or `prepare`, as geometry always is */
-    /* If it is absent, the number 0 stands in, or nothing if it repeats. A choice may share its
-     * name, and then takes any argument that is not a node. */
+    /* If it is absent, the number `initial` stands in, or nothing if it repeats. A choice may share
+     * its name, and then takes any argument that is not a node. */
     BRINE_OPTIONAL = 1 << 5,
 };
 
@@ -225,6 +229,7 @@ typedef struct brine_setup {
     brine_interval shutter;
     brine_box region; /* where its samples may lie */
     bool true_distance;
+    const brine_geometry *points; /* in an operation on points, has their attributes; else NULL */
     brine_snapshot *snapshot;
 } brine_setup;
 
@@ -254,6 +259,9 @@ typedef struct brine_frame {
     double *position[3];
     float *width;
     float *time_offset; /* NULL when the shutter is closed: all offsets are 0 */
+    /* In an operation on points: those being sampled, and each sample's place among them. */
+    const brine_geometry *const *points;
+    float *point;
 } brine_frame;
 
 /* A float field's three components share one lane, so it reads as a vec3 too. Gradients are taken
@@ -309,6 +317,7 @@ enum {
     BRINE_POINTWISE = 1 << 1, /* reads its inputs and never its frame */
     BRINE_PRUNES = 1 << 2,    /* `range` may drop inputs */
     BRINE_NAMED = 1 << 3,     /* every argument needs its name */
+    BRINE_PER_POINT = 1 << 4, /* has a value only in an operation on points */
 };
 
 struct brine_node_type {
@@ -346,6 +355,13 @@ struct brine_node_type {
     void (*warp)(const brine_call *call);
     void (*evaluate)(const brine_call *call);
 };
+
+/* Whether an input was left out, or is what would stand in for it. */
+static inline bool brine_is_absent(const brine_node *node, size_t input) {
+    const brine_node *given = node->inputs[input];
+    return given->uniform && given->traits.kind == BRINE_FLOAT &&
+           given->value[0] == node->type->inputs[input].initial;
+}
 
 /* ---- Interval arithmetic, for `range` ---- */
 

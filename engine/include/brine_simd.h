@@ -214,6 +214,30 @@ BRINE_INLINE vfloat vsqrt(vfloat a) {
 #endif
 }
 
+/* 1 / sqrt(a), to about 1e-6. `a` must be above 0. */
+BRINE_INLINE vfloat vinverse_sqrt(vfloat a) {
+#if BRINE_LANES == 16
+    vfloat guess = _mm512_rsqrt14_ps(a);
+#elif defined(BRINE_X86)
+    vfloat guess = BRINE_X86(rsqrt_ps)(a);
+#else
+    vfloat guess = 1.0F / vsqrt(a);
+#endif
+    return guess * vfma(a * guess, guess * -0.5F, vsplat(1.5F));
+}
+
+/* Of all the lanes. */
+BRINE_INLINE float vsum(vfloat a) {
+#if BRINE_LANES == 16
+    return _mm512_reduce_add_ps(a);
+#else
+    float sum = 0;
+    for (int lane = 0; lane < BRINE_LANES; lane += 2)
+        sum += a[lane] + a[lane + 1];
+    return sum;
+#endif
+}
+
 BRINE_INLINE vfloat vabs(vfloat a) {
     return (vfloat)((vint)a & INT32_MAX);
 }

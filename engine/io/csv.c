@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
+#include "engine/io/columns.h"
 
 #include <string.h>
 
@@ -18,8 +19,10 @@ typedef struct row {
 typedef struct table {
     const brine_csv_layout *layout;
     bool has_header;
-    size_t columns[BRINE_CSV_MAX_COLUMNS];
-    size_t width; /* of the header */
+    size_t columns[MAX_COLUMNS],
+        column_count; /* that are read: the layout's, and then any others */
+    row header;
+    double promised; /* the count of rows that some formats start with; else NaN */
     BRINE_ARRAY(double) values;
 } table;
 
@@ -65,7 +68,7 @@ static void split(brine_text line, char separator, row *row) {
 }
 
 /* "1,234" may be a decimal comma or a thousands separator, so it is refused. */
-static bool parse_cell(brine_text cell, double *number, brine_error *error) {
+static bool parse_cell(brine_text cell, bool may_be_nan, double *number, brine_error *error) {
     char copy[64];
     const char *given = cell.start;
     int length = (int)brine_min(brine_text_length(cell), sizeof copy - 1);
@@ -81,7 +84,7 @@ static bool parse_cell(brine_text cell, double *number, brine_error *error) {
         copy[comma - cell.start] = '.';
         cell = (brine_text){copy, copy + length};
     }
-    return (brine_text_number(cell, number) && isfinite(*number)) ||
+    return (brine_text_number(cell, number) && (may_be_nan || isfinite(*number))) ||
            brine_fail(error, "'%.*s' is not a finite number", length, given);
 }
 
@@ -95,7 +98,21 @@ static void read_header(table *table, const row *row) {
     }
     memcpy(table->columns, columns, sizeof columns);
     table->has_header = true;
-    table->width = row->count;
+    table->header = *row;
+}
+
+/* Those that have a heading, and no text in the first row. */
+static void choose_other_columns(table *table, const row *first) {
+    for (size_t column = 0; column < table->header.count; column++) {
+        bool wanted = brine_text_length(table->header.cells[column]) > 0;
+        for (size_t c = 0; c < table->layout->count; c++)
+            wanted &= table->columns[c] != column;
+        if (column < first->count && brine_text_length(first->cells[column]) > 0)
+            wanted &= strchr("0123456789+-.#", *first->cells[column].start) ||
+                      brine_text_number(first->cells[column], &(double){0});
+        if (wanted)
+            table->columns[table->column_count++] = column;
+    }
 }
 
 /* A title starts with something other than a number, and is not mostly numbers. */
@@ -103,7 +120,7 @@ static bool is_title(const row *row) {
     size_t numbers = 0;
     double number = 0;
     for (size_t i = 0; i < row->count; i++)
-        numbers += parse_cell(row->cells[i], &number, NULL);
+        numbers += parse_cell(row->cells[i], false, &number, NULL);
     brine_text first = row->cells[0];
     bool numeric = first.start < first.end &&
                    (strchr("0123456789+-.#", *first.start) || brine_text_number(first, &number));
@@ -120,19 +137,34 @@ static bool is_comment(const row *row) {
     return length && *first.start == '#' && !is_mark;
 }
 
-static bool read_row(table *table, const row *row, brine_error *error) {
+static bool check_width(const table *table, const row *row, brine_error *error) {
     const brine_csv_layout *layout = table->layout;
     if (!table->has_header && row->count != layout->count)
         return brine_fail(error, "expected %s, but found %zu values%s", layout->summary, row->count,
-                          row->count > layout->count ? " (a header can name the columns)" : "");
-    if (table->has_header && row->count > table->width)
-        return brine_fail(error, "there are %zu values under a header of %zu", row->count,
-                          table->width);
-    for (size_t c = 0; c < layout->count; c++) {
+                          row->count <= layout->count ? ""
+                          : layout->keeps_others
+                              ? " (name the columns in a header, or with 'columns')"
+                              : " (a header can name the columns)");
+    return !table->has_header || row->count <= table->header.count ||
+           brine_fail(error, "there are %zu values under a header of %zu", row->count,
+                      table->header.count);
+}
+
+static bool read_row(table *table, const row *row, brine_error *error) {
+    const brine_csv_layout *layout = table->layout;
+    if (!check_width(table, row, error))
+        return false;
+    if (!table->values.count && layout->keeps_others)
+        choose_other_columns(table, row);
+    for (size_t c = 0; c < table->column_count; c++) {
+        size_t column = table->columns[c];
         double number = 0;
-        if (table->columns[c] >= row->count)
-            return brine_fail(error, "%s is missing", layout->names[c]);
-        if (!parse_cell(row->cells[table->columns[c]], &number, error))
+        if (column >= row->count || !brine_text_length(row->cells[column])) {
+            brine_text name =
+                c < layout->count ? brine_text_of(layout->names[c]) : table->header.cells[column];
+            return brine_fail(error, "%.*s is missing", brine_text_excerpt(name), name.start);
+        }
+        if (!parse_cell(row->cells[column], layout->keeps_others, &number, error))
             return false;
         if (!BRINE_PUSH(table->values, number))
             return brine_fail_memory(error);
@@ -142,6 +174,8 @@ static bool read_row(table *table, const row *row, brine_error *error) {
 
 /* A heading like "x (m)" has spaces of its own, so a comma is tried first. */
 static bool read_title(table *table, brine_text line, const row *split_row, brine_error *error) {
+    if (table->has_header)
+        return true;
     row by_commas;
     split(line, ',', &by_commas);
     read_header(table, &by_commas);
@@ -160,20 +194,34 @@ static bool read_rows(table *table, brine_text text, brine_error *error) {
         split(line, separator_of(line, table->layout->count), &row);
         if (row.count == 0 || is_comment(&row))
             continue;
-        bool title = !table->values.count && !table->has_header && is_title(&row);
+        if (number == 1 && table->layout->keeps_others && row.count == 1 &&
+            brine_text_number(row.cells[0], &table->promised))
+            continue;
+        bool title = !table->values.count &&
+                     (!table->has_header || table->header.separator == '\0') && is_title(&row);
         titles += title;
         if (!(title ? read_title(table, line, &row, error) : read_row(table, &row, error)))
             return brine_error_prepend(error, "line %zu: ", number);
     }
-    return table->values.count || table->has_header || !titles ||
+    size_t rows = table->values.count / table->column_count;
+    if (!isnan(table->promised) && table->promised != (double)rows)
+        return brine_fail(error, "its first line promises %g rows, but there are %zu",
+                          table->promised, rows);
+    return rows || table->has_header || !titles ||
            brine_fail(error, "there are no rows of %s", table->layout->summary);
+}
+
+static bool read_table(table *table, brine_text text, brine_error *error) {
+    table->column_count = table->layout->count;
+    table->promised = NAN;
+    return (BRINE_RESERVE(table->values, 1) || brine_fail_memory(error)) &&
+           brine_text_open(&text, error) && read_rows(table, text, error);
 }
 
 double *brine_csv_read(brine_text text, const brine_csv_layout *layout, size_t *row_count,
                        brine_error *error) {
     table table = {layout, .columns = {0, 1, 2}};
-    if ((BRINE_RESERVE(table.values, 1) || brine_fail_memory(error)) &&
-        brine_text_open(&text, error) && read_rows(&table, text, error)) {
+    if (read_table(&table, text, error)) {
         *row_count = table.values.count / layout->count;
         return table.values.items;
     }
@@ -181,25 +229,80 @@ double *brine_csv_read(brine_text text, const brine_csv_layout *layout, size_t *
     return NULL;
 }
 
-/* "x", or "X (m)" and the like. */
+/* ---- Points ---- */
+
+/* Takes a unit like "(m)" or "[m/s]" off a heading, and returns its length in metres. */
+static double take_unit(brine_text *heading) {
+    static const struct {
+        const char *name;
+        double metres;
+    } units[] = {{"mm", 1e-3}, {"cm", 1e-2}, {"km", 1e3}, {"in", 0.0254}, {"ft", 0.3048}};
+    const char *open = heading->start;
+    while (open < heading->end && *open != '(' && !(*open == '[' && heading->end - open > 3) &&
+           !brine_text_starts((brine_text){open, heading->end}, "[m]"))
+        open++;
+    brine_text unit = {open + (open < heading->end), open + (open < heading->end)};
+    while (unit.end < heading->end && !strchr("/)]", *unit.end))
+        unit.end++;
+    *heading = brine_text_trim((brine_text){heading->start, open});
+    for (size_t i = 0; i < BRINE_COUNT_OF(units); i++)
+        if (brine_text_is(unit, units[i].name))
+            return units[i].metres;
+    return 1;
+}
+
 static bool names_axis(brine_text cell, size_t axis) {
-    char name[] = {"xyz"[axis], '\0'};
-    brine_text unit = brine_text_trim((brine_text){cell.start + (cell.start < cell.end), cell.end});
-    return cell.start < cell.end && brine_text_is((brine_text){cell.start, cell.start + 1}, name) &&
-           (unit.start == unit.end || brine_text_is(unit, "(m)") || brine_text_is(unit, "[m]"));
+    take_unit(&cell);
+    return brine_position_axis(cell) == (int)axis;
+}
+
+static bool fill_columns(brine_geometry *points, const table *table, brine_error *error) {
+    for (size_t c = 0; c < table->column_count; c++) {
+        brine_text name =
+            table->has_header ? table->header.cells[table->columns[c]] : brine_text_of("");
+        double scale = take_unit(&name);
+        if (!brine_add_columns(points, c < 3 ? brine_text_of(table->layout->names[c]) : name,
+                               BRINE_ATTRIBUTE_DOUBLE, 1, error))
+            return false;
+        for (size_t i = 0; i < points->point_count; i++)
+            brine_attribute_set(&points->attributes[c + 1], 0, i,
+                                scale * table->values.items[i * table->column_count + c]);
+    }
+    return true;
+}
+
+static brine_geometry *read_points(brine_text text, const char *columns, bool keeps_others,
+                                   brine_error *error) {
+    const brine_csv_layout layout = {
+        3, {"x", "y", "z"}, "x y z", names_axis, .keeps_others = keeps_others};
+    table table = {&layout, .columns = {0, 1, 2}};
+    if (columns) {
+        row given;
+        split(brine_text_of(columns), strchr(columns, ',') ? ',' : ' ', &given);
+        given.separator = '\0'; /* so that titles may still follow */
+        read_header(&table, &given);
+    }
+    brine_geometry *points = NULL;
+    bool ok =
+        (!columns || table.has_header || brine_fail(error, "'columns' must name x, y and z")) &&
+        read_table(&table, text, error) &&
+        ((points = brine_geometry_create(table.values.count / table.column_count))
+             ? fill_columns(points, &table, error)
+             : brine_fail_memory(error));
+    free(table.values.items);
+    if (ok)
+        return points;
+    brine_geometry_destroy(points);
+    return NULL;
+}
+
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, brine_error *error) {
+    return read_points(text, columns, true, error);
 }
 
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
-    static const brine_csv_layout layout = {3, {"x", "y", "z"}, "x y z", names_axis};
-    size_t count = 0;
-    double *values = brine_csv_read(text, &layout, &count, error);
-    brine_geometry *points = values ? brine_geometry_create(count) : NULL;
-    if (values && !points)
-        brine_fail_memory(error);
-    for (size_t i = 0; points && i < 3 * count; i++)
-        points->position[i % 3][i / 3] = values[i];
-    free(values);
-    return points;
+    brine_geometry *table = read_points(text, NULL, false, error);
+    return table ? brine_gather_columns(table, error) : NULL;
 }
 
 void brine_print_csv_text(FILE *stream, const char *text) {

@@ -18,6 +18,7 @@ typedef struct brine_csv_layout {
     bool (*is_heading)(brine_text cell, size_t column);
     /* May refuse a line above the numbers that is not the header. Optional. */
     bool (*check_title)(brine_text line, brine_error *error);
+    bool keeps_others; /* of the columns that a header names; and lets NaN through */
 } brine_csv_layout;
 
 /* Cells are parted by commas, semicolons, tabs, bars or spaces. Rows hold exactly the layout's
@@ -28,6 +29,9 @@ double *brine_csv_read(brine_text text, const brine_csv_layout *layout, size_t *
 
 /* From the columns x, y and z. */
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error);
+/* With all its columns of numbers, for brine_gather_columns. `columns` stands in for a header, and
+ * may be NULL. */
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, brine_error *error);
 
 /* Prints one cell so that it reads back as this text, and no spreadsheet takes it for a formula. */
 void brine_print_csv_text(FILE *stream, const char *text);

@@ -20,6 +20,15 @@ bool brine_has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool brine_file_starts(const char *path, const char *start) {
+    char content[16] = "";
+    FILE *stream = fopen(path, "rbe");
+    size_t count = stream ? fread(content, 1, sizeof content - 1, stream) : 0;
+    if (stream)
+        fclose(stream);
+    return count >= strlen(start) && strncmp(content, start, strlen(start)) == 0;
+}
+
 char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_error *error) {
     BRINE_ARRAY(char) content = {0};
     bool ok = true;

@@ -6,12 +6,26 @@
 #include <limits.h>
 #include <stdio.h>
 
+/* The parameters `up` and `unit`, for the descriptor of a node that reads files. */
+/* clang-format off */
+#define BRINE_SPACE_PARAMETERS(record) \
+    {BRINE_PARAMETER(record, up, BRINE_CHOICE), \
+     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y).", \
+     .choices = (const char *const[]){"y", "z", NULL}}, \
+    {BRINE_PARAMETER(record, unit, BRINE_NUMBER), .unit = "m", \
+     .doc = "The file's unit of length, for positions, distances and velocities.", \
+     .initial = {1}, .minimum = 1e-9, .maximum = 1e9}
+/* clang-format on */
+
 typedef struct brine_path {
     char text[PATH_MAX];
 } brine_path;
 
 /* Whether the path ends in this extension, like ".vdb", in either case. */
 bool brine_has_extension(const char *path, const char *extension);
+
+/* False too if it cannot be read. */
+bool brine_file_starts(const char *path, const char *start);
 
 /* The content, with a 0 after it. The caller frees it. A gzipped file is unpacked. */
 char *brine_read_file(const char *path, size_t *size, brine_error *error);

@@ -1,18 +1,31 @@
-/* Geometry in files. In all of them x y z, nx ny nz, vx vy vz and kx ky kz are the attributes
- * position, normal, velocity and wavevector. */
+/* Geometry in files. */
 #pragma once
 
-#include "engine/geometry/geometry.h"
+#include "engine/io/columns.h"
 
-/* The vertices of a text or binary PLY file, with all their properties. */
-brine_geometry *brine_ply_read(const char *path, brine_error *error);
+/* Each of these reads a whole file's content, as a table for brine_gather_columns. */
+brine_geometry *brine_ply_parse(brine_text content, brine_error *error);
+brine_geometry *brine_houdini_parse(brine_text content, brine_error *error);
+brine_geometry *brine_vtk_parse(brine_text content, brine_error *error);
 
-/* As binary PLY, OBJ or CSV, by the path's extension. */
+/* Any of those, or a table, told by its content. `columns` names those of a table that has no
+ * header, and may be NULL. `format` receives the format's name. */
+brine_geometry *brine_points_parse(brine_text content, const char *columns, const char **format,
+                                   brine_error *error);
+
+typedef struct brine_points_file {
+    const char *path;
+    const char *grid;    /* of an OpenVDB file; NULL for its only points */
+    const char *columns; /* as above */
+    const char *format;  /* set by reading */
+} brine_points_file;
+
+/* The same from a file, which may also be OpenVDB's. A PLY's faces are kept. */
+brine_geometry *brine_points_read(brine_points_file *file, brine_error *error);
+/* From PLY, or from anything that Assimp reads. */
+brine_geometry *brine_mesh_read(const char *path, brine_error *error);
+
+/* As binary PLY, OBJ, CSV, classic .bgeo or OpenVDB points, by the path's extension. */
 bool brine_is_geometry_file(const char *path);
 bool brine_geometry_write(const char *path, const brine_geometry *geometry, brine_error *error);
-
-typedef struct brine_vector_name {
-    const char *name, *columns[3];
-} brine_vector_name;
-
-extern const brine_vector_name brine_vector_names[4];
+bool brine_houdini_write(const char *path, const brine_geometry *geometry, brine_error *error);

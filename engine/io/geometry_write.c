@@ -1,32 +1,18 @@
 #include "engine/io/geometry_file.h"
 
 #include "engine/base/error.h"
+#include "engine/bridge/vdb.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const brine_vector_name brine_vector_names[4] = {
-    {"position", {"x", "y", "z"}},
-    {"normal", {"nx", "ny", "nz"}},
-    {"velocity", {"vx", "vy", "vz"}},
-    {"wavevector", {"kx", "ky", "kz"}},
-};
-
-typedef struct column_name {
-    char text[160];
-} column_name;
-
-static column_name name_of(const brine_attribute *attribute, int component) {
-    column_name name;
-    if (attribute->components == 1)
-        snprintf(name.text, sizeof name.text, "%s", attribute->name);
-    else
-        snprintf(name.text, sizeof name.text, "%s_%c", attribute->name, "xyz"[component]);
-    for (size_t i = 0; i < BRINE_COUNT_OF(brine_vector_names) && attribute->components == 3; i++)
-        if (strcmp(attribute->name, brine_vector_names[i].name) == 0)
-            snprintf(name.text, sizeof name.text, "%s", brine_vector_names[i].columns[component]);
+/* PLY's names are single words. */
+static brine_name ply_name_of(const brine_attribute *attribute, int component) {
+    brine_name name = brine_column_name(attribute, component);
+    for (char *letter = name.text; *letter; letter++)
+        *letter = (unsigned char)*letter <= ' ' ? '_' : *letter;
     return name;
 }
 
@@ -46,10 +32,10 @@ static void print_ply_header(FILE *stream, const brine_geometry *geometry, const
     for (size_t a = 0; a < geometry->attribute_count; a++)
         for (int c = 0; c < geometry->attributes[a].components; c++)
             fprintf(stream, "property %s %s\n", types[a],
-                    name_of(&geometry->attributes[a], c).text);
-    if (geometry->element_kind == BRINE_FACES)
+                    ply_name_of(&geometry->attributes[a], c).text);
+    if (geometry->elements.kind == BRINE_FACES)
         fprintf(stream, "element face %zu\nproperty list uchar uint vertex_indices\n",
-                geometry->element_count);
+                geometry->elements.count);
     fputs("end_header\n", stream);
 }
 
@@ -76,16 +62,20 @@ static void print_ply(FILE *stream, const void *user) {
             for (int c = 0; c < geometry->attributes[a].components; c++)
                 print_ply_value(stream, job->types[a],
                                 brine_attribute_get(&geometry->attributes[a], c, i));
-    for (size_t face = 0; geometry->element_kind == BRINE_FACES && face < geometry->element_count;
+    for (size_t face = 0; geometry->elements.kind == BRINE_FACES && face < geometry->elements.count;
          face++) {
-        size_t count = geometry->starts[face + 1] - geometry->starts[face];
+        size_t count = geometry->elements.starts[face + 1] - geometry->elements.starts[face];
         fputc_unlocked((int)count, stream);
-        fwrite_unlocked(geometry->corners + geometry->starts[face], sizeof(uint32_t), count,
-                        stream);
+        fwrite_unlocked(geometry->elements.corners + geometry->elements.starts[face],
+                        sizeof(uint32_t), count, stream);
     }
 }
 
 static bool write_ply(const char *path, const brine_geometry *geometry, brine_error *error) {
+    for (size_t face = 0; geometry->elements.kind == BRINE_FACES && face < geometry->elements.count;
+         face++)
+        if (geometry->elements.starts[face + 1] - geometry->elements.starts[face] > UINT8_MAX)
+            return brine_fail(error, "%s: a face has over 255 corners; write it as .obj", path);
     ply_job job = {geometry, calloc(geometry->attribute_count, sizeof(const char *))};
     if (!job.types)
         return brine_fail_memory(error);
@@ -96,16 +86,34 @@ static bool write_ply(const char *path, const brine_geometry *geometry, brine_er
     return ok;
 }
 
+static void print_triples(FILE *stream, const char *tag, const brine_attribute *attribute,
+                          size_t count) {
+    for (size_t i = 0; attribute && i < count; i++)
+        fprintf(stream, "%s %.6f %.6f %.6f\n", tag, brine_attribute_get(attribute, 0, i),
+                brine_attribute_get(attribute, 1, i), brine_attribute_get(attribute, 2, i));
+}
+
 static void print_obj(FILE *stream, const void *user) {
     const brine_geometry *geometry = user;
-    for (size_t i = 0; i < geometry->point_count; i++)
-        fprintf(stream, "v %.6f %.6f %.6f\n", geometry->position[0][i], geometry->position[1][i],
-                geometry->position[2][i]);
-    for (size_t element = 0; element < geometry->element_count; element++) {
-        size_t first = geometry->starts[element], end = geometry->starts[element + 1];
-        fputc(geometry->element_kind == BRINE_FACES ? 'f' : end - first > 1 ? 'l' : 'p', stream);
-        for (size_t corner = first; corner < end; corner++)
-            fprintf(stream, " %zu", (size_t)geometry->corners[corner] + 1);
+    const brine_elements *elements = &geometry->elements;
+    bool faces = elements->kind == BRINE_FACES;
+    const brine_attribute *normals =
+        faces ? brine_geometry_find_sized(geometry, "normal", 3) : NULL;
+    print_triples(stream, "v", geometry->attributes, geometry->point_count);
+    print_triples(stream, "vn", normals, geometry->point_count);
+    for (size_t corner = 0; elements->uvs && corner < elements->starts[elements->count]; corner++)
+        fprintf(stream, "vt %.7g %.7g\n", elements->uvs[2 * corner], elements->uvs[2 * corner + 1]);
+    for (size_t element = 0; element < elements->count; element++) {
+        size_t first = elements->starts[element], end = elements->starts[element + 1];
+        fputc(faces ? 'f' : end - first > 1 ? 'l' : 'p', stream);
+        for (size_t corner = first; corner < end; corner++) {
+            size_t point = (size_t)elements->corners[corner] + 1;
+            fprintf(stream, " %zu", point);
+            if (elements->uvs)
+                fprintf(stream, "/%zu", corner + 1);
+            if (normals)
+                fprintf(stream, elements->uvs ? "/%zu" : "//%zu", point);
+        }
         fputc('\n', stream);
     }
 }
@@ -118,9 +126,12 @@ static void print_csv(FILE *stream, const void *user) {
             for (int c = 0; c < attribute->components; c++) {
                 fputs(a || c ? "," : "", stream);
                 if (row == 0)
-                    brine_print_csv_text(stream, name_of(attribute, c).text);
+                    brine_print_csv_text(stream, brine_column_name(attribute, c).text);
                 else
-                    fprintf(stream, "%.*g", attribute->type == BRINE_ATTRIBUTE_FLOAT ? 9 : 15,
+                    fprintf(stream, "%.*g",
+                            attribute->type == BRINE_ATTRIBUTE_FLOAT    ? 9
+                            : attribute->type == BRINE_ATTRIBUTE_DOUBLE ? 15
+                                                                        : 19,
                             brine_attribute_get(attribute, c, row - 1));
             }
         }
@@ -129,15 +140,22 @@ static void print_csv(FILE *stream, const void *user) {
 }
 
 bool brine_is_geometry_file(const char *path) {
-    return brine_has_extension(path, ".ply") || brine_has_extension(path, ".obj") ||
-           brine_has_extension(path, ".csv");
+    static const char *const extensions[] = {".ply", ".obj", ".csv", ".bgeo", ".bhclassic", ".vdb"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(extensions); i++)
+        if (brine_has_extension(path, extensions[i]))
+            return true;
+    return false;
 }
 
 bool brine_geometry_write(const char *path, const brine_geometry *geometry, brine_error *error) {
+    if (!brine_is_geometry_file(path))
+        return brine_fail(error, "%s: the name must end in .vdb, .ply, .obj, .bgeo or .csv", path);
     if (brine_has_extension(path, ".ply"))
         return write_ply(path, geometry, error);
-    if (brine_is_geometry_file(path))
+    if (brine_has_extension(path, ".vdb"))
+        return brine_replace_file(path, brine_vdb_write_points, geometry, error);
+    if (brine_has_extension(path, ".obj") || brine_has_extension(path, ".csv"))
         return brine_print_file(path, brine_has_extension(path, ".obj") ? print_obj : print_csv,
                                 geometry, error);
-    return brine_fail(error, "%s: geometry can be written as .ply, .obj or .csv", path);
+    return brine_houdini_write(path, geometry, error);
 }

@@ -5,15 +5,15 @@
 #include <string.h>
 #include <strings.h>
 
-static bool starts_with(brine_text text, const char *prefix) {
+bool brine_text_starts(brine_text text, const char *prefix) {
     return (size_t)(text.end - text.start) >= strlen(prefix) &&
            memcmp(text.start, prefix, strlen(prefix)) == 0;
 }
 
 bool brine_text_open(brine_text *text, brine_error *error) {
-    if (starts_with(*text, "\xff\xfe") || starts_with(*text, "\xfe\xff"))
+    if (brine_text_starts(*text, "\xff\xfe") || brine_text_starts(*text, "\xfe\xff"))
         return brine_fail(error, "the file is UTF-16; save it as UTF-8");
-    if (starts_with(*text, "\xef\xbb\xbf"))
+    if (brine_text_starts(*text, "\xef\xbb\xbf"))
         text->start += 3;
     return true;
 }
@@ -25,7 +25,7 @@ bool brine_text_line(brine_text *rest, brine_text *line) {
     while (line->end < rest->end && *line->end != '\n' && *line->end != '\r')
         line->end++;
     rest->start = line->end;
-    rest->start += starts_with(*rest, "\r\n") ? 2 : rest->start < rest->end;
+    rest->start += brine_text_starts(*rest, "\r\n") ? 2 : rest->start < rest->end;
     return true;
 }
 

@@ -3,6 +3,12 @@
 
 #include "brine_node.h"
 
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Part of a buffer that has a 0 somewhere after it. */
 typedef struct brine_text {
     const char *start, *end;
@@ -11,6 +17,18 @@ typedef struct brine_text {
 static inline int brine_text_length(brine_text text) {
     return text.end - text.start < 1 << 30 ? (int)(text.end - text.start) : 1 << 30;
 }
+
+/* How much of it to quote in a message. */
+static inline int brine_text_excerpt(brine_text text) {
+    return brine_text_length(text) < 40 ? brine_text_length(text) : 40;
+}
+
+static inline brine_text brine_text_of(const char *string) {
+    brine_text text = {string, string + strlen(string)};
+    return text;
+}
+
+bool brine_text_starts(brine_text text, const char *prefix);
 
 /* Drops a UTF-8 byte order mark, and refuses UTF-16. */
 bool brine_text_open(brine_text *text, brine_error *error);
@@ -25,3 +43,7 @@ brine_text brine_text_trim(brine_text text);
 bool brine_text_is(brine_text text, const char *word);
 /* The whole text as a number with a decimal point, whatever the host's locale. */
 bool brine_text_number(brine_text text, double *number);
+
+#ifdef __cplusplus
+}
+#endif

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/share.h"
+#include "nodes/scene/camera.h"
 
 #define RADIANS (BRINE_PI / 180)
 
@@ -19,8 +20,8 @@ static brine_geometry *make_sheet(size_t side, brine_error *error) {
         size_t first = face + face / (side - 1);
         const size_t corners[] = {first, first + side, first + side + 1, first + 1};
         for (size_t c = 0; c < 4; c++)
-            sheet->corners[4 * face + c] = (uint32_t)corners[c];
-        sheet->starts[face + 1] = 4 * (face + 1);
+            sheet->elements.corners[4 * face + c] = (uint32_t)corners[c];
+        sheet->elements.starts[face + 1] = 4 * (face + 1);
     }
     return sheet;
 }
@@ -35,8 +36,6 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
         BRINE_PARAMETER(record, resolution, BRINE_INTEGER),                                        \
             .doc = "Points along each side.", .initial = {usual}, .minimum = 2, .maximum = 8192    \
     }
-
-#define PLACE .unit = "m", .minimum = -1e9, .maximum = 1e9
 
 /* ---- A square ---- */
 
@@ -60,7 +59,8 @@ static brine_geometry *make_grid(const void *user, brine_error *error) {
 }
 
 static const brine_parameter grid_parameters[] = {
-    {BRINE_PARAMETER(grid, center, BRINE_TRIPLE), .doc = "Its middle.", PLACE},
+    {BRINE_PARAMETER(grid, center, BRINE_TRIPLE), .doc = "Its middle.", .unit = "m",
+     .minimum = -1e9, .maximum = 1e9},
     {BRINE_PARAMETER(grid, size, BRINE_NUMBER), .unit = "m", .doc = "Along x and z.",
      .initial = {10}, .minimum = 1e-6, .maximum = 1e9},
     RESOLUTION(grid, 128),
@@ -120,9 +120,8 @@ static void project(const camera_grid *self, const view *view, double across, do
 
 static bool check_camera(const brine_node *node, brine_error *error) {
     const camera_grid *self = node->parameters;
-    if (self->position[0] == self->look_at[0] && self->position[1] == self->look_at[1] &&
-        self->position[2] == self->look_at[2])
-        return brine_fail(error, "'position' and 'look_at' must differ");
+    if (!brine_check_camera(self->position, self->look_at, error))
+        return false;
     view view = view_of(self);
     return view.rows.low < view.rows.high - 1e-9 ||
            brine_fail(error, "the camera sees nothing of the plane y = 0 within its reach");
@@ -160,15 +159,7 @@ static brine_geometry *make_camera_grid(const void *user, brine_error *error) {
 }
 
 static const brine_parameter camera_grid_parameters[] = {
-    {BRINE_PARAMETER(camera_grid, position, BRINE_TRIPLE), .doc = "The camera's.",
-     .flags = BRINE_REQUIRED, PLACE},
-    {BRINE_PARAMETER(camera_grid, look_at, BRINE_TRIPLE), .doc = "The middle of its picture.",
-     PLACE},
-    {BRINE_PARAMETER(camera_grid, fov, BRINE_NUMBER), .unit = "degrees",
-     .doc = "From side to side.", .initial = {50}, .minimum = 0.01, .maximum = 170},
-    {BRINE_PARAMETER(camera_grid, aspect, BRINE_NUMBER),
-     .doc = "The picture's width over its height.", .initial = {16.0 / 9}, .minimum = 0.1,
-     .maximum = 10},
+    BRINE_CAMERA_PARAMETERS(camera_grid),
     {BRINE_PARAMETER(camera_grid, reach, BRINE_NUMBER), .unit = "m",
      .doc = "Where the sheet ends, short of the horizon.", .initial = {1e4}, .minimum = 1,
      .maximum = 1e8},

@@ -59,6 +59,29 @@ const brine_node_type BRINE_TYPE(time) = {
     .evaluate = evaluate_time,
 };
 
+BRINE_KERNEL(evaluate_offset) {
+    BRINE_EACH_VECTOR (i, call->count)
+        vdual_store(call->result, 0, i, vdual_constant(vtime_offset(call->frame, i)), gradient);
+}
+
+static void range_offset(brine_bound *bound) {
+    const brine_setup *setup = bound->state;
+    bound->result->value[0] =
+        (brine_interval){(float)setup->shutter.low, (float)setup->shutter.high};
+    bound->result->lipschitz = 0;
+}
+
+const brine_node_type BRINE_TYPE(time_offset) = {
+    .name = "time_offset",
+    .doc = "The sample's time within the shutter, in seconds.",
+    .example = "b.sphere {}:with_channel('velocity', { 1, 0, 0 }):voxelize { voxel = 0.1 }",
+    .flags = BRINE_INTERNAL,
+    .traits = {BRINE_FLOAT},
+    .prepare = prepare_time,
+    .range = range_offset,
+    .evaluate = evaluate_offset,
+};
+
 BRINE_KERNEL(evaluate_width) {
     BRINE_EACH_VECTOR (i, call->count)
         vdual_store(call->result, 0, i, vdual_constant(vload(call->frame->width + i)), gradient);

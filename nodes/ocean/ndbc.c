@@ -115,8 +115,7 @@ static bool take_date(brine_text *line, brine_text *header, char date[64], brine
 static bool parse_value(brine_text word, double *value, brine_error *error) {
     bool marked = brine_text_is(word, "MM");
     if (!marked && !(brine_text_number(word, value) && isfinite(*value)))
-        return brine_fail(error, "'%.*s' is not a number",
-                          (int)brine_min(brine_text_length(word), 40), word.start);
+        return brine_fail(error, "'%.*s' is not a number", brine_text_excerpt(word), word.start);
     if (marked || *value == 999 || *value == 9999)
         *value = NAN;
     return true;

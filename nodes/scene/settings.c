@@ -1,6 +1,8 @@
 /* The `settings` and `scene` entries of a graph. Hosts read them with brine_graph_setting. */
 #include "brine_kernel.h"
 
+#include "nodes/scene/camera.h"
+
 typedef struct settings {
     double fps;
 } settings;
@@ -25,10 +27,7 @@ typedef struct camera {
 
 static bool check_camera(const brine_node *node, brine_error *error) {
     const camera *self = node->parameters;
-    for (int axis = 0; axis < 3; axis++)
-        if (self->position[axis] != self->look_at[axis])
-            return true;
-    return brine_fail(error, "'position' and 'look_at' must differ");
+    return brine_check_camera(self->position, self->look_at, error);
 }
 
 static const brine_parameter camera_parameters[] = {

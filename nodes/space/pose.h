@@ -31,3 +31,5 @@ typedef struct brine_pose {
 bool brine_transform_check(const brine_transform *transform, brine_error *error);
 bool brine_pose_at(const brine_transform *transform, double time, double fps, brine_pose *pose,
                    brine_error *error);
+
+extern const struct brine_operation brine_transform_operation;

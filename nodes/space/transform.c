@@ -3,6 +3,7 @@
  * times holds for all those between. */
 #include "brine_kernel.h"
 
+#include "engine/geometry/stream.h"
 #include "nodes/space/pose.h"
 
 enum {
@@ -246,7 +247,8 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
 }
 
 static const brine_input inputs[] = {
-    {"input", BRINE_FIELD, "Any field.", BRINE_WARPED | BRINE_CARRIES},
+    {"input", BRINE_FIELD | BRINE_GEOMETRY, "Any field, or geometry.",
+     BRINE_WARPED | BRINE_CARRIES},
     {0},
 };
 
@@ -287,15 +289,17 @@ static const brine_parameter parameters[] = {
 
 const brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",
-    .doc = "Scales, rotates and moves a field. Keyframed motion adds to a surface's velocity.",
+    .doc = "Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.",
     .example = "b.box {}:transform { scale = { 2, 1, 1 }, keys = { { time = 0, rotate = 0 }, { "
                "time = 1, rotate = { 0, 90, 30 } } } }",
     .inputs = inputs,
     .parameters = {sizeof(brine_transform), parameters},
+    .variant = &brine_transform_operation,
     .check = check,
     .infer = infer,
     .channel = channel,
     .prepare = prepare,
+    .build = brine_build_stream,
     .warp_region = warp_region,
     .range = range,
     .warp = warp,

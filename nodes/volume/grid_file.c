@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define EMPTY_DISTANCE 1e3F /* metres: the value of a surface whose frame is missing */
-
 enum {
     MOST_FRAMES_PROBED = 1000
 };
@@ -130,12 +128,6 @@ static void read_patched(const void *user, size_t leaf, int component, float *vo
             voxels[i] = patch->background;
 }
 
-static brine_affine to_brine_space(const brine_grid_source *source) {
-    double unit = source->unit;
-    return source->up ? (brine_affine){{{unit, 0, 0, 0}, {0, 0, unit, 0}, {0, -unit, 0, 0}}}
-                      : brine_affine_scaling(unit);
-}
-
 static bool build_component(const loading *job, const brine_vdb_grid *grid,
                             const brine_grid_header *header, int component, brine_pyramid *pyramid,
                             brine_error *error) {
@@ -146,7 +138,8 @@ static bool build_component(const loading *job, const brine_vdb_grid *grid,
     double scale =
         source->value_scale * (is_length ? source->unit : 1) * (turns && component == 2 ? -1 : 1);
 
-    brine_affine offset = brine_affine_scaling(1), space = to_brine_space(source);
+    brine_affine offset = brine_affine_scaling(1),
+                 space = brine_affine_from_file(source->up, source->unit);
     offset.rows[from][3] =
         header->components == 3 && header->grid_class == BRINE_GRID_STAGGERED ? -0.5 : 0;
     offset = brine_affine_then(&offset, &grid->to_world);
@@ -182,7 +175,7 @@ static bool build(const loading *job, const brine_vdb_grid *grid, const brine_gr
 static bool build_empty(const loading *job, brine_loaded_grid *loaded, brine_error *error) {
     brine_grid_source source = {
         .type = job->source->type, .filter = true, .unit = 1, .value_scale = 1, .background = NAN};
-    brine_vdb_grid grid = {{{source.type == BRINE_AS_SURFACE ? EMPTY_DISTANCE : 0}},
+    brine_vdb_grid grid = {{{source.type == BRINE_AS_SURFACE ? BRINE_EMPTY_DISTANCE : 0}},
                            brine_affine_scaling(1)};
     if (!isnan(job->source->background) && source.type != BRINE_AS_SURFACE)
         source.background = job->source->background;
@@ -214,25 +207,26 @@ static void destroy(void *data) {
     free(loaded);
 }
 
+brine_resource brine_grid_resource(brine_loaded_grid *grid, bool is_whole) {
+    brine_resource resource = {grid, sizeof *grid, destroy};
+    for (int c = 0; is_whole && c < grid->components; c++)
+        resource.bytes += brine_pyramid_bytes(&grid->pyramids[c]);
+    if (!is_whole)
+        destroy(grid);
+    return is_whole ? resource : (brine_resource){0};
+}
+
 static brine_resource load(const void *user, brine_error *error) {
     const loading *job = user;
-    brine_resource resource = {calloc(1, sizeof(brine_loaded_grid)), sizeof(brine_loaded_grid),
-                               destroy};
-    brine_loaded_grid *loaded = resource.data;
-    if (!loaded) {
-        brine_fail_memory(error);
-        return resource;
-    }
+    brine_loaded_grid *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return brine_grid_resource(NULL, brine_fail_memory(error));
     loaded->components = job->source->type >= BRINE_AS_VEC3 ? 3 : 1;
     brine_vdb_file *file = job->path ? brine_vdb_open(job->path, error) : NULL;
     bool ok =
         job->path ? file && build_from(job, file, loaded, error) : build_empty(job, loaded, error);
     brine_vdb_close(file);
-    for (int c = 0; ok && c < loaded->components; c++)
-        resource.bytes += brine_pyramid_bytes(&loaded->pyramids[c]);
-    if (!ok)
-        destroy(loaded);
-    return ok ? resource : (brine_resource){0};
+    return brine_grid_resource(loaded, ok);
 }
 
 const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_grid_source *source,

@@ -4,6 +4,8 @@
 #include "engine/grid/pyramid.h"
 #include "engine/io/sequence.h"
 
+#define BRINE_EMPTY_DISTANCE 1e3F /* metres: the value of a surface that has nothing in it */
+
 typedef enum brine_grid_type {
     BRINE_AS_DECLARED,
     BRINE_AS_SURFACE,
@@ -26,6 +28,9 @@ typedef struct brine_loaded_grid {
     brine_pyramid pyramids[3]; /* one for each component */
     int components;
 } brine_loaded_grid;
+
+/* For the cache; or, if it is not whole, destroyed. */
+brine_resource brine_grid_resource(brine_loaded_grid *grid, bool is_whole);
 
 /* What the source's grid is, from the header of the first frame that has it. */
 bool brine_grid_probe(const brine_grid_source *source, brine_grid_type *type, brine_error *error);

@@ -1,8 +1,7 @@
 /* An OpenVDB grid as a field. Compiling first settles the grid's type, from its file if need be.
  * A grid with a velocity then becomes itself, read upstream by the time since its frame. */
 #include "engine/base/map.h"
-#include "engine/grid/sample.h"
-#include "nodes/volume/grid_file.h"
+#include "nodes/volume/grid_field.h"
 
 enum {
     WHOLE,
@@ -17,8 +16,6 @@ enum {
 
 static const char *const type_names[] = {"auto", "surface",  "density", "scalar",
                                          "vec3", "velocity", NULL};
-static const char *const interpolation_names[] = {"linear", "nearest", "cubic", NULL};
-static const char *const up_names[] = {"y", "z", NULL};
 static const char *const extend_names[] = {"auto", "always", "never", NULL};
 
 /* ---- Compiling ---- */
@@ -79,13 +76,8 @@ static const brine_node *advected(brine_builder *builder, const brine_node *node
     const brine_node *age = make_grid(builder, node, *self, AGE);
     const brine_node *velocity =
         make_grid(builder, node, companion(self, self->velocity, true), AT_ITS_FRAME);
-    const brine_node *travel = BRINE_MAKE(builder, "multiply", {.node = velocity},
-                                          {.node = BRINE_MAKE(builder, "negate", {.node = age})});
-    /* On a frame, with the shutter closed, this leaves the velocity grid unread. */
-    travel = BRINE_MAKE(builder, "select", {.node = BRINE_MAKE(builder, "abs", {.node = age})},
-                        {.node = travel});
-    return BRINE_MAKE(builder, "carry", {.node = make_grid(builder, node, *self, AT_ITS_FRAME)},
-                      {.node = travel});
+    return brine_make_carried(builder, make_grid(builder, node, *self, AT_ITS_FRAME), velocity,
+                              age);
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -114,7 +106,7 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
 /* ---- Sampling ---- */
 
 typedef struct state {
-    brine_pyramid_query queries[3];
+    brine_grid_state grid;
     float age, rate; /* the age at a time offset is age + rate * offset */
     brine_interval shutter;
 } state;
@@ -144,7 +136,7 @@ static bool prepare_grid(const brine_setup *setup, state *state, brine_error *er
             "'background' to a distance above 0; 'brine info' tells more)",
             self->path, grid->pyramids->levels->constants.items[0]);
     for (int c = 0; c < grid->components; c++)
-        state->queries[c] =
+        state->grid.queries[c] =
             (brine_pyramid_query){&grid->pyramids[c], (brine_interpolation)self->interpolation,
                                   self->filter ? grid->pyramids[c].level_count - 1 : 0,
                                   extends && !brine_box_is_empty(&grid->pyramids->surface_box)};
@@ -166,25 +158,19 @@ static void evaluate(const brine_call *call) {
                         vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
                         call->gradient);
     else
-        for (int c = 0; c < brine_components(call->node); c++)
-            BRINE_ISA(brine_pyramid_sample)(&state->queries[c], call, c);
+        BRINE_ISA(brine_evaluate_grid)(call);
 }
 
 static void range(brine_bound *bound) {
     const state *state = bound->state;
-    brine_range *range = bound->result;
-    range->lipschitz = 0;
-    if (bound->node->output == AGE) {
-        range->value[0] = (brine_interval){state->age + state->rate * (float)state->shutter.low,
-                                           state->age + state->rate * (float)state->shutter.high};
+    if (bound->node->output != AGE) {
+        brine_range_grid(bound);
         return;
     }
-    for (int c = 0; c < brine_components(bound->node); c++) {
-        brine_range part = brine_pyramid_range(&state->queries[c], bound->region);
-        range->value[c] = part.value[0];
-        range->lipschitz = brine_max(range->lipschitz, part.lipschitz);
-        range->feature_size = brine_min(range->feature_size, part.feature_size);
-    }
+    bound->result->value[0] =
+        (brine_interval){state->age + state->rate * (float)state->shutter.low,
+                         state->age + state->rate * (float)state->shutter.high};
+    bound->result->lipschitz = 0;
 }
 
 static const brine_parameter parameters[] = {
@@ -197,17 +183,10 @@ static const brine_parameter parameters[] = {
      .doc = "The grid that holds its velocity. Naming one also moves it between frames."},
     {BRINE_PARAMETER(brine_grid_source, type, BRINE_CHOICE),
      .doc = "What it holds; by default, what the file says.", .choices = type_names},
-    {BRINE_PARAMETER(brine_grid_source, interpolation, BRINE_CHOICE),
-     .doc = "Between voxels; cubic is Catmull-Rom, and has smooth normals.",
-     .choices = interpolation_names},
+    BRINE_INTERPOLATION_PARAMETER(brine_grid_source),
     {BRINE_PARAMETER(brine_grid_source, filter, BRINE_BOOLEAN),
      .doc = "False ignores the width, and loads several times faster.", .initial = {true}},
-    {BRINE_PARAMETER(brine_grid_source, up, BRINE_CHOICE),
-     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y).",
-     .choices = up_names},
-    {BRINE_PARAMETER(brine_grid_source, unit, BRINE_NUMBER), .unit = "m",
-     .doc = "The file's unit of length, for positions, distances and velocities.", .initial = {1},
-     .minimum = 1e-9, .maximum = 1e9},
+    BRINE_SPACE_PARAMETERS(brine_grid_source),
     {BRINE_PARAMETER(brine_grid_source, value_scale, BRINE_NUMBER), .doc = "Multiplies its values.",
      .initial = {1}},
     {BRINE_PARAMETER(brine_grid_source, velocity_scale, BRINE_NUMBER),

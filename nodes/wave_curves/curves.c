@@ -100,12 +100,13 @@ static brine_geometry *make_from_rows(const void *rows, brine_error *error) {
     return joined(from_rows(*(const brine_rows *)rows, error), error);
 }
 
-static brine_geometry *read_file(const void *path, brine_error *error) {
+static brine_geometry *read_file(const void *user, brine_error *error) {
+    const char *path = ((const brine_geometry_file *)user)->path;
     if (!path)
         return make_from_rows(&(brine_rows){0}, error);
-    brine_geometry *points = brine_ply_read(path, error);
+    brine_geometry *points = brine_points_read(&(brine_points_file){path}, error);
     if (points && !(points = joined(points, error)))
-        brine_error_prepend(error, "%s: ", (const char *)path);
+        brine_error_prepend(error, "%s: ", path);
     return points;
 }
 

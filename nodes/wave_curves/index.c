@@ -100,8 +100,8 @@ static brine_wave_span span_between(brine_wave a, brine_wave b) {
 /* A curve of one point is one piece with no length. */
 static void cut_curve(indexing *job, size_t curve) {
     const brine_geometry *curves = job->curves;
-    const uint32_t *corners = curves->corners + curves->starts[curve];
-    size_t count = curves->starts[curve + 1] - curves->starts[curve];
+    const uint32_t *corners = curves->elements.corners + curves->elements.starts[curve];
+    size_t count = curves->elements.starts[curve + 1] - curves->elements.starts[curve];
     double reach = 0;
     for (size_t i = 0; i < count; i++)
         reach = brine_max(reach, wave_at(job, corners[i]).radius);
@@ -298,7 +298,7 @@ static bool build(indexing *job) {
         return false;
     for (int axis = 0; axis < 3 && points; axis += 1 + index->flat)
         index->origin[axis] = job->curves->position[axis][0];
-    for (size_t curve = 0; curve < job->curves->element_count; curve++)
+    for (size_t curve = 0; curve < job->curves->elements.count; curve++)
         cut_curve(job, curve);
     double center[3];
     for (size_t i = 0; i < job->piece_count; i++) {

@@ -49,8 +49,16 @@ struct Field {
 
 using Run = std::function<void(std::vector<float> &values)>;
 
-// Of five runs.
-double best_seconds(const std::function<void()> &run);
+// Another of a field's outputs. Only what the field itself holds is in the cache, so this is made
+// anew.
+struct Prepared {
+    Prepared(const Field &field, const char *output);
+
+    Owned<brine_program> program;
+    Owned<brine_snapshot> snapshot;
+};
+
+double best_seconds(const std::function<void()> &run, int runs = 5);
 void report(const std::string &name, const std::string &peer_name, double ours, double theirs);
 
 // Runs the two in turn, five times, checks that they agree, and prints their best times.
@@ -60,6 +68,12 @@ void compare(const std::string &name, const std::string &peer_name, size_t count
 // A file's path in a folder that is removed at exit.
 std::string scratch_path(const std::string &name);
 
+// Writes the files of the render graph, and gives a script that leaves it in `rippled`.
+std::string render_graph_script();
+
+void bench_meshing(const std::string &name);
+void bench_surfacing(const std::string &name);
+void bench_surface_scale(const std::string &name);
 void bench_vdb(const std::string &name);
 void bench_vdb_memory(const std::string &name);
 void bench_csg(const std::string &name);

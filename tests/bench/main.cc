@@ -45,6 +45,10 @@ const Case cases[] = {
     {"threads", bench_render_graph},
     {"ocean_frame", bench_ocean_frame},
     {"ocean_preview", bench_ocean_preview},
+    {"surface_spheres", bench_surfacing},
+    {"surface_anisotropic", bench_surfacing},
+    {"mesh", bench_meshing},
+    {"surface_scale", bench_surface_scale},
     {"vdb_memory", bench_vdb_memory},
 };
 
@@ -67,6 +71,7 @@ Field::Field(const std::string &script, int threads)
     brine_error error{};
     brine_context_options options = brine_context_defaults();
     options.threads = threads;
+    options.cache_bytes = 0;
     const brine_request request{};
     const std::string whole = "local b = require 'brine'\n" + script;
     context = own(brine_context_create(&options, &error), brine_context_destroy, error);
@@ -95,9 +100,19 @@ void Field::sample(const Points &points, std::vector<float> &values) const {
         throw std::runtime_error(error.message);
 }
 
-double best_seconds(const std::function<void()> &run) {
+Prepared::Prepared(const Field &field, const char *output)
+    : program(nullptr, nullptr), snapshot(nullptr, nullptr) {
+    brine_error error{};
+    const brine_request request{output};
+    program = own(brine_program_compile(field.graph.get(), &request, 1, &error),
+                  brine_program_destroy, error);
+    snapshot =
+        own(brine_snapshot_create(program.get(), nullptr, &error), brine_snapshot_destroy, error);
+}
+
+double best_seconds(const std::function<void()> &run, int runs) {
     double best = INFINITY;
-    for (int round = 0; round < rounds; round++)
+    for (int round = 0; round < runs; round++)
         best = std::min(best, seconds_for(run));
     return best;
 }

@@ -121,16 +121,28 @@ void sample_rows(const Field &field, const Points &points, std::vector<float> &v
         &task);
 }
 
-} // namespace
-
-void bench_render_graph(const std::string &name) {
+GraphScene make_scene() {
     GraphScene scene;
     scene.splash = make_splash();
     scene.points = make_curves();
     write_curves(scene.points);
+    return scene;
+}
+
+const std::string rippled =
+    blended + "local rippled = water:wave_displace { b.curves { path = 'ripples.ply' } } ";
+
+} // namespace
+
+std::string render_graph_script() {
+    make_scene();
+    return rippled;
+}
+
+void bench_render_graph(const std::string &name) {
+    const GraphScene scene = make_scene();
     const Points points = make_samples();
-    const std::string script =
-        blended + "return water:wave_displace { b.curves { path = 'ripples.ply' } }";
+    const std::string script = rippled + "return rippled";
     const Field field(script);
     const Run on_one = [&](std::vector<float> &values) { sample_rows(field, points, values); };
     if (name == "threads") {

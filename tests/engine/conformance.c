@@ -352,9 +352,9 @@ static int make_caches(void **state) {
     write_file("splash.lua", "local b = require 'brine' return { velocity = b.position() * 0.5 + "
                              "0.3, surface = b.union { b.sphere { center = { b.param('x', 0), 0, 0 "
                              "} }, b.torus { radius = 1.6 }, smooth = 0.3 } }");
-    return run_command(
-               "for frame in 1 2; do brine bake splash.lua -o splash.####.vdb --frame $frame --set "
-               "x=0.$frame --voxel 0.1 --output surface --output velocity; done")
+    return run_command("brine render splash.lua -o paint.png --size 37x20 --samples 1; for frame "
+                       "in 1 2; do brine bake splash.lua -o splash.####.vdb --frame $frame --set "
+                       "x=0.$frame --voxel 0.1 --output surface --output velocity; done")
         .status;
 }
 
@@ -367,7 +367,8 @@ int main(void) {
     brine_context *context = brine_context_create(NULL, NULL);
     for (const brine_family *family = context->catalogue->families; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)
-            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)))
+            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)) &&
+                !((*type)->flags & BRINE_PER_POINT))
                 tests[count++] =
                     (struct CMUnitTest){(*type)->name, test_node, .initial_state = (void *)*type};
     brine_context_destroy(context);

@@ -1,27 +1,13 @@
 /* Geometry nodes: files, grids and the deformer. */
-#include "tests/support/check.h"
+#include "tests/support/geometry.h"
 
 #include "engine/base/affine.h"
-#include "engine/eval/snapshot.h"
-#include "engine/geometry/geometry.h"
-
-static field open_geometry(const char *script, const field_options *options,
-                           const brine_geometry **geometry) {
-    field field = field_open(script, options);
-    assert_non_null(*geometry = field.snapshot->geometries[0]);
-    return field;
-}
-
-static void point_of(const brine_geometry *geometry, size_t index, double point[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] = geometry->position[axis][index];
-}
 
 /* The y of twice the area vector of a face's first three corners. */
 static double upward_area(const brine_geometry *mesh, size_t face) {
     double p[3][3];
     for (size_t c = 0; c < 3; c++)
-        point_of(mesh, mesh->corners[mesh->starts[face] + c], p[c]);
+        brine_point_position(mesh, mesh->elements.corners[mesh->elements.starts[face] + c], p[c]);
     return (p[1][2] - p[0][2]) * (p[2][0] - p[0][0]) - (p[1][0] - p[0][0]) * (p[2][2] - p[0][2]);
 }
 
@@ -31,7 +17,7 @@ static void test_a_grid_covers_its_square(void **state) {
         open_geometry("b.grid { size = 6, resolution = 4, center = { 1, 2, 3 } }", NULL, &grid);
     brine_box box = brine_geometry_bounds(grid);
     assert_memory_equal(&box, (&(brine_box){{-2, 2, 0}, {4, 2, 6}}), sizeof box);
-    assert_int_equal(grid->element_count, 9);
+    assert_int_equal(grid->elements.count, 9);
     for (size_t face = 0; face < 9; face++)
         assert_near(upward_area(grid, face), 4, 1e-12);
     field_close(&field);
@@ -43,7 +29,7 @@ static void test_a_deformed_grid_lies_on_the_ocean(void **state) {
     field preview = open_geometry(
         "b.grid { size = 80, center = { 1e5, 0, 0 } }:deform { b.ocean {} }", &options, &mesh);
     field sea = field_open("b.ocean {}", &options);
-    assert_int_equal(mesh->element_count, 127 * 127);
+    assert_int_equal(mesh->elements.count, 127 * 127);
     for (size_t i = 0; i < mesh->point_count; i++)
         assert_near(
             field_at(&sea, mesh->position[0][i], mesh->position[1][i], mesh->position[2][i]), 0,
@@ -65,13 +51,13 @@ static void test_a_camera_grid_fills_the_picture(void **state) {
     const double top = tan(pitch - atan(5.0 / 5000)), bottom = -half_width / 2;
     for (size_t i = 0; i < grid->point_count; i++) {
         double p[3];
-        point_of(grid, i, p);
+        brine_point_position(grid, i, p);
         size_t row = i / 65, column = i % 65;
         double depth = 5 * sin(pitch) - p[2] * cos(pitch), up = -5 * cos(pitch) - p[2] * sin(pitch);
         assert_near(p[0] / depth, half_width * ((double)column / 32 - 1), 1e-9);
         assert_near(up / depth, top + (bottom - top) * (double)row / 64, 1e-9);
     }
-    for (size_t face = 0; face < grid->element_count; face++)
+    for (size_t face = 0; face < grid->elements.count; face++)
         assert_true(upward_area(grid, face) > 0);
     field_close(&field);
     assert_refused("b.camera_grid { position = { 0, 5, 0 }, look_at = { 0, 50, 1 } }", NULL,
@@ -118,8 +104,8 @@ static void test_a_mesh_keeps_its_faces(void **state) {
     const brine_geometry *mesh = NULL;
     field field = open_geometry("b.mesh { path = 'm.obj' }:deform { { 0, 3, 0 } }", NULL, &mesh);
     assert_int_equal(mesh->point_count, 5);
-    assert_int_equal(mesh->element_count, 2);
-    assert_int_equal(mesh->starts[1], 4);
+    assert_int_equal(mesh->elements.count, 2);
+    assert_int_equal(mesh->elements.starts[1], 4);
     assert_near(mesh->position[1][4], 3, 0);
     assert_near(upward_area(mesh, 1), 1, 0);
     field_close(&field);

@@ -11,3 +11,7 @@ grid_memory grid_memory_of(brine_snapshot *snapshot) {
     double finest = (double)brine_volume_bytes(pyramid->levels);
     return (grid_memory){finest, (double)brine_pyramid_bytes(pyramid) - finest};
 }
+
+const brine_geometry *geometry_of(const brine_snapshot *snapshot) {
+    return snapshot->geometries[0];
+}

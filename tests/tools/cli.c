@@ -40,7 +40,7 @@ static void test_points_are_read_as_people_save_them(void **state) {
         {"1 2 3 4", "found 4 values"},
         {"0 0 0\n1 nan 3", "line 2: 'nan' is not a finite"},
         {"1,234;2;3", "ambiguous"},
-        {"1,,3", "'' is not a finite"},
+        {"1,,3", "y is missing"},
         {"1 2 3\ntotal 2 3", "line 2"},
         {"hello", "no rows"},
         {"1,2,3\n#N/A,1,2", "line 2: '#N/A'"},
@@ -94,13 +94,14 @@ static void test_a_mesh_is_closed_outward_and_the_same_on_any_threads(void **sta
      * sphere. */
     outcome result =
         run_ok("awk '$1 == \"v\" { n++; x[n] = $2 - 1e5; y[n] = $3; z[n] = $4 } $1 == \"f\" { "
-               "faces++; for (i = 3; i < NF; i++) { a = $2; b = $i; c = $(i + 1); volume += (x[a] "
+               "faces++; for (i = 3; i < NF; i++) { a = $2 + 0; b = $i + 0; c = $(i + 1) + 0; "
+               "volume += (x[a] "
                "+ x[b] + x[c]) / 6 * ((y[b] - y[a]) * (z[c] - z[a]) - (z[b] - z[a]) * (y[c] - "
                "y[a])) } } END { print volume, n - faces }' a.obj");
     char *rest = NULL;
     assert_near(strtod(result.out, &rest), 4 * BRINE_PI / 3, 0.01);
     assert_string_equal(rest, " 2\n");
-    brine_geometry *mesh = brine_ply_read("a.ply", NULL);
+    brine_geometry *mesh = brine_mesh_read("a.ply", NULL);
     assert_true(mesh->point_count > 7000);
     for (size_t i = 0; i < mesh->point_count; i++)
         assert_near(
@@ -142,7 +143,7 @@ static void test_bad_input_gives_one_line_and_leaves_the_output_alone(void **sta
          "has 2 grids; set 'grid' to a name or a number: 1 = 'a' (float), 2 = 'b'"},
         {"b.vdb { path = 'two.####.vdb', grid = 'c' }", "", "has no grid 'c'; set 'grid'"},
         {"(function() while true do end end)()", "--instruction-limit 1e6", "endless loop"},
-        {"b.ocean {}", "", "has no end along x; give --bounds"},
+        {"b.ocean {}", "", "has no end along x; give it bounds"},
         {"b.sphere { radius = 100 }", "--voxel 0.0001", "GB of memory"},
         {"b.ocean {}", "--voxel 0.01 --bounds -1e4,-9,-1e4,1e4,9,1e4", "GB of memory"},
         {"b.exp(b.position().x * 99) ^ 1 * 1e30", "--bounds 0,0,0,1,1,1", "not finite"},

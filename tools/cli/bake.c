@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define MESH_OUTPUT "~mesh" /* sorts after the graph's own, so the default stays the same */
+
 static brine_bake_options bake_options(const cli_options *options, brine_box *bounds) {
     memcpy(bounds->low, options->bounds, sizeof bounds->low);
     memcpy(bounds->high, options->bounds + 3, sizeof bounds->high);
@@ -18,13 +20,13 @@ static brine_bake_options bake_options(const cli_options *options, brine_box *bo
 
 /* A surface is baked with true distance, since its new band may be wider than a source's. */
 static bool start_view(cli_view *view, const cli_session *session, const char *output, double time,
-                       bool as_surface, brine_error *error) {
+                       brine_error *error) {
     brine_request request = {output};
     brine_program *plain = brine_program_compile(session->graph, &request, 1, error);
     *view = (cli_view){0};
     if (!plain)
         return false;
-    request.true_distance = as_surface || brine_program_role(plain, 0) == BRINE_SURFACE;
+    request.true_distance = brine_program_role(plain, 0) == BRINE_SURFACE;
     brine_program_destroy(plain);
     return cli_view_start(view, session, &request, 1, time, error);
 }
@@ -33,39 +35,80 @@ static void warn_empty(const char *path) {
     fprintf(stderr, "%s is empty: there is nothing within the bounds\n", path);
 }
 
-static bool bake_mesh(const cli_view *view, brine_bake_options options, const char *path,
-                      brine_error *error) {
-    if (brine_program_kind(view->program, 0) == BRINE_VEC3 ||
-        brine_program_role(view->program, 0) == BRINE_DENSITY)
-        return brine_fail(error,
-                          "the output '%s' is not a surface, so it has no mesh; write it as .vdb "
-                          "(or outline a density with as_surface(0.5 - density))",
-                          view->program->requests[0].output);
-    brine_bake bake;
-    options.for_mesh = true;
-    brine_geometry *mesh = NULL;
-    bool ok = brine_bake_field(&bake, view->snapshot, &options, error) &&
-              (mesh = brine_vdb_mesh(&bake.grid, &bake.box, error)) &&
-              brine_geometry_write(path, mesh, error);
-    if (ok && mesh->point_count == 0)
-        warn_empty(path);
-    brine_geometry_destroy(mesh);
-    brine_bake_release(&bake);
-    return ok;
+/* The node of an output, or of "output.channel". */
+static const brine_node *find_output(brine_graph *graph, const char *name, brine_error *error) {
+    const brine_node *node = brine_graph_output(graph, name, error);
+    const char *dot = node ? NULL : strchr(name, '.');
+    char owner[256];
+    snprintf(owner, sizeof owner, "%.*s", dot ? (int)(dot - name) : 0, name);
+    if (!dot || !(node = brine_graph_output(graph, owner, error)))
+        return node;
+    const brine_value arguments[] = {{.node = node}, {.type = BRINE_VALUE_TEXT, .text = dot + 1}};
+    return brine_graph_add(graph, (struct brine_origin){graph->path, .type_name = "channel"},
+                           arguments, 2, error);
 }
 
-static bool bake_geometry(const cli_session *session, const cli_moment *moment,
-                          brine_bake_options options, brine_error *error) {
+static brine_value number_value(const char *name, double number) {
+    return (brine_value){name, BRINE_VALUE_NUMBER, .number = number};
+}
+
+/* Gives the graph one more output, which is a to_mesh of this one as the flags ask. */
+static bool add_mesh_output(const cli_session *session, const char *output, brine_error *error) {
+    const cli_options *options = session->options;
+    brine_value numbers[6], channels[CLI_MAX_LIST];
+    for (size_t i = 0; i < 6; i++)
+        numbers[i] = number_value(NULL, options->bounds[i]);
+    for (size_t i = 0; i < options->channels.count; i++)
+        channels[i] = (brine_value){.type = BRINE_VALUE_TEXT, .text = options->channels.items[i]};
+    const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers, .count = 3},
+                                   {NULL, BRINE_VALUE_LIST, .items = numbers + 3, .count = 3}};
+    brine_value arguments[6] = {
+        {.node = find_output(session->graph, output, error)},
+        {"channels", BRINE_VALUE_LIST, .items = channels, .count = options->channels.count},
+        number_value("width", fmax(options->width, 0)),
+        number_value("adaptivity", fmax(options->adaptivity, 0))};
+    size_t count = 4;
+    if (!isnan(options->voxel))
+        arguments[count++] = number_value("voxel", options->voxel);
+    if (!isnan(options->bounds[0]))
+        arguments[count++] =
+            (brine_value){"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2};
+    brine_value mesh = {0};
+    return arguments->node &&
+           (mesh.node = brine_graph_add(
+                session->graph, (struct brine_origin){session->graph->path, .type_name = "to_mesh"},
+                arguments, count, error)) &&
+           brine_graph_add_output(session->graph, MESH_OUTPUT, &mesh, error);
+}
+
+static bool bake_geometry(const cli_session *session, const cli_moment *moment, brine_kind kind,
+                          brine_error *error) {
+    const cli_options *options = session->options;
     cli_list outputs = cli_outputs(session);
     if (outputs.count > 1)
-        return brine_fail(error, "%s: only a .vdb file can hold several outputs",
+        return brine_fail(error, "%s: only a .vdb file of fields can hold several outputs",
                           moment->destination);
+    if (kind == BRINE_VEC3)
+        return brine_fail(error,
+                          "the output '%s' is not a surface, so it has no mesh; write it as .vdb",
+                          outputs.items[0]);
+    if (kind == BRINE_GEOMETRY && (!isnan(fmax(fmax(options->voxel, options->bounds[0]),
+                                               fmax(options->width, options->adaptivity))) ||
+                                   options->channels.count))
+        return brine_fail(
+            error,
+            "the output '%s' is geometry already, so the flags for voxels and meshing do not apply",
+            outputs.items[0]);
+    if (kind == BRINE_FLOAT && !brine_graph_output(session->graph, MESH_OUTPUT, NULL) &&
+        !add_mesh_output(session, outputs.items[0], error))
+        return false;
     cli_view view;
-    bool ok = start_view(&view, session, outputs.items[0], moment->time, true, error);
-    if (ok && view.snapshot->geometries[0])
-        ok = brine_geometry_write(moment->destination, view.snapshot->geometries[0], error);
-    else if (ok)
-        ok = bake_mesh(&view, options, moment->destination, error);
+    bool ok = cli_view_start(&view, session,
+                             &(brine_request){kind == BRINE_FLOAT ? MESH_OUTPUT : outputs.items[0]},
+                             1, moment->time, error) &&
+              brine_geometry_write(moment->destination, view.snapshot->geometries[0], error);
+    if (ok && kind == BRINE_FLOAT && !view.snapshot->geometries[0]->point_count)
+        warn_empty(moment->destination);
     cli_view_release(&view);
     return ok;
 }
@@ -89,7 +132,8 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment,
     bool ok = true;
     for (size_t i = 0; ok && i < outputs.count; i++) {
         cli_view view;
-        ok = start_view(&view, session, outputs.items[i], moment->time, false, error);
+        ok = start_view(&view, session, outputs.items[i], moment->time, error);
+        ok = ok && brine_program_check_field(view.program, 0, error);
         options.like =
             ok && i > 0 && brine_program_role(view.program, 0) == BRINE_SCALAR ? bakes : NULL;
         ok = ok && brine_bake_field(&bakes[i], view.snapshot, &options, error);
@@ -111,9 +155,18 @@ bool cli_bake(const cli_session *session, const cli_moment *moment, brine_error 
     brine_box bounds;
     brine_bake_options options = bake_options(session->options, &bounds);
     const char *path = moment->destination;
-    if (brine_has_extension(path, ".vdb"))
-        return bake_grids(session, moment, options, error);
-    if (brine_is_geometry_file(path))
-        return bake_geometry(session, moment, options, error);
-    return brine_fail(error, "%s: the name must end in .vdb, .ply, .obj or .csv", path);
+    if (!brine_is_geometry_file(path))
+        return brine_fail(error, "%s: the name must end in .vdb, .ply, .obj, .bgeo or .csv", path);
+    brine_program *program = brine_program_compile(
+        session->graph, &(brine_request){cli_outputs(session).items[0]}, 1, error);
+    if (!program)
+        return false;
+    brine_kind kind = brine_program_kind(program, 0);
+    brine_program_destroy(program);
+    if (kind == BRINE_GEOMETRY || !brine_has_extension(path, ".vdb"))
+        return bake_geometry(session, moment, kind, error);
+    if (session->options->channels.count || !isnan(session->options->adaptivity))
+        return brine_fail(
+            error, "--channel and --adaptivity are for meshes; --output NAME.CHANNEL adds a grid");
+    return bake_grids(session, moment, options, error);
 }

@@ -16,10 +16,10 @@ typedef struct cli_list {
 typedef struct cli_options {
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points;
-    cli_list outputs, overrides;
+    cli_list outputs, overrides, channels;
     double time, frame, frames[2];
     double threads, memory_limit, instruction_limit;
-    double width, voxel, bounds[6];
+    double width, voxel, bounds[6], adaptivity;
     double size[2], samples;
     bool gradient, json, help;
 } cli_options;

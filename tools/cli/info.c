@@ -2,6 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
+#include "engine/geometry/names.h"
+#include "engine/geometry/neighbours.h"
 #include "engine/grid/volume.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
@@ -15,6 +17,7 @@ typedef struct grid_facts {
     double slope; /* the median length of the gradient where it crosses 0; NaN if it never does */
     double leak;  /* how far beyond its active voxels' box it is still inside */
     brine_error problem;
+    brine_geometry *points; /* of a points grid */
 } grid_facts;
 
 static double slope_at_surface(const brine_volume *volume, const brine_affine *to_world) {
@@ -125,6 +128,31 @@ static void report_box(cli_report *report, const brine_box *box) {
                        (const double[]){low[0], low[1], low[2], high[0], high[1], high[2]}, 6);
 }
 
+static void report_geometry(cli_report *report, const brine_geometry *geometry) {
+    brine_box box = brine_geometry_bounds(geometry);
+    double spacing = geometry->elements.count ? 0 : brine_points_spacing(geometry);
+    cli_report_number(report, "points", (double)geometry->point_count);
+    if (geometry->elements.count)
+        cli_report_number(report, "faces", (double)geometry->elements.count);
+    if (!brine_box_is_empty(&box))
+        report_box(report, &box);
+    if (spacing > 0)
+        cli_report_number(report, "spacing", spacing);
+    cli_report_open(report, "attributes", '[');
+    for (size_t i = 0; i < geometry->attribute_count; i++) {
+        const brine_attribute *attribute = &geometry->attributes[i];
+        char name[200];
+        bool needs_kind =
+            attribute->components != brine_parse_name(brine_text_of(attribute->name)).components;
+        snprintf(name, sizeof name, "%s%s", attribute->name,
+                 !needs_kind                  ? ""
+                 : attribute->components == 3 ? ":vec3"
+                                              : ":float");
+        cli_report_text(report, NULL, name);
+    }
+    cli_report_close(report, ']');
+}
+
 static void report_voxels(cli_report *report, const grid_facts *facts) {
     static const char *const classes[] = {"unknown", "level set", "fog volume", "staggered"};
     const brine_vdb_grid *grid = &facts->grid;
@@ -159,6 +187,8 @@ static void report_grids(cli_report *report, const grid_facts *facts, size_t cou
         cli_report_text(report, "type", facts[i].header->type);
         if (facts[i].header->components)
             report_voxels(report, &facts[i]);
+        if (facts[i].points)
+            report_geometry(report, facts[i].points);
         cli_report_close(report, '}');
     }
     cli_report_close(report, ']');
@@ -173,34 +203,40 @@ static bool describe_vdb(brine_context *context, const char *path, cli_report *r
     size_t count = brine_vdb_grid_count(file);
     grid_facts *facts = calloc(count + 1, sizeof *facts);
     bool ok = facts || brine_fail_memory(error);
-    for (size_t i = 0; facts && ok && i < count; i++)
-        ok = study(context, file, i, &facts[i], error);
+    for (size_t i = 0; facts && ok && i < count; i++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", i + 1);
+        ok = study(context, file, i, &facts[i], error) &&
+             (strcmp(facts[i].header->type, "points") != 0 ||
+              (facts[i].points = brine_points_read(&(brine_points_file){path, number}, error)));
+    }
     if (facts && ok)
         report_grids(report, facts, count);
+    for (size_t i = 0; facts && i < count; i++)
+        brine_geometry_destroy(facts[i].points);
     free(facts);
     brine_vdb_close(file);
     return ok;
 }
 
-static bool describe_ply(const char *path, cli_report *report, brine_error *error) {
-    brine_geometry *geometry = brine_ply_read(path, error);
+static bool is_mesh_file(const char *path) {
+    static const char *const extensions[] = {".obj", ".stl", ".gltf", ".glb",
+                                             ".fbx", ".dae", ".off",  ".3ds"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(extensions); i++)
+        if (brine_has_extension(path, extensions[i]))
+            return true;
+    return false;
+}
+
+static bool describe_geometry(const char *path, cli_report *report, brine_error *error) {
+    brine_points_file file = {path, .format = "mesh"};
+    brine_geometry *geometry =
+        is_mesh_file(path) ? brine_mesh_read(path, error) : brine_points_read(&file, error);
     if (!geometry)
         return false;
-    brine_box box = brine_box_empty();
-    for (size_t i = 0; i < geometry->point_count; i++) {
-        double x = geometry->position[0][i], y = geometry->position[1][i],
-               z = geometry->position[2][i];
-        brine_box_include(&box, &(brine_box){{x, y, z}, {x, y, z}});
-    }
     cli_report_open(report, NULL, '{');
-    cli_report_text(report, "format", "ply");
-    cli_report_number(report, "points", (double)geometry->point_count);
-    if (geometry->point_count)
-        report_box(report, &box);
-    cli_report_open(report, "attributes", '[');
-    for (size_t i = 0; i < geometry->attribute_count; i++)
-        cli_report_text(report, NULL, geometry->attributes[i].name);
-    cli_report_close(report, ']');
+    cli_report_text(report, "format", file.format);
+    report_geometry(report, geometry);
     cli_report_close(report, '}');
     brine_geometry_destroy(geometry);
     return true;
@@ -209,9 +245,7 @@ static bool describe_ply(const char *path, cli_report *report, brine_error *erro
 bool cli_info(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = session->options->subject;
     cli_report report = {session->options->json};
-    if (brine_has_extension(path, ".ply"))
-        return describe_ply(path, &report, error);
-    if (brine_has_extension(path, ".vdb"))
+    if (brine_has_extension(path, ".vdb") || brine_file_starts(path, BRINE_VDB_MAGIC))
         return describe_vdb(session->context, path, &report, error);
-    return brine_fail(error, "%s: only .vdb and .ply files can be described", path);
+    return describe_geometry(path, &report, error);
 }

@@ -22,13 +22,13 @@ typedef struct command {
 static const command commands[] = {
     {"sample", "GRAPH", "Prints the values at points, as CSV.", CLI_GRAPH | CLI_SAMPLE | CLI_WIDTH,
      cli_sample},
-    {"bake", "GRAPH -o FILE", "Writes sparse voxels (.vdb) or a mesh (.ply, .obj, .csv).",
+    {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
      CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
     {"render", "GRAPH -o FILE", "Ray-traces a surface as water (.png, .exr).",
      CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
     {"check", "GRAPH", "Loads every output and its data, and lists them.", CLI_GRAPH | CLI_FRAMES,
      cli_check},
-    {"info", "FILE", "Describes a .vdb or .ply file.", CLI_JSON, cli_info},
+    {"info", "FILE", "Describes a file of voxels, points or a mesh.", CLI_JSON, cli_info},
     {"nodes", "[TYPE]", "Lists the node types, or describes one.", CLI_JSON, cli_nodes},
 };
 

@@ -60,6 +60,7 @@ static const char *kind_name(unsigned kinds) {
     return kinds == BRINE_FLOAT      ? "float"
            : kinds == BRINE_VEC3     ? "vec3"
            : kinds == BRINE_GEOMETRY ? "geometry"
+           : kinds & BRINE_GEOMETRY  ? "field or geometry"
            : kinds == BRINE_WAVES    ? "waves"
                                      : "field";
 }
@@ -141,7 +142,8 @@ static void print_parameters(const brine_record *record, int indent) {
         if (parameter->minimum < parameter->maximum && parameter->maximum <= 1e3)
             printf(", from %g to %g", parameter->minimum, parameter->maximum);
         putchar('\n');
-        print_wrapped(parameter->doc, indent + 4);
+        if (*parameter->doc)
+            print_wrapped(parameter->doc, indent + 4);
         print_parameters(&parameter->row, indent + 4);
     }
 }

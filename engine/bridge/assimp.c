@@ -1,4 +1,4 @@
-#include "engine/bridge/mesh_read.h"
+#include "engine/bridge/assimp.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
@@ -15,6 +15,8 @@ typedef struct welder {
     BRINE_ARRAY(struct aiVector3D) points;
     BRINE_ARRAY(uint32_t) corners;
     BRINE_ARRAY(size_t) ends; /* of the faces, among the corners */
+    BRINE_ARRAY(float) uvs;
+    bool has_uvs;
 } welder;
 
 static bool add_corner(welder *welder, struct aiVector3D point, brine_error *error) {
@@ -33,23 +35,25 @@ static bool add_mesh(welder *welder, const struct aiMesh *mesh, brine_error *err
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
         if (face->mNumIndices < 3)
             continue;
-        for (unsigned i = 0; i < face->mNumIndices; i++)
+        for (unsigned i = 0; i < face->mNumIndices; i++) {
+            const struct aiVector3D *uvs = mesh->mTextureCoords[0];
+            struct aiVector3D uv = uvs ? uvs[face->mIndices[i]] : (struct aiVector3D){0};
+            welder->has_uvs |= uvs != NULL;
             if (!add_corner(welder, mesh->mVertices[face->mIndices[i]], error))
                 return false;
+            if (!BRINE_PUSH(welder->uvs, uv.x) || !BRINE_PUSH(welder->uvs, uv.y))
+                return brine_fail_memory(error);
+        }
         if (!BRINE_PUSH(welder->ends, welder->corners.count))
             return brine_fail_memory(error);
     }
     return true;
 }
 
-static brine_geometry *finish(const welder *welder, brine_error *error) {
-    if (!welder->ends.count) {
-        brine_fail(error, "there are no faces (b.points reads points)");
-        return NULL;
-    }
+static brine_geometry *finish(welder *welder, brine_error *error) {
     brine_geometry *mesh = brine_geometry_create(welder->points.count);
-    if (!mesh || !brine_geometry_set_elements(mesh, BRINE_FACES, welder->ends.count,
-                                              welder->corners.count)) {
+    if (!mesh || !brine_geometry_copy_faces(mesh, welder->ends.items, welder->ends.count,
+                                            welder->corners.items)) {
         brine_geometry_destroy(mesh);
         brine_fail_memory(error);
         return NULL;
@@ -59,8 +63,10 @@ static brine_geometry *finish(const welder *welder, brine_error *error) {
         mesh->position[1][i] = welder->points.items[i].y;
         mesh->position[2][i] = welder->points.items[i].z;
     }
-    memcpy(mesh->starts + 1, welder->ends.items, welder->ends.count * sizeof(size_t));
-    memcpy(mesh->corners, welder->corners.items, welder->corners.count * sizeof(uint32_t));
+    if (welder->has_uvs) {
+        mesh->elements.uvs = welder->uvs.items;
+        welder->uvs.items = NULL;
+    }
     return mesh;
 }
 
@@ -76,7 +82,7 @@ static const struct aiScene *import(const char *path, brine_error *error) {
     return scene;
 }
 
-brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
+brine_geometry *brine_assimp_read(const char *path, brine_error *error) {
     const struct aiScene *scene = import(path, error);
     welder welder = {0};
     bool ok = scene != NULL;
@@ -90,5 +96,6 @@ brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
     free(welder.points.items);
     free(welder.corners.items);
     free(welder.ends.items);
+    free(welder.uvs.items);
     return mesh;
 }

@@ -1,0 +1,29 @@
+/* Reading pictures, with libpng and OpenEXR. */
+#pragma once
+
+#include "brine_node.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(hidden)
+
+typedef struct brine_picture {
+    size_t width, height;
+    float *pixels; /* red, green, blue and alpha, from the top left. The caller frees them */
+} brine_picture;
+
+/* Told by its content. A PNG's values go from 0 to 1 as they are stored, whatever its gamma. */
+bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error);
+
+/* For the two readers. */
+bool brine_picture_allocate(brine_picture *picture, double width, double height,
+                            brine_error *error);
+bool brine_exr_read(const char *path, brine_picture *picture, brine_error *error);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,16 @@
+/* Attributes' names as scripts write them. Kinds are needed before any file is read, so the usual
+ * vectors are known by name, and others are written like "spin:vec3". */
+#pragma once
+
+#include "engine/io/columns.h"
+
+typedef struct brine_typed_name {
+    brine_name name;
+    int components;
+    bool is_declared; /* by a suffix, or as a usual name */
+} brine_typed_name;
+
+brine_typed_name brine_parse_name(brine_text written);
+
+/* Finds a name among words like those. */
+bool brine_find_name(const char *words, const char *name, brine_typed_name *found);

@@ -1,0 +1,31 @@
+/* Painting shapes into a leaf's voxels, a vector at a time. Lengths are in voxels. */
+#pragma once
+
+#include "brine_kernel.h"
+#include "engine/grid/leaves.h"
+
+/* Gives voxels their new values, from their old ones and their offsets from the shape's centre. */
+typedef vfloat brine_brush(const void *shape, vvec3 offset, vfloat old);
+
+/* `center` is from the leaf's first voxel. Whole rows along z are painted, and in pairs, as the
+ * widest vectors need; narrower ones do the same, to give the same result. */
+BRINE_INLINE void brine_paint(float *voxels, const float center[3], const float reach[3],
+                              brine_brush *brush, const void *shape) {
+    int first[2], end[2];
+    for (int axis = 0; axis < 2; axis++) {
+        first[axis] = (int)brine_clamp(center[axis] - reach[axis] + 1, 0, 8);
+        end[axis] = (int)brine_clamp(center[axis] + reach[axis] + 1, 0, 8);
+    }
+    for (int i = first[1] / 2 * 16; i < (end[1] + 1) / 2 * 16; i += BRINE_LANES) {
+        vint places = vlane_numbers() + i;
+        vvec3 offset = {vsplat((float)first[0] - center[0]), vfrom_int(places >> 3) - center[1],
+                        vfrom_int(places & 7) - center[2]};
+        for (int x = first[0]; x < end[0]; x++, offset.x += 1.0F)
+            vstore(voxels + (64 * x + i), brush(shape, offset, vload(voxels + (64 * x + i))));
+    }
+}
+
+BRINE_INLINE void brine_fill_leaf(float *voxels, float value) {
+    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
+        vstore(voxels + i, vsplat(value));
+}

@@ -1,0 +1,33 @@
+/* From the columns of a file, under its own names, to attributes under ours, and back. Readers fill
+ * a geometry with scalar attributes, and leave its position alone. */
+#pragma once
+
+#include "engine/geometry/geometry.h"
+#include "engine/io/text.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Adds a column called `name`, or `size` of them called name_0 and so on. */
+bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_type type,
+                       size_t size, brine_error *error);
+
+/* Joins columns into vectors, and gives the usual ones our names. It destroys `table`. */
+brine_geometry *brine_gather_columns(brine_geometry *table, brine_error *error);
+
+/* Which axis of the position a column is, by its name; -1 if none. */
+int brine_position_axis(brine_text name);
+
+typedef struct brine_name {
+    char text[160];
+} brine_name;
+
+/* For formats that have only columns: x, vx, nx, or else name_x. */
+brine_name brine_column_name(const brine_attribute *attribute, int component);
+/* For those that Houdini reads: P, v, N, Cd, pscale. */
+const char *brine_houdini_name(const char *name);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,136 @@
+/* A field's crossings of 0, as a mesh. */
+#include "nodes/volume/grid_field.h"
+
+#include "engine/geometry/fields.h"
+#include "engine/geometry/names.h"
+#include "engine/geometry/share.h"
+
+enum {
+    BARE = 1 /* a node's `output`: the mesh before it has attributes */
+};
+
+typedef struct meshing {
+    double voxel, adaptivity, width;
+    brine_rows bounds;
+    bool normals, velocity;
+    const char *channels;
+} meshing;
+
+typedef struct job {
+    const brine_setup *setup;
+    brine_fields fields;
+    brine_bake bake;
+    brine_geometry *mesh;
+    brine_error *error;
+} job;
+
+/* As a task, so that OpenVDB keeps to the context's threads. */
+static void extract(void *user, size_t index, int worker) {
+    job *job = user;
+    job->mesh =
+        brine_vdb_mesh(&job->bake.grid, &job->bake.box,
+                       ((const meshing *)job->setup->node->parameters)->adaptivity, job->error);
+}
+
+static brine_geometry *make(const void *user, brine_error *error) {
+    job *job = *(struct job *const *)user;
+    const meshing *self = job->setup->node->parameters;
+    brine_box box = brine_box_of_bounds(self->bounds);
+    brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel, (float)self->width,
+                                  self->bounds.rows ? &box : NULL, BRINE_BAKE_CROSSINGS};
+    if (brine_bake_field(&job->bake, job->fields.snapshot, &options, error))
+        brine_parallel_for(job->setup->context, 1, extract, job);
+    brine_bake_release(&job->bake);
+    return job->mesh;
+}
+
+static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
+    job job = {setup,
+               {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()},
+               .error = error};
+    const brine_geometry *mesh =
+        brine_fields_start(&job.fields, setup, error)
+            ? brine_share_geometry(
+                  setup, brine_key_add(setup->node->key, &job.fields.key, sizeof(brine_key)), make,
+                  &(struct job *){&job}, error)
+            : NULL;
+    brine_fields_release(&job.fields);
+    return mesh;
+}
+
+static const brine_node *with_attribute(brine_builder *builder, const meshing *self,
+                                        const brine_node *mesh, const char *name,
+                                        const brine_node *value) {
+    return BRINE_MAKE(builder, "set_attribute", {.node = mesh}, {.node = value},
+                      {.type = BRINE_VALUE_TEXT, .text = name},
+                      {.type = BRINE_VALUE_NUMBER, .number = self->width});
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const meshing *self = node->parameters;
+    if (node->output == BARE)
+        return node;
+    brine_node model = *node;
+    model.output = BARE;
+    const brine_node *input = node->inputs[0], *mesh = brine_make_like(builder, &model);
+    if (self->normals)
+        mesh =
+            with_attribute(builder, self, mesh, "normal",
+                           BRINE_MAKE(builder, "normalize",
+                                      {.node = BRINE_MAKE(builder, "gradient", {.node = input})}));
+    const brine_node *velocity =
+        self->velocity ? brine_make_channel(builder, input, "velocity") : NULL;
+    if (velocity && !(velocity->uniform && brine_length(velocity->value) == 0))
+        mesh = with_attribute(builder, self, mesh, "velocity", velocity);
+    for (brine_text rest = brine_text_of(self->channels ? self->channels : ""), word;
+         mesh && brine_text_word(&rest, &word);) {
+        brine_name name = brine_parse_name(word).name;
+        mesh = with_attribute(builder, self, mesh, name.text,
+                              brine_make_channel(builder, input, name.text));
+    }
+    return mesh;
+}
+
+static bool check(const brine_node *node, brine_error *error) {
+    return brine_check_bounds(((const meshing *)node->parameters)->bounds, error);
+}
+
+static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
+    return node->inputs[0]->traits.role != BRINE_DENSITY ||
+           brine_fail(error, "a density is not a surface, so it has no mesh; outline it with "
+                             "as_surface(0.5 - density)");
+}
+
+static const brine_input inputs[] = {
+    {"input", BRINE_FLOAT, "A surface, or any field that is negative inside."},
+    {0},
+};
+
+static const brine_parameter parameters[] = {
+    BRINE_VOXEL_PARAMETER(meshing, "1/256 of the longest side."),
+    BRINE_BOUNDS_PARAMETER(meshing),
+    {BRINE_PARAMETER(meshing, adaptivity, BRINE_NUMBER),
+     .doc = "Above 0, flat parts get larger faces.", .maximum = 1},
+    {BRINE_PARAMETER(meshing, width, BRINE_NUMBER), .unit = "m", .doc = "The filter width.",
+     .maximum = BRINE_WORLD_LIMIT},
+    {BRINE_PARAMETER(meshing, normals, BRINE_BOOLEAN), .doc = "Store the field's normals.",
+     .initial = {true}},
+    {BRINE_PARAMETER(meshing, velocity, BRINE_BOOLEAN), .doc = "Store its velocity, if it has one.",
+     .initial = {true}},
+    {BRINE_PARAMETER(meshing, channels, BRINE_TEXT),
+     .doc = "Others to store, like { \"whitecaps\" }.", .flags = BRINE_WORDS},
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(to_mesh) = {
+    .name = "to_mesh",
+    .doc = "A surface as a mesh, which is watertight except where the bounds cut it.",
+    .example = "b.torus {}:to_mesh { voxel = 0.05 }",
+    .traits = {BRINE_GEOMETRY},
+    .inputs = inputs,
+    .parameters = {sizeof(meshing), parameters},
+    .check = check,
+    .infer = infer,
+    .expand = expand,
+    .build = build,
+};

@@ -1,0 +1,205 @@
+#include "nodes/points/ellipsoids.h"
+
+#include "nodes/points/nearby.h"
+
+enum {
+    SWEEPS = 4,
+    SUMS = 10 /* the weight, three first moments and six second ones */
+};
+
+static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
+
+/* ---- Fitting ---- */
+
+typedef struct fitting {
+    const brine_splats *splats;
+    const brine_ellipsoid_rules *rules;
+} fitting;
+
+typedef struct moments {
+    const brine_neighbours *index;
+    float per_cube; /* of the search radius */
+    vfloat sums[SUMS];
+} moments;
+
+/* The weight is 1 - (distance / search)^3. */
+BRINE_INLINE bool add_moments(void *user, const brine_candidates *run) {
+    moments *moments = user;
+    BRINE_EACH_CANDIDATE (i, run) {
+        vvec3 away;
+        vfloat square = brine_away(moments->index, run, i, &away);
+        vfloat weight =
+            vmax(vfma(square * -moments->per_cube, vsqrt(square), vsplat(1)), vsplat(0));
+        const vfloat plain[] = {away.x, away.y, away.z},
+                     weighted[] = {away.x * weight, away.y * weight, away.z * weight};
+        moments->sums[0] += weight;
+#pragma GCC unroll 3
+        for (int c = 0; c < 3; c++)
+            moments->sums[1 + c] += weighted[c];
+#pragma GCC unroll 6
+        for (int k = 0; k < 6; k++)
+            moments->sums[4 + k] =
+                vfma(weighted[pairs[k][0]], plain[pairs[k][1]], moments->sums[4 + k]);
+    }
+    return true;
+}
+
+/* Fills one lane of the sums, in voxels and divided by the weight. */
+static void measure_point(const fitting *job, size_t block, size_t point,
+                          float sums[SUMS][BRINE_LANES], size_t lane) {
+    const brine_neighbours *index = &job->splats->index;
+    moments moments = {index, (float)pow(job->rules->search, -3)};
+    double center[3];
+    brine_sorted_position(index, block, point, center);
+    brine_neighbours_visit(index, center, job->rules->search, add_moments, &moments);
+    float weight = fmaxf(vsum(moments.sums[0]), 1),
+          per_voxel = (float)(1 / job->splats->voxel_size);
+#pragma GCC unroll 9
+    for (int k = 1; k < SUMS; k++)
+        sums[k][lane] = vsum(moments.sums[k]) / weight * per_voxel * (k < 4 ? 1 : per_voxel);
+}
+
+/* One of Jacobi's rotations, which clears matrix[p][q]. The axes are the columns of `axes`. */
+BRINE_INLINE void rotate(vfloat matrix[3][3], vfloat axes[3][3], int p, int q) {
+    int r = 3 - p - q;
+    vfloat gap = 0.5F * (matrix[q][q] - matrix[p][p]), off = matrix[p][q];
+    vfloat tangent = vflip(off, gap) / (vabs(gap) + vsqrt(vfma(gap, gap, off * off)) + 1e-15F);
+    tangent = vwhere(vabs(tangent) > 1e-7F, tangent); /* before its powers can become subnormal */
+    vfloat cosine = 1.0F / vsqrt(vfma(tangent, tangent, vsplat(1))), sine = tangent * cosine;
+    vfloat with_p = matrix[r][p], with_q = matrix[r][q];
+    matrix[p][p] -= tangent * off;
+    matrix[q][q] += tangent * off;
+    matrix[p][q] = matrix[q][p] = vsplat(0);
+    matrix[r][p] = matrix[p][r] = cosine * with_p - sine * with_q;
+    matrix[r][q] = matrix[q][r] = sine * with_p + cosine * with_q;
+    for (int row = 0; row < 3; row++) {
+        vfloat was = axes[row][p];
+        axes[row][p] = cosine * was - sine * axes[row][q];
+        axes[row][q] = sine * was + cosine * axes[row][q];
+    }
+}
+
+static void diagonalise(float sums[SUMS][BRINE_LANES], vfloat variances[3], vfloat axes[3][3]) {
+    vfloat matrix[3][3];
+    for (int k = 0; k < 6; k++) {
+        int a = pairs[k][0], b = pairs[k][1];
+        matrix[a][b] = matrix[b][a] = vload(sums[4 + k]) - vload(sums[1 + a]) * vload(sums[1 + b]);
+        axes[a][b] = axes[b][a] = vsplat(a == b);
+    }
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        rotate(matrix, axes, 0, 1);
+        rotate(matrix, axes, 0, 2);
+        rotate(matrix, axes, 1, 2);
+    }
+    for (int c = 0; c < 3; c++)
+        variances[c] = vmax(matrix[c][c], vsplat(0));
+}
+
+static vfloat read_lanes(const brine_splats *splats, const brine_attribute *attribute, size_t first,
+                         size_t count) {
+    float values[BRINE_LANES] = {0};
+    for (size_t lane = 0; attribute && lane < count; lane++)
+        values[lane] = (float)brine_attribute_get(attribute, 0, splats->index.order[first + lane]);
+    return vload(values);
+}
+
+static void store_lanes(float *to, vfloat values, size_t count) {
+    float own[2 * BRINE_LANES] = {0};
+    vstore(own, values);
+    vcopy(to, own, count);
+}
+
+/* A lone particle has no covariance, and a sheet none across it, so no axis is less than the
+ * radius. */
+static void shape_points(const fitting *job, float sums[SUMS][BRINE_LANES], size_t first,
+                         size_t count) {
+    const brine_splats *splats = job->splats;
+    const brine_ellipsoid_rules *rules = job->rules;
+    vfloat lengths[3], axes[3][3],
+        radius = read_lanes(splats, rules->radii, first, count) * (float)(1 / splats->voxel_size);
+    vfloat shrink = vlerp(vsplat(1), vsplat((float)rules->aerated_scale),
+                          vclamp(read_lanes(splats, rules->aeration, first, count), 0, 1));
+    diagonalise(sums, lengths, axes);
+    for (int c = 0; c < 3; c++)
+        lengths[c] = vmax(vmax(vsqrt(lengths[c]) * (float)rules->scale, radius) * shrink,
+                          vsplat((float)rules->thinnest));
+    for (int k = 0; k < 6; k++) {
+        vfloat form = {0}, extent = {0};
+        for (int c = 0; c < 3; c++) {
+            vfloat product = axes[pairs[k][0]][c] * axes[pairs[k][1]][c];
+            form += product / (lengths[c] * lengths[c]);
+            extent += product * lengths[c] * lengths[c];
+        }
+        store_lanes(splats->shape[k] + first, form, count);
+        if (k >= 3)
+            continue;
+        vfloat center = vload(splats->index.local[k] + first) * (float)(1 / splats->voxel_size);
+        store_lanes(splats->center[k] + first,
+                    center + vload(sums[1 + k]) * (float)rules->smoothing, count);
+        store_lanes(splats->reach[k] + first,
+                    vselect(radius > 0, vsqrt(extent) + BRINE_ELLIPSOID_BAND, vsplat(-10)), count);
+    }
+    store_lanes(splats->shape[BRINE_THICKNESS] + first,
+                vmin(lengths[0], vmin(lengths[1], lengths[2])), count);
+}
+
+static void fit_block(void *user, size_t block, int worker) {
+    const fitting *job = user;
+    const uint32_t *starts = job->splats->index.starts + block * BRINE_BLOCK_CELLS;
+    for (size_t first = starts[0]; first < starts[BRINE_BLOCK_CELLS]; first += BRINE_LANES) {
+        size_t left = starts[BRINE_BLOCK_CELLS] - first,
+               count = left < BRINE_LANES ? left : BRINE_LANES;
+        float sums[SUMS][BRINE_LANES] = {{0}};
+        for (size_t lane = 0; lane < count; lane++)
+            measure_point(job, block, first + lane, sums, lane);
+        shape_points(job, sums, first, count);
+    }
+}
+
+void BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats,
+                                     const brine_ellipsoid_rules *rules) {
+    brine_parallel_for(splats->context, splats->index.block_count, fit_block,
+                       &(fitting){splats, rules});
+}
+
+/* ---- Painting ---- */
+
+/* With G the map to the unit sphere, this is (|G r| - 1) |G r| / |G'G r|. The small terms make it
+ * the thickness at the centre. */
+BRINE_INLINE vfloat paint_distance(const void *user, vvec3 offset, vfloat old) {
+    const vfloat *shape = user;
+    vvec3 normal = {vdot(offset, (vvec3){shape[BRINE_XX], shape[BRINE_XY], shape[BRINE_XZ]}),
+                    vdot(offset, (vvec3){shape[BRINE_XY], shape[BRINE_YY], shape[BRINE_YZ]}),
+                    vdot(offset, (vvec3){shape[BRINE_XZ], shape[BRINE_YZ], shape[BRINE_ZZ]})};
+    vfloat form = vmax(vdot(offset, normal), vsplat(1e-10F));
+    vfloat distance =
+        form * (1.0F - vinverse_sqrt(form)) * vinverse_sqrt(vdot(normal, normal) + 1e-20F);
+    return vmin(old, vmax(distance, -shape[BRINE_THICKNESS]));
+}
+
+BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const float center[3],
+                              const float reach[3], float *voxels) {
+    vfloat shape[BRINE_ELLIPSOID_ARRAYS];
+    for (int k = 0; k < BRINE_ELLIPSOID_ARRAYS; k++)
+        shape[k] = vsplat(splats->shape[k][point]);
+    brine_paint(voxels, center, reach, paint_distance, shape);
+}
+
+static bool is_deep_inside(const float *voxels) {
+    vint shallow = {0};
+    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
+        shallow |= vload(voxels + i) > -BRINE_ELLIPSOID_BAND;
+    return !vany(shallow);
+}
+
+void BRINE_ISA(brine_paint_ellipsoids)(const void *user, size_t leaf, int component,
+                                       float *voxels) {
+    const brine_splats *splats = user;
+    brine_fill_leaf(voxels, BRINE_ELLIPSOID_BAND);
+    for (size_t entry = splats->starts[leaf];
+         entry < splats->starts[leaf + 1] && !is_deep_inside(voxels); entry++)
+        brine_paint_block(splats, leaf, entry, paint_point, voxels);
+    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
+        vstore(voxels + i,
+               vmax(vload(voxels + i), vsplat(-BRINE_ELLIPSOID_BAND)) * (float)splats->voxel_size);
+}

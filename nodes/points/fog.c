@@ -1,0 +1,137 @@
+/* Particles as a density. */
+#include "nodes/points/sizes.h"
+#include "nodes/points/splats.h"
+
+#include "nodes/volume/grid_field.h"
+
+#define DENSITY " density" /* the attribute that holds that input */
+#define LEAST_REACH 2.0 /* voxels: within 3% of a puff's mass then lands on them, wherever it is   \
+                         */
+
+enum {
+    POINTS,
+    RADIUS,
+    DENSITY_INPUT
+};
+
+typedef struct fog {
+    BRINE_GRID_MEMBERS;
+    double spread;
+    const char *attributes;
+} fog;
+
+typedef struct job {
+    brine_splats splats;
+    const fog *self;
+    const brine_geometry *points;
+} job;
+
+typedef struct puff {
+    float per_square, peak;
+} puff;
+
+BRINE_INLINE vfloat paint_puff(const void *user, vvec3 offset, vfloat old) {
+    const puff *puff = user;
+    vfloat left = vmax(1.0F - vdot(offset, offset) * puff->per_square, vsplat(0));
+    return vfma(left * left, vsplat(puff->peak), old);
+}
+
+BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const float center[3],
+                              const float reach[3], float *voxels) {
+    brine_paint(voxels, center, reach, paint_puff,
+                &(puff){1 / (reach[0] * reach[0]), splats->shape[0][point]});
+}
+
+static void paint_leaf(const void *user, size_t leaf, int component, float *voxels) {
+    const brine_splats *splats = user;
+    brine_fill_leaf(voxels, 0);
+    for (size_t entry = splats->starts[leaf]; entry < splats->starts[leaf + 1]; entry++)
+        brine_paint_block(splats, leaf, entry, paint_point, voxels);
+}
+
+/* A puff of (1 - d^2 / h^2)^2 holds 8/35 of what its ball would. */
+static void shape_puffs(const job *job) {
+    const brine_splats *splats = &job->splats;
+    float *reach = splats->reach[0], *peak = splats->shape[0];
+    brine_neighbours_sort(&splats->index, brine_geometry_find(job->points, "radius"), 0, reach);
+    brine_neighbours_sort(&splats->index, brine_geometry_find(job->points, DENSITY), 0, peak);
+    for (size_t i = 0; i < splats->index.count; i++) {
+        double radius = reach[i] / splats->voxel_size;
+        reach[i] = (float)brine_max(job->self->spread * radius, LEAST_REACH);
+        double share = radius / reach[i];
+        peak[i] *= (float)(share * share * share * 35 / 8);
+    }
+}
+
+static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
+                 brine_error *error) {
+    job job = *(const struct job *)user;
+    brine_splats *splats = &job.splats;
+    *voxel_size = splats->voxel_size = isnan(job.self->voxel)
+                                           ? brine_usual_voxel(brine_radii_of(job.points).mean)
+                                           : job.self->voxel;
+    bool ok = brine_splats_start(splats, job.points, 2 * *voxel_size, true, 1, error);
+    if (ok)
+        shape_puffs(&job);
+    ok = ok && brine_splats_build(splats, grid->pyramids->levels, 0, paint_leaf, splats, error);
+    brine_splats_release(splats);
+    return ok;
+}
+
+static const void *prepare(const brine_setup *setup, brine_error *error) {
+    job job = {{setup->context},
+               setup->node->parameters,
+               brine_setup_geometry(setup, setup->node->inputs[POINTS], error)};
+    return job.points ? brine_prepare_made_grid(setup, job.points->key, make, &job, error) : NULL;
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    if (node->output == BRINE_AT_ITS_TIME)
+        return node;
+    const brine_node *none = brine_make_number(builder, 0);
+    brine_node model = *node;
+    model.inputs = (const brine_node *[]){
+        brine_make_with_attribute(builder, brine_make_sized_points(builder, node, 0), DENSITY,
+                                  node->inputs[DENSITY_INPUT]),
+        none, none};
+    return brine_make_moving(builder, &model);
+}
+
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
+                                 const brine_node *const *inputs, bool found) {
+    const fog *self = node->parameters;
+    return brine_make_point_channel(builder, node->inputs[POINTS], name, self->attributes,
+                                    self->spread + 0.75, fmax((LEAST_REACH + 1) * self->voxel, 0));
+}
+
+static const brine_input inputs[] = {
+    BRINE_POINTS_AND_RADIUS,
+    {"density", BRINE_FLOAT,
+     "Of the stuff in each point's sphere. With 1, the fog is the share of space that they fill.",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED, 1},
+    {0},
+};
+
+static const brine_parameter parameters[] = {
+    BRINE_VOXEL_PARAMETER(fog, "about two thirds of the mean radius."),
+    {BRINE_PARAMETER(fog, spread, BRINE_NUMBER),
+     .doc = "A point is spread over this many of its radii, or two voxels if that is more.",
+     .initial = {2.5}, .minimum = 1, .maximum = 1000},
+    BRINE_ATTRIBUTES_PARAMETER(fog),
+    BRINE_INTERPOLATION_PARAMETER(fog),
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(fog) = {
+    .name = "fog",
+    .doc = "Particles as a density in voxels, which keeps their mass.",
+    .example = "b.scatter { b.torus {}, spacing = 0.2 }:fog { voxel = 0.1 }",
+    .traits = {BRINE_FLOAT, BRINE_DENSITY, .filtered = true},
+    .inputs = inputs,
+    .parameters = {sizeof(fog), parameters},
+    .expand = expand,
+    .channel = channel,
+    .prepare = prepare,
+    .range = brine_range_grid,
+    .evaluate = BRINE_ISA(brine_evaluate_grid),
+};

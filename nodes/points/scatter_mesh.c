@@ -1,0 +1,149 @@
+/* Points on a mesh's faces. A point's place in its triangle follows from its id, so it rides a mesh
+ * that deforms, and comes or goes only as that triangle's area changes. */
+#include "nodes/points/scatter.h"
+
+#include "engine/base/error.h"
+#include "engine/base/random.h"
+#include "engine/geometry/combine.h"
+#include "engine/geometry/share.h"
+
+#define BYTES_PER_POINT 150.0 /* with its usual attributes, and a copy while it is made */
+
+brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
+    brine_geometry *points = brine_geometry_create(count);
+    const brine_attribute *radii =
+        points && brine_geometry_store_ids(points)
+            ? brine_geometry_add(points, "radius", BRINE_ATTRIBUTE_FLOAT, 1)
+            : NULL;
+    for (size_t i = 0; radii && i < count; i++)
+        brine_attribute_set(
+            radii, 0, i,
+            self->spacing * (self->where == BRINE_SCATTER_INSIDE ? cbrt(0.75 / BRINE_PI) : 0.5));
+    if (radii)
+        return points;
+    brine_geometry_destroy(points);
+    return NULL;
+}
+
+bool brine_scatter_check_count(const brine_scatter *self, double count, brine_error *error) {
+    return (count < UINT32_MAX && count * BYTES_PER_POINT < (double)brine_memory_available()) ||
+           brine_fail(error,
+                      "a spacing of %g m gives about %.2g points, which would not fit in memory",
+                      self->spacing, count);
+}
+
+uint64_t brine_interleave(const uint32_t *numbers, int count) {
+    uint64_t id = 0;
+    for (int k = 0; k < count; k++)
+        for (int bit = 0; numbers[k] >> bit && bit * count + k < 53; bit++)
+            id |= (uint64_t)(numbers[k] >> bit & 1) << (bit * count + k);
+    return id;
+}
+
+typedef struct job {
+    const brine_scatter *self;
+    const brine_geometry *mesh;
+    brine_geometry *points; /* NULL while they are only counted */
+    double count;
+} job;
+
+typedef struct triangle {
+    uint32_t number, corners[3];
+    double normal[3], area;
+} triangle;
+
+/* Numbers mix by their weights, and whole numbers come from the nearest corner. */
+static void copy_attributes(const job *job, const triangle *triangle, const double weights[3],
+                            size_t point) {
+    int nearest = weights[0] >= fmax(weights[1], weights[2]) ? 0 : weights[1] >= weights[2] ? 1 : 2;
+    for (size_t a = 0; a < job->mesh->attribute_count; a++) {
+        const brine_attribute *from = &job->mesh->attributes[a],
+                              *to = brine_geometry_find(job->points, from->name);
+        for (int c = 0; c < from->components && to->components == from->components; c++) {
+            double value = 0;
+            for (int k = 0; k < 3; k++)
+                value += (from->type == BRINE_ATTRIBUTE_INTEGER ? k == nearest : weights[k]) *
+                         brine_attribute_get(from, c, triangle->corners[k]);
+            brine_attribute_set(to, c, point, value);
+        }
+    }
+}
+
+/* Successive points follow a sequence of low discrepancy, from a random start. */
+static void place_point(const job *job, const triangle *triangle, uint32_t number, size_t point) {
+    static const double strides[] = {0.7548776662466927, 0.5698402909980532};
+    double along[2];
+    for (uint64_t k = 0; k < 2; k++)
+        along[k] =
+            fmod(brine_random_share(4 * (uint64_t)(uint32_t)job->self->seed + k + 0x200000000U,
+                                    triangle->number) +
+                     number * strides[k],
+                 1);
+    double root = sqrt(along[0]);
+    copy_attributes(job, triangle,
+                    (const double[]){1 - root, root * (1 - along[1]), root * along[1]}, point);
+    brine_attribute_set(brine_geometry_find(job->points, "id"), 0, point,
+                        (double)brine_interleave((const uint32_t[]){triangle->number, number}, 2));
+    for (int c = 0; c < 3; c++)
+        brine_attribute_set(brine_geometry_find(job->points, "normal"), c, point,
+                            triangle->normal[c] / (2 * triangle->area));
+}
+
+static void scatter_triangle(job *job, triangle triangle) {
+    double edges[2][3];
+    for (int k = 0; k < 6; k++)
+        edges[k / 3][k % 3] = job->mesh->position[k % 3][triangle.corners[1 + k / 3]] -
+                              job->mesh->position[k % 3][triangle.corners[0]];
+    brine_cross(edges[0], edges[1], triangle.normal);
+    triangle.area = brine_length(triangle.normal) / 2;
+    double count =
+        floor(triangle.area / pow(job->self->spacing, 2) +
+              brine_random_share((uint32_t)job->self->seed + 0x300000000U, triangle.number));
+    for (uint32_t number = 0; job->points && number < count; number++)
+        place_point(job, &triangle, number, (size_t)job->count + number);
+    job->count += count;
+}
+
+static void scatter_faces(job *job) {
+    const brine_elements *faces = &job->mesh->elements;
+    uint32_t number = 0;
+    job->count = 0;
+    for (size_t face = 0; face < faces->count; face++)
+        for (size_t first = faces->starts[face], last = first + 2; last < faces->starts[face + 1];
+             last++)
+            scatter_triangle(job, (triangle){number++,
+                                             {faces->corners[first], faces->corners[last - 1],
+                                              faces->corners[last]}});
+}
+
+static brine_geometry *make(const void *user, brine_error *error) {
+    job job = *(const struct job *)user;
+    scatter_faces(&job);
+    if (!brine_scatter_check_count(job.self, job.count, error))
+        return NULL;
+    bool ok = (job.points = brine_scatter_start(job.self, (size_t)job.count)) &&
+              brine_geometry_add(job.points, "normal", BRINE_ATTRIBUTE_FLOAT, 3);
+    for (const brine_attribute *from = job.mesh->attributes;
+         ok && from < job.mesh->attributes + job.mesh->attribute_count; from++)
+        ok = brine_geometry_find(job.points, from->name) ||
+             brine_geometry_add(job.points, from->name, from->type, from->components);
+    if (ok) {
+        scatter_faces(&job);
+        return job.points;
+    }
+    brine_geometry_destroy(job.points);
+    brine_fail_memory(error);
+    return NULL;
+}
+
+const brine_geometry *brine_scatter_on_mesh(const brine_setup *setup, brine_error *error) {
+    job job = {setup->node->parameters, brine_setup_geometry(setup, setup->node->inputs[0], error)};
+    if (job.self->bounds.rows)
+        brine_fail(error,
+                   "'bounds' does not apply on a mesh; cull can remove points outside a box");
+    if (!job.mesh || job.self->bounds.rows || !brine_geometry_require_faces(job.mesh, error))
+        return NULL;
+    return brine_share_geometry(setup,
+                                brine_key_add(setup->node->key, &job.mesh->key, sizeof(brine_key)),
+                                make, &job, error);
+}

@@ -1,0 +1,144 @@
+#include "nodes/points/splats.h"
+
+#include "engine/base/error.h"
+
+double brine_usual_voxel(double mean_radius) {
+    return mean_radius > 0 ? pow(10, round(10 * log10(mean_radius / 1.5)) / 10) : 1;
+}
+
+bool brine_splats_start(brine_splats *splats, const brine_geometry *points, double cell_size,
+                        bool round, size_t shape_arrays, brine_error *error) {
+    float *arrays[BRINE_SPLAT_ARRAYS];
+    size_t reaches = round ? 1 : 3;
+    if (!brine_neighbours_build(&splats->index, splats->context, points, cell_size, error))
+        return false;
+    if (!brine_neighbours_allocate(&splats->index, arrays, 3 + reaches + shape_arrays))
+        return brine_fail_memory(error);
+    splats->memory = arrays[0];
+    for (size_t axis = 0; axis < 3; axis++) {
+        splats->center[axis] = arrays[axis];
+        splats->reach[axis] = arrays[3 + axis % reaches];
+        for (size_t i = 0; i < points->point_count; i++)
+            arrays[axis][i] = splats->index.local[axis][i] * (float)(1 / splats->voxel_size);
+    }
+    for (size_t i = 0; i < shape_arrays; i++)
+        splats->shape[i] = arrays[3 + reaches + i];
+    return true;
+}
+
+void brine_splats_release(brine_splats *splats) {
+    brine_neighbours_release(&splats->index);
+    free(splats->memory);
+    free(splats->leaves.items);
+    free(splats->starts);
+    free(splats->blocks);
+}
+
+/* ---- Which blocks reach which leaves ---- */
+
+typedef struct covering {
+    brine_splats *splats;
+    brine_box *boxes;      /* that each block's shapes reach, in voxels */
+    brine_lattice numbers; /* of the leaves, plus 1 */
+    double most_leaves;
+} covering;
+
+static void measure_block(void *user, size_t block, int worker) {
+    const covering *job = user;
+    const brine_splats *splats = job->splats;
+    const uint32_t *starts = splats->index.starts + block * BRINE_BLOCK_CELLS;
+    double corner[3];
+    brine_block_corner(splats, block, corner);
+    for (int axis = 0; axis < 3; axis++) {
+        const float *center = splats->center[axis], *reach = splats->reach[axis];
+        float low = INFINITY, high = -INFINITY;
+        for (size_t i = starts[0]; i < starts[BRINE_BLOCK_CELLS]; i++) {
+            low = reach[i] >= 0 && center[i] - reach[i] < low ? center[i] - reach[i] : low;
+            high = reach[i] >= 0 && center[i] + reach[i] > high ? center[i] + reach[i] : high;
+        }
+        job->boxes[block].low[axis] = ceil(corner[axis] + low);
+        job->boxes[block].high[axis] = floor(corner[axis] + high);
+    }
+}
+
+static brine_span leaves_of(const brine_box *box) {
+    return brine_span_coarsen(
+        (brine_span){{(int32_t)box->low[0], (int32_t)box->low[1], (int32_t)box->low[2]},
+                     {(int32_t)box->high[0], (int32_t)box->high[1], (int32_t)box->high[2]}},
+        3);
+}
+
+static bool fail_too_fine(const covering *job, brine_error *error) {
+    return brine_fail(
+        error, "at a voxel size of %g m, the grid would not fit in memory (use a larger voxel)",
+        job->splats->voxel_size);
+}
+
+/* Numbers the leaves, and counts the pairs of a leaf and a block. */
+static bool find_leaves(covering *job, size_t *pairs, brine_error *error) {
+    brine_splats *splats = job->splats;
+    for (const brine_box *box = job->boxes; box < job->boxes + splats->index.block_count; box++) {
+        if (brine_box_is_empty(box))
+            continue;
+        for (int axis = 0; axis < 3; axis++)
+            if (!(brine_magnitude(brine_box_side(box, axis)) < BRINE_VOXEL_LIMIT - 64))
+                return brine_fail(
+                    error,
+                    "at a voxel size of %g m, the points reach over 2^29 voxels from the origin",
+                    splats->voxel_size);
+        brine_span span = leaves_of(box);
+        if ((double)splats->leaves.count + brine_span_size(&span) > job->most_leaves ||
+            (*pairs += (size_t)brine_span_size(&span)) > UINT32_MAX / 4)
+            return fail_too_fine(job, error);
+        BRINE_EACH_CELL (leaf, span)
+            if (!brine_lattice_get(&job->numbers, leaf) &&
+                !(BRINE_PUSH(splats->leaves, leaf) &&
+                  brine_lattice_set(&job->numbers, leaf, (uint32_t)splats->leaves.count)))
+                return brine_fail_memory(error);
+    }
+    return true;
+}
+
+/* A counting sort: `starts` is two ahead while it counts, and one ahead while it fills. */
+static bool list_blocks(const covering *job, size_t pairs) {
+    brine_splats *splats = job->splats;
+    uint32_t *starts = splats->starts = calloc(splats->leaves.count + 2, sizeof *starts);
+    if (!starts || !(splats->blocks = calloc(pairs + 1, sizeof *splats->blocks)))
+        return false;
+    for (int filling = 0; filling < 2; filling++) {
+        for (size_t block = 0; block < splats->index.block_count; block++) {
+            if (brine_box_is_empty(&job->boxes[block]))
+                continue;
+            brine_span span = leaves_of(&job->boxes[block]);
+            BRINE_EACH_CELL (leaf, span) {
+                uint32_t number = brine_lattice_get(&job->numbers, leaf);
+                if (filling)
+                    splats->blocks[starts[number]++] = (uint32_t)block;
+                else
+                    starts[number + 1]++;
+            }
+        }
+        for (size_t i = 2; !filling && i < splats->leaves.count + 2; i++)
+            starts[i] += starts[i - 1];
+    }
+    return true;
+}
+
+bool brine_splats_build(brine_splats *splats, brine_volume *volume, float background,
+                        void (*paint)(const void *user, size_t leaf, int component, float *voxels),
+                        const void *user, brine_error *error) {
+    covering job = {splats, calloc(splats->index.block_count + 1, sizeof(brine_box)),
+                    .most_leaves = (double)brine_memory_available() /
+                                   (4.0 * sizeof(float) * BRINE_BRICK_FLOATS)};
+    size_t pairs = 0;
+    bool ok = (brine_lattice_start(&job.numbers) && job.boxes) || brine_fail_memory(error);
+    if (ok)
+        brine_parallel_for(splats->context, splats->index.block_count, measure_block, &job);
+    ok = ok && find_leaves(&job, &pairs, error) &&
+         (list_blocks(&job, pairs) || brine_fail_memory(error));
+    brine_lattice_release(&job.numbers);
+    free(job.boxes);
+    brine_leaves leaves = {
+        {background}, splats->leaves.items, splats->leaves.count, .read = paint, .user = user};
+    return ok && brine_volume_build(volume, splats->context, &leaves, 0, 1, error);
+}

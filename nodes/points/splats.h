@@ -1,0 +1,81 @@
+/* Painting a shape for each point into sparse voxels. Each leaf is painted whole, by one thread,
+ * from the blocks of points that reach it; so the result does not depend on the threads. */
+#pragma once
+
+#include "engine/base/memory.h"
+#include "engine/geometry/neighbours.h"
+#include "engine/grid/paint.h"
+#include "engine/grid/volume.h"
+
+enum {
+    BRINE_SPLAT_ARRAYS = 13
+};
+
+typedef struct brine_splats {
+    brine_context *context;
+    brine_neighbours index;
+    double voxel_size;
+
+    /* In the index's order, and in voxels. */
+    float *center[3]; /* from the corner of the point's block */
+    float *reach[3];  /* along each axis; below 0 for a point that has no shape */
+    float *shape[BRINE_SPLAT_ARRAYS - 6];
+    float *memory;
+
+    BRINE_ARRAY(brine_coordinate) leaves;
+    uint32_t *starts,
+        *blocks; /* leaf i is reached by blocks[starts[i]] up to blocks[starts[i + 1]] */
+} brine_splats;
+
+/* Sorts the points, and sets their centres, with room for `shape_arrays`. With a `round` shape, the
+ * three reaches are one array. The splats must be released even if this fails. */
+bool brine_splats_start(brine_splats *splats, const brine_geometry *points, double cell_size,
+                        bool round, size_t shape_arrays, brine_error *error);
+/* Once the shapes are set. `paint` is the leaves' `read`, and its user is `user`. */
+bool brine_splats_build(brine_splats *splats, brine_volume *volume, float background,
+                        void (*paint)(const void *user, size_t leaf, int component, float *voxels),
+                        const void *user, brine_error *error);
+void brine_splats_release(brine_splats *splats);
+
+/* The nearest of ten sizes a decade, so that it seldom changes from frame to frame. */
+double brine_usual_voxel(double mean_radius);
+
+/* The corner of a block, in voxels. */
+static inline void brine_block_corner(const brine_splats *splats, size_t block, double corner[3]) {
+    brine_coordinate place = splats->index.places[block];
+    double scale = 4 * splats->index.cell_size / splats->voxel_size;
+    corner[0] = place.x * scale;
+    corner[1] = place.y * scale;
+    corner[2] = place.z * scale;
+}
+
+/* Paints one sorted point, whose centre is given from the leaf's first voxel. */
+typedef void brine_painter(const brine_splats *splats, size_t point, const float center[3],
+                           const float reach[3], float *voxels);
+
+/* Paints the points of the leaf's block at `entry` that reach it. */
+BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, size_t entry,
+                                    brine_painter *paint, float *voxels) {
+    const int32_t place[] = {splats->leaves.items[leaf].x, splats->leaves.items[leaf].y,
+                             splats->leaves.items[leaf].z};
+    size_t block = splats->blocks[entry],
+           end = splats->index.starts[(block + 1) * BRINE_BLOCK_CELLS];
+    double corner[3];
+    brine_block_corner(splats, block, corner);
+    for (size_t i = splats->index.starts[block * BRINE_BLOCK_CELLS]; i < end; i += BRINE_LANES) {
+        float centers[3][BRINE_LANES];
+        vint hits = vwithin(0, end - i < BRINE_LANES ? end - i : BRINE_LANES);
+        for (int axis = 0; axis < 3; axis++) {
+            vfloat center =
+                vload(splats->center[axis] + i) + (float)(corner[axis] - 8.0 * place[axis]);
+            hits &= vabs(center - 3.5F) <= vload(splats->reach[axis] + i) + 3.5F;
+            vstore(centers[axis], center);
+        }
+        BRINE_EACH_LIVE (lane, vbits(hits))
+            paint(splats, i + lane,
+                  (const float[]){centers[0][lane], centers[1][lane], centers[2][lane]},
+                  (const float[]){splats->reach[0][i + lane], splats->reach[1][i + lane],
+                                  splats->reach[2][i + lane]},
+                  voxels);
+    }
+}
