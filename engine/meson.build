@@ -73,5 +73,6 @@ kernel_sources += files(
   'eval/run.c',
   'grid/level_set_leaves.c',
   'grid/pyramid_sample.c',
+  'grid/surface_distance.c',
   'grid/volume_sample.c',
 )

@@ -81,6 +81,13 @@ static void read_window(const brine_remaking *job, size_t leaf, int margin, floa
                       8 + 2 * margin, window);
 }
 
+static bool has_inside(const float *voxels) {
+    vint inside = {0};
+    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
+        inside |= vload(voxels + i) < 0;
+    return vany(inside);
+}
+
 brine_leaf_maker BRINE_ISA(brine_redistance_leaf), BRINE_ISA(brine_smooth_leaf);
 
 /* Voxels beside the surface are only rescaled, so that it stays where it is. */
@@ -88,6 +95,9 @@ void BRINE_ISA(brine_redistance_leaf)(const void *user, size_t leaf, int compone
     const brine_remaking *job = user;
     const float band = (float)(BRINE_BAND_VOXELS * job->voxel_size);
     measuring measure;
+    read_window(job, leaf, 0, voxels);
+    if (job->keeping == BRINE_KEEP_OUTSIDE && !has_inside(voxels))
+        return;
     read_window(job, leaf, MARGIN, measure.window);
     brine_fill_leaf(measure.squares, 100);
     brine_fill_leaf(measure.slopes, 0);

@@ -7,14 +7,21 @@
 /* Gives voxels their new values, from their old ones and their offsets from the shape's centre. */
 typedef vfloat brine_brush(const void *shape, vvec3 offset, vfloat old);
 
+/* Rounds down, to between 0 and 8. Whole numbers clamp without branches. */
+BRINE_INLINE int brine_voxel_within(float place) {
+    int voxel = (int)place;
+    voxel = voxel > 0 ? voxel : 0;
+    return voxel < 8 ? voxel : 8;
+}
+
 /* `center` is from the leaf's first voxel. Whole rows along z are painted, and in pairs, as the
  * widest vectors need; narrower ones do the same, to give the same result. */
 BRINE_INLINE void brine_paint(float *voxels, const float center[3], const float reach[3],
                               brine_brush *brush, const void *shape) {
     int first[2], end[2];
     for (int axis = 0; axis < 2; axis++) {
-        first[axis] = (int)brine_clamp(center[axis] - reach[axis] + 1, 0, 8);
-        end[axis] = (int)brine_clamp(center[axis] + reach[axis] + 1, 0, 8);
+        first[axis] = brine_voxel_within(center[axis] - reach[axis] + 1);
+        end[axis] = brine_voxel_within(center[axis] + reach[axis] + 1);
     }
     for (int i = first[1] / 2 * 16; i < (end[1] + 1) / 2 * 16; i += BRINE_LANES) {
         vint places = vlane_numbers() + i;

@@ -2,8 +2,11 @@
 
 #include "nodes/points/nearby.h"
 
+#include <string.h>
+
 enum {
     SWEEPS = 4,
+    WAITING = 512,
     SUMS = 10 /* the weight, three first moments and six second ones */
 };
 
@@ -16,47 +19,101 @@ typedef struct fitting {
     const brine_ellipsoid_rules *rules;
 } fitting;
 
-typedef struct moments {
+/* A vector of points that lie close together, and meet their neighbours one at a time. */
+typedef struct group {
     const brine_neighbours *index;
-    float per_cube; /* of the search radius */
+    float search, half[3]; /* the second is of their box */
+    vvec3 points;          /* from its middle */
     vfloat sums[SUMS];
-} moments;
+    /* Neighbours are listed first, so that the loop over them is long and has no branches. */
+    float (*waiting)[WAITING + BRINE_LANES];
+    size_t waiting_count;
+} group;
 
 /* The weight is 1 - (distance / search)^3. */
-BRINE_INLINE bool add_moments(void *user, const brine_candidates *run) {
-    moments *moments = user;
-    BRINE_EACH_CANDIDATE (i, run) {
-        vvec3 away;
-        vfloat square = brine_away(moments->index, run, i, &away);
-        vfloat weight =
-            vmax(vfma(square * -moments->per_cube, vsqrt(square), vsplat(1)), vsplat(0));
-        const vfloat plain[] = {away.x, away.y, away.z},
-                     weighted[] = {away.x * weight, away.y * weight, away.z * weight};
-        moments->sums[0] += weight;
+BRINE_INLINE void add_neighbour(vfloat sums[SUMS], vvec3 away, float per_cube) {
+    vfloat square = vdot(away, away);
+    vfloat weight = vmax(vfma(square * -per_cube, vsqrt(square), vsplat(1)), vsplat(0));
+    const vfloat plain[] = {away.x, away.y, away.z},
+                 weighted[] = {away.x * weight, away.y * weight, away.z * weight};
+    sums[0] += weight;
 #pragma GCC unroll 3
-        for (int c = 0; c < 3; c++)
-            moments->sums[1 + c] += weighted[c];
+    for (int c = 0; c < 3; c++)
+        sums[1 + c] += weighted[c];
 #pragma GCC unroll 6
-        for (int k = 0; k < 6; k++)
-            moments->sums[4 + k] =
-                vfma(weighted[pairs[k][0]], plain[pairs[k][1]], moments->sums[4 + k]);
+    for (int k = 0; k < 6; k++)
+        sums[4 + k] = vfma(weighted[pairs[k][0]], plain[pairs[k][1]], sums[4 + k]);
+}
+
+static void add_waiting(group *group) {
+    const vvec3 points = group->points;
+    const float per_cube = 1 / (group->search * group->search * group->search);
+    const float *x = group->waiting[0], *y = group->waiting[1], *z = group->waiting[2];
+    vfloat sums[SUMS];
+#pragma GCC unroll 10
+    for (int k = 0; k < SUMS; k++)
+        sums[k] = group->sums[k];
+    for (size_t i = 0; i < group->waiting_count; i++)
+        add_neighbour(sums, (vvec3){x[i] - points.x, y[i] - points.y, z[i] - points.z}, per_cube);
+#pragma GCC unroll 10
+    for (int k = 0; k < SUMS; k++)
+        group->sums[k] = sums[k];
+    group->waiting_count = 0;
+}
+
+BRINE_INLINE size_t list_lanes(float *to, vfloat values, vint mask) {
+    int32_t packed[BRINE_LANES + 1] = {0};
+    size_t count = vcompress(packed, (vint)values, mask);
+    memcpy(to, packed, sizeof(vfloat));
+    return count;
+}
+
+BRINE_INLINE bool list_run(void *user, const brine_candidates *run) {
+    group *group = user;
+    BRINE_EACH_CANDIDATE (i, run) {
+        vvec3 at;
+        vint near = brine_away(group->index, run, i, &at) < 1e29F;
+        vvec3 gap = {vmax(vabs(at.x) - group->half[0], vsplat(0)),
+                     vmax(vabs(at.y) - group->half[1], vsplat(0)),
+                     vmax(vabs(at.z) - group->half[2], vsplat(0))};
+        near &= vdot(gap, gap) < group->search * group->search;
+        size_t count = group->waiting_count;
+        list_lanes(group->waiting[0] + count, at.x, near);
+        list_lanes(group->waiting[1] + count, at.y, near);
+        group->waiting_count += list_lanes(group->waiting[2] + count, at.z, near);
+        if (group->waiting_count >= WAITING)
+            add_waiting(group);
     }
     return true;
 }
 
-/* Fills one lane of the sums, in voxels and divided by the weight. */
-static void measure_point(const fitting *job, size_t block, size_t point,
-                          float sums[SUMS][BRINE_LANES], size_t lane) {
+/* The moments are in voxels, and divided by the weight. */
+static void measure_group(const fitting *job, size_t block, size_t first, size_t count,
+                          vfloat moments[SUMS]) {
     const brine_neighbours *index = &job->splats->index;
-    moments moments = {index, (float)pow(job->rules->search, -3)};
-    double center[3];
-    brine_sorted_position(index, block, point, center);
-    brine_neighbours_visit(index, center, job->rules->search, add_moments, &moments);
-    float weight = fmaxf(vsum(moments.sums[0]), 1),
-          per_voxel = (float)(1 / job->splats->voxel_size);
-#pragma GCC unroll 9
+    float waiting[3][WAITING + BRINE_LANES];
+    group group = {index, (float)job->rules->search, .waiting = waiting};
+    double center[3], half[3];
+    vfloat points[3];
+    brine_sorted_position(index, block, first, center);
+    for (int axis = 0; axis < 3; axis++) {
+        const float *own = index->local[axis] + first;
+        brine_interval side = {*own, *own};
+        for (size_t i = 1; i < count; i++)
+            side = brine_hull(side, (brine_interval){own[i], own[i]});
+        float middle = (float)(side.low + side.high) / 2;
+        half[axis] = group.half[axis] = (float)(side.high - side.low) / 2;
+        center[axis] += (double)middle - *own;
+        points[axis] = vwhere(vwithin(0, count), vload(own) - middle);
+    }
+    group.points = (vvec3){points[0], points[1], points[2]};
+    brine_neighbours_visit(index, center, job->rules->search + brine_length(half), list_run,
+                           &group);
+    add_waiting(&group);
+    float per_voxel = (float)(1 / job->splats->voxel_size);
     for (int k = 1; k < SUMS; k++)
-        sums[k][lane] = vsum(moments.sums[k]) / weight * per_voxel * (k < 4 ? 1 : per_voxel);
+        moments[k] =
+            group.sums[k] / vmax(group.sums[0], vsplat(1)) * per_voxel * (k < 4 ? 1 : per_voxel);
 }
 
 /* One of Jacobi's rotations, which clears matrix[p][q]. The axes are the columns of `axes`. */
@@ -79,11 +136,11 @@ BRINE_INLINE void rotate(vfloat matrix[3][3], vfloat axes[3][3], int p, int q) {
     }
 }
 
-static void diagonalise(float sums[SUMS][BRINE_LANES], vfloat variances[3], vfloat axes[3][3]) {
+static void diagonalise(const vfloat sums[SUMS], vfloat variances[3], vfloat axes[3][3]) {
     vfloat matrix[3][3];
     for (int k = 0; k < 6; k++) {
         int a = pairs[k][0], b = pairs[k][1];
-        matrix[a][b] = matrix[b][a] = vload(sums[4 + k]) - vload(sums[1 + a]) * vload(sums[1 + b]);
+        matrix[a][b] = matrix[b][a] = sums[4 + k] - sums[1 + a] * sums[1 + b];
         axes[a][b] = axes[b][a] = vsplat(a == b);
     }
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
@@ -111,8 +168,7 @@ static void store_lanes(float *to, vfloat values, size_t count) {
 
 /* A lone particle has no covariance, and a sheet none across it, so no axis is less than the
  * radius. */
-static void shape_points(const fitting *job, float sums[SUMS][BRINE_LANES], size_t first,
-                         size_t count) {
+static void shape_points(const fitting *job, const vfloat sums[SUMS], size_t first, size_t count) {
     const brine_splats *splats = job->splats;
     const brine_ellipsoid_rules *rules = job->rules;
     vfloat lengths[3], axes[3][3],
@@ -134,11 +190,13 @@ static void shape_points(const fitting *job, float sums[SUMS][BRINE_LANES], size
         if (k >= 3)
             continue;
         vfloat center = vload(splats->index.local[k] + first) * (float)(1 / splats->voxel_size);
-        store_lanes(splats->center[k] + first,
-                    center + vload(sums[1 + k]) * (float)rules->smoothing, count);
+        store_lanes(splats->center[k] + first, center + sums[1 + k] * (float)rules->smoothing,
+                    count);
         store_lanes(splats->reach[k] + first,
                     vselect(radius > 0, vsqrt(extent) + BRINE_ELLIPSOID_BAND, vsplat(-10)), count);
     }
+    store_lanes(splats->shape[BRINE_LENGTH] + first, vmax(lengths[0], vmax(lengths[1], lengths[2])),
+                count);
     store_lanes(splats->shape[BRINE_THICKNESS] + first,
                 vmin(lengths[0], vmin(lengths[1], lengths[2])), count);
 }
@@ -149,9 +207,8 @@ static void fit_block(void *user, size_t block, int worker) {
     for (size_t first = starts[0]; first < starts[BRINE_BLOCK_CELLS]; first += BRINE_LANES) {
         size_t left = starts[BRINE_BLOCK_CELLS] - first,
                count = left < BRINE_LANES ? left : BRINE_LANES;
-        float sums[SUMS][BRINE_LANES] = {{0}};
-        for (size_t lane = 0; lane < count; lane++)
-            measure_point(job, block, first + lane, sums, lane);
+        vfloat sums[SUMS];
+        measure_group(job, block, first, count, sums);
         shape_points(job, sums, first, count);
     }
 }
@@ -164,17 +221,22 @@ void BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats,
 
 /* ---- Painting ---- */
 
-/* With G the map to the unit sphere, this is (|G r| - 1) |G r| / |G'G r|. The small terms make it
- * the thickness at the centre. */
+/* With G the map to the unit sphere, this is (|G r| - 1) |G r| / |G'G r|, but no less than the
+ * distance to the sphere around it. That sphere shows cheaply that most ellipsoids change nothing.
+ */
 BRINE_INLINE vfloat paint_distance(const void *user, vvec3 offset, vfloat old) {
     const vfloat *shape = user;
+    vfloat square = vdot(offset, offset), beaten = old + shape[BRINE_LENGTH];
+    if (!vany((square < beaten * beaten) & (old > -BRINE_ELLIPSOID_BAND)))
+        return old;
     vvec3 normal = {vdot(offset, (vvec3){shape[BRINE_XX], shape[BRINE_XY], shape[BRINE_XZ]}),
                     vdot(offset, (vvec3){shape[BRINE_XY], shape[BRINE_YY], shape[BRINE_YZ]}),
                     vdot(offset, (vvec3){shape[BRINE_XZ], shape[BRINE_YZ], shape[BRINE_ZZ]})};
     vfloat form = vmax(vdot(offset, normal), vsplat(1e-10F));
     vfloat distance =
         form * (1.0F - vinverse_sqrt(form)) * vinverse_sqrt(vdot(normal, normal) + 1e-20F);
-    return vmin(old, vmax(distance, -shape[BRINE_THICKNESS]));
+    return vmin(old,
+                vmax(vmax(distance, -shape[BRINE_THICKNESS]), vsqrt(square) - shape[BRINE_LENGTH]));
 }
 
 BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const float center[3],
@@ -185,20 +247,16 @@ BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const fl
     brine_paint(voxels, center, reach, paint_distance, shape);
 }
 
-static bool is_deep_inside(const float *voxels) {
-    vint shallow = {0};
-    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
-        shallow |= vload(voxels + i) > -BRINE_ELLIPSOID_BAND;
-    return !vany(shallow);
-}
-
 void BRINE_ISA(brine_paint_ellipsoids)(const void *user, size_t leaf, int component,
                                        float *voxels) {
     const brine_splats *splats = user;
     brine_fill_leaf(voxels, BRINE_ELLIPSOID_BAND);
+    brine_patch shallow;
     for (size_t entry = splats->starts[leaf];
-         entry < splats->starts[leaf + 1] && !is_deep_inside(voxels); entry++)
-        brine_paint_block(splats, leaf, entry, paint_point, voxels);
+         entry < splats->starts[leaf + 1] &&
+         brine_patch_above(voxels, -BRINE_ELLIPSOID_BAND, &shallow);
+         entry++)
+        brine_paint_block(splats, leaf, entry, &shallow, 0, paint_point, voxels);
     BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS)
         vstore(voxels + i,
                vmax(vload(voxels + i), vsplat(-BRINE_ELLIPSOID_BAND)) * (float)splats->voxel_size);

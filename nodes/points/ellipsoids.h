@@ -16,6 +16,7 @@ enum {
     BRINE_XZ,
     BRINE_YZ,
     BRINE_THICKNESS, /* its shortest semi-axis */
+    BRINE_LENGTH,    /* and its longest */
     BRINE_ELLIPSOID_ARRAYS
 };
 

@@ -5,8 +5,9 @@
 #include "nodes/volume/grid_field.h"
 
 #define DENSITY " density" /* the attribute that holds that input */
-#define LEAST_REACH 2.0 /* voxels: within 3% of a puff's mass then lands on them, wherever it is   \
-                         */
+#define LEAST_REACH                                                                                \
+    2.0 /* voxels: within 3% of a puff's mass then lands on them, wherever it is                   \
+         */
 
 enum {
     POINTS,
@@ -46,7 +47,7 @@ static void paint_leaf(const void *user, size_t leaf, int component, float *voxe
     const brine_splats *splats = user;
     brine_fill_leaf(voxels, 0);
     for (size_t entry = splats->starts[leaf]; entry < splats->starts[leaf + 1]; entry++)
-        brine_paint_block(splats, leaf, entry, paint_point, voxels);
+        brine_paint_block(splats, leaf, entry, &BRINE_WHOLE_LEAF, 0, paint_point, voxels);
 }
 
 /* A puff of (1 - d^2 / h^2)^2 holds 8/35 of what its ball would. */

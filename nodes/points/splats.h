@@ -8,7 +8,7 @@
 #include "engine/grid/volume.h"
 
 enum {
-    BRINE_SPLAT_ARRAYS = 13
+    BRINE_SPLAT_ARRAYS = 14
 };
 
 typedef struct brine_splats {
@@ -53,9 +53,41 @@ static inline void brine_block_corner(const brine_splats *splats, size_t block, 
 typedef void brine_painter(const brine_splats *splats, size_t point, const float center[3],
                            const float reach[3], float *voxels);
 
-/* Paints the points of the leaf's block at `entry` that reach it. */
+/* A box of a leaf's voxels, from its first. */
+typedef struct brine_patch {
+    float middle[3], half[3];
+} brine_patch;
+
+#define BRINE_WHOLE_LEAF ((brine_patch){{3.5F, 3.5F, 3.5F}, {3.5F, 3.5F, 3.5F}})
+
+/* The least that holds the voxels above a level. False if there are none. */
+static inline bool brine_patch_above(const float *voxels, float level, brine_patch *patch) {
+    uint64_t slabs = 0, places = 0, rows = 0, columns = 0;
+    for (size_t x = 0; x < 8; x++) {
+        uint64_t own = 0;
+        BRINE_EACH_VECTOR (i, 64)
+            own |= (uint64_t)vbits(vload(voxels + 64 * x + i) > level) << i;
+        slabs |= (uint64_t)(own != 0) << x;
+        places |= own;
+    }
+    for (size_t y = 0; y < 8; y++) {
+        rows |= (uint64_t)((places >> 8 * y & 0xff) != 0) << y;
+        columns |= places >> 8 * y & 0xff;
+    }
+    for (int axis = 0; slabs && axis < 3; axis++) {
+        uint64_t bits = (const uint64_t[]){slabs, rows, columns}[axis];
+        float first = (float)__builtin_ctzll(bits), last = (float)(63 - __builtin_clzll(bits));
+        patch->middle[axis] = (first + last) / 2;
+        patch->half[axis] = (last - first) / 2;
+    }
+    return slabs;
+}
+
+/* Paints those points of the leaf's block at `entry` that come within their reach, less `spare`, of
+ * the patch along every axis. */
 BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, size_t entry,
-                                    brine_painter *paint, float *voxels) {
+                                    const brine_patch *patch, float spare, brine_painter *paint,
+                                    float *voxels) {
     const int32_t place[] = {splats->leaves.items[leaf].x, splats->leaves.items[leaf].y,
                              splats->leaves.items[leaf].z};
     size_t block = splats->blocks[entry],
@@ -63,19 +95,20 @@ BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, siz
     double corner[3];
     brine_block_corner(splats, block, corner);
     for (size_t i = splats->index.starts[block * BRINE_BLOCK_CELLS]; i < end; i += BRINE_LANES) {
-        float centers[3][BRINE_LANES];
+        float centers[3][BRINE_LANES], reaches[3][BRINE_LANES];
         vint hits = vwithin(0, end - i < BRINE_LANES ? end - i : BRINE_LANES);
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             vfloat center =
                 vload(splats->center[axis] + i) + (float)(corner[axis] - 8.0 * place[axis]);
-            hits &= vabs(center - 3.5F) <= vload(splats->reach[axis] + i) + 3.5F;
+            vfloat reach = vload(splats->reach[axis] + i) - spare;
+            hits &= vabs(center - patch->middle[axis]) <= reach + patch->half[axis];
             vstore(centers[axis], center);
+            vstore(reaches[axis], reach);
         }
         BRINE_EACH_LIVE (lane, vbits(hits))
             paint(splats, i + lane,
                   (const float[]){centers[0][lane], centers[1][lane], centers[2][lane]},
-                  (const float[]){splats->reach[0][i + lane], splats->reach[1][i + lane],
-                                  splats->reach[2][i + lane]},
-                  voxels);
+                  (const float[]){reaches[0][lane], reaches[1][lane], reaches[2][lane]}, voxels);
     }
 }

@@ -50,22 +50,32 @@ BRINE_INLINE void paint_alike(const brine_splats *splats, size_t point, const fl
 
 BRINE_INLINE void paint_unlike(const brine_splats *splats, size_t point, const float center[3],
                                const float reach[3], float *voxels) {
-    brine_paint(voxels, center, reach, paint_distance, &(float){reach[0] - BAND});
+    brine_paint(voxels, center, reach, paint_distance, &(float){splats->reach[0][point] - BAND});
 }
 
+static void paint_patch(const job *job, size_t leaf, const brine_patch *patch, float spare,
+                        float *voxels) {
+    const brine_splats *splats = &job->splats;
+    for (size_t entry = splats->starts[leaf]; entry < splats->starts[leaf + 1]; entry++) {
+        if (job->radii.least == job->radii.most)
+            brine_paint_block(splats, leaf, entry, patch, spare, paint_alike, voxels);
+        else
+            brine_paint_block(splats, leaf, entry, patch, spare, paint_unlike, voxels);
+    }
+}
+
+/* The spheres without their bands settle every voxel that is inside one, which is most of them. */
 static void paint_spheres(const void *user, size_t leaf, int component, float *voxels) {
     const job *job = user;
     const brine_splats *splats = &job->splats;
     bool alike = job->radii.least == job->radii.most;
     float radius = (float)(job->radii.most / splats->voxel_size),
           band = (float)(BRINE_BAND_VOXELS * splats->voxel_size);
+    brine_patch outside;
     brine_fill_leaf(voxels, 1e30F);
-    for (size_t entry = splats->starts[leaf]; entry < splats->starts[leaf + 1]; entry++) {
-        if (alike)
-            brine_paint_block(splats, leaf, entry, paint_alike, voxels);
-        else
-            brine_paint_block(splats, leaf, entry, paint_unlike, voxels);
-    }
+    paint_patch(job, leaf, &BRINE_WHOLE_LEAF, BAND, voxels);
+    if (brine_patch_above(voxels, alike ? radius * radius : 0, &outside))
+        paint_patch(job, leaf, &outside, 0, voxels);
     BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS) {
         vfloat distance = alike ? vsqrt(vload(voxels + i)) - radius : vload(voxels + i);
         vstore(voxels + i, vclamp(distance * (float)splats->voxel_size, -band, band));
@@ -99,7 +109,7 @@ static bool make_ellipsoids(job *job, brine_volume *volume, brine_error *error) 
                                    self->aerated_scale,
                                    brine_geometry_find(job->points, "radius"),
                                    brine_geometry_find(job->points, AERATION)};
-    if (!brine_splats_start(splats, job->points, rules.search * 0.6, false, BRINE_ELLIPSOID_ARRAYS,
+    if (!brine_splats_start(splats, job->points, rules.search * 0.4, false, BRINE_ELLIPSOID_ARRAYS,
                             error))
         return false;
     BRINE_ISA(brine_fit_ellipsoids)(splats, &rules);
