@@ -2,7 +2,8 @@
 -- brine render graphs/particles_in_ocean.lua -o tank.png --set cache=/path/to/fluid_data_0004.vdb
 local b = require "brine"
 
-local tank = b.points { path = b.option("cache", "cache/fluid_data_####.vdb"), up = "z" }
+local tank = b.points { path = b.option("cache", "cache/fluid_data_####.vdb"), up = "z",
+                        velocity_scale = 2.5 * 0.1 } -- Blender's unit, for cells of 0.1 m
     :transform { translate = { -2, -1, 2 } } -- a 4 m tank, filled to 1 m
     :surface_points { method = "anisotropic", radius = 0.045, voxel = 0.025 }
     :smooth { voxel = 0.025, interpolation = "cubic" }

@@ -7,7 +7,7 @@ typedef struct brine_mesh_tree brine_mesh_tree;
 
 /* It keeps its own copy of the faces, as fans of triangles. */
 brine_mesh_tree *brine_mesh_tree_create(const brine_geometry *mesh, brine_error *error);
-void brine_mesh_tree_destroy(void *tree);
+void brine_mesh_tree_destroy(void *data);
 
 typedef struct brine_mesh_place {
     size_t corners[3]; /* of a triangle, among the mesh's */

@@ -63,9 +63,9 @@ void brine_geometry_destroy(brine_geometry *geometry) {
 
 /* The attribute of this name, or else an empty one at the end. */
 static brine_attribute *place_for(brine_geometry *geometry, const char *name) {
-    const brine_attribute *found = brine_geometry_find(geometry, name);
-    if (found)
-        return &geometry->attributes[found - geometry->attributes];
+    for (size_t i = 0; i < geometry->attribute_count; i++)
+        if (strcmp(geometry->attributes[i].name, name) == 0)
+            return &geometry->attributes[i];
     brine_attribute *grown =
         realloc(geometry->attributes, (geometry->attribute_count + 1) * sizeof *grown);
     if (!grown)

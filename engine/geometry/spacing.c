@@ -10,10 +10,10 @@ enum {
     NEAREST = 20
 };
 
-/* The square of the distance to the point's neighbour of this rank. Those on top of it are left
- * out. */
-static double square_to_neighbour(const brine_geometry *points, size_t probe, size_t *rank) {
-    double squares[NEAREST], center[3];
+/* Finds the squares of the distances to the point's nearest neighbours, rising, and returns how
+ * many. Those on top of it are left out. */
+static size_t find_nearest(const brine_geometry *points, size_t probe, double squares[NEAREST]) {
+    double center[3];
     size_t found = 0;
     brine_point_position(points, probe, center);
     for (size_t i = 0; i < points->point_count; i++) {
@@ -28,8 +28,7 @@ static double square_to_neighbour(const brine_geometry *points, size_t probe, si
             squares[place] = squares[place - 1];
         squares[place] = square;
     }
-    *rank = found;
-    return found ? squares[found - 1] : 0;
+    return found;
 }
 
 static int compare(const void *a, const void *b) {
@@ -38,16 +37,23 @@ static int compare(const void *a, const void *b) {
 
 /* Points at the surface have half as many neighbours, so this takes the lower third, not the
  * median. */
+static double typical(double values[PROBES]) {
+    qsort(values, PROBES, sizeof *values, compare);
+    return values[PROBES / 3];
+}
+
+/* Points that fill a volume at random have a spacing of 1.5 gaps, and those on a sheet 2.3. Beyond
+ * that they are strings or small clusters, which have no volume to share. */
 double brine_points_spacing(const brine_geometry *points) {
-    double spacings[PROBES];
-    if (!points->point_count)
-        return 0;
-    for (size_t i = 0; i < PROBES; i++) {
-        size_t rank = 0;
-        double square =
-            square_to_neighbour(points, brine_random_bits(0, i) % points->point_count, &rank);
-        spacings[i] = sqrt(square) * cbrt(4 * BRINE_PI / 3 / ((double)rank + 0.5));
+    double spacings[PROBES] = {0}, gaps[PROBES] = {0};
+    for (size_t i = 0; points->point_count && i < PROBES; i++) {
+        double squares[NEAREST];
+        size_t found = find_nearest(points, brine_random_bits(0, i) % points->point_count, squares);
+        if (!found)
+            continue;
+        spacings[i] = sqrt(squares[found - 1]) * cbrt(4 * BRINE_PI / 3 / ((double)found + 0.5));
+        gaps[i] = sqrt(squares[found > 1]);
     }
-    qsort(spacings, PROBES, sizeof *spacings, compare);
-    return spacings[PROBES / 3];
+    double spacing = typical(spacings), gap = typical(gaps);
+    return spacing > 2.7 * gap ? gap : spacing;
 }

@@ -34,7 +34,7 @@ static void double_axis(const float *from, size_t rows, size_t length, float *to
 }
 
 static void interpolate(cube *cube) {
-    float once[POINTS], twice[POINTS];
+    float once[POINTS] = {0}, twice[POINTS] = {0};
     size_t old = cube->side, side = cube->side = 2 * old - 1;
     double_axis(cube->values, old * old, old, once);
     double_axis(once, side * old, old, twice);

@@ -29,7 +29,7 @@ static bool offer(thinning *thinning, const double finer[3]) {
         return BRINE_PUSH(thinning->kept->points, point) &&
                brine_lattice_set(&thinning->by_node, voxel, (uint32_t)thinning->kept->points.count);
     nearest_node(thinning->kept->points.items[rival - 1].voxel, thinning->density, &rival_offset);
-    if (offset < rival_offset)
+    if (offset < rival_offset - 1e-4) /* so that rounding does not settle a tie */
         thinning->kept->points.items[rival - 1] = point;
     return true;
 }

@@ -31,6 +31,8 @@ static const struct usual {
     {"life", "life", NULL, {"particles_life_secondary"}},
 };
 
+static const char *const colors[] = {"red", "green", "blue"};
+
 static const struct usual *usual_of(brine_text name, bool vector) {
     for (const struct usual *usual = usuals; usual < usuals + BRINE_COUNT_OF(usuals); usual++) {
         bool found = brine_text_is(name, usual->name) || brine_text_is(name, usual->houdini) ||
@@ -43,11 +45,18 @@ static const struct usual *usual_of(brine_text name, bool vector) {
     return NULL;
 }
 
+const char *brine_usual_name(const char *name, int components) {
+    const struct usual *usual = usual_of(brine_text_of(name), components == 3);
+    return usual ? usual->name : name;
+}
+
 brine_name brine_column_name(const brine_attribute *attribute, int component) {
     brine_name name;
     const struct usual *usual = usual_of(brine_text_of(attribute->name), true);
     if (attribute->components == 1)
         snprintf(name.text, sizeof name.text, "%s", attribute->name);
+    else if (strcmp(attribute->name, "color") == 0)
+        snprintf(name.text, sizeof name.text, "%s", colors[component]);
     else if (usual && strcmp(usual->name, attribute->name) == 0)
         snprintf(name.text, sizeof name.text, "%s%c", usual->prefix, "xyz"[component]);
     else
@@ -82,7 +91,6 @@ bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_t
 
 /* Splits names like vx, v.x, v_0, "v:0" and v[x]. Returns the component, or -1. */
 static int split_name(brine_text name, brine_text *stem) {
-    static const char *const colors[] = {"red", "green", "blue"};
     for (int c = 0; c < 3; c++) {
         *stem = brine_text_of("color");
         if (brine_text_is(name, colors[c]))
@@ -179,10 +187,12 @@ static bool gather_vectors(const brine_geometry *table, brine_geometry *result,
     return placed || brine_fail(error, "the points need the properties x, y and z");
 }
 
-static bool is_whole(const brine_attribute *column, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (brine_attribute_get(column, 0, i) != floor(brine_attribute_get(column, 0, i)))
+static bool holds_ids(const brine_attribute *column, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double id = brine_attribute_get(column, 0, i);
+        if (id != floor(id) || fabs(id) > (double)BRINE_ID_MASK)
             return false;
+    }
     return true;
 }
 
@@ -194,8 +204,9 @@ static bool gather_scalars(const brine_geometry *table, brine_geometry *result,
             continue;
         brine_name name = choose_name(table, result, brine_text_of(column->name), false);
         bool is_id = strcmp(name.text, "id") == 0;
-        if (is_id && !is_whole(column, table->point_count))
-            return brine_fail(error, "the ids in '%s' are not all whole numbers", column->name);
+        if (is_id && !holds_ids(column, table->point_count))
+            return brine_fail(error, "the ids in '%s' are not all whole numbers below 2^53",
+                              column->name);
         const brine_attribute *into = brine_geometry_add(
             result, name.text, is_id ? BRINE_ATTRIBUTE_INTEGER : column->type, 1);
         if (!into)

@@ -19,6 +19,9 @@ brine_geometry *brine_gather_columns(brine_geometry *table, brine_error *error);
 /* Which axis of the position a column is, by its name; -1 if none. */
 int brine_position_axis(brine_text name);
 
+/* Ours for one such as pscale; or else the same. */
+const char *brine_usual_name(const char *name, int components);
+
 typedef struct brine_name {
     char text[160];
 } brine_name;

@@ -147,9 +147,37 @@ bool brine_is_geometry_file(const char *path) {
     return false;
 }
 
+static bool share_a_column(const brine_attribute *first, const brine_attribute *second) {
+    for (int a = 0; a < first->components; a++)
+        for (int b = 0; b < second->components; b++)
+            if (strcmp(ply_name_of(first, a).text, ply_name_of(second, b).text) == 0)
+                return true;
+    return false;
+}
+
+static bool share_a_houdini_name(const brine_attribute *first, const brine_attribute *second) {
+    return strcmp(brine_houdini_name(first->name), brine_houdini_name(second->name)) == 0;
+}
+
+/* A file with one name for two attributes could not be read. */
+static bool check_names(const char *path, const brine_geometry *geometry, brine_error *error) {
+    const brine_attribute *all = geometry->attributes;
+    bool has_columns = brine_has_extension(path, ".ply") || brine_has_extension(path, ".csv");
+    for (size_t i = 0; i < geometry->attribute_count; i++)
+        for (size_t j = 0; j < i; j++)
+            if ((has_columns ? share_a_column : share_a_houdini_name)(all + i, all + j))
+                return brine_fail(
+                    error,
+                    "%s: the attributes '%s' and '%s' would have the same name in this format",
+                    path, all[j].name, all[i].name);
+    return true;
+}
+
 bool brine_geometry_write(const char *path, const brine_geometry *geometry, brine_error *error) {
     if (!brine_is_geometry_file(path))
         return brine_fail(error, "%s: the name must end in .vdb, .ply, .obj, .bgeo or .csv", path);
+    if (!brine_has_extension(path, ".obj") && !check_names(path, geometry, error))
+        return false;
     if (brine_has_extension(path, ".ply"))
         return write_ply(path, geometry, error);
     if (brine_has_extension(path, ".vdb"))

@@ -109,7 +109,7 @@ static bool take_type(reader *reader, size_t *type) {
     static const char *const names[] = {"float", "int", "string", "mixed", "index", "vector"};
     brine_text word;
     if (reader->encoding)
-        return take_count(reader, "ushort", type) && take_count(reader, "ushort", type);
+        return take_count(reader, "ushort", &(size_t){0}) && take_count(reader, "ushort", type);
     if (!take_string(reader, &word))
         return false;
     for (*type = 0; *type < BRINE_COUNT_OF(names) && !brine_text_starts(word, names[*type]);)

@@ -53,7 +53,7 @@ static double decode(const brine_scalar *type, uint64_t bits) {
     } narrow = {(uint32_t)bits};
     if (type->form == BRINE_REAL)
         return type->size == 8 ? wide.real : narrow.real;
-    uint64_t sign = (uint64_t)1 << (8 * type->size - 1);
+    uint64_t sign = (uint64_t)1 << (8 * type->size - 1) % 64;
     return type->form == BRINE_SIGNED && bits & sign ? -(double)(~bits & (sign - 1)) - 1
                                                      : (double)bits;
 }

@@ -71,11 +71,12 @@ static bool check_closed(const job *job, brine_error *error) {
     if (!isnan(job->self->thickness) || job->self->ignore_holes)
         return true;
     return count_open_edges(job->mesh, &open)
-               ? !open || brine_fail(error,
-                                     "the mesh has %zu open edges, so it has no inside: give it a "
-                                     "'thickness', or set "
-                                     "ignore_holes = true if its holes are smaller than a voxel",
-                                     open)
+               ? !open ||
+                     brine_fail(error,
+                                "the mesh has %zu open edges, so it has no inside: give mesh_sdf a "
+                                "'thickness', or ignore_holes = true if the holes are smaller than "
+                                "a voxel; to scatter on it, set where = \"surface\"",
+                                open)
                : brine_fail_memory(error);
 }
 

@@ -145,7 +145,8 @@ static bool read_historical(brine_text line, brine_text header, brine_ndbc_row *
 /* Densities come after one more value: the frequency that parts swell from wind sea. */
 static bool read_real_time(brine_text line, brine_ndbc_row *row, brine_error *error) {
     brine_text value, frequency, ahead = line;
-    if (brine_text_word(&ahead, &value) && brine_text_word(&ahead, &value) && *value.start != '(')
+    if (brine_text_word(&ahead, &value) && brine_text_word(&ahead, &frequency) &&
+        *frequency.start != '(')
         brine_text_word(&line, &value);
     while (brine_text_word(&line, &value)) {
         if (!brine_text_word(&line, &frequency) || *frequency.start != '(' ||

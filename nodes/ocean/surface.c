@@ -34,7 +34,7 @@ static void read_part(const brine_sea *sea, brine_column *column, int index) {
     vdouble z = vdouble_add(column->z, vwiden(share->read_z));
     double chop = sea->ocean->chop;
     brine_motion motion;
-    if (part->band) {
+    if (!part->train) {
         motion = read_band(part, x, z, share->weight, column->moment);
         share->drop = share->weight * share->weight * (float)(chop * part->measures->drop);
         motion.value[0] += share->drop;

@@ -165,6 +165,9 @@ static bool infer_set(const brine_node *node, brine_traits *traits, brine_error 
     brine_typed_name name = name_of(node);
     if (!*name.name.text || strcmp(name.name.text, "position") == 0)
         return brine_fail(error, *name.name.text ? "use deform to move points" : "'name' is empty");
+    const char *usual = brine_usual_name(name.name.text, components_set(node));
+    if (strcmp(usual, name.name.text) != 0)
+        return brine_fail(error, "'%s' is called '%s' here", name.name.text, usual);
     return components_set(node) == brine_components(value) ||
            (value->uniform && components_set(node) == 3) ||
            brine_fail(error, "'%s' must be a %s", name.name.text,
@@ -177,14 +180,26 @@ static bool start_set(brine_stage *stage, const brine_setup *setup, const brine_
     return true;
 }
 
+/* Fields are floats, which hold whole numbers only so far. */
+static bool check_ids(const brine_chunk *chunk, brine_error *error) {
+    for (size_t i = 0; i < chunk->points->point_count; i++) {
+        double id = brine_chunk_value(chunk, VALUE, i, 0);
+        if (id != floor(id) || fabs(id) >= 0x1p24)
+            return brine_fail(
+                error, "an id set from a field must be a whole number below 2^24, not %g", id);
+    }
+    return true;
+}
+
 static bool apply_set(brine_chunk *chunk, brine_error *error) {
     const brine_node *node = chunk->stage->node;
     brine_name name = name_of(node).name;
-    if (!brine_chunk_sample(chunk, chunk->points->position, error))
+    bool is_id = strcmp(name.text, "id") == 0;
+    if (!brine_chunk_sample(chunk, chunk->points->position, error) ||
+        (is_id && !check_ids(chunk, error)))
         return false;
     const brine_attribute *attribute = brine_geometry_add(
-        chunk->points, name.text,
-        strcmp(name.text, "id") == 0 ? BRINE_ATTRIBUTE_INTEGER : BRINE_ATTRIBUTE_FLOAT,
+        chunk->points, name.text, is_id ? BRINE_ATTRIBUTE_INTEGER : BRINE_ATTRIBUTE_FLOAT,
         components_set(node));
     for (int c = 0; attribute && c < attribute->components; c++)
         for (size_t i = 0; i < chunk->points->point_count; i++)

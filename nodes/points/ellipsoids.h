@@ -30,5 +30,4 @@ typedef struct brine_ellipsoid_rules {
 void BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats,
                                      const brine_ellipsoid_rules *rules);
 /* The `paint` of brine_splats_build, whose user is the splats. */
-void BRINE_ISA(brine_paint_ellipsoids)(const void *splats, size_t leaf, int component,
-                                       float *voxels);
+void BRINE_ISA(brine_paint_ellipsoids)(const void *user, size_t leaf, int component, float *voxels);

@@ -184,7 +184,7 @@ static bool start_transfer(brine_stage *stage, const brine_setup *setup,
 static bool apply_transfer(brine_chunk *chunk, brine_error *error) {
     const state *state = chunk->stage->state;
     brine_geometry *points = chunk->points;
-    brine_attribute into[MAX_ATTRIBUTES];
+    brine_attribute into[MAX_ATTRIBUTES] = {0};
     if (!brine_chunk_sample(chunk, points->position, error))
         return false;
     for (size_t a = 0; a < state->attribute_count; a++) {

@@ -56,7 +56,7 @@ const brine_node_type BRINE_TYPE(merge) = {
     .name = "merge",
     .doc = "Joins geometry. An attribute that one input lacks is 0 there. Of n inputs, the k-th "
            "from 0 has its "
-           "ids changed to n * id + k.",
+           "ids changed to n * id + k, modulo 2^53.",
     .example = "b.merge { b.scatter { b.sphere {} }, b.scatter { b.box { center = 2 } } }",
     .traits = {BRINE_GEOMETRY},
     .inputs = inputs,

@@ -241,7 +241,7 @@ static bool step_to_surface(const brine_chunk *chunk, double *places[3], const f
 static bool apply_projection(brine_chunk *chunk, brine_error *error) {
     brine_geometry *points = chunk->points;
     double *places[3] = {0};
-    float amounts[BRINE_CHUNK], offsets[BRINE_CHUNK];
+    float amounts[BRINE_CHUNK] = {0}, offsets[BRINE_CHUNK] = {0};
     bool ok = own_positions(chunk, error) && copy_positions(chunk, places, error) &&
               brine_chunk_sample(chunk, places, error);
     for (size_t i = 0; ok && i < points->point_count; i++) {

@@ -82,7 +82,7 @@ static bool scatter_leaf(void *user, size_t leaf, brine_sampler *sampler, brine_
     brine_geometry *all = fill_leaf(job->self, job->bake.places.items[leaf]);
     if (!all)
         return brine_fail_memory(error);
-    float values[BRINE_LEAF_VOXELS], gradients[3 * BRINE_LEAF_VOXELS];
+    float values[BRINE_LEAF_VOXELS], gradients[3 * BRINE_LEAF_VOXELS] = {0};
     uint32_t kept[BRINE_LEAF_VOXELS], count = 0;
     bool ok = brine_sample(
         sampler,

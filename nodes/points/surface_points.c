@@ -2,6 +2,7 @@
 #include "nodes/points/ellipsoids.h"
 #include "nodes/points/sizes.h"
 
+#include "engine/base/error.h"
 #include "engine/grid/level_set.h"
 #include "nodes/volume/grid_field.h"
 
@@ -126,6 +127,11 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
     job.radii = brine_radii_of(job.points);
     *voxel_size = job.splats.voxel_size =
         isnan(job.self->voxel) ? brine_usual_voxel(job.radii.mean) : job.self->voxel;
+    if (round && job.radii.most > 0 && job.radii.most < *voxel_size / 2)
+        return brine_fail(error,
+                          "spheres of radius %g m would fall between voxels of %g m (use a smaller "
+                          "voxel, method = \"anisotropic\", or blobbies)",
+                          job.radii.most, *voxel_size);
     bool ok = (round ? make_spheres : make_ellipsoids)(&job, grid->pyramids->levels, error);
     brine_splats_release(&job.splats);
     return ok && brine_redistance(grid->pyramids->levels, job.splats.context, *voxel_size,

@@ -118,7 +118,7 @@ static void test_bad_curves_are_refused(void **state) {
          "float z\n"
          "property int curve\nend_header\n",
          "no kx, ky and kz"},
-        {"solid\n", "not a PLY file"},
+        {"solid\n", "no rows of x y z"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(files); i++) {
         write_file("ripples.0001.ply", files[i][0]);

@@ -100,8 +100,9 @@ static bool prepare_surface(rendering *job, brine_error *error) {
         if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT ||
             brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
             return render_fail(error,
-                               "only a surface can be rendered, not vectors, curves or a density "
-                               "(as_surface(0.5 - density) outlines one): output ",
+                               "only a surface can be rendered, not vectors, geometry or a density "
+                               "(surface_points and mesh_sdf make one; as_surface(0.5 - density) "
+                               "outlines a density): output ",
                                job->request->output);
         if (!(job->snapshots[gradient] =
                   brine_snapshot_create(job->programs[gradient], &options, error)))
