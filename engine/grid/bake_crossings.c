@@ -29,12 +29,12 @@ typedef struct cube {
 static void double_axis(const float *from, size_t rows, size_t length, float *to) {
     for (size_t i = 0; i < 2 * length - 1; i++)
         for (size_t row = 0; row < rows; row++)
-            to[i * rows + row] =
+            to[i * rows + row] = // NOLINTNEXTLINE(clang-analyzer-core.*): the last pass set them
                 (from[row * length + i / 2] + from[row * length + (i + 1) / 2]) / 2;
 }
 
 static void interpolate(cube *cube) {
-    float once[POINTS] = {0}, twice[POINTS] = {0};
+    float once[POINTS], twice[POINTS];
     size_t old = cube->side, side = cube->side = 2 * old - 1;
     double_axis(cube->values, old * old, old, once);
     double_axis(once, side * old, old, twice);

@@ -194,9 +194,12 @@ static bool read_rows(table *table, brine_text text, brine_error *error) {
         split(line, separator_of(line, table->layout->count), &row);
         if (row.count == 0 || is_comment(&row))
             continue;
+        double count = 0;
         if (number == 1 && table->layout->keeps_others && row.count == 1 &&
-            brine_text_number(row.cells[0], &table->promised))
+            brine_text_number(row.cells[0], &count)) {
+            table->promised = count;
             continue;
+        }
         bool title = !table->values.count &&
                      (!table->has_header || table->header.separator == '\0') && is_title(&row);
         titles += title;

@@ -33,6 +33,10 @@ static const struct {
 };
 
 static brine_geometry *parse_table(brine_text content, const char *columns, brine_error *error) {
+    if (content.start == content.end) {
+        brine_fail(error, "the file is empty, as a failed export leaves it");
+        return NULL;
+    }
     if (!brine_text_open(&content, error))
         return NULL;
     if (!memchr(content.start, '\0', (size_t)brine_min(brine_text_length(content), 256)))

@@ -82,6 +82,10 @@ static void test_formats_are_told_by_content_and_names_are_mapped(void **state) 
 static void test_a_text_xyz_of_32_rows(void **state) {
     run_ok("for i in $(seq 32); do echo 1 2 3; done > a.xyz");
     assert_int_equal(count_points(points_from("a.xyz", "")), 32);
+    write_file("titled.csv", "Spray\nx,y,z\n1,2,3\n");
+    assert_int_equal(count_points(points_from("titled.csv", "")), 1);
+    write_file("nothing.bgeo", "");
+    assert_refused(points_from("nothing.bgeo", ""), NULL, "the file is empty");
 }
 
 static void test_what_we_write_reads_back(void **state) {
