@@ -103,15 +103,14 @@ void BRINE_ISA(brine_redistance_leaf)(const void *user, size_t leaf, int compone
     brine_fill_leaf(measure.slopes, 0);
     brine_fill_leaf(measure.crossings, 0);
     add_crossings(&measure);
-    for (int32_t i = 0; i < BRINE_LEAF_VOXELS; i++) {
-        brine_coordinate at = brine_coordinate_in_cube(i, 8, MARGIN);
-        float old = measure.window[at.x * steps[0] + at.y * steps[1] + at.z], value = old;
-        if (measure.crossings[i] > 0 && job->keeping == BRINE_KEEP_SIGNS)
-            value = old * job->voxel_size * measure.crossings[i] / measure.slopes[i];
-        else if (measure.crossings[i] == 0 && (old < 0 || job->keeping != BRINE_KEEP_OUTSIDE))
-            value =
-                sqrtf(measure.squares[i] + 1e-6F) * (old < 0 ? -job->voxel_size : job->voxel_size);
-        voxels[i] = value < -band ? -band : value > band ? band : value;
+    BRINE_EACH_VECTOR (i, BRINE_LEAF_VOXELS) {
+        vfloat old = vload(voxels + i), crossings = vload(measure.crossings + i);
+        vfloat far = vsqrt(vload(measure.squares + i) + 1e-6F) * job->voxel_size, beside = old;
+        if (job->keeping == BRINE_KEEP_SIGNS)
+            beside =
+                old * job->voxel_size * crossings / vmax(vload(measure.slopes + i), vsplat(1e-30F));
+        far = vselect(old < 0, -far, job->keeping == BRINE_KEEP_OUTSIDE ? old : far);
+        vstore(voxels + i, vclamp(vselect(crossings > 0, beside, far), -band, band));
     }
 }
 
