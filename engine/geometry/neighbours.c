@@ -11,7 +11,8 @@
 
 enum {
     CHUNK = 1 << 16,
-    BLOCKS_PER_TASK = 64
+    BLOCKS_PER_TASK = 64,
+    AHEAD = 16 /* points whose counters are fetched early, since an atomic waits out its miss */
 };
 
 typedef BRINE_ARRAY(brine_coordinate) place_list;
@@ -93,16 +94,23 @@ static void count_points(void *user, size_t chunk, int worker) {
             brine_lattice_get(&job->index->by_place, brine_coordinate_coarsen(cell, 2)) - 1;
         job->cells[i] = block * BRINE_BLOCK_CELLS +
                         (uint32_t)((cell.x & 3) << 4 | (cell.y & 3) << 2 | (cell.z & 3));
+    }
+    for (size_t i = chunk * CHUNK, end = chunk_end(job, chunk); i < end; i++) {
+        __builtin_prefetch(&job->index->starts[job->cells[i + AHEAD < end ? i + AHEAD : i]], 1);
         __atomic_fetch_add(&job->index->starts[job->cells[i]], 1, __ATOMIC_RELAXED);
     }
 }
 
 static void place_points(void *user, size_t chunk, int worker) {
     const sorting *job = user;
-    for (size_t i = chunk_end(job, chunk); i-- > chunk * CHUNK;)
-        job->index
-            ->order[__atomic_sub_fetch(&job->index->starts[job->cells[i]], 1, __ATOMIC_RELAXED)] =
-            (uint32_t)i;
+    uint32_t *starts = job->index->starts, *cells = job->cells;
+    size_t first = chunk * CHUNK, end = chunk_end(job, chunk);
+    for (size_t i = end; i-- > first;) {
+        __builtin_prefetch(&starts[cells[i >= first + AHEAD ? i - AHEAD : i]], 1);
+        cells[i] = __atomic_sub_fetch(&starts[cells[i]], 1, __ATOMIC_RELAXED);
+    }
+    for (size_t i = first; i < end; i++)
+        job->index->order[cells[i]] = (uint32_t)i;
 }
 
 static int compare_points(const void *a, const void *b) {

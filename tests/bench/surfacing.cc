@@ -90,7 +90,7 @@ void bench_surfacing(const std::string &name) {
 // Memory is the peak of the process while it surfaces, with the points loaded.
 void bench_surface_scale(const std::string &name) {
     for (const char *method : {"spheres", "anisotropic"}) {
-        double seconds[2], megabytes[2];
+        double seconds[2] = {}, megabytes[2] = {};
         for (const int large : {0, 1}) {
             const Field field = load(make_particles(large ? 10000000 : 1000000), method);
             std::ofstream("/proc/self/clear_refs") << 5;
