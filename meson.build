@@ -49,7 +49,9 @@ dependencies = openvdb + images + [
   dependency('assimp', include_type: 'system'),
   dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
   dependency('libxxhash'),
+  dependency('dl'),
   dependency('threads'),
+  dependency('yaml-0.1'),
   dependency('zlib'),
   c.find_library('m'),
 ]
@@ -84,6 +86,7 @@ internal = declare_dependency(
   link_with: internal_library,
   dependencies: dependencies,
   include_directories: includes,
+  link_args: '-Wl,--export-dynamic-symbol=brine_*', # for plugins
 )
 library = shared_library(
   'brine',
@@ -91,9 +94,34 @@ library = shared_library(
   dependencies: dependencies,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'engine/include/exports.map',
   version: meson.project_version(),
+  install: true,
 )
 
 subdir('tools')
-program = executable('brine', cli_sources, dependencies: [internal, renderer])
+program = executable(
+  'brine',
+  cli_sources,
+  dependencies: [inspector, dependency('libedit')],
+  install: true,
+)
+
+install_headers(
+  'engine/include/brine.h',
+  'engine/include/brine_kernel.h',
+  'engine/include/brine_node.h',
+  'engine/include/brine_simd.h',
+)
+import('pkgconfig').generate(
+  name: 'brine',
+  description: 'A node-graph engine for water effects',
+  libraries: ['-L${libdir}', '-lbrine'],
+)
+install_man('docs/brine.1')
+install_data('editor/brine.lua', install_dir: get_option('datadir') / 'brine/editor')
+install_data(
+  'editor/brine.bash',
+  rename: 'brine',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
 
 subdir('tests')

@@ -42,6 +42,8 @@ sources += files(
   'graph/graph.c',
   'graph/nodes.c',
   'graph/parameters.c',
+  'graph/plugins.c',
+  'graph/written.c',
   'grid/bake.c',
   'grid/bake_crossings.c',
   'grid/bake_plan.c',
@@ -66,6 +68,7 @@ sources += files(
   'io/sequence.c',
   'io/text.c',
   'io/vtk_read.c',
+  'io/watch.c',
 )
 
 kernel_sources += files(

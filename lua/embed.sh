@@ -1,9 +1,10 @@
 #!/bin/sh
-# Prints C that holds the given Lua files, so that the library needs none at run time.
+# embed.sh NAME FILE...: prints a C array of Lua modules, so that none is needed at run time.
 set -eu
-echo 'const char *const brine_lua_modules[] = {'
+echo "const char *const $1[] = {"
+shift
 for file in "$@"; do
-    echo "\"$(basename "$file" .lua)\","
+    echo "\"brine/${file##*lua/brine/}\"," | sed -e 's|\(/init\)\?\.lua"|"|' -e 's|/|.|g'
     sed -e 's/[\\"?]/\\&/g' -e 's/^/"/' -e 's/$/\\n"/' "$file"
     echo ','
 done

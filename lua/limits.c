@@ -3,6 +3,7 @@
 #include "lua/script.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
 #include "engine/io/file.h"
 #include "engine/io/text.h"
 
@@ -47,9 +48,11 @@ void brine_charge(lua_State *lua, uint64_t instructions) {
         script->exhausted = out_of_time;
     if (!script->exhausted && !fits(script, 0))
         script->exhausted = BRINE_SCRIPT_OUT_OF_MEMORY;
+    brine_error error;
+    if (!brine_context_proceeds(script->graph->nodes.context, &error))
+        brine_raise(lua, &error);
     if (!script->exhausted)
         return;
-    brine_error error;
     struct brine_origin origin = brine_script_origin(lua);
     brine_fail(&error, "%s", script->exhausted);
     brine_error_at(&error, &origin);
@@ -57,34 +60,16 @@ void brine_charge(lua_State *lua, uint64_t instructions) {
 }
 
 static void count_instructions(lua_State *lua, lua_Debug *frame) {
-    brine_charge(lua, HOOK_INTERVAL);
+    if (brine_script_of(lua))
+        brine_charge(lua, HOOK_INTERVAL);
 }
 
 lua_State *brine_limited_state(brine_script *script) {
     lua_State *lua = lua_newstate(allocate, script);
     if (!lua)
         return NULL;
-    *(brine_script **)lua_getextraspace(lua) = script;
     lua_sethook(lua, count_instructions, LUA_MASKCOUNT, HOOK_INTERVAL);
     return lua;
-}
-
-void brine_load_source(lua_State *lua, const char *text, size_t size, const char *path) {
-    brine_text source = {text, text + size};
-    brine_error error;
-    if (!brine_text_open(&source, &error) ||
-        (*source.start == LUA_SIGNATURE[0] &&
-         !brine_fail(&error, "compiled Lua is not allowed; use its source"))) {
-        brine_error_prepend(&error, "%s: ", path);
-        brine_raise(lua, &error);
-    }
-    if (*source.start == '#')
-        source.start += strcspn(source.start, "\r\n");
-    const char *name = lua_pushfstring(lua, "@%s", path);
-    if (luaL_loadbufferx(lua, source.start, (size_t)(source.end - source.start), name, "t") !=
-        LUA_OK)
-        lua_error(lua);
-    lua_remove(lua, -2);
 }
 
 static int charge(lua_State *lua) {
@@ -92,29 +77,45 @@ static int charge(lua_State *lua) {
     return 0;
 }
 
-static int load_text(lua_State *lua) {
-    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2),
-                      lua_tostring(lua, 3));
+static int push_text(lua_State *lua) {
+    lua_pushlstring(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2));
     return 1;
 }
 
-static int load_file(lua_State *lua) {
+static int read_file(lua_State *lua) {
     const char *path = luaL_checkstring(lua, 1);
+    brine_watch_note(brine_script_of(lua)->graph->nodes.context->watch, path);
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (lua_toboolean(lua, 2) && (stat(path, &status) != 0 || !S_ISREG(status.st_mode)))
         return 0;
     size_t size = 0;
     brine_error error;
     char *text = brine_read_file(path, &size, &error);
     if (!text)
         return brine_raise(lua, &error);
-    lua_pushcfunction(lua, load_text); /* protected, so that the text is always freed */
+    lua_pushcfunction(lua, push_text); /* protected, so that the text is always freed */
     lua_pushlightuserdata(lua, text);
     lua_pushinteger(lua, (lua_Integer)size);
-    lua_pushvalue(lua, 1);
-    int status_code = lua_pcall(lua, 3, 1, 0);
+    int status_code = lua_pcall(lua, 2, 1, 0);
     free(text);
     return status_code == LUA_OK ? 1 : lua_error(lua);
+}
+
+static int source_of(lua_State *lua) {
+    size_t size = 0;
+    const char *text = luaL_checklstring(lua, 1, &size);
+    brine_text source = {text, text + size};
+    brine_error error;
+    if (!brine_text_open(&source, &error) ||
+        (*source.start == LUA_SIGNATURE[0] &&
+         !brine_fail(&error, "compiled Lua is not allowed; use its source"))) {
+        brine_error_prepend(&error, "%s: ", luaL_checkstring(lua, 2));
+        return brine_raise(lua, &error);
+    }
+    if (*source.start == '#')
+        source.start += strcspn(source.start, "\r\n");
+    lua_pushlstring(lua, source.start, (size_t)(source.end - source.start));
+    return 1;
 }
 
 static int print_line(lua_State *lua) {
@@ -126,8 +127,11 @@ static int print_line(lua_State *lua) {
 }
 
 void brine_open_sandbox(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"charge", charge}, {"load_file", load_file}, {"print", print_line}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"charge", charge},
+                                         {"read_file", read_file},
+                                         {"source_of", source_of},
+                                         {"print", print_line},
+                                         {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
     lua_pushstring(lua, BRINE_SCRIPT_OUT_OF_MEMORY);
     lua_setfield(lua, -2, "out_of_memory");

@@ -2,7 +2,7 @@
 #include "lua/script.h"
 
 #include "engine/base/error.h"
-#include "engine/graph/context.h"
+#include "engine/graph/plugins.h"
 #include "engine/io/file.h"
 
 #include <lualib.h>
@@ -10,14 +10,13 @@
 
 BRINE_DECLARE_PER_ISA(const brine_catalogue, brine_built_in);
 
-/* The name and then the source of each Lua file in this folder, and then NULL; see embed.sh. */
-extern const char *const brine_lua_modules[];
-
 brine_context *brine_context_create(const brine_context_options *options, brine_error *error) {
     brine_context *context = brine_context_create_bare(options, error);
-    if (context)
-        context->catalogue = BRINE_PICK_ISA(context->isa, brine_built_in);
-    return context;
+    if (!context || brine_context_stock(context, BRINE_PICK_ISA(context->isa, brine_built_in),
+                                        options ? options->plugin_path : NULL, error))
+        return context;
+    brine_context_destroy(context);
+    return NULL;
 }
 
 brine_load_options brine_load_defaults(void) {
@@ -37,89 +36,59 @@ static void open_libraries(lua_State *lua) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
         lua_pop(lua, 1);
     }
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-    for (const char *const *module = brine_lua_modules; *module; module += 2) {
-        if (luaL_loadbufferx(lua, module[1], strlen(module[1]), "=brine", "t") != LUA_OK)
-            lua_error(lua);
-        lua_setfield(lua, -2, module[0]);
-    }
-    lua_pop(lua, 1);
 }
 
-static int open_core(lua_State *lua) {
-    const brine_script *script = brine_script_of(lua);
-    const char *search_path = getenv("BRINE_PATH");
-    lua_newtable(lua);
-    brine_open_nodes(lua);
-    brine_open_sandbox(lua);
-    lua_pushstring(lua, script->graph->nodes.folder);
-    lua_setfield(lua, -2, "folder");
-    lua_pushstring(lua, search_path ? search_path : "");
-    lua_setfield(lua, -2, "search_path");
-    lua_newtable(lua);
-    for (size_t i = 0; i < script->options.override_count; i++) {
-        lua_pushstring(lua, script->options.overrides[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    lua_setfield(lua, -2, "overrides");
-    return 1;
-}
-
-/* Takes the script's text and its size. */
+/* Takes the script, and its text or a null pointer. */
 static int run(lua_State *lua) {
+    brine_script *script = lua_touserdata(lua, 1);
+    const char *path = script->graph->path;
+    bool is_yaml = brine_has_extension(path, ".yaml") || brine_has_extension(path, ".yml");
     open_libraries(lua);
-    luaL_requiref(lua, "core", open_core, false);
-    lua_getglobal(lua, "require");
-    lua_pushstring(lua, "graph");
-    lua_call(lua, 1, 1);
-    brine_load_source(lua, lua_touserdata(lua, 1), (size_t)lua_tointeger(lua, 2),
-                      brine_script_of(lua)->graph->path);
-    lua_call(lua, 1, 0);
+    brine_open_core(lua, script);
+    brine_push_export(lua, "brine.graph", is_yaml ? "read_yaml" : "run_script");
+    lua_pushstring(lua, path);
+    lua_pushstring(lua, lua_touserdata(lua, 2));
+    lua_call(lua, 2, 0);
     return 0;
 }
 
-static bool run_script(brine_script *script, const char *text, size_t size, brine_error *error) {
-    lua_State *lua = brine_limited_state(script);
-    int status = LUA_ERRMEM;
-    if (lua) {
-        lua_pushcfunction(lua, run);
-        lua_pushlightuserdata(lua, (void *)text);
-        lua_pushinteger(lua, (lua_Integer)size);
-        status = lua_pcall(lua, 2, 0, 0);
-    }
-    if (status == LUA_ERRMEM)
-        brine_fail(error, "%s: %s", script->graph->path, BRINE_SCRIPT_OUT_OF_MEMORY);
-    else if (status != LUA_OK)
-        brine_fail(error, "%s",
-                   lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script failed");
-    if (lua)
-        lua_close(lua);
-    return status == LUA_OK;
-}
-
-static brine_graph *load(brine_context *context, const char *text, size_t size, const char *path,
-                         const brine_load_options *options, brine_error *error) {
+bool brine_script_load(brine_script *script, brine_context *context, const char *path,
+                       const char *text, const brine_load_options *options, brine_error *error) {
+    *script = (brine_script){0};
     if (options &&
         !brine_check_options(options->size, sizeof *options, "brine_load_defaults", error))
-        return NULL;
-    brine_script script = {brine_graph_create(context, path, error),
-                           options ? *options : brine_load_defaults()};
-    if (!script.graph || run_script(&script, text, size, error))
-        return script.graph;
-    brine_graph_destroy(script.graph);
-    return NULL;
+        return false;
+    script->options = options ? *options : brine_load_defaults();
+    if (!(script->graph = brine_graph_create(context, path, error)))
+        return false;
+    int status = LUA_ERRMEM;
+    if ((script->lua = brine_limited_state(script))) {
+        lua_pushcfunction(script->lua, run);
+        lua_pushlightuserdata(script->lua, script);
+        lua_pushlightuserdata(script->lua, (void *)text);
+        status = lua_pcall(script->lua, 2, 0, 0);
+    }
+    return status == LUA_OK || brine_fail_lua(script->lua, status, error) ||
+           (status == LUA_ERRMEM && brine_error_prepend(error, "%s: ", path));
+}
+
+void brine_script_release(brine_script *script) {
+    if (script->lua)
+        lua_close(script->lua);
+    script->lua = NULL;
 }
 
 brine_graph *brine_graph_load_text(brine_context *context, const char *script, const char *path,
                                    const brine_load_options *options, brine_error *error) {
-    return load(context, script, strlen(script), path, options, error);
+    brine_script run;
+    bool ok = brine_script_load(&run, context, path, script, options, error);
+    brine_script_release(&run);
+    if (!ok)
+        brine_graph_destroy(run.graph);
+    return ok ? run.graph : NULL;
 }
 
 brine_graph *brine_graph_load(brine_context *context, const char *path,
                               const brine_load_options *options, brine_error *error) {
-    size_t size = 0;
-    char *text = brine_read_file(path, &size, error);
-    brine_graph *graph = text ? load(context, text, size, path, options, error) : NULL;
-    free(text);
-    return graph;
+    return brine_graph_load_text(context, NULL, path, options, error);
 }

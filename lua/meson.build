@@ -1,8 +1,61 @@
-sources += files('limits.c', 'load.c', 'nodes.c', 'values.c')
+sources += files('core.c', 'descriptors.c', 'limits.c', 'load.c', 'nodes.c', 'values.c', 'yaml.c')
 
+embed = find_program('embed.sh')
 sources += custom_target(
-  input: ['brine.lua', 'graph.lua', 'names.lua', 'overrides.lua', 'sandbox.lua'],
+  input: files(
+    'brine/define.lua',
+    'brine/graph.lua',
+    'brine/init.lua',
+    'brine/modules.lua',
+    'brine/names.lua',
+    'brine/outputs.lua',
+    'brine/overrides.lua',
+    'brine/sandbox.lua',
+    'brine/types.lua',
+    'brine/variables.lua',
+    'brine/yaml/document.lua',
+    'brine/yaml/read.lua',
+  ),
   output: 'modules.c',
-  command: [find_program('embed.sh'), '@INPUT@'],
+  command: [embed, 'brine_lua_modules', '@INPUT@'],
+  capture: true,
+)
+
+# These need the functions of tools/inspect, so the library that hosts link is built without them.
+tool_modules = custom_target(
+  input: files(
+    'brine/inspect/arguments.lua',
+    'brine/inspect/control.lua',
+    'brine/inspect/explain.lua',
+    'brine/inspect/figure.lua',
+    'brine/inspect/font.lua',
+    'brine/inspect/init.lua',
+    'brine/inspect/plot.lua',
+    'brine/inspect/profile.lua',
+    'brine/inspect/queries.lua',
+    'brine/inspect/session.lua',
+    'brine/inspect/show.lua',
+    'brine/inspect/sketch.lua',
+    'brine/inspect/slice.lua',
+    'brine/inspect/spreadsheet.lua',
+    'brine/inspect/terminal.lua',
+    'brine/inspect/text.lua',
+    'brine/inspect/tree.lua',
+    'brine/inspect/views.lua',
+    'brine/program/commands.lua',
+    'brine/program/complete.lua',
+    'brine/program/history.lua',
+    'brine/program/repl.lua',
+    'brine/publish/dot.lua',
+    'brine/publish/init.lua',
+    'brine/outline.lua',
+    'brine/reference/annotations.lua',
+    'brine/reference/help.lua',
+    'brine/reference/json.lua',
+    'brine/reference/markdown.lua',
+    'brine/yaml/write.lua',
+  ),
+  output: 'tool_modules.c',
+  command: [embed, 'brine_tool_modules', '@INPUT@'],
   capture: true,
 )

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/graph/written.h"
 
 #include <string.h>
 
@@ -15,21 +16,13 @@ struct brine_origin brine_script_origin(lua_State *lua) {
     for (int level = 0; lua_getstack(lua, level, &frame); level++)
         if (lua_getinfo(lua, "Sl", &frame) && frame.source[0] == '@')
             return (struct brine_origin){.file = frame.source + 1, .line = frame.currentline};
-    return (struct brine_origin){.file = brine_script_of(lua)->graph->path};
-}
-
-int brine_raise(lua_State *lua, const brine_error *error) {
-    lua_pushstring(lua, error->message);
-    return lua_error(lua);
+    const brine_script *script = brine_script_of(lua);
+    return (struct brine_origin){.file = script->graph->path, .line = script->line};
 }
 
 static int raise_at(lua_State *lua, brine_error *error, struct brine_origin origin) {
     brine_error_at(error, &origin);
     return brine_raise(lua, error);
-}
-
-static const brine_node *check_node(lua_State *lua, int index) {
-    return *(const brine_node **)luaL_checkudata(lua, index, BRINE_NODE_METATABLE);
 }
 
 /* ---- Constructors ---- */
@@ -81,29 +74,82 @@ static bool gather_arguments(lua_State *lua, const brine_node_type *type, brine_
     return true;
 }
 
-/* A C function, since Lua would lose the caller's line in a tail call to one of its own. */
-static int construct(lua_State *lua) {
+/* Starts a call of a function whose upvalue is a type. */
+static const brine_node_type *start_call(lua_State *lua, struct brine_origin *origin,
+                                         brine_value *arguments) {
     const brine_node_type *type = lua_touserdata(lua, lua_upvalueindex(1));
     brine_charge(lua, INSTRUCTIONS_PER_NODE);
-    struct brine_origin origin = brine_script_origin(lua);
-    origin.type_name = type->name;
+    *origin = brine_script_origin(lua);
+    origin->type_name = type->name;
+    brine_error error;
+    if (!gather_arguments(lua, type, arguments, &origin->label, &error))
+        raise_at(lua, &error, *origin);
+    return type;
+}
+
+/* A C function, since Lua would lose the caller's line in a tail call to one of its own. */
+static int construct(lua_State *lua) {
+    struct brine_origin origin;
     brine_value arguments = {0};
     brine_error error;
-    if (!gather_arguments(lua, type, &arguments, &origin.label, &error))
-        return raise_at(lua, &error, origin);
-    const brine_node *node = brine_graph_add(brine_script_of(lua)->graph, origin, arguments.items,
-                                             arguments.count, &error);
+    const brine_node_type *type = start_call(lua, &origin, &arguments);
+    const brine_node *node = brine_graph_add(brine_script_of(lua)->graph, type, origin,
+                                             arguments.items, arguments.count, &error);
     if (!node)
         return brine_raise(lua, &error);
-    *(const brine_node **)lua_newuserdatauv(lua, sizeof(const brine_node *), 0) = node;
-    luaL_setmetatable(lua, BRINE_NODE_METATABLE);
+    brine_push_node(lua, node, 0);
     return 1;
 }
 
+static void push_written(lua_State *lua, const brine_written *written, int owner) {
+    brine_value list = {
+        .type = BRINE_VALUE_LIST, .items = written->arguments, .count = written->count};
+    brine_push_value(lua, &list, owner);
+}
+
+/* Of those whose kind is plain before lowering. The rest are left to the nodes that use them. */
+static bool check_input_kinds(const brine_node *draft, brine_error *error) {
+    for (size_t i = 0; i < draft->input_count; i++) {
+        const brine_input *input = brine_input_at(draft->type, i);
+        const brine_node *given = draft->inputs[i];
+        unsigned kind = given->traits.kind;
+        if (given->uniform && kind == BRINE_FLOAT)
+            kind = brine_is_absent(draft, i) && (input->flags & BRINE_OPTIONAL) ? 0 : BRINE_FIELD;
+        else if (kind & BRINE_FIELD && !given->uniform &&
+                 (given->type->infer || given->type->expand))
+            kind = 0;
+        if (kind && !(kind & input->accepts))
+            return brine_fail(error, "'%s' must be %s, not %s", input->name,
+                              brine_kind_name(input->accepts), brine_kind_name(given->traits.kind));
+    }
+    return true;
+}
+
+static int check_arguments(lua_State *lua) {
+    struct brine_origin origin;
+    brine_value arguments = {0};
+    brine_error error;
+    brine_node draft = {0};
+    const brine_node_type *type = start_call(lua, &origin, &arguments);
+    if (!brine_graph_draft(brine_script_of(lua)->graph, type, origin, arguments.items,
+                           arguments.count, &draft, &error))
+        return brine_raise(lua, &error);
+    if (!check_input_kinds(&draft, &error))
+        return raise_at(lua, &error, origin);
+    push_written(lua, draft.written, 0);
+    lua_pushstring(lua, origin.label);
+    return 2;
+}
+
+void brine_push_checker(lua_State *lua, const brine_node_type *type) {
+    lua_pushlightuserdata(lua, (void *)type);
+    lua_pushcclosure(lua, check_arguments, 1);
+}
+
 static void push_constructors(lua_State *lua) {
-    const brine_catalogue *catalogue = brine_script_of(lua)->graph->nodes.context->catalogue;
+    const brine_context *context = brine_script_of(lua)->graph->nodes.context;
     lua_newtable(lua);
-    for (const brine_family *family = catalogue->families; family->name; family++) {
+    for (const brine_family *family = context->families.items; family->name; family++) {
         for (const brine_node_type *const *type = family->types; *type; type++) {
             if ((*type)->flags & BRINE_INTERNAL)
                 continue;
@@ -119,17 +165,60 @@ static void push_constructors(lua_State *lua) {
 static int type_of(lua_State *lua) {
     if (!luaL_testudata(lua, 1, BRINE_NODE_METATABLE))
         return 0;
-    lua_pushstring(lua, check_node(lua, 1)->type->name);
+    lua_pushstring(lua, brine_check_node(lua, 1)->type->name);
     return 1;
 }
 
 static int outputs_of(lua_State *lua) {
-    const brine_output *outputs = check_node(lua, 1)->type->outputs;
+    const brine_output *outputs = brine_check_node(lua, 1)->type->outputs;
     lua_newtable(lua);
     for (int i = 0; outputs && outputs[i].name; i++) {
         lua_pushstring(lua, outputs[i].name);
         lua_rawseti(lua, -2, i + 1);
     }
+    return 1;
+}
+
+static int describe(lua_State *lua) {
+    const brine_node *node = brine_check_node(lua, 1);
+    lua_settop(lua, 1);
+    int owner = lua_getiuservalue(lua, 1, 1) == LUA_TUSERDATA ? 2 : 0;
+    lua_newtable(lua);
+    brine_set_origin(lua, &node->origin);
+    brine_set_text(lua, "type", node->type->name);
+    brine_set_text(lua, "folder", node->written->folder);
+    brine_set_key(lua, "key", node->key);
+    if (node->uniform)
+        brine_set_numbers(lua, "value", node->value, brine_components(node));
+    push_written(lua, node->written, owner);
+    lua_setfield(lua, -2, "arguments");
+    return 1;
+}
+
+static int key_of(lua_State *lua) {
+    lua_pushlstring(lua, (const char *)&brine_check_node(lua, 1)->key, sizeof(brine_key));
+    return 1;
+}
+
+static int labelled(lua_State *lua) {
+    brine_error error;
+    const brine_node *node = brine_graph_label(
+        brine_script_of(lua)->graph, brine_check_node(lua, 1), luaL_checkstring(lua, 2), &error);
+    if (!node)
+        return raise_at(lua, &error, brine_script_origin(lua));
+    brine_push_node(lua, node, 0);
+    return 1;
+}
+
+static int call_upvalue(lua_State *lua) {
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
+    return lua_gettop(lua);
+}
+
+static int keep_line(lua_State *lua) {
+    lua_pushcclosure(lua, call_upvalue, 1);
     return 1;
 }
 
@@ -163,16 +252,23 @@ static int add_output(lua_State *lua) {
 }
 
 static int apply_settings(lua_State *lua) {
-    lua_pushboolean(lua,
-                    brine_graph_apply_settings(brine_script_of(lua)->graph, check_node(lua, 1)));
+    lua_pushboolean(
+        lua, brine_graph_apply_settings(brine_script_of(lua)->graph, brine_check_node(lua, 1)));
     return 1;
 }
 
 void brine_open_nodes(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"type_of", type_of}, {"outputs_of", outputs_of}, {"fail", fail},
-        {"suggest", suggest}, {"add_output", add_output}, {"apply_settings", apply_settings},
-        {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"type_of", type_of},
+                                         {"outputs_of", outputs_of},
+                                         {"fail", fail},
+                                         {"suggest", suggest},
+                                         {"add_output", add_output},
+                                         {"apply_settings", apply_settings},
+                                         {"describe", describe},
+                                         {"key_of", key_of},
+                                         {"labelled", labelled},
+                                         {"keep_line", keep_line},
+                                         {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
     push_constructors(lua);
     lua_setfield(lua, -2, "constructors");

@@ -67,6 +67,13 @@ static bool convert_table(lua_State *lua, int index, int keep, int depth, brine_
     return true;
 }
 
+static void pin_owner(lua_State *lua, int index) {
+    if (lua_getiuservalue(lua, index, 1) == LUA_TUSERDATA)
+        lua_rawsetp(lua, LUA_REGISTRYINDEX, lua_touserdata(lua, -1));
+    else
+        lua_pop(lua, 1);
+}
+
 static bool convert(lua_State *lua, int index, int keep, int depth, brine_value *value,
                     brine_error *error) {
     const brine_node *const *node = luaL_testudata(lua, index, BRINE_NODE_METATABLE);
@@ -89,11 +96,74 @@ static bool convert(lua_State *lua, int index, int keep, int depth, brine_value 
             error,
             "a function is not a value (call it, as in b.position(); Lua never runs per sample)");
     default:
-        value->node = node ? *node : NULL;
-        return node || brine_fail(error, "a value is %s", luaL_typename(lua, index));
+        if (!node)
+            return brine_fail(error, "a value is %s", luaL_typename(lua, index));
+        pin_owner(lua, index);
+        value->node = *node;
+        return true;
     }
 }
 
 bool brine_to_value(lua_State *lua, int index, int keep, brine_value *value, brine_error *error) {
     return convert(lua, lua_absindex(lua, index), keep, 0, value, error);
+}
+
+const brine_node *brine_check_node(lua_State *lua, int index) {
+    return *(const brine_node **)luaL_checkudata(lua, index, BRINE_NODE_METATABLE);
+}
+
+/* ---- To Lua ---- */
+
+void brine_push_node(lua_State *lua, const brine_node *node, int owner) {
+    *(const brine_node **)lua_newuserdatauv(lua, sizeof(const brine_node *), owner != 0) = node;
+    luaL_setmetatable(lua, BRINE_NODE_METATABLE);
+    if (!owner)
+        return;
+    lua_pushvalue(lua, owner);
+    lua_setiuservalue(lua, -2, 1);
+}
+
+static void push_number(lua_State *lua, double number) {
+    if (fabs(number) < 0x1p31 && number == floor(number) && !(number == 0 && signbit(number)))
+        lua_pushinteger(lua, (lua_Integer)number);
+    else
+        lua_pushnumber(lua, number);
+}
+
+void brine_push_numbers(lua_State *lua, const double *numbers, int count) {
+    if (count > 1)
+        lua_createtable(lua, count, 0);
+    for (int i = 0; i < count; i++) {
+        push_number(lua, numbers[i]);
+        if (count > 1)
+            brine_append(lua);
+    }
+}
+
+void brine_push_value(lua_State *lua, const brine_value *value, int owner) {
+    luaL_checkstack(lua, 4, NULL);
+    if (value->type == BRINE_VALUE_NODE)
+        brine_push_node(lua, value->node, owner);
+    else if (value->type == BRINE_VALUE_NUMBER)
+        push_number(lua, value->number);
+    else if (value->type == BRINE_VALUE_BOOLEAN)
+        lua_pushboolean(lua, value->number != 0);
+    else if (value->type == BRINE_VALUE_TEXT)
+        lua_pushstring(lua, value->text);
+    else
+        lua_newtable(lua);
+    for (size_t i = 0; value->type == BRINE_VALUE_LIST && i < value->count; i++) {
+        brine_push_value(lua, &value->items[i], owner);
+        if (value->items[i].name)
+            lua_setfield(lua, -2, value->items[i].name);
+        else
+            brine_append(lua);
+    }
+}
+
+void brine_set_origin(lua_State *lua, const struct brine_origin *origin) {
+    brine_set_text(lua, "type", origin->type_name);
+    brine_set_text(lua, "label", origin->label);
+    brine_set_text(lua, "file", origin->file);
+    brine_set_number(lua, "line", origin->line);
 }

@@ -8,15 +8,48 @@ renderer = declare_dependency(
   dependencies: images,
 )
 
+inspector = declare_dependency(
+  link_with: static_library(
+    'inspect',
+    tool_modules,
+    files(
+      'inspect/canvas.c',
+      'inspect/geometry.c',
+      'inspect/graphs.c',
+      'inspect/lattice.c',
+      'inspect/sixel.c',
+      'inspect/system.c',
+      'inspect/trace.c',
+      'inspect/values.c',
+      'inspect/view.c',
+      'inspect/workspace.c',
+    ),
+    dependencies: [internal, renderer],
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: [internal, renderer],
+)
+
 cli_sources = files(
   'cli/bake.c',
   'cli/check.c',
   'cli/info.c',
   'cli/main.c',
-  'cli/nodes.c',
   'cli/options.c',
   'cli/render.c',
   'cli/report.c',
   'cli/sample.c',
+  'cli/scripted.c',
   'cli/session.c',
+  'repl/editor.c',
+)
+
+lua_module = shared_module(
+  'brine',
+  'inspect/module.c',
+  name_prefix: '',
+  dependencies: inspector,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'inspect/module.map',
+  install: true,
+  install_dir: 'lib/lua/5.4',
 )

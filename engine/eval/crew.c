@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
+#include "engine/graph/context.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -22,6 +23,7 @@ void brine_crew_release(brine_crew *crew) {
 }
 
 typedef struct attempts {
+    brine_context *context;
     brine_attempt *attempt;
     void *user;
     brine_error *error;
@@ -32,7 +34,8 @@ typedef struct attempts {
 static void run_attempt(void *user, size_t index, int worker) {
     attempts *all = user;
     brine_error error;
-    if (index > all->first_failure || all->attempt(all->user, index, worker, &error))
+    if (index > all->first_failure || (brine_context_proceeds(all->context, &error) &&
+                                       all->attempt(all->user, index, worker, &error)))
         return;
     pthread_mutex_lock(&all->lock);
     if (index < all->first_failure) {
@@ -44,7 +47,7 @@ static void run_attempt(void *user, size_t index, int worker) {
 
 bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt, void *user,
                    brine_error *error) {
-    attempts all = {attempt, user, error, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
+    attempts all = {context, attempt, user, error, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
     brine_parallel_for(context, count, run_attempt, &all);
     return all.first_failure == SIZE_MAX;
 }

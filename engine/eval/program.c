@@ -103,6 +103,14 @@ brine_role brine_program_role(const brine_program *program, size_t output) {
     return program->nodes[output]->traits.role;
 }
 
+const char *brine_program_describe(const brine_program *program, size_t output) {
+    static const char *const roles[] = {"scalar", "surface", "density"};
+    brine_kind kind = brine_program_kind(program, output);
+    return kind == BRINE_VEC3       ? "vec3"
+           : kind == BRINE_GEOMETRY ? "geometry"
+                                    : roles[brine_program_role(program, output)];
+}
+
 bool brine_program_check_field(const brine_program *program, size_t output, brine_error *error) {
     if (output >= program->request_count)
         return brine_fail(error, "the program has no output %zu", output);

@@ -77,6 +77,9 @@ static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan,
 bool brine_program_plan(brine_program *program, brine_error *error);
 void brine_tape_plan_release(brine_tape_plan *plan);
 
+/* "scalar", "surface", "density", "vec3" or "geometry". */
+const char *brine_program_describe(const brine_program *program, size_t output);
+
 /* Fails unless there is such a request, and it is a field. */
 bool brine_program_check_field(const brine_program *program, size_t output, brine_error *error);
 

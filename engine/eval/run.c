@@ -147,6 +147,9 @@ static void run_plumbing(brine_sampler *sampler, const brine_step *step, const b
 
 void BRINE_ISA(brine_run_tape)(brine_sampler *sampler, const brine_tape *tape, size_t count) {
     const brine_step *steps = sampler->program->plan.steps.items;
+    brine_observer *observe = sampler->observe;
+    if (observe)
+        observe(sampler->observer, sampler, NULL);
     for (const brine_entry *entry = tape->entries; entry < tape->entries + tape->count; entry++) {
         const brine_step *step = &steps[entry->step];
         brine_slot *slot = &sampler->slots[entry->step];
@@ -160,5 +163,7 @@ void BRINE_ISA(brine_run_tape)(brine_sampler *sampler, const brine_tape *tape, s
             step->node->type->evaluate(call);
         else if (call->count)
             run_plumbing(sampler, step, call);
+        if (observe)
+            observe(sampler->observer, sampler, entry);
     }
 }

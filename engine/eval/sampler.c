@@ -139,6 +139,8 @@ bool brine_sample(brine_sampler *sampler, const brine_batch *batch, const brine_
         if (results[i].gradients && !program->requests[i].gradient)
             return brine_fail(error, "the output '%s' was compiled without its gradient",
                               program->requests[i].output);
+    if (!brine_context_proceeds(sampler->snapshot->context, error))
+        return false;
     if (sampler->sample(sampler, batch, results))
         return true;
     size_t culprit = 0;

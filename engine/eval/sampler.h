@@ -36,6 +36,9 @@ typedef bool brine_batch_loop(brine_sampler *sampler, const brine_batch *batch,
                               const brine_result *results);
 BRINE_DECLARE_PER_ISA(brine_batch_loop, brine_sample_batch);
 
+/* Is called before each pass of a tape with no entry, and then after each of its entries. */
+typedef void brine_observer(void *user, const brine_sampler *sampler, const brine_entry *entry);
+
 struct brine_sampler {
     const brine_snapshot *snapshot;
     const brine_program *program;
@@ -52,6 +55,8 @@ struct brine_sampler {
     float resting_offset;         /* the time offset of samples that give none */
     brine_result *results;        /* one per request, for queries that sample a single output */
     brine_box *ray_bounds;        /* by request; NaN until rays are first traced */
+    brine_observer *observe;      /* usually NULL */
+    void *observer;
 };
 
 /* Samples one output only. */

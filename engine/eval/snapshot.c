@@ -3,6 +3,7 @@
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/io/file.h"
 
 #define TIME_LIMIT 1e9 /* seconds */
 
@@ -22,14 +23,39 @@ void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *e
     return memory;
 }
 
+typedef struct loading {
+    brine_context *context;
+    brine_loader *load;
+    const void *user;
+} loading;
+
+/* What was made while the context was cancelled may be incomplete. */
+static brine_resource load_whole(const void *user, brine_error *error) {
+    const loading *job = user;
+    if (!brine_context_proceeds(job->context, error))
+        return (brine_resource){0};
+    brine_resource resource = job->load(job->user, error);
+    if (!resource.data || brine_context_proceeds(job->context, error))
+        return resource;
+    resource.destroy(resource.data);
+    return (brine_resource){0};
+}
+
 const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loader *load,
                               const void *user, brine_error *error) {
-    const void *data = brine_cache_acquire(setup->context->cache, key, load, user, error);
-    if (!data || BRINE_PUSH(setup->snapshot->shared, key))
+    const void *data = brine_cache_acquire(setup->context->cache, key, load_whole,
+                                           &(loading){setup->context, load, user}, error);
+    if (!data || BRINE_PUSH(setup->snapshot->shared, (brine_holding){key, setup->node}))
         return data;
     brine_cache_release(setup->context->cache, key);
     brine_fail_memory(error);
     return NULL;
+}
+
+bool brine_setup_file(const brine_setup *setup, brine_key *key, const char *path,
+                      brine_error *error) {
+    brine_watch_note(setup->context->watch, path);
+    return brine_key_add_file(key, path, error);
 }
 
 /* Building is the one thing that recurses. */
@@ -184,7 +210,7 @@ void brine_snapshot_destroy(brine_snapshot *snapshot) {
     if (!snapshot)
         return;
     for (size_t i = 0; i < snapshot->shared.count; i++)
-        brine_cache_release(snapshot->context->cache, snapshot->shared.items[i]);
+        brine_cache_release(snapshot->context->cache, snapshot->shared.items[i].key);
     free(snapshot->shared.items);
     free(snapshot->geometries_built.items);
     brine_map_release(&snapshot->built);

@@ -2,6 +2,12 @@
 
 #include "engine/eval/prune.h"
 
+/* Data in the context's cache, and the node that asked for it. */
+typedef struct brine_holding {
+    brine_key key;
+    const brine_node *node;
+} brine_holding;
+
 struct brine_snapshot {
     const brine_program *program;
     brine_context *context;
@@ -11,7 +17,7 @@ struct brine_snapshot {
     brine_tape tape;                   /* all that the region can need, and all that is prepared */
     double feature_size;               /* the smallest of any output */
     brine_arena arena;
-    BRINE_ARRAY(brine_key) shared; /* held in the context's cache */
+    BRINE_ARRAY(brine_holding) shared;
 
     brine_map built; /* a geometry node and a time -> its place in the next */
     BRINE_ARRAY(const brine_geometry *) geometries_built;

@@ -12,7 +12,7 @@ static brine_key key_of(const brine_fields *fields, double time) {
             key = brine_key_add(key, &time, sizeof time);
     }
     for (size_t i = 0; i < snapshot->shared.count; i++)
-        key = brine_key_add(key, &snapshot->shared.items[i], sizeof key);
+        key = brine_key_add(key, &snapshot->shared.items[i].key, sizeof key);
     return key;
 }
 

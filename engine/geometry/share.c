@@ -44,7 +44,7 @@ const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const 
     brine_frame_file file = {.exists = false};
     brine_key key = setup->node->key;
     if (!brine_sequence_locate(setup, pattern, (brine_missing)missing, &file, error) ||
-        (file.exists && !brine_key_add_file(&key, file.path.text, error)))
+        (file.exists && !brine_setup_file(setup, &key, file.path.text, error)))
         return NULL;
     brine_geometry *view = brine_share_geometry(
         setup, key, read, &(brine_geometry_file){setup->node, file.exists ? file.path.text : NULL},

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/parameters.h"
+#include "engine/graph/written.h"
 
 #include <string.h>
 
@@ -171,6 +172,29 @@ static bool parse_record(brine_nodes *nodes, const slots *slots, const brine_rec
     return true;
 }
 
+static bool keep_written(brine_nodes *nodes, const slots *slots, brine_node *draft) {
+    size_t count = 0;
+    for (size_t slot = 0; slot < slots->count; slot++)
+        count += slots->given[slot] != NULL;
+    brine_written *written = brine_arena_allocate(&nodes->arena, 1, sizeof *written);
+    brine_value *kept = brine_arena_allocate(&nodes->arena, count, sizeof *kept);
+    if (!written || !kept)
+        return false;
+    *written = (brine_written){kept, count, nodes->folder};
+    draft->written = written;
+    for (size_t slot = 0; slot < slots->count; slot++) {
+        if (!slots->given[slot])
+            continue;
+        *kept = *slots->given[slot];
+        kept->name = slots->names[slot];
+        if (slot >= slots->input_count)
+            written->links = brine_key_add_links(written->links, kept);
+        if (!brine_copy_value(&nodes->arena, kept++))
+            return false;
+    }
+    return true;
+}
+
 bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, size_t count,
                            brine_node *draft, brine_error *error) {
     const brine_record *record = &draft->type->parameters;
@@ -186,5 +210,6 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
         return brine_fail(error, "its parameters need their names, as in %s", draft->type->example);
     return distribute(&slots, arguments, count, error) &&
            parse_inputs(nodes, &slots, draft, error) &&
-           parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error);
+           parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error) &&
+           (!nodes->is_authored || keep_written(nodes, &slots, draft) || brine_fail_memory(error));
 }

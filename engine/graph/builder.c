@@ -116,13 +116,13 @@ bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_err
     return ok;
 }
 
-static const brine_node *lowered(const brine_builder *builder, const brine_node *node) {
+const brine_node *brine_lowered(const brine_builder *builder, const brine_node *node) {
     size_t id = 0;
     return brine_map_find(&builder->lowered, node->key, &id) ? builder->nodes.all.items[id] : NULL;
 }
 
 static bool needs_lowering(void *builder, const brine_node *node, size_t input) {
-    return !node->uniform && !lowered(builder, node->inputs[input]);
+    return !node->uniform && !brine_lowered(builder, node->inputs[input]);
 }
 
 static const brine_node *lower_with_inputs(brine_builder *builder, const brine_node *node) {
@@ -137,7 +137,7 @@ static const brine_node *lower_with_inputs(brine_builder *builder, const brine_n
         return NULL;
     }
     for (size_t i = 0; i < node->input_count; i++)
-        inputs[i] = lowered(builder, node->inputs[i]);
+        inputs[i] = brine_lowered(builder, node->inputs[i]);
     model.inputs = inputs;
     const brine_node *result = brine_make_like(builder, &model);
     free(inputs);
@@ -156,5 +156,5 @@ static bool lower_one(void *user, const brine_node *node) {
 
 const brine_node *brine_lower(brine_builder *builder, const brine_node *node) {
     brine_walk walk = {needs_lowering, lower_one, builder};
-    return brine_walk_inputs(&walk, node, builder->error) ? lowered(builder, node) : NULL;
+    return brine_walk_inputs(&walk, node, builder->error) ? brine_lowered(builder, node) : NULL;
 }

@@ -17,6 +17,9 @@ void brine_builder_release(brine_builder *builder);
 /* The lowered form of an author's node, whose graph must outlive the builder. */
 const brine_node *brine_lower(brine_builder *builder, const brine_node *node);
 
+/* The same if it has been lowered, and else NULL. */
+const brine_node *brine_lowered(const brine_builder *builder, const brine_node *node);
+
 /* Visits `root` and what it depends on, inputs first, without recursion. `pending` tells whether
  * input i of a node still needs a visit; a visit must make it false. */
 typedef struct brine_walk {

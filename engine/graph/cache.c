@@ -117,6 +117,13 @@ void brine_cache_release(brine_cache *cache, brine_key key) {
     pthread_mutex_unlock(&cache->lock);
 }
 
+size_t brine_cache_bytes(brine_cache *cache, brine_key key) {
+    pthread_mutex_lock(&cache->lock);
+    size_t bytes = find(cache, key)->resource.bytes;
+    pthread_mutex_unlock(&cache->lock);
+    return bytes;
+}
+
 brine_cache_usage brine_cache_measure(brine_cache *cache) {
     pthread_mutex_lock(&cache->lock);
     brine_cache_usage usage = cache->usage;

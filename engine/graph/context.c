@@ -73,6 +73,8 @@ void brine_context_destroy(brine_context *context) {
     brine_cache_destroy(context->cache);
     brine_spares_destroy(context->spares);
     brine_pool_destroy(context->pool);
+    brine_watch_destroy(context->watch);
+    free(context->families.items);
     free(context);
 }
 
@@ -84,12 +86,16 @@ const char *brine_context_instruction_set(const brine_context *context) {
     return isa_names[context->isa];
 }
 
+void brine_context_cancel(brine_context *context, bool cancelled) {
+    __atomic_store_n(&context->cancelled, cancelled, __ATOMIC_RELAXED);
+}
+
 void brine_parallel_for(brine_context *context, size_t count, brine_task *task, void *user) {
     brine_pool_run(context->pool, count, task, user);
 }
 
 const brine_node_type *brine_context_type(const brine_context *context, const char *name) {
-    for (const brine_family *family = context->catalogue->families; family->name; family++)
+    for (const brine_family *family = context->families.items; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)
             if (strcmp((*type)->name, name) == 0)
                 return *type;
@@ -99,7 +105,7 @@ const brine_node_type *brine_context_type(const brine_context *context, const ch
 bool brine_context_unknown_type(const brine_context *context, const char *name,
                                 brine_error *error) {
     brine_suggestion suggestion = {.wrong = name};
-    for (const brine_family *family = context->catalogue->families; family->name; family++)
+    for (const brine_family *family = context->families.items; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)
             if (!((*type)->flags & BRINE_INTERNAL))
                 brine_suggestion_offer(&suggestion, (*type)->name);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "brine_node.h"
+#include "engine/base/memory.h"
 #include "engine/base/spares.h"
 #include "engine/bridge/threads.h"
 #include "engine/graph/cache.h"
+#include "engine/io/watch.h"
 
 typedef enum brine_isa {
     BRINE_BASELINE,
@@ -34,14 +36,22 @@ typedef struct brine_catalogue {
 
 struct brine_context {
     brine_isa isa;
-    const brine_catalogue *catalogue;
+    BRINE_ARRAY(brine_family) families; /* followed by one that has no name */
     brine_pool *pool;
     brine_cache *cache;
     brine_spares *spares;
+    brine_watch *watch; /* NULL unless a tool wants to know which files are read */
+    int cancelled;      /* atomic */
 };
 
-/* A context whose catalogue the caller has yet to set. */
+/* A context that has no node types yet; see plugins.h. */
 brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error);
+
+/* Fails if the context is cancelled. */
+static inline bool brine_context_proceeds(const brine_context *context, brine_error *error) {
+    return !__atomic_load_n(&context->cancelled, __ATOMIC_RELAXED) ||
+           brine_fail(error, "cancelled");
+}
 
 const brine_node_type *brine_context_type(const brine_context *context, const char *name);
 /* Says that there is no such type, and suggests one. */

@@ -7,8 +7,8 @@
 #include <string.h>
 
 static bool add_default_settings(brine_graph *graph, brine_error *error) {
-    const brine_catalogue *catalogue = graph->nodes.context->catalogue;
-    for (const brine_family *family = catalogue->families; family->name; family++) {
+    for (const brine_family *family = graph->nodes.context->families.items; family->name;
+         family++) {
         for (const brine_node_type *const *type = family->types; *type; type++) {
             if ((*type)->traits.kind != BRINE_SETTINGS)
                 continue;
@@ -23,6 +23,7 @@ static bool add_default_settings(brine_graph *graph, brine_error *error) {
 static bool start(brine_graph *graph, brine_context *context, const char *path,
                   brine_error *error) {
     graph->nodes.context = context;
+    graph->nodes.is_authored = true;
     graph->path = brine_arena_text(&graph->nodes.arena, path);
     char *folder = brine_arena_text(&graph->nodes.arena, path);
     if (!graph->path || !folder)
@@ -59,24 +60,56 @@ static bool keep_text(brine_graph *graph, const char *text, const char **kept) {
     return !text || *kept;
 }
 
-const brine_node *brine_graph_add(brine_graph *graph, struct brine_origin origin,
-                                  const brine_value *arguments, size_t count, brine_error *error) {
-    struct brine_origin *kept = &graph->nodes.origin;
+/* The label is for the node alone, and not for the constants that its arguments make. */
+static const brine_node *intern_at(brine_graph *graph, const brine_node *draft, const char *label,
+                                   brine_error *error) {
     const brine_node *node = NULL;
+    if (keep_text(graph, label, &graph->nodes.origin.label) || brine_fail_memory(error))
+        node = brine_nodes_intern(&graph->nodes, draft, error);
+    graph->nodes.origin.label = NULL;
+    return node;
+}
+
+bool brine_graph_draft(brine_graph *graph, const brine_node_type *type, struct brine_origin origin,
+                       const brine_value *arguments, size_t count, brine_node *draft,
+                       brine_error *error) {
+    struct brine_origin *kept = &graph->nodes.origin;
     kept->line = origin.line;
-    if (keep_text(graph, origin.file, &kept->file) &&
-        keep_text(graph, origin.label, &kept->label) &&
-        keep_text(graph, origin.type_name, &kept->type_name))
-        node = brine_nodes_add(&graph->nodes, origin.type_name, arguments, count, error);
-    else
-        brine_fail_memory(error);
+    kept->type_name = type->name;
+    return ((keep_text(graph, origin.file, &kept->file) || brine_fail_memory(error)) &&
+            brine_nodes_draft(&graph->nodes, type, arguments, count, draft, error)) ||
+           brine_error_at(error, &origin);
+}
+
+const brine_node *brine_graph_add(brine_graph *graph, const brine_node_type *type,
+                                  struct brine_origin origin, const brine_value *arguments,
+                                  size_t count, brine_error *error) {
+    brine_node draft = {0};
+    if (!brine_graph_draft(graph, type, origin, arguments, count, &draft, error))
+        return NULL;
+    const brine_node *node = intern_at(graph, &draft, origin.label, error);
     if (!node)
         brine_error_at(error, &origin);
     return node;
 }
 
+const brine_node *brine_graph_label(brine_graph *graph, const brine_node *node, const char *label,
+                                    brine_error *error) {
+    brine_node draft = *node;
+    draft.uniform = false;
+    graph->nodes.origin = node->origin;
+    return intern_at(graph, &draft, label, error);
+}
+
 static bool sorts_before(const char *a, const char *b) {
     return strcmp(b, "surface") != 0 && (strcmp(a, "surface") == 0 || strcmp(a, b) < 0);
+}
+
+static bool check_output(const brine_node *node, const char *name, brine_error *error) {
+    if (node->traits.kind == BRINE_SETTINGS)
+        return brine_fail(error, "'%s' is not an output: put it in the table 'scene'", name);
+    return node->traits.kind != BRINE_WAVES ||
+           brine_fail(error, "'%s' is a layer of waves, not an output: give it to b.ocean", name);
 }
 
 bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
@@ -84,11 +117,8 @@ bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_va
     const brine_node *node = brine_parse_field(&graph->nodes, value, error);
     if (!node)
         return brine_error_prepend(error, "the output '%s' ", name);
-    if (node->traits.kind == BRINE_SETTINGS)
-        return brine_fail(error, "'%s' is not an output: put it in the table 'scene'", name);
-    if (node->traits.kind == BRINE_WAVES)
-        return brine_fail(error, "'%s' is a layer of waves, not an output: give it to b.ocean",
-                          name);
+    if (!check_output(node, name, error))
+        return false;
     brine_named_node output = {brine_arena_text(&graph->nodes.arena, name), node};
     if (!output.name || !BRINE_PUSH(graph->outputs, output))
         return brine_fail_memory(error);
@@ -109,6 +139,21 @@ bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node) {
     return false;
 }
 
+bool brine_graph_find_label(const brine_graph *graph, const char *label, const brine_node **found,
+                            brine_error *error) {
+    *found = NULL;
+    for (size_t i = 0; i < graph->nodes.all.count; i++) {
+        const brine_node *node = graph->nodes.all.items[i];
+        if (!node->origin.label || strcmp(node->origin.label, label) != 0)
+            continue;
+        if (*found)
+            return brine_fail(error, "%s: more than one node has the label '%s' (lines %d and %d)",
+                              graph->path, label, (*found)->origin.line, node->origin.line);
+        *found = node;
+    }
+    return true;
+}
+
 const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
                                      brine_error *error) {
     brine_suggestion suggestion = {.wrong = name ? name : "surface"};
@@ -117,6 +162,11 @@ const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
             return graph->outputs.items[i].node;
         brine_suggestion_offer(&suggestion, graph->outputs.items[i].name);
     }
+    const brine_node *labelled = NULL;
+    if (name && !brine_graph_find_label(graph, name, &labelled, error))
+        return NULL;
+    if (labelled)
+        return check_output(labelled, name, error) ? labelled : NULL;
     brine_fail(error, "%s: no output '%s'", graph->path, suggestion.wrong);
     brine_error_suggest(error, &suggestion);
     return NULL;

@@ -19,16 +19,27 @@ struct brine_graph {
 /* Empty, with default settings. */
 brine_graph *brine_graph_create(brine_context *context, const char *path, brine_error *error);
 
-/* Adds a node made at `origin`, whose texts are copied. A failure's message starts with it. */
-const brine_node *brine_graph_add(brine_graph *graph, struct brine_origin origin,
-                                  const brine_value *arguments, size_t count, brine_error *error);
+/* Checks the arguments of a node that is made at `origin`. A failure's message starts with it. */
+bool brine_graph_draft(brine_graph *graph, const brine_node_type *type, struct brine_origin origin,
+                       const brine_value *arguments, size_t count, brine_node *draft,
+                       brine_error *error);
+/* The same, and adds the node. */
+const brine_node *brine_graph_add(brine_graph *graph, const brine_node_type *type,
+                                  struct brine_origin origin, const brine_value *arguments,
+                                  size_t count, brine_error *error);
+/* A node like this one, with another label. */
+const brine_node *brine_graph_label(brine_graph *graph, const brine_node *node, const char *label,
+                                    brine_error *error);
+/* `found` is NULL if no node has the label. It is a failure if several do. */
+bool brine_graph_find_label(const brine_graph *graph, const char *label, const brine_node **found,
+                            brine_error *error);
 
 bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
                             brine_error *error);
 /* Replaces the settings of this node's type. False if it is not a settings node. */
 bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node);
 
-/* NULL asks for the first. */
+/* By its name, or else by a label. NULL asks for the first. */
 const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
                                      brine_error *error);
 double brine_graph_fps(const brine_graph *graph);

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
+#include "engine/graph/written.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -68,12 +69,17 @@ bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
            (!type->check || type->check(draft, error));
 }
 
-static brine_key content_key(const brine_node *node) {
+static brine_key key_of(const brine_nodes *nodes, const brine_node *node) {
+    if (node->uniform && !nodes->is_authored)
+        return brine_key_add(BRINE_KEY_OF(node->value), &node->traits.kind, sizeof(brine_kind));
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
     key = brine_key_add(key, &node->output, sizeof node->output);
     for (size_t i = 0; i < node->input_count; i++)
         key = brine_key_add(key, &node->inputs[i]->key, sizeof key);
-    return key;
+    if (!nodes->is_authored)
+        return key;
+    return brine_key_add_text(brine_key_add(key, &node->written->links, sizeof key),
+                              nodes->origin.label);
 }
 
 static bool fold(brine_node *node, brine_error *error) {
@@ -114,7 +120,7 @@ static brine_node *store(brine_nodes *nodes, const brine_node *draft, brine_key 
 
 const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft,
                                      brine_error *error) {
-    brine_key key = draft->uniform && !draft->input_count ? draft->key : content_key(draft);
+    brine_key key = key_of(nodes, draft);
     size_t id = 0;
     if (brine_map_find(&nodes->by_key, key, &id)) {
         brine_node *twin = nodes->all.items[id];

@@ -10,6 +10,9 @@ typedef struct brine_nodes {
     brine_context *context;
     const char *folder;         /* that paths are relative to: empty, or ending in a slash */
     struct brine_origin origin; /* given to the nodes that are added next */
+    /* Its nodes keep their written arguments, and differ if their labels or their params do.
+     * Neither reaches the keys of lowered nodes. */
+    bool is_authored;
     brine_arena arena;
     brine_map by_key;
     BRINE_ARRAY(brine_node *) all; /* indexed by id */

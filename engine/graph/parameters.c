@@ -162,8 +162,8 @@ static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter,
         return join_words(nodes, value, text, error);
     char digits[16];
     const char *given = value->text, *folder = "";
-    double number = 0;
-    if (parameter->type == BRINE_TEXT && as_number(value, &number)) {
+    if (parameter->type == BRINE_TEXT && value->type == BRINE_VALUE_NUMBER) {
+        double number = value->number;
         if (number != floor(number) || fabs(number) > INT_MAX)
             return brine_fail_expected(error, "text or a whole number", value);
         snprintf(digits, sizeof digits, "%d", (int)number);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/eval/crew.h"
 
 #include <string.h>
 
@@ -22,7 +23,7 @@ typedef struct assembly {
     BRINE_ARRAY(bool) shared; /* by table: it serves many blocks, so it is copied to be changed */
 } assembly;
 
-static void read_leaf(void *user, size_t leaf, int worker) {
+static bool read_leaf(void *user, size_t leaf, int worker, brine_error *error) {
     const assembly *job = user;
     float voxels[BRINE_LEAF_VOXELS], *brick = job->volume->bricks + leaf * BRINE_BRICK_FLOATS;
     job->leaves->read(job->leaves->user, leaf, job->component, voxels);
@@ -36,6 +37,7 @@ static void read_leaf(void *user, size_t leaf, int worker) {
             brick[row / 8 * BRINE_BRICK_STEP_X + row % 8 * BRINE_BRICK_STEP_Y + z] =
                 voxels[8 * row + z] * job->scale;
     job->kinds[leaf] = invalid ? LEAF_INVALID : varied ? LEAF_VARIED : LEAF_UNIFORM;
+    return true;
 }
 
 static bool constant_entry(assembly *job, float value, uint32_t *entry) {
@@ -200,8 +202,7 @@ static bool check_values(const assembly *job, brine_error *error) {
 
 static bool assemble(assembly *job, brine_context *context, brine_error *error) {
     const brine_leaves *leaves = job->leaves;
-    brine_parallel_for(context, leaves->count, read_leaf, job);
-    if (!check_values(job, error))
+    if (!brine_try_all(context, leaves->count, read_leaf, job, error) || !check_values(job, error))
         return false;
     uint32_t background = 0;
     size_t table = 0;

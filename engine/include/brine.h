@@ -64,6 +64,7 @@ typedef struct brine_context_options {
     size_t cache_bytes; /* data that no snapshot uses is dropped beyond this total */
     /* "baseline", "avx2" or "avx512". NULL takes $BRINE_ISA, or else the best this CPU has. */
     const char *instruction_set;
+    const char *plugin_path; /* folders of node plugins; NULL takes $BRINE_PLUGIN_PATH */
 } brine_context_options;
 
 BRINE_API brine_context_options brine_context_defaults(void);
@@ -72,6 +73,10 @@ BRINE_API brine_context *brine_context_create(const brine_context_options *optio
 BRINE_API void brine_context_destroy(brine_context *context);
 BRINE_API int brine_context_threads(const brine_context *context);
 BRINE_API const char *brine_context_instruction_set(const brine_context *context);
+
+/* While a context is cancelled, its loading, sampling and tracing fail with "cancelled". Any thread
+ * may call this, and so may a signal handler. */
+BRINE_API void brine_context_cancel(brine_context *context, bool cancelled);
 
 /* Runs task(user, index, worker) for each index below `count` on the context's threads. `worker` is
  * below brine_context_threads, and no two running tasks of one call share it. */
@@ -92,6 +97,7 @@ typedef struct brine_load_options {
 } brine_load_options;
 
 BRINE_API brine_load_options brine_load_defaults(void);
+/* The file is YAML if its name ends in .yaml or .yml, and else Lua. */
 BRINE_API brine_graph *brine_graph_load(brine_context *context, const char *path,
                                         const brine_load_options *options, brine_error *error);
 /* Loads `script` as if it were the content of the file at `path`. */
@@ -114,7 +120,7 @@ BRINE_API double brine_graph_frame_time(const brine_graph *graph, double frame);
 /* ---- Program: some outputs, compiled to one tape ---- */
 
 typedef struct brine_request {
-    const char *output; /* its name, or "name.channel"; NULL for the graph's first */
+    const char *output; /* its name or a label, or "name.channel"; NULL for the graph's first */
     bool gradient;
     bool true_distance; /* extend narrow bands; ask for this to trace rays */
 } brine_request;

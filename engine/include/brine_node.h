@@ -169,6 +169,7 @@ struct brine_node {
         const char *file, *label, *type_name;
         int line;
     } origin;
+    const struct brine_written *written;
 };
 
 static inline int brine_components(const brine_node *node) {
@@ -248,6 +249,10 @@ typedef brine_resource brine_loader(const void *user, brine_error *error);
 /* The context's data for `key`, loaded if it has none. It lasts as long as the snapshot. */
 BRINE_API const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loader *load,
                                         const void *user, brine_error *error);
+/* Adds this version of a file to the key of the data that is read from it. Fails if it is missing.
+ */
+BRINE_API bool brine_setup_file(const brine_setup *setup, brine_key *key, const char *path,
+                                brine_error *error);
 /* What a geometry node holds at the setup's time. */
 BRINE_API const brine_geometry *brine_setup_geometry(const brine_setup *setup,
                                                      const brine_node *node, brine_error *error);
@@ -318,6 +323,7 @@ enum {
     BRINE_PRUNES = 1 << 2,    /* `range` may drop inputs */
     BRINE_NAMED = 1 << 3,     /* every argument needs its name */
     BRINE_PER_POINT = 1 << 4, /* has a value only in an operation on points */
+    BRINE_VOXELS = 1 << 5,    /* holds a grid, and is drawn as such in diagrams */
 };
 
 struct brine_node_type {
@@ -355,6 +361,28 @@ struct brine_node_type {
     void (*warp)(const brine_call *call);
     void (*evaluate)(const brine_call *call);
 };
+
+/* ---- Plugins ---- */
+
+/* The first rises whenever compiled nodes would misread the engine; the second guards against
+ * edited headers. */
+#define BRINE_NODE_ABI 1U
+#define BRINE_NODE_LAYOUT                                                                          \
+    (sizeof(brine_node) + (sizeof(brine_node_type) << 10) + (sizeof(brine_parameter) << 20))
+
+typedef struct brine_plugin {
+    unsigned abi;
+    size_t layout;
+    const char *family;
+    const brine_node_type *const *types; /* ends with NULL */
+} brine_plugin;
+
+/* Makes a shared object a plugin: BRINE_PLUGIN("Its heading in the reference", &type, ...); */
+#define BRINE_PLUGIN(family, ...)                                                                  \
+    static const brine_node_type *const brine_plugin_types[] = {__VA_ARGS__, NULL};                \
+    BRINE_API extern const brine_plugin brine_plugin_entry;                                        \
+    const brine_plugin brine_plugin_entry = {BRINE_NODE_ABI, BRINE_NODE_LAYOUT, family,            \
+                                             brine_plugin_types}
 
 /* Whether an input was left out, or is what would stand in for it. */
 static inline bool brine_is_absent(const brine_node *node, size_t input) {

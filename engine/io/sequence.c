@@ -1,6 +1,7 @@
 #include "engine/io/sequence.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -107,6 +108,7 @@ bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_
     bool numbered = brine_is_sequence(pattern);
     if (!brine_sequence_path(pattern, frame, &file->path, error))
         return false;
+    brine_watch_note(setup->context->watch, file->path.text);
     file->exists = file->ages = access(file->path.text, F_OK) == 0;
     bool between = numbered && file->exists && fabs(exact - (double)frame) > 1e-6;
     file->age = between ? (exact - (double)frame) / setup->fps : 0;

@@ -69,7 +69,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     brine_key key =
         brine_key_add((brine_key){{0}}, (const int[]){self->read, self->srgb}, 2 * sizeof(int));
     if (!brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error) ||
-        (file.exists && !brine_key_add_file(&key, file.path.text, error)))
+        (file.exists && !brine_setup_file(setup, &key, file.path.text, error)))
         return NULL;
     return brine_setup_share(setup, key, load,
                              &(source){setup->node, file.exists ? file.path.text : NULL}, error);

@@ -237,6 +237,7 @@ const brine_node_type BRINE_TYPE(mesh_sdf) = {
         "A mesh as a surface, in voxels. Its channels are those of the nearest point of the mesh.",
     .example = "b.grid { size = 3, resolution = 4 }:transform { rotate = 20 }:mesh_sdf { voxel = "
                "0.1, thickness = 0.5 }",
+    .flags = BRINE_VOXELS,
     .traits = {BRINE_FLOAT, BRINE_SURFACE, .filtered = true, .narrow_band = true},
     .inputs = inputs,
     .parameters = {sizeof(mesh_sdf), parameters},

@@ -233,7 +233,7 @@ static brine_resource load(const void *user, brine_error *error) {
 const brine_measurement *brine_measurement_prepare(const brine_setup *setup,
                                                    const brine_ocean *layer, brine_error *error) {
     source source = {layer, .key = brine_key_add_text((brine_key){{0}}, layer->record)};
-    if (!brine_key_add_file(&source.key, layer->path, error))
+    if (!brine_setup_file(setup, &source.key, layer->path, error))
         return NULL;
     for (int file = 0; layer->directional && file < BRINE_DIRECTION_FILES; file++) {
         brine_path *path = &source.direction_files[file];
@@ -242,7 +242,7 @@ const brine_measurement *brine_measurement_prepare(const brine_setup *setup,
         else if (!brine_ndbc_find_sibling(layer->path, file, path))
             *path->text = '\0';
         source.key = brine_key_add(source.key, &file, sizeof file);
-        if (*path->text && !brine_key_add_file(&source.key, path->text, error))
+        if (*path->text && !brine_setup_file(setup, &source.key, path->text, error))
             return NULL;
     }
     return brine_setup_share(setup, source.key, load, &source, error);

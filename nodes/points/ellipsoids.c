@@ -1,5 +1,7 @@
 #include "nodes/points/ellipsoids.h"
 
+#include "engine/eval/crew.h"
+
 #include "nodes/points/nearby.h"
 
 #include <string.h>
@@ -201,7 +203,7 @@ static void shape_points(const fitting *job, const vfloat sums[SUMS], size_t fir
                 vmin(lengths[0], vmin(lengths[1], lengths[2])), count);
 }
 
-static void fit_block(void *user, size_t block, int worker) {
+static bool fit_block(void *user, size_t block, int worker, brine_error *error) {
     const fitting *job = user;
     const uint32_t *starts = job->splats->index.starts + block * BRINE_BLOCK_CELLS;
     for (size_t first = starts[0]; first < starts[BRINE_BLOCK_CELLS]; first += BRINE_LANES) {
@@ -211,12 +213,13 @@ static void fit_block(void *user, size_t block, int worker) {
         measure_group(job, block, first, count, sums);
         shape_points(job, sums, first, count);
     }
+    return true;
 }
 
-void BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats,
-                                     const brine_ellipsoid_rules *rules) {
-    brine_parallel_for(splats->context, splats->index.block_count, fit_block,
-                       &(fitting){splats, rules});
+bool BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats, const brine_ellipsoid_rules *rules,
+                                     brine_error *error) {
+    return brine_try_all(splats->context, splats->index.block_count, fit_block,
+                         &(fitting){splats, rules}, error);
 }
 
 /* ---- Painting ---- */

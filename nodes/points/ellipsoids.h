@@ -27,7 +27,7 @@ typedef struct brine_ellipsoid_rules {
 } brine_ellipsoid_rules;
 
 /* Sets the splats' centres, reaches and shapes. */
-void BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats,
-                                     const brine_ellipsoid_rules *rules);
+bool BRINE_ISA(brine_fit_ellipsoids)(const brine_splats *splats, const brine_ellipsoid_rules *rules,
+                                     brine_error *error);
 /* The `paint` of brine_splats_build, whose user is the splats. */
 void BRINE_ISA(brine_paint_ellipsoids)(const void *user, size_t leaf, int component, float *voxels);

@@ -127,6 +127,7 @@ const brine_node_type BRINE_TYPE(fog) = {
     .name = "fog",
     .doc = "Particles as a density in voxels, which keeps their mass.",
     .example = "b.scatter { b.torus {}, spacing = 0.2 }:fog { voxel = 0.1 }",
+    .flags = BRINE_VOXELS,
     .traits = {BRINE_FLOAT, BRINE_DENSITY, .filtered = true},
     .inputs = inputs,
     .parameters = {sizeof(fog), parameters},

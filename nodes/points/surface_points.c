@@ -113,8 +113,8 @@ static bool make_ellipsoids(job *job, brine_volume *volume, brine_error *error) 
     if (!brine_splats_start(splats, job->points, rules.search * 0.4, false, BRINE_ELLIPSOID_ARRAYS,
                             error))
         return false;
-    BRINE_ISA(brine_fit_ellipsoids)(splats, &rules);
-    return brine_splats_build(splats, volume, BRINE_ELLIPSOID_BAND * (float)splats->voxel_size,
+    return BRINE_ISA(brine_fit_ellipsoids)(splats, &rules, error) &&
+           brine_splats_build(splats, volume, BRINE_ELLIPSOID_BAND * (float)splats->voxel_size,
                               BRINE_ISA(brine_paint_ellipsoids), splats, error);
 }
 
@@ -207,6 +207,7 @@ const brine_node_type BRINE_TYPE(surface_points) = {
     .doc = "A surface around particles, as voxels.",
     .example = "b.scatter { b.torus {}, spacing = 0.12 }:surface_points { radius = 0.1, voxel = "
                "0.08, method = 'anisotropic' }",
+    .flags = BRINE_VOXELS,
     .traits = {BRINE_FLOAT, BRINE_SURFACE, .filtered = true, .narrow_band = true},
     .inputs = inputs,
     .parameters = {sizeof(surfacing), parameters},

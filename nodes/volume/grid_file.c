@@ -244,7 +244,7 @@ const brine_loaded_grid *brine_grid_load(const brine_setup *setup, const brine_g
                          source->background};
     brine_key key =
         brine_key_add_text(brine_key_add_text(BRINE_KEY_OF(identity), "grid"), source->grid);
-    if (file.exists && !brine_key_add_file(&key, file.path.text, error))
+    if (file.exists && !brine_setup_file(setup, &key, file.path.text, error))
         return NULL;
     return brine_setup_share(setup, key, load,
                              &(loading){setup, source, file.exists ? file.path.text : NULL}, error);

@@ -209,6 +209,7 @@ const brine_node_type BRINE_TYPE(vdb) = {
     .doc = "A grid from an OpenVDB file or sequence, at its own resolution. Widths above a voxel "
            "read a filtered pyramid. The file's other grids are its channels.",
     .example = "b.vdb { path = 'splash.####.vdb', grid = 'surface', velocity = 'velocity' }",
+    .flags = BRINE_VOXELS,
     .traits = {BRINE_FLOAT, .filtered = true},
     .parameters = {sizeof(brine_grid_source), parameters},
     .infer = infer,

@@ -365,7 +365,7 @@ int main(void) {
         cmocka_unit_test(test_gradients_are_finite_where_they_are_undefined)};
     size_t count = 5;
     brine_context *context = brine_context_create(NULL, NULL);
-    for (const brine_family *family = context->catalogue->families; family->name; family++)
+    for (const brine_family *family = context->families.items; family->name; family++)
         for (const brine_node_type *const *type = family->types; *type; type++)
             if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)) &&
                 !((*type)->flags & BRINE_PER_POINT))

@@ -46,7 +46,7 @@ static void test_every_layout(void **state) {
          "1"},
         {"2020 06 08 03 50 MM 0.000 (0.100) 5.000 (0.150) 0.000 (0.200)\n", "1"},
         {"0.1,0\n0.15,5\n0.2,0\n", "1"},
-        {"0.2,0\n0.15,5\n0.1,0\n", "b.param('record', 1)"},
+        {"0.2,0\n0.15,5\n0.1,0\n", "b.option('record', 1)"},
         {"\xef\xbb\xbf"
          "Frequency (Hz),Density (m^2/Hz)\r\n0.1,0\r\n0.15,5\r\n0.2,0",
          "nil"},

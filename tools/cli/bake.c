@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
+#include "engine/graph/context.h"
 #include "engine/grid/bake.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
@@ -35,6 +36,13 @@ static void warn_empty(const char *path) {
     fprintf(stderr, "%s is empty: there is nothing within the bounds\n", path);
 }
 
+static const brine_node *add_node(brine_graph *graph, const char *type,
+                                  const brine_value *arguments, size_t count, brine_error *error) {
+    return brine_graph_add(graph, brine_context_type(graph->nodes.context, type),
+                           (struct brine_origin){graph->path, .type_name = type}, arguments, count,
+                           error);
+}
+
 /* The node of an output, or of "output.channel". */
 static const brine_node *find_output(brine_graph *graph, const char *name, brine_error *error) {
     const brine_node *node = brine_graph_output(graph, name, error);
@@ -44,8 +52,7 @@ static const brine_node *find_output(brine_graph *graph, const char *name, brine
     if (!dot || !(node = brine_graph_output(graph, owner, error)))
         return node;
     const brine_value arguments[] = {{.node = node}, {.type = BRINE_VALUE_TEXT, .text = dot + 1}};
-    return brine_graph_add(graph, (struct brine_origin){graph->path, .type_name = "channel"},
-                           arguments, 2, error);
+    return add_node(graph, "channel", arguments, 2, error);
 }
 
 static brine_value number_value(const char *name, double number) {
@@ -75,9 +82,7 @@ static bool add_mesh_output(const cli_session *session, const char *output, brin
             (brine_value){"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2};
     brine_value mesh = {0};
     return arguments->node &&
-           (mesh.node = brine_graph_add(
-                session->graph, (struct brine_origin){session->graph->path, .type_name = "to_mesh"},
-                arguments, count, error)) &&
+           (mesh.node = add_node(session->graph, "to_mesh", arguments, count, error)) &&
            brine_graph_add_output(session->graph, MESH_OUTPUT, &mesh, error);
 }
 

@@ -14,14 +14,15 @@ typedef struct cli_list {
 
 /* Numbers are NaN where the flag was not given. */
 typedef struct cli_options {
+    const char *command;
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points;
-    cli_list outputs, overrides, channels;
+    cli_list outputs, overrides, channels, arguments;
     double time, frame, frames[2];
     double threads, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples;
-    bool gradient, json, help;
+    bool gradient, watch, json, markdown, annotations, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -34,6 +35,11 @@ enum {
     CLI_BAKE = 1 << 5,
     CLI_RENDER = 1 << 6,
     CLI_JSON = 1 << 7,
+    CLI_TIME = 1 << 8,
+    CLI_OUTPUTS = 1 << 9,
+    CLI_REFERENCE = 1 << 10,
+    CLI_ARGUMENTS = 1 << 11, /* more may follow the subject */
+    CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
 };
 
 /* A failure here is one of usage. */
@@ -53,10 +59,12 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_check, cli_info, cli_nodes;
+cli_action cli_sample, cli_bake, cli_render, cli_check, cli_info, cli_scripted;
 
-/* Makes the context, loads the graph if `groups` has CLI_GRAPH, and acts at each time. */
+/* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
+
+brine_load_options cli_load_options(const cli_options *options);
 
 /* A program with its snapshot. It must be released even if it fails to start. */
 typedef struct cli_view {

@@ -20,23 +20,30 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"sample", "GRAPH", "Prints the values at points, as CSV.", CLI_GRAPH | CLI_SAMPLE | CLI_WIDTH,
-     cli_sample},
+    {"sample", "GRAPH", "Prints the values at points, as CSV.",
+     CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
-     CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
+     CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
     {"render", "GRAPH -o FILE", "Ray-traces a surface as water (.png, .exr).",
-     CLI_GRAPH | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
-    {"check", "GRAPH", "Loads every output and its data, and lists them.", CLI_GRAPH | CLI_FRAMES,
-     cli_check},
+     CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
+    {"check", "GRAPH", "Loads every output and its data, and lists them.",
+     CLI_EVALUATES | CLI_FRAMES, cli_check},
+    {"repl", "[GRAPH]", "Opens a prompt, to look into a graph's nodes.", CLI_GRAPH | CLI_TIME,
+     cli_scripted},
+    {"run", "SCRIPT [ARG...]", "Runs a Lua script that has the prompt's functions.",
+     CLI_GRAPH | CLI_TIME | CLI_ARGUMENTS, cli_scripted},
+    {"convert", "GRAPH -o FILE", "Writes a graph as data or as a diagram (.yaml, .dot, .svg).",
+     CLI_GRAPH | CLI_WRITES, cli_scripted},
     {"info", "FILE", "Describes a file of voxels, points or a mesh.", CLI_JSON, cli_info},
-    {"nodes", "[TYPE]", "Lists the node types, or describes one.", CLI_JSON, cli_nodes},
+    {"nodes", "[TYPE]", "Lists the node types, or describes one.", CLI_JSON | CLI_REFERENCE,
+     cli_scripted},
 };
 
 static void print_commands(FILE *stream) {
     fputs("Brine evaluates graphs of water.\n\n", stream);
     for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands);
          command++)
-        fprintf(stream, "  brine %-6s %-14s %s\n", command->name, command->arguments, command->doc);
+        fprintf(stream, "  brine %-7s %-16s %s\n", command->name, command->arguments, command->doc);
     fputs("\n'brine COMMAND --help' lists a command's flags.\n", stream);
 }
 
@@ -50,6 +57,7 @@ static int run(const command *command, char **arguments) {
     brine_error error;
     if (!cli_parse(arguments, command->groups, &options, &error))
         return report(&error, BAD_USAGE);
+    options.command = command->name;
     if (options.help) {
         printf("brine %s %s\n\n%s\n\n", command->name, command->arguments, command->doc);
         cli_print_flags(command->groups);

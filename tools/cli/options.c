@@ -27,7 +27,8 @@ typedef struct flag {
 #define AT(member) offsetof(cli_options, member)
 
 static const flag flags[] = {
-    {"-o", "FILE", "where to write; #### stands for the frame", CLI_WRITES, TEXT, AT(destination)},
+    {"-o", "FILE", "where to write; in a sequence, #### stands for the frame", CLI_WRITES, TEXT,
+     AT(destination)},
     {"--points", "FILE", "rows of x y z; by default, standard input", CLI_SAMPLE, TEXT, AT(points)},
     {"--gradient", NULL, "print gradients too", CLI_SAMPLE, SWITCH, AT(gradient)},
     {"--voxel", "M", "voxel size; by default 1/256 of the longest side", CLI_BAKE, NUMBER,
@@ -43,10 +44,12 @@ static const flag flags[] = {
     {"--size", "WxH", "in pixels; by default 960x540", CLI_RENDER, WHOLE, AT(size), 1, 16384, 2,
      "x,"},
     {"--samples", "N", "per pixel; by default 3", CLI_RENDER, WHOLE, AT(samples), 1, 65536},
-    {"--output", "NAME", "an output, or NAME.CHANNEL; by default 'surface' or the first", CLI_GRAPH,
-     LIST, AT(outputs)},
-    {"--time", "S", "in seconds; by default 0", CLI_GRAPH, NUMBER, AT(time), -1e9, 1e9},
-    {"--frame", "N", "the time as a frame, which may be fractional", CLI_GRAPH, NUMBER, AT(frame),
+    {"--watch", NULL, "render again whenever the graph or its data changes", CLI_RENDER, SWITCH,
+     AT(watch)},
+    {"--output", "NAME", "an output or a label, or NAME.CHANNEL; by default 'surface' or the first",
+     CLI_OUTPUTS, LIST, AT(outputs)},
+    {"--time", "S", "in seconds; by default 0", CLI_TIME, NUMBER, AT(time), -1e9, 1e9},
+    {"--frame", "N", "the time as a frame, which may be fractional", CLI_TIME, NUMBER, AT(frame),
      -1e9, 1e9},
     {"--frames", "A-B", "each frame from A to B", CLI_FRAMES, WHOLE, AT(frames), -1e9, 1e9, 2, "-"},
     {"--set", "NAME=VALUE", "sets a b.param or a b.option", CLI_GRAPH, LIST, AT(overrides)},
@@ -56,6 +59,9 @@ static const flag flags[] = {
     {"--instruction-limit", "N", "for the script; by default 5e8", CLI_GRAPH, NUMBER,
      AT(instruction_limit), 1, 1e18},
     {"--json", NULL, "print JSON", CLI_JSON, SWITCH, AT(json)},
+    {"--markdown", NULL, "print the reference as Markdown", CLI_REFERENCE, SWITCH, AT(markdown)},
+    {"--annotations", NULL, "print definitions for lua-language-server", CLI_REFERENCE, SWITCH,
+     AT(annotations)},
     {"--help", NULL, "print this", ~0U, SWITCH, AT(help)},
 };
 
@@ -135,6 +141,8 @@ static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
 static bool check_together(const cli_options *options, unsigned groups, brine_error *error) {
     if (!isnan(options->time) + !isnan(options->frame) + !isnan(options->frames[0]) > 1)
         return brine_fail(error, "give only one of --time, --frame and --frames");
+    if (options->json + options->markdown + options->annotations > 1)
+        return brine_fail(error, "give only one of --json, --markdown and --annotations");
     if (options->frames[0] > options->frames[1])
         return brine_fail(error, "--frames must not end before it starts");
     if ((groups & CLI_WRITES) && !options->destination)
@@ -152,19 +160,28 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
     return true;
 }
 
+static bool take_word(const char *word, unsigned groups, cli_options *options, brine_error *error) {
+    cli_list *more = &options->arguments;
+    if (!options->subject)
+        options->subject = word;
+    else if ((groups & CLI_ARGUMENTS) && more->count < CLI_MAX_LIST)
+        more->items[more->count++] = word;
+    else
+        return brine_fail(error, "unexpected argument '%s'", word);
+    return true;
+}
+
 bool cli_parse(char **arguments, unsigned groups, cli_options *options, brine_error *error) {
     *options = (cli_options){0};
     for (const flag *flag = flags; flag < flags + BRINE_COUNT_OF(flags); flag++)
         for (int i = 0; flag->type >= NUMBER && i < flag->count + !flag->count; i++)
             ((double *)((char *)options + flag->offset))[i] = NAN;
-    while (*arguments) {
-        if (**arguments == '-' && !parse_flag(&arguments, groups, options, error))
+    while (*arguments && strcmp(*arguments, "--") != 0)
+        if (**arguments == '-' ? !parse_flag(&arguments, groups, options, error)
+                               : !take_word(*arguments++, groups, options, error))
             return false;
-        if (!*arguments || **arguments == '-')
-            continue;
-        if (options->subject)
-            return brine_fail(error, "unexpected argument '%s'", *arguments);
-        options->subject = *arguments++;
-    }
+    while (*arguments && *++arguments)
+        if (!take_word(*arguments, groups, options, error))
+            return false;
     return options->help || check_together(options, groups, error);
 }

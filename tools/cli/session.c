@@ -1,15 +1,18 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
+
+#include <string.h>
+#include <unistd.h>
 
 static void print_line(void *user, const char *line) {
     fprintf(stderr, "%s\n", line);
 }
 
-static brine_graph *load_graph(brine_context *context, const cli_options *options,
-                               brine_error *error) {
+brine_load_options cli_load_options(const cli_options *options) {
     brine_load_options load = brine_load_defaults();
     load.overrides = options->overrides.items;
     load.override_count = options->overrides.count;
@@ -18,7 +21,7 @@ static brine_graph *load_graph(brine_context *context, const cli_options *option
         load.memory_limit = (size_t)(options->memory_limit * (1 << 20));
     if (!isnan(options->instruction_limit))
         load.instruction_limit = (uint64_t)options->instruction_limit;
-    return brine_graph_load(context, options->subject, &load, error);
+    return load;
 }
 
 static bool act_at(const cli_session *session, double time, cli_action *action,
@@ -45,17 +48,52 @@ static bool act(const cli_session *session, cli_action *action, brine_error *err
     return true;
 }
 
+static bool load_and_act(cli_session session, cli_action *action, brine_error *error) {
+    brine_load_options load = cli_load_options(session.options);
+    session.graph = brine_graph_load(session.context, session.options->subject, &load, error);
+    bool ok = session.graph && act(&session, action, error);
+    brine_graph_destroy(session.graph);
+    return ok;
+}
+
+/* After a failure it does not wait for ever, since the file at fault may never have been read. */
+static void await_change(brine_watch *files, bool has_failed) {
+    enum {
+        PAUSE = 100000, /* microseconds */
+        PAUSES_BEFORE_RETRY = 30
+    };
+    for (long pauses = 0; !brine_watch_changed(files); pauses++) {
+        if (has_failed && pauses == PAUSES_BEFORE_RETRY)
+            break;
+        usleep(PAUSE);
+    }
+    usleep(PAUSE); /* editors save in several steps */
+    brine_watch_forget(files);
+}
+
+/* It ends only by a signal. */
+static bool act_on_changes(cli_session session, cli_action *action, brine_error *error) {
+    if (!(session.context->watch = brine_watch_create()))
+        return brine_fail_memory(error);
+    for (brine_error last = {""};; last = *error) {
+        bool ok = load_and_act(session, action, error);
+        if (ok)
+            brine_fail(error, "wrote %s; waiting for a change", session.options->destination);
+        if (ok || strcmp(error->message, last.message) != 0)
+            print_line(NULL, error->message);
+        await_change(session.context->watch, !ok);
+    }
+}
+
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     brine_context_options context = brine_context_defaults();
     context.threads = isnan(options->threads) ? 0 : (int)options->threads;
     cli_session session = {options, brine_context_create(&context, error)};
     bool ok = session.context != NULL;
-    if (ok && (groups & CLI_GRAPH))
-        ok = (session.graph = load_graph(session.context, options, error)) &&
-             act(&session, action, error);
+    if (ok && (groups & CLI_OUTPUTS))
+        ok = (options->watch ? act_on_changes : load_and_act)(session, action, error);
     else if (ok)
         ok = action(&session, &(cli_moment){0}, error);
-    brine_graph_destroy(session.graph);
     brine_context_destroy(session.context);
     return ok;
 }

@@ -12,13 +12,16 @@ static unsigned char to_display(double light) {
     return (unsigned char)lround(255 * fmin(fmax(encoded, 0), 1));
 }
 
+void render_display(const render_image *image, unsigned char *bytes) {
+    for (size_t i = 0; i < 3 * (size_t)image->width * (size_t)image->height; i++)
+        bytes[i] = to_display(image->pixels[i] * exp2(image->exposure));
+}
+
 bool render_write_png(const char *path, const render_image *image, brine_error *error) {
-    size_t count = 3 * (size_t)image->width * (size_t)image->height;
-    unsigned char *bytes = malloc(count);
+    unsigned char *bytes = malloc(3 * (size_t)image->width * (size_t)image->height);
     if (!bytes)
         return render_fail(error, "out of memory", "");
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = to_display(image->pixels[i] * exp2(image->exposure));
+    render_display(image, bytes);
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = (png_uint_32)image->width,
                      .height = (png_uint_32)image->height,

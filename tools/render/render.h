@@ -19,7 +19,10 @@ typedef struct render_image {
 
 bool render(const render_request *request, render_image *image, brine_error *error);
 
-/* PNG is exposed, tone-mapped and sRGB; EXR is linear. */
+/* Three bytes a pixel: exposed, tone-mapped and sRGB. */
+void render_display(const render_image *image, unsigned char *bytes);
+
+/* PNG is as displayed; EXR is linear. */
 bool render_write_png(const char *path, const render_image *image, brine_error *error);
 bool render_write_exr(const char *path, const render_image *image, brine_error *error);
 

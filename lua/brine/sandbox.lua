@@ -1,7 +1,8 @@
 -- The globals that a graph file sees. Nothing in them starts a process, opens a file, loads native
 -- or compiled code, or runs where the instruction limit cannot stop it.
-local core = require "core"
-local names = require "names"
+local core = require "brine.core"
+local modules = require "brine.modules"
+local variables = require "brine.variables"
 
 local sandbox = {}
 
@@ -100,34 +101,6 @@ function globals.print(...)
     core.print(table.concat(parts, "\t"))
 end
 
----@param chunk function
----@param environment table
----@return function
-local function confined(chunk, environment)
-    debug.setupvalue(chunk, 1, environment)
-    return chunk
-end
-
----@param name string
----@return function?
-local function find_module(name)
-    if type(name) ~= "string" or name:find "[/\\%z]" or ("." .. name .. "."):find("..", 1, true) then
-        core.fail(("require: '%s' is not a module name, like 'shapes' or 'lib.shapes'"):format(name))
-    end
-    local folders = { core.folder }
-    for folder in core.search_path:gmatch "[^:]+" do
-        folders[#folders + 1] = folder .. "/"
-    end
-    for _, folder in ipairs(folders) do
-        local stem = folder .. name:gsub("%.", "/")
-        local chunk = core.load_file(stem .. ".lua") or core.load_file(stem .. "/init.lua")
-        if chunk then
-            return confined(chunk, globals)
-        end
-    end
-    return nil
-end
-
 ---@type table<string, any>
 local loaded = { brine = require "brine" }
 for _, library in ipairs { "coroutine", "math", "string", "table", "utf8" } do
@@ -139,10 +112,12 @@ local loading = {}
 ---@param name string
 ---@return any
 function globals.require(name)
-    if loading[name] then
+    if type(name) ~= "string" or name:find "[/\\%z]" or ("." .. name .. "."):find("..", 1, true) then
+        core.fail(("require: '%s' is not a module name, like 'shapes' or 'lib.shapes'"):format(name))
+    elseif loading[name] then
         core.fail(("require: '%s' requires itself"):format(name))
     elseif loaded[name] == nil then
-        local chunk = find_module(name)
+        local chunk = modules.find(name, globals)
         if not chunk then
             return core.fail(("require: there is no %s.lua beside the graph or on BRINE_PATH"):format(name))
         end
@@ -154,33 +129,27 @@ function globals.require(name)
     return loaded[name]
 end
 
----The graph's own file may not read a global that was never set: a misspelt name would be nil, and
----its parameter would quietly take the default.
-local strict = setmetatable({}, {
-    __metatable = false,
-    __newindex = globals,
-    ---@param name string
-    ---@return any
-    __index = function(_, name)
-        if globals[name] == nil and not sandbox.withheld[name] then
-            local known = names.of(globals)
-            for index = 1, math.huge do
-                local variable = debug.getlocal(2, index)
-                if not variable then
-                    break
-                end
-                table.insert(known, 1, variable)
-            end
-            names.reject("unknown variable", name, known, "is a 'local' or a require missing?")
-        end
-        return globals[name]
-    end,
-})
+---@type table<string, boolean>
+local standard = {}
+for name in pairs(globals) do
+    standard[name] = true
+end
 
----@param chunk function A graph file.
----@return function
-function sandbox.confine(chunk)
-    return confined(chunk, strict)
+---Runs a graph's own file.
+---@param text string
+---@param path string
+---@param found table<string, any> Receives its variables.
+---@return any
+function sandbox.run(text, path, found)
+    local chunk, problem = variables.load(core.source_of(text, path), "@" .. path, globals, found,
+        sandbox.withheld)
+    local result = (chunk or error(problem, 0))()
+    for name, value in next, globals do
+        if not standard[name] and found[name] == nil then
+            found[name] = value
+        end
+    end
+    return result
 end
 
 return sandbox

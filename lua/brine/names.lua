@@ -1,5 +1,5 @@
 -- Tables by name. Lua's own order changes from run to run, and messages must not.
-local core = require "core"
+local core = require "brine.core"
 
 local names = {}
 
@@ -15,6 +15,16 @@ function names.of(map)
     end
     table.sort(sorted)
     return sorted
+end
+
+---@param entries { name: string }[]
+---@return string[]
+function names.within(entries)
+    local list = {}
+    for index, entry in ipairs(entries) do
+        list[index] = entry.name
+    end
+    return list
 end
 
 ---Raises "MESSAGE 'WRONG'", followed by the nearest of the choices or by a list of them.

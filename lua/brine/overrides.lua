@@ -1,6 +1,6 @@
 -- b.param and b.option, and the values that --set gives them.
-local core = require "core"
-local names = require "names"
+local core = require "brine.core"
+local names = require "brine.names"
 
 local overrides = {}
 
@@ -8,6 +8,9 @@ local overrides = {}
 local given = {}
 ---@type table<string, string> Each declared name, and its default as text.
 local declared = {}
+
+---@type { name: string, kind: string, value: any }[] In the order of their first use.
+overrides.values = {}
 
 for _, assignment in ipairs(core.overrides) do
     local name, text = assignment:match "^([^=]+)=(.*)$"
@@ -45,21 +48,6 @@ local readers = {
     },
 }
 
----@param kind "param"|"option"
----@param name string
----@param default any
-local function declare(kind, name, default)
-    if type(name) ~= "string" then
-        core.fail(("%s: write b.%s(name, default)"):format(kind, kind))
-    end
-    local parts = type(default) == "table" and default or { default }
-    local text = ("%s %s %s"):format(parts[1], parts[2], parts[3])
-    if (declared[name] or text) ~= text then
-        core.fail(("%s: '%s' already has another default"):format(kind, name))
-    end
-    declared[name] = text
-end
-
 ---@param name string
 ---@param default any
 ---@return any
@@ -76,14 +64,36 @@ local function resolve(name, default)
     return value
 end
 
+---@param kind "param"|"option"
+---@param name string
+---@param default any
+---@return any
+local function declare(kind, name, default)
+    if type(name) ~= "string" then
+        core.fail(("%s: write b.%s(name, default)"):format(kind, kind))
+    elseif name == "" or name:find "=" or tonumber(name) then
+        core.fail(("%s: '%s' is empty, a number or has an '=', so it cannot be a name"):format(kind, name))
+    end
+    local parts = type(default) == "table" and default or { default }
+    local text = ("%s %s %s"):format(parts[1], parts[2], parts[3])
+    if (declared[name] or text) ~= text then
+        core.fail(("%s: '%s' already has another default"):format(kind, name))
+    end
+    local value = resolve(name, default)
+    if not declared[name] then
+        table.insert(overrides.values, { name = name, kind = kind, value = value })
+    end
+    declared[name] = text
+    return value
+end
+
 ---A plain Lua value, for `if` and for loops. --set reads its text as the default's type.
 ---@generic T
 ---@param name string
 ---@param default T
 ---@return T
 function overrides.option(name, default)
-    declare("option", name, default)
-    return resolve(name, default)
+    return declare("option", name, default)
 end
 
 ---A symbolic number or triple.
@@ -91,11 +101,11 @@ end
 ---@param default number|brine.Triple
 ---@return brine.Node
 function overrides.param(name, default)
-    declare("param", name, default)
+    local value = declare("param", name, default)
     if type(default) ~= "number" and type(default) ~= "table" then
         core.fail(("param: '%s' needs a number or a triple; b.option takes others"):format(name))
     end
-    return core.constructors.param { name = name, value = resolve(name, default) }
+    return core.constructors.param { name = name, value = value }
 end
 
 ---Fails if --set named something that the script never declared.

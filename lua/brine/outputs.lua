@@ -1,11 +1,11 @@
--- Runs a graph file, and hands what it returns to the engine.
-local core = require "core"
-local names = require "names"
-local overrides = require "overrides"
-local sandbox = require "sandbox"
+-- Hands what a script returns to the engine.
+local core = require "brine.core"
+local names = require "brine.names"
+
+local outputs = {}
 
 ---@type table<string, boolean>
-local scene_parts = { camera = true, material = true, sky = true }
+outputs.scene_parts = { camera = true, material = true, sky = true }
 
 ---@param name string A settings type.
 ---@param value any A node of that type, or the table to make one from.
@@ -22,15 +22,15 @@ local function apply_scene(scene)
         core.fail "'scene' must be a table, like { camera = { ... }, sky = { ... } }"
     end
     for _, name in ipairs(names.of(scene)) do
-        if not scene_parts[name] then
-            names.reject("scene: unknown part", name, names.of(scene_parts))
+        if not outputs.scene_parts[name] then
+            names.reject("scene: unknown part", name, names.of(outputs.scene_parts))
         end
         apply(name, scene[name])
     end
 end
 
 ---@param result any
-local function collect(result)
+function outputs.collect(result)
     if core.type_of(result) or type(result) == "number" then
         result = { surface = result }
     elseif type(result) ~= "table" then
@@ -44,7 +44,7 @@ local function collect(result)
             apply(name, result.settings)
         elseif name == "scene" then
             apply_scene(result.scene)
-        elseif scene_parts[name] and type(result[name]) == "table" then
+        elseif outputs.scene_parts[name] and type(result[name]) == "table" then
             core.fail(("'%s' belongs in the table 'scene'"):format(name))
         else
             core.add_output(name, result[name])
@@ -56,26 +56,4 @@ local function collect(result)
     end
 end
 
----@param problem any
-local function report(problem)
-    if problem == "not enough memory" then
-        core.fail(core.out_of_memory)
-    elseif type(problem) ~= "string" then
-        core.fail("the script failed with " .. tostring(problem))
-    end
-    local global = problem:match "a nil value %(global '(%w+)'%)$"
-    if sandbox.withheld[global] then
-        problem = ("%s: graphs run in a sandbox, which has no '%s'"):format(problem, global)
-    end
-    error(problem, 0)
-end
-
----@param chunk function
-return function(chunk)
-    local ok, result = pcall(sandbox.confine(chunk))
-    if not ok then
-        report(result)
-    end
-    collect(result)
-    overrides.check_all_used()
-end
+return outputs

@@ -1,7 +1,8 @@
 -- What `require "brine"` gives: a constructor for each node type, and their operators and methods.
-local core = require "core"
-local names = require "names"
-local overrides = require "overrides"
+local core = require "brine.core"
+local define = require "brine.define"
+local names = require "brine.names"
+local overrides = require "brine.overrides"
 
 local make = core.constructors
 
@@ -13,6 +14,14 @@ for name, constructor in pairs(make) do
 end
 b.param = overrides.param
 b.option = overrides.option
+
+---@param definition table
+---@return function
+function b.define(definition)
+    local constructor = define.constructor(definition)
+    b[definition.name] = constructor
+    return constructor
+end
 
 -- These also take a name before its value, which reads better in a chain.
 for _, type_name in ipairs { "with_channel", "set_attribute" } do
@@ -89,6 +98,13 @@ function node.__lt()
     core.fail "< and > do not work on nodes: use b.less or b.greater, or b.option for a Lua value"
 end
 node.__le = node.__lt
+
+---@param left any
+---@param right any
+---@return boolean
+function node.__eq(left, right)
+    return core.type_of(left) == core.type_of(right) and core.key_of(left) == core.key_of(right)
+end
 
 function node.__newindex()
     core.fail "nodes cannot be changed: make a new one"

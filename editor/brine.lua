@@ -1,0 +1,2059 @@
+---@meta brine
+-- luacheck: ignore
+-- `brine nodes --annotations` writes this file from the descriptors.
+
+---@alias brine.Number number|brine.Node A number, or arithmetic on params.
+---@alias brine.Triple brine.Number|brine.Number[]
+---@alias brine.Field brine.Number|brine.Number[]
+
+---@class brine.Node
+---@field x brine.Node
+---@field y brine.Node
+---@field z brine.Node
+---@field velocity brine.Node
+---@operator unm: brine.Node
+---@operator add(any): brine.Node
+---@operator sub(any): brine.Node
+---@operator mul(any): brine.Node
+---@operator div(any): brine.Node
+---@operator idiv(any): brine.Node
+---@operator mod(any): brine.Node
+---@operator pow(any): brine.Node
+---@operator bor(any): brine.Node
+---@operator band(any): brine.Node
+local Node = {}
+
+---@class brine
+---@field [string] fun(...): brine.Node Made by b.define.
+local b = {}
+
+---A plain Lua value, which --set can replace.
+---@generic T
+---@param name string
+---@param default T
+---@return T
+function b.option(name, default) end
+
+---@class brine.Definition
+---@field name string
+---@field doc? string
+---@field example? string
+---@field inputs? table[]
+---@field parameters? table[]
+---@field build fun(given: table): brine.Node
+
+---Gives a function checked parameters and help, and makes it a member of b and a method of nodes.
+---@param definition brine.Definition
+---@return fun(...): brine.Node
+function b.define(definition) end
+
+---@class brine.OceanArguments
+---@field spectrum? brine.Node|"jonswap"|"pierson_moskowitz"|"tma" # A buoy_spectrum or wave_spectrum, in place of the wind's waves.
+---@field mask? brine.Field # Scales all the waves, from 0 for a calm to 1. It is read at y = 0. (default 1)
+---@field layers? brine.Node|(brine.Node)[] # More spectra and single waves, which add to the sea.
+---@field wind_speed? brine.Number # At 10 m up; 0 raises no waves. (m/s, default 10, from 0 to 100)
+---@field fetch? brine.Number # How far the wind has blown over water. (m, default 100000, at least 1)
+---@field wave_height? brine.Number # The significant height, in place of the wind's. Given alone, it sets the period too. (m, from 0 to 1000)
+---@field period? brine.Number # Of the peak, in place of the wind's. Given alone, it keeps the wind's height, or lowers it for waves shorter than the wind's. (s, from 0.01 to 100)
+---@field sharpness? brine.Number # JONSWAP's gamma: higher values make the waves more regular. (default 3.3, from 1 to 100)
+---@field spreading? "hasselmann"|"cosine_squared"|"mitsuyasu"|"donelan_banner" # How the waves fan out about their direction. (default "hasselmann")
+---@field swell? brine.Number # Narrows the fan, which lengthens the crests, as for waves from far away. (default 0, from 0 to 1)
+---@field direction? brine.Number # Where the waves travel to, from +x toward +z. If absent, +x, or as measured. (degrees)
+---@field min_wavelength? brine.Number # Shorter waves are left out, and the others stay the same. (m, default 0.1, from 0.001 to 10000)
+---@field max_wavelength? brine.Number # Longer waves are left out, likewise. (m, above 0)
+---@field seed? brine.Number # Picks the waves. (default 0)
+---@field depth? brine.Number # Slows the long waves; deep if absent. The solid has no floor. (m, at least 0.01)
+---@field dispersion? "capillary"|"finite_depth"|"deep" # What sets the waves' speeds: gravity, depth and surface tension; the first two; or gravity alone. (default "capillary")
+---@field chop? brine.Number # Sideways motion, which sharpens crests; 1 is physical. (default 1, from 0 to 4)
+---@field current? brine.Triple # Carries the waves and the foam, and adds to the velocity. (m/s, default { 0, 0, 0 }, from -1000 to 1000)
+---@field loop? brine.Number # The sea repeats exactly after this time, to which its frequencies are rounded. (s, at least 0.001)
+---@field whitecap_threshold? brine.Number # How far a crest squeezes the water before it breaks; lower gives more foam. (default 0.3, from 0.01 to 10)
+---@field whitecap_life? brine.Number # How long foam takes to vanish. (s, default 8, from 0.01 to 30)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.OceanArgumentsNode: brine.Node
+---@field surface brine.Node # The ocean itself.
+---@field height brine.Node # The surface's y above or below the sample, in metres.
+---@field displacement brine.Node # How far the water that rests at the sample has moved. Above y = 0 it is the surface's.
+---@field velocity brine.Node # Of the water at the sample; above the surface, of the surface.
+---@field acceleration brine.Node # Of the same water, without gravity.
+---@field jacobian brine.Node # The surface's area over its area at rest; below 1 at crests.
+---@field whitecaps brine.Node # The share of the surface that foam covers.
+
+---An endless sea, solid below. Its value is the height above the surface. A wider filter fades the shorter waves out.
+---@param arguments? brine.OceanArguments
+---@return brine.OceanArgumentsNode
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.OceanArgumentsNode
+function b.ocean(arguments) end
+
+---An endless sea, solid below. Its value is the height above the surface. A wider filter fades the shorter waves out.
+---@param arguments? brine.OceanArguments
+---@return brine.OceanArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.OceanArgumentsNode
+function Node:ocean(arguments) end
+
+---@class brine.WaveSpectrumArguments
+---@field mask? brine.Field # Scales these waves, from 0 to 1. It is read at y = 0. (default 1)
+---@field spectrum? "jonswap"|"pierson_moskowitz"|"tma" # Pierson-Moskowitz is fully developed, whatever the fetch. TMA is JONSWAP, limited by the depth. (default "jonswap")
+---@field wind_speed? brine.Number # At 10 m up; 0 raises no waves. (m/s, default 10, from 0 to 100)
+---@field fetch? brine.Number # How far the wind has blown over water. (m, default 100000, at least 1)
+---@field wave_height? brine.Number # The significant height, in place of the wind's. Given alone, it sets the period too. (m, from 0 to 1000)
+---@field period? brine.Number # Of the peak, in place of the wind's. Given alone, it keeps the wind's height, or lowers it for waves shorter than the wind's. (s, from 0.01 to 100)
+---@field sharpness? brine.Number # JONSWAP's gamma: higher values make the waves more regular. (default 3.3, from 1 to 100)
+---@field spreading? "hasselmann"|"cosine_squared"|"mitsuyasu"|"donelan_banner" # How the waves fan out about their direction. (default "hasselmann")
+---@field swell? brine.Number # Narrows the fan, which lengthens the crests, as for waves from far away. (default 0, from 0 to 1)
+---@field direction? brine.Number # Where the waves travel to, from +x toward +z. If absent, +x, or as measured. (degrees)
+---@field min_wavelength? brine.Number # Shorter waves are left out, and the others stay the same. (m, default 0.001, from 0.001 to 10000)
+---@field max_wavelength? brine.Number # Longer waves are left out, likewise. (m, above 0)
+---@field seed? brine.Number # Picks the waves. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A wind sea or a swell, for an ocean's layers.
+---@param arguments? brine.WaveSpectrumArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.wave_spectrum(arguments) end
+
+---A wind sea or a swell, for an ocean's layers.
+---@param arguments? brine.WaveSpectrumArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:wave_spectrum(arguments) end
+
+---@class brine.BuoySpectrumArguments
+---@field mask? brine.Field # Scales these waves, from 0 to 1. It is read at y = 0. (default 1)
+---@field path? string # NDBC's spectral densities, real-time or historical, or a table of frequency (Hz) and density (m^2/Hz). It may be gzipped. (required)
+---@field record? string|integer # A row's number, from 1, or its date, like "2020-06-08 03:50"; the first if absent.
+---@field directional? boolean # Whether to read direction files. Without them, 'spreading' stands in. (default true)
+---@field alpha1? string # NDBC's .swdir or d file, if it is not beside the densities under that name.
+---@field alpha2? string # NDBC's .swdir2 or i file, if it is not beside the densities under that name.
+---@field r1? string # NDBC's .swr1 or j file, if it is not beside the densities under that name.
+---@field r2? string # NDBC's .swr2 or k file, if it is not beside the densities under that name.
+---@field spreading? "hasselmann"|"cosine_squared"|"mitsuyasu"|"donelan_banner" # How the waves fan out about their direction. (default "hasselmann")
+---@field swell? brine.Number # Narrows the fan, which lengthens the crests, as for waves from far away. (default 0, from 0 to 1)
+---@field direction? brine.Number # Where the waves travel to, from +x toward +z. If absent, +x, or as measured. (degrees)
+---@field min_wavelength? brine.Number # Shorter waves are left out, and the others stay the same. (m, default 0.001, from 0.001 to 10000)
+---@field max_wavelength? brine.Number # Longer waves are left out, likewise. (m, above 0)
+---@field seed? brine.Number # Picks the waves. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and east is +x.
+---@param arguments? brine.BuoySpectrumArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.buoy_spectrum(arguments) end
+
+---The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and east is +x.
+---@param arguments? brine.BuoySpectrumArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:buoy_spectrum(arguments) end
+
+---@class brine.GerstnerWaveArguments
+---@field mask? brine.Field # Scales these waves, from 0 to 1. It is read at y = 0. (default 1)
+---@field height? brine.Number # From trough to crest. (m, required, from 0 to 10000)
+---@field wavelength? brine.Number # From crest to crest. (m, at least 0.001)
+---@field period? brine.Number # In place of the wavelength. (s, from 0.01 to 1000)
+---@field direction? brine.Number # Where it travels to, from +x toward +z. (degrees, default 0)
+---@field center? brine.Triple # The middle of its highest crest, at time 0. (m, default { 0, 0, 0 })
+---@field crest_length? brine.Number # Between the ends of its crests, toward which it fades; endless if absent. (m, at least 0.001)
+---@field group_length? brine.Number # The same, from front to back. The group travels at the group speed, and crests pass through it. (m, at least 0.001)
+---@field label? string # Names the node, for inspection and messages.
+
+---A regular wave whose water goes round in circles, for an ocean's layers.
+---@param arguments? brine.GerstnerWaveArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.gerstner_wave(arguments) end
+
+---A regular wave whose water goes round in circles, for an ocean's layers.
+---@param arguments? brine.GerstnerWaveArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:gerstner_wave(arguments) end
+
+---@class brine.StokesWaveArguments
+---@field mask? brine.Field # Scales these waves, from 0 to 1. It is read at y = 0. (default 1)
+---@field height? brine.Number # From trough to crest. (m, required, from 0 to 10000)
+---@field wavelength? brine.Number # From crest to crest. (m, at least 0.001)
+---@field period? brine.Number # In place of the wavelength. (s, from 0.01 to 1000)
+---@field direction? brine.Number # Where it travels to, from +x toward +z. (degrees, default 0)
+---@field center? brine.Triple # The middle of its highest crest, at time 0. (m, default { 0, 0, 0 })
+---@field crest_length? brine.Number # Between the ends of its crests, toward which it fades; endless if absent. (m, at least 0.001)
+---@field group_length? brine.Number # The same, from front to back. The group travels at the group speed, and crests pass through it. (m, at least 0.001)
+---@field label? string # Names the node, for inspection and messages.
+
+---A regular wave of the fifth order, for an ocean's layers. It has the shape, the speed and the flow of a real steep wave.
+---@param arguments? brine.StokesWaveArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.stokes_wave(arguments) end
+
+---A regular wave of the fifth order, for an ocean's layers. It has the shape, the speed and the flow of a real steep wave.
+---@param arguments? brine.StokesWaveArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:stokes_wave(arguments) end
+
+---@class brine.VdbArguments
+---@field path? string # The file; ####, $F4 or %04d in its name stands for the frame. (required)
+---@field grid? string|integer # Its name, or its position from 1. A file with one grid needs neither.
+---@field velocity? string|integer # The grid that holds its velocity. Naming one also moves it between frames.
+---@field type? "auto"|"surface"|"density"|"scalar"|"vec3"|"velocity" # What it holds; by default, what the file says. (default "auto")
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field filter? boolean # False ignores the width, and loads several times faster. (default true)
+---@field up? "y"|"z" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). (default "y")
+---@field unit? brine.Number # The file's unit of length, for positions, distances and velocities. (m, default 1)
+---@field value_scale? brine.Number # Multiplies its values. (default 1)
+---@field velocity_scale? brine.Number # Multiplies its velocity, to make that per second. (default 1)
+---@field background? brine.Number # Replaces the value of empty space, after scaling.
+---@field extend? "auto"|"always"|"never" # Give true distance beyond a level set's band: where other nodes or rays need it, always or never. (default "auto")
+---@field crop? boolean # Make everything beyond the box of its active voxels empty space, for a level set whose inside has leaked. (default false)
+---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field label? string # Names the node, for inspection and messages.
+
+---A grid from an OpenVDB file or sequence, at its own resolution. Widths above a voxel read a filtered pyramid. The file's other grids are its channels.
+---@param arguments? brine.VdbArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.vdb(arguments) end
+
+---@class brine.ImageArguments
+---@field mesh? brine.Node # Read the picture at the UVs of this mesh's nearest point.
+---@field uv? brine.Field # Or at this field's x and y. Its z is their change per metre, for filtering.
+---@field path? string # A PNG or OpenEXR file; #### stands for the frame. (required)
+---@field read? "red"|"green"|"blue"|"alpha"|"color" # One channel, or the first three as a vec3. A grey picture has its grey in all three. (default "red")
+---@field center? brine.Triple # Of the picture, on the plane. (m, default { 0, 0, 0 })
+---@field size? brine.Triple # What it covers along x and z. (m, default { 1, 1, 1 }, at least 0)
+---@field wrap? "zero"|"hold"|"repeat" # Beyond its edges: 0, the edge's value, or the picture again. (default "zero")
+---@field srgb? boolean # Decode sRGB, as for a photograph. Otherwise values are as painted. (default false)
+---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field label? string # Names the node, for inspection and messages.
+
+---A painted map, filtered by the width. By itself it is seen from above, with its top toward -z; a transform can turn it.
+---@param arguments? brine.ImageArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.image(arguments) end
+
+---A painted map, filtered by the width. By itself it is seen from above, with its top toward -z; a transform can turn it.
+---@param arguments? brine.ImageArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:image(arguments) end
+
+---@class brine.CurvesArgumentsPoints
+---@field position? brine.Triple # Where it is. (m, required)
+---@field wavevector? brine.Triple # Points across the crests, with a length of 2 pi / wavelength. (1/m, required)
+---@field phase? brine.Number # Of the sine wave at the point. (radians, default 0)
+---@field amplitude? brine.Number # Half the height from trough to crest. (m, required, at least 0)
+---@field radius? brine.Number # How far the ripples reach from the curve. (m, default 0.2, above 0)
+---@field curve? brine.Number # Points with the same number are joined in order. (default 0)
+
+---@class brine.CurvesArguments
+---@field path? string # A PLY file or sequence, with x y z kx ky kz phase amplitude radius curve for each vertex.
+---@field points? (brine.CurvesArgumentsPoints|any[])[] # The same, as tables.
+---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field label? string # Names the node, for inspection and messages.
+
+---Wavefronts for wave_displace: polylines whose points carry a wave.
+---@param arguments? brine.CurvesArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.curves(arguments) end
+
+---@class brine.WaveDisplaceArguments
+---@field surface? brine.Field # The surface that the ripples ride on.
+---@field curves? brine.Node # Wave curves, lying on or near it.
+---@field flat? boolean # Ignore y, so that curves drawn on a level plane drape over waves. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Ripples along wave curves, at their own resolution. Between the frames of a sequence they travel at their phase speed.
+---@param arguments? brine.WaveDisplaceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.wave_displace(arguments) end
+
+---Ripples along wave curves, at their own resolution. Between the frames of a sequence they travel at their phase speed.
+---@param arguments? brine.WaveDisplaceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:wave_displace(arguments) end
+
+---@class brine.PointsArgumentsPositions
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.PointsArguments
+---@field path? string # OpenVDB points, PLY, classic .geo or .bgeo, legacy VTK, or a table; #### stands for the frame.
+---@field positions? (brine.PointsArgumentsPositions|any[])[] # In place of a file, like { { 0, 1, 0 }, { 2, 1, 0 } }.
+---@field grid? string|integer # The name or number of the points, if an OpenVDB file has several.
+---@field columns? string|integer|(string|integer)[] # For a table that has no header, like "x y z vx vy vz".
+---@field up? "y"|"z" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). (default "y")
+---@field unit? brine.Number # The file's unit of length, for positions, distances and velocities. (m, default 1)
+---@field velocity_scale? brine.Number # Multiplies its velocities, to make them per second. (default 1)
+---@field drop_invalid? boolean # Leave out points whose position, velocity or radius is NaN, and do not fail. (default false)
+---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field label? string # Names the node, for inspection and messages.
+
+---Particles from a file or a sequence. Between frames they move by their velocity.
+---@param arguments? brine.PointsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.points(arguments) end
+
+---@class brine.MeshArguments
+---@field path? string # OBJ, PLY, STL, glTF, or another format that Assimp reads; #### stands for the frame. (required)
+---@field up? "y"|"z" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). (default "y")
+---@field unit? brine.Number # The file's unit of length, for positions, distances and velocities. (m, default 1)
+---@field velocity_scale? brine.Number # Multiplies its velocities, to make them per second. (default 1)
+---@field drop_invalid? boolean # Leave out points whose position, velocity or radius is NaN, and do not fail. (default false)
+---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field label? string # Names the node, for inspection and messages.
+
+---A mesh from a file or a sequence. Frames that have the same faces give it a velocity.
+---@param arguments? brine.MeshArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.mesh(arguments) end
+
+---@class brine.GridArguments
+---@field center? brine.Triple # Its middle. (m, default { 0, 0, 0 })
+---@field size? brine.Number # Along x and z. (m, default 10)
+---@field resolution? brine.Number # Points along each side. (default 128, from 2 to 8192)
+---@field label? string # Names the node, for inspection and messages.
+
+---A level square of quads.
+---@param arguments? brine.GridArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.grid(arguments) end
+
+---@class brine.CameraGridArguments
+---@field position? brine.Triple # The camera's. (m, required)
+---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
+---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
+---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
+---@field reach? brine.Number # Where the sheet ends, short of the horizon. (m, default 10000, at least 1)
+---@field margin? brine.Number # Beyond the picture's edges, for the water that waves bring into it. (m, default 4, at least 0)
+---@field resolution? brine.Number # Points along each side. (default 512, from 2 to 8192)
+---@field label? string # Names the node, for inspection and messages.
+
+---Quads on the plane y = 0 that are evenly spaced in a camera's picture. Each point's 'width' is the size of its quad, so a deformer leaves out the waves that it cannot show.
+---@param arguments? brine.CameraGridArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.camera_grid(arguments) end
+
+---@class brine.ScatterArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.ScatterArguments
+---@field input? brine.Field # A surface or a mesh.
+---@field density? brine.Field # The share of the points to keep, from 0 to 1. (default 1)
+---@field where? "inside"|"surface" # Throughout it, or on it. (default "inside")
+---@field spacing? brine.Number # There is one point to a cube, or a square, of this side. (m, default 0.1)
+---@field jitter? brine.Number # How much of its cube a point may be anywhere in. (default 0.5, from 0 to 1)
+---@field bounds? (brine.ScatterArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field seed? brine.Number # Picks the places. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Points in or on a surface or a mesh. They have its velocity, on it its normal, and a radius: inside, that which gives them its volume.
+---@param arguments? brine.ScatterArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.scatter(arguments) end
+
+---Points in or on a surface or a mesh. They have its velocity, on it its normal, and a radius: inside, that which gives them its volume.
+---@param arguments? brine.ScatterArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:scatter(arguments) end
+
+---@class brine.MergeArguments
+---@field inputs? brine.Node|(brine.Node)[] # Points, curves or meshes.
+---@field label? string # Names the node, for inspection and messages.
+
+---Joins geometry. An attribute that one input lacks is 0 there. Of n inputs, the k-th from 0 has its ids changed to n * id + k, modulo 2^53.
+---@param arguments? brine.MergeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.merge(arguments) end
+
+---Joins geometry. An attribute that one input lacks is 0 there. Of n inputs, the k-th from 0 has its ids changed to n * id + k, modulo 2^53.
+---@param arguments? brine.MergeArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:merge(arguments) end
+
+---@class brine.ToMeshArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.ToMeshArguments
+---@field input? brine.Field # A surface, or any field that is negative inside.
+---@field voxel? brine.Number # The voxels' size. If absent, 1/256 of the longest side. (m)
+---@field bounds? (brine.ToMeshArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field adaptivity? brine.Number # Above 0, flat parts get larger faces. (default 0, from 0 to 1)
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field normals? boolean # Store the field's normals. (default true)
+---@field velocity? boolean # Store its velocity, if it has one. (default true)
+---@field channels? string|integer|(string|integer)[] # Others to store, like { "whitecaps" }.
+---@field label? string # Names the node, for inspection and messages.
+
+---A surface as a mesh, which is watertight except where the bounds cut it.
+---@param arguments? brine.ToMeshArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.to_mesh(arguments) end
+
+---A surface as a mesh, which is watertight except where the bounds cut it.
+---@param arguments? brine.ToMeshArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:to_mesh(arguments) end
+
+---@class brine.AttributeArguments
+---@field name? string|integer # Vectors other than position, velocity, normal and color are written like "spin:vec3". (required)
+---@field default? brine.Number # For points that lack it, which are otherwise an error.
+---@field label? string # Names the node, for inspection and messages.
+
+---An attribute of the point that an operation is working on.
+---@param arguments? brine.AttributeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.attribute(arguments) end
+
+---@class brine.RandomArguments
+---@field seed? brine.Number # Picks the numbers. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A number from 0 up to 1 for the point that an operation is working on. It follows from the point's id, so it is the same in every frame.
+---@param arguments? brine.RandomArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.random(arguments) end
+
+---@class brine.SetAttributeArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field value? brine.Field # Read at each point.
+---@field name? string|integer # Of the attribute. (required)
+---@field width? brine.Number # The filter width. If absent, each point's attribute 'width', or else 0. (m, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Stores a field on points, written x:set_attribute(name, value).
+---@param arguments? brine.SetAttributeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.set_attribute(arguments) end
+
+---Stores a field on points, written x:set_attribute(name, value).
+---@param arguments? brine.SetAttributeArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:set_attribute(arguments) end
+
+---@class brine.AdjustRadiusArguments
+---@field input? brine.Node # Points that have a radius.
+---@field scale? brine.Field # Multiplies it. (default 1)
+---@field min? brine.Field # The least that it may then be, in metres. (default 0)
+---@field max? brine.Field # The greatest. (default 1e+30)
+---@field label? string # Names the node, for inspection and messages.
+
+---Scales points' radii, and holds them within limits.
+---@param arguments? brine.AdjustRadiusArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.adjust_radius(arguments) end
+
+---Scales points' radii, and holds them within limits.
+---@param arguments? brine.AdjustRadiusArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:adjust_radius(arguments) end
+
+---@class brine.CullArguments
+---@field input? brine.Node # Points, curves or a mesh. Faces and curves go with any of their points.
+---@field where? brine.Field # Removes those where this is above 0. (default 0)
+---@field inside? brine.Field # Removes those inside this surface. (default 1)
+---@field outside? brine.Field # Removes those outside this one, such as a frustum. (default -1)
+---@field fraction? brine.Field # Removes this share, chosen by id, so the same ones go in every frame. (default 0)
+---@field min_neighbours? brine.Field # Removes strays, which have fewer within 'distance'. (default 0)
+---@field max_neighbours? brine.Field # Thins crowds, by id, to about this many. (default 1e+30)
+---@field distance? brine.Number # Within which points are neighbours. (m, above 0)
+---@field conserve_volume? boolean # Grow those that are left, to stand for those that 'fraction' and 'max_neighbours' took. (default false)
+---@field seed? brine.Number # Picks the points. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Removes points.
+---@param arguments? brine.CullArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.cull(arguments) end
+
+---Removes points.
+---@param arguments? brine.CullArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:cull(arguments) end
+
+---@class brine.DeformArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field by? brine.Field # An ocean, or any vec3 field of metres.
+---@field width? brine.Number # The filter width. If absent, each point's attribute 'width', or else 0. (m, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
+---@param arguments? brine.DeformArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.deform(arguments) end
+
+---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
+---@param arguments? brine.DeformArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:deform(arguments) end
+
+---@class brine.AdvectArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field velocity? brine.Field # A vec3 field of m/s, or a surface that has one.
+---@field duration? brine.Field # Seconds; negative goes upstream. (default 1)
+---@field steps? brine.Number # Each samples the field four times. (default 4, from 1 to 1000)
+---@field label? string # Names the node, for inspection and messages.
+
+---Carries points along a velocity field, as it is at the present time.
+---@param arguments? brine.AdvectArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.advect(arguments) end
+
+---Carries points along a velocity field, as it is at the present time.
+---@param arguments? brine.AdvectArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:advect(arguments) end
+
+---@class brine.ProjectPointsArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field surface? brine.Field # The surface to put them on.
+---@field amount? brine.Field # The share of the way that they go. (default 1)
+---@field offset? brine.Field # Metres outside the surface to stop at. (default 0)
+---@field steps? brine.Number # The most steps of Newton's method. (default 8, from 1 to 1000)
+---@field label? string # Names the node, for inspection and messages.
+
+---Moves points onto a surface, along its gradient.
+---@param arguments? brine.ProjectPointsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.project_points(arguments) end
+
+---Moves points onto a surface, along its gradient.
+---@param arguments? brine.ProjectPointsArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:project_points(arguments) end
+
+---@class brine.CountNeighboursArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field distance? brine.Field # In metres.
+---@field among? brine.Node # The points to count; by default, the input's others.
+---@field name? string|integer # Of the attribute; "neighbours" if absent.
+---@field label? string # Names the node, for inspection and messages.
+
+---Stores how many points lie within a distance of each.
+---@param arguments? brine.CountNeighboursArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.count_neighbours(arguments) end
+
+---Stores how many points lie within a distance of each.
+---@param arguments? brine.CountNeighboursArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:count_neighbours(arguments) end
+
+---@class brine.TransferArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field distance? brine.Field # In metres. A point with nothing this near keeps its own value, or has 0.
+---@field from? brine.Node # The points that have the attributes.
+---@field attributes? string|integer|(string|integer)[] # Their names. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---Gives points the attributes of others nearby: a smooth average, or for whole numbers the nearest one's.
+---@param arguments? brine.TransferArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.transfer(arguments) end
+
+---Gives points the attributes of others nearby: a smooth average, or for whole numbers the nearest one's.
+---@param arguments? brine.TransferArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:transfer(arguments) end
+
+---@class brine.SurfacePointsArguments
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
+---@field aeration? brine.Field # From 0 to 1 at each point. It shrinks the ellipsoids, which roughens and thins the water. (default 0)
+---@field voxel? brine.Number # The voxels' size. If absent, about two thirds of the mean radius. (m)
+---@field method? "spheres"|"anisotropic" # A union of spheres; or of ellipsoids that follow their neighbours, which gives flat faces and thin sheets. (default "spheres")
+---@field search? brine.Number # How far an ellipsoid looks for neighbours; 2 to 4 spacings suit. If absent, 4 mean radii. (m)
+---@field scale? brine.Number # An ellipsoid's semi-axes over its neighbours' standard deviations. The default keeps the volume. (default 1.732, from 0 to 10)
+---@field smoothing? brine.Number # How far an ellipsoid moves toward its neighbours' mean. (default 1, from 0 to 1)
+---@field thinnest? brine.Number # An ellipsoid's least semi-axis. Below 0.87, a lone one can fall between voxels. (voxels, default 0.9, from 0.01 to 100)
+---@field aerated_scale? brine.Number # An ellipsoid's size at an aeration of 1. (default 0.3, from 0 to 1)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---A surface around particles, as voxels.
+---@param arguments? brine.SurfacePointsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.surface_points(arguments) end
+
+---A surface around particles, as voxels.
+---@param arguments? brine.SurfacePointsArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:surface_points(arguments) end
+
+---@class brine.BlobbiesArguments
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
+---@field blend? brine.Number # How far beyond its surface a sphere draws others in, and the value where none is that near. If absent, the mean radius. (m)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field label? string # Names the node, for inspection and messages.
+
+---Particles as spheres that melt together. It has no voxels, so the smallest drop is round.
+---@param arguments? brine.BlobbiesArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.blobbies(arguments) end
+
+---Particles as spheres that melt together. It has no voxels, so the smallest drop is round.
+---@param arguments? brine.BlobbiesArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:blobbies(arguments) end
+
+---@class brine.FogArguments
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
+---@field density? brine.Field # Of the stuff in each point's sphere. With 1, the fog is the share of space that they fill. (default 1)
+---@field voxel? brine.Number # The voxels' size. If absent, about two thirds of the mean radius. (m)
+---@field spread? brine.Number # A point is spread over this many of its radii, or two voxels if that is more. (default 2.5, from 1 to 1000)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---Particles as a density in voxels, which keeps their mass.
+---@param arguments? brine.FogArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.fog(arguments) end
+
+---Particles as a density in voxels, which keeps their mass.
+---@param arguments? brine.FogArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:fog(arguments) end
+
+---@class brine.InstanceArguments
+---@field input? brine.Field # Any field, about its origin. Its metre becomes each point's radius.
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
+---@field rotate? brine.Field # Degrees about x, then y, then z, for each point. (default 0)
+---@field up? brine.Field # Where the copy's y then turns to, such as a normal; 0 leaves it. (default 0)
+---@field size? brine.Number # The input is cut off this far from its origin. (default 1)
+---@field overlap? brine.Number # How many of the nearest copies count at one place. (default 4, from 1 to 8)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field label? string # Names the node, for inspection and messages.
+
+---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
+---@param arguments? brine.InstanceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.instance(arguments) end
+
+---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
+---@param arguments? brine.InstanceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:instance(arguments) end
+
+---@class brine.MeshSdfArguments
+---@field mesh? brine.Node # Its faces may cross, and may face either way.
+---@field voxel? brine.Number # The voxels' size. If absent, about 1/128 of the longest side. (m)
+---@field thickness? brine.Number # Makes a shell about the faces, which an open mesh needs. (m)
+---@field ignore_holes? boolean # Fill whatever the faces enclose at this voxel size. Open parts, such as a sail, vanish. (default false)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---A mesh as a surface, in voxels. Its channels are those of the nearest point of the mesh.
+---@param arguments? brine.MeshSdfArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.mesh_sdf(arguments) end
+
+---A mesh as a surface, in voxels. Its channels are those of the nearest point of the mesh.
+---@param arguments? brine.MeshSdfArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:mesh_sdf(arguments) end
+
+---@class brine.SphereArguments
+---@field center? brine.Triple # Where its centre is. (m, default { 0, 0, 0 })
+---@field radius? brine.Number # Its radius. (m, default 1, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A ball.
+---@param arguments? brine.SphereArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.sphere(arguments) end
+
+---@class brine.BoxArguments
+---@field center? brine.Triple # Where its centre is. (m, default { 0, 0, 0 })
+---@field size? brine.Triple # The full lengths of its edges. (m, default { 1, 1, 1 }, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A box along the axes.
+---@param arguments? brine.BoxArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.box(arguments) end
+
+---@class brine.PlaneArguments
+---@field center? brine.Triple # A point on it. (m, default { 0, 0, 0 })
+---@field normal? brine.Triple # Points out of the solid; of any length. (default { 0, 1, 0 })
+---@field label? string # Names the node, for inspection and messages.
+
+---Everything on one side of a plane. By default it is a flat sea.
+---@param arguments? brine.PlaneArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.plane(arguments) end
+
+---@class brine.CapsuleArguments
+---@field from? brine.Triple # The centre of one end. (m, default { 0, 0, 0 })
+---@field to? brine.Triple # The centre of the other. (m, default { 0, 1, 0 })
+---@field radius? brine.Number # Its radius. (m, default 0.5, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A rod with round ends.
+---@param arguments? brine.CapsuleArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.capsule(arguments) end
+
+---@class brine.CylinderArguments
+---@field center? brine.Triple # Where its centre is. (m, default { 0, 0, 0 })
+---@field radius? brine.Number # Its radius. (m, default 1, above 0)
+---@field height? brine.Number # Its full height. (m, default 1, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---An upright cylinder with flat ends.
+---@param arguments? brine.CylinderArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.cylinder(arguments) end
+
+---@class brine.TorusArguments
+---@field center? brine.Triple # Where its centre is. (m, default { 0, 0, 0 })
+---@field radius? brine.Number # From its centre to the middle of the tube. (m, default 1, above 0)
+---@field tube_radius? brine.Number # The tube's own radius. (m, default 0.25, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A ring that lies flat.
+---@param arguments? brine.TorusArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.torus(arguments) end
+
+---@class brine.FrustumArguments
+---@field position? brine.Triple # The camera's. (m, required)
+---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
+---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
+---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
+---@field reach? brine.Number # How far ahead it ends; endless if absent. (m, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---What a camera sees. An offset gives it a margin.
+---@param arguments? brine.FrustumArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.frustum(arguments) end
+
+---@class brine.UnionArguments
+---@field surfaces? brine.Field|(brine.Field)[] # One or more surfaces.
+---@field smooth? brine.Number # Rounds the seams where two distances differ by less than this. (m, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Whatever is inside any of the surfaces, also written a | b.
+---@param arguments? brine.UnionArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.union(arguments) end
+
+---Whatever is inside any of the surfaces, also written a | b.
+---@param arguments? brine.UnionArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:union(arguments) end
+
+---@class brine.IntersectionArguments
+---@field surfaces? brine.Field|(brine.Field)[] # One or more surfaces.
+---@field smooth? brine.Number # Rounds the seams where two distances differ by less than this. (m, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Whatever is inside all of the surfaces, also written a & b.
+---@param arguments? brine.IntersectionArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.intersection(arguments) end
+
+---Whatever is inside all of the surfaces, also written a & b.
+---@param arguments? brine.IntersectionArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:intersection(arguments) end
+
+---@class brine.DifferenceArguments
+---@field surfaces? brine.Field|(brine.Field)[] # One or more surfaces.
+---@field smooth? brine.Number # Rounds the seams where two distances differ by less than this. (m, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---The first surface with the others cut away, also written a - b.
+---@param arguments? brine.DifferenceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.difference(arguments) end
+
+---The first surface with the others cut away, also written a - b.
+---@param arguments? brine.DifferenceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:difference(arguments) end
+
+---@class brine.MaskArguments
+---@field region? brine.Field # A surface.
+---@field feather? brine.Number # How far inside it reaches 1. (m, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---0 outside a region, rising smoothly to 1 inside it.
+---@param arguments? brine.MaskArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.mask(arguments) end
+
+---0 outside a region, rising smoothly to 1 inside it.
+---@param arguments? brine.MaskArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:mask(arguments) end
+
+---@class brine.BlendArguments
+---@field base? brine.Field # The field where the mask is 0.
+---@field layer? brine.Field # The field where the mask is 1.
+---@field mask? brine.Field # From 0 to 1.
+---@field label? string # Names the node, for inspection and messages.
+
+---Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's hollows.
+---@param arguments? brine.BlendArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.blend(arguments) end
+
+---Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's hollows.
+---@param arguments? brine.BlendArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:blend(arguments) end
+
+---@class brine.SelectArguments
+---@field condition? brine.Field # True where it is above 0.
+---@field if_true? brine.Field # Any field.
+---@field if_false? brine.Field # Any field. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---One of two fields, by a condition. Each runs only where it is chosen.
+---@param arguments? brine.SelectArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.select(arguments) end
+
+---One of two fields, by a condition. Each runs only where it is chosen.
+---@param arguments? brine.SelectArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:select(arguments) end
+
+---@class brine.OffsetArguments
+---@field surface? brine.Field # Any surface.
+---@field distance? brine.Number # Outward if positive. (m, required)
+---@field label? string # Names the node, for inspection and messages.
+
+---Grows or shrinks a surface.
+---@param arguments? brine.OffsetArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.offset(arguments) end
+
+---Grows or shrinks a surface.
+---@param arguments? brine.OffsetArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:offset(arguments) end
+
+---@class brine.ShellArguments
+---@field surface? brine.Field # Any surface.
+---@field thickness? brine.Number # Half of it lies on each side. (m, required, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A thin wall along a surface.
+---@param arguments? brine.ShellArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.shell(arguments) end
+
+---A thin wall along a surface.
+---@param arguments? brine.ShellArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:shell(arguments) end
+
+---@class brine.DisplaceArguments
+---@field surface? brine.Field # The surface to move.
+---@field amount? brine.Field # Metres outward along the normal, or a vec3 to move by.
+---@field label? string # Names the node, for inspection and messages.
+
+---Moves a surface by a field.
+---@param arguments? brine.DisplaceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.displace(arguments) end
+
+---Moves a surface by a field.
+---@param arguments? brine.DisplaceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:displace(arguments) end
+
+---@class brine.ProjectArguments
+---@field surface? brine.Field # The surface to project onto.
+---@field iterations? brine.Number # The most steps to take. (default 6, from 1 to 32)
+---@field tolerance? brine.Number # A sample stops after a step this short. (m, default 0.0001, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---The point on a surface that the sample reaches by following its gradient.
+---@param arguments? brine.ProjectArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.project(arguments) end
+
+---The point on a surface that the sample reaches by following its gradient.
+---@param arguments? brine.ProjectArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:project(arguments) end
+
+---@class brine.OnSurfaceArguments
+---@field input? brine.Field # The field to read.
+---@field surface? brine.Field # The surface to project onto.
+---@field iterations? brine.Number # The most steps to take. (default 6, from 1 to 32)
+---@field tolerance? brine.Number # A sample stops after a step this short. (m, default 0.0001, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A field, read where the sample projects onto a surface.
+---@param arguments? brine.OnSurfaceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.on_surface(arguments) end
+
+---A field, read where the sample projects onto a surface.
+---@param arguments? brine.OnSurfaceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:on_surface(arguments) end
+
+---@class brine.VoxelizeArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.VoxelizeArguments
+---@field input? brine.Field # Any field. Its channels pass through as they are.
+---@field voxel? brine.Number # The voxels' size. If absent, 1/256 of the longest side. (m)
+---@field bounds? (brine.VoxelizeArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field width? brine.Number # The filter width to sample the input with. (m, default 0, at least 0)
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---Stores a field as sparse voxels, which are then quick to sample however slow it was.
+---@param arguments? brine.VoxelizeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.voxelize(arguments) end
+
+---Stores a field as sparse voxels, which are then quick to sample however slow it was.
+---@param arguments? brine.VoxelizeArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:voxelize(arguments) end
+
+---@class brine.RedistanceArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.RedistanceArguments
+---@field input? brine.Field # A field that is negative inside.
+---@field voxel? brine.Number # The voxels' size. If absent, 1/256 of the longest side. (m)
+---@field bounds? (brine.RedistanceArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field width? brine.Number # The filter width to sample the input with. (m, default 0, at least 0)
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---A true distance to where a field crosses 0, as voxels.
+---@param arguments? brine.RedistanceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.redistance(arguments) end
+
+---A true distance to where a field crosses 0, as voxels.
+---@param arguments? brine.RedistanceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:redistance(arguments) end
+
+---@class brine.SmoothArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.SmoothArguments
+---@field input? brine.Field # A field that is negative inside.
+---@field voxel? brine.Number # The voxels' size. If absent, 1/256 of the longest side. (m)
+---@field bounds? (brine.SmoothArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field width? brine.Number # The filter width to sample the input with. (m, default 0, at least 0)
+---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field iterations? brine.Number # Passes of the filter. Together they blur by sqrt(iterations / 2) voxels. (default 4, from 0 to 1000)
+---@field keep_volume? boolean # Take off only bumps a few voxels wide, and do not shrink what is round. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Takes the bumps off a surface, as voxels. Drops and sheets a few voxels thick shrink away.
+---@param arguments? brine.SmoothArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.smooth(arguments) end
+
+---Takes the bumps off a surface, as voxels. Drops and sheets a few voxels thick shrink away.
+---@param arguments? brine.SmoothArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:smooth(arguments) end
+
+---@class brine.ChannelArguments
+---@field input? brine.Field # The field that carries it.
+---@field name? string|integer # The channel's name. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---A named field that a surface carries through transforms, CSG and blends. Every surface has 'velocity', also written x.velocity. Parts that lack a channel give 0.
+---@param arguments? brine.ChannelArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.channel(arguments) end
+
+---A named field that a surface carries through transforms, CSG and blends. Every surface has 'velocity', also written x.velocity. Parts that lack a channel give 0.
+---@param arguments? brine.ChannelArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:channel(arguments) end
+
+---@class brine.WithChannelArguments
+---@field input? brine.Field # A surface, or any float field.
+---@field value? brine.Field # The channel's field.
+---@field name? string|integer # The channel's name. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---Gives a surface a channel, written x:with_channel(name, value).
+---@param arguments? brine.WithChannelArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.with_channel(arguments) end
+
+---Gives a surface a channel, written x:with_channel(name, value).
+---@param arguments? brine.WithChannelArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:with_channel(arguments) end
+
+---@class brine.AsSurfaceArguments
+---@field input? brine.Field # A float field.
+---@field label? string # Names the node, for inspection and messages.
+
+---Treats a float field as a signed distance.
+---@param arguments? brine.AsSurfaceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.as_surface(arguments) end
+
+---Treats a float field as a signed distance.
+---@param arguments? brine.AsSurfaceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:as_surface(arguments) end
+
+---@class brine.AsDensityArguments
+---@field input? brine.Field # A float field.
+---@field label? string # Names the node, for inspection and messages.
+
+---Treats a float field as a density.
+---@param arguments? brine.AsDensityArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.as_density(arguments) end
+
+---Treats a float field as a density.
+---@param arguments? brine.AsDensityArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:as_density(arguments) end
+
+---@class brine.AsScalarArguments
+---@field input? brine.Field # A float field.
+---@field label? string # Names the node, for inspection and messages.
+
+---Treats a surface as plain numbers, so that minus subtracts them.
+---@param arguments? brine.AsScalarArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.as_scalar(arguments) end
+
+---Treats a surface as plain numbers, so that minus subtracts them.
+---@param arguments? brine.AsScalarArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:as_scalar(arguments) end
+
+---@class brine.TransformArgumentsKeys
+---@field time? brine.Number # When it applies. (s)
+---@field frame? brine.Number # The same, as a frame.
+---@field translate? brine.Triple # The move then. (m)
+---@field rotate? brine.Triple # The turn then. (degrees)
+---@field scale? brine.Triple # The scale then.
+
+---@class brine.TransformArguments
+---@field input? brine.Field # Any field, or geometry.
+---@field translate? brine.Triple # Applied last. (m, default { 0, 0, 0 })
+---@field rotate? brine.Triple # Right-handed, about x, then y, then z. (degrees, default { 0, 0, 0 })
+---@field scale? brine.Triple # Applied first. Distances scale by the least of the three. (default { 1, 1, 1 })
+---@field pivot? brine.Triple # The centre of scale and rotation. (m, default { 0, 0, 0 })
+---@field keys? (brine.TransformArgumentsKeys|any[])[] # Keyframes, in order. They override whichever of the three they set; the ends are held.
+---@field interpolation? "linear"|"smooth" # Between keys: straight, or a Catmull-Rom spline. (default "linear")
+---@field rotate_vectors? boolean # Turn a vec3 input's values too; false suits colours. (default true)
+---@field label? string # Names the node, for inspection and messages.
+
+---Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.
+---@param arguments? brine.TransformArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.transform(arguments) end
+
+---Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.
+---@param arguments? brine.TransformArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:transform(arguments) end
+
+---@class brine.WarpArguments
+---@field input? brine.Field # Any field.
+---@field offset? brine.Field # Metres, added to the position before the input is read.
+---@field label? string # Names the node, for inspection and messages.
+
+---Reads a field at the position plus an offset. The filter width follows the stretch.
+---@param arguments? brine.WarpArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.warp(arguments) end
+
+---Reads a field at the position plus an offset. The filter width follows the stretch.
+---@param arguments? brine.WarpArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:warp(arguments) end
+
+---@class brine.TimeShiftArguments
+---@field input? brine.Field # Any field.
+---@field seconds? brine.Number # Added to the time, so a negative shift delays the input. (s, required)
+---@field label? string # Names the node, for inspection and messages.
+
+---A field at another time.
+---@param arguments? brine.TimeShiftArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.time_shift(arguments) end
+
+---A field at another time.
+---@param arguments? brine.TimeShiftArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:time_shift(arguments) end
+
+---@class brine.ConstantArguments
+---@field value? brine.Number # The number. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---A number as a field. A plain number does the same wherever a field is expected.
+---@param arguments? brine.ConstantArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.constant(arguments) end
+
+---@class brine.ParamArguments
+---@field value? brine.Field # A number or a triple, used unless --set gives another.
+---@field name? string|integer # Its name for --set. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---A named value, written b.param(name, value). It works in arithmetic, and wherever a number or a triple does.
+---@param arguments? brine.ParamArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.param(arguments) end
+
+---A named value, written b.param(name, value). It works in arithmetic, and wherever a number or a triple does.
+---@param arguments? brine.ParamArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:param(arguments) end
+
+---@class brine.PositionArguments
+---@field label? string # Names the node, for inspection and messages.
+
+---Where the sample is, in metres, rounded to single precision.
+---@param arguments? brine.PositionArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.position(arguments) end
+
+---@class brine.TimeArguments
+---@field label? string # Names the node, for inspection and messages.
+
+---The sample's time, in seconds, rounded to single precision.
+---@param arguments? brine.TimeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.time(arguments) end
+
+---@class brine.WidthArguments
+---@field label? string # Names the node, for inspection and messages.
+
+---The sample's filter width, in metres.
+---@param arguments? brine.WidthArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.width(arguments) end
+
+---@class brine.NoiseArguments
+---@field size? brine.Number # The size of the largest features. (m, default 1, above 0)
+---@field amplitude? brine.Number # Scales the result. (default 1)
+---@field octaves? brine.Number # Each is half the size of the last. (default 1, from 1 to 16)
+---@field roughness? brine.Number # Each octave's amplitude over the last's. (default 0.5, from 0 to 1)
+---@field drift? brine.Triple # Moves the pattern with time. (m/s, default { 0, 0, 0 })
+---@field seed? brine.Number # Picks the pattern. (default 0)
+---@field vector? boolean # Give a vec3 of three separate patterns. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Smooth noise around 0, mostly within half its amplitude. Octaves fade out as the filter width reaches half their size.
+---@param arguments? brine.NoiseArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.noise(arguments) end
+
+---@class brine.CurlNoiseArguments
+---@field size? brine.Number # The size of the largest features. (m, default 1, above 0)
+---@field amplitude? brine.Number # Scales the result. (default 1)
+---@field octaves? brine.Number # Each is half the size of the last. (default 1, from 1 to 16)
+---@field roughness? brine.Number # Each octave's amplitude over the last's. (default 0.5, from 0 to 1)
+---@field drift? brine.Triple # Moves the pattern with time. (m/s, default { 0, 0, 0 })
+---@field seed? brine.Number # Picks the pattern. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Swirling vectors with no divergence, filtered like noise.
+---@param arguments? brine.CurlNoiseArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.curl_noise(arguments) end
+
+---@class brine.RemapArguments
+---@field input? brine.Field # A float field.
+---@field from_min? brine.Number # The input that gives to_min. (default 0)
+---@field from_max? brine.Number # The input that gives to_max. (default 1)
+---@field to_min? brine.Number # The result at from_min. (default 0)
+---@field to_max? brine.Number # The result at from_max. (default 1)
+---@field clamp? boolean # Hold the ends. (default true)
+---@field smooth? boolean # Ease into the ends, and hold them. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Maps one span of values onto another.
+---@param arguments? brine.RemapArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.remap(arguments) end
+
+---Maps one span of values onto another.
+---@param arguments? brine.RemapArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:remap(arguments) end
+
+---@class brine.RampArgumentsKeys
+---@field at? brine.Number # A value of the input. (required)
+---@field value? brine.Triple # The result there: a number or a triple. (required)
+
+---@class brine.RampArguments
+---@field input? brine.Field # A float field.
+---@field keys? (brine.RampArgumentsKeys|any[])[] # In rising order; the ends are held. (required)
+---@field smooth? boolean # Ease into and out of each key. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.
+---@param arguments? brine.RampArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.ramp(arguments) end
+
+---Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.
+---@param arguments? brine.RampArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:ramp(arguments) end
+
+---@class brine.VectorArguments
+---@field x? brine.Field # The first component. (default 0)
+---@field y? brine.Field # The second. (default 0)
+---@field z? brine.Field # The third. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A vec3 from three floats. A table of three does the same wherever a field is expected.
+---@param arguments? brine.VectorArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.vector(arguments) end
+
+---A vec3 from three floats. A table of three does the same wherever a field is expected.
+---@param arguments? brine.VectorArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:vector(arguments) end
+
+---@class brine.ComponentArguments
+---@field input? brine.Field # A vec3 field.
+---@field axis? "x"|"y"|"z" # Which one. (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---One component of a vec3, also written v.x, v.y or v.z.
+---@param arguments? brine.ComponentArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.component(arguments) end
+
+---One component of a vec3, also written v.x, v.y or v.z.
+---@param arguments? brine.ComponentArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:component(arguments) end
+
+---@class brine.LengthArguments
+---@field input? brine.Field # A vec3 field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The length of a vec3.
+---@param arguments? brine.LengthArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.length(arguments) end
+
+---The length of a vec3.
+---@param arguments? brine.LengthArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:length(arguments) end
+
+---@class brine.NormalizeArguments
+---@field input? brine.Field # A vec3 field.
+---@field label? string # Names the node, for inspection and messages.
+
+---A vec3 scaled to length 1, or 0 where it has no length.
+---@param arguments? brine.NormalizeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.normalize(arguments) end
+
+---A vec3 scaled to length 1, or 0 where it has no length.
+---@param arguments? brine.NormalizeArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:normalize(arguments) end
+
+---@class brine.DotArguments
+---@field a? brine.Field # A vec3 field.
+---@field b? brine.Field # A vec3 field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The dot product.
+---@param arguments? brine.DotArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.dot(arguments) end
+
+---The dot product.
+---@param arguments? brine.DotArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:dot(arguments) end
+
+---@class brine.CrossArguments
+---@field a? brine.Field # A vec3 field.
+---@field b? brine.Field # A vec3 field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The cross product.
+---@param arguments? brine.CrossArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.cross(arguments) end
+
+---The cross product.
+---@param arguments? brine.CrossArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:cross(arguments) end
+
+---@class brine.GradientArguments
+---@field input? brine.Field # A float field.
+---@field label? string # Names the node, for inspection and messages.
+
+---A field's gradient, per metre. On a surface it points outward.
+---@param arguments? brine.GradientArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.gradient(arguments) end
+
+---A field's gradient, per metre. On a surface it points outward.
+---@param arguments? brine.GradientArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:gradient(arguments) end
+
+---@class brine.AddArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a + b. A surface plus a scalar is that surface, shrunk by it.
+---@param arguments? brine.AddArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.add(arguments) end
+
+---a + b. A surface plus a scalar is that surface, shrunk by it.
+---@param arguments? brine.AddArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:add(arguments) end
+
+---@class brine.SubtractArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a - b. Between two surfaces it is their difference as solids.
+---@param arguments? brine.SubtractArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.subtract(arguments) end
+
+---a - b. Between two surfaces it is their difference as solids.
+---@param arguments? brine.SubtractArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:subtract(arguments) end
+
+---@class brine.MultiplyArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a * b.
+---@param arguments? brine.MultiplyArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.multiply(arguments) end
+
+---a * b.
+---@param arguments? brine.MultiplyArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:multiply(arguments) end
+
+---@class brine.DivideArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a / b, and 0 where b is 0.
+---@param arguments? brine.DivideArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.divide(arguments) end
+
+---a / b, and 0 where b is 0.
+---@param arguments? brine.DivideArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:divide(arguments) end
+
+---@class brine.ModuloArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a % b, with the sign of b; and 0 where b is 0.
+---@param arguments? brine.ModuloArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.modulo(arguments) end
+
+---a % b, with the sign of b; and 0 where b is 0.
+---@param arguments? brine.ModuloArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:modulo(arguments) end
+
+---@class brine.PowerArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---a ^ b, and 0 where that is not a real number.
+---@param arguments? brine.PowerArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.power(arguments) end
+
+---a ^ b, and 0 where that is not a real number.
+---@param arguments? brine.PowerArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:power(arguments) end
+
+---@class brine.NegateArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+----input. It turns a surface inside out.
+---@param arguments? brine.NegateArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.negate(arguments) end
+
+----input. It turns a surface inside out.
+---@param arguments? brine.NegateArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:negate(arguments) end
+
+---@class brine.AbsArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The absolute value.
+---@param arguments? brine.AbsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.abs(arguments) end
+
+---The absolute value.
+---@param arguments? brine.AbsArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:abs(arguments) end
+
+---@class brine.MinArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---The smaller of two fields. For surfaces, use union.
+---@param arguments? brine.MinArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.min(arguments) end
+
+---The smaller of two fields. For surfaces, use union.
+---@param arguments? brine.MinArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:min(arguments) end
+
+---@class brine.MaxArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---The larger of two fields. For surfaces, use intersection.
+---@param arguments? brine.MaxArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.max(arguments) end
+
+---The larger of two fields. For surfaces, use intersection.
+---@param arguments? brine.MaxArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:max(arguments) end
+
+---@class brine.ClampArguments
+---@field input? brine.Field # Any field.
+---@field min? brine.Field # The least result. (default 0)
+---@field max? brine.Field # The greatest result. (default 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Holds a field between two limits.
+---@param arguments? brine.ClampArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.clamp(arguments) end
+
+---Holds a field between two limits.
+---@param arguments? brine.ClampArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:clamp(arguments) end
+
+---@class brine.FloorArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---Rounds down to a whole number.
+---@param arguments? brine.FloorArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.floor(arguments) end
+
+---Rounds down to a whole number.
+---@param arguments? brine.FloorArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:floor(arguments) end
+
+---@class brine.LessArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---1 where a < b, and 0 elsewhere.
+---@param arguments? brine.LessArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.less(arguments) end
+
+---1 where a < b, and 0 elsewhere.
+---@param arguments? brine.LessArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:less(arguments) end
+
+---@class brine.GreaterArguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---1 where a > b, and 0 elsewhere.
+---@param arguments? brine.GreaterArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.greater(arguments) end
+
+---1 where a > b, and 0 elsewhere.
+---@param arguments? brine.GreaterArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:greater(arguments) end
+
+---@class brine.SqrtArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The square root, and 0 below 0.
+---@param arguments? brine.SqrtArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.sqrt(arguments) end
+
+---The square root, and 0 below 0.
+---@param arguments? brine.SqrtArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:sqrt(arguments) end
+
+---@class brine.ExpArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---e to the power of the input, which is held within 87 of 0.
+---@param arguments? brine.ExpArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.exp(arguments) end
+
+---e to the power of the input, which is held within 87 of 0.
+---@param arguments? brine.ExpArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:exp(arguments) end
+
+---@class brine.LogArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The natural logarithm of the input, which is held above 1e-30.
+---@param arguments? brine.LogArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.log(arguments) end
+
+---The natural logarithm of the input, which is held above 1e-30.
+---@param arguments? brine.LogArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:log(arguments) end
+
+---@class brine.SinArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The sine of radians, like math.sin.
+---@param arguments? brine.SinArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.sin(arguments) end
+
+---The sine of radians, like math.sin.
+---@param arguments? brine.SinArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:sin(arguments) end
+
+---@class brine.CosArguments
+---@field input? brine.Field # Any field.
+---@field label? string # Names the node, for inspection and messages.
+
+---The cosine of radians, like math.cos.
+---@param arguments? brine.CosArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.cos(arguments) end
+
+---The cosine of radians, like math.cos.
+---@param arguments? brine.CosArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:cos(arguments) end
+
+---@class brine.Atan2Arguments
+---@field a? brine.Field # Any field.
+---@field b? brine.Field # Any field. A float goes with each component of a vec3.
+---@field label? string # Names the node, for inspection and messages.
+
+---The angle in radians of the point (b, a), like math.atan(a, b).
+---@param arguments? brine.Atan2Arguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function b.atan2(arguments) end
+
+---The angle in radians of the point (b, a), like math.atan(a, b).
+---@param arguments? brine.Atan2Arguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+function Node:atan2(arguments) end
+
+---@class brine.SettingsArguments
+---@field fps? brine.Number # Frame 1 is at time 0. (1/s, default 24, at least 0.001)
+---@field label? string # Names the node, for inspection and messages.
+
+---The table 'settings' that a graph may return.
+---@param arguments? brine.SettingsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.settings(arguments) end
+
+---@class brine.CameraArguments
+---@field position? brine.Triple # If absent, the surface is framed. (m)
+---@field look_at? brine.Triple # If absent, the surface's centre. (m)
+---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
+---@field exposure? brine.Number # Brightens a PNG. (stops, default 0, from -30 to 30)
+---@field label? string # Names the node, for inspection and messages.
+
+---The table 'scene.camera', for brine render.
+---@param arguments? brine.CameraArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.camera(arguments) end
+
+---@class brine.SkyArguments
+---@field sun_azimuth? brine.Number # From +x toward +z. (degrees, default -50)
+---@field sun_elevation? brine.Number # Above the horizon. (degrees, default 35, from 0 to 90)
+---@field clouds? brine.Number # How much of the sky they cover. (default 0.4, from 0 to 1)
+---@field haze? brine.Number # How fast distant water fades into the sky. (1/m, default 0.0001, from 0 to 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---The table 'scene.sky', for brine render.
+---@param arguments? brine.SkyArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.sky(arguments) end
+
+---@class brine.MaterialArguments
+---@field ior? brine.Number # The index of refraction. (default 1.333, from 1 to 4)
+---@field absorption? brine.Triple # Of red, green and blue. (1/m, default { 0.9, 0.3, 0.25 }, at least 0.001)
+---@field color? brine.Triple # The share of daylight that deep water sends back. (default { 0.004, 0.035, 0.055 }, from 0 to 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---The table 'scene.material': the water's look in brine render.
+---@param arguments? brine.MaterialArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.material(arguments) end
+
+---@class brine.SampleOptions
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+
+---A field's value at a point: a number, or a triple.
+---@param node? any
+---@param point? any
+---@param options? brine.SampleOptions
+---@return any
+function sample(node, point, options) end
+
+---@class brine.GradientOptions
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+
+---A field's gradient at a point. For a vec3 it is a list, of each component's gradient.
+---@param node? any
+---@param point? any
+---@param options? brine.GradientOptions
+---@return any
+function gradient(node, point, options) end
+
+---@class brine.RangeOptions
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+
+---What the engine knows of a field in a box without sampling it: the low and high of its values, its lipschitz bound and its feature_size. The true values lie within these.
+---@param node? any
+---@param box? any
+---@param options? brine.RangeOptions
+---@return any
+function range(node, box, options) end
+
+---@class brine.BoundsOptions
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+
+---The lowest and highest corner of a box around a surface, around geometry, or around where another field is not 0. Open sides are infinite. It is nil if there is nothing.
+---@param node? any
+---@param options? brine.BoundsOptions
+---@return any
+function bounds(node, options) end
+
+---@class brine.RaycastOptions
+---@field reach? brine.Number # How far to look. (m, default 1e+06, above 0)
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+
+---Where a ray first crosses a surface: its distance, position and normal, or nil for a miss.
+---@param node? any
+---@param origin? any
+---@param direction? any
+---@param options? brine.RaycastOptions
+---@return any
+function raycast(node, origin, direction, options) end
+
+---@class brine.StatisticsOptionsBounds
+---@field x? brine.Number # (required)
+---@field y? brine.Number # (required)
+---@field z? brine.Number # (required)
+
+---@class brine.StatisticsOptions
+---@field bounds? (brine.StatisticsOptionsBounds|any[])[] # The lowest and highest corner. By default the node's bounds, where it has any, and else what the camera looks at.
+---@field count? brine.Number # About how many samples to take. (default 262144, at least 1)
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+
+---The min, max, mean and deviation of a field on a lattice, with the volume inside a surface or the integral of a density. A vec3 has them under x, y, z and length, and geometry under each attribute.
+---@param node? any
+---@param options? brine.StatisticsOptions
+---@return any
+function statistics(node, options) end
+
+---@class brine.TreeOptions
+---@field depth? brine.Number # How many levels to show. (default 12, from 1 to 180)
+---@field branches? brine.Number # How many inputs of one node to show. (default 12, at least 1)
+
+---What a node is made from, with each node's parameters and script line. It loads nothing.
+---@param node? any
+---@param options? brine.TreeOptions
+---@return any
+function tree(node, options) end
+
+---@class brine.ExplainOptions
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+---@field depth? brine.Number # How many levels to show. (default 12, from 1 to 180)
+---@field branches? brine.Number # How many inputs of one node to show. (default 12, at least 1)
+
+---The tree of values that made one sample. A branch is skipped where a mask shuts it out, or where its range shows that it cannot change the result. Each entry has a name, value, skipped, position, file and line, and lists its inputs.
+---@param node? any
+---@param point? any
+---@param options? brine.ExplainOptions
+---@return any
+function explain(node, point, options) end
+
+---@class brine.ProfileOptionsBounds
+---@field x? brine.Number # (required)
+---@field y? brine.Number # (required)
+---@field z? brine.Number # (required)
+
+---@class brine.ProfileOptions
+---@field bounds? (brine.ProfileOptionsBounds|any[])[] # The lowest and highest corner. By default the node's bounds, where it has any, and else what the camera looks at.
+---@field count? brine.Number # About how many samples to take. (default 262144, at least 1)
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+---@field rows? brine.Number # How many nodes to print. (default 20, at least 1)
+---@field file? string|integer # Also writes every row to this .csv.
+
+---Samples a lattice on one thread, and lists each node's own seconds, its samples, the share of them that it skipped, and the bytes of data that it holds. Geometry has only bytes.
+---@param node? any
+---@param options? brine.ProfileOptions
+---@return any
+function profile(node, options) end
+
+---@class brine.SpreadsheetOptions
+---@field first? brine.Number # The first row. (default 1, at least 1)
+---@field rows? brine.Number # How many. (default 20, at least 1)
+---@field sort? string|integer # An attribute to order by; a vec3 by its length.
+---@field descending? boolean # Starts with the largest, or with the last point. (default false)
+
+---Some points of a geometry, each a table of its attributes by name. `brine bake` writes them all.
+---@param node? any
+---@param options? brine.SpreadsheetOptions
+---@return any
+function spreadsheet(node, options) end
+
+---@class brine.SliceOptionsBounds
+---@field x? brine.Number # (required)
+---@field y? brine.Number # (required)
+---@field z? brine.Number # (required)
+
+---@class brine.SliceOptions
+---@field axis? "x"|"y"|"z" # Across the plane. By default z, or y for a field that does not change with height.
+---@field at? brine.Number # Along that axis; by default the middle. (m)
+---@field bounds? (brine.SliceOptionsBounds|any[])[] # The lowest and highest corner. By default the node's bounds, where it has any, and else what the camera looks at.
+---@field min? brine.Number # The value at the legend's low end.
+---@field max? brine.Number # The value at its high end.
+---@field component? "length"|"x"|"y"|"z" # What to show of a vec3. (default "length")
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+---@field file? string|integer # Writes this .png instead.
+---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
+
+---Draws a field on a plane. Where it has both signs, the negative side is blue and a line marks 0.
+---@param node? any
+---@param options? brine.SliceOptions
+---@return any
+function slice(node, options) end
+
+---@class brine.PlotOptions
+---@field from? brine.Triple # The line's start. By default it runs along x through the middle of the node. (m)
+---@field to? brine.Triple # Its end. (m)
+---@field at? brine.Triple # The point to follow in time. (m)
+---@field first? brine.Number # The first frame; by default the current one.
+---@field last? brine.Number # The last frame; by default 96 later.
+---@field count? brine.Number # How many samples; by default 801 on a line, or one a frame. (at least 2)
+---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field true_distance? boolean # Extends narrow bands, as rays do. (default false)
+---@field file? string|integer # Writes a .png or a .csv instead.
+---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
+
+---Draws a field along a line, or with `at`, at one point over time. A vec3 has three curves.
+---@param node? any
+---@param options? brine.PlotOptions
+---@return any
+function plot(node, options) end
+
+---@class brine.ShowOptions
+---@field position? brine.Triple # The camera's. (m)
+---@field look_at? brine.Triple # What it faces. (m)
+---@field fov? brine.Number # From side to side. (degrees, from 0.01 to 170)
+---@field seconds? brine.Number # In a terminal, the picture is as fine as this time allows. (s, default 0.8, above 0)
+---@field file? string|integer # Writes this .png instead.
+---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
+
+---Renders a surface as water, sketches geometry, or slices another field. The graph's outputs and endless surfaces are seen through its camera, and other nodes are framed.
+---@param node? any
+---@param options? brine.ShowOptions
+---@return any
+function show(node, options) end
+
+---Loads a Lua or YAML graph in its sandbox, with values for its params and options. Returns its outputs.
+---@param path? any
+---@param values? any
+---@return any
+function open(path, values) end
+
+---Reads the open graph's files again. Data that has not changed stays loaded. If it fails, the graph stays as it was.
+---@return any
+function reload() end
+
+---Sets a param or an option of the open graph, and reloads it; nil restores its default. It also takes a table of several. Returns them all.
+---@param name? any
+---@param value? any
+---@return any
+function set(name, value) end
+
+---Moves to a frame, which may be fractional. Returns the current one.
+---@param number? any
+---@return any
+function frame(number) end
+
+---Moves to a time. Returns the current one.
+---@param seconds? any
+---@return any
+function time(seconds) end
+
+---The open graph's node with this output name, label or variable; or else a list of the names. The other functions take such a name in place of a node, and with no node they take the first output.
+---@param name? any
+---@return any
+function find(name) end
+
+---Writes the open graph as .yaml, .dot or .svg. A node, or a table of named nodes, replaces its outputs.
+---@param path? any
+---@param outputs? any
+---@return any
+function save(path, outputs) end
+
+---Describes a node type or a function, given by name or itself, with its parameters, units and defaults.
+---@param topic? any
+---@return any
+function help(topic) end
+
+return b

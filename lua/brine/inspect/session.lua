@@ -1,0 +1,155 @@
+-- The graph that is open, and the time at which nodes are inspected.
+local b = require "brine"
+local core = require "brine.core"
+local names = require "brine.names"
+local native = require "brine.native"
+
+---@class brine.Opened
+---@field path string?
+---@field overrides table<string, string> As --set would give them.
+---@field outputs { name: string, node: brine.Node }[]
+---@field settings table<string, brine.Node>
+---@field variables table<string, any>
+---@field labels table<string, brine.Node[]>
+---@field names table<string, string> Of the variables that hold nodes, by key.
+---@field declared { name: string, kind: string, value: any }[] Its params and options.
+---@field params table<string, brine.Node>
+---@field definitions table<string, brine.Type>
+
+local session = {
+    ---@type brine.Opened
+    opened = { overrides = {}, outputs = {}, settings = {}, variables = {}, labels = {}, names = {},
+               declared = {}, params = {}, definitions = {} },
+    ---@type { frame: number?, time: number? }
+    moment = { frame = 1 },
+    ---@type fun(opened: brine.Opened)? Is told of each graph that is opened.
+    listener = nil,
+}
+
+---@return number
+function session.fps()
+    local settings = session.opened.settings.settings
+    local fps = settings and core.describe(settings).arguments.fps or 24
+    return core.type_of(fps) and core.describe(fps).value --[[@as number]] or fps
+end
+
+---@return number
+function session.time()
+    return session.moment.time or (session.moment.frame - 1) / session.fps()
+end
+
+---@return number
+function session.frame()
+    return session.moment.frame or session.moment.time * session.fps() + 1
+end
+
+---@param graph brine.Graph
+---@param question string
+---@param name string
+---@return function
+local function proxy(graph, question, name)
+    ---@param ... any
+    return function(...)
+        return graph:ask(question, name, ...)
+    end
+end
+
+---Tables that hold functions, as modules do, cannot leave the sandbox and are passed over.
+---@param graph brine.Graph
+---@param opened brine.Opened
+local function fetch_variables(graph, opened)
+    for _, variable in ipairs(graph:ask "variables") do
+        local name = variable.name
+        local ok, value = pcall(graph.ask, graph, "variable", name)
+        if variable.is_function then
+            opened.variables[name] = proxy(graph, "call", name)
+        elseif ok then
+            opened.variables[name] = value
+        end
+        if ok and core.type_of(value) then
+            opened.names[core.key_of(value)] = opened.names[core.key_of(value)] or name
+        end
+    end
+end
+
+---@param graph brine.Graph
+---@param path string
+---@param overrides table<string, string>
+---@return brine.Opened
+local function survey(graph, path, overrides)
+    local opened = { path = path, overrides = overrides, outputs = graph:outputs(),
+                     settings = graph:settings(), variables = {}, labels = {}, names = {}, params = {},
+                     declared = graph:ask "overrides", definitions = graph:ask "definitions" }
+    fetch_variables(graph, opened)
+    for _, node in ipairs(graph:labelled()) do
+        local label = core.describe(node).label --[[@as string]]
+        opened.labels[label] = opened.labels[label] or {}
+        table.insert(opened.labels[label], node)
+    end
+    for _, setting in ipairs(opened.declared) do
+        opened.params[setting.name] = setting.kind == "param" and
+            core.constructors.param { name = setting.name, value = setting.value } or nil
+    end
+    return opened
+end
+
+---@type table<string, function> What graphs have added to the module.
+local lent = {}
+
+---After a failure, the graph that was open stays so.
+---@param path string
+---@param overrides table<string, string>
+---@return brine.Opened
+function session.open(path, overrides)
+    local assignments = {}
+    for index, name in ipairs(names.of(overrides)) do
+        assignments[index] = name .. "=" .. overrides[name]
+    end
+    local graph = native.open_graph(path, assignments)
+    session.opened = survey(graph, path, overrides)
+    for name, constructor in pairs(lent) do
+        b[name] = rawget(b, name) ~= constructor and rawget(b, name) or nil
+    end
+    lent = {}
+    for name in pairs(session.opened.definitions) do
+        lent[name] = proxy(graph, "construct", name)
+        b[name] = lent[name]
+    end
+    if session.listener then
+        session.listener(session.opened)
+    end
+    return session.opened
+end
+
+---A node of the open graph: an output, or else by its label or its variable.
+---@param name string
+---@return brine.Node
+function session.find(name)
+    local opened = session.opened
+    for _, output in ipairs(opened.outputs) do
+        if output.name == name then
+            return output.node
+        end
+    end
+    local labelled = opened.labels[name] or { opened.variables[name] }
+    if #labelled > 1 then
+        core.fail(("%d nodes have the label '%s'"):format(#labelled, name))
+    elseif not core.type_of(labelled[1]) then
+        names.reject("no node is named", name, session.node_names())
+    end
+    return labelled[1]
+end
+
+---@return string[]
+function session.node_names()
+    local known = {}
+    for _, group in ipairs { names.within(session.opened.outputs), names.of(session.opened.labels),
+                             session.opened.names } do
+        for _, name in pairs(group) do
+            known[name] = true
+        end
+    end
+    return names.of(known)
+end
+
+return session

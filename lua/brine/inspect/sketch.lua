@@ -1,0 +1,100 @@
+-- Geometry as dots or wires, which fade with distance.
+local figure = require "brine.inspect.figure"
+local native = require "brine.native"
+local views = require "brine.inspect.views"
+
+local most_marks = 40000
+
+---@param left brine.Triple
+---@param right brine.Triple
+---@return number
+local function dot(left, right)
+    return left[1] * right[1] + left[2] * right[2] + left[3] * right[3]
+end
+
+---@param start brine.Triple
+---@param step brine.Triple
+---@param times number
+---@return brine.Triple
+local function moved(start, step, times)
+    return { start[1] + times * step[1], start[2] + times * step[2], start[3] + times * step[3] }
+end
+
+---@param vector brine.Triple
+---@return brine.Triple
+local function unit(vector)
+    return moved({ 0, 0, 0 }, vector, 1 / math.sqrt(dot(vector, vector)))
+end
+
+---@param box brine.Box
+---@param camera table
+---@param width integer
+---@param height integer
+---@return fun(point: brine.Triple): number, number, number # Pixels across and down, and depth.
+local function projector(box, camera, width, height)
+    local diagonal = moved(box[2], box[1], -1)
+    local half_width = math.tan(math.rad(camera.fov or 50) / 2)
+    local radius = math.max(math.sqrt(dot(diagonal, diagonal)) / 2, 1e-3)
+    local target = camera.look_at or moved(box[1], diagonal, 0.5)
+    local distance = radius / math.sin(math.atan(half_width * height / width))
+    local eye = camera.position or moved(target, unit { 0.4, 0.45, 1 }, distance)
+    local forward = unit(moved(target, eye, -1))
+    local right = math.abs(forward[2]) < 1 - 1e-12 and unit { -forward[3], 0, forward[1] } or { 1, 0, 0 }
+    local down = { forward[2] * right[3], forward[3] * right[1] - forward[1] * right[3],
+                   -forward[2] * right[1] }
+    ---@param point brine.Triple
+    return function(point)
+        local offset = moved(point, eye, -1)
+        local depth = dot(offset, forward)
+        local zoom = width / 2 / half_width / depth
+        return width / 2 + zoom * dot(offset, right), height / 2 + zoom * dot(offset, down), depth
+    end
+end
+
+---@alias brine.Mark number[] Its depth, and then x and y at each end.
+
+---@param view brine.View
+---@param project fun(point: brine.Triple): number, number, number
+---@return brine.Mark[] # The furthest first.
+---@return boolean # Whether they are wires.
+local function marks_of(view, project)
+    local geometry, marks = view:geometry(), {}
+    local positions = view:attribute(geometry.attributes[1].name)
+    local edges = geometry.points <= most_marks / 4 and view:edges() or {}
+    for index = 1, #edges > 0 and #edges // 2 or math.min(geometry.points, most_marks) do
+        -- A golden-ratio sequence, so that thinning a lattice leaves no stripes.
+        local point = geometry.points <= most_marks and index or
+            1 + math.floor(index * 0.6180339887498949 % 1 * geometry.points)
+        local x, y, depth = project(positions:get(edges[2 * index - 1] or point))
+        local end_x, end_y, end_depth = project(positions:get(edges[2 * index] or point))
+        marks[#marks + 1] = depth > 0 and end_depth > 0 and { depth + end_depth, x, y, end_x, end_y } or nil
+    end
+    ---@param left brine.Mark
+    ---@param right brine.Mark
+    table.sort(marks, function(left, right)
+        return left[1] > right[1]
+    end)
+    return marks, #edges > 0
+end
+
+---@param view brine.View
+---@param camera table As b.camera takes it.
+---@param width integer
+---@param height integer
+---@return brine.Canvas
+return function(view, camera, width, height)
+    local canvas, box = native.canvas(width, height, figure.background), views.bounds(view)
+    local marks, are_wires = {}, false
+    if box then
+        marks, are_wires = marks_of(view, projector(box, camera, width, height))
+    end
+    local thickness = are_wires and math.min(width / 600, 1) or
+        width / math.max(math.min(5 * math.sqrt(#marks), 700), 120)
+    for index, mark in ipairs(marks) do
+        local nearness = index / #marks
+        local color = math.floor(40 + 170 * nearness ^ 2) << 16 | math.floor(80 + 160 * nearness) << 8 |
+            math.floor(140 + 115 * nearness)
+        canvas:line(mark[2], mark[3], mark[4], mark[5], thickness, color)
+    end
+    return canvas
+end

@@ -1,0 +1,106 @@
+-- Writing a graph to a file, in the form that its extension names.
+local core = require "brine.core"
+local names = require "brine.names"
+local native = require "brine.native"
+local outline = require "brine.outline"
+
+---@class brine.Publication
+---@field entries brine.Entry[] Each after its inputs.
+---@field outputs { name: string, node: brine.Node }[]
+---@field params table<string, brine.Node>
+---@field names table<string, string> The author's, by key.
+---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
+
+local publish = {}
+
+---With links followed as far as the folder exists.
+---@param folder string
+---@param more string A relative path, whose leading dots are followed.
+---@return string[]
+local function parts_of(folder, more)
+    local real = native.real_path(folder == "" and "." or folder)
+    if not real and folder:find "[^/]" then
+        local parent, last = folder:match "^(.-)([^/]+)/*$"
+        return parts_of(parent, last .. "/" .. more)
+    end
+    local parts, is_leading = {}, true
+    for part in (real or ""):gmatch "[^/]+" do
+        parts[#parts + 1] = part
+    end
+    for part in more:gmatch "[^/]+" do
+        is_leading = is_leading and (part == "." or part == "..")
+        if part == ".." and is_leading then
+            parts[#parts] = nil
+        elseif part ~= "." then
+            parts[#parts + 1] = part
+        end
+    end
+    return parts
+end
+
+---@param destination string
+---@return fun(path: string, folder: string): string
+local function relocator(destination)
+    local home = parts_of(destination:match "^.*/" or "", "")
+    ---@param path string
+    ---@param folder string
+    return function(path, folder)
+        if path:sub(1, 1) == "/" then
+            return path
+        end
+        local parts, shared = parts_of(folder, path), 0
+        while shared < #parts - 1 and parts[shared + 1] == home[shared + 1] do
+            shared = shared + 1
+        end
+        return (shared == 0 and "/" or ("../"):rep(#home - shared)) .. table.concat(parts, "/", shared + 1)
+    end
+end
+
+---Those that no output uses are kept too, so that --set takes the same names.
+---@param entries brine.Entry[]
+---@param declared table<string, brine.Node>
+---@return table<string, brine.Node>
+local function params_among(entries, declared)
+    local params = {}
+    for _, entry in ipairs(entries) do
+        local name = entry.type == "param" and entry.arguments.name
+        if name and params[name] then
+            core.fail(("the param '%s' has two values; is a node from before a reload or a set?")
+                :format(name))
+        elseif name then
+            params[name] = entry.node
+        end
+    end
+    for name, node in pairs(declared) do
+        params[name] = params[name] or node
+    end
+    return params
+end
+
+---@param path string
+---@param source brine.Opened
+---@param outputs { name: string, node: brine.Node }[]
+function publish.write(path, source, outputs)
+    local form = (path:match "%.([^./]*)$" or ""):lower()
+    if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
+        error(path .. ": the name must end in .yaml, .dot or .svg", 0)
+    end
+    local roots = {}
+    for index, output in ipairs(outputs) do
+        roots[index] = output.node
+    end
+    for _, name in ipairs(names.of(source.settings)) do
+        roots[#roots + 1] = source.settings[name]
+    end
+    local entries = outline.entries(roots)
+    local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
+                          names = source.names, relocate = relocator(path) }
+    if form == "yaml" or form == "yml" then
+        native.write_file(path, require "brine.yaml.write" (publication))
+    else
+        local write = form == "svg" and native.write_svg or native.write_file
+        write(path, require "brine.publish.dot" (publication))
+    end
+end
+
+return publish

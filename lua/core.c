@@ -1,0 +1,84 @@
+/* Putting Brine's modules into a Lua state. */
+#include "lua/script.h"
+
+#include <string.h>
+
+/* The name and then the source of each module, and then NULL. */
+extern const char *const brine_lua_modules[];
+
+static const char script_key = 0;
+
+brine_script *brine_script_of(lua_State *lua) {
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, &script_key);
+    brine_script *script = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    return script;
+}
+
+static int run_module(lua_State *lua) {
+    const char *source = lua_touserdata(lua, lua_upvalueindex(1));
+    if (luaL_loadbufferx(lua, source, strlen(source), "=brine", "t") != LUA_OK)
+        return lua_error(lua);
+    lua_call(lua, 0, 1);
+    return 1;
+}
+
+void brine_preload(lua_State *lua, const char *const *modules) {
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    for (const char *const *module = modules; *module; module += 2) {
+        lua_pushlightuserdata(lua, (void *)module[1]);
+        lua_pushcclosure(lua, run_module, 1);
+        lua_setfield(lua, -2, module[0]);
+    }
+    lua_pop(lua, 1);
+}
+
+void brine_push_export(lua_State *lua, const char *module, const char *name) {
+    lua_getglobal(lua, "require");
+    lua_pushstring(lua, module);
+    lua_call(lua, 1, 1);
+    lua_getfield(lua, -1, name);
+    lua_remove(lua, -2);
+}
+
+static int make_core(lua_State *lua) {
+    const brine_script *script = brine_script_of(lua);
+    const char *search_path = getenv("BRINE_PATH");
+    lua_newtable(lua);
+    brine_open_descriptors(lua);
+    brine_open_nodes(lua);
+    brine_open_sandbox(lua);
+    brine_open_yaml(lua);
+    lua_pushstring(lua, script->graph->nodes.folder);
+    lua_setfield(lua, -2, "folder");
+    lua_pushstring(lua, search_path ? search_path : "");
+    lua_setfield(lua, -2, "search_path");
+    lua_newtable(lua);
+    for (size_t i = 0; i < script->options.override_count; i++) {
+        lua_pushstring(lua, script->options.overrides[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(lua, -2, "overrides");
+    return 1;
+}
+
+void brine_open_core(lua_State *lua, brine_script *script) {
+    lua_pushlightuserdata(lua, script);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &script_key);
+    brine_preload(lua, brine_lua_modules);
+    luaL_requiref(lua, "brine.core", make_core, false);
+    lua_pop(lua, 1);
+}
+
+int brine_raise(lua_State *lua, const brine_error *error) {
+    lua_pushstring(lua, error->message);
+    return lua_error(lua);
+}
+
+bool brine_fail_lua(lua_State *lua, int status, brine_error *error) {
+    if (status == LUA_ERRMEM)
+        return brine_fail(error, BRINE_SCRIPT_OUT_OF_MEMORY);
+    return brine_fail(error, "%s",
+                      lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1)
+                                                       : "the script failed");
+}

@@ -1,0 +1,67 @@
+/* The commands that lua/brine/program/commands.lua carries out. */
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+#include "tools/inspect/inspect.h"
+#include "tools/repl/editor.h"
+
+#include <lualib.h>
+#include <string.h>
+
+static void set_list(lua_State *lua, const char *name, const cli_list *list) {
+    lua_newtable(lua);
+    for (size_t i = 0; i < list->count; i++) {
+        lua_pushstring(lua, list->items[i]);
+        brine_append(lua);
+    }
+    lua_setfield(lua, -2, name);
+}
+
+static void push_options(lua_State *lua, const cli_options *options) {
+    lua_newtable(lua);
+    brine_set_text(lua, "subject", options->subject);
+    brine_set_text(lua, "destination", options->destination);
+    brine_set_text(lua, "form",
+                   options->json          ? "json"
+                   : options->markdown    ? "markdown"
+                   : options->annotations ? "annotations"
+                                          : "help");
+    set_list(lua, "overrides", &options->overrides);
+    set_list(lua, "arguments", &options->arguments);
+    if (!isnan(options->time))
+        brine_set_number(lua, "time", options->time);
+    if (!isnan(options->frame))
+        brine_set_number(lua, "frame", options->frame);
+}
+
+/* --set is for a script's own params under `run`, and else for the graph that is opened. */
+static int run(lua_State *lua) {
+    const cli_session *session = lua_touserdata(lua, 1);
+    const cli_options *options = session->options;
+    bool is_script = strcmp(options->command, "run") == 0;
+    brine_load_options load = cli_load_options(options);
+    load.override_count = is_script ? load.override_count : 0;
+    luaL_openlibs(lua);
+    inspect_open(lua, session->context, is_script ? options->subject : options->command, &load);
+    brine_push_export(lua, "brine.program.commands", options->command);
+    push_options(lua, options);
+    if (strcmp(options->command, "repl") == 0) {
+        repl_push_editor(lua);
+        lua_setfield(lua, -2, "editor");
+    }
+    lua_call(lua, 1, 0);
+    return 0;
+}
+
+bool cli_scripted(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    lua_State *lua = luaL_newstate();
+    if (!lua)
+        return brine_fail_memory(error);
+    lua_pushcfunction(lua, run);
+    lua_pushlightuserdata(lua, (void *)session);
+    int status = lua_pcall(lua, 1, 0, 0);
+    bool ok = status == LUA_OK || (status == LUA_ERRMEM ? brine_fail_memory(error)
+                                                        : brine_fail_lua(lua, status, error));
+    lua_close(lua);
+    return ok;
+}

@@ -1,0 +1,91 @@
+/* What the Lua of lua/brine/inspect needs from C; lua/brine/native.lua describes each function. */
+#pragma once
+
+#include "engine/eval/crew.h"
+#include "lua/values.h"
+
+/* Makes a state one in which nodes can be made and inspected. `path` is what paths are relative to,
+ * as a graph's is. The context must outlive the state; if it is NULL, the state gets its own.
+ * `options` has the overrides for its b.param, and the limits for the graphs that it opens. */
+void inspect_open(lua_State *lua, brine_context *context, const char *path,
+                  const brine_load_options *options);
+brine_load_options inspect_load_options(lua_State *lua);
+
+/* Registers a metatable that is its own __index. */
+void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods);
+/* Pushes zeroed userdata of a class, with one user value. */
+void *inspect_new(lua_State *lua, const char *class_name, size_t size);
+void inspect_check_triple(lua_State *lua, int index, double triple[3]);
+/* In seconds, from some start. */
+double inspect_now(void);
+
+/* These add their functions to the table on top of the stack. */
+void inspect_open_canvas(lua_State *lua);
+void inspect_open_graphs(lua_State *lua);
+void inspect_open_system(lua_State *lua);
+void inspect_open_views(lua_State *lua);
+
+/* ---- A node, ready to be sampled ---- */
+
+#define INSPECT_VIEW "brine view"
+
+typedef struct inspect_view {
+    brine_graph *graph; /* of this node alone */
+    brine_program *program;
+    brine_snapshot *snapshot;
+    brine_crew crew; /* empty for geometry */
+} inspect_view;
+
+/* The view that a method was called on. It must be of a field. */
+inspect_view *inspect_check_field(lua_State *lua);
+
+/* Point (i, j, k) is at origin + i * steps[0] + j * steps[1] + k * steps[2], and i varies fastest.
+ */
+typedef struct inspect_lattice {
+    double origin[3], steps[3][3];
+    size_t counts[3], total;
+    float width;
+} inspect_lattice;
+
+inspect_lattice inspect_check_lattice(lua_State *lua, int index);
+
+enum {
+    INSPECT_CHUNK = 1 << 13
+};
+
+/* Samples one chunk of the lattice. `values` is for the whole lattice, and may be NULL. */
+bool inspect_sample_chunk(const inspect_lattice *lattice, size_t chunk, brine_sampler *sampler,
+                          double *values, brine_error *error);
+
+/* The methods of views that other files hold. */
+int inspect_view_lattice(lua_State *lua);
+int inspect_view_trace(lua_State *lua);
+int inspect_view_profile(lua_State *lua);
+int inspect_view_memory(lua_State *lua);
+int inspect_view_lowered(lua_State *lua);
+int inspect_view_geometry(lua_State *lua);
+int inspect_view_attribute(lua_State *lua);
+int inspect_view_edges(lua_State *lua);
+
+/* ---- Numbers and pictures ---- */
+
+#define INSPECT_VALUES "brine values"
+#define INSPECT_CANVAS "brine canvas"
+
+typedef struct inspect_values {
+    size_t count, components;
+    double data[];
+} inspect_values;
+
+inspect_values *inspect_new_values(lua_State *lua, size_t count, size_t components);
+void inspect_open_values(lua_State *lua);
+
+typedef struct inspect_canvas {
+    int width, height;
+    unsigned char pixels[][3]; /* sRGB, from the top left */
+} inspect_canvas;
+
+inspect_canvas *inspect_new_canvas(lua_State *lua, lua_Integer width, lua_Integer height);
+/* Covers a share of one pixel with 0xRRGGBB. */
+void inspect_blend(inspect_canvas *canvas, int x, int y, lua_Integer color, double share);
+int inspect_canvas_sixel(lua_State *lua);

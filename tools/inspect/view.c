@@ -1,0 +1,186 @@
+/* Making views, and the queries that brine.h offers. */
+#include "tools/inspect/inspect.h"
+
+#include "engine/eval/sampler.h"
+#include "tools/render/render.h"
+
+static int release(lua_State *lua) {
+    inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
+    brine_crew_release(&view->crew);
+    brine_snapshot_destroy(view->snapshot);
+    brine_program_destroy(view->program);
+    brine_graph_destroy(view->graph);
+    *view = (inspect_view){0};
+    return 0;
+}
+
+static bool start(inspect_view *view, const brine_node *node, brine_request request, double time,
+                  brine_error *error) {
+    brine_snapshot_options options = brine_snapshot_defaults();
+    options.time = time;
+    return brine_graph_add_output(view->graph, node->type->name, &(brine_value){.node = node},
+                                  error) &&
+           (view->program = brine_program_compile(view->graph, &request, 1, error)) &&
+           (view->snapshot = brine_snapshot_create(view->program, &options, error)) &&
+           (brine_program_kind(view->program, 0) == BRINE_GEOMETRY ||
+            brine_crew_start(&view->crew, view->snapshot, error));
+}
+
+/* The first argument lists the node and then its settings, and keeps their graphs alive. */
+static int make_view(lua_State *lua) {
+    double time = luaL_checknumber(lua, 2);
+    brine_request request = {NULL, lua_toboolean(lua, 3), lua_toboolean(lua, 4)};
+    const brine_graph *own = brine_script_of(lua)->graph;
+    inspect_view *view = inspect_new(lua, INSPECT_VIEW, sizeof *view);
+    lua_pushvalue(lua, 1);
+    lua_setiuservalue(lua, -2, 1);
+    brine_error error;
+    if (!(view->graph = brine_graph_create(own->nodes.context, own->path, &error)))
+        return brine_raise(lua, &error);
+    const brine_node *node = NULL;
+    for (lua_Integer i = 1; lua_geti(lua, 1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
+        node = node ? node : brine_check_node(lua, -1);
+        brine_graph_apply_settings(view->graph, brine_check_node(lua, -1));
+    }
+    lua_pop(lua, 1);
+    if (node && start(view, node, request, time, &error))
+        return 1;
+    lua_replace(lua, 1);
+    release(lua);
+    return node ? brine_raise(lua, &error) : 0;
+}
+
+inspect_view *inspect_check_field(lua_State *lua) {
+    inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
+    luaL_argcheck(lua, view->crew.samplers, 1, "not a view of a field");
+    return view;
+}
+
+static int kind(lua_State *lua) {
+    const inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
+    luaL_argcheck(lua, view->program, 1, "a closed view");
+    lua_pushstring(lua, brine_program_describe(view->program, 0));
+    return 1;
+}
+
+static void push_floats(lua_State *lua, const float *values, int count) {
+    if (count > 1)
+        lua_newtable(lua);
+    for (int i = 0; i < count; i++) {
+        lua_pushnumber(lua, values[i] + 0.0);
+        if (count > 1)
+            brine_append(lua);
+    }
+}
+
+static int sample(lua_State *lua) {
+    const inspect_view *view = inspect_check_field(lua);
+    double position[3];
+    inspect_check_triple(lua, 2, position);
+    float value[3], gradient[3][3];
+    bool has_gradient = view->program->requests->gradient;
+    brine_error error;
+    if (!brine_sample_one(*view->crew.samplers, position, (float)luaL_checknumber(lua, 3),
+                          &(brine_result){value, has_gradient ? *gradient : NULL}, &error))
+        return brine_raise(lua, &error);
+    int components = brine_components(*view->program->nodes);
+    push_floats(lua, value, components);
+    if (has_gradient && components > 1)
+        lua_newtable(lua);
+    for (int c = 0; has_gradient && c < components; c++) {
+        push_floats(lua, gradient[c], 3);
+        if (components > 1)
+            brine_append(lua);
+    }
+    return 1 + has_gradient;
+}
+
+static int range(lua_State *lua) {
+    const inspect_view *view = inspect_check_field(lua);
+    double width = luaL_checknumber(lua, 4), ends[2][3];
+    brine_region region = {.width = {width, width}};
+    inspect_check_triple(lua, 2, region.box.low);
+    inspect_check_triple(lua, 3, region.box.high);
+    brine_range found;
+    brine_error error;
+    if (!brine_range_over(*view->crew.samplers, 0, &region, &found, &error))
+        return brine_raise(lua, &error);
+    for (int c = 0; c < 3; c++) {
+        ends[0][c] = found.value[c].low;
+        ends[1][c] = found.value[c].high;
+    }
+    lua_newtable(lua);
+    brine_set_numbers(lua, "low", ends[0], brine_components(*view->program->nodes));
+    brine_set_numbers(lua, "high", ends[1], brine_components(*view->program->nodes));
+    brine_set_number(lua, "lipschitz", found.lipschitz);
+    brine_set_number(lua, "feature_size", found.feature_size);
+    return 1;
+}
+
+static int bounds(lua_State *lua) {
+    const inspect_view *view = inspect_check_field(lua);
+    brine_box box;
+    brine_error error;
+    if (!brine_bounds(*view->crew.samplers, 0, luaL_checknumber(lua, 2), &box, &error))
+        return brine_raise(lua, &error);
+    brine_push_numbers(lua, box.low, 3);
+    brine_push_numbers(lua, box.high, 3);
+    return 2;
+}
+
+static int raycast(lua_State *lua) {
+    const inspect_view *view = inspect_check_field(lua);
+    brine_ray ray = {.reach = luaL_checknumber(lua, 4), .width = (float)luaL_checknumber(lua, 5)};
+    inspect_check_triple(lua, 2, ray.origin);
+    inspect_check_triple(lua, 3, ray.direction);
+    double distance = 0;
+    brine_error error;
+    if (!brine_raycast(*view->crew.samplers, 0, &ray, 1, &distance, &error))
+        return brine_raise(lua, &error);
+    lua_pushnumber(lua, distance);
+    return 1;
+}
+
+static int render_view(lua_State *lua) {
+    const inspect_view *view = inspect_check_field(lua);
+    int samples = (int)luaL_checkinteger(lua, 4);
+    inspect_canvas *canvas =
+        inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
+    render_request request = {view->crew.context,
+                              view->graph,
+                              view->program->requests->output,
+                              view->snapshot->options.time,
+                              canvas->width,
+                              canvas->height,
+                              samples};
+    render_image image;
+    brine_error error;
+    bool ok = render(&request, &image, &error);
+    if (ok)
+        render_display(&image, *canvas->pixels);
+    free(image.pixels);
+    return ok ? 1 : brine_raise(lua, &error);
+}
+
+void inspect_open_views(lua_State *lua) {
+    static const luaL_Reg methods[] = {{"__gc", release},
+                                       {"close", release},
+                                       {"kind", kind},
+                                       {"sample", sample},
+                                       {"range", range},
+                                       {"bounds", bounds},
+                                       {"raycast", raycast},
+                                       {"render", render_view},
+                                       {"lattice", inspect_view_lattice},
+                                       {"trace", inspect_view_trace},
+                                       {"profile", inspect_view_profile},
+                                       {"memory", inspect_view_memory},
+                                       {"geometry", inspect_view_geometry},
+                                       {"attribute", inspect_view_attribute},
+                                       {"edges", inspect_view_edges},
+                                       {"lowered", inspect_view_lowered},
+                                       {NULL, NULL}};
+    inspect_add_class(lua, INSPECT_VIEW, methods);
+    lua_pushcfunction(lua, make_view);
+    lua_setfield(lua, -2, "view");
+}

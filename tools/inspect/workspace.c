@@ -1,0 +1,82 @@
+/* A full Lua state with a graph of its own, for the prompt, for scripts and for other programs. */
+#include "tools/inspect/inspect.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+
+#include <string.h>
+
+#define WORKSPACE "brine workspace"
+
+extern const char *const brine_tool_modules[];
+
+typedef struct workspace {
+    brine_script script; /* first, so that brine_script_of finds the whole */
+    brine_load_options for_graphs;
+    brine_context *own_context;
+} workspace;
+
+void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods) {
+    luaL_newmetatable(lua, name);
+    luaL_setfuncs(lua, methods, 0);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, -2, "__index");
+    lua_pop(lua, 1);
+}
+
+void *inspect_new(lua_State *lua, const char *class_name, size_t size) {
+    void *object = memset(lua_newuserdatauv(lua, size, 1), 0, size);
+    luaL_setmetatable(lua, class_name);
+    return object;
+}
+
+void inspect_check_triple(lua_State *lua, int index, double triple[3]) {
+    index = lua_absindex(lua, index);
+    for (int axis = 0; axis < 3; axis++) {
+        lua_geti(lua, index, axis + 1);
+        triple[axis] = luaL_checknumber(lua, -1);
+        lua_pop(lua, 1);
+    }
+}
+
+brine_load_options inspect_load_options(lua_State *lua) {
+    return ((const workspace *)brine_script_of(lua))->for_graphs;
+}
+
+/* Lua finalises in reverse order of making, so this comes after every view and graph. */
+static int release(lua_State *lua) {
+    workspace *self = lua_touserdata(lua, 1);
+    brine_graph_destroy(self->script.graph);
+    brine_context_destroy(self->own_context);
+    return 0;
+}
+
+static int make_native(lua_State *lua) {
+    lua_newtable(lua);
+    inspect_open_canvas(lua);
+    inspect_open_graphs(lua);
+    inspect_open_system(lua);
+    inspect_open_values(lua);
+    inspect_open_views(lua);
+    return 1;
+}
+
+void inspect_open(lua_State *lua, brine_context *context, const char *path,
+                  const brine_load_options *options) {
+    inspect_add_class(lua, WORKSPACE, (const luaL_Reg[]){{"__gc", release}, {NULL, NULL}});
+    workspace *self = inspect_new(lua, WORKSPACE, sizeof *self);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, self);
+    self->for_graphs = self->script.options = *options;
+    self->script.options.memory_limit = SIZE_MAX;
+    self->script.options.instruction_limit = UINT64_MAX;
+    brine_error error;
+    if (!context)
+        context = self->own_context = brine_context_create(NULL, &error);
+    if (!context || !((context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
+        !(self->script.graph = brine_graph_create(context, path, &error)))
+        brine_raise(lua, &error);
+    brine_open_core(lua, &self->script);
+    brine_preload(lua, brine_tool_modules);
+    luaL_requiref(lua, "brine.native", make_native, false);
+    lua_pop(lua, 1);
+}
