@@ -7,10 +7,6 @@
 ---@alias brine.Field brine.Number|brine.Number[]
 
 ---@class brine.Node
----@field x brine.Node
----@field y brine.Node
----@field z brine.Node
----@field velocity brine.Node
 ---@operator unm: brine.Node
 ---@operator add(any): brine.Node
 ---@operator sub(any): brine.Node
@@ -22,9 +18,9 @@
 ---@operator bor(any): brine.Node
 ---@operator band(any): brine.Node
 local Node = {}
+Node.x, Node.y, Node.z, Node.velocity = Node, Node, Node, Node
 
 ---@class brine
----@field [string] fun(...): brine.Node Made by b.define.
 local b = {}
 
 ---A plain Lua value, which --set can replace.
@@ -83,13 +79,13 @@ function b.define(definition) end
 ---An endless sea, solid below. Its value is the height above the surface. A wider filter fades the shorter waves out.
 ---@param arguments? brine.OceanArguments
 ---@return brine.OceanArgumentsNode
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.OceanArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.OceanArgumentsNode
 function b.ocean(arguments) end
 
 ---An endless sea, solid below. Its value is the height above the surface. A wider filter fades the shorter waves out.
 ---@param arguments? brine.OceanArguments
 ---@return brine.OceanArgumentsNode
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.OceanArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.OceanArgumentsNode
 function Node:ocean(arguments) end
 
 ---@class brine.WaveSpectrumArguments
@@ -111,13 +107,13 @@ function Node:ocean(arguments) end
 ---A wind sea or a swell, for an ocean's layers.
 ---@param arguments? brine.WaveSpectrumArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.wave_spectrum(arguments) end
 
 ---A wind sea or a swell, for an ocean's layers.
 ---@param arguments? brine.WaveSpectrumArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:wave_spectrum(arguments) end
 
 ---@class brine.BuoySpectrumArguments
@@ -140,13 +136,13 @@ function Node:wave_spectrum(arguments) end
 ---The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and east is +x.
 ---@param arguments? brine.BuoySpectrumArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.buoy_spectrum(arguments) end
 
 ---The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and east is +x.
 ---@param arguments? brine.BuoySpectrumArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:buoy_spectrum(arguments) end
 
 ---@class brine.GerstnerWaveArguments
@@ -163,13 +159,13 @@ function Node:buoy_spectrum(arguments) end
 ---A regular wave whose water goes round in circles, for an ocean's layers.
 ---@param arguments? brine.GerstnerWaveArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.gerstner_wave(arguments) end
 
 ---A regular wave whose water goes round in circles, for an ocean's layers.
 ---@param arguments? brine.GerstnerWaveArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:gerstner_wave(arguments) end
 
 ---@class brine.StokesWaveArguments
@@ -186,13 +182,13 @@ function Node:gerstner_wave(arguments) end
 ---A regular wave of the fifth order, for an ocean's layers. It has the shape, the speed and the flow of a real steep wave.
 ---@param arguments? brine.StokesWaveArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.stokes_wave(arguments) end
 
 ---A regular wave of the fifth order, for an ocean's layers. It has the shape, the speed and the flow of a real steep wave.
 ---@param arguments? brine.StokesWaveArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:stokes_wave(arguments) end
 
 ---@class brine.VdbArguments
@@ -233,13 +229,13 @@ function b.vdb(arguments) end
 ---A painted map, filtered by the width. By itself it is seen from above, with its top toward -z; a transform can turn it.
 ---@param arguments? brine.ImageArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.image(arguments) end
 
 ---A painted map, filtered by the width. By itself it is seen from above, with its top toward -z; a transform can turn it.
 ---@param arguments? brine.ImageArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:image(arguments) end
 
 ---@class brine.CurvesArgumentsPoints
@@ -271,13 +267,13 @@ function b.curves(arguments) end
 ---Ripples along wave curves, at their own resolution. Between the frames of a sequence they travel at their phase speed.
 ---@param arguments? brine.WaveDisplaceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.wave_displace(arguments) end
 
 ---Ripples along wave curves, at their own resolution. Between the frames of a sequence they travel at their phase speed.
 ---@param arguments? brine.WaveDisplaceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:wave_displace(arguments) end
 
 ---@class brine.PointsArgumentsPositions
@@ -364,13 +360,13 @@ function b.camera_grid(arguments) end
 ---Points in or on a surface or a mesh. They have its velocity, on it its normal, and a radius: inside, that which gives them its volume.
 ---@param arguments? brine.ScatterArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.scatter(arguments) end
 
 ---Points in or on a surface or a mesh. They have its velocity, on it its normal, and a radius: inside, that which gives them its volume.
 ---@param arguments? brine.ScatterArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:scatter(arguments) end
 
 ---@class brine.MergeArguments
@@ -380,13 +376,13 @@ function Node:scatter(arguments) end
 ---Joins geometry. An attribute that one input lacks is 0 there. Of n inputs, the k-th from 0 has its ids changed to n * id + k, modulo 2^53.
 ---@param arguments? brine.MergeArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.merge(arguments) end
 
 ---Joins geometry. An attribute that one input lacks is 0 there. Of n inputs, the k-th from 0 has its ids changed to n * id + k, modulo 2^53.
 ---@param arguments? brine.MergeArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:merge(arguments) end
 
 ---@class brine.ToMeshArgumentsBounds
@@ -408,13 +404,13 @@ function Node:merge(arguments) end
 ---A surface as a mesh, which is watertight except where the bounds cut it.
 ---@param arguments? brine.ToMeshArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.to_mesh(arguments) end
 
 ---A surface as a mesh, which is watertight except where the bounds cut it.
 ---@param arguments? brine.ToMeshArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:to_mesh(arguments) end
 
 ---@class brine.AttributeArguments
@@ -448,13 +444,13 @@ function b.random(arguments) end
 ---Stores a field on points, written x:set_attribute(name, value).
 ---@param arguments? brine.SetAttributeArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.set_attribute(arguments) end
 
 ---Stores a field on points, written x:set_attribute(name, value).
 ---@param arguments? brine.SetAttributeArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:set_attribute(arguments) end
 
 ---@class brine.AdjustRadiusArguments
@@ -467,13 +463,13 @@ function Node:set_attribute(arguments) end
 ---Scales points' radii, and holds them within limits.
 ---@param arguments? brine.AdjustRadiusArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.adjust_radius(arguments) end
 
 ---Scales points' radii, and holds them within limits.
 ---@param arguments? brine.AdjustRadiusArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:adjust_radius(arguments) end
 
 ---@class brine.CullArguments
@@ -492,13 +488,13 @@ function Node:adjust_radius(arguments) end
 ---Removes points.
 ---@param arguments? brine.CullArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.cull(arguments) end
 
 ---Removes points.
 ---@param arguments? brine.CullArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:cull(arguments) end
 
 ---@class brine.DeformArguments
@@ -510,13 +506,13 @@ function Node:cull(arguments) end
 ---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
 ---@param arguments? brine.DeformArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.deform(arguments) end
 
 ---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
 ---@param arguments? brine.DeformArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:deform(arguments) end
 
 ---@class brine.AdvectArguments
@@ -529,13 +525,13 @@ function Node:deform(arguments) end
 ---Carries points along a velocity field, as it is at the present time.
 ---@param arguments? brine.AdvectArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.advect(arguments) end
 
 ---Carries points along a velocity field, as it is at the present time.
 ---@param arguments? brine.AdvectArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:advect(arguments) end
 
 ---@class brine.ProjectPointsArguments
@@ -549,13 +545,13 @@ function Node:advect(arguments) end
 ---Moves points onto a surface, along its gradient.
 ---@param arguments? brine.ProjectPointsArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.project_points(arguments) end
 
 ---Moves points onto a surface, along its gradient.
 ---@param arguments? brine.ProjectPointsArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:project_points(arguments) end
 
 ---@class brine.CountNeighboursArguments
@@ -568,13 +564,13 @@ function Node:project_points(arguments) end
 ---Stores how many points lie within a distance of each.
 ---@param arguments? brine.CountNeighboursArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.count_neighbours(arguments) end
 
 ---Stores how many points lie within a distance of each.
 ---@param arguments? brine.CountNeighboursArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:count_neighbours(arguments) end
 
 ---@class brine.TransferArguments
@@ -587,13 +583,13 @@ function Node:count_neighbours(arguments) end
 ---Gives points the attributes of others nearby: a smooth average, or for whole numbers the nearest one's.
 ---@param arguments? brine.TransferArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.transfer(arguments) end
 
 ---Gives points the attributes of others nearby: a smooth average, or for whole numbers the nearest one's.
 ---@param arguments? brine.TransferArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:transfer(arguments) end
 
 ---@class brine.SurfacePointsArguments
@@ -614,13 +610,13 @@ function Node:transfer(arguments) end
 ---A surface around particles, as voxels.
 ---@param arguments? brine.SurfacePointsArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.surface_points(arguments) end
 
 ---A surface around particles, as voxels.
 ---@param arguments? brine.SurfacePointsArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:surface_points(arguments) end
 
 ---@class brine.BlobbiesArguments
@@ -633,13 +629,13 @@ function Node:surface_points(arguments) end
 ---Particles as spheres that melt together. It has no voxels, so the smallest drop is round.
 ---@param arguments? brine.BlobbiesArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.blobbies(arguments) end
 
 ---Particles as spheres that melt together. It has no voxels, so the smallest drop is round.
 ---@param arguments? brine.BlobbiesArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:blobbies(arguments) end
 
 ---@class brine.FogArguments
@@ -655,13 +651,13 @@ function Node:blobbies(arguments) end
 ---Particles as a density in voxels, which keeps their mass.
 ---@param arguments? brine.FogArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.fog(arguments) end
 
 ---Particles as a density in voxels, which keeps their mass.
 ---@param arguments? brine.FogArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:fog(arguments) end
 
 ---@class brine.InstanceArguments
@@ -678,13 +674,13 @@ function Node:fog(arguments) end
 ---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
 ---@param arguments? brine.InstanceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.instance(arguments) end
 
 ---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
 ---@param arguments? brine.InstanceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:instance(arguments) end
 
 ---@class brine.MeshSdfArguments
@@ -699,13 +695,13 @@ function Node:instance(arguments) end
 ---A mesh as a surface, in voxels. Its channels are those of the nearest point of the mesh.
 ---@param arguments? brine.MeshSdfArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.mesh_sdf(arguments) end
 
 ---A mesh as a surface, in voxels. Its channels are those of the nearest point of the mesh.
 ---@param arguments? brine.MeshSdfArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:mesh_sdf(arguments) end
 
 ---@class brine.SphereArguments
@@ -799,13 +795,13 @@ function b.frustum(arguments) end
 ---Whatever is inside any of the surfaces, also written a | b.
 ---@param arguments? brine.UnionArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.union(arguments) end
 
 ---Whatever is inside any of the surfaces, also written a | b.
 ---@param arguments? brine.UnionArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:union(arguments) end
 
 ---@class brine.IntersectionArguments
@@ -816,13 +812,13 @@ function Node:union(arguments) end
 ---Whatever is inside all of the surfaces, also written a & b.
 ---@param arguments? brine.IntersectionArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.intersection(arguments) end
 
 ---Whatever is inside all of the surfaces, also written a & b.
 ---@param arguments? brine.IntersectionArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:intersection(arguments) end
 
 ---@class brine.DifferenceArguments
@@ -833,13 +829,13 @@ function Node:intersection(arguments) end
 ---The first surface with the others cut away, also written a - b.
 ---@param arguments? brine.DifferenceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.difference(arguments) end
 
 ---The first surface with the others cut away, also written a - b.
 ---@param arguments? brine.DifferenceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:difference(arguments) end
 
 ---@class brine.MaskArguments
@@ -850,13 +846,13 @@ function Node:difference(arguments) end
 ---0 outside a region, rising smoothly to 1 inside it.
 ---@param arguments? brine.MaskArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.mask(arguments) end
 
 ---0 outside a region, rising smoothly to 1 inside it.
 ---@param arguments? brine.MaskArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:mask(arguments) end
 
 ---@class brine.BlendArguments
@@ -868,13 +864,13 @@ function Node:mask(arguments) end
 ---Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's hollows.
 ---@param arguments? brine.BlendArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.blend(arguments) end
 
 ---Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's hollows.
 ---@param arguments? brine.BlendArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:blend(arguments) end
 
 ---@class brine.SelectArguments
@@ -886,13 +882,13 @@ function Node:blend(arguments) end
 ---One of two fields, by a condition. Each runs only where it is chosen.
 ---@param arguments? brine.SelectArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.select(arguments) end
 
 ---One of two fields, by a condition. Each runs only where it is chosen.
 ---@param arguments? brine.SelectArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:select(arguments) end
 
 ---@class brine.OffsetArguments
@@ -903,13 +899,13 @@ function Node:select(arguments) end
 ---Grows or shrinks a surface.
 ---@param arguments? brine.OffsetArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.offset(arguments) end
 
 ---Grows or shrinks a surface.
 ---@param arguments? brine.OffsetArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:offset(arguments) end
 
 ---@class brine.ShellArguments
@@ -920,13 +916,13 @@ function Node:offset(arguments) end
 ---A thin wall along a surface.
 ---@param arguments? brine.ShellArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.shell(arguments) end
 
 ---A thin wall along a surface.
 ---@param arguments? brine.ShellArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:shell(arguments) end
 
 ---@class brine.DisplaceArguments
@@ -937,13 +933,13 @@ function Node:shell(arguments) end
 ---Moves a surface by a field.
 ---@param arguments? brine.DisplaceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.displace(arguments) end
 
 ---Moves a surface by a field.
 ---@param arguments? brine.DisplaceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:displace(arguments) end
 
 ---@class brine.ProjectArguments
@@ -955,13 +951,13 @@ function Node:displace(arguments) end
 ---The point on a surface that the sample reaches by following its gradient.
 ---@param arguments? brine.ProjectArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.project(arguments) end
 
 ---The point on a surface that the sample reaches by following its gradient.
 ---@param arguments? brine.ProjectArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:project(arguments) end
 
 ---@class brine.OnSurfaceArguments
@@ -974,13 +970,13 @@ function Node:project(arguments) end
 ---A field, read where the sample projects onto a surface.
 ---@param arguments? brine.OnSurfaceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.on_surface(arguments) end
 
 ---A field, read where the sample projects onto a surface.
 ---@param arguments? brine.OnSurfaceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:on_surface(arguments) end
 
 ---@class brine.VoxelizeArgumentsBounds
@@ -999,13 +995,13 @@ function Node:on_surface(arguments) end
 ---Stores a field as sparse voxels, which are then quick to sample however slow it was.
 ---@param arguments? brine.VoxelizeArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.voxelize(arguments) end
 
 ---Stores a field as sparse voxels, which are then quick to sample however slow it was.
 ---@param arguments? brine.VoxelizeArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:voxelize(arguments) end
 
 ---@class brine.RedistanceArgumentsBounds
@@ -1024,13 +1020,13 @@ function Node:voxelize(arguments) end
 ---A true distance to where a field crosses 0, as voxels.
 ---@param arguments? brine.RedistanceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.redistance(arguments) end
 
 ---A true distance to where a field crosses 0, as voxels.
 ---@param arguments? brine.RedistanceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:redistance(arguments) end
 
 ---@class brine.SmoothArgumentsBounds
@@ -1051,13 +1047,13 @@ function Node:redistance(arguments) end
 ---Takes the bumps off a surface, as voxels. Drops and sheets a few voxels thick shrink away.
 ---@param arguments? brine.SmoothArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.smooth(arguments) end
 
 ---Takes the bumps off a surface, as voxels. Drops and sheets a few voxels thick shrink away.
 ---@param arguments? brine.SmoothArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:smooth(arguments) end
 
 ---@class brine.ChannelArguments
@@ -1068,13 +1064,13 @@ function Node:smooth(arguments) end
 ---A named field that a surface carries through transforms, CSG and blends. Every surface has 'velocity', also written x.velocity. Parts that lack a channel give 0.
 ---@param arguments? brine.ChannelArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.channel(arguments) end
 
 ---A named field that a surface carries through transforms, CSG and blends. Every surface has 'velocity', also written x.velocity. Parts that lack a channel give 0.
 ---@param arguments? brine.ChannelArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:channel(arguments) end
 
 ---@class brine.WithChannelArguments
@@ -1086,13 +1082,13 @@ function Node:channel(arguments) end
 ---Gives a surface a channel, written x:with_channel(name, value).
 ---@param arguments? brine.WithChannelArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.with_channel(arguments) end
 
 ---Gives a surface a channel, written x:with_channel(name, value).
 ---@param arguments? brine.WithChannelArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:with_channel(arguments) end
 
 ---@class brine.AsSurfaceArguments
@@ -1102,13 +1098,13 @@ function Node:with_channel(arguments) end
 ---Treats a float field as a signed distance.
 ---@param arguments? brine.AsSurfaceArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.as_surface(arguments) end
 
 ---Treats a float field as a signed distance.
 ---@param arguments? brine.AsSurfaceArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:as_surface(arguments) end
 
 ---@class brine.AsDensityArguments
@@ -1118,13 +1114,13 @@ function Node:as_surface(arguments) end
 ---Treats a float field as a density.
 ---@param arguments? brine.AsDensityArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.as_density(arguments) end
 
 ---Treats a float field as a density.
 ---@param arguments? brine.AsDensityArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:as_density(arguments) end
 
 ---@class brine.AsScalarArguments
@@ -1134,13 +1130,13 @@ function Node:as_density(arguments) end
 ---Treats a surface as plain numbers, so that minus subtracts them.
 ---@param arguments? brine.AsScalarArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.as_scalar(arguments) end
 
 ---Treats a surface as plain numbers, so that minus subtracts them.
 ---@param arguments? brine.AsScalarArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:as_scalar(arguments) end
 
 ---@class brine.TransformArgumentsKeys
@@ -1164,13 +1160,13 @@ function Node:as_scalar(arguments) end
 ---Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.
 ---@param arguments? brine.TransformArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.transform(arguments) end
 
 ---Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.
 ---@param arguments? brine.TransformArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:transform(arguments) end
 
 ---@class brine.WarpArguments
@@ -1181,13 +1177,13 @@ function Node:transform(arguments) end
 ---Reads a field at the position plus an offset. The filter width follows the stretch.
 ---@param arguments? brine.WarpArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.warp(arguments) end
 
 ---Reads a field at the position plus an offset. The filter width follows the stretch.
 ---@param arguments? brine.WarpArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:warp(arguments) end
 
 ---@class brine.TimeShiftArguments
@@ -1198,13 +1194,13 @@ function Node:warp(arguments) end
 ---A field at another time.
 ---@param arguments? brine.TimeShiftArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.time_shift(arguments) end
 
 ---A field at another time.
 ---@param arguments? brine.TimeShiftArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:time_shift(arguments) end
 
 ---@class brine.ConstantArguments
@@ -1225,13 +1221,13 @@ function b.constant(arguments) end
 ---A named value, written b.param(name, value). It works in arithmetic, and wherever a number or a triple does.
 ---@param arguments? brine.ParamArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.param(arguments) end
 
 ---A named value, written b.param(name, value). It works in arithmetic, and wherever a number or a triple does.
 ---@param arguments? brine.ParamArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:param(arguments) end
 
 ---@class brine.PositionArguments
@@ -1305,13 +1301,13 @@ function b.curl_noise(arguments) end
 ---Maps one span of values onto another.
 ---@param arguments? brine.RemapArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.remap(arguments) end
 
 ---Maps one span of values onto another.
 ---@param arguments? brine.RemapArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:remap(arguments) end
 
 ---@class brine.RampArgumentsKeys
@@ -1327,13 +1323,13 @@ function Node:remap(arguments) end
 ---Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.
 ---@param arguments? brine.RampArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.ramp(arguments) end
 
 ---Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.
 ---@param arguments? brine.RampArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:ramp(arguments) end
 
 ---@class brine.VectorArguments
@@ -1345,13 +1341,13 @@ function Node:ramp(arguments) end
 ---A vec3 from three floats. A table of three does the same wherever a field is expected.
 ---@param arguments? brine.VectorArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.vector(arguments) end
 
 ---A vec3 from three floats. A table of three does the same wherever a field is expected.
 ---@param arguments? brine.VectorArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:vector(arguments) end
 
 ---@class brine.ComponentArguments
@@ -1362,13 +1358,13 @@ function Node:vector(arguments) end
 ---One component of a vec3, also written v.x, v.y or v.z.
 ---@param arguments? brine.ComponentArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.component(arguments) end
 
 ---One component of a vec3, also written v.x, v.y or v.z.
 ---@param arguments? brine.ComponentArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:component(arguments) end
 
 ---@class brine.LengthArguments
@@ -1378,13 +1374,13 @@ function Node:component(arguments) end
 ---The length of a vec3.
 ---@param arguments? brine.LengthArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.length(arguments) end
 
 ---The length of a vec3.
 ---@param arguments? brine.LengthArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:length(arguments) end
 
 ---@class brine.NormalizeArguments
@@ -1394,13 +1390,13 @@ function Node:length(arguments) end
 ---A vec3 scaled to length 1, or 0 where it has no length.
 ---@param arguments? brine.NormalizeArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.normalize(arguments) end
 
 ---A vec3 scaled to length 1, or 0 where it has no length.
 ---@param arguments? brine.NormalizeArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:normalize(arguments) end
 
 ---@class brine.DotArguments
@@ -1411,13 +1407,13 @@ function Node:normalize(arguments) end
 ---The dot product.
 ---@param arguments? brine.DotArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.dot(arguments) end
 
 ---The dot product.
 ---@param arguments? brine.DotArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:dot(arguments) end
 
 ---@class brine.CrossArguments
@@ -1428,13 +1424,13 @@ function Node:dot(arguments) end
 ---The cross product.
 ---@param arguments? brine.CrossArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.cross(arguments) end
 
 ---The cross product.
 ---@param arguments? brine.CrossArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:cross(arguments) end
 
 ---@class brine.GradientArguments
@@ -1444,13 +1440,13 @@ function Node:cross(arguments) end
 ---A field's gradient, per metre. On a surface it points outward.
 ---@param arguments? brine.GradientArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.gradient(arguments) end
 
 ---A field's gradient, per metre. On a surface it points outward.
 ---@param arguments? brine.GradientArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:gradient(arguments) end
 
 ---@class brine.AddArguments
@@ -1461,13 +1457,13 @@ function Node:gradient(arguments) end
 ---a + b. A surface plus a scalar is that surface, shrunk by it.
 ---@param arguments? brine.AddArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.add(arguments) end
 
 ---a + b. A surface plus a scalar is that surface, shrunk by it.
 ---@param arguments? brine.AddArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:add(arguments) end
 
 ---@class brine.SubtractArguments
@@ -1478,13 +1474,13 @@ function Node:add(arguments) end
 ---a - b. Between two surfaces it is their difference as solids.
 ---@param arguments? brine.SubtractArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.subtract(arguments) end
 
 ---a - b. Between two surfaces it is their difference as solids.
 ---@param arguments? brine.SubtractArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:subtract(arguments) end
 
 ---@class brine.MultiplyArguments
@@ -1495,13 +1491,13 @@ function Node:subtract(arguments) end
 ---a * b.
 ---@param arguments? brine.MultiplyArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.multiply(arguments) end
 
 ---a * b.
 ---@param arguments? brine.MultiplyArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:multiply(arguments) end
 
 ---@class brine.DivideArguments
@@ -1512,13 +1508,13 @@ function Node:multiply(arguments) end
 ---a / b, and 0 where b is 0.
 ---@param arguments? brine.DivideArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.divide(arguments) end
 
 ---a / b, and 0 where b is 0.
 ---@param arguments? brine.DivideArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:divide(arguments) end
 
 ---@class brine.ModuloArguments
@@ -1529,13 +1525,13 @@ function Node:divide(arguments) end
 ---a % b, with the sign of b; and 0 where b is 0.
 ---@param arguments? brine.ModuloArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.modulo(arguments) end
 
 ---a % b, with the sign of b; and 0 where b is 0.
 ---@param arguments? brine.ModuloArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:modulo(arguments) end
 
 ---@class brine.PowerArguments
@@ -1546,13 +1542,13 @@ function Node:modulo(arguments) end
 ---a ^ b, and 0 where that is not a real number.
 ---@param arguments? brine.PowerArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.power(arguments) end
 
 ---a ^ b, and 0 where that is not a real number.
 ---@param arguments? brine.PowerArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:power(arguments) end
 
 ---@class brine.NegateArguments
@@ -1562,13 +1558,13 @@ function Node:power(arguments) end
 ----input. It turns a surface inside out.
 ---@param arguments? brine.NegateArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.negate(arguments) end
 
 ----input. It turns a surface inside out.
 ---@param arguments? brine.NegateArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:negate(arguments) end
 
 ---@class brine.AbsArguments
@@ -1578,13 +1574,13 @@ function Node:negate(arguments) end
 ---The absolute value.
 ---@param arguments? brine.AbsArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.abs(arguments) end
 
 ---The absolute value.
 ---@param arguments? brine.AbsArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:abs(arguments) end
 
 ---@class brine.MinArguments
@@ -1595,13 +1591,13 @@ function Node:abs(arguments) end
 ---The smaller of two fields. For surfaces, use union.
 ---@param arguments? brine.MinArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.min(arguments) end
 
 ---The smaller of two fields. For surfaces, use union.
 ---@param arguments? brine.MinArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:min(arguments) end
 
 ---@class brine.MaxArguments
@@ -1612,13 +1608,13 @@ function Node:min(arguments) end
 ---The larger of two fields. For surfaces, use intersection.
 ---@param arguments? brine.MaxArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.max(arguments) end
 
 ---The larger of two fields. For surfaces, use intersection.
 ---@param arguments? brine.MaxArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:max(arguments) end
 
 ---@class brine.ClampArguments
@@ -1630,13 +1626,13 @@ function Node:max(arguments) end
 ---Holds a field between two limits.
 ---@param arguments? brine.ClampArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.clamp(arguments) end
 
 ---Holds a field between two limits.
 ---@param arguments? brine.ClampArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:clamp(arguments) end
 
 ---@class brine.FloorArguments
@@ -1646,13 +1642,13 @@ function Node:clamp(arguments) end
 ---Rounds down to a whole number.
 ---@param arguments? brine.FloorArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.floor(arguments) end
 
 ---Rounds down to a whole number.
 ---@param arguments? brine.FloorArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:floor(arguments) end
 
 ---@class brine.LessArguments
@@ -1663,13 +1659,13 @@ function Node:floor(arguments) end
 ---1 where a < b, and 0 elsewhere.
 ---@param arguments? brine.LessArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.less(arguments) end
 
 ---1 where a < b, and 0 elsewhere.
 ---@param arguments? brine.LessArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:less(arguments) end
 
 ---@class brine.GreaterArguments
@@ -1680,13 +1676,13 @@ function Node:less(arguments) end
 ---1 where a > b, and 0 elsewhere.
 ---@param arguments? brine.GreaterArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.greater(arguments) end
 
 ---1 where a > b, and 0 elsewhere.
 ---@param arguments? brine.GreaterArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:greater(arguments) end
 
 ---@class brine.SqrtArguments
@@ -1696,13 +1692,13 @@ function Node:greater(arguments) end
 ---The square root, and 0 below 0.
 ---@param arguments? brine.SqrtArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.sqrt(arguments) end
 
 ---The square root, and 0 below 0.
 ---@param arguments? brine.SqrtArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:sqrt(arguments) end
 
 ---@class brine.ExpArguments
@@ -1712,13 +1708,13 @@ function Node:sqrt(arguments) end
 ---e to the power of the input, which is held within 87 of 0.
 ---@param arguments? brine.ExpArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.exp(arguments) end
 
 ---e to the power of the input, which is held within 87 of 0.
 ---@param arguments? brine.ExpArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:exp(arguments) end
 
 ---@class brine.LogArguments
@@ -1728,13 +1724,13 @@ function Node:exp(arguments) end
 ---The natural logarithm of the input, which is held above 1e-30.
 ---@param arguments? brine.LogArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.log(arguments) end
 
 ---The natural logarithm of the input, which is held above 1e-30.
 ---@param arguments? brine.LogArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:log(arguments) end
 
 ---@class brine.SinArguments
@@ -1744,13 +1740,13 @@ function Node:log(arguments) end
 ---The sine of radians, like math.sin.
 ---@param arguments? brine.SinArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.sin(arguments) end
 
 ---The sine of radians, like math.sin.
 ---@param arguments? brine.SinArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:sin(arguments) end
 
 ---@class brine.CosArguments
@@ -1760,13 +1756,13 @@ function Node:sin(arguments) end
 ---The cosine of radians, like math.cos.
 ---@param arguments? brine.CosArguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.cos(arguments) end
 
 ---The cosine of radians, like math.cos.
 ---@param arguments? brine.CosArguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:cos(arguments) end
 
 ---@class brine.Atan2Arguments
@@ -1777,13 +1773,13 @@ function Node:cos(arguments) end
 ---The angle in radians of the point (b, a), like math.atan(a, b).
 ---@param arguments? brine.Atan2Arguments
 ---@return brine.Node
----@overload fun(first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.atan2(arguments) end
 
 ---The angle in radians of the point (b, a), like math.atan(a, b).
 ---@param arguments? brine.Atan2Arguments
 ---@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string|brine.Number[], ...: any): brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:atan2(arguments) end
 
 ---@class brine.SettingsArguments

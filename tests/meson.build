@@ -5,6 +5,7 @@ if get_option('tests')
   support = static_library('support', insight + files('fuzz/readers.c', 'support/check.c', 'support/geometry.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
+    'BRINE_BUILD': meson.project_build_root(),
     'BRINE_SOURCE': meson.project_source_root(),
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
@@ -14,7 +15,9 @@ if get_option('tests')
     'engine/queries.c',
     'io/particles.c',
     'io/vdb_points.cc',
+    'lua/define.c',
     'lua/scripts.c',
+    'lua/yaml.c',
     'nodes/geometry.c',
     'nodes/meshes.c',
     'nodes/points.c',
@@ -27,6 +30,10 @@ if get_option('tests')
     'physics/surfacing.c',
     'physics/wave_curves.c',
     'tools/cli.c',
+    'tools/inspection.c',
+    'tools/installed.c',
+    'tools/manual.c',
+    'tools/prompt.c',
     'tools/render.c',
   ]
     name = source.split('.')[0].underscorify()

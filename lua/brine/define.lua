@@ -132,6 +132,7 @@ end
 function define.checker(node_type)
     local check = core.declare(node_type)
     ---@param ... any
+    ---@return table, string?
     return function(...)
         local given, label = check(...)
         for _, slots in ipairs { node_type.inputs, node_type.parameters } do
@@ -176,6 +177,7 @@ function define.constructor(definition)
     check_defaults(node_type)
     define.types[name] = node_type
     ---@param ... any
+    ---@return brine.Node
     return core.keep_line(function(...)
         local given, label = check(...)
         local node = build(given)

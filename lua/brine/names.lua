@@ -32,12 +32,13 @@ end
 ---@param wrong any
 ---@param choices string[]
 ---@param otherwise string? Stands in for a list that would be too long.
+---@return any # It never returns.
 function names.reject(message, wrong, choices, otherwise)
     local hint, close = core.suggest(tostring(wrong), choices)
     if otherwise and not close then
         hint = " (" .. otherwise .. ")"
     end
-    core.fail(("%s '%s'%s"):format(message, tostring(wrong), hint))
+    return core.fail(("%s '%s'%s"):format(message, tostring(wrong), hint))
 end
 
 return names

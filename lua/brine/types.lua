@@ -38,9 +38,10 @@ for _, node_type in ipairs(types.all) do
     types.by_name[node_type.name] = node_type
 end
 
----@param slots brine.Slot[]
+---@generic T: { name: string }
+---@param slots T[]
 ---@param name string
----@return brine.Slot?
+---@return T?
 function types.find(slots, name)
     for _, slot in ipairs(slots) do
         if slot.name == name then

@@ -347,18 +347,12 @@ static void test_gradients_are_finite_where_they_are_undefined(void **state) {
 }
 
 static int make_caches(void **state) {
-    if (enter_scratch_folder(state))
-        return 1;
-    write_file("splash.lua", "local b = require 'brine' return { velocity = b.position() * 0.5 + "
-                             "0.3, surface = b.union { b.sphere { center = { b.param('x', 0), 0, 0 "
-                             "} }, b.torus { radius = 1.6 }, smooth = 0.3 } }");
-    return run_command("brine render splash.lua -o paint.png --size 37x20 --samples 1; for frame "
-                       "in 1 2; do brine bake splash.lua -o splash.####.vdb --frame $frame --set "
-                       "x=0.$frame --voxel 0.1 --output surface --output velocity; done")
-        .status;
+    return enter_scratch_folder(state) || bake_splash() ||
+           run_command("brine render splash.lua -o paint.png --size 37x20 --samples 1").status;
 }
 
-int main(void) {
+/* An argument picks tests by name, as for a plugin's node. */
+int main(int argument_count, char **arguments) {
     static struct CMUnitTest tests[256] = {
         cmocka_unit_test(test_vdb_variants), cmocka_unit_test(test_many_shapes),
         cmocka_unit_test(test_ocean_layers), cmocka_unit_test(test_random_graphs),
@@ -372,5 +366,7 @@ int main(void) {
                 tests[count++] =
                     (struct CMUnitTest){(*type)->name, test_node, .initial_state = (void *)*type};
     brine_context_destroy(context);
+    if (argument_count > 1)
+        cmocka_set_test_filter(arguments[1]);
     return _cmocka_run_group_tests("conformance", tests, count, make_caches, leave_scratch_folder);
 }

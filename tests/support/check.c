@@ -195,3 +195,13 @@ outcome run_ok(const char *command) {
     assert_int_equal(outcome.status, 0);
     return outcome;
 }
+
+int bake_splash(void) {
+    write_file("splash.lua", "local b = require 'brine' return { velocity = b.position() * 0.5 + "
+                             "0.3, surface = b.union { b.sphere { center = { b.param('x', 0), 0, 0 "
+                             "} }, b.torus { radius = 1.6 }, smooth = 0.3 } }");
+    return run_command(
+               "for frame in 1 2; do brine bake splash.lua -o splash.####.vdb --frame "
+               "$frame --set x=0.$frame --voxel 0.1 --output surface --output velocity; done")
+        .status;
+}

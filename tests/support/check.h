@@ -88,6 +88,10 @@ outcome run_command(const char *command);
 /* The same, for one that must succeed in silence on stderr. */
 outcome run_ok(const char *command);
 
+/* Writes splash.lua, and the two frames of splash.####.vdb that examples and random graphs read.
+ * Returns the exit status. */
+int bake_splash(void);
+
 #ifdef __cplusplus
 }
 #endif

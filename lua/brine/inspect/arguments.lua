@@ -39,6 +39,7 @@ function arguments.declare(usage, doc, example, options)
     table.insert(arguments.topics, topic)
     local check, defaults
     ---@param given any
+    ---@return table
     return function(given)
         check = check or define.checker(topic)
         if given == nil then

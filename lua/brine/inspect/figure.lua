@@ -207,7 +207,8 @@ end
 function figure.present(subject, options)
     local pixels = options.pixels and math.floor(options.pixels)
     if options.file then
-        return native.write_file(options.file, in_pixels(subject, pixels or 960, pixels or 960):png())
+        native.write_file(options.file, in_pixels(subject, pixels or 960, pixels or 960):png())
+        return
     end
     local screen = terminal.screen()
     if screen.graphics == "blocks" or screen.graphics == "text" then

@@ -201,19 +201,22 @@ return function(node, given)
     local readings = (options.at and read_history or read_line)(node, options)
     local curves, scale = curves_of(readings)
     if extension == ".csv" then
-        return write_csv(options.file, description.label or tree.name_of(description) or "value", readings,
+        write_csv(options.file, description.label or tree.name_of(description) or "value", readings,
             curves)
+        return
     end
     local subject = { title = tree.title_of(description) .. " " .. readings.where, aspect = 2.2,
                       x = readings.x, y = scale, keys = #curves > 1 and curves or nil }
     ---@param width integer
     ---@param height integer
     ---@param in_cells boolean
+    ---@return brine.Canvas
     function subject.draw(width, height, in_cells)
         return draw(subject, curves, native.canvas(width, height, 0x1d2027), in_cells)
     end
     ---@param columns integer
     ---@param rows integer
+    ---@return string[]
     function subject.spell(columns, rows)
         return spell(subject, curves, columns, rows)
     end

@@ -33,6 +33,7 @@ local function accountant(node, view, costs)
     local by_lowered, by_origin = tree.authors(node, view)
     local accounts = {}
     ---@param part brine.Lowered
+    ---@return brine.Cost, boolean
     return function(part)
         local author = by_lowered[part.key] or by_origin[tree.origin_key(part)]
         local key, origin = author and author.key or tree.origin_key(part), author or part
@@ -125,7 +126,7 @@ return function(node, given)
     arguments.extension("profile", options.file, ".csv")
     node = arguments.node("profile", node)
     local view = views.of(node, options)
-    local costs = { preparing = native.clock() - start }
+    local costs = { preparing = native.clock() - start } --[[@as table<string|integer, any>]]
     local account_of = accountant(node, view, costs)
     if view:kind() ~= "geometry" then
         costs.bounds = arguments.region("profile", options, view)

@@ -49,6 +49,7 @@ end
 ---@return function
 local function proxy(graph, question, name)
     ---@param ... any
+    ---@return any
     return function(...)
         return graph:ask(question, name, ...)
     end

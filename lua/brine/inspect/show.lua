@@ -76,7 +76,8 @@ return function(node, given)
     arguments.extension("show", options.file, ".png")
     local view = views.of(node, { true_distance = true })
     if view:kind() ~= "surface" and view:kind() ~= "geometry" then
-        return slice(node, { file = options.file, pixels = options.pixels })
+        slice(node, { file = options.file, pixels = options.pixels })
+        return
     end
     local camera = camera_for(node, view, options)
     local subject = { aspect = 16 / 9, bare = true,
@@ -84,6 +85,7 @@ return function(node, given)
     view = views.of(node, { true_distance = true, camera = core.constructors.camera(camera) })
     ---@param width integer
     ---@param height integer
+    ---@return brine.Canvas
     function subject.draw(width, height)
         if view:kind() == "geometry" then
             return sketch(view, camera, width, height)

@@ -43,6 +43,7 @@ local function projector(box, camera, width, height)
     local down = { forward[2] * right[3], forward[3] * right[1] - forward[1] * right[3],
                    -forward[2] * right[1] }
     ---@param point brine.Triple
+    ---@return number, number, number
     return function(point)
         local offset = moved(point, eye, -1)
         local depth = dot(offset, forward)
@@ -71,6 +72,7 @@ local function marks_of(view, project)
     end
     ---@param left brine.Mark
     ---@param right brine.Mark
+    ---@return boolean
     table.sort(marks, function(left, right)
         return left[1] > right[1]
     end)

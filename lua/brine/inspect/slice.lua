@@ -116,6 +116,7 @@ local function sampler(subject, view, plane, options)
     local x, y = subject.x --[[@as brine.Scale]], subject.y --[[@as brine.Scale]]
     ---@param width integer
     ---@param height integer
+    ---@return brine.Values
     return function(width, height)
         local origin, across, down = {}, { 0, 0, 0 }, { 0, 0, 0 }
         across[plane.across], down[plane.up] = (x.to - x.from) / width, (y.from - y.to) / height
@@ -166,12 +167,14 @@ return function(node, given)
     local sample = sampler(subject, view, plane, options)
     ---@param width integer
     ---@param height integer
+    ---@return brine.Canvas
     function subject.draw(width, height)
         local values, legend = sample(width, height), subject.legend
         return values:paint(width, legend.colors, legend.from, legend.to, contour_color)
     end
     ---@param columns integer
     ---@param rows integer
+    ---@return string[]
     function subject.spell(columns, rows)
         return spell(sample(columns, rows), subject.legend, columns, rows)
     end

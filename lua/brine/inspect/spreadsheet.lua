@@ -23,9 +23,9 @@ local spreadsheet_options = arguments.declare("spreadsheet(node [, options])",
 local function ordering(view, geometry, options)
     local order, keys = {}, {}
     if options.sort then
-        local attribute = types.find(geometry.attributes --[[@as any]], options.sort) --[[@as any]] or
-            names.reject("spreadsheet: there is no attribute", options.sort,
-                names.within(geometry.attributes))
+        local attributes = geometry.attributes
+        local attribute = types.find(attributes, options.sort) or
+            names.reject("spreadsheet: there is no attribute", options.sort, names.within(attributes))
         local values = view:attribute(attribute.name)
         values = attribute.components == 3 and values:component "length" or values
         for point = 1, geometry.points do
@@ -34,11 +34,13 @@ local function ordering(view, geometry, options)
         end
         ---@param left integer
         ---@param right integer
+        ---@return boolean
         table.sort(order, function(left, right)
             return keys[left] < keys[right] or keys[left] == keys[right] and left < right
         end)
     end
     ---@param row integer
+    ---@return integer
     return function(row)
         row = options.descending and geometry.points + 1 - row or row
         return order[row] or row

@@ -145,6 +145,7 @@ end
 function terminal.blocks(canvas)
     ---@param x integer
     ---@param y integer
+    ---@return string
     return cells(canvas, function(x, y)
         local upper, lower = spell_color(canvas:pixel(x, y)), spell_color(canvas:pixel(x, y + 1))
         return ("\27[38;%s;48;%sm▀"):format(upper, lower)
@@ -171,6 +172,7 @@ function terminal.shades(canvas)
     cells(canvas, brightness --[[@as any]], "")
     ---@param x integer
     ---@param y integer
+    ---@return string
     return cells(canvas, function(x, y)
         local step = 1 + (brightness(x, y) - least) * #terminal.ramp // (most - least + 1)
         return terminal.ramp:sub(step, step)

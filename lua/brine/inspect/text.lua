@@ -36,6 +36,7 @@ end
 ---@return string
 local function escaped(bytes)
     ---@param byte string
+    ---@return string
     return (bytes:gsub(".", function(byte)
         return byte == "\n" and "\\n" or byte == "\t" and "\\t" or ("\\x%02X"):format(byte:byte())
     end))
@@ -46,6 +47,7 @@ end
 ---@return string
 function text.clean(content)
     ---@param character string
+    ---@return string?
     return (content:gsub("[%c\x80-\xff][\x80-\xbf]*", function(character)
         local code = utf8.len(character) == 1 and utf8.codepoint(character) or 0
         return (code < 0xa0 or code == 0xfffe or code == 0xffff) and escaped(character) or nil

@@ -20,7 +20,9 @@ end
 function tree.title_of(node)
     local name, kind = tree.name_of(node), node.type
     if kind == "channel" then
-        kind = "channel " .. text.clean(tostring(node.arguments.name))
+        local owner = core.type_of(node.arguments.input) and core.describe(node.arguments.input)
+        local prefix = owner and (tree.name_of(owner) or owner.type ~= "channel" and owner.type)
+        kind = (prefix and prefix .. "." or "channel ") .. text.clean(tostring(node.arguments.name))
     end
     return name and name ~= kind and ("%s (%s)"):format(name, kind) or kind
 end
@@ -36,7 +38,7 @@ function tree.brief(value)
         return tree.name_of(node) and ("%s (%s)"):format(tree.name_of(node), text.numbers(node.value)) or
             text.numbers(node.value)
     end
-    return tree.name_of(node) or "<" .. tree.title_of(node) .. ">"
+    return tree.name_of(node) or ("<%s>"):format(tree.title_of(node))
 end
 
 ---@param entry brine.Description

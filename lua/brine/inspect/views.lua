@@ -138,6 +138,7 @@ function views.lattice(box, count, width)
     end
     ---@param left integer
     ---@param right integer
+    ---@return boolean
     table.sort(order, function(left, right)
         return sides[left] < sides[right]
     end)

@@ -37,6 +37,7 @@ local function prepare_globals(options)
     rawset(_G, "inspect", inspect)
     rawset(_G, "b", (require "brine"))
     ---@param name string
+    ---@return function|string
     table.insert(package.searchers, 2, function(name)
         return modules.find(name, _G) or ("no %s.lua beside the script or on BRINE_PATH"):format(name)
     end)
@@ -93,7 +94,8 @@ function commands.nodes(options)
     local topics = only and { only } or { table.unpack(types.all) }
     if form == "help" then
         local help = require "brine.reference.help"
-        return print(only and help.page(only) or help.summary(topics))
+        print(only and help.page(only) or help.summary(topics))
+        return
     elseif form ~= "json" and not only then
         require "brine.inspect"
         local functions = require "brine.inspect.arguments".topics

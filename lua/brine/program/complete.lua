@@ -28,8 +28,7 @@ end
 local function callee(before)
     local owner, mark, name = before:sub(-200):match "([%w_]*)([.:]?)%f[%w_]([%w_]+)%s*$"
     local is_function = mark == "" or owner == "inspect"
-    return name and (is_function and types.find(arguments.topics --[[@as any]], name) or node_type(name))
-        --[[@as brine.Type?]]
+    return name and (is_function and types.find(arguments.topics, name) or node_type(name))
 end
 
 ---@param before string
@@ -59,7 +58,9 @@ end
 local function scan(typed)
     local stack, place, at = {}, {}, typed:find "[\"'(){}-]"
     while at do
-        local mark, last = typed:sub(at, at), at
+        local mark = typed:sub(at, at)
+        ---@type any
+        local last = at
         if mark == '"' or mark == "'" then
             repeat
                 last = typed:find("[\\" .. mark .. "]", last + (typed:sub(last, last) == "\\" and 2 or 1))

@@ -96,11 +96,12 @@ local function compile(entry, locals)
         return chunk
     end
     local statements, problem = variables.load(entry, "=repl", _G, locals, {})
-    local is_unfinished = not statements and (problem .. "\n" .. as_expression .. "\n"):find "<eof>\n" ~= nil
-    if is_unfinished and not as_expression:find "<eof>$" and problem:find "syntax error near <eof>$" then
-        is_unfinished = false
+    if statements then
+        return statements
     end
-    return statements, problem, is_unfinished
+    -- A lone name is an unfinished statement too, so that complaint does not count.
+    local complaints = ("%s\n%s\n"):format(problem, as_expression):gsub("syntax error near <eof>\n", "")
+    return nil, problem, complaints:find "<eof>\n" ~= nil
 end
 
 -- ---- The loop ----
@@ -127,6 +128,7 @@ local function take_entry(prompt)
     local chunk, problem, is_unfinished
     repeat
         ---@param typed string
+        ---@return string?, string?
         local line, is_cancelled = editor:read(entry == "" and "brine> " or "  ...> ", function(typed)
             return complete(entry .. typed)
         end)

@@ -44,6 +44,7 @@ local function relocator(destination)
     local home = parts_of(destination:match "^.*/" or "", "")
     ---@param path string
     ---@param folder string
+    ---@return string
     return function(path, folder)
         if path:sub(1, 1) == "/" then
             return path

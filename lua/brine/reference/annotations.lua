@@ -12,16 +12,12 @@ local opening = [[
 ---@alias brine.Field brine.Number|brine.Number[]
 
 ---@class brine.Node
----@field x brine.Node
----@field y brine.Node
----@field z brine.Node
----@field velocity brine.Node
 ---@operator unm: brine.Node
 %s
 local Node = {}
+Node.x, Node.y, Node.z, Node.velocity = Node, Node, Node, Node
 
 ---@class brine
----@field [string] fun(...): brine.Node Made by b.define.
 local b = {}
 
 ---A plain Lua value, which --set can replace.
@@ -105,7 +101,7 @@ local function add_constructor(topic, class, lines)
     for _, output in ipairs(topic.outputs) do
         lines[#lines + 1] = one_line(("---@field %s brine.Node # %s"):format(output.name, output.doc))
     end
-    local leading = "brine.Node|number|string" .. (topic.inputs[1] and "|brine.Number[]" or "")
+    local leading = "brine.Node|number|string"
     for _, owner in ipairs { "b.", topic.inputs[1] and "Node:" } do
         lines[#lines + 1] = ("\n---%s\n---@param arguments? %s\n---@return %s")
             :format(one_line(topic.doc), class, result)

@@ -14,7 +14,7 @@ end
 ---@return string?
 function help.limits(slot)
     local minimum = slot.minimum and
-        (slot.minimum == 0 or math.abs(math.log(math.abs(slot.minimum), 10)) < 3.5)
+        (slot.minimum == 0 or math.abs(math.log(math.abs(slot.minimum or 1), 10)) < 3.5)
     if slot.maximum and slot.maximum <= 1e4 then
         return slot.minimum and ("from %g to %g"):format(slot.minimum, slot.maximum) or
             ("at most %g"):format(slot.maximum)
@@ -47,7 +47,7 @@ end
 ---@param topic brine.Type
 ---@return string
 function help.page(topic)
-    local lines = { topic.usage or "b." .. topic.name, text.wrap(topic.doc, "  ") }
+    local lines = { topic.usage or ("b." .. topic.name), text.wrap(topic.doc, "  ") }
     lines[3] = #topic.inputs + #topic.parameters > 0 and "" or nil
     add_slots(topic.inputs, "  ", lines)
     add_slots(topic.parameters, "  ", lines)

@@ -8,6 +8,7 @@ local text = require "brine.inspect.text"
 local function prose(content)
     ---@param plain string
     ---@param code string
+    ---@return string
     return (content:gsub("([^`]*)(`?[^`]*`?)", function(plain, code)
         return plain:gsub("[\\*<[|]", "\\%0") .. code:gsub("|", "\\|")
     end):gsub("\n", " "))

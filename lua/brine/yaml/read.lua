@@ -113,6 +113,7 @@ local function read_parameter(item, slot)
         return booleans[item.text:lower()]
     elseif slot and kind == "rows" and item.kind == "list" then
         ---@param row brine.Item
+        ---@return any
         return read_list(item, function(row)
             local cells = row.kind == "map" and read_arguments(row, slot.name, slot.columns) or {}
             for index, cell in ipairs(row) do
@@ -259,7 +260,8 @@ end
 local function check_version(root)
     local version = root and root.values and root.values.brine
     if not version then
-        return fail(root or { line = 1 }, "this is not a Brine graph: it has no 'brine: %d'", newest_version)
+        fail(root or { line = 1 }, "this is not a Brine graph: it has no 'brine: %d'", newest_version)
+        return
     end
     local number = math.tointeger(tonumber(version.text))
     if not number or number < 1 then

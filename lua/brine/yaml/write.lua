@@ -31,6 +31,7 @@ local function spell_text(content)
         core.fail(("YAML cannot hold '%s', which is not UTF-8"):format(text.clean(content)))
     end
     ---@param character string
+    ---@return string?
     return '"' .. content:gsub(utf8.charpattern, function(character)
         local code = utf8.codepoint(character)
         if code < 0x20 or code >= 0x7f and code <= 0x9f or code == 0x2028 or code == 0x2029 or

@@ -1,0 +1,95 @@
+/* What `meson install` gives, used with nothing from the source but the examples. */
+#include "tests/support/check.h"
+
+#include <stdlib.h>
+
+static void build_plugin(const char *folder, const char *flags) {
+    run_ok(text(
+        "mkdir -p %s && cc -O3 -Wall -Wextra -Werror -shared -fPIC %s $(pkg-config --cflags brine) "
+        "\"$BRINE_SOURCE/examples/whirlpool.c\" -o %s/whirlpool.so",
+        folder, flags, folder));
+}
+
+static void test_a_plugin_is_a_node_like_any_other(void **state) {
+    build_plugin("plugins", "");
+    write_file("g.lua", "return require 'brine'.whirlpool { radius = 2, depth = 3 }");
+    assert_string_equal(
+        run_ok(
+            "export BRINE_PLUGIN_PATH=none:plugins:plugins; bin/brine convert g.lua -o g.yaml && "
+            "echo 2 0 0 | bin/brine sample g.yaml --gradient | tail -1")
+            .out,
+        "1.5,-0.75,1,0\n");
+    assert_contains(run_ok("BRINE_PLUGIN_PATH=plugins bin/brine nodes whirlpool").out,
+                    "radius: number (m) = 1, above 0");
+    assert_contains(run_command("bin/brine check g.yaml").err,
+                    "g.yaml:5: unknown node type 'whirlpool'");
+}
+
+static void test_the_example_plugin_conforms(void **state) {
+    build_plugin("plugins", "");
+    outcome report = run_command(
+        "BRINE_PLUGIN_PATH=$PWD/plugins \"$BRINE_BUILD/tests/engine_conformance\" whirlpool");
+    assert_contains(report.out, "OK ] whirlpool");
+    assert_int_equal(report.status, 0);
+    run_ok("test $(wc -l <\"$BRINE_SOURCE/examples/whirlpool.c\") -lt 80");
+}
+
+static void assert_plugin_refused(const char *path, const char *part) {
+    outcome said = run_command(text("BRINE_PLUGIN_PATH=%s bin/brine nodes", path));
+    assert_int_equal(said.status, 1);
+    assert_contains(said.err, part);
+}
+
+static void test_unfit_plugins_are_refused(void **state) {
+    run_ok("cp -r include old && sed -i 's/define BRINE_NODE_ABI .*/define BRINE_NODE_ABI 99U/' "
+           "old/brine_node.h");
+    build_plugin("stale", "-Iold");
+    assert_plugin_refused("stale", "stale/whirlpool.so: it was built for node ABI 99");
+    run_ok("cp -r include edited && sed -i 's/const void \\*variant;/const void *variant, *more;/' "
+           "edited/brine_node.h");
+    build_plugin("other", "-Iedited");
+    assert_plugin_refused("other", "another brine_node.h");
+    build_plugin("first", "");
+    build_plugin("second", "");
+    assert_plugin_refused("first:second", "already a node type 'whirlpool'");
+    run_ok("mkdir junk plain && echo text >junk/a.so && echo 'int x;' | cc -shared -xc - -o "
+           "plain/a.so");
+    assert_plugin_refused("junk", "junk/a.so: cannot load it");
+    assert_plugin_refused("plain", "not a Brine plugin");
+}
+
+static void test_a_stock_lua_requires_it(void **state) {
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* the interpreter has no sanitizer's runtime */
+#endif
+    build_plugin("plugins", "");
+    write_file("s.lua",
+               "local b, inspect = require 'brine', require 'brine.inspect'\n"
+               "local water = b.whirlpool {} | b.sphere { center = { 0, 5, 0 } }\n"
+               "inspect.save('s.yaml', water)\n"
+               "print(inspect.sample(water, { 0, 7, 0 }), inspect.open 's.yaml'.surface == water)\n"
+               "print(pcall(b.sphere, { radus = 1 }))");
+    outcome said = run_ok("BRINE_PLUGIN_PATH=plugins LUA_CPATH='lib/lua/5.4/?.so' lua5.4 s.lua");
+    assert_contains(said.out, "1.0\ttrue\nfalse\ts.lua:5: sphere: unknown parameter 'radus'");
+}
+
+/* The prefix becomes the current folder. */
+static int install(void **state) {
+    return enter_scratch_folder(state) || setenv("PKG_CONFIG_PATH", "pkgconfig", true) ||
+           run_command(
+               "meson install -C \"$BRINE_BUILD\" --no-rebuild --quiet --destdir \"$PWD/root\" && "
+               "pc=$(find root -name brine.pc) && mv \"root$(sed -n s/^prefix=//p $pc)\"/* . && "
+               "mkdir pkgconfig && "
+               "sed \"s|^prefix=.*|prefix=$PWD|\" $(find lib* -name brine.pc) >pkgconfig/brine.pc")
+               .status;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_plugin_is_a_node_like_any_other),
+        cmocka_unit_test(test_the_example_plugin_conforms),
+        cmocka_unit_test(test_unfit_plugins_are_refused),
+        cmocka_unit_test(test_a_stock_lua_requires_it),
+    };
+    return cmocka_run_group_tests(tests, install, leave_scratch_folder);
+}
