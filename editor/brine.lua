@@ -2000,7 +2000,7 @@ function plot(node, options) end
 ---@field position? brine.Triple # The camera's. (m)
 ---@field look_at? brine.Triple # What it faces. (m)
 ---@field fov? brine.Number # From side to side. (degrees, from 0.01 to 170)
----@field seconds? brine.Number # In a terminal, the picture is as fine as this time allows. (s, default 0.8, above 0)
+---@field seconds? brine.Number # In a terminal, the picture is as fine as this time allows. (s, default 0.6, above 0)
 ---@field file? string|integer # Writes this .png instead.
 ---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
 

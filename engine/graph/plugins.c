@@ -62,7 +62,9 @@ static bool check_callbacks(const brine_node_type *type, brine_error *error) {
 static bool check_types(const brine_context *context, const brine_plugin *plugin,
                         brine_error *error) {
     for (const brine_node_type *const *type = plugin->types; *type; type++) {
-        const char *name = (*type)->name ? (*type)->name : "";
+        const char *name = (*type)->name;
+        if (!name)
+            return brine_fail(error, "a node type has no name");
         bool taken = brine_context_type(context, name) != NULL;
         for (const brine_node_type *const *earlier = plugin->types; earlier < type; earlier++)
             taken |= strcmp((*earlier)->name, name) == 0;

@@ -209,6 +209,7 @@ static void test_faults_are_refused_with_their_line(void **state) {
         {"nodes:\n  a: !!python/object x", "g.yaml:3: a graph has no use for the tag"},
         {"nodes: &a\n  x: *a", "g.yaml:3: the alias *a"},
         {"nodes:\n\ta: 1", "g.yaml:3: "},
+        {"nodes: { a: 1 }\noutputs: { b: a. }", "g.yaml:3: there is no node or param 'a.'"},
         {"node: {}", "g.yaml:2: unknown section 'node'"},
         {"outputs: { a: 1 }\n---\nbrine: 1", "g.yaml:3: a second document"},
         {"nodes: { a: 1 }", "has no 'outputs'"},

@@ -118,7 +118,8 @@ static int encode_png(lua_State *lua) {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = (png_uint_32)canvas->width,
                      .height = (png_uint_32)canvas->height,
-                     .format = PNG_FORMAT_RGB};
+                     .format = PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(png);
     char *memory = lua_newuserdatauv(lua, bytes, 0);
     if (!png_image_write_to_memory(&png, memory, &bytes, false, canvas->pixels, 0, NULL))

@@ -19,7 +19,7 @@ local show_options = arguments.declare("show(node [, options])",
         { name = "look_at", type = "triple", unit = "m", optional = true, doc = "What it faces." },
         { name = "fov", unit = "degrees", optional = true, minimum = 0.01, maximum = 170,
           doc = "From side to side." },
-        { name = "seconds", unit = "s", default = 0.8, above = 0,
+        { name = "seconds", unit = "s", default = 0.6, above = 0,
           doc = "In a terminal, the picture is as fine as this time allows." },
         common.picture, common.pixels,
     })

@@ -46,7 +46,7 @@ end
 ---@return brine.Node|number # A stand-in, if it is missing.
 local function refer(item)
     local name = entries[item.text] and item.text or item.text:match "^[^.]*"
-    if not entries[name] then
+    if not entries[name] or name ~= item.text and (item.text .. "."):find("..", 1, true) then
         local hint = item.text:find "^[-+]?%d+,%d+$" and "a number needs a decimal point" or
             #names.of(entries) > 12 and "it is not under 'params' or 'nodes'" or nil
         reject(item, "there is no node or param", names.of(entries), hint)
