@@ -107,7 +107,7 @@ static int source_of(lua_State *lua) {
     brine_text source = {text, text + size};
     brine_error error;
     if (!brine_text_open(&source, &error) ||
-        (*source.start == LUA_SIGNATURE[0] &&
+        (strncmp(source.start, LUA_SIGNATURE, strlen(LUA_SIGNATURE)) == 0 &&
          !brine_fail(&error, "compiled Lua is not allowed; use its source"))) {
         brine_error_prepend(&error, "%s: ", luaL_checkstring(lua, 2));
         return brine_raise(lua, &error);
