@@ -214,7 +214,8 @@ static void read_parameter(lua_State *lua, void *item, size_t index) {
 
 static brine_record record_in(lua_State *lua, const char *name) {
     brine_record record = {0, list_in(lua, name, sizeof(brine_parameter), read_parameter)};
-    for (const brine_parameter *parameter = record.parameters; parameter && parameter->name; parameter++)
+    for (const brine_parameter *parameter = record.parameters; parameter && parameter->name;
+         parameter++)
         record.size += sizeof(double[3]);
     return record;
 }
