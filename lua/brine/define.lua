@@ -7,6 +7,9 @@ local define = {}
 ---@type table<string, brine.Type> What has been defined.
 define.types = {}
 
+---@type table<string, { node: brine.Node, name: string }> What they have built, by key.
+define.results = {}
+
 ---@param table_of_names any
 ---@param expected table<string, string> The Lua type of each entry, or "any".
 ---@param subject string
@@ -105,7 +108,7 @@ function define.describe(definition)
         name = definition.name,
         family = "Defined in Lua",
         doc = definition.doc or "",
-        example = definition.example or ("b.%s { name = value }"):format(definition.name),
+        example = definition.example or "",
         inputs = slots_from(definition.inputs, input_rules, taken),
         parameters = slots_from(definition.parameters, parameter_rules, taken),
         outputs = {},
@@ -184,7 +187,9 @@ function define.constructor(definition)
         if not core.type_of(node) then
             core.fail(("%s: its 'build' must return a node, not %s"):format(name, type(node)))
         end
-        return label and core.labelled(node, label) or node
+        node = label and core.labelled(node, label) or node
+        define.results[core.key_of(node)] = { node = node, name = name }
+        return node
     end)
 end
 

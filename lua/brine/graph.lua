@@ -79,6 +79,15 @@ function graph.definitions()
     return define.types
 end
 
+---@return { node: brine.Node, name: string }[]
+function graph.defined_nodes()
+    local list = {}
+    for _, result in pairs(define.results) do
+        list[#list + 1] = result
+    end
+    return list
+end
+
 ---@param name string
 ---@param ... any
 ---@return brine.Node

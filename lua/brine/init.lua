@@ -51,7 +51,7 @@ node.__metatable = "brine node"
 ---@return any
 function node.__index(self, name)
     local method = rawget(b, name)
-    if method then
+    if method and not define.types[name] then
         return method
     end
     -- Whether it has the first four is known only once the graph is compiled.
@@ -62,7 +62,7 @@ function node.__index(self, name)
         end
     end
     local methods = names.of(b)
-    names.reject(core.type_of(self) .. ": no output or method", name,
+    return method or names.reject(core.type_of(self) .. ": no output or method", name,
         table.move(methods, 1, #methods, #members + 1, members),
         ("x:channel \"%s\" reads a channel"):format(tostring(name)))
 end

@@ -29,6 +29,7 @@
 ---@class brine.Step: brine.Lowered
 ---@field constant boolean
 ---@field value number|brine.Triple|nil Nil if it did not run.
+---@field settled number? Its value, if its range gave that.
 ---@field position brine.Triple?
 ---@field inputs { step: integer, name: string, live: boolean, gated: boolean, absent: boolean }[]
 

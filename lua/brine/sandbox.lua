@@ -114,6 +114,8 @@ local loading = {}
 function globals.require(name)
     if type(name) ~= "string" or name:find "[/\\%z]" or ("." .. name .. "."):find("..", 1, true) then
         core.fail(("require: '%s' is not a module name, like 'shapes' or 'lib.shapes'"):format(name))
+    elseif name == "brine.inspect" then
+        core.fail "require: a graph cannot inspect; this is a script for 'brine run'"
     elseif loading[name] then
         core.fail(("require: '%s' requires itself"):format(name))
     elseif loaded[name] == nil then

@@ -23,6 +23,17 @@ local function locals_at(level)
     return found
 end
 
+---@param locals table<string, any>
+---@param globals table<string, any>
+---@return string[]
+local function likeliest_first(locals, globals)
+    local known, others = names.of(locals), {}
+    for _, name in ipairs(names.of(globals)) do
+        table.insert(type(globals[name]) == "userdata" and known or others, name)
+    end
+    return table.move(others, 1, #others, #known + 1, known)
+end
+
 ---@param source string
 ---@param chunk_name string
 ---@param globals table
@@ -48,8 +59,7 @@ function variables.load(source, chunk_name, globals, found, absent)
         ---@return any
         __index = function(_, name)
             if globals[name] == nil and not absent[name] then
-                local known, others = names.of(locals_at(2)), names.of(globals)
-                names.reject("unknown variable", name, table.move(others, 1, #others, #known + 1, known),
+                names.reject("unknown variable", name, likeliest_first(locals_at(2), globals),
                     "is a 'local' or a require missing?")
             end
             return globals[name]

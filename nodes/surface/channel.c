@@ -49,6 +49,14 @@ static const brine_node *expand_channel(brine_builder *builder, const brine_node
     return brine_make_channel(builder, node->inputs[0], name_of(node));
 }
 
+static int fold_component(const brine_node *node, double value[3]) {
+    const char *name = name_of(node);
+    if (node->inputs[0]->traits.kind != BRINE_VEC3 || strlen(name) != 1 || !strchr("xyz", *name))
+        return 0;
+    value[0] = node->inputs[0]->value[*name - 'x'];
+    return 1;
+}
+
 static const brine_input channel_inputs[] = {
     {"input", BRINE_FIELD, "The field that carries it."},
     {0},
@@ -61,6 +69,7 @@ const brine_node_type BRINE_TYPE(channel) = {
     .example = "b.sphere {}:with_channel('foam', b.noise {}):channel 'foam'",
     .inputs = channel_inputs,
     .parameters = {sizeof(named), name_parameter},
+    .fold = fold_component,
     .expand = expand_channel,
 };
 

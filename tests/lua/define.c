@@ -64,6 +64,15 @@ static void test_the_prompt_has_it_and_its_help(void **state) {
     assert_contains(said.out, "Swells it.");
     assert_contains(said.out, "by: number (m) = 1, at least 0\n      How far.");
     assert_contains(said.out, "\n-8\n");
+    assert_contains(run_ok("echo 'tree(surface:grow(7))' | brine repl g.lua").out,
+                    "grow = transform");
+}
+
+static void test_it_hides_no_output(void **state) {
+    const char *script = "b.define { name = 'height', inputs = { { name = 's' } }, build = "
+                         "function(given) return given.s * 2 end }\n"
+                         "return b.sphere {}:height() + 0 * b.ocean {}.height";
+    assert_near(value_of(script, 0, 0, 0), -2, 0);
 }
 
 int main(void) {
@@ -72,6 +81,7 @@ int main(void) {
         cmocka_unit_test(test_its_arguments_are_checked_at_the_callers_line),
         cmocka_unit_test(test_a_bad_definition_is_refused),
         cmocka_unit_test(test_the_prompt_has_it_and_its_help),
+        cmocka_unit_test(test_it_hides_no_output),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

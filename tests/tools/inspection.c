@@ -68,6 +68,7 @@ static void test_explain_marks_what_was_skipped(void **state) {
         "assert(blend[2].skipped == 'masked out' and blend[2].line == 3 and not blend[2].value)\n"
         "local inside = explain(nil, { 0.5, 0.9, 0 })[1]\n"
         "assert(inside[1].skipped and inside[2].value == sample('cache', { 0.5, 0.9, 0 }))\n"
+        "assert(blend[3].value == 0 and inside[3].value == 1)\n"
         "local moved = explain(b.sphere {}:transform { translate = { 2, 0, 0 } }, { 5, 0, 0 })\n"
         "assert(moved[1].position[1] == 3 and moved[1].value == 2)");
     assert_contains(said.out, "layer: cache (vdb)  skipped  g.lua:3  masked out");
@@ -197,6 +198,31 @@ static int make_caches(void **state) {
     return enter_scratch_folder(state) || bake_splash();
 }
 
+static void test_reloading_forgets_a_param_that_is_gone(void **state) {
+    write_file("g.lua", "local b = require 'brine' return b.sphere { radius = b.param('r', 1) }");
+    write_file("next.lua", "return require 'brine'.sphere { radius = 5 }");
+    outcome said = attempt("open 'g.lua' set('r', 2) os.rename('next.lua', 'g.lua') reload()\n"
+                           "near(sample(nil, { 0, 0, 0 }), -5)");
+    assert_int_equal(said.status, 0);
+    assert_contains(said.err, "'r' is gone");
+}
+
+static void test_a_chain_can_be_pasted_at_the_prompt(void **state) {
+    write_file("typed",
+               "local ball = b.sphere {}\n    :offset(1)\n    :offset(2)\n"
+               "sample(ball, { 0, 0, 0 })\nball\n:offset(3):negate()\nsample(_, { 0, 0, 0 })\n");
+    outcome said = run_ok("brine repl < typed");
+    assert_contains(said.out, "-4\n");
+    assert_contains(said.out, "\n7\n");
+}
+
+static void test_yaml_keeps_labelled_nodes_that_no_output_uses(void **state) {
+    write_file("g.lua", "local b = require 'brine' local size = b.param('size', { 1, 2, 3 })\n"
+                        "b.sphere { radius = size.z, label = 'spare' } return b.plane {}");
+    run("open 'g.lua' save 'g.yaml' open('g.yaml', { size = 7 }) near(sample('spare', { 0, 0, 0 "
+        "}), -7)");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_queries_of_a_sphere),
@@ -208,6 +234,9 @@ int main(void) {
         cmocka_unit_test(test_a_slice_in_each_language),
         cmocka_unit_test(test_plots_hold_the_values),
         cmocka_unit_test(test_misuse_names_its_cause),
+        cmocka_unit_test(test_reloading_forgets_a_param_that_is_gone),
+        cmocka_unit_test(test_a_chain_can_be_pasted_at_the_prompt),
+        cmocka_unit_test(test_yaml_keeps_labelled_nodes_that_no_output_uses),
     };
     return cmocka_run_group_tests(tests, make_caches, leave_scratch_folder);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct record {
-    bool ran;
+    bool ran, is_settled; /* the second if its range is the one `value` */
     uint64_t live, samples;
     double value[3], position[3], seconds;
 } record;
@@ -29,12 +29,24 @@ static void note_value(void *user, const brine_sampler *sampler, const brine_ent
         return;
     const brine_call *call = &sampler->slots[entry->step].call;
     record *note = (record *)user + entry->step;
-    *note = (record){true, entry->live};
+    *note = (record){.ran = true, .live = entry->live};
     if (!brine_step_makes_value(&sampler->program->plan.steps.items[entry->step]))
         return;
     for (int c = 0; c < 3; c++) {
         note->value[c] = call->result->value[c][0] + 0.0;
         note->position[c] = call->frame->position[c][0];
+    }
+}
+
+static void note_settled(const brine_pruner *pruner, const brine_tape *tape, record *records) {
+    for (const brine_entry *entry = tape->entries; entry < tape->entries + tape->count; entry++) {
+        const brine_step *step = &pruner->plan->steps.items[entry->step];
+        if (step->kind != BRINE_STEP_FIELD || brine_components(step->node) != 1 ||
+            !brine_bound_reaches(pruner, entry->step))
+            continue;
+        brine_interval value = pruner->bounds[entry->step].range.value[0];
+        records[entry->step] =
+            (record){.is_settled = value.low == value.high, .value = {value.low}};
     }
 }
 
@@ -48,6 +60,7 @@ static bool run_pruned(brine_sampler *sampler, const double p[3], float width, r
     brine_snapshot pruned = *whole;
     brine_sampler_range(sampler, 0,
                         &(brine_region){{{p[0], p[1], p[2]}, {p[0], p[1], p[2]}}, {width, width}});
+    note_settled(&sampler->cells.pruner, &whole->tape, records);
     pruned.tape = brine_prune(&sampler->cells.pruner);
     pruned.tape.choices = 0;
     sampler->snapshot = &pruned;
@@ -72,6 +85,8 @@ static void push_step(lua_State *lua, const brine_tape_plan *plan, const brine_s
     brine_set_boolean(lua, "constant", step->node->uniform);
     if (note->ran)
         brine_set_numbers(lua, "value", note->value, brine_components(step->node));
+    if (note->is_settled)
+        brine_set_number(lua, "settled", note->value[0] + 0.0);
     if (note->ran && !step->node->uniform && !(step->node->type->flags & BRINE_POINTWISE))
         brine_set_numbers(lua, "position", note->position, 3);
     lua_newtable(lua);

@@ -72,7 +72,17 @@ arguments.declare("reload()",
     .. "stays as it was.", "reload()")
 
 function control.reload()
-    session.open(open_path "reload", session.opened.overrides)
+    local path, overrides = open_path "reload", changed(session.opened.overrides, {})
+    local ok, problem = pcall(session.open, path, overrides)
+    while not ok do
+        local lost = tostring(problem):match "%-%-set: there is no param or option '(.-)'"
+        if not overrides[lost] then
+            error(problem, 0)
+        end
+        io.stderr:write(("'%s' is gone from the graph, so its value is dropped\n"):format(lost))
+        overrides[lost] = nil
+        ok, problem = pcall(session.open, path, overrides)
+    end
 end
 
 arguments.declare("set([name, value])",

@@ -15,7 +15,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 ---@field name string
 ---@field input string? Its place in the node that uses it.
 ---@field value number|brine.Triple|nil
----@field skipped "masked out"|"no effect"|nil
+---@field skipped "masked out"|"no effect"|"known from its range"|nil
 ---@field position brine.Triple? Where it was sampled, if it depends on that.
 ---@field file string?
 ---@field line integer
@@ -72,11 +72,12 @@ local function entry_for(trace, edge)
     local author = not step.constant and
         (trace.by_lowered[step.key] or trace.by_origin[tree.origin_key(step)])
     local origin = author or step
+    local settled = edge.skipped == "no effect" and step.settled or nil
     return {
         name = author and tree.title_of(author) or step.constant and "constant" or step.type,
         input = edge.name,
-        value = not edge.skipped and step.value or nil,
-        skipped = edge.skipped,
+        value = not edge.skipped and step.value or settled,
+        skipped = settled and "known from its range" or edge.skipped,
         position = not edge.skipped and step.position or nil,
         file = not step.constant and origin.file or nil,
         line = not step.constant and origin.line or 0,

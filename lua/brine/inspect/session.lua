@@ -15,11 +15,12 @@ local native = require "brine.native"
 ---@field declared { name: string, kind: string, value: any }[] Its params and options.
 ---@field params table<string, brine.Node>
 ---@field definitions table<string, brine.Type>
+---@field makers table<string, string> The definitions that built nodes, by key.
 
 local session = {
     ---@type brine.Opened
     opened = { overrides = {}, outputs = {}, settings = {}, variables = {}, labels = {}, names = {},
-               declared = {}, params = {}, definitions = {} },
+               declared = {}, params = {}, definitions = {}, makers = {} },
     ---@type { frame: number?, time: number? }
     moment = { frame = 1 },
     ---@type fun(opened: brine.Opened)? Is told of each graph that is opened.
@@ -44,14 +45,13 @@ function session.frame()
 end
 
 ---@param graph brine.Graph
----@param question string
 ---@param name string
 ---@return function
-local function proxy(graph, question, name)
+local function proxy(graph, name)
     ---@param ... any
     ---@return any
     return function(...)
-        return graph:ask(question, name, ...)
+        return graph:ask("call", name, ...)
     end
 end
 
@@ -63,7 +63,7 @@ local function fetch_variables(graph, opened)
         local name = variable.name
         local ok, value = pcall(graph.ask, graph, "variable", name)
         if variable.is_function then
-            opened.variables[name] = proxy(graph, "call", name)
+            opened.variables[name] = proxy(graph, name)
         elseif ok then
             opened.variables[name] = value
         end
@@ -80,7 +80,10 @@ end
 local function survey(graph, path, overrides)
     local opened = { path = path, overrides = overrides, outputs = graph:outputs(),
                      settings = graph:settings(), variables = {}, labels = {}, names = {}, params = {},
-                     declared = graph:ask "overrides", definitions = graph:ask "definitions" }
+                     declared = graph:ask "overrides", definitions = graph:ask "definitions", makers = {} }
+    for _, result in ipairs(graph:ask "defined_nodes") do
+        opened.makers[core.key_of(result.node)] = result.name
+    end
     fetch_variables(graph, opened)
     for _, node in ipairs(graph:labelled()) do
         local label = core.describe(node).label --[[@as string]]
@@ -113,7 +116,13 @@ function session.open(path, overrides)
     end
     lent = {}
     for name in pairs(session.opened.definitions) do
-        lent[name] = proxy(graph, "construct", name)
+        ---@param ... any
+        ---@return brine.Node
+        lent[name] = function(...)
+            local node = graph:ask("construct", name, ...)
+            session.opened.makers[core.key_of(node)] = name
+            return node
+        end
         b[name] = lent[name]
     end
     if session.listener then
@@ -144,11 +153,13 @@ end
 ---@return string[]
 function session.node_names()
     local known = {}
-    for _, group in ipairs { names.within(session.opened.outputs), names.of(session.opened.labels),
-                             session.opened.names } do
+    for _, group in ipairs { names.within(session.opened.outputs), names.of(session.opened.labels) } do
         for _, name in pairs(group) do
             known[name] = true
         end
+    end
+    for name, value in pairs(session.opened.variables) do
+        known[name] = known[name] or core.type_of(value)
     end
     return names.of(known)
 end

@@ -1,6 +1,7 @@
 -- Nodes as text: one, or all that it is made from.
 local arguments = require "brine.inspect.arguments"
 local core = require "brine.core"
+local define = require "brine.define"
 local outline = require "brine.outline"
 local session = require "brine.inspect.session"
 local text = require "brine.inspect.text"
@@ -19,7 +20,11 @@ end
 ---@return string # As "sea (ocean)".
 function tree.title_of(node)
     local name, kind = tree.name_of(node), node.type
-    if kind == "channel" then
+    local maker = define.results[node.key] and define.results[node.key].name or
+        session.opened.makers[node.key]
+    if maker then
+        kind = ("%s = %s"):format(maker, kind)
+    elseif kind == "channel" then
         local owner = core.type_of(node.arguments.input) and core.describe(node.arguments.input)
         local prefix = owner and (tree.name_of(owner) or owner.type ~= "channel" and owner.type)
         kind = (prefix and prefix .. "." or "channel ") .. text.clean(tostring(node.arguments.name))

@@ -110,6 +110,7 @@ end
 ---@field editor brine.Editor
 ---@field line integer How many have been read.
 ---@field failures integer
+---@field variable string? That the last entry set.
 
 ---@param prompt brine.Prompt
 ---@param problem any
@@ -119,6 +120,17 @@ local function report(prompt, problem)
     local place = prompt.editor:is_interactive() and "" or ("stdin:%d: "):format(prompt.line)
     io.stderr:write(place, message, "\n")
     prompt.failures = prompt.failures + 1
+end
+
+---A line that starts with a method goes on from the last entry, so that a chain can be pasted.
+---@param prompt brine.Prompt
+---@param entry string
+---@return string
+local function continued(prompt, entry)
+    if not entry:find "^%s*:[%a_]" then
+        return entry
+    end
+    return (prompt.variable and ("%s = %s"):format(prompt.variable, prompt.variable) or "_") .. entry
 end
 
 ---@param prompt brine.Prompt
@@ -139,7 +151,7 @@ local function take_entry(prompt)
             end
             return is_cancelled
         end
-        prompt.line, entry = prompt.line + 1, entry .. line:gsub("^\xEF\xBB\xBF", "")
+        prompt.line, entry = prompt.line + 1, continued(prompt, entry .. line:gsub("^\xEF\xBB\xBF", ""))
         chunk, problem, is_unfinished = compile(entry, locals)
     until not is_unfinished
     entry = entry:match "^%s*(.-)%s*$"
@@ -150,6 +162,7 @@ local function take_entry(prompt)
         editor:remember(entry)
         history.append(entry)
     end
+    prompt.variable = entry:gsub("^local%s+", ""):match "^([%a_][%w_]*)%s*=[^=]"
     local ok = chunk ~= nil
     if chunk then
         ok, problem = editor:evaluate(run, chunk, locals)

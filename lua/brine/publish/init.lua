@@ -90,6 +90,9 @@ function publish.write(path, source, outputs)
     for index, output in ipairs(outputs) do
         roots[index] = output.node
     end
+    for _, label in ipairs(outputs == source.outputs and names.of(source.labels) or {}) do
+        table.move(source.labels[label], 1, #source.labels[label], #roots + 1, roots) -- --output takes them
+    end
     for _, name in ipairs(names.of(source.settings)) do
         roots[#roots + 1] = source.settings[name]
     end

@@ -55,7 +55,7 @@ function help.page(topic)
         lines[#lines + 1] = ("  .%s gives a %s\n%s"):format(output.name, output.type,
             text.wrap(output.doc, "      "))
     end
-    lines[#lines + 1] = "\nFor example:\n" .. text.wrap(topic.example, "  ")
+    lines[#lines + 1] = topic.example ~= "" and "\nFor example:\n" .. text.wrap(topic.example, "  ") or nil
     return table.concat(lines, "\n")
 end
 

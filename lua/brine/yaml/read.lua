@@ -154,7 +154,8 @@ function read_arguments(item, subject, parameters, inputs)
         local name = key.text
         local input, parameter = types.find(inputs or {}, name), types.find(parameters, name)
         if value.plain and value.text == "" then
-            fail(key, "%s: '%s' has no value (quote text that starts with '#')", subject, name)
+            fail(key, "%s: '%s' has no value (%s)", subject, name,
+                tonumber(name) and "a number needs a decimal point" or "quote text that starts with '#'")
         elseif input and is_input(value, parameter) then
             arguments[name] = read_field(value)
         elseif parameter then
