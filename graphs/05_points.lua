@@ -14,5 +14,8 @@ local drops = b.scatter { dome, spacing = 0.06 }
 return {
     surface = b.union { b.plane {}, drops:blobbies {}, smooth = 0.04 },
     drops = drops,
-    scene = { camera = { position = { 0, 1.3, 4 }, look_at = { 0, 0.5, 0 } } },
+    scene = {
+        camera = { position = { 0, 1.3, 4 }, look_at = { 0, 0.5, 0 } },
+        materials = { drops = false }, -- they are in the surface already
+    },
 }

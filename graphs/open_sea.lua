@@ -16,5 +16,5 @@ local sea = b.ocean {
 return {
     surface = sea,
     preview = b.camera_grid(camera):deform { sea },
-    scene = { camera = camera },
+    scene = { camera = camera, materials = { preview = false } },
 }

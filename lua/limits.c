@@ -119,10 +119,8 @@ static int source_of(lua_State *lua) {
 }
 
 static int print_line(lua_State *lua) {
-    const brine_load_options *options = &brine_script_of(lua)->options;
     brine_charge(lua, (uint64_t)10 * HOOK_INTERVAL);
-    if (options->print)
-        options->print(options->user, luaL_checkstring(lua, 1));
+    brine_log(brine_script_of(lua)->graph->nodes.context, BRINE_LOG_PRINT, luaL_checkstring(lua, 1));
     return 0;
 }
 

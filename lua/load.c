@@ -13,16 +13,10 @@ BRINE_DECLARE_PER_ISA(const brine_catalogue, brine_built_in);
 brine_context *brine_context_create(const brine_context_options *options, brine_error *error) {
     brine_context *context = brine_context_create_bare(options, error);
     if (!context || brine_context_stock(context, BRINE_PICK_ISA(context->isa, brine_built_in),
-                                        options ? options->plugin_path : NULL, error))
+                                        context->options.plugin_path, error))
         return context;
     brine_context_destroy(context);
     return NULL;
-}
-
-brine_load_options brine_load_defaults(void) {
-    return (brine_load_options){.size = sizeof(brine_load_options),
-                                .memory_limit = (size_t)1 << 30,
-                                .instruction_limit = 500000000};
 }
 
 static void open_libraries(lua_State *lua) {
@@ -54,12 +48,9 @@ static int run(lua_State *lua) {
 
 bool brine_script_load(brine_script *script, brine_context *context, const char *path,
                        const char *text, const brine_load_options *options, brine_error *error) {
-    *script = (brine_script){0};
-    if (options &&
-        !brine_check_options(options->size, sizeof *options, "brine_load_defaults", error))
-        return false;
-    script->options = options ? *options : brine_load_defaults();
-    if (!(script->graph = brine_graph_create(context, path, error)))
+    *script = (brine_script){.options = brine_load_defaults()};
+    if (!brine_take_options(&script->options, options, "brine_load_defaults", error) ||
+        !(script->graph = brine_graph_create(context, path, error)))
         return false;
     int status = LUA_ERRMEM;
     if ((script->lua = brine_limited_state(script))) {

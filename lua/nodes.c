@@ -252,9 +252,10 @@ static int add_output(lua_State *lua) {
 }
 
 static int apply_settings(lua_State *lua) {
-    lua_pushboolean(
-        lua, brine_graph_apply_settings(brine_script_of(lua)->graph, brine_check_node(lua, 1)));
-    return 1;
+    const brine_node *node = brine_check_node(lua, 1);
+    brine_error error;
+    luaL_argcheck(lua, node->traits.kind == BRINE_SETTINGS, 1, "not settings");
+    return brine_graph_apply_settings(brine_script_of(lua)->graph, node, &error) ? 0 : brine_raise(lua, &error);
 }
 
 void brine_open_nodes(lua_State *lua) {

@@ -13,7 +13,7 @@
     T(project_points) T(count_neighbours) T(transfer)
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
-    T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_channel)
+    T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)

@@ -34,6 +34,7 @@ kernel_sources += files(
   'points/gather.c',
   'points/instance.c',
   'points/merge.c',
+  'points/mesh_copies.c',
   'points/move.c',
   'points/scatter.c',
   'points/surface_points.c',

@@ -1,11 +1,33 @@
 renderer = declare_dependency(
   link_with: static_library(
     'render',
-    files('render/image.c', 'render/render.c', 'render/scene.c', 'render/sky.c', 'render/trace.c'),
+    files(
+      'render/atmosphere.c',
+      'render/ball.c',
+      'render/camera.c',
+      'render/caustics.c',
+      'render/display.c',
+      'render/element.c',
+      'render/environment.c',
+      'render/film.c',
+      'render/fog.c',
+      'render/intersect.c',
+      'render/material.c',
+      'render/optics.c',
+      'render/patterns.c',
+      'render/primitives.c',
+      'render/render.c',
+      'render/scene.c',
+      'render/sky.c',
+      'render/sunlight.c',
+      'render/surface.c',
+      'render/trace.c',
+      'render/water.c',
+    ),
     dependencies: images,
     include_directories: includes,
   ),
-  dependencies: images,
+  dependencies: [images, embree],
 )
 
 inspector = declare_dependency(
@@ -17,6 +39,7 @@ inspector = declare_dependency(
       'inspect/geometry.c',
       'inspect/graphs.c',
       'inspect/lattice.c',
+      'inspect/render.c',
       'inspect/sixel.c',
       'inspect/system.c',
       'inspect/trace.c',

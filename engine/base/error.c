@@ -100,6 +100,14 @@ bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion)
                               suggestion->listed < suggestion->count ? ", ..." : "");
 }
 
-bool brine_check_options(size_t size, size_t expected, const char *defaults, brine_error *error) {
-    return size == expected || brine_fail(error, "options must start from %s()", defaults);
+bool brine_take_options(void *options, const void *given, const char *defaults,
+                        brine_error *error) {
+    if (!given)
+        return true;
+    size_t known = *(size_t *)options, size = *(const size_t *)given;
+    if (size <= sizeof size || size > known)
+        return brine_fail(error, "options must start from %s(), of a brine.h no newer than ABI %u",
+                          defaults, BRINE_ABI);
+    memcpy((size_t *)options + 1, (const size_t *)given + 1, size - sizeof size);
+    return true;
 }

@@ -31,8 +31,8 @@ void brine_suggestion_offer(brine_suggestion *suggestion, const char *name);
 bool brine_suggestion_is_close(const brine_suggestion *suggestion);
 bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion);
 
-/* Checks the `size` that a defaults function sets. */
-bool brine_check_options(size_t size, size_t expected, const char *defaults, brine_error *error);
+/* Overwrites default options with those that a host gave, if any. Both start with their size. */
+bool brine_take_options(void *options, const void *given, const char *defaults, brine_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,10 +1,13 @@
-// OpenEXR's C interface reads only halves.
+// OpenEXR's C interface knows only halves, and only RGBA.
 #include "engine/bridge/picture.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+#include <fstream>
 
 namespace {
 
@@ -36,7 +39,35 @@ bool read(const char *path, brine_picture &picture, brine_error *error) {
     return true;
 }
 
+// OpenEXR hides the errors of its last writes, but the stream remembers them.
+bool write(const char *path, const brine_channels &channels, brine_error *error) {
+    Imf::Header header(static_cast<int>(channels.width), static_cast<int>(channels.height));
+    Imf::FrameBuffer buffer;
+    for (const brine_channel *channel = channels.items; channel < channels.items + channels.count; channel++) {
+        const size_t step = channel->stride * sizeof(float);
+        header.channels().insert(channel->name, Imf::Channel(Imf::FLOAT));
+        buffer.insert(channel->name, Imf::Slice::Make(Imf::FLOAT, channel->values, header.dataWindow(), step, step * channels.width));
+    }
+    std::ofstream stream(path, std::ios::binary);
+    {
+        Imf::StdOFStream target(stream, path);
+        Imf::OutputFile file(target, header, 0);
+        file.setFrameBuffer(buffer);
+        file.writePixels(static_cast<int>(channels.height));
+    }
+    stream.close();
+    return stream.good() || brine_fail(error, "cannot write: %s", strerror(errno));
+}
+
 } // namespace
+
+bool brine_exr_write(const char *path, const void *channels, brine_error *error) {
+    try {
+        return write(path, *static_cast<const brine_channels *>(channels), error);
+    } catch (const std::exception &exception) {
+        return brine_fail(error, "cannot write: %s", exception.what());
+    }
+}
 
 bool brine_exr_read(const char *path, brine_picture *picture, brine_error *error) {
     try {

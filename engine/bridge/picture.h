@@ -1,4 +1,4 @@
-/* Reading pictures, with libpng and OpenEXR. */
+/* Picture files, with libpng and OpenEXR. */
 #pragma once
 
 #include "brine_node.h"
@@ -16,6 +16,21 @@ typedef struct brine_picture {
 
 /* Told by its content. A PNG's values go from 0 to 1 as they are stored, whatever its gamma. */
 bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error);
+
+typedef struct brine_channel {
+    const char *name;
+    const float *values; /* from the top left */
+    size_t stride;       /* between pixels, in floats */
+} brine_channel;
+
+typedef struct brine_channels {
+    size_t width, height;
+    const brine_channel *items;
+    size_t count;
+} brine_channels;
+
+/* A brine_writer, whose user is a brine_channels. */
+bool brine_exr_write(const char *path, const void *channels, brine_error *error);
 
 /* For the two readers. */
 bool brine_picture_allocate(brine_picture *picture, double width, double height,

@@ -31,18 +31,23 @@ void brine_tape_plan_release(brine_tape_plan *plan) {
     free(plan->outputs.items);
 }
 
-/* "surface.velocity" is a channel of the output "surface", unless an output has that whole name. */
-static const brine_node *lower_output(brine_program *program, const char *name,
-                                      brine_error *error) {
-    const brine_node *node = brine_graph_output(program->graph, name, error);
-    const char *dot = name && !node ? strchr(name, '.') : NULL;
-    if (dot) {
-        char owner[256];
-        snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
-        node = brine_graph_output(program->graph, owner, error);
+/* Leaves `optional` set only if the channel is missing. */
+static const brine_node *lower_request(brine_program *program, brine_request *request,
+                                       brine_error *error) {
+    brine_builder *builder = &program->builder;
+    const char *channel = NULL;
+    const brine_node *node = brine_graph_owner(program->graph, request->output, &channel, error);
+    if (!node || !(node = brine_lower(builder, node)))
+        return NULL;
+    if (!channel && request->instances && node->traits.kind == BRINE_GEOMETRY) {
+        request->optional = false;
+        const brine_node *placements = brine_find_channel(builder, node, "placements");
+        return placements || builder->failed ? placements : node;
     }
-    node = node ? brine_lower(&program->builder, node) : NULL;
-    return node && dot ? brine_make_channel(&program->builder, node, dot + 1) : node;
+    if (channel)
+        node = (request->optional ? brine_find_channel : brine_make_channel)(builder, node, channel);
+    request->optional = !node;
+    return node || builder->failed ? node : brine_make_number(builder, 0);
 }
 
 bool brine_program_plan(brine_program *program, brine_error *error) {
@@ -62,7 +67,7 @@ static bool compile(brine_program *program, const brine_request *requests, brine
         return brine_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         const char *name = requests[i].output;
-        if (!(program->nodes[i] = lower_output(program, name, error)))
+        if (!(program->nodes[i] = lower_request(program, &program->requests[i], error)))
             return false;
         name = name ? name : brine_graph_output_name(program->graph, 0);
         if (!(program->requests[i].output = brine_arena_text(&nodes->arena, name)))
@@ -101,6 +106,10 @@ brine_kind brine_program_kind(const brine_program *program, size_t output) {
 
 brine_role brine_program_role(const brine_program *program, size_t output) {
     return program->nodes[output]->traits.role;
+}
+
+bool brine_program_has(const brine_program *program, size_t output) {
+    return !program->requests[output].optional;
 }
 
 const char *brine_program_describe(const brine_program *program, size_t output) {

@@ -4,14 +4,9 @@
  * samples' clearances, and is taken back if it does. Where the bound is cautious, a step may
  * instead go as far as the surface seems to be, up to half the feature size. A change of sign is
  * then narrowed by regula falsi. */
-#include "engine/eval/sampler.h"
+#include "engine/eval/walk.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
-
-#define FURTHEST 1e9    /* metres */
-#define CAUTION 0.15    /* a step allows for the field to fall this much faster than it did */
-#define LEAST_STEP 1e-5 /* metres, for a ray without width */
+#define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
 
 enum {
     MOST_REFINEMENTS = 24
@@ -22,86 +17,52 @@ typedef struct mark {
 } mark;
 
 typedef struct march {
-    const brine_ray *ray;
+    brine_ray_walk walk; /* its distance is that of the next sample */
     double *result;
-    double direction[3], inverse_direction[3];
-    double distance, end; /* of the next sample, and of the search */
     double side;          /* the field's sign at the start; 0 until sampled */
     mark before, after;   /* the last samples on each side, with values times `side` */
     double fallback;      /* where to go if the next sample leaves a gap; 0 if it cannot */
     int refinements, streak;
-    int level; /* of the current cell */
-    int16_t flatness;
-    double cell_exit, inverse_lipschitz, feature_size;
+    double inverse_lipschitz, feature_size;
 } march;
-
-static double width_at(const march *march, double distance) {
-    return march->ray->width + march->ray->spread * distance;
-}
 
 /* Half the width, or less where the field has detail that it does not filter, like a thin shell. */
 static double least_step(const march *march) {
-    double width = width_at(march, march->distance);
+    double width = brine_walk_width(&march->walk, march->walk.distance);
     return brine_max(0.5 * brine_clamp(march->feature_size, width / 16, width),
-                     LEAST_STEP + 1e-6 * march->distance);
+                     BRINE_LEAST_STEP + 1e-6 * march->walk.distance);
 }
 
 /* A cell is split while it is wider than this many of the smallest steps. Small cells have tighter
  * Lipschitz bounds, which a trusting ray has no use for. */
 static double steps_per_cell(const march *march) {
-    return march->ray->trust_distance ? 256 : 32;
-}
-
-static double coordinate(const march *march, int axis) {
-    return march->ray->origin[axis] + march->direction[axis] * march->distance;
-}
-
-/* The cell at the ray's place and level; also sets where the ray leaves it. */
-static const brine_cell *enter_cell(brine_sampler *sampler, size_t output, march *march) {
-    brine_cell_key key = {
-        .level = (int16_t)march->level, .flatness = march->flatness, .output = (int16_t)output};
-    double exit = march->end;
-    for (int axis = 0; axis < 3; axis++) {
-        int level = brine_cell_level(&key, axis);
-        double along = coordinate(march, axis) * brine_power_of_two(-level);
-        key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
-        double wall =
-            (double)(key.index[axis] + (march->direction[axis] > 0)) * brine_power_of_two(level);
-        if (march->direction[axis] != 0)
-            exit =
-                brine_min(exit, (wall - march->ray->origin[axis]) * march->inverse_direction[axis]);
-    }
-    march->cell_exit = brine_max(exit, march->distance) + LEAST_STEP / 4 + 1e-9 * march->distance;
-    key.least_width = brine_width_class((float)width_at(march, march->distance));
-    key.most_width = brine_width_class((float)width_at(march, march->cell_exit));
-    return brine_cells_find(&sampler->cells, &key);
+    return march->walk.ray->trust_distance ? 256 : 32;
 }
 
 /* Moves on to the next cell that may hold the surface. False if the ray ends first. */
 static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
-    march->level += march->level < BRINE_COARSEST_LEVEL;
-    while (march->distance <= march->end) {
-        const brine_cell *cell = enter_cell(sampler, output, march);
+    march->walk.level += march->walk.level < BRINE_COARSEST_LEVEL;
+    while (march->walk.distance <= march->walk.end) {
+        const brine_cell *cell = brine_walk_enter(&march->walk, sampler, output);
         double clearance = march->side > 0 ? cell->value.low : -cell->value.high;
         if (clearance > 0) {
-            march->before = (mark){march->cell_exit - LEAST_STEP / 2, clearance};
-            march->distance = march->cell_exit;
-            march->level += march->level < BRINE_COARSEST_LEVEL;
+            march->before = (mark){march->walk.cell_exit - BRINE_LEAST_STEP / 2, clearance};
+            brine_walk_leave(&march->walk);
             continue;
         }
         double detail = brine_max(least_step(march), brine_min(cell->feature_size / 2, 1));
-        if (brine_power_of_two(march->level) <= steps_per_cell(march) * detail) {
+        if (brine_power_of_two(march->walk.level) <= steps_per_cell(march) * detail) {
             march->inverse_lipschitz =
-                1 / brine_clamp(cell->lipschitz, 1e-30, march->ray->trust_distance ? 1 : INFINITY);
+                1 / brine_clamp(cell->lipschitz, 1e-30, march->walk.ray->trust_distance ? 1 : INFINITY);
             march->feature_size = cell->feature_size;
             return true;
         }
-        march->level--;
+        march->walk.level--;
     }
     return false;
 }
 
-/* The next three take the sample at march->distance, and tell whether another is needed. */
+/* The next three take the sample at march->walk.distance, and tell whether another is needed. */
 
 static bool refine(march *march, mark sample) {
     int side = sample.value > 0 ? 1 : -1;
@@ -111,9 +72,9 @@ static bool refine(march *march, mark sample) {
     march->streak = side;
     mark a = march->before, b = march->after;
     double share = brine_clamp(a.value / (a.value - b.value), 0, 1);
-    march->distance = *march->result = a.distance + share * (b.distance - a.distance);
+    march->walk.distance = *march->result = a.distance + share * (b.distance - a.distance);
     double tolerance = least_step(march) / 4;
-    bool settled = march->refinements++ && fabs(march->distance - sample.distance) < tolerance &&
+    bool settled = march->refinements++ && fabs(march->walk.distance - sample.distance) < tolerance &&
                    (fabs(sample.value) < tolerance || b.distance - a.distance < 4 * tolerance);
     return !settled && sample.value != 0 && march->refinements < MOST_REFINEMENTS;
 }
@@ -128,37 +89,41 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
     double run = sample.distance - march->before.distance, least = least_step(march);
     double fall = run > 0 ? (march->before.value - sample.value) / run : 1;
     march->before = sample;
-    if (march->distance >= march->end)
+    if (march->walk.distance >= march->walk.end)
         return false;
-    if (march->distance >= march->cell_exit) {
+    if (march->walk.distance >= march->walk.cell_exit) {
         if (!find_cell(sampler, output, march))
             return false;
-        if (march->distance > sample.distance)
+        if (march->walk.distance > sample.distance)
             return true;
     }
     double clear = sample.value * march->inverse_lipschitz;
     double likely =
         brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
-    double room = march->ray->trust_distance ? INFINITY : march->cell_exit - march->distance;
+    double room = march->walk.ray->trust_distance ? INFINITY : march->walk.cell_exit - march->walk.distance;
     double safe = brine_max(brine_min(brine_max(clear, likely), room), least);
     double bold =
         (2 * clear + least) / brine_max(1 + fall * march->inverse_lipschitz + CAUTION, 0.25);
     bold = brine_min(bold, room);
-    march->fallback = bold > safe ? brine_min(march->distance + safe, march->end) : 0;
-    march->distance = brine_min(march->distance + brine_max(bold, safe), march->end);
+    march->fallback = bold > safe ? brine_min(march->walk.distance + safe, march->walk.end) : 0;
+    march->walk.distance = brine_min(march->walk.distance + brine_max(bold, safe), march->walk.end);
     return true;
 }
 
 static bool advance(brine_sampler *sampler, size_t output, march *march, double value) {
     if (march->side == 0) {
         march->side = value < 0 ? -1 : 1;
-        march->level =
+        if (march->side * march->walk.ray->side < 0) {
+            *march->result = march->walk.distance;
+            return false;
+        }
+        march->walk.level =
             brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
-        march->before.distance = march->distance;
+        march->before.distance = march->walk.distance;
     }
-    mark sample = {march->distance, value * march->side};
+    mark sample = {march->walk.distance, value * march->side};
     if (leaves_gap(march, sample)) {
-        march->distance = march->fallback;
+        march->walk.distance = march->fallback;
         march->fallback = 0;
         return true;
     }
@@ -169,56 +134,11 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
 }
 
 /* False if the ray misses the bounds. */
-static bool start(march *march, const brine_ray *ray, const brine_box *bounds, double *result) {
-    *march = (struct march){.ray = ray,
-                            .result = result,
-                            .feature_size = INFINITY,
-                            .end = brine_min(ray->reach, FURTHEST)};
+static bool start(brine_sampler *sampler, size_t output, march *march, const brine_ray *ray,
+                  double *result) {
+    *march = (struct march){.result = result, .feature_size = INFINITY};
     *result = INFINITY;
-    double length = brine_length(ray->direction);
-    for (int axis = 0; axis < 3; axis++) {
-        double origin = ray->origin[axis];
-        march->direction[axis] = ray->direction[axis] / length;
-        march->inverse_direction[axis] = 1 / march->direction[axis];
-        if (!isfinite(march->inverse_direction[axis])) {
-            march->direction[axis] = 0;
-            if (origin < bounds->low[axis] || origin > bounds->high[axis])
-                return false;
-            continue;
-        }
-        brine_interval inside =
-            brine_between((bounds->low[axis] - origin) * march->inverse_direction[axis],
-                          (bounds->high[axis] - origin) * march->inverse_direction[axis]);
-        march->distance = brine_max(march->distance, inside.low);
-        march->end = brine_min(march->end, inside.high);
-    }
-    double climb = fabs(march->direction[1]);
-    march->flatness = (int16_t)(climb < 1. / 64 ? 6 : climb < 1. / 8 ? 3 : 0);
-    return march->distance <= march->end && !brine_box_is_empty(bounds);
-}
-
-static bool check_ray(const brine_ray *ray, brine_error *error) {
-    double length = brine_length(ray->direction);
-    if (!(brine_length(ray->origin) <= BRINE_WORLD_LIMIT && length > 0 && isfinite(length)))
-        return brine_fail(error,
-                          "a ray needs a finite origin, and a finite direction that is not 0");
-    if (!(ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0))
-        return brine_fail(error, "a ray's reach, width and spread must be at least 0");
-    return true;
-}
-
-/* Slightly loose, so that a ray's first sample lies clear of a flat surface. */
-static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
-    brine_box *bounds = &sampler->ray_bounds[output];
-    if (!isnan(bounds->low[0]))
-        return bounds;
-    *bounds = brine_sampler_bounds(sampler, output, INFINITY, false);
-    for (int axis = 0; axis < 3; axis++) {
-        bounds->low[axis] -= 1e-3;
-        bounds->high[axis] += 1e-3;
-    }
-    *bounds = brine_box_intersection(bounds, &sampler->snapshot->options.region);
-    return bounds;
+    return brine_walk_start(&march->walk, sampler, output, ray);
 }
 
 /* Samples every ray once, and drops those that are done. */
@@ -228,11 +148,12 @@ static bool run_round(brine_sampler *sampler, size_t output, march **active, siz
     double positions[3][BRINE_BLOCK];
     float widths[BRINE_BLOCK], offsets[BRINE_BLOCK], values[BRINE_BLOCK];
     for (size_t i = 0; i < *count; i++) {
+        const brine_ray_walk *walk = &active[i]->walk;
         for (int axis = 0; axis < 3; axis++)
             positions[axis][i] =
-                brine_clamp(coordinate(active[i], axis), region->low[axis], region->high[axis]);
-        widths[i] = (float)width_at(active[i], active[i]->distance);
-        offsets[i] = active[i]->ray->time_offset;
+                brine_clamp(brine_walk_coordinate(walk, axis), region->low[axis], region->high[axis]);
+        widths[i] = (float)brine_walk_width(walk, walk->distance);
+        offsets[i] = walk->ray->time_offset;
     }
     brine_batch batch = {*count, positions[0], positions[1], positions[2], widths, offsets};
     if (!brine_sample_output(sampler, output, &batch, (brine_result){values, NULL}, error))
@@ -250,24 +171,17 @@ static bool run_round(brine_sampler *sampler, size_t output, march **active, siz
 bool brine_raycast(brine_sampler *sampler, size_t output, const brine_ray *rays, size_t count,
                    double *distances, brine_error *error) {
     const brine_program *program = sampler->program;
-    if (!brine_program_check_field(program, output, error))
+    if (!brine_check_rays(sampler, output, rays, count, error))
         return false;
-    if (brine_program_kind(program, output) != BRINE_FLOAT)
-        return brine_fail(error, "the output '%s' is a vec3 field, not a surface",
-                          program->requests[output].output);
     if (!brine_program_is_surface(program, output))
         return brine_fail(error, "the output '%s' is not a surface; request it with true_distance",
                           program->requests[output].output);
-    const brine_box *bounds = bounds_for_rays(sampler, output);
     march marches[BRINE_BLOCK], *active[BRINE_BLOCK];
     for (size_t i = 0; i < BRINE_BLOCK; i++)
         active[i] = &marches[i];
     for (size_t next = 0, running = 0; next < count || running;) {
-        for (; next < count && running < BRINE_BLOCK; next++) {
-            if (!check_ray(&rays[next], error))
-                return false;
-            running += start(active[running], &rays[next], bounds, &distances[next]);
-        }
+        for (; next < count && running < BRINE_BLOCK; next++)
+            running += start(sampler, output, active[running], &rays[next], &distances[next]);
         if (!run_round(sampler, output, active, &running, error))
             return false;
     }

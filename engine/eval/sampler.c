@@ -184,6 +184,23 @@ bool brine_range_over(brine_sampler *sampler, size_t output, const brine_region 
     return true;
 }
 
+bool brine_motion_over(brine_sampler *sampler, size_t velocity, const brine_region *region,
+                       brine_box *motion, brine_error *error) {
+    brine_range range = {0};
+    if (!brine_range_over(sampler, velocity, region, &range, error))
+        return false;
+    if (brine_program_kind(sampler->program, velocity) != BRINE_VEC3)
+        return brine_fail(error, "the output '%s' is not a velocity; request 'NAME.velocity'",
+                          sampler->program->requests[velocity].output);
+    brine_interval times = brine_hull(sampler->snapshot->options.shutter, (brine_interval){0});
+    for (int axis = 0; axis < 3; axis++) {
+        brine_interval moved = brine_product(range.value[axis], times);
+        motion->low[axis] = moved.low;
+        motion->high[axis] = moved.high;
+    }
+    return true;
+}
+
 uint64_t brine_sampler_count(const brine_sampler *sampler, const char *name) {
     const brine_tape_plan *plan = &sampler->program->plan;
     uint64_t total = 0;

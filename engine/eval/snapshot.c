@@ -11,11 +11,6 @@ enum {
     MAX_NESTING = 100
 };
 
-brine_snapshot_options brine_snapshot_defaults(void) {
-    return (brine_snapshot_options){.size = sizeof(brine_snapshot_options),
-                                    .region = brine_box_world()};
-}
-
 void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *error) {
     void *memory = brine_arena_allocate(&setup->snapshot->arena, 1, size);
     if (!memory)
@@ -54,6 +49,10 @@ const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loa
 
 bool brine_setup_file(const brine_setup *setup, brine_key *key, const char *path,
                       brine_error *error) {
+    brine_error note;
+    brine_fail(&note, "uses %s", path);
+    brine_error_at(&note, &setup->node->origin);
+    brine_log(setup->context, BRINE_LOG_DETAIL, note.message);
     brine_watch_note(setup->context->watch, path);
     return brine_key_add_file(key, path, error);
 }
@@ -99,12 +98,29 @@ static brine_setup setup_for(brine_snapshot *snapshot, const brine_node *node) {
                          .snapshot = snapshot};
 }
 
+/* Steps and then requests are counted; `node` is NULL after the last. The host may cancel here. */
+static bool report(const brine_snapshot *snapshot, const brine_node *node, size_t done,
+                   brine_error *error) {
+    const brine_context_options *options = &snapshot->context->options;
+    size_t total = snapshot->program->plan.steps.count + snapshot->program->request_count;
+    if (!options->progress || snapshot->nesting)
+        return true;
+    const char *name = !node                    ? ""
+                       : node->origin.label     ? node->origin.label
+                       : node->origin.type_name ? node->origin.type_name
+                                                : node->type->name;
+    options->progress(options->user, name, node ? (double)done / (double)total : 1);
+    return brine_context_proceeds(snapshot->context, error);
+}
+
 static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, uint32_t index,
                          brine_error *error) {
     const brine_step *step = &snapshot->program->plan.steps.items[index];
     if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) ||
         !step->node->type->prepare)
         return true;
+    if (!report(snapshot, step->node, index, error))
+        return false;
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
     setup.region = pruner->bounds[step->frame].region.box;
@@ -144,15 +160,14 @@ static bool prepare_geometries(brine_snapshot *snapshot, brine_error *error) {
         if (brine_program_kind(program, i) != BRINE_GEOMETRY)
             continue;
         brine_setup setup = setup_for(snapshot, program->nodes[i]);
-        if (!(snapshot->geometries[i] = brine_setup_geometry(&setup, setup.node, error)))
+        if (!report(snapshot, setup.node, program->plan.steps.count + i, error) ||
+            !(snapshot->geometries[i] = brine_setup_geometry(&setup, setup.node, error)))
             return false;
     }
     return true;
 }
 
 static bool check_options(const brine_snapshot_options *options, brine_error *error) {
-    if (!brine_check_options(options->size, sizeof *options, "brine_snapshot_defaults", error))
-        return false;
     if (!(fabs(options->time) <= TIME_LIMIT))
         return brine_fail(error, "the time must be within %g s of 0, not %g", TIME_LIMIT,
                           options->time);
@@ -183,7 +198,9 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
                                              const brine_program *program,
                                              const brine_snapshot_options *options,
                                              const brine_geometry *points, brine_error *error) {
-    if (options && !check_options(options, error))
+    brine_snapshot_options taken = brine_snapshot_defaults();
+    if (!brine_take_options(&taken, options, "brine_snapshot_defaults", error) ||
+        !check_options(&taken, error))
         return NULL;
     brine_snapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot) {
@@ -192,10 +209,10 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     }
     snapshot->program = program;
     snapshot->context = program->graph->nodes.context;
-    snapshot->options = options ? *options : brine_snapshot_defaults();
+    snapshot->options = taken;
     snapshot->points = points;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;
-    if (check_nesting(snapshot, error) && prepare(snapshot, error))
+    if (check_nesting(snapshot, error) && prepare(snapshot, error) && report(snapshot, NULL, 0, error))
         return snapshot;
     brine_snapshot_destroy(snapshot);
     return NULL;

@@ -29,3 +29,7 @@ typedef struct brine_walk {
 } brine_walk;
 
 bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_error *error);
+
+/* brine_make_channel, except that it is no failure if there is none. */
+const brine_node *brine_find_channel(brine_builder *builder, const brine_node *node,
+                                     const char *name);

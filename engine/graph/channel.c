@@ -108,14 +108,18 @@ static const brine_node *carried_channel(brine_builder *builder, const brine_nod
     return channel;
 }
 
-const brine_node *brine_make_channel(brine_builder *builder, const brine_node *node,
+const brine_node *brine_find_channel(brine_builder *builder, const brine_node *node,
                                      const char *name) {
     if (node->traits.kind == BRINE_VEC3 && strlen(name) == 1 && strchr("xyz", name[0]))
         return BRINE_MAKE(builder, "component", {.node = node},
                           {.type = BRINE_VALUE_TEXT, .text = name});
     const brine_node *result = named_output(builder, node, name);
-    if (!result && !builder->failed)
-        result = carried_channel(builder, node, name);
+    return result || builder->failed ? result : carried_channel(builder, node, name);
+}
+
+const brine_node *brine_make_channel(brine_builder *builder, const brine_node *node,
+                                     const char *name) {
+    const brine_node *result = brine_find_channel(builder, node, name);
     if (!result && !builder->failed)
         brine_fail(brine_builder_error(builder), "the '%s' node is %s with no channel '%s'",
                    node->origin.type_name ? node->origin.type_name : node->type->name,

@@ -40,14 +40,14 @@ static bool choose_isa(const char *name, brine_isa *isa, brine_error *error) {
     return brine_error_suggest(error, &suggestion);
 }
 
-brine_context_options brine_context_defaults(void) {
-    return (brine_context_options){.size = sizeof(brine_context_options),
-                                   .cache_bytes = (size_t)1 << 30};
+unsigned brine_abi(void) {
+    return BRINE_ABI;
 }
 
-static bool start(brine_context *context, const brine_context_options *options,
-                  brine_error *error) {
-    if (!brine_check_options(options->size, sizeof *options, "brine_context_defaults", error) ||
+static bool start(brine_context *context, const brine_context_options *given, brine_error *error) {
+    const brine_context_options *options = &context->options;
+    context->options = brine_context_defaults();
+    if (!brine_take_options(&context->options, given, "brine_context_defaults", error) ||
         !choose_isa(options->instruction_set, &context->isa, error))
         return false;
     if (options->threads < 0 || options->threads > MAX_THREADS)
@@ -59,9 +59,8 @@ static bool start(brine_context *context, const brine_context_options *options,
 }
 
 brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error) {
-    brine_context_options defaults = brine_context_defaults();
     brine_context *context = calloc(1, sizeof *context);
-    if (context ? start(context, options ? options : &defaults, error) : brine_fail_memory(error))
+    if (context ? start(context, options, error) : brine_fail_memory(error))
         return context;
     brine_context_destroy(context);
     return NULL;
@@ -88,6 +87,11 @@ const char *brine_context_instruction_set(const brine_context *context) {
 
 void brine_context_cancel(brine_context *context, bool cancelled) {
     __atomic_store_n(&context->cancelled, cancelled, __ATOMIC_RELAXED);
+}
+
+void brine_log(const brine_context *context, brine_log_level level, const char *line) {
+    if (context->options.log)
+        context->options.log(context->options.user, level, line);
 }
 
 void brine_parallel_for(brine_context *context, size_t count, brine_task *task, void *user) {

@@ -35,6 +35,7 @@ typedef struct brine_catalogue {
 } brine_catalogue;
 
 struct brine_context {
+    brine_context_options options; /* its texts last only while the context is being made */
     brine_isa isa;
     BRINE_ARRAY(brine_family) families; /* followed by one that has no name */
     brine_pool *pool;
@@ -52,6 +53,8 @@ static inline bool brine_context_proceeds(const brine_context *context, brine_er
     return !__atomic_load_n(&context->cancelled, __ATOMIC_RELAXED) ||
            brine_fail(error, "cancelled");
 }
+
+void brine_log(const brine_context *context, brine_log_level level, const char *line);
 
 const brine_node_type *brine_context_type(const brine_context *context, const char *name);
 /* Says that there is no such type, and suggests one. */

@@ -4,6 +4,7 @@
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool add_default_settings(brine_graph *graph, brine_error *error) {
@@ -129,14 +130,45 @@ bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_va
     return true;
 }
 
-bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node) {
+static const brine_parameter *find_parameter(const brine_node *node, const char *name) {
+    for (const brine_parameter *p = node->type->parameters.parameters; p->name; p++)
+        if (strcmp(p->name, name) == 0)
+            return p;
+    return NULL;
+}
+
+static const char *text_of(const brine_node *node, const char *name) {
+    const brine_parameter *parameter = find_parameter(node, name);
+    const void *member = parameter ? (const char *)node->parameters + parameter->offset : NULL;
+    if (member && parameter->type == BRINE_CHOICE)
+        return parameter->choices[*(const int *)member];
+    return member && (parameter->type == BRINE_TEXT || parameter->type == BRINE_PATH)
+               ? *(const char *const *)member
+               : NULL;
+}
+
+const char *brine_settings_subject(const brine_node *node) {
+    return text_of(node, "output");
+}
+
+/* Of this type, and for this output or else for none. */
+static const brine_node **find_settings(const brine_graph *graph, const char *type,
+                                        const char *subject) {
     for (size_t i = 0; i < graph->settings.count; i++) {
-        if (graph->settings.items[i]->type == node->type) {
-            graph->settings.items[i] = node;
-            return true;
-        }
+        const brine_node **node = &graph->settings.items[i];
+        const char *own = brine_settings_subject(*node);
+        if (strcmp((*node)->type->name, type) == 0 &&
+            (own && subject ? strcmp(own, subject) == 0 : own == subject))
+            return node;
     }
-    return false;
+    return NULL;
+}
+
+bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node, brine_error *error) {
+    const brine_node **place = find_settings(graph, node->type->name, brine_settings_subject(node));
+    if (place)
+        *place = node;
+    return place || BRINE_PUSH(graph->settings, node) || brine_fail_memory(error);
 }
 
 bool brine_graph_find_label(const brine_graph *graph, const char *label, const brine_node **found,
@@ -172,6 +204,19 @@ const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
     return NULL;
 }
 
+const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
+                                    const char **channel, brine_error *error) {
+    const brine_node *node = brine_graph_output(graph, name, error);
+    *channel = NULL;
+    for (const char *dot = name ? strchr(name, '.') : NULL; dot && !node; dot = strchr(dot + 1, '.')) {
+        char owner[1024];
+        snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
+        node = brine_graph_output(graph, owner, *channel ? NULL : error);
+        *channel = dot + 1;
+    }
+    return node;
+}
+
 size_t brine_graph_output_count(const brine_graph *graph) {
     return graph->outputs.count;
 }
@@ -193,17 +238,27 @@ static int read_setting(const brine_parameter *parameter, const void *record, do
     return count;
 }
 
+/* An output with no material of its own has the default one. */
+static const brine_node *find_group(const brine_graph *graph, const char *group) {
+    static const char prefix[] = "materials.";
+    bool is_material = strncmp(group, prefix, strlen(prefix)) == 0;
+    const brine_node **node =
+        is_material ? find_settings(graph, "material", group + strlen(prefix)) : NULL;
+    node = node ? node : find_settings(graph, is_material ? "material" : group, NULL);
+    return node ? *node : NULL;
+}
+
 int brine_graph_setting(const brine_graph *graph, const char *group, const char *name,
                         double *values) {
-    for (size_t i = 0; i < graph->settings.count; i++) {
-        const brine_node *node = graph->settings.items[i];
-        if (strcmp(node->type->name, group) != 0)
-            continue;
-        for (const brine_parameter *p = node->type->parameters.parameters; p->name; p++)
-            if (strcmp(p->name, name) == 0)
-                return read_setting(p, node->parameters, values);
-    }
-    return 0;
+    const brine_node *node = find_group(graph, group);
+    const brine_parameter *parameter = node ? find_parameter(node, name) : NULL;
+    return parameter ? read_setting(parameter, node->parameters, values) : 0;
+}
+
+const char *brine_graph_setting_text(const brine_graph *graph, const char *group,
+                                     const char *name) {
+    const brine_node *node = find_group(graph, group);
+    return node ? text_of(node, name) : NULL;
 }
 
 double brine_graph_fps(const brine_graph *graph) {

@@ -13,7 +13,7 @@ struct brine_graph {
     brine_nodes nodes;
     const char *path;
     BRINE_ARRAY(brine_named_node) outputs;
-    BRINE_ARRAY(const brine_node *) settings; /* one node for each settings type */
+    BRINE_ARRAY(const brine_node *) settings; /* one of each type, and the outputs' materials */
 };
 
 /* Empty, with default settings. */
@@ -36,10 +36,16 @@ bool brine_graph_find_label(const brine_graph *graph, const char *label, const b
 
 bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
                             brine_error *error);
-/* Replaces the settings of this node's type. False if it is not a settings node. */
-bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node);
+/* Replaces the settings of this node's type and subject. */
+bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node, brine_error *error);
+/* The output that a settings node is for, or NULL. */
+const char *brine_settings_subject(const brine_node *node);
 
 /* By its name, or else by a label. NULL asks for the first. */
 const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
                                      brine_error *error);
+/* The same, but "surface.velocity" gives the output "surface" and that channel, unless an output has
+ * the whole name. */
+const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
+                                    const char **channel, brine_error *error);
 double brine_graph_fps(const brine_graph *graph);

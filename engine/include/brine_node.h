@@ -30,7 +30,6 @@ enum {
 typedef struct brine_node brine_node;
 typedef struct brine_node_type brine_node_type;
 typedef struct brine_builder brine_builder;
-typedef struct brine_geometry brine_geometry;
 
 /* Sets the message and returns false. The engine adds the script line and the node's name. */
 BRINE_API bool brine_fail(brine_error *error, const char *format, ...)

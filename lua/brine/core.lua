@@ -38,7 +38,7 @@
 ---@field set_line fun(line: integer) Stands for the user's line while no script is running.
 ---@field suggest fun(wrong: string, names: string[]): string, boolean A hint, and whether it is close.
 ---@field add_output fun(name: string, value: brine.Field)
----@field apply_settings fun(node: brine.Node): boolean
+---@field apply_settings fun(node: brine.Node)
 ---@field charge fun(instructions: number) Raises an error if a limit has been reached.
 ---@field read_file fun(path: string, optional: boolean?): string Nil if it is optional and not there.
 ---@field source_of fun(text: string, path: string): string Without a byte order mark or a #! line.

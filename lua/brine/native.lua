@@ -54,7 +54,7 @@
 ---@field range fun(self: brine.View, low: brine.Triple, high: brine.Triple, width: number): table
 ---@field bounds fun(self: brine.View, width: number): brine.Triple, brine.Triple
 ---@field raycast fun(self: brine.View, ...: any): number Origin, direction, reach, width.
----@field render fun(self: brine.View, width: integer, height: integer, samples: integer): brine.Canvas
+---@field render fun(self: brine.View, x: integer, y: integer, seconds: number, outputs: any[]): brine.Canvas
 ---@field lattice fun(self: brine.View, lattice: brine.Lattice): brine.Values
 ---@field lowered fun(self: brine.View, node: brine.Node): brine.Lowered?
 ---@field trace fun(self: brine.View, point: brine.Triple, width: number): brine.Step[], integer And the last.

@@ -60,4 +60,5 @@ void BRINE_ISA(brine_evaluate_surface)(const brine_call *call);
 void BRINE_ISA(brine_evaluate_jacobian)(const brine_call *call);
 void BRINE_ISA(brine_evaluate_flow)(const brine_call *call);
 void BRINE_ISA(brine_evaluate_whitecaps)(const brine_call *call);
+void BRINE_ISA(brine_evaluate_roughness)(const brine_call *call);
 void BRINE_ISA(brine_range_ocean)(brine_bound *bound);

@@ -109,7 +109,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 /* Surfaces carry these as they do velocity. A height would be wrong under a transform. */
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
-    for (int output = BRINE_OCEAN_DISPLACEMENT; output <= BRINE_OCEAN_WHITECAPS; output++)
+    for (int output = BRINE_OCEAN_DISPLACEMENT; output <= BRINE_OCEAN_ROUGHNESS; output++)
         if (!node->output && strcmp(name, node->type->outputs[output - 1].name) == 0)
             return with_output(builder, node, output);
     return NULL;
@@ -166,8 +166,10 @@ static void evaluate(const brine_call *call) {
         BRINE_ISA(brine_evaluate_flow)(call);
     else if (output == BRINE_OCEAN_JACOBIAN)
         BRINE_ISA(brine_evaluate_jacobian)(call);
-    else
+    else if (output == BRINE_OCEAN_WHITECAPS)
         BRINE_ISA(brine_evaluate_whitecaps)(call);
+    else
+        BRINE_ISA(brine_evaluate_roughness)(call);
 }
 
 static const brine_input inputs[] = {
@@ -189,6 +191,7 @@ static const brine_output outputs[] = {
     {"acceleration", BRINE_VEC3, "Of the same water, without gravity."},
     {"jacobian", BRINE_FLOAT, "The surface's area over its area at rest; below 1 at crests."},
     {"whitecaps", BRINE_FLOAT, "The share of the surface that foam covers."},
+    {"roughness", BRINE_FLOAT, "The RMS slope of the waves that the filter width has removed."},
     {0},
 };
 

@@ -74,6 +74,7 @@ enum {
     BRINE_OCEAN_ACCELERATION,
     BRINE_OCEAN_JACOBIAN,
     BRINE_OCEAN_WHITECAPS,
+    BRINE_OCEAN_ROUGHNESS,
 };
 
 typedef struct brine_single_wave {

@@ -143,6 +143,14 @@ static void range_flow(brine_bound *bound) {
     }
 }
 
+static void range_roughness(brine_bound *bound) {
+    const brine_sea *sea = bound->state;
+    double variance = 0;
+    for (const brine_part *part = sea->parts; part < sea->parts + sea->part_count; part++)
+        variance += part->band ? part->measures->slope_squared : 0;
+    bound->result->value[0] = (brine_interval){0, sqrt(variance) * (1 + 1e-5)};
+}
+
 void BRINE_ISA(brine_range_ocean)(brine_bound *bound) {
     statistics waves = statistics_of(bound);
     int output = bound->node->output;
@@ -151,6 +159,8 @@ void BRINE_ISA(brine_range_ocean)(brine_bound *bound) {
         range_surface(bound, &waves);
     else if (output <= BRINE_OCEAN_ACCELERATION)
         range_flow(bound);
+    else if (output == BRINE_OCEAN_ROUGHNESS)
+        range_roughness(bound);
     else
         bound->result->value[0] = output == BRINE_OCEAN_WHITECAPS
                                       ? (brine_interval){0, 1}

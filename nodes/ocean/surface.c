@@ -218,3 +218,20 @@ void BRINE_ISA(brine_evaluate_jacobian)(const brine_call *call) {
                                                sum->along_z[1] * sum->along_x[2]);
     }
 }
+
+/* Trains are left out: they may be far away, and are too regular to be roughness. */
+void BRINE_ISA(brine_evaluate_roughness)(const brine_call *call) {
+    const brine_sea *sea = call->state;
+    brine_column column;
+    BRINE_EACH_VECTOR (i, call->count) {
+        brine_column_start(&column, call, i);
+        vfloat variance = vsplat(0);
+        for (int p = 0; p < sea->part_count; p++) {
+            const brine_share *share = &column.shares[p];
+            if (sea->parts[p].band)
+                variance += (share->mask * share->mask - share->weight * share->weight) *
+                            (float)sea->parts[p].measures->slope_squared;
+        }
+        vstore(call->result->value[0] + i, vsqrt(vmax(variance, vsplat(0))));
+    }
+}

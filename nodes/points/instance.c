@@ -1,12 +1,11 @@
 /* Copies of a field on points. It expands into a few slots. Each finds the sample's k-th nearest
  * point, and reads the field in that point's frame, only on the samples that have such a point. */
+#include "nodes/points/copies.h"
 #include "nodes/points/nearby.h"
 #include "nodes/points/sizes.h"
 
 #include "nodes/volume/grid_field.h"
 
-#define ROTATE " rotate:vec3" /* the attributes that hold those inputs */
-#define UP " up:vec3"
 #define LOW_BITS                                                                                   \
     4096 /* a point's number goes in two floats: the remainder plus 1, and the quotient */
 
@@ -37,8 +36,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     if (!state)
         return NULL;
     *state = (struct state){points, brine_geometry_find(points, "radius"),
-                            brine_geometry_find(points, " rotate"),
-                            brine_geometry_find(points, " up"), .sizes = brine_radii_of(points)};
+                            brine_geometry_find(points, BRINE_ROTATE_ATTRIBUTE),
+                            brine_geometry_find(points, BRINE_UP_ATTRIBUTE), .sizes = brine_radii_of(points)};
     state->margin =
         state->sizes.most > 0 ? (float)(self->size * state->sizes.mean / 2) : BRINE_EMPTY_DISTANCE;
     state->reach = self->size * state->sizes.most + state->margin;
@@ -118,30 +117,6 @@ typedef struct placement {
     vfloat radius;
 } placement;
 
-/* About x, then y, then z, as a transform does. */
-BRINE_INLINE void turn_axes(vvec3 axes[3], vvec3 degrees) {
-    vfloat sx, cx, sy, cy, sz, cz;
-    vsincos_turns(degrees.x * (1.0F / 360), &sx, &cx);
-    vsincos_turns(degrees.y * (1.0F / 360), &sy, &cy);
-    vsincos_turns(degrees.z * (1.0F / 360), &sz, &cz);
-    axes[0] = (vvec3){cy * cz, cy * sz, -sy};
-    axes[1] = (vvec3){sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy};
-    axes[2] = (vvec3){cx * sy * cz + sx * sz, cx * sy * sz - sx * cz, cx * cy};
-}
-
-/* Two reflections make the shortest turn from y to `up`: one in y's plane, and one in that of their
- * bisector. */
-BRINE_INLINE void tilt_axes(vvec3 axes[3], vvec3 up) {
-    vvec3 bisector = vvec3_scale(up, vinverse(vsqrt(vdot(up, up))));
-    bisector.y += 1.0F;
-    bisector.x = vselect(vdot(bisector, bisector) < 1e-10F, vsplat(1), bisector.x);
-    for (int c = 0; c < 3; c++) {
-        axes[c].y = -axes[c].y;
-        axes[c] = vvec3_fma(bisector, -2.0F * vdot(axes[c], bisector) / vdot(bisector, bisector),
-                            axes[c]);
-    }
-}
-
 static placement place(const brine_call *call, size_t first) {
     const state *state = call->state;
     float *const *nearest = call->inputs[NEAREST]->value, own[3][3][BRINE_LANES] = {{{0}}},
@@ -160,8 +135,8 @@ static placement place(const brine_call *call, size_t first) {
     placement result = {vload(nearest[0] + first) > 0,
                         vvec3_load((float *[]){own[0][0], own[0][1], own[0][2]}, 0),
                         .radius = vload(radii)};
-    turn_axes(result.axes, vvec3_load((float *[]){own[1][0], own[1][1], own[1][2]}, 0));
-    tilt_axes(result.axes, vvec3_load((float *[]){own[2][0], own[2][1], own[2][2]}, 0));
+    brine_turn_axes(result.axes, vvec3_load((float *[]){own[1][0], own[1][1], own[1][2]}, 0));
+    brine_tilt_axes(result.axes, vvec3_load((float *[]){own[2][0], own[2][1], own[2][2]}, 0));
     return result;
 }
 
@@ -255,8 +230,11 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const instancing *self = node->parameters;
     const brine_node *model = node->inputs[INPUT], *sum = NULL;
     const brine_node *points = brine_make_sized_points(builder, node, INSTANCE_POINTS);
-    points = brine_make_with_attribute(builder, points, ROTATE, node->inputs[ROTATE_INPUT]);
-    points = brine_make_with_attribute(builder, points, UP, node->inputs[UP_INPUT]);
+    points = brine_make_with_attribute(builder, points, BRINE_ROTATE_ATTRIBUTE ":vec3", node->inputs[ROTATE_INPUT]);
+    points = brine_make_with_attribute(builder, points, BRINE_UP_ATTRIBUTE ":vec3", node->inputs[UP_INPUT]);
+    if (model->traits.kind == BRINE_GEOMETRY)
+        return BRINE_MAKE(builder, "mesh_copies", {.node = model}, {.node = points},
+                          {.type = BRINE_VALUE_TEXT, .text = self->attributes ? self->attributes : ""});
     for (int rank = 0; rank < self->overlap; rank++) {
         const brine_node *nearest = BRINE_MAKE(builder, "nearest_point", {.node = points},
                                                NUMBER("size", self->size), NUMBER("rank", rank));
@@ -345,7 +323,7 @@ const brine_node_type BRINE_TYPE(instance_channels) = {
 };
 
 static const brine_input inputs[] = {
-    {"input", BRINE_FIELD, "Any field, about its origin. Its metre becomes each point's radius."},
+    {"input", BRINE_FIELD | BRINE_GEOMETRY, "Any field or a mesh, about its origin. Its metre becomes each point's radius."},
     BRINE_POINTS_AND_RADIUS,
     {"rotate", BRINE_VEC3, "Degrees about x, then y, then z, for each point.", BRINE_DEFAULTED},
     {"up", BRINE_VEC3, "Where the copy's y then turns to, such as a normal; 0 leaves it.",
@@ -365,7 +343,7 @@ static const brine_parameter parameters[] = {
 const brine_node_type BRINE_TYPE(instance) = {
     .name = "instance",
     .doc = "A copy of a field on each point, with no voxels. Surfaces are united, and other fields "
-           "are added.",
+           "are added. Copies of a mesh are one mesh, or instances in a renderer.",
     .example = EXAMPLE,
     .inputs = inputs,
     .parameters = {sizeof(instancing), parameters},

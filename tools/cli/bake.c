@@ -45,13 +45,11 @@ static const brine_node *add_node(brine_graph *graph, const char *type,
 
 /* The node of an output, or of "output.channel". */
 static const brine_node *find_output(brine_graph *graph, const char *name, brine_error *error) {
-    const brine_node *node = brine_graph_output(graph, name, error);
-    const char *dot = node ? NULL : strchr(name, '.');
-    char owner[256];
-    snprintf(owner, sizeof owner, "%.*s", dot ? (int)(dot - name) : 0, name);
-    if (!dot || !(node = brine_graph_output(graph, owner, error)))
+    const char *channel = NULL;
+    const brine_node *node = brine_graph_owner(graph, name, &channel, error);
+    if (!node || !channel)
         return node;
-    const brine_value arguments[] = {{.node = node}, {.type = BRINE_VALUE_TEXT, .text = dot + 1}};
+    const brine_value arguments[] = {{.node = node}, {.type = BRINE_VALUE_TEXT, .text = channel}};
     return add_node(graph, "channel", arguments, 2, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "brine_node.h"
+#include "tools/render/render.h"
 
 enum {
     CLI_MAX_LIST = 256
@@ -21,8 +22,8 @@ typedef struct cli_options {
     double time, frame, frames[2];
     double threads, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
-    double size[2], samples;
-    bool gradient, watch, json, markdown, annotations, help;
+    double size[2], samples, noise, seconds;
+    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -65,6 +66,7 @@ cli_action cli_sample, cli_bake, cli_render, cli_check, cli_info, cli_scripted;
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
 
 brine_load_options cli_load_options(const cli_options *options);
+render_request cli_render_request(const cli_session *session, const cli_moment *moment);
 
 /* A program with its snapshot. It must be released even if it fails to start. */
 typedef struct cli_view {

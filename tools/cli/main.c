@@ -24,7 +24,7 @@ static const command commands[] = {
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
      CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
-    {"render", "GRAPH -o FILE", "Ray-traces a surface as water (.png, .exr).",
+    {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr).",
      CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_RENDER, cli_render},
     {"check", "GRAPH", "Loads every output and its data, and lists them.",
      CLI_EVALUATES | CLI_FRAMES, cli_check},

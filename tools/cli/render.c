@@ -1,38 +1,82 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
+#include "engine/bridge/picture.h"
 #include "engine/io/file.h"
-#include "tools/render/render.h"
+#include "tools/inspect/inspect.h"
 
-#include <stdlib.h>
+#include <unistd.h>
+
+#define PREVIEW_PAUSE 2.0 /* seconds */
 
 static bool write_png(const char *path, const void *image, brine_error *error) {
     return render_write_png(path, image, error);
 }
 
-static bool write_exr(const char *path, const void *image, brine_error *error) {
-    return render_write_exr(path, image, error);
+static bool write_image(const char *path, const render_image *image, brine_error *error) {
+    static const char *const layers[] = {"Z",          "normal.X",   "normal.Y",  "normal.Z",
+                                         "velocity.X", "velocity.Y", "velocity.Z"};
+    if (!image->layers)
+        return brine_replace_file(path, write_png, image, error);
+    brine_channel channels[3 + RENDER_LAYER_CHANNELS] = {
+        {"R", image->pixels, 3}, {"G", image->pixels + 1, 3}, {"B", image->pixels + 2, 3}};
+    for (size_t i = 0; i < RENDER_LAYER_CHANNELS; i++)
+        channels[3 + i] = (brine_channel){layers[i], image->layers + i, RENDER_LAYER_CHANNELS};
+    brine_channels all = {(size_t)image->width, (size_t)image->height, channels, BRINE_COUNT_OF(channels)};
+    return brine_replace_file(path, brine_exr_write, &all, error);
+}
+
+typedef struct watcher {
+    const cli_options *options;
+    const char *path;
+    double last_preview;
+    render_statistics last;
+} watcher;
+
+static bool after_pass(void *user, const render_image *image, const render_statistics *statistics,
+                       brine_error *error) {
+    watcher *self = user;
+    self->last = *statistics;
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%.0f s, %.0f samples a pixel, %.0f%% clean \b", statistics->seconds,
+                (double)statistics->samples / image->width / image->height, 100 * (1 - statistics->noisy));
+    if (!self->options->preview || statistics->seconds < self->last_preview + PREVIEW_PAUSE)
+        return true;
+    self->last_preview = statistics->seconds;
+    return write_image(self->path, image, error);
+}
+
+static void print_statistics(const render_request *request, const render_statistics *last) {
+    double tracing = last->seconds - last->setup_seconds;
+    printf("%.2f s, of which %.2f s to set up; %.1f samples a pixel; %.1f%% of pixels clean; %.2f million rays a "
+           "second\n", last->seconds, last->setup_seconds, (double)last->samples / request->width / request->height,
+           100 * (1 - last->noisy), (double)last->rays / tracing / 1e6);
+}
+
+render_request cli_render_request(const cli_session *session, const cli_moment *moment) {
+    const cli_options *options = session->options;
+    bool sized = !isnan(options->size[0]);
+    return (render_request){session->context, session->graph, options->outputs.items, options->outputs.count,
+                            moment->time, sized ? (int)options->size[0] : 960, sized ? (int)options->size[1] : 540,
+                            isnan(options->samples) ? 128 : (int)options->samples,
+                            isnan(options->noise) ? 0.01 : options->noise, fmax(options->seconds, 0),
+                            options->breakdown, .read_picture = inspect_read_picture};
 }
 
 bool cli_render(const cli_session *session, const cli_moment *moment, brine_error *error) {
-    const cli_options *options = session->options;
     const char *path = moment->destination;
     if (!brine_has_extension(path, ".png") && !brine_has_extension(path, ".exr"))
         return brine_fail(error, "%s: the name must end in .png or .exr", path);
-    if (options->outputs.count > 1)
-        return brine_fail(error, "only one output can be rendered");
-    bool sized = !isnan(options->size[0]);
-    render_request request = {session->context,
-                              session->graph,
-                              cli_outputs(session).items[0],
-                              moment->time,
-                              sized ? (int)options->size[0] : 960,
-                              sized ? (int)options->size[1] : 540,
-                              isnan(options->samples) ? 3 : (int)options->samples};
+    watcher watcher = {session->options, path, -PREVIEW_PAUSE};
+    render_request request = cli_render_request(session, moment);
+    request.layers = brine_has_extension(path, ".exr");
+    request.after_pass = after_pass;
+    request.user = &watcher;
     render_image image;
-    bool ok = render(&request, &image, error) &&
-              brine_replace_file(path, brine_has_extension(path, ".png") ? write_png : write_exr,
-                                 &image, error);
-    free(image.pixels);
+    bool ok = render(&request, &image, error) && write_image(path, &image, error);
+    render_image_release(&image);
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+    if (ok && session->options->statistics)
+        print_statistics(&request, &watcher.last);
     return ok;
 }

@@ -4,19 +4,15 @@
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
+#include "tools/inspect/inspect.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static void print_line(void *user, const char *line) {
-    fprintf(stderr, "%s\n", line);
-}
 
 brine_load_options cli_load_options(const cli_options *options) {
     brine_load_options load = brine_load_defaults();
     load.overrides = options->overrides.items;
     load.override_count = options->overrides.count;
-    load.print = print_line;
     if (!isnan(options->memory_limit))
         load.memory_limit = (size_t)(options->memory_limit * (1 << 20));
     if (!isnan(options->instruction_limit))
@@ -80,15 +76,14 @@ static bool act_on_changes(cli_session session, cli_action *action, brine_error 
         if (ok)
             brine_fail(error, "wrote %s; waiting for a change", session.options->destination);
         if (ok || strcmp(error->message, last.message) != 0)
-            print_line(NULL, error->message);
+            fprintf(stderr, "%s\n", error->message);
         await_change(session.context->watch, !ok);
     }
 }
 
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
-    brine_context_options context = brine_context_defaults();
-    context.threads = isnan(options->threads) ? 0 : (int)options->threads;
-    cli_session session = {options, brine_context_create(&context, error)};
+    int threads = isnan(options->threads) ? 0 : (int)options->threads;
+    cli_session session = {options, inspect_create_context(threads, error)};
     bool ok = session.context != NULL;
     if (ok && (groups & CLI_OUTPUTS))
         ok = (options->watch ? act_on_changes : load_and_act)(session, action, error);

@@ -55,8 +55,11 @@ static int settings(lua_State *lua) {
     const brine_graph *graph = check_graph(lua)->graph;
     lua_newtable(lua);
     for (size_t i = 0; i < graph->settings.count; i++) {
-        brine_push_node(lua, graph->settings.items[i], 1);
-        lua_setfield(lua, -2, graph->settings.items[i]->type->name);
+        const brine_node *node = graph->settings.items[i];
+        const char *subject = brine_settings_subject(node);
+        lua_pushfstring(lua, subject ? "%ss.%s" : "%s", node->type->name, subject);
+        brine_push_node(lua, node, 1);
+        lua_settable(lua, -3);
     }
     return 1;
 }

@@ -66,6 +66,7 @@ int inspect_view_lowered(lua_State *lua);
 int inspect_view_geometry(lua_State *lua);
 int inspect_view_attribute(lua_State *lua);
 int inspect_view_edges(lua_State *lua);
+int inspect_view_render(lua_State *lua);
 
 /* ---- Numbers and pictures ---- */
 
@@ -89,3 +90,9 @@ inspect_canvas *inspect_new_canvas(lua_State *lua, lua_Integer width, lua_Intege
 /* Covers a share of one pixel with 0xRRGGBB. */
 void inspect_blend(inspect_canvas *canvas, int x, int y, lua_Integer color, double share);
 int inspect_canvas_sixel(lua_State *lua);
+
+/* One that prints to standard error. */
+brine_context *inspect_create_context(int threads, brine_error *error);
+
+/* For a render_request. */
+float *inspect_read_picture(brine_context *context, const char *path, size_t size[2], brine_error *error);

@@ -1,12 +1,6 @@
 /* brine.so, for `require "brine"` in any Lua 5.4 interpreter. */
 #include "tools/inspect/inspect.h"
 
-#include <stdio.h>
-
-static void print_line(void *user, const char *line) {
-    fprintf(stderr, "%s\n", line);
-}
-
 /* The main script's path, which the standard interpreter leaves in arg[0] and arg[-1] marks. */
 static const char *push_script_path(lua_State *lua) {
     if (lua_getglobal(lua, "arg") == LUA_TTABLE && lua_rawgeti(lua, -1, -1) == LUA_TSTRING &&
@@ -18,7 +12,6 @@ static const char *push_script_path(lua_State *lua) {
 /* From here on the modules are preloaded, so `require` does not come back. */
 static int open_module(lua_State *lua, const char *name) {
     brine_load_options options = brine_load_defaults();
-    options.print = print_line;
     if (!brine_script_of(lua))
         inspect_open(lua, NULL, push_script_path(lua), &options);
     lua_getglobal(lua, "require");

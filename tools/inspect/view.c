@@ -2,7 +2,6 @@
 #include "tools/inspect/inspect.h"
 
 #include "engine/eval/sampler.h"
-#include "tools/render/render.h"
 
 static int release(lua_State *lua) {
     inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
@@ -39,8 +38,10 @@ static int make_view(lua_State *lua) {
         return brine_raise(lua, &error);
     const brine_node *node = NULL;
     for (lua_Integer i = 1; lua_geti(lua, 1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
-        node = node ? node : brine_check_node(lua, -1);
-        brine_graph_apply_settings(view->graph, brine_check_node(lua, -1));
+        if (!node)
+            node = brine_check_node(lua, -1);
+        else if (!brine_graph_apply_settings(view->graph, brine_check_node(lua, -1), &error))
+            return brine_raise(lua, &error);
     }
     lua_pop(lua, 1);
     if (node && start(view, node, request, time, &error))
@@ -141,27 +142,6 @@ static int raycast(lua_State *lua) {
     return 1;
 }
 
-static int render_view(lua_State *lua) {
-    const inspect_view *view = inspect_check_field(lua);
-    int samples = (int)luaL_checkinteger(lua, 4);
-    inspect_canvas *canvas =
-        inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
-    render_request request = {view->crew.context,
-                              view->graph,
-                              view->program->requests->output,
-                              view->snapshot->options.time,
-                              canvas->width,
-                              canvas->height,
-                              samples};
-    render_image image;
-    brine_error error;
-    bool ok = render(&request, &image, &error);
-    if (ok)
-        render_display(&image, *canvas->pixels);
-    free(image.pixels);
-    return ok ? 1 : brine_raise(lua, &error);
-}
-
 void inspect_open_views(lua_State *lua) {
     static const luaL_Reg methods[] = {{"__gc", release},
                                        {"close", release},
@@ -170,7 +150,7 @@ void inspect_open_views(lua_State *lua) {
                                        {"range", range},
                                        {"bounds", bounds},
                                        {"raycast", raycast},
-                                       {"render", render_view},
+                                       {"render", inspect_view_render},
                                        {"lattice", inspect_view_lattice},
                                        {"trace", inspect_view_trace},
                                        {"profile", inspect_view_profile},

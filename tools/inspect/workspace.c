@@ -4,6 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define WORKSPACE "brine workspace"
@@ -61,6 +62,18 @@ static int make_native(lua_State *lua) {
     return 1;
 }
 
+static void print_line(void *user, brine_log_level level, const char *line) {
+    if (level >= BRINE_LOG_PRINT)
+        fprintf(stderr, "%s\n", line);
+}
+
+brine_context *inspect_create_context(int threads, brine_error *error) {
+    brine_context_options options = brine_context_defaults();
+    options.threads = threads;
+    options.log = print_line;
+    return brine_context_create(&options, error);
+}
+
 void inspect_open(lua_State *lua, brine_context *context, const char *path,
                   const brine_load_options *options) {
     inspect_add_class(lua, WORKSPACE, (const luaL_Reg[]){{"__gc", release}, {NULL, NULL}});
@@ -71,7 +84,7 @@ void inspect_open(lua_State *lua, brine_context *context, const char *path,
     self->script.options.instruction_limit = UINT64_MAX;
     brine_error error;
     if (!context)
-        context = self->own_context = brine_context_create(NULL, &error);
+        context = self->own_context = inspect_create_context(0, &error);
     if (!context || !((context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
         !(self->script.graph = brine_graph_create(context, path, &error)))
         brine_raise(lua, &error);

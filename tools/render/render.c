@@ -1,152 +1,228 @@
-/* Tiles of pixels, spread over threads. */
+/* Passes over the picture, each with more samples, in tiles that are spread over threads. */
+#include "tools/render/film.h"
+#include "tools/render/settings.h"
 #include "tools/render/trace.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-#define BRIGHTEST 12.0 /* one sample's limit, so that a glint does not become a hard square */
+enum {
+    TILE = 16,          /* pixels along an edge */
+    LEAST_SAMPLES = 16, /* before a pixel's noise is judged */
+    COARSEST = 8,       /* in a hurry, the first pass takes one pixel in a block this wide */
+};
 
 typedef struct rendering {
     const render_request *request;
     render_image *image;
     render_scene scene;
-    brine_program *programs[2]; /* without and with the gradient */
-    brine_snapshot *snapshots[2];
+    render_film film;
     render_tracer *tracers;
-    int tracer_count, columns;
+    render_statistics statistics;
+    double start;
+    int columns, tile_count;
+    int block, samples; /* this pass brings one pixel of each block up to this many samples */
 } rendering;
 
-bool render_fail(brine_error *error, const char *message, const char *detail) {
-    snprintf(error->message, sizeof error->message, "%s%s", message, detail);
+bool render_fail(brine_error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
     return false;
 }
 
-/* A Fibonacci lattice over the pixel. */
-static vec3 direction_through(const rendering *job, int x, int y, int sample) {
-    const render_request *request = job->request;
-    double across = (sample + 0.5) / request->samples, down = fmod(0.5 + sample * 0.618033989, 1);
-    vec3 direction =
-        add_scaled(job->scene.forward, job->scene.right, x + across - request->width / 2.0);
-    return normalize(add_scaled(direction, job->scene.down, y + down - request->height / 2.0));
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* Some samples of every pixel in a tile. */
-typedef struct portion {
-    int left, top, first_sample;
-} portion;
-
-/* False if the slot of `light` is beyond the image or its samples. */
-static bool locate(const rendering *job, portion portion, int slot, int *x, int *y, int *sample) {
-    *sample = portion.first_sample + slot % RENDER_TOGETHER;
-    *x = portion.left + slot / RENDER_TOGETHER % RENDER_TILE;
-    *y = portion.top + slot / RENDER_TOGETHER / RENDER_TILE;
-    return *sample < job->request->samples && *x < job->request->width && *y < job->request->height;
+/* The first pass always ends. */
+static bool is_late(const rendering *job) {
+    return job->request->seconds > 0 && job->block < COARSEST && now() - job->start > job->request->seconds;
 }
 
-static void start_rays(const rendering *job, render_tracer *tracer, portion portion) {
+/* ---- Tiles ---- */
+
+/* From -1 to 1, under a tent. */
+static double film_offset(double random) {
+    return random < 0.5 ? sqrt(2 * random) - 1 : 1 - sqrt(2 - 2 * random);
+}
+
+/* Without a sample's index, it goes through the middle of the pixel and of the lens. */
+static void start_path(const rendering *job, render_tracer *tracer, int pixel, int index) {
     const render_scene *scene = &job->scene;
-    render_wave *wave = &tracer->waves[0];
-    float spread = (float)(scene->pixel_angle / fmin(sqrt(job->request->samples), 4));
-    wave->count = 0;
-    for (int slot = 0, x = 0, y = 0, sample = 0; slot < RENDER_SAMPLES; slot++) {
-        if (!locate(job, portion, slot, &x, &y, &sample))
-            continue;
-        vec3 eye = scene->eye, d = direction_through(job, x, y, sample);
-        tracer->light[slot] = (vec3){0};
-        wave->rays[wave->count] = (brine_ray){{eye.x, eye.y, eye.z},
-                                              {d.x, d.y, d.z},
-                                              INFINITY,
-                                              0,
-                                              spread,
-                                              .trust_distance = scene->is_distance};
-        wave->paths[wave->count++] = (render_path){{1, 1, 1}, slot, scene->submerged};
-    }
+    const render_element *medium = render_medium(scene, scene->around_eye);
+    brine_interval shutter = scene->shutter;
+    render_path *path = &tracer->wave->paths[tracer->wave->count];
+    *path = (render_path){grey(medium ? medium->material.ior * medium->material.ior : 1),
+                          .inside = scene->around_eye, .spread = (float)scene->camera.filter,
+                          .time = (float)smaller(larger(0, shutter.low), shutter.high),
+                          .depth = (float)scene->eye_depth, .blur = (float)smaller(scene->camera.pixel_angle, 0.0019),
+                          .seed = render_hash((uint32_t)pixel, 0), .index = (uint32_t)index,
+                          .slot = (uint16_t)tracer->wave->count++, .sees_sun = true};
+    render_pair film = index < 0 ? (render_pair){0.5, 0.5} : render_random(path, RENDER_USE_FILM), lens = {0};
+    if (index >= 0 && scene->camera.aperture > 0)
+        lens = render_random(path, RENDER_USE_LENS);
+    if (index >= 0 && shutter.high > shutter.low)
+        path->time = (float)(shutter.low + (shutter.high - shutter.low) * render_random(path, RENDER_USE_TIME).u);
+    int row = pixel / job->film.width, column = pixel % job->film.width;
+    path->direction = render_camera_ray(&scene->camera, column + 0.5 + film_offset(film.u),
+                                        row + 0.5 + film_offset(film.v), lens, &path->origin);
+    tracer->light[path->slot] = grey(0);
 }
 
-static void add_light(const rendering *job, const render_tracer *tracer, portion portion) {
-    for (int slot = 0, x = 0, y = 0, sample = 0; slot < RENDER_SAMPLES; slot++) {
-        if (!locate(job, portion, slot, &x, &y, &sample))
-            continue;
-        vec3 light = tracer->light[slot];
-        light = scale(light, fmin(1, BRIGHTEST / fmax(light.x, light.z)) / job->request->samples);
-        float *pixel = job->image->pixels + 3 * ((size_t)y * (size_t)job->image->width + (size_t)x);
-        pixel[0] += (float)light.x;
-        pixel[1] += (float)light.y;
-        pixel[2] += (float)light.z;
+/* Returns how many it has, in an order that keeps neighbours together. */
+static int list_pixels(const rendering *job, size_t tile, int pixels[TILE * TILE]) {
+    int count = 0;
+    for (int i = 0; i < TILE * TILE; i++) {
+        int x = (int)tile % job->columns * TILE + (i & 3) + (i >> 2 & 12);
+        int y = (int)tile / job->columns * TILE + (i >> 2 & 3) + (i >> 4 & 12);
+        if (x < job->film.width && y < job->film.height && (x | y) % job->block == 0)
+            pixels[count++] = y * job->film.width + x;
     }
+    return count;
 }
 
-static void render_tile(void *user, size_t tile, int worker) {
+static void expose(const rendering *job, render_tracer *tracer, const int *owners) {
+    size_t count = tracer->wave->count;
+    tracer->failed = tracer->failed || !render_trace(tracer);
+    tracer->wave->count = 0;
+    for (size_t slot = 0; slot < count; slot++)
+        render_pixel_add(&job->film.pixels[owners[slot]], tracer->light[slot]);
+}
+
+static void render_tile(void *user, size_t index, int worker) {
     const rendering *job = user;
     render_tracer *tracer = &job->tracers[worker];
-    portion portion = {(int)tile % job->columns * RENDER_TILE,
-                       (int)tile / job->columns * RENDER_TILE, 0};
-    for (; portion.first_sample < job->request->samples && !tracer->failed;
-         portion.first_sample += RENDER_TOGETHER) {
-        start_rays(job, tracer, portion);
-        tracer->failed = !render_trace(tracer);
-        add_light(job, tracer, portion);
+    int pixels[TILE * TILE], owners[RENDER_SLOTS], count = list_pixels(job, index, pixels);
+    for (int i = 0; i < count && !tracer->failed; i++) {
+        const render_pixel *pixel = &job->film.pixels[pixels[i]];
+        if (!tracer->wave->count && is_late(job))
+            return;
+        for (int sample = pixel->count; !pixel->is_done && sample < job->samples; sample++) {
+            owners[tracer->wave->count] = pixels[i];
+            start_path(job, tracer, pixels[i], sample);
+            if (tracer->wave->count == RENDER_SLOTS)
+                expose(job, tracer, owners);
+        }
     }
+    expose(job, tracer, owners);
 }
 
-static bool prepare_surface(rendering *job, brine_error *error) {
-    brine_snapshot_options options = brine_snapshot_defaults();
-    options.time = job->request->time;
-    for (int gradient = 0; gradient < 2; gradient++) {
-        brine_request request = {job->request->output, gradient, .true_distance = true};
-        if (!(job->programs[gradient] =
-                  brine_program_compile(job->request->graph, &request, 1, error)))
-            return false;
-        if (brine_program_kind(job->programs[0], 0) != BRINE_FLOAT ||
-            brine_program_role(job->programs[0], 0) == BRINE_DENSITY)
-            return render_fail(error,
-                               "only a surface can be rendered, not vectors, geometry or a density "
-                               "(surface_points and mesh_sdf make one; as_surface(0.5 - density) "
-                               "outlines a density): output ",
-                               job->request->output);
-        if (!(job->snapshots[gradient] =
-                  brine_snapshot_create(job->programs[gradient], &options, error)))
-            return false;
+static void store_vector(float *to, vec3 vector) {
+    to[0] = (float)vector.x;
+    to[1] = (float)vector.y;
+    to[2] = (float)vector.z;
+}
+
+static void fill_layers(void *user, size_t index, int worker) {
+    const rendering *job = user;
+    render_tracer *tracer = &job->tracers[worker];
+    int pixels[TILE * TILE], count = list_pixels(job, index, pixels);
+    for (int i = 0; i < count; i++)
+        start_path(job, tracer, pixels[i], -1);
+    tracer->failed = tracer->failed || !render_intersect(tracer) || !render_describe_hits(tracer) ||
+                     !render_add_velocities(tracer);
+    for (int i = 0; i < count && !tracer->failed; i++) {
+        const render_contact *contact = &tracer->hits[i].contact;
+        float *layers = job->image->layers + RENDER_LAYER_CHANNELS * (size_t)pixels[i];
+        layers[0] = (float)(contact->distance * dot(tracer->wave->paths[i].direction, job->scene.camera.forward));
+        if (tracer->hits[i].element == RENDER_NOTHING)
+            continue;
+        store_vector(layers + 1, contact->normal);
+        store_vector(layers + 4, contact->velocity);
+    }
+    tracer->wave->count = 0;
+}
+
+/* ---- Passes ---- */
+
+static bool run_pass(rendering *job, brine_task *task, brine_error *error) {
+    brine_parallel_for(job->request->context, (size_t)job->tile_count, task, job);
+    for (int i = 0; i < brine_context_threads(job->request->context); i++) {
+        job->statistics.rays += job->tracers[i].rays;
+        job->tracers[i].rays = 0;
+        if (job->tracers[i].failed)
+            return render_fail(error, "%s", job->tracers[i].error.message);
     }
     return true;
 }
 
-static bool prepare_tracers(rendering *job, brine_error *error) {
-    int count = brine_context_threads(job->request->context);
-    job->tracers = calloc((size_t)count, sizeof *job->tracers);
-    job->image->pixels =
-        calloc((size_t)job->image->width * (size_t)job->image->height, 3 * sizeof(float));
-    if (!job->tracers || !job->image->pixels)
-        return render_fail(error, "out of memory", "");
-    while (job->tracer_count < count) {
-        render_tracer *tracer = &job->tracers[job->tracer_count++];
-        tracer->scene = &job->scene;
-        if (!(tracer->shape = brine_sampler_create(job->snapshots[0], error)) ||
-            !(tracer->normals = brine_sampler_create(job->snapshots[1], error)))
+static bool finish_pass(rendering *job, brine_error *error) {
+    const render_request *request = job->request;
+    size_t count = (size_t)request->width * (size_t)request->height;
+    if (job->samples >= LEAST_SAMPLES && !is_late(job))
+        job->statistics.noisy =
+            (double)render_film_judge(&job->film, job->image->exposure, request->noise) / (double)count;
+    job->statistics.samples = 0;
+    for (size_t i = 0; i < count; i++)
+        job->statistics.samples += (uint64_t)job->film.pixels[i].count;
+    job->statistics.seconds = now() - job->start;
+    render_film_develop(&job->film, job->image);
+    return !request->after_pass || request->after_pass(request->user, job->image, &job->statistics, error);
+}
+
+static bool run_passes(rendering *job, brine_error *error) {
+    const render_request *request = job->request;
+    job->block = 1;
+    if (request->layers && !run_pass(job, fill_layers, error))
+        return false;
+    job->samples = 1;
+    for (job->block = COARSEST; request->seconds > 0 && job->block > 1; job->block /= 2)
+        if (!run_pass(job, render_tile, error))
             return false;
+    job->block = 1;
+    for (int wanted = request->seconds > 0 ? 1 : 4;; wanted += wanted < 32 ? wanted : 32) {
+        job->samples = wanted < request->samples ? wanted : request->samples;
+        if (!run_pass(job, render_tile, error) || !finish_pass(job, error))
+            return false;
+        if (job->samples == request->samples || job->statistics.noisy == 0 || is_late(job))
+            return true;
     }
-    return render_scene_read(&job->scene, job->request, job->tracers->normals, error);
+}
+
+static bool allocate(rendering *job, brine_error *error) {
+    const render_request *request = job->request;
+    size_t count = (size_t)request->width * (size_t)request->height;
+    int workers = brine_context_threads(request->context);
+    job->film = (render_film){request->width, request->height, calloc(count, sizeof(render_pixel))};
+    job->image->pixels = calloc(count, 3 * sizeof(float));
+    job->image->layers = request->layers ? calloc(count, RENDER_LAYER_CHANNELS * sizeof(float)) : NULL;
+    job->tracers = calloc((size_t)workers, sizeof *job->tracers);
+    if (!job->film.pixels || !job->image->pixels || !job->tracers || (request->layers && !job->image->layers))
+        return render_fail_memory(error);
+    for (int worker = 0; worker < workers; worker++) {
+        render_tracer *tracer = &job->tracers[worker];
+        tracer->scene = &job->scene;
+        tracer->worker = worker;
+        tracer->wave = &tracer->waves[0];
+        tracer->next = &tracer->waves[1];
+    }
+    return true;
 }
 
 bool render(const render_request *request, render_image *image, brine_error *error) {
-    double exposure[3] = {0};
-    brine_graph_setting(request->graph, "camera", "exposure", exposure);
-    *image = (render_image){request->width, request->height, NULL, exposure[0]};
-    rendering job = {request, image, .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
-    int tiles = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
-    bool ok = prepare_surface(&job, error) && prepare_tracers(&job, error);
-    if (ok)
-        brine_parallel_for(request->context, (size_t)tiles, render_tile, &job);
-    for (int i = 0; i < job.tracer_count; i++) {
-        if (job.tracers[i].failed)
-            ok = render_fail(error, job.tracers[i].error.message, "");
-        brine_sampler_destroy(job.tracers[i].shape);
-        brine_sampler_destroy(job.tracers[i].normals);
-    }
-    for (int i = 0; i < 2; i++) {
-        brine_snapshot_destroy(job.snapshots[i]);
-        brine_program_destroy(job.programs[i]);
-    }
+    *image = (render_image){request->width, request->height,
+                            .exposure = render_setting(request->graph, "camera", "exposure"),
+                            .glare = render_setting(request->graph, "camera", "glare")};
+    rendering job = {request, image, .statistics.noisy = 1, .start = now(),
+                     .columns = (request->width + TILE - 1) / TILE};
+    job.tile_count = job.columns * ((request->height + TILE - 1) / TILE);
+    bool ok = allocate(&job, error) && render_scene_load(&job.scene, request, error) &&
+              render_scene_light(&job.scene, request, error);
+    job.statistics.setup_seconds = now() - job.start;
+    ok = ok && run_passes(&job, error);
+    render_scene_release(&job.scene);
+    free(job.film.pixels);
     free(job.tracers);
     return ok;
+}
+
+void render_image_release(render_image *image) {
+    free(image->pixels);
+    free(image->layers);
 }

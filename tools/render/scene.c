@@ -1,87 +1,172 @@
 #include "tools/render/scene.h"
 
-static double number(const brine_graph *graph, const char *group, const char *name) {
-    double values[3] = {0};
-    brine_graph_setting(graph, group, name, values);
-    return values[0];
-}
+#include <stdlib.h>
 
-static vec3 triple(const brine_graph *graph, const char *group, const char *name, vec3 otherwise) {
-    double values[3];
-    return brine_graph_setting(graph, group, name, values) ? vec3_of(values) : otherwise;
-}
+/* ---- Loading ---- */
 
-/* A sphere around the surface. An endless one is seen around the origin. */
-static bool frame_subject(brine_sampler *sampler, vec3 *center, double *radius,
-                          brine_error *error) {
-    brine_box box;
-    if (!brine_bounds(sampler, 0, 0, &box, error))
-        return false;
-    double middle[3], half[3];
-    for (int axis = 0; axis < 3; axis++) {
-        bool bounded = isfinite(box.high[axis] - box.low[axis]);
-        middle[axis] = bounded ? (box.low[axis] + box.high[axis]) / 2 : 0;
-        half[axis] = bounded ? (box.high[axis] - box.low[axis]) / 2 : 4;
-    }
-    *center = vec3_of(middle);
-    *radius = fmax(sqrt(dot(vec3_of(half), vec3_of(half))), 1e-3);
-    return true;
-}
-
-static bool read_camera(render_scene *scene, const render_request *request, brine_sampler *sampler,
+static bool add_element(render_scene *scene, const render_request *request, const char *output,
                         brine_error *error) {
-    const brine_graph *graph = request->graph;
-    double half_width = tan(number(graph, "camera", "fov") * RADIANS_PER_DEGREE / 2), radius = 0,
-           unused[3];
-    vec3 center = {0};
-    bool placed = brine_graph_setting(graph, "camera", "position", unused) &&
-                  brine_graph_setting(graph, "camera", "look_at", unused);
-    if (!placed && !frame_subject(sampler, &center, &radius, error))
-        return false;
-    vec3 target = triple(graph, "camera", "look_at", center);
-    double distance =
-        radius / sin(atan(half_width * fmin(1, (double)request->height / request->width)));
-    scene->eye = triple(graph, "camera", "position",
-                        add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance));
-    scene->forward = normalize(add_scaled(target, scene->eye, -1));
-    scene->pixel_angle = 2 * half_width / request->width;
-    bool vertical = fabs(scene->forward.y) > 1 - 1e-12;
-    vec3 right = vertical ? (vec3){1, 0, 0} : normalize(cross(scene->forward, (vec3){0, 1, 0}));
-    scene->right = scale(right, scene->pixel_angle);
-    scene->down = cross(scene->forward, scene->right);
-    return true;
+    if (scene->element_count == RENDER_MAX_ELEMENTS)
+        return render_fail(error, "at most %d outputs can be rendered together", RENDER_MAX_ELEMENTS);
+    return render_element_load(&scene->elements[scene->element_count++], request, output, error);
 }
 
-static void read_light(render_scene *scene, const brine_graph *graph) {
-    double azimuth = number(graph, "sky", "sun_azimuth") * RADIANS_PER_DEGREE;
-    double elevation = number(graph, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
-    scene->sun =
-        (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
-    double air = 1 / (scene->sun.y + 0.06); /* crossed by sunlight, against that overhead */
-    scene->sunlight = scale((vec3){exp(-0.06 * air), exp(-0.11 * air), exp(-0.2 * air)}, 6);
-    scene->clouds = number(graph, "sky", "clouds");
-    scene->haze = number(graph, "sky", "haze");
-    scene->ior = number(graph, "material", "ior");
-    scene->absorption = triple(graph, "material", "absorption", (vec3){0});
-    vec3 daylight = add_scaled((vec3){0.4, 0.5, 0.65}, scene->sunlight, scene->sun.y / M_PI);
-    scene->deep_water = multiply(triple(graph, "material", "color", (vec3){0}), daylight);
-}
-
-bool render_scene_read(render_scene *scene, const render_request *request, brine_sampler *sampler,
-                       brine_error *error) {
-    read_light(scene, request->graph);
-    if (!read_camera(scene, request, sampler, error))
-        return false;
-    /* Of a few places, in case one happens to be steep. */
-    scene->is_distance = false;
-    for (int step = 3; step >= 0; step--) {
-        vec3 p = add_scaled(scene->eye, scene->forward, step * 0.4);
-        float distance = 0, slope[3];
-        if (!brine_sample_one(sampler, (const double[]){p.x, p.y, p.z}, 0,
-                              &(brine_result){&distance, slope}, error))
+/* Curves are data for other nodes. If nothing else can be seen, the first output is a surface. */
+static bool add_drawable_outputs(render_scene *scene, const render_request *request,
+                                 brine_error *error) {
+    const char *first = NULL;
+    for (size_t i = 0; i < brine_graph_output_count(request->graph); i++) {
+        const char *output = brine_graph_output_name(request->graph, i);
+        bool is_drawable = false;
+        if (render_is_hidden(request->graph, output))
+            continue;
+        if (!render_is_drawable(request->graph, output, &is_drawable, error))
             return false;
-        scene->is_distance |= hypotf(hypotf(slope[0], slope[1]), slope[2]) < 1.3F;
-        scene->submerged = distance < 0;
+        first = first ? first : output;
+        if (!is_drawable && strcmp(output, "surface") != 0)
+            continue;
+        if (!add_element(scene, request, output, error))
+            return false;
+        render_element *added = &scene->elements[scene->element_count - 1];
+        if (added->geometry && brine_geometry_layout(added->geometry).curve_count)
+            render_element_release(&scene->elements[--scene->element_count]);
+    }
+    return scene->element_count || !first || add_element(scene, request, first, error);
+}
+
+static bool is_endless(const brine_box *box) {
+    return box->high[0] - box->low[0] + box->high[2] - box->low[2] == INFINITY;
+}
+
+/* Around the elements that end, or else the first that does not. */
+static bool find_subject(const render_scene *scene, brine_box *subject, brine_error *error) {
+    bool found = false;
+    for (int i = 0; i < scene->element_count; i++) {
+        brine_box own;
+        if (!render_element_bounds(&scene->elements[i], &own, error))
+            return false;
+        if (own.low[0] > own.high[0] || (found && is_endless(&own)))
+            continue;
+        if (!found || is_endless(subject))
+            *subject = own;
+        found = true;
+        for (int axis = 0; axis < 3; axis++) {
+            subject->low[axis] = smaller(subject->low[axis], own.low[axis]);
+            subject->high[axis] = larger(subject->high[axis], own.high[axis]);
+        }
     }
     return true;
+}
+
+bool render_scene_load(render_scene *scene, const render_request *request, brine_error *error) {
+    for (size_t i = 0; i < request->output_count; i++)
+        if (!add_element(scene, request, request->outputs[i], error))
+            return false;
+    brine_box subject = {{-1, -1, -1}, {1, 1, 1}};
+    if ((!request->output_count && !add_drawable_outputs(scene, request, error)) ||
+        (render_camera_frames(request->graph) && !find_subject(scene, &subject, error)))
+        return false;
+    scene->camera = render_camera_of(request, &subject);
+    scene->shutter = render_shutter(request->graph);
+    return true;
+}
+
+void render_scene_release(render_scene *scene) {
+    for (int i = 0; i < scene->element_count; i++)
+        render_element_release(&scene->elements[i]);
+    render_sky_release(&scene->sky);
+    free(scene->caustics.slices);
+}
+
+/* ---- Lighting ---- */
+
+/* Sets how far the eye is below it, or else -1. The slope is tried at a few places, in case one
+ * happens to be steep. */
+static bool survey_surface(const render_scene *scene, render_element *element, double *depth,
+                           brine_error *error) {
+    vec3 eye = scene->camera.eye;
+    float value = 0, slope[3];
+    for (int step = 3; step >= 0; step--) {
+        vec3 p = add_scaled(eye, scene->camera.forward, step * 0.4);
+        if (!brine_sample_one(*element->views[RENDER_SHADING].samplers, (double[]){p.x, p.y, p.z}, 0,
+                              (brine_result[3]){{&value, slope}}, error))
+            return false;
+        element->is_distance |= length_of(vec3_of_floats(slope)) < 1.5;
+    }
+    brine_ray up = {{eye.x, eye.y, eye.z}, {0, 1, 0}, 1e4, 0.01F, .time_offset = (float)scene->shutter.low};
+    *depth = -1;
+    return value >= 0 || brine_raycast(*element->views[RENDER_SHAPE].samplers, 0, &up, 1, depth, error);
+}
+
+static bool survey_geometry(const render_scene *scene, render_element *element,
+                            const render_request *request, double *depth, brine_error *error) {
+    render_primitives_plan plan = {request->context, element->geometry, scene->camera.eye,
+                                   scene->shutter, element->material.radius};
+    if (!brine_geometry_layout(element->geometry).point_count)
+        return true;
+    if (!(element->primitives = render_primitives_create(&plan, error)))
+        return false;
+    render_contact above;
+    render_line up = {scene->camera.eye, {0, 1, 0}, INFINITY};
+    if (element->form == RENDER_MESH && render_primitives_hit(element->primitives, &up, &above) &&
+        above.face_normal.y > 0)
+        *depth = above.distance;
+    return true;
+}
+
+static bool prepare_element(render_scene *scene, int index, const render_request *request,
+                            brine_error *error) {
+    render_element *element = &scene->elements[index];
+    render_kind kind = element->material.kind;
+    render_set own = (render_set)1 << index;
+    double depth = -1;
+    element->water = render_water_of(&element->material, &scene->sky);
+    if (element->geometry ? !survey_geometry(scene, element, request, &depth, error)
+                          : element->form == RENDER_SURFACE && !survey_surface(scene, element, &depth, error))
+        return false;
+    bool has_inside = element->form == RENDER_SURFACE || element->form == RENDER_MESH;
+    scene->shadow_casters |= !has_inside || kind == RENDER_SOLID || element->material.diffuse > 0 ? own : 0;
+    if (!has_inside)
+        return true;
+    scene->liquids |= render_is_liquid(kind) ? own : 0;
+    scene->gases |= render_is_gas(kind) ? own : 0;
+    scene->foams |= kind == RENDER_FOAM ? own : 0;
+    scene->around_eye |= depth >= 0 ? own : 0;
+    if (render_is_liquid(kind))
+        scene->eye_depth = larger(scene->eye_depth, isfinite(depth) ? depth : 0);
+    return true;
+}
+
+/* Caustics show from under water, and on solids. They are traced around the water that the middle
+ * of the picture shows. */
+static bool add_caustics(render_scene *scene, const render_request *request, brine_error *error) {
+    const render_element *water = NULL;
+    bool shows = scene->around_eye & scene->liquids;
+    for (const render_element *element = scene->elements + scene->element_count; element-- > scene->elements;) {
+        shows |= element->material.kind == RENDER_SOLID;
+        if (element->form == RENDER_SURFACE && element->material.kind == RENDER_WATER)
+            water = element;
+    }
+    if (!shows || !water || strongest(water->water.sunlight) == 0)
+        return true;
+    vec3 middle = add_scaled(scene->camera.eye, scene->camera.forward, smaller(scene->camera.focus, 30));
+    brine_ray down = {{middle.x, middle.y + 100, middle.z}, {0, -1, 0}, 200, 0.1F,
+                      .time_offset = (float)scene->shutter.low};
+    double fall = 0;
+    if (!brine_raycast(*water->views[RENDER_SHAPE].samplers, 0, &down, 1, &fall, error))
+        return false;
+    if (!isfinite(fall))
+        return true;
+    middle = add_scaled(middle, water->water.sun, larger(100 - fall, 0) / water->water.sun.y);
+    middle.y = down.origin[1] - fall;
+    return render_caustics_trace(&scene->caustics, request, water, scene->sky.sun, middle, error);
+}
+
+bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error) {
+    if (!render_sky_start(&scene->sky, request, error))
+        return false;
+    for (int i = 0; i < scene->element_count; i++)
+        if (!prepare_element(scene, i, request, error))
+            return false;
+    return add_caustics(scene, request, error);
 }

@@ -1,27 +1,52 @@
-/* The camera, sky and material that a graph asks for. */
+/* All that a picture shows. */
 #pragma once
 
-#include "tools/render/render.h"
-#include "tools/render/vector.h"
+#include "tools/render/camera.h"
+#include "tools/render/caustics.h"
+
+enum {
+    RENDER_MAX_ELEMENTS = 64
+};
+
+typedef uint64_t render_set; /* of elements, a bit for each */
 
 typedef struct render_scene {
-    vec3 eye, forward;
-    vec3 right, down;   /* one pixel's worth, at a metre's distance */
-    double pixel_angle; /* radians */
-    bool is_distance;   /* the field is not plainly steeper than one */
-    bool submerged;     /* the eye is in the water */
+    render_element elements[RENDER_MAX_ELEMENTS];
+    int element_count;
+    render_set liquids, gases, foams; /* of those that have an inside */
+    render_set shadow_casters;
 
-    vec3 sun, sunlight; /* toward it; and what it gives a surface that faces it */
-    double clouds, haze;
+    render_camera camera;
+    brine_interval shutter;
+    render_set around_eye;
+    double eye_depth;
 
-    double ior;
-    vec3 absorption, deep_water; /* per metre; and the radiance of an endless depth */
+    render_sky sky;
+    render_caustics caustics;
 } render_scene;
 
-/* The sampler must give gradients. */
-bool render_scene_read(render_scene *scene, const render_request *request, brine_sampler *sampler,
-                       brine_error *error);
+/* Loads the elements and sets the camera. The scene must be zeroed, and released in any case. */
+bool render_scene_load(render_scene *scene, const render_request *request, brine_error *error);
+/* Adds what tracing needs. */
+bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error);
+void render_scene_release(render_scene *scene);
 
-/* Radiance from a unit direction, without the sun itself. Detail under `blur` radians is left out.
- */
-vec3 render_sky(const render_scene *scene, vec3 direction, double blur);
+/* What fills a place that is inside these elements: the one whose water it is, or NULL for air. */
+static inline const render_element *render_medium(const render_scene *scene, render_set inside) {
+    render_set liquid = inside & scene->liquids, foam = inside & scene->foams;
+    if (liquid)
+        return foam || (inside & scene->gases) ? NULL : &scene->elements[__builtin_ctzll(liquid)];
+    return foam ? &scene->elements[__builtin_ctzll(foam)] : NULL;
+}
+
+/* The water that the sun's light has crossed to get there, or NULL. */
+static inline const render_water *render_water_above(const render_scene *scene, render_set inside) {
+    render_set liquid = inside & scene->liquids;
+    return liquid ? &scene->elements[__builtin_ctzll(liquid)].water : NULL;
+}
+
+/* Spray and mist are not there under water, and aeration is only there. */
+static inline bool render_is_present(const render_element *element, bool is_submerged) {
+    return is_submerged ? !render_is_liquid(element->material.kind)
+                        : element->material.kind != RENDER_AERATION;
+}

@@ -1,218 +1,144 @@
 #include "tools/render/trace.h"
 
-#define FAINTEST 0.06       /* a ray that weighs less is not traced, only guessed at */
-#define DEEPEST 4.0         /* attenuation lengths; nothing is seen beyond */
-#define SPREAD_PER_BOUNCE 8 /* curved water fans a pixel's rays out */
+#define FAINT 0.1 /* a path that weighs less is traced only now and then */
 
 enum {
-    MOST_BOUNCES = 6
+    MOST_BOUNCES = 14,
+    MOST_SCATTERINGS = 5,
+    SHAFT_STEPS = 12,
 };
 
-typedef struct hit {
-    vec3 position, direction; /* of the ray that arrives */
-    vec3 normal;              /* toward the side that it arrives on */
-    double clearance;         /* a step along the normal that surely leaves the surface */
-    float width, spread;
-    bool is_first;
-} hit;
+/* ---- What lies along a path ---- */
 
-double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
-    double square = 1 - ratio * ratio * (1 - cosine * cosine);
-    *refracted_cosine = square > 0 ? sqrt(square) : 0;
-    if (square <= 0)
-        return 1;
-    double across = (ratio * cosine - *refracted_cosine) / (ratio * cosine + *refracted_cosine);
-    double along = (cosine - ratio * *refracted_cosine) / (cosine + ratio * *refracted_cosine);
-    return (across * across + along * along) / 2;
+static rgb haze_color(const render_sky *sky, vec3 direction) {
+    return render_sky_radiance(sky, normalize((vec3){direction.x, 0.01, direction.z}), 0.02);
 }
 
-static void gather(render_tracer *tracer, const render_path *path, vec3 radiance, double share) {
-    vec3 *light = &tracer->light[path->sample];
-    *light = add_scaled(*light, multiply(path->weight, radiance), share);
+/* What the path would find if there were only level water and sky. */
+static rgb guess(const render_scene *scene, const render_path *path) {
+    const render_element *medium = render_medium(scene, path->inside);
+    if (!medium)
+        return render_sky_radiance(&scene->sky, path->direction, larger(path->blur, 0.01));
+    double distance = path->direction.y > 0 ? path->depth / path->direction.y : INFINITY;
+    render_glow glow = render_water_glow(&medium->water, path->direction, path->depth, distance);
+    rgb kept = fading(medium->water.extinction * (float)smaller(distance, 1e20));
+    return glow.ambient + glow.sunlit + kept * scene->sky.skylight;
 }
 
-/* The mean square slope of the waves that a filter hides, were this a wind sea. */
-static double hidden_roughness(double width) {
-    return 0.00005 + fmin(0.005 * log1p(width / 0.05), 0.03);
+/* Moves a path along itself, without changing its weight. */
+static void advance(const render_scene *scene, render_path *path, double distance) {
+    path->origin = add_scaled(path->origin, path->direction, distance);
+    path->width += path->spread * (float)distance;
+    if (path->inside & scene->liquids)
+        path->depth = (float)larger(path->depth - path->direction.y * distance, 0);
 }
 
-/* The angle that a ray stands for, having left a surface with this width; or the eye, with none. */
-static double blur_of(double width, double spread) {
-    return spread + (width > 0 ? sqrt(2 * hidden_roughness(width)) : 0);
-}
-
-/* The sun's disc, blurred over `blur` radians with its light kept. */
-static vec3 sun_seen(const render_scene *scene, vec3 direction, double blur) {
-    double variance = 1e-4 + blur * blur, exponent = (1 - dot(direction, scene->sun)) / variance;
-    return scale(scene->sunlight, exponent < 20 ? exp(-exponent) / (2 * M_PI * variance) : 0);
-}
-
-/* What lies along a ray that meets nothing more. */
-static void escape(render_tracer *tracer, const render_path *path, vec3 direction, double blur) {
+/* The sunlit glow is shadowed as one place along it is, and focused as several are. */
+static void gather_shafts(render_tracer *tracer, const render_path *path, const render_water *water,
+                          double distance, rgb sunlit) {
     const render_scene *scene = tracer->scene;
-    if (path->submerged) {
-        gather(tracer, path, scene->deep_water, scene->ior * scene->ior);
+    bool has_shafts = scene->caustics.slices && path->bounces <= !(scene->around_eye & scene->liquids);
+    if (!has_shafts && (!scene->shadow_casters || path->scatterings)) {
+        render_gather(tracer, path, sunlit);
         return;
     }
-    gather(tracer, path, render_sky(scene, direction, blur), 1);
-    gather(tracer, path, sun_seen(scene, direction, blur), 1);
-}
-
-/* Both media put their own colour in place of what they take away. */
-static void cross_medium(render_tracer *tracer, render_path *path, vec3 direction,
-                         double distance) {
-    const render_scene *scene = tracer->scene;
-    vec3 kept = scale(scene->absorption, -distance),
-         own = scale(scene->deep_water, scene->ior * scene->ior);
-    if (path->submerged) {
-        kept = (vec3){exp(kept.x), exp(kept.y), exp(kept.z)};
-    } else {
-        kept.x = kept.y = kept.z = exp(-scene->haze * distance);
-        own = render_sky(scene, normalize((vec3){direction.x, 0, direction.z}), 1);
+    double rate = larger(water->extinction[1] - water->sun_fading[1] * path->direction.y, 0.02);
+    double seen = 1 - exp(-rate * distance), focus = 0;
+    render_pair random = render_random(path, RENDER_USE_WATER);
+    for (int step = 0; has_shafts && step < SHAFT_STEPS; step++) {
+        double along = -logf((float)(1 - seen * (step + random.u) / SHAFT_STEPS) + 1e-9F) / rate;
+        focus += render_caustics_at(&scene->caustics, add_scaled(path->origin, path->direction, along),
+                                    larger(path->depth - path->direction.y * along, 0));
     }
-    gather(tracer, path, add_scaled(own, multiply(own, kept), -1), 1);
-    path->weight = multiply(path->weight, kept);
+    render_path lit = *path;
+    advance(scene, &lit, -log(1 - seen * random.v) / rate);
+    render_gather_sunlight(tracer, &lit, sunlit * (has_shafts ? (float)focus / SHAFT_STEPS : 1));
 }
 
-/* For a ray that is not traced: one that rises reaches the sky, through whatever water is in its
- * way. */
-static void guess(render_tracer *tracer, render_path path, vec3 direction, double blur) {
-    double ior = tracer->scene->ior;
-    path.weight = scale(path.weight, path.submerged ? ior * ior : 1);
-    path.submerged = false;
-    if (direction.y < 0)
-        gather(tracer, &path, tracer->scene->deep_water, 1);
-    else
-        escape(tracer, &path, direction, blur);
+static void gather_sky(render_tracer *tracer, const render_path *path) {
+    const render_sky *sky = &tracer->scene->sky;
+    render_gather(tracer, path, render_sky_radiance(sky, path->direction, path->blur));
+    double radius = larger(RENDER_SUN_RADIUS, path->blur);
+    if (path->sees_sun && 2 * (1 - dot(path->direction, sky->sun)) < radius * radius)
+        render_gather(tracer, path, sky->sunlight / (float)(M_PI * radius * radius));
 }
 
-static void send(render_tracer *tracer, render_wave *next, render_path path, const hit *hit,
-                 vec3 direction, double side) {
+/* Both media put their own light in place of what they take away. */
+static void cross_medium(render_tracer *tracer, render_path *path, double distance) {
     const render_scene *scene = tracer->scene;
-    double brightness = fmax(path.weight.x, fmax(path.weight.y, path.weight.z));
-    double spread = fmin(SPREAD_PER_BOUNCE * hit->spread, 0.03);
-    if (!next || next->count == RENDER_MAX_PATHS ||
-        brightness < (hit->is_first ? FAINTEST / 4 : FAINTEST)) {
-        guess(tracer, path, side < 0 && path.submerged ? hit->direction : direction,
-              blur_of(hit->width, spread));
+    const render_element *medium = render_medium(scene, path->inside);
+    if (medium) {
+        render_glow glow = render_water_glow(&medium->water, path->direction, path->depth, distance);
+        render_gather(tracer, path, glow.ambient);
+        gather_shafts(tracer, path, &medium->water, distance, glow.sunlit);
+        path->weight *= fading(medium->water.extinction * (float)smaller(distance, 1e20));
+    } else if (isinf(distance)) {
+        gather_sky(tracer, path);
+    } else if (scene->sky.haze * distance > 1e-3) {
+        float kept = expf((float)(-scene->sky.haze * distance));
+        render_gather(tracer, path, haze_color(&scene->sky, path->direction) * (1 - kept));
+        path->weight *= kept;
+    }
+}
+
+/* ---- Forks ---- */
+
+void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
+    double chance = smaller(strongest(path.weight) / FAINT, 1);
+    if (!(chance > 1e-5))
         return;
+    path.seed = render_hash(path.seed, 1000 + fork);
+    if (++path.bounces > MOST_BOUNCES || path.scatterings > MOST_SCATTERINGS ||
+        tracer->next->count == RENDER_MAX_PATHS)
+        chance = 0;
+    if (chance < 1) {
+        bool is_traced = render_random(&path, RENDER_USE_ROULETTE).u < chance;
+        render_gather(tracer, &path, guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
+        if (!is_traced)
+            return;
+        path.weight /= (float)chance;
     }
-    path.clearance = scale(hit->normal, side * hit->clearance);
-    vec3 origin = add_scaled(hit->position, path.clearance, 1);
-    double clearest = fmin(scene->absorption.x, fmin(scene->absorption.y, scene->absorption.z));
-    next->rays[next->count] = (brine_ray){{origin.x, origin.y, origin.z},
-                                          {direction.x, direction.y, direction.z},
-                                          path.submerged ? DEEPEST / clearest : INFINITY,
-                                          hit->width,
-                                          (float)spread,
-                                          .trust_distance = scene->is_distance};
-    next->paths[next->count++] = path;
+    tracer->next->paths[tracer->next->count++] = path;
 }
 
-/* Of the hidden waves, a glancing ray sees mostly the faces that lean toward it. */
-static vec3 visible_normal(const hit *hit) {
-    double slope = sqrt(hidden_roughness(hit->width)),
-           cosine = saturate(-dot(hit->direction, hit->normal));
-    return normalize(add_scaled(hit->normal, hit->direction, -slope * slope / (slope + cosine)));
-}
-
-static void split(render_tracer *tracer, render_wave *next, const render_path *path,
-                  const hit *hit) {
-    double ratio = path->submerged ? tracer->scene->ior : 1 / tracer->scene->ior;
-    vec3 normal = visible_normal(hit);
-    double cosine = saturate(-dot(hit->direction, normal)), refracted_cosine = 0;
-    double reflectance = render_fresnel(cosine, ratio, &refracted_cosine);
-    render_path reflected = *path,
-                refracted = {scale(path->weight, (1 - reflectance) * ratio * ratio), path->sample,
-                             !path->submerged};
-    reflected.weight = scale(path->weight, reflectance);
-    send(tracer, next, reflected, hit, add_scaled(hit->direction, normal, 2 * cosine), 1);
-    if (reflectance < 1)
-        send(tracer, next, refracted, hit,
-             add_scaled(scale(hit->direction, ratio), normal, ratio * cosine - refracted_cosine),
-             -1);
-}
-
-/* A ray that entered a sheet thinner than its clearance starts beyond it, so it is moved back. */
-static bool stay_in_thin_sheets(render_tracer *tracer, render_wave *wave) {
-    size_t count = 0;
-    for (size_t i = 0; i < wave->count; i++) {
-        for (int axis = 0; axis < 3; axis++)
-            tracer->hits[axis][count] = wave->rays[i].origin[axis];
-        tracer->widths[count] = wave->rays[i].width;
-        count += wave->paths[i].submerged;
+/* The last of many scatterings stands for those that would follow, which would find the sun too. */
+void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork) {
+    path.blur = 0.3F;
+    path.spread = 0.05F;
+    path.has_sun = true;
+    path.sees_sun = false;
+    if (++path.scatterings > MOST_SCATTERINGS) {
+        render_sun sun = render_sun_at(tracer->scene, &path);
+        render_gather(tracer, &path, sun.irradiance * (float)(1 / (4 * M_PI)));
     }
-    brine_batch batch = {count,           tracer->hits[0], tracer->hits[1],
-                         tracer->hits[2], tracer->widths,  NULL};
-    if (!brine_sample(tracer->shape, &batch, &(brine_result){tracer->values, NULL}, &tracer->error))
-        return false;
-    for (size_t i = 0, next = 0; i < wave->count; i++) {
-        if (!wave->paths[i].submerged || tracer->values[next++] < 0)
-            continue;
-        double *origin = wave->rays[i].origin;
-        vec3 back = add_scaled(vec3_of(origin), wave->paths[i].clearance, -0.8);
-        origin[0] = back.x;
-        origin[1] = back.y;
-        origin[2] = back.z;
-    }
-    return true;
+    render_send(tracer, path, fork);
 }
 
-static bool find_hits(render_tracer *tracer, const render_wave *wave) {
-    if (!brine_raycast(tracer->shape, 0, wave->rays, wave->count, tracer->distances,
-                       &tracer->error))
-        return false;
-    size_t count = 0;
-    for (size_t i = 0; i < wave->count; i++) {
-        const brine_ray *ray = &wave->rays[i];
-        if (isinf(tracer->distances[i]))
-            continue;
-        for (int axis = 0; axis < 3; axis++)
-            tracer->hits[axis][count] =
-                ray->origin[axis] + ray->direction[axis] * tracer->distances[i];
-        tracer->widths[count++] = ray->width + ray->spread * (float)tracer->distances[i];
-    }
-    brine_batch batch = {count,           tracer->hits[0], tracer->hits[1],
-                         tracer->hits[2], tracer->widths,  NULL};
-    return brine_sample(tracer->normals, &batch,
-                        &(brine_result){tracer->values, tracer->gradients[0]}, &tracer->error);
-}
-
-static hit hit_at(const render_tracer *tracer, size_t index, const brine_ray *ray, bool submerged) {
-    const float *g = tracer->gradients[index];
-    vec3 gradient = {g[0], g[1], g[2]};
-    double width = tracer->widths[index];
-    double miss = fabsf(tracer->values[index]) / fmax(sqrt(dot(gradient, gradient)), 0.1);
-    return (hit){{tracer->hits[0][index], tracer->hits[1][index], tracer->hits[2][index]},
-                 vec3_of(ray->direction),
-                 scale(normalize(gradient), submerged ? -1 : 1),
-                 fmin(2 * miss, width) + width / 2 + 1e-5,
-                 (float)width,
-                 ray->spread,
-                 ray->width == 0};
-}
-
-static void shade(render_tracer *tracer, render_wave *wave, render_wave *next) {
-    for (size_t i = 0, hits = 0; i < wave->count; i++) {
-        const brine_ray *ray = &wave->rays[i];
-        render_path *path = &wave->paths[i];
-        if (isinf(tracer->distances[i])) {
-            escape(tracer, path, vec3_of(ray->direction), blur_of(ray->width, ray->spread));
-            continue;
-        }
-        hit hit = hit_at(tracer, hits++, ray, path->submerged);
-        cross_medium(tracer, path, hit.direction, tracer->distances[i]);
-        split(tracer, next, path, &hit);
-    }
+static void shade(render_tracer *tracer, render_path *path, const render_hit *hit) {
+    cross_medium(tracer, path, hit->contact.distance);
+    if (hit->element == RENDER_NOTHING)
+        return;
+    advance(tracer->scene, path, hit->contact.distance);
+    path->origin = hit->position;
+    render_form form = tracer->scene->elements[hit->element].form;
+    (form == RENDER_DENSITY  ? render_shade_fog
+     : form == RENDER_POINTS ? render_shade_ball
+                             : render_shade_surface)(tracer, path, hit);
 }
 
 bool render_trace(render_tracer *tracer) {
-    for (int bounce = 0; bounce <= MOST_BOUNCES; bounce++) {
-        render_wave *wave = &tracer->waves[bounce % 2], *next = &tracer->waves[(bounce + 1) % 2];
-        next->count = 0;
-        if ((bounce > 0 && !stay_in_thin_sheets(tracer, wave)) || !find_hits(tracer, wave))
+    while (tracer->wave->count) {
+        render_wave *wave = tracer->wave;
+        tracer->next->count = tracer->shadow_count = 0;
+        tracer->rays += wave->count;
+        if (!render_intersect(tracer) || !render_describe_hits(tracer) || !render_cross_fogs(tracer))
             return false;
-        shade(tracer, wave, bounce < MOST_BOUNCES ? next : NULL);
+        for (size_t i = 0; i < wave->count; i++)
+            shade(tracer, &wave->paths[i], &tracer->hits[i]);
+        if (!render_trace_shadows(tracer))
+            return false;
+        tracer->wave = tracer->next;
+        tracer->next = wave;
     }
     return true;
 }

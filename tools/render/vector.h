@@ -1,7 +1,8 @@
-/* Points, directions and colours. */
+/* Points and directions. */
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 
 #define RADIANS_PER_DEGREE (M_PI / 180)
 
@@ -10,6 +11,10 @@ typedef struct vec3 {
 } vec3;
 
 static inline vec3 vec3_of(const double a[3]) {
+    return (vec3){a[0], a[1], a[2]};
+}
+
+static inline vec3 vec3_of_floats(const float a[3]) {
     return (vec3){a[0], a[1], a[2]};
 }
 
@@ -22,12 +27,8 @@ static inline vec3 add_scaled(vec3 a, vec3 b, double amount) {
     return (vec3){a.x + b.x * amount, a.y + b.y * amount, a.z + b.z * amount};
 }
 
-static inline vec3 multiply(vec3 a, vec3 b) {
-    return (vec3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
-static inline vec3 mix(vec3 a, vec3 b, double share) {
-    return add_scaled(scale(a, 1 - share), b, share);
+static inline vec3 subtract(vec3 a, vec3 b) {
+    return (vec3){a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
 static inline double dot(vec3 a, vec3 b) {
@@ -38,10 +39,34 @@ static inline vec3 cross(vec3 a, vec3 b) {
     return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline double length_of(vec3 a) {
+    return sqrt(dot(a, a));
+}
+
 /* Up, if it has no length. */
 static inline vec3 normalize(vec3 a) {
-    double length = sqrt(dot(a, a));
+    double length = length_of(a);
     return length > 0 && isfinite(length) ? scale(a, 1 / length) : (vec3){0, 1, 0};
+}
+
+/* Its mirror image in the plane that has this unit normal. */
+static inline vec3 reflect(vec3 a, vec3 normal) {
+    return add_scaled(a, normal, -2 * dot(a, normal));
+}
+
+/* A unit vector at right angles to a unit vector. */
+static inline vec3 any_tangent(vec3 a) {
+    double sign = copysign(1, a.y), k = -1 / (sign + a.y);
+    return (vec3){1 + sign * a.x * a.x * k, -sign * a.x, sign * a.x * a.z * k};
+}
+
+/* Unlike fmin and fmax, these inline. */
+static inline double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
 }
 
 static inline double saturate(double a) {

@@ -12,8 +12,8 @@ local views = require "brine.inspect.views"
 
 local common = arguments.common
 local show_options = arguments.declare("show(node [, options])",
-    "Renders a surface as water, sketches geometry, or slices another field. The graph's outputs and endless "
-    .. "surfaces are seen through its camera, and other nodes are framed.",
+    "Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the "
+    .. "whole shot. Outputs and endless surfaces are seen through the graph's camera, and others are framed.",
     "show(b.ocean {}, { position = { 0, 3, 9 } })", {
         { name = "position", type = "triple", unit = "m", optional = true, doc = "The camera's." },
         { name = "look_at", type = "triple", unit = "m", optional = true, doc = "What it faces." },
@@ -50,32 +50,28 @@ local function camera_for(node, view, options)
     return camera
 end
 
----A small picture tells how many rays there is time for.
----@param view brine.View
----@param width integer
----@param height integer
----@param deadline number
----@return brine.Canvas
-local function render_in_time(view, width, height, deadline)
-    local start = native.clock()
-    view:render(48, 27, 1)
-    local rays = 48 * 27 * math.max(deadline - native.clock(), 0.1) / (native.clock() - start)
-    local shrink = math.max(math.min(math.sqrt(rays / (width * height)), 1), math.min(64 / width, 1))
-    local samples = math.floor(math.max(math.min(rays / (width * height), 8), 1))
-    local canvas = native.canvas(width, height, 0)
-    canvas:paste(view:render(math.ceil(width * shrink), math.ceil(height * shrink), samples), 0, 0, width,
-        height)
-    return canvas
+---@param node brine.Node
+---@param is_whole_shot boolean
+---@return (string|brine.Node)[] # Names, each followed by its node. An output keeps its material.
+local function outputs_for(node, is_whole_shot)
+    local list = {}
+    for _, output in ipairs(session.opened.outputs) do
+        if is_whole_shot or output.node == node and #list == 0 then
+            table.move({ output.name, output.node }, 1, 2, #list + 1, list)
+        end
+    end
+    return #list > 0 and list or { tree.name_of(core.describe(node)) or "node", node }
 end
 
 ---@param node any
 ---@param given table?
 return function(node, given)
     local start, options = native.clock(), show_options(given)
+    local is_whole_shot = node == nil
     node = arguments.node("show", node)
     arguments.extension("show", options.file, ".png")
     local view = views.of(node, { true_distance = true })
-    if view:kind() ~= "surface" and view:kind() ~= "geometry" then
+    if view:kind() == "scalar" or view:kind() == "vec3" then
         slice(node, { file = options.file, pixels = options.pixels })
         return
     end
@@ -87,11 +83,11 @@ return function(node, given)
     ---@param height integer
     ---@return brine.Canvas
     function subject.draw(width, height)
-        if view:kind() == "geometry" then
+        if view:kind() == "geometry" and not is_whole_shot then
             return sketch(view, camera, width, height)
         end
-        return options.file and view:render(width, height, 3) or
-            render_in_time(view, width, height, start + options.seconds)
+        local seconds = options.file and 0 or math.max(start + options.seconds - native.clock(), 0.3)
+        return view:render(width, height, seconds, outputs_for(node, is_whole_shot))
     end
     figure.present(subject, options)
 end

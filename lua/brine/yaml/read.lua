@@ -298,12 +298,25 @@ local function read_param(key, item)
     built[key.text] = overrides.param(key.text, read_field(item))
 end
 
+---@param materials brine.Item
+---@param known string[] The outputs.
+local function read_materials(materials, known)
+    for key, item in each_entry(materials, "'materials'") do
+        local value = item.kind == "scalar" and booleans[item.text:lower()] ~= false and item.text or
+            item.kind ~= "scalar" and read_node(item, types.by_name.material)
+        core.set_line(key.line)
+        outputs.apply_material(key.text, value, known)
+    end
+end
+
 ---@param sections table<string, brine.Item>
 local function read_results(sections)
+    local known = {}
     for key, item in each_entry(sections.outputs, "'outputs'") do
         local value = read_field(item)
         core.set_line(key.line)
         core.add_output(key.text, value)
+        known[#known + 1] = key.text
     end
     if sections.settings then
         core.apply_settings(read_node(sections.settings, types.by_name.settings) --[[@as brine.Node]])
@@ -311,8 +324,11 @@ local function read_results(sections)
     for key, item in each_entry(sections.scene, "'scene'") do
         if not outputs.scene_parts[key.text] then
             reject(key, "scene: unknown part", names.of(outputs.scene_parts))
+        elseif key.text == "materials" then
+            read_materials(item, known)
+        else
+            core.apply_settings(read_node(item, types.by_name[key.text]) --[[@as brine.Node]])
         end
-        core.apply_settings(read_node(item, types.by_name[key.text]) --[[@as brine.Node]])
     end
 end
 

@@ -263,6 +263,22 @@ end
 
 ---@param writer brine.Writer
 ---@param settings table<string, brine.Entry>
+---@return string
+local function materials_section(writer, settings)
+    local spelt = {}
+    for _, output in ipairs(writer.publication.outputs) do
+        local entry = settings["materials." .. output.name]
+        if entry then
+            entry.arguments.output = nil
+            local value = map_in_line(add_arguments(writer, entry, {}))
+            spelt[#spelt + 1] = { key = spell_key(output.name), value = value }
+        end
+    end
+    return #spelt > 0 and "  materials:\n" .. block(spelt, "    ") or ""
+end
+
+---@param writer brine.Writer
+---@param settings table<string, brine.Entry>
 ---@return string settings
 ---@return string scene
 local function settings_sections(writer, settings)
@@ -271,11 +287,11 @@ local function settings_sections(writer, settings)
         local spelt = add_arguments(writer, settings[name], {})
         if name == "settings" then
             general = block(spelt, "  ")
-        elseif #spelt > 0 then
+        elseif #spelt > 0 and settings[name].type ~= "material" then
             scene[#scene + 1] = ("  %s:\n%s"):format(name, block(spelt, "    "))
         end
     end
-    return general, table.concat(scene)
+    return general, table.concat(scene) .. materials_section(writer, settings)
 end
 
 ---@param publication brine.Publication
@@ -285,7 +301,7 @@ return function(publication)
     local entries, settings, params, outputs = {}, {}, {}, {}
     for _, entry in ipairs(publication.entries) do
         if types.by_name[entry.type].type == "settings" then
-            settings[entry.type] = entry
+            settings[entry.arguments.output and "materials." .. entry.arguments.output or entry.type] = entry
         else
             entries[#entries + 1] = entry
         end

@@ -1,0 +1,91 @@
+#include "engine/eval/walk.h"
+
+#include "engine/base/affine.h"
+
+#define FURTHEST 1e9 /* metres */
+
+static bool check_ray(const brine_ray *ray, brine_error *error) {
+    double square = brine_dot(ray->direction, ray->direction);
+    if (!(brine_dot(ray->origin, ray->origin) <= BRINE_WORLD_LIMIT * BRINE_WORLD_LIMIT &&
+          square > 0 && isfinite(square)))
+        return brine_fail(error,
+                          "a ray needs a finite origin, and a finite direction that is not 0");
+    if (!(ray->start >= 0 && ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0))
+        return brine_fail(error, "a ray's start, reach, width and spread must be at least 0");
+    return true;
+}
+
+bool brine_check_rays(const brine_sampler *sampler, size_t output, const brine_ray *rays,
+                      size_t count, brine_error *error) {
+    const brine_program *program = sampler->program;
+    if (!brine_program_check_field(program, output, error))
+        return false;
+    if (brine_program_kind(program, output) != BRINE_FLOAT)
+        return brine_fail(error, "the output '%s' is a vec3 field, not a surface",
+                          program->requests[output].output);
+    for (size_t i = 0; i < count; i++)
+        if (!check_ray(&rays[i], error))
+            return false;
+    return brine_context_proceeds(sampler->snapshot->context, error);
+}
+
+/* Slightly loose, so that a ray's first sample lies clear of a flat surface. */
+static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
+    brine_box *bounds = &sampler->ray_bounds[output];
+    if (!isnan(bounds->low[0]))
+        return bounds;
+    *bounds = brine_sampler_bounds(sampler, output, INFINITY, false);
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->low[axis] -= 1e-3;
+        bounds->high[axis] += 1e-3;
+    }
+    *bounds = brine_box_intersection(bounds, &sampler->snapshot->options.region);
+    return bounds;
+}
+
+bool brine_walk_start(brine_ray_walk *walk, brine_sampler *sampler, size_t output,
+                      const brine_ray *ray) {
+    const brine_box *bounds = bounds_for_rays(sampler, output);
+    *walk = (brine_ray_walk){ray, .distance = ray->start, .end = brine_min(ray->reach, FURTHEST)};
+    double scale = 1 / brine_length(ray->direction);
+    for (int axis = 0; axis < 3; axis++) {
+        double origin = ray->origin[axis];
+        walk->direction[axis] = ray->direction[axis] * scale;
+        walk->inverse_direction[axis] = 1 / walk->direction[axis];
+        if (bounds->low[axis] > bounds->high[axis])
+            return false;
+        if (!isfinite(walk->inverse_direction[axis])) {
+            walk->direction[axis] = 0;
+            if (origin < bounds->low[axis] || origin > bounds->high[axis])
+                return false;
+            continue;
+        }
+        brine_interval inside =
+            brine_between((bounds->low[axis] - origin) * walk->inverse_direction[axis],
+                          (bounds->high[axis] - origin) * walk->inverse_direction[axis]);
+        walk->distance = brine_max(walk->distance, inside.low);
+        walk->end = brine_min(walk->end, inside.high);
+    }
+    double climb = fabs(walk->direction[1]);
+    walk->flatness = (int16_t)(climb < 1. / 64 ? 6 : climb < 1. / 8 ? 3 : 0);
+    return walk->distance <= walk->end;
+}
+
+const brine_cell *brine_walk_enter(brine_ray_walk *walk, brine_sampler *sampler, size_t output) {
+    brine_cell_key key = {
+        .level = (int16_t)walk->level, .flatness = walk->flatness, .output = (int16_t)output};
+    double exit = walk->end;
+    for (int axis = 0; axis < 3; axis++) {
+        int level = brine_cell_level(&key, axis);
+        double along = brine_walk_coordinate(walk, axis) * brine_power_of_two(-level);
+        key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
+        double wall =
+            (double)(key.index[axis] + (walk->direction[axis] > 0)) * brine_power_of_two(level);
+        if (walk->direction[axis] != 0)
+            exit = brine_min(exit, (wall - walk->ray->origin[axis]) * walk->inverse_direction[axis]);
+    }
+    walk->cell_exit = brine_max(exit, walk->distance) + BRINE_LEAST_STEP / 4 + 1e-9 * walk->distance;
+    key.least_width = brine_width_class((float)brine_walk_width(walk, walk->distance));
+    key.most_width = brine_width_class((float)brine_walk_width(walk, walk->cell_exit));
+    return brine_cells_find(&sampler->cells, &key);
+}

@@ -1,0 +1,119 @@
+#include "tools/render/caustics.h"
+
+#include "tools/render/camera.h"
+#include "tools/render/optics.h"
+
+#include <stdlib.h>
+
+#define SIDE 24.0   /* metres */
+#define SPACING 0.2 /* slice i lies at a depth of i * i times this, in metres */
+
+enum {
+    SLICES = 11,
+    MOST_SIZE = 512,
+    PHOTONS_PER_TEXEL = 2, /* along each side */
+    MOST_IN_ROW = PHOTONS_PER_TEXEL * MOST_SIZE,
+};
+
+typedef struct tracing {
+    render_caustics *caustics;
+    const render_element *water;
+    vec3 sun;
+    float time;
+    int side;           /* in photons */
+    float (*drifts)[2]; /* along x and z for each metre down, against level water's; in texels */
+} tracing;
+
+/* The normal is read straight above or below each photon; a failure leaves it level. */
+static void trace_row(void *user, size_t row, int worker) {
+    const tracing *job = user;
+    const render_caustics *caustics = job->caustics;
+    double x[MOST_IN_ROW], y[MOST_IN_ROW], z[MOST_IN_ROW], step = SIDE / job->side;
+    float widths[MOST_IN_ROW], times[MOST_IN_ROW], values[MOST_IN_ROW], slopes[MOST_IN_ROW][3];
+    for (int i = 0; i < job->side; i++) {
+        x[i] = caustics->corner.x + (i + 0.5) * step;
+        y[i] = caustics->corner.y;
+        z[i] = caustics->corner.z + ((double)row + 0.5) * step;
+        widths[i] = (float)(2 * step);
+        times[i] = job->time;
+    }
+    brine_batch batch = {(size_t)job->side, x, y, z, widths, times};
+    const brine_result results[3] = {{values, *slopes}};
+    for (int pass = 0; pass < 2; pass++) {
+        if (!brine_sample(job->water->views[RENDER_SHADING].samplers[worker], &batch, results, NULL))
+            return;
+        for (int i = 0; i < job->side; i++)
+            y[i] -= smaller(larger(values[i], -10), 10);
+    }
+    for (int i = 0; i < job->side; i++) {
+        vec3 normal = normalize(vec3_of_floats(slopes[i])), level = caustics->sun;
+        vec3 bent = render_fork_at(scale(job->sun, -1), normal, 1 / job->water->material.ior).refracted;
+        double fall = larger(-bent.y, 0.2), texels = caustics->size / SIDE;
+        float *drift = job->drifts[row * (size_t)job->side + (size_t)i];
+        drift[0] = (float)((bent.x / fall + level.x / level.y) * texels);
+        drift[1] = (float)((bent.z / fall + level.z / level.y) * texels);
+    }
+}
+
+/* The four texels around a place, and their shares. */
+typedef struct footing {
+    int texels[4];
+    float shares[4];
+} footing;
+
+static footing footing_at(int size, double x, double z) {
+    int64_t column = (int64_t)x - (x < 0), row = (int64_t)z - (z < 0);
+    float s = (float)(x - (double)column), t = (float)(z - (double)row);
+    footing footing = {.shares = {(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t}};
+    for (int i = 0; i < 4; i++)
+        footing.texels[i] = (int)(((row + i / 2) & (size - 1)) * size + ((column + i % 2) & (size - 1)));
+    return footing;
+}
+
+static void fill_slice(void *user, size_t slice, int worker) {
+    const tracing *job = user;
+    int size = job->caustics->size;
+    float *texels = job->caustics->slices + slice * (size_t)(size * size);
+    double depth = SPACING * (double)(slice * slice);
+    for (int photon = 0; photon < job->side * job->side; photon++) {
+        int row = photon / job->side, column = photon % job->side;
+        footing footing = footing_at(size, (column + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][0],
+                                     (row + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][1]);
+        for (int i = 0; i < 4; i++)
+            texels[footing.texels[i]] += footing.shares[i] / (PHOTONS_PER_TEXEL * PHOTONS_PER_TEXEL);
+    }
+}
+
+bool render_caustics_trace(render_caustics *caustics, const render_request *request,
+                           const render_element *water, vec3 sun, vec3 middle, brine_error *error) {
+    int size = request->width > 400 ? MOST_SIZE : MOST_SIZE / 4;
+    *caustics = (render_caustics){calloc((size_t)(size * size) * SLICES, sizeof(float)), size,
+                                  subtract(middle, (vec3){SIDE / 2, 0, SIDE / 2}), water->water.sun};
+    brine_interval shutter = render_shutter(request->graph);
+    tracing job = {caustics, water, sun, (float)shutter.low, PHOTONS_PER_TEXEL * size};
+    job.drifts = calloc((size_t)job.side * (size_t)job.side, sizeof *job.drifts);
+    bool ok = (job.drifts && caustics->slices) || render_fail_memory(error);
+    if (ok) {
+        brine_parallel_for(request->context, (size_t)job.side, trace_row, &job);
+        brine_parallel_for(request->context, SLICES, fill_slice, &job);
+    }
+    free(job.drifts);
+    return ok;
+}
+
+float render_caustics_at(const render_caustics *caustics, vec3 position, double depth) {
+    double place = sqrt(depth / SPACING), texels = caustics->size / SIDE;
+    if (!caustics->slices || !(place < SLICES - 1))
+        return 1;
+    vec3 entry = subtract(position, caustics->corner);
+    entry = add_scaled(entry, caustics->sun, -entry.y / caustics->sun.y);
+    footing footing = footing_at(caustics->size, entry.x * texels, entry.z * texels);
+    int slice = (int)place, area = caustics->size * caustics->size;
+    float above = 0, below = 0;
+    for (int i = 0; i < 4; i++) {
+        above += footing.shares[i] * caustics->slices[slice * area + footing.texels[i]];
+        below += footing.shares[i] * caustics->slices[(slice + 1) * area + footing.texels[i]];
+    }
+    below = slice + 2 < SLICES ? below : 1;
+    return above + (float)(place - slice) * (below - above);
+}

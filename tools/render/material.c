@@ -1,0 +1,91 @@
+#include "tools/render/material.h"
+
+#include "tools/render/settings.h"
+
+#include <stdio.h>
+
+const char *const render_kind_names[] = {"water", "spray",    "foam",  "bubbles", "thin_wall",
+                                         "mist",  "aeration", "solid", "none"};
+
+typedef struct group {
+    char name[1024];
+} group;
+
+static group group_of(const char *output) {
+    group group;
+    snprintf(group.name, sizeof group.name, "materials.%s", output);
+    return group;
+}
+
+bool render_is_hidden(const brine_graph *graph, const char *output) {
+    return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "none") == 0;
+}
+
+static render_kind guess_kind(const char *output, render_form form) {
+    static const struct {
+        const char *part;
+        render_kind kind;
+    } hints[] = {{"spray", RENDER_SPRAY},    {"drop", RENDER_SPRAY},  {"foam", RENDER_FOAM},
+                 {"bubble", RENDER_BUBBLES}, {"mist", RENDER_MIST},   {"aeration", RENDER_AERATION},
+                 {"surface", RENDER_WATER},  {"water", RENDER_WATER}, {"ocean", RENDER_WATER}};
+    for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
+        if (strcasestr(output, hints[i].part) &&
+            (hints[i].kind != RENDER_WATER || form == RENDER_MESH))
+            return hints[i].kind;
+    return form == RENDER_SURFACE ? RENDER_WATER : form == RENDER_MESH ? RENDER_SOLID : RENDER_FOAM;
+}
+
+static render_kind kind_of(const brine_graph *graph, const char *output, render_form form) {
+    const char *name = brine_graph_setting_text(graph, group_of(output).name, "kind");
+    for (render_kind kind = RENDER_WATER; kind < RENDER_NONE; kind++)
+        if (strcmp(name, render_kind_names[kind]) == 0)
+            return kind;
+    return guess_kind(output, form);
+}
+
+static rgb color_or(const brine_graph *graph, const group *group, const char *name, rgb otherwise) {
+    double values[3];
+    return brine_graph_setting(graph, group->name, name, values)
+               ? (rgb){(float)values[0], (float)values[1], (float)values[2], 1}
+               : otherwise;
+}
+
+static double number_or(const brine_graph *graph, const group *group, const char *name,
+                        double otherwise) {
+    double values[3];
+    return brine_graph_setting(graph, group->name, name, values) ? values[0] : otherwise;
+}
+
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form) {
+    group group = group_of(output);
+    render_kind kind = kind_of(graph, output, form);
+    bool is_solid = kind == RENDER_SOLID;
+    double whiteness = is_solid ? 0.4 : form == RENDER_DENSITY ? 0.99 : kind == RENDER_WATER ? 0.8 : 0.92;
+    return (render_material){
+        kind,
+        color_or(graph, &group, "color", grey(whiteness)),
+        color_or(graph, &group, "absorption", grey(0)),
+        color_or(graph, &group, "scattering", grey(0)),
+        number_or(graph, &group, "diffuse", is_solid ? 1 : kind == RENDER_FOAM ? 0.7 : 0),
+        number_or(graph, &group, "roughness", is_solid ? 0.3 : kind == RENDER_WATER ? 0.02 : 0),
+        render_setting(graph, group.name, "ior"),
+        render_setting(graph, group.name, "whitecaps"),
+        render_setting(graph, group.name, "density"),
+        render_setting(graph, group.name, "radius")};
+}
+
+void render_material_break_down(render_material *material) {
+    static const rgb blue = {0.02F, 0.15F, 0.95F}, green = {0.05F, 0.8F, 0.05F},
+                     red = {0.95F, 0.05F, 0.03F};
+    if (material->kind == RENDER_WATER) {
+        material->absorption = grey(0.12);
+        material->scattering = grey(0.04);
+        return;
+    }
+    material->diffuse = 1;
+    material->color = material->kind == RENDER_SPRAY  ? green
+                      : material->kind == RENDER_MIST ? red
+                      : render_is_gas(material->kind) ? blue
+                      : material->kind == RENDER_FOAM ? grey(0.95)
+                                                      : grey(0.2);
+}

@@ -1,0 +1,47 @@
+/* What an output looks like. */
+#pragma once
+
+#include "brine.h"
+#include "tools/render/color.h"
+
+/* As in the node `material`. */
+typedef enum render_kind {
+    RENDER_WATER,
+    RENDER_SPRAY,     /* water; so under water it is not there */
+    RENDER_FOAM,      /* water in air, and air in water */
+    RENDER_BUBBLES,   /* air in water, and a thin wall in air */
+    RENDER_THIN_WALL, /* the same, by another name */
+    RENDER_MIST,
+    RENDER_AERATION,
+    RENDER_SOLID,
+    RENDER_NONE,
+} render_kind;
+
+typedef enum render_form {
+    RENDER_SURFACE,
+    RENDER_DENSITY,
+    RENDER_POINTS,
+    RENDER_MESH, /* or instances of one */
+} render_form;
+
+typedef struct render_material {
+    render_kind kind;
+    rgb color, absorption, scattering;
+    double diffuse, roughness, ior, whitecaps, density, radius;
+} render_material;
+
+extern const char *const render_kind_names[];
+
+/* Whether the graph hides this output. */
+bool render_is_hidden(const brine_graph *graph, const char *output);
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form);
+/* Gives each kind a plain colour of its own. */
+void render_material_break_down(render_material *material);
+
+static inline bool render_is_liquid(render_kind kind) {
+    return kind == RENDER_WATER || kind == RENDER_SPRAY || kind == RENDER_MIST;
+}
+
+static inline bool render_is_gas(render_kind kind) {
+    return kind == RENDER_BUBBLES || kind == RENDER_THIN_WALL || kind == RENDER_AERATION;
+}

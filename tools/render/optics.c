@@ -1,0 +1,84 @@
+#include "tools/render/optics.h"
+
+double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
+    double square = 1 - ratio * ratio * (1 - cosine * cosine);
+    *refracted_cosine = square > 0 ? sqrt(square) : 0;
+    if (square <= 0)
+        return 1;
+    double across = (ratio * cosine - *refracted_cosine) / (ratio * cosine + *refracted_cosine);
+    double along = (cosine - ratio * *refracted_cosine) / (cosine + ratio * *refracted_cosine);
+    return (across * across + along * along) / 2;
+}
+
+render_fork render_fork_at(vec3 direction, vec3 normal, double ratio) {
+    double cosine = saturate(-dot(direction, normal)), refracted = 0;
+    double reflectance = render_fresnel(cosine, ratio, &refracted);
+    return (render_fork){reflectance, add_scaled(direction, normal, 2 * cosine),
+                         add_scaled(scale(direction, ratio), normal, ratio * cosine - refracted)};
+}
+
+/* A glancing ray meets mostly the facets that lean toward it. Their slopes are taken as Gaussian
+ * too, with a mean and variance that are right at both grazing and normal incidence. */
+vec3 render_visible_facet(const render_facets *facets, vec3 direction, render_pair random) {
+    if (facets->variance < 1e-12)
+        return facets->normal;
+    double cosine = saturate(-dot(direction, facets->normal)), square = 1 - cosine * cosine;
+    vec3 toward = square > 1e-9
+                      ? scale(add_scaled(direction, facets->normal, cosine), -1 / sqrt(square))
+                      : any_tangent(facets->normal);
+    double slope = sqrt(facets->variance), rise = cosine / sqrt(square + 1e-9);
+    double steepness = rise * rise / facets->variance;
+    float radius = sqrtf(-2 * logf((float)random.u)), angle = (float)(2 * M_PI * random.v);
+    double along = slope * (1 / sqrt(steepness + 2 / M_PI) +
+                            radius * cosf(angle) * sqrt((steepness + 0.86) / (steepness + 2)));
+    vec3 facet = add_scaled(facets->normal, toward, larger(along, -0.9 * rise));
+    return normalize(add_scaled(facet, cross(facets->normal, toward), slope * radius * sinf(angle)));
+}
+
+/* Per steradian of facet normal. */
+static double facet_density(double cosine, double variance) {
+    double square = cosine * cosine, exponent = (1 - square) / (2 * variance * square);
+    return cosine > 0 && exponent < 20
+               ? expf((float)-exponent) / (2 * M_PI * variance * square * square)
+               : 0;
+}
+
+double render_glint(const render_facets *facets, vec3 direction, vec3 sun, double blur) {
+    bool reflects = dot(sun, facets->normal) > 0;
+    double ratio = reflects ? 1 : facets->ratio, unused = 0;
+    vec3 half = add_scaled(sun, direction, -ratio);
+    double square = dot(half, half); /* the less it is, the further a facet must turn */
+    half = scale(half, copysign(1 / sqrt(square + 1e-18), dot(half, facets->normal)));
+    double variance = facets->variance + blur * blur / (reflects ? 4 : larger(square, 0.01));
+    double density = facet_density(dot(half, facets->normal), variance);
+    double in = -dot(direction, half), out = dot(sun, half);
+    if (density == 0 || in <= 0 || (out > 0) != reflects)
+        return 0;
+    double cosine = dot(direction, facets->normal);
+    double area = sqrt(cosine * cosine + variance / (2 * M_PI)); /* of the facets in sight */
+    double reflectance = render_fresnel(in, facets->ratio, &unused);
+    return density / area * (reflects ? reflectance / 4 : (1 - reflectance) * in * -out / square);
+}
+
+double render_phase(double cosine, double forwardness) {
+    double base = 1 + forwardness * (forwardness - 2 * cosine);
+    return (1 - forwardness * forwardness) / (4 * M_PI * base * sqrt(base));
+}
+
+static vec3 around(vec3 axis, double cosine, double turns) {
+    vec3 tangent = any_tangent(axis);
+    double sine = sqrt(saturate(1 - cosine * cosine));
+    float angle = (float)(2 * M_PI * turns);
+    return normalize(add_scaled(add_scaled(scale(axis, cosine), tangent, sine * cosf(angle)),
+                                cross(axis, tangent), sine * sinf(angle)));
+}
+
+vec3 render_scatter(vec3 direction, double forwardness, render_pair random) {
+    double square = forwardness * forwardness;
+    double root = (1 - square) / (1 - forwardness + 2 * forwardness * random.u);
+    return around(direction, (1 + square - root * root) / (2 * forwardness), random.v);
+}
+
+vec3 render_diffuse_direction(vec3 normal, render_pair random) {
+    return around(normal, sqrt(random.u), random.v);
+}

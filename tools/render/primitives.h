@@ -1,0 +1,38 @@
+/* Points as spheres, meshes and instances, in Embree. */
+#pragma once
+
+#include "tools/render/color.h"
+#include "tools/render/render.h"
+#include "tools/render/vector.h"
+
+typedef struct render_primitives render_primitives;
+
+typedef struct render_primitives_plan {
+    brine_context *context;
+    const brine_geometry *geometry;
+    vec3 origin; /* Embree's floats are most precise here */
+    brine_interval shutter;
+    double radius; /* of points that have none */
+} render_primitives_plan;
+
+render_primitives *render_primitives_create(const render_primitives_plan *plan, brine_error *error);
+void render_primitives_destroy(render_primitives *primitives);
+
+typedef struct render_line {
+    vec3 origin, direction;
+    double reach, time;
+} render_line;
+
+typedef struct render_contact {
+    double distance;
+    vec3 normal, face_normal; /* outward */
+    vec3 velocity;
+    rgb color;
+    double radius; /* 0 on a mesh */
+    double whitecaps, roughness;
+} render_contact;
+
+/* A sphere is met only from outside. */
+bool render_primitives_hit(const render_primitives *primitives, const render_line *line,
+                           render_contact *contact);
+bool render_primitives_block(const render_primitives *primitives, const render_line *line);
