@@ -4,6 +4,7 @@ renderer = declare_dependency(
     files(
       'render/atmosphere.c',
       'render/ball.c',
+      'render/beams.c',
       'render/camera.c',
       'render/caustics.c',
       'render/display.c',

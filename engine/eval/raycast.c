@@ -9,6 +9,7 @@
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
 
 enum {
+    RISKED_WIDTHS = 8,
     MOST_REFINEMENTS = 24
 };
 
@@ -33,6 +34,10 @@ static double least_step(const march *march) {
                      BRINE_LEAST_STEP + 1e-6 * march->walk.distance);
 }
 
+static double radius_at(const march *march, double distance) {
+    return march->walk.ray->radius + march->walk.ray->flare * distance;
+}
+
 /* A cell is split while it is wider than this many of the smallest steps. Small cells have tighter
  * Lipschitz bounds, which a trusting ray has no use for. */
 static double steps_per_cell(const march *march) {
@@ -44,7 +49,7 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
     march->walk.level += march->walk.level < BRINE_COARSEST_LEVEL;
     while (march->walk.distance <= march->walk.end) {
         const brine_cell *cell = brine_walk_enter(&march->walk, sampler, output);
-        double clearance = march->side > 0 ? cell->value.low : -cell->value.high;
+        double clearance = (march->side > 0 ? cell->value.low : -cell->value.high) - radius_at(march, march->walk.cell_exit);
         if (clearance > 0) {
             march->before = (mark){march->walk.cell_exit - BRINE_LEAST_STEP / 2, clearance};
             brine_walk_leave(&march->walk);
@@ -85,6 +90,17 @@ static bool leaves_gap(const march *march, mark sample) {
                                                             cleared + least_step(march));
 }
 
+/* As far as the surface seems to be, but not past a detail. A trusting ray risks a few widths more,
+ * which saves most of its steps where it skims. */
+static double likely_step(const march *march, mark sample, double fall) {
+    double step = brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    if (!march->walk.ray->trust_distance)
+        return step;
+    double width = brine_walk_width(&march->walk, sample.distance);
+    double risk = brine_min(RISKED_WIDTHS * width, 2 * width + 4 * sample.value);
+    return brine_max(step, brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
+}
+
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample) {
     double run = sample.distance - march->before.distance, least = least_step(march);
     double fall = run > 0 ? (march->before.value - sample.value) / run : 1;
@@ -98,8 +114,7 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
             return true;
     }
     double clear = sample.value * march->inverse_lipschitz;
-    double likely =
-        brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    double likely = likely_step(march, sample, fall);
     double room = march->walk.ray->trust_distance ? INFINITY : march->walk.cell_exit - march->walk.distance;
     double safe = brine_max(brine_min(brine_max(clear, likely), room), least);
     double bold =
@@ -112,8 +127,9 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
 
 static bool advance(brine_sampler *sampler, size_t output, march *march, double value) {
     if (march->side == 0) {
-        march->side = value < 0 ? -1 : 1;
-        if (march->side * march->walk.ray->side < 0) {
+        const brine_ray *ray = march->walk.ray;
+        march->side = ray->side ? ray->side : value < 0 ? -1 : 1;
+        if (value * march->side <= radius_at(march, march->walk.distance)) {
             *march->result = march->walk.distance;
             return false;
         }
@@ -121,7 +137,7 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
             brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
         march->before.distance = march->walk.distance;
     }
-    mark sample = {march->walk.distance, value * march->side};
+    mark sample = {march->walk.distance, value * march->side - radius_at(march, march->walk.distance)};
     if (leaves_gap(march, sample)) {
         march->walk.distance = march->fallback;
         march->fallback = 0;

@@ -10,8 +10,9 @@ static bool check_ray(const brine_ray *ray, brine_error *error) {
           square > 0 && isfinite(square)))
         return brine_fail(error,
                           "a ray needs a finite origin, and a finite direction that is not 0");
-    if (!(ray->start >= 0 && ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0))
-        return brine_fail(error, "a ray's start, reach, width and spread must be at least 0");
+    if (!(ray->start >= 0 && ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0 &&
+          ray->radius >= 0 && ray->flare >= 0))
+        return brine_fail(error, "a ray's start, reach, width, spread, radius and flare must be at least 0");
     return true;
 }
 
@@ -43,28 +44,29 @@ static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
     return bounds;
 }
 
+/* Keeps the distances d for which rate * d is at least `least`. */
+static void clip(brine_ray_walk *walk, double rate, double least) {
+    if (rate > 0)
+        walk->distance = brine_max(walk->distance, least / rate);
+    else if (rate < 0)
+        walk->end = brine_min(walk->end, least / rate);
+    else if (least > 0)
+        walk->end = -1;
+}
+
 bool brine_walk_start(brine_ray_walk *walk, brine_sampler *sampler, size_t output,
                       const brine_ray *ray) {
     const brine_box *bounds = bounds_for_rays(sampler, output);
     *walk = (brine_ray_walk){ray, .distance = ray->start, .end = brine_min(ray->reach, FURTHEST)};
     double scale = 1 / brine_length(ray->direction);
     for (int axis = 0; axis < 3; axis++) {
-        double origin = ray->origin[axis];
-        walk->direction[axis] = ray->direction[axis] * scale;
-        walk->inverse_direction[axis] = 1 / walk->direction[axis];
+        double along = ray->direction[axis] * scale, origin = ray->origin[axis];
+        walk->direction[axis] = along = fabs(along) > 1e-300 ? along : 0;
+        walk->inverse_direction[axis] = 1 / along;
         if (bounds->low[axis] > bounds->high[axis])
             return false;
-        if (!isfinite(walk->inverse_direction[axis])) {
-            walk->direction[axis] = 0;
-            if (origin < bounds->low[axis] || origin > bounds->high[axis])
-                return false;
-            continue;
-        }
-        brine_interval inside =
-            brine_between((bounds->low[axis] - origin) * walk->inverse_direction[axis],
-                          (bounds->high[axis] - origin) * walk->inverse_direction[axis]);
-        walk->distance = brine_max(walk->distance, inside.low);
-        walk->end = brine_min(walk->end, inside.high);
+        clip(walk, ray->flare + along, bounds->low[axis] - origin - ray->radius);
+        clip(walk, ray->flare - along, origin - bounds->high[axis] - ray->radius);
     }
     double climb = fabs(walk->direction[1]);
     walk->flatness = (int16_t)(climb < 1. / 64 ? 6 : climb < 1. / 8 ? 3 : 0);

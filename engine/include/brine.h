@@ -308,6 +308,9 @@ typedef struct brine_ray {
     /* 1 if it is known to start outside and -1 inside; then if it does not, it hits at once. */
     int8_t side;
     double start; /* where to begin looking, in metres */
+    /* Makes it a beam, which hits where the field is within radius + flare * d of 0. Where the
+     * field is a distance, the rays inside a beam can start from its hit. */
+    float radius, flare;
 } brine_ray;
 
 /* Finds where each ray first crosses the surface, from either side: metres from its origin, or

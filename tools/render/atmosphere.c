@@ -6,12 +6,12 @@
 #include "tools/render/sky.h"
 
 #define SUN_IN_SPACE 7.0F
-#define DUST 0.035F /* its optical depth, straight up */
+#define DUST 0.025F /* its optical depth, straight up */
 
 static const rgb air = {0.045F, 0.1F, 0.235F, 0.1F}, ozone = {0.024F, 0.026F, 0.002F};
 
 enum {
-    CLOUD_SLICES = 10
+    CLOUD_SLICES = 16
 };
 
 /* How many times the air overhead a ray crosses. */
@@ -32,42 +32,45 @@ static rgb clear_sky(const render_sky *sky, vec3 direction) {
     double cosine = dot(direction, sky->sun);
     float mass = air_mass(direction.y), sun_mass = air_mass(sky->sun.y);
     rgb depth = air + DUST, opacity = 1 - fading(depth * mass * 0.55F);
-    rgb scattering = air * (float)(3 / (16 * M_PI) * (1 + cosine * cosine)) +
-                     DUST * (float)(0.7 * render_phase(cosine, 0.6) + 0.08 * render_phase(cosine, 0.93));
+    double aureole = 0.5 * render_phase(cosine, 0.6) + 0.1 * render_phase(cosine, 0.92);
+    rgb scattering = air * (float)(3 / (16 * M_PI) * (1 + cosine * cosine)) + DUST * (float)aureole;
     /* The lower a ray looks, the more air its light has crossed. */
-    rgb arriving = fading((depth * (0.12F + 0.5F * opacity[1]) + 0.6F * ozone) * sun_mass);
-    rgb again = (rgb){0.5F, 0.72F, 1} * (float)(0.012 + 0.05 * sqrt(sky->sun.y));
-    return SUN_IN_SPACE * opacity * (1.1F * arriving * scattering / depth + again * (0.5F + 0.5F * opacity[1]));
+    rgb arriving = fading((depth * (0.1F + 0.95F * opacity[1]) + 0.7F * ozone) * sun_mass);
+    rgb again = (rgb){0.4F, 0.68F, 1} * (float)(0.012 + 0.06 * sqrt(sky->sun.y));
+    return SUN_IN_SPACE * opacity * (arriving * scattering / depth + again * (0.7F + 0.3F * opacity[1]));
 }
 
-/* Above 0 where there is cloud, and more where it is taller. The cloud base is at a height of 1. */
-static double cloud_at(const render_sky *sky, double x, double z, double footprint, int octaves) {
-    return render_fractal(0.55 * x + 11.3, 0.55 * z - 4.1, 0.55 * footprint, octaves) +
-           1.25 * (sky->clouds - 0.55);
+/* Above 0 within a cloud. The layer's base is at a height of 1, and `up` goes from 0 to 1 through
+ * it. Fine detail shifts with height, so that the sides billow. */
+static double cloud_at(const render_sky *sky, vec3 place, double up, double footprint, int octaves) {
+    double x = 0.62 * place.x + 11.3, z = 0.62 * place.z - 4.1;
+    double body = render_fractal(x, z, 0.62 * footprint, 3) + 1.3 * (sky->clouds - 0.55) - 0.45 * up * up;
+    return body < -0.22 ? body
+                       : body + 0.3 * render_fractal(6 * x + 1.7 * up, 6 * z - 2.3 * up, 3.7 * footprint, octaves);
 }
 
-/* Level slices through the clouds, from their bases up. */
+/* Level slices through the clouds, from their bases up. Each ray shifts them, or they would show. */
 static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb behind) {
-    double reach = 1 / (direction.y + 0.06), cosine = dot(direction, sky->sun), clear = 1;
-    double footprint = blur * reach * sqrt(reach), thickness = smaller(1.2 * sqrt(reach), 3);
-    double glow = 0.17 + 0.3 * render_phase(cosine, 0.65);
-    rgb sunlight = SUN_IN_SPACE * fading((0.7F * air + DUST / 2) * air_mass(sky->sun.y)), sum = {0};
-    rgb shade = (rgb){0.4F, 0.5F, 0.68F} * (float)(0.25 + 0.75 * sqrt(sky->sun.y));
+    double reach = 1 / (direction.y + 0.05), cosine = dot(direction, sky->sun), clear = 1;
+    double footprint = blur * reach, thickness = smaller(1.6 * sqrt(reach), 4);
+    double glow = 0.24 + 0.4 * render_phase(cosine, 0.65);
+    double shift = render_fraction(render_hash((uint32_t)(1e9 * (direction.x + 1)), (uint32_t)(1e9 * direction.y)));
+    rgb sunlight = SUN_IN_SPACE * fading((0.9F * air + DUST / 2) * air_mass(sky->sun.y)), sum = {0};
+    rgb shade = (rgb){0.3F, 0.42F, 0.64F} * (float)(0.2 + 0.8 * sqrt(sky->sun.y));
     for (int slice = 0; slice < CLOUD_SLICES && clear > 0.02; slice++) {
-        double up = (slice + 0.5) / CLOUD_SLICES, distance = reach * (1 + 0.3 * up);
-        double x = direction.x * distance, z = direction.z * distance, least = 0.4 * up * up;
-        double coarse = cloud_at(sky, x, z, footprint, 3) - least;
-        double inside = coarse > -0.15 ? cloud_at(sky, x, z, footprint, 7) - least : 0;
+        double up = (slice + shift) / CLOUD_SLICES;
+        vec3 place = scale(direction, reach * (1 + 0.35 * up));
+        double inside = cloud_at(sky, place, up, footprint, 5);
         if (inside <= 0)
             continue;
-        double sunward = cloud_at(sky, x + 0.22 * sky->sun.x, z + 0.22 * sky->sun.z, footprint, 5);
-        double shadow = 2.5 * larger(sunward - least, 0) + 2.2 * inside * (1 - up);
-        double stopped = clear * (1 - expf((float)(-thickness * smaller(12 * inside * inside + inside, 2))));
-        sum += (shade * (float)(0.75 + 0.4 * up) + sunlight * (float)(glow / (1 + 2 * shadow + 2 * shadow * shadow))) *
+        double sunward = cloud_at(sky, add_scaled(place, sky->sun, 0.12), up + 0.35 * sky->sun.y, footprint, 2);
+        double shadow = 6 * larger(sunward, 0) + 2 * inside * (1 - up);
+        double stopped = clear * (1 - expf((float)(-thickness * smaller(9 * inside * inside + 0.3 * inside, 1))));
+        sum += (shade * (float)(0.75 + 0.4 * up) + sunlight * (float)(glow / (1 + shadow + 1.5 * shadow * shadow))) *
                (float)stopped;
         clear -= stopped;
     }
-    double seen = expf((float)(-0.09 * reach)) * smoothstep(0, 0.06, direction.y);
+    double seen = expf((float)(-0.08 * reach)) * smoothstep(0, 0.05, direction.y);
     return rgb_mix(behind, sum + behind * (float)clear, saturate(1.15 * seen));
 }
 

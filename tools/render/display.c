@@ -12,7 +12,7 @@ enum {
 
 /* Film's curve: a slight toe, and a long shoulder. Then sRGB's. */
 float render_tone(float light) {
-    float raised = powf(fmaxf(light, 0), 1.2F), held = raised / (raised + 0.6F);
+    float raised = powf(fmaxf(light, 0), 1.25F), held = fminf(1.04F * raised / (raised + 0.42F), 1);
     return held < 0.0031308F ? 12.92F * held : 1.055F * powf(held, 1 / 2.4F) - 0.055F;
 }
 

@@ -75,12 +75,14 @@ static bool load_shading(render_element *element, const render_request *request,
 }
 
 static bool load_surface(render_element *element, const render_request *request, brine_error *error) {
+    brine_interval shutter = render_shutter(request->graph);
     return load_shading(element, request, error) &&
            (element->material.whitecaps == 0 ||
             load_channel(element, RENDER_WHITECAPS, "whitecaps", request, error)) &&
            (!element->views[RENDER_WHITECAPS].samplers ||
             load_channel(element, RENDER_DISPLACEMENT, "displacement", request, error)) &&
-           (!request->layers || load_channel(element, RENDER_VELOCITY, "velocity", request, error));
+           (!(request->layers || shutter.high > shutter.low) ||
+            load_channel(element, RENDER_VELOCITY, "velocity", request, error));
 }
 
 /* A float field that is not a density is taken for a surface. */
@@ -137,6 +139,7 @@ bool render_element_bounds(const render_element *element, brine_box *bounds, bri
 }
 
 void render_element_release(render_element *element) {
+    free(element->starts);
     render_primitives_destroy(element->primitives);
     for (render_view *view = element->views; view < element->views + RENDER_ASPECTS; view++) {
         for (brine_sampler **sampler = view->samplers; sampler && *sampler; sampler++)

@@ -29,6 +29,8 @@ typedef struct render_element {
     const brine_geometry *geometry;
     render_primitives *primitives; /* NULL for a field, or if there are no points */
     bool is_distance;              /* about; so rays may trust it */
+    double motion;                 /* the furthest that it moves through the shutter */
+    float *starts; /* by pixel, how far camera rays are sure to miss it; may be NULL */
 } render_element;
 
 /* Whether it is a surface, a density, points or a mesh. */

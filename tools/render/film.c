@@ -3,8 +3,9 @@
 #include <math.h>
 
 static void measure(render_pixel *pixel, float gain) {
-    float count = (float)pixel->count, mean = luminance(pixel->sum) / count;
-    float deviation = sqrtf(fmaxf(pixel->squares / count - mean * mean, 0) / count);
+    int batches = pixel->count / RENDER_BATCH;
+    float count = (float)batches, mean = (luminance(pixel->sum) / RENDER_BATCH - pixel->batch) / count;
+    float deviation = sqrtf(fmaxf(pixel->squares / count - mean * mean, 0) / (count - 1));
     float error = (render_tone(gain * (mean + deviation)) - render_tone(gain * (mean - deviation))) / 2;
     pixel->error = error * error;
 }
@@ -23,7 +24,7 @@ size_t render_film_judge(const render_film *film, double exposure, double noise)
             sum += exists ? film->pixels[y * width + x].error : 0;
             count += (float)exists;
         }
-        film->pixels[i].is_done = fmaxf(sum / count, film->pixels[i].error / 2) < noise * noise;
+        film->pixels[i].is_done = fmaxf(sum / count, film->pixels[i].error / 4) < noise * noise;
         left += !film->pixels[i].is_done;
     }
     return left;

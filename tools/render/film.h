@@ -4,9 +4,14 @@
 #include "tools/render/color.h"
 #include "tools/render/render.h"
 
+/* Samples are spread better than by chance, so noise is judged between batches of them. */
+enum {
+    RENDER_BATCH = 8
+};
+
 typedef struct render_pixel {
     rgb sum;
-    float squares; /* of the samples' luminances */
+    float batch, squares; /* the current batch's mean luminance, and the squares of those before */
     int count;
     float error; /* the variance of its mean, as displayed */
     bool is_done;
@@ -20,8 +25,11 @@ typedef struct render_film {
 static inline void render_pixel_add(render_pixel *pixel, rgb light) {
     light = rgb_select(light * 0 == 0, light, grey(0)); /* in case a field has no value there */
     pixel->sum += light;
-    pixel->squares += luminance(light) * luminance(light);
-    pixel->count++;
+    pixel->batch += luminance(light) / RENDER_BATCH;
+    if (++pixel->count % RENDER_BATCH)
+        return;
+    pixel->squares += pixel->batch * pixel->batch;
+    pixel->batch = 0;
 }
 
 /* Marks the pixels that are smooth enough, with their neighbours, and returns how many are not. */

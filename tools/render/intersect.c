@@ -33,6 +33,8 @@ static bool intersect_surface(render_tracer *tracer, int index) {
                                      {path->direction.x, path->direction.y, path->direction.z},
                                      reach_of(tracer, i), path->width, path->spread, path->time,
                                      element->is_distance, (path->inside >> index) & 1 ? -1 : 1};
+        if (path->bounces == 0 && element->starts)
+            batch->rays[i].start = element->starts[tracer->pixels[path->slot]];
     }
     if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays,
                        tracer->wave->count, batch->distances, &tracer->error))

@@ -9,7 +9,6 @@
 #include <time.h>
 
 enum {
-    TILE = 16,          /* pixels along an edge */
     LEAST_SAMPLES = 16, /* before a pixel's noise is judged */
     COARSEST = 8,       /* in a hurry, the first pass takes one pixel in a block this wide */
 };
@@ -20,6 +19,7 @@ typedef struct rendering {
     render_scene scene;
     render_film film;
     render_tracer *tracers;
+    render_tile *tiles;
     render_statistics statistics;
     double start;
     int columns, tile_count;
@@ -73,44 +73,49 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     path->direction = render_camera_ray(&scene->camera, column + 0.5 + film_offset(film.u),
                                         row + 0.5 + film_offset(film.v), lens, &path->origin);
     tracer->light[path->slot] = grey(0);
+    tracer->pixels[path->slot] = pixel;
 }
 
 /* Returns how many it has, in an order that keeps neighbours together. */
-static int list_pixels(const rendering *job, size_t tile, int pixels[TILE * TILE]) {
+static int list_pixels(const rendering *job, size_t tile, int pixels[RENDER_TILE * RENDER_TILE]) {
     int count = 0;
-    for (int i = 0; i < TILE * TILE; i++) {
-        int x = (int)tile % job->columns * TILE + (i & 3) + (i >> 2 & 12);
-        int y = (int)tile / job->columns * TILE + (i >> 2 & 3) + (i >> 4 & 12);
+    for (int i = 0; i < RENDER_TILE * RENDER_TILE; i++) {
+        int x = (int)tile % job->columns * RENDER_TILE + (i & 3) + (i >> 2 & 12);
+        int y = (int)tile / job->columns * RENDER_TILE + (i >> 2 & 3) + (i >> 4 & 12);
         if (x < job->film.width && y < job->film.height && (x | y) % job->block == 0)
             pixels[count++] = y * job->film.width + x;
     }
     return count;
 }
 
-static void expose(const rendering *job, render_tracer *tracer, const int *owners) {
+static void expose(const rendering *job, render_tracer *tracer) {
     size_t count = tracer->wave->count;
     tracer->failed = tracer->failed || !render_trace(tracer);
     tracer->wave->count = 0;
     for (size_t slot = 0; slot < count; slot++)
-        render_pixel_add(&job->film.pixels[owners[slot]], tracer->light[slot]);
+        render_pixel_add(&job->film.pixels[tracer->pixels[slot]], tracer->light[slot]);
 }
 
-static void render_tile(void *user, size_t index, int worker) {
+static void expose_tile(void *user, size_t index, int worker) {
     const rendering *job = user;
     render_tracer *tracer = &job->tracers[worker];
-    int pixels[TILE * TILE], owners[RENDER_SLOTS], count = list_pixels(job, index, pixels);
+    int pixels[RENDER_TILE * RENDER_TILE], count = list_pixels(job, index, pixels);
+    tracer->tile = &job->tiles[index];
+    if (job->block == 1 && !tracer->tile->has_beams && !tracer->failed && !is_late(job)) {
+        tracer->failed = !render_aim_beams(tracer, *pixels % job->film.width, *pixels / job->film.width);
+        tracer->tile->has_beams = true;
+    }
     for (int i = 0; i < count && !tracer->failed; i++) {
         const render_pixel *pixel = &job->film.pixels[pixels[i]];
         if (!tracer->wave->count && is_late(job))
             return;
         for (int sample = pixel->count; !pixel->is_done && sample < job->samples; sample++) {
-            owners[tracer->wave->count] = pixels[i];
             start_path(job, tracer, pixels[i], sample);
             if (tracer->wave->count == RENDER_SLOTS)
-                expose(job, tracer, owners);
+                expose(job, tracer);
         }
     }
-    expose(job, tracer, owners);
+    expose(job, tracer);
 }
 
 static void store_vector(float *to, vec3 vector) {
@@ -122,7 +127,7 @@ static void store_vector(float *to, vec3 vector) {
 static void fill_layers(void *user, size_t index, int worker) {
     const rendering *job = user;
     render_tracer *tracer = &job->tracers[worker];
-    int pixels[TILE * TILE], count = list_pixels(job, index, pixels);
+    int pixels[RENDER_TILE * RENDER_TILE], count = list_pixels(job, index, pixels);
     for (int i = 0; i < count; i++)
         start_path(job, tracer, pixels[i], -1);
     tracer->failed = tracer->failed || !render_intersect(tracer) || !render_describe_hits(tracer) ||
@@ -173,12 +178,12 @@ static bool run_passes(rendering *job, brine_error *error) {
         return false;
     job->samples = 1;
     for (job->block = COARSEST; request->seconds > 0 && job->block > 1; job->block /= 2)
-        if (!run_pass(job, render_tile, error))
+        if (!run_pass(job, expose_tile, error))
             return false;
     job->block = 1;
-    for (int wanted = request->seconds > 0 ? 1 : 4;; wanted += wanted < 32 ? wanted : 32) {
+    for (int wanted = request->seconds > 0 ? 1 : RENDER_BATCH;; wanted += wanted < 16 ? wanted : 16) {
         job->samples = wanted < request->samples ? wanted : request->samples;
-        if (!run_pass(job, render_tile, error) || !finish_pass(job, error))
+        if (!run_pass(job, expose_tile, error) || !finish_pass(job, error))
             return false;
         if (job->samples == request->samples || job->statistics.noisy == 0 || is_late(job))
             return true;
@@ -193,7 +198,8 @@ static bool allocate(rendering *job, brine_error *error) {
     job->image->pixels = calloc(count, 3 * sizeof(float));
     job->image->layers = request->layers ? calloc(count, RENDER_LAYER_CHANNELS * sizeof(float)) : NULL;
     job->tracers = calloc((size_t)workers, sizeof *job->tracers);
-    if (!job->film.pixels || !job->image->pixels || !job->tracers || (request->layers && !job->image->layers))
+    job->tiles = calloc((size_t)job->tile_count, sizeof *job->tiles);
+    if (!job->film.pixels || !job->tiles || !job->image->pixels || !job->tracers || (request->layers && !job->image->layers))
         return render_fail_memory(error);
     for (int worker = 0; worker < workers; worker++) {
         render_tracer *tracer = &job->tracers[worker];
@@ -210,8 +216,8 @@ bool render(const render_request *request, render_image *image, brine_error *err
                             .exposure = render_setting(request->graph, "camera", "exposure"),
                             .glare = render_setting(request->graph, "camera", "glare")};
     rendering job = {request, image, .statistics.noisy = 1, .start = now(),
-                     .columns = (request->width + TILE - 1) / TILE};
-    job.tile_count = job.columns * ((request->height + TILE - 1) / TILE);
+                     .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
+    job.tile_count = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
     bool ok = allocate(&job, error) && render_scene_load(&job.scene, request, error) &&
               render_scene_light(&job.scene, request, error);
     job.statistics.setup_seconds = now() - job.start;
@@ -219,6 +225,7 @@ bool render(const render_request *request, render_image *image, brine_error *err
     render_scene_release(&job.scene);
     free(job.film.pixels);
     free(job.tracers);
+    free(job.tiles);
     return ok;
 }
 

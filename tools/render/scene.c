@@ -67,6 +67,8 @@ bool render_scene_load(render_scene *scene, const render_request *request, brine
         (render_camera_frames(request->graph) && !find_subject(scene, &subject, error)))
         return false;
     scene->camera = render_camera_of(request, &subject);
+    scene->width = request->width;
+    scene->height = request->height;
     scene->shutter = render_shutter(request->graph);
     return true;
 }
@@ -98,6 +100,19 @@ static bool survey_surface(const render_scene *scene, render_element *element, d
     return value >= 0 || brine_raycast(*element->views[RENDER_SHAPE].samplers, 0, &up, 1, depth, error);
 }
 
+static bool allow_beams(const render_scene *scene, render_element *element, brine_error *error) {
+    brine_sampler **velocity = element->views[RENDER_VELOCITY].samplers;
+    brine_box motion = {{0}};
+    if (velocity && !brine_motion_over(*velocity, 0, &(brine_region){brine_snapshot_defaults().region, {0, 1e9}}, &motion, error))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        element->motion = larger(element->motion, larger(motion.high[axis], -motion.low[axis]));
+    if (!element->is_distance || !(element->motion < 1e3))
+        return true;
+    element->starts = calloc((size_t)scene->width * (size_t)scene->height, sizeof(float));
+    return element->starts || render_fail_memory(error);
+}
+
 static bool survey_geometry(const render_scene *scene, render_element *element,
                             const render_request *request, double *depth, brine_error *error) {
     render_primitives_plan plan = {request->context, element->geometry, scene->camera.eye,
@@ -121,8 +136,10 @@ static bool prepare_element(render_scene *scene, int index, const render_request
     render_set own = (render_set)1 << index;
     double depth = -1;
     element->water = render_water_of(&element->material, &scene->sky);
-    if (element->geometry ? !survey_geometry(scene, element, request, &depth, error)
-                          : element->form == RENDER_SURFACE && !survey_surface(scene, element, &depth, error))
+    if (element->geometry && !survey_geometry(scene, element, request, &depth, error))
+        return false;
+    if (element->form == RENDER_SURFACE &&
+        !(survey_surface(scene, element, &depth, error) && allow_beams(scene, element, error)))
         return false;
     bool has_inside = element->form == RENDER_SURFACE || element->form == RENDER_MESH;
     scene->shadow_casters |= !has_inside || kind == RENDER_SOLID || element->material.diffuse > 0 ? own : 0;

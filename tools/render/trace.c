@@ -1,6 +1,6 @@
 #include "tools/render/trace.h"
 
-#define FAINT 0.1 /* a path that weighs less is traced only now and then */
+#define FAINT 0.15 /* a path that weighs less is traced only now and then */
 
 enum {
     MOST_BOUNCES = 14,
@@ -83,10 +83,23 @@ static void cross_medium(render_tracer *tracer, render_path *path, double distan
 
 /* ---- Forks ---- */
 
+/* How far off the guess at a path tends to be, from 0 to 1. Water is dark, so it risks less. */
+static float doubt(const render_tracer *tracer, const render_path *path) {
+    int medium = render_medium(tracer->scene, path->inside) != NULL;
+    const render_tile *tile = tracer->tile;
+    return path->bounces ? 1 : sqrtf((medium ? 0.002F : 0.06F) + (float)(tile->surprises[medium] + 1) / (float)(tile->forks[medium] + 1));
+}
+
+static void learn(render_tracer *tracer, const render_path *path, const render_hit *hit) {
+    int medium = render_medium(tracer->scene, path->inside) != NULL;
+    tracer->tile->forks[medium]++;
+    tracer->tile->surprises[medium] += hit->element != RENDER_NOTHING;
+}
+
 void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
-    double chance = smaller(strongest(path.weight) / FAINT, 1);
-    if (!(chance > 1e-5))
+    if (!(strongest(path.weight) > 1e-6F))
         return;
+    double chance = smaller(strongest(path.weight) * doubt(tracer, &path) / FAINT, 1);
     path.seed = render_hash(path.seed, 1000 + fork);
     if (++path.bounces > MOST_BOUNCES || path.scatterings > MOST_SCATTERINGS ||
         tracer->next->count == RENDER_MAX_PATHS)
@@ -115,6 +128,8 @@ void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork)
 }
 
 static void shade(render_tracer *tracer, render_path *path, const render_hit *hit) {
+    if (path->bounces == 1)
+        learn(tracer, path, hit);
     cross_medium(tracer, path, hit->contact.distance);
     if (hit->element == RENDER_NOTHING)
         return;

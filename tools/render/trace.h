@@ -7,6 +7,7 @@
 #include "tools/render/scene.h"
 
 enum {
+    RENDER_TILE = 16,    /* pixels along an edge */
     RENDER_SLOTS = 1024, /* samples that are traced together */
     RENDER_MAX_PATHS = 4 * RENDER_SLOTS,
     RENDER_MAX_SHADOWS = 3 * RENDER_MAX_PATHS,
@@ -61,10 +62,19 @@ typedef struct render_batch {
     float vectors[RENDER_MAX_PATHS][3], more_vectors[RENDER_MAX_PATHS][3];
 } render_batch;
 
+/* What a tile has learnt so far. */
+typedef struct render_tile {
+    bool has_beams;
+    /* Of the first forks that were traced in air and in water, how many met something. */
+    uint32_t forks[2], surprises[2];
+} render_tile;
+
 /* One thread's working memory. */
 typedef struct render_tracer {
     const render_scene *scene;
     int worker;
+    render_tile *tile;
+    int pixels[RENDER_SLOTS];
     rgb light[RENDER_SLOTS];
     render_wave waves[2], *wave, *next;
     render_hit hits[RENDER_MAX_PATHS]; /* of the wave's paths */
@@ -112,6 +122,11 @@ bool render_trace(render_tracer *tracer);
 void render_send(render_tracer *tracer, render_path path, uint32_t fork);
 /* The same for a path whose direction was drawn from a wide lobe. */
 void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork);
+
+/* ---- beams.c ---- */
+
+/* Fills the elements' `starts` for the tile with this corner. */
+bool render_aim_beams(render_tracer *tracer, int left, int top);
 
 /* ---- intersect.c ---- */
 
