@@ -2,8 +2,8 @@
 #include "engine/eval/walk.h"
 
 enum {
-    DETAILS_PER_CELL = 16,
-    DETAILS_IN_SIGHT = 1024, /* none counts as smaller than the distance over this */
+    DETAILS_PER_CELL = 32,
+    DETAILS_IN_SIGHT = 512, /* none counts as smaller than the distance over this */
 };
 
 /* Whether smaller cells would tell little more. */
@@ -33,7 +33,7 @@ static size_t find_spans(brine_sampler *sampler, size_t output, const brine_ray 
     size_t count = 0;
     if (!brine_walk_start(&walk, sampler, output, ray))
         return 0;
-    walk.level = brine_level_above(brine_clamp(walk.end - walk.distance, 0.1, 16));
+    walk.level = brine_level_above(brine_clamp((walk.end - walk.distance) / 4, 0.1, 16));
     while (walk.distance < walk.end) {
         const brine_cell *cell = brine_walk_enter(&walk, sampler, output);
         bool matters = is_surface ? cell->value.low <= 0 && cell->value.high >= 0

@@ -81,10 +81,11 @@ const brine_cell *brine_walk_enter(brine_ray_walk *walk, brine_sampler *sampler,
         int level = brine_cell_level(&key, axis);
         double along = brine_walk_coordinate(walk, axis) * brine_power_of_two(-level);
         key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
-        double wall =
-            (double)(key.index[axis] + (walk->direction[axis] > 0)) * brine_power_of_two(level);
-        if (walk->direction[axis] != 0)
-            exit = brine_min(exit, (wall - walk->ray->origin[axis]) * walk->inverse_direction[axis]);
+        int64_t wall = key.index[axis] + (walk->direction[axis] > 0);
+        double distance = ((double)wall * brine_power_of_two(level) - walk->ray->origin[axis]) * walk->inverse_direction[axis];
+        bool is_nearer = walk->direction[axis] != 0 && distance < exit;
+        walk->leaves_parent = is_nearer ? wall % 2 == 0 : walk->leaves_parent;
+        exit = is_nearer ? distance : exit;
     }
     walk->cell_exit = brine_max(exit, walk->distance) + BRINE_LEAST_STEP / 4 + 1e-9 * walk->distance;
     key.least_width = brine_width_class((float)brine_walk_width(walk, walk->distance));

@@ -12,6 +12,7 @@ typedef struct brine_ray_walk {
     double cell_exit;     /* just beyond the wall */
     int level;            /* of the current cell */
     int16_t flatness;
+    bool leaves_parent; /* that wall is one of the cell of twice the size too */
 } brine_ray_walk;
 
 /* Fails unless the output is a float field, and the rays are sound. */
@@ -33,8 +34,8 @@ static inline double brine_walk_coordinate(const brine_ray_walk *walk, int axis)
 /* The cell at the ray's place and level; also sets where the ray leaves it. */
 const brine_cell *brine_walk_enter(brine_ray_walk *walk, brine_sampler *sampler, size_t output);
 
-/* Moves on to the next cell, which is first tried at twice the size. */
+/* Moves on to the next cell, which is first tried at twice the size if that is new too. */
 static inline void brine_walk_leave(brine_ray_walk *walk) {
     walk->distance = walk->cell_exit;
-    walk->level += walk->level < BRINE_COARSEST_LEVEL;
+    walk->level += walk->leaves_parent && walk->level < BRINE_COARSEST_LEVEL;
 }

@@ -125,7 +125,7 @@ static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, ior, BRINE_NUMBER), .doc = "The index of refraction.",
      .initial = {1.333}, .minimum = 1, .maximum = 4},
     {BRINE_PARAMETER(material, absorption, BRINE_TRIPLE), .unit = "1/m",
-     .doc = "Of red, green and blue, in water.", .initial = {0.4, 0.075, 0.055}, .maximum = 1e6},
+     .doc = "Of red, green and blue, in water.", .initial = {0.38, 0.075, 0.05}, .maximum = 1e6},
     {BRINE_PARAMETER(material, scattering, BRINE_TRIPLE), .unit = "1/m",
      .doc = "In water; more makes it brighter and murkier.", .initial = {0.03, 0.035, 0.04},
      .maximum = 1e6},

@@ -141,6 +141,7 @@ static bool describe_whitecaps(render_tracer *tracer, int element) {
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
         vec3 rest = subtract(hit->position, vec3_of_floats(batch->vectors[i]));
+        hit->contact.churn = smoothstep(0, 0.7, hit->contact.whitecaps);
         hit->contact.whitecaps = render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
     }
     return true;

@@ -54,23 +54,22 @@ static double hollowness(double x, double y) {
 }
 
 double render_lace(double x, double y, double footprint, double cover) {
-    double unresolved = smoothstep(0.05, 0.6, footprint);
+    double unresolved = smoothstep(0.1, 1, footprint);
     if (unresolved == 1)
         return cover;
-    double bend = render_fractal(0.9 * x, 0.9 * y, footprint, 4);
-    double sway = render_fractal(0.9 * y + 31, 0.9 * x, footprint, 4);
-    double level = 0.5 + 0.25 * bend, frequency = 1.3, weight = 0.6, softness = 0.16;
-    x += 0.35 * sway;
-    y += 0.35 * bend;
-    for (int octave = 0; octave < 4; octave++) {
+    double bend = render_fractal(0.6 * x, 0.6 * y, 0.6 * footprint, 6);
+    double sway = render_fractal(0.6 * y + 31, 0.6 * x, 0.6 * footprint, 4);
+    double level = 0.5 + 0.45 * bend, frequency = 0.9, weight = 0.36, softness = 0.12;
+    x += 0.7 * sway;
+    y += 0.7 * bend;
+    for (int octave = 0; octave < 5; octave++) {
         double seen = saturate(2 - 4 * footprint * frequency);
         if (seen > 0)
             level += seen * weight * (hollowness(frequency * x, frequency * y + 7 * octave) - 0.5);
-        softness += (1 - seen) * weight * 0.35;
-        frequency *= 2.9;
-        weight *= 0.7;
+        softness += (1 - seen) * weight * 0.22;
+        frequency *= 2.6;
+        weight *= 0.9;
     }
-    double lace = smoothstep(-softness, 1.5 * softness, 1.1 * sqrt(cover) - 0.15 - level);
-    lace *= saturate(8 * cover) * (0.55 + 0.45 * saturate(1.5 * cover));
+    double lace = smoothstep(-softness, softness + 0.45, 0.95 * sqrt(cover) - level + 0.02) * saturate(8 * cover);
     return lace + unresolved * (cover - lace);
 }

@@ -30,6 +30,7 @@ typedef struct render_contact {
     rgb color;
     double radius; /* 0 on a mesh */
     double whitecaps, roughness;
+    double churn; /* how much air the whitecaps have left below them, from 0 to 1 */
 } render_contact;
 
 /* A sphere is met only from outside. */

@@ -3,6 +3,8 @@
 #include "tools/render/trace.h"
 
 #define MOST_SPREAD 0.03F
+#define CHURN_SHARE 0.25 /* of light, that the air under fresh whitecaps sends back */
+#define CHURN_PATH 4.0F  /* metres of water that this light crosses */
 
 enum {
     REFLECTED,
@@ -95,12 +97,14 @@ static void fork_path(render_tracer *tracer, const meeting *at, const render_con
         fork = (render_fork){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected, direction};
     double whitecaps = saturate(contact->whitecaps), clear = 1 - whitecaps;
     double under = clear * (1 - fork.reflectance), diffuse = under * at->material->diffuse;
+    double churned = (under - diffuse) * CHURN_SHARE * contact->churn;
     gather_glint(tracer, at, clear * (at->outside == &at->near ? 1 + at->is_wall : 1 - at->material->diffuse));
     send_clear(tracer, at, &at->near, fork.reflected, clear * fork.reflectance);
     if (under > diffuse)
-        send_clear(tracer, at, &at->far, fork.refracted, under - diffuse);
-    if (whitecaps + diffuse > 1e-4)
-        send_diffuse(tracer, at, at->material->color * contact->color * (float)(whitecaps + diffuse));
+        send_clear(tracer, at, &at->far, fork.refracted, under - diffuse - churned);
+    rgb albedo = (float)(whitecaps + diffuse) + fading(at->material->absorption * CHURN_PATH) * (float)churned;
+    if (strongest(albedo) > 1e-4F)
+        send_diffuse(tracer, at, at->material->color * contact->color * albedo);
 }
 
 void render_shade_surface(render_tracer *tracer, const render_path *path, const render_hit *hit) {
