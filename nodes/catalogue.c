@@ -7,7 +7,8 @@
 #define OCEAN(T) \
     T(ocean) T(wave_spectrum) T(buoy_spectrum) T(gerstner_wave) T(stokes_wave) T(sea_level)
 #define SOURCES(T) T(vdb) T(image) T(curves) T(wave_displace)
-#define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh)
+#define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh) \
+    T(camera_mesh) T(in_camera_space) T(from_camera_space)
 #define POINTS(T) \
     T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(deform) T(advect) \
     T(project_points) T(count_neighbours) T(transfer)

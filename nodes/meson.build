@@ -14,6 +14,7 @@ kernel_sources += files(
   'math/ramp.c',
   'math/sample.c',
   'math/vector.c',
+  'mesh/camera_mesh.c',
   'mesh/mesh_channel.c',
   'mesh/mesh_sdf.c',
   'mesh/to_mesh.c',

@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('fuzz/readers.c', 'support/check.c', 'support/geometry.c', 'support/survey.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('fuzz/readers.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_BUILD': meson.project_build_root(),
@@ -11,8 +11,11 @@ if get_option('tests')
   }
   foreach source : [
     'engine/conformance.c',
+    'engine/embedding.c',
     'engine/laziness.c',
+    'engine/memory.c',
     'engine/queries.c',
+    'engine/rays.c',
     'io/particles.c',
     'io/vdb_points.cc',
     'lua/define.c',
@@ -30,6 +33,7 @@ if get_option('tests')
     'physics/surfacing.c',
     'physics/wave_curves.c',
     'tools/cli.c',
+    'tools/handoff.c',
     'tools/inspection.c',
     'tools/installed.c',
     'tools/manual.c',
@@ -37,15 +41,16 @@ if get_option('tests')
     'tools/render.c',
   ]
     name = source.split('.')[0].underscorify()
-    suite = executable(name, source, link_with: support, dependencies: [internal, renderer, cmocka])
-    test(name, suite, env: variables, depends: program, timeout: 900)
+    wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
+    suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])
+    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900)
   endforeach
-  foreach name : ['ocean']
+  foreach name : ['cycles', 'ocean', 'threads']
     executable(
       'validate_' + name,
       'validate' / name + '.c',
       link_with: support,
-      dependencies: [internal, renderer, cmocka],
+      dependencies: [inspector, cmocka],
       build_by_default: false,
     )
   endforeach

@@ -57,6 +57,8 @@ inspector = declare_dependency(
 cli_sources = files(
   'cli/bake.c',
   'cli/check.c',
+  'cli/edit.c',
+  'cli/handoff.c',
   'cli/info.c',
   'cli/main.c',
   'cli/options.c',
@@ -66,6 +68,12 @@ cli_sources = files(
   'cli/scripted.c',
   'cli/session.c',
   'repl/editor.c',
+)
+cli_sources += custom_target(
+  input: 'handoff/import_blender.py',
+  output: 'import_scripts.c',
+  command: [embed, 'brine_import_scripts', '@INPUT@'],
+  capture: true,
 )
 
 lua_module = shared_module(

@@ -43,6 +43,17 @@ brine_graph *brine_graph_create(brine_context *context, const char *path, brine_
     return NULL;
 }
 
+brine_graph *brine_graph_create_like(const brine_graph *model, brine_error *error) {
+    brine_graph *graph = brine_graph_create(model->nodes.context, model->path, error);
+    for (size_t i = 0; graph && i < model->settings.count; i++) {
+        if (!brine_graph_apply_settings(graph, model->settings.items[i], error)) {
+            brine_graph_destroy(graph);
+            return NULL;
+        }
+    }
+    return graph;
+}
+
 void brine_graph_destroy(brine_graph *graph) {
     if (!graph)
         return;

@@ -18,6 +18,8 @@ struct brine_graph {
 
 /* Empty, with default settings. */
 brine_graph *brine_graph_create(brine_context *context, const char *path, brine_error *error);
+/* Empty, with the settings of a graph that must outlive it. */
+brine_graph *brine_graph_create_like(const brine_graph *model, brine_error *error);
 
 /* Checks the arguments of a node that is made at `origin`. A failure's message starts with it. */
 bool brine_graph_draft(brine_graph *graph, const brine_node_type *type, struct brine_origin origin,

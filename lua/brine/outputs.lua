@@ -26,7 +26,7 @@ function outputs.apply_material(output, value, known)
         core.fail(("the material of '%s' must be a kind, a table or false"):format(output))
     local arguments = {}
     for name, argument in pairs(given) do
-        arguments[name] = argument
+        arguments[name == 1 and not given.kind and "kind" or name] = argument
     end
     arguments.output = output
     for _, name in ipairs(known) do

@@ -1,4 +1,5 @@
 /* A field's crossings of 0, as a mesh. */
+#include "nodes/mesh/meshing.h"
 #include "nodes/volume/grid_field.h"
 
 #include "engine/geometry/fields.h"
@@ -8,13 +9,6 @@
 enum {
     BARE = 1 /* a node's `output`: the mesh before it has attributes */
 };
-
-typedef struct meshing {
-    double voxel, adaptivity, width;
-    brine_rows bounds;
-    bool normals, velocity;
-    const char *channels;
-} meshing;
 
 typedef struct job {
     const brine_setup *setup;
@@ -29,12 +23,12 @@ static void extract(void *user, size_t index, int worker) {
     job *job = user;
     job->mesh =
         brine_vdb_mesh(&job->bake.grid, &job->bake.box,
-                       ((const meshing *)job->setup->node->parameters)->adaptivity, job->error);
+                       ((const brine_meshing *)job->setup->node->parameters)->adaptivity, job->error);
 }
 
 static brine_geometry *make(const void *user, brine_error *error) {
     job *job = *(struct job *const *)user;
-    const meshing *self = job->setup->node->parameters;
+    const brine_meshing *self = job->setup->node->parameters;
     brine_box box = brine_box_of_bounds(self->bounds);
     brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel, (float)self->width,
                                   self->bounds.rows ? &box : NULL, BRINE_BAKE_CROSSINGS};
@@ -58,44 +52,43 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     return mesh;
 }
 
-static const brine_node *with_attribute(brine_builder *builder, const meshing *self,
-                                        const brine_node *mesh, const char *name,
-                                        const brine_node *value) {
-    return BRINE_MAKE(builder, "set_attribute", {.node = mesh}, {.node = value},
-                      {.type = BRINE_VALUE_TEXT, .text = name},
-                      {.type = BRINE_VALUE_NUMBER, .number = self->width});
+/* A NaN width stands for each point's own. */
+static const brine_node *with_attribute(brine_builder *builder, const brine_node *mesh, double width,
+                                        const char *name, const brine_node *value) {
+    const brine_value arguments[] = {{.node = mesh}, {.node = value}, {.type = BRINE_VALUE_TEXT, .text = name},
+                                     {.type = BRINE_VALUE_NUMBER, .number = width}};
+    return brine_make(builder, "set_attribute", arguments, isnan(width) ? 3 : 4);
 }
 
-static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    const meshing *self = node->parameters;
-    if (node->output == BARE)
-        return node;
-    brine_node model = *node;
-    model.output = BARE;
-    const brine_node *input = node->inputs[0], *mesh = brine_make_like(builder, &model);
+const brine_node *brine_make_mesh_attributes(brine_builder *builder, const brine_node *mesh,
+                                             const brine_node *input, const brine_meshing *self) {
     if (self->normals)
-        mesh =
-            with_attribute(builder, self, mesh, "normal",
-                           BRINE_MAKE(builder, "normalize",
-                                      {.node = BRINE_MAKE(builder, "gradient", {.node = input})}));
-    const brine_node *velocity =
-        self->velocity ? brine_make_channel(builder, input, "velocity") : NULL;
+        mesh = with_attribute(builder, mesh, self->width, "normal",
+                              BRINE_MAKE(builder, "normalize", {.node = BRINE_MAKE(builder, "gradient", {.node = input})}));
+    const brine_node *velocity = self->velocity ? brine_make_channel(builder, input, "velocity") : NULL;
     if (velocity && !(velocity->uniform && brine_length(velocity->value) == 0))
-        mesh = with_attribute(builder, self, mesh, "velocity", velocity);
+        mesh = with_attribute(builder, mesh, self->width, "velocity", velocity);
     for (brine_text rest = brine_text_of(self->channels ? self->channels : ""), word;
          mesh && brine_text_word(&rest, &word);) {
         brine_name name = brine_parse_name(word).name;
-        mesh = with_attribute(builder, self, mesh, name.text,
-                              brine_make_channel(builder, input, name.text));
+        mesh = with_attribute(builder, mesh, self->width, name.text, brine_make_channel(builder, input, name.text));
     }
     return mesh;
 }
 
-static bool check(const brine_node *node, brine_error *error) {
-    return brine_check_bounds(((const meshing *)node->parameters)->bounds, error);
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    if (node->output == BARE)
+        return node;
+    brine_node model = *node;
+    model.output = BARE;
+    return brine_make_mesh_attributes(builder, brine_make_like(builder, &model), node->inputs[0], node->parameters);
 }
 
-static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
+static bool check(const brine_node *node, brine_error *error) {
+    return brine_check_bounds(((const brine_meshing *)node->parameters)->bounds, error);
+}
+
+bool brine_infer_meshing(const brine_node *node, brine_traits *traits, brine_error *error) {
     return node->inputs[0]->traits.role != BRINE_DENSITY ||
            brine_fail(error, "a density is not a surface, so it has no mesh; outline it with "
                              "as_surface(0.5 - density)");
@@ -107,18 +100,11 @@ static const brine_input inputs[] = {
 };
 
 static const brine_parameter parameters[] = {
-    BRINE_VOXEL_PARAMETER(meshing, "1/256 of the longest side."),
-    BRINE_BOUNDS_PARAMETER(meshing),
-    {BRINE_PARAMETER(meshing, adaptivity, BRINE_NUMBER),
-     .doc = "Above 0, flat parts get larger faces.", .maximum = 1},
-    {BRINE_PARAMETER(meshing, width, BRINE_NUMBER), .unit = "m", .doc = "The filter width.",
+    BRINE_VOXEL_PARAMETER(brine_meshing, "1/256 of the longest side."),
+    BRINE_BOUNDS_PARAMETER(brine_meshing),
+    {BRINE_PARAMETER(brine_meshing, width, BRINE_NUMBER), .unit = "m", .doc = "The filter width.",
      .maximum = BRINE_WORLD_LIMIT},
-    {BRINE_PARAMETER(meshing, normals, BRINE_BOOLEAN), .doc = "Store the field's normals.",
-     .initial = {true}},
-    {BRINE_PARAMETER(meshing, velocity, BRINE_BOOLEAN), .doc = "Store its velocity, if it has one.",
-     .initial = {true}},
-    {BRINE_PARAMETER(meshing, channels, BRINE_TEXT),
-     .doc = "Others to store, like { \"whitecaps\" }.", .flags = BRINE_WORDS},
+    BRINE_MESHING_PARAMETERS,
     {0},
 };
 
@@ -128,9 +114,9 @@ const brine_node_type BRINE_TYPE(to_mesh) = {
     .example = "b.torus {}:to_mesh { voxel = 0.05 }",
     .traits = {BRINE_GEOMETRY},
     .inputs = inputs,
-    .parameters = {sizeof(meshing), parameters},
+    .parameters = {sizeof(brine_meshing), parameters},
     .check = check,
-    .infer = infer,
+    .infer = brine_infer_meshing,
     .expand = expand,
     .build = build,
 };

@@ -8,7 +8,7 @@ import time
 
 import bpy
 
-resolution, points = map(int, sys.argv[sys.argv.index("--") + 1 :])
+resolution, points = map(int, sys.argv[sys.argv.index("--") + 1:])
 bpy.ops.mesh.primitive_grid_add(x_subdivisions=points - 1, y_subdivisions=points - 1, size=50)
 ocean = bpy.context.object.modifiers.new("ocean", "OCEAN")
 ocean.geometry_mode = "DISPLACE"

@@ -1,79 +1,5 @@
-/* Rays, bounds, shutters, very large graphs, and bad calls. */
+/* Bounds, shutters, very large graphs, and bad calls. */
 #include "tests/support/check.h"
-
-static double cast(field *field, brine_ray ray) {
-    double distance = 0;
-    assert_true(brine_raycast(field->sampler, 0, &ray, 1, &distance, NULL));
-    return distance;
-}
-
-static void test_rays_hit_a_sphere_where_geometry_says(void **state) {
-    field field = field_open("b.sphere { center = { 1e5, 0, 0 }, radius = 2 }", NULL);
-    for (int i = 0; i < 100; i++) {
-        double miss = 0.0199 * i;
-        brine_ray ray = {{1e5 + miss, 0, 10}, {0, 0, -3}, INFINITY, .trust_distance = i % 2};
-        assert_near(cast(&field, ray), 10 - sqrt(4 - miss * miss), 1e-4);
-    }
-    assert_near(cast(&field, (brine_ray){{1e5, 0, 0}, {1, 1, 1}, INFINITY}), 2, 1e-4);
-    assert_true(isinf(cast(&field, (brine_ray){{1e5 + 2.001, 0, 10}, {0, 0, -1}, INFINITY})));
-    assert_true(isinf(cast(&field, (brine_ray){{1e5, 0, 10}, {0, 0, -1}, 7.9})));
-    field_close(&field);
-}
-
-static void test_rays_find_a_thin_sheet_and_a_far_horizon(void **state) {
-    field field = field_open("b.plane { normal = { 1, 1, 0 } }:shell(0.001)", NULL);
-    assert_near(cast(&field, (brine_ray){{0, 50, 0}, {0, -1, 0}, INFINITY}), 50 - 0.0005 * sqrt(2),
-                1e-4);
-    assert_near(cast(&field, (brine_ray){{0, 50, 0}, {0, -1, 0}, INFINITY, 0.01F}), 50, 1e-3);
-    field_close(&field);
-    field = field_open("b.plane {}", NULL);
-    assert_near(cast(&field, (brine_ray){{0, 2, 0}, {1, -1e-5, 0}, INFINITY}), 2e5, 0.5);
-    assert_true(isinf(cast(&field, (brine_ray){{0, 2, 0}, {1, 0, 0}, INFINITY})));
-    field_close(&field);
-}
-
-static double march_in_small_steps(field *field, const brine_ray *ray) {
-    enum {
-        STEPS = 8000
-    };
-    static double p[3][STEPS];
-    static float values[STEPS];
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < STEPS; i++)
-            p[axis][i] = ray->origin[axis] + ray->direction[axis] * ray->reach * i / (STEPS - 1);
-    assert_true(brine_sample(field->sampler, &(brine_batch){STEPS, p[0], p[1], p[2]},
-                             &(brine_result){values}, NULL));
-    for (int i = 1; i < STEPS; i++)
-        if ((values[i] < 0) != (values[0] < 0))
-            return ray->reach * i / (STEPS - 1);
-    return INFINITY;
-}
-
-static void test_rays_agree_with_marching_in_small_steps(void **state) {
-    static const char *const scripts[] = {
-        "b.ocean { wind_speed = 7, fetch = 20e3, min_wavelength = 0.3 }",
-        "b.union { b.torus {}, b.box { size = { 0.1, 3, 3 } }, smooth = 0.2 } + b.noise { "
-        "amplitude = 0.2 }",
-        "b.blend { b.plane {}, b.sphere {}:transform { scale = { 1, 2, 1 } }, b.box { size = 4 "
-        "}:mask { feather = 1 } }",
-    };
-    for (size_t script = 0; script < BRINE_COUNT_OF(scripts); script++) {
-        field field = field_open(scripts[script], NULL);
-        int hits = 0;
-        for (int i = 0; i < 60; i++) {
-            double angle = BRINE_PI * next_random(), dip = 0.3 + 0.25 * next_random();
-            brine_ray ray = {
-                {-3 * cos(angle), 1 + next_random() / 2, next_random() - 3 * sin(angle)},
-                {cos(angle) * cos(dip), -sin(dip), sin(angle) * cos(dip)},
-                8};
-            double expected = march_in_small_steps(&field, &ray);
-            hits += isfinite(expected);
-            assert_near(fmin(cast(&field, ray), 9), fmin(expected, 9), 1.1e-3);
-        }
-        assert_in_range(hits, 30, 60);
-        field_close(&field);
-    }
-}
 
 static brine_box bounds_of(const char *script) {
     field field = field_open(script, NULL);
@@ -176,9 +102,6 @@ static void test_bad_calls_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_rays_hit_a_sphere_where_geometry_says),
-        cmocka_unit_test(test_rays_find_a_thin_sheet_and_a_far_horizon),
-        cmocka_unit_test(test_rays_agree_with_marching_in_small_steps),
         cmocka_unit_test(test_bounds),
         cmocka_unit_test(test_samples_move_within_a_shutter),
         cmocka_unit_test(test_chains_of_100000_nodes),

@@ -36,51 +36,30 @@ static void warn_empty(const char *path) {
     fprintf(stderr, "%s is empty: there is nothing within the bounds\n", path);
 }
 
-static const brine_node *add_node(brine_graph *graph, const char *type,
-                                  const brine_value *arguments, size_t count, brine_error *error) {
-    return brine_graph_add(graph, brine_context_type(graph->nodes.context, type),
-                           (struct brine_origin){graph->path, .type_name = type}, arguments, count,
-                           error);
-}
-
-/* The node of an output, or of "output.channel". */
-static const brine_node *find_output(brine_graph *graph, const char *name, brine_error *error) {
-    const char *channel = NULL;
-    const brine_node *node = brine_graph_owner(graph, name, &channel, error);
-    if (!node || !channel)
-        return node;
-    const brine_value arguments[] = {{.node = node}, {.type = BRINE_VALUE_TEXT, .text = channel}};
-    return add_node(graph, "channel", arguments, 2, error);
-}
-
-static brine_value number_value(const char *name, double number) {
-    return (brine_value){name, BRINE_VALUE_NUMBER, .number = number};
-}
-
 /* Gives the graph one more output, which is a to_mesh of this one as the flags ask. */
 static bool add_mesh_output(const cli_session *session, const char *output, brine_error *error) {
     const cli_options *options = session->options;
     brine_value numbers[6], channels[CLI_MAX_LIST];
     for (size_t i = 0; i < 6; i++)
-        numbers[i] = number_value(NULL, options->bounds[i]);
+        numbers[i] = cli_number(NULL, options->bounds[i]);
     for (size_t i = 0; i < options->channels.count; i++)
         channels[i] = (brine_value){.type = BRINE_VALUE_TEXT, .text = options->channels.items[i]};
     const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers, .count = 3},
                                    {NULL, BRINE_VALUE_LIST, .items = numbers + 3, .count = 3}};
     brine_value arguments[6] = {
-        {.node = find_output(session->graph, output, error)},
+        {.node = cli_find_output(session->graph, output, error)},
         {"channels", BRINE_VALUE_LIST, .items = channels, .count = options->channels.count},
-        number_value("width", fmax(options->width, 0)),
-        number_value("adaptivity", fmax(options->adaptivity, 0))};
+        cli_number("width", fmax(options->width, 0)),
+        cli_number("adaptivity", fmax(options->adaptivity, 0))};
     size_t count = 4;
     if (!isnan(options->voxel))
-        arguments[count++] = number_value("voxel", options->voxel);
+        arguments[count++] = cli_number("voxel", options->voxel);
     if (!isnan(options->bounds[0]))
         arguments[count++] =
             (brine_value){"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2};
     brine_value mesh = {0};
     return arguments->node &&
-           (mesh.node = add_node(session->graph, "to_mesh", arguments, count, error)) &&
+           (mesh.node = cli_add_node(session->graph, "to_mesh", arguments, count, error)) &&
            brine_graph_add_output(session->graph, MESH_OUTPUT, &mesh, error);
 }
 
@@ -143,6 +122,8 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment,
         const char *dot = strrchr(outputs.items[i], '.');
         list.grids[i] = bakes[i].grid;
         list.grids[i].name = dot ? dot + 1 : outputs.items[i];
+        if (i == 0 && session->options->first_grid)
+            list.grids[i].name = session->options->first_grid;
         options.voxel_size = bakes[0].grid.voxel_size;
         cli_view_release(&view);
     }

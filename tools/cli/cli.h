@@ -18,11 +18,12 @@ typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points;
+    const char *first_grid; /* its name, if not the output's; no flag sets this */
     cli_list outputs, overrides, channels, arguments;
     double time, frame, frames[2];
     double threads, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
-    double size[2], samples, noise, seconds;
+    double size[2], samples, noise, seconds, detail;
     bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, help;
 } cli_options;
 
@@ -40,6 +41,8 @@ enum {
     CLI_OUTPUTS = 1 << 9,
     CLI_REFERENCE = 1 << 10,
     CLI_ARGUMENTS = 1 << 11, /* more may follow the subject */
+    CLI_PICTURE = 1 << 12,
+    CLI_HANDOFF = 1 << 13,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
 };
 
@@ -60,7 +63,7 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_check, cli_info, cli_scripted;
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_check, cli_info, cli_scripted;
 
 /* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
@@ -80,3 +83,12 @@ void cli_view_release(cli_view *view);
 
 /* The outputs that were asked for, or else the graph's first. */
 cli_list cli_outputs(const cli_session *session);
+
+const brine_node *cli_add_node(brine_graph *graph, const char *type, const brine_value *arguments,
+                               size_t count, brine_error *error);
+/* The node of an output, or of "output.channel". */
+const brine_node *cli_find_output(brine_graph *graph, const char *name, brine_error *error);
+
+static inline brine_value cli_number(const char *name, double number) {
+    return (brine_value){name, BRINE_VALUE_NUMBER, .number = number};
+}

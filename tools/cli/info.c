@@ -244,7 +244,7 @@ static bool describe_geometry(const char *path, cli_report *report, brine_error 
 
 bool cli_info(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = session->options->subject;
-    cli_report report = {session->options->json};
+    cli_report report = {stdout, session->options->json};
     if (brine_has_extension(path, ".vdb") || brine_file_starts(path, BRINE_VDB_MAGIC))
         return describe_vdb(session->context, path, &report, error);
     return describe_geometry(path, &report, error);

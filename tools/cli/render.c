@@ -57,8 +57,8 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
     bool sized = !isnan(options->size[0]);
     return (render_request){session->context, session->graph, options->outputs.items, options->outputs.count,
                             moment->time, sized ? (int)options->size[0] : 960, sized ? (int)options->size[1] : 540,
-                            isnan(options->samples) ? 128 : (int)options->samples,
-                            isnan(options->noise) ? 0.01 : options->noise, fmax(options->seconds, 0),
+                            isnan(options->samples) ? 64 : (int)options->samples,
+                            isnan(options->noise) ? 0.015 : options->noise, fmax(options->seconds, 0),
                             options->breakdown, .read_picture = inspect_read_picture};
 }
 

@@ -18,44 +18,44 @@ static int character_length(const unsigned char *text) {
 }
 
 /* Names come from files, so control characters are escaped for terminals too. */
-static void print_text(const char *text, bool json) {
-    fputs(json ? "\"" : "", stdout);
+static void print_text(FILE *stream, const char *text, bool json) {
+    fputs(json ? "\"" : "", stream);
     for (const unsigned char *next = (const unsigned char *)text; *next;) {
         int length = character_length(next);
         if (*next < 0x20 || *next == 0x7f || length == 0)
-            printf("\\u%04x", *next);
+            fprintf(stream, "\\u%04x", *next);
         else
-            printf("%s%.*s", json && (*next == '"' || *next == '\\') ? "\\" : "", length,
+            fprintf(stream, "%s%.*s", json && (*next == '"' || *next == '\\') ? "\\" : "", length,
                    (const char *)next);
         next += length ? length : 1;
     }
-    fputs(json ? "\"" : "", stdout);
+    fputs(json ? "\"" : "", stream);
 }
 
 static void start(cli_report *report, const char *name) {
     if (report->json) {
-        printf("%s%s%*s", report->needs_comma ? "," : "", report->depth ? "\n" : "",
+        fprintf(report->stream, "%s%s%*s", report->needs_comma ? "," : "", report->depth ? "\n" : "",
                2 * report->depth, "");
         if (name)
-            printf("\"%s\": ", name);
+            fprintf(report->stream, "\"%s\": ", name);
     } else {
         bool dashed = report->starts_item || !name;
-        printf("%*s%s", 2 * (report->depth - 1 - report->starts_item), "", dashed ? "- " : "");
+        fprintf(report->stream, "%*s%s", 2 * (report->depth - 1 - report->starts_item), "", dashed ? "- " : "");
         if (name)
-            printf("%s: ", name);
+            fprintf(report->stream, "%s: ", name);
     }
     report->needs_comma = true;
     report->starts_item = false;
 }
 
 static void finish(const cli_report *report) {
-    fputs(report->json ? "" : "\n", stdout);
+    fputs(report->json ? "" : "\n", report->stream);
 }
 
 void cli_report_open(cli_report *report, const char *name, char bracket) {
     if (report->json || name) {
         start(report, name);
-        putchar(report->json ? bracket : '\n');
+        fputc(report->json ? bracket : '\n', report->stream);
     }
     report->starts_item = !name && report->depth > 0;
     report->needs_comma = false;
@@ -66,34 +66,34 @@ void cli_report_close(cli_report *report, char bracket) {
     report->depth--;
     report->needs_comma = true;
     if (report->json)
-        printf("\n%*s%c%s", 2 * report->depth, "", bracket, report->depth ? "" : "\n");
+        fprintf(report->stream, "\n%*s%c%s", 2 * report->depth, "", bracket, report->depth ? "" : "\n");
 }
 
 void cli_report_text(cli_report *report, const char *name, const char *text) {
     if (!text)
         return;
     start(report, name);
-    print_text(text, report->json);
+    print_text(report->stream, text, report->json);
     finish(report);
 }
 
 void cli_report_boolean(cli_report *report, const char *name, bool value) {
     start(report, name);
-    fputs(value ? "true" : "false", stdout);
+    fputs(value ? "true" : "false", report->stream);
     finish(report);
 }
 
 void cli_report_numbers(cli_report *report, const char *name, const double *numbers, int count) {
     start(report, name);
-    fputs(count > 1 ? "[" : "", stdout);
+    fputs(count > 1 ? "[" : "", report->stream);
     for (int i = 0; i < count; i++) {
-        fputs(i ? ", " : "", stdout);
+        fputs(i ? ", " : "", report->stream);
         if (isfinite(numbers[i]))
-            printf("%.*g", numbers[i] == floor(numbers[i]) ? 15 : 6, numbers[i] + 0.0);
+            fprintf(report->stream, "%.*g", numbers[i] == floor(numbers[i]) || report->is_exact ? 15 : 6, numbers[i] + 0.0);
         else
-            fputs("null", stdout);
+            fputs("null", report->stream);
     }
-    fputs(count > 1 ? "]" : "", stdout);
+    fputs(count > 1 ? "]" : "", report->stream);
     finish(report);
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef struct cli_report {
-    bool json;
+    FILE *stream;
+    bool json, is_exact; /* the second keeps all of a number's digits */
     int depth;
     bool needs_comma;
     bool starts_item; /* the next line of text starts an item of a list */

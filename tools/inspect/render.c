@@ -21,11 +21,8 @@ float *inspect_read_picture(brine_context *context, const char *path, size_t siz
 }
 
 /* The list at `index` holds names, each followed by its node. */
-static bool copy_scene(lua_State *lua, int index, brine_graph *graph, const brine_graph *model,
-                       brine_error *error) {
+static bool add_outputs(lua_State *lua, int index, brine_graph *graph, brine_error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < model->settings.count; i++)
-        ok = brine_graph_apply_settings(graph, model->settings.items[i], error);
     for (lua_Integer i = 1; ok && lua_rawgeti(lua, index, i) == LUA_TSTRING; i += 2, lua_pop(lua, 2)) {
         lua_rawgeti(lua, index, i + 1);
         ok = brine_graph_add_output(graph, lua_tostring(lua, -2), &(brine_value){.node = brine_check_node(lua, -1)}, error);
@@ -46,9 +43,9 @@ int inspect_view_render(lua_State *lua) {
     request.height = canvas->height;
     brine_error error;
     render_image image = {0};
-    brine_graph *graph = brine_graph_create(request.context, view->graph->path, &error);
+    brine_graph *graph = brine_graph_create_like(view->graph, &error);
     const char *only = NULL;
-    bool ok = graph && copy_scene(lua, 5, graph, view->graph, &error);
+    bool ok = graph && add_outputs(lua, 5, graph, &error);
     if (ok && brine_graph_output_count(graph) == 1) { /* even if it is hidden */
         only = brine_graph_output_name(graph, 0);
         request.outputs = &only;

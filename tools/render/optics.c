@@ -17,11 +17,9 @@ render_fork render_fork_at(vec3 direction, vec3 normal, double ratio) {
                          add_scaled(scale(direction, ratio), normal, ratio * cosine - refracted)};
 }
 
-/* A glancing ray meets mostly the facets that lean toward it. Their slopes are taken as Gaussian
- * too, with a mean and variance that are right at both grazing and normal incidence. */
-vec3 render_visible_facet(const render_facets *facets, vec3 direction, render_pair random) {
-    if (facets->variance < 1e-12)
-        return facets->normal;
+/* A glancing ray meets mostly the facets that lean toward it. The mean, variance and skew of their
+ * slopes are made right at both grazing and normal incidence. */
+static vec3 visible_facet(const render_facets *facets, vec3 direction, render_pair random) {
     double cosine = saturate(-dot(direction, facets->normal)), square = 1 - cosine * cosine;
     vec3 toward = square > 1e-9
                       ? scale(add_scaled(direction, facets->normal, cosine), -1 / sqrt(square))
@@ -29,10 +27,26 @@ vec3 render_visible_facet(const render_facets *facets, vec3 direction, render_pa
     double slope = sqrt(facets->variance), rise = cosine / sqrt(square + 1e-9);
     double steepness = rise * rise / facets->variance;
     float radius = sqrtf(-2 * logf((float)random.u)), angle = (float)(2 * M_PI * random.v);
-    double along = slope * (1 / sqrt(steepness + 2 / M_PI) +
-                            radius * cosf(angle) * sqrt((steepness + 0.86) / (steepness + 2)));
+    double normal = radius * cosf(angle), skewed = normal + 0.21 / (2 + steepness) * (normal * normal - 1);
+    double along = slope * (1 / sqrt(steepness + 2 / M_PI) + skewed * sqrt((steepness + 0.84) / (steepness + 2)));
     vec3 facet = add_scaled(facets->normal, toward, larger(along, -0.9 * rise));
     return normalize(add_scaled(facet, cross(facets->normal, toward), slope * radius * sinf(angle)));
+}
+
+/* Of the facets that face a direction, as it sees them, per unit of the boundary's area. */
+static double facing_area(double cosine, double variance) {
+    return sqrt(cosine * cosine + variance / (2 * M_PI));
+}
+
+/* A low reflection may meet another facet, which is steeper, and so reflects less. */
+render_fork render_rough_fork(const render_facets *facets, vec3 direction, render_pair random) {
+    if (facets->variance < 1e-12)
+        return render_fork_at(direction, facets->normal, facets->ratio);
+    render_fork fork = render_fork_at(direction, visible_facet(facets, direction, random), facets->ratio);
+    double rise = saturate(dot(fork.reflected, facets->normal));
+    double escapes = rise / facing_area(rise, facets->variance);
+    fork.reflectance *= escapes + (1 - escapes) * fork.reflectance * fork.reflectance;
+    return fork;
 }
 
 /* Per steradian of facet normal. */
@@ -54,8 +68,7 @@ double render_glint(const render_facets *facets, vec3 direction, vec3 sun, doubl
     double in = -dot(direction, half), out = dot(sun, half);
     if (density == 0 || in <= 0 || (out > 0) != reflects)
         return 0;
-    double cosine = dot(direction, facets->normal);
-    double area = sqrt(cosine * cosine + variance / (2 * M_PI)); /* of the facets in sight */
+    double area = facing_area(dot(direction, facets->normal), variance);
     double reflectance = render_fresnel(in, facets->ratio, &unused);
     return density / area * (reflects ? reflectance / 4 : (1 - reflectance) * in * -out / square);
 }

@@ -25,8 +25,8 @@ typedef struct render_facets {
     double variance, ratio;
 } render_facets;
 
-/* The normal of a facet, each as often as the ray would meet it. */
-vec3 render_visible_facet(const render_facets *facets, vec3 direction, render_pair random);
+/* At a random facet, each as often as the ray would meet it. */
+render_fork render_rough_fork(const render_facets *facets, vec3 direction, render_pair random);
 /* The radiance that the ray finds, per unit of irradiance from `sun`, on either side. `blur` is the
  * angle over which the sun is spread. */
 double render_glint(const render_facets *facets, vec3 direction, vec3 sun, double blur);

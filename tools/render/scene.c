@@ -182,6 +182,8 @@ static bool add_caustics(render_scene *scene, const render_request *request, bri
 bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error) {
     if (!render_sky_start(&scene->sky, request, error))
         return false;
+    /* A glint that was left whole would make a hard square; but with more samples it is rarer. */
+    scene->brightest = (float)larger(40, request->samples / 2.0) * luminance(scene->sky.skylight + scene->sky.sunlight / 12);
     for (int i = 0; i < scene->element_count; i++)
         if (!prepare_element(scene, i, request, error))
             return false;

@@ -23,6 +23,7 @@ typedef struct render_scene {
     double eye_depth;
 
     render_sky sky;
+    float brightest; /* what the sun may add to one sample */
     render_caustics caustics;
 } render_scene;
 

@@ -2,8 +2,6 @@
  * to sunlight is counted by depth, and by the caustics. */
 #include "tools/render/trace.h"
 
-#define BRIGHTEST 40.0F /* what one glint may add to a sample, against a sky of about 1 */
-
 render_sun render_sun_at(const render_scene *scene, const render_path *path) {
     const render_water *water = render_water_above(scene, path->inside);
     if (!water)
@@ -16,9 +14,9 @@ void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb 
     const render_scene *scene = tracer->scene;
     const render_water *water = render_water_above(scene, path->inside);
     rgb light = path->weight * radiance;
-    float limit = BRIGHTEST * luminance(scene->sky.skylight + scene->sky.sunlight / 12);
+    float limit = scene->brightest;
     light *= strongest(light) > limit ? limit / strongest(light) : 1;
-    if (!scene->shadow_casters || strongest(light) < 2e-5F * limit ||
+    if (!scene->shadow_casters || strongest(light) < 2e-3F * luminance(scene->sky.skylight) ||
         tracer->shadow_count == RENDER_MAX_SHADOWS) {
         tracer->light[path->slot] += light;
         return;

@@ -91,8 +91,7 @@ static void send_clear(render_tracer *tracer, const meeting *at, const render_pa
 
 static void fork_path(render_tracer *tracer, const meeting *at, const render_contact *contact) {
     vec3 direction = at->near.direction;
-    vec3 facet = render_visible_facet(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
-    render_fork fork = render_fork_at(direction, facet, at->facets.ratio);
+    render_fork fork = render_rough_fork(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
     if (at->is_wall)
         fork = (render_fork){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected, direction};
     double whitecaps = saturate(contact->whitecaps), clear = 1 - whitecaps;
