@@ -65,6 +65,7 @@ if get_option('benchmarks')
       'bench/main.cc',
       'bench/meshing.cc',
       'bench/ocean.cc',
+      'bench/primary_rays.cc',
       'bench/render_graph.cc',
       'bench/scalar_graph.cc',
       'bench/scalar_sea.cc',

@@ -44,3 +44,12 @@ void brine_pool_run(brine_pool *pool, size_t count, brine_task *task, void *user
         work(0); // TBB ran out of resources; tasks are C, and do not throw
     }
 }
+
+// In an arena of its own: jobs may wait for each other, so they cannot wait for the pool's places.
+void brine_pool_confine(const brine_pool *pool, void (*job)(void *user), void *user) {
+    try {
+        tbb::task_arena(pool->arena.max_concurrency()).execute([&] { job(user); });
+    } catch (...) {
+        job(user); // TBB ran out of resources; jobs are C, and do not throw
+    }
+}

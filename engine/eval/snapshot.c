@@ -22,17 +22,25 @@ typedef struct loading {
     brine_context *context;
     brine_loader *load;
     const void *user;
+    brine_error *error;
+    brine_resource result;
 } loading;
+
+static void run_loader(void *user) {
+    loading *job = user;
+    job->result = job->load(job->user, job->error);
+}
 
 /* What was made while the context was cancelled may be incomplete. */
 static brine_resource load_whole(const void *user, brine_error *error) {
-    const loading *job = user;
-    if (!brine_context_proceeds(job->context, error))
+    loading job = *(const loading *)user;
+    if (!brine_context_proceeds(job.context, error))
         return (brine_resource){0};
-    brine_resource resource = job->load(job->user, error);
-    if (!resource.data || brine_context_proceeds(job->context, error))
-        return resource;
-    resource.destroy(resource.data);
+    job.error = error;
+    brine_pool_confine(job.context->pool, run_loader, &job);
+    if (!job.result.data || brine_context_proceeds(job.context, error))
+        return job.result;
+    job.result.destroy(job.result.data);
     return (brine_resource){0};
 }
 

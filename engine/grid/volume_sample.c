@@ -239,8 +239,14 @@ BRINE_INLINE void sample_splines(const brine_volume *volume, int level,
     BRINE_EACH_VECTOR (i, points->count) {
         if (!active[i / BRINE_LANES])
             continue;
-        BRINE_EACH_LIVE (lane, active[i / BRINE_LANES])
-            fetch_stencil(volume, voxel_at(points, level, i + lane), stencils[lane]);
+        brine_coordinate last = {0};
+        int32_t fetched = -1; /* the rays of one pixel often share a voxel */
+        BRINE_EACH_LIVE (lane, active[i / BRINE_LANES]) {
+            brine_coordinate voxel = voxel_at(points, level, i + lane);
+            if (fetched < 0 || voxel.x != last.x || voxel.y != last.y || voxel.z != last.z)
+                fetch_stencil(volume, last = voxel, stencils[fetched = (int32_t)lane]);
+            offsets[lane] = 64 * fetched;
+        }
         vdual planes[4];
         for (size_t x = 0; x < 4; x++) {
             vdual rows[4];

@@ -24,8 +24,6 @@ typedef struct job {
     double voxel_size;
     brine_volume *volume;
     const brine_leaves *measured; /* in voxels */
-    brine_error *error;
-    bool ok;
 } job;
 
 /* ---- Checking ---- */
@@ -146,24 +144,15 @@ static bool build_volume(void *user, const brine_leaves *measured, brine_error *
                               error);
 }
 
-/* As a task, so that OpenVDB keeps to the context's threads. */
-static void measure(void *user, size_t index, int worker) {
-    job *job = user;
-    job->ok = brine_vdb_measure_mesh(job->mesh, job->voxel_size,
-                                     (float)BRINE_BAND_VOXELS + half_thickness(job),
-                                     isnan(job->self->thickness), build_volume, job, job->error);
-}
-
 static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
                  brine_error *error) {
     job job = *(const struct job *)user;
     job.volume = grid->pyramids->levels;
-    job.error = error;
     if (!check_closed(&job, error) || !choose_voxel(&job, error))
         return false;
     *voxel_size = job.voxel_size;
-    brine_parallel_for(job.setup->context, 1, measure, &job);
-    return job.ok && (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
+    return brine_vdb_measure_mesh(job.mesh, job.voxel_size, (float)BRINE_BAND_VOXELS + half_thickness(&job),
+                                  isnan(job.self->thickness), build_volume, &job, error) && (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
                       brine_fail(error,
                                  "at a voxel size of %g m, the mesh has no inside: use a smaller "
                                  "voxel, or give it a 'thickness'",

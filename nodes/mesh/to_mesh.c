@@ -13,40 +13,30 @@ enum {
 typedef struct job {
     const brine_setup *setup;
     brine_fields fields;
-    brine_bake bake;
-    brine_geometry *mesh;
-    brine_error *error;
 } job;
 
-/* As a task, so that OpenVDB keeps to the context's threads. */
-static void extract(void *user, size_t index, int worker) {
-    job *job = user;
-    job->mesh =
-        brine_vdb_mesh(&job->bake.grid, &job->bake.box,
-                       ((const brine_meshing *)job->setup->node->parameters)->adaptivity, job->error);
-}
-
 static brine_geometry *make(const void *user, brine_error *error) {
-    job *job = *(struct job *const *)user;
+    const job *job = user;
     const brine_meshing *self = job->setup->node->parameters;
     brine_box box = brine_box_of_bounds(self->bounds);
     brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel, (float)self->width,
                                   self->bounds.rows ? &box : NULL, BRINE_BAKE_CROSSINGS};
-    if (brine_bake_field(&job->bake, job->fields.snapshot, &options, error))
-        brine_parallel_for(job->setup->context, 1, extract, job);
-    brine_bake_release(&job->bake);
-    return job->mesh;
+    brine_bake bake;
+    brine_geometry *mesh = brine_bake_field(&bake, job->fields.snapshot, &options, error)
+                               ? brine_vdb_mesh(&bake.grid, &bake.box, self->adaptivity, error)
+                               : NULL;
+    brine_bake_release(&bake);
+    return mesh;
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
     job job = {setup,
-               {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()},
-               .error = error};
+               {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()}};
     const brine_geometry *mesh =
         brine_fields_start(&job.fields, setup, error)
             ? brine_share_geometry(
                   setup, brine_key_add(setup->node->key, &job.fields.key, sizeof(brine_key)), make,
-                  &(struct job *){&job}, error)
+                  &job, error)
             : NULL;
     brine_fields_release(&job.fields);
     return mesh;

@@ -33,7 +33,7 @@ using Owned = std::unique_ptr<Handle, void (*)(Handle *)>;
 
 // A script's first output, ready to sample. Failures throw.
 struct Field {
-    explicit Field(const std::string &script, int threads = 1);
+    explicit Field(const std::string &script, int threads = 1, bool true_distance = false);
 
     // One that has not been used, so that nothing is left pruned from an earlier run.
     brine_sampler *sampler() const;
@@ -80,3 +80,4 @@ void bench_csg(const std::string &name);
 void bench_ocean_frame(const std::string &name);
 void bench_ocean_preview(const std::string &name);
 void bench_render_graph(const std::string &name);
+void bench_primary_rays(const std::string &name);

@@ -50,6 +50,7 @@ const Case cases[] = {
     {"mesh", bench_meshing},
     {"surface_scale", bench_surface_scale},
     {"vdb_memory", bench_vdb_memory},
+    {"primary_rays", bench_primary_rays},
 };
 
 void run_cases(const std::vector<std::string> &names) {
@@ -65,14 +66,14 @@ void run_cases(const std::vector<std::string> &names) {
 
 } // namespace
 
-Field::Field(const std::string &script, int threads)
+Field::Field(const std::string &script, int threads, bool true_distance)
     : context(nullptr, nullptr), graph(nullptr, nullptr), program(nullptr, nullptr),
       snapshot(nullptr, nullptr) {
     brine_error error{};
     brine_context_options options = brine_context_defaults();
     options.threads = threads;
     options.cache_bytes = 0;
-    const brine_request request{};
+    const brine_request request{nullptr, false, true_distance};
     const std::string whole = "local b = require 'brine'\n" + script;
     context = own(brine_context_create(&options, &error), brine_context_destroy, error);
     graph = own(brine_graph_load_text(context.get(), whole.c_str(),

@@ -178,6 +178,14 @@ static int make_caches(void **state) {
     return enter_scratch_folder(state) || bake_splash();
 }
 
+static void test_a_limit_of_one_thread_starts_none(void **state) {
+    write_file("g.lua", "local b = require 'brine' return b.vdb { path = 'splash.0001.vdb', grid = 'surface' }"
+                        ":to_mesh { voxel = 0.1 }:set_attribute('heat', 1):mesh_sdf { voxel = 0.1 }");
+    write_file("s.lua", "local function count() return io.open '/proc/self/status':read 'a':match 'Threads:%s*(%d+)' end\n"
+                        "local before = count() open 'g.lua' sample(nil, { 0, 0, 0 }) print(count() - before)");
+    assert_string_equal(run_ok("brine run s.lua --threads 1").out, "0\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_strided_samples_in_a_hosts_records),
@@ -188,6 +196,7 @@ int main(void) {
         cmocka_unit_test(test_sixteen_threads_share_a_snapshot),
         cmocka_unit_test(test_log_progress_and_cancelling),
         cmocka_unit_test(test_options_from_an_older_or_newer_header),
+        cmocka_unit_test(test_a_limit_of_one_thread_starts_none),
     };
     return cmocka_run_group_tests(tests, make_caches, leave_scratch_folder);
 }

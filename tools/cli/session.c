@@ -81,16 +81,29 @@ static bool act_on_changes(cli_session session, cli_action *action, brine_error 
     }
 }
 
+typedef struct command_job {
+    cli_session session;
+    unsigned groups;
+    cli_action *action;
+    brine_error *error;
+    bool ok;
+} command_job;
+
+static void run_command(void *user) {
+    command_job *job = user;
+    if (job->groups & CLI_OUTPUTS)
+        job->ok = (job->session.options->watch ? act_on_changes : load_and_act)(job->session, job->action, job->error);
+    else
+        job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
+}
+
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     int threads = isnan(options->threads) ? 0 : (int)options->threads;
-    cli_session session = {options, inspect_create_context(threads, error)};
-    bool ok = session.context != NULL;
-    if (ok && (groups & CLI_OUTPUTS))
-        ok = (options->watch ? act_on_changes : load_and_act)(session, action, error);
-    else if (ok)
-        ok = action(&session, &(cli_moment){0}, error);
-    brine_context_destroy(session.context);
-    return ok;
+    command_job job = {{options, inspect_create_context(threads, error)}, groups, action, error};
+    if (job.session.context)
+        brine_pool_confine(job.session.context->pool, run_command, &job);
+    brine_context_destroy(job.session.context);
+    return job.ok;
 }
 
 bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,
