@@ -75,6 +75,7 @@ function b.define(definition) end
 ---@field acceleration brine.Node # Of the same water, without gravity.
 ---@field jacobian brine.Node # The surface's area over its area at rest; below 1 at crests.
 ---@field whitecaps brine.Node # The share of the surface that foam covers.
+---@field roughness brine.Node # The RMS slope of the waves that the filter width has removed.
 
 ---An endless sea, solid below. Its value is the height above the surface. A wider filter fades the shorter waves out.
 ---@param arguments? brine.OceanArguments
@@ -394,8 +395,8 @@ function Node:merge(arguments) end
 ---@field input? brine.Field # A surface, or any field that is negative inside.
 ---@field voxel? brine.Number # The voxels' size. If absent, 1/256 of the longest side. (m)
 ---@field bounds? (brine.ToMeshArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
----@field adaptivity? brine.Number # Above 0, flat parts get larger faces. (default 0, from 0 to 1)
 ---@field width? brine.Number # The filter width. (m, default 0, at least 0)
+---@field adaptivity? brine.Number # Above 0, flat parts get larger faces. (default 0, from 0 to 1)
 ---@field normals? boolean # Store the field's normals. (default true)
 ---@field velocity? boolean # Store its velocity, if it has one. (default true)
 ---@field channels? string|integer|(string|integer)[] # Others to store, like { "whitecaps" }.
@@ -412,6 +413,33 @@ function b.to_mesh(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:to_mesh(arguments) end
+
+---@class brine.CameraMeshArguments
+---@field input? brine.Field # A surface.
+---@field position? brine.Triple # The camera's. (m, required)
+---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
+---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
+---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
+---@field resolution? brine.Number # Faces across the picture. (default 320, at least 8)
+---@field reach? brine.Number # The depth where it ends. (m, default 10000, at least 0.001)
+---@field margin? brine.Number # How much wider than the picture it is, for reflections and motion. (default 0.2, from 0 to 4)
+---@field adaptivity? brine.Number # Above 0, flat parts get larger faces. (default 0, from 0 to 1)
+---@field normals? boolean # Store the field's normals. (default true)
+---@field velocity? boolean # Store its velocity, if it has one. (default true)
+---@field channels? string|integer|(string|integer)[] # Others to store, like { "whitecaps" }.
+---@field label? string # Names the node, for inspection and messages.
+
+---What a camera sees of a surface, as a mesh whose faces are all of one size in the picture. Each point's 'width' is that size in metres, and the filter width there.
+---@param arguments? brine.CameraMeshArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.camera_mesh(arguments) end
+
+---What a camera sees of a surface, as a mesh whose faces are all of one size in the picture. Each point's 'width' is that size in metres, and the filter width there.
+---@param arguments? brine.CameraMeshArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:camera_mesh(arguments) end
 
 ---@class brine.AttributeArguments
 ---@field name? string|integer # Vectors other than position, velocity, normal and color are written like "spin:vec3". (required)
@@ -661,7 +689,7 @@ function b.fog(arguments) end
 function Node:fog(arguments) end
 
 ---@class brine.InstanceArguments
----@field input? brine.Field # Any field, about its origin. Its metre becomes each point's radius.
+---@field input? brine.Field # Any field or a mesh, about its origin. Its metre becomes each point's radius.
 ---@field points? brine.Node # The particles.
 ---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
 ---@field rotate? brine.Field # Degrees about x, then y, then z, for each point. (default 0)
@@ -671,13 +699,13 @@ function Node:fog(arguments) end
 ---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
 ---@field label? string # Names the node, for inspection and messages.
 
----A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
+---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added. Copies of a mesh are one mesh, or instances in a renderer.
 ---@param arguments? brine.InstanceArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.instance(arguments) end
 
----A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added.
+---A copy of a field on each point, with no voxels. Surfaces are united, and other fields are added. Copies of a mesh are one mesh, or instances in a renderer.
 ---@param arguments? brine.InstanceArguments
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
@@ -1793,10 +1821,16 @@ function Node:atan2(arguments) end
 function b.settings(arguments) end
 
 ---@class brine.CameraArguments
----@field position? brine.Triple # If absent, the surface is framed. (m)
----@field look_at? brine.Triple # If absent, the surface's centre. (m)
+---@field position? brine.Triple # If absent, the subject is framed. (m)
+---@field look_at? brine.Triple # If absent, the subject's centre. (m)
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
 ---@field exposure? brine.Number # Brightens a PNG. (stops, default 0, from -30 to 30)
+---@field glare? brine.Number # The share of light that the lens spreads around highlights, in a PNG. (default 0.06, from 0 to 1)
+---@field aperture? brine.Number # The lens's diameter, for depth of field: its focal length over its f-number. (m, default 0, from 0 to 100)
+---@field focus? brine.Number # The depth that is sharp. If absent, that of 'look_at'. (m)
+---@field shutter_open? brine.Number # From the frame's time. (frames, default 0, from -10 to 10)
+---@field shutter_close? brine.Number # 0.5 gives the motion blur of a 180-degree shutter. (frames, default 0, from -10 to 10)
+---@field filter? brine.Number # The filter width that rays ask of the graph. (pixels, default 0.7, from 0 to 100)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'scene.camera', for brine render.
@@ -1810,6 +1844,9 @@ function b.camera(arguments) end
 ---@field sun_elevation? brine.Number # Above the horizon. (degrees, default 35, from 0 to 90)
 ---@field clouds? brine.Number # How much of the sky they cover. (default 0.4, from 0 to 1)
 ---@field haze? brine.Number # How fast distant water fades into the sky. (1/m, default 0.0001, from 0 to 1)
+---@field environment? string # A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z.
+---@field rotate? brine.Number # Turns the environment, from +x toward +z. (degrees, default 0)
+---@field intensity? brine.Number # Scales all light. (default 1, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'scene.sky', for brine render.
@@ -1819,12 +1856,20 @@ function b.camera(arguments) end
 function b.sky(arguments) end
 
 ---@class brine.MaterialArguments
+---@field kind? "automatic"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "automatic")
+---@field color? brine.Triple # Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it. (from 0 to 1)
+---@field diffuse? brine.Number # The share that is matt and not clear: 0 unless it is foam or solid. (from 0 to 1)
+---@field roughness? brine.Number # The RMS slope of detail that the graph lacks. The channel 'roughness' adds to it. (from 0 to 1)
 ---@field ior? brine.Number # The index of refraction. (default 1.333, from 1 to 4)
----@field absorption? brine.Triple # Of red, green and blue. (1/m, default { 0.9, 0.3, 0.25 }, at least 0.001)
----@field color? brine.Triple # The share of daylight that deep water sends back. (default { 0.004, 0.035, 0.055 }, from 0 to 1)
+---@field absorption? brine.Triple # Of red, green and blue, in water. (1/m, default { 0.38, 0.075, 0.05 }, at least 0)
+---@field scattering? brine.Triple # In water; more makes it brighter and murkier. (1/m, default { 0.03, 0.035, 0.04 }, at least 0)
+---@field whitecaps? brine.Number # Scales the channel 'whitecaps'. (default 1, from 0 to 100)
+---@field density? brine.Number # How much light a density of 1 stops. (1/m, default 1, at least 0)
+---@field radius? brine.Number # Of points that have none. (m, default 0.01)
+---@field output? string|integer # Set by its key in 'materials'.
 ---@field label? string # Names the node, for inspection and messages.
 
----The table 'scene.material': the water's look in brine render.
+---An entry of 'scene.materials': one output's look in brine render.
 ---@param arguments? brine.MaterialArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
@@ -2004,7 +2049,7 @@ function plot(node, options) end
 ---@field file? string|integer # Writes this .png instead.
 ---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
 
----Renders a surface as water, sketches geometry, or slices another field. The graph's outputs and endless surfaces are seen through its camera, and other nodes are framed.
+---Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the whole shot. Outputs and endless surfaces are seen through the graph's camera, and others are framed.
 ---@param node? any
 ---@param options? brine.ShowOptions
 ---@return any

@@ -18,7 +18,7 @@ return {
     preview = b.camera_grid(camera):deform { sea },
     scene = {
         camera = camera,
-        sky = { sun_azimuth = -66, sun_elevation = 29, clouds = 0.36, haze = 3e-4 },
+        sky = { sun_azimuth = -59, sun_elevation = 29, clouds = 0.36, haze = 3e-4 },
         materials = { preview = false, surface = { scattering = { 0.045, 0.05, 0.045 } } },
     },
 }

@@ -1,6 +1,4 @@
--- Every kind of primitive and material, half in the water. Try:
---     brine render graphs/primitives.lua -o above.png --size 320x180 --samples 8
---     brine render graphs/primitives.lua -o below.png --size 320x180 --samples 8 --set height=-1.4 --breakdown
+-- Every kind of primitive and material, half in the water. --set height=-1.4 looks from below.
 local b = require "brine"
 
 local outputs, materials = { surface = b.ocean { wind_speed = 1.5, min_wavelength = 0.05 } }, {}

@@ -28,7 +28,7 @@ return {
     spray = spray,
     mist = spray:fog { radius = 0.02, voxel = 0.04, spread = 5 },
     aeration = (below:mask { feather = 0.5 } * ring * patches):as_density(),
-    bubbles = b.scatter { below, 0.25 * ring * patches, spacing = 0.045, jitter = 1 }
+    bubbles = b.scatter { below, 0.25 * ring * patches, spacing = 0.045, jitter = 1 }:cull { outside = water }
         :set_attribute("radius", 0.003 + 0.012 * b.random {} ^ 4),
     scene = {
         camera = { position = { 0, 1, 5.1 }, look_at = { 0, 0.72, 0 }, fov = 52, aperture = 0.025, focus = 4.3 },
