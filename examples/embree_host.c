@@ -12,7 +12,8 @@
 #define INTERSECT(scene, query) rtcIntersect1(scene, query, NULL)
 #else
 #include <embree3/rtcore.h>
-#define INTERSECT(scene, query) rtcIntersect1(scene, &(struct RTCIntersectContext){.instID = {RTC_INVALID_GEOMETRY_ID}}, query)
+#define INTERSECT(scene, query)                                                                    \
+    rtcIntersect1(scene, &(struct RTCIntersectContext){.instID = {RTC_INVALID_GEOMETRY_ID}}, query)
 #endif
 
 enum {
@@ -34,8 +35,11 @@ static void give_bounds(const struct RTCBoundsFunctionArguments *arguments) {
 static void intersect(const struct RTCIntersectFunctionNArguments *arguments) {
     struct RTCRayHit *query = (struct RTCRayHit *)arguments->rayhit;
     const struct RTCRay *from = &query->ray;
-    brine_ray ray = {{from->org_x, from->org_y, from->org_z}, {from->dir_x, from->dir_y, from->dir_z},
-                     .start = from->tnear, .reach = from->tfar, .spread = 1.0F / SIZE};
+    brine_ray ray = {{from->org_x, from->org_y, from->org_z},
+                     {from->dir_x, from->dir_y, from->dir_z},
+                     .start = from->tnear,
+                     .reach = from->tfar,
+                     .spread = 1.0F / SIZE};
     double distance = INFINITY, hit[3];
     if (!brine_raycast(sampler, 0, &ray, 1, &distance, NULL) || isinf(distance))
         return;
@@ -50,12 +54,15 @@ static void intersect(const struct RTCIntersectFunctionNArguments *arguments) {
 static RTCScene make_scene(RTCDevice device) {
     static const float corners[5][3] = {{-6, -6, -3}, {6, -6, -3}, {6, 6, -3}, {-6, 6, -3}};
     static const unsigned triangles[3][3] = {{0, 1, 2}, {0, 2, 3}};
-    RTCGeometry parts[] = {rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER), rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE)};
+    RTCGeometry parts[] = {rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER),
+                           rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE)};
     rtcSetGeometryUserPrimitiveCount(parts[0], 1);
     rtcSetGeometryBoundsFunction(parts[0], give_bounds, NULL);
     rtcSetGeometryIntersectFunction(parts[0], intersect);
-    rtcSetSharedGeometryBuffer(parts[1], RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, corners, 0, 12, 4);
-    rtcSetSharedGeometryBuffer(parts[1], RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles, 0, 12, 2);
+    rtcSetSharedGeometryBuffer(parts[1], RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, corners, 0,
+                               12, 4);
+    rtcSetSharedGeometryBuffer(parts[1], RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles, 0,
+                               12, 2);
     RTCScene scene = rtcNewScene(device);
     for (int i = 0; i < 2; i++) {
         rtcCommitGeometry(parts[i]);
@@ -73,9 +80,11 @@ static void print_picture(void) {
     printf("P2 %d %d 200\n", SIZE, SIZE);
     for (int pixel = 0; pixel < SIZE * SIZE; pixel++) {
         int row = pixel / SIZE, column = pixel % SIZE;
-        float x = (2.0F * column + 1) / SIZE - 1, y = 1 - (2.0F * row + 1) / SIZE, length = sqrtf(x * x + y * y + 1);
-        struct RTCRayHit query = {{0, 1, 4, 0, x / length, y / length, -1 / length, 0, INFINITY, ~0U},
-                                  {.geomID = RTC_INVALID_GEOMETRY_ID}};
+        float x = (2.0F * column + 1) / SIZE - 1, y = 1 - (2.0F * row + 1) / SIZE,
+              length = sqrtf(x * x + y * y + 1);
+        struct RTCRayHit query = {
+            {0, 1, 4, 0, x / length, y / length, -1 / length, 0, INFINITY, ~0U},
+            {.geomID = RTC_INVALID_GEOMETRY_ID}};
         INTERSECT(scene, &query);
         float up = query.hit.Ng_y / hypotf(query.hit.Ng_y, hypotf(query.hit.Ng_x, query.hit.Ng_z));
         printf("%ld\n", query.hit.geomID == RTC_INVALID_GEOMETRY_ID ? 0 : lroundf(100 + 100 * up));
@@ -87,7 +96,8 @@ static void print_picture(void) {
 int main(int count, char **arguments) {
     brine_error error = {"usage: host GRAPH, with a libbrine no older than its brine.h"};
     brine_request request = {"surface", .gradient = true, .true_distance = true};
-    brine_context *context = count == 2 && brine_abi() >= BRINE_ABI ? brine_context_create(NULL, &error) : NULL;
+    brine_context *context =
+        count == 2 && brine_abi() >= BRINE_ABI ? brine_context_create(NULL, &error) : NULL;
     brine_graph *graph = context ? brine_graph_load(context, arguments[1], NULL, &error) : NULL;
     brine_program *program = graph ? brine_program_compile(graph, &request, 1, &error) : NULL;
     brine_snapshot *snapshot = program ? brine_snapshot_create(program, NULL, &error) : NULL;

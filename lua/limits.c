@@ -120,7 +120,8 @@ static int source_of(lua_State *lua) {
 
 static int print_line(lua_State *lua) {
     brine_charge(lua, (uint64_t)10 * HOOK_INTERVAL);
-    brine_log(brine_script_of(lua)->graph->nodes.context, BRINE_LOG_PRINT, luaL_checkstring(lua, 1));
+    brine_log(brine_script_of(lua)->graph->nodes.context, BRINE_LOG_PRINT,
+              luaL_checkstring(lua, 1));
     return 0;
 }
 

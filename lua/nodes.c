@@ -255,7 +255,9 @@ static int apply_settings(lua_State *lua) {
     const brine_node *node = brine_check_node(lua, 1);
     brine_error error;
     luaL_argcheck(lua, node->traits.kind == BRINE_SETTINGS, 1, "not settings");
-    return brine_graph_apply_settings(brine_script_of(lua)->graph, node, &error) ? 0 : brine_raise(lua, &error);
+    return brine_graph_apply_settings(brine_script_of(lua)->graph, node, &error)
+               ? 0
+               : brine_raise(lua, &error);
 }
 
 void brine_open_nodes(lua_State *lua) {

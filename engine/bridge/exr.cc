@@ -43,10 +43,13 @@ bool read(const char *path, brine_picture &picture, brine_error *error) {
 bool write(const char *path, const brine_channels &channels, brine_error *error) {
     Imf::Header header(static_cast<int>(channels.width), static_cast<int>(channels.height));
     Imf::FrameBuffer buffer;
-    for (const brine_channel *channel = channels.items; channel < channels.items + channels.count; channel++) {
+    for (const brine_channel *channel = channels.items; channel < channels.items + channels.count;
+         channel++) {
         const size_t step = channel->stride * sizeof(float);
         header.channels().insert(channel->name, Imf::Channel(Imf::FLOAT));
-        buffer.insert(channel->name, Imf::Slice::Make(Imf::FLOAT, channel->values, header.dataWindow(), step, step * channels.width));
+        buffer.insert(channel->name,
+                      Imf::Slice::Make(Imf::FLOAT, channel->values, header.dataWindow(), step,
+                                       step * channels.width));
     }
     std::ofstream stream(path, std::ios::binary);
     {

@@ -45,7 +45,8 @@ static const brine_node *lower_request(brine_program *program, brine_request *re
         return placements || builder->failed ? placements : node;
     }
     if (channel)
-        node = (request->optional ? brine_find_channel : brine_make_channel)(builder, node, channel);
+        node =
+            (request->optional ? brine_find_channel : brine_make_channel)(builder, node, channel);
     request->optional = !node;
     return node || builder->failed ? node : brine_make_number(builder, 0);
 }

@@ -20,9 +20,9 @@ typedef struct mark {
 typedef struct march {
     brine_ray_walk walk; /* its distance is that of the next sample */
     double *result;
-    double side;          /* the field's sign at the start; 0 until sampled */
-    mark before, after;   /* the last samples on each side, with values times `side` */
-    double fallback;      /* where to go if the next sample leaves a gap; 0 if it cannot */
+    double side;        /* the field's sign at the start; 0 until sampled */
+    mark before, after; /* the last samples on each side, with values times `side` */
+    double fallback;    /* where to go if the next sample leaves a gap; 0 if it cannot */
     int refinements, streak;
     double inverse_lipschitz, feature_size;
 } march;
@@ -49,7 +49,8 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
     march->walk.level += march->walk.level < BRINE_COARSEST_LEVEL;
     while (march->walk.distance <= march->walk.end) {
         const brine_cell *cell = brine_walk_enter(&march->walk, sampler, output);
-        double clearance = (march->side > 0 ? cell->value.low : -cell->value.high) - radius_at(march, march->walk.cell_exit);
+        double clearance = (march->side > 0 ? cell->value.low : -cell->value.high) -
+                           radius_at(march, march->walk.cell_exit);
         if (clearance > 0) {
             march->before = (mark){march->walk.cell_exit - BRINE_LEAST_STEP / 2, clearance};
             brine_walk_leave(&march->walk);
@@ -58,7 +59,8 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
         double detail = brine_max(least_step(march), brine_min(cell->feature_size / 2, 1));
         if (brine_power_of_two(march->walk.level) <= steps_per_cell(march) * detail) {
             march->inverse_lipschitz =
-                1 / brine_clamp(cell->lipschitz, 1e-30, march->walk.ray->trust_distance ? 1 : INFINITY);
+                1 /
+                brine_clamp(cell->lipschitz, 1e-30, march->walk.ray->trust_distance ? 1 : INFINITY);
             march->feature_size = cell->feature_size;
             return true;
         }
@@ -79,7 +81,8 @@ static bool refine(march *march, mark sample) {
     double share = brine_clamp(a.value / (a.value - b.value), 0, 1);
     march->walk.distance = *march->result = a.distance + share * (b.distance - a.distance);
     double tolerance = least_step(march) / 4;
-    bool settled = march->refinements++ && fabs(march->walk.distance - sample.distance) < tolerance &&
+    bool settled = march->refinements++ &&
+                   fabs(march->walk.distance - sample.distance) < tolerance &&
                    (fabs(sample.value) < tolerance || b.distance - a.distance < 4 * tolerance);
     return !settled && sample.value != 0 && march->refinements < MOST_REFINEMENTS;
 }
@@ -93,12 +96,14 @@ static bool leaves_gap(const march *march, mark sample) {
 /* As far as the surface seems to be, but not past a detail. A trusting ray risks a few widths more,
  * which saves most of its steps where it skims. */
 static double likely_step(const march *march, mark sample, double fall) {
-    double step = brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    double step =
+        brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
     if (!march->walk.ray->trust_distance)
         return step;
     double width = brine_walk_width(&march->walk, sample.distance);
     double risk = brine_min(RISKED_WIDTHS * width, 2 * width + 4 * sample.value);
-    return brine_max(step, brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
+    return brine_max(step,
+                     brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
 }
 
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample) {
@@ -115,7 +120,8 @@ static bool stride(brine_sampler *sampler, size_t output, march *march, mark sam
     }
     double clear = sample.value * march->inverse_lipschitz;
     double likely = likely_step(march, sample, fall);
-    double room = march->walk.ray->trust_distance ? INFINITY : march->walk.cell_exit - march->walk.distance;
+    double room =
+        march->walk.ray->trust_distance ? INFINITY : march->walk.cell_exit - march->walk.distance;
     double safe = brine_max(brine_min(brine_max(clear, likely), room), least);
     double bold =
         (2 * clear + least) / brine_max(1 + fall * march->inverse_lipschitz + CAUTION, 0.25);
@@ -137,7 +143,8 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
             brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
         march->before.distance = march->walk.distance;
     }
-    mark sample = {march->walk.distance, value * march->side - radius_at(march, march->walk.distance)};
+    mark sample = {march->walk.distance,
+                   value * march->side - radius_at(march, march->walk.distance)};
     if (leaves_gap(march, sample)) {
         march->walk.distance = march->fallback;
         march->fallback = 0;
@@ -166,8 +173,8 @@ static bool run_round(brine_sampler *sampler, size_t output, march **active, siz
     for (size_t i = 0; i < *count; i++) {
         const brine_ray_walk *walk = &active[i]->walk;
         for (int axis = 0; axis < 3; axis++)
-            positions[axis][i] =
-                brine_clamp(brine_walk_coordinate(walk, axis), region->low[axis], region->high[axis]);
+            positions[axis][i] = brine_clamp(brine_walk_coordinate(walk, axis), region->low[axis],
+                                             region->high[axis]);
         widths[i] = (float)brine_walk_width(walk, walk->distance);
         offsets[i] = walk->ray->time_offset;
     }

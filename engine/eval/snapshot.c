@@ -220,7 +220,8 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     snapshot->options = taken;
     snapshot->points = points;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;
-    if (check_nesting(snapshot, error) && prepare(snapshot, error) && report(snapshot, NULL, 0, error))
+    if (check_nesting(snapshot, error) && prepare(snapshot, error) &&
+        report(snapshot, NULL, 0, error))
         return snapshot;
     brine_snapshot_destroy(snapshot);
     return NULL;

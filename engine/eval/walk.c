@@ -12,7 +12,8 @@ static bool check_ray(const brine_ray *ray, brine_error *error) {
                           "a ray needs a finite origin, and a finite direction that is not 0");
     if (!(ray->start >= 0 && ray->reach >= 0 && ray->width >= 0 && ray->spread >= 0 &&
           ray->radius >= 0 && ray->flare >= 0))
-        return brine_fail(error, "a ray's start, reach, width, spread, radius and flare must be at least 0");
+        return brine_fail(
+            error, "a ray's start, reach, width, spread, radius and flare must be at least 0");
     return true;
 }
 
@@ -82,12 +83,14 @@ const brine_cell *brine_walk_enter(brine_ray_walk *walk, brine_sampler *sampler,
         double along = brine_walk_coordinate(walk, axis) * brine_power_of_two(-level);
         key.index[axis] = (int64_t)along - (along < (double)(int64_t)along);
         int64_t wall = key.index[axis] + (walk->direction[axis] > 0);
-        double distance = ((double)wall * brine_power_of_two(level) - walk->ray->origin[axis]) * walk->inverse_direction[axis];
+        double distance = ((double)wall * brine_power_of_two(level) - walk->ray->origin[axis]) *
+                          walk->inverse_direction[axis];
         bool is_nearer = walk->direction[axis] != 0 && distance < exit;
         walk->leaves_parent = is_nearer ? wall % 2 == 0 : walk->leaves_parent;
         exit = is_nearer ? distance : exit;
     }
-    walk->cell_exit = brine_max(exit, walk->distance) + BRINE_LEAST_STEP / 4 + 1e-9 * walk->distance;
+    walk->cell_exit =
+        brine_max(exit, walk->distance) + BRINE_LEAST_STEP / 4 + 1e-9 * walk->distance;
     key.least_width = brine_width_class((float)brine_walk_width(walk, walk->distance));
     key.most_width = brine_width_class((float)brine_walk_width(walk, walk->cell_exit));
     return brine_cells_find(&sampler->cells, &key);

@@ -47,7 +47,7 @@ struct brine_geometry {
     brine_attribute *attributes;
     size_t attribute_count;
     brine_elements elements;
-    size_t first_id; /* without an attribute 'id', points are numbered from this */
+    size_t first_id;                 /* without an attribute 'id', points are numbered from this */
     const brine_geometry *prototype; /* as in brine_layout; only hosts see such geometry */
 
     brine_key key; /* of its content, for the data that is made from it */

@@ -219,7 +219,8 @@ const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
                                     const char **channel, brine_error *error) {
     const brine_node *node = brine_graph_output(graph, name, error);
     *channel = NULL;
-    for (const char *dot = name ? strchr(name, '.') : NULL; dot && !node; dot = strchr(dot + 1, '.')) {
+    for (const char *dot = name ? strchr(name, '.') : NULL; dot && !node;
+         dot = strchr(dot + 1, '.')) {
         char owner[1024];
         snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
         node = brine_graph_output(graph, owner, *channel ? NULL : error);

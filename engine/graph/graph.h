@@ -46,8 +46,8 @@ const char *brine_settings_subject(const brine_node *node);
 /* By its name, or else by a label. NULL asks for the first. */
 const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
                                      brine_error *error);
-/* The same, but "surface.velocity" gives the output "surface" and that channel, unless an output has
- * the whole name. */
+/* The same, but "surface.velocity" gives the output "surface" and that channel, unless an output
+ * has the whole name. */
 const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
                                     const char **channel, brine_error *error);
 double brine_graph_fps(const brine_graph *graph);

@@ -73,7 +73,8 @@ static void warp(const brine_call *call) {
                 cell[c] = call->frame->position[c][i];
             call->warped->width[i] = (float)to_world(call->state, cell, position);
             for (int c = 0; c < 3; c++)
-                call->warped->position[c][i] = brine_clamp(position[c], -BRINE_WORLD_LIMIT, BRINE_WORLD_LIMIT);
+                call->warped->position[c][i] =
+                    brine_clamp(position[c], -BRINE_WORLD_LIMIT, BRINE_WORLD_LIMIT);
         }
     }
 }
@@ -100,8 +101,9 @@ static void warp_region(const brine_bound *bound, brine_region *warped) {
 static void evaluate(const brine_call *call) {
     const space *space = call->state;
     for (size_t i = 0; i < call->count; i++)
-        call->result->value[0][i] = call->inputs[0]->value[0][i] /
-                                    (float)(space->angle * depth_at(space, call->frame->position[2][i]));
+        call->result->value[0][i] =
+            call->inputs[0]->value[0][i] /
+            (float)(space->angle * depth_at(space, call->frame->position[2][i]));
 }
 
 /* Cells are sheared toward the picture's corners; and both their size and the filter change. */
@@ -112,10 +114,12 @@ static void range(brine_bound *bound) {
     brine_interval per_metre = {1 / (space->angle * depth_at(space, box->low[2])),
                                 1 / (space->angle * depth_at(space, box->high[2]))};
     brine_interval value = brine_product(input->value[0], per_metre);
-    double shear = space->angle * hypot(brine_magnitude(brine_box_side(box, 0)), brine_magnitude(brine_box_side(box, 1)));
+    double shear = space->angle * hypot(brine_magnitude(brine_box_side(box, 0)),
+                                        brine_magnitude(brine_box_side(box, 1)));
     bound->result->value[0] = (brine_interval){value.low * (value.low > 0 ? 1 - 1e-6 : 1 + 1e-6),
                                                value.high * (value.high > 0 ? 1 + 1e-6 : 1 - 1e-6)};
-    bound->result->lipschitz = brine_times(input->lipschitz, 1.05 + shear) + space->angle * brine_magnitude(value);
+    bound->result->lipschitz =
+        brine_times(input->lipschitz, 1.05 + shear) + space->angle * brine_magnitude(value);
     bound->result->feature_size = brine_times(input->feature_size, per_metre.low);
 }
 
@@ -129,9 +133,10 @@ typedef struct job {
 static brine_geometry *make(const void *user, brine_error *error) {
     const job *job = user;
     brine_geometry *mesh = brine_geometry_derive(job->cells);
-    const brine_attribute *widths = mesh && brine_geometry_own(mesh, "position")
-                                        ? brine_geometry_add(mesh, "width", BRINE_ATTRIBUTE_FLOAT, 1)
-                                        : NULL;
+    const brine_attribute *widths =
+        mesh && brine_geometry_own(mesh, "position")
+            ? brine_geometry_add(mesh, "width", BRINE_ATTRIBUTE_FLOAT, 1)
+            : NULL;
     if (!widths) {
         brine_geometry_destroy(mesh);
         brine_fail_memory(error);
@@ -148,9 +153,13 @@ static brine_geometry *make(const void *user, brine_error *error) {
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    job job = {space_of(setup->node->parameters), brine_setup_geometry(setup, setup->node->inputs[0], error)};
-    return job.cells ? brine_share_geometry(setup, brine_key_add(setup->node->key, &job.cells->key, sizeof(brine_key)), make, &job, error)
-                     : NULL;
+    job job = {space_of(setup->node->parameters),
+               brine_setup_geometry(setup, setup->node->inputs[0], error)};
+    return job.cells
+               ? brine_share_geometry(
+                     setup, brine_key_add(setup->node->key, &job.cells->key, sizeof(brine_key)),
+                     make, &job, error)
+               : NULL;
 }
 
 /* ---- The node ---- */
@@ -176,14 +185,17 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers[0], .count = 3},
                                    {NULL, BRINE_VALUE_LIST, .items = numbers[1], .count = 3}};
     const brine_node *cells = BRINE_MAKE(
-        builder, "to_mesh", {.node = with_type(builder, node, &BRINE_TYPE(in_camera_space), node->inputs[0])},
-        {"voxel", BRINE_VALUE_NUMBER, .number = 1}, {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2},
+        builder, "to_mesh",
+        {.node = with_type(builder, node, &BRINE_TYPE(in_camera_space), node->inputs[0])},
+        {"voxel", BRINE_VALUE_NUMBER, .number = 1},
+        {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2},
         {"adaptivity", BRINE_VALUE_NUMBER, .number = self->meshing.adaptivity},
         {"normals", BRINE_VALUE_BOOLEAN}, {"velocity", BRINE_VALUE_BOOLEAN});
     brine_meshing meshing = self->meshing;
     meshing.width = NAN;
-    return brine_make_mesh_attributes(builder, with_type(builder, node, &BRINE_TYPE(from_camera_space), cells),
-                                      node->inputs[0], &meshing);
+    return brine_make_mesh_attributes(
+        builder, with_type(builder, node, &BRINE_TYPE(from_camera_space), cells), node->inputs[0],
+        &meshing);
 }
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -195,17 +207,19 @@ static const brine_parameter parameters[] = {
     BRINE_CAMERA_PARAMETERS(camera_mesh),
     {BRINE_PARAMETER(camera_mesh, resolution, BRINE_INTEGER), .doc = "Faces across the picture.",
      .initial = {320}, .minimum = 8, .maximum = 16384},
-    {BRINE_PARAMETER(camera_mesh, reach, BRINE_NUMBER), .unit = "m", .doc = "The depth where it ends.",
-     .initial = {1e4}, .minimum = 1e-3, .maximum = 1e8},
+    {BRINE_PARAMETER(camera_mesh, reach, BRINE_NUMBER), .unit = "m",
+     .doc = "The depth where it ends.", .initial = {1e4}, .minimum = 1e-3, .maximum = 1e8},
     {BRINE_PARAMETER(camera_mesh, margin, BRINE_NUMBER),
-     .doc = "How much wider than the picture it is, for reflections and motion.", .initial = {0.2}, .maximum = 4},
+     .doc = "How much wider than the picture it is, for reflections and motion.", .initial = {0.2},
+     .maximum = 4},
     BRINE_MESHING_PARAMETERS,
     {0},
 };
 
 #define CAMERA_NODE                                                                                \
     .parameters = {sizeof(camera_mesh), parameters},                                               \
-    .example = "b.sphere {}:camera_mesh { position = { 0, 2, 9 }, resolution = 80 }:mesh_sdf { voxel = 0.1 }"
+    .example = "b.sphere {}:camera_mesh { position = { 0, 2, 9 }, resolution = 80 }:mesh_sdf { "   \
+               "voxel = 0.1 }"
 
 const brine_node_type BRINE_TYPE(in_camera_space) = {
     .name = "in_camera_space",
@@ -233,7 +247,8 @@ const brine_node_type BRINE_TYPE(from_camera_space) = {
 
 const brine_node_type BRINE_TYPE(camera_mesh) = {
     .name = "camera_mesh",
-    .doc = "What a camera sees of a surface, as a mesh whose faces are all of one size in the picture. "
+    .doc = "What a camera sees of a surface, as a mesh whose faces are all of one size in the "
+           "picture. "
            "Each point's 'width' is that size in metres, and the filter width there.",
     .example = "b.ocean {}:camera_mesh { position = { 0, 6, 30 }, resolution = 64 }",
     .traits = {BRINE_GEOMETRY},

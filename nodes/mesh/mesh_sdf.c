@@ -151,12 +151,14 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
     if (!check_closed(&job, error) || !choose_voxel(&job, error))
         return false;
     *voxel_size = job.voxel_size;
-    return brine_vdb_measure_mesh(job.mesh, job.voxel_size, (float)BRINE_BAND_VOXELS + half_thickness(&job),
-                                  isnan(job.self->thickness), build_volume, &job, error) && (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
-                      brine_fail(error,
-                                 "at a voxel size of %g m, the mesh has no inside: use a smaller "
-                                 "voxel, or give it a 'thickness'",
-                                 job.voxel_size));
+    return brine_vdb_measure_mesh(job.mesh, job.voxel_size,
+                                  (float)BRINE_BAND_VOXELS + half_thickness(&job),
+                                  isnan(job.self->thickness), build_volume, &job, error) &&
+           (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
+            brine_fail(error,
+                       "at a voxel size of %g m, the mesh has no inside: use a smaller "
+                       "voxel, or give it a 'thickness'",
+                       job.voxel_size));
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {

@@ -30,8 +30,9 @@ static brine_geometry *make(const void *user, brine_error *error) {
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    job job = {setup,
-               {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()}};
+    job job = {
+        setup,
+        {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()}};
     const brine_geometry *mesh =
         brine_fields_start(&job.fields, setup, error)
             ? brine_share_geometry(
@@ -43,9 +44,11 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
 }
 
 /* A NaN width stands for each point's own. */
-static const brine_node *with_attribute(brine_builder *builder, const brine_node *mesh, double width,
-                                        const char *name, const brine_node *value) {
-    const brine_value arguments[] = {{.node = mesh}, {.node = value}, {.type = BRINE_VALUE_TEXT, .text = name},
+static const brine_node *with_attribute(brine_builder *builder, const brine_node *mesh,
+                                        double width, const char *name, const brine_node *value) {
+    const brine_value arguments[] = {{.node = mesh},
+                                     {.node = value},
+                                     {.type = BRINE_VALUE_TEXT, .text = name},
                                      {.type = BRINE_VALUE_NUMBER, .number = width}};
     return brine_make(builder, "set_attribute", arguments, isnan(width) ? 3 : 4);
 }
@@ -53,15 +56,19 @@ static const brine_node *with_attribute(brine_builder *builder, const brine_node
 const brine_node *brine_make_mesh_attributes(brine_builder *builder, const brine_node *mesh,
                                              const brine_node *input, const brine_meshing *self) {
     if (self->normals)
-        mesh = with_attribute(builder, mesh, self->width, "normal",
-                              BRINE_MAKE(builder, "normalize", {.node = BRINE_MAKE(builder, "gradient", {.node = input})}));
-    const brine_node *velocity = self->velocity ? brine_make_channel(builder, input, "velocity") : NULL;
+        mesh =
+            with_attribute(builder, mesh, self->width, "normal",
+                           BRINE_MAKE(builder, "normalize",
+                                      {.node = BRINE_MAKE(builder, "gradient", {.node = input})}));
+    const brine_node *velocity =
+        self->velocity ? brine_make_channel(builder, input, "velocity") : NULL;
     if (velocity && !(velocity->uniform && brine_length(velocity->value) == 0))
         mesh = with_attribute(builder, mesh, self->width, "velocity", velocity);
     for (brine_text rest = brine_text_of(self->channels ? self->channels : ""), word;
          mesh && brine_text_word(&rest, &word);) {
         brine_name name = brine_parse_name(word).name;
-        mesh = with_attribute(builder, mesh, self->width, name.text, brine_make_channel(builder, input, name.text));
+        mesh = with_attribute(builder, mesh, self->width, name.text,
+                              brine_make_channel(builder, input, name.text));
     }
     return mesh;
 }
@@ -71,7 +78,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
         return node;
     brine_node model = *node;
     model.output = BARE;
-    return brine_make_mesh_attributes(builder, brine_make_like(builder, &model), node->inputs[0], node->parameters);
+    return brine_make_mesh_attributes(builder, brine_make_like(builder, &model), node->inputs[0],
+                                      node->parameters);
 }
 
 static bool check(const brine_node *node, brine_error *error) {

@@ -37,7 +37,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         return NULL;
     *state = (struct state){points, brine_geometry_find(points, "radius"),
                             brine_geometry_find(points, BRINE_ROTATE_ATTRIBUTE),
-                            brine_geometry_find(points, BRINE_UP_ATTRIBUTE), .sizes = brine_radii_of(points)};
+                            brine_geometry_find(points, BRINE_UP_ATTRIBUTE),
+                            .sizes = brine_radii_of(points)};
     state->margin =
         state->sizes.most > 0 ? (float)(self->size * state->sizes.mean / 2) : BRINE_EMPTY_DISTANCE;
     state->reach = self->size * state->sizes.most + state->margin;
@@ -230,11 +231,14 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const instancing *self = node->parameters;
     const brine_node *model = node->inputs[INPUT], *sum = NULL;
     const brine_node *points = brine_make_sized_points(builder, node, INSTANCE_POINTS);
-    points = brine_make_with_attribute(builder, points, BRINE_ROTATE_ATTRIBUTE ":vec3", node->inputs[ROTATE_INPUT]);
-    points = brine_make_with_attribute(builder, points, BRINE_UP_ATTRIBUTE ":vec3", node->inputs[UP_INPUT]);
+    points = brine_make_with_attribute(builder, points, BRINE_ROTATE_ATTRIBUTE ":vec3",
+                                       node->inputs[ROTATE_INPUT]);
+    points = brine_make_with_attribute(builder, points, BRINE_UP_ATTRIBUTE ":vec3",
+                                       node->inputs[UP_INPUT]);
     if (model->traits.kind == BRINE_GEOMETRY)
-        return BRINE_MAKE(builder, "mesh_copies", {.node = model}, {.node = points},
-                          {.type = BRINE_VALUE_TEXT, .text = self->attributes ? self->attributes : ""});
+        return BRINE_MAKE(
+            builder, "mesh_copies", {.node = model}, {.node = points},
+            {.type = BRINE_VALUE_TEXT, .text = self->attributes ? self->attributes : ""});
     for (int rank = 0; rank < self->overlap; rank++) {
         const brine_node *nearest = BRINE_MAKE(builder, "nearest_point", {.node = points},
                                                NUMBER("size", self->size), NUMBER("rank", rank));
@@ -323,7 +327,8 @@ const brine_node_type BRINE_TYPE(instance_channels) = {
 };
 
 static const brine_input inputs[] = {
-    {"input", BRINE_FIELD | BRINE_GEOMETRY, "Any field or a mesh, about its origin. Its metre becomes each point's radius."},
+    {"input", BRINE_FIELD | BRINE_GEOMETRY,
+     "Any field or a mesh, about its origin. Its metre becomes each point's radius."},
     BRINE_POINTS_AND_RADIUS,
     {"rotate", BRINE_VEC3, "Degrees about x, then y, then z, for each point.", BRINE_DEFAULTED},
     {"up", BRINE_VEC3, "Where the copy's y then turns to, such as a normal; 0 leaves it.",

@@ -22,7 +22,8 @@ const brine_node_type BRINE_TYPE(settings) = {
 };
 
 typedef struct camera {
-    double position[3], look_at[3], fov, exposure, glare, aperture, focus, shutter_open, shutter_close, filter;
+    double position[3], look_at[3], fov, exposure, glare, aperture, focus, shutter_open,
+        shutter_close, filter;
 } camera;
 
 static bool check_camera(const brine_node *node, brine_error *error) {
@@ -104,7 +105,8 @@ const brine_node_type BRINE_TYPE(sky) = {
 
 typedef struct material {
     int kind;
-    double color[3], diffuse, roughness, ior, absorption[3], scattering[3], whitecaps, density, radius;
+    double color[3], diffuse, roughness, ior, absorption[3], scattering[3], whitecaps, density,
+        radius;
     const char *output;
 } material;
 
@@ -114,7 +116,8 @@ static const brine_parameter material_parameters[] = {
      .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall",
                                       "mist", "aeration", "solid", "none", NULL}},
     {BRINE_PARAMETER(material, color, BRINE_TRIPLE),
-     .doc = "Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it.",
+     .doc =
+         "Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it.",
      .flags = BRINE_OPEN, .maximum = 1},
     {BRINE_PARAMETER(material, diffuse, BRINE_NUMBER),
      .doc = "The share that is matt and not clear: 0 unless it is foam or solid.",

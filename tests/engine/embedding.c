@@ -11,9 +11,18 @@ static void test_strided_samples_in_a_hosts_records(void **state) {
     field field = field_open("b.position() * (2 + b.width())", &(field_options){.gradient = true});
     for (int i = 0; i < 2500; i++)
         records[i] = (struct record){{(float)i, 1, 2}, (float)(i % 3), .precise = {0, i, 0}};
-    brine_strided_batch batch = {2500, BRINE_SINGLE, records->position, sizeof *records, &records->width,
-                                 sizeof *records, NULL, 0, records->value, sizeof *records,
-                                 records->gradient, sizeof *records};
+    brine_strided_batch batch = {2500,
+                                 BRINE_SINGLE,
+                                 records->position,
+                                 sizeof *records,
+                                 &records->width,
+                                 sizeof *records,
+                                 NULL,
+                                 0,
+                                 records->value,
+                                 sizeof *records,
+                                 records->gradient,
+                                 sizeof *records};
     assert_true(brine_sample_strided(field.sampler, 0, &batch, NULL));
     for (int i = 0; i < 2500; i++) {
         assert_near(records[i].value[0], i * (2 + i % 3), 0);
@@ -32,8 +41,9 @@ static void test_strided_samples_in_a_hosts_records(void **state) {
 }
 
 static void test_motion_over_a_one_sided_shutter(void **state) {
-    field field = field_open("b.sphere {}:with_channel('velocity', b.position() * 10)",
-                             &(field_options){{"surface.velocity", "surface"}, .shutter = {0.01, 0.02}});
+    field field =
+        field_open("b.sphere {}:with_channel('velocity', b.position() * 10)",
+                   &(field_options){{"surface.velocity", "surface"}, .shutter = {0.01, 0.02}});
     brine_region region = {{{1, -3, -1}, {2, -2, 1}}};
     brine_box motion;
     assert_true(brine_motion_over(field.sampler, 0, &region, &motion, NULL));
@@ -68,17 +78,21 @@ static void test_points_are_read_in_chunks(void **state) {
     field field = field_open(copies, NULL);
     assert_null(request_geometry(&field, (brine_request){"surface"}));
     assert_contains(field.error.message, "not geometry");
-    const brine_geometry *points = request_geometry(&field, (brine_request){"points", .instances = true});
+    const brine_geometry *points =
+        request_geometry(&field, (brine_request){"points", .instances = true});
     brine_layout layout = brine_geometry_layout(points);
     assert_true(layout.point_count == 3 && !layout.face_count && !layout.prototype);
     assert_string_equal(brine_geometry_attribute(points, 0), "position");
     assert_int_equal(brine_geometry_components(points, "velocity"), 3);
     float chunk[2][4] = {{0, 0, 0, 9}};
-    assert_true(brine_geometry_read(points, "position", 1, 2, BRINE_SINGLE, chunk, sizeof *chunk, NULL));
+    assert_true(
+        brine_geometry_read(points, "position", 1, 2, BRINE_SINGLE, chunk, sizeof *chunk, NULL));
     assert_true(chunk[0][1] == 5 && chunk[0][3] == 9 && chunk[1][2] == 7);
-    assert_false(brine_geometry_read(points, "position", 2, 2, BRINE_SINGLE, chunk, 16, &field.error));
+    assert_false(
+        brine_geometry_read(points, "position", 2, 2, BRINE_SINGLE, chunk, 16, &field.error));
     assert_contains(field.error.message, "there are 3 points");
-    assert_false(brine_geometry_read(points, "velocty", 0, 1, BRINE_SINGLE, chunk, 16, &field.error));
+    assert_false(
+        brine_geometry_read(points, "velocty", 0, 1, BRINE_SINGLE, chunk, 16, &field.error));
     assert_contains(field.error.message, "did you mean 'velocity'?");
     field_close(&field);
 }
@@ -86,7 +100,8 @@ static void test_points_are_read_in_chunks(void **state) {
 /* The turn takes x to y, so the model's corner (-1, 0, -1) goes to (0, -2, -2) from its point. */
 static void test_copies_as_instances_or_as_one_mesh(void **state) {
     field field = field_open(copies, NULL);
-    const brine_geometry *placed = request_geometry(&field, (brine_request){"copies", .instances = true});
+    const brine_geometry *placed =
+        request_geometry(&field, (brine_request){"copies", .instances = true});
     double axis[3], corner[3];
     assert_int_equal(brine_geometry_layout(brine_geometry_layout(placed).prototype).face_count, 1);
     assert_true(brine_geometry_read(placed, "axis_x", 2, 1, BRINE_DOUBLE, axis, 0, NULL));
@@ -95,7 +110,8 @@ static void test_copies_as_instances_or_as_one_mesh(void **state) {
         assert_true(brine_geometry_attribute(placed, i)[0] != ' ');
     const brine_geometry *mesh = request_geometry(&field, (brine_request){"copies"});
     brine_layout layout = brine_geometry_layout(mesh);
-    assert_true(layout.point_count == 12 && layout.face_count == 3 && layout.corners[layout.starts[2]] == 8);
+    assert_true(layout.point_count == 12 && layout.face_count == 3 &&
+                layout.corners[layout.starts[2]] == 8);
     assert_true(brine_geometry_read(mesh, "position", 4, 1, BRINE_DOUBLE, corner, 0, NULL));
     assert_near(hypot(corner[0], hypot(corner[1] - 3, corner[2] + 2)), 0, 1e-6);
     assert_true(brine_geometry_read(mesh, "velocity", 11, 1, BRINE_DOUBLE, corner, 0, NULL));
@@ -104,8 +120,11 @@ static void test_copies_as_instances_or_as_one_mesh(void **state) {
 }
 
 static void test_optional_channels_and_settings(void **state) {
-    field field = field_open("return { ['a.b'] = b.ocean {}, c = 1, scene = { materials = { ['a.b'] = { 'spray', ior = 1.5 } } } }", NULL);
-    const brine_request requests[] = {{"a.b.whitecaps", .optional = true}, {"a.b.heat", .optional = true},
+    field field = field_open("return { ['a.b'] = b.ocean {}, c = 1, scene = { materials = { "
+                             "['a.b'] = { 'spray', ior = 1.5 } } } }",
+                             NULL);
+    const brine_request requests[] = {{"a.b.whitecaps", .optional = true},
+                                      {"a.b.heat", .optional = true},
                                       {"none.heat", .optional = true}};
     brine_program *program = brine_program_compile(field.graph, requests, 2, NULL);
     assert_true(brine_program_has(program, 0) && !brine_program_has(program, 1));
@@ -117,8 +136,10 @@ static void test_optional_channels_and_settings(void **state) {
     assert_string_equal(brine_graph_setting_text(field.graph, "materials.a.b", "kind"), "spray");
     assert_null(brine_graph_setting_text(field.graph, "sky", "environment"));
     field_close(&field);
-    assert_refused("return { surface = 1, scene = { materials = { surfce = false } } }", NULL, "did you mean 'surface'?");
-    assert_refused("return { surface = 1, scene = { materials = { surface = 'fom' } } }", NULL, "did you mean 'foam'?");
+    assert_refused("return { surface = 1, scene = { materials = { surfce = false } } }", NULL,
+                   "did you mean 'surface'?");
+    assert_refused("return { surface = 1, scene = { materials = { surface = 'fom' } } }", NULL,
+                   "did you mean 'foam'?");
 }
 
 typedef struct listener {
@@ -147,8 +168,10 @@ static void test_log_progress_and_cancelling(void **state) {
     options.progress = hear_progress;
     options.user = &listener;
     field job = {listener.context = brine_context_create(&options, NULL)};
-    job.graph = brine_graph_load_text(job.context, "print 'hello' return require 'brine'.vdb { path = "
-                                      "'splash.0001.vdb', grid = 'surface', label = 'cache' }", "g.lua", NULL, NULL);
+    job.graph = brine_graph_load_text(job.context,
+                                      "print 'hello' return require 'brine'.vdb { path = "
+                                      "'splash.0001.vdb', grid = 'surface', label = 'cache' }",
+                                      "g.lua", NULL, NULL);
     job.program = brine_program_compile(job.graph, &(brine_request){0}, 1, NULL);
     assert_null(brine_snapshot_create(job.program, NULL, &job.error));
     assert_contains(job.error.message, "cancelled");
@@ -179,10 +202,15 @@ static int make_caches(void **state) {
 }
 
 static void test_a_limit_of_one_thread_starts_none(void **state) {
-    write_file("g.lua", "local b = require 'brine' return b.vdb { path = 'splash.0001.vdb', grid = 'surface' }"
-                        ":to_mesh { voxel = 0.1 }:set_attribute('heat', 1):mesh_sdf { voxel = 0.1 }");
-    write_file("s.lua", "local function count() return io.open '/proc/self/status':read 'a':match 'Threads:%s*(%d+)' end\n"
-                        "local before = count() open 'g.lua' sample(nil, { 0, 0, 0 }) print(count() - before)");
+    write_file(
+        "g.lua",
+        "local b = require 'brine' return b.vdb { path = 'splash.0001.vdb', grid = 'surface' }"
+        ":to_mesh { voxel = 0.1 }:set_attribute('heat', 1):mesh_sdf { voxel = 0.1 }");
+    write_file(
+        "s.lua",
+        "local function count() return io.open '/proc/self/status':read 'a':match "
+        "'Threads:%s*(%d+)' end\n"
+        "local before = count() open 'g.lua' sample(nil, { 0, 0, 0 }) print(count() - before)");
     assert_string_equal(run_ok("brine run s.lua --threads 1").out, "0\n");
 }
 

@@ -9,7 +9,8 @@ static long allocations, refused = -1;
 static bool is_thorough;
 
 static bool is_granted(void) {
-    return __atomic_fetch_add(&allocations, 1, __ATOMIC_RELAXED) != refused || (errno = ENOMEM, false);
+    return __atomic_fetch_add(&allocations, 1, __ATOMIC_RELAXED) != refused ||
+           (errno = ENOMEM, false);
 }
 
 #define WRAP(name, parameters, arguments)                                                          \
@@ -44,7 +45,8 @@ static double run_job(long *loaded, brine_error *error) {
     allocations = 0;
     field job = {brine_context_create(&options, error)};
     const char *script = text("local b = require 'brine' %s", mixed_graph);
-    job.graph = job.context ? brine_graph_load_text(job.context, script, "g.lua", NULL, error) : NULL;
+    job.graph =
+        job.context ? brine_graph_load_text(job.context, script, "g.lua", NULL, error) : NULL;
     *loaded = allocations;
     job.program = job.graph ? brine_program_compile(job.graph, requests, 3, error) : NULL;
     job.snapshot = job.program ? brine_snapshot_create(job.program, NULL, error) : NULL;
@@ -62,7 +64,9 @@ static void test_a_refused_allocation_is_an_error_or_harmless(void **state) {
     double expected = run_job(&loaded, &error);
     long total = allocations;
     assert_true(isfinite(expected));
-    for (refused = 0; refused < total; refused += is_thorough ? 1 : refused > 30 && refused < loaded - 300 ? 293 : 7) {
+    for (refused = 0; refused < total; refused += is_thorough                              ? 1
+                                                  : refused > 30 && refused < loaded - 300 ? 293
+                                                                                           : 7) {
         error.message[0] = '\0';
         double answer = run_job(&unused, &error);
         if (isnan(answer))

@@ -120,7 +120,8 @@ static void assert_may_skip(field *field, const brine_ray *ray, int enters, int 
 static void test_rays_agree_with_marching_on_random_graphs(void **state) {
     int hits = 0, skips = 0;
     for (int seed = 1; seed <= 40; seed++) {
-        field field = field_open(text("require 'random_graph' (%d)", seed), &(field_options){.true_distance = true});
+        field field = field_open(text("require 'random_graph' (%d)", seed),
+                                 &(field_options){.true_distance = true});
         for (int i = 0; i < 12; i++) {
             brine_ray ray = random_ray();
             double found = cast(&field, ray);
@@ -133,7 +134,9 @@ static void test_rays_agree_with_marching_on_random_graphs(void **state) {
             }
             const double *from = ray.origin, *along = ray.direction;
             if (found < step_at(&ray, step) - 1.1e-3) /* an edge that lies between two steps */
-                assert_near(field_at(&field, from[0] + found * along[0], from[1] + found * along[1], from[2] + found * along[2]), 0, 1e-5);
+                assert_near(field_at(&field, from[0] + found * along[0], from[1] + found * along[1],
+                                     from[2] + found * along[2]),
+                            0, 1e-5);
             hits += isfinite(found);
         }
         field_close(&field);
@@ -145,7 +148,8 @@ static void test_rays_agree_with_marching_on_random_graphs(void **state) {
 static void test_a_known_side_and_a_start(void **state) {
     field field = field_open("b.sphere {}", NULL);
     assert_near(cast(&field, (brine_ray){{0, 0, 5}, {0, 0, -2}, INFINITY, .start = 4.5}), 6, 1e-4);
-    assert_near(cast(&field, (brine_ray){{0, 0, 5}, {0, 0, -2}, INFINITY, .side = 1, .start = 4.5}), 4.5, 0);
+    assert_near(cast(&field, (brine_ray){{0, 0, 5}, {0, 0, -2}, INFINITY, .side = 1, .start = 4.5}),
+                4.5, 0);
     assert_near(cast(&field, (brine_ray){{0, 0, 5}, {0, 0, -2}, INFINITY, .side = 1}), 4, 1e-4);
     field_close(&field);
 }
@@ -154,9 +158,12 @@ static void test_a_known_side_and_a_start(void **state) {
 static void test_a_beam_hits_what_its_middle_misses(void **state) {
     field field = field_open("b.sphere {}", NULL);
     double a = 1 - 0.15 * 0.15, half = 5 + 1.2 * 0.15, c = 27.25 - 1.44;
-    assert_near(cast(&field, (brine_ray){{1.5, 0, 5}, {0, 0, -1}, INFINITY, .radius = 0.2F, .flare = 0.15F}),
-                (half - sqrt(half * half - a * c)) / a, 1e-4);
-    assert_true(isinf(cast(&field, (brine_ray){{1.5, 0, 5}, {0, 0, -1}, INFINITY, .radius = 0.49F})));
+    assert_near(
+        cast(&field,
+             (brine_ray){{1.5, 0, 5}, {0, 0, -1}, INFINITY, .radius = 0.2F, .flare = 0.15F}),
+        (half - sqrt(half * half - a * c)) / a, 1e-4);
+    assert_true(
+        isinf(cast(&field, (brine_ray){{1.5, 0, 5}, {0, 0, -1}, INFINITY, .radius = 0.49F})));
     field_close(&field);
 }
 
@@ -181,7 +188,8 @@ static double check_spans(field *field, brine_ray ray, bool is_surface) {
         while (span < count && spans[span].end < step_at(&ray, is_surface ? i - 1 : i))
             span++;
         bool is_near = span < count && spans[span].start <= distance;
-        assert_true(is_near || (is_surface ? (values[i] < 0) == (values[i - 1] < 0) : values[i] == 0));
+        assert_true(is_near ||
+                    (is_surface ? (values[i] < 0) == (values[i - 1] < 0) : values[i] == 0));
         if (is_near && distance <= spans[span].end)
             assert_true(values[i] >= spans[span].low && values[i] <= spans[span].high);
     }
@@ -194,9 +202,10 @@ static double check_spans(field *field, brine_ray ray, bool is_surface) {
 static void test_spans_hold_every_crossing_and_their_majorants_hold(void **state) {
     for (int seed = 1; seed <= 40; seed++) {
         bool is_surface = seed % 2;
-        const char *script = is_surface ? "require 'random_graph' (%d)"
-                                        : "(require 'random_graph' (%d):mask { feather = 0.5 } * (2 + 3 * "
-                                          "b.noise { size = 0.3, octaves = 3 })):as_density()";
+        const char *script = is_surface
+                                 ? "require 'random_graph' (%d)"
+                                 : "(require 'random_graph' (%d):mask { feather = 0.5 } * (2 + 3 * "
+                                   "b.noise { size = 0.3, octaves = 3 })):as_density()";
         field field = field_open(text(script, seed), NULL);
         for (int i = 0; i < 8; i++) {
             brine_ray ray = random_ray();
@@ -208,7 +217,9 @@ static void test_spans_hold_every_crossing_and_their_majorants_hold(void **state
 }
 
 static void test_spans_leave_out_empty_space(void **state) {
-    field field = field_open("b.merge { b.scatter { b.sphere {} }, b.scatter { b.sphere { center = { 30, 0, 0 } } } }:fog {}", NULL);
+    field field = field_open("b.merge { b.scatter { b.sphere {} }, b.scatter { b.sphere { center = "
+                             "{ 30, 0, 0 } } } }:fog {}",
+                             NULL);
     assert_near(check_spans(&field, (brine_ray){{-5, 0.1, 0.1}, {1, 0, 0}, 40}, false), 8, 4);
     field_close(&field);
 }

@@ -5,9 +5,15 @@
 
 render_image picture_of(const char *script, int width, int height, int samples) {
     field field = {brine_context_create(NULL, NULL)};
-    field.graph = brine_graph_load_text(field.context, text("local b = require 'brine' %s", script), "test.lua", NULL, &field.error);
-    render_request request = {field.context, field.graph, .width = width, .height = height, .samples = samples,
-                              .layers = true, .read_picture = inspect_read_picture};
+    field.graph = brine_graph_load_text(field.context, text("local b = require 'brine' %s", script),
+                                        "test.lua", NULL, &field.error);
+    render_request request = {field.context,
+                              field.graph,
+                              .width = width,
+                              .height = height,
+                              .samples = samples,
+                              .layers = true,
+                              .read_picture = inspect_read_picture};
     render_image image = {0};
     if (!field.graph || !render(&request, &image, &field.error))
         fail_msg("%s", field.error.message);

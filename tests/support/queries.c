@@ -7,11 +7,15 @@ const char mixed_graph[] =
     ":set_attribute('velocity', { 1, 0, 0 })\n"
     "local sea = b.ocean { wind_speed = 4, min_wavelength = 2 }\n"
     "local splash = b.vdb { path = 'splash.####.vdb', grid = 'surface', velocity = 'velocity' }\n"
-    "return { surface = b.blend { sea, splash, b.box { size = 5 }:mask { feather = 1 } } | drops:blobbies {},"
+    "return { surface = b.blend { sea, splash, b.box { size = 5 }:mask { feather = 1 } } | "
+    "drops:blobbies {},"
     " fog = drops:fog {}, drops = drops }";
 
-const field_options mixed_options = {{"surface", "surface.velocity", "fog"}, .shutter = {0, 0.02},
-                                     .gradient = true, .true_distance = true, .threads = 1};
+const field_options mixed_options = {{"surface", "surface.velocity", "fog"},
+                                     .shutter = {0, 0.02},
+                                     .gradient = true,
+                                     .true_distance = true,
+                                     .threads = 1};
 
 enum {
     COUNT = 300,
@@ -33,15 +37,19 @@ double query_everything(brine_sampler *sampler) {
     brine_ray_span spans[8];
     size_t span_count = 0;
     brine_strided_batch strided = {1, BRINE_DOUBLE, x, .values = &one};
-    if (!brine_sample(sampler, &(brine_batch){COUNT, x, y, x}, (brine_result[]){{values, *slopes}, {*velocities}, {fog}}, NULL) ||
-        !brine_sample_strided(sampler, 0, &strided, NULL) || !brine_range_over(sampler, 0, &region, &range, NULL) ||
-        !brine_motion_over(sampler, 1, &region, &motion, NULL) || !brine_bounds(sampler, 2, 0, &bounds, NULL) ||
+    if (!brine_sample(sampler, &(brine_batch){COUNT, x, y, x},
+                      (brine_result[]){{values, *slopes}, {*velocities}, {fog}}, NULL) ||
+        !brine_sample_strided(sampler, 0, &strided, NULL) ||
+        !brine_range_over(sampler, 0, &region, &range, NULL) ||
+        !brine_motion_over(sampler, 1, &region, &motion, NULL) ||
+        !brine_bounds(sampler, 2, 0, &bounds, NULL) ||
         !brine_raycast(sampler, 0, rays, COUNT, distances, NULL) ||
         !brine_ray_spans(sampler, 2, rays, 1, spans, 8, &span_count, NULL))
         return NAN;
     for (int i = 0; i < COUNT; i++)
         sum += values[i] + slopes[i][0] + velocities[i][1] + fog[i] + fmin(distances[i], 30);
-    return sum + one + range.value[0].low + fmin(motion.high[0], 1) + fmax(bounds.low[1], -9) + (double)span_count;
+    return sum + one + range.value[0].low + fmin(motion.high[0], 1) + fmax(bounds.low[1], -9) +
+           (double)span_count;
 }
 
 typedef struct worker {

@@ -3,17 +3,21 @@
 
 #include "engine/io/geometry_file.h"
 
-static const char shot[] =
-    "local b = require 'brine' local drops = b.scatter { b.sphere { center = { 0, 2, 0 }, radius = 0.5 } }"
-    ":set_attribute('velocity', { 0, 3, 0 }) return { surface = b.ocean { wind_speed = 6, min_wavelength = 0.5 }, "
-    "['my \"spray\"/ö'] = drops, mist = drops:fog {}, hidden = drops, scene = { materials = { hidden = false }, "
-    "camera = { position = { 0, 3, 9 }, look_at = { 0, 1, 0 }, fov = 2 * math.deg(math.atan(0.5)) } } }";
+static const char shot[] = "local b = require 'brine' local drops = b.scatter { b.sphere { center "
+                           "= { 0, 2, 0 }, radius = 0.5 } }"
+                           ":set_attribute('velocity', { 0, 3, 0 }) return { surface = b.ocean { "
+                           "wind_speed = 6, min_wavelength = 0.5 }, "
+                           "['my \"spray\"/ö'] = drops, mist = drops:fog {}, hidden = drops, scene "
+                           "= { materials = { hidden = false }, "
+                           "camera = { position = { 0, 3, 9 }, look_at = { 0, 1, 0 }, fov = 2 * "
+                           "math.deg(math.atan(0.5)) } } }";
 
 static void test_the_mesh_lies_on_the_sea_and_coarsens_with_depth(void **state) {
     write_file("g.lua", shot);
     run_ok("brine handoff g.lua -o out --size 100x60 --detail 2");
     brine_geometry *mesh = brine_mesh_read("out/1_surface.ply", NULL);
-    const brine_attribute *widths = brine_geometry_find(mesh, "width"), *normals = brine_geometry_find(mesh, "normal");
+    const brine_attribute *widths = brine_geometry_find(mesh, "width"),
+                          *normals = brine_geometry_find(mesh, "normal");
     field sea = field_open("b.ocean { wind_speed = 6, min_wavelength = 0.5 }", NULL);
     double furthest = 0, area = 0;
     for (size_t i = 0; i < mesh->point_count; i += 7) {
@@ -21,13 +25,16 @@ static void test_the_mesh_lies_on_the_sea_and_coarsens_with_depth(void **state) 
         brine_point_position(mesh, i, p);
         double depth = (2 * (3 - p[1]) + 9 * (9 - p[2])) / sqrt(85);
         assert_near(field_read(&sea, p[0], p[1], p[2], width).value[0], 0, 0.2 * width);
-        assert_near(width, (depth + 0.12 * sqrt(85)) / 50, 1e-3 * width); /* the margin moves the apex back */
+        assert_near(width, (depth + 0.12 * sqrt(85)) / 50,
+                    1e-3 * width); /* the margin moves the apex back */
         assert_true(brine_attribute_get(normals, 1, i) > 0.5);
         furthest = fmax(furthest, depth);
     }
     for (const uint32_t *c = mesh->elements.corners; c < mesh->elements.corners + 4000; c += 4)
-        area += (mesh->position[2][c[1]] - mesh->position[2][c[0]]) * (mesh->position[0][c[2]] - mesh->position[0][c[0]]) -
-                (mesh->position[0][c[1]] - mesh->position[0][c[0]]) * (mesh->position[2][c[2]] - mesh->position[2][c[0]]);
+        area += (mesh->position[2][c[1]] - mesh->position[2][c[0]]) *
+                    (mesh->position[0][c[2]] - mesh->position[0][c[0]]) -
+                (mesh->position[0][c[1]] - mesh->position[0][c[0]]) *
+                    (mesh->position[2][c[2]] - mesh->position[2][c[0]]);
     assert_true(area > 0 && furthest > 9000);
     assert_true(brine_geometry_find(mesh, "velocity") && brine_geometry_find(mesh, "whitecaps"));
     brine_geometry_destroy(mesh);
@@ -37,12 +44,16 @@ static void test_the_mesh_lies_on_the_sea_and_coarsens_with_depth(void **state) 
 static void test_each_frame_lists_its_elements(void **state) {
     write_file("g.lua", shot);
     run_ok("brine handoff g.lua -o 'f.##' --frames 1-2 --size 64x36");
-    outcome said = run_ok("PYTHONIOENCODING=utf-8 python3 -c \"import json; s = json.load(open('f.02/scene.json', 'rb')); "
-                          "print(round(s['time'] * 24), *(e[k] for e in s['elements'] for k in ('name', 'file', 'form', 'kind')))\"");
+    outcome said = run_ok("PYTHONIOENCODING=utf-8 python3 -c \"import json; s = "
+                          "json.load(open('f.02/scene.json', 'rb')); "
+                          "print(round(s['time'] * 24), *(e[k] for e in s['elements'] for k in "
+                          "('name', 'file', 'form', 'kind')))\"");
     assert_string_equal(said.out, "1 surface 1_surface.ply mesh water mist 2_mist.vdb fog mist "
                                   "my \"spray\"/ö 3_my__spray____.ply points spray\n");
-    said = run_ok("echo \"return require 'brine'.vdb { path = 'f.02/2_mist.vdb', grid = 'velocity' }.y\" >v.lua && "
-                  "echo 0 2 0 | brine sample v.lua | tail -1 && grep -ac 'property float vy' f.02/3_*");
+    said = run_ok(
+        "echo \"return require 'brine'.vdb { path = 'f.02/2_mist.vdb', grid = 'velocity' }.y\" "
+        ">v.lua && "
+        "echo 0 2 0 | brine sample v.lua | tail -1 && grep -ac 'property float vy' f.02/3_*");
     assert_string_equal(said.out, "3\n1\n");
     run_ok("cmp f.01/import_blender.py \"$BRINE_SOURCE/tools/handoff/import_blender.py\"");
 }

@@ -91,9 +91,11 @@ static void test_the_embree_host_shows_a_sphere(void **state) {
     const char *flags = "";
 #endif
     run_ok(text("cp \"$BRINE_SOURCE/examples/embree_host.c\" . && embree=3 && if echo '#include "
-                "<embree4/rtcore.h>' | cc -E - >/dev/null 2>&1; then embree=4; fi && cc -std=c11 -Wall -Werror "
+                "<embree4/rtcore.h>' | cc -E - >/dev/null 2>&1; then embree=4; fi && cc -std=c11 "
+                "-Wall -Werror "
                 "%s embree_host.c $(pkg-config --cflags --libs brine) -lembree$embree -lm -o host "
-                "-Wl,-rpath,$(pkg-config --variable=libdir brine)", flags));
+                "-Wl,-rpath,$(pkg-config --variable=libdir brine)",
+                flags));
     write_file("g.lua", "return require 'brine'.sphere { center = { 0, 1, 0 }, radius = 2 }");
     /* Its outline has the radius 100 tan 30 degrees in pixels, and hides the wall behind it. */
     double count = atof(run_ok("./host g.lua | awk 'NR > 1 && $1 != 0 && $1 != 100' | wc -l").out);
@@ -102,14 +104,19 @@ static void test_the_embree_host_shows_a_sphere(void **state) {
 }
 
 static void test_only_its_own_symbols_are_exported(void **state) {
-    const char *list = "nm -D --defined-only %s | awk '$2 != \"A\" && $3 !~ /^(%s|__odr_asan)/ { print $3 }'";
+    const char *list =
+        "nm -D --defined-only %s | awk '$2 != \"A\" && $3 !~ /^(%s|__odr_asan)/ { print $3 }'";
     assert_string_equal(run_ok(text(list, "$(find lib* -name libbrine.so)", "brine_")).out, "");
     assert_string_equal(run_ok(text(list, "lib/lua/5.4/brine.so", "brine_")).out,
                         "luaopen_brine\nluaopen_brine_inspect\n");
-    assert_string_equal(run_ok("for name in $(grep -ho 'brine_[a-z_]*(' include/brine.h | tr -d '(' | grep -v "
-                               "'_defaults$\\|_task$'); do nm -D $(find lib* -name libbrine.so) | grep -q \" "
-                               "$name@@BRINE_\" || echo $name; done").out, "");
-    run_ok("echo '#include <brine.h>' | c++ -std=c++11 -Wall -Wextra -pedantic -Werror -Iinclude -fsyntax-only -xc++ -");
+    assert_string_equal(
+        run_ok("for name in $(grep -ho 'brine_[a-z_]*(' include/brine.h | tr -d '(' | grep -v "
+               "'_defaults$\\|_task$'); do nm -D $(find lib* -name libbrine.so) | grep -q \" "
+               "$name@@BRINE_\" || echo $name; done")
+            .out,
+        "");
+    run_ok("echo '#include <brine.h>' | c++ -std=c++11 -Wall -Wextra -pedantic -Werror -Iinclude "
+           "-fsyntax-only -xc++ -");
 }
 
 int main(void) {

@@ -7,7 +7,8 @@
 const brine_node *cli_add_node(brine_graph *graph, const char *type, const brine_value *arguments,
                                size_t count, brine_error *error) {
     return brine_graph_add(graph, brine_context_type(graph->nodes.context, type),
-                           (struct brine_origin){graph->path, .type_name = type}, arguments, count, error);
+                           (struct brine_origin){graph->path, .type_name = type}, arguments, count,
+                           error);
 }
 
 const brine_node *cli_find_output(brine_graph *graph, const char *name, brine_error *error) {

@@ -56,8 +56,10 @@ static const brine_node *add_camera_mesh(const handoff *job, const render_elemen
     brine_graph *graph = job->session->graph;
     const brine_program *shading = element->views[RENDER_SHADING].program;
     char channels[64];
-    snprintf(channels, sizeof channels, "%s %s %s", element->views[RENDER_WHITECAPS].samplers ? "whitecaps" : "",
-             brine_program_has(shading, 1) ? "roughness" : "", brine_program_has(shading, 2) ? "color" : "");
+    snprintf(channels, sizeof channels, "%s %s %s",
+             element->views[RENDER_WHITECAPS].samplers ? "whitecaps" : "",
+             brine_program_has(shading, 1) ? "roughness" : "",
+             brine_program_has(shading, 2) ? "color" : "");
     brine_value position[3], look_at[3];
     const brine_value arguments[] = {
         {.node = cli_find_output(graph, element->name, error)},
@@ -68,18 +70,22 @@ static const brine_node *add_camera_mesh(const handoff *job, const render_elemen
         cli_number("resolution", brine_clamp(round(job->request.width / job->detail), 8, 16384)),
         cli_number("adaptivity", fmax(job->session->options->adaptivity, 0)),
         {"channels", BRINE_VALUE_TEXT, .text = channels}};
-    return arguments->node ? cli_add_node(graph, "camera_mesh", arguments, BRINE_COUNT_OF(arguments), error) : NULL;
+    return arguments->node
+               ? cli_add_node(graph, "camera_mesh", arguments, BRINE_COUNT_OF(arguments), error)
+               : NULL;
 }
 
 /* Through a graph of its own, since the camera may be framed anew for each frame. */
-static bool write_geometry(const handoff *job, const brine_node *node, const char *path, brine_error *error) {
+static bool write_geometry(const handoff *job, const brine_node *node, const char *path,
+                           brine_error *error) {
     cli_session session = *job->session;
     const brine_graph *model = session.graph;
     cli_view view = {0};
-    bool ok = node && (session.graph = brine_graph_create_like(model, error)) &&
-              brine_graph_add_output(session.graph, "geometry", &(brine_value){.node = node}, error) &&
-              cli_view_start(&view, &session, &(brine_request){0}, 1, job->moment->time, error) &&
-              brine_geometry_write(path, *view.snapshot->geometries, error);
+    bool ok =
+        node && (session.graph = brine_graph_create_like(model, error)) &&
+        brine_graph_add_output(session.graph, "geometry", &(brine_value){.node = node}, error) &&
+        cli_view_start(&view, &session, &(brine_request){0}, 1, job->moment->time, error) &&
+        brine_geometry_write(path, *view.snapshot->geometries, error);
     cli_view_release(&view);
     if (node)
         brine_graph_destroy(session.graph);
@@ -87,13 +93,15 @@ static bool write_geometry(const handoff *job, const brine_node *node, const cha
 }
 
 /* Its voxels are of one size, which suits the depth that is in focus. */
-static bool write_fog(const handoff *job, const render_element *element, const char *path, brine_error *error) {
+static bool write_fog(const handoff *job, const render_element *element, const char *path,
+                      brine_error *error) {
     cli_options options = *job->session->options;
     char velocity[1100];
     snprintf(velocity, sizeof velocity, "%s.velocity", element->name);
     options.outputs = (cli_list){{element->name, velocity}, 2};
     options.first_grid = "density";
-    options.width = options.voxel = job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
+    options.width = options.voxel =
+        job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
     options.adaptivity = NAN;
     return cli_bake(&(cli_session){&options, job->session->context, job->session->graph},
                     &(cli_moment){job->moment->time, path}, error);
@@ -107,8 +115,10 @@ static bool write_element(handoff *job, int index, brine_error *error) {
         return false;
     if (element->form == RENDER_DENSITY)
         return write_fog(job, element, path.text, error);
-    return write_geometry(job, element->form == RENDER_SURFACE ? add_camera_mesh(job, element, error)
-                                                               : cli_find_output(job->session->graph, element->name, error),
+    return write_geometry(job,
+                          element->form == RENDER_SURFACE
+                              ? add_camera_mesh(job, element, error)
+                              : cli_find_output(job->session->graph, element->name, error),
                           path.text, error);
 }
 
@@ -122,7 +132,8 @@ static void report_color(cli_report *report, const char *name, rgb color) {
     report_vector(report, name, (vec3){color[0], color[1], color[2]});
 }
 
-static void report_settings(cli_report *report, const handoff *job, const char *group, const char *const *names) {
+static void report_settings(cli_report *report, const handoff *job, const char *group,
+                            const char *const *names) {
     for (; *names; names++)
         cli_report_number(report, *names, render_setting(job->session->graph, group, *names));
 }
@@ -134,14 +145,18 @@ static void report_view(cli_report *report, const handoff *job) {
     report_vector(report, "forward", camera->forward);
     report_vector(report, "up", camera->up);
     cli_report_number(report, "focus", camera->focus);
-    report_settings(report, job, "camera", (const char *[]){"fov", "aperture", "shutter_open", "shutter_close", "exposure", NULL});
+    report_settings(
+        report, job, "camera",
+        (const char *[]){"fov", "aperture", "shutter_open", "shutter_close", "exposure", NULL});
     cli_report_numbers(report, "size", (double[]){job->request.width, job->request.height}, 2);
     cli_report_close(report, '}');
     cli_report_open(report, "sky", '{');
-    report_settings(report, job, "sky", (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "rotate", NULL});
+    report_settings(report, job, "sky",
+                    (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "rotate", NULL});
     const char *environment = brine_graph_setting_text(job->session->graph, "sky", "environment");
     brine_path whole;
-    cli_report_text(report, "environment", environment && realpath(environment, whole.text) ? whole.text : environment);
+    cli_report_text(report, "environment",
+                    environment && realpath(environment, whole.text) ? whole.text : environment);
     cli_report_close(report, '}');
 }
 
@@ -151,7 +166,10 @@ static void report_element(cli_report *report, const handoff *job, int index) {
     cli_report_open(report, NULL, '{');
     cli_report_text(report, "name", element->name);
     cli_report_text(report, "file", job->files[index]);
-    cli_report_text(report, "form", element->form == RENDER_DENSITY ? "fog" : element->form == RENDER_POINTS ? "points" : "mesh");
+    cli_report_text(report, "form",
+                    element->form == RENDER_DENSITY  ? "fog"
+                    : element->form == RENDER_POINTS ? "points"
+                                                     : "mesh");
     cli_report_text(report, "kind", render_kind_names[material->kind]);
     report_color(report, "color", material->color);
     report_color(report, "absorption", material->absorption);
@@ -187,7 +205,8 @@ static void print_script(FILE *stream, const void *user) {
 /* A folder has a scene.json only while all its files are of one frame. */
 static bool write_all(handoff *job, brine_error *error) {
     brine_path scene, script;
-    if (!path_in(job, "scene.json", &scene, error) || !path_in(job, "import_blender.py", &script, error))
+    if (!path_in(job, "scene.json", &scene, error) ||
+        !path_in(job, "import_blender.py", &script, error))
         return false;
     unlink(scene.text);
     for (int index = 0; index < job->scene.element_count; index++)
@@ -199,7 +218,8 @@ static bool write_all(handoff *job, brine_error *error) {
 
 bool cli_handoff(const cli_session *session, const cli_moment *moment, brine_error *error) {
     double detail = session->options->detail;
-    handoff job = {session, moment, cli_render_request(session, moment), .detail = isnan(detail) ? 3 : detail};
+    handoff job = {session, moment, cli_render_request(session, moment),
+                   .detail = isnan(detail) ? 3 : detail};
     bool ok = render_scene_load(&job.scene, &job.request, error) && write_all(&job, error);
     render_scene_release(&job.scene);
     return ok;

@@ -21,7 +21,8 @@ static bool write_image(const char *path, const render_image *image, brine_error
         {"R", image->pixels, 3}, {"G", image->pixels + 1, 3}, {"B", image->pixels + 2, 3}};
     for (size_t i = 0; i < RENDER_LAYER_CHANNELS; i++)
         channels[3 + i] = (brine_channel){layers[i], image->layers + i, RENDER_LAYER_CHANNELS};
-    brine_channels all = {(size_t)image->width, (size_t)image->height, channels, BRINE_COUNT_OF(channels)};
+    brine_channels all = {(size_t)image->width, (size_t)image->height, channels,
+                          BRINE_COUNT_OF(channels)};
     return brine_replace_file(path, brine_exr_write, &all, error);
 }
 
@@ -38,7 +39,8 @@ static bool after_pass(void *user, const render_image *image, const render_stati
     self->last = *statistics;
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "\r%.0f s, %.0f samples a pixel, %.0f%% clean \b", statistics->seconds,
-                (double)statistics->samples / image->width / image->height, 100 * (1 - statistics->noisy));
+                (double)statistics->samples / image->width / image->height,
+                100 * (1 - statistics->noisy));
     if (!self->options->preview || statistics->seconds < self->last_preview + PREVIEW_PAUSE)
         return true;
     self->last_preview = statistics->seconds;
@@ -47,19 +49,29 @@ static bool after_pass(void *user, const render_image *image, const render_stati
 
 static void print_statistics(const render_request *request, const render_statistics *last) {
     double tracing = last->seconds - last->setup_seconds;
-    printf("%.2f s, of which %.2f s to set up; %.1f samples a pixel; %.1f%% of pixels clean; %.2f million rays a "
-           "second\n", last->seconds, last->setup_seconds, (double)last->samples / request->width / request->height,
-           100 * (1 - last->noisy), (double)last->rays / tracing / 1e6);
+    printf("%.2f s, of which %.2f s to set up; %.1f samples a pixel; %.1f%% of pixels clean; %.2f "
+           "million rays a "
+           "second\n",
+           last->seconds, last->setup_seconds,
+           (double)last->samples / request->width / request->height, 100 * (1 - last->noisy),
+           (double)last->rays / tracing / 1e6);
 }
 
 render_request cli_render_request(const cli_session *session, const cli_moment *moment) {
     const cli_options *options = session->options;
     bool sized = !isnan(options->size[0]);
-    return (render_request){session->context, session->graph, options->outputs.items, options->outputs.count,
-                            moment->time, sized ? (int)options->size[0] : 960, sized ? (int)options->size[1] : 540,
+    return (render_request){session->context,
+                            session->graph,
+                            options->outputs.items,
+                            options->outputs.count,
+                            moment->time,
+                            sized ? (int)options->size[0] : 960,
+                            sized ? (int)options->size[1] : 540,
                             isnan(options->samples) ? 64 : (int)options->samples,
-                            isnan(options->noise) ? 0.015 : options->noise, fmax(options->seconds, 0),
-                            options->breakdown, .read_picture = inspect_read_picture};
+                            isnan(options->noise) ? 0.015 : options->noise,
+                            fmax(options->seconds, 0),
+                            options->breakdown,
+                            .read_picture = inspect_read_picture};
 }
 
 bool cli_render(const cli_session *session, const cli_moment *moment, brine_error *error) {

@@ -26,7 +26,7 @@ static void print_text(FILE *stream, const char *text, bool json) {
             fprintf(stream, "\\u%04x", *next);
         else
             fprintf(stream, "%s%.*s", json && (*next == '"' || *next == '\\') ? "\\" : "", length,
-                   (const char *)next);
+                    (const char *)next);
         next += length ? length : 1;
     }
     fputs(json ? "\"" : "", stream);
@@ -34,13 +34,14 @@ static void print_text(FILE *stream, const char *text, bool json) {
 
 static void start(cli_report *report, const char *name) {
     if (report->json) {
-        fprintf(report->stream, "%s%s%*s", report->needs_comma ? "," : "", report->depth ? "\n" : "",
-               2 * report->depth, "");
+        fprintf(report->stream, "%s%s%*s", report->needs_comma ? "," : "",
+                report->depth ? "\n" : "", 2 * report->depth, "");
         if (name)
             fprintf(report->stream, "\"%s\": ", name);
     } else {
         bool dashed = report->starts_item || !name;
-        fprintf(report->stream, "%*s%s", 2 * (report->depth - 1 - report->starts_item), "", dashed ? "- " : "");
+        fprintf(report->stream, "%*s%s", 2 * (report->depth - 1 - report->starts_item), "",
+                dashed ? "- " : "");
         if (name)
             fprintf(report->stream, "%s: ", name);
     }
@@ -66,7 +67,8 @@ void cli_report_close(cli_report *report, char bracket) {
     report->depth--;
     report->needs_comma = true;
     if (report->json)
-        fprintf(report->stream, "\n%*s%c%s", 2 * report->depth, "", bracket, report->depth ? "" : "\n");
+        fprintf(report->stream, "\n%*s%c%s", 2 * report->depth, "", bracket,
+                report->depth ? "" : "\n");
 }
 
 void cli_report_text(cli_report *report, const char *name, const char *text) {
@@ -89,7 +91,8 @@ void cli_report_numbers(cli_report *report, const char *name, const double *numb
     for (int i = 0; i < count; i++) {
         fputs(i ? ", " : "", report->stream);
         if (isfinite(numbers[i]))
-            fprintf(report->stream, "%.*g", numbers[i] == floor(numbers[i]) || report->is_exact ? 15 : 6, numbers[i] + 0.0);
+            fprintf(report->stream, "%.*g",
+                    numbers[i] == floor(numbers[i]) || report->is_exact ? 15 : 6, numbers[i] + 0.0);
         else
             fputs("null", report->stream);
     }

@@ -92,7 +92,8 @@ typedef struct command_job {
 static void run_command(void *user) {
     command_job *job = user;
     if (job->groups & CLI_OUTPUTS)
-        job->ok = (job->session.options->watch ? act_on_changes : load_and_act)(job->session, job->action, job->error);
+        job->ok = (job->session.options->watch ? act_on_changes : load_and_act)(
+            job->session, job->action, job->error);
     else
         job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
 }

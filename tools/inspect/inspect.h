@@ -95,4 +95,5 @@ int inspect_canvas_sixel(lua_State *lua);
 brine_context *inspect_create_context(int threads, brine_error *error);
 
 /* For a render_request. */
-float *inspect_read_picture(brine_context *context, const char *path, size_t size[2], brine_error *error);
+float *inspect_read_picture(brine_context *context, const char *path, size_t size[2],
+                            brine_error *error);

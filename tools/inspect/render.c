@@ -23,9 +23,11 @@ float *inspect_read_picture(brine_context *context, const char *path, size_t siz
 /* The list at `index` holds names, each followed by its node. */
 static bool add_outputs(lua_State *lua, int index, brine_graph *graph, brine_error *error) {
     bool ok = true;
-    for (lua_Integer i = 1; ok && lua_rawgeti(lua, index, i) == LUA_TSTRING; i += 2, lua_pop(lua, 2)) {
+    for (lua_Integer i = 1; ok && lua_rawgeti(lua, index, i) == LUA_TSTRING;
+         i += 2, lua_pop(lua, 2)) {
         lua_rawgeti(lua, index, i + 1);
-        ok = brine_graph_add_output(graph, lua_tostring(lua, -2), &(brine_value){.node = brine_check_node(lua, -1)}, error);
+        ok = brine_graph_add_output(graph, lua_tostring(lua, -2),
+                                    &(brine_value){.node = brine_check_node(lua, -1)}, error);
     }
     return ok;
 }
@@ -34,10 +36,14 @@ int inspect_view_render(lua_State *lua) {
     const inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
     luaL_argcheck(lua, view->snapshot, 1, "a closed view");
     luaL_checktype(lua, 5, LUA_TTABLE);
-    render_request request = {view->snapshot->context, .time = view->snapshot->options.time, .samples = 32,
-                              .noise = 0.015, .seconds = luaL_checknumber(lua, 4),
+    render_request request = {view->snapshot->context,
+                              .time = view->snapshot->options.time,
+                              .samples = 32,
+                              .noise = 0.015,
+                              .seconds = luaL_checknumber(lua, 4),
                               .read_picture = inspect_read_picture};
-    inspect_canvas *canvas = inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
+    inspect_canvas *canvas =
+        inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
     int result = lua_gettop(lua);
     request.width = canvas->width;
     request.height = canvas->height;

@@ -38,7 +38,8 @@ static rgb clear_sky(const render_sky *sky, vec3 direction) {
     /* The lower a ray looks, the more air its light has crossed. */
     rgb arriving = fading((depth * (0.1F + 0.95F * opacity[1]) + 0.7F * ozone) * sun_mass);
     rgb again = (rgb){0.48F, 0.72F, 0.95F} * (float)(0.012 + 0.06 * sqrt(sky->sun.y));
-    return sun_in_space * opacity * (arriving * scattering / depth + again * (0.7F + 0.3F * opacity[1]));
+    return sun_in_space * opacity *
+           (arriving * scattering / depth + again * (0.7F + 0.3F * opacity[1]));
 }
 
 /* Above 0 within a cloud. The layer's base is at a height of 1, and `up` goes from 0 to 1 through
@@ -49,18 +50,20 @@ static double cloud_at(double cover, vec3 place, double up, double footprint, in
     int storey = (int)(CLOUD_STOREYS * up);
     double share = CLOUD_STOREYS * up - storey;
     for (int i = 0; i < 2 && body > -0.2; i++)
-        body += 0.3 * (i ? share : 1 - share) * render_fractal(6 * x + 17.3 * (storey + i), 6 * z, 3.7 * footprint, octaves);
+        body += 0.3 * (i ? share : 1 - share) *
+                render_fractal(6 * x + 17.3 * (storey + i), 6 * z, 3.7 * footprint, octaves);
     return body;
 }
 
-/* Level slices through the clouds, from their bases up. Each ray shifts them, or they would show. They
- * are fewer overhead, where they would turn the sea grey. */
+/* Level slices through the clouds, from their bases up. Each ray shifts them, or they would show.
+ * They are fewer overhead, where they would turn the sea grey. */
 static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb behind) {
     double reach = 1 / (direction.y + 0.05), cosine = dot(direction, sky->sun), clear = 1;
     double footprint = blur * reach, thickness = smaller(1.6 * sqrt(reach), 4);
     double cover = sky->clouds - 0.45 * (1 - sky->clouds) * smoothstep(0.15, 0.6, direction.y);
     double glow = 0.24 + 0.4 * render_phase(cosine, 0.65);
-    double shift = render_fraction(render_hash((uint32_t)(1e9 * (direction.x + 1)), (uint32_t)(1e9 * direction.y)));
+    double shift = render_fraction(
+        render_hash((uint32_t)(1e9 * (direction.x + 1)), (uint32_t)(1e9 * direction.y)));
     rgb sunlight = sun_in_space * fading((0.9F * air + DUST / 2) * air_mass(sky->sun.y)), sum = {0};
     rgb shade = (rgb){0.3F, 0.42F, 0.64F} * (float)(0.2 + 0.8 * sqrt(sky->sun.y));
     for (int slice = 0; slice < CLOUD_SLICES && clear > 0.02; slice++) {
@@ -69,10 +72,14 @@ static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb be
         double inside = cloud_at(cover, place, up, footprint, 4);
         if (inside <= 0)
             continue;
-        double sunward = cloud_at(cover, add_scaled(place, sky->sun, 0.12), up + 0.35 * sky->sun.y, footprint, 2);
+        double sunward = cloud_at(cover, add_scaled(place, sky->sun, 0.12), up + 0.35 * sky->sun.y,
+                                  footprint, 2);
         double shadow = 6 * larger(sunward, 0) + 2 * inside * (1 - up);
-        double stopped = clear * (1 - expf((float)(-thickness * smaller(9 * inside * inside + 0.3 * inside, 1))));
-        sum += (shade * (float)(0.75 + 0.4 * up) + sunlight * (float)(glow / (1 + shadow + 1.5 * shadow * shadow))) *
+        double stopped =
+            clear *
+            (1 - expf((float)(-thickness * smaller(9 * inside * inside + 0.3 * inside, 1))));
+        sum += (shade * (float)(0.75 + 0.4 * up) +
+                sunlight * (float)(glow / (1 + shadow + 1.5 * shadow * shadow))) *
                (float)stopped;
         clear -= stopped;
     }

@@ -36,7 +36,8 @@ static double sun_along(const ball *ball, const render_path *path, vec3 directio
 /* Each time it meets the wall from inside, it is reflected as much as it was from outside. */
 static render_path pass(const ball *ball, const render_path *path, const render_hit *hit,
                         const render_fork *fork) {
-    vec3 normal = hit->contact.normal, direction = ball->is_wall ? path->direction : fork->refracted;
+    vec3 normal = hit->contact.normal,
+         direction = ball->is_wall ? path->direction : fork->refracted;
     double luck = render_random(path, RENDER_USE_CHOICE).u;
     for (int turn = 0;; turn++) {
         normal = normalize(reflect(normal, direction));
@@ -46,7 +47,8 @@ static render_path pass(const ball *ball, const render_path *path, const render_
         direction = reflect(direction, normal);
     }
     if (!ball->is_wall)
-        direction = normalize(render_fork_at(direction, scale(normal, -1), 1 / ball->ratio).refracted);
+        direction =
+            normalize(render_fork_at(direction, scale(normal, -1), 1 / ball->ratio).refracted);
     return leaving(ball, path, normal, direction, hit->clearance);
 }
 
@@ -67,7 +69,8 @@ static double fork_clear(render_tracer *tracer, const ball *ball, const render_p
     render_fork fork = render_fork_at(path->direction, hit->contact.normal, ball->ratio);
     if (ball->is_wall)
         fork.reflectance = 2 * fork.reflectance / (1 + fork.reflectance);
-    render_path reflected = leaving(ball, path, hit->contact.normal, fork.reflected, hit->clearance);
+    render_path reflected =
+        leaving(ball, path, hit->contact.normal, fork.reflected, hit->clearance);
     double glint = fork.reflectance * sun_along(ball, path, fork.reflected);
     send(tracer, reflected, share * fork.reflectance, REFLECTED, true);
     if (fork.reflectance < 1) {
@@ -77,8 +80,9 @@ static double fork_clear(render_tracer *tracer, const ball *ball, const render_p
         send(tracer, passed, share * (1 - fork.reflectance), PASSED, turns);
     }
     double cosine = dot(path->direction, ball->sun.direction);
-    double whole = ball->is_wall ? 0.2 * render_phase(cosine, 0.4)
-                                 : 0.85 * render_phase(cosine, 0.75) + 0.15 * render_phase(cosine, -0.2);
+    double whole = ball->is_wall
+                       ? 0.2 * render_phase(cosine, 0.4)
+                       : 0.85 * render_phase(cosine, 0.75) + 0.15 * render_phase(cosine, -0.2);
     return share * (glint + ball->unresolved * (whole - glint));
 }
 
@@ -98,7 +102,8 @@ void render_shade_ball(render_tracer *tracer, const render_path *path, const ren
     const render_material *material = &tracer->scene->elements[hit->element].material;
     const render_element *medium = render_medium(tracer->scene, path->inside);
     double radius = hit->contact.radius;
-    ball ball = {add_scaled(path->origin, hit->contact.normal, -radius), radius,
+    ball ball = {add_scaled(path->origin, hit->contact.normal, -radius),
+                 radius,
                  medium ? medium->material.ior : 1 / material->ior,
                  .is_wall = !medium && render_is_gas(material->kind),
                  .unresolved = smoothstep(0.3, 1, larger(path->width / radius, 3 * path->blur)),
@@ -108,6 +113,7 @@ void render_shade_ball(render_tracer *tracer, const render_path *path, const ren
         radiance += (float)fork_clear(tracer, &ball, path, hit, 1 - material->diffuse);
     if (material->diffuse > 0)
         radiance += albedo * (float)fork_diffuse(tracer, &ball, path, hit, albedo);
-    render_path lit = leaving(&ball, path, ball.sun.direction, path->direction, hit->clearance + 0.01 * radius);
+    render_path lit =
+        leaving(&ball, path, ball.sun.direction, path->direction, hit->clearance + 0.01 * radius);
     render_gather_sunlight(tracer, &lit, radiance * ball.sun.irradiance);
 }

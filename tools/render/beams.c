@@ -13,12 +13,19 @@ enum {
 static brine_ray beam_through(const render_scene *scene, int index, int x, int y, int side) {
     const render_camera *camera = &scene->camera;
     const render_element *element = &scene->elements[index];
-    vec3 eye, ahead = render_camera_ray(camera, x + side / 2.0, y + side / 2.0, (render_pair){0}, &eye);
+    vec3 eye,
+        ahead = render_camera_ray(camera, x + side / 2.0, y + side / 2.0, (render_pair){0}, &eye);
     double lens = 0.6 * camera->aperture;
-    return (brine_ray){{eye.x, eye.y, eye.z}, {ahead.x, ahead.y, ahead.z}, INFINITY, 0, (float)camera->filter,
-                       .trust_distance = true, .side = (scene->around_eye >> index) & 1 ? -1 : 1,
+    return (brine_ray){{eye.x, eye.y, eye.z},
+                       {ahead.x, ahead.y, ahead.z},
+                       INFINITY,
+                       0,
+                       (float)camera->filter,
+                       .trust_distance = true,
+                       .side = (scene->around_eye >> index) & 1 ? -1 : 1,
                        .radius = (float)(lens + element->motion / (2 * (MOMENTS - 1))),
-                       .flare = (float)(camera->pixel_angle * (PIXEL_RADIUS + 0.8 * (side - 1)) + lens / camera->focus)};
+                       .flare = (float)(camera->pixel_angle * (PIXEL_RADIUS + 0.8 * (side - 1)) +
+                                        lens / camera->focus)};
 }
 
 /* Leaves the nearest hit of each of the batch's beams over the shutter. */
@@ -27,9 +34,12 @@ static bool trace_beams(render_tracer *tracer, const render_element *element, fl
     brine_interval shutter = tracer->scene->shutter;
     for (int moment = 0; moment < (shutter.high > shutter.low ? MOMENTS : 1); moment++) {
         for (size_t i = 0; i < batch->count; i++)
-            batch->rays[i].time_offset = (float)(moment + 1 == MOMENTS ? shutter.high : shutter.low + (shutter.high - shutter.low) * moment / (MOMENTS - 1));
-        if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays, batch->count,
-                           batch->distances, &tracer->error))
+            batch->rays[i].time_offset =
+                (float)(moment + 1 == MOMENTS
+                            ? shutter.high
+                            : shutter.low + (shutter.high - shutter.low) * moment / (MOMENTS - 1));
+        if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays,
+                           batch->count, batch->distances, &tracer->error))
             return false;
         for (size_t i = 0; i < batch->count; i++)
             nearest[i] = (float)smaller(moment ? nearest[i] : INFINITY, batch->distances[i]);
@@ -46,7 +56,8 @@ static bool aim_at(render_tracer *tracer, int index, int left, int top) {
     float blocks[ACROSS * ACROSS], pixels[RENDER_TILE * RENDER_TILE];
     batch->count = 0;
     for (int i = 0; i < ACROSS * ACROSS; i++)
-        batch->rays[batch->count++] = beam_through(scene, index, left + i % ACROSS * BLOCK, top + i / ACROSS * BLOCK, BLOCK);
+        batch->rays[batch->count++] =
+            beam_through(scene, index, left + i % ACROSS * BLOCK, top + i / ACROSS * BLOCK, BLOCK);
     if (!trace_beams(tracer, &scene->elements[index], blocks))
         return false;
     batch->count = 0;

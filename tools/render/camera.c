@@ -62,7 +62,8 @@ vec3 render_camera_ray(const render_camera *camera, double x, double y, render_p
     *origin = camera->eye;
     if (camera->aperture > 0) {
         double radius = camera->aperture / 2 * sqrt(lens.u), angle = 2 * M_PI * lens.v;
-        vec3 shift = add_scaled(scale(camera->right, radius * cos(angle)), camera->up, radius * sin(angle));
+        vec3 shift =
+            add_scaled(scale(camera->right, radius * cos(angle)), camera->up, radius * sin(angle));
         *origin = add_scaled(camera->eye, shift, 1);
         direction = add_scaled(direction, shift, -1 / camera->focus);
     }

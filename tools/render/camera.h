@@ -6,7 +6,7 @@
 #include "tools/render/vector.h"
 
 typedef struct render_camera {
-    vec3 eye, forward, right, up; /* the last three are unit vectors */
+    vec3 eye, forward, right, up;  /* the last three are unit vectors */
     double pixel_angle, middle[2]; /* the second in pixels */
     double filter;                 /* a ray's width over its length */
     double aperture, focus;

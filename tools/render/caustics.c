@@ -40,14 +40,16 @@ static void trace_row(void *user, size_t row, int worker) {
     brine_batch batch = {(size_t)job->side, x, y, z, widths, times};
     const brine_result results[3] = {{values, *slopes}};
     for (int pass = 0; pass < 2; pass++) {
-        if (!brine_sample(job->water->views[RENDER_SHADING].samplers[worker], &batch, results, NULL))
+        if (!brine_sample(job->water->views[RENDER_SHADING].samplers[worker], &batch, results,
+                          NULL))
             return;
         for (int i = 0; i < job->side; i++)
             y[i] -= smaller(larger(values[i], -10), 10);
     }
     for (int i = 0; i < job->side; i++) {
         vec3 normal = normalize(vec3_of_floats(slopes[i])), level = caustics->sun;
-        vec3 bent = render_fork_at(scale(job->sun, -1), normal, 1 / job->water->material.ior).refracted;
+        vec3 bent =
+            render_fork_at(scale(job->sun, -1), normal, 1 / job->water->material.ior).refracted;
         double fall = larger(-bent.y, 0.2), texels = caustics->size / SIDE;
         float *drift = job->drifts[row * (size_t)job->side + (size_t)i];
         drift[0] = (float)((bent.x / fall + level.x / level.y) * texels);
@@ -66,7 +68,8 @@ static footing footing_at(int size, double x, double z) {
     float s = (float)(x - (double)column), t = (float)(z - (double)row);
     footing footing = {.shares = {(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t}};
     for (int i = 0; i < 4; i++)
-        footing.texels[i] = (int)(((row + i / 2) & (size - 1)) * size + ((column + i % 2) & (size - 1)));
+        footing.texels[i] =
+            (int)(((row + i / 2) & (size - 1)) * size + ((column + i % 2) & (size - 1)));
     return footing;
 }
 
@@ -77,18 +80,21 @@ static void fill_slice(void *user, size_t slice, int worker) {
     double depth = SPACING * (double)(slice * slice);
     for (int photon = 0; photon < job->side * job->side; photon++) {
         int row = photon / job->side, column = photon % job->side;
-        footing footing = footing_at(size, (column + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][0],
-                                     (row + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][1]);
+        footing footing =
+            footing_at(size, (column + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][0],
+                       (row + 0.5) / PHOTONS_PER_TEXEL + depth * job->drifts[photon][1]);
         for (int i = 0; i < 4; i++)
-            texels[footing.texels[i]] += footing.shares[i] / (PHOTONS_PER_TEXEL * PHOTONS_PER_TEXEL);
+            texels[footing.texels[i]] +=
+                footing.shares[i] / (PHOTONS_PER_TEXEL * PHOTONS_PER_TEXEL);
     }
 }
 
 bool render_caustics_trace(render_caustics *caustics, const render_request *request,
                            const render_element *water, vec3 sun, vec3 middle, brine_error *error) {
     int size = request->width > 400 ? MOST_SIZE : MOST_SIZE / 4;
-    *caustics = (render_caustics){calloc((size_t)(size * size) * SLICES, sizeof(float)), size,
-                                  subtract(middle, (vec3){SIDE / 2, 0, SIDE / 2}), water->water.sun};
+    *caustics =
+        (render_caustics){calloc((size_t)(size * size) * SLICES, sizeof(float)), size,
+                          subtract(middle, (vec3){SIDE / 2, 0, SIDE / 2}), water->water.sun};
     brine_interval shutter = render_shutter(request->graph);
     tracing job = {caustics, water, sun, (float)shutter.low, PHOTONS_PER_TEXEL * size};
     job.drifts = calloc((size_t)job.side * (size_t)job.side, sizeof *job.drifts);

@@ -38,7 +38,8 @@ static void add_glare(const render_image *image, rgb *light, rgb *halo) {
         for (size_t column = 0; column < 2 * width; column++)
             smear(halo + column / 2, height, width, kept);
         for (size_t i = 0; i < width * height; i++)
-            light[i] += halo[i] * (float)(image->glare * 2 * (GLARE_SIZES - size) / (GLARE_SIZES * (GLARE_SIZES + 1)));
+            light[i] += halo[i] * (float)(image->glare * 2 * (GLARE_SIZES - size) /
+                                          (GLARE_SIZES * (GLARE_SIZES + 1)));
     }
 }
 
@@ -53,7 +54,8 @@ bool render_display(const render_image *image, unsigned char *bytes, brine_error
     if (image->glare > 0)
         add_glare(image, light, light + count);
     for (size_t i = 0; i < 3 * count; i++) {
-        double dither = render_fraction(render_hash((uint32_t)(i / 3), 0)); /* so that skies have no bands */
+        double dither =
+            render_fraction(render_hash((uint32_t)(i / 3), 0)); /* so that skies have no bands */
         bytes[i] = (unsigned char)fmin(255 * render_tone(light[i / 3][i % 3]) + dither, 255);
     }
     free(light);

@@ -57,13 +57,16 @@ static bool load_channel(render_element *element, render_aspect aspect, const ch
                          const render_request *request, brine_error *error) {
     render_view *view = &element->views[aspect];
     channel_name name = channel_of(element, channel);
-    view->program = brine_program_compile(request->graph, &(brine_request){name.text, .optional = true}, 1, error);
+    view->program = brine_program_compile(request->graph,
+                                          &(brine_request){name.text, .optional = true}, 1, error);
     return view->program &&
-           check_kind(view, 0, aspect == RENDER_WHITECAPS ? BRINE_FLOAT : BRINE_VEC3, name.text, error) &&
+           check_kind(view, 0, aspect == RENDER_WHITECAPS ? BRINE_FLOAT : BRINE_VEC3, name.text,
+                      error) &&
            (!brine_program_has(view->program, 0) || load_view(view, request, error));
 }
 
-static bool load_shading(render_element *element, const render_request *request, brine_error *error) {
+static bool load_shading(render_element *element, const render_request *request,
+                         brine_error *error) {
     render_view *view = &element->views[RENDER_SHADING];
     channel_name roughness = channel_of(element, "roughness"), color = channel_of(element, "color");
     const brine_request requests[] = {{element->name, .gradient = true, .true_distance = true},
@@ -74,7 +77,8 @@ static bool load_shading(render_element *element, const render_request *request,
            check_kind(view, 2, BRINE_VEC3, color.text, error) && load_view(view, request, error);
 }
 
-static bool load_surface(render_element *element, const render_request *request, brine_error *error) {
+static bool load_surface(render_element *element, const render_request *request,
+                         brine_error *error) {
     brine_interval shutter = render_shutter(request->graph);
     return load_shading(element, request, error) &&
            (element->material.whitecaps == 0 ||
@@ -92,7 +96,8 @@ static bool compile_shape(render_element *element, const brine_graph *graph, bri
     if (!(*program = brine_program_compile(graph, &request, 1, error)))
         return false;
     if (brine_program_kind(*program, 0) == BRINE_VEC3)
-        return render_fail(error, "the output '%s' is a vec3 field, which cannot be rendered", element->name);
+        return render_fail(error, "the output '%s' is a vec3 field, which cannot be rendered",
+                           element->name);
     element->form = brine_program_kind(*program, 0) == BRINE_GEOMETRY  ? RENDER_POINTS
                     : brine_program_role(*program, 0) == BRINE_DENSITY ? RENDER_DENSITY
                                                                        : RENDER_SURFACE;

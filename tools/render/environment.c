@@ -16,8 +16,10 @@ static rgb pixel_at(const render_sky *sky, size_t index) {
 /* Its length is the pixel's solid angle. */
 static vec3 direction_of(const render_sky *sky, size_t index) {
     size_t row = index / sky->picture_size[0], column = index % sky->picture_size[0];
-    double across = 2 * M_PI / (double)sky->picture_size[0], down = M_PI / (double)sky->picture_size[1];
-    double azimuth = ((double)column + 0.5) * across + sky->rotation, polar = ((double)row + 0.5) * down;
+    double across = 2 * M_PI / (double)sky->picture_size[0],
+           down = M_PI / (double)sky->picture_size[1];
+    double azimuth = ((double)column + 0.5) * across + sky->rotation,
+           polar = ((double)row + 0.5) * down;
     vec3 direction = {sin(polar) * cos(azimuth), cos(polar), sin(polar) * sin(azimuth)};
     return scale(direction, across * down * sin(polar));
 }

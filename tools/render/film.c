@@ -4,9 +4,11 @@
 
 static void measure(render_pixel *pixel, float gain) {
     int batches = pixel->count / RENDER_BATCH;
-    float count = (float)batches, mean = (luminance(pixel->sum) / RENDER_BATCH - pixel->batch) / count;
+    float count = (float)batches,
+          mean = (luminance(pixel->sum) / RENDER_BATCH - pixel->batch) / count;
     float deviation = sqrtf(fmaxf(pixel->squares / count - mean * mean, 0) / (count - 1));
-    float error = (render_tone(gain * (mean + deviation)) - render_tone(gain * (mean - deviation))) / 2;
+    float error =
+        (render_tone(gain * (mean + deviation)) - render_tone(gain * (mean - deviation))) / 2;
     pixel->error = error * error;
 }
 
@@ -34,8 +36,10 @@ void render_film_develop(const render_film *film, render_image *image) {
     for (int i = 0; i < film->width * film->height; i++) {
         const render_pixel *pixel = &film->pixels[i];
         for (int block = 2; !pixel->count && block <= 8; block *= 2)
-            pixel = &film->pixels[(i / film->width & -block) * film->width + (i % film->width & -block)];
+            pixel = &film->pixels[(i / film->width & -block) * film->width +
+                                  (i % film->width & -block)];
         for (int c = 0; c < 3; c++)
-            image->pixels[3 * (size_t)i + (size_t)c] = fmaxf(pixel->sum[c] / (float)pixel->count, 0);
+            image->pixels[3 * (size_t)i + (size_t)c] =
+                fmaxf(pixel->sum[c] / (float)pixel->count, 0);
     }
 }

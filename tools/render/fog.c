@@ -7,7 +7,7 @@
 enum {
     MOST_SPANS = 24,
     MOST_STEPS = 48,
-    FEW_STEPS = 10, /* for shadows and diffuse paths */
+    FEW_STEPS = 10,                        /* for shadows and diffuse paths */
     GROUP = RENDER_MAX_PATHS / MOST_STEPS, /* rays whose samples make one batch */
 };
 
@@ -42,7 +42,8 @@ static bool plan_march(render_tracer *tracer, brine_sampler *sampler, const brin
     double length = 0, detail = 0.25;
     for (size_t i = 0; i < count; i++) {
         length += spans[i].end - spans[i].start;
-        detail = smaller(detail, larger(spans[i].feature_size, ray->width + ray->spread * spans[i].start));
+        detail = smaller(detail,
+                         larger(spans[i].feature_size, ray->width + ray->spread * spans[i].start));
     }
     march->count = length > 0 ? (size_t)smaller(length / larger(detail, 1e-6) + 2, most_steps) : 0;
     march->step = length / larger((double)march->count, 1);
@@ -54,7 +55,8 @@ static bool plan_march(render_tracer *tracer, brine_sampler *sampler, const brin
             passed += spans[span].end - spans[span].start;
         double distance = march->distances[i] = spans[span].start + along - passed;
         for (int axis = 0; axis < 3; axis++)
-            batch->positions[axis][march->first + i] = ray->origin[axis] + ray->direction[axis] * distance;
+            batch->positions[axis][march->first + i] =
+                ray->origin[axis] + ray->direction[axis] * distance;
         batch->widths[march->first + i] = ray->width + ray->spread * (float)distance;
         batch->times[march->first + i] = ray->time_offset;
     }
@@ -65,15 +67,20 @@ static bool plan_march(render_tracer *tracer, brine_sampler *sampler, const brin
 static bool run_marches(render_tracer *tracer, const render_element *element, const march *marches,
                         size_t count) {
     render_batch *batch = &tracer->batch;
-    brine_batch samples = {marches[count - 1].first + marches[count - 1].count, batch->positions[0],
-                           batch->positions[1], batch->positions[2], batch->widths, batch->times};
+    brine_batch samples = {marches[count - 1].first + marches[count - 1].count,
+                           batch->positions[0],
+                           batch->positions[1],
+                           batch->positions[2],
+                           batch->widths,
+                           batch->times};
     if (!brine_sample(render_sampler(tracer, element, RENDER_SHAPE), &samples,
                       &(brine_result){batch->values}, &tracer->error))
         return false;
     for (const march *march = marches; march < marches + count; march++) {
         float *depths = batch->values + march->first, sum = 0;
         for (size_t i = 0; i < march->count; i++)
-            depths[i] = sum += (float)(larger(depths[i], 0) * march->step * element->material.density);
+            depths[i] = sum +=
+                (float)(larger(depths[i], 0) * march->step * element->material.density);
     }
     return true;
 }
@@ -89,8 +96,9 @@ bool render_measure_fog(render_tracer *tracer, const render_element *element) {
         march marches[GROUP];
         for (size_t i = 0, used = 0; i < count; used += marches[i++].count) {
             marches[i].first = used;
-            if (!plan_march(tracer, render_sampler(tracer, element, RENDER_SHAPE), &batch->rays[first + i],
-                            FEW_STEPS, tracer->shadows[batch->owners[first + i]].random, &marches[i]))
+            if (!plan_march(tracer, render_sampler(tracer, element, RENDER_SHAPE),
+                            &batch->rays[first + i], FEW_STEPS,
+                            tracer->shadows[batch->owners[first + i]].random, &marches[i]))
                 return false;
         }
         if (!run_marches(tracer, element, marches, count))
@@ -129,7 +137,8 @@ static void split(render_tracer *tracer, size_t index, int element, const march 
     path->weight *= (float)(1 - share);
     wave->paths[place] = fork;
     double distance = scattering_distance(tracer, march, luck);
-    tracer->hits[place] = (render_hit){{distance}, add_scaled(fork.origin, fork.direction, distance), .element = element};
+    tracer->hits[place] = (render_hit){
+        {distance}, add_scaled(fork.origin, fork.direction, distance), .element = element};
 }
 
 static bool cross_fog(render_tracer *tracer, int index, size_t first, size_t count) {
@@ -140,10 +149,14 @@ static bool cross_fog(render_tracer *tracer, int index, size_t first, size_t cou
         const render_element *medium = render_medium(tracer->scene, path->inside);
         marches[i].first = used;
         marches[i].count = 0;
-        double reach = smaller(tracer->hits[first + i].contact.distance, medium ? medium->water.sight : FURTHEST);
+        double reach = smaller(tracer->hits[first + i].contact.distance,
+                               medium ? medium->water.sight : FURTHEST);
         brine_ray ray = {{path->origin.x, path->origin.y, path->origin.z},
                          {path->direction.x, path->direction.y, path->direction.z},
-                         reach, path->width, path->spread, path->time};
+                         reach,
+                         path->width,
+                         path->spread,
+                         path->time};
         if (render_is_present(element, medium) &&
             !plan_march(tracer, render_sampler(tracer, element, RENDER_SHAPE), &ray,
                         path->scatterings ? FEW_STEPS : MOST_STEPS / (1 + (path->bounces > 0)),
@@ -160,7 +173,8 @@ static bool cross_fog(render_tracer *tracer, int index, size_t first, size_t cou
 /* The forks from one fog cross the next, as far as they go. */
 bool render_cross_fogs(render_tracer *tracer) {
     for (int index = 0; index < tracer->scene->element_count; index++) {
-        size_t count = tracer->scene->elements[index].form == RENDER_DENSITY ? tracer->wave->count : 0;
+        size_t count =
+            tracer->scene->elements[index].form == RENDER_DENSITY ? tracer->wave->count : 0;
         for (size_t first = 0; first < count; first += GROUP)
             if (!cross_fog(tracer, index, first, count - first < GROUP ? count - first : GROUP))
                 return false;
@@ -171,12 +185,16 @@ bool render_cross_fogs(render_tracer *tracer) {
 /* Drops and bubbles scatter mostly forward; foam has scattered many times within one step. */
 void render_shade_fog(render_tracer *tracer, const render_path *path, const render_hit *hit) {
     const render_material *material = &tracer->scene->elements[hit->element].material;
-    double forwardness = material->kind == RENDER_FOAM || material->kind == RENDER_SOLID ? 0.1 : 0.55;
+    double forwardness =
+        material->kind == RENDER_FOAM || material->kind == RENDER_SOLID ? 0.1 : 0.55;
     forwardness /= 1 + path->scatterings;
     render_sun sun = render_sun_at(tracer->scene, path);
     render_path next = *path;
     next.weight *= material->color;
-    render_gather_sunlight(tracer, &next, sun.irradiance * (float)render_phase(dot(path->direction, sun.direction), forwardness));
-    next.direction = render_scatter(path->direction, forwardness, render_random(path, RENDER_USE_DIFFUSE));
+    render_gather_sunlight(
+        tracer, &next,
+        sun.irradiance * (float)render_phase(dot(path->direction, sun.direction), forwardness));
+    next.direction =
+        render_scatter(path->direction, forwardness, render_random(path, RENDER_USE_DIFFUSE));
     render_send_diffuse(tracer, next, 0);
 }

@@ -15,12 +15,14 @@ static void intersect_geometry(render_tracer *tracer, int index) {
         const render_path *path = &tracer->wave->paths[i];
         render_hit *hit = &tracer->hits[i];
         render_line line = {path->origin, path->direction, reach_of(tracer, i), path->time};
-        if ((element->form == RENDER_POINTS && !render_is_present(element, render_medium(scene, path->inside))) ||
+        if ((element->form == RENDER_POINTS &&
+             !render_is_present(element, render_medium(scene, path->inside))) ||
             !render_primitives_hit(element->primitives, &line, &hit->contact))
             continue;
         hit->element = index;
         hit->position = add_scaled(path->origin, path->direction, hit->contact.distance);
-        hit->clearance = 2e-6 * (length_of(subtract(hit->position, scene->camera.eye)) + hit->contact.distance);
+        hit->clearance =
+            2e-6 * (length_of(subtract(hit->position, scene->camera.eye)) + hit->contact.distance);
     }
 }
 
@@ -31,8 +33,12 @@ static bool intersect_surface(render_tracer *tracer, int index) {
         const render_path *path = &tracer->wave->paths[i];
         batch->rays[i] = (brine_ray){{path->origin.x, path->origin.y, path->origin.z},
                                      {path->direction.x, path->direction.y, path->direction.z},
-                                     reach_of(tracer, i), path->width, path->spread, path->time,
-                                     element->is_distance, (path->inside >> index) & 1 ? -1 : 1};
+                                     reach_of(tracer, i),
+                                     path->width,
+                                     path->spread,
+                                     path->time,
+                                     element->is_distance,
+                                     (path->inside >> index) & 1 ? -1 : 1};
         if (path->bounces == 0 && element->starts)
             batch->rays[i].start = element->starts[tracer->pixels[path->slot]];
     }
@@ -42,9 +48,10 @@ static bool intersect_surface(render_tracer *tracer, int index) {
     for (size_t i = 0; i < tracer->wave->count; i++) {
         const render_path *path = &tracer->wave->paths[i];
         if (batch->distances[i] < tracer->hits[i].contact.distance)
-            tracer->hits[i] = (render_hit){{batch->distances[i]},
-                                           add_scaled(path->origin, path->direction, batch->distances[i]),
-                                           .element = index};
+            tracer->hits[i] =
+                (render_hit){{batch->distances[i]},
+                             add_scaled(path->origin, path->direction, batch->distances[i]),
+                             .element = index};
     }
     return true;
 }
@@ -107,7 +114,8 @@ static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect
 /* One of Newton's steps puts each hit on the surface, so that a short step clears it. */
 static bool describe_shape(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
-    bool has_color = brine_program_has(tracer->scene->elements[element].views[RENDER_SHADING].program, 2);
+    bool has_color =
+        brine_program_has(tracer->scene->elements[element].views[RENDER_SHADING].program, 2);
     const brine_result results[] = {{batch->values, *batch->vectors},
                                     {batch->more_values},
                                     {has_color ? *batch->more_vectors : NULL}};
@@ -116,7 +124,8 @@ static bool describe_shape(render_tracer *tracer, int element) {
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
         vec3 gradient = vec3_of_floats(batch->vectors[i]), normal = normalize(gradient);
-        double most = batch->widths[i] + 1e-4, miss = batch->values[i] / larger(length_of(gradient), 1e-3);
+        double most = batch->widths[i] + 1e-4,
+               miss = batch->values[i] / larger(length_of(gradient), 1e-3);
         const float *color = batch->more_vectors[i];
         miss = smaller(larger(miss, -most), most);
         hit->position = add_scaled(hit->position, normal, -miss);
@@ -132,17 +141,20 @@ static bool describe_shape(render_tracer *tracer, int element) {
 static bool describe_whitecaps(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
     double amount = tracer->scene->elements[element].material.whitecaps;
-    if (!sample_hits(tracer, element, RENDER_WHITECAPS, is_in_plain_sight, &(brine_result){batch->values}))
+    if (!sample_hits(tracer, element, RENDER_WHITECAPS, is_in_plain_sight,
+                     &(brine_result){batch->values}))
         return false;
     for (size_t i = 0; i < batch->count; i++)
         tracer->hits[batch->owners[i]].contact.whitecaps = saturate(amount * batch->values[i]);
-    if (!sample_hits(tracer, element, RENDER_DISPLACEMENT, has_whitecaps, &(brine_result){*batch->vectors}))
+    if (!sample_hits(tracer, element, RENDER_DISPLACEMENT, has_whitecaps,
+                     &(brine_result){*batch->vectors}))
         return false;
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
         vec3 rest = subtract(hit->position, vec3_of_floats(batch->vectors[i]));
         hit->contact.churn = smoothstep(0, 0.7, hit->contact.whitecaps);
-        hit->contact.whitecaps = render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
+        hit->contact.whitecaps =
+            render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
     }
     return true;
 }
@@ -158,7 +170,8 @@ bool render_describe_hits(render_tracer *tracer) {
 bool render_add_velocities(render_tracer *tracer) {
     render_batch *batch = &tracer->batch;
     for (int element = 0; element < tracer->scene->element_count; element++) {
-        if (!sample_hits(tracer, element, RENDER_VELOCITY, is_any, &(brine_result){*batch->vectors}))
+        if (!sample_hits(tracer, element, RENDER_VELOCITY, is_any,
+                         &(brine_result){*batch->vectors}))
             return false;
         for (size_t i = 0; i < batch->count; i++)
             tracer->hits[batch->owners[i]].contact.velocity = vec3_of_floats(batch->vectors[i]);

@@ -60,18 +60,26 @@ render_material render_material_of(const brine_graph *graph, const char *output,
     group group = group_of(output);
     render_kind kind = kind_of(graph, output, form);
     bool is_solid = kind == RENDER_SOLID;
-    double whiteness = is_solid ? 0.4 : form == RENDER_DENSITY ? 0.99 : kind == RENDER_WATER ? 0.8 : 0.92;
-    return (render_material){
-        kind,
-        color_or(graph, &group, "color", grey(whiteness)),
-        color_or(graph, &group, "absorption", grey(0)),
-        color_or(graph, &group, "scattering", grey(0)),
-        number_or(graph, &group, "diffuse", is_solid ? 1 : kind == RENDER_FOAM ? 0.7 : 0),
-        number_or(graph, &group, "roughness", is_solid ? 0.3 : kind == RENDER_WATER ? 0.02 : 0),
-        render_setting(graph, group.name, "ior"),
-        render_setting(graph, group.name, "whitecaps"),
-        render_setting(graph, group.name, "density"),
-        render_setting(graph, group.name, "radius")};
+    double whiteness = is_solid                 ? 0.4
+                       : form == RENDER_DENSITY ? 0.99
+                       : kind == RENDER_WATER   ? 0.8
+                                                : 0.92;
+    return (render_material){kind,
+                             color_or(graph, &group, "color", grey(whiteness)),
+                             color_or(graph, &group, "absorption", grey(0)),
+                             color_or(graph, &group, "scattering", grey(0)),
+                             number_or(graph, &group, "diffuse",
+                                       is_solid              ? 1
+                                       : kind == RENDER_FOAM ? 0.7
+                                                             : 0),
+                             number_or(graph, &group, "roughness",
+                                       is_solid               ? 0.3
+                                       : kind == RENDER_WATER ? 0.02
+                                                              : 0),
+                             render_setting(graph, group.name, "ior"),
+                             render_setting(graph, group.name, "whitecaps"),
+                             render_setting(graph, group.name, "density"),
+                             render_setting(graph, group.name, "radius")};
 }
 
 void render_material_break_down(render_material *material) {

@@ -27,10 +27,13 @@ static vec3 visible_facet(const render_facets *facets, vec3 direction, render_pa
     double slope = sqrt(facets->variance), rise = cosine / sqrt(square + 1e-9);
     double steepness = rise * rise / facets->variance;
     float radius = sqrtf(-2 * logf((float)random.u)), angle = (float)(2 * M_PI * random.v);
-    double normal = radius * cosf(angle), skewed = normal + 0.21 / (2 + steepness) * (normal * normal - 1);
-    double along = slope * (1 / sqrt(steepness + 2 / M_PI) + skewed * sqrt((steepness + 0.84) / (steepness + 2)));
+    double normal = radius * cosf(angle),
+           skewed = normal + 0.21 / (2 + steepness) * (normal * normal - 1);
+    double along = slope * (1 / sqrt(steepness + 2 / M_PI) +
+                            skewed * sqrt((steepness + 0.84) / (steepness + 2)));
     vec3 facet = add_scaled(facets->normal, toward, larger(along, -0.9 * rise));
-    return normalize(add_scaled(facet, cross(facets->normal, toward), slope * radius * sinf(angle)));
+    return normalize(
+        add_scaled(facet, cross(facets->normal, toward), slope * radius * sinf(angle)));
 }
 
 /* Of the facets that face a direction, as it sees them, per unit of the boundary's area. */
@@ -42,7 +45,8 @@ static double facing_area(double cosine, double variance) {
 render_fork render_rough_fork(const render_facets *facets, vec3 direction, render_pair random) {
     if (facets->variance < 1e-12)
         return render_fork_at(direction, facets->normal, facets->ratio);
-    render_fork fork = render_fork_at(direction, visible_facet(facets, direction, random), facets->ratio);
+    render_fork fork =
+        render_fork_at(direction, visible_facet(facets, direction, random), facets->ratio);
     double rise = saturate(dot(fork.reflected, facets->normal));
     double escapes = rise / facing_area(rise, facets->variance);
     fork.reflectance *= escapes + (1 - escapes) * fork.reflectance * fork.reflectance;

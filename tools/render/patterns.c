@@ -17,8 +17,8 @@ static double slope_toward(uint32_t column, uint32_t row, double x, double y) {
 static double noise(double x, double y) {
     uint32_t column = cell_of(x, &x), row = cell_of(y, &y);
     double s = x * x * (3 - 2 * x), t = y * y * (3 - 2 * y);
-    double near = (1 - s) * slope_toward(column, row, x, y) +
-                  s * slope_toward(column + 1, row, x - 1, y);
+    double near =
+        (1 - s) * slope_toward(column, row, x, y) + s * slope_toward(column + 1, row, x - 1, y);
     double far = (1 - s) * slope_toward(column, row + 1, x, y - 1) +
                  s * slope_toward(column + 1, row + 1, x - 1, y - 1);
     return 2 * (near + t * (far - near));
@@ -70,6 +70,7 @@ double render_lace(double x, double y, double footprint, double cover) {
         frequency *= 2.6;
         weight *= 0.9;
     }
-    double lace = smoothstep(-softness, softness + 0.45, 0.95 * sqrt(cover) - level + 0.02) * saturate(8 * cover);
+    double lace = smoothstep(-softness, softness + 0.45, 0.95 * sqrt(cover) - level + 0.02) *
+                  saturate(8 * cover);
     return lace + unresolved * (cover - lace);
 }

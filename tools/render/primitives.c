@@ -74,7 +74,8 @@ static void add_spheres(render_primitives *self) {
             spheres, RTC_BUFFER_TYPE_VERTEX, step, RTC_FORMAT_FLOAT4, sizeof *buffer, count);
         for (size_t i = 0; buffer && i < count; i++) {
             place_point(self, i, step, buffer[i]);
-            buffer[i][3] = (float)larger(number_at(self->plan.geometry, "radius", i, self->plan.radius), 0);
+            buffer[i][3] =
+                (float)larger(number_at(self->plan.geometry, "radius", i, self->plan.radius), 0);
         }
     }
     attach(self->whole.scene, spheres);
@@ -89,7 +90,8 @@ static void add_triangles(render_primitives *self, part *part, RTCGeometry mesh)
     uint32_t(*next)[3] = part->triangles = rtcSetNewGeometryBuffer(
         mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof *next, count);
     for (size_t face = 0; next && face < layout.face_count; face++) {
-        for (size_t last = layout.starts[face] + 2; last < layout.starts[face + 1]; last++, next++) {
+        for (size_t last = layout.starts[face] + 2; last < layout.starts[face + 1];
+             last++, next++) {
             (*next)[0] = layout.corners[layout.starts[face]];
             (*next)[1] = layout.corners[last - 1];
             (*next)[2] = layout.corners[last];
@@ -128,7 +130,8 @@ static void add_instances(render_primitives *self) {
         rtcSetGeometryTimeStepCount(instance, self->steps);
         float columns[4][3];
         for (int c = 0; c < 3; c++)
-            brine_geometry_read(self->plan.geometry, axis_names[c], i, 1, BRINE_SINGLE, columns[c], 0, NULL);
+            brine_geometry_read(self->plan.geometry, axis_names[c], i, 1, BRINE_SINGLE, columns[c],
+                                0, NULL);
         for (unsigned step = 0; step < self->steps; step++) {
             place_point(self, i, step, columns[3]);
             rtcSetGeometryTransform(instance, step, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
@@ -150,7 +153,8 @@ static void build(void *user, size_t index, int worker) {
     rtcCommitScene(self->whole.scene);
 }
 
-render_primitives *render_primitives_create(const render_primitives_plan *plan, brine_error *error) {
+render_primitives *render_primitives_create(const render_primitives_plan *plan,
+                                            brine_error *error) {
     const brine_geometry *prototype = brine_geometry_layout(plan->geometry).prototype;
     render_primitives *self = calloc(1, sizeof *self);
     if (self && (self->device = rtcNewDevice(NULL))) {
@@ -159,7 +163,8 @@ render_primitives *render_primitives_create(const render_primitives_plan *plan, 
         self->prototype.geometry = prototype;
         self->has_velocity = brine_geometry_components(plan->geometry, "velocity") == 3;
         self->has_color = brine_geometry_components(plan->geometry, "color") == 3;
-        self->has_normal = brine_geometry_components(prototype ? prototype : plan->geometry, "normal") == 3;
+        self->has_normal =
+            brine_geometry_components(prototype ? prototype : plan->geometry, "normal") == 3;
         self->has_whitecaps = brine_geometry_components(plan->geometry, "whitecaps") == 1;
         self->has_roughness = brine_geometry_components(plan->geometry, "roughness") == 1;
         self->steps = self->has_velocity && plan->shutter.high > plan->shutter.low ? 2 : 1;
@@ -190,8 +195,10 @@ static struct RTCRay ray_along(const render_primitives *self, const render_line 
     vec3 origin = subtract(line->origin, self->plan.origin), direction = line->direction;
     brine_interval shutter = self->plan.shutter;
     double moment = self->steps > 1 ? (line->time - shutter.low) / (shutter.high - shutter.low) : 0;
-    return (struct RTCRay){(float)origin.x,    (float)origin.y,    (float)origin.z,    0,
-                           (float)direction.x, (float)direction.y, (float)direction.z, (float)saturate(moment),
+    return (struct RTCRay){(float)origin.x,    (float)origin.y,
+                           (float)origin.z,    0,
+                           (float)direction.x, (float)direction.y,
+                           (float)direction.z, (float)saturate(moment),
                            (float)line->reach, ~0U};
 }
 
@@ -202,7 +209,8 @@ static void add_point(const render_primitives *self, size_t point, double share,
     vec3 color = self->has_color ? vector_at(geometry, "color", point) : (vec3){1, 1, 1};
     contact->color += (rgb){(float)color.x, (float)color.y, (float)color.z} * (float)share;
     if (self->has_velocity)
-        contact->velocity = add_scaled(contact->velocity, vector_at(geometry, "velocity", point), share);
+        contact->velocity =
+            add_scaled(contact->velocity, vector_at(geometry, "velocity", point), share);
     if (self->has_whitecaps)
         contact->whitecaps += share * number_at(geometry, "whitecaps", point, 0);
     if (self->has_roughness)
@@ -213,7 +221,8 @@ static vec3 turn_with_instance(const render_primitives *self, unsigned instance,
     const double parts[] = {normal.x, normal.y, normal.z};
     vec3 turned = {0};
     for (int c = 0; c < 3; c++)
-        turned = add_scaled(turned, vector_at(self->plan.geometry, axis_names[c], instance), parts[c]);
+        turned =
+            add_scaled(turned, vector_at(self->plan.geometry, axis_names[c], instance), parts[c]);
     return turned;
 }
 
@@ -230,8 +239,10 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     }
     smooth = dot(smooth, face) > 0 ? smooth : face;
     bool is_instance = part != &self->whole;
-    contact->face_normal = normalize(is_instance ? turn_with_instance(self, hit->instID[0], face) : face);
-    contact->normal = normalize(is_instance ? turn_with_instance(self, hit->instID[0], smooth) : smooth);
+    contact->face_normal =
+        normalize(is_instance ? turn_with_instance(self, hit->instID[0], face) : face);
+    contact->normal =
+        normalize(is_instance ? turn_with_instance(self, hit->instID[0], smooth) : smooth);
 }
 
 bool render_primitives_hit(const render_primitives *primitives, const render_line *line,

@@ -42,7 +42,8 @@ static double now(void) {
 
 /* The first pass always ends. */
 static bool is_late(const rendering *job) {
-    return job->request->seconds > 0 && job->block < COARSEST && now() - job->start > job->request->seconds;
+    return job->request->seconds > 0 && job->block < COARSEST &&
+           now() - job->start > job->request->seconds;
 }
 
 /* ---- Tiles ---- */
@@ -59,16 +60,22 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     brine_interval shutter = scene->shutter;
     render_path *path = &tracer->wave->paths[tracer->wave->count];
     *path = (render_path){grey(medium ? medium->material.ior * medium->material.ior : 1),
-                          .inside = scene->around_eye, .spread = (float)scene->camera.filter,
+                          .inside = scene->around_eye,
+                          .spread = (float)scene->camera.filter,
                           .time = (float)smaller(larger(0, shutter.low), shutter.high),
-                          .depth = (float)scene->eye_depth, .blur = (float)smaller(scene->camera.pixel_angle, 0.0019),
-                          .seed = render_hash((uint32_t)pixel, 0), .index = (uint32_t)index,
-                          .slot = (uint16_t)tracer->wave->count++, .sees_sun = true};
-    render_pair film = index < 0 ? (render_pair){0.5, 0.5} : render_random(path, RENDER_USE_FILM), lens = {0};
+                          .depth = (float)scene->eye_depth,
+                          .blur = (float)smaller(scene->camera.pixel_angle, 0.0019),
+                          .seed = render_hash((uint32_t)pixel, 0),
+                          .index = (uint32_t)index,
+                          .slot = (uint16_t)tracer->wave->count++,
+                          .sees_sun = true};
+    render_pair film = index < 0 ? (render_pair){0.5, 0.5} : render_random(path, RENDER_USE_FILM),
+                lens = {0};
     if (index >= 0 && scene->camera.aperture > 0)
         lens = render_random(path, RENDER_USE_LENS);
     if (index >= 0 && shutter.high > shutter.low)
-        path->time = (float)(shutter.low + (shutter.high - shutter.low) * render_random(path, RENDER_USE_TIME).u);
+        path->time = (float)(shutter.low +
+                             (shutter.high - shutter.low) * render_random(path, RENDER_USE_TIME).u);
     int row = pixel / job->film.width, column = pixel % job->film.width;
     path->direction = render_camera_ray(&scene->camera, column + 0.5 + film_offset(film.u),
                                         row + 0.5 + film_offset(film.v), lens, &path->origin);
@@ -102,7 +109,8 @@ static void expose_tile(void *user, size_t index, int worker) {
     int pixels[RENDER_TILE * RENDER_TILE], count = list_pixels(job, index, pixels);
     tracer->tile = &job->tiles[index];
     if (job->block == 1 && !tracer->tile->has_beams && !tracer->failed && !is_late(job)) {
-        tracer->failed = !render_aim_beams(tracer, *pixels % job->film.width, *pixels / job->film.width);
+        tracer->failed =
+            !render_aim_beams(tracer, *pixels % job->film.width, *pixels / job->film.width);
         tracer->tile->has_beams = true;
     }
     for (int i = 0; i < count && !tracer->failed; i++) {
@@ -135,7 +143,8 @@ static void fill_layers(void *user, size_t index, int worker) {
     for (int i = 0; i < count && !tracer->failed; i++) {
         const render_contact *contact = &tracer->hits[i].contact;
         float *layers = job->image->layers + RENDER_LAYER_CHANNELS * (size_t)pixels[i];
-        layers[0] = (float)(contact->distance * dot(tracer->wave->paths[i].direction, job->scene.camera.forward));
+        layers[0] = (float)(contact->distance *
+                            dot(tracer->wave->paths[i].direction, job->scene.camera.forward));
         if (tracer->hits[i].element == RENDER_NOTHING)
             continue;
         store_vector(layers + 1, contact->normal);
@@ -162,13 +171,15 @@ static bool finish_pass(rendering *job, brine_error *error) {
     size_t count = (size_t)request->width * (size_t)request->height;
     if (job->samples >= LEAST_SAMPLES && !is_late(job))
         job->statistics.noisy =
-            (double)render_film_judge(&job->film, job->image->exposure, request->noise) / (double)count;
+            (double)render_film_judge(&job->film, job->image->exposure, request->noise) /
+            (double)count;
     job->statistics.samples = 0;
     for (size_t i = 0; i < count; i++)
         job->statistics.samples += (uint64_t)job->film.pixels[i].count;
     job->statistics.seconds = now() - job->start;
     render_film_develop(&job->film, job->image);
-    return !request->after_pass || request->after_pass(request->user, job->image, &job->statistics, error);
+    return !request->after_pass ||
+           request->after_pass(request->user, job->image, &job->statistics, error);
 }
 
 static bool run_passes(rendering *job, brine_error *error) {
@@ -181,7 +192,8 @@ static bool run_passes(rendering *job, brine_error *error) {
         if (!run_pass(job, expose_tile, error))
             return false;
     job->block = 1;
-    for (int wanted = request->seconds > 0 ? 1 : RENDER_BATCH;; wanted += wanted < 16 ? wanted : 16) {
+    for (int wanted = request->seconds > 0 ? 1 : RENDER_BATCH;;
+         wanted += wanted < 16 ? wanted : 16) {
         job->samples = wanted < request->samples ? wanted : request->samples;
         if (!run_pass(job, expose_tile, error) || !finish_pass(job, error))
             return false;
@@ -196,10 +208,12 @@ static bool allocate(rendering *job, brine_error *error) {
     int workers = brine_context_threads(request->context);
     job->film = (render_film){request->width, request->height, calloc(count, sizeof(render_pixel))};
     job->image->pixels = calloc(count, 3 * sizeof(float));
-    job->image->layers = request->layers ? calloc(count, RENDER_LAYER_CHANNELS * sizeof(float)) : NULL;
+    job->image->layers =
+        request->layers ? calloc(count, RENDER_LAYER_CHANNELS * sizeof(float)) : NULL;
     job->tracers = calloc((size_t)workers, sizeof *job->tracers);
     job->tiles = calloc((size_t)job->tile_count, sizeof *job->tiles);
-    if (!job->film.pixels || !job->tiles || !job->image->pixels || !job->tracers || (request->layers && !job->image->layers))
+    if (!job->film.pixels || !job->tiles || !job->image->pixels || !job->tracers ||
+        (request->layers && !job->image->layers))
         return render_fail_memory(error);
     for (int worker = 0; worker < workers; worker++) {
         render_tracer *tracer = &job->tracers[worker];

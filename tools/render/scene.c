@@ -7,7 +7,8 @@
 static bool add_element(render_scene *scene, const render_request *request, const char *output,
                         brine_error *error) {
     if (scene->element_count == RENDER_MAX_ELEMENTS)
-        return render_fail(error, "at most %d outputs can be rendered together", RENDER_MAX_ELEMENTS);
+        return render_fail(error, "at most %d outputs can be rendered together",
+                           RENDER_MAX_ELEMENTS);
     return render_element_load(&scene->elements[scene->element_count++], request, output, error);
 }
 
@@ -90,20 +91,24 @@ static bool survey_surface(const render_scene *scene, render_element *element, d
     float value = 0, slope[3];
     for (int step = 3; step >= 0; step--) {
         vec3 p = add_scaled(eye, scene->camera.forward, step * 0.4);
-        if (!brine_sample_one(*element->views[RENDER_SHADING].samplers, (double[]){p.x, p.y, p.z}, 0,
-                              (brine_result[3]){{&value, slope}}, error))
+        if (!brine_sample_one(*element->views[RENDER_SHADING].samplers, (double[]){p.x, p.y, p.z},
+                              0, (brine_result[3]){{&value, slope}}, error))
             return false;
         element->is_distance |= length_of(vec3_of_floats(slope)) < 1.5;
     }
-    brine_ray up = {{eye.x, eye.y, eye.z}, {0, 1, 0}, 1e4, 0.01F, .time_offset = (float)scene->shutter.low};
+    brine_ray up = {
+        {eye.x, eye.y, eye.z}, {0, 1, 0}, 1e4, 0.01F, .time_offset = (float)scene->shutter.low};
     *depth = -1;
-    return value >= 0 || brine_raycast(*element->views[RENDER_SHAPE].samplers, 0, &up, 1, depth, error);
+    return value >= 0 ||
+           brine_raycast(*element->views[RENDER_SHAPE].samplers, 0, &up, 1, depth, error);
 }
 
 static bool allow_beams(const render_scene *scene, render_element *element, brine_error *error) {
     brine_sampler **velocity = element->views[RENDER_VELOCITY].samplers;
     brine_box motion = {{0}};
-    if (velocity && !brine_motion_over(*velocity, 0, &(brine_region){brine_snapshot_defaults().region, {0, 1e9}}, &motion, error))
+    if (velocity && !brine_motion_over(*velocity, 0,
+                                       &(brine_region){brine_snapshot_defaults().region, {0, 1e9}},
+                                       &motion, error))
         return false;
     for (int axis = 0; axis < 3; axis++)
         element->motion = larger(element->motion, larger(motion.high[axis], -motion.low[axis]));
@@ -142,7 +147,8 @@ static bool prepare_element(render_scene *scene, int index, const render_request
         !(survey_surface(scene, element, &depth, error) && allow_beams(scene, element, error)))
         return false;
     bool has_inside = element->form == RENDER_SURFACE || element->form == RENDER_MESH;
-    scene->shadow_casters |= !has_inside || kind == RENDER_SOLID || element->material.diffuse > 0 ? own : 0;
+    scene->shadow_casters |=
+        !has_inside || kind == RENDER_SOLID || element->material.diffuse > 0 ? own : 0;
     if (!has_inside)
         return true;
     scene->liquids |= render_is_liquid(kind) ? own : 0;
@@ -159,15 +165,20 @@ static bool prepare_element(render_scene *scene, int index, const render_request
 static bool add_caustics(render_scene *scene, const render_request *request, brine_error *error) {
     const render_element *water = NULL;
     bool shows = scene->around_eye & scene->liquids;
-    for (const render_element *element = scene->elements + scene->element_count; element-- > scene->elements;) {
+    for (const render_element *element = scene->elements + scene->element_count;
+         element-- > scene->elements;) {
         shows |= element->material.kind == RENDER_SOLID;
         if (element->form == RENDER_SURFACE && element->material.kind == RENDER_WATER)
             water = element;
     }
     if (!shows || !water || strongest(water->water.sunlight) == 0)
         return true;
-    vec3 middle = add_scaled(scene->camera.eye, scene->camera.forward, smaller(scene->camera.focus, 30));
-    brine_ray down = {{middle.x, middle.y + 100, middle.z}, {0, -1, 0}, 200, 0.1F,
+    vec3 middle =
+        add_scaled(scene->camera.eye, scene->camera.forward, smaller(scene->camera.focus, 30));
+    brine_ray down = {{middle.x, middle.y + 100, middle.z},
+                      {0, -1, 0},
+                      200,
+                      0.1F,
                       .time_offset = (float)scene->shutter.low};
     double fall = 0;
     if (!brine_raycast(*water->views[RENDER_SHAPE].samplers, 0, &down, 1, &fall, error))
@@ -183,7 +194,8 @@ bool render_scene_light(render_scene *scene, const render_request *request, brin
     if (!render_sky_start(&scene->sky, request, error))
         return false;
     /* A glint that was left whole would make a hard square; but with more samples it is rarer. */
-    scene->brightest = (float)larger(40, request->samples / 2.0) * luminance(scene->sky.skylight + scene->sky.sunlight / 12);
+    scene->brightest = (float)larger(40, request->samples / 2.0) *
+                       luminance(scene->sky.skylight + scene->sky.sunlight / 12);
     for (int i = 0; i < scene->element_count; i++)
         if (!prepare_element(scene, i, request, error))
             return false;

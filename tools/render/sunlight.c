@@ -6,8 +6,10 @@ render_sun render_sun_at(const render_scene *scene, const render_path *path) {
     const render_water *water = render_water_above(scene, path->inside);
     if (!water)
         return (render_sun){scene->sky.sun, scene->sky.sunlight};
-    float focus = path->scatterings ? 1 : render_caustics_at(&scene->caustics, path->origin, path->depth);
-    return (render_sun){water->sun, water->sunlight * fading(water->sun_fading * path->depth) * focus};
+    float focus =
+        path->scatterings ? 1 : render_caustics_at(&scene->caustics, path->origin, path->depth);
+    return (render_sun){water->sun,
+                        water->sunlight * fading(water->sun_fading * path->depth) * focus};
 }
 
 void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb radiance) {
@@ -23,15 +25,18 @@ void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb 
     }
     render_pair random = render_random(path, RENDER_USE_SUN);
     vec3 sun = water ? water->sun : scene->sky.sun;
-    vec3 direction = add_scaled(sun, render_diffuse_direction(sun, random), water ? 0.06 : RENDER_SUN_RADIUS);
-    tracer->shadows[tracer->shadow_count++] = (render_shadow){
-        light,     path->origin, normalize(direction), path->width, path->time,
-        water ? path->depth : -1, (float)random.u, path->slot};
+    vec3 direction =
+        add_scaled(sun, render_diffuse_direction(sun, random), water ? 0.06 : RENDER_SUN_RADIUS);
+    tracer->shadows[tracer->shadow_count++] =
+        (render_shadow){light,           path->origin, normalize(direction),
+                        path->width,     path->time,   water ? path->depth : -1,
+                        (float)random.u, path->slot};
 }
 
 /* Spheres and foam pass much of the light on, at a small angle. */
 static float light_kept(const render_element *element) {
-    return element->material.kind == RENDER_SOLID ? 0 : (float)(0.7 - 0.5 * element->material.diffuse);
+    return element->material.kind == RENDER_SOLID ? 0
+                                                  : (float)(0.7 - 0.5 * element->material.diffuse);
 }
 
 /* The stretch of a shadow's ray where the element can be. */
@@ -43,7 +48,8 @@ static brine_interval stretch_for(const render_shadow *shadow, const render_elem
 }
 
 static void block_by_geometry(render_tracer *tracer, const render_element *element) {
-    for (render_shadow *shadow = tracer->shadows; shadow < tracer->shadows + tracer->shadow_count; shadow++) {
+    for (render_shadow *shadow = tracer->shadows; shadow < tracer->shadows + tracer->shadow_count;
+         shadow++) {
         brine_interval stretch = stretch_for(shadow, element);
         render_line line = {add_scaled(shadow->origin, shadow->direction, stretch.low),
                             shadow->direction, stretch.high - stretch.low, shadow->time};
@@ -61,10 +67,16 @@ static bool block_by_field(render_tracer *tracer, const render_element *element)
         if (!(strongest(shadow->light) > 0 && stretch.high > stretch.low))
             continue;
         batch->owners[batch->count] = (uint32_t)i;
-        batch->rays[batch->count++] = (brine_ray){{shadow->origin.x, shadow->origin.y, shadow->origin.z},
-                                                  {shadow->direction.x, shadow->direction.y, shadow->direction.z},
-                                                  stretch.high, shadow->width, 0.02F, shadow->time,
-                                                  element->is_distance, 0, stretch.low};
+        batch->rays[batch->count++] =
+            (brine_ray){{shadow->origin.x, shadow->origin.y, shadow->origin.z},
+                        {shadow->direction.x, shadow->direction.y, shadow->direction.z},
+                        stretch.high,
+                        shadow->width,
+                        0.02F,
+                        shadow->time,
+                        element->is_distance,
+                        0,
+                        stretch.low};
     }
     bool is_fog = element->form == RENDER_DENSITY;
     if (is_fog ? !render_measure_fog(tracer, element)
@@ -73,8 +85,9 @@ static bool block_by_field(render_tracer *tracer, const render_element *element)
         return false;
     for (size_t i = 0; i < batch->count; i++)
         tracer->shadows[batch->owners[i]].light *= is_fog ? expf((float)-batch->distances[i])
-                                                   : isfinite(batch->distances[i]) ? light_kept(element)
-                                                                                   : 1;
+                                                   : isfinite(batch->distances[i])
+                                                       ? light_kept(element)
+                                                       : 1;
     return true;
 }
 

@@ -53,9 +53,11 @@ static void send_diffuse(render_tracer *tracer, const meeting *at, rgb albedo) {
     vec3 normal = scale(at->facets.normal, side);
     render_sun sun = render_sun_at(tracer->scene, &path);
     path.weight *= albedo;
-    render_gather_sunlight(tracer, &path, sun.irradiance * (float)(saturate(dot(normal, sun.direction)) / M_PI));
-    path.direction = keep_to_side(render_diffuse_direction(normal, render_random(&path, RENDER_USE_DIFFUSE)),
-                                  scale(at->face, side));
+    render_gather_sunlight(tracer, &path,
+                           sun.irradiance * (float)(saturate(dot(normal, sun.direction)) / M_PI));
+    path.direction =
+        keep_to_side(render_diffuse_direction(normal, render_random(&path, RENDER_USE_DIFFUSE)),
+                     scale(at->face, side));
     render_send_diffuse(tracer, path, DIFFUSE);
 }
 
@@ -68,7 +70,8 @@ static void gather_glint(render_tracer *tracer, const meeting *at, double share)
     render_sun sun = render_sun_at(tracer->scene, path);
     if ((dot(sun.direction, at->facets.normal) > 0) != reflects)
         return;
-    double blur = RENDER_SUN_RADIUS / 2 + path->blur + (path->inside & tracer->scene->liquids ? 0.06 : 0);
+    double blur =
+        RENDER_SUN_RADIUS / 2 + path->blur + (path->inside & tracer->scene->liquids ? 0.06 : 0);
     double glint = render_glint(&at->facets, path->direction, sun.direction, blur);
     if (glint > 0)
         render_gather_sunlight(tracer, path, sun.irradiance * (float)(glint * share));
@@ -81,7 +84,8 @@ static void send_clear(render_tracer *tracer, const meeting *at, const render_pa
     render_path path = *side;
     float slope = sqrtf((float)at->facets.variance);
     path.weight *= (float)share;
-    path.direction = keep_to_side(normalize(direction), scale(at->face, side == &at->near ? 1 : -1));
+    path.direction =
+        keep_to_side(normalize(direction), scale(at->face, side == &at->near ? 1 : -1));
     path.spread = fminf(4 * path.spread + slope / 4, fmaxf(path.spread, MOST_SPREAD));
     path.blur = fmaxf(path.blur, fmaxf(path.spread, 0.004F));
     path.has_sun |= (at->outside->inside & tracer->scene->liquids) != 0;
@@ -91,17 +95,21 @@ static void send_clear(render_tracer *tracer, const meeting *at, const render_pa
 
 static void fork_path(render_tracer *tracer, const meeting *at, const render_contact *contact) {
     vec3 direction = at->near.direction;
-    render_fork fork = render_rough_fork(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
+    render_fork fork =
+        render_rough_fork(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
     if (at->is_wall)
-        fork = (render_fork){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected, direction};
+        fork =
+            (render_fork){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected, direction};
     double whitecaps = saturate(contact->whitecaps), clear = 1 - whitecaps;
     double under = clear * (1 - fork.reflectance), diffuse = under * at->material->diffuse;
     double churned = (under - diffuse) * CHURN_SHARE * contact->churn;
-    gather_glint(tracer, at, clear * (at->outside == &at->near ? 1 + at->is_wall : 1 - at->material->diffuse));
+    gather_glint(tracer, at,
+                 clear * (at->outside == &at->near ? 1 + at->is_wall : 1 - at->material->diffuse));
     send_clear(tracer, at, &at->near, fork.reflected, clear * fork.reflectance);
     if (under > diffuse)
         send_clear(tracer, at, &at->far, fork.refracted, under - diffuse - churned);
-    rgb albedo = (float)(whitecaps + diffuse) + fading(at->material->absorption * CHURN_PATH) * (float)churned;
+    rgb albedo = (float)(whitecaps + diffuse) +
+                 fading(at->material->absorption * CHURN_PATH) * (float)churned;
     if (strongest(albedo) > 1e-4F)
         send_diffuse(tracer, at, at->material->color * contact->color * albedo);
 }
@@ -119,9 +127,11 @@ void render_shade_surface(render_tracer *tracer, const render_path *path, const 
         render_send(tracer, at.near, REFLECTED);
         return;
     }
-    const render_element *near = render_medium(scene, at.near.inside), *far = render_medium(scene, at.far.inside);
+    const render_element *near = render_medium(scene, at.near.inside),
+                         *far = render_medium(scene, at.far.inside);
     bool is_solid = material->kind == RENDER_SOLID;
-    at.is_wall = !near && !far && !is_solid && material->kind != RENDER_AERATION && !render_is_liquid(material->kind);
+    at.is_wall = !near && !far && !is_solid && material->kind != RENDER_AERATION &&
+                 !render_is_liquid(material->kind);
     if (!near == !far && !is_solid && !at.is_wall) {
         render_send(tracer, at.far, REFRACTED);
         return;
@@ -132,8 +142,10 @@ void render_shade_surface(render_tracer *tracer, const render_path *path, const 
     } else if (!(at.outside->inside & scene->liquids)) {
         at.near.depth = at.far.depth = hit->contact.face_normal.y > 0 ? 0 : path->depth;
     }
-    double roughness = material->roughness * material->roughness + hit->contact.roughness * hit->contact.roughness;
-    at.facets = (render_facets){facing(scale(hit->contact.normal, enters ? 1 : -1), path->direction), roughness / 2,
-                                index_of(near) / (is_solid || at.is_wall ? material->ior : index_of(far))};
+    double roughness =
+        material->roughness * material->roughness + hit->contact.roughness * hit->contact.roughness;
+    at.facets = (render_facets){
+        facing(scale(hit->contact.normal, enters ? 1 : -1), path->direction), roughness / 2,
+        index_of(near) / (is_solid || at.is_wall ? material->ior : index_of(far))};
     fork_path(tracer, &at, &hit->contact);
 }

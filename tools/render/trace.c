@@ -37,7 +37,8 @@ static void advance(const render_scene *scene, render_path *path, double distanc
 static void gather_shafts(render_tracer *tracer, const render_path *path, const render_water *water,
                           double distance, rgb sunlit) {
     const render_scene *scene = tracer->scene;
-    bool has_shafts = scene->caustics.slices && path->bounces <= !(scene->around_eye & scene->liquids);
+    bool has_shafts =
+        scene->caustics.slices && path->bounces <= !(scene->around_eye & scene->liquids);
     if (!has_shafts && (!scene->shadow_casters || path->scatterings)) {
         render_gather(tracer, path, sunlit);
         return;
@@ -47,8 +48,9 @@ static void gather_shafts(render_tracer *tracer, const render_path *path, const 
     render_pair random = render_random(path, RENDER_USE_WATER);
     for (int step = 0; has_shafts && step < SHAFT_STEPS; step++) {
         double along = -logf((float)(1 - seen * (step + random.u) / SHAFT_STEPS) + 1e-9F) / rate;
-        focus += render_caustics_at(&scene->caustics, add_scaled(path->origin, path->direction, along),
-                                    larger(path->depth - path->direction.y * along, 0));
+        focus +=
+            render_caustics_at(&scene->caustics, add_scaled(path->origin, path->direction, along),
+                               larger(path->depth - path->direction.y * along, 0));
     }
     render_path lit = *path;
     advance(scene, &lit, -log(1 - seen * random.v) / rate);
@@ -68,7 +70,8 @@ static void cross_medium(render_tracer *tracer, render_path *path, double distan
     const render_scene *scene = tracer->scene;
     const render_element *medium = render_medium(scene, path->inside);
     if (medium) {
-        render_glow glow = render_water_glow(&medium->water, path->direction, path->depth, distance);
+        render_glow glow =
+            render_water_glow(&medium->water, path->direction, path->depth, distance);
         render_gather(tracer, path, glow.ambient);
         gather_shafts(tracer, path, &medium->water, distance, glow.sunlit);
         path->weight *= fading(medium->water.extinction * (float)smaller(distance, 1e20));
@@ -87,7 +90,9 @@ static void cross_medium(render_tracer *tracer, render_path *path, double distan
 static float doubt(const render_tracer *tracer, const render_path *path) {
     int medium = render_medium(tracer->scene, path->inside) != NULL;
     const render_tile *tile = tracer->tile;
-    return path->bounces ? 1 : sqrtf((medium ? 0.002F : 0.06F) + (float)(tile->surprises[medium] + 1) / (float)(tile->forks[medium] + 1));
+    return path->bounces ? 1
+                         : sqrtf((medium ? 0.002F : 0.06F) + (float)(tile->surprises[medium] + 1) /
+                                                                 (float)(tile->forks[medium] + 1));
 }
 
 static void learn(render_tracer *tracer, const render_path *path, const render_hit *hit) {
@@ -106,7 +111,8 @@ void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
         chance = 0;
     if (chance < 1) {
         bool is_traced = render_random(&path, RENDER_USE_ROULETTE).u < chance;
-        render_gather(tracer, &path, guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
+        render_gather(tracer, &path,
+                      guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
         if (!is_traced)
             return;
         path.weight /= (float)chance;
@@ -146,7 +152,8 @@ bool render_trace(render_tracer *tracer) {
         render_wave *wave = tracer->wave;
         tracer->next->count = tracer->shadow_count = 0;
         tracer->rays += wave->count;
-        if (!render_intersect(tracer) || !render_describe_hits(tracer) || !render_cross_fogs(tracer))
+        if (!render_intersect(tracer) || !render_describe_hits(tracer) ||
+            !render_cross_fogs(tracer))
             return false;
         for (size_t i = 0; i < wave->count; i++)
             shade(tracer, &wave->paths[i], &tracer->hits[i]);

@@ -20,8 +20,8 @@ typedef struct render_path {
     render_set inside;
     float width, spread; /* of its filter, as in brine_ray */
     float time;
-    float depth; /* of its origin, below the water's surface */
-    float blur;  /* the angle that it stands for, in looking up lights */
+    float depth;          /* of its origin, below the water's surface */
+    float blur;           /* the angle that it stands for, in looking up lights */
     uint32_t seed, index; /* of its random numbers */
     uint16_t slot;
     uint8_t bounces, scatterings; /* the second counts only diffuse ones */

@@ -18,7 +18,8 @@ render_water render_water_of(const render_material *material, const render_sky *
     render_fork fork = render_fork_at(scale(sky->sun, -1), (vec3){0, 1, 0}, 1 / material->ior);
     water.sun = normalize(scale(fork.refracted, -1));
     double height = larger(water.sun.y, 1e-3);
-    water.sunlight = sky->sunlight * (float)((1 - fork.reflectance) * saturate(sky->sun.y) / height / square);
+    water.sunlight =
+        sky->sunlight * (float)((1 - fork.reflectance) * saturate(sky->sun.y) / height / square);
     water.sun_fading = water.extinction / (float)height;
 
     rgb lost = 1.3F * material->absorption;

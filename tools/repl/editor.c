@@ -144,7 +144,8 @@ static void start_editing(editor *self) {
     el_set(self->line, EL_HIST, history, self->history);
     el_set(self->line, EL_SIGNAL, 1);
     el_set(self->line, EL_EDITOR, "emacs");
-    el_wset(self->line, EL_ADDFN, L"complete", L"Complete a name or a path", complete); /* el_set leaks */
+    el_wset(self->line, EL_ADDFN, L"complete", L"Complete a name or a path",
+            complete); /* el_set leaks */
     static const char *const keys[][2] = {{"^I", "complete"},
                                           {"^R", "em-inc-search-prev"},
                                           {"^W", "ed-delete-prev-word"},
