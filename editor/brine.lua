@@ -2049,7 +2049,7 @@ function plot(node, options) end
 ---@field file? string|integer # Writes this .png instead.
 ---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
 
----Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the whole shot. Outputs and endless surfaces are seen through the graph's camera, and others are framed.
+---Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the whole shot. Outputs and endless surfaces are seen through its camera, and others are framed.
 ---@param node? any
 ---@param options? brine.ShowOptions
 ---@return any

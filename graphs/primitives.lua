@@ -11,7 +11,8 @@ local function as_surface(shape)
     return shape:displace { b.noise { size = 0.25, amplitude = 0.08 } }
 end
 local function as_points(shape)
-    return b.scatter { shape, spacing = 0.06, jitter = 1 }:adjust_radius { scale = 0.2 + 0.6 * b.random {} ^ 2 }
+    return b.scatter { shape, spacing = 0.06, jitter = 1 }
+        :adjust_radius { scale = 0.2 + 0.6 * b.random {} ^ 2 }
 end
 local function as_fog(shape)
     return (shape:mask { feather = 0.1 } * (12 + 30 * b.noise { size = 0.15 })):max(0):as_density()
@@ -28,7 +29,7 @@ for place, entry in ipairs {
     { as_fog, "mist" }, { as_fog, "foam" }, { as_fog, "aeration" },
     { function(shape) return as_points(shape):blobbies {} end, "spray" }, { as_instances, "solid" },
 } do
-    local name = "pillar " .. place
+    local name = "pillar_" .. place
     outputs[name], materials[name] = entry[1](pillar(place)), { kind = entry[2], diffuse = entry[3] }
 end
 

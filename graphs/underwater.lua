@@ -8,9 +8,12 @@ local sea = b.ocean { wind_speed = 5, fetch = 4e3, direction = 20, min_wavelengt
 local ripples = 0.02 * b.sin(15 * (p.z + 0.4 * p.x + b.noise { size = 1.1, amplitude = 0.6 }))
 local sand = b.as_surface(p.y + 4.5 + ripples + b.noise { size = 6, amplitude = 0.7 })
 local boulders = b.union {
-    b.sphere { center = { -3.3, -4.4, -1.5 }, radius = 1.25 }, b.sphere { center = { -2, -4.6, -0.4 }, radius = 0.6 },
-    b.sphere { center = { -5.5, -4.2, -5.5 }, radius = 2 }, b.sphere { center = { 1.9, -4.6, -0.7 }, radius = 0.55 },
-    b.sphere { center = { 5.5, -4.6, -7 }, radius = 1.6 }, b.sphere { center = { 2.6, -4.6, -1.4 }, radius = 0.7 },
+    b.sphere { center = { -3.3, -4.4, -1.5 }, radius = 1.25 },
+    b.sphere { center = { -2, -4.6, -0.4 }, radius = 0.6 },
+    b.sphere { center = { -5.5, -4.2, -5.5 }, radius = 2 },
+    b.sphere { center = { 1.9, -4.6, -0.7 }, radius = 0.55 },
+    b.sphere { center = { 5.5, -4.6, -7 }, radius = 1.6 },
+    b.sphere { center = { 2.6, -4.6, -1.4 }, radius = 0.7 },
 }:displace { b.noise { size = 1.1, amplitude = 0.5, octaves = 5, roughness = 0.48 } }
 local moss = b.noise { size = 0.4, octaves = 3 }
     :ramp { keys = { { -0.2, { 0.5, 0.36, 0.26 } }, { 0.25, { 0.16, 0.2, 0.07 } } } }

@@ -31,7 +31,8 @@ return {
     bubbles = b.scatter { below, 0.25 * ring * patches, spacing = 0.045, jitter = 1 }:cull { outside = water }
         :set_attribute("radius", 0.003 + 0.012 * b.random {} ^ 4),
     scene = {
-        camera = { position = { 0, 1, 5.1 }, look_at = { 0, 0.72, 0 }, fov = 52, aperture = 0.025, focus = 4.3 },
+        camera = { position = { 0, 1, 5.1 }, look_at = { 0, 0.72, 0 }, fov = 52,
+                   aperture = 0.025, focus = 4.3 },
         sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.35 },
         materials = { mist = { density = 0.4 }, aeration = { density = 2.5, color = { 0.7, 0.95, 0.97 } } },
     },

@@ -71,6 +71,10 @@ void brine_script_release(brine_script *script) {
 
 brine_graph *brine_graph_load_text(brine_context *context, const char *script, const char *path,
                                    const brine_load_options *options, brine_error *error) {
+    if (!context || !path) {
+        brine_fail(error, "loading a graph needs a context and a path, not NULL");
+        return NULL;
+    }
     brine_script run;
     bool ok = brine_script_load(&run, context, path, script, options, error);
     brine_script_release(&run);

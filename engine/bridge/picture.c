@@ -4,7 +4,9 @@
 #include "engine/base/memory.h"
 #include "engine/io/file.h"
 
+#include <errno.h>
 #include <png.h>
+#include <unistd.h>
 
 #define MOST_SIDE 32768.0
 
@@ -69,6 +71,8 @@ static bool read_png(const char *path, brine_picture *picture, brine_error *erro
 
 bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error) {
     *picture = (brine_picture){0};
+    if (access(path, R_OK) != 0)
+        return brine_fail(error, "%s: %s", path, strerror(errno));
     bool ok = brine_file_starts(path, "\x89PNG") ? read_png(path, picture, error)
               : brine_file_starts(path, "\x76\x2f\x31\x01")
                   ? brine_exr_read(path, picture, error)

@@ -80,6 +80,10 @@ static bool compile(brine_program *program, const brine_request *requests, brine
 
 brine_program *brine_program_compile(const brine_graph *graph, const brine_request *requests,
                                      size_t count, brine_error *error) {
+    if (!graph || !requests) {
+        brine_fail(error, "compiling needs a graph and requests, not NULL");
+        return NULL;
+    }
     brine_program *program = calloc(1, sizeof *program);
     if (!program) {
         brine_fail_memory(error);

@@ -77,10 +77,18 @@ static bool allocate(brine_sampler *sampler) {
     return true;
 }
 
-brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error *error) {
+static bool has_a_field(const brine_snapshot *snapshot, brine_error *error) {
+    if (!snapshot)
+        return brine_fail(error, "a sampler needs a snapshot, not NULL");
     for (size_t i = 0; i < snapshot->program->request_count; i++)
-        if (!brine_program_check_field(snapshot->program, i, error))
-            return NULL;
+        if (!snapshot->geometries[i])
+            return true;
+    return brine_program_check_field(snapshot->program, 0, error);
+}
+
+brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error *error) {
+    if (!has_a_field(snapshot, error))
+        return NULL;
     brine_sampler *sampler = calloc(1, sizeof *sampler);
     if (sampler) {
         brine_interval shutter = snapshot->options.shutter;
@@ -135,10 +143,13 @@ static bool check_sample(const brine_sampler *sampler, const brine_batch *batch,
 bool brine_sample(brine_sampler *sampler, const brine_batch *batch, const brine_result *results,
                   brine_error *error) {
     const brine_program *program = sampler->program;
-    for (size_t i = 0; i < program->request_count; i++)
+    for (size_t i = 0; i < program->request_count; i++) {
+        if (sampler->snapshot->geometries[i] && (results[i].values || results[i].gradients))
+            return brine_program_check_field(program, i, error);
         if (results[i].gradients && !program->requests[i].gradient)
             return brine_fail(error, "the output '%s' was compiled without its gradient",
                               program->requests[i].output);
+    }
     if (!brine_context_proceeds(sampler->snapshot->context, error))
         return false;
     if (sampler->sample(sampler, batch, results))

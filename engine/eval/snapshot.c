@@ -229,7 +229,9 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
 
 brine_snapshot *brine_snapshot_create(const brine_program *program,
                                       const brine_snapshot_options *options, brine_error *error) {
-    return brine_snapshot_create_within(NULL, program, options, NULL, error);
+    if (!program)
+        brine_fail(error, "a snapshot needs a program, not NULL");
+    return program ? brine_snapshot_create_within(NULL, program, options, NULL, error) : NULL;
 }
 
 void brine_snapshot_destroy(brine_snapshot *snapshot) {

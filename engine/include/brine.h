@@ -246,7 +246,8 @@ typedef struct brine_result {
     float *gradients;
 } brine_result;
 
-/* `results` has one entry per request. How samples are grouped never changes their values. */
+/* `results` has one entry per request, which is empty for geometry. How samples are grouped never
+ * changes their values. */
 BRINE_API bool brine_sample(brine_sampler *sampler, const brine_batch *batch,
                             const brine_result *results, brine_error *error);
 BRINE_API bool brine_sample_one(brine_sampler *sampler, const double position[3], float width,

@@ -42,7 +42,7 @@ end
 ---@param known string[]
 local function apply_materials(materials, known)
     if type(materials) ~= "table" or #materials > 0 then
-        core.fail "'materials' must be a table by output, like { surface = { ior = 1.34 }, drops = \"spray\" }"
+        core.fail "'materials' must be a table by output, like { sea = { ior = 1.34 }, drops = \"spray\" }"
     end
     for _, output in ipairs(names.of(materials)) do
         outputs.apply_material(output, materials[output], known)

@@ -214,6 +214,25 @@ static void test_a_limit_of_one_thread_starts_none(void **state) {
     assert_string_equal(run_ok("brine run s.lua --threads 1").out, "0\n");
 }
 
+static void test_fields_and_geometry_in_one_program(void **state) {
+    field field = field_open(copies, &(field_options){{"points", "surface"}});
+    assert_non_null(field.sampler = brine_sampler_create(field.snapshot, NULL));
+    float value = 0;
+    assert_true(
+        brine_sample_one(field.sampler, (double[3]){0}, 0, (brine_result[]){{0}, {&value}}, NULL));
+    assert_near(value, 1, 0);
+    assert_false(brine_sample_one(field.sampler, (double[3]){0}, 0, (brine_result[]){{&value}, {0}},
+                                  &field.error));
+    assert_contains(field.error.message, "'points' is geometry");
+    assert_non_null(brine_snapshot_geometry(field.snapshot, 0, NULL));
+    assert_null(brine_graph_load(field.context, NULL, NULL, NULL));
+    assert_null(brine_sampler_create(
+        brine_snapshot_create(brine_program_compile(NULL, NULL, 1, NULL), NULL, NULL),
+        &field.error));
+    assert_contains(field.error.message, "not NULL");
+    field_close(&field);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_strided_samples_in_a_hosts_records),
@@ -225,6 +244,7 @@ int main(void) {
         cmocka_unit_test(test_log_progress_and_cancelling),
         cmocka_unit_test(test_options_from_an_older_or_newer_header),
         cmocka_unit_test(test_a_limit_of_one_thread_starts_none),
+        cmocka_unit_test(test_fields_and_geometry_in_one_program),
     };
     return cmocka_run_group_tests(tests, make_caches, leave_scratch_folder);
 }

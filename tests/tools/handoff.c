@@ -66,11 +66,26 @@ static void test_a_failure_leaves_no_scene(void **state) {
     run_ok("test ! -e out/scene.json");
 }
 
+static void test_fog_is_kept_to_its_own_side_of_the_water(void **state) {
+    write_file("g.lua", "local b = require 'brine' local fog = b.sphere {}:mask {}:as_density() "
+                        "return { surface = b.plane {}, aeration = fog, mist = fog }");
+    run_ok("brine handoff g.lua -o out --size 200x100");
+    for (int side = -1; side <= 1; side += 2) {
+        assert_near(
+            value_of("b.vdb { path = 'out/2_aeration.vdb', grid = 'density' }", 0, 0.5 * side, 0),
+            side < 0, 1e-6);
+        assert_near(
+            value_of("b.vdb { path = 'out/3_mist.vdb', grid = 'density' }", 0, 0.5 * side, 0),
+            side > 0, 1e-6);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_mesh_lies_on_the_sea_and_coarsens_with_depth),
         cmocka_unit_test(test_each_frame_lists_its_elements),
         cmocka_unit_test(test_a_failure_leaves_no_scene),
+        cmocka_unit_test(test_fog_is_kept_to_its_own_side_of_the_water),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

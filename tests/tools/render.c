@@ -252,8 +252,6 @@ static void test_outputs_are_framed_and_dressed_by_name(void **state) {
                 middles[1] / counts[1] < middles[0] / counts[0]);
     assert_contains(run_command("brine render g.lua -o a.png --output speed").err,
                     "'speed' is a vec3 field");
-    assert_contains(run_command("sed -i s/white/none/ g.lua; brine render g.lua -o a.png").err,
-                    "none.exr");
 }
 
 static void test_every_primitive_renders_the_same_on_any_threads(void **state) {
@@ -270,6 +268,34 @@ static int make_environment(void **state) {
     return status;
 }
 
+static void test_what_cannot_be_seen_is_refused(void **state) {
+    static const char *const cases[][2] = {
+        {"b.sphere {}:mask { feather = 0.2 }", "use as_density()"},
+        {"{ surface = b.plane {}, haze = 5 * b.sphere {}:mask {}, scene = { materials = { haze = "
+         "'mist' } } }",
+         "'haze' is never negative"},
+        {"{ surface = b.plane {}, scene = { materials = { surface = false } } }",
+         "hides every output"},
+        {"{ surface = b.plane {}, scene = { sky = { environment = 'none.exr' } } }",
+         "none.exr: No such file"}};
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("g.lua", text("local b = require 'brine' return %s", cases[i][0]));
+        assert_contains(run_command("brine render g.lua -o refused.png --size 8x8").err,
+                        cases[i][1]);
+    }
+}
+
+static void test_a_solid_point_is_dark_on_its_far_side(void **state) {
+    write_environment("sunny.exr", sunny);
+    assert_near(mean_green("return { ball = b.points { positions = { { 0, 0, 0 } } }, scene = { "
+                           "sky = { environment = "
+                           "'sunny.exr' }, materials = { ball = { 'solid', radius = 1 } }, camera "
+                           "= { position = { 0, 0, 9 }, "
+                           "look_at = 0, fov = 1 } } }",
+                           1, 16),
+                0, 1e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_white_furnace_stays_white),
@@ -283,6 +309,8 @@ int main(void) {
         cmocka_unit_test(test_filter_widths_calm_the_horizon),
         cmocka_unit_test(test_outputs_are_framed_and_dressed_by_name),
         cmocka_unit_test(test_every_primitive_renders_the_same_on_any_threads),
+        cmocka_unit_test(test_what_cannot_be_seen_is_refused),
+        cmocka_unit_test(test_a_solid_point_is_dark_on_its_far_side),
     };
     return cmocka_run_group_tests(tests, make_environment, leave_scratch_folder);
 }

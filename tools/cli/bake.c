@@ -122,8 +122,6 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment,
         const char *dot = strrchr(outputs.items[i], '.');
         list.grids[i] = bakes[i].grid;
         list.grids[i].name = dot ? dot + 1 : outputs.items[i];
-        if (i == 0 && session->options->first_grid)
-            list.grids[i].name = session->options->first_grid;
         options.voxel_size = bakes[0].grid.voxel_size;
         cli_view_release(&view);
     }

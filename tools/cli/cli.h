@@ -18,7 +18,6 @@ typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points;
-    const char *first_grid; /* its name, if not the output's; no flag sets this */
     cli_list outputs, overrides, channels, arguments;
     double time, frame, frames[2];
     double threads, memory_limit, instruction_limit;

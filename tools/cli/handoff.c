@@ -2,9 +2,9 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
-#include "engine/eval/snapshot.h"
+#include "engine/graph/graph.h"
 #include "engine/io/file.h"
-#include "engine/io/geometry_file.h"
+#include "engine/io/text.h"
 #include "tools/cli/report.h"
 #include "tools/render/scene.h"
 #include "tools/render/settings.h"
@@ -22,6 +22,7 @@ typedef struct handoff {
     render_request request;
     render_scene scene;
     double detail;
+    const char *environment; /* its copy, or NULL */
     char files[RENDER_MAX_ELEMENTS][80];
 } handoff;
 
@@ -75,51 +76,90 @@ static const brine_node *add_camera_mesh(const handoff *job, const render_elemen
                : NULL;
 }
 
-/* Through a graph of its own, since the camera may be framed anew for each frame. */
-static bool write_geometry(const handoff *job, const brine_node *node, const char *path,
-                           brine_error *error) {
-    cli_session session = *job->session;
-    const brine_graph *model = session.graph;
-    cli_view view = {0};
-    bool ok =
-        node && (session.graph = brine_graph_create_like(model, error)) &&
-        brine_graph_add_output(session.graph, "geometry", &(brine_value){.node = node}, error) &&
-        cli_view_start(&view, &session, &(brine_request){0}, 1, job->moment->time, error) &&
-        brine_geometry_write(path, *view.snapshot->geometries, error);
-    cli_view_release(&view);
-    if (node)
-        brine_graph_destroy(session.graph);
+/* What is left of points or fog where their kind can be, if a surface tells where the water is. */
+static const brine_node *keep_present(const handoff *job, const render_element *element,
+                                      const brine_node *node, brine_error *error) {
+    brine_graph *graph = job->session->graph;
+    bool in_air = render_is_present(element, false), in_water = render_is_present(element, true);
+    const render_element *water = job->scene.elements, *end = water + job->scene.element_count;
+    while (water < end && (water->form != RENDER_SURFACE || water->material.kind != RENDER_WATER))
+        water++;
+    if (water == end || (in_air && in_water) || element->form == RENDER_MESH)
+        return node;
+    brine_value arguments[] = {{.node = cli_find_output(graph, water->name, error)},
+                               cli_number(NULL, 0)};
+    if (!arguments->node)
+        return NULL;
+    if (element->form == RENDER_POINTS)
+        return cli_add_node(
+            graph, "cull",
+            (brine_value[]){{.node = node},
+                            {in_air ? "inside" : "outside", .node = arguments->node}},
+            2, error);
+    arguments[0].node = cli_add_node(graph, in_air ? "greater" : "less", arguments, 2, error);
+    arguments[1] = (brine_value){.node = node};
+    node = arguments->node ? cli_add_node(graph, "multiply", arguments, 2, error) : NULL;
+    return node ? cli_add_node(graph, "as_density", &(brine_value){.node = node}, 1, error) : NULL;
+}
+
+/* Fog's voxels are of one size, which suits the depth that is in focus. */
+static bool describe_fog(const handoff *job, const render_element *element, brine_graph *graph,
+                         cli_options *options, brine_error *error) {
+    char name[1100];
+    snprintf(name, sizeof name, "%s.velocity", element->name);
+    const brine_node *velocity = cli_find_output(job->session->graph, name, error);
+    options->outputs.items[options->outputs.count++] = "velocity";
+    options->width = options->voxel =
+        job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
+    memcpy(options->bounds, job->session->options->bounds, sizeof options->bounds);
+    return velocity &&
+           brine_graph_add_output(graph, "velocity", &(brine_value){.node = velocity}, error);
+}
+
+/* As `brine bake` would, from a graph that has nothing else. */
+static bool write_element(handoff *job, int index, brine_error *error) {
+    const render_element *element = &job->scene.elements[index];
+    const brine_node *node = element->form == RENDER_SURFACE
+                                 ? add_camera_mesh(job, element, error)
+                                 : cli_find_output(job->session->graph, element->name, error);
+    if (node && element->form != RENDER_SURFACE)
+        node = keep_present(job, element, node, error);
+    bool is_fog = element->form == RENDER_DENSITY;
+    cli_options options = {.outputs = {{is_fog ? "density" : "geometry"}, 1},
+                           .width = NAN,
+                           .voxel = NAN,
+                           .bounds = {NAN},
+                           .adaptivity = NAN};
+    cli_session session = {&options, job->session->context,
+                           node ? brine_graph_create_like(job->session->graph, error) : NULL};
+    brine_path path;
+    name_file(job, index);
+    bool ok = session.graph && path_in(job, job->files[index], &path, error) &&
+              brine_graph_add_output(session.graph, *options.outputs.items,
+                                     &(brine_value){.node = node}, error) &&
+              (!is_fog || describe_fog(job, element, session.graph, &options, error)) &&
+              cli_bake(&session, &(cli_moment){job->moment->time, path.text}, error);
+    brine_graph_destroy(session.graph);
     return ok;
 }
 
-/* Its voxels are of one size, which suits the depth that is in focus. */
-static bool write_fog(const handoff *job, const render_element *element, const char *path,
-                      brine_error *error) {
-    cli_options options = *job->session->options;
-    char velocity[1100];
-    snprintf(velocity, sizeof velocity, "%s.velocity", element->name);
-    options.outputs = (cli_list){{element->name, velocity}, 2};
-    options.first_grid = "density";
-    options.width = options.voxel =
-        job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
-    options.adaptivity = NAN;
-    return cli_bake(&(cli_session){&options, job->session->context, job->session->graph},
-                    &(cli_moment){job->moment->time, path}, error);
+static void print_bytes(FILE *stream, const void *user) {
+    const brine_text *bytes = user;
+    fwrite(bytes->start, 1, (size_t)(bytes->end - bytes->start), stream);
 }
 
-static bool write_element(handoff *job, int index, brine_error *error) {
-    const render_element *element = &job->scene.elements[index];
+static bool copy_environment(handoff *job, brine_error *error) {
+    const char *source = brine_graph_setting_text(job->session->graph, "sky", "environment");
+    if (!source)
+        return true;
+    job->environment = brine_has_extension(source, ".png") ? "environment.png" : "environment.exr";
     brine_path path;
-    name_file(job, index);
-    if (!path_in(job, job->files[index], &path, error))
-        return false;
-    if (element->form == RENDER_DENSITY)
-        return write_fog(job, element, path.text, error);
-    return write_geometry(job,
-                          element->form == RENDER_SURFACE
-                              ? add_camera_mesh(job, element, error)
-                              : cli_find_output(job->session->graph, element->name, error),
-                          path.text, error);
+    size_t size = 0;
+    char *bytes = brine_read_file(source, &size, error);
+    bool ok = bytes && path_in(job, job->environment, &path, error) &&
+              brine_print_file(path.text, print_bytes, &(brine_text){bytes, bytes + size}, error);
+    free(bytes);
+    return ok;
 }
 
 /* ---- scene.json ---- */
@@ -153,10 +193,7 @@ static void report_view(cli_report *report, const handoff *job) {
     cli_report_open(report, "sky", '{');
     report_settings(report, job, "sky",
                     (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "rotate", NULL});
-    const char *environment = brine_graph_setting_text(job->session->graph, "sky", "environment");
-    brine_path whole;
-    cli_report_text(report, "environment",
-                    environment && realpath(environment, whole.text) ? whole.text : environment);
+    cli_report_text(report, "environment", job->environment);
     cli_report_close(report, '}');
 }
 
@@ -212,7 +249,8 @@ static bool write_all(handoff *job, brine_error *error) {
     for (int index = 0; index < job->scene.element_count; index++)
         if (!write_element(job, index, error))
             return false;
-    return brine_print_file(script.text, print_script, NULL, error) &&
+    return copy_environment(job, error) &&
+           brine_print_file(script.text, print_script, NULL, error) &&
            brine_print_file(scene.text, print_scene, job, error);
 }
 

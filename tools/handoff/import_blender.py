@@ -46,12 +46,13 @@ def vectors(points: Array, name: str) -> Array:
     return numpy.stack([points[column] for column in PLY_VECTORS[name]], axis=1).astype("f4")
 
 
-def make_mesh(element: Facts, folder: pathlib.Path) -> Any:
+def make_mesh(element: Facts, folder: pathlib.Path, delay: float) -> Any:
+    """Cycles blurs to both sides of a point, so points are put where they are in mid-shutter."""
     points, faces = read_ply(folder / element["file"])
+    positions, velocities = vectors(points, "position"), vectors(points, "velocity")
     mesh = bpy.data.meshes.new(element["name"])
-    mesh.from_pydata(vectors(points, "position").tolist(), [], faces)
-    for name in ("velocity", "color"):
-        values = vectors(points, name)
+    mesh.from_pydata((positions if velocities is None else positions + delay * velocities).tolist(), [], faces)
+    for name, values in (("velocity", velocities), ("tint", vectors(points, "color"))):  # Cycles reserves "color"
         if values is not None:
             mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
     for name in {"whitecaps", "roughness", "radius"}.intersection(points.dtype.names):
@@ -115,7 +116,7 @@ def surface_shader(tree: Any, element: Facts, has_color: bool) -> Any:
     color = (*element["color"], 1)
     if has_color:
         reader = add_node(tree, "ShaderNodeAttribute")
-        reader.attribute_name = "color"
+        reader.attribute_name = "tint"
         product = add_node(tree, "ShaderNodeVectorMath", _0=reader.outputs["Vector"], _1=element["color"])
         product.operation = "MULTIPLY"
         color = product.outputs[0]
@@ -160,7 +161,7 @@ def add_object(scene: Any, name: str, data: Any, placement: Any = mathutils.Matr
     return thing
 
 
-def add_element(scene: Any, element: Facts, folder: pathlib.Path) -> None:
+def add_element(scene: Any, element: Facts, folder: pathlib.Path, delay: float) -> None:
     if element["form"] == "fog":
         data = bpy.data.volumes.new(element["name"])
         data.filepath = str(folder / element["file"])
@@ -168,8 +169,8 @@ def add_element(scene: Any, element: Facts, folder: pathlib.Path) -> None:
         data.velocity_grid = "velocity"
         data.velocity_unit = "SECOND"
     else:
-        data = make_mesh(element, folder)
-    material = make_material(element, element["form"] != "fog" and "color" in data.attributes)
+        data = make_mesh(element, folder, delay)
+    material = make_material(element, element["form"] != "fog" and "tint" in data.attributes)
     data.materials.append(material)
     thing = add_object(scene, element["name"], data)
     if element["form"] == "points":
@@ -194,12 +195,9 @@ def add_camera(scene: Any, facts: Facts) -> None:
     scene.view_settings.exposure = facts["exposure"]
     scene.render.use_motion_blur = facts["shutter_close"] > facts["shutter_open"]
     scene.render.motion_blur_shutter = facts["shutter_close"] - facts["shutter_open"]
-    owner = scene.render if hasattr(scene.render, "motion_blur_position") else scene.cycles
-    owner.motion_blur_position = ("START" if facts["shutter_open"] >= 0 else
-                                  "END" if facts["shutter_close"] <= 0 else "CENTER")
 
 
-def add_sky(scene: Any, facts: Facts) -> None:
+def add_sky(scene: Any, facts: Facts, folder: pathlib.Path) -> None:
     scene.world = bpy.data.worlds.new("sky")
     scene.world.use_nodes = True
     tree = scene.world.node_tree
@@ -208,7 +206,7 @@ def add_sky(scene: Any, facts: Facts) -> None:
         turned = add_node(tree, "ShaderNodeMapping", Vector=add_node(tree, "ShaderNodeTexCoord").outputs[0],
                           Rotation=(0, 0, math.radians(facts["rotate"] - 90)))
         sky, strength = add_node(tree, "ShaderNodeTexEnvironment", Vector=turned.outputs[0]), 1.0
-        sky.image = bpy.data.images.load(facts["environment"])
+        sky.image = bpy.data.images.load(str(folder / facts["environment"]))
     else:
         sky, strength = add_node(tree, "ShaderNodeTexSky"), 0.07
         sky.sun_elevation = math.radians(facts["sun_elevation"])
@@ -228,10 +226,11 @@ def load(folder: pathlib.Path) -> Any:
     scene.cycles.use_denoising = False  # not every build has a denoiser
     scene.render.fps = max(round(facts["fps"]), 1)
     scene.render.fps_base = scene.render.fps / facts["fps"]
+    delay = (facts["camera"]["shutter_open"] + facts["camera"]["shutter_close"]) / 2 / facts["fps"]
     for element in facts["elements"]:
-        add_element(scene, element, folder)
+        add_element(scene, element, folder, delay)
     add_camera(scene, facts["camera"])
-    add_sky(scene, facts["sky"])
+    add_sky(scene, facts["sky"], folder)
     for window in bpy.context.window_manager.windows:
         window.scene = scene
     return scene

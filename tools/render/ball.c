@@ -95,7 +95,7 @@ static double fork_diffuse(render_tracer *tracer, const ball *ball, const render
     render_path next = leaving(ball, path, normal, direction, hit->clearance);
     next.weight *= albedo;
     render_send_diffuse(tracer, next, DIFFUSE);
-    return (cosine > 0 ? (1 - TRANSLUCENCY) * cosine : -TRANSLUCENCY * cosine) / M_PI;
+    return (1 + 0.8 * cosine) / (4 * M_PI); /* as much in all as Lambert's, spread right round */
 }
 
 void render_shade_ball(render_tracer *tracer, const render_path *path, const render_hit *hit) {

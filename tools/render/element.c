@@ -77,10 +77,25 @@ static bool load_shading(render_element *element, const render_request *request,
            check_kind(view, 2, BRINE_VEC3, color.text, error) && load_view(view, request, error);
 }
 
+/* A mask that was meant as fog is the usual cause. */
+static bool check_inside(const render_element *element, brine_error *error) {
+    const render_view *shape = &element->views[RENDER_SHAPE];
+    brine_range range;
+    if (!brine_range_over(*shape->samplers, 0, &(brine_region){brine_snapshot_defaults().region},
+                          &range, error))
+        return false;
+    return brine_program_role(shape->program, 0) == BRINE_SURFACE ||
+           range.value[0].low < -1e-4 * smaller(range.value[0].high, 1e3) ||
+           render_fail(
+               error,
+               "the output '%s' is never negative, so it is no surface; for fog, use as_density()",
+               element->name);
+}
+
 static bool load_surface(render_element *element, const render_request *request,
                          brine_error *error) {
     brine_interval shutter = render_shutter(request->graph);
-    return load_shading(element, request, error) &&
+    return check_inside(element, error) && load_shading(element, request, error) &&
            (element->material.whitecaps == 0 ||
             load_channel(element, RENDER_WHITECAPS, "whitecaps", request, error)) &&
            (!element->views[RENDER_WHITECAPS].samplers ||

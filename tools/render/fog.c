@@ -123,7 +123,7 @@ static void split(render_tracer *tracer, size_t index, int element, const march 
     render_wave *wave = tracer->wave;
     render_path *path = &wave->paths[index];
     double scattered = 1 - exp(-depth_of(tracer, march));
-    if (scattered < 1e-5)
+    if (!march->count || scattered < 1e-5)
         return;
     bool has_room = wave->count < RENDER_MAX_PATHS;
     double share = has_room && path->scatterings == 0 ? larger(scattered, SELDOM) : 1;

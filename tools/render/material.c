@@ -21,6 +21,10 @@ bool render_is_hidden(const brine_graph *graph, const char *output) {
     return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "none") == 0;
 }
 
+bool render_has_kind(const brine_graph *graph, const char *output) {
+    return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "automatic") != 0;
+}
+
 static render_kind guess_kind(const char *output, render_form form) {
     static const struct {
         const char *part;

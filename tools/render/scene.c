@@ -24,7 +24,8 @@ static bool add_drawable_outputs(render_scene *scene, const render_request *requ
         if (!render_is_drawable(request->graph, output, &is_drawable, error))
             return false;
         first = first ? first : output;
-        if (!is_drawable && strcmp(output, "surface") != 0)
+        if (!is_drawable && strcmp(output, "surface") != 0 &&
+            !render_has_kind(request->graph, output))
             continue;
         if (!add_element(scene, request, output, error))
             return false;
@@ -32,7 +33,9 @@ static bool add_drawable_outputs(render_scene *scene, const render_request *requ
         if (added->geometry && brine_geometry_layout(added->geometry).curve_count)
             render_element_release(&scene->elements[--scene->element_count]);
     }
-    return scene->element_count || !first || add_element(scene, request, first, error);
+    if (!first)
+        return render_fail(error, "'materials' hides every output");
+    return scene->element_count || add_element(scene, request, first, error);
 }
 
 static bool is_endless(const brine_box *box) {

@@ -1,5 +1,5 @@
-/* A path at an implicit surface or a mesh. Whitecaps lie on a clear coat, under which the surface
- * is diffuse, or lets the path through. */
+/* A path at an implicit surface, a mesh or a solid particle. Whitecaps lie on a clear coat, under
+ * which the surface is diffuse, or lets the path through. */
 #include "tools/render/trace.h"
 
 #define MOST_SPREAD 0.03F

@@ -141,10 +141,11 @@ static void shade(render_tracer *tracer, render_path *path, const render_hit *hi
         return;
     advance(tracer->scene, path, hit->contact.distance);
     path->origin = hit->position;
-    render_form form = tracer->scene->elements[hit->element].form;
-    (form == RENDER_DENSITY  ? render_shade_fog
-     : form == RENDER_POINTS ? render_shade_ball
-                             : render_shade_surface)(tracer, path, hit);
+    const render_element *element = &tracer->scene->elements[hit->element];
+    bool is_ball = element->form == RENDER_POINTS && element->material.kind != RENDER_SOLID;
+    (element->form == RENDER_DENSITY ? render_shade_fog
+     : is_ball                       ? render_shade_ball
+                                     : render_shade_surface)(tracer, path, hit);
 }
 
 bool render_trace(render_tracer *tracer) {

@@ -12,8 +12,8 @@ local views = require "brine.inspect.views"
 
 local common = arguments.common
 local show_options = arguments.declare("show(node [, options])",
-    "Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the "
-    .. "whole shot. Outputs and endless surfaces are seen through the graph's camera, and others are framed.",
+    "Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders "
+    .. "the whole shot. Outputs and endless surfaces are seen through its camera, and others are framed.",
     "show(b.ocean {}, { position = { 0, 3, 9 } })", {
         { name = "position", type = "triple", unit = "m", optional = true, doc = "The camera's." },
         { name = "look_at", type = "triple", unit = "m", optional = true, doc = "What it faces." },
