@@ -32,6 +32,7 @@ static void assert_round_trip(const char *path, const char *flags) {
 }
 
 static void test_shipped_graphs_round_trip(void **state) {
+    skip_if_sanitized();
     run_ok("mkdir -p graphs/cache && cp \"$BRINE_SOURCE\"/graphs/*.* graphs && brine bake "
            "splash.lua -o "
            "graphs/cache/splash.0001.vdb --voxel 0.1 && echo 'local b = require \"brine\" return { "

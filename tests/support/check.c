@@ -152,6 +152,12 @@ const char *test_data(const char *name) {
     return path;
 }
 
+void skip_if_sanitized(void) {
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+}
+
 double next_random(void) {
     static uint64_t count;
     return (double)(int64_t)brine_random_bits(1, count++) * 0x1p-63;

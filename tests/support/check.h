@@ -71,6 +71,9 @@ void write_file(const char *path, const char *content);
 /* The path of a file in $BRINE_TEST_DATA. The test is skipped without it. */
 const char *test_data(const char *name);
 
+/* For a long test that runs no code which shorter ones do not. */
+void skip_if_sanitized(void);
+
 /* From -1 to 1; the same in every run. */
 double next_random(void);
 
