@@ -73,6 +73,20 @@ sources += files(
   'io/text.c',
   'io/vtk_read.c',
   'io/watch.c',
+  'solve/checkpoint.c',
+  'solve/frames.c',
+  'solve/history.c',
+  'solve/keys.c',
+  'solve/particles.c',
+  'solve/run.c',
+  'solve/search.c',
+  'solve/solver.c',
+  'solve/solvers.c',
+  'solve/state.c',
+  'solve/state_points.c',
+  'solve/team.c',
+  'solve/team_threads.c',
+  'solve/tiles.c',
 )
 
 kernel_sources += files(
@@ -82,4 +96,8 @@ kernel_sources += files(
   'grid/pyramid_sample.c',
   'grid/surface_distance.c',
   'grid/volume_sample.c',
+  'solve/conjugate.c',
+  'solve/multigrid.c',
+  'solve/sealed.c',
+  'solve/stencil.c',
 )

@@ -15,6 +15,9 @@
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
     T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel)
+#define SOLVERS(T) \
+    T(liquid) T(buoyancy) T(particle_solver) T(state) \
+    T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
@@ -22,7 +25,7 @@
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(warp) T(carry) T(time_shift) T(time_offset)
+#define SPACE(T) T(transform) T(follow) T(warp) T(carry) T(time_shift) T(time_offset)
 #define VALUES(T) \
     T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
@@ -34,7 +37,7 @@
 #define FAMILIES(F) \
     F("Ocean", OCEAN) F("Caches, maps and ripples", SOURCES) F("Geometry", GEOMETRY) \
     F("Operations on points", POINTS) F("Fields from geometry", FROM_GEOMETRY) \
-    F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
+    F("Solvers", SOLVERS) F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
     F("Space and time", SPACE) F("Values and patterns", VALUES) F("Vectors", VECTORS) \
     F("Maths", MATHS) F("Settings", SCENE)
 

@@ -56,7 +56,8 @@ inspector = declare_dependency(
 
 cli_sources = files(
   'cli/bake.c',
-  'cli/check.c',
+  'cli/cache.c',
+    'cli/check.c',
   'cli/edit.c',
   'cli/handoff.c',
   'cli/info.c',
@@ -67,6 +68,7 @@ cli_sources = files(
   'cli/sample.c',
   'cli/scripted.c',
   'cli/session.c',
+    'cli/sim.c',
   'repl/editor.c',
 )
 cli_sources += custom_target(

@@ -68,6 +68,8 @@ openvdb::GridBase::Ptr finished_grid(const brine_baked_grid &baked) {
     }
     grid->setName(baked.name);
     grid->setTransform(openvdb::math::Transform::createLinearTransform(baked.voxel_size));
+    if (baked.is_of_cells)
+        grid->transform().postTranslate(openvdb::Vec3d(baked.voxel_size / 2));
     grid->setGridClass(baked.grid_class == BRINE_GRID_LEVEL_SET ? openvdb::GRID_LEVEL_SET
                        : baked.grid_class == BRINE_GRID_FOG     ? openvdb::GRID_FOG_VOLUME
                                                                 : openvdb::GRID_UNKNOWN);

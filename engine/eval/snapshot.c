@@ -219,6 +219,7 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     snapshot->context = program->graph->nodes.context;
     snapshot->options = taken;
     snapshot->points = points;
+    snapshot->solver = parent ? parent->solver : NULL;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;
     if (check_nesting(snapshot, error) && prepare(snapshot, error) &&
         report(snapshot, NULL, 0, error))

@@ -23,6 +23,7 @@ struct brine_snapshot {
     BRINE_ARRAY(const brine_geometry *) geometries_built;
     int nesting;                  /* of geometry that is being built for other geometry */
     const brine_geometry *points; /* as in brine_setup; it may be read only while preparing */
+    const struct brine_solver *solver; /* that samples it, and whose state it may read; or NULL */
 };
 
 /* For the fields that a node samples while `parent` is being prepared. */

@@ -28,3 +28,11 @@ bool brine_find_name(const char *words, const char *name, brine_typed_name *foun
             return true;
     return false;
 }
+
+size_t brine_list_names(const char *words, brine_typed_name *names, size_t most) {
+    brine_text rest = brine_text_of(words ? words : ""), word;
+    size_t count = 0;
+    while (count < most && brine_text_word(&rest, &word))
+        names[count++] = brine_parse_name(word);
+    return count;
+}

@@ -14,3 +14,6 @@ brine_typed_name brine_parse_name(brine_text written);
 
 /* Finds a name among words like those. */
 bool brine_find_name(const char *words, const char *name, brine_typed_name *found);
+
+/* Parses up to `most` of such words, which may be NULL. Returns how many it has parsed. */
+size_t brine_list_names(const char *words, brine_typed_name *names, size_t most);

@@ -52,6 +52,9 @@ static bool start(brine_context *context, const brine_context_options *given, br
         return false;
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return brine_fail(error, "the number of threads must be from 0 to %d", MAX_THREADS);
+    const char *folder = options->solver_cache ? options->solver_cache : getenv("BRINE_CACHE");
+    if (folder && *folder && !(context->solving.folder = strdup(folder)))
+        return brine_fail_memory(error);
     context->pool = brine_pool_create(options->threads);
     context->cache = brine_cache_create(options->cache_bytes);
     context->spares = brine_spares_create();
@@ -73,6 +76,7 @@ void brine_context_destroy(brine_context *context) {
     brine_spares_destroy(context->spares);
     brine_pool_destroy(context->pool);
     brine_watch_destroy(context->watch);
+    free(context->solving.folder);
     free(context->families.items);
     free(context);
 }

@@ -34,6 +34,15 @@ typedef struct brine_catalogue {
     const brine_family *families; /* ends with an entry that has no name */
 } brine_catalogue;
 
+struct brine_frame_report;
+
+/* How solvers run. Tools may set these before the first snapshot. */
+typedef struct brine_solving {
+    char *folder;   /* of the caches; NULL for the default. The context frees it. */
+    int partitions; /* of a solver's tiles among threads; 0 for one */
+    void (*report)(const struct brine_frame_report *report); /* after each frame that is simulated */
+} brine_solving;
+
 struct brine_context {
     brine_context_options options; /* its texts last only while the context is being made */
     brine_isa isa;
@@ -43,6 +52,7 @@ struct brine_context {
     brine_spares *spares;
     brine_watch *watch; /* NULL unless a tool wants to know which files are read */
     int cancelled;      /* atomic */
+    brine_solving solving;
 };
 
 /* A context that has no node types yet; see plugins.h. */

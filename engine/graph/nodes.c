@@ -69,11 +69,26 @@ bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
            (!type->check || type->check(draft, error));
 }
 
+bool brine_next_path(const brine_node *node, size_t *next, const char **path) {
+    const brine_parameter *all = node->type->parameters.parameters;
+    while (all && all[*next].name) {
+        const brine_parameter *parameter = &all[(*next)++];
+        if (parameter->type != BRINE_PATH)
+            continue;
+        memcpy(path, (const char *)node->parameters + parameter->offset, sizeof *path);
+        return true;
+    }
+    return false;
+}
+
 static brine_key key_of(const brine_nodes *nodes, const brine_node *node) {
     if (node->uniform && !nodes->is_authored)
         return brine_key_add(BRINE_KEY_OF(node->value), &node->traits.kind, sizeof(brine_kind));
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
     key = brine_key_add(key, &node->output, sizeof node->output);
+    const char *path = NULL;
+    for (size_t next = 0; brine_next_path(node, &next, &path);)
+        key = brine_key_add_text(key, path);
     for (size_t i = 0; i < node->input_count; i++)
         key = brine_key_add(key, &node->inputs[i]->key, sizeof key);
     if (!nodes->is_authored)

@@ -31,6 +31,9 @@ const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft
 const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
                                   const brine_value *arguments, size_t count, brine_error *error);
 
+/* Steps through a node's parameters that are paths, from `next` = 0. An absent one is NULL. */
+bool brine_next_path(const brine_node *node, size_t *next, const char **path);
+
 /* How a type declares the input at `index`. */
 const brine_input *brine_input_at(const brine_node_type *type, size_t index);
 

@@ -212,7 +212,8 @@ bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
     default:
         if (!parse_text(nodes, parameter, value, member, error))
             return false;
-        *key = brine_key_add_text(*key, *(const char **)member);
+        if (parameter->type != BRINE_PATH)
+            *key = brine_key_add_text(*key, *(const char **)member);
         return true;
     }
 }

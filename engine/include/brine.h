@@ -68,6 +68,7 @@ typedef enum brine_role {
 typedef enum brine_log_level {
     BRINE_LOG_DETAIL, /* such as the files that are used */
     BRINE_LOG_PRINT,  /* a script's print() */
+    BRINE_LOG_WARNING,
 } brine_log_level;
 
 typedef struct brine_context_options {
@@ -84,6 +85,10 @@ typedef struct brine_context_options {
     /* Before each node that a snapshot prepares, with the share that is done; and last with 1. */
     void (*progress)(void *user, const char *node, double done);
     void *user;
+
+    /* Where solvers keep their frames. NULL takes $BRINE_CACHE, or else "cache" beside the graph. */
+    const char *solver_cache;
+    bool simulate; /* a solver's frame that is not there is worked out, and is no error */
 } brine_context_options;
 
 /* The defaults are compiled into the host, so that `size` tells which options it knows. */

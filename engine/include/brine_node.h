@@ -152,7 +152,7 @@ typedef struct brine_traits {
 struct brine_node {
     const brine_node_type *type;
     const void *parameters;
-    brine_key parameters_key;
+    brine_key parameters_key; /* of all but the paths */
     const brine_node *const *inputs;
     size_t input_count;
     int output;

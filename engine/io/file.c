@@ -79,8 +79,20 @@ bool brine_key_add_file(brine_key *key, const char *path, brine_error *error) {
     return true;
 }
 
-/* A failure shows when the file itself is made. */
-static void make_folders(brine_path path) {
+bool brine_key_of_content(const char *path, brine_key *key, brine_error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return fail_errno(error, path);
+    char piece[1 << 16];
+    *key = (brine_key){{0}};
+    for (size_t size = 0; (size = fread(piece, 1, sizeof piece, stream));)
+        *key = brine_key_add(*key, piece, size);
+    bool ok = !ferror(stream) || fail_errno(error, path);
+    fclose(stream);
+    return ok;
+}
+
+void brine_make_folders(brine_path path) {
     for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path.text, 0777);
@@ -96,7 +108,7 @@ static int make_temporary(const char *path, brine_path *temporary) {
         errno = ENAMETOOLONG;
         if (length >= (int)sizeof temporary->text)
             return -1;
-        make_folders(*temporary);
+        brine_make_folders(*temporary);
         int file = open(temporary->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (file >= 0 || errno != EEXIST)
             return file;

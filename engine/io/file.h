@@ -34,6 +34,12 @@ char *brine_read_stream(FILE *stream, const char *name, size_t *size, brine_erro
 /* Adds what identifies this version of a file to a key. */
 bool brine_key_add_file(brine_key *key, const char *path, brine_error *error);
 
+/* The key of its bytes. */
+bool brine_key_of_content(const char *path, brine_key *key, brine_error *error);
+
+/* Those that a file at this path needs. A failure shows when the file itself is made. */
+void brine_make_folders(brine_path path);
+
 /* Has `write` make a file beside `path`, which replaces `path` only if that succeeds. Missing
  * folders are made. The message of a failure starts with `path`. */
 typedef bool brine_writer(const char *path, const void *user, brine_error *error);

@@ -1,5 +1,7 @@
 #include "nodes/space/pose.h"
 
+#include "engine/geometry/geometry.h"
+
 enum {
     TRANSLATE,
     ROTATE,
@@ -126,8 +128,8 @@ static brine_affine map_of(const channels *now, const channels *rates, double se
     return map;
 }
 
-bool brine_pose_at(const brine_transform *transform, double time, double fps, brine_pose *pose,
-                   brine_error *error) {
+static bool keyed_pose(const brine_transform *transform, double time, double fps, brine_pose *pose,
+                       brine_error *error) {
     const double instant = 1e-5; /* seconds */
     channels now, rates;
     evaluate_channels(transform, time, fps, &now, &rates);
@@ -148,4 +150,71 @@ bool brine_pose_at(const brine_transform *transform, double time, double fps, br
         for (int column = 0; column < 3; column++)
             pose->rotation.rows[row][column] *= copysign(1, scale[column]);
     return true;
+}
+
+/* ---- Following a point ---- */
+
+typedef struct body {
+    double position[3], velocity[3], spin[3], rest[3], axes[3][3];
+} body;
+
+static void read_vector(const brine_geometry *points, const char *name, double *vector) {
+    const brine_attribute *attribute = brine_geometry_find_sized(points, name, 3);
+    for (int c = 0; attribute && c < 3; c++)
+        vector[c] = brine_attribute_get(attribute, c, 0);
+}
+
+static body body_of(const brine_geometry *points, brine_turn turn) {
+    body body = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    read_vector(points, "position", body.position);
+    read_vector(points, "velocity", body.velocity);
+    read_vector(points, "rest", body.rest);
+    for (int c = 0; c < 3; c++)
+        body.position[c] += points->age * body.velocity[c];
+    if (turn == BRINE_TURN_NEVER)
+        return body;
+    read_vector(points, "spin", body.spin);
+    for (int axis = 0; axis < 3; axis++)
+        read_vector(points, (const char *[]){"axis_x", "axis_y", "axis_z"}[axis], body.axes[axis]);
+    if (turn == BRINE_TURN_FULLY)
+        return body;
+    double angle = atan2(body.axes[2][0] - body.axes[0][2], body.axes[0][0] + body.axes[2][2]);
+    double level[3][3] = {{cos(angle), 0, -sin(angle)}, {0, 1, 0}, {sin(angle), 0, cos(angle)}};
+    memcpy(body.axes, level, sizeof level);
+    body.spin[0] = body.spin[2] = 0;
+    return body;
+}
+
+static bool followed_pose(const brine_geometry *points, brine_turn turn, brine_pose *pose,
+                          brine_error *error) {
+    if (points->point_count != 1)
+        return brine_fail(error, "'motion' must be one point, not %zu", points->point_count);
+    body body = body_of(points, turn);
+    *pose = (brine_pose){.least_scale = 1};
+    for (int row = 0; row < 3; row++) {
+        double *moving = pose->velocity.rows[row];
+        for (int column = 0; column < 3; column++)
+            pose->rotation.rows[row][column] = body.axes[column][row];
+        memcpy(pose->to_world.rows[row], pose->rotation.rows[row], sizeof pose->rotation.rows[row]);
+        pose->to_world.rows[row][3] =
+            body.position[row] - brine_dot(pose->rotation.rows[row], body.rest);
+        moving[(row + 1) % 3] = -body.spin[(row + 2) % 3];
+        moving[(row + 2) % 3] = body.spin[(row + 1) % 3];
+        moving[3] = body.velocity[row] - brine_dot(moving, body.position);
+    }
+    if (!brine_affine_invert(&pose->to_world, &pose->to_local))
+        return brine_fail(error, "the axes of 'motion' lie in one plane");
+    pose->least_scale = 1 / brine_affine_stretch(&pose->to_local);
+    return true;
+}
+
+bool brine_pose_at(const brine_setup *setup, const brine_node *node, double time, brine_pose *pose,
+                   brine_error *error) {
+    const brine_transform *self = node->parameters;
+    if (node->input_count == 1)
+        return keyed_pose(self, time, setup->fps, pose, error);
+    brine_setup then = *setup;
+    then.time = time;
+    const brine_geometry *motion = brine_setup_geometry(&then, node->inputs[1], error);
+    return motion && followed_pose(motion, (brine_turn)self->turn, pose, error);
 }

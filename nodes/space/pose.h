@@ -19,7 +19,14 @@ typedef struct brine_transform {
     brine_rows keys; /* of brine_pose_key */
     int interpolation;
     bool rotate_vectors;
+    int turn; /* of `follow`, which has no other parameter */
 } brine_transform;
+
+typedef enum brine_turn {
+    BRINE_TURN_FULLY,
+    BRINE_TURN_HEADING,
+    BRINE_TURN_NEVER
+} brine_turn;
 
 typedef struct brine_pose {
     brine_affine to_world, to_local;
@@ -29,7 +36,12 @@ typedef struct brine_pose {
 } brine_pose;
 
 bool brine_transform_check(const brine_transform *transform, brine_error *error);
-bool brine_pose_at(const brine_transform *transform, double time, double fps, brine_pose *pose,
+/* Of a `transform` or a `follow` node. */
+bool brine_pose_at(const brine_setup *setup, const brine_node *node, double time, brine_pose *pose,
                    brine_error *error);
+
+static inline bool brine_pose_changes(const brine_node *node) {
+    return node->input_count > 1 || ((const brine_transform *)node->parameters)->keys.count > 0;
+}
 
 extern const struct brine_operation brine_transform_operation;

@@ -42,7 +42,7 @@ static moment moment_of(const brine_node *node, const brine_pose *pose) {
     } else if (node->output == AS_WRITTEN && node->traits.role == BRINE_SURFACE) {
         moment.values = brine_affine_scaling(pose->least_scale);
     } else if (node->output == AS_WRITTEN && node->traits.kind == BRINE_VEC3 &&
-               self->rotate_vectors) {
+               (self->rotate_vectors || node->input_count > 1)) {
         moment.values = pose->rotation;
     }
     for (int row = 0; row < 3; row++)
@@ -51,9 +51,8 @@ static moment moment_of(const brine_node *node, const brine_pose *pose) {
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
-    const brine_transform *self = setup->node->parameters;
     double span = setup->shutter.high - setup->shutter.low;
-    int count = self->keys.count && span > 0 ? MOST_MOMENTS : 1;
+    int count = brine_pose_changes(setup->node) && span > 0 ? MOST_MOMENTS : 1;
     state *state =
         brine_setup_allocate(setup, sizeof *state + (size_t)count * sizeof(moment), error);
     if (!state)
@@ -64,7 +63,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     for (int i = 0; i < count; i++) {
         brine_pose pose;
         double time = setup->time + setup->shutter.low + span * i / (MOST_MOMENTS - 1);
-        if (!brine_pose_at(self, time, setup->fps, &pose, error))
+        if (!brine_pose_at(setup, setup->node, time, &pose, error))
             return NULL;
         state->moments[i] = moment_of(setup->node, &pose);
     }
@@ -231,7 +230,7 @@ static bool check(const brine_node *node, brine_error *error) {
 }
 
 static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
-    traits->animated |= ((const brine_transform *)node->parameters)->keys.count > 0;
+    traits->animated |= brine_pose_changes(node);
     return brine_infer_like_first(node, traits, error);
 }
 
@@ -241,8 +240,7 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
     bool is_vector = inputs[0]->traits.kind == BRINE_VEC3 &&
                      (strcmp(name, "displacement") == 0 || strcmp(name, "acceleration") == 0);
     model.output = strcmp(name, "velocity") == 0 ? AS_VELOCITY : is_vector ? AS_VECTOR : AS_CHANNEL;
-    bool moves =
-        model.output == AS_VELOCITY && ((const brine_transform *)node->parameters)->keys.count;
+    bool moves = model.output == AS_VELOCITY && brine_pose_changes(node);
     return brine_channel_alike(builder, &model, name, inputs, found || moves);
 }
 
@@ -287,6 +285,10 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
+#define TRANSFORM_CALLBACKS \
+    .variant = &brine_transform_operation, .infer = infer, .channel = channel, .prepare = prepare, \
+    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp, .evaluate = evaluate
+
 const brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",
     .doc = "Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.",
@@ -294,14 +296,32 @@ const brine_node_type BRINE_TYPE(transform) = {
                "time = 1, rotate = { 0, 90, 30 } } } }",
     .inputs = inputs,
     .parameters = {sizeof(brine_transform), parameters},
-    .variant = &brine_transform_operation,
     .check = check,
-    .infer = infer,
-    .channel = channel,
-    .prepare = prepare,
-    .build = brine_build_stream,
-    .warp_region = warp_region,
-    .range = range,
-    .warp = warp,
-    .evaluate = evaluate,
+    TRANSFORM_CALLBACKS,
+};
+
+static const brine_input follow_inputs[] = {
+    {"input", BRINE_FIELD | BRINE_GEOMETRY, "Any field, or geometry.",
+     BRINE_WARPED | BRINE_CARRIES},
+    {"motion", BRINE_GEOMETRY,
+     "One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its "
+     "position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity.",
+     BRINE_UNSAMPLED},
+    {0},
+};
+
+static const brine_parameter follow_parameters[] = {
+    {BRINE_PARAMETER(brine_transform, turn, BRINE_CHOICE),
+     .doc = "Whether the input turns with it, or only about y, or not at all.",
+     .choices = (const char *const[]){"fully", "heading", "never", NULL}},
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(follow) = {
+    .name = "follow",
+    .doc = "A transform that a moving point drives.",
+    .example = "b.box {}:follow { b.buoyancy { b.box {}, b.plane {}, density = 300, voxel = 0.25 } }",
+    .inputs = follow_inputs,
+    .parameters = {sizeof(brine_transform), follow_parameters},
+    TRANSFORM_CALLBACKS,
 };

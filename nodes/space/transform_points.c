@@ -7,7 +7,7 @@
 static bool start(brine_stage *stage, const brine_setup *setup, const brine_geometry *layout,
                   brine_error *error) {
     brine_pose *pose = brine_setup_allocate(setup, sizeof *pose, error);
-    if (!pose || !brine_pose_at(stage->node->parameters, setup->time, setup->fps, pose, error))
+    if (!pose || !brine_pose_at(setup, stage->node, setup->time, pose, error))
         return false;
     stage->state = pose;
     stage->key = brine_key_add(stage->key, pose, sizeof *pose);
@@ -30,10 +30,9 @@ static bool add_motion(brine_geometry *points, const brine_pose *pose) {
 }
 
 static bool apply(brine_chunk *chunk, brine_error *error) {
-    const brine_transform *self = chunk->stage->node->parameters;
     const brine_pose *pose = chunk->stage->state;
     return (brine_geometry_transform(chunk->points, &pose->to_world) &&
-            (!self->keys.count || add_motion(chunk->points, pose))) ||
+            (!brine_pose_changes(chunk->stage->node) || add_motion(chunk->points, pose))) ||
            brine_fail_memory(error);
 }
 

@@ -38,10 +38,9 @@ typedef struct making {
 } making;
 
 /* A level set with no inside is far from everything, and not just a band away. */
-static bool raise_pyramid(brine_pyramid *pyramid, const brine_setup *setup, double voxel_size,
-                          brine_error *error) {
-    brine_affine to_world = brine_affine_scaling(voxel_size);
-    brine_pyramid_place(pyramid, &to_world);
+static bool raise_pyramid(brine_pyramid *pyramid, const brine_setup *setup,
+                          const brine_affine *to_world, brine_error *error) {
+    brine_pyramid_place(pyramid, to_world);
     pyramid->is_level_set = setup->node->traits.role == BRINE_SURFACE;
     if (pyramid->is_level_set && pyramid->levels->bound.low >= 0) {
         brine_volume_release(pyramid->levels);
@@ -62,8 +61,11 @@ static brine_resource load(const void *user, brine_error *error) {
         grid->pyramids[c].level_count = 1;
     double voxel_size = 0;
     bool ok = job->make(job->user, grid, &voxel_size, error);
+    brine_affine to_world = brine_affine_scaling(voxel_size);
+    for (int axis = 0; grid->is_of_cells && axis < 3; axis++)
+        to_world.rows[axis][3] = voxel_size / 2;
     for (int c = 0; ok && c < grid->components; c++)
-        ok = raise_pyramid(&grid->pyramids[c], job->setup, voxel_size, error);
+        ok = raise_pyramid(&grid->pyramids[c], job->setup, &to_world, error);
     return brine_grid_resource(grid, ok);
 }
 

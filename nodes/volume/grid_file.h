@@ -27,6 +27,7 @@ typedef struct brine_grid_source {
 typedef struct brine_loaded_grid {
     brine_pyramid pyramids[3]; /* one for each component */
     int components;
+    bool is_of_cells; /* as in brine_baked_grid, for one that is made */
 } brine_loaded_grid;
 
 /* For the cache; or, if it is not whole, destroyed. */

@@ -39,7 +39,7 @@ static const brine_node *make_grid(brine_builder *builder, const brine_node *lik
     double numbers[] = {source.type,        source.interpolation,  source.up,        source.missing,
                         source.extend,      source.filter,         source.crop,      source.unit,
                         source.value_scale, source.velocity_scale, source.background};
-    const char *texts[] = {source.path, source.grid, source.velocity};
+    const char *texts[] = {source.grid, source.velocity};
     model.parameters = &source;
     model.parameters_key = BRINE_KEY_OF(numbers);
     for (size_t i = 0; i < BRINE_COUNT_OF(texts); i++)

@@ -17,13 +17,13 @@ typedef struct cli_list {
 typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
-    const char *destination, *points;
+    const char *destination, *points, *table, *cache;
     cli_list outputs, overrides, channels, arguments;
     double time, frame, frames[2];
-    double threads, memory_limit, instruction_limit;
+    double threads, partitions, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
-    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, help;
+    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -42,6 +42,8 @@ enum {
     CLI_ARGUMENTS = 1 << 11, /* more may follow the subject */
     CLI_PICTURE = 1 << 12,
     CLI_HANDOFF = 1 << 13,
+    CLI_SIM = 1 << 14,
+    CLI_CACHE = 1 << 15,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
 };
 
@@ -62,7 +64,7 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_check, cli_info, cli_scripted;
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_cache, cli_check, cli_info, cli_scripted;
 
 /* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
@@ -79,6 +81,9 @@ typedef struct cli_view {
 bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,
                     size_t count, double time, brine_error *error);
 void cli_view_release(cli_view *view);
+
+/* Of the outputs that were asked for, or else of all. */
+brine_program *cli_compile_all(const cli_session *session, brine_error *error);
 
 /* The outputs that were asked for, or else the graph's first. */
 cli_list cli_outputs(const cli_session *session);

@@ -31,6 +31,8 @@ static bool act_at(const cli_session *session, double time, cli_action *action,
 
 static bool act(const cli_session *session, cli_action *action, brine_error *error) {
     const cli_options *options = session->options;
+    if (action == cli_sim)
+        return action(session, NULL, error);
     if (!isnan(options->time))
         return act_at(session, options->time, action, error);
     double first = !isnan(options->frames[0]) ? options->frames[0]
@@ -100,7 +102,9 @@ static void run_command(void *user) {
 
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     int threads = isnan(options->threads) ? 0 : (int)options->threads;
-    command_job job = {{options, inspect_create_context(threads, error)}, groups, action, error};
+    command_job job = {{options, inspect_create_context(threads, options->cache, error)}, groups, action, error};
+    if (job.session.context && !isnan(options->partitions))
+        job.session.context->solving.partitions = (int)options->partitions;
     if (job.session.context)
         brine_pool_confine(job.session.context->pool, run_command, &job);
     brine_context_destroy(job.session.context);
@@ -120,6 +124,21 @@ void cli_view_release(cli_view *view) {
     brine_snapshot_destroy(view->snapshot);
     brine_program_destroy(view->program);
     *view = (cli_view){0};
+}
+
+brine_program *cli_compile_all(const cli_session *session, brine_error *error) {
+    const cli_list *asked = &session->options->outputs;
+    size_t count = asked->count ? asked->count : brine_graph_output_count(session->graph);
+    brine_request *requests = calloc(count + 1, sizeof *requests);
+    if (!requests) {
+        brine_fail_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        requests[i].output = asked->count ? asked->items[i] : brine_graph_output_name(session->graph, i);
+    brine_program *program = brine_program_compile(session->graph, requests, count, error);
+    free(requests);
+    return program;
 }
 
 cli_list cli_outputs(const cli_session *session) {

@@ -17,7 +17,6 @@ void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods
 void *inspect_new(lua_State *lua, const char *class_name, size_t size);
 void inspect_check_triple(lua_State *lua, int index, double triple[3]);
 /* In seconds, from some start. */
-double inspect_now(void);
 
 /* These add their functions to the table on top of the stack. */
 void inspect_open_canvas(lua_State *lua);
@@ -92,7 +91,7 @@ void inspect_blend(inspect_canvas *canvas, int x, int y, lua_Integer color, doub
 int inspect_canvas_sixel(lua_State *lua);
 
 /* One that prints to standard error. */
-brine_context *inspect_create_context(int threads, brine_error *error);
+brine_context *inspect_create_context(int threads, const char *cache, brine_error *error);
 
 /* For a render_request. */
 float *inspect_read_picture(brine_context *context, const char *path, size_t size[2],

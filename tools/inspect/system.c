@@ -1,6 +1,7 @@
 /* Files, the terminal, the clock and Graphviz. */
 #include "tools/inspect/inspect.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/error.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
@@ -14,7 +15,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <termios.h>
-#include <time.h>
 #include <unistd.h>
 
 static brine_text check_text(lua_State *lua, int index) {
@@ -110,14 +110,8 @@ static int list_folder(lua_State *lua) {
 }
 
 static int read_clock(lua_State *lua) {
-    lua_pushnumber(lua, inspect_now());
+    lua_pushnumber(lua, brine_now());
     return 1;
-}
-
-double inspect_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static int terminal_size(lua_State *lua) {

@@ -1,6 +1,7 @@
 /* Watching a tape run: for the values of one sample, or for where the time of many goes. */
 #include "tools/inspect/inspect.h"
 
+#include "engine/base/clock.h"
 #include "engine/eval/sampler.h"
 
 #include <string.h>
@@ -139,7 +140,7 @@ typedef struct stopwatch {
 static void note_time(void *user, const brine_sampler *sampler, const brine_entry *entry) {
     stopwatch *watch = user;
     record *note = &watch->records[entry ? entry->step : 0];
-    double time = inspect_now();
+    double time = brine_now();
     note->seconds += time - watch->last;
     note->samples += entry ? sampler->slots[entry->step].call.count : 0;
     watch->last = time;
@@ -168,7 +169,7 @@ int inspect_view_profile(lua_State *lua) {
     const inspect_view *view = inspect_check_field(lua);
     inspect_lattice lattice = inspect_check_lattice(lua, 2);
     brine_sampler *sampler = *view->crew.samplers;
-    stopwatch watch = {push_records(lua, view), inspect_now()};
+    stopwatch watch = {push_records(lua, view), brine_now()};
     brine_error error;
     bool ok = true;
     sampler->observe = note_time;

@@ -3,11 +3,14 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/solve/history.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WORKSPACE "brine workspace"
+#define WIPE_LINE "\r\033[K"
 
 extern const char *const brine_tool_modules[];
 
@@ -63,15 +66,33 @@ static int make_native(lua_State *lua) {
 }
 
 static void print_line(void *user, brine_log_level level, const char *line) {
-    if (level >= BRINE_LOG_PRINT)
+    if (level == BRINE_LOG_WARNING)
+        fprintf(stderr, "%swarning: %s\n", isatty(STDERR_FILENO) ? WIPE_LINE : "", line);
+    else if (level == BRINE_LOG_PRINT)
         fprintf(stderr, "%s\n", line);
 }
 
-brine_context *inspect_create_context(int threads, brine_error *error) {
+/* The last frame wipes the line. */
+static void print_progress(const brine_frame_report *report) {
+    double each = report->seconds / (report->frame - report->from + 1);
+    long left = lround(each * (report->last - report->frame));
+    fputs(WIPE_LINE, stderr);
+    if (report->frame < report->last)
+        fprintf(stderr, "%s: frame %d of %d, %.2g s each, %ld:%02ld:%02ld left",
+                brine_solver_name(report->simulation), report->frame, report->last, each, left / 3600,
+                left / 60 % 60, left % 60);
+}
+
+brine_context *inspect_create_context(int threads, const char *cache, brine_error *error) {
     brine_context_options options = brine_context_defaults();
     options.threads = threads;
     options.log = print_line;
-    return brine_context_create(&options, error);
+    options.solver_cache = cache;
+    options.simulate = true;
+    brine_context *context = brine_context_create(&options, error);
+    if (context && isatty(STDERR_FILENO))
+        context->solving.report = print_progress;
+    return context;
 }
 
 void inspect_open(lua_State *lua, brine_context *context, const char *path,
@@ -84,7 +105,7 @@ void inspect_open(lua_State *lua, brine_context *context, const char *path,
     self->script.options.instruction_limit = UINT64_MAX;
     brine_error error;
     if (!context)
-        context = self->own_context = inspect_create_context(0, &error);
+        context = self->own_context = inspect_create_context(0, NULL, &error);
     if (!context || !((context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
         !(self->script.graph = brine_graph_create(context, path, &error)))
         brine_raise(lua, &error);

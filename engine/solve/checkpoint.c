@@ -1,0 +1,161 @@
+/* A part is a header, an entry for each tile, and then for each tile the cells of its stored
+ * quantities and the columns of its particles. All is little-endian. */
+#include "engine/solve/checkpoint.h"
+
+#include "engine/base/error.h"
+
+#define MAGIC "brine state 1\n"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checkpoints are written as they are");
+
+typedef struct header {
+    char magic[16];
+    double voxel, numbers[BRINE_STATE_NUMBERS];
+    uint64_t tile_count;
+    int32_t cut; /* the first x that its rank owned */
+    uint32_t quantity_count, width, attribute_count;
+    brine_particle_attribute attributes[BRINE_MAX_ATTRIBUTES];
+} header;
+
+typedef struct entry {
+    brine_coordinate place;
+    uint32_t particle_count;
+} entry;
+
+static uint32_t count_stored(const brine_state *state) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < state->quantity_count; i++)
+        count += state->quantities[i].lifetime == BRINE_STORED;
+    return count;
+}
+
+void brine_checkpoint_print(FILE *stream, const void *user) {
+    const brine_state *state = user;
+    const brine_tiles *tiles = &state->tiles;
+    header top = {MAGIC,
+                  state->voxel,
+                  .tile_count = tiles->end - tiles->first,
+                  .cut = tiles->team->cuts[tiles->team->rank],
+                  .quantity_count = count_stored(state),
+                  .width = (uint32_t)state->particles.width,
+                  .attribute_count = (uint32_t)state->attribute_count};
+    memcpy(top.numbers, state->numbers, sizeof top.numbers);
+    memcpy(top.attributes, state->attributes, sizeof top.attributes);
+    fwrite(&top, sizeof top, 1, stream);
+    for (size_t tile = tiles->first; tile < tiles->end; tile++)
+        fwrite(&(entry){tiles->places[tile], (uint32_t)state->particles.buckets[tile].count},
+               sizeof(entry), 1, stream);
+    for (size_t tile = tiles->first; tile < tiles->end && !ferror(stream); tile++) {
+        const brine_bucket *bucket = &state->particles.buckets[tile];
+        for (size_t i = 0; i < state->quantity_count; i++)
+            if (state->quantities[i].lifetime == BRINE_STORED)
+                fwrite(brine_cells_of(*state->quantities[i].cells, tile), sizeof(float),
+                       BRINE_CELLS, stream);
+        for (size_t column = 0; bucket->count && column < state->particles.width; column++)
+            fwrite(brine_column(bucket, column), sizeof(float), bucket->count, stream);
+    }
+}
+
+/* ---- Reading ---- */
+
+typedef struct part {
+    FILE *stream;
+    header top;
+    entry *entries;
+} part;
+
+static bool is_sound(const header *top, const brine_state *state) {
+    bool ok = memcmp(top->magic, MAGIC, sizeof MAGIC) == 0 && top->tile_count < UINT32_MAX &&
+              top->attribute_count <= BRINE_MAX_ATTRIBUTES && top->width >= BRINE_OWN_COLUMNS &&
+              top->width <= 1024 && top->quantity_count <= BRINE_MAX_QUANTITIES;
+    for (size_t i = 0; ok && i < top->attribute_count; i++) {
+        const brine_particle_attribute *attribute = &top->attributes[i];
+        ok = (attribute->components == 1 || attribute->components == 3) &&
+             attribute->column <= top->width - attribute->components &&
+             !attribute->name[BRINE_NAME_SIZE - 1];
+    }
+    return ok && (!state->quantity_count || (top->quantity_count == count_stored(state) &&
+                                             top->width == state->particles.width));
+}
+
+static bool open_part(part *part, const char *path, const brine_state *state, brine_error *error) {
+    if (!(part->stream = fopen(path, "rbe")) ||
+        fread(&part->top, sizeof part->top, 1, part->stream) != 1 || !is_sound(&part->top, state))
+        return brine_fail(error, "%s is not a checkpoint of this solver", path);
+    size_t count = part->top.tile_count;
+    if (!(part->entries = calloc(count + 1, sizeof(entry))))
+        return brine_fail_memory(error);
+    return fread(part->entries, sizeof(entry), count, part->stream) == count ||
+           brine_fail(error, "%s ends early", path);
+}
+
+static bool read_floats(const part *part, float *values, size_t count) {
+    return values ? fread(values, sizeof *values, count, part->stream) == count
+                  : fseeko(part->stream, (off_t)(count * sizeof *values), SEEK_CUR) == 0;
+}
+
+static bool read_tile(brine_state *state, const part *part, const entry *entry) {
+    size_t tile = brine_tiles_find(&state->tiles, entry->place), count = entry->particle_count;
+    bool ok = state->quantity_count ||
+              read_floats(part, NULL, (size_t)part->top.quantity_count * BRINE_CELLS);
+    for (size_t i = 0; ok && i < state->quantity_count; i++)
+        if (state->quantities[i].lifetime == BRINE_STORED)
+            ok = read_floats(part, tile ? brine_cells_of(*state->quantities[i].cells, tile) : NULL,
+                             BRINE_CELLS);
+    if (!count || tile < state->tiles.first || tile >= state->tiles.end)
+        return ok && read_floats(part, NULL, count * part->top.width);
+    brine_bucket *bucket = &state->particles.buckets[tile];
+    ok = ok && brine_bucket_reserve(&state->particles, bucket, count);
+    for (size_t column = 0; ok && column < state->particles.width; column++)
+        ok = read_floats(part, brine_column(bucket, column), count);
+    bucket->count = ok ? count : 0;
+    return ok;
+}
+
+/* With as many ranks as wrote it, each gets its own tiles back, and so goes on to the same bits. */
+static bool lay_out(brine_state *state, const part *parts, int count, brine_error *error) {
+    const header *top = &parts->top;
+    state->voxel = top->voxel;
+    state->particles.width = top->width;
+    state->attribute_count = top->attribute_count;
+    memcpy(state->numbers, top->numbers, sizeof top->numbers);
+    memcpy(state->attributes, top->attributes, sizeof top->attributes);
+    brine_places places = {0};
+    for (const part *part = parts; part < parts + count; part++) {
+        if (part->top.width != top->width ||
+            !BRINE_RESERVE(places, places.count + part->top.tile_count)) {
+            free(places.items);
+            return brine_fail_memory(error);
+        }
+        for (size_t i = 0; i < part->top.tile_count; i++)
+            places.items[places.count++] = part->entries[i].place;
+    }
+    brine_team *team = state->tiles.team;
+    brine_tiles_divide(team, &places);
+    for (int rank = 1; team->size == count && rank < count; rank++)
+        team->cuts[rank] = parts[rank].top.cut;
+    return brine_state_retile(state, &places, error);
+}
+
+bool brine_checkpoint_read(brine_state *state, const char *folder, const brine_manifest *manifest,
+                           brine_error *error) {
+    int count = manifest->part_count;
+    part *parts = calloc((size_t)count, sizeof *parts);
+    bool ok = parts || brine_fail_memory(error);
+    for (int i = 0; ok && i < count; i++)
+        ok = open_part(&parts[i], brine_part_path(folder, manifest->frame, i, BRINE_CHECKPOINT).text,
+                       state, error);
+    ok = ok && lay_out(state, parts, count, error);
+    for (int i = 0; parts && i < count; i++) {
+        for (size_t tile = 0; ok && tile < parts[i].top.tile_count; tile++)
+            ok = read_tile(state, &parts[i], &parts[i].entries[tile]) ||
+                 (state->particles.starved
+                      ? brine_fail_memory(error)
+                      : brine_fail(error, "cannot read frame %d in %s", manifest->frame, folder));
+        if (parts[i].stream)
+            fclose(parts[i].stream);
+        free(parts[i].entries);
+    }
+    free(parts);
+    return ok;
+}

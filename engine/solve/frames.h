@@ -1,0 +1,65 @@
+/* A solver's cache on disk: a folder with a marker, in which each frame has files for each of its
+ * parts and a manifest. A frame counts once its manifest, which is written last, is there. */
+#pragma once
+
+#include "engine/io/file.h"
+#include "engine/solve/solver.h"
+
+#define BRINE_CACHE_MARKER "brine-cache.txt"
+
+enum {
+    BRINE_MAX_PARTS = 256
+};
+
+typedef enum brine_part_kind {
+    BRINE_CHECKPOINT,
+    BRINE_VDB_PART,
+    BRINE_PART_KINDS
+} brine_part_kind;
+
+typedef struct brine_statistic {
+    char name[32];
+    double value;
+} brine_statistic;
+
+typedef struct brine_manifest {
+    brine_key key;
+    int frame, part_count;
+    brine_key contents[BRINE_MAX_PARTS][BRINE_PART_KINDS]; /* 0 where there is no file */
+    brine_statistic statistics[BRINE_MAX_STATISTICS];
+    size_t statistic_count;
+} brine_manifest;
+
+/* The folder that holds all the caches of the graph at `graph_folder`, which is as in brine_nodes.
+ */
+brine_path brine_cache_root(const brine_context *context, const char *graph_folder);
+
+brine_path brine_part_path(const char *folder, int frame, int part, brine_part_kind kind);
+
+typedef enum brine_frame_status {
+    BRINE_FRAME_WHOLE,
+    BRINE_FRAME_ABSENT, /* or made from other inputs */
+    BRINE_FRAME_DAMAGED,
+    BRINE_FRAME_TOO_NEW /* a later version wrote it */
+} brine_frame_status;
+
+/* Reads the manifest of the frame and key that it has, and checks the files of the kinds in the
+ * mask. The last two statuses come with a message. */
+brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
+                                     brine_error *error);
+bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error);
+
+/* Makes the folder if need be, and waits until nobody else is writing there. Returns a file, whose
+ * closing frees the folder again; or -1. `description` goes into the marker. */
+int brine_cache_lock(const brine_context *context, const char *folder, const char *description,
+                     brine_error *error);
+
+/* Whether a file in a cache has a name that we give. `frame` is set for a manifest. */
+typedef enum brine_cache_file {
+    BRINE_FOREIGN_FILE,
+    BRINE_MANIFEST_FILE,
+    BRINE_PART_FILE,
+    BRINE_UNFINISHED_FILE
+} brine_cache_file;
+
+brine_cache_file brine_cache_file_kind(const char *name, long *frame);

@@ -1,0 +1,127 @@
+#include "engine/solve/history.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+#include "engine/graph/graph.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    ALL_KINDS = (1 << BRINE_PART_KINDS) - 1
+};
+
+const char *brine_solver_name(const brine_node *simulation) {
+    return simulation->origin.label ? simulation->origin.label
+                                    : brine_simulation_of(simulation)->type->name;
+}
+
+static const brine_graph *graph_of(const brine_history *history) {
+    return history->lineage.setup.snapshot->program->graph;
+}
+
+/* The first frame's key names the folder, so runs that differ in later inputs share one. */
+brine_history *brine_history_open(const brine_setup *setup, const brine_node *simulation,
+                                  brine_error *error) {
+    brine_history *history = calloc(1, sizeof *history);
+    brine_key key;
+    if (!(history ? brine_lineage_start(&history->lineage, setup, simulation, error) &&
+                        brine_lineage_key(&history->lineage, history->lineage.first, &key, error)
+                  : brine_fail_memory(error))) {
+        brine_history_close(history);
+        return NULL;
+    }
+    snprintf(history->folder, sizeof history->folder, "%s/%.32s-%016" PRIx64,
+             brine_cache_root(setup->context, graph_of(history)->nodes.folder).text,
+             brine_simulation_of(simulation)->type->name, key.words[0]);
+    return history;
+}
+
+void brine_history_close(brine_history *history) {
+    if (history)
+        brine_lineage_release(&history->lineage);
+    free(history);
+}
+
+/* False if it is no use to go on. A damaged frame leaves a message either way. */
+static bool check(brine_history *history, int frame, unsigned kinds, brine_frame_status *status,
+                  brine_error *error) {
+    history->manifest.frame = frame;
+    if (!brine_lineage_key(&history->lineage, frame, &history->manifest.key, error))
+        return false;
+    *status = brine_frame_check(history->folder, &history->manifest, kinds, error);
+    if (*status == BRINE_FRAME_DAMAGED)
+        brine_error_prepend(error, "frame %d is damaged: ", frame);
+    return *status != BRINE_FRAME_TOO_NEW;
+}
+
+/* As `check` of all its files, for a frame that will be simulated unless it is whole. */
+static bool is_whole(brine_history *history, int frame, bool warns, bool *whole,
+                     brine_error *error) {
+    brine_frame_status status = BRINE_FRAME_ABSENT;
+    brine_error cause;
+    if (!check(history, frame, ALL_KINDS, &status, &cause))
+        return brine_fail(error, "%s", cause.message);
+    *whole = status == BRINE_FRAME_WHOLE;
+    if (warns && status == BRINE_FRAME_DAMAGED) {
+        const brine_setup *setup = &history->lineage.setup;
+        brine_error_append(&cause, "; it is simulated again");
+        brine_error_at(&cause, &setup->node->origin);
+        brine_log(setup->context, BRINE_LOG_WARNING, cause.message);
+    }
+    return true;
+}
+
+static bool advance_locked(brine_history *history, int last, brine_error *error) {
+    bool whole = false;
+    int frame = last;
+    for (; frame >= history->lineage.first && !whole; frame -= !whole)
+        if (!is_whole(history, frame, true, &whole, error))
+            return false;
+    return frame == last || brine_history_simulate(history, whole, last, error);
+}
+
+static bool advance(brine_history *history, int last, brine_error *error) {
+    const brine_setup *setup = &history->lineage.setup;
+    char graph[PATH_MAX], description[PATH_MAX + 300];
+    const char *path = graph_of(history)->path;
+    snprintf(description, sizeof description, "Brine cache\nsolver %.200s\ngraph %s\n",
+             brine_solver_name(setup->node), realpath(path, graph) ? graph : "");
+    int lock = brine_cache_lock(setup->context, history->folder, description, error);
+    if (lock < 0)
+        return false;
+    bool ok = advance_locked(history, last, error);
+    close(lock);
+    return ok;
+}
+
+bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,
+                           brine_error *error) {
+    brine_frame_status status = BRINE_FRAME_ABSENT;
+    if (!check(history, frame, 1U << kind, &status, error))
+        return false;
+    if (status == BRINE_FRAME_WHOLE)
+        return true;
+    if (history->lineage.setup.context->options.simulate)
+        return advance(history, frame, error);
+    if (status == BRINE_FRAME_ABSENT)
+        brine_fail(error, "frame %d is not in %s", frame, history->folder);
+    return brine_error_append(error, " (run 'brine sim', or let the context simulate)");
+}
+
+bool brine_history_has(brine_history *history, int frame) {
+    brine_frame_status status = BRINE_FRAME_ABSENT;
+    return check(history, frame, 0, &status, NULL) && status == BRINE_FRAME_WHOLE;
+}
+
+bool brine_history_complete(brine_history *history, int last, brine_error *error) {
+    bool has_gap = false;
+    for (int frame = history->lineage.first; frame <= last; frame++) {
+        bool whole = false;
+        if (!is_whole(history, frame, false, &whole, error) ||
+            (whole && has_gap && !advance(history, frame - 1, error)))
+            return false;
+        has_gap = !whole;
+    }
+    return !has_gap || advance(history, last, error);
+}

@@ -1,0 +1,45 @@
+/* A solver's frames: found in its cache, or simulated into it. */
+#pragma once
+
+#include "engine/solve/frames.h"
+#include "engine/solve/keys.h"
+
+typedef struct brine_history {
+    brine_lineage lineage;
+    char folder[PATH_MAX + 64];
+    brine_manifest manifest; /* of the frame that was last asked for */
+} brine_history;
+
+/* NULL after a failure. It borrows the setup's snapshot. */
+brine_history *brine_history_open(const brine_setup *setup, const brine_node *simulation,
+                                  brine_error *error);
+void brine_history_close(brine_history *history);
+
+/* Makes sure of a frame's files of one kind, and reads its manifest. It simulates if it must and
+ * may. */
+bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,
+                           brine_error *error);
+/* Makes sure of all the files of every frame up to this one. */
+bool brine_history_complete(brine_history *history, int last, brine_error *error);
+/* Only reads its manifest, if it has one. */
+bool brine_history_has(brine_history *history, int frame);
+
+/* Visits those that a program's outputs depend on, each after those that it depends on. */
+typedef bool brine_solver_visitor(void *user, brine_history *history, brine_error *error);
+bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
+                       brine_error *error);
+
+typedef struct brine_frame_report {
+    const brine_node *simulation;
+    int from, frame, last; /* of this run */
+    double seconds;        /* since it started */
+} brine_frame_report;
+
+/* Its label, or else its type's name. */
+const char *brine_solver_name(const brine_node *simulation);
+
+/* ---- For history.c ---- */
+
+/* Simulates up to `last`: from the manifest's frame, or else from the beginning. The folder must be
+ * locked. */
+bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error);

@@ -1,0 +1,233 @@
+#include "engine/solve/particles.h"
+
+enum {
+    HEADER = 3, /* floats of a record that hold the bits of a tile's place */
+    VECTOR = 16
+};
+
+static bool starve(brine_particles *particles) {
+    __atomic_store_n(&particles->starved, true, __ATOMIC_RELAXED);
+    return false;
+}
+
+/* ---- Buckets ---- */
+
+/* An odd number of vectors, so that columns do not compete for the same lines of the caches. */
+static bool resize(brine_particles *particles, brine_bucket *bucket, size_t count) {
+    size_t capacity = ((count + VECTOR - 1) / VECTOR | 1) * VECTOR;
+    float *values = calloc(capacity * particles->width, sizeof *values);
+    if (!values)
+        return starve(particles);
+    for (size_t column = 0; bucket->count && column < particles->width; column++)
+        memcpy(values + column * capacity, brine_column(bucket, column),
+               bucket->count * sizeof *values);
+    free(bucket->values);
+    bucket->values = values;
+    bucket->capacity = capacity;
+    return true;
+}
+
+bool brine_bucket_reserve(brine_particles *particles, brine_bucket *bucket, size_t count) {
+    return count <= bucket->capacity || resize(particles, bucket, count + count / 16);
+}
+
+bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket, const float position[3],
+                      uint64_t id) {
+    if (bucket->count == bucket->capacity &&
+        !resize(particles, bucket, bucket->count + bucket->count / 4 + 1))
+        return false;
+    size_t particle = bucket->count++;
+    uint32_t halves[] = {(uint32_t)id, (uint32_t)(id >> 32)};
+    for (size_t column = 0; column < particles->width; column++)
+        brine_column(bucket, column)[particle] = column < 3 ? position[column] : 0;
+    for (size_t half = 0; half < 2; half++)
+        memcpy(brine_column(bucket, BRINE_ID + half) + particle, &halves[half], sizeof *halves);
+    return true;
+}
+
+void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket, size_t particle) {
+    size_t last = --bucket->count;
+    for (size_t column = 0; column < particles->width; column++)
+        brine_column(bucket, column)[particle] = brine_column(bucket, column)[last];
+}
+
+void brine_bucket_release(brine_bucket *bucket) {
+    free(bucket->values);
+    free(bucket->leaving.items);
+    *bucket = (brine_bucket){0};
+}
+
+size_t brine_particles_count(const brine_particles *particles, const brine_tiles *tiles) {
+    size_t count = 0;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++)
+        count += particles->buckets[tile].count;
+    return count;
+}
+
+/* ---- Leaving ---- */
+
+typedef struct migration {
+    brine_particles *particles;
+    const brine_tiles *tiles;
+    size_t *ends; /* by tile, among the records */
+    const float **records;
+} migration;
+
+static brine_coordinate destination_of(const float *record) {
+    brine_coordinate place;
+    memcpy(&place, record, sizeof place);
+    return place;
+}
+
+static void write_record(float *record, const migration *job, size_t tile, size_t particle) {
+    const brine_bucket *bucket = &job->particles->buckets[tile];
+    for (size_t column = 0; column < job->particles->width; column++)
+        record[HEADER + column] = brine_column(bucket, column)[particle];
+    int32_t steps[3];
+    for (int axis = 0; axis < 3; axis++) {
+        float *position = &record[HEADER + axis];
+        steps[axis] = (int32_t)floorf(*position / 8);
+        /* A tiny negative number would round up to 8. */
+        *position = (float)brine_min(*position - 8 * (float)steps[axis], 8 - 0x1p-21);
+    }
+    brine_coordinate place = brine_coordinate_add(job->tiles->places[tile],
+                                                  (brine_coordinate){steps[0], steps[1], steps[2]});
+    memcpy(record, &place, sizeof place);
+}
+
+static void dispatch_tile(void *user, size_t tile) {
+    const migration *job = user;
+    brine_bucket *bucket = &job->particles->buckets[tile];
+    size_t length = HEADER + job->particles->width;
+    for (size_t i = bucket->count; i-- > 0;) {
+        float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i],
+              z = brine_column(bucket, 2)[i];
+        if ((x >= 0) & (x < 8) & (y >= 0) & (y < 8) & (z >= 0) & (z < 8))
+            continue;
+        if (BRINE_RESERVE(bucket->leaving, bucket->leaving.count + length) ||
+            starve(job->particles)) {
+            write_record(bucket->leaving.items + bucket->leaving.count, job, tile, i);
+            bucket->leaving.count += length;
+        }
+        brine_bucket_remove(job->particles, bucket, i);
+    }
+}
+
+/* Appends the records that are bound for another rank. */
+static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int rank) {
+    size_t length = HEADER + particles->width, before = particles->arrived.count;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        const brine_bucket *bucket = &particles->buckets[tile];
+        for (size_t at = 0; at < bucket->leaving.count; at += length) {
+            const float *record = bucket->leaving.items + at;
+            if (brine_team_owner(tiles->team, destination_of(record).x) != rank ||
+                !(BRINE_RESERVE(particles->arrived, particles->arrived.count + length) ||
+                  starve(particles)))
+                continue;
+            memcpy(particles->arrived.items + particles->arrived.count, record,
+                   length * sizeof *record);
+            particles->arrived.count += length;
+        }
+    }
+    return (particles->arrived.count - before) * sizeof(float);
+}
+
+static void trade(brine_particles *particles, const brine_tiles *tiles) {
+    brine_team *team = tiles->team;
+    for (int rank = 0; rank < team->size; rank++)
+        team->out[rank].size = rank == team->rank ? 0 : pack_for(particles, tiles, rank);
+    for (size_t rank = 0, at = 0; particles->arrived.count && rank < (size_t)team->size; rank++) {
+        team->out[rank].data = particles->arrived.items + at;
+        at += team->out[rank].size / sizeof(float);
+    }
+    brine_team_exchange(team);
+    particles->arrived.count = 0;
+    for (const brine_parcel *parcel = team->in; parcel < team->in + team->size; parcel++) {
+        size_t count = particles->arrived.count + parcel->size / sizeof(float);
+        if (!parcel->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
+            continue;
+        memcpy(particles->arrived.items + particles->arrived.count, parcel->data, parcel->size);
+        particles->arrived.count = count;
+    }
+}
+
+void brine_particles_dispatch(brine_particles *particles, const brine_tiles *tiles) {
+    brine_each_tile(tiles, dispatch_tile, &(migration){particles, tiles});
+    if (tiles->team->size > 1)
+        trade(particles, tiles);
+}
+
+/* ---- Arriving ---- */
+
+typedef bool record_visitor(void *user, const float *record);
+
+static bool each_record(const brine_particles *particles, const brine_tiles *tiles,
+                        record_visitor *visit, void *user) {
+    size_t length = HEADER + particles->width;
+    for (size_t tile = tiles->first; tile <= tiles->end; tile++) {
+        const brine_bucket *bucket = tile < tiles->end ? &particles->buckets[tile] : NULL;
+        const float *records = bucket ? bucket->leaving.items : particles->arrived.items;
+        size_t count = bucket ? bucket->leaving.count : particles->arrived.count;
+        for (size_t at = 0; at < count; at += length)
+            if (!visit(user, records + at))
+                return false;
+    }
+    return true;
+}
+
+static bool add_destination(void *user, const float *record) {
+    brine_places *places = user;
+    return BRINE_PUSH(*places, destination_of(record));
+}
+
+bool brine_particles_destinations(const brine_particles *particles, const brine_tiles *tiles,
+                                  brine_places *places) {
+    return each_record(particles, tiles, add_destination, places);
+}
+
+static bool count_record(void *user, const float *record) {
+    const migration *job = user;
+    job->ends[brine_tiles_find(job->tiles, destination_of(record)) + 1]++;
+    return true;
+}
+
+static bool file_record(void *user, const float *record) {
+    const migration *job = user;
+    job->records[job->ends[brine_tiles_find(job->tiles, destination_of(record))]++] = record;
+    return true;
+}
+
+static void receive(void *user, size_t tile) {
+    const migration *job = user;
+    brine_bucket *bucket = &job->particles->buckets[tile];
+    size_t first = job->ends[tile - 1], total = bucket->count + job->ends[tile] - first;
+    if (bucket->capacity > total + total / 2 + 2 * (size_t)VECTOR)
+        resize(job->particles, bucket, total + total / 16);
+    if (!brine_bucket_reserve(job->particles, bucket, total))
+        return;
+    for (size_t i = first; i < job->ends[tile]; i++, bucket->count++)
+        for (size_t column = 0; column < job->particles->width; column++)
+            brine_column(bucket, column)[bucket->count] = job->records[i][HEADER + column];
+}
+
+void brine_particles_deliver(brine_particles *particles, const brine_tiles *tiles) {
+    migration job = {particles, tiles, calloc(tiles->count + 1, sizeof(size_t))};
+    if (job.ends) {
+        each_record(particles, tiles, count_record, &job);
+        for (size_t tile = 1; tile <= tiles->count; tile++)
+            job.ends[tile] += job.ends[tile - 1];
+        job.records = calloc(job.ends[tiles->count] + 1, sizeof *job.records);
+    }
+    if (job.records || starve(particles)) {
+        each_record(particles, tiles, file_record, &job);
+        brine_each_tile(tiles, receive, &job);
+    }
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        brine_bucket *bucket = &particles->buckets[tile];
+        free(bucket->leaving.items);
+        memset(&bucket->leaving, 0, sizeof bucket->leaving);
+    }
+    particles->arrived.count = 0;
+    free(job.records);
+    free(job.ends);
+}

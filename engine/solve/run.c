@@ -1,0 +1,233 @@
+/* Stepping a solver from frame to frame, on every rank, and writing what it reaches. */
+#include "engine/solve/history.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/error.h"
+#include "engine/geometry/geometry.h"
+#include "engine/graph/context.h"
+#include "engine/graph/nodes.h"
+#include "engine/solve/checkpoint.h"
+
+typedef struct run {
+    brine_history *history;
+    bool resumes;
+    int from, last;
+    double started;
+} run;
+
+/* What is measured of every kind of solver. */
+typedef struct effort {
+    int substeps;
+    double wanted;                         /* substeps, if that is above the cap */
+    double seconds[BRINE_MAX_STATISTICS]; /* by component */
+    double started;
+} effort;
+
+/* ---- Substeps ---- */
+
+static bool check_health(const brine_solver *solver, brine_error *error) {
+    if (solver->state.particles.starved)
+        return brine_fail_memory(error);
+    return solver->state.tiles.team->broken ? brine_fail(error, "another partition has failed")
+                                            : brine_context_proceeds(solver->setup.context, error);
+}
+
+static bool run_components(brine_solver *solver, effort *effort, brine_error *error) {
+    const brine_component *components = solver->type->components;
+    for (size_t i = 0; components[i].name; i++) {
+        double started = brine_now();
+        if (!components[i].run(solver, error) || !check_health(solver, error))
+            return false;
+        effort->seconds[i] += brine_now() - started;
+    }
+    return true;
+}
+
+/* What is left of the frame is divided evenly, so that its last substep is no sliver. */
+static bool step_frame(brine_solver *solver, effort *effort, brine_error *error) {
+    const brine_clock *clock = solver->parameters;
+    double fps = solver->setup.fps, end = (solver->frame - 1) / fps;
+    for (double left = 1 / fps; left > 0; effort->substeps++) {
+        double longest = INFINITY;
+        if (solver->type->pace && !solver->type->pace(solver, &longest, error))
+            return false;
+        double wanted = brine_max(ceil(left / longest - 1e-9), clock->min_substeps - effort->substeps);
+        double count = brine_clamp(wanted, 1, clock->max_substeps - effort->substeps);
+        if (wanted > count)
+            effort->wanted = brine_max(effort->wanted, ceil(1 / (fps * longest)));
+        solver->substep = effort->substeps + 1;
+        solver->step = left / count;
+        left = count > 1 ? left - solver->step : 0;
+        solver->time = end - left;
+        if (!run_components(solver, effort, error))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Writing ---- */
+
+typedef struct exported {
+    const brine_export *grid;
+    size_t first;
+} exported;
+
+static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
+    const exported *self = user;
+    memcpy(voxels, brine_cells_of(self->grid->cells[component], self->first + leaf),
+           BRINE_CELLS * sizeof *voxels);
+}
+
+static bool write_grids(const char *path, const void *user, brine_error *error) {
+    const brine_solver *solver = user;
+    const brine_tiles *tiles = &solver->state.tiles;
+    const int32_t most = BRINE_VOXEL_LIMIT;
+    exported sources[BRINE_MAX_EXPORTS];
+    brine_baked_grid grids[BRINE_MAX_EXPORTS];
+    for (size_t i = 0; i < solver->export_count; i++) {
+        const brine_export *grid = &solver->exports[i];
+        sources[i] = (exported){grid, tiles->first};
+        grids[i] = (brine_baked_grid){grid->name,
+                                      grid->cells[1] ? 3 : 1,
+                                      grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
+                                      solver->state.voxel,
+                                      {{-most, -most, -most}, {most, most, most}},
+                                      {{grid->background},
+                                       tiles->places + tiles->first,
+                                       tiles->end - tiles->first,
+                                       .read = read_leaf,
+                                       .user = &sources[i]},
+                                      .is_of_cells = true};
+    }
+    return brine_vdb_write(path, grids, solver->export_count, error);
+}
+
+static bool write_points(const char *path, const void *user, brine_error *error) {
+    const brine_state *state = &((const brine_solver *)user)->state;
+    brine_geometry *points = brine_state_points(state, state->tiles.first, state->tiles.end);
+    bool ok = points ? brine_vdb_write_points(path, points, error) : brine_fail_memory(error);
+    brine_geometry_destroy(points);
+    return ok;
+}
+
+static bool write_part(const brine_solver *solver, const char *folder, brine_key *contents,
+                       brine_error *error) {
+    int rank = solver->state.tiles.team->rank;
+    brine_path path = brine_part_path(folder, solver->frame, rank, BRINE_CHECKPOINT);
+    if (!brine_print_file(path.text, brine_checkpoint_print, &solver->state, error) ||
+        !brine_key_of_content(path.text, &contents[BRINE_CHECKPOINT], error))
+        return false;
+    brine_writer *write = solver->type->exports_particles ? write_points
+                          : solver->export_count          ? write_grids
+                                                          : NULL;
+    path = brine_part_path(folder, solver->frame, rank, BRINE_VDB_PART);
+    return !write || (brine_replace_file(path.text, write, solver, error) &&
+                      brine_key_of_content(path.text, &contents[BRINE_VDB_PART], error));
+}
+
+static void add_statistic(brine_manifest *manifest, const char *name, const char *suffix,
+                          double value) {
+    brine_statistic added = {.value = value}, *same = manifest->statistics;
+    snprintf(added.name, sizeof added.name, "%s%s", name, suffix);
+    while (same < manifest->statistics + manifest->statistic_count &&
+           strcmp(same->name, added.name) != 0)
+        same++;
+    if (same < manifest->statistics + manifest->statistic_count)
+        same->value += value;
+    else
+        manifest->statistics[manifest->statistic_count++] = added;
+}
+
+static void set_statistics(brine_manifest *manifest, const brine_solver *solver,
+                           const effort *effort, double writing) {
+    manifest->statistic_count = 0;
+    for (size_t i = 0; solver->type->statistics[i]; i++)
+        add_statistic(manifest, solver->type->statistics[i], "", solver->statistics[i]);
+    add_statistic(manifest, "substeps", "", effort->substeps);
+    add_statistic(manifest, "seconds", "", brine_now() - effort->started);
+    for (size_t i = 0; solver->type->components[i].name; i++)
+        add_statistic(manifest, solver->type->components[i].name, "_seconds", effort->seconds[i]);
+    add_statistic(manifest, "write", "_seconds", writing);
+}
+
+/* The first rank commits it, once it has heard from all. */
+static bool write_frame(brine_solver *solver, brine_history *history, const effort *effort,
+                        brine_error *error) {
+    brine_team *team = solver->state.tiles.team;
+    brine_key contents[BRINE_PART_KINDS] = {{{0}}};
+    double started = brine_now();
+    if (!solver->type->finish(solver, error) || !check_health(solver, error) ||
+        !write_part(solver, history->folder, contents, error))
+        return false;
+    team->out[0] = (brine_parcel){contents, sizeof contents};
+    brine_team_exchange(team);
+    if (team->rank > 0 || team->broken)
+        return check_health(solver, error);
+    brine_manifest *manifest = &history->manifest;
+    manifest->key = solver->key;
+    manifest->frame = solver->frame;
+    manifest->part_count = team->size;
+    for (int rank = 0; rank < team->size; rank++)
+        memcpy(manifest->contents[rank], team->in[rank].data, sizeof contents);
+    set_statistics(manifest, solver, effort, brine_now() - started);
+    return brine_frame_commit(history->folder, manifest, error);
+}
+
+/* ---- Frames ---- */
+
+static void warn_of_cap(const brine_solver *solver, double wanted) {
+    brine_error note;
+    brine_fail(&note,
+               "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate",
+               solver->frame, wanted, ((const brine_clock *)solver->parameters)->max_substeps);
+    brine_error_at(&note, &solver->setup.node->origin);
+    brine_log(solver->setup.context, BRINE_LOG_WARNING, note.message);
+}
+
+static bool run_frames(const run *job, brine_solver *solver, brine_error *error) {
+    brine_lineage *lineage = &job->history->lineage;
+    const brine_solving *solving = &solver->setup.context->solving;
+    bool leads = solver->state.tiles.team->rank == 0, has_warned = false;
+    for (int frame = job->from; frame <= job->last; frame++) {
+        effort effort = {.started = brine_now()};
+        solver->frame = frame;
+        solver->substep = 0;
+        solver->time = (frame - 1 - (frame > lineage->first)) / solver->setup.fps;
+        memset(solver->statistics, 0, sizeof solver->statistics);
+        if (!brine_lineage_key(lineage, frame, &solver->key, error) ||
+            !(frame == lineage->first ? solver->type->begin(solver, error)
+                                      : step_frame(solver, &effort, error)) ||
+            !write_frame(solver, job->history, &effort, error))
+            return brine_error_prepend(error, "frame %d: ", frame);
+        if (leads && effort.wanted > 0 && !has_warned)
+            warn_of_cap(solver, effort.wanted);
+        has_warned |= effort.wanted > 0;
+        if (leads && solving->report)
+            solving->report(&(brine_frame_report){solver->setup.node, job->from, frame, job->last,
+                                                  brine_now() - job->started});
+    }
+    return true;
+}
+
+static bool run_rank(brine_team *team, void *user, brine_error *error) {
+    const run *job = user;
+    const brine_history *history = job->history;
+    brine_solver *solver = NULL;
+    bool ok = brine_solver_create(&solver, &history->lineage.setup, team, error) &&
+              (!job->resumes ||
+               brine_checkpoint_read(&solver->state, history->folder, &history->manifest, error)) &&
+              run_frames(job, solver, error);
+    brine_solver_destroy(solver);
+    return ok;
+}
+
+bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
+    const brine_setup *setup = &history->lineage.setup;
+    int ranks = setup->context->solving.partitions;
+    run job = {history, resumes, resumes ? history->manifest.frame + 1 : history->lineage.first,
+               last, brine_now()};
+    brine_key key; /* once the last is known, the ranks only read the lineage */
+    return brine_lineage_key(&history->lineage, last, &key, error) &&
+           brine_team_run(ranks > 1 && brine_simulation_of(setup->node)->type->is_distributed ? ranks : 1,
+                          run_rank, &job, error);
+}

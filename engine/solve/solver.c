@@ -1,0 +1,113 @@
+#include "engine/solve/solver.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/nodes.h"
+
+bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_team *team,
+                         brine_error *error) {
+    const brine_simulation *simulation = brine_simulation_of(setup->node);
+    brine_solver *self = *solver = calloc(1, simulation->type->size);
+    if (!self)
+        return brine_fail_memory(error);
+    *self = (brine_solver){simulation->type, simulation->parameters,
+                           brine_state_create(setup->context, team), .setup = *setup};
+    /* Snapshots of the inputs are made within this one, and take the solver from it. */
+    self->host = (brine_snapshot){setup->snapshot->program, setup->context,
+                                  .nesting = setup->snapshot->nesting, .solver = self};
+    self->setup.snapshot = &self->host;
+    self->inputs = calloc(setup->node->input_count, sizeof *self->inputs);
+    return self->inputs ? self->type->declare(self, error) : brine_fail_memory(error);
+}
+
+void brine_solver_destroy(brine_solver *solver) {
+    if (!solver)
+        return;
+    for (size_t i = 0; solver->inputs && i < solver->setup.node->input_count; i++)
+        if (solver->inputs[i].is_open)
+            brine_fields_release(&solver->inputs[i].fields);
+    free(solver->inputs);
+    brine_arena_release(&solver->host.arena);
+    brine_state_release(&solver->state);
+    free(solver);
+}
+
+uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {
+    brine_coordinate place = solver->state.tiles.places[tile];
+    int32_t parts[] = {solver->frame, solver->substep, place.x, place.y, place.z};
+    return BRINE_KEY_OF(parts).words[0];
+}
+
+bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
+                       const brine_geometry *points, brine_error *error) {
+    brine_solver_input *slot = &solver->inputs[input];
+    const brine_node *node = brine_solver_node(solver, input);
+    if (slot->is_open && !node->traits.animated)
+        return true;
+    if (slot->is_open)
+        brine_fields_release(&slot->fields);
+    slot->is_open = true;
+    slot->fields = (brine_fields){{node},
+                                  {{.true_distance = node->traits.role == BRINE_SURFACE}},
+                                  1,
+                                  region && node->traits.animated ? *region : brine_box_world(),
+                                  points};
+    solver->setup.time = solver->time;
+    return brine_fields_start(&slot->fields, &solver->setup, error);
+}
+
+brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
+                                  const brine_box *box) {
+    const brine_node *node = brine_solver_node(solver, input);
+    brine_range range;
+    if (node->uniform)
+        return (brine_interval){node->value[0], node->value[0]};
+    return brine_range_over(brine_solver_sampler(solver, input, worker), 0,
+                            &(brine_region){*box, {0, solver->state.voxel}}, &range, NULL)
+               ? range.value[0]
+               : (brine_interval){-INFINITY, INFINITY};
+}
+
+static bool fail_not_finite(const brine_node *node, const brine_batch *batch, size_t i,
+                            brine_error *error) {
+    brine_fail(error, "it is not finite at (%g, %g, %g), where a solver samples it", batch->x[i],
+               batch->y[i], batch->z[i]);
+    return brine_error_at(error, &node->origin);
+}
+
+bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
+                         const brine_batch *batch, float *const *values, int components,
+                         brine_error *error) {
+    const brine_node *node = brine_solver_node(solver, input);
+    size_t stride = (size_t)brine_components(node);
+    float mixed[3 * BRINE_CELLS];
+    if (!brine_sample(brine_solver_sampler(solver, input, worker), batch, &(brine_result){mixed},
+                      error))
+        return false;
+    int faults = 0;
+    for (size_t i = 0; i < stride * batch->count; i++)
+        faults += !(fabsf(mixed[i]) <= (float)BRINE_HUGE);
+    for (size_t i = 0; faults; i++)
+        if (!(fabsf(mixed[i]) <= (float)BRINE_HUGE))
+            return fail_not_finite(node, batch, i / stride, error);
+    for (int c = 0; c < components; c++)
+        for (size_t i = 0; i < batch->count; i++)
+            values[c][i] = stride == 3 ? mixed[3 * i + (size_t)c] : mixed[i];
+    return true;
+}
+
+typedef struct trial {
+    const brine_tiles *tiles;
+    brine_tile_attempt *attempt;
+    void *user;
+} trial;
+
+static bool try_tile(void *user, size_t index, int worker, brine_error *error) {
+    const trial *job = user;
+    return job->attempt(job->user, job->tiles->first + index, worker, error);
+}
+
+bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void *user,
+                     brine_error *error) {
+    return brine_try_all(tiles->context, tiles->end - tiles->first, try_tile,
+                         &(trial){tiles, attempt, user}, error);
+}

@@ -1,0 +1,152 @@
+/* What a kind of solver provides, and what it is given while it runs. Stepping, the cache and the
+ * outputs are the same for all kinds. */
+#pragma once
+
+#include "engine/bridge/vdb.h"
+#include "engine/eval/snapshot.h"
+#include "engine/geometry/fields.h"
+#include "engine/solve/state.h"
+
+enum {
+    BRINE_MAX_STATISTICS = 40,
+    BRINE_MAX_EXPORTS = 8
+};
+
+/* A solver's parameters start with these. */
+#define BRINE_CLOCK_MEMBERS int start, preroll, min_substeps, max_substeps
+
+typedef struct brine_clock {
+    BRINE_CLOCK_MEMBERS;
+} brine_clock;
+
+/* clang-format off */
+#define BRINE_CLOCK_PARAMETERS(record, least, most) \
+    {BRINE_PARAMETER(record, start, BRINE_INTEGER), .doc = "The shot's first frame.", \
+     .initial = {1}, .minimum = -1e6, .maximum = 1e6}, \
+    {BRINE_PARAMETER(record, preroll, BRINE_INTEGER), .unit = "frames", \
+     .doc = "How long before that it begins, so as to settle.", .maximum = 1e6}, \
+    {BRINE_PARAMETER(record, min_substeps, BRINE_INTEGER), .doc = "In a frame.", \
+     .initial = {least}, .minimum = 1, .maximum = 1e6}, \
+    {BRINE_PARAMETER(record, max_substeps, BRINE_INTEGER), \
+     .doc = "In a frame. It warns if it needs more.", \
+     .initial = {most}, .minimum = 1, .maximum = 1e6}
+/* clang-format on */
+
+typedef struct brine_solver brine_solver;
+typedef bool brine_solver_action(brine_solver *solver, brine_error *error);
+
+/* One phase of a substep. Those that share a name are timed together. */
+typedef struct brine_component {
+    const char *name;
+    brine_solver_action *run;
+} brine_component;
+
+/* A grid for the frame's OpenVDB file, in SI units. */
+typedef struct brine_export {
+    const char *name;
+    float *cells[3]; /* at the cells' centres; a float grid has only the first */
+    float background;
+    bool is_surface;
+} brine_export;
+
+/* Live state, for fields to read: `factor` times the cells. */
+typedef struct brine_reading {
+    float *const *cells;
+    int components; /* 3 are on the faces, and 1 is at the centres */
+    float factor, otherwise;
+} brine_reading;
+
+typedef struct brine_solver_type {
+    const char *name;
+    int version;                   /* rises when its results change, which outdates its caches */
+    size_t size;                   /* of a struct that starts with a brine_solver */
+    bool is_distributed;           /* or else it runs on one rank */
+    bool exports_particles;        /* as the frame's OpenVDB file */
+    const char *const *statistics; /* ends with NULL */
+
+    brine_solver_action *declare; /* the state's voxel, quantities and attributes */
+    brine_solver_action *begin;   /* makes the first frame */
+    /* The longest substep that is accurate from here, in seconds. Optional. */
+    bool (*pace)(brine_solver *solver, double *longest, brine_error *error);
+    const brine_component *components; /* ends with an entry that has no name */
+    brine_solver_action *finish;       /* a frame: sets its statistics and exports */
+    bool (*read)(const brine_solver *solver, const char *name, brine_reading *reading); /* optional */
+} brine_solver_type;
+
+/* The parameters of a `simulation` node, whose inputs are the solver's. */
+typedef struct brine_simulation {
+    const brine_solver_type *type;
+    const void *parameters;
+} brine_simulation;
+
+static inline const brine_simulation *brine_simulation_of(const brine_node *node) {
+    return strcmp(node->type->name, "simulation") == 0 ? node->parameters : NULL;
+}
+
+typedef struct brine_solver_input {
+    brine_fields fields;
+    bool is_open;
+} brine_solver_input;
+
+struct brine_solver {
+    const brine_solver_type *type;
+    const void *parameters;
+    brine_state state;
+
+    int frame, substep; /* that are being worked out */
+    double time;        /* at the substep's end */
+    double step;        /* its length; 0 for the first frame */
+    brine_key key;      /* of the frame */
+
+    double statistics[BRINE_MAX_STATISTICS]; /* the type's; 0 when a frame starts */
+    brine_export exports[BRINE_MAX_EXPORTS];
+    size_t export_count;
+
+    brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
+    brine_snapshot host;
+    brine_solver_input *inputs;
+};
+
+/* It must be destroyed even if it fails to start. */
+bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_team *team,
+                         brine_error *error);
+void brine_solver_destroy(brine_solver *solver);
+
+/* Random bits for a tile in this substep, which do not depend on the rank. */
+uint64_t brine_solver_seed(const brine_solver *solver, size_t tile);
+
+/* ---- Inputs ---- */
+
+static inline const brine_node *brine_solver_node(const brine_solver *solver, size_t input) {
+    return solver->setup.node->inputs[input];
+}
+
+/* Readies an input for sampling at the solver's time. One that is not animated is readied once, for
+ * all space. `region` may be NULL; `points` is as in brine_setup. */
+bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
+                       const brine_geometry *points, brine_error *error);
+
+static inline brine_sampler *brine_solver_sampler(const brine_solver *solver, size_t input,
+                                                  int worker) {
+    return solver->inputs[input].fields.crew.samplers[worker];
+}
+
+/* Of a float input, for widths up to a voxel. */
+brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
+                                  const brine_box *box);
+
+static inline bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
+                                       brine_error *error) {
+    return brine_bounds(brine_solver_sampler(solver, input, 0), 0, 0, box, error);
+}
+
+/* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.
+ * Fails where it is not finite. */
+bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
+                         const brine_batch *batch, float *const *values, int components,
+                         brine_error *error);
+
+/* brine_each_tile, for tasks that sample. */
+typedef bool brine_tile_attempt(void *user, size_t tile, int worker, brine_error *error);
+bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void *user,
+                     brine_error *error);

@@ -1,0 +1,48 @@
+/* The solvers that a program depends on, for tools. */
+#include "engine/solve/history.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/graph.h"
+
+typedef struct tour {
+    brine_setup setup;
+    brine_solver_visitor *visit;
+    void *user;
+    brine_map seen;
+    brine_error *error;
+} tour;
+
+static bool is_seen(const tour *job, const brine_node *node) {
+    size_t place = 0;
+    return brine_map_find(&job->seen, node->key, &place);
+}
+
+static bool is_pending(void *job, const brine_node *node, size_t input) {
+    return !is_seen(job, node->inputs[input]);
+}
+
+static bool visit_node(void *user, const brine_node *node) {
+    tour *job = user;
+    if (!brine_map_put(&job->seen, node->key, 0))
+        return brine_fail_memory(job->error);
+    if (!brine_simulation_of(node))
+        return true;
+    brine_history *history = brine_history_open(&job->setup, node, job->error);
+    bool ok = history && job->visit(job->user, history, job->error);
+    brine_history_close(history);
+    return ok || brine_error_at(job->error, &node->origin);
+}
+
+bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
+                       brine_error *error) {
+    brine_snapshot host = {program, program->graph->nodes.context};
+    tour job = {{.context = host.context, .fps = brine_graph_fps(program->graph), .snapshot = &host},
+                visit, user, .error = error};
+    bool ok = true;
+    for (size_t i = 0; ok && i < program->request_count; i++)
+        ok = is_seen(&job, program->nodes[i]) ||
+             brine_walk_inputs(&(brine_walk){is_pending, visit_node, &job}, program->nodes[i], error);
+    brine_map_release(&job.seen);
+    return ok;
+}

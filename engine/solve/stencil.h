@@ -1,0 +1,182 @@
+/* Reading a tile's cells together with their neighbours, a vector at a time. */
+#pragma once
+
+#include "brine_kernel.h"
+#include "engine/solve/tiles.h"
+
+#define BRINE_EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < 3; (axis)++)
+
+/* Where the cells of the vector at `i` lie in their tile, from 0 to 7. */
+BRINE_INLINE vint vcell_place(size_t i, int axis) {
+    return (vlane_numbers() + (int32_t)i) >> (6 - 3 * axis) & 7;
+}
+
+/* NaN marks a value that is not known. */
+BRINE_INLINE vint vis_known(vfloat a) {
+    return ((vint)a & INT32_MAX) <= 0x7f800000;
+}
+
+BRINE_INLINE vfloat vknown_or(vfloat a, vfloat otherwise) {
+    return vselect(vis_known(a), a, otherwise);
+}
+
+/* 1 under the mask, and 0 elsewhere. */
+BRINE_INLINE vfloat vcount(vint mask) {
+    return vwhere(mask, vsplat(1));
+}
+
+BRINE_INLINE float vlargest(vfloat a) {
+    float most = a[0];
+    for (int lane = 1; lane < BRINE_LANES; lane++)
+        most = a[lane] > most ? a[lane] : most;
+    return most;
+}
+
+/* ---- Stars: a tile and the six that share its faces, read in place ---- */
+
+typedef struct brine_star {
+    const float *own, *beside[3][2];
+} brine_star;
+
+BRINE_INLINE brine_star brine_star_of(const brine_tiles *tiles, float *cells, size_t tile) {
+    brine_star star = {brine_cells_of(cells, tile)};
+    BRINE_EACH_AXIS (axis) {
+        star.beside[axis][0] = brine_cells_of(cells, brine_tile_beside(tiles, tile, axis, -1));
+        star.beside[axis][1] = brine_cells_of(cells, brine_tile_beside(tiles, tile, axis, 1));
+    }
+    return star;
+}
+
+/* The cells one step from those at `i`. `side` is -1 or 1. */
+BRINE_INLINE vfloat vbeside(const brine_star *star, size_t i, int axis, int side) {
+    int stride = 64 >> (3 * axis), edge = side > 0 ? 7 : 0;
+    const float *near = star->own + i + (ptrdiff_t)(side * stride);
+    const float *far = star->beside[axis][side > 0] + i - (ptrdiff_t)(7 * side * stride);
+    int last = side > 0 ? BRINE_LANES - 1 : 0; /* the lane that is nearest to the edge */
+    if ((((int)i + last) >> (6 - 3 * axis) & 7) != edge)
+        return vload(near);
+    if (stride >= BRINE_LANES)
+        return vload(far);
+    return vselect(vcell_place(i, axis) == edge, vload(far), vload(near));
+}
+
+/* Halfway to those: on the faces between cells, or in the cells between faces. */
+BRINE_INLINE vfloat vbetween(const brine_star *star, size_t i, int axis, int side) {
+    return 0.5F * (vload(star->own + i) + vbeside(star, i, axis, side));
+}
+
+/* ---- Blocks: a copy of a tile and its surroundings, for wider stencils and for particles ---- */
+
+enum {
+    BRINE_BLOCK_Y = 24, /* strides */
+    BRINE_BLOCK_X = BRINE_BLOCK_Y * 24,
+    BRINE_BLOCK_ORIGIN = 8 * (BRINE_BLOCK_X + BRINE_BLOCK_Y + 1)
+};
+
+typedef struct brine_block {
+    _Alignas(64) float values[24 * BRINE_BLOCK_X];
+} brine_block;
+
+BRINE_INLINE int brine_block_stride(int axis) {
+    return axis == 0 ? BRINE_BLOCK_X : axis == 1 ? BRINE_BLOCK_Y : 1;
+}
+
+/* Copies the cells up to `reach` beyond the tile, which is 8 at most. */
+void BRINE_ISA(brine_block_fill)(brine_block *block, const brine_tiles *tiles, const float *cells,
+                                 size_t tile, int reach);
+
+/* The cells that lie `offset`, a sum of strides, from those at `i` in the tile. */
+BRINE_INLINE vfloat vblock(const brine_block *block, size_t i, int offset) {
+    const float *row = block->values + BRINE_BLOCK_ORIGIN + offset + (i >> 6) * BRINE_BLOCK_X +
+                       (i >> 3 & 7) * BRINE_BLOCK_Y + (i & 7);
+#if BRINE_LANES == 16
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(row)),
+                              _mm256_loadu_ps(row + BRINE_BLOCK_Y), 1);
+#else
+    return vload(row);
+#endif
+}
+
+/* Where points fall among a block's values. */
+typedef struct vspot {
+    vint index; /* of the lowest of the eight around */
+    vfloat share[3];
+} vspot;
+
+/* Where the values of a quantity lie in their cells. Faces are the lower ones. */
+typedef enum brine_site {
+    BRINE_FACE_X,
+    BRINE_FACE_Y,
+    BRINE_FACE_Z,
+    BRINE_CENTRE,
+    BRINE_CORNER
+} brine_site;
+
+/* `at` is in voxels from the tile's corner. It is held within the block's reach. */
+BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, int reach) {
+    vspot spot = {(vint){0} + BRINE_BLOCK_ORIGIN};
+    BRINE_EACH_AXIS (axis) {
+        float shift = site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
+        vfloat held = vclamp(at[axis] - shift, (float)-reach, (float)(7 + reach) - 0x1p-20F);
+        vfloat whole = vfloor(held);
+        spot.share[axis] = held - whole;
+        spot.index += vto_int(whole) * brine_block_stride(axis);
+    }
+    return spot;
+}
+
+/* Each index's value, and the one after it. */
+BRINE_INLINE void vgather_pairs(const float *from, vint indices, vfloat *first, vfloat *second) {
+#if BRINE_LANES == 16
+    vfloat low = (vfloat)_mm512_i32gather_pd(_mm512_castsi512_si256((__m512i)indices), from, 4);
+    vfloat high =
+        (vfloat)_mm512_i32gather_pd(_mm512_extracti32x8_epi32((__m512i)indices, 1), from, 4);
+#else
+    double pairs[BRINE_LANES];
+    for (int lane = 0; lane < BRINE_LANES; lane++)
+        memcpy(&pairs[lane], from + indices[lane], sizeof *pairs);
+    vfloat low = (vfloat)vload_double(pairs).low, high = (vfloat)vload_double(pairs).high;
+#endif
+    *first = valternate(low, high, 0);
+    *second = valternate(low, high, 1);
+}
+
+/* The trilinear interpolant and all of its derivatives. Bits 4, 2 and 1 of a mode's index tell
+ * whether it is differentiated along x, y and z. */
+BRINE_INLINE void vmodes(const brine_block *block, const vspot *spot, vfloat modes[8]) {
+#pragma GCC unroll 4
+    for (int row = 0; row < 8; row += 2)
+        vgather_pairs(block->values + (row >> 2) * BRINE_BLOCK_X + (row >> 1 & 1) * BRINE_BLOCK_Y,
+                      spot->index, &modes[row], &modes[row + 1]);
+    BRINE_EACH_AXIS (axis) {
+#pragma GCC unroll 8
+        for (int mode = 0; mode < 8; mode++) {
+            int bit = 4 >> axis;
+            if (mode & bit)
+                continue;
+            modes[mode | bit] -= modes[mode];
+            modes[mode] = vfma(modes[mode | bit], spot->share[axis], modes[mode]);
+        }
+    }
+}
+
+BRINE_INLINE vfloat vinterpolate(const brine_block *block, const vfloat at[3], brine_site site,
+                                 int reach) {
+    vspot spot = vspot_of(at, site, reach);
+    vfloat modes[8];
+    vmodes(block, &spot, modes);
+    return modes[0];
+}
+
+/* The position of each value of the vector at `i`. */
+BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
+    BRINE_EACH_AXIS (axis)
+        at[axis] = vfrom_int(vcell_place(i, axis)) +
+                   (site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F);
+}
+
+/* ---- Whole arrays ---- */
+
+/* Gives unknown values the mean of their known neighbours, out to this many layers. Tile 0 must be
+ * unknown. `spare` is overwritten. */
+void BRINE_ISA(brine_extend)(const brine_tiles *tiles, float *cells, float *spare, int layers);

@@ -1,0 +1,155 @@
+/* A team whose ranks are threads. They share nothing but these messages. */
+#include "engine/solve/team.h"
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+
+#include <pthread.h>
+
+#define ENDLESS (1 << 30) /* tiles */
+
+typedef struct member {
+    brine_team team; /* first, so that the transport finds the rest */
+    struct meeting *meeting;
+    BRINE_ARRAY(char) inbox;
+    pthread_t thread;
+} member;
+
+typedef struct meeting {
+    brine_team_job *job;
+    void *user;
+    brine_error *error;
+    member *members;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    int waiting, copying;
+    uint64_t round;
+    bool abandoned;
+} meeting;
+
+/* Returns only when no rank is reading another's memory, which may then be freed. */
+static void await_copies(meeting *meeting) {
+    while (meeting->copying)
+        pthread_cond_wait(&meeting->changed, &meeting->lock);
+}
+
+static bool abandon(meeting *meeting, const char *cause) {
+    pthread_mutex_lock(&meeting->lock);
+    if (!meeting->abandoned)
+        brine_fail(meeting->error, "%s", cause);
+    meeting->abandoned = true;
+    pthread_cond_broadcast(&meeting->changed);
+    pthread_mutex_unlock(&meeting->lock);
+    return false;
+}
+
+/* If all have come, all of them go on to copy. */
+static bool await_all(meeting *meeting, int size) {
+    pthread_mutex_lock(&meeting->lock);
+    await_copies(meeting);
+    uint64_t round = meeting->round;
+    if (!meeting->abandoned && ++meeting->waiting == size) {
+        meeting->waiting = 0;
+        meeting->copying = size;
+        meeting->round++;
+        pthread_cond_broadcast(&meeting->changed);
+    }
+    while (meeting->round == round && !meeting->abandoned)
+        pthread_cond_wait(&meeting->changed, &meeting->lock);
+    bool all_came = meeting->round != round;
+    pthread_mutex_unlock(&meeting->lock);
+    return all_came;
+}
+
+static void finish_copying(meeting *meeting) {
+    pthread_mutex_lock(&meeting->lock);
+    uint64_t round = meeting->round;
+    if (--meeting->copying == 0)
+        pthread_cond_broadcast(&meeting->changed);
+    while (meeting->copying && meeting->round == round)
+        pthread_cond_wait(&meeting->changed, &meeting->lock);
+    pthread_mutex_unlock(&meeting->lock);
+}
+
+static size_t aligned(size_t size) {
+    return (size + 15) & ~(size_t)15;
+}
+
+static bool collect(member *self) {
+    const member *all = self->meeting->members;
+    brine_team *team = &self->team;
+    size_t total = 1;
+    for (int rank = 0; rank < team->size; rank++)
+        total += aligned(all[rank].team.out[team->rank].size);
+    if (!BRINE_RESERVE(self->inbox, total))
+        return abandon(self->meeting, "out of memory");
+    char *next = self->inbox.items;
+    for (int rank = 0; rank < team->size; rank++) {
+        brine_parcel sent = all[rank].team.out[team->rank];
+        team->in[rank] = (brine_parcel){next, sent.size};
+        if (sent.size)
+            memcpy(next, sent.data, sent.size);
+        next += aligned(sent.size);
+    }
+    return true;
+}
+
+static bool transport(brine_team *team) {
+    member *self = (member *)team;
+    if (!await_all(self->meeting, team->size))
+        return false;
+    bool ok = collect(self);
+    finish_copying(self->meeting);
+    return ok;
+}
+
+static void *work(void *user) {
+    member *self = user;
+    brine_error error = {""};
+    if (!self->meeting->job(&self->team, self->meeting->user, &error))
+        abandon(self->meeting, error.message);
+    return NULL;
+}
+
+/* Until a solver moves the cuts, the first rank owns everything. */
+static bool enrol(member *self, meeting *meeting, brine_arena *arena, int rank, int size) {
+    brine_parcel *parcels = brine_arena_allocate(arena, 2 * (size_t)size, sizeof *parcels);
+    int32_t *cuts = brine_arena_allocate(arena, (size_t)size + 1, sizeof *cuts);
+    if (!parcels || !cuts)
+        return false;
+    for (int i = 0; i <= size; i++)
+        cuts[i] = i ? ENDLESS : -ENDLESS;
+    *self = (member){{rank, size, transport, parcels, parcels + size, cuts}, meeting};
+    return true;
+}
+
+static void run_members(meeting *meeting, int size) {
+    member *members = meeting->members;
+    int started = 1;
+    while (started < size &&
+           (pthread_create(&members[started].thread, NULL, work, &members[started]) == 0 ||
+            abandon(meeting, "cannot start a thread")))
+        started++;
+    work(members);
+    for (int rank = 1; rank < started; rank++)
+        pthread_join(members[rank].thread, NULL);
+    for (int rank = 0; rank < size; rank++)
+        free(members[rank].inbox.items);
+}
+
+bool brine_team_run(int size, brine_team_job *job, void *user, brine_error *error) {
+    brine_arena arena = {0};
+    meeting meeting = {job,
+                       user,
+                       error,
+                       brine_arena_allocate(&arena, (size_t)size, sizeof(member)),
+                       PTHREAD_MUTEX_INITIALIZER,
+                       PTHREAD_COND_INITIALIZER};
+    bool ok = meeting.members;
+    for (int rank = 0; ok && rank < size; rank++)
+        ok = enrol(&meeting.members[rank], &meeting, &arena, rank, size);
+    if (ok)
+        run_members(&meeting, size);
+    brine_arena_release(&arena);
+    return ok ? !meeting.abandoned : brine_fail_memory(error);
+}

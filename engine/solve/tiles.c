@@ -1,0 +1,246 @@
+#include "engine/solve/tiles.h"
+
+enum {
+    RUN = 16,   /* tiles that a thread takes at a time */
+    MARGIN = 64 /* floats before and after an array of cells */
+};
+
+/* ---- Building ---- */
+
+static int compare_places(const void *first, const void *second) {
+    const brine_coordinate *a = first, *b = second;
+    if (a->x != b->x)
+        return a->x < b->x ? -1 : 1;
+    if (a->y != b->y)
+        return a->y < b->y ? -1 : 1;
+    return (a->z > b->z) - (a->z < b->z);
+}
+
+static void sort_distinct(brine_places *places) {
+    if (places->count)
+        qsort(places->items, places->count, sizeof *places->items, compare_places);
+    size_t kept = 0;
+    for (size_t i = 0; i < places->count; i++)
+        if (!kept || compare_places(&places->items[kept - 1], &places->items[i]) != 0)
+            places->items[kept++] = places->items[i];
+    places->count = kept;
+}
+
+typedef struct run {
+    size_t first, end;
+} run;
+
+static size_t first_from(const brine_coordinate *places, run within, int32_t x) {
+    while (within.first < within.end) {
+        size_t middle = (within.first + within.end) / 2;
+        within = places[middle].x < x ? (run){middle + 1, within.end} : (run){within.first, middle};
+    }
+    return within.first;
+}
+
+/* Those that a rank owns, and `ghosts` more slabs on each side. */
+static run run_of(const brine_tiles *tiles, const brine_coordinate *places, run within, int rank,
+                  int ghosts) {
+    return (run){
+        first_from(places, within, brine_team_cut(tiles->team, rank, tiles->level) - ghosts),
+        first_from(places, within, brine_team_cut(tiles->team, rank + 1, tiles->level) + ghosts)};
+}
+
+/* Leaves what any rank wants of the tiles that this one holds. */
+static bool pool_wishes(const brine_tiles *tiles, brine_places *wanted) {
+    brine_team *team = tiles->team;
+    for (int rank = 0; wanted->count && rank < team->size; rank++) {
+        run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, 1);
+        team->out[rank] = (brine_parcel){wanted->items + held.first,
+                                         (held.end - held.first) * sizeof(brine_coordinate)};
+    }
+    brine_team_exchange(team);
+    wanted->count = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        const brine_coordinate *theirs = team->in[rank].data;
+        for (size_t i = 0; i < team->in[rank].size / sizeof *theirs; i++)
+            if (!BRINE_PUSH(*wanted, theirs[i]))
+                return false;
+    }
+    sort_distinct(wanted);
+    return true;
+}
+
+static void link_tile(void *user, size_t tile) {
+    const brine_tiles *tiles = user;
+    for (int32_t i = 0; i < 27; i++)
+        tiles->around[tile][i] = brine_lattice_get(
+            &tiles->index,
+            brine_coordinate_add(tiles->places[tile], brine_coordinate_in_cube(i, 3, -1)));
+}
+
+bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
+    sort_distinct(wanted);
+    if (tiles->team->size > 1 && !pool_wishes(tiles, wanted))
+        return false;
+    size_t count = wanted->count + 1;
+    tiles->places = calloc(count, sizeof *tiles->places);
+    tiles->around = calloc(count, sizeof *tiles->around);
+    tiles->tallies = calloc(count, sizeof *tiles->tallies);
+    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around || !tiles->tallies)
+        return false;
+    for (size_t tile = 1; tile < count; tile++)
+        if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
+                               (uint32_t)tile))
+            return false;
+    run owned = run_of(tiles, tiles->places, (run){1, count}, tiles->team->rank, 0);
+    tiles->count = count;
+    tiles->first = owned.first;
+    tiles->end = owned.end;
+    brine_each_tile(tiles, link_tile, tiles);
+    return true;
+}
+
+void brine_tiles_release(brine_tiles *tiles) {
+    free(tiles->places);
+    free(tiles->around);
+    free(tiles->tallies);
+    brine_lattice_release(&tiles->index);
+    *tiles = (brine_tiles){tiles->context, tiles->team, tiles->level};
+}
+
+brine_span brine_tiles_span(const brine_tiles *tiles) {
+    brine_span span = {{0, 0, 0}, {-1, -1, -1}};
+    for (size_t tile = 1; tile < tiles->count; tile++) {
+        brine_coordinate at = tiles->places[tile], low = span.low, high = span.high;
+        span = tile == 1 ? (brine_span){at, at}
+                         : (brine_span){{low.x, at.y < low.y ? at.y : low.y,
+                                         at.z < low.z ? at.z : low.z},
+                                        {at.x, at.y > high.y ? at.y : high.y,
+                                         at.z > high.z ? at.z : high.z}};
+    }
+    return span;
+}
+
+void brine_tiles_divide(brine_team *team, brine_places *places) {
+    if (team->size > 1)
+        sort_distinct(places);
+    for (int rank = 1; rank < team->size; rank++)
+        team->cuts[rank] =
+            places->count ? places->items[places->count * (size_t)rank / (size_t)team->size].x : 0;
+}
+
+/* ---- Work ---- */
+
+typedef struct sweep {
+    const brine_tiles *tiles;
+    brine_tile_task *task;
+    void *user;
+    int colour; /* the parities of the tiles to take; -1 for all */
+} sweep;
+
+static void sweep_run(void *user, size_t index, int worker) {
+    const sweep *job = user;
+    size_t first = job->tiles->first + index * RUN;
+    for (size_t tile = first; tile < first + RUN && tile < job->tiles->end; tile++) {
+        brine_coordinate at = job->tiles->places[tile];
+        if (job->colour < 0 || job->colour == ((at.x & 1) << 2 | (at.y & 1) << 1 | (at.z & 1)))
+            job->task(job->user, tile);
+    }
+}
+
+static void run_sweep(sweep job) {
+    size_t runs = (job.tiles->end - job.tiles->first + RUN - 1) / RUN;
+    if (runs > 1 && brine_context_threads(job.tiles->context) > 1)
+        brine_parallel_for(job.tiles->context, runs, sweep_run, &job);
+    else
+        for (size_t index = 0; index < runs; index++)
+            sweep_run(&job, index, 0);
+}
+
+void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    run_sweep((sweep){tiles, task, user, -1});
+}
+
+void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    for (int colour = 0; colour < 8; colour++)
+        run_sweep((sweep){tiles, task, user, colour});
+}
+
+typedef struct survey {
+    double *tallies;
+    brine_tile_measure *measure;
+    void *user;
+} survey;
+
+static void tally(void *user, size_t tile) {
+    const survey *job = user;
+    job->tallies[tile] = job->measure(job->user, tile);
+}
+
+double brine_reduce_tiles(const brine_tiles *tiles, brine_reduction how,
+                          brine_tile_measure *measure, void *user) {
+    brine_each_tile(tiles, tally, &(survey){tiles->tallies, measure, user});
+    double total = 0;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        double part = tiles->tallies[tile];
+        total = how == BRINE_SUM ? total + part : part > total || isnan(part) ? part : total;
+    }
+    return brine_team_total(tiles->team, how, total);
+}
+
+/* ---- Arrays ---- */
+
+float *brine_cells_allocate(size_t count) {
+    size_t floats = count * BRINE_CELLS + 2 * (size_t)MARGIN;
+    float *cells = brine_allocate_buffer(floats, sizeof *cells);
+    return cells ? (float *)memset(cells, 0, floats * sizeof *cells) + MARGIN : NULL;
+}
+
+void brine_cells_free(float *cells) {
+    if (cells)
+        free(cells - MARGIN);
+}
+
+/* This rank's tiles that are ghosts on another; or else its ghosts that the other owns. */
+static run border_with(const brine_tiles *tiles, int rank, bool owned) {
+    if (rank == tiles->team->rank)
+        return (run){0, 0};
+    return owned ? run_of(tiles, tiles->places, (run){tiles->first, tiles->end}, rank, 1)
+                 : run_of(tiles, tiles->places, (run){1, tiles->count}, rank, 0);
+}
+
+static void send_borders(const brine_tiles *tiles, const void *items, size_t size, bool owned) {
+    for (int rank = 0; rank < tiles->team->size; rank++) {
+        run border = border_with(tiles, rank, owned);
+        tiles->team->out[rank] = (brine_parcel){(const char *)items + border.first * size,
+                                                (border.end - border.first) * size};
+    }
+    brine_team_exchange(tiles->team);
+}
+
+void brine_tiles_share_items(const brine_tiles *tiles, void *items, size_t size) {
+    const brine_team *team = tiles->team;
+    if (team->size == 1)
+        return;
+    send_borders(tiles, items, size, true);
+    for (int rank = 0; rank < team->size; rank++)
+        if (team->in[rank].size)
+            memcpy((char *)items + border_with(tiles, rank, false).first * size,
+                   team->in[rank].data, team->in[rank].size);
+}
+
+void brine_tiles_clear_ghosts(const brine_tiles *tiles, float *cells) {
+    size_t size = BRINE_CELLS * sizeof *cells;
+    memset(cells, 0, tiles->first * size);
+    memset(brine_cells_of(cells, tiles->end), 0, (tiles->count - tiles->end) * size);
+}
+
+void brine_tiles_collect(const brine_tiles *tiles, float *cells) {
+    const brine_team *team = tiles->team;
+    if (team->size == 1)
+        return;
+    send_borders(tiles, cells, BRINE_CELLS * sizeof *cells, false);
+    for (int rank = 0; rank < team->size; rank++) {
+        float *own = brine_cells_of(cells, border_with(tiles, rank, true).first);
+        const float *theirs = team->in[rank].data;
+        for (size_t i = 0; i < team->in[rank].size / sizeof *theirs; i++)
+            own[i] += theirs[i];
+    }
+    brine_tiles_share(tiles, cells);
+}

@@ -1,0 +1,253 @@
+/* Moves the particles, the surface and the deep water's velocity through the flow. A long move is
+ * made in hops, so that no tile reads beyond its neighbours. */
+#include "nodes/liquid/liquid.h"
+
+#define LONGEST_HOP 5.0F
+#define SKIN 0.01F /* that particles keep from solids */
+
+enum {
+    MOST_HOPS = 200
+};
+
+typedef struct hop {
+    liquid *self;
+    float scale; /* voxels moved, at 1 m/s */
+    float reach; /* the most that anything moves along an axis */
+    int margin;  /* of the blocks */
+    float *const *carried;
+} hop;
+
+typedef struct flow {
+    brine_block components[3];
+} flow;
+
+static void fill_flow(const hop *hop, flow *flow, size_t tile) {
+    for (int axis = 0; axis < 3; axis++)
+        liquid_fill_block(hop->self, &flow->components[axis], hop->self->velocity[axis], tile,
+                          hop->margin);
+}
+
+BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3], vfloat velocity[3]) {
+    BRINE_EACH_AXIS (axis)
+        velocity[axis] = vinterpolate(&flow->components[axis], at, (brine_site)axis, hop->margin);
+}
+
+/* ---- Cells ---- */
+
+/* Of the Lagrange cubic through four values, of which the point lies between the middle two. */
+BRINE_INLINE void cubic_weights(vfloat t, vfloat weights[4]) {
+    vfloat before = t + 1.0F, next = t - 1.0F, after = t - 2.0F;
+    weights[0] = t * next * after * (-1.0F / 6);
+    weights[1] = before * next * after * 0.5F;
+    weights[2] = before * t * after * -0.5F;
+    weights[3] = before * t * next * (1.0F / 6);
+}
+
+static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
+    vfloat weights[3][4], sum = {0};
+    BRINE_EACH_AXIS (axis)
+        cubic_weights(spot->share[axis], weights[axis]);
+    for (int x = 0; x < 4; x++) {
+        vfloat slice = {0};
+        for (int y = 0; y < 4; y++) {
+            vint row = spot->index + ((x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1);
+            vfloat v[4];
+            vgather_pairs(block->values, row, &v[0], &v[1]);
+            vgather_pairs(block->values + 2, row, &v[2], &v[3]);
+            const vfloat *w = weights[2];
+            slice = vfma(vfma(v[0], w[0], v[1] * w[1]) + vfma(v[2], w[2], v[3] * w[3]),
+                         weights[1][y], slice);
+        }
+        sum = vfma(slice, weights[0][x], sum);
+    }
+    return sum;
+}
+
+/* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. */
+BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vspot *spot) {
+    vfloat centre[3], velocity[3], later[3], at[3];
+    vsite_position(i, BRINE_CENTRE, centre);
+    BRINE_EACH_AXIS (axis)
+        velocity[axis] = 0.5F * (vblock(&flow->components[axis], i, 0) +
+                                 vblock(&flow->components[axis], i, brine_block_stride(axis)));
+    vint known = vis_known(velocity[0] + velocity[1] + velocity[2]);
+    if (!vany(known))
+        return false;
+    BRINE_EACH_AXIS (axis)
+        at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis]);
+    flow_at(hop, flow, at, later);
+    BRINE_EACH_AXIS (axis)
+        at[axis] = centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
+    *spot = vspot_of(at, BRINE_CENTRE, hop->margin - 1);
+    return true;
+}
+
+BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot, vfloat old) {
+    vfloat modes[8];
+    vmodes(surface, spot, modes);
+    vfloat rough = vknown_or(modes[0], old);
+    vint is_near = vabs(rough) < 2.5F;
+    return vany(is_near) ? vselect(is_near, vknown_or(interpolate_cubic(surface, spot), rough), rough)
+                         : rough;
+}
+
+/* Faces move as the centres of their cells do. */
+static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
+    const liquid *self = hop->self;
+    bool carries = self->options->narrow_band, is_first = hop->carried == self->velocity;
+    struct flow later;
+    for (int axis = 0; carries && !is_first && axis < 3; axis++)
+        liquid_fill_block(self, &later.components[axis], hop->carried[axis], tile, hop->margin);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vspot spot;
+        vfloat moved = vload(self->surface + cell);
+        bool moves = trace_back(hop, flow, i, &spot);
+        if (moves)
+            moved = moved_surface(surface, &spot, moved);
+        vstore(self->work[3] + cell, moved);
+        for (int axis = 0; axis < 3; axis++) {
+            vfloat modes[8], old = vload(hop->carried[axis] + cell);
+            modes[0] = old;
+            if (moves && carries && vany(moved < 1.5F))
+                vmodes(&(is_first ? flow : &later)->components[axis], &spot, modes);
+            vstore(self->work[axis] + cell, vknown_or(modes[0], old));
+        }
+    }
+}
+
+/* ---- Particles ---- */
+
+typedef struct flight {
+    vfloat at[3], own[3], airborne;
+    vint has_hit;
+} flight;
+
+BRINE_INLINE void velocity_of(const hop *hop, const flow *flow, const flight *flight,
+                              const vfloat at[3], vfloat velocity[3]) {
+    flow_at(hop, flow, at, velocity);
+    BRINE_EACH_AXIS (axis)
+        velocity[axis] = vlerp(vknown_or(velocity[axis], flight->own[axis]), flight->own[axis],
+                               flight->airborne);
+}
+
+BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flight, vint active) {
+    for (int attempt = 0; attempt < 4; attempt++) {
+        vspot spot = vspot_of(flight->at, BRINE_CORNER, hop->margin);
+        vfloat modes[8];
+        vmodes(solid, &spot, modes);
+        vvec3 normal = {modes[4], modes[2], modes[1]};
+        vfloat square = vdot(normal, normal);
+        vint hits = active & (modes[0] < 0) & (square > 1e-12F) & (square < 16);
+        if (!vany(hits))
+            return;
+        vfloat push = vwhere(hits, vmin((SKIN - modes[0]) / square,
+                                        (1 + hop->reach) * vinverse_sqrt(square + 1e-20F)));
+        flight->at[0] += normal.x * push;
+        flight->at[1] += normal.y * push;
+        flight->at[2] += normal.z * push;
+        flight->has_hit |= hits;
+    }
+}
+
+/* By the midpoint rule, in strides that cannot jump a thin solid. */
+BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid, flight *flight,
+                      vint active) {
+    vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], middle[3];
+    for (int stride = 0; stride < 16 && (stride == 0 || vany(left > 0)); stride++) {
+        velocity_of(hop, flow, flight, flight->at, velocity);
+        vfloat fastest = vmax(vabs(velocity[0]), vmax(vabs(velocity[1]), vabs(velocity[2])));
+        vfloat longest = solid ? 2.5F - 1.75F * flight->airborne : vsplat(2.5F);
+        vfloat span = vselect(fastest * left > longest, longest / fastest, left);
+        BRINE_EACH_AXIS (axis)
+            middle[axis] = vfma(velocity[axis], 0.5F * span, flight->at[axis]);
+        velocity_of(hop, flow, flight, middle, velocity);
+        BRINE_EACH_AXIS (axis)
+            flight->at[axis] = vfma(velocity[axis], span, flight->at[axis]);
+        if (solid)
+            collide(hop, solid, flight, left > 0);
+        left -= span;
+    }
+}
+
+static bool is_near_solid(const hop *hop, size_t tile) {
+    vint near = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        near |= vload(hop->self->clearance + cell) < 1.8F * hop->reach + 1;
+    return vany(near);
+}
+
+/* One that hits a solid in flight goes on as it was made to move. */
+static void move_particles(const hop *hop, const flow *flow, const brine_block *surface,
+                           size_t tile) {
+    const brine_bucket *bucket = &hop->self->solver.state.particles.buckets[tile];
+    brine_block solid;
+    bool collides = bucket->count && is_near_solid(hop, tile);
+    if (collides)
+        liquid_fill_block(hop->self, &solid, hop->self->solid, tile, hop->margin);
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        flight flight = {0};
+        vfloat start[3];
+        BRINE_EACH_AXIS (axis) {
+            start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
+            flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
+        }
+        flight.airborne = vairborne(vinterpolate(surface, start, BRINE_CENTRE, 1));
+        fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
+        BRINE_EACH_AXIS (axis) {
+            vfloat move = vclamp(flight.at[axis] - start[axis], -hop->reach - 1, hop->reach + 1);
+            vfloat kept = vclamp(move / hop->scale, -hop->self->speed, hop->self->speed);
+            vstore(brine_column(bucket, (size_t)axis) + i, start[axis] + move);
+            vstore(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i,
+                   vlerp(flight.own[axis], kept, vwhere(flight.has_hit, flight.airborne)));
+        }
+    }
+}
+
+/* ---- Hops ---- */
+
+static void move_tile(void *user, size_t tile) {
+    const hop *hop = user;
+    flow flow;
+    brine_block surface;
+    fill_flow(hop, &flow, tile);
+    liquid_fill_block(hop->self, &surface, hop->self->surface, tile, hop->margin);
+    move_cells(hop, &flow, &surface, tile);
+    move_particles(hop, &flow, &surface, tile);
+}
+
+static void make_hop(hop *hop) {
+    liquid *self = hop->self;
+    brine_state *state = &self->solver.state;
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_ISA(brine_extend)(&state->tiles, self->velocity[axis], state->spare,
+                                (int)ceilf(1.5F * hop->reach));
+    brine_each_tile(&state->tiles, move_tile, hop);
+    brine_state_replace(state, &self->surface, &self->work[3]);
+    for (int axis = 0; axis < 3; axis++)
+        brine_state_replace(state, &self->before[axis], &self->work[axis]);
+    brine_particles_dispatch(&state->particles, &state->tiles);
+    brine_particles_deliver(&state->particles, &state->tiles);
+}
+
+bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    double scale = solver->step / solver->state.voxel, reach = self->speed * scale;
+    if (reach > MOST_HOPS * LONGEST_HOP)
+        return brine_fail(error,
+                          "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels "
+                          "in one substep",
+                          self->speed, reach);
+    if (!LIQUID(open_inputs)(self, error))
+        return false;
+    int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
+    hop hop = {self, (float)(scale / hops), (float)(reach / hops)};
+    hop.margin = (int)brine_min(ceilf(hop.reach) + 2, 8);
+    for (int i = 0; i < hops; i++) {
+        hop.carried = i ? self->before : self->velocity;
+        if (!LIQUID(retile)(self, hop.reach, i == 0 && solver->substep == 1, error) ||
+            !LIQUID(sample_inputs)(self, error))
+            return false;
+        make_hop(&hop);
+    }
+    return true;
+}

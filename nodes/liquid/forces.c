@@ -1,0 +1,152 @@
+/* The velocity on the faces, before and after the solves. */
+#include "nodes/liquid/liquid.h"
+
+BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t i, int axis) {
+    vfloat gravity = vsplat((float)self->options->gravity[axis]);
+    return (float)self->solver.step * (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
+}
+
+static void force_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star pull = self->pull ? liquid_star(self, self->pull, tile) : (brine_star){0};
+    BRINE_EACH_AXIS (axis) {
+        brine_star force = self->force[0] ? liquid_star(self, self->force[axis], tile) : pull;
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat velocity = vload(self->before[axis] + cell);
+            if (self->pull) /* the lesser, so that a driven cell does not reach over its boundary */
+                velocity = vlerp(velocity, vgiven(&boundary, i, axis, axis),
+                                 vmin(vload(pull.own + i), vbeside(&pull, i, axis, -1)));
+            vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, i, axis));
+        }
+    }
+}
+
+bool LIQUID(apply_forces)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    LIQUID(open_faces)(self);
+    brine_each_tile(liquid_tiles(self), force_tile, self);
+    if (self->guide && self->options->guiding > 0)
+        LIQUID(guide_flow)(self);
+    liquid_share(self, self->velocity, 3);
+    return true;
+}
+
+/* ---- Beyond the faces that were solved for ----
+ * What is extended is the change in velocity, so that the particles' own shear and spin survive. */
+
+static void keep_changes(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    BRINE_EACH_AXIS (axis) {
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vint is_solved = vis_wet(&surface, i, axis) & (vload(self->open[axis] + cell) > 0);
+            vfloat change = vload(self->velocity[axis] + cell) - vload(self->before[axis] + cell);
+            vstore(self->work[axis] + cell, vselect(is_solved, change, vsplat(NAN)));
+        }
+    }
+}
+
+/* A solid's faces that no particle touches are left to be extended to. */
+static void add_changes(void *user, size_t tile) {
+    const liquid *self = user;
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star clearance = liquid_star(self, self->clearance, tile);
+    brine_star driven = self->driven ? liquid_star(self, self->driven, tile) : clearance;
+    BRINE_EACH_AXIS (axis) {
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat old = vload(self->velocity[axis] + cell), room = vbetween(&clearance, i, axis, -1);
+            vfloat velocity =
+                vknown_or(vload(self->before[axis] + cell) + vload(self->work[axis] + cell), old);
+            vint is_closed = vload(self->open[axis] + cell) == 0;
+            velocity = vselect(is_closed & (room < -0.1F), vsplat(NAN), velocity);
+            if (self->driven)
+                velocity = vselect(is_closed & vis_known(old) & (vbetween(&driven, i, axis, -1) < room),
+                                   vgiven(&boundary, i, axis, axis), velocity);
+            vstore(self->velocity[axis] + cell, velocity);
+        }
+    }
+}
+
+/* The other components at the faces along `axis`. */
+BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int component) {
+    int back = -brine_block_stride(axis), up = brine_block_stride(component);
+    return 0.25F * (vblock(block, i, 0) + vblock(block, i, up) + vblock(block, i, back) +
+                    vblock(block, i, back + up));
+}
+
+typedef struct wall {
+    brine_block velocity[3], solid;
+    brine_star clearance;
+    liquid_boundary boundary;
+} wall;
+
+/* Takes away the part of the velocity that would cross the solid. */
+BRINE_INLINE vfloat slide(const wall *wall, size_t i, int axis) {
+    vfloat own = vblock(&wall->velocity[axis], i, 0);
+    vfloat normal = vload(wall->clearance.own + i) - vbeside(&wall->clearance, i, axis, -1);
+    vfloat inflow = normal * (own - vgiven(&wall->boundary, i, axis, axis)), square = normal * normal;
+    for (int turn = 1; turn < 3; turn++) {
+        int other = (axis + turn) % 3, up = brine_block_stride(other);
+        int side = brine_block_stride(3 - axis - other);
+        vfloat slope = 0.5F * (vblock(&wall->solid, i, up) + vblock(&wall->solid, i, up + side) -
+                               vblock(&wall->solid, i, 0) - vblock(&wall->solid, i, side));
+        vfloat relative =
+            crosswise(&wall->velocity[other], i, axis, other) - vgiven(&wall->boundary, i, axis, other);
+        inflow += slope * vknown_or(relative, vsplat(0));
+        square += slope * slope;
+    }
+    return own - vwhere((square > 1e-4F) & (square < 16), normal * inflow / square);
+}
+
+static void slide_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    vint is_near = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        is_near |= vload(self->clearance + cell) < 1.5F;
+    if (!(liquid_tiles(self)->tallies[tile] = vany(is_near)))
+        return;
+    wall wall;
+    wall.clearance = liquid_star(self, self->clearance, tile);
+    wall.boundary = liquid_boundary_of(self, tile);
+    liquid_fill_block(self, &wall.solid, self->solid, tile, 1);
+    for (int axis = 0; axis < 3; axis++)
+        liquid_fill_block(self, &wall.velocity[axis], self->velocity[axis], tile, 1);
+    BRINE_EACH_AXIS (axis) {
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat velocity = vload(self->velocity[axis] + cell);
+            vint slides = (vload(self->open[axis] + cell) == 0) & vis_known(velocity) &
+                          (vbetween(&wall.clearance, i, axis, -1) < 0.5F);
+            vstore(self->work[axis] + cell,
+                   vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
+        }
+    }
+}
+
+static void keep_sliding(void *user, size_t tile) {
+    const liquid *self = user;
+    for (int axis = 0; liquid_tiles(self)->tallies[tile] != 0 && axis < 3; axis++)
+        memcpy(brine_cells_of(self->velocity[axis], tile), brine_cells_of(self->work[axis], tile),
+               BRINE_CELLS * sizeof(float));
+}
+
+static void extend_all(liquid *self, float *const cells[3], int layers) {
+    liquid_share(self, cells, 3);
+    for (int axis = 0; axis < 3; axis++) {
+        brine_cells_fill(cells[axis], 0, NAN);
+        BRINE_ISA(brine_extend)(liquid_tiles(self), cells[axis], self->solver.state.spare, layers);
+    }
+}
+
+bool LIQUID(finish_velocity)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    const brine_tiles *tiles = liquid_tiles(self);
+    brine_each_tile(tiles, keep_changes, self);
+    extend_all(self, self->work, 2);
+    brine_each_tile(tiles, add_changes, self);
+    extend_all(self, self->velocity, 2);
+    brine_each_tile(tiles, slide_tile, self);
+    brine_each_tile(tiles, keep_sliding, self);
+    liquid_share(self, self->velocity, 3);
+    return true;
+}

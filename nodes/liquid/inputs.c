@@ -1,0 +1,321 @@
+/* Sampling the graph onto the liquid's tiles. */
+#include "nodes/liquid/liquid.h"
+
+#define NEAR 4.0F /* how far the distances to boundaries are measured */
+/* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
+#define EDGE_RATE 12.0
+
+/* A tile that is being sampled. */
+typedef struct probe {
+    const liquid *self;
+    size_t tile;
+    int worker;
+    brine_error *error;
+} probe;
+
+static bool sample(const probe *probe, size_t input, brine_site site, float *const *values,
+                   int components) {
+    const brine_solver *solver = &probe->self->solver;
+    double positions[3][BRINE_CELLS], steps[3][8];
+    float widths[BRINE_CELLS];
+    bool is_filtered = input == LIQUID_GUIDE || input == LIQUID_VELOCITY_OF + LIQUID_GUIDE ||
+                       input == LIQUID_FORCE;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < 8; i++)
+            steps[axis][i] =
+                brine_state_coordinate(&solver->state, probe->tile, axis,
+                                       i + (site == BRINE_CORNER || (int)site == axis ? 0 : 0.5));
+    for (size_t row = 0; row < BRINE_CELLS; row += 8) {
+        for (size_t z = 0; z < 8; z++) {
+            positions[0][row + z] = steps[0][row / 64];
+            positions[1][row + z] = steps[1][row / 8 % 8];
+            positions[2][row + z] = steps[2][z];
+            widths[row + z] = is_filtered ? (float)solver->state.voxel : 0;
+        }
+    }
+    return brine_solver_sample(
+        solver, input, probe->worker,
+        &(brine_batch){BRINE_CELLS, positions[0], positions[1], positions[2], widths}, values,
+        components, probe->error);
+}
+
+/* In voxels, and held to `limit` either way. */
+static bool sample_distance(const probe *probe, size_t input, brine_site site, float limit,
+                            float *values) {
+    const brine_solver *solver = &probe->self->solver;
+    double voxel = solver->state.voxel;
+    brine_coordinate place = solver->state.tiles.places[probe->tile];
+    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    brine_interval range = brine_solver_range(solver, input, probe->worker, &box);
+    if (range.low >= limit * voxel || range.high <= -limit * voxel) {
+        brine_cells_fill(values, 0, range.low > 0 ? limit : -limit);
+        return true;
+    }
+    if (!sample(probe, input, site, &values, 1))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        vstore(values + i, vclamp(vload(values + i) * (float)(1 / voxel), -limit, limit));
+    return true;
+}
+
+static bool is_near(const float *distances) {
+    vint near = {0};
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        near |= vload(distances + i) < NEAR - 1;
+    return vany(near);
+}
+
+/* ---- Boundaries. Each cell takes its given velocity from the nearest. ---- */
+
+typedef struct nearest {
+    _Alignas(64) float distance[BRINE_CELLS];
+} nearest;
+
+static bool offer_velocity(const probe *probe, nearest *nearest, size_t input,
+                           const float *distances) {
+    const liquid *self = probe->self;
+    _Alignas(64) float velocity[3][BRINE_CELLS];
+    if (!self->given[0] || !is_near(distances))
+        return true;
+    if (!sample(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE,
+                (float *const[]){velocity[0], velocity[1], velocity[2]}, 3))
+        return false;
+    LIQUID_EACH_VECTOR (i, cell, probe->tile) {
+        vint wins = vload(distances + i) < vload(nearest->distance + i);
+        vstore(nearest->distance + i, vmin(vload(distances + i), vload(nearest->distance + i)));
+        BRINE_EACH_AXIS (axis)
+            vstore(self->given[axis] + cell,
+                   vselect(wins, vload(velocity[axis] + i), vload(self->given[axis] + cell)));
+    }
+    return true;
+}
+
+static bool has_walls(const liquid *self) {
+    return self->has[LIQUID_DOMAIN] && self->options->walls && !self->guide;
+}
+
+static bool sample_solid(const probe *probe, brine_site site, float *values, nearest *nearest) {
+    const liquid *self = probe->self;
+    _Alignas(64) float walls[BRINE_CELLS];
+    float limit = 2 * NEAR + self->depth;
+    if (!sample_distance(probe, LIQUID_COLLIDER, site, limit, values) ||
+        (nearest && !offer_velocity(probe, nearest, LIQUID_COLLIDER, values)))
+        return false;
+    if (!has_walls(self))
+        return true;
+    if (!sample_distance(probe, LIQUID_DOMAIN, site, limit, walls))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vstore(walls + i, -vload(walls + i));
+        vstore(values + i, vmin(vload(values + i), vload(walls + i)));
+    }
+    return !nearest || offer_velocity(probe, nearest, LIQUID_DOMAIN, walls);
+}
+
+static bool sample_solids(const probe *probe, nearest *nearest) {
+    const liquid *self = probe->self;
+    float *solid = brine_cells_of(self->solid, probe->tile);
+    bool is_stale = solid[0] == LIQUID_UNSAMPLED ||
+                    brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
+                    (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
+    return (!is_stale || sample_solid(probe, BRINE_CORNER, solid, NULL)) &&
+           ((!is_stale && !self->given[0]) ||
+            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile), nearest));
+}
+
+/* The layer reaches a depth below the guide, below the water's own surface, and around colliders.
+ * Towards the region's edge it slopes up to nothing, and the pull of the guide grows. */
+static void shape_layer(const liquid *self, size_t tile, float *preference) {
+    double gravity = brine_max(brine_length(self->options->gravity), 1e-3 * BRINE_GRAVITY);
+    float rate = (float)(EDGE_RATE * self->solver.step *
+                         sqrt(gravity / (self->edge * self->solver.state.voxel)));
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat inset = -vload(self->inset + cell), guide = vload(self->guide + cell);
+        vfloat surface = vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
+        vfloat outward = vclamp(1.0F - inset / self->edge, 0, 1);
+        vfloat depth = self->options->slope ? self->depth * (1.0F - outward * outward * outward)
+                                            : vsplat(self->depth);
+        vfloat clearance = vload(self->clearance + cell);
+        vfloat nearness = vmax(guide, vselect(clearance > 0, vmax(surface, -clearance), clearance));
+        vfloat driven = vmin(inset, nearness + depth);
+        vfloat pull = vselect(driven < 0, vsplat(1), 1.0F - vexp(-rate * outward * outward));
+        vstore(self->surface + cell, surface);
+        vstore(self->inset + cell, inset);
+        vstore(self->driven + cell, driven);
+        vstore(self->pull + cell, vwhere((driven < 0) | (outward > 0), pull));
+        vint is_guided = (outward > 0) | ((vint){0} - (self->options->guiding > 0));
+        vstore(preference + i, vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven));
+    }
+}
+
+static bool sample_guide(const probe *probe, nearest *nearest) {
+    const liquid *self = probe->self;
+    _Alignas(64) float preference[BRINE_CELLS];
+    if (!sample_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->edge + self->deepest,
+                         brine_cells_of(self->inset, probe->tile)) ||
+        !sample_distance(probe, LIQUID_GUIDE, BRINE_CENTRE, 1e6F,
+                         brine_cells_of(self->guide, probe->tile)))
+        return false;
+    shape_layer(self, probe->tile, preference);
+    return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
+}
+
+/* An emitter with no velocity drives nothing: it only stays full. */
+static bool sample_emitter(const probe *probe, nearest *nearest) {
+    const liquid *self = probe->self;
+    float *emitter = brine_cells_of(self->emitter, probe->tile);
+    if (!sample_distance(probe, LIQUID_EMITTER, BRINE_CENTRE, self->deepest, emitter))
+        return false;
+    bool drives = self->has[LIQUID_VELOCITY_OF + LIQUID_EMITTER];
+    LIQUID_EACH_VECTOR (i, cell, probe->tile) {
+        vfloat driven = self->guide ? vload(self->driven + cell) : vsplat(NEAR);
+        vfloat pull = self->guide ? vload(self->pull + cell) : vsplat(0);
+        vfloat distance = drives ? vload(emitter + i) : vsplat(NEAR);
+        vstore(self->driven + cell, vmin(driven, distance));
+        vstore(self->pull + cell, vmax(pull, vcount(distance < 0)));
+    }
+    return !drives || offer_velocity(probe, nearest, LIQUID_EMITTER, emitter);
+}
+
+/* Without walls, what leaves the domain is gone. */
+static bool sample_sink(const probe *probe) {
+    const liquid *self = probe->self;
+    float *sink = brine_cells_of(self->sink, probe->tile);
+    _Alignas(64) float domain[BRINE_CELLS];
+    if (!sample_distance(probe, LIQUID_SINK, BRINE_CENTRE, self->deepest, sink))
+        return false;
+    if (self->options->walls || self->guide)
+        return true;
+    if (!sample_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->deepest, domain))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        vstore(sink + i, vmin(vload(sink + i), -vload(domain + i)));
+    return true;
+}
+
+static bool sample_array(const probe *probe, size_t input, float *const *arrays, int components) {
+    float *values[3];
+    for (int c = 0; arrays[0] && c < components; c++)
+        values[c] = brine_cells_of(arrays[c], probe->tile);
+    return !arrays[0] || sample(probe, input, BRINE_CENTRE, values, components);
+}
+
+static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const liquid *self = user;
+    probe probe = {self, tile, worker, error};
+    nearest nearest;
+    brine_cells_fill(nearest.distance, 0, INFINITY);
+    for (int axis = 0; self->given[0] && axis < 3; axis++)
+        brine_cells_fill(self->given[axis], tile, 0);
+    if (!self->guide && isnan(*brine_cells_of(self->surface, tile)))
+        brine_cells_fill(self->surface, tile, LIQUID_FAR);
+    return sample_solids(&probe, &nearest) && (!self->guide || sample_guide(&probe, &nearest)) &&
+           (!self->emitter || sample_emitter(&probe, &nearest)) &&
+           (!self->sink || sample_sink(&probe)) &&
+           sample_array(&probe, LIQUID_FORCE, self->force, 3) &&
+           sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1);
+}
+
+/* ---- How fast the boundaries move, which may be far from any tile yet ---- */
+
+static bool survey_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
+    const brine_solver *solver = &self->solver;
+    brine_box own, near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
+    if (!self->has[LIQUID_VELOCITY_OF + input])
+        return true;
+    if (!brine_solver_bounds(solver, input, &own, error))
+        return false;
+    brine_box box = brine_box_intersection(&own, &near);
+    double positions[3][64];
+    float velocity[3][64];
+    for (int i = 0; i < 64; i++)
+        for (int axis = 0; axis < 3; axis++)
+            positions[axis][i] =
+                box.low[axis] + (box.high[axis] - box.low[axis]) * ((i >> 2 * axis & 3) + 0.5) / 4;
+    size_t count = brine_box_is_empty(&box) ? 0 : 64;
+    if (!brine_solver_sample(solver, LIQUID_VELOCITY_OF + input, 0,
+                             &(brine_batch){count, positions[0], positions[1], positions[2]},
+                             (float *const[]){velocity[0], velocity[1], velocity[2]}, 3, error))
+        return false;
+    for (size_t i = 0; i < 3 * count; i++)
+        *fastest = brine_max(*fastest, fabsf(velocity[i % 3][i / 3]));
+    return true;
+}
+
+bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
+    double fastest = 0;
+    if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error) ||
+        !survey_speed(self, LIQUID_COLLIDER, &fastest, error) ||
+        !survey_speed(self, LIQUID_DOMAIN, &fastest, error))
+        return false;
+    self->solver.state.numbers[LIQUID_SOLID_SPEED] =
+        brine_team_total(liquid_tiles(self)->team, BRINE_MOST, fastest);
+    float *shared[] = {self->surface, self->solid, self->clearance, self->driven, self->pull,
+                       self->viscosity};
+    liquid_share(self, shared, BRINE_COUNT_OF(shared));
+    liquid_share(self, self->given, 3);
+    liquid_share(self, self->force, 3);
+    return true;
+}
+
+/* A guide is readied only around the region, so that an ocean need not make its depths. */
+static bool bound_region(const liquid *self, brine_box *region, brine_error *error) {
+    const brine_state *state = &self->solver.state;
+    if (!brine_solver_bounds(&self->solver, LIQUID_DOMAIN, region, error))
+        return false;
+    brine_box held = brine_state_box(state, brine_tiles_span(&state->tiles), 0);
+    if (state->tiles.count > 1 || brine_box_is_empty(region))
+        brine_box_include(region, &held);
+    for (int axis = 0; axis < 3; axis++) {
+        double margin = 24 * state->voxel + self->speed * self->solver.step;
+        region->low[axis] -= margin;
+        region->high[axis] += margin;
+    }
+    return true;
+}
+
+bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
+    brine_solver *solver = &self->solver;
+    brine_box region;
+    if (!brine_solver_open(solver, LIQUID_DOMAIN, NULL, NULL, error) ||
+        (self->has[LIQUID_GUIDE] && !bound_region(self, &region, error)))
+        return false;
+    for (size_t input = 0; input < solver->setup.node->input_count; input++) {
+        size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
+        if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
+            continue;
+        if (!brine_solver_open(solver, input, self->has[LIQUID_GUIDE] && owner == LIQUID_GUIDE ? &region : NULL,
+                               NULL, error))
+            return false;
+    }
+    return true;
+}
+
+/* ---- The first frame ---- */
+
+static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const liquid *self = user;
+    probe probe = {self, tile, worker, error};
+    size_t source = self->has[LIQUID_INITIAL] || !self->guide ? LIQUID_INITIAL : LIQUID_GUIDE;
+    float *surface = brine_cells_of(self->surface, tile);
+    _Alignas(64) float other[BRINE_CELLS];
+    if (!sample_distance(&probe, source, BRINE_CENTRE, self->deepest, surface))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        vstore(surface + i, vmin(vload(surface + i), vsplat(LIQUID_FAR)));
+    for (int axis = 0; axis < 3; axis++) {
+        float *values[] = {other, other, other};
+        values[axis] = brine_cells_of(self->before[axis], tile);
+        if (!sample(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
+            return false;
+    }
+    return true;
+}
+
+bool LIQUID(sample_initial)(liquid *self, brine_error *error) {
+    if (!brine_try_tiles(liquid_tiles(self), sample_initial_tile, self, error))
+        return false;
+    liquid_share(self, &self->surface, 1);
+    liquid_share(self, self->before, 3);
+    return true;
+}

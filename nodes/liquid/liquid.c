@@ -1,0 +1,211 @@
+/* The liquid's node, and its outputs. */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/geometry/names.h"
+#include "engine/graph/builder.h"
+#include "nodes/points/sizes.h"
+#include "nodes/solver/outputs.h"
+
+static const brine_node *apply(brine_builder *builder, const char *type, const brine_node *a,
+                               const brine_node *b) {
+    return BRINE_MAKE(builder, type, {.node = a}, {.node = b});
+}
+
+static bool check(const brine_node *node, brine_error *error) {
+    bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
+    if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) && !is_guided)
+        return brine_fail(error, "it needs an 'initial' surface, an 'emitter' or a 'guide'");
+    return !is_guided || !brine_is_absent(node, LIQUID_DOMAIN) ||
+           brine_fail(error, "a 'guide' needs a 'domain', which is the region to simulate");
+}
+
+/* ---- Expanding ---- */
+
+static const brine_node *channel_or(brine_builder *builder, const brine_node *surface,
+                                    const char *name, const brine_node *otherwise) {
+    const brine_node *channel = brine_find_channel(builder, surface, name);
+    return channel ? channel : otherwise;
+}
+
+/* The emitter's channel in and around the emitter; elsewhere the initial surface's, or the guide's. */
+static const brine_node *attribute_field(brine_builder *builder, const brine_node *node,
+                                         const brine_typed_name *wanted) {
+    const brine_node *const *inputs = node->inputs;
+    const char *name = wanted->name.text;
+    const brine_node *bulk = channel_or(builder, inputs[LIQUID_INITIAL], name,
+                                        channel_or(builder, inputs[LIQUID_GUIDE], name, NULL));
+    const brine_node *emitted = channel_or(builder, inputs[LIQUID_EMITTER], name, NULL);
+    const brine_node *zero = brine_make_number(builder, 0);
+    if (!bulk && !emitted)
+        brine_fail(brine_builder_error(builder),
+                   "the attribute '%s' is not a channel of 'initial', 'emitter' or 'guide'", name);
+    else if (brine_components(bulk ? bulk : emitted) > wanted->components)
+        brine_fail(brine_builder_error(builder), "the channel '%s' is a vector: name it \"%s:vec3\"", name, name);
+    double voxel = ((const liquid_parameters *)node->parameters)->voxel;
+    return BRINE_MAKE(builder, "select",
+                      {.node = apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
+                      {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const liquid_parameters *self = node->parameters;
+    const brine_node *inputs[LIQUID_ATTRIBUTES + BRINE_MAX_ATTRIBUTES];
+    brine_typed_name names[BRINE_MAX_ATTRIBUTES];
+    size_t count = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
+    for (size_t i = 0; i < LIQUID_ATTRIBUTES; i++)
+        inputs[i] = i < LIQUID_VELOCITY_OF ? node->inputs[i]
+                                           : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
+    for (size_t i = 0; i < count; i++)
+        inputs[LIQUID_ATTRIBUTES + i] = attribute_field(builder, node, &names[i]);
+    const brine_node *simulation =
+        brine_make_simulation(builder, node, &LIQUID(solver), inputs, LIQUID_ATTRIBUTES + count);
+    return apply(builder, "liquid_result",
+                 brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC), simulation);
+}
+
+/* ---- Outputs ---- */
+
+enum {
+    SURFACE = 1,
+    VELOCITY,
+    PARTICLES,
+    PRESSURE,
+    BLEND_MASK,
+    COMPOSITE
+};
+
+static const brine_output outputs[] = {
+    {"surface", BRINE_FLOAT, "The liquid itself, cut off at solids."},
+    {"velocity", BRINE_VEC3, "In m/s, in the liquid and a few voxels around it."},
+    {"particles", BRINE_GEOMETRY, "With id, velocity and the attributes."},
+    {"pressure", BRINE_FLOAT, "In Pa, above that of the air."},
+    {"blend_mask", BRINE_FLOAT, "With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below the layer."},
+    {"composite", BRINE_FLOAT, "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel."},
+    {0},
+};
+
+static const brine_node *stored(brine_builder *builder, const brine_node *result, const char *name,
+                                brine_stored_kind kind) {
+    return brine_make_stored_grid(builder, result->inputs[1], name, kind,
+                                  strcmp(name, "change") == 0 ? BRINE_CUBIC : BRINE_LINEAR);
+}
+
+static const brine_node *composite(brine_builder *builder, const brine_node *result) {
+    const brine_node *const *inputs = result->inputs[1]->inputs;
+    const brine_node *surface = BRINE_MAKE(
+        builder, "as_surface",
+        {.node = apply(builder, "add", BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
+                       stored(builder, result, "change", BRINE_STORED_SCALAR))});
+    const brine_node *velocity =
+        BRINE_MAKE(builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
+                   {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)},
+                   {.node = stored(builder, result, "blend_mask", BRINE_STORED_SCALAR)});
+    return BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = velocity},
+                      {.type = BRINE_VALUE_TEXT, .text = "velocity"});
+}
+
+static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
+    brine_node whole = *node;
+    whole.output = 0;
+    if (node->output >= BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
+        brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a '%s'", outputs[node->output - 1].name);
+        return NULL;
+    }
+    switch (node->output) {
+    case 0:
+        return node;
+    case SURFACE:
+        return brine_make_like(builder, &whole);
+    case PARTICLES:
+        return BRINE_MAKE(builder, "stored_points", {.node = node->inputs[1]});
+    case COMPOSITE:
+        return composite(builder, node);
+    default:
+        return stored(builder, node, outputs[node->output - 1].name,
+                      node->output == VELOCITY ? BRINE_STORED_VECTOR : BRINE_STORED_SCALAR);
+    }
+}
+
+/* The particles' attributes are its channels. */
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
+                                 const brine_node *const *inputs, bool found) {
+    const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
+    const brine_node *points = brine_make_with_attribute(
+        builder, BRINE_MAKE(builder, "stored_points", {.node = node->inputs[1]}), "radius",
+        brine_make_number(builder, self->voxel));
+    return brine_make_point_channel(builder, points, name, self->attributes, 1.5, 0);
+}
+
+#define A_LIQUID "b.liquid { initial = b.sphere { radius = 1.2 }, domain = b.box { size = 3 }, voxel = 0.3 }"
+
+const brine_node_type BRINE_TYPE(liquid_result) = {
+    .name = "liquid_result",
+    .doc = "A liquid's surface, with its other outputs.",
+    .example = A_LIQUID ".surface",
+    .flags = BRINE_INTERNAL | BRINE_POINTWISE,
+    .inputs = (const brine_input[]){{"surface", BRINE_FLOAT, "Its value."},
+                                    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
+                                    {0}},
+    .outputs = outputs,
+    .infer = brine_infer_like_first,
+    .expand = expand_output,
+    .channel = channel,
+    .range = brine_range_first,
+    .evaluate = brine_evaluate_first,
+};
+
+/* ---- The descriptor ---- */
+
+#define SURFACE_INPUT BRINE_UNSAMPLED | BRINE_OPTIONAL
+
+static const brine_input inputs[] = {
+    {"initial", BRINE_FLOAT, "The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.", SURFACE_INPUT, LIQUID_NOWHERE},
+    {"domain", BRINE_FLOAT, "A tank that holds it; or, with a guide, the region to simulate. It may move.", SURFACE_INPUT, -LIQUID_NOWHERE},
+    {"collider", BRINE_FLOAT, "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT, LIQUID_NOWHERE},
+    {"emitter", BRINE_FLOAT, "A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, out or in.", SURFACE_INPUT, LIQUID_NOWHERE},
+    {"guide", BRINE_FLOAT, "The water around the domain and below the simulated layer, with its velocity: an ocean, or any surface.", SURFACE_INPUT, LIQUID_NOWHERE},
+    {"sink", BRINE_FLOAT, "A shape that removes the liquid which enters it.", SURFACE_INPUT, LIQUID_NOWHERE},
+    {"force", BRINE_VEC3, "An acceleration besides gravity, in m/s².", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"viscosity", BRINE_FLOAT, "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {0},
+};
+
+#define PARAMETER(member, type) BRINE_PARAMETER(liquid_parameters, member, type)
+
+static const brine_parameter parameters[] = {
+    {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .doc = "The cells' size.", .flags = BRINE_REQUIRED, .minimum = 1e-6, .maximum = 1e6},
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "0 for none.", .initial = {0, -BRINE_GRAVITY, 0}},
+    {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³", .doc = "It scales the pressure, and resists surface tension.", .initial = {1000}, .minimum = 1e-3, .maximum = 1e6},
+    {PARAMETER(surface_tension, BRINE_NUMBER), .unit = "N/m", .doc = "Water has 0.072, which shows at voxels below 5 mm.", .maximum = 1e9},
+    {PARAMETER(contact_angle, BRINE_NUMBER), .unit = "degrees", .doc = "At which surface tension makes it meet solids. Below 90 it wets them.", .initial = {90}, .maximum = 180},
+    {PARAMETER(transfer, BRINE_CHOICE), .doc = "Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most.",
+     .choices = (const char *const[]){"apic", "flip", "polypic", NULL}},
+    {PARAMETER(flip, BRINE_NUMBER), .doc = "With that transfer, the share of FLIP; the rest is PIC, which damps.", .initial = {0.95}, .maximum = 1},
+    {PARAMETER(narrow_band, BRINE_BOOLEAN), .doc = "Keep particles only within three voxels of the surface. Attributes are then lost below that.", .initial = {true}},
+    {PARAMETER(keep_volume, BRINE_BOOLEAN), .doc = "Make good the volume that errors add or lose.", .initial = {true}},
+    {PARAMETER(walls, BRINE_BOOLEAN), .doc = "False lets liquid leave the domain, and removes it.", .initial = {true}},
+    {PARAMETER(attributes, BRINE_TEXT), .flags = BRINE_WORDS,
+     .doc = "Channels of the initial surface, the emitter or the guide for particles to carry, like { \"dye\", \"rest:vec3\" }. They become the liquid's channels."},
+    {PARAMETER(depth, BRINE_NUMBER), .unit = "m", .doc = "Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels.", .flags = BRINE_OPEN | BRINE_POSITIVE},
+    {PARAMETER(edge, BRINE_NUMBER), .unit = "m", .doc = "The width of a guided region's rim, where waves die away. If absent, 16 voxels.", .flags = BRINE_OPEN | BRINE_POSITIVE},
+    {PARAMETER(slope, BRINE_BOOLEAN), .doc = "Let the layer's depth fall to 0 across that rim.", .initial = {true}},
+    {PARAMETER(guiding, BRINE_NUMBER), .unit = "1/s", .doc = "The rate at which the whole layer is drawn to the guide's velocity.", .maximum = 1e6},
+    {PARAMETER(guiding_size, BRINE_NUMBER), .unit = "m", .doc = "Waves much shorter than this are left free of that; with 0, none is.", .maximum = 1e9},
+    {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels", .doc = "The furthest that it should move in a substep.", .initial = {2}, .minimum = 0.01, .maximum = 1000},
+    {PARAMETER(tolerance, BRINE_NUMBER), .doc = "The share of the divergence that the pressure may leave.", .initial = {1e-4}, .minimum = 1e-7, .maximum = 0.05},
+    BRINE_CLOCK_PARAMETERS(liquid_parameters, 1, 32),
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(liquid) = {
+    .name = "liquid",
+    .doc = "Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.",
+    .example = A_LIQUID,
+    .flags = BRINE_NAMED | BRINE_VOXELS,
+    .traits = {BRINE_FLOAT, BRINE_SURFACE, .animated = true},
+    .inputs = inputs,
+    .outputs = outputs,
+    .parameters = {sizeof(liquid_parameters), parameters},
+    .check = check,
+    .expand = expand,
+};

@@ -1,0 +1,199 @@
+/* The liquid solver. Particles carry the velocity, and a level set carries the surface. The two
+ * move through one flow, and where they drift apart the particles win.
+ *
+ * Distances here are in voxels, and velocities in m/s. A velocity that is not known is NaN. */
+#pragma once
+
+#include "engine/solve/linear.h"
+#include "engine/solve/solver.h"
+
+#define LIQUID(name) BRINE_ISA(brine_liquid_##name)
+
+#define LIQUID_FAR 5.0F       /* as far as the level set measures into the air */
+#define LIQUID_UNSAMPLED -1e3F /* of solids, in a tile that is new or absent */
+#define LIQUID_PER_CELL 8     /* particles */
+
+/* The solver's inputs: the node's own, and then channels of those. */
+enum {
+    LIQUID_INITIAL,
+    LIQUID_DOMAIN,
+    LIQUID_COLLIDER,
+    LIQUID_EMITTER,
+    LIQUID_GUIDE,
+    LIQUID_SINK,
+    LIQUID_FORCE,
+    LIQUID_VISCOSITY,
+    LIQUID_VELOCITY_OF, /* plus one of the first five */
+    LIQUID_ATTRIBUTES = LIQUID_VELOCITY_OF + LIQUID_SINK
+};
+
+/* What stands in for a surface that was left out. */
+#define LIQUID_NOWHERE 1e20
+
+typedef enum liquid_transfer {
+    LIQUID_APIC,
+    LIQUID_FLIP,
+    LIQUID_POLYPIC
+} liquid_transfer;
+
+typedef struct liquid_parameters {
+    BRINE_CLOCK_MEMBERS;
+    double voxel, gravity[3], density, surface_tension, contact_angle;
+    int transfer;
+    double flip, cfl, tolerance;
+    bool narrow_band, keep_volume, walls, slope;
+    double depth, edge, guiding, guiding_size;
+    const char *attributes;
+} liquid_parameters;
+
+/* The state's numbers. */
+enum {
+    LIQUID_TARGET,      /* the volume that there should be, in cells */
+    LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
+};
+
+enum {
+    LIQUID_VOLUME,
+    LIQUID_SPRAY_VOLUME,
+    LIQUID_KINETIC_ENERGY,
+    LIQUID_POTENTIAL_ENERGY,
+    LIQUID_TOP_SPEED,
+    LIQUID_PARTICLES,
+    LIQUID_CELLS,
+    LIQUID_BYTES,
+    LIQUID_PRESSURE_ITERATIONS,
+    LIQUID_VISCOSITY_ITERATIONS
+};
+
+enum {
+    LIQUID_WORK = 8,
+    LIQUID_VISCOUS_WORK = 22
+};
+
+typedef struct liquid {
+    brine_solver solver;
+    const liquid_parameters *options;
+    bool has[LIQUID_VELOCITY_OF + LIQUID_SINK]; /* which inputs were given, or are not 0 */
+    float depth, edge;                          /* of a guided layer */
+    float deepest;                              /* as far as the level set measures inwards */
+    int modes;                                  /* for each component, besides its value */
+    size_t attribute_column;
+
+    float speed;  /* the greatest along any axis, when the substep starts */
+    double volume; /* in cells, before it is corrected */
+
+    /* Arrays marked ? are NULL unless an input needs them. */
+    float *surface; /* NaN in absent tiles */
+    float *velocity[3];
+    float *pressure;   /* Pa */
+    float *solid;      /* the distance to colliders and walls, at the corners */
+    float *clearance;  /* the same, at the centres */
+    float *driven;     /* ? negative where the flow is given: in emitters and outside a guided layer */
+    float *guide;      /* ? */
+    float *inset;      /* ? how far inside a guided region */
+    float *emitter;    /* ? */
+    float *sink;       /* ? */
+    float *pull;       /* ? how much of the way to the given flow this substep goes */
+    float *given[3];   /* ? the velocity of the nearest boundary, at the centres */
+    float *force[3];   /* ? at the centres */
+    float *viscosity;  /* ? */
+    float *fill;       /* the particles' volume, as a share of the cell's */
+    float *before[3];  /* the velocity before forces act */
+    float *open[3];    /* the share of each face that is not solid or driven */
+    float *work[LIQUID_VISCOUS_WORK]; /* only the first LIQUID_WORK, unless it is viscous */
+} liquid;
+
+/* ---- The phases of a substep, in order ---- */
+
+brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
+    LIQUID(reseed), LIQUID(apply_forces), LIQUID(diffuse), LIQUID(project), LIQUID(finish_velocity),
+    LIQUID(gather);
+
+/* ---- Their parts ---- */
+
+extern const brine_solver_type LIQUID(solver);
+
+/* The tiles for a move of up to `reach`. With `searches`, also those that the inputs will wet. */
+bool LIQUID(retile)(liquid *self, float reach, bool searches, brine_error *error);
+/* The first tiles; or a refusal, if they cannot fit in memory. */
+bool LIQUID(first_tiles)(liquid *self, brine_error *error);
+
+bool LIQUID(open_inputs)(liquid *self, brine_error *error);
+/* Sets the arrays from `solid` to `viscosity`, and the surface in new tiles. */
+bool LIQUID(sample_inputs)(liquid *self, brine_error *error);
+/* Sets the surface and `before`. */
+bool LIQUID(sample_initial)(liquid *self, brine_error *error);
+
+void LIQUID(open_faces)(liquid *self);
+void LIQUID(guide_flow)(liquid *self);
+/* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
+bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
+void LIQUID(export)(liquid *self);
+
+/* ---- Shared by kernels ---- */
+
+BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
+    return &self->solver.state.tiles;
+}
+
+BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {
+    return brine_star_of(liquid_tiles(self), cells, tile);
+}
+
+BRINE_INLINE void liquid_fill_block(const liquid *self, brine_block *block, const float *cells,
+                                    size_t tile, int reach) {
+    BRINE_ISA(brine_block_fill)(block, liquid_tiles(self), cells, tile, reach);
+}
+
+BRINE_INLINE void liquid_share(const liquid *self, float *const *cells, int count) {
+    for (int i = 0; i < count; i++)
+        if (cells[i])
+            brine_tiles_share(liquid_tiles(self), cells[i]);
+}
+
+/* Steps `at` through a tile's places in the arrays, and `i` through those in the tile. */
+#define LIQUID_EACH_VECTOR(i, at, tile)                                                            \
+    for (size_t i = 0, at = (tile)*BRINE_CELLS; i < BRINE_CELLS; i += BRINE_LANES, at += BRINE_LANES)
+
+/* The share of a cell that lies on the negative side of a distance from its centre. */
+BRINE_INLINE vfloat vinside(vfloat distance) {
+    return vclamp(0.5F - distance, 0, 1);
+}
+
+/* From 0 in the liquid to 1 for a particle this far out of it, which flies freely. */
+BRINE_INLINE vfloat vairborne(vfloat surface) {
+    return vclamp(vknown_or(surface, vsplat(LIQUID_FAR)) * 2.0F - 1.0F, 0, 1);
+}
+
+/* The share of each cell that is taken by particles which have left the surface. */
+BRINE_INLINE vfloat liquid_spray(const liquid *self, size_t cell, vfloat surface) {
+    return vload(self->fill + cell) * vairborne(surface - 0.25F);
+}
+
+/* ... and by those and the liquid together. */
+BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surface) {
+    return vinside(surface) * vinside(-vload(self->clearance + cell)) +
+           liquid_spray(self, cell, surface);
+}
+
+/* Whether the faces at `i` touch a liquid cell. */
+BRINE_INLINE vint vis_wet(const brine_star *surface, size_t i, int axis) {
+    return (vload(surface->own + i) < 0) | (vbeside(surface, i, axis, -1) < 0);
+}
+
+/* The velocity of the boundaries at those faces. */
+typedef struct liquid_boundary {
+    brine_star given[3];
+    bool moves;
+} liquid_boundary;
+
+BRINE_INLINE liquid_boundary liquid_boundary_of(const liquid *self, size_t tile) {
+    liquid_boundary boundary = {.moves = self->given[0] != NULL};
+    for (int axis = 0; boundary.moves && axis < 3; axis++)
+        boundary.given[axis] = liquid_star(self, self->given[axis], tile);
+    return boundary;
+}
+
+BRINE_INLINE vfloat vgiven(const liquid_boundary *boundary, size_t i, int axis, int component) {
+    return boundary->moves ? vbetween(&boundary->given[component], i, axis, -1) : vsplat(0);
+}

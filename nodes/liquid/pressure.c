@@ -1,0 +1,255 @@
+/* The variational projection: fluxes are weighted by the open share of each face, and the surface's
+ * pressure is applied where the level set crosses 0. The unknown is p dt / (rho dx), in m/s. */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/base/error.h"
+
+#define LEAST_OPENING 0.02F
+#define LEAST_WET 0.01F   /* share of the way between two centres */
+#define VOLUME_RATE 0.1   /* the share of an error in volume that one substep makes good */
+#define MOST_SWELLING 0.005 /* in one substep */
+
+enum {
+    COUPLING = 0, /* the work arrays */
+    ANCHOR = 3,
+    RIGHT,
+    SOLUTION,
+    SOLVER,
+    TENSION = SOLVER /* which is worked out twice, to spare an array */
+};
+
+/* ---- Open faces ---- */
+
+/* A corner that lies on a solid counts as inside it. */
+static void open_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_block corners;
+    liquid_fill_block(self, &corners, self->driven ? self->work[0] : self->solid, tile, 1);
+    BRINE_EACH_AXIS (axis) {
+        int up = brine_block_stride((axis + 1) % 3), side = brine_block_stride((axis + 2) % 3);
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat outside = {0}, all = vsplat(1e-20F);
+            for (int corner = 0; corner < 4; corner++) {
+                vfloat distance = vblock(&corners, i, (corner & 1) * up + (corner >> 1) * side) - 1e-3F;
+                outside += vmax(distance, vsplat(0));
+                all += vabs(distance);
+            }
+            vfloat open = outside / all;
+            vstore(self->open[axis] + cell, vselect(open > 0.99F, vsplat(1), vwhere(open > LEAST_OPENING, open)));
+        }
+    }
+}
+
+static void close_driven(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_block driven;
+    liquid_fill_block(self, &driven, self->driven, tile, 1);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat sum = {0};
+        for (int k = 0; k < 8; k++)
+            sum += vblock(&driven, i, -(k >> 2) * BRINE_BLOCK_X - (k >> 1 & 1) * BRINE_BLOCK_Y - (k & 1));
+        vstore(self->work[0] + cell, vmin(vload(self->solid + cell), 0.125F * sum));
+    }
+}
+
+void LIQUID(open_faces)(liquid *self) {
+    if (self->driven) {
+        brine_each_tile(liquid_tiles(self), close_driven, self);
+        brine_cells_fill(self->work[0], 0, LIQUID_UNSAMPLED);
+        liquid_share(self, self->work, 1);
+    }
+    brine_each_tile(liquid_tiles(self), open_tile, self);
+    liquid_share(self, self->open, 3);
+}
+
+/* ---- Surface tension ---- */
+
+typedef struct projection {
+    liquid *self;
+    bool corrects;
+    float to_unknown; /* from Pa */
+    float tension;    /* the unknown under a curvature of 1 / voxel */
+    float swelling;   /* the outflow of a full cell */
+} projection;
+
+/* The sum of the principal curvatures, of the surface and not of the cell's own contour. */
+BRINE_INLINE vfloat curvature(const brine_block *surface, size_t i) {
+    vfloat own = vblock(surface, i, 0), slope[3], sum = {0}, square = {0}, bend[3];
+    BRINE_EACH_AXIS (axis) {
+        vfloat low = vblock(surface, i, -brine_block_stride(axis));
+        vfloat high = vblock(surface, i, brine_block_stride(axis));
+        slope[axis] = 0.5F * (high - low);
+        bend[axis] = (high - own) + (low - own);
+        square += slope[axis] * slope[axis];
+    }
+    BRINE_EACH_AXIS (axis) {
+        int other = (axis + 1) % 3, a = brine_block_stride(axis), b = brine_block_stride(other);
+        vfloat twist = vblock(surface, i, a + b) + vblock(surface, i, -a - b) -
+                       vblock(surface, i, a - b) - vblock(surface, i, b - a);
+        sum += bend[axis] * (square - slope[axis] * slope[axis]) -
+               0.5F * twist * slope[axis] * slope[other];
+    }
+    vfloat inverse = vinverse_sqrt(square + 1e-4F);
+    return vclamp(vknown_or(sum * inverse * inverse * inverse, vsplat(0)), -1, 1);
+}
+
+static void tension_tile(void *user, size_t tile) {
+    const projection *job = user;
+    brine_block surface;
+    liquid_fill_block(job->self, &surface, job->self->surface, tile, 1);
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        vstore(job->self->work[TENSION] + cell,
+               vany(vabs(vblock(&surface, i, 0)) <= 1) ? job->tension * curvature(&surface, i) : vsplat(0));
+}
+
+static void find_tension(projection *job) {
+    if (job->tension == 0)
+        return;
+    brine_each_tile(liquid_tiles(job->self), tension_tile, job);
+    brine_cells_fill(job->self->work[TENSION], 0, 0);
+    liquid_share(job->self, &job->self->work[TENSION], 1);
+}
+
+/* ---- The system ---- */
+
+/* Where the surface lies between cells and their neighbours, if one of the two is liquid. */
+typedef struct crossing {
+    vint own_is_wet, other_is_wet;
+    vfloat wet;      /* the share of the way that is */
+    vfloat pressure; /* there */
+} crossing;
+
+BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surface,
+                                  const brine_star *tension, size_t i, int axis, int side) {
+    vfloat own = vload(surface->own + i);
+    vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
+    vfloat share = vclamp(own / (own - other), 0, 1);
+    crossing result = {own < 0, other < 0, vmax(vselect(own < 0, share, 1.0F - share), vsplat(LEAST_WET))};
+    if (job->tension != 0)
+        result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side), share);
+    return result;
+}
+
+typedef struct stars {
+    brine_star surface, tension, open[3], velocity[3];
+    liquid_boundary boundary;
+} stars;
+
+/* What a cell's two faces along an axis add to its row. */
+typedef struct row {
+    vfloat anchor, right, openness;
+} row;
+
+BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, size_t i, int axis,
+                           int side, float *coupling) {
+    const brine_star *opens = &stars->open[axis], *speeds = &stars->velocity[axis];
+    vfloat open = side < 0 ? vload(opens->own + i) : vbeside(opens, i, axis, 1);
+    vfloat flux = side < 0 ? vload(speeds->own + i) : vbeside(speeds, i, axis, 1);
+    flux = vwhere(open > 0, open * flux);
+    if (stars->boundary.moves)
+        flux += (1.0F - open) * vbetween(&stars->boundary.given[axis], i, axis, side);
+    crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
+    vfloat anchor = vwhere(~across.other_is_wet, open / across.wet);
+    row->anchor += anchor;
+    row->right += anchor * across.pressure - (float)side * flux;
+    row->openness += open;
+    if (side < 0)
+        vstore(coupling, vwhere(across.own_is_wet & across.other_is_wet, open));
+}
+
+static void assemble_tile(void *user, size_t tile) {
+    const projection *job = user;
+    const liquid *self = job->self;
+    stars stars = {liquid_star(self, self->surface, tile), liquid_star(self, self->work[TENSION], tile),
+                   .boundary = liquid_boundary_of(self, tile)};
+    for (int axis = 0; axis < 3; axis++) {
+        stars.open[axis] = liquid_star(self, self->open[axis], tile);
+        stars.velocity[axis] = liquid_star(self, self->velocity[axis], tile);
+    }
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        row row = {0};
+        vint is_wet = vload(self->surface + cell) < 0;
+        BRINE_EACH_AXIS (axis) {
+            float *coupling = self->work[COUPLING + axis] + cell;
+            vstore(coupling, vsplat(0));
+            if (!vany(is_wet))
+                continue;
+            add_face(&row, job, &stars, i, axis, -1, coupling);
+            add_face(&row, job, &stars, i, axis, 1, coupling);
+        }
+        is_wet &= row.openness > 0;
+        vfloat guess = job->corrects ? vsplat(0) : job->to_unknown * vload(self->pressure + cell);
+        vstore(self->work[ANCHOR] + cell, vwhere(is_wet, row.anchor));
+        vstore(self->work[RIGHT] + cell, vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
+        vstore(self->work[SOLUTION] + cell, vwhere(is_wet, guess));
+    }
+}
+
+static void update_tile(void *user, size_t tile) {
+    const projection *job = user;
+    const liquid *self = job->self;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    brine_star tension = liquid_star(self, self->work[TENSION], tile);
+    brine_star solution = liquid_star(self, self->work[SOLUTION], tile);
+    float to_pascals = job->to_unknown > 0 ? 1 / job->to_unknown : 0;
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat own = vload(solution.own + i);
+        vint is_unknown = vload(self->work[ANCHOR] + cell) > 0;
+        BRINE_EACH_AXIS (axis) {
+            crossing across = crossing_of(job, &surface, &tension, i, axis, -1);
+            vfloat rise = vselect(across.own_is_wet, own, across.pressure) -
+                          vselect(across.other_is_wet, vbeside(&solution, i, axis, -1), across.pressure);
+            rise = vselect(across.own_is_wet & across.other_is_wet, rise, rise / across.wet);
+            vint is_open = vload(self->open[axis] + cell) > 0;
+            vstore(self->velocity[axis] + cell, vload(self->velocity[axis] + cell) - vwhere(is_open, rise));
+            is_unknown |= is_open & across.own_is_wet;
+        }
+        vfloat earlier = job->corrects ? vload(self->pressure + cell) : vsplat(0);
+        is_unknown |= (vload(surface.own + i) < 0) & (vload(self->clearance + cell) > 0);
+        vstore(self->pressure + cell, vwhere(is_unknown, earlier + to_pascals * own));
+    }
+}
+
+/* A guided layer is held at its level by its edges. */
+static float swelling_of(const liquid *self) {
+    const brine_solver *solver = &self->solver;
+    if (!self->options->keep_volume || self->guide || solver->substep == 0 || self->volume < 1)
+        return 0;
+    double shortfall = solver->state.numbers[LIQUID_TARGET] / self->volume - 1;
+    return (float)(brine_clamp(VOLUME_RATE * shortfall, -MOST_SWELLING, MOST_SWELLING) *
+                   solver->state.voxel / solver->step);
+}
+
+bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
+    const liquid_parameters *options = self->options;
+    const brine_tiles *tiles = liquid_tiles(self);
+    double to_unknown = self->solver.step / (options->density * options->voxel);
+    projection job = {self, corrects, (float)to_unknown,
+                      corrects ? 0 : (float)(to_unknown * options->surface_tension / options->voxel),
+                      swelling_of(self)};
+    float **work = self->work;
+    find_tension(&job);
+    brine_each_tile(tiles, assemble_tile, &job);
+    for (int i = COUPLING; i <= SOLUTION; i++)
+        brine_cells_fill(work[i], 0, 0);
+    liquid_share(self, work + COUPLING, 3);
+    liquid_share(self, work + SOLUTION, 1);
+    brine_poisson problem = {tiles, {work[0], work[1], work[2]}, work[ANCHOR], work[RIGHT], work[SOLUTION],
+                             {work[SOLVER], work[SOLVER + 1], self->solver.state.spare}, options->tolerance};
+    brine_convergence result;
+    if (!BRINE_ISA(brine_solve_poisson)(&problem, &result))
+        return brine_fail_memory(error);
+    self->solver.statistics[LIQUID_PRESSURE_ITERATIONS] += result.iterations;
+    if (!(result.residual < 0.5))
+        return brine_fail(error, "the solve has diverged: after %d iterations, the pressure's "
+                          "residual is %.3g of what it was", result.iterations, result.residual);
+    find_tension(&job);
+    brine_each_tile(tiles, update_tile, &job);
+    liquid_share(self, self->velocity, 3);
+    liquid_share(self, &self->pressure, 1);
+    return true;
+}
+
+bool LIQUID(project)(brine_solver *solver, brine_error *error) {
+    return LIQUID(solve_pressure)((liquid *)solver, false, error);
+}

@@ -1,0 +1,239 @@
+/* Births and deaths. A cell where the flow is given has all its particles replaced, which makes the
+ * flux through a boundary that of the given velocity. Elsewhere only crowded and sparse cells change.
+ */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/base/random.h"
+#include "engine/geometry/geometry.h"
+
+#define BAND 3.0F /* the depth of a narrow band's particles */
+
+enum {
+    FEWEST = 4, /* in a cell that is full of liquid */
+    MOST = 16,
+    NOBODY = -1
+};
+
+typedef enum fate {
+    KEEP,
+    EMPTY,
+    RENEW, /* its particles are new ones, of what the inputs give */
+    TOP_UP /* if it needs more, which take after their neighbours */
+} fate;
+
+typedef struct nursery {
+    liquid *self;
+    size_t tile;
+    brine_bucket *bucket;
+    uint64_t seed;
+    int32_t fates[BRINE_CELLS];
+    uint16_t counts[BRINE_CELLS];
+    uint8_t octants[BRINE_CELLS]; /* a bit for each that has a particle */
+} nursery;
+
+static void decide_fates(nursery *job) {
+    const liquid *self = job->self;
+    float band = self->options->narrow_band ? BAND : INFINITY;
+    float reach = (float)(self->options->cfl + 1);
+    LIQUID_EACH_VECTOR (i, cell, job->tile) {
+        vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
+        vint empties = (surface < -band) | (clearance < -1);
+        vint renews = (vint){0} - (self->solver.substep == 0);
+        if (self->sink)
+            empties |= vload(self->sink + cell) < 0;
+        if (self->guide)
+            empties |= vload(self->driven + cell) < -reach;
+        if (self->pull && vany(vload(self->pull + cell) > 0)) {
+            vfloat chance;
+            for (int lane = 0; lane < BRINE_LANES; lane++)
+                chance[lane] = brine_random_share(~job->seed, i + (size_t)lane);
+            renews |= chance < vload(self->pull + cell);
+        }
+        vint tops_up = (surface < -1) & (clearance > 0);
+        if (self->emitter)
+            tops_up |= vload(self->emitter + cell) < 0;
+        vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);
+        vstore_int(job->fates + i, vselect_int(empties, (vint){0} + EMPTY, fates));
+    }
+}
+
+/* Eight times its cell, plus its octant there. */
+BRINE_INLINE vint place_of(const brine_bucket *bucket, size_t i) {
+    vint place = {0};
+    BRINE_EACH_AXIS (axis) {
+        vint half = vto_int(vclamp(2.0F * vload(brine_column(bucket, (size_t)axis) + i), 0, 15));
+        place |= (half >> 1) << (9 - 3 * axis) | (half & 1) << (2 - axis);
+    }
+    return place;
+}
+
+/* Returns whether any must die. */
+static bool take_census(nursery *job) {
+    size_t count = job->bucket->count;
+    BRINE_EACH_VECTOR (i, count) {
+        int32_t places[BRINE_LANES];
+        vstore_int(places, place_of(job->bucket, i));
+        for (size_t lane = 0; lane < BRINE_LANES && i + lane < count; lane++) {
+            job->counts[places[lane] >> 3] += job->counts[places[lane] >> 3] < UINT16_MAX;
+            job->octants[places[lane] >> 3] |= (uint8_t)(1 << (places[lane] & 7));
+        }
+    }
+    int doomed = 0;
+    for (size_t cell = 0; cell < BRINE_CELLS; cell++)
+        doomed |= job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0 : MOST);
+    return doomed;
+}
+
+/* Spray is never thinned, since its particles are all that there is of it. */
+static bool dies(const nursery *job, size_t particle, size_t cell) {
+    if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
+        return true;
+    return job->counts[cell] > MOST && brine_cells_of(job->self->surface, job->tile)[cell] < 0 &&
+           brine_random_share(job->seed, brine_particle_id(job->bucket, particle)) *
+                   (float)job->counts[cell] > MOST - 2;
+}
+
+/* Backwards, so that a particle which fills a gap has been seen already. */
+static void bury(const nursery *job) {
+    for (size_t end = job->bucket->count; end > 0;) {
+        size_t first = (end - 1) / BRINE_LANES * BRINE_LANES;
+        vint places = place_of(job->bucket, first);
+        for (; end > first; end--)
+            if (dies(job, end - 1, (size_t)places[end - 1 - first] >> 3))
+                brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);
+    }
+}
+
+/* ---- Births ---- */
+
+static unsigned octants_to_seed(const nursery *job, size_t cell) {
+    if (job->fates[cell] == RENEW)
+        return brine_cells_of(job->self->surface, job->tile)[cell] < 0.9F ? 0xff : 0;
+    return job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST ? ~job->octants[cell] & 0xffU : 0;
+}
+
+/* Their velocities and attributes are not known yet. */
+static void bear(const nursery *job, size_t cell, size_t octant) {
+    brine_particles *particles = &job->self->solver.state.particles;
+    uint64_t id = brine_random_bits(job->seed, 8 * cell + octant), bits = brine_scramble(id);
+    float position[3];
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = (float)(cell >> (6 - 3 * axis) & 7) + 0.5F * (float)(octant >> (2 - axis) & 1) +
+                         (float)(bits >> 20 * axis & 0xffff) * 0x1p-17F;
+    if (!brine_bucket_add(particles, job->bucket, position, id & BRINE_ID_MASK))
+        return;
+    for (size_t column = BRINE_VELOCITY; column < particles->width; column++)
+        if (column < BRINE_OWN_COLUMNS || column >= job->self->attribute_column)
+            brine_column(job->bucket, column)[job->bucket->count - 1] = NAN;
+}
+
+/* Those born in the air or in a solid. */
+static void reject(const nursery *job, size_t first) {
+    brine_block surface, solid;
+    liquid_fill_block(job->self, &surface, job->self->surface, job->tile, 1);
+    liquid_fill_block(job->self, &solid, job->self->solid, job->tile, 1);
+    for (size_t end = job->bucket->count; end > first;) {
+        size_t start = (end - 1) / BRINE_LANES * BRINE_LANES;
+        vfloat at[3];
+        BRINE_EACH_AXIS (axis)
+            at[axis] = vload(brine_column(job->bucket, (size_t)axis) + start);
+        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, 1) < 0) &
+                     (vinterpolate(&solid, at, BRINE_CORNER, 1) > 0);
+        for (; end > start && end > first; end--)
+            if (!stays[end - 1 - start])
+                brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);
+    }
+}
+
+/* ---- Attributes ---- */
+
+static size_t cell_of(const brine_bucket *bucket, size_t particle) {
+    return (size_t)place_of(bucket, particle / BRINE_LANES * BRINE_LANES)[particle % BRINE_LANES] >> 3;
+}
+
+/* An older particle in the same cell, or else in one that touches it. */
+static int32_t elder_near(const int32_t *elders, size_t cell) {
+    brine_coordinate at = brine_coordinate_in_cube((int32_t)cell, 8, 0);
+    for (int32_t i = 0; i < 27; i++) {
+        brine_coordinate other =
+            brine_coordinate_add(at, brine_coordinate_in_cube((i + BRINE_ITSELF) % 27, 3, -1));
+        int32_t index = other.x * 64 + other.y * 8 + other.z;
+        if (brine_span_holds(&(brine_span){{0}, {7, 7, 7}}, other) && elders[index] != NOBODY)
+            return elders[index];
+    }
+    return NOBODY;
+}
+
+static void inherit(const nursery *job, size_t first) {
+    const liquid *self = job->self;
+    int32_t elders[BRINE_CELLS];
+    memset(elders, NOBODY, sizeof elders);
+    for (size_t particle = 0; particle < first; particle++)
+        elders[cell_of(job->bucket, particle)] = (int32_t)particle;
+    for (size_t particle = first; particle < job->bucket->count; particle++) {
+        size_t cell = cell_of(job->bucket, particle);
+        bool is_emitted = job->fates[cell] == RENEW ||
+                          (self->emitter && brine_cells_of(self->emitter, job->tile)[cell] < 0);
+        int32_t elder = is_emitted ? NOBODY : elder_near(elders, cell);
+        for (size_t c = self->attribute_column; elder != NOBODY && c < self->solver.state.particles.width; c++)
+            brine_column(job->bucket, c)[particle] = brine_column(job->bucket, c)[elder];
+    }
+}
+
+static bool sample_attributes(const nursery *job, size_t first, size_t count, int worker,
+                              brine_error *error) {
+    const brine_solver *solver = &job->self->solver;
+    double at[3][BRINE_CELLS];
+    float values[3][BRINE_CELLS];
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < count; i++)
+            at[axis][i] = brine_state_coordinate(&solver->state, job->tile, axis,
+                                                 brine_column(job->bucket, (size_t)axis)[first + i]);
+    for (size_t a = 1; a < solver->state.attribute_count; a++) {
+        const brine_particle_attribute *attribute = &solver->state.attributes[a];
+        if (!brine_solver_sample(solver, LIQUID_ATTRIBUTES + a - 1, worker,
+                                 &(brine_batch){count, at[0], at[1], at[2]},
+                                 (float *const[]){values[0], values[1], values[2]},
+                                 (int)attribute->components, error))
+            return false;
+        for (size_t c = 0; c < attribute->components; c++) {
+            float *column = brine_column(job->bucket, attribute->column + c) + first;
+            for (size_t i = 0; i < count; i++)
+                column[i] = isnan(column[i]) ? values[c][i] : column[i];
+        }
+    }
+    return true;
+}
+
+static bool endow(const nursery *job, size_t first, int worker, brine_error *error) {
+    inherit(job, first);
+    for (; first < job->bucket->count; first += BRINE_CELLS) {
+        size_t left = job->bucket->count - first;
+        if (!sample_attributes(job, first, left < BRINE_CELLS ? left : BRINE_CELLS, worker, error))
+            return false;
+    }
+    return true;
+}
+
+static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error) {
+    liquid *self = user;
+    brine_state *state = &self->solver.state;
+    nursery job = {self, tile, &state->particles.buckets[tile], brine_solver_seed(&self->solver, tile)};
+    decide_fates(&job);
+    if (take_census(&job))
+        bury(&job);
+    size_t first = job.bucket->count, births = 0;
+    for (size_t cell = 0; cell < BRINE_CELLS; cell++)
+        births += (size_t)__builtin_popcount(job.octants[cell] = (uint8_t)octants_to_seed(&job, cell));
+    if (!births || !brine_bucket_reserve(&state->particles, job.bucket, first + births))
+        return true;
+    for (size_t cell = 0; cell < BRINE_CELLS; cell++)
+        BRINE_EACH_LIVE (octant, job.octants[cell])
+            bear(&job, cell, octant);
+    reject(&job, first);
+    return state->attribute_count == 1 || endow(&job, first, worker, error);
+}
+
+bool LIQUID(reseed)(brine_solver *solver, brine_error *error) {
+    return brine_try_tiles(&solver->state.tiles, reseed_tile, solver, error);
+}

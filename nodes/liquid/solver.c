@@ -1,0 +1,161 @@
+/* The liquid as a kind of solver: its state, its first frame, its pace and the order of its phases.
+ */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/base/error.h"
+
+/* Of a guided layer, in voxels, if they are not given. */
+#define USUAL_DEPTH 12
+#define USUAL_EDGE 16
+
+static void declare_arrays(liquid *self) {
+    brine_state *state = &self->solver.state;
+    const bool *has = self->has, *moves = self->has + LIQUID_VELOCITY_OF;
+    bool is_guided = has[LIQUID_GUIDE], is_driven = is_guided || has[LIQUID_EMITTER];
+    bool is_open = has[LIQUID_DOMAIN] && !self->options->walls && !is_guided;
+    bool has_motion = moves[LIQUID_DOMAIN] || moves[LIQUID_COLLIDER] || is_driven;
+    brine_state_add_quantities(state, &self->surface, 1, NAN, BRINE_STORED);
+    brine_state_add_quantities(state, self->velocity, 3, NAN, BRINE_STORED);
+    brine_state_add_quantities(state, &self->pressure, 1, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->clearance, 1, LIQUID_UNSAMPLED, BRINE_STORED);
+    brine_state_add_quantities(state, &self->solid, 1, LIQUID_UNSAMPLED, BRINE_KEPT);
+    brine_state_add_quantities(state, self->before, 3, NAN, BRINE_KEPT);
+    brine_state_add_quantities(state, &self->driven, is_driven, is_guided ? -4 : 4,
+                               is_guided ? BRINE_STORED : BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->guide, is_guided, 0, BRINE_STORED);
+    const struct {
+        float **cells;
+        size_t count;
+    } scratch[] = {
+        {&self->inset, is_guided},
+        {&self->emitter, has[LIQUID_EMITTER]},
+        {&self->sink, has[LIQUID_SINK] || is_open},
+        {&self->pull, is_driven},
+        {self->given, has_motion ? 3 : 0},
+        {self->force, has[LIQUID_FORCE] ? 3 : 0},
+        {&self->viscosity, has[LIQUID_VISCOSITY]},
+        {&self->fill, 1},
+        {self->open, 3},
+        {self->work, has[LIQUID_VISCOSITY] ? LIQUID_VISCOUS_WORK : LIQUID_WORK},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(scratch); i++)
+        brine_state_add_quantities(state, scratch[i].cells, scratch[i].count, 0, BRINE_SCRATCH);
+}
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    const liquid_parameters *options = self->options = solver->parameters;
+    for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++) {
+        const brine_node *node = brine_solver_node(solver, input);
+        self->has[input] = !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < LIQUID_NOWHERE
+                                                                   : brine_length(node->value) > 0);
+    }
+    double voxel = solver->state.voxel = options->voxel;
+    if (self->has[LIQUID_GUIDE]) {
+        self->depth = isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
+        self->edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
+    }
+    self->deepest = LIQUID_FAR + self->depth;
+    self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
+    self->attribute_column = solver->state.particles.width += 3 * (size_t)self->modes;
+    declare_arrays(self);
+    return brine_state_add_attributes(&solver->state, options->attributes, error);
+}
+
+static const brine_component components[] = {
+    {"advect", LIQUID(advect)},
+    {"transfer", LIQUID(splat)},
+    {"surface", LIQUID(update_surface)},
+    {"transfer", LIQUID(merge_velocity)},
+    {"reseed", LIQUID(reseed)},
+    {"forces", LIQUID(apply_forces)},
+    {"pressure", LIQUID(project)},
+    {"viscosity", LIQUID(diffuse)},
+    {"forces", LIQUID(finish_velocity)},
+    {"transfer", LIQUID(gather)},
+    {0},
+};
+
+/* A substep of no length, in which sampling takes the place of moving. */
+static bool begin(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    if (!LIQUID(open_inputs)(self, error) || !LIQUID(first_tiles)(self, error) ||
+        !LIQUID(sample_initial)(self, error) || !LIQUID(sample_inputs)(self, error))
+        return false;
+    for (const brine_component *component = components + 1; component->name; component++)
+        if (!component->run(solver, error))
+            return false;
+    solver->state.numbers[LIQUID_TARGET] = self->volume;
+    return true;
+}
+
+/* Along any axis. NaN if a particle's is. */
+static double top_speed(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    vfloat most = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        LIQUID_EACH_VECTOR (i, cell, tile)
+            most = vmax(vwhere((vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 0),
+                               vabs(vload(self->velocity[axis] + cell))), most);
+        BRINE_EACH_VECTOR (i, bucket->count) {
+            vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
+            most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
+        }
+    }
+    return vlargest(most);
+}
+
+static bool measure_speed(liquid *self, double *speed, brine_error *error) {
+    *speed = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed, self);
+    return isfinite(*speed) || brine_fail(error, "the solve has diverged: a velocity is not finite");
+}
+
+/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step. */
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    const liquid_parameters *options = self->options;
+    double voxel = options->voxel, speed = 0;
+    if (!measure_speed(self, &speed, error))
+        return false;
+    self->speed = (float)brine_max(speed, solver->state.numbers[LIQUID_SOLID_SPEED]);
+    double capillary = options->density * pow(voxel, 3) / (2 * BRINE_PI * options->surface_tension);
+    *longest = brine_min(options->cfl * voxel / self->speed,
+                         sqrt(brine_min(0.6 * voxel / brine_length(options->gravity), capillary)));
+    return true;
+}
+
+static bool finish(brine_solver *solver, brine_error *error) {
+    LIQUID(export)((liquid *)solver);
+    return measure_speed((liquid *)solver, &solver->statistics[LIQUID_TOP_SPEED], error);
+}
+
+static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
+    const liquid *self = (const liquid *)solver;
+    float voxel = (float)solver->state.voxel;
+    if (strcmp(name, "velocity") == 0)
+        *reading = (brine_reading){self->velocity, 3, 1};
+    else if (strcmp(name, "surface") == 0)
+        *reading = (brine_reading){&self->surface, 1, voxel, LIQUID_FAR};
+    else if (strcmp(name, "pressure") == 0)
+        *reading = (brine_reading){&self->pressure, 1, 1};
+    else
+        return false;
+    return true;
+}
+
+const brine_solver_type LIQUID(solver) = {
+    .name = "liquid",
+    .version = 1,
+    .size = sizeof(liquid),
+    .is_distributed = true,
+    .statistics = (const char *const[]){"volume", "spray_volume", "kinetic_energy",
+                                        "potential_energy", "top_speed", "particles", "cells", "bytes",
+                                        "pressure_iterations", "viscosity_iterations", NULL},
+    .declare = declare,
+    .begin = begin,
+    .pace = pace,
+    .components = components,
+    .finish = finish,
+    .read = read_state,
+};

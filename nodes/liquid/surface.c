@@ -1,0 +1,178 @@
+/* The level set after it has moved. Each correction here leaves alone a value that is nearly right,
+ * so calm water keeps the smoothness that it was given. */
+#include "nodes/liquid/liquid.h"
+
+/* How far the particles' fill may be from that which the surface implies. */
+#define SHORTFALL 0.3F
+#define EXCESS 0.2F
+#define SLACK 0.1F /* how far a value may be from a true distance, given its neighbours */
+
+/* The distance to a flat surface from a cell with this fill, under a tent kernel. */
+BRINE_INLINE vfloat distance_of_fill(vfloat fill) {
+    vfloat held = vclamp(fill, 0, 1), lesser = vmin(held, 1.0F - held);
+    return vflip(1.0F - vsqrt(2.0F * lesser), 0.5F - held);
+}
+
+BRINE_INLINE vfloat fill_of_distance(vfloat distance) {
+    vfloat beyond = vmax(1.0F - vabs(distance), vsplat(0)), lesser = 0.5F * beyond * beyond;
+    return vselect(distance > 0, lesser, 1.0F - lesser);
+}
+
+/* ---- Corrections and sources ---- */
+
+BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface) {
+    vfloat clearance = vload(self->clearance + cell), fill = vload(self->fill + cell);
+    vfloat room = fill_of_distance(-clearance);
+    /* Where solids meet there is less room than one distance tells. */
+    vfloat least = fill / vmax(room, vsplat(0.5F)) - EXCESS;
+    vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + SHORTFALL;
+    vint has_particles = self->options->narrow_band ? surface > -1.5F : (vint){0} - 1;
+    vfloat held = vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
+    return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)), held);
+}
+
+/* Returns the volume that the sources add. */
+static double correct_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    vfloat added = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat surface = vload(self->surface + cell);
+        if (self->solver.substep > 0)
+            surface = follow_particles(self, cell, surface);
+        if (self->guide)
+            surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
+        added -= liquid_volume(self, cell, surface);
+        if (self->emitter)
+            surface = vmin(surface, vload(self->emitter + cell));
+        if (self->sink) {
+            vfloat sink = vload(self->sink + cell);
+            surface = vmax(surface, -sink);
+            vstore(self->fill + cell, vwhere(sink >= 0, vload(self->fill + cell)));
+        }
+        added += liquid_volume(self, cell, surface);
+        vstore(self->surface + cell, vclamp(surface, -self->deepest, LIQUID_FAR));
+    }
+    return vsum(added);
+}
+
+static double measure_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    vfloat volume = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        volume += liquid_volume(self, cell, vload(self->surface + cell));
+    return vsum(volume);
+}
+
+/* ---- Redistancing ---- */
+
+typedef struct neighbourhood {
+    vfloat own, low[3], high[3];
+} neighbourhood;
+
+/* Godunov's solution of |grad| = 1, from the nearer neighbour along each axis. */
+BRINE_INLINE vfloat distance_from(const neighbourhood *around) {
+    vfloat near[3];
+    BRINE_EACH_AXIS (axis)
+        near[axis] = vmin(vabs(around->low[axis]), vabs(around->high[axis]));
+    vfloat lesser = vmin(near[0], near[1]), greater = vmax(near[0], near[1]);
+    vfloat a = vmin(lesser, near[2]);
+    vfloat b = vmax(lesser, vmin(greater, near[2])) - a, c = vmax(greater, near[2]) - a;
+    b = vmin(b, vsplat(1));
+    vfloat of_two = 0.5F * (b + vsqrt(2.0F - b * b));
+    c = vmin(c, of_two);
+    vfloat sum = b + c;
+    return a + (sum + vsqrt(vmax(sum * sum - 3.0F * (b * b + c * c - 1.0F), vsplat(0)))) * (1.0F / 3);
+}
+
+/* A cell next to the surface is only scaled, which leaves the surface where it is. */
+BRINE_INLINE vfloat rescaled(const neighbourhood *around) {
+    vfloat own = vclamp(around->own, -1, 1), square = {0};
+    BRINE_EACH_AXIS (axis) {
+        vfloat sides[] = {around->low[axis], around->high[axis]}, across = {0};
+        for (int side = 0; side < 2; side++)
+            across = vmax(across, vwhere((sides[side] < 0) != (own < 0),
+                                         vabs(vclamp(sides[side], -1, 1) - own)));
+        vfloat slope = vselect(across > 0, across, vclamp(0.5F * (sides[1] - sides[0]), -1, 1));
+        square = vfma(slope, slope, square);
+    }
+    vfloat slope = vsqrt(square);
+    return vclamp(own * vclamp(vclamp(slope, 0.8F, 1.2F) / slope, 0.5F, 1.2F), -1, 1);
+}
+
+BRINE_INLINE vfloat redistanced(const neighbourhood *around) {
+    vint is_inside = around->own < 0, crosses = {0};
+    BRINE_EACH_AXIS (axis)
+        crosses |= ((around->low[axis] < 0) != is_inside) | ((around->high[axis] < 0) != is_inside);
+    vfloat distance = distance_from(around);
+    vfloat size = vmin(vmax(vabs(around->own), distance - SLACK), distance + SLACK);
+    vfloat result = vselect(is_inside, -size, size);
+    return vany(crosses) ? vselect(crosses, rescaled(around), result) : result;
+}
+
+/* How the surface goes on into solids. */
+typedef struct continuation {
+    float lean;       /* the cosine of the contact angle */
+    float weights[3]; /* of the axes, along which it is carried in */
+} continuation;
+
+/* With no surface tension it goes on level, as that of a pool at rest must. */
+static continuation continuation_of(const liquid_parameters *options) {
+    double gravity = brine_length(options->gravity);
+    bool is_level = options->surface_tension == 0;
+    continuation result = {is_level ? 0 : (float)cos(options->contact_angle * BRINE_PI / 180)};
+    for (int axis = 0; axis < 3; axis++)
+        result.weights[axis] =
+            is_level && gravity > 0 ? (float)(1 - 0.99 * fabs(options->gravity[axis]) / gravity) : 1;
+    return result;
+}
+
+BRINE_INLINE vfloat continued(const neighbourhood *around, const brine_star *clearance, size_t i,
+                              const continuation *how) {
+    vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
+    BRINE_EACH_AXIS (axis) {
+        vfloat low = vbeside(clearance, i, axis, -1), high = vbeside(clearance, i, axis, 1);
+        vfloat weight = vmax(vmax(low, high) - own, vsplat(0)) * how->weights[axis];
+        sum = vfma(weight, vselect(low > high, around->low[axis], around->high[axis]), sum);
+        total += weight;
+    }
+    return (sum - vwhere((own > -3) & (total > 0.5F), vsplat(how->lean))) / total;
+}
+
+static void redistance_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    brine_star clearance = liquid_star(self, self->clearance, tile);
+    continuation how = continuation_of(self->options);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        neighbourhood around = {vload(surface.own + i)};
+        BRINE_EACH_AXIS (axis) {
+            vfloat beyond = 2.0F * around.own; /* the edge of the tiles, which tells nothing */
+            around.low[axis] = vknown_or(vbeside(&surface, i, axis, -1), beyond);
+            around.high[axis] = vknown_or(vbeside(&surface, i, axis, 1), beyond);
+        }
+        vfloat result = redistanced(&around);
+        vint is_solid = vload(clearance.own + i) < 0;
+        if (vany(is_solid))
+            result = vselect(is_solid, continued(&around, &clearance, i, &how), result);
+        vstore(self->solver.state.spare + cell, vclamp(result, -self->deepest, LIQUID_FAR));
+    }
+}
+
+static void redistance(liquid *self, int passes) {
+    brine_state *state = &self->solver.state;
+    for (int pass = 0; pass < passes; pass++) {
+        brine_each_tile(&state->tiles, redistance_tile, self);
+        brine_state_replace(state, &self->surface, &state->spare);
+    }
+}
+
+bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    solver->state.numbers[LIQUID_TARGET] +=
+        brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, correct_tile, self);
+    liquid_share(self, &self->surface, 1);
+    double reach = self->speed * solver->step / solver->state.voxel;
+    redistance(self, solver->substep > 0 && reach < 1 ? 2 : 4);
+    self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
+    return true;
+}

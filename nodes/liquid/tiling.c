@@ -1,0 +1,137 @@
+/* Which tiles the liquid needs. */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/base/error.h"
+#include "engine/solve/search.h"
+
+#define MARGIN 3.0F /* cells that stencils read beyond the liquid */
+
+/* ---- Around what there is ---- */
+
+typedef struct outline {
+    liquid *self;
+    float reach;
+    uint32_t *wishes; /* by tile: a bit for each of those around it */
+} outline;
+
+/* The tiles that hold the points of the mask, each grown by a margin. */
+typedef struct extent {
+    vint low[3], high[3], any;
+} extent;
+
+BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], float margin) {
+    extent->any |= mask;
+    BRINE_EACH_AXIS (axis) {
+        extent->low[axis] |= mask & (at[axis] < margin);
+        extent->high[axis] |= mask & (at[axis] > 8 - margin);
+    }
+}
+
+static void outline_tile(void *user, size_t tile) {
+    const outline *job = user;
+    const liquid *self = job->self;
+    extent extent = {0};
+    vfloat at[3];
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
+        vint matters = (surface < 0.5F) & (clearance > -1);
+        if (self->guide) /* a crater or a hull must remember that it is dry */
+            matters = (vmin(surface, vload(self->guide + cell)) < 0.5F) &
+                      (vload(self->driven + cell) > -0.5F);
+        vsite_position(i, BRINE_CENTRE, at);
+        include(&extent, matters, at, job->reach + MARGIN);
+    }
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        BRINE_EACH_AXIS (axis)
+            at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
+        include(&extent, vwithin(i, bucket->count), at, job->reach + MARGIN - 1);
+    }
+    brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
+                       {vany(extent.high[0]), vany(extent.high[1]), vany(extent.high[2])}};
+    for (int32_t i = 0; vany(extent.any) && i < 27; i++)
+        job->wishes[tile] |= (uint32_t)brine_span_holds(&span, brine_coordinate_in_cube(i, 3, -1))
+                             << i;
+}
+
+/* Tiles that exist are listed once. */
+static bool want_around(liquid *self, float reach, brine_places *wanted) {
+    const brine_tiles *tiles = liquid_tiles(self);
+    outline job = {self, reach, calloc(tiles->count + 1, sizeof(uint32_t))};
+    bool *listed = calloc(tiles->count + 1, sizeof *listed);
+    bool ok = job.wishes && listed;
+    if (ok)
+        brine_each_tile(tiles, outline_tile, &job);
+    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
+        BRINE_EACH_LIVE (i, job.wishes[tile]) {
+            uint32_t other = tiles->around[tile][i];
+            if (!other || !listed[other])
+                ok &= BRINE_PUSH(*wanted,
+                                 brine_coordinate_add(tiles->places[tile],
+                                                      brine_coordinate_in_cube((int32_t)i, 3, -1)));
+            listed[other] = true;
+        }
+    }
+    free(job.wishes);
+    free(listed);
+    return ok;
+}
+
+/* ---- Where the inputs put liquid ---- */
+
+typedef struct source {
+    const liquid *self;
+    size_t input;
+} source;
+
+static bool may_hold_liquid(const void *user, const brine_box *box) {
+    const source *source = user;
+    const liquid *self = source->self;
+    const brine_solver *solver = &self->solver;
+    double voxel = solver->state.voxel, margin = MARGIN * voxel;
+    if (brine_solver_range(solver, LIQUID_DOMAIN, 0, box).low > margin ||
+        brine_solver_range(solver, source->input, 0, box).low > margin)
+        return false;
+    if (self->has[LIQUID_GUIDE] && source->input != LIQUID_EMITTER)
+        return brine_solver_range(solver, LIQUID_GUIDE, 0, box).high >= -self->depth * voxel - margin;
+    return brine_solver_range(solver, LIQUID_COLLIDER, 0, box).high >= -margin;
+}
+
+/* A guide is readied only near the domain, so its own bounds cannot be had. */
+static bool want_source(const liquid *self, size_t input, brine_places *wanted, brine_error *error) {
+    const brine_solver *solver = &self->solver;
+    brine_box domain, own = brine_box_world();
+    if (!self->has[input])
+        return true;
+    if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
+        (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
+        return false;
+    size_t floats = solver->state.quantity_count + 2 +
+                    (self->options->narrow_band ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    brine_tile_search search = {brine_box_intersection(&domain, &own), MARGIN, may_hold_liquid,
+                                &(source){self, input}, (double)(floats * BRINE_CELLS * sizeof(float)),
+                                "the liquid is endless: give it a 'domain' that is not"};
+    return brine_search_tiles(&solver->state, &search, wanted, error);
+}
+
+bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
+    brine_places wanted = {0};
+    bool ok = want_source(self, LIQUID_INITIAL, &wanted, error) &&
+              want_source(self, LIQUID_GUIDE, &wanted, error) &&
+              want_source(self, LIQUID_EMITTER, &wanted, error);
+    if (ok)
+        brine_tiles_divide(liquid_tiles(self)->team, &wanted);
+    ok = ok && brine_state_retile(&self->solver.state, &wanted, error);
+    free(wanted.items);
+    return ok;
+}
+
+bool LIQUID(retile)(liquid *self, float reach, bool searches, brine_error *error) {
+    brine_places wanted = {0};
+    bool ok = (want_around(self, reach, &wanted) || brine_fail_memory(error)) &&
+              want_source(self, LIQUID_EMITTER, &wanted, error) &&
+              (!searches || want_source(self, LIQUID_GUIDE, &wanted, error)) &&
+              brine_state_retile(&self->solver.state, &wanted, error);
+    free(wanted.items);
+    return ok;
+}

@@ -1,0 +1,237 @@
+/* Velocity from the particles to the faces, and back. Under APIC a particle also keeps the gradient
+ * of each component's trilinear interpolant, and under PolyPIC all of its mixed derivatives. */
+#include "nodes/liquid/liquid.h"
+
+#define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
+
+/* The order in which a particle keeps them. See vmodes. */
+static const int kept_modes[] = {4, 2, 1, 6, 5, 3, 7};
+
+BRINE_INLINE float *mode_column(const brine_bucket *bucket, int count, int axis, int mode) {
+    return brine_column(bucket, BRINE_OWN_COLUMNS + (size_t)(axis * count + mode));
+}
+
+BRINE_INLINE void load_positions(const brine_bucket *bucket, size_t i, vfloat at[3]) {
+    BRINE_EACH_AXIS (axis)
+        at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
+}
+
+/* ---- To the grid ---- */
+
+typedef float quad __attribute__((vector_size(16), aligned(4)));
+
+/* Sums for a tile and one cell around it. Each is a value and then a weight. */
+enum {
+    SUMS_Y = 10,
+    SUMS_X = 10 * SUMS_Y
+};
+
+typedef struct sums {
+    _Alignas(64) float pairs[10 * SUMS_X][2];
+} sums;
+
+/* From a particle's modes to the values at the eight faces around it. */
+BRINE_INLINE void spread_modes(const vspot *spot, vfloat values[8]) {
+    BRINE_EACH_AXIS (axis) {
+#pragma GCC unroll 8
+        for (int mode = 0; mode < 8; mode++) {
+            int bit = 4 >> axis;
+            if (mode & bit)
+                continue;
+            values[mode] = vfma(values[mode | bit], -spot->share[axis], values[mode]);
+            values[mode | bit] += values[mode];
+        }
+    }
+}
+
+BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site, vfloat values[8],
+                                vint present) {
+    vspot spot = {(vint){0} + SUMS_X + SUMS_Y + 1};
+    BRINE_EACH_AXIS (axis) {
+        vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - ((int)site == axis ? 0 : 0.5F);
+        spot.share[axis] = held - vfloor(held);
+        spot.index += vto_int(vfloor(held)) * (axis == 0 ? SUMS_X : axis == 1 ? SUMS_Y : 1);
+    }
+    spread_modes(&spot, values);
+    union {
+        vfloat vectors[4][4];
+        quad quads[4][4][BRINE_QUADS];
+    } rows;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < 4; row++) {
+        vfloat weight = (row & 2 ? spot.share[0] : 1.0F - spot.share[0]) *
+                        (row & 1 ? spot.share[1] : 1.0F - spot.share[1]);
+        vfloat high = vwhere(present, weight * spot.share[2]), low = vwhere(present, weight) - high;
+        vfloat *parts = rows.vectors[row];
+        parts[0] = vwhere(present, low * values[2 * row]);
+        parts[1] = low;
+        parts[2] = vwhere(present, high * values[2 * row + 1]);
+        parts[3] = high;
+        vquad_transpose(parts);
+    }
+    int32_t indices[BRINE_LANES];
+    vstore_int(indices, spot.index);
+    for (size_t lane = 0; lane < BRINE_LANES; lane++) {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < 4; row++)
+            *(quad *)sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
+                rows.quads[row][lane % 4][lane / 4];
+    }
+}
+
+/* Other threads may be at the far side of the tiles around. */
+static void add_sums(const brine_tiles *tiles, size_t tile, const sums *sums, int part,
+                     float *cells) {
+    for (int x = 7; x < 17; x++) {
+        for (int y = 7; y < 17; y++) {
+            const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
+            const float(*from)[2] = &sums->pairs[(x - 7) * SUMS_X + (y - 7) * SUMS_Y];
+            float *row = cells + (x & 7) * 64 + (y & 7) * 8;
+            if (column[0])
+                brine_cells_of(row, column[0])[7] += from[0][part];
+            for (size_t z = 0; column[1] && z < 8; z++)
+                brine_cells_of(row, column[1])[z] += from[z + 1][part];
+            if (column[2])
+                brine_cells_of(row, column[2])[0] += from[9][part];
+        }
+    }
+}
+
+BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site site, int modes) {
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    sums sums = {{{0}}};
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat at[3], values[8] = {{0}};
+        load_positions(bucket, i, at);
+        values[0] = site == BRINE_CENTRE ? vsplat(1.0F / LIQUID_PER_CELL)
+                                         : vload(brine_column(bucket, BRINE_VELOCITY + site) + i);
+#pragma GCC unroll 7
+        for (int mode = 0; mode < modes; mode++)
+            values[kept_modes[mode]] = vload(mode_column(bucket, modes, (int)site, mode) + i);
+        add_particles(&sums, at, site, values, vwithin(i, bucket->count));
+    }
+    add_sums(liquid_tiles(self), tile, &sums, 0,
+             site == BRINE_CENTRE ? self->fill : self->velocity[site]);
+    if (site != BRINE_CENTRE)
+        add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
+}
+
+static void splat_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    if (!self->solver.state.particles.buckets[tile].count)
+        return;
+    splat_component(self, tile, BRINE_CENTRE, 0);
+    for (brine_site site = BRINE_FACE_X; site <= BRINE_FACE_Z; site++) {
+        if (self->modes == 0)
+            splat_component(self, tile, site, 0);
+        else if (self->modes == 3)
+            splat_component(self, tile, site, 3);
+        else
+            splat_component(self, tile, site, 7);
+    }
+}
+
+/* Leaves momenta in `velocity`, and their weights in the first work arrays. */
+bool LIQUID(splat)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    const brine_tiles *tiles = liquid_tiles(self);
+    float *arrays[] = {self->fill,    self->velocity[0], self->velocity[1], self->velocity[2],
+                       self->work[0], self->work[1],     self->work[2]};
+    for (size_t i = 0; i < BRINE_COUNT_OF(arrays); i++)
+        memset(brine_cells_of(arrays[i], 1), 0, (tiles->count - 1) * BRINE_CELLS * sizeof(float));
+    brine_each_tile_apart(tiles, splat_tile, self);
+    for (size_t i = 0; i < BRINE_COUNT_OF(arrays); i++)
+        brine_tiles_collect(tiles, arrays[i]);
+    return true;
+}
+
+static void merge_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    float deep = self->options->narrow_band ? -BAND_OF_PARTICLES : -INFINITY;
+    BRINE_EACH_AXIS (axis) {
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat weight = vload(self->work[axis] + cell), depth = vbetween(&surface, i, axis, -1);
+            vfloat carried = vload(self->before[axis] + cell);
+            vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
+            carried = vselect(vis_wet(&surface, i, axis) | (depth < 1),
+                              vknown_or(carried, vgiven(&boundary, i, axis, axis)), vsplat(NAN));
+            vstore(self->before[axis] + cell,
+                   vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
+        }
+    }
+}
+
+/* Sets `before`: from the particles, or else from what the grid has carried. */
+bool LIQUID(merge_velocity)(brine_solver *solver, brine_error *error) {
+    liquid *self = (liquid *)solver;
+    brine_each_tile(liquid_tiles(self), merge_tile, self);
+    liquid_share(self, self->before, 3);
+    return true;
+}
+
+/* ---- From the grid ---- */
+
+BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, int count,
+                                   const float *airborne, size_t first, size_t end) {
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    float step = (float)self->solver.step, flip = (float)self->options->flip;
+    brine_block after, before, force;
+    liquid_fill_block(self, &after, self->velocity[axis], tile, 1);
+    if (count == 0)
+        liquid_fill_block(self, &before, self->before[axis], tile, 1);
+    if (self->force[0])
+        liquid_fill_block(self, &force, self->force[axis], tile, 1);
+    float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
+    for (size_t i = first; i < end; i += BRINE_LANES) {
+        vfloat at[3], modes[8], own = vload(column + i), free = vload(airborne + i - first);
+        load_positions(bucket, i, at);
+        vspot spot = vspot_of(at, (brine_site)axis, 1);
+        vmodes(&after, &spot, modes);
+        vfloat result = modes[0];
+        if (count == 0) /* a newborn's own velocity is not known, so it takes the grid's */
+            result += flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, 1), vsplat(0));
+        vfloat flown = own + step * (float)self->options->gravity[axis];
+        if (self->force[0] && vany(free > 0))
+            flown += step * vinterpolate(&force, at, BRINE_CENTRE, 1);
+        result = vknown_or(result, vknown_or(flown, vsplat(0)));
+        vstore(column + i, vselect(free > 0, vlerp(result, vknown_or(flown, result), free), result));
+#pragma GCC unroll 7
+        for (int mode = 0; mode < count; mode++)
+            vstore(mode_column(bucket, count, axis, mode) + i,
+                   vknown_or(modes[kept_modes[mode]], vsplat(0)) * (1.0F - free));
+    }
+}
+
+static void gather_tile(void *user, size_t tile) {
+    enum {
+        RUN = 8192
+    };
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    brine_block surface;
+    _Alignas(64) float airborne[RUN];
+    for (size_t first = 0; first < bucket->count; first += RUN) {
+        size_t end = first + RUN < bucket->count ? first + RUN : bucket->count;
+        liquid_fill_block(self, &surface, self->surface, tile, 1);
+        BRINE_EACH_VECTOR (i, end - first) {
+            vfloat at[3];
+            load_positions(bucket, first + i, at);
+            vstore(airborne + i, vairborne(vinterpolate(&surface, at, BRINE_CENTRE, 1)));
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            if (self->modes == 0)
+                gather_component(self, tile, axis, 0, airborne, first, end);
+            else if (self->modes == 3)
+                gather_component(self, tile, axis, 3, airborne, first, end);
+            else
+                gather_component(self, tile, axis, 7, airborne, first, end);
+        }
+    }
+}
+
+bool LIQUID(gather)(brine_solver *solver, brine_error *error) {
+    brine_each_tile(&solver->state.tiles, gather_tile, solver);
+    return true;
+}

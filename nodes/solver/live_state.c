@@ -1,0 +1,115 @@
+/* The one way by which a solver's inputs depend on it: they read what it has reached. */
+#include "brine_kernel.h"
+
+#include "engine/base/error.h"
+#include "engine/geometry/names.h"
+#include "engine/solve/solver.h"
+
+typedef struct named {
+    const char *name;
+} named;
+
+typedef struct state {
+    const brine_state *solver;
+    brine_reading reading;
+} state;
+
+static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
+    const char *name = ((const named *)node->parameters)->name;
+    traits->kind = brine_parse_name(brine_text_of(name)).components == 3 ? BRINE_VEC3 : BRINE_FLOAT;
+    traits->role = strcmp(name, "surface") == 0 ? BRINE_SURFACE : BRINE_SCALAR;
+    return true;
+}
+
+static void keep(void *data) {
+}
+
+static brine_resource token(const void *user, brine_error *error) {
+    return (brine_resource){(void *)user, 0, keep, true};
+}
+
+/* The snapshot holds a token of this very substep, so that what is made from the state is never
+ * taken for that of another. */
+static const void *prepare(const brine_setup *setup, brine_error *error) {
+    const char *name = ((const named *)setup->node->parameters)->name;
+    const brine_solver *solver = setup->snapshot->solver;
+    state *state = brine_setup_allocate(setup, sizeof *state, error);
+    if (!state)
+        return NULL;
+    if (!solver || !solver->type->read) {
+        brine_fail(error, solver ? "this solver's state is its particles: use b.attribute"
+                                 : "it has a value only in the inputs of a solver");
+        return NULL;
+    }
+    if (!solver->type->read(solver, name, &state->reading)) {
+        brine_fail(error, "the solver '%s' has no state '%s'", solver->type->name, name);
+        return NULL;
+    }
+    state->solver = &solver->state;
+    int moment[] = {solver->substep, solver->state.tiles.team->rank, solver->state.tiles.team->size};
+    return brine_setup_share(setup, brine_key_add(solver->key, moment, sizeof moment), token, name, error)
+               ? state
+               : NULL;
+}
+
+static float cell_value(const state *state, int component, brine_coordinate cell) {
+    size_t tile = brine_tiles_find(&state->solver->tiles, brine_coordinate_coarsen(cell, 3));
+    float value = tile ? brine_cells_of(state->reading.cells[component], tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
+                       : NAN;
+    return isnan(value) ? state->reading.otherwise : value;
+}
+
+static float interpolate(const state *state, int component, const double position[3]) {
+    int32_t whole[3];
+    float shares[3], sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double shift = state->reading.components == 3 && axis == component ? 0 : 0.5;
+        double at = brine_clamp(position[axis] / state->solver->voxel - shift, -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
+        whole[axis] = (int32_t)floor(at);
+        shares[axis] = (float)(at - floor(at));
+    }
+    for (int32_t corner = 0; corner < 8; corner++) {
+        brine_coordinate up = brine_coordinate_in_cube(corner, 2, 0);
+        float weight = (up.x ? shares[0] : 1 - shares[0]) * (up.y ? shares[1] : 1 - shares[1]) *
+                       (up.z ? shares[2] : 1 - shares[2]);
+        if (weight > 1e-6F)
+            sum += weight * cell_value(state, component,
+                                       brine_coordinate_add((brine_coordinate){whole[0], whole[1], whole[2]}, up));
+    }
+    return sum * state->reading.factor;
+}
+
+static void evaluate(const brine_call *call) {
+    double *const *position = call->frame->position;
+    for (int c = 0; c < brine_components(call->node); c++) {
+        float *values = call->result->value[c];
+        for (size_t i = 0; i < call->count; i++)
+            values[i] = interpolate(call->state, c, (double[]){position[0][i], position[1][i], position[2][i]});
+        vstore(values + call->count, vsplat(values[call->count - 1]));
+    }
+}
+
+static void range(brine_bound *bound) {
+    for (int c = 0; c < 3; c++)
+        bound->result->value[c] = (brine_interval){-INFINITY, INFINITY};
+    bound->result->lipschitz = INFINITY;
+    bound->result->feature_size = ((const state *)bound->state)->solver->voxel;
+}
+
+static const brine_parameter parameters[] = {
+    {BRINE_PARAMETER(named, name, BRINE_TEXT),
+     .doc = "A liquid has \"velocity\", \"surface\" and \"pressure\".", .flags = BRINE_REQUIRED},
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(state) = {
+    .name = "state",
+    .doc = "In an input of a solver, a field of that solver as it is when the substep starts.",
+    .example = "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, force = -2 * b.state 'velocity' }",
+    .traits = {.animated = true, .numeric_gradient = true},
+    .parameters = {sizeof(named), parameters},
+    .infer = infer,
+    .prepare = prepare,
+    .range = range,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,165 @@
+#include "nodes/solver/outputs.h"
+
+#include "engine/base/error.h"
+#include "engine/geometry/share.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/context.h"
+#include "engine/solve/checkpoint.h"
+
+const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
+                                        const brine_solver_type *type,
+                                        const brine_node *const *inputs, size_t count) {
+    brine_node model = {brine_context_type(builder->nodes.context, "simulation"),
+                        &(brine_simulation){type, node->parameters},
+                        brine_key_add(brine_key_add_text(node->parameters_key, type->name),
+                                      &type->version, sizeof type->version),
+                        inputs, count};
+    return brine_make_edited(builder, &model);
+}
+
+static const brine_node *make_grid(brine_builder *builder, const brine_node *simulation,
+                                   const char *name, brine_stored_kind kind,
+                                   brine_interpolation interpolation) {
+    return BRINE_MAKE(builder, "stored_grid", {.node = simulation},
+                      {"name", BRINE_VALUE_TEXT, .text = name},
+                      {"kind", BRINE_VALUE_NUMBER, .number = kind},
+                      {"interpolation", BRINE_VALUE_NUMBER, .number = interpolation});
+}
+
+const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
+                                         const char *name, brine_stored_kind kind,
+                                         brine_interpolation interpolation) {
+    const brine_node *still = make_grid(builder, simulation, name, kind, interpolation);
+    if (kind == BRINE_STORED_VECTOR)
+        return still;
+    const brine_node *age =
+        BRINE_MAKE(builder, "add", {.node = BRINE_MAKE(builder, "frame_age", {.node = simulation})},
+                   {.node = brine_make(builder, "time_offset", NULL, 0)});
+    return brine_make_carried(
+        builder, still, make_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR), age);
+}
+
+int brine_nearest_frame(const brine_setup *setup, double *age) {
+    int frame = brine_frame_before(setup->node->inputs[0], setup->time, setup->fps, age);
+    if (*age * setup->fps < 0.5)
+        return frame;
+    *age -= 1 / setup->fps;
+    return frame + 1;
+}
+
+/* A frame that is wanted. Its files are looked at only if the context does not have its data. */
+typedef struct order {
+    const brine_setup *setup;
+    brine_history *history;
+    int frame;
+    brine_key key;
+} order;
+
+static bool place_order(order *order, const brine_setup *setup, int frame, brine_error *error) {
+    *order = (struct order){setup, brine_history_open(setup, setup->node->inputs[0], error), frame};
+    return order->history && brine_lineage_key(&order->history->lineage, frame, &order->key, error);
+}
+
+/* ---- Grids ---- */
+
+/* One grid from each part of a frame. */
+typedef struct mosaic {
+    brine_vdb_file *files[BRINE_MAX_PARTS];
+    const brine_leaves *parts[BRINE_MAX_PARTS];
+    brine_places places;
+    brine_leaves whole;
+    double voxel;
+} mosaic;
+
+static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
+    const brine_leaves *const *part = ((const mosaic *)user)->parts;
+    for (; leaf >= (*part)->count; part++)
+        leaf -= (*part)->count;
+    (*part)->read((*part)->user, leaf, component, voxels);
+}
+
+static bool add_part(mosaic *mosaic, int part, const char *path, const char *name,
+                     brine_error *error) {
+    brine_vdb_file *file = mosaic->files[part] = brine_vdb_open(path, error);
+    size_t index = 0, count = file ? brine_vdb_grid_count(file) : 0;
+    while (index < count && strcmp(brine_vdb_header(file, index)->name, name) != 0)
+        index++;
+    if (index == count)
+        return file && brine_fail(error, "%s has no grid '%s'", path, name);
+    const brine_vdb_grid *grid = brine_vdb_read(file, index, false, error);
+    if (!grid)
+        return false;
+    mosaic->parts[part] = &grid->leaves;
+    mosaic->voxel = grid->to_world.rows[0][0];
+    memcpy(mosaic->whole.background, grid->leaves.background, sizeof grid->leaves.background);
+    for (size_t i = 0; i < grid->leaves.count; i++)
+        if (!BRINE_PUSH(mosaic->places, grid->leaves.places[i]))
+            return brine_fail_memory(error);
+    return true;
+}
+
+static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel, brine_error *error) {
+    const order *order = user;
+    const brine_stored_grid *self = order->setup->node->parameters;
+    brine_history *history = order->history;
+    mosaic mosaic = {.whole = {.read = read_leaf, .user = &mosaic}};
+    bool ok = brine_history_require(history, order->frame, BRINE_VDB_PART, error);
+    for (int part = 0; ok && part < history->manifest.part_count; part++)
+        ok = add_part(&mosaic, part,
+                      brine_part_path(history->folder, order->frame, part, BRINE_VDB_PART).text,
+                      self->name, error);
+    mosaic.whole.places = mosaic.places.items;
+    mosaic.whole.count = mosaic.places.count;
+    for (int c = 0; ok && c < grid->components; c++)
+        ok = brine_volume_build(grid->pyramids[c].levels, order->setup->context, &mosaic.whole, c, 1, error);
+    grid->is_of_cells = true;
+    *voxel = mosaic.voxel;
+    for (int part = 0; part < BRINE_MAX_PARTS && mosaic.files[part]; part++)
+        brine_vdb_close(mosaic.files[part]);
+    free(mosaic.places.items);
+    return ok;
+}
+
+const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error) {
+    order order;
+    double age = 0;
+    const void *state = place_order(&order, setup, brine_nearest_frame(setup, &age), error)
+                            ? brine_prepare_made_grid(setup, order.key, load_grid, &order, error)
+                            : NULL;
+    brine_history_close(order.history);
+    return state;
+}
+
+/* ---- Points ---- */
+
+typedef struct loading {
+    const order *order;
+    brine_geometry *points;
+} loading;
+
+static bool read_points(brine_team *team, void *user, brine_error *error) {
+    loading *job = user;
+    const brine_history *history = job->order->history;
+    brine_state state = brine_state_create(job->order->setup->context, team);
+    bool ok = brine_checkpoint_read(&state, history->folder, &history->manifest, error) &&
+              ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
+               brine_fail_memory(error));
+    brine_state_release(&state);
+    return ok;
+}
+
+static brine_geometry *load_points(const void *user, brine_error *error) {
+    loading job = {user};
+    if (brine_history_require(job.order->history, job.order->frame, BRINE_CHECKPOINT, error))
+        brine_team_run(1, read_points, &job, error);
+    return job.points;
+}
+
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, brine_error *error) {
+    order order;
+    brine_geometry *points = place_order(&order, setup, frame, error)
+                                 ? brine_share_geometry(setup, order.key, load_points, &order, error)
+                                 : NULL;
+    brine_history_close(order.history);
+    return points;
+}

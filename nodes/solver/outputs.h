@@ -1,0 +1,39 @@
+/* How a solver's node expands: into a `simulation` node, which stands for its frames, and nodes that
+ * read those. */
+#pragma once
+
+#include "engine/solve/history.h"
+#include "nodes/volume/grid_field.h"
+
+/* `node` gives the parameters. */
+const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
+                                        const brine_solver_type *type,
+                                        const brine_node *const *inputs, size_t count);
+
+typedef enum brine_stored_kind {
+    BRINE_STORED_SCALAR,
+    BRINE_STORED_SURFACE,
+    BRINE_STORED_VECTOR
+} brine_stored_kind;
+
+/* The parameters of a `stored_grid` node. */
+typedef struct brine_stored_grid {
+    BRINE_GRID_MEMBERS;
+    const char *name;
+    int kind;
+} brine_stored_grid;
+
+/* An export, from the nearest frame. A float is carried from there by the export "velocity". */
+const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
+                                         const char *name, brine_stored_kind kind,
+                                         brine_interpolation interpolation);
+
+/* ---- For the nodes that read frames, whose first input is the simulation ---- */
+
+extern const brine_input BRINE_ISA(brine_simulation_input)[];
+
+/* The frame nearest to the setup's time, and the seconds from that to the time. */
+int brine_nearest_frame(const brine_setup *setup, double *age);
+
+const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error);
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, brine_error *error);

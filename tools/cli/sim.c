@@ -1,0 +1,109 @@
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+#include "engine/io/csv.h"
+#include "engine/solve/history.h"
+
+enum {
+    USUAL_FRAMES = 48
+};
+
+typedef struct row {
+    const char *solver;
+    int frame;
+    double time;
+    brine_statistic values[BRINE_MAX_STATISTICS];
+    size_t count;
+} row;
+
+typedef struct table {
+    const cli_options *options;
+    size_t solvers;
+    BRINE_ARRAY(row) rows;
+    BRINE_ARRAY(brine_statistic) columns; /* only their names */
+} table;
+
+static const brine_statistic *find(const brine_statistic *all, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(all[i].name, name) == 0)
+            return &all[i];
+    return NULL;
+}
+
+/* Stops at the first frame that is not there, as after a failure. */
+static bool add_rows(table *table, brine_history *history, int first, int last) {
+    const brine_manifest *manifest = &history->manifest;
+    for (int frame = first; frame <= last && brine_history_has(history, frame); frame++) {
+        row row = {brine_solver_name(history->lineage.setup.node), frame,
+                   (frame - 1) / history->lineage.setup.fps, .count = manifest->statistic_count};
+        memcpy(row.values, manifest->statistics, sizeof row.values);
+        if (!BRINE_PUSH(table->rows, row))
+            return false;
+        for (size_t i = 0; i < row.count; i++)
+            if (!find(table->columns.items, table->columns.count, row.values[i].name) &&
+                !BRINE_PUSH(table->columns, row.values[i]))
+                return false;
+    }
+    return true;
+}
+
+static void print_table(FILE *stream, const void *user) {
+    const table *table = user;
+    fputs("solver,frame,time", stream);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        fputc(',', stream);
+        brine_print_csv_text(stream, table->columns.items[i].name);
+    }
+    for (size_t r = 0; r < table->rows.count; r++) {
+        const row *row = &table->rows.items[r];
+        fputc('\n', stream);
+        brine_print_csv_text(stream, row->solver);
+        fprintf(stream, ",%d,%.10g", row->frame, row->time);
+        for (size_t i = 0; i < table->columns.count; i++) {
+            const brine_statistic *found = find(row->values, row->count, table->columns.items[i].name);
+            fputc(',', stream);
+            if (found)
+                fprintf(stream, "%.8g", found->value + 0.0);
+        }
+    }
+    fputc('\n', stream);
+}
+
+static double last_frame(const cli_options *options, const brine_lineage *lineage) {
+    const brine_clock *clock = brine_simulation_of(lineage->setup.node)->parameters;
+    return !isnan(options->frames[1]) ? options->frames[1]
+           : !isnan(options->frame)   ? ceil(options->frame)
+           : !isnan(options->time)    ? ceil(options->time * lineage->setup.fps + 1 - 1e-6)
+                                      : clock->start + USUAL_FRAMES - 1;
+}
+
+static bool advance(void *user, brine_history *history, brine_error *error) {
+    table *table = user;
+    const brine_lineage *lineage = &history->lineage;
+    double wanted = last_frame(table->options, lineage);
+    if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
+        return brine_fail(error, "its frames can run from %d to %d, and so not to %.0f", lineage->first,
+                          BRINE_LAST_FRAME, wanted);
+    int last = (int)wanted;
+    table->solvers++;
+    bool ok = brine_history_complete(history, last, error);
+    if (ok)
+        printf("%s: frames %d to %d are in %s\n", brine_solver_name(lineage->setup.node), lineage->first,
+               last, history->folder);
+    return (add_rows(table, history, (int)fmax(table->options->frames[0], lineage->first), last) ||
+            brine_fail_memory(error)) && ok;
+}
+
+bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    const char *path = session->options->table;
+    table table = {session->options};
+    brine_program *program = cli_compile_all(session, error);
+    bool ok = program && brine_each_solver(program, advance, &table, error) &&
+              (table.solvers || brine_fail(error, "%s: its outputs use no solver", session->options->subject));
+    if (path && table.rows.count)
+        ok = brine_print_file(path, print_table, &table, ok ? error : NULL) && ok;
+    free(table.rows.items);
+    free(table.columns.items);
+    brine_program_destroy(program);
+    return ok;
+}
