@@ -38,6 +38,7 @@ tool_modules = custom_target(
     'brine/inspect/sketch.lua',
     'brine/inspect/slice.lua',
     'brine/inspect/spreadsheet.lua',
+    'brine/inspect/step.lua',
     'brine/inspect/terminal.lua',
     'brine/inspect/text.lua',
     'brine/inspect/tree.lua',

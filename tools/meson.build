@@ -42,6 +42,7 @@ inspector = declare_dependency(
       'inspect/lattice.c',
       'inspect/render.c',
       'inspect/sixel.c',
+      'inspect/solvers.c',
       'inspect/system.c',
       'inspect/trace.c',
       'inspect/values.c',

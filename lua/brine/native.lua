@@ -47,6 +47,12 @@
 ---@field curves integer?
 ---@field attributes { name: string, components: integer, whole: boolean }[]
 
+---@class brine.Solver At a frame.
+---@field name string
+---@field folder string Of its cache.
+---@field frame integer
+---@field [integer] { name: string, value: number } Its statistics.
+
 ---@class brine.View A node at a time, with its data loaded.
 ---@field close fun(self: brine.View)
 ---@field kind fun(self: brine.View): "scalar"|"surface"|"density"|"vec3"|"geometry"
@@ -62,6 +68,7 @@
 ---@field memory fun(self: brine.View): brine.Holding[]
 ---@field geometry fun(self: brine.View): brine.Geometry
 ---@field attribute fun(self: brine.View, name: string): brine.Values
+---@field solvers fun(self: brine.View): brine.Solver[] Each after those that feed it.
 ---@field edges fun(self: brine.View): integer[] Pairs of points.
 
 ---@class brine.Graph A graph file, in its sandbox.
@@ -78,7 +85,7 @@
 
 ---@class brine.Native
 ---@field open_graph fun(path: string, overrides: string[]): brine.Graph
----@field view fun(nodes: brine.Node[], time: number, gradient: boolean?, distance: boolean?): brine.View
+---@field view fun(nodes: brine.Node[], time: number, ...: any): brine.View Gradient, distance, graph path.
 ---@field files_changed fun(): boolean Any that were read since it was last true.
 ---@field cache_usage fun(): integer, integer Bytes, and loads so far.
 ---@field canvas fun(width: integer, height: integer, color: integer): brine.Canvas

@@ -62,6 +62,7 @@ int inspect_view_trace(lua_State *lua);
 int inspect_view_profile(lua_State *lua);
 int inspect_view_memory(lua_State *lua);
 int inspect_view_lowered(lua_State *lua);
+int inspect_view_solvers(lua_State *lua);
 int inspect_view_geometry(lua_State *lua);
 int inspect_view_attribute(lua_State *lua);
 int inspect_view_edges(lua_State *lua);

@@ -30,11 +30,12 @@ static int make_view(lua_State *lua) {
     double time = luaL_checknumber(lua, 2);
     brine_request request = {NULL, lua_toboolean(lua, 3), lua_toboolean(lua, 4)};
     const brine_graph *own = brine_script_of(lua)->graph;
+    const char *path = luaL_optstring(lua, 5, own->path); /* solvers' caches are beside it */
     inspect_view *view = inspect_new(lua, INSPECT_VIEW, sizeof *view);
     lua_pushvalue(lua, 1);
     lua_setiuservalue(lua, -2, 1);
     brine_error error;
-    if (!(view->graph = brine_graph_create(own->nodes.context, own->path, &error)))
+    if (!(view->graph = brine_graph_create(own->nodes.context, path, &error)))
         return brine_raise(lua, &error);
     const brine_node *node = NULL;
     for (lua_Integer i = 1; lua_geti(lua, 1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
@@ -159,6 +160,7 @@ void inspect_open_views(lua_State *lua) {
                                        {"attribute", inspect_view_attribute},
                                        {"edges", inspect_view_edges},
                                        {"lowered", inspect_view_lowered},
+                                       {"solvers", inspect_view_solvers},
                                        {NULL, NULL}};
     inspect_add_class(lua, INSPECT_VIEW, methods);
     lua_pushcfunction(lua, make_view);

@@ -18,7 +18,7 @@ for name, query in pairs((require "brine.inspect.queries")) do
 end
 local tree = require "brine.inspect.tree"
 inspect.tree = tree.tree
-for _, name in ipairs { "explain", "profile", "spreadsheet", "slice", "plot", "show" } do
+for _, name in ipairs { "explain", "profile", "spreadsheet", "slice", "plot", "show", "step" } do
     inspect[name] = require("brine.inspect." .. name)
 end
 for name, action in pairs((require "brine.inspect.control")) do

@@ -1,0 +1,9 @@
+-- The liquid solver, its cache and buoyancy. See cases.lua for how to run it.
+local cases = require "cases"
+
+require "liquid_physics"
+require "liquid_volume"
+require "liquid_sea"
+require "liquid_runs"
+
+cases.run()

@@ -1,0 +1,45 @@
+-- Measuring a liquid from outside, as a renderer would see it.
+local tools = {}
+
+function tools.box(low, high)
+    return b.box {
+        center = { (low[1] + high[1]) / 2, (low[2] + high[2]) / 2, (low[3] + high[3]) / 2 },
+        size = { high[1] - low[1], high[2] - low[2], high[3] - low[3] },
+    }
+end
+
+function tools.level(y)
+    return b.plane { center = { 0, y, 0 } }
+end
+
+-- Of the surface, by bisection between a point inside it and one outside. It is the share of the way.
+function tools.crossing(surface, inside, outside)
+    local low, high = 0, 1
+    for _ = 1, 24 do
+        local share, point = (low + high) / 2, {}
+        for axis = 1, 3 do
+            point[axis] = inside[axis] + share * (outside[axis] - inside[axis])
+        end
+        if sample(surface, point) < 0 then
+            low = share
+        else
+            high = share
+        end
+    end
+    return low
+end
+
+function tools.height(surface, x, z, low, high)
+    return low + (high - low) * tools.crossing(surface, { x, low, z }, { x, high, z })
+end
+
+-- By counting points, so it owes nothing to the solver's own accounts.
+function tools.volume(surface, low, high)
+    return statistics(surface, { bounds = { low, high }, count = 4e6 }).volume
+end
+
+-- A graph's fps cannot be set from a script, so cases that need short frames slow time down instead:
+-- speeds are divided by this, and accelerations and surface tension by its square.
+tools.slowly = 100
+
+return tools

@@ -1,0 +1,40 @@
+-- No water is gained or lost.
+local cases = require "cases"
+local tools = require "liquid_tools"
+
+local box, level, pick = tools.box, tools.level, cases.pick
+
+cases.add("sloshing_volume", function()
+    local low, high = { 0, 0, 0 }, { 1, 1, 0.25 }
+    local tank = b.liquid { initial = b.plane { center = { 0.5, 0.4, 0 }, normal = { 0.4, 1, 0 } },
+                            domain = box(low, high), voxel = pick(1 / 20, 1 / 64) }
+    step(tank, 240)
+    cases.check_share("volume_after_10_s_of_sloshing", tools.volume(tank, low, high), 0.4 * 0.25, 0.01)
+end)
+
+cases.add("plate", function()
+    local plate = box({ -1, 0.5, -1 }, { 2, 0.5 + pick(1 / 16, 1 / 20), 2 })
+    for hole = 0, 24 do
+        plate = plate - b.cylinder { center = { 0.1 + hole % 5 / 5, 0.5, 0.1 + hole // 5 / 5 }, radius = 0.06 }
+    end
+    local low, high = { 0, 0, 0 }, { 1, 1, 1 }
+    local poured = b.liquid { initial = box({ -1, 0.7, -1 }, { 2, 0.9, 2 }), domain = box(low, high),
+                              collider = plate, voxel = pick(1 / 32, 1 / 64) }
+    step(poured, pick(60, 120))
+    cases.check_share("volume_through_25_holes", tools.volume(poured, low, high), 0.2, 0.03)
+    cases.check("share_left_above_the_plate", tools.volume(poured, { 0, 0.45, 0 }, high) / 0.2, 0, 0.1)
+end)
+
+-- The flux through a boundary is its area times its velocity, in either direction.
+cases.add("flux", function()
+    local low, high = { 0, 0, 0 }, { 1, 1, 0.5 }
+    for _, speed in ipairs { 0.5, -0.5 } do
+        local inlet = box({ -1, -1, -1 }, { 0.25, 0.125, 0.25 }):with_channel("velocity", { 0, speed, 0 })
+        local tank = b.liquid { initial = level(0.5), domain = box(low, high), emitter = inlet,
+                                voxel = pick(1 / 16, 1 / 48) }
+        frame(1)
+        step(tank, 48)
+        cases.check_share(speed > 0 and "emitted_volume" or "drained_volume",
+            tools.volume(tank, low, high) - 0.25, 2 * speed * 0.25 ^ 2, 0.05)
+    end
+end)
