@@ -24,17 +24,27 @@ template <typename Leaf>
 void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
     const openvdb::Coord origin = brine::first_voxel(baked.leaves.places[index]);
     auto *values = leaf.buffer().data();
+    auto &active = leaf.getValueMask();
     for (int c = 0; c < baked.components; c++) {
         float voxels[BRINE_LEAF_VOXELS];
         baked.leaves.read(baked.leaves.user, index, c, voxels);
-        for (openvdb::Index i = 0; i < BRINE_LEAF_VOXELS; i++) {
-            component_of(values[i], c) = voxels[i];
-            if ((baked.all_active || is_active(baked, voxels[i])) &&
-                brine_span_holds(&baked.bounds,
-                                 brine::from_coord(origin + Leaf::offsetToLocalCoord(i))))
-                leaf.setValueOn(i);
+        for (openvdb::Index word = 0; word < BRINE_LEAF_VOXELS / 64; word++) {
+            uint64_t bits = 0;
+            for (openvdb::Index bit = 0, i = 64 * word; bit < 64; bit++, i++) {
+                component_of(values[i], c) = voxels[i];
+                bits |= static_cast<uint64_t>(baked.all_active || is_active(baked, voxels[i])) << bit;
+            }
+            active.template getWord<uint64_t>(word) |= bits;
         }
     }
+    const auto is_within = [&](openvdb::Index i) {
+        return brine_span_holds(&baked.bounds, brine::from_coord(origin + Leaf::offsetToLocalCoord(i)));
+    };
+    if (is_within(0) && is_within(BRINE_LEAF_VOXELS - 1))
+        return;
+    for (openvdb::Index i = 0; i < BRINE_LEAF_VOXELS; i++)
+        if (!is_within(i))
+            active.setOff(i);
 }
 
 template <typename Grid>

@@ -115,27 +115,29 @@ static int make_temporary(const char *path, brine_path *temporary) {
     }
 }
 
-bool brine_replace_file(const char *path, brine_writer *write, const void *user,
-                        brine_error *error) {
+static bool replace(const char *path, bool syncs, brine_writer *write, const void *user, brine_error *error) {
     brine_path temporary;
     int file = make_temporary(path, &temporary);
     if (file < 0)
         return fail_errno(error, path);
     bool ok = write(temporary.text, user, error) || brine_error_prepend(error, "%s: ", path);
-    ok = ok && ((fsync(file) == 0 && rename(temporary.text, path) == 0) || fail_errno(error, path));
+    ok = ok && (((!syncs || fsync(file) == 0) && rename(temporary.text, path) == 0) || fail_errno(error, path));
     close(file);
     if (!ok)
         unlink(temporary.text);
     return ok;
 }
 
-typedef struct printing {
-    brine_printer *print;
-    const void *user;
-} printing;
+bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error) {
+    return replace(path, true, write, user, error);
+}
 
-static bool print_to(const char *path, const void *user, brine_error *error) {
-    const printing *job = user;
+bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user, brine_error *error) {
+    return replace(path, false, write, user, error);
+}
+
+bool brine_write_printed(const char *path, const void *printing, brine_error *error) {
+    const brine_printing *job = printing;
     FILE *stream = fopen(path, "wbe");
     if (!stream)
         return fail_errno(error, "cannot write");
@@ -146,5 +148,5 @@ static bool print_to(const char *path, const void *user, brine_error *error) {
 
 bool brine_print_file(const char *path, brine_printer *print, const void *user,
                       brine_error *error) {
-    return brine_replace_file(path, print_to, &(printing){print, user}, error);
+    return brine_replace_file(path, brine_write_printed, &(brine_printing){print, user}, error);
 }

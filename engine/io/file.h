@@ -46,6 +46,18 @@ typedef bool brine_writer(const char *path, const void *user, brine_error *error
 bool brine_replace_file(const char *path, brine_writer *write, const void *user,
                         brine_error *error);
 
-/* The same, for a writer that takes a stream and leaves its errors to be found there. */
+/* The same, without waiting for the disk. A power cut may then spoil the file, so its readers must
+ * check it. */
+bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user, brine_error *error);
+
+/* The first, for a writer that takes a stream and leaves its errors to be found there. */
 typedef void brine_printer(FILE *stream, const void *user);
 bool brine_print_file(const char *path, brine_printer *print, const void *user, brine_error *error);
+
+typedef struct brine_printing {
+    brine_printer *print;
+    const void *user;
+} brine_printing;
+
+/* A brine_writer, whose user is one of those. */
+bool brine_write_printed(const char *path, const void *printing, brine_error *error);

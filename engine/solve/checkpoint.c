@@ -1,5 +1,6 @@
 /* A part is a header, an entry for each tile, and then for each tile the cells of its stored
- * quantities and the columns of its particles. All is little-endian. */
+ * quantities and the columns of its particles. Cells that are all alike are written as one. All is
+ * little-endian. */
 #include "engine/solve/checkpoint.h"
 
 #include "engine/base/error.h"
@@ -20,37 +21,51 @@ typedef struct header {
 typedef struct entry {
     brine_coordinate place;
     uint32_t particle_count;
+    uint64_t uniform; /* a bit for each stored quantity */
 } entry;
 
-static uint32_t count_stored(const brine_state *state) {
-    uint32_t count = 0;
+typedef struct stored {
+    float *cells[BRINE_MAX_QUANTITIES];
+    uint32_t count;
+} stored;
+
+static stored stored_of(const brine_state *state) {
+    stored result = {.count = 0};
     for (size_t i = 0; i < state->quantity_count; i++)
-        count += state->quantities[i].lifetime == BRINE_STORED;
-    return count;
+        if (state->quantities[i].lifetime == BRINE_STORED)
+            result.cells[result.count++] = *state->quantities[i].cells;
+    return result;
+}
+
+static uint64_t find_uniform(const stored *stored, size_t tile) {
+    uint64_t uniform = 0;
+    for (size_t i = 0; i < stored->count; i++)
+        uniform |= (uint64_t)brine_cells_are_alike(stored->cells[i], tile) << i;
+    return uniform;
 }
 
 void brine_checkpoint_print(FILE *stream, const void *user) {
     const brine_state *state = user;
     const brine_tiles *tiles = &state->tiles;
+    stored stored = stored_of(state);
     header top = {MAGIC,
                   state->voxel,
                   .tile_count = tiles->end - tiles->first,
                   .cut = tiles->team->cuts[tiles->team->rank],
-                  .quantity_count = count_stored(state),
+                  .quantity_count = stored.count,
                   .width = (uint32_t)state->particles.width,
                   .attribute_count = (uint32_t)state->attribute_count};
     memcpy(top.numbers, state->numbers, sizeof top.numbers);
     memcpy(top.attributes, state->attributes, sizeof top.attributes);
     fwrite(&top, sizeof top, 1, stream);
     for (size_t tile = tiles->first; tile < tiles->end; tile++)
-        fwrite(&(entry){tiles->places[tile], (uint32_t)state->particles.buckets[tile].count},
+        fwrite(&(entry){tiles->places[tile], (uint32_t)state->particles.buckets[tile].count, find_uniform(&stored, tile)},
                sizeof(entry), 1, stream);
     for (size_t tile = tiles->first; tile < tiles->end && !ferror(stream); tile++) {
         const brine_bucket *bucket = &state->particles.buckets[tile];
-        for (size_t i = 0; i < state->quantity_count; i++)
-            if (state->quantities[i].lifetime == BRINE_STORED)
-                fwrite(brine_cells_of(*state->quantities[i].cells, tile), sizeof(float),
-                       BRINE_CELLS, stream);
+        uint64_t uniform = find_uniform(&stored, tile);
+        for (size_t i = 0; i < stored.count; i++)
+            fwrite(brine_cells_of(stored.cells[i], tile), sizeof(float), uniform >> i & 1 ? 1 : BRINE_CELLS, stream);
         for (size_t column = 0; bucket->count && column < state->particles.width; column++)
             fwrite(brine_column(bucket, column), sizeof(float), bucket->count, stream);
     }
@@ -74,7 +89,7 @@ static bool is_sound(const header *top, const brine_state *state) {
              attribute->column <= top->width - attribute->components &&
              !attribute->name[BRINE_NAME_SIZE - 1];
     }
-    return ok && (!state->quantity_count || (top->quantity_count == count_stored(state) &&
+    return ok && (!state->quantity_count || (top->quantity_count == stored_of(state).count &&
                                              top->width == state->particles.width));
 }
 
@@ -96,12 +111,14 @@ static bool read_floats(const part *part, float *values, size_t count) {
 
 static bool read_tile(brine_state *state, const part *part, const entry *entry) {
     size_t tile = brine_tiles_find(&state->tiles, entry->place), count = entry->particle_count;
-    bool ok = state->quantity_count ||
-              read_floats(part, NULL, (size_t)part->top.quantity_count * BRINE_CELLS);
-    for (size_t i = 0; ok && i < state->quantity_count; i++)
-        if (state->quantities[i].lifetime == BRINE_STORED)
-            ok = read_floats(part, tile ? brine_cells_of(*state->quantities[i].cells, tile) : NULL,
-                             BRINE_CELLS);
+    stored stored = stored_of(state);
+    bool ok = true;
+    for (size_t i = 0; ok && i < part->top.quantity_count; i++) {
+        float *cells = tile && stored.count ? brine_cells_of(stored.cells[i], tile) : NULL;
+        ok = read_floats(part, cells, entry->uniform >> i & 1 ? 1 : BRINE_CELLS);
+        if (cells && entry->uniform >> i & 1)
+            brine_cells_fill(cells, 0, *cells);
+    }
     if (!count || tile < state->tiles.first || tile >= state->tiles.end)
         return ok && read_floats(part, NULL, count * part->top.width);
     brine_bucket *bucket = &state->particles.buckets[tile];

@@ -100,7 +100,7 @@ bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brin
         return brine_fail_memory(error);
     print_manifest(stream, manifest);
     fclose(stream);
-    return brine_print_file(manifest_path(folder, manifest->frame).text, print_sealed, text, error);
+    return brine_replace_file_unsynced(manifest_path(folder, manifest->frame).text, brine_write_printed, &(brine_printing){print_sealed, text}, error);
 }
 
 /* ---- Reading one ---- */

@@ -67,39 +67,54 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
 
 /* ---- Writing ---- */
 
+/* An export's tiles that are not empty. */
 typedef struct exported {
     const brine_export *grid;
-    size_t first;
+    BRINE_ARRAY(size_t) tiles;
+    brine_places places;
 } exported;
+
+static bool list_leaves(exported *self, const brine_tiles *tiles) {
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        bool is_empty = true;
+        for (float *const *cells = self->grid->cells; cells < self->grid->cells + 3 && *cells; cells++)
+            is_empty &= *brine_cells_of(*cells, tile) == self->grid->background && brine_cells_are_alike(*cells, tile);
+        if (!is_empty && !(BRINE_PUSH(self->tiles, tile) && BRINE_PUSH(self->places, tiles->places[tile])))
+            return false;
+    }
+    return true;
+}
 
 static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
     const exported *self = user;
-    memcpy(voxels, brine_cells_of(self->grid->cells[component], self->first + leaf),
+    memcpy(voxels, brine_cells_of(self->grid->cells[component], self->tiles.items[leaf]),
            BRINE_CELLS * sizeof *voxels);
 }
 
 static bool write_grids(const char *path, const void *user, brine_error *error) {
     const brine_solver *solver = user;
-    const brine_tiles *tiles = &solver->state.tiles;
     const int32_t most = BRINE_VOXEL_LIMIT;
-    exported sources[BRINE_MAX_EXPORTS];
+    exported sources[BRINE_MAX_EXPORTS] = {{0}};
     brine_baked_grid grids[BRINE_MAX_EXPORTS];
-    for (size_t i = 0; i < solver->export_count; i++) {
-        const brine_export *grid = &solver->exports[i];
-        sources[i] = (exported){grid, tiles->first};
+    bool ok = true;
+    for (size_t i = 0; ok && i < solver->export_count; i++) {
+        const brine_export *grid = sources[i].grid = &solver->exports[i];
+        ok = list_leaves(&sources[i], &solver->state.tiles) || brine_fail_memory(error);
         grids[i] = (brine_baked_grid){grid->name,
                                       grid->cells[1] ? 3 : 1,
                                       grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
                                       solver->state.voxel,
                                       {{-most, -most, -most}, {most, most, most}},
-                                      {{grid->background},
-                                       tiles->places + tiles->first,
-                                       tiles->end - tiles->first,
-                                       .read = read_leaf,
-                                       .user = &sources[i]},
+                                      {{grid->background}, sources[i].places.items, sources[i].places.count,
+                                       .read = read_leaf, .user = &sources[i]},
                                       .is_of_cells = true};
     }
-    return brine_vdb_write(path, grids, solver->export_count, error);
+    ok = ok && brine_vdb_write(path, grids, solver->export_count, error);
+    for (size_t i = 0; i < solver->export_count; i++) {
+        free(sources[i].tiles.items);
+        free(sources[i].places.items);
+    }
+    return ok;
 }
 
 static bool write_points(const char *path, const void *user, brine_error *error) {
@@ -114,14 +129,14 @@ static bool write_part(const brine_solver *solver, const char *folder, brine_key
                        brine_error *error) {
     int rank = solver->state.tiles.team->rank;
     brine_path path = brine_part_path(folder, solver->frame, rank, BRINE_CHECKPOINT);
-    if (!brine_print_file(path.text, brine_checkpoint_print, &solver->state, error) ||
+    if (!brine_replace_file_unsynced(path.text, brine_write_printed, &(brine_printing){brine_checkpoint_print, &solver->state}, error) ||
         !brine_key_of_content(path.text, &contents[BRINE_CHECKPOINT], error))
         return false;
     brine_writer *write = solver->type->exports_particles ? write_points
                           : solver->export_count          ? write_grids
                                                           : NULL;
     path = brine_part_path(folder, solver->frame, rank, BRINE_VDB_PART);
-    return !write || (brine_replace_file(path.text, write, solver, error) &&
+    return !write || (brine_replace_file_unsynced(path.text, write, solver, error) &&
                       brine_key_of_content(path.text, &contents[BRINE_VDB_PART], error));
 }
 

@@ -178,5 +178,6 @@ BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
 /* ---- Whole arrays ---- */
 
 /* Gives unknown values the mean of their known neighbours, out to this many layers. Tile 0 must be
- * unknown. `spare` is overwritten. */
-void BRINE_ISA(brine_extend)(const brine_tiles *tiles, float *cells, float *spare, int layers);
+ * unknown. `spare` is overwritten. `limits` may give each tile fewer layers. */
+void BRINE_ISA(brine_extend)(const brine_tiles *tiles, float *cells, float *spare, int layers,
+                             const uint8_t *limits);

@@ -82,7 +82,8 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->places = calloc(count, sizeof *tiles->places);
     tiles->around = calloc(count, sizeof *tiles->around);
     tiles->tallies = calloc(count, sizeof *tiles->tallies);
-    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around || !tiles->tallies)
+    tiles->marks = calloc(count, sizeof *tiles->marks);
+    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around || !tiles->tallies || !tiles->marks)
         return false;
     for (size_t tile = 1; tile < count; tile++)
         if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
@@ -100,6 +101,7 @@ void brine_tiles_release(brine_tiles *tiles) {
     free(tiles->places);
     free(tiles->around);
     free(tiles->tallies);
+    free(tiles->marks);
     brine_lattice_release(&tiles->index);
     *tiles = (brine_tiles){tiles->context, tiles->team, tiles->level};
 }

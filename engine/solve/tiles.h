@@ -23,7 +23,8 @@ typedef struct brine_tiles {
     size_t first, end;      /* of those that this rank owns */
     brine_coordinate *places; /* in tiles */
     uint32_t (*around)[27];
-    double *tallies;
+    double *tallies; /* this and the next are for any pass to use */
+    uint8_t *marks;
     brine_lattice index;
 } brine_tiles;
 
@@ -74,6 +75,12 @@ static inline float *brine_cells_of(float *cells, size_t tile) {
 static inline void brine_cells_fill(float *cells, size_t tile, float value) {
     for (size_t i = 0; i < BRINE_CELLS; i++)
         cells[tile * BRINE_CELLS + i] = value;
+}
+
+/* Bit for bit. */
+static inline bool brine_cells_are_alike(const float *cells, size_t tile) {
+    const char *first = (const char *)(cells + tile * BRINE_CELLS);
+    return memcmp(first, first + sizeof *cells, (BRINE_CELLS - 1) * sizeof *cells) == 0;
 }
 
 /* Brings the ghosts up to date. */

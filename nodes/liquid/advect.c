@@ -2,6 +2,8 @@
  * made in hops, so that no tile reads beyond its neighbours. */
 #include "nodes/liquid/liquid.h"
 
+#include "engine/base/error.h"
+
 #define LONGEST_HOP 5.0F
 #define SKIN 0.01F /* that particles keep from solids */
 
@@ -12,9 +14,11 @@ enum {
 typedef struct hop {
     liquid *self;
     float scale; /* voxels moved, at 1 m/s */
-    float reach; /* the most that anything moves along an axis */
-    int margin;  /* of the blocks */
     float *const *carried;
+    liquid_outlook *outlooks;
+    /* For one tile: */
+    float reach;
+    int margin;  /* of its blocks */
 } hop;
 
 typedef struct flow {
@@ -122,12 +126,17 @@ typedef struct flight {
     vint has_hit;
 } flight;
 
+/* `flow` is NULL far from the liquid. */
 BRINE_INLINE void velocity_of(const hop *hop, const flow *flow, const flight *flight,
                               const vfloat at[3], vfloat velocity[3]) {
+    memcpy(velocity, flight->own, sizeof flight->own);
+    if (!flow || !vany(flight->airborne < 1))
+        return;
     flow_at(hop, flow, at, velocity);
     BRINE_EACH_AXIS (axis)
-        velocity[axis] = vlerp(vknown_or(velocity[axis], flight->own[axis]), flight->own[axis],
-                               flight->airborne);
+        velocity[axis] = vselect(flight->airborne < 1,
+                                 vlerp(vknown_or(velocity[axis], flight->own[axis]), flight->own[axis], flight->airborne),
+                                 flight->own[axis]);
 }
 
 BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flight, vint active) {
@@ -156,7 +165,7 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
     for (int stride = 0; stride < 16 && (stride == 0 || vany(left > 0)); stride++) {
         velocity_of(hop, flow, flight, flight->at, velocity);
         vfloat fastest = vmax(vabs(velocity[0]), vmax(vabs(velocity[1]), vabs(velocity[2])));
-        vfloat longest = solid ? 2.5F - 1.75F * flight->airborne : vsplat(2.5F);
+        vfloat longest = solid ? vlerp(vsplat(LONGEST_HOP), vsplat(0.75F), flight->airborne) : vsplat(LONGEST_HOP);
         vfloat span = vselect(fastest * left > longest, longest / fastest, left);
         BRINE_EACH_AXIS (axis)
             middle[axis] = vfma(velocity[axis], 0.5F * span, flight->at[axis]);
@@ -191,7 +200,7 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
             start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
             flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
         }
-        flight.airborne = vairborne(vinterpolate(surface, start, BRINE_CENTRE, 1));
+        flight.airborne = flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, 1)) : vsplat(1);
         fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
             vfloat move = vclamp(flight.at[axis] - start[axis], -hop->reach - 1, hop->reach + 1);
@@ -205,33 +214,62 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
 
 /* ---- Hops ---- */
 
-static void move_tile(void *user, size_t tile) {
-    const hop *hop = user;
-    flow flow;
-    brine_block surface;
-    fill_flow(hop, &flow, tile);
-    liquid_fill_block(hop->self, &surface, hop->self->surface, tile, hop->margin);
-    move_cells(hop, &flow, &surface, tile);
-    move_particles(hop, &flow, &surface, tile);
+static void hold_cells(const hop *hop, size_t tile) {
+    const float *sources[] = {hop->carried[0], hop->carried[1], hop->carried[2], hop->self->surface};
+    for (int i = 0; i < 4; i++)
+        memcpy(brine_cells_of(hop->self->work[i], tile), sources[i] + tile * BRINE_CELLS,
+               BRINE_CELLS * sizeof(float));
 }
 
-static void make_hop(hop *hop) {
+static void move_tile(void *user, size_t tile) {
+    hop hop = *(const struct hop *)user;
+    hop.reach = hop.outlooks[tile].reach;
+    hop.margin = (int)brine_min(ceilf(hop.reach) + 2, 8);
+    if (hop.outlooks[tile].nearest >= 1) {
+        hold_cells(&hop, tile);
+        move_particles(&hop, NULL, NULL, tile);
+        return;
+    }
+    flow flow;
+    brine_block surface;
+    fill_flow(&hop, &flow, tile);
+    liquid_fill_block(hop.self, &surface, hop.self->surface, tile, hop.margin);
+    move_cells(&hop, &flow, &surface, tile);
+    move_particles(&hop, &flow, &surface, tile);
+}
+
+/* Layers spread along the axes, so a diagonal needs more of them. */
+static bool extend_flow(const hop *hop) {
+    const brine_state *state = &hop->self->solver.state;
+    uint8_t *limits = calloc(state->tiles.count, sizeof *limits);
+    for (size_t tile = state->tiles.first; limits && tile < state->tiles.end; tile++)
+        limits[tile] = hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(1.5F * hop->outlooks[tile].reach) : 0;
+    for (int axis = 0; limits && axis < 3; axis++)
+        BRINE_ISA(brine_extend)(&state->tiles, hop->self->velocity[axis], state->spare,
+                                (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
+    free(limits);
+    return limits;
+}
+
+static bool make_hop(hop *hop, brine_error *error) {
     liquid *self = hop->self;
     brine_state *state = &self->solver.state;
-    for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_extend)(&state->tiles, self->velocity[axis], state->spare,
-                                (int)ceilf(1.5F * hop->reach));
-    brine_each_tile(&state->tiles, move_tile, hop);
-    brine_state_replace(state, &self->surface, &self->work[3]);
-    for (int axis = 0; axis < 3; axis++)
-        brine_state_replace(state, &self->before[axis], &self->work[axis]);
-    brine_particles_dispatch(&state->particles, &state->tiles);
-    brine_particles_deliver(&state->particles, &state->tiles);
+    bool ok = (hop->outlooks = LIQUID(survey)(self, hop->scale)) && extend_flow(hop);
+    if (ok) {
+        brine_each_tile(&state->tiles, move_tile, hop);
+        brine_state_replace(state, &self->surface, &self->work[3]);
+        for (int axis = 0; axis < 3; axis++)
+            brine_state_replace(state, &self->before[axis], &self->work[axis]);
+        brine_particles_dispatch(&state->particles, &state->tiles);
+        brine_particles_deliver(&state->particles, &state->tiles);
+    }
+    free(hop->outlooks);
+    return ok || brine_fail_memory(error);
 }
 
 bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
-    double scale = solver->step / solver->state.voxel, reach = self->speed * scale;
+    double scale = solver->step / solver->state.voxel, reach = liquid_reach(self);
     if (reach > MOST_HOPS * LONGEST_HOP)
         return brine_fail(error,
                           "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels "
@@ -240,14 +278,13 @@ bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     if (!LIQUID(open_inputs)(self, error))
         return false;
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
-    hop hop = {self, (float)(scale / hops), (float)(reach / hops)};
-    hop.margin = (int)brine_min(ceilf(hop.reach) + 2, 8);
-    for (int i = 0; i < hops; i++) {
-        hop.carried = i ? self->before : self->velocity;
-        if (!LIQUID(retile)(self, hop.reach, i == 0 && solver->substep == 1, error) ||
-            !LIQUID(sample_inputs)(self, error))
+    hop hop = {self, (float)(scale / hops)};
+    for (self->hop = 0; self->hop < hops; self->hop++) {
+        hop.carried = self->hop ? self->before : self->velocity;
+        if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
+            !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, error) ||
+            (self->hop + 1 < hops && !LIQUID(refill)(self, error)))
             return false;
-        make_hop(&hop);
     }
     return true;
 }

@@ -15,7 +15,7 @@ static void force_tile(void *user, size_t tile) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->before[axis] + cell);
             if (self->pull) /* the lesser, so that a driven cell does not reach over its boundary */
-                velocity = vlerp(velocity, vgiven(&boundary, i, axis, axis),
+                velocity = vlerp(velocity, vbetween(&boundary.given[axis], i, axis, -1),
                                  vmin(vload(pull.own + i), vbeside(&pull, i, axis, -1)));
             vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, i, axis));
         }
@@ -35,35 +35,38 @@ bool LIQUID(apply_forces)(brine_solver *solver, brine_error *error) {
 /* ---- Beyond the faces that were solved for ----
  * What is extended is the change in velocity, so that the particles' own shear and spin survive. */
 
+typedef struct change {
+    const liquid *self;
+    float *const *base;
+} change;
+
 static void keep_changes(void *user, size_t tile) {
-    const liquid *self = user;
+    const change *job = user;
+    const liquid *self = job->self;
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vint is_solved = vis_wet(&surface, i, axis) & (vload(self->open[axis] + cell) > 0);
-            vfloat change = vload(self->velocity[axis] + cell) - vload(self->before[axis] + cell);
-            vstore(self->work[axis] + cell, vselect(is_solved, change, vsplat(NAN)));
+            vfloat gain = vload(self->velocity[axis] + cell) - vload(job->base[axis] + cell);
+            vstore(self->work[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
         }
     }
 }
 
-/* A solid's faces that no particle touches are left to be extended to. */
+/* Faces within solids are left to be extended to. */
 static void add_changes(void *user, size_t tile) {
-    const liquid *self = user;
+    const change *job = user;
+    const liquid *self = job->self;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    brine_star clearance = liquid_star(self, self->clearance, tile);
-    brine_star driven = self->driven ? liquid_star(self, self->driven, tile) : clearance;
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat old = vload(self->velocity[axis] + cell), room = vbetween(&clearance, i, axis, -1);
-            vfloat velocity =
-                vknown_or(vload(self->before[axis] + cell) + vload(self->work[axis] + cell), old);
+            vfloat old = vload(self->velocity[axis] + cell);
+            vfloat velocity = vknown_or(vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
             vint is_closed = vload(self->open[axis] + cell) == 0;
-            velocity = vselect(is_closed & (room < -0.1F), vsplat(NAN), velocity);
-            if (self->driven)
-                velocity = vselect(is_closed & vis_known(old) & (vbetween(&driven, i, axis, -1) < room),
-                                   vgiven(&boundary, i, axis, axis), velocity);
-            vstore(self->velocity[axis] + cell, velocity);
+            velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F), vsplat(NAN), velocity);
+            vstore(self->velocity[axis] + cell,
+                   vselect(is_closed & vis_known(old) & vis_driven(&boundary, i, axis, -1),
+                           vface_or_zero(&boundary.given[axis], i, axis, -1), velocity));
         }
     }
 }
@@ -77,22 +80,21 @@ BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int 
 
 typedef struct wall {
     brine_block velocity[3], solid;
-    brine_star clearance;
     liquid_boundary boundary;
 } wall;
 
 /* Takes away the part of the velocity that would cross the solid. */
 BRINE_INLINE vfloat slide(const wall *wall, size_t i, int axis) {
     vfloat own = vblock(&wall->velocity[axis], i, 0);
-    vfloat normal = vload(wall->clearance.own + i) - vbeside(&wall->clearance, i, axis, -1);
-    vfloat inflow = normal * (own - vgiven(&wall->boundary, i, axis, axis)), square = normal * normal;
+    vfloat normal = vload(wall->boundary.clearance.own + i) - vbeside(&wall->boundary.clearance, i, axis, -1);
+    vfloat inflow = normal * (own - vface_or_zero(&wall->boundary.motion[axis], i, axis, -1)), square = normal * normal;
     for (int turn = 1; turn < 3; turn++) {
         int other = (axis + turn) % 3, up = brine_block_stride(other);
         int side = brine_block_stride(3 - axis - other);
         vfloat slope = 0.5F * (vblock(&wall->solid, i, up) + vblock(&wall->solid, i, up + side) -
                                vblock(&wall->solid, i, 0) - vblock(&wall->solid, i, side));
         vfloat relative =
-            crosswise(&wall->velocity[other], i, axis, other) - vgiven(&wall->boundary, i, axis, other);
+            crosswise(&wall->velocity[other], i, axis, other) - vface_or_zero(&wall->boundary.motion[other], i, axis, -1);
         inflow += slope * vknown_or(relative, vsplat(0));
         square += slope * slope;
     }
@@ -104,10 +106,9 @@ static void slide_tile(void *user, size_t tile) {
     vint is_near = {0};
     LIQUID_EACH_VECTOR (i, cell, tile)
         is_near |= vload(self->clearance + cell) < 1.5F;
-    if (!(liquid_tiles(self)->tallies[tile] = vany(is_near)))
+    if (!(liquid_tiles(self)->marks[tile] = vany(is_near)))
         return;
     wall wall;
-    wall.clearance = liquid_star(self, self->clearance, tile);
     wall.boundary = liquid_boundary_of(self, tile);
     liquid_fill_block(self, &wall.solid, self->solid, tile, 1);
     for (int axis = 0; axis < 3; axis++)
@@ -116,7 +117,7 @@ static void slide_tile(void *user, size_t tile) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->velocity[axis] + cell);
             vint slides = (vload(self->open[axis] + cell) == 0) & vis_known(velocity) &
-                          (vbetween(&wall.clearance, i, axis, -1) < 0.5F);
+                          (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) & ~vis_driven(&wall.boundary, i, axis, -1);
             vstore(self->work[axis] + cell,
                    vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
         }
@@ -125,7 +126,7 @@ static void slide_tile(void *user, size_t tile) {
 
 static void keep_sliding(void *user, size_t tile) {
     const liquid *self = user;
-    for (int axis = 0; liquid_tiles(self)->tallies[tile] != 0 && axis < 3; axis++)
+    for (int axis = 0; liquid_tiles(self)->marks[tile] && axis < 3; axis++)
         memcpy(brine_cells_of(self->velocity[axis], tile), brine_cells_of(self->work[axis], tile),
                BRINE_CELLS * sizeof(float));
 }
@@ -134,19 +135,22 @@ static void extend_all(liquid *self, float *const cells[3], int layers) {
     liquid_share(self, cells, 3);
     for (int axis = 0; axis < 3; axis++) {
         brine_cells_fill(cells[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(liquid_tiles(self), cells[axis], self->solver.state.spare, layers);
+        BRINE_ISA(brine_extend)(liquid_tiles(self), cells[axis], self->solver.state.spare, layers, NULL);
     }
 }
 
-bool LIQUID(finish_velocity)(brine_solver *solver, brine_error *error) {
-    liquid *self = (liquid *)solver;
+void LIQUID(extend_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
-    brine_each_tile(tiles, keep_changes, self);
+    brine_each_tile(tiles, keep_changes, &(change){self, base});
     extend_all(self, self->work, 2);
-    brine_each_tile(tiles, add_changes, self);
+    brine_each_tile(tiles, add_changes, &(change){self, base});
     extend_all(self, self->velocity, 2);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
     liquid_share(self, self->velocity, 3);
+}
+
+bool LIQUID(complete_velocity)(brine_solver *solver, brine_error *error) {
+    LIQUID(extend_change)((liquid *)solver, ((liquid *)solver)->before);
     return true;
 }

@@ -10,10 +10,10 @@ static void differ_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     LIQUID_EACH_VECTOR (i, cell, tile) {
-        vint counts = (vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 2);
+        vint counts = (vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 0);
         BRINE_EACH_AXIS (axis)
             vstore(self->work[axis] + cell,
-                   vwhere(counts, vgiven(&boundary, i, axis, axis) - vload(self->before[axis] + cell)));
+                   vwhere(counts, vbetween(&boundary.given[axis], i, axis, -1) - vload(self->before[axis] + cell)));
         vstore(self->work[WEIGHT] + cell, vcount(counts));
     }
 }

@@ -65,17 +65,24 @@ static bool is_near(const float *distances) {
     return vany(near);
 }
 
-/* ---- Boundaries. Each cell takes its given velocity from the nearest. ---- */
+/* ---- Boundaries. Each cell takes its velocity from the nearest. ---- */
 
 typedef struct nearest {
     _Alignas(64) float distance[BRINE_CELLS];
+    float *const *velocity; /* the liquid's arrays, which it may lack */
 } nearest;
+
+static void start_nearest(nearest *nearest, float *const velocity[3], size_t tile) {
+    nearest->velocity = velocity;
+    brine_cells_fill(nearest->distance, 0, INFINITY);
+    for (int axis = 0; velocity[0] && axis < 3; axis++)
+        brine_cells_fill(velocity[axis], tile, 0);
+}
 
 static bool offer_velocity(const probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
-    const liquid *self = probe->self;
     _Alignas(64) float velocity[3][BRINE_CELLS];
-    if (!self->given[0] || !is_near(distances))
+    if (!nearest->velocity[0] || !is_near(distances))
         return true;
     if (!sample(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE,
                 (float *const[]){velocity[0], velocity[1], velocity[2]}, 3))
@@ -84,8 +91,8 @@ static bool offer_velocity(const probe *probe, nearest *nearest, size_t input,
         vint wins = vload(distances + i) < vload(nearest->distance + i);
         vstore(nearest->distance + i, vmin(vload(distances + i), vload(nearest->distance + i)));
         BRINE_EACH_AXIS (axis)
-            vstore(self->given[axis] + cell,
-                   vselect(wins, vload(velocity[axis] + i), vload(self->given[axis] + cell)));
+            vstore(nearest->velocity[axis] + cell,
+                   vselect(wins, vload(velocity[axis] + i), vload(nearest->velocity[axis] + cell)));
     }
     return true;
 }
@@ -112,15 +119,17 @@ static bool sample_solid(const probe *probe, brine_site site, float *values, nea
     return !nearest || offer_velocity(probe, nearest, LIQUID_DOMAIN, walls);
 }
 
-static bool sample_solids(const probe *probe, nearest *nearest) {
+static bool sample_solids(const probe *probe) {
     const liquid *self = probe->self;
+    nearest nearest;
+    start_nearest(&nearest, self->motion, probe->tile);
     float *solid = brine_cells_of(self->solid, probe->tile);
     bool is_stale = solid[0] == LIQUID_UNSAMPLED ||
                     brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
                     (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
     return (!is_stale || sample_solid(probe, BRINE_CORNER, solid, NULL)) &&
-           ((!is_stale && !self->given[0]) ||
-            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile), nearest));
+           ((!is_stale && !self->motion[0]) ||
+            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile), &nearest));
 }
 
 /* The layer reaches a depth below the guide, below the water's own surface, and around colliders.
@@ -204,12 +213,10 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     const liquid *self = user;
     probe probe = {self, tile, worker, error};
     nearest nearest;
-    brine_cells_fill(nearest.distance, 0, INFINITY);
-    for (int axis = 0; self->given[0] && axis < 3; axis++)
-        brine_cells_fill(self->given[axis], tile, 0);
+    start_nearest(&nearest, self->given, tile);
     if (!self->guide && isnan(*brine_cells_of(self->surface, tile)))
         brine_cells_fill(self->surface, tile, LIQUID_FAR);
-    return sample_solids(&probe, &nearest) && (!self->guide || sample_guide(&probe, &nearest)) &&
+    return sample_solids(&probe) && (!self->guide || sample_guide(&probe, &nearest)) &&
            (!self->emitter || sample_emitter(&probe, &nearest)) &&
            (!self->sink || sample_sink(&probe)) &&
            sample_array(&probe, LIQUID_FORCE, self->force, 3) &&
@@ -254,6 +261,7 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
                        self->viscosity};
     liquid_share(self, shared, BRINE_COUNT_OF(shared));
     liquid_share(self, self->given, 3);
+    liquid_share(self, self->motion, 3);
     liquid_share(self, self->force, 3);
     return true;
 }

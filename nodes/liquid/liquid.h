@@ -49,6 +49,7 @@ typedef struct liquid_parameters {
 /* The state's numbers. */
 enum {
     LIQUID_TARGET,      /* the volume that there should be, in cells */
+    LIQUID_INFLOW,      /* cells a second, through emitters */
     LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
 };
 
@@ -80,6 +81,7 @@ typedef struct liquid {
     size_t attribute_column;
 
     float speed;  /* the greatest along any axis, when the substep starts */
+    int hop;      /* within it */
     double volume; /* in cells, before it is corrected */
 
     /* Arrays marked ? are NULL unless an input needs them. */
@@ -94,7 +96,8 @@ typedef struct liquid {
     float *emitter;    /* ? */
     float *sink;       /* ? */
     float *pull;       /* ? how much of the way to the given flow this substep goes */
-    float *given[3];   /* ? the velocity of the nearest boundary, at the centres */
+    float *given[3];   /* ? that flow, at the centres, where it is near */
+    float *motion[3];  /* ? the nearest solid's velocity, likewise */
     float *force[3];   /* ? at the centres */
     float *viscosity;  /* ? */
     float *fill;       /* the particles' volume, as a share of the cell's */
@@ -106,15 +109,25 @@ typedef struct liquid {
 /* ---- The phases of a substep, in order ---- */
 
 brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
-    LIQUID(reseed), LIQUID(apply_forces), LIQUID(diffuse), LIQUID(project), LIQUID(finish_velocity),
+    LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity), LIQUID(diffuse),
     LIQUID(gather);
 
 /* ---- Their parts ---- */
 
 extern const brine_solver_type LIQUID(solver);
 
-/* The tiles for a move of up to `reach`. With `searches`, also those that the inputs will wet. */
-bool LIQUID(retile)(liquid *self, float reach, bool searches, brine_error *error);
+/* What lies in and around a tile. */
+typedef struct liquid_outlook {
+    float reach;   /* the furthest that anything there moves along an axis, in a hop */
+    float nearest; /* the least value of the surface */
+} liquid_outlook;
+
+/* One for each tile, for a hop of `scale` voxels at 1 m/s. The caller frees them. NULL if out of memory. */
+liquid_outlook *LIQUID(survey)(const liquid *self, float scale);
+/* The tiles for such a hop. With `searches`, also all that a guide wets. */
+bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
+/* The greatest along any axis, in a tile. It is infinite if a particle's is not a number. */
+double LIQUID(top_speed)(void *self, size_t tile);
 /* The first tiles; or a refusal, if they cannot fit in memory. */
 bool LIQUID(first_tiles)(liquid *self, brine_error *error);
 
@@ -124,7 +137,14 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error);
 /* Sets the surface and `before`. */
 bool LIQUID(sample_initial)(liquid *self, brine_error *error);
 
+/* Between hops: makes good what has left the emitters and the guide, and applies the sinks. */
+bool LIQUID(refill)(liquid *self, brine_error *error);
+void LIQUID(splat_fill)(liquid *self);
+/* Gives the flow's velocity to particles that have none yet. */
+void LIQUID(launch_newborn)(liquid *self);
 void LIQUID(open_faces)(liquid *self);
+/* Extends to the other faces what the solved ones have gained since `base`. */
+void LIQUID(extend_change)(liquid *self, float *const base[3]);
 void LIQUID(guide_flow)(liquid *self);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
@@ -134,6 +154,11 @@ void LIQUID(export)(liquid *self);
 
 BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
     return &self->solver.state.tiles;
+}
+
+/* The furthest that anything moves in the substep, along an axis. */
+BRINE_INLINE double liquid_reach(const liquid *self) {
+    return self->speed * self->solver.step / self->solver.state.voxel;
 }
 
 BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {
@@ -181,19 +206,39 @@ BRINE_INLINE vint vis_wet(const brine_star *surface, size_t i, int axis) {
     return (vload(surface->own + i) < 0) | (vbeside(surface, i, axis, -1) < 0);
 }
 
-/* The velocity of the boundaries at those faces. */
+/* What closes faces, and how it moves. A star that the liquid lacks is all NULL. */
 typedef struct liquid_boundary {
-    brine_star given[3];
-    bool moves;
+    brine_star clearance, driven, given[3], motion[3];
 } liquid_boundary;
 
 BRINE_INLINE liquid_boundary liquid_boundary_of(const liquid *self, size_t tile) {
-    liquid_boundary boundary = {.moves = self->given[0] != NULL};
-    for (int axis = 0; boundary.moves && axis < 3; axis++)
-        boundary.given[axis] = liquid_star(self, self->given[axis], tile);
+    liquid_boundary boundary = {liquid_star(self, self->clearance, tile)};
+    if (self->driven)
+        boundary.driven = liquid_star(self, self->driven, tile);
+    for (int axis = 0; axis < 3; axis++) {
+        if (self->driven)
+            boundary.given[axis] = liquid_star(self, self->given[axis], tile);
+        if (self->motion[0])
+            boundary.motion[axis] = liquid_star(self, self->motion[axis], tile);
+    }
     return boundary;
 }
 
-BRINE_INLINE vfloat vgiven(const liquid_boundary *boundary, size_t i, int axis, int component) {
-    return boundary->moves ? vbetween(&boundary->given[component], i, axis, -1) : vsplat(0);
+/* These are at the faces on one side of the cells at `i`, -1 or 1, along an axis. */
+
+BRINE_INLINE vfloat vface_or_zero(const brine_star *star, size_t i, int axis, int side) {
+    return star->own ? vbetween(star, i, axis, side) : vsplat(0);
+}
+
+/* Whether a given flow is nearer than a solid. */
+BRINE_INLINE vint vis_driven(const liquid_boundary *boundary, size_t i, int axis, int side) {
+    if (!boundary->driven.own)
+        return (vint){0};
+    return vbetween(&boundary->driven, i, axis, side) < vbetween(&boundary->clearance, i, axis, side);
+}
+
+/* The velocity across them, of whichever is. */
+BRINE_INLINE vfloat vboundary_velocity(const liquid_boundary *boundary, size_t i, int axis, int side) {
+    return vselect(vis_driven(boundary, i, axis, side), vface_or_zero(&boundary->given[axis], i, axis, side),
+                   vface_or_zero(&boundary->motion[axis], i, axis, side));
 }

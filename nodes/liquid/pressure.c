@@ -7,7 +7,7 @@
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F   /* share of the way between two centres */
 #define VOLUME_RATE 0.1   /* the share of an error in volume that one substep makes good */
-#define MOST_SWELLING 0.005 /* in one substep */
+#define MOST_SWELLING 0.02 /* in one substep */
 
 enum {
     COUPLING = 0, /* the work arrays */
@@ -146,8 +146,8 @@ BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, 
     vfloat open = side < 0 ? vload(opens->own + i) : vbeside(opens, i, axis, 1);
     vfloat flux = side < 0 ? vload(speeds->own + i) : vbeside(speeds, i, axis, 1);
     flux = vwhere(open > 0, open * flux);
-    if (stars->boundary.moves)
-        flux += (1.0F - open) * vbetween(&stars->boundary.given[axis], i, axis, side);
+    if (vany(open < 1))
+        flux += (1.0F - open) * vboundary_velocity(&stars->boundary, i, axis, side);
     crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
     vfloat anchor = vwhere(~across.other_is_wet, open / across.wet);
     row->anchor += anchor;
@@ -210,13 +210,39 @@ static void update_tile(void *user, size_t tile) {
     }
 }
 
+/* ---- Keeping the volume ---- */
+
+/* What flows out of an emitter and not back in, as when it comes through a wall. The rest of what it
+ * adds shows as the refilling of its inside. */
+static double emitted_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star open[3];
+    for (int axis = 0; axis < 3; axis++)
+        open[axis] = liquid_star(self, self->open[axis], tile);
+    vfloat sum = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat inflow = {0}, openness = {0};
+        for (int face = 0; face < 6; face++) {
+            int axis = face / 2, side = face % 2 * 2 - 1;
+            vfloat share = side < 0 ? vload(open[axis].own + i) : vbeside(&open[axis], i, axis, 1);
+            inflow -= vwhere(vis_driven(&boundary, i, axis, side),
+                             (float)side * (1.0F - share) * vbetween(&boundary.given[axis], i, axis, side));
+            openness += share;
+        }
+        sum += vwhere((openness > 0) & (vload(self->driven + cell) < 2), inflow);
+    }
+    return vsum(sum);
+}
+
 /* A guided layer is held at its level by its edges. */
 static float swelling_of(const liquid *self) {
     const brine_solver *solver = &self->solver;
     if (!self->options->keep_volume || self->guide || solver->substep == 0 || self->volume < 1)
         return 0;
     double shortfall = solver->state.numbers[LIQUID_TARGET] / self->volume - 1;
-    return (float)(brine_clamp(VOLUME_RATE * shortfall, -MOST_SWELLING, MOST_SWELLING) *
+    double haste = brine_clamp(liquid_reach(self) / 2, 1, 7); /* long moves lose more */
+    return (float)(haste * brine_clamp(VOLUME_RATE * shortfall, -MOST_SWELLING, MOST_SWELLING) *
                    solver->state.voxel / solver->step);
 }
 
@@ -250,6 +276,11 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     return true;
 }
 
+/* What this velocity will emit counts from the next substep, which is when it moves. */
 bool LIQUID(project)(brine_solver *solver, brine_error *error) {
-    return LIQUID(solve_pressure)((liquid *)solver, false, error);
+    liquid *self = (liquid *)solver;
+    if (self->emitter && !self->guide)
+        solver->state.numbers[LIQUID_INFLOW] =
+            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, emitted_tile, self) / solver->state.voxel;
+    return LIQUID(solve_pressure)(self, false, error);
 }

@@ -110,7 +110,7 @@ void LIQUID(export)(liquid *self) {
     liquid_share(self, work, 3);
     for (int axis = 0; axis < 3; axis++) {
         brine_cells_fill(work[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(tiles, work[axis], solver->state.spare, 4);
+        BRINE_ISA(brine_extend)(tiles, work[axis], solver->state.spare, 4, NULL);
     }
     brine_each_tile(tiles, export_tile, self);
     set_statistics(self);

@@ -34,7 +34,7 @@ typedef struct nursery {
 static void decide_fates(nursery *job) {
     const liquid *self = job->self;
     float band = self->options->narrow_band ? BAND : INFINITY;
-    float reach = (float)(self->options->cfl + 1);
+    float reach = (float)brine_clamp(liquid_reach(self) + 1.5, 3, 6);
     LIQUID_EACH_VECTOR (i, cell, job->tile) {
         vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
         vint empties = (surface < -band) | (clearance < -1);
@@ -218,7 +218,7 @@ static bool endow(const nursery *job, size_t first, int worker, brine_error *err
 static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error) {
     liquid *self = user;
     brine_state *state = &self->solver.state;
-    nursery job = {self, tile, &state->particles.buckets[tile], brine_solver_seed(&self->solver, tile)};
+    nursery job = {self, tile, &state->particles.buckets[tile], brine_random_bits(brine_solver_seed(&self->solver, tile), (uint64_t)self->hop)};
     decide_fates(&job);
     if (take_census(&job))
         bury(&job);

@@ -13,7 +13,7 @@ static void declare_arrays(liquid *self) {
     const bool *has = self->has, *moves = self->has + LIQUID_VELOCITY_OF;
     bool is_guided = has[LIQUID_GUIDE], is_driven = is_guided || has[LIQUID_EMITTER];
     bool is_open = has[LIQUID_DOMAIN] && !self->options->walls && !is_guided;
-    bool has_motion = moves[LIQUID_DOMAIN] || moves[LIQUID_COLLIDER] || is_driven;
+    bool has_motion = (moves[LIQUID_DOMAIN] && !is_guided) || moves[LIQUID_COLLIDER];
     brine_state_add_quantities(state, &self->surface, 1, NAN, BRINE_STORED);
     brine_state_add_quantities(state, self->velocity, 3, NAN, BRINE_STORED);
     brine_state_add_quantities(state, &self->pressure, 1, 0, BRINE_STORED);
@@ -31,7 +31,8 @@ static void declare_arrays(liquid *self) {
         {&self->emitter, has[LIQUID_EMITTER]},
         {&self->sink, has[LIQUID_SINK] || is_open},
         {&self->pull, is_driven},
-        {self->given, has_motion ? 3 : 0},
+        {self->given, is_driven ? 3 : 0},
+        {self->motion, has_motion ? 3 : 0},
         {self->force, has[LIQUID_FORCE] ? 3 : 0},
         {&self->viscosity, has[LIQUID_VISCOSITY]},
         {&self->fill, 1},
@@ -70,8 +71,8 @@ static const brine_component components[] = {
     {"reseed", LIQUID(reseed)},
     {"forces", LIQUID(apply_forces)},
     {"pressure", LIQUID(project)},
+    {"forces", LIQUID(complete_velocity)},
     {"viscosity", LIQUID(diffuse)},
-    {"forces", LIQUID(finish_velocity)},
     {"transfer", LIQUID(gather)},
     {0},
 };
@@ -89,25 +90,8 @@ static bool begin(brine_solver *solver, brine_error *error) {
     return true;
 }
 
-/* Along any axis. NaN if a particle's is. */
-static double top_speed(void *user, size_t tile) {
-    const liquid *self = user;
-    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
-    vfloat most = {0};
-    for (size_t axis = 0; axis < 3; axis++) {
-        LIQUID_EACH_VECTOR (i, cell, tile)
-            most = vmax(vwhere((vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 0),
-                               vabs(vload(self->velocity[axis] + cell))), most);
-        BRINE_EACH_VECTOR (i, bucket->count) {
-            vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
-            most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
-        }
-    }
-    return vlargest(most);
-}
-
 static bool measure_speed(liquid *self, double *speed, brine_error *error) {
-    *speed = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed, self);
+    *speed = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, LIQUID(top_speed), self);
     return isfinite(*speed) || brine_fail(error, "the solve has diverged: a velocity is not finite");
 }
 

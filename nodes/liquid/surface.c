@@ -20,25 +20,31 @@ BRINE_INLINE vfloat fill_of_distance(vfloat distance) {
 
 /* ---- Corrections and sources ---- */
 
-BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface) {
+BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface, float shortfall) {
     vfloat clearance = vload(self->clearance + cell), fill = vload(self->fill + cell);
     vfloat room = fill_of_distance(-clearance);
     /* Where solids meet there is less room than one distance tells. */
     vfloat least = fill / vmax(room, vsplat(0.5F)) - EXCESS;
-    vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + SHORTFALL;
+    vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + shortfall;
     vint has_particles = self->options->narrow_band ? surface > -1.5F : (vint){0} - 1;
     vfloat held = vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
     return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)), held);
 }
 
-/* Returns the volume that the sources add. */
-static double correct_tile(void *user, size_t tile) {
+/* A long move stretches a band of particles thin, and they then say little about the surface. */
+static void follow_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / 2.5, 1);
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        vstore(self->surface + cell, follow_particles(self, cell, vload(self->surface + cell), shortfall));
+}
+
+/* Returns the volume that they add. */
+static double apply_sources(void *user, size_t tile) {
     const liquid *self = user;
     vfloat added = {0};
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
-        if (self->solver.substep > 0)
-            surface = follow_particles(self, cell, surface);
         if (self->guide)
             surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
         added -= liquid_volume(self, cell, surface);
@@ -53,6 +59,24 @@ static double correct_tile(void *user, size_t tile) {
         vstore(self->surface + cell, vclamp(surface, -self->deepest, LIQUID_FAR));
     }
     return vsum(added);
+}
+
+static void add_sources(liquid *self) {
+    if (self->pull || self->sink)
+        self->solver.state.numbers[LIQUID_TARGET] +=
+            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, apply_sources, self);
+    liquid_share(self, &self->surface, 1);
+}
+
+bool LIQUID(refill)(liquid *self, brine_error *error) {
+    if (!self->pull && !self->sink)
+        return true;
+    LIQUID(splat_fill)(self);
+    add_sources(self);
+    if (!LIQUID(reseed)(&self->solver, error))
+        return false;
+    LIQUID(launch_newborn)(self);
+    return true;
 }
 
 static double measure_tile(void *user, size_t tile) {
@@ -168,11 +192,11 @@ static void redistance(liquid *self, int passes) {
 
 bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
-    solver->state.numbers[LIQUID_TARGET] +=
-        brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, correct_tile, self);
-    liquid_share(self, &self->surface, 1);
-    double reach = self->speed * solver->step / solver->state.voxel;
-    redistance(self, solver->substep > 0 && reach < 1 ? 2 : 4);
+    if (solver->substep > 0)
+        brine_each_tile(liquid_tiles(self), follow_tile, self);
+    add_sources(self);
+    solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
+    redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
     return true;
 }

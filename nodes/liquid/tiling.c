@@ -6,11 +6,68 @@
 
 #define MARGIN 3.0F /* cells that stencils read beyond the liquid */
 
+/* ---- How far things move ---- */
+
+double LIQUID(top_speed)(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    vfloat most = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        LIQUID_EACH_VECTOR (i, cell, tile)
+            most = vmax(vwhere((vload(self->surface + cell) < 0.5F) & (vload(self->clearance + cell) > 0),
+                               vabs(vload(self->velocity[axis] + cell))), most);
+        BRINE_EACH_VECTOR (i, bucket->count) {
+            vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
+            most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
+        }
+    }
+    return vlargest(most);
+}
+
+typedef struct lookout {
+    const liquid *self;
+    float scale;
+    liquid_outlook *own, *around;
+} lookout;
+
+static void look_within(void *user, size_t tile) {
+    const lookout *job = user;
+    const liquid *self = job->self;
+    vfloat lowest = vsplat(LIQUID_FAR);
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        lowest = vmin(vload(self->surface + cell), lowest);
+    double speed = brine_max(LIQUID(top_speed)((void *)self, tile), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
+    job->own[tile] = (liquid_outlook){(float)brine_min(speed, self->speed) * job->scale, -vlargest(-lowest)};
+}
+
+static void look_around(void *user, size_t tile) {
+    const lookout *job = user;
+    liquid_outlook all = job->own[tile];
+    for (size_t i = 0; i < 27; i++) {
+        const liquid_outlook *other = &job->own[liquid_tiles(job->self)->around[tile][i]];
+        all = (liquid_outlook){(float)brine_max(all.reach, other->reach), (float)brine_min(all.nearest, other->nearest)};
+    }
+    job->around[tile] = all;
+}
+
+liquid_outlook *LIQUID(survey)(const liquid *self, float scale) {
+    const brine_tiles *tiles = liquid_tiles(self);
+    lookout job = {self, scale, .around = calloc(2 * tiles->count + 1, sizeof(liquid_outlook))};
+    if (!job.around)
+        return NULL;
+    job.own = job.around + tiles->count;
+    job.own[0].nearest = LIQUID_FAR;
+    brine_each_tile(tiles, look_within, &job);
+    brine_tiles_share_items(tiles, job.own, sizeof *job.own);
+    brine_each_tile(tiles, look_around, &job);
+    return job.around;
+}
+
 /* ---- Around what there is ---- */
 
 typedef struct outline {
     liquid *self;
-    float reach;
+    liquid_outlook *outlooks;
     uint32_t *wishes; /* by tile: a bit for each of those around it */
 } outline;
 
@@ -39,13 +96,13 @@ static void outline_tile(void *user, size_t tile) {
             matters = (vmin(surface, vload(self->guide + cell)) < 0.5F) &
                       (vload(self->driven + cell) > -0.5F);
         vsite_position(i, BRINE_CENTRE, at);
-        include(&extent, matters, at, job->reach + MARGIN);
+        include(&extent, matters, at, job->outlooks[tile].reach + MARGIN);
     }
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     BRINE_EACH_VECTOR (i, bucket->count) {
         BRINE_EACH_AXIS (axis)
             at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
-        include(&extent, vwithin(i, bucket->count), at, job->reach + MARGIN - 1);
+        include(&extent, vwithin(i, bucket->count), at, job->outlooks[tile].reach + MARGIN - 1);
     }
     brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
                        {vany(extent.high[0]), vany(extent.high[1]), vany(extent.high[2])}};
@@ -55,11 +112,11 @@ static void outline_tile(void *user, size_t tile) {
 }
 
 /* Tiles that exist are listed once. */
-static bool want_around(liquid *self, float reach, brine_places *wanted) {
+static bool want_around(liquid *self, float scale, brine_places *wanted) {
     const brine_tiles *tiles = liquid_tiles(self);
-    outline job = {self, reach, calloc(tiles->count + 1, sizeof(uint32_t))};
+    outline job = {self, LIQUID(survey)(self, scale), calloc(tiles->count + 1, sizeof(uint32_t))};
     bool *listed = calloc(tiles->count + 1, sizeof *listed);
-    bool ok = job.wishes && listed;
+    bool ok = job.outlooks && job.wishes && listed;
     if (ok)
         brine_each_tile(tiles, outline_tile, &job);
     for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
@@ -72,6 +129,7 @@ static bool want_around(liquid *self, float reach, brine_places *wanted) {
             listed[other] = true;
         }
     }
+    free(job.outlooks);
     free(job.wishes);
     free(listed);
     return ok;
@@ -126,9 +184,9 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
     return ok;
 }
 
-bool LIQUID(retile)(liquid *self, float reach, bool searches, brine_error *error) {
+bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error) {
     brine_places wanted = {0};
-    bool ok = (want_around(self, reach, &wanted) || brine_fail_memory(error)) &&
+    bool ok = (want_around(self, scale, &wanted) || brine_fail_memory(error)) &&
               want_source(self, LIQUID_EMITTER, &wanted, error) &&
               (!searches || want_source(self, LIQUID_GUIDE, &wanted, error)) &&
               brine_state_retile(&self->solver.state, &wanted, error);

@@ -116,11 +116,17 @@ BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site si
         add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
 }
 
+static void fill_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    if (self->solver.state.particles.buckets[tile].count)
+        splat_component(self, tile, BRINE_CENTRE, 0);
+}
+
 static void splat_tile(void *user, size_t tile) {
     const liquid *self = user;
     if (!self->solver.state.particles.buckets[tile].count)
         return;
-    splat_component(self, tile, BRINE_CENTRE, 0);
+    fill_tile(user, tile);
     for (brine_site site = BRINE_FACE_X; site <= BRINE_FACE_Z; site++) {
         if (self->modes == 0)
             splat_component(self, tile, site, 0);
@@ -131,17 +137,25 @@ static void splat_tile(void *user, size_t tile) {
     }
 }
 
+static void splat_into(liquid *self, brine_tile_task *task, float *const *arrays, size_t count) {
+    const brine_tiles *tiles = liquid_tiles(self);
+    for (size_t i = 0; i < count; i++)
+        memset(brine_cells_of(arrays[i], 1), 0, (tiles->count - 1) * BRINE_CELLS * sizeof(float));
+    brine_each_tile_apart(tiles, task, self);
+    for (size_t i = 0; i < count; i++)
+        brine_tiles_collect(tiles, arrays[i]);
+}
+
+void LIQUID(splat_fill)(liquid *self) {
+    splat_into(self, fill_tile, &self->fill, 1);
+}
+
 /* Leaves momenta in `velocity`, and their weights in the first work arrays. */
 bool LIQUID(splat)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
-    const brine_tiles *tiles = liquid_tiles(self);
     float *arrays[] = {self->fill,    self->velocity[0], self->velocity[1], self->velocity[2],
                        self->work[0], self->work[1],     self->work[2]};
-    for (size_t i = 0; i < BRINE_COUNT_OF(arrays); i++)
-        memset(brine_cells_of(arrays[i], 1), 0, (tiles->count - 1) * BRINE_CELLS * sizeof(float));
-    brine_each_tile_apart(tiles, splat_tile, self);
-    for (size_t i = 0; i < BRINE_COUNT_OF(arrays); i++)
-        brine_tiles_collect(tiles, arrays[i]);
+    splat_into(self, splat_tile, arrays, BRINE_COUNT_OF(arrays));
     return true;
 }
 
@@ -156,7 +170,7 @@ static void merge_tile(void *user, size_t tile) {
             vfloat carried = vload(self->before[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
             carried = vselect(vis_wet(&surface, i, axis) | (depth < 1),
-                              vknown_or(carried, vgiven(&boundary, i, axis, axis)), vsplat(NAN));
+                              vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)), vsplat(NAN));
             vstore(self->before[axis] + cell,
                    vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
         }
@@ -234,4 +248,27 @@ static void gather_tile(void *user, size_t tile) {
 bool LIQUID(gather)(brine_solver *solver, brine_error *error) {
     brine_each_tile(&solver->state.tiles, gather_tile, solver);
     return true;
+}
+
+/* The newborn come last in their buckets. */
+static void launch_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    for (size_t axis = 0; bucket->count && axis < 3; axis++) {
+        float *column = brine_column(bucket, BRINE_VELOCITY + axis);
+        if (!isnan(column[bucket->count - 1]))
+            return;
+        brine_block flow;
+        liquid_fill_block(self, &flow, self->velocity[axis], tile, 1);
+        BRINE_EACH_VECTOR (i, bucket->count) {
+            vfloat at[3];
+            load_positions(bucket, i, at);
+            vfloat there = vknown_or(vinterpolate(&flow, at, (brine_site)axis, 1), vsplat(0));
+            vstore(column + i, vknown_or(vload(column + i), there));
+        }
+    }
+}
+
+void LIQUID(launch_newborn)(liquid *self) {
+    brine_each_tile(liquid_tiles(self), launch_tile, self);
 }

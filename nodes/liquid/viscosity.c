@@ -17,6 +17,7 @@ enum {
     MOST_ITERATIONS = 2000
 };
 
+_Static_assert((int)SOLUTION >= LIQUID_WORK, "it must outlast a projection");
 _Static_assert(DIAGONAL + 3 <= LIQUID_VISCOUS_WORK, "it needs more work arrays");
 
 /* ---- Weights ---- */
@@ -80,7 +81,7 @@ static void weigh_tile(void *user, size_t tile) {
             vstore(self->work[MASS + axis] + cell, vwhere(is_unknown, mass));
             vstore(self->work[DIAGONAL + axis] + cell, vwhere(is_unknown, 1.0F / (mass + sum)));
             vstore(self->work[SOLUTION + axis] + cell,
-                   vselect(is_free, vknown_or(velocity, vsplat(0)), vgiven(&boundary, i, axis, axis)));
+                   vselect(is_free, vknown_or(velocity, vsplat(0)), vboundary_velocity(&boundary, i, axis, -1)));
         }
     }
 }
@@ -161,13 +162,17 @@ static double precondition(void *self) {
     return brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, scale_tile, self);
 }
 
+/* Leaves it in both arrays. */
 static void keep_solution(void *user, size_t tile) {
     const liquid *self = user;
-    for (int axis = 0; axis < 3; axis++)
-        LIQUID_EACH_VECTOR (i, cell, tile)
-            vstore(self->velocity[axis] + cell,
-                   vselect(vload(self->work[MASS + axis] + cell) > 0,
-                           vload(self->work[SOLUTION + axis] + cell), vload(self->velocity[axis] + cell)));
+    for (int axis = 0; axis < 3; axis++) {
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat velocity = vselect(vload(self->work[MASS + axis] + cell) > 0,
+                           vload(self->work[SOLUTION + axis] + cell), vload(self->velocity[axis] + cell));
+            vstore(self->velocity[axis] + cell, velocity);
+            vstore(self->work[SOLUTION + axis] + cell, velocity);
+        }
+    }
 }
 
 /* It comes between two projections, so that the weight of a pool at rest is not sheared. */
@@ -177,7 +182,6 @@ bool LIQUID(diffuse)(brine_solver *solver, brine_error *error) {
     float **work = self->work;
     if (!self->viscosity || solver->substep == 0)
         return true;
-    LIQUID(finish_velocity)(solver, error);
     for (int i = 0; i < DIAGONAL + 3; i++)
         brine_cells_fill(work[i], 0, 0);
     brine_each_tile(tiles, stiffen_tile, self);
@@ -196,5 +200,8 @@ bool LIQUID(diffuse)(brine_solver *solver, brine_error *error) {
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");
     brine_each_tile(tiles, keep_solution, self);
     liquid_share(self, self->velocity, 3);
-    return LIQUID(solve_pressure)(self, true, error);
+    if (!LIQUID(solve_pressure)(self, true, error))
+        return false;
+    LIQUID(extend_change)(self, work + SOLUTION);
+    return true;
 }
