@@ -141,6 +141,8 @@ bool brine_write_printed(const char *path, const void *printing, brine_error *er
     FILE *stream = fopen(path, "wbe");
     if (!stream)
         return fail_errno(error, "cannot write");
+    char buffer[1 << 17];
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
     job->print(stream, job->user);
     bool failed = ferror(stream);
     return (fclose(stream) == 0 && !failed) || fail_errno(error, "cannot write");

@@ -153,8 +153,6 @@ static void residual_tile(void *user, size_t tile) {
 
 /* ---- Between levels ---- */
 
-typedef float quad __attribute__((vector_size(16), aligned(4)));
-
 /* Where a tile's cells lie on the next level. */
 static float *octant_of(const level *level, size_t tile, float *coarse) {
     brine_coordinate at = level->tiles.places[tile];
@@ -165,11 +163,11 @@ static float *octant_of(const level *level, size_t tile, float *coarse) {
 static void sum_into(float *octant, const float *fine) {
     for (size_t x = 0; x < 4; x++) {
         for (size_t y = 0; y < 4; y++) {
-            const quad *from = (const quad *)(fine + 128 * x + 16 * y);
-            quad low = (from[0] + from[2]) + (from[16] + from[18]);
-            quad high = (from[1] + from[3]) + (from[17] + from[19]);
-            *(quad *)(octant + 64 * x + 8 * y) =
-                (quad){low[0], low[2], high[0], high[2]} + (quad){low[1], low[3], high[1], high[3]};
+            const vquad *from = (const vquad *)(fine + 128 * x + 16 * y);
+            vquad low = (from[0] + from[2]) + (from[16] + from[18]);
+            vquad high = (from[1] + from[3]) + (from[17] + from[19]);
+            *(vquad *)(octant + 64 * x + 8 * y) =
+                (vquad){low[0], low[2], high[0], high[2]} + (vquad){low[1], low[3], high[1], high[3]};
         }
     }
 }
@@ -187,11 +185,11 @@ static void restrict_tile(void *user, size_t tile) {
 static void prolong_tile(void *user, size_t tile) {
     const level *fine = user;
     const float *octant = octant_of(fine, tile, fine[1].solution);
-    quad *to = (quad *)brine_cells_of(fine->solution, tile);
+    vquad *to = (vquad *)brine_cells_of(fine->solution, tile);
     for (size_t row = 0; fine->kinds[tile] != EMPTY && row < 64; row++) {
-        quad from = *(const quad *)(octant + 64 * (row >> 4) + 8 * (row >> 1 & 3));
-        to[2 * row] += (quad){from[0], from[0], from[1], from[1]};
-        to[2 * row + 1] += (quad){from[2], from[2], from[3], from[3]};
+        vquad from = *(const vquad *)(octant + 64 * (row >> 4) + 8 * (row >> 1 & 3));
+        to[2 * row] += (vquad){from[0], from[0], from[1], from[1]};
+        to[2 * row + 1] += (vquad){from[2], from[2], from[3], from[3]};
     }
 }
 

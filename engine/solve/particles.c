@@ -47,8 +47,8 @@ bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket, const fl
 
 void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket, size_t particle) {
     size_t last = --bucket->count;
-    for (size_t column = 0; column < particles->width; column++)
-        brine_column(bucket, column)[particle] = brine_column(bucket, column)[last];
+    for (size_t at = 0; at < particles->width * bucket->capacity; at += bucket->capacity)
+        bucket->values[at + particle] = bucket->values[at + last];
 }
 
 void brine_bucket_release(brine_bucket *bucket) {
@@ -79,36 +79,40 @@ static brine_coordinate destination_of(const float *record) {
     return place;
 }
 
-static void write_record(float *record, const migration *job, size_t tile, size_t particle) {
-    const brine_bucket *bucket = &job->particles->buckets[tile];
-    for (size_t column = 0; column < job->particles->width; column++)
-        record[HEADER + column] = brine_column(bucket, column)[particle];
+static void write_record(float *restrict record, const brine_bucket *bucket, size_t width,
+                         brine_coordinate place, size_t particle) {
+    const float *values = bucket->values + particle;
     int32_t steps[3];
-    for (int axis = 0; axis < 3; axis++) {
-        float *position = &record[HEADER + axis];
-        steps[axis] = (int32_t)floorf(*position / 8);
+    for (size_t axis = 0; axis < 3; axis++) {
+        float position = values[axis * bucket->capacity];
+        steps[axis] = ((int32_t)position - (position < (float)(int32_t)position)) >> 3;
         /* A tiny negative number would round up to 8. */
-        *position = (float)brine_min(*position - 8 * (float)steps[axis], 8 - 0x1p-21);
+        record[HEADER + axis] = (float)brine_min(position - 8 * (float)steps[axis], 8 - 0x1p-21);
     }
-    brine_coordinate place = brine_coordinate_add(job->tiles->places[tile],
-                                                  (brine_coordinate){steps[0], steps[1], steps[2]});
+    for (size_t column = 3; column < width; column++)
+        record[HEADER + column] = values[column * bucket->capacity];
+    place = brine_coordinate_add(place, (brine_coordinate){steps[0], steps[1], steps[2]});
     memcpy(record, &place, sizeof place);
+}
+
+static bool is_outside(const brine_bucket *bucket, size_t i) {
+    float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i], z = brine_column(bucket, 2)[i];
+    return (x < 0) | (x >= 8) | (y < 0) | (y >= 8) | (z < 0) | (z >= 8);
 }
 
 static void dispatch_tile(void *user, size_t tile) {
     const migration *job = user;
     brine_bucket *bucket = &job->particles->buckets[tile];
-    size_t length = HEADER + job->particles->width;
+    size_t width = job->particles->width, length = HEADER + width, leavers = 0;
+    for (size_t i = 0; i < bucket->count; i++)
+        leavers += is_outside(bucket, i);
+    if (!leavers || !(BRINE_RESERVE(bucket->leaving, leavers * length) || starve(job->particles)))
+        return;
     for (size_t i = bucket->count; i-- > 0;) {
-        float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i],
-              z = brine_column(bucket, 2)[i];
-        if ((x >= 0) & (x < 8) & (y >= 0) & (y < 8) & (z >= 0) & (z < 8))
+        if (!is_outside(bucket, i))
             continue;
-        if (BRINE_RESERVE(bucket->leaving, bucket->leaving.count + length) ||
-            starve(job->particles)) {
-            write_record(bucket->leaving.items + bucket->leaving.count, job, tile, i);
-            bucket->leaving.count += length;
-        }
+        write_record(bucket->leaving.items + bucket->leaving.count, bucket, width, job->tiles->places[tile], i);
+        bucket->leaving.count += length;
         brine_bucket_remove(job->particles, bucket, i);
     }
 }
@@ -205,9 +209,12 @@ static void receive(void *user, size_t tile) {
         resize(job->particles, bucket, total + total / 16);
     if (!brine_bucket_reserve(job->particles, bucket, total))
         return;
-    for (size_t i = first; i < job->ends[tile]; i++, bucket->count++)
-        for (size_t column = 0; column < job->particles->width; column++)
-            brine_column(bucket, column)[bucket->count] = job->records[i][HEADER + column];
+    for (size_t column = 0; total > bucket->count && column < job->particles->width; column++) {
+        float *values = brine_column(bucket, column) + bucket->count;
+        for (size_t i = first; i < job->ends[tile]; i++)
+            values[i - first] = job->records[i][HEADER + column];
+    }
+    bucket->count = total;
 }
 
 void brine_particles_deliver(brine_particles *particles, const brine_tiles *tiles) {

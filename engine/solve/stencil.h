@@ -6,6 +6,8 @@
 
 #define BRINE_EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < 3; (axis)++)
 
+typedef float vquad __attribute__((vector_size(16), aligned(4)));
+
 /* Where the cells of the vector at `i` lie in their tile, from 0 to 7. */
 BRINE_INLINE vint vcell_place(size_t i, int axis) {
     return (vlane_numbers() + (int32_t)i) >> (6 - 3 * axis) & 7;
@@ -81,9 +83,15 @@ BRINE_INLINE int brine_block_stride(int axis) {
     return axis == 0 ? BRINE_BLOCK_X : axis == 1 ? BRINE_BLOCK_Y : 1;
 }
 
-/* Copies the cells up to `reach` beyond the tile, which is 8 at most. */
+/* How many cells beyond its tile a block has along each axis: 8 at most. */
+typedef struct brine_margin {
+    int along[3];
+} brine_margin;
+
+#define BRINE_ONE_CELL ((brine_margin){{1, 1, 1}})
+
 void BRINE_ISA(brine_block_fill)(brine_block *block, const brine_tiles *tiles, const float *cells,
-                                 size_t tile, int reach);
+                                 size_t tile, brine_margin margin);
 
 /* The cells that lie `offset`, a sum of strides, from those at `i` in the tile. */
 BRINE_INLINE vfloat vblock(const brine_block *block, size_t i, int offset) {
@@ -112,12 +120,13 @@ typedef enum brine_site {
     BRINE_CORNER
 } brine_site;
 
-/* `at` is in voxels from the tile's corner. It is held within the block's reach. */
-BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, int reach) {
+/* `at` is in voxels from the tile's corner. It is held within the block's margin. */
+BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, brine_margin margin) {
     vspot spot = {(vint){0} + BRINE_BLOCK_ORIGIN};
     BRINE_EACH_AXIS (axis) {
         float shift = site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
-        vfloat held = vclamp(at[axis] - shift, (float)-reach, (float)(7 + reach) - 0x1p-20F);
+        float beyond = (float)margin.along[axis];
+        vfloat held = vclamp(at[axis] - shift, -beyond, 7 + beyond - 0x1p-20F);
         vfloat whole = vfloor(held);
         spot.share[axis] = held - whole;
         spot.index += vto_int(whole) * brine_block_stride(axis);
@@ -125,29 +134,52 @@ BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, int reach) {
     return spot;
 }
 
-/* Each index's value, and the one after it. */
-BRINE_INLINE void vgather_pairs(const float *from, vint indices, vfloat *first, vfloat *second) {
+/* Reading lanes back from memory is faster than extracting them, which the compiler would do. */
+BRINE_INLINE void vspill(int32_t to[BRINE_LANES], vint a) {
+    vstore_int(to, a);
+    __asm__("" : "+m"(*(int32_t(*)[BRINE_LANES])to));
+}
+
+/* Floats at two places, each with the one after it. */
+BRINE_INLINE vquad vpair_of_pairs(const float *first, const float *second) {
+    typedef double pairs __attribute__((vector_size(16)));
+    double low = 0, high = 0;
+    memcpy(&low, first, sizeof low);
+    memcpy(&high, second, sizeof high);
+    return (vquad)(pairs){low, high};
+}
+
+/* For each lane, the floats at from + its index + the four offsets. Plain loads and a transpose are
+ * faster than the gather instructions. With `apart` = 2 the four lie side by side; or else they are
+ * two pairs that far apart. */
+BRINE_INLINE void vgather_fours(const float *from, const int32_t *indices, int apart, vfloat fours[4]) {
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        vquad quads[BRINE_QUADS];
+#pragma GCC unroll 4
+        for (int q = 0; q < BRINE_QUADS; q++) {
+            const float *at = from + indices[4 * q + k];
+            quads[q] = apart == 2 ? *(const vquad *)at : vpair_of_pairs(at, at + apart);
+        }
 #if BRINE_LANES == 16
-    vfloat low = (vfloat)_mm512_i32gather_pd(_mm512_castsi512_si256((__m512i)indices), from, 4);
-    vfloat high =
-        (vfloat)_mm512_i32gather_pd(_mm512_extracti32x8_epi32((__m512i)indices, 1), from, 4);
+        fours[k] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(quads[1], quads[0])),
+                                      _mm256_set_m128(quads[3], quads[2]), 1);
+#elif BRINE_LANES == 8
+        fours[k] = _mm256_set_m128(quads[1], quads[0]);
 #else
-    double pairs[BRINE_LANES];
-    for (int lane = 0; lane < BRINE_LANES; lane++)
-        memcpy(&pairs[lane], from + indices[lane], sizeof *pairs);
-    vfloat low = (vfloat)vload_double(pairs).low, high = (vfloat)vload_double(pairs).high;
+        fours[k] = quads[0];
 #endif
-    *first = valternate(low, high, 0);
-    *second = valternate(low, high, 1);
+    }
+    vquad_transpose(fours);
 }
 
 /* The trilinear interpolant and all of its derivatives. Bits 4, 2 and 1 of a mode's index tell
  * whether it is differentiated along x, y and z. */
 BRINE_INLINE void vmodes(const brine_block *block, const vspot *spot, vfloat modes[8]) {
-#pragma GCC unroll 4
-    for (int row = 0; row < 8; row += 2)
-        vgather_pairs(block->values + (row >> 2) * BRINE_BLOCK_X + (row >> 1 & 1) * BRINE_BLOCK_Y,
-                      spot->index, &modes[row], &modes[row + 1]);
+    int32_t indices[BRINE_LANES];
+    vspill(indices, spot->index);
+    vgather_fours(block->values, indices, BRINE_BLOCK_Y, modes);
+    vgather_fours(block->values + BRINE_BLOCK_X, indices, BRINE_BLOCK_Y, modes + 4);
     BRINE_EACH_AXIS (axis) {
 #pragma GCC unroll 8
         for (int mode = 0; mode < 8; mode++) {
@@ -161,8 +193,8 @@ BRINE_INLINE void vmodes(const brine_block *block, const vspot *spot, vfloat mod
 }
 
 BRINE_INLINE vfloat vinterpolate(const brine_block *block, const vfloat at[3], brine_site site,
-                                 int reach) {
-    vspot spot = vspot_of(at, site, reach);
+                                 brine_margin margin) {
+    vspot spot = vspot_of(at, site, margin);
     vfloat modes[8];
     vmodes(block, &spot, modes);
     return modes[0];

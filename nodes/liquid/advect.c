@@ -7,18 +7,15 @@
 #define LONGEST_HOP 5.0F
 #define SKIN 0.01F /* that particles keep from solids */
 
-enum {
-    MOST_HOPS = 200
-};
-
 typedef struct hop {
     liquid *self;
     float scale; /* voxels moved, at 1 m/s */
     float *const *carried;
     liquid_outlook *outlooks;
     /* For one tile: */
-    float reach;
-    int margin;  /* of its blocks */
+    liquid_outlook outlook;
+    float reach; /* the sum of the outlook's */
+    brine_margin margin;
 } hop;
 
 typedef struct flow {
@@ -27,7 +24,7 @@ typedef struct flow {
 
 static void fill_flow(const hop *hop, flow *flow, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
-        liquid_fill_block(hop->self, &flow->components[axis], hop->self->velocity[axis], tile,
+        BRINE_ISA(brine_block_fill)(&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
                           hop->margin);
 }
 
@@ -49,15 +46,15 @@ BRINE_INLINE void cubic_weights(vfloat t, vfloat weights[4]) {
 
 static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
     vfloat weights[3][4], sum = {0};
+    int32_t indices[BRINE_LANES];
+    vspill(indices, spot->index);
     BRINE_EACH_AXIS (axis)
         cubic_weights(spot->share[axis], weights[axis]);
     for (int x = 0; x < 4; x++) {
         vfloat slice = {0};
         for (int y = 0; y < 4; y++) {
-            vint row = spot->index + ((x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1);
             vfloat v[4];
-            vgather_pairs(block->values, row, &v[0], &v[1]);
-            vgather_pairs(block->values + 2, row, &v[2], &v[3]);
+            vgather_fours(block->values + (x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1, indices, 2, v);
             const vfloat *w = weights[2];
             slice = vfma(vfma(v[0], w[0], v[1] * w[1]) + vfma(v[2], w[2], v[3] * w[3]),
                          weights[1][y], slice);
@@ -82,7 +79,8 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vspot *
     flow_at(hop, flow, at, later);
     BRINE_EACH_AXIS (axis)
         at[axis] = centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
-    *spot = vspot_of(at, BRINE_CENTRE, hop->margin - 1);
+    const int *margin = hop->margin.along; /* less one, for the cubic */
+    *spot = vspot_of(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
     return true;
 }
 
@@ -98,10 +96,11 @@ BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot,
 /* Faces move as the centres of their cells do. */
 static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
     const liquid *self = hop->self;
-    bool carries = self->options->narrow_band, is_first = hop->carried == self->velocity;
+    bool is_first = hop->carried == self->velocity;
+    bool carries = self->options->narrow_band && (is_first || hop->outlook.nearest < -1.5F);
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
-        liquid_fill_block(self, &later.components[axis], hop->carried[axis], tile, hop->margin);
+        BRINE_ISA(brine_block_fill)(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vspot spot;
         vfloat moved = vload(self->surface + cell);
@@ -181,7 +180,7 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
 static bool is_near_solid(const hop *hop, size_t tile) {
     vint near = {0};
     LIQUID_EACH_VECTOR (i, cell, tile)
-        near |= vload(hop->self->clearance + cell) < 1.8F * hop->reach + 1;
+        near |= vload(hop->self->clearance + cell) < hop->reach + 1.5F;
     return vany(near);
 }
 
@@ -192,7 +191,7 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
     brine_block solid;
     bool collides = bucket->count && is_near_solid(hop, tile);
     if (collides)
-        liquid_fill_block(hop->self, &solid, hop->self->solid, tile, hop->margin);
+        BRINE_ISA(brine_block_fill)(&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];
@@ -200,10 +199,11 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
             start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
             flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
         }
-        flight.airborne = flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, 1)) : vsplat(1);
+        flight.airborne = flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, BRINE_ONE_CELL)) : vsplat(1);
         fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
-            vfloat move = vclamp(flight.at[axis] - start[axis], -hop->reach - 1, hop->reach + 1);
+            float furthest = hop->outlook.reach[axis] + 1;
+            vfloat move = vclamp(flight.at[axis] - start[axis], -furthest, furthest);
             vfloat kept = vclamp(move / hop->scale, -hop->self->speed, hop->self->speed);
             vstore(brine_column(bucket, (size_t)axis) + i, start[axis] + move);
             vstore(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i,
@@ -221,29 +221,49 @@ static void hold_cells(const hop *hop, size_t tile) {
                BRINE_CELLS * sizeof(float));
 }
 
+static float total_reach(const liquid_outlook *outlook) {
+    return outlook->reach[0] + outlook->reach[1] + outlook->reach[2];
+}
+
+static float least_within(const brine_block *block, brine_margin margin) {
+    vfloat least = vsplat(LIQUID_FAR);
+    const int ends[] = {-margin.along[2], 0, margin.along[2]};
+    for (int x = -margin.along[0]; x < 8 + margin.along[0]; x++)
+        for (int y = -margin.along[1]; y < 8 + margin.along[1]; y += 2)
+            for (size_t i = 0; i < 16; i += BRINE_LANES)
+                for (int z = 0; z < 3; z++)
+                    least = vmin(vblock(block, i, x * BRINE_BLOCK_X + y * BRINE_BLOCK_Y + ends[z]), least);
+    return -vlargest(-least);
+}
+
 static void move_tile(void *user, size_t tile) {
     hop hop = *(const struct hop *)user;
-    hop.reach = hop.outlooks[tile].reach;
-    hop.margin = (int)brine_min(ceilf(hop.reach) + 2, 8);
-    if (hop.outlooks[tile].nearest >= 1) {
+    hop.outlook = hop.outlooks[tile];
+    hop.reach = total_reach(&hop.outlook);
+    for (int axis = 0; axis < 3; axis++)
+        hop.margin.along[axis] = (int)brine_min(ceilf(hop.outlook.reach[axis]) + 2, 8);
+    brine_block surface;
+    if (hop.outlook.nearest < 1) {
+        BRINE_ISA(brine_block_fill)(&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
+        hop.outlook.nearest = least_within(&surface, hop.margin);
+    }
+    if (hop.outlook.nearest >= 1) {
         hold_cells(&hop, tile);
         move_particles(&hop, NULL, NULL, tile);
         return;
     }
     flow flow;
-    brine_block surface;
     fill_flow(&hop, &flow, tile);
-    liquid_fill_block(hop.self, &surface, hop.self->surface, tile, hop.margin);
     move_cells(&hop, &flow, &surface, tile);
     move_particles(&hop, &flow, &surface, tile);
 }
 
-/* Layers spread along the axes, so a diagonal needs more of them. */
+/* Layers spread along the axes, so a diagonal needs more of them; half as many again is nearly enough. */
 static bool extend_flow(const hop *hop) {
     const brine_state *state = &hop->self->solver.state;
     uint8_t *limits = calloc(state->tiles.count, sizeof *limits);
     for (size_t tile = state->tiles.first; limits && tile < state->tiles.end; tile++)
-        limits[tile] = hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(1.5F * hop->outlooks[tile].reach) : 0;
+        limits[tile] = hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->outlooks[tile])) : 0;
     for (int axis = 0; limits && axis < 3; axis++)
         BRINE_ISA(brine_extend)(&state->tiles, hop->self->velocity[axis], state->spare,
                                 (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
@@ -270,11 +290,6 @@ static bool make_hop(hop *hop, brine_error *error) {
 bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     double scale = solver->step / solver->state.voxel, reach = liquid_reach(self);
-    if (reach > MOST_HOPS * LONGEST_HOP)
-        return brine_fail(error,
-                          "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels "
-                          "in one substep",
-                          self->speed, reach);
     if (!LIQUID(open_inputs)(self, error))
         return false;
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);

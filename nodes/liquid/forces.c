@@ -65,7 +65,7 @@ static void add_changes(void *user, size_t tile) {
             vint is_closed = vload(self->open[axis] + cell) == 0;
             velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F), vsplat(NAN), velocity);
             vstore(self->velocity[axis] + cell,
-                   vselect(is_closed & vis_known(old) & vis_driven(&boundary, i, axis, -1),
+                   vselect(is_closed & vis_known(old) & (vdriven_share(&boundary, i, axis, -1) > 0.5F),
                            vface_or_zero(&boundary.given[axis], i, axis, -1), velocity));
         }
     }
@@ -110,14 +110,14 @@ static void slide_tile(void *user, size_t tile) {
         return;
     wall wall;
     wall.boundary = liquid_boundary_of(self, tile);
-    liquid_fill_block(self, &wall.solid, self->solid, tile, 1);
+    liquid_fill_block(self, &wall.solid, self->solid, tile);
     for (int axis = 0; axis < 3; axis++)
-        liquid_fill_block(self, &wall.velocity[axis], self->velocity[axis], tile, 1);
+        liquid_fill_block(self, &wall.velocity[axis], self->velocity[axis], tile);
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->velocity[axis] + cell);
             vint slides = (vload(self->open[axis] + cell) == 0) & vis_known(velocity) &
-                          (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) & ~vis_driven(&wall.boundary, i, axis, -1);
+                          (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) & (vdriven_share(&wall.boundary, i, axis, -1) <= 0.5F);
             vstore(self->work[axis] + cell,
                    vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
         }

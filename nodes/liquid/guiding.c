@@ -27,7 +27,9 @@ typedef struct blur {
 static void blur_tile(void *user, size_t tile) {
     const blur *job = user;
     brine_block block;
-    liquid_fill_block(job->self, &block, job->input, tile, job->axis == 2 ? 0 : job->stride);
+    brine_margin margin = {{0}};
+    margin.along[job->axis] = job->stride;
+    BRINE_ISA(brine_block_fill)(&block, liquid_tiles(job->self), job->input, tile, margin);
     int step = job->stride * brine_block_stride(job->axis);
     LIQUID_EACH_VECTOR (i, cell, tile)
         vstore(job->self->solver.state.spare + cell,

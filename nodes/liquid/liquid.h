@@ -118,7 +118,7 @@ extern const brine_solver_type LIQUID(solver);
 
 /* What lies in and around a tile. */
 typedef struct liquid_outlook {
-    float reach;   /* the furthest that anything there moves along an axis, in a hop */
+    float reach[3]; /* the furthest that anything there moves along each axis, in a hop */
     float nearest; /* the least value of the surface */
 } liquid_outlook;
 
@@ -126,8 +126,8 @@ typedef struct liquid_outlook {
 liquid_outlook *LIQUID(survey)(const liquid *self, float scale);
 /* The tiles for such a hop. With `searches`, also all that a guide wets. */
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
-/* The greatest along any axis, in a tile. It is infinite if a particle's is not a number. */
-double LIQUID(top_speed)(void *self, size_t tile);
+/* In a tile, along an axis. It is infinite if a particle's is not a number. */
+float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis);
 /* The first tiles; or a refusal, if they cannot fit in memory. */
 bool LIQUID(first_tiles)(liquid *self, brine_error *error);
 
@@ -161,13 +161,18 @@ BRINE_INLINE double liquid_reach(const liquid *self) {
     return self->speed * self->solver.step / self->solver.state.voxel;
 }
 
+/* A guided layer is held at its level by its edges. */
+BRINE_INLINE bool liquid_keeps_volume(const liquid *self) {
+    return self->options->keep_volume && !self->guide && self->solver.substep > 0;
+}
+
 BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {
     return brine_star_of(liquid_tiles(self), cells, tile);
 }
 
 BRINE_INLINE void liquid_fill_block(const liquid *self, brine_block *block, const float *cells,
-                                    size_t tile, int reach) {
-    BRINE_ISA(brine_block_fill)(block, liquid_tiles(self), cells, tile, reach);
+                                    size_t tile) {
+    BRINE_ISA(brine_block_fill)(block, liquid_tiles(self), cells, tile, BRINE_ONE_CELL);
 }
 
 BRINE_INLINE void liquid_share(const liquid *self, float *const *cells, int count) {
@@ -230,15 +235,15 @@ BRINE_INLINE vfloat vface_or_zero(const brine_star *star, size_t i, int axis, in
     return star->own ? vbetween(star, i, axis, side) : vsplat(0);
 }
 
-/* Whether a given flow is nearer than a solid. */
-BRINE_INLINE vint vis_driven(const liquid_boundary *boundary, size_t i, int axis, int side) {
+/* How much of what closes them is a given flow, and not a solid. */
+BRINE_INLINE vfloat vdriven_share(const liquid_boundary *boundary, size_t i, int axis, int side) {
     if (!boundary->driven.own)
-        return (vint){0};
-    return vbetween(&boundary->driven, i, axis, side) < vbetween(&boundary->clearance, i, axis, side);
+        return vsplat(0);
+    return vinside(vbetween(&boundary->driven, i, axis, side) - vbetween(&boundary->clearance, i, axis, side));
 }
 
-/* The velocity across them, of whichever is. */
+/* The velocity across them, of the two together. */
 BRINE_INLINE vfloat vboundary_velocity(const liquid_boundary *boundary, size_t i, int axis, int side) {
-    return vselect(vis_driven(boundary, i, axis, side), vface_or_zero(&boundary->given[axis], i, axis, side),
-                   vface_or_zero(&boundary->motion[axis], i, axis, side));
+    return vlerp(vface_or_zero(&boundary->motion[axis], i, axis, side),
+                 vface_or_zero(&boundary->given[axis], i, axis, side), vdriven_share(boundary, i, axis, side));
 }

@@ -7,7 +7,7 @@
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F   /* share of the way between two centres */
 #define VOLUME_RATE 0.1   /* the share of an error in volume that one substep makes good */
-#define MOST_SWELLING 0.02 /* in one substep */
+#define MOST_SWELLING 0.01 /* in one substep */
 
 enum {
     COUPLING = 0, /* the work arrays */
@@ -24,7 +24,7 @@ enum {
 static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
-    liquid_fill_block(self, &corners, self->driven ? self->work[0] : self->solid, tile, 1);
+    liquid_fill_block(self, &corners, self->driven ? self->work[0] : self->solid, tile);
     BRINE_EACH_AXIS (axis) {
         int up = brine_block_stride((axis + 1) % 3), side = brine_block_stride((axis + 2) % 3);
         LIQUID_EACH_VECTOR (i, cell, tile) {
@@ -43,7 +43,7 @@ static void open_tile(void *user, size_t tile) {
 static void close_driven(void *user, size_t tile) {
     const liquid *self = user;
     brine_block driven;
-    liquid_fill_block(self, &driven, self->driven, tile, 1);
+    liquid_fill_block(self, &driven, self->driven, tile);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat sum = {0};
         for (int k = 0; k < 8; k++)
@@ -96,7 +96,7 @@ BRINE_INLINE vfloat curvature(const brine_block *surface, size_t i) {
 static void tension_tile(void *user, size_t tile) {
     const projection *job = user;
     brine_block surface;
-    liquid_fill_block(job->self, &surface, job->self->surface, tile, 1);
+    liquid_fill_block(job->self, &surface, job->self->surface, tile);
     LIQUID_EACH_VECTOR (i, cell, tile)
         vstore(job->self->work[TENSION] + cell,
                vany(vabs(vblock(&surface, i, 0)) <= 1) ? job->tension * curvature(&surface, i) : vsplat(0));
@@ -226,8 +226,7 @@ static double emitted_tile(void *user, size_t tile) {
         for (int face = 0; face < 6; face++) {
             int axis = face / 2, side = face % 2 * 2 - 1;
             vfloat share = side < 0 ? vload(open[axis].own + i) : vbeside(&open[axis], i, axis, 1);
-            inflow -= vwhere(vis_driven(&boundary, i, axis, side),
-                             (float)side * (1.0F - share) * vbetween(&boundary.given[axis], i, axis, side));
+            inflow -= (float)side * (1.0F - share) * vdriven_share(&boundary, i, axis, side) * vbetween(&boundary.given[axis], i, axis, side);
             openness += share;
         }
         sum += vwhere((openness > 0) & (vload(self->driven + cell) < 2), inflow);
@@ -235,14 +234,12 @@ static double emitted_tile(void *user, size_t tile) {
     return vsum(sum);
 }
 
-/* A guided layer is held at its level by its edges. */
 static float swelling_of(const liquid *self) {
     const brine_solver *solver = &self->solver;
-    if (!self->options->keep_volume || self->guide || solver->substep == 0 || self->volume < 1)
+    if (!liquid_keeps_volume(self) || self->volume < 1)
         return 0;
     double shortfall = solver->state.numbers[LIQUID_TARGET] / self->volume - 1;
-    double haste = brine_clamp(liquid_reach(self) / 2, 1, 7); /* long moves lose more */
-    return (float)(haste * brine_clamp(VOLUME_RATE * shortfall, -MOST_SWELLING, MOST_SWELLING) *
+    return (float)(brine_clamp(VOLUME_RATE * shortfall, -MOST_SWELLING, MOST_SWELLING) *
                    solver->state.voxel / solver->step);
 }
 

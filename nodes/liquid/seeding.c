@@ -130,15 +130,15 @@ static void bear(const nursery *job, size_t cell, size_t octant) {
 /* Those born in the air or in a solid. */
 static void reject(const nursery *job, size_t first) {
     brine_block surface, solid;
-    liquid_fill_block(job->self, &surface, job->self->surface, job->tile, 1);
-    liquid_fill_block(job->self, &solid, job->self->solid, job->tile, 1);
+    liquid_fill_block(job->self, &surface, job->self->surface, job->tile);
+    liquid_fill_block(job->self, &solid, job->self->solid, job->tile);
     for (size_t end = job->bucket->count; end > first;) {
         size_t start = (end - 1) / BRINE_LANES * BRINE_LANES;
         vfloat at[3];
         BRINE_EACH_AXIS (axis)
             at[axis] = vload(brine_column(job->bucket, (size_t)axis) + start);
-        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, 1) < 0) &
-                     (vinterpolate(&solid, at, BRINE_CORNER, 1) > 0);
+        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < 0) &
+                     (vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0);
         for (; end > start && end > first; end--)
             if (!stays[end - 1 - start])
                 brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);

@@ -8,6 +8,8 @@
 #define USUAL_DEPTH 12
 #define USUAL_EDGE 16
 
+#define FURTHEST 1000 /* voxels in a frame, with one substep */
+
 static void declare_arrays(liquid *self) {
     brine_state *state = &self->solver.state;
     const bool *has = self->has, *moves = self->has + LIQUID_VELOCITY_OF;
@@ -90,19 +92,31 @@ static bool begin(brine_solver *solver, brine_error *error) {
     return true;
 }
 
+static double top_speed(void *self, size_t tile) {
+    double most = 0;
+    for (size_t axis = 0; axis < 3; axis++)
+        most = brine_max(most, LIQUID(top_speed)(self, tile, axis));
+    return most;
+}
+
+/* Raises `speed` to the greatest along any axis. */
 static bool measure_speed(liquid *self, double *speed, brine_error *error) {
-    *speed = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, LIQUID(top_speed), self);
-    return isfinite(*speed) || brine_fail(error, "the solve has diverged: a velocity is not finite");
+    *speed = brine_max(*speed, brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed, self));
+    double crossed = *speed / (self->solver.setup.fps * self->options->voxel);
+    if (!isfinite(*speed))
+        return brine_fail(error, "the solve has diverged: a velocity is not finite");
+    return crossed <= FURTHEST + 100.0 * self->options->max_substeps ||
+           brine_fail(error, "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels in a frame", *speed, crossed);
 }
 
 /* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step. */
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options;
-    double voxel = options->voxel, speed = 0;
+    double voxel = options->voxel, speed = solver->state.numbers[LIQUID_SOLID_SPEED];
     if (!measure_speed(self, &speed, error))
         return false;
-    self->speed = (float)brine_max(speed, solver->state.numbers[LIQUID_SOLID_SPEED]);
+    self->speed = (float)speed;
     double capillary = options->density * pow(voxel, 3) / (2 * BRINE_PI * options->surface_tension);
     *longest = brine_min(options->cfl * voxel / self->speed,
                          sqrt(brine_min(0.6 * voxel / brine_length(options->gravity), capillary)));

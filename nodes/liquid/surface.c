@@ -5,6 +5,7 @@
 /* How far the particles' fill may be from that which the surface implies. */
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
+#define LONG_MOVE 2.5 /* voxels */
 #define SLACK 0.1F /* how far a value may be from a true distance, given its neighbours */
 
 /* The distance to a flat surface from a cell with this fill, under a tent kernel. */
@@ -34,9 +35,13 @@ BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat sur
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
-    float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / 2.5, 1);
-    LIQUID_EACH_VECTOR (i, cell, tile)
-        vstore(self->surface + cell, follow_particles(self, cell, vload(self->surface + cell), shortfall));
+    float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat surface = vload(self->surface + cell), followed = follow_particles(self, cell, surface, shortfall);
+        if (self->emitter) /* which would undo it, and count that as emission */
+            followed = vmin(followed, vmax(surface, vload(self->emitter + cell)));
+        vstore(self->surface + cell, followed);
+    }
 }
 
 /* Returns the volume that they add. */
@@ -85,6 +90,44 @@ static double measure_tile(void *user, size_t tile) {
     LIQUID_EACH_VECTOR (i, cell, tile)
         volume += liquid_volume(self, cell, vload(self->surface + cell));
     return vsum(volume);
+}
+
+/* ---- A move that is too long loses more than the pressure can make good in time ---- */
+
+/* In faces of cells. */
+static double area_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    vfloat area = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F, vinside(-vload(self->clearance + cell)));
+    return vsum(area);
+}
+
+typedef struct inflation {
+    const liquid *self;
+    float distance;
+} inflation;
+
+/* Emitters are left alone, as above. */
+static void inflate_tile(void *user, size_t tile) {
+    const inflation *job = user;
+    const liquid *self = job->self;
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat share = self->emitter ? vclamp(vload(self->emitter + cell) - 1.0F, 0, 1) : vsplat(1);
+        vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance, -self->deepest, LIQUID_FAR));
+    }
+}
+
+static void inflate(liquid *self) {
+    const brine_tiles *tiles = liquid_tiles(self);
+    double most = brine_min(0.1 * (liquid_reach(self) - LONG_MOVE), 0.75);
+    for (int round = 0; round < 2; round++) {
+        double area = brine_max(brine_reduce_tiles(tiles, BRINE_SUM, area_tile, self), 1);
+        double distance = (self->solver.state.numbers[LIQUID_TARGET] - self->volume) / area;
+        brine_each_tile(tiles, inflate_tile, &(inflation){self, (float)brine_clamp(distance, -most, most)});
+        self->volume = brine_reduce_tiles(tiles, BRINE_SUM, measure_tile, self);
+    }
+    liquid_share(self, &self->surface, 1);
 }
 
 /* ---- Redistancing ---- */
@@ -198,5 +241,7 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
+    if (liquid_keeps_volume(self) && liquid_reach(self) > LONG_MOVE)
+        inflate(self);
     return true;
 }

@@ -8,18 +8,17 @@
 
 /* ---- How far things move ---- */
 
-double LIQUID(top_speed)(void *user, size_t tile) {
-    const liquid *self = user;
+float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     vfloat most = {0};
-    for (size_t axis = 0; axis < 3; axis++) {
-        LIQUID_EACH_VECTOR (i, cell, tile)
-            most = vmax(vwhere((vload(self->surface + cell) < 0.5F) & (vload(self->clearance + cell) > 0),
-                               vabs(vload(self->velocity[axis] + cell))), most);
-        BRINE_EACH_VECTOR (i, bucket->count) {
-            vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
-            most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
-        }
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vint counts = vload(self->surface + cell) < 0.5F;
+        if (vany(counts))
+            most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0), vabs(vload(self->velocity[axis] + cell))), most);
+    }
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
+        most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
     }
     return vlargest(most);
 }
@@ -36,8 +35,11 @@ static void look_within(void *user, size_t tile) {
     vfloat lowest = vsplat(LIQUID_FAR);
     LIQUID_EACH_VECTOR (i, cell, tile)
         lowest = vmin(vload(self->surface + cell), lowest);
-    double speed = brine_max(LIQUID(top_speed)((void *)self, tile), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
-    job->own[tile] = (liquid_outlook){(float)brine_min(speed, self->speed) * job->scale, -vlargest(-lowest)};
+    job->own[tile].nearest = -vlargest(-lowest);
+    for (size_t axis = 0; axis < 3; axis++) {
+        double speed = brine_max(LIQUID(top_speed)(self, tile, axis), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
+        job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
+    }
 }
 
 static void look_around(void *user, size_t tile) {
@@ -45,7 +47,9 @@ static void look_around(void *user, size_t tile) {
     liquid_outlook all = job->own[tile];
     for (size_t i = 0; i < 27; i++) {
         const liquid_outlook *other = &job->own[liquid_tiles(job->self)->around[tile][i]];
-        all = (liquid_outlook){(float)brine_max(all.reach, other->reach), (float)brine_min(all.nearest, other->nearest)};
+        all.nearest = (float)brine_min(all.nearest, other->nearest);
+        for (int axis = 0; axis < 3; axis++)
+            all.reach[axis] = (float)brine_max(all.reach[axis], other->reach[axis]);
     }
     job->around[tile] = all;
 }
@@ -76,11 +80,11 @@ typedef struct extent {
     vint low[3], high[3], any;
 } extent;
 
-BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], float margin) {
+BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], const float reach[3], float margin) {
     extent->any |= mask;
     BRINE_EACH_AXIS (axis) {
-        extent->low[axis] |= mask & (at[axis] < margin);
-        extent->high[axis] |= mask & (at[axis] > 8 - margin);
+        extent->low[axis] |= mask & (at[axis] < reach[axis] + margin);
+        extent->high[axis] |= mask & (at[axis] > 8 - reach[axis] - margin);
     }
 }
 
@@ -96,13 +100,13 @@ static void outline_tile(void *user, size_t tile) {
             matters = (vmin(surface, vload(self->guide + cell)) < 0.5F) &
                       (vload(self->driven + cell) > -0.5F);
         vsite_position(i, BRINE_CENTRE, at);
-        include(&extent, matters, at, job->outlooks[tile].reach + MARGIN);
+        include(&extent, matters, at, job->outlooks[tile].reach, MARGIN);
     }
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     BRINE_EACH_VECTOR (i, bucket->count) {
         BRINE_EACH_AXIS (axis)
             at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
-        include(&extent, vwithin(i, bucket->count), at, job->outlooks[tile].reach + MARGIN - 1);
+        include(&extent, vwithin(i, bucket->count), at, job->outlooks[tile].reach, MARGIN - 1);
     }
     brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
                        {vany(extent.high[0]), vany(extent.high[1]), vany(extent.high[2])}};

@@ -18,8 +18,6 @@ BRINE_INLINE void load_positions(const brine_bucket *bucket, size_t i, vfloat at
 
 /* ---- To the grid ---- */
 
-typedef float quad __attribute__((vector_size(16), aligned(4)));
-
 /* Sums for a tile and one cell around it. Each is a value and then a weight. */
 enum {
     SUMS_Y = 10,
@@ -55,7 +53,7 @@ BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site,
     spread_modes(&spot, values);
     union {
         vfloat vectors[4][4];
-        quad quads[4][4][BRINE_QUADS];
+        vquad quads[4][4][BRINE_QUADS];
     } rows;
 #pragma GCC unroll 4
     for (size_t row = 0; row < 4; row++) {
@@ -70,11 +68,11 @@ BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site,
         vquad_transpose(parts);
     }
     int32_t indices[BRINE_LANES];
-    vstore_int(indices, spot.index);
+    vspill(indices, spot.index);
     for (size_t lane = 0; lane < BRINE_LANES; lane++) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < 4; row++)
-            *(quad *)sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
+            *(vquad *)sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
                 rows.quads[row][lane % 4][lane / 4];
     }
 }
@@ -192,23 +190,23 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     float step = (float)self->solver.step, flip = (float)self->options->flip;
     brine_block after, before, force;
-    liquid_fill_block(self, &after, self->velocity[axis], tile, 1);
+    liquid_fill_block(self, &after, self->velocity[axis], tile);
     if (count == 0)
-        liquid_fill_block(self, &before, self->before[axis], tile, 1);
+        liquid_fill_block(self, &before, self->before[axis], tile);
     if (self->force[0])
-        liquid_fill_block(self, &force, self->force[axis], tile, 1);
+        liquid_fill_block(self, &force, self->force[axis], tile);
     float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
     for (size_t i = first; i < end; i += BRINE_LANES) {
         vfloat at[3], modes[8], own = vload(column + i), free = vload(airborne + i - first);
         load_positions(bucket, i, at);
-        vspot spot = vspot_of(at, (brine_site)axis, 1);
+        vspot spot = vspot_of(at, (brine_site)axis, BRINE_ONE_CELL);
         vmodes(&after, &spot, modes);
         vfloat result = modes[0];
         if (count == 0) /* a newborn's own velocity is not known, so it takes the grid's */
-            result += flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, 1), vsplat(0));
+            result += flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
         vfloat flown = own + step * (float)self->options->gravity[axis];
         if (self->force[0] && vany(free > 0))
-            flown += step * vinterpolate(&force, at, BRINE_CENTRE, 1);
+            flown += step * vinterpolate(&force, at, BRINE_CENTRE, BRINE_ONE_CELL);
         result = vknown_or(result, vknown_or(flown, vsplat(0)));
         vstore(column + i, vselect(free > 0, vlerp(result, vknown_or(flown, result), free), result));
 #pragma GCC unroll 7
@@ -228,11 +226,11 @@ static void gather_tile(void *user, size_t tile) {
     _Alignas(64) float airborne[RUN];
     for (size_t first = 0; first < bucket->count; first += RUN) {
         size_t end = first + RUN < bucket->count ? first + RUN : bucket->count;
-        liquid_fill_block(self, &surface, self->surface, tile, 1);
+        liquid_fill_block(self, &surface, self->surface, tile);
         BRINE_EACH_VECTOR (i, end - first) {
             vfloat at[3];
             load_positions(bucket, first + i, at);
-            vstore(airborne + i, vairborne(vinterpolate(&surface, at, BRINE_CENTRE, 1)));
+            vstore(airborne + i, vairborne(vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL)));
         }
         for (int axis = 0; axis < 3; axis++) {
             if (self->modes == 0)
@@ -259,11 +257,11 @@ static void launch_tile(void *user, size_t tile) {
         if (!isnan(column[bucket->count - 1]))
             return;
         brine_block flow;
-        liquid_fill_block(self, &flow, self->velocity[axis], tile, 1);
+        liquid_fill_block(self, &flow, self->velocity[axis], tile);
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at[3];
             load_positions(bucket, i, at);
-            vfloat there = vknown_or(vinterpolate(&flow, at, (brine_site)axis, 1), vsplat(0));
+            vfloat there = vknown_or(vinterpolate(&flow, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
             vstore(column + i, vknown_or(vload(column + i), there));
         }
     }

@@ -37,9 +37,9 @@ static void stiffen_tile(void *user, size_t tile) {
     double voxel = self->options->voxel;
     float scale = (float)(self->solver.step / (voxel * voxel));
     brine_block surface, clearance, viscosity;
-    liquid_fill_block(self, &surface, self->surface, tile, 1);
-    liquid_fill_block(self, &clearance, self->clearance, tile, 1);
-    liquid_fill_block(self, &viscosity, self->viscosity, tile, 1);
+    liquid_fill_block(self, &surface, self->surface, tile);
+    liquid_fill_block(self, &clearance, self->clearance, tile);
+    liquid_fill_block(self, &viscosity, self->viscosity, tile);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat normal = vinside(vblock(&surface, i, 0)) * vmax(vblock(&viscosity, i, 0), vsplat(0));
         vstore(self->work[NORMAL] + cell, vwhere(vblock(&clearance, i, 0) > -0.5F, 2 * scale * normal));
@@ -121,7 +121,7 @@ static double multiply_tile(void *user, size_t tile) {
     stiffness stiff = stiffness_of(self, tile);
     brine_block velocity[3];
     for (int axis = 0; axis < 3; axis++)
-        liquid_fill_block(self, &velocity[axis], self->work[job->input + axis], tile, 1);
+        liquid_fill_block(self, &velocity[axis], self->work[job->input + axis], tile);
     vfloat dot = {0};
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {

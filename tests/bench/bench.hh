@@ -68,6 +68,11 @@ void compare(const std::string &name, const std::string &peer_name, size_t count
 // A file's path in a folder that is removed at exit.
 std::string scratch_path(const std::string &name);
 
+// Runs a command to its end, and gives the rest of the line that it printed with this start.
+std::string output_of(const std::string &command, const std::string &start);
+// The time that a script in tests/bench prints.
+double blender_seconds(const std::string &script, const std::string &arguments, int threads);
+
 // Writes the files of the render graph, and gives a script that leaves it in `rippled`.
 std::string render_graph_script();
 
@@ -81,3 +86,6 @@ void bench_ocean_frame(const std::string &name);
 void bench_ocean_preview(const std::string &name);
 void bench_render_graph(const std::string &name);
 void bench_primary_rays(const std::string &name);
+void bench_pressure(const std::string &name);
+void bench_flip_step(const std::string &name);
+void bench_flip_scale(const std::string &name);

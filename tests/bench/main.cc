@@ -35,6 +35,7 @@ struct Case {
 };
 
 const Case cases[] = {
+    {"flip_scale", bench_flip_scale},
     {"vdb_random", bench_vdb},
     {"vdb_grid", bench_vdb},
     {"vdb_ray", bench_vdb},
@@ -51,6 +52,8 @@ const Case cases[] = {
     {"surface_scale", bench_surface_scale},
     {"vdb_memory", bench_vdb_memory},
     {"primary_rays", bench_primary_rays},
+    {"pressure", bench_pressure},
+    {"flip_step", bench_flip_step},
 };
 
 void run_cases(const std::vector<std::string> &names) {
@@ -143,6 +146,22 @@ void compare(const std::string &name, const std::string &peer_name, size_t count
 std::string scratch_path(const std::string &name) {
     std::filesystem::create_directories(scratch_folder());
     return scratch_folder() / name;
+}
+
+std::string output_of(const std::string &command, const std::string &start) {
+    const std::unique_ptr<FILE, int (*)(FILE *)> output(popen(command.c_str(), "r"), pclose);
+    std::string found;
+    for (char line[1024]; output && std::fgets(line, sizeof line, output.get());)
+        if (std::string(line).rfind(start, 0) == 0)
+            found = line + start.size();
+    if (found.empty())
+        throw std::runtime_error("no result came from: " + command);
+    return found;
+}
+
+double blender_seconds(const std::string &script, const std::string &arguments, int threads) {
+    return std::stod(output_of("blender --background --factory-startup --threads " + std::to_string(threads) +
+                                   " --python tests/bench/" + script + " -- " + arguments, "seconds "));
 }
 
 int main(int count, char **arguments) {

@@ -3,22 +3,9 @@
 #include "tests/bench/bench.hh"
 #include "tests/support/sea.h"
 
-#include <cstdio>
 #include <stdexcept>
 
 namespace {
-
-double blender_seconds(int resolution, int points, int threads) {
-    const std::string command = "blender --background --factory-startup --threads " +
-                                std::to_string(threads) +
-                                " --python tests/bench/blender_ocean.py -- " +
-                                std::to_string(resolution) + " " + std::to_string(points);
-    const std::unique_ptr<FILE, int (*)(FILE *)> output(popen(command.c_str(), "r"), pclose);
-    for (char line[256]; output && std::fgets(line, sizeof line, output.get());)
-        if (std::string(line).rfind("seconds ", 0) == 0)
-            return std::stod(line + sizeof "seconds");
-    throw std::runtime_error("no time came from: " + command);
-}
 
 double frame_seconds(const Field &field) {
     brine_snapshot_options options = brine_snapshot_defaults();
@@ -54,10 +41,10 @@ void bench_ocean_frame(const std::string &name) {
         return b.ocean { layers = layers, min_wavelength = 0.076 })");
     if (count_waves(*sea_of(field.snapshot.get())) < 1024UL * 1024)
         throw std::runtime_error(name + ": the sea has too few waves");
-    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds(32, 2, 1));
+    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds("blender_ocean.py", "32 2", 1));
 }
 
 void bench_ocean_preview(const std::string &name) {
     const Field field("return b.camera_grid { position = { 0, 6, 30 } }:deform { b.ocean {} }", 2);
-    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds(16, 512, 2));
+    report(name, "Blender Ocean modifier", frame_seconds(field), blender_seconds("blender_ocean.py", "16 512", 2));
 }

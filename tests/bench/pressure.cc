@@ -1,0 +1,56 @@
+// The pressure solve, beside OpenVDB's incomplete-Cholesky CG.
+#include "tests/bench/bench.hh"
+#include "tests/bench/tank.h"
+
+#include <openvdb/openvdb.h>
+#include <openvdb/tools/PoissonSolver.h>
+#include <random>
+#include <tbb/global_control.h>
+
+namespace {
+
+constexpr int side = 128;
+constexpr double tolerance = 1e-5;
+
+openvdb::Coord place_of(size_t index) {
+    const int i = static_cast<int>(index);
+    return {i / (side * side), i / side % side, i % side};
+}
+
+// Its matrix is the negative of ours.
+openvdb::DoubleTree::Ptr solve_with_peer(const openvdb::DoubleTree &right) {
+    const auto open_top = [](const openvdb::Coord &, const openvdb::Coord &beyond, double &,
+                             double &diagonal) { diagonal -= beyond.y() == side; };
+    auto state = openvdb::math::pcg::terminationDefaults<double>();
+    state.iterations = 2000;
+    state.relativeError = tolerance;
+    state.absoluteError = 0;
+    openvdb::util::NullInterrupter interrupter;
+    return openvdb::tools::poisson::solveWithBoundaryConditions(right, open_top, state, interrupter, true);
+}
+
+} // namespace
+
+void bench_pressure(const std::string &name) {
+    const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+    std::vector<float> right(size_t{side} * side * side), ours(right.size());
+    std::mt19937 random(1);
+    openvdb::DoubleTree tree(0);
+    for (size_t i = 0; i < right.size(); i++) {
+        right[i] = std::uniform_real_distribution<float>(-1, 1)(random);
+        tree.setValue(place_of(i), -right[i]);
+    }
+    double our_best = INFINITY;
+    for (int round = 0; round < 5; round++)
+        our_best = std::min(our_best, solve_tank(side, right.data(), tolerance, ours.data()));
+    openvdb::DoubleTree::Ptr theirs;
+    const double their_best = best_seconds([&] { theirs = solve_with_peer(tree); }, 2);
+    double error = 0, size = 0;
+    for (size_t i = 0; i < right.size(); i++) {
+        error = std::max(error, std::abs(ours[i] - theirs->getValue(place_of(i))));
+        size = std::max(size, std::abs(theirs->getValue(place_of(i))));
+    }
+    if (our_best < 0 || !(error <= 1e-3 * size))
+        throw std::runtime_error(name + ": the answers differ by " + std::to_string(error / size));
+    report(name, "OpenVDB tools::poisson", our_best, their_best);
+}
