@@ -6,6 +6,25 @@ BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t 
     return (float)self->solver.step * (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
 }
 
+BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pull, vfloat velocity, size_t i, int axis) {
+    vfloat share = vmax(vload(pull->own + i), vbeside(pull, i, axis, -1));
+    return vlerp(velocity, vbetween(&boundary->given[axis], i, axis, -1), share);
+}
+
+static void pull_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star pull = liquid_star(self, self->pull, tile);
+    BRINE_EACH_AXIS (axis)
+        LIQUID_EACH_VECTOR (i, cell, tile)
+            vstore(self->before[axis] + cell, pulled(&boundary, &pull, vload(self->before[axis] + cell), i, axis));
+}
+
+void LIQUID(pull_carried)(liquid *self) {
+    brine_each_tile(liquid_tiles(self), pull_tile, self);
+    liquid_share(self, self->before, 3);
+}
+
 static void force_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
@@ -14,9 +33,8 @@ static void force_tile(void *user, size_t tile) {
         brine_star force = self->force[0] ? liquid_star(self, self->force[axis], tile) : pull;
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->before[axis] + cell);
-            if (self->pull) /* the lesser, so that a driven cell does not reach over its boundary */
-                velocity = vlerp(velocity, vbetween(&boundary.given[axis], i, axis, -1),
-                                 vmin(vload(pull.own + i), vbeside(&pull, i, axis, -1)));
+            if (self->pull)
+                velocity = pulled(&boundary, &pull, velocity, i, axis);
             vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, i, axis));
         }
     }

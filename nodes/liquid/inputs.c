@@ -316,6 +316,8 @@ static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error
         values[axis] = brine_cells_of(self->before[axis], tile);
         if (!sample(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(values[axis] + i, vselect(vload(surface + i) < 2, vload(values[axis] + i), vsplat(NAN)));
     }
     return true;
 }

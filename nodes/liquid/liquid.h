@@ -139,6 +139,7 @@ bool LIQUID(sample_initial)(liquid *self, brine_error *error);
 
 /* Between hops: makes good what has left the emitters and the guide, and applies the sinks. */
 bool LIQUID(refill)(liquid *self, brine_error *error);
+void LIQUID(pull_carried)(liquid *self);
 void LIQUID(splat_fill)(liquid *self);
 /* Gives the flow's velocity to particles that have none yet. */
 void LIQUID(launch_newborn)(liquid *self);

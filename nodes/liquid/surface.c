@@ -78,6 +78,8 @@ bool LIQUID(refill)(liquid *self, brine_error *error) {
         return true;
     LIQUID(splat_fill)(self);
     add_sources(self);
+    if (self->pull)
+        LIQUID(pull_carried)(self);
     if (!LIQUID(reseed)(&self->solver, error))
         return false;
     LIQUID(launch_newborn)(self);

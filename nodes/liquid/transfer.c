@@ -167,7 +167,9 @@ static void merge_tile(void *user, size_t tile) {
             vfloat weight = vload(self->work[axis] + cell), depth = vbetween(&surface, i, axis, -1);
             vfloat carried = vload(self->before[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
-            carried = vselect(vis_wet(&surface, i, axis) | (depth < 1),
+            /* Just above the surface, the grid keeps a shear that extending would flatten. */
+            vint is_skin = (depth < 1) & (self->driven ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
+            carried = vselect(vis_wet(&surface, i, axis) | is_skin,
                               vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)), vsplat(NAN));
             vstore(self->before[axis] + cell,
                    vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
