@@ -15,6 +15,7 @@ kernel_sources += files(
   'liquid/results.c',
   'liquid/seeding.c',
   'liquid/solver.c',
+  'liquid/sources.c',
   'liquid/surface.c',
   'liquid/tiling.c',
   'liquid/transfer.c',

@@ -293,7 +293,7 @@ bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     if (!LIQUID(open_inputs)(self, error))
         return false;
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
-    hop hop = {self, (float)(scale / hops)};
+    hop hop = {self, self->hop_scale = (float)(scale / hops)};
     for (self->hop = 0; self->hop < hops; self->hop++) {
         hop.carried = self->hop ? self->before : self->velocity;
         if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||

@@ -257,7 +257,7 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
         return false;
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
         brine_team_total(liquid_tiles(self)->team, BRINE_MOST, fastest);
-    float *shared[] = {self->surface, self->solid, self->clearance, self->driven, self->pull,
+    float *shared[] = {self->surface, self->solid, self->clearance, self->driven, self->pull, self->emitter,
                        self->viscosity};
     liquid_share(self, shared, BRINE_COUNT_OF(shared));
     liquid_share(self, self->given, 3);

@@ -82,6 +82,7 @@ typedef struct liquid {
 
     float speed;  /* the greatest along any axis, when the substep starts */
     int hop;      /* within it */
+    float hop_scale; /* the voxels that a hop moves at 1 m/s */
     double volume; /* in cells, before it is corrected */
 
     /* Arrays marked ? are NULL unless an input needs them. */
@@ -137,6 +138,7 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error);
 /* Sets the surface and `before`. */
 bool LIQUID(sample_initial)(liquid *self, brine_error *error);
 
+void LIQUID(apply_sources)(liquid *self);
 /* Between hops: makes good what has left the emitters and the guide, and applies the sinks. */
 bool LIQUID(refill)(liquid *self, brine_error *error);
 void LIQUID(pull_carried)(liquid *self);

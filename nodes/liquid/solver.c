@@ -25,12 +25,12 @@ static void declare_arrays(liquid *self) {
     brine_state_add_quantities(state, &self->driven, is_driven, is_guided ? -4 : 4,
                                is_guided ? BRINE_STORED : BRINE_SCRATCH);
     brine_state_add_quantities(state, &self->guide, is_guided, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->emitter, has[LIQUID_EMITTER], LIQUID_FAR, BRINE_SCRATCH);
     const struct {
         float **cells;
         size_t count;
     } scratch[] = {
         {&self->inset, is_guided},
-        {&self->emitter, has[LIQUID_EMITTER]},
         {&self->sink, has[LIQUID_SINK] || is_open},
         {&self->pull, is_driven},
         {self->given, is_driven ? 3 : 0},

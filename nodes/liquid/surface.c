@@ -19,7 +19,7 @@ BRINE_INLINE vfloat fill_of_distance(vfloat distance) {
     return vselect(distance > 0, lesser, 1.0F - lesser);
 }
 
-/* ---- Corrections and sources ---- */
+/* ---- Following the particles ---- */
 
 BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface, float shortfall) {
     vfloat clearance = vload(self->clearance + cell), fill = vload(self->fill + cell);
@@ -36,54 +36,8 @@ BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat sur
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
     float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat surface = vload(self->surface + cell), followed = follow_particles(self, cell, surface, shortfall);
-        if (self->emitter) /* which would undo it, and count that as emission */
-            followed = vmin(followed, vmax(surface, vload(self->emitter + cell)));
-        vstore(self->surface + cell, followed);
-    }
-}
-
-/* Returns the volume that they add. */
-static double apply_sources(void *user, size_t tile) {
-    const liquid *self = user;
-    vfloat added = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat surface = vload(self->surface + cell);
-        if (self->guide)
-            surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
-        added -= liquid_volume(self, cell, surface);
-        if (self->emitter)
-            surface = vmin(surface, vload(self->emitter + cell));
-        if (self->sink) {
-            vfloat sink = vload(self->sink + cell);
-            surface = vmax(surface, -sink);
-            vstore(self->fill + cell, vwhere(sink >= 0, vload(self->fill + cell)));
-        }
-        added += liquid_volume(self, cell, surface);
-        vstore(self->surface + cell, vclamp(surface, -self->deepest, LIQUID_FAR));
-    }
-    return vsum(added);
-}
-
-static void add_sources(liquid *self) {
-    if (self->pull || self->sink)
-        self->solver.state.numbers[LIQUID_TARGET] +=
-            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, apply_sources, self);
-    liquid_share(self, &self->surface, 1);
-}
-
-bool LIQUID(refill)(liquid *self, brine_error *error) {
-    if (!self->pull && !self->sink)
-        return true;
-    LIQUID(splat_fill)(self);
-    add_sources(self);
-    if (self->pull)
-        LIQUID(pull_carried)(self);
-    if (!LIQUID(reseed)(&self->solver, error))
-        return false;
-    LIQUID(launch_newborn)(self);
-    return true;
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        vstore(self->surface + cell, follow_particles(self, cell, vload(self->surface + cell), shortfall));
 }
 
 static double measure_tile(void *user, size_t tile) {
@@ -110,7 +64,7 @@ typedef struct inflation {
     float distance;
 } inflation;
 
-/* Emitters are left alone, as above. */
+/* An emitter would undo it. */
 static void inflate_tile(void *user, size_t tile) {
     const inflation *job = user;
     const liquid *self = job->self;
@@ -239,7 +193,7 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     if (solver->substep > 0)
         brine_each_tile(liquid_tiles(self), follow_tile, self);
-    add_sources(self);
+    LIQUID(apply_sources)(self);
     solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);

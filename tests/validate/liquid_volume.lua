@@ -38,3 +38,20 @@ cases.add("flux", function()
             tools.volume(tank, low, high) - 0.25, 2 * speed * 0.25 ^ 2, 0.05)
     end
 end)
+
+-- A tap in the air is refilled from behind, and a sink takes all that reaches it.
+cases.add("tap", function()
+    local low, high, voxel = { 0, 0, 0 }, { 1, 1, 0.5 }, pick(1 / 24, 1 / 48)
+    local tap = b.cylinder { center = { 0.3, 0.8, 0.25 }, radius = 0.125, height = 0.25 }
+        :with_channel("velocity", { 0, -1, 0 })
+    local filled = b.liquid { emitter = tap, domain = box(low, high), voxel = voxel }
+    local first = step(filled, 0).volume
+    cases.check_share("tap_volume", step(filled, 48).volume - first, 2 * math.pi * 0.125 ^ 2, 0.05)
+    local drained = b.liquid { initial = level(0.3), sink = box({ 0.75, -1, -1 }, { 2, 2, 2 }),
+                               domain = box(low, high), voxel = voxel }
+    frame(1)
+    first = step(drained, 0).volume
+    -- Ritter's dam break passes 8/27 of depth * sqrt(g depth), and a free overfall a little more.
+    cases.check_share("sink_flow", (first - step(drained, 12).volume) / (0.5 * 0.5),
+        8 / 27 * 0.3 * math.sqrt(9.81 * 0.3), 0.25)
+end)

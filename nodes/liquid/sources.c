@@ -1,0 +1,74 @@
+/* What guides, emitters and sinks do to the surface, and the volume that this adds. */
+#include "nodes/liquid/liquid.h"
+
+#define WHOLE_BLOCK ((brine_margin){{8, 8, 8}})
+
+/* How much of each cell a still emitter's own flow has emptied in a hop. Whatever else it makes good
+ * was lost to errors, and is no emission. */
+BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *emitter, size_t i, size_t cell) {
+    vfloat upstream[3];
+    vsite_position(i, BRINE_CENTRE, upstream);
+    BRINE_EACH_AXIS (axis)
+        upstream[axis] -= self->hop_scale * vload(self->given[axis] + cell);
+    vfloat before = vinside(vinterpolate(emitter, upstream, BRINE_CENTRE, WHOLE_BLOCK));
+    return vmax(vinside(vblock(emitter, i, 0)) - before, vsplat(0));
+}
+
+static bool has_still_flow(const liquid *self, size_t tile) {
+    vint is_near = {0};
+    if (!self->has[LIQUID_VELOCITY_OF + LIQUID_EMITTER] ||
+        brine_solver_node(&self->solver, LIQUID_EMITTER)->traits.animated)
+        return false;
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        is_near |= vload(self->emitter + cell) < 0.5F;
+    return vany(is_near);
+}
+
+static double apply_to_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_block emitter;
+    bool flows = has_still_flow(self, tile);
+    if (flows)
+        BRINE_ISA(brine_block_fill)(&emitter, liquid_tiles(self), self->emitter, tile, WHOLE_BLOCK);
+    vfloat added = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat surface = vload(self->surface + cell);
+        if (self->guide)
+            surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
+        if (self->emitter) {
+            vfloat filled = vmin(surface, vload(self->emitter + cell));
+            vfloat gain = liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
+            added += flows ? vmin(gain, vacated(self, &emitter, i, cell)) : gain;
+            surface = filled;
+        }
+        if (self->sink) {
+            vfloat sink = vload(self->sink + cell);
+            added -= liquid_volume(self, cell, surface);
+            surface = vmax(surface, -sink);
+            vstore(self->fill + cell, vwhere(sink >= 0, vload(self->fill + cell)));
+            added += liquid_volume(self, cell, surface);
+        }
+        vstore(self->surface + cell, vclamp(surface, -self->deepest, LIQUID_FAR));
+    }
+    return vsum(added);
+}
+
+void LIQUID(apply_sources)(liquid *self) {
+    if (self->pull || self->sink)
+        self->solver.state.numbers[LIQUID_TARGET] +=
+            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, apply_to_tile, self);
+    liquid_share(self, &self->surface, 1);
+}
+
+bool LIQUID(refill)(liquid *self, brine_error *error) {
+    if (!self->pull && !self->sink)
+        return true;
+    LIQUID(splat_fill)(self);
+    LIQUID(apply_sources)(self);
+    if (self->pull)
+        LIQUID(pull_carried)(self);
+    if (!LIQUID(reseed)(&self->solver, error))
+        return false;
+    LIQUID(launch_newborn)(self);
+    return true;
+}
