@@ -249,6 +249,16 @@ static bool survey_speed(liquid *self, size_t input, double *fastest, brine_erro
     return true;
 }
 
+static double strongest_force(void *user, size_t tile) {
+    const liquid *self = user;
+    vfloat most = {0};
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vvec3 force = vvec3_load(self->force, cell);
+        most = vmax(vwhere(vload(self->surface + cell) < 0, vdot(force, force)), most);
+    }
+    return sqrtf(vlargest(most));
+}
+
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     double fastest = 0;
     if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error) ||
@@ -257,6 +267,8 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
         return false;
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
         brine_team_total(liquid_tiles(self)->team, BRINE_MOST, fastest);
+    if (self->force[0])
+        self->solver.state.numbers[LIQUID_STRONGEST] = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
     float *shared[] = {self->surface, self->solid, self->clearance, self->driven, self->pull, self->emitter,
                        self->viscosity};
     liquid_share(self, shared, BRINE_COUNT_OF(shared));

@@ -50,6 +50,7 @@ typedef struct liquid_parameters {
 enum {
     LIQUID_TARGET,      /* the volume that there should be, in cells */
     LIQUID_INFLOW,      /* cells a second, through emitters */
+    LIQUID_STRONGEST,   /* of the forces on the liquid, besides gravity */
     LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
 };
 
@@ -162,6 +163,12 @@ BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
 /* The furthest that anything moves in the substep, along an axis. */
 BRINE_INLINE double liquid_reach(const liquid *self) {
     return self->speed * self->solver.step / self->solver.state.voxel;
+}
+
+/* The longest that surface tension allows; infinite if there is none. */
+BRINE_INLINE double liquid_capillary_step(const liquid *self) {
+    const liquid_parameters *options = self->options;
+    return sqrt(options->density * pow(options->voxel, 3) / (2 * BRINE_PI * options->surface_tension));
 }
 
 /* A guided layer is held at its level by its edges. */

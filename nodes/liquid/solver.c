@@ -117,9 +117,8 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     if (!measure_speed(self, &speed, error))
         return false;
     self->speed = (float)speed;
-    double capillary = options->density * pow(voxel, 3) / (2 * BRINE_PI * options->surface_tension);
     *longest = brine_min(options->cfl * voxel / self->speed,
-                         sqrt(brine_min(0.6 * voxel / brine_length(options->gravity), capillary)));
+                         brine_min(sqrt(0.6 * voxel / (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])), liquid_capillary_step(self)));
     return true;
 }
 

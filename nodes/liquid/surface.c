@@ -6,6 +6,7 @@
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
 #define LONG_MOVE 2.5 /* voxels */
+#define IRONING 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
 #define SLACK 0.1F /* how far a value may be from a true distance, given its neighbours */
 
 /* The distance to a flat surface from a cell with this fill, under a tent kernel. */
@@ -189,6 +190,40 @@ static void redistance(liquid *self, int passes) {
     }
 }
 
+/* ---- Surface tension feeds on wrinkles the size of a cell. They are ironed out by the fourth
+ * derivative, which leaves planes and spheres alone. ---- */
+
+typedef struct ironing {
+    const liquid *self;
+    float *input, *output;
+    float rate; /* 0 for the Laplacian alone */
+} ironing;
+
+static void iron_tile(void *user, size_t tile) {
+    const ironing *job = user;
+    const liquid *self = job->self;
+    brine_star input = liquid_star(self, job->input, tile);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat own = vload(input.own + i), sum = {0}, surface = vload(self->surface + cell);
+        BRINE_EACH_AXIS (axis)
+            sum += (vbeside(&input, i, axis, -1) - own) + (vbeside(&input, i, axis, 1) - own);
+        vint counts = (vabs(surface) < 2.5F) & (vload(self->clearance + cell) > 1);
+        vstore(job->output + cell, job->rate == 0 ? sum : surface - job->rate * vwhere(counts, vknown_or(sum, vsplat(0))));
+    }
+}
+
+static void iron(liquid *self) {
+    brine_state *state = &self->solver.state;
+    float rate = (float)(IRONING * brine_min(self->solver.step / liquid_capillary_step(self), 1));
+    if (!(rate > 0))
+        return;
+    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->surface, self->work[3]});
+    brine_cells_fill(self->work[3], 0, NAN);
+    liquid_share(self, &self->work[3], 1);
+    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->work[3], state->spare, rate});
+    brine_state_replace(state, &self->surface, &state->spare);
+}
+
 bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     if (solver->substep > 0)
@@ -196,6 +231,7 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     LIQUID(apply_sources)(self);
     solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
+    iron(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
     if (liquid_keeps_volume(self) && liquid_reach(self) > LONG_MOVE)
         inflate(self);

@@ -3,6 +3,7 @@
 #include "nodes/liquid/liquid.h"
 
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
+#define CALMING 0.5 /* the share of its strain that a particle loses in the longest capillary step */
 
 /* The order in which a particle keeps them. See vmodes. */
 static const int kept_modes[] = {4, 2, 1, 6, 5, 3, 7};
@@ -218,6 +219,23 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
     }
 }
 
+/* Surface tension stirs up motion the size of a cell unless something damps it. This takes away some
+ * of each particle's strain, and none of its spin. */
+static void calm_strain(const liquid *self, const brine_bucket *bucket) {
+    float loss = (float)(CALMING * brine_min(self->solver.step / liquid_capillary_step(self), 1));
+    for (int a = 0; loss > 0 && self->modes && a < 3; a++) {
+        for (int b = a; b < self->modes; b++) {
+            float *one = mode_column(bucket, self->modes, a, b);
+            float *other = b < 3 ? mode_column(bucket, self->modes, b, a) : one;
+            BRINE_EACH_VECTOR (i, bucket->count) {
+                vfloat first = vload(one + i), second = vload(other + i);
+                vstore(one + i, first - 0.5F * loss * (first + second));
+                vstore(other + i, second - 0.5F * loss * (first + second));
+            }
+        }
+    }
+}
+
 static void gather_tile(void *user, size_t tile) {
     enum {
         RUN = 8192
@@ -243,6 +261,8 @@ static void gather_tile(void *user, size_t tile) {
                 gather_component(self, tile, axis, 7, airborne, first, end);
         }
     }
+    if (bucket->count)
+        calm_strain(self, bucket);
 }
 
 bool LIQUID(gather)(brine_solver *solver, brine_error *error) {

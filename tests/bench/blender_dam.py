@@ -1,14 +1,14 @@
-"""Prints the mean time of a step of Blender's liquid in the dam break, with its cache written.
+"""Prints the time that Blender's liquid takes to bake the dam break.
 
-Its arguments are the number of steps and a folder for the cache. The time to set up and to make
-the first frame is taken off.
+Its arguments are the number of frames and a folder for the cache.
 """
+import os
 import sys
 import time
 
 import bpy
 
-steps, folder = sys.argv[sys.argv.index("--") + 1:]
+frames, folder = sys.argv[sys.argv.index("--") + 1:]
 
 
 def add_box(centre, size, kind):
@@ -28,17 +28,10 @@ domain.use_mesh = False
 domain.cache_type = "MODULAR"
 domain.cache_resumable = True
 domain.openvdb_cache_compress_type = "NONE"
+domain.cache_directory = folder
+domain.cache_frame_end = int(frames)
 
-
-def bake(frames):
-    domain.cache_directory = f"{folder}/{frames}"
-    domain.cache_frame_end = frames
-    start = time.perf_counter()
-    bpy.ops.fluid.bake_data()
-    seconds = time.perf_counter() - start
-    bpy.ops.fluid.free_data()
-    return seconds
-
-
-first = bake(1)
-print("seconds", (bake(int(steps) + 1) - first) / int(steps))
+start = time.perf_counter()
+bpy.ops.fluid.bake_data()
+print("seconds", time.perf_counter() - start, flush=True)
+os._exit(0)  # Mantaflow may abort while it cleans up

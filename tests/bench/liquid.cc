@@ -63,8 +63,11 @@ void bench_flip_step(const std::string &name) {
     double ours = INFINITY;
     for (int round = 0; round < 3; round++)
         ours = std::min(ours, break_dam("voxel = 2 / 128", steps, 1).seconds);
-    report(name, "Blender Mantaflow", ours,
-           blender_seconds("blender_dam.py", std::to_string(steps) + " " + scratch_path("blender"), 1));
+    const auto bake = [](int frames) {
+        const std::string count = std::to_string(frames);
+        return blender_seconds("blender_dam.py", count + " " + scratch_path("blender" + count), 1);
+    };
+    report(name, "Blender Mantaflow", ours, (bake(steps + 1) - bake(1)) / steps);
 }
 
 // The peak memory is that of the largest program that has been run, so this case comes before Blender's.

@@ -129,13 +129,14 @@ cases.add("sessile", function()
     end
 end)
 
--- Surface tension holds the ball together, and a slow spin barely flattens it.
+-- A pull to the centre holds the ball together, and one to the axis keeps it round.
 cases.add("rotation", function()
     local rate = 1
     local ball = b.sphere { radius = 1 }:with_channel("velocity", b.cross({ 0, rate, 0 }, p))
     for _, kind in ipairs { { "apic", 0 }, { "polypic", 0 }, { "apic", 10 } } do
         local spun = b.liquid { initial = ball, voxel = pick(1 / 6, 1 / 12), gravity = 0, narrow_band = false,
-                                surface_tension = 1e4, transfer = kind[1], viscosity = kind[2] }
+                                force = -10 * p - rate ^ 2 * b.vector(p.x, 0, p.z), min_substeps = 4,
+                                transfer = kind[1], viscosity = kind[2] }
         frame(1)
         step(spun, pick(24, 72))
         local points = spun.particles:set_attribute("momentum", b.cross(p, b.attribute "velocity").y)
