@@ -3,15 +3,17 @@
 
 #define WHOLE_BLOCK ((brine_margin){{8, 8, 8}})
 
-/* How much of each cell a still emitter's own flow has emptied in a hop. Whatever else it makes good
+/* How much of each cell a still emitter's own flow has emptied in a hop, where no other
+ * liquid has followed. Whatever else it makes good
  * was lost to errors, and is no emission. */
-BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *emitter, size_t i, size_t cell) {
+BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_t i, size_t cell) {
     vfloat upstream[3];
     vsite_position(i, BRINE_CENTRE, upstream);
     BRINE_EACH_AXIS (axis)
         upstream[axis] -= self->hop_scale * vload(self->given[axis] + cell);
-    vfloat before = vinside(vinterpolate(emitter, upstream, BRINE_CENTRE, WHOLE_BLOCK));
-    return vmax(vinside(vblock(emitter, i, 0)) - before, vsplat(0));
+    vfloat left = vblock(inside, i, 0) - vinterpolate(inside, upstream, BRINE_CENTRE, WHOLE_BLOCK);
+    vfloat dryness = 2.0F + 4.0F * (vload(self->surface + cell) - vload(self->emitter + cell));
+    return vmax(left, vsplat(0)) * vclamp(dryness, 0, 1);
 }
 
 static bool has_still_flow(const liquid *self, size_t tile) {
@@ -26,10 +28,12 @@ static bool has_still_flow(const liquid *self, size_t tile) {
 
 static double apply_to_tile(void *user, size_t tile) {
     const liquid *self = user;
-    brine_block emitter;
+    brine_block inside;
     bool flows = has_still_flow(self, tile);
     if (flows)
-        BRINE_ISA(brine_block_fill)(&emitter, liquid_tiles(self), self->emitter, tile, WHOLE_BLOCK);
+        BRINE_ISA(brine_block_fill)(&inside, liquid_tiles(self), self->emitter, tile, WHOLE_BLOCK);
+    BRINE_EACH_VECTOR (i, flows ? BRINE_COUNT_OF(inside.values) : 0)
+        vstore(inside.values + i, vinside(vload(inside.values + i)));
     vfloat added = {0};
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
@@ -37,8 +41,8 @@ static double apply_to_tile(void *user, size_t tile) {
             surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
         if (self->emitter) {
             vfloat filled = vmin(surface, vload(self->emitter + cell));
-            vfloat gain = liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
-            added += flows ? vmin(gain, vacated(self, &emitter, i, cell)) : gain;
+            added += flows ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
+                           : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
             surface = filled;
         }
         if (self->sink) {
