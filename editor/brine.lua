@@ -732,6 +732,128 @@ function b.mesh_sdf(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:mesh_sdf(arguments) end
 
+---@class brine.LiquidArguments
+---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
+---@field domain? brine.Field # A tank that holds it; or, with a guide, the region to simulate. It may move.
+---@field collider? brine.Field # Solids, which push with their velocity. They should be two voxels thick.
+---@field emitter? brine.Field # A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, out or in.
+---@field guide? brine.Field # The water around the domain and below the simulated layer, with its velocity: an ocean, or any surface.
+---@field sink? brine.Field # A shape that removes the liquid which enters it.
+---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
+---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0)
+---@field voxel? brine.Number # The cells' size. (m, required)
+---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
+---@field density? brine.Number # It scales the pressure, and resists surface tension. (kg/m³, default 1000, at least 0.001)
+---@field surface_tension? brine.Number # Water has 0.072, which shows at voxels below 5 mm. (N/m, default 0, at least 0)
+---@field contact_angle? brine.Number # At which surface tension makes it meet solids. Below 90 it wets them. (degrees, default 90, from 0 to 180)
+---@field transfer? "apic"|"flip"|"polypic" # Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most. (default "apic")
+---@field flip? brine.Number # With that transfer, the share of FLIP; the rest is PIC, which damps. (default 0.95, from 0 to 1)
+---@field narrow_band? boolean # Keep particles only within three voxels of the surface. Attributes are then lost below that. (default true)
+---@field keep_volume? boolean # Make good the volume that errors add or lose. (default true)
+---@field walls? boolean # False lets liquid leave the domain, and removes it. (default true)
+---@field attributes? string|integer|(string|integer)[] # Channels of the initial surface, the emitter or the guide for particles to carry, like { "dye", "rest:vec3" }. They become the liquid's channels.
+---@field depth? brine.Number # Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels. (m, above 0)
+---@field edge? brine.Number # The width of a guided region's rim, where waves die away. If absent, 16 voxels. (m, above 0)
+---@field slope? boolean # Let the layer's depth fall to 0 across that rim. (default true)
+---@field guiding? brine.Number # The rate at which the whole layer is drawn to the guide's velocity. (1/s, default 0, at least 0)
+---@field guiding_size? brine.Number # Waves much shorter than this are left free of that; with 0, none is. (m, default 0, at least 0)
+---@field cfl? brine.Number # The furthest that it should move in a substep. (voxels, default 2, from 0.01 to 1000)
+---@field tolerance? brine.Number # The share of the divergence that the pressure may leave. (default 0.0001, from 1e-07 to 0.05)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.LiquidArgumentsNode: brine.Node
+---@field surface brine.Node # The liquid itself, cut off at solids.
+---@field velocity brine.Node # In m/s, in the liquid and a few voxels around it.
+---@field particles brine.Node # With id, velocity and the attributes.
+---@field droplets brine.Node # Those particles that fly outside the surface, each with the radius of its share of a cell.
+---@field pressure brine.Node # In Pa, above that of the air.
+---@field blend_mask brine.Node # With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below the layer.
+---@field composite brine.Node # With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel.
+
+---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
+---@param arguments? brine.LiquidArguments
+---@return brine.LiquidArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.LiquidArgumentsNode
+function b.liquid(arguments) end
+
+---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
+---@param arguments? brine.LiquidArguments
+---@return brine.LiquidArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.LiquidArgumentsNode
+function Node:liquid(arguments) end
+
+---@class brine.BuoyancyArguments
+---@field shape? brine.Field # What displaces water, as it is on the first frame. An open boat needs a solid stand-in.
+---@field water? brine.Field # Any surface. Its velocity drags the shape.
+---@field course? brine.Field # A level velocity that it keeps, with its x axis pointing that way. It then only heaves, pitches and rolls.
+---@field density? brine.Number # Its mean. (kg/m³, default 500, above 0)
+---@field mass? brine.Number # In place of a density. (kg, above 0)
+---@field ballast? brine.Triple # From the shape's centre to its centre of mass. A low one keeps a hull upright. (m, default { 0, 0, 0 })
+---@field drag? brine.Number # The rate at which it takes up the water's motion, when afloat. (1/s, default 2, from 0 to 1000)
+---@field velocity? brine.Triple # At first. (m/s, default { 0, 0, 0 })
+---@field water_density? brine.Number # Sea water has 1025. (kg/m³, default 1000, above 0)
+---@field voxel? brine.Number # The voxels' size. If absent, 1/32 of the shape's longest side. (m)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 200, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Floats a shape on water. It gives one moving point, for `follow`; 'brine sim --stats' writes the motion as CSV.
+---@param arguments? brine.BuoyancyArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.buoyancy(arguments) end
+
+---Floats a shape on water. It gives one moving point, for `follow`; 'brine sim --stats' writes the motion as CSV.
+---@param arguments? brine.BuoyancyArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:buoyancy(arguments) end
+
+---@class brine.ParticleSolverArguments
+---@field emission? brine.Field # Births in a cubic metre in a second. Its channels give the attributes their first values.
+---@field velocity? brine.Field # At birth, in m/s. (default 0)
+---@field force? brine.Field # An acceleration, in m/s². (default 0)
+---@field drag? brine.Field # The rate, in 1/s, at which they take up the flow's velocity. (default 0)
+---@field flow? brine.Field # Of the air or water around them, in m/s. (default 0)
+---@field death? brine.Field # They die where this is above 0. (default 0)
+---@field rates? brine.Field|(brine.Field)[] # How much each of the attributes, in order, changes in a second.
+---@field attributes? string|integer|(string|integer)[] # Names of attributes besides id, velocity and age, like { "heat", "spin:vec3" }.
+---@field seed? brine.Number # Gives other births. (default 0)
+---@field voxel? brine.Number # Work is grouped in cubes of eight of these. It affects only the speed and the random choices. (m, default 0.25)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1e+06, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates particles that fields emit, push and kill. All but the emission may read a particle's own attributes, with b.attribute.
+---@param arguments? brine.ParticleSolverArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.particle_solver(arguments) end
+
+---Simulates particles that fields emit, push and kill. All but the emission may read a particle's own attributes, with b.attribute.
+---@param arguments? brine.ParticleSolverArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:particle_solver(arguments) end
+
+---@class brine.StateArguments
+---@field name? string|integer # A liquid has "velocity", "surface" and "pressure". (required)
+---@field label? string # Names the node, for inspection and messages.
+
+---In an input of a solver, a field of that solver as it is when the substep starts.
+---@param arguments? brine.StateArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.state(arguments) end
+
 ---@class brine.SphereArguments
 ---@field center? brine.Triple # Where its centre is. (m, default { 0, 0, 0 })
 ---@field radius? brine.Number # Its radius. (m, default 1, above 0)
@@ -1196,6 +1318,24 @@ function b.transform(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:transform(arguments) end
+
+---@class brine.FollowArguments
+---@field input? brine.Field # Any field, or geometry.
+---@field motion? brine.Node # One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity.
+---@field turn? "fully"|"heading"|"never" # Whether the input turns with it, or only about y, or not at all. (default "fully")
+---@field label? string # Names the node, for inspection and messages.
+
+---A transform that a moving point drives.
+---@param arguments? brine.FollowArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.follow(arguments) end
+
+---A transform that a moving point drives.
+---@param arguments? brine.FollowArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:follow(arguments) end
 
 ---@class brine.WarpArguments
 ---@field input? brine.Field # Any field.
@@ -2054,6 +2194,12 @@ function plot(node, options) end
 ---@param options? brine.ShowOptions
 ---@return any
 function show(node, options) end
+
+---Moves on by a frame or by that many, simulating if need be. Returns the statistics of the node's solver there, and under `upstream` those of the solvers that feed it.
+---@param node? any
+---@param frames? any
+---@return any
+function step(node, frames) end
 
 ---Loads a Lua or YAML graph in its sandbox, with values for its params and options. Returns its outputs.
 ---@param path? any

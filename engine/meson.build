@@ -78,6 +78,7 @@ sources += files(
   'solve/history.c',
   'solve/keys.c',
   'solve/particles.c',
+  'solve/probe.c',
   'solve/run.c',
   'solve/search.c',
   'solve/solver.c',

@@ -26,9 +26,10 @@ local water = b.liquid {
 
 return {
     surface = water.composite,
+    spray = water.droplets:adjust_radius { scale = 0.2 + 0.8 * b.random {} ^ 3 },
     ball = ball,
     scene = {
-        camera = { position = { 0, 2.2, 6.5 }, look_at = { 0, 0.3, 0 } },
+        camera = { position = { 0, 1.3, 5.5 }, look_at = { 0, 0.5, 0 } },
         materials = { ball = { kind = "solid", color = { 0.7, 0.15, 0.05 } } },
     },
 }

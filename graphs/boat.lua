@@ -24,7 +24,7 @@ end
 
 local motion = b.buoyancy {
     hull, sea, course = { speed, 0, 0 }, density = b.param("density", 350), ballast = { 0, -0.3, 0 },
-    preroll = 48,
+    drag = 5, preroll = 48,
 }
 
 local region = b.box { size = { 18, 8, 12 }, center = { -3.5, 0, 0 } }:follow { motion, turn = "heading" }
@@ -35,6 +35,7 @@ local water  = b.liquid {
 
 return {
     surface = water.composite,
+    spray = water.droplets:adjust_radius { scale = 0.2 + 0.8 * b.random {} ^ 3 },
     boat = look:follow { motion },
     scene = {
         camera = { position = { 27, 6.5, 12 }, look_at = { 18, 0, 0 } },

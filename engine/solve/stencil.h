@@ -111,20 +111,11 @@ typedef struct vspot {
     vfloat share[3];
 } vspot;
 
-/* Where the values of a quantity lie in their cells. Faces are the lower ones. */
-typedef enum brine_site {
-    BRINE_FACE_X,
-    BRINE_FACE_Y,
-    BRINE_FACE_Z,
-    BRINE_CENTRE,
-    BRINE_CORNER
-} brine_site;
-
 /* `at` is in voxels from the tile's corner. It is held within the block's margin. */
 BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, brine_margin margin) {
     vspot spot = {(vint){0} + BRINE_BLOCK_ORIGIN};
     BRINE_EACH_AXIS (axis) {
-        float shift = site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
+        float shift = brine_site_offset(site, axis);
         float beyond = (float)margin.along[axis];
         vfloat held = vclamp(at[axis] - shift, -beyond, 7 + beyond - 0x1p-20F);
         vfloat whole = vfloor(held);
@@ -204,7 +195,7 @@ BRINE_INLINE vfloat vinterpolate(const brine_block *block, const vfloat at[3], b
 BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
     BRINE_EACH_AXIS (axis)
         at[axis] = vfrom_int(vcell_place(i, axis)) +
-                   (site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F);
+                   brine_site_offset(site, axis);
 }
 
 /* ---- Whole arrays ---- */

@@ -13,6 +13,19 @@ enum {
     BRINE_ITSELF = 13                /* a tile's place among the 3^3 around it */
 };
 
+/* Where the values of a quantity lie in their cells. Faces are the lower ones. */
+typedef enum brine_site {
+    BRINE_FACE_X,
+    BRINE_FACE_Y,
+    BRINE_FACE_Z,
+    BRINE_CENTRE,
+    BRINE_CORNER
+} brine_site;
+
+static inline float brine_site_offset(brine_site site, int axis) {
+    return site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
+}
+
 typedef BRINE_ARRAY(brine_coordinate) brine_places;
 
 typedef struct brine_tiles {

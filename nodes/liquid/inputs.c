@@ -1,62 +1,11 @@
 /* Sampling the graph onto the liquid's tiles. */
 #include "nodes/liquid/liquid.h"
 
+#include "engine/solve/probe.h"
+
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
-
-/* A tile that is being sampled. */
-typedef struct probe {
-    const liquid *self;
-    size_t tile;
-    int worker;
-    brine_error *error;
-} probe;
-
-static bool sample(const probe *probe, size_t input, brine_site site, float *const *values,
-                   int components) {
-    const brine_solver *solver = &probe->self->solver;
-    double positions[3][BRINE_CELLS], steps[3][8];
-    float widths[BRINE_CELLS];
-    bool is_filtered = input == LIQUID_GUIDE || input == LIQUID_VELOCITY_OF + LIQUID_GUIDE ||
-                       input == LIQUID_FORCE;
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < 8; i++)
-            steps[axis][i] =
-                brine_state_coordinate(&solver->state, probe->tile, axis,
-                                       i + (site == BRINE_CORNER || (int)site == axis ? 0 : 0.5));
-    for (size_t row = 0; row < BRINE_CELLS; row += 8) {
-        for (size_t z = 0; z < 8; z++) {
-            positions[0][row + z] = steps[0][row / 64];
-            positions[1][row + z] = steps[1][row / 8 % 8];
-            positions[2][row + z] = steps[2][z];
-            widths[row + z] = is_filtered ? (float)solver->state.voxel : 0;
-        }
-    }
-    return brine_solver_sample(
-        solver, input, probe->worker,
-        &(brine_batch){BRINE_CELLS, positions[0], positions[1], positions[2], widths}, values,
-        components, probe->error);
-}
-
-/* In voxels, and held to `limit` either way. */
-static bool sample_distance(const probe *probe, size_t input, brine_site site, float limit,
-                            float *values) {
-    const brine_solver *solver = &probe->self->solver;
-    double voxel = solver->state.voxel;
-    brine_coordinate place = solver->state.tiles.places[probe->tile];
-    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
-    brine_interval range = brine_solver_range(solver, input, probe->worker, &box);
-    if (range.low >= limit * voxel || range.high <= -limit * voxel) {
-        brine_cells_fill(values, 0, range.low > 0 ? limit : -limit);
-        return true;
-    }
-    if (!sample(probe, input, site, &values, 1))
-        return false;
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        vstore(values + i, vclamp(vload(values + i) * (float)(1 / voxel), -limit, limit));
-    return true;
-}
 
 static bool is_near(const float *distances) {
     vint near = {0};
@@ -79,13 +28,14 @@ static void start_nearest(nearest *nearest, float *const velocity[3], size_t til
         brine_cells_fill(velocity[axis], tile, 0);
 }
 
-static bool offer_velocity(const probe *probe, nearest *nearest, size_t input,
+static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
     _Alignas(64) float velocity[3][BRINE_CELLS];
     if (!nearest->velocity[0] || !is_near(distances))
         return true;
-    if (!sample(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE,
-                (float *const[]){velocity[0], velocity[1], velocity[2]}, 3))
+    float *values[] = {velocity[0], velocity[1], velocity[2]};
+    if (!(input == LIQUID_GUIDE ? brine_probe_coarsely(probe, LIQUID_VELOCITY_OF + input, values)
+                                : brine_probe_values(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE, values, 3)))
         return false;
     LIQUID_EACH_VECTOR (i, cell, probe->tile) {
         vint wins = vload(distances + i) < vload(nearest->distance + i);
@@ -101,16 +51,16 @@ static bool has_walls(const liquid *self) {
     return self->has[LIQUID_DOMAIN] && self->options->walls && !self->guide;
 }
 
-static bool sample_solid(const probe *probe, brine_site site, float *values, nearest *nearest) {
-    const liquid *self = probe->self;
+static bool sample_solid(const brine_probe *probe, brine_site site, float *values, nearest *nearest) {
+    const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float walls[BRINE_CELLS];
     float limit = 2 * NEAR + self->depth;
-    if (!sample_distance(probe, LIQUID_COLLIDER, site, limit, values) ||
+    if (!brine_probe_distance(probe, LIQUID_COLLIDER, site, limit, values) ||
         (nearest && !offer_velocity(probe, nearest, LIQUID_COLLIDER, values)))
         return false;
     if (!has_walls(self))
         return true;
-    if (!sample_distance(probe, LIQUID_DOMAIN, site, limit, walls))
+    if (!brine_probe_distance(probe, LIQUID_DOMAIN, site, limit, walls))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS) {
         vstore(walls + i, -vload(walls + i));
@@ -119,8 +69,8 @@ static bool sample_solid(const probe *probe, brine_site site, float *values, nea
     return !nearest || offer_velocity(probe, nearest, LIQUID_DOMAIN, walls);
 }
 
-static bool sample_solids(const probe *probe) {
-    const liquid *self = probe->self;
+static bool sample_solids(const brine_probe *probe) {
+    const liquid *self = (const liquid *)probe->solver;
     nearest nearest;
     start_nearest(&nearest, self->motion, probe->tile);
     float *solid = brine_cells_of(self->solid, probe->tile);
@@ -133,7 +83,8 @@ static bool sample_solids(const probe *probe) {
 }
 
 /* The layer reaches a depth below the guide, below the water's own surface, and around colliders.
- * Towards the region's edge it slopes up to nothing, and the pull of the guide grows. */
+ * Towards the region's edge it slopes up to nothing, and the pull of the guide grows.
+ * `preference` is low where the guide's velocity is needed. */
 static void shape_layer(const liquid *self, size_t tile, float *preference) {
     double gravity = brine_max(brine_length(self->options->gravity), 1e-3 * BRINE_GRAVITY);
     float rate = (float)(EDGE_RATE * self->solver.step *
@@ -153,16 +104,17 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
         vstore(self->driven + cell, driven);
         vstore(self->pull + cell, vwhere((driven < 0) | (outward > 0), pull));
         vint is_guided = (outward > 0) | ((vint){0} - (self->options->guiding > 0));
-        vstore(preference + i, vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven));
+        vfloat urgency = vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven);
+        vstore(preference + i, vselect((vmin(surface, guide) < NEAR) & (driven > -2 * NEAR), urgency, vsplat(NEAR)));
     }
 }
 
-static bool sample_guide(const probe *probe, nearest *nearest) {
-    const liquid *self = probe->self;
+static bool sample_guide(const brine_probe *probe, nearest *nearest) {
+    const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float preference[BRINE_CELLS];
-    if (!sample_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->edge + self->deepest,
+    if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->edge + self->deepest,
                          brine_cells_of(self->inset, probe->tile)) ||
-        !sample_distance(probe, LIQUID_GUIDE, BRINE_CENTRE, 1e6F,
+        !brine_probe_distance(probe, LIQUID_GUIDE, BRINE_CENTRE, 1e6F,
                          brine_cells_of(self->guide, probe->tile)))
         return false;
     shape_layer(self, probe->tile, preference);
@@ -170,10 +122,10 @@ static bool sample_guide(const probe *probe, nearest *nearest) {
 }
 
 /* An emitter with no velocity drives nothing: it only stays full. */
-static bool sample_emitter(const probe *probe, nearest *nearest) {
-    const liquid *self = probe->self;
+static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
+    const liquid *self = (const liquid *)probe->solver;
     float *emitter = brine_cells_of(self->emitter, probe->tile);
-    if (!sample_distance(probe, LIQUID_EMITTER, BRINE_CENTRE, self->deepest, emitter))
+    if (!brine_probe_distance(probe, LIQUID_EMITTER, BRINE_CENTRE, self->deepest, emitter))
         return false;
     bool drives = self->has[LIQUID_VELOCITY_OF + LIQUID_EMITTER];
     LIQUID_EACH_VECTOR (i, cell, probe->tile) {
@@ -187,39 +139,40 @@ static bool sample_emitter(const probe *probe, nearest *nearest) {
 }
 
 /* Without walls, what leaves the domain is gone. */
-static bool sample_sink(const probe *probe) {
-    const liquid *self = probe->self;
+static bool sample_sink(const brine_probe *probe) {
+    const liquid *self = (const liquid *)probe->solver;
     float *sink = brine_cells_of(self->sink, probe->tile);
     _Alignas(64) float domain[BRINE_CELLS];
-    if (!sample_distance(probe, LIQUID_SINK, BRINE_CENTRE, self->deepest, sink))
+    if (!brine_probe_distance(probe, LIQUID_SINK, BRINE_CENTRE, self->deepest, sink))
         return false;
     if (self->options->walls || self->guide)
         return true;
-    if (!sample_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->deepest, domain))
+    if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->deepest, domain))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
         vstore(sink + i, vmin(vload(sink + i), -vload(domain + i)));
     return true;
 }
 
-static bool sample_array(const probe *probe, size_t input, float *const *arrays, int components) {
+static bool sample_array(const brine_probe *probe, size_t input, float *const *arrays, int components) {
     float *values[3];
     for (int c = 0; arrays[0] && c < components; c++)
         values[c] = brine_cells_of(arrays[c], probe->tile);
-    return !arrays[0] || sample(probe, input, BRINE_CENTRE, values, components);
+    return !arrays[0] || brine_probe_values(probe, input, BRINE_CENTRE, values, components);
 }
 
 static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
-    probe probe = {self, tile, worker, error};
+    brine_probe probe = {&self->solver, tile, worker, error};
     nearest nearest;
     start_nearest(&nearest, self->given, tile);
     if (!self->guide && isnan(*brine_cells_of(self->surface, tile)))
         brine_cells_fill(self->surface, tile, LIQUID_FAR);
-    return sample_solids(&probe) && (!self->guide || sample_guide(&probe, &nearest)) &&
+    brine_probe filtered = {&self->solver, tile, worker, error, 1};
+    return sample_solids(&probe) && (!self->guide || sample_guide(&filtered, &nearest)) &&
            (!self->emitter || sample_emitter(&probe, &nearest)) &&
            (!self->sink || sample_sink(&probe)) &&
-           sample_array(&probe, LIQUID_FORCE, self->force, 3) &&
+           sample_array(&filtered, LIQUID_FORCE, self->force, 3) &&
            sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1);
 }
 
@@ -315,18 +268,18 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
 
 static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
-    probe probe = {self, tile, worker, error};
     size_t source = self->has[LIQUID_INITIAL] || !self->guide ? LIQUID_INITIAL : LIQUID_GUIDE;
+    brine_probe probe = {&self->solver, tile, worker, error, self->guide != NULL};
     float *surface = brine_cells_of(self->surface, tile);
     _Alignas(64) float other[BRINE_CELLS];
-    if (!sample_distance(&probe, source, BRINE_CENTRE, self->deepest, surface))
+    if (!brine_probe_distance(&probe, source, BRINE_CENTRE, self->deepest, surface))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
         vstore(surface + i, vmin(vload(surface + i), vsplat(LIQUID_FAR)));
     for (int axis = 0; axis < 3; axis++) {
         float *values[] = {other, other, other};
         values[axis] = brine_cells_of(self->before[axis], tile);
-        if (!sample(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
+        if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
             vstore(values[axis] + i, vselect(vload(surface + i) < 2, vload(values[axis] + i), vsplat(NAN)));

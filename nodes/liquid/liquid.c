@@ -69,6 +69,7 @@ enum {
     SURFACE = 1,
     VELOCITY,
     PARTICLES,
+    DROPLETS,
     PRESSURE,
     BLEND_MASK,
     COMPOSITE
@@ -78,6 +79,7 @@ static const brine_output outputs[] = {
     {"surface", BRINE_FLOAT, "The liquid itself, cut off at solids."},
     {"velocity", BRINE_VEC3, "In m/s, in the liquid and a few voxels around it."},
     {"particles", BRINE_GEOMETRY, "With id, velocity and the attributes."},
+    {"droplets", BRINE_GEOMETRY, "Those particles that fly outside the surface, each with the radius of its share of a cell."},
     {"pressure", BRINE_FLOAT, "In Pa, above that of the air."},
     {"blend_mask", BRINE_FLOAT, "With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below the layer."},
     {"composite", BRINE_FLOAT, "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel."},
@@ -104,6 +106,22 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
                       {.type = BRINE_VALUE_TEXT, .text = "velocity"});
 }
 
+/* `radius` is in voxels. */
+static const brine_node *sized_particles(brine_builder *builder, const brine_node *result, double radius) {
+    const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
+    return brine_make_with_attribute(builder, BRINE_MAKE(builder, "stored_points", {.node = result->inputs[1]}),
+                                     "radius", brine_make_number(builder, radius * self->voxel));
+}
+
+static const brine_node *droplets(brine_builder *builder, const brine_node *result) {
+    if (!result)
+        return NULL;
+    const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
+    const brine_node *surface = brine_make_nearest_grid(builder, result->inputs[1], "surface", BRINE_STORED_SURFACE, BRINE_LINEAR);
+    return BRINE_MAKE(builder, "cull", {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
+                      {"where", .node = apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
+}
+
 static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
     brine_node whole = *node;
     whole.output = 0;
@@ -118,6 +136,8 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
         return brine_make_like(builder, &whole);
     case PARTICLES:
         return BRINE_MAKE(builder, "stored_points", {.node = node->inputs[1]});
+    case DROPLETS:
+        return droplets(builder, brine_make_like(builder, &whole));
     case COMPOSITE:
         return composite(builder, node);
     default:
@@ -130,10 +150,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
-    const brine_node *points = brine_make_with_attribute(
-        builder, BRINE_MAKE(builder, "stored_points", {.node = node->inputs[1]}), "radius",
-        brine_make_number(builder, self->voxel));
-    return brine_make_point_channel(builder, points, name, self->attributes, 1.5, 0);
+    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name, self->attributes, 1.5, 0);
 }
 
 #define A_LIQUID "b.liquid { initial = b.sphere { radius = 1.2 }, domain = b.box { size = 3 }, voxel = 0.3 }"

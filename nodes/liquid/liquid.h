@@ -216,6 +216,11 @@ BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surfac
            liquid_spray(self, cell, surface);
 }
 
+/* Whether cells touch a solid, and have air nearby. */
+BRINE_INLINE vint liquid_may_peel(const liquid *self, size_t cell) {
+    return (vload(self->clearance + cell) < 1) & (vload(self->surface + cell) > -2.5F);
+}
+
 /* Whether the faces at `i` touch a liquid cell. */
 BRINE_INLINE vint vis_wet(const brine_star *surface, size_t i, int axis) {
     return (vload(surface->own + i) < 0) | (vbeside(surface, i, axis, -1) < 0);

@@ -6,6 +6,7 @@
 
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F   /* share of the way between two centres */
+#define PEELING 20.0F /* the anchor of a cell that leaves a solid */
 #define VOLUME_RATE 0.1   /* the share of an error in volume that one substep makes good */
 #define MOST_SWELLING 0.01 /* in one substep */
 
@@ -157,6 +158,14 @@ BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, 
         vstore(coupling, vwhere(across.own_is_wet & across.other_is_wet, open));
 }
 
+/* A solid cannot pull on liquid that air can reach. A cell that it pulled in the last substep is held
+ * near 0, and so opens up, until its pressure turns positive again. */
+BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
+    if (self->viscosity || self->options->surface_tension > 0)
+        return (vint){0};
+    return (vload(self->pressure + cell) < 0) & liquid_may_peel(self, cell);
+}
+
 static void assemble_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
@@ -179,7 +188,7 @@ static void assemble_tile(void *user, size_t tile) {
         }
         is_wet &= row.openness > 0;
         vfloat guess = job->corrects ? vsplat(0) : job->to_unknown * vload(self->pressure + cell);
-        vstore(self->work[ANCHOR] + cell, vwhere(is_wet, row.anchor));
+        vstore(self->work[ANCHOR] + cell, vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
         vstore(self->work[RIGHT] + cell, vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
         vstore(self->work[SOLUTION] + cell, vwhere(is_wet, guess));
     }

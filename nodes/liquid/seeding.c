@@ -49,7 +49,8 @@ static void decide_fates(nursery *job) {
                 chance[lane] = brine_random_share(~job->seed, i + (size_t)lane);
             renews |= chance < vload(self->pull + cell);
         }
-        vint tops_up = (surface < -1) & (clearance > 0);
+        vint tops_up = (surface < -1) & (clearance > 0) &
+ ~(liquid_may_peel(self, cell) & (vload(self->pressure + cell) < 0));
         if (self->emitter)
             tops_up |= vload(self->emitter + cell) < 0;
         vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);

@@ -47,7 +47,7 @@ BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site,
                                 vint present) {
     vspot spot = {(vint){0} + SUMS_X + SUMS_Y + 1};
     BRINE_EACH_AXIS (axis) {
-        vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - ((int)site == axis ? 0 : 0.5F);
+        vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - brine_site_offset(site, axis);
         spot.share[axis] = held - vfloor(held);
         spot.index += vto_int(vfloor(held)) * (axis == 0 ? SUMS_X : axis == 1 ? SUMS_Y : 1);
     }

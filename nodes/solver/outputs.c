@@ -17,7 +17,7 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
     return brine_make_edited(builder, &model);
 }
 
-static const brine_node *make_grid(brine_builder *builder, const brine_node *simulation,
+const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
                                    const char *name, brine_stored_kind kind,
                                    brine_interpolation interpolation) {
     return BRINE_MAKE(builder, "stored_grid", {.node = simulation},
@@ -29,14 +29,14 @@ static const brine_node *make_grid(brine_builder *builder, const brine_node *sim
 const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation) {
-    const brine_node *still = make_grid(builder, simulation, name, kind, interpolation);
+    const brine_node *still = brine_make_nearest_grid(builder, simulation, name, kind, interpolation);
     if (kind == BRINE_STORED_VECTOR)
         return still;
     const brine_node *age =
         BRINE_MAKE(builder, "add", {.node = BRINE_MAKE(builder, "frame_age", {.node = simulation})},
                    {.node = brine_make(builder, "time_offset", NULL, 0)});
     return brine_make_carried(
-        builder, still, make_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR), age);
+        builder, still, brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR), age);
 }
 
 int brine_nearest_frame(const brine_setup *setup, double *age) {

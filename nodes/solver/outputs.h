@@ -23,7 +23,11 @@ typedef struct brine_stored_grid {
     int kind;
 } brine_stored_grid;
 
-/* An export, from the nearest frame. A float is carried from there by the export "velocity". */
+/* An export, as it is in the nearest frame. */
+const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
+                                          const char *name, brine_stored_kind kind,
+                                          brine_interpolation interpolation);
+/* The same, but a float is carried from there by the export "velocity". */
 const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation);

@@ -28,6 +28,7 @@ static bool load(field *field, const char *script, const field_options *options)
     brine_context_options context = brine_context_defaults();
     context.instruction_set = options->instruction_set;
     context.threads = options->threads;
+    context.simulate = true;
     brine_load_options load = brine_load_defaults();
     load.overrides = &options->override;
     load.override_count = options->override != NULL;

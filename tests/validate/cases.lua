@@ -1,5 +1,6 @@
 -- What the groups share: choosing cases, printing their rows, and drawing their plots.
---     brine run tests/validate/GROUP.lua [quick] [CASE...]
+--     brine run tests/validate/GROUP.lua --cache frames [quick] [CASE...]
+-- Run it in an empty folder: it leaves files there, and removes "frames" after each case.
 -- Plots go to $BRINE_PLOTS, if that is set.
 local figure = require "brine.inspect.figure"
 local native = require "brine.native"
@@ -45,6 +46,7 @@ function cases.run()
             wanted[case.name] = nil
             frame(1)
             case.run()
+            os.execute "rm -rf frames"
         end
     end
     assert(next(wanted) == nil, ("there is no case '%s'"):format(next(wanted)))
