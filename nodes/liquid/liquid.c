@@ -153,12 +153,12 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
     return brine_make_point_channel(builder, sized_particles(builder, node, 1), name, self->attributes, 1.5, 0);
 }
 
-#define A_LIQUID "b.liquid { initial = b.sphere { radius = 1.2 }, domain = b.box { size = 3 }, voxel = 0.3 }"
+#define A_LIQUID "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = 5 }, voxel = 0.3, edge = 1 }"
 
 const brine_node_type BRINE_TYPE(liquid_result) = {
     .name = "liquid_result",
     .doc = "A liquid's surface, with its other outputs.",
-    .example = A_LIQUID ".surface",
+    .example = A_LIQUID,
     .flags = BRINE_INTERNAL | BRINE_POINTWISE,
     .inputs = (const brine_input[]){{"surface", BRINE_FLOAT, "Its value."},
                                     {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},

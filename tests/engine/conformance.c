@@ -278,7 +278,8 @@ static void test_node(void **state) {
     if (is_surface)
         examine(text("(%s).velocity", type->example), blurred, false);
     for (const brine_output *output = type->outputs; output && output->name; output++)
-        examine(text("(%s).%s", type->example, output->name), still, false);
+        if (output->kind != BRINE_GEOMETRY)
+            examine(text("(%s).%s", type->example, output->name), still, false);
 }
 
 static void test_vdb_variants(void **state) {

@@ -124,13 +124,13 @@ static void test_a_sealed_tank_moves_as_one(void **state) {
 /* A river that overhangs is no height field. Guiding draws its still water to the guide's speed. */
 static void test_guiding(void **state) {
     const char *script = "local pipe = b.capsule { from = { -99, 0, 0 }, to = { 99, 0, 0 }, radius = 1 }\n"
-                         "local water = b.liquid { guide = pipe:with_channel('velocity', b.vector(0.2 * b.cos(%s), 0, 0)),\n"
+                         "local water = b.liquid { guide = pipe:with_channel('velocity', b.vector(0.2 * b.cos(math.pi * b.position().y), 0, 0)),\n"
                          "initial = pipe, domain = b.box { size = 6 }, voxel = 0.125, gravity = 0, depth = 2, edge = 0.5,\n"
                          "guiding = 24, guiding_size = %g }\n"
-                         "frame(9) print(sample(water.velocity, { 0, 0.0625, 0 })[1] - sample(water.velocity, { 0, 0.4375, 0 })[1])";
-    double swing = 0.2 * (cos(BRINE_PI / 8) - cos(7 * BRINE_PI / 8));
-    assert_near(printed(text(script, "2 * math.pi * b.position().y", 0.0)), swing, 0.15 * swing);
-    assert_near(printed(text(script, "2 * math.pi * b.position().y", 8.0)), 0, 0.15 * swing);
+                         "frame(9) print(sample(water.velocity, { 0, 0.0625, 0 })[1] - sample(water.velocity, { 0, 0.6875, 0 })[1])";
+    double swing = 0.2 * (cos(BRINE_PI * 0.0625) - cos(BRINE_PI * 0.6875));
+    assert_near(printed(text(script, 0.0)), swing, 0.15 * swing);
+    assert_near(printed(text(script, 8.0)), 0, 0.15 * swing);
 }
 
 #define FOUNTAIN                                                                                   \
@@ -152,7 +152,7 @@ static void test_the_particle_solver(void **state) {
 /* A raft that is small beside a wave rides it, and tilts with its slope. */
 static void test_a_raft_rides_a_wave(void **state) {
     write_file("raft.lua", "local b = require 'brine'\n"
-                           "local sea = b.ocean { spectrum = b.gerstner_wave { height = 1, wavelength = 80 } }\n"
+                           "local sea = b.ocean { wind_speed = 0, layers = b.gerstner_wave { height = 1, wavelength = 80 } }\n"
                            "local raft = b.box { size = { 2, 0.2, 2 }, center = { 0, 0.5, 0 } }\n"
                            "local motion = b.buoyancy { raft, sea, voxel = 0.25, drag = 8 }:label '=raft, one'\n"
                            "return { surface = raft:follow { motion }, height = sea.height, motion = motion }");
