@@ -65,7 +65,7 @@ typedef struct brine_baked_grid {
     double voxel_size;
     brine_span bounds; /* in voxels; none outside is active */
     brine_leaves leaves;
-    bool all_active; /* within the bounds, whatever their values */
+    bool all_active;  /* within the bounds, whatever their values */
     bool is_of_cells; /* voxel i lies at i + 1/2 voxels from the origin, and not at i */
 } brine_baked_grid;
 

@@ -32,13 +32,15 @@ void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
             uint64_t bits = 0;
             for (openvdb::Index bit = 0, i = 64 * word; bit < 64; bit++, i++) {
                 component_of(values[i], c) = voxels[i];
-                bits |= static_cast<uint64_t>(baked.all_active || is_active(baked, voxels[i])) << bit;
+                bits |= static_cast<uint64_t>(baked.all_active || is_active(baked, voxels[i]))
+                        << bit;
             }
             active.template getWord<uint64_t>(word) |= bits;
         }
     }
     const auto is_within = [&](openvdb::Index i) {
-        return brine_span_holds(&baked.bounds, brine::from_coord(origin + Leaf::offsetToLocalCoord(i)));
+        return brine_span_holds(&baked.bounds,
+                                brine::from_coord(origin + Leaf::offsetToLocalCoord(i)));
     };
     if (is_within(0) && is_within(BRINE_LEAF_VOXELS - 1))
         return;

@@ -21,8 +21,8 @@ struct brine_snapshot {
 
     brine_map built; /* a geometry node and a time -> its place in the next */
     BRINE_ARRAY(const brine_geometry *) geometries_built;
-    int nesting;                  /* of geometry that is being built for other geometry */
-    const brine_geometry *points; /* as in brine_setup; it may be read only while preparing */
+    int nesting;                       /* of geometry that is being built for other geometry */
+    const brine_geometry *points;      /* as in brine_setup; it may be read only while preparing */
     const struct brine_solver *solver; /* that samples it, and whose state it may read; or NULL */
 };
 

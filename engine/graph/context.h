@@ -40,7 +40,8 @@ struct brine_frame_report;
 typedef struct brine_solving {
     char *folder;   /* of the caches; NULL for the default. The context frees it. */
     int partitions; /* of a solver's tiles among threads; 0 for one */
-    void (*report)(const struct brine_frame_report *report); /* after each frame that is simulated */
+    void (*report)(
+        const struct brine_frame_report *report); /* after each frame that is simulated */
 } brine_solving;
 
 struct brine_context {

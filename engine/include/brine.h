@@ -86,7 +86,8 @@ typedef struct brine_context_options {
     void (*progress)(void *user, const char *node, double done);
     void *user;
 
-    /* Where solvers keep their frames. NULL takes $BRINE_CACHE, or else "cache" beside the graph. */
+    /* Where solvers keep their frames. NULL takes $BRINE_CACHE, or else "cache" beside the graph.
+     */
     const char *solver_cache;
     bool simulate; /* a solver's frame that is not there is worked out, and is no error */
 } brine_context_options;

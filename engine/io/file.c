@@ -115,24 +115,28 @@ static int make_temporary(const char *path, brine_path *temporary) {
     }
 }
 
-static bool replace(const char *path, bool syncs, brine_writer *write, const void *user, brine_error *error) {
+static bool replace(const char *path, bool syncs, brine_writer *write, const void *user,
+                    brine_error *error) {
     brine_path temporary;
     int file = make_temporary(path, &temporary);
     if (file < 0)
         return fail_errno(error, path);
     bool ok = write(temporary.text, user, error) || brine_error_prepend(error, "%s: ", path);
-    ok = ok && (((!syncs || fsync(file) == 0) && rename(temporary.text, path) == 0) || fail_errno(error, path));
+    ok = ok && (((!syncs || fsync(file) == 0) && rename(temporary.text, path) == 0) ||
+                fail_errno(error, path));
     close(file);
     if (!ok)
         unlink(temporary.text);
     return ok;
 }
 
-bool brine_replace_file(const char *path, brine_writer *write, const void *user, brine_error *error) {
+bool brine_replace_file(const char *path, brine_writer *write, const void *user,
+                        brine_error *error) {
     return replace(path, true, write, user, error);
 }
 
-bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user, brine_error *error) {
+bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user,
+                                 brine_error *error) {
     return replace(path, false, write, user, error);
 }
 

@@ -48,7 +48,8 @@ bool brine_replace_file(const char *path, brine_writer *write, const void *user,
 
 /* The same, without waiting for the disk. A power cut may then spoil the file, so its readers must
  * check it. */
-bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user, brine_error *error);
+bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user,
+                                 brine_error *error);
 
 /* The first, for a writer that takes a stream and leaves its errors to be found there. */
 typedef void brine_printer(FILE *stream, const void *user);

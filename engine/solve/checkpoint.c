@@ -59,13 +59,15 @@ void brine_checkpoint_print(FILE *stream, const void *user) {
     memcpy(top.attributes, state->attributes, sizeof top.attributes);
     fwrite(&top, sizeof top, 1, stream);
     for (size_t tile = tiles->first; tile < tiles->end; tile++)
-        fwrite(&(entry){tiles->places[tile], (uint32_t)state->particles.buckets[tile].count, find_uniform(&stored, tile)},
+        fwrite(&(entry){tiles->places[tile], (uint32_t)state->particles.buckets[tile].count,
+                        find_uniform(&stored, tile)},
                sizeof(entry), 1, stream);
     for (size_t tile = tiles->first; tile < tiles->end && !ferror(stream); tile++) {
         const brine_bucket *bucket = &state->particles.buckets[tile];
         uint64_t uniform = find_uniform(&stored, tile);
         for (size_t i = 0; i < stored.count; i++)
-            fwrite(brine_cells_of(stored.cells[i], tile), sizeof(float), uniform >> i & 1 ? 1 : BRINE_CELLS, stream);
+            fwrite(brine_cells_of(stored.cells[i], tile), sizeof(float),
+                   uniform >> i & 1 ? 1 : BRINE_CELLS, stream);
         for (size_t column = 0; bucket->count && column < state->particles.width; column++)
             fwrite(brine_column(bucket, column), sizeof(float), bucket->count, stream);
     }
@@ -160,8 +162,9 @@ bool brine_checkpoint_read(brine_state *state, const char *folder, const brine_m
     part *parts = calloc((size_t)count, sizeof *parts);
     bool ok = parts || brine_fail_memory(error);
     for (int i = 0; ok && i < count; i++)
-        ok = open_part(&parts[i], brine_part_path(folder, manifest->frame, i, BRINE_CHECKPOINT).text,
-                       state, error);
+        ok =
+            open_part(&parts[i], brine_part_path(folder, manifest->frame, i, BRINE_CHECKPOINT).text,
+                      state, error);
     ok = ok && lay_out(state, parts, count, error);
     for (int i = 0; parts && i < count; i++) {
         for (size_t tile = 0; ok && tile < parts[i].top.tile_count; tile++)

@@ -100,7 +100,9 @@ bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brin
         return brine_fail_memory(error);
     print_manifest(stream, manifest);
     fclose(stream);
-    return brine_replace_file_unsynced(manifest_path(folder, manifest->frame).text, brine_write_printed, &(brine_printing){print_sealed, text}, error);
+    return brine_replace_file_unsynced(manifest_path(folder, manifest->frame).text,
+                                       brine_write_printed, &(brine_printing){print_sealed, text},
+                                       error);
 }
 
 /* ---- Reading one ---- */
@@ -236,8 +238,9 @@ int brine_cache_lock(const brine_context *context, const char *folder, const cha
         bool ok = file >= 0 ? await_lock(context, file, folder, error)
                             : brine_fail(error, "cannot write to %s: %s", folder, strerror(errno));
         bool was_pruned = ok && (fstat(file, &status) != 0 || status.st_nlink == 0);
-        if (ok && !was_pruned && (status.st_size > 0 || dprintf(file, "%s", description) > 0 ||
-                   brine_fail(error, "%s: %s", marker.text, strerror(errno)))) {
+        if (ok && !was_pruned &&
+            (status.st_size > 0 || dprintf(file, "%s", description) > 0 ||
+             brine_fail(error, "%s: %s", marker.text, strerror(errno)))) {
             remove_unfinished(folder);
             return file;
         }

@@ -52,7 +52,8 @@ BRINE_INLINE rows rows_of(const level *level, size_t tile, float *input) {
 
 /* In differences, which keep their precision where the solution is large and smooth. */
 BRINE_INLINE vfloat product(const rows *rows, size_t i, bool varied, vfloat *inverse_diagonal) {
-    vfloat own = vload(rows->input.own + i), diagonal = varied ? vload(rows->anchor + i) : vsplat(0);
+    vfloat own = vload(rows->input.own + i),
+           diagonal = varied ? vload(rows->anchor + i) : vsplat(0);
     vfloat sum = diagonal * own;
     BRINE_EACH_AXIS (axis) {
         vfloat low = own - vbeside(&rows->input, i, axis, -1);
@@ -89,8 +90,8 @@ static void classify(void *user, size_t tile) {
 /* ---- Passes ---- */
 
 typedef enum pass_kind {
-    START,   /* a sweep from 0 */
-    SWEEP,   /* which also gives the dot product of its result with the right-hand side */
+    START, /* a sweep from 0 */
+    SWEEP, /* which also gives the dot product of its result with the right-hand side */
     RESIDUAL,
     PRODUCT, /* ... with its input */
 } pass_kind;
@@ -166,8 +167,8 @@ static void sum_into(float *octant, const float *fine) {
             const vquad *from = (const vquad *)(fine + 128 * x + 16 * y);
             vquad low = (from[0] + from[2]) + (from[16] + from[18]);
             vquad high = (from[1] + from[3]) + (from[17] + from[19]);
-            *(vquad *)(octant + 64 * x + 8 * y) =
-                (vquad){low[0], low[2], high[0], high[2]} + (vquad){low[1], low[3], high[1], high[3]};
+            *(vquad *)(octant + 64 * x + 8 * y) = (vquad){low[0], low[2], high[0], high[2]} +
+                                                  (vquad){low[1], low[3], high[1], high[3]};
         }
     }
 }
@@ -218,7 +219,8 @@ static void smooth(level *level, float *input, float *output, int sweep) {
 
 static void descend(level *level, bool is_last) {
     const brine_tiles *tiles = &level->tiles;
-    brine_each_tile(tiles, start_tile, &(pass){level, level->right, level->spare, sweep_weights[0]});
+    brine_each_tile(tiles, start_tile,
+                    &(pass){level, level->right, level->spare, sweep_weights[0]});
     smooth(level, level->spare, level->solution, 1);
     if (is_last)
         return;
@@ -331,8 +333,12 @@ static void clear_work(void *user, size_t tile) {
 bool BRINE_ISA(brine_solve_poisson)(const brine_poisson *problem, brine_convergence *convergence) {
     const brine_tiles *tiles = problem->tiles;
     float *const *coupling = problem->coupling;
-    hierarchy all = {{{*tiles, {coupling[0], coupling[1], coupling[2]}, problem->anchor,
-                       problem->right, problem->work[0], problem->work[1]}},
+    hierarchy all = {{{*tiles,
+                       {coupling[0], coupling[1], coupling[2]},
+                       problem->anchor,
+                       problem->right,
+                       problem->work[0],
+                       problem->work[1]}},
                      count_levels(tiles),
                      problem->work[2]};
     double scale = BRINE_ISA(brine_cells_length)(tiles, &problem->right, 1);

@@ -96,7 +96,8 @@ static void write_record(float *restrict record, const brine_bucket *bucket, siz
 }
 
 static bool is_outside(const brine_bucket *bucket, size_t i) {
-    float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i], z = brine_column(bucket, 2)[i];
+    float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i],
+          z = brine_column(bucket, 2)[i];
     return (x < 0) | (x >= 8) | (y < 0) | (y >= 8) | (z < 0) | (z >= 8);
 }
 
@@ -111,7 +112,8 @@ static void dispatch_tile(void *user, size_t tile) {
     for (size_t i = bucket->count; i-- > 0;) {
         if (!is_outside(bucket, i))
             continue;
-        write_record(bucket->leaving.items + bucket->leaving.count, bucket, width, job->tiles->places[tile], i);
+        write_record(bucket->leaving.items + bucket->leaving.count, bucket, width,
+                     job->tiles->places[tile], i);
         bucket->leaving.count += length;
         brine_bucket_remove(job->particles, bucket, i);
     }

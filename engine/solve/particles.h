@@ -20,8 +20,8 @@ typedef struct brine_bucket {
 } brine_bucket;
 
 typedef struct brine_particles {
-    size_t width;          /* columns */
-    brine_bucket *buckets; /* by tile; those of ghosts are empty */
+    size_t width;               /* columns */
+    brine_bucket *buckets;      /* by tile; those of ghosts are empty */
     BRINE_ARRAY(float) arrived; /* records from other ranks */
     bool starved;               /* memory ran out, and some are lost */
 } brine_particles;

@@ -1,15 +1,16 @@
 #include "engine/solve/probe.h"
 
 /* A cube of `side`^3 points, `spacing` voxels apart. */
-static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_site site, size_t side,
-                                  double spacing, float *const *values, int components) {
+static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_site site,
+                                  size_t side, double spacing, float *const *values,
+                                  int components) {
     const brine_state *state = &probe->solver->state;
     double positions[3][BRINE_CELLS], steps[3][8];
     float widths[BRINE_CELLS];
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < side; i++)
-            steps[axis][i] = brine_state_coordinate(state, probe->tile, axis,
-                                                    spacing * (double)i + brine_site_offset(site, axis));
+            steps[axis][i] = brine_state_coordinate(
+                state, probe->tile, axis, spacing * (double)i + brine_site_offset(site, axis));
     for (size_t row = 0; row < side * side; row++) {
         for (size_t z = 0, i = row * side; z < side; z++, i++) {
             positions[0][i] = steps[0][row / side];
@@ -18,13 +19,14 @@ static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_
             widths[i] = probe->width * (float)state->voxel;
         }
     }
-    return brine_solver_sample(probe->solver, input, probe->worker,
-                               &(brine_batch){side * side * side, positions[0], positions[1], positions[2], widths},
-                               values, components, probe->error);
+    return brine_solver_sample(
+        probe->solver, input, probe->worker,
+        &(brine_batch){side * side * side, positions[0], positions[1], positions[2], widths},
+        values, components, probe->error);
 }
 
-bool brine_probe_values(const brine_probe *probe, size_t input, brine_site site, float *const *values,
-                        int components) {
+bool brine_probe_values(const brine_probe *probe, size_t input, brine_site site,
+                        float *const *values, int components) {
     return sample_lattice(probe, input, site, 8, 1, values, components);
 }
 
@@ -40,7 +42,8 @@ static inline void refine(const float *from, float *to, size_t outer, size_t inn
 
 bool brine_probe_coarsely(const brine_probe *probe, size_t input, float *const values[3]) {
     float coarse[3][125], along_z[5 * 5 * 8], along_y[5 * 8 * 8];
-    if (!sample_lattice(probe, input, BRINE_CORNER, 5, 2, (float *const[]){coarse[0], coarse[1], coarse[2]}, 3))
+    if (!sample_lattice(probe, input, BRINE_CORNER, 5, 2,
+                        (float *const[]){coarse[0], coarse[1], coarse[2]}, 3))
         return false;
     for (int c = 0; c < 3; c++) {
         refine(coarse[c], along_z, 25, 1);

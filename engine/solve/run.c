@@ -18,7 +18,7 @@ typedef struct run {
 /* What is measured of every kind of solver. */
 typedef struct effort {
     int substeps;
-    double wanted;                         /* substeps, if that is above the cap */
+    double wanted;                        /* substeps, if that is above the cap */
     double seconds[BRINE_MAX_STATISTICS]; /* by component */
     double started;
 } effort;
@@ -51,7 +51,8 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
         double longest = INFINITY;
         if (solver->type->pace && !solver->type->pace(solver, &longest, error))
             return false;
-        double wanted = brine_max(ceil(left / longest - 1e-9), clock->min_substeps - effort->substeps);
+        double wanted =
+            brine_max(ceil(left / longest - 1e-9), clock->min_substeps - effort->substeps);
         double count = brine_clamp(wanted, 1, clock->max_substeps - effort->substeps);
         if (wanted > count)
             effort->wanted = brine_max(effort->wanted, ceil(1 / (fps * longest)));
@@ -77,9 +78,12 @@ typedef struct exported {
 static bool list_leaves(exported *self, const brine_tiles *tiles) {
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
         bool is_empty = true;
-        for (float *const *cells = self->grid->cells; cells < self->grid->cells + 3 && *cells; cells++)
-            is_empty &= *brine_cells_of(*cells, tile) == self->grid->background && brine_cells_are_alike(*cells, tile);
-        if (!is_empty && !(BRINE_PUSH(self->tiles, tile) && BRINE_PUSH(self->places, tiles->places[tile])))
+        for (float *const *cells = self->grid->cells; cells < self->grid->cells + 3 && *cells;
+             cells++)
+            is_empty &= *brine_cells_of(*cells, tile) == self->grid->background &&
+                        brine_cells_are_alike(*cells, tile);
+        if (!is_empty &&
+            !(BRINE_PUSH(self->tiles, tile) && BRINE_PUSH(self->places, tiles->places[tile])))
             return false;
     }
     return true;
@@ -105,8 +109,11 @@ static bool write_grids(const char *path, const void *user, brine_error *error) 
                                       grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
                                       solver->state.voxel,
                                       {{-most, -most, -most}, {most, most, most}},
-                                      {{grid->background}, sources[i].places.items, sources[i].places.count,
-                                       .read = read_leaf, .user = &sources[i]},
+                                      {{grid->background},
+                                       sources[i].places.items,
+                                       sources[i].places.count,
+                                       .read = read_leaf,
+                                       .user = &sources[i]},
                                       .is_of_cells = true};
     }
     ok = ok && brine_vdb_write(path, grids, solver->export_count, error);
@@ -129,7 +136,9 @@ static bool write_part(const brine_solver *solver, const char *folder, brine_key
                        brine_error *error) {
     int rank = solver->state.tiles.team->rank;
     brine_path path = brine_part_path(folder, solver->frame, rank, BRINE_CHECKPOINT);
-    if (!brine_replace_file_unsynced(path.text, brine_write_printed, &(brine_printing){brine_checkpoint_print, &solver->state}, error) ||
+    if (!brine_replace_file_unsynced(path.text, brine_write_printed,
+                                     &(brine_printing){brine_checkpoint_print, &solver->state},
+                                     error) ||
         !brine_key_of_content(path.text, &contents[BRINE_CHECKPOINT], error))
         return false;
     brine_writer *write = solver->type->exports_particles ? write_points
@@ -192,9 +201,10 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
 
 static void warn_of_cap(const brine_solver *solver, double wanted) {
     brine_error note;
-    brine_fail(&note,
-               "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate",
-               solver->frame, wanted, ((const brine_clock *)solver->parameters)->max_substeps);
+    brine_fail(
+        &note,
+        "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate",
+        solver->frame, wanted, ((const brine_clock *)solver->parameters)->max_substeps);
     brine_error_at(&note, &solver->setup.node->origin);
     brine_log(solver->setup.context, BRINE_LOG_WARNING, note.message);
 }
@@ -243,6 +253,7 @@ bool brine_history_simulate(brine_history *history, bool resumes, int last, brin
                last, brine_now()};
     brine_key key; /* once the last is known, the ranks only read the lineage */
     return brine_lineage_key(&history->lineage, last, &key, error) &&
-           brine_team_run(ranks > 1 && brine_simulation_of(setup->node)->type->is_distributed ? ranks : 1,
-                          run_rank, &job, error);
+           brine_team_run(
+               ranks > 1 && brine_simulation_of(setup->node)->type->is_distributed ? ranks : 1,
+               run_rank, &job, error);
 }

@@ -17,7 +17,8 @@ typedef struct descent {
 
 static brine_box box_of(const descent *job, brine_coordinate cube) {
     int32_t size = 1 << job->level;
-    brine_coordinate low = brine_coordinate_scale(cube, size), across = {size - 1, size - 1, size - 1};
+    brine_coordinate low = brine_coordinate_scale(cube, size),
+                     across = {size - 1, size - 1, size - 1};
     return brine_state_box(job->state, (brine_span){low, brine_coordinate_add(low, across)}, 0);
 }
 
@@ -30,8 +31,9 @@ static double estimate_tiles(const descent *job) {
     for (size_t i = 0; i < job->cubes.count; i += stride) {
         int32_t turn = (int32_t)(i / stride);
         brine_coordinate within = {turn * 7919 % size, turn * 104729 % size, turn * 611953 % size};
-        brine_box box = box_of(
-            &finest, brine_coordinate_add(brine_coordinate_scale(job->cubes.items[i], size), within));
+        brine_box box =
+            box_of(&finest,
+                   brine_coordinate_add(brine_coordinate_scale(job->cubes.items[i], size), within));
         held += job->search->may_hold(job->search->user, &box) ? (double)stride : 0;
     }
     return ldexp(held, 3 * job->level);
@@ -56,8 +58,8 @@ static bool halve(descent *job) {
     job->level--;
     bool ok = true;
     for (size_t i = 0; ok && i < 8 * parents.count; i++) {
-        brine_coordinate cube = brine_coordinate_add(brine_coordinate_scale(parents.items[i / 8], 2),
-                                                     brine_coordinate_in_cube(i % 8, 2, 0));
+        brine_coordinate cube = brine_coordinate_add(
+            brine_coordinate_scale(parents.items[i / 8], 2), brine_coordinate_in_cube(i % 8, 2, 0));
         brine_box box = box_of(job, cube);
         ok = !job->search->may_hold(job->search->user, &box) || BRINE_PUSH(job->cubes, cube);
     }
@@ -74,7 +76,8 @@ static bool start(descent *job, brine_error *error) {
         if (!(furthest < BRINE_WORLD_LIMIT))
             return brine_fail(error, "%s", job->search->endless);
         if (furthest / voxel > BRINE_VOXEL_LIMIT / 2.0)
-            return brine_fail(error, "it reaches %g m from the origin, which is too many voxels of %g m",
+            return brine_fail(error,
+                              "it reaches %g m from the origin, which is too many voxels of %g m",
                               furthest, voxel);
         ends[0][axis] = (int32_t)floor((box->low[axis] / voxel - margin) / 8);
         ends[1][axis] = (int32_t)floor((box->high[axis] / voxel + margin) / 8);

@@ -8,7 +8,7 @@ typedef struct brine_tile_search {
     double margin; /* voxels around it */
     bool (*may_hold)(const void *user, const brine_box *box);
     const void *user;
-    double tile_bytes;   /* a search for more than fits in memory is soon refused, with an estimate */
+    double tile_bytes; /* a search for more than fits in memory is soon refused, with an estimate */
     const char *endless; /* the message if the box is */
 } brine_tile_search;
 

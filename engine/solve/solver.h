@@ -70,7 +70,8 @@ typedef struct brine_solver_type {
     bool (*pace)(brine_solver *solver, double *longest, brine_error *error);
     const brine_component *components; /* ends with an entry that has no name */
     brine_solver_action *finish;       /* a frame: sets its statistics and exports */
-    bool (*read)(const brine_solver *solver, const char *name, brine_reading *reading); /* optional */
+    bool (*read)(const brine_solver *solver, const char *name,
+                 brine_reading *reading); /* optional */
 } brine_solver_type;
 
 /* The parameters of a `simulation` node, whose inputs are the solver's. */

@@ -37,12 +37,16 @@ static bool visit_node(void *user, const brine_node *node) {
 bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
                        brine_error *error) {
     brine_snapshot host = {program, program->graph->nodes.context};
-    tour job = {{.context = host.context, .fps = brine_graph_fps(program->graph), .snapshot = &host},
-                visit, user, .error = error};
+    tour job = {
+        {.context = host.context, .fps = brine_graph_fps(program->graph), .snapshot = &host},
+        visit,
+        user,
+        .error = error};
     bool ok = true;
     for (size_t i = 0; ok && i < program->request_count; i++)
         ok = is_seen(&job, program->nodes[i]) ||
-             brine_walk_inputs(&(brine_walk){is_pending, visit_node, &job}, program->nodes[i], error);
+             brine_walk_inputs(&(brine_walk){is_pending, visit_node, &job}, program->nodes[i],
+                               error);
     brine_map_release(&job.seen);
     return ok;
 }

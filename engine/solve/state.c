@@ -38,7 +38,8 @@ bool brine_state_add_attribute(brine_state *state, const char *name, int compone
     if (is_taken)
         return brine_fail(error, "the particles have an attribute '%s' already", name);
     if (strlen(name) >= BRINE_NAME_SIZE)
-        return brine_fail(error, "the name '%s' is over %d letters long", name, BRINE_NAME_SIZE - 1);
+        return brine_fail(error, "the name '%s' is over %d letters long", name,
+                          BRINE_NAME_SIZE - 1);
     brine_particle_attribute *added = &state->attributes[state->attribute_count++];
     memcpy(added->name, name, strlen(name));
     added->column = (uint32_t)state->particles.width;

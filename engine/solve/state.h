@@ -79,4 +79,5 @@ brine_box brine_state_box(const brine_state *state, brine_span span, double marg
 /* Those of tiles `first` up to `end`. */
 brine_geometry *brine_state_points(const brine_state *state, size_t first, size_t end);
 /* Some of one tile's. */
-brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first, size_t count);
+brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first,
+                                    size_t count);

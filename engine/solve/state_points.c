@@ -24,15 +24,16 @@ static void copy_particles(brine_geometry *points, size_t at, const brine_state 
     const brine_bucket *bucket = &state->particles.buckets[tile];
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < count; i++)
-            points->position[axis][at + i] =
-                brine_state_coordinate(state, tile, axis, brine_column(bucket, (size_t)axis)[first + i]);
+            points->position[axis][at + i] = brine_state_coordinate(
+                state, tile, axis, brine_column(bucket, (size_t)axis)[first + i]);
     int64_t *ids = points->attributes[IDS].values[0];
     for (size_t i = 0; i < count; i++)
         ids[at + i] = (int64_t)brine_particle_id(bucket, first + i);
     for (size_t a = 0; count && a < state->attribute_count; a++)
         for (size_t c = 0; c < state->attributes[a].components; c++)
             memcpy((float *)points->attributes[FIRST_COLUMNS + a].values[c] + at,
-                   brine_column(bucket, state->attributes[a].column + c) + first, count * sizeof(float));
+                   brine_column(bucket, state->attributes[a].column + c) + first,
+                   count * sizeof(float));
 }
 
 brine_geometry *brine_state_points(const brine_state *state, size_t first, size_t end) {
@@ -46,7 +47,8 @@ brine_geometry *brine_state_points(const brine_state *state, size_t first, size_
     return points;
 }
 
-brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first, size_t count) {
+brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first,
+                                    size_t count) {
     brine_geometry *points = create_points(state, count);
     if (points)
         copy_particles(points, 0, state, tile, first, count);

@@ -46,7 +46,8 @@ static bool is_at_front(const extension *job, size_t tile) {
 static void grow_tile(void *user, size_t tile) {
     const extension *job = user;
     if (!is_at_front(job, tile)) {
-        job->tiles->tallies[tile] = job->layer > 0 && job->tiles->marks[tile] == FULL ? FULL : UNCHANGED;
+        job->tiles->tallies[tile] =
+            job->layer > 0 && job->tiles->marks[tile] == FULL ? FULL : UNCHANGED;
         return;
     }
     brine_star star = brine_star_of(job->tiles, job->cells, tile);

@@ -143,7 +143,8 @@ BRINE_INLINE vquad vpair_of_pairs(const float *first, const float *second) {
 /* For each lane, the floats at from + its index + the four offsets. Plain loads and a transpose are
  * faster than the gather instructions. With `apart` = 2 the four lie side by side; or else they are
  * two pairs that far apart. */
-BRINE_INLINE void vgather_fours(const float *from, const int32_t *indices, int apart, vfloat fours[4]) {
+BRINE_INLINE void vgather_fours(const float *from, const int32_t *indices, int apart,
+                                vfloat fours[4]) {
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
         vquad quads[BRINE_QUADS];
@@ -194,8 +195,7 @@ BRINE_INLINE vfloat vinterpolate(const brine_block *block, const vfloat at[3], b
 /* The position of each value of the vector at `i`. */
 BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
     BRINE_EACH_AXIS (axis)
-        at[axis] = vfrom_int(vcell_place(i, axis)) +
-                   brine_site_offset(site, axis);
+        at[axis] = vfrom_int(vcell_place(i, axis)) + brine_site_offset(site, axis);
 }
 
 /* ---- Whole arrays ---- */

@@ -83,7 +83,8 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->around = calloc(count, sizeof *tiles->around);
     tiles->tallies = calloc(count, sizeof *tiles->tallies);
     tiles->marks = calloc(count, sizeof *tiles->marks);
-    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around || !tiles->tallies || !tiles->marks)
+    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around ||
+        !tiles->tallies || !tiles->marks)
         return false;
     for (size_t tile = 1; tile < count; tile++)
         if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
@@ -110,11 +111,11 @@ brine_span brine_tiles_span(const brine_tiles *tiles) {
     brine_span span = {{0, 0, 0}, {-1, -1, -1}};
     for (size_t tile = 1; tile < tiles->count; tile++) {
         brine_coordinate at = tiles->places[tile], low = span.low, high = span.high;
-        span = tile == 1 ? (brine_span){at, at}
-                         : (brine_span){{low.x, at.y < low.y ? at.y : low.y,
-                                         at.z < low.z ? at.z : low.z},
-                                        {at.x, at.y > high.y ? at.y : high.y,
-                                         at.z > high.z ? at.z : high.z}};
+        span = tile == 1
+                   ? (brine_span){at, at}
+                   : (brine_span){
+                         {low.x, at.y < low.y ? at.y : low.y, at.z < low.z ? at.z : low.z},
+                         {at.x, at.y > high.y ? at.y : high.y, at.z > high.z ? at.z : high.z}};
     }
     return span;
 }

@@ -31,9 +31,9 @@ typedef BRINE_ARRAY(brine_coordinate) brine_places;
 typedef struct brine_tiles {
     brine_context *context;
     brine_team *team;
-    int level;              /* of coarseness, in a multigrid */
-    size_t count;           /* with tile 0 and the ghosts */
-    size_t first, end;      /* of those that this rank owns */
+    int level;                /* of coarseness, in a multigrid */
+    size_t count;             /* with tile 0 and the ghosts */
+    size_t first, end;        /* of those that this rank owns */
     brine_coordinate *places; /* in tiles */
     uint32_t (*around)[27];
     double *tallies; /* this and the next are for any pass to use */

@@ -24,11 +24,13 @@ typedef struct flow {
 
 static void fill_flow(const hop *hop, flow *flow, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)(&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
-                          hop->margin);
+        BRINE_ISA(brine_block_fill)
+        (&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
+         hop->margin);
 }
 
-BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3], vfloat velocity[3]) {
+BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3],
+                          vfloat velocity[3]) {
     BRINE_EACH_AXIS (axis)
         velocity[axis] = vinterpolate(&flow->components[axis], at, (brine_site)axis, hop->margin);
 }
@@ -54,7 +56,8 @@ static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
         vfloat slice = {0};
         for (int y = 0; y < 4; y++) {
             vfloat v[4];
-            vgather_fours(block->values + (x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1, indices, 2, v);
+            vgather_fours(block->values + (x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1,
+                          indices, 2, v);
             const vfloat *w = weights[2];
             slice = vfma(vfma(v[0], w[0], v[1] * w[1]) + vfma(v[2], w[2], v[3] * w[3]),
                          weights[1][y], slice);
@@ -78,9 +81,11 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vspot *
         at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis]);
     flow_at(hop, flow, at, later);
     BRINE_EACH_AXIS (axis)
-        at[axis] = centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
+        at[axis] =
+            centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
     const int *margin = hop->margin.along; /* less one, for the cubic */
-    *spot = vspot_of(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
+    *spot =
+        vspot_of(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
     return true;
 }
 
@@ -89,8 +94,9 @@ BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot,
     vmodes(surface, spot, modes);
     vfloat rough = vknown_or(modes[0], old);
     vint is_near = vabs(rough) < 2.5F;
-    return vany(is_near) ? vselect(is_near, vknown_or(interpolate_cubic(surface, spot), rough), rough)
-                         : rough;
+    return vany(is_near)
+               ? vselect(is_near, vknown_or(interpolate_cubic(surface, spot), rough), rough)
+               : rough;
 }
 
 /* Faces move as the centres of their cells do. */
@@ -100,7 +106,8 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
     bool carries = self->options->narrow_band && (is_first || hop->outlook.nearest < -1.5F);
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
+        BRINE_ISA(brine_block_fill)
+        (&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vspot spot;
         vfloat moved = vload(self->surface + cell);
@@ -134,7 +141,8 @@ BRINE_INLINE void velocity_of(const hop *hop, const flow *flow, const flight *fl
     flow_at(hop, flow, at, velocity);
     BRINE_EACH_AXIS (axis)
         velocity[axis] = vselect(flight->airborne < 1,
-                                 vlerp(vknown_or(velocity[axis], flight->own[axis]), flight->own[axis], flight->airborne),
+                                 vlerp(vknown_or(velocity[axis], flight->own[axis]),
+                                       flight->own[axis], flight->airborne),
                                  flight->own[axis]);
 }
 
@@ -164,7 +172,8 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
     for (int stride = 0; stride < 16 && (stride == 0 || vany(left > 0)); stride++) {
         velocity_of(hop, flow, flight, flight->at, velocity);
         vfloat fastest = vmax(vabs(velocity[0]), vmax(vabs(velocity[1]), vabs(velocity[2])));
-        vfloat longest = solid ? vlerp(vsplat(LONGEST_HOP), vsplat(0.75F), flight->airborne) : vsplat(LONGEST_HOP);
+        vfloat longest = solid ? vlerp(vsplat(LONGEST_HOP), vsplat(0.75F), flight->airborne)
+                               : vsplat(LONGEST_HOP);
         vfloat span = vselect(fastest * left > longest, longest / fastest, left);
         BRINE_EACH_AXIS (axis)
             middle[axis] = vfma(velocity[axis], 0.5F * span, flight->at[axis]);
@@ -191,7 +200,8 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
     brine_block solid;
     bool collides = bucket->count && is_near_solid(hop, tile);
     if (collides)
-        BRINE_ISA(brine_block_fill)(&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
+        BRINE_ISA(brine_block_fill)
+        (&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];
@@ -199,7 +209,9 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
             start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
             flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
         }
-        flight.airborne = flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, BRINE_ONE_CELL)) : vsplat(1);
+        flight.airborne =
+            flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, BRINE_ONE_CELL))
+                 : vsplat(1);
         fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
             float furthest = hop->outlook.reach[axis] + 1;
@@ -215,7 +227,8 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
 /* ---- Hops ---- */
 
 static void hold_cells(const hop *hop, size_t tile) {
-    const float *sources[] = {hop->carried[0], hop->carried[1], hop->carried[2], hop->self->surface};
+    const float *sources[] = {hop->carried[0], hop->carried[1], hop->carried[2],
+                              hop->self->surface};
     for (int i = 0; i < 4; i++)
         memcpy(brine_cells_of(hop->self->work[i], tile), sources[i] + tile * BRINE_CELLS,
                BRINE_CELLS * sizeof(float));
@@ -232,7 +245,8 @@ static float least_within(const brine_block *block, brine_margin margin) {
         for (int y = -margin.along[1]; y < 8 + margin.along[1]; y += 2)
             for (size_t i = 0; i < 16; i += BRINE_LANES)
                 for (int z = 0; z < 3; z++)
-                    least = vmin(vblock(block, i, x * BRINE_BLOCK_X + y * BRINE_BLOCK_Y + ends[z]), least);
+                    least = vmin(vblock(block, i, x * BRINE_BLOCK_X + y * BRINE_BLOCK_Y + ends[z]),
+                                 least);
     return -vlargest(-least);
 }
 
@@ -244,7 +258,8 @@ static void move_tile(void *user, size_t tile) {
         hop.margin.along[axis] = (int)brine_min(ceilf(hop.outlook.reach[axis]) + 2, 8);
     brine_block surface;
     if (hop.outlook.nearest < 1) {
-        BRINE_ISA(brine_block_fill)(&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
+        BRINE_ISA(brine_block_fill)
+        (&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
         hop.outlook.nearest = least_within(&surface, hop.margin);
     }
     if (hop.outlook.nearest >= 1) {
@@ -258,15 +273,18 @@ static void move_tile(void *user, size_t tile) {
     move_particles(&hop, &flow, &surface, tile);
 }
 
-/* Layers spread along the axes, so a diagonal needs more of them; half as many again is nearly enough. */
+/* Layers spread along the axes, so a diagonal needs more of them; half as many again is nearly
+ * enough. */
 static bool extend_flow(const hop *hop) {
     const brine_state *state = &hop->self->solver.state;
     uint8_t *limits = calloc(state->tiles.count, sizeof *limits);
     for (size_t tile = state->tiles.first; limits && tile < state->tiles.end; tile++)
-        limits[tile] = hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->outlooks[tile])) : 0;
+        limits[tile] =
+            hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->outlooks[tile])) : 0;
     for (int axis = 0; limits && axis < 3; axis++)
-        BRINE_ISA(brine_extend)(&state->tiles, hop->self->velocity[axis], state->spare,
-                                (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
+        BRINE_ISA(brine_extend)
+        (&state->tiles, hop->self->velocity[axis], state->spare,
+         (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
     free(limits);
     return limits;
 }

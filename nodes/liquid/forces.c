@@ -3,10 +3,12 @@
 
 BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t i, int axis) {
     vfloat gravity = vsplat((float)self->options->gravity[axis]);
-    return (float)self->solver.step * (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
+    return (float)self->solver.step *
+           (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
 }
 
-BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pull, vfloat velocity, size_t i, int axis) {
+BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pull, vfloat velocity,
+                           size_t i, int axis) {
     vfloat share = vmax(vload(pull->own + i), vbeside(pull, i, axis, -1));
     return vlerp(velocity, vbetween(&boundary->given[axis], i, axis, -1), share);
 }
@@ -17,7 +19,8 @@ static void pull_tile(void *user, size_t tile) {
     brine_star pull = liquid_star(self, self->pull, tile);
     BRINE_EACH_AXIS (axis)
         LIQUID_EACH_VECTOR (i, cell, tile)
-            vstore(self->before[axis] + cell, pulled(&boundary, &pull, vload(self->before[axis] + cell), i, axis));
+            vstore(self->before[axis] + cell,
+                   pulled(&boundary, &pull, vload(self->before[axis] + cell), i, axis));
 }
 
 void LIQUID(pull_carried)(liquid *self) {
@@ -79,12 +82,15 @@ static void add_changes(void *user, size_t tile) {
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat old = vload(self->velocity[axis] + cell);
-            vfloat velocity = vknown_or(vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
+            vfloat velocity =
+                vknown_or(vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
             vint is_closed = vload(self->open[axis] + cell) == 0;
-            velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F), vsplat(NAN), velocity);
-            vstore(self->velocity[axis] + cell,
-                   vselect(is_closed & vis_known(old) & (vdriven_share(&boundary, i, axis, -1) > 0.5F),
-                           vface_or_zero(&boundary.given[axis], i, axis, -1), velocity));
+            velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F),
+                               vsplat(NAN), velocity);
+            vstore(
+                self->velocity[axis] + cell,
+                vselect(is_closed & vis_known(old) & (vdriven_share(&boundary, i, axis, -1) > 0.5F),
+                        vface_or_zero(&boundary.given[axis], i, axis, -1), velocity));
         }
     }
 }
@@ -104,15 +110,17 @@ typedef struct wall {
 /* Takes away the part of the velocity that would cross the solid. */
 BRINE_INLINE vfloat slide(const wall *wall, size_t i, int axis) {
     vfloat own = vblock(&wall->velocity[axis], i, 0);
-    vfloat normal = vload(wall->boundary.clearance.own + i) - vbeside(&wall->boundary.clearance, i, axis, -1);
-    vfloat inflow = normal * (own - vface_or_zero(&wall->boundary.motion[axis], i, axis, -1)), square = normal * normal;
+    vfloat normal =
+        vload(wall->boundary.clearance.own + i) - vbeside(&wall->boundary.clearance, i, axis, -1);
+    vfloat inflow = normal * (own - vface_or_zero(&wall->boundary.motion[axis], i, axis, -1)),
+           square = normal * normal;
     for (int turn = 1; turn < 3; turn++) {
         int other = (axis + turn) % 3, up = brine_block_stride(other);
         int side = brine_block_stride(3 - axis - other);
         vfloat slope = 0.5F * (vblock(&wall->solid, i, up) + vblock(&wall->solid, i, up + side) -
                                vblock(&wall->solid, i, 0) - vblock(&wall->solid, i, side));
-        vfloat relative =
-            crosswise(&wall->velocity[other], i, axis, other) - vface_or_zero(&wall->boundary.motion[other], i, axis, -1);
+        vfloat relative = crosswise(&wall->velocity[other], i, axis, other) -
+                          vface_or_zero(&wall->boundary.motion[other], i, axis, -1);
         inflow += slope * vknown_or(relative, vsplat(0));
         square += slope * slope;
     }
@@ -135,7 +143,8 @@ static void slide_tile(void *user, size_t tile) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->velocity[axis] + cell);
             vint slides = (vload(self->open[axis] + cell) == 0) & vis_known(velocity) &
-                          (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) & (vdriven_share(&wall.boundary, i, axis, -1) <= 0.5F);
+                          (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) &
+                          (vdriven_share(&wall.boundary, i, axis, -1) <= 0.5F);
             vstore(self->work[axis] + cell,
                    vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
         }
@@ -153,7 +162,8 @@ static void extend_all(liquid *self, float *const cells[3], int layers) {
     liquid_share(self, cells, 3);
     for (int axis = 0; axis < 3; axis++) {
         brine_cells_fill(cells[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(liquid_tiles(self), cells[axis], self->solver.state.spare, layers, NULL);
+        BRINE_ISA(brine_extend)
+        (liquid_tiles(self), cells[axis], self->solver.state.spare, layers, NULL);
     }
 }
 

@@ -13,7 +13,8 @@ static void differ_tile(void *user, size_t tile) {
         vint counts = (vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 0);
         BRINE_EACH_AXIS (axis)
             vstore(self->work[axis] + cell,
-                   vwhere(counts, vbetween(&boundary.given[axis], i, axis, -1) - vload(self->before[axis] + cell)));
+                   vwhere(counts, vbetween(&boundary.given[axis], i, axis, -1) -
+                                      vload(self->before[axis] + cell)));
         vstore(self->work[WEIGHT] + cell, vcount(counts));
     }
 }
@@ -33,7 +34,8 @@ static void blur_tile(void *user, size_t tile) {
     int step = job->stride * brine_block_stride(job->axis);
     LIQUID_EACH_VECTOR (i, cell, tile)
         vstore(job->self->solver.state.spare + cell,
-               0.5F * vblock(&block, i, 0) + 0.25F * (vblock(&block, i, -step) + vblock(&block, i, step)));
+               0.5F * vblock(&block, i, 0) +
+                   0.25F * (vblock(&block, i, -step) + vblock(&block, i, step)));
 }
 
 /* Each pass adds half the square of its stride to the variance. */
@@ -57,8 +59,8 @@ static void draw_tile(void *user, size_t tile) {
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat factor = share / vmax(vload(self->work[WEIGHT] + cell), vsplat(1e-3F));
         BRINE_EACH_AXIS (axis)
-            vstore(self->velocity[axis] + cell,
-                   vfma(factor, vload(self->work[axis] + cell), vload(self->velocity[axis] + cell)));
+            vstore(self->velocity[axis] + cell, vfma(factor, vload(self->work[axis] + cell),
+                                                     vload(self->velocity[axis] + cell)));
     }
 }
 

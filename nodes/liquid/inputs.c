@@ -34,8 +34,9 @@ static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t in
     if (!nearest->velocity[0] || !is_near(distances))
         return true;
     float *values[] = {velocity[0], velocity[1], velocity[2]};
-    if (!(input == LIQUID_GUIDE ? brine_probe_coarsely(probe, LIQUID_VELOCITY_OF + input, values)
-                                : brine_probe_values(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE, values, 3)))
+    if (!(input == LIQUID_GUIDE
+              ? brine_probe_coarsely(probe, LIQUID_VELOCITY_OF + input, values)
+              : brine_probe_values(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE, values, 3)))
         return false;
     LIQUID_EACH_VECTOR (i, cell, probe->tile) {
         vint wins = vload(distances + i) < vload(nearest->distance + i);
@@ -51,7 +52,8 @@ static bool has_walls(const liquid *self) {
     return self->has[LIQUID_DOMAIN] && self->options->walls && !self->guide;
 }
 
-static bool sample_solid(const brine_probe *probe, brine_site site, float *values, nearest *nearest) {
+static bool sample_solid(const brine_probe *probe, brine_site site, float *values,
+                         nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float walls[BRINE_CELLS];
     float limit = 2 * NEAR + self->depth;
@@ -74,12 +76,14 @@ static bool sample_solids(const brine_probe *probe) {
     nearest nearest;
     start_nearest(&nearest, self->motion, probe->tile);
     float *solid = brine_cells_of(self->solid, probe->tile);
-    bool is_stale = solid[0] == LIQUID_UNSAMPLED ||
-                    brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
-                    (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
+    bool is_stale =
+        solid[0] == LIQUID_UNSAMPLED ||
+        brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
+        (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
     return (!is_stale || sample_solid(probe, BRINE_CORNER, solid, NULL)) &&
            ((!is_stale && !self->motion[0]) ||
-            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile), &nearest));
+            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile),
+                         &nearest));
 }
 
 /* The layer reaches a depth below the guide, below the water's own surface, and around colliders.
@@ -91,7 +95,8 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
                          sqrt(gravity / (self->edge * self->solver.state.voxel)));
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat inset = -vload(self->inset + cell), guide = vload(self->guide + cell);
-        vfloat surface = vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
+        vfloat surface =
+            vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
         vfloat outward = vclamp(1.0F - inset / self->edge, 0, 1);
         vfloat depth = self->options->slope ? self->depth * (1.0F - outward * outward * outward)
                                             : vsplat(self->depth);
@@ -105,7 +110,8 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
         vstore(self->pull + cell, vwhere((driven < 0) | (outward > 0), pull));
         vint is_guided = (outward > 0) | ((vint){0} - (self->options->guiding > 0));
         vfloat urgency = vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven);
-        vstore(preference + i, vselect((vmin(surface, guide) < NEAR) & (driven > -2 * NEAR), urgency, vsplat(NEAR)));
+        vstore(preference + i, vselect((vmin(surface, guide) < NEAR) & (driven > -2 * NEAR),
+                                       urgency, vsplat(NEAR)));
     }
 }
 
@@ -113,9 +119,9 @@ static bool sample_guide(const brine_probe *probe, nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float preference[BRINE_CELLS];
     if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->edge + self->deepest,
-                         brine_cells_of(self->inset, probe->tile)) ||
+                              brine_cells_of(self->inset, probe->tile)) ||
         !brine_probe_distance(probe, LIQUID_GUIDE, BRINE_CENTRE, 1e6F,
-                         brine_cells_of(self->guide, probe->tile)))
+                              brine_cells_of(self->guide, probe->tile)))
         return false;
     shape_layer(self, probe->tile, preference);
     return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
@@ -154,7 +160,8 @@ static bool sample_sink(const brine_probe *probe) {
     return true;
 }
 
-static bool sample_array(const brine_probe *probe, size_t input, float *const *arrays, int components) {
+static bool sample_array(const brine_probe *probe, size_t input, float *const *arrays,
+                         int components) {
     float *values[3];
     for (int c = 0; arrays[0] && c < components; c++)
         values[c] = brine_cells_of(arrays[c], probe->tile);
@@ -221,9 +228,10 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
         brine_team_total(liquid_tiles(self)->team, BRINE_MOST, fastest);
     if (self->force[0])
-        self->solver.state.numbers[LIQUID_STRONGEST] = brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
-    float *shared[] = {self->surface, self->solid, self->clearance, self->driven, self->pull, self->emitter,
-                       self->viscosity};
+        self->solver.state.numbers[LIQUID_STRONGEST] =
+            brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
+    float *shared[] = {self->surface, self->solid,   self->clearance, self->driven,
+                       self->pull,    self->emitter, self->viscosity};
     liquid_share(self, shared, BRINE_COUNT_OF(shared));
     liquid_share(self, self->given, 3);
     liquid_share(self, self->motion, 3);
@@ -257,7 +265,8 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
         size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
         if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
             continue;
-        if (!brine_solver_open(solver, input, self->has[LIQUID_GUIDE] && owner == LIQUID_GUIDE ? &region : NULL,
+        if (!brine_solver_open(solver, input,
+                               self->has[LIQUID_GUIDE] && owner == LIQUID_GUIDE ? &region : NULL,
                                NULL, error))
             return false;
     }
@@ -282,7 +291,8 @@ static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error
         if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(values[axis] + i, vselect(vload(surface + i) < 2, vload(values[axis] + i), vsplat(NAN)));
+            vstore(values[axis] + i,
+                   vselect(vload(surface + i) < 2, vload(values[axis] + i), vsplat(NAN)));
     }
     return true;
 }

@@ -13,7 +13,8 @@ static const brine_node *apply(brine_builder *builder, const char *type, const b
 
 static bool check(const brine_node *node, brine_error *error) {
     bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
-    if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) && !is_guided)
+    if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) &&
+        !is_guided)
         return brine_fail(error, "it needs an 'initial' surface, an 'emitter' or a 'guide'");
     return !is_guided || !brine_is_absent(node, LIQUID_DOMAIN) ||
            brine_fail(error, "a 'guide' needs a 'domain', which is the region to simulate");
@@ -27,7 +28,8 @@ static const brine_node *channel_or(brine_builder *builder, const brine_node *su
     return channel ? channel : otherwise;
 }
 
-/* The emitter's channel in and around the emitter; elsewhere the initial surface's, or the guide's. */
+/* The emitter's channel in and around the emitter; elsewhere the initial surface's, or the guide's.
+ */
 static const brine_node *attribute_field(brine_builder *builder, const brine_node *node,
                                          const brine_typed_name *wanted) {
     const brine_node *const *inputs = node->inputs;
@@ -40,11 +42,13 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
         brine_fail(brine_builder_error(builder),
                    "the attribute '%s' is not a channel of 'initial', 'emitter' or 'guide'", name);
     else if (brine_components(bulk ? bulk : emitted) > wanted->components)
-        brine_fail(brine_builder_error(builder), "the channel '%s' is a vector: name it \"%s:vec3\"", name, name);
+        brine_fail(brine_builder_error(builder),
+                   "the channel '%s' is a vector: name it \"%s:vec3\"", name, name);
     double voxel = ((const liquid_parameters *)node->parameters)->voxel;
-    return BRINE_MAKE(builder, "select",
-                      {.node = apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
-                      {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
+    return BRINE_MAKE(
+        builder, "select",
+        {.node = apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
+        {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -53,14 +57,18 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     brine_typed_name names[BRINE_MAX_ATTRIBUTES];
     size_t count = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
     for (size_t i = 0; i < LIQUID_ATTRIBUTES; i++)
-        inputs[i] = i < LIQUID_VELOCITY_OF ? node->inputs[i]
-                                           : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
+        inputs[i] =
+            i < LIQUID_VELOCITY_OF
+                ? node->inputs[i]
+                : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
     for (size_t i = 0; i < count; i++)
         inputs[LIQUID_ATTRIBUTES + i] = attribute_field(builder, node, &names[i]);
     const brine_node *simulation =
         brine_make_simulation(builder, node, &LIQUID(solver), inputs, LIQUID_ATTRIBUTES + count);
-    return apply(builder, "liquid_result",
-                 brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC), simulation);
+    return apply(
+        builder, "liquid_result",
+        brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC),
+        simulation);
 }
 
 /* ---- Outputs ---- */
@@ -79,10 +87,15 @@ static const brine_output outputs[] = {
     {"surface", BRINE_FLOAT, "The liquid itself, cut off at solids."},
     {"velocity", BRINE_VEC3, "In m/s, in the liquid and a few voxels around it."},
     {"particles", BRINE_GEOMETRY, "With id, velocity and the attributes."},
-    {"droplets", BRINE_GEOMETRY, "Those particles that fly outside the surface, each with the radius of its share of a cell."},
+    {"droplets", BRINE_GEOMETRY,
+     "Those particles that fly outside the surface, each with the radius of its share of a cell."},
     {"pressure", BRINE_FLOAT, "In Pa, above that of the air."},
-    {"blend_mask", BRINE_FLOAT, "With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below the layer."},
-    {"composite", BRINE_FLOAT, "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel."},
+    {"blend_mask", BRINE_FLOAT,
+     "With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below "
+     "the layer."},
+    {"composite", BRINE_FLOAT,
+     "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
+     "are smaller than a voxel."},
     {0},
 };
 
@@ -94,10 +107,11 @@ static const brine_node *stored(brine_builder *builder, const brine_node *result
 
 static const brine_node *composite(brine_builder *builder, const brine_node *result) {
     const brine_node *const *inputs = result->inputs[1]->inputs;
-    const brine_node *surface = BRINE_MAKE(
-        builder, "as_surface",
-        {.node = apply(builder, "add", BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
-                       stored(builder, result, "change", BRINE_STORED_SCALAR))});
+    const brine_node *surface =
+        BRINE_MAKE(builder, "as_surface",
+                   {.node = apply(builder, "add",
+                                  BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
+                                  stored(builder, result, "change", BRINE_STORED_SCALAR))});
     const brine_node *velocity =
         BRINE_MAKE(builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
                    {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)},
@@ -107,26 +121,33 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
 }
 
 /* `radius` is in voxels. */
-static const brine_node *sized_particles(brine_builder *builder, const brine_node *result, double radius) {
+static const brine_node *sized_particles(brine_builder *builder, const brine_node *result,
+                                         double radius) {
     const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
-    return brine_make_with_attribute(builder, BRINE_MAKE(builder, "stored_points", {.node = result->inputs[1]}),
-                                     "radius", brine_make_number(builder, radius * self->voxel));
+    return brine_make_with_attribute(
+        builder, BRINE_MAKE(builder, "stored_points", {.node = result->inputs[1]}), "radius",
+        brine_make_number(builder, radius * self->voxel));
 }
 
 static const brine_node *droplets(brine_builder *builder, const brine_node *result) {
     if (!result)
         return NULL;
     const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
-    const brine_node *surface = brine_make_nearest_grid(builder, result->inputs[1], "surface", BRINE_STORED_SURFACE, BRINE_LINEAR);
-    return BRINE_MAKE(builder, "cull", {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
-                      {"where", .node = apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
+    const brine_node *surface = brine_make_nearest_grid(builder, result->inputs[1], "surface",
+                                                        BRINE_STORED_SURFACE, BRINE_LINEAR);
+    return BRINE_MAKE(
+        builder, "cull",
+        {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
+        {"where",
+         .node = apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
 }
 
 static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
     brine_node whole = *node;
     whole.output = 0;
     if (node->output >= BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
-        brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a '%s'", outputs[node->output - 1].name);
+        brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a '%s'",
+                   outputs[node->output - 1].name);
         return NULL;
     }
     switch (node->output) {
@@ -150,10 +171,13 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
-    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name, self->attributes, 1.5, 0);
+    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
+                                    self->attributes, 1.5, 0);
 }
 
-#define A_LIQUID "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = 5 }, voxel = 0.3, edge = 1 }"
+#define A_LIQUID                                                                                   \
+    "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = "  \
+    "5 }, voxel = 0.3, edge = 1 }"
 
 const brine_node_type BRINE_TYPE(liquid_result) = {
     .name = "liquid_result",
@@ -176,47 +200,93 @@ const brine_node_type BRINE_TYPE(liquid_result) = {
 #define SURFACE_INPUT BRINE_UNSAMPLED | BRINE_OPTIONAL
 
 static const brine_input inputs[] = {
-    {"initial", BRINE_FLOAT, "The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.", SURFACE_INPUT, LIQUID_NOWHERE},
-    {"domain", BRINE_FLOAT, "A tank that holds it; or, with a guide, the region to simulate. It may move.", SURFACE_INPUT, -LIQUID_NOWHERE},
-    {"collider", BRINE_FLOAT, "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT, LIQUID_NOWHERE},
-    {"emitter", BRINE_FLOAT, "A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, out or in.", SURFACE_INPUT, LIQUID_NOWHERE},
-    {"guide", BRINE_FLOAT, "The water around the domain and below the simulated layer, with its velocity: an ocean, or any surface.", SURFACE_INPUT, LIQUID_NOWHERE},
-    {"sink", BRINE_FLOAT, "A shape that removes the liquid which enters it.", SURFACE_INPUT, LIQUID_NOWHERE},
-    {"force", BRINE_VEC3, "An acceleration besides gravity, in m/s².", BRINE_UNSAMPLED | BRINE_DEFAULTED},
-    {"viscosity", BRINE_FLOAT, "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"initial", BRINE_FLOAT,
+     "The liquid on the first frame, moving with its velocity. With a guide, it is the guide if "
+     "absent.",
+     SURFACE_INPUT, LIQUID_NOWHERE},
+    {"domain", BRINE_FLOAT,
+     "A tank that holds it; or, with a guide, the region to simulate. It may move.", SURFACE_INPUT,
+     -LIQUID_NOWHERE},
+    {"collider", BRINE_FLOAT,
+     "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT,
+     LIQUID_NOWHERE},
+    {"emitter", BRINE_FLOAT,
+     "A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, "
+     "out or in.",
+     SURFACE_INPUT, LIQUID_NOWHERE},
+    {"guide", BRINE_FLOAT,
+     "The water around the domain and below the simulated layer, with its velocity: an ocean, or "
+     "any surface.",
+     SURFACE_INPUT, LIQUID_NOWHERE},
+    {"sink", BRINE_FLOAT, "A shape that removes the liquid which enters it.", SURFACE_INPUT,
+     LIQUID_NOWHERE},
+    {"force", BRINE_VEC3, "An acceleration besides gravity, in m/s².",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"viscosity", BRINE_FLOAT,
+     "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {0},
 };
 
 #define PARAMETER(member, type) BRINE_PARAMETER(liquid_parameters, member, type)
 
 static const brine_parameter parameters[] = {
-    {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .doc = "The cells' size.", .flags = BRINE_REQUIRED, .minimum = 1e-6, .maximum = 1e6},
-    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "0 for none.", .initial = {0, -BRINE_GRAVITY, 0}},
-    {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³", .doc = "It scales the pressure, and resists surface tension.", .initial = {1000}, .minimum = 1e-3, .maximum = 1e6},
-    {PARAMETER(surface_tension, BRINE_NUMBER), .unit = "N/m", .doc = "Water has 0.072, which shows at voxels below 5 mm.", .maximum = 1e9},
-    {PARAMETER(contact_angle, BRINE_NUMBER), .unit = "degrees", .doc = "At which surface tension makes it meet solids. Below 90 it wets them.", .initial = {90}, .maximum = 180},
-    {PARAMETER(transfer, BRINE_CHOICE), .doc = "Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most.",
+    {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .doc = "The cells' size.",
+     .flags = BRINE_REQUIRED, .minimum = 1e-6, .maximum = 1e6},
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "0 for none.",
+     .initial = {0, -BRINE_GRAVITY, 0}},
+    {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³",
+     .doc = "It scales the pressure, and resists surface tension.", .initial = {1000},
+     .minimum = 1e-3, .maximum = 1e6},
+    {PARAMETER(surface_tension, BRINE_NUMBER), .unit = "N/m",
+     .doc = "Water has 0.072, which shows at voxels below 5 mm.", .maximum = 1e9},
+    {PARAMETER(contact_angle, BRINE_NUMBER), .unit = "degrees",
+     .doc = "At which surface tension makes it meet solids. Below 90 it wets them.",
+     .initial = {90}, .maximum = 180},
+    {PARAMETER(transfer, BRINE_CHOICE),
+     .doc = "Between particles and grid: apic is smooth and keeps its energy, flip is lively and "
+            "noisy, polypic keeps the most.",
      .choices = (const char *const[]){"apic", "flip", "polypic", NULL}},
-    {PARAMETER(flip, BRINE_NUMBER), .doc = "With that transfer, the share of FLIP; the rest is PIC, which damps.", .initial = {0.95}, .maximum = 1},
-    {PARAMETER(narrow_band, BRINE_BOOLEAN), .doc = "Keep particles only within three voxels of the surface. Attributes are then lost below that.", .initial = {true}},
-    {PARAMETER(keep_volume, BRINE_BOOLEAN), .doc = "Make good the volume that errors add or lose.", .initial = {true}},
-    {PARAMETER(walls, BRINE_BOOLEAN), .doc = "False lets liquid leave the domain, and removes it.", .initial = {true}},
+    {PARAMETER(flip, BRINE_NUMBER),
+     .doc = "With that transfer, the share of FLIP; the rest is PIC, which damps.",
+     .initial = {0.95}, .maximum = 1},
+    {PARAMETER(narrow_band, BRINE_BOOLEAN),
+     .doc = "Keep particles only within three voxels of the surface. Attributes are then lost "
+            "below that.",
+     .initial = {true}},
+    {PARAMETER(keep_volume, BRINE_BOOLEAN), .doc = "Make good the volume that errors add or lose.",
+     .initial = {true}},
+    {PARAMETER(walls, BRINE_BOOLEAN), .doc = "False lets liquid leave the domain, and removes it.",
+     .initial = {true}},
     {PARAMETER(attributes, BRINE_TEXT), .flags = BRINE_WORDS,
-     .doc = "Channels of the initial surface, the emitter or the guide for particles to carry, like { \"dye\", \"rest:vec3\" }. They become the liquid's channels."},
-    {PARAMETER(depth, BRINE_NUMBER), .unit = "m", .doc = "Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels.", .flags = BRINE_OPEN | BRINE_POSITIVE},
-    {PARAMETER(edge, BRINE_NUMBER), .unit = "m", .doc = "The width of a guided region's rim, where waves die away. If absent, 16 voxels.", .flags = BRINE_OPEN | BRINE_POSITIVE},
-    {PARAMETER(slope, BRINE_BOOLEAN), .doc = "Let the layer's depth fall to 0 across that rim.", .initial = {true}},
-    {PARAMETER(guiding, BRINE_NUMBER), .unit = "1/s", .doc = "The rate at which the whole layer is drawn to the guide's velocity.", .maximum = 1e6},
-    {PARAMETER(guiding_size, BRINE_NUMBER), .unit = "m", .doc = "Waves much shorter than this are left free of that; with 0, none is.", .maximum = 1e9},
-    {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels", .doc = "The furthest that it should move in a substep.", .initial = {2}, .minimum = 0.01, .maximum = 1000},
-    {PARAMETER(tolerance, BRINE_NUMBER), .doc = "The share of the divergence that the pressure may leave.", .initial = {1e-4}, .minimum = 1e-7, .maximum = 0.05},
+     .doc = "Channels of the initial surface, the emitter or the guide for particles to carry, "
+            "like { \"dye\", \"rest:vec3\" }. They become the liquid's channels."},
+    {PARAMETER(depth, BRINE_NUMBER), .unit = "m",
+     .doc = "Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels.",
+     .flags = BRINE_OPEN | BRINE_POSITIVE},
+    {PARAMETER(edge, BRINE_NUMBER), .unit = "m",
+     .doc = "The width of a guided region's rim, where waves die away. If absent, 16 voxels.",
+     .flags = BRINE_OPEN | BRINE_POSITIVE},
+    {PARAMETER(slope, BRINE_BOOLEAN), .doc = "Let the layer's depth fall to 0 across that rim.",
+     .initial = {true}},
+    {PARAMETER(guiding, BRINE_NUMBER), .unit = "1/s",
+     .doc = "The rate at which the whole layer is drawn to the guide's velocity.", .maximum = 1e6},
+    {PARAMETER(guiding_size, BRINE_NUMBER), .unit = "m",
+     .doc = "Waves much shorter than this are left free of that; with 0, none is.", .maximum = 1e9},
+    {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels",
+     .doc = "The furthest that it should move in a substep.", .initial = {2}, .minimum = 0.01,
+     .maximum = 1000},
+    {PARAMETER(tolerance, BRINE_NUMBER),
+     .doc = "The share of the divergence that the pressure may leave.", .initial = {1e-4},
+     .minimum = 1e-7, .maximum = 0.05},
     BRINE_CLOCK_PARAMETERS(liquid_parameters, 1, 32),
     {0},
 };
 
 const brine_node_type BRINE_TYPE(liquid) = {
     .name = "liquid",
-    .doc = "Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.",
+    .doc = "Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames "
+           "are worked out when they are first asked for, and cached on disk.",
     .example = A_LIQUID,
     .flags = BRINE_NAMED | BRINE_VOXELS,
     .traits = {BRINE_FLOAT, BRINE_SURFACE, .animated = true},

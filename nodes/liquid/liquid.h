@@ -9,9 +9,9 @@
 
 #define LIQUID(name) BRINE_ISA(brine_liquid_##name)
 
-#define LIQUID_FAR 5.0F       /* as far as the level set measures into the air */
+#define LIQUID_FAR 5.0F        /* as far as the level set measures into the air */
 #define LIQUID_UNSAMPLED -1e3F /* of solids, in a tile that is new or absent */
-#define LIQUID_PER_CELL 8     /* particles */
+#define LIQUID_PER_CELL 8      /* particles */
 
 /* The solver's inputs: the node's own, and then channels of those. */
 enum {
@@ -81,38 +81,38 @@ typedef struct liquid {
     int modes;                                  /* for each component, besides its value */
     size_t attribute_column;
 
-    float speed;  /* the greatest along any axis, when the substep starts */
-    int hop;      /* within it */
+    float speed;     /* the greatest along any axis, when the substep starts */
+    int hop;         /* within it */
     float hop_scale; /* the voxels that a hop moves at 1 m/s */
-    double volume; /* in cells, before it is corrected */
+    double volume;   /* in cells, before it is corrected */
 
     /* Arrays marked ? are NULL unless an input needs them. */
     float *surface; /* NaN in absent tiles */
     float *velocity[3];
-    float *pressure;   /* Pa */
-    float *solid;      /* the distance to colliders and walls, at the corners */
-    float *clearance;  /* the same, at the centres */
-    float *driven;     /* ? negative where the flow is given: in emitters and outside a guided layer */
-    float *guide;      /* ? */
-    float *inset;      /* ? how far inside a guided region */
-    float *emitter;    /* ? */
-    float *sink;       /* ? */
-    float *pull;       /* ? how much of the way to the given flow this substep goes */
-    float *given[3];   /* ? that flow, at the centres, where it is near */
-    float *motion[3];  /* ? the nearest solid's velocity, likewise */
-    float *force[3];   /* ? at the centres */
-    float *viscosity;  /* ? */
-    float *fill;       /* the particles' volume, as a share of the cell's */
-    float *before[3];  /* the velocity before forces act */
-    float *open[3];    /* the share of each face that is not solid or driven */
+    float *pressure;  /* Pa */
+    float *solid;     /* the distance to colliders and walls, at the corners */
+    float *clearance; /* the same, at the centres */
+    float *driven;  /* ? negative where the flow is given: in emitters and outside a guided layer */
+    float *guide;   /* ? */
+    float *inset;   /* ? how far inside a guided region */
+    float *emitter; /* ? */
+    float *sink;    /* ? */
+    float *pull;    /* ? how much of the way to the given flow this substep goes */
+    float *given[3];                  /* ? that flow, at the centres, where it is near */
+    float *motion[3];                 /* ? the nearest solid's velocity, likewise */
+    float *force[3];                  /* ? at the centres */
+    float *viscosity;                 /* ? */
+    float *fill;                      /* the particles' volume, as a share of the cell's */
+    float *before[3];                 /* the velocity before forces act */
+    float *open[3];                   /* the share of each face that is not solid or driven */
     float *work[LIQUID_VISCOUS_WORK]; /* only the first LIQUID_WORK, unless it is viscous */
 } liquid;
 
 /* ---- The phases of a substep, in order ---- */
 
 brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
-    LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity), LIQUID(diffuse),
-    LIQUID(gather);
+    LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity),
+    LIQUID(diffuse), LIQUID(gather);
 
 /* ---- Their parts ---- */
 
@@ -121,10 +121,11 @@ extern const brine_solver_type LIQUID(solver);
 /* What lies in and around a tile. */
 typedef struct liquid_outlook {
     float reach[3]; /* the furthest that anything there moves along each axis, in a hop */
-    float nearest; /* the least value of the surface */
+    float nearest;  /* the least value of the surface */
 } liquid_outlook;
 
-/* One for each tile, for a hop of `scale` voxels at 1 m/s. The caller frees them. NULL if out of memory. */
+/* One for each tile, for a hop of `scale` voxels at 1 m/s. The caller frees them. NULL if out of
+ * memory. */
 liquid_outlook *LIQUID(survey)(const liquid *self, float scale);
 /* The tiles for such a hop. With `searches`, also all that a guide wets. */
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
@@ -168,7 +169,8 @@ BRINE_INLINE double liquid_reach(const liquid *self) {
 /* The longest that surface tension allows; infinite if there is none. */
 BRINE_INLINE double liquid_capillary_step(const liquid *self) {
     const liquid_parameters *options = self->options;
-    return sqrt(options->density * pow(options->voxel, 3) / (2 * BRINE_PI * options->surface_tension));
+    return sqrt(options->density * pow(options->voxel, 3) /
+                (2 * BRINE_PI * options->surface_tension));
 }
 
 /* A guided layer is held at its level by its edges. */
@@ -193,7 +195,8 @@ BRINE_INLINE void liquid_share(const liquid *self, float *const *cells, int coun
 
 /* Steps `at` through a tile's places in the arrays, and `i` through those in the tile. */
 #define LIQUID_EACH_VECTOR(i, at, tile)                                                            \
-    for (size_t i = 0, at = (tile)*BRINE_CELLS; i < BRINE_CELLS; i += BRINE_LANES, at += BRINE_LANES)
+    for (size_t i = 0, at = (tile)*BRINE_CELLS; i < BRINE_CELLS;                                   \
+         i += BRINE_LANES, at += BRINE_LANES)
 
 /* The share of a cell that lies on the negative side of a distance from its centre. */
 BRINE_INLINE vfloat vinside(vfloat distance) {
@@ -254,11 +257,14 @@ BRINE_INLINE vfloat vface_or_zero(const brine_star *star, size_t i, int axis, in
 BRINE_INLINE vfloat vdriven_share(const liquid_boundary *boundary, size_t i, int axis, int side) {
     if (!boundary->driven.own)
         return vsplat(0);
-    return vinside(vbetween(&boundary->driven, i, axis, side) - vbetween(&boundary->clearance, i, axis, side));
+    return vinside(vbetween(&boundary->driven, i, axis, side) -
+                   vbetween(&boundary->clearance, i, axis, side));
 }
 
 /* The velocity across them, of the two together. */
-BRINE_INLINE vfloat vboundary_velocity(const liquid_boundary *boundary, size_t i, int axis, int side) {
+BRINE_INLINE vfloat vboundary_velocity(const liquid_boundary *boundary, size_t i, int axis,
+                                       int side) {
     return vlerp(vface_or_zero(&boundary->motion[axis], i, axis, side),
-                 vface_or_zero(&boundary->given[axis], i, axis, side), vdriven_share(boundary, i, axis, side));
+                 vface_or_zero(&boundary->given[axis], i, axis, side),
+                 vdriven_share(boundary, i, axis, side));
 }

@@ -5,9 +5,9 @@
 #include "engine/base/error.h"
 
 #define LEAST_OPENING 0.02F
-#define LEAST_WET 0.01F   /* share of the way between two centres */
-#define PEELING 20.0F /* the anchor of a cell that leaves a solid */
-#define VOLUME_RATE 0.1   /* the share of an error in volume that one substep makes good */
+#define LEAST_WET 0.01F    /* share of the way between two centres */
+#define PEELING 20.0F      /* the anchor of a cell that leaves a solid */
+#define VOLUME_RATE 0.1    /* the share of an error in volume that one substep makes good */
 #define MOST_SWELLING 0.01 /* in one substep */
 
 enum {
@@ -31,12 +31,14 @@ static void open_tile(void *user, size_t tile) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat outside = {0}, all = vsplat(1e-20F);
             for (int corner = 0; corner < 4; corner++) {
-                vfloat distance = vblock(&corners, i, (corner & 1) * up + (corner >> 1) * side) - 1e-3F;
+                vfloat distance =
+                    vblock(&corners, i, (corner & 1) * up + (corner >> 1) * side) - 1e-3F;
                 outside += vmax(distance, vsplat(0));
                 all += vabs(distance);
             }
             vfloat open = outside / all;
-            vstore(self->open[axis] + cell, vselect(open > 0.99F, vsplat(1), vwhere(open > LEAST_OPENING, open)));
+            vstore(self->open[axis] + cell,
+                   vselect(open > 0.99F, vsplat(1), vwhere(open > LEAST_OPENING, open)));
         }
     }
 }
@@ -48,7 +50,8 @@ static void close_driven(void *user, size_t tile) {
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat sum = {0};
         for (int k = 0; k < 8; k++)
-            sum += vblock(&driven, i, -(k >> 2) * BRINE_BLOCK_X - (k >> 1 & 1) * BRINE_BLOCK_Y - (k & 1));
+            sum += vblock(&driven, i,
+                          -(k >> 2) * BRINE_BLOCK_X - (k >> 1 & 1) * BRINE_BLOCK_Y - (k & 1));
         vstore(self->work[0] + cell, vmin(vload(self->solid + cell), 0.125F * sum));
     }
 }
@@ -99,8 +102,9 @@ static void tension_tile(void *user, size_t tile) {
     brine_block surface;
     liquid_fill_block(job->self, &surface, job->self->surface, tile);
     LIQUID_EACH_VECTOR (i, cell, tile)
-        vstore(job->self->work[TENSION] + cell,
-               vany(vabs(vblock(&surface, i, 0)) <= 1) ? job->tension * curvature(&surface, i) : vsplat(0));
+        vstore(job->self->work[TENSION] + cell, vany(vabs(vblock(&surface, i, 0)) <= 1)
+                                                    ? job->tension * curvature(&surface, i)
+                                                    : vsplat(0));
 }
 
 static void find_tension(projection *job) {
@@ -125,7 +129,8 @@ BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surfa
     vfloat own = vload(surface->own + i);
     vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
     vfloat share = vclamp(own / (own - other), 0, 1);
-    crossing result = {own < 0, other < 0, vmax(vselect(own < 0, share, 1.0F - share), vsplat(LEAST_WET))};
+    crossing result = {own < 0, other < 0,
+                       vmax(vselect(own < 0, share, 1.0F - share), vsplat(LEAST_WET))};
     if (job->tension != 0)
         result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side), share);
     return result;
@@ -158,8 +163,8 @@ BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, 
         vstore(coupling, vwhere(across.own_is_wet & across.other_is_wet, open));
 }
 
-/* A solid cannot pull on liquid that air can reach. A cell that it pulled in the last substep is held
- * near 0, and so opens up, until its pressure turns positive again. */
+/* A solid cannot pull on liquid that air can reach. A cell that it pulled in the last substep is
+ * held near 0, and so opens up, until its pressure turns positive again. */
 BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
     if (self->viscosity || self->options->surface_tension > 0)
         return (vint){0};
@@ -169,7 +174,8 @@ BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
 static void assemble_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
-    stars stars = {liquid_star(self, self->surface, tile), liquid_star(self, self->work[TENSION], tile),
+    stars stars = {liquid_star(self, self->surface, tile),
+                   liquid_star(self, self->work[TENSION], tile),
                    .boundary = liquid_boundary_of(self, tile)};
     for (int axis = 0; axis < 3; axis++) {
         stars.open[axis] = liquid_star(self, self->open[axis], tile);
@@ -188,8 +194,10 @@ static void assemble_tile(void *user, size_t tile) {
         }
         is_wet &= row.openness > 0;
         vfloat guess = job->corrects ? vsplat(0) : job->to_unknown * vload(self->pressure + cell);
-        vstore(self->work[ANCHOR] + cell, vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
-        vstore(self->work[RIGHT] + cell, vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
+        vstore(self->work[ANCHOR] + cell,
+               vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
+        vstore(self->work[RIGHT] + cell,
+               vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
         vstore(self->work[SOLUTION] + cell, vwhere(is_wet, guess));
     }
 }
@@ -206,11 +214,13 @@ static void update_tile(void *user, size_t tile) {
         vint is_unknown = vload(self->work[ANCHOR] + cell) > 0;
         BRINE_EACH_AXIS (axis) {
             crossing across = crossing_of(job, &surface, &tension, i, axis, -1);
-            vfloat rise = vselect(across.own_is_wet, own, across.pressure) -
-                          vselect(across.other_is_wet, vbeside(&solution, i, axis, -1), across.pressure);
+            vfloat rise =
+                vselect(across.own_is_wet, own, across.pressure) -
+                vselect(across.other_is_wet, vbeside(&solution, i, axis, -1), across.pressure);
             rise = vselect(across.own_is_wet & across.other_is_wet, rise, rise / across.wet);
             vint is_open = vload(self->open[axis] + cell) > 0;
-            vstore(self->velocity[axis] + cell, vload(self->velocity[axis] + cell) - vwhere(is_open, rise));
+            vstore(self->velocity[axis] + cell,
+                   vload(self->velocity[axis] + cell) - vwhere(is_open, rise));
             is_unknown |= is_open & across.own_is_wet;
         }
         vfloat earlier = job->corrects ? vload(self->pressure + cell) : vsplat(0);
@@ -221,8 +231,8 @@ static void update_tile(void *user, size_t tile) {
 
 /* ---- Keeping the volume ---- */
 
-/* What flows out of an emitter and not back in, as when it comes through a wall. The rest of what it
- * adds shows as the refilling of its inside. */
+/* What flows out of an emitter and not back in, as when it comes through a wall. The rest of what
+ * it adds shows as the refilling of its inside. */
 static double emitted_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
@@ -235,7 +245,8 @@ static double emitted_tile(void *user, size_t tile) {
         for (int face = 0; face < 6; face++) {
             int axis = face / 2, side = face % 2 * 2 - 1;
             vfloat share = side < 0 ? vload(open[axis].own + i) : vbeside(&open[axis], i, axis, 1);
-            inflow -= (float)side * (1.0F - share) * vdriven_share(&boundary, i, axis, side) * vbetween(&boundary.given[axis], i, axis, side);
+            inflow -= (float)side * (1.0F - share) * vdriven_share(&boundary, i, axis, side) *
+                      vbetween(&boundary.given[axis], i, axis, side);
             openness += share;
         }
         sum += vwhere((openness > 0) & (vload(self->driven + cell) < 2), inflow);
@@ -257,7 +268,8 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     const brine_tiles *tiles = liquid_tiles(self);
     double to_unknown = self->solver.step / (options->density * options->voxel);
     projection job = {self, corrects, (float)to_unknown,
-                      corrects ? 0 : (float)(to_unknown * options->surface_tension / options->voxel),
+                      corrects ? 0
+                               : (float)(to_unknown * options->surface_tension / options->voxel),
                       swelling_of(self)};
     float **work = self->work;
     find_tension(&job);
@@ -266,15 +278,22 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
         brine_cells_fill(work[i], 0, 0);
     liquid_share(self, work + COUPLING, 3);
     liquid_share(self, work + SOLUTION, 1);
-    brine_poisson problem = {tiles, {work[0], work[1], work[2]}, work[ANCHOR], work[RIGHT], work[SOLUTION],
-                             {work[SOLVER], work[SOLVER + 1], self->solver.state.spare}, options->tolerance};
+    brine_poisson problem = {tiles,
+                             {work[0], work[1], work[2]},
+                             work[ANCHOR],
+                             work[RIGHT],
+                             work[SOLUTION],
+                             {work[SOLVER], work[SOLVER + 1], self->solver.state.spare},
+                             options->tolerance};
     brine_convergence result;
     if (!BRINE_ISA(brine_solve_poisson)(&problem, &result))
         return brine_fail_memory(error);
     self->solver.statistics[LIQUID_PRESSURE_ITERATIONS] += result.iterations;
     if (!(result.residual < 0.5))
-        return brine_fail(error, "the solve has diverged: after %d iterations, the pressure's "
-                          "residual is %.3g of what it was", result.iterations, result.residual);
+        return brine_fail(error,
+                          "the solve has diverged: after %d iterations, the pressure's "
+                          "residual is %.3g of what it was",
+                          result.iterations, result.residual);
     find_tension(&job);
     brine_each_tile(tiles, update_tile, &job);
     liquid_share(self, self->velocity, 3);
@@ -287,6 +306,7 @@ bool LIQUID(project)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     if (self->emitter && !self->guide)
         solver->state.numbers[LIQUID_INFLOW] =
-            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, emitted_tile, self) / solver->state.voxel;
+            brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, emitted_tile, self) /
+            solver->state.voxel;
     return LIQUID(solve_pressure)(self, false, error);
 }

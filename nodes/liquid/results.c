@@ -24,8 +24,9 @@ BRINE_INLINE vfloat energy(const measure *job, size_t tile, size_t i) {
         vfloat speed = vload(brine_cells_of(self->work[axis], tile) + i);
         vfloat place = (float)brine_state_coordinate(&self->solver.state, tile, axis, 0.5) +
                        vfrom_int(vcell_place(i, axis)) * (float)self->options->voxel;
-        sum += job->statistic == LIQUID_KINETIC_ENERGY ? 0.5F * speed * speed
-                                                       : place * (float)-self->options->gravity[axis];
+        sum += job->statistic == LIQUID_KINETIC_ENERGY
+                   ? 0.5F * speed * speed
+                   : place * (float)-self->options->gravity[axis];
     }
     return sum;
 }
@@ -58,7 +59,8 @@ static void set_statistics(liquid *self) {
     double *statistics = self->solver.statistics;
     for (int i = LIQUID_VOLUME; i <= LIQUID_POTENTIAL_ENERGY; i++)
         statistics[i] = brine_reduce_tiles(tiles, BRINE_SUM, measure_tile, &(measure){self, i}) *
-                        pow(state->voxel, 3) * (i <= LIQUID_SPRAY_VOLUME ? 1 : self->options->density);
+                        pow(state->voxel, 3) *
+                        (i <= LIQUID_SPRAY_VOLUME ? 1 : self->options->density);
     statistics[LIQUID_PARTICLES] = (double)brine_particles_count(&state->particles, tiles);
     statistics[LIQUID_CELLS] = (double)(tiles->end - tiles->first) * BRINE_CELLS;
     statistics[LIQUID_BYTES] = count_bytes(state);
@@ -89,7 +91,8 @@ static void export_tile(void *user, size_t tile) {
         if (!self->guide)
             continue;
         vfloat guide = vclamp(vload(self->guide + cell), -self->deepest, INFINITY);
-        vfloat mask = vdual_smoothstep(vdual_constant(vload(self->inset + cell) / self->edge)).value;
+        vfloat mask =
+            vdual_smoothstep(vdual_constant(vload(self->inset + cell) / self->edge)).value;
         mask *= vclamp(0.5F * vmax(vload(self->driven + cell), 2.0F - vabs(surface)), 0, 1);
         vstore(self->work[MASK] + cell, mask);
         vfloat change = vwhere(vmin(surface, guide) < LIQUID_FAR - 0.5F, surface - guide);
@@ -115,8 +118,10 @@ void LIQUID(export)(liquid *self) {
     brine_each_tile(tiles, export_tile, self);
     set_statistics(self);
     solver->export_count = 0;
-    add_export(solver, (brine_export){"surface", {work[SURFACE]},
-                                      (float)BRINE_BAND_VOXELS * (float)self->options->voxel, true});
+    add_export(solver, (brine_export){"surface",
+                                      {work[SURFACE]},
+                                      (float)BRINE_BAND_VOXELS * (float)self->options->voxel,
+                                      true});
     add_export(solver, (brine_export){"velocity", {work[0], work[1], work[2]}});
     add_export(solver, (brine_export){"pressure", {self->pressure}});
     if (self->guide) {

@@ -1,5 +1,6 @@
 /* Births and deaths. A cell where the flow is given has all its particles replaced, which makes the
- * flux through a boundary that of the given velocity. Elsewhere only crowded and sparse cells change.
+ * flux through a boundary that of the given velocity. Elsewhere only crowded and sparse cells
+ * change.
  */
 #include "nodes/liquid/liquid.h"
 
@@ -50,7 +51,7 @@ static void decide_fates(nursery *job) {
             renews |= chance < vload(self->pull + cell);
         }
         vint tops_up = (surface < -1) & (clearance > 0) &
- ~(liquid_may_peel(self, cell) & (vload(self->pressure + cell) < 0));
+                       ~(liquid_may_peel(self, cell) & (vload(self->pressure + cell) < 0));
         if (self->emitter)
             tops_up |= vload(self->emitter + cell) < 0;
         vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);
@@ -81,7 +82,8 @@ static bool take_census(nursery *job) {
     }
     int doomed = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
-        doomed |= job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0 : MOST);
+        doomed |=
+            job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0 : MOST);
     return doomed;
 }
 
@@ -91,7 +93,8 @@ static bool dies(const nursery *job, size_t particle, size_t cell) {
         return true;
     return job->counts[cell] > MOST && brine_cells_of(job->self->surface, job->tile)[cell] < 0 &&
            brine_random_share(job->seed, brine_particle_id(job->bucket, particle)) *
-                   (float)job->counts[cell] > MOST - 2;
+                   (float)job->counts[cell] >
+               MOST - 2;
 }
 
 /* Backwards, so that a particle which fills a gap has been seen already. */
@@ -110,7 +113,8 @@ static void bury(const nursery *job) {
 static unsigned octants_to_seed(const nursery *job, size_t cell) {
     if (job->fates[cell] == RENEW)
         return brine_cells_of(job->self->surface, job->tile)[cell] < 0.9F ? 0xff : 0;
-    return job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST ? ~job->octants[cell] & 0xffU : 0;
+    return job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST ? ~job->octants[cell] & 0xffU
+                                                                    : 0;
 }
 
 /* Their velocities and attributes are not known yet. */
@@ -119,7 +123,8 @@ static void bear(const nursery *job, size_t cell, size_t octant) {
     uint64_t id = brine_random_bits(job->seed, 8 * cell + octant), bits = brine_scramble(id);
     float position[3];
     for (int axis = 0; axis < 3; axis++)
-        position[axis] = (float)(cell >> (6 - 3 * axis) & 7) + 0.5F * (float)(octant >> (2 - axis) & 1) +
+        position[axis] = (float)(cell >> (6 - 3 * axis) & 7) +
+                         0.5F * (float)(octant >> (2 - axis) & 1) +
                          (float)(bits >> 20 * axis & 0xffff) * 0x1p-17F;
     if (!brine_bucket_add(particles, job->bucket, position, id & BRINE_ID_MASK))
         return;
@@ -149,7 +154,8 @@ static void reject(const nursery *job, size_t first) {
 /* ---- Attributes ---- */
 
 static size_t cell_of(const brine_bucket *bucket, size_t particle) {
-    return (size_t)place_of(bucket, particle / BRINE_LANES * BRINE_LANES)[particle % BRINE_LANES] >> 3;
+    return (size_t)place_of(bucket, particle / BRINE_LANES * BRINE_LANES)[particle % BRINE_LANES] >>
+           3;
 }
 
 /* An older particle in the same cell, or else in one that touches it. */
@@ -176,7 +182,8 @@ static void inherit(const nursery *job, size_t first) {
         bool is_emitted = job->fates[cell] == RENEW ||
                           (self->emitter && brine_cells_of(self->emitter, job->tile)[cell] < 0);
         int32_t elder = is_emitted ? NOBODY : elder_near(elders, cell);
-        for (size_t c = self->attribute_column; elder != NOBODY && c < self->solver.state.particles.width; c++)
+        for (size_t c = self->attribute_column;
+             elder != NOBODY && c < self->solver.state.particles.width; c++)
             brine_column(job->bucket, c)[particle] = brine_column(job->bucket, c)[elder];
     }
 }
@@ -188,8 +195,9 @@ static bool sample_attributes(const nursery *job, size_t first, size_t count, in
     float values[3][BRINE_CELLS];
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < count; i++)
-            at[axis][i] = brine_state_coordinate(&solver->state, job->tile, axis,
-                                                 brine_column(job->bucket, (size_t)axis)[first + i]);
+            at[axis][i] =
+                brine_state_coordinate(&solver->state, job->tile, axis,
+                                       brine_column(job->bucket, (size_t)axis)[first + i]);
     for (size_t a = 1; a < solver->state.attribute_count; a++) {
         const brine_particle_attribute *attribute = &solver->state.attributes[a];
         if (!brine_solver_sample(solver, LIQUID_ATTRIBUTES + a - 1, worker,
@@ -219,13 +227,15 @@ static bool endow(const nursery *job, size_t first, int worker, brine_error *err
 static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error) {
     liquid *self = user;
     brine_state *state = &self->solver.state;
-    nursery job = {self, tile, &state->particles.buckets[tile], brine_random_bits(brine_solver_seed(&self->solver, tile), (uint64_t)self->hop)};
+    nursery job = {self, tile, &state->particles.buckets[tile],
+                   brine_random_bits(brine_solver_seed(&self->solver, tile), (uint64_t)self->hop)};
     decide_fates(&job);
     if (take_census(&job))
         bury(&job);
     size_t first = job.bucket->count, births = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
-        births += (size_t)__builtin_popcount(job.octants[cell] = (uint8_t)octants_to_seed(&job, cell));
+        births +=
+            (size_t)__builtin_popcount(job.octants[cell] = (uint8_t)octants_to_seed(&job, cell));
     if (!births || !brine_bucket_reserve(&state->particles, job.bucket, first + births))
         return true;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)

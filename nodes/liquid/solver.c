@@ -25,7 +25,8 @@ static void declare_arrays(liquid *self) {
     brine_state_add_quantities(state, &self->driven, is_driven, is_guided ? -4 : 4,
                                is_guided ? BRINE_STORED : BRINE_SCRATCH);
     brine_state_add_quantities(state, &self->guide, is_guided, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->emitter, has[LIQUID_EMITTER], LIQUID_FAR, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->emitter, has[LIQUID_EMITTER], LIQUID_FAR,
+                               BRINE_SCRATCH);
     const struct {
         float **cells;
         size_t count;
@@ -50,12 +51,14 @@ static bool declare(brine_solver *solver, brine_error *error) {
     const liquid_parameters *options = self->options = solver->parameters;
     for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++) {
         const brine_node *node = brine_solver_node(solver, input);
-        self->has[input] = !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < LIQUID_NOWHERE
-                                                                   : brine_length(node->value) > 0);
+        self->has[input] =
+            !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < LIQUID_NOWHERE
+                                                    : brine_length(node->value) > 0);
     }
     double voxel = solver->state.voxel = options->voxel;
     if (self->has[LIQUID_GUIDE]) {
-        self->depth = isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
+        self->depth =
+            isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
         self->edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
     }
     self->deepest = LIQUID_FAR + self->depth;
@@ -106,10 +109,14 @@ static bool measure_speed(liquid *self, double *speed, brine_error *error) {
     if (!isfinite(*speed))
         return brine_fail(error, "the solve has diverged: a velocity is not finite");
     return crossed <= FURTHEST + 100.0 * self->options->max_substeps ||
-           brine_fail(error, "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels in a frame", *speed, crossed);
+           brine_fail(
+               error,
+               "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels in a frame",
+               *speed, crossed);
 }
 
-/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step. */
+/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step.
+ */
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options;
@@ -117,8 +124,11 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     if (!measure_speed(self, &speed, error))
         return false;
     self->speed = (float)speed;
-    *longest = brine_min(options->cfl * voxel / self->speed,
-                         brine_min(sqrt(0.6 * voxel / (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])), liquid_capillary_step(self)));
+    *longest = brine_min(
+        options->cfl * voxel / self->speed,
+        brine_min(sqrt(0.6 * voxel /
+                       (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
+                  liquid_capillary_step(self)));
     return true;
 }
 
@@ -147,8 +157,9 @@ const brine_solver_type LIQUID(solver) = {
     .size = sizeof(liquid),
     .is_distributed = true,
     .statistics = (const char *const[]){"volume", "spray_volume", "kinetic_energy",
-                                        "potential_energy", "top_speed", "particles", "cells", "bytes",
-                                        "pressure_iterations", "viscosity_iterations", NULL},
+                                        "potential_energy", "top_speed", "particles", "cells",
+                                        "bytes", "pressure_iterations", "viscosity_iterations",
+                                        NULL},
     .declare = declare,
     .begin = begin,
     .pace = pace,

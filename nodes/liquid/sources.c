@@ -41,8 +41,9 @@ static double apply_to_tile(void *user, size_t tile) {
             surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
         if (self->emitter) {
             vfloat filled = vmin(surface, vload(self->emitter + cell));
-            added += flows ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
-                           : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
+            added += flows
+                         ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
+                         : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
             surface = filled;
         }
         if (self->sink) {

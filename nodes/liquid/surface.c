@@ -7,7 +7,7 @@
 #define EXCESS 0.2F
 #define LONG_MOVE 2.5 /* voxels */
 #define IRONING 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
-#define SLACK 0.1F /* how far a value may be from a true distance, given its neighbours */
+#define SLACK 0.1F    /* how far a value may be from a true distance, given its neighbours */
 
 /* The distance to a flat surface from a cell with this fill, under a tent kernel. */
 BRINE_INLINE vfloat distance_of_fill(vfloat fill) {
@@ -22,15 +22,18 @@ BRINE_INLINE vfloat fill_of_distance(vfloat distance) {
 
 /* ---- Following the particles ---- */
 
-BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface, float shortfall) {
+BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface,
+                                     float shortfall) {
     vfloat clearance = vload(self->clearance + cell), fill = vload(self->fill + cell);
     vfloat room = fill_of_distance(-clearance);
     /* Where solids meet there is less room than one distance tells. */
     vfloat least = fill / vmax(room, vsplat(0.5F)) - EXCESS;
     vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + shortfall;
     vint has_particles = self->options->narrow_band ? surface > -1.5F : (vint){0} - 1;
-    vfloat held = vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
-    return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)), held);
+    vfloat held =
+        vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
+    return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)),
+                   held);
 }
 
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
@@ -38,7 +41,8 @@ static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
     float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
     LIQUID_EACH_VECTOR (i, cell, tile)
-        vstore(self->surface + cell, follow_particles(self, cell, vload(self->surface + cell), shortfall));
+        vstore(self->surface + cell,
+               follow_particles(self, cell, vload(self->surface + cell), shortfall));
 }
 
 static double measure_tile(void *user, size_t tile) {
@@ -56,7 +60,8 @@ static double area_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat area = {0};
     LIQUID_EACH_VECTOR (i, cell, tile)
-        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F, vinside(-vload(self->clearance + cell)));
+        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F,
+                       vinside(-vload(self->clearance + cell)));
     return vsum(area);
 }
 
@@ -71,7 +76,8 @@ static void inflate_tile(void *user, size_t tile) {
     const liquid *self = job->self;
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat share = self->emitter ? vclamp(vload(self->emitter + cell) - 1.0F, 0, 1) : vsplat(1);
-        vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance, -self->deepest, LIQUID_FAR));
+        vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance,
+                                            -self->deepest, LIQUID_FAR));
     }
 }
 
@@ -81,7 +87,8 @@ static void inflate(liquid *self) {
     for (int round = 0; round < 2; round++) {
         double area = brine_max(brine_reduce_tiles(tiles, BRINE_SUM, area_tile, self), 1);
         double distance = (self->solver.state.numbers[LIQUID_TARGET] - self->volume) / area;
-        brine_each_tile(tiles, inflate_tile, &(inflation){self, (float)brine_clamp(distance, -most, most)});
+        brine_each_tile(tiles, inflate_tile,
+                        &(inflation){self, (float)brine_clamp(distance, -most, most)});
         self->volume = brine_reduce_tiles(tiles, BRINE_SUM, measure_tile, self);
     }
     liquid_share(self, &self->surface, 1);
@@ -105,7 +112,8 @@ BRINE_INLINE vfloat distance_from(const neighbourhood *around) {
     vfloat of_two = 0.5F * (b + vsqrt(2.0F - b * b));
     c = vmin(c, of_two);
     vfloat sum = b + c;
-    return a + (sum + vsqrt(vmax(sum * sum - 3.0F * (b * b + c * c - 1.0F), vsplat(0)))) * (1.0F / 3);
+    return a +
+           (sum + vsqrt(vmax(sum * sum - 3.0F * (b * b + c * c - 1.0F), vsplat(0)))) * (1.0F / 3);
 }
 
 /* A cell next to the surface is only scaled, which leaves the surface where it is. */
@@ -145,8 +153,9 @@ static continuation continuation_of(const liquid_parameters *options) {
     bool is_level = options->surface_tension == 0;
     continuation result = {is_level ? 0 : (float)cos(options->contact_angle * BRINE_PI / 180)};
     for (int axis = 0; axis < 3; axis++)
-        result.weights[axis] =
-            is_level && gravity > 0 ? (float)(1 - 0.99 * fabs(options->gravity[axis]) / gravity) : 1;
+        result.weights[axis] = is_level && gravity > 0
+                                   ? (float)(1 - 0.99 * fabs(options->gravity[axis]) / gravity)
+                                   : 1;
     return result;
 }
 
@@ -208,7 +217,9 @@ static void iron_tile(void *user, size_t tile) {
         BRINE_EACH_AXIS (axis)
             sum += (vbeside(&input, i, axis, -1) - own) + (vbeside(&input, i, axis, 1) - own);
         vint counts = (vabs(surface) < 2.5F) & (vload(self->clearance + cell) > 1);
-        vstore(job->output + cell, job->rate == 0 ? sum : surface - job->rate * vwhere(counts, vknown_or(sum, vsplat(0))));
+        vstore(job->output + cell,
+               job->rate == 0 ? sum
+                              : surface - job->rate * vwhere(counts, vknown_or(sum, vsplat(0))));
     }
 }
 

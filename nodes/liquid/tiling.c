@@ -14,7 +14,9 @@ float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis) {
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vint counts = vload(self->surface + cell) < 0.5F;
         if (vany(counts))
-            most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0), vabs(vload(self->velocity[axis] + cell))), most);
+            most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
+                               vabs(vload(self->velocity[axis] + cell))),
+                        most);
     }
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
@@ -37,7 +39,8 @@ static void look_within(void *user, size_t tile) {
         lowest = vmin(vload(self->surface + cell), lowest);
     job->own[tile].nearest = -vlargest(-lowest);
     for (size_t axis = 0; axis < 3; axis++) {
-        double speed = brine_max(LIQUID(top_speed)(self, tile, axis), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
+        double speed = brine_max(LIQUID(top_speed)(self, tile, axis),
+                                 self->solver.state.numbers[LIQUID_SOLID_SPEED]);
         job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
     }
 }
@@ -80,7 +83,8 @@ typedef struct extent {
     vint low[3], high[3], any;
 } extent;
 
-BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], const float reach[3], float margin) {
+BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], const float reach[3],
+                          float margin) {
     extent->any |= mask;
     BRINE_EACH_AXIS (axis) {
         extent->low[axis] |= mask & (at[axis] < reach[axis] + margin);
@@ -155,12 +159,14 @@ static bool may_hold_liquid(const void *user, const brine_box *box) {
         brine_solver_range(solver, source->input, 0, box).low > margin)
         return false;
     if (self->has[LIQUID_GUIDE] && source->input != LIQUID_EMITTER)
-        return brine_solver_range(solver, LIQUID_GUIDE, 0, box).high >= -self->depth * voxel - margin;
+        return brine_solver_range(solver, LIQUID_GUIDE, 0, box).high >=
+               -self->depth * voxel - margin;
     return brine_solver_range(solver, LIQUID_COLLIDER, 0, box).high >= -margin;
 }
 
 /* A guide is readied only near the domain, so its own bounds cannot be had. */
-static bool want_source(const liquid *self, size_t input, brine_places *wanted, brine_error *error) {
+static bool want_source(const liquid *self, size_t input, brine_places *wanted,
+                        brine_error *error) {
     const brine_solver *solver = &self->solver;
     brine_box domain, own = brine_box_world();
     if (!self->has[input])
@@ -168,10 +174,14 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted, 
     if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
         (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
         return false;
-    size_t floats = solver->state.quantity_count + 2 +
-                    (self->options->narrow_band ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
-    brine_tile_search search = {brine_box_intersection(&domain, &own), MARGIN, may_hold_liquid,
-                                &(source){self, input}, (double)(floats * BRINE_CELLS * sizeof(float)),
+    size_t floats =
+        solver->state.quantity_count + 2 +
+        (self->options->narrow_band ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    brine_tile_search search = {brine_box_intersection(&domain, &own),
+                                MARGIN,
+                                may_hold_liquid,
+                                &(source){self, input},
+                                (double)(floats * BRINE_CELLS * sizeof(float)),
                                 "the liquid is endless: give it a 'domain' that is not"};
     return brine_search_tiles(&solver->state, &search, wanted, error);
 }

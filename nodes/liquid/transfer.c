@@ -3,7 +3,8 @@
 #include "nodes/liquid/liquid.h"
 
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
-#define CALMING 0.5 /* the share of its strain that a particle loses in the longest capillary step */
+#define CALMING                                                                                    \
+    0.5 /* the share of its strain that a particle loses in the longest capillary step */
 
 /* The order in which a particle keeps them. See vmodes. */
 static const int kept_modes[] = {4, 2, 1, 6, 5, 3, 7};
@@ -73,7 +74,8 @@ BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site,
     for (size_t lane = 0; lane < BRINE_LANES; lane++) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < 4; row++)
-            *(vquad *)sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
+            *(vquad *)
+                 sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
                 rows.quads[row][lane % 4][lane / 4];
     }
 }
@@ -169,9 +171,11 @@ static void merge_tile(void *user, size_t tile) {
             vfloat carried = vload(self->before[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
             /* Just above the surface, the grid keeps a shear that extending would flatten. */
-            vint is_skin = (depth < 1) & (self->driven ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
+            vint is_skin = (depth < 1) &
+                           (self->driven ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
             carried = vselect(vis_wet(&surface, i, axis) | is_skin,
-                              vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)), vsplat(NAN));
+                              vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)),
+                              vsplat(NAN));
             vstore(self->before[axis] + cell,
                    vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
         }
@@ -206,12 +210,15 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
         vmodes(&after, &spot, modes);
         vfloat result = modes[0];
         if (count == 0) /* a newborn's own velocity is not known, so it takes the grid's */
-            result += flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
+            result +=
+                flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, BRINE_ONE_CELL),
+                                 vsplat(0));
         vfloat flown = own + step * (float)self->options->gravity[axis];
         if (self->force[0] && vany(free > 0))
             flown += step * vinterpolate(&force, at, BRINE_CENTRE, BRINE_ONE_CELL);
         result = vknown_or(result, vknown_or(flown, vsplat(0)));
-        vstore(column + i, vselect(free > 0, vlerp(result, vknown_or(flown, result), free), result));
+        vstore(column + i,
+               vselect(free > 0, vlerp(result, vknown_or(flown, result), free), result));
 #pragma GCC unroll 7
         for (int mode = 0; mode < count; mode++)
             vstore(mode_column(bucket, count, axis, mode) + i,
@@ -219,8 +226,8 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
     }
 }
 
-/* Surface tension stirs up motion the size of a cell unless something damps it. This takes away some
- * of each particle's strain, and none of its spin. */
+/* Surface tension stirs up motion the size of a cell unless something damps it. This takes away
+ * some of each particle's strain, and none of its spin. */
 static void calm_strain(const liquid *self, const brine_bucket *bucket) {
     float loss = (float)(CALMING * brine_min(self->solver.step / liquid_capillary_step(self), 1));
     for (int a = 0; loss > 0 && self->modes && a < 3; a++) {
@@ -250,7 +257,8 @@ static void gather_tile(void *user, size_t tile) {
         BRINE_EACH_VECTOR (i, end - first) {
             vfloat at[3];
             load_positions(bucket, first + i, at);
-            vstore(airborne + i, vairborne(vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL)));
+            vstore(airborne + i,
+                   vairborne(vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL)));
         }
         for (int axis = 0; axis < 3; axis++) {
             if (self->modes == 0)
@@ -283,7 +291,8 @@ static void launch_tile(void *user, size_t tile) {
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at[3];
             load_positions(bucket, i, at);
-            vfloat there = vknown_or(vinterpolate(&flow, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
+            vfloat there =
+                vknown_or(vinterpolate(&flow, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
             vstore(column + i, vknown_or(vload(column + i), there));
         }
     }

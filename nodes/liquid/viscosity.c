@@ -24,7 +24,8 @@ _Static_assert(DIAGONAL + 3 <= LIQUID_VISCOUS_WORK, "it needs more work arrays")
 
 BRINE_INLINE vfloat around_edge(const brine_block *block, size_t i, int along) {
     int a = brine_block_stride((along + 1) % 3), b = brine_block_stride((along + 2) % 3);
-    return 0.25F * (vblock(block, i, 0) + vblock(block, i, -a) + vblock(block, i, -b) + vblock(block, i, -a - b));
+    return 0.25F * (vblock(block, i, 0) + vblock(block, i, -a) + vblock(block, i, -b) +
+                    vblock(block, i, -a - b));
 }
 
 /* Next to a wall, the liquid shears over less than a voxel, which makes it stiffer. */
@@ -42,7 +43,8 @@ static void stiffen_tile(void *user, size_t tile) {
     liquid_fill_block(self, &viscosity, self->viscosity, tile);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat normal = vinside(vblock(&surface, i, 0)) * vmax(vblock(&viscosity, i, 0), vsplat(0));
-        vstore(self->work[NORMAL] + cell, vwhere(vblock(&clearance, i, 0) > -0.5F, 2 * scale * normal));
+        vstore(self->work[NORMAL] + cell,
+               vwhere(vblock(&clearance, i, 0) > -0.5F, 2 * scale * normal));
         BRINE_EACH_AXIS (along)
             vstore(self->work[SHEAR + along] + cell,
                    scale * vinside(around_edge(&surface, i, along)) *
@@ -72,16 +74,19 @@ static void weigh_tile(void *user, size_t tile) {
     BRINE_EACH_AXIS (axis) {
         int a = (axis + 1) % 3, b = (axis + 2) % 3;
         LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat sum = 2.0F * (vbetween(&stiff.normal, i, axis, -1) + vbetween(&stiff.shear[a], i, b, 1) +
-                                 vbetween(&stiff.shear[b], i, a, 1));
-            vint is_free = (vbetween(&clearance, i, axis, -1) > 0) & (vload(self->open[axis] + cell) > 0);
+            vfloat sum =
+                2.0F * (vbetween(&stiff.normal, i, axis, -1) + vbetween(&stiff.shear[a], i, b, 1) +
+                        vbetween(&stiff.shear[b], i, a, 1));
+            vint is_free =
+                (vbetween(&clearance, i, axis, -1) > 0) & (vload(self->open[axis] + cell) > 0);
             vfloat velocity = vload(self->velocity[axis] + cell);
             vfloat mass = vmax(vinside(vbetween(&surface, i, axis, -1)), vsplat(LEAST_MASS));
             vint is_unknown = is_free & (sum > 0);
             vstore(self->work[MASS + axis] + cell, vwhere(is_unknown, mass));
             vstore(self->work[DIAGONAL + axis] + cell, vwhere(is_unknown, 1.0F / (mass + sum)));
             vstore(self->work[SOLUTION + axis] + cell,
-                   vselect(is_free, vknown_or(velocity, vsplat(0)), vboundary_velocity(&boundary, i, axis, -1)));
+                   vselect(is_free, vknown_or(velocity, vsplat(0)),
+                           vboundary_velocity(&boundary, i, axis, -1)));
         }
     }
 }
@@ -95,8 +100,10 @@ typedef struct product {
 } product;
 
 BRINE_INLINE vfloat shear_at(const brine_block *velocity, size_t i, int offset, int a, int b) {
-    return vblock(&velocity[a], i, offset) - vblock(&velocity[a], i, offset - brine_block_stride(b)) +
-           (vblock(&velocity[b], i, offset) - vblock(&velocity[b], i, offset - brine_block_stride(a)));
+    return vblock(&velocity[a], i, offset) -
+           vblock(&velocity[a], i, offset - brine_block_stride(b)) +
+           (vblock(&velocity[b], i, offset) -
+            vblock(&velocity[b], i, offset - brine_block_stride(a)));
 }
 
 /* The derivative of the stresses' work by the faces at `i`. */
@@ -110,7 +117,8 @@ BRINE_INLINE vfloat drag(const brine_block *velocity, const stiffness *stiff, si
         int other = (axis + turn) % 3;
         const brine_star *edges = &stiff->shear[3 - axis - other];
         sum += vload(edges->own + i) * shear_at(velocity, i, 0, axis, other) -
-               vbeside(edges, i, other, 1) * shear_at(velocity, i, brine_block_stride(other), axis, other);
+               vbeside(edges, i, other, 1) *
+                   shear_at(velocity, i, brine_block_stride(other), axis, other);
     }
     return sum;
 }
@@ -128,7 +136,8 @@ static double multiply_tile(void *user, size_t tile) {
             vfloat mass = vload(self->work[MASS + axis] + cell), result = {0};
             vfloat own = vload(self->work[job->input + axis] + cell);
             if (vany(mass > 0))
-                result = vwhere(mass > 0, job->mass * mass * own + job->stress * drag(velocity, &stiff, i, axis));
+                result = vwhere(mass > 0, job->mass * mass * own +
+                                              job->stress * drag(velocity, &stiff, i, axis));
             vstore(self->work[job->output + axis] + cell, result);
             dot = vfma(result, own, dot);
         }
@@ -168,7 +177,8 @@ static void keep_solution(void *user, size_t tile) {
     for (int axis = 0; axis < 3; axis++) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat velocity = vselect(vload(self->work[MASS + axis] + cell) > 0,
-                           vload(self->work[SOLUTION + axis] + cell), vload(self->velocity[axis] + cell));
+                                      vload(self->work[SOLUTION + axis] + cell),
+                                      vload(self->velocity[axis] + cell));
             vstore(self->velocity[axis] + cell, velocity);
             vstore(self->work[SOLUTION + axis] + cell, velocity);
         }
@@ -191,10 +201,11 @@ bool LIQUID(diffuse)(brine_solver *solver, brine_error *error) {
     multiply((product){self, SOLUTION, IMAGE, 1, 0});
     double scale = BRINE_ISA(brine_cells_length)(tiles, work + IMAGE, 3);
     multiply((product){self, SOLUTION, RESIDUAL, 0, -1});
-    scale = brine_max(0.01 * scale, brine_min(scale, BRINE_ISA(brine_cells_length)(tiles, work + RESIDUAL, 3)));
-    brine_convergence result = BRINE_ISA(brine_conjugate_gradients)(
-        &(brine_system){tiles, 3, work + SOLUTION, work + RESIDUAL, work + DIRECTION, work + IMAGE,
-                        apply, precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
+    scale = brine_max(0.01 * scale,
+                      brine_min(scale, BRINE_ISA(brine_cells_length)(tiles, work + RESIDUAL, 3)));
+    brine_convergence result = BRINE_ISA(brine_conjugate_gradients)(&(brine_system){
+        tiles, 3, work + SOLUTION, work + RESIDUAL, work + DIRECTION, work + IMAGE, apply,
+        precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
     solver->statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");

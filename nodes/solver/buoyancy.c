@@ -1,5 +1,5 @@
-/* A rigid body afloat. It is cut into small boxes, each of which the water lifts and drags as far as
- * it is submerged. The water does not feel it. */
+/* A rigid body afloat. It is cut into small boxes, each of which the water lifts and drags as far
+ * as it is submerged. The water does not feel it. */
 #include "nodes/solver/outputs.h"
 
 #include "engine/base/error.h"
@@ -64,8 +64,8 @@ static bool sample_slab(body *self, const brine_box *box, const size_t cuts[3], 
     double least = brine_min(self->sides[0], brine_min(self->sides[1], self->sides[2]));
     for (size_t i = 0; i < count; i++)
         if (distances[i] < 0.5 * least)
-            self->elements[self->count++] = (element){{at[0][i], at[1][i], at[2][i]},
-                                                      volume * brine_min(0.5 - distances[i] / least, 1)};
+            self->elements[self->count++] = (element){
+                {at[0][i], at[1][i], at[2][i]}, volume * brine_min(0.5 - distances[i] / least, 1)};
     return true;
 }
 
@@ -85,16 +85,20 @@ static bool cut(body *self, brine_error *error) {
     for (int axis = 0; axis < 3; axis++)
         total *= brine_max(round(size[axis] / voxel), 4);
     if (total > MOST_ELEMENTS)
-        return brine_fail(error, "voxels of %g m cut it into %.2g pieces, and %g is the most", voxel, total, MOST_ELEMENTS);
+        return brine_fail(error, "voxels of %g m cut it into %.2g pieces, and %g is the most",
+                          voxel, total, MOST_ELEMENTS);
     for (int axis = 0; axis < 3; axis++) {
         cuts[axis] = (size_t)brine_max(round(size[axis] / voxel), 4);
         self->sides[axis] = size[axis] / (double)cuts[axis];
     }
     self->thinnest = brine_min(size[0], brine_min(size[1], size[2]));
-    bool ok = (self->elements = brine_setup_allocate(&self->solver.setup, (size_t)total * sizeof(element), error));
+    bool ok = (self->elements = brine_setup_allocate(&self->solver.setup,
+                                                     (size_t)total * sizeof(element), error));
     for (size_t first = 0; ok && first < (size_t)total; first += BRINE_CELLS)
-        ok = sample_slab(self, &box, cuts, first, (size_t)brine_min(total - (double)first, BRINE_CELLS), error);
-    return ok && (self->count || brine_fail(error, "'shape' is too thin for voxels of %g m", voxel));
+        ok = sample_slab(self, &box, cuts, first,
+                         (size_t)brine_min(total - (double)first, BRINE_CELLS), error);
+    return ok &&
+           (self->count || brine_fail(error, "'shape' is too thin for voxels of %g m", voxel));
 }
 
 /* Ballast moves the centre of mass, and leaves the inertia as it is. */
@@ -109,7 +113,8 @@ static void weigh(body *self) {
     self->mass = isnan(options->mass) ? options->density * self->volume : options->mass;
     for (int c = 0; c < 3; c++)
         self->rest[c] = (centre[c] /= self->volume) + options->ballast[c];
-    brine_affine inertia = brine_affine_scaling(self->mass * brine_dot(self->sides, self->sides) / 18);
+    brine_affine inertia =
+        brine_affine_scaling(self->mass * brine_dot(self->sides, self->sides) / 18);
     for (element *part = self->elements; part < self->elements + self->count; part++) {
         double arm[3], mass = self->mass * part->volume / self->volume;
         for (int c = 0; c < 3; c++) {
@@ -117,7 +122,8 @@ static void weigh(body *self) {
             part->place[c] -= self->rest[c];
         }
         for (int i = 0; i < 9; i++)
-            inertia.rows[i / 3][i % 3] += mass * ((i / 3 == i % 3 ? brine_dot(arm, arm) : 0) - arm[i / 3] * arm[i % 3]);
+            inertia.rows[i / 3][i % 3] +=
+                mass * ((i / 3 == i % 3 ? brine_dot(arm, arm) : 0) - arm[i / 3] * arm[i % 3]);
     }
     brine_affine_invert(&inertia, &self->ease);
 }
@@ -177,7 +183,7 @@ typedef struct load {
 } load;
 
 static bool is_steered(const body *self) {
-    return !brine_is_absent(self->solver.setup.node, COURSE) ;
+    return !brine_is_absent(self->solver.setup.node, COURSE);
 }
 
 static bool add_loads(body *self, const attitude *pose, size_t first, size_t count, load *sum,
@@ -192,20 +198,26 @@ static bool add_loads(body *self, const attitude *pose, size_t first, size_t cou
             at[c][i] = now->position[c] + arms[i][c];
     }
     brine_batch batch = {count, at[0], at[1], at[2]};
-    if (!brine_solver_sample(&self->solver, WATER, 0, &batch, (float *const[]){water[6]}, 1, error) ||
-        !brine_solver_sample(&self->solver, WATER_VELOCITY, 0, &batch, (float *const[]){water[0], water[1], water[2]}, 3, error) ||
-        !brine_solver_sample(&self->solver, WATER_ACCELERATION, 0, &batch, (float *const[]){water[3], water[4], water[5]}, 3, error))
+    if (!brine_solver_sample(&self->solver, WATER, 0, &batch, (float *const[]){water[6]}, 1,
+                             error) ||
+        !brine_solver_sample(&self->solver, WATER_VELOCITY, 0, &batch,
+                             (float *const[]){water[0], water[1], water[2]}, 3, error) ||
+        !brine_solver_sample(&self->solver, WATER_ACCELERATION, 0, &batch,
+                             (float *const[]){water[3], water[4], water[5]}, 3, error))
         return false;
     for (int c = 0; c < 3; c++)
         height += pow(self->sides[c] * pose->axes[c][1], 2);
     for (size_t i = 0; i < count; i++) {
-        double volume = self->elements[first + i].volume * brine_clamp(0.5 - water[6][i] / sqrt(height), 0, 1);
+        double volume =
+            self->elements[first + i].volume * brine_clamp(0.5 - water[6][i] / sqrt(height), 0, 1);
         double swing[3], force[3], torque[3];
         brine_cross(pose->spin, arms[i], swing);
         for (int c = 0; c < 3; c++)
-            force[c] = c != 1 && is_steered(self) ? 0 : options->water_density * volume *
-                       (water[3 + c][i] + (c == 1 ? BRINE_GRAVITY : 0) +
-                        options->drag * (water[c][i] - now->velocity[c] - swing[c]));
+            force[c] = c != 1 && is_steered(self)
+                           ? 0
+                           : options->water_density * volume *
+                                 (water[3 + c][i] + (c == 1 ? BRINE_GRAVITY : 0) +
+                                  options->drag * (water[c][i] - now->velocity[c] - swing[c]));
         brine_cross(arms[i], force, torque);
         for (int c = 0; c < 3; c++) {
             sum->force[c] += force[c];
@@ -219,10 +231,12 @@ static bool add_loads(body *self, const attitude *pose, size_t first, size_t cou
 static void turn_axes(motion *now, const double spin[3], double seconds) {
     double rate = brine_length(spin), angle = rate * seconds;
     for (int axis = 0; rate > 0 && axis < 2; axis++) {
-        double *vector = now->axes[axis], across[3], along = brine_dot(spin, vector) / (rate * rate);
+        double *vector = now->axes[axis], across[3],
+               along = brine_dot(spin, vector) / (rate * rate);
         brine_cross(spin, vector, across);
         for (int c = 0; c < 3; c++)
-            vector[c] = vector[c] * cos(angle) + across[c] * sin(angle) / rate + spin[c] * along * (1 - cos(angle));
+            vector[c] = vector[c] * cos(angle) + across[c] * sin(angle) / rate +
+                        spin[c] * along * (1 - cos(angle));
     }
 }
 
@@ -230,9 +244,10 @@ static void turn_axes(motion *now, const double spin[3], double seconds) {
 static bool steer(body *self, brine_error *error) {
     motion *now = motion_of(self);
     float course[3];
-    if (!brine_solver_sample(&self->solver, COURSE, 0,
-                             &(brine_batch){1, &now->position[0], &now->position[1], &now->position[2]},
-                             (float *const[]){&course[0], &course[1], &course[2]}, 3, error))
+    if (!brine_solver_sample(
+            &self->solver, COURSE, 0,
+            &(brine_batch){1, &now->position[0], &now->position[1], &now->position[2]},
+            (float *const[]){&course[0], &course[1], &course[2]}, 3, error))
         return false;
     double *bow = now->axes[0], wanted[] = {course[0], 0, course[2]}, across[3];
     now->velocity[0] = wanted[0];
@@ -272,13 +287,15 @@ static bool step(brine_solver *solver, brine_error *error) {
     motion *now = motion_of(self);
     drift(self, solver->step / 2);
     if (!(brine_length(now->position) < BRINE_VOXEL_LIMIT * solver->state.voxel))
-        return brine_fail(error, "the solve has diverged: it is %g m from the origin", brine_length(now->position));
+        return brine_fail(error, "the solve has diverged: it is %g m from the origin",
+                          brine_length(now->position));
     solver->time -= solver->step / 2;
     attitude pose = attitude_of(self);
     load sum = {{0, -BRINE_GRAVITY * self->mass, 0}};
     bool ok = open_water(self, error);
     for (size_t first = 0; ok && first < self->count; first += BRINE_CELLS)
-        ok = add_loads(self, &pose, first, (size_t)brine_min((double)(self->count - first), BRINE_CELLS), &sum, error);
+        ok = add_loads(self, &pose, first,
+                       (size_t)brine_min((double)(self->count - first), BRINE_CELLS), &sum, error);
     for (int c = 0; c < 3; c++) {
         now->velocity[c] += solver->step * sum.force[c] / self->mass;
         now->momentum[c] += solver->step * sum.torque[c];
@@ -303,7 +320,8 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     const body *self = (const body *)solver;
     const parameters *options = solver->parameters;
     double lightness = self->mass / (self->volume * options->water_density);
-    *longest = brine_min(0.1 * sqrt(lightness * self->thinnest / BRINE_GRAVITY), 0.3 * lightness / options->drag);
+    *longest = brine_min(0.1 * sqrt(lightness * self->thinnest / BRINE_GRAVITY),
+                         0.3 * lightness / options->drag);
     return true;
 }
 
@@ -321,13 +339,15 @@ static bool place_particle(body *self, const attitude *pose, brine_error *error)
     if (state->tiles.count > 1)
         state->particles.buckets[1].count = 0;
     brine_places wanted = {0};
-    if (!(BRINE_PUSH(wanted, (brine_coordinate){tile[0], tile[1], tile[2]}) || brine_fail_memory(error)) ||
+    if (!(BRINE_PUSH(wanted, (brine_coordinate){tile[0], tile[1], tile[2]}) ||
+          brine_fail_memory(error)) ||
         !brine_state_retile(state, &wanted, error))
         return false;
     brine_bucket *bucket = &state->particles.buckets[1];
     if (!brine_bucket_add(&state->particles, bucket, local, 0))
         return brine_fail_memory(error);
-    const double *vectors[] = {now->velocity, pose->axes[0], pose->axes[1], pose->axes[2], pose->spin, self->rest};
+    const double *vectors[] = {now->velocity, pose->axes[0], pose->axes[1],
+                               pose->axes[2], pose->spin,    self->rest};
     for (size_t i = 0; i < 3 * BRINE_COUNT_OF(vectors); i++)
         *brine_column(bucket, BRINE_VELOCITY + i) = (float)vectors[i / 3][i % 3];
     return true;
@@ -338,7 +358,8 @@ static bool finish(brine_solver *solver, brine_error *error) {
     body *self = (body *)solver;
     const motion *now = motion_of(self);
     attitude pose = attitude_of(self);
-    double angles[] = {atan2(pose.axes[1][2], pose.axes[2][2]), asin(brine_clamp(-pose.axes[0][2], -1, 1)),
+    double angles[] = {atan2(pose.axes[1][2], pose.axes[2][2]),
+                       asin(brine_clamp(-pose.axes[0][2], -1, 1)),
                        atan2(pose.axes[0][1], pose.axes[0][0])};
     for (int c = 0; c < 3; c++) {
         solver->statistics[c] = now->position[c] - self->rest[c];
@@ -353,8 +374,9 @@ static const brine_solver_type solver_type = {
     .name = "buoyancy",
     .version = 1,
     .size = sizeof(body),
-    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x", "rotate_y",
-                                        "rotate_z", "pivot_x", "pivot_y", "pivot_z", "displaced_volume", NULL},
+    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x",
+                                        "rotate_y", "rotate_z", "pivot_x", "pivot_y", "pivot_z",
+                                        "displaced_volume", NULL},
     .declare = declare,
     .begin = begin,
     .pace = pace,
@@ -371,14 +393,18 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                                   brine_make_channel(builder, water, "velocity"),
                                   acceleration ? acceleration : brine_make_number(builder, 0)};
     return BRINE_MAKE(builder, "stored_motion",
-                      {.node = brine_make_simulation(builder, node, &solver_type, inputs, BRINE_COUNT_OF(inputs))});
+                      {.node = brine_make_simulation(builder, node, &solver_type, inputs,
+                                                     BRINE_COUNT_OF(inputs))});
 }
 
 static const brine_input inputs[] = {
-    {"shape", BRINE_FLOAT, "What displaces water, as it is on the first frame. An open boat needs a solid stand-in.", BRINE_UNSAMPLED},
+    {"shape", BRINE_FLOAT,
+     "What displaces water, as it is on the first frame. An open boat needs a solid stand-in.",
+     BRINE_UNSAMPLED},
     {"water", BRINE_FLOAT, "Any surface. Its velocity drags the shape.", BRINE_UNSAMPLED},
     {"course", BRINE_VEC3,
-     "A level velocity that it keeps, with its x axis pointing that way. It then only heaves, pitches and rolls.",
+     "A level velocity that it keeps, with its x axis pointing that way. It then only heaves, "
+     "pitches and rolls.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {0},
 };
@@ -391,10 +417,11 @@ static const brine_parameter all_parameters[] = {
     {BRINE_PARAMETER(parameters, ballast, BRINE_TRIPLE), .unit = "m",
      .doc = "From the shape's centre to its centre of mass. A low one keeps a hull upright."},
     {BRINE_PARAMETER(parameters, drag, BRINE_NUMBER), .unit = "1/s",
-     .doc = "The rate at which it takes up the water's motion, when afloat.", .initial = {2}, .maximum = 1e3},
+     .doc = "The rate at which it takes up the water's motion, when afloat.", .initial = {2},
+     .maximum = 1e3},
     {BRINE_PARAMETER(parameters, velocity, BRINE_TRIPLE), .unit = "m/s", .doc = "At first."},
-    {BRINE_PARAMETER(parameters, water_density, BRINE_NUMBER), .unit = "kg/m³", .doc = "Sea water has 1025.",
-     .flags = BRINE_POSITIVE, .initial = {1000}},
+    {BRINE_PARAMETER(parameters, water_density, BRINE_NUMBER), .unit = "kg/m³",
+     .doc = "Sea water has 1025.", .flags = BRINE_POSITIVE, .initial = {1000}},
     BRINE_VOXEL_PARAMETER(parameters, "1/32 of the shape's longest side."),
     BRINE_CLOCK_PARAMETERS(parameters, 2, 200),
     {0},
@@ -402,7 +429,8 @@ static const brine_parameter all_parameters[] = {
 
 const brine_node_type BRINE_TYPE(buoyancy) = {
     .name = "buoyancy",
-    .doc = "Floats a shape on water. It gives one moving point, for `follow`; 'brine sim --stats' writes the motion as CSV.",
+    .doc = "Floats a shape on water. It gives one moving point, for `follow`; 'brine sim --stats' "
+           "writes the motion as CSV.",
     .example = "b.buoyancy { b.box {}, b.plane {}, density = 300, voxel = 0.25 }",
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = inputs,

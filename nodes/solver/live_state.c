@@ -21,8 +21,7 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     return true;
 }
 
-static void keep(void *data) {
-}
+static void keep(void *data) {}
 
 static brine_resource token(const void *user, brine_error *error) {
     return (brine_resource){(void *)user, 0, keep, true};
@@ -46,15 +45,18 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         return NULL;
     }
     state->solver = &solver->state;
-    int moment[] = {solver->substep, solver->state.tiles.team->rank, solver->state.tiles.team->size};
-    return brine_setup_share(setup, brine_key_add(solver->key, moment, sizeof moment), token, name, error)
+    int moment[] = {solver->substep, solver->state.tiles.team->rank,
+                    solver->state.tiles.team->size};
+    return brine_setup_share(setup, brine_key_add(solver->key, moment, sizeof moment), token, name,
+                             error)
                ? state
                : NULL;
 }
 
 static float cell_value(const state *state, int component, brine_coordinate cell) {
     size_t tile = brine_tiles_find(&state->solver->tiles, brine_coordinate_coarsen(cell, 3));
-    float value = tile ? brine_cells_of(state->reading.cells[component], tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
+    float value = tile ? brine_cells_of(state->reading.cells[component],
+                                        tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
                        : NAN;
     return isnan(value) ? state->reading.otherwise : value;
 }
@@ -64,7 +66,8 @@ static float interpolate(const state *state, int component, const double positio
     float shares[3], sum = 0;
     for (int axis = 0; axis < 3; axis++) {
         double shift = state->reading.components == 3 && axis == component ? 0 : 0.5;
-        double at = brine_clamp(position[axis] / state->solver->voxel - shift, -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
+        double at = brine_clamp(position[axis] / state->solver->voxel - shift, -BRINE_VOXEL_LIMIT,
+                                BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at);
         shares[axis] = (float)(at - floor(at));
     }
@@ -74,7 +77,8 @@ static float interpolate(const state *state, int component, const double positio
                        (up.z ? shares[2] : 1 - shares[2]);
         if (weight > 1e-6F)
             sum += weight * cell_value(state, component,
-                                       brine_coordinate_add((brine_coordinate){whole[0], whole[1], whole[2]}, up));
+                                       brine_coordinate_add(
+                                           (brine_coordinate){whole[0], whole[1], whole[2]}, up));
     }
     return sum * state->reading.factor;
 }
@@ -84,7 +88,8 @@ static void evaluate(const brine_call *call) {
     for (int c = 0; c < brine_components(call->node); c++) {
         float *values = call->result->value[c];
         for (size_t i = 0; i < call->count; i++)
-            values[i] = interpolate(call->state, c, (double[]){position[0][i], position[1][i], position[2][i]});
+            values[i] = interpolate(call->state, c,
+                                    (double[]){position[0][i], position[1][i], position[2][i]});
         vstore(values + call->count, vsplat(values[call->count - 1]));
     }
 }
@@ -105,7 +110,8 @@ static const brine_parameter parameters[] = {
 const brine_node_type BRINE_TYPE(state) = {
     .name = "state",
     .doc = "In an input of a solver, a field of that solver as it is when the substep starts.",
-    .example = "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, force = -2 * b.state 'velocity' }",
+    .example = "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, force = -2 * b.state "
+               "'velocity' }",
     .traits = {.animated = true, .numeric_gradient = true},
     .parameters = {sizeof(named), parameters},
     .infer = infer,

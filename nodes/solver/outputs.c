@@ -18,8 +18,8 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
 }
 
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
-                                   const char *name, brine_stored_kind kind,
-                                   brine_interpolation interpolation) {
+                                          const char *name, brine_stored_kind kind,
+                                          brine_interpolation interpolation) {
     return BRINE_MAKE(builder, "stored_grid", {.node = simulation},
                       {"name", BRINE_VALUE_TEXT, .text = name},
                       {"kind", BRINE_VALUE_NUMBER, .number = kind},
@@ -29,14 +29,17 @@ const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_no
 const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation) {
-    const brine_node *still = brine_make_nearest_grid(builder, simulation, name, kind, interpolation);
+    const brine_node *still =
+        brine_make_nearest_grid(builder, simulation, name, kind, interpolation);
     if (kind == BRINE_STORED_VECTOR)
         return still;
     const brine_node *age =
         BRINE_MAKE(builder, "add", {.node = BRINE_MAKE(builder, "frame_age", {.node = simulation})},
                    {.node = brine_make(builder, "time_offset", NULL, 0)});
     return brine_make_carried(
-        builder, still, brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR), age);
+        builder, still,
+        brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR),
+        age);
 }
 
 int brine_nearest_frame(const brine_setup *setup, double *age) {
@@ -98,7 +101,8 @@ static bool add_part(mosaic *mosaic, int part, const char *path, const char *nam
     return true;
 }
 
-static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel, brine_error *error) {
+static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
+                      brine_error *error) {
     const order *order = user;
     const brine_stored_grid *self = order->setup->node->parameters;
     brine_history *history = order->history;
@@ -111,7 +115,8 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel, 
     mosaic.whole.places = mosaic.places.items;
     mosaic.whole.count = mosaic.places.count;
     for (int c = 0; ok && c < grid->components; c++)
-        ok = brine_volume_build(grid->pyramids[c].levels, order->setup->context, &mosaic.whole, c, 1, error);
+        ok = brine_volume_build(grid->pyramids[c].levels, order->setup->context, &mosaic.whole, c,
+                                1, error);
     grid->is_of_cells = true;
     *voxel = mosaic.voxel;
     for (int part = 0; part < BRINE_MAX_PARTS && mosaic.files[part]; part++)
@@ -157,9 +162,10 @@ static brine_geometry *load_points(const void *user, brine_error *error) {
 
 brine_geometry *brine_stored_points(const brine_setup *setup, int frame, brine_error *error) {
     order order;
-    brine_geometry *points = place_order(&order, setup, frame, error)
-                                 ? brine_share_geometry(setup, order.key, load_points, &order, error)
-                                 : NULL;
+    brine_geometry *points =
+        place_order(&order, setup, frame, error)
+            ? brine_share_geometry(setup, order.key, load_points, &order, error)
+            : NULL;
     brine_history_close(order.history);
     return points;
 }

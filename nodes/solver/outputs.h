@@ -1,5 +1,5 @@
-/* How a solver's node expands: into a `simulation` node, which stands for its frames, and nodes that
- * read those. */
+/* How a solver's node expands: into a `simulation` node, which stands for its frames, and nodes
+ * that read those. */
 #pragma once
 
 #include "engine/solve/history.h"

@@ -3,9 +3,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
+#include "engine/eval/sampler.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
-#include "engine/eval/sampler.h"
 #include "engine/solve/search.h"
 
 #define MOST_BIRTHS 1e7 /* tried in one tile in one substep */
@@ -60,10 +60,10 @@ static float *column_of(const group *group, size_t column) {
 static bool sample(group *group, size_t input, int components) {
     double *const *at = group->points->position;
     brine_solver_sampler(group->solver, input, group->worker)->points = group->points;
-    return brine_solver_sample(group->solver, input, group->worker,
-                               &(brine_batch){group->count, at[0], at[1], at[2]},
-                               (float *const[]){group->values[0], group->values[1], group->values[2]},
-                               components, group->error);
+    return brine_solver_sample(
+        group->solver, input, group->worker, &(brine_batch){group->count, at[0], at[1], at[2]},
+        (float *const[]){group->values[0], group->values[1], group->values[2]}, components,
+        group->error);
 }
 
 /* From the last group to the first, down to particle `lowest`, so that `act` may remove its own. */
@@ -72,7 +72,8 @@ static bool each_group(group *group, size_t lowest, bool (*act)(struct group *gr
     for (size_t end = group->bucket->count; ok && end > lowest; end = group->first) {
         group->count = end - lowest < BRINE_CELLS ? end - lowest : BRINE_CELLS;
         group->first = end - group->count;
-        group->points = brine_bucket_points(&group->solver->state, group->tile, group->first, group->count);
+        group->points =
+            brine_bucket_points(&group->solver->state, group->tile, group->first, group->count);
         ok = group->points ? act(group) : brine_fail_memory(group->error);
         brine_geometry_destroy(group->points);
     }
@@ -80,7 +81,8 @@ static bool each_group(group *group, size_t lowest, bool (*act)(struct group *gr
 }
 
 static group group_of(brine_solver *solver, size_t tile, int worker, brine_error *error) {
-    return (group){solver, &solver->state.particles.buckets[tile], tile, .worker = worker, .error = error};
+    return (group){solver, &solver->state.particles.buckets[tile], tile, .worker = worker,
+                   .error = error};
 }
 
 /* Removes those whose sampled value is above 0. */
@@ -122,8 +124,8 @@ static bool move_group(group *group) {
         for (size_t axis = 0; axis < 3; axis++) {
             float *velocity = &column_of(group, BRINE_VELOCITY + axis)[i];
             double slip = group->values[axis][i] - *velocity, push = force[axis][i] * step;
-            column_of(group, axis)[i] +=
-                (float)((*velocity + slip * (1 - mean) + push * ramp) * step / group->solver->state.voxel);
+            column_of(group, axis)[i] += (float)((*velocity + slip * (1 - mean) + push * ramp) *
+                                                 step / group->solver->state.voxel);
             *velocity += (float)(slip * lost + push * mean);
         }
         column_of(group, AGE)[i] += step;
@@ -134,8 +136,10 @@ static bool move_group(group *group) {
 static bool cull_group(group *group) {
     for (size_t axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < group->count; i++)
-            if (!(fabs(group->points->position[axis][i]) < BRINE_VOXEL_LIMIT * group->solver->state.voxel))
-                return brine_fail(group->error, "the solve has diverged: a particle is %g m from the origin",
+            if (!(fabs(group->points->position[axis][i]) <
+                  BRINE_VOXEL_LIMIT * group->solver->state.voxel))
+                return brine_fail(group->error,
+                                  "the solve has diverged: a particle is %g m from the origin",
                                   fabs(group->points->position[axis][i]));
     if (!sample(group, DEATH, 1))
         return false;
@@ -158,7 +162,8 @@ static bool open_inputs(brine_solver *solver, brine_error *error) {
 }
 
 static bool move(brine_solver *solver, brine_error *error) {
-    return open_inputs(solver, error) && brine_try_tiles(&solver->state.tiles, move_tile, solver, error);
+    return open_inputs(solver, error) &&
+           brine_try_tiles(&solver->state.tiles, move_tile, solver, error);
 }
 
 /* ---- Emission: candidates at a tile's greatest rate, of which the field keeps its share ---- */
@@ -174,8 +179,9 @@ static bool thin_group(group *group) {
     if (!sample(group, EMISSION, 1))
         return false;
     for (size_t i = 0; i < group->count; i++)
-        group->values[0][i] = most * brine_random_share(3, brine_particle_id(group->bucket, group->first + i)) >=
-                              group->values[0][i];
+        group->values[0][i] =
+            most * brine_random_share(3, brine_particle_id(group->bucket, group->first + i)) >=
+            group->values[0][i];
     remove_marked(group);
     return true;
 }
@@ -186,10 +192,12 @@ static bool launch_group(group *group) {
         return false;
     for (size_t i = 0; i < group->count; i++) {
         float age = column_of(group, AGE)[i] =
-            (float)group->solver->step * brine_random_share(4, brine_particle_id(group->bucket, group->first + i));
+            (float)group->solver->step *
+            brine_random_share(4, brine_particle_id(group->bucket, group->first + i));
         for (size_t axis = 0; axis < 3; axis++) {
             column_of(group, BRINE_VELOCITY + axis)[i] = group->values[axis][i];
-            column_of(group, axis)[i] += group->values[axis][i] * age / (float)group->solver->state.voxel;
+            column_of(group, axis)[i] +=
+                group->values[axis][i] * age / (float)group->solver->state.voxel;
         }
     }
     return add_to_attributes(group, RATES + own_attributes(group->solver), 1);
@@ -200,15 +208,18 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
     group group = group_of(solver, tile, worker, error);
     uint64_t seed = brine_random_bits(brine_solver_seed(solver, tile),
                                       (uint64_t)((const parameters *)solver->parameters)->seed);
-    double tries = floor(greatest_rate(solver, tile, worker) * pow(8 * solver->state.voxel, 3) * solver->step +
-                         brine_random_share(seed, UINT64_MAX));
+    double tries =
+        floor(greatest_rate(solver, tile, worker) * pow(8 * solver->state.voxel, 3) * solver->step +
+              brine_random_share(seed, UINT64_MAX));
     if (!(tries <= MOST_BIRTHS))
-        return brine_fail(error, "'emission' may be as high as %g: clamp it, or make 'voxel' smaller",
+        return brine_fail(error,
+                          "'emission' may be as high as %g: clamp it, or make 'voxel' smaller",
                           greatest_rate(solver, tile, worker));
     size_t first = group.bucket->count;
     for (uint64_t i = 0; (double)i < tries; i++) {
         uint64_t id = brine_random_bits(seed, i) & BRINE_ID_MASK;
-        float at[] = {8 * brine_random_share(0, id), 8 * brine_random_share(1, id), 8 * brine_random_share(2, id)};
+        float at[] = {8 * brine_random_share(0, id), 8 * brine_random_share(1, id),
+                      8 * brine_random_share(2, id)};
         if (!brine_bucket_add(&solver->state.particles, group.bucket, at, id))
             return brine_fail_memory(error);
     }
@@ -221,7 +232,9 @@ static bool may_emit(const void *solver, const brine_box *box) {
 }
 
 static bool want_emission(brine_solver *solver, brine_places *wanted, brine_error *error) {
-    brine_tile_search search = {.may_hold = may_emit, .user = solver, .tile_bytes = 1000,
+    brine_tile_search search = {.may_hold = may_emit,
+                                .user = solver,
+                                .tile_bytes = 1000,
                                 .endless = "'emission' is endless: multiply it by a mask"};
     return brine_solver_bounds(solver, EMISSION, &search.box, error) &&
            brine_search_tiles(&solver->state, &search, wanted, error);
@@ -230,7 +243,8 @@ static bool want_emission(brine_solver *solver, brine_places *wanted, brine_erro
 /* Puts every particle in its tile, and has those tiles and the wanted ones. */
 static bool settle(brine_state *state, brine_places *wanted, brine_error *error) {
     brine_particles_dispatch(&state->particles, &state->tiles);
-    bool ok = (brine_particles_destinations(&state->particles, &state->tiles, wanted) || brine_fail_memory(error)) &&
+    bool ok = (brine_particles_destinations(&state->particles, &state->tiles, wanted) ||
+               brine_fail_memory(error)) &&
               brine_state_retile(state, wanted, error);
     if (ok)
         brine_particles_deliver(&state->particles, &state->tiles);
@@ -244,7 +258,8 @@ static bool emit(brine_solver *solver, brine_error *error) {
     if (!found)
         free(wanted.items);
     return found && settle(&solver->state, &wanted, error) &&
-           brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) && settle(&solver->state, &none, error);
+           brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) &&
+           settle(&solver->state, &none, error);
 }
 
 /* ---- The solver ---- */
@@ -261,8 +276,9 @@ static bool begin(brine_solver *solver, brine_error *error) {
 
 static bool finish(brine_solver *solver, brine_error *error) {
     const brine_state *state = &solver->state;
-    solver->statistics[0] = brine_team_total(state->tiles.team, BRINE_SUM,
-                                             (double)brine_particles_count(&state->particles, &state->tiles));
+    solver->statistics[0] =
+        brine_team_total(state->tiles.team, BRINE_SUM,
+                         (double)brine_particles_count(&state->particles, &state->tiles));
     return true;
 }
 
@@ -293,19 +309,25 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     for (size_t i = 0; i < RATES + count; i++)
         inputs[i] = i < node->input_count ? node->inputs[i] : brine_make_number(builder, 0);
     for (size_t i = 0; i < count; i++) {
-        const brine_node *born = brine_find_channel(builder, node->inputs[EMISSION], names[i].name.text);
+        const brine_node *born =
+            brine_find_channel(builder, node->inputs[EMISSION], names[i].name.text);
         inputs[RATES + count + i] = born ? born : brine_make_number(builder, 0);
     }
-    return BRINE_MAKE(builder, "stored_points",
-                      {.node = brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count)});
+    return BRINE_MAKE(
+        builder, "stored_points",
+        {.node = brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count)});
 }
 
 static const brine_input inputs[] = {
-    {"emission", BRINE_FLOAT, "Births in a cubic metre in a second. Its channels give the attributes their first values.", BRINE_UNSAMPLED},
+    {"emission", BRINE_FLOAT,
+     "Births in a cubic metre in a second. Its channels give the attributes their first values.",
+     BRINE_UNSAMPLED},
     {"velocity", BRINE_VEC3, "At birth, in m/s.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"force", BRINE_VEC3, "An acceleration, in m/s².", BRINE_UNSAMPLED | BRINE_DEFAULTED},
-    {"drag", BRINE_FLOAT, "The rate, in 1/s, at which they take up the flow's velocity.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
-    {"flow", BRINE_VEC3, "Of the air or water around them, in m/s.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"drag", BRINE_FLOAT, "The rate, in 1/s, at which they take up the flow's velocity.",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"flow", BRINE_VEC3, "Of the air or water around them, in m/s.",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"death", BRINE_FLOAT, "They die where this is above 0.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"rates", BRINE_FIELD, "How much each of the attributes, in order, changes in a second.",
      BRINE_UNSAMPLED | BRINE_REPEATS | BRINE_OPTIONAL},
@@ -317,7 +339,8 @@ static const brine_parameter all_parameters[] = {
      .doc = "Names of attributes besides id, velocity and age, like { \"heat\", \"spin:vec3\" }."},
     {BRINE_PARAMETER(parameters, seed, BRINE_INTEGER), .doc = "Gives other births."},
     {BRINE_PARAMETER(parameters, voxel, BRINE_NUMBER), .unit = "m",
-     .doc = "Work is grouped in cubes of eight of these. It affects only the speed and the random choices.",
+     .doc = "Work is grouped in cubes of eight of these. It affects only the speed and the random "
+            "choices.",
      .initial = {0.25}, .minimum = 1e-9, .maximum = 1e9},
     BRINE_CLOCK_PARAMETERS(parameters, 2, 1000000),
     {0},

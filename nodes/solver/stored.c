@@ -5,7 +5,8 @@
 #include "engine/geometry/combine.h"
 #include "engine/geometry/share.h"
 
-#define A_LIQUID "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, gravity = { 0, -1, 0 } }"
+#define A_LIQUID                                                                                   \
+    "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, gravity = { 0, -1, 0 } }"
 
 const brine_node_type BRINE_TYPE(simulation) = {
     .name = "simulation",
@@ -95,7 +96,8 @@ static void range_age(brine_bound *bound) {
 
 BRINE_KERNEL(evaluate_age) {
     BRINE_EACH_VECTOR (i, call->count)
-        vdual_store(call->result, 0, i, vdual_constant(vsplat((float)*(const double *)call->state)), gradient);
+        vdual_store(call->result, 0, i, vdual_constant(vsplat((float)*(const double *)call->state)),
+                    gradient);
 }
 
 const brine_node_type BRINE_TYPE(frame_age) = {
@@ -139,7 +141,8 @@ static void follow_curve(const passage *way, const char *name, double value[3], 
     }
     for (int c = 0; c < 3; c++) {
         double mean = (ends[1][c] - ends[0][c]) / way->seconds;
-        double square = 3 * mean - 2 * rates[0][c] - rates[1][c], cube = rates[0][c] + rates[1][c] - 2 * mean;
+        double square = 3 * mean - 2 * rates[0][c] - rates[1][c],
+               cube = rates[0][c] + rates[1][c] - 2 * mean;
         value[c] = ends[0][c] + way->seconds * t * (rates[0][c] + t * (square + t * cube));
         rate[c] = rates[0][c] + t * (2 * square + 3 * t * cube);
     }
@@ -178,7 +181,8 @@ static const brine_geometry *build_motion(const brine_setup *setup, brine_error 
         return way.ends[0];
     if (!(way.ends[1] = brine_stored_points(setup, frame + 1, error)))
         return NULL;
-    return brine_share_geometry(setup, brine_key_add(way.ends[1]->key, &age, sizeof age), make_between, &way, error);
+    return brine_share_geometry(setup, brine_key_add(way.ends[1]->key, &age, sizeof age),
+                                make_between, &way, error);
 }
 
 const brine_node_type BRINE_TYPE(stored_motion) = {

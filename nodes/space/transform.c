@@ -285,9 +285,10 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-#define TRANSFORM_CALLBACKS \
+#define TRANSFORM_CALLBACKS                                                                        \
     .variant = &brine_transform_operation, .infer = infer, .channel = channel, .prepare = prepare, \
-    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp, .evaluate = evaluate
+    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp,         \
+    .evaluate = evaluate
 
 const brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",
@@ -305,7 +306,8 @@ static const brine_input follow_inputs[] = {
      BRINE_WARPED | BRINE_CARRIES},
     {"motion", BRINE_GEOMETRY,
      "One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its "
-     "position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity.",
+     "position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its "
+     "velocity.",
      BRINE_UNSAMPLED},
     {0},
 };
@@ -320,7 +322,8 @@ static const brine_parameter follow_parameters[] = {
 const brine_node_type BRINE_TYPE(follow) = {
     .name = "follow",
     .doc = "A transform that a moving point drives.",
-    .example = "b.box {}:follow { b.buoyancy { b.box {}, b.plane {}, density = 300, voxel = 0.25 } }",
+    .example =
+        "b.box {}:follow { b.buoyancy { b.box {}, b.plane {}, density = 300, voxel = 0.25 } }",
     .inputs = follow_inputs,
     .parameters = {sizeof(brine_transform), follow_parameters},
     TRANSFORM_CALLBACKS,

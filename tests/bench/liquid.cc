@@ -12,7 +12,7 @@
 namespace {
 
 struct Steps {
-    double seconds = 0; // the mean, after the first frame
+    double seconds = 0;   // the mean, after the first frame
     double particles = 0; // at the end
 };
 
@@ -31,9 +31,10 @@ Steps break_dam(const std::string &parameters, int steps, int threads) {
            "initial = b.box { size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, max_substeps = 1, "
         << parameters << " }";
     std::filesystem::remove_all(scratch_path("cache"));
-    output_of("build-bench/brine sim " + scratch_path("dam.lua") + " --cache " + scratch_path("cache") +
-                  " --frame " + std::to_string(steps + 1) + " --threads " + std::to_string(threads) +
-                  " --stats " + scratch_path("dam.csv") + " 2>&1", "liquid: frames");
+    output_of("build-bench/brine sim " + scratch_path("dam.lua") + " --cache " +
+                  scratch_path("cache") + " --frame " + std::to_string(steps + 1) + " --threads " +
+                  std::to_string(threads) + " --stats " + scratch_path("dam.csv") + " 2>&1",
+              "liquid: frames");
     std::ifstream table(scratch_path("dam.csv"));
     std::string line;
     std::getline(table, line);
@@ -52,7 +53,8 @@ Steps break_dam(const std::string &parameters, int steps, int threads) {
 // Every cell has eight particles, and the column is 1.92 m^3.
 Steps break_dam_of(double particles) {
     return break_dam("narrow_band = false, gravity = { 0, -1, 0 }, voxel = " +
-                         std::to_string(std::cbrt(8 * 1.92 / particles)), 3, 2);
+                         std::to_string(std::cbrt(8 * 1.92 / particles)),
+                     3, 2);
 }
 
 } // namespace
@@ -70,12 +72,14 @@ void bench_flip_step(const std::string &name) {
     report(name, "Blender Mantaflow", ours, (bake(steps + 1) - bake(1)) / steps);
 }
 
-// The peak memory is that of the largest program that has been run, so this case comes before Blender's.
+// The peak memory is that of the largest program that has been run, so this case comes before
+// Blender's.
 void bench_flip_scale(const std::string &name) {
     const Steps small = break_dam_of(1e6), large = break_dam_of(1e7);
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
     std::fprintf(stderr, "%s: %.3g and %.3g particles, %.0f bytes each at the peak\n", name.c_str(),
-                 small.particles, large.particles, 1024.0 * static_cast<double>(usage.ru_maxrss) / large.particles);
+                 small.particles, large.particles,
+                 1024.0 * static_cast<double>(usage.ru_maxrss) / large.particles);
     report(name, "ten steps of a tenth the size", large.seconds, 10 * small.seconds);
 }

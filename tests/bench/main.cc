@@ -160,8 +160,10 @@ std::string output_of(const std::string &command, const std::string &start) {
 }
 
 double blender_seconds(const std::string &script, const std::string &arguments, int threads) {
-    return std::stod(output_of("blender --background --factory-startup --threads " + std::to_string(threads) +
-                                   " --python tests/bench/" + script + " -- " + arguments, "seconds "));
+    return std::stod(output_of("blender --background --factory-startup --threads " +
+                                   std::to_string(threads) + " --python tests/bench/" + script +
+                                   " -- " + arguments,
+                               "seconds "));
 }
 
 int main(int count, char **arguments) {

@@ -26,7 +26,8 @@ openvdb::DoubleTree::Ptr solve_with_peer(const openvdb::DoubleTree &right) {
     state.relativeError = tolerance;
     state.absoluteError = 0;
     openvdb::util::NullInterrupter interrupter;
-    return openvdb::tools::poisson::solveWithBoundaryConditions(right, open_top, state, interrupter, true);
+    return openvdb::tools::poisson::solveWithBoundaryConditions(right, open_top, state, interrupter,
+                                                                true);
 }
 
 } // namespace

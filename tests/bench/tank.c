@@ -16,9 +16,9 @@ typedef struct tank {
 static void visit_cells(tank *job, bool is_solved) {
     const brine_poisson *problem = &job->problem;
     for (size_t at = BRINE_CELLS; at < problem->tiles->count * BRINE_CELLS; at++) {
-        brine_coordinate cell =
-            brine_coordinate_add(brine_coordinate_scale(problem->tiles->places[at / BRINE_CELLS], 8),
-                                 brine_coordinate_in_cube(at % BRINE_CELLS, 8, 0));
+        brine_coordinate cell = brine_coordinate_add(
+            brine_coordinate_scale(problem->tiles->places[at / BRINE_CELLS], 8),
+            brine_coordinate_in_cube(at % BRINE_CELLS, 8, 0));
         int index = (cell.x * job->side + cell.y) * job->side + cell.z;
         job->solution[index] = problem->solution[at];
         if (is_solved)
@@ -49,7 +49,8 @@ static bool solve(brine_team *team, void *user, brine_error *error) {
         brine_convergence result;
         visit_cells(job, false);
         double started = brine_now();
-        if (BRINE_ISA(brine_solve_poisson)(problem, &result) && result.residual <= problem->tolerance)
+        if (BRINE_ISA(brine_solve_poisson)(problem, &result) &&
+            result.residual <= problem->tolerance)
             job->seconds = brine_now() - started;
         visit_cells(job, true);
     }
@@ -60,7 +61,8 @@ static bool solve(brine_team *team, void *user, brine_error *error) {
 double solve_tank(int side, const float *right, double tolerance, float *solution) {
     brine_context_options options = brine_context_defaults();
     options.threads = 1;
-    tank job = {side, right, NULL, brine_context_create(&options, NULL), {.tolerance = tolerance}, -1};
+    tank job = {side, right, NULL, brine_context_create(&options, NULL), {.tolerance = tolerance},
+                -1};
     job.solution = solution;
     if (job.context)
         brine_team_run(1, solve, &job, NULL);

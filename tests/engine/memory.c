@@ -79,6 +79,49 @@ static void test_a_refused_allocation_is_an_error_or_harmless(void **state) {
     assert_true(failures > (total - loaded) / 14);
 }
 
+/* A new cache each time, in which the second frame is resumed from the first. */
+static double simulate(brine_error *error) {
+    brine_context_options options = brine_context_defaults();
+    options.threads = 1;
+    options.simulate = true;
+    options.solver_cache = text("frames%ld", refused);
+    long wanted = refused;
+    refused = -1;
+    field job = {brine_context_create(&options, error)};
+    job.graph = brine_graph_load_text(job.context,
+                                      "local b = require 'brine' return b.liquid { initial = "
+                                      "b.sphere { center = 2 }, voxel = 0.5 }",
+                                      "g.lua", NULL, error);
+    job.program = brine_program_compile(job.graph, &(brine_request){"surface.velocity"}, 1, error);
+    allocations = 0;
+    refused = wanted;
+    brine_snapshot_options later = brine_snapshot_defaults();
+    later.time = 1.0 / 24;
+    job.snapshot = brine_snapshot_create(job.program, NULL, error);
+    bool has_begun = job.snapshot;
+    brine_snapshot_destroy(job.snapshot);
+    job.snapshot = has_begun ? brine_snapshot_create(job.program, &later, error) : NULL;
+    job.sampler = job.snapshot ? brine_sampler_create(job.snapshot, error) : NULL;
+    double answer = job.sampler ? field_read(&job, 2, 2, 2, 0).value[1] : NAN;
+    field_close(&job);
+    return answer;
+}
+
+static void test_a_solver_survives_a_refused_allocation(void **state) {
+    brine_error error;
+    double expected = simulate(&error);
+    long total = allocations;
+    assert_near(expected, -BRINE_GRAVITY / 24, 1e-4);
+    for (refused = 0; refused < total; refused += is_thorough ? 1 : 5) {
+        double answer = simulate(&error);
+        if (isnan(answer))
+            assert_contains(error.message, "memory");
+        else
+            assert_near(answer, expected, 0);
+    }
+    refused = -1;
+}
+
 static void test_loading_and_releasing_leave_nothing(void **state) {
     brine_error error;
     long unused = 0;
@@ -99,6 +142,7 @@ int main(int argument_count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_queries_allocate_nothing),
         cmocka_unit_test(test_a_refused_allocation_is_an_error_or_harmless),
+        cmocka_unit_test(test_a_solver_survives_a_refused_allocation),
         cmocka_unit_test(test_loading_and_releasing_leave_nothing),
     };
     return cmocka_run_group_tests(tests, make_caches, leave_scratch_folder);

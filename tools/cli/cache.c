@@ -46,7 +46,8 @@ static bool open_cache(cache *cache, int root, const char *name) {
     *cache = (struct cache){folder < 0 ? NULL : fdopendir(folder), -1};
     if (!cache->folder)
         return false;
-    cache->marker = openat(folder, BRINE_CACHE_MARKER, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    cache->marker =
+        openat(folder, BRINE_CACHE_MARKER, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     ssize_t size = cache->marker < 0 ? 0 : read(cache->marker, cache->text, sizeof cache->text - 1);
     char *graph = strstr(cache->text, middle);
     if (size <= 0 || strncmp(cache->text, start, strlen(start)) != 0 || !graph)
@@ -72,7 +73,8 @@ static bool visit_files(cache *cache, bool removes) {
         long frame = 0;
         struct stat status;
         brine_cache_file kind = brine_cache_file_kind(entry->d_name, &frame);
-        if (kind == BRINE_FOREIGN_FILE || fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        if (kind == BRINE_FOREIGN_FILE ||
+            fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
         if (removes && unlinkat(folder, entry->d_name, 0) != 0)
@@ -95,15 +97,22 @@ static bool remove_cache(cache *cache, int root, const char *name) {
     return true;
 }
 
-static bool treat(const listing *job, cache *cache, int root, const char *name, brine_error *error) {
+static bool treat(const listing *job, cache *cache, int root, const char *name,
+                  brine_error *error) {
     size_t place = 0;
     bool is_used = brine_map_find(&job->used, key_of(name), &place);
     bool is_stale = !is_used && *job->graph && strcmp(cache->graph, job->graph) == 0;
-    bool goes = (job->options->prune && is_stale) || (job->options->clear && (!*job->graph || is_used || is_stale));
+    bool goes = (job->options->prune && is_stale) ||
+                (job->options->clear && (!*job->graph || is_used || is_stale));
     bool is_busy = goes && flock(cache->marker, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!(goes && !is_busy ? remove_cache(cache, root, name) : visit_files(cache, false)))
         return brine_fail(error, "cannot remove %s/%s: %s", job->root.text, name, strerror(errno));
-    printf("%-8s %s  %s, %ld frames", is_busy ? "busy" : goes ? "removed" : is_used ? "in use" : is_stale ? "stale" : "",
+    printf("%-8s %s  %s, %ld frames",
+           is_busy    ? "busy"
+           : goes     ? "removed"
+           : is_used  ? "in use"
+           : is_stale ? "stale"
+                      : "",
            name, cache->solver, cache->frames);
     if (cache->frames)
         printf(" from %ld to %ld", cache->first, cache->last);
@@ -115,7 +124,8 @@ static bool list(const listing *job, brine_error *error) {
     struct dirent **entries = NULL;
     int root = open(job->root.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC), found = 0;
     int count = root < 0 ? -1 : scandir(job->root.text, &entries, NULL, alphasort);
-    bool ok = count >= 0 || errno == ENOENT || brine_fail(error, "%s: %s", job->root.text, strerror(errno));
+    bool ok = count >= 0 || errno == ENOENT ||
+              brine_fail(error, "%s: %s", job->root.text, strerror(errno));
     for (int i = 0; i < count; i++) {
         cache cache = {.marker = -1};
         const char *name = entries[i]->d_name;
@@ -152,7 +162,8 @@ bool cli_cache(const cli_session *session, const cli_moment *moment, brine_error
     struct stat status;
     bool is_folder = !subject || (stat(subject, &status) == 0 && S_ISDIR(status.st_mode));
     if (is_folder && session->options->prune)
-        return brine_fail(error, "--prune needs a graph, to tell which caches are stale (--clear removes all)");
+        return brine_fail(
+            error, "--prune needs a graph, to tell which caches are stale (--clear removes all)");
     if (is_folder && subject)
         snprintf(job.root.text, sizeof job.root.text, "%s", subject);
     bool ok = (is_folder || survey_graph(&job, *session, error)) && list(&job, error);

@@ -23,7 +23,8 @@ typedef struct cli_options {
     double threads, partitions, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
-    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear, help;
+    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
+        help;
 } cli_options;
 
 /* Groups of flags. */
@@ -64,7 +65,8 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_cache, cli_check, cli_info, cli_scripted;
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_cache, cli_check, cli_info,
+    cli_scripted;
 
 /* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);

@@ -102,7 +102,8 @@ static void run_command(void *user) {
 
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     int threads = isnan(options->threads) ? 0 : (int)options->threads;
-    command_job job = {{options, inspect_create_context(threads, options->cache, error)}, groups, action, error};
+    command_job job = {
+        {options, inspect_create_context(threads, options->cache, error)}, groups, action, error};
     if (job.session.context && !isnan(options->partitions))
         job.session.context->solving.partitions = (int)options->partitions;
     if (job.session.context)
@@ -135,7 +136,8 @@ brine_program *cli_compile_all(const cli_session *session, brine_error *error) {
         return NULL;
     }
     for (size_t i = 0; i < count; i++)
-        requests[i].output = asked->count ? asked->items[i] : brine_graph_output_name(session->graph, i);
+        requests[i].output =
+            asked->count ? asked->items[i] : brine_graph_output_name(session->graph, i);
     brine_program *program = brine_program_compile(session->graph, requests, count, error);
     free(requests);
     return program;

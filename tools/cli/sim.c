@@ -60,7 +60,8 @@ static void print_table(FILE *stream, const void *user) {
         brine_print_csv_text(stream, row->solver);
         fprintf(stream, ",%d,%.10g", row->frame, row->time);
         for (size_t i = 0; i < table->columns.count; i++) {
-            const brine_statistic *found = find(row->values, row->count, table->columns.items[i].name);
+            const brine_statistic *found =
+                find(row->values, row->count, table->columns.items[i].name);
             fputc(',', stream);
             if (found)
                 fprintf(stream, "%.8g", found->value + 0.0);
@@ -82,16 +83,17 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
     const brine_lineage *lineage = &history->lineage;
     double wanted = last_frame(table->options, lineage);
     if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
-        return brine_fail(error, "its frames can run from %d to %d, and so not to %.0f", lineage->first,
-                          BRINE_LAST_FRAME, wanted);
+        return brine_fail(error, "its frames can run from %d to %d, and so not to %.0f",
+                          lineage->first, BRINE_LAST_FRAME, wanted);
     int last = (int)wanted;
     table->solvers++;
     bool ok = brine_history_complete(history, last, error);
     if (ok)
-        printf("%s: frames %d to %d are in %s\n", brine_solver_name(lineage->setup.node), lineage->first,
-               last, history->folder);
+        printf("%s: frames %d to %d are in %s\n", brine_solver_name(lineage->setup.node),
+               lineage->first, last, history->folder);
     return (add_rows(table, history, (int)fmax(table->options->frames[0], lineage->first), last) ||
-            brine_fail_memory(error)) && ok;
+            brine_fail_memory(error)) &&
+           ok;
 }
 
 bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
@@ -99,7 +101,8 @@ bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *
     table table = {session->options};
     brine_program *program = cli_compile_all(session, error);
     bool ok = program && brine_each_solver(program, advance, &table, error) &&
-              (table.solvers || brine_fail(error, "%s: its outputs use no solver", session->options->subject));
+              (table.solvers ||
+               brine_fail(error, "%s: its outputs use no solver", session->options->subject));
     if (path && table.rows.count)
         ok = brine_print_file(path, print_table, &table, ok ? error : NULL) && ok;
     free(table.rows.items);

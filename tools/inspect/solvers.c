@@ -25,10 +25,12 @@ static bool note_solver(void *user, brine_history *history, brine_error *error) 
     int frame = brine_frame_before(setup->node, job->time, setup->fps, &age);
     if (!brine_history_require(history, frame, BRINE_VDB_PART, error))
         return false;
-    found solver = {brine_solver_name(setup->node), brine_arena_text(&job->arena, history->folder), frame,
-                    brine_arena_copy(&job->arena, manifest->statistics, sizeof manifest->statistics),
-                    manifest->statistic_count};
-    return (solver.folder && solver.statistics && BRINE_PUSH(job->solvers, solver)) || brine_fail_memory(error);
+    found solver = {
+        brine_solver_name(setup->node), brine_arena_text(&job->arena, history->folder), frame,
+        brine_arena_copy(&job->arena, manifest->statistics, sizeof manifest->statistics),
+        manifest->statistic_count};
+    return (solver.folder && solver.statistics && BRINE_PUSH(job->solvers, solver)) ||
+           brine_fail_memory(error);
 }
 
 static int push_solvers(lua_State *lua) {

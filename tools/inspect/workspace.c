@@ -79,8 +79,8 @@ static void print_progress(const brine_frame_report *report) {
     fputs(WIPE_LINE, stderr);
     if (report->frame < report->last)
         fprintf(stderr, "%s: frame %d of %d, %.2g s each, %ld:%02ld:%02ld left",
-                brine_solver_name(report->simulation), report->frame, report->last, each, left / 3600,
-                left / 60 % 60, left % 60);
+                brine_solver_name(report->simulation), report->frame, report->last, each,
+                left / 3600, left / 60 % 60, left % 60);
 }
 
 brine_context *inspect_create_context(int threads, const char *cache, brine_error *error) {
