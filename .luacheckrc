@@ -1,2 +1,3 @@
 std = "lua54"
 max_line_length = 110
+files["tests/validate"] = { read_globals = { "b", "frame", "time", "step", "sample", "raycast", "statistics" } }

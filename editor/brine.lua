@@ -736,7 +736,7 @@ function Node:mesh_sdf(arguments) end
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
 ---@field domain? brine.Field # A tank that holds it; or, with a guide, the region to simulate. It may move.
 ---@field collider? brine.Field # Solids, which push with their velocity. They should be two voxels thick.
----@field emitter? brine.Field # A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, out or in.
+---@field emitter? brine.Field # A shape that stays full. If it has a velocity besides that of its transforms, liquid crosses its boundary at that, out or in.
 ---@field guide? brine.Field # The water around the domain and below the simulated layer, with its velocity: an ocean, or any surface.
 ---@field sink? brine.Field # A shape that removes the liquid which enters it.
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
@@ -829,7 +829,7 @@ function Node:buoyancy(arguments) end
 ---@field start? brine.Number # The shot's first frame. (default 1)
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
----@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1e+06, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 100000, at least 1)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates particles that fields emit, push and kill. All but the emission may read a particle's own attributes, with b.attribute.

@@ -5,7 +5,6 @@
 #include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
-#include "engine/graph/nodes.h"
 #include "engine/solve/checkpoint.h"
 
 typedef struct run {
@@ -205,8 +204,7 @@ static void warn_of_cap(const brine_solver *solver, double wanted) {
         &note,
         "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate",
         solver->frame, wanted, ((const brine_clock *)solver->parameters)->max_substeps);
-    brine_error_at(&note, &solver->setup.node->origin);
-    brine_log(solver->setup.context, BRINE_LOG_WARNING, note.message);
+    brine_solver_warn(solver, note.message);
 }
 
 static bool run_frames(const run *job, brine_solver *solver, brine_error *error) {
@@ -224,7 +222,7 @@ static bool run_frames(const run *job, brine_solver *solver, brine_error *error)
                                       : step_frame(solver, &effort, error)) ||
             !write_frame(solver, job->history, &effort, error))
             return brine_error_prepend(error, "frame %d: ", frame);
-        if (leads && effort.wanted > 0 && !has_warned)
+        if (effort.wanted > 0 && !has_warned)
             warn_of_cap(solver, effort.wanted);
         has_warned |= effort.wanted > 0;
         if (leads && solving->report)

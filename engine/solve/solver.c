@@ -1,6 +1,7 @@
 #include "engine/solve/solver.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
 #include "engine/graph/nodes.h"
 
 bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_team *team,
@@ -29,6 +30,14 @@ void brine_solver_destroy(brine_solver *solver) {
     brine_arena_release(&solver->host.arena);
     brine_state_release(&solver->state);
     free(solver);
+}
+
+void brine_solver_warn(const brine_solver *solver, const char *message) {
+    brine_error note;
+    brine_fail(&note, "%s", message);
+    brine_error_at(&note, &solver->setup.node->origin);
+    if (solver->state.tiles.team->rank == 0)
+        brine_log(solver->setup.context, BRINE_LOG_WARNING, note.message);
 }
 
 uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {
@@ -65,6 +74,36 @@ brine_interval brine_solver_range(const brine_solver *solver, size_t input, int 
                             &(brine_region){*box, {0, solver->state.voxel}}, &range, NULL)
                ? range.value[0]
                : (brine_interval){-INFINITY, INFINITY};
+}
+
+static bool is_inside(const brine_solver *solver, size_t input, const double point[3]) {
+    brine_box box = {{point[0], point[1], point[2]}, {point[0], point[1], point[2]}};
+    return brine_solver_range(solver, input, 0, &box).high < 0;
+}
+
+/* The engine bounds only the surface, so each side beyond that is all inside or all outside. */
+bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
+                         brine_error *error) {
+    if (!brine_bounds(brine_solver_sampler(solver, input, 0), 0, 0, box, error))
+        return false;
+    if (brine_solver_node(solver, input)->traits.role != BRINE_SURFACE)
+        return true;
+    double middle[3] = {0};
+    if (brine_box_is_empty(box)) {
+        *box = is_inside(solver, input, middle) ? brine_box_world() : *box;
+        return true;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        middle[axis] = brine_clamp(0, box->low[axis], box->high[axis]);
+    for (int side = 0; side < 6; side++) {
+        double *end = side % 2 ? &box->high[side / 2] : &box->low[side / 2],
+               outward = side % 2 ? 1 : -1;
+        double point[] = {middle[0], middle[1], middle[2]};
+        point[side / 2] = *end + outward * (1 + 1e-3 * fabs(*end));
+        if (fabs(point[side / 2]) < BRINE_WORLD_LIMIT && is_inside(solver, input, point))
+            *end = outward * INFINITY;
+    }
+    return true;
 }
 
 static bool fail_not_finite(const brine_node *node, const brine_batch *batch, size_t i,

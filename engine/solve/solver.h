@@ -113,6 +113,9 @@ bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_
                          brine_error *error);
 void brine_solver_destroy(brine_solver *solver);
 
+/* From the first rank only. */
+void brine_solver_warn(const brine_solver *solver, const char *message);
+
 /* Random bits for a tile in this substep, which do not depend on the rank. */
 uint64_t brine_solver_seed(const brine_solver *solver, size_t tile);
 
@@ -136,10 +139,9 @@ static inline brine_sampler *brine_solver_sampler(const brine_solver *solver, si
 brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
                                   const brine_box *box);
 
-static inline bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
-                                       brine_error *error) {
-    return brine_bounds(brine_solver_sampler(solver, input, 0), 0, 0, box, error);
-}
+/* Around all of a surface's inside, or around where another field is not 0. */
+bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
+                         brine_error *error);
 
 /* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.
  * Fails where it is not finite. */

@@ -25,8 +25,8 @@ typedef struct flow {
 static void fill_flow(const hop *hop, flow *flow, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
         BRINE_ISA(brine_block_fill)
-        (&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
-         hop->margin);
+    (&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
+     hop->margin);
 }
 
 BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3],
@@ -107,7 +107,7 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
         BRINE_ISA(brine_block_fill)
-        (&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
+    (&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vspot spot;
         vfloat moved = vload(self->surface + cell);
@@ -201,7 +201,7 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
     bool collides = bucket->count && is_near_solid(hop, tile);
     if (collides)
         BRINE_ISA(brine_block_fill)
-        (&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
+    (&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];
@@ -283,8 +283,8 @@ static bool extend_flow(const hop *hop) {
             hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->outlooks[tile])) : 0;
     for (int axis = 0; limits && axis < 3; axis++)
         BRINE_ISA(brine_extend)
-        (&state->tiles, hop->self->velocity[axis], state->spare,
-         (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
+    (&state->tiles, hop->self->velocity[axis], state->spare,
+     (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
     free(limits);
     return limits;
 }

@@ -74,17 +74,22 @@ static void keep_changes(void *user, size_t tile) {
     }
 }
 
-/* Faces within solids are left to be extended to. */
+/* Faces within solids are left to be extended to. So are dry ones around an emitter, where
+ * particles that are born again and again would echo their own errors. */
 static void add_changes(void *user, size_t tile) {
     const change *job = user;
     const liquid *self = job->self;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat old = vload(self->velocity[axis] + cell);
             vfloat velocity =
                 vknown_or(vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
             vint is_closed = vload(self->open[axis] + cell) == 0;
+            if (self->emitter)
+                velocity = vselect((vload(self->emitter + cell) < 2) & ~vis_wet(&surface, i, axis),
+                                   vsplat(NAN), velocity);
             velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F),
                                vsplat(NAN), velocity);
             vstore(

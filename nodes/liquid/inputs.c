@@ -127,13 +127,13 @@ static bool sample_guide(const brine_probe *probe, nearest *nearest) {
     return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
 }
 
-/* An emitter with no velocity drives nothing: it only stays full. */
+/* An emitter with no flow of its own drives nothing: it only stays full. */
 static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
     float *emitter = brine_cells_of(self->emitter, probe->tile);
     if (!brine_probe_distance(probe, LIQUID_EMITTER, BRINE_CENTRE, self->deepest, emitter))
         return false;
-    bool drives = self->has[LIQUID_VELOCITY_OF + LIQUID_EMITTER];
+    bool drives = self->has[LIQUID_FLUXED];
     LIQUID_EACH_VECTOR (i, cell, probe->tile) {
         vfloat driven = self->guide ? vload(self->driven + cell) : vsplat(NEAR);
         vfloat pull = self->guide ? vload(self->pull + cell) : vsplat(0);
@@ -141,7 +141,7 @@ static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
         vstore(self->driven + cell, vmin(driven, distance));
         vstore(self->pull + cell, vmax(pull, vcount(distance < 0)));
     }
-    return !drives || offer_velocity(probe, nearest, LIQUID_EMITTER, emitter);
+    return offer_velocity(probe, nearest, LIQUID_EMITTER, emitter);
 }
 
 /* Without walls, what leaves the domain is gone. */

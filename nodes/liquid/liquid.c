@@ -5,6 +5,7 @@
 #include "engine/graph/builder.h"
 #include "nodes/points/sizes.h"
 #include "nodes/solver/outputs.h"
+#include "nodes/space/pose.h"
 
 static const brine_node *apply(brine_builder *builder, const char *type, const brine_node *a,
                                const brine_node *b) {
@@ -12,7 +13,15 @@ static const brine_node *apply(brine_builder *builder, const char *type, const b
 }
 
 static bool check(const brine_node *node, brine_error *error) {
+    const liquid_parameters *self = node->parameters;
+    const brine_node *viscosity = node->inputs[LIQUID_VISCOSITY];
     bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
+    if (!brine_check_clock(node, error))
+        return false;
+    if (viscosity->uniform && viscosity->value[0] < 0)
+        return brine_fail(error, "'viscosity' must be at least 0, not %g", viscosity->value[0]);
+    if (!is_guided && (!isnan(self->depth) || !isnan(self->edge) || self->guiding > 0))
+        return brine_fail(error, "'depth', 'edge' and 'guiding' need a 'guide'");
     if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) &&
         !is_guided)
         return brine_fail(error, "it needs an 'initial' surface, an 'emitter' or a 'guide'");
@@ -51,12 +60,22 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
         {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
 }
 
+/* Whether it has a velocity besides that of the transforms around it. */
+static bool has_own_flow(brine_builder *builder, const brine_node *emitter) {
+    while (!emitter->uniform && emitter->type->variant == &brine_transform_operation)
+        emitter = emitter->inputs[0];
+    const brine_node *velocity = brine_make_channel(builder, emitter, "velocity");
+    return velocity && !(velocity->uniform && brine_length(velocity->value) == 0);
+}
+
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const liquid_parameters *self = node->parameters;
     const brine_node *inputs[LIQUID_ATTRIBUTES + BRINE_MAX_ATTRIBUTES];
     brine_typed_name names[BRINE_MAX_ATTRIBUTES];
     size_t count = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
-    for (size_t i = 0; i < LIQUID_ATTRIBUTES; i++)
+    inputs[LIQUID_FLUXED] =
+        brine_make_number(builder, has_own_flow(builder, node->inputs[LIQUID_EMITTER]));
+    for (size_t i = 0; i < LIQUID_FLUXED; i++)
         inputs[i] =
             i < LIQUID_VELOCITY_OF
                 ? node->inputs[i]
@@ -211,8 +230,8 @@ static const brine_input inputs[] = {
      "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT,
      LIQUID_NOWHERE},
     {"emitter", BRINE_FLOAT,
-     "A shape that stays full. If it has a velocity, liquid crosses its boundary at exactly that, "
-     "out or in.",
+     "A shape that stays full. If it has a velocity besides that of its transforms, liquid crosses "
+     "its boundary at that, out or in.",
      SURFACE_INPUT, LIQUID_NOWHERE},
     {"guide", BRINE_FLOAT,
      "The water around the domain and below the simulated layer, with its velocity: an ocean, or "

@@ -23,8 +23,9 @@ enum {
     LIQUID_SINK,
     LIQUID_FORCE,
     LIQUID_VISCOSITY,
-    LIQUID_VELOCITY_OF, /* plus one of the first five */
-    LIQUID_ATTRIBUTES = LIQUID_VELOCITY_OF + LIQUID_SINK
+    LIQUID_VELOCITY_OF,                               /* plus one of the first five */
+    LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
+    LIQUID_ATTRIBUTES
 };
 
 /* What stands in for a surface that was left out. */
@@ -75,10 +76,10 @@ enum {
 typedef struct liquid {
     brine_solver solver;
     const liquid_parameters *options;
-    bool has[LIQUID_VELOCITY_OF + LIQUID_SINK]; /* which inputs were given, or are not 0 */
-    float depth, edge;                          /* of a guided layer */
-    float deepest;                              /* as far as the level set measures inwards */
-    int modes;                                  /* for each component, besides its value */
+    bool has[LIQUID_ATTRIBUTES]; /* which inputs were given, or are not 0 */
+    float depth, edge;           /* of a guided layer */
+    float deepest;               /* as far as the level set measures inwards */
+    int modes;                   /* for each component, besides its value */
     size_t attribute_column;
 
     float speed;     /* the greatest along any axis, when the substep starts */

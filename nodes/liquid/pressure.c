@@ -21,11 +21,14 @@ enum {
 
 /* ---- Open faces ---- */
 
-/* A corner that lies on a solid counts as inside it. */
+/* A corner that lies on a solid counts as inside it. An emitter closes whole cells: one that it cut
+ * would be liquid, and would have to feed its back through a sliver. */
 static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
-    liquid_fill_block(self, &corners, self->driven ? self->work[0] : self->solid, tile);
+    brine_star emitter =
+        self->has[LIQUID_FLUXED] ? liquid_star(self, self->emitter, tile) : (brine_star){0};
+    liquid_fill_block(self, &corners, self->guide ? self->work[0] : self->solid, tile);
     BRINE_EACH_AXIS (axis) {
         int up = brine_block_stride((axis + 1) % 3), side = brine_block_stride((axis + 2) % 3);
         LIQUID_EACH_VECTOR (i, cell, tile) {
@@ -37,6 +40,8 @@ static void open_tile(void *user, size_t tile) {
                 all += vabs(distance);
             }
             vfloat open = outside / all;
+            if (self->has[LIQUID_FLUXED])
+                open = vwhere(~vis_wet(&emitter, i, axis), open);
             vstore(self->open[axis] + cell,
                    vselect(open > 0.99F, vsplat(1), vwhere(open > LEAST_OPENING, open)));
         }
@@ -57,7 +62,7 @@ static void close_driven(void *user, size_t tile) {
 }
 
 void LIQUID(open_faces)(liquid *self) {
-    if (self->driven) {
+    if (self->guide) {
         brine_each_tile(liquid_tiles(self), close_driven, self);
         brine_cells_fill(self->work[0], 0, LIQUID_UNSAMPLED);
         liquid_share(self, self->work, 1);
@@ -231,25 +236,20 @@ static void update_tile(void *user, size_t tile) {
 
 /* ---- Keeping the volume ---- */
 
-/* What flows out of an emitter and not back in, as when it comes through a wall. The rest of what
- * it adds shows as the refilling of its inside. */
+/* What an emitter's flow brings out of solids, or makes by spreading. The rest of what it adds
+ * shows as the refilling of its inside. */
 static double emitted_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    brine_star open[3];
-    for (int axis = 0; axis < 3; axis++)
-        open[axis] = liquid_star(self, self->open[axis], tile);
     vfloat sum = {0};
     LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat inflow = {0}, openness = {0};
-        for (int face = 0; face < 6; face++) {
+        vfloat inside = vinside(vload(self->emitter + cell));
+        for (int face = 0; vany(inside > 0) && face < 6; face++) {
             int axis = face / 2, side = face % 2 * 2 - 1;
-            vfloat share = side < 0 ? vload(open[axis].own + i) : vbeside(&open[axis], i, axis, 1);
-            inflow -= (float)side * (1.0F - share) * vdriven_share(&boundary, i, axis, side) *
-                      vbetween(&boundary.given[axis], i, axis, side);
-            openness += share;
+            vfloat room = 0.5F * (vinside(-vload(boundary.clearance.own + i)) +
+                                  vinside(-vbeside(&boundary.clearance, i, axis, side)));
+            sum += (float)side * inside * room * vbetween(&boundary.given[axis], i, axis, side);
         }
-        sum += vwhere((openness > 0) & (vload(self->driven + cell) < 2), inflow);
     }
     return vsum(sum);
 }
@@ -304,7 +304,7 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
 /* What this velocity will emit counts from the next substep, which is when it moves. */
 bool LIQUID(project)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
-    if (self->emitter && !self->guide)
+    if (self->has[LIQUID_FLUXED] && !self->guide)
         solver->state.numbers[LIQUID_INFLOW] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, emitted_tile, self) /
             solver->state.voxel;

@@ -4,7 +4,8 @@
 #include "engine/grid/bake.h"
 
 enum {
-    SURFACE = 3, /* the work arrays, after the velocity */
+    PRESSURE = 3, /* the work arrays, after the velocity */
+    SURFACE,
     MASK,
     CHANGE
 };
@@ -69,8 +70,12 @@ static void set_statistics(liquid *self) {
 
 /* ---- Grids ---- */
 
-static void centre_velocity(void *user, size_t tile) {
+/* Centres the velocity, and leaves the pressure in solids to be extended to. */
+static void start_export(void *user, size_t tile) {
     const liquid *self = user;
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        vstore(self->work[PRESSURE] + cell, vselect(vload(self->clearance + cell) < 0, vsplat(NAN),
+                                                    vload(self->pressure + cell)));
     BRINE_EACH_AXIS (axis) {
         brine_star faces = liquid_star(self, self->velocity[axis], tile);
         LIQUID_EACH_VECTOR (i, cell, tile)
@@ -86,8 +91,8 @@ static void export_tile(void *user, size_t tile) {
         vfloat surface = vload(self->surface + cell);
         vfloat cut = vmax(surface, -vload(self->clearance + cell));
         vstore(self->work[SURFACE] + cell, vclamp(cut, -band, band) * voxel);
-        BRINE_EACH_AXIS (axis)
-            vstore(self->work[axis] + cell, vknown_or(vload(self->work[axis] + cell), vsplat(0)));
+        for (int array = 0; array <= PRESSURE; array++)
+            vstore(self->work[array] + cell, vknown_or(vload(self->work[array] + cell), vsplat(0)));
         if (!self->guide)
             continue;
         vfloat guide = vclamp(vload(self->guide + cell), -self->deepest, INFINITY);
@@ -109,11 +114,12 @@ void LIQUID(export)(liquid *self) {
     brine_solver *solver = &self->solver;
     const brine_tiles *tiles = liquid_tiles(self);
     float **work = self->work;
-    brine_each_tile(tiles, centre_velocity, self);
-    liquid_share(self, work, 3);
-    for (int axis = 0; axis < 3; axis++) {
-        brine_cells_fill(work[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(tiles, work[axis], solver->state.spare, 4, NULL);
+    brine_each_tile(tiles, start_export, self);
+    liquid_share(self, work, PRESSURE + 1);
+    for (int array = 0; array <= PRESSURE; array++) {
+        brine_cells_fill(work[array], 0, NAN);
+        BRINE_ISA(brine_extend)
+        (tiles, work[array], solver->state.spare, array == PRESSURE ? 3 : 4, NULL);
     }
     brine_each_tile(tiles, export_tile, self);
     set_statistics(self);
@@ -123,7 +129,7 @@ void LIQUID(export)(liquid *self) {
                                       (float)BRINE_BAND_VOXELS * (float)self->options->voxel,
                                       true});
     add_export(solver, (brine_export){"velocity", {work[0], work[1], work[2]}});
-    add_export(solver, (brine_export){"pressure", {self->pressure}});
+    add_export(solver, (brine_export){"pressure", {work[PRESSURE]}});
     if (self->guide) {
         add_export(solver, (brine_export){"blend_mask", {work[MASK]}});
         add_export(solver, (brine_export){"change", {work[CHANGE]}});

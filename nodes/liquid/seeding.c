@@ -87,11 +87,11 @@ static bool take_census(nursery *job) {
     return doomed;
 }
 
-/* Spray is never thinned, since its particles are all that there is of it. */
+/* Spray and films are never thinned, since their particles are all that there is of them. */
 static bool dies(const nursery *job, size_t particle, size_t cell) {
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
-    return job->counts[cell] > MOST && brine_cells_of(job->self->surface, job->tile)[cell] < 0 &&
+    return job->counts[cell] > MOST && brine_cells_of(job->self->surface, job->tile)[cell] < -1 &&
            brine_random_share(job->seed, brine_particle_id(job->bucket, particle)) *
                    (float)job->counts[cell] >
                MOST - 2;

@@ -82,6 +82,17 @@ static const brine_component components[] = {
     {0},
 };
 
+static void warn_of_slips(const liquid *self) {
+    const brine_solver *solver = &self->solver;
+    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated &&
+        !self->has[LIQUID_VELOCITY_OF + LIQUID_COLLIDER])
+        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow "
+                                  "the liquid and not push it");
+    if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated &&
+        !self->guide)
+        brine_solver_warn(solver, "it starts with less than a voxel of liquid");
+}
+
 /* A substep of no length, in which sampling takes the place of moving. */
 static bool begin(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
@@ -92,6 +103,7 @@ static bool begin(brine_solver *solver, brine_error *error) {
         if (!component->run(solver, error))
             return false;
     solver->state.numbers[LIQUID_TARGET] = self->volume;
+    warn_of_slips(self);
     return true;
 }
 

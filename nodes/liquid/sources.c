@@ -18,7 +18,7 @@ BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_
 
 static bool has_still_flow(const liquid *self, size_t tile) {
     vint is_near = {0};
-    if (!self->has[LIQUID_VELOCITY_OF + LIQUID_EMITTER] ||
+    if (!self->has[LIQUID_FLUXED] ||
         brine_solver_node(&self->solver, LIQUID_EMITTER)->traits.animated)
         return false;
     LIQUID_EACH_VECTOR (i, cell, tile)
@@ -44,6 +44,9 @@ static double apply_to_tile(void *user, size_t tile) {
             added += flows
                          ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
                          : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
+            if (!self->has[LIQUID_FLUXED]) /* what tops it up comes at the emitter's own velocity */
+                vstore(self->pull + cell,
+                       vmax(vload(self->pull + cell), vinside(filled) - vinside(surface)));
             surface = filled;
         }
         if (self->sink) {
@@ -62,7 +65,7 @@ void LIQUID(apply_sources)(liquid *self) {
     if (self->pull || self->sink)
         self->solver.state.numbers[LIQUID_TARGET] +=
             brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, apply_to_tile, self);
-    liquid_share(self, &self->surface, 1);
+    liquid_share(self, (float *[]){self->surface, self->pull}, 2);
 }
 
 bool LIQUID(refill)(liquid *self, brine_error *error) {

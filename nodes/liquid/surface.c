@@ -53,7 +53,7 @@ static double measure_tile(void *user, size_t tile) {
     return vsum(volume);
 }
 
-/* ---- A move that is too long loses more than the pressure can make good in time ---- */
+/* ---- Long moves and thin films lose more than the pressure can make good in time ---- */
 
 /* In faces of cells. */
 static double area_tile(void *user, size_t tile) {
@@ -83,7 +83,7 @@ static void inflate_tile(void *user, size_t tile) {
 
 static void inflate(liquid *self) {
     const brine_tiles *tiles = liquid_tiles(self);
-    double most = brine_min(0.1 * (liquid_reach(self) - LONG_MOVE), 0.75);
+    double most = brine_clamp(0.1 * (liquid_reach(self) - LONG_MOVE), 0.1, 0.75);
     for (int round = 0; round < 2; round++) {
         double area = brine_max(brine_reduce_tiles(tiles, BRINE_SUM, area_tile, self), 1);
         double distance = (self->solver.state.numbers[LIQUID_TARGET] - self->volume) / area;
@@ -244,7 +244,8 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     iron(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
-    if (liquid_keeps_volume(self) && liquid_reach(self) > LONG_MOVE)
+    bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) > 0.02;
+    if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
         inflate(self);
     return true;
 }

@@ -182,7 +182,7 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
                                 may_hold_liquid,
                                 &(source){self, input},
                                 (double)(floats * BRINE_CELLS * sizeof(float)),
-                                "the liquid is endless: give it a 'domain' that is not"};
+                                "the liquid is endless: give it a finite 'domain'"};
     return brine_search_tiles(&solver->state, &search, wanted, error);
 }
 

@@ -435,5 +435,6 @@ const brine_node_type BRINE_TYPE(buoyancy) = {
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = inputs,
     .parameters = {sizeof(parameters), all_parameters},
+    .check = brine_check_clock,
     .expand = expand,
 };

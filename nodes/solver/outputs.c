@@ -6,6 +6,13 @@
 #include "engine/graph/context.h"
 #include "engine/solve/checkpoint.h"
 
+bool brine_check_clock(const brine_node *node, brine_error *error) {
+    const brine_clock *clock = node->parameters;
+    return clock->min_substeps <= clock->max_substeps ||
+           brine_fail(error, "'min_substeps' is %d, but 'max_substeps' is %d", clock->min_substeps,
+                      clock->max_substeps);
+}
+
 const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
                                         const brine_solver_type *type,
                                         const brine_node *const *inputs, size_t count) {

@@ -5,6 +5,9 @@
 #include "engine/solve/history.h"
 #include "nodes/volume/grid_field.h"
 
+/* A `check` callback. */
+bool brine_check_clock(const brine_node *node, brine_error *error);
+
 /* `node` gives the parameters. */
 const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
                                         const brine_solver_type *type,

@@ -302,6 +302,11 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *inputs[RATES + 2 * BRINE_MAX_ATTRIBUTES];
     brine_typed_name names[BRINE_MAX_ATTRIBUTES];
     size_t count = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
+    if (node->inputs[EMISSION]->traits.role == BRINE_SURFACE) {
+        brine_fail(brine_builder_error(builder),
+                   "'emission' is a rate, not a surface: try 1000 * shape:mask {}");
+        return NULL;
+    }
     if (node->input_count > RATES + count) {
         brine_fail(brine_builder_error(builder), "there are more 'rates' than 'attributes'");
         return NULL;
@@ -342,7 +347,7 @@ static const brine_parameter all_parameters[] = {
      .doc = "Work is grouped in cubes of eight of these. It affects only the speed and the random "
             "choices.",
      .initial = {0.25}, .minimum = 1e-9, .maximum = 1e9},
-    BRINE_CLOCK_PARAMETERS(parameters, 2, 1000000),
+    BRINE_CLOCK_PARAMETERS(parameters, 2, 100000),
     {0},
 };
 
@@ -356,5 +361,6 @@ const brine_node_type BRINE_TYPE(particle_solver) = {
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = inputs,
     .parameters = {sizeof(parameters), all_parameters},
+    .check = brine_check_clock,
     .expand = expand,
 };

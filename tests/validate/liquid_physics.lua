@@ -6,7 +6,7 @@ local box, level, pick = tools.box, tools.level, cases.pick
 local g, fps, p = 9.81, 24, b.position()
 
 cases.add("still_pool", function()
-    local voxel, depth = pick(1 / 16, 1 / 48), 0.513
+    local voxel, depth = pick(1 / 32, 1 / 64), 0.513
     local pool = b.liquid { initial = level(depth), domain = box({ 0, 0, 0 }, { 1, 1, 1 }), voxel = voxel,
                             collider = b.sphere { center = { 0.5, 0.4, 0.5 }, radius = 0.2 } }
     local last = step(pool, pick(24, 120))

@@ -46,7 +46,9 @@ cases.add("tap", function()
         :with_channel("velocity", { 0, -1, 0 })
     local filled = b.liquid { emitter = tap, domain = box(low, high), voxel = voxel }
     local first = step(filled, 0).volume
-    cases.check_share("tap_volume", step(filled, 48).volume - first, 2 * math.pi * 0.125 ^ 2, 0.05)
+    local last = step(filled, 48)
+    cases.check_share("tap_volume", last.volume - first, 2 * math.pi * 0.125 ^ 2, 0.05)
+    cases.check_share("tap_top_speed", last.top_speed, math.sqrt(1 + 2 * 9.81 * 0.5), 0.25)
     local drained = b.liquid { initial = level(0.3), sink = box({ 0.75, -1, -1 }, { 2, 2, 2 }),
                                domain = box(low, high), voxel = voxel }
     frame(1)
@@ -54,4 +56,22 @@ cases.add("tap", function()
     -- Ritter's dam break passes 8/27 of depth * sqrt(g depth), and a free overfall a little more.
     cases.check_share("sink_flow", (first - step(drained, 12).volume) / (0.5 * 0.5),
         8 / 27 * 0.3 * math.sqrt(9.81 * 0.3), 0.25)
+end)
+
+-- A blob spreads into a film about one voxel deep, and a nozzle with no flow pours at a steady pace.
+cases.add("trickles", function()
+    local tank = box({ -1, 0, -0.5 }, { 1, 2, 0.5 })
+    local blob = b.liquid { initial = b.sphere { radius = 0.3, center = { 0, 1, 0 } }, domain = tank,
+                            voxel = 0.05 }
+    cases.check_share("film_volume", step(blob, 72).volume, 4 / 3 * math.pi * 0.3 ^ 3, 0.05)
+    local nozzle = b.sphere { radius = 0.2, center = { 0, 1.5, 0 } }
+    local keyed = nozzle:transform { keys = { { time = 0, translate = 0 }, { time = 9, translate = 0.1 } } }
+    local volumes = {}
+    for index, emitter in ipairs { nozzle, keyed, nozzle:with_channel("velocity", { 0, -1, 0 }) } do
+        frame(1)
+        local last = step(b.liquid { emitter = emitter, domain = tank, walls = false, voxel = 0.05 }, 48)
+        volumes[index] = last.volume
+        cases.check_share("pour_speed_" .. index, last.top_speed, math.sqrt(2 * 9.81 * 1.7), 0.2)
+    end
+    cases.check_share("keyed_nozzle_volume", volumes[2], volumes[1], 0.2)
 end)

@@ -83,8 +83,8 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
     const brine_lineage *lineage = &history->lineage;
     double wanted = last_frame(table->options, lineage);
     if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
-        return brine_fail(error, "its frames can run from %d to %d, and so not to %.0f",
-                          lineage->first, BRINE_LAST_FRAME, wanted);
+        return brine_fail(error, "it has no frame %.0f: the first is %d, and the limit is %d",
+                          wanted, lineage->first, BRINE_LAST_FRAME);
     int last = (int)wanted;
     table->solvers++;
     bool ok = brine_history_complete(history, last, error);

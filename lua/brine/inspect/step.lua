@@ -40,7 +40,7 @@ return function(node, frames)
     if #solvers == 0 then
         core.fail "step: this node uses no solver; frame() moves in time"
     end
-    session.moment = { frame = frame }
+    session.moment = { frame = math.max(frame, solvers[#solvers].frame) } -- it may begin much later
     local last = statistics_of(table.remove(solvers))
     last.upstream = {}
     for index, solver in ipairs(solvers) do
