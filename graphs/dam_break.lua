@@ -21,6 +21,7 @@ return {
     solids = block | b.plane { center = { 0, -0.002, 0 } },
     scene = {
         camera = { position = { -0.6, 1.6, 3.8 }, look_at = { 0.1, 0.35, 0 } },
-        materials = { solids = { kind = "solid", color = 0.15 }, surface = { absorption = { 2.4, 0.6, 0.4 } } },
+        materials = { solids = { kind = "solid", color = 0.15 },
+            surface = { absorption = { 2.4, 0.6, 0.4 } } },
     },
 }

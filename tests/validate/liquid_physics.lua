@@ -27,7 +27,8 @@ cases.add("slosh", function()
         step(tank, pick(48, 144))
         for number = 1, frame() do
             frame(number)
-            local rise = tools.height(tank, 0.1, 2 * voxel, 0.4, 0.6) - tools.height(tank, 0.9, 2 * voxel, 0.4, 0.6)
+            local rise = tools.height(tank, 0.1, 2 * voxel, 0.4, 0.6) -
+                tools.height(tank, 0.9, 2 * voxel, 0.4, 0.6)
             curves[index][number] = { time(), rise / 2 }
         end
         cases.check_share("slosh_period_" .. transfer, cases.period(curves[index], 0), period, 0.03)
@@ -35,7 +36,8 @@ cases.add("slosh", function()
     end
     local theory = { name = "theory", dots = true }
     for index = 0, 40 do
-        theory[index + 1] = { index * period / 8, 0.02 * math.cos(0.1 * math.pi) * math.cos(index * math.pi / 4) }
+        theory[index + 1] = { index * period / 8,
+            0.02 * math.cos(0.1 * math.pi) * math.cos(index * math.pi / 4) }
     end
     table.insert(curves, theory)
     cases.plot("slosh", "Sloshing in a tank 1 m long and 0.5 m deep", "time (s)", "rise (m)", curves)
@@ -106,7 +108,8 @@ cases.add("rayleigh", function()
     for number = 1, frame() do
         frame(number)
         local long = tools.crossing(drop, { 0, 0, 0 }, { far, 0, 0 })
-        curve[number] = { 1000 * time() / tools.slowly, long / tools.crossing(drop, { 0, 0, 0 }, { 0, far, 0 }) }
+        curve[number] = { 1000 * time() / tools.slowly,
+            long / tools.crossing(drop, { 0, 0, 0 }, { 0, far, 0 }) }
     end
     cases.check_share("rayleigh_period", cases.period(curve, 1) / 1000,
         2 * math.pi * math.sqrt(1000 * radius ^ 3 / (8 * tension)), 0.1)
@@ -123,7 +126,8 @@ cases.add("sessile", function()
         frame(1)
         step(drop, pick(14, 24))
         local height = tools.height(drop, 0, 0, voxel, 2 * radius)
-        local volume = tools.volume(drop, { -2 * radius, 0, -2 * radius }, { 2 * radius, 2 * radius, 2 * radius })
+        local volume = tools.volume(drop, { -2 * radius, 0, -2 * radius },
+            { 2 * radius, 2 * radius, 2 * radius })
         local base = math.sqrt(2 * volume / (math.pi * height) - height ^ 2 / 3)
         cases.check("sessile_angle_" .. angle, math.deg(2 * math.atan(height / base)), angle, 10)
     end
@@ -152,6 +156,7 @@ cases.add("floating_box", function()
         local raft = b.box { size = { 3, 0.8, 2 }, center = { 0, 0.3, 0 } }
         frame(1)
         local last = step(b.buoyancy { raft, level(0), density = density, voxel = pick(0.2, 0.05) }, 10 * fps)
-        cases.check_share("floating_box_draft_" .. density, 0.1 - last.translate_y, 0.8 * density / 1000, 0.02)
+        cases.check_share("floating_box_draft_" .. density, 0.1 - last.translate_y, 0.8 * density / 1000,
+            0.02)
     end
 end)

@@ -6,7 +6,8 @@ local program = ("'%s'"):format(os.getenv "BRINE_PROGRAM" or "brine")
 
 -- Returns whether it succeeded, and all that it printed.
 local function shell(command)
-    local pipe = assert(io.popen(("(%s) 2>&1"):format((command:gsub("^brine", program):gsub(" brine ", " " .. program .. " ")))))
+    local spelt = (" " .. command):gsub(" brine ", " " .. program .. " ")
+    local pipe = assert(io.popen(("(%s) 2>&1"):format(spelt)))
     local output = pipe:read "a"
     return pipe:close() == true, output
 end
@@ -44,9 +45,11 @@ end
 local frames = pick(12, 48)
 local splash = ([[
 local ball = b.sphere { radius = 0.15 }
-    :transform { keys = { { time = 0, translate = { 0.9, 0.5, 0.25 } }, { time = 1, translate = { 0, -0.5, 0.25 } } } }
+    :transform { keys = { { time = 0, translate = { 0.9, 0.5, 0.25 } },
+        { time = 1, translate = { 0, -0.5, 0.25 } } } }
 local water = b.liquid {
-    initial = b.box { size = { 0.8, 1, 2 } }, domain = b.box { size = { 1, 1, 0.5 }, center = { 0.5, 0.5, 0.25 } },
+    initial = b.box { size = { 0.8, 1, 2 } },
+        domain = b.box { size = { 1, 1, 0.5 }, center = { 0.5, 0.5, 0.25 } },
     collider = ball, voxel = %g, gravity = { 0, -b.param("g", 9.81), 0 }, tolerance = 1e-6,
     force = { 0, b.param("blast", 0) * b.greater(b.time(), 0.2), 0 },
 }
@@ -62,19 +65,22 @@ cases.add("partitions", function()
     local graph = write_graph("partitions", splash)
     local tables = {}
     for count = 1, pick(2, 3) do
-        must(sim(graph, "partitions/" .. count, ("--partitions %d --stats partitions/%d.csv"):format(count, count)))
+        must(sim(graph, "partitions/" .. count,
+            ("--partitions %d --stats partitions/%d.csv"):format(count, count)))
         tables[count] = read_table(("partitions/%d.csv"):format(count))
     end
     for count = 2, #tables do
         local one, many, name = tables[1], tables[count], count .. "_partitions_"
-        cases.check_share(name .. "kinetic_energy_at_frame_4", many[4].kinetic_energy, one[4].kinetic_energy, 1e-4)
+        cases.check_share(name .. "kinetic_energy_at_frame_4", many[4].kinetic_energy, one[4].kinetic_energy,
+            1e-4)
         cases.check_share(name .. "particles_at_frame_4", many[4].particles, one[4].particles, 1e-3)
         cases.check_share(name .. "final_volume", many[frames].volume, one[frames].volume, 0.01)
     end
     local values = {}
     for count = 1, 2 do
-        local output = must(("seq -f '%%g 0.2 0.25' 0.3 0.01 0.7 | brine sample %s --frame 4 --cache partitions/%d")
-            :format(graph, count))
+        local points = "seq -f '%g 0.2 0.25' 0.3 0.01 0.7"
+        local output = must(("%s | brine sample %s --frame 4 --cache partitions/%d")
+            :format(points, graph, count))
         values[count] = {}
         for value in output:gmatch "\n([-%d.e]+)" do
             table.insert(values[count], tonumber(value))
@@ -91,7 +97,8 @@ cases.add("resume", function()
     local graph = write_graph("resume", splash)
     must(sim(graph, "resume/whole", "--threads 2"))
     local whole, kills = checksums "resume/whole", 0
-    while not shell(("timeout --foreground -s KILL %g %s"):format(0.05 + 0.013 * kills, sim(graph, "resume/killed", "--threads 1"))) do
+    while not shell(("timeout --foreground -s KILL %g %s"):format(0.05 + 0.013 * kills,
+        sim(graph, "resume/killed", "--threads 1"))) do
         kills = kills + 1
         assert(kills < 500)
     end
@@ -112,7 +119,7 @@ cases.add("resume", function()
     cases.check_that("damaged_frames_mended_to_the_same_bits", checksums "resume/full" == whole)
 
     local one = sim(graph, "resume/shared", "--threads 1")
-    must(("true; %s & %s && wait $!"):format(one, one))
+    must(("%s & %s && wait $!"):format(one, one))
     cases.check_that("two_processes_share_a_cache", checksums "resume/shared" == whole)
 end)
 
@@ -130,7 +137,8 @@ end)
 cases.add("divergence", function()
     local graph = write_graph("divergence", splash)
     local ok, output = shell(sim(graph, "divergence/cache", "--set blast=1e12 --stats divergence/stats.csv"))
-    cases.check_that("divergence_names_its_frame_and_cause", not ok and output:find "frame 6: the solve has diverged: %a")
+    cases.check_that("divergence_names_its_frame_and_cause",
+        not ok and output:find "frame 6: the solve has diverged: %a")
     cases.check("frames_kept_before_divergence", #read_table "divergence/stats.csv", 5, 0)
 end)
 
@@ -148,6 +156,7 @@ cases.add("fast_jet", function()
     local rows = read_table "fast_jet/stats.csv"
     cases.check_that("fast_jet_warns", output:find "warning: .*max_substeps")
     cases.check_share("fast_jet_volume", rows[25].volume - rows[1].volume, math.pi * radius ^ 2 * speed, 0.03)
-    output = must(("brine bake %s --frame 25 --output outside -o fast_jet/out.csv; wc -l < fast_jet/out.csv"):format(graph))
+    must(("brine bake %s --frame 25 --output outside -o fast_jet/out.csv"):format(graph))
+    output = must "wc -l < fast_jet/out.csv"
     cases.check("fast_jet_particles_outside_the_tank", tonumber(output:match "(%d+)%s*$") - 1, 0, 0)
 end)

@@ -10,7 +10,8 @@ local function compare(water, sea, middle, reach, voxel)
     for row = -4, 4 do
         for column = -4, 4 do
             local x, z = middle + reach * row / 4, reach * column / 4
-            local difference = (tools.height(water, x, z, -1.5, 1.5) - sample(sea.height, { x, 0, z })) / voxel
+            local difference = (tools.height(water, x, z, -1.5, 1.5) -
+                sample(sea.height, { x, 0, z })) / voxel
             sum, squares, count = sum + difference, squares + difference ^ 2, count + 1
         end
     end
@@ -22,7 +23,8 @@ cases.add("follows_the_ocean", function()
     local voxel, side, curves = pick(0.25, 0.125), pick(10, 16), {}
     for index, speed in ipairs(pick({ 2 }, { 0, 2 })) do
         local region = b.box { size = { side, 8, side } }
-            :transform { keys = { { time = 0, translate = 0 }, { time = 20, translate = { 20 * speed, 0, 0 } } } }
+            :transform { keys = { { time = 0, translate = 0 },
+                { time = 20, translate = { 20 * speed, 0, 0 } } } }
         local water = b.liquid { guide = sea, domain = region, voxel = voxel, depth = 2, edge = 2 }
         local name, worst, level = speed > 0 and "moving" or "still", 0, 0
         frame(1)
@@ -38,7 +40,8 @@ cases.add("follows_the_ocean", function()
         cases.check(("ocean_%s_worst_rms_voxels"):format(name), worst, 0, 1)
         cases.check(("ocean_%s_level_in_last_2_s_voxels"):format(name), level, 0, 0.25)
     end
-    cases.plot("ocean", "An empty region's distance from the sea that guides it", "time (s)", "RMS, voxels", curves)
+    cases.plot("ocean", "An empty region's distance from the sea that guides it", "time (s)", "RMS, voxels",
+        curves)
 end)
 
 -- What a small region has that a large one lacks has come back from its edge.
@@ -62,5 +65,6 @@ cases.add("reflection", function()
         echo = math.max(echo, math.abs(point[2] - curves[1][index][2]))
     end
     cases.check("reflected_share_of_amplitude", echo / amplitude, 0, 0.15)
-    cases.plot("reflection", "A splash's waves, 0.4 m from a small region's rim", "time (s)", "height (m)", curves)
+    cases.plot("reflection", "A splash's waves, 0.4 m from a small region's rim", "time (s)", "height (m)",
+        curves)
 end)

@@ -15,7 +15,8 @@ end)
 cases.add("plate", function()
     local plate = box({ -1, 0.5, -1 }, { 2, 0.5 + pick(1 / 16, 1 / 20), 2 })
     for hole = 0, 24 do
-        plate = plate - b.cylinder { center = { 0.1 + hole % 5 / 5, 0.5, 0.1 + hole // 5 / 5 }, radius = 0.06 }
+        plate = plate - b.cylinder { center = { 0.1 + hole % 5 / 5, 0.5, 0.1 + hole // 5 / 5 },
+            radius = 0.06 }
     end
     local low, high = { 0, 0, 0 }, { 1, 1, 1 }
     local poured = b.liquid { initial = box({ -1, 0.7, -1 }, { 2, 0.9, 2 }), domain = box(low, high),
