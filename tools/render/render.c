@@ -1,5 +1,4 @@
 /* Passes over the picture, each with more samples, in tiles that are spread over threads. */
-#include "engine/base/clock.h"
 #include "tools/render/film.h"
 #include "tools/render/settings.h"
 #include "tools/render/trace.h"
@@ -7,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     LEAST_SAMPLES = 16, /* before a pixel's noise is judged */
@@ -34,10 +34,16 @@ bool render_fail(brine_error *error, const char *format, ...) {
     return false;
 }
 
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 /* The first pass always ends. */
 static bool is_late(const rendering *job) {
     return job->request->seconds > 0 && job->block < COARSEST &&
-           brine_now() - job->start > job->request->seconds;
+           now() - job->start > job->request->seconds;
 }
 
 /* ---- Tiles ---- */
@@ -170,7 +176,7 @@ static bool finish_pass(rendering *job, brine_error *error) {
     job->statistics.samples = 0;
     for (size_t i = 0; i < count; i++)
         job->statistics.samples += (uint64_t)job->film.pixels[i].count;
-    job->statistics.seconds = brine_now() - job->start;
+    job->statistics.seconds = now() - job->start;
     render_film_develop(&job->film, job->image);
     return !request->after_pass ||
            request->after_pass(request->user, job->image, &job->statistics, error);
@@ -223,12 +229,12 @@ bool render(const render_request *request, render_image *image, brine_error *err
     *image = (render_image){request->width, request->height,
                             .exposure = render_setting(request->graph, "camera", "exposure"),
                             .glare = render_setting(request->graph, "camera", "glare")};
-    rendering job = {request, image, .statistics.noisy = 1, .start = brine_now(),
+    rendering job = {request, image, .statistics.noisy = 1, .start = now(),
                      .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
     job.tile_count = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
     bool ok = allocate(&job, error) && render_scene_load(&job.scene, request, error) &&
               render_scene_light(&job.scene, request, error);
-    job.statistics.setup_seconds = brine_now() - job.start;
+    job.statistics.setup_seconds = now() - job.start;
     ok = ok && run_passes(&job, error);
     render_scene_release(&job.scene);
     free(job.film.pixels);
