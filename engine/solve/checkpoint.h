@@ -4,7 +4,7 @@
 #include "engine/solve/frames.h"
 
 /* A brine_printer, whose user is a state. */
-void brine_checkpoint_print(FILE *stream, const void *state);
+void brine_checkpoint_print(FILE *stream, const void *user);
 
 /* Into a state that has no tiles yet, on any number of ranks. If it has no quantities, it gets only
  * the particles, with their attributes. */

@@ -157,8 +157,8 @@ static void residual_tile(void *user, size_t tile) {
 /* Where a tile's cells lie on the next level. */
 static float *octant_of(const level *level, size_t tile, float *coarse) {
     brine_coordinate at = level->tiles.places[tile];
-    return brine_cells_of(coarse, level->parents[tile]) + (at.x & 1) * 256 + (at.y & 1) * 32 +
-           (at.z & 1) * 4;
+    return brine_cells_of(coarse, level->parents[tile]) +
+           ((at.x & 1) << 8 | (at.y & 1) << 5 | (at.z & 1) << 2);
 }
 
 static void sum_into(float *octant, const float *fine) {
@@ -259,8 +259,8 @@ static double apply(void *user) {
 /* ---- Building the levels ---- */
 
 static bool classify_level(level *level) {
-    level->kinds = calloc(level->tiles.count, sizeof *level->kinds);
-    level->parents = calloc(level->tiles.count, sizeof *level->parents);
+    level->kinds = calloc(level->tiles.count + 1, sizeof *level->kinds);
+    level->parents = calloc(level->tiles.count + 1, sizeof *level->parents);
     if (level->kinds)
         brine_each_tile(&level->tiles, classify, level);
     return level->kinds && level->parents;

@@ -2,8 +2,8 @@
 
 void BRINE_ISA(brine_block_fill)(brine_block *block, const brine_tiles *tiles, const float *cells,
                                  size_t tile, brine_margin margin) {
-    for (int x = 8 - margin.along[0]; x < 16 + margin.along[0]; x++) {
-        for (int y = 8 - margin.along[1]; y < 16 + margin.along[1]; y++) {
+    for (ptrdiff_t x = 8 - margin.along[0]; x < 16 + margin.along[0]; x++) {
+        for (ptrdiff_t y = 8 - margin.along[1]; y < 16 + margin.along[1]; y++) {
             const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
             const float *from = cells + (x & 7) * 64 + (y & 7) * 8;
             float *row = block->values + x * BRINE_BLOCK_X + y * BRINE_BLOCK_Y;

@@ -52,9 +52,9 @@ static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
     vspill(indices, spot->index);
     BRINE_EACH_AXIS (axis)
         cubic_weights(spot->share[axis], weights[axis]);
-    for (int x = 0; x < 4; x++) {
+    for (ptrdiff_t x = 0; x < 4; x++) {
         vfloat slice = {0};
-        for (int y = 0; y < 4; y++) {
+        for (ptrdiff_t y = 0; y < 4; y++) {
             vfloat v[4];
             vgather_fours(block->values + (x - 1) * BRINE_BLOCK_X + (y - 1) * BRINE_BLOCK_Y - 1,
                           indices, 2, v);

@@ -10,7 +10,7 @@ BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t 
 BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pull, vfloat velocity,
                            size_t i, int axis) {
     vfloat share = vmax(vload(pull->own + i), vbeside(pull, i, axis, -1));
-    return vlerp(velocity, vbetween(&boundary->given[axis], i, axis, -1), share);
+    return vlerp(velocity, vface_or_zero(&boundary->given[axis], i, axis, -1), share);
 }
 
 static void pull_tile(void *user, size_t tile) {

@@ -13,7 +13,7 @@ static void differ_tile(void *user, size_t tile) {
         vint counts = (vload(self->surface + cell) < 0) & (vload(self->clearance + cell) > 0);
         BRINE_EACH_AXIS (axis)
             vstore(self->work[axis] + cell,
-                   vwhere(counts, vbetween(&boundary.given[axis], i, axis, -1) -
+                   vwhere(counts, vface_or_zero(&boundary.given[axis], i, axis, -1) -
                                       vload(self->before[axis] + cell)));
         vstore(self->work[WEIGHT] + cell, vcount(counts));
     }

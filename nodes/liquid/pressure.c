@@ -248,7 +248,8 @@ static double emitted_tile(void *user, size_t tile) {
             int axis = face / 2, side = face % 2 * 2 - 1;
             vfloat room = 0.5F * (vinside(-vload(boundary.clearance.own + i)) +
                                   vinside(-vbeside(&boundary.clearance, i, axis, side)));
-            sum += (float)side * inside * room * vbetween(&boundary.given[axis], i, axis, side);
+            sum +=
+                (float)side * inside * room * vface_or_zero(&boundary.given[axis], i, axis, side);
         }
     }
     return vsum(sum);

@@ -83,8 +83,8 @@ BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site,
 /* Other threads may be at the far side of the tiles around. */
 static void add_sums(const brine_tiles *tiles, size_t tile, const sums *sums, int part,
                      float *cells) {
-    for (int x = 7; x < 17; x++) {
-        for (int y = 7; y < 17; y++) {
+    for (size_t x = 7; x < 17; x++) {
+        for (size_t y = 7; y < 17; y++) {
             const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
             const float(*from)[2] = &sums->pairs[(x - 7) * SUMS_X + (y - 7) * SUMS_Y];
             float *row = cells + (x & 7) * 64 + (y & 7) * 8;

@@ -125,9 +125,9 @@ cases.add("sessile", function()
                                 viscosity = 2e-6, max_substeps = 200 }
         frame(1)
         step(drop, pick(14, 24))
-        local height = tools.height(drop, 0, 0, voxel, 2 * radius)
-        local volume = tools.volume(drop, { -2 * radius, 0, -2 * radius },
-            { 2 * radius, 2 * radius, 2 * radius })
+        local middle, far = statistics(drop.particles).attributes.position, 3 * radius -- it may have drifted
+        local height = tools.height(drop, middle.x.mean, middle.z.mean, voxel, far)
+        local volume = tools.volume(drop, { -far, 0, -far }, { far, far, far })
         local base = math.sqrt(2 * volume / (math.pi * height) - height ^ 2 / 3)
         cases.check("sessile_angle_" .. angle, math.deg(2 * math.atan(height / base)), angle, 10)
     end
