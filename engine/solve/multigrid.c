@@ -312,7 +312,7 @@ static int count_levels(const brine_tiles *tiles) {
 }
 
 static void release(hierarchy *all) {
-    for (int i = 0; i < all->count; i++) {
+    for (int i = 0; i < MOST_LEVELS; i++) {
         free(all->levels[i].kinds);
         free(all->levels[i].parents);
         if (i == 0)

@@ -112,7 +112,7 @@ static void test_a_solver_survives_a_refused_allocation(void **state) {
     double expected = simulate(&error);
     long total = allocations;
     assert_near(expected, -BRINE_GRAVITY / 24, 1e-4);
-    for (refused = 0; refused < total; refused += is_thorough ? 1 : 5) {
+    for (refused = 0; refused < total; refused += is_thorough ? 1 : 13) {
         double answer = simulate(&error);
         if (isnan(answer))
             assert_contains(error.message, "memory");
