@@ -113,7 +113,7 @@ cases.add("rayleigh", function()
     end
     cases.check_share("rayleigh_period", cases.period(curve, 1) / 1000,
         2 * math.pi * math.sqrt(1000 * radius ^ 3 / (8 * tension)), 0.1)
-    cases.plot("rayleigh", "A 2 mm drop's oscillation", "time (ms)", "length/width", { curve })
+    cases.plot("rayleigh", "A 2 mm drop's oscillation", "time (ms)", "aspect", { curve })
 end)
 
 -- A weightless drop is a cap of a sphere, whose angle follows from its height and its volume.
