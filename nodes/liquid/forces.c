@@ -1,6 +1,8 @@
 /* The velocity on the faces, before and after the solves. */
 #include "nodes/liquid/liquid.h"
 
+#define SHEAR_FADING 2
+
 BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t i, int axis) {
     vfloat gravity = vsplat((float)self->options->gravity[axis]);
     return (float)self->solver.step *
@@ -59,6 +61,7 @@ bool LIQUID(apply_forces)(brine_solver *solver, brine_error *error) {
 typedef struct change {
     const liquid *self;
     float *const *base;
+    float kept; /* the share of the base that the other faces keep */
 } change;
 
 static void keep_changes(void *user, size_t tile) {
@@ -68,7 +71,8 @@ static void keep_changes(void *user, size_t tile) {
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vint is_solved = vis_wet(&surface, i, axis) & (vload(self->open[axis] + cell) > 0);
-            vfloat gain = vload(self->velocity[axis] + cell) - vload(job->base[axis] + cell);
+            vfloat gain =
+                vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
             vstore(self->work[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
         }
     }
@@ -84,8 +88,8 @@ static void add_changes(void *user, size_t tile) {
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat old = vload(self->velocity[axis] + cell);
-            vfloat velocity =
-                vknown_or(vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
+            vfloat velocity = vknown_or(
+                job->kept * vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
             vint is_closed = vload(self->open[axis] + cell) == 0;
             if (self->emitter)
                 velocity = vselect((vload(self->emitter + cell) < 2) & ~vis_wet(&surface, i, axis),
@@ -172,11 +176,19 @@ static void extend_all(liquid *self, float *const cells[3], int layers) {
     }
 }
 
+/* Under gravity, a shear that no pressure corrects feeds ripples. So it fades, at the pace of the
+ * shortest wave, unless viscosity has solved for it. */
+static float share_kept(const liquid *self) {
+    double rate = sqrt(brine_length(self->options->gravity) / self->options->voxel);
+    return self->viscosity ? 1 : (float)exp(-SHEAR_FADING * rate * self->solver.step);
+}
+
 void LIQUID(extend_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
-    brine_each_tile(tiles, keep_changes, &(change){self, base});
+    change job = {self, base, share_kept(self)};
+    brine_each_tile(tiles, keep_changes, &job);
     extend_all(self, self->work, 2);
-    brine_each_tile(tiles, add_changes, &(change){self, base});
+    brine_each_tile(tiles, add_changes, &job);
     extend_all(self, self->velocity, 2);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
