@@ -40,7 +40,7 @@ cases.add("follows_the_ocean", function()
         cases.check(("ocean_%s_worst_rms_voxels"):format(name), worst, 0, 1)
         cases.check(("ocean_%s_level_in_last_2_s_voxels"):format(name), level, 0, 0.25)
     end
-    cases.plot("ocean", "An empty region's distance from the sea that guides it", "time (s)", "RMS, voxels",
+    cases.plot("ocean", "An empty region's RMS distance from the sea that guides it", "time (s)", "voxels",
         curves)
 end)
 
@@ -65,6 +65,6 @@ cases.add("reflection", function()
         echo = math.max(echo, math.abs(point[2] - curves[1][index][2]))
     end
     cases.check("reflected_share_of_amplitude", echo / amplitude, 0, 0.15)
-    cases.plot("reflection", "A splash's waves, 0.4 m from a small region's rim", "time (s)", "height (m)",
+    cases.plot("reflection", "A splash's waves, 0.4 m from a small region's rim", "time (s)", "y (m)",
         curves)
 end)
