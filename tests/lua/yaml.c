@@ -28,7 +28,7 @@ static void assert_round_trip(const char *path, const char *flags) {
     run_ok(text("brine convert '%s' -o out/one.yaml && brine convert out/one.yaml -o out/two.yaml "
                 "&& diff out/one.yaml out/two.yaml >&2",
                 path));
-    if (run_command("grep -qE ': liquid$' out/one.yaml").status != 0)
+    if (run_command("grep -q 'node: liquid' out/one.yaml").status != 0)
         assert_same_outputs(path, "out/one.yaml", flags);
     else /* the folders that it prints are named by their solvers' keys */
         run_ok(text("take() { brine sim \"$1\" --frame 1 --set voxel=0.4 --cache frames; }; "

@@ -66,7 +66,7 @@ static void test_keys_follow_content(void **state) {
            ">rock.lua && "
            "brine bake rock.lua -o 'one/rock.####.vdb' --frames 1-4 --voxel 0.2");
     write_file("one/g.lua", "local b = require 'brine' return b.liquid { " BALL
-                            ", collider = b.vdb { path = 'rock.####.vdb' } }");
+                            ", sink = b.vdb { path = 'rock.####.vdb' } }");
     outcome first = run_ok(text(list, "one", "one"));
     run_ok("mv one two && cp two/rock.0002.vdb copy && mv copy two/rock.0002.vdb && cp "
            "two/rock.0004.vdb two/rock.0005.vdb");

@@ -46,9 +46,9 @@ end)
 
 -- What a small region has that a large one lacks has come back from its edge.
 cases.add("reflection", function()
-    local voxel, p, curves = pick(0.2, 0.1), b.position(), {}
+    local voxel, p, curves = pick(0.16, 0.1), b.position(), {}
     local hump = b.plane {} - 0.4 * b.exp(-(p.x * p.x + p.z * p.z) / 0.6 ^ 2)
-    for index, reach in ipairs { 2.4, pick(6.4, 9.6) } do
+    for index, reach in ipairs { 2.4, pick(5.6, 9.6) } do
         local water = b.liquid { initial = hump, guide = b.plane {}, voxel = voxel, depth = 1.2, edge = 1.6,
                                  domain = b.box { size = { 2 * (reach + 1.6), 8, 2 * (reach + 1.6) } } }
         curves[index] = { name = index == 1 and "small" or "large" }
