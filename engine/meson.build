@@ -83,6 +83,7 @@ sources += files(
   'solve/search.c',
   'solve/solver.c',
   'solve/solvers.c',
+  'solve/spots.c',
   'solve/state.c',
   'solve/state_points.c',
   'solve/team.c',
@@ -99,6 +100,7 @@ kernel_sources += files(
   'grid/volume_sample.c',
   'solve/conjugate.c',
   'solve/multigrid.c',
+  'solve/projection.c',
   'solve/sealed.c',
   'solve/stencil.c',
 )

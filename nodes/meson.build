@@ -62,6 +62,7 @@ kernel_sources += files(
   'shape/sphere.c',
   'shape/torus.c',
   'solver/buoyancy.c',
+  'solver/flow_around.c',
   'solver/live_state.c',
   'solver/particle_solver.c',
   'solver/stored.c',
@@ -75,7 +76,17 @@ kernel_sources += files(
   'volume/vdb.c',
   'volume/voxelize.c',
   'wave_curves/curves.c',
+  'wave_curves/wave_curves.c',
   'wave_curves/wave_displace.c',
+  'whitewater/contacts.c',
+  'whitewater/emission.c',
+  'whitewater/entrainment.c',
+  'whitewater/foam.c',
+  'whitewater/motion.c',
+  'whitewater/outputs.c',
+  'whitewater/solver.c',
+  'whitewater/stirring.c',
+  'whitewater/whitewater.c',
 )
 
 sources += files(
@@ -97,5 +108,10 @@ sources += files(
   'space/transform_points.c',
   'volume/grid_field.c',
   'volume/grid_file.c',
+  'wave_curves/emitters.c',
   'wave_curves/index.c',
+  'wave_curves/resample.c',
+  'wave_curves/seeds.c',
+  'wave_curves/solver.c',
+  'wave_curves/transport.c',
 )

@@ -50,5 +50,6 @@ void save(const char *path, const openvdb::GridPtrVec &grids);
 
 // A grid of floats, with `shift` subtracted from its voxel coordinates.
 openvdb::FloatGrid::Ptr make_float_grid(const brine_baked_grid &baked, const openvdb::Coord &shift);
+openvdb::GridBase::Ptr make_points_grid(const brine_geometry &geometry);
 
 } // namespace brine

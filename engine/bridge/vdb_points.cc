@@ -182,7 +182,9 @@ double voxel_size_for(const brine_geometry &geometry) {
     return size;
 }
 
-points::PointDataGrid::Ptr to_grid(const brine_geometry &geometry) {
+} // namespace
+
+openvdb::GridBase::Ptr brine::make_points_grid(const brine_geometry &geometry) {
     const size_t count = geometry.point_count;
     const auto transform =
         openvdb::math::Transform::createLinearTransform(voxel_size_for(geometry));
@@ -203,8 +205,6 @@ points::PointDataGrid::Ptr to_grid(const brine_geometry &geometry) {
     return grid;
 }
 
-} // namespace
-
 brine_geometry *brine_vdb_read_points(const char *path, const char *name, brine_error *error) {
     const std::unique_ptr<brine_vdb_file, void (*)(brine_vdb_file *)> file(
         brine_vdb_open(path, error), brine_vdb_close);
@@ -222,8 +222,5 @@ brine_geometry *brine_vdb_read_points(const char *path, const char *name, brine_
 }
 
 bool brine_vdb_write_points(const char *path, const void *geometry, brine_error *error) {
-    return brine::guarded("cannot write", error, [&] {
-        openvdb::initialize();
-        brine::save(path, {to_grid(*static_cast<const brine_geometry *>(geometry))});
-    });
+    return brine_vdb_write(path, nullptr, 0, static_cast<const brine_geometry *>(geometry), error);
 }

@@ -111,13 +111,15 @@ void brine::save(const char *path, const openvdb::GridPtrVec &grids) {
     CheckedArchive().save(path, grids);
 }
 
-bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
-                     brine_error *error) {
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, const brine_geometry *points,
+ brine_error *error) {
     return brine::guarded("cannot write", error, [&] {
         openvdb::initialize();
         openvdb::GridPtrVec finished;
         for (size_t i = 0; i < count; i++)
             finished.push_back(finished_grid(grids[i]));
+        if (points)
+            finished.push_back(brine::make_points_grid(*points));
         brine::save(path, finished);
     });
 }

@@ -30,6 +30,28 @@ typedef struct brine_walk {
 
 bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_error *error);
 
+/* ---- Shorthands for brine_make ---- */
+
+#define BRINE_NAMED_NUMBER(name, value) {name, BRINE_VALUE_NUMBER, .number = (value)}
+#define BRINE_WORD(word) {.type = BRINE_VALUE_TEXT, .text = (word)}
+
+static inline const brine_node *brine_apply(brine_builder *builder, const char *type,
+                                            const brine_node *a, const brine_node *b) {
+    return BRINE_MAKE(builder, type, {.node = a}, {.node = b});
+}
+
+static inline const brine_node *brine_apply_number(brine_builder *builder, const char *type,
+                                                   const brine_node *a, double b) {
+    return brine_apply(builder, type, a, brine_make_number(builder, b));
+}
+
+static inline const brine_node *brine_make_with_velocity(brine_builder *builder,
+                                                         const brine_node *surface,
+                                                         const brine_node *velocity) {
+    return BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = velocity},
+                      BRINE_WORD("velocity"));
+}
+
 /* brine_make_channel, except that it is no failure if there is none. */
 const brine_node *brine_find_channel(brine_builder *builder, const brine_node *node,
                                      const char *name);

@@ -1,4 +1,4 @@
-/* A part is a header, an entry for each tile, and then for each tile the cells of its stored
+/* A part holds a state for the solver and for each companion. That is a header, an entry for each tile, and then for each tile the cells of its stored
  * quantities and the columns of its particles. Cells that are all alike are written as one. All is
  * little-endian. */
 #include "engine/solve/checkpoint.h"
@@ -44,8 +44,7 @@ static uint64_t find_uniform(const stored *stored, size_t tile) {
     return uniform;
 }
 
-void brine_checkpoint_print(FILE *stream, const void *user) {
-    const brine_state *state = user;
+void brine_checkpoint_print(FILE *stream, const brine_state *state) {
     const brine_tiles *tiles = &state->tiles;
     stored stored = stored_of(state);
     header top = {MAGIC,
@@ -95,20 +94,42 @@ static bool is_sound(const header *top, const brine_state *state) {
                                              top->width == state->particles.width));
 }
 
-static bool open_part(part *part, const char *path, const brine_state *state, brine_error *error) {
-    if (!(part->stream = fopen(path, "rbe")) ||
-        fread(&part->top, sizeof part->top, 1, part->stream) != 1 || !is_sound(&part->top, state))
+static bool read_floats(const part *part, float *values, size_t count) {
+    return values ? fread(values, sizeof *values, count, part->stream) == count
+                  : fseeko(part->stream, (off_t)(count * sizeof *values), SEEK_CUR) == 0;
+}
+
+static bool read_entries(part *part, const char *path, const brine_state *state,
+                         brine_error *error) {
+    if (!part->stream || fread(&part->top, sizeof part->top, 1, part->stream) != 1 ||
+        !is_sound(&part->top, state))
         return brine_fail(error, "%s is not a checkpoint of this solver", path);
     size_t count = part->top.tile_count;
+    free(part->entries);
     if (!(part->entries = calloc(count + 1, sizeof(entry))))
         return brine_fail_memory(error);
     return fread(part->entries, sizeof(entry), count, part->stream) == count ||
            brine_fail(error, "%s ends early", path);
 }
 
-static bool read_floats(const part *part, float *values, size_t count) {
-    return values ? fread(values, sizeof *values, count, part->stream) == count
-                  : fseeko(part->stream, (off_t)(count * sizeof *values), SEEK_CUR) == 0;
+static bool skip_state(part *part, const char *path, brine_error *error) {
+    if (!read_entries(part, path, &(brine_state){0}, error))
+        return false;
+    size_t floats = 0;
+    for (const entry *tile = part->entries; tile < part->entries + part->top.tile_count; tile++)
+        floats += (size_t)part->top.quantity_count * BRINE_CELLS -
+                  (size_t)__builtin_popcountll(tile->uniform) * (BRINE_CELLS - 1) +
+                  (size_t)tile->particle_count * part->top.width;
+    return read_floats(part, NULL, floats) || brine_fail(error, "%s ends early", path);
+}
+
+static bool open_part(part *part, const char *path, const brine_state *state, int place,
+                      brine_error *error) {
+    part->stream = fopen(path, "rbe");
+    for (int i = 0; i < place; i++)
+        if (!skip_state(part, path, error))
+            return false;
+    return read_entries(part, path, state, error);
 }
 
 static bool read_tile(brine_state *state, const part *part, const entry *entry) {
@@ -132,7 +153,7 @@ static bool read_tile(brine_state *state, const part *part, const entry *entry) 
 }
 
 /* With as many ranks as wrote it, each gets its own tiles back, and so goes on to the same bits. */
-static bool lay_out(brine_state *state, const part *parts, int count, brine_error *error) {
+static bool lay_out(brine_state *state, bool leads, const part *parts, int count, brine_error *error) {
     const header *top = &parts->top;
     state->voxel = top->voxel;
     state->particles.width = top->width;
@@ -150,13 +171,14 @@ static bool lay_out(brine_state *state, const part *parts, int count, brine_erro
             places.items[places.count++] = part->entries[i].place;
     }
     brine_team *team = state->tiles.team;
-    brine_tiles_divide(team, &places);
+    if (leads)
+        brine_tiles_divide(team, &places);
     for (int rank = 1; team->size == count && rank < count; rank++)
         team->cuts[rank] = parts[rank].top.cut;
     return brine_state_retile(state, &places, error);
 }
 
-bool brine_checkpoint_read(brine_state *state, const char *folder, const brine_manifest *manifest,
+bool brine_checkpoint_read(brine_state *state, int place, const char *folder, const brine_manifest *manifest,
                            brine_error *error) {
     int count = manifest->part_count;
     part *parts = calloc((size_t)count, sizeof *parts);
@@ -164,8 +186,8 @@ bool brine_checkpoint_read(brine_state *state, const char *folder, const brine_m
     for (int i = 0; ok && i < count; i++)
         ok =
             open_part(&parts[i], brine_part_path(folder, manifest->frame, i, BRINE_CHECKPOINT).text,
-                      state, error);
-    ok = ok && lay_out(state, parts, count, error);
+                      state, place, error);
+    ok = ok && lay_out(state, place == 0, parts, count, error);
     for (int i = 0; parts && i < count; i++) {
         for (size_t tile = 0; ok && tile < parts[i].top.tile_count; tile++)
             ok = read_tile(state, &parts[i], &parts[i].entries[tile]) ||

@@ -15,7 +15,7 @@ static bool starve(brine_particles *particles) {
 /* An odd number of vectors, so that columns do not compete for the same lines of the caches. */
 static bool resize(brine_particles *particles, brine_bucket *bucket, size_t count) {
     size_t capacity = ((count + VECTOR - 1) / VECTOR | 1) * VECTOR;
-    float *values = calloc(capacity * particles->width, sizeof *values);
+    float *values = calloc(capacity * particles->width + VECTOR, sizeof *values);
     if (!values)
         return starve(particles);
     for (size_t column = 0; bucket->count && column < particles->width; column++)
@@ -138,16 +138,21 @@ static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int
     return (particles->arrived.count - before) * sizeof(float);
 }
 
-static void trade(brine_particles *particles, const brine_tiles *tiles) {
-    brine_team *team = tiles->team;
-    for (int rank = 0; rank < team->size; rank++)
-        team->out[rank].size = rank == team->rank ? 0 : pack_for(particles, tiles, rank);
+/* The parcels, whose sizes are set, lie one after another in `arrived`. */
+static void send_packed(brine_particles *particles, brine_team *team) {
     for (size_t rank = 0, at = 0; particles->arrived.count && rank < (size_t)team->size; rank++) {
         team->out[rank].data = particles->arrived.items + at;
         at += team->out[rank].size / sizeof(float);
     }
     brine_team_exchange(team);
     particles->arrived.count = 0;
+}
+
+static void trade(brine_particles *particles, const brine_tiles *tiles) {
+    brine_team *team = tiles->team;
+    for (int rank = 0; rank < team->size; rank++)
+        team->out[rank].size = rank == team->rank ? 0 : pack_for(particles, tiles, rank);
+    send_packed(particles, team);
     for (const brine_parcel *parcel = team->in; parcel < team->in + team->size; parcel++) {
         size_t count = particles->arrived.count + parcel->size / sizeof(float);
         if (!parcel->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
@@ -239,4 +244,55 @@ void brine_particles_deliver(brine_particles *particles, const brine_tiles *tile
     particles->arrived.count = 0;
     free(job.records);
     free(job.ends);
+}
+
+/* ---- Lending. A parcel has each tile's count, and then its columns. ---- */
+
+static size_t pack_border(brine_particles *particles, brine_tile_run border) {
+    size_t before = particles->arrived.count;
+    for (size_t tile = border.first; tile < border.end; tile++) {
+        const brine_bucket *bucket = &particles->buckets[tile];
+        size_t at = particles->arrived.count, end = at + 1 + bucket->count * particles->width;
+        if (!(BRINE_RESERVE(particles->arrived, end) || starve(particles)))
+            break;
+        memcpy(particles->arrived.items + at++, &(uint32_t){(uint32_t)bucket->count},
+               sizeof(float));
+        for (size_t column = 0; at < end; column++, at += bucket->count)
+            memcpy(particles->arrived.items + at, brine_column(bucket, column),
+                   bucket->count * sizeof(float));
+        particles->arrived.count = end;
+    }
+    return (particles->arrived.count - before) * sizeof(float);
+}
+
+static void unpack_border(brine_particles *particles, brine_tile_run border, brine_parcel parcel) {
+    const float *values = parcel.data;
+    for (size_t tile = border.first, at = 0; at * sizeof *values < parcel.size; tile++) {
+        brine_bucket *bucket = &particles->buckets[tile];
+        uint32_t count = 0;
+        memcpy(&count, values + at++, sizeof count);
+        bucket->count = 0;
+        if (!brine_bucket_reserve(particles, bucket, count))
+            return;
+        for (size_t column = 0; count && column < particles->width; column++, at += count)
+            memcpy(brine_column(bucket, column), values + at, count * sizeof *values);
+        bucket->count = count;
+    }
+}
+
+void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles) {
+    brine_team *team = tiles->team;
+    if (team->size == 1)
+        return;
+    for (int rank = 0; rank < team->size; rank++)
+        team->out[rank].size = pack_border(particles, brine_tiles_border(tiles, rank, true));
+    send_packed(particles, team);
+    for (int rank = 0; rank < team->size; rank++)
+        unpack_border(particles, brine_tiles_border(tiles, rank, false), team->in[rank]);
+}
+
+void brine_particles_drop_lent(brine_particles *particles, const brine_tiles *tiles) {
+    for (size_t tile = 1; tile < tiles->count; tile++)
+        if (tile < tiles->first || tile >= tiles->end)
+            brine_bucket_release(&particles->buckets[tile]);
 }

@@ -12,7 +12,7 @@ enum {
     BRINE_OWN_COLUMNS = 8
 };
 
-/* Each column may be read and written up to a whole vector. */
+/* Each column may be written up to a whole vector, and a vector may be read from any particle. */
 typedef struct brine_bucket {
     float *values;
     size_t count, capacity;
@@ -21,7 +21,7 @@ typedef struct brine_bucket {
 
 typedef struct brine_particles {
     size_t width;               /* columns */
-    brine_bucket *buckets;      /* by tile; those of ghosts are empty */
+    brine_bucket *buckets;      /* by tile; those of ghosts are empty, unless they are lent */
     BRINE_ARRAY(float) arrived; /* records from other ranks */
     bool starved;               /* memory ran out, and some are lost */
 } brine_particles;
@@ -54,6 +54,11 @@ bool brine_particles_destinations(const brine_particles *particles, const brine_
                                   brine_places *places);
 /* Those tiles must exist by now. */
 void brine_particles_deliver(brine_particles *particles, const brine_tiles *tiles);
+
+/* Fills the ghosts' buckets with copies of their owners', for work on neighbours. They must be
+ * dropped before the tiles change. */
+void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles);
+void brine_particles_drop_lent(brine_particles *particles, const brine_tiles *tiles);
 
 /* On this rank. */
 size_t brine_particles_count(const brine_particles *particles, const brine_tiles *tiles);

@@ -31,13 +31,44 @@ static bool check_health(const brine_solver *solver, brine_error *error) {
                                             : brine_context_proceeds(solver->setup.context, error);
 }
 
-static bool run_components(brine_solver *solver, effort *effort, brine_error *error) {
-    const brine_component *components = solver->type->components;
-    for (size_t i = 0; components[i].name; i++) {
-        double started = brine_now();
-        if (!components[i].run(solver, error) || !check_health(solver, error))
+static void keep_time(brine_solver *leader) {
+    for (brine_solver *solver = leader->next; solver; solver = solver->next) {
+        solver->frame = leader->frame;
+        solver->substep = leader->substep;
+        solver->time = leader->time;
+        solver->step = leader->step;
+        solver->key = leader->key;
+    }
+}
+
+static bool run_components(brine_solver *leader, effort *effort, brine_error *error) {
+    double *seconds = effort->seconds;
+    keep_time(leader);
+    for (brine_solver *solver = leader; solver; solver = solver->next) {
+        for (const brine_component *part = solver->type->components; part->name; part++) {
+            double started = brine_now();
+            if (!part->run(solver, error) || !check_health(solver, error))
+                return false;
+            *seconds++ += brine_now() - started;
+        }
+    }
+    return true;
+}
+
+static bool begin(brine_solver *leader, brine_error *error) {
+    keep_time(leader);
+    for (brine_solver *solver = leader; solver; solver = solver->next)
+        if (!solver->type->begin(solver, error))
             return false;
-        effort->seconds[i] += brine_now() - started;
+    return true;
+}
+
+static bool find_pace(brine_solver *leader, double *longest, brine_error *error) {
+    for (brine_solver *solver = leader; solver; solver = solver->next) {
+        double its = INFINITY;
+        if (solver->type->pace && !solver->type->pace(solver, &its, error))
+            return false;
+        *longest = brine_min(*longest, its);
     }
     return true;
 }
@@ -48,7 +79,7 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
     double fps = solver->setup.fps, end = (solver->frame - 1) / fps;
     for (double left = 1 / fps; left > 0; effort->substeps++) {
         double longest = INFINITY;
-        if (solver->type->pace && !solver->type->pace(solver, &longest, error))
+        if (!find_pace(solver, &longest, error))
             return false;
         double wanted =
             brine_max(ceil(left / longest - 1e-9), clock->min_substeps - effort->substeps);
@@ -94,8 +125,8 @@ static void read_leaf(const void *user, size_t leaf, int component, float *voxel
            BRINE_CELLS * sizeof *voxels);
 }
 
-static bool write_grids(const char *path, const void *user, brine_error *error) {
-    const brine_solver *solver = user;
+static bool write_grids(const char *path, const brine_solver *solver, const brine_geometry *points,
+ brine_error *error) {
     const int32_t most = BRINE_VOXEL_LIMIT;
     exported sources[BRINE_MAX_EXPORTS] = {{0}};
     brine_baked_grid grids[BRINE_MAX_EXPORTS];
@@ -115,7 +146,7 @@ static bool write_grids(const char *path, const void *user, brine_error *error) 
                                        .user = &sources[i]},
                                       .is_of_cells = true};
     }
-    ok = ok && brine_vdb_write(path, grids, solver->export_count, error);
+    ok = ok && brine_vdb_write(path, grids, solver->export_count, points, error);
     for (size_t i = 0; i < solver->export_count; i++) {
         free(sources[i].tiles.items);
         free(sources[i].places.items);
@@ -123,12 +154,27 @@ static bool write_grids(const char *path, const void *user, brine_error *error) 
     return ok;
 }
 
-static bool write_points(const char *path, const void *user, brine_error *error) {
-    const brine_state *state = &((const brine_solver *)user)->state;
+/* Of a leader and its companions; NULL if none does. */
+static const brine_solver *exporter_of_particles(const brine_solver *solver) {
+    while (solver && !solver->type->exports_particles)
+        solver = solver->next;
+    return solver;
+}
+
+static bool write_exports(const char *path, const void *solver, brine_error *error) {
+    const brine_solver *exporter = exporter_of_particles(solver);
+    if (!exporter)
+        return write_grids(path, solver, NULL, error);
+    const brine_state *state = &exporter->state;
     brine_geometry *points = brine_state_points(state, state->tiles.first, state->tiles.end);
-    bool ok = points ? brine_vdb_write_points(path, points, error) : brine_fail_memory(error);
+    bool ok = points ? write_grids(path, solver, points, error) : brine_fail_memory(error);
     brine_geometry_destroy(points);
     return ok;
+}
+
+static void print_states(FILE *stream, const void *leader) {
+    for (const brine_solver *solver = leader; solver; solver = solver->next)
+        brine_checkpoint_print(stream, &solver->state);
 }
 
 static bool write_part(const brine_solver *solver, const char *folder, brine_key *contents,
@@ -136,16 +182,14 @@ static bool write_part(const brine_solver *solver, const char *folder, brine_key
     int rank = solver->state.tiles.team->rank;
     brine_path path = brine_part_path(folder, solver->frame, rank, BRINE_CHECKPOINT);
     if (!brine_replace_file_unsynced(path.text, brine_write_printed,
-                                     &(brine_printing){brine_checkpoint_print, &solver->state},
+                                     &(brine_printing){print_states, solver},
                                      error) ||
         !brine_key_of_content(path.text, &contents[BRINE_CHECKPOINT], error))
         return false;
-    brine_writer *write = solver->type->exports_particles ? write_points
-                          : solver->export_count          ? write_grids
-                                                          : NULL;
     path = brine_part_path(folder, solver->frame, rank, BRINE_VDB_PART);
-    return !write || (brine_replace_file_unsynced(path.text, write, solver, error) &&
-                      brine_key_of_content(path.text, &contents[BRINE_VDB_PART], error));
+    return (!solver->export_count && !exporter_of_particles(solver)) ||
+           (brine_replace_file_unsynced(path.text, write_exports, solver, error) &&
+            brine_key_of_content(path.text, &contents[BRINE_VDB_PART], error));
 }
 
 static void add_statistic(brine_manifest *manifest, const char *name, const char *suffix,
@@ -161,15 +205,18 @@ static void add_statistic(brine_manifest *manifest, const char *name, const char
         manifest->statistics[manifest->statistic_count++] = added;
 }
 
-static void set_statistics(brine_manifest *manifest, const brine_solver *solver,
+static void set_statistics(brine_manifest *manifest, const brine_solver *leader,
                            const effort *effort, double writing) {
+    const double *seconds = effort->seconds;
     manifest->statistic_count = 0;
-    for (size_t i = 0; solver->type->statistics[i]; i++)
-        add_statistic(manifest, solver->type->statistics[i], "", solver->statistics[i]);
+    for (const brine_solver *solver = leader; solver; solver = solver->next)
+        for (size_t i = 0; solver->type->statistics[i]; i++)
+            add_statistic(manifest, solver->type->statistics[i], "", solver->statistics[i]);
     add_statistic(manifest, "substeps", "", effort->substeps);
     add_statistic(manifest, "seconds", "", brine_now() - effort->started);
-    for (size_t i = 0; solver->type->components[i].name; i++)
-        add_statistic(manifest, solver->type->components[i].name, "_seconds", effort->seconds[i]);
+    for (const brine_solver *solver = leader; solver; solver = solver->next)
+        for (const brine_component *part = solver->type->components; part->name; part++)
+            add_statistic(manifest, part->name, "_seconds", *seconds++);
     add_statistic(manifest, "write", "_seconds", writing);
 }
 
@@ -179,8 +226,10 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
     brine_team *team = solver->state.tiles.team;
     brine_key contents[BRINE_PART_KINDS] = {{{0}}};
     double started = brine_now();
-    if (!solver->type->finish(solver, error) || !check_health(solver, error) ||
-        !write_part(solver, history->folder, contents, error))
+    for (brine_solver *each = solver; each; each = each->next)
+        if (!each->type->finish(each, error) || !check_health(each, error))
+            return false;
+    if (!write_part(solver, history->folder, contents, error))
         return false;
     team->out[0] = (brine_parcel){contents, sizeof contents};
     brine_team_exchange(team);
@@ -216,9 +265,10 @@ static bool run_frames(const run *job, brine_solver *solver, brine_error *error)
         solver->frame = frame;
         solver->substep = 0;
         solver->time = (frame - 1 - (frame > lineage->first)) / solver->setup.fps;
-        memset(solver->statistics, 0, sizeof solver->statistics);
+        for (brine_solver *each = solver; each; each = each->next)
+            memset(each->statistics, 0, sizeof each->statistics);
         if (!brine_lineage_key(lineage, frame, &solver->key, error) ||
-            !(frame == lineage->first ? solver->type->begin(solver, error)
+            !(frame == lineage->first ? begin(solver, error)
                                       : step_frame(solver, &effort, error)) ||
             !write_frame(solver, job->history, &effort, error))
             return brine_error_prepend(error, "frame %d: ", frame);
@@ -236,10 +286,13 @@ static bool run_rank(brine_team *team, void *user, brine_error *error) {
     const run *job = user;
     const brine_history *history = job->history;
     brine_solver *solver = NULL;
-    bool ok = brine_solver_create(&solver, &history->lineage.setup, team, error) &&
-              (!job->resumes ||
-               brine_checkpoint_read(&solver->state, history->folder, &history->manifest, error)) &&
-              run_frames(job, solver, error);
+    const brine_setup *setup = &history->lineage.setup;
+    bool ok = brine_solver_create(&solver, brine_simulation_of(setup->node), setup, team, error);
+    int place = 0;
+    for (brine_solver *each = solver; ok && job->resumes && each; each = each->next)
+        ok = brine_checkpoint_read(&each->state, place++, history->folder, &history->manifest,
+                                   error);
+    ok = ok && run_frames(job, solver, error);
     brine_solver_destroy(solver);
     return ok;
 }

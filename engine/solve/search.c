@@ -103,3 +103,24 @@ bool brine_search_tiles(const brine_state *state, const brine_tile_search *searc
     free(job.cubes.items);
     return ok;
 }
+
+static bool may_hold_source(const void *user, const brine_box *box) {
+    const brine_source *source = user;
+    if (!(brine_solver_range(source->solver, source->amount, 0, box).high > 0))
+        return false;
+    brine_interval water = brine_solver_range(source->solver, source->water, 0, box);
+    double voxel = source->solver->state.voxel;
+    return source->is_on_surface ? water.low < voxel && water.high > -voxel : water.low < 0;
+}
+
+bool brine_search_source(const brine_source *source, brine_places *found, brine_error *error) {
+    const brine_state *state = &source->solver->state;
+    brine_box amount = brine_solver_loose_bounds(source->solver, source->amount);
+    brine_box water = brine_solver_loose_bounds(source->solver, source->water);
+    return brine_search_tiles(
+        state,
+        &(brine_tile_search){brine_box_intersection(&amount, &water), 1, may_hold_source, source,
+                             (double)(state->quantity_count + 1) * sizeof(float[BRINE_CELLS]),
+                             source->endless},
+        found, error);
+}

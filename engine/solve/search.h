@@ -1,7 +1,7 @@
 /* Finding the tiles where a field may put something. Cubes are halved until they are ruled out. */
 #pragma once
 
-#include "engine/solve/state.h"
+#include "engine/solve/solver.h"
 
 typedef struct brine_tile_search {
     brine_box box;
@@ -15,3 +15,14 @@ typedef struct brine_tile_search {
 /* Adds them to `found`. */
 bool brine_search_tiles(const brine_state *state, const brine_tile_search *search,
                         brine_places *found, brine_error *error);
+
+/* Where one input is above 0, and lies in the water that another is or within a voxel of its surface.
+ */
+typedef struct brine_source {
+    const brine_solver *solver;
+    size_t amount, water;
+    bool is_on_surface;
+    const char *endless;
+} brine_source;
+
+bool brine_search_source(const brine_source *source, brine_places *found, brine_error *error);

@@ -1,29 +1,50 @@
 #include "engine/solve/solver.h"
 
 #include "engine/base/error.h"
+#include "engine/eval/sampler.h"
 #include "engine/graph/context.h"
 #include "engine/graph/nodes.h"
 
-bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_team *team,
-                         brine_error *error) {
-    const brine_simulation *simulation = brine_simulation_of(setup->node);
+static bool create(brine_solver **solver, brine_solver *leader, const brine_simulation *simulation,
+                   const brine_setup *setup, brine_team *team, brine_error *error) {
     brine_solver *self = *solver = calloc(1, simulation->type->size);
     if (!self)
         return brine_fail_memory(error);
     *self = (brine_solver){simulation->type, simulation->parameters,
-                           brine_state_create(setup->context, team), .setup = *setup};
+                           brine_state_create(setup->context, team), leader, .setup = *setup,
+                           .input_count = setup->node->input_count};
+    for (size_t i = 0; i < simulation->companion_count; i++)
+        self->input_count -= simulation->companions[i]->input_count;
     /* Snapshots of the inputs are made within this one, and take the solver from it. */
-    self->host = (brine_snapshot){setup->snapshot->program, setup->context,
-                                  .nesting = setup->snapshot->nesting, .solver = self};
+    self->host = (brine_snapshot){
+        setup->snapshot->program, setup->context, .nesting = setup->snapshot->nesting,
+        .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver};
     self->setup.snapshot = &self->host;
-    self->inputs = calloc(setup->node->input_count, sizeof *self->inputs);
+    self->inputs = calloc(self->input_count, sizeof *self->inputs);
     return self->inputs ? self->type->declare(self, error) : brine_fail_memory(error);
+}
+
+bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
+                         const brine_setup *setup, brine_team *team, brine_error *error) {
+    if (!create(solver, NULL, simulation, setup, team, error))
+        return false;
+    brine_solver *last = *solver;
+    for (size_t i = 0; i < simulation->companion_count; i++, last = last->next) {
+        brine_setup its = *setup;
+        its.node = simulation->companions[i];
+        if (!create(&last->next, *solver, brine_simulation_of(its.node), &its, team, error))
+            return false;
+    }
+    return true;
 }
 
 void brine_solver_destroy(brine_solver *solver) {
     if (!solver)
         return;
-    for (size_t i = 0; solver->inputs && i < solver->setup.node->input_count; i++)
+    brine_solver_destroy(solver->next);
+    if (solver->type->release)
+        solver->type->release(solver);
+    for (size_t i = 0; solver->inputs && i < solver->input_count; i++)
         if (solver->inputs[i].is_open)
             brine_fields_release(&solver->inputs[i].fields);
     free(solver->inputs);
@@ -46,7 +67,7 @@ uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {
     return BRINE_KEY_OF(parts).words[0];
 }
 
-bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
+static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
                        const brine_geometry *points, brine_error *error) {
     brine_solver_input *slot = &solver->inputs[input];
     const brine_node *node = brine_solver_node(solver, input);
@@ -55,13 +76,27 @@ bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *regi
     if (slot->is_open)
         brine_fields_release(&slot->fields);
     slot->is_open = true;
-    slot->fields = (brine_fields){{node},
-                                  {{.true_distance = node->traits.role == BRINE_SURFACE}},
-                                  1,
-                                  region && node->traits.animated ? *region : brine_box_world(),
-                                  points};
-    solver->setup.time = solver->time;
+    slot->fields = (brine_fields){
+        {node},
+        {{.gradient = slot->has_gradient, .true_distance = node->traits.role == BRINE_SURFACE}},
+        1,
+        region && node->traits.animated ? *region : brine_box_world(),
+        points};
+    solver->setup.time = time;
     return brine_fields_start(&slot->fields, &solver->setup, error);
+}
+
+bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
+                       const brine_geometry *points, brine_error *error) {
+    return open_input(solver, input, solver->time, region, points, error);
+}
+
+bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine_error *error) {
+    return open_input(solver, input, time, NULL, NULL, error);
+}
+
+const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t input) {
+    return solver->inputs[input].fields.snapshot->geometries[0];
 }
 
 brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
@@ -82,16 +117,13 @@ static bool is_inside(const brine_solver *solver, size_t input, const double poi
 }
 
 /* The engine bounds only the surface, so each side beyond that is all inside or all outside. */
-bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
-                         brine_error *error) {
-    if (!brine_bounds(brine_solver_sampler(solver, input, 0), 0, 0, box, error))
-        return false;
-    if (brine_solver_node(solver, input)->traits.role != BRINE_SURFACE)
-        return true;
+static void take_in_the_inside(const brine_solver *solver, size_t input, brine_box *box) {
     double middle[3] = {0};
+    if (brine_solver_node(solver, input)->traits.role != BRINE_SURFACE)
+        return;
     if (brine_box_is_empty(box)) {
         *box = is_inside(solver, input, middle) ? brine_box_world() : *box;
-        return true;
+        return;
     }
     for (int axis = 0; axis < 3; axis++)
         middle[axis] = brine_clamp(0, box->low[axis], box->high[axis]);
@@ -103,14 +135,43 @@ bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *bo
         if (fabs(point[side / 2]) < BRINE_WORLD_LIMIT && is_inside(solver, input, point))
             *end = outward * INFINITY;
     }
+}
+
+bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
+                         brine_error *error) {
+    if (!brine_bounds(brine_solver_sampler(solver, input, 0), 0, 0, box, error))
+        return false;
+    take_in_the_inside(solver, input, box);
     return true;
 }
 
-static bool fail_not_finite(const brine_node *node, const brine_batch *batch, size_t i,
-                            brine_error *error) {
-    brine_fail(error, "it is not finite at (%g, %g, %g), where a solver samples it", batch->x[i],
-               batch->y[i], batch->z[i]);
+brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t input) {
+    brine_box box = brine_sampler_bounds(brine_solver_sampler(solver, input, 0), 0, 0, false);
+    take_in_the_inside(solver, input, &box);
+    return box;
+}
+
+/* Of `stride` values for each sample. */
+static bool check_finite(const brine_node *node, const brine_batch *batch, const float *values,
+                         size_t stride, brine_error *error) {
+    int faults = 0;
+    for (size_t i = 0; i < stride * batch->count; i++)
+        faults += !(fabsf(values[i]) <= (float)BRINE_HUGE);
+    if (!faults)
+        return true;
+    size_t i = 0;
+    while (fabsf(values[i]) <= (float)BRINE_HUGE)
+        i++;
+    brine_fail(error, "it is not finite at (%g, %g, %g), where a solver samples it",
+               batch->x[i / stride], batch->y[i / stride], batch->z[i / stride]);
     return brine_error_at(error, &node->origin);
+}
+
+static void separate(const float *mixed, size_t stride, size_t count, float *const *values,
+                     int components) {
+    for (int c = 0; c < components; c++)
+        for (size_t i = 0; i < count; i++)
+            values[c][i] = stride == 3 ? mixed[3 * i + (size_t)c] : mixed[i];
 }
 
 bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
@@ -120,17 +181,23 @@ bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
     size_t stride = (size_t)brine_components(node);
     float mixed[3 * BRINE_CELLS];
     if (!brine_sample(brine_solver_sampler(solver, input, worker), batch, &(brine_result){mixed},
-                      error))
+                      error) ||
+        !check_finite(node, batch, mixed, stride, error))
         return false;
-    int faults = 0;
-    for (size_t i = 0; i < stride * batch->count; i++)
-        faults += !(fabsf(mixed[i]) <= (float)BRINE_HUGE);
-    for (size_t i = 0; faults; i++)
-        if (!(fabsf(mixed[i]) <= (float)BRINE_HUGE))
-            return fail_not_finite(node, batch, i / stride, error);
-    for (int c = 0; c < components; c++)
-        for (size_t i = 0; i < batch->count; i++)
-            values[c][i] = stride == 3 ? mixed[3 * i + (size_t)c] : mixed[i];
+    separate(mixed, stride, batch->count, values, components);
+    return true;
+}
+
+bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int worker,
+                               const brine_batch *batch, float *const values[4],
+                               brine_error *error) {
+    const brine_node *node = brine_solver_node(solver, input);
+    float mixed[3 * BRINE_CELLS];
+    if (!brine_sample(brine_solver_sampler(solver, input, worker), batch,
+                      &(brine_result){values[0], mixed}, error) ||
+        !check_finite(node, batch, values[0], 1, error))
+        return false;
+    separate(mixed, 3, batch->count, values + 1, 3);
     return true;
 }
 

@@ -9,7 +9,8 @@
 
 enum {
     BRINE_MAX_STATISTICS = 40,
-    BRINE_MAX_EXPORTS = 8
+    BRINE_MAX_EXPORTS = 8,
+    BRINE_MAX_COMPANIONS = 4
 };
 
 /* A solver's parameters start with these. */
@@ -52,7 +53,7 @@ typedef struct brine_export {
 /* Live state, for fields to read: `factor` times the cells. */
 typedef struct brine_reading {
     float *const *cells;
-    int components; /* 3 are on the faces, and 1 is at the centres */
+    bool is_on_faces; /* or else at the centres */
     float factor, otherwise;
 } brine_reading;
 
@@ -71,13 +72,19 @@ typedef struct brine_solver_type {
     const brine_component *components; /* ends with an entry that has no name */
     brine_solver_action *finish;       /* a frame: sets its statistics and exports */
     bool (*read)(const brine_solver *solver, const char *name,
-                 brine_reading *reading); /* optional */
+                 brine_reading *reading);  /* optional */
+    void (*release)(brine_solver *solver); /* what it holds besides its state; optional */
 } brine_solver_type;
 
-/* The parameters of a `simulation` node, whose inputs are the solver's. */
+/* The parameters of a `simulation` node, whose inputs are the solver's and then its companions'.
+ *
+ * A companion is a solver that shares its leader's substeps, voxel, partitions and cache. It steps
+ * after the leader, and the fields of each may read the state of the others. */
 typedef struct brine_simulation {
     const brine_solver_type *type;
     const void *parameters;
+    const brine_node *companions[BRINE_MAX_COMPANIONS]; /* their own simulation nodes */
+    size_t companion_count;
 } brine_simulation;
 
 static inline const brine_simulation *brine_simulation_of(const brine_node *node) {
@@ -87,12 +94,15 @@ static inline const brine_simulation *brine_simulation_of(const brine_node *node
 typedef struct brine_solver_input {
     brine_fields fields;
     bool is_open;
+    bool has_gradient; /* for `declare` to set */
 } brine_solver_input;
 
 struct brine_solver {
     const brine_solver_type *type;
     const void *parameters;
     brine_state state;
+    brine_solver *leader; /* NULL unless it is a companion */
+    brine_solver *next;   /* of a leader and its companions */
 
     int frame, substep; /* that are being worked out */
     double time;        /* at the substep's end */
@@ -106,11 +116,13 @@ struct brine_solver {
     brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
     brine_snapshot host;
     brine_solver_input *inputs;
+    size_t input_count;
 };
 
-/* It must be destroyed even if it fails to start. */
-bool brine_solver_create(brine_solver **solver, const brine_setup *setup, brine_team *team,
-                         brine_error *error);
+/* With its companions. Its inputs are those of the setup's node. It must be destroyed even if it
+ * fails to start. */
+bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
+                         const brine_setup *setup, brine_team *team, brine_error *error);
 void brine_solver_destroy(brine_solver *solver);
 
 /* From the first rank only. */
@@ -121,6 +133,9 @@ uint64_t brine_solver_seed(const brine_solver *solver, size_t tile);
 
 /* ---- Inputs ---- */
 
+/* What stands in for a surface that was left out. */
+#define BRINE_NOWHERE 1e20
+
 static inline const brine_node *brine_solver_node(const brine_solver *solver, size_t input) {
     return solver->setup.node->inputs[input];
 }
@@ -129,6 +144,12 @@ static inline const brine_node *brine_solver_node(const brine_solver *solver, si
  * all space. `region` may be NULL; `points` is as in brine_setup. */
 bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
                        const brine_geometry *points, brine_error *error);
+
+/* The same, for all space at another time. */
+bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine_error *error);
+
+/* Of an open input. */
+const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t input);
 
 static inline brine_sampler *brine_solver_sampler(const brine_solver *solver, size_t input,
                                                   int worker) {
@@ -142,12 +163,19 @@ brine_interval brine_solver_range(const brine_solver *solver, size_t input, int 
 /* Around all of a surface's inside, or around where another field is not 0. */
 bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
                          brine_error *error);
+/* The same, far quicker, but loose around what is turned. */
+brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t input);
 
 /* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.
  * Fails where it is not finite. */
 bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
                          const brine_batch *batch, float *const *values, int components,
                          brine_error *error);
+
+/* The same for a float input that has its gradient: its value, and then that. */
+bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int worker,
+                               const brine_batch *batch, float *const values[4],
+                               brine_error *error);
 
 /* brine_each_tile, for tasks that sample. */
 typedef bool brine_tile_attempt(void *user, size_t tile, int worker, brine_error *error);

@@ -184,3 +184,15 @@ bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *e
     *wanted = (brine_places){0};
     return ok;
 }
+
+bool brine_state_settle(brine_state *state, brine_places *wanted, brine_error *error) {
+    brine_particles_dispatch(&state->particles, &state->tiles);
+    bool ok = (brine_particles_destinations(&state->particles, &state->tiles, wanted) ||
+               brine_fail_memory(error)) &&
+              brine_state_retile(state, wanted, error);
+    if (ok)
+        brine_particles_deliver(&state->particles, &state->tiles);
+    free(wanted->items);
+    *wanted = (brine_places){0};
+    return ok;
+}

@@ -64,6 +64,9 @@ void brine_state_replace(brine_state *state, float **cells, float **values);
  */
 bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *error);
 
+/* The same, and puts every particle that has moved in its tile. */
+bool brine_state_settle(brine_state *state, brine_places *wanted, brine_error *error);
+
 /* In metres, of a point that is given in voxels from a tile's corner. */
 static inline double brine_state_coordinate(const brine_state *state, size_t tile, int axis,
                                             double local) {

@@ -26,9 +26,7 @@ static void sort_distinct(brine_places *places) {
     places->count = kept;
 }
 
-typedef struct run {
-    size_t first, end;
-} run;
+typedef brine_tile_run run;
 
 static size_t first_from(const brine_coordinate *places, run within, int32_t x) {
     while (within.first < within.end) {
@@ -200,8 +198,7 @@ void brine_cells_free(float *cells) {
         free(cells - MARGIN);
 }
 
-/* This rank's tiles that are ghosts on another; or else its ghosts that the other owns. */
-static run border_with(const brine_tiles *tiles, int rank, bool owned) {
+brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned) {
     if (rank == tiles->team->rank)
         return (run){0, 0};
     return owned ? run_of(tiles, tiles->places, (run){tiles->first, tiles->end}, rank, 1)
@@ -210,7 +207,7 @@ static run border_with(const brine_tiles *tiles, int rank, bool owned) {
 
 static void send_borders(const brine_tiles *tiles, const void *items, size_t size, bool owned) {
     for (int rank = 0; rank < tiles->team->size; rank++) {
-        run border = border_with(tiles, rank, owned);
+        run border = brine_tiles_border(tiles, rank, owned);
         tiles->team->out[rank] = (brine_parcel){(const char *)items + border.first * size,
                                                 (border.end - border.first) * size};
     }
@@ -224,7 +221,7 @@ void brine_tiles_share_items(const brine_tiles *tiles, void *items, size_t size)
     send_borders(tiles, items, size, true);
     for (int rank = 0; rank < team->size; rank++)
         if (team->in[rank].size)
-            memcpy((char *)items + border_with(tiles, rank, false).first * size,
+            memcpy((char *)items + brine_tiles_border(tiles, rank, false).first * size,
                    team->in[rank].data, team->in[rank].size);
 }
 
@@ -240,7 +237,7 @@ void brine_tiles_collect(const brine_tiles *tiles, float *cells) {
         return;
     send_borders(tiles, cells, BRINE_CELLS * sizeof *cells, false);
     for (int rank = 0; rank < team->size; rank++) {
-        float *own = brine_cells_of(cells, border_with(tiles, rank, true).first);
+        float *own = brine_cells_of(cells, brine_tiles_border(tiles, rank, true).first);
         const float *theirs = team->in[rank].data;
         for (size_t i = 0; i < team->in[rank].size / sizeof *theirs; i++)
             own[i] += theirs[i];

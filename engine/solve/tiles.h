@@ -58,6 +58,13 @@ static inline size_t brine_tile_beside(const brine_tiles *tiles, size_t tile, in
 /* Around those that this rank holds; empty if there are none. */
 brine_span brine_tiles_span(const brine_tiles *tiles);
 
+typedef struct brine_tile_run {
+    size_t first, end;
+} brine_tile_run;
+
+/* This rank's tiles that are ghosts on another; or else its ghosts that the other owns. */
+brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned);
+
 /* Moves the team's cuts so that each rank would own a like share of these tiles, which all ranks
  * must list alike. */
 void brine_tiles_divide(brine_team *team, brine_places *places);

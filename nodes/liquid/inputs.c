@@ -261,7 +261,7 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
     if (!brine_solver_open(solver, LIQUID_DOMAIN, NULL, NULL, error) ||
         (self->has[LIQUID_GUIDE] && !bound_region(self, &region, error)))
         return false;
-    for (size_t input = 0; input < solver->setup.node->input_count; input++) {
+    for (size_t input = 0; input < solver->input_count; input++) {
         size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
         if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
             continue;

@@ -6,11 +6,7 @@
 #include "nodes/points/sizes.h"
 #include "nodes/solver/outputs.h"
 #include "nodes/space/pose.h"
-
-static const brine_node *apply(brine_builder *builder, const char *type, const brine_node *a,
-                               const brine_node *b) {
-    return BRINE_MAKE(builder, type, {.node = a}, {.node = b});
-}
+#include "nodes/whitewater/outputs.h"
 
 static bool check(const brine_node *node, brine_error *error) {
     const liquid_parameters *self = node->parameters;
@@ -56,7 +52,7 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
     double voxel = ((const liquid_parameters *)node->parameters)->voxel;
     return BRINE_MAKE(
         builder, "select",
-        {.node = apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
+        {.node = brine_apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
         {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
 }
 
@@ -66,6 +62,34 @@ static bool has_own_flow(brine_builder *builder, const brine_node *emitter) {
         emitter = emitter->inputs[0];
     const brine_node *velocity = brine_make_channel(builder, emitter, "velocity");
     return velocity && !(velocity->uniform && brine_length(velocity->value) == 0);
+}
+
+/* What its states live in: the liquid as it is, and beyond that any guide. */
+static const brine_node *live_water(brine_builder *builder, const brine_node *node) {
+    const brine_node *water =
+        brine_make_with_velocity(builder, brine_make_live(builder, "surface"),
+                                 brine_make_live(builder, "velocity"));
+    if (brine_is_absent(node, LIQUID_GUIDE))
+        return water;
+    const brine_node *mask = brine_make_live(builder, "layer");
+    return BRINE_MAKE(builder, "blend", {.node = node->inputs[LIQUID_GUIDE]}, {.node = water},
+                      {.node = BRINE_MAKE(builder, "clamp", {.node = mask})});
+}
+
+/* The simulation of the liquid's state, which shares its solids and adds to its force. */
+static const brine_node *join_state(brine_builder *builder, const brine_node *node,
+                                    const brine_node **force) {
+    const liquid_parameters *self = node->parameters;
+    const brine_node *solid = node->inputs[LIQUID_COLLIDER];
+    if (node->input_count > LIQUID_STATES + 1) {
+        brine_fail(brine_builder_error(builder), "'states' may hold only one whitewater");
+        return NULL;
+    }
+    if (self->walls && !brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
+        solid = brine_apply(builder, "min", solid,
+                            BRINE_MAKE(builder, "negate", {.node = node->inputs[LIQUID_DOMAIN]}));
+    return BRINE_ISA(brine_join_whitewater)(builder, node->inputs[LIQUID_STATES],
+                                 &(brine_host_liquid){live_water(builder, node), solid, self->voxel, self->gravity}, force);
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -82,9 +106,13 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                 : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
     for (size_t i = 0; i < count; i++)
         inputs[LIQUID_ATTRIBUTES + i] = attribute_field(builder, node, &names[i]);
+    const brine_node *state =
+        node->input_count > LIQUID_STATES ? join_state(builder, node, &inputs[LIQUID_FORCE]) : NULL;
     const brine_node *simulation =
         brine_make_simulation(builder, node, &LIQUID(solver), inputs, LIQUID_ATTRIBUTES + count);
-    return apply(
+    if (state)
+        simulation = brine_make_accompanied(builder, simulation, state);
+    return brine_apply(
         builder, "liquid_result",
         brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC),
         simulation);
@@ -99,7 +127,8 @@ enum {
     DROPLETS,
     PRESSURE,
     BLEND_MASK,
-    COMPOSITE
+    COMPOSITE,
+    WHITEWATER /* the first of its outputs */
 };
 
 static const brine_output outputs[] = {
@@ -115,6 +144,7 @@ static const brine_output outputs[] = {
     {"composite", BRINE_FLOAT,
      "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
      "are smaller than a voxel."},
+    BRINE_WHITEWATER_OUTPUTS("With whitewater among its states: "),
     {0},
 };
 
@@ -128,15 +158,17 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
     const brine_node *const *inputs = result->inputs[1]->inputs;
     const brine_node *surface =
         BRINE_MAKE(builder, "as_surface",
-                   {.node = apply(builder, "add",
+                   {.node = brine_apply(builder, "add",
                                   BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
                                   stored(builder, result, "change", BRINE_STORED_SCALAR))});
+    const brine_node *mask = stored(builder, result, "blend_mask", BRINE_STORED_SCALAR);
     const brine_node *velocity =
         BRINE_MAKE(builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
                    {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)},
-                   {.node = stored(builder, result, "blend_mask", BRINE_STORED_SCALAR)});
-    return BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = velocity},
-                      {.type = BRINE_VALUE_TEXT, .text = "velocity"});
+                   {.node = mask});
+    surface = BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = mask},
+                         BRINE_WORD("blend_mask"));
+    return brine_make_with_velocity(builder, surface, velocity);
 }
 
 /* `radius` is in voxels. */
@@ -158,12 +190,34 @@ static const brine_node *droplets(brine_builder *builder, const brine_node *resu
         builder, "cull",
         {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
         {"where",
-         .node = apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
+         .node = brine_apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
+}
+
+/* The particles' attributes are its channels. */
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
+                                 const brine_node *const *inputs, bool found) {
+    const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
+    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
+                                    self->attributes, 1.5, 0);
+}
+
+/* Without whitewater, a name like "foam" is free for an attribute. */
+static const brine_node *whitewater_output(brine_builder *builder, const brine_node *node) {
+    const char *name = outputs[node->output - 1].name;
+    if (brine_simulation_of(node->inputs[1])->companion_count)
+        return BRINE_ISA(brine_make_whitewater_output)(builder, node->inputs[1], 1, node->output - WHITEWATER);
+    const brine_node *attribute = channel(builder, node, name, NULL, false);
+    if (!attribute)
+        brine_fail(brine_builder_error(builder),
+                   "only a liquid with states = { b.whitewater {} } has '%s'", name);
+    return attribute;
 }
 
 static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
     brine_node whole = *node;
     whole.output = 0;
+    if (node->output >= WHITEWATER)
+        return whitewater_output(builder, node);
     if (node->output >= BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
         brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a '%s'",
                    outputs[node->output - 1].name);
@@ -184,14 +238,6 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
         return stored(builder, node, outputs[node->output - 1].name,
                       node->output == VELOCITY ? BRINE_STORED_VECTOR : BRINE_STORED_SCALAR);
     }
-}
-
-/* The particles' attributes are its channels. */
-static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
-                                 const brine_node *const *inputs, bool found) {
-    const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
-    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
-                                    self->attributes, 1.5, 0);
 }
 
 #define A_LIQUID                                                                                   \
@@ -222,28 +268,31 @@ static const brine_input inputs[] = {
     {"initial", BRINE_FLOAT,
      "The liquid on the first frame, moving with its velocity. With a guide, it is the guide if "
      "absent.",
-     SURFACE_INPUT, LIQUID_NOWHERE},
+     SURFACE_INPUT, BRINE_NOWHERE},
     {"domain", BRINE_FLOAT,
      "A tank that holds it; or, with a guide, the region to simulate. It may move.", SURFACE_INPUT,
-     -LIQUID_NOWHERE},
+     -BRINE_NOWHERE},
     {"collider", BRINE_FLOAT,
      "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT,
-     LIQUID_NOWHERE},
+     BRINE_NOWHERE},
     {"emitter", BRINE_FLOAT,
      "A shape that stays full. If it has a velocity besides that of its transforms, liquid crosses "
      "its boundary at that, out or in.",
-     SURFACE_INPUT, LIQUID_NOWHERE},
+     SURFACE_INPUT, BRINE_NOWHERE},
     {"guide", BRINE_FLOAT,
      "The water around the domain and below the simulated layer, with its velocity: an ocean, or "
      "any surface.",
-     SURFACE_INPUT, LIQUID_NOWHERE},
+     SURFACE_INPUT, BRINE_NOWHERE},
     {"sink", BRINE_FLOAT, "A shape that removes the liquid which enters it.", SURFACE_INPUT,
-     LIQUID_NOWHERE},
+     BRINE_NOWHERE},
     {"force", BRINE_VEC3, "An acceleration besides gravity, in m/s².",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"viscosity", BRINE_FLOAT,
      "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"states", BRINE_GEOMETRY,
+     "What is simulated with it in one pass, and pushes it: a whitewater that has no 'water'.",
+     BRINE_UNSAMPLED | BRINE_REPEATS | BRINE_OPTIONAL},
     {0},
 };
 

@@ -23,13 +23,11 @@ enum {
     LIQUID_SINK,
     LIQUID_FORCE,
     LIQUID_VISCOSITY,
-    LIQUID_VELOCITY_OF,                               /* plus one of the first five */
+    LIQUID_STATES, /* the node's last */
+    LIQUID_VELOCITY_OF = LIQUID_STATES,                               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
     LIQUID_ATTRIBUTES
 };
-
-/* What stands in for a surface that was left out. */
-#define LIQUID_NOWHERE 1e20
 
 typedef enum liquid_transfer {
     LIQUID_APIC,

@@ -52,7 +52,7 @@ static bool declare(brine_solver *solver, brine_error *error) {
     for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++) {
         const brine_node *node = brine_solver_node(solver, input);
         self->has[input] =
-            !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < LIQUID_NOWHERE
+            !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < BRINE_NOWHERE
                                                     : brine_length(node->value) > 0);
     }
     double voxel = solver->state.voxel = options->voxel;
@@ -153,11 +153,13 @@ static bool read_state(const brine_solver *solver, const char *name, brine_readi
     const liquid *self = (const liquid *)solver;
     float voxel = (float)solver->state.voxel;
     if (strcmp(name, "velocity") == 0)
-        *reading = (brine_reading){self->velocity, 3, 1};
+        *reading = (brine_reading){self->velocity, true, 1};
     else if (strcmp(name, "surface") == 0)
-        *reading = (brine_reading){&self->surface, 1, voxel, LIQUID_FAR};
+        *reading = (brine_reading){&self->surface, false, voxel, LIQUID_FAR};
     else if (strcmp(name, "pressure") == 0)
-        *reading = (brine_reading){&self->pressure, 1, 1};
+        *reading = (brine_reading){&self->pressure, false, 1};
+    else if (strcmp(name, "layer") == 0 && self->guide)
+        *reading = (brine_reading){&self->driven, false, 0.5F};
     else
         return false;
     return true;

@@ -27,6 +27,16 @@ static brine_resource token(const void *user, brine_error *error) {
     return (brine_resource){(void *)user, 0, keep, true};
 }
 
+static bool find_reading(state *state, const brine_solver *reader, const char *name) {
+    for (const brine_solver *solver = reader->leader ? reader->leader : reader; solver;
+         solver = solver->next) {
+        state->solver = &solver->state;
+        if (solver->type->read && solver->type->read(solver, name, &state->reading))
+            return true;
+    }
+    return false;
+}
+
 /* The snapshot holds a token of this very substep, so that what is made from the state is never
  * taken for that of another. */
 static const void *prepare(const brine_setup *setup, brine_error *error) {
@@ -35,17 +45,16 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     state *state = brine_setup_allocate(setup, sizeof *state, error);
     if (!state)
         return NULL;
-    if (!solver || !solver->type->read) {
-        brine_fail(error, solver ? "this solver's state is its particles: use b.attribute"
-                                 : "it has a value only in the inputs of a solver");
+    if (!solver) {
+        brine_fail(error, "it has a value only in the inputs of a solver");
         return NULL;
     }
-    if (!solver->type->read(solver, name, &state->reading)) {
-        brine_fail(error, "the solver '%s' has no state '%s'", solver->type->name, name);
+    if (!find_reading(state, solver, name)) {
+        brine_fail(error, "the solver '%s' has no state '%s'%s", solver->type->name, name,
+                   solver->type->read ? "" : ", only particles: use b.attribute");
         return NULL;
     }
-    state->solver = &solver->state;
-    int moment[] = {solver->substep, solver->state.tiles.team->rank,
+    int moment[] = {solver->substep, solver->leader != NULL, solver->state.tiles.team->rank,
                     solver->state.tiles.team->size};
     return brine_setup_share(setup, brine_key_add(solver->key, moment, sizeof moment), token, name,
                              error)
@@ -53,19 +62,31 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
                : NULL;
 }
 
-static float cell_value(const state *state, int component, brine_coordinate cell) {
-    size_t tile = brine_tiles_find(&state->solver->tiles, brine_coordinate_coarsen(cell, 3));
-    float value = tile ? brine_cells_of(state->reading.cells[component],
-                                        tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
-                       : NAN;
+/* The tile that was last looked up, since most cells are in the same. */
+typedef struct finder {
+    const state *state;
+    brine_coordinate place;
+    size_t tile;
+} finder;
+
+static inline float cell_value(finder *finder, int component, brine_coordinate cell) {
+    const state *state = finder->state;
+    brine_coordinate place = brine_coordinate_coarsen(cell, 3);
+    if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z)
+        *finder = (struct finder){state, place, brine_tiles_find(&state->solver->tiles, place)};
+    float value = finder->tile
+                      ? brine_cells_of(state->reading.cells[component], finder->tile)
+                            [(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
+                      : NAN;
     return isnan(value) ? state->reading.otherwise : value;
 }
 
-static float interpolate(const state *state, int component, const double position[3]) {
+static float interpolate(finder *finder, int component, const double position[3]) {
+    const state *state = finder->state;
     int32_t whole[3];
     float shares[3], sum = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double shift = state->reading.components == 3 && axis == component ? 0 : 0.5;
+        double shift = state->reading.is_on_faces && axis == component ? 0 : 0.5;
         double at = brine_clamp(position[axis] / state->solver->voxel - shift, -BRINE_VOXEL_LIMIT,
                                 BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at);
@@ -76,7 +97,7 @@ static float interpolate(const state *state, int component, const double positio
         float weight = (up.x ? shares[0] : 1 - shares[0]) * (up.y ? shares[1] : 1 - shares[1]) *
                        (up.z ? shares[2] : 1 - shares[2]);
         if (weight > 1e-6F)
-            sum += weight * cell_value(state, component,
+            sum += weight * cell_value(finder, component,
                                        brine_coordinate_add(
                                            (brine_coordinate){whole[0], whole[1], whole[2]}, up));
     }
@@ -85,10 +106,11 @@ static float interpolate(const state *state, int component, const double positio
 
 static void evaluate(const brine_call *call) {
     double *const *position = call->frame->position;
+    finder finder = {call->state, {INT32_MAX}};
     for (int c = 0; c < brine_components(call->node); c++) {
         float *values = call->result->value[c];
         for (size_t i = 0; i < call->count; i++)
-            values[i] = interpolate(call->state, c,
+            values[i] = interpolate(&finder, c,
                                     (double[]){position[0][i], position[1][i], position[2][i]});
         vstore(values + call->count, vsplat(values[call->count - 1]));
     }

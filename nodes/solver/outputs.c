@@ -24,6 +24,25 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
     return brine_make_edited(builder, &model);
 }
 
+const brine_node *brine_make_accompanied(brine_builder *builder, const brine_node *leader,
+                                         const brine_node *companion) {
+    if (!leader || !companion)
+        return NULL;
+    const brine_node *inputs[BRINE_MAX_INPUTS];
+    brine_simulation simulation = *brine_simulation_of(leader);
+    brine_node model = *leader;
+    simulation.companions[simulation.companion_count++] = companion;
+    model.parameters = &simulation;
+    model.parameters_key =
+        brine_key_add(leader->parameters_key, &companion->parameters_key, sizeof(brine_key));
+    model.inputs = inputs;
+    model.input_count += companion->input_count;
+    for (size_t i = 0; i < model.input_count; i++)
+        inputs[i] = i < leader->input_count ? leader->inputs[i]
+                                            : companion->inputs[i - leader->input_count];
+    return brine_make_edited(builder, &model);
+}
+
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
                                           const char *name, brine_stored_kind kind,
                                           brine_interpolation interpolation) {
@@ -49,6 +68,10 @@ const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_nod
         age);
 }
 
+const brine_node *brine_make_live(brine_builder *builder, const char *name) {
+    return BRINE_MAKE(builder, "state", BRINE_WORD(name));
+}
+
 int brine_nearest_frame(const brine_setup *setup, double *age) {
     int frame = brine_frame_before(setup->node->inputs[0], setup->time, setup->fps, age);
     if (*age * setup->fps < 0.5)
@@ -63,6 +86,7 @@ typedef struct order {
     brine_history *history;
     int frame;
     brine_key key;
+    int place; /* of the state, as in a checkpoint */
 } order;
 
 static bool place_order(order *order, const brine_setup *setup, int frame, brine_error *error) {
@@ -153,7 +177,7 @@ static bool read_points(brine_team *team, void *user, brine_error *error) {
     loading *job = user;
     const brine_history *history = job->order->history;
     brine_state state = brine_state_create(job->order->setup->context, team);
-    bool ok = brine_checkpoint_read(&state, history->folder, &history->manifest, error) &&
+    bool ok = brine_checkpoint_read(&state, job->order->place, history->folder, &history->manifest, error) &&
               ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
                brine_fail_memory(error));
     brine_state_release(&state);
@@ -167,12 +191,15 @@ static brine_geometry *load_points(const void *user, brine_error *error) {
     return job.points;
 }
 
-brine_geometry *brine_stored_points(const brine_setup *setup, int frame, brine_error *error) {
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
+                                    brine_error *error) {
     order order;
+    bool is_placed = place_order(&order, setup, frame, error);
+    order.place = place;
     brine_geometry *points =
-        place_order(&order, setup, frame, error)
-            ? brine_share_geometry(setup, order.key, load_points, &order, error)
-            : NULL;
+        is_placed ? brine_share_geometry(setup, brine_key_add(order.key, &place, sizeof place),
+                                         load_points, &order, error)
+                  : NULL;
     brine_history_close(order.history);
     return points;
 }

@@ -13,6 +13,10 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
                                         const brine_solver_type *type,
                                         const brine_node *const *inputs, size_t count);
 
+/* One simulation of both, with the second as the first's next companion. */
+const brine_node *brine_make_accompanied(brine_builder *builder, const brine_node *leader,
+ const brine_node *companion);
+
 typedef enum brine_stored_kind {
     BRINE_STORED_SCALAR,
     BRINE_STORED_SURFACE,
@@ -35,6 +39,9 @@ const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_nod
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation);
 
+/* b.state */
+const brine_node *brine_make_live(brine_builder *builder, const char *name);
+
 /* ---- For the nodes that read frames, whose first input is the simulation ---- */
 
 extern const brine_input BRINE_ISA(brine_simulation_input)[];
@@ -43,4 +50,5 @@ extern const brine_input BRINE_ISA(brine_simulation_input)[];
 int brine_nearest_frame(const brine_setup *setup, double *age);
 
 const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error);
-brine_geometry *brine_stored_points(const brine_setup *setup, int frame, brine_error *error);
+/* `place` is 0 for the solver's own, and counts on through its companions. */
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place, brine_error *error);

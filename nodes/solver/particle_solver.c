@@ -155,7 +155,7 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
 static bool open_inputs(brine_solver *solver, brine_error *error) {
     brine_geometry *layout = brine_state_points(&solver->state, 0, 0);
     bool ok = layout || brine_fail_memory(error);
-    for (size_t input = 0; ok && input < solver->setup.node->input_count; input++)
+    for (size_t input = 0; ok && input < solver->input_count; input++)
         ok = brine_solver_open(solver, input, NULL, input == EMISSION ? NULL : layout, error);
     brine_geometry_destroy(layout);
     return ok;
@@ -240,26 +240,14 @@ static bool want_emission(brine_solver *solver, brine_places *wanted, brine_erro
            brine_search_tiles(&solver->state, &search, wanted, error);
 }
 
-/* Puts every particle in its tile, and has those tiles and the wanted ones. */
-static bool settle(brine_state *state, brine_places *wanted, brine_error *error) {
-    brine_particles_dispatch(&state->particles, &state->tiles);
-    bool ok = (brine_particles_destinations(&state->particles, &state->tiles, wanted) ||
-               brine_fail_memory(error)) &&
-              brine_state_retile(state, wanted, error);
-    if (ok)
-        brine_particles_deliver(&state->particles, &state->tiles);
-    free(wanted->items);
-    return ok;
-}
-
 static bool emit(brine_solver *solver, brine_error *error) {
     brine_places wanted = {0}, none = {0};
     bool found = want_emission(solver, &wanted, error);
     if (!found)
         free(wanted.items);
-    return found && settle(&solver->state, &wanted, error) &&
+    return found && brine_state_settle(&solver->state, &wanted, error) &&
            brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) &&
-           settle(&solver->state, &none, error);
+           brine_state_settle(&solver->state, &none, error);
 }
 
 /* ---- The solver ---- */

@@ -59,9 +59,14 @@ const brine_node_type BRINE_TYPE(stored_grid) = {
 
 /* ---- stored_points ---- */
 
+typedef struct stored_points {
+    int place;
+} stored_points;
+
 static const brine_geometry *build_points(const brine_setup *setup, brine_error *error) {
     double age = 0;
-    brine_geometry *points = brine_stored_points(setup, brine_nearest_frame(setup, &age), error);
+    brine_geometry *points = brine_stored_points(setup, brine_nearest_frame(setup, &age),
+ ((const stored_points *)setup->node->parameters)->place, error);
     if (points) {
         points->age = age;
         points->ages = true;
@@ -76,6 +81,10 @@ const brine_node_type BRINE_TYPE(stored_points) = {
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
     .inputs = BRINE_ISA(brine_simulation_input),
+    .parameters = {sizeof(stored_points),
+                   (const brine_parameter[]){{BRINE_PARAMETER(stored_points, place, BRINE_INTEGER),
+                                              .doc = "Of the solver among its companions."},
+                                             {0}}},
     .build = build_points,
 };
 
@@ -176,10 +185,10 @@ static brine_geometry *make_between(const void *user, brine_error *error) {
 static const brine_geometry *build_motion(const brine_setup *setup, brine_error *error) {
     double age = 0;
     int frame = brine_frame_before(setup->node->inputs[0], setup->time, setup->fps, &age);
-    passage way = {{brine_stored_points(setup, frame, error)}, age * setup->fps, 1 / setup->fps};
+    passage way = {{brine_stored_points(setup, frame, 0, error)}, age * setup->fps, 1 / setup->fps};
     if (!way.ends[0] || age == 0)
         return way.ends[0];
-    if (!(way.ends[1] = brine_stored_points(setup, frame + 1, error)))
+    if (!(way.ends[1] = brine_stored_points(setup, frame + 1, 0, error)))
         return NULL;
     return brine_share_geometry(setup, brine_key_add(way.ends[1]->key, &age, sizeof age),
                                 make_between, &way, error);

@@ -9,14 +9,6 @@
 
 #define CUBE_RADII 1.5 /* a cube's size, in mean radii */
 
-enum {
-    WAVEVECTOR,
-    PHASE,
-    AMPLITUDE,
-    RADIUS,
-    ATTRIBUTES
-};
-
 typedef struct piece {
     double ends[2][3]; /* from the index's origin */
     double reach;
@@ -29,7 +21,7 @@ typedef struct listing {
 
 typedef struct indexing {
     const brine_geometry *curves;
-    const brine_attribute *attributes[ATTRIBUTES];
+    const brine_attribute *attributes[BRINE_WAVE_ATTRIBUTES];
     brine_ripple_index *index;
     piece *pieces;
     size_t piece_count;
@@ -52,18 +44,17 @@ static bool check_values(const brine_attribute *attribute, size_t count, double 
     return true;
 }
 
-static bool find_attributes(indexing *job, brine_error *error) {
+bool brine_find_wave_attributes(const brine_geometry *curves, const brine_attribute **attributes, brine_error *error) {
     static const char *const names[] = {"wavevector", "phase", "amplitude", "radius"};
-    const brine_geometry *curves = job->curves;
-    for (int i = 0; i < ATTRIBUTES; i++) {
-        const brine_attribute *attribute = job->attributes[i] =
+    for (int i = 0; i < BRINE_WAVE_ATTRIBUTES; i++) {
+        const brine_attribute *attribute = attributes[i] =
             brine_geometry_find(curves, names[i]);
-        if (!attribute || attribute->components != (i == WAVEVECTOR ? 3 : 1)) {
+        if (!attribute || attribute->components != (i == BRINE_WAVEVECTOR ? 3 : 1)) {
             brine_fail(error, "the curves have no %s",
-                       i == WAVEVECTOR ? "kx, ky and kz" : names[i]);
+                       i == BRINE_WAVEVECTOR ? "kx, ky and kz" : names[i]);
             return false;
         }
-        if (!check_values(attribute, curves->point_count, i >= AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT,
+        if (!check_values(attribute, curves->point_count, i >= BRINE_AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT,
                           error))
             return false;
     }
@@ -75,14 +66,14 @@ static brine_wave wave_at(const indexing *job, size_t point) {
     for (int c = 0; c < 3; c++)
         k[c] = c == 1 && job->index->flat
                    ? 0
-                   : brine_attribute_get(job->attributes[WAVEVECTOR], c, point);
+                   : brine_attribute_get(job->attributes[BRINE_WAVEVECTOR], c, point);
     double wavenumber = brine_length(k);
     return (brine_wave){
         {(float)k[0], (float)k[1], (float)k[2]},
         (float)wavenumber,
-        (float)remainder(brine_attribute_get(job->attributes[PHASE], 0, point), 2 * BRINE_PI),
-        (float)brine_attribute_get(job->attributes[AMPLITUDE], 0, point),
-        (float)brine_max(brine_attribute_get(job->attributes[RADIUS], 0, point), 1e-9),
+        (float)remainder(brine_attribute_get(job->attributes[BRINE_PHASE], 0, point), 2 * BRINE_PI),
+        (float)brine_attribute_get(job->attributes[BRINE_AMPLITUDE], 0, point),
+        (float)brine_max(brine_attribute_get(job->attributes[BRINE_RADIUS], 0, point), 1e-9),
         wavenumber > 0 ? (float)brine_wave_frequency(&BRINE_DEEP_WATER, wavenumber) : 0};
 }
 
@@ -336,7 +327,7 @@ static brine_resource load(const void *user, brine_error *error) {
     }
     *job.index =
         (brine_ripple_index){.flat = request->flat, .box = brine_box_empty(), .bound = no_ripples};
-    bool ok = find_attributes(&job, error) && (build(&job) || brine_fail_memory(error));
+    bool ok = brine_find_wave_attributes(job.curves, job.attributes, error) && (build(&job) || brine_fail_memory(error));
     job.index->cubes = job.cubes.items;
     free(job.pieces);
     free(job.listings.items);

@@ -2,8 +2,20 @@
  * within reach of any point in it, curve by curve. */
 #pragma once
 
-#include "brine_node.h"
+#include "engine/geometry/geometry.h"
 #include "engine/grid/lattice.h"
+
+enum {
+    BRINE_WAVEVECTOR,
+    BRINE_PHASE,
+    BRINE_AMPLITUDE,
+    BRINE_RADIUS,
+    BRINE_WAVE_ATTRIBUTES
+};
+
+/* Fails unless the curves have them all, with values in range. */
+bool brine_find_wave_attributes(const brine_geometry *curves, const brine_attribute **attributes,
+                                brine_error *error);
 
 /* The wave at a point. */
 typedef struct brine_wave {

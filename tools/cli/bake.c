@@ -102,7 +102,7 @@ typedef struct grid_list {
 
 static bool write_grids(const char *path, const void *user, brine_error *error) {
     const grid_list *list = user;
-    return brine_vdb_write(path, list->grids, list->count, error);
+    return brine_vdb_write(path, list->grids, list->count, NULL, error);
 }
 
 /* Plain fields after the first output, such as its velocity, are baked where it has voxels. */

@@ -1,0 +1,110 @@
+/* Cells beside an absent tile are held at 0, so that every face of an unknown is in the tiles. */
+#include "engine/solve/projection.h"
+
+#include "engine/base/error.h"
+
+enum {
+    COUPLING = 0, /* the work arrays */
+    ANCHOR = 3,
+    RIGHT,
+    SOLVER,
+    IS_INNER = SOLVER
+};
+
+static brine_star star_of(const brine_projection *job, float *cells, size_t tile) {
+    return brine_star_of(&job->state->tiles, cells, tile);
+}
+
+static void mark_inner(void *user, size_t tile) {
+    const brine_projection *job = user;
+    brine_star room = star_of(job, job->room, tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vfloat sum = {0};
+        BRINE_EACH_AXIS (axis)
+            sum += vbeside(&room, i, axis, -1) + vbeside(&room, i, axis, 1);
+        vstore(brine_cells_of(job->work[IS_INNER], tile) + i, vcount(vis_known(sum)));
+    }
+}
+
+static void assemble(void *user, size_t tile) {
+    const brine_projection *job = user;
+    brine_star room = star_of(job, job->room, tile), inner = star_of(job, job->work[IS_INNER], tile);
+    brine_star flow[3];
+    for (int axis = 0; axis < 3; axis++)
+        flow[axis] = star_of(job, job->velocity[axis], tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        size_t cell = tile * BRINE_CELLS + i;
+        vfloat own = vload(inner.own + i), anchor = {0}, openness = {0};
+        vfloat outflow = job->source ? vload(job->source + cell) : vsplat(0);
+        BRINE_EACH_AXIS (axis) {
+            vfloat low = vopening(&room, i, axis, -1), high = vopening(&room, i, axis, 1);
+            vfloat below = vbeside(&inner, i, axis, -1), above = vbeside(&inner, i, axis, 1);
+            outflow += high * vbeside(&flow[axis], i, axis, 1) - low * vload(flow[axis].own + i);
+            anchor += low * (1.0F - below) + high * (1.0F - above);
+            openness += low + high;
+            vstore(job->work[COUPLING + axis] + cell, low * own * below);
+        }
+        vint is_unknown = (own > 0) & (openness > 0);
+        vstore(job->work[ANCHOR] + cell, vwhere(is_unknown, anchor));
+        vstore(job->work[RIGHT] + cell, vwhere(is_unknown, -outflow));
+        vstore(job->potential + cell, vwhere(is_unknown, vload(job->potential + cell)));
+    }
+}
+
+static void clear_known(void *user, size_t tile) {
+    const brine_projection *job = user;
+    brine_star room = star_of(job, job->room, tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vfloat sum = {0}, openness = {0};
+        float *potential = brine_cells_of(job->potential, tile) + i;
+        BRINE_EACH_AXIS (axis) {
+            sum += vbeside(&room, i, axis, -1) + vbeside(&room, i, axis, 1);
+            openness += vopening(&room, i, axis, -1) + vopening(&room, i, axis, 1);
+        }
+        vstore(potential, vwhere(vis_known(sum) & (openness > 0), vload(potential)));
+    }
+}
+
+static void subtract_gradient(void *user, size_t tile) {
+    const brine_projection *job = user;
+    brine_star room = star_of(job, job->room, tile), potential = star_of(job, job->potential, tile);
+    BRINE_EACH_AXIS (axis) {
+        BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+            float *flow = brine_cells_of(job->velocity[axis], tile) + i;
+            vfloat rise = vload(potential.own + i) - vbeside(&potential, i, axis, -1);
+            vstore(flow, vwhere(vopening(&room, i, axis, -1) > 0, vload(flow) - rise));
+        }
+    }
+}
+
+static void each_tile_then_share(const brine_projection *job, brine_tile_task *task,
+                                 float *const *arrays, int count) {
+    brine_each_tile(&job->state->tiles, task, (void *)job);
+    for (int i = 0; i < count; i++) {
+        brine_cells_fill(arrays[i], 0, 0);
+        brine_tiles_share(&job->state->tiles, arrays[i]);
+    }
+}
+
+bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iterations,
+                              brine_error *error) {
+    float *const *work = projection->work;
+    brine_poisson problem = {&projection->state->tiles,
+                             {work[0], work[1], work[2]},
+                             work[ANCHOR],
+                             work[RIGHT],
+                             projection->potential,
+                             {work[SOLVER], work[SOLVER + 1], projection->state->spare},
+                             projection->tolerance};
+    brine_convergence result;
+    each_tile_then_share(projection, mark_inner, work + IS_INNER, 1);
+    each_tile_then_share(projection, assemble, work, RIGHT + 1);
+    brine_tiles_share(problem.tiles, projection->potential);
+    if (!BRINE_ISA(brine_solve_poisson)(&problem, &result))
+        return brine_fail_memory(error);
+    *iterations = result.iterations;
+    each_tile_then_share(projection, clear_known, &projection->potential, 1);
+    each_tile_then_share(projection, subtract_gradient, projection->velocity, 3);
+    return isfinite(result.residual) ||
+           brine_fail(error, "the solve has diverged: a flow is not finite");
+}

@@ -1,0 +1,86 @@
+#include "engine/solve/spots.h"
+
+enum {
+    MOST_STEPS = 8
+};
+
+static brine_batch batch_of(const brine_spots *spots) {
+    return (brine_batch){spots->count, spots->at[0], spots->at[1], spots->at[2], spots->width};
+}
+
+bool brine_probe_floats(const brine_probe *probe, size_t input, const brine_spots *spots,
+                        float *values) {
+    brine_batch batch = batch_of(spots);
+    return brine_solver_sample(probe->solver, input, probe->worker, &batch, &values, 1,
+                               probe->error);
+}
+
+bool brine_probe_vectors(const brine_probe *probe, size_t input, const brine_spots *spots,
+                         brine_triples values) {
+    brine_batch batch = batch_of(spots);
+    return brine_solver_sample(probe->solver, input, probe->worker, &batch,
+                               (float *const[]){values[0], values[1], values[2]}, 3, probe->error);
+}
+
+bool brine_probe_contact(const brine_probe *probe, size_t input, const brine_spots *spots,
+                         brine_contact *contact) {
+    brine_batch batch = batch_of(spots);
+    float(*normal)[BRINE_CELLS] = contact->normal;
+    if (!brine_solver_sample_slope(
+            probe->solver, input, probe->worker, &batch,
+            (float *const[]){contact->distance, normal[0], normal[1], normal[2]}, probe->error))
+        return false;
+    for (size_t i = 0; i < batch.count; i++) {
+        float slope = sqrtf(normal[0][i] * normal[0][i] + normal[1][i] * normal[1][i] +
+                            normal[2][i] * normal[2][i]);
+        bool is_steep = slope > 0.05F && slope < 1e15F;
+        contact->distance[i] = is_steep ? contact->distance[i] / slope : contact->distance[i];
+        for (int axis = 0; axis < 3; axis++)
+            normal[axis][i] = is_steep ? normal[axis][i] / slope : 0;
+    }
+    return true;
+}
+
+/* The spots that are still on their way. */
+typedef struct travellers {
+    brine_spots spots;
+    brine_contact contact;
+    uint16_t places[BRINE_CELLS];
+} travellers;
+
+static void step_closer(travellers *rest, brine_spots *spots, const float *tolerance,
+                        brine_contact *contact, int step) {
+    size_t kept = 0;
+    for (size_t k = 0; k < rest->spots.count; k++) {
+        size_t i = rest->places[k];
+        float distance = rest->contact.distance[k], square = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            float normal = contact->normal[axis][i] = rest->contact.normal[axis][k];
+            rest->spots.at[axis][kept] = spots->at[axis][i] -= distance * normal;
+            square += normal * normal;
+        }
+        bool goes_on = !(fabsf(distance) < tolerance[i]);
+        if (step == 0)
+            contact->distance[i] = distance;
+        if (square == 0 || (goes_on && step == MOST_STEPS - 1))
+            contact->distance[i] = NAN;
+        rest->spots.width[kept] = spots->width[i];
+        rest->places[kept] = (uint16_t)i;
+        kept += goes_on && square > 0;
+    }
+    rest->spots.count = kept;
+}
+
+bool brine_probe_landing(const brine_probe *probe, size_t input, brine_spots *spots,
+                         const float *tolerance, brine_contact *contact) {
+    travellers rest;
+    rest.spots.count = spots->count;
+    for (size_t i = 0; i < spots->count; i++)
+        rest.places[i] = (uint16_t)i;
+    for (int step = 0; step < MOST_STEPS && rest.spots.count; step++) {
+        if (!brine_probe_contact(probe, input, step ? &rest.spots : spots, &rest.contact))
+            return false;
+        step_closer(&rest, spots, tolerance, contact, step);
+    }
+    return true;
+}

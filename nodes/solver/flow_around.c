@@ -1,0 +1,265 @@
+/* A flow plus the potential flow that takes it round a collider. It has no memory, so it is solved
+ * when a snapshot is made, on a solver's tiles but with no frames. */
+#include "nodes/solver/outputs.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/builder.h"
+#include "engine/solve/probe.h"
+#include "engine/solve/projection.h"
+#include "engine/solve/search.h"
+
+#define USUAL_REACH 24 /* voxels */
+#define FADED 0.3F     /* the outer share of the reach, across which the change fades */
+
+enum {
+    FLOW,
+    COLLIDER,
+    MOTION, /* the collider's velocity */
+    WATER,  /* in which the flow's own divergence is removed */
+    INPUTS
+};
+
+typedef struct parameters {
+    BRINE_GRID_MEMBERS;
+    double reach;
+} parameters;
+
+typedef struct detour {
+    brine_solver solver;
+    float reach; /* voxels */
+    float *room, *source, *potential, *change[3], *work[BRINE_PROJECTION_WORK];
+} detour;
+
+/* Until the solve, the work arrays hold these. */
+enum {
+    OWN = 0,
+    RELATIVE = 3,
+    DEPTH = 6
+};
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    detour *self = (detour *)solver;
+    const parameters *options = solver->parameters;
+    brine_state *state = &solver->state;
+    state->voxel = options->voxel;
+    self->reach =
+        isnan(options->reach) ? USUAL_REACH : (float)brine_max(options->reach / state->voxel, 4);
+    brine_state_add_quantities(state, &self->room, 1, NAN, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->source, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->potential, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->change, 3, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK, 0, BRINE_SCRATCH);
+    return true;
+}
+
+static bool is_within_reach(const void *user, const brine_box *box) {
+    const detour *self = user;
+    brine_interval range = brine_solver_range(&self->solver, COLLIDER, 0, box);
+    double voxel = self->solver.state.voxel;
+    return range.low < self->reach * voxel && range.high > -3 * voxel;
+}
+
+static bool lay_tiles(detour *self, brine_error *error) {
+    brine_places wanted = {0};
+    brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER), .margin = self->reach,
+                                .may_hold = is_within_reach,
+                                .user = self,
+                                .tile_bytes = 25 * sizeof(float[BRINE_CELLS]),
+                                .endless = "'collider' is endless: intersect it with a box"};
+    bool ok = 
+              brine_search_tiles(&self->solver.state, &search, &wanted, error) &&
+              brine_state_retile(&self->solver.state, &wanted, error);
+    free(wanted.items);
+    return ok;
+}
+
+static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const detour *self = user;
+    brine_probe probe = {&self->solver, tile, worker, error};
+    float *own[3], *relative[3];
+    for (int axis = 0; axis < 3; axis++) {
+        own[axis] = brine_cells_of(self->work[OWN + axis], tile);
+        relative[axis] = brine_cells_of(self->work[RELATIVE + axis], tile);
+    }
+    if (!brine_probe_distance(&probe, COLLIDER, BRINE_CENTRE, self->reach,
+                              brine_cells_of(self->room, tile)) ||
+        !brine_probe_distance(&probe, WATER, BRINE_CENTRE, 3,
+                              brine_cells_of(self->work[DEPTH], tile)) ||
+        !brine_probe_coarsely(&probe, FLOW, own) ||
+        !brine_probe_coarsely(&probe, MOTION, relative))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(relative[axis] + i, vload(own[axis] + i) - vload(relative[axis] + i));
+    return true;
+}
+
+/* What the collider blocks, and under water what the flow itself makes. */
+static void find_source(void *user, size_t tile) {
+    const detour *self = user;
+    const brine_tiles *tiles = &self->solver.state.tiles;
+    brine_star room = brine_star_of(tiles, self->room, tile), flows[DEPTH];
+    for (int i = 0; i < DEPTH; i++)
+        flows[i] = brine_star_of(tiles, self->work[i], tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vfloat open = vclamp(0.5F + vload(room.own + i), 0, 1), sum = {0};
+        vfloat wet = vclamp(-0.5F - vload(brine_cells_of(self->work[DEPTH], tile) + i), 0, 1);
+        for (int face = 0; face < 6; face++) {
+            int axis = face / 2, side = face % 2 * 2 - 1;
+            sum += (float)side * ((vopening(&room, i, axis, side) - open) *
+                                      vbetween(&flows[RELATIVE + axis], i, axis, side) +
+                                  wet * open * vbetween(&flows[OWN + axis], i, axis, side));
+        }
+        vstore(brine_cells_of(self->source, tile) + i, sum);
+    }
+}
+
+/* Faces that are mostly closed are left to be extended to. */
+static void drop_closed(void *user, size_t tile) {
+    const detour *self = user;
+    brine_star room = brine_star_of(&self->solver.state.tiles, self->room, tile);
+    BRINE_EACH_AXIS (axis) {
+        float *change = brine_cells_of(self->change[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(change + i,
+                   vselect(vopening(&room, i, axis, -1) > 0.3F, vload(change + i), vsplat(NAN)));
+    }
+}
+
+static void centre_and_fade(void *user, size_t tile) {
+    const detour *self = user;
+    BRINE_EACH_AXIS (axis) {
+        brine_star faces = brine_star_of(&self->solver.state.tiles, self->change[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+            vfloat left = 1.0F - vload(brine_cells_of(self->room, tile) + i) / self->reach;
+            vstore(brine_cells_of(self->work[axis], tile) + i,
+                   vdual_smoothstep(vdual_constant(left / FADED)).value *
+                       vknown_or(vbetween(&faces, i, axis, 1), vsplat(0)));
+        }
+    }
+}
+
+static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
+    memcpy(voxels, brine_cells_of(((const detour *)user)->work[component], leaf + 1),
+           BRINE_CELLS * sizeof *voxels);
+}
+
+static bool solve(detour *self, brine_error *error) {
+    const brine_state *state = &self->solver.state;
+    int iterations = 0;
+    if (!lay_tiles(self, error) || !brine_try_tiles(&state->tiles, sample_tile, self, error))
+        return false;
+    brine_each_tile(&state->tiles, find_source, self);
+    brine_projection projection = {state, self->room, self->change, self->source, self->potential, self->work, 1e-4};
+    if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
+        return false;
+    brine_each_tile(&state->tiles, drop_closed, self);
+    for (int axis = 0; axis < 3; axis++) {
+        brine_cells_fill(self->change[axis], 0, NAN);
+        BRINE_ISA(brine_extend)(&state->tiles, self->change[axis], state->spare, 3, NULL);
+    }
+    brine_each_tile(&state->tiles, centre_and_fade, self);
+    return true;
+}
+
+static bool make_grid(const void *user, brine_loaded_grid *grid, double *voxel,
+                      brine_error *error) {
+    detour *self = (detour *)user;
+    const brine_tiles *tiles = &self->solver.state.tiles;
+    bool ok = solve(self, error);
+    for (int c = 0; ok && c < 3; c++)
+        ok = brine_volume_build(grid->pyramids[c].levels, tiles->context,
+                                &(brine_leaves){.places = tiles->places + 1,
+                                                .count = tiles->count - 1,
+                                                .read = read_leaf,
+                                                .user = self},
+                                c, 1, error);
+    grid->is_of_cells = true;
+    *voxel = self->solver.state.voxel;
+    return ok;
+}
+
+typedef struct order {
+    const brine_setup *setup;
+    const void *state;
+} order;
+
+static bool prepare_on(brine_team *team, void *user, brine_error *error) {
+    static const brine_solver_type type = {"flow_around", .size = sizeof(detour),
+                                           .declare = declare};
+    order *job = user;
+    brine_solver *solver = NULL;
+    brine_key key = {{0}};
+    bool ok = brine_solver_create(&solver, &(brine_simulation){&type, job->setup->node->parameters},
+                                  job->setup, team, error);
+    for (size_t input = 0; ok && input < INPUTS; input++) {
+        ok = brine_solver_open_at(solver, input, job->setup->time, error);
+        key = brine_key_add(key, &solver->inputs[input].fields.key, sizeof key);
+    }
+    job->state = ok ? brine_prepare_made_grid(job->setup, key, make_grid, solver, error) : NULL;
+    brine_solver_destroy(solver);
+    return job->state;
+}
+
+static const void *prepare(const brine_setup *setup, brine_error *error) {
+    order job = {setup};
+    return brine_team_run(1, prepare_on, &job, error) ? job.state : NULL;
+}
+
+/* ---- The nodes ---- */
+
+#define EXAMPLE "b.flow_around { { 1, 0, 0 }, b.sphere {}, voxel = 0.25, reach = 2 }"
+
+static const brine_parameter all_parameters[] = {
+    {BRINE_PARAMETER(parameters, voxel, BRINE_NUMBER), .unit = "m",
+     .doc = "The cells' size: a tenth of the collider's, or less.", .flags = BRINE_REQUIRED,
+     .minimum = 1e-6, .maximum = 1e6},
+    {BRINE_PARAMETER(parameters, reach, BRINE_NUMBER), .unit = "m",
+     .doc = "Beyond this from the collider, the flow is unchanged. If absent, 24 voxels.",
+     .flags = BRINE_OPEN | BRINE_POSITIVE},
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(flow_change) = {
+    .name = "flow_change",
+    .doc = "What flow_around adds to its flow.",
+    .example = EXAMPLE,
+    .flags = BRINE_INTERNAL | BRINE_VOXELS,
+    .traits = {BRINE_VEC3, .filtered = true},
+    .inputs = (const brine_input[]){{"inputs", BRINE_FIELD, "Its fields.",
+                                     BRINE_UNSAMPLED | BRINE_REPEATS},
+                                    {0}},
+    .parameters = {sizeof(parameters), all_parameters},
+    .prepare = prepare,
+    .range = brine_range_grid,
+    .evaluate = BRINE_ISA(brine_evaluate_grid),
+};
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const brine_node *given = node->inputs[FLOW], *collider = node->inputs[COLLIDER];
+    bool is_surface = given->traits.kind == BRINE_FLOAT;
+    const brine_node *inputs[] = {
+        is_surface ? brine_make_channel(builder, given, "velocity") : given, collider,
+        brine_make_channel(builder, collider, "velocity"),
+        is_surface ? given : brine_make_number(builder, -BRINE_NOWHERE)};
+    brine_node change = {&BRINE_TYPE(flow_change), node->parameters, node->parameters_key, inputs,
+                         INPUTS};
+    const brine_node *flow =
+        brine_apply(builder, "add", inputs[FLOW], brine_make_like(builder, &change));
+    return is_surface ? brine_make_with_velocity(builder, given, flow) : flow;
+}
+
+const brine_node_type BRINE_TYPE(flow_around) = {
+    .name = "flow_around",
+    .doc = "Makes a flow go round a collider, with no divergence near it. It needs no simulation: "
+           "any time is worked out on its own.",
+    .example = EXAMPLE,
+    .flags = BRINE_VOXELS,
+    .inputs = (const brine_input[]){{"input", BRINE_FIELD,
+                                     "A velocity; or a surface, whose velocity is replaced."},
+                                    {"collider", BRINE_FLOAT, "Solids, with their velocity."},
+                                    {0}},
+    .parameters = {sizeof(parameters), all_parameters},
+    .infer = brine_infer_like_first,
+    .expand = expand,
+};

@@ -1,0 +1,156 @@
+/* Whitewater as a kind of solver: its state, its pace, its budget and the order of its phases. */
+#include "nodes/whitewater/whitewater.h"
+
+#include "engine/base/error.h"
+#include "engine/base/random.h"
+
+#define RECOVERY 0.1 /* 1/s: how fast emission returns once there is room in the budget */
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    static const char *const attributes[] = {"radius", "age", "is_foam", "wear", "crowding"};
+    whitewater *self = (whitewater *)solver;
+    const whitewater_parameters *options = self->options = solver->parameters;
+    brine_state *state = &solver->state;
+    size_t stirs = options->two_way && !solver->leader;
+    self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
+    state->voxel = options->voxel;
+    solver->inputs[WHITEWATER_SURFACE].has_gradient = true;
+    solver->inputs[WHITEWATER_COLLIDER].has_gradient = true;
+    brine_state_add_quantities(state, self->push, options->two_way ? 3 : 0, 0,
+                               stirs ? BRINE_KEPT : BRINE_STORED);
+    brine_state_add_quantities(state, self->stirring, 3 * stirs, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->room, stirs, NAN, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->potential, stirs, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK * stirs, 0, BRINE_SCRATCH);
+    for (size_t i = 0; i < BRINE_COUNT_OF(attributes); i++)
+        if (!brine_state_add_attribute(state, attributes[i], 1, error))
+            return false;
+    state->particles.width = WHITEWATER_COLUMNS;
+    return true;
+}
+
+static bool open_inputs(brine_solver *solver, brine_error *error) {
+    for (size_t input = 0; input < WHITEWATER_INPUTS; input++)
+        if (!brine_solver_open(solver, input, NULL, NULL, error))
+            return false;
+    return true;
+}
+
+/* ---- The budget. Old and new are thinned alike, so that the whole only gets fainter. ---- */
+
+typedef struct thinning {
+    whitewater *self;
+    float kept;
+} thinning;
+
+static void thin_tile(void *user, size_t tile) {
+    const thinning *job = user;
+    brine_bucket *bucket = whitewater_bucket(job->self, tile);
+    uint64_t seed = brine_solver_seed(&job->self->solver, tile);
+    for (size_t i = bucket->count; i-- > 0;)
+        if (brine_random_share(seed, brine_particle_id(bucket, i)) >= job->kept)
+            brine_bucket_remove(&job->self->solver.state.particles, bucket, i);
+}
+
+static bool keep_budget(brine_solver *solver, brine_error *error) {
+    whitewater *self = (whitewater *)solver;
+    brine_state *state = &solver->state;
+    double budget = self->options->budget, *thinned = &state->numbers[WHITEWATER_THINNED];
+    double count = brine_team_total(state->tiles.team, BRINE_SUM,
+                                    (double)brine_particles_count(&state->particles, &state->tiles));
+    if (count <= budget) {
+        *thinned = brine_max(0, 1 - (1 - *thinned) * exp(RECOVERY * solver->step));
+        return true;
+    }
+    double kept = brine_max(budget - 5 * sqrt(budget), budget / 2) / count;
+    brine_each_tile(&state->tiles, thin_tile, &(thinning){self, (float)kept});
+    *thinned = 1 - (1 - *thinned) * kept;
+    brine_error note;
+    brine_fail(&note,
+               "frame %d has reached the 'budget' of %d particles, and is thinned: raise that or "
+               "'feature_size'",
+               solver->frame, self->options->budget);
+    if (!self->has_warned)
+        brine_solver_warn(solver, note.message);
+    self->has_warned = true;
+    return true;
+}
+
+/* ---- Frames ---- */
+
+static bool begin(brine_solver *solver, brine_error *error) {
+    return open_inputs(solver, error) && WHITEWATER(emit)(solver, error) &&
+           keep_budget(solver, error);
+}
+
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    *longest = WHITEWATER(foam_step)((whitewater *)solver);
+    return true;
+}
+
+typedef struct measure {
+    const whitewater *self;
+    int statistic;
+} measure;
+
+static double measure_tile(void *user, size_t tile) {
+    const measure *job = user;
+    const brine_bucket *bucket = whitewater_bucket(job->self, tile);
+    bool of_foam = job->statistic == WHITEWATER_FOAM_COUNT || job->statistic == WHITEWATER_FOAM_AREA;
+    vfloat sum = {0};
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vint is_foam = vload(brine_column(bucket, WHITEWATER_IS_FOAM) + i) > 0;
+        vfloat radius = vload(brine_column(bucket, WHITEWATER_RADIUS) + i);
+        vfloat area = (float)BRINE_PI * radius * radius;
+        sum += vwhere(vwithin(i, bucket->count) & (of_foam ? is_foam : ~is_foam),
+                      job->statistic < WHITEWATER_AIR_VOLUME ? vsplat(1)
+                      : of_foam                              ? area
+                                                             : area * radius * (4.0F / 3));
+    }
+    return vsum(sum);
+}
+
+static bool finish(brine_solver *solver, brine_error *error) {
+    whitewater *self = (whitewater *)solver;
+    for (int i = 0; i < WHITEWATER_ITERATIONS; i++)
+        solver->statistics[i] =
+            brine_reduce_tiles(&solver->state.tiles, BRINE_SUM, measure_tile, &(measure){self, i});
+    if (self->options->two_way && !solver->leader) {
+        WHITEWATER(centre_stirring)(self);
+        solver->exports[0] =
+            (brine_export){"stirring", {self->work[0], self->work[1], self->work[2]}};
+        solver->export_count = 1;
+    }
+    return true;
+}
+
+/* The leader takes in its next substep all that the bubbles gave in their last. */
+static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
+    const whitewater *self = (const whitewater *)solver;
+    if (strcmp(name, "lift:vec3") != 0 || !solver->leader || !self->options->two_way)
+        return false;
+    *reading = (brine_reading){self->push, false, solver->step > 0 ? 1 / (float)solver->step : 0};
+    return true;
+}
+
+const brine_solver_type WHITEWATER(solver) = {
+    .name = "whitewater",
+    .version = 1,
+    .size = sizeof(whitewater),
+    .is_distributed = true,
+    .exports_particles = true,
+    .statistics = (const char *const[]){"bubbles", "foam", "air_volume", "foam_area",
+                                        "stirring_iterations", NULL},
+    .declare = declare,
+    .begin = begin,
+    .pace = pace,
+    .components = (const brine_component[]){{"inputs", open_inputs},
+                                            {"foam", WHITEWATER(press_foam)},
+                                            {"move", WHITEWATER(move)},
+                                            {"emit", WHITEWATER(emit)},
+                                            {"emit", keep_budget},
+                                            {"stir", WHITEWATER(stir)},
+                                            {0}},
+    .finish = finish,
+    .read = read_state,
+};

@@ -1,0 +1,98 @@
+/* Bubbles and foam, as one set of particles. Bubbles rise through the water and stir it; at the top
+ * they become foam, which rides the surface until it bursts or is drawn under again.
+ *
+ * At a length scale l, a particle stands for l^3 bubbles that are l times smaller. */
+#pragma once
+
+#include "engine/solve/projection.h"
+#include "engine/solve/spots.h"
+
+#define WHITEWATER(name) BRINE_ISA(brine_whitewater_##name)
+
+#define WHITEWATER_CLOSE_UP 0.001 /* m: the smallest radius at a length scale of 1 */
+#define WHITEWATER_VOXEL 20       /* smallest radii */
+
+/* The solver's inputs. The node has the first six, and then its region. */
+enum {
+    WHITEWATER_WATER,
+    WHITEWATER_AIR,
+    WHITEWATER_COVER,
+    WHITEWATER_COLLIDER,
+    WHITEWATER_LIFE,
+    WHITEWATER_DRIFT,
+    WHITEWATER_SURFACE, /* the water, with its gradient */
+    WHITEWATER_VELOCITY,
+    WHITEWATER_INPUTS
+};
+
+typedef struct whitewater_parameters {
+    BRINE_CLOCK_MEMBERS;
+    double feature_size, size_ratio, exponent, voxel, gravity[3];
+    bool two_way;
+    double guiding, stiffness, cohesion, viscosity, drag, life_spread;
+    int budget, seed;
+} whitewater_parameters;
+
+/* The particles' columns. */
+enum {
+    WHITEWATER_RADIUS = BRINE_OWN_COLUMNS, /* m; 0 marks one that is to be removed */
+    WHITEWATER_AGE,
+    WHITEWATER_IS_FOAM,
+    WHITEWATER_WEAR,     /* the share of the mean life that it has spent as foam */
+    WHITEWATER_CROWDING, /* the share of the surface around it that foam covers */
+    WHITEWATER_FLOW,     /* three: the velocity of what carried it in the last substep */
+    WHITEWATER_COLUMNS = WHITEWATER_FLOW + 3
+};
+
+/* The state's numbers. */
+enum {
+    WHITEWATER_THINNED /* the share of the emission that the budget holds back */
+};
+
+enum {
+    WHITEWATER_BUBBLE_COUNT,
+    WHITEWATER_FOAM_COUNT,
+    WHITEWATER_AIR_VOLUME,
+    WHITEWATER_FOAM_AREA,
+    WHITEWATER_ITERATIONS
+};
+
+typedef struct whitewater {
+    brine_solver solver;
+    const whitewater_parameters *options;
+    double scale; /* l */
+    bool has_warned;
+
+    /* These are NULL unless bubbles move the water. */
+    float *push[3]; /* the velocity that they gave it in the last substep, at the centres */
+    /* And these unless it does so by a simulation of its own. */
+    float *stirring[3]; /* what that adds to the water's velocity, on the faces */
+    float *room, *potential, *work[BRINE_PROJECTION_WORK];
+} whitewater;
+
+extern const brine_solver_type WHITEWATER(solver);
+
+/* ---- The phases of a substep, in order ---- */
+
+brine_solver_action WHITEWATER(press_foam), WHITEWATER(move), WHITEWATER(emit), WHITEWATER(stir);
+
+/* ---- Their parts ---- */
+
+/* Gives a tile's particles from `first` on the water's velocity, and removes the misplaced. */
+bool WHITEWATER(launch)(const brine_probe *probe, size_t first);
+/* The longest substep in which foam is stable. */
+double WHITEWATER(foam_step)(const whitewater *self);
+/* Adds the tiles that the stirring needs. False if out of memory. */
+bool WHITEWATER(want_stirred)(whitewater *self, brine_places *wanted);
+/* Leaves the stirring at the centres, in the first work arrays. */
+void WHITEWATER(centre_stirring)(whitewater *self);
+
+static inline brine_bucket *whitewater_bucket(const whitewater *self, size_t tile) {
+    return &self->solver.state.particles.buckets[tile];
+}
+
+/* Whether an input is anything but 0. */
+static inline bool whitewater_has(const whitewater *self, size_t input) {
+    const brine_node *node = brine_solver_node(&self->solver, input);
+    return !node->uniform || brine_length(node->value) > 0;
+}
