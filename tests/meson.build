@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('fuzz/readers.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('fuzz/readers.c', 'support/cases.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_BUILD': meson.project_build_root(),

@@ -29,7 +29,8 @@ bool brine_fields_start(brine_fields *fields, const brine_setup *setup, brine_er
                                                           &options, fields->points, error)))
         return false;
     fields->key = key_of(fields, setup->time);
-    return brine_crew_start(&fields->crew, fields->snapshot, error);
+    return fields->nodes[0]->traits.kind == BRINE_GEOMETRY ||
+           brine_crew_start(&fields->crew, fields->snapshot, error);
 }
 
 void brine_fields_release(brine_fields *fields) {

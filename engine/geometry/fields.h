@@ -8,7 +8,8 @@ enum {
     BRINE_MAX_FIELDS = 8
 };
 
-/* Once started, it may not be moved. Its samplers give one result for each field. */
+/* Once started, it may not be moved. Its samplers give one result for each field. It may hold
+ * one geometry instead, which is then in its snapshot. */
 typedef struct brine_fields {
     const brine_node *nodes[BRINE_MAX_FIELDS];
     brine_request requests[BRINE_MAX_FIELDS];

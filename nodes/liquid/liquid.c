@@ -139,7 +139,7 @@ static const brine_output outputs[] = {
      "Those particles that fly outside the surface, each with the radius of its share of a cell."},
     {"pressure", BRINE_FLOAT, "In Pa, above that of the air."},
     {"blend_mask", BRINE_FLOAT,
-     "With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below "
+     "1 where the water is simulated. With a guide, it falls to 0 at the region's edge and below "
      "the layer."},
     {"composite", BRINE_FLOAT,
      "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
@@ -218,9 +218,10 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     whole.output = 0;
     if (node->output >= WHITEWATER)
         return whitewater_output(builder, node);
-    if (node->output >= BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
-        brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a '%s'",
-                   outputs[node->output - 1].name);
+    if (node->output == BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform)
+        return brine_make_number(builder, 1);
+    if (node->output == COMPOSITE && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
+        brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a 'composite'");
         return NULL;
     }
     switch (node->output) {

@@ -109,6 +109,8 @@ bool brine_fronts_ring(brine_solver *solver, brine_error *error) {
     double wanted = 0;
     for (size_t i = 0; i < sources->point_count; i++)
         wanted += front_is_alive(&self->spare.items[i]) * (last - first + 1) * options->bands * RING;
+    if (wanted > options->budget)
+        brine_fronts_warn_of_budget(self);
     for (uint64_t pulse = (uint64_t)first; pulse <= (uint64_t)last; pulse++)
         if (!add_pulse(self, sources, self->spare.items, (double)pulse,
                        pulse ? (float)brine_max(now - (double)pulse / options->rate, 0) : 0,

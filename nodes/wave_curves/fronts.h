@@ -64,6 +64,9 @@ brine_solver_action brine_fronts_transport, brine_fronts_raise, brine_fronts_rin
 /* Adds the curves of the input 'initial'. */
 brine_solver_action brine_fronts_start;
 
+/* Once in a run. */
+void brine_fronts_warn_of_budget(fronts *self);
+
 /* ---- Runs of up to BRINE_CELLS points ---- */
 
 typedef struct front_run {

@@ -145,10 +145,10 @@ static double steepness_of_best(const fronts *self, double count) {
     return exp2(-(double)bin / 32);
 }
 
-static void warn_of_budget(fronts *self) {
+void brine_fronts_warn_of_budget(fronts *self) {
     brine_error note;
     brine_fail(&note,
-               "frame %d is near the 'budget' of %d points, so the faintest ripples fade early: raise "
+               "frame %d is near the 'budget' of %d points, so its ripples are thinned: raise "
                "that or 'min_wavelength'",
                self->solver.frame, self->options->budget);
     if (!self->has_warned)
@@ -161,7 +161,7 @@ bool brine_fronts_resample(brine_solver *solver, brine_error *error) {
     double *least = &solver->state.numbers[FRONTS_LEAST], budget = self->options->budget;
     bool ok = resample(self, error), is_crowded = (double)self->points.count > CROWDED * budget;
     if (is_crowded)
-        warn_of_budget(self);
+        brine_fronts_warn_of_budget(self);
     for (double room = budget; ok && (double)self->points.count > budget; room *= CROWDED) {
         *least = brine_max(*least, steepness_of_best(self, room));
         ok = resample(self, error);

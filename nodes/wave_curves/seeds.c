@@ -48,14 +48,17 @@ static bool measure_squeeze(const front_run *run) {
 
 /* Those within a voxel of the surface land, which gives it an even number. As many of each octave of
  * wavelengths are sown as cover the same area. Until they take, `phase` holds a random share. */
-static bool sow(const fronts *self, const brine_places *places, front_points *seeds) {
+static bool sow(fronts *self, const brine_places *places, front_points *seeds) {
     const fronts_parameters *options = self->options;
     double voxel = self->solver.state.voxel;
     brine_power_law law = {3, options->max_wavelength / options->min_wavelength};
     double area = LENGTH * options->crests * pow(options->min_wavelength, 2) *
                   brine_power_moment(&law, 2);
     double each = options->layers * SOWING / self->solver.setup.fps * 4 * pow(8 * voxel, 2) / area;
-    each = brine_min(each, 4.0 * options->budget / (double)places->count);
+    if (each * (double)places->count > 4.0 * options->budget) {
+        each = 4.0 * options->budget / (double)places->count;
+        brine_fronts_warn_of_budget(self);
+    }
     for (const brine_coordinate *place = places->items; place < places->items + places->count; place++) {
         int32_t parts[] = {self->solver.frame, options->seed, place->x, place->y, place->z};
         uint64_t seed = brine_key_add((brine_key){{0}}, parts, sizeof parts).words[0];
@@ -110,12 +113,14 @@ static void keep_squeezed(front_points *seeds) {
     seeds->count = kept;
 }
 
-static bool keep_those_that_take(const fronts *self, front_points *seeds) {
+static bool keep_those_that_take(fronts *self, front_points *seeds) {
     brine_lattice layers = {0};
     size_t kept = 0;
     keep_squeezed(seeds);
     bool ok = count_layers(self, seeds, &layers);
     double share = self->options->budget / (2.0 * POINTS * (double)seeds->count);
+    if (share < 1)
+        brine_fronts_warn_of_budget(self);
     for (size_t i = 0; ok && i < seeds->count; i++) {
         front_point seed = seeds->items[i];
         double room = seed.growth - brine_lattice_get(&layers, patch_of(self, &seed)) /

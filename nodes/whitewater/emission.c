@@ -40,7 +40,7 @@ static bool want_sources(const whitewater *self, size_t input, brine_places *wan
         wanted, error);
 }
 
-/* ---- How much: at one random place in each cell ---- */
+/* ---- How much: at a random place in each cell ---- */
 
 typedef struct survey {
     const emission *job;
@@ -51,11 +51,16 @@ typedef struct survey {
     float depth[BRINE_CELLS], wanted[BRINE_CELLS];
 } survey;
 
+/* The cells of a column share their offsets, so that a level surface passes through just one. */
 static void place_spots(survey *survey) {
     const brine_state *state = &survey->probe.solver->state;
+    brine_coordinate place = state->tiles.places[survey->probe.tile];
+    int32_t parts[] = {survey->probe.solver->frame, survey->probe.solver->substep, place.x, place.z,
+                       survey->job->self->options->seed};
+    uint64_t seed = BRINE_KEY_OF(parts).words[0];
     survey->spots.count = BRINE_CELLS;
     for (size_t i = 0; i < BRINE_CELLS; i++) {
-        uint64_t bits = brine_random_bits(survey->seed, i);
+        uint64_t bits = brine_random_bits(seed, i & ~(size_t)070);
         survey->spots.width[i] = 0;
         for (int axis = 0; axis < 3; axis++, bits >>= 16) {
             survey->local[axis][i] = (float)(i >> (6 - 3 * axis) & 7) + (float)(bits & 0xffff) / 65536;
@@ -109,12 +114,14 @@ static void count_births(survey *survey, bool is_foam) {
 
 /* ---- Births ---- */
 
-static bool bear(const survey *survey, size_t cell, uint64_t id, bool is_foam) {
+/* A cell's first is born where the cell was sampled, and the rest anywhere in it. */
+static bool bear(const survey *survey, size_t cell, uint64_t id, bool is_first, bool is_foam) {
     whitewater *self = survey->job->self;
     brine_bucket *bucket = whitewater_bucket(self, survey->probe.tile);
-    float spread = fminf(survey->wanted[cell], 1), at[3];
+    float at[3];
     for (size_t axis = 0; axis < 3; axis++)
-        at[axis] = survey->local[axis][cell] + spread * (brine_random_share(axis + 10, id) - 0.5F);
+        at[axis] = is_first ? survey->local[axis][cell]
+                            : floorf(survey->local[axis][cell]) + brine_random_share(axis + 10, id);
     if (!brine_bucket_add(&self->solver.state.particles, bucket, at, id))
         return brine_fail_memory(survey->probe.error);
     brine_column(bucket, WHITEWATER_RADIUS)[bucket->count - 1] =
@@ -139,7 +146,7 @@ static bool top_up(survey *survey, size_t input) {
         uint64_t seed = brine_random_bits(survey->seed + input, cell);
         uint64_t count = (uint64_t)((double)survey->wanted[cell] + brine_random_share(0, seed));
         for (uint64_t i = 0; i < count; i++)
-            if (!bear(survey, cell, brine_random_bits(seed, i) & BRINE_ID_MASK, is_foam))
+            if (!bear(survey, cell, brine_random_bits(seed, i) & BRINE_ID_MASK, i == 0, is_foam))
                 return false;
     }
     return true;

@@ -1,24 +1,7 @@
 /* The quick form of each case of `tools/validate liquid`. */
-#include "tests/support/check.h"
+#include "tests/support/cases.h"
 
-static void run_case(const char *name) {
-    outcome result = run_command(text(
-        "brine run \"$BRINE_SOURCE/tests/validate/liquid.lua\" --cache frames quick %s", name));
-    if (result.status != 0 || strstr(result.out, ",fail") || !strstr(result.out, ",pass"))
-        fail_msg("%s%s", result.out, result.err);
-}
-
-static void test_case(void **name) {
-    run_case(*name);
-}
-
-static void test_long_case(void **name) {
-    skip_if_sanitized();
-    run_case(*name);
-}
-
-#define CASE(name, test)                                                                           \
-    { name, test, .initial_state = (void *)(name) }
+#define CASE(name, test) CASE_OF("liquid", name, test)
 
 int main(void) {
     const struct CMUnitTest tests[] = {

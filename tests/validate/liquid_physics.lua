@@ -1,6 +1,6 @@
 -- The liquid against theory and experiment.
 local cases = require "cases"
-local tools = require "liquid_tools"
+local tools = require "tools"
 
 local box, level, pick = tools.box, tools.level, cases.pick
 local g, fps, p = 9.81, 24, b.position()

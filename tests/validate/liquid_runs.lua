@@ -1,46 +1,10 @@
 -- Runs of the program: partitions, mishaps, and what the cache does about them.
 local cases = require "cases"
+local runs = require "runs"
 
 local pick = cases.pick
-local program = ("'%s'"):format(os.getenv "BRINE_PROGRAM" or "brine")
-
--- Returns whether it succeeded, and all that it printed.
-local function shell(command)
-    local spelt = (" " .. command):gsub(" brine ", " " .. program .. " ")
-    local pipe = assert(io.popen(("(%s) 2>&1"):format(spelt)))
-    local output = pipe:read "a"
-    return pipe:close() == true, output
-end
-
-local function must(command)
-    local ok, output = shell(command)
-    return ok and output or error(command .. ": " .. output)
-end
-
--- In a new folder, within the current one.
-local function write_graph(name, body)
-    must(("rm -rf %s && mkdir %s"):format(name, name))
-    local file <close> = assert(io.open(name .. "/graph.lua", "w"))
-    file:write('local b = require "brine"\n', body)
-    return name .. "/graph.lua"
-end
-
-local function read_table(path)
-    local rows, names = {}, nil
-    for line in io.lines(path) do
-        local row = {}
-        for cell in line:gmatch "[^,]+" do
-            row[#row + 1] = tonumber(cell) or cell
-            row[names and names[#row] or #row] = row[#row]
-        end
-        names, rows[#rows + 1] = names or row, names and row
-    end
-    return rows
-end
-
-local function checksums(cache)
-    return must(("cat %s/*/*.state | cksum"):format(cache))
-end
+local shell, must, write_graph = runs.shell, runs.must, runs.write_graph
+local read_table, checksums = runs.read_table, runs.checksums
 
 local frames = pick(12, 48)
 local splash = ([[

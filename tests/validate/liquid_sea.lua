@@ -1,6 +1,6 @@
 -- Regions of a sea.
 local cases = require "cases"
-local tools = require "liquid_tools"
+local tools = require "tools"
 
 local pick = cases.pick
 

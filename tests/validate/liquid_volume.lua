@@ -1,6 +1,6 @@
 -- No water is gained or lost.
 local cases = require "cases"
-local tools = require "liquid_tools"
+local tools = require "tools"
 
 local box, level, pick = tools.box, tools.level, cases.pick
 

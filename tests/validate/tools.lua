@@ -1,4 +1,4 @@
--- Measuring a liquid from outside, as a renderer would see it.
+-- Measuring water from outside, as a renderer would see it.
 local tools = {}
 
 function tools.box(low, high)
@@ -36,6 +36,32 @@ end
 -- By counting points, so it owes nothing to the solver's own accounts.
 function tools.volume(surface, low, high)
     return statistics(surface, { bounds = { low, high }, count = 4e6 }).volume
+end
+
+function tools.rows(geometry)
+    return spreadsheet(geometry, { rows = 1e7 })
+end
+
+function tools.by_id(geometry)
+    local found = {}
+    for _, row in ipairs(tools.rows(geometry)) do
+        found[row.id] = row
+    end
+    return found
+end
+
+function tools.length(a)
+    return math.sqrt(a[1] ^ 2 + a[2] ^ 2 + a[3] ^ 2)
+end
+
+-- Of the least-squares line through the logarithms of a list of { x, y }.
+function tools.exponent(curve)
+    local x, y, xx, xy = 0, 0, 0, 0
+    for _, point in ipairs(curve) do
+        local along, up = math.log(point[1]), math.log(point[2])
+        x, y, xx, xy = x + along, y + up, xx + along * along, xy + along * up
+    end
+    return (#curve * xy - x * y) / (#curve * xx - x * x)
 end
 
 -- A graph's fps cannot be set from a script, so cases that need short frames slow time down instead:

@@ -1,0 +1,17 @@
+#include "tests/support/cases.h"
+
+#include <string.h>
+
+void test_case(void **state) {
+    const char *script = *state, *name = strchr(script, ' ');
+    outcome result =
+        run_command(text("brine run \"$BRINE_SOURCE/tests/validate/\"%.*s --cache frames quick %s",
+                         (int)(name - script), script, name));
+    if (result.status != 0 || strstr(result.out, ",fail") || !strstr(result.out, ",pass"))
+        fail_msg("%s%s", result.out, result.err);
+}
+
+void test_long_case(void **state) {
+    skip_if_sanitized();
+    test_case(state);
+}

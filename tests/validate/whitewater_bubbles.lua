@@ -1,0 +1,98 @@
+-- Bubbles, and the water that they move.
+local cases = require "cases"
+local tools = require "tools"
+
+local pick, g = cases.pick, 9.81
+
+-- A ball of them, on the first frame only.
+local function puff(share, radius)
+    return share * b.sphere { radius = radius }:mask {} * b.less(b.time(), 1e-4)
+end
+
+-- Where buoyancy balances a drag of (6 pi mu r + pi rho r^2 w / 2) w.
+local function rise_speed(radius)
+    local linear = 6e-6 / radius
+    return math.sqrt(linear ^ 2 + 8 / 3 * g * radius) - linear
+end
+
+cases.add("rise", function()
+    local curves = { { name = "drag law" } }
+    for index = 1, 46 do
+        curves[1][index] = { 0.8 + index / 5, rise_speed(0.0008 + index / 5000) }
+    end
+    for _, scale in ipairs { 1, 5, 15 } do
+        local water = b.whitewater { tools.level(100), air = puff(0.01, scale / 8),
+                                     feature_size = scale / 1000, two_way = false }
+        local worst, curve, bins = 0, { name = "l = " .. scale, dots = true }, {}
+        frame(13)
+        local before = tools.by_id(water)
+        frame(19)
+        for id, bubble in pairs(tools.by_id(water)) do
+            local speed, radius = 4 * (bubble.position[2] - before[id].position[2]), bubble.radius / scale
+            worst = math.max(worst, math.abs(speed / rise_speed(radius) - 1))
+            bins[radius // 0.0005] = { 1000 * radius, speed }
+        end
+        for _, point in pairs(bins) do
+            curve[#curve + 1] = point
+        end
+        curves[#curves + 1] = curve
+        cases.check("rise_speed_worst_error_at_scale_" .. scale, #curve > 10 and worst or math.huge, 0, 0.05)
+    end
+    cases.plot("rise", "How fast bubbles rise", "radius over the length scale (mm)", "m/s", curves)
+end)
+
+cases.add("sizes", function()
+    local radius = pick(0.3, 0.6)
+    local water = b.whitewater { tools.level(100), air = puff(0.03, radius), feature_size = 0.001,
+                                 two_way = false }
+    local curve, volume = {}, 0
+    for bin = 1, 10 do
+        curve[bin] = { 10 ^ (bin / 10), 0 }
+    end
+    for _, bubble in ipairs(tools.rows(water)) do
+        local point = curve[math.min(math.max(math.floor(10 * math.log(bubble.radius, 10)) + 31, 1), 10)]
+        point[2], volume = point[2] + 1 / point[1], volume + bubble.radius ^ 3
+    end
+    cases.check("size_exponent", tools.exponent(curve), -2.7, 0.05)
+    cases.check_share("share_of_air", volume / radius ^ 3, 0.03, 0.05)
+end)
+
+-- Buoyancy's impulse is shared between the water and the mass that the bubbles carry along.
+cases.add("momentum", function()
+    local water = b.whitewater { tools.level(100), air = puff(0.01, 1.2), guiding = 0,
+                                 feature_size = 0.0025 }
+    local volume, carried = step(water, 24).air_volume, 0
+    for _, bubble in ipairs(tools.rows(water)) do
+        carried = carried + 2 / 3 * math.pi * bubble.radius ^ 3 * bubble.velocity[2]
+    end
+    local mean = statistics(water.velocity, { bounds = { { -4, -4, -4 }, { 4, 4, 4 } }, count = 4e6 })
+    cases.check_share("momentum_after_1_s", 1000 * (512 * mean.y.mean + carried), 1000 * volume * g, 0.02)
+    cases.check("momentum_sideways", 1000 * 512 * mean.x.mean, 0, 0.01 * 1000 * volume * g)
+end)
+
+local diffuser = 0.02 * b.sphere { center = { 0, -1.2, 0 }, radius = 0.2 }:mask {}
+
+-- Bernoulli's speed for the mixture, 0.6 m above the source. It leaves out slip and entrainment.
+local function check_plume(name, velocity)
+    cases.check_share(name .. "_lift", sample(velocity, { 0, -0.6, 0 })[2], math.sqrt(2 * 0.02 * g * 0.6), 0.3)
+    cases.check_that(name .. "_spreads_at_the_top",
+        sample(velocity, { 0.4, -0.1, 0 })[1] > 0.02 and sample(velocity, { -0.4, -0.1, 0 })[1] < -0.02)
+end
+
+cases.add("plume", function()
+    local options = { b.plane {}, air = diffuser, feature_size = pick(0.005, 0.003) }
+    local water = b.whitewater(options)
+    cases.check_that("plume_makes_foam", step(water, 96).foam > 0)
+    check_plume("plume", water.velocity)
+    options.two_way = false
+    cases.check("one_way_lift", sample(b.whitewater(options).velocity, { 0, -0.6, 0 })[2], 0, 0)
+end)
+
+cases.add("plume_in_a_liquid", function()
+    local tank = b.liquid { initial = b.plane {}, domain = tools.box({ -1, -1.5, -1 }, { 1, 0.5, 1 }),
+                            voxel = pick(0.125, 0.0625), narrow_band = false,
+                            states = { b.whitewater { air = diffuser } } }
+    step(tank, 96)
+    cases.check_that("plume_in_a_liquid_makes_foam", #tools.rows(tank.foam) > 0)
+    check_plume("plume_in_a_liquid", tank.velocity)
+end)
