@@ -28,17 +28,16 @@ local motion = b.buoyancy {
 }
 
 local region = b.box { size = { 18, 8, 12 }, center = { -3.5, 0, 0 } }:follow { motion, turn = "heading" }
-local water  = b.liquid {
-    guide = sea, domain = region, collider = hull:follow { motion },
-    voxel = voxel, depth = 1, edge = 2,
-}
+local solid  = hull:follow { motion }
+local water  = b.liquid { guide = sea, domain = region, collider = solid, voxel = voxel, depth = 1, edge = 2 }
 
 return {
     surface = water.composite,
     spray = water.droplets:adjust_radius { scale = 0.2 + 0.8 * b.random {} ^ 3 },
     boat = look:follow { motion },
+    hull = solid, motion = motion, -- for boat_trail.lua
     scene = {
         camera = { position = { 27, 6.5, 12 }, look_at = { 18, 0, 0 } },
-        materials = { boat = { kind = "solid", color = { 0.45, 0.25, 0.12 } } },
+        materials = { boat = { kind = "solid", color = { 0.45, 0.25, 0.12 } }, hull = false, motion = false },
     },
 }

@@ -2,7 +2,7 @@
 --     brine render graphs/rock.lua -o rock.png --frame 72
 local b = require "brine"
 
-local sea = b.ocean { wave_height = b.param("waves", 0.07), period = 1.6, min_wavelength = 0.6, direction = 20 }
+local sea = b.ocean { wave_height = b.param("waves", 0.12), period = 2, min_wavelength = 2, direction = 20 }
 local rock = b.sphere { center = { 0, -0.1, 0 }, radius = 0.33 }:transform { scale = { 1.1, 0.95, 0.85 } }
     :displace { b.noise { size = 0.35, amplitude = 0.12, octaves = 4 } }
 

@@ -8,7 +8,6 @@
 
 enum {
     QUEUE_SIZE = 512,
-    MOST_SPLITS = 3000,
     STEP_BUDGET = 3000000
 };
 
@@ -98,12 +97,12 @@ static bool trim(search *search, brine_box *bounds, size_t splits) {
     return true;
 }
 
-brine_box brine_sampler_bounds(brine_sampler *sampler, size_t output, double width, bool tight) {
+brine_box brine_sampler_bounds(brine_sampler *sampler, size_t output, double width, size_t effort) {
     search search = {.sampler = sampler, .output = output, .width = width};
     brine_box bounds = sampler->snapshot->options.region;
     size_t splits = STEP_BUDGET / (sampler->snapshot->tape.count + 1);
     if (!may_be_occupied(&search, &bounds) || !trim(&search, &bounds, 0) ||
-        (tight && !trim(&search, &bounds, splits < MOST_SPLITS ? splits : MOST_SPLITS)))
+        (effort && !trim(&search, &bounds, splits < effort ? splits : effort)))
         return brine_box_empty();
     for (int axis = 0; axis < 3; axis++) {
         if (bounds.low[axis] < -OPEN_SIDE)
@@ -120,6 +119,6 @@ bool brine_bounds(brine_sampler *sampler, size_t output, double width, brine_box
         return false;
     if (!(width >= 0))
         return brine_fail(error, "a width must be at least 0, not %g", width);
-    *bounds = brine_sampler_bounds(sampler, output, width, true);
+    *bounds = brine_sampler_bounds(sampler, output, width, BRINE_TIGHT);
     return true;
 }

@@ -67,5 +67,10 @@ bool brine_sample_output(brine_sampler *sampler, size_t output, const brine_batc
 const brine_range *brine_sampler_range(brine_sampler *sampler, size_t output,
                                        const brine_region *region);
 
-/* brine_bounds without its checks. Bounds that need not be `tight` are much quicker to find. */
-brine_box brine_sampler_bounds(brine_sampler *sampler, size_t output, double width, bool tight);
+enum {
+    BRINE_TIGHT = 3000
+};
+
+/* brine_bounds without its checks. `effort` is how many boxes it may split for each side, up to
+ * BRINE_TIGHT. With none it is quick, but what is turned may seem endless. */
+brine_box brine_sampler_bounds(brine_sampler *sampler, size_t output, double width, size_t effort);

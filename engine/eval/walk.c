@@ -36,7 +36,7 @@ static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
     brine_box *bounds = &sampler->ray_bounds[output];
     if (!isnan(bounds->low[0]))
         return bounds;
-    *bounds = brine_sampler_bounds(sampler, output, INFINITY, false);
+    *bounds = brine_sampler_bounds(sampler, output, INFINITY, 0);
     for (int axis = 0; axis < 3; axis++) {
         bounds->low[axis] -= 1e-3;
         bounds->high[axis] += 1e-3;

@@ -156,7 +156,7 @@ static bool choose_box(const brine_baking *job, brine_error *error) {
     brine_box *box = &job->bake->box;
     *box = job->options->bounds
                ? *job->options->bounds
-               : brine_sampler_bounds(job->crew.samplers[0], 0, job->options->width, true);
+               : brine_sampler_bounds(job->crew.samplers[0], 0, job->options->width, BRINE_TIGHT);
     for (int axis = 0; axis < 3 && !brine_box_is_empty(box); axis++)
         if (isinf(box->high[axis] - box->low[axis]))
             return brine_fail(

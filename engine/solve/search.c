@@ -115,11 +115,9 @@ static bool may_hold_source(const void *user, const brine_box *box) {
 
 bool brine_search_source(const brine_source *source, brine_places *found, brine_error *error) {
     const brine_state *state = &source->solver->state;
-    brine_box amount = brine_solver_loose_bounds(source->solver, source->amount);
-    brine_box water = brine_solver_loose_bounds(source->solver, source->water);
     return brine_search_tiles(
         state,
-        &(brine_tile_search){brine_box_intersection(&amount, &water), 1, may_hold_source, source,
+        &(brine_tile_search){brine_solver_loose_bounds(source->solver, source->amount, source->water), 1, may_hold_source, source,
                              (double)(state->quantity_count + 1) * sizeof(float[BRINE_CELLS]),
                              source->endless},
         found, error);

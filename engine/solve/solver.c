@@ -145,10 +145,23 @@ bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *bo
     return true;
 }
 
-brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t input) {
-    brine_box box = brine_sampler_bounds(brine_solver_sampler(solver, input, 0), 0, 0, false);
+static brine_box bounds_with(const brine_solver *solver, size_t input, size_t effort) {
+    brine_box box = brine_sampler_bounds(brine_solver_sampler(solver, input, 0), 0, 0, effort);
     take_in_the_inside(solver, input, &box);
     return box;
+}
+
+brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first, size_t second) {
+    for (size_t effort = 0;; effort = effort ? 4 * effort : 400) {
+        brine_box one = bounds_with(solver, first, effort);
+        brine_box other = second == first ? one : bounds_with(solver, second, effort);
+        brine_box both = brine_box_intersection(&one, &other);
+        double widest = 0;
+        for (int axis = 0; axis < 3; axis++)
+            widest = brine_max(widest, both.high[axis] - both.low[axis]);
+        if (widest < 1e5 * solver->state.voxel || effort >= BRINE_TIGHT)
+            return both;
+    }
 }
 
 /* Of `stride` values for each sample. */

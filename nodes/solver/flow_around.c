@@ -61,7 +61,7 @@ static bool is_within_reach(const void *user, const brine_box *box) {
 
 static bool lay_tiles(detour *self, brine_error *error) {
     brine_places wanted = {0};
-    brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER), .margin = self->reach,
+    brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER, COLLIDER), .margin = self->reach,
                                 .may_hold = is_within_reach,
                                 .user = self,
                                 .tile_bytes = 25 * sizeof(float[BRINE_CELLS]),

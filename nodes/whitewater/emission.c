@@ -3,14 +3,14 @@
 #include "nodes/whitewater/whitewater.h"
 
 #include "engine/base/error.h"
-#include "engine/base/power_law.h"
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
 #include "engine/solve/search.h"
 
+#define LOOSE 0.2 /* the share of their disc that a large bubble's pieces cover */
+
 typedef struct emission {
     whitewater *self;
-    brine_power_law sizes;
     double most; /* births in a tile, so that one substep cannot go far beyond the budget */
 } emission;
 
@@ -101,7 +101,7 @@ static void count_births(survey *survey, bool is_foam) {
             held[eighth_at(brine_column(bucket, 0)[i], brine_column(bucket, 1)[i],
                            brine_column(bucket, 2)[i])] += radius * radius * (is_foam ? 1 : radius);
     }
-    double each = share_of_cell(brine_power_moment(&survey->job->sizes, 3 - is_foam) *
+    double each = share_of_cell(brine_power_moment(&self->sizes[is_foam], 3 - is_foam) *
                                     pow(self->options->feature_size / voxel, 3 - is_foam),
                                 is_foam);
     for (size_t part = 0; part < 8; part++)
@@ -114,21 +114,74 @@ static void count_births(survey *survey, bool is_foam) {
 
 /* ---- Births ---- */
 
+static float draw_radius(const whitewater *self, uint64_t id, bool is_foam) {
+    return (float)(self->options->feature_size *
+                   brine_power_size(&self->sizes[is_foam], brine_random_share(13, id)));
+}
+
+static bool add_particle(const brine_probe *probe, const float at[3], uint64_t id, bool is_foam) {
+    whitewater *self = (whitewater *)probe->solver;
+    brine_bucket *bucket = whitewater_bucket(self, probe->tile);
+    if (!brine_bucket_add(&self->solver.state.particles, bucket, at, id))
+        return brine_fail_memory(probe->error);
+    brine_column(bucket, WHITEWATER_RADIUS)[bucket->count - 1] = draw_radius(self, id, is_foam);
+    brine_column(bucket, WHITEWATER_IS_FOAM)[bucket->count - 1] = is_foam;
+    return true;
+}
+
 /* A cell's first is born where the cell was sampled, and the rest anywhere in it. */
 static bool bear(const survey *survey, size_t cell, uint64_t id, bool is_first, bool is_foam) {
-    whitewater *self = survey->job->self;
-    brine_bucket *bucket = whitewater_bucket(self, survey->probe.tile);
     float at[3];
     for (size_t axis = 0; axis < 3; axis++)
         at[axis] = is_first ? survey->local[axis][cell]
                             : floorf(survey->local[axis][cell]) + brine_random_share(axis + 10, id);
-    if (!brine_bucket_add(&self->solver.state.particles, bucket, at, id))
-        return brine_fail_memory(survey->probe.error);
-    brine_column(bucket, WHITEWATER_RADIUS)[bucket->count - 1] =
-        (float)(self->options->feature_size *
-                brine_power_size(&survey->job->sizes, brine_random_share(13, id)));
-    brine_column(bucket, WHITEWATER_IS_FOAM)[bucket->count - 1] = is_foam;
+    return add_particle(&survey->probe, at, id, is_foam);
+}
+
+static void level_axes(const double gravity[3], double across[2][3]) {
+    double strength = brine_length(gravity), down[3] = {0, -1, 0};
+    for (int axis = 0; strength > 0 && axis < 3; axis++)
+        down[axis] = gravity[axis] / strength;
+    double sign = copysign(1, down[1]), scale = -1 / (sign + down[1]), both = down[0] * down[2] * scale;
+    const double axes[2][3] = {{1 + sign * down[0] * down[0] * scale, -sign * down[0], sign * both},
+                               {both, -down[2], sign + down[2] * down[2] * scale}};
+    memcpy(across, axes, sizeof axes);
+}
+
+/* Its pieces are strewn over a level disc, and have its volume on average. */
+static bool shatter(const brine_probe *probe, size_t parent) {
+    const whitewater *self = (const whitewater *)probe->solver;
+    const brine_bucket *bucket = whitewater_bucket(self, probe->tile);
+    double smallest = self->options->feature_size, across[2][3];
+    uint64_t seed = brine_particle_id(bucket, parent);
+    double count = pow(brine_column(bucket, WHITEWATER_RADIUS)[parent] / smallest, 3) /
+                   brine_power_moment(&self->sizes[1], 3);
+    double each = brine_power_moment(&self->sizes[1], 2) * pow(smallest / self->solver.state.voxel, 2);
+    level_axes(self->options->gravity, across);
+    brine_column(bucket, WHITEWATER_RADIUS)[parent] = 0;
+    for (uint64_t i = 1; (double)i <= count + brine_random_share(15, seed); i++) {
+        uint64_t id = brine_random_bits(seed, i) & BRINE_ID_MASK;
+        double angle = 2 * BRINE_PI * brine_random_share(10, id), distance = sqrt(each * (double)i / LOOSE);
+        float at[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            at[axis] = brine_column(bucket, axis)[parent] +
+                       (float)(distance * (cos(angle) * across[0][axis] + sin(angle) * across[1][axis]));
+        if (!add_particle(probe, at, id, true))
+            return false;
+    }
     return true;
+}
+
+bool WHITEWATER(shatter_large)(const brine_probe *probe, size_t first) {
+    const whitewater *self = (const whitewater *)probe->solver;
+    const brine_bucket *bucket = whitewater_bucket(self, probe->tile);
+    float largest = (float)(1.001 * self->options->feature_size * self->sizes[1].ratio);
+    size_t end = bucket->count;
+    for (size_t i = first; i < end; i++)
+        if (brine_column(bucket, WHITEWATER_IS_FOAM)[i] > 0 &&
+            brine_column(bucket, WHITEWATER_RADIUS)[i] > largest && !shatter(probe, i))
+            return false;
+    return bucket->count == end || WHITEWATER(launch)(probe, end);
 }
 
 static bool top_up(survey *survey, size_t input) {
@@ -175,6 +228,13 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
     return true;
 }
 
+/* With the tiles that hold particles or are stirred, and those that are `wanted`. */
+static bool settle(whitewater *self, brine_places *wanted, brine_error *error) {
+    return (WHITEWATER(want_stirred)(self, wanted) || brine_fail_memory(error)) &&
+           brine_state_settle(&self->solver.state, wanted, error);
+}
+
+/* Most tiles that could emit do not, and are dropped again before the water is stirred. */
 bool WHITEWATER(emit)(brine_solver *solver, brine_error *error) {
     whitewater *self = (whitewater *)solver;
     const brine_tiles *tiles = &solver->state.tiles;
@@ -183,12 +243,10 @@ bool WHITEWATER(emit)(brine_solver *solver, brine_error *error) {
               want_sources(self, WHITEWATER_COVER, &wanted, error);
     if (ok && solver->substep == 0 && !solver->leader)
         brine_tiles_divide(tiles->team, &wanted);
-    ok = ok && (WHITEWATER(want_stirred)(self, &wanted) || brine_fail_memory(error)) &&
-         brine_state_settle(&solver->state, &wanted, error);
-    free(wanted.items);
+    ok = ok && settle(self, &wanted, error);
     double count = brine_team_total(tiles->team, BRINE_SUM, (double)(tiles->end - tiles->first));
-    emission job = {self,
-                    {self->options->exponent, self->options->size_ratio},
-                    4.0 * self->options->budget / count};
-    return ok && brine_try_tiles(tiles, emit_tile, &job, error);
+    emission job = {self, 4.0 * self->options->budget / count};
+    ok = ok && brine_try_tiles(tiles, emit_tile, &job, error) && settle(self, &wanted, error);
+    free(wanted.items);
+    return ok;
 }

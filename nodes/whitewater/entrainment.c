@@ -76,9 +76,9 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(entrainment, onset, BRINE_NUMBER),
      .doc = "The Weber number at which air starts to be drawn in; lower gives more.",
-     .initial = {3}, .maximum = 1e12},
+     .initial = {1.2}, .maximum = 1e12},
     {BRINE_PARAMETER(entrainment, full, BRINE_NUMBER), .doc = "The one at which it reaches 'most'.",
-     .initial = {30}, .maximum = 1e12},
+     .initial = {10}, .maximum = 1e12},
     {BRINE_PARAMETER(entrainment, most, BRINE_NUMBER), .doc = "The greatest share of air.",
      .initial = {0.03}, .maximum = 1},
     {BRINE_PARAMETER(entrainment, depth, BRINE_NUMBER), .unit = "m", .doc = "How far down it goes.",

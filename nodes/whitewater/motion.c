@@ -263,7 +263,8 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     if (self->push[0])
         memset(around.pushes, 0, sizeof around.pushes);
     if (!each_group(&probe, 0, foam, move_foam, &around) ||
-        !each_group(&probe, foam, bucket->count, move_bubbles, &around))
+        !each_group(&probe, foam, bucket->count, move_bubbles, &around) ||
+        !WHITEWATER(shatter_large)(&probe, foam))
         return false;
     if (self->push[0])
         keep_pushes(self, tile, around.pushes);
@@ -291,7 +292,7 @@ static bool launch_group(whitewater_group *group, surroundings *around) {
 
 bool WHITEWATER(launch)(const brine_probe *probe, size_t first) {
     size_t end = whitewater_bucket((const whitewater *)probe->solver, probe->tile)->count;
-    if (!each_group(probe, first, end, launch_group, NULL))
+    if (!each_group(probe, first, end, launch_group, NULL) || !WHITEWATER(shatter_large)(probe, first))
         return false;
     remove_marked(probe, first);
     return true;

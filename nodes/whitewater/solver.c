@@ -13,6 +13,8 @@ static bool declare(brine_solver *solver, brine_error *error) {
     brine_state *state = &solver->state;
     size_t stirs = options->two_way && !solver->leader;
     self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
+    self->sizes[0] = self->sizes[1] = (brine_power_law){options->exponent, options->size_ratio};
+    self->sizes[1].ratio = brine_min(options->size_ratio, WHITEWATER_LARGEST_FOAM);
     state->voxel = options->voxel;
     solver->inputs[WHITEWATER_SURFACE].has_gradient = true;
     solver->inputs[WHITEWATER_COLLIDER].has_gradient = true;

@@ -186,7 +186,7 @@ static const brine_parameter parameters[] = {
      .doc = "The smallest radius: 0.001 for a close-up, and up to 0.015 from afar. It scales the "
             "sizes, the voxel, the drag and the stiffness.",
      .initial = {0.005}, .minimum = 1e-5, .maximum = 10},
-    {PARAMETER(size_ratio, BRINE_NUMBER), .doc = "The largest radius over the smallest.",
+    {PARAMETER(size_ratio, BRINE_NUMBER), .doc = "The largest bubble's radius over the smallest's.",
      .initial = {10}, .minimum = 1, .maximum = 100},
     {PARAMETER(exponent, BRINE_NUMBER), .doc = "Their number falls as the radius to minus this.",
      .initial = {2.7}, .maximum = 20},
@@ -204,7 +204,7 @@ static const brine_parameter parameters[] = {
     {PARAMETER(stiffness, BRINE_NUMBER), .doc = "Scales the pressure in foam that is squeezed.",
      .initial = {1}, .maximum = 1e4},
     {PARAMETER(cohesion, BRINE_NUMBER), .unit = "m/s²",
-     .doc = "How hard foam draws together into rafts.", .initial = {0.3}, .maximum = 1e4},
+     .doc = "How hard foam draws together into rafts.", .initial = {0.2}, .maximum = 1e4},
     {PARAMETER(viscosity, BRINE_NUMBER), .unit = "1/s",
      .doc = "The rate at which foam takes up its neighbours' velocity.", .initial = {10},
      .maximum = 1e6},

@@ -4,12 +4,14 @@
  * At a length scale l, a particle stands for l^3 bubbles that are l times smaller. */
 #pragma once
 
+#include "engine/base/power_law.h"
 #include "engine/solve/projection.h"
 #include "engine/solve/spots.h"
 
 #define WHITEWATER(name) BRINE_ISA(brine_whitewater_##name)
 
 #define WHITEWATER_CLOSE_UP 0.001 /* m: the smallest radius at a length scale of 1 */
+#define WHITEWATER_LARGEST_FOAM 2.5 /* smallest radii */
 #define WHITEWATER_VOXEL 20       /* smallest radii */
 
 /* The solver's inputs. The node has the first six, and then its region. */
@@ -61,6 +63,7 @@ typedef struct whitewater {
     brine_solver solver;
     const whitewater_parameters *options;
     double scale; /* l */
+    brine_power_law sizes[2]; /* of bubbles, and of foam */
     bool has_warned;
 
     /* These are NULL unless bubbles move the water. */
@@ -80,6 +83,8 @@ brine_solver_action WHITEWATER(press_foam), WHITEWATER(move), WHITEWATER(emit), 
 
 /* Gives a tile's particles from `first` on the water's velocity, and removes the misplaced. */
 bool WHITEWATER(launch)(const brine_probe *probe, size_t first);
+/* Foam from `first` on that is too large breaks into new particles, and is marked for removal. */
+bool WHITEWATER(shatter_large)(const brine_probe *probe, size_t first);
 /* The longest substep in which foam is stable. */
 double WHITEWATER(foam_step)(const whitewater *self);
 /* Adds the tiles that the stirring needs. False if out of memory. */

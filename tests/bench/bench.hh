@@ -4,6 +4,7 @@
 #include "brine.h"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -73,6 +74,10 @@ std::string output_of(const std::string &command, const std::string &start);
 // The time that a script in tests/bench prints.
 double blender_seconds(const std::string &script, const std::string &arguments, int threads);
 
+// The mean of each of a solver's statistics after its first frame, from `brine sim`.
+using Steps = std::map<std::string, double>;
+Steps mean_step(const std::string &script, int steps, int threads);
+
 // Writes the files of the render graph, and gives a script that leaves it in `rippled`.
 std::string render_graph_script();
 
@@ -89,3 +94,5 @@ void bench_primary_rays(const std::string &name);
 void bench_pressure(const std::string &name);
 void bench_flip_step(const std::string &name);
 void bench_flip_scale(const std::string &name);
+void bench_whitewater(const std::string &name);
+void bench_wave_curves(const std::string &name);

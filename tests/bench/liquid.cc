@@ -1,53 +1,18 @@
-// Whole steps of the liquid, through the program, with their frames written.
+// Whole steps of the liquid.
 #include "tests/bench/bench.hh"
 
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-#include <stdexcept>
 #include <sys/resource.h>
 
 namespace {
 
-struct Steps {
-    double seconds = 0;   // the mean, after the first frame
-    double particles = 0; // at the end
-};
-
-std::vector<std::string> cells_of(const std::string &line) {
-    std::vector<std::string> cells;
-    std::istringstream stream(line);
-    for (std::string cell; std::getline(stream, cell, ',');)
-        cells.push_back(cell);
-    return cells;
-}
-
 // The column of the dam break, in its 2 m cube.
 Steps break_dam(const std::string &parameters, int steps, int threads) {
-    std::ofstream(scratch_path("dam.lua"))
-        << "local b = require 'brine' return b.liquid { domain = b.box { size = 2, center = 1 }, "
-           "initial = b.box { size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, max_substeps = 1, "
-        << parameters << " }";
-    std::filesystem::remove_all(scratch_path("cache"));
-    output_of("build-bench/brine sim " + scratch_path("dam.lua") + " --cache " +
-                  scratch_path("cache") + " --frame " + std::to_string(steps + 1) + " --threads " +
-                  std::to_string(threads) + " --stats " + scratch_path("dam.csv") + " 2>&1",
-              "liquid: frames");
-    std::ifstream table(scratch_path("dam.csv"));
-    std::string line;
-    std::getline(table, line);
-    const std::vector<std::string> names = cells_of(line);
-    Steps result;
-    for (std::getline(table, line); std::getline(table, line);) {
-        const std::vector<std::string> cells = cells_of(line);
-        for (size_t i = 0; i < names.size(); i++) {
-            result.seconds += names[i] == "seconds" ? std::stod(cells.at(i)) / steps : 0;
-            result.particles = names[i] == "particles" ? std::stod(cells.at(i)) : result.particles;
-        }
-    }
-    return result;
+    return mean_step("return b.liquid { domain = b.box { size = 2, center = 1 }, initial = b.box { "
+                     "size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, max_substeps = 1, " +
+                         parameters + " }",
+                     steps, threads);
 }
 
 // Every cell has eight particles, and the column is 1.92 m^3.
@@ -64,7 +29,7 @@ void bench_flip_step(const std::string &name) {
     constexpr int steps = 12;
     double ours = INFINITY;
     for (int round = 0; round < 3; round++)
-        ours = std::min(ours, break_dam("voxel = 2 / 128", steps, 1).seconds);
+        ours = std::min(ours, break_dam("voxel = 2 / 128", steps, 1).at("seconds"));
     const auto bake = [](int frames) {
         const std::string count = std::to_string(frames);
         return blender_seconds("blender_dam.py", count + " " + scratch_path("blender" + count), 1);
@@ -79,7 +44,7 @@ void bench_flip_scale(const std::string &name) {
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
     std::fprintf(stderr, "%s: %.3g and %.3g particles, %.0f bytes each at the peak\n", name.c_str(),
-                 small.particles, large.particles,
-                 1024.0 * static_cast<double>(usage.ru_maxrss) / large.particles);
-    report(name, "ten steps of a tenth the size", large.seconds, 10 * small.seconds);
+                 small.at("particles"), large.at("particles"),
+                 1024.0 * static_cast<double>(usage.ru_maxrss) / large.at("particles"));
+    report(name, "ten steps of a tenth the size", large.at("seconds"), 10 * small.at("seconds"));
 }

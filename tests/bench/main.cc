@@ -54,6 +54,8 @@ const Case cases[] = {
     {"primary_rays", bench_primary_rays},
     {"pressure", bench_pressure},
     {"flip_step", bench_flip_step},
+    {"whitewater", bench_whitewater},
+    {"wave_curves", bench_wave_curves},
 };
 
 void run_cases(const std::vector<std::string> &names) {

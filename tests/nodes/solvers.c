@@ -110,6 +110,19 @@ static void test_refusals(void **state) {
         {"b.particle_solver { emission = 1 }", "'emission' is endless"},
         {"b.buoyancy { b.plane {}, b.plane {} }", "an inside, and an end"},
         {"b.box {}:follow { b.grid {} }", "must be one point"},
+        {"b.whitewater {}.foam", "it needs 'water'"},
+        {"b.whitewater { b.plane {}, air = 0.01 }", "without end: give a 'region'"},
+        {"b.whitewater { b.plane {}, foam = 0.5 }", "'foam' is endless"},
+        {"b.whitewater { b.plane {}, air = b.sphere {} }", "a share from 0 to 1, not a surface"},
+        {"b.whitewater { b.plane {}, voxel = 0.001 }", "too small for bubbles"},
+        {"b.whitewater { b.plane {}, life = -1 }", "'life' must be at least 0"},
+        {"b.liquid { " BALL " }.foam", "only a liquid with states"},
+        {"b.liquid { " BALL ", states = { b.grid {} } }", "'states' takes"},
+        {"b.plane {}:entrainment { onset = 20 }", "must be below 'full'"},
+        {"b.wave_curves { b.plane {}, min_wavelength = 1 }", "but 'max_wavelength' is"},
+        {"b.wave_curves { b.plane {}, emission = b.sphere {} }", "give a shape as 'region'"},
+        {"b.wave_curves { b.plane {}, initial = b.grid {} }", "'initial' must be wave curves"},
+        {"b.flow_around { { 1, 0, 0 }, b.plane {}, voxel = 1 }", "'collider' is endless"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(cases[i][0], NULL, cases[i][1]);
