@@ -125,7 +125,7 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(named, name, BRINE_TEXT),
-     .doc = "A liquid has \"velocity\", \"surface\" and \"pressure\".", .flags = BRINE_REQUIRED},
+     .doc = "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too.", .flags = BRINE_REQUIRED},
     {0},
 };
 

@@ -3,6 +3,11 @@
 
 #define CASE(name, test) CASE_OF("whitewater", name, test)
 
+static void test_case_with_data(void **state) {
+    test_data("blender/blender341_liquid_half_resumable_0012.vdb");
+    test_long_case(state);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE("rise", test_case),
@@ -16,6 +21,7 @@ int main(void) {
         CASE("trail", test_long_case),
         CASE("still_water", test_long_case),
         CASE("rerun", test_long_case),
+        CASE("blender", test_case_with_data),
         CASE("runs", test_case),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

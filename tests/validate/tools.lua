@@ -50,6 +50,12 @@ function tools.by_id(geometry)
     return found
 end
 
+-- In radii.
+function tools.furthest_from(surface, foam)
+    local gap = b.abs(surface) / b.length(b.gradient(surface)) / b.attribute "radius"
+    return statistics(foam:set_attribute("gap", gap)).attributes.gap.max
+end
+
 function tools.length(a)
     return math.sqrt(a[1] ^ 2 + a[2] ^ 2 + a[3] ^ 2)
 end

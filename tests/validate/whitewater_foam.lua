@@ -2,13 +2,7 @@
 local cases = require "cases"
 local tools = require "tools"
 
-local pick = cases.pick
-
--- In radii.
-local function furthest_from(surface, foam)
-    local gap = b.abs(surface) / b.length(b.gradient(surface)) / b.attribute "radius"
-    return statistics(foam:set_attribute("gap", gap)).attributes.gap.max
-end
+local furthest_from, pick = tools.furthest_from, cases.pick
 
 cases.add("whitecaps", function()
     local sea = b.ocean { wind_speed = 14, min_wavelength = pick(1, 0.3) }
@@ -33,7 +27,7 @@ cases.add("bursting", function()
     cases.check_share("mean_life_of_a_lone_bubble", lived, 1, 0.1)
 end)
 
--- The variance over the mean of the counts in squares, which is 1 for an even dust.
+-- The variance over the mean of the counts in squares, which is 1 for a random dust.
 local function patchiness(foam, side)
     local counts, sum, squares = {}, 0, 0
     for _, row in ipairs(tools.rows(foam)) do
@@ -49,34 +43,37 @@ local function patchiness(foam, side)
 end
 
 cases.add("cohesion", function()
-    local water = b.whitewater { b.plane {}, foam = 0.3 * b.less(b.time(), 1e-4), life = 1e3,
-                                 region = b.box { size = 1.5 }, two_way = false }
-    cases.check("patchiness_at_birth", patchiness(water.foam, 0.06), 1, 0.3)
+    local function foam(cohesion)
+        return b.whitewater { b.plane {}, foam = 0.3 * b.less(b.time(), 1e-4), life = 1e3,
+                              region = b.box { size = 1.5 }, two_way = false, cohesion = cohesion }.foam
+    end
+    cases.check_that("foam_is_born_even", patchiness(foam(0.3), 0.025) < 1.1)
     frame(49)
-    cases.check_that("foam_gathers_into_rafts", patchiness(water.foam, 0.06) > 2)
+    cases.check_that("cohesion_gathers_it_into_rafts", patchiness(foam(0.3), 0.025) > 2)
+    cases.check_that("it_stays_even_without", patchiness(foam(0), 0.025) < 1.1)
 end)
 
--- How far each particle strays from its velocity in the next frame, and how much that changes: the
--- worst in the blend, and on the sea beyond it.
+-- Of the foam in the outer half of the blend, over the next frame: how many leave it, how far any strays from
+-- its velocity, and how much that changes. Its height is the surface's, which the rim draws to the sea's.
 local function jumps(foam, water)
     local marked = foam:set_attribute("mask", water.blend_mask)
-    local before, worst = tools.by_id(marked), { edge = { 0, 0, 0 }, sea = { 0, 0, 0 } }
+    local before, leaving, position, velocity = tools.by_id(marked), 0, 0, 0
     frame(frame() + 1)
     for id, now in pairs(tools.by_id(marked)) do
         local old = before[id]
-        local kind = old and (old.mask == 0 and worst.sea or old.mask < 0.5 and worst.edge)
-        if kind then
+        if old and old.mask > 0 and old.mask < 0.5 then
             local strayed, changed = {}, {}
             for axis = 1, 3 do
                 changed[axis] = now.velocity[axis] - old.velocity[axis]
-                strayed[axis] = now.position[axis] - old.position[axis] -
-                    (now.velocity[axis] + old.velocity[axis]) / 48
+                strayed[axis] = axis == 2 and 0 or
+                    now.position[axis] - old.position[axis] - (now.velocity[axis] + old.velocity[axis]) / 48
             end
-            kind[1], kind[2] = math.max(kind[1], tools.length(strayed)), math.max(kind[2], tools.length(changed))
-            kind[3] = kind[3] + (now.mask == 0 and 1 or 0)
+            position = math.max(position, tools.length(strayed))
+            velocity = math.max(velocity, tools.length(changed))
+            leaving = leaving + (now.mask == 0 and 1 or 0)
         end
     end
-    return worst
+    return leaving, position, velocity
 end
 
 cases.add("trail", function()
@@ -95,11 +92,10 @@ cases.add("trail", function()
     cases.check_that(("foam_%d_m_behind"):format(far), #tools.rows(behind) > 100)
     cases.check("its_furthest_from_the_sea_in_radii", furthest_from(sea, behind), 0, 0.1)
     cases.check("all_foam_furthest_from_the_blend_in_radii", furthest_from(water.composite, white.foam), 0, 0.1)
-    local worst = jumps(white.foam, water)
-    print(worst.edge[1], worst.edge[2], worst.edge[3], worst.sea[1], worst.sea[2], worst.sea[3])
-    cases.check_that("foam_crosses_the_edge", worst.edge[3] > 10)
-    cases.check("its_worst_jump_in_position", worst.edge[1], 0, 0.015)
-    cases.check("its_worst_change_in_velocity_in_a_frame", worst.edge[2], 0, 9.81 / 24)
+    local leaving, position, velocity = jumps(white.foam, water)
+    cases.check_that("foam_crosses_the_edge", leaving > 10)
+    cases.check("its_worst_jump_along_the_surface", position, 0, 0.015)
+    cases.check("its_worst_change_in_velocity_in_a_frame", velocity, 0, 9.81 / 24)
 end)
 
 cases.add("still_water", function()
