@@ -1,3 +1,5 @@
 std = "lua54"
 max_line_length = 110
-files["tests/validate"] = { read_globals = { "b", "frame", "time", "step", "sample", "raycast", "statistics" } }
+files["tests/validate"] = {
+    read_globals = { "b", "frame", "time", "step", "sample", "raycast", "spreadsheet", "statistics" },
+}

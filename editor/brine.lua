@@ -741,6 +741,7 @@ function Node:mesh_sdf(arguments) end
 ---@field sink? brine.Field # A shape that removes the liquid which enters it.
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
 ---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0)
+---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # It scales the pressure, and resists surface tension. (kg/m³, default 1000, at least 0.001)
@@ -771,8 +772,13 @@ function Node:mesh_sdf(arguments) end
 ---@field particles brine.Node # With id, velocity and the attributes.
 ---@field droplets brine.Node # Those particles that fly outside the surface, each with the radius of its share of a cell.
 ---@field pressure brine.Node # In Pa, above that of the air.
----@field blend_mask brine.Node # With a guide: 1 where the water is simulated, falling to 0 at the region's edge and below the layer.
+---@field blend_mask brine.Node # 1 where the water is simulated. With a guide, it falls to 0 at the region's edge and below the layer.
 ---@field composite brine.Node # With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel.
+---@field foam brine.Node # With whitewater among its states: The particles on the surface.
+---@field bubbles brine.Node # With whitewater among its states: Those under it.
+---@field aeration brine.Node # With whitewater among its states: The bubbles as a fog: the share of the water that is air.
+---@field small_bubbles brine.Node # With whitewater among its states: The bubbles that are round: up to four times the smallest.
+---@field large_bubbles brine.Node # With whitewater among its states: The others, as a surface of flattened shapes that wobble.
 
 ---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
 ---@param arguments? brine.LiquidArguments
@@ -785,6 +791,94 @@ function b.liquid(arguments) end
 ---@return brine.LiquidArgumentsNode
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.LiquidArgumentsNode
 function Node:liquid(arguments) end
+
+---@class brine.WhitewaterArguments
+---@field water? brine.Field # Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, gravity and the clock too.
+---@field air? brine.Field # The share of the water that bubbles are added to fill. If both this and 'foam' are absent, the water's entrainment.
+---@field foam? brine.Field # The share of the surface that foam is added to cover, such as an ocean's whitecaps. (default 0)
+---@field collider? brine.Field # Solids, which both keep out of.
+---@field life? brine.Field # The mean seconds that foam lasts in a raft. A lone bubble lasts a third as long. (default 4)
+---@field drift? brine.Field # Foam's velocity over the water, as from wind, in m/s. (default 0)
+---@field region? brine.Field # A shape that they are born within. They may leave it.
+---@field feature_size? brine.Number # The smallest radius: 0.001 for a close-up, and up to 0.015 from afar. It scales the sizes, the voxel, the drag and the stiffness. (m, default 0.005, from 1e-05 to 10)
+---@field size_ratio? brine.Number # The largest bubble's radius over the smallest's. (default 10, from 1 to 100)
+---@field exponent? brine.Number # Their number falls as the radius to minus this. (default 2.7, from 0 to 20)
+---@field two_way? boolean # Let bubbles move the water around them, which makes plumes and boils. (default true)
+---@field guiding? brine.Number # The rate at which that water returns to its given velocity. (1/s, default 0.3, at least 0)
+---@field voxel? brine.Number # Of that water, and of emission. If absent, 20 times the feature size. (m)
+---@field gravity? brine.Triple # Bubbles rise against it. (m/s², default { 0, -9.81, 0 })
+---@field stiffness? brine.Number # Scales the pressure in foam that is squeezed. (default 1, from 0 to 10000)
+---@field cohesion? brine.Number # How hard foam draws together into rafts. (m/s², default 0.2, from 0 to 10000)
+---@field viscosity? brine.Number # The rate at which foam takes up its neighbours' velocity. (1/s, default 10, at least 0)
+---@field drag? brine.Number # The rate at which it takes up the water's. (1/s, default 3, at least 0)
+---@field life_spread? brine.Number # The standard deviation of the logarithm of its life. (default 0.6, from 0 to 3)
+---@field budget? brine.Number # Beyond this it thins them all alike, and warns. (particles, default 5e+06, at least 100)
+---@field seed? brine.Number # Gives other births. (default 0)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.WhitewaterArgumentsNode: brine.Node
+---@field foam brine.Node # The particles on the surface.
+---@field bubbles brine.Node # Those under it.
+---@field aeration brine.Node # The bubbles as a fog: the share of the water that is air.
+---@field small_bubbles brine.Node # The bubbles that are round: up to four times the smallest.
+---@field large_bubbles brine.Node # The others, as a surface of flattened shapes that wobble.
+---@field velocity brine.Node # The water's, with what the bubbles have added to it.
+
+---Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear and crowding.
+---@param arguments? brine.WhitewaterArguments
+---@return brine.WhitewaterArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.WhitewaterArgumentsNode
+function b.whitewater(arguments) end
+
+---Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear and crowding.
+---@param arguments? brine.WhitewaterArguments
+---@return brine.WhitewaterArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.WhitewaterArgumentsNode
+function Node:whitewater(arguments) end
+
+---@class brine.EntrainmentArguments
+---@field water? brine.Field # A surface, with its velocity.
+---@field onset? brine.Number # The Weber number at which air starts to be drawn in; lower gives more. (default 1.2, at least 0)
+---@field full? brine.Number # The one at which it reaches 'most'. (default 10, at least 0)
+---@field most? brine.Number # The greatest share of air. (default 0.03, from 0 to 1)
+---@field depth? brine.Number # How far down it goes. (m, default 0.3)
+---@field size? brine.Number # Of the smallest eddies that the water has: about its voxel. (m, default 0.1)
+---@field label? string # Names the node, for inspection and messages.
+
+---The share of air that churning draws in under a surface, for whitewater. Of a liquid's composite, it is 0 beyond the simulated region.
+---@param arguments? brine.EntrainmentArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.entrainment(arguments) end
+
+---The share of air that churning draws in under a surface, for whitewater. Of a liquid's composite, it is 0 beyond the simulated region.
+---@param arguments? brine.EntrainmentArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:entrainment(arguments) end
+
+---@class brine.FlowAroundArguments
+---@field input? brine.Field # A velocity; or a surface, whose velocity is replaced.
+---@field collider? brine.Field # Solids, with their velocity.
+---@field voxel? brine.Number # The cells' size: a tenth of the collider's, or less. (m, required)
+---@field reach? brine.Number # Beyond this from the collider, the flow is unchanged. If absent, 24 voxels. (m, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Makes a flow go round a collider, with no divergence near it. It needs no simulation: any time is worked out on its own.
+---@param arguments? brine.FlowAroundArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.flow_around(arguments) end
+
+---Makes a flow go round a collider, with no divergence near it. It needs no simulation: any time is worked out on its own.
+---@param arguments? brine.FlowAroundArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:flow_around(arguments) end
 
 ---@class brine.BuoyancyArguments
 ---@field shape? brine.Field # What displaces water, as it is on the first frame. An open boat needs a solid stand-in.
@@ -814,6 +908,44 @@ function b.buoyancy(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:buoyancy(arguments) end
+
+---@class brine.WaveCurvesArguments
+---@field water? brine.Field # Any surface with a velocity.
+---@field emission? brine.Field # Scales the ripples that the flow raises where it squeezes the surface; 0 for none. (default 1)
+---@field collider? brine.Field # Solids, which end the ripples that run into them.
+---@field emitter? brine.Node # Points that send out rings while they are within the longest wavelength of the surface.
+---@field initial? brine.Node # Wave curves to start from.
+---@field region? brine.Field # A shape within which the flow raises them. Endless water needs one, unless it is a liquid's composite.
+---@field min_wavelength? brine.Number # At birth. (m, default 0.02, from 0.0001 to 10000)
+---@field max_wavelength? brine.Number # Likewise. (m, default 0.2, from 0.0001 to 10000)
+---@field steepness? brine.Number # Amplitude times wavenumber: of a new ring, and of what the strongest squeeze raises. (default 0.2, from 1e-06 to 0.7)
+---@field least_steepness? brine.Number # Ripples fade from twice this, and are gone at it. (default 0.01, from 1e-09 to 0.7)
+---@field threshold? brine.Number # A gentler squeeze raises none. (1/s, default 0.25, at least 0)
+---@field layers? brine.Number # How many stripes deep the flow's ripples may lie. With more, they look more even. (default 4, from 0.01 to 1000)
+---@field rate? brine.Number # Of an emitter's pulses. With 0 there is just one, on the first frame. (1/s, default 4, from 0 to 10000)
+---@field bands? brine.Number # Rings in a pulse, spread over the wavelengths. (default 4, from 1 to 256)
+---@field crests? brine.Number # Across a new curve's stripe. (default 6, from 1 to 100)
+---@field spacing? brine.Number # Between the points of a curve; less where it bends. (wavelengths, default 1.5, from 0.05 to 100)
+---@field viscosity? brine.Number # Kinematic. It damps short ripples. (m²/s, default 1e-06, from 0 to 1)
+---@field budget? brine.Number # Near this the faintest ripples fade early, and it warns. (points, default 200000, at least 100)
+---@field seed? brine.Number # Gives other ripples. (default 0)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates ripples that are too fine for the water that they ride on, as curves for wave_displace.
+---@param arguments? brine.WaveCurvesArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.wave_curves(arguments) end
+
+---Simulates ripples that are too fine for the water that they ride on, as curves for wave_displace.
+---@param arguments? brine.WaveCurvesArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:wave_curves(arguments) end
 
 ---@class brine.ParticleSolverArguments
 ---@field emission? brine.Field # Births in a cubic metre in a second. Its channels give the attributes their first values.
@@ -845,7 +977,7 @@ function b.particle_solver(arguments) end
 function Node:particle_solver(arguments) end
 
 ---@class brine.StateArguments
----@field name? string|integer # A liquid has "velocity", "surface" and "pressure". (required)
+---@field name? string|integer # A liquid has "velocity", "surface" and "pressure". Its states can read them too. (required)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---In an input of a solver, a field of that solver as it is when the substep starts.
@@ -1207,7 +1339,7 @@ function b.smooth(arguments) end
 function Node:smooth(arguments) end
 
 ---@class brine.ChannelArguments
----@field input? brine.Field # The field that carries it.
+---@field input? brine.Field # The field that carries it, or a solver that has it as an output.
 ---@field name? string|integer # The channel's name. (required)
 ---@field label? string # Names the node, for inspection and messages.
 

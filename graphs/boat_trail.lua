@@ -1,5 +1,5 @@
--- The boat of boat.lua, with bubbles and foam. They run on the blend that is rendered, so the trail leaves the
--- simulated region and rides on over the sea. Changing them does not simulate the liquid again.
+-- The boat of boat.lua, with bubbles and foam. They run on the blend that is rendered, so the trail leaves
+-- the simulated region and rides on over the sea. Changing them does not simulate the liquid again.
 --     brine render graphs/boat_trail.lua -o trail.png --frame 120
 local b = require "brine"
 

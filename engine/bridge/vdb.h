@@ -71,8 +71,8 @@ typedef struct brine_baked_grid {
 
 /* A level set's voxels are active within its band, and those of other grids where they are not 0.
  * `points` may be NULL. */
-bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, const brine_geometry *points,
-                     brine_error *error);
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
+                     const brine_geometry *points, brine_error *error);
 
 /* Meshes the zero crossings, and keeps the faces whose centres lie in `box`. */
 brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *box,

@@ -111,8 +111,8 @@ void brine::save(const char *path, const openvdb::GridPtrVec &grids) {
     CheckedArchive().save(path, grids);
 }
 
-bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count, const brine_geometry *points,
- brine_error *error) {
+bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
+                     const brine_geometry *points, brine_error *error) {
     return brine::guarded("cannot write", error, [&] {
         openvdb::initialize();
         openvdb::GridPtrVec finished;

@@ -32,8 +32,10 @@ bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_err
 
 /* ---- Shorthands for brine_make ---- */
 
-#define BRINE_NAMED_NUMBER(name, value) {name, BRINE_VALUE_NUMBER, .number = (value)}
-#define BRINE_WORD(word) {.type = BRINE_VALUE_TEXT, .text = (word)}
+#define BRINE_NAMED_NUMBER(name, value)                                                            \
+    { name, BRINE_VALUE_NUMBER, .number = (value) }
+#define BRINE_WORD(word)                                                                           \
+    { .type = BRINE_VALUE_TEXT, .text = (word) }
 
 static inline const brine_node *brine_apply(brine_builder *builder, const char *type,
                                             const brine_node *a, const brine_node *b) {

@@ -1,6 +1,6 @@
-/* A part holds a state for the solver and for each companion. That is a header, an entry for each tile, and then for each tile the cells of its stored
- * quantities and the columns of its particles. Cells that are all alike are written as one. All is
- * little-endian. */
+/* A part holds a state for the solver and for each companion. That is a header, an entry for each
+ * tile, and then for each tile the cells of its stored quantities and the columns of its particles.
+ * Cells that are all alike are written as one. All is little-endian. */
 #include "engine/solve/checkpoint.h"
 
 #include "engine/base/error.h"
@@ -153,7 +153,8 @@ static bool read_tile(brine_state *state, const part *part, const entry *entry) 
 }
 
 /* With as many ranks as wrote it, each gets its own tiles back, and so goes on to the same bits. */
-static bool lay_out(brine_state *state, bool leads, const part *parts, int count, brine_error *error) {
+static bool lay_out(brine_state *state, bool leads, const part *parts, int count,
+                    brine_error *error) {
     const header *top = &parts->top;
     state->voxel = top->voxel;
     state->particles.width = top->width;
@@ -178,8 +179,8 @@ static bool lay_out(brine_state *state, bool leads, const part *parts, int count
     return brine_state_retile(state, &places, error);
 }
 
-bool brine_checkpoint_read(brine_state *state, int place, const char *folder, const brine_manifest *manifest,
-                           brine_error *error) {
+bool brine_checkpoint_read(brine_state *state, int place, const char *folder,
+                           const brine_manifest *manifest, brine_error *error) {
     int count = manifest->part_count;
     part *parts = calloc((size_t)count, sizeof *parts);
     bool ok = parts || brine_fail_memory(error);

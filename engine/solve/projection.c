@@ -28,7 +28,8 @@ static void mark_inner(void *user, size_t tile) {
 
 static void assemble(void *user, size_t tile) {
     const brine_projection *job = user;
-    brine_star room = star_of(job, job->room, tile), inner = star_of(job, job->work[IS_INNER], tile);
+    brine_star room = star_of(job, job->room, tile),
+               inner = star_of(job, job->work[IS_INNER], tile);
     brine_star flow[3];
     for (int axis = 0; axis < 3; axis++)
         flow[axis] = star_of(job, job->velocity[axis], tile);

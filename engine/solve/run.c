@@ -126,7 +126,7 @@ static void read_leaf(const void *user, size_t leaf, int component, float *voxel
 }
 
 static bool write_grids(const char *path, const brine_solver *solver, const brine_geometry *points,
- brine_error *error) {
+                        brine_error *error) {
     const int32_t most = BRINE_VOXEL_LIMIT;
     exported sources[BRINE_MAX_EXPORTS] = {{0}};
     brine_baked_grid grids[BRINE_MAX_EXPORTS];
@@ -177,19 +177,31 @@ static void print_states(FILE *stream, const void *leader) {
         brine_checkpoint_print(stream, &solver->state);
 }
 
+typedef struct part {
+    const brine_solver *solver;
+    const char *folder;
+    brine_key *contents;
+} part;
+
+static bool write_file(void *user, size_t kind, int worker, brine_error *error) {
+    const part *job = user;
+    const brine_solver *solver = job->solver;
+    brine_path path = brine_part_path(job->folder, solver->frame, solver->state.tiles.team->rank,
+                                      (brine_part_kind)kind);
+    if (kind == BRINE_VDB_PART && !solver->export_count && !exporter_of_particles(solver))
+        return true;
+    return (kind == BRINE_VDB_PART
+                ? brine_replace_file_unsynced(path.text, write_exports, solver, error)
+                : brine_replace_file_unsynced(path.text, brine_write_printed,
+                                              &(brine_printing){print_states, solver}, error)) &&
+           brine_key_of_content(path.text, &job->contents[kind], error);
+}
+
+/* Each file takes mostly one thread, so they are written side by side. */
 static bool write_part(const brine_solver *solver, const char *folder, brine_key *contents,
                        brine_error *error) {
-    int rank = solver->state.tiles.team->rank;
-    brine_path path = brine_part_path(folder, solver->frame, rank, BRINE_CHECKPOINT);
-    if (!brine_replace_file_unsynced(path.text, brine_write_printed,
-                                     &(brine_printing){print_states, solver},
-                                     error) ||
-        !brine_key_of_content(path.text, &contents[BRINE_CHECKPOINT], error))
-        return false;
-    path = brine_part_path(folder, solver->frame, rank, BRINE_VDB_PART);
-    return (!solver->export_count && !exporter_of_particles(solver)) ||
-           (brine_replace_file_unsynced(path.text, write_exports, solver, error) &&
-            brine_key_of_content(path.text, &contents[BRINE_VDB_PART], error));
+    return brine_try_all(solver->setup.context, BRINE_PART_KINDS, write_file,
+                         &(part){solver, folder, contents}, error);
 }
 
 static void add_statistic(brine_manifest *manifest, const char *name, const char *suffix,

@@ -117,8 +117,9 @@ bool brine_search_source(const brine_source *source, brine_places *found, brine_
     const brine_state *state = &source->solver->state;
     return brine_search_tiles(
         state,
-        &(brine_tile_search){brine_solver_loose_bounds(source->solver, source->amount, source->water), 1, may_hold_source, source,
-                             (double)(state->quantity_count + 1) * sizeof(float[BRINE_CELLS]),
-                             source->endless},
+        &(brine_tile_search){
+            brine_solver_loose_bounds(source->solver, source->amount, source->water), 1,
+            may_hold_source, source,
+            (double)(state->quantity_count + 1) * sizeof(float[BRINE_CELLS]), source->endless},
         found, error);
 }

@@ -16,7 +16,8 @@ typedef struct brine_tile_search {
 bool brine_search_tiles(const brine_state *state, const brine_tile_search *search,
                         brine_places *found, brine_error *error);
 
-/* Where one input is above 0, and lies in the water that another is or within a voxel of its surface.
+/* Where one input is above 0, and lies in the water that another is or within a voxel of its
+ * surface.
  */
 typedef struct brine_source {
     const brine_solver *solver;

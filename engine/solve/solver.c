@@ -10,9 +10,9 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
     brine_solver *self = *solver = calloc(1, simulation->type->size);
     if (!self)
         return brine_fail_memory(error);
-    *self = (brine_solver){simulation->type, simulation->parameters,
-                           brine_state_create(setup->context, team), leader, .setup = *setup,
-                           .input_count = setup->node->input_count};
+    *self = (brine_solver){
+        simulation->type, simulation->parameters, brine_state_create(setup->context, team),
+        leader,           .setup = *setup,        .input_count = setup->node->input_count};
     for (size_t i = 0; i < simulation->companion_count; i++)
         self->input_count -= simulation->companions[i]->input_count;
     /* Snapshots of the inputs are made within this one, and take the solver from it. */

@@ -163,7 +163,8 @@ brine_interval brine_solver_range(const brine_solver *solver, size_t input, int 
 /* Around all of a surface's inside, or around where another field is not 0. */
 bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
                          brine_error *error);
-/* Of what two inputs share, or one given twice. It is far quicker, and only tries not to be vast. */
+/* Of what two inputs share, or one given twice. It is far quicker, and only tries not to be vast.
+ */
 brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first, size_t second);
 
 /* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.

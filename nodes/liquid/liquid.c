@@ -50,10 +50,10 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
         brine_fail(brine_builder_error(builder),
                    "the channel '%s' is a vector: name it \"%s:vec3\"", name, name);
     double voxel = ((const liquid_parameters *)node->parameters)->voxel;
-    return BRINE_MAKE(
-        builder, "select",
-        {.node = brine_apply(builder, "less", inputs[LIQUID_EMITTER], brine_make_number(builder, voxel))},
-        {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
+    return BRINE_MAKE(builder, "select",
+                      {.node = brine_apply(builder, "less", inputs[LIQUID_EMITTER],
+                                           brine_make_number(builder, voxel))},
+                      {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
 }
 
 /* Whether it has a velocity besides that of the transforms around it. */
@@ -66,9 +66,8 @@ static bool has_own_flow(brine_builder *builder, const brine_node *emitter) {
 
 /* What its states live in: the liquid as it is, and beyond that any guide. */
 static const brine_node *live_water(brine_builder *builder, const brine_node *node) {
-    const brine_node *water =
-        brine_make_with_velocity(builder, brine_make_live(builder, "surface"),
-                                 brine_make_live(builder, "velocity"));
+    const brine_node *water = brine_make_with_velocity(builder, brine_make_live(builder, "surface"),
+                                                       brine_make_live(builder, "velocity"));
     if (brine_is_absent(node, LIQUID_GUIDE))
         return water;
     const brine_node *mask = brine_make_live(builder, "layer");
@@ -88,8 +87,9 @@ static const brine_node *join_state(brine_builder *builder, const brine_node *no
     if (self->walls && !brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
         solid = brine_apply(builder, "min", solid,
                             BRINE_MAKE(builder, "negate", {.node = node->inputs[LIQUID_DOMAIN]}));
-    return BRINE_ISA(brine_join_whitewater)(builder, node->inputs[LIQUID_STATES],
-                                 &(brine_host_liquid){live_water(builder, node), solid, self->voxel, self->gravity}, force);
+    return BRINE_ISA(brine_join_whitewater)(
+        builder, node->inputs[LIQUID_STATES],
+        &(brine_host_liquid){live_water(builder, node), solid, self->voxel, self->gravity}, force);
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -156,16 +156,15 @@ static const brine_node *stored(brine_builder *builder, const brine_node *result
 
 static const brine_node *composite(brine_builder *builder, const brine_node *result) {
     const brine_node *const *inputs = result->inputs[1]->inputs;
-    const brine_node *surface =
-        BRINE_MAKE(builder, "as_surface",
-                   {.node = brine_apply(builder, "add",
-                                  BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
-                                  stored(builder, result, "change", BRINE_STORED_SCALAR))});
+    const brine_node *surface = BRINE_MAKE(
+        builder, "as_surface",
+        {.node = brine_apply(builder, "add",
+                             BRINE_MAKE(builder, "as_scalar", {.node = inputs[LIQUID_GUIDE]}),
+                             stored(builder, result, "change", BRINE_STORED_SCALAR))});
     const brine_node *mask = stored(builder, result, "blend_mask", BRINE_STORED_SCALAR);
-    const brine_node *velocity =
-        BRINE_MAKE(builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
-                   {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)},
-                   {.node = mask});
+    const brine_node *velocity = BRINE_MAKE(
+        builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
+        {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)}, {.node = mask});
     surface = BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = mask},
                          BRINE_WORD("blend_mask"));
     return brine_make_with_velocity(builder, surface, velocity);
@@ -189,8 +188,8 @@ static const brine_node *droplets(brine_builder *builder, const brine_node *resu
     return BRINE_MAKE(
         builder, "cull",
         {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
-        {"where",
-         .node = brine_apply(builder, "less", surface, brine_make_number(builder, 0.75 * self->voxel))});
+        {"where", .node = brine_apply(builder, "less", surface,
+                                      brine_make_number(builder, 0.75 * self->voxel))});
 }
 
 /* The particles' attributes are its channels. */
@@ -205,7 +204,8 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
 static const brine_node *whitewater_output(brine_builder *builder, const brine_node *node) {
     const char *name = outputs[node->output - 1].name;
     if (brine_simulation_of(node->inputs[1])->companion_count)
-        return BRINE_ISA(brine_make_whitewater_output)(builder, node->inputs[1], 1, node->output - WHITEWATER);
+        return BRINE_ISA(brine_make_whitewater_output)(builder, node->inputs[1], 1,
+                                                       node->output - WHITEWATER);
     const brine_node *attribute = channel(builder, node, name, NULL, false);
     if (!attribute)
         brine_fail(brine_builder_error(builder),
@@ -243,7 +243,8 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
 
 #define A_LIQUID                                                                                   \
     "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = "  \
-    "5 }, voxel = 0.3, edge = 1 }"
+    "5 }, voxel = 0.3, edge = 1, states = { b.whitewater { air = 0.02 * b.sphere {}:mask {}, "     \
+    "feature_size = 0.02 } } }"
 
 const brine_node_type BRINE_TYPE(liquid_result) = {
     .name = "liquid_result",

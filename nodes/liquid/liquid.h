@@ -23,8 +23,8 @@ enum {
     LIQUID_SINK,
     LIQUID_FORCE,
     LIQUID_VISCOSITY,
-    LIQUID_STATES, /* the node's last */
-    LIQUID_VELOCITY_OF = LIQUID_STATES,                               /* plus one of the first five */
+    LIQUID_STATES,                                    /* the node's last */
+    LIQUID_VELOCITY_OF = LIQUID_STATES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
     LIQUID_ATTRIBUTES
 };

@@ -61,13 +61,13 @@ static bool is_within_reach(const void *user, const brine_box *box) {
 
 static bool lay_tiles(detour *self, brine_error *error) {
     brine_places wanted = {0};
-    brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER, COLLIDER), .margin = self->reach,
+    brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER, COLLIDER),
+                                .margin = self->reach,
                                 .may_hold = is_within_reach,
                                 .user = self,
                                 .tile_bytes = 25 * sizeof(float[BRINE_CELLS]),
                                 .endless = "'collider' is endless: intersect it with a box"};
-    bool ok = 
-              brine_search_tiles(&self->solver.state, &search, &wanted, error) &&
+    bool ok = brine_search_tiles(&self->solver.state, &search, &wanted, error) &&
               brine_state_retile(&self->solver.state, &wanted, error);
     free(wanted.items);
     return ok;
@@ -85,8 +85,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
                               brine_cells_of(self->room, tile)) ||
         !brine_probe_distance(&probe, WATER, BRINE_CENTRE, 3,
                               brine_cells_of(self->work[DEPTH], tile)) ||
-        !brine_probe_coarsely(&probe, FLOW, own) ||
-        !brine_probe_coarsely(&probe, MOTION, relative))
+        !brine_probe_coarsely(&probe, FLOW, own) || !brine_probe_coarsely(&probe, MOTION, relative))
         return false;
     for (int axis = 0; axis < 3; axis++)
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
@@ -150,7 +149,8 @@ static bool solve(detour *self, brine_error *error) {
     if (!lay_tiles(self, error) || !brine_try_tiles(&state->tiles, sample_tile, self, error))
         return false;
     brine_each_tile(&state->tiles, find_source, self);
-    brine_projection projection = {state, self->room, self->change, self->source, self->potential, self->work, 1e-4};
+    brine_projection projection = {state,           self->room, self->change, self->source,
+                                   self->potential, self->work, 1e-4};
     if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
         return false;
     brine_each_tile(&state->tiles, drop_closed, self);
@@ -238,10 +238,10 @@ const brine_node_type BRINE_TYPE(flow_change) = {
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const brine_node *given = node->inputs[FLOW], *collider = node->inputs[COLLIDER];
     bool is_surface = given->traits.kind == BRINE_FLOAT;
-    const brine_node *inputs[] = {
-        is_surface ? brine_make_channel(builder, given, "velocity") : given, collider,
-        brine_make_channel(builder, collider, "velocity"),
-        is_surface ? given : brine_make_number(builder, -BRINE_NOWHERE)};
+    const brine_node *inputs[] = {is_surface ? brine_make_channel(builder, given, "velocity")
+                                             : given,
+                                  collider, brine_make_channel(builder, collider, "velocity"),
+                                  is_surface ? given : brine_make_number(builder, -BRINE_NOWHERE)};
     brine_node change = {&BRINE_TYPE(flow_change), node->parameters, node->parameters_key, inputs,
                          INPUTS};
     const brine_node *flow =

@@ -74,10 +74,11 @@ static inline float cell_value(finder *finder, int component, brine_coordinate c
     brine_coordinate place = brine_coordinate_coarsen(cell, 3);
     if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z)
         *finder = (struct finder){state, place, brine_tiles_find(&state->solver->tiles, place)};
-    float value = finder->tile
-                      ? brine_cells_of(state->reading.cells[component], finder->tile)
-                            [(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
-                      : NAN;
+    float value =
+        finder->tile
+            ? brine_cells_of(state->reading.cells[component],
+                             finder->tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
+            : NAN;
     return isnan(value) ? state->reading.otherwise : value;
 }
 
@@ -110,8 +111,8 @@ static void evaluate(const brine_call *call) {
     for (int c = 0; c < brine_components(call->node); c++) {
         float *values = call->result->value[c];
         for (size_t i = 0; i < call->count; i++)
-            values[i] = interpolate(&finder, c,
-                                    (double[]){position[0][i], position[1][i], position[2][i]});
+            values[i] =
+                interpolate(&finder, c, (double[]){position[0][i], position[1][i], position[2][i]});
         vstore(values + call->count, vsplat(values[call->count - 1]));
     }
 }
@@ -125,7 +126,9 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(named, name, BRINE_TEXT),
-     .doc = "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too.", .flags = BRINE_REQUIRED},
+     .doc =
+         "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too.",
+     .flags = BRINE_REQUIRED},
     {0},
 };
 

@@ -177,7 +177,8 @@ static bool read_points(brine_team *team, void *user, brine_error *error) {
     loading *job = user;
     const brine_history *history = job->order->history;
     brine_state state = brine_state_create(job->order->setup->context, team);
-    bool ok = brine_checkpoint_read(&state, job->order->place, history->folder, &history->manifest, error) &&
+    bool ok = brine_checkpoint_read(&state, job->order->place, history->folder, &history->manifest,
+                                    error) &&
               ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
                brine_fail_memory(error));
     brine_state_release(&state);

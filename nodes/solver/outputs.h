@@ -15,7 +15,7 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
 
 /* One simulation of both, with the second as the first's next companion. */
 const brine_node *brine_make_accompanied(brine_builder *builder, const brine_node *leader,
- const brine_node *companion);
+                                         const brine_node *companion);
 
 typedef enum brine_stored_kind {
     BRINE_STORED_SCALAR,
@@ -51,4 +51,5 @@ int brine_nearest_frame(const brine_setup *setup, double *age);
 
 const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error);
 /* `place` is 0 for the solver's own, and counts on through its companions. */
-brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place, brine_error *error);
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
+                                    brine_error *error);

@@ -65,8 +65,9 @@ typedef struct stored_points {
 
 static const brine_geometry *build_points(const brine_setup *setup, brine_error *error) {
     double age = 0;
-    brine_geometry *points = brine_stored_points(setup, brine_nearest_frame(setup, &age),
- ((const stored_points *)setup->node->parameters)->place, error);
+    brine_geometry *points =
+        brine_stored_points(setup, brine_nearest_frame(setup, &age),
+                            ((const stored_points *)setup->node->parameters)->place, error);
     if (points) {
         points->age = age;
         points->ages = true;

@@ -58,7 +58,8 @@ static int fold_component(const brine_node *node, double value[3]) {
 }
 
 static const brine_input channel_inputs[] = {
-    {"input", BRINE_FIELD | BRINE_GEOMETRY, "The field that carries it, or a solver that has it as an output."},
+    {"input", BRINE_FIELD | BRINE_GEOMETRY,
+     "The field that carries it, or a solver that has it as an output."},
     {0},
 };
 

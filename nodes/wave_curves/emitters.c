@@ -65,7 +65,8 @@ static bool add_pulse(fronts *self, const brine_geometry *sources, const front_p
             continue;
         for (int axis = 0; axis < 3; axis++)
             centre.position[axis] +=
-                age * (centre.velocity[axis] - (velocity ? brine_attribute_get(velocity, axis, i) : 0));
+                age *
+                (centre.velocity[axis] - (velocity ? brine_attribute_get(velocity, axis, i) : 0));
         double within = fmod(pulse * GOLDEN + brine_random_share((uint64_t)options->seed, id), 1);
         for (int band = 0; band < options->bands; band++)
             if (!add_ring(self, &centre,
@@ -108,7 +109,8 @@ bool brine_fronts_ring(brine_solver *solver, brine_error *error) {
         return false;
     double wanted = 0;
     for (size_t i = 0; i < sources->point_count; i++)
-        wanted += front_is_alive(&self->spare.items[i]) * (last - first + 1) * options->bands * RING;
+        wanted +=
+            front_is_alive(&self->spare.items[i]) * (last - first + 1) * options->bands * RING;
     if (wanted > options->budget)
         brine_fronts_warn_of_budget(self);
     for (uint64_t pulse = (uint64_t)first; pulse <= (uint64_t)last; pulse++)
@@ -131,10 +133,13 @@ static front_point point_from(const fronts *self, const brine_geometry *curves,
     brine_point_position(curves, i, point.position);
     for (int axis = 0; axis < 3; axis++)
         point.direction[axis] = (float)(wavevector[axis] / wavenumber);
-    point.phase = (float)remainder(brine_attribute_get(attributes[BRINE_PHASE], 0, i), 2 * BRINE_PI);
+    point.phase =
+        (float)remainder(brine_attribute_get(attributes[BRINE_PHASE], 0, i), 2 * BRINE_PI);
     point.radius = (float)brine_attribute_get(attributes[BRINE_RADIUS], 0, i);
-    point.action = front_unit_action(&point) *
-                   (float)pow(brine_min(wavenumber * brine_attribute_get(attributes[BRINE_AMPLITUDE], 0, i), 1), 2);
+    point.action =
+        front_unit_action(&point) *
+        (float)pow(
+            brine_min(wavenumber * brine_attribute_get(attributes[BRINE_AMPLITUDE], 0, i), 1), 2);
     return point;
 }
 

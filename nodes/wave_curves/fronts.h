@@ -38,9 +38,9 @@ typedef struct front_point {
     double position[3];
     float velocity[3], normal[3]; /* of the water */
     float direction[3], wavenumber, phase;
-    float action;  /* for each unit of area and of density; negative once the point is dead */
-    float radius;  /* of the stripe */
-    float gravity; /* as the water's surface feels it */
+    float action;      /* for each unit of area and of density; negative once the point is dead */
+    float radius;      /* of the stripe */
+    float gravity;     /* as the water's surface feels it */
     float age, growth; /* the second is of the squared steepness, in 1/s */
     float strain;      /* its squared share in FRONTS_STRAIN */
     bool is_last;      /* of its curve */

@@ -44,18 +44,18 @@ static bool check_values(const brine_attribute *attribute, size_t count, double 
     return true;
 }
 
-bool brine_find_wave_attributes(const brine_geometry *curves, const brine_attribute **attributes, brine_error *error) {
+bool brine_find_wave_attributes(const brine_geometry *curves, const brine_attribute **attributes,
+                                brine_error *error) {
     static const char *const names[] = {"wavevector", "phase", "amplitude", "radius"};
     for (int i = 0; i < BRINE_WAVE_ATTRIBUTES; i++) {
-        const brine_attribute *attribute = attributes[i] =
-            brine_geometry_find(curves, names[i]);
+        const brine_attribute *attribute = attributes[i] = brine_geometry_find(curves, names[i]);
         if (!attribute || attribute->components != (i == BRINE_WAVEVECTOR ? 3 : 1)) {
             brine_fail(error, "the curves have no %s",
                        i == BRINE_WAVEVECTOR ? "kx, ky and kz" : names[i]);
             return false;
         }
-        if (!check_values(attribute, curves->point_count, i >= BRINE_AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT,
-                          error))
+        if (!check_values(attribute, curves->point_count,
+                          i >= BRINE_AMPLITUDE ? 0 : -BRINE_WORLD_LIMIT, error))
             return false;
     }
     return check_values(curves->attributes, curves->point_count, -BRINE_WORLD_LIMIT, error);
@@ -327,7 +327,8 @@ static brine_resource load(const void *user, brine_error *error) {
     }
     *job.index =
         (brine_ripple_index){.flat = request->flat, .box = brine_box_empty(), .bound = no_ripples};
-    bool ok = brine_find_wave_attributes(job.curves, job.attributes, error) && (build(&job) || brine_fail_memory(error));
+    bool ok = brine_find_wave_attributes(job.curves, job.attributes, error) &&
+              (build(&job) || brine_fail_memory(error));
     job.index->cubes = job.cubes.items;
     free(job.pieces);
     free(job.listings.items);

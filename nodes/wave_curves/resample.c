@@ -139,7 +139,8 @@ static bool resample(fronts *self, brine_error *error) {
 static double steepness_of_best(const fronts *self, double count) {
     size_t counts[BINS] = {0}, bin = 0;
     for (size_t i = 0; i < self->points.count; i++)
-        counts[(size_t)brine_clamp(-16 * log2f(front_promise(&self->points.items[i])), 0, BINS - 1)]++;
+        counts[(size_t)brine_clamp(-16 * log2f(front_promise(&self->points.items[i])), 0,
+                                   BINS - 1)]++;
     for (double total = 0; bin < BINS - 1 && (total += (double)counts[bin]) <= count;)
         bin++;
     return exp2(-(double)bin / 32);

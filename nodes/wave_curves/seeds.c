@@ -20,7 +20,8 @@ enum {
     POINTS = 2 * ARM + 1
 };
 
-/* ---- The squeeze. Until a curve is done, `growth` holds that and `strain` the turn toward it. ---- */
+/* ---- The squeeze. Until a curve is done, `growth` holds that and `strain` the turn toward it.
+ * ---- */
 
 static bool measure_squeeze(const front_run *run) {
     front_flow flow;
@@ -36,8 +37,9 @@ static bool measure_squeeze(const front_run *run) {
             brine_front_shear(point, &flow, i, 0, 1) + brine_front_shear(point, &flow, i, 1, 0);
         float squeeze = (hypotf(ahead - aside, skew) - ahead - aside) / 2;
         point->strain = atan2f(-skew, aside - ahead) / 2;
-        point->growth = (float)(brine_clamp((squeeze - run->self->options->threshold) / STRONGEST, 0, 1) *
-                                brine_max(emission[i], 0));
+        point->growth =
+            (float)(brine_clamp((squeeze - run->self->options->threshold) / STRONGEST, 0, 1) *
+                    brine_max(emission[i], 0));
         for (int axis = 0; axis < 3; axis++)
             point->velocity[axis] = flow.velocity[0][axis][i];
     }
@@ -46,20 +48,21 @@ static bool measure_squeeze(const front_run *run) {
 
 /* ---- Sowing ---- */
 
-/* Those within a voxel of the surface land, which gives it an even number. As many of each octave of
- * wavelengths are sown as cover the same area. Until they take, `phase` holds a random share. */
+/* Those within a voxel of the surface land, which gives it an even number. As many of each octave
+ * of wavelengths are sown as cover the same area. Until they take, `phase` holds a random share. */
 static bool sow(fronts *self, const brine_places *places, front_points *seeds) {
     const fronts_parameters *options = self->options;
     double voxel = self->solver.state.voxel;
     brine_power_law law = {3, options->max_wavelength / options->min_wavelength};
-    double area = LENGTH * options->crests * pow(options->min_wavelength, 2) *
-                  brine_power_moment(&law, 2);
+    double area =
+        LENGTH * options->crests * pow(options->min_wavelength, 2) * brine_power_moment(&law, 2);
     double each = options->layers * SOWING / self->solver.setup.fps * 4 * pow(8 * voxel, 2) / area;
     if (each * (double)places->count > 4.0 * options->budget) {
         each = 4.0 * options->budget / (double)places->count;
         brine_fronts_warn_of_budget(self);
     }
-    for (const brine_coordinate *place = places->items; place < places->items + places->count; place++) {
+    for (const brine_coordinate *place = places->items; place < places->items + places->count;
+         place++) {
         int32_t parts[] = {self->solver.frame, options->seed, place->x, place->y, place->z};
         uint64_t seed = brine_key_add((brine_key){{0}}, parts, sizeof parts).words[0];
         for (uint64_t i = 1; (double)i <= each + brine_random_share(seed, 0); i++) {
@@ -68,7 +71,8 @@ static bool sow(fronts *self, const brine_places *places, front_points *seeds) {
                 self, options->min_wavelength * brine_power_size(&law, brine_random_share(3, id)),
                 (float)(2 * BRINE_PI) * brine_random_share(4, id));
             for (size_t axis = 0; axis < 3; axis++)
-                point.position[axis] = 8 * voxel * (parts[2 + axis] + (double)brine_random_share(axis, id));
+                point.position[axis] =
+                    8 * voxel * (parts[2 + axis] + (double)brine_random_share(axis, id));
             point.phase = brine_random_share(5, id);
             point.radius = (float)voxel;
             if (!BRINE_PUSH(*seeds, point))
@@ -87,7 +91,8 @@ static brine_coordinate patch_of(const fronts *self, const front_point *point) {
 
 /* In thousandths of a layer of the full steepness, for the patches that have seeds; from 1. */
 static bool count_layers(const fronts *self, const front_points *seeds, brine_lattice *layers) {
-    double patch = pow(PATCH * self->solver.state.voxel, 2), full = pow(self->options->steepness, 2);
+    double patch = pow(PATCH * self->solver.state.voxel, 2),
+           full = pow(self->options->steepness, 2);
     bool ok = brine_lattice_start(layers);
     for (size_t i = 0; ok && i < seeds->count; i++)
         ok = brine_lattice_set(layers, patch_of(self, &seeds->items[i]), 1);
@@ -145,8 +150,9 @@ static bool face_open_water(const front_run *run) {
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < run->count; i++)
             for (int axis = 0; axis < 3; axis++)
-                spots.at[axis][i] = run->points[i].position[axis] +
-                                    (float)side * run->points[i].radius * run->points[i].direction[axis];
+                spots.at[axis][i] =
+                    run->points[i].position[axis] +
+                    (float)side * run->points[i].radius * run->points[i].direction[axis];
         if (!brine_probe_floats(&run->probe, FRONTS_COLLIDER, &spots, clearances[side]))
             return false;
     }
@@ -221,9 +227,10 @@ bool brine_fronts_raise(brine_solver *solver, brine_error *error) {
         return true;
     brine_places places = {0};
     front_points seeds = {0};
-    brine_source source = {solver, FRONTS_EMISSION, FRONTS_WATER, true,
-                           "the flow could raise ripples anywhere, without end: give a 'region', or "
-                           "set 'emission' to 0"};
+    brine_source source = {
+        solver, FRONTS_EMISSION, FRONTS_WATER, true,
+        "the flow could raise ripples anywhere, without end: give a 'region', or "
+        "set 'emission' to 0"};
     bool ok = brine_search_source(&source, &places, error) &&
               (sow(self, &places, &seeds) || brine_fail_memory(error)) &&
               brine_fronts_each_run(self, seeds.items, seeds.count, measure_squeeze, error) &&

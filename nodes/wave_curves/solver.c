@@ -50,7 +50,8 @@ static void load_tile(void *user, size_t tile) {
         float values[COLUMNS];
         for (size_t column = 0; column < COLUMNS; column++)
             values[column] = brine_column(bucket, column)[i];
-        front_point point = {.wavenumber = sqrtf(front_dot(values + WAVEVECTOR, values + WAVEVECTOR)),
+        front_point point = {.wavenumber =
+                                 sqrtf(front_dot(values + WAVEVECTOR, values + WAVEVECTOR)),
                              .phase = values[PHASE],
                              .action = values[ACTION],
                              .radius = values[RADIUS],
@@ -59,7 +60,8 @@ static void load_tile(void *user, size_t tile) {
                              .growth = values[GROWTH],
                              .is_last = values[IS_LAST] > 0};
         for (int axis = 0; axis < 3; axis++) {
-            point.position[axis] = brine_state_coordinate(&self->solver.state, tile, axis, values[axis]);
+            point.position[axis] =
+                brine_state_coordinate(&self->solver.state, tile, axis, values[axis]);
             point.velocity[axis] = values[BRINE_VELOCITY + axis];
             point.normal[axis] = values[NORMAL + axis];
             point.direction[axis] = values[WAVEVECTOR + axis] / point.wavenumber;
@@ -90,8 +92,8 @@ static float shown_amplitude(const fronts *self, const front_point *point) {
 static brine_coordinate place_of(const fronts *self, const front_point *point, float local[3]) {
     int32_t whole[3];
     for (int axis = 0; axis < 3; axis++) {
-        double at = brine_clamp(point->position[axis] / self->solver.state.voxel, -BRINE_VOXEL_LIMIT,
-                                BRINE_VOXEL_LIMIT);
+        double at = brine_clamp(point->position[axis] / self->solver.state.voxel,
+                                -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at / 8);
         local[axis] = (float)(at - 8.0 * whole[axis]);
     }
@@ -158,13 +160,14 @@ static bool finish(brine_solver *solver, brine_error *error) {
 static bool open_inputs(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     double fps = solver->setup.fps, first = self->options->start - self->options->preroll - 1;
-    double frames = round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
+    double frames =
+        round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
     double earlier = brine_max(frames - 1, first) / fps;
     self->lag = solver->time - earlier;
     for (size_t input = 0; input < FRONTS_INPUTS; input++)
         if ((input != FRONTS_INITIAL || solver->substep == 0) &&
-            !brine_solver_open_at(solver, input,
-                                  input == FRONTS_EARLIER ? earlier : solver->time, error))
+            !brine_solver_open_at(solver, input, input == FRONTS_EARLIER ? earlier : solver->time,
+                                  error))
             return false;
     return solver->substep != 1 || load(self, error);
 }

@@ -5,7 +5,8 @@
  * A point's action times its share of the stripe's area is constant, but for viscosity. */
 #include "nodes/wave_curves/fronts.h"
 
-#define LEAST_UPWARD 0.1F /* of the normal: a liquid's surface runs on along its walls and floor */
+#define LEAST_UPWARD 0.1F /* of the normal: a liquid's surface runs on along its walls and floor   \
+                           */
 #define LEAST_GRAVITY 0.05
 #define MOST_GRAVITY 100
 #define MOST_CHANGE 0.4 /* of a wavevector in a substep, as a share or in radians */
@@ -54,8 +55,8 @@ bool brine_fronts_land(const front_run *run) {
         return false;
     for (size_t i = 0; i < run->count; i++) {
         front_point *point = &run->points[i];
-        float travel = sqrtf(front_dot(point->velocity, point->velocity)) *
-                       (float)run->self->solver.step;
+        float travel =
+            sqrtf(front_dot(point->velocity, point->velocity)) * (float)run->self->solver.step;
         if (!(fabsf(contact.distance[i]) < point->radius + travel && clearance[i] > 0 &&
               contact.normal[1][i] > LEAST_UPWARD)) {
             point->action = -1;
@@ -116,10 +117,10 @@ static bool feel_gravity(const front_run *run, front_flow *flow, brine_triples g
         for (size_t i = 0; i < run->count; i++) {
             double gain = 0;
             for (int axis = 0; axis < 3; axis++)
-                gain += run->points[i].normal[axis] * (flow->velocity[k][axis][i] - earlier[axis][i]);
-            gravities[k][i] =
-                (float)brine_clamp(BRINE_GRAVITY * run->points[i].normal[1] + gain / lag,
-                                   LEAST_GRAVITY, MOST_GRAVITY);
+                gain +=
+                    run->points[i].normal[axis] * (flow->velocity[k][axis][i] - earlier[axis][i]);
+            gravities[k][i] = (float)brine_clamp(
+                BRINE_GRAVITY * run->points[i].normal[1] + gain / lag, LEAST_GRAVITY, MOST_GRAVITY);
         }
     }
     return true;
@@ -151,14 +152,15 @@ static void refract(const fronts *self, front_point *point, const front_flow *fl
     front_turn(point, limited(step * rates[1]));
     float usual = (float)self->options->crests * front_wavelength(point) / 2;
     point->radius = (float)brine_min(point->radius * widening, brine_max(point->radius, 2 * usual));
-    point->action *= expf(-4 * (float)self->options->viscosity * point->wavenumber *
-                          point->wavenumber * step) /
-                     widening;
+    point->action *=
+        expf(-4 * (float)self->options->viscosity * point->wavenumber * point->wavenumber * step) /
+        widening;
     for (int axis = 0; axis < 3; axis++)
         point->velocity[axis] = flow->velocity[0][axis][i];
 }
 
-/* It goes the whole way at its old rates, and is then corrected to the mean of those and the new. */
+/* It goes the whole way at its old rates, and is then corrected to the mean of those and the new.
+ */
 static bool move_run(const front_run *run) {
     float step = (float)run->self->solver.step;
     front_flow flow;
@@ -204,8 +206,9 @@ static bool spread_action(const front_run *run) {
         float unit = front_unit_action(point);
         float gain = point->growth * (float)brine_clamp(FRONT_GROWING - point->age, 0, step);
         if (front_is_alive(point))
-            point->action = (float)brine_min(point->action / length_around(run, point) + gain * unit,
-                                             STEEPEST * STEEPEST * unit);
+            point->action =
+                (float)brine_min(point->action / length_around(run, point) + gain * unit,
+                                 STEEPEST * STEEPEST * unit);
         point->age += step;
     }
     return true;

@@ -55,8 +55,8 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     joining job = {0};
     if (!(job.points = brine_stored_points(setup, brine_nearest_frame(setup, &job.age), 0, error)))
         return NULL;
-    return brine_share_geometry(setup, brine_key_add(job.points->key, &job.age, sizeof job.age), join,
-                                &job, error);
+    return brine_share_geometry(setup, brine_key_add(job.points->key, &job.age, sizeof job.age),
+                                join, &job, error);
 }
 
 const brine_node_type BRINE_TYPE(stored_curves) = {
@@ -81,7 +81,8 @@ static bool check(const brine_node *node, brine_error *error) {
         return brine_fail(error, "'min_wavelength' is %g, but 'max_wavelength' is %g",
                           self->min_wavelength, self->max_wavelength);
     if (self->steepness <= self->least_steepness)
-        return brine_fail(error, "'steepness' is %g, and must be above 'least_steepness', which is %g",
+        return brine_fail(error,
+                          "'steepness' is %g, and must be above 'least_steepness', which is %g",
                           self->steepness, self->least_steepness);
     return brine_check_clock(node, error);
 }
@@ -97,10 +98,11 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                    "'emission' is a factor, not a surface: give a shape as 'region'");
     if (mask)
         inputs[FRONTS_EMISSION] = brine_apply(builder, "multiply", mask, inputs[FRONTS_EMISSION]);
-    inputs[FRONTS_VELOCITY] = inputs[FRONTS_EARLIER] = brine_make_channel(builder, water, "velocity");
-    return BRINE_MAKE(
-        builder, "stored_curves",
-        {.node = brine_make_simulation(builder, node, &brine_fronts_solver, inputs, FRONTS_INPUTS)});
+    inputs[FRONTS_VELOCITY] = inputs[FRONTS_EARLIER] =
+        brine_make_channel(builder, water, "velocity");
+    return BRINE_MAKE(builder, "stored_curves",
+                      {.node = brine_make_simulation(builder, node, &brine_fronts_solver, inputs,
+                                                     FRONTS_INPUTS)});
 }
 
 static const brine_input inputs[] = {
@@ -147,10 +149,10 @@ static const brine_parameter parameters[] = {
     {PARAMETER(crests, BRINE_NUMBER), .doc = "Across a new curve's stripe.", .initial = {6},
      .minimum = 1, .maximum = 100},
     {PARAMETER(spacing, BRINE_NUMBER), .unit = "wavelengths",
-     .doc = "Between the points of a curve; less where it bends.", .initial = {1.5}, .minimum = 0.05,
-     .maximum = 100},
-    {PARAMETER(viscosity, BRINE_NUMBER), .unit = "m²/s", .doc = "Kinematic. It damps short ripples.",
-     .initial = {1e-6}, .maximum = 1},
+     .doc = "Between the points of a curve; less where it bends.", .initial = {1.5},
+     .minimum = 0.05, .maximum = 100},
+    {PARAMETER(viscosity, BRINE_NUMBER), .unit = "m²/s",
+     .doc = "Kinematic. It damps short ripples.", .initial = {1e-6}, .maximum = 1},
     {PARAMETER(budget, BRINE_INTEGER), .unit = "points",
      .doc = "Near this the faintest ripples fade early, and it warns.", .initial = {2e5},
      .minimum = 100, .maximum = 3e7},

@@ -102,7 +102,8 @@ static void settle(whitewater_group *group, const landing *landing, size_t k, co
     bool is_top = normal[0] * up[0] + normal[1] * up[1] + normal[2] * up[2] >=
                   LEAST_UPWARD * (up[0] * up[0] + up[1] * up[1] + up[2] * up[2]);
     for (int axis = 0; axis < 3 && distance > -overrun; axis++)
-        group->spots.at[axis][i] = landing->spots.at[axis][k] - (is_top ? 0 : *radius * normal[axis]);
+        group->spots.at[axis][i] =
+            landing->spots.at[axis][k] - (is_top ? 0 : *radius * normal[axis]);
     if (is_top && distance > -overrun)
         float_on(group, i, normal);
     else

@@ -63,7 +63,8 @@ static void place_spots(survey *survey) {
         uint64_t bits = brine_random_bits(seed, i & ~(size_t)070);
         survey->spots.width[i] = 0;
         for (int axis = 0; axis < 3; axis++, bits >>= 16) {
-            survey->local[axis][i] = (float)(i >> (6 - 3 * axis) & 7) + (float)(bits & 0xffff) / 65536;
+            survey->local[axis][i] =
+                (float)(i >> (6 - 3 * axis) & 7) + (float)(bits & 0xffff) / 65536;
             survey->spots.at[axis][i] =
                 brine_state_coordinate(state, survey->probe.tile, axis, survey->local[axis][i]);
         }
@@ -78,7 +79,8 @@ static size_t eighth_of(const survey *survey, size_t i) {
     return eighth_at(survey->local[0][i], survey->local[1][i], survey->local[2][i]);
 }
 
-/* A bubble's volume or foam's area, of a cell's, from the cube or square of its radius in voxels. */
+/* A bubble's volume or foam's area, of a cell's, from the cube or square of its radius in voxels.
+ */
 static double share_of_cell(double power, bool is_foam) {
     return BRINE_PI * (is_foam ? power : 4 * power / 3);
 }
@@ -105,7 +107,8 @@ static void count_births(survey *survey, bool is_foam) {
                                     pow(self->options->feature_size / voxel, 3 - is_foam),
                                 is_foam);
     for (size_t part = 0; part < 8; part++)
-        total += lacking[part] = brine_max(wanted[part] - share_of_cell(held[part], is_foam), 0) / each;
+        total += lacking[part] =
+            brine_max(wanted[part] - share_of_cell(held[part], is_foam), 0) / each;
     for (size_t part = 0; part < 8; part++)
         lacking[part] *= brine_min(1, survey->job->most / (total + 1)) / (wanted[part] + 1e-30);
     for (size_t i = 0; i < BRINE_CELLS; i++)
@@ -142,7 +145,8 @@ static void level_axes(const double gravity[3], double across[2][3]) {
     double strength = brine_length(gravity), down[3] = {0, -1, 0};
     for (int axis = 0; strength > 0 && axis < 3; axis++)
         down[axis] = gravity[axis] / strength;
-    double sign = copysign(1, down[1]), scale = -1 / (sign + down[1]), both = down[0] * down[2] * scale;
+    double sign = copysign(1, down[1]), scale = -1 / (sign + down[1]),
+           both = down[0] * down[2] * scale;
     const double axes[2][3] = {{1 + sign * down[0] * down[0] * scale, -sign * down[0], sign * both},
                                {both, -down[2], sign + down[2] * down[2] * scale}};
     memcpy(across, axes, sizeof axes);
@@ -156,16 +160,19 @@ static bool shatter(const brine_probe *probe, size_t parent) {
     uint64_t seed = brine_particle_id(bucket, parent);
     double count = pow(brine_column(bucket, WHITEWATER_RADIUS)[parent] / smallest, 3) /
                    brine_power_moment(&self->sizes[1], 3);
-    double each = brine_power_moment(&self->sizes[1], 2) * pow(smallest / self->solver.state.voxel, 2);
+    double each =
+        brine_power_moment(&self->sizes[1], 2) * pow(smallest / self->solver.state.voxel, 2);
     level_axes(self->options->gravity, across);
     brine_column(bucket, WHITEWATER_RADIUS)[parent] = 0;
     for (uint64_t i = 1; (double)i <= count + brine_random_share(15, seed); i++) {
         uint64_t id = brine_random_bits(seed, i) & BRINE_ID_MASK;
-        double angle = 2 * BRINE_PI * brine_random_share(10, id), distance = sqrt(each * (double)i / LOOSE);
+        double angle = 2 * BRINE_PI * brine_random_share(10, id),
+               distance = sqrt(each * (double)i / LOOSE);
         float at[3];
         for (size_t axis = 0; axis < 3; axis++)
-            at[axis] = brine_column(bucket, axis)[parent] +
-                       (float)(distance * (cos(angle) * across[0][axis] + sin(angle) * across[1][axis]));
+            at[axis] =
+                brine_column(bucket, axis)[parent] +
+                (float)(distance * (cos(angle) * across[0][axis] + sin(angle) * across[1][axis]));
         if (!add_particle(probe, at, id, true))
             return false;
     }

@@ -52,8 +52,8 @@ static const brine_node *ramp(brine_builder *builder, const brine_node *input, d
 /* 1 just under the surface, and 0 from `depth` down. */
 static const brine_node *near_the_top(brine_builder *builder, const brine_node *water,
                                       double depth) {
-    const brine_node *height = BRINE_MAKE(builder, "as_scalar",
-                                          {.node = brine_apply_number(builder, "add", water, depth)});
+    const brine_node *height = BRINE_MAKE(
+        builder, "as_scalar", {.node = brine_apply_number(builder, "add", water, depth)});
     return brine_apply(builder, "min", ramp(builder, height, 0, depth / 2, 1),
                        ramp(builder, height, depth, 0.8 * depth, 1));
 }

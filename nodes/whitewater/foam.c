@@ -2,13 +2,14 @@
  * is its area, and two interact within twice the sum of their radii.
  *
  * Each tile sorts its foam, and that around it, into a flat grid. The larger of a pair finds the
- * smaller, so that no particle searches further than four of its own radii. Lengths are in voxels. */
+ * smaller, so that no particle searches further than four of its own radii. Lengths are in voxels.
+ */
 #include "nodes/whitewater/whitewater.h"
 
 #include "engine/base/error.h"
 
-#define SOUND 0.04   /* m/s, at a stiffness and a length scale of 1 */
-#define PACKED 0.85F /* the crowding at which pressure starts */
+#define SOUND 0.04     /* m/s, at a stiffness and a length scale of 1 */
+#define PACKED 0.85F   /* the crowding at which pressure starts */
 #define TOUCHING 0.45F /* the share of their reach at which cohesion holds two */
 #define CELL_RADII 6
 #define MOST_CELLS 64 /* along a side */
@@ -67,8 +68,11 @@ static bool enlist(raft *raft, const brine_bucket *bucket, int step) {
         for (unsigned rest = vbits(joins); rest; rest &= rest - 1) {
             int lane = __builtin_ctz(rest);
             raft->members.items[raft->members.count++] =
-                (member){bucket, (uint32_t)i + (uint32_t)lane, 0,
-                         {at[0][lane], at[1][lane], at[2][lane]}, radius[lane]};
+                (member){bucket,
+                         (uint32_t)i + (uint32_t)lane,
+                         0,
+                         {at[0][lane], at[1][lane], at[2][lane]},
+                         radius[lane]};
         }
     }
     return true;
@@ -81,7 +85,8 @@ static void measure_own(raft *raft) {
         raft->low[axis] = INFINITY;
         raft->high[axis] = -INFINITY;
     }
-    for (const member *own = raft->members.items; own < raft->members.items + raft->own_count; own++) {
+    for (const member *own = raft->members.items; own < raft->members.items + raft->own_count;
+         own++) {
         raft->largest = (float)brine_max(raft->largest, own->radius);
         for (int axis = 0; axis < 3; axis++) {
             raft->low[axis] = (float)brine_min(raft->low[axis], own->at[axis]);
@@ -159,7 +164,8 @@ static bool gather(raft *raft, const whitewater *self, size_t tile, bool moves) 
         return true;
     for (int step = 0; step < 27; step++)
         if (step != BRINE_ITSELF &&
-            !enlist(raft, whitewater_bucket(self, self->solver.state.tiles.around[tile][step]), step))
+            !enlist(raft, whitewater_bucket(self, self->solver.state.tiles.around[tile][step]),
+                    step))
             return false;
     lay_grid(raft);
     return sort_members(raft, moves);
@@ -291,7 +297,8 @@ static void apply_kicks(void *user, size_t tile) {
     const brine_bucket *bucket = whitewater_bucket(job->self, tile);
     for (size_t axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < bucket->count; i++)
-            brine_column(bucket, BRINE_VELOCITY + axis)[i] += job->kicks[job->firsts[tile] + i][axis];
+            brine_column(bucket, BRINE_VELOCITY + axis)[i] +=
+                job->kicks[job->firsts[tile] + i][axis];
 }
 
 /* The stiffness rises with the length scale and cohesion stays, so their balance is kept. */

@@ -2,8 +2,8 @@
  *
  * A bubble's only mass is half that of the water it displaces. So with w its velocity through water
  * that accelerates at a, dw/dt = 2 (a - g) - (9 nu / r^2 + 3 |w| / 4 r) w. The drag is implicit. It
- * takes the radius of the small bubbles that a particle stands for, which is the same as scaling its
- * linear term by l^2 and its quadratic one by l. */
+ * takes the radius of the small bubbles that a particle stands for, which is the same as scaling
+ * its linear term by l^2 and its quadratic one by l. */
 #include "nodes/whitewater/group.h"
 
 #include "engine/base/random.h"
@@ -56,11 +56,11 @@ static void predict(whitewater_group *group, float step) {
     group->spots.count = group->count;
     BRINE_EACH_VECTOR (i, group->count) {
         BRINE_EACH_AXIS (axis)
-            vstore_double(group->spots.at[axis] + i,
-                          vdouble_fma(vwiden(vload(whitewater_column(group, (size_t)axis) + i)),
-                                      state->voxel,
-                                      vdouble_splat(brine_state_coordinate(state, group->probe.tile,
-                                                                           axis, 0))));
+            vstore_double(
+                group->spots.at[axis] + i,
+                vdouble_fma(
+                    vwiden(vload(whitewater_column(group, (size_t)axis) + i)), state->voxel,
+                    vdouble_splat(brine_state_coordinate(state, group->probe.tile, axis, 0))));
         vstore(group->spots.width + i, vsplat(0));
         shift_spots(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
     }
@@ -80,7 +80,8 @@ static void keep_positions(const whitewater_group *group) {
     }
 }
 
-BRINE_INLINE vvec3 stirring_at(const whitewater_group *group, const surroundings *around, size_t i) {
+BRINE_INLINE vvec3 stirring_at(const whitewater_group *group, const surroundings *around,
+                               size_t i) {
     vvec3 where = load_triple(group, BRINE_POSITION, i);
     vfloat at[] = {where.x, where.y, where.z}, parts[3] = {{0}};
     for (int axis = 0; group->self->room && axis < 3; axis++)
@@ -134,12 +135,14 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
         vfloat radius = vload(whitewater_column(group, WHITEWATER_RADIUS) + i);
         vvec3 flow = load_sampled(flows, i), water = vvec3_add(flow, stirring_at(group, around, i));
         vvec3 slip = vvec3_subtract(load_triple(group, BRINE_VELOCITY, i), water);
-        slip = vvec3_fma(vvec3_subtract(flow, load_triple(group, WHITEWATER_FLOW, i)), vsplat(3), slip);
+        slip = vvec3_fma(vvec3_subtract(flow, load_triple(group, WHITEWATER_FLOW, i)), vsplat(3),
+                         slip);
         slip = vvec3_fma(vvec3_splat(self->options->gravity), vsplat(-2 * step), slip);
         vfloat curvature = (float)self->scale * vinverse(radius);
         vfloat linear = 1.0F + 9 * VISCOSITY * step * curvature * curvature;
         vfloat kept =
-            2.0F / (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
+            2.0F /
+            (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
         vfloat size = radius * per_voxel, air = (float)(4 * BRINE_PI / 3) * size * size * size;
         if (self->push[0])
             splat(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air, around->pushes);
@@ -258,8 +261,7 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     surroundings around;
     for (int axis = 0; self->room && bucket->count && axis < 3; axis++)
         BRINE_ISA(brine_block_fill)
-        (&around.stirring[axis], &self->solver.state.tiles, self->stirring[axis], tile,
-         BRINE_ONE_CELL);
+    (&around.stirring[axis], &self->solver.state.tiles, self->stirring[axis], tile, BRINE_ONE_CELL);
     if (self->push[0])
         memset(around.pushes, 0, sizeof around.pushes);
     if (!each_group(&probe, 0, foam, move_foam, &around) ||
@@ -292,7 +294,8 @@ static bool launch_group(whitewater_group *group, surroundings *around) {
 
 bool WHITEWATER(launch)(const brine_probe *probe, size_t first) {
     size_t end = whitewater_bucket((const whitewater *)probe->solver, probe->tile)->count;
-    if (!each_group(probe, first, end, launch_group, NULL) || !WHITEWATER(shatter_large)(probe, first))
+    if (!each_group(probe, first, end, launch_group, NULL) ||
+        !WHITEWATER(shatter_large)(probe, first))
         return false;
     remove_marked(probe, first);
     return true;

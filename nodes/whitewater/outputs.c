@@ -26,8 +26,8 @@ static const brine_node *without(brine_builder *builder, const brine_node *point
 }
 
 static const brine_node *random_up_to(brine_builder *builder, int seed, double most) {
-    return brine_apply_number(builder, "multiply",
-                              BRINE_MAKE(builder, "random", BRINE_NAMED_NUMBER("seed", seed)), most);
+    return brine_apply_number(
+        builder, "multiply", BRINE_MAKE(builder, "random", BRINE_NAMED_NUMBER("seed", seed)), most);
 }
 
 #define TRIPLE(name, x, y, z)                                                                      \
@@ -43,17 +43,18 @@ static const brine_node *wobbling_shape(brine_builder *builder) {
     const brine_node *dents =
         BRINE_MAKE(builder, "noise", BRINE_NAMED_NUMBER("size", 1.3),
                    BRINE_NAMED_NUMBER("amplitude", 0.35), TRIPLE("drift", 0, -ROCKING, 0));
-    const brine_node *ball = brine_apply(builder, "add", brine_make(builder, "sphere", NULL, 0), dents);
+    const brine_node *ball =
+        brine_apply(builder, "add", brine_make(builder, "sphere", NULL, 0), dents);
     return BRINE_MAKE(builder, "transform", {.node = ball},
                       TRIPLE("scale", wide, FLATNESS * wide, wide));
 }
 
 /* Each rocks in its own time, about its own heading. */
 static const brine_node *wobbling(brine_builder *builder, const brine_node *bubbles) {
-    const brine_node *phase = brine_apply(
-        builder, "add", random_up_to(builder, 1, 2 * BRINE_PI),
-        brine_apply_number(builder, "multiply", brine_make(builder, "time", NULL, 0),
-                           2 * BRINE_PI * ROCKING));
+    const brine_node *phase =
+        brine_apply(builder, "add", random_up_to(builder, 1, 2 * BRINE_PI),
+                    brine_apply_number(builder, "multiply", brine_make(builder, "time", NULL, 0),
+                                       2 * BRINE_PI * ROCKING));
     const brine_node *tilt =
         brine_apply_number(builder, "multiply", BRINE_MAKE(builder, "sin", {.node = phase}), TILT);
     const brine_node *turn =

@@ -58,8 +58,9 @@ static bool keep_budget(brine_solver *solver, brine_error *error) {
     whitewater *self = (whitewater *)solver;
     brine_state *state = &solver->state;
     double budget = self->options->budget, *thinned = &state->numbers[WHITEWATER_THINNED];
-    double count = brine_team_total(state->tiles.team, BRINE_SUM,
-                                    (double)brine_particles_count(&state->particles, &state->tiles));
+    double count =
+        brine_team_total(state->tiles.team, BRINE_SUM,
+                         (double)brine_particles_count(&state->particles, &state->tiles));
     if (count <= budget) {
         *thinned = brine_max(0, 1 - (1 - *thinned) * exp(RECOVERY * solver->step));
         return true;
@@ -98,7 +99,8 @@ typedef struct measure {
 static double measure_tile(void *user, size_t tile) {
     const measure *job = user;
     const brine_bucket *bucket = whitewater_bucket(job->self, tile);
-    bool of_foam = job->statistic == WHITEWATER_FOAM_COUNT || job->statistic == WHITEWATER_FOAM_AREA;
+    bool of_foam =
+        job->statistic == WHITEWATER_FOAM_COUNT || job->statistic == WHITEWATER_FOAM_AREA;
     vfloat sum = {0};
     BRINE_EACH_VECTOR (i, bucket->count) {
         vint is_foam = vload(brine_column(bucket, WHITEWATER_IS_FOAM) + i) > 0;

@@ -24,8 +24,8 @@ static void mark_tile(void *user, size_t tile) {
     float *const *arrays = self->room ? self->stirring : self->push;
     vint bubbles = {0}, moves = {0};
     BRINE_EACH_VECTOR (i, bucket->count)
-        bubbles |= vwithin(i, bucket->count) &
-                   (vload(brine_column(bucket, WHITEWATER_IS_FOAM) + i) == 0);
+        bubbles |=
+            vwithin(i, bucket->count) & (vload(brine_column(bucket, WHITEWATER_IS_FOAM) + i) == 0);
     for (int axis = 0; axis < 3; axis++)
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
             moves |= vabs(vload(brine_cells_of(arrays[axis], tile) + i)) > (self->room ? STILL : 0);

@@ -83,12 +83,15 @@ const brine_node *BRINE_ISA(brine_join_whitewater)(brine_builder *builder, const
     if (options.two_way)
         *force = brine_apply(builder, "add", *force, brine_make_live(builder, "lift:vec3"));
     brine_node joined = *state;
-    joined.parameters_key = brine_key_add(brine_key_add(state->parameters_key, &options.voxel, sizeof options.voxel), options.gravity, sizeof options.gravity);
+    joined.parameters_key =
+        brine_key_add(brine_key_add(state->parameters_key, &options.voxel, sizeof options.voxel),
+                      options.gravity, sizeof options.gravity);
     return simulate(builder, &joined, &options, liquid->water,
                     brine_apply(builder, "min", liquid->solid, state->inputs[WHITEWATER_COLLIDER]));
 }
 
-#define NO_WATER "it needs 'water'; or else put it in a liquid's 'states', and read the liquid's outputs"
+#define NO_WATER                                                                                   \
+    "it needs 'water'; or else put it in a liquid's 'states', and read the liquid's outputs"
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     if (brine_is_absent(node, WHITEWATER_WATER)) {
@@ -126,18 +129,18 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     if (node->output != VELOCITY)
         return BRINE_ISA(brine_make_whitewater_output)(builder, simulation, 0, node->output - 1);
     const brine_node *given = simulation->inputs[WHITEWATER_VELOCITY];
-    return !options->two_way ? given
-                             : brine_apply(builder, "add", given,
-                                           brine_make_stored_grid(builder, simulation, "stirring",
-                                                                  BRINE_STORED_VECTOR, BRINE_LINEAR));
+    return !options->two_way
+               ? given
+               : brine_apply(builder, "add", given,
+                             brine_make_stored_grid(builder, simulation, "stirring",
+                                                    BRINE_STORED_VECTOR, BRINE_LINEAR));
 }
 
 static const brine_geometry *build_result(const brine_setup *setup, brine_error *error) {
     return brine_setup_geometry(setup, setup->node->inputs[0], error);
 }
 
-#define EXAMPLE                                                                                    \
-    "b.whitewater { b.plane {}, air = 0.02 * b.sphere {}:mask {}, feature_size = 0.02 }"
+#define EXAMPLE "b.whitewater { b.plane {}, air = 0.02 * b.sphere {}:mask {}, feature_size = 0.02 }"
 
 const brine_node_type BRINE_TYPE(whitewater_result) = {
     .name = "whitewater_result",
@@ -157,7 +160,8 @@ const brine_node_type BRINE_TYPE(whitewater_result) = {
 
 static const brine_input inputs[] = {
     {"water", BRINE_FLOAT,
-     "Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, "
+     "Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the "
+     "voxel, "
      "gravity and the clock too.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"air", BRINE_FLOAT,
@@ -222,8 +226,9 @@ static const brine_parameter parameters[] = {
 
 const brine_node_type BRINE_TYPE(whitewater) = {
     .name = "whitewater",
-    .doc = "Simulates bubbles in any water, and the foam that they leave on it. Its value is all of "
-           "the particles, with radius, age, is_foam, wear and crowding.",
+    .doc =
+        "Simulates bubbles in any water, and the foam that they leave on it. Its value is all of "
+        "the particles, with radius, age, is_foam, wear and crowding.",
     .example = EXAMPLE,
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = inputs,

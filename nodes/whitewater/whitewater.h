@@ -10,9 +10,9 @@
 
 #define WHITEWATER(name) BRINE_ISA(brine_whitewater_##name)
 
-#define WHITEWATER_CLOSE_UP 0.001 /* m: the smallest radius at a length scale of 1 */
+#define WHITEWATER_CLOSE_UP 0.001   /* m: the smallest radius at a length scale of 1 */
 #define WHITEWATER_LARGEST_FOAM 2.5 /* smallest radii */
-#define WHITEWATER_VOXEL 20       /* smallest radii */
+#define WHITEWATER_VOXEL 20         /* smallest radii */
 
 /* The solver's inputs. The node has the first six, and then its region. */
 enum {
@@ -62,7 +62,7 @@ enum {
 typedef struct whitewater {
     brine_solver solver;
     const whitewater_parameters *options;
-    double scale; /* l */
+    double scale;             /* l */
     brine_power_law sizes[2]; /* of bubbles, and of foam */
     bool has_warned;
 

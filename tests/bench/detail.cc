@@ -36,7 +36,8 @@ void bench_whitewater(const std::string &name) {
 
 void bench_wave_curves(const std::string &name) {
     report_growth(name,
-                  "b.wave_curves { sea, emitter = b.grid { size = side, resolution = math.floor(10 * side) }:deform { sea }, "
+                  "b.wave_curves { sea, emitter = b.grid { size = side, resolution = math.floor(10 "
+                  "* side) }:deform { sea }, "
                   "rate = 0, budget = 1e7, region = b.box { size = { side, 3, side } } }",
-                  5, {"points"});
+                  4.4, {"points"});
 }

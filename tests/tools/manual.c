@@ -22,7 +22,7 @@ static void test_bash_completes(void **state) {
     static const char *const cases[][2] = {
         {"re", "render repl\n"},
         {"render g.lua --wa", "--watch\n"},
-        {"nodes wave_", "wave_spectrum wave_displace\n"},
+        {"nodes wave_", "wave_spectrum wave_displace wave_curves\n"},
         {"render g", "\n"},
     };
     write_file(

@@ -184,7 +184,7 @@ cases.add("currents", function()
     cases.check_share("opposed_wavenumber", shortened.wavevector[1], 4 * pi * math.exp(0.15 * 3), 0.01)
     cases.check_share("opposed_frequency", fixed_frequency(shortened), fixed_frequency(head_on), 0.01)
     cases.check_share("opposed_action", action(shortened), action(head_on), 0.01)
-    cases.check_share("refracted_wavenumber_along_the_flow", turned.wavevector[3], slanted.wavevector[3], 0.02)
+    cases.check_share("refracted_wavenumber_along_it", turned.wavevector[3], slanted.wavevector[3], 0.02)
     cases.check("refracted_wavenumber_across_it", turned.wavevector[1],
         slanted.wavevector[1] - 0.4 * 3 * slanted.wavevector[3], 0.02 * 4 * pi)
 end)

@@ -74,7 +74,7 @@ local diffuser = 0.02 * b.sphere { center = { 0, -1.2, 0 }, radius = 0.2 }:mask 
 
 -- Bernoulli's speed for the mixture, 0.6 m above the source. It leaves out slip and entrainment.
 local function check_plume(name, velocity)
-    cases.check_share(name .. "_lift", sample(velocity, { 0, -0.6, 0 })[2], math.sqrt(2 * 0.02 * g * 0.6), 0.3)
+    cases.check_share(name .. "_lift", sample(velocity, { 0, -0.6, 0 })[2], math.sqrt(0.04 * g * 0.6), 0.3)
     cases.check_that(name .. "_spreads_at_the_top",
         sample(velocity, { 0.4, -0.1, 0 })[1] > 0.02 and sample(velocity, { -0.4, -0.1, 0 })[1] < -0.02)
 end

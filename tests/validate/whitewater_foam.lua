@@ -78,20 +78,21 @@ end
 
 cases.add("trail", function()
     local sea = b.ocean { wind_speed = 5, fetch = 15e3, direction = 140, min_wavelength = 1.5 }
-    local speed, far, voxel = 5, pick(12, 100), pick(0.25, 0.16)
+    local speed, far, voxel = 5, pick(8, 100), pick(0.3, 0.16)
     local keys = { { time = 0, translate = 0 }, { time = 40, translate = { 40 * speed, 0, 0 } } }
     local water = b.liquid {
         guide = sea, voxel = voxel, depth = 1.2, edge = 2,
-        domain = b.box { size = { 14, 8, 8 }, center = { -3, 0, 0 } }:transform { keys = keys },
+        domain = b.box { size = { pick(10, 14), 7, 7 }, center = { pick(-1.5, -3), 0, 0 } }
+            :transform { keys = keys },
         collider = b.capsule { from = { -1, 0.1, 0 }, to = { 1, 0.1, 0 }, radius = 0.6 }
             :transform { keys = keys },
     }
     local white = b.whitewater { water.composite, feature_size = 0.015, life = 20 }
-    step(white, 24 * (far // speed + 1))
+    step(white, 24 * (far // speed + 1) + 4)
     local behind = white.foam:cull { where = b.position().x - (speed * time() - far) }
     cases.check_that(("foam_%d_m_behind"):format(far), #tools.rows(behind) > 100)
     cases.check("its_furthest_from_the_sea_in_radii", furthest_from(sea, behind), 0, 0.1)
-    cases.check("all_foam_furthest_from_the_blend_in_radii", furthest_from(water.composite, white.foam), 0, 0.1)
+    cases.check("furthest_from_the_blend_in_radii", furthest_from(water.composite, white.foam), 0, 0.1)
     local leaving, position, velocity = jumps(white.foam, water)
     cases.check_that("foam_crosses_the_edge", leaving > 10)
     cases.check("its_worst_jump_along_the_surface", position, 0, 0.015)

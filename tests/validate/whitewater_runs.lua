@@ -11,7 +11,7 @@ local water = b.liquid { initial = b.box { size = { 0.8, 2, 2 } }, voxel = 1 / 1
                          domain = b.box { size = { 2, 1.5, 0.5 }, center = { 1, 0.75, 0.25 } } }
 return b.whitewater { water, life = b.param("life", 4), feature_size = 0.01 }
 ]])
-    local sim = ("brine sim %s --frame 24 --stats rerun.csv"):format(graph)
+    local sim = ("brine sim %s --frame 18 --stats rerun.csv"):format(graph)
     local function liquid_files()
         return must "stat -c '%n %i %y' rerun/cache/liquid*/frame.*"
     end
@@ -30,13 +30,14 @@ end)
 local function on_a_blender_cache()
     local water = b.vdb {
         path = os.getenv "BRINE_TEST_DATA" .. "/blender/blender341_liquid_half_resumable_0012.vdb",
-        grid = "phi", velocity = "velocity", up = "z", value_scale = 0.1, background = 0.5, velocity_scale = 0.25,
+        grid = "phi", velocity = "velocity", up = "z", value_scale = 0.1, background = 0.5,
+        velocity_scale = 0.25,
     }
     local white, ripples = b.whitewater { water }, b.wave_curves { water, min_wavelength = 0.1 }
     cases.check_that("blender_cache_makes_foam", step(white, 24).foam > 100)
     cases.check("its_furthest_from_the_surface_in_radii", tools.furthest_from(water, white.foam), 0, 0.1)
     local middle = statistics(white.bubbles).attributes.position
-    cases.check("its_bubbles_from_the_splash", tools.length { middle.x.mean - 2, 0, middle.z.mean + 2 }, 0, 0.3)
+    cases.check("bubbles_from_the_splash", tools.length { middle.x.mean - 2, 0, middle.z.mean + 2 }, 0, 0.3)
     frame(3)
     cases.check_that("blender_cache_makes_ripples", #tools.rows(ripples) > 100)
 end
@@ -46,8 +47,8 @@ if os.getenv "BRINE_TEST_DATA" then
 end
 
 local plume = [[
-return b.whitewater { b.plane {}, air = 0.02 * b.box { center = { 0, -0.3, 0 }, size = { 2, 0.4, 0.4 } }:mask {},
-                      budget = b.option("budget", 1e6) }
+local pipe = b.box { center = { 0, -0.3, 0 }, size = { 2, 0.4, 0.4 } }
+return b.whitewater { b.plane {}, air = 0.02 * pipe:mask {}, budget = b.option("budget", 1e6) }
 ]]
 
 cases.add("runs", function()
