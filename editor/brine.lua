@@ -525,6 +525,31 @@ function b.cull(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:cull(arguments) end
 
+---@class brine.SplitArguments
+---@field input? brine.Node # Points with a radius.
+---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
+---@field max_count? brine.Number # And a fast one. (default 32, from 1 to 256)
+---@field min_speed? brine.Number # Of a slow one. (m/s, default 0, at least 0)
+---@field max_speed? brine.Number # Of a fast one. (m/s, default 20, at least 0)
+---@field ratio? brine.Number # The largest piece's radius over the smallest's. (default 4, from 1 to 100)
+---@field exponent? brine.Number # Their number falls as the radius to minus this. (default 2, from 0 to 20)
+---@field spread? brine.Number # How many of the drop's radii from its centre they may lie. (default 2, from 0 to 10)
+---@field separate? boolean # Push apart pieces that overlap. (default true)
+---@field seed? brine.Number # Gives other pieces. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Breaks each point into smaller ones of exactly its volume, which keep its other attributes. Faster points make more.
+---@param arguments? brine.SplitArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.split(arguments) end
+
+---Breaks each point into smaller ones of exactly its volume, which keep its other attributes. Faster points make more.
+---@param arguments? brine.SplitArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:split(arguments) end
+
 ---@class brine.DeformArguments
 ---@field input? brine.Node # Points, curves or a mesh.
 ---@field by? brine.Field # An ocean, or any vec3 field of metres.
@@ -793,7 +818,7 @@ function b.liquid(arguments) end
 function Node:liquid(arguments) end
 
 ---@class brine.WhitewaterArguments
----@field water? brine.Field # Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, gravity and the clock too.
+---@field water? brine.Field # Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, gravity and the clock too, and needs no guiding.
 ---@field air? brine.Field # The share of the water that bubbles are added to fill. If both this and 'foam' are absent, the water's entrainment.
 ---@field foam? brine.Field # The share of the surface that foam is added to cover, such as an ocean's whitecaps. (default 0)
 ---@field collider? brine.Field # Solids, which both keep out of.
@@ -863,7 +888,7 @@ function Node:entrainment(arguments) end
 
 ---@class brine.FlowAroundArguments
 ---@field input? brine.Field # A velocity; or a surface, whose velocity is replaced.
----@field collider? brine.Field # Solids, with their velocity.
+---@field collider? brine.Field # Solids, two voxels thick or more, with their velocity.
 ---@field voxel? brine.Number # The cells' size: a tenth of the collider's, or less. (m, required)
 ---@field reach? brine.Number # Beyond this from the collider, the flow is unchanged. If absent, 24 voxels. (m, above 0)
 ---@field label? string # Names the node, for inspection and messages.

@@ -37,6 +37,7 @@ sources += files(
   'geometry/neighbours.c',
   'geometry/share.c',
   'geometry/spacing.c',
+  'geometry/split.c',
   'geometry/stream.c',
   'graph/arguments.c',
   'graph/builder.c',
@@ -102,5 +103,7 @@ kernel_sources += files(
   'solve/multigrid.c',
   'solve/projection.c',
   'solve/sealed.c',
+  'solve/sph.c',
   'solve/stencil.c',
+  'solve/stirring.c',
 )

@@ -10,7 +10,7 @@
 #define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh) \
     T(camera_mesh) T(in_camera_space) T(from_camera_space)
 #define POINTS(T) \
-    T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(deform) T(advect) \
+    T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(split) T(deform) T(advect) \
     T(project_points) T(count_neighbours) T(transfer)
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \

@@ -52,6 +52,7 @@ kernel_sources += files(
   'points/mesh_copies.c',
   'points/move.c',
   'points/scatter.c',
+  'points/split.c',
   'points/surface_points.c',
   'scene/settings.c',
   'shape/box.c',
@@ -78,14 +79,13 @@ kernel_sources += files(
   'wave_curves/curves.c',
   'wave_curves/wave_curves.c',
   'wave_curves/wave_displace.c',
+  'whitewater/births.c',
   'whitewater/contacts.c',
   'whitewater/emission.c',
   'whitewater/entrainment.c',
-  'whitewater/foam.c',
   'whitewater/motion.c',
   'whitewater/outputs.c',
   'whitewater/solver.c',
-  'whitewater/stirring.c',
   'whitewater/whitewater.c',
 )
 

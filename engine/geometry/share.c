@@ -1,5 +1,7 @@
 #include "engine/geometry/share.h"
 
+#include "engine/base/error.h"
+#include "engine/geometry/combine.h"
 #include "engine/io/sequence.h"
 
 typedef struct order {
@@ -54,4 +56,28 @@ const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const 
         view->ages = file.ages && setup->node->traits.animated;
     }
     return view;
+}
+
+static brine_geometry *make_aged(const void *user, brine_error *error) {
+    const brine_geometry *frame = user;
+    const brine_attribute *velocity = brine_geometry_find(frame, "velocity");
+    brine_geometry *result = brine_geometry_derive(frame);
+    if (!result || !brine_geometry_own(result, "position")) {
+        brine_geometry_destroy(result);
+        brine_fail_memory(error);
+        return NULL;
+    }
+    for (int c = 0; c < 3; c++)
+        for (size_t i = 0; i < result->point_count; i++)
+            result->position[c][i] += frame->age * brine_attribute_get(velocity, c, i);
+    result->age = 0;
+    return result;
+}
+
+const brine_geometry *brine_share_aged(const brine_setup *setup, const brine_geometry *frame,
+                                       brine_error *error) {
+    if (frame->age == 0 || !brine_geometry_find_sized(frame, "velocity", 3))
+        return frame;
+    return brine_share_geometry(setup, brine_key_add(frame->key, &frame->age, sizeof frame->age),
+                                make_aged, frame, error);
 }

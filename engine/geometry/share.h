@@ -10,6 +10,10 @@ brine_geometry *brine_share_geometry(const brine_setup *setup, brine_key key,
                                      brine_geometry_maker *make, const void *user,
                                      brine_error *error);
 
+/* Moved by its velocity through its age; or itself, if it has none. */
+const brine_geometry *brine_share_aged(const brine_setup *setup, const brine_geometry *frame,
+                                       brine_error *error);
+
 typedef struct brine_geometry_file {
     const brine_node *node;
     const char *path; /* NULL for a frame that is to be empty */

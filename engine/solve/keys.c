@@ -62,6 +62,7 @@ typedef struct digest {
     brine_map places; /* a node's own key -> its place in the next */
     BRINE_ARRAY(brine_key) keys;
     bool has_sequences;
+    int latest; /* of the solvers' first frames */
     brine_error *error;
 } digest;
 
@@ -78,6 +79,8 @@ static bool digest_node(void *user, const brine_node *node) {
     for (size_t i = 0, place = 0; i < node->input_count; i++)
         if (brine_map_find(&job->places, node->inputs[i]->key, &place))
             key = brine_key_add(key, &job->keys.items[place], sizeof key);
+    if (brine_simulation_of(node) && first_frame(node) > job->latest)
+        job->latest = first_frame(node);
     const char *path = NULL;
     for (size_t next = 0; brine_next_path(node, &next, &path);) {
         bool is_sequence = path && brine_is_sequence(path);
@@ -146,11 +149,12 @@ bool brine_lineage_start(brine_lineage *lineage, const brine_setup *setup,
                          const brine_node *simulation, brine_error *error) {
     *lineage = (brine_lineage){*setup, first_frame(simulation)};
     lineage->setup.node = simulation;
-    digest job = {setup, .error = error};
+    digest job = {setup, .latest = lineage->first, .error = error};
     bool ok = brine_walk_inputs(&(brine_walk){is_undigested, digest_node, &job}, simulation, error);
     if (ok && job.keys.count)
         lineage->base =
             brine_key_add(job.keys.items[job.keys.count - 1], &setup->fps, sizeof setup->fps);
+    lineage->upstream = job.latest;
     brine_map_release(&job.places);
     free(job.keys.items);
     return ok && (!job.has_sequences || find_sources(lineage, error));

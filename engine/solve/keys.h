@@ -11,6 +11,7 @@ enum {
 typedef struct brine_lineage {
     brine_setup setup; /* of the simulation node */
     int first;         /* the frame at which it begins, pre-roll included */
+    int upstream;      /* the latest at which it or a solver that it reads begins */
     brine_key base;    /* of all that is the same in every frame */
     BRINE_ARRAY(struct brine_timed_source) sources;
     BRINE_ARRAY(brine_key) keys; /* from the first frame on, if there are sources */

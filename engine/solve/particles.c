@@ -51,6 +51,13 @@ void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket,
         bucket->values[at + particle] = bucket->values[at + last];
 }
 
+void brine_bucket_remove_marked(const brine_particles *particles, brine_bucket *bucket,
+                                size_t first, size_t column) {
+    for (size_t i = bucket->count; i-- > first;)
+        if (brine_column(bucket, column)[i] == 0)
+            brine_bucket_remove(particles, bucket, i);
+}
+
 void brine_bucket_release(brine_bucket *bucket) {
     free(bucket->values);
     free(bucket->leaving.items);

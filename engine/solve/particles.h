@@ -44,6 +44,9 @@ bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket, const fl
                       uint64_t id);
 /* The last takes its place. */
 void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket, size_t particle);
+/* Removes those from `first` on that have 0 in a column. */
+void brine_bucket_remove_marked(const brine_particles *particles, brine_bucket *bucket,
+                                size_t first, size_t column);
 void brine_bucket_release(brine_bucket *bucket);
 
 /* Particles that have moved out of their tiles change tile in two steps. The first takes them out

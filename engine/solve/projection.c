@@ -101,7 +101,9 @@ bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iteration
     each_tile_then_share(projection, mark_inner, work + IS_INNER, 1);
     each_tile_then_share(projection, assemble, work, RIGHT + 1);
     brine_tiles_share(problem.tiles, projection->potential);
-    if (!BRINE_ISA(brine_solve_poisson)(&problem, &result))
+    bool is_sealed = false;
+    if ((projection->source && !BRINE_ISA(brine_anchor_sealed)(&problem, &is_sealed)) ||
+        !BRINE_ISA(brine_solve_poisson)(&problem, &result))
         return brine_fail_memory(error);
     *iterations = result.iterations;
     each_tile_then_share(projection, clear_known, &projection->potential, 1);

@@ -24,6 +24,17 @@ BRINE_INLINE vfloat vopening(const brine_star *room, size_t i, int axis, int sid
     return vwhere(open > 0.02F, open);
 }
 
-/* The arrays must have their ghosts up to date, and are left so. Closed faces become 0. */
+/* The outflow from the cells at `i` that walls add to a flow, which passes them at these velocities
+ * of the centres. */
+BRINE_INLINE vfloat vblocked(const brine_star *room, const brine_star passing[3], size_t i) {
+    vfloat open = vclamp(0.5F + vload(room->own + i), 0, 1), sum = {0};
+    BRINE_EACH_AXIS (axis)
+        sum += (vopening(room, i, axis, 1) - open) * vbetween(&passing[axis], i, axis, 1) -
+               (vopening(room, i, axis, -1) - open) * vbetween(&passing[axis], i, axis, -1);
+    return sum;
+}
+
+/* The arrays must have their ghosts up to date, and are left so. Closed faces become 0. A
+ * sealed pocket that a source squeezes just loses that volume. */
 bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iterations,
                               brine_error *error);

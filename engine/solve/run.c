@@ -268,10 +268,21 @@ static void warn_of_cap(const brine_solver *solver, double wanted) {
     brine_solver_warn(solver, note.message);
 }
 
+static void warn_of_early_start(const brine_solver *solver, const brine_lineage *lineage) {
+    brine_error note;
+    brine_fail(&note,
+               "it begins at frame %d, but a solver that it reads stands still until frame %d: set "
+               "its 'start'",
+               lineage->first, lineage->upstream);
+    brine_solver_warn(solver, note.message);
+}
+
 static bool run_frames(const run *job, brine_solver *solver, brine_error *error) {
     brine_lineage *lineage = &job->history->lineage;
     const brine_solving *solving = &solver->setup.context->solving;
     bool leads = solver->state.tiles.team->rank == 0, has_warned = false;
+    if (!job->resumes && lineage->upstream > ((const brine_clock *)solver->parameters)->start)
+        warn_of_early_start(solver, lineage);
     for (int frame = job->from; frame <= job->last; frame++) {
         effort effort = {.started = brine_now()};
         solver->frame = frame;

@@ -39,9 +39,22 @@ static double estimate_tiles(const descent *job) {
     return ldexp(held, 3 * job->level);
 }
 
+static bool may_hold_source(const void *user, const brine_box *box) {
+    const brine_source *source = user;
+    if (!(brine_solver_range(source->solver, source->amount, 0, box).high > 0))
+        return false;
+    brine_interval water = brine_solver_range(source->solver, source->water, 0, box);
+    double voxel = source->solver->state.voxel;
+    return source->is_on_surface ? water.low < voxel && water.high > -voxel : water.low < 0;
+}
+
 static bool check_room(const descent *job, brine_error *error) {
     double tiles = estimate_tiles(job), voxel = job->state->voxel;
     double needed = tiles * job->search->tile_bytes, available = (double)brine_memory_available();
+    if (needed > available && job->search->may_hold == may_hold_source)
+        return brine_fail(
+            error, "its source would need %.3g GB of the %.3g GB here: try a smaller 'region'",
+            needed / 1e9, available / 1e9);
     if (needed > available)
         return brine_fail(error,
                           "voxels of %g m make about %.2g cells, which need %.3g GB of the %.3g GB "
@@ -102,15 +115,6 @@ bool brine_search_tiles(const brine_state *state, const brine_tile_search *searc
         ok = BRINE_PUSH(*found, job.cubes.items[i]) || brine_fail_memory(error);
     free(job.cubes.items);
     return ok;
-}
-
-static bool may_hold_source(const void *user, const brine_box *box) {
-    const brine_source *source = user;
-    if (!(brine_solver_range(source->solver, source->amount, 0, box).high > 0))
-        return false;
-    brine_interval water = brine_solver_range(source->solver, source->water, 0, box);
-    double voxel = source->solver->state.voxel;
-    return source->is_on_surface ? water.low < voxel && water.high > -voxel : water.low < 0;
 }
 
 bool brine_search_source(const brine_source *source, brine_places *found, brine_error *error) {

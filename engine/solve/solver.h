@@ -8,7 +8,7 @@
 #include "engine/solve/state.h"
 
 enum {
-    BRINE_MAX_STATISTICS = 40,
+    BRINE_MAX_STATISTICS = 80,
     BRINE_MAX_EXPORTS = 8,
     BRINE_MAX_COMPANIONS = 4
 };

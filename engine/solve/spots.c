@@ -1,5 +1,7 @@
 #include "engine/solve/spots.h"
 
+#include "engine/base/affine.h"
+
 enum {
     MOST_STEPS = 8
 };
@@ -20,6 +22,47 @@ bool brine_probe_vectors(const brine_probe *probe, size_t input, const brine_spo
     brine_batch batch = batch_of(spots);
     return brine_solver_sample(probe->solver, input, probe->worker, &batch,
                                (float *const[]){values[0], values[1], values[2]}, 3, probe->error);
+}
+
+brine_interval brine_probe_range(const brine_probe *probe, size_t input, const brine_spots *spots) {
+    brine_box box = brine_box_empty();
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < spots->count; i++) {
+            box.low[axis] = brine_min(box.low[axis], spots->at[axis][i]);
+            box.high[axis] = brine_max(box.high[axis], spots->at[axis][i]);
+        }
+    }
+    return brine_solver_range(probe->solver, input, probe->worker, &box);
+}
+
+void brine_spots_of_particles(const brine_probe *probe, size_t first, size_t end,
+                              brine_spots *spots) {
+    const brine_state *state = &probe->solver->state;
+    spots->count = end - first < BRINE_CELLS ? end - first : BRINE_CELLS;
+    memset(spots->width, 0, sizeof spots->width);
+    for (int axis = 0; axis < 3; axis++) {
+        const float *local =
+            brine_column(&state->particles.buckets[probe->tile], (size_t)axis) + first;
+        double corner = brine_state_coordinate(state, probe->tile, axis, 0);
+        for (size_t i = 0; i < spots->count; i++)
+            spots->at[axis][i] = corner + state->voxel * local[i];
+    }
+}
+
+void brine_spots_to_particles(const brine_probe *probe, size_t first, const brine_spots *spots,
+                              size_t marked) {
+    const brine_state *state = &probe->solver->state;
+    const brine_bucket *bucket = &state->particles.buckets[probe->tile];
+    for (int axis = 0; axis < 3; axis++) {
+        double corner = brine_state_coordinate(state, probe->tile, axis, 0);
+        for (size_t i = 0; i < spots->count; i++) {
+            bool is_lost = !(fabs(spots->at[axis][i]) < BRINE_VOXEL_LIMIT * state->voxel / 2);
+            brine_column(bucket, (size_t)axis)[first + i] =
+                is_lost ? 0 : (float)((spots->at[axis][i] - corner) / state->voxel);
+            if (is_lost)
+                brine_column(bucket, marked)[first + i] = 0;
+        }
+    }
 }
 
 bool brine_probe_contact(const brine_probe *probe, size_t input, const brine_spots *spots,

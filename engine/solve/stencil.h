@@ -34,6 +34,14 @@ BRINE_INLINE float vlargest(vfloat a) {
     return most;
 }
 
+/* Whether any of a tile's cells is larger than this, either way. */
+BRINE_INLINE bool brine_cells_exceed(float *cells, size_t tile, float size) {
+    vint exceeds = {0};
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        exceeds |= vabs(vload(brine_cells_of(cells, tile) + i)) > size;
+    return vany(exceeds);
+}
+
 /* ---- Stars: a tile and the six that share its faces, read in place ---- */
 
 typedef struct brine_star {

@@ -128,29 +128,23 @@ static bool add_velocity(brine_geometry *result, const motion *motion) {
     return velocity;
 }
 
-static brine_geometry *make_moved(const void *user, brine_error *error) {
+static brine_geometry *make_moving(const void *user, brine_error *error) {
     const motion *motion = user;
     brine_geometry *result = brine_geometry_derive(motion->frame);
-    if (!result || (motion->neighbour && !add_velocity(result, motion)) ||
-        !brine_geometry_own(result, "position"))
-        return keep_if(brine_fail_memory(error), result);
-    const brine_attribute *velocity = brine_geometry_find(result, "velocity");
-    for (int c = 0; c < 3; c++)
-        for (size_t i = 0; i < result->point_count; i++)
-            result->position[c][i] += motion->frame->age * brine_attribute_get(velocity, c, i);
-    return result;
+    return keep_if((result && add_velocity(result, motion)) || brine_fail_memory(error), result);
 }
 
 static const brine_geometry *moved(const brine_setup *setup, const motion *motion,
                                    brine_error *error) {
-    const brine_geometry *frame = motion->frame;
-    if (!motion->neighbour && (frame->age == 0 || !brine_geometry_find_sized(frame, "velocity", 3)))
-        return frame;
-    brine_key key = brine_key_add(frame->key, &frame->age, sizeof frame->age);
-    if (motion->neighbour)
-        key = brine_key_add(brine_key_add(key, &motion->neighbour->key, sizeof key),
-                            &motion->interval, sizeof(double));
-    return brine_share_geometry(setup, key, make_moved, motion, error);
+    if (!motion->neighbour)
+        return brine_share_aged(setup, motion->frame, error);
+    brine_key key = brine_key_add(motion->frame->key, &motion->neighbour->key, sizeof key);
+    brine_geometry *moving = brine_share_geometry(
+        setup, brine_key_add(key, &motion->interval, sizeof(double)), make_moving, motion, error);
+    if (!moving)
+        return NULL;
+    moving->age = motion->frame->age;
+    return brine_share_aged(setup, moving, error);
 }
 
 static const brine_geometry *build_points(const brine_setup *setup, brine_error *error) {

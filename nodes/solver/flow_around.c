@@ -101,15 +101,13 @@ static void find_source(void *user, size_t tile) {
     for (int i = 0; i < DEPTH; i++)
         flows[i] = brine_star_of(tiles, self->work[i], tile);
     BRINE_EACH_VECTOR (i, BRINE_CELLS) {
-        vfloat open = vclamp(0.5F + vload(room.own + i), 0, 1), sum = {0};
+        vfloat open = vclamp(0.5F + vload(room.own + i), 0, 1), spreading = {0};
         vfloat wet = vclamp(-0.5F - vload(brine_cells_of(self->work[DEPTH], tile) + i), 0, 1);
-        for (int face = 0; face < 6; face++) {
-            int axis = face / 2, side = face % 2 * 2 - 1;
-            sum += (float)side * ((vopening(&room, i, axis, side) - open) *
-                                      vbetween(&flows[RELATIVE + axis], i, axis, side) +
-                                  wet * open * vbetween(&flows[OWN + axis], i, axis, side));
-        }
-        vstore(brine_cells_of(self->source, tile) + i, sum);
+        BRINE_EACH_AXIS (axis)
+            spreading += vbetween(&flows[OWN + axis], i, axis, 1) -
+                         vbetween(&flows[OWN + axis], i, axis, -1);
+        vstore(brine_cells_of(self->source, tile) + i,
+               vblocked(&room, flows + RELATIVE, i) + wet * open * spreading);
     }
 }
 
@@ -238,6 +236,9 @@ const brine_node_type BRINE_TYPE(flow_change) = {
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const brine_node *given = node->inputs[FLOW], *collider = node->inputs[COLLIDER];
     bool is_surface = given->traits.kind == BRINE_FLOAT;
+    if (is_surface && given->traits.role != BRINE_SURFACE)
+        brine_fail(brine_builder_error(builder),
+                   "'input' must be a velocity or a surface, not a plain number");
     const brine_node *inputs[] = {is_surface ? brine_make_channel(builder, given, "velocity")
                                              : given,
                                   collider, brine_make_channel(builder, collider, "velocity"),
@@ -257,7 +258,8 @@ const brine_node_type BRINE_TYPE(flow_around) = {
     .flags = BRINE_VOXELS,
     .inputs = (const brine_input[]){{"input", BRINE_FIELD,
                                      "A velocity; or a surface, whose velocity is replaced."},
-                                    {"collider", BRINE_FLOAT, "Solids, with their velocity."},
+                                    {"collider", BRINE_FLOAT,
+                                     "Solids, two voxels thick or more, with their velocity."},
                                     {0}},
     .parameters = {sizeof(parameters), all_parameters},
     .infer = brine_infer_like_first,

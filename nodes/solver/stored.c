@@ -68,16 +68,16 @@ static const brine_geometry *build_points(const brine_setup *setup, brine_error 
     brine_geometry *points =
         brine_stored_points(setup, brine_nearest_frame(setup, &age),
                             ((const stored_points *)setup->node->parameters)->place, error);
-    if (points) {
-        points->age = age;
-        points->ages = true;
-    }
-    return points;
+    if (!points)
+        return NULL;
+    points->age = age;
+    points->ages = true;
+    return brine_share_aged(setup, points, error);
 }
 
 const brine_node_type BRINE_TYPE(stored_points) = {
     .name = "stored_points",
-    .doc = "The particles of a solver's nearest frame.",
+    .doc = "The particles of a solver's nearest frame, moved on by their velocity.",
     .example = A_LIQUID ".particles",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},

@@ -2,6 +2,7 @@
 #include "nodes/wave_curves/fronts.h"
 
 #include "engine/base/error.h"
+#include "engine/base/random.h"
 
 #define MOST_SAG 0.15F  /* radians of phase between a segment and the arc that it stands for */
 #define MOST_PHASE 1.0F /* radians from one end to the other */
@@ -146,6 +147,20 @@ static double steepness_of_best(const fronts *self, double count) {
     return exp2(-(double)bin / 32);
 }
 
+/* At random, since curves that are equally steep would all go together. */
+static void drop_curves(fronts *self, double share_kept, uint64_t round) {
+    int32_t parts[] = {self->solver.frame, self->solver.substep, (int32_t)round};
+    uint64_t seed = BRINE_KEY_OF(parts).words[0], curve = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->points.count; i++) {
+        front_point point = self->points.items[i];
+        if (brine_random_share(seed, curve) < share_kept)
+            self->points.items[kept++] = point;
+        curve += point.is_last;
+    }
+    self->points.count = kept;
+}
+
 void brine_fronts_warn_of_budget(fronts *self) {
     brine_error note;
     brine_fail(&note,
@@ -157,19 +172,19 @@ void brine_fronts_warn_of_budget(fronts *self) {
     self->has_warned = true;
 }
 
+/* The better half of the budget never fades. */
 bool brine_fronts_resample(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     double *least = &solver->state.numbers[FRONTS_LEAST], budget = self->options->budget;
     bool ok = resample(self, error), is_crowded = (double)self->points.count > CROWDED * budget;
     if (is_crowded)
         brine_fronts_warn_of_budget(self);
-    for (double room = budget; ok && (double)self->points.count > budget; room *= CROWDED) {
-        *least = brine_max(*least, steepness_of_best(self, room));
-        ok = resample(self, error);
-    }
+    for (uint64_t round = 0; (double)self->points.count > budget; round++)
+        drop_curves(self, 0.98 * budget / (double)self->points.count, round);
     double change = exp(FADING * solver->step);
-    *least = is_crowded ? brine_min(*least * change, steepness_of_best(self, CROWDED * budget))
-                        : *least / sqrt(change);
+    *least = is_crowded
+                 ? brine_min(*least * change, steepness_of_best(self, CROWDED * budget / 2) / 2)
+                 : *least / sqrt(change);
     *least = brine_max(*least, self->options->least_steepness);
     return ok;
 }

@@ -173,9 +173,18 @@ static bool open_inputs(brine_solver *solver, brine_error *error) {
 }
 
 static bool begin(brine_solver *solver, brine_error *error) {
-    solver->state.numbers[FRONTS_LEAST] = ((fronts *)solver)->options->least_steepness;
-    return open_inputs(solver, error) && brine_fronts_start(solver, error) &&
-           brine_fronts_ring(solver, error) && brine_fronts_resample(solver, error);
+    fronts *self = (fronts *)solver;
+    solver->state.numbers[FRONTS_LEAST] = self->options->least_steepness;
+    if (!open_inputs(solver, error) || !brine_fronts_start(solver, error))
+        return false;
+    bool was_given = self->points.count;
+    if (!brine_fronts_resample(solver, error))
+        return false;
+    if (was_given && !self->points.count)
+        brine_solver_warn(solver,
+                          "none of 'initial' is left: its curves must lie on the water, run along "
+                          "their crests, and be above 'least_steepness'");
+    return brine_fronts_ring(solver, error) && brine_fronts_resample(solver, error);
 }
 
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {

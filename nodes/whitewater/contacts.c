@@ -3,20 +3,8 @@
 #include "nodes/whitewater/group.h"
 
 #define LEAST_UPWARD 0.2F /* the cosine between a top's normal and the vertical */
-#define LANDED 0.2F       /* radii: a step this short leaves an error of far less */
+#define LANDED 0.05F      /* radii: a step this short leaves less error, even on a coarse grid */
 #define OVERRUN 2         /* voxels within a surface or a collider, besides a substep's travel */
-
-/* Of a field around all of the spots. */
-static brine_interval range_around(const whitewater_group *group, size_t input) {
-    brine_box box = brine_box_empty();
-    for (int axis = 0; axis < 3; axis++) {
-        for (size_t i = 0; i < group->count; i++) {
-            box.low[axis] = brine_min(box.low[axis], group->spots.at[axis][i]);
-            box.high[axis] = brine_max(box.high[axis], group->spots.at[axis][i]);
-        }
-    }
-    return brine_solver_range(group->probe.solver, input, group->probe.worker, &box);
-}
 
 static double largest_radius(const whitewater_group *group) {
     return group->self->options->feature_size * group->self->options->size_ratio;
@@ -34,7 +22,8 @@ static float overrun_of(const whitewater_group *group, size_t i) {
 
 bool WHITEWATER(leave_colliders)(whitewater_group *group) {
     brine_contact contact;
-    if (range_around(group, WHITEWATER_COLLIDER).low > largest_radius(group))
+    if (brine_probe_range(&group->probe, WHITEWATER_COLLIDER, &group->spots).low >
+        largest_radius(group))
         return true;
     if (!brine_probe_contact(&group->probe, WHITEWATER_COLLIDER, &group->spots, &contact))
         return false;
@@ -127,7 +116,8 @@ static bool land(whitewater_group *group, landing *landing) {
 bool WHITEWATER(surface_bubbles)(whitewater_group *group) {
     float depth[BRINE_CELLS];
     landing landing;
-    if (range_around(group, WHITEWATER_WATER).high < -largest_radius(group))
+    if (brine_probe_range(&group->probe, WHITEWATER_WATER, &group->spots).high <
+        -largest_radius(group))
         return true;
     if (!brine_probe_floats(&group->probe, WHITEWATER_WATER, &group->spots, depth))
         return false;

@@ -18,7 +18,7 @@
 
 /* What a tile's groups share. */
 typedef struct surroundings {
-    brine_block stirring[3];
+    brine_stirred stirred;
     vquad pushes[BRINE_CELLS]; /* three components, and the share of air */
 } surroundings;
 
@@ -52,41 +52,15 @@ BRINE_INLINE void shift_spots(whitewater_group *group, size_t i, vvec3 metres) {
 }
 
 static void predict(whitewater_group *group, float step) {
-    const brine_state *state = &group->self->solver.state;
-    group->spots.count = group->count;
-    BRINE_EACH_VECTOR (i, group->count) {
-        BRINE_EACH_AXIS (axis)
-            vstore_double(
-                group->spots.at[axis] + i,
-                vdouble_fma(
-                    vwiden(vload(whitewater_column(group, (size_t)axis) + i)), state->voxel,
-                    vdouble_splat(brine_state_coordinate(state, group->probe.tile, axis, 0))));
-        vstore(group->spots.width + i, vsplat(0));
+    brine_spots_of_particles(&group->probe, group->first, group->first + group->count,
+                             &group->spots);
+    BRINE_EACH_VECTOR (i, group->count)
         shift_spots(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
-    }
-}
-
-static void keep_positions(const whitewater_group *group) {
-    const brine_state *state = &group->self->solver.state;
-    for (int axis = 0; axis < 3; axis++) {
-        double corner = brine_state_coordinate(state, group->probe.tile, axis, 0);
-        for (size_t i = 0; i < group->count; i++) {
-            bool is_lost = !(fabs(group->spots.at[axis][i]) < BRINE_VOXEL_LIMIT * state->voxel / 2);
-            whitewater_column(group, (size_t)axis)[i] =
-                is_lost ? 0 : (float)((group->spots.at[axis][i] - corner) / state->voxel);
-            if (is_lost)
-                whitewater_column(group, WHITEWATER_RADIUS)[i] = 0;
-        }
-    }
 }
 
 BRINE_INLINE vvec3 stirring_at(const whitewater_group *group, const surroundings *around,
                                size_t i) {
-    vvec3 where = load_triple(group, BRINE_POSITION, i);
-    vfloat at[] = {where.x, where.y, where.z}, parts[3] = {{0}};
-    for (int axis = 0; group->self->room && axis < 3; axis++)
-        parts[axis] = vinterpolate(&around->stirring[axis], at, (brine_site)axis, BRINE_ONE_CELL);
-    return (vvec3){parts[0], parts[1], parts[2]};
+    return vstirred(&around->stirred, load_triple(group, BRINE_POSITION, i));
 }
 
 BRINE_INLINE void finish_step(whitewater_group *group, size_t i, vvec3 flow, vvec3 velocity) {
@@ -144,7 +118,7 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
             2.0F /
             (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
         vfloat size = radius * per_voxel, air = (float)(4 * BRINE_PI / 3) * size * size * size;
-        if (self->push[0])
+        if (self->stirring.push[0])
             splat(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air, around->pushes);
         finish_step(group, i, flow, vvec3_fma(slip, kept, water));
     }
@@ -155,7 +129,7 @@ static void keep_pushes(const whitewater *self, size_t tile, const vquad *pushes
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         float share = pushes[i][3] > MOST_AIR ? MOST_AIR / pushes[i][3] : 1;
         for (int axis = 0; axis < 3; axis++)
-            brine_cells_of(self->push[axis], tile)[i] = share * pushes[i][axis];
+            brine_cells_of(self->stirring.push[axis], tile)[i] = share * pushes[i][axis];
     }
 }
 
@@ -222,16 +196,14 @@ static bool each_group(const brine_probe *probe, size_t first, size_t end, group
         predict(&group, (float)probe->solver->step);
         if (!act(&group, around))
             return false;
-        keep_positions(&group);
+        brine_spots_to_particles(probe, group.first, &group.spots, WHITEWATER_RADIUS);
     }
     return true;
 }
 
 static void remove_marked(const brine_probe *probe, size_t first) {
     brine_bucket *bucket = whitewater_bucket((const whitewater *)probe->solver, probe->tile);
-    for (size_t i = bucket->count; i-- > first;)
-        if (brine_column(bucket, WHITEWATER_RADIUS)[i] == 0)
-            brine_bucket_remove(&probe->solver->state.particles, bucket, i);
+    brine_bucket_remove_marked(&probe->solver->state.particles, bucket, first, WHITEWATER_RADIUS);
 }
 
 /* Returns how many there are. */
@@ -259,16 +231,15 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     brine_bucket *bucket = whitewater_bucket(self, tile);
     size_t foam = put_foam_first(bucket);
     surroundings around;
-    for (int axis = 0; self->room && bucket->count && axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)
-    (&around.stirring[axis], &self->solver.state.tiles, self->stirring[axis], tile, BRINE_ONE_CELL);
-    if (self->push[0])
+    if (bucket->count)
+        brine_stirred_fill(&around.stirred, &self->stirring, tile);
+    if (self->stirring.push[0])
         memset(around.pushes, 0, sizeof around.pushes);
     if (!each_group(&probe, 0, foam, move_foam, &around) ||
         !each_group(&probe, foam, bucket->count, move_bubbles, &around) ||
         !WHITEWATER(shatter_large)(&probe, foam))
         return false;
-    if (self->push[0])
+    if (self->stirring.push[0])
         keep_pushes(self, tile, around.pushes);
     remove_marked(&probe, 0);
     return true;

@@ -3,27 +3,45 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
+#include "engine/solve/sph.h"
 
+#define SOUND 0.04   /* m/s in foam, at a stiffness and a length scale of 1 */
+#define PACKED 0.85F /* the crowding at which its pressure starts */
 #define RECOVERY 0.1 /* 1/s: how fast emission returns once there is room in the budget */
+
+static bool has_bubbles(const brine_solver *solver, size_t tile) {
+    const brine_bucket *bucket = &solver->state.particles.buckets[tile];
+    vint found = {0};
+    BRINE_EACH_VECTOR (i, bucket->count)
+        found |=
+            vwithin(i, bucket->count) & (vload(brine_column(bucket, WHITEWATER_IS_FOAM) + i) == 0);
+    return vany(found);
+}
 
 static bool declare(brine_solver *solver, brine_error *error) {
     static const char *const attributes[] = {"radius", "age", "is_foam", "wear", "crowding"};
     whitewater *self = (whitewater *)solver;
     const whitewater_parameters *options = self->options = solver->parameters;
     brine_state *state = &solver->state;
-    size_t stirs = options->two_way && !solver->leader;
     self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
     self->sizes[0] = self->sizes[1] = (brine_power_law){options->exponent, options->size_ratio};
     self->sizes[1].ratio = brine_min(options->size_ratio, WHITEWATER_LARGEST_FOAM);
     state->voxel = options->voxel;
     solver->inputs[WHITEWATER_SURFACE].has_gradient = true;
     solver->inputs[WHITEWATER_COLLIDER].has_gradient = true;
-    brine_state_add_quantities(state, self->push, options->two_way ? 3 : 0, 0,
-                               stirs ? BRINE_KEPT : BRINE_STORED);
-    brine_state_add_quantities(state, self->stirring, 3 * stirs, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->room, stirs, NAN, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->potential, stirs, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK * stirs, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->wanted, 2, 0, BRINE_SCRATCH);
+    self->stirring = (brine_stirring){solver,
+                                      WHITEWATER_WATER,
+                                      WHITEWATER_COLLIDER,
+                                      WHITEWATER_VELOCITY,
+                                      .fading = options->guiding,
+                                      .still = 0.005F,
+                                      .fastest = 1e3F,
+                                      .is_source = has_bubbles};
+    if (options->two_way && solver->leader)
+        brine_state_add_quantities(state, self->stirring.push, 3, 0, BRINE_STORED);
+    else if (options->two_way)
+        BRINE_ISA(brine_stirring_declare)(&self->stirring);
     for (size_t i = 0; i < BRINE_COUNT_OF(attributes); i++)
         if (!brine_state_add_attribute(state, attributes[i], 1, error))
             return false;
@@ -86,8 +104,36 @@ static bool begin(brine_solver *solver, brine_error *error) {
            keep_budget(solver, error);
 }
 
+/* The stiffness rises with the length scale and cohesion stays, so their balance is kept. */
+static double squared_sound(const whitewater *self) {
+    return SOUND * SOUND * self->options->stiffness * self->scale;
+}
+
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
-    *longest = WHITEWATER(foam_step)((whitewater *)solver);
+    const whitewater *self = (const whitewater *)solver;
+    double radius = self->options->feature_size;
+    *longest = 0.9 / sqrt(0.64 * squared_sound(self) / (radius * radius) +
+                          1.2 * self->options->cohesion / radius);
+    return true;
+}
+
+static bool press_foam(brine_solver *solver, brine_error *error) {
+    const whitewater *self = (const whitewater *)solver;
+    const whitewater_parameters *options = self->options;
+    return BRINE_ISA(brine_sph_press)(&(brine_sph){solver, 2, WHITEWATER_RADIUS, WHITEWATER_IS_FOAM,
+                                                   WHITEWATER_CROWDING, 0, options->feature_size,
+                                                   PACKED, squared_sound(self), options->cohesion,
+                                                   options->viscosity},
+                                      error);
+}
+
+static bool stir(brine_solver *solver, brine_error *error) {
+    brine_stirring *stirring = &((whitewater *)solver)->stirring;
+    if (stirring->room)
+        return BRINE_ISA(brine_stirring_step)(stirring, &solver->statistics[WHITEWATER_ITERATIONS],
+                                              error);
+    for (int axis = 0; stirring->push[0] && axis < 3; axis++)
+        brine_tiles_share(&solver->state.tiles, stirring->push[axis]);
     return true;
 }
 
@@ -119,12 +165,9 @@ static bool finish(brine_solver *solver, brine_error *error) {
     for (int i = 0; i < WHITEWATER_ITERATIONS; i++)
         solver->statistics[i] =
             brine_reduce_tiles(&solver->state.tiles, BRINE_SUM, measure_tile, &(measure){self, i});
-    if (self->options->two_way && !solver->leader) {
-        WHITEWATER(centre_stirring)(self);
-        solver->exports[0] =
-            (brine_export){"stirring", {self->work[0], self->work[1], self->work[2]}};
-        solver->export_count = 1;
-    }
+    solver->export_count = self->stirring.room != NULL;
+    if (self->stirring.room)
+        solver->exports[0] = BRINE_ISA(brine_stirring_export)(&self->stirring, "stirring");
     return true;
 }
 
@@ -133,7 +176,8 @@ static bool read_state(const brine_solver *solver, const char *name, brine_readi
     const whitewater *self = (const whitewater *)solver;
     if (strcmp(name, "lift:vec3") != 0 || !solver->leader || !self->options->two_way)
         return false;
-    *reading = (brine_reading){self->push, false, solver->step > 0 ? 1 / (float)solver->step : 0};
+    *reading =
+        (brine_reading){self->stirring.push, false, solver->step > 0 ? 1 / (float)solver->step : 0};
     return true;
 }
 
@@ -149,11 +193,11 @@ const brine_solver_type WHITEWATER(solver) = {
     .begin = begin,
     .pace = pace,
     .components = (const brine_component[]){{"inputs", open_inputs},
-                                            {"foam", WHITEWATER(press_foam)},
+                                            {"foam", press_foam},
                                             {"move", WHITEWATER(move)},
                                             {"emit", WHITEWATER(emit)},
                                             {"emit", keep_budget},
-                                            {"stir", WHITEWATER(stir)},
+                                            {"stir", stir},
                                             {0}},
     .finish = finish,
     .read = read_state,

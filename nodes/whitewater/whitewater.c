@@ -12,14 +12,14 @@ enum {
 
 extern const brine_node_type BRINE_TYPE(whitewater);
 
-/* Neighbours are sought one tile away, and two interact within four of the largest radii. */
+/* Neighbours are sought one tile away, and two interact within four of foam's largest radii. */
 static bool check_voxel(const whitewater_parameters *self, double voxel, brine_error *error) {
-    double least = self->feature_size * self->size_ratio / 2;
+    double least = self->feature_size * brine_min(self->size_ratio, WHITEWATER_LARGEST_FOAM) / 2;
     return !(voxel < least) ||
-           brine_fail(error,
-                      "voxels of %g m are too small for bubbles of radius %g m: lower "
-                      "'feature_size' or 'size_ratio'",
-                      voxel, 2 * least);
+           brine_fail(
+               error,
+               "voxels of %g m are too small for bubbles of radius %g m: lower 'feature_size'",
+               voxel, 2 * least);
 }
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -161,8 +161,7 @@ const brine_node_type BRINE_TYPE(whitewater_result) = {
 static const brine_input inputs[] = {
     {"water", BRINE_FLOAT,
      "Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the "
-     "voxel, "
-     "gravity and the clock too.",
+     "voxel, gravity and the clock too, and needs no guiding.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"air", BRINE_FLOAT,
      "The share of the water that bubbles are added to fill. If both this and 'foam' are absent, "

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "engine/base/power_law.h"
-#include "engine/solve/projection.h"
-#include "engine/solve/spots.h"
+#include "engine/solve/stirring.h"
 
 #define WHITEWATER(name) BRINE_ISA(brine_whitewater_##name)
 
@@ -64,33 +63,26 @@ typedef struct whitewater {
     const whitewater_parameters *options;
     double scale;             /* l */
     brine_power_law sizes[2]; /* of bubbles, and of foam */
+    float *wanted[2];         /* the share of each cell that emission asks for, likewise */
     bool has_warned;
 
-    /* These are NULL unless bubbles move the water. */
-    float *push[3]; /* the velocity that they gave it in the last substep, at the centres */
-    /* And these unless it does so by a simulation of its own. */
-    float *stirring[3]; /* what that adds to the water's velocity, on the faces */
-    float *room, *potential, *work[BRINE_PROJECTION_WORK];
+    brine_stirring stirring; /* among a liquid's states, it has only the pushes */
 } whitewater;
 
 extern const brine_solver_type WHITEWATER(solver);
 
 /* ---- The phases of a substep, in order ---- */
 
-brine_solver_action WHITEWATER(press_foam), WHITEWATER(move), WHITEWATER(emit), WHITEWATER(stir);
+brine_solver_action WHITEWATER(move), WHITEWATER(emit);
 
 /* ---- Their parts ---- */
 
+/* With a random radius. `at` is in voxels from the tile's corner. */
+bool WHITEWATER(add)(const brine_probe *probe, const float at[3], uint64_t id, bool is_foam);
 /* Gives a tile's particles from `first` on the water's velocity, and removes the misplaced. */
 bool WHITEWATER(launch)(const brine_probe *probe, size_t first);
 /* Foam from `first` on that is too large breaks into new particles, and is marked for removal. */
 bool WHITEWATER(shatter_large)(const brine_probe *probe, size_t first);
-/* The longest substep in which foam is stable. */
-double WHITEWATER(foam_step)(const whitewater *self);
-/* Adds the tiles that the stirring needs. False if out of memory. */
-bool WHITEWATER(want_stirred)(whitewater *self, brine_places *wanted);
-/* Leaves the stirring at the centres, in the first work arrays. */
-void WHITEWATER(centre_stirring)(whitewater *self);
 
 static inline brine_bucket *whitewater_bucket(const whitewater *self, size_t tile) {
     return &self->solver.state.particles.buckets[tile];

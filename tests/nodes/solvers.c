@@ -122,6 +122,7 @@ static void test_refusals(void **state) {
         {"b.wave_curves { b.plane {}, min_wavelength = 1 }", "but 'max_wavelength' is"},
         {"b.wave_curves { b.plane {}, emission = b.sphere {} }", "give a shape as 'region'"},
         {"b.wave_curves { b.plane {}, initial = b.grid {} }", "'initial' must be wave curves"},
+        {"b.flow_around { 1, b.sphere {}, voxel = 1 }", "not a plain number"},
         {"b.flow_around { { 1, 0, 0 }, b.plane {}, voxel = 1 }", "'collider' is endless"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)

@@ -15,6 +15,7 @@ int main(void) {
         CASE("folds", test_case),
         CASE("flow_around", test_case),
         CASE("emission", test_long_case),
+        CASE("rain", test_case),
         CASE("runs", test_case),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -16,6 +16,8 @@ int main(void) {
         CASE("plume", test_long_case),
         CASE("plume_in_a_liquid", test_case),
         CASE("whitecaps", test_long_case),
+        CASE("topping_up", test_case),
+        CASE("between_frames", test_case),
         CASE("bursting", test_long_case),
         CASE("cohesion", test_case),
         CASE("trail", test_long_case),

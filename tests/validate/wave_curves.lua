@@ -253,6 +253,17 @@ cases.add("emission", function()
     cases.check("points_in_the_post", inside, 0, 0)
 end)
 
+cases.add("rain", function()
+    local rain = b.wave_curves { b.plane {}, emitter = b.grid { resolution = 12 }, budget = 5000 }
+    local fewest, most = math.huge, 0
+    for _ = 1, 24 do
+        local points = step(rain).points
+        fewest, most = math.min(fewest, points), math.max(most, points)
+    end
+    cases.check("fewest_points_of_rain_on_a_budget", fewest, 5000, 2500)
+    cases.check_that("rain_keeps_to_it", most <= 5000)
+end)
+
 cases.add("runs", function()
     local graph = runs.write_graph("stream", stream)
     cases.check_that("resumed_to_the_same_bits", runs.resumes(graph, pick(6, 24)))

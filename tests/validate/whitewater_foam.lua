@@ -17,6 +17,23 @@ cases.add("whitecaps", function()
     cases.check("foam_furthest_from_the_sea_in_radii", worst, 0, 0.1)
 end)
 
+cases.add("topping_up", function()
+    for _, level in ipairs { 0, 0.07 } do
+        local water = b.whitewater { tools.level(level), foam = 0.05, region = b.box { size = 3.2 },
+                                     life = 1e3, feature_size = 0.01, cohesion = 0, two_way = false }
+        frame(1)
+        cases.check_share(("cover_after_1_s_at_%g_m"):format(level), step(water, 24).foam_area,
+            0.05 * 3.2 ^ 2, 0.1)
+    end
+end)
+
+cases.add("between_frames", function()
+    local sea = b.ocean { wind_speed = 8, min_wavelength = 2 }
+    local water = b.whitewater { sea, foam = 0.1, region = b.box { size = 4 }, feature_size = 0.03 }
+    frame(6.49)
+    cases.check("foam_furthest_from_the_sea_between_frames", furthest_from(sea, water.foam), 0, 0.1)
+end)
+
 cases.add("bursting", function()
     local water = b.whitewater { b.plane {}, foam = 0.002 * b.less(b.time(), 1e-4), life = 3, size_ratio = 1,
                                  region = b.box { size = 8 }, two_way = false, cohesion = 0 }

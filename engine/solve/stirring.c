@@ -1,0 +1,244 @@
+#include "engine/solve/stirring.h"
+
+#define FURTHEST 7 /* voxels that the change is carried in a substep */
+
+enum {
+    CARRIED = 0, /* the work arrays */
+    PASSING = 3  /* the flow past the walls, at the centres */
+};
+
+void BRINE_ISA(brine_stirring_declare)(brine_stirring *self) {
+    brine_state *state = &self->solver->state;
+    brine_state_add_quantities(state, self->push, 3, 0, BRINE_KEPT);
+    brine_state_add_quantities(state, self->change, 3, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->room, 1, NAN, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->potential, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->source, self->motion != 0, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK, 0, BRINE_SCRATCH);
+}
+
+/* ---- Tiles ---- */
+
+enum {
+    IDLE,
+    STIRRED,
+    SOURCE
+};
+
+static void mark_tile(void *user, size_t tile) {
+    const brine_stirring *self = user;
+    bool moves = false;
+    for (int axis = 0; axis < 3; axis++)
+        moves |= brine_cells_exceed(self->change[axis], tile, self->still);
+    self->solver->state.tiles.marks[tile] = self->is_source(self->solver, tile) ? SOURCE
+                                            : moves                             ? STIRRED
+                                                                                : IDLE;
+}
+
+bool BRINE_ISA(brine_stirring_want)(const brine_stirring *self, brine_places *wanted) {
+    const brine_tiles *tiles = &self->solver->state.tiles;
+    brine_each_tile(tiles, mark_tile, (void *)self);
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        for (int32_t step = 0; tiles->marks[tile] && step < 27; step++) {
+            size_t other = tiles->around[tile][step];
+            bool wants_itself = other >= tiles->first && other < tiles->end && tiles->marks[other];
+            if ((step == BRINE_ITSELF || (tiles->marks[tile] == SOURCE && !wants_itself)) &&
+                !BRINE_PUSH(*wanted, brine_coordinate_add(tiles->places[tile],
+                                                          brine_coordinate_in_cube(step, 3, -1))))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool BRINE_ISA(brine_want_pushed)(const brine_tiles *tiles, float *const pushes[3],
+                                  brine_places *wanted) {
+    for (size_t tile = tiles->first; tile < tiles->end; tile++)
+        if ((brine_cells_exceed(pushes[0], tile, 0) || brine_cells_exceed(pushes[1], tile, 0) ||
+             brine_cells_exceed(pushes[2], tile, 0)) &&
+            !BRINE_PUSH(*wanted, tiles->places[tile]))
+            return false;
+    return true;
+}
+
+/* ---- A substep ---- */
+
+/* Whether any of it is open. */
+static bool sample_room(const brine_stirring *self, const brine_probe *probe, bool *is_open) {
+    float *room = brine_cells_of(self->room, probe->tile), solid[BRINE_CELLS];
+    vint open = {0};
+    if (!brine_probe_distance(probe, self->water, BRINE_CENTRE, 2, room) ||
+        !brine_probe_distance(probe, self->collider, BRINE_CENTRE, 2, solid))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vstore(room + i, vmin((self->is_air ? 1.0F : -1.0F) * vload(room + i), vload(solid + i)));
+        open |= vload(room + i) > -2;
+    }
+    *is_open = vany(open);
+    return true;
+}
+
+/* From the flow's velocity at the centres to how far back each cell looks, in voxels. */
+static brine_margin trace_back(const brine_stirring *self, size_t tile, brine_triples ways) {
+    float scale = (float)(-self->solver->step / self->solver->state.voxel);
+    brine_margin margin;
+    BRINE_EACH_AXIS (axis) {
+        brine_star own = brine_star_of(&self->solver->state.tiles, self->change[axis], tile);
+        vfloat furthest = {0};
+        BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+            vfloat way = vclamp(scale * (vload(ways[axis] + i) + vbetween(&own, i, axis, 1)),
+                                -FURTHEST, FURTHEST);
+            vstore(ways[axis] + i, way);
+            furthest = vmax(furthest, vabs(way));
+        }
+        margin.along[axis] = (int)vlargest(furthest) + 1;
+    }
+    return margin;
+}
+
+static void carry(const brine_stirring *self, size_t tile, brine_triples ways) {
+    const brine_tiles *tiles = &self->solver->state.tiles;
+    float kept = (float)exp(-self->fading * self->solver->step);
+    brine_margin margin = trace_back(self, tile, ways);
+    brine_block block;
+    BRINE_EACH_AXIS (axis) {
+        brine_star push = brine_star_of(tiles, self->push[axis], tile);
+        BRINE_ISA(brine_block_fill)(&block, tiles, self->change[axis], tile, margin);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+            vfloat at[3];
+            vsite_position(i, (brine_site)axis, at);
+            for (int along = 0; along < 3; along++)
+                at[along] += vload(ways[along] + i);
+            vstore(brine_cells_of(self->work[CARRIED + axis], tile) + i,
+                   kept * vinterpolate(&block, at, (brine_site)axis, margin) +
+                       vbetween(&push, i, axis, -1));
+        }
+    }
+}
+
+/* `flow` is NULL in a tile that is closed. */
+static bool sample_passing(const brine_stirring *self, const brine_probe *probe,
+                           brine_triples flow) {
+    float *passing[3];
+    vint is_near = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        passing[axis] = brine_cells_of(self->work[PASSING + axis], probe->tile);
+        brine_cells_fill(self->work[PASSING + axis], probe->tile, 0);
+    }
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        is_near |= vload(brine_cells_of(self->room, probe->tile) + i) < 2;
+    if (!flow || !vany(is_near))
+        return true;
+    if (!brine_probe_values(probe, self->motion, BRINE_CENTRE, passing, 3))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(passing[axis] + i, vload(flow[axis] + i) - vload(passing[axis] + i));
+    return true;
+}
+
+static void find_source(void *user, size_t tile) {
+    const brine_stirring *self = user;
+    const brine_tiles *tiles = &self->solver->state.tiles;
+    brine_star room = brine_star_of(tiles, self->room, tile), passing[3];
+    for (int axis = 0; axis < 3; axis++)
+        passing[axis] = brine_star_of(tiles, self->work[PASSING + axis], tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        vstore(brine_cells_of(self->source, tile) + i, vblocked(&room, passing, i));
+}
+
+static bool carry_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const brine_stirring *self = user;
+    brine_probe probe = {self->solver, tile, worker, error, 1};
+    brine_triples ways;
+    bool is_open = false;
+    brine_cells_fill(self->potential, tile, 0);
+    if (!sample_room(self, &probe, &is_open) ||
+        (is_open &&
+         !brine_probe_coarsely(&probe, self->flow, (float *const[]){ways[0], ways[1], ways[2]})))
+        return false;
+    if (self->motion && !sample_passing(self, &probe, is_open ? ways : NULL))
+        return false;
+    if (is_open)
+        carry(self, tile, ways);
+    for (int axis = 0; !is_open && axis < 3; axis++)
+        brine_cells_fill(self->work[CARRIED + axis], tile, 0);
+    return true;
+}
+
+static void forget_closed(void *user, size_t tile) {
+    const brine_stirring *self = user;
+    brine_star room = brine_star_of(&self->solver->state.tiles, self->room, tile);
+    BRINE_EACH_AXIS (axis) {
+        float *faces = brine_cells_of(self->change[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(faces + i,
+                   vselect(vopening(&room, i, axis, -1) > 0, vload(faces + i), vsplat(NAN)));
+    }
+}
+
+static void clear_unknown(void *user, size_t tile) {
+    const brine_stirring *self = user;
+    for (int axis = 0; axis < 3; axis++) {
+        float *faces = brine_cells_of(self->change[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(faces + i,
+                   vclamp(vknown_or(vload(faces + i), vsplat(0)), -self->fastest, self->fastest));
+    }
+}
+
+static void share_all(const brine_tiles *tiles, float *const arrays[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        brine_tiles_share(tiles, arrays[axis]);
+}
+
+/* So that what lies on a wall, such as foam, gets the whole of the flow beside it. */
+static void extend_through_walls(brine_stirring *self) {
+    brine_state *state = &self->solver->state;
+    brine_each_tile(&state->tiles, forget_closed, self);
+    share_all(&state->tiles, self->change);
+    for (int axis = 0; axis < 3; axis++) {
+        brine_cells_fill(self->change[axis], 0, NAN);
+        BRINE_ISA(brine_extend)(&state->tiles, self->change[axis], state->spare, 2, NULL);
+        brine_cells_fill(self->change[axis], 0, 0);
+    }
+    brine_each_tile(&state->tiles, clear_unknown, self);
+    share_all(&state->tiles, self->change);
+}
+
+bool BRINE_ISA(brine_stirring_step)(brine_stirring *self, double *iterations, brine_error *error) {
+    brine_state *state = &self->solver->state;
+    int taken = 0;
+    share_all(&state->tiles, self->push);
+    share_all(&state->tiles, self->change);
+    if (!brine_try_tiles(&state->tiles, carry_tile, self, error))
+        return false;
+    brine_tiles_share(&state->tiles, self->room);
+    if (self->motion) {
+        share_all(&state->tiles, self->work + PASSING);
+        brine_each_tile(&state->tiles, find_source, self);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        brine_state_replace(state, &self->change[axis], &self->work[CARRIED + axis]);
+    if (!BRINE_ISA(brine_project)(&(brine_projection){state, self->room, self->change, self->source,
+                                                      self->potential, self->work, 1e-2},
+                                  &taken, error))
+        return false;
+    *iterations += taken;
+    extend_through_walls(self);
+    return true;
+}
+
+static void centre_tile(void *user, size_t tile) {
+    const brine_stirring *self = user;
+    BRINE_EACH_AXIS (axis) {
+        brine_star faces = brine_star_of(&self->solver->state.tiles, self->change[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(brine_cells_of(self->work[axis], tile) + i, vbetween(&faces, i, axis, 1));
+    }
+}
+
+brine_export BRINE_ISA(brine_stirring_export)(const brine_stirring *self, const char *name) {
+    brine_each_tile(&self->solver->state.tiles, centre_tile, (void *)self);
+    return (brine_export){name, {self->work[0], self->work[1], self->work[2]}};
+}
