@@ -12,13 +12,13 @@ local wash = stern:follow { shot.motion, turn = "heading" }:mask { feather = 0.3
     b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
 
 local white = b.whitewater {
-    water, air = water:entrainment {} + b.param("wash", 0.02) * wash, collider = shot.hull,
-    feature_size = b.option("feature_size", 0.004), life = b.param("life", 3.5),
+    water, air = water:entrainment {} + b.param("wash", 0.035) * wash, collider = shot.hull,
+    feature_size = b.option("feature_size", 0.004), life = b.param("life", 4.5),
 }
 
 return {
     surface = water, boat = shot.boat, spray = shot.spray,
-    foam = white.foam:adjust_radius { scale = 0.65 }, aeration = white.aeration,
+    foam = white.foam:adjust_radius { scale = 0.8 }, aeration = white.aeration,
     scene = {
         camera = { position = { 9, 6.5, 8.5 }, look_at = { 17.5, -0.5, 0 } },
         sky = { sun_azimuth = 140, sun_elevation = 50 },

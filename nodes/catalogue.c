@@ -16,7 +16,8 @@
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
     T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel)
 #define SOLVERS(T) \
-    T(liquid) T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \
+    T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
+    T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \
     T(wave_curves) T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)

@@ -1,5 +1,17 @@
 # Files that hold a descriptor, or use the vector layer.
 kernel_sources += files(
+  'airborne/air.c',
+  'airborne/airborne.c',
+  'airborne/collisions.c',
+  'airborne/field_bulk.c',
+  'airborne/flight.c',
+  'airborne/liquid_bulk.c',
+  'airborne/mist.c',
+  'airborne/outputs.c',
+  'airborne/solver.c',
+  'airborne/splitting.c',
+  'airborne/spray.c',
+  'airborne/states.c',
   'catalogue.c',
   'csg/blend.c',
   'csg/boolean.c',

@@ -47,6 +47,11 @@ static inline const brine_node *brine_apply_number(brine_builder *builder, const
     return brine_apply(builder, type, a, brine_make_number(builder, b));
 }
 
+static inline const brine_node *brine_make_zero_vector(brine_builder *builder) {
+    const brine_node *zero = brine_make_number(builder, 0);
+    return BRINE_MAKE(builder, "vector", {.node = zero}, {.node = zero}, {.node = zero});
+}
+
 static inline const brine_node *brine_make_with_velocity(brine_builder *builder,
                                                          const brine_node *surface,
                                                          const brine_node *velocity) {

@@ -49,10 +49,7 @@ static const brine_node *named_output(brine_builder *builder, const brine_node *
 }
 
 static const brine_node *zero(brine_builder *builder, bool vec3) {
-    const brine_node *number = brine_make_number(builder, 0);
-    return vec3
-               ? BRINE_MAKE(builder, "vector", {.node = number}, {.node = number}, {.node = number})
-               : number;
+    return vec3 ? brine_make_zero_vector(builder) : brine_make_number(builder, 0);
 }
 
 static const brine_node *channel_of(const search *search, const brine_node *node) {

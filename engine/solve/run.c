@@ -101,11 +101,13 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
 /* An export's tiles that are not empty. */
 typedef struct exported {
     const brine_export *grid;
+    const brine_tiles *all;
     BRINE_ARRAY(size_t) tiles;
     brine_places places;
 } exported;
 
-static bool list_leaves(exported *self, const brine_tiles *tiles) {
+static bool list_leaves(exported *self) {
+    const brine_tiles *tiles = self->all;
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
         bool is_empty = true;
         for (float *const *cells = self->grid->cells; cells < self->grid->cells + 3 && *cells;
@@ -129,11 +131,15 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
                         brine_error *error) {
     const int32_t most = BRINE_VOXEL_LIMIT;
     exported sources[BRINE_MAX_EXPORTS] = {{0}};
-    brine_baked_grid grids[BRINE_MAX_EXPORTS];
+    brine_baked_grid grids[BRINE_MAX_EXPORTS] = {{0}};
     bool ok = true;
-    for (size_t i = 0; ok && i < solver->export_count; i++) {
-        const brine_export *grid = sources[i].grid = &solver->exports[i];
-        ok = list_leaves(&sources[i], &solver->state.tiles) || brine_fail_memory(error);
+    size_t count = 0;
+    for (const brine_solver *each = solver; each; each = each->next)
+        for (size_t i = 0; i < each->export_count; i++)
+            sources[count++] = (exported){&each->exports[i], &each->state.tiles};
+    for (size_t i = 0; ok && i < count; i++) {
+        const brine_export *grid = sources[i].grid;
+        ok = list_leaves(&sources[i]) || brine_fail_memory(error);
         grids[i] = (brine_baked_grid){grid->name,
                                       grid->cells[1] ? 3 : 1,
                                       grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
@@ -146,8 +152,8 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
                                        .user = &sources[i]},
                                       .is_of_cells = true};
     }
-    ok = ok && brine_vdb_write(path, grids, solver->export_count, points, error);
-    for (size_t i = 0; i < solver->export_count; i++) {
+    ok = ok && brine_vdb_write(path, grids, count, points, error);
+    for (size_t i = 0; i < count; i++) {
         free(sources[i].tiles.items);
         free(sources[i].places.items);
     }

@@ -95,6 +95,14 @@ bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine
     return open_input(solver, input, time, NULL, NULL, error);
 }
 
+double brine_solver_earlier(const brine_solver *solver) {
+    const brine_clock *clock = solver->parameters;
+    double fps = solver->setup.fps;
+    double frames =
+        round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
+    return brine_max(frames - 1, clock->start - clock->preroll - 1) / fps;
+}
+
 const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t input) {
     return solver->inputs[input].fields.snapshot->geometries[0];
 }

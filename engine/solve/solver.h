@@ -9,7 +9,7 @@
 
 enum {
     BRINE_MAX_STATISTICS = 80,
-    BRINE_MAX_EXPORTS = 8,
+    BRINE_MAX_EXPORTS = 12, /* of a leader and its companions together */
     BRINE_MAX_COMPANIONS = 4
 };
 
@@ -147,6 +147,9 @@ bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *regi
 
 /* The same, for all space at another time. */
 bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine_error *error);
+
+/* The time a frame ago, but not before the first frame, since its key would not cover that. */
+double brine_solver_earlier(const brine_solver *solver);
 
 /* Of an open input. */
 const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t input);

@@ -3,6 +3,7 @@
 
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
+#include "nodes/airborne/outputs.h"
 #include "nodes/points/sizes.h"
 #include "nodes/solver/outputs.h"
 #include "nodes/space/pose.h"
@@ -75,21 +76,44 @@ static const brine_node *live_water(brine_builder *builder, const brine_node *no
                       {.node = BRINE_MAKE(builder, "clamp", {.node = mask})});
 }
 
-/* The simulation of the liquid's state, which shares its solids and adds to its force. */
-static const brine_node *join_state(brine_builder *builder, const brine_node *node,
-                                    const brine_node **force) {
+static brine_host_liquid host_of(brine_builder *builder, const brine_node *node) {
     const liquid_parameters *self = node->parameters;
-    const brine_node *solid = node->inputs[LIQUID_COLLIDER];
-    if (node->input_count > LIQUID_STATES + 1) {
-        brine_fail(brine_builder_error(builder), "'states' may hold only one whitewater");
-        return NULL;
+    brine_host_liquid host = {live_water(builder, node),
+                              node->inputs[LIQUID_COLLIDER],
+                              node->inputs[LIQUID_SINK],
+                              self->voxel,
+                              self->density,
+                              self->gravity};
+    const brine_node **bounded = self->walls ? &host.solid : &host.drain;
+    if (!brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
+        *bounded =
+            brine_apply(builder, "min", *bounded,
+                        BRINE_MAKE(builder, "negate", {.node = node->inputs[LIQUID_DOMAIN]}));
+    return host;
+}
+
+/* The simulations of its states, which share its solids and add to its force. Returns how many. */
+static size_t join_states(brine_builder *builder, const brine_node *node, const brine_node **force,
+                          const brine_node *joined[2]) {
+    const brine_node *const *states = node->inputs + LIQUID_STATES, *whitewater = NULL;
+    size_t listed = node->input_count - LIQUID_STATES, count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        if (BRINE_ISA(brine_is_airborne_state)(states[i]))
+            continue;
+        if (strcmp(states[i]->type->name, "whitewater") != 0 || whitewater)
+            return brine_fail(brine_builder_error(builder),
+                              "'states' takes one each of b.spray_state, b.mist_state, "
+                              "b.air_state, and a b.whitewater that has no 'water' of its own");
+        whitewater = states[i];
     }
-    if (self->walls && !brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
-        solid = brine_apply(builder, "min", solid,
-                            BRINE_MAKE(builder, "negate", {.node = node->inputs[LIQUID_DOMAIN]}));
-    return BRINE_ISA(brine_join_whitewater)(
-        builder, node->inputs[LIQUID_STATES],
-        &(brine_host_liquid){live_water(builder, node), solid, self->voxel, self->gravity}, force);
+    if (!listed)
+        return 0;
+    brine_host_liquid host = host_of(builder, node);
+    if (listed > (whitewater != NULL))
+        joined[count++] = BRINE_ISA(brine_join_airborne)(builder, states, listed, &host, force);
+    if (whitewater)
+        joined[count++] = BRINE_ISA(brine_join_whitewater)(builder, whitewater, &host, force);
+    return count;
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
@@ -106,12 +130,12 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                 : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
     for (size_t i = 0; i < count; i++)
         inputs[LIQUID_ATTRIBUTES + i] = attribute_field(builder, node, &names[i]);
-    const brine_node *state =
-        node->input_count > LIQUID_STATES ? join_state(builder, node, &inputs[LIQUID_FORCE]) : NULL;
+    const brine_node *states[2];
+    size_t state_count = join_states(builder, node, &inputs[LIQUID_FORCE], states);
     const brine_node *simulation =
         brine_make_simulation(builder, node, &LIQUID(solver), inputs, LIQUID_ATTRIBUTES + count);
-    if (state)
-        simulation = brine_make_accompanied(builder, simulation, state);
+    for (size_t i = 0; i < state_count; i++)
+        simulation = brine_make_accompanied(builder, simulation, states[i]);
     return brine_apply(
         builder, "liquid_result",
         brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC),
@@ -128,7 +152,8 @@ enum {
     PRESSURE,
     BLEND_MASK,
     COMPOSITE,
-    WHITEWATER /* the first of its outputs */
+    WHITEWATER, /* the first of its five outputs */
+    AIRBORNE = WHITEWATER + 5
 };
 
 static const brine_output outputs[] = {
@@ -145,6 +170,7 @@ static const brine_output outputs[] = {
      "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
      "are smaller than a voxel."},
     BRINE_WHITEWATER_OUTPUTS("With whitewater among its states: "),
+    BRINE_AIRBORNE_OUTPUTS("With spray, mist or air among them: "),
     {0},
 };
 
@@ -200,16 +226,35 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
                                     self->attributes, 1.5, 0);
 }
 
-/* Without whitewater, a name like "foam" is free for an attribute. */
-static const brine_node *whitewater_output(brine_builder *builder, const brine_node *node) {
+/* Of its companion of this kind, as for brine_stored_points; 0 if it has none. */
+static int place_of(const brine_node *simulation, const char *kind) {
+    const brine_simulation *leader = brine_simulation_of(simulation);
+    for (size_t i = 0; i < leader->companion_count; i++)
+        if (strcmp(brine_simulation_of(leader->companions[i])->type->name, kind) == 0)
+            return (int)i + 1;
+    return 0;
+}
+
+/* Without the state, a name like "foam" is free for an attribute. */
+static const brine_node *state_output(brine_builder *builder, const brine_node *node,
+                                      const brine_node *whole) {
     const char *name = outputs[node->output - 1].name;
-    if (brine_simulation_of(node->inputs[1])->companion_count)
-        return BRINE_ISA(brine_make_whitewater_output)(builder, node->inputs[1], 1,
+    const brine_node *simulation = node->inputs[1];
+    bool is_airborne = node->output >= AIRBORNE;
+    int place = place_of(simulation, is_airborne ? "airborne" : "whitewater");
+    if (place && is_airborne)
+        return BRINE_ISA(brine_make_airborne_output)(builder, simulation, place,
+                                                     simulation->inputs[LIQUID_GUIDE]->uniform
+                                                         ? brine_make_like(builder, whole)
+                                                         : composite(builder, node),
+                                                     node->output - AIRBORNE);
+    if (place)
+        return BRINE_ISA(brine_make_whitewater_output)(builder, simulation, place,
                                                        node->output - WHITEWATER);
     const brine_node *attribute = channel(builder, node, name, NULL, false);
     if (!attribute)
-        brine_fail(brine_builder_error(builder),
-                   "only a liquid with states = { b.whitewater {} } has '%s'", name);
+        brine_fail(brine_builder_error(builder), "only a liquid with states = { b.%s {} } has '%s'",
+                   is_airborne ? "spray_state" : "whitewater", name);
     return attribute;
 }
 
@@ -217,7 +262,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     brine_node whole = *node;
     whole.output = 0;
     if (node->output >= WHITEWATER)
-        return whitewater_output(builder, node);
+        return state_output(builder, node, &whole);
     if (node->output == BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform)
         return brine_make_number(builder, 1);
     if (node->output == COMPOSITE && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
@@ -243,7 +288,8 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
 
 #define A_LIQUID                                                                                   \
     "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = "  \
-    "5 }, voxel = 0.3, edge = 1, states = { b.whitewater { air = 0.02 * b.sphere {}:mask {}, "     \
+    "5 }, voxel = 0.3, edge = 1, states = { b.spray_state {}, b.air_state {}, b.whitewater { air " \
+    "= 0.02 * b.sphere {}:mask {}, "                                                               \
     "feature_size = 0.02 } } }"
 
 const brine_node_type BRINE_TYPE(liquid_result) = {
@@ -293,7 +339,8 @@ static const brine_input inputs[] = {
      "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"states", BRINE_GEOMETRY,
-     "What is simulated with it in one pass, and pushes it: a whitewater that has no 'water'.",
+     "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
+     "air_state, and a whitewater that has no 'water'.",
      BRINE_UNSAMPLED | BRINE_REPEATS | BRINE_OPTIONAL},
     {0},
 };

@@ -55,10 +55,11 @@ enum {
 
 enum {
     LIQUID_VOLUME,
-    LIQUID_SPRAY_VOLUME,
+    LIQUID_DROPLET_VOLUME,
     LIQUID_KINETIC_ENERGY,
     LIQUID_POTENTIAL_ENERGY,
-    LIQUID_TOP_SPEED,
+    LIQUID_MOMENTUM,
+    LIQUID_TOP_SPEED = LIQUID_MOMENTUM + 3,
     LIQUID_PARTICLES,
     LIQUID_CELLS,
     LIQUID_BYTES,
@@ -78,6 +79,7 @@ typedef struct liquid {
     float depth, edge;           /* of a guided layer */
     float deepest;               /* as far as the level set measures inwards */
     int modes;                   /* for each component, besides its value */
+    size_t age_column;           /* only its states need the particles' ages; or else this is 0 */
     size_t attribute_column;
 
     float speed;     /* the greatest along any axis, when the substep starts */

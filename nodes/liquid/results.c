@@ -17,9 +17,11 @@ typedef struct measure {
     int statistic;
 } measure;
 
-/* For each unit of mass. */
-BRINE_INLINE vfloat energy(const measure *job, size_t tile, size_t i) {
+/* An energy or a momentum, for each unit of mass. */
+BRINE_INLINE vfloat content(const measure *job, size_t tile, size_t i) {
     const liquid *self = job->self;
+    if (job->statistic >= LIQUID_MOMENTUM)
+        return vload(brine_cells_of(self->work[job->statistic - LIQUID_MOMENTUM], tile) + i);
     vfloat sum = {0};
     for (int axis = 0; axis < 3; axis++) {
         vfloat speed = vload(brine_cells_of(self->work[axis], tile) + i);
@@ -38,11 +40,12 @@ static double measure_tile(void *user, size_t tile) {
     vfloat sum = {0};
     LIQUID_EACH_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
-        vfloat volume = job->statistic == LIQUID_SPRAY_VOLUME ? liquid_spray(self, cell, surface)
-                                                              : liquid_volume(self, cell, surface);
+        vfloat volume = job->statistic == LIQUID_DROPLET_VOLUME
+                            ? liquid_spray(self, cell, surface)
+                            : liquid_volume(self, cell, surface);
         if (self->guide)
             volume *= vinside(-vload(self->driven + cell));
-        sum += job->statistic <= LIQUID_SPRAY_VOLUME ? volume : volume * energy(job, tile, i);
+        sum += job->statistic <= LIQUID_DROPLET_VOLUME ? volume : volume * content(job, tile, i);
     }
     return vsum(sum);
 }
@@ -58,10 +61,10 @@ static void set_statistics(liquid *self) {
     const brine_state *state = &self->solver.state;
     const brine_tiles *tiles = &state->tiles;
     double *statistics = self->solver.statistics;
-    for (int i = LIQUID_VOLUME; i <= LIQUID_POTENTIAL_ENERGY; i++)
+    for (int i = LIQUID_VOLUME; i < LIQUID_TOP_SPEED; i++)
         statistics[i] = brine_reduce_tiles(tiles, BRINE_SUM, measure_tile, &(measure){self, i}) *
                         pow(state->voxel, 3) *
-                        (i <= LIQUID_SPRAY_VOLUME ? 1 : self->options->density);
+                        (i <= LIQUID_DROPLET_VOLUME ? 1 : self->options->density);
     statistics[LIQUID_PARTICLES] = (double)brine_particles_count(&state->particles, tiles);
     statistics[LIQUID_CELLS] = (double)(tiles->end - tiles->first) * BRINE_CELLS;
     statistics[LIQUID_BYTES] = count_bytes(state);

@@ -63,7 +63,10 @@ static bool declare(brine_solver *solver, brine_error *error) {
     }
     self->deepest = LIQUID_FAR + self->depth;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
-    self->attribute_column = solver->state.particles.width += 3 * (size_t)self->modes;
+    solver->state.particles.width += 3 * (size_t)self->modes;
+    if (brine_simulation_of(solver->setup.node)->companion_count)
+        self->age_column = solver->state.particles.width++;
+    self->attribute_column = solver->state.particles.width;
     declare_arrays(self);
     return brine_state_add_attributes(&solver->state, options->attributes, error);
 }
@@ -170,10 +173,10 @@ const brine_solver_type LIQUID(solver) = {
     .version = 1,
     .size = sizeof(liquid),
     .is_distributed = true,
-    .statistics = (const char *const[]){"volume", "spray_volume", "kinetic_energy",
-                                        "potential_energy", "top_speed", "particles", "cells",
-                                        "bytes", "pressure_iterations", "viscosity_iterations",
-                                        NULL},
+    .statistics = (const char *const[]){"volume", "droplet_volume", "kinetic_energy",
+                                        "potential_energy", "momentum_x", "momentum_y",
+                                        "momentum_z", "top_speed", "particles", "cells", "bytes",
+                                        "pressure_iterations", "viscosity_iterations", NULL},
     .declare = declare,
     .begin = begin,
     .pace = pace,

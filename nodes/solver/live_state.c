@@ -117,11 +117,32 @@ static void evaluate(const brine_call *call) {
     }
 }
 
+/* False for a box of many tiles, which would take long to tell. */
+static bool is_absent_around(const brine_state *solver, const brine_box *box) {
+    int32_t ends[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        double low = box->low[axis] / solver->voxel - 1, high = box->high[axis] / solver->voxel + 1;
+        if (!(low > -BRINE_VOXEL_LIMIT && high < BRINE_VOXEL_LIMIT && high - low < 40))
+            return false;
+        ends[0][axis] = (int32_t)floor(low / 8);
+        ends[1][axis] = (int32_t)floor(high / 8);
+    }
+    brine_span span = {{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
+    BRINE_EACH_CELL (place, span)
+        if (brine_tiles_find(&solver->tiles, place))
+            return false;
+    return true;
+}
+
 static void range(brine_bound *bound) {
+    const state *state = bound->state;
+    bool is_absent = is_absent_around(state->solver, &bound->region->box);
+    float otherwise = state->reading.otherwise * state->reading.factor;
     for (int c = 0; c < 3; c++)
-        bound->result->value[c] = (brine_interval){-INFINITY, INFINITY};
-    bound->result->lipschitz = INFINITY;
-    bound->result->feature_size = ((const state *)bound->state)->solver->voxel;
+        bound->result->value[c] = is_absent ? (brine_interval){otherwise, otherwise}
+                                            : (brine_interval){-INFINITY, INFINITY};
+    bound->result->lipschitz = is_absent ? 0 : INFINITY;
+    bound->result->feature_size = state->solver->voxel;
 }
 
 static const brine_parameter parameters[] = {

@@ -28,6 +28,11 @@ const brine_node *brine_make_accompanied(brine_builder *builder, const brine_nod
                                          const brine_node *companion) {
     if (!leader || !companion)
         return NULL;
+    if (leader->input_count + companion->input_count > BRINE_MAX_INPUTS) {
+        brine_fail(brine_builder_error(builder),
+                   "with these 'states', it has too many 'attributes'");
+        return NULL;
+    }
     const brine_node *inputs[BRINE_MAX_INPUTS];
     brine_simulation simulation = *brine_simulation_of(leader);
     brine_node model = *leader;
@@ -203,4 +208,8 @@ brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int pla
                   : NULL;
     brine_history_close(order.history);
     return points;
+}
+
+const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error) {
+    return brine_setup_geometry(setup, setup->node->inputs[0], error);
 }

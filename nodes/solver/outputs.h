@@ -53,3 +53,8 @@ const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *err
 /* `place` is 0 for the solver's own, and counts on through its companions. */
 brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
                                     brine_error *error);
+
+/* For a node whose value is its first input, a solver's particles, and whose second is that solver.
+ */
+extern const brine_input BRINE_ISA(brine_result_inputs)[];
+const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error);

@@ -59,6 +59,12 @@ const brine_node_type BRINE_TYPE(stored_grid) = {
 
 /* ---- stored_points ---- */
 
+const brine_input BRINE_ISA(brine_result_inputs)[] = {
+    {"particles", BRINE_GEOMETRY, "Its value.", BRINE_UNSAMPLED},
+    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
+    {0},
+};
+
 typedef struct stored_points {
     int place;
 } stored_points;

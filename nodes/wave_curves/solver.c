@@ -156,13 +156,9 @@ static bool finish(brine_solver *solver, brine_error *error) {
 
 /* ---- Stepping ---- */
 
-/* Nothing is read from before the first frame, which its key would not cover. */
 static bool open_inputs(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
-    double fps = solver->setup.fps, first = self->options->start - self->options->preroll - 1;
-    double frames =
-        round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
-    double earlier = brine_max(frames - 1, first) / fps;
+    double earlier = brine_solver_earlier(solver);
     self->lag = solver->time - earlier;
     for (size_t input = 0; input < FRONTS_INPUTS; input++)
         if ((input != FRONTS_INITIAL || solver->substep == 0) &&

@@ -80,7 +80,7 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(entrainment, full, BRINE_NUMBER), .doc = "The one at which it reaches 'most'.",
      .initial = {10}, .maximum = 1e12},
     {BRINE_PARAMETER(entrainment, most, BRINE_NUMBER), .doc = "The greatest share of air.",
-     .initial = {0.03}, .maximum = 1},
+     .initial = {0.045}, .maximum = 1},
     {BRINE_PARAMETER(entrainment, depth, BRINE_NUMBER), .unit = "m", .doc = "How far down it goes.",
      .initial = {0.3}, .minimum = 1e-6, .maximum = 1e6},
     {BRINE_PARAMETER(entrainment, size, BRINE_NUMBER), .unit = "m",

@@ -1,7 +1,7 @@
 /* What whitewater offers, whether it runs alone or as a state of a liquid. */
 #pragma once
 
-#include "brine_kernel.h"
+#include "nodes/solver/host.h"
 
 /* clang-format off */
 #define BRINE_WHITEWATER_OUTPUTS(when) \
@@ -16,12 +16,6 @@
 const brine_node *BRINE_ISA(brine_make_whitewater_output)(brine_builder *builder,
                                                           const brine_node *simulation, int place,
                                                           int output);
-
-typedef struct brine_host_liquid {
-    const brine_node *water, *solid;
-    double voxel;
-    const double *gravity;
-} brine_host_liquid;
 
 /* The simulation of a whitewater that has no water, as that liquid's companion. It adds the
  * bubbles' lift to `force`. */

@@ -10,8 +10,6 @@ enum {
     VELOCITY = 6                 /* among its outputs */
 };
 
-extern const brine_node_type BRINE_TYPE(whitewater);
-
 /* Neighbours are sought one tile away, and two interact within four of foam's largest radii. */
 static bool check_voxel(const whitewater_parameters *self, double voxel, brine_error *error) {
     double least = self->feature_size * brine_min(self->size_ratio, WHITEWATER_LARGEST_FOAM) / 2;
@@ -70,11 +68,6 @@ static const brine_node *simulate(brine_builder *builder, const brine_node *node
 const brine_node *BRINE_ISA(brine_join_whitewater)(brine_builder *builder, const brine_node *state,
                                                    const brine_host_liquid *liquid,
                                                    const brine_node **force) {
-    if (state->type != &BRINE_TYPE(whitewater)) {
-        brine_fail(brine_builder_error(builder),
-                   "'states' takes a b.whitewater that has no 'water' of its own");
-        return NULL;
-    }
     whitewater_parameters options = *(const whitewater_parameters *)state->parameters;
     options.voxel = liquid->voxel;
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
@@ -136,10 +129,6 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
                                                     BRINE_STORED_VECTOR, BRINE_LINEAR));
 }
 
-static const brine_geometry *build_result(const brine_setup *setup, brine_error *error) {
-    return brine_setup_geometry(setup, setup->node->inputs[0], error);
-}
-
 #define EXAMPLE "b.whitewater { b.plane {}, air = 0.02 * b.sphere {}:mask {}, feature_size = 0.02 }"
 
 const brine_node_type BRINE_TYPE(whitewater_result) = {
@@ -148,12 +137,10 @@ const brine_node_type BRINE_TYPE(whitewater_result) = {
     .example = EXAMPLE,
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
-    .inputs = (const brine_input[]){{"particles", BRINE_GEOMETRY, "Its value.", BRINE_UNSAMPLED},
-                                    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
-                                    {0}},
+    .inputs = BRINE_ISA(brine_result_inputs),
     .outputs = outputs,
     .expand = expand_output,
-    .build = build_result,
+    .build = brine_build_result,
 };
 
 /* ---- The descriptor ---- */

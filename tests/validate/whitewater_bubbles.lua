@@ -72,9 +72,15 @@ end)
 
 local diffuser = 0.02 * b.sphere { center = { 0, -1.2, 0 }, radius = 0.2 }:mask {}
 
--- Bernoulli's speed for the mixture, 0.6 m above the source. It leaves out slip and entrainment.
+-- Against Bernoulli's speed for the mixture, 0.6 m above the source, which leaves out slip and entrainment.
+-- It is the mean of the last second, since a large bubble doubles it in passing.
 local function check_plume(name, velocity)
-    cases.check_share(name .. "_lift", sample(velocity, { 0, -0.6, 0 })[2], math.sqrt(0.04 * g * 0.6), 0.3)
+    local last, lift = frame(), 0
+    for number = last - 23, last do
+        frame(number)
+        lift = lift + sample(velocity, { 0, -0.6, 0 })[2] / 24
+    end
+    cases.check_share(name .. "_lift", lift, math.sqrt(2 * 0.02 * g * 0.6), 0.3)
     cases.check_that(name .. "_spreads_at_the_top",
         sample(velocity, { 0.4, -0.1, 0 })[1] > 0.02 and sample(velocity, { -0.4, -0.1, 0 })[1] < -0.02)
 end
@@ -91,7 +97,7 @@ end)
 cases.add("plume_in_a_liquid", function()
     local tank = b.liquid { initial = b.plane {}, domain = tools.box({ -1, -1.5, -1 }, { 1, 0.5, 1 }),
                             voxel = pick(0.125, 0.0625), narrow_band = false,
-                            states = { b.whitewater { air = diffuser } } }
+                            states = { b.whitewater { air = diffuser, feature_size = pick(0.005, 0.003) } } }
     step(tank, 96)
     cases.check_that("plume_in_a_liquid_makes_foam", #tools.rows(tank.foam) > 0)
     check_plume("plume_in_a_liquid", tank.velocity)

@@ -1,0 +1,206 @@
+/* Gathering the airborne states into one simulation: a liquid's companion, or the airborne node. */
+#include "nodes/airborne/airborne.h"
+
+#include "engine/graph/builder.h"
+#include "nodes/airborne/outputs.h"
+#include "nodes/solver/outputs.h"
+
+enum {
+    SPRAY,
+    MIST,
+    AIR,
+    KINDS
+};
+
+static const char *const kinds[KINDS] = {"spray_state", "mist_state", "air_state"};
+
+/* KINDS if it is none of them. */
+static size_t kind_of(const brine_node *node) {
+    size_t kind = 0;
+    while (kind < KINDS && strcmp(node->type->name, kinds[kind]) != 0)
+        kind++;
+    return kind;
+}
+
+bool BRINE_ISA(brine_is_airborne_state)(const brine_node *node) {
+    return kind_of(node) < KINDS;
+}
+
+/* Those that are not listed are made with their defaults. */
+static bool find_states(brine_builder *builder, const brine_node *const *listed, size_t count,
+                        airborne_parameters *options, const brine_node *states[KINDS]) {
+    bool *has[] = {&options->has_spray, &options->has_mist, &options->has_air};
+    for (size_t kind = 0; kind < KINDS; kind++)
+        if (!(states[kind] = brine_make(builder, kinds[kind], NULL, 0)))
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t kind = kind_of(listed[i]);
+        if (kind == KINDS)
+            continue;
+        if (*has[kind])
+            return brine_fail(brine_builder_error(builder), "'states' has two of b.%s",
+                              kinds[kind]);
+        *has[kind] = true;
+        states[kind] = listed[i];
+    }
+    return options->has_spray || !options->has_mist ||
+           !brine_is_absent(states[MIST], MIST_INITIAL) ||
+           brine_fail(brine_builder_error(builder),
+                      "mist comes from spray: add b.spray_state {} to 'states'");
+}
+
+/* `model` has the parameters so far, and their key. `inputs` has the first four. */
+static const brine_node *simulate(brine_builder *builder, brine_node model,
+                                  const brine_node **inputs, const brine_node *const *listed,
+                                  size_t count, bool is_alone) {
+    airborne_parameters *options =
+        brine_arena_copy(&builder->nodes.arena, model.parameters, sizeof *options);
+    const brine_node *states[KINDS];
+    if (!(options || brine_fail(brine_builder_error(builder), "out of memory")) || !options ||
+        !find_states(builder, listed, count, options, states))
+        return NULL;
+    options->spray = *(const spray_parameters *)states[SPRAY]->parameters;
+    options->mist = *(const mist_parameters *)states[MIST]->parameters;
+    options->air = *(const air_parameters *)states[AIR]->parameters;
+    options->mist.radius =
+        isnan(options->mist.radius) ? 0.07 * options->voxel : options->mist.radius;
+    model.parameters = options;
+    model.parameters_key =
+        brine_key_add(model.parameters_key, &options->has_spray, KINDS * sizeof(bool));
+    for (size_t kind = 0; kind < KINDS; kind++)
+        model.parameters_key =
+            brine_key_add(model.parameters_key, &states[kind]->parameters_key, sizeof(brine_key));
+    memcpy(inputs + AIRBORNE_SPRAY, states[SPRAY]->inputs,
+           SPRAY_INPUTS * sizeof(const brine_node *));
+    memcpy(inputs + AIRBORNE_MIST, states[MIST]->inputs, MIST_INPUTS * sizeof(const brine_node *));
+    if (brine_is_absent(states[SPRAY], SPRAY_DEPTH))
+        inputs[AIRBORNE_SPRAY + SPRAY_DEPTH] = brine_make_number(builder, 0.4 * options->voxel);
+    inputs[AIRBORNE_WIND] = states[AIR]->inputs[0];
+    for (size_t i = 0; i < 2; i++)
+        inputs[i ? AIRBORNE_SOLID_VELOCITY : AIRBORNE_VELOCITY] =
+            inputs[i] ? brine_make_channel(builder, inputs[i], "velocity") : NULL;
+    inputs[AIRBORNE_EARLIER] = is_alone ? inputs[AIRBORNE_VELOCITY] : brine_make_number(builder, 0);
+    inputs[AIRBORNE_MOTION] = BRINE_MAKE(
+        builder, "select",
+        {.node = brine_apply(builder, "less", inputs[AIRBORNE_WATER], inputs[AIRBORNE_COLLIDER])},
+        {.node = inputs[AIRBORNE_VELOCITY]}, {.node = inputs[AIRBORNE_SOLID_VELOCITY]});
+    return brine_make_simulation(builder, &model, &AIRBORNE(solver), inputs, AIRBORNE_INPUTS);
+}
+
+const brine_node *BRINE_ISA(brine_join_airborne)(brine_builder *builder,
+                                                 const brine_node *const *states, size_t count,
+                                                 const brine_host_liquid *liquid,
+                                                 const brine_node **force) {
+    airborne_parameters options = {.voxel = liquid->voxel, .density = liquid->density};
+    memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
+    const brine_node *inputs[AIRBORNE_INPUTS] = {liquid->water, liquid->solid,
+                                                 brine_make_number(builder, 1), liquid->drain};
+    const double physics[] = {options.voxel, options.density, options.gravity[0],
+                              options.gravity[1], options.gravity[2]};
+    *force = brine_apply(builder, "add", *force, brine_make_live(builder, "kick:vec3"));
+    return simulate(builder,
+                    (brine_node){.parameters = &options, .parameters_key = BRINE_KEY_OF(physics)},
+                    inputs, states, count, false);
+}
+
+/* ---- The node ---- */
+
+enum {
+    STATES = AIRBORNE_DRAIN + 1 /* among its inputs */
+};
+
+static bool check(const brine_node *node, brine_error *error) {
+    for (size_t i = STATES; i < node->input_count; i++)
+        if (kind_of(node->inputs[i]) == KINDS)
+            return brine_fail(error, "'states' takes b.spray_state, b.mist_state and b.air_state");
+    return brine_check_clock(node, error);
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const brine_node *inputs[AIRBORNE_INPUTS], *usual[KINDS];
+    memcpy(inputs, node->inputs, STATES * sizeof(const brine_node *));
+    const brine_node *mask = brine_is_absent(node, AIRBORNE_REGION)
+                                 ? brine_find_channel(builder, inputs[AIRBORNE_WATER], "blend_mask")
+                                 : BRINE_MAKE(builder, "mask", {.node = inputs[AIRBORNE_REGION]});
+    inputs[AIRBORNE_REGION] = mask ? mask : brine_make_number(builder, 1);
+    for (size_t kind = 0; kind < KINDS; kind++)
+        if (!(usual[kind] = brine_make(builder, kinds[kind], NULL, 0)))
+            return NULL;
+    bool is_listed = node->input_count > STATES;
+    const brine_node *simulation =
+        simulate(builder, *node, inputs, is_listed ? node->inputs + STATES : usual,
+                 is_listed ? node->input_count - STATES : KINDS, true);
+    return brine_apply(builder, "airborne_result",
+                       BRINE_MAKE(builder, "stored_points", {.node = simulation}), simulation);
+}
+
+static const brine_output outputs[] = {BRINE_AIRBORNE_OUTPUTS(""), {0}};
+
+static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
+    const brine_node *simulation = node->inputs[1];
+    return node->output ? BRINE_ISA(brine_make_airborne_output)(builder, simulation, 0,
+                                                                simulation->inputs[AIRBORNE_WATER],
+                                                                node->output - 1)
+                        : node;
+}
+
+#define EXAMPLE                                                                                    \
+    "b.airborne { b.sphere {}:with_channel('velocity', { 0, 9, 0 }), voxel = 0.3, preroll = 2, "   \
+    "states = { b.spray_state { density = 2 }, b.mist_state {}, b.air_state {} } }"
+
+const brine_node_type BRINE_TYPE(airborne_result) = {
+    .name = "airborne_result",
+    .doc = "The airborne particles, with their other outputs.",
+    .example = EXAMPLE,
+    .flags = BRINE_INTERNAL,
+    .traits = {BRINE_GEOMETRY},
+    .inputs = BRINE_ISA(brine_result_inputs),
+    .outputs = outputs,
+    .expand = expand_output,
+    .build = brine_build_result,
+};
+
+static const brine_input inputs[] = {
+    {"water", BRINE_FLOAT, "Any surface with a velocity. It is not changed.", BRINE_UNSAMPLED},
+    {"collider", BRINE_FLOAT, "Solids, which drops slide along.", BRINE_UNSAMPLED | BRINE_OPTIONAL,
+     BRINE_NOWHERE},
+    {"region", BRINE_FLOAT,
+     "A shape that spray starts within. Endless water needs one, unless it is a liquid's "
+     "composite.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_NOWHERE},
+    {"sink", BRINE_FLOAT, "Removes the drops that enter it.", BRINE_UNSAMPLED | BRINE_OPTIONAL,
+     BRINE_NOWHERE},
+    {"states", BRINE_GEOMETRY,
+     "A spray_state, a mist_state and an air_state, or some of them. If absent, all three.",
+     BRINE_UNSAMPLED | BRINE_REPEATS | BRINE_OPTIONAL},
+    {0},
+};
+
+#define PARAMETER(member, type) BRINE_PARAMETER(airborne_parameters, member, type)
+
+static const brine_parameter parameters[] = {
+    {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .flags = BRINE_REQUIRED, .minimum = 1e-6,
+     .maximum = 1e6,
+     .doc = "Of the air; about the water's own. Each parcel that it sheds is an eighth of one."},
+    {PARAMETER(rate, BRINE_NUMBER), .unit = "1/s", .initial = {10}, .maximum = 1e4,
+     .doc = "How often the same water is shed, while it passes the thresholds."},
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "As the water had it.",
+     .initial = {0, -BRINE_GRAVITY, 0}},
+    {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³", .doc = "Of the water.", .initial = {1000},
+     .minimum = 1e-3, .maximum = 1e6},
+    BRINE_CLOCK_PARAMETERS(airborne_parameters, 2, 1000),
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(airborne) = {
+    .name = "airborne",
+    .doc = "Adds spray, mist and air to water that is already simulated. Its value is all of the "
+           "drops, with is_spray.",
+    .example = EXAMPLE,
+    .traits = {BRINE_GEOMETRY, .animated = true},
+    .inputs = inputs,
+    .outputs = outputs,
+    .parameters = {sizeof(airborne_parameters), parameters},
+    .check = check,
+    .expand = expand,
+};

@@ -1,0 +1,195 @@
+/* The airborne states of water, after section 4.2 of the Pahi paper. Spray breaks off the bulk and
+ * breaks up into mist, the air drags both, and both fall back into the bulk. They are one solver
+ * and one set of particles, which runs as a liquid's companion or on any surface with a velocity.
+ */
+#pragma once
+
+#include "engine/geometry/split.h"
+#include "engine/solve/stirring.h"
+
+#define AIRBORNE(name) BRINE_ISA(brine_airborne_##name)
+
+#define AIRBORNE_PARCEL 0.31017525  /* voxels: the radius of an eighth of a cell */
+#define AIRBORNE_FASTEST_SLIP 10.0F /* m/s: a faster flow of air drags no harder */
+
+/* The inputs of the states' nodes. Their thresholds come first. */
+enum {
+    SPRAY_AGE,
+    SPRAY_DEPTH,
+    SPRAY_CLEARANCE,
+    SPRAY_SPEED,
+    SPRAY_DENSITY,
+    SPRAY_GRADIENT,
+    SPRAY_WHERE,
+    SPRAY_RETURN_AGE,
+    SPRAY_RETURN_DEPTH,
+    SPRAY_INITIAL,
+    SPRAY_INPUTS
+};
+
+enum {
+    MIST_AGE,
+    MIST_CLEARANCE,
+    MIST_NEIGHBOURS,
+    MIST_SPEED,
+    MIST_WHERE,
+    MIST_INITIAL,
+    MIST_INPUTS
+};
+
+/* The solver's. */
+enum {
+    AIRBORNE_WATER,
+    AIRBORNE_COLLIDER,
+    AIRBORNE_REGION, /* a mask */
+    AIRBORNE_DRAIN,  /* a surface, which removes what enters it */
+    AIRBORNE_VELOCITY,
+    AIRBORNE_EARLIER, /* the same a frame before; 0 in a liquid */
+    AIRBORNE_SOLID_VELOCITY,
+    AIRBORNE_MOTION, /* the velocity of whichever is nearer */
+    AIRBORNE_WIND,
+    AIRBORNE_SPRAY,
+    AIRBORNE_MIST = AIRBORNE_SPRAY + SPRAY_INPUTS,
+    AIRBORNE_INPUTS = AIRBORNE_MIST + MIST_INPUTS
+};
+
+typedef struct spray_parameters {
+    BRINE_SPLIT_MEMBERS;
+    double jitter, cohesion, viscosity, life;
+    int budget, seed;
+} spray_parameters;
+
+typedef struct mist_parameters {
+    BRINE_SPLIT_MEMBERS;
+    double radius;
+    bool collisions;
+} mist_parameters;
+
+typedef struct air_parameters {
+    bool two_way;
+    double drag, degree, surface_drag, density, viscosity;
+} air_parameters;
+
+typedef struct airborne_parameters {
+    BRINE_CLOCK_MEMBERS;
+    double voxel, gravity[3], density, rate;
+    bool has_spray, has_mist, has_air;
+    spray_parameters spray;
+    mist_parameters mist;
+    air_parameters air;
+} airborne_parameters;
+
+/* The particles' columns. */
+enum {
+    AIRBORNE_RADIUS = BRINE_OWN_COLUMNS, /* m; 0 marks one that is to be removed */
+    AIRBORNE_AGE,                        /* in its present state */
+    AIRBORNE_IS_SPRAY,
+    AIRBORNE_CROWDING,
+    AIRBORNE_NEIGHBOURS,
+    AIRBORNE_COLUMNS
+};
+
+/* The state's numbers. */
+enum {
+    AIRBORNE_LOST /* m^3 that has drained or outlived its life */
+};
+
+typedef struct airborne {
+    brine_solver solver;
+    const airborne_parameters *options;
+    double thrift; /* from 1 down to 0 at the budget: the share of their pieces that splits make */
+    double lag;    /* seconds from the earlier velocity to the present one */
+    bool has_warned;
+
+    brine_stirring air;
+    float *shedding; /* about the share of each cell that has lately become spray */
+    float *kick[3];  /* the velocity that a liquid is to gain in its next substep; or NULL */
+} airborne;
+
+extern const brine_solver_type AIRBORNE(solver);
+
+/* ---- The phases of a substep ---- */
+
+brine_solver_action AIRBORNE(press_spray), AIRBORNE(atomise), AIRBORNE(collide), AIRBORNE(drag),
+    AIRBORNE(fly), AIRBORNE(land);
+
+/* ---- The bulk, which is a liquid or a field ---- */
+
+typedef struct airborne_bulk {
+    /* Adds the tiles of its surface. */
+    bool (*want)(const airborne *self, brine_places *wanted, brine_error *error);
+    bool (*shed)(const brine_probe *probe);
+    /* These two are optional. The first takes in drops, which are given by cell: their volume, as a
+     * share of the cell's, and that times their velocity. */
+    bool (*absorb)(const brine_probe *probe, const float *volume, brine_triples momentum);
+    void (*account)(const airborne *self, double gained); /* once a substep, in m^3 */
+} airborne_bulk;
+
+extern const airborne_bulk AIRBORNE(liquid_bulk), AIRBORNE(field_bulk);
+
+static inline const airborne_bulk *airborne_bulk_of(const airborne *self) {
+    return self->solver.leader ? &AIRBORNE(liquid_bulk) : &AIRBORNE(field_bulk);
+}
+
+/* Parcels of the bulk that might become spray. */
+typedef struct airborne_parcels {
+    brine_spots spots;
+    brine_triples velocity;
+    float measures[SPRAY_WHERE][BRINE_CELLS]; /* for each threshold */
+    uint64_t seeds[BRINE_CELLS];
+    bool is_shed[BRINE_CELLS];
+} airborne_parcels;
+
+/* Splits those that pass the thresholds, and marks them. */
+bool AIRBORNE(shed_parcels)(const brine_probe *probe, airborne_parcels *parcels);
+
+/* ---- Splitting ---- */
+
+typedef struct airborne_drop {
+    double position[3], radius;
+    float velocity[3];
+    uint64_t seed;
+} airborne_drop;
+
+typedef struct airborne_brood {
+    brine_pieces pieces;
+    brine_spots spots;
+    brine_triples velocity; /* for the caller to set: of the flow at the spots */
+} airborne_brood;
+
+void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
+                        airborne_brood *brood);
+/* Adds them to the tile, with the drop's momentum. */
+bool AIRBORNE(bear)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
+                    airborne_brood *brood);
+bool AIRBORNE(add)(const brine_probe *probe, const airborne_drop *drop, bool is_spray);
+
+/* ---- Parts of the phases ---- */
+
+/* Of the tile's particles from `first` on. */
+bool AIRBORNE(leave_colliders)(const brine_probe *probe, size_t first);
+/* The air's velocity at the tile's centres. */
+bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity);
+
+/* Clears `holds` where a value is not above its threshold; with a `sign` of -1, not below. */
+bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_spots *spots,
+                       const float *values, float sign, bool *holds);
+
+static inline brine_bucket *airborne_bucket(const brine_probe *probe) {
+    return &probe->solver->state.particles.buckets[probe->tile];
+}
+
+static inline void airborne_remove_marked(const brine_probe *probe) {
+    brine_bucket_remove_marked(&probe->solver->state.particles, airborne_bucket(probe), 0,
+                               AIRBORNE_RADIUS);
+}
+
+/* The cell of a tile that is nearest to a place, in voxels from its corner. */
+static inline size_t airborne_cell(double x, double y, double z) {
+    return (size_t)brine_clamp(x, 0, 7) * 64 + (size_t)brine_clamp(y, 0, 7) * 8 +
+           (size_t)brine_clamp(z, 0, 7);
+}
+
+static inline double airborne_volume(double radius) {
+    return 4 * BRINE_PI / 3 * radius * radius * radius;
+}

@@ -1,0 +1,159 @@
+/* Drops move, slide along colliders, and fall back into the bulk. */
+#include "nodes/airborne/airborne.h"
+
+#define FRICTION 5 /* 1/s */
+
+/* ---- Colliders ---- */
+
+static void slide(const brine_probe *probe, size_t particle, const float normal[3],
+                  const float solid[3]) {
+    const brine_bucket *bucket = airborne_bucket(probe);
+    float slip[3], across = 0, kept = 1 / (1 + FRICTION * (float)probe->solver->step);
+    for (size_t axis = 0; axis < 3; axis++) {
+        slip[axis] = brine_column(bucket, BRINE_VELOCITY + axis)[particle] - solid[axis];
+        across += slip[axis] * normal[axis];
+    }
+    for (size_t axis = 0; across < 0 && axis < 3; axis++)
+        brine_column(bucket, BRINE_VELOCITY + axis)[particle] =
+            solid[axis] + kept * (slip[axis] - across * normal[axis]);
+}
+
+/* Sets `moved` if it moves any of the spots. */
+static bool push_out(const brine_probe *probe, size_t first, brine_spots *spots, bool *moved) {
+    const float *radii = brine_column(airborne_bucket(probe), AIRBORNE_RADIUS) + first;
+    brine_contact contact;
+    brine_triples solid;
+    *moved = false;
+    if (brine_probe_range(probe, AIRBORNE_COLLIDER, spots).low > probe->solver->state.voxel / 2)
+        return true;
+    if (!brine_probe_contact(probe, AIRBORNE_COLLIDER, spots, &contact))
+        return false;
+    for (size_t i = 0; i < spots->count; i++) {
+        if (!(contact.distance[i] < 0.99F * radii[i]))
+            continue;
+        if (!*moved && !brine_probe_vectors(probe, AIRBORNE_SOLID_VELOCITY, spots, solid))
+            return false;
+        *moved = true;
+        const float normal[] = {contact.normal[0][i], contact.normal[1][i], contact.normal[2][i]};
+        for (int axis = 0; axis < 3; axis++)
+            spots->at[axis][i] += (radii[i] - contact.distance[i]) * normal[axis];
+        slide(probe, first + i, normal, (float[]){solid[0][i], solid[1][i], solid[2][i]});
+    }
+    return true;
+}
+
+/* A corner takes a push from each of its three walls. */
+bool AIRBORNE(leave_colliders)(const brine_probe *probe, size_t first) {
+    size_t end = airborne_bucket(probe)->count;
+    for (; first < end; first += BRINE_CELLS) {
+        brine_spots spots;
+        bool moved = true;
+        brine_spots_of_particles(probe, first, end, &spots);
+        for (int round = 0; moved && round < 3; round++)
+            if (!push_out(probe, first, &spots, &moved))
+                return false;
+        brine_spots_to_particles(probe, first, &spots, AIRBORNE_RADIUS);
+    }
+    return true;
+}
+
+/* ---- Moving ---- */
+
+static bool mark_lost(const brine_probe *probe, size_t first) {
+    const brine_bucket *bucket = airborne_bucket(probe);
+    float life = (float)((const airborne *)probe->solver)->options->spray.life;
+    bool stays[BRINE_CELLS];
+    brine_spots spots;
+    brine_spots_of_particles(probe, first, bucket->count, &spots);
+    memset(stays, true, sizeof stays);
+    if (!AIRBORNE(require)(probe, AIRBORNE_DRAIN, &spots, NULL, -1, stays))
+        return false;
+    for (size_t i = 0; i < spots.count; i++)
+        if (!stays[i] || brine_column(bucket, AIRBORNE_AGE)[first + i] > life)
+            brine_column(bucket, AIRBORNE_RADIUS)[first + i] = 0;
+    return true;
+}
+
+static bool fly_tile(void *user, size_t tile, int worker, brine_error *error) {
+    brine_probe probe = {user, tile, worker, error};
+    const brine_bucket *bucket = airborne_bucket(&probe);
+    float step = (float)probe.solver->step, scale = step / (float)probe.solver->state.voxel;
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        float *age = brine_column(bucket, AIRBORNE_AGE) + i;
+        vstore(age, vload(age) + step);
+        for (size_t axis = 0; axis < 3; axis++)
+            vstore(brine_column(bucket, axis) + i,
+                   vload(brine_column(bucket, axis) + i) +
+                       scale * vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
+    }
+    if (!AIRBORNE(leave_colliders)(&probe, 0))
+        return false;
+    for (size_t first = 0; first < bucket->count; first += BRINE_CELLS)
+        if (!mark_lost(&probe, first))
+            return false;
+    airborne_remove_marked(&probe);
+    return true;
+}
+
+bool AIRBORNE(fly)(brine_solver *solver, brine_error *error) {
+    return brine_try_tiles(&solver->state.tiles, fly_tile, solver, error);
+}
+
+/* ---- Returning ---- */
+
+typedef struct rain {
+    float volume[BRINE_CELLS];
+    brine_triples momentum;
+} rain;
+
+static void add_to_rain(const brine_probe *probe, size_t i, rain *rain) {
+    const brine_bucket *bucket = airborne_bucket(probe);
+    size_t cell = airborne_cell(brine_column(bucket, 0)[i], brine_column(bucket, 1)[i],
+                                brine_column(bucket, 2)[i]);
+    float volume = (float)airborne_volume(brine_column(bucket, AIRBORNE_RADIUS)[i] /
+                                          probe->solver->state.voxel);
+    rain->volume[cell] += volume;
+    for (size_t axis = 0; axis < 3; axis++)
+        rain->momentum[axis][cell] += volume * brine_column(bucket, BRINE_VELOCITY + axis)[i];
+    brine_column(bucket, AIRBORNE_RADIUS)[i] = 0;
+}
+
+static bool catch_run(const brine_probe *probe, size_t first, rain *rain) {
+    const brine_bucket *bucket = airborne_bucket(probe);
+    const brine_node *limit = brine_solver_node(probe->solver, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH);
+    float depth[BRINE_CELLS];
+    bool returns[BRINE_CELLS];
+    brine_spots spots;
+    brine_spots_of_particles(probe, first, bucket->count, &spots);
+    if (limit->uniform && brine_probe_range(probe, AIRBORNE_WATER, &spots).low > -limit->value[0])
+        return true;
+    if (!brine_probe_floats(probe, AIRBORNE_WATER, &spots, depth))
+        return false;
+    for (size_t i = 0; i < spots.count; i++) {
+        depth[i] = -depth[i];
+        returns[i] = true;
+    }
+    if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &spots, depth, 1, returns) ||
+        !AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_AGE, &spots,
+                           brine_column(bucket, AIRBORNE_AGE) + first, 1, returns))
+        return false;
+    for (size_t i = 0; i < spots.count; i++)
+        if (returns[i])
+            add_to_rain(probe, first + i, rain);
+    return true;
+}
+
+static bool land_tile(void *user, size_t tile, int worker, brine_error *error) {
+    brine_probe probe = {user, tile, worker, error};
+    const airborne_bulk *bulk = airborne_bulk_of(user);
+    rain rain = {{0}};
+    for (size_t first = 0; first < airborne_bucket(&probe)->count; first += BRINE_CELLS)
+        if (!catch_run(&probe, first, &rain))
+            return false;
+    airborne_remove_marked(&probe);
+    return !bulk->absorb || bulk->absorb(&probe, rain.volume, rain.momentum);
+}
+
+bool AIRBORNE(land)(brine_solver *solver, brine_error *error) {
+    return brine_try_tiles(&solver->state.tiles, land_tile, solver, error);
+}
