@@ -766,7 +766,7 @@ function Node:mesh_sdf(arguments) end
 ---@field sink? brine.Field # A shape that removes the liquid which enters it.
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
 ---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0)
----@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a whitewater that has no 'water'.
+---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # It scales the pressure, and resists surface tension. (kg/m³, default 1000, at least 0.001)
@@ -804,6 +804,12 @@ function Node:mesh_sdf(arguments) end
 ---@field aeration brine.Node # With whitewater among its states: The bubbles as a fog: the share of the water that is air.
 ---@field small_bubbles brine.Node # With whitewater among its states: The bubbles that are round: up to four times the smallest.
 ---@field large_bubbles brine.Node # With whitewater among its states: The others, as a surface of flattened shapes that wobble.
+---@field spray brine.Node # With spray, mist or air among them: The larger drops, with radius, age, crowding and neighbours.
+---@field mist brine.Node # With spray, mist or air among them: The smaller ones.
+---@field spray_surface brine.Node # With spray, mist or air among them: The spray as blobbies.
+---@field mist_fog brine.Node # With spray, mist or air among them: The mist as a fog: the share of the air that is water.
+---@field air brine.Node # With spray, mist or air among them: The air's velocity.
+---@field roughened brine.Node # With spray, mist or air among them: The bulk, thinned and broken where it is shedding spray.
 
 ---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
 ---@param arguments? brine.LiquidArguments
@@ -816,6 +822,132 @@ function b.liquid(arguments) end
 ---@return brine.LiquidArgumentsNode
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.LiquidArgumentsNode
 function Node:liquid(arguments) end
+
+---@class brine.SprayStateArguments
+---@field age? brine.Field # A particle of the bulk must be older than this, in seconds, (default 0.05)
+---@field depth? brine.Field # less far under the surface than this, in metres (if absent, 0.4 voxels),
+---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
+---@field speed? brine.Field # faster than this, in m/s, (default 2.5)
+---@field density? brine.Field # and either where particles fill less than this share of the space (default 0.35)
+---@field pressure_gradient? brine.Field # or nearly in free fall: under less than this, in Pa/m. (default 5000)
+---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
+---@field return_age? brine.Field # Spray and mist return to the bulk once they are older than this (default 0.1)
+---@field return_depth? brine.Field # and further under its surface than this. (default 0)
+---@field initial? brine.Node # Drops to start with: points with a radius.
+---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
+---@field max_count? brine.Number # And a fast one. (default 32, from 1 to 256)
+---@field min_speed? brine.Number # Of a slow one. (m/s, default 0, at least 0)
+---@field max_speed? brine.Number # Of a fast one. (m/s, default 20, at least 0)
+---@field ratio? brine.Number # The largest piece's radius over the smallest's. (default 4, from 1 to 100)
+---@field exponent? brine.Number # Their number falls as the radius to minus this. (default 2, from 0 to 20)
+---@field spread? brine.Number # How many of the drop's radii from its centre they may lie. (default 2, from 0 to 10)
+---@field jitter? brine.Number # Scatters the pieces of every split. (m/s, default 0, from 0 to 1000)
+---@field cohesion? brine.Number # How hard drops draw together, into tendrils and beads. (m/s², default 1.5, from 0 to 10000)
+---@field viscosity? brine.Number # The rate at which they take up their neighbours' velocity. (1/s, default 15, at least 0)
+---@field life? brine.Number # Spray or mist that has not returned by this age is removed. (s, default 10, above 0)
+---@field budget? brine.Number # From half of this, splits make fewer pieces, and it warns. At it, the bulk sheds no more. (drops, default 2e+07, at least 100)
+---@field seed? brine.Number # Gives other pieces. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Drops smaller than a voxel, which break off the bulk and hold to each other.
+---@param arguments? brine.SprayStateArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.spray_state(arguments) end
+
+---Drops smaller than a voxel, which break off the bulk and hold to each other.
+---@param arguments? brine.SprayStateArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:spray_state(arguments) end
+
+---@class brine.MistStateArguments
+---@field age? brine.Field # A drop of spray must be older than this, in seconds, (default 0.1)
+---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
+---@field neighbours? brine.Field # among fewer neighbours than this, (default 2)
+---@field speed? brine.Field # and faster than this, in m/s. (default 5)
+---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
+---@field initial? brine.Node # Drops to start with: points with a radius.
+---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
+---@field max_count? brine.Number # And a fast one. (default 12, from 1 to 256)
+---@field min_speed? brine.Number # Of a slow one. (m/s, default 0, at least 0)
+---@field max_speed? brine.Number # Of a fast one. (m/s, default 20, at least 0)
+---@field ratio? brine.Number # The largest piece's radius over the smallest's. (default 4, from 1 to 100)
+---@field exponent? brine.Number # Their number falls as the radius to minus this. (default 2, from 0 to 20)
+---@field spread? brine.Number # How many of the drop's radii from its centre they may lie. (default 2, from 0 to 10)
+---@field radius? brine.Number # Smaller pieces of the bulk are mist at once. If absent, 0.07 voxels. (m, above 0)
+---@field collisions? boolean # Let drops that meet merge, rebound or tear apart. (default true)
+---@field label? string # Names the node, for inspection and messages.
+
+---The smaller drops that spray breaks into, which fly alone.
+---@param arguments? brine.MistStateArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.mist_state(arguments) end
+
+---The smaller drops that spray breaks into, which fly alone.
+---@param arguments? brine.MistStateArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:mist_state(arguments) end
+
+---@class brine.AirStateArguments
+---@field wind? brine.Field # In m/s, where nothing disturbs it. (default 0)
+---@field two_way? boolean # Simulate it, so that it goes round the water and drops drag it. Or else it is just the wind. (default true)
+---@field drag? brine.Number # Scales the drag on drops. Near 1 is physical. (default 3, from 0 to 10000)
+---@field degree? brine.Number # The power of the speed in that. 2 is physical; more slows large drops too. (default 2.2, from 1 to 3)
+---@field surface_drag? brine.Number # The stress on a liquid, over the air's density and squared speed. (default 0.01, from 0 to 10)
+---@field density? brine.Number # Of the air. (kg/m³, default 1.2, from 1e-06 to 10000)
+---@field viscosity? brine.Number # Likewise. (Pa s, default 1.8e-05, from 1e-09 to 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---The air around the water, which drags spray, mist and a liquid's surface. Without it they fly in a vacuum.
+---@param arguments? brine.AirStateArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.air_state(arguments) end
+
+---The air around the water, which drags spray, mist and a liquid's surface. Without it they fly in a vacuum.
+---@param arguments? brine.AirStateArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:air_state(arguments) end
+
+---@class brine.AirborneArguments
+---@field water? brine.Field # Any surface with a velocity. It is not changed.
+---@field collider? brine.Field # Solids, which drops slide along.
+---@field region? brine.Field # A shape that spray starts within. Endless water needs one, unless it is a liquid's composite.
+---@field sink? brine.Field # Removes the drops that enter it.
+---@field states? brine.Node|(brine.Node)[] # A spray_state, a mist_state and an air_state, or some of them. If absent, all three.
+---@field voxel? brine.Number # Of the air; about the water's own. Each parcel that it sheds is an eighth of one. (m, required)
+---@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. (1/s, default 10, from 0 to 10000)
+---@field gravity? brine.Triple # As the water had it. (m/s², default { 0, -9.81, 0 })
+---@field density? brine.Number # Of the water. (kg/m³, default 1000, at least 0.001)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.AirborneArgumentsNode: brine.Node
+---@field spray brine.Node # The larger drops, with radius, age, crowding and neighbours.
+---@field mist brine.Node # The smaller ones.
+---@field spray_surface brine.Node # The spray as blobbies.
+---@field mist_fog brine.Node # The mist as a fog: the share of the air that is water.
+---@field air brine.Node # The air's velocity.
+---@field roughened brine.Node # The bulk, thinned and broken where it is shedding spray.
+
+---Adds spray, mist and air to water that is already simulated. Its value is all of the drops, with is_spray.
+---@param arguments? brine.AirborneArguments
+---@return brine.AirborneArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.AirborneArgumentsNode
+function b.airborne(arguments) end
+
+---Adds spray, mist and air to water that is already simulated. Its value is all of the drops, with is_spray.
+---@param arguments? brine.AirborneArguments
+---@return brine.AirborneArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.AirborneArgumentsNode
+function Node:airborne(arguments) end
 
 ---@class brine.WhitewaterArguments
 ---@field water? brine.Field # Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, gravity and the clock too, and needs no guiding.
@@ -869,7 +1001,7 @@ function Node:whitewater(arguments) end
 ---@field water? brine.Field # A surface, with its velocity.
 ---@field onset? brine.Number # The Weber number at which air starts to be drawn in; lower gives more. (default 1.2, at least 0)
 ---@field full? brine.Number # The one at which it reaches 'most'. (default 10, at least 0)
----@field most? brine.Number # The greatest share of air. (default 0.03, from 0 to 1)
+---@field most? brine.Number # The greatest share of air. (default 0.045, from 0 to 1)
 ---@field depth? brine.Number # How far down it goes. (m, default 0.3)
 ---@field size? brine.Number # Of the smallest eddies that the water has: about its voxel. (m, default 0.1)
 ---@field label? string # Names the node, for inspection and messages.

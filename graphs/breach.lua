@@ -1,6 +1,6 @@
 -- A large body breaches, and falls back. Bulk water, spray, mist and air are one coupled pass.
---     brine sim graphs/breach.lua --frames 1-84 --stats breach.csv
---     brine render graphs/breach.lua -o breach.png --frame 72
+--     brine sim graphs/breach.lua --frames 1-68 --stats breach.csv
+--     brine render graphs/breach.lua -o breach.png --frame 56
 -- Add --breakdown to see the spray in green and the mist in red.
 local b = require "brine"
 
@@ -19,25 +19,21 @@ local keys = {}
 for index = 0, 96 do
     local time = index / 24
     keys[#keys + 1] = { time = time, translate = { 1.2 * time - 2, height(time) - 0.3, 0 },
-                        rotate = { 0, 0, -15 - 35 * math.min(time, 2.1) } }
+                        rotate = { 0, 0, -15 - 38 * math.min(time, 2) } }
 end
-local body = b.sphere {}:transform { scale = { 0.85, 2.8, 0.85 } }:transform { keys = keys }
+local body = b.sphere {}:transform { scale = { 1, 3, 1.15 } }:transform { keys = keys }
 
 local water = b.liquid {
     guide = sea, domain = b.box { size = { 15, 22, 13 }, center = { 0.5, 4, 0 } }, collider = body,
     voxel = b.param("voxel", 0.1), depth = 1.5, edge = 1.6,
-    states = b.option("states", true) and {
-        b.spray_state {}, b.mist_state {}, b.air_state { wind = { 4, 0, 1 } },
-    } or nil,
+    states = { b.spray_state {}, b.mist_state {}, b.air_state { wind = { 4, 0, 1 } } },
 }
 
-local shot = { surface = water.composite, body = body }
-if b.option("states", true) then
-    shot.surface, shot.spray, shot.mist, shot.mist_fog = water.roughened, water.spray, water.mist, water.mist_fog
-end
-shot.scene = {
-    camera = { position = { 3, 3, 17 }, look_at = { 1, 2.3, 0 } },
-    sky = { sun_azimuth = 150, sun_elevation = 35 },
-    materials = { body = { kind = "solid", color = { 0.04, 0.05, 0.06 } } },
+return {
+    surface = water.roughened, body = body, spray = water.spray, mist = water.mist, mist_fog = water.mist_fog,
+    scene = {
+        camera = { position = { 3, 3, 19 }, look_at = { 1.5, 2.6, 0 } },
+        sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.15 },
+        materials = { body = { kind = "solid", color = { 0.04, 0.05, 0.06 } }, mist_fog = { density = 100 } },
+    },
 }
-return shot

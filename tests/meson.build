@@ -33,6 +33,7 @@ if get_option('tests')
     'physics/ripples.c',
     'physics/sea_states.c',
     'physics/single_waves.c',
+    'physics/states.c',
     'physics/surfacing.c',
     'physics/wave_curves.c',
     'physics/whitewater.c',

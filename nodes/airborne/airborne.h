@@ -190,6 +190,11 @@ static inline size_t airborne_cell(double x, double y, double z) {
            (size_t)brine_clamp(z, 0, 7);
 }
 
+static inline size_t airborne_cell_of(const brine_bucket *bucket, size_t particle) {
+    return airborne_cell(brine_column(bucket, 0)[particle], brine_column(bucket, 1)[particle],
+                         brine_column(bucket, 2)[particle]);
+}
+
 static inline double airborne_volume(double radius) {
     return 4 * BRINE_PI / 3 * radius * radius * radius;
 }

@@ -108,8 +108,7 @@ typedef struct rain {
 
 static void add_to_rain(const brine_probe *probe, size_t i, rain *rain) {
     const brine_bucket *bucket = airborne_bucket(probe);
-    size_t cell = airborne_cell(brine_column(bucket, 0)[i], brine_column(bucket, 1)[i],
-                                brine_column(bucket, 2)[i]);
+    size_t cell = airborne_cell_of(bucket, i);
     float volume = (float)airborne_volume(brine_column(bucket, AIRBORNE_RADIUS)[i] /
                                           probe->solver->state.voxel);
     rain->volume[cell] += volume;

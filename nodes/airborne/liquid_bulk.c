@@ -17,13 +17,24 @@ static size_t its_tile(const brine_probe *probe) {
                             probe->solver->state.tiles.places[probe->tile]);
 }
 
-/* ---- Its tiles that have a surface, or particles outside it ---- */
+/* For each of its cells, the volume that it has lost in this substep. */
+static float *loss_of(const liquid *water) {
+    return water->work[0];
+}
+
+/* About how much of the faces around each cell is water, and so takes up a kick. */
+BRINE_INLINE vfloat wetness(const liquid *water, size_t cell) {
+    return vclamp(0.5F - 0.5F * vknown_or(vload(water->surface + cell), vsplat(-1)), 0.3F, 1);
+}
+
+/* ---- Its tiles that have a surface, or particles outside it. This clears the losses. ---- */
 
 static void mark_tile(void *user, size_t tile) {
     const liquid *water = user;
     vint is_wet = (vint){0} - (water->solver.state.particles.buckets[tile].count > 0), is_dry = {0};
     LIQUID_EACH_VECTOR (i, cell, tile)
         is_dry |= (vload(water->surface + cell) > -1) & (vload(water->clearance + cell) > 0);
+    brine_cells_fill(loss_of(water), tile, 0);
     liquid_tiles(water)->marks[tile] = vany(is_wet & is_dry);
 }
 
@@ -120,9 +131,14 @@ static void measure_particles(shedding *job, size_t i) {
         add_parcel(job, i + (size_t)__builtin_ctz(rest), measures, __builtin_ctz(rest));
 }
 
+static void give_up(const shedding *job, size_t particle) {
+    brine_cells_of(loss_of(job->water), job->tile)[airborne_cell_of(job->bucket, particle)] +=
+        1.0F / LIQUID_PER_CELL;
+    brine_bucket_remove(&job->water->solver.state.particles, job->bucket, particle);
+}
+
 /* Backwards, so that no removal moves a particle that is still to be seen. */
 static bool shed_from(shedding *job) {
-    brine_particles *particles = &liquid_of(job->probe->solver)->solver.state.particles;
     for (size_t run = (job->bucket->count + BRINE_CELLS - 1) / BRINE_CELLS; run-- > 0;) {
         job->parcels.spots.count = 0;
         for (size_t i = run * BRINE_CELLS; i < (run + 1) * BRINE_CELLS && i < job->bucket->count;
@@ -132,7 +148,7 @@ static bool shed_from(shedding *job) {
             return false;
         for (size_t k = job->parcels.spots.count; k-- > 0;)
             if (job->parcels.is_shed[k])
-                brine_bucket_remove(particles, job->bucket, job->particles[k]);
+                give_up(job, job->particles[k]);
     }
     return true;
 }
@@ -217,8 +233,9 @@ static bool drag_surface(const brine_probe *probe, size_t tile, brine_triples fl
         for (int axis = 0; axis < 3; axis++) {
             vfloat gain = grip * vload(air[axis] + i);
             float *kick = brine_cells_of(self->kick[axis], probe->tile) + i;
-            vstore(kick,
-                   vload(kick) + lightness * gain * vclamp(1.0F - vabs(surface + 1.0F), 0, 1));
+            vstore(kick, vload(kick) + lightness * gain *
+                                           vclamp(1.0F - vabs(surface + 0.5F), 0, 1) /
+                                           wetness(water, cell));
             float *push =
                 self->air.room ? brine_cells_of(self->air.push[axis], probe->tile) + i : NULL;
             if (push)
@@ -228,7 +245,7 @@ static bool drag_surface(const brine_probe *probe, size_t tile, brine_triples fl
     return true;
 }
 
-/* The drops and the cell's own water take one velocity. */
+/* The drops take the velocity of the cell's own water, which gets the rest of their momentum. */
 static bool absorb(const brine_probe *probe, const float *volume, brine_triples momentum) {
     const airborne *self = (const airborne *)probe->solver;
     const liquid *water = liquid_of(probe->solver);
@@ -241,11 +258,13 @@ static bool absorb(const brine_probe *probe, const float *volume, brine_triples 
             vstore(flow[axis] + i, own);
             vstore(brine_cells_of(self->kick[axis], probe->tile) + i,
                    (vload(momentum[axis] + i) - vload(volume + i) * own) /
-                       (1.0F + vload(volume + i)));
+                       vmax(wetness(water, tile * BRINE_CELLS + i), vload(volume + i)));
         }
     }
     if (!tile)
         return true;
+    LIQUID_EACH_VECTOR (i, cell, tile)
+        vstore(loss_of(water) + cell, -vload(volume + i));
     add_markers(probe, tile, volume, flow);
     return !self->options->has_air || drag_surface(probe, tile, flow);
 }
@@ -259,10 +278,41 @@ static void age_tile(void *user, size_t tile) {
     }
 }
 
+/* A loss is spread over 3 x 3 cells of the surface, whichever way that faces. */
+static void move_surface(void *user, size_t tile) {
+    const liquid *water = user;
+    brine_block loss;
+    bool is_near = false;
+    for (int step = 0; step < 27; step++)
+        is_near |= liquid_tiles(water)->around[tile][step] &&
+                   liquid_tiles(water)->marks[liquid_tiles(water)->around[tile][step]];
+    if (!is_near)
+        return;
+    liquid_fill_block(water, &loss, loss_of(water), tile);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat sum = {0};
+        for (int step = 0; step < 27; step++)
+            sum += vblock(&loss, i,
+                          (step / 9 - 1) * BRINE_BLOCK_X + (step / 3 % 3 - 1) * BRINE_BLOCK_Y +
+                              step % 3 - 1);
+        vstore(water->surface + cell,
+               vclamp(vload(water->surface + cell) + sum / 9, -water->deepest, LIQUID_FAR));
+        vstore(water->fill + cell,
+               vmax(vload(water->fill + cell) - vmax(vblock(&loss, i, 0), vsplat(0)), vsplat(0)));
+    }
+}
+
 static void account(const airborne *self, double gained) {
     liquid *water = liquid_of(&self->solver);
     water->solver.state.numbers[LIQUID_TARGET] += gained / pow(water->options->voxel, 3);
-    brine_each_tile(liquid_tiles(water), age_tile, water);
+    const brine_tiles *tiles = liquid_tiles(water);
+    brine_each_tile(tiles, age_tile, water);
+    brine_cells_fill(loss_of(water), 0, 0);
+    brine_tiles_share(tiles, loss_of(water));
+    for (size_t tile = 1; tile < tiles->count; tile++)
+        tiles->marks[tile] = brine_cells_exceed(loss_of(water), tile, 0);
+    brine_each_tile(tiles, move_surface, water);
+    brine_tiles_share(tiles, water->surface);
 }
 
 const airborne_bulk AIRBORNE(liquid_bulk) = {want, shed, absorb, account};

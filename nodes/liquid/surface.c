@@ -244,7 +244,8 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     iron(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
-    bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) > 0.02;
+    bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
+                      (self->age_column ? 0.002 : 0.02); /* its states trade volume with it */
     if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
         inflate(self);
     return true;

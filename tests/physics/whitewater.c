@@ -3,11 +3,6 @@
 
 #define CASE(name, test) CASE_OF("whitewater", name, test)
 
-static void test_case_with_data(void **state) {
-    test_data("blender/blender341_liquid_half_resumable_0012.vdb");
-    test_long_case(state);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE("rise", test_case),

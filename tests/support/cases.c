@@ -15,3 +15,8 @@ void test_long_case(void **state) {
     skip_if_sanitized();
     test_case(state);
 }
+
+void test_case_with_data(void **state) {
+    test_data("blender/blender341_liquid_half_resumable_0012.vdb");
+    test_long_case(state);
+}

@@ -38,6 +38,15 @@ function tools.volume(surface, low, high)
     return statistics(surface, { bounds = { low, high }, count = 4e6 }).volume
 end
 
+-- One frame of a ball's splash, in a 4 m tank. Its distances are in cells, and its time in 0.4 s.
+function tools.blender_splash()
+    return b.vdb {
+        path = os.getenv "BRINE_TEST_DATA" .. "/blender/blender341_liquid_half_resumable_0012.vdb",
+        grid = "phi", velocity = "velocity", up = "z", value_scale = 0.1, background = 0.5,
+        velocity_scale = 0.25,
+    }
+end
+
 function tools.rows(geometry)
     return spreadsheet(geometry, { rows = 1e7 })
 end

@@ -26,13 +26,8 @@ return b.whitewater { water, life = b.param("life", 4), feature_size = 0.01 }
     cases.check_that("liquid_frames_are_untouched", liquid_files() == before)
 end)
 
--- One frame of a ball's splash, in a 4 m tank. Its distances are in cells, and its time in 0.4 s.
 local function on_a_blender_cache()
-    local water = b.vdb {
-        path = os.getenv "BRINE_TEST_DATA" .. "/blender/blender341_liquid_half_resumable_0012.vdb",
-        grid = "phi", velocity = "velocity", up = "z", value_scale = 0.1, background = 0.5,
-        velocity_scale = 0.25,
-    }
+    local water = tools.blender_splash()
     local white, ripples = b.whitewater { water }, b.wave_curves { water, min_wavelength = 0.1 }
     cases.check_that("blender_cache_makes_foam", step(white, 24).foam > 100)
     cases.check("its_furthest_from_the_surface_in_radii", tools.furthest_from(water, white.foam), 0, 0.1)
