@@ -833,7 +833,7 @@ function Node:liquid(arguments) end
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
 ---@field return_age? brine.Field # Spray and mist return to the bulk once they are older than this (default 0.1)
 ---@field return_depth? brine.Field # and further under its surface than this. (default 0)
----@field initial? brine.Node # Drops to start with: points with a radius.
+---@field initial? brine.Node # Drops to start with: points with a radius of a voxel at most.
 ---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
 ---@field max_count? brine.Number # And a fast one. (default 32, from 1 to 256)
 ---@field min_speed? brine.Number # Of a slow one. (m/s, default 0, at least 0)
@@ -845,7 +845,7 @@ function Node:liquid(arguments) end
 ---@field cohesion? brine.Number # How hard drops draw together, into tendrils and beads. (m/s², default 1.5, from 0 to 10000)
 ---@field viscosity? brine.Number # The rate at which they take up their neighbours' velocity. (1/s, default 15, at least 0)
 ---@field life? brine.Number # Spray or mist that has not returned by this age is removed. (s, default 10, above 0)
----@field budget? brine.Number # From half of this, splits make fewer pieces, and it warns. At it, the bulk sheds no more. (drops, default 2e+07, at least 100)
+---@field budget? brine.Number # From half of this, splits make fewer pieces, and it warns. At it the bulk sheds no more, but one substep's births can pass it. (drops, default 2e+07, at least 100)
 ---@field seed? brine.Number # Gives other pieces. (default 0)
 ---@field label? string # Names the node, for inspection and messages.
 
@@ -867,7 +867,7 @@ function Node:spray_state(arguments) end
 ---@field neighbours? brine.Field # among fewer neighbours than this, (default 2)
 ---@field speed? brine.Field # and faster than this, in m/s. (default 5)
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
----@field initial? brine.Node # Drops to start with: points with a radius.
+---@field initial? brine.Node # Drops to start with: points with a radius of a voxel at most.
 ---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
 ---@field max_count? brine.Number # And a fast one. (default 12, from 1 to 256)
 ---@field min_speed? brine.Number # Of a slow one. (m/s, default 0, at least 0)
@@ -920,7 +920,7 @@ function Node:air_state(arguments) end
 ---@field sink? brine.Field # Removes the drops that enter it.
 ---@field states? brine.Node|(brine.Node)[] # A spray_state, a mist_state and an air_state, or some of them. If absent, all three.
 ---@field voxel? brine.Number # Of the air; about the water's own. Each parcel that it sheds is an eighth of one. (m, required)
----@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. (1/s, default 10, from 0 to 10000)
+---@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. (1/s, default 40, from 0 to 10000)
 ---@field gravity? brine.Triple # As the water had it. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # Of the water. (kg/m³, default 1000, at least 0.001)
 ---@field start? brine.Number # The shot's first frame. (default 1)

@@ -48,7 +48,7 @@ if get_option('tests')
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])
-    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900)
+    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name.startswith('physics') ? 1 : 0)
   endforeach
   foreach name : ['cycles', 'ocean', 'threads']
     executable(

@@ -321,7 +321,7 @@ static bool run_rank(brine_team *team, void *user, brine_error *error) {
     for (brine_solver *each = solver; ok && job->resumes && each; each = each->next)
         ok = brine_checkpoint_read(&each->state, place++, history->folder, &history->manifest,
                                    error);
-    ok = ok && run_frames(job, solver, error);
+    ok = ok && solver && run_frames(job, solver, error);
     brine_solver_destroy(solver);
     return ok;
 }

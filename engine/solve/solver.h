@@ -72,7 +72,9 @@ typedef struct brine_solver_type {
     const brine_component *components; /* ends with an entry that has no name */
     brine_solver_action *finish;       /* a frame: sets its statistics and exports */
     bool (*read)(const brine_solver *solver, const char *name,
-                 brine_reading *reading);  /* optional */
+                 brine_reading *reading); /* optional */
+    /* Adds tiles that it wants its leader to have. Optional; false if out of memory. */
+    bool (*invite)(const brine_solver *solver, brine_places *wanted);
     void (*release)(brine_solver *solver); /* what it holds besides its state; optional */
 } brine_solver_type;
 

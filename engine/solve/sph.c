@@ -288,7 +288,7 @@ static bool find_crowding(void *user, size_t tile, int worker, brine_error *erro
     float itself = peak_of(self->dimensions) / (self->dimensions == 2 ? 16 : 64);
     crowd crowd;
     bool ok = gather(&crowd, self, tile, false);
-    if (ok && crowd.own_count)
+    if (ok && crowd.arrays[0])
         meet_all(&crowd, NULL);
     for (size_t i = 0; ok && i < crowd.own_count; i++) {
         const member *own = &crowd.members.items[i];
@@ -309,7 +309,7 @@ static bool find_kicks(void *user, size_t tile, int worker, brine_error *error) 
     float most = (float)(0.5 * job->self->solver->state.voxel / job->self->solver->step);
     crowd crowd;
     bool ok = gather(&crowd, job->self, tile, true);
-    if (ok && crowd.own_count)
+    if (ok && crowd.arrays[0])
         meet_all(&crowd, &job->strength);
     for (size_t i = 0; ok && i < crowd.own_count; i++) {
         const member *own = &crowd.members.items[i];

@@ -182,7 +182,7 @@ static const brine_parameter parameters[] = {
     {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .flags = BRINE_REQUIRED, .minimum = 1e-6,
      .maximum = 1e6,
      .doc = "Of the air; about the water's own. Each parcel that it sheds is an eighth of one."},
-    {PARAMETER(rate, BRINE_NUMBER), .unit = "1/s", .initial = {10}, .maximum = 1e4,
+    {PARAMETER(rate, BRINE_NUMBER), .unit = "1/s", .initial = {40}, .maximum = 1e4,
      .doc = "How often the same water is shed, while it passes the thresholds."},
     {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "As the water had it.",
      .initial = {0, -BRINE_GRAVITY, 0}},

@@ -86,6 +86,7 @@ enum {
     AIRBORNE_IS_SPRAY,
     AIRBORNE_CROWDING,
     AIRBORNE_NEIGHBOURS,
+    AIRBORNE_RESTS, /* 1 if it lies on a collider, and may gather there into new bulk */
     AIRBORNE_COLUMNS
 };
 
@@ -100,6 +101,7 @@ typedef struct airborne {
     double thrift; /* from 1 down to 0 at the budget: the share of their pieces that splits make */
     double lag;    /* seconds from the earlier velocity to the present one */
     bool has_warned;
+    bool pools; /* whether drops at rest return to the bulk where there is none */
 
     brine_stirring air;
     float *shedding; /* about the share of each cell that has lately become spray */
@@ -121,7 +123,7 @@ typedef struct airborne_bulk {
     bool (*shed)(const brine_probe *probe);
     /* These two are optional. The first takes in drops, which are given by cell: their volume, as a
      * share of the cell's, and that times their velocity. */
-    bool (*absorb)(const brine_probe *probe, const float *volume, brine_triples momentum);
+    bool (*absorb)(const brine_probe *probe, float *volume, brine_triples momentum);
     void (*account)(const airborne *self, double gained); /* once a substep, in m^3 */
 } airborne_bulk;
 

@@ -2,17 +2,21 @@
 #include "nodes/airborne/airborne.h"
 
 #define FRICTION 5 /* 1/s */
+#define RESTING 1  /* m/s along a collider */
 
 /* ---- Colliders ---- */
 
 static void slide(const brine_probe *probe, size_t particle, const float normal[3],
                   const float solid[3]) {
     const brine_bucket *bucket = airborne_bucket(probe);
-    float slip[3], across = 0, kept = 1 / (1 + FRICTION * (float)probe->solver->step);
+    float slip[3], across = 0, square = 0, kept = 1 / (1 + FRICTION * (float)probe->solver->step);
     for (size_t axis = 0; axis < 3; axis++) {
         slip[axis] = brine_column(bucket, BRINE_VELOCITY + axis)[particle] - solid[axis];
         across += slip[axis] * normal[axis];
+        square += slip[axis] * slip[axis];
     }
+    if (((const airborne *)probe->solver)->pools && square - across * across < RESTING * RESTING)
+        brine_column(bucket, AIRBORNE_RESTS)[particle] = 1;
     for (size_t axis = 0; across < 0 && axis < 3; axis++)
         brine_column(bucket, BRINE_VELOCITY + axis)[particle] =
             solid[axis] + kept * (slip[axis] - across * normal[axis]);
@@ -81,6 +85,7 @@ static bool fly_tile(void *user, size_t tile, int worker, brine_error *error) {
     BRINE_EACH_VECTOR (i, bucket->count) {
         float *age = brine_column(bucket, AIRBORNE_AGE) + i;
         vstore(age, vload(age) + step);
+        vstore(brine_column(bucket, AIRBORNE_RESTS) + i, vsplat(0));
         for (size_t axis = 0; axis < 3; axis++)
             vstore(brine_column(bucket, axis) + i,
                    vload(brine_column(bucket, axis) + i) +
@@ -124,12 +129,17 @@ static bool catch_run(const brine_probe *probe, size_t first, rain *rain) {
     bool returns[BRINE_CELLS];
     brine_spots spots;
     brine_spots_of_particles(probe, first, bucket->count, &spots);
-    if (limit->uniform && brine_probe_range(probe, AIRBORNE_WATER, &spots).low > -limit->value[0])
+    const airborne *self = (const airborne *)probe->solver;
+    bool may_pool = self->pools && brine_tiles_find(&self->solver.leader->state.tiles,
+                                                    self->solver.state.tiles.places[probe->tile]);
+    if (!may_pool && limit->uniform &&
+        brine_probe_range(probe, AIRBORNE_WATER, &spots).low > -limit->value[0])
         return true;
     if (!brine_probe_floats(probe, AIRBORNE_WATER, &spots, depth))
         return false;
     for (size_t i = 0; i < spots.count; i++) {
-        depth[i] = -depth[i];
+        depth[i] =
+            may_pool && brine_column(bucket, AIRBORNE_RESTS)[first + i] > 0 ? INFINITY : -depth[i];
         returns[i] = true;
     }
     if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &spots, depth, 1, returns) ||

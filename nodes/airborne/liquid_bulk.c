@@ -182,6 +182,24 @@ static bool shed(const brine_probe *probe) {
 
 /* ---- Taking back ---- */
 
+/* What a cell has no room for goes to the one above, as far as the tile does. */
+static void pile_up(const liquid *water, size_t tile, float *volume) {
+    const double *gravity = water->options->gravity;
+    int axis = fabs(gravity[0]) > fabs(gravity[1]) ? 0 : 1;
+    axis = fabs(gravity[2]) > fabs(gravity[axis]) ? 2 : axis;
+    int stride = 64 >> 3 * axis, way = gravity[axis] < 0 ? 1 : -1;
+    for (int k = 0; gravity[axis] != 0 && k < BRINE_CELLS; k++) {
+        int cell = way > 0 ? k : BRINE_CELLS - 1 - k, above = cell + way * stride;
+        if (volume[cell] == 0 || cell / stride % 8 == (way > 0 ? 7 : 0) ||
+            brine_cells_of(water->clearance, tile)[above] < 0)
+            continue;
+        double room = brine_clamp(0.5 + brine_cells_of(water->surface, tile)[cell], 0, 1);
+        float excess = (float)brine_max(volume[cell] - room, 0);
+        volume[cell] -= excess;
+        volume[above] += excess;
+    }
+}
+
 /* A marker for each eighth of a cell that has returned, so none adds water. It has the attributes
  * of some other in its tile. */
 static void add_markers(const brine_probe *probe, size_t tile, const float *volume,
@@ -192,7 +210,9 @@ static void add_markers(const brine_probe *probe, size_t tile, const float *volu
     uint64_t seed = brine_random_bits(brine_solver_seed(probe->solver, probe->tile), ~UINT64_C(0));
     float owed = brine_random_share(seed, 0);
     for (size_t cell = 0; cell < BRINE_CELLS; cell++) {
-        for (owed += LIQUID_PER_CELL * volume[cell]; owed >= 1; owed--) {
+        int count = (int)(owed += LIQUID_PER_CELL * volume[cell]);
+        owed -= (float)count;
+        for (int i = 0; i < count; i++) {
             uint64_t id = brine_random_bits(seed, bucket->count) & BRINE_ID_MASK;
             float at[3];
             for (size_t axis = 0; axis < 3; axis++)
@@ -246,7 +266,7 @@ static bool drag_surface(const brine_probe *probe, size_t tile, brine_triples fl
 }
 
 /* The drops take the velocity of the cell's own water, which gets the rest of their momentum. */
-static bool absorb(const brine_probe *probe, const float *volume, brine_triples momentum) {
+static bool absorb(const brine_probe *probe, float *volume, brine_triples momentum) {
     const airborne *self = (const airborne *)probe->solver;
     const liquid *water = liquid_of(probe->solver);
     size_t tile = its_tile(probe);
@@ -263,6 +283,7 @@ static bool absorb(const brine_probe *probe, const float *volume, brine_triples 
     }
     if (!tile)
         return true;
+    pile_up(water, tile, volume);
     LIQUID_EACH_VECTOR (i, cell, tile)
         vstore(loss_of(water) + cell, -vload(volume + i));
     add_markers(probe, tile, volume, flow);

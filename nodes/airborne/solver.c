@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
+#include "nodes/liquid/liquid.h"
 
 #define HEALING 0.15 /* seconds for which the bulk stays rough where it has shed */
 #define CALMING 0.5  /* 1/s: the rate at which the air returns to the wind */
@@ -41,6 +42,8 @@ static bool declare(brine_solver *solver, brine_error *error) {
     for (size_t i = 0; i < BRINE_COUNT_OF(attributes); i++)
         if (!brine_state_add_attribute(state, attributes[i], 1, error))
             return false;
+    state->particles.width = AIRBORNE_COLUMNS;
+    self->pools = solver->leader && brine_solver_node(solver->leader, LIQUID_GUIDE)->uniform;
     return true;
 }
 
@@ -253,6 +256,20 @@ static bool read_state(const brine_solver *solver, const char *name, brine_readi
     return true;
 }
 
+static bool invite(const brine_solver *solver, brine_places *wanted) {
+    const brine_state *state = &solver->state;
+    for (size_t tile = state->tiles.first; tile < state->tiles.end; tile++) {
+        const brine_bucket *bucket = &state->particles.buckets[tile];
+        vint rests = {0};
+        BRINE_EACH_VECTOR (i, bucket->count)
+            rests |=
+                vwithin(i, bucket->count) & (vload(brine_column(bucket, AIRBORNE_RESTS) + i) > 0);
+        if (vany(rests) && !BRINE_PUSH(*wanted, state->tiles.places[tile]))
+            return false;
+    }
+    return true;
+}
+
 const brine_solver_type AIRBORNE(solver) = {
     .name = "airborne",
     .version = 1,
@@ -277,4 +294,5 @@ const brine_solver_type AIRBORNE(solver) = {
                                             {0}},
     .finish = finish,
     .read = read_state,
+    .invite = invite,
 };

@@ -6,7 +6,8 @@
 #define THRESHOLD (BRINE_UNSAMPLED | BRINE_DEFAULTED)
 #define INITIAL                                                                                    \
     {                                                                                              \
-        "initial", BRINE_GEOMETRY, "Drops to start with: points with a radius.",                   \
+        "initial", BRINE_GEOMETRY,                                                                 \
+            "Drops to start with: points with a radius of a voxel at most.",                       \
             BRINE_UNSAMPLED | BRINE_OPTIONAL                                                       \
     }
 #define EXAMPLE                                                                                    \
@@ -70,8 +71,8 @@ static const brine_parameter spray[] = {
      .doc = "Spray or mist that has not returned by this age is removed.", .initial = {10},
      .flags = BRINE_POSITIVE},
     {SPRAY(budget, BRINE_INTEGER), .unit = "drops",
-     .doc = "From half of this, splits make fewer pieces, and it warns. At it, the bulk sheds no "
-            "more.",
+     .doc = "From half of this, splits make fewer pieces, and it warns. At it the bulk sheds no "
+            "more, but one substep's births can pass it.",
      .initial = {2e7}, .minimum = 100, .maximum = 2e9},
     {SPRAY(seed, BRINE_INTEGER), .doc = "Gives other pieces."},
     {0},

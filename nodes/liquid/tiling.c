@@ -198,9 +198,17 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
     return ok;
 }
 
+static bool want_invited(const liquid *self, brine_places *wanted) {
+    for (const brine_solver *state = self->solver.next; state; state = state->next)
+        if (state->type->invite && !state->type->invite(state, wanted))
+            return false;
+    return true;
+}
+
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error) {
     brine_places wanted = {0};
-    bool ok = (want_around(self, scale, &wanted) || brine_fail_memory(error)) &&
+    bool ok = ((want_around(self, scale, &wanted) && want_invited(self, &wanted)) ||
+               brine_fail_memory(error)) &&
               want_source(self, LIQUID_EMITTER, &wanted, error) &&
               (!searches || want_source(self, LIQUID_GUIDE, &wanted, error)) &&
               brine_state_retile(&self->solver.state, &wanted, error);

@@ -74,6 +74,15 @@ static bool copy_drops(splitting *job, brine_error *error) {
            brine_fail_memory(error);
 }
 
+static bool check_radii(const brine_geometry *drops, brine_error *error) {
+    const brine_attribute *radii = brine_geometry_find(drops, "radius");
+    for (size_t i = 0; i < drops->point_count; i++)
+        if (!(brine_attribute_get(radii, 0, i) >= 0))
+            return brine_fail(error, "point %zu has a radius of %g", i + 1,
+                              brine_attribute_get(radii, 0, i));
+    return true;
+}
+
 typedef struct order {
     const brine_setup *setup;
     const brine_geometry *drops;
@@ -90,7 +99,7 @@ static brine_geometry *make(const void *user, brine_error *error) {
         return NULL;
     }
     brine_parallel_for(order->setup->context, drops->point_count, count_pieces, &job);
-    if (copy_drops(&job, error)) {
+    if (check_radii(drops, error) && copy_drops(&job, error)) {
         brine_parallel_for(order->setup->context, drops->point_count, place_pieces, &job);
     } else {
         brine_geometry_destroy(job.result);

@@ -50,7 +50,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         return NULL;
     }
     if (!find_reading(state, solver, name)) {
-        brine_fail(error, "the solver '%s' has no state '%s'%s", solver->type->name, name,
+        brine_fail(error, "the solver '%s' has no state '%s'%s",
+                   (solver->leader ? solver->leader : solver)->type->name, name,
                    solver->type->read ? "" : ", only particles: use b.attribute");
         return NULL;
     }

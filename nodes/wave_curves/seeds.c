@@ -16,7 +16,7 @@
 #define STRIDE 1.5F    /* wavelengths, likewise */
 
 enum {
-    ARM = (int)(LENGTH / 2 / STRIDE), /* points on each side of a seed */
+    ARM = (int)(LENGTH / (2 * STRIDE)), /* points on each side of a seed */
     POINTS = 2 * ARM + 1
 };
 

@@ -102,13 +102,15 @@ static void settle(whitewater_group *group, const landing *landing, size_t k, co
 
 static bool land(whitewater_group *group, landing *landing) {
     const double *gravity = group->self->options->gravity;
+    size_t count = landing->spots.count;
     float up[3];
     for (int axis = 0; axis < 3; axis++)
         up[axis] = (float)(-gravity[axis] / (brine_length(gravity) + 1e-30));
+    memset(landing->contact.distance, 0, sizeof landing->contact.distance);
     if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->spots, landing->tolerance,
                              &landing->contact))
         return false;
-    for (size_t k = 0; k < landing->spots.count; k++)
+    for (size_t k = 0; k < count; k++)
         settle(group, landing, k, up);
     return true;
 }

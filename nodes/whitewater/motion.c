@@ -233,13 +233,14 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     surroundings around;
     if (bucket->count)
         brine_stirred_fill(&around.stirred, &self->stirring, tile);
-    if (self->stirring.push[0])
+    bool pushes = self->stirring.push[0];
+    if (pushes)
         memset(around.pushes, 0, sizeof around.pushes);
     if (!each_group(&probe, 0, foam, move_foam, &around) ||
         !each_group(&probe, foam, bucket->count, move_bubbles, &around) ||
         !WHITEWATER(shatter_large)(&probe, foam))
         return false;
-    if (self->stirring.push[0])
+    if (pushes)
         keep_pushes(self, tile, around.pushes);
     remove_marked(&probe, 0);
     return true;

@@ -128,6 +128,7 @@ static void test_refusals(void **state) {
         {"b.airborne { b.sphere {}, voxel = 0.1, states = { b.spray_state { initial = b.grid {} } "
          "} }",
          "'radius'"},
+        {"b.grid {}:set_attribute('radius', -1):split {}", "has a radius of -1"},
         {"b.grid {}:split {}", "set_attribute can give them one"},
         {"b.plane {}:entrainment { onset = 20 }", "must be below 'full'"},
         {"b.wave_curves { b.plane {}, min_wavelength = 1 }", "but 'max_wavelength' is"},

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+/* Other suites run meanwhile, so a second thread would only wait. */
 void test_case(void **state) {
     const char *script = *state, *name = strchr(script, ' ');
-    outcome result =
-        run_command(text("brine run \"$BRINE_SOURCE/tests/validate/\"%.*s --cache frames quick %s",
-                         (int)(name - script), script, name));
+    outcome result = run_command(
+        text("brine run \"$BRINE_SOURCE/tests/validate/\"%.*s --cache frames --threads 1 quick %s",
+             (int)(name - script), script, name));
     if (result.status != 0 || strstr(result.out, ",fail") || !strstr(result.out, ",pass"))
         fail_msg("%s%s", result.out, result.err);
 }

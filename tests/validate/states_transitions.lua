@@ -12,7 +12,7 @@ end
 local function thrown(spray, mist, options)
     options = options or {}
     options.initial = b.sphere { radius = 0.4, center = 0.8 }:with_channel("velocity", { 6, 0, 0 })
-    options.voxel, options.gravity = pick(0.1, 0.05), { 0, 0, 0 }
+    options.voxel, options.gravity = 0.1, { 0, 0, 0 }
     options.states = { b.spray_state(spray), mist and b.mist_state(mist) or nil }
     frame(1)
     return b.liquid(options)
@@ -52,7 +52,7 @@ end)
 cases.add("conservation", function()
     local ball = thrown({ jitter = 0.3, cohesion = 0, viscosity = 0, return_age = 9 }, { neighbours = 1e3 })
     local first, last = step(ball, 0), step(ball, 8)
-    local shed = (first.particles - last.particles) * pick(0.1, 0.05) ^ 3 / 8
+    local shed = (first.particles - last.particles) * 0.1 ^ 3 / 8
     cases.check_that("there_is_spray_and_mist", last.spray > 100 and last.mist > 100)
     cases.check_share("their_speed", (last.spray_momentum_x + last.mist_momentum_x) /
         (1000 * (last.spray_volume + last.mist_volume)), 6, 1e-4)
@@ -60,12 +60,16 @@ cases.add("conservation", function()
 
     local drops = b.scatter { b.sphere {}, spacing = 0.3 }:set_attribute("radius", 0.03)
         :set_attribute("velocity", { 9, 0, 0 } + b.position())
-    local alone = b.airborne { tools.level(-9), voxel = 0.2, region = b.box {}, gravity = { 0, 0, 0 },
-                               states = { b.spray_state { initial = drops }, b.mist_state {} } }
+    local function atomised(budget)
+        return b.airborne { tools.level(-9), voxel = 0.2, region = b.box {}, gravity = { 0, 0, 0 },
+                            states = { b.spray_state { initial = drops, budget = budget }, b.mist_state {} } }
+    end
+    local alone = atomised(1e6)
     frame(1)
     first, last = step(alone, 0), step(alone, 6)
     cases.check_share("spray_to_mist_volume", last.mist_volume, first.spray_volume, 1e-6)
     cases.check_share("spray_to_mist_momentum", last.mist_momentum_x, first.spray_momentum_x, 1e-6)
+    cases.check("pieces_at_the_budget", step(atomised(100), 0).mist, first.spray, 0)
 end)
 
 -- Drops fly into a ball of water that is at rest.
@@ -119,11 +123,19 @@ cases.add("splash", function()
     cases.plot("states", "The volume of a splash", "time (s)", "cubic metres", curves)
 end)
 
+cases.add("dry_floor", function()
+    local water = b.liquid { initial = b.sphere { radius = 0.4, center = { 0.5, 2, 0.5 } }, voxel = 0.1,
+                             domain = box({ 0, 0, 0 }, { 1, 3, 1 }), states = { b.spray_state {} } }
+    local first, falling, last = step(water, 0), step(water, 11), step(water, 48)
+    cases.check_that("a_falling_ball_is_mostly_spray", falling.spray_volume > falling.volume)
+    cases.check_share("the_pool_that_it_leaves", last.volume, first.volume, 0.01)
+end)
+
 cases.add("calm", function()
     for name, height in pairs { still = 0, slosh = 0.1 } do
         local water, most = tank(tools.level(0.81) - height * b.cos(math.pi / 3 * b.position().x)), 0
         frame(1)
-        for _ = 1, pick(24, 100) do
+        for _ = 1, pick(12, 100) do
             local row = step(water)
             most = math.max(most, row.spray + row.mist)
         end

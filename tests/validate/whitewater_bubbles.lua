@@ -94,11 +94,24 @@ cases.add("plume", function()
     cases.check("one_way_lift", sample(b.whitewater(options).velocity, { 0, -0.6, 0 })[2], 0, 0)
 end)
 
+local function tank_with(air)
+    return b.liquid { initial = b.plane {}, domain = tools.box({ -1, -1.5, -1 }, { 1, 0.5, 1 }),
+                      voxel = pick(0.125, 0.0625), narrow_band = false,
+                      states = { b.whitewater { air = air, feature_size = 0.005, size_ratio = 3 } } }
+end
+
+-- A light ball in still water starts up at two thirds of its buoyancy. A tank's developed plume has no
+-- such figure, since its water comes round again.
 cases.add("plume_in_a_liquid", function()
-    local tank = b.liquid { initial = b.plane {}, domain = tools.box({ -1, -1.5, -1 }, { 1, 0.5, 1 }),
-                            voxel = pick(0.125, 0.0625), narrow_band = false,
-                            states = { b.whitewater { air = diffuser, feature_size = pick(0.005, 0.003) } } }
-    step(tank, 96)
+    local ball = tank_with(0.02 * b.sphere { center = { 0, -0.8, 0 }, radius = 0.35 }:mask {} *
+        b.less(b.time(), 1e-4))
+    local function rise(number)
+        frame(number)
+        return statistics(ball.velocity, { bounds = { { -0.1, -0.85, -0.1 }, { 0.1, -0.65, 0.1 } } }).y.mean
+    end
+    cases.check_share("acceleration_of_a_bubbly_ball", 6 * (rise(7) - rise(3)), 2 / 3 * 0.02 * g, 0.2)
+    local tank = tank_with(diffuser)
+    frame(97)
     cases.check_that("plume_in_a_liquid_makes_foam", #tools.rows(tank.foam) > 0)
-    check_plume("plume_in_a_liquid", tank.velocity)
+    cases.check_that("it_lifts_the_liquid", sample(tank.velocity, { 0, -0.6, 0 })[2] > 0.3)
 end)
