@@ -102,7 +102,7 @@ cases.add("splash", function()
     local drop = b.sphere { center = { 1.2, 1.6, 0.75 }, radius = 0.4 }:with_channel("velocity", { 2, -7, 0 })
     local water = tank(tools.level(0.8) | drop, post)
     local first, worst, most, deepest, inside = step(water, 0), 0, 0, 0, 0
-    local curves = { { name = "total" }, { name = "bulk" }, { name = "with spray" } }
+    local curves = { { name = "total" }, { name = "bulk" }, { name = "+ spray" } }
     for number = 2, pick(48, 96) do
         local row = step(water)
         worst = math.max(worst, math.abs(total(row, "volume") / first.volume - 1))
@@ -120,7 +120,7 @@ cases.add("splash", function()
     cases.check("worst_error_in_the_total_volume", worst, 0, 0.01)
     cases.check("deepest_birth_in_voxels", deepest / pick(0.1, 0.05), 0, 0.4 + 2 * 0.31 + 0.1)
     cases.check("deepest_birth_in_a_collider", inside, 0, 0)
-    cases.plot("states", "The volume of a splash", "time (s)", "cubic metres", curves)
+    cases.plot("states", "The volume of a splash", "time (s)", "m^3", curves)
 end)
 
 cases.add("dry_floor", function()

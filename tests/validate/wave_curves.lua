@@ -153,7 +153,7 @@ cases.add("kelvin", function()
         end
     end
     cases.check("kelvin_half_angle", edge, 19.47, 2)
-    cases.plot("kelvin", "RMS height behind a moving source", "degrees from its track", "of the peak",
+    cases.plot("kelvin", "RMS height behind a moving source", "degrees from its track", "of peak",
         { curve, { name = "Kelvin", { 19.47, 0 }, { 19.47, 1 } } })
 end)
 
