@@ -6,8 +6,7 @@
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
 
-#define MOST_SHEAR 0.2F /* of a drop's speed: how far the flow at a piece may differ from its own  \
-                         */
+#define MOST_SHEAR 0.2F /* of a drop's speed: the most that its pieces differ by */
 
 bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_spots *spots,
                        const float *values, float sign, bool *holds) {

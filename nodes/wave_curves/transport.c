@@ -5,8 +5,7 @@
  * A point's action times its share of the stripe's area is constant, but for viscosity. */
 #include "nodes/wave_curves/fronts.h"
 
-#define LEAST_UPWARD 0.1F /* of the normal: a liquid's surface runs on along its walls and floor   \
-                           */
+#define LEAST_UPWARD 0.1F /* of the normal: a liquid's surface runs on along its walls */
 #define LEAST_GRAVITY 0.05
 #define MOST_GRAVITY 100
 #define MOST_CHANGE 0.4 /* of a wavevector in a substep, as a share or in radians */

@@ -277,6 +277,8 @@ static void test_node(void **state) {
     examine(type->example, blurred, false);
     if (is_surface)
         examine(text("(%s).velocity", type->example), blurred, false);
+    if (type->flags & BRINE_INTERNAL) /* its outputs are those of the node that expands into it */
+        return;
     for (const brine_output *output = type->outputs; output && output->name; output++)
         if (output->kind != BRINE_GEOMETRY)
             examine(text("(%s).%s", type->example, output->name), still, false);

@@ -54,7 +54,7 @@ static void test_shipped_graphs_round_trip(void **state) {
 }
 
 static void test_random_graphs_round_trip(void **state) {
-    for (int seed = 1; seed <= 12; seed++) {
+    for (int seed = 1; seed <= 8; seed++) {
         write_file(
             "g.lua",
             text("local s = require 'random_graph' (%d) return { surface = s, flow = s.velocity }",

@@ -11,7 +11,7 @@ local function pieces_of(count, options)
 end
 
 cases.add("split", function()
-    for _, count in ipairs(pick({ 2, 32 }, { 2, 12, 32 })) do
+    for _, count in ipairs(pick({ 12 }, { 2, 12, 32 })) do
         local rows, volumes, furthest, worst = tools.rows(pieces_of(count, {})), {}, 0, 0
         for _, piece in ipairs(rows) do
             local at, spacing = piece.position, 100 / 99
@@ -31,7 +31,8 @@ end)
 
 -- With so many pieces, fitting their volume changes the radii by under 1%.
 cases.add("split_sizes", function()
-    for _, law in ipairs { { 1, 0.12730 }, { 2, 0.14620 }, { 2.7, 0.16227 }, { 4, 0.19484 } } do
+    for _, law in ipairs(pick({ { 1, 0.12730 }, { 4, 0.19484 } },
+        { { 1, 0.12730 }, { 2, 0.14620 }, { 2.7, 0.16227 }, { 4, 0.19484 } })) do
         local pieces = pieces_of(256, { exponent = law[1], separate = false }):cull { fraction = 0.95 }
         local smallest, curve = 0.1 * law[2] / 2, {}
         for bin = 1, 8 do

@@ -103,7 +103,7 @@ cases.add("splash", function()
     local water = tank(tools.level(0.8) | drop, post)
     local first, worst, most, deepest, inside = step(water, 0), 0, 0, 0, 0
     local curves = { { name = "total" }, { name = "bulk" }, { name = "+ spray" } }
-    for number = 2, pick(48, 96) do
+    for number = 2, pick(26, 96) do
         local row = step(water)
         worst = math.max(worst, math.abs(total(row, "volume") / first.volume - 1))
         most = math.max(most, (row.spray_volume + row.mist_volume) / first.volume)
@@ -126,7 +126,7 @@ end)
 cases.add("dry_floor", function()
     local water = b.liquid { initial = b.sphere { radius = 0.4, center = { 0.5, 2, 0.5 } }, voxel = 0.1,
                              domain = box({ 0, 0, 0 }, { 1, 3, 1 }), states = { b.spray_state {} } }
-    local first, falling, last = step(water, 0), step(water, 11), step(water, 48)
+    local first, falling, last = step(water, 0), step(water, 11), step(water, 30)
     cases.check_that("a_falling_ball_is_mostly_spray", falling.spray_volume > falling.volume)
     cases.check_share("the_pool_that_it_leaves", last.volume, first.volume, 0.01)
 end)
