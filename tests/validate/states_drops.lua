@@ -103,7 +103,8 @@ cases.add("fall", function()
         local worst = 0
         curves[index] = { name = law.name }
         for row, drop in ipairs(by_size(aloft { b.mist_state { initial = points_of(drops) }, air })) do
-            worst = math.max(worst, math.abs(drop.velocity[2] / terminal_speed(drop.radius, law[1], law[2]) + 1))
+            local expected = terminal_speed(drop.radius, law[1], law[2])
+            worst = math.max(worst, math.abs(drop.velocity[2] / expected + 1))
             curves[index][row] = { 2000 * drop.radius, -drop.velocity[2] }
         end
         cases.check(("fall_speed_worst_error_at_drag_%d"):format(law[1]), worst, 0, 0.01)
@@ -121,7 +122,7 @@ cases.add("wind", function()
     local small, large = table.unpack(by_size(drops))
     cases.check_share("mist_carried_in_1_s", small.position[1], 5, 0.02)
     cases.check("its_fall", -small.position[2], 0.325, 0.02)
-    cases.check_that("a_large_drop_falls_further_than_it_is_carried", -large.position[2] > 1.5 * large.position[1])
+    cases.check_that("a_large_drop_mostly_falls", -large.position[2] > 1.5 * large.position[1])
 end)
 
 -- What a cloud loses, its air gains; and falling in that downdraught, it outruns a lone drop.
@@ -141,7 +142,8 @@ end)
 -- Returns the drops after one of 1 mm has met a larger at rest, and whether it went on past that.
 local function collide(ratio, miss, weber)
     local speed, large = math.sqrt(weber * 0.072 / (2 * 1000 * 0.001)), 0.001 / ratio
-    local pair = points_of { { { 4, 4, 4 }, large }, { { 3.99, 4 + miss * (large + 0.001), 4 }, 0.001, { speed, 0, 0 } } }
+    local pair = points_of { { { 4, 4, 4 }, large },
+                             { { 3.99, 4 + miss * (large + 0.001), 4 }, 0.001, { speed, 0, 0 } } }
     local mist = b.mist_state { initial = pair, radius = 0.001 }
     local rows = tools.rows(aloft({ mist }, { gravity = { 0, 0, 0 } }))
     local volume, momentum = 0, 0
@@ -159,7 +161,8 @@ cases.add("collisions", function()
         for _ = 1, 12 do
             local weber = (low + high) / 2
             local rows, error = collide(boundary[1], boundary[2], weber)
-            low, high, worst = #rows == 1 and weber or low, #rows == 1 and high or weber, math.max(worst, error)
+            low, high = #rows == 1 and weber or low, #rows == 1 and high or weber
+            worst = math.max(worst, error)
         end
         cases.check_share(("parting_weber_at_ratio_%g_miss_%g"):format(boundary[1], boundary[2]), high,
             boundary[3], 0.005)

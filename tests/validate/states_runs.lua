@@ -55,9 +55,10 @@ end)
 
 if os.getenv "BRINE_TEST_DATA" then
     cases.add("blender", function()
-        local drops = b.airborne { tools.blender_splash(), voxel = 0.1, states = { b.spray_state { speed = 1 } } }
+        local drops = b.airborne { tools.blender_splash(), voxel = 0.1,
+                                   states = { b.spray_state { speed = 1 } } }
         cases.check_that("blender_cache_makes_spray", step(drops, 6).spray > 100)
         local middle = statistics(drops).attributes.position
-        cases.check("its_distance_from_the_splash", tools.length { middle.x.mean - 2, 0, middle.z.mean + 2 }, 0, 0.3)
+        cases.check("from_the_splash", tools.length { middle.x.mean - 2, 0, middle.z.mean + 2 }, 0, 0.3)
     end)
 end

@@ -94,7 +94,8 @@ end)
 
 local function tank(initial, collider)
     return b.liquid { initial = initial, domain = box({ 0, 0, 0 }, { 3, 4, 1.5 }), collider = collider,
-                      voxel = pick(0.1, 0.05), states = { b.spray_state {}, b.mist_state {}, b.air_state {} } }
+                      voxel = pick(0.1, 0.05),
+                      states = { b.spray_state {}, b.mist_state {}, b.air_state {} } }
 end
 
 cases.add("splash", function()
@@ -165,8 +166,8 @@ cases.add("surface_drag", function()
     local function gain(wind)
         frame(1)
         local air = b.air_state { wind = { wind, 0, 0 }, two_way = false }
-        return step(b.liquid { initial = b.sphere { radius = 1 }, voxel = pick(0.1, 0.05), gravity = { 0, 0, 0 },
-                               states = { air } }, 13).momentum_x
+        return step(b.liquid { initial = b.sphere { radius = 1 }, voxel = pick(0.1, 0.05),
+                               gravity = { 0, 0, 0 }, states = { air } }, 13).momentum_x
     end
     cases.check_share("momentum_from_the_wind", gain(8), 0.01 * 1.2 * 8 ^ 2 * 4 * math.pi / 2, 0.2)
     cases.check_share("a_gale_is_held_to_10_m_s", gain(40), gain(10), 0.01)
