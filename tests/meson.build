@@ -9,6 +9,8 @@ if get_option('tests')
     'BRINE_SOURCE': meson.project_source_root(),
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
+  # These start first, so that no core is left idle at the end.
+  longest = ['engine_conformance', 'engine_memory', 'lua_yaml', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_render']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -48,7 +50,7 @@ if get_option('tests')
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])
-    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name.startswith('physics') ? 1 : 0)
+    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
   endforeach
   foreach name : ['cycles', 'ocean', 'threads']
     executable(
