@@ -35,6 +35,12 @@ if host_machine.cpu_family() == 'x86_64'
     'avx512': avx2 + ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mavx512bw'],
   }
 endif
+only = get_option('instruction_set')
+if only != 'all' or instruction_sets.keys().length() == 1
+  only = only == 'all' ? 'baseline' : only
+  instruction_sets = {only: instruction_sets[only]}
+  add_project_arguments('-DBRINE_ONLY_ISA=BRINE_' + only.to_upper(), '-DBRINE_ONLY_SUFFIX=_' + only, language: ['c', 'cpp'])
+endif
 
 # Debian's OpenVDB and Embree have no pkg-config files.
 openvdb = [

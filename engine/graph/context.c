@@ -26,6 +26,11 @@ static bool choose_isa(const char *name, brine_isa *isa, brine_error *error) {
     *isa = best_isa();
     if (!name)
         name = getenv("BRINE_ISA");
+#ifdef BRINE_ONLY_ISA
+    if (name && *name && strcmp(name, isa_names[BRINE_ONLY_ISA]) != 0)
+        return brine_fail(error, "this build has no instruction set '%s'", name);
+    name = isa_names[BRINE_ONLY_ISA];
+#endif
     if (!name || !*name)
         return true;
     brine_suggestion suggestion = {.wrong = name};

@@ -15,13 +15,15 @@ typedef enum brine_isa {
 } brine_isa;
 
 /* Declares `type name_baseline`, `name_avx2` and `name_avx512`, and picks among them. */
-#if defined(__x86_64__)
+#ifndef BRINE_ONLY_ISA
 #define BRINE_DECLARE_PER_ISA(type, name) extern type name##_baseline, name##_avx2, name##_avx512
 #define BRINE_PICK_ISA(isa, name)                                                                  \
     ((isa) == BRINE_AVX512 ? &name##_avx512 : (isa) == BRINE_AVX2 ? &name##_avx2 : &name##_baseline)
 #else
-#define BRINE_DECLARE_PER_ISA(type, name) extern type name##_baseline
-#define BRINE_PICK_ISA(isa, name) ((void)(isa), &name##_baseline)
+#define BRINE_PASTE(name, suffix) name##suffix
+#define BRINE_SUFFIXED(name, suffix) BRINE_PASTE(name, suffix)
+#define BRINE_DECLARE_PER_ISA(type, name) extern type BRINE_SUFFIXED(name, BRINE_ONLY_SUFFIX)
+#define BRINE_PICK_ISA(isa, name) ((void)(isa), &BRINE_SUFFIXED(name, BRINE_ONLY_SUFFIX))
 #endif
 
 /* Node types that the reference lists together. */

@@ -130,6 +130,7 @@ static void check_threads(void) {
     field_close(&field);
 }
 
+#ifndef BRINE_ONLY_ISA
 /* Rounding may put a sample on the other side of a step, so two may differ. */
 static void check_instruction_set(const char *name) {
     field_options options = exam.options;
@@ -148,6 +149,7 @@ static void check_instruction_set(const char *name) {
     }
     demand(differing <= 2 * exam.components, "%zu samples differ under %s", differing, name);
 }
+#endif
 
 /* Five samples along an axis give a slope, and tell whether the field is smooth there. */
 static bool difference_at(const double p[3], int axis, size_t component, float width, double *slope,
@@ -247,9 +249,11 @@ static void examine(const char *script, field_options options, bool may_warp) {
     check_finite();
     check_grouping();
     check_threads();
+#ifndef BRINE_ONLY_ISA
     check_instruction_set("baseline");
     if (exam.field.context->isa > BRINE_AVX2)
         check_instruction_set("avx2");
+#endif
     check_gradients(!may_warp);
     check_ranges();
     field_close(&exam.field);
