@@ -54,6 +54,17 @@ end
 ---@field quote integer? Where the open string starts.
 
 ---@param typed string
+---@param opening integer
+---@return integer?
+local function closing_quote(typed, opening)
+    local mark, at = typed:sub(opening, opening), opening + 1
+    while at <= #typed and typed:sub(at, at) ~= mark do
+        at = at + (typed:sub(at, at) == "\\" and 2 or 1)
+    end
+    return at <= #typed and at or nil
+end
+
+---@param typed string
 ---@return brine.Place
 local function scan(typed)
     local stack, place, at = {}, {}, typed:find "[\"'(){}-]"
@@ -62,9 +73,7 @@ local function scan(typed)
         ---@type any
         local last = at
         if mark == '"' or mark == "'" then
-            repeat
-                last = typed:find("[\\" .. mark .. "]", last + (typed:sub(last, last) == "\\" and 2 or 1))
-            until not last or typed:sub(last, last) == mark
+            last = closing_quote(typed, at)
             place.quote = not last and at or nil
         elseif mark == "-" then
             last = typed:sub(at, at + 1) ~= "--" and at or typed:find("\n", at)
