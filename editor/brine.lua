@@ -36,7 +36,8 @@ function b.option(name, default) end
 ---@field example? string
 ---@field inputs? table[]
 ---@field parameters? table[]
----@field build fun(given: table): brine.Node
+---@field outputs? table[]
+---@field build fun(given: table): brine.Node, table<string, brine.Node>?
 
 ---Gives a function checked parameters and help, and makes it a member of b and a method of nodes.
 ---@param definition brine.Definition
@@ -441,6 +442,31 @@ function b.camera_mesh(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:camera_mesh(arguments) end
 
+---@class brine.RivuletPathsArguments
+---@field mesh? brine.Node # That they run on.
+---@field starts? brine.Node # Points on it. A path has the attributes of its start.
+---@field mask? brine.Field # They run only where this is above 0.5, and go round the rest if they can. (default 1)
+---@field octaves? brine.Number # Each has twice the paths of the last, which are shorter and are drawn to the earlier. (default 3, from 1 to 12)
+---@field length? brine.Number # The longest. (m, default 0.3)
+---@field step? brine.Number # Between points. (m, default 0.001, from 1e-06 to 1000)
+---@field meander? brine.Number # The most that they stray from the steepest way. (degrees, default 50, from 0 to 80)
+---@field attraction? brine.Number # How far off an earlier path draws them. (m, default 0.015, from 0 to 1000)
+---@field gravity? brine.Triple # Only its direction counts. (default { 0, -1, 0 })
+---@field seed? brine.Number # Picks the paths. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Curves that wander down a mesh, and never up. They have the attributes normal, tangent, along and length (in metres), octave, and curve (the id of the start).
+---@param arguments? brine.RivuletPathsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.rivulet_paths(arguments) end
+
+---Curves that wander down a mesh, and never up. They have the attributes normal, tangent, along and length (in metres), octave, and curve (the id of the start).
+---@param arguments? brine.RivuletPathsArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:rivulet_paths(arguments) end
+
 ---@class brine.AttributeArguments
 ---@field name? string|integer # Vectors other than position, velocity, normal and color are written like "spin:vec3". (required)
 ---@field default? brine.Number # For points that lack it, which are otherwise an error.
@@ -645,6 +671,43 @@ function b.transfer(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:transfer(arguments) end
 
+---@class brine.CoalesceArguments
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
+---@field reach? brine.Number # Two merge if they are nearer than this times the sum of their radii. (default 1, from 0.01 to 10)
+---@field label? string # Names the node, for inspection and messages.
+
+---Merges points that touch, until none does. It keeps their volume and its centre, and the other attributes of the largest.
+---@param arguments? brine.CoalesceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.coalesce(arguments) end
+
+---Merges points that touch, until none does. It keeps their volume and its centre, and the other attributes of the largest.
+---@param arguments? brine.CoalesceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:coalesce(arguments) end
+
+---@class brine.AttachArguments
+---@field input? brine.Node # Points or curves, on or near the mesh at rest.
+---@field mesh? brine.Node # As it is now.
+---@field rest? brine.Node # The same faces in another pose, such as its `hold`; by default, itself.
+---@field require_velocity? boolean # Fail if the mesh moves but has no velocity; or else the points' is then 0. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---Puts points on a mesh, and carries them as it deforms. They get its normal and its velocity, and their attribute 'tangent' turns with it.
+---@param arguments? brine.AttachArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.attach(arguments) end
+
+---Puts points on a mesh, and carries them as it deforms. They get its normal and its velocity, and their attribute 'tangent' turns with it.
+---@param arguments? brine.AttachArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:attach(arguments) end
+
 ---@class brine.SurfacePointsArguments
 ---@field points? brine.Node # The particles.
 ---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame.
@@ -757,6 +820,26 @@ function b.mesh_sdf(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:mesh_sdf(arguments) end
 
+---@class brine.TrailsArguments
+---@field curves? brine.Node # On a skin, with its normal as an attribute.
+---@field height? brine.Field # Metres above the skin, at each point; up to the radius. (default 0.001)
+---@field width? brine.Field # Of its flat top, in metres. (default 0)
+---@field radius? brine.Number # Of its rounded sides. The contact angle is acos(1 - height / radius). (m, default 0.004)
+---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
+---@field label? string # Names the node, for inspection and messages.
+
+---Ridges of water along curves, tucked under the skin that they lie on. It has no voxels, and has the channel 'height'.
+---@param arguments? brine.TrailsArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.trails(arguments) end
+
+---Ridges of water along curves, tucked under the skin that they lie on. It has no voxels, and has the channel 'height'.
+---@param arguments? brine.TrailsArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:trails(arguments) end
+
 ---@class brine.LiquidArguments
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
 ---@field domain? brine.Field # A tank that holds it; or, with a guide, the region to simulate. It may move.
@@ -766,12 +849,16 @@ function Node:mesh_sdf(arguments) end
 ---@field sink? brine.Field # A shape that removes the liquid which enters it.
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
 ---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0)
+---@field current? brine.Field # The ambient fluid's own velocity. (default 0)
 ---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # It scales the pressure, and resists surface tension. (kg/m³, default 1000, at least 0.001)
 ---@field surface_tension? brine.Number # Water has 0.072, which shows at voxels below 5 mm. (N/m, default 0, at least 0)
 ---@field contact_angle? brine.Number # At which surface tension makes it meet solids. Below 90 it wets them. (degrees, default 90, from 0 to 180)
+---@field cohesive? boolean # Draw back particles that stray from the surface, as surface tension does at millimetre voxels. (default false)
+---@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. See hero_bubbles. (kg/m³, default 0, at least 0)
+---@field band? brine.Number # How far around the liquid that fluid is solved for. If absent, 16 voxels. (m, above 0)
 ---@field transfer? "apic"|"flip"|"polypic" # Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most. (default "apic")
 ---@field flip? brine.Number # With that transfer, the share of FLIP; the rest is PIC, which damps. (default 0.95, from 0 to 1)
 ---@field narrow_band? boolean # Keep particles only within three voxels of the surface. Attributes are then lost below that. (default true)
@@ -784,6 +871,7 @@ function Node:mesh_sdf(arguments) end
 ---@field guiding? brine.Number # The rate at which the whole layer is drawn to the guide's velocity. (1/s, default 0, at least 0)
 ---@field guiding_size? brine.Number # Waves much shorter than this are left free of that; with 0, none is. (m, default 0, at least 0)
 ---@field cfl? brine.Number # The furthest that it should move in a substep. (voxels, default 2, from 0.01 to 1000)
+---@field capillary_cfl? brine.Number # The longest substep, over that at which surface tension is stable unaided. Above 1, its shortest ripples are slowed. (default 1, from 0.01 to 20)
 ---@field tolerance? brine.Number # The share of the divergence that the pressure may leave. (default 0.0001, from 1e-07 to 0.05)
 ---@field start? brine.Number # The shot's first frame. (default 1)
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
@@ -799,6 +887,7 @@ function Node:mesh_sdf(arguments) end
 ---@field pressure brine.Node # In Pa, above that of the air.
 ---@field blend_mask brine.Node # 1 where the water is simulated. With a guide, it falls to 0 at the region's edge and below the layer.
 ---@field composite brine.Node # With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel.
+---@field wake brine.Node # With an ambient fluid: the velocity that it adds to the current.
 ---@field foam brine.Node # With whitewater among its states: The particles on the surface.
 ---@field bubbles brine.Node # With whitewater among its states: Those under it.
 ---@field aeration brine.Node # With whitewater among its states: The bubbles as a fog: the share of the water that is air.
@@ -1660,6 +1749,23 @@ function b.time_shift(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:time_shift(arguments) end
 
+---@class brine.HoldArguments
+---@field input? brine.Node # Points, curves or a mesh.
+---@field frame? brine.Number # The one to show. (default 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Geometry as it is on one frame, at all times. It keeps that frame's attributes.
+---@param arguments? brine.HoldArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.hold(arguments) end
+
+---Geometry as it is on one frame, at all times. It keeps that frame's attributes.
+---@param arguments? brine.HoldArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:hold(arguments) end
+
 ---@class brine.ConstantArguments
 ---@field value? brine.Number # The number. (required)
 ---@field label? string # Names the node, for inspection and messages.
@@ -2303,6 +2409,118 @@ function b.sky(arguments) end
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.material(arguments) end
+
+---@class brine.ThinFilmArguments
+---@field mesh? brine.Node # The character. Its faces must not change. (required)
+---@field water? brine.Field # The coarse water. Film that falls back in is removed. (required)
+---@field skin? brine.Field # The character as a surface, with its velocity. If absent, the mesh in voxels.
+---@field region? brine.Field # Simulate only inside this surface.
+---@field initial? brine.Field # Film that is there from the start.
+---@field thickness? brine.Field # Of the film where it leaves the water, in voxels: 1 to 3. Read at each point of the skin. (default 2)
+---@field preset? "1mm"|"0.6mm" # The voxel, with 10 or 20 substeps. (default "1mm")
+---@field voxel? brine.Number # In place of the preset's. (m, above 0)
+---@field substeps? brine.Number # The fewest in a frame, in place of the preset's. (at least 1)
+---@field viscosity? brine.Number # If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6. (m²/s, at least 0)
+---@field surface_tension? brine.Number # As for a liquid. (N/m, default 0.072, at least 0)
+---@field contact_angle? brine.Number # With the skin. A low one clings as a sheet, and a high one beads up. (degrees, default 30, from 0 to 180)
+---@field reach? brine.Number # Drips are removed this far from the skin. (m, default 0.15, above 0)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins. (frames, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates the water that sheets and drips off a character as it leaves coarser water. It gives a `liquid`, with all of its outputs.
+---@param arguments? brine.ThinFilmArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.thin_film(arguments) end
+
+---Simulates the water that sheets and drips off a character as it leaves coarser water. It gives a `liquid`, with all of its outputs.
+---@param arguments? brine.ThinFilmArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:thin_film(arguments) end
+
+---@class brine.WetnessArgumentsProfile
+---@field at? brine.Number # Behind the head. (m, required)
+---@field value? brine.Number # The height. (m, required, from 0 to 0.004)
+
+---@class brine.WetnessArguments
+---@field mesh? brine.Node # The skin. Its faces must not change. (required)
+---@field droplets? brine.Field # From 0 to 1: how many there are. Like the next two, it is read on the reference frame. (default 1)
+---@field starts? brine.Field # From 0 to 1: how many rivulets start. (default 1)
+---@field runs? brine.Field # Rivulets run only where this is above 0.5. (default 1)
+---@field reveal? brine.Field # From 0 to 1: how much of both shows. Like the rest, it is read on the present frame. (default 1)
+---@field film? brine.Field # Water that hides them until it has drained, such as a thin_film.
+---@field detail? brine.Field # The skin's own displacement, in metres, which shows through trails that are low.
+---@field shapes? brine.Field|(brine.Field)[] # Surfaces for the droplets, a metre in radius, standing on y = 0 with x downhill.
+---@field reference? brine.Number # The frame that they are laid out on. (default 1)
+---@field gravity? brine.Triple # The way down on that frame. (default { 0, -1, 0 })
+---@field droplet_spacing? brine.Number # There is about one droplet to a square of this side. (m, default 0.006, above 0)
+---@field droplet_size? brine.Number # A typical radius. (m, default 0.0012, above 0)
+---@field contact_angle? brine.Number # Of the droplets, unless `shapes` are given. (degrees, default 65, from 10 to 120)
+---@field rivulet_spacing? brine.Number # One starts in each square of this side. (m, default 0.04, above 0)
+---@field octaves? brine.Number # Each has twice the rivulets of the last, which are smaller and are drawn to the earlier. (default 3, from 1 to 12)
+---@field length? brine.Number # Of the longest path. (m, default 0.3, above 0)
+---@field meander? brine.Number # The most that paths stray from the steepest way. (degrees, default 50, from 0 to 80)
+---@field attraction? brine.Number # How far off an earlier path draws them. (m, default 0.015, at least 0)
+---@field moving? brine.Number # The chance that a rivulet runs. The others stand still, part of the way down. (default 0.7, from 0 to 1)
+---@field earliest? brine.Number # They start between this time, (s, default -2)
+---@field latest? brine.Number # and this. Frame N is at (N - 1) / fps. (s, default 4)
+---@field speed? brine.Number # Of a typical head. (m/s, default 0.05, at least 0)
+---@field profile? (brine.WetnessArgumentsProfile|any[])[] # A trail's height, by the distance from its head. (default { { 0, 0 }, { 0.003, 0.0021 }, { 0.007, 0.0017 }, { 0.016, 0.0005 }, { 0.06, 0.0003 }, { 0.3, 0.00015 } })
+---@field width? brine.Number # Added to a trail's own. (m, default 0.0002, at least 0)
+---@field voxel? brine.Number # For `as_mesh` only. (m, default 0.0005, above 0)
+---@field seed? brine.Number # Picks the pattern. (default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.WetnessArgumentsNode: brine.Node
+---@field as_mesh brine.Node # All of it, with normals and velocities.
+---@field rivulets brine.Node # Their surface alone.
+---@field droplets brine.Node # Likewise.
+---@field paths brine.Node # The rivulets' whole courses, as curves.
+---@field centers brine.Node # The droplets, with radius, normal and tangent.
+
+---Droplets and trickling rivulets that stay on a deforming mesh, as a surface. Nothing is simulated, so any frame can be had on its own.
+---@param arguments? brine.WetnessArguments
+---@return brine.WetnessArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.WetnessArgumentsNode
+function b.wetness(arguments) end
+
+---Droplets and trickling rivulets that stay on a deforming mesh, as a surface. Nothing is simulated, so any frame can be had on its own.
+---@param arguments? brine.WetnessArguments
+---@return brine.WetnessArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.WetnessArgumentsNode
+function Node:wetness(arguments) end
+
+---@class brine.HeroBubblesArguments
+---@field air? brine.Field # The bubbles on the first frame.
+---@field water? brine.Field # That they are in, with its velocity. Air that leaves it is removed. If absent, y < 0.
+---@field emitter? brine.Field # A shape that stays full of air, which it blows out at its velocity, if it has one.
+---@field collider? brine.Field # Solids, two voxels thick or more.
+---@field voxel? brine.Number # About a twelfth of a bubble's width, or less. (m, required, above 0)
+---@field band? brine.Number # How far around them the water is simulated: a bubble's width suits. If absent, 16 voxels. (m, above 0)
+---@field surface_tension? brine.Number # As for a liquid. (N/m, default 0.072, at least 0)
+---@field contact_angle? brine.Number # Of the water on solids. Air sticks to them if it is high. (degrees, default 30, from 0 to 180)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins. (frames, default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.HeroBubblesArgumentsNode: brine.Node
+---@field particles brine.Node # The air, each with the radius of its own volume.
+---@field flow brine.Node # The velocity of both air and water, to guide a liquid with.
+---@field solver brine.Node # The `liquid` that it is made of: a coarser surface.
+
+---Simulates large volumes of air under water, together with a band of the water around them. It gives their surface, with its velocity.
+---@param arguments? brine.HeroBubblesArguments
+---@return brine.HeroBubblesArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.HeroBubblesArgumentsNode
+function b.hero_bubbles(arguments) end
+
+---Simulates large volumes of air under water, together with a band of the water around them. It gives their surface, with its velocity.
+---@param arguments? brine.HeroBubblesArguments
+---@return brine.HeroBubblesArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.HeroBubblesArgumentsNode
+function Node:hero_bubbles(arguments) end
 
 ---@class brine.SampleOptions
 ---@field width? brine.Number # The filter width. (m, default 0, at least 0)

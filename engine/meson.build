@@ -36,6 +36,7 @@ sources += files(
   'geometry/names.c',
   'geometry/neighbours.c',
   'geometry/share.c',
+  'geometry/skin.c',
   'geometry/spacing.c',
   'geometry/split.c',
   'geometry/stream.c',

@@ -8,13 +8,14 @@
     T(ocean) T(wave_spectrum) T(buoy_spectrum) T(gerstner_wave) T(stokes_wave) T(sea_level)
 #define SOURCES(T) T(vdb) T(image) T(curves) T(wave_displace)
 #define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh) \
-    T(camera_mesh) T(in_camera_space) T(from_camera_space)
+    T(camera_mesh) T(in_camera_space) T(from_camera_space) T(rivulet_paths)
 #define POINTS(T) \
     T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(split) T(deform) T(advect) \
-    T(project_points) T(count_neighbours) T(transfer)
+    T(project_points) T(count_neighbours) T(transfer) T(coalesce) T(attach)
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
-    T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel)
+    T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel) \
+    T(trails)
 #define SOLVERS(T) \
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \
@@ -27,7 +28,7 @@
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(follow) T(warp) T(carry) T(time_shift) T(time_offset)
+#define SPACE(T) T(transform) T(follow) T(warp) T(carry) T(time_shift) T(time_offset) T(hold)
 #define VALUES(T) \
     T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)

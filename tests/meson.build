@@ -10,7 +10,7 @@ if get_option('tests')
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_memory', 'lua_yaml', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_render']
+  longest = ['engine_conformance', 'engine_memory', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_render']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -30,6 +30,7 @@ if get_option('tests')
     'nodes/values.c',
     'nodes/vdb.cc',
     'physics/buoys.c',
+    'physics/closeup.c',
     'physics/liquid.c',
     'physics/ocean.c',
     'physics/ripples.c',
@@ -83,6 +84,7 @@ if get_option('benchmarks')
       'bench/surfacing.cc',
       'bench/tank.c',
       'bench/vdb.cc',
+      'bench/wetness.cc',
     ),
     c_args: '-march=native',
     cpp_args: ['-march=native', '-ffp-contract=fast'],

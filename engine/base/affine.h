@@ -47,6 +47,21 @@ static inline void brine_cross(const double a[3], const double b[3], double resu
         result[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
 }
 
+/* A vector of 0 stays so. */
+static inline void brine_normalize(double a[3]) {
+    double length = brine_length(a);
+    for (int c = 0; c < 3 && length > 0; c++)
+        a[c] /= length;
+}
+
+/* Makes it a unit vector across a unit normal. */
+static inline void brine_flatten(double a[3], const double normal[3]) {
+    double along = brine_dot(a, normal);
+    for (int c = 0; c < 3; c++)
+        a[c] -= along * normal[c];
+    brine_normalize(a);
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -190,6 +190,14 @@ bool brine_geometry_require_faces(const brine_geometry *geometry, brine_error *e
            brine_fail(error, "it needs a mesh, but these points have no faces");
 }
 
+bool brine_geometry_has_same_faces(const brine_geometry *a, const brine_geometry *b) {
+    size_t count = a->elements.count;
+    return a->point_count == b->point_count && count && count == b->elements.count &&
+           memcmp(a->elements.starts, b->elements.starts, (count + 1) * sizeof(size_t)) == 0 &&
+           memcmp(a->elements.corners, b->elements.corners,
+                  a->elements.starts[count] * sizeof(uint32_t)) == 0;
+}
+
 size_t brine_geometry_bytes(const brine_geometry *geometry) {
     size_t bytes = 0;
     if (geometry->elements.starts && !geometry->elements.borrowed)

@@ -82,6 +82,8 @@ const brine_attribute *brine_geometry_require(const brine_geometry *geometry, co
                                               int components, brine_error *error);
 /* Fails if it has points but is not a mesh. */
 bool brine_geometry_require_faces(const brine_geometry *geometry, brine_error *error);
+/* False if they have none. */
+bool brine_geometry_has_same_faces(const brine_geometry *a, const brine_geometry *b);
 /* Of the arrays that it owns. */
 size_t brine_geometry_bytes(const brine_geometry *geometry);
 brine_box brine_geometry_bounds(const brine_geometry *geometry);
@@ -109,6 +111,18 @@ static inline void brine_attribute_set(const brine_attribute *attribute, int com
         ((double *)values)[point] = value;
     else
         ((int64_t *)values)[point] = (int64_t)brine_clamp(value, -0x1p62, 0x1p62);
+}
+
+static inline void brine_attribute_vector(const brine_attribute *attribute, size_t point,
+                                          double vector[3]) {
+    for (int c = 0; c < 3; c++)
+        vector[c] = brine_attribute_get(attribute, c, point);
+}
+
+static inline void brine_attribute_set_vector(const brine_attribute *attribute, size_t point,
+                                              const double vector[3]) {
+    for (int c = 0; c < 3; c++)
+        brine_attribute_set(attribute, c, point, vector[c]);
 }
 
 /* `ids` is the geometry's attribute 'id', or NULL if it has none. */

@@ -147,6 +147,8 @@ typedef struct brine_traits {
     bool numeric_gradient;    /* it has no analytic gradient: use finite differences */
     uint64_t gradient_inputs; /* a mask of the inputs whose gradients its value needs */
     double time_shift;        /* seconds added to its inputs' time */
+    bool holds;               /* it reads its inputs at one time only, */
+    int held_frame;           /* which is this frame's */
 } brine_traits;
 
 struct brine_node {

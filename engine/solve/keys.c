@@ -5,11 +5,17 @@
 #include "engine/graph/context.h"
 #include "engine/io/sequence.h"
 
+/* When an input is read. */
+typedef struct moment {
+    double rate;  /* 1, or 0 if it is held */
+    double shift; /* seconds */
+} moment;
+
 /* What differs from frame to frame, other than by the time alone. */
 typedef struct brine_timed_source {
     const char *pattern;    /* a sequence of files, */
     brine_lineage *lineage; /* or another solver that has such sources */
-    double shift;           /* seconds */
+    moment when;
 } timed_source;
 
 static int first_frame(const brine_node *simulation) {
@@ -99,7 +105,7 @@ static bool digest_node(void *user, const brine_node *node) {
 
 typedef struct shifted {
     const brine_node *node;
-    double shift;
+    moment when;
 } shifted;
 
 typedef struct search {
@@ -110,7 +116,7 @@ typedef struct search {
 
 static bool add_solver(brine_lineage *lineage, shifted at, brine_error *error) {
     brine_lineage *other = calloc(1, sizeof *other);
-    if (other && BRINE_PUSH(lineage->sources, (timed_source){NULL, other, at.shift}))
+    if (other && BRINE_PUSH(lineage->sources, (timed_source){NULL, other, at.when}))
         return brine_lineage_start(other, &lineage->setup, at.node, error);
     free(other);
     return brine_fail_memory(error);
@@ -118,7 +124,7 @@ static bool add_solver(brine_lineage *lineage, shifted at, brine_error *error) {
 
 static bool search_node(search *job, shifted at, brine_error *error) {
     brine_lineage *lineage = job->lineage;
-    brine_key key = brine_key_add(at.node->key, &at.shift, sizeof at.shift);
+    brine_key key = brine_key_add(at.node->key, &at.when, sizeof at.when);
     size_t place = 0;
     if (brine_map_find(&job->seen, key, &place))
         return true;
@@ -128,16 +134,18 @@ static bool search_node(search *job, shifted at, brine_error *error) {
     const char *path = NULL;
     for (size_t next = 0; ok && brine_next_path(at.node, &next, &path);)
         if (path && brine_is_sequence(path))
-            ok = BRINE_PUSH(lineage->sources, (timed_source){path, NULL, at.shift});
+            ok = BRINE_PUSH(lineage->sources, (timed_source){path, NULL, at.when});
+    const brine_traits *traits = &at.node->traits;
+    moment when = traits->holds ? (moment){0, (traits->held_frame - 1) / lineage->setup.fps}
+                                : (moment){at.when.rate, at.when.shift + traits->time_shift};
     for (size_t i = 0; ok && i < at.node->input_count; i++)
-        ok = BRINE_PUSH(job->pending,
-                        (shifted){at.node->inputs[i], at.shift + at.node->traits.time_shift});
+        ok = BRINE_PUSH(job->pending, (shifted){at.node->inputs[i], when});
     return ok || brine_fail_memory(error);
 }
 
 static bool find_sources(brine_lineage *lineage, brine_error *error) {
     search job = {lineage};
-    bool ok = search_node(&job, (shifted){lineage->setup.node}, error);
+    bool ok = search_node(&job, (shifted){lineage->setup.node, {1}}, error);
     while (ok && job.pending.count)
         ok = search_node(&job, job.pending.items[--job.pending.count], error);
     brine_map_release(&job.seen);
@@ -173,7 +181,7 @@ void brine_lineage_release(brine_lineage *lineage) {
 static bool add_source(const brine_lineage *lineage, const timed_source *source, int frame,
                        brine_key *key, brine_error *error) {
     brine_setup then = lineage->setup;
-    then.time = (frame - 1) / then.fps + source->shift;
+    then.time = source->when.rate * (frame - 1) / then.fps + source->when.shift;
     if (source->pattern)
         return add_file(&then, source->pattern, key, error);
     double age = 0;

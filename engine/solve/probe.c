@@ -58,7 +58,8 @@ bool brine_probe_distance(const brine_probe *probe, size_t input, brine_site sit
     const brine_state *state = &probe->solver->state;
     brine_coordinate place = state->tiles.places[probe->tile];
     brine_box box = brine_state_box(state, (brine_span){place, place}, 0);
-    brine_interval range = brine_solver_range(probe->solver, input, probe->worker, &box);
+    brine_interval range =
+        brine_solver_range_within(probe->solver, input, probe->worker, &box, probe->width);
     if (range.low >= limit * state->voxel || range.high <= -limit * state->voxel) {
         brine_cells_fill(values, 0, range.low > 0 ? limit : -limit);
         return true;

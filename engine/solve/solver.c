@@ -107,16 +107,21 @@ const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t i
     return solver->inputs[input].fields.snapshot->geometries[0];
 }
 
-brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
-                                  const brine_box *box) {
+brine_interval brine_solver_range_within(const brine_solver *solver, size_t input, int worker,
+                                         const brine_box *box, double width) {
     const brine_node *node = brine_solver_node(solver, input);
     brine_range range;
     if (node->uniform)
         return (brine_interval){node->value[0], node->value[0]};
     return brine_range_over(brine_solver_sampler(solver, input, worker), 0,
-                            &(brine_region){*box, {0, solver->state.voxel}}, &range, NULL)
+                            &(brine_region){*box, {0, width * solver->state.voxel}}, &range, NULL)
                ? range.value[0]
                : (brine_interval){-INFINITY, INFINITY};
+}
+
+brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
+                                  const brine_box *box) {
+    return brine_solver_range_within(solver, input, worker, box, 1);
 }
 
 static bool is_inside(const brine_solver *solver, size_t input, const double point[3]) {
@@ -153,7 +158,7 @@ bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *bo
     return true;
 }
 
-static brine_box bounds_with(const brine_solver *solver, size_t input, size_t effort) {
+brine_box brine_solver_rough_bounds(const brine_solver *solver, size_t input, size_t effort) {
     brine_box box = brine_sampler_bounds(brine_solver_sampler(solver, input, 0), 0, 0, effort);
     take_in_the_inside(solver, input, &box);
     return box;
@@ -161,8 +166,8 @@ static brine_box bounds_with(const brine_solver *solver, size_t input, size_t ef
 
 brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first, size_t second) {
     for (size_t effort = 0;; effort = effort ? 4 * effort : 400) {
-        brine_box one = bounds_with(solver, first, effort);
-        brine_box other = second == first ? one : bounds_with(solver, second, effort);
+        brine_box one = brine_solver_rough_bounds(solver, first, effort);
+        brine_box other = second == first ? one : brine_solver_rough_bounds(solver, second, effort);
         brine_box both = brine_box_intersection(&one, &other);
         double widest = 0;
         for (int axis = 0; axis < 3; axis++)

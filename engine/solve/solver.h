@@ -164,6 +164,9 @@ static inline brine_sampler *brine_solver_sampler(const brine_solver *solver, si
 /* Of a float input, for widths up to a voxel. */
 brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
                                   const brine_box *box);
+/* The same for filter widths up to `width` voxels, and not up to one. */
+brine_interval brine_solver_range_within(const brine_solver *solver, size_t input, int worker,
+                                         const brine_box *box, double width);
 
 /* Around all of a surface's inside, or around where another field is not 0. */
 bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
@@ -171,6 +174,8 @@ bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *bo
 /* Of what two inputs share, or one given twice. It is far quicker, and only tries not to be vast.
  */
 brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first, size_t second);
+/* Of one input, with an effort of up to BRINE_TIGHT. */
+brine_box brine_solver_rough_bounds(const brine_solver *solver, size_t input, size_t effort);
 
 /* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.
  * Fails where it is not finite. */

@@ -4,11 +4,14 @@ local names = require "brine.names"
 
 local define = {}
 
----@type table<string, brine.Type> What has been defined.
+---@type table<string, brine.Type> What scripts have defined.
 define.types = {}
 
 ---@type table<string, { node: brine.Node, name: string }> What they have built, by key.
 define.results = {}
+
+---@type table<string, table<string, brine.Node>> The further outputs of those, by key and name.
+define.outputs = {}
 
 ---@param table_of_names any
 ---@param expected table<string, string> The Lua type of each entry, or "any".
@@ -52,6 +55,14 @@ local parameter_rules = {
               path = true, rows = true },
     type_for = { number = "number", boolean = "boolean", table = "triple", string = "text",
                  ["nil"] = "number" },
+}
+
+---@type brine.SlotRules
+local output_rules = {
+    subject = "an output",
+    entries = { name = "string", type = "string", doc = "string" },
+    types = { float = true, vec3 = true, field = true, geometry = true },
+    type_for = { ["nil"] = "field" },
 }
 
 ---@param given table
@@ -111,7 +122,7 @@ function define.describe(definition)
         example = definition.example or "",
         inputs = slots_from(definition.inputs, input_rules, taken),
         parameters = slots_from(definition.parameters, parameter_rules, taken),
-        outputs = {},
+        outputs = slots_from(definition.outputs, output_rules, {}),
     }
 end
 
@@ -164,11 +175,34 @@ end
 
 local reserved = { define = true, option = true, velocity = true, x = true, y = true, z = true }
 
+---@param node_type brine.Type
+---@param node any
+---@param outputs any
+local function check_result(node_type, node, outputs)
+    if not core.type_of(node) then
+        core.fail(("%s: its 'build' must return a node, not %s"):format(node_type.name, type(node)))
+    end
+    for _, slot in ipairs(node_type.outputs) do
+        if type(outputs) ~= "table" or not core.type_of(outputs[slot.name]) then
+            core.fail(("%s: its 'build' must also return a table with the node '%s'")
+                :format(node_type.name, slot.name))
+        end
+    end
+end
+
+---@param node brine.Node
+---@param name string
+---@return brine.Node # An output that its definition gave it, or else one of its own, or a channel.
+function define.member(node, name)
+    local outputs = define.outputs[core.key_of(node)]
+    return outputs and outputs[name] or core.constructors.channel(node, name)
+end
+
 ---@param definition table
----@return function
+---@return function, brine.Type
 function define.constructor(definition)
     check_entries(definition, { name = "string", doc = "string", example = "string", inputs = "table",
-                                parameters = "table", build = "function" }, "a definition")
+                                parameters = "table", outputs = "table", build = "function" }, "a definition")
     local name, build = definition.name, definition.build
     if core.constructors[name] or reserved[name] then
         core.fail(("define: '%s' is already a node type or a member of every node"):format(name))
@@ -176,21 +210,28 @@ function define.constructor(definition)
         core.fail(("define: '%s' needs a function 'build'"):format(name))
     end
     local node_type = define.describe(definition)
+    for _, slot in ipairs(node_type.outputs) do
+        if core.constructors[slot.name] or reserved[slot.name] and slot.name ~= "velocity" then
+            core.fail(("define: the output '%s' would be hidden by a member of every node"):format(slot.name))
+        end
+    end
     local check = define.checker(node_type)
     check_defaults(node_type)
-    define.types[name] = node_type
     ---@param ... any
     ---@return brine.Node
     return core.keep_line(function(...)
         local given, label = check(...)
-        local node = build(given)
-        if not core.type_of(node) then
-            core.fail(("%s: its 'build' must return a node, not %s"):format(name, type(node)))
-        end
+        local node, outputs = build(given)
+        check_result(node_type, node, outputs)
         node = label and core.labelled(node, label) or node
-        define.results[core.key_of(node)] = { node = node, name = name }
+        local key = core.key_of(node)
+        define.results[key] = { node = node, name = name }
+        for _, slot in ipairs(node_type.outputs) do
+            define.outputs[key] = define.outputs[key] or {}
+            define.outputs[key][slot.name] = outputs[slot.name]
+        end
         return node
-    end)
+    end), node_type
 end
 
 return define

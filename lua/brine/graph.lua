@@ -79,11 +79,11 @@ function graph.definitions()
     return define.types
 end
 
----@return { node: brine.Node, name: string }[]
+---@return { node: brine.Node, name: string, outputs: table<string, brine.Node>? }[]
 function graph.defined_nodes()
     local list = {}
-    for _, result in pairs(define.results) do
-        list[#list + 1] = result
+    for key, result in pairs(define.results) do
+        list[#list + 1] = { node = result.node, name = result.name, outputs = define.outputs[key] }
     end
     return list
 end

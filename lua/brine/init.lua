@@ -4,6 +4,8 @@ local define = require "brine.define"
 local names = require "brine.names"
 local overrides = require "brine.overrides"
 
+require "brine.library"
+
 local make = core.constructors
 
 ---@class brine
@@ -18,8 +20,8 @@ b.option = overrides.option
 ---@param definition table
 ---@return function
 function b.define(definition)
-    local constructor = define.constructor(definition)
-    b[definition.name] = constructor
+    local constructor, node_type = define.constructor(definition)
+    b[definition.name], define.types[definition.name] = constructor, node_type
     return constructor
 end
 
@@ -56,9 +58,10 @@ function node.__index(self, name)
     end
     -- Whether it has the first four is known only once the graph is compiled.
     local members = { "x", "y", "z", "velocity", table.unpack(core.outputs_of(self)) }
-    for _, member in ipairs(members) do
+    local defined = names.of(define.outputs[core.key_of(self)] or {})
+    for _, member in ipairs(table.move(defined, 1, #defined, #members + 1, members)) do
         if member == name then
-            return make.channel(self, name)
+            return define.member(self, name)
         end
     end
     local methods = names.of(b)

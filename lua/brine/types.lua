@@ -1,5 +1,6 @@
--- The descriptors of the built-in and plugin nodes.
+-- The descriptors of the built-in, plugin and library nodes.
 local core = require "brine.core"
+local library = require "brine.library"
 
 ---An input, a parameter, a column of rows or an output.
 ---@class brine.Slot
@@ -31,6 +32,7 @@ local core = require "brine.core"
 ---@field outputs brine.Slot[]
 
 local types = { all = core.node_types() }
+table.move(library, 1, #library, #types.all + 1, types.all)
 
 ---@type table<string, brine.Type>
 types.by_name = {}

@@ -157,14 +157,6 @@ static const brine_geometry *build_points(const brine_setup *setup, brine_error 
     return motion.frame ? moved(setup, &motion, error) : NULL;
 }
 
-static bool has_same_faces(const brine_geometry *a, const brine_geometry *b) {
-    size_t count = a->elements.count;
-    return a->point_count == b->point_count && count && count == b->elements.count &&
-           memcmp(a->elements.starts, b->elements.starts, (count + 1) * sizeof(size_t)) == 0 &&
-           memcmp(a->elements.corners, b->elements.corners,
-                  a->elements.starts[count] * sizeof(uint32_t)) == 0;
-}
-
 /* A mesh without a velocity takes it from the frame on the time's side, or failing that the other.
  */
 static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *error) {
@@ -182,7 +174,7 @@ static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *e
             brine_share_geometry_file(&other, self->path, BRINE_MISSING_EMPTY, read_mesh, error);
         if (!mesh)
             return NULL;
-        motion.neighbour = has_same_faces(motion.frame, mesh) ? mesh : NULL;
+        motion.neighbour = brine_geometry_has_same_faces(motion.frame, mesh) ? mesh : NULL;
     }
     return moved(setup, &motion, error);
 }

@@ -1,5 +1,5 @@
-/* Moves the particles, the surface and the deep water's velocity through the flow. A long move is
- * made in hops, so that no tile reads beyond its neighbours. */
+/* Moves the particles, the surface and the velocity of deep or ambient water through the flow. A
+ * long move is made in hops, so that no tile reads beyond its neighbours. */
 #include "nodes/liquid/liquid.h"
 
 #include "engine/base/error.h"
@@ -99,11 +99,35 @@ BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot,
                : rough;
 }
 
+/* A wake is sheared too sharply for its faces to move with their cells: bubbles would drift one
+ * way. */
+static void move_wake(const hop *hop, const flow *flow, size_t tile) {
+    BRINE_EACH_AXIS (axis) {
+        brine_block wake;
+        BRINE_ISA(brine_block_fill)
+        (&wake, liquid_tiles(hop->self), hop->carried[axis], tile, hop->margin);
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat face[3], at[3], velocity[3];
+            vsite_position(i, (brine_site)axis, face);
+            memcpy(at, face, sizeof at);
+            for (int half = 1; half <= 2; half++) {
+                flow_at(hop, flow, at, velocity);
+                BRINE_EACH_AXIS (c)
+                    at[c] = face[c] -
+                            0.5F * (float)half * hop->scale * vknown_or(velocity[c], vsplat(0));
+            }
+            vstore(hop->self->work[axis] + cell,
+                   vknown_or(vinterpolate(&wake, at, (brine_site)axis, hop->margin),
+                             vblock(&wake, i, 0)));
+        }
+    }
+}
+
 /* Faces move as the centres of their cells do. */
 static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
     const liquid *self = hop->self;
     bool is_first = hop->carried == self->velocity;
-    bool carries = self->options->narrow_band && (is_first || hop->outlook.nearest < -1.5F);
+    bool carries = self->is_narrow && (is_first || hop->outlook.nearest < -1.5F);
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
         BRINE_ISA(brine_block_fill)
@@ -186,6 +210,20 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
     }
 }
 
+/* Surface tension draws in a rim that is thinner than a voxel. Without this, a film would shed its
+ * particles as dust, and an ambient fluid would comb them off a bubble. */
+BRINE_INLINE void draw_in(const brine_block *surface, flight *flight) {
+    vspot spot = vspot_of(flight->at, BRINE_CENTRE, BRINE_ONE_CELL);
+    vfloat modes[8];
+    vmodes(surface, &spot, modes);
+    vvec3 normal = {modes[4], modes[2], modes[1]};
+    vint is_near = (modes[0] > 0) & (modes[0] < 2) & vis_known(vdot(normal, normal));
+    vfloat pull = vmin(modes[0] + 0.1F, vsplat(1)) * vinverse_sqrt(vdot(normal, normal) + 0.1F);
+    flight->at[0] -= vwhere(is_near, normal.x * pull);
+    flight->at[1] -= vwhere(is_near, normal.y * pull);
+    flight->at[2] -= vwhere(is_near, normal.z * pull);
+}
+
 static bool is_near_solid(const hop *hop, size_t tile) {
     vint near = {0};
     LIQUID_EACH_VECTOR (i, cell, tile)
@@ -209,8 +247,10 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
             start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
             flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
         }
+        if (flow && hop->self->is_cohesive && hop->self->hop == 0)
+            draw_in(surface, &flight);
         flight.airborne =
-            flow ? vairborne(vinterpolate(surface, start, BRINE_CENTRE, BRINE_ONE_CELL))
+            flow ? vairborne(vinterpolate(surface, flight.at, BRINE_CENTRE, BRINE_ONE_CELL))
                  : vsplat(1);
         fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
@@ -257,19 +297,24 @@ static void move_tile(void *user, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
         hop.margin.along[axis] = (int)brine_min(ceilf(hop.outlook.reach[axis]) + 2, 8);
     brine_block surface;
-    if (hop.outlook.nearest < 1) {
+    if (hop.outlook.nearest < 1 || hop.self->inner) {
         BRINE_ISA(brine_block_fill)
         (&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
         hop.outlook.nearest = least_within(&surface, hop.margin);
     }
-    if (hop.outlook.nearest >= 1) {
+    if (hop.outlook.nearest >= 1 && !hop.self->inner) {
         hold_cells(&hop, tile);
         move_particles(&hop, NULL, NULL, tile);
         return;
     }
     flow flow;
     fill_flow(&hop, &flow, tile);
-    move_cells(&hop, &flow, &surface, tile);
+    if (hop.outlook.nearest < 2.5F)
+        move_cells(&hop, &flow, &surface, tile);
+    else
+        hold_cells(&hop, tile);
+    if (hop.self->inner)
+        move_wake(&hop, &flow, tile);
     move_particles(&hop, &flow, &surface, tile);
 }
 
@@ -313,7 +358,7 @@ bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
     hop hop = {self, self->hop_scale = (float)(scale / hops)};
     for (self->hop = 0; self->hop < hops; self->hop++) {
-        hop.carried = self->hop ? self->before : self->velocity;
+        hop.carried = self->hop ? self->before : self->inner ? self->wake : self->velocity;
         if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
             !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, error) ||
             (self->hop + 1 < hops && !LIQUID(refill)(self, error)))

@@ -3,8 +3,17 @@
 
 #define SHEAR_FADING 2
 
-BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, size_t i, int axis) {
-    vfloat gravity = vsplat((float)self->options->gravity[axis]);
+/* The share of gravity that an ambient fluid does not bear, with the lift of stray particles. */
+BRINE_INLINE vfloat unborne(const liquid *self, const brine_star *surface, size_t i, size_t cell,
+                            int axis) {
+    float ratio = (float)(self->options->ambient_density / self->options->density);
+    vfloat strays = vmin(liquid_spray(self, cell, vload(surface->own + i)), vsplat(0.5F));
+    return 1.0F - ratio / vinertia(self, surface, i, axis, -1) + strays * (1 / ratio - 1);
+}
+
+BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, vfloat weight, size_t i,
+                            int axis) {
+    vfloat gravity = weight * (float)self->options->gravity[axis];
     return (float)self->solver.step *
            (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
 }
@@ -33,6 +42,7 @@ void LIQUID(pull_carried)(liquid *self) {
 static void force_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_star surface = liquid_star(self, self->surface, tile);
     brine_star pull = self->pull ? liquid_star(self, self->pull, tile) : (brine_star){0};
     BRINE_EACH_AXIS (axis) {
         brine_star force = self->force[0] ? liquid_star(self, self->force[axis], tile) : pull;
@@ -40,7 +50,8 @@ static void force_tile(void *user, size_t tile) {
             vfloat velocity = vload(self->before[axis] + cell);
             if (self->pull)
                 velocity = pulled(&boundary, &pull, velocity, i, axis);
-            vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, i, axis));
+            vfloat weight = self->inner ? unborne(self, &surface, i, cell, axis) : vsplat(1);
+            vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, weight, i, axis));
         }
     }
 }
@@ -64,13 +75,18 @@ typedef struct change {
     float kept; /* the share of the base that the other faces keep */
 } change;
 
+BRINE_INLINE vint is_fluid(const liquid *self, const brine_star *surface, size_t i, int axis) {
+    return self->inner ? (vint){0} - 1 : vis_wet(surface, i, axis);
+}
+
 static void keep_changes(void *user, size_t tile) {
     const change *job = user;
     const liquid *self = job->self;
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
-            vint is_solved = vis_wet(&surface, i, axis) & (vload(self->open[axis] + cell) > 0);
+            vint is_solved =
+                is_fluid(self, &surface, i, axis) & (vload(self->open[axis] + cell) > 0);
             vfloat gain =
                 vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
             vstore(self->work[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
@@ -92,8 +108,9 @@ static void add_changes(void *user, size_t tile) {
                 job->kept * vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
             vint is_closed = vload(self->open[axis] + cell) == 0;
             if (self->emitter)
-                velocity = vselect((vload(self->emitter + cell) < 2) & ~vis_wet(&surface, i, axis),
-                                   vsplat(NAN), velocity);
+                velocity =
+                    vselect((vload(self->emitter + cell) < 2) & ~is_fluid(self, &surface, i, axis),
+                            vsplat(NAN), velocity);
             velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F),
                                vsplat(NAN), velocity);
             vstore(

@@ -6,6 +6,7 @@
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
+#define SURVEY_EFFORT 400
 
 static bool is_near(const float *distances) {
     vint near = {0};
@@ -180,6 +181,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
            (!self->emitter || sample_emitter(&probe, &nearest)) &&
            (!self->sink || sample_sink(&probe)) &&
            sample_array(&filtered, LIQUID_FORCE, self->force, 3) &&
+           sample_array(&filtered, LIQUID_CURRENT, self->current, 3) &&
            sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1);
 }
 
@@ -187,11 +189,10 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 
 static bool survey_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
     const brine_solver *solver = &self->solver;
-    brine_box own, near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
+    brine_box near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
     if (!self->has[LIQUID_VELOCITY_OF + input])
         return true;
-    if (!brine_solver_bounds(solver, input, &own, error))
-        return false;
+    brine_box own = brine_solver_rough_bounds(solver, input, SURVEY_EFFORT);
     brine_box box = brine_box_intersection(&own, &near);
     double positions[3][64];
     float velocity[3][64];
@@ -236,6 +237,8 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     liquid_share(self, self->given, 3);
     liquid_share(self, self->motion, 3);
     liquid_share(self, self->force, 3);
+    if (self->inner)
+        LIQUID(flood)(self);
     return true;
 }
 
@@ -291,8 +294,8 @@ static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error
         if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(values[axis] + i,
-                   vselect(vload(surface + i) < 2, vload(values[axis] + i), vsplat(NAN)));
+            vstore(values[axis] + i, vselect(vload(surface + i) < (self->inner ? 0 : 2.0F),
+                                             vload(values[axis] + i), vsplat(NAN)));
     }
     return true;
 }

@@ -9,11 +9,21 @@
 #include "nodes/space/pose.h"
 #include "nodes/whitewater/outputs.h"
 
+static bool check_ambient(const brine_node *node, brine_error *error) {
+    const liquid_parameters *self = node->parameters;
+    if (self->ambient_density == 0)
+        return (brine_is_absent(node, LIQUID_CURRENT) && isnan(self->band)) ||
+               brine_fail(error, "'current' and 'band' need an 'ambient_density'");
+    return (brine_is_absent(node, LIQUID_GUIDE) && brine_is_absent(node, LIQUID_VISCOSITY) &&
+            node->input_count == LIQUID_STATES) ||
+           brine_fail(error, "'ambient_density' does not go with 'guide', 'viscosity' or 'states'");
+}
+
 static bool check(const brine_node *node, brine_error *error) {
     const liquid_parameters *self = node->parameters;
     const brine_node *viscosity = node->inputs[LIQUID_VISCOSITY];
     bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
-    if (!brine_check_clock(node, error))
+    if (!brine_check_clock(node, error) || !check_ambient(node, error))
         return false;
     if (viscosity->uniform && viscosity->value[0] < 0)
         return brine_fail(error, "'viscosity' must be at least 0, not %g", viscosity->value[0]);
@@ -152,6 +162,7 @@ enum {
     PRESSURE,
     BLEND_MASK,
     COMPOSITE,
+    WAKE,
     WHITEWATER, /* the first of its five outputs */
     AIRBORNE = WHITEWATER + 5
 };
@@ -169,6 +180,7 @@ static const brine_output outputs[] = {
     {"composite", BRINE_FLOAT,
      "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
      "are smaller than a voxel."},
+    {"wake", BRINE_VEC3, "With an ambient fluid: the velocity that it adds to the current."},
     BRINE_WHITEWATER_OUTPUTS("With whitewater among its states: "),
     BRINE_AIRBORNE_OUTPUTS("With spray, mist or air among them: "),
     {0},
@@ -269,6 +281,9 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
         brine_fail(brine_builder_error(builder), "only a liquid with a 'guide' has a 'composite'");
         return NULL;
     }
+    const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
+    if (node->output == WAKE && self->ambient_density == 0)
+        return brine_make_zero_vector(builder);
     switch (node->output) {
     case 0:
         return node;
@@ -282,7 +297,8 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
         return composite(builder, node);
     default:
         return stored(builder, node, outputs[node->output - 1].name,
-                      node->output == VELOCITY ? BRINE_STORED_VECTOR : BRINE_STORED_SCALAR);
+                      outputs[node->output - 1].kind == BRINE_VEC3 ? BRINE_STORED_VECTOR
+                                                                   : BRINE_STORED_SCALAR);
     }
 }
 
@@ -338,6 +354,7 @@ static const brine_input inputs[] = {
     {"viscosity", BRINE_FLOAT,
      "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"current", BRINE_VEC3, "The ambient fluid's own velocity.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"states", BRINE_GEOMETRY,
      "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
      "air_state, and a whitewater that has no 'water'.",
@@ -360,6 +377,14 @@ static const brine_parameter parameters[] = {
     {PARAMETER(contact_angle, BRINE_NUMBER), .unit = "degrees",
      .doc = "At which surface tension makes it meet solids. Below 90 it wets them.",
      .initial = {90}, .maximum = 180},
+    {PARAMETER(cohesive, BRINE_BOOLEAN), .doc = "Draw back particles that stray from the surface, "
+                                                "as surface tension does at millimetre voxels."},
+    {PARAMETER(ambient_density, BRINE_NUMBER), .unit = "kg/m³",
+     .doc = "Of a second fluid all around it, which is solved for too. See hero_bubbles.",
+     .maximum = 1e6},
+    {PARAMETER(band, BRINE_NUMBER), .unit = "m",
+     .doc = "How far around the liquid that fluid is solved for. If absent, 16 voxels.",
+     .flags = BRINE_OPEN | BRINE_POSITIVE},
     {PARAMETER(transfer, BRINE_CHOICE),
      .doc = "Between particles and grid: apic is smooth and keeps its energy, flip is lively and "
             "noisy, polypic keeps the most.",
@@ -393,6 +418,10 @@ static const brine_parameter parameters[] = {
     {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels",
      .doc = "The furthest that it should move in a substep.", .initial = {2}, .minimum = 0.01,
      .maximum = 1000},
+    {PARAMETER(capillary_cfl, BRINE_NUMBER),
+     .doc = "The longest substep, over that at which surface tension is stable unaided. Above 1, "
+            "its shortest ripples are slowed.",
+     .initial = {1}, .minimum = 0.01, .maximum = 20},
     {PARAMETER(tolerance, BRINE_NUMBER),
      .doc = "The share of the divergence that the pressure may leave.", .initial = {1e-4},
      .minimum = 1e-7, .maximum = 0.05},

@@ -12,6 +12,7 @@
 #define LIQUID_FAR 5.0F        /* as far as the level set measures into the air */
 #define LIQUID_UNSAMPLED -1e3F /* of solids, in a tile that is new or absent */
 #define LIQUID_PER_CELL 8      /* particles */
+#define LIQUID_EVENING 0.25F   /* the share of a bubble's unevenness that a substep removes */
 
 /* The solver's inputs: the node's own, and then channels of those. */
 enum {
@@ -23,6 +24,7 @@ enum {
     LIQUID_SINK,
     LIQUID_FORCE,
     LIQUID_VISCOSITY,
+    LIQUID_CURRENT,
     LIQUID_STATES,                                    /* the node's last */
     LIQUID_VELOCITY_OF = LIQUID_STATES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
@@ -38,9 +40,10 @@ typedef enum liquid_transfer {
 typedef struct liquid_parameters {
     BRINE_CLOCK_MEMBERS;
     double voxel, gravity[3], density, surface_tension, contact_angle;
+    double ambient_density, band;
     int transfer;
-    double flip, cfl, tolerance;
-    bool narrow_band, keep_volume, walls, slope;
+    double flip, cfl, capillary_cfl, tolerance;
+    bool narrow_band, keep_volume, cohesive, walls, slope;
     double depth, edge, guiding, guiding_size;
     const char *attributes;
 } liquid_parameters;
@@ -78,11 +81,14 @@ typedef struct liquid {
     bool has[LIQUID_ATTRIBUTES]; /* which inputs were given, or are not 0 */
     float depth, edge;           /* of a guided layer */
     float deepest;               /* as far as the level set measures inwards */
+    bool is_narrow;              /* it has particles only near its surface */
+    bool is_cohesive;            /* particles that stray a little are drawn back */
     int modes;                   /* for each component, besides its value */
     size_t age_column;           /* only its states need the particles' ages; or else this is 0 */
     size_t attribute_column;
 
     float speed;     /* the greatest along any axis, when the substep starts */
+    float blur;      /* the share of an ambient fluid's inertia that reaches a voxel inside */
     int hop;         /* within it */
     float hop_scale; /* the voxels that a hop moves at 1 m/s */
     double volume;   /* in cells, before it is corrected */
@@ -103,6 +109,9 @@ typedef struct liquid {
     float *motion[3];                 /* ? the nearest solid's velocity, likewise */
     float *force[3];                  /* ? at the centres */
     float *viscosity;                 /* ? */
+    float *current[3];                /* ? of an ambient fluid, at the centres */
+    float *wake[3];                   /* ? what the liquid adds to that, on the faces */
+    float *inner;                     /* ? with one, 1 in all cells but the outermost */
     float *fill;                      /* the particles' volume, as a share of the cell's */
     float *before[3];                 /* the velocity before forces act */
     float *open[3];                   /* the share of each face that is not solid or driven */
@@ -113,7 +122,7 @@ typedef struct liquid {
 
 brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
     LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity),
-    LIQUID(diffuse), LIQUID(gather);
+    LIQUID(diffuse), LIQUID(gather), LIQUID(keep_wake);
 
 /* ---- Their parts ---- */
 
@@ -125,8 +134,8 @@ typedef struct liquid_outlook {
     float nearest;  /* the least value of the surface */
 } liquid_outlook;
 
-/* One for each tile, for a hop of `scale` voxels at 1 m/s. The caller frees them. NULL if out of
- * memory. */
+/* One for each tile, for a hop of `scale` voxels at 1 m/s; and after those, one for each tile
+ * without its surroundings. The caller frees them. NULL if out of memory. */
 liquid_outlook *LIQUID(survey)(const liquid *self, float scale);
 /* The tiles for such a hop. With `searches`, also all that a guide wets. */
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
@@ -154,7 +163,16 @@ void LIQUID(extend_change)(liquid *self, float *const base[3]);
 void LIQUID(guide_flow)(liquid *self);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
+/* Sets a work array to the curvature, in 1 / voxels, times `scale`. */
+void LIQUID(find_tension)(liquid *self, float scale, float **cells);
 void LIQUID(export)(liquid *self);
+
+/* For an ambient fluid. This adds the tiles of its band; false if out of memory. */
+bool LIQUID(want_band)(const liquid *self, const liquid_outlook *outlooks, brine_places *wanted);
+/* Sets `inner`, and the velocity in new tiles. */
+void LIQUID(flood)(liquid *self);
+/* Eases the surface toward the particles, which are a bubble's volume. */
+void LIQUID(fit_surface)(liquid *self);
 
 /* ---- Shared by kernels ---- */
 
@@ -170,13 +188,13 @@ BRINE_INLINE double liquid_reach(const liquid *self) {
 /* The longest that surface tension allows; infinite if there is none. */
 BRINE_INLINE double liquid_capillary_step(const liquid *self) {
     const liquid_parameters *options = self->options;
-    return sqrt(options->density * pow(options->voxel, 3) /
+    return sqrt((options->density + options->ambient_density) * pow(options->voxel, 3) /
                 (2 * BRINE_PI * options->surface_tension));
 }
 
-/* A guided layer is held at its level by its edges. */
+/* A guided layer is held at its level by its edges, and a bubble by its particles. */
 BRINE_INLINE bool liquid_keeps_volume(const liquid *self) {
-    return self->options->keep_volume && !self->guide && self->solver.substep > 0;
+    return self->options->keep_volume && !self->guide && !self->inner && self->solver.substep > 0;
 }
 
 BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {
@@ -204,6 +222,12 @@ BRINE_INLINE vfloat vinside(vfloat distance) {
     return vclamp(0.5F - distance, 0, 1);
 }
 
+/* The same under the tent kernel that particles are splatted with. */
+BRINE_INLINE vfloat vfill_of_distance(vfloat distance) {
+    vfloat beyond = vmax(1.0F - vabs(distance), vsplat(0)), lesser = 0.5F * beyond * beyond;
+    return vselect(distance > 0, lesser, 1.0F - lesser);
+}
+
 /* From 0 in the liquid to 1 for a particle this far out of it, which flies freely. */
 BRINE_INLINE vfloat vairborne(vfloat surface) {
     return vclamp(vknown_or(surface, vsplat(LIQUID_FAR)) * 2.0F - 1.0F, 0, 1);
@@ -228,6 +252,51 @@ BRINE_INLINE vint liquid_may_peel(const liquid *self, size_t cell) {
 /* Whether the faces at `i` touch a liquid cell. */
 BRINE_INLINE vint vis_wet(const brine_star *surface, size_t i, int axis) {
     return (vload(surface->own + i) < 0) | (vbeside(surface, i, axis, -1) < 0);
+}
+
+/* The density between the cells at `i` and those on one side, over the liquid's own. */
+BRINE_INLINE vfloat vinertia(const liquid *self, const brine_star *surface, size_t i, int axis,
+                             int side) {
+    vfloat own = vload(surface->own + i);
+    vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
+    vfloat outside =
+        vmax((vmax(own, vsplat(0)) + vmax(other, vsplat(0))) / (vabs(own) + vabs(other) + 1e-20F),
+             self->blur * vfill_of_distance(-0.5F * (own + other)));
+    return vlerp(vsplat(1),
+                 vsplat((float)(self->options->ambient_density / self->options->density)), outside);
+}
+
+/* A component of the current, on its faces. */
+BRINE_INLINE vfloat vcurrent(const brine_star *current, size_t i, int axis) {
+    return vknown_or(vbetween(current, i, axis, -1), vload(current->own + i));
+}
+
+/* What the particles' fill would be if they were even, and ended at the surface. Their kernel has a
+ * variance of 1/6, so it reads less where that bulges. */
+BRINE_INLINE vfloat vexpected_fill(const brine_star *surface, size_t i) {
+    vfloat own = vload(surface->own + i), bend = {0};
+    BRINE_EACH_AXIS (axis)
+        bend += (vbeside(surface, i, axis, -1) - own) + (vbeside(surface, i, axis, 1) - own);
+    return vfill_of_distance(own + vknown_or(bend, vsplat(0)) * (1.0F / 12));
+}
+
+/* In an ambient fluid, particles are never added or removed to even them out. This outflow from a
+ * cell, in m/s, does that, and so holds each bubble to the volume of its own particles. */
+BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surface, size_t i,
+                                    size_t cell) {
+    if (!self->options->keep_volume || self->solver.substep == 0)
+        return vsplat(0);
+    vfloat excess = vload(self->fill + cell) - vexpected_fill(surface, i);
+    vint counts = vload(surface->own + i) < 0;
+    if (self->emitter)
+        counts &= vload(self->emitter + cell) > 1;
+    if (self->sink)
+        counts &= vload(self->sink + cell) > 1;
+    excess = vselect(vload(self->clearance + cell) > 1, excess, vmax(excess, vsplat(0)));
+    /* If shorter substeps made it faster, it would shorten them further. */
+    double span = brine_max(self->solver.step, 0.15 * sqrt(self->options->voxel / BRINE_GRAVITY));
+    return vwhere(counts, vclamp(excess, -0.5F, 2)) *
+           (float)(LIQUID_EVENING * self->options->voxel / span);
 }
 
 /* What closes faces, and how it moves. A star that the liquid lacks is all NULL. */

@@ -71,7 +71,7 @@ void LIQUID(open_faces)(liquid *self) {
     liquid_share(self, self->open, 3);
 }
 
-/* ---- Surface tension ---- */
+/* ---- The system ---- */
 
 typedef struct projection {
     liquid *self;
@@ -81,46 +81,10 @@ typedef struct projection {
     float swelling;   /* the outflow of a full cell */
 } projection;
 
-/* The sum of the principal curvatures, of the surface and not of the cell's own contour. */
-BRINE_INLINE vfloat curvature(const brine_block *surface, size_t i) {
-    vfloat own = vblock(surface, i, 0), slope[3], sum = {0}, square = {0}, bend[3];
-    BRINE_EACH_AXIS (axis) {
-        vfloat low = vblock(surface, i, -brine_block_stride(axis));
-        vfloat high = vblock(surface, i, brine_block_stride(axis));
-        slope[axis] = 0.5F * (high - low);
-        bend[axis] = (high - own) + (low - own);
-        square += slope[axis] * slope[axis];
-    }
-    BRINE_EACH_AXIS (axis) {
-        int other = (axis + 1) % 3, a = brine_block_stride(axis), b = brine_block_stride(other);
-        vfloat twist = vblock(surface, i, a + b) + vblock(surface, i, -a - b) -
-                       vblock(surface, i, a - b) - vblock(surface, i, b - a);
-        sum += bend[axis] * (square - slope[axis] * slope[axis]) -
-               0.5F * twist * slope[axis] * slope[other];
-    }
-    vfloat inverse = vinverse_sqrt(square + 1e-4F);
-    return vclamp(vknown_or(sum * inverse * inverse * inverse, vsplat(0)), -1, 1);
+static void find_tension(const projection *job) {
+    if (job->tension != 0)
+        LIQUID(find_tension)(job->self, job->tension, &job->self->work[TENSION]);
 }
-
-static void tension_tile(void *user, size_t tile) {
-    const projection *job = user;
-    brine_block surface;
-    liquid_fill_block(job->self, &surface, job->self->surface, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile)
-        vstore(job->self->work[TENSION] + cell, vany(vabs(vblock(&surface, i, 0)) <= 1)
-                                                    ? job->tension * curvature(&surface, i)
-                                                    : vsplat(0));
-}
-
-static void find_tension(projection *job) {
-    if (job->tension == 0)
-        return;
-    brine_each_tile(liquid_tiles(job->self), tension_tile, job);
-    brine_cells_fill(job->self->work[TENSION], 0, 0);
-    liquid_share(job->self, &job->self->work[TENSION], 1);
-}
-
-/* ---- The system ---- */
 
 /* Where the surface lies between cells and their neighbours, if one of the two is liquid. */
 typedef struct crossing {
@@ -151,19 +115,37 @@ typedef struct row {
     vfloat anchor, right, openness;
 } row;
 
-BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, size_t i, int axis,
-                           int side, float *coupling) {
+static stars stars_of(const liquid *self, size_t tile) {
+    stars stars = {liquid_star(self, self->surface, tile),
+                   liquid_star(self, self->work[TENSION], tile),
+                   .boundary = liquid_boundary_of(self, tile)};
+    for (int axis = 0; axis < 3; axis++) {
+        stars.open[axis] = liquid_star(self, self->open[axis], tile);
+        stars.velocity[axis] = liquid_star(self, self->velocity[axis], tile);
+    }
+    return stars;
+}
+
+/* Returns the faces' open share. */
+BRINE_INLINE vfloat add_flux(row *row, const stars *stars, size_t i, int axis, int side) {
     const brine_star *opens = &stars->open[axis], *speeds = &stars->velocity[axis];
     vfloat open = side < 0 ? vload(opens->own + i) : vbeside(opens, i, axis, 1);
     vfloat flux = side < 0 ? vload(speeds->own + i) : vbeside(speeds, i, axis, 1);
     flux = vwhere(open > 0, open * flux);
     if (vany(open < 1))
         flux += (1.0F - open) * vboundary_velocity(&stars->boundary, i, axis, side);
+    row->right -= (float)side * flux;
+    row->openness += open;
+    return open;
+}
+
+BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, size_t i, int axis,
+                           int side, float *coupling) {
+    vfloat open = add_flux(row, stars, i, axis, side);
     crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
     vfloat anchor = vwhere(~across.other_is_wet, open / across.wet);
     row->anchor += anchor;
-    row->right += anchor * across.pressure - (float)side * flux;
-    row->openness += open;
+    row->right += anchor * across.pressure;
     if (side < 0)
         vstore(coupling, vwhere(across.own_is_wet & across.other_is_wet, open));
 }
@@ -179,13 +161,7 @@ BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
 static void assemble_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
-    stars stars = {liquid_star(self, self->surface, tile),
-                   liquid_star(self, self->work[TENSION], tile),
-                   .boundary = liquid_boundary_of(self, tile)};
-    for (int axis = 0; axis < 3; axis++) {
-        stars.open[axis] = liquid_star(self, self->open[axis], tile);
-        stars.velocity[axis] = liquid_star(self, self->velocity[axis], tile);
-    }
+    stars stars = stars_of(self, tile);
     LIQUID_EACH_VECTOR (i, cell, tile) {
         row row = {0};
         vint is_wet = vload(self->surface + cell) < 0;
@@ -234,6 +210,69 @@ static void update_tile(void *user, size_t tile) {
     }
 }
 
+/* ---- With an ambient fluid, every inner cell is an unknown, and each face has the inertia of what
+ * lies between the two centres. The pressure leaves out the ambient fluid's weight. ---- */
+
+/* The part of the step in pressure from the neighbours that surface tension bears. */
+BRINE_INLINE vfloat jump_of(const projection *job, const stars *stars, size_t i, int axis,
+                            int side) {
+    crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
+    return vwhere(across.own_is_wet != across.other_is_wet,
+                  vselect(across.own_is_wet, across.pressure, -across.pressure));
+}
+
+static void assemble_both_fluids(void *user, size_t tile) {
+    const projection *job = user;
+    const liquid *self = job->self;
+    stars stars = stars_of(self, tile);
+    brine_star inner = liquid_star(self, self->inner, tile);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        row row = {0};
+        vint is_inner = vload(inner.own + i) > 0;
+#pragma GCC unroll 6
+        for (int face = 0; face < 6; face++) {
+            int axis = face / 2, side = face % 2 * 2 - 1;
+            vint is_coupled = vbeside(&inner, i, axis, side) > 0;
+            vfloat weight = add_flux(&row, &stars, i, axis, side) /
+                            vinertia(self, &stars.surface, i, axis, side);
+            row.anchor += vwhere(~is_coupled, weight);
+            row.right += weight * jump_of(job, &stars, i, axis, side);
+            if (side < 0)
+                vstore(self->work[COUPLING + axis] + cell, vwhere(is_inner & is_coupled, weight));
+        }
+        is_inner &= row.openness > 0;
+        vstore(self->work[ANCHOR] + cell, vwhere(is_inner, row.anchor));
+        vstore(
+            self->work[RIGHT] + cell,
+            vwhere(is_inner,
+                   row.right + row.openness * liquid_crowding(self, &stars.surface, i, cell) / 6));
+        vstore(self->work[SOLUTION] + cell,
+               vwhere(is_inner, job->to_unknown * vload(self->pressure + cell)));
+    }
+}
+
+static void update_both_fluids(void *user, size_t tile) {
+    const projection *job = user;
+    const liquid *self = job->self;
+    stars stars = stars_of(self, tile);
+    brine_star inner = liquid_star(self, self->inner, tile);
+    brine_star solution = liquid_star(self, self->work[SOLUTION], tile);
+    float to_pascals = job->to_unknown > 0 ? 1 / job->to_unknown : 0;
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat own = vload(solution.own + i) * vload(inner.own + i);
+        BRINE_EACH_AXIS (axis) {
+            vfloat rise = own - vbeside(&solution, i, axis, -1) * vbeside(&inner, i, axis, -1) -
+                          jump_of(job, &stars, i, axis, -1);
+            vstore(self->velocity[axis] + cell,
+                   vload(self->velocity[axis] + cell) -
+                       vwhere(vload(self->open[axis] + cell) > 0,
+                              rise / vinertia(self, &stars.surface, i, axis, -1)));
+        }
+        vstore(self->pressure + cell,
+               vwhere(vload(self->clearance + cell) > -0.5F, to_pascals * own));
+    }
+}
+
 /* ---- Keeping the volume ---- */
 
 /* What an emitter's flow brings out of solids, or makes by spreading. The rest of what it adds
@@ -274,7 +313,7 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
                       swelling_of(self)};
     float **work = self->work;
     find_tension(&job);
-    brine_each_tile(tiles, assemble_tile, &job);
+    brine_each_tile(tiles, self->inner ? assemble_both_fluids : assemble_tile, &job);
     for (int i = COUPLING; i <= SOLUTION; i++)
         brine_cells_fill(work[i], 0, 0);
     liquid_share(self, work + COUPLING, 3);
@@ -296,7 +335,7 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
                           "residual is %.3g of what it was",
                           result.iterations, result.residual);
     find_tension(&job);
-    brine_each_tile(tiles, update_tile, &job);
+    brine_each_tile(tiles, self->inner ? update_both_fluids : update_tile, &job);
     liquid_share(self, self->velocity, 3);
     liquid_share(self, &self->pressure, 1);
     return true;

@@ -7,7 +7,8 @@ enum {
     PRESSURE = 3, /* the work arrays, after the velocity */
     SURFACE,
     MASK,
-    CHANGE
+    CHANGE,
+    WAKE = MASK /* three; a guide never has one */
 };
 
 /* ---- Statistics ---- */
@@ -108,6 +109,16 @@ static void export_tile(void *user, size_t tile) {
     }
 }
 
+static void centre_wake(void *user, size_t tile) {
+    const liquid *self = user;
+    BRINE_EACH_AXIS (axis) {
+        brine_star faces = liquid_star(self, self->wake[axis], tile);
+        LIQUID_EACH_VECTOR (i, cell, tile)
+            vstore(self->work[WAKE + axis] + cell,
+                   vknown_or(vbetween(&faces, i, axis, 1), vsplat(0)));
+    }
+}
+
 static void add_export(brine_solver *solver, brine_export grid) {
     solver->exports[solver->export_count++] = grid;
 }
@@ -133,6 +144,10 @@ void LIQUID(export)(liquid *self) {
                                       true});
     add_export(solver, (brine_export){"velocity", {work[0], work[1], work[2]}});
     add_export(solver, (brine_export){"pressure", {work[PRESSURE]}});
+    if (self->inner) {
+        brine_each_tile(tiles, centre_wake, self);
+        add_export(solver, (brine_export){"wake", {work[WAKE], work[WAKE + 1], work[WAKE + 2]}});
+    }
     if (self->guide) {
         add_export(solver, (brine_export){"blend_mask", {work[MASK]}});
         add_export(solver, (brine_export){"change", {work[CHANGE]}});

@@ -34,7 +34,7 @@ typedef struct nursery {
 
 static void decide_fates(nursery *job) {
     const liquid *self = job->self;
-    float band = self->options->narrow_band ? BAND : INFINITY;
+    float band = self->is_narrow ? BAND : INFINITY;
     float reach = (float)brine_clamp(liquid_reach(self) + 1.5, 3, 6);
     LIQUID_EACH_VECTOR (i, cell, job->tile) {
         vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
@@ -52,6 +52,8 @@ static void decide_fates(nursery *job) {
         }
         vint tops_up = (surface < -1) & (clearance > 0) &
                        ~(liquid_may_peel(self, cell) & (vload(self->pressure + cell) < 0));
+        if (self->inner)
+            tops_up = (vint){0};
         if (self->emitter)
             tops_up |= vload(self->emitter + cell) < 0;
         vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);
@@ -87,11 +89,13 @@ static bool take_census(nursery *job) {
     return doomed;
 }
 
-/* Spray and films are never thinned, since their particles are all that there is of them. */
+/* Spray, films and bubbles are never thinned, since their particles are all that there is of them.
+ */
 static bool dies(const nursery *job, size_t particle, size_t cell) {
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
-    return job->counts[cell] > MOST && brine_cells_of(job->self->surface, job->tile)[cell] < -1 &&
+    return !job->self->inner && job->counts[cell] > MOST &&
+           brine_cells_of(job->self->surface, job->tile)[cell] < -1 &&
            brine_random_share(job->seed, brine_particle_id(job->bucket, particle)) *
                    (float)job->counts[cell] >
                MOST - 2;

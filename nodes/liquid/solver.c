@@ -27,6 +27,8 @@ static void declare_arrays(liquid *self) {
     brine_state_add_quantities(state, &self->guide, is_guided, 0, BRINE_STORED);
     brine_state_add_quantities(state, &self->emitter, has[LIQUID_EMITTER], LIQUID_FAR,
                                BRINE_SCRATCH);
+    bool is_immersed = self->options->ambient_density > 0;
+    brine_state_add_quantities(state, self->wake, is_immersed ? 3 : 0, NAN, BRINE_STORED);
     const struct {
         float **cells;
         size_t count;
@@ -38,6 +40,8 @@ static void declare_arrays(liquid *self) {
         {self->motion, has_motion ? 3 : 0},
         {self->force, has[LIQUID_FORCE] ? 3 : 0},
         {&self->viscosity, has[LIQUID_VISCOSITY]},
+        {self->current, is_immersed ? 3 : 0},
+        {&self->inner, is_immersed},
         {&self->fill, 1},
         {self->open, 3},
         {self->work, has[LIQUID_VISCOSITY] ? LIQUID_VISCOUS_WORK : LIQUID_WORK},
@@ -62,6 +66,8 @@ static bool declare(brine_solver *solver, brine_error *error) {
         self->edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
     }
     self->deepest = LIQUID_FAR + self->depth;
+    self->is_narrow = options->narrow_band && options->ambient_density == 0;
+    self->is_cohesive = options->ambient_density > 0 || options->cohesive;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
     solver->state.particles.width += 3 * (size_t)self->modes;
     if (brine_simulation_of(solver->setup.node)->companion_count)
@@ -72,17 +78,12 @@ static bool declare(brine_solver *solver, brine_error *error) {
 }
 
 static const brine_component components[] = {
-    {"advect", LIQUID(advect)},
-    {"transfer", LIQUID(splat)},
-    {"surface", LIQUID(update_surface)},
-    {"transfer", LIQUID(merge_velocity)},
-    {"reseed", LIQUID(reseed)},
-    {"forces", LIQUID(apply_forces)},
-    {"pressure", LIQUID(project)},
-    {"forces", LIQUID(complete_velocity)},
-    {"viscosity", LIQUID(diffuse)},
-    {"transfer", LIQUID(gather)},
-    {0},
+    {"advect", LIQUID(advect)},          {"transfer", LIQUID(splat)},
+    {"surface", LIQUID(update_surface)}, {"transfer", LIQUID(merge_velocity)},
+    {"reseed", LIQUID(reseed)},          {"forces", LIQUID(apply_forces)},
+    {"pressure", LIQUID(project)},       {"forces", LIQUID(complete_velocity)},
+    {"viscosity", LIQUID(diffuse)},      {"transfer", LIQUID(keep_wake)},
+    {"transfer", LIQUID(gather)},        {0},
 };
 
 static void warn_of_slips(const liquid *self) {
@@ -143,7 +144,7 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
         options->cfl * voxel / self->speed,
         brine_min(sqrt(0.6 * voxel /
                        (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
-                  liquid_capillary_step(self)));
+                  options->capillary_cfl * liquid_capillary_step(self)));
     return true;
 }
 

@@ -15,21 +15,16 @@ BRINE_INLINE vfloat distance_of_fill(vfloat fill) {
     return vflip(1.0F - vsqrt(2.0F * lesser), 0.5F - held);
 }
 
-BRINE_INLINE vfloat fill_of_distance(vfloat distance) {
-    vfloat beyond = vmax(1.0F - vabs(distance), vsplat(0)), lesser = 0.5F * beyond * beyond;
-    return vselect(distance > 0, lesser, 1.0F - lesser);
-}
-
 /* ---- Following the particles ---- */
 
 BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat surface,
                                      float shortfall) {
     vfloat clearance = vload(self->clearance + cell), fill = vload(self->fill + cell);
-    vfloat room = fill_of_distance(-clearance);
+    vfloat room = vfill_of_distance(-clearance);
     /* Where solids meet there is less room than one distance tells. */
     vfloat least = fill / vmax(room, vsplat(0.5F)) - EXCESS;
     vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + shortfall;
-    vint has_particles = self->options->narrow_band ? surface > -1.5F : (vint){0} - 1;
+    vint has_particles = self->is_narrow ? surface > -1.5F : (vint){0} - 1;
     vfloat held =
         vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
     return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)),
@@ -237,6 +232,8 @@ static void iron(liquid *self) {
 
 bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
+    if (solver->substep > 0 && self->inner && self->options->keep_volume)
+        LIQUID(fit_surface)(self);
     if (solver->substep > 0)
         brine_each_tile(liquid_tiles(self), follow_tile, self);
     LIQUID(apply_sources)(self);

@@ -12,7 +12,7 @@ float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     vfloat most = {0};
     LIQUID_EACH_VECTOR (i, cell, tile) {
-        vint counts = vload(self->surface + cell) < 0.5F;
+        vint counts = vload(self->surface + cell) < (self->inner ? INFINITY : 0.5F);
         if (vany(counts))
             most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
                                vabs(vload(self->velocity[axis] + cell))),
@@ -127,6 +127,7 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
     bool ok = job.outlooks && job.wishes && listed;
     if (ok)
         brine_each_tile(tiles, outline_tile, &job);
+    ok = ok && (!self->inner || LIQUID(want_band)(self, job.outlooks + tiles->count, wanted));
     for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
         BRINE_EACH_LIVE (i, job.wishes[tile]) {
             uint32_t other = tiles->around[tile][i];
@@ -155,7 +156,14 @@ static bool may_hold_liquid(const void *user, const brine_box *box) {
     const liquid *self = source->self;
     const brine_solver *solver = &self->solver;
     double voxel = solver->state.voxel, margin = MARGIN * voxel;
-    if (brine_solver_range(solver, LIQUID_DOMAIN, 0, box).low > margin ||
+    brine_box grown = *box; /* a grid's range is far tighter at its surface than beyond it */
+    for (int axis = 0; axis < 3; axis++) {
+        grown.low[axis] -= margin;
+        grown.high[axis] += margin;
+    }
+    if ((source->input == LIQUID_EMITTER &&
+         brine_solver_range_within(solver, LIQUID_EMITTER, 0, &grown, 0).low > 0) ||
+        brine_solver_range(solver, LIQUID_DOMAIN, 0, box).low > margin ||
         brine_solver_range(solver, source->input, 0, box).low > margin)
         return false;
     if (self->has[LIQUID_GUIDE] && source->input != LIQUID_EMITTER)
@@ -171,12 +179,13 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
     brine_box domain, own = brine_box_world();
     if (!self->has[input])
         return true;
-    if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
-        (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
+    if (input == LIQUID_EMITTER) /* which is asked for in every substep */
+        domain = brine_solver_loose_bounds(solver, input, LIQUID_DOMAIN);
+    else if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
+             (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
         return false;
-    size_t floats =
-        solver->state.quantity_count + 2 +
-        (self->options->narrow_band ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    size_t floats = solver->state.quantity_count + 2 +
+                    (self->is_narrow ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
     brine_tile_search search = {brine_box_intersection(&domain, &own),
                                 MARGIN,
                                 may_hold_liquid,

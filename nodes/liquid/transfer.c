@@ -164,7 +164,7 @@ static void merge_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    float deep = self->options->narrow_band ? -BAND_OF_PARTICLES : -INFINITY;
+    float deep = self->is_narrow ? -BAND_OF_PARTICLES : -INFINITY;
     BRINE_EACH_AXIS (axis) {
         LIQUID_EACH_VECTOR (i, cell, tile) {
             vfloat weight = vload(self->work[axis] + cell), depth = vbetween(&surface, i, axis, -1);
@@ -182,20 +182,48 @@ static void merge_tile(void *user, size_t tile) {
     }
 }
 
+/* The grid has carried the wake. Particles are far lighter or heavier than what is around them, so
+ * they speak only for the faces that are wholly theirs. */
+static void merge_both_fluids(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    BRINE_EACH_AXIS (axis) {
+        brine_star current = liquid_star(self, self->current[axis], tile);
+        LIQUID_EACH_VECTOR (i, cell, tile) {
+            vfloat weight = vload(self->work[axis] + cell);
+            vint is_splatted = (weight > 1e-4F) & (vload(surface.own + i) < 0) &
+                               (vbeside(&surface, i, axis, -1) < 0);
+            vfloat carried = vknown_or(vload(self->before[axis] + cell), vsplat(0)) +
+                             vcurrent(&current, i, axis);
+            vstore(self->before[axis] + cell,
+                   vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
+        }
+    }
+}
+
 /* Sets `before`: from the particles, or else from what the grid has carried. */
 bool LIQUID(merge_velocity)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
-    brine_each_tile(liquid_tiles(self), merge_tile, self);
+    brine_each_tile(liquid_tiles(self), self->inner ? merge_both_fluids : merge_tile, self);
     liquid_share(self, self->before, 3);
     return true;
 }
 
 /* ---- From the grid ---- */
 
+/* The terminal velocity of a lone particle in the ambient fluid, at a drag coefficient of 1. */
+static float slip_of(const liquid_parameters *options, int axis) {
+    double radius = options->voxel * cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL));
+    double excess = options->density / options->ambient_density - 1;
+    double pull = fabs(excess) * brine_length(options->gravity);
+    return pull > 0 ? (float)(excess * options->gravity[axis] * sqrt(8 * radius / (3 * pull))) : 0;
+}
+
 BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, int count,
                                    const float *airborne, size_t first, size_t end) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     float step = (float)self->solver.step, flip = (float)self->options->flip;
+    float slip = self->inner ? slip_of(self->options, axis) : 0;
     brine_block after, before, force;
     liquid_fill_block(self, &after, self->velocity[axis], tile);
     if (count == 0)
@@ -216,6 +244,8 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
         vfloat flown = own + step * (float)self->options->gravity[axis];
         if (self->force[0] && vany(free > 0))
             flown += step * vinterpolate(&force, at, BRINE_CENTRE, BRINE_ONE_CELL);
+        if (self->inner)
+            flown = vknown_or(modes[0], vsplat(0)) + slip;
         result = vknown_or(result, vknown_or(flown, vsplat(0)));
         vstore(column + i,
                vselect(free > 0, vlerp(result, vknown_or(flown, result), free), result));

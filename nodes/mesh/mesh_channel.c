@@ -3,8 +3,7 @@
 #include "nodes/points/nearby.h"
 #include "nodes/points/sizes.h"
 
-#include "engine/base/map.h"
-#include "engine/bridge/embree.h"
+#include "engine/geometry/skin.h"
 
 typedef struct channel {
     const char *name;
@@ -17,12 +16,6 @@ typedef struct state {
     const brine_attribute *attribute; /* NULL for the UVs */
     brine_interval ranges[3];
 } state;
-
-static brine_resource load_tree(const void *user, brine_error *error) {
-    const brine_geometry *mesh = user;
-    return (brine_resource){brine_mesh_tree_create(mesh, error), 200 * mesh->elements.count,
-                            brine_mesh_tree_destroy};
-}
 
 static bool find_values(const channel *self, state *state, brine_error *error) {
     bool is_uv = strcmp(self->name, "uv") == 0 && !brine_geometry_find(state->mesh, "uv");
@@ -51,9 +44,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         (strcmp(self->name, "velocity") == 0 && !brine_geometry_find(state->mesh, "velocity")))
         return state;
     return find_values(self, state, error) &&
-                   (state->tree =
-                        brine_setup_share(setup, brine_key_add_text(state->mesh->key, "tree"),
-                                          load_tree, state->mesh, error))
+                   (state->tree = brine_mesh_tree_prepare(setup, state->mesh, error))
                ? state
                : NULL;
 }
@@ -76,15 +67,14 @@ static double uv_per_metre(const brine_geometry *mesh, const size_t corners[3]) 
 }
 
 static double value_at(const state *state, const brine_mesh_place *place, int component) {
-    const brine_elements *faces = &state->mesh->elements;
-    if (!state->attribute && component == 2)
+    if (state->attribute)
+        return brine_skin_value(state->mesh, state->attribute, component, place);
+    if (component == 2)
         return uv_per_metre(state->mesh, place->corners);
     double value = 0;
     for (int k = 0; k < 3; k++)
-        value += place->weights[k] * (state->attribute
-                                          ? brine_attribute_get(state->attribute, component,
-                                                                faces->corners[place->corners[k]])
-                                          : faces->uvs[2 * place->corners[k] + (size_t)component]);
+        value += place->weights[k] *
+                 state->mesh->elements.uvs[2 * place->corners[k] + (size_t)component];
     return value;
 }
 

@@ -96,3 +96,4 @@ void bench_flip_step(const std::string &name);
 void bench_flip_scale(const std::string &name);
 void bench_whitewater(const std::string &name);
 void bench_wave_curves(const std::string &name);
+void bench_wetness(const std::string &name);

@@ -56,6 +56,7 @@ const Case cases[] = {
     {"flip_step", bench_flip_step},
     {"whitewater", bench_whitewater},
     {"wave_curves", bench_wave_curves},
+    {"wetness", bench_wetness},
 };
 
 void run_cases(const std::vector<std::string> &names) {

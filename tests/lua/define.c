@@ -52,6 +52,9 @@ static void test_a_bad_definition_is_refused(void **state) {
         {"name = 'mine', build = print, parameters = { { name = 'a', default = 0, minimum = 1 } }",
          "mine: 'a'"},
         {"name = 'mine', build = function() end", "must return a node"},
+        {"name = 'mine', build = print, outputs = { { name = 'points' } }", "would be hidden"},
+        {"name = 'mine', build = b.sphere, outputs = { { name = 'core' } }",
+         "with the node 'core'"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(text("b.define { %s } {}", cases[i][0]), NULL, cases[i][1]);
@@ -75,6 +78,22 @@ static void test_it_hides_no_output(void **state) {
     assert_near(value_of(script, 0, 0, 0), -2, 0);
 }
 
+static void test_it_may_have_outputs(void **state) {
+    write_file(
+        "g.lua",
+        "local b = require 'brine' b.define { name = 'egg', outputs = { { name = 'yolk' } }, "
+        "build = function() return b.sphere {}, { yolk = b.sphere { radius = 0.5 } } end }\n"
+        "local egg = b.egg { label = 'one' } return { surface = egg, inner = egg.yolk }");
+    assert_string_equal(run_ok("echo 0 0 0 | brine sample g.lua --output inner").out,
+                        "inner\n-0.5\n");
+    assert_contains(run_ok("echo 'sample(surface.yolk, { 0, 0, 0 })' | brine repl g.lua").out,
+                    "-0.5\n");
+    write_file("g.yaml", "brine: 1\nnodes:\n  ball: { node: to_mesh, input: { node: sphere, "
+                         "radius: 0.02 }, voxel: 0.004 }\n"
+                         "  wet: { node: wetness, mesh: ball }\noutputs: { drops: wet.centers }");
+    run_ok("brine bake g.yaml -o drops.csv && test $(wc -l <drops.csv) -gt 50");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_it_is_called_as_a_built_in_is),
@@ -82,6 +101,7 @@ int main(void) {
         cmocka_unit_test(test_a_bad_definition_is_refused),
         cmocka_unit_test(test_the_prompt_has_it_and_its_help),
         cmocka_unit_test(test_it_hides_no_output),
+        cmocka_unit_test(test_it_may_have_outputs),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -1,6 +1,7 @@
 -- The graph that is open, and the time at which nodes are inspected.
 local b = require "brine"
 local core = require "brine.core"
+local define = require "brine.define"
 local names = require "brine.names"
 local native = require "brine.native"
 
@@ -83,6 +84,7 @@ local function survey(graph, path, overrides)
                      declared = graph:ask "overrides", definitions = graph:ask "definitions", makers = {} }
     for _, result in ipairs(graph:ask "defined_nodes") do
         opened.makers[core.key_of(result.node)] = result.name
+        define.outputs[core.key_of(result.node)] = result.outputs
     end
     fetch_variables(graph, opened)
     for _, node in ipairs(graph:labelled()) do

@@ -33,7 +33,8 @@ function b.option(name, default) end
 ---@field example? string
 ---@field inputs? table[]
 ---@field parameters? table[]
----@field build fun(given: table): brine.Node
+---@field outputs? table[]
+---@field build fun(given: table): brine.Node, table<string, brine.Node>?
 
 ---Gives a function checked parameters and help, and makes it a member of b and a method of nodes.
 ---@param definition brine.Definition

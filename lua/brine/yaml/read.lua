@@ -1,5 +1,6 @@
 -- Builds a graph from YAML, through the constructors that scripts call.
 local core = require "brine.core"
+local define = require "brine.define"
 local document = require "brine.yaml.document"
 local names = require "brine.names"
 local outputs = require "brine.outputs"
@@ -58,7 +59,7 @@ local function refer(item)
     end
     core.set_line(item.line)
     for channel in item.text:sub(#name + 1):gmatch "%.([^.]*)" do
-        node = core.constructors.channel(node, channel)
+        node = define.member(node, channel)
     end
     return node
 end

@@ -1,0 +1,69 @@
+#include "engine/geometry/skin.h"
+
+#include "engine/base/affine.h"
+#include "engine/base/error.h"
+#include "engine/base/map.h"
+#include "engine/geometry/share.h"
+
+static brine_resource load_tree(const void *user, brine_error *error) {
+    const brine_geometry *mesh = user;
+    return (brine_resource){brine_mesh_tree_create(mesh, error), 200 * mesh->elements.count,
+                            brine_mesh_tree_destroy};
+}
+
+const brine_mesh_tree *brine_mesh_tree_prepare(const brine_setup *setup, const brine_geometry *mesh,
+                                               brine_error *error) {
+    return brine_setup_share(setup, brine_key_add_text(mesh->key, "tree"), load_tree, mesh, error);
+}
+
+/* Each corner adds the cross product of its two edges. */
+static void add_face(const brine_geometry *mesh, size_t face, const brine_attribute *normals) {
+    const uint32_t *corners = mesh->elements.corners + mesh->elements.starts[face];
+    size_t count = mesh->elements.starts[face + 1] - mesh->elements.starts[face];
+    for (size_t k = 0; k < count; k++) {
+        double edges[2][3], across[3];
+        for (int axis = 0; axis < 3; axis++) {
+            const double *along = mesh->position[axis];
+            edges[0][axis] = along[corners[(k + 1) % count]] - along[corners[k]];
+            edges[1][axis] = along[corners[(k + count - 1) % count]] - along[corners[k]];
+        }
+        brine_cross(edges[0], edges[1], across);
+        for (int axis = 0; axis < 3; axis++)
+            ((double *)normals->values[axis])[corners[k]] += across[axis];
+    }
+}
+
+static brine_geometry *add_normals(const void *user, brine_error *error) {
+    brine_geometry *mesh = brine_geometry_derive(user);
+    const brine_attribute *normals =
+        mesh ? brine_geometry_add(mesh, "normal", BRINE_ATTRIBUTE_DOUBLE, 3) : NULL;
+    if (!normals) {
+        brine_geometry_destroy(mesh);
+        brine_fail_memory(error);
+        return NULL;
+    }
+    for (size_t face = 0; face < mesh->elements.count; face++)
+        add_face(mesh, face, normals);
+    for (size_t point = 0; point < mesh->point_count; point++) {
+        double normal[3];
+        brine_attribute_vector(normals, point, normal);
+        brine_normalize(normal);
+        brine_attribute_set_vector(normals, point, normal);
+    }
+    return mesh;
+}
+
+const brine_geometry *brine_skin_prepare(const brine_setup *setup, const brine_node *node,
+                                         brine_error *error) {
+    const brine_geometry *mesh = brine_setup_geometry(setup, node, error);
+    if (!mesh || !brine_geometry_require_faces(mesh, error))
+        return NULL;
+    if (!mesh->elements.count) {
+        brine_fail(error, "the mesh is empty");
+        return NULL;
+    }
+    if (brine_geometry_find_sized(mesh, "normal", 3))
+        return mesh;
+    return brine_share_geometry(setup, brine_key_add_text(mesh->key, "normals"), add_normals, mesh,
+                                error);
+}

@@ -1,0 +1,81 @@
+-- A fine second pass of liquid, which a character draws out of coarse water.
+local core = require "brine.core"
+
+local b = core.constructors
+
+---@type table<string, { voxel: number, substeps: integer }>
+local presets = {
+    ["1mm"] = { voxel = 0.001, substeps = 10 },
+    ["0.6mm"] = { voxel = 0.0006, substeps = 20 },
+}
+
+-- Skin that rises at U carries a film about sqrt(viscosity U / g) thick. With this times the voxel's square
+-- as the viscosity, that is over a voxel at 0.3 m/s.
+local VISCOSITY_BY_AREA = 60
+
+---Points of the skin that have just left the water, as a surface that moves with the skin.
+---@param given table
+---@param voxel brine.Field
+---@return brine.Node
+local function emitter_of(given, voxel)
+    local rest, water = given.mesh:hold { frame = given.start }, given.water
+    local points = b.scatter { rest, where = "surface", spacing = voxel }
+        :attach { given.mesh, rest, require_velocity = true }
+        :cull { where = b.abs(water - voxel) - voxel, outside = given.region }
+    local rising = b.dot(b.attribute "velocity" - water.velocity, b.gradient(water))
+    return points:cull { where = 0.002 - rising }
+        :surface_points { radius = given.thickness * voxel, voxel = voxel }
+end
+
+---@param given table
+---@return brine.Node
+local function build(given)
+    local preset = presets[given.preset]
+    local voxel, substeps = given.voxel or preset.voxel, given.substeps or preset.substeps
+    local skin = given.skin or given.mesh:mesh_sdf { voxel = 2.5 * voxel }
+    local gone = given.water + voxel | b.as_surface(given.reach - b.as_scalar(skin))
+    return b.liquid {
+        initial = given.initial, emitter = emitter_of(given, voxel), collider = skin,
+        sink = gone, domain = given.region, walls = false,
+        voxel = voxel, viscosity = given.viscosity or VISCOSITY_BY_AREA * voxel ^ 2,
+        surface_tension = given.surface_tension, cohesive = true,
+        contact_angle = given.contact_angle, cfl = 4, capillary_cfl = 3.1,
+        min_substeps = substeps, max_substeps = 10 * substeps, start = given.start, preroll = given.preroll,
+    }
+end
+
+return {
+    name = "thin_film",
+    doc = "Simulates the water that sheets and drips off a character as it leaves coarser water. It gives " ..
+        "a `liquid`, with all of its outputs.",
+    example = "b.sphere { radius = 0.02 }:to_mesh { voxel = 0.002 }:transform { keys = { { time = 0, " ..
+        "translate = { 0, -0.02, 0 } }, { time = 1, translate = { 0, 0.2, 0 } } } }:thin_film { b.plane {} }",
+    inputs = {
+        { name = "mesh", type = "geometry", doc = "The character. Its faces must not change." },
+        { name = "water", type = "float", doc = "The coarse water. Film that falls back in is removed." },
+        { name = "skin", type = "float", optional = true,
+          doc = "The character as a surface, with its velocity. If absent, the mesh in voxels." },
+        { name = "region", type = "float", optional = true, doc = "Simulate only inside this surface." },
+        { name = "initial", type = "float", optional = true, doc = "Film that is there from the start." },
+        { name = "thickness", type = "float", default = 2,
+          doc = "Of the film where it leaves the water, in voxels: 1 to 3. Read at each point of the skin." },
+    },
+    parameters = {
+        { name = "preset", choices = { "1mm", "0.6mm" }, default = "1mm",
+          doc = "The voxel, with 10 or 20 substeps." },
+        { name = "voxel", optional = true, above = 0, unit = "m", doc = "In place of the preset's." },
+        { name = "substeps", type = "integer", optional = true, minimum = 1, maximum = 1e5,
+          doc = "The fewest in a frame, in place of the preset's." },
+        { name = "viscosity", optional = true, minimum = 0, unit = "m²/s",
+          doc = "If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6." },
+        { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m", doc = "As for a liquid." },
+        { name = "contact_angle", default = 30, minimum = 0, maximum = 180, unit = "degrees",
+          doc = "With the skin. A low one clings as a sheet, and a high one beads up." },
+        { name = "reach", default = 0.15, above = 0, unit = "m",
+          doc = "Drips are removed this far from the skin." },
+        { name = "start", type = "integer", default = 1, doc = "The shot's first frame." },
+        { name = "preroll", type = "integer", default = 0, minimum = 0, unit = "frames",
+          doc = "How long before that it begins." },
+    },
+    build = build,
+}

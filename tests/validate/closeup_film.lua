@@ -1,0 +1,138 @@
+-- The thin film.
+local cases = require "cases"
+local runs = require "runs"
+local tools = require "tools"
+
+local pick, box, level = cases.pick, tools.box, tools.level
+local gravity, fps = 9.81, 24
+
+local function lifted(shape, from, speed)
+    return shape:to_mesh { voxel = 0.002 }:transform {
+        keys = { { time = 0, translate = { 0, from, 0 } }, { time = 10, translate = { 0, from + 10 * speed,
+            0 } } },
+    }
+end
+
+cases.add("nusselt", function()
+    local depth, viscosity, voxel = 0.002, 1e-4, 0.0005
+    local wall = box({ -0.1, -0.1, -0.1 }, { 0, 0.1, 0.1 })
+    local side, above = pick(0.02, 0.03), pick(0.045, 0.07)
+    local film = wall:to_mesh { voxel = 0.02 }:transform { scale = 0.01 }:thin_film {
+        level(-1), skin = wall, initial = box({ -0.01, -0.015, -side }, { depth, above, side }),
+        voxel = voxel, viscosity = viscosity, contact_angle = 90,
+    }
+    step(film, pick(2, 3))
+    local thickness = 2 * depth * tools.crossing(film, { 0.5 * voxel, 0, 0 }, { 2 * depth + 0.5 * voxel, 0,
+        0 }) +
+        0.5 * voxel
+    local measured, theory, sum = { name = "Brine", dots = true }, { name = "Nusselt" }, 0
+    for index = 1, 4 do
+        local x = (index - 0.5) * voxel
+        measured[index] = { 1000 * x, -sample(film.velocity, { x, 0, 0 })[2] }
+        sum = sum + measured[index][2]
+    end
+    for index = 0, 20 do
+        local x = depth * index / 20
+        theory[index + 1] = { 1000 * x, gravity / viscosity * x * (depth - x / 2) }
+    end
+    cases.check_share("film_thickness", thickness, depth, 0.1)
+    cases.check_share("film_mean_speed", sum / 4, gravity * depth ^ 2 / (3 * viscosity), 0.15)
+    cases.check_share("film_surface_speed", measured[4][2], gravity * depth ^ 2 / (2 * viscosity), 0.15)
+    cases.plot("nusselt", "A film drains down a wall", "mm from the wall", "m/s", { theory, measured })
+end)
+
+-- A wide puddle is 2 sin(angle / 2) capillary lengths deep. Its viscosity is that of water.
+cases.add("presets", function()
+    local floor = box({ -0.1, -0.1, -0.1 }, { 0.1, 0, 0.1 })
+    local depth = 2 * math.sqrt(0.072 / (1000 * gravity)) * math.sin(math.rad(45))
+    for _, preset in ipairs(pick({ { "1mm", 10 } }, { { "1mm", 10 }, { "0.6mm", 20 } })) do
+        local puddle = floor:to_mesh { voxel = 0.02 }:transform { scale = 0.01 }:thin_film {
+            level(-1), skin = floor, initial = b.cylinder { radius = 0.016, height = 0.008 },
+                preset = preset[1],
+            viscosity = 1e-6, contact_angle = 90,
+        }
+        frame(1)
+        local first, last, mean = step(puddle, pick(1, 24)), nil, 0
+        for _ = 1, 14 do -- one period of its ringing
+            last = step(puddle)
+            local middle = statistics(puddle.particles).attributes.position
+            mean = mean + tools.height(puddle, middle.x.mean, middle.z.mean, 0.001, 0.01) / 14
+        end
+        cases.check("substeps_at_" .. preset[1], last.substeps, preset[2], 0)
+        cases.check_share("puddle_depth_at_" .. preset[1], mean, depth, 0.15)
+        cases.check_share("puddle_volume_at_" .. preset[1], last.volume, first.volume, 0.03)
+        -- No ripple can be slower than 0.23 m/s, so an unstable one would be far above this.
+        cases.check("puddle_speed_at_" .. preset[1],
+            math.sqrt(2 * last.kinetic_energy / (1000 * last.volume)),
+            0, 0.023)
+    end
+end)
+
+-- How many separate stretches of a list of points are in the water, and what share of them.
+local function wet_stretches(film, count, point_at)
+    local stretches, wet, was_wet = 0, 0, false
+    for index = 1, count do
+        local is_wet = sample(film, point_at((index - 0.5) / count)) < 0
+        stretches, wet, was_wet = stretches + (is_wet and not was_wet and 1 or 0),
+            wet + (is_wet and 1 or 0), is_wet
+    end
+    return stretches, wet / count
+end
+
+cases.add("lift", function()
+    local radius, speed = pick(0.012, 0.03), 0.3
+    local film = lifted(b.sphere { radius = radius }, -radius - 0.002, speed):thin_film { level(0),
+        reach = 0.06 }
+    local sheet, tendril, drips = 0, 0, 0
+    for _ = 1, pick(36, 48) do
+        step(film)
+        local height = speed * (frame() - 1) / fps - radius - 0.002
+        local _, cover = wet_stretches(film, 60, function(share)
+            local turn, out = 2 * math.pi * share, radius + 0.0004
+            return { out * math.cos(turn), height, out * math.sin(turn) }
+        end)
+        sheet = math.max(sheet, cover)
+        if height > radius + 0.01 then
+            local below = film.particles:cull { where = b.position().y - (height - radius - 0.004) }
+            local gap, longest, last = 0, 0, height - radius
+            local rows = tools.rows(below)
+            table.sort(rows, function(one, other) return one.position[2] > other.position[2] end)
+            for _, row in ipairs(rows) do
+                gap, last = math.max(gap, last - row.position[2]), row.position[2]
+                longest = gap < 0.005 and height - radius - last or longest
+            end
+            tendril, drips = math.max(tendril, longest), drips + (gap > 0.006 and 1 or 0)
+        end
+    end
+    cases.check("a_sheet_covers_its_equator", sheet, 1, 0.05)
+    cases.check_that("a_tendril_hangs_from_it", tendril > 0.01)
+    cases.check_that("drips_part_from_that", drips > 0)
+    cases.check_that("none_is_under_water", statistics(film.particles).attributes.position.y.min > -0.003)
+end)
+
+-- Posts of two girths are drawn up alike. Their dry tops are far larger than what gets wet.
+cases.add("memory", function()
+    local rows, least = {}, pick(0.02, 0.04)
+    for index, radius in ipairs { least, 3 * least } do
+        frame(1)
+        local post = b.cylinder { radius = radius, height = pick(0.1, 0.4) }
+        rows[index] = step(lifted(post, 0, 0.2):thin_film { level(0) }, pick(1, 3) + 1)
+    end
+    cases.check_share("bytes_for_3_times_the_wetted_area", rows[2].bytes / rows[1].bytes, 3, 0.25)
+end)
+
+cases.add("changing_faces", function()
+    local graph = runs.write_graph("faces", [[
+local mesh = b.mesh { path = "skin.####.ply" }
+return { film = mesh:thin_film { b.plane {} }, wet = mesh:wetness {} }
+]])
+    local source = runs.write_graph("skin", [[
+return (b.sphere { radius = 0.01 } - 0.1 * b.time()):to_mesh { voxel = 0.003 }
+]])
+    runs.must(("brine bake %s -o faces/skin.####.ply --frames 1-3"):format(source))
+    for _, output in ipairs { "film", "wet" } do
+        local ok, message = runs.shell(("echo 0 0 0 | brine sample %s --output %s --frame 2"):format(graph,
+            output))
+        cases.check_that(output .. "_names_the_topology", not ok and message:find "topology changes")
+    end
+end)
