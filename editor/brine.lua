@@ -2469,12 +2469,12 @@ function Node:thin_film(arguments) end
 ---@field speed? brine.Number # Of a typical head. (m/s, default 0.05, at least 0)
 ---@field profile? (brine.WetnessArgumentsProfile|any[])[] # A trail's height, by the distance from its head. (default { { 0, 0 }, { 0.003, 0.0021 }, { 0.007, 0.0017 }, { 0.016, 0.0005 }, { 0.06, 0.0003 }, { 0.3, 0.00015 } })
 ---@field width? brine.Number # Added to a trail's own. (m, default 0.0002, at least 0)
----@field voxel? brine.Number # For `as_mesh` only. (m, default 0.0005, above 0)
+---@field voxel? brine.Number # Of the rivulets in `as_mesh`. The droplets' faces follow it. (m, default 0.0008, at most 0.001)
 ---@field seed? brine.Number # Picks the pattern. (default 0, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.WetnessArgumentsNode: brine.Node
----@field as_mesh brine.Node # All of it, with normals and velocities.
+---@field as_mesh brine.Node # Closed parts, with normals and velocities.
 ---@field rivulets brine.Node # Their surface alone.
 ---@field droplets brine.Node # Likewise.
 ---@field paths brine.Node # The rivulets' whole courses, as curves.

@@ -15,7 +15,7 @@ return {
     surface = wet,
     hand = hand,
     scene = {
-        camera = { position = { 0.07, 0.14, 0.26 }, look_at = { 0.008, 0.115, 0 }, fov = 50 },
+        camera = { position = { 0.05, 0.15, 0.15 }, look_at = { 0.004, 0.135, 0 }, fov = 50 },
         sky = { sun_azimuth = 40, sun_elevation = 30, clouds = 0.5 },
         materials = { hand = { color = { 0.1, 0.2, 0.3 } } },
     },

@@ -133,7 +133,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         return NULL;
     }
     brine_key key = brine_key_add(curves->key, &setup->node->key, sizeof key);
-    if (!(state->index = brine_neighbours_prepare(setup, curves, 4 * self->radius, error)) ||
+    if (!(state->index = brine_neighbours_prepare(setup, curves, 3 * self->radius, error)) ||
         !(state->segments = brine_setup_share(setup, key, load, state, error)))
         return NULL;
     state->reach = state->segments->longest + 2 * state->radius + state->margin;
@@ -171,8 +171,11 @@ BRINE_INLINE bool visit(search *search, const brine_candidates *run, bool gradie
     const state *state = search->state;
     BRINE_EACH_CANDIDATE (i, run) {
         vvec3 away;
-        vint counts = (brine_away(state->index, run, i, &away) < 1e29F) &
-                      (vload(state->segments->arrays[DEPTH] + i) >= 0);
+        vint counts =
+            (brine_away(state->index, run, i, &away) < (float)(state->reach * state->reach)) &
+            (vload(state->segments->arrays[DEPTH] + i) >= 0);
+        if (!vany(counts))
+            continue;
         vdual own = distance_to(state, i, vvec3_scale(away, vsplat(-1)), gradient);
         own = gradient ? own : vdual_constant(own.value);
         search->least =

@@ -117,17 +117,19 @@ end
 
 ---@param given table
 ---@param points brine.Node
----@return brine.Node
-local function beads_on(given, points)
+---@param as_meshes boolean
+---@return brine.Node[] # The copies of each shape.
+local function beads_on(given, points, as_meshes)
     local shapes, copies = given.shapes[1] and given.shapes or usual_shapes(given), {}
     for index, shape in ipairs(shapes) do
         local others = b.abs(b.floor(#shapes * random(given, 5)) - (index - 1))
-        copies[index] = shape:instance {
+        local form = as_meshes and shape:to_mesh { voxel = 400 * given.voxel } or shape
+        copies[index] = form:instance {
             points:cull { where = others }, up = b.attribute "normal", rotate = downhill_turn(), size = 1.6,
             overlap = 2,
         }
     end
-    return b.union(copies)
+    return copies
 end
 
 -- ---- Both ----
@@ -139,11 +141,11 @@ local function build(given)
     local rivulets = rivulets_on(given, paths)
     local points = droplets_of(given):adjust_radius { scale = revealed(given) }
         :cull { where = 0.1 * given.droplet_size - b.attribute "radius", inside = rivulets - 0.0005 }
-    local droplets = beads_on(given, points)
-    local water = rivulets | droplets
-    return water, {
+    local droplets = b.union(beads_on(given, points, false))
+    return rivulets | droplets, {
         rivulets = rivulets, droplets = droplets, paths = paths, centers = points,
-        as_mesh = water:to_mesh { voxel = given.voxel },
+        as_mesh = b.merge { rivulets:to_mesh { voxel = given.voxel },
+            table.unpack(beads_on(given, points, true)) },
     }
 end
 
@@ -196,12 +198,13 @@ return {
           columns = { { name = "at", unit = "m", doc = "Behind the head." },
                       { name = "value", unit = "m", minimum = 0, maximum = RADIUS, doc = "The height." } } },
         { name = "width", default = 0.0002, minimum = 0, unit = "m", doc = "Added to a trail's own." },
-        { name = "voxel", default = 0.0005, above = 0, unit = "m", doc = "For `as_mesh` only." },
+        { name = "voxel", default = 0.0008, above = 0, maximum = 0.001, unit = "m",
+          doc = "Of the rivulets in `as_mesh`. The droplets' faces follow it." },
         { name = "seed", type = "integer", default = 0, minimum = 0, maximum = 1e6,
           doc = "Picks the pattern." },
     },
     outputs = {
-        { name = "as_mesh", type = "geometry", doc = "All of it, with normals and velocities." },
+        { name = "as_mesh", type = "geometry", doc = "Closed parts, with normals and velocities." },
         { name = "rivulets", type = "float", doc = "Their surface alone." },
         { name = "droplets", type = "float", doc = "Likewise." },
         { name = "paths", type = "geometry", doc = "The rivulets' whole courses, as curves." },
