@@ -582,13 +582,13 @@ function Node:split(arguments) end
 ---@field width? brine.Number # The filter width. If absent, each point's attribute 'width', or else 0. (m, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
----Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
+---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface. Any other field that changes adds to their velocity.
 ---@param arguments? brine.DeformArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.deform(arguments) end
 
----Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface.
+---Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 on its surface. Any other field that changes adds to their velocity.
 ---@param arguments? brine.DeformArguments
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
@@ -693,7 +693,6 @@ function Node:coalesce(arguments) end
 ---@field input? brine.Node # Points or curves, on or near the mesh at rest.
 ---@field mesh? brine.Node # As it is now.
 ---@field rest? brine.Node # The same faces in another pose, such as its `hold`; by default, itself.
----@field require_velocity? boolean # Fail if the mesh moves but has no velocity; or else the points' is then 0. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Puts points on a mesh, and carries them as it deforms. They get its normal and its velocity, and their attribute 'tangent' turns with it.
@@ -857,8 +856,8 @@ function Node:trails(arguments) end
 ---@field surface_tension? brine.Number # Water has 0.072, which shows at voxels below 5 mm. (N/m, default 0, at least 0)
 ---@field contact_angle? brine.Number # At which surface tension makes it meet solids. Below 90 it wets them. (degrees, default 90, from 0 to 180)
 ---@field cohesive? boolean # Draw back particles that stray from the surface, as surface tension does at millimetre voxels. (default false)
----@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. See hero_bubbles. (kg/m³, default 0, at least 0)
----@field band? brine.Number # How far around the liquid that fluid is solved for. If absent, 16 voxels. (m, above 0)
+---@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. It does not go with a guide, viscosity or states. (kg/m³, default 0, at least 0)
+---@field band? brine.Number # How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. If absent, 24. (m, above 0)
 ---@field transfer? "apic"|"flip"|"polypic" # Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most. (default "apic")
 ---@field flip? brine.Number # With that transfer, the share of FLIP; the rest is PIC, which damps. (default 0.95, from 0 to 1)
 ---@field narrow_band? boolean # Keep particles only within three voxels of the surface. Attributes are then lost below that. (default true)
@@ -2413,19 +2412,19 @@ function b.material(arguments) end
 ---@class brine.ThinFilmArguments
 ---@field mesh? brine.Node # The character. Its faces must not change. (required)
 ---@field water? brine.Field # The coarse water. Film that falls back in is removed. (required)
----@field skin? brine.Field # The character as a surface, with its velocity. If absent, the mesh in voxels.
+---@field skin? brine.Field # The character as a surface, with its velocity. If absent, the mesh, which must be closed.
 ---@field region? brine.Field # Simulate only inside this surface.
 ---@field initial? brine.Field # Film that is there from the start.
----@field thickness? brine.Field # Of the film where it leaves the water, in voxels: 1 to 3. Read at each point of the skin. (default 2)
+---@field thickness? brine.Field # Of the film where it leaves the water: 1 to 3 voxels. Below 0.5, the skin stays dry. (default 2)
 ---@field preset? "1mm"|"0.6mm" # The voxel, with 10 or 20 substeps. (default "1mm")
 ---@field voxel? brine.Number # In place of the preset's. (m, above 0)
 ---@field substeps? brine.Number # The fewest in a frame, in place of the preset's. (at least 1)
 ---@field viscosity? brine.Number # If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6. (m²/s, at least 0)
----@field surface_tension? brine.Number # As for a liquid. (N/m, default 0.072, at least 0)
+---@field surface_tension? brine.Number # Of the film. (N/m, default 0.072, at least 0)
 ---@field contact_angle? brine.Number # With the skin. A low one clings as a sheet, and a high one beads up. (degrees, default 30, from 0 to 180)
 ---@field reach? brine.Number # Drips are removed this far from the skin. (m, default 0.15, above 0)
 ---@field start? brine.Number # The shot's first frame. (default 1)
----@field preroll? brine.Number # How long before that it begins. (frames, default 0, at least 0)
+---@field preroll? brine.Number # How long before `start` it begins. (frames, default 0, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates the water that sheets and drips off a character as it leaves coarser water. It gives a `liquid`, with all of its outputs.
@@ -2446,16 +2445,16 @@ function Node:thin_film(arguments) end
 
 ---@class brine.WetnessArguments
 ---@field mesh? brine.Node # The skin. Its faces must not change. (required)
----@field droplets? brine.Field # From 0 to 1: how many there are. Like the next two, it is read on the reference frame. (default 1)
----@field starts? brine.Field # From 0 to 1: how many rivulets start. (default 1)
----@field runs? brine.Field # Rivulets run only where this is above 0.5. (default 1)
----@field reveal? brine.Field # From 0 to 1: how much of both shows. Like the rest, it is read on the present frame. (default 1)
+---@field droplets? brine.Field # From 0 to 1: how many there are. Read on the reference frame. (default 1)
+---@field starts? brine.Field # From 0 to 1: how many rivulets start. Read on the reference frame. (default 1)
+---@field runs? brine.Field # Rivulets run only where this is above 0.5 on the reference frame. (default 1)
+---@field reveal? brine.Field # From 0 to 1: how much of the water shows on this frame. (default 1)
 ---@field film? brine.Field # Water that hides them until it has drained, such as a thin_film.
----@field detail? brine.Field # The skin's own displacement, in metres, which shows through trails that are low.
----@field shapes? brine.Field|(brine.Field)[] # Surfaces for the droplets, a metre in radius, standing on y = 0 with x downhill.
+---@field detail? brine.Field # The skin's displacement, up to 1.5 mm. It lifts droplets, and shows through low trails.
+---@field shapes? brine.Field|(brine.Field)[] # Surfaces for the droplets, a metre in radius, standing on y = 0 with x downhill. They must stay within 3 m of the origin.
 ---@field reference? brine.Number # The frame that they are laid out on. (default 1)
----@field gravity? brine.Triple # The way down on that frame. (default { 0, -1, 0 })
----@field droplet_spacing? brine.Number # There is about one droplet to a square of this side. (m, default 0.006, above 0)
+---@field gravity? brine.Triple # The way down on the reference frame. (default { 0, -1, 0 })
+---@field droplet_spacing? brine.Number # There is about one droplet to a square of this side. Any closer, they would all merge. (sizes, default 5, at least 4)
 ---@field droplet_size? brine.Number # A typical radius. (m, default 0.0012, above 0)
 ---@field contact_angle? brine.Number # Of the droplets, unless `shapes` are given. (degrees, default 65, from 10 to 120)
 ---@field rivulet_spacing? brine.Number # One starts in each square of this side. (m, default 0.04, above 0)
@@ -2464,8 +2463,8 @@ function Node:thin_film(arguments) end
 ---@field meander? brine.Number # The most that paths stray from the steepest way. (degrees, default 50, from 0 to 80)
 ---@field attraction? brine.Number # How far off an earlier path draws them. (m, default 0.015, at least 0)
 ---@field moving? brine.Number # The chance that a rivulet runs. The others stand still, part of the way down. (default 0.7, from 0 to 1)
----@field earliest? brine.Number # They start between this time, (s, default -2)
----@field latest? brine.Number # and this. Frame N is at (N - 1) / fps. (s, default 4)
+---@field earliest? brine.Number # The first start, from the reference frame. (s, default -2)
+---@field latest? brine.Number # The last start, from the reference frame. (s, default 4)
 ---@field speed? brine.Number # Of a typical head. (m/s, default 0.05, at least 0)
 ---@field profile? (brine.WetnessArgumentsProfile|any[])[] # A trail's height, by the distance from its head. (default { { 0, 0 }, { 0.003, 0.0021 }, { 0.007, 0.0017 }, { 0.016, 0.0005 }, { 0.06, 0.0003 }, { 0.3, 0.00015 } })
 ---@field width? brine.Number # Added to a trail's own. (m, default 0.0002, at least 0)
@@ -2475,8 +2474,8 @@ function Node:thin_film(arguments) end
 
 ---@class brine.WetnessArgumentsNode: brine.Node
 ---@field as_mesh brine.Node # Closed parts, with normals and velocities.
----@field rivulets brine.Node # Their surface alone.
----@field droplets brine.Node # Likewise.
+---@field rivulets brine.Node # The rivulets' surface alone.
+---@field droplets brine.Node # The droplets' surface alone.
 ---@field paths brine.Node # The rivulets' whole courses, as curves.
 ---@field centers brine.Node # The droplets, with radius, normal and tangent.
 
@@ -2498,11 +2497,12 @@ function Node:wetness(arguments) end
 ---@field emitter? brine.Field # A shape that stays full of air, which it blows out at its velocity, if it has one.
 ---@field collider? brine.Field # Solids, two voxels thick or more.
 ---@field voxel? brine.Number # About a twelfth of a bubble's width, or less. (m, required, above 0)
----@field band? brine.Number # How far around them the water is simulated: a bubble's width suits. If absent, 16 voxels. (m, above 0)
----@field surface_tension? brine.Number # As for a liquid. (N/m, default 0.072, at least 0)
+---@field band? brine.Number # How far around them the water is simulated: 8 to 64 voxels, and 24 if absent. Under two widths of a bubble, its wake is cut short and it rises slower. (m, above 0)
+---@field surface_tension? brine.Number # Between air and water. (N/m, default 0.072, at least 0)
 ---@field contact_angle? brine.Number # Of the water on solids. Air sticks to them if it is high. (degrees, default 30, from 0 to 180)
+---@field max_substeps? brine.Number # In a frame. (default 128, at least 1)
 ---@field start? brine.Number # The shot's first frame. (default 1)
----@field preroll? brine.Number # How long before that it begins. (frames, default 0, at least 0)
+---@field preroll? brine.Number # How long before `start` it begins. (frames, default 0, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.HeroBubblesArgumentsNode: brine.Node

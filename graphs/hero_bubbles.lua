@@ -10,7 +10,7 @@ local gulp = b.sphere { center = { 0, -0.6, 0 }, radius = 0.065 }
 local vent = b.sphere { center = { 0, -0.76, 0 }, radius = 0.028 }
     :with_channel("velocity", b.vector { 0, 0.25 + 0.25 * b.sin(14 * b.time()), 0 })
 
-local air = b.hero_bubbles { gulp, sea, emitter = vent, voxel = voxel }
+local air = b.hero_bubbles { gulp, sea, emitter = vent, voxel = voxel, band = 0.08 }
 
 local surface, camera = sea, { position = { 0.05, -0.5, 0.48 }, look_at = { 0, -0.37, 0 }, fov = 55 }
 if b.option("burst", false) then

@@ -9,7 +9,7 @@ local hand = require "hand" ():to_mesh { voxel = 0.001 }
 
 local patches = b.clamp(0.75 + 1.2 * b.noise { size = 0.04 })
 local wet = hand:wetness { droplets = patches, starts = b.clamp((p.y - 0.08) / 0.04), rivulet_spacing = 0.025,
-                           droplet_spacing = 0.005 }
+                           droplet_size = 0.0011 }
 
 return {
     surface = wet,

@@ -7,6 +7,8 @@ if get_option('tests')
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_BUILD': meson.project_build_root(),
     'BRINE_SOURCE': meson.project_source_root(),
+    # Freed memory is kept, since asking the kernel for it again takes a fifth of the tests' time.
+    'GLIBC_TUNABLES': 'glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432',
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.

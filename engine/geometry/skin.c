@@ -33,6 +33,21 @@ static void add_face(const brine_geometry *mesh, size_t face, const brine_attrib
     }
 }
 
+/* Whether the mesh is closed, and these sums of its faces' areas point into it. */
+static bool is_inside_out(const brine_geometry *mesh, const brine_attribute *normals) {
+    double sum[3] = {0}, area = 0, volume = 0, normal[3], position[3];
+    for (size_t point = 0; point < mesh->point_count; point++) {
+        brine_attribute_vector(normals, point, normal);
+        for (int axis = 0; axis < 3; axis++) {
+            sum[axis] += normal[axis];
+            position[axis] = mesh->position[axis][point] - mesh->position[axis][0];
+        }
+        area += brine_length(normal);
+        volume += brine_dot(normal, position);
+    }
+    return brine_length(sum) < 0.02 * area && volume < 0;
+}
+
 static brine_geometry *add_normals(const void *user, brine_error *error) {
     brine_geometry *mesh = brine_geometry_derive(user);
     const brine_attribute *normals =
@@ -44,9 +59,11 @@ static brine_geometry *add_normals(const void *user, brine_error *error) {
     }
     for (size_t face = 0; face < mesh->elements.count; face++)
         add_face(mesh, face, normals);
+    double sign = is_inside_out(mesh, normals) ? -1 : 1;
     for (size_t point = 0; point < mesh->point_count; point++) {
         double normal[3];
-        brine_attribute_vector(normals, point, normal);
+        for (int axis = 0; axis < 3; axis++)
+            normal[axis] = sign * brine_attribute_get(normals, axis, point);
         brine_normalize(normal);
         brine_attribute_set_vector(normals, point, normal);
     }

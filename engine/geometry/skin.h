@@ -6,8 +6,8 @@
 const brine_mesh_tree *brine_mesh_tree_prepare(const brine_setup *setup, const brine_geometry *mesh,
                                                brine_error *error);
 
-/* The mesh, with the attribute 'normal': its own, or else out of the faces' anticlockwise sides.
- * Fails if it has no faces. */
+/* The mesh, with the attribute 'normal': its own, or else out of it if it is closed, and out of the
+ * faces' anticlockwise sides if not. Fails if it has no faces. */
 const brine_geometry *brine_skin_prepare(const brine_setup *setup, const brine_node *node,
                                          brine_error *error);
 

@@ -110,15 +110,17 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
             vfloat face[3], at[3], velocity[3];
             vsite_position(i, (brine_site)axis, face);
             memcpy(at, face, sizeof at);
+            vint is_within = (vint){0} - 1;
             for (int half = 1; half <= 2; half++) {
                 flow_at(hop, flow, at, velocity);
+                is_within &= vis_known(velocity[0] + velocity[1] + velocity[2]);
                 BRINE_EACH_AXIS (c)
-                    at[c] = face[c] -
-                            0.5F * (float)half * hop->scale * vknown_or(velocity[c], vsplat(0));
+                    at[c] =
+                        face[c] - 0.5F * (float)half * hop->scale * vwhere(is_within, velocity[c]);
             }
-            vstore(hop->self->work[axis] + cell,
-                   vknown_or(vinterpolate(&wake, at, (brine_site)axis, hop->margin),
-                             vblock(&wake, i, 0)));
+            /* At the band's edge it is 0. If it were kept there, an inflow would feed itself. */
+            vfloat carried = vinterpolate(&wake, at, (brine_site)axis, hop->margin);
+            vstore(hop->self->work[axis] + cell, vwhere(is_within & vis_known(carried), carried));
         }
     }
 }

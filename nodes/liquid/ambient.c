@@ -2,8 +2,9 @@
  * what the liquid adds to a given current; so where the band ends, it is that current again. */
 #include "nodes/liquid/liquid.h"
 
-#define USUAL_BAND 16 /* voxels */
+#define USUAL_BAND 24 /* voxels */
 #define WIDEST_BAND 64
+#define EDDIES 0.3      /* their viscosity, over voxel sqrt(g voxel) */
 #define FASTEST_SLIP 12 /* times sqrt(g voxel) */
 
 bool LIQUID(want_band)(const liquid *self, const liquid_outlook *outlooks, brine_places *wanted) {
@@ -105,6 +106,27 @@ static void keep_tile(void *user, size_t tile) {
     }
 }
 
+typedef struct mixing {
+    const liquid *self;
+    int axis;
+} mixing;
+
+/* Eddies smaller than a voxel spread the wake's shear. Without them, a spherical cap would not
+ * last. */
+static void mix_tile(void *user, size_t tile) {
+    const mixing *job = user;
+    const liquid *self = job->self;
+    brine_star wake = liquid_star(self, self->wake[job->axis], tile);
+    float rate = (float)brine_min(
+        EDDIES * self->solver.step * sqrt(BRINE_GRAVITY / self->options->voxel), 0.15);
+    LIQUID_EACH_VECTOR (i, cell, tile) {
+        vfloat own = vload(wake.own + i), sum = {0};
+        BRINE_EACH_AXIS (axis)
+            sum += (vbeside(&wake, i, axis, -1) - own) + (vbeside(&wake, i, axis, 1) - own);
+        vstore(self->solver.state.spare + cell, own + rate * vknown_or(sum, vsplat(0)));
+    }
+}
+
 bool LIQUID(keep_wake)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     if (!self->inner)
@@ -116,5 +138,9 @@ bool LIQUID(keep_wake)(brine_solver *solver, brine_error *error) {
     brine_each_tile(liquid_tiles(self), keep_tile, self);
     liquid_share(self, self->velocity, 3);
     liquid_share(self, self->wake, 3);
+    for (int axis = 0; axis < 3; axis++) {
+        brine_each_tile(liquid_tiles(self), mix_tile, &(mixing){self, axis});
+        brine_state_replace(&solver->state, &self->wake[axis], &solver->state.spare);
+    }
     return true;
 }

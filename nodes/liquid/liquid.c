@@ -380,10 +380,12 @@ static const brine_parameter parameters[] = {
     {PARAMETER(cohesive, BRINE_BOOLEAN), .doc = "Draw back particles that stray from the surface, "
                                                 "as surface tension does at millimetre voxels."},
     {PARAMETER(ambient_density, BRINE_NUMBER), .unit = "kg/m³",
-     .doc = "Of a second fluid all around it, which is solved for too. See hero_bubbles.",
+     .doc = "Of a second fluid all around it, which is solved for too. It does not go with a "
+            "guide, viscosity or states.",
      .maximum = 1e6},
     {PARAMETER(band, BRINE_NUMBER), .unit = "m",
-     .doc = "How far around the liquid that fluid is solved for. If absent, 16 voxels.",
+     .doc = "How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. "
+            "If absent, 24.",
      .flags = BRINE_OPEN | BRINE_POSITIVE},
     {PARAMETER(transfer, BRINE_CHOICE),
      .doc = "Between particles and grid: apic is smooth and keeps its energy, flip is lively and "

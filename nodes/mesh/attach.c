@@ -14,10 +14,6 @@ enum {
     REST
 };
 
-typedef struct attach {
-    bool require_velocity;
-} attach;
-
 typedef struct job {
     brine_context *context;
     const brine_geometry *points, *mesh, *rest;
@@ -104,21 +100,13 @@ static brine_geometry *make(const void *user, brine_error *error) {
 }
 
 static bool check_mesh(const job *job, const brine_setup *setup, brine_error *error) {
-    const attach *self = setup->node->parameters;
-    double frame = setup->time * setup->fps + 1;
-    if (!brine_geometry_has_same_faces(job->mesh, job->rest))
-        return brine_fail(error,
-                          "the mesh's topology changes: on frame %g it has %zu points and %zu "
-                          "faces, which are not the %zu and %zu of its reference frame. Every "
-                          "frame needs the same faces, in the same order",
-                          frame, job->mesh->point_count, job->mesh->elements.count,
-                          job->rest->point_count, job->rest->elements.count);
-    return !self->require_velocity || job->mesh_velocities ||
-           !setup->node->inputs[MESH]->traits.animated ||
+    return brine_geometry_has_same_faces(job->mesh, job->rest) ||
            brine_fail(error,
-                      "the mesh moves, but has no velocity on frame %g. Either its topology "
-                      "changes there, or it needs one from set_attribute",
-                      frame);
+                      "the mesh's topology changes: on frame %g it has %zu points and %zu "
+                      "faces, which are not the %zu and %zu of its reference frame. Every "
+                      "frame needs the same faces, in the same order",
+                      setup->time * setup->fps + 1, job->mesh->point_count,
+                      job->mesh->elements.count, job->rest->point_count, job->rest->elements.count);
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
@@ -154,12 +142,6 @@ static const brine_input inputs[] = {
     {0},
 };
 
-static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(attach, require_velocity, BRINE_BOOLEAN),
-     .doc = "Fail if the mesh moves but has no velocity; or else the points' is then 0."},
-    {0},
-};
-
 const brine_node_type BRINE_TYPE(attach) = {
     .name = "attach",
     .doc = "Puts points on a mesh, and carries them as it deforms. They get its normal and its "
@@ -168,7 +150,6 @@ const brine_node_type BRINE_TYPE(attach) = {
                "20 }, rest = b.grid {} }",
     .traits = {BRINE_GEOMETRY},
     .inputs = inputs,
-    .parameters = {sizeof(attach), parameters},
     .expand = expand,
     .build = build,
 };

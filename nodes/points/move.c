@@ -3,6 +3,10 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/stream.h"
+#include "engine/graph/builder.h"
+#include "nodes/points/sizes.h"
+
+#define RATE_STEP 1e-3 /* seconds */
 
 #define POINTS_INPUT                                                                               \
     { "input", BRINE_GEOMETRY, "Points, curves or a mesh." }
@@ -87,8 +91,40 @@ static const brine_node *with_channel_input(brine_builder *builder, const brine_
     return brine_make_like(builder, &model);
 }
 
+/* The displacement of each point, where its own velocity has taken it in `seconds`. */
+static const brine_node *displacement_after(brine_builder *builder, const brine_node *node,
+                                            const brine_node *velocity, double seconds) {
+    const brine_node *by = node->inputs[BY];
+    if (node->inputs[0]->traits.animated)
+        by = brine_apply(builder, "warp", by,
+                         brine_apply_number(builder, "multiply", velocity, seconds));
+    return BRINE_MAKE(builder, "time_shift", {.node = by},
+                      {.type = BRINE_VALUE_NUMBER, .number = seconds});
+}
+
+static const brine_node *with_added_velocity(brine_builder *builder, const brine_node *node) {
+    const brine_node *own =
+        BRINE_MAKE(builder, "attribute", BRINE_WORD("velocity"), BRINE_NAMED_NUMBER("default", 0));
+    const brine_node *change =
+        brine_apply(builder, "subtract", displacement_after(builder, node, own, RATE_STEP),
+                    displacement_after(builder, node, own, -RATE_STEP));
+    return brine_make_with_attribute(
+        builder, node->inputs[0], "velocity",
+        brine_apply(builder, "add", own,
+                    brine_apply_number(builder, "divide", change, 2 * RATE_STEP)));
+}
+
+/* An ocean's preview must be quick, so it gets no velocity. */
 static const brine_node *expand_deform(brine_builder *builder, const brine_node *node) {
-    return with_channel_input(builder, node, "displacement");
+    const brine_node *by = node->inputs[BY];
+    if (node->output)
+        return with_channel_input(builder, node, "displacement");
+    bool changes = by->traits.animated && by->traits.kind == BRINE_VEC3;
+    brine_node model = *node;
+    model.output = 1;
+    model.inputs =
+        (const brine_node *[]){changes ? with_added_velocity(builder, node) : node->inputs[0], by};
+    return brine_make_like(builder, &model);
 }
 
 static const brine_input deform_inputs[] = {
@@ -107,7 +143,7 @@ static const brine_parameter deform_parameters[] = {
 const brine_node_type BRINE_TYPE(deform) = {
     .name = "deform",
     .doc = "Moves points by a displacement, and turns their normals. An ocean puts points at y = 0 "
-           "on its surface.",
+           "on its surface. Any other field that changes adds to their velocity.",
     .example = "b.grid { size = 50 }:deform { b.ocean {} }",
     .traits = {BRINE_GEOMETRY},
     .inputs = deform_inputs,

@@ -204,6 +204,10 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 }
 
 static bool check(const brine_node *node, brine_error *error) {
+    if (node->inputs[DENSITY]->traits.role == BRINE_SURFACE)
+        return brine_fail(
+            error,
+            "its density is a surface, and not a share from 0 to 1: give that surface's 'mask'");
     return brine_check_bounds(((const brine_scatter *)node->parameters)->bounds, error);
 }
 

@@ -1,5 +1,6 @@
 #include "brine_kernel.h"
 
+#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 
 typedef struct hold {
@@ -21,6 +22,11 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     brine_setup then = *setup;
     then.time = (setup->node->traits.held_frame - 1) / setup->fps;
     const brine_geometry *input = brine_setup_geometry(&then, setup->node->inputs[0], error);
+    if (!input)
+        brine_error_append(
+            error,
+            " (frame %d is held; a wetness holds its 'reference', and a thin_film its 'start')",
+            setup->node->traits.held_frame);
     brine_geometry *held = input ? brine_setup_allocate(setup, sizeof *held, error) : NULL;
     if (held) {
         *held = *input;

@@ -8,7 +8,7 @@ void bench_wetness(const std::string &name) {
     const std::string script = R"(local b = require "brine"
         local bend = b.vector { 0.3 * b.position().y ^ 2 * b.sin(b.time()), 0, 0 }
         local limb = b.capsule { from = 0, to = { 0, 1, 0 }, radius = 0.07 }:to_mesh { voxel = 0.004 }
-        local wet = limb:deform { bend }:wetness { rivulet_spacing = 0.049, droplet_spacing = 0.0076,
+        local wet = limb:deform { bend }:wetness { rivulet_spacing = 0.049, droplet_spacing = 6.3,
                                                     earliest = -5, latest = 0 }
         return { surface = wet, mesh = wet.as_mesh })";
     const double alone = best_seconds([&] { const Field cold(script, 2); });

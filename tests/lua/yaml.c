@@ -31,9 +31,9 @@ static void assert_round_trip(const char *path, const char *flags) {
     if (run_command("grep -q 'node: liquid' out/one.yaml").status != 0)
         assert_same_outputs(path, "out/one.yaml", flags);
     else /* the folders that it prints are named by their solvers' keys */
-        run_ok(text("take() { brine sim \"$1\" --frame 1 --set voxel=0.4 --cache frames; }; "
+        run_ok(text("take() { brine sim \"$1\" --frame 1 --set voxel=%g --cache frames; }; "
                     "take '%s' >a.txt && take out/one.yaml >b.txt && cmp a.txt b.txt",
-                    path));
+                    strstr(path, "film") || strstr(path, "hero") ? 0.006 : 0.4, path));
 }
 
 static void test_shipped_graphs_round_trip(void **state) {

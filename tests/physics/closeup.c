@@ -8,6 +8,8 @@ int main(void) {
         CASE("nusselt", test_long_case),
         CASE("presets", test_case),
         CASE("lift", test_long_case),
+        CASE("ways_out", test_long_case),
+        CASE("ordinary_shots", test_case),
         CASE("memory", test_long_case),
         CASE("changing_faces", test_case),
         CASE("any_frame", test_long_case),

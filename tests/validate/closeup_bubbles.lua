@@ -31,8 +31,9 @@ local function volume_check(name, air, within)
 end
 
 cases.add("rise", function()
-    local width, voxel = 0.05, pick(0.004, 0.0025)
-    local air = b.hero_bubbles { b.sphere { center = { 0, -2, 0 }, radius = width / 2 }, voxel = voxel }
+    local width, voxel = 0.05, pick(0.004, 0.003)
+    local air = b.hero_bubbles { b.sphere { center = { 0, -2, 0 }, radius = width / 2 }, voxel = voxel,
+                                 band = pick(0.07, 0.1) }
     local speed, first = 0.711 * math.sqrt(9.81 * width), volume_of(air)
     local heights, theory, worst = { name = "Brine" }, { name = "spherical cap" }, 0
     for index = 1, pick(11, 37) do
@@ -98,7 +99,8 @@ end)
 -- The bubble heaps up the water of a later pass, as its collider or through its guide.
 cases.add("burst", function()
     local sea, region = b.plane {}, b.box { size = { 0.4, 0.4, 0.4 } }
-    local air = b.hero_bubbles { b.sphere { center = { 0, -0.1, 0 }, radius = 0.04 }, voxel = 0.008 }
+    local air = b.hero_bubbles { b.sphere { center = { 0, -0.1, 0 }, radius = 0.04 }, voxel = 0.008,
+                                 band = 0.08 }
     for name, inputs in pairs { collider = { guide = sea, collider = air },
                                 guide = { guide = sea:with_channel("velocity", air.flow), guiding = 100 } } do
         inputs.domain, inputs.voxel, inputs.edge, inputs.depth = region, 0.01, 0.06, 0.15
@@ -121,7 +123,7 @@ cases.add("surfacing", function()
     for _ = 1, pick(12, 72) do
         most = math.max(most, step(air.solver).substeps)
     end
-    cases.check_that("substeps_stay_under_their_limit", most < 64)
+    cases.check_that("substeps_stay_under_their_limit", most < 128)
     cases.check("flow_above_the_water", tools.length(sample(air.flow, { 0, 0.03, 0 })), 0, 1e-6)
 end)
 

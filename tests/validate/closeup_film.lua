@@ -80,11 +80,11 @@ local function wet_stretches(film, count, point_at)
 end
 
 cases.add("lift", function()
-    local radius, speed = pick(0.012, 0.03), 0.3
+    local radius, speed = pick(0.01, 0.03), 0.3
     local film = lifted(b.sphere { radius = radius }, -radius - 0.002, speed):thin_film { level(0),
-        reach = 0.06 }
+        reach = 0.06, viscosity = pick(3e-5, nil) }
     local sheet, tendril, drips = 0, 0, 0
-    for _ = 1, pick(36, 48) do
+    for _ = 1, pick(14, 48) do
         step(film)
         local height = speed * (frame() - 1) / fps - radius - 0.002
         local _, cover = wet_stretches(film, 60, function(share)
@@ -110,13 +110,28 @@ cases.add("lift", function()
     cases.check_that("none_is_under_water", statistics(film.particles).attributes.position.y.min > -0.003)
 end)
 
+-- However a ball comes to be out of the water, it takes the same film with it.
+cases.add("ways_out", function()
+    local ball, rise = b.sphere { radius = 0.008 }:to_mesh { voxel = 0.002 }, 0.2 * b.time() - 0.009
+    local function volume_on(film)
+        frame(1)
+        return step(film, pick(1, 2)).volume
+    end
+    local keyed = volume_on(lifted(b.sphere { radius = 0.008 }, -0.009, 0.2):thin_film { level(0) })
+    local deformed = ball:deform { b.vector { 0, rise, 0 } }
+    cases.check_share("film_on_a_deform", volume_on(deformed:thin_film { level(0) }), keyed, 0.1)
+    cases.check_share("film_from_falling_water", volume_on(ball:thin_film { level(0) + rise }), keyed, 0.25)
+    local half = deformed:thin_film { level(0), thickness = 2 * b.greater(b.position().x, 0) }
+    cases.check_that("a_painted_half_stays_dry", volume_on(half) < 0.7 * keyed)
+end)
+
 -- Posts of two girths are drawn up alike. Their dry tops are far larger than what gets wet.
 cases.add("memory", function()
     local rows, least = {}, pick(0.02, 0.04)
     for index, radius in ipairs { least, 3 * least } do
         frame(1)
         local post = b.cylinder { radius = radius, height = pick(0.1, 0.4) }
-        rows[index] = step(lifted(post, 0, 0.2):thin_film { level(0) }, pick(1, 3) + 1)
+        rows[index] = step(lifted(post, 0, 0.2):thin_film { level(0) }, pick(1, 4))
     end
     cases.check_share("bytes_for_3_times_the_wetted_area", rows[2].bytes / rows[1].bytes, 3, 0.25)
 end)

@@ -170,3 +170,30 @@ cases.add("coalesce", function()
     cases.check_that("some_have_merged", #drops < 0.9 * #tools.rows(mist))
     cases.check("overlaps_left", overlaps, 0, 0)
 end)
+
+cases.add("ordinary_shots", function()
+    local ball = b.sphere { radius = 0.04 }:to_mesh { voxel = 0.008 }
+    local function wetted(reference)
+        local wet = ball:wetness { reference = reference, rivulet_spacing = 0.02 }
+        frame(reference + 12)
+        return range_of(wet.paths, b.less(wet.rivulets, 0)).mean
+    end
+    cases.check("rivulets_from_frame_1001", wetted(1001), wetted(1), 1e-3)
+    frame(1)
+    local sliding = ball:deform { b.vector { b.time(), 0, 0 } }:deform { b.vector { 0, p.x * (2 + b.time()),
+        0 } }
+    local rise = range_of(sliding:wetness {}.centers, attribute "velocity".y - p.x)
+    cases.check("velocity_from_two_deforms", math.max(rise.max - 2, 2 - rise.min), 0, 1e-3)
+    local far = b.sphere { center = 1, radius = 0.005 }:voxelize { voxel = 0.0004 }
+    cases.check("radii_far_from_a_fine_film", range_of(ball:wetness { film = far }.centers,
+        attribute "radius").mean,
+        range_of(ball:wetness {}.centers, attribute "radius").mean, 1e-9)
+    cases.check_that("detail_makes_no_water_far_off", sample(ball:wetness { detail = 0.003 },
+        { 1, 1, 1 }) > 0)
+    local file <close> = assert(io.open("inward.obj", "w"))
+    file:write "v 0.1 0 0\nv 0 0.1 0\nv 0 0 0.1\nv -0.05 -0.05 -0.05\n"
+    file:write "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n":flush()
+    local inward = b.mesh { path = runs.must "pwd":match "[^\n]*" .. "/inward.obj" }:wetness {}.centers
+    cases.check_that("a_mesh_inside_out_is_wet_outside",
+        range_of(inward, b.dot(attribute "normal", p)).min > 0)
+end)

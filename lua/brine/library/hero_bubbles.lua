@@ -14,8 +14,8 @@ local function build(given)
         initial = given.air, emitter = given.emitter, collider = given.collider,
         sink = b.as_surface(-b.as_scalar(water)), current = water.velocity,
         voxel = voxel, band = given.band, density = 1.2, ambient_density = 1000,
-        surface_tension = given.surface_tension, contact_angle = 180 - given.contact_angle, cfl = 2,
-        max_substeps = 64, start = given.start, preroll = given.preroll,
+        surface_tension = given.surface_tension, contact_angle = 180 - given.contact_angle, cfl = 1.5,
+        max_substeps = given.max_substeps, start = given.start, preroll = given.preroll,
     }
     local particles = air.particles:set_attribute("radius", voxel * (3 / (32 * math.pi)) ^ (1 / 3))
     local fitted = particles:surface_points {
@@ -42,13 +42,16 @@ return {
     parameters = {
         { name = "voxel", above = 0, unit = "m", doc = "About a twelfth of a bubble's width, or less." },
         { name = "band", optional = true, above = 0, unit = "m",
-          doc = "How far around them the water is simulated: a bubble's width suits. If absent, 16 voxels." },
-        { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m", doc = "As for a liquid." },
+          doc = "How far around them the water is simulated: 8 to 64 voxels, and 24 if absent. Under two " ..
+              "widths of a bubble, its wake is cut short and it rises slower." },
+        { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m",
+            doc = "Between air and water." },
         { name = "contact_angle", default = 30, minimum = 0, maximum = 180, unit = "degrees",
           doc = "Of the water on solids. Air sticks to them if it is high." },
+        { name = "max_substeps", type = "integer", default = 128, minimum = 1, doc = "In a frame." },
         { name = "start", type = "integer", default = 1, doc = "The shot's first frame." },
         { name = "preroll", type = "integer", default = 0, minimum = 0, unit = "frames",
-          doc = "How long before that it begins." },
+          doc = "How long before `start` it begins." },
     },
     outputs = {
         { name = "particles", type = "geometry", doc = "The air, each with the radius of its own volume." },

@@ -13,18 +13,18 @@ local presets = {
 -- as the viscosity, that is over a voxel at 0.3 m/s.
 local VISCOSITY_BY_AREA = 60
 
----Points of the skin that have just left the water, as a surface that moves with the skin.
+---Points of the skin that are just above the water, as a surface that moves with the skin. Those at rest
+---count too, since water that falls may have no velocity to tell of it.
 ---@param given table
 ---@param voxel brine.Field
 ---@return brine.Node
 local function emitter_of(given, voxel)
     local rest, water = given.mesh:hold { frame = given.start }, given.water
-    local points = b.scatter { rest, where = "surface", spacing = voxel }
-        :attach { given.mesh, rest, require_velocity = true }
+    local points = b.scatter { rest, where = "surface", spacing = voxel }:attach { given.mesh, rest }
         :cull { where = b.abs(water - voxel) - voxel, outside = given.region }
-    local rising = b.dot(b.attribute "velocity" - water.velocity, b.gradient(water))
-    return points:cull { where = 0.002 - rising }
-        :surface_points { radius = given.thickness * voxel, voxel = voxel }
+    local sinking = b.dot(water.velocity - b.attribute "velocity", b.gradient(water))
+    return points:cull { where = b.max(sinking - 0.002, 0.5 - given.thickness) }
+        :surface_points { radius = b.clamp(given.thickness, 1, 3) * voxel, voxel = voxel }
 end
 
 ---@param given table
@@ -54,11 +54,11 @@ return {
         { name = "mesh", type = "geometry", doc = "The character. Its faces must not change." },
         { name = "water", type = "float", doc = "The coarse water. Film that falls back in is removed." },
         { name = "skin", type = "float", optional = true,
-          doc = "The character as a surface, with its velocity. If absent, the mesh in voxels." },
+          doc = "The character as a surface, with its velocity. If absent, the mesh, which must be closed." },
         { name = "region", type = "float", optional = true, doc = "Simulate only inside this surface." },
         { name = "initial", type = "float", optional = true, doc = "Film that is there from the start." },
         { name = "thickness", type = "float", default = 2,
-          doc = "Of the film where it leaves the water, in voxels: 1 to 3. Read at each point of the skin." },
+          doc = "Of the film where it leaves the water: 1 to 3 voxels. Below 0.5, the skin stays dry." },
     },
     parameters = {
         { name = "preset", choices = { "1mm", "0.6mm" }, default = "1mm",
@@ -68,14 +68,14 @@ return {
           doc = "The fewest in a frame, in place of the preset's." },
         { name = "viscosity", optional = true, minimum = 0, unit = "m²/s",
           doc = "If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6." },
-        { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m", doc = "As for a liquid." },
+        { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m", doc = "Of the film." },
         { name = "contact_angle", default = 30, minimum = 0, maximum = 180, unit = "degrees",
           doc = "With the skin. A low one clings as a sheet, and a high one beads up." },
         { name = "reach", default = 0.15, above = 0, unit = "m",
           doc = "Drips are removed this far from the skin." },
         { name = "start", type = "integer", default = 1, doc = "The shot's first frame." },
         { name = "preroll", type = "integer", default = 0, minimum = 0, unit = "frames",
-          doc = "How long before that it begins." },
+          doc = "How long before `start` it begins." },
     },
     build = build,
 }

@@ -5,6 +5,7 @@ local core = require "brine.core"
 local b = core.constructors
 
 local RADIUS = 0.004 -- of a rivulet's sides, and so its greatest height
+local LOW = 0.0015 -- trails under this show the skin's detail, and no more of it than this
 
 ---@param given table
 ---@param stream integer
@@ -26,7 +27,7 @@ end
 ---@return brine.Node
 local function revealed(given)
     local share = b.clamp(given.reveal)
-    return given.film and share * b.clamp(b.as_scalar(given.film) / 0.002) or share
+    return given.film and share * b.clamp(1 + b.as_scalar(given.film:offset(0.002)) / 0.002) or share
 end
 
 -- ---- Rivulets ----
@@ -36,7 +37,7 @@ end
 local function paths_of(given)
     local starts = b.scatter {
         given.mesh, given.starts, where = "surface", spacing = given.rivulet_spacing, seed = given.seed + 1,
-    }:set_attribute("begins", given.earliest + (given.latest - given.earliest) * random(given, 1))
+    }:set_attribute("begins", b.time() + given.earliest + (given.latest - given.earliest) * random(given, 1))
         :set_attribute("moves", b.less(random(given, 2), given.moving))
         :set_attribute("chance", random(given, 3))
     return registered(given, b.rivulet_paths {
@@ -72,7 +73,7 @@ local function rivulets_on(given, paths)
     if not given.detail then
         return trails
     end
-    return trails - given.detail * b.clamp(1 - trails:channel "height" / 0.0015)
+    return trails - b.clamp(given.detail, -LOW, LOW) * b.clamp(1 - trails:channel "height" / LOW)
 end
 
 -- ---- Droplets ----
@@ -96,7 +97,7 @@ end
 ---@param given table
 ---@return brine.Node
 local function droplets_of(given)
-    local spacing = given.droplet_spacing
+    local spacing = given.droplet_spacing * given.droplet_size
     local drift = b.gradient(b.noise { size = 2.5 * spacing, amplitude = 2.2 * spacing ^ 2,
         seed = given.seed })
     local mist = b.scatter { given.mesh, given.droplets, where = "surface", spacing = 0.62 * spacing,
@@ -125,7 +126,8 @@ local function beads_on(given, points, as_meshes)
         local others = b.abs(b.floor(#shapes * random(given, 5)) - (index - 1))
         local form = as_meshes and shape:to_mesh { voxel = 400 * given.voxel } or shape
         copies[index] = form:instance {
-            points:cull { where = others }, up = b.attribute "normal", rotate = downhill_turn(), size = 1.6,
+            points:cull { where = others }, up = b.attribute "normal", rotate = downhill_turn(),
+                size = given.shapes[1] and 3 or 1.9,
             overlap = 2,
         }
     end
@@ -141,6 +143,9 @@ local function build(given)
     local rivulets = rivulets_on(given, paths)
     local points = droplets_of(given):adjust_radius { scale = revealed(given) }
         :cull { where = 0.1 * given.droplet_size - b.attribute "radius", inside = rivulets - 0.0005 }
+    if given.detail then
+        points = points:deform { b.clamp(given.detail, -LOW, LOW) * b.attribute "normal" }
+    end
     local droplets = b.union(beads_on(given, points, false))
     return rivulets | droplets, {
         rivulets = rivulets, droplets = droplets, paths = paths, centers = points,
@@ -160,23 +165,26 @@ return {
     inputs = {
         { name = "mesh", type = "geometry", doc = "The skin. Its faces must not change." },
         { name = "droplets", type = "float", default = 1,
-          doc = "From 0 to 1: how many there are. Like the next two, it is read on the reference frame." },
-        { name = "starts", type = "float", default = 1, doc = "From 0 to 1: how many rivulets start." },
-        { name = "runs", type = "float", default = 1, doc = "Rivulets run only where this is above 0.5." },
+          doc = "From 0 to 1: how many there are. Read on the reference frame." },
+        { name = "starts", type = "float", default = 1,
+            doc = "From 0 to 1: how many rivulets start. Read on the reference frame." },
+        { name = "runs", type = "float", default = 1,
+            doc = "Rivulets run only where this is above 0.5 on the reference frame." },
         { name = "reveal", type = "float", default = 1,
-          doc = "From 0 to 1: how much of both shows. Like the rest, it is read on the present frame." },
+          doc = "From 0 to 1: how much of the water shows on this frame." },
         { name = "film", type = "float", optional = true,
           doc = "Water that hides them until it has drained, such as a thin_film." },
         { name = "detail", type = "float", optional = true,
-          doc = "The skin's own displacement, in metres, which shows through trails that are low." },
+          doc = "The skin's displacement, up to 1.5 mm. It lifts droplets, and shows through low trails." },
         { name = "shapes", type = "float", optional = true, repeats = true,
-          doc = "Surfaces for the droplets, a metre in radius, standing on y = 0 with x downhill." },
+          doc = "Surfaces for the droplets, a metre in radius, standing on y = 0 with x downhill. " ..
+              "They must stay within 3 m of the origin." },
     },
     parameters = {
         { name = "reference", type = "integer", default = 1, doc = "The frame that they are laid out on." },
-        { name = "gravity", default = { 0, -1, 0 }, doc = "The way down on that frame." },
-        { name = "droplet_spacing", default = 0.006, above = 0, unit = "m",
-          doc = "There is about one droplet to a square of this side." },
+        { name = "gravity", default = { 0, -1, 0 }, doc = "The way down on the reference frame." },
+        { name = "droplet_spacing", default = 5, minimum = 4, unit = "sizes",
+          doc = "There is about one droplet to a square of this side. Any closer, they would all merge." },
         { name = "droplet_size", default = 0.0012, above = 0, unit = "m", doc = "A typical radius." },
         { name = "contact_angle", default = 65, minimum = 10, maximum = 120, unit = "degrees",
           doc = "Of the droplets, unless `shapes` are given." },
@@ -191,8 +199,8 @@ return {
           doc = "How far off an earlier path draws them." },
         { name = "moving", default = 0.7, minimum = 0, maximum = 1,
           doc = "The chance that a rivulet runs. The others stand still, part of the way down." },
-        { name = "earliest", default = -2, unit = "s", doc = "They start between this time," },
-        { name = "latest", default = 4, unit = "s", doc = "and this. Frame N is at (N - 1) / fps." },
+        { name = "earliest", default = -2, unit = "s", doc = "The first start, from the reference frame." },
+        { name = "latest", default = 4, unit = "s", doc = "The last start, from the reference frame." },
         { name = "speed", default = 0.05, minimum = 0, unit = "m/s", doc = "Of a typical head." },
         { name = "profile", default = usual_profile, doc = "A trail's height, by the distance from its head.",
           columns = { { name = "at", unit = "m", doc = "Behind the head." },
@@ -205,8 +213,8 @@ return {
     },
     outputs = {
         { name = "as_mesh", type = "geometry", doc = "Closed parts, with normals and velocities." },
-        { name = "rivulets", type = "float", doc = "Their surface alone." },
-        { name = "droplets", type = "float", doc = "Likewise." },
+        { name = "rivulets", type = "float", doc = "The rivulets' surface alone." },
+        { name = "droplets", type = "float", doc = "The droplets' surface alone." },
         { name = "paths", type = "geometry", doc = "The rivulets' whole courses, as curves." },
         { name = "centers", type = "geometry", doc = "The droplets, with radius, normal and tangent." },
     },
