@@ -12,7 +12,9 @@ local vent = b.sphere { center = { 0, -0.76, 0 }, radius = 0.028 }
 
 local air = b.hero_bubbles { gulp, sea, emitter = vent, voxel = voxel, band = 0.08 }
 
-local surface, camera = sea, { position = { 0.05, -0.5, 0.48 }, look_at = { 0, -0.37, 0 }, fov = 55 }
+---@type brine.Node
+local surface = sea
+local camera = { position = { 0.05, -0.5, 0.48 }, look_at = { 0, -0.37, 0 }, fov = 55 }
 if b.option("burst", false) then
     surface = b.liquid { guide = sea, domain = b.box { size = { 0.8, 0.6, 0.8 } }, collider = air,
                          voxel = 1.5 * voxel, depth = 0.15 }.composite
