@@ -1,5 +1,5 @@
 -- A gulp of air is let go under water, and more follows it from a vent.
---     brine render graphs/hero_bubbles.lua -o bubbles.png --frame 12
+--     brine render graphs/hero_bubbles.lua -o bubbles.png --frame 11
 -- With --set burst=true, a second pass has the bubbles break the surface.
 local b = require "brine"
 
@@ -16,8 +16,8 @@ local air = b.hero_bubbles { gulp, sea, emitter = vent, voxel = voxel, band = 0.
 local surface = sea
 local camera = { position = { 0.05, -0.5, 0.48 }, look_at = { 0, -0.37, 0 }, fov = 55 }
 if b.option("burst", false) then
-    surface = b.liquid { guide = sea, domain = b.box { size = { 0.8, 0.6, 0.8 } }, collider = air,
-                         voxel = 1.5 * voxel, depth = 0.15 }.composite
+    surface = b.liquid { guide = sea:with_channel("velocity", air.flow), guiding = 100, voxel = 2 * voxel,
+                         domain = b.box { size = { 0.7, 0.6, 0.7 } }, depth = 0.1, edge = 0.1 }.composite
     camera = { position = { 0.1, 0.3, 0.75 }, look_at = { 0, 0.02, 0 } }
 end
 

@@ -1,5 +1,5 @@
 -- A hand is lifted out of water, which sheets off it, gathers into tendrils and drips.
---     brine render graphs/thin_film.lua -o film.png --frame 16
+--     brine render graphs/thin_film.lua -o film.png --frame 22
 local b = require "brine"
 
 local hand = require "hand" ():to_mesh { voxel = 0.0015 }:transform {

@@ -35,7 +35,7 @@ cases.add("rise", function()
     local air = b.hero_bubbles { b.sphere { center = { 0, -2, 0 }, radius = width / 2 }, voxel = voxel,
                                  band = pick(0.07, 0.1) }
     local speed, first = 0.711 * math.sqrt(9.81 * width), volume_of(air)
-    local heights, theory, worst = { name = "Brine" }, { name = "spherical cap" }, 0
+    local heights, theory, worst = { name = "Brine" }, { name = "theory" }, 0
     for index = 1, pick(11, 37) do
         frame(index)
         heights[index] = { (index - 1) / fps, centre_of(air)[2] + 2 }
@@ -101,7 +101,8 @@ cases.add("burst", function()
     local sea, region = b.plane {}, b.box { size = { 0.4, 0.4, 0.4 } }
     local air = b.hero_bubbles { b.sphere { center = { 0, -0.1, 0 }, radius = 0.04 }, voxel = 0.008,
                                  band = 0.08 }
-    for name, inputs in pairs { collider = { guide = sea, collider = air },
+    local solid = air.solver.surface:with_channel("velocity", air.flow)
+    for name, inputs in pairs { collider = { guide = sea, collider = solid },
                                 guide = { guide = sea:with_channel("velocity", air.flow), guiding = 100 } } do
         inputs.domain, inputs.voxel, inputs.edge, inputs.depth = region, 0.01, 0.06, 0.15
         local water, highest = b.liquid(inputs), 0
