@@ -467,6 +467,34 @@ function b.rivulet_paths(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:rivulet_paths(arguments) end
 
+---@class brine.SoapFillArgumentsBounds
+---@field x? brine.Number # (m, required)
+---@field y? brine.Number # (m, required)
+---@field z? brine.Number # (m, required)
+
+---@class brine.SoapFillArguments
+---@field shape? brine.Field # A surface.
+---@field species? "bath"|"lather"|"suds" # Their radii are 3, 1 and 5 mm, and their spreads are 0.3, 0.12 and 0.5. (default "bath")
+---@field radius? brine.Number # The median, in place of the species'. (m)
+---@field spread? brine.Number # The standard deviation of the radii's logarithms, in place of the species'. (from 0 to 0.6)
+---@field shell? brine.Number # Leaves it hollow below this depth, which is eight radii or more. (m, above 0)
+---@field rest? brine.Number # How far apart bubbles that touch settle, over the sum of their radii. (default 0.8, from 0.5 to 0.95)
+---@field bounds? (brine.SoapFillArgumentsBounds|any[])[] # Two opposite corners, like { { -1, -1, -1 }, { 1, 1, 1 } }. An endless field needs them.
+---@field seed? brine.Number # Picks the radii and places. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Fills a surface with soap bubbles that have already settled together. Each has its radius, its depth, and an opacity that rises with that.
+---@param arguments? brine.SoapFillArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.soap_fill(arguments) end
+
+---Fills a surface with soap bubbles that have already settled together. Each has its radius, its depth, and an opacity that rises with that.
+---@param arguments? brine.SoapFillArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:soap_fill(arguments) end
+
 ---@class brine.AttributeArguments
 ---@field name? string|integer # Vectors other than position, velocity, normal and color are written like "spin:vec3". (required)
 ---@field default? brine.Number # For points that lack it, which are otherwise an error.
@@ -839,6 +867,32 @@ function b.trails(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:trails(arguments) end
 
+---@class brine.FluidTextureArguments
+---@field source? brine.Field # A liquid that has a 'reference'; or points with that attribute.
+---@field mesh? brine.Node # Of the surface to texture. If absent, a liquid is meshed at its own voxel, and points are used as they are.
+---@field radius? brine.Field # Of each vertex's sphere, in metres. If absent, the longest edge of its triangles over √3, which covers them.
+---@field reach? brine.Number # Of each particle. If absent, 1.75 of a liquid's voxels. (m, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.FluidTextureArgumentsNode: brine.Node
+---@field axis_x brine.Node # The texture's x axis, as the liquid has turned it.
+---@field axis_y brine.Node # Its y axis.
+---@field axis_z brine.Node # Its z axis.
+---@field cover brine.Node # How many of the spheres hold a place. Beyond them all, the nearest is used.
+---@field spheres brine.Node # The mesh, or else the points, with their radius and reference.
+
+---The reference position that a liquid has carried to each place on its surface. A pattern that is read there moves with the liquid.
+---@param arguments? brine.FluidTextureArguments
+---@return brine.FluidTextureArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.FluidTextureArgumentsNode
+function b.fluid_texture(arguments) end
+
+---The reference position that a liquid has carried to each place on its surface. A pattern that is read there moves with the liquid.
+---@param arguments? brine.FluidTextureArguments
+---@return brine.FluidTextureArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.FluidTextureArgumentsNode
+function Node:fluid_texture(arguments) end
+
 ---@class brine.LiquidArguments
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
 ---@field domain? brine.Field # A tank that holds it; or, with a guide, the region to simulate. It may move.
@@ -849,6 +903,7 @@ function Node:trails(arguments) end
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
 ---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0)
 ---@field current? brine.Field # The ambient fluid's own velocity. (default 0)
+---@field reference? brine.Field # A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, or comes in.
 ---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
@@ -1192,6 +1247,103 @@ function b.wave_curves(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:wave_curves(arguments) end
 
+---@class brine.SmokeArguments
+---@field initial? brine.Field # The density on the first frame.
+---@field source? brine.Field # The density that is added in a second. If it has a velocity, it gives that to the gas at the same rate.
+---@field collider? brine.Field # Solids, which push with their velocity. They should be two of the gas's voxels thick.
+---@field domain? brine.Field # An open region that the gas fills; smoke that leaves it is removed. If absent, the gas reaches 8 to 16 voxels beyond the smoke.
+---@field wind? brine.Field # The velocity of the air that it starts with, and that comes in. (default 0)
+---@field force? brine.Field # An acceleration of the gas, in m/s². (default 0)
+---@field expansion? brine.Field # The rate, in 1/s, at which gas swells where the density is 1. (default 0)
+---@field flow? brine.Field # A velocity that carries the smoke. With it, no gas is simulated.
+---@field voxel? brine.Number # The size of the gas's cells, and so of the smallest eddies. (m, required)
+---@field detail? brine.Number # How many times finer the smoke's voxels are. (default 8, from 4 to 128)
+---@field buoyancy? brine.Triple # The gas's acceleration where the density is 1. (m/s², default { 0, 1, 0 })
+---@field diffusion? brine.Number # Of the smoke through the gas. (m²/s, default 0, at least 0)
+---@field fading? brine.Number # The rate at which smoke vanishes. (1/s, default 0, at least 0)
+---@field smoothing? brine.Number # More diffusion, in voxels² for each unit of strain. It trades sharpness for less grain. (default 0.3, from 0 to 10)
+---@field particles? brine.Number # With fewer in a voxel of smoke, they split; and with twice as many, they merge. (default 4, from 2 to 64)
+---@field faintest? brine.Number # Smoke that is less dense gets no more particles. (default 0.01, above 0)
+---@field flip? brine.Number # The share of FLIP; the rest is PIC, which damps eddies. (default 0.95, from 0 to 1)
+---@field cfl? brine.Number # The furthest that the gas should move in a substep. (voxels, default 1.5, from 0.01 to 5)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and wisps stay sharp. It gives the density, with its velocity.
+---@param arguments? brine.SmokeArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.smoke(arguments) end
+
+---Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and wisps stay sharp. It gives the density, with its velocity.
+---@param arguments? brine.SmokeArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:smoke(arguments) end
+
+---@class brine.SoapFoamArguments
+---@field bubbles? brine.Node # On the first frame. They need a radius, and keep their other attributes.
+---@field water? brine.Field # A surface that they float on, and whose velocity carries them.
+---@field collider? brine.Field # Solids, whose velocity they take on contact.
+---@field sink? brine.Field # Removes the bubbles that enter it.
+---@field drops? brine.Node # Points with a velocity and perhaps a radius, which burst the bubbles that they pass through.
+---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
+---@field wind? brine.Field # The air's velocity, in m/s. (default 0)
+---@field rest? brine.Number # How far apart bubbles that touch settle, over the sum of their radii. (default 0.8, from 0.5 to 0.95)
+---@field snap? brine.Number # The length at which a spring snaps, over its rest length. Less is plastic, and more is brittle. (default 1.1, from 1.01 to 2)
+---@field relaxation? brine.Number # The share of its error that a spring corrects at once. Less is wobbly, and more is rigid. (default 1, from 0.01 to 1.5)
+---@field gravity? brine.Triple # Less what the air bears. (m/s², default { 0, -2, 0 })
+---@field drag? brine.Number # The rate at which bubbles take up the wind's velocity. (1/s, default 3, at least 0)
+---@field friction? brine.Number # The share of their sliding over a collider or the water that they lose in a step. (default 1, from 0 to 1)
+---@field fragility? brine.Number # The chance that a bubble bursts when a drop hits it. (default 1, from 0 to 1)
+---@field steps? brine.Number # Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more. (default 8, from 1 to 10000)
+---@field iterations? brine.Number # Over all the springs, in each step. (default 2, from 1 to 1000)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and bursts. Those that start inside the water or the collider are left out.
+---@param arguments? brine.SoapFoamArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.soap_foam(arguments) end
+
+---Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and bursts. Those that start inside the water or the collider are left out.
+---@param arguments? brine.SoapFoamArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:soap_foam(arguments) end
+
+---@class brine.SoapScumArguments
+---@field bubbles? brine.Node # On the first frame. They need a radius, and keep their other attributes.
+---@field water? brine.Field # A surface that they float on, and whose velocity carries them.
+---@field collider? brine.Field # Solids, whose velocity they take on contact.
+---@field sink? brine.Field # Removes the bubbles that enter it.
+---@field drops? brine.Node # Points with a velocity and perhaps a radius, which burst the bubbles that they pass through.
+---@field fragility? brine.Number # The chance that a bubble bursts when a drop hits it. (default 1, from 0 to 1)
+---@field start? brine.Number # The shot's first frame. (default 1)
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 100000, at least 1)
+---@field label? string # Names the node, for inspection and messages.
+
+---Simulates a layer of tiny bubbles, which stay on the water's surface and go with its flow.
+---@param arguments? brine.SoapScumArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.soap_scum(arguments) end
+
+---Simulates a layer of tiny bubbles, which stay on the water's surface and go with its flow.
+---@param arguments? brine.SoapScumArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:soap_scum(arguments) end
+
 ---@class brine.ParticleSolverArguments
 ---@field emission? brine.Field # Births in a cubic metre in a second. Its channels give the attributes their first values.
 ---@field velocity? brine.Field # At birth, in m/s. (default 0)
@@ -1222,7 +1374,7 @@ function b.particle_solver(arguments) end
 function Node:particle_solver(arguments) end
 
 ---@class brine.StateArguments
----@field name? string|integer # A liquid has "velocity", "surface" and "pressure". Its states can read them too. (required)
+---@field name? string|integer # A liquid has "velocity", "surface" and "pressure". Its states can read them too. Smoke has "density" and "velocity". (required)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---In an input of a solver, a field of that solver as it is when the substep starts.
@@ -1730,6 +1882,23 @@ function b.warp(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:warp(arguments) end
+
+---@class brine.ReadAtArguments
+---@field input? brine.Field # Any field.
+---@field position? brine.Field # In metres.
+---@field label? string # Names the node, for inspection and messages.
+
+---Reads a field at the position that another gives, such as a fluid texture.
+---@param arguments? brine.ReadAtArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.read_at(arguments) end
+
+---Reads a field at the position that another gives, such as a fluid texture.
+---@param arguments? brine.ReadAtArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:read_at(arguments) end
 
 ---@class brine.TimeShiftArguments
 ---@field input? brine.Field # Any field.
@@ -2390,7 +2559,7 @@ function b.camera(arguments) end
 function b.sky(arguments) end
 
 ---@class brine.MaterialArguments
----@field kind? "automatic"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "automatic")
+---@field kind? "automatic"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"soap"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "automatic")
 ---@field color? brine.Triple # Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it. (from 0 to 1)
 ---@field diffuse? brine.Number # The share that is matt and not clear: 0 unless it is foam or solid. (from 0 to 1)
 ---@field roughness? brine.Number # The RMS slope of detail that the graph lacks. The channel 'roughness' adds to it. (from 0 to 1)

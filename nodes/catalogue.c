@@ -8,18 +8,20 @@
     T(ocean) T(wave_spectrum) T(buoy_spectrum) T(gerstner_wave) T(stokes_wave) T(sea_level)
 #define SOURCES(T) T(vdb) T(image) T(curves) T(wave_displace)
 #define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh) \
-    T(camera_mesh) T(in_camera_space) T(from_camera_space) T(rivulet_paths)
+    T(camera_mesh) T(in_camera_space) T(from_camera_space) T(rivulet_paths) \
+    T(covered_mesh) T(soap_fill) T(packed_bubbles)
 #define POINTS(T) \
     T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(split) T(deform) T(advect) \
     T(project_points) T(count_neighbours) T(transfer) T(coalesce) T(attach)
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
     T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel) \
-    T(trails)
+    T(trails) T(fluid_texture) T(reference_lookup)
 #define SOLVERS(T) \
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \
-    T(wave_curves) T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
+    T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
+    T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)
 #define COMBINING(T) \
@@ -28,7 +30,7 @@
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(follow) T(warp) T(carry) T(time_shift) T(time_offset) T(hold)
+#define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold)
 #define VALUES(T) \
     T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)

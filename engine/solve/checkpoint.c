@@ -81,8 +81,9 @@ typedef struct part {
 } part;
 
 static bool is_sound(const header *top, const brine_state *state) {
+    size_t least = state->particles.width < BRINE_OWN_COLUMNS ? BRINE_BARE_COLUMNS : BRINE_OWN_COLUMNS;
     bool ok = memcmp(top->magic, MAGIC, sizeof MAGIC) == 0 && top->tile_count < UINT32_MAX &&
-              top->attribute_count <= BRINE_MAX_ATTRIBUTES && top->width >= BRINE_OWN_COLUMNS &&
+              top->attribute_count <= BRINE_MAX_ATTRIBUTES && top->width >= least &&
               top->width <= 1024 && top->quantity_count <= BRINE_MAX_QUANTITIES;
     for (size_t i = 0; ok && i < top->attribute_count; i++) {
         const brine_particle_attribute *attribute = &top->attributes[i];

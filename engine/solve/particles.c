@@ -40,7 +40,7 @@ bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket, const fl
     uint32_t halves[] = {(uint32_t)id, (uint32_t)(id >> 32)};
     for (size_t column = 0; column < particles->width; column++)
         brine_column(bucket, column)[particle] = column < 3 ? position[column] : 0;
-    for (size_t half = 0; half < 2; half++)
+    for (size_t half = 0; particles->width >= BRINE_OWN_COLUMNS && half < 2; half++)
         memcpy(brine_column(bucket, BRINE_ID + half) + particle, &halves[half], sizeof *halves);
     return true;
 }

@@ -4,12 +4,13 @@
 
 #include "engine/solve/tiles.h"
 
-/* The columns that every particle has. A solver's own follow. */
+/* The columns that particles have, unless they are bare. A solver's own follow. */
 enum {
     BRINE_POSITION = 0,
     BRINE_ID = 3,       /* two columns, which hold the bits of one integer */
     BRINE_VELOCITY = 5, /* m/s */
-    BRINE_OWN_COLUMNS = 8
+    BRINE_OWN_COLUMNS = 8,
+    BRINE_BARE_COLUMNS = 3 /* of those that have only a position, and are never shown as points */
 };
 
 /* Each column may be written up to a whole vector, and a vector may be read from any particle. */
@@ -39,7 +40,7 @@ static inline uint64_t brine_particle_id(const brine_bucket *bucket, size_t part
 
 /* Makes room for exactly this many, or a few more. False if the store has starved. */
 bool brine_bucket_reserve(brine_particles *particles, brine_bucket *bucket, size_t count);
-/* Its other columns are 0. False if the store has starved. */
+/* Its other columns are 0, and a bare one has no id. False if the store has starved. */
 bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket, const float position[3],
                       uint64_t id);
 /* The last takes its place. */

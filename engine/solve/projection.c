@@ -111,3 +111,44 @@ bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iteration
     return isfinite(result.residual) ||
            brine_fail(error, "the solve has diverged: a flow is not finite");
 }
+
+/* ---- Extending ---- */
+
+typedef struct extension {
+    const brine_projection *projection;
+    float fastest;
+} extension;
+
+static void forget_closed(void *user, size_t tile) {
+    const brine_projection *job = user;
+    brine_star room = star_of(job, job->room, tile);
+    BRINE_EACH_AXIS (axis) {
+        float *faces = brine_cells_of(job->velocity[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(faces + i,
+                   vselect(vopening(&room, i, axis, -1) > 0, vload(faces + i), vsplat(NAN)));
+    }
+}
+
+static void clear_unknown(void *user, size_t tile) {
+    const extension *job = user;
+    for (int axis = 0; axis < 3; axis++) {
+        float *faces = brine_cells_of(job->projection->velocity[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(faces + i,
+                   vclamp(vknown_or(vload(faces + i), vsplat(0)), -job->fastest, job->fastest));
+    }
+}
+
+void BRINE_ISA(brine_extend_through_walls)(const brine_projection *projection, float fastest) {
+    const brine_state *state = projection->state;
+    each_tile_then_share(projection, forget_closed, projection->velocity, 3);
+    for (int axis = 0; axis < 3; axis++) {
+        brine_cells_fill(projection->velocity[axis], 0, NAN);
+        BRINE_ISA(brine_extend)(&state->tiles, projection->velocity[axis], state->spare, 2, NULL);
+        brine_cells_fill(projection->velocity[axis], 0, 0);
+    }
+    brine_each_tile(&state->tiles, clear_unknown, &(extension){projection, fastest});
+    for (int axis = 0; axis < 3; axis++)
+        brine_tiles_share(&state->tiles, projection->velocity[axis]);
+}

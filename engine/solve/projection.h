@@ -38,3 +38,7 @@ BRINE_INLINE vfloat vblocked(const brine_star *room, const brine_star passing[3]
  * sealed pocket that a source squeezes just loses that volume. */
 bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iterations,
                               brine_error *error);
+
+/* Gives closed faces the flow beside them, so that what lies on a wall gets the whole of that. It
+ * also holds the flow to `fastest` along each axis. */
+void BRINE_ISA(brine_extend_through_walls)(const brine_projection *projection, float fastest);

@@ -101,13 +101,13 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
 /* An export's tiles that are not empty. */
 typedef struct exported {
     const brine_export *grid;
-    const brine_tiles *all;
+    const brine_state *state;
     BRINE_ARRAY(size_t) tiles;
     brine_places places;
 } exported;
 
 static bool list_leaves(exported *self) {
-    const brine_tiles *tiles = self->all;
+    const brine_tiles *tiles = &self->state->tiles;
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
         bool is_empty = true;
         for (float *const *cells = self->grid->cells; cells < self->grid->cells + 3 && *cells;
@@ -136,14 +136,14 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
     size_t count = 0;
     for (const brine_solver *each = solver; each; each = each->next)
         for (size_t i = 0; i < each->export_count; i++)
-            sources[count++] = (exported){&each->exports[i], &each->state.tiles};
+            sources[count++] = (exported){&each->exports[i], &each->state};
     for (size_t i = 0; ok && i < count; i++) {
         const brine_export *grid = sources[i].grid;
         ok = list_leaves(&sources[i]) || brine_fail_memory(error);
         grids[i] = (brine_baked_grid){grid->name,
                                       grid->cells[1] ? 3 : 1,
                                       grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
-                                      solver->state.voxel,
+                                      sources[i].state->voxel,
                                       {{-most, -most, -most}, {most, most, most}},
                                       {{grid->background},
                                        sources[i].places.items,

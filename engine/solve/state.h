@@ -84,3 +84,6 @@ brine_geometry *brine_state_points(const brine_state *state, size_t first, size_
 /* Some of one tile's. */
 brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first,
                                     size_t count);
+
+/* The reverse, for an empty state on one rank. Attributes that the points lack are 0. */
+bool brine_state_take_points(brine_state *state, const brine_geometry *points, brine_error *error);

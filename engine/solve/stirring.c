@@ -166,44 +166,9 @@ static bool carry_tile(void *user, size_t tile, int worker, brine_error *error) 
     return true;
 }
 
-static void forget_closed(void *user, size_t tile) {
-    const brine_stirring *self = user;
-    brine_star room = brine_star_of(&self->solver->state.tiles, self->room, tile);
-    BRINE_EACH_AXIS (axis) {
-        float *faces = brine_cells_of(self->change[axis], tile);
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(faces + i,
-                   vselect(vopening(&room, i, axis, -1) > 0, vload(faces + i), vsplat(NAN)));
-    }
-}
-
-static void clear_unknown(void *user, size_t tile) {
-    const brine_stirring *self = user;
-    for (int axis = 0; axis < 3; axis++) {
-        float *faces = brine_cells_of(self->change[axis], tile);
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(faces + i,
-                   vclamp(vknown_or(vload(faces + i), vsplat(0)), -self->fastest, self->fastest));
-    }
-}
-
 static void share_all(const brine_tiles *tiles, float *const arrays[3]) {
     for (int axis = 0; axis < 3; axis++)
         brine_tiles_share(tiles, arrays[axis]);
-}
-
-/* So that what lies on a wall, such as foam, gets the whole of the flow beside it. */
-static void extend_through_walls(brine_stirring *self) {
-    brine_state *state = &self->solver->state;
-    brine_each_tile(&state->tiles, forget_closed, self);
-    share_all(&state->tiles, self->change);
-    for (int axis = 0; axis < 3; axis++) {
-        brine_cells_fill(self->change[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(&state->tiles, self->change[axis], state->spare, 2, NULL);
-        brine_cells_fill(self->change[axis], 0, 0);
-    }
-    brine_each_tile(&state->tiles, clear_unknown, self);
-    share_all(&state->tiles, self->change);
 }
 
 bool BRINE_ISA(brine_stirring_step)(brine_stirring *self, double *iterations, brine_error *error) {
@@ -220,12 +185,11 @@ bool BRINE_ISA(brine_stirring_step)(brine_stirring *self, double *iterations, br
     }
     for (int axis = 0; axis < 3; axis++)
         brine_state_replace(state, &self->change[axis], &self->work[CARRIED + axis]);
-    if (!BRINE_ISA(brine_project)(&(brine_projection){state, self->room, self->change, self->source,
-                                                      self->potential, self->work, 1e-2},
-                                  &taken, error))
+    brine_projection projection = {state, self->room, self->change, self->source, self->potential, self->work, 1e-2};
+    if (!BRINE_ISA(brine_project)(&projection, &taken, error))
         return false;
     *iterations += taken;
-    extend_through_walls(self);
+    BRINE_ISA(brine_extend_through_walls)(&projection, self->fastest);
     return true;
 }
 

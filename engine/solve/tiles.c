@@ -7,6 +7,21 @@ enum {
 
 /* ---- Building ---- */
 
+uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place) {
+    if (!set->numbers.slots && !brine_lattice_start(&set->numbers))
+        return 0;
+    uint32_t number = brine_lattice_get(&set->numbers, place);
+    if (number || !BRINE_PUSH(set->places, place))
+        return number;
+    number = (uint32_t)set->places.count;
+    return brine_lattice_set(&set->numbers, place, number) ? number : 0;
+}
+
+void brine_place_set_release(brine_place_set *set) {
+    free(set->places.items);
+    brine_lattice_release(&set->numbers);
+}
+
 static int compare_places(const void *first, const void *second) {
     const brine_coordinate *a = first, *b = second;
     if (a->x != b->x)

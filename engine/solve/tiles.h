@@ -28,6 +28,16 @@ static inline float brine_site_offset(brine_site site, int axis) {
 
 typedef BRINE_ARRAY(brine_coordinate) brine_places;
 
+/* Places that are listed once, however often they are added. It starts as zeros. */
+typedef struct brine_place_set {
+    brine_places places;
+    brine_lattice numbers; /* in that list, plus 1 */
+} brine_place_set;
+
+/* Returns its number plus 1, or 0 if out of memory. */
+uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
+void brine_place_set_release(brine_place_set *set);
+
 typedef struct brine_tiles {
     brine_context *context;
     brine_team *team;

@@ -7,6 +7,7 @@
 #include "nodes/points/sizes.h"
 #include "nodes/solver/outputs.h"
 #include "nodes/space/pose.h"
+#include "nodes/texture/texture.h"
 #include "nodes/whitewater/outputs.h"
 
 static bool check_ambient(const brine_node *node, brine_error *error) {
@@ -126,11 +127,30 @@ static size_t join_states(brine_builder *builder, const brine_node *node, const 
     return count;
 }
 
-static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+/* What the attributes of the newborn are. Returns how many. */
+static size_t attribute_fields(brine_builder *builder, const brine_node *node,
+                               const brine_node **fields) {
     const liquid_parameters *self = node->parameters;
-    const brine_node *inputs[LIQUID_ATTRIBUTES + BRINE_MAX_ATTRIBUTES];
+    const brine_node *reference = node->inputs[LIQUID_REFERENCE];
     brine_typed_name names[BRINE_MAX_ATTRIBUTES];
-    size_t count = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
+    size_t count = 0, named = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
+    if (reference->traits.kind == BRINE_VEC3) {
+        fields[count++] = reference;
+        for (const char *const *axis = (const char *const[]){"x", "y", "z", NULL}; *axis; axis++)
+            fields[count++] = BRINE_MAKE(builder, "gradient",
+                                         {.node = brine_make_channel(builder, reference, *axis)});
+    } else if (!brine_is_absent(node, LIQUID_REFERENCE)) {
+        brine_fail(brine_builder_error(builder),
+                   "'reference' must be a vector, such as b.position()");
+    }
+    for (size_t i = 0; i < named; i++)
+        fields[count++] = attribute_field(builder, node, &names[i]);
+    return count;
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const brine_node *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES];
+    size_t count = attribute_fields(builder, node, inputs + LIQUID_ATTRIBUTES);
     inputs[LIQUID_FLUXED] =
         brine_make_number(builder, has_own_flow(builder, node->inputs[LIQUID_EMITTER]));
     for (size_t i = 0; i < LIQUID_FLUXED; i++)
@@ -138,8 +158,6 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
             i < LIQUID_VELOCITY_OF
                 ? node->inputs[i]
                 : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
-    for (size_t i = 0; i < count; i++)
-        inputs[LIQUID_ATTRIBUTES + i] = attribute_field(builder, node, &names[i]);
     const brine_node *states[2];
     size_t state_count = join_states(builder, node, &inputs[LIQUID_FORCE], states);
     const brine_node *simulation =
@@ -355,6 +373,10 @@ static const brine_input inputs[] = {
      "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"current", BRINE_VEC3, "The ambient fluid's own velocity.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"reference", BRINE_FIELD,
+     "A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, "
+     "or comes in.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {"states", BRINE_GEOMETRY,
      "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
      "air_state, and a whitewater that has no 'water'.",

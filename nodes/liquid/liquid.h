@@ -25,6 +25,7 @@ enum {
     LIQUID_FORCE,
     LIQUID_VISCOSITY,
     LIQUID_CURRENT,
+    LIQUID_REFERENCE,
     LIQUID_STATES,                                    /* the node's last */
     LIQUID_VELOCITY_OF = LIQUID_STATES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
@@ -85,7 +86,8 @@ typedef struct liquid {
     bool is_cohesive;            /* particles that stray a little are drawn back */
     int modes;                   /* for each component, besides its value */
     size_t age_column;           /* only its states need the particles' ages; or else this is 0 */
-    size_t attribute_column;
+    size_t heir_column; /* 1 if it was born among others; this is 0 unless they carry a reference */
+    size_t attribute_column; /* the reference comes first */
 
     float speed;     /* the greatest along any axis, when the substep starts */
     float blur;      /* the share of an ambient fluid's inertia that reaches a voxel inside */
@@ -122,7 +124,7 @@ typedef struct liquid {
 
 brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
     LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity),
-    LIQUID(diffuse), LIQUID(gather), LIQUID(keep_wake);
+    LIQUID(diffuse), LIQUID(gather), LIQUID(keep_wake), LIQUID(turn_references);
 
 /* ---- Their parts ---- */
 
@@ -157,6 +159,8 @@ void LIQUID(pull_carried)(liquid *self);
 void LIQUID(splat_fill)(liquid *self);
 /* Gives the flow's velocity to particles that have none yet. */
 void LIQUID(launch_newborn)(liquid *self);
+/* Gives the newborn what the reference is between the particles around them. */
+void LIQUID(inherit_references)(liquid *self);
 void LIQUID(open_faces)(liquid *self);
 /* Extends to the other faces what the solved ones have gained since `base`. */
 void LIQUID(extend_change)(liquid *self, float *const base[3]);

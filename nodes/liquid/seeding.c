@@ -185,6 +185,8 @@ static void inherit(const nursery *job, size_t first) {
         size_t cell = cell_of(job->bucket, particle);
         bool is_emitted = job->fates[cell] == RENEW ||
                           (self->emitter && brine_cells_of(self->emitter, job->tile)[cell] < 0);
+        if (self->heir_column)
+            brine_column(job->bucket, self->heir_column)[particle] = !is_emitted;
         int32_t elder = is_emitted ? NOBODY : elder_near(elders, cell);
         for (size_t c = self->attribute_column;
              elder != NOBODY && c < self->solver.state.particles.width; c++)
@@ -250,5 +252,9 @@ static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error)
 }
 
 bool LIQUID(reseed)(brine_solver *solver, brine_error *error) {
-    return brine_try_tiles(&solver->state.tiles, reseed_tile, solver, error);
+    if (!brine_try_tiles(&solver->state.tiles, reseed_tile, solver, error))
+        return false;
+    if (((liquid *)solver)->heir_column)
+        LIQUID(inherit_references)((liquid *)solver);
+    return true;
 }

@@ -3,6 +3,7 @@
 #include "nodes/liquid/liquid.h"
 
 #include "engine/base/error.h"
+#include "nodes/texture/texture.h"
 
 /* Of a guided layer, in voxels, if they are not given. */
 #define USUAL_DEPTH 12
@@ -72,8 +73,13 @@ static bool declare(brine_solver *solver, brine_error *error) {
     solver->state.particles.width += 3 * (size_t)self->modes;
     if (brine_simulation_of(solver->setup.node)->companion_count)
         self->age_column = solver->state.particles.width++;
+    if (brine_solver_node(solver, LIQUID_REFERENCE)->traits.kind == BRINE_VEC3)
+        self->heir_column = solver->state.particles.width++;
     self->attribute_column = solver->state.particles.width;
     declare_arrays(self);
+    for (size_t vector = 0; self->heir_column && vector < BRINE_REFERENCE_VECTORS; vector++)
+        if (!brine_state_add_attribute(&solver->state, brine_reference_name(vector), 3, error))
+            return false;
     return brine_state_add_attributes(&solver->state, options->attributes, error);
 }
 
@@ -83,7 +89,7 @@ static const brine_component components[] = {
     {"reseed", LIQUID(reseed)},          {"forces", LIQUID(apply_forces)},
     {"pressure", LIQUID(project)},       {"forces", LIQUID(complete_velocity)},
     {"viscosity", LIQUID(diffuse)},      {"transfer", LIQUID(keep_wake)},
-    {"transfer", LIQUID(gather)},        {0},
+    {"transfer", LIQUID(gather)}, {"transfer", LIQUID(turn_references)}, {0},
 };
 
 static void warn_of_slips(const liquid *self) {

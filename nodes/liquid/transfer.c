@@ -2,6 +2,8 @@
  * of each component's trilinear interpolant, and under PolyPIC all of its mixed derivatives. */
 #include "nodes/liquid/liquid.h"
 
+#include "engine/solve/splat.h"
+
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
 #define CALMING                                                                                    \
     0.5 /* the share of its strain that a particle loses in the longest capillary step */
@@ -13,108 +15,25 @@ BRINE_INLINE float *mode_column(const brine_bucket *bucket, int count, int axis,
     return brine_column(bucket, BRINE_OWN_COLUMNS + (size_t)(axis * count + mode));
 }
 
-BRINE_INLINE void load_positions(const brine_bucket *bucket, size_t i, vfloat at[3]) {
-    BRINE_EACH_AXIS (axis)
-        at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
-}
-
 /* ---- To the grid ---- */
-
-/* Sums for a tile and one cell around it. Each is a value and then a weight. */
-enum {
-    SUMS_Y = 10,
-    SUMS_X = 10 * SUMS_Y
-};
-
-typedef struct sums {
-    _Alignas(64) float pairs[10 * SUMS_X][2];
-} sums;
-
-/* From a particle's modes to the values at the eight faces around it. */
-BRINE_INLINE void spread_modes(const vspot *spot, vfloat values[8]) {
-    BRINE_EACH_AXIS (axis) {
-#pragma GCC unroll 8
-        for (int mode = 0; mode < 8; mode++) {
-            int bit = 4 >> axis;
-            if (mode & bit)
-                continue;
-            values[mode] = vfma(values[mode | bit], -spot->share[axis], values[mode]);
-            values[mode | bit] += values[mode];
-        }
-    }
-}
-
-BRINE_INLINE void add_particles(sums *sums, const vfloat at[3], brine_site site, vfloat values[8],
-                                vint present) {
-    vspot spot = {(vint){0} + SUMS_X + SUMS_Y + 1};
-    BRINE_EACH_AXIS (axis) {
-        vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - brine_site_offset(site, axis);
-        spot.share[axis] = held - vfloor(held);
-        spot.index += vto_int(vfloor(held)) * (axis == 0 ? SUMS_X : axis == 1 ? SUMS_Y : 1);
-    }
-    spread_modes(&spot, values);
-    union {
-        vfloat vectors[4][4];
-        vquad quads[4][4][BRINE_QUADS];
-    } rows;
-#pragma GCC unroll 4
-    for (size_t row = 0; row < 4; row++) {
-        vfloat weight = (row & 2 ? spot.share[0] : 1.0F - spot.share[0]) *
-                        (row & 1 ? spot.share[1] : 1.0F - spot.share[1]);
-        vfloat high = vwhere(present, weight * spot.share[2]), low = vwhere(present, weight) - high;
-        vfloat *parts = rows.vectors[row];
-        parts[0] = vwhere(present, low * values[2 * row]);
-        parts[1] = low;
-        parts[2] = vwhere(present, high * values[2 * row + 1]);
-        parts[3] = high;
-        vquad_transpose(parts);
-    }
-    int32_t indices[BRINE_LANES];
-    vspill(indices, spot.index);
-    for (size_t lane = 0; lane < BRINE_LANES; lane++) {
-#pragma GCC unroll 4
-        for (size_t row = 0; row < 4; row++)
-            *(vquad *)
-                 sums->pairs[(size_t)indices[lane] + (row >> 1) * SUMS_X + (row & 1) * SUMS_Y] +=
-                rows.quads[row][lane % 4][lane / 4];
-    }
-}
-
-/* Other threads may be at the far side of the tiles around. */
-static void add_sums(const brine_tiles *tiles, size_t tile, const sums *sums, int part,
-                     float *cells) {
-    for (size_t x = 7; x < 17; x++) {
-        for (size_t y = 7; y < 17; y++) {
-            const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
-            const float(*from)[2] = &sums->pairs[(x - 7) * SUMS_X + (y - 7) * SUMS_Y];
-            float *row = cells + (x & 7) * 64 + (y & 7) * 8;
-            if (column[0])
-                brine_cells_of(row, column[0])[7] += from[0][part];
-            for (size_t z = 0; column[1] && z < 8; z++)
-                brine_cells_of(row, column[1])[z] += from[z + 1][part];
-            if (column[2])
-                brine_cells_of(row, column[2])[0] += from[9][part];
-        }
-    }
-}
 
 BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site site, int modes) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
-    sums sums = {{{0}}};
+    brine_sums sums = {{{0}}};
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], values[8] = {{0}};
-        load_positions(bucket, i, at);
+        vload_positions(bucket, i, at);
         values[0] = site == BRINE_CENTRE ? vsplat(1.0F / LIQUID_PER_CELL)
                                          : vload(brine_column(bucket, BRINE_VELOCITY + site) + i);
 #pragma GCC unroll 7
         for (int mode = 0; mode < modes; mode++)
             values[kept_modes[mode]] = vload(mode_column(bucket, modes, (int)site, mode) + i);
-        add_particles(&sums, at, site, values, vwithin(i, bucket->count));
+        brine_sum_particles(&sums, at, site, values, vwithin(i, bucket->count));
     }
-    add_sums(liquid_tiles(self), tile, &sums, 0,
+    brine_add_sums(liquid_tiles(self), tile, &sums, 0,
              site == BRINE_CENTRE ? self->fill : self->velocity[site]);
     if (site != BRINE_CENTRE)
-        add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
+        brine_add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
 }
 
 static void fill_tile(void *user, size_t tile) {
@@ -138,17 +57,8 @@ static void splat_tile(void *user, size_t tile) {
     }
 }
 
-static void splat_into(liquid *self, brine_tile_task *task, float *const *arrays, size_t count) {
-    const brine_tiles *tiles = liquid_tiles(self);
-    for (size_t i = 0; i < count; i++)
-        memset(brine_cells_of(arrays[i], 1), 0, (tiles->count - 1) * BRINE_CELLS * sizeof(float));
-    brine_each_tile_apart(tiles, task, self);
-    for (size_t i = 0; i < count; i++)
-        brine_tiles_collect(tiles, arrays[i]);
-}
-
 void LIQUID(splat_fill)(liquid *self) {
-    splat_into(self, fill_tile, &self->fill, 1);
+    brine_splat(liquid_tiles(self), fill_tile, self, &self->fill, 1);
 }
 
 /* Leaves momenta in `velocity`, and their weights in the first work arrays. */
@@ -156,7 +66,7 @@ bool LIQUID(splat)(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     float *arrays[] = {self->fill,    self->velocity[0], self->velocity[1], self->velocity[2],
                        self->work[0], self->work[1],     self->work[2]};
-    splat_into(self, splat_tile, arrays, BRINE_COUNT_OF(arrays));
+    brine_splat(liquid_tiles(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
     return true;
 }
 
@@ -233,7 +143,7 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
     float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
     for (size_t i = first; i < end; i += BRINE_LANES) {
         vfloat at[3], modes[8], own = vload(column + i), free = vload(airborne + i - first);
-        load_positions(bucket, i, at);
+        vload_positions(bucket, i, at);
         vspot spot = vspot_of(at, (brine_site)axis, BRINE_ONE_CELL);
         vmodes(&after, &spot, modes);
         vfloat result = modes[0];
@@ -286,7 +196,7 @@ static void gather_tile(void *user, size_t tile) {
         liquid_fill_block(self, &surface, self->surface, tile);
         BRINE_EACH_VECTOR (i, end - first) {
             vfloat at[3];
-            load_positions(bucket, first + i, at);
+            vload_positions(bucket, first + i, at);
             vstore(airborne + i,
                    vairborne(vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL)));
         }
@@ -320,7 +230,7 @@ static void launch_tile(void *user, size_t tile) {
         liquid_fill_block(self, &flow, self->velocity[axis], tile);
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at[3];
-            load_positions(bucket, i, at);
+            vload_positions(bucket, i, at);
             vfloat there =
                 vknown_or(vinterpolate(&flow, at, (brine_site)axis, BRINE_ONE_CELL), vsplat(0));
             vstore(column + i, vknown_or(vload(column + i), there));

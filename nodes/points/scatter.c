@@ -5,8 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/fields.h"
-#include "engine/geometry/share.h"
+#include "nodes/points/filling.h"
 #include "nodes/points/scatter.h"
 
 enum {
@@ -19,23 +18,6 @@ enum {
 };
 
 /* ---- On a lattice ---- */
-
-typedef struct lattice_job {
-    const brine_scatter *self;
-    brine_fields fields;
-    brine_bake bake;
-    brine_geometry **parts; /* by leaf, after one with no points */
-} lattice_job;
-
-/* Small for cells near the origin, on either side of it. */
-static uint64_t id_of(brine_coordinate cell) {
-    const int32_t parts[] = {cell.x, cell.y, cell.z};
-    uint32_t folded[3];
-    for (int axis = 0; axis < 3; axis++)
-        folded[axis] =
-            (uint32_t)(parts[axis] < 0 ? ~parts[axis] : parts[axis]) << 1 | (parts[axis] < 0);
-    return brine_interleave(folded, 3);
-}
 
 static void jitter(const brine_scatter *self, uint64_t id, double *const position[3], size_t i) {
     for (uint64_t axis = 0; axis < 3; axis++)
@@ -54,34 +36,35 @@ static brine_geometry *fill_leaf(const brine_scatter *self, brine_coordinate lea
         points->position[0][i] = (cell.x + 0.5) * self->spacing;
         points->position[1][i] = (cell.y + 0.5) * self->spacing;
         points->position[2][i] = (cell.z + 0.5) * self->spacing;
-        brine_attribute_set(ids, 0, (size_t)i, (double)id_of(cell));
+        brine_attribute_set(ids, 0, (size_t)i, (double)brine_cell_id(cell));
         if (self->where == BRINE_SCATTER_INSIDE)
-            jitter(self, id_of(cell), points->position, (size_t)i);
+            jitter(self, brine_cell_id(cell), points->position, (size_t)i);
     }
     return points;
 }
 
 /* A shell one spacing thick holds one cell's centre for each square spacing of its area. */
-static bool is_wanted(const lattice_job *job, const brine_geometry *points, size_t i, float value,
+static bool is_wanted(const brine_scatter *self, const brine_geometry *points, size_t i, float value,
                       const float *slope) {
-    brine_box box = brine_box_of_bounds(job->self->bounds);
+    brine_box box = brine_box_of_bounds(self->bounds);
     for (int axis = 0; axis < 3; axis++)
         if (points->position[axis][i] < box.low[axis] || points->position[axis][i] > box.high[axis])
             return false;
-    if (job->self->where == BRINE_SCATTER_INSIDE)
+    if (self->where == BRINE_SCATTER_INSIDE)
         return value < 0;
     double half =
-        job->self->spacing / 2 * brine_length((const double[]){slope[0], slope[1], slope[2]});
+        self->spacing / 2 * brine_length((const double[]){slope[0], slope[1], slope[2]});
     return value + 1e-3 * half >= -half &&
            value + 1e-3 * half < half; /* a plane midway takes one side */
 }
 
-static bool scatter_leaf(void *user, size_t leaf, brine_sampler *sampler, brine_error *error) {
-    const lattice_job *job = user;
-    bool on_surface = job->self->where == BRINE_SCATTER_SURFACE;
-    brine_geometry *all = fill_leaf(job->self, job->bake.places.items[leaf]);
-    if (!all)
-        return brine_fail_memory(error);
+static brine_geometry *scatter_leaf(const void *user, const brine_coordinate *leaf,
+                                    brine_sampler *sampler, brine_error *error) {
+    const brine_scatter *self = user;
+    bool on_surface = self->where == BRINE_SCATTER_SURFACE;
+    brine_geometry *all = leaf ? fill_leaf(self, *leaf) : brine_scatter_start(self, 0);
+    if (!all || !leaf)
+        return brine_made(all, error);
     float values[BRINE_LEAF_VOXELS], gradients[3 * BRINE_LEAF_VOXELS] = {0};
     uint32_t kept[BRINE_LEAF_VOXELS], count = 0;
     bool ok = brine_sample(
@@ -89,78 +72,34 @@ static bool scatter_leaf(void *user, size_t leaf, brine_sampler *sampler, brine_
         &(brine_batch){BRINE_LEAF_VOXELS, all->position[0], all->position[1], all->position[2]},
         &(brine_result){values, on_surface ? gradients : NULL}, error);
     for (size_t i = 0; ok && i < BRINE_LEAF_VOXELS; i++) {
-        if (!is_wanted(job, all, i, values[i], gradients + 3 * i))
+        if (!is_wanted(self, all, i, values[i], gradients + 3 * i))
             continue;
         kept[count++] = (uint32_t)i;
         if (on_surface)
-            jitter(job->self, (uint64_t)brine_point_id(all, brine_geometry_find(all, "id"), i),
+            jitter(self, (uint64_t)brine_point_id(all, brine_geometry_find(all, "id"), i),
                    all->position, i);
     }
-    ok = ok && ((job->parts[leaf + 1] = brine_geometry_take(all, kept, count)) ||
-                brine_fail_memory(error));
+    brine_geometry *part = ok ? brine_made(brine_geometry_take(all, kept, count), error) : NULL;
     brine_geometry_destroy(all);
-    return ok;
-}
-
-static bool add_inner_leaves(lattice_job *job, brine_error *error) {
-    brine_bake *bake = &job->bake;
-    double leaves = (double)bake->places.count;
-    for (size_t i = 0; i < bake->tiles.count; i++)
-        leaves += pow(bake->tiles.items[i].size, 3);
-    if (!brine_scatter_check_count(job->self, leaves * BRINE_LEAF_VOXELS, error))
-        return false;
-    for (const brine_tile_fill *tile = bake->tiles.items;
-         tile < bake->tiles.items + bake->tiles.count; tile++)
-        for (int32_t i = 0; i < tile->size * tile->size * tile->size; i++)
-            if (!BRINE_PUSH(
-                    bake->places,
-                    brine_coordinate_add(tile->first, brine_coordinate_in_cube(i, tile->size, 0))))
-                return brine_fail_memory(error);
-    return true;
-}
-
-static brine_geometry *make_on_lattice(const void *user, brine_error *error) {
-    lattice_job *job = *(lattice_job *const *)user;
-    const brine_scatter *self = job->self;
-    brine_box box = brine_box_of_bounds(self->bounds);
-    for (int axis = 0; axis < 3; axis++)
-        box.low[axis] -= self->spacing; /* a cell lies above its voxel */
-    brine_bake_options options = {self->spacing, 0, self->bounds.rows ? &box : NULL,
-                                  BRINE_BAKE_LAYOUT};
-    brine_geometry *result = NULL;
-    if (brine_bake_field(&job->bake, job->fields.snapshot, &options, error) &&
-        (self->where == BRINE_SCATTER_SURFACE || add_inner_leaves(job, error)) &&
-        (((job->parts = calloc(job->bake.places.count + 1, sizeof(brine_geometry *))) &&
-          (job->parts[0] = brine_scatter_start(self, 0))) ||
-         brine_fail_memory(error)) &&
-        brine_crew_run(&job->fields.crew, job->bake.places.count, scatter_leaf, job, error))
-        result = brine_geometry_concatenate((const brine_geometry **)job->parts,
-                                            job->bake.places.count + 1, error);
-    for (size_t i = 0; job->parts && i <= job->bake.places.count; i++)
-        brine_geometry_destroy(job->parts[i]);
-    free(job->parts);
-    brine_bake_release(&job->bake);
-    return result;
+    return part;
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    const brine_node *node = setup->node;
-    const brine_scatter *self = node->parameters;
-    if (node->inputs[INPUT]->traits.kind == BRINE_GEOMETRY)
+    const brine_scatter *self = setup->node->parameters;
+    const brine_node *input = setup->node->inputs[INPUT];
+    if (input->traits.kind == BRINE_GEOMETRY)
         return brine_scatter_on_mesh(setup, error);
-    lattice_job job = {self,
-                       {{node->inputs[INPUT]},
-                        {{"input", self->where == BRINE_SCATTER_SURFACE, true}},
-                        1,
-                        brine_box_world()}};
-    const brine_geometry *points =
-        brine_fields_start(&job.fields, setup, error)
-            ? brine_share_geometry(setup,
-                                   brine_key_add(node->key, &job.fields.key, sizeof(brine_key)),
-                                   make_on_lattice, &(lattice_job *){&job}, error)
-            : NULL;
-    brine_fields_release(&job.fields);
-    return points;
+    bool on_surface = self->where == BRINE_SCATTER_SURFACE;
+    return brine_fill_leaves(
+        setup,
+        &(brine_filling){{{input}, {{"input", on_surface, true}}, 1, brine_box_world()},
+                         .voxel = self->spacing,
+                         .spacing = self->spacing,
+                         .bounds = self->bounds,
+                         .skips_inside = on_surface,
+                         .fill = scatter_leaf,
+                         .user = self},
+        error);
 }
 
 /* ---- Finishing ---- */

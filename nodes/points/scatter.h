@@ -17,9 +17,5 @@ typedef struct brine_scatter {
 
 /* Points with their radii, and room for their ids. */
 brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count);
-bool brine_scatter_check_count(const brine_scatter *self, double count, brine_error *error);
-
-/* One id from several numbers, a bit of each in turn, so that it is small if they all are. */
-uint64_t brine_interleave(const uint32_t *numbers, int count);
 
 const brine_geometry *brine_scatter_on_mesh(const brine_setup *setup, brine_error *error);

@@ -6,8 +6,8 @@
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/share.h"
+#include "nodes/points/filling.h"
 
-#define BYTES_PER_POINT 150.0 /* with its usual attributes, and a copy while it is made */
 
 brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
     brine_geometry *points = brine_geometry_create(count);
@@ -23,21 +23,6 @@ brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
         return points;
     brine_geometry_destroy(points);
     return NULL;
-}
-
-bool brine_scatter_check_count(const brine_scatter *self, double count, brine_error *error) {
-    return (count < UINT32_MAX && count * BYTES_PER_POINT < (double)brine_memory_available()) ||
-           brine_fail(error,
-                      "a spacing of %g m gives about %.2g points, which would not fit in memory",
-                      self->spacing, count);
-}
-
-uint64_t brine_interleave(const uint32_t *numbers, int count) {
-    uint64_t id = 0;
-    for (int k = 0; k < count; k++)
-        for (int bit = 0; numbers[k] >> bit && bit * count + k < 53; bit++)
-            id |= (uint64_t)(numbers[k] >> bit & 1) << (bit * count + k);
-    return id;
 }
 
 typedef struct job {
@@ -119,7 +104,7 @@ static void scatter_faces(job *job) {
 static brine_geometry *make(const void *user, brine_error *error) {
     job job = *(const struct job *)user;
     scatter_faces(&job);
-    if (!brine_scatter_check_count(job.self, job.count, error))
+    if (!brine_check_point_count(job.self->spacing, job.count, error))
         return NULL;
     bool ok = (job.points = brine_scatter_start(job.self, (size_t)job.count)) &&
               brine_geometry_add(job.points, "normal", BRINE_ATTRIBUTE_FLOAT, 3);

@@ -113,7 +113,7 @@ typedef struct material {
 static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, kind, BRINE_CHOICE),
      .doc = "By default it follows from the output's name, or else from its role.",
-     .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall",
+     .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall", "soap",
                                       "mist", "aeration", "solid", "none", NULL}},
     {BRINE_PARAMETER(material, color, BRINE_TRIPLE),
      .doc =

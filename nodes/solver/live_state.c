@@ -94,6 +94,7 @@ static float interpolate(finder *finder, int component, const double position[3]
         whole[axis] = (int32_t)floor(at);
         shares[axis] = (float)(at - floor(at));
     }
+#pragma GCC unroll 8
     for (int32_t corner = 0; corner < 8; corner++) {
         brine_coordinate up = brine_coordinate_in_cube(corner, 2, 0);
         float weight = (up.x ? shares[0] : 1 - shares[0]) * (up.y ? shares[1] : 1 - shares[1]) *
@@ -149,7 +150,7 @@ static void range(brine_bound *bound) {
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(named, name, BRINE_TEXT),
      .doc =
-         "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too.",
+         "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too. Smoke has \"density\" and \"velocity\".",
      .flags = BRINE_REQUIRED},
     {0},
 };

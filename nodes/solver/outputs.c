@@ -57,6 +57,14 @@ const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_no
                       {"interpolation", BRINE_VALUE_NUMBER, .number = interpolation});
 }
 
+const brine_node *brine_make_between_frames(brine_builder *builder, const brine_node *simulation,
+                                            const brine_node *still, const brine_node *velocity) {
+    const brine_node *age =
+        BRINE_MAKE(builder, "add", {.node = BRINE_MAKE(builder, "frame_age", {.node = simulation})},
+                   {.node = brine_make(builder, "time_offset", NULL, 0)});
+    return brine_make_carried(builder, still, velocity, age);
+}
+
 const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation) {
@@ -64,13 +72,9 @@ const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_nod
         brine_make_nearest_grid(builder, simulation, name, kind, interpolation);
     if (kind == BRINE_STORED_VECTOR)
         return still;
-    const brine_node *age =
-        BRINE_MAKE(builder, "add", {.node = BRINE_MAKE(builder, "frame_age", {.node = simulation})},
-                   {.node = brine_make(builder, "time_offset", NULL, 0)});
-    return brine_make_carried(
-        builder, still,
-        brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR),
-        age);
+    return brine_make_between_frames(
+        builder, simulation, still,
+        brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR));
 }
 
 const brine_node *brine_make_live(brine_builder *builder, const char *name) {

@@ -34,7 +34,10 @@ typedef struct brine_stored_grid {
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
                                           const char *name, brine_stored_kind kind,
                                           brine_interpolation interpolation);
-/* The same, but a float is carried from there by the export "velocity". */
+/* Such a field, carried from that frame to the time. */
+const brine_node *brine_make_between_frames(brine_builder *builder, const brine_node *simulation,
+                                            const brine_node *still, const brine_node *velocity);
+/* An export, which is carried so by the export "velocity" if it is a float. */
 const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_node *simulation,
                                          const char *name, brine_stored_kind kind,
                                          brine_interpolation interpolation);

@@ -161,3 +161,22 @@ const brine_node_type BRINE_TYPE(carry) = {
     .infer = brine_infer_like_first,
     .channel = brine_channel_alike,
 };
+
+/* ---- read_at ---- */
+
+static const brine_node *expand_read_at(brine_builder *builder, const brine_node *node) {
+    return BRINE_MAKE(builder, "warp", {.node = node->inputs[0]},
+                      {.node = BRINE_MAKE(builder, "subtract", {.node = node->inputs[1]},
+                                          {.node = brine_make(builder, "position", NULL, 0)})});
+}
+
+const brine_node_type BRINE_TYPE(read_at) = {
+    .name = "read_at",
+    .doc = "Reads a field at the position that another gives, such as a fluid texture.",
+    .example = "b.noise {}:read_at { 2 * b.position() }",
+    .inputs = (const brine_input[]){{"input", BRINE_FIELD, "Any field."},
+                                    {"position", BRINE_VEC3, "In metres."},
+                                    {0}},
+    .infer = brine_infer_like_first,
+    .expand = expand_read_at,
+};

@@ -110,7 +110,7 @@ def surface_shader(tree: Any, element: Facts, has_color: bool) -> Any:
     """Brine's roughness is a slope, which is the square of Blender's."""
     roughness = add_node(tree, "ShaderNodeMath", _0=attribute(tree, "roughness", 1, element["roughness"]))
     roughness.operation = "SQRT"
-    is_air = element["kind"] in ("bubbles", "thin_wall")
+    is_air = element["kind"] in ("bubbles", "thin_wall", "soap")
     glass = add_node(tree, "ShaderNodeBsdfGlass", IOR=1 / element["ior"] if is_air else element["ior"],
                      Roughness=roughness.outputs[0])
     color = (*element["color"], 1)
@@ -121,7 +121,8 @@ def surface_shader(tree: Any, element: Facts, has_color: bool) -> Any:
         product.operation = "MULTIPLY"
         color = product.outputs[0]
     matt = add_node(tree, "ShaderNodeBsdfDiffuse", Color=color)
-    share = attribute(tree, "whitecaps", element["whitecaps"], element["diffuse"])
+    share = (attribute(tree, "opacity", 1, element["diffuse"]) if element["kind"] == "soap"
+             else attribute(tree, "whitecaps", element["whitecaps"], element["diffuse"]))
     return add_node(tree, "ShaderNodeMixShader", _0=share, _1=glass.outputs[0], _2=matt.outputs[0]).outputs[0]
 
 

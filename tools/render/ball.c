@@ -29,8 +29,7 @@ static render_path leaving(const ball *ball, const render_path *path, vec3 norma
 /* The sun, spread over the directions that the path's width reaches on the ball. */
 static double sun_along(const ball *ball, const render_path *path, vec3 direction) {
     double blur = larger(larger(0.8 * path->width / ball->radius, path->blur), 0.03);
-    double variance = blur * blur, exponent = (1 - dot(direction, ball->sun.direction)) / variance;
-    return exponent < 20 ? expf((float)-exponent) / (2 * M_PI * variance) : 0;
+    return render_sun_spread(dot(direction, ball->sun.direction), blur);
 }
 
 /* Each time it meets the wall from inside, it is reflected as much as it was from outside. */

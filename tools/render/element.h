@@ -33,6 +33,10 @@ typedef struct render_element {
     float *starts; /* by pixel, how far camera rays are sure to miss it; may be NULL */
 } render_element;
 
+static inline bool render_is_soap(const render_element *element) {
+    return element->form == RENDER_POINTS && element->material.kind == RENDER_SOAP;
+}
+
 /* Whether it is a surface, a density, points or a mesh. */
 bool render_is_drawable(const brine_graph *graph, const char *output, bool *is_drawable,
                         brine_error *error);

@@ -15,11 +15,13 @@ static void intersect_geometry(render_tracer *tracer, int index) {
         const render_path *path = &tracer->wave->paths[i];
         render_hit *hit = &tracer->hits[i];
         render_line line = {path->origin, path->direction, reach_of(tracer, i), path->time};
+        double before = hit->contact.distance;
         if ((element->form == RENDER_POINTS &&
              !render_is_present(element, render_medium(scene, path->inside))) ||
             !render_primitives_hit(element->primitives, &line, &hit->contact))
             continue;
         hit->element = index;
+        hit->room = before - hit->contact.distance;
         hit->position = add_scaled(path->origin, path->direction, hit->contact.distance);
         hit->clearance =
             2e-6 * (length_of(subtract(hit->position, scene->camera.eye)) + hit->contact.distance);
@@ -56,7 +58,7 @@ static bool intersect_surface(render_tracer *tracer, int index) {
     return true;
 }
 
-/* Geometry is quicker, and shortens the rays for the rest. */
+/* Geometry is quicker, and shortens the rays for the rest. Soap must know what is behind it. */
 bool render_intersect(render_tracer *tracer) {
     const render_scene *scene = tracer->scene;
     for (size_t i = 0; i < tracer->wave->count; i++) {
@@ -64,10 +66,14 @@ bool render_intersect(render_tracer *tracer) {
         tracer->hits[i].element = RENDER_NOTHING;
     }
     for (int index = 0; index < scene->element_count; index++)
-        intersect_geometry(tracer, index);
+        if (!render_is_soap(&scene->elements[index]))
+            intersect_geometry(tracer, index);
     for (int index = 0; index < scene->element_count; index++)
         if (scene->elements[index].form == RENDER_SURFACE && !intersect_surface(tracer, index))
             return false;
+    for (int index = 0; index < scene->element_count; index++)
+        if (render_is_soap(&scene->elements[index]))
+            intersect_geometry(tracer, index);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-const char *const render_kind_names[] = {"water", "spray",    "foam",  "bubbles", "thin_wall",
+const char *const render_kind_names[] = {"water", "spray",    "foam",  "bubbles", "thin_wall", "soap",
                                          "mist",  "aeration", "solid", "none"};
 
 typedef struct group {
@@ -29,7 +29,7 @@ static render_kind guess_kind(const char *output, render_form form) {
     static const struct {
         const char *part;
         render_kind kind;
-    } hints[] = {{"spray", RENDER_SPRAY},    {"drop", RENDER_SPRAY},  {"foam", RENDER_FOAM},
+    } hints[] = {{"soap", RENDER_SOAP}, {"scum", RENDER_FOAM}, {"spray", RENDER_SPRAY},    {"drop", RENDER_SPRAY},  {"foam", RENDER_FOAM},
                  {"bubble", RENDER_BUBBLES}, {"mist", RENDER_MIST},   {"aeration", RENDER_AERATION},
                  {"surface", RENDER_WATER},  {"water", RENDER_WATER}, {"ocean", RENDER_WATER}};
     for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
@@ -67,7 +67,7 @@ render_material render_material_of(const brine_graph *graph, const char *output,
     double whiteness = is_solid                 ? 0.4
                        : form == RENDER_DENSITY ? 0.99
                        : kind == RENDER_WATER   ? 0.8
-                                                : 0.92;
+                                                : kind == RENDER_SOAP ? 0.96 : 0.92;
     return (render_material){kind,
                              color_or(graph, &group, "color", grey(whiteness)),
                              color_or(graph, &group, "absorption", grey(0)),

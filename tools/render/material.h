@@ -11,6 +11,7 @@ typedef enum render_kind {
     RENDER_FOAM,      /* water in air, and air in water */
     RENDER_BUBBLES,   /* air in water, and a thin wall in air */
     RENDER_THIN_WALL, /* the same, by another name */
+    RENDER_SOAP,      /* the same, but points share their walls */
     RENDER_MIST,
     RENDER_AERATION,
     RENDER_SOLID,
@@ -45,5 +46,5 @@ static inline bool render_is_liquid(render_kind kind) {
 }
 
 static inline bool render_is_gas(render_kind kind) {
-    return kind == RENDER_BUBBLES || kind == RENDER_THIN_WALL || kind == RENDER_AERATION;
+    return kind == RENDER_BUBBLES || kind == RENDER_THIN_WALL || kind == RENDER_SOAP || kind == RENDER_AERATION;
 }

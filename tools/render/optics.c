@@ -77,6 +77,11 @@ double render_glint(const render_facets *facets, vec3 direction, vec3 sun, doubl
     return density / area * (reflects ? reflectance / 4 : (1 - reflectance) * in * -out / square);
 }
 
+double render_sun_spread(double cosine, double blur) {
+    double variance = blur * blur, exponent = (1 - cosine) / variance;
+    return exponent < 20 ? expf((float)-exponent) / (2 * M_PI * variance) : 0;
+}
+
 double render_phase(double cosine, double forwardness) {
     double base = 1 + forwardness * (forwardness - 2 * cosine);
     return (1 - forwardness * forwardness) / (4 * M_PI * base * sqrt(base));

@@ -31,6 +31,9 @@ render_fork render_rough_fork(const render_facets *facets, vec3 direction, rende
  * angle over which the sun is spread. */
 double render_glint(const render_facets *facets, vec3 direction, vec3 sun, double blur);
 
+/* Per steradian, of a sun that is spread over the angle `blur`, at this cosine from its middle. */
+double render_sun_spread(double cosine, double blur);
+
 /* Henyey and Greenstein's phase function, per steradian. */
 double render_phase(double cosine, double forwardness);
 vec3 render_scatter(vec3 direction, double forwardness, render_pair random);

@@ -24,7 +24,7 @@ struct render_primitives {
     RTCDevice device;
     part whole, prototype; /* the second only for instances */
     unsigned steps;        /* in time: 1 or 2 */
-    bool has_color, has_normal, has_velocity, has_whitecaps, has_roughness;
+    bool has_color, has_normal, has_velocity, has_whitecaps, has_roughness, has_opacity;
 };
 
 /* `values` keeps what it has if there is no such attribute. */
@@ -167,6 +167,7 @@ render_primitives *render_primitives_create(const render_primitives_plan *plan,
             brine_geometry_components(prototype ? prototype : plan->geometry, "normal") == 3;
         self->has_whitecaps = brine_geometry_components(plan->geometry, "whitecaps") == 1;
         self->has_roughness = brine_geometry_components(plan->geometry, "roughness") == 1;
+        self->has_opacity = brine_geometry_components(plan->geometry, "opacity") == 1;
         self->steps = self->has_velocity && plan->shutter.high > plan->shutter.low ? 2 : 1;
         brine_parallel_for(plan->context, 1, build, self);
         if (rtcGetDeviceError(self->device) == RTC_ERROR_NONE)
@@ -266,6 +267,9 @@ bool render_primitives_hit(const render_primitives *primitives, const render_lin
     }
     contact->normal = contact->face_normal = normalize(outward);
     contact->radius = larger(primitives->whole.spheres[0][hit->primID][3], 1e-12);
+    contact->point = hit->primID;
+    if (primitives->has_opacity)
+        contact->opacity = number_at(primitives->plan.geometry, "opacity", hit->primID, 0);
     add_point(primitives, hit->primID, 1, contact);
     return true;
 }

@@ -29,6 +29,8 @@ typedef struct render_contact {
     vec3 velocity;
     rgb color;
     double radius; /* 0 on a mesh */
+    uint32_t point; /* whose sphere it is */
+    double opacity;
     double whitecaps, roughness;
     double churn; /* how much air the whitecaps have left below them, from 0 to 1 */
 } render_contact;

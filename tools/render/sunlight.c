@@ -53,7 +53,11 @@ static void block_by_geometry(render_tracer *tracer, const render_element *eleme
         brine_interval stretch = stretch_for(shadow, element);
         render_line line = {add_scaled(shadow->origin, shadow->direction, stretch.low),
                             shadow->direction, stretch.high - stretch.low, shadow->time};
-        if (strongest(shadow->light) > 0 && render_primitives_block(element->primitives, &line))
+        if (!(strongest(shadow->light) > 0))
+            continue;
+        if (render_is_soap(element))
+            shadow->light *= render_soap_lets_through(element->primitives, line, shadow->random);
+        else if (render_primitives_block(element->primitives, &line))
             shadow->light *= light_kept(element);
     }
 }

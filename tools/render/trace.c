@@ -14,8 +14,7 @@ static rgb haze_color(const render_sky *sky, vec3 direction) {
     return render_sky_radiance(sky, normalize((vec3){direction.x, 0.01, direction.z}), 0.02);
 }
 
-/* What the path would find if there were only level water and sky. */
-static rgb guess(const render_scene *scene, const render_path *path) {
+rgb render_guess(const render_scene *scene, const render_path *path) {
     const render_element *medium = render_medium(scene, path->inside);
     if (!medium)
         return render_sky_radiance(&scene->sky, path->direction, larger(path->blur, 0.01));
@@ -112,7 +111,7 @@ void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
     if (chance < 1) {
         bool is_traced = render_random(&path, RENDER_USE_ROULETTE).u < chance;
         render_gather(tracer, &path,
-                      guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
+                      render_guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
         if (!is_traced)
             return;
         path.weight /= (float)chance;
@@ -144,6 +143,7 @@ static void shade(render_tracer *tracer, render_path *path, const render_hit *hi
     const render_element *element = &tracer->scene->elements[hit->element];
     bool is_ball = element->form == RENDER_POINTS && element->material.kind != RENDER_SOLID;
     (element->form == RENDER_DENSITY ? render_shade_fog
+     : render_is_soap(element) && !render_medium(tracer->scene, path->inside) ? render_shade_soap
      : is_ball                       ? render_shade_ball
                                      : render_shade_surface)(tracer, path, hit);
 }

@@ -34,6 +34,7 @@ typedef struct render_hit {
     vec3 position;
     double clearance; /* a step along the face's normal that surely leaves it */
     int element;
+    double room; /* in soap: how much further it is to anything else */
 } render_hit;
 
 /* Sunlight that counts if nothing is in its way. */
@@ -118,6 +119,8 @@ static inline void render_gather(render_tracer *tracer, const render_path *path,
 
 /* Follows the wave's paths and all that they fork into, and adds what they find to `light`. */
 bool render_trace(render_tracer *tracer);
+/* What a path would find if there were only level water and sky. */
+rgb render_guess(const render_scene *scene, const render_path *path);
 /* Continues a path in the next wave, as one of its forks, which are numbered. */
 void render_send(render_tracer *tracer, render_path path, uint32_t fork);
 /* The same for a path whose direction was drawn from a wide lobe. */
@@ -157,7 +160,10 @@ render_sun render_sun_at(const render_scene *scene, const render_path *path);
 void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb radiance);
 bool render_trace_shadows(render_tracer *tracer);
 
-/* ---- surface.c and ball.c. The path has been moved to the hit. ---- */
+/* ---- surface.c, ball.c and soap.c. The path has been moved to the hit. ---- */
 
 void render_shade_surface(render_tracer *tracer, const render_path *path, const render_hit *hit);
 void render_shade_ball(render_tracer *tracer, const render_path *path, const render_hit *hit);
+void render_shade_soap(render_tracer *tracer, const render_path *path, const render_hit *hit);
+/* Of sunlight. */
+float render_soap_lets_through(const render_primitives *bubbles, render_line line, double random);

@@ -1,0 +1,166 @@
+/* The reference position that particles carry for textures, with the gradients of its components.
+ * Those turn with the flow but do not stretch, which they would do without bound. */
+#include "nodes/liquid/liquid.h"
+
+#include "engine/solve/splat.h"
+#include "nodes/points/nearby.h"
+#include "nodes/texture/texture.h"
+
+#define REACH 2.0F /* within which a newborn takes after others */
+#define DEPTH 1.5F /* at which spin is measured: above that, the velocity is partly extended */
+
+/* `vector` is as in texture.h. */
+BRINE_INLINE float *column_of(const liquid *self, const brine_bucket *bucket, size_t vector,
+                              size_t component) {
+    return brine_column(bucket, self->attribute_column + 3 * vector + component);
+}
+
+BRINE_INLINE vvec3 load_vector(const liquid *self, const brine_bucket *bucket, size_t vector,
+                               size_t i) {
+    return (vvec3){vload(column_of(self, bucket, vector, 0) + i),
+                   vload(column_of(self, bucket, vector, 1) + i),
+                   vload(column_of(self, bucket, vector, 2) + i)};
+}
+
+/* ---- Turning ---- */
+
+/* In radians for each voxel that 1 m/s would go. It is 0 in flight. */
+BRINE_INLINE vvec3 spin_at(const brine_block *surface, const brine_block flow[3], vfloat at[3]) {
+    const brine_margin margin = {{3, 3, 3}};
+    vfloat modes[8], slopes[3][8];
+    vspot spot = vspot_of(at, BRINE_CENTRE, margin);
+    vmodes(surface, &spot, modes);
+    vvec3 normal = {modes[4], modes[2], modes[1]};
+    vfloat down = vclamp(modes[0] + DEPTH, 0, 2) * vinverse_sqrt(vdot(normal, normal) + 0.01F);
+    BRINE_EACH_AXIS (axis)
+        at[axis] -= vknown_or(modes[4 >> axis] * down, vsplat(0));
+    BRINE_EACH_AXIS (axis) {
+        spot = vspot_of(at, (brine_site)axis, margin);
+        vmodes(&flow[axis], &spot, slopes[axis]);
+    }
+    vvec3 curl = {slopes[2][2] - slopes[1][1], slopes[0][1] - slopes[2][4],
+                  slopes[1][4] - slopes[0][2]};
+    return vvec3_select(vis_known(vdot(curl, curl)) & (modes[0] < 1),
+                        vvec3_scale(curl, vsplat(0.5F)), (vvec3){0});
+}
+
+/* By Cayley's formula, which keeps lengths. */
+static void turn_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    brine_block blocks[4];
+    for (int i = 0; bucket->count && i < 4; i++)
+        BRINE_ISA(brine_block_fill)
+    (&blocks[i], liquid_tiles(self), i < 3 ? self->velocity[i] : self->surface, tile,
+     (brine_margin){{3, 3, 3}});
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat at[3];
+        vload_positions(bucket, i, at);
+        vvec3 half = vvec3_scale(spin_at(&blocks[3], blocks, at),
+                                 vsplat((float)(self->solver.step / self->options->voxel / 2)));
+        vfloat factor = 2.0F / (1.0F + vdot(half, half));
+        for (size_t vector = 1; vector < BRINE_REFERENCE_VECTORS; vector++) {
+            vvec3 axis = load_vector(self, bucket, vector, i), across = vcross(half, axis);
+            vvec3_store((float *const[]){column_of(self, bucket, vector, 0),
+                                         column_of(self, bucket, vector, 1),
+                                         column_of(self, bucket, vector, 2)},
+                        i, vvec3_fma(vvec3_add(across, vcross(half, across)), factor, axis));
+        }
+    }
+}
+
+bool LIQUID(turn_references)(brine_solver *solver, brine_error *error) {
+    if (((liquid *)solver)->heir_column)
+        brine_each_tile(&solver->state.tiles, turn_tile, solver);
+    return true;
+}
+
+/* ---- Inheriting ---- */
+
+typedef struct legacy {
+    vfloat weight;
+    vvec3 sums[BRINE_REFERENCE_VECTORS];
+} legacy;
+
+/* Other threads are writing to the newborn, so those are not even read. */
+static void add_elders(const liquid *self, const brine_bucket *bucket, const float at[3],
+                       legacy *legacy) {
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vvec3 away = {at[0] - vload(brine_column(bucket, 0) + i),
+                      at[1] - vload(brine_column(bucket, 1) + i),
+                      at[2] - vload(brine_column(bucket, 2) + i)};
+        vfloat weight = brine_nearness(vdot(away, away) * (1 / (REACH * REACH)));
+        vint counts = vwithin(i, bucket->count) & (weight > 0) &
+                      vis_known(vload(brine_column(bucket, BRINE_VELOCITY) + i));
+        if (!vany(counts))
+            continue;
+        vvec3 vectors[BRINE_REFERENCE_VECTORS] = {0};
+        BRINE_EACH_LIVE (lane, vbits(counts)) {
+            for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++) {
+                vectors[vector].x[lane] = column_of(self, bucket, vector, 0)[i + lane];
+                vectors[vector].y[lane] = column_of(self, bucket, vector, 1)[i + lane];
+                vectors[vector].z[lane] = column_of(self, bucket, vector, 2)[i + lane];
+            }
+        }
+        away = vvec3_select(counts, away, (vvec3){0});
+        *vectors = vvec3_fma(
+            (vvec3){vdot(vectors[1], away), vdot(vectors[2], away), vdot(vectors[3], away)},
+            vsplat((float)self->options->voxel), *vectors);
+        legacy->weight += weight = vwhere(counts, weight);
+        for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++)
+            legacy->sums[vector] = vvec3_fma(vectors[vector], weight, legacy->sums[vector]);
+    }
+}
+
+static legacy find_legacy(const liquid *self, size_t tile, size_t heir) {
+    const brine_bucket *buckets = self->solver.state.particles.buckets;
+    legacy legacy = {0};
+    for (int32_t step = 0; step < 27; step++) {
+        brine_coordinate way = brine_coordinate_in_cube(step, 3, -1);
+        float at[3];
+        bool is_near = true;
+        for (size_t axis = 0; axis < 3; axis++) {
+            at[axis] = brine_column(&buckets[tile], axis)[heir] -
+                       8.0F * (float)(const int32_t[]){way.x, way.y, way.z}[axis];
+            is_near &= fabsf(at[axis] - 4) < 4 + REACH;
+        }
+        if (is_near)
+            add_elders(self, &buckets[liquid_tiles(self)->around[tile][step]], at, &legacy);
+    }
+    return legacy;
+}
+
+/* A mean of axes that disagree is shorter than they are, and the texture would swell. */
+static void store_mean(const liquid *self, const brine_bucket *bucket, size_t heir,
+                       const legacy *legacy) {
+    for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++) {
+        const vvec3 *sums = &legacy->sums[vector];
+        double sum[] = {vsum(sums->x), vsum(sums->y), vsum(sums->z)}, own[3];
+        for (size_t c = 0; c < 3; c++)
+            own[c] = column_of(self, bucket, vector, c)[heir];
+        double factor =
+            vector ? brine_length(own) / (brine_length(sum) + 1e-30) : 1 / vsum(legacy->weight);
+        for (size_t c = 0; c < 3; c++)
+            column_of(self, bucket, vector, c)[heir] = (float)(sum[c] * factor);
+    }
+}
+
+/* The newborn come last in their buckets. */
+static void inherit_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    for (size_t i = bucket->count; i-- > 0 && isnan(brine_column(bucket, BRINE_VELOCITY)[i]);) {
+        if (brine_column(bucket, self->heir_column)[i] == 0)
+            continue;
+        legacy legacy = find_legacy(self, tile, i);
+        if (vsum(legacy.weight) > 1e-12F)
+            store_mean(self, bucket, i, &legacy);
+    }
+}
+
+void LIQUID(inherit_references)(liquid *self) {
+    brine_state *state = &self->solver.state;
+    brine_particles_lend(&state->particles, &state->tiles);
+    brine_each_tile(&state->tiles, inherit_tile, self);
+    brine_particles_drop_lent(&state->particles, &state->tiles);
+}

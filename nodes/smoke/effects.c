@@ -1,0 +1,147 @@
+/* What is worked out on the fine grid, and returned to the particles as changes. A voxel's gain is
+ * shared by the weights that it was splatted with, and its loss by those times the masses. So none
+ * is made or lost, and no mass turns negative. */
+#include "nodes/smoke/smoke.h"
+
+#define FASTEST (1.0F / 7) /* the share of a difference that may cross a face in a substep */
+#define DESERTED 0.01F     /* a crowd that is too small to take a gain */
+#define SPARSE 0.25F       /* of the particles that a voxel should have: with fewer, more are born */
+
+/* ---- On the grid ---- */
+
+/* Strain folds smoke finer than voxels, where it would turn to grain; so it diffuses in step. */
+static float rate_across(const smoke *self, size_t tile, size_t other) {
+    double voxel = self->solver.state.voxel;
+    return (float)brine_min(self->options->diffusion * self->solver.step / (voxel * voxel) +
+                                self->options->smoothing *
+                                    brine_max(self->plans[tile].strain, self->plans[other].strain),
+                            FASTEST);
+}
+
+/* Both sides of a face find the same. The faintest smoke does not spread into empty air. */
+BRINE_INLINE vfloat inflow(const smoke *self, vfloat own, vfloat other, vfloat own_crowd,
+                           vfloat other_crowd) {
+    vint is_open = (vmax(own, other) >= (float)self->options->faintest) |
+                   (vselect(own < other, own_crowd, other_crowd) > DESERTED);
+    return vwhere(is_open & vis_known(other_crowd), other - own);
+}
+
+static void add_diffusion(const smoke *self, size_t tile, float *change) {
+    const brine_tiles *tiles = &self->solver.state.tiles;
+    brine_star density = brine_star_of(tiles, self->density, tile);
+    brine_star crowd = brine_star_of(tiles, self->crowd, tile);
+    float within = rate_across(self, tile, tile);
+    BRINE_EACH_AXIS (axis) {
+#pragma GCC unroll 2
+        for (int side = -1; side <= 1; side += 2) {
+            float across = rate_across(self, tile, brine_tile_beside(tiles, tile, axis, side));
+            BRINE_EACH_VECTOR (i, across > 0 ? BRINE_CELLS : 0) {
+                vfloat rate = vselect(vcell_place(i, axis) == (side > 0 ? 7 : 0), vsplat(across),
+                                      vsplat(within));
+                vfloat flow = inflow(self, vload(density.own + i), vbeside(&density, i, axis, side),
+                                     vload(crowd.own + i), vbeside(&crowd, i, axis, side));
+                vstore(change + i, vfma(rate, flow, vload(change + i)));
+            }
+        }
+    }
+}
+
+static bool emit(const smoke *self, const brine_probe *probe, float *change) {
+    const brine_solver *solver = &self->solver;
+    brine_coordinate place = solver->state.tiles.places[probe->tile];
+    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    box = brine_box_intersection(&box, &self->source_box);
+    brine_cells_fill(change, 0, 0);
+    if (brine_box_is_empty(&box))
+        return true;
+    if (!brine_probe_values(probe, solver->substep ? SMOKE_SOURCE : SMOKE_INITIAL, BRINE_CENTRE,
+                            &change, 1))
+        return false;
+    for (size_t i = 0; i < BRINE_CELLS; i++)
+        self->plans[probe->tile].emitted += change[i] =
+            (float)(brine_max(change[i], 0) * (solver->substep ? solver->step : 1));
+    return true;
+}
+
+static bool change_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const smoke *self = user;
+    _Alignas(64) float change[BRINE_CELLS];
+    if (!emit(self, &(brine_probe){&self->solver, tile, worker, error, 1}, change))
+        return false;
+    add_diffusion(self, tile, change);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        size_t cell = tile * BRINE_CELLS + i;
+        vfloat gain = vmax(vload(change + i), vsplat(0)), loss = gain - vload(change + i);
+        vfloat density = vload(self->density + cell), crowd = vload(self->crowd + cell);
+        vint bears = (crowd <= DESERTED) | ((crowd < SPARSE * (float)self->options->particles) &
+                                            (density + gain >= (float)self->options->faintest));
+        vstore(self->births + cell, vwhere(bears, gain));
+        vstore(self->change + cell, vwhere(~bears, gain / vmax(crowd, vsplat(DESERTED))) -
+                                        loss / vmax(density, vsplat(1e-30F)));
+    }
+    return true;
+}
+
+static void clear_new_tile(void *user, size_t tile) {
+    const smoke *self = user;
+    if (isnan(*brine_cells_of(self->crowd, tile)))
+        brine_cells_fill(self->crowd, tile, 0);
+}
+
+bool SMOKE(find_changes)(smoke *self, brine_error *error) {
+    brine_each_tile(&self->solver.state.tiles, clear_new_tile, self);
+    return brine_try_tiles(&self->solver.state.tiles, change_tile, self, error);
+}
+
+/* ---- On the particles ---- */
+
+/* Those that have all but gone are removed. */
+static void fade(smoke *self, size_t tile) {
+    brine_particles *particles = &self->solver.state.particles;
+    brine_bucket *bucket = &particles->buckets[tile];
+    float kept = (float)exp(-self->options->fading * self->solver.step);
+    float least = (float)(self->options->faintest / (16 * self->options->particles));
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat mass =
+            vwhere(vwithin(i, bucket->count), vload(brine_column(bucket, SMOKE_MASS) + i));
+        vfloat left = vwhere(mass > least, mass * kept);
+        vstore(brine_column(bucket, SMOKE_MASS) + i, left);
+        self->plans[tile].removed += vsum(mass - left);
+    }
+    brine_bucket_remove_marked(particles, bucket, 0, SMOKE_MASS);
+}
+
+/* Of four cells that are side by side in two rows, in the order that vgather_fours gives. */
+BRINE_INLINE void add_changes(const vfloat changes[4], vfloat slice, const vspot *spot,
+                              vfloat *gain, vfloat *loss) {
+#pragma GCC unroll 4
+    for (int corner = 0; corner < 4; corner++) {
+        vfloat weight = slice * (corner & 2 ? spot->share[1] : 1.0F - spot->share[1]) *
+                        (corner & 1 ? spot->share[2] : 1.0F - spot->share[2]);
+        *gain = vfma(vmax(changes[corner], vsplat(0)), weight, *gain);
+        *loss = vfma(vmin(changes[corner], vsplat(0)), weight, *loss);
+    }
+}
+
+void SMOKE(take_changes)(smoke *self, size_t tile) {
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    if (!bucket->count)
+        return;
+    brine_block block;
+    BRINE_ISA(brine_block_fill)(&block, &self->solver.state.tiles, self->change, tile, BRINE_ONE_CELL);
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat at[3], changes[4], gain = {0}, loss = {0};
+        int32_t indices[BRINE_LANES];
+        vload_positions(bucket, i, at);
+        vspot spot = vspot_of(at, BRINE_CENTRE, BRINE_ONE_CELL);
+        vspill(indices, spot.index);
+        vgather_fours(block.values, indices, BRINE_BLOCK_Y, changes);
+        add_changes(changes, 1.0F - spot.share[0], &spot, &gain, &loss);
+        vgather_fours(block.values + BRINE_BLOCK_X, indices, BRINE_BLOCK_Y, changes);
+        add_changes(changes, spot.share[0], &spot, &gain, &loss);
+        float *mass = brine_column(bucket, SMOKE_MASS) + i;
+        vstore(mass, vload(mass) + vfma(vload(mass), loss, gain));
+    }
+    if (self->options->fading > 0)
+        fade(self, tile);
+}

@@ -1,0 +1,312 @@
+/* The gas that carries smoke, on a coarse grid. It is open to the air where its tiles end. */
+#include "nodes/smoke/smoke.h"
+
+#include "engine/base/error.h"
+#include "engine/solve/search.h"
+
+#define TOLERANCE 1e-3
+#define FASTEST 1e6F /* m/s */
+
+enum {
+    KICK = 0, /* the work arrays: the velocity that a cell gains in the substep */
+    PULL = 3, /* the share of its own that it loses */
+    PASSING   /* the collider's velocity, negated */
+};
+
+enum {
+    TOP_SPEED,
+    GAS_CELLS,
+    PRESSURE_ITERATIONS
+};
+
+enum {
+    STRONGEST /* of the state's numbers: the last substep's greatest acceleration */
+};
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    smoke_gas *self = (smoke_gas *)solver;
+    brine_state *state = &solver->state;
+    self->options = solver->parameters;
+    state->voxel = self->options->voxel;
+    brine_state_add_quantities(state, self->velocity, 3, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->potential, 1, 0, BRINE_STORED);
+    brine_state_add_quantities(state, self->before, 3, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->room, 1, NAN, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->density, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->source, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK, 0, BRINE_SCRATCH);
+    return true;
+}
+
+/* ---- Tiles ---- */
+
+static int32_t divide_down(int32_t a, int32_t b) {
+    return a / b - (a % b < 0);
+}
+
+/* The tile that holds one of the smoke's. */
+static brine_coordinate holder_of(const smoke_gas *self, size_t fine) {
+    brine_coordinate at = self->solver.leader->state.tiles.places[fine];
+    int32_t detail = self->options->detail;
+    return (brine_coordinate){divide_down(at.x, detail), divide_down(at.y, detail),
+                              divide_down(at.z, detail)};
+}
+
+static bool want_around_smoke(const smoke_gas *self, brine_place_set *wanted, brine_error *error) {
+    bool ok = true;
+    for (size_t fine = 1; ok && fine < self->solver.leader->state.tiles.count; fine++)
+        ok = brine_place_set_add(wanted, holder_of(self, fine));
+    for (size_t i = 0, held = wanted->places.count; ok && i < 27 * held; i++)
+        ok = brine_place_set_add(
+            wanted, brine_coordinate_add(wanted->places.items[i / 27],
+                                         brine_coordinate_in_cube((int32_t)(i % 27), 3, -1)));
+    return ok || brine_fail_memory(error);
+}
+
+static bool is_near_domain(const void *user, const brine_box *box) {
+    const brine_solver *solver = user;
+    return brine_solver_range(solver, SMOKE_DOMAIN, 0, box).low < 2 * solver->state.voxel;
+}
+
+static bool want_domain(const smoke_gas *self, brine_place_set *wanted, brine_error *error) {
+    brine_places found = {0};
+    brine_tile_search search = {.margin = 2,
+                                .may_hold = is_near_domain,
+                                .user = self,
+                                .tile_bytes = 250.0 * BRINE_CELLS,
+                                .endless = "'domain' is endless: leave it out, or bound it"};
+    bool ok = brine_solver_bounds(&self->solver, SMOKE_DOMAIN, &search.box, error) &&
+              brine_search_tiles(&self->solver.state, &search, &found, error);
+    for (size_t i = 0; ok && i < found.count; i++)
+        ok = brine_place_set_add(wanted, found.items[i]) || brine_fail_memory(error);
+    free(found.items);
+    return ok;
+}
+
+static bool retile(brine_solver *solver, brine_error *error) {
+    smoke_gas *self = (smoke_gas *)solver;
+    brine_state *state = &solver->state;
+    for (size_t input = SMOKE_SOURCE; input < SMOKE_INPUTS; input++)
+        if (input != SMOKE_FLOW && !brine_solver_open(solver, input, NULL, NULL, error))
+            return false;
+    brine_place_set wanted = {0};
+    bool ok = (smoke_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
+    for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
+        if (!wanted.places.count || !brine_lattice_get(&wanted.numbers, state->tiles.places[tile]))
+            state->particles.buckets[tile].count = 0;
+    ok = ok && brine_state_retile(state, &wanted.places, error);
+    brine_place_set_release(&wanted);
+    return ok;
+}
+
+/* ---- Averaging the smoke down ---- */
+
+static void add_fine_tile(const smoke_gas *self, size_t fine, float *coarse) {
+    const smoke *leader = (const smoke *)self->solver.leader;
+    brine_coordinate at = leader->solver.state.tiles.places[fine], holder = holder_of(self, fine);
+    int32_t detail = self->options->detail, cells[3][8];
+    const int32_t within[] = {at.x - holder.x * detail, at.y - holder.y * detail,
+                              at.z - holder.z * detail};
+    for (int axis = 0; axis < 3; axis++)
+        for (int32_t i = 0; i < 8; i++)
+            cells[axis][i] = (8 * within[axis] + i) / detail << (6 - 3 * axis);
+    const float *density = brine_cells_of(leader->density, fine);
+    float share = 1 / (float)(detail * detail * detail);
+    if (detail % 8 == 0) {
+        vfloat sum = {0};
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            sum += vload(density + i);
+        coarse[cells[0][0] + cells[1][0] + cells[2][0]] += share * vsum(sum);
+        return;
+    }
+    for (size_t i = 0; i < BRINE_CELLS; i++)
+        coarse[cells[0][i >> 6] + cells[1][i >> 3 & 7] + cells[2][i & 7]] += share * density[i];
+}
+
+static void average_down(const smoke_gas *self) {
+    const brine_tiles *tiles = &self->solver.state.tiles;
+    for (size_t tile = 1; tile < tiles->count; tile++)
+        brine_cells_fill(self->density, tile, 0);
+    for (size_t fine = 1; fine < self->solver.leader->state.tiles.count; fine++) {
+        size_t tile = brine_tiles_find(tiles, holder_of(self, fine));
+        if (tile)
+            add_fine_tile(self, fine, brine_cells_of(self->density, tile));
+    }
+}
+
+/* ---- Forces ---- */
+
+static bool sample_or_clear(const brine_probe *probe, size_t input, bool matters,
+                            float *const *values, int components) {
+    if (matters && smoke_has(probe->solver, input))
+        return brine_probe_values(probe, input, BRINE_CENTRE, values, components);
+    for (int c = 0; c < components; c++)
+        brine_cells_fill(values[c], 0, 0);
+    return true;
+}
+
+/* A source replaces the air as fast as it makes smoke, and that has the source's velocity. */
+static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
+    size_t tile = probe->tile;
+    float step = (float)self->solver.step, *pull = brine_cells_of(self->work[PULL], tile);
+    brine_triples force, given;
+    if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]}, 3) ||
+        !sample_or_clear(probe, SMOKE_SOURCE, smoke_has(&self->solver, SMOKE_SOURCE_VELOCITY), &pull, 1) ||
+        !sample_or_clear(probe, SMOKE_SOURCE_VELOCITY, brine_cells_exceed(pull, 0, 0),
+                         (float *const[]){given[0], given[1], given[2]}, 3))
+        return false;
+    vfloat strongest = {0};
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vfloat share = 1.0F - vexp(-step * vmax(vload(pull + i), vsplat(0)));
+        vstore(pull + i, share);
+        BRINE_EACH_AXIS (axis) {
+            vfloat push = vload(force[axis] + i) + (float)self->options->buoyancy[axis] *
+                                                       vload(brine_cells_of(self->density, tile) + i);
+            strongest = vmax(strongest, vabs(push));
+            vstore(brine_cells_of(self->work[KICK + axis], tile) + i,
+                   step * push + share * vload(given[axis] + i));
+        }
+    }
+    self->solver.state.tiles.tallies[tile] = vlargest(strongest);
+    return true;
+}
+
+static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const smoke_gas *self = user;
+    brine_probe probe = {&self->solver, tile, worker, error, 1};
+    float *room = brine_cells_of(self->room, tile), *source = brine_cells_of(self->source, tile);
+    float *passing[3];
+    vint is_near = {0};
+    for (int axis = 0; axis < 3; axis++)
+        passing[axis] = brine_cells_of(self->work[PASSING + axis], tile);
+    if (!brine_probe_distance(&probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        is_near |= vload(room + i) < 2;
+    if (!sample_or_clear(&probe, SMOKE_COLLIDER_VELOCITY, vany(is_near), passing, 3) ||
+        !sample_or_clear(&probe, SMOKE_EXPANSION, brine_cells_exceed(self->density, tile, 0),
+                         &source, 1))
+        return false;
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        BRINE_EACH_AXIS (axis)
+            vstore(passing[axis] + i, -vload(passing[axis] + i));
+        vstore(source + i, vload(source + i) * vload(brine_cells_of(self->density, tile) + i) *
+                               (float)-self->options->voxel);
+    }
+    return sample_forces(self, &probe);
+}
+
+static void push_tile(void *user, size_t tile) {
+    const smoke_gas *self = user;
+    const brine_tiles *tiles = &self->solver.state.tiles;
+    brine_star pull = brine_star_of(tiles, self->work[PULL], tile);
+    brine_star room = brine_star_of(tiles, self->room, tile), passing[3];
+    BRINE_EACH_AXIS (axis) {
+        brine_star kick = brine_star_of(tiles, self->work[KICK + axis], tile);
+        passing[axis] = brine_star_of(tiles, self->work[PASSING + axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(brine_cells_of(self->velocity[axis], tile) + i,
+                   vload(brine_cells_of(self->before[axis], tile) + i) *
+                           (1.0F - vbetween(&pull, i, axis, -1)) +
+                       vbetween(&kick, i, axis, -1));
+    }
+    float *source = brine_cells_of(self->source, tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        vstore(source + i, vload(source + i) + vblocked(&room, passing, i));
+}
+
+static bool apply_forces(brine_solver *solver, brine_error *error) {
+    brine_state *state = &solver->state;
+    average_down((smoke_gas *)solver);
+    if (!brine_try_tiles(&state->tiles, sample_tile, solver, error))
+        return false;
+    state->numbers[STRONGEST] = 0;
+    for (size_t tile = 1; tile < state->tiles.count; tile++)
+        state->numbers[STRONGEST] = brine_max(state->numbers[STRONGEST], state->tiles.tallies[tile]);
+    brine_each_tile(&state->tiles, push_tile, solver);
+    return true;
+}
+
+static bool project(brine_solver *solver, brine_error *error) {
+    const smoke_gas *self = (const smoke_gas *)solver;
+    brine_projection projection = {&solver->state,  self->room, self->velocity, self->source,
+                                   self->potential, self->work, TOLERANCE};
+    int iterations = 0;
+    if (solver->state.tiles.count == 1)
+        return true;
+    if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
+        return false;
+    solver->statistics[PRESSURE_ITERATIONS] += iterations;
+    BRINE_ISA(brine_extend_through_walls)(&projection, FASTEST);
+    return true;
+}
+
+/* ---- The solver ---- */
+
+static const brine_component components[] = {
+    {"gas", SMOKE(move_gas)}, {"gas", retile},       {"gas", SMOKE(splat_gas)},
+    {"gas", apply_forces},    {"pressure", project}, {"gas", SMOKE(gather_gas)},
+    {0},
+};
+
+static bool begin(brine_solver *solver, brine_error *error) {
+    for (const brine_component *component = components + 1; component->name; component++)
+        if (!component->run(solver, error))
+            return false;
+    return true;
+}
+
+static double top_speed(void *user, size_t tile) {
+    vfloat most = {0};
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            most = vmax(most, vabs(vload(brine_cells_of(((smoke_gas *)user)->velocity[axis], tile) + i)));
+    return vlargest(most);
+}
+
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    const smoke_parameters *options = solver->parameters;
+    double speed = brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, top_speed, solver);
+    *longest = brine_min(options->cfl * options->voxel / speed,
+                         sqrt(options->cfl * options->voxel / solver->state.numbers[STRONGEST]));
+    return speed / (solver->setup.fps * options->voxel) < 100.0 * (10 + options->max_substeps) ||
+           brine_fail(error, "the solve has diverged: the gas has reached %.3g m/s", speed);
+}
+
+static void centre_tile(void *user, size_t tile) {
+    const smoke_gas *self = user;
+    BRINE_EACH_AXIS (axis) {
+        brine_star faces = brine_star_of(&self->solver.state.tiles, self->velocity[axis], tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(brine_cells_of(self->work[axis], tile) + i, vbetween(&faces, i, axis, 1));
+    }
+}
+
+static bool finish(brine_solver *solver, brine_error *error) {
+    smoke_gas *self = (smoke_gas *)solver;
+    const brine_tiles *tiles = &solver->state.tiles;
+    solver->statistics[TOP_SPEED] = brine_reduce_tiles(tiles, BRINE_MOST, top_speed, solver);
+    solver->statistics[GAS_CELLS] = (double)(tiles->count - 1) * BRINE_CELLS;
+    brine_each_tile(tiles, centre_tile, self);
+    solver->exports[0] = (brine_export){"velocity", {self->work[0], self->work[1], self->work[2]}};
+    solver->export_count = 1;
+    return true;
+}
+
+static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
+    *reading = (brine_reading){((const smoke_gas *)solver)->velocity, true, 1};
+    return strcmp(name, "velocity") == 0;
+}
+
+const brine_solver_type SMOKE(gas) = {
+    .name = "gas",
+    .version = 1,
+    .size = sizeof(smoke_gas),
+    .statistics = (const char *const[]){"top_speed", "gas_cells", "pressure_iterations", NULL},
+    .declare = declare,
+    .begin = begin,
+    .pace = pace,
+    .components = components,
+    .finish = finish,
+    .read = read_state,
+};

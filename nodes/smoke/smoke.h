@@ -1,0 +1,101 @@
+/* Smoke that is far finer than the gas which carries it. Bare particles hold its mass, and a sparse
+ * grid shows it. The gas is a companion with a coarse grid of its own.
+ *
+ * Distances are in the solver's own voxels, and a mass of 1 fills one with a density of 1. */
+#pragma once
+
+#include "engine/solve/projection.h"
+#include "engine/solve/splat.h"
+#include "engine/solve/spots.h"
+
+#define SMOKE(name) BRINE_ISA(brine_smoke_##name)
+
+/* The node's inputs. Both solvers have them all, and then two channels. */
+enum {
+    SMOKE_INITIAL,
+    SMOKE_SOURCE,
+    SMOKE_COLLIDER,
+    SMOKE_DOMAIN,
+    SMOKE_WIND,
+    SMOKE_FORCE,
+    SMOKE_EXPANSION,
+    SMOKE_FLOW,
+    SMOKE_SOURCE_VELOCITY,
+    SMOKE_COLLIDER_VELOCITY,
+    SMOKE_INPUTS
+};
+
+typedef struct smoke_parameters {
+    BRINE_CLOCK_MEMBERS;
+    double voxel;
+    int detail, particles;
+    double buoyancy[3], diffusion, fading, smoothing, faintest, flip, cfl;
+} smoke_parameters;
+
+static inline bool smoke_has(const brine_solver *solver, size_t input) {
+    const brine_node *node = brine_solver_node(solver, input);
+    return !node->uniform ||
+           (fabs(node->value[0]) < BRINE_NOWHERE && brine_length(node->value) > 0);
+}
+
+/* ---- The smoke ---- */
+
+enum {
+    SMOKE_MASS = BRINE_BARE_COLUMNS /* a column */
+};
+
+/* The state's numbers. */
+enum {
+    SMOKE_SPEED, /* m/s: the greatest along any axis, in the last substep */
+    SMOKE_EMITTED,
+    SMOKE_REMOVED
+};
+
+/* What a substep does to a tile. */
+typedef struct smoke_plan {
+    float moves[3][27]; /* of its corners, and of the points halfway between them */
+    float speed, strain;
+    double emitted, removed;
+} smoke_plan;
+
+typedef struct smoke {
+    brine_solver solver;
+    const smoke_parameters *options;
+    smoke_plan *plans;    /* by tile */
+    brine_box source_box; /* beyond which nothing is emitted */
+
+    float *density;
+    float *crowd; /* the particles in a voxel, by their weights; NaN in absent tiles */
+    float *change; /* the mass that each of them gains; or, if negative, the share that it loses */
+    float *births; /* the mass that new ones get */
+} smoke;
+
+extern const brine_solver_type SMOKE(solver);
+
+/* Sets the plans' moves, speeds and strains. */
+bool SMOKE(plan)(smoke *self, brine_error *error);
+/* Sets the change and the births: from the initial density, or from the source and diffusion. */
+bool SMOKE(find_changes)(smoke *self, brine_error *error);
+
+/* What happens to a tile's particles, in order. */
+void SMOKE(take_changes)(smoke *self, size_t tile);
+void SMOKE(split_and_merge)(smoke *self, size_t tile);
+void SMOKE(bear)(smoke *self, size_t tile);
+bool SMOKE(move)(smoke *self, size_t tile, int worker, brine_error *error);
+
+/* ---- The gas ---- */
+
+typedef struct smoke_gas {
+    brine_solver solver;
+    const smoke_parameters *options;
+    float *velocity[3];
+    float *before[3]; /* the same, before forces act */
+    float *potential; /* of the last projection */
+    float *room;      /* from the collider; NaN in absent tiles */
+    float *density;   /* the smoke's mean */
+    float *source, *work[BRINE_PROJECTION_WORK];
+} smoke_gas;
+
+extern const brine_solver_type SMOKE(gas);
+
+brine_solver_action SMOKE(move_gas), SMOKE(splat_gas), SMOKE(gather_gas);

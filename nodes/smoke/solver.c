@@ -1,0 +1,188 @@
+/* Smoke as a kind of solver: its state, its tiles and the order of its phases. */
+#include "nodes/smoke/smoke.h"
+
+#include "engine/base/error.h"
+#include "engine/solve/regroup.h"
+#include "engine/solve/search.h"
+
+#define MARGIN 1.5F /* of tiles around the particles: half a voxel to splat, and one to diffuse */
+
+enum {
+    MASS,
+    EMITTED,
+    REMOVED,
+    PARTICLES,
+    VOXELS,
+    CELLS
+};
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    smoke *self = (smoke *)solver;
+    brine_state *state = &solver->state;
+    self->options = solver->parameters;
+    state->voxel = self->options->voxel / self->options->detail;
+    state->particles.width = SMOKE_MASS + 1;
+    state->attribute_count = 0;
+    solver->inputs[SMOKE_COLLIDER].has_gradient = true;
+    brine_state_add_quantities(state, &self->density, 1, 0, BRINE_STORED);
+    brine_state_add_quantities(state, &self->crowd, 1, NAN, BRINE_STORED);
+    brine_state_add_quantities(state, &self->change, 1, 0, BRINE_SCRATCH);
+    brine_state_add_quantities(state, &self->births, 1, 0, BRINE_SCRATCH);
+    return true;
+}
+
+/* ---- Phases ---- */
+
+static size_t emitter_of(const brine_solver *solver) {
+    return solver->substep ? SMOKE_SOURCE : SMOKE_INITIAL;
+}
+
+static bool may_emit(const void *solver, const brine_box *box) {
+    return brine_solver_range(solver, emitter_of(solver), 0, box).high > 0;
+}
+
+static bool add_source_tiles(smoke *self, brine_error *error) {
+    brine_solver *solver = &self->solver;
+    brine_state *state = &solver->state;
+    brine_places wanted = {0};
+    brine_tile_search search = {
+        .may_hold = may_emit,
+        .user = solver,
+        .tile_bytes = BRINE_CELLS * (20.0 + 32 * self->options->particles),
+        .endless = solver->substep ? "'source' is endless: multiply it by a mask"
+                                   : "'initial' is endless: multiply it by a mask"};
+    self->source_box = brine_box_empty();
+    if (smoke_has(solver, emitter_of(solver)) &&
+        !brine_solver_bounds(solver, emitter_of(solver), &self->source_box, error))
+        return false;
+    search.box = self->source_box;
+    if (brine_box_is_empty(&search.box) && state->tiles.count)
+        return true;
+    bool ok = brine_box_is_empty(&search.box) || brine_search_tiles(state, &search, &wanted, error);
+    for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
+        ok = BRINE_PUSH(wanted, state->tiles.places[tile]) || brine_fail_memory(error);
+    ok = ok && brine_state_retile(state, &wanted, error);
+    free(wanted.items);
+    return ok;
+}
+
+static bool trace(brine_solver *solver, brine_error *error) {
+    const size_t used[] = {emitter_of(solver), SMOKE_COLLIDER, SMOKE_DOMAIN};
+    for (size_t i = 0; i < BRINE_COUNT_OF(used); i++)
+        if (!brine_solver_open(solver, used[i], NULL, NULL, error))
+            return false;
+    return brine_solver_open_at(solver, SMOKE_FLOW, solver->time - solver->step / 2, error) &&
+           add_source_tiles((smoke *)solver, error) && SMOKE(plan)((smoke *)solver, error);
+}
+
+static bool find_changes(brine_solver *solver, brine_error *error) {
+    return SMOKE(find_changes)((smoke *)solver, error);
+}
+
+static bool advance_tile(void *self, size_t tile, int worker, brine_error *error) {
+    SMOKE(take_changes)(self, tile);
+    SMOKE(split_and_merge)(self, tile);
+    SMOKE(bear)(self, tile);
+    return SMOKE(move)(self, tile, worker, error);
+}
+
+static bool advect(brine_solver *solver, brine_error *error) {
+    const smoke_plan *plans = ((smoke *)solver)->plans;
+    size_t count = solver->state.tiles.count;
+    if (!BRINE_ISA(brine_state_regroup)(&solver->state, advance_tile, solver, MARGIN, error))
+        return false;
+    for (size_t tile = 1; tile < count; tile++) {
+        solver->state.numbers[SMOKE_EMITTED] += plans[tile].emitted;
+        solver->state.numbers[SMOKE_REMOVED] += plans[tile].removed;
+    }
+    return true;
+}
+
+static void splat_tile(void *user, size_t tile) {
+    const smoke *self = user;
+    const brine_state *state = &self->solver.state;
+    brine_splat_column(&state->tiles, tile, &state->particles.buckets[tile], SMOKE_MASS,
+                       BRINE_CENTRE, self->density, self->crowd);
+}
+
+static bool splat(brine_solver *solver, brine_error *error) {
+    smoke *self = (smoke *)solver;
+    brine_splat(&solver->state.tiles, splat_tile, self,
+                (float *const[]){self->density, self->crowd}, 2);
+    return true;
+}
+
+static const brine_component components[] = {
+    {"trace", trace}, {"effects", find_changes}, {"advect", advect}, {"splat", splat}, {0},
+};
+
+/* ---- The solver ---- */
+
+static bool begin(brine_solver *solver, brine_error *error) {
+    for (const brine_component *component = components; component->name; component++)
+        if (!component->run(solver, error))
+            return false;
+    return true;
+}
+
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    const smoke_parameters *options = solver->parameters;
+    *longest = brine_min(options->cfl * options->voxel / solver->state.numbers[SMOKE_SPEED],
+                         solver->state.voxel * solver->state.voxel / (8 * options->diffusion));
+    return true;
+}
+
+static double mass_in(void *user, size_t tile) {
+    const float *density = brine_cells_of(((smoke *)user)->density, tile);
+    vfloat sum = {0};
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        sum += vload(density + i);
+    return vsum(sum);
+}
+
+static double voxels_in(void *user, size_t tile) {
+    const float *density = brine_cells_of(((smoke *)user)->density, tile);
+    vfloat sum = {0};
+    BRINE_EACH_VECTOR (i, BRINE_CELLS)
+        sum += vcount(vload(density + i) > 0);
+    return vsum(sum);
+}
+
+static bool finish(brine_solver *solver, brine_error *error) {
+    const brine_state *state = &solver->state;
+    double volume = pow(state->voxel, 3), *statistics = solver->statistics;
+    statistics[MASS] = volume * brine_reduce_tiles(&state->tiles, BRINE_SUM, mass_in, solver);
+    statistics[EMITTED] = volume * state->numbers[SMOKE_EMITTED];
+    statistics[REMOVED] = volume * state->numbers[SMOKE_REMOVED];
+    statistics[PARTICLES] = (double)brine_particles_count(&state->particles, &state->tiles);
+    statistics[VOXELS] = brine_reduce_tiles(&state->tiles, BRINE_SUM, voxels_in, solver);
+    statistics[CELLS] = (double)(state->tiles.count - 1) * BRINE_CELLS;
+    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->density}};
+    solver->export_count = 1;
+    return isfinite(statistics[MASS]) ||
+           brine_fail(error, "the solve has diverged: the smoke's mass is not finite");
+}
+
+static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
+    *reading = (brine_reading){&((const smoke *)solver)->density, false, 1};
+    return strcmp(name, "density") == 0;
+}
+
+static void release(brine_solver *solver) {
+    free(((smoke *)solver)->plans);
+}
+
+const brine_solver_type SMOKE(solver) = {
+    .name = "smoke",
+    .version = 1,
+    .size = sizeof(smoke),
+    .statistics =
+        (const char *const[]){"mass", "emitted", "removed", "particles", "voxels", "cells", NULL},
+    .declare = declare,
+    .begin = begin,
+    .pace = pace,
+    .components = components,
+    .finish = finish,
+    .read = read_state,
+    .release = release,
+};

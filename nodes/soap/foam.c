@@ -1,0 +1,137 @@
+/* Soap foam as a kind of solver, and its node. */
+#include "brine_kernel.h"
+#include "nodes/soap/soap.h"
+
+#include "nodes/solver/outputs.h"
+
+#define FURTHEST 2.0 /* that neighbours should slip in a substep, in mean radii */
+
+enum {
+    BUBBLES,
+    SPRINGS,
+    SNAPPED,
+    BURST
+};
+
+static bool declare(brine_solver *solver, brine_error *error) {
+    ((soap *)solver)->options = solver->parameters;
+    return true;
+}
+
+static bool clear_tile(void *solver, size_t tile, int worker, brine_error *error) {
+    brine_probe probe = {solver, tile, worker, error};
+    return SOAP(mark_inside)(&probe, SOAP_WATER) && SOAP(mark_inside)(&probe, SOAP_COLLIDER);
+}
+
+static bool begin(brine_solver *solver, brine_error *error) {
+    const soap_parameters *options = solver->parameters;
+    return SOAP(take_bubbles)(solver, SOAP_SLOTS, brine_max(options->rest * options->snap, 1), error) &&
+           brine_try_tiles(&solver->state.tiles, clear_tile, solver, error) &&
+           SOAP(settle)(solver, error);
+}
+
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    *longest = FURTHEST / solver->state.numbers[SOAP_SLIP];
+    return true;
+}
+
+static bool settle(brine_solver *solver, brine_error *error) {
+    soap *self = (soap *)solver;
+    brine_state *state = &solver->state;
+    double slip = 0;
+    solver->statistics[SPRINGS] = 0;
+    for (size_t tile = 1; tile < state->tiles.count; tile++) {
+        slip = brine_max(slip, self->bonds[tile].slip);
+        solver->statistics[SPRINGS] += self->bonds[tile].closed;
+        solver->statistics[SNAPPED] += self->bonds[tile].snapped;
+    }
+    state->numbers[SOAP_SLIP] = sqrt(slip) * state->voxel / self->index.mean;
+    SOAP(release_flat)(self);
+    return SOAP(settle)(solver, error);
+}
+
+static bool burst(brine_solver *solver, brine_error *error) {
+    return SOAP(burst)(solver, ((soap *)solver)->options->fragility, &solver->statistics[BURST], error);
+}
+
+static bool finish(brine_solver *solver, brine_error *error) {
+    solver->statistics[BUBBLES] =
+        (double)brine_particles_count(&solver->state.particles, &solver->state.tiles);
+    return true;
+}
+
+static void release(brine_solver *solver) {
+    SOAP(release_flat)((soap *)solver);
+}
+
+static const brine_solver_type solver_type = {
+    .name = "soap_foam",
+    .version = 1,
+    .size = sizeof(soap),
+    .statistics = (const char *const[]){"bubbles", "springs", "snapped", "burst", NULL},
+    .declare = declare,
+    .begin = begin,
+    .pace = pace,
+    .components = (const brine_component[]){{"sort", SOAP(flatten)},
+                                            {"search", SOAP(find_springs)},
+                                            {"sample", SOAP(find_touches)},
+                                            {"solve", SOAP(move)},
+                                            {"sort", SOAP(remember)},
+                                            {"sort", settle},
+                                            {"bursts", burst},
+                                            {0}},
+    .finish = finish,
+    .release = release,
+};
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    return SOAP(expand)(builder, node, &solver_type);
+}
+
+static const brine_input inputs[] = {
+    SOAP_SHARED_INPUTS(BRINE_OPTIONAL),
+    {"force", BRINE_VEC3, "An acceleration besides gravity, in m/s².",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {"wind", BRINE_VEC3, "The air's velocity, in m/s.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
+    {0},
+};
+
+#define PARAMETER(member, type) BRINE_PARAMETER(soap_parameters, member, type)
+
+static const brine_parameter parameters[] = {
+    SOAP_REST_PARAMETER(soap_parameters),
+    {PARAMETER(snap, BRINE_NUMBER),
+     .doc = "The length at which a spring snaps, over its rest length. Less is plastic, and more is "
+            "brittle.",
+     .initial = {SOAP_USUAL_SNAP}, .minimum = 1.01, .maximum = 2},
+    {PARAMETER(relaxation, BRINE_NUMBER),
+     .doc = "The share of its error that a spring corrects at once. Less is wobbly, and more is rigid.",
+     .initial = {1}, .minimum = 0.01, .maximum = 1.5},
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "Less what the air bears.",
+     .initial = {0, -2, 0}},
+    {PARAMETER(drag, BRINE_NUMBER), .unit = "1/s",
+     .doc = "The rate at which bubbles take up the wind's velocity.", .initial = {3}, .maximum = 1e6},
+    {PARAMETER(friction, BRINE_NUMBER),
+     .doc = "The share of their sliding over a collider or the water that they lose in a step.",
+     .initial = {1}, .maximum = 1},
+    SOAP_FRAGILITY_PARAMETER(soap_parameters),
+    {PARAMETER(steps, BRINE_INTEGER),
+     .doc = "Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more.",
+     .initial = {8}, .minimum = 1, .maximum = 10000},
+    {PARAMETER(iterations, BRINE_INTEGER), .doc = "Over all the springs, in each step.",
+     .initial = {2}, .minimum = 1, .maximum = 1000},
+    BRINE_CLOCK_PARAMETERS(soap_parameters, 1, 16),
+    {0},
+};
+
+const brine_node_type BRINE_TYPE(soap_foam) = {
+    .name = "soap_foam",
+    .doc = "Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and "
+           "bursts. Those that start inside the water or the collider are left out.",
+    .example = "b.soap_foam { b.soap_fill { b.sphere { radius = 0.02 } }, collider = b.plane {} }",
+    .traits = {BRINE_GEOMETRY, .animated = true},
+    .inputs = inputs,
+    .parameters = {sizeof(soap_parameters), parameters},
+    .check = brine_check_clock,
+    .expand = expand,
+};

@@ -1,0 +1,104 @@
+/* The forces on bubbles, and the surfaces that they may touch in a substep. */
+#include "nodes/soap/soap.h"
+
+#include "engine/base/error.h"
+
+#define FREEBOARD 0.3F /* of a floating bubble's centre, in radii */
+#define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
+
+/* Some of a tile's bubbles, where their velocity would take them. */
+typedef struct group {
+    const soap *self;
+    brine_probe probe;
+    const brine_bucket *bucket;
+    size_t first;
+    brine_spots spots;
+} group;
+
+static vquad vector_at(const brine_bucket *bucket, size_t column, size_t i) {
+    return (vquad){brine_column(bucket, column)[i], brine_column(bucket, column + 1)[i],
+                   brine_column(bucket, column + 2)[i]};
+}
+
+static vquad triple_at(brine_triples values, size_t i) {
+    return (vquad){values[0][i], values[1][i], values[2][i]};
+}
+
+/* They reach the speed at which the drag balances them. */
+static bool find_kicks(const group *group) {
+    const soap *self = group->self;
+    const double *gravity = self->options->gravity;
+    double decay = self->options->drag * self->step, scale = self->step / self->solver.state.voxel;
+    float carried = (float)(-expm1(-decay) * scale);
+    float pushed = (float)(self->step * (decay > 0 ? carried / decay : scale));
+    brine_triples force, wind;
+    if (!brine_probe_vectors(&group->probe, SOAP_FORCE, &group->spots, force) ||
+        !brine_probe_vectors(&group->probe, SOAP_WIND, &group->spots, wind))
+        return false;
+    vquad weight = {(float)gravity[0], (float)gravity[1], (float)gravity[2]};
+    for (size_t i = 0; i < group->spots.count; i++)
+        self->kicks[self->index.starts[group->probe.tile] + group->first + i] =
+            (triple_at(force, i) + weight) * pushed + triple_at(wind, i) * carried;
+    return true;
+}
+
+/* One that is deep inside already comes out by a radius in each substep, and not all at once. */
+static bool add_touch(const group *group, size_t i, soap_touch touch, float distance) {
+    const soap *self = group->self;
+    soap_bonds *bonds = &self->bonds[group->probe.tile];
+    float step = (float)self->solver.step;
+    vquad velocity =
+        vector_at(group->bucket, BRINE_VELOCITY, group->first + i) / (float)self->solver.state.voxel;
+    float earlier = distance - soap_dot(touch.normal, velocity - touch.velocity) * step;
+    if (fminf(earlier, distance) > (1 + MARGIN) * touch.radius ||
+        soap_dot(touch.normal, touch.normal) == 0)
+        return true;
+    touch.offset = distance + fmaxf(touch.rest - touch.radius - earlier, 0) -
+                   soap_dot(touch.normal, self->now[touch.bubble] + velocity * step);
+    return BRINE_PUSH(bonds->touches, touch) || brine_fail_memory(group->probe.error);
+}
+
+static bool find_touches(const group *group, size_t surface, size_t motion, float rest) {
+    const soap *self = group->self;
+    const brine_probe *probe = &group->probe;
+    float per_voxel = (float)(1 / self->solver.state.voxel);
+    brine_contact contact;
+    brine_triples velocity;
+    if (!soap_has(&self->solver, surface) ||
+        brine_probe_range(probe, surface, &group->spots).low > (2 + MARGIN) * self->index.widest)
+        return true;
+    if (!brine_probe_contact(probe, surface, &group->spots, &contact) ||
+        !brine_probe_vectors(probe, motion, &group->spots, velocity))
+        return false;
+    for (size_t i = 0; i < group->spots.count; i++) {
+        float radius = brine_column(group->bucket, SOAP_RADIUS)[group->first + i] * per_voxel;
+        soap_touch touch = {triple_at(contact.normal, i), triple_at(velocity, i) * per_voxel,
+                            .radius = radius, .rest = rest * radius,
+                            .bubble = (uint32_t)(self->index.starts[probe->tile] + group->first + i)};
+        if (!add_touch(group, i, touch, contact.distance[i] * per_voxel))
+            return false;
+    }
+    return true;
+}
+
+static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const soap *self = user;
+    group group = {self, {&self->solver, tile, worker, error},
+                   &self->solver.state.particles.buckets[tile]};
+    for (; group.first < group.bucket->count; group.first += BRINE_CELLS) {
+        brine_spots_of_particles(&group.probe, group.first, group.bucket->count, &group.spots);
+        for (size_t axis = 0; axis < 3; axis++)
+            for (size_t i = 0; i < group.spots.count; i++)
+                group.spots.at[axis][i] +=
+                    self->solver.step * brine_column(group.bucket, BRINE_VELOCITY + axis)[group.first + i];
+        if (!find_kicks(&group) ||
+            !find_touches(&group, SOAP_WATER, SOAP_WATER_VELOCITY, FREEBOARD) ||
+            !find_touches(&group, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY, (float)self->options->rest))
+            return false;
+    }
+    return true;
+}
+
+bool SOAP(find_touches)(brine_solver *solver, brine_error *error) {
+    return brine_try_tiles(&solver->state.tiles, sample_tile, solver, error);
+}
