@@ -38,8 +38,11 @@ if get_option('tests')
     'physics/ripples.c',
     'physics/sea_states.c',
     'physics/single_waves.c',
+    'physics/smoke.c',
+    'physics/soap.c',
     'physics/states.c',
     'physics/surfacing.c',
+    'physics/textures.c',
     'physics/wave_curves.c',
     'physics/whitewater.c',
     'tools/cli.c',
@@ -49,6 +52,7 @@ if get_option('tests')
     'tools/manual.c',
     'tools/prompt.c',
     'tools/render.c',
+    'tools/render_soap.c',
   ]
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
@@ -82,6 +86,8 @@ if get_option('benchmarks')
       'bench/render_graph.cc',
       'bench/scalar_graph.cc',
       'bench/scalar_sea.cc',
+      'bench/smoke.cc',
+      'bench/soap.cc',
       'bench/steps.cc',
       'bench/surfacing.cc',
       'bench/tank.c',
@@ -89,7 +95,7 @@ if get_option('benchmarks')
       'bench/wetness.cc',
     ),
     c_args: '-march=native',
-    cpp_args: ['-march=native', '-ffp-contract=fast'],
+    cpp_args: ['-march=native', '-ffp-contract=fast', '-fopenmp-simd'],
     dependencies: [internal, cpp.find_library('openvdb_ax')],
   )
 endif

@@ -178,6 +178,11 @@ void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void
         run_sweep((sweep){tiles, task, user, colour});
 }
 
+void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    for (int colour = 7; colour >= 0; colour--)
+        run_sweep((sweep){tiles, task, user, colour});
+}
+
 typedef struct survey {
     double *tallies;
     brine_tile_measure *measure;

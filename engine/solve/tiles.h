@@ -85,6 +85,8 @@ typedef void brine_tile_task(void *user, size_t tile);
 void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, void *user);
 /* Tasks that run together are never on tiles that touch, so they may write to those around. */
 void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user);
+/* The same, in the opposite order. */
+void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task, void *user);
 
 /* Over all ranks. BRINE_MOST gives at least 0, and NaN if any task does. */
 typedef double brine_tile_measure(void *user, size_t tile);

@@ -6,6 +6,7 @@
 
 #define SKIN 0.5F    /* that particles keep from the collider */
 #define FURTHEST 8.0 /* that it pushes them in a substep */
+#define SWELLING 4.0
 
 enum {
     NODES = 27,
@@ -14,9 +15,10 @@ enum {
 
 /* ---- Planning ---- */
 
-/* Half the norm of F'F - I, where F is the deformation across the tile: 0 for a rigid motion. */
+/* Half the norm of F'F - I, where F is the deformation across the tile: 0 for a rigid motion.
+ * Swelling counts more: it parts particles on all sides, and leaves no fine detail to be lost. */
 static float strain_of(const smoke_plan *plan) {
-    double columns[3][3], sum = 0;
+    double columns[3][3], sum = 0, swelling = 0;
     for (int along = 0, stride = 9; along < 3; along++, stride /= 3)
         for (int c = 0; c < 3; c++)
             columns[along][c] = (along == c) + (plan->moves[c][BRINE_ITSELF + stride] -
@@ -24,8 +26,9 @@ static float strain_of(const smoke_plan *plan) {
     for (int i = 0; i < 9; i++) {
         double entry = brine_dot(columns[i / 3], columns[i % 3]) - (i % 4 == 0);
         sum += entry * entry;
+        swelling += i % 4 == 0 ? entry / 2 : 0;
     }
-    return sum > 1e-8 ? (float)sqrt(sum) / 2 : 0;
+    return sum > 1e-8 ? (float)(sqrt(sum) / 2 + SWELLING * brine_max(swelling - sum, 0)) : 0;
 }
 
 static void place_nodes(const brine_state *state, size_t first, brine_spots *spots) {

@@ -6,6 +6,7 @@
 #define FASTEST (1.0F / 7) /* the share of a difference that may cross a face in a substep */
 #define DESERTED 0.01F     /* a crowd that is too small to take a gain */
 #define SPARSE 0.25F       /* of the particles that a voxel should have: with fewer, more are born */
+#define GRAIN 0.5F /* the most by which neighbours differ by chance, over the lesser */
 
 /* ---- On the grid ---- */
 
@@ -91,6 +92,42 @@ static void clear_new_tile(void *user, size_t tile) {
 bool SMOKE(find_changes)(smoke *self, brine_error *error) {
     brine_each_tile(&self->solver.state.tiles, clear_new_tile, self);
     return brine_try_tiles(&self->solver.state.tiles, change_tile, self, error);
+}
+
+/* ---- For the frame's file ---- */
+
+typedef struct polishing {
+    const smoke *self;
+    float *from, *to;
+    int axis;
+} polishing;
+
+BRINE_INLINE vfloat grain_between(vfloat own, vfloat other) {
+    vfloat most = GRAIN * vmin(own, other);
+    return vmin(vmax(other - own, -most), most);
+}
+
+static void polish_tile(void *user, size_t tile) {
+    const polishing *job = user;
+    brine_star star = brine_star_of(&job->self->solver.state.tiles, job->from, tile);
+    float rate = job->self->options->smoothing > 0 ? 0.25F : 0;
+    BRINE_EACH_AXIS (axis) {
+        BRINE_EACH_VECTOR (i, axis == job->axis ? BRINE_CELLS : 0) {
+            vfloat own = vload(star.own + i);
+            vstore(brine_cells_of(job->to, tile) + i,
+                   own + rate * (grain_between(own, vbeside(&star, i, axis, -1)) +
+                                 grain_between(own, vbeside(&star, i, axis, 1))));
+        }
+    }
+}
+
+/* Uneven particles alias as they pass over the voxels, which no change of their masses can mend.
+ * Small differences are evened out, and edges are left. */
+void SMOKE(polish)(smoke *self) {
+    float *arrays[] = {self->density, self->change, self->births, self->change};
+    for (int axis = 0; axis < 3; axis++)
+        brine_each_tile(&self->solver.state.tiles, polish_tile,
+                        &(polishing){self, arrays[axis], arrays[axis + 1], axis});
 }
 
 /* ---- On the particles ---- */

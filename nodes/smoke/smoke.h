@@ -77,6 +77,9 @@ bool SMOKE(plan)(smoke *self, brine_error *error);
 /* Sets the change and the births: from the initial density, or from the source and diffusion. */
 bool SMOKE(find_changes)(smoke *self, brine_error *error);
 
+/* The density without its grain, in the array `change`. */
+void SMOKE(polish)(smoke *self);
+
 /* What happens to a tile's particles, in order. */
 void SMOKE(take_changes)(smoke *self, size_t tile);
 void SMOKE(split_and_merge)(smoke *self, size_t tile);

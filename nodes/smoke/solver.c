@@ -133,7 +133,7 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
 }
 
 static double mass_in(void *user, size_t tile) {
-    const float *density = brine_cells_of(((smoke *)user)->density, tile);
+    const float *density = brine_cells_of(((smoke *)user)->change, tile);
     vfloat sum = {0};
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
         sum += vload(density + i);
@@ -151,13 +151,14 @@ static double voxels_in(void *user, size_t tile) {
 static bool finish(brine_solver *solver, brine_error *error) {
     const brine_state *state = &solver->state;
     double volume = pow(state->voxel, 3), *statistics = solver->statistics;
+    SMOKE(polish)((smoke *)solver);
     statistics[MASS] = volume * brine_reduce_tiles(&state->tiles, BRINE_SUM, mass_in, solver);
     statistics[EMITTED] = volume * state->numbers[SMOKE_EMITTED];
     statistics[REMOVED] = volume * state->numbers[SMOKE_REMOVED];
     statistics[PARTICLES] = (double)brine_particles_count(&state->particles, &state->tiles);
     statistics[VOXELS] = brine_reduce_tiles(&state->tiles, BRINE_SUM, voxels_in, solver);
     statistics[CELLS] = (double)(state->tiles.count - 1) * BRINE_CELLS;
-    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->density}};
+    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->change}};
     solver->export_count = 1;
     return isfinite(statistics[MASS]) ||
            brine_fail(error, "the solve has diverged: the smoke's mass is not finite");

@@ -6,7 +6,7 @@
 #include "nodes/points/nearby.h"
 
 enum {
-    STRIDE = 13 /* between springs that are solved in turn, so that they seldom share a bubble */
+    TURNS = 64
 };
 
 /* ---- Finding ---- */
@@ -58,13 +58,23 @@ BRINE_INLINE bool visit_run(void *user, const brine_candidates *run) {
     return true;
 }
 
-static bool keep_shuffled(const soap_bonds *found, soap_bonds *kept) {
-    size_t count = found->springs.count;
+static size_t turn_of(const soap *self, const soap_spring *spring) {
+    return (self->names[spring->small] ^ self->names[spring->large]) / (UINT32_MAX / TURNS + 1);
+}
+
+/* So those that are solved in a row seldom share a bubble, and need not wait for each other. The
+ * order also stays the same from substep to substep; where it changes, the foam shivers. */
+static bool keep_shuffled(const soap *self, const soap_bonds *found, soap_bonds *kept) {
+    size_t count = found->springs.count, starts[TURNS + 1] = {0};
     if (!(kept->springs.items = malloc((count + 1) * sizeof(soap_spring))))
         return false;
-    for (size_t first = 0; first < STRIDE; first++)
-        for (size_t i = first; i < count; i += STRIDE)
-            kept->springs.items[kept->springs.count++] = found->springs.items[i];
+    for (size_t i = 0; i < count; i++)
+        starts[turn_of(self, &found->springs.items[i]) + 1]++;
+    for (size_t turn = 1; turn < TURNS; turn++)
+        starts[turn] += starts[turn - 1];
+    for (size_t i = 0; i < count; i++)
+        kept->springs.items[starts[turn_of(self, &found->springs.items[i])]++] = found->springs.items[i];
+    kept->springs.count = count;
     return true;
 }
 
@@ -83,7 +93,7 @@ static bool search_tile(void *user, size_t tile, int worker, brine_error *error)
         job.radius = brine_column(bucket, SOAP_RADIUS)[i];
         brine_neighbours_visit(&self->index.near, center, 2 * job.radius * job.furthest, visit_run, &job);
     }
-    job.ok = job.ok && keep_shuffled(&job.found, &self->bonds[tile]);
+    job.ok = job.ok && keep_shuffled(self, &job.found, &self->bonds[tile]);
     free(job.found.springs.items);
     return job.ok || brine_fail_memory(error);
 }

@@ -86,7 +86,7 @@ const brine_node *SOAP(expand)(brine_builder *builder, const brine_node *node,
 
 typedef struct soap_parameters {
     BRINE_CLOCK_MEMBERS;
-    double rest, snap, relaxation, gravity[3], drag, friction, fragility;
+    double rest, snap, relaxation, gravity[3], drag, damping, friction, fragility;
     int steps, iterations;
 } soap_parameters;
 
@@ -127,13 +127,14 @@ typedef struct soap {
     /* These last for a substep. */
     soap_index index;
     soap_bonds *bonds; /* by tile */
-    vquad *now;        /* a position, and then the inverse of a mass */
+    vquad *now;        /* positions, whose last lanes are 0 */
     vquad *before;     /* a step ago */
     vquad *kicks;      /* what forces and the wind add to a step's move */
     uint32_t *names;   /* hashes of the ids, whose lowest two bits are 0 */
     uint32_t (*memories)[SOAP_SLOTS];
     int steps;
     float step; /* s */
+    float relaxation, damping; /* for steps of that length */
 } soap;
 
 /* Where a tile's corner is, among the flat positions. */

@@ -72,10 +72,9 @@ static float sweep(soap_block *block, const pairs *near, float rest, bool pull) 
         float length = sqrtf(square), stretch = length / (rest * contact);
         if (length > contact || (stretch > 1 && !pull))
             continue;
-        float share = stretch < soap_closing_length(SOAP_USUAL_SNAP) ? 1 : SOAP_CLOSING_STIFFNESS;
-        float move = share * (1 - 1 / stretch) / 2;
+        float move = fminf(1 - 1 / stretch, SOAP_TENSION) / 2;
         virial += 2 * move * square;
-        stiffness += share * square;
+        stiffness += stretch < 1 + SOAP_TENSION ? square : 0;
         for (int axis = 0; axis < 3; axis++) {
             block->position[axis][pair->a] += move * away[axis];
             block->position[axis][pair->b] -= move * away[axis];

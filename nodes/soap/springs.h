@@ -7,20 +7,15 @@
 #define SOAP(name) BRINE_ISA(brine_soap_##name)
 
 #define SOAP_USUAL_REST 0.8
-#define SOAP_USUAL_SNAP 1.1
-#define SOAP_CLOSING_STIFFNESS 0.02F
+#define SOAP_TENSION 0.005F /* the strain whose force closes a spring; more would make foam creep */
+#define SOAP_CLOSED_LENGTH 1.01F /* in rest lengths */
 
 typedef enum soap_state {
     SOAP_NONE,
-    SOAP_CLOSING, /* it pulls gently */
+    SOAP_CLOSING, /* it pulls with a small, steady force */
     SOAP_CLOSED,
     SOAP_SNAPPED /* it only pushes, until it closes again or the bubbles part */
 } soap_state;
-
-/* The length, over its rest length, at which a spring closes. */
-static inline float soap_closing_length(double snap) {
-    return (float)(1 + snap) / 2;
-}
 
 /* clang-format off */
 #define SOAP_REST_PARAMETER(record) \

@@ -5,6 +5,7 @@
 
 #define FREEBOARD 0.3F /* of a floating bubble's centre, in radii */
 #define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
+#define EASING 0.1F /* radii by which it comes out in a substep, once its centre is outside */
 
 /* Some of a tile's bubbles, where their velocity would take them. */
 typedef struct group {
@@ -42,7 +43,7 @@ static bool find_kicks(const group *group) {
     return true;
 }
 
-/* One that is deep inside already comes out by a radius in each substep, and not all at once. */
+/* One that is too close already comes out by degrees, or it would be flung off. */
 static bool add_touch(const group *group, size_t i, soap_touch touch, float distance) {
     const soap *self = group->self;
     soap_bonds *bonds = &self->bonds[group->probe.tile];
@@ -53,7 +54,8 @@ static bool add_touch(const group *group, size_t i, soap_touch touch, float dist
     if (fminf(earlier, distance) > (1 + MARGIN) * touch.radius ||
         soap_dot(touch.normal, touch.normal) == 0)
         return true;
-    touch.offset = distance + fmaxf(touch.rest - touch.radius - earlier, 0) -
+    float freed = (float)brine_clamp(-earlier, EASING * touch.radius, touch.radius);
+    touch.offset = distance + fmaxf(touch.rest - earlier - freed, 0) -
                    soap_dot(touch.normal, self->now[touch.bubble] + velocity * step);
     return BRINE_PUSH(bonds->touches, touch) || brine_fail_memory(group->probe.error);
 }

@@ -96,4 +96,6 @@ void bench_flip_step(const std::string &name);
 void bench_flip_scale(const std::string &name);
 void bench_whitewater(const std::string &name);
 void bench_wave_curves(const std::string &name);
+void bench_smoke_advect(const std::string &name);
+void bench_soap(const std::string &name);
 void bench_wetness(const std::string &name);

@@ -57,6 +57,8 @@ const Case cases[] = {
     {"whitewater", bench_whitewater},
     {"wave_curves", bench_wave_curves},
     {"wetness", bench_wetness},
+    {"soap", bench_soap},
+    {"smoke_advect", bench_smoke_advect},
 };
 
 void run_cases(const std::vector<std::string> &names) {

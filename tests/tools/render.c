@@ -38,6 +38,7 @@ static void test_a_white_furnace_stays_white(void **state) {
         {"b.scatter { b.sphere {}, spacing = 0.2 }", "'spray'"},
         {"b.scatter { b.sphere {}, spacing = 0.2 }", "'foam'"},
         {"b.scatter { b.sphere {}, spacing = 0.2 }", "'thin_wall'"},
+        {"b.soap_fill { b.sphere {}, radius = 0.1 }", "'soap'"},
         {"b.sphere {}:mask { feather = 0.5 }:as_density()", "'foam', density = 6"},
         {"b.sphere {}:to_mesh { voxel = 0.2 }", "'water'"},
     };

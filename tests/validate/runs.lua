@@ -16,6 +16,13 @@ function runs.must(command)
     return ok and output or error(command .. ": " .. output)
 end
 
+-- Returns its whole path, since a script's own are taken from where the script is.
+function runs.write_file(name, text)
+    local file <close> = assert(io.open(name, "w"))
+    file:write(text)
+    return runs.must "pwd":sub(1, -2) .. "/" .. name
+end
+
 -- In a new folder, within the current one.
 function runs.write_graph(name, body)
     runs.must(("rm -rf %s && mkdir %s"):format(name, name))

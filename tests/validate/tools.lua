@@ -8,6 +8,11 @@ function tools.box(low, high)
     }
 end
 
+-- As bounds, around the origin.
+function tools.cube(side)
+    return { { -side / 2, -side / 2, -side / 2 }, { side / 2, side / 2, side / 2 } }
+end
+
 function tools.level(y)
     return b.plane { center = { 0, y, 0 } }
 end
@@ -77,6 +82,12 @@ function tools.exponent(curve)
         x, y, xx, xy = x + along, y + up, xx + along * along, xy + along * up
     end
     return (#curve * xy - x * y) / (#curve * xx - x * x)
+end
+
+-- The most memory that this process has held.
+function tools.peak_gigabytes()
+    local status <close> = assert(io.open "/proc/self/status")
+    return tonumber(status:read "a":match "VmHWM:%s*(%d+)") * 1024 / 1e9
 end
 
 -- A graph's fps cannot be set from a script, so cases that need short frames slow time down instead:
