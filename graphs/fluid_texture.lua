@@ -1,5 +1,5 @@
 -- Marbled paint slumps against a block, and its pattern goes with it.
---     brine render graphs/fluid_texture.lua -o paint.png --frame 16
+--     brine render graphs/fluid_texture.lua -o paint.png --frame 14
 local b = require "brine"
 
 local block = b.box { size = { 0.2, 0.5, 0.2 }, center = { 0.35, 0, 0 } }
@@ -21,7 +21,7 @@ return {
     paint = paint:with_channel("color", marble:read_at { paint:fluid_texture {} }),
     solids = block | floor,
     scene = {
-        camera = { position = { 0.3, 1.1, 1.4 }, look_at = { 0, 0.05, 0 } },
+        camera = { position = { 0.3, 1.3, 1.8 }, look_at = { 0.05, 0, 0.05 } },
         materials = { paint = { kind = "solid", color = 1, roughness = 0.05 },
             solids = { kind = "solid", color = 0.15 } },
     },

@@ -1,5 +1,5 @@
 -- Smoke rises from a small source and curls round a bar, in a gas whose voxels are eight times its own.
---     brine render graphs/thin_smoke.lua -o smoke.png --frame 72
+--     brine render graphs/thin_smoke.lua -o smoke.png --frame 84
 local b = require "brine"
 
 local bar = b.capsule { from = { 0.02, 0.5, -0.2 }, to = { 0.02, 0.5, 0.2 }, radius = 0.04 }
@@ -18,7 +18,7 @@ return {
     smoke = smoke,
     solids = bar | b.plane {},
     scene = {
-        camera = { position = { 0.25, 0.75, 1.9 }, look_at = { 0, 0.55, 0 } },
-        materials = { smoke = { density = 150 }, solids = { kind = "solid", color = 0.03 } },
+        camera = { position = { 0.2, 0.8, 1.25 }, look_at = { 0, 0.33, 0 } },
+        materials = { smoke = { density = 90 }, solids = { kind = "solid", color = 0.03, ior = 1 } },
     },
 }

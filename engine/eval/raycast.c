@@ -7,6 +7,7 @@
 #include "engine/eval/walk.h"
 
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
+#define DOUBT 0.15 /* by which a distance that is extended from a grid may be too long, far away */
 
 enum {
     RISKED_WIDTHS = 8,
@@ -145,6 +146,9 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
     }
     mark sample = {march->walk.distance,
                    value * march->side - radius_at(march, march->walk.distance)};
+    if (march->walk.ray->trust_distance)
+        sample.value -= DOUBT * brine_max(sample.value - 2 * RISKED_WIDTHS *
+                                              brine_walk_width(&march->walk, sample.distance), 0);
     if (leaves_gap(march, sample)) {
         march->walk.distance = march->fallback;
         march->fallback = 0;

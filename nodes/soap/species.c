@@ -9,7 +9,7 @@
 
 enum {
     COUNT = SOAP_BLOCK_BUBBLES,
-    ROUNDS = 16, /* between which the pairs are listed again */
+    ROUNDS = 32, /* between which the pairs are listed again */
     SWEEPS = 16
 };
 
@@ -99,7 +99,7 @@ bool SOAP(relax_block)(soap_block *block, double spread, double rest, uint64_t s
     bool ok = true;
     strew(block, spread, rest, seed);
     for (int round = 0; ok && round < ROUNDS; round++) {
-        bool pull = round >= ROUNDS / 2;
+        bool pull = round >= ROUNDS / 4;
         ok = list_pairs(block, &near);
         for (int turn = 0; ok && turn < (round < 2 ? 2 : SWEEPS); turn++) {
             float strain = sweep(block, &near, (float)rest, pull);

@@ -167,6 +167,15 @@ static void test_a_beam_hits_what_its_middle_misses(void **state) {
     field_close(&field);
 }
 
+/* The far sphere only widens the bounds. The sheet is 1 cm thick. */
+static void test_a_trusting_ray_allows_for_a_distance_that_is_too_long(void **state) {
+    field field = field_open("(1.12 * (b.box { size = { 9, 0.01, 9 } } | b.sphere { center = 20 })):as_surface()", NULL);
+    for (int height = 1; height < 9; height++)
+        assert_near(cast(&field, (brine_ray){{0, height, 0}, {0, -1, 0}, INFINITY, .trust_distance = true}),
+                    height - 0.005, 1e-4);
+    field_close(&field);
+}
+
 /* Three at a time, to try resuming. Returns how many there are. */
 static size_t find_spans(field *field, brine_ray ray, brine_ray_span spans[1000]) {
     size_t total = 0;
@@ -236,6 +245,7 @@ int main(void) {
         cmocka_unit_test(test_rays_agree_with_marching_on_random_graphs),
         cmocka_unit_test(test_a_known_side_and_a_start),
         cmocka_unit_test(test_a_beam_hits_what_its_middle_misses),
+        cmocka_unit_test(test_a_trusting_ray_allows_for_a_distance_that_is_too_long),
         cmocka_unit_test(test_spans_hold_every_crossing_and_their_majorants_hold),
         cmocka_unit_test(test_spans_leave_out_empty_space),
     };

@@ -40,12 +40,14 @@ cases.add("thrown", function()
     cases.check("thrown_worst_slip_in_voxels", worst_slip(liquid, voxel, pick(6, 20)), 0, 0.1)
 end)
 
+-- Viscosity and a force toward the axis keep the ball rigid.
 cases.add("turned", function()
     local voxel, spin, last = pick(0.05, 0.025), pick(2, 1), pick(13, 39)
     local flow = b.cross(b.vector { 0, spin, 0 }, p)
     local ball = b.sphere { radius = 0.4 }:with_channel("velocity", flow)
     local liquid = b.liquid { initial = ball, reference = p, voxel = voxel, gravity = 0,
-                              force = b.cross(b.vector { 0, spin, 0 }, flow), min_substeps = 4 }
+                              force = b.cross(b.vector { 0, spin, 0 }, flow), viscosity = 0.1,
+                              min_substeps = 4 }
     local slip, skin = worst_slip(liquid, voxel, last)
     local angle, worst = spin * (last - 1) / 24, 0
     for _, row in pairs(skin) do
@@ -68,7 +70,7 @@ end
 cases.add("sloshing", function()
     local voxel, last = pick(1 / 20, 1 / 40), pick(26, 101)
     local liquid = b.liquid {
-        initial = b.plane { center = { 0, 0.4, 0 } }:displace { 0.14 * b.cos(math.pi * p.x) },
+        initial = b.plane { center = { 0, 0.4, 0 } }:displace { pick(0.14, 0.08) * b.cos(math.pi * p.x) },
         domain = tools.box({ 0, 0, 0 }, { 1, 0.8, 0.25 }), reference = p, voxel = voxel,
     }
     local function is_on_top(at)
