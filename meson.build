@@ -104,10 +104,12 @@ library = shared_library(
 )
 
 subdir('tools')
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
 program = executable(
   'brine',
   cli_sources,
-  dependencies: [inspector, dependency('libedit')],
+  c_args: mpi.found() ? '-DBRINE_HAS_MPI' : [],
+  dependencies: [inspector, dependency('libedit'), mpi],
   install: true,
 )
 

@@ -76,6 +76,7 @@ sources += files(
   'io/text.c',
   'io/vtk_read.c',
   'io/watch.c',
+  'solve/balance.c',
   'solve/checkpoint.c',
   'solve/frames.c',
   'solve/history.c',

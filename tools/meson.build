@@ -60,18 +60,20 @@ inspector = declare_dependency(
 cli_sources = files(
   'cli/bake.c',
   'cli/cache.c',
-    'cli/check.c',
+  'cli/check.c',
   'cli/edit.c',
+  'cli/farm.c',
   'cli/handoff.c',
   'cli/info.c',
   'cli/main.c',
   'cli/options.c',
+  'cli/ranks.c',
   'cli/render.c',
   'cli/report.c',
   'cli/sample.c',
   'cli/scripted.c',
   'cli/session.c',
-    'cli/sim.c',
+  'cli/sim.c',
   'repl/editor.c',
 )
 cli_sources += custom_target(

@@ -4,6 +4,7 @@
 #include "engine/solve/checkpoint.h"
 
 #include "engine/base/error.h"
+#include "engine/solve/balance.h"
 
 #define MAGIC "brine state 1\n"
 
@@ -173,8 +174,10 @@ static bool lay_out(brine_state *state, bool leads, const part *parts, int count
             places.items[places.count++] = part->entries[i].place;
     }
     brine_team *team = state->tiles.team;
-    if (leads)
-        brine_tiles_divide(team, &places);
+    if (leads && !brine_tiles_divide(team, &places)) {
+        free(places.items);
+        return brine_fail_memory(error);
+    }
     for (int rank = 1; team->size == count && rank < count; rank++)
         team->cuts[rank] = parts[rank].top.cut;
     return brine_state_retile(state, &places, error);

@@ -8,6 +8,7 @@ typedef struct brine_history {
     brine_lineage lineage;
     char folder[PATH_MAX + 64];
     brine_manifest manifest; /* of the frame that was last asked for */
+    brine_team *team;        /* of processes that simulate it together; NULL for this one alone */
 } brine_history;
 
 /* NULL after a failure. It borrows the setup's snapshot. */
@@ -21,6 +22,9 @@ bool brine_history_require(brine_history *history, int frame, brine_part_kind ki
                            brine_error *error);
 /* Makes sure of all the files of every frame up to this one. */
 bool brine_history_complete(brine_history *history, int last, brine_error *error);
+/* The same, for every rank of a team of processes to call. The first looks at the files. */
+bool brine_history_complete_together(brine_history *history, brine_team *team, int last,
+                                     brine_error *error);
 /* Only reads its manifest, if it has one. */
 bool brine_history_has(brine_history *history, int frame);
 

@@ -6,6 +6,9 @@
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
 #include "engine/solve/checkpoint.h"
+#include "engine/solve/balance.h"
+
+#include <sys/resource.h>
 
 typedef struct run {
     brine_history *history;
@@ -19,7 +22,8 @@ typedef struct effort {
     int substeps;
     double wanted;                        /* substeps, if that is above the cap */
     double seconds[BRINE_MAX_STATISTICS]; /* by component */
-    double started;
+    double started, exchanges, sent;      /* as the frame began */
+    bool has_rebalanced;
 } effort;
 
 /* ---- Substeps ---- */
@@ -27,7 +31,7 @@ typedef struct effort {
 static bool check_health(const brine_solver *solver, brine_error *error) {
     if (solver->state.particles.starved)
         return brine_fail_memory(error);
-    return solver->state.tiles.team->broken ? brine_fail(error, "another partition has failed")
+    return solver->state.tiles.team->broken ? brine_fail(error, "another rank has failed")
                                             : brine_context_proceeds(solver->setup.context, error);
 }
 
@@ -77,6 +81,8 @@ static bool find_pace(brine_solver *leader, double *longest, brine_error *error)
 static bool step_frame(brine_solver *solver, effort *effort, brine_error *error) {
     const brine_clock *clock = solver->parameters;
     double fps = solver->setup.fps, end = (solver->frame - 1) / fps;
+    if (!brine_rebalance(solver, &effort->has_rebalanced, error))
+        return false;
     for (double left = 1 / fps; left > 0; effort->substeps++) {
         double longest = INFINITY;
         if (!find_pace(solver, &longest, error))
@@ -238,6 +244,12 @@ static void set_statistics(brine_manifest *manifest, const brine_solver *leader,
     add_statistic(manifest, "write", "_seconds", writing);
 }
 
+static double peak_bytes(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return 1024.0 * (double)usage.ru_maxrss;
+}
+
 /* The first rank commits it, once it has heard from all. */
 static bool write_frame(brine_solver *solver, brine_history *history, const effort *effort,
                         brine_error *error) {
@@ -249,6 +261,8 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
             return false;
     if (!write_part(solver, history->folder, contents, error))
         return false;
+    double greatest[] = {peak_bytes(), team->sent - effort->sent};
+    brine_team_reduce(team, BRINE_MOST, greatest, BRINE_COUNT_OF(greatest));
     team->out[0] = (brine_parcel){contents, sizeof contents};
     brine_team_exchange(team);
     if (team->rank > 0 || team->broken)
@@ -260,6 +274,12 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
     for (int rank = 0; rank < team->size; rank++)
         memcpy(manifest->contents[rank], team->in[rank].data, sizeof contents);
     set_statistics(manifest, solver, effort, brine_now() - started);
+    add_statistic(manifest, "peak_bytes", "", greatest[0]);
+    if (team->size > 1) {
+        add_statistic(manifest, "sent_bytes", "", greatest[1]);
+        add_statistic(manifest, "exchanges", "", team->exchanges - effort->exchanges);
+        add_statistic(manifest, "rebalanced", "", effort->has_rebalanced);
+    }
     return brine_frame_commit(history->folder, manifest, error);
 }
 
@@ -286,11 +306,12 @@ static void warn_of_early_start(const brine_solver *solver, const brine_lineage 
 static bool run_frames(const run *job, brine_solver *solver, brine_error *error) {
     brine_lineage *lineage = &job->history->lineage;
     const brine_solving *solving = &solver->setup.context->solving;
-    bool leads = solver->state.tiles.team->rank == 0, has_warned = false;
+    const brine_team *team = solver->state.tiles.team;
+    bool leads = team->rank == 0, has_warned = false;
     if (!job->resumes && lineage->upstream > ((const brine_clock *)solver->parameters)->start)
         warn_of_early_start(solver, lineage);
     for (int frame = job->from; frame <= job->last; frame++) {
-        effort effort = {.started = brine_now()};
+        effort effort = {.started = brine_now(), .exchanges = team->exchanges, .sent = team->sent};
         solver->frame = frame;
         solver->substep = 0;
         solver->time = (frame - 1 - (frame > lineage->first)) / solver->setup.fps;
@@ -326,14 +347,55 @@ static bool run_rank(brine_team *team, void *user, brine_error *error) {
     return ok;
 }
 
-bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
-    const brine_setup *setup = &history->lineage.setup;
-    int ranks = setup->context->solving.partitions;
+/* ---- Ranks ---- */
+
+/* From the first process to the others. An empty parcel dismisses them. */
+typedef struct summons {
+    bool resumes;
+    int last;
+    brine_manifest manifest;
+} summons;
+
+static bool is_distributed(const brine_history *history) {
+    return brine_simulation_of(history->lineage.setup.node)->type->is_distributed;
+}
+
+static bool simulate(brine_history *history, bool resumes, int last, brine_error *error) {
+    int ranks = history->lineage.setup.context->solving.partitions;
     run job = {history, resumes, resumes ? history->manifest.frame + 1 : history->lineage.first,
                last, brine_now()};
     brine_key key; /* once the last is known, the ranks only read the lineage */
-    return brine_lineage_key(&history->lineage, last, &key, error) &&
-           brine_team_run(
-               ranks > 1 && brine_simulation_of(setup->node)->type->is_distributed ? ranks : 1,
-               run_rank, &job, error);
+    if (!brine_lineage_key(&history->lineage, last, &key, error))
+        return false;
+    if (!history->team || !is_distributed(history))
+        return brine_team_run(ranks > 1 && is_distributed(history) ? ranks : 1, run_rank, &job, error);
+    brine_team_start(history->team);
+    return run_rank(history->team, &job, error);
+}
+
+bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
+    const brine_setup *setup = &history->lineage.setup;
+    if (history->team && is_distributed(history)) {
+        brine_team_tell_all(history->team, (brine_parcel){&(summons){resumes, last, history->manifest},
+                                                          sizeof(summons)});
+    } else if (!is_distributed(history) && (history->team || setup->context->solving.partitions > 1)) {
+        brine_error note = {"it is not distributed, so it runs on one rank"};
+        brine_error_at(&note, &setup->node->origin);
+        brine_log(setup->context, BRINE_LOG_WARNING, note.message);
+    }
+    return simulate(history, resumes, last, error);
+}
+
+bool brine_history_complete_together(brine_history *history, brine_team *team, int last,
+                                     brine_error *error) {
+    history->team = team;
+    if (team->rank == 0 && !brine_history_complete(history, last, error))
+        return false;
+    for (brine_team_exchange(team); team->in[0].size; brine_team_exchange(team)) {
+        summons call = *(const summons *)team->in[0].data;
+        history->manifest = call.manifest;
+        if (!simulate(history, call.resumes, call.last, error))
+            return false;
+    }
+    return !team->broken || brine_fail(error, "another rank has failed");
 }

@@ -50,7 +50,10 @@ static bool may_hold_source(const void *user, const brine_box *box) {
 
 static bool check_room(const descent *job, brine_error *error) {
     double tiles = estimate_tiles(job), voxel = job->state->voxel;
+    const brine_team *team = job->state->tiles.team;
     double needed = tiles * job->search->tile_bytes, available = (double)brine_memory_available();
+    if (team->cuts[1] == team->cuts[team->size]) /* they have yet to be divided */
+        needed /= team->size;
     if (needed > available && job->search->may_hold == may_hold_source)
         return brine_fail(
             error, "its source would need %.3g GB of the %.3g GB here: try a smaller 'region'",
@@ -65,6 +68,13 @@ static bool check_room(const descent *job, brine_error *error) {
            brine_fail(error, "there are too many voxels of %g m to search", voxel);
 }
 
+/* Even in part. */
+static bool is_owned(const descent *job, brine_coordinate cube) {
+    const brine_team *team = job->state->tiles.team;
+    return cube.x >= team->cuts[team->rank] >> job->level &&
+           cube.x < brine_team_cut(team, team->rank + 1, job->level);
+}
+
 static bool halve(descent *job) {
     brine_places parents = job->cubes;
     job->cubes = (brine_places){0};
@@ -74,7 +84,7 @@ static bool halve(descent *job) {
         brine_coordinate cube = brine_coordinate_add(
             brine_coordinate_scale(parents.items[i / 8], 2), brine_coordinate_in_cube(i % 8, 2, 0));
         brine_box box = box_of(job, cube);
-        ok = !job->search->may_hold(job->search->user, &box) || BRINE_PUSH(job->cubes, cube);
+        ok = !is_owned(job, cube) || !job->search->may_hold(job->search->user, &box) || BRINE_PUSH(job->cubes, cube);
     }
     free(parents.items);
     return ok;

@@ -8,7 +8,7 @@
 #include "engine/solve/state.h"
 
 enum {
-    BRINE_MAX_STATISTICS = 80,
+    BRINE_MAX_STATISTICS = 96,
     BRINE_MAX_EXPORTS = 12, /* of a leader and its companions together */
     BRINE_MAX_COMPANIONS = 4
 };

@@ -21,10 +21,16 @@ struct brine_team {
     int32_t *cuts;
     /* After this, exchanges bring nothing. Solvers go on to the end of their substep regardless. */
     bool broken;
+    double exchanges, sent; /* by this rank so far; the second is bytes, to others */
 };
+
+/* Gives the first rank everything, as it has until a solver moves the cuts. */
+void brine_team_start(brine_team *team);
 
 /* The outgoing parcels are empty again afterwards. */
 void brine_team_exchange(brine_team *team);
+/* An exchange in which every rank gets the same parcel. */
+void brine_team_tell_all(brine_team *team, brine_parcel parcel);
 
 typedef enum brine_reduction {
     BRINE_SUM,

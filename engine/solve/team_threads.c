@@ -6,8 +6,6 @@
 
 #include <pthread.h>
 
-#define ENDLESS (1 << 30) /* tiles */
-
 typedef struct member {
     brine_team team; /* first, so that the transport finds the rest */
     struct meeting *meeting;
@@ -111,15 +109,13 @@ static void *work(void *user) {
     return NULL;
 }
 
-/* Until a solver moves the cuts, the first rank owns everything. */
 static bool enrol(member *self, meeting *meeting, brine_arena *arena, int rank, int size) {
     brine_parcel *parcels = brine_arena_allocate(arena, 2 * (size_t)size, sizeof *parcels);
     int32_t *cuts = brine_arena_allocate(arena, (size_t)size + 1, sizeof *cuts);
     if (!parcels || !cuts)
         return false;
-    for (int i = 0; i <= size; i++)
-        cuts[i] = i ? ENDLESS : -ENDLESS;
     *self = (member){{rank, size, transport, parcels, parcels + size, cuts}, meeting};
+    brine_team_start(&self->team);
     return true;
 }
 

@@ -31,7 +31,7 @@ static int compare_places(const void *first, const void *second) {
     return (a->z > b->z) - (a->z < b->z);
 }
 
-static void sort_distinct(brine_places *places) {
+void brine_places_sort(brine_places *places) {
     if (places->count)
         qsort(places->items, places->count, sizeof *places->items, compare_places);
     size_t kept = 0;
@@ -75,7 +75,7 @@ static bool pool_wishes(const brine_tiles *tiles, brine_places *wanted) {
             if (!BRINE_PUSH(*wanted, theirs[i]))
                 return false;
     }
-    sort_distinct(wanted);
+    brine_places_sort(wanted);
     return true;
 }
 
@@ -88,7 +88,7 @@ static void link_tile(void *user, size_t tile) {
 }
 
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
-    sort_distinct(wanted);
+    brine_places_sort(wanted);
     if (tiles->team->size > 1 && !pool_wishes(tiles, wanted))
         return false;
     size_t count = wanted->count + 1;
@@ -131,14 +131,6 @@ brine_span brine_tiles_span(const brine_tiles *tiles) {
                          {at.x, at.y > high.y ? at.y : high.y, at.z > high.z ? at.z : high.z}};
     }
     return span;
-}
-
-void brine_tiles_divide(brine_team *team, brine_places *places) {
-    if (team->size > 1)
-        sort_distinct(places);
-    for (int rank = 1; rank < team->size; rank++)
-        team->cuts[rank] =
-            places->count ? places->items[places->count * (size_t)rank / (size_t)team->size].x : 0;
 }
 
 /* ---- Work ---- */

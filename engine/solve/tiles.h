@@ -28,6 +28,9 @@ static inline float brine_site_offset(brine_site site, int axis) {
 
 typedef BRINE_ARRAY(brine_coordinate) brine_places;
 
+/* By x first, and without repeats. */
+void brine_places_sort(brine_places *places);
+
 /* Places that are listed once, however often they are added. It starts as zeros. */
 typedef struct brine_place_set {
     brine_places places;
@@ -74,10 +77,6 @@ typedef struct brine_tile_run {
 
 /* This rank's tiles that are ghosts on another; or else its ghosts that the other owns. */
 brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned);
-
-/* Moves the team's cuts so that each rank would own a like share of these tiles, which all ranks
- * must list alike. */
-void brine_tiles_divide(brine_team *team, brine_places *places);
 
 /* ---- Work on the tiles that this rank owns. Results do not depend on the threads. ---- */
 

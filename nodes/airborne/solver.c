@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
+#include "engine/solve/balance.h"
 #include "nodes/liquid/liquid.h"
 
 #define HEALING 0.15 /* seconds for which the bulk stays rough where it has shed */
@@ -123,7 +124,7 @@ static bool settle(airborne *self, brine_places *wanted, brine_error *error) {
     brine_state *state = &self->solver.state;
     bool ok = airborne_bulk_of(self)->want(self, wanted, error);
     if (ok && self->solver.substep == 0 && !self->solver.leader)
-        brine_tiles_divide(state->tiles.team, wanted);
+        ok = brine_tiles_divide(state->tiles.team, wanted) || brine_fail_memory(error);
     if (ok && self->air.room)
         ok = (BRINE_ISA(brine_stirring_want)(&self->air, wanted) &&
               BRINE_ISA(brine_want_pushed)(&state->tiles, self->air.push, wanted)) ||

@@ -6,6 +6,7 @@
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
 #include "engine/solve/search.h"
+#include "engine/solve/balance.h"
 
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 
@@ -205,7 +206,7 @@ bool WHITEWATER(emit)(brine_solver *solver, brine_error *error) {
     bool ok = want_sources(self, WHITEWATER_AIR, &wanted, error) &&
               want_sources(self, WHITEWATER_COVER, &wanted, error);
     if (ok && solver->substep == 0 && !solver->leader)
-        brine_tiles_divide(tiles->team, &wanted);
+        ok = brine_tiles_divide(tiles->team, &wanted) || brine_fail_memory(error);
     ok = ok && settle(self, &wanted, error);
     double count = brine_team_total(tiles->team, BRINE_SUM, (double)(tiles->end - tiles->first));
     emission job = {self, 4.0 * self->options->budget / count,

@@ -133,12 +133,17 @@ static bool bake_grids(const cli_session *session, const cli_moment *moment,
     return ok;
 }
 
+bool cli_check_bake_name(const char *path, brine_error *error) {
+    return brine_is_geometry_file(path) ||
+           brine_fail(error, "%s: the name must end in .vdb, .ply, .obj, .bgeo or .csv", path);
+}
+
 bool cli_bake(const cli_session *session, const cli_moment *moment, brine_error *error) {
     brine_box bounds;
     brine_bake_options options = bake_options(session->options, &bounds);
     const char *path = moment->destination;
-    if (!brine_is_geometry_file(path))
-        return brine_fail(error, "%s: the name must end in .vdb, .ply, .obj, .bgeo or .csv", path);
+    if (!cli_check_bake_name(path, error))
+        return false;
     brine_program *program = brine_program_compile(
         session->graph, &(brine_request){cli_outputs(session).items[0]}, 1, error);
     if (!program)

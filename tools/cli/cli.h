@@ -2,6 +2,7 @@
 #pragma once
 
 #include "brine_node.h"
+#include "engine/solve/team.h"
 #include "tools/render/render.h"
 
 enum {
@@ -17,13 +18,14 @@ typedef struct cli_list {
 typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
-    const char *destination, *points, *table, *cache;
-    cli_list outputs, overrides, channels, arguments;
-    double time, frame, frames[2];
-    double threads, partitions, memory_limit, instruction_limit;
+    const char *destination, *points, *table, *cache, *solver;
+    const char *folder, *render, *bake; /* of a farm */
+    cli_list outputs, overrides, channels, arguments, slurm;
+    double time, frame, frames[2], step, chunk[2], chunk_size;
+    double threads, partitions, ranks, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
-    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
+    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear, skip, submit,
         help;
 } cli_options;
 
@@ -45,17 +47,26 @@ enum {
     CLI_HANDOFF = 1 << 13,
     CLI_SIM = 1 << 14,
     CLI_CACHE = 1 << 15,
+    CLI_CHUNKS = 1 << 16,
+    CLI_FARM = 1 << 17,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
+    CLI_BAKE_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH,
+    CLI_RENDER_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE | CLI_RENDER,
 };
 
 /* A failure here is one of usage. */
 bool cli_parse(char **arguments, unsigned groups, cli_options *options, brine_error *error);
 void cli_print_flags(unsigned groups);
+/* In all the chunks together. */
+long cli_frame_count(const cli_options *options);
+bool cli_check_picture_name(const char *path, brine_error *error);
+bool cli_check_bake_name(const char *path, brine_error *error);
 
 typedef struct cli_session {
     const cli_options *options;
     brine_context *context;
     brine_graph *graph; /* NULL for a command that takes none */
+    brine_team *team;   /* NULL unless MPI has started several processes */
 } cli_session;
 
 /* One of the times that a command was asked for. */
@@ -65,7 +76,7 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_cache, cli_check, cli_info,
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_cache, cli_check, cli_info,
     cli_scripted;
 
 /* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */

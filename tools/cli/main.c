@@ -1,6 +1,7 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
+#include "tools/cli/ranks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -23,13 +24,15 @@ static const command commands[] = {
     {"sample", "GRAPH", "Prints the values at points, as CSV.",
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
-     CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_BAKE | CLI_WIDTH, cli_bake},
+     CLI_BAKE_COMMAND, cli_bake},
     {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr).",
-     CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_PICTURE | CLI_RENDER, cli_render},
+     CLI_RENDER_COMMAND, cli_render},
     {"handoff", "GRAPH -o FOLDER", "Bakes what the camera sees, for another renderer.",
      CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_PICTURE | CLI_HANDOFF, cli_handoff},
     {"sim", "GRAPH", "Runs the solvers, by default for 48 frames.",
      CLI_EVALUATES | CLI_FRAMES | CLI_SIM, cli_sim},
+    {"farm", "GRAPH -o FOLDER", "Writes Slurm jobs for the solvers and the frames.",
+     CLI_GRAPH | CLI_OUTPUTS | CLI_FRAMES | CLI_FARM | CLI_ARGUMENTS, cli_farm},
     {"cache", "[GRAPH|FOLDER]", "Lists the solvers' caches, or removes them.",
      CLI_GRAPH | CLI_CACHE, cli_cache},
     {"check", "GRAPH", "Loads every output and its data, and lists them.",
@@ -54,7 +57,8 @@ static void print_commands(FILE *stream) {
 }
 
 static int report(const brine_error *error, int status) {
-    fprintf(stderr, "%s%s\n", status == BAD_USAGE ? "brine: " : "", error->message);
+    if (*error->message) /* or another rank has told the cause */
+        fprintf(stderr, "%s%s\n", status == BAD_USAGE ? "brine: " : "", error->message);
     return status;
 }
 
@@ -88,7 +92,7 @@ int main(int count, char **arguments) {
         return name ? SUCCESS : BAD_USAGE;
     }
     if (strcmp(name, "--version") == 0) {
-        puts("brine " BRINE_VERSION);
+        puts("brine " BRINE_VERSION CLI_MPI_NOTE);
         return SUCCESS;
     }
     brine_suggestion suggestion = {.wrong = name};

@@ -74,10 +74,15 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
                             .read_picture = inspect_read_picture};
 }
 
+bool cli_check_picture_name(const char *path, brine_error *error) {
+    return brine_has_extension(path, ".png") || brine_has_extension(path, ".exr") ||
+           brine_fail(error, "%s: the name must end in .png or .exr", path);
+}
+
 bool cli_render(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = moment->destination;
-    if (!brine_has_extension(path, ".png") && !brine_has_extension(path, ".exr"))
-        return brine_fail(error, "%s: the name must end in .png or .exr", path);
+    if (!cli_check_picture_name(path, error))
+        return false;
     watcher watcher = {session->options, path, -PREVIEW_PAUSE};
     render_request request = cli_render_request(session, moment);
     request.layers = brine_has_extension(path, ".exr");

@@ -4,9 +4,11 @@
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
+#include "tools/cli/ranks.h"
 #include "tools/inspect/inspect.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 brine_load_options cli_load_options(const cli_options *options) {
@@ -25,22 +27,28 @@ static bool act_at(const cli_session *session, double time, cli_action *action,
     const char *pattern = session->options->destination;
     brine_path destination = {""};
     long frame = lround(time * brine_graph_fps(session->graph) + 1);
-    return (!pattern || brine_sequence_path(pattern, frame, &destination, error)) &&
-           action(session, &(cli_moment){time, destination.text}, error);
+    if (pattern && !brine_sequence_path(pattern, frame, &destination, error))
+        return false;
+    struct stat status;
+    if (session->options->skip && stat(destination.text, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size > 0)
+        return true;
+    return action(session, &(cli_moment){time, destination.text}, error);
 }
 
 static bool act(const cli_session *session, cli_action *action, brine_error *error) {
     const cli_options *options = session->options;
-    if (action == cli_sim)
+    if (action == cli_sim || action == cli_farm)
         return action(session, NULL, error);
     if (!isnan(options->time))
         return act_at(session, options->time, action, error);
     double first = !isnan(options->frames[0]) ? options->frames[0]
                    : !isnan(options->frame)   ? options->frame
                                               : 1;
-    long count = isnan(options->frames[0]) ? 1 : lround(options->frames[1] - first) + 1;
-    for (long i = 0; i < count; i++)
-        if (!act_at(session, brine_graph_frame_time(session->graph, first + (double)i), action,
+    long count = cli_frame_count(options), chunk = lround(fmax(options->chunk[0], 1));
+    long chunks = lround(fmax(options->chunk[1], 1));
+    for (long i = (chunk - 1) * count / chunks; i < chunk * count / chunks; i++)
+        if (!act_at(session, brine_graph_frame_time(session->graph, first + (double)i * fmax(options->step, 1)), action,
                     error))
             return false;
     return true;
@@ -100,16 +108,30 @@ static void run_command(void *user) {
         job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
 }
 
+/* The first rank meets the same warnings as the others. */
+static bool start_session(cli_session *session, int threads, brine_error *error) {
+    const cli_options *options = session->options;
+    if (session->team && options->partitions > 1)
+        return brine_fail(error, "--partitions is for one process, but MPI has started several");
+    session->context = inspect_create_context(options->threads > 0 ? (int)options->threads : threads,
+                                              options->cache, error);
+    if (!session->context)
+        return false;
+    session->context->solving.partitions = (int)fmax(options->partitions, 0);
+    if (session->team && session->team->rank > 0)
+        session->context->options.log = NULL;
+    return true;
+}
+
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
-    int threads = isnan(options->threads) ? 0 : (int)options->threads;
-    command_job job = {
-        {options, inspect_create_context(threads, options->cache, error)}, groups, action, error};
-    if (job.session.context && !isnan(options->partitions))
-        job.session.context->solving.partitions = (int)options->partitions;
-    if (job.session.context)
+    command_job job = {{options}, groups, action, error};
+    int threads = 0;
+    if (action == cli_sim && !cli_ranks_join(&job.session.team, &threads, error))
+        return false;
+    if (start_session(&job.session, threads, error))
         brine_pool_confine(job.session.context->pool, run_command, &job);
     brine_context_destroy(job.session.context);
-    return job.ok;
+    return cli_ranks_leave(job.session.team, job.ok, error);
 }
 
 bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,

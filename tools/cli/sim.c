@@ -18,7 +18,8 @@ typedef struct row {
 
 typedef struct table {
     const cli_options *options;
-    size_t solvers;
+    brine_team *team;
+    size_t solvers, chosen;
     BRINE_ARRAY(row) rows;
     BRINE_ARRAY(brine_statistic) columns; /* only their names */
 } table;
@@ -78,16 +79,30 @@ static double last_frame(const cli_options *options, const brine_lineage *lineag
                                       : clock->start + USUAL_FRAMES - 1;
 }
 
+static bool is_chosen(const table *table, const brine_node *simulation) {
+    const char *wanted = table->options->solver;
+    char number[32];
+    snprintf(number, sizeof number, "%zu", table->solvers);
+    return !wanted || strcmp(wanted, number) == 0 || strcmp(wanted, brine_solver_name(simulation)) == 0 ||
+           strcmp(wanted, brine_simulation_of(simulation)->type->name) == 0;
+}
+
 static bool advance(void *user, brine_history *history, brine_error *error) {
     table *table = user;
     const brine_lineage *lineage = &history->lineage;
+    table->solvers++;
+    if (!is_chosen(table, lineage->setup.node))
+        return true;
     double wanted = last_frame(table->options, lineage);
     if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
         return brine_fail(error, "it has no frame %.0f: the first is %d, and the limit is %d",
                           wanted, lineage->first, BRINE_LAST_FRAME);
     int last = (int)wanted;
-    table->solvers++;
-    bool ok = brine_history_complete(history, last, error);
+    table->chosen++;
+    bool ok = table->team ? brine_history_complete_together(history, table->team, last, error)
+                          : brine_history_complete(history, last, error);
+    if (table->team && table->team->rank > 0)
+        return ok;
     if (ok)
         printf("%s: frames %d to %d are in %s\n", brine_solver_name(lineage->setup.node),
                lineage->first, last, history->folder);
@@ -98,11 +113,13 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
 
 bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = session->options->table;
-    table table = {session->options};
+    table table = {session->options, session->team};
     brine_program *program = cli_compile_all(session, error);
     bool ok = program && brine_each_solver(program, advance, &table, error) &&
               (table.solvers ||
-               brine_fail(error, "%s: its outputs use no solver", session->options->subject));
+               brine_fail(error, "%s: its outputs use no solver", session->options->subject)) &&
+              (table.chosen || brine_fail(error, "none of its %zu solvers is '%s'", table.solvers,
+                                          session->options->solver));
     if (path && table.rows.count)
         ok = brine_print_file(path, print_table, &table, ok ? error : NULL) && ok;
     free(table.rows.items);

@@ -1,0 +1,245 @@
+/* Slurm jobs for a graph. Slurm's own directives cannot hold all text, so the jobs are plain shell
+ * scripts, and one more script gives them to sbatch. */
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/builder.h"
+#include "engine/io/sequence.h"
+#include "engine/solve/history.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MOST_SOLVERS = 256,
+    MOST_TASKS = 1000 /* in an array, within Slurm's usual limit */
+};
+
+typedef struct solver_job {
+    const brine_node *simulation;
+    bool waits_for[MOST_SOLVERS];
+} solver_job;
+
+typedef struct farm {
+    const cli_options *options;
+    char program[PATH_MAX], here[PATH_MAX];
+    solver_job solvers[MOST_SOLVERS];
+    size_t solver_count;
+    long tasks;
+
+    size_t solver;       /* whose job is being written, */
+    const char *command; /* unless this is "render" or "bake" */
+} farm;
+
+/* ---- The order of the solvers ---- */
+
+typedef struct ancestry {
+    farm *farm;
+    brine_map seen;
+    brine_error *error;
+} ancestry;
+
+static bool is_pending(void *user, const brine_node *node, size_t input) {
+    size_t unused = 0;
+    return !brine_map_find(&((ancestry *)user)->seen, node->inputs[input]->key, &unused);
+}
+
+static bool note_ancestor(void *user, const brine_node *node) {
+    ancestry *job = user;
+    solver_job *all = job->farm->solvers;
+    for (size_t i = 0; i < job->farm->solver_count; i++)
+        all[job->farm->solver_count].waits_for[i] |= all[i].simulation == node;
+    return brine_map_put(&job->seen, node->key, 0) || brine_fail_memory(job->error);
+}
+
+static bool add_solver(void *user, brine_history *history, brine_error *error) {
+    farm *self = user;
+    ancestry job = {self, .error = error};
+    if (self->solver_count == MOST_SOLVERS)
+        return brine_fail(error, "a farm takes %d solvers at most", MOST_SOLVERS);
+    if (self->options->frames[1] < history->lineage.first)
+        return brine_fail(error, "it has no frame %.0f: the first is %d", self->options->frames[1],
+                          history->lineage.first);
+    const brine_node *node = self->solvers[self->solver_count].simulation = history->lineage.setup.node;
+    bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_ancestor, &job}, node, error);
+    brine_map_release(&job.seen);
+    self->solver_count++;
+    return ok;
+}
+
+static int ranks_of(const farm *self, size_t solver) {
+    return brine_simulation_of(self->solvers[solver].simulation)->type->is_distributed
+               ? (int)fmax(self->options->ranks, 1)
+               : 1;
+}
+
+/* ---- Shell words ---- */
+
+/* After a space and a prefix, which needs no quoting. */
+static void print_word(FILE *stream, const char *prefix, const char *text) {
+    fprintf(stream, " %s'", prefix);
+    for (; *text; text++)
+        fprintf(stream, *text == '\'' ? "'\\''" : "%c", *text);
+    fputc('\'', stream);
+}
+
+static void print_list(FILE *stream, const char *prefix, const cli_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        print_word(stream, prefix, list->items[i]);
+}
+
+static void print_number(FILE *stream, const char *prefix, double number) {
+    if (!isnan(number))
+        fprintf(stream, " %s%.17g", prefix, number);
+}
+
+/* ---- The scripts ---- */
+
+static void print_job(FILE *stream, const void *user) {
+    const farm *self = user;
+    const cli_options *options = self->options;
+    fputs("#!/bin/sh\ncd", stream);
+    print_word(stream, "", self->here);
+    fputs(" || exit\nexec", stream);
+    if (!self->command && ranks_of(self, self->solver) > 1)
+        fprintf(stream, " mpirun -n %d --bind-to none", ranks_of(self, self->solver));
+    print_word(stream, "", self->program);
+    fprintf(stream, " %s", self->command ? self->command : "sim");
+    print_list(stream, "--output=", &options->outputs);
+    print_list(stream, "--set=", &options->overrides);
+    if (options->cache)
+        print_word(stream, "--cache=", options->cache);
+    print_number(stream, "--memory-limit=", options->memory_limit);
+    print_number(stream, "--instruction-limit=", options->instruction_limit);
+    fprintf(stream, " --threads=\"${SLURM_CPUS_PER_TASK:-0}\" --frames=%.0f-%.0f", options->frames[0],
+            options->frames[1]);
+    if (self->command) {
+        print_number(stream, "--step=", options->step);
+        fprintf(stream, " --chunk=\"$SLURM_ARRAY_TASK_ID/%ld\" --skip-existing", self->tasks);
+        print_word(stream, "-o ", options->render ? options->render : options->bake);
+        print_list(stream, "", &options->arguments);
+    } else {
+        fprintf(stream, " --solver=%zu", self->solver + 1);
+    }
+    print_word(stream, "-- ", options->subject);
+    fputc('\n', stream);
+}
+
+static void print_sbatch(FILE *stream, const farm *self, const char *name, const bool *waits_for) {
+    fprintf(stream, "%s=$(sbatch --parsable --job-name=%s", name, name);
+    const char *before = " --kill-on-invalid-dep=yes --dependency=afterok";
+    for (size_t i = 0; i < self->solver_count; i++) {
+        if (!waits_for || waits_for[i]) {
+            fprintf(stream, "%s:\"${sim%zu%%;*}\"", before, i + 1);
+            before = "";
+        }
+    }
+    print_number(stream, "--cpus-per-task=", self->options->threads > 0 ? self->options->threads : NAN);
+}
+
+static void end_sbatch(FILE *stream, const farm *self, const char *name) {
+    print_list(stream, "", &self->options->slurm);
+    fprintf(stream, " \"$@\" %s.sh)\necho \"%s: job $%s\"\n", name, name, name);
+}
+
+/* With several clusters, sbatch gives "ID;CLUSTER". */
+static void print_submission(FILE *stream, const void *user) {
+    const farm *self = user;
+    fputs("#!/bin/sh\n# Submits the jobs. Arguments go to sbatch. Finished frames are skipped.\n"
+          "set -e\ncd -- \"$(dirname -- \"$0\")\"\n",
+          stream);
+    for (size_t i = 0; i < self->solver_count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "sim%zu", i + 1);
+        print_sbatch(stream, self, name, self->solvers[i].waits_for);
+        fprintf(stream, " --ntasks=%d --output=%s-%%j.log", ranks_of(self, i), name);
+        end_sbatch(stream, self, name);
+    }
+    if (!self->command)
+        return;
+    print_sbatch(stream, self, self->command, NULL);
+    fprintf(stream, " --array=1-%ld --output=%s-%%A-%%a.log", self->tasks, self->command);
+    end_sbatch(stream, self, self->command);
+}
+
+static bool write_script(const farm *self, const char *name, brine_printer *print, brine_path *path,
+                         brine_error *error) {
+    const char *folder = self->options->folder;
+    return (snprintf(path->text, sizeof path->text, "%s%s/%s.sh", *folder == '-' ? "./" : "", folder,
+                     name) < (int)sizeof path->text ||
+            brine_fail(error, "the name after -o is too long")) &&
+           brine_print_file(path->text, print, self, error);
+}
+
+static bool write_scripts(farm *self, brine_path *path, brine_error *error) {
+    const cli_options *options = self->options;
+    for (; self->solver < self->solver_count; self->solver++) {
+        char name[32];
+        snprintf(name, sizeof name, "sim%zu", self->solver + 1);
+        if (!write_script(self, name, print_job, path, error))
+            return false;
+        printf("%s: %s, on %d %s\n", path->text, brine_solver_name(self->solvers[self->solver].simulation),
+               ranks_of(self, self->solver), ranks_of(self, self->solver) > 1 ? "ranks" : "rank");
+    }
+    self->command = options->render ? "render" : options->bake ? "bake" : NULL;
+    if (self->command && !write_script(self, self->command, print_job, path, error))
+        return false;
+    if (self->command)
+        printf("%s: %ld frames, in %ld tasks\n", path->text, cli_frame_count(options), self->tasks);
+    return write_script(self, "submit", print_submission, path, error);
+}
+
+static bool submit(char *path, brine_error *error) {
+    pid_t child = 0;
+    int status = 0;
+    fflush(stdout);
+    errno = posix_spawnp(&child, "sh", NULL, NULL, (char *const[]){"sh", path, NULL}, environ);
+    if (errno || waitpid(child, &status, 0) < 0)
+        return brine_fail(error, "cannot run %s: %s", path, strerror(errno));
+    return status == 0 || brine_fail(error, "%s has failed; any jobs listed above are queued", path);
+}
+
+/* ---- The command ---- */
+
+/* What a frame job would refuse is refused now, and not after the solvers have run. */
+static bool check_frame_job(const cli_options *options, brine_error *error) {
+    const char *pattern = options->render ? options->render : options->bake;
+    const char *words[CLI_MAX_LIST + 8] = {"-o", pattern, "--frames=1-2", "--skip-existing", "graph"};
+    cli_options parsed;
+    if (options->render && options->bake)
+        return brine_fail(error, "give only one of --render and --bake");
+    if (!pattern)
+        return !options->arguments.count || brine_fail(error, "the flags after -- need --render or --bake");
+    memcpy(words + 5, options->arguments.items, options->arguments.count * sizeof *words);
+    return (options->render ? cli_check_picture_name : cli_check_bake_name)(pattern, error) &&
+           (cli_parse((char **)words, options->render ? CLI_RENDER_COMMAND : CLI_BAKE_COMMAND, &parsed,
+                      error) ||
+            brine_error_prepend(error, "for the frames' jobs, "));
+}
+
+bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    const cli_options *options = session->options;
+    if (!options->folder || !*options->folder || isnan(options->frames[0]))
+        return brine_fail(error, "brine farm needs -o FOLDER and --frames A-B");
+    farm *self = calloc(1, sizeof *self);
+    if (!self)
+        return brine_fail_memory(error);
+    self->options = options;
+    self->tasks = lround(fmin(ceil((double)cli_frame_count(options) / fmax(options->chunk_size, 1)), MOST_TASKS));
+    brine_program *program = check_frame_job(options, error) ? cli_compile_all(session, error) : NULL;
+    brine_path path;
+    bool ok = program && brine_each_solver(program, add_solver, self, error) &&
+              (self->solver_count || options->render || options->bake ||
+               brine_fail(error, "%s has no solver: give --render or --bake", options->subject)) &&
+              ((realpath("/proc/self/exe", self->program) && getcwd(self->here, sizeof self->here)) ||
+               brine_fail(error, "cannot find the program or the current folder: %s", strerror(errno))) &&
+              write_scripts(self, &path, error);
+    if (ok && !options->submit)
+        printf("%s submits them\n", path.text);
+    ok = ok && (!options->submit || submit(path.text, error));
+    brine_program_destroy(program);
+    free(self);
+    return ok;
+}

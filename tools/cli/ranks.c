@@ -1,0 +1,204 @@
+#include "tools/cli/ranks.h"
+
+#include "engine/base/error.h"
+#include "engine/solve/frames.h"
+
+/* How many processes a launcher says that it has started. */
+static long launched(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value)
+            return strtol(value, NULL, 10);
+    }
+    return 1;
+}
+
+#ifndef BRINE_HAS_MPI
+
+bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
+    *team = NULL;
+    *threads = 0;
+    return launched() <= 1 ||
+           brine_fail(error, "this brine was built without MPI: build it with -Dmpi=enabled");
+}
+
+bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
+    return ok;
+}
+
+#else
+
+#include "engine/base/clock.h"
+
+#include <mpi.h>
+#include <sched.h>
+#include <unistd.h>
+
+#define GIVES_UP UINT64_MAX
+#define PATIENCE 0.05 /* seconds that a rank waits awake */
+
+enum {
+    NOTE = 56,      /* bytes that fit in an envelope */
+    PIECE = 1 << 30 /* bytes in a message, since MPI counts in ints */
+};
+
+/* Every rank sends one to each. So a sum takes one round, and a rank can give up at any. */
+typedef struct envelope {
+    char note[NOTE];
+    uint64_t size;
+} envelope;
+
+typedef struct world {
+    brine_team team; /* first, so that the transport finds the rest */
+    brine_parcel out[BRINE_MAX_PARTS], in[BRINE_MAX_PARTS];
+    int32_t cuts[BRINE_MAX_PARTS + 1];
+    envelope sent[BRINE_MAX_PARTS], received[BRINE_MAX_PARTS];
+    BRINE_ARRAY(char) inbox;
+    BRINE_ARRAY(MPI_Request) requests;
+    int culprit; /* the first rank that gave up, or -1 */
+} world;
+
+/* The others are in the midst of an exchange, so they cannot be told. */
+static void require_memory(bool has_it) {
+    if (has_it)
+        return;
+    fputs("out of memory\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+static MPI_Request *add_request(world *self) {
+    require_memory(BRINE_PUSH(self->requests, MPI_REQUEST_NULL));
+    return &self->requests.items[self->requests.count - 1];
+}
+
+/* MPI's own waiting spins, which starves ranks that share a core, and one that works alone. */
+static void await_requests(world *self) {
+    double started = brine_now();
+    for (int is_done = 0;;) {
+        MPI_Testall((int)self->requests.count, self->requests.items, &is_done, MPI_STATUSES_IGNORE);
+        if (is_done)
+            break;
+        if (brine_now() - started > PATIENCE)
+            usleep(50);
+        else
+            sched_yield();
+    }
+    self->requests.count = 0;
+}
+
+static bool trade_envelopes(world *self) {
+    MPI_Ialltoall(self->sent, sizeof(envelope), MPI_BYTE, self->received, sizeof(envelope), MPI_BYTE,
+                  MPI_COMM_WORLD, add_request(self));
+    await_requests(self);
+    for (int rank = self->team.size; rank-- > 0;)
+        self->culprit = self->received[rank].size == GIVES_UP ? rank : self->culprit;
+    return self->culprit < 0;
+}
+
+static size_t room_for(size_t size) {
+    return size > NOTE ? (size + 15) & ~(size_t)15 : 0;
+}
+
+static int piece_of(size_t size, size_t start) {
+    return size - start < PIECE ? (int)(size - start) : PIECE;
+}
+
+static void trade_parcels(world *self) {
+    size_t total = 1;
+    for (int rank = 0; rank < self->team.size; rank++)
+        total += room_for(self->received[rank].size);
+    require_memory(BRINE_RESERVE(self->inbox, total));
+    char *next = self->inbox.items;
+    for (int rank = 0; rank < self->team.size; rank++) {
+        size_t size = self->received[rank].size;
+        self->in[rank] = (brine_parcel){size > NOTE ? next : self->received[rank].note, size};
+        for (size_t start = 0; size > NOTE && start < size; start += PIECE)
+            MPI_Irecv(next + start, piece_of(size, start), MPI_BYTE, rank, 0, MPI_COMM_WORLD,
+                      add_request(self));
+        next += room_for(size);
+    }
+    for (int rank = 0; rank < self->team.size; rank++) {
+        brine_parcel parcel = self->out[rank];
+        for (size_t start = 0; parcel.size > NOTE && start < parcel.size; start += PIECE)
+            MPI_Isend((const char *)parcel.data + start, piece_of(parcel.size, start), MPI_BYTE, rank,
+                      0, MPI_COMM_WORLD, add_request(self));
+    }
+    await_requests(self);
+}
+
+static bool transport(brine_team *team) {
+    world *self = (world *)team;
+    for (int rank = 0; rank < team->size; rank++) {
+        size_t size = self->sent[rank].size = team->out[rank].size;
+        if (size && size <= NOTE)
+            memcpy(self->sent[rank].note, team->out[rank].data, size);
+    }
+    if (!trade_envelopes(self))
+        return false;
+    trade_parcels(self);
+    return true;
+}
+
+/* A rank that is bound to some cores takes those. */
+static int share_of_cores(void) {
+    MPI_Comm machine = MPI_COMM_NULL;
+    int neighbours = 1;
+    cpu_set_t allowed;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, &neighbours);
+    MPI_Comm_free(&machine);
+    long share = sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < share)
+        share = CPU_COUNT(&allowed);
+    return share > 1 ? (int)share : 1;
+}
+
+bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
+    int rank = 0, size = 0, support = 0;
+    *team = NULL;
+    *threads = 0;
+    if (launched() <= 1)
+        return true;
+    if (launched() > BRINE_MAX_PARTS)
+        return brine_fail(error, "there can be %d ranks at most", BRINE_MAX_PARTS);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size != launched()) {
+        MPI_Finalize();
+        return brine_fail(error, "%ld ranks were started, but MPI joins %d: use the mpirun of the "
+                                 "MPI that brine was built with", launched(), size);
+    }
+    world *self = calloc(1, sizeof *self);
+    require_memory(self);
+    self->team = (brine_team){rank, size, transport, self->out, self->in, self->cuts};
+    self->culprit = -1;
+    *team = &self->team;
+    *threads = share_of_cores();
+    return true;
+}
+
+/* Before MPI ends, since the launcher may kill the rest as soon as one has failed. */
+bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
+    world *self = (world *)team;
+    if (!team)
+        return ok;
+    for (int rank = 0; rank < team->size; rank++)
+        self->sent[rank].size = ok ? 0 : GIVES_UP;
+    if (self->culprit < 0)
+        trade_envelopes(self);
+    if (self->culprit == team->rank)
+        fprintf(stderr, team->rank ? "%s (on rank %d)\n" : "%s\n", error->message, team->rank);
+    ok = self->culprit < 0;
+    *error->message = '\0';
+    fflush(NULL);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+    free(self->inbox.items);
+    free(self->requests.items);
+    free(self);
+    return ok;
+}
+
+#endif
