@@ -76,7 +76,7 @@ double blender_seconds(const std::string &script, const std::string &arguments, 
 
 // The mean of each of a solver's statistics after its first frame, from `brine sim`.
 using Steps = std::map<std::string, double>;
-Steps mean_step(const std::string &script, int steps, int threads);
+Steps mean_step(const std::string &script, int steps, int threads, int ranks = 1);
 
 // Writes the files of the render graph, and gives a script that leaves it in `rippled`.
 std::string render_graph_script();
@@ -93,6 +93,7 @@ void bench_render_graph(const std::string &name);
 void bench_primary_rays(const std::string &name);
 void bench_pressure(const std::string &name);
 void bench_flip_step(const std::string &name);
+void bench_mpi(const std::string &name);
 void bench_flip_scale(const std::string &name);
 void bench_whitewater(const std::string &name);
 void bench_wave_curves(const std::string &name);

@@ -8,11 +8,11 @@
 namespace {
 
 // The column of the dam break, in its 2 m cube.
-Steps break_dam(const std::string &parameters, int steps, int threads) {
+Steps break_dam(const std::string &parameters, int steps, int threads, int ranks = 1) {
     return mean_step("return b.liquid { domain = b.box { size = 2, center = 1 }, initial = b.box { "
                      "size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, max_substeps = 1, " +
                          parameters + " }",
-                     steps, threads);
+                     steps, threads, ranks);
 }
 
 // Every cell has eight particles, and the column is 1.92 m^3.
@@ -35,6 +35,18 @@ void bench_flip_step(const std::string &name) {
         return blender_seconds("blender_dam.py", count + " " + scratch_path("blender" + count), 1);
     };
     report(name, "Blender Mantaflow", ours, (bake(steps + 1) - bake(1)) / steps);
+}
+
+void bench_mpi(const std::string &name) {
+    double seconds[] = {INFINITY, INFINITY};
+    Steps last;
+    for (int round = 0; round < 6; round++) {
+        last = break_dam("voxel = 2 / 128", 12, 1, 1 + round % 2);
+        seconds[round % 2] = std::min(seconds[round % 2], last.at("seconds"));
+    }
+    std::fprintf(stderr, "%s: a rank sends %.3g MB in %.0f exchanges a step\n", name.c_str(),
+                 last.at("sent_bytes") / 1e6, last.at("exchanges"));
+    report(name, "one rank", seconds[1], seconds[0]);
 }
 
 // The peak memory is that of the largest program that has been run, so this case comes before

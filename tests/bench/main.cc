@@ -54,6 +54,7 @@ const Case cases[] = {
     {"primary_rays", bench_primary_rays},
     {"pressure", bench_pressure},
     {"flip_step", bench_flip_step},
+    {"mpi", bench_mpi},
     {"whitewater", bench_whitewater},
     {"wave_curves", bench_wave_curves},
     {"wetness", bench_wetness},

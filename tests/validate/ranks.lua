@@ -136,7 +136,7 @@ cases.add("second_pass", function()
     local graph = runs.write_graph("second", [[
 local water = b.liquid { initial = b.box { size = { 1.6, 2, 2 } }, voxel = 1 / 16,
                          domain = b.box { size = { 3, 1.5, 0.5 }, center = { 1.5, 0.75, 0.25 } } }
-return { white = b.whitewater { water, cover = 0.2, feature_size = 0.01, label = "white" },
+return { white = b.whitewater { water, foam = 0.2, feature_size = 0.01, label = "white" },
          cork = b.buoyancy { b.sphere { radius = 0.1 }, water, density = 300, voxel = 0.05 } }
 ]])
     local function foam(rows)
@@ -166,15 +166,15 @@ cases.add("resume", function()
         output:find "frame 10 is damaged" and runs.checksums "dam/3" == runs.checksums "dam/broken")
 end)
 
+-- A folder stands where the last rank must write.
 cases.add("failure", function()
-    local graph = runs.write_graph("failing", [[
-return b.liquid { initial = b.box { size = { 2, 0.3, 0.3 }, center = { 1, 0, 0 } }, voxel = 0.05,
-                  force = b.vector { 1e38 * b.greater(b.position().x * b.time(), 0.2) * 1e38, 0, 0 } }
-]])
-    local ok, output = runs.shell("timeout 20 " .. command(graph, 3, "cache", "--frame 9"))
+    local graph = dam(1 / 16)
+    simulate(graph, 3, 1)
+    must "cd dam/3/liquid-* && mkdir frame.0004.part3.state"
+    local ok, output = runs.shell("timeout 20 " .. command(graph, 3, 3, "--frame 9"))
     cases.check_that("one_ranks_fault_fails_the_job", not ok and not output:find "another rank")
-    cases.check("times_that_its_cause_is_told", select(2, output:gsub("frame 4: ", "")), 1, 0)
-    cases.check("frames_kept", #runs.read_table "failing/cache.csv", 3, 0)
+    cases.check("times_that_its_cause_is_told", select(2, output:gsub("frame 4: [^\n]*part3", "")), 1, 0)
+    cases.check("frames_kept", #runs.read_table "dam/3.csv", 3, 0)
 end)
 
 cases.add("killed", function()

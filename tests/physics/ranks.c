@@ -1,0 +1,17 @@
+/* The quick form of each case of `tools/validate ranks`. Open MPI leaks, so none is sanitized. */
+#include "tests/support/cases.h"
+
+#define CASE(name) CASE_OF("ranks", name, test_long_case)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE("dam_break"),
+        CASE("migration"),
+        CASE("states"),
+        CASE("second_pass"),
+        CASE("resume"),
+        CASE("failure"),
+        CASE("killed"),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
