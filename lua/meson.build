@@ -53,6 +53,7 @@ tool_modules = custom_target(
     'brine/program/repl.lua',
     'brine/publish/dot.lua',
     'brine/publish/init.lua',
+    'brine/publish/package.lua',
     'brine/outline.lua',
     'brine/reference/annotations.lua',
     'brine/reference/help.lua',

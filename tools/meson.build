@@ -66,7 +66,9 @@ cli_sources = files(
   'cli/handoff.c',
   'cli/info.c',
   'cli/main.c',
+  'cli/new.c',
   'cli/options.c',
+  'cli/publish.c',
   'cli/ranks.c',
   'cli/render.c',
   'cli/report.c',
@@ -80,6 +82,20 @@ cli_sources += custom_target(
   input: 'handoff/import_blender.py',
   output: 'import_scripts.c',
   command: [embed, 'brine_import_scripts', '@INPUT@'],
+  capture: true,
+)
+
+cli_sources += custom_target(
+  input: files(
+    '../templates/open_ocean.lua',
+    '../templates/boat_wake.lua',
+    '../templates/breach.lua',
+    '../templates/underwater.lua',
+    '../templates/character_wet.lua',
+    '../templates/foreign_cache.lua',
+  ),
+  output: 'templates.c',
+  command: [embed, 'brine_templates', '@INPUT@'],
   capture: true,
 )
 

@@ -152,6 +152,27 @@ bool brine_write_printed(const char *path, const void *printing, brine_error *er
     return (fclose(stream) == 0 && !failed) || fail_errno(error, "cannot write");
 }
 
+static void print_copy(FILE *stream, const void *user) {
+    FILE *source = *(FILE *const *)user;
+    char piece[1 << 16];
+    for (size_t size = 0; !ferror(stream) && (size = fread(piece, 1, sizeof piece, source));)
+        fwrite(piece, 1, size, stream);
+}
+
+static bool write_copy(const char *path, const void *from, brine_error *error) {
+    FILE *source = fopen(from, "rbe");
+    if (!source)
+        return fail_errno(error, from);
+    bool ok = brine_write_printed(path, &(brine_printing){print_copy, &source}, error) &&
+              (!ferror(source) || fail_errno(error, from));
+    fclose(source);
+    return ok;
+}
+
+bool brine_copy_file(const char *from, const char *to, brine_error *error) {
+    return brine_replace_file(to, write_copy, from, error);
+}
+
 bool brine_print_file(const char *path, brine_printer *print, const void *user,
                       brine_error *error) {
     return brine_replace_file(path, brine_write_printed, &(brine_printing){print, user}, error);

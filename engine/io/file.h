@@ -51,6 +51,9 @@ bool brine_replace_file(const char *path, brine_writer *write, const void *user,
 bool brine_replace_file_unsynced(const char *path, brine_writer *write, const void *user,
                                  brine_error *error);
 
+/* The first, for a copy of a file. */
+bool brine_copy_file(const char *from, const char *to, brine_error *error);
+
 /* The first, for a writer that takes a stream and leaves its errors to be found there. */
 typedef void brine_printer(FILE *stream, const void *user);
 bool brine_print_file(const char *path, brine_printer *print, const void *user, brine_error *error);

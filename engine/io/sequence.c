@@ -119,6 +119,9 @@ bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_
     file->exists =
         missing == BRINE_MISSING_HOLD && (brine_sequence_next(pattern, frame, -1, &held) ||
                                           brine_sequence_next(pattern, frame, 1, &held));
-    return file->exists ? brine_sequence_path(pattern, held, &file->path, error)
-                        : fail_missing(pattern, frame, &file->path, error);
+    if (!(file->exists ? brine_sequence_path(pattern, held, &file->path, error)
+                       : fail_missing(pattern, frame, &file->path, error)))
+        return false;
+    brine_watch_note(setup->context->watch, file->path.text);
+    return true;
 }

@@ -63,6 +63,10 @@ bool brine_watch_changed(brine_watch *watch) {
     return changed;
 }
 
+const char *brine_watch_path(const brine_watch *watch, size_t index) {
+    return index < watch->files.count ? watch->files.items[index].path : NULL;
+}
+
 void brine_watch_forget(brine_watch *watch) {
     pthread_mutex_lock(&watch->lock);
     brine_arena_release(&watch->paths);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/graph/graph.h"
 #include "engine/io/text.h"
 
 #include <dirent.h>
@@ -39,6 +40,16 @@ static __attribute__((format(printf, 1, 2))) brine_path path_of(const char *form
 brine_path brine_cache_root(const brine_context *context, const char *graph_folder) {
     const char *chosen = context->solving.folder;
     return chosen ? path_of("%s", chosen) : path_of("%scache", graph_folder);
+}
+
+bool brine_graph_is_frozen(const brine_graph *graph) {
+    double values[3] = {0};
+    return brine_graph_setting(graph, "settings", "frozen", values) && values[0] != 0;
+}
+
+brine_path brine_graph_cache_root(const brine_graph *graph) {
+    return brine_graph_is_frozen(graph) ? path_of("%scache", graph->nodes.folder)
+                                        : brine_cache_root(graph->nodes.context, graph->nodes.folder);
 }
 
 brine_path brine_part_path(const char *folder, int frame, int part, brine_part_kind kind) {
@@ -198,6 +209,13 @@ brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifes
                 !check_part(folder, manifest, part, (brine_part_kind)kind, error))
                 return BRINE_FRAME_DAMAGED;
     return status;
+}
+
+void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest,
+                      brine_part_kind kind) {
+    brine_watch_note(watch, manifest_path(folder, manifest->frame).text);
+    for (int part = 0; part < manifest->part_count; part++)
+        brine_watch_note(watch, brine_part_path(folder, manifest->frame, part, kind).text);
 }
 
 /* ---- The lock ---- */

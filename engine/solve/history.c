@@ -32,7 +32,7 @@ brine_history *brine_history_open(const brine_setup *setup, const brine_node *si
         return NULL;
     }
     snprintf(history->folder, sizeof history->folder, "%s/%.32s-%016" PRIx64,
-             brine_cache_root(setup->context, graph_of(history)->nodes.folder).text,
+             brine_graph_cache_root(graph_of(history)).text,
              brine_simulation_of(simulation)->type->name, key.words[0]);
     return history;
 }
@@ -83,6 +83,8 @@ static bool advance_locked(brine_history *history, int last, brine_error *error)
 
 static bool advance(brine_history *history, int last, brine_error *error) {
     const brine_setup *setup = &history->lineage.setup;
+    if (brine_graph_is_frozen(graph_of(history)))
+        return brine_fail(error, "the graph is frozen, so it does not simulate frame %d", last);
     char graph[PATH_MAX], description[PATH_MAX + 300];
     const char *path = graph_of(history)->path;
     snprintf(description, sizeof description, "Brine cache\nsolver %.200s\ngraph %s\n",
@@ -95,18 +97,27 @@ static bool advance(brine_history *history, int last, brine_error *error) {
     return ok;
 }
 
-bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,
+static bool require(brine_history *history, int frame, brine_part_kind kind,
                            brine_error *error) {
     brine_frame_status status = BRINE_FRAME_ABSENT;
     if (!check(history, frame, 1U << kind, &status, error))
         return false;
     if (status == BRINE_FRAME_WHOLE)
         return true;
-    if (history->lineage.setup.context->options.simulate)
+    bool is_frozen = brine_graph_is_frozen(graph_of(history));
+    if (history->lineage.setup.context->options.simulate && !is_frozen)
         return advance(history, frame, error);
     if (status == BRINE_FRAME_ABSENT)
         brine_fail(error, "frame %d is not in %s", frame, history->folder);
-    return brine_error_append(error, " (run 'brine sim', or let the context simulate)");
+    return brine_error_append(error, is_frozen ? " (the graph is frozen: it has only the frames that were published, as they were)" : " (run 'brine sim', or let the context simulate)");
+}
+
+bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,
+                           brine_error *error) {
+    if (!require(history, frame, kind, error))
+        return false;
+    brine_frame_note(history->lineage.setup.context->watch, history->folder, &history->manifest, kind);
+    return true;
 }
 
 bool brine_history_has(brine_history *history, int frame) {

@@ -80,7 +80,7 @@ static bool find_pace(brine_solver *leader, double *longest, brine_error *error)
 /* What is left of the frame is divided evenly, so that its last substep is no sliver. */
 static bool step_frame(brine_solver *solver, effort *effort, brine_error *error) {
     const brine_clock *clock = solver->parameters;
-    double fps = solver->setup.fps, end = (solver->frame - 1) / fps;
+    double fps = solver->setup.fps, end = brine_solver_frame_end(solver);
     if (!brine_rebalance(solver, &effort->has_rebalanced, error))
         return false;
     for (double left = 1 / fps; left > 0; effort->substeps++) {
@@ -148,7 +148,7 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
         ok = list_leaves(&sources[i]) || brine_fail_memory(error);
         grids[i] = (brine_baked_grid){grid->name,
                                       grid->cells[1] ? 3 : 1,
-                                      grid->is_surface ? BRINE_GRID_LEVEL_SET : BRINE_GRID_UNKNOWN,
+                                      grid->is_surface ? BRINE_GRID_LEVEL_SET : grid->is_density ? BRINE_GRID_FOG : BRINE_GRID_UNKNOWN,
                                       sources[i].state->voxel,
                                       {{-most, -most, -most}, {most, most, most}},
                                       {{grid->background},
@@ -379,7 +379,7 @@ bool brine_history_simulate(brine_history *history, bool resumes, int last, brin
         brine_team_tell_all(history->team, (brine_parcel){&(summons){resumes, last, history->manifest},
                                                           sizeof(summons)});
     } else if (!is_distributed(history) && (history->team || setup->context->solving.partitions > 1)) {
-        brine_error note = {"it is not distributed, so it runs on one rank"};
+        brine_error note = {"it is not distributed among ranks, so it runs on one"};
         brine_error_at(&note, &setup->node->origin);
         brine_log(setup->context, BRINE_LOG_WARNING, note.message);
     }

@@ -61,9 +61,9 @@ static bool check_room(const descent *job, brine_error *error) {
     if (needed > available)
         return brine_fail(error,
                           "voxels of %g m make about %.2g cells, which need %.3g GB of the %.3g GB "
-                          "here: try a 'voxel' of %.2g or more",
+                          "here: try a 'voxel' of %.2g or more%s",
                           voxel, tiles * BRINE_CELLS, needed / 1e9, available / 1e9,
-                          voxel * cbrt(2 * needed / available));
+                          voxel * brine_max(job->search->detail, 1) * cbrt(2 * needed / available), job->search->detail ? ", or less 'detail'" : "");
     return job->cubes.count < MOST_CUBES / 8 || job->level == 0 ||
            brine_fail(error, "there are too many voxels of %g m to search", voxel);
 }

@@ -47,7 +47,7 @@ typedef struct brine_export {
     const char *name;
     float *cells[3]; /* at the cells' centres; a float grid has only the first */
     float background;
-    bool is_surface;
+    bool is_surface, is_density;
 } brine_export;
 
 /* Live state, for fields to read: `factor` times the cells. */
@@ -150,6 +150,11 @@ bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *regi
 
 /* The same, for all space at another time. */
 bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine_error *error);
+
+/* The latest time that the frame's key covers. */
+static inline double brine_solver_frame_end(const brine_solver *solver) {
+    return (solver->frame - 1) / solver->setup.fps;
+}
 
 /* The time a frame ago, but not before the first frame, since its key would not cover that. */
 double brine_solver_earlier(const brine_solver *solver);

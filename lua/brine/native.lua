@@ -90,6 +90,8 @@
 ---@field cache_usage fun(): integer, integer Bytes, and loads so far.
 ---@field canvas fun(width: integer, height: integer, color: integer): brine.Canvas
 ---@field write_file fun(path: string, content: string) Whole or not at all.
+---@field copy_file fun(from: string, to: string) Likewise.
+---@field files_read fun(): string[] Or looked for, while files are being watched.
 ---@field write_svg fun(path: string, dot: string)
 ---@field csv_text fun(text: string): string
 ---@field real_path fun(path: string): string?

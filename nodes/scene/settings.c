@@ -5,11 +5,14 @@
 
 typedef struct settings {
     double fps;
+    bool frozen;
 } settings;
 
 static const brine_parameter settings_parameters[] = {
     {BRINE_PARAMETER(settings, fps, BRINE_NUMBER), .unit = "1/s", .doc = "Frame 1 is at time 0.",
      .initial = {24}, .minimum = 1e-3, .maximum = 1e6},
+    {BRINE_PARAMETER(settings, frozen, BRINE_BOOLEAN),
+     .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it."},
     {0},
 };
 

@@ -58,9 +58,12 @@ static bool emit(const smoke *self, const brine_probe *probe, float *change) {
     if (!brine_probe_values(probe, solver->substep ? SMOKE_SOURCE : SMOKE_INITIAL, BRINE_CENTRE,
                             &change, 1))
         return false;
+    _Alignas(64) float room[BRINE_CELLS];
+    if (!brine_probe_distance(probe, SMOKE_COLLIDER, BRINE_CENTRE, 1, room))
+        return false;
     for (size_t i = 0; i < BRINE_CELLS; i++)
         self->plans[probe->tile].emitted += change[i] =
-            (float)(brine_max(change[i], 0) * (solver->substep ? solver->step : 1));
+            (float)(brine_max(change[i], 0) * (room[i] > 0) * (solver->substep ? solver->step : 1));
     return true;
 }
 

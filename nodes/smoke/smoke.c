@@ -60,8 +60,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_input inputs[] = {
     {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {"source", BRINE_FLOAT,
-     "The density that is added in a second. If it has a velocity, it gives that to the gas at the "
-     "same rate.",
+     "The density that is added in a second, outside the collider; less than 0 counts as 0. If it has "
+     "a channel 'velocity', it gives that to the gas at the same rate.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {"collider", BRINE_FLOAT,
      "Solids, which push with their velocity. They should be two of the gas's voxels thick.",

@@ -48,6 +48,7 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
     brine_tile_search search = {
         .may_hold = may_emit,
         .user = solver,
+        .detail = self->options->detail,
         .tile_bytes = BRINE_CELLS * (20.0 + 32 * self->options->particles),
         .endless = solver->substep ? "'source' is endless: multiply it by a mask"
                                    : "'initial' is endless: multiply it by a mask"};
@@ -125,11 +126,33 @@ static bool begin(brine_solver *solver, brine_error *error) {
     return true;
 }
 
+static bool bound_source(brine_solver *solver, double time, brine_box *box, brine_error *error) {
+    return brine_solver_open_at(solver, SMOKE_SOURCE, time, error) &&
+           brine_solver_bounds(solver, SMOKE_SOURCE, box, error);
+}
+
+/* A source need have no velocity, so its bounds tell how soon it would leave a gap behind it. */
+static bool pace_source(brine_solver *solver, double *longest, brine_error *error) {
+    double end = brine_solver_frame_end(solver);
+    brine_box now, later;
+    if (!brine_solver_node(solver, SMOKE_SOURCE)->traits.animated)
+        return true;
+    if (!bound_source(solver, solver->time, &now, error) || !bound_source(solver, end, &later, error))
+        return false;
+    for (int axis = 0; !brine_box_is_empty(&now) && !brine_box_is_empty(&later) && axis < 3; axis++) {
+        double low = later.low[axis] - now.low[axis], high = later.high[axis] - now.high[axis];
+        double stride = brine_max((now.high[axis] - now.low[axis]) / 4, 2 * solver->state.voxel);
+        if (low * high > 0)
+            *longest = brine_min(*longest, (end - solver->time) * stride / brine_min(fabs(low), fabs(high)));
+    }
+    return true;
+}
+
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     const smoke_parameters *options = solver->parameters;
     *longest = brine_min(options->cfl * options->voxel / solver->state.numbers[SMOKE_SPEED],
                          solver->state.voxel * solver->state.voxel / (8 * options->diffusion));
-    return true;
+    return pace_source(solver, longest, error);
 }
 
 static double mass_in(void *user, size_t tile) {
@@ -158,7 +181,7 @@ static bool finish(brine_solver *solver, brine_error *error) {
     statistics[PARTICLES] = (double)brine_particles_count(&state->particles, &state->tiles);
     statistics[VOXELS] = brine_reduce_tiles(&state->tiles, BRINE_SUM, voxels_in, solver);
     statistics[CELLS] = (double)(state->tiles.count - 1) * BRINE_CELLS;
-    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->change}};
+    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->change}, .is_density = true};
     solver->export_count = 1;
     return isfinite(statistics[MASS]) ||
            brine_fail(error, "the solve has diverged: the smoke's mass is not finite");

@@ -17,10 +17,10 @@ const brine_node *SOAP(expand)(brine_builder *builder, const brine_node *node,
                       {.node = brine_make_simulation(builder, node, type, inputs, SOAP_INPUTS)});
 }
 
-bool SOAP(open_inputs)(brine_solver *solver, brine_error *error) {
+bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error) {
     solver->inputs[SOAP_WATER].has_gradient = solver->inputs[SOAP_COLLIDER].has_gradient = true;
     for (size_t input = SOAP_WATER; input < SOAP_INPUTS; input++)
-        if (!brine_solver_open(solver, input, NULL, NULL, error))
+        if (!brine_solver_open_at(solver, input, time, error))
             return false;
     return true;
 }
@@ -51,8 +51,9 @@ bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_
     if (!(radii.least > 1e-9 && radii.mean < 1e9))
         return brine_fail(error, "every bubble's radius must be finite and above 0");
     solver->state.voxel = scale * radii.most;
+    solver->state.numbers[SOAP_MEAN_RADIUS] = radii.mean;
     return add_columns(&solver->state, points, extra, error) &&
-           brine_state_take_points(&solver->state, points, error) && SOAP(open_inputs)(solver, error);
+           brine_state_take_points(&solver->state, points, error) && SOAP(open_inputs)(solver, solver->time, error);
 }
 
 /* ---- Leaving ---- */

@@ -31,7 +31,10 @@ static bool begin(brine_solver *solver, brine_error *error) {
 }
 
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
-    *longest = FURTHEST / solver->state.numbers[SOAP_SLIP];
+    double speed = solver->state.numbers[SOAP_SLIP];
+    if (!SOAP(closing_speed)(solver, &speed, error))
+        return false;
+    *longest = FURTHEST * solver->state.numbers[SOAP_MEAN_RADIUS] / speed;
     return true;
 }
 
@@ -45,7 +48,7 @@ static bool settle(brine_solver *solver, brine_error *error) {
         solver->statistics[SPRINGS] += self->bonds[tile].closed;
         solver->statistics[SNAPPED] += self->bonds[tile].snapped;
     }
-    state->numbers[SOAP_SLIP] = sqrt(slip) * state->voxel / self->index.mean;
+    state->numbers[SOAP_SLIP] = sqrt(slip) * state->voxel;
     SOAP(release_flat)(self);
     return SOAP(settle)(solver, error);
 }
@@ -57,6 +60,8 @@ static bool burst(brine_solver *solver, brine_error *error) {
 static bool finish(brine_solver *solver, brine_error *error) {
     solver->statistics[BUBBLES] =
         (double)brine_particles_count(&solver->state.particles, &solver->state.tiles);
+    if (!solver->substep && solver->statistics[BUBBLES] == 0)
+        brine_solver_warn(solver, "all its bubbles start inside the water, the collider or the sink");
     return true;
 }
 
@@ -101,8 +106,8 @@ static const brine_input inputs[] = {
 static const brine_parameter parameters[] = {
     SOAP_REST_PARAMETER(soap_parameters),
     {PARAMETER(snap, BRINE_NUMBER),
-     .doc = "The length at which a spring snaps, over its rest length. Less is plastic, and more is "
-            "brittle.",
+     .doc = "The length at which a spring snaps, over its rest length. With less, foam flows "
+            "like a paste. With more, it springs back, until it cracks all at once.",
      .initial = {1.1}, .minimum = 1.02, .maximum = 2},
     {PARAMETER(relaxation, BRINE_NUMBER),
      .doc = "The share of its error that a spring corrects at once. Less is wobbly and more is rigid, but above 1 it also crumbles sooner.",
@@ -110,7 +115,7 @@ static const brine_parameter parameters[] = {
     {PARAMETER(damping, BRINE_NUMBER),
      .doc = "The share of their relative velocity that neighbours lose in a step.",
      .initial = {0.3}, .maximum = 1},
-    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "Less what the air bears.",
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "Well below Earth's, since the air bears most of a bubble's weight.",
      .initial = {0, -1, 0}},
     {PARAMETER(drag, BRINE_NUMBER), .unit = "1/s",
      .doc = "The rate at which bubbles take up the wind's velocity.", .initial = {3}, .maximum = 1e6},
@@ -123,7 +128,7 @@ static const brine_parameter parameters[] = {
      .initial = {8}, .minimum = 1, .maximum = 10000},
     {PARAMETER(iterations, BRINE_INTEGER), .doc = "Over all the springs and back, in each step.",
      .initial = {1}, .minimum = 1, .maximum = 1000},
-    BRINE_CLOCK_PARAMETERS(soap_parameters, 1, 16),
+    BRINE_CLOCK_PARAMETERS(soap_parameters, 1, 32),
     {0},
 };
 

@@ -57,7 +57,7 @@ static void divide_substep(soap *self) {
 bool SOAP(flatten)(brine_solver *solver, brine_error *error) {
     soap *self = (soap *)solver;
     divide_substep(self);
-    if (!SOAP(open_inputs)(solver, error) || !SOAP(index_build)(&self->index, &solver->state, error))
+    if (!SOAP(open_inputs)(solver, solver->time, error) || !SOAP(index_build)(&self->index, &solver->state, error))
         return false;
     size_t count = self->index.near.count;
     self->bonds = calloc(solver->state.tiles.count, sizeof *self->bonds);

@@ -81,7 +81,7 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
 }
 
 static bool move(brine_solver *solver, brine_error *error) {
-    return SOAP(open_inputs)(solver, error) &&
+    return SOAP(open_inputs)(solver, solver->time, error) &&
            brine_try_tiles(&solver->state.tiles, move_tile, solver, error) &&
            SOAP(settle)(solver, error);
 }

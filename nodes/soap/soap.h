@@ -36,7 +36,7 @@ static inline bool soap_has(const brine_solver *solver, size_t input) {
     return !brine_solver_node(solver, input)->uniform;
 }
 
-bool SOAP(open_inputs)(brine_solver *solver, brine_error *error);
+bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error);
 /* Makes the first frame's particles, with `extra` columns after their radius, and then their other
  * attributes. A voxel is `scale` of the largest radius. */
 bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_error *error);
@@ -114,8 +114,8 @@ typedef struct soap_bonds {
 
 /* The state's numbers. */
 enum {
-    SOAP_SLIP, /* in mean radii a second */
-    SOAP_BURST
+    SOAP_SLIP, /* m/s */
+    SOAP_MEAN_RADIUS
 };
 
 #define SOAP_PERIOD 32.0F /* of the flat positions, which keeps them precise anywhere */
@@ -150,4 +150,6 @@ static inline float soap_dot(vquad a, vquad b) {
 
 brine_solver_action SOAP(flatten), SOAP(find_springs), SOAP(find_touches), SOAP(move),
     SOAP(remember);
+/* The greatest speed, in m/s, between a surface and bubbles that may meet it in this frame. */
+bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error);
 void SOAP(release_flat)(soap *self);

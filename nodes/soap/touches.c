@@ -7,6 +7,10 @@
 #define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
 #define EASING 0.1F /* radii by which it comes out in a substep, once its centre is outside */
 
+enum {
+    LOOKOUTS = 32
+};
+
 /* Some of a tile's bubbles, where their velocity would take them. */
 typedef struct group {
     const soap *self;
@@ -103,4 +107,53 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 
 bool SOAP(find_touches)(brine_solver *solver, brine_error *error) {
     return brine_try_tiles(&solver->state.tiles, sample_tile, solver, error);
+}
+
+/* ---- Looking ahead, from a few of each tile's bubbles ---- */
+
+static bool raise_to_closing(const brine_probe *probe, const brine_spots *spots, size_t stride,
+                             size_t surface, size_t motion) {
+    const brine_solver *solver = probe->solver;
+    const brine_bucket *bucket = &solver->state.particles.buckets[probe->tile];
+    double *fastest = &solver->state.tiles.tallies[probe->tile];
+    double left = brine_solver_frame_end(solver) - solver->time;
+    float distances[BRINE_CELLS];
+    brine_triples velocity;
+    if (!soap_has(solver, surface))
+        return true;
+    if (!brine_probe_floats(probe, surface, spots, distances) ||
+        !brine_probe_vectors(probe, motion, spots, velocity))
+        return false;
+    for (size_t i = 0; i < spots->count; i++) {
+        vquad slip = triple_at(velocity, i) - vector_at(bucket, BRINE_VELOCITY, i * stride);
+        double speed = sqrtf(soap_dot(slip, slip));
+        if (distances[i] < speed * left + 2 * solver->state.voxel)
+            *fastest = brine_max(*fastest, speed);
+    }
+    return true;
+}
+
+static bool look_from_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const brine_solver *solver = user;
+    const brine_bucket *bucket = &solver->state.particles.buckets[tile];
+    brine_probe probe = {solver, tile, worker, error};
+    size_t stride = bucket->count / LOOKOUTS + 1;
+    brine_spots spots = {(bucket->count + stride - 1) / stride};
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < spots.count; i++)
+            spots.at[axis][i] = brine_state_coordinate(&solver->state, tile, axis,
+                                                       brine_column(bucket, (size_t)axis)[i * stride]);
+    solver->state.tiles.tallies[tile] = 0;
+    return raise_to_closing(&probe, &spots, stride, SOAP_WATER, SOAP_WATER_VELOCITY) &&
+           raise_to_closing(&probe, &spots, stride, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY);
+}
+
+bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error) {
+    const brine_tiles *tiles = &solver->state.tiles;
+    if (!SOAP(open_inputs)(solver, brine_solver_frame_end(solver), error) ||
+        !brine_try_tiles(tiles, look_from_tile, solver, error))
+        return false;
+    for (size_t tile = 1; tile < tiles->count; tile++)
+        *speed = brine_max(*speed, tiles->tallies[tile]);
+    return true;
 }

@@ -7,6 +7,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE("mass", test_long_case),
         CASE("accounts", test_case),
+        CASE("sources", test_case),
         CASE("slotted_disc", test_long_case),
         CASE("grain", test_long_case),
         CASE("diffusion", test_long_case),

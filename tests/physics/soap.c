@@ -12,6 +12,7 @@ int main(void) {
         CASE("tearing", test_case),
         CASE("wobble", test_long_case),
         CASE("plasticity", test_long_case),
+        CASE("fast", test_case),
         CASE("carried", test_case),
         CASE("floating", test_case),
         CASE("bursting", test_case),

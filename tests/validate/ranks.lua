@@ -127,7 +127,7 @@ return b.liquid {
         cases.check_share(name .. "energy_of_a_splash_at_frame_3", many[3].kinetic_energy, one[3].kinetic_energy, 1e-3)
         cases.check_share(name .. "volume_over_the_run", total(many, "volume"), total(one, "volume"), 0.005)
         for _, state in ipairs { "spray_volume", "mist_volume", "bubbles", "foam" } do
-            cases.check_share(name .. state .. "_over_the_run", total(many, state), total(one, state), 0.15)
+            cases.check_share(name .. state .. "_over_the_run", total(many, state), total(one, state), 0.02)
         end
     end
 end)

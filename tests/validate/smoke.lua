@@ -34,6 +34,18 @@ cases.add("accounts", function()
         rate * 0.2 / 0.8 * math.exp(-0.5 * 0.2 / 0.8), 0.2)
 end)
 
+cases.add("sources", function()
+    local keys = { { time = 0, translate = 0 }, { time = 1, translate = { 3, 0, 0 } } }
+    local trail = b.smoke { source = 10 * b.box { size = 0.06 }:transform { keys = keys }:mask {},
+                            flow = { 0, 0, 0 }, voxel = 0.04 }
+    frame(7)
+    local along = statistics(trail, { bounds = { { 0.1, -0.01, -0.01 }, { 0.6, 0.01, 0.01 } } })
+    cases.check_share("thinnest_behind_a_moving_source", along.min, 10 * 0.06 / 3, 0.3)
+    local sunk = b.smoke { initial = b.box { size = 0.2 }:mask {}, collider = b.plane {}, flow = { 0, 0, 0 },
+                           voxel = 0.08 }
+    cases.check_share("mass_of_a_box_that_is_half_buried", step(sunk, 1).mass, 0.2 ^ 3 / 2, 1e-5)
+end)
+
 -- Zalesak's disc, in a square of 100 cells.
 local function is_in_disc(x, y)
     return x * x + (y - 25) ^ 2 < 15 ^ 2 and not (math.abs(x) < 3 and y < 35)

@@ -144,6 +144,18 @@ cases.add("plasticity", function()
     cases.check("pairs_parted_when_brittle_over_when_plastic", brittle / plastic, 0, 0.5)
 end)
 
+cases.add("fast", function()
+    local slab = b.box { size = { 1, 0.02, 1 }, center = { 0, -0.01, 0 } }
+    local falling = b.soap_foam { block(0.02, { 0, 0.3, 0 }), collider = slab, gravity = { 0, -9.81, 0 }, drag = 0 }
+    frame(10)
+    cases.check_that("a_thin_slab_stops_a_fall", range_of(falling, p.y).min > 0)
+    local keys = { { time = 0, translate = { -0.3, 0, 0 } }, { time = 1, translate = { 2.7, 0, 0 } } }
+    local paddle = b.box { size = { 0.02, 0.2, 0.2 } }:transform { keys = keys }
+    frame(5)
+    cases.check_that("a_fast_paddle_leaves_none_behind",
+        range_of(b.soap_foam { block(0.02), collider = paddle, gravity = 0 }, p.x).min > 0.2)
+end)
+
 cases.add("carried", function()
     local keys = { { time = 0, translate = 0 }, { time = 2, translate = { 0.4, 0.1, 0 } } }
     local tray = b.box { size = { 0.3, 0.1, 0.3 }, center = { 0, -0.05, 0 } }:transform { keys = keys }

@@ -19,7 +19,8 @@ typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points, *table, *cache, *solver;
-    const char *folder, *render, *bake; /* of a farm */
+    const char *folder;       /* to write */
+    const char *render, *bake; /* the names of a farm's frames */
     cli_list outputs, overrides, channels, arguments, slurm;
     double time, frame, frames[2], step, chunk[2], chunk_size;
     double threads, partitions, ranks, memory_limit, instruction_limit;
@@ -49,6 +50,7 @@ enum {
     CLI_CACHE = 1 << 15,
     CLI_CHUNKS = 1 << 16,
     CLI_FARM = 1 << 17,
+    CLI_PUBLISH = 1 << 18,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
     CLI_BAKE_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH,
     CLI_RENDER_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE | CLI_RENDER,
@@ -76,10 +78,10 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_cache, cli_check, cli_info,
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_new, cli_publish, cli_cache, cli_check, cli_info,
     cli_scripted;
 
-/* Makes the context, loads the graph if `groups` has CLI_OUTPUTS, and acts at each time. */
+/* Makes the context, loads the graph if `groups` has CLI_OUTPUTS or CLI_PUBLISH, and acts at each time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
 
 brine_load_options cli_load_options(const cli_options *options);

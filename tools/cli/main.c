@@ -21,6 +21,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"new", "[TEMPLATE FOLDER]", "Starts a shot from a template, or lists them.", CLI_ARGUMENTS, cli_new},
     {"sample", "GRAPH", "Prints the values at points, as CSV.",
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
@@ -33,6 +34,8 @@ static const command commands[] = {
      CLI_EVALUATES | CLI_FRAMES | CLI_SIM, cli_sim},
     {"farm", "GRAPH -o FOLDER", "Writes Slurm jobs for the solvers and the frames.",
      CLI_GRAPH | CLI_OUTPUTS | CLI_FRAMES | CLI_FARM | CLI_ARGUMENTS, cli_farm},
+    {"publish", "GRAPH -o FOLDER", "Packs a graph with its files and frames, to render anywhere.",
+     CLI_GRAPH | CLI_FRAMES | CLI_PUBLISH, cli_publish},
     {"cache", "[GRAPH|FOLDER]", "Lists the solvers' caches, or removes them.",
      CLI_GRAPH | CLI_CACHE, cli_cache},
     {"check", "GRAPH", "Loads every output and its data, and lists them.",
@@ -52,7 +55,7 @@ static void print_commands(FILE *stream) {
     fputs("Brine evaluates graphs of water.\n\n", stream);
     for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands);
          command++)
-        fprintf(stream, "  brine %-7s %-16s %s\n", command->name, command->arguments, command->doc);
+        fprintf(stream, "  brine %-7s %-17s %s\n", command->name, command->arguments, command->doc);
     fputs("\n'brine COMMAND --help' lists a command's flags.\n", stream);
 }
 

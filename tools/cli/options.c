@@ -29,7 +29,7 @@ typedef struct flag {
 static const flag flags[] = {
     {"-o", "FILE", "where to write; in a sequence, #### stands for the frame", CLI_WRITES, TEXT,
      AT(destination)},
-    {"-o", "FOLDER", "for the jobs' scripts and logs", CLI_FARM, TEXT, AT(folder)},
+    {"-o", "FOLDER", "where to write", CLI_FARM | CLI_PUBLISH, TEXT, AT(folder)},
     {"--render", "FILE", "render the frames to this name; its other flags follow --", CLI_FARM, TEXT, AT(render)},
     {"--bake", "FILE", "or bake them", CLI_FARM, TEXT, AT(bake)},
     {"--chunk-size", "N", "frames in each task; by default 1", CLI_FARM, WHOLE, AT(chunk_size), 1, 1e9},

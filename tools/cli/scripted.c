@@ -21,6 +21,7 @@ static void push_options(lua_State *lua, const cli_options *options) {
     lua_newtable(lua);
     brine_set_text(lua, "subject", options->subject);
     brine_set_text(lua, "destination", options->destination);
+    brine_set_text(lua, "cache", options->cache);
     brine_set_text(lua, "form",
                    options->json          ? "json"
                    : options->markdown    ? "markdown"

@@ -38,7 +38,7 @@ static bool act_at(const cli_session *session, double time, cli_action *action,
 
 static bool act(const cli_session *session, cli_action *action, brine_error *error) {
     const cli_options *options = session->options;
-    if (action == cli_sim || action == cli_farm)
+    if (action == cli_sim || action == cli_farm || action == cli_publish)
         return action(session, NULL, error);
     if (!isnan(options->time))
         return act_at(session, options->time, action, error);
@@ -101,7 +101,7 @@ typedef struct command_job {
 
 static void run_command(void *user) {
     command_job *job = user;
-    if (job->groups & CLI_OUTPUTS)
+    if (job->groups & (CLI_OUTPUTS | CLI_PUBLISH))
         job->ok = (job->session.options->watch ? act_on_changes : load_and_act)(
             job->session, job->action, job->error);
     else

@@ -3,6 +3,8 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
+#include "engine/graph/graph.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 
@@ -73,6 +75,23 @@ static int write_svg(lua_State *lua) {
     return brine_replace_file(luaL_checkstring(lua, 1), draw_svg, &text, &error)
                ? 0
                : brine_raise(lua, &error);
+}
+
+static int copy_file(lua_State *lua) {
+    brine_error error;
+    return brine_copy_file(luaL_checkstring(lua, 1), luaL_checkstring(lua, 2), &error)
+               ? 0
+               : brine_raise(lua, &error);
+}
+
+static int files_read(lua_State *lua) {
+    const brine_watch *watch = brine_script_of(lua)->graph->nodes.context->watch;
+    lua_newtable(lua);
+    for (size_t i = 0; watch && brine_watch_path(watch, i); i++) {
+        lua_pushstring(lua, brine_watch_path(watch, i));
+        brine_append(lua);
+    }
+    return 1;
 }
 
 static int csv_text(lua_State *lua) {
@@ -161,6 +180,6 @@ void inspect_open_system(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"write_file", write_file},       {"write_svg", write_svg},       {"csv_text", csv_text},
         {"real_path", real_path},         {"list_folder", list_folder},   {"clock", read_clock},
-        {"terminal_size", terminal_size}, {"ask_terminal", ask_terminal}, {NULL, NULL}};
+        {"terminal_size", terminal_size}, {"ask_terminal", ask_terminal}, {"copy_file", copy_file}, {"files_read", files_read}, {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

@@ -60,9 +60,10 @@ static double number_or(const brine_graph *graph, const group *group, const char
     return brine_graph_setting(graph, group->name, name, values) ? values[0] : otherwise;
 }
 
-render_material render_material_of(const brine_graph *graph, const char *output, render_form form) {
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form, const brine_geometry *points) {
     group group = group_of(output);
-    render_kind kind = kind_of(graph, output, form);
+    bool is_soap = points && brine_geometry_components(points, "depth") == 1 && brine_geometry_components(points, "opacity") == 1;
+    render_kind kind = is_soap && !render_has_kind(graph, output) ? RENDER_SOAP : kind_of(graph, output, form);
     bool is_solid = kind == RENDER_SOLID;
     double whiteness = is_solid                 ? 0.4
                        : form == RENDER_DENSITY ? 0.99

@@ -37,7 +37,8 @@ extern const char *const render_kind_names[];
 bool render_is_hidden(const brine_graph *graph, const char *output);
 /* Whether it names the output's kind. */
 bool render_has_kind(const brine_graph *graph, const char *output);
-render_material render_material_of(const brine_graph *graph, const char *output, render_form form);
+/* `points` is NULL unless the form is that. */
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form, const brine_geometry *points);
 /* Gives each kind a plain colour of its own. */
 void render_material_break_down(render_material *material);
 

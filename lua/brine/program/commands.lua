@@ -8,6 +8,7 @@ local session = require "brine.inspect.session"
 ---@class brine.Options
 ---@field subject string?
 ---@field destination string?
+---@field cache string?
 ---@field form "help"|"json"|"markdown"|"annotations"
 ---@field overrides string[]
 ---@field arguments string[]
@@ -81,6 +82,13 @@ function commands.convert(options)
         error(destination .. ": this is the graph itself, whose comments would be lost", 0)
     end
     require "brine.publish".write(destination, opened, opened.outputs)
+end
+
+---@param options brine.Options
+function commands.publish(options)
+    local files = native.files_read() -- before the script and its modules join them
+    require "brine.publish.package" (options.destination --[[@as string]],
+        session.open(options.subject --[[@as string]], overrides_of(options)), files, options.cache --[[@as string]])
 end
 
 ---@param options brine.Options

@@ -10,6 +10,7 @@ local outline = require "brine.outline"
 ---@field params table<string, brine.Node>
 ---@field names table<string, string> The author's, by key.
 ---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
+---@field frozen boolean
 
 local publish = {}
 
@@ -81,7 +82,8 @@ end
 ---@param path string
 ---@param source brine.Opened
 ---@param outputs { name: string, node: brine.Node }[]
-function publish.write(path, source, outputs)
+---@param relocate (fun(path: string, folder: string): string)? For a frozen graph, whose files are copied.
+function publish.write(path, source, outputs, relocate)
     local form = (path:match "%.([^./]*)$" or ""):lower()
     if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
         error(path .. ": the name must end in .yaml, .dot or .svg", 0)
@@ -98,7 +100,7 @@ function publish.write(path, source, outputs)
     end
     local entries = outline.entries(roots)
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
-                          names = source.names, relocate = relocator(path) }
+                          names = source.names, relocate = relocate or relocator(path), frozen = relocate ~= nil }
     if form == "yaml" or form == "yml" then
         native.write_file(path, require "brine.yaml.write" (publication))
     else

@@ -291,6 +291,9 @@ local function settings_sections(writer, settings)
             scene[#scene + 1] = ("  %s:\n%s"):format(name, block(spelt, "    "))
         end
     end
+    if writer.publication.frozen then
+        general = general:gsub("  frozen: %a+\n", "") .. "  frozen: true\n"
+    end
     return general, table.concat(scene) .. materials_section(writer, settings)
 end
 

@@ -1,0 +1,52 @@
+-- A boat crosses the sea, with its bow wave, spray, mist, bubbles, foam and ripples.
+--     brine render shot.lua -o 'draft.##.png' --frames 48-72 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
+-- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
+local b = require "brine"
+
+-- Inputs
+local quality = b.option("quality", "draft")
+local preset  = assert(({
+    draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3 },
+    medium = { voxel = 0.08, foam = 0.004, ripples = 0.15 },
+    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08 },
+})[quality], "quality is draft, medium or final")
+local speed, file = b.param("speed", 4.5), b.option("hull", "")
+local mesh = { path = file, up = b.option("up", "y") }
+local pose = { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0), 0 } }
+local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
+local made = side & side:transform { rotate = { 0, 180, 0 } } & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
+local look = file == "" and made - made:transform { scale = 0.9, translate = { 0, 0.35, 0 } } or b.mesh(mesh):transform(pose)
+local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:offset(preset.voxel)
+
+-- Ocean
+local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction = 140 }
+
+-- Simulation
+local motion = b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = 350, ballast = { 0, -0.3, 0 },
+                            drag = 5, preroll = 48 }
+local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
+local solid  = hull:follow { motion }
+local water  = b.liquid { guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
+    states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 }, b.air_state {} } }
+
+-- Secondaries. The liquid has no propeller, so its wash is painted.
+local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
+    :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
+local white = b.whitewater { water.composite, air = water.composite:entrainment {} + 0.035 * wash,
+                             collider = solid, feature_size = preset.foam }
+local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
+                                max_wavelength = 3 * preset.ripples }
+
+-- Composite
+local shot = { surface = water.composite:wave_displace { ripples }, boat = look:follow { motion },
+               spray = water.spray, mist = water.mist_fog, foam = white.foam, aeration = white.aeration }
+
+-- Scene
+shot.scene = {
+    camera = { position = { 5 * speed + 7, 3.6, 7.5 }, look_at = { 5 * speed - 1.5, -0.2, 0 } },
+    sky = { sun_azimuth = 140, sun_elevation = 45, clouds = 0.3 },
+    materials = { boat = { kind = "solid", color = { 0.45, 0.2, 0.08 } }, mist = { density = 100 },
+                  aeration = { color = { 0.7, 0.95, 0.97 } } },
+}
+return shot

@@ -1,0 +1,42 @@
+-- Another program's liquid is set into the sea, and given spray, bubbles, foam and ripples.
+--     brine render shot.lua -o 'draft.##.png' --frames 12-24 --step 12 --size 480x270 --samples 16
+--     brine render shot.lua -o 'final.####.exr' --frames 1-48 --set quality=final
+-- Give yours with --set 'cache=fluid_data_####.vdb'. `brine info` tells what a file holds.
+local b = require "brine"
+
+-- Inputs. These numbers suit a resumable Blender cache of 0.1 m cells, in a 4 m tank that is filled to 1 m.
+local quality = b.option("quality", "draft")
+local preset  = assert(({
+    draft  = { voxel = 0.08, foam = 0.003, ripples = 0.12 },
+    medium = { voxel = 0.05, foam = 0.002, ripples = 0.06 },
+    final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
+})[quality], "quality is draft, medium or final")
+local file, cell = b.option("cache", ""), 0.1
+local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("velocity", { 0, -5, 0 })
+local cache = file ~= ""
+    and b.vdb { path = file, grid = "phi", velocity = "velocity", up = "z", value_scale = cell, background = 3 * cell,
+                velocity_scale = 2.5 * cell, interpolation = "cubic" }:transform { translate = { -2, -1, 2 } }
+    or b.liquid { initial = b.plane {} | ball, domain = b.box { size = 4, center = { 0, 1, 0 } }, voxel = 0.06 } -- a stand-in
+
+-- Ocean
+local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
+
+-- Simulation. The mask stops short of the tank's walls and floor.
+local region = b.box { center = { 0, 2.6, 0 }, size = { 3.6, 8, 3.6 } }
+local water  = b.blend { base = sea, layer = cache | b.plane { center = { 0, -0.8, 0 } }, mask = region:mask { feather = 0.6 } }
+
+-- Secondaries
+local drops   = b.airborne { water, voxel = preset.voxel, states = { b.spray_state { speed = 1.5 } } }
+local white   = b.whitewater { water, region = region, feature_size = preset.foam }
+local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples, max_wavelength = 3 * preset.ripples }
+
+-- Composite
+local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam, aeration = white.aeration }
+
+-- Scene
+shot.scene = {
+    camera = { position = { 1.4, 1.9, 4.2 }, look_at = { 0, 0.3, 0 } },
+    sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.3 },
+    materials = { aeration = { color = { 0.7, 0.95, 0.97 } } },
+}
+return shot

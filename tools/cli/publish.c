@@ -1,0 +1,109 @@
+/* A folder that renders by itself. The frames are loaded as a render would, to learn which files they
+ * read; lua/brine/publish/package.lua copies those; and the copy must then load in the same way. */
+#include "tools/cli/cli.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+#include "engine/graph/graph.h"
+#include "engine/solve/frames.h"
+#include "tools/render/element.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <unistd.h>
+
+static bool load_frame(const cli_session *session, double time, brine_error *error) {
+    bool ok = true, can_render = false;
+    for (size_t i = 0; ok && i < brine_graph_output_count(session->graph); i++) {
+        const char *output = brine_graph_output_name(session->graph, i);
+        bool is_drawable = false;
+        cli_view view;
+        ok = cli_view_start(&view, session, &(brine_request){output}, 1, time, error) &&
+             render_is_drawable(session->graph, output, &is_drawable, error);
+        can_render |= is_drawable && !render_is_hidden(session->graph, output);
+        cli_view_release(&view);
+    }
+    if (!ok || !can_render)
+        return ok;
+    render_request request = cli_render_request(session, &(cli_moment){time});
+    render_image image;
+    request.width = request.height = request.samples = 1;
+    request.layers = true;
+    ok = render(&request, &image, error);
+    render_image_release(&image);
+    return ok;
+}
+
+static bool load_frames(const cli_session *session, brine_error *error) {
+    double first = session->options->frames[0];
+    for (long i = 0; i < cli_frame_count(session->options); i++)
+        if (!load_frame(session, brine_graph_frame_time(session->graph, first + (double)i), error))
+            return false;
+    return true;
+}
+
+/* In a context of its own, so that nothing is left over from the original. */
+static bool try_copy(const cli_options *options, const char *folder, brine_error *error) {
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/shot.yaml", folder);
+    brine_context_options quiet = brine_context_defaults();
+    quiet.threads = (int)fmax(options->threads, 0);
+    brine_load_options load = cli_load_options(options);
+    load.override_count = 0;
+    cli_session copy = {options, brine_context_create(&quiet, error)};
+    bool ok = copy.context && (copy.graph = brine_graph_load(copy.context, path, &load, error)) &&
+              load_frames(&copy, error);
+    brine_graph_destroy(copy.graph);
+    brine_context_destroy(copy.context);
+    return ok || brine_error_prepend(error, "the copy does not load: ");
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    return remove(path);
+}
+
+static bool make_beside(const char *destination, brine_path *temporary, brine_error *error) {
+    int length = (int)strlen(destination);
+    while (length > 1 && destination[length - 1] == '/')
+        length--;
+    if (snprintf(temporary->text, sizeof temporary->text, "%.*s.%d.tmp", length, destination,
+                 getpid()) >= (int)sizeof temporary->text)
+        return brine_fail(error, "the name after -o is too long");
+    brine_make_folders(*temporary);
+    return mkdir(temporary->text, 0777) == 0 ||
+           brine_fail(error, "%s: %s", temporary->text, strerror(errno));
+}
+
+static bool gather(const cli_session *session, const char *folder, brine_error *error) {
+    cli_options options = *session->options;
+    brine_path cache = brine_graph_cache_root(session->graph);
+    options.destination = folder;
+    options.cache = cache.text;
+    bool ok = ((session->context->watch = brine_watch_create()) || brine_fail_memory(error)) &&
+              load_frames(session, error) &&
+              cli_scripted(&(cli_session){&options, session->context}, NULL, error);
+    brine_watch_destroy(session->context->watch);
+    session->context->watch = NULL;
+    return ok;
+}
+
+bool cli_publish(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    const cli_options *options = session->options;
+    struct stat status;
+    brine_path temporary;
+    if (!options->folder || !*options->folder || isnan(options->frames[0]))
+        return brine_fail(error, "brine publish needs -o FOLDER and --frames A-B");
+    if (lstat(options->folder, &status) == 0)
+        return brine_fail(error, "%s is there already", options->folder);
+    if (!make_beside(options->folder, &temporary, error))
+        return false;
+    bool ok = gather(session, temporary.text, error) && try_copy(options, temporary.text, error) &&
+              (rename(temporary.text, options->folder) == 0 ||
+               brine_fail(error, "%s: %s", options->folder, strerror(errno)));
+    if (ok)
+        printf("wrote %s/shot.yaml, for frames %.0f to %.0f\n", options->folder, options->frames[0],
+               options->frames[1]);
+    else
+        nftw(temporary.text, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return ok;
+}
