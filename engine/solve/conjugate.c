@@ -56,11 +56,6 @@ static double descend(void *user, size_t tile) {
     return vsum(sum);
 }
 
-static void share_all(const brine_system *system, float *const *cells) {
-    for (int c = 0; c < system->components; c++)
-        brine_tiles_share(system->tiles, cells[c]);
-}
-
 brine_convergence BRINE_ISA(brine_conjugate_gradients)(const brine_system *system) {
     const brine_tiles *tiles = system->tiles;
     double length = BRINE_ISA(brine_cells_length)(tiles, system->residual, system->components);
@@ -72,13 +67,15 @@ brine_convergence BRINE_ISA(brine_conjugate_gradients)(const brine_system *syste
         double last = alignment;
         alignment = system->precondition(system->user);
         brine_each_tile(tiles, turn, &(update){system, (float)(alignment / last)});
-        share_all(system, system->direction);
+        for (int c = 0; c < system->components; c++)
+            brine_tiles_share_layer(tiles, system->direction[c]);
         double curvature = system->apply(system->user);
         if (!(curvature > 0))
             break; /* nothing is left above rounding */
         update step = {system, (float)(alignment / curvature)};
         length = sqrt(brine_reduce_tiles(tiles, BRINE_SUM, descend, &step));
     }
-    share_all(system, system->solution);
+    for (int c = 0; c < system->components; c++)
+        brine_tiles_share(tiles, system->solution[c]);
     return (brine_convergence){iterations, length == 0 ? 0 : length / scale};
 }

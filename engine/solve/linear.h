@@ -18,7 +18,8 @@ typedef struct brine_system {
     float *const *residual;  /* of that guess */
     float *const *direction; /* work space */
     float *const *image;     /* likewise */
-    /* Sets the image to the matrix times the direction, and returns their dot product. */
+    /* Sets the image to the matrix times the direction, and returns their dot product. It may read
+     * one cell into the ghosts. */
     double (*apply)(void *user);
     /* Sets the image to roughly the inverse times the residual, and returns their dot product. */
     double (*precondition)(void *user);

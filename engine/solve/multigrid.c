@@ -212,7 +212,7 @@ static void coarsen_tile(void *user, size_t tile) {
 /* ---- The cycle ---- */
 
 static void smooth(level *level, float *input, float *output, int sweep) {
-    brine_tiles_share(&level->tiles, input);
+    brine_tiles_share_layer(&level->tiles, input);
     brine_each_tile(&level->tiles, smooth_tile,
                     &(pass){level, input, output, sweep_weights[sweep]});
 }
@@ -227,7 +227,7 @@ static void descend(level *level, bool is_last) {
     struct level *coarse = level + 1;
     if (tiles->team->size > 1)
         memset(coarse->right, 0, coarse->tiles.count * BRINE_CELLS * sizeof(float));
-    brine_tiles_share(tiles, level->solution);
+    brine_tiles_share_layer(tiles, level->solution);
     brine_each_tile(tiles, restrict_tile, &(pass){level, level->solution, coarse->right});
     brine_tiles_collect(&coarse->tiles, coarse->right);
 }
@@ -245,7 +245,7 @@ static double precondition(void *user) {
         brine_each_tile(&level[-1].tiles, prolong_tile, level - 1);
     }
     const level *finest = all->levels;
-    brine_tiles_share(&finest->tiles, finest->spare);
+    brine_tiles_share_layer(&finest->tiles, finest->spare);
     return brine_reduce_tiles(&finest->tiles, BRINE_SUM, sweep_tile,
                               &(pass){finest, finest->spare, finest->solution, sweep_weights[0]});
 }

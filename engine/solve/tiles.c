@@ -2,6 +2,7 @@
 
 enum {
     RUN = 16,   /* tiles that a thread takes at a time */
+    LAYER = 64, /* cells that have one x */
     MARGIN = 64 /* floats before and after an array of cells */
 };
 
@@ -108,7 +109,12 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->first = owned.first;
     tiles->end = owned.end;
     brine_each_tile(tiles, link_tile, tiles);
-    return true;
+    size_t sent = 1;
+    for (int rank = 0; rank < tiles->team->size; rank++) {
+        run border = brine_tiles_border(tiles, rank, true);
+        sent += border.end - border.first;
+    }
+    return (tiles->layers = calloc(sent, LAYER * sizeof(float)));
 }
 
 void brine_tiles_release(brine_tiles *tiles) {
@@ -116,6 +122,7 @@ void brine_tiles_release(brine_tiles *tiles) {
     free(tiles->around);
     free(tiles->tallies);
     free(tiles->marks);
+    free(tiles->layers);
     brine_lattice_release(&tiles->index);
     *tiles = (brine_tiles){tiles->context, tiles->team, tiles->level};
 }
@@ -235,6 +242,28 @@ void brine_tiles_share_items(const brine_tiles *tiles, void *items, size_t size)
         if (team->in[rank].size)
             memcpy((char *)items + brine_tiles_border(tiles, rank, false).first * size,
                    team->in[rank].data, team->in[rank].size);
+}
+
+void brine_tiles_share_layer(const brine_tiles *tiles, float *cells) {
+    brine_team *team = tiles->team;
+    float *next = tiles->layers;
+    if (team->size == 1)
+        return;
+    for (int rank = 0; rank < team->size; rank++) {
+        run border = brine_tiles_border(tiles, rank, true);
+        team->out[rank] = (brine_parcel){next, (border.end - border.first) * LAYER * sizeof *next};
+        for (size_t tile = border.first; tile < border.end; tile++, next += LAYER)
+            memcpy(next, brine_cells_of(cells, tile) + (rank < team->rank ? 0 : BRINE_CELLS - LAYER),
+                   LAYER * sizeof *next);
+    }
+    brine_team_exchange(team);
+    for (int rank = 0; rank < team->size; rank++) {
+        const float *theirs = team->in[rank].data;
+        size_t tile = brine_tiles_border(tiles, rank, false).first;
+        for (size_t i = 0; i < team->in[rank].size / sizeof *theirs; i += LAYER)
+            memcpy(brine_cells_of(cells, tile++) + (rank > team->rank ? 0 : BRINE_CELLS - LAYER), theirs + i,
+                   LAYER * sizeof *theirs);
+    }
 }
 
 void brine_tiles_clear_ghosts(const brine_tiles *tiles, float *cells) {

@@ -52,6 +52,7 @@ typedef struct brine_tiles {
     double *tallies; /* this and the next are for any pass to use */
     uint8_t *marks;
     brine_lattice index;
+    float *layers; /* room for what brine_tiles_share_layer sends */
 } brine_tiles;
 
 /* Of the tiles that any rank wants, in any order and with repeats. The caller has set the members
@@ -120,6 +121,9 @@ void brine_tiles_share_items(const brine_tiles *tiles, void *items, size_t size)
 static inline void brine_tiles_share(const brine_tiles *tiles, float *cells) {
     brine_tiles_share_items(tiles, cells, BRINE_CELLS * sizeof *cells);
 }
+
+/* The same for only their cells that touch this rank's, which is an eighth of the traffic. */
+void brine_tiles_share_layer(const brine_tiles *tiles, float *cells);
 
 /* Sets tile 0 and the ghosts to 0, so that they can take contributions. */
 void brine_tiles_clear_ghosts(const brine_tiles *tiles, float *cells);

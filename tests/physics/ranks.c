@@ -8,6 +8,7 @@ int main(void) {
         CASE("dam_break"),
         CASE("migration"),
         CASE("states"),
+        CASE("viscous"),
         CASE("second_pass"),
         CASE("resume"),
         CASE("failure"),

@@ -132,6 +132,15 @@ return b.liquid {
     end
 end)
 
+cases.add("viscous", function()
+    local graph = runs.write_graph("honey", [[
+return b.liquid { initial = b.sphere { radius = 0.3 }, collider = b.plane { center = { 0, -0.2, 0 } }, voxel = 0.04,
+                  viscosity = 0.05, surface_tension = 1, reference = b.position() }
+]])
+    cases.check_share("3_ranks_energy_of_honey", simulate(graph, 3, 4)[4].kinetic_energy,
+        simulate(graph, 1, 4)[4].kinetic_energy, 1e-4)
+end)
+
 cases.add("second_pass", function()
     local graph = runs.write_graph("second", [[
 local water = b.liquid { initial = b.box { size = { 1.6, 2, 2 } }, voxel = 1 / 16,

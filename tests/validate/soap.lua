@@ -126,9 +126,10 @@ end
 
 -- A bar is pulled by its ends. Plastic foam rearranges throughout; brittle foam springs back, or cracks.
 cases.add("plasticity", function()
-    local function pulled(snap, force)
+    local function pulled(snap, force, seed)
         local ends = b.clamp { p.x * 1e4, -1, 1 } * b.greater(b.abs(p.x), 0.025)
-        local foam = b.soap_foam { block { 0.08, 0.025, 0.025 }, force = b.vector { force * ends, 0, 0 },
+        local foam = b.soap_foam { b.soap_fill { b.box { size = { 0.08, 0.025, 0.025 } }, seed = seed },
+                                   force = b.vector { force * ends, 0, 0 },
                                    gravity = 0, drag = 30, snap = snap }
         frame(7)
         local first, length = tools.by_id(foam), range_of(foam, p.x).deviation
@@ -138,9 +139,13 @@ cases.add("plasticity", function()
     local tug, rising = 2 * b.greater(t, 0.3) * before(0.8), 12 * b.max(t - 0.3, 0)
     cases.check_that("with_a_short_snap_a_tug_draws_it_out", pulled(1.02, tug) > 0.3)
     cases.check("with_a_long_snap_it_springs_back", pulled(1.4, tug), 0, 0.05)
-    local _, plastic = pulled(1.02, rising)
-    local stretch, brittle = pulled(1.4, rising)
-    cases.check_that("a_hard_pull_breaks_it", stretch > 2)
+    local plastic, brittle, least = 0, 0, math.huge
+    for seed = 1, pick(5, 12) do -- each bar breaks in its own way
+        local stretch, parted = pulled(1.4, rising, seed)
+        plastic, brittle = plastic + select(2, pulled(1.02, rising, seed)), brittle + parted
+        least = math.min(least, stretch)
+    end
+    cases.check_that("a_hard_pull_breaks_it", least > 2)
     cases.check("pairs_parted_when_brittle_over_when_plastic", brittle / plastic, 0, 0.5)
 end)
 
