@@ -26,7 +26,7 @@ local region = b.box { center = { 0, 2.6, 0 }, size = { 3.6, 8, 3.6 } }
 local water  = b.blend { base = sea, layer = cache | b.plane { center = { 0, -0.8, 0 } }, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, voxel = preset.voxel, states = { b.spray_state { speed = 1.5 } } }
+local drops   = b.airborne { water, region = region, voxel = preset.voxel, states = { b.spray_state { speed = 1.5 } } }
 local white   = b.whitewater { water, region = region, feature_size = preset.foam }
 local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples, max_wavelength = 3 * preset.ripples }
 
