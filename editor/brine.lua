@@ -1249,7 +1249,7 @@ function Node:wave_curves(arguments) end
 
 ---@class brine.SmokeArguments
 ---@field initial? brine.Field # The density on the first frame.
----@field source? brine.Field # The density that is added in a second. If it has a velocity, it gives that to the gas at the same rate.
+---@field source? brine.Field # The density that is added in a second, outside the collider; less than 0 counts as 0. If it has a channel 'velocity', it gives that to the gas at the same rate.
 ---@field collider? brine.Field # Solids, which push with their velocity. They should be two of the gas's voxels thick.
 ---@field domain? brine.Field # An open region that the gas fills; smoke that leaves it is removed. If absent, the gas reaches 8 to 16 voxels beyond the smoke.
 ---@field wind? brine.Field # The velocity of the air that it starts with, and that comes in. (default 0)
@@ -1293,10 +1293,10 @@ function Node:smoke(arguments) end
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
 ---@field wind? brine.Field # The air's velocity, in m/s. (default 0)
 ---@field rest? brine.Number # How far apart bubbles that touch settle, over the sum of their radii. (default 0.8, from 0.5 to 0.95)
----@field snap? brine.Number # The length at which a spring snaps, over its rest length. Less is plastic, and more is brittle. (default 1.1, from 1.02 to 2)
+---@field snap? brine.Number # The length at which a spring snaps, over its rest length. With less, foam flows like a paste. With more, it springs back, until it cracks all at once. (default 1.1, from 1.02 to 2)
 ---@field relaxation? brine.Number # The share of its error that a spring corrects at once. Less is wobbly and more is rigid, but above 1 it also crumbles sooner. (default 1, from 0.01 to 1.5)
 ---@field damping? brine.Number # The share of their relative velocity that neighbours lose in a step. (default 0.3, from 0 to 1)
----@field gravity? brine.Triple # Less what the air bears. (m/s², default { 0, -1, 0 })
+---@field gravity? brine.Triple # Well below Earth's, since the air bears most of a bubble's weight. (m/s², default { 0, -1, 0 })
 ---@field drag? brine.Number # The rate at which bubbles take up the wind's velocity. (1/s, default 3, at least 0)
 ---@field friction? brine.Number # The share of their sliding over a collider or the water that they lose in a step. (default 1, from 0 to 1)
 ---@field fragility? brine.Number # The chance that a bubble bursts when a drop hits it. (default 1, from 0 to 1)
@@ -1305,7 +1305,7 @@ function Node:smoke(arguments) end
 ---@field start? brine.Number # The shot's first frame. (default 1)
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
----@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and bursts. Those that start inside the water or the collider are left out.
@@ -2516,6 +2516,7 @@ function Node:atan2(arguments) end
 
 ---@class brine.SettingsArguments
 ---@field fps? brine.Number # Frame 1 is at time 0. (1/s, default 24, at least 0.001)
+---@field frozen? boolean # Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'settings' that a graph may return.

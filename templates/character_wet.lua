@@ -1,10 +1,10 @@
 -- A character comes up out of the water, which sheets off it and leaves droplets and rivulets.
---     brine render shot.lua -o 'draft.##.png' --frames 16-40 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 12-36 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own, give a mesh in metres that keeps its faces: --set 'character=skin.####.obj'
 local b = require "brine"
 
--- Inputs. The stand-in is a seal's head.
+-- Inputs. The stand-in is a toy duck.
 local quality = b.option("quality", "draft")
 local preset  = assert(({
     draft  = { voxel = 0.002, ripples = 0.02 },
@@ -12,11 +12,14 @@ local preset  = assert(({
     final  = { voxel = 0.0006, ripples = 0.008 },
 })[quality], "quality is draft, medium or final")
 local file = b.option("character", "")
-local head = b.union { b.sphere { radius = 0.04 }, b.capsule { from = 0, to = { 0.04, -0.008, 0.03 }, radius = 0.018 },
-                       b.capsule { from = { 0, -0.03, 0 }, to = { -0.02, -0.13, -0.01 }, radius = 0.036 }, smooth = 0.015 }
-local rise = { { time = 0, translate = { 0, -0.045, 0 } }, { time = 0.6, translate = { 0, 0.08, 0 } },
-               { time = 3, translate = { 0, 0.085, 0 } } }
-local skin = file ~= "" and b.mesh { path = file } or head:to_mesh { voxel = 0.0015 }:transform { keys = rise }
+local duck = b.union { smooth = 0.008,
+    b.capsule { from = { -0.02, 0, 0 }, to = { 0.012, 0, 0 }, radius = 0.033 },
+    b.capsule { from = { -0.035, 0.008, 0 }, to = { -0.06, 0.028, 0 }, radius = 0.008 },
+    b.sphere { center = { 0.024, 0.047, 0 }, radius = 0.022 },
+    b.capsule { from = { 0.04, 0.043, 0 }, to = { 0.056, 0.042, 0 }, radius = 0.006 } }
+local rise = { { time = 0, translate = { 0, -0.072, 0 } }, { time = 0.5, translate = { 0, 0.02, 0 } },
+               { time = 1, translate = { 0, 0.014, 0 } } }
+local skin = file ~= "" and b.mesh { path = file } or duck:to_mesh { voxel = 0.0015 }:transform { keys = rise }
 
 -- Ocean
 local sea = b.ocean { wave_height = 0.004, period = 0.35, min_wavelength = 0.03 }
@@ -32,12 +35,12 @@ local ripples = b.wave_curves { sea, emitter = b.scatter { b.sphere { radius = 0
 
 -- Composite. The offset covers the skin where the film is thinner than a voxel.
 local sheet = film:offset(0.6 * preset.voxel):smooth { voxel = preset.voxel / 2, iterations = 3 }
-local shot  = { surface = sea:wave_displace { ripples }:union { sheet, smooth = 0.002 } | wet, skin = skin }
+local shot  = { surface = sea:wave_displace { ripples }:union { sheet, smooth = 0.002 }, drops = wet.as_mesh, skin = skin }
 
 -- Scene
 shot.scene = {
-    camera = { position = { 0.1, 0.11, 0.3 }, look_at = { 0.005, 0.055, 0 }, fov = 50 },
+    camera = { position = { 0.09, 0.11, 0.24 }, look_at = { 0, 0.035, 0 }, fov = 50 },
     sky = { sun_azimuth = 40, sun_elevation = 30, clouds = 0.5 },
-    materials = { skin = { color = { 0.16, 0.15, 0.15 } } },
+    materials = { skin = { color = { 0.85, 0.55, 0.03 } } },
 }
 return shot

@@ -1,5 +1,5 @@
 -- Another program's liquid is set into the sea, and given spray, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 12-24 --step 12 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 6-12 --step 6 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-48 --set quality=final
 -- Give yours with --set 'cache=fluid_data_####.vdb'. `brine info` tells what a file holds.
 local b = require "brine"
@@ -16,17 +16,17 @@ local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("v
 local cache = file ~= ""
     and b.vdb { path = file, grid = "phi", velocity = "velocity", up = "z", value_scale = cell, background = 3 * cell,
                 velocity_scale = 2.5 * cell, interpolation = "cubic" }:transform { translate = { -2, -1, 2 } }
-    or b.liquid { initial = b.plane {} | ball, domain = b.box { size = 4, center = { 0, 1, 0 } }, voxel = 0.06 } -- a stand-in
+    or b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 4, 5 }, center = { 0, 1, 0 } }, voxel = 0.06 } -- a stand-in
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
 
 -- Simulation. The mask stops short of the tank's walls and floor.
-local region = b.box { center = { 0, 2.6, 0 }, size = { 3.6, 8, 3.6 } }
+local region = b.cylinder { center = { 0, 2.6, 0 }, radius = 1.85, height = 8 }
 local water  = b.blend { base = sea, layer = cache | b.plane { center = { 0, -0.8, 0 } }, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, region = region, voxel = preset.voxel, states = { b.spray_state { speed = 1.5 } } }
+local drops   = b.airborne { water, region = region, voxel = preset.voxel, states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
 local white   = b.whitewater { water, region = region, feature_size = preset.foam }
 local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples, max_wavelength = 3 * preset.ripples }
 

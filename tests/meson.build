@@ -53,6 +53,7 @@ if get_option('tests')
     'tools/installed.c',
     'tools/manual.c',
     'tools/prompt.c',
+    'tools/publish.c',
     'tools/render.c',
     'tools/render_soap.c',
   ]

@@ -7,7 +7,8 @@
 #include "engine/eval/walk.h"
 
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
-#define DOUBT 0.15 /* by which a distance that is extended from a grid may be too long, far away */
+#define DOUBT 0.15   /* by which a distance that is extended from a grid may be too long, far away \
+                      */
 
 enum {
     RISKED_WIDTHS = 8,
@@ -99,6 +100,8 @@ static bool leaves_gap(const march *march, mark sample) {
 static double likely_step(const march *march, mark sample, double fall) {
     double step =
         brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    if (radius_at(march, sample.distance) > 0) /* others count on a beam to miss nothing */
+        return brine_min(step, sample.value + radius_at(march, sample.distance));
     if (!march->walk.ray->trust_distance)
         return step;
     double width = brine_walk_width(&march->walk, sample.distance);
@@ -147,8 +150,10 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
     mark sample = {march->walk.distance,
                    value * march->side - radius_at(march, march->walk.distance)};
     if (march->walk.ray->trust_distance)
-        sample.value -= DOUBT * brine_max(sample.value - 2 * RISKED_WIDTHS *
-                                              brine_walk_width(&march->walk, sample.distance), 0);
+        sample.value -=
+            DOUBT * brine_max(sample.value - 2 * RISKED_WIDTHS *
+                                                 brine_walk_width(&march->walk, sample.distance),
+                              0);
     if (leaves_gap(march, sample)) {
         march->walk.distance = march->fallback;
         march->fallback = 0;

@@ -84,7 +84,8 @@ bool brine_tiles_divide(brine_team *team, brine_places *places) {
     return ok;
 }
 
-/* ---- Handing over. A tile is a label, the cells that it keeps, and its particles' columns. ---- */
+/* ---- Handing over. A tile is a label, the cells that it keeps, and its particles' columns. ----
+ */
 
 typedef struct label {
     brine_coordinate place;
@@ -122,7 +123,8 @@ static const char *unpack(void *to, const char *from, size_t size) {
 }
 
 static bool unpack_tiles(brine_state *state, brine_parcel parcel) {
-    for (const char *next = parcel.data; parcel.size && next < (const char *)parcel.data + parcel.size;) {
+    for (const char *next = parcel.data;
+         parcel.size && next < (const char *)parcel.data + parcel.size;) {
         label label;
         next = unpack(&label, next, sizeof label);
         size_t tile = brine_tiles_find(&state->tiles, label.place);

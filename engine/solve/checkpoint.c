@@ -82,7 +82,8 @@ typedef struct part {
 } part;
 
 static bool is_sound(const header *top, const brine_state *state) {
-    size_t least = state->particles.width < BRINE_OWN_COLUMNS ? BRINE_BARE_COLUMNS : BRINE_OWN_COLUMNS;
+    size_t least =
+        state->particles.width < BRINE_OWN_COLUMNS ? BRINE_BARE_COLUMNS : BRINE_OWN_COLUMNS;
     bool ok = memcmp(top->magic, MAGIC, sizeof MAGIC) == 0 && top->tile_count < UINT32_MAX &&
               top->attribute_count <= BRINE_MAX_ATTRIBUTES && top->width >= least &&
               top->width <= 1024 && top->quantity_count <= BRINE_MAX_QUANTITIES;
@@ -189,9 +190,9 @@ bool brine_checkpoint_read(brine_state *state, int place, const char *folder,
     part *parts = calloc((size_t)count, sizeof *parts);
     bool ok = parts || brine_fail_memory(error);
     for (int i = 0; ok && i < count; i++)
-        ok =
-            open_part(&parts[i], brine_part_path(folder, manifest->frame, i, BRINE_CHECKPOINT).text,
-                      state, place, error);
+        ok = open_part(&parts[i],
+                       brine_part_path(folder, manifest->frame, i, count, BRINE_CHECKPOINT).text,
+                       state, place, error);
     ok = ok && lay_out(state, place == 0, parts, count, error);
     for (int i = 0; parts && i < count; i++) {
         for (size_t tile = 0; ok && tile < parts[i].top.tile_count; tile++)

@@ -48,13 +48,15 @@ bool brine_graph_is_frozen(const brine_graph *graph) {
 }
 
 brine_path brine_graph_cache_root(const brine_graph *graph) {
-    return brine_graph_is_frozen(graph) ? path_of("%scache", graph->nodes.folder)
-                                        : brine_cache_root(graph->nodes.context, graph->nodes.folder);
+    return brine_graph_is_frozen(graph)
+               ? path_of("%scache", graph->nodes.folder)
+               : brine_cache_root(graph->nodes.context, graph->nodes.folder);
 }
 
-brine_path brine_part_path(const char *folder, int frame, int part, brine_part_kind kind) {
-    return part ? path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, extensions[kind])
-                : path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
+brine_path brine_part_path(const char *folder, int frame, int part, int count,
+                           brine_part_kind kind) {
+    return count > 1 ? path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, extensions[kind])
+                     : path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
 }
 
 static brine_path manifest_path(const char *folder, int frame) {
@@ -66,7 +68,7 @@ brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
     if (strncmp(name, "frame.", 6) != 0 || !strchr("-0123456789", name[6]))
         return BRINE_FOREIGN_FILE;
     *frame = strtol(name + 6, &rest, 10);
-    if (strncmp(rest, ".part", 5) == 0 && strtol(rest + 5, &rest, 10) < 2)
+    if (strncmp(rest, ".part", 5) == 0 && strtol(rest + 5, &rest, 10) < 1)
         return BRINE_FOREIGN_FILE;
     const char *const endings[] = {".txt", ".state", ".vdb"};
     for (size_t i = 0; i < BRINE_COUNT_OF(endings); i++) {
@@ -104,6 +106,17 @@ static void print_sealed(FILE *stream, const void *text) {
     fprintf(stream, "%s" KEY_FORMAT "\n", (const char *)text, key.words[0], key.words[1]);
 }
 
+/* Those of an earlier run with another number of ranks. */
+static void remove_other_parts(const char *folder, const brine_manifest *manifest) {
+    int count = manifest->part_count;
+    for (brine_part_kind kind = 0; kind < BRINE_PART_KINDS; kind++) {
+        if (count > 1)
+            unlink(brine_part_path(folder, manifest->frame, 0, 1, kind).text);
+        for (int part = count > 1 ? count : 0, misses = 0; misses < 4; part++)
+            misses += unlink(brine_part_path(folder, manifest->frame, part, 2, kind).text) != 0;
+    }
+}
+
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
     char text[BRINE_MAX_PARTS * 80 + BRINE_MAX_STATISTICS * 80] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
@@ -111,6 +124,7 @@ bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brin
         return brine_fail_memory(error);
     print_manifest(stream, manifest);
     fclose(stream);
+    remove_other_parts(folder, manifest);
     return brine_replace_file_unsynced(manifest_path(folder, manifest->frame).text,
                                        brine_write_printed, &(brine_printing){print_sealed, text},
                                        error);
@@ -181,7 +195,7 @@ static brine_frame_status parse(const char *text, size_t size, brine_manifest *m
 static bool check_part(const char *folder, const brine_manifest *manifest, int part,
                        brine_part_kind kind, brine_error *error) {
     brine_key expected = manifest->contents[part][kind], found = {{0}};
-    brine_path path = brine_part_path(folder, manifest->frame, part, kind);
+    brine_path path = brine_part_path(folder, manifest->frame, part, manifest->part_count, kind);
     return are_equal(expected, found) ||
            (brine_key_of_content(path.text, &found, error) &&
             (are_equal(expected, found) ||
@@ -215,7 +229,8 @@ void brine_frame_note(brine_watch *watch, const char *folder, const brine_manife
                       brine_part_kind kind) {
     brine_watch_note(watch, manifest_path(folder, manifest->frame).text);
     for (int part = 0; part < manifest->part_count; part++)
-        brine_watch_note(watch, brine_part_path(folder, manifest->frame, part, kind).text);
+        brine_watch_note(
+            watch, brine_part_path(folder, manifest->frame, part, manifest->part_count, kind).text);
 }
 
 /* ---- The lock ---- */

@@ -39,7 +39,9 @@ brine_path brine_cache_root(const brine_context *context, const char *graph_fold
 brine_path brine_graph_cache_root(const brine_graph *graph);
 bool brine_graph_is_frozen(const brine_graph *graph);
 
-brine_path brine_part_path(const char *folder, int frame, int part, brine_part_kind kind);
+/* Parts are numbered if there are several, so that none is taken for the whole. */
+brine_path brine_part_path(const char *folder, int frame, int part, int count,
+                           brine_part_kind kind);
 
 typedef enum brine_frame_status {
     BRINE_FRAME_WHOLE,
@@ -53,7 +55,8 @@ typedef enum brine_frame_status {
 brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
                                      brine_error *error);
 /* Tells a watch of the manifest, and of the files of one kind. */
-void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest, brine_part_kind kind);
+void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest,
+                      brine_part_kind kind);
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error);
 
 /* Makes the folder if need be, and waits until nobody else is writing there. Returns a file, whose

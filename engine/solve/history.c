@@ -97,8 +97,7 @@ static bool advance(brine_history *history, int last, brine_error *error) {
     return ok;
 }
 
-static bool require(brine_history *history, int frame, brine_part_kind kind,
-                           brine_error *error) {
+static bool require(brine_history *history, int frame, brine_part_kind kind, brine_error *error) {
     brine_frame_status status = BRINE_FRAME_ABSENT;
     if (!check(history, frame, 1U << kind, &status, error))
         return false;
@@ -109,14 +108,19 @@ static bool require(brine_history *history, int frame, brine_part_kind kind,
         return advance(history, frame, error);
     if (status == BRINE_FRAME_ABSENT)
         brine_fail(error, "frame %d is not in %s", frame, history->folder);
-    return brine_error_append(error, is_frozen ? " (the graph is frozen: it has only the frames that were published, as they were)" : " (run 'brine sim', or let the context simulate)");
+    return brine_error_append(
+        error,
+        is_frozen
+            ? " (the graph is frozen: it has only the frames that were published, as they were)"
+            : " (run 'brine sim', or let the context simulate)");
 }
 
 bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,
                            brine_error *error) {
     if (!require(history, frame, kind, error))
         return false;
-    brine_frame_note(history->lineage.setup.context->watch, history->folder, &history->manifest, kind);
+    brine_frame_note(history->lineage.setup.context->watch, history->folder, &history->manifest,
+                     kind);
     return true;
 }
 

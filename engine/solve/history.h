@@ -33,6 +33,9 @@ typedef bool brine_solver_visitor(void *user, brine_history *history, brine_erro
 bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
                        brine_error *error);
 
+/* Fails if an input reads the solver's state at other places, which a rank may not hold. */
+bool brine_check_locality(const brine_node *simulation, brine_error *error);
+
 typedef struct brine_frame_report {
     const brine_node *simulation;
     int from, frame, last; /* of this run */

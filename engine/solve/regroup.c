@@ -202,7 +202,11 @@ static bool deliver(journey *job, brine_error *error) {
 
 bool BRINE_ISA(brine_state_regroup)(brine_state *state, brine_tile_attempt *move, void *user,
                                     float margin, brine_error *error) {
-    journey job = {state, move, user, margin, calloc(state->tiles.count + 1, sizeof(party)),
+    journey job = {state,
+                   move,
+                   user,
+                   margin,
+                   calloc(state->tiles.count + 1, sizeof(party)),
                    state->tiles.count};
     if (!job.parties)
         return brine_fail_memory(error);

@@ -5,8 +5,8 @@
 #include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
-#include "engine/solve/checkpoint.h"
 #include "engine/solve/balance.h"
+#include "engine/solve/checkpoint.h"
 
 #include <sys/resource.h>
 
@@ -148,7 +148,9 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
         ok = list_leaves(&sources[i]) || brine_fail_memory(error);
         grids[i] = (brine_baked_grid){grid->name,
                                       grid->cells[1] ? 3 : 1,
-                                      grid->is_surface ? BRINE_GRID_LEVEL_SET : grid->is_density ? BRINE_GRID_FOG : BRINE_GRID_UNKNOWN,
+                                      grid->is_surface   ? BRINE_GRID_LEVEL_SET
+                                      : grid->is_density ? BRINE_GRID_FOG
+                                                         : BRINE_GRID_UNKNOWN,
                                       sources[i].state->voxel,
                                       {{-most, -most, -most}, {most, most, most}},
                                       {{grid->background},
@@ -199,7 +201,7 @@ static bool write_file(void *user, size_t kind, int worker, brine_error *error) 
     const part *job = user;
     const brine_solver *solver = job->solver;
     brine_path path = brine_part_path(job->folder, solver->frame, solver->state.tiles.team->rank,
-                                      (brine_part_kind)kind);
+                                      solver->state.tiles.team->size, (brine_part_kind)kind);
     if (kind == BRINE_VDB_PART && !solver->export_count && !exporter_of_particles(solver))
         return true;
     return (kind == BRINE_VDB_PART
@@ -337,7 +339,8 @@ static bool run_rank(brine_team *team, void *user, brine_error *error) {
     const brine_history *history = job->history;
     brine_solver *solver = NULL;
     const brine_setup *setup = &history->lineage.setup;
-    bool ok = brine_solver_create(&solver, brine_simulation_of(setup->node), setup, team, error);
+    bool ok = (team->size == 1 || brine_check_locality(setup->node, error)) &&
+              brine_solver_create(&solver, brine_simulation_of(setup->node), setup, team, error);
     int place = 0;
     for (brine_solver *each = solver; ok && job->resumes && each; each = each->next)
         ok = brine_checkpoint_read(&each->state, place++, history->folder, &history->manifest,
@@ -368,7 +371,8 @@ static bool simulate(brine_history *history, bool resumes, int last, brine_error
     if (!brine_lineage_key(&history->lineage, last, &key, error))
         return false;
     if (!history->team || !is_distributed(history))
-        return brine_team_run(ranks > 1 && is_distributed(history) ? ranks : 1, run_rank, &job, error);
+        return brine_team_run(ranks > 1 && is_distributed(history) ? ranks : 1, run_rank, &job,
+                              error);
     brine_team_start(history->team);
     return run_rank(history->team, &job, error);
 }
@@ -376,9 +380,11 @@ static bool simulate(brine_history *history, bool resumes, int last, brine_error
 bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
     const brine_setup *setup = &history->lineage.setup;
     if (history->team && is_distributed(history)) {
-        brine_team_tell_all(history->team, (brine_parcel){&(summons){resumes, last, history->manifest},
-                                                          sizeof(summons)});
-    } else if (!is_distributed(history) && (history->team || setup->context->solving.partitions > 1)) {
+        brine_team_tell_all(
+            history->team,
+            (brine_parcel){&(summons){resumes, last, history->manifest}, sizeof(summons)});
+    } else if (!is_distributed(history) &&
+               (history->team || setup->context->solving.partitions > 1)) {
         brine_error note = {"it is not distributed among ranks, so it runs on one"};
         brine_error_at(&note, &setup->node->origin);
         brine_log(setup->context, BRINE_LOG_WARNING, note.message);

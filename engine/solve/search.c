@@ -63,7 +63,8 @@ static bool check_room(const descent *job, brine_error *error) {
                           "voxels of %g m make about %.2g cells, which need %.3g GB of the %.3g GB "
                           "here: try a 'voxel' of %.2g or more%s",
                           voxel, tiles * BRINE_CELLS, needed / 1e9, available / 1e9,
-                          voxel * brine_max(job->search->detail, 1) * cbrt(2 * needed / available), job->search->detail ? ", or less 'detail'" : "");
+                          voxel * brine_max(job->search->detail, 1) * cbrt(2 * needed / available),
+                          job->search->detail ? ", or less 'detail'" : "");
     return job->cubes.count < MOST_CUBES / 8 || job->level == 0 ||
            brine_fail(error, "there are too many voxels of %g m to search", voxel);
 }
@@ -84,7 +85,8 @@ static bool halve(descent *job) {
         brine_coordinate cube = brine_coordinate_add(
             brine_coordinate_scale(parents.items[i / 8], 2), brine_coordinate_in_cube(i % 8, 2, 0));
         brine_box box = box_of(job, cube);
-        ok = !is_owned(job, cube) || !job->search->may_hold(job->search->user, &box) || BRINE_PUSH(job->cubes, cube);
+        ok = !is_owned(job, cube) || !job->search->may_hold(job->search->user, &box) ||
+             BRINE_PUSH(job->cubes, cube);
     }
     free(parents.items);
     return ok;

@@ -10,7 +10,7 @@ typedef struct brine_tile_search {
     const void *user;
     double tile_bytes; /* a search for more than fits in memory is soon refused, with an estimate */
     const char *endless; /* the message if the box is */
-    int detail; /* the parameter 'voxel' over the state's, if they differ */
+    int detail;          /* the parameter 'voxel' over the state's, if they differ */
 } brine_tile_search;
 
 /* Adds them to `found`. */

@@ -80,9 +80,9 @@ typedef struct brine_solver_type {
 
 /* The parameters of a `simulation` node, whose inputs are the solver's and then its companions'.
  *
- * A companion is a solver that shares its leader's substeps, partitions and cache; and its voxel, if
- * they are distributed. It steps after the leader, and the fields of each may read the state of the
- * others. */
+ * A companion is a solver that shares its leader's substeps, partitions and cache; and its voxel,
+ * if they are distributed. It steps after the leader, and the fields of each may read the state of
+ * the others. */
 typedef struct brine_simulation {
     const brine_solver_type *type;
     const void *parameters;

@@ -50,3 +50,22 @@ bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit
     brine_map_release(&job.seen);
     return ok;
 }
+
+/* The map tells whether a node depends on the state. That of another solver is its own affair. */
+static bool note_locality(void *user, const brine_node *node) {
+    tour *job = user;
+    size_t is_live = strcmp(node->type->name, "state") == 0;
+    for (size_t i = 0, input = 0; !brine_simulation_of(node) && i < node->input_count; i++)
+        is_live |= brine_map_find(&job->seen, node->inputs[i]->key, &input) && input;
+    if (is_live && strcmp(node->type->name, "transform") == 0)
+        return brine_fail(job->error, "b.state is read through a transform, but a rank holds only "
+                                      "its own part of it: run this on one rank");
+    return brine_map_put(&job->seen, node->key, is_live) || brine_fail_memory(job->error);
+}
+
+bool brine_check_locality(const brine_node *simulation, brine_error *error) {
+    tour job = {.error = error};
+    bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_locality, &job}, simulation, error);
+    brine_map_release(&job.seen);
+    return ok;
+}

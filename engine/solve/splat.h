@@ -42,13 +42,15 @@ BRINE_INLINE void vspread_modes(const vspot *spot, vfloat values[8]) {
 }
 
 /* `values` are modes, as in vmodes, and are overwritten. */
-BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brine_site site, vfloat values[8],
-                                vint present) {
+BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brine_site site,
+                                      vfloat values[8], vint present) {
     vspot spot = {(vint){0} + BRINE_SUMS_X + BRINE_SUMS_Y + 1};
     BRINE_EACH_AXIS (axis) {
         vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - brine_site_offset(site, axis);
         spot.share[axis] = held - vfloor(held);
-        spot.index += vto_int(vfloor(held)) * (axis == 0 ? BRINE_SUMS_X : axis == 1 ? BRINE_SUMS_Y : 1);
+        spot.index += vto_int(vfloor(held)) * (axis == 0   ? BRINE_SUMS_X
+                                               : axis == 1 ? BRINE_SUMS_Y
+                                                           : 1);
     }
     vspread_modes(&spot, values);
     union {
@@ -72,15 +74,14 @@ BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brin
     for (size_t lane = 0; lane < BRINE_LANES; lane++) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < 4; row++)
-            *(vquad *)
-                 sums->pairs[(size_t)indices[lane] + (row >> 1) * BRINE_SUMS_X + (row & 1) * BRINE_SUMS_Y] +=
-                rows.quads[row][lane % 4][lane / 4];
+            *(vquad *)sums->pairs[(size_t)indices[lane] + (row >> 1) * BRINE_SUMS_X +
+                                  (row & 1) * BRINE_SUMS_Y] += rows.quads[row][lane % 4][lane / 4];
     }
 }
 
 /* Other threads may be at the far side of the tiles around. */
-static inline void brine_add_sums(const brine_tiles *tiles, size_t tile, const brine_sums *sums, int part,
-                     float *cells) {
+static inline void brine_add_sums(const brine_tiles *tiles, size_t tile, const brine_sums *sums,
+                                  int part, float *cells) {
     for (size_t x = 7; x < 17; x++) {
         for (size_t y = 7; y < 17; y++) {
             const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];

@@ -165,7 +165,8 @@ static bool adopt(brine_state *state, brine_tiles *tiles, brine_error *error) {
 }
 
 static bool are_alike(const brine_tiles *a, const brine_tiles *b) {
-    return a->count == b->count && a->first == b->first && a->end == b->end && memcmp(a->places, b->places, a->count * sizeof *a->places) == 0;
+    return a->count == b->count && a->first == b->first && a->end == b->end &&
+           memcmp(a->places, b->places, a->count * sizeof *a->places) == 0;
 }
 
 bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *error) {

@@ -96,7 +96,8 @@ bool brine_state_take_points(brine_state *state, const brine_geometry *points, b
     for (size_t i = 0; i < points->point_count; i++) {
         float local[3];
         brine_bucket *bucket =
-            &state->particles.buckets[brine_tiles_find(&state->tiles, place_of(state, points, i, local))];
+            &state->particles
+                 .buckets[brine_tiles_find(&state->tiles, place_of(state, points, i, local))];
         if (!brine_bucket_add(&state->particles, bucket, local,
                               (uint64_t)brine_point_id(points, ids, i)))
             return brine_fail_memory(error);

@@ -185,7 +185,8 @@ bool BRINE_ISA(brine_stirring_step)(brine_stirring *self, double *iterations, br
     }
     for (int axis = 0; axis < 3; axis++)
         brine_state_replace(state, &self->change[axis], &self->work[CARRIED + axis]);
-    brine_projection projection = {state, self->room, self->change, self->source, self->potential, self->work, 1e-2};
+    brine_projection projection = {state,           self->room, self->change, self->source,
+                                   self->potential, self->work, 1e-2};
     if (!BRINE_ISA(brine_project)(&projection, &taken, error))
         return false;
     *iterations += taken;

@@ -253,7 +253,8 @@ void brine_tiles_share_layer(const brine_tiles *tiles, float *cells) {
         run border = brine_tiles_border(tiles, rank, true);
         team->out[rank] = (brine_parcel){next, (border.end - border.first) * LAYER * sizeof *next};
         for (size_t tile = border.first; tile < border.end; tile++, next += LAYER)
-            memcpy(next, brine_cells_of(cells, tile) + (rank < team->rank ? 0 : BRINE_CELLS - LAYER),
+            memcpy(next,
+                   brine_cells_of(cells, tile) + (rank < team->rank ? 0 : BRINE_CELLS - LAYER),
                    LAYER * sizeof *next);
     }
     brine_team_exchange(team);
@@ -261,8 +262,8 @@ void brine_tiles_share_layer(const brine_tiles *tiles, float *cells) {
         const float *theirs = team->in[rank].data;
         size_t tile = brine_tiles_border(tiles, rank, false).first;
         for (size_t i = 0; i < team->in[rank].size / sizeof *theirs; i += LAYER)
-            memcpy(brine_cells_of(cells, tile++) + (rank > team->rank ? 0 : BRINE_CELLS - LAYER), theirs + i,
-                   LAYER * sizeof *theirs);
+            memcpy(brine_cells_of(cells, tile++) + (rank > team->rank ? 0 : BRINE_CELLS - LAYER),
+                   theirs + i, LAYER * sizeof *theirs);
     }
 }
 

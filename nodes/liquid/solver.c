@@ -84,12 +84,19 @@ static bool declare(brine_solver *solver, brine_error *error) {
 }
 
 static const brine_component components[] = {
-    {"advect", LIQUID(advect)},          {"transfer", LIQUID(splat)},
-    {"surface", LIQUID(update_surface)}, {"transfer", LIQUID(merge_velocity)},
-    {"reseed", LIQUID(reseed)},          {"forces", LIQUID(apply_forces)},
-    {"pressure", LIQUID(project)},       {"forces", LIQUID(complete_velocity)},
-    {"viscosity", LIQUID(diffuse)},      {"transfer", LIQUID(keep_wake)},
-    {"transfer", LIQUID(gather)}, {"transfer", LIQUID(turn_references)}, {0},
+    {"advect", LIQUID(advect)},
+    {"transfer", LIQUID(splat)},
+    {"surface", LIQUID(update_surface)},
+    {"transfer", LIQUID(merge_velocity)},
+    {"reseed", LIQUID(reseed)},
+    {"forces", LIQUID(apply_forces)},
+    {"pressure", LIQUID(project)},
+    {"forces", LIQUID(complete_velocity)},
+    {"viscosity", LIQUID(diffuse)},
+    {"transfer", LIQUID(keep_wake)},
+    {"transfer", LIQUID(gather)},
+    {"transfer", LIQUID(turn_references)},
+    {0},
 };
 
 static void warn_of_slips(const liquid *self) {

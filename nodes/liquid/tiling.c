@@ -2,8 +2,8 @@
 #include "nodes/liquid/liquid.h"
 
 #include "engine/base/error.h"
-#include "engine/solve/search.h"
 #include "engine/solve/balance.h"
+#include "engine/solve/search.h"
 
 #define MARGIN 3.0F /* cells that stencils read beyond the liquid */
 
@@ -201,7 +201,9 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
     bool ok = want_source(self, LIQUID_INITIAL, &wanted, error) &&
               want_source(self, LIQUID_GUIDE, &wanted, error) &&
               want_source(self, LIQUID_EMITTER, &wanted, error);
-    ok = ok && (brine_tiles_divide(liquid_tiles(self)->team, &wanted) || brine_fail_memory(error)) && brine_state_retile(&self->solver.state, &wanted, error);
+    ok = ok &&
+         (brine_tiles_divide(liquid_tiles(self)->team, &wanted) || brine_fail_memory(error)) &&
+         brine_state_retile(&self->solver.state, &wanted, error);
     free(wanted.items);
     return ok;
 }

@@ -31,7 +31,7 @@ BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site si
         brine_sum_particles(&sums, at, site, values, vwithin(i, bucket->count));
     }
     brine_add_sums(liquid_tiles(self), tile, &sums, 0,
-             site == BRINE_CENTRE ? self->fill : self->velocity[site]);
+                   site == BRINE_CENTRE ? self->fill : self->velocity[site]);
     if (site != BRINE_CENTRE)
         brine_add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
 }

@@ -40,8 +40,9 @@ typedef struct job {
 
 static bool fill_leaf(void *user, size_t part, brine_sampler *sampler, brine_error *error) {
     const job *job = user;
-    return (job->parts[part] = job->filling->fill(
-                job->filling->user, part ? &job->bake.places.items[part - 1] : NULL, sampler, error));
+    return (job->parts[part] = job->filling->fill(job->filling->user,
+                                                  part ? &job->bake.places.items[part - 1] : NULL,
+                                                  sampler, error));
 }
 
 static bool add_inner_leaves(const brine_filling *filling, brine_bake *bake, brine_error *error) {
@@ -92,7 +93,8 @@ const brine_geometry *brine_fill_leaves(const brine_setup *setup, brine_filling 
                 (!filling->region || brine_fields_start(&part, setup, error))
             ? brine_share_geometry(
                   setup, brine_key_add(setup->node->key, &filling->fields.key, sizeof(brine_key)),
-                  make, &(job){filling, filling->region ? part.snapshot : filling->fields.snapshot}, error)
+                  make, &(job){filling, filling->region ? part.snapshot : filling->fields.snapshot},
+                  error)
             : NULL;
     brine_fields_release(&filling->fields);
     brine_fields_release(&part);

@@ -8,9 +8,9 @@
 #include "nodes/volume/grid_field.h"
 
 typedef struct brine_filling {
-    brine_fields fields; /* of the one surface that `fill` samples; not yet started */
+    brine_fields fields;      /* of the one surface that `fill` samples; not yet started */
     const brine_node *region; /* the part of it that has points; NULL for all */
-    double voxel, spacing; /* of the leaves, and of the points */
+    double voxel, spacing;    /* of the leaves, and of the points */
     brine_rows bounds;
     bool skips_inside;
     /* A leaf's points; or without a leaf, none, but with all their attributes. */

@@ -44,16 +44,15 @@ static brine_geometry *fill_leaf(const brine_scatter *self, brine_coordinate lea
 }
 
 /* A shell one spacing thick holds one cell's centre for each square spacing of its area. */
-static bool is_wanted(const brine_scatter *self, const brine_geometry *points, size_t i, float value,
-                      const float *slope) {
+static bool is_wanted(const brine_scatter *self, const brine_geometry *points, size_t i,
+                      float value, const float *slope) {
     brine_box box = brine_box_of_bounds(self->bounds);
     for (int axis = 0; axis < 3; axis++)
         if (points->position[axis][i] < box.low[axis] || points->position[axis][i] > box.high[axis])
             return false;
     if (self->where == BRINE_SCATTER_INSIDE)
         return value < 0;
-    double half =
-        self->spacing / 2 * brine_length((const double[]){slope[0], slope[1], slope[2]});
+    double half = self->spacing / 2 * brine_length((const double[]){slope[0], slope[1], slope[2]});
     return value + 1e-3 * half >= -half &&
            value + 1e-3 * half < half; /* a plane midway takes one side */
 }

@@ -8,7 +8,6 @@
 #include "engine/geometry/share.h"
 #include "nodes/points/filling.h"
 
-
 brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
     brine_geometry *points = brine_geometry_create(count);
     const brine_attribute *radii =

@@ -12,7 +12,8 @@ static const brine_parameter settings_parameters[] = {
     {BRINE_PARAMETER(settings, fps, BRINE_NUMBER), .unit = "1/s", .doc = "Frame 1 is at time 0.",
      .initial = {24}, .minimum = 1e-3, .maximum = 1e6},
     {BRINE_PARAMETER(settings, frozen, BRINE_BOOLEAN),
-     .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it."},
+     .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the "
+            "graph. brine publish sets it."},
     {0},
 };
 
@@ -116,8 +117,8 @@ typedef struct material {
 static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, kind, BRINE_CHOICE),
      .doc = "By default it follows from the output's name, or else from its role.",
-     .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall", "soap",
-                                      "mist", "aeration", "solid", "none", NULL}},
+     .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall",
+                                      "soap", "mist", "aeration", "solid", "none", NULL}},
     {BRINE_PARAMETER(material, color, BRINE_TRIPLE),
      .doc =
          "Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it.",

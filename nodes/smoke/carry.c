@@ -22,7 +22,8 @@ static float strain_of(const smoke_plan *plan) {
     for (int along = 0, stride = 9; along < 3; along++, stride /= 3)
         for (int c = 0; c < 3; c++)
             columns[along][c] = (along == c) + (plan->moves[c][BRINE_ITSELF + stride] -
-                                                plan->moves[c][BRINE_ITSELF - stride]) / 8.0;
+                                                plan->moves[c][BRINE_ITSELF - stride]) /
+                                                   8.0;
     for (int i = 0; i < 9; i++) {
         double entry = brine_dot(columns[i / 3], columns[i % 3]) - (i % 4 == 0);
         sum += entry * entry;

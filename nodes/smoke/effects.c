@@ -5,8 +5,8 @@
 
 #define FASTEST (1.0F / 7) /* the share of a difference that may cross a face in a substep */
 #define DESERTED 0.01F     /* a crowd that is too small to take a gain */
-#define SPARSE 0.25F       /* of the particles that a voxel should have: with fewer, more are born */
-#define GRAIN 0.5F /* the most by which neighbours differ by chance, over the lesser */
+#define SPARSE 0.25F /* of the particles that a voxel should have: with fewer, more are born */
+#define GRAIN 0.5F   /* the most by which neighbours differ by chance, over the lesser */
 
 /* ---- On the grid ---- */
 
@@ -168,7 +168,8 @@ void SMOKE(take_changes)(smoke *self, size_t tile) {
     if (!bucket->count)
         return;
     brine_block block;
-    BRINE_ISA(brine_block_fill)(&block, &self->solver.state.tiles, self->change, tile, BRINE_ONE_CELL);
+    BRINE_ISA(brine_block_fill)
+    (&block, &self->solver.state.tiles, self->change, tile, BRINE_ONE_CELL);
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], changes[4], gain = {0}, loss = {0};
         int32_t indices[BRINE_LANES];

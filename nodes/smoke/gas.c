@@ -90,7 +90,8 @@ static bool retile(brine_solver *solver, brine_error *error) {
         if (input != SMOKE_FLOW && !brine_solver_open(solver, input, NULL, NULL, error))
             return false;
     brine_place_set wanted = {0};
-    bool ok = (smoke_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
+    bool ok =
+        (smoke_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
     for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
         if (!wanted.places.count || !brine_lattice_get(&wanted.numbers, state->tiles.places[tile]))
             state->particles.buckets[tile].count = 0;
@@ -150,8 +151,10 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
     size_t tile = probe->tile;
     float step = (float)self->solver.step, *pull = brine_cells_of(self->work[PULL], tile);
     brine_triples force, given;
-    if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]}, 3) ||
-        !sample_or_clear(probe, SMOKE_SOURCE, smoke_has(&self->solver, SMOKE_SOURCE_VELOCITY), &pull, 1) ||
+    if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]},
+                         3) ||
+        !sample_or_clear(probe, SMOKE_SOURCE, smoke_has(&self->solver, SMOKE_SOURCE_VELOCITY),
+                         &pull, 1) ||
         !sample_or_clear(probe, SMOKE_SOURCE_VELOCITY, brine_cells_exceed(pull, 0, 0),
                          (float *const[]){given[0], given[1], given[2]}, 3))
         return false;
@@ -160,8 +163,9 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
         vfloat share = 1.0F - vexp(-step * vmax(vload(pull + i), vsplat(0)));
         vstore(pull + i, share);
         BRINE_EACH_AXIS (axis) {
-            vfloat push = vload(force[axis] + i) + (float)self->options->buoyancy[axis] *
-                                                       vload(brine_cells_of(self->density, tile) + i);
+            vfloat push =
+                vload(force[axis] + i) + (float)self->options->buoyancy[axis] *
+                                             vload(brine_cells_of(self->density, tile) + i);
             strongest = vmax(strongest, vabs(push));
             vstore(brine_cells_of(self->work[KICK + axis], tile) + i,
                    step * push + share * vload(given[axis] + i));
@@ -222,7 +226,8 @@ static bool apply_forces(brine_solver *solver, brine_error *error) {
         return false;
     state->numbers[STRONGEST] = 0;
     for (size_t tile = 1; tile < state->tiles.count; tile++)
-        state->numbers[STRONGEST] = brine_max(state->numbers[STRONGEST], state->tiles.tallies[tile]);
+        state->numbers[STRONGEST] =
+            brine_max(state->numbers[STRONGEST], state->tiles.tallies[tile]);
     brine_each_tile(&state->tiles, push_tile, solver);
     return true;
 }
@@ -244,8 +249,12 @@ static bool project(brine_solver *solver, brine_error *error) {
 /* ---- The solver ---- */
 
 static const brine_component components[] = {
-    {"gas", SMOKE(move_gas)}, {"gas", retile},       {"gas", SMOKE(splat_gas)},
-    {"gas", apply_forces},    {"pressure", project}, {"gas", SMOKE(gather_gas)},
+    {"gas", SMOKE(move_gas)},
+    {"gas", retile},
+    {"gas", SMOKE(splat_gas)},
+    {"gas", apply_forces},
+    {"pressure", project},
+    {"gas", SMOKE(gather_gas)},
     {0},
 };
 
@@ -260,7 +269,8 @@ static double top_speed(void *user, size_t tile) {
     vfloat most = {0};
     for (int axis = 0; axis < 3; axis++)
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            most = vmax(most, vabs(vload(brine_cells_of(((smoke_gas *)user)->velocity[axis], tile) + i)));
+            most = vmax(most,
+                        vabs(vload(brine_cells_of(((smoke_gas *)user)->velocity[axis], tile) + i)));
     return vlargest(most);
 }
 

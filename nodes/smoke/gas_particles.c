@@ -24,7 +24,8 @@ static void move_tile(void *user, size_t tile) {
     const brine_margin margin = {{3, 3, 3}};
     brine_block flow[3];
     for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)(&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
+        BRINE_ISA(brine_block_fill)
+        (&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], middle[3];
         vload_positions(bucket, i, at);
@@ -147,8 +148,10 @@ static bool gather_tile(void *user, size_t tile, int worker, brine_error *error)
         BRINE_ISA(brine_block_fill)(&room, tiles_of(self), self->room, tile, wide);
     for (int axis = 0; axis < 3; axis++) {
         float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
-        BRINE_ISA(brine_block_fill)(&after, tiles_of(self), self->velocity[axis], tile, BRINE_ONE_CELL);
-        BRINE_ISA(brine_block_fill)(&before, tiles_of(self), self->before[axis], tile, BRINE_ONE_CELL);
+        BRINE_ISA(brine_block_fill)
+        (&after, tiles_of(self), self->velocity[axis], tile, BRINE_ONE_CELL);
+        BRINE_ISA(brine_block_fill)
+        (&before, tiles_of(self), self->before[axis], tile, BRINE_ONE_CELL);
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at[3], own = vload(column + i);
             vload_positions(bucket, i, at);

@@ -60,7 +60,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_input inputs[] = {
     {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {"source", BRINE_FLOAT,
-     "The density that is added in a second, outside the collider; less than 0 counts as 0. If it has "
+     "The density that is added in a second, outside the collider; less than 0 counts as 0. If it "
+     "has "
      "a channel 'velocity', it gives that to the gas at the same rate.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL},
     {"collider", BRINE_FLOAT,
@@ -96,15 +97,17 @@ static const brine_parameter parameters[] = {
     {PARAMETER(fading, BRINE_NUMBER), .unit = "1/s", .doc = "The rate at which smoke vanishes.",
      .maximum = 1e6},
     {PARAMETER(smoothing, BRINE_NUMBER),
-     .doc = "More diffusion, in voxels² for each unit of strain. It trades sharpness for less grain.",
+     .doc =
+         "More diffusion, in voxels² for each unit of strain. It trades sharpness for less grain.",
      .initial = {0.3}, .maximum = 10},
     {PARAMETER(particles, BRINE_INTEGER),
      .doc = "With fewer in a voxel of smoke, they split; and with twice as many, they merge.",
      .initial = {4}, .minimum = 2, .maximum = 64},
     {PARAMETER(faintest, BRINE_NUMBER), .doc = "Smoke that is less dense gets no more particles.",
      .initial = {0.01}, .flags = BRINE_POSITIVE},
-    {PARAMETER(flip, BRINE_NUMBER), .doc = "The share of FLIP; the rest is PIC, which damps eddies.",
-     .initial = {0.95}, .maximum = 1},
+    {PARAMETER(flip, BRINE_NUMBER),
+     .doc = "The share of FLIP; the rest is PIC, which damps eddies.", .initial = {0.95},
+     .maximum = 1},
     {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels",
      .doc = "The furthest that the gas should move in a substep.", .initial = {1.5},
      .minimum = 0.01, .maximum = 5},
@@ -114,8 +117,9 @@ static const brine_parameter parameters[] = {
 
 const brine_node_type BRINE_TYPE(smoke) = {
     .name = "smoke",
-    .doc = "Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and "
-           "wisps stay sharp. It gives the density, with its velocity.",
+    .doc =
+        "Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and "
+        "wisps stay sharp. It gives the density, with its velocity.",
     .example = "b.smoke { source = 9 * b.sphere { radius = 2 }:mask { feather = 1 }, voxel = 2, "
                "detail = 4, domain = b.box { size = 7 } }",
     .flags = BRINE_NAMED | BRINE_VOXELS,

@@ -65,7 +65,7 @@ typedef struct smoke {
     brine_box source_box; /* beyond which nothing is emitted */
 
     float *density;
-    float *crowd; /* the particles in a voxel, by their weights; NaN in absent tiles */
+    float *crowd;  /* the particles in a voxel, by their weights; NaN in absent tiles */
     float *change; /* the mass that each of them gains; or, if negative, the share that it loses */
     float *births; /* the mass that new ones get */
 } smoke;

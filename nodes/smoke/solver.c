@@ -45,13 +45,13 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
     brine_solver *solver = &self->solver;
     brine_state *state = &solver->state;
     brine_places wanted = {0};
-    brine_tile_search search = {
-        .may_hold = may_emit,
-        .user = solver,
-        .detail = self->options->detail,
-        .tile_bytes = BRINE_CELLS * (20.0 + 32 * self->options->particles),
-        .endless = solver->substep ? "'source' is endless: multiply it by a mask"
-                                   : "'initial' is endless: multiply it by a mask"};
+    brine_tile_search search = {.may_hold = may_emit,
+                                .user = solver,
+                                .detail = self->options->detail,
+                                .tile_bytes = BRINE_CELLS * (20.0 + 32 * self->options->particles),
+                                .endless = solver->substep
+                                               ? "'source' is endless: multiply it by a mask"
+                                               : "'initial' is endless: multiply it by a mask"};
     self->source_box = brine_box_empty();
     if (smoke_has(solver, emitter_of(solver)) &&
         !brine_solver_bounds(solver, emitter_of(solver), &self->source_box, error))
@@ -137,13 +137,16 @@ static bool pace_source(brine_solver *solver, double *longest, brine_error *erro
     brine_box now, later;
     if (!brine_solver_node(solver, SMOKE_SOURCE)->traits.animated)
         return true;
-    if (!bound_source(solver, solver->time, &now, error) || !bound_source(solver, end, &later, error))
+    if (!bound_source(solver, solver->time, &now, error) ||
+        !bound_source(solver, end, &later, error))
         return false;
-    for (int axis = 0; !brine_box_is_empty(&now) && !brine_box_is_empty(&later) && axis < 3; axis++) {
+    for (int axis = 0; !brine_box_is_empty(&now) && !brine_box_is_empty(&later) && axis < 3;
+         axis++) {
         double low = later.low[axis] - now.low[axis], high = later.high[axis] - now.high[axis];
         double stride = brine_max((now.high[axis] - now.low[axis]) / 4, 2 * solver->state.voxel);
         if (low * high > 0)
-            *longest = brine_min(*longest, (end - solver->time) * stride / brine_min(fabs(low), fabs(high)));
+            *longest = brine_min(*longest,
+                                 (end - solver->time) * stride / brine_min(fabs(low), fabs(high)));
     }
     return true;
 }
@@ -200,8 +203,8 @@ const brine_solver_type SMOKE(solver) = {
     .name = "smoke",
     .version = 1,
     .size = sizeof(smoke),
-    .statistics =
-        (const char *const[]){"mass", "emitted", "removed", "particles", "voxels", "cells", NULL},
+    .statistics = (const char *const[]){"mass", "emitted", "removed", "particles", "voxels",
+                                        "cells", NULL},
     .declare = declare,
     .begin = begin,
     .pace = pace,

@@ -1,5 +1,6 @@
 /* Finding springs, and remembering them from one substep to the next. The larger bubble searches,
- * so that it need not look beyond twice its radius; the smaller remembers, since it has the fewer. */
+ * so that it need not look beyond twice its radius; the smaller remembers, since it has the fewer.
+ */
 #include "nodes/soap/soap.h"
 
 #include "engine/base/error.h"
@@ -33,8 +34,9 @@ BRINE_INLINE void consider(search *job, size_t sorted, float square) {
     uint32_t other = self->index.near.order[sorted];
     float contact = job->radius + self->index.radii[sorted];
     if (self->index.radii[sorted] == job->radius &&
-        (self->names[other] != self->names[job->bubble] ? self->names[other] > self->names[job->bubble]
-                                                        : other >= job->bubble))
+        (self->names[other] != self->names[job->bubble]
+             ? self->names[other] > self->names[job->bubble]
+             : other >= job->bubble))
         return;
     soap_state state = recall(self, other, job->bubble);
     if (state != SOAP_CLOSED && square > contact * contact)
@@ -73,7 +75,8 @@ static bool keep_shuffled(const soap *self, const soap_bonds *found, soap_bonds 
     for (size_t turn = 1; turn < TURNS; turn++)
         starts[turn] += starts[turn - 1];
     for (size_t i = 0; i < count; i++)
-        kept->springs.items[starts[turn_of(self, &found->springs.items[i])]++] = found->springs.items[i];
+        kept->springs.items[starts[turn_of(self, &found->springs.items[i])]++] =
+            found->springs.items[i];
     kept->springs.count = count;
     return true;
 }
@@ -91,7 +94,8 @@ static bool search_tile(void *user, size_t tile, int worker, brine_error *error)
                 brine_state_coordinate(state, tile, axis, brine_column(bucket, (size_t)axis)[i]);
         job.bubble = (uint32_t)(self->index.starts[tile] + i);
         job.radius = brine_column(bucket, SOAP_RADIUS)[i];
-        brine_neighbours_visit(&self->index.near, center, 2 * job.radius * job.furthest, visit_run, &job);
+        brine_neighbours_visit(&self->index.near, center, 2 * job.radius * job.furthest, visit_run,
+                               &job);
     }
     job.ok = job.ok && keep_shuffled(self, &job.found, &self->bonds[tile]);
     free(job.found.springs.items);
@@ -132,7 +136,8 @@ static void store_tile(void *user, size_t tile) {
     const brine_bucket *bucket = &state->particles.buckets[tile];
     vquad corner = soap_corner(&state->tiles, tile);
     for (size_t i = 0, flat = self->index.starts[tile]; i < bucket->count; i++, flat++) {
-        vquad velocity = (self->now[flat] - self->before[flat]) * (float)(state->voxel / self->step);
+        vquad velocity =
+            (self->now[flat] - self->before[flat]) * (float)(state->voxel / self->step);
         for (size_t axis = 0; axis < 3; axis++) {
             brine_column(bucket, axis)[i] = self->now[flat][axis] - corner[axis];
             brine_column(bucket, BRINE_VELOCITY + axis)[i] = velocity[axis];

@@ -53,7 +53,8 @@ bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_
     solver->state.voxel = scale * radii.most;
     solver->state.numbers[SOAP_MEAN_RADIUS] = radii.mean;
     return add_columns(&solver->state, points, extra, error) &&
-           brine_state_take_points(&solver->state, points, error) && SOAP(open_inputs)(solver, solver->time, error);
+           brine_state_take_points(&solver->state, points, error) &&
+           SOAP(open_inputs)(solver, solver->time, error);
 }
 
 /* ---- Leaving ---- */
@@ -131,12 +132,14 @@ bool SOAP(index_build)(soap_index *index, const brine_state *state, brine_error 
         points ? brine_geometry_add(points, "radius", BRINE_ATTRIBUTE_FLOAT, 1) : NULL;
     bool ok = radii || brine_fail_memory(error);
     if (ok) {
-        brine_each_tile(tiles, list_tile, &(listing){state, index->starts, points, radii->values[0]});
+        brine_each_tile(tiles, list_tile,
+                        &(listing){state, index->starts, points, radii->values[0]});
         brine_summary sizes = brine_radii_of(points);
         index->widest = sizes.most;
         index->mean = points->point_count ? sizes.mean : state->voxel;
-        ok = brine_neighbours_build(&index->near, tiles->context, points, 3 * index->mean, error) &&
-             (brine_neighbours_allocate(&index->near, &index->radii, 1) || brine_fail_memory(error));
+        ok =
+            brine_neighbours_build(&index->near, tiles->context, points, 3 * index->mean, error) &&
+            (brine_neighbours_allocate(&index->near, &index->radii, 1) || brine_fail_memory(error));
     }
     if (ok)
         brine_neighbours_sort(&index->near, radii, 0, index->radii);

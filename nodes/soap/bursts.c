@@ -90,14 +90,15 @@ static double count_marked(void *user, size_t tile) {
     const brine_bucket *bucket = &((const brine_state *)user)->particles.buckets[tile];
     vfloat count = {0};
     BRINE_EACH_VECTOR (i, bucket->count)
-        count += vcount(vwithin(i, bucket->count) &
-                        (vload(brine_column(bucket, SOAP_RADIUS) + i) == 0));
+        count +=
+            vcount(vwithin(i, bucket->count) & (vload(brine_column(bucket, SOAP_RADIUS) + i) == 0));
     return vsum(count);
 }
 
 bool SOAP(burst)(brine_solver *solver, double fragility, double *count, brine_error *error) {
     brine_state *state = &solver->state;
-    shower job = {solver, soap_has(solver, SOAP_DROPS) ? brine_solver_geometry(solver, SOAP_DROPS) : NULL,
+    shower job = {solver,
+                  soap_has(solver, SOAP_DROPS) ? brine_solver_geometry(solver, SOAP_DROPS) : NULL,
                   fragility};
     if (!job.drops || !job.drops->point_count)
         return true;

@@ -9,9 +9,9 @@
 #include "engine/graph/builder.h"
 #include "nodes/points/filling.h"
 
-#define CLEAR 2.0   /* the depth, in radii, at which the opacity starts to rise */
-#define MILKY 16.0  /* the most at which it reaches 1 */
-#define OPAQUE 4.0  /* radii of a shell's inside that have an opacity of 1 */
+#define CLEAR 2.0    /* the depth, in radii, at which the opacity starts to rise */
+#define MILKY 16.0   /* the most at which it reaches 1 */
+#define OPAQUE 4.0   /* radii of a shell's inside that have an opacity of 1 */
 #define THINNEST 8.0 /* of a shell, in radii */
 
 enum {
@@ -95,9 +95,9 @@ static void gather_bubbles(const packing *self, brine_coordinate leaf, bubbles *
     const double corner[] = {leaf.x, leaf.y, leaf.z};
     int32_t middle[3];
     for (int axis = 0; axis < 3; axis++)
-        middle[axis] = (int32_t)floor(tilt[0][axis] * (corner[0] + 0.5) +
-                                      tilt[1][axis] * (corner[1] + 0.5) +
-                                      tilt[2][axis] * (corner[2] + 0.5));
+        middle[axis] =
+            (int32_t)floor(tilt[0][axis] * (corner[0] + 0.5) + tilt[1][axis] * (corner[1] + 0.5) +
+                           tilt[2][axis] * (corner[2] + 0.5));
     for (int32_t step = 0; step < 27; step++)
         add_copy(self,
                  brine_coordinate_add((brine_coordinate){middle[0], middle[1], middle[2]},
@@ -130,7 +130,8 @@ static brine_geometry *fill_leaf(const void *user, const brine_coordinate *leaf,
     ok = ok && brine_sample(sampler, &(brine_batch){found.count, at[0], at[1], at[2]},
                             &(brine_result){found.depth}, error);
     brine_geometry *part =
-        ok ? brine_made(brine_geometry_take(found.points, kept, tag_depths(user, &found, kept)), error)
+        ok ? brine_made(brine_geometry_take(found.points, kept, tag_depths(user, &found, kept)),
+                        error)
            : NULL;
     brine_geometry_destroy(found.points);
     return part;
@@ -158,20 +159,22 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     const parameters *self = setup->node->parameters;
     recipe recipe = {isnan(self->spread) ? species[self->species].spread : self->spread, self->rest,
                      (uint64_t)self->seed};
-    brine_key key = brine_key_add(brine_key_add_text((brine_key){0}, "soap"), &recipe, sizeof recipe);
+    brine_key key =
+        brine_key_add(brine_key_add_text((brine_key){0}, "soap"), &recipe, sizeof recipe);
     packing packing = {self, brine_setup_share(setup, key, relax, &recipe, error), radius_of(self)};
     if (!packing.block)
         return NULL;
     double side = packing.block->side * packing.radius;
     return brine_fill_leaves(
         setup,
-        &(brine_filling){{{inputs[SHAPE]}, {{"shape", .true_distance = true}}, 1, brine_box_world()},
-                         .region = inputs[REGION],
-                         .voxel = side / 8,
-                         .spacing = side / cbrt(SOAP_BLOCK_BUBBLES),
-                         .bounds = self->bounds,
-                         .fill = fill_leaf,
-                         .user = &packing},
+        &(brine_filling){
+            {{inputs[SHAPE]}, {{"shape", .true_distance = true}}, 1, brine_box_world()},
+            .region = inputs[REGION],
+            .voxel = side / 8,
+            .spacing = side / cbrt(SOAP_BLOCK_BUBBLES),
+            .bounds = self->bounds,
+            .fill = fill_leaf,
+            .user = &packing},
         error);
 }
 

@@ -25,7 +25,8 @@ static bool clear_tile(void *solver, size_t tile, int worker, brine_error *error
 
 static bool begin(brine_solver *solver, brine_error *error) {
     const soap_parameters *options = solver->parameters;
-    return SOAP(take_bubbles)(solver, SOAP_SLOTS, brine_max(options->rest * options->snap, 1), error) &&
+    return SOAP(take_bubbles)(solver, SOAP_SLOTS, brine_max(options->rest * options->snap, 1),
+                              error) &&
            brine_try_tiles(&solver->state.tiles, clear_tile, solver, error) &&
            SOAP(settle)(solver, error);
 }
@@ -54,14 +55,16 @@ static bool settle(brine_solver *solver, brine_error *error) {
 }
 
 static bool burst(brine_solver *solver, brine_error *error) {
-    return SOAP(burst)(solver, ((soap *)solver)->options->fragility, &solver->statistics[BURST], error);
+    return SOAP(burst)(solver, ((soap *)solver)->options->fragility, &solver->statistics[BURST],
+                       error);
 }
 
 static bool finish(brine_solver *solver, brine_error *error) {
     solver->statistics[BUBBLES] =
         (double)brine_particles_count(&solver->state.particles, &solver->state.tiles);
     if (!solver->substep && solver->statistics[BUBBLES] == 0)
-        brine_solver_warn(solver, "all its bubbles start inside the water, the collider or the sink");
+        brine_solver_warn(solver,
+                          "all its bubbles start inside the water, the collider or the sink");
     return true;
 }
 
@@ -110,21 +113,25 @@ static const brine_parameter parameters[] = {
             "like a paste. With more, it springs back, until it cracks all at once.",
      .initial = {1.1}, .minimum = 1.02, .maximum = 2},
     {PARAMETER(relaxation, BRINE_NUMBER),
-     .doc = "The share of its error that a spring corrects at once. Less is wobbly and more is rigid, but above 1 it also crumbles sooner.",
+     .doc = "The share of its error that a spring corrects at once. Less is wobbly and more is "
+            "rigid, but above 1 it also crumbles sooner.",
      .initial = {1}, .minimum = 0.01, .maximum = 1.5},
     {PARAMETER(damping, BRINE_NUMBER),
      .doc = "The share of their relative velocity that neighbours lose in a step.",
      .initial = {0.3}, .maximum = 1},
-    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "Well below Earth's, since the air bears most of a bubble's weight.",
+    {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²",
+     .doc = "Well below Earth's, since the air bears most of a bubble's weight.",
      .initial = {0, -1, 0}},
     {PARAMETER(drag, BRINE_NUMBER), .unit = "1/s",
-     .doc = "The rate at which bubbles take up the wind's velocity.", .initial = {3}, .maximum = 1e6},
+     .doc = "The rate at which bubbles take up the wind's velocity.", .initial = {3},
+     .maximum = 1e6},
     {PARAMETER(friction, BRINE_NUMBER),
      .doc = "The share of their sliding over a collider or the water that they lose in a step.",
      .initial = {1}, .maximum = 1},
     SOAP_FRAGILITY_PARAMETER(soap_parameters),
     {PARAMETER(steps, BRINE_INTEGER),
-     .doc = "Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more.",
+     .doc =
+         "Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more.",
      .initial = {8}, .minimum = 1, .maximum = 10000},
     {PARAMETER(iterations, BRINE_INTEGER), .doc = "Over all the springs and back, in each step.",
      .initial = {1}, .minimum = 1, .maximum = 1000},

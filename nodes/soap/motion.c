@@ -6,7 +6,7 @@
 #include "engine/base/random.h"
 
 #define CLINGING 0.06F /* the radii by which a surface draws a bubble in, in a sweep */
-#define GRIP 2.0F /* Coulomb's coefficient, which keeps a pile's foot from creeping */
+#define GRIP 2.0F      /* Coulomb's coefficient, which keeps a pile's foot from creeping */
 
 /* ---- Flat arrays ---- */
 
@@ -57,11 +57,13 @@ static void divide_substep(soap *self) {
 bool SOAP(flatten)(brine_solver *solver, brine_error *error) {
     soap *self = (soap *)solver;
     divide_substep(self);
-    if (!SOAP(open_inputs)(solver, solver->time, error) || !SOAP(index_build)(&self->index, &solver->state, error))
+    if (!SOAP(open_inputs)(solver, solver->time, error) ||
+        !SOAP(index_build)(&self->index, &solver->state, error))
         return false;
     size_t count = self->index.near.count;
     self->bonds = calloc(solver->state.tiles.count, sizeof *self->bonds);
-    self->now = brine_allocate_buffer(count + 1, 3 * sizeof(vquad) + (1 + SOAP_SLOTS) * sizeof(uint32_t));
+    self->now =
+        brine_allocate_buffer(count + 1, 3 * sizeof(vquad) + (1 + SOAP_SLOTS) * sizeof(uint32_t));
     if (!self->bonds || !self->now || count >= 1U << 30)
         return brine_fail_memory(error);
     self->before = self->now + count;
@@ -76,7 +78,7 @@ bool SOAP(flatten)(brine_solver *solver, brine_error *error) {
 
 typedef struct sweep {
     const soap *self;
-    float left;   /* seconds, from the step's end to the substep's */
+    float left; /* seconds, from the step's end to the substep's */
 } sweep;
 
 static float distance_of(const sweep *job, const soap_touch *touch) {
@@ -144,7 +146,8 @@ static void review_tile(void *user, size_t tile) {
 
 /* All bubbles have one mass, so all springs have one stiffness, as surface tension gives them. */
 BRINE_INLINE void solve_springs(const soap *self, const soap_bonds *bonds, bool goes_back) {
-    static const float most_strain[] = {[SOAP_CLOSING] = SOAP_TENSION, [SOAP_CLOSED] = 1e9F, [SOAP_SNAPPED] = 0};
+    static const float most_strain[] = {
+        [SOAP_CLOSING] = SOAP_TENSION, [SOAP_CLOSED] = 1e9F, [SOAP_SNAPPED] = 0};
     const float relaxation = self->relaxation / 2;
     const soap_spring *springs = bonds->springs.items;
     vquad *now = self->now;
@@ -172,7 +175,8 @@ static void collide_tile(void *user, size_t tile) {
     const soap_bonds *bonds = &job->self->bonds[tile];
     for (size_t i = 0; i < bonds->touches.count; i++) {
         const soap_touch *touch = &bonds->touches.items[i];
-        float distance = distance_of(job, touch), cling = CLINGING * job->self->relaxation * touch->radius;
+        float distance = distance_of(job, touch),
+              cling = CLINGING * job->self->relaxation * touch->radius;
         if (distance > touch->radius)
             continue;
         float push = fmaxf(touch->rest - distance, -cling);

@@ -36,7 +36,8 @@ static bool leave_collider(const brine_probe *probe, brine_spots *spots, const f
         return false;
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < spots->count; i++)
-            spots->at[axis][i] += fmaxf(radii[i] - contact.distance[i], 0) * contact.normal[axis][i];
+            spots->at[axis][i] +=
+                fmaxf(radii[i] - contact.distance[i], 0) * contact.normal[axis][i];
     return true;
 }
 
@@ -73,7 +74,8 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
     const brine_bucket *bucket = &probe.solver->state.particles.buckets[tile];
     if (!probe.solver->substep && !SOAP(mark_inside)(&probe, SOAP_COLLIDER))
         return false;
-    brine_bucket_remove_marked(&probe.solver->state.particles, (brine_bucket *)bucket, 0, SOAP_RADIUS);
+    brine_bucket_remove_marked(&probe.solver->state.particles, (brine_bucket *)bucket, 0,
+                               SOAP_RADIUS);
     for (size_t first = 0; first < bucket->count; first += BRINE_CELLS)
         if (!move_group(&probe, bucket, first))
             return false;
@@ -126,7 +128,8 @@ static const brine_parameter all_parameters[] = {
 
 const brine_node_type BRINE_TYPE(soap_scum) = {
     .name = "soap_scum",
-    .doc = "Simulates a layer of tiny bubbles, which stay on the water's surface and go with its flow.",
+    .doc = "Simulates a layer of tiny bubbles, which stay on the water's surface and go with its "
+           "flow.",
     .example = "b.soap_scum { b.scatter { b.sphere {}, where = 'surface' }, water = b.sphere {} }",
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = (const brine_input[]){SOAP_SHARED_INPUTS(0), {0}},

@@ -27,7 +27,7 @@ enum {
 enum {
     SOAP_RADIUS = BRINE_OWN_COLUMNS, /* m; 0 marks a bubble that is to go */
     SOAP_MEMORY,                     /* of its springs to larger bubbles */
-    SOAP_SLOTS = 12                  /* each is 0, or the bits of the other's name and a soap_state */
+    SOAP_SLOTS = 12 /* each is 0, or the bits of the other's name and a soap_state */
 };
 
 /* ---- What foam and scum share ---- */
@@ -133,7 +133,7 @@ typedef struct soap {
     uint32_t *names;   /* hashes of the ids, whose lowest two bits are 0 */
     uint32_t (*memories)[SOAP_SLOTS];
     int steps;
-    float step; /* s */
+    float step;                /* s */
     float relaxation, damping; /* for steps of that length */
 } soap;
 

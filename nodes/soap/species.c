@@ -51,7 +51,8 @@ static bool list_pairs(const soap_block *block, pairs *near) {
             }
             for (unsigned bits = vbits(vwithin(i, a) & (square < reach * reach)); bits;
                  bits &= bits - 1)
-                if (!BRINE_PUSH(*near, (pair){(uint16_t)a, (uint16_t)(i + (size_t)__builtin_ctz(bits))}))
+                if (!BRINE_PUSH(*near,
+                                (pair){(uint16_t)a, (uint16_t)(i + (size_t)__builtin_ctz(bits))}))
                     return false;
         }
     }

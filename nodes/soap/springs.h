@@ -1,5 +1,6 @@
 /* The spring between two bubbles that touch. Its rest length is a fraction of the sum of their
- * radii, so a new one is already longer than its snap length: it can snap only once it has closed. */
+ * radii, so a new one is already longer than its snap length: it can snap only once it has closed.
+ */
 #pragma once
 
 #include "brine_simd.h"
@@ -7,7 +8,8 @@
 #define SOAP(name) BRINE_ISA(brine_soap_##name)
 
 #define SOAP_USUAL_REST 0.8
-#define SOAP_TENSION 0.005F /* the strain whose force closes a spring; more would make foam creep */
+#define SOAP_TENSION 0.005F /* the strain whose force closes a spring; more would make foam creep  \
+                             */
 #define SOAP_CLOSED_LENGTH 1.01F /* in rest lengths */
 
 typedef enum soap_state {

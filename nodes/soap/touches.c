@@ -5,7 +5,7 @@
 
 #define FREEBOARD 0.3F /* of a floating bubble's centre, in radii */
 #define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
-#define EASING 0.1F /* radii by which it comes out in a substep, once its centre is outside */
+#define EASING 0.1F    /* radii by which it comes out in a substep, once its centre is outside */
 
 enum {
     LOOKOUTS = 32
@@ -52,8 +52,8 @@ static bool add_touch(const group *group, size_t i, soap_touch touch, float dist
     const soap *self = group->self;
     soap_bonds *bonds = &self->bonds[group->probe.tile];
     float step = (float)self->solver.step;
-    vquad velocity =
-        vector_at(group->bucket, BRINE_VELOCITY, group->first + i) / (float)self->solver.state.voxel;
+    vquad velocity = vector_at(group->bucket, BRINE_VELOCITY, group->first + i) /
+                     (float)self->solver.state.voxel;
     float earlier = distance - soap_dot(touch.normal, velocity - touch.velocity) * step;
     if (fminf(earlier, distance) > (1 + MARGIN) * touch.radius ||
         soap_dot(touch.normal, touch.normal) == 0)
@@ -80,7 +80,8 @@ static bool find_touches(const group *group, size_t surface, size_t motion, floa
         float radius = brine_column(group->bucket, SOAP_RADIUS)[group->first + i] * per_voxel;
         soap_touch touch = {triple_at(contact.normal, i), triple_at(velocity, i) * per_voxel,
                             .radius = radius, .rest = rest * radius,
-                            .bubble = (uint32_t)(self->index.starts[probe->tile] + group->first + i)};
+                            .bubble =
+                                (uint32_t)(self->index.starts[probe->tile] + group->first + i)};
         if (!add_touch(group, i, touch, contact.distance[i] * per_voxel))
             return false;
     }
@@ -89,17 +90,19 @@ static bool find_touches(const group *group, size_t surface, size_t motion, floa
 
 static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
     const soap *self = user;
-    group group = {self, {&self->solver, tile, worker, error},
-                   &self->solver.state.particles.buckets[tile]};
+    group group = {
+        self, {&self->solver, tile, worker, error}, &self->solver.state.particles.buckets[tile]};
     for (; group.first < group.bucket->count; group.first += BRINE_CELLS) {
         brine_spots_of_particles(&group.probe, group.first, group.bucket->count, &group.spots);
         for (size_t axis = 0; axis < 3; axis++)
             for (size_t i = 0; i < group.spots.count; i++)
                 group.spots.at[axis][i] +=
-                    self->solver.step * brine_column(group.bucket, BRINE_VELOCITY + axis)[group.first + i];
+                    self->solver.step *
+                    brine_column(group.bucket, BRINE_VELOCITY + axis)[group.first + i];
         if (!find_kicks(&group) ||
             !find_touches(&group, SOAP_WATER, SOAP_WATER_VELOCITY, FREEBOARD) ||
-            !find_touches(&group, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY, (float)self->options->rest))
+            !find_touches(&group, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY,
+                          (float)self->options->rest))
             return false;
     }
     return true;
@@ -141,8 +144,8 @@ static bool look_from_tile(void *user, size_t tile, int worker, brine_error *err
     brine_spots spots = {(bucket->count + stride - 1) / stride};
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < spots.count; i++)
-            spots.at[axis][i] = brine_state_coordinate(&solver->state, tile, axis,
-                                                       brine_column(bucket, (size_t)axis)[i * stride]);
+            spots.at[axis][i] = brine_state_coordinate(
+                &solver->state, tile, axis, brine_column(bucket, (size_t)axis)[i * stride]);
     solver->state.tiles.tallies[tile] = 0;
     return raise_to_closing(&probe, &spots, stride, SOAP_WATER, SOAP_WATER_VELOCITY) &&
            raise_to_closing(&probe, &spots, stride, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY);

@@ -149,8 +149,8 @@ static void range(brine_bound *bound) {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(named, name, BRINE_TEXT),
-     .doc =
-         "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them too. Smoke has \"density\" and \"velocity\".",
+     .doc = "A liquid has \"velocity\", \"surface\" and \"pressure\". Its states can read them "
+            "too. Smoke has \"density\" and \"velocity\".",
      .flags = BRINE_REQUIRED},
     {0},
 };

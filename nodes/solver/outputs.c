@@ -72,9 +72,9 @@ const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_nod
         brine_make_nearest_grid(builder, simulation, name, kind, interpolation);
     if (kind == BRINE_STORED_VECTOR)
         return still;
-    return brine_make_between_frames(
-        builder, simulation, still,
-        brine_make_nearest_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR));
+    return brine_make_between_frames(builder, simulation, still,
+                                     brine_make_nearest_grid(builder, simulation, "velocity",
+                                                             BRINE_STORED_VECTOR, BRINE_LINEAR));
 }
 
 const brine_node *brine_make_live(brine_builder *builder, const char *name) {
@@ -150,7 +150,9 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
     bool ok = brine_history_require(history, order->frame, BRINE_VDB_PART, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
         ok = add_part(&mosaic, part,
-                      brine_part_path(history->folder, order->frame, part, BRINE_VDB_PART).text,
+                      brine_part_path(history->folder, order->frame, part,
+                                      history->manifest.part_count, BRINE_VDB_PART)
+                          .text,
                       self->name, error);
     mosaic.whole.places = mosaic.places.items;
     mosaic.whole.count = mosaic.places.count;

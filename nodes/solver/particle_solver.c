@@ -6,8 +6,8 @@
 #include "engine/eval/sampler.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
-#include "engine/solve/search.h"
 #include "engine/solve/balance.h"
+#include "engine/solve/search.h"
 
 #define MOST_BIRTHS 1e7 /* tried in one tile in one substep */
 
@@ -256,7 +256,9 @@ static bool emit(brine_solver *solver, brine_error *error) {
 static bool begin(brine_solver *solver, brine_error *error) {
     brine_places wanted = {0};
     bool ok = open_inputs(solver, error) && want_emission(solver, &wanted, error);
-    ok = ok && (brine_tiles_divide(solver->state.tiles.team, &wanted) || brine_fail_memory(error)) && brine_state_retile(&solver->state, &wanted, error);
+    ok = ok &&
+         (brine_tiles_divide(solver->state.tiles.team, &wanted) || brine_fail_memory(error)) &&
+         brine_state_retile(&solver->state, &wanted, error);
     free(wanted.items);
     return ok;
 }

@@ -128,10 +128,10 @@ static const brine_node *expand_liquid(brine_builder *builder, const brine_node 
                           BRINE_NAMED_NUMBER("voxel", liquid->voxel));
     const brine_node *ago =
         BRINE_MAKE(builder, "negate", {.node = brine_make(builder, "time_offset", NULL, 0)});
-    const brine_node *shift = BRINE_MAKE(
-        builder, "select", {.node = BRINE_MAKE(builder, "abs", {.node = ago})},
-        {.node = brine_apply(builder, "multiply", brine_make_channel(builder, source, "velocity"),
-                             ago)});
+    const brine_node *shift =
+        BRINE_MAKE(builder, "select", {.node = BRINE_MAKE(builder, "abs", {.node = ago})},
+                   {.node = brine_apply(builder, "multiply",
+                                        brine_make_channel(builder, source, "velocity"), ago)});
     return brine_apply(builder, "reference_lookup", onto_mesh(builder, node, points, mesh), shift);
 }
 

@@ -249,8 +249,9 @@ static void range(brine_bound *bound) {
                                     ? (brine_interval){0, (double)self->tree.count}
                                     : self->ranges[vector][c];
         for (int axis = 0; vector == 0 && self->tree.count && axis < 3; axis++)
-            values = brine_widen(values, brine_times(brine_magnitude(self->ranges[SLOPES + c][axis]),
-                                                     furthest_along(bound, axis)));
+            values =
+                brine_widen(values, brine_times(brine_magnitude(self->ranges[SLOPES + c][axis]),
+                                                furthest_along(bound, axis)));
         bound->result->value[c] = brine_round_out(values, 10 * brine_magnitude(values));
     }
     bound->result->lipschitz = self->tree.count ? INFINITY : 0;

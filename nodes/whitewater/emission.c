@@ -5,8 +5,8 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
-#include "engine/solve/search.h"
 #include "engine/solve/balance.h"
+#include "engine/solve/search.h"
 
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 

@@ -15,7 +15,8 @@ namespace {
 constexpr int side = 512, detail = 8, coarse = side / detail + 1, steps = 8;
 constexpr float voxel = 1.0F / side, step = 1.0F / 24;
 
-const std::string flow = "(b.curl_noise { size = 0.25, amplitude = 0.02 } + b.vector { 0, 0.1, 0 })";
+const std::string flow =
+    "(b.curl_noise { size = 0.25, amplitude = 0.02 } + b.vector { 0, 0.1, 0 })";
 const std::string plume = "b.capsule { from = { 0.5, 0.1, 0.5 }, to = { 0.5, 0.75, 0.5 }, "
                           "radius = 0.06 }:mask {}";
 
@@ -30,7 +31,8 @@ Moves sample_moves() {
     Moves moves;
     for (size_t axis = 0; axis < 3; axis++) {
         moves[axis].resize(corners.size());
-        Field("local b = require 'brine' return " + flow + "." + "xyz"[axis]).sample(corners, moves[axis]);
+        Field("local b = require 'brine' return " + flow + "." + "xyz"[axis])
+            .sample(corners, moves[axis]);
         for (float &move : moves[axis])
             move *= step / voxel;
     }
@@ -48,19 +50,23 @@ void trace_row(const std::vector<float> &moves, int axis, int x, int y, float *f
                 up = (static_cast<float>(y % detail) + 0.5F) / detail;
     float row[coarse];
     for (int z = 0; z < coarse; z++)
-        row[z] = mix(mix(corner[z], corner[z + coarse], up),
-                     mix(corner[z + coarse * coarse], corner[z + coarse * coarse + coarse], up), across);
+        row[z] =
+            mix(mix(corner[z], corner[z + coarse], up),
+                mix(corner[z + coarse * coarse], corner[z + coarse * coarse + coarse], up), across);
     for (int z = 0; z < coarse - 1; z++) {
 #pragma omp simd
         for (int k = 0; k < detail; k++)
-            from[z * detail + k] = std::clamp(
-                static_cast<float>(axis == 0 ? x : axis == 1 ? y : z * detail + k) -
-                    mix(row[z], row[z + 1], (static_cast<float>(k) + 0.5F) / detail),
-                0.0F, side - 1.001F);
+            from[z * detail + k] =
+                std::clamp(static_cast<float>(axis == 0   ? x
+                                              : axis == 1 ? y
+                                                          : z * detail + k) -
+                               mix(row[z], row[z + 1], (static_cast<float>(k) + 0.5F) / detail),
+                           0.0F, side - 1.001F);
     }
 }
 
-void advect_row(const Moves &moves, const float *__restrict old, int x, int y, float *__restrict row) {
+void advect_row(const Moves &moves, const float *__restrict old, int x, int y,
+                float *__restrict row) {
     float from[3][side];
     for (int axis = 0; axis < 3; axis++)
         trace_row(moves[static_cast<size_t>(axis)], axis, x, y, from[axis]);
@@ -68,7 +74,8 @@ void advect_row(const Moves &moves, const float *__restrict old, int x, int y, f
     for (int z = 0; z < side; z++) {
         const int i = static_cast<int>(from[0][z]), j = static_cast<int>(from[1][z]),
                   k = static_cast<int>(from[2][z]), at = (i * side + j) * side + k;
-        const float up = from[1][z] - static_cast<float>(j), deep = from[2][z] - static_cast<float>(k);
+        const float up = from[1][z] - static_cast<float>(j),
+                    deep = from[2][z] - static_cast<float>(k);
         const auto slice = [&](int start) {
             return mix(mix(old[start], old[start + 1], deep),
                        mix(old[start + side], old[start + side + 1], deep), up);
@@ -101,7 +108,8 @@ void bench_smoke_advect(const std::string &name) {
     std::vector<float> cells = dense_plume(), next(cells.size());
     const double theirs = best_seconds([&] {
         tbb::parallel_for(0, side * side, [&](int row) {
-            advect_row(moves, cells.data(), row / side, row % side, &next[static_cast<size_t>(row) * side]);
+            advect_row(moves, cells.data(), row / side, row % side,
+                       &next[static_cast<size_t>(row) * side]);
         });
         cells.swap(next);
     });
@@ -110,14 +118,16 @@ void bench_smoke_advect(const std::string &name) {
         mass += density * std::pow(voxel, 3);
     if (!(std::abs(mass / mean["mass"] - 1) < 0.02))
         throw std::runtime_error(name + ": the two have different masses of smoke");
-    std::fprintf(stderr,
-                 "%s: %.2g%% occupied, %.0f particles; trace %.2g s, effects %.2g s, advect %.2g s, "
-                 "splat %.2g s\n",
-                 name.c_str(), 100 * mean["voxels"] / static_cast<double>(cells.size()),
-                 mean["particles"], mean["trace_seconds"], mean["effects_seconds"],
-                 mean["advect_seconds"], mean["splat_seconds"]);
+    std::fprintf(
+        stderr,
+        "%s: %.2g%% occupied, %.0f particles; trace %.2g s, effects %.2g s, advect %.2g s, "
+        "splat %.2g s\n",
+        name.c_str(), 100 * mean["voxels"] / static_cast<double>(cells.size()), mean["particles"],
+        mean["trace_seconds"], mean["effects_seconds"], mean["advect_seconds"],
+        mean["splat_seconds"]);
     report(name, "dense semi-Lagrangian",
            (mean["trace_seconds"] + mean["effects_seconds"] + mean["advect_seconds"] +
-            mean["splat_seconds"]) / mean["substeps"],
+            mean["splat_seconds"]) /
+               mean["substeps"],
            theirs);
 }

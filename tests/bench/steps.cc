@@ -20,11 +20,13 @@ std::vector<std::string> cells_of(const std::string &line) {
 Steps mean_step(const std::string &script, int steps, int threads, int ranks) {
     std::ofstream(scratch_path("steps.lua")) << "local b = require 'brine' " << script;
     std::filesystem::remove_all(scratch_path("cache"));
-    const std::string launcher = "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n " + std::to_string(ranks) + " ";
-    output_of((ranks > 1 ? launcher : "") + "build-bench/brine sim " + scratch_path("steps.lua") + " --cache " +
-                  scratch_path("cache") + " --frame " + std::to_string(steps + 1) + " --threads " +
-                  std::to_string(threads) + " --stats " + scratch_path("steps.csv") +
-                  " 2>&1 | sed 's/^[a-z_]*: frames/frames/'",
+    const std::string launcher =
+        "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n " +
+        std::to_string(ranks) + " ";
+    output_of((ranks > 1 ? launcher : "") + "build-bench/brine sim " + scratch_path("steps.lua") +
+                  " --cache " + scratch_path("cache") + " --frame " + std::to_string(steps + 1) +
+                  " --threads " + std::to_string(threads) + " --stats " +
+                  scratch_path("steps.csv") + " 2>&1 | sed 's/^[a-z_]*: frames/frames/'",
               "frames");
     std::ifstream table(scratch_path("steps.csv"));
     std::string line;

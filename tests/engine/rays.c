@@ -169,10 +169,29 @@ static void test_a_beam_hits_what_its_middle_misses(void **state) {
 
 /* The far sphere only widens the bounds. The sheet is 1 cm thick. */
 static void test_a_trusting_ray_allows_for_a_distance_that_is_too_long(void **state) {
-    field field = field_open("(1.12 * (b.box { size = { 9, 0.01, 9 } } | b.sphere { center = 20 })):as_surface()", NULL);
+    field field = field_open(
+        "(1.12 * (b.box { size = { 9, 0.01, 9 } } | b.sphere { center = 20 })):as_surface()", NULL);
     for (int height = 1; height < 9; height++)
-        assert_near(cast(&field, (brine_ray){{0, height, 0}, {0, -1, 0}, INFINITY, .trust_distance = true}),
-                    height - 0.005, 1e-4);
+        assert_near(
+            cast(&field, (brine_ray){{0, height, 0}, {0, -1, 0}, INFINITY, .trust_distance = true}),
+            height - 0.005, 1e-4);
+    field_close(&field);
+}
+
+/* Within a bowl whose field falls slowly, a step that guessed would go through its thin wall. */
+static void test_beams_miss_no_thin_wall(void **state) {
+    field field = field_open(
+        "(b.sphere { radius = 3 }:shell(0.02) & b.plane {}):transform { scale = { 1, 0.3, 1 } }",
+        NULL);
+    for (int i = 0; i < 200; i++) {
+        brine_ray beam = {{0, 3, 9},
+                          {2 * next_random(), -3, 2 * next_random() - 9},
+                          INFINITY,
+                          .spread = 0.003F,
+                          .trust_distance = true,
+                          .flare = 0.002F};
+        assert_true(isfinite(cast(&field, beam)));
+    }
     field_close(&field);
 }
 
@@ -245,6 +264,7 @@ int main(void) {
         cmocka_unit_test(test_rays_agree_with_marching_on_random_graphs),
         cmocka_unit_test(test_a_known_side_and_a_start),
         cmocka_unit_test(test_a_beam_hits_what_its_middle_misses),
+        cmocka_unit_test(test_beams_miss_no_thin_wall),
         cmocka_unit_test(test_a_trusting_ray_allows_for_a_distance_that_is_too_long),
         cmocka_unit_test(test_spans_hold_every_crossing_and_their_majorants_hold),
         cmocka_unit_test(test_spans_leave_out_empty_space),

@@ -46,15 +46,17 @@ static double darkening(const char *opacity) {
     render_image images[2];
     for (int i = 0; i < 2; i++)
         images[i] = picture_of(
-            text("return { soap = b.soap_fill { b.sphere {}, radius = 0.03, shell = 0.24 }%s, "
-                 "ball = b.sphere { radius = 0.7, center = { 0, 0, %d } }, scene = { sky = { "
-                 "environment = 'white.exr', haze = 0 }, materials = { ball = { 'solid', color = 0, "
-                 "ior = 1 } }, camera = { position = { 0, 0, 4 }, look_at = 0, fov = 12 } } }",
-                 opacity, i ? 0 : -1000),
+            text(
+                "return { soap = b.soap_fill { b.sphere {}, radius = 0.03, shell = 0.24 }%s, "
+                "ball = b.sphere { radius = 0.7, center = { 0, 0, %d } }, scene = { sky = { "
+                "environment = 'white.exr', haze = 0 }, materials = { ball = { 'solid', color = 0, "
+                "ior = 1 } }, camera = { position = { 0, 0, 4 }, look_at = 0, fov = 12 } } }",
+                opacity, i ? 0 : -1000),
             16, 16, 16);
     double most = 0;
     for (int i = 0; i < 256; i++)
-        most = larger(most, green_at(&images[0], i % 16, i / 16) - green_at(&images[1], i % 16, i / 16));
+        most = larger(most,
+                      green_at(&images[0], i % 16, i / 16) - green_at(&images[1], i % 16, i / 16));
     render_image_release(&images[0]);
     render_image_release(&images[1]);
     return most;

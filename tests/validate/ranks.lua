@@ -173,6 +173,9 @@ cases.add("resume", function()
     local _, output = simulate(graph, 3, last)
     cases.check_that("a_frame_without_a_part_is_made_again",
         output:find "frame 10 is damaged" and runs.checksums "dam/3" == runs.checksums "dam/broken")
+    must "rm dam/3/*/frame.0010.txt"
+    simulate(graph, 1, last, 3)
+    cases.check("files_of_a_frame_made_again_on_1_rank", tonumber(must "ls dam/3/*/frame.0010.* | wc -l"), 3, 0)
 end)
 
 -- A folder stands where the last rank must write.
@@ -184,6 +187,10 @@ cases.add("failure", function()
     cases.check_that("one_ranks_fault_fails_the_job", not ok and not output:find "another rank")
     cases.check("times_that_its_cause_is_told", select(2, output:gsub("frame 4: [^\n]*part3", "")), 1, 0)
     cases.check("frames_kept", #runs.read_table "dam/3.csv", 3, 0)
+    _, output = runs.shell(command(runs.write_graph("far", [[
+return b.liquid { initial = b.sphere {}, voxel = 0.2, force = b.state "velocity":transform { translate = 2 } }
+]]), 2, 2, "--frame 2"))
+    cases.check_that("state_from_afar_is_refused", output:find "through a transform")
 end)
 
 cases.add("killed", function()

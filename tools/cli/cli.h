@@ -19,15 +19,15 @@ typedef struct cli_options {
     const char *command;
     const char *subject; /* the graph, file or type that the command is about */
     const char *destination, *points, *table, *cache, *solver;
-    const char *folder;       /* to write */
+    const char *folder;        /* to write */
     const char *render, *bake; /* the names of a farm's frames */
     cli_list outputs, overrides, channels, arguments, slurm;
     double time, frame, frames[2], step, chunk[2], chunk_size;
     double threads, partitions, ranks, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
-    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear, skip, submit,
-        help;
+    bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
+        skip, submit, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -53,7 +53,8 @@ enum {
     CLI_PUBLISH = 1 << 18,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
     CLI_BAKE_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH,
-    CLI_RENDER_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE | CLI_RENDER,
+    CLI_RENDER_COMMAND =
+        CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE | CLI_RENDER,
 };
 
 /* A failure here is one of usage. */
@@ -78,10 +79,11 @@ typedef struct cli_moment {
 } cli_moment;
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
-cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_new, cli_publish, cli_cache, cli_check, cli_info,
-    cli_scripted;
+cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_new, cli_publish,
+    cli_cache, cli_check, cli_info, cli_scripted;
 
-/* Makes the context, loads the graph if `groups` has CLI_OUTPUTS or CLI_PUBLISH, and acts at each time. */
+/* Makes the context, loads the graph if `groups` has CLI_OUTPUTS or CLI_PUBLISH, and acts at each
+ * time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
 
 brine_load_options cli_load_options(const cli_options *options);

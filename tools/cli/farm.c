@@ -62,7 +62,8 @@ static bool add_solver(void *user, brine_history *history, brine_error *error) {
     if (self->options->frames[1] < history->lineage.first)
         return brine_fail(error, "it has no frame %.0f: the first is %d", self->options->frames[1],
                           history->lineage.first);
-    const brine_node *node = self->solvers[self->solver_count].simulation = history->lineage.setup.node;
+    const brine_node *node = self->solvers[self->solver_count].simulation =
+        history->lineage.setup.node;
     bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_ancestor, &job}, node, error);
     brine_map_release(&job.seen);
     self->solver_count++;
@@ -113,8 +114,8 @@ static void print_job(FILE *stream, const void *user) {
         print_word(stream, "--cache=", options->cache);
     print_number(stream, "--memory-limit=", options->memory_limit);
     print_number(stream, "--instruction-limit=", options->instruction_limit);
-    fprintf(stream, " --threads=\"${SLURM_CPUS_PER_TASK:-0}\" --frames=%.0f-%.0f", options->frames[0],
-            options->frames[1]);
+    fprintf(stream, " --threads=\"${SLURM_CPUS_PER_TASK:-0}\" --frames=%.0f-%.0f",
+            options->frames[0], options->frames[1]);
     if (self->command) {
         print_number(stream, "--step=", options->step);
         fprintf(stream, " --chunk=\"$SLURM_ARRAY_TASK_ID/%ld\" --skip-existing", self->tasks);
@@ -136,7 +137,8 @@ static void print_sbatch(FILE *stream, const farm *self, const char *name, const
             before = "";
         }
     }
-    print_number(stream, "--cpus-per-task=", self->options->threads > 0 ? self->options->threads : NAN);
+    print_number(stream,
+                 "--cpus-per-task=", self->options->threads > 0 ? self->options->threads : NAN);
 }
 
 static void end_sbatch(FILE *stream, const farm *self, const char *name) {
@@ -167,8 +169,8 @@ static void print_submission(FILE *stream, const void *user) {
 static bool write_script(const farm *self, const char *name, brine_printer *print, brine_path *path,
                          brine_error *error) {
     const char *folder = self->options->folder;
-    return (snprintf(path->text, sizeof path->text, "%s%s/%s.sh", *folder == '-' ? "./" : "", folder,
-                     name) < (int)sizeof path->text ||
+    return (snprintf(path->text, sizeof path->text, "%s%s/%s.sh", *folder == '-' ? "./" : "",
+                     folder, name) < (int)sizeof path->text ||
             brine_fail(error, "the name after -o is too long")) &&
            brine_print_file(path->text, print, self, error);
 }
@@ -180,7 +182,8 @@ static bool write_scripts(farm *self, brine_path *path, brine_error *error) {
         snprintf(name, sizeof name, "sim%zu", self->solver + 1);
         if (!write_script(self, name, print_job, path, error))
             return false;
-        printf("%s: %s, on %d %s\n", path->text, brine_solver_name(self->solvers[self->solver].simulation),
+        printf("%s: %s, on %d %s\n", path->text,
+               brine_solver_name(self->solvers[self->solver].simulation),
                ranks_of(self, self->solver), ranks_of(self, self->solver) > 1 ? "ranks" : "rank");
     }
     self->command = options->render ? "render" : options->bake ? "bake" : NULL;
@@ -198,7 +201,8 @@ static bool submit(char *path, brine_error *error) {
     errno = posix_spawnp(&child, "sh", NULL, NULL, (char *const[]){"sh", path, NULL}, environ);
     if (errno || waitpid(child, &status, 0) < 0)
         return brine_fail(error, "cannot run %s: %s", path, strerror(errno));
-    return status == 0 || brine_fail(error, "%s has failed; any jobs listed above are queued", path);
+    return status == 0 ||
+           brine_fail(error, "%s has failed; any jobs listed above are queued", path);
 }
 
 /* ---- The command ---- */
@@ -206,17 +210,23 @@ static bool submit(char *path, brine_error *error) {
 /* What a frame job would refuse is refused now, and not after the solvers have run. */
 static bool check_frame_job(const cli_options *options, brine_error *error) {
     const char *pattern = options->render ? options->render : options->bake;
-    const char *words[CLI_MAX_LIST + 8] = {"-o", pattern, "--frames=1-2", "--skip-existing", "graph"};
+    const char *words[CLI_MAX_LIST + 2] = {"graph"};
     cli_options parsed;
     if (options->render && options->bake)
         return brine_fail(error, "give only one of --render and --bake");
     if (!pattern)
-        return !options->arguments.count || brine_fail(error, "the flags after -- need --render or --bake");
-    memcpy(words + 5, options->arguments.items, options->arguments.count * sizeof *words);
-    return (options->render ? cli_check_picture_name : cli_check_bake_name)(pattern, error) &&
-           (cli_parse((char **)words, options->render ? CLI_RENDER_COMMAND : CLI_BAKE_COMMAND, &parsed,
-                      error) ||
-            brine_error_prepend(error, "for the frames' jobs, "));
+        return !options->arguments.count ||
+               brine_fail(error, "the flags after -- need --render or --bake");
+    if (!brine_is_sequence(pattern))
+        return brine_fail(error, "%s needs #### for the frame", pattern);
+    memcpy(words + 1, options->arguments.items, options->arguments.count * sizeof *words);
+    if (!cli_parse((char **)words,
+                   options->render ? CLI_PICTURE | CLI_RENDER : CLI_BAKE | CLI_WIDTH, &parsed,
+                   error))
+        return brine_error_append(error, " after -- (those that all the jobs share go before it)");
+    if (parsed.preview || parsed.watch || parsed.help)
+        return brine_fail(error, "a farm's jobs cannot take --preview, --watch or --help");
+    return (options->render ? cli_check_picture_name : cli_check_bake_name)(pattern, error);
 }
 
 bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error *error) {
@@ -227,15 +237,18 @@ bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error 
     if (!self)
         return brine_fail_memory(error);
     self->options = options;
-    self->tasks = lround(fmin(ceil((double)cli_frame_count(options) / fmax(options->chunk_size, 1)), MOST_TASKS));
-    brine_program *program = check_frame_job(options, error) ? cli_compile_all(session, error) : NULL;
+    self->tasks = lround(
+        fmin(ceil((double)cli_frame_count(options) / fmax(options->chunk_size, 1)), MOST_TASKS));
+    brine_program *program =
+        check_frame_job(options, error) ? cli_compile_all(session, error) : NULL;
     brine_path path;
-    bool ok = program && brine_each_solver(program, add_solver, self, error) &&
-              (self->solver_count || options->render || options->bake ||
-               brine_fail(error, "%s has no solver: give --render or --bake", options->subject)) &&
-              ((realpath("/proc/self/exe", self->program) && getcwd(self->here, sizeof self->here)) ||
-               brine_fail(error, "cannot find the program or the current folder: %s", strerror(errno))) &&
-              write_scripts(self, &path, error);
+    bool ok =
+        program && brine_each_solver(program, add_solver, self, error) &&
+        (self->solver_count || options->render || options->bake ||
+         brine_fail(error, "%s has no solver: give --render or --bake", options->subject)) &&
+        ((realpath("/proc/self/exe", self->program) && getcwd(self->here, sizeof self->here)) ||
+         brine_fail(error, "cannot find the program or the current folder: %s", strerror(errno))) &&
+        write_scripts(self, &path, error);
     if (ok && !options->submit)
         printf("%s submits them\n", path.text);
     ok = ok && (!options->submit || submit(path.text, error));

@@ -21,13 +21,14 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"new", "[TEMPLATE FOLDER]", "Starts a shot from a template, or lists them.", CLI_ARGUMENTS, cli_new},
+    {"new", "[TEMPLATE FOLDER]", "Starts a shot from a template, or lists them.", CLI_ARGUMENTS,
+     cli_new},
     {"sample", "GRAPH", "Prints the values at points, as CSV.",
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
      CLI_BAKE_COMMAND, cli_bake},
-    {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr).",
-     CLI_RENDER_COMMAND, cli_render},
+    {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr).", CLI_RENDER_COMMAND,
+     cli_render},
     {"handoff", "GRAPH -o FOLDER", "Bakes what the camera sees, for another renderer.",
      CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_PICTURE | CLI_HANDOFF, cli_handoff},
     {"sim", "GRAPH", "Runs the solvers, by default for 48 frames.",

@@ -18,7 +18,8 @@ static void print_text(FILE *stream, const void *text) {
 /* A template's first line is a comment that describes it. */
 static bool list_templates(void) {
     for (const char *const *template = brine_templates; *template; template += 2)
-        printf("%-14s%.*s\n", name_of(template), (int)strcspn(template[1] + 2, "\n"), template[1] + 2);
+        printf("%-14s%.*s\n", name_of(template), (int)strcspn(template[1] + 2, "\n"),
+               template[1] + 2);
     return true;
 }
 

@@ -30,11 +30,15 @@ static const flag flags[] = {
     {"-o", "FILE", "where to write; in a sequence, #### stands for the frame", CLI_WRITES, TEXT,
      AT(destination)},
     {"-o", "FOLDER", "where to write", CLI_FARM | CLI_PUBLISH, TEXT, AT(folder)},
-    {"--render", "FILE", "render the frames to this name; its other flags follow --", CLI_FARM, TEXT, AT(render)},
+    {"--render", "FILE", "render the frames to this name; its other flags follow --", CLI_FARM,
+     TEXT, AT(render)},
     {"--bake", "FILE", "or bake them", CLI_FARM, TEXT, AT(bake)},
-    {"--chunk-size", "N", "frames in each task; by default 1", CLI_FARM, WHOLE, AT(chunk_size), 1, 1e9},
-    {"--ranks", "N", "MPI ranks for each solver that is distributed", CLI_FARM, WHOLE, AT(ranks), 1, 256},
-    {"--sbatch", "OPTION", "one for every job, like --time=60; may be repeated", CLI_FARM, LIST, AT(slurm)},
+    {"--chunk-size", "N", "frames in each task; by default 1", CLI_FARM, WHOLE, AT(chunk_size), 1,
+     1e9},
+    {"--ranks", "N", "MPI ranks for each solver that is distributed", CLI_FARM, WHOLE, AT(ranks), 1,
+     256},
+    {"--sbatch", "OPTION", "one for every job, like --time=60; may be repeated", CLI_FARM, LIST,
+     AT(slurm)},
     {"--submit", NULL, "submit the jobs too", CLI_FARM, SWITCH, AT(submit)},
     {"--points", "FILE", "rows of x y z; by default, standard input", CLI_SAMPLE, TEXT, AT(points)},
     {"--gradient", NULL, "print gradients too", CLI_SAMPLE, SWITCH, AT(gradient)},
@@ -77,9 +81,12 @@ static const flag flags[] = {
     {"--frame", "N", "the time as a frame, which may be fractional", CLI_TIME, NUMBER, AT(frame),
      -1e9, 1e9},
     {"--frames", "A-B", "each frame from A to B", CLI_FRAMES, WHOLE, AT(frames), -1e9, 1e9, 2, "-"},
-    {"--step", "N", "take every Nth of those frames", CLI_CHUNKS | CLI_FARM, WHOLE, AT(step), 1, 1e9},
-    {"--chunk", "I/N", "take the Ith of N even runs of them, from 1", CLI_CHUNKS, WHOLE, AT(chunk), 1, 1e9, 2, "/"},
-    {"--skip-existing", NULL, "pass over frames whose files are there", CLI_CHUNKS, SWITCH, AT(skip)},
+    {"--step", "N", "take every Nth of those frames", CLI_CHUNKS | CLI_FARM, WHOLE, AT(step), 1,
+     1e9},
+    {"--chunk", "I/N", "take the Ith of N even runs of them, from 1", CLI_CHUNKS, WHOLE, AT(chunk),
+     1, 1e9, 2, "/"},
+    {"--skip-existing", NULL, "pass over frames whose files are there", CLI_CHUNKS, SWITCH,
+     AT(skip)},
     {"--set", "NAME=VALUE", "sets a b.param or a b.option", CLI_GRAPH, LIST, AT(overrides)},
     {"--cache", "DIR", "for solvers' frames; by default, cache beside the graph", CLI_GRAPH, TEXT,
      AT(cache)},
@@ -178,9 +185,12 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
     if (isnan(options->frames[0]) && !(isnan(options->step) && isnan(options->chunk[0])))
         return brine_fail(error, "--step and --chunk need --frames");
     if (options->chunk[0] > options->chunk[1])
-        return brine_fail(error, "there is no chunk %.0f of %.0f", options->chunk[0], options->chunk[1]);
+        return brine_fail(error, "there is no chunk %.0f of %.0f", options->chunk[0],
+                          options->chunk[1]);
     if (options->skip && (options->preview || options->watch))
-        return brine_fail(error, "--skip-existing does not go with --preview or --watch, which write unfinished frames");
+        return brine_fail(
+            error,
+            "--skip-existing does not go with --preview or --watch, which write unfinished frames");
     if ((groups & CLI_WRITES) && !options->destination)
         return brine_fail(error, "-o FILE is missing");
     if (options->frames[0] < options->frames[1] && options->destination &&
@@ -199,7 +209,8 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
 long cli_frame_count(const cli_options *options) {
     return isnan(options->frames[0])
                ? 1
-               : lround(options->frames[1] - options->frames[0]) / lround(fmax(options->step, 1)) + 1;
+               : lround(options->frames[1] - options->frames[0]) / lround(fmax(options->step, 1)) +
+                     1;
 }
 
 static bool take_word(const char *word, unsigned groups, cli_options *options, brine_error *error) {

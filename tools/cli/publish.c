@@ -1,5 +1,6 @@
-/* A folder that renders by itself. The frames are loaded as a render would, to learn which files they
- * read; lua/brine/publish/package.lua copies those; and the copy must then load in the same way. */
+/* A folder that renders by itself. The frames are loaded as a render would, to learn which files
+ * they read; lua/brine/publish/package.lua copies those; and the copy must then load in the same
+ * way. */
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"

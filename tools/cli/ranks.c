@@ -3,8 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/solve/frames.h"
 
-/* How many processes a launcher says that it has started. */
-static long launched(void) {
+long cli_ranks_launched(void) {
     static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
     for (size_t i = 0; i < BRINE_COUNT_OF(names); i++) {
         const char *value = getenv(names[i]);
@@ -19,7 +18,7 @@ static long launched(void) {
 bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     *team = NULL;
     *threads = 0;
-    return launched() <= 1 ||
+    return cli_ranks_launched() <= 1 ||
            brine_fail(error, "this brine was built without MPI: build it with -Dmpi=enabled");
 }
 
@@ -88,8 +87,8 @@ static void await_requests(world *self) {
 }
 
 static bool trade_envelopes(world *self) {
-    MPI_Ialltoall(self->sent, sizeof(envelope), MPI_BYTE, self->received, sizeof(envelope), MPI_BYTE,
-                  MPI_COMM_WORLD, add_request(self));
+    MPI_Ialltoall(self->sent, sizeof(envelope), MPI_BYTE, self->received, sizeof(envelope),
+                  MPI_BYTE, MPI_COMM_WORLD, add_request(self));
     await_requests(self);
     for (int rank = self->team.size; rank-- > 0;)
         self->culprit = self->received[rank].size == GIVES_UP ? rank : self->culprit;
@@ -121,8 +120,8 @@ static void trade_parcels(world *self) {
     for (int rank = 0; rank < self->team.size; rank++) {
         brine_parcel parcel = self->out[rank];
         for (size_t start = 0; parcel.size > NOTE && start < parcel.size; start += PIECE)
-            MPI_Isend((const char *)parcel.data + start, piece_of(parcel.size, start), MPI_BYTE, rank,
-                      0, MPI_COMM_WORLD, add_request(self));
+            MPI_Isend((const char *)parcel.data + start, piece_of(parcel.size, start), MPI_BYTE,
+                      rank, 0, MPI_COMM_WORLD, add_request(self));
     }
     await_requests(self);
 }
@@ -158,17 +157,19 @@ bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     int rank = 0, size = 0, support = 0;
     *team = NULL;
     *threads = 0;
-    if (launched() <= 1)
+    if (cli_ranks_launched() <= 1)
         return true;
-    if (launched() > BRINE_MAX_PARTS)
+    if (cli_ranks_launched() > BRINE_MAX_PARTS)
         return brine_fail(error, "there can be %d ranks at most", BRINE_MAX_PARTS);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size != launched()) {
+    if (size != cli_ranks_launched()) {
         MPI_Finalize();
-        return brine_fail(error, "%ld ranks were started, but MPI joins %d: use the mpirun of the "
-                                 "MPI that brine was built with", launched(), size);
+        return brine_fail(error,
+                          "%ld ranks were started, but MPI joins %d: use the mpirun of the "
+                          "MPI that brine was built with",
+                          cli_ranks_launched(), size);
     }
     world *self = calloc(1, sizeof *self);
     require_memory(self);

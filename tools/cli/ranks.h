@@ -9,6 +9,9 @@
 #define CLI_MPI_NOTE ""
 #endif
 
+/* How many processes a launcher says that it has started. */
+long cli_ranks_launched(void);
+
 /* The team is NULL for a process that is alone. `threads` is its share of the machine's cores. */
 bool cli_ranks_join(brine_team **team, int *threads, brine_error *error);
 

@@ -48,8 +48,10 @@ static bool act(const cli_session *session, cli_action *action, brine_error *err
     long count = cli_frame_count(options), chunk = lround(fmax(options->chunk[0], 1));
     long chunks = lround(fmax(options->chunk[1], 1));
     for (long i = (chunk - 1) * count / chunks; i < chunk * count / chunks; i++)
-        if (!act_at(session, brine_graph_frame_time(session->graph, first + (double)i * fmax(options->step, 1)), action,
-                    error))
+        if (!act_at(
+                session,
+                brine_graph_frame_time(session->graph, first + (double)i * fmax(options->step, 1)),
+                action, error))
             return false;
     return true;
 }
@@ -113,8 +115,8 @@ static bool start_session(cli_session *session, int threads, brine_error *error)
     const cli_options *options = session->options;
     if (session->team && options->partitions > 1)
         return brine_fail(error, "--partitions is for one process, but MPI has started several");
-    session->context = inspect_create_context(options->threads > 0 ? (int)options->threads : threads,
-                                              options->cache, error);
+    session->context = inspect_create_context(
+        options->threads > 0 ? (int)options->threads : threads, options->cache, error);
     if (!session->context)
         return false;
     session->context->solving.partitions = (int)fmax(options->partitions, 0);
@@ -126,6 +128,10 @@ static bool start_session(cli_session *session, int threads, brine_error *error)
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     command_job job = {{options}, groups, action, error};
     int threads = 0;
+    if (cli_ranks_launched() > 1 && (options->destination || options->folder) &&
+        isnan(options->chunk[0]))
+        return brine_fail(error,
+                          "only brine sim runs across ranks: each of these would do all the work");
     if (action == cli_sim && !cli_ranks_join(&job.session.team, &threads, error))
         return false;
     if (start_session(&job.session, threads, error))

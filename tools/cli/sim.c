@@ -20,6 +20,7 @@ typedef struct table {
     const cli_options *options;
     brine_team *team;
     size_t solvers, chosen;
+    brine_error names; /* of the solvers, for a message */
     BRINE_ARRAY(row) rows;
     BRINE_ARRAY(brine_statistic) columns; /* only their names */
 } table;
@@ -83,7 +84,8 @@ static bool is_chosen(const table *table, const brine_node *simulation) {
     const char *wanted = table->options->solver;
     char number[32];
     snprintf(number, sizeof number, "%zu", table->solvers);
-    return !wanted || strcmp(wanted, number) == 0 || strcmp(wanted, brine_solver_name(simulation)) == 0 ||
+    return !wanted || strcmp(wanted, number) == 0 ||
+           strcmp(wanted, brine_solver_name(simulation)) == 0 ||
            strcmp(wanted, brine_simulation_of(simulation)->type->name) == 0;
 }
 
@@ -91,6 +93,8 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
     table *table = user;
     const brine_lineage *lineage = &history->lineage;
     table->solvers++;
+    brine_error_append(&table->names, "%s%zu or %s", table->solvers > 1 ? ", " : "", table->solvers,
+                       brine_solver_name(lineage->setup.node));
     if (!is_chosen(table, lineage->setup.node))
         return true;
     double wanted = last_frame(table->options, lineage);
@@ -118,8 +122,8 @@ bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *
     bool ok = program && brine_each_solver(program, advance, &table, error) &&
               (table.solvers ||
                brine_fail(error, "%s: its outputs use no solver", session->options->subject)) &&
-              (table.chosen || brine_fail(error, "none of its %zu solvers is '%s'", table.solvers,
-                                          session->options->solver));
+              (table.chosen || brine_fail(error, "there is no solver '%s' (choose from: %s)",
+                                          session->options->solver, table.names.message));
     if (path && table.rows.count)
         ok = brine_print_file(path, print_table, &table, ok ? error : NULL) && ok;
     free(table.rows.items);

@@ -177,9 +177,16 @@ static int ask_terminal(lua_State *lua) {
 }
 
 void inspect_open_system(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"write_file", write_file},       {"write_svg", write_svg},       {"csv_text", csv_text},
-        {"real_path", real_path},         {"list_folder", list_folder},   {"clock", read_clock},
-        {"terminal_size", terminal_size}, {"ask_terminal", ask_terminal}, {"copy_file", copy_file}, {"files_read", files_read}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"write_file", write_file},
+                                         {"write_svg", write_svg},
+                                         {"csv_text", csv_text},
+                                         {"real_path", real_path},
+                                         {"list_folder", list_folder},
+                                         {"clock", read_clock},
+                                         {"terminal_size", terminal_size},
+                                         {"ask_terminal", ask_terminal},
+                                         {"copy_file", copy_file},
+                                         {"files_read", files_read},
+                                         {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

@@ -106,7 +106,8 @@ void inspect_open(lua_State *lua, brine_context *context, const char *path,
     brine_error error;
     if (!context)
         context = self->own_context = inspect_create_context(0, NULL, &error);
-    if (!context || !((context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
+    if (!context ||
+        !(context->watch || (context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
         !(self->script.graph = brine_graph_create(context, path, &error)))
         brine_raise(lua, &error);
     brine_open_core(lua, &self->script);

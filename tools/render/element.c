@@ -134,7 +134,9 @@ bool render_element_load(render_element *element, const render_request *request,
         brine_layout layout = brine_geometry_layout(element->geometry);
         element->form = layout.face_count || layout.prototype ? RENDER_MESH : RENDER_POINTS;
     }
-    element->material = render_material_of(request->graph, output, element->form, element->form == RENDER_POINTS ? element->geometry : NULL);
+    element->material =
+        render_material_of(request->graph, output, element->form,
+                           element->form == RENDER_POINTS ? element->geometry : NULL);
     if (request->breakdown)
         render_material_break_down(&element->material);
     return element->form != RENDER_SURFACE || load_surface(element, request, error);

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-const char *const render_kind_names[] = {"water", "spray",    "foam",  "bubbles", "thin_wall", "soap",
-                                         "mist",  "aeration", "solid", "none"};
+const char *const render_kind_names[] = {"water", "spray", "foam",     "bubbles", "thin_wall",
+                                         "soap",  "mist",  "aeration", "solid",   "none"};
 
 typedef struct group {
     char name[1024];
@@ -29,9 +29,10 @@ static render_kind guess_kind(const char *output, render_form form) {
     static const struct {
         const char *part;
         render_kind kind;
-    } hints[] = {{"soap", RENDER_SOAP}, {"scum", RENDER_FOAM}, {"spray", RENDER_SPRAY},    {"drop", RENDER_SPRAY},  {"foam", RENDER_FOAM},
-                 {"bubble", RENDER_BUBBLES}, {"mist", RENDER_MIST},   {"aeration", RENDER_AERATION},
-                 {"surface", RENDER_WATER},  {"water", RENDER_WATER}, {"ocean", RENDER_WATER}};
+    } hints[] = {{"soap", RENDER_SOAP},   {"scum", RENDER_FOAM},         {"spray", RENDER_SPRAY},
+                 {"drop", RENDER_SPRAY},  {"foam", RENDER_FOAM},         {"bubble", RENDER_BUBBLES},
+                 {"mist", RENDER_MIST},   {"aeration", RENDER_AERATION}, {"surface", RENDER_WATER},
+                 {"water", RENDER_WATER}, {"ocean", RENDER_WATER}};
     for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
         if (strcasestr(output, hints[i].part) &&
             (hints[i].kind != RENDER_WATER || form == RENDER_MESH))
@@ -60,15 +61,19 @@ static double number_or(const brine_graph *graph, const group *group, const char
     return brine_graph_setting(graph, group->name, name, values) ? values[0] : otherwise;
 }
 
-render_material render_material_of(const brine_graph *graph, const char *output, render_form form, const brine_geometry *points) {
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form,
+                                   const brine_geometry *points) {
     group group = group_of(output);
-    bool is_soap = points && brine_geometry_components(points, "depth") == 1 && brine_geometry_components(points, "opacity") == 1;
-    render_kind kind = is_soap && !render_has_kind(graph, output) ? RENDER_SOAP : kind_of(graph, output, form);
+    bool is_soap = points && brine_geometry_components(points, "depth") == 1 &&
+                   brine_geometry_components(points, "opacity") == 1;
+    render_kind kind =
+        is_soap && !render_has_kind(graph, output) ? RENDER_SOAP : kind_of(graph, output, form);
     bool is_solid = kind == RENDER_SOLID;
     double whiteness = is_solid                 ? 0.4
                        : form == RENDER_DENSITY ? 0.99
                        : kind == RENDER_WATER   ? 0.8
-                                                : kind == RENDER_SOAP ? 0.96 : 0.92;
+                       : kind == RENDER_SOAP    ? 0.96
+                                                : 0.92;
     return (render_material){kind,
                              color_or(graph, &group, "color", grey(whiteness)),
                              color_or(graph, &group, "absorption", grey(0)),

@@ -38,7 +38,8 @@ bool render_is_hidden(const brine_graph *graph, const char *output);
 /* Whether it names the output's kind. */
 bool render_has_kind(const brine_graph *graph, const char *output);
 /* `points` is NULL unless the form is that. */
-render_material render_material_of(const brine_graph *graph, const char *output, render_form form, const brine_geometry *points);
+render_material render_material_of(const brine_graph *graph, const char *output, render_form form,
+                                   const brine_geometry *points);
 /* Gives each kind a plain colour of its own. */
 void render_material_break_down(render_material *material);
 
@@ -47,5 +48,6 @@ static inline bool render_is_liquid(render_kind kind) {
 }
 
 static inline bool render_is_gas(render_kind kind) {
-    return kind == RENDER_BUBBLES || kind == RENDER_THIN_WALL || kind == RENDER_SOAP || kind == RENDER_AERATION;
+    return kind == RENDER_BUBBLES || kind == RENDER_THIN_WALL || kind == RENDER_SOAP ||
+           kind == RENDER_AERATION;
 }

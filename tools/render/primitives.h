@@ -28,7 +28,7 @@ typedef struct render_contact {
     vec3 normal, face_normal; /* outward */
     vec3 velocity;
     rgb color;
-    double radius; /* 0 on a mesh */
+    double radius;  /* 0 on a mesh */
     uint32_t point; /* whose sphere it is */
     double opacity;
     double whitecaps, roughness;

@@ -5,8 +5,8 @@
 
 #include "tools/render/walls.h"
 
-#define BORDER 0.07   /* how far a Plateau border reaches from a junction, in radii */
-#define FROSTING 0.55 /* the share of light that one scatters */
+#define BORDER 0.07    /* how far a Plateau border reaches from a junction, in radii */
+#define FROSTING 0.55  /* the share of light that one scatters */
 #define THINNEST 250.0 /* of a film, in nanometres */
 #define THICKEST 900.0
 #define VIVIDNESS 0.6 /* of its colours, which a real spectrum washes out */
@@ -49,9 +49,12 @@ typedef struct walk {
 static cell cell_of(const walk *walk, const render_contact *contact, double entry) {
     vec3 direction = walk->path->direction;
     double chord = -2 * contact->radius * dot(contact->normal, direction);
-    return (cell){{add_scaled(scale(direction, entry), contact->normal, -contact->radius),
-                   contact->radius},
-                  entry, entry + larger(chord, 0), saturate(contact->opacity), contact->point};
+    return (cell){
+        {add_scaled(scale(direction, entry), contact->normal, -contact->radius), contact->radius},
+        entry,
+        entry + larger(chord, 0),
+        saturate(contact->opacity),
+        contact->point};
 }
 
 static void look_ahead(walk *walk) {
@@ -88,7 +91,8 @@ static size_t find_exit(walk *walk, vec3 *normal) {
         if (!render_wall_between(own->bubble, other->bubble, &wall))
             continue;
         double crossing = render_wall_crossing(&wall, (vec3){0}, walk->path->direction);
-        if (crossing > larger(walk->distance, other->entry) && crossing < smaller(nearest, other->exit)) {
+        if (crossing > larger(walk->distance, other->entry) &&
+            crossing < smaller(nearest, other->exit)) {
             nearest = crossing;
             beyond = i;
             *normal = render_wall_normal(&wall, scale(walk->path->direction, crossing));
@@ -124,7 +128,8 @@ static rgb film_reflectance(const walk *walk, vec3 normal, uint32_t film) {
     for (int c = 0; c < 3; c++) {
         double sine = sinf((float)(2 * M_PI * ior * thickness * inner / wavelengths[c]));
         double swing = 4 * once * sine * sine;
-        result[c] += (float)(VIVIDNESS * (swing / ((1 - once) * (1 - once) + swing + 1e-9) - result[c]));
+        result[c] +=
+            (float)(VIVIDNESS * (swing / ((1 - once) * (1 - once) + swing + 1e-9) - result[c]));
     }
     return result;
 }
@@ -136,7 +141,8 @@ static void mirror(walk *walk, vec3 normal, rgb share) {
     path.weight *= share;
     path.blur = fmaxf(path.blur, 0.05F);
     double blur = larger(larger(0.8 * path.width / walk->cells->bubble.radius, path.blur), 0.07);
-    walk->glints += share * (float)render_sun_spread(dot(path.direction, walk->sun.direction), blur);
+    walk->glints +=
+        share * (float)render_sun_spread(dot(path.direction, walk->sun.direction), blur);
     if (walk->walls) {
         render_gather(walk->tracer, &path, render_guess(walk->tracer->scene, &path));
         return;
@@ -149,7 +155,8 @@ static void mirror(walk *walk, vec3 normal, rgb share) {
 
 static void cross_wall(walk *walk, vec3 normal, size_t beyond) {
     const cell *own = walk->cells, *other = &walk->cells[beyond];
-    double clear = (1 - larger(own->opacity, other->opacity)) * (1 - walk->element->material.diffuse) *
+    double clear = (1 - larger(own->opacity, other->opacity)) *
+                   (1 - walk->element->material.diffuse) *
                    (1 - FROSTING * smoothstep(BORDER, BORDER / 2, to_junction(walk, beyond)));
     walk->scattered += walk->passed * (float)(1 - clear);
     walk->passed *= (float)clear;
@@ -183,8 +190,9 @@ static void walk_through(walk *walk) {
 
 void render_shade_soap(render_tracer *tracer, const render_path *path, const render_hit *hit) {
     const render_element *element = &tracer->scene->elements[hit->element];
-    walk walk = {tracer, path, hit, element, render_sun_at(tracer->scene, path), .count = 1,
-                 .passed = grey(1)};
+    walk walk = {
+        tracer,           path, hit, element, render_sun_at(tracer->scene, path), .count = 1,
+        .passed = grey(1)};
     walk.ahead = *walk.cells = cell_of(&walk, &hit->contact, 0);
     look_ahead(&walk);
     walk_through(&walk);
@@ -200,7 +208,8 @@ void render_shade_soap(render_tracer *tracer, const render_path *path, const ren
     double lit = (0.55 + 0.2 * dot(hit->contact.normal, walk.sun.direction)) / M_PI;
     next = *path;
     next.origin = add_scaled(path->origin, hit->contact.normal, hit->clearance);
-    render_gather_sunlight(tracer, &next, (walk.glints + albedo * (float)lit) * walk.sun.irradiance);
+    render_gather_sunlight(tracer, &next,
+                           (walk.glints + albedo * (float)lit) * walk.sun.irradiance);
     next.direction =
         render_diffuse_direction(hit->contact.normal, render_random(path, RENDER_USE_DIFFUSE));
     next.weight *= albedo;

@@ -142,10 +142,10 @@ static void shade(render_tracer *tracer, render_path *path, const render_hit *hi
     path->origin = hit->position;
     const render_element *element = &tracer->scene->elements[hit->element];
     bool is_ball = element->form == RENDER_POINTS && element->material.kind != RENDER_SOLID;
-    (element->form == RENDER_DENSITY ? render_shade_fog
+    (element->form == RENDER_DENSITY                                          ? render_shade_fog
      : render_is_soap(element) && !render_medium(tracer->scene, path->inside) ? render_shade_soap
-     : is_ball                       ? render_shade_ball
-                                     : render_shade_surface)(tracer, path, hit);
+     : is_ball                                                                ? render_shade_ball
+               : render_shade_surface)(tracer, path, hit);
 }
 
 bool render_trace(render_tracer *tracer) {

@@ -31,9 +31,11 @@ vec3 render_wall_normal(const render_wall *wall, vec3 position) {
 
 /* The root of a quadratic at which it rises, in a form that holds for a flat wall. */
 double render_wall_crossing(const render_wall *wall, vec3 origin, vec3 direction) {
-    double level = render_wall_level(wall, origin), slope = dot(gradient_at(wall, origin), direction);
+    double level = render_wall_level(wall, origin),
+           slope = dot(gradient_at(wall, origin), direction);
     double square = slope * slope - 2 * wall->curvature * level;
     if (!(square > 0) || (slope <= 0 && wall->curvature == 0))
         return INFINITY;
-    return slope > 0 ? -2 * level / (slope + sqrt(square)) : (sqrt(square) - slope) / wall->curvature;
+    return slope > 0 ? -2 * level / (slope + sqrt(square))
+                     : (sqrt(square) - slope) / wall->curvature;
 }
