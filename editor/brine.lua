@@ -1249,7 +1249,7 @@ function Node:wave_curves(arguments) end
 
 ---@class brine.SmokeArguments
 ---@field initial? brine.Field # The density on the first frame.
----@field source? brine.Field # The density that is added in a second, outside the collider; less than 0 counts as 0. If it has a channel 'velocity', it gives that to the gas at the same rate.
+---@field emission? brine.Field # The density that is added in a second, outside the collider; less than 0 counts as 0. If it has a channel 'velocity', it gives that to the gas at the same rate.
 ---@field collider? brine.Field # Solids, which push with their velocity. They should be two of the gas's voxels thick.
 ---@field domain? brine.Field # An open region that the gas fills; smoke that leaves it is removed. If absent, the gas reaches 8 to 16 voxels beyond the smoke.
 ---@field wind? brine.Field # The velocity of the air that it starts with, and that comes in. (default 0)

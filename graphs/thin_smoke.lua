@@ -6,7 +6,7 @@ local bar = b.capsule { from = { 0.02, 0.5, -0.2 }, to = { 0.02, 0.5, 0.2 }, rad
 local ember = b.torus { center = { 0, 0.03, 0 }, radius = 0.04, tube_radius = 0.008 }
 
 local smoke = b.smoke {
-    source = 12 * ember:mask { feather = 0.006 },
+    emission = 12 * ember:mask { feather = 0.006 },
     collider = bar,
     force = b.curl_noise { size = 0.15, amplitude = 0.15 },
     buoyancy = { 0, 4, 0 },

@@ -15,8 +15,10 @@ local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local mesh = { path = file, up = b.option("up", "y") }
 local pose = { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0), 0 } }
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
-local made = side & side:transform { rotate = { 0, 180, 0 } } & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
-local look = file == "" and made - made:transform { scale = 0.9, translate = { 0, 0.35, 0 } } or b.mesh(mesh):transform(pose)
+local made = side & side:transform { rotate = { 0, 180, 0 } }
+    & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
+local open = made - made:transform { scale = 0.9, translate = { 0, 0.35, 0 } }
+local look = file == "" and open or b.mesh(mesh):transform(pose)
 local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:offset(preset.voxel)
 
 -- Ocean
@@ -27,8 +29,10 @@ local motion = b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = 350, 
                             drag = 5, preroll = 48 }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
 local solid  = hull:follow { motion }
-local water  = b.liquid { guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
-    states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 }, b.air_state {} } }
+local water  = b.liquid {
+    guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
+    states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 }, b.air_state {} },
+}
 
 -- Secondaries. The liquid has no propeller, so its wash is painted.
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }

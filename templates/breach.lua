@@ -20,7 +20,8 @@ for index = 0, 96 do
 end
 local fins  = b.sphere {}:transform { scale = { 0.15, 0.4, 2.4 }, translate = { 0.3, 0.7, 0 } }
     | b.sphere {}:transform { scale = { 0.14, 0.45, 1.5 }, translate = { 0, -3.1, 0 } }
-local whale = b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }:union { fins, smooth = 0.1 }:transform { keys = keys }
+local whale = b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }:union { fins, smooth = 0.1 }
+    :transform { keys = keys }
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction = 30 }

@@ -19,7 +19,8 @@ local duck = b.union { smooth = 0.008,
     b.capsule { from = { 0.04, 0.043, 0 }, to = { 0.056, 0.042, 0 }, radius = 0.006 } }
 local rise = { { time = 0, translate = { 0, -0.072, 0 } }, { time = 0.5, translate = { 0, 0.02, 0 } },
                { time = 1, translate = { 0, 0.014, 0 } } }
-local skin = file ~= "" and b.mesh { path = file } or duck:to_mesh { voxel = 0.0015 }:transform { keys = rise }
+local skin = file ~= "" and b.mesh { path = file }
+    or duck:to_mesh { voxel = 0.0015 }:transform { keys = rise }
 
 -- Ocean
 local sea = b.ocean { wave_height = 0.004, period = 0.35, min_wavelength = 0.03 }
@@ -30,12 +31,13 @@ local film = skin:thin_film { sea, voxel = preset.voxel }
 -- Secondaries
 local wet     = skin:wetness { film = film, reveal = b.clamp(b.position().y / 0.01), rivulet_spacing = 0.025,
                                reference = 24 }
-local ripples = b.wave_curves { sea, emitter = b.scatter { b.sphere { radius = 0.004 }, spacing = 0.005 }, emission = 0,
-                                min_wavelength = preset.ripples, max_wavelength = 0.06 }
+local ripples = b.wave_curves { sea, emitter = b.scatter { b.sphere { radius = 0.004 }, spacing = 0.005 },
+                                emission = 0, min_wavelength = preset.ripples, max_wavelength = 0.06 }
 
 -- Composite. The offset covers the skin where the film is thinner than a voxel.
 local sheet = film:offset(0.6 * preset.voxel):smooth { voxel = preset.voxel / 2, iterations = 3 }
-local shot  = { surface = sea:wave_displace { ripples }:union { sheet, smooth = 0.002 }, drops = wet.as_mesh, skin = skin }
+local water = sea:wave_displace { ripples }:union { sheet, smooth = 0.002 }
+local shot  = { surface = water, drops = wet.as_mesh, skin = skin }
 
 -- Scene
 shot.scene = {

@@ -13,25 +13,31 @@ local preset  = assert(({
 })[quality], "quality is draft, medium or final")
 local file, cell = b.option("cache", ""), 0.1
 local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("velocity", { 0, -5, 0 })
-local cache = file ~= ""
-    and b.vdb { path = file, grid = "phi", velocity = "velocity", up = "z", value_scale = cell, background = 3 * cell,
-                velocity_scale = 2.5 * cell, interpolation = "cubic" }:transform { translate = { -2, -1, 2 } }
-    or b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 4, 5 }, center = { 0, 1, 0 } }, voxel = 0.06 } -- a stand-in
+local cache = file == "" -- a small liquid stands in
+    and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
+                   voxel = 0.06 }
+    or b.vdb { path = file, grid = "phi", velocity = "velocity", up = "z", interpolation = "cubic",
+               value_scale = cell, background = 3 * cell, velocity_scale = 2.5 * cell }
+        :transform { translate = { -2, -1, 2 } }
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
 
 -- Simulation. The mask stops short of the tank's walls and floor.
 local region = b.cylinder { center = { 0, 2.6, 0 }, radius = 1.85, height = 8 }
-local water  = b.blend { base = sea, layer = cache | b.plane { center = { 0, -0.8, 0 } }, mask = region:mask { feather = 0.6 } }
+local filled = cache | b.plane { center = { 0, -0.8, 0 } }
+local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, region = region, voxel = preset.voxel, states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
+local drops   = b.airborne { water, region = region, voxel = preset.voxel,
+                             states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
 local white   = b.whitewater { water, region = region, feature_size = preset.foam }
-local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples, max_wavelength = 3 * preset.ripples }
+local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples,
+                                max_wavelength = 3 * preset.ripples }
 
 -- Composite
-local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam, aeration = white.aeration }
+local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam,
+               aeration = white.aeration }
 
 -- Scene
 shot.scene = {

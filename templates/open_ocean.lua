@@ -12,13 +12,16 @@ local preset  = assert(({
     final  = { foam = 0.003, wavelength = 0.03 },
 })[quality], "quality is draft, medium or final")
 local wind, record = b.param("wind", 12), b.option("record", "")
-local float = b.cylinder { radius = 0.7, height = 0.7 } | b.capsule { from = 0, to = { 0, 1.8, 0 }, radius = 0.12 }
+local float = b.cylinder { radius = 0.7, height = 0.7 }
+    | b.capsule { from = 0, to = { 0, 1.8, 0 }, radius = 0.12 }
 
 -- Ocean
-local swell = b.wave_spectrum { wave_height = 1, period = 10, direction = 120, swell = 1, min_wavelength = 30 }
-local sea   = record == ""
-    and b.ocean { wind_speed = wind, fetch = 30e3, direction = 70, layers = swell, min_wavelength = preset.wavelength }
-    or b.ocean { spectrum = b.buoy_spectrum { path = record }, min_wavelength = preset.wavelength }
+local waves = record ~= "" and { spectrum = b.buoy_spectrum { path = record } } or {
+    wind_speed = wind, fetch = 30e3, direction = 70,
+    layers = b.wave_spectrum { wave_height = 1, period = 10, direction = 120, swell = 1 },
+}
+waves.min_wavelength = preset.wavelength
+local sea = b.ocean(waves)
 
 -- Simulation
 local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 }, drag = 4, preroll = 24 }

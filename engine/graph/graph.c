@@ -239,8 +239,8 @@ const char *brine_graph_output_name(const brine_graph *graph, size_t index) {
 
 static int read_setting(const brine_parameter *parameter, const void *record, double *values) {
     const void *member = (const char *)record + parameter->offset;
-    if (parameter->type == BRINE_INTEGER) {
-        values[0] = *(const int *)member;
+    if (parameter->type == BRINE_INTEGER || parameter->type == BRINE_BOOLEAN) {
+        values[0] = parameter->type == BRINE_INTEGER ? *(const int *)member : *(const bool *)member;
         return 1;
     }
     int count = parameter->type == BRINE_TRIPLE ? 3 : parameter->type == BRINE_NUMBER;

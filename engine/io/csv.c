@@ -14,6 +14,7 @@ typedef struct row {
     brine_text cells[MAX_COLUMNS];
     size_t count; /* without the empty cells at its end */
     char separator;
+    bool overflows;
 } row;
 
 typedef struct table {
@@ -58,9 +59,11 @@ static brine_text take_cell(brine_text *rest, char separator) {
 static void split(brine_text line, char separator, row *row) {
     row->separator = separator;
     row->count = 0;
-    for (size_t column = 0; line.start < line.end && column < MAX_COLUMNS;) {
+    row->overflows = false;
+    for (size_t column = 0; line.start < line.end && !row->overflows;) {
         brine_text cell = take_cell(&line, row->separator);
-        if (cell.start == cell.end && row->separator == ' ')
+        row->overflows = column == MAX_COLUMNS && cell.start < cell.end;
+        if (column == MAX_COLUMNS || (cell.start == cell.end && row->separator == ' '))
             continue;
         row->cells[column++] = cell;
         row->count = cell.start < cell.end ? column : row->count;
@@ -194,6 +197,8 @@ static bool read_rows(table *table, brine_text text, brine_error *error) {
         split(line, separator_of(line, table->layout->count), &row);
         if (row.count == 0 || is_comment(&row))
             continue;
+        if (row.overflows)
+            return brine_fail(error, "line %zu has over %d columns", number, MAX_COLUMNS);
         double count = 0;
         if (number == 1 && table->layout->keeps_others && row.count == 1 &&
             brine_text_number(row.cells[0], &count)) {

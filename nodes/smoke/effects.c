@@ -55,7 +55,7 @@ static bool emit(const smoke *self, const brine_probe *probe, float *change) {
     brine_cells_fill(change, 0, 0);
     if (brine_box_is_empty(&box))
         return true;
-    if (!brine_probe_values(probe, solver->substep ? SMOKE_SOURCE : SMOKE_INITIAL, BRINE_CENTRE,
+    if (!brine_probe_values(probe, solver->substep ? SMOKE_EMISSION : SMOKE_INITIAL, BRINE_CENTRE,
                             &change, 1))
         return false;
     _Alignas(64) float room[BRINE_CELLS];

@@ -86,7 +86,7 @@ static bool want_domain(const smoke_gas *self, brine_place_set *wanted, brine_er
 static bool retile(brine_solver *solver, brine_error *error) {
     smoke_gas *self = (smoke_gas *)solver;
     brine_state *state = &solver->state;
-    for (size_t input = SMOKE_SOURCE; input < SMOKE_INPUTS; input++)
+    for (size_t input = SMOKE_EMISSION; input < SMOKE_INPUTS; input++)
         if (input != SMOKE_FLOW && !brine_solver_open(solver, input, NULL, NULL, error))
             return false;
     brine_place_set wanted = {0};
@@ -153,9 +153,9 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
     brine_triples force, given;
     if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]},
                          3) ||
-        !sample_or_clear(probe, SMOKE_SOURCE, smoke_has(&self->solver, SMOKE_SOURCE_VELOCITY),
+        !sample_or_clear(probe, SMOKE_EMISSION, smoke_has(&self->solver, SMOKE_EMISSION_VELOCITY),
                          &pull, 1) ||
-        !sample_or_clear(probe, SMOKE_SOURCE_VELOCITY, brine_cells_exceed(pull, 0, 0),
+        !sample_or_clear(probe, SMOKE_EMISSION_VELOCITY, brine_cells_exceed(pull, 0, 0),
                          (float *const[]){given[0], given[1], given[2]}, 3))
         return false;
     vfloat strongest = {0};

@@ -9,8 +9,8 @@ static bool has_flow(const brine_node *node) {
 }
 
 static bool check(const brine_node *node, brine_error *error) {
-    if (brine_is_absent(node, SMOKE_INITIAL) && brine_is_absent(node, SMOKE_SOURCE))
-        return brine_fail(error, "it needs an 'initial' density or a 'source'");
+    if (brine_is_absent(node, SMOKE_INITIAL) && brine_is_absent(node, SMOKE_EMISSION))
+        return brine_fail(error, "it needs an 'initial' density or an 'emission'");
     for (size_t input = SMOKE_WIND; has_flow(node) && input < SMOKE_FLOW; input++) {
         const brine_node *given = node->inputs[input];
         if (!given->uniform || brine_length(given->value) > 0)
@@ -21,7 +21,7 @@ static bool check(const brine_node *node, brine_error *error) {
 }
 
 static bool check_roles(const brine_node *node, brine_error *error) {
-    for (size_t input = SMOKE_INITIAL; input <= SMOKE_SOURCE; input++)
+    for (size_t input = SMOKE_INITIAL; input <= SMOKE_EMISSION; input++)
         if (node->inputs[input]->traits.role == BRINE_SURFACE)
             return brine_fail(error, "'%s' is an amount, not a surface: try shape:mask {}",
                               node->type->inputs[input].name);
@@ -33,10 +33,10 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     if (!check_roles(node, builder->error))
         return NULL;
     const brine_node *inputs[SMOKE_INPUTS];
-    for (size_t i = 0; i < SMOKE_SOURCE_VELOCITY; i++)
+    for (size_t i = 0; i < SMOKE_EMISSION_VELOCITY; i++)
         inputs[i] = node->inputs[i];
     inputs[SMOKE_FLOW] = has_flow(node) ? inputs[SMOKE_FLOW] : brine_make_live(builder, "velocity");
-    inputs[SMOKE_SOURCE_VELOCITY] = brine_make_channel(builder, inputs[SMOKE_SOURCE], "velocity");
+    inputs[SMOKE_EMISSION_VELOCITY] = brine_make_channel(builder, inputs[SMOKE_EMISSION], "velocity");
     inputs[SMOKE_COLLIDER_VELOCITY] =
         brine_make_channel(builder, inputs[SMOKE_COLLIDER], "velocity");
     const brine_node *simulation =
@@ -59,7 +59,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 
 static const brine_input inputs[] = {
     {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL},
-    {"source", BRINE_FLOAT,
+    {"emission", BRINE_FLOAT,
      "The density that is added in a second, outside the collider; less than 0 counts as 0. If it "
      "has "
      "a channel 'velocity', it gives that to the gas at the same rate.",
@@ -120,7 +120,7 @@ const brine_node_type BRINE_TYPE(smoke) = {
     .doc =
         "Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and "
         "wisps stay sharp. It gives the density, with its velocity.",
-    .example = "b.smoke { source = 9 * b.sphere { radius = 2 }:mask { feather = 1 }, voxel = 2, "
+    .example = "b.smoke { emission = 9 * b.sphere { radius = 2 }:mask { feather = 1 }, voxel = 2, "
                "detail = 4, domain = b.box { size = 7 } }",
     .flags = BRINE_NAMED | BRINE_VOXELS,
     .traits = {BRINE_FLOAT, BRINE_DENSITY, .animated = true},

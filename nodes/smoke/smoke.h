@@ -13,14 +13,14 @@
 /* The node's inputs. Both solvers have them all, and then two channels. */
 enum {
     SMOKE_INITIAL,
-    SMOKE_SOURCE,
+    SMOKE_EMISSION,
     SMOKE_COLLIDER,
     SMOKE_DOMAIN,
     SMOKE_WIND,
     SMOKE_FORCE,
     SMOKE_EXPANSION,
     SMOKE_FLOW,
-    SMOKE_SOURCE_VELOCITY,
+    SMOKE_EMISSION_VELOCITY,
     SMOKE_COLLIDER_VELOCITY,
     SMOKE_INPUTS
 };

@@ -34,7 +34,7 @@ static bool declare(brine_solver *solver, brine_error *error) {
 /* ---- Phases ---- */
 
 static size_t emitter_of(const brine_solver *solver) {
-    return solver->substep ? SMOKE_SOURCE : SMOKE_INITIAL;
+    return solver->substep ? SMOKE_EMISSION : SMOKE_INITIAL;
 }
 
 static bool may_emit(const void *solver, const brine_box *box) {
@@ -50,7 +50,7 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
                                 .detail = self->options->detail,
                                 .tile_bytes = BRINE_CELLS * (20.0 + 32 * self->options->particles),
                                 .endless = solver->substep
-                                               ? "'source' is endless: multiply it by a mask"
+                                               ? "'emission' is endless: multiply it by a mask"
                                                : "'initial' is endless: multiply it by a mask"};
     self->source_box = brine_box_empty();
     if (smoke_has(solver, emitter_of(solver)) &&
@@ -127,15 +127,15 @@ static bool begin(brine_solver *solver, brine_error *error) {
 }
 
 static bool bound_source(brine_solver *solver, double time, brine_box *box, brine_error *error) {
-    return brine_solver_open_at(solver, SMOKE_SOURCE, time, error) &&
-           brine_solver_bounds(solver, SMOKE_SOURCE, box, error);
+    return brine_solver_open_at(solver, SMOKE_EMISSION, time, error) &&
+           brine_solver_bounds(solver, SMOKE_EMISSION, box, error);
 }
 
 /* A source need have no velocity, so its bounds tell how soon it would leave a gap behind it. */
 static bool pace_source(brine_solver *solver, double *longest, brine_error *error) {
     double end = brine_solver_frame_end(solver);
     brine_box now, later;
-    if (!brine_solver_node(solver, SMOKE_SOURCE)->traits.animated)
+    if (!brine_solver_node(solver, SMOKE_EMISSION)->traits.animated)
         return true;
     if (!bound_source(solver, solver->time, &now, error) ||
         !bound_source(solver, end, &later, error))

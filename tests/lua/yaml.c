@@ -28,12 +28,12 @@ static void assert_round_trip(const char *path, const char *flags) {
     run_ok(text("brine convert '%s' -o out/one.yaml && brine convert out/one.yaml -o out/two.yaml "
                 "&& diff out/one.yaml out/two.yaml >&2",
                 path));
-    if (run_command("grep -q 'node: liquid' out/one.yaml").status != 0)
+    if (run_command("grep -qE 'node: (liquid|smoke|soap_foam)' out/one.yaml").status != 0)
         assert_same_outputs(path, "out/one.yaml", flags);
     else /* the folders that it prints are named by their solvers' keys */
-        run_ok(text("take() { brine sim \"$1\" --frame 1 --set voxel=%g --cache frames; }; "
+        run_ok(text("take() { brine sim \"$1\" --frame 1 --set %s --cache frames; }; "
                     "take '%s' >a.txt && take out/one.yaml >b.txt && cmp a.txt b.txt",
-                    strstr(path, "film") || strstr(path, "hero") ? 0.006 : 0.4, path));
+                    strstr(path, "film") || strstr(path, "hero") ? "voxel=0.006" : strstr(path, "soap") ? "radius=0.01" : strstr(path, "texture") ? "voxel=0.1" : "voxel=0.4", path));
 }
 
 static void test_shipped_graphs_round_trip(void **state) {

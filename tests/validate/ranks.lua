@@ -4,11 +4,12 @@ local runs = require "runs"
 
 local pick, must = cases.pick, runs.must
 local has_mpi = runs.shell "command -v mpirun" and runs.shell "brine --version | grep -q MPI"
+local mpirun = "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+    .. "mpirun --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -n %d "
 
 local function command(graph, count, cache, flags)
     local folder = graph:match "^[^/]+"
-    local launcher = has_mpi and count > 1 and ("env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-        .. "mpirun --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -n %d "):format(count) or ""
+    local launcher = has_mpi and count > 1 and mpirun:format(count) or ""
     return ("%sbrine sim %s --threads 1 --partitions %d --cache %s/%s --stats %s/%s.csv %s")
         :format(launcher, graph, has_mpi and 1 or count, folder, cache, folder, cache, flags)
 end
@@ -81,7 +82,8 @@ cases.add("dam_break", function()
         for index, value in ipairs(surface_of(graph, count, 5)) do
             worst = math.max(worst, math.abs(value - surface[index]))
         end
-        cases.check_share(name .. "kinetic_energy_at_frame_4", many[4].kinetic_energy, one[4].kinetic_energy, 1e-4)
+        cases.check_share(name .. "kinetic_energy_at_frame_4", many[4].kinetic_energy, one[4].kinetic_energy,
+            1e-4)
         cases.check(name .. "worst_seam_in_voxels", #surface > 1000 and worst / voxel or 1, 0, 0.01)
         cases.check_share(name .. "final_volume", many[last].volume, one[last].volume, 0.005)
         cases.check(name .. "front", front(particles), reached, voxel)
@@ -116,7 +118,8 @@ cases.add("states", function()
 local sea = b.ocean { wind_speed = 3, min_wavelength = 1 }
 local drop = b.sphere { center = { 1, 0.7, 0 }, radius = 0.45 }:with_channel("velocity", { -3, -8, 0 })
 return b.liquid {
-    initial = sea | drop, guide = sea, domain = b.box { size = { 6, 5, 2.5 } }, voxel = 0.1, depth = 0.5, edge = 0.4,
+    initial = sea | drop, guide = sea, domain = b.box { size = { 6, 5, 2.5 } }, voxel = 0.1, depth = 0.5,
+        edge = 0.4,
     states = { b.spray_state {}, b.mist_state {}, b.air_state { wind = { 2, 0, 0 } },
                b.whitewater { feature_size = 0.01 } },
 }
@@ -124,7 +127,8 @@ return b.liquid {
     local one = simulate(graph, 1, last)
     for _, count in ipairs(pick({ 4 }, { 2, 4 })) do
         local many, name = simulate(graph, count, last), count .. "_ranks_"
-        cases.check_share(name .. "energy_of_a_splash_at_frame_3", many[3].kinetic_energy, one[3].kinetic_energy, 1e-3)
+        cases.check_share(name .. "energy_of_a_splash_at_frame_3", many[3].kinetic_energy,
+            one[3].kinetic_energy, 1e-3)
         cases.check_share(name .. "volume_over_the_run", total(many, "volume"), total(one, "volume"), 0.005)
         for _, state in ipairs { "spray_volume", "mist_volume", "bubbles", "foam" } do
             cases.check_share(name .. state .. "_over_the_run", total(many, state), total(one, state), 0.02)
@@ -134,7 +138,8 @@ end)
 
 cases.add("viscous", function()
     local graph = runs.write_graph("honey", [[
-return b.liquid { initial = b.sphere { radius = 0.3 }, collider = b.plane { center = { 0, -0.2, 0 } }, voxel = 0.04,
+return b.liquid { initial = b.sphere { radius = 0.3 }, collider = b.plane { center = { 0, -0.2, 0 } },
+    voxel = 0.04,
                   viscosity = 0.05, surface_tension = 1, reference = b.position() }
 ]])
     cases.check_share("3_ranks_energy_of_honey", simulate(graph, 3, 4)[4].kinetic_energy,
@@ -175,7 +180,8 @@ cases.add("resume", function()
         output:find "frame 10 is damaged" and runs.checksums "dam/3" == runs.checksums "dam/broken")
     must "rm dam/3/*/frame.0010.txt"
     simulate(graph, 1, last, 3)
-    cases.check("files_of_a_frame_made_again_on_1_rank", tonumber(must "ls dam/3/*/frame.0010.* | wc -l"), 3, 0)
+    cases.check("files_of_a_frame_made_again_on_1_rank", tonumber(must "ls dam/3/*/frame.0010.* | wc -l"), 3,
+        0)
 end)
 
 -- A folder stands where the last rank must write.
@@ -187,10 +193,10 @@ cases.add("failure", function()
     cases.check_that("one_ranks_fault_fails_the_job", not ok and not output:find "another rank")
     cases.check("times_that_its_cause_is_told", select(2, output:gsub("frame 4: [^\n]*part3", "")), 1, 0)
     cases.check("frames_kept", #runs.read_table "dam/3.csv", 3, 0)
-    _, output = runs.shell(command(runs.write_graph("far", [[
+    ok, output = runs.shell(command(runs.write_graph("far", [[
 return b.liquid { initial = b.sphere {}, voxel = 0.2, force = b.state "velocity":transform { translate = 2 } }
 ]]), 2, 2, "--frame 2"))
-    cases.check_that("state_from_afar_is_refused", output:find "through a transform")
+    cases.check_that("state_from_afar_is_refused", not ok and output:find "through a transform")
 end)
 
 cases.add("killed", function()
@@ -224,14 +230,16 @@ return b.liquid { domain = b.box { size = { 8, 2, 1 }, center = { 4, 1, 0.5 } },
             for _, count in ipairs { 1, 2, 4 } do
                 local rows = {}
                 for index, voxel in ipairs { 1 / 4, 1 / 64 } do
-                    must(command(graph, count, "cache", ("--frame 3 --set voxel=%g --set narrow=%s"):format(voxel, narrow)))
+                    must(command(graph, count, "cache", ("--frame 3 --set voxel=%g --set narrow=%s")
+                        :format(voxel, narrow)))
                     rows[index] = table.remove(runs.read_table "pool/cache.csv")
                     must "rm -r pool/cache"
                 end
                 held[count] = rows[2].peak_bytes - rows[1].peak_bytes
-                io.stderr:write(("%d ranks: %d particles, %.0f MB each, %.1f MB sent in %.0f exchanges a substep\n")
+                io.stderr:write(("%d ranks: %d particles, %.0f MB; a substep: %.1f MB, %.0f exchanges\n")
                     :format(count, rows[2].particles, held[count] / 1e6,
-                        (rows[2].sent_bytes or 0) / 1e6 / rows[2].substeps, (rows[2].exchanges or 0) / rows[2].substeps))
+                        (rows[2].sent_bytes or 0) / 1e6 / rows[2].substeps,
+                            (rows[2].exchanges or 0) / rows[2].substeps))
             end
             cases.check("memory_on_4_ranks_over_1_with_narrow_band_" .. narrow, held[4] / held[1], 0.25, 0.15)
         end

@@ -11,7 +11,8 @@ end
 
 cases.add("mass", function()
     local bar = b.capsule { from = { 0, 0.3, -1 }, to = { 0, 0.3, 1 }, radius = 0.1 }
-    local smoke = b.smoke { initial = b.sphere { radius = 0.15 }:mask {}, collider = bar, buoyancy = { 0, 3, 0 },
+    local smoke = b.smoke { initial = b.sphere { radius = 0.15 }:mask {}, collider = bar,
+        buoyancy = { 0, 3, 0 },
                             diffusion = 1e-5, voxel = 0.05, detail = pick(4, 8) }
     local first = step(smoke, 1)
     local last = step(smoke, pick(20, 71))
@@ -24,7 +25,7 @@ end)
 
 cases.add("accounts", function()
     local rate, box = 6, tools.box({ -0.1, 0, -0.1 }, { 0.1, 0.05, 0.1 })
-    local smoke = b.smoke { source = rate * box:mask {}, domain = b.box { size = 0.6 }, wind = { 0.8, 0, 0 },
+    local smoke = b.smoke { emission = rate * box:mask {}, domain = b.box { size = 0.6 }, wind = { 0.8, 0, 0 },
                             fading = 0.5, voxel = 0.05, detail = 4 }
     local last = step(smoke, 19)
     cases.check_share("emitted", last.emitted, rate * 0.002 * 19 / 24, 1e-5)
@@ -36,7 +37,7 @@ end)
 
 cases.add("sources", function()
     local keys = { { time = 0, translate = 0 }, { time = 1, translate = { 3, 0, 0 } } }
-    local trail = b.smoke { source = 10 * b.box { size = 0.06 }:transform { keys = keys }:mask {},
+    local trail = b.smoke { emission = 10 * b.box { size = 0.06 }:transform { keys = keys }:mask {},
                             flow = { 0, 0, 0 }, voxel = 0.04 }
     frame(7)
     local along = statistics(trail, { bounds = { { 0.1, -0.01, -0.01 }, { 0.6, 0.01, 0.01 } } })
@@ -76,7 +77,8 @@ cases.add("slotted_disc", function()
     local frames = pick(24, 96)
     local disc = (b.sphere { center = { 0, 25, 0 }, radius = 15 }:warp { b.vector { 0, 0, -p.z } }
         - tools.box({ -3, 0, -9 }, { 3, 35, 9 })) & b.box { size = { 200, 200, 8 } }
-    local smoke = b.smoke { initial = disc:mask {}, flow = b.cross(b.vector { 0, 0, 48 * math.pi / frames }, p),
+    local smoke = b.smoke { initial = disc:mask {},
+        flow = b.cross(b.vector { 0, 0, 48 * math.pi / frames }, p),
                             voxel = 8, min_substeps = 192 // frames }
     local theirs, curves = semi_lagrangian(96), { { name = "at first" }, { name = "Brine" },
         { name = "semi-Lagrangian" } }
@@ -146,12 +148,13 @@ end)
 cases.add("buoyancy", function()
     local smoke = b.smoke { initial = b.sphere { radius = 0.25 }:mask {}, voxel = 0.05, detail = 4 }
     frame(4)
-    cases.check_share("acceleration_of_a_ball", sample(smoke.velocity, { 0, 0, 0 })[2] / (3 / 24), 2 / 3, 0.05)
+    cases.check_share("acceleration_of_a_ball", sample(smoke.velocity, { 0, 0, 0 })[2] / (3 / 24), 2 / 3,
+        0.05)
 end)
 
 cases.add("vast", function()
     local smoke = b.smoke {
-        source = 10 * b.torus { center = { 0, -0.4, 0 }, radius = 0.02, tube_radius = 0.003 }:mask {},
+        emission = 10 * b.torus { center = { 0, -0.4, 0 }, radius = 0.02, tube_radius = 0.003 }:mask {},
         domain = b.box { size = 1 }, force = b.curl_noise { size = 0.1, amplitude = 0.1 },
         buoyancy = { 0, 6, 0 }, voxel = 1 / 64, detail = 16,
     }
@@ -164,7 +167,7 @@ end)
 
 cases.add("runs", function()
     cases.check_that("resumed_to_the_same_bits", runs.resumes(runs.write_graph("smoke", [[
-return b.smoke { source = 20 * b.sphere { radius = 0.1 }:mask {}, buoyancy = { 1, 5, 0 }, voxel = 0.06,
+return b.smoke { emission = 20 * b.sphere { radius = 0.1 }:mask {}, buoyancy = { 1, 5, 0 }, voxel = 0.06,
                  collider = b.sphere { center = { 0, 0.3, 0 }, radius = 0.1 }, detail = 5 }
 ]]), pick(10, 36)))
 end)

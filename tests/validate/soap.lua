@@ -53,7 +53,8 @@ end)
 cases.add("hollow", function()
     local ball = b.sphere { radius = 0.1 }
     local shell, whole = b.soap_fill { ball, shell = 0.03 }, b.soap_fill { ball }
-    cases.check_share("share_of_the_bubbles_in_a_shell", #tools.rows(shell) / #tools.rows(whole), 1 - 0.7 ^ 3, 0.02)
+    cases.check_share("share_of_the_bubbles_in_a_shell", #tools.rows(shell) / #tools.rows(whole), 1 - 0.7 ^ 3,
+        0.02)
     cases.check("opacity_of_its_inside", range_of(shell:cull { outside = b.sphere { radius = 0.08 } },
         attribute "opacity").min, 1, 0)
 end)
@@ -151,7 +152,8 @@ end)
 
 cases.add("fast", function()
     local slab = b.box { size = { 1, 0.02, 1 }, center = { 0, -0.01, 0 } }
-    local falling = b.soap_foam { block(0.02, { 0, 0.3, 0 }), collider = slab, gravity = { 0, -9.81, 0 }, drag = 0 }
+    local falling = b.soap_foam { block(0.02, { 0, 0.3, 0 }), collider = slab, gravity = { 0, -9.81, 0 },
+        drag = 0 }
     frame(10)
     cases.check_that("a_thin_slab_stops_a_fall", range_of(falling, p.y).min > 0)
     local keys = { { time = 0, translate = { -0.3, 0, 0 } }, { time = 1, translate = { 2.7, 0, 0 } } }
@@ -215,7 +217,7 @@ local sea = b.ocean { wave_height = 0.02, period = 0.8, min_wavelength = 0.2 }
 local rain = b.particle_solver { emission = 1e6 * b.sphere { center = { 0, 0.1, 0 }, radius = 0.03 }:mask {},
                                  velocity = { 0, -2, 0 } }
 return { foam = b.soap_foam { b.soap_fill { b.sphere { radius = 0.05 } }, water = sea, drops = rain },
-         scum = b.soap_scum { b.scatter { sea, where = "surface", spacing = 0.004, 
+         scum = b.soap_scum { b.scatter { sea, where = "surface", spacing = 0.004,
     bounds = { { -0.1, -0.1, -0.1 }, { 0.1, 0.1, 0.1 } } },
                               water = sea, drops = rain } }
 ]]), pick(8, 24)))

@@ -121,7 +121,8 @@ end)
 -- The middle of an equilateral triangle is its edge over √3 from the corners.
 cases.add("half_edges", function()
     local text = ("v 0 0 0\nv 1 0 0\nv 0.5 0 %.17g\nf 1 3 2\n"):format(math.sqrt(0.75))
-    local mesh, middle = b.mesh { path = runs.write_file("triangle.obj", text) }, { 0.5, 0, math.sqrt(0.75) / 3 }
+    local mesh, middle = b.mesh { path = runs.write_file("triangle.obj", text) },
+        { 0.5, 0, math.sqrt(0.75) / 3 }
     local points = mesh:set_attribute("reference:vec3", p)
     cases.check("spheres_at_the_middle", sample(points:fluid_texture { mesh, reach = 2 }.cover, middle), 3, 0)
     cases.check("with_half_the_edge",

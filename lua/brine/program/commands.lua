@@ -88,7 +88,8 @@ end
 function commands.publish(options)
     local files = native.files_read() -- before the script and its modules join them
     require "brine.publish.package" (options.destination --[[@as string]],
-        session.open(options.subject --[[@as string]], overrides_of(options)), files, options.cache --[[@as string]])
+        session.open(options.subject --[[@as string]], overrides_of(options)), files,
+            options.cache --[[@as string]])
 end
 
 ---@param options brine.Options

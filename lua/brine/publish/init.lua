@@ -82,7 +82,7 @@ end
 ---@param path string
 ---@param source brine.Opened
 ---@param outputs { name: string, node: brine.Node }[]
----@param relocate (fun(path: string, folder: string): string)? For a frozen graph, whose files are copied.
+---@param relocate (fun(path: string, folder: string): string)? Given to freeze a graph.
 function publish.write(path, source, outputs, relocate)
     local form = (path:match "%.([^./]*)$" or ""):lower()
     if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
@@ -100,7 +100,8 @@ function publish.write(path, source, outputs, relocate)
     end
     local entries = outline.entries(roots)
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
-                          names = source.names, relocate = relocate or relocator(path), frozen = relocate ~= nil }
+                          names = source.names, relocate = relocate or relocator(path),
+                              frozen = relocate ~= nil }
     if form == "yaml" or form == "yml" then
         native.write_file(path, require "brine.yaml.write" (publication))
     else

@@ -37,7 +37,8 @@ return function(folder, source, files, cache)
     for _, path in ipairs(files) do
         local real, name = split(path)
         local parent, solver = (real or ""):match "^(.*)/([^/]*)$"
-        local places = { homes[real or ""] or false, parent == cache_root and solver and "cache/" .. solver .. "/" }
+        local places = { homes[real or ""] or false, parent == cache_root and solver and "cache/" .. solver
+            .. "/" }
         for _, place in ipairs(places) do
             if place and not copied[place .. name] and native.real_path(path) then
                 copied[place .. name] = true
