@@ -6,9 +6,9 @@ local b = require "brine"
 -- Inputs
 local quality = b.option("quality", "draft")
 local preset  = assert(({
-    draft  = { bubbles = 0.004, snow = 6, wavelength = 0.2 },
-    medium = { bubbles = 0.0025, snow = 15, wavelength = 0.12 },
-    final  = { bubbles = 0.0015, snow = 40, wavelength = 0.06 },
+    draft  = { bubbles = 0.004, snow = 20, wavelength = 0.2 },
+    medium = { bubbles = 0.0025, snow = 35, wavelength = 0.12 },
+    final  = { bubbles = 0.0015, snow = 50, wavelength = 0.06 },
 })[quality], "quality is draft, medium or final")
 local p      = b.position()
 local ridges = 0.02 * b.sin(15 * (p.z + 0.4 * p.x + b.noise { size = 1.1, amplitude = 0.6 }))
@@ -34,7 +34,7 @@ local snow = b.particle_solver {
         * b.less(b.time(), 0),
     flow = sea.velocity + b.curl_noise { size = 1.5, amplitude = 0.03 } - { 0, 0.01, 0 },
     drag = 20, preroll = 48,
-}:set_attribute("radius", 0.001 + 0.003 * b.random {} ^ 3)
+}:set_attribute("radius", 0.001 + 0.004 * b.random {} ^ 3)
 
 -- Composite
 local moss = b.noise { size = 0.4, octaves = 3 }

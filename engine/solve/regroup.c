@@ -68,8 +68,8 @@ static bool find_box(party *party, float margin, brine_error *error) {
             least = vmin(least, at);
             most = vmax(most, at);
         }
-        double low = floor((-vlargest(-least) - margin) / 8);
-        double side = floor((vlargest(most) + margin) / 8) - low + 1;
+        double low = floorf((-vlargest(-least) - margin) / 8);
+        double side = floorf((vlargest(most) + margin) / 8) - low + 1;
         if (vany(~is_known) || !((stops *= side) <= MOST_STOPS) ||
             !(fabs(home[axis] + low) < BRINE_VOXEL_LIMIT / 16.0))
             return brine_fail(error, "the solve has diverged: the flow has torn a tile apart");

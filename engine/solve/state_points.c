@@ -87,7 +87,7 @@ static bool add_tiles(brine_state *state, const brine_geometry *points, brine_er
 
 bool brine_state_take_points(brine_state *state, const brine_geometry *points, brine_error *error) {
     const brine_attribute *ids = brine_geometry_find_sized(points, "id", 1);
-    const brine_attribute *sources[BRINE_MAX_ATTRIBUTES];
+    const brine_attribute *sources[BRINE_MAX_ATTRIBUTES] = {0};
     for (size_t a = 0; a < state->attribute_count; a++)
         sources[a] = brine_geometry_find_sized(points, state->attributes[a].name,
                                                (int)state->attributes[a].components);

@@ -25,7 +25,7 @@ static void move_tile(void *user, size_t tile) {
     brine_block flow[3];
     for (int axis = 0; axis < 3; axis++)
         BRINE_ISA(brine_block_fill)
-        (&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
+    (&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], middle[3];
         vload_positions(bucket, i, at);

@@ -36,7 +36,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     for (size_t i = 0; i < SMOKE_EMISSION_VELOCITY; i++)
         inputs[i] = node->inputs[i];
     inputs[SMOKE_FLOW] = has_flow(node) ? inputs[SMOKE_FLOW] : brine_make_live(builder, "velocity");
-    inputs[SMOKE_EMISSION_VELOCITY] = brine_make_channel(builder, inputs[SMOKE_EMISSION], "velocity");
+    inputs[SMOKE_EMISSION_VELOCITY] =
+        brine_make_channel(builder, inputs[SMOKE_EMISSION], "velocity");
     inputs[SMOKE_COLLIDER_VELOCITY] =
         brine_make_channel(builder, inputs[SMOKE_COLLIDER], "velocity");
     const brine_node *simulation =

@@ -8,8 +8,9 @@
 #define SOAP(name) BRINE_ISA(brine_soap_##name)
 
 #define SOAP_USUAL_REST 0.8
-#define SOAP_TENSION 0.005F /* the strain whose force closes a spring; more would make foam creep  \
-                             */
+#define SOAP_TENSION                                                                               \
+    0.005F /* the strain whose force closes a spring; more would make foam creep                   \
+            */
 #define SOAP_CLOSED_LENGTH 1.01F /* in rest lengths */
 
 typedef enum soap_state {

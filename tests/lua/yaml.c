@@ -33,7 +33,11 @@ static void assert_round_trip(const char *path, const char *flags) {
     else /* the folders that it prints are named by their solvers' keys */
         run_ok(text("take() { brine sim \"$1\" --frame 1 --set %s --cache frames; }; "
                     "take '%s' >a.txt && take out/one.yaml >b.txt && cmp a.txt b.txt",
-                    strstr(path, "film") || strstr(path, "hero") ? "voxel=0.006" : strstr(path, "soap") ? "radius=0.01" : strstr(path, "texture") ? "voxel=0.1" : "voxel=0.4", path));
+                    strstr(path, "film") || strstr(path, "hero") ? "voxel=0.006"
+                    : strstr(path, "soap")                       ? "radius=0.01"
+                    : strstr(path, "texture")                    ? "voxel=0.1"
+                                                                 : "voxel=0.4",
+                    path));
 }
 
 static void test_shipped_graphs_round_trip(void **state) {

@@ -1,4 +1,5 @@
-/* What goes beyond docs/limits.md is refused with its cause, in seconds and under a cap on memory. */
+/* What goes beyond docs/limits.md is refused with its cause, in seconds and under a cap on memory.
+ */
 #include "tests/support/check.h"
 
 #include <string.h>
@@ -22,13 +23,18 @@ static void test_graphs_beyond_a_limit_are_refused(void **state) {
         {"while true do end", "instruction-limit"},
         {"local all = {} for i = 1, 1e9 do all[i] = ('x'):rep(1e6) .. i end", "memory"},
         {"local function f() return 1 + f() end f()", "stack overflow"},
-        {"local t = {} for i = 1, 20 do t = { t } end return b.transform { b.sphere {}, keys = t }", "nest too deeply"},
-        {"local x = b.sphere {} for i = 1, 30 do x = x:transform { rotate = i } | x:transform { translate = i } end return x", "operations per sample"},
+        {"local t = {} for i = 1, 20 do t = { t } end return b.transform { b.sphere {}, keys = t }",
+         "nest too deeply"},
+        {"local x = b.sphere {} for i = 1, 30 do x = x:transform { rotate = i } | x:transform { "
+         "translate = i } end return x",
+         "operations per sample"},
         {"local x = b.grid {} for i = 1, 200 do x = b.merge { x } end return x", "over 100 deep"},
         {LIST(99, "b.wave_spectrum { seed = i }") "return b.ocean { layers = all }", "at most"},
-        {LIST(30, "'a' .. i") "return b.particle_solver { emission = b.sphere {}:mask {}, attributes = all }", "24"},
-        {"return b.particle_solver { emission = 1e12 * b.sphere {}:mask {}, preroll = 1 }", "clamp it"},
-        {"return b.sphere { center = 1e13 }", "1e+12"},
+        {LIST(30, "'a' .. i") "return b.particle_solver { emission = b.sphere {}:mask {}, "
+                              "attributes = all }",
+         "24"},
+        {"return b.particle_solver { emission = 1e12 * b.sphere {}:mask {}, preroll = 1 }",
+         "clamp it"},
         {"return b.liquid { initial = b.sphere { center = 1e9 }, voxel = 0.1 }", "too many voxels"},
         {"return b.scatter { b.sphere {}, spacing = 2e-4 }", "memory"},
         {"return b.soap_fill { b.sphere { radius = 9 } }", "memory"},
@@ -45,16 +51,24 @@ static void test_graphs_beyond_a_limit_are_refused(void **state) {
 
 static void test_files_beyond_a_limit_are_refused(void **state) {
     static const char *const cases[][3] = {
-        {"(printf 'brine: 1\\noutputs: '; yes [ | head -n 9999 | tr -d '\\n') >g.yaml", "g.yaml", "nested over 64"},
+        {"(printf 'brine: 1\\noutputs: '; yes [ | head -n 9999 | tr -d '\\n') >g.yaml", "g.yaml",
+         "nested over 64"},
         {"(echo 'brine: 1'; echo 'a0: &a0 [1, 1]'; for i in $(seq 40); do "
-         "echo \"a$i: &a$i [*a$((i - 1)), *a$((i - 1))]\"; done) >g.yaml", "g.yaml", "alias"},
-        {"(printf x,y,z; seq -f ,a%g 999 | tr -d '\\n'; echo; seq -s, 1002) >data", "points.lua", "over 256"},
-        {"printf 'ply\\nformat binary_little_endian 1.0\\nelement vertex 4000000000\\nproperty float x\\n"
-         "property float y\\nproperty float z\\nend_header\\n' >data", "points.lua", "data"},
-        {"seq -f '%g 1' 0.001 0.001 0.9 >data", "buoy.lua", "over 256 frequencies"},
+         "echo \"a$i: &a$i [*a$((i - 1)), *a$((i - 1))]\"; done) >g.yaml",
+         "g.yaml", "alias"},
+        {"(printf x,y,z; seq -f ,a%g 999 | tr -d '\\n'; echo; seq -s, 1002) >data", "points.lua",
+         "over 256"},
+        {"printf 'ply\\nformat binary_little_endian 1.0\\nelement vertex 4000000000\\nproperty "
+         "float x\\n"
+         "property float y\\nproperty float z\\nend_header\\n' >data",
+         "points.lua", "data"},
+        {"(printf '#YY MM DD hh mm '; seq -s' ' 0.001 0.001 0.9; printf '2020 06 08 03 50 '; seq "
+         "-s' ' 900) >data",
+         "buoy.lua", "over 256 frequencies"},
     };
     write_file("points.lua", "return require 'brine'.points { path = 'data' }");
-    write_file("buoy.lua", "local b = require 'brine' return b.ocean { spectrum = b.buoy_spectrum { path = 'data' } }");
+    write_file("buoy.lua", "local b = require 'brine' return b.ocean { spectrum = b.buoy_spectrum "
+                           "{ path = 'data' } }");
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
         run_ok(cases[i][0]);
         assert_stops(text("check %s", cases[i][1]), cases[i][2]);
@@ -62,13 +76,17 @@ static void test_files_beyond_a_limit_are_refused(void **state) {
 }
 
 static void test_commands_beyond_a_limit_are_refused(void **state) {
-    write_file("g.lua", "local b, all = require 'brine', {} for i = 1, 65 do all['a' .. i] = b.sphere { radius = i } end return all");
-    write_file("sim.lua", "local b = require 'brine' return b.liquid { initial = b.sphere {}, voxel = 1 }");
+    write_file("g.lua", "local b, all = require 'brine', {} for i = 1, 65 do all['a' .. i] = "
+                        "b.sphere { radius = i } end return all");
+    write_file("sim.lua",
+               "local b = require 'brine' return b.liquid { initial = b.sphere {}, voxel = 1 }");
     assert_stops("render g.lua -o a.png", "at most 64 outputs");
     assert_stops("render g.lua -o a.png --size 20000x9", "16384");
     assert_stops("render g.lua -o a.png --output a1 --size 16384x16384", "memory");
     assert_stops("check g.lua $(seq -f --output=a%g 300)", "over 256 times");
     assert_stops("sim sim.lua --frame 2e7", "the limit is 10000000");
+    write_file("far", "1e13 0 0");
+    assert_stops("sample g.lua --points far", "1e+12");
     assert_stops("sim sim.lua --partitions 300", "256");
 }
 

@@ -25,7 +25,8 @@ end)
 
 cases.add("accounts", function()
     local rate, box = 6, tools.box({ -0.1, 0, -0.1 }, { 0.1, 0.05, 0.1 })
-    local smoke = b.smoke { emission = rate * box:mask {}, domain = b.box { size = 0.6 }, wind = { 0.8, 0, 0 },
+    local smoke = b.smoke { emission = rate * box:mask {}, domain = b.box { size = 0.6 },
+        wind = { 0.8, 0, 0 },
                             fading = 0.5, voxel = 0.05, detail = 4 }
     local last = step(smoke, 19)
     cases.check_share("emitted", last.emitted, rate * 0.002 * 19 / 24, 1e-5)
