@@ -1,5 +1,6 @@
--- A modelled stand-in for a simulation: the crater and crown of a heavy impact. tools/demo bakes it
--- to the cache that splash_in_ocean.lua reads.
+-- A modelled stand-in for a simulation: the crater and crown of a heavy impact. This bakes it
+-- to the cache that splash_in_ocean.lua reads:
+--     brine bake graphs/crown_splash.lua -o 'graphs/cache/splash.####.vdb' --voxel 0.0125
 local b = require "brine"
 
 local p = b.position()

@@ -10,7 +10,7 @@ local rock = b.sphere { radius = 0.6 }:transform {
 
 local water = b.liquid {
     guide = sea, domain = b.box { size = { 7, 12, 7 } }, collider = rock, voxel = b.param("voxel", 0.06),
-    states = { b.spray_state {}, b.mist_state {}, b.air_state {} },
+    states = { b.spray_state { min_count = 16, max_count = 32 }, b.mist_state {}, b.air_state {} },
 }
 local white   = b.whitewater { water.composite, collider = rock, feature_size = 0.003 }
 local ripples = b.wave_curves { water.composite, min_wavelength = 0.15, max_wavelength = 0.45 }

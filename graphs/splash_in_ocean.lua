@@ -1,3 +1,4 @@
+-- A cache is blended into the sea, with ripples on top. Bake crown_splash.lua first, as that says.
 local b = require "brine"
 local rings = require "ripple_rings"
 

@@ -1,5 +1,5 @@
 -- The splash of splash_in_ocean.lua, dressed with modelled spray, mist, foam and bubbles. It reads the
--- cache that tools/demo bakes.
+-- cache that crown_splash.lua is baked to.
 local b = require "brine"
 
 local water = require "splash_in_ocean".surface
