@@ -4,14 +4,10 @@
 
 #include <string.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#define CAPPED "timeout 100 " /* its shadow memory does not fit under any cap */
-#else
-#define CAPPED "ulimit -v 3000000; timeout 20 "
-#endif
-
 static void assert_stops(const char *flags, const char *part) {
-    outcome result = run_command(text(CAPPED "\"$BRINE_PROGRAM\" %s --threads 2", flags));
+    skip_if_sanitized(); /* its shadow memory does not fit under any cap */
+    outcome result =
+        run_command(text("ulimit -v 3000000; timeout 20 \"$BRINE_PROGRAM\" %s --threads 2", flags));
     if (result.status < 1 || result.status > 2 || !strstr(result.err, part))
         fail_msg("'%s' was wanted, but it ended with %d: %s", part, result.status, result.err);
 }
