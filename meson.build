@@ -18,7 +18,7 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: ['c', 'cpp'],
 )
-add_project_arguments(c.get_supported_arguments('-Wno-missing-braces', '-Wno-psabi'), language: 'c')
+add_project_arguments(c.get_supported_arguments('-Wno-missing-braces', '-Wno-psabi', '-Wno-string-concatenation'), language: 'c')
 if c.get_id() == 'gcc'
   # GCC 12 drops the rounding when it vectorises casts to float and back, which ranges depend on.
   add_project_arguments('-fno-tree-slp-vectorize', language: 'c')
