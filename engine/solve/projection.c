@@ -116,17 +116,17 @@ bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iteration
 
 typedef struct extension {
     const brine_projection *projection;
-    float fastest;
+    float least, fastest;
 } extension;
 
 static void forget_closed(void *user, size_t tile) {
-    const brine_projection *job = user;
-    brine_star room = star_of(job, job->room, tile);
+    const extension *job = user;
+    brine_star room = star_of(job->projection, job->projection->room, tile);
     BRINE_EACH_AXIS (axis) {
-        float *faces = brine_cells_of(job->velocity[axis], tile);
+        float *faces = brine_cells_of(job->projection->velocity[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(faces + i,
-                   vselect(vopening(&room, i, axis, -1) > 0, vload(faces + i), vsplat(NAN)));
+            vstore(faces + i, vselect(vopening(&room, i, axis, -1) > job->least, vload(faces + i),
+                                      vsplat(NAN)));
     }
 }
 
@@ -140,15 +140,24 @@ static void clear_unknown(void *user, size_t tile) {
     }
 }
 
-void BRINE_ISA(brine_extend_through_walls)(const brine_projection *projection, float fastest) {
+void BRINE_ISA(brine_extend_over_closed)(const brine_projection *projection, float least,
+                                         int layers) {
     const brine_state *state = projection->state;
-    each_tile_then_share(projection, forget_closed, projection->velocity, 3);
+    brine_each_tile(&state->tiles, forget_closed, &(extension){projection, least});
     for (int axis = 0; axis < 3; axis++) {
-        brine_cells_fill(projection->velocity[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(&state->tiles, projection->velocity[axis], state->spare, 2, NULL);
-        brine_cells_fill(projection->velocity[axis], 0, 0);
-    }
-    brine_each_tile(&state->tiles, clear_unknown, &(extension){projection, fastest});
-    for (int axis = 0; axis < 3; axis++)
         brine_tiles_share(&state->tiles, projection->velocity[axis]);
+        brine_cells_fill(projection->velocity[axis], 0, NAN);
+        BRINE_ISA(brine_extend)
+        (&state->tiles, projection->velocity[axis], state->spare, layers, NULL);
+    }
+}
+
+void BRINE_ISA(brine_extend_through_walls)(const brine_projection *projection, float fastest) {
+    const brine_tiles *tiles = &projection->state->tiles;
+    BRINE_ISA(brine_extend_over_closed)(projection, 0, 2);
+    brine_each_tile(tiles, clear_unknown, &(extension){projection, .fastest = fastest});
+    for (int axis = 0; axis < 3; axis++) {
+        brine_cells_fill(projection->velocity[axis], 0, 0);
+        brine_tiles_share(tiles, projection->velocity[axis]);
+    }
 }

@@ -39,6 +39,11 @@ BRINE_INLINE vfloat vblocked(const brine_star *room, const brine_star passing[3]
 bool BRINE_ISA(brine_project)(const brine_projection *projection, int *iterations,
                               brine_error *error);
 
+/* Faces that are no more than `least` open take the flow from up to `layers` away. Beyond that, and
+ * in absent tiles, it is NaN. */
+void BRINE_ISA(brine_extend_over_closed)(const brine_projection *projection, float least,
+                                         int layers);
+
 /* Gives closed faces the flow beside them, so that what lies on a wall gets the whole of that. It
  * also holds the flow to `fastest` along each axis. */
 void BRINE_ISA(brine_extend_through_walls)(const brine_projection *projection, float fastest);

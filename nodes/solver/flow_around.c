@@ -111,18 +111,6 @@ static void find_source(void *user, size_t tile) {
     }
 }
 
-/* Faces that are mostly closed are left to be extended to. */
-static void drop_closed(void *user, size_t tile) {
-    const detour *self = user;
-    brine_star room = brine_star_of(&self->solver.state.tiles, self->room, tile);
-    BRINE_EACH_AXIS (axis) {
-        float *change = brine_cells_of(self->change[axis], tile);
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(change + i,
-                   vselect(vopening(&room, i, axis, -1) > 0.3F, vload(change + i), vsplat(NAN)));
-    }
-}
-
 static void centre_and_fade(void *user, size_t tile) {
     const detour *self = user;
     BRINE_EACH_AXIS (axis) {
@@ -151,11 +139,7 @@ static bool solve(detour *self, brine_error *error) {
                                    self->potential, self->work, 1e-4};
     if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
         return false;
-    brine_each_tile(&state->tiles, drop_closed, self);
-    for (int axis = 0; axis < 3; axis++) {
-        brine_cells_fill(self->change[axis], 0, NAN);
-        BRINE_ISA(brine_extend)(&state->tiles, self->change[axis], state->spare, 3, NULL);
-    }
+    BRINE_ISA(brine_extend_over_closed)(&projection, 0.3F, 3);
     brine_each_tile(&state->tiles, centre_and_fade, self);
     return true;
 }
