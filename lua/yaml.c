@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 typedef struct reader {
+    const char *text; /* which the iterator holds on to */
     yaml_parser_t parser;
     yaml_event_t event; /* kept here, so that it is freed even if Lua raises an error */
 } reader;
@@ -17,19 +18,21 @@ static int release_reader(lua_State *lua) {
 }
 
 /* A fault in the encoding comes with an offset and no line. */
-static size_t line_of_problem(const yaml_parser_t *parser) {
+static size_t line_of_problem(const reader *self) {
+    const yaml_parser_t *parser = &self->parser;
     if (parser->error != YAML_READER_ERROR)
         return parser->problem_mark.line + 1;
     size_t line = 1;
     for (size_t i = 0; i < parser->problem_offset; i++)
-        line += parser->input.string.start[i] == '\n';
+        line += self->text[i] == '\n';
     return line;
 }
 
-static int push_problem(lua_State *lua, const yaml_parser_t *parser) {
+static int push_problem(lua_State *lua, const reader *self) {
+    const yaml_parser_t *parser = &self->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     lua_pushliteral(lua, "error");
-    lua_pushinteger(lua, (lua_Integer)line_of_problem(parser));
+    lua_pushinteger(lua, (lua_Integer)line_of_problem(self));
     if (parser->error == YAML_READER_ERROR)
         lua_pushfstring(lua, "%s; save the file as UTF-8 text", problem);
     else if (parser->context)
@@ -58,7 +61,7 @@ static int next_event(lua_State *lua) {
     yaml_event_t *event = &self->event;
     yaml_event_delete(event);
     if (!yaml_parser_parse(&self->parser, event))
-        return push_problem(lua, &self->parser);
+        return push_problem(lua, self);
     switch (event->type) {
     case YAML_SCALAR_EVENT:
         return push_event(lua, event, "scalar", event->data.scalar.anchor, event->data.scalar.tag);
@@ -89,6 +92,7 @@ static int yaml_events(lua_State *lua) {
     lua_setmetatable(lua, -2);
     if (!yaml_parser_initialize(&self->parser))
         return luaL_error(lua, "out of memory");
+    self->text = text;
     yaml_parser_set_input_string(&self->parser, (const unsigned char *)text, size);
     lua_pushcclosure(lua, next_event, 2);
     return 1;

@@ -149,12 +149,14 @@ static bool parse_rows(brine_nodes *nodes, const brine_parameter *parameter,
     char *rows = brine_arena_allocate(&nodes->arena, value->count, parameter->row.size);
     if (!rows)
         return brine_fail_memory(error);
-    for (size_t i = 0; i < value->count; i++)
+    for (size_t i = 0; i < value->count; i++) {
+        brine_key own = {{0}};
         if (!parse_row(nodes, &parameter->row, &value->items[i], rows + i * parameter->row.size,
-                       key, error))
+                       &own, error))
             return brine_error_prepend(error, "row %zu: ", i + 1);
+        *key = brine_key_add(brine_key_add_text(*key, parameter->name), &own, sizeof own);
+    }
     *(brine_rows *)((char *)record + parameter->offset) = (brine_rows){rows, value->count};
-    *key = brine_key_add_text(*key, parameter->name);
     return true;
 }
 

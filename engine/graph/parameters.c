@@ -184,36 +184,53 @@ static bool parse_text(brine_nodes *nodes, const brine_parameter *parameter,
     return true;
 }
 
-static bool add_to_key(brine_key *key, const void *member, size_t size) {
-    *key = brine_key_add(*key, member, size);
-    return true;
+static bool parse_member(brine_nodes *nodes, const brine_parameter *parameter,
+                         const brine_value *value, void *member, brine_error *error) {
+    switch (parameter->type) {
+    case BRINE_NUMBER:
+        return parse_number(parameter, value, member, error);
+    case BRINE_TRIPLE:
+        return parse_triple(parameter, value, member, error);
+    case BRINE_INTEGER:
+        return parse_integer(parameter, value, member, error);
+    case BRINE_CHOICE:
+        return parse_choice(parameter, value, member, error);
+    case BRINE_BOOLEAN:
+        return parse_boolean(parameter, value, member, error);
+    default:
+        return parse_text(nodes, parameter, value, member, error);
+    }
+}
+
+/* A default adds nothing, so a type can gain a parameter and keep the keys of stored frames. */
+static brine_key add_to_key(brine_key key, const brine_parameter *parameter, const void *member) {
+    static const size_t sizes[] = {[BRINE_NUMBER] = sizeof(double),
+                                   [BRINE_INTEGER] = sizeof(int),
+                                   [BRINE_BOOLEAN] = sizeof(bool),
+                                   [BRINE_TRIPLE] = 3 * sizeof(double),
+                                   [BRINE_CHOICE] = sizeof(int)};
+    brine_key named = brine_key_add_text(key, parameter->name);
+    if (parameter->type == BRINE_PATH)
+        return key;
+    if (parameter->type == BRINE_TEXT)
+        return brine_key_add_text(named, *(const char *const *)member);
+    union {
+        double triple[3];
+        int integer;
+        bool boolean;
+    } initial = {{0}};
+    parse_member(NULL, parameter, NULL, &initial, NULL);
+    size_t size = sizes[parameter->type];
+    return memcmp(member, &initial, size) == 0 ? key : brine_key_add(named, member, size);
 }
 
 bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
                            const brine_value *value, void *record, brine_key *key,
                            brine_error *error) {
     void *member = (char *)record + parameter->offset;
-    switch (parameter->type) {
-    case BRINE_NUMBER:
-        return parse_number(parameter, value, member, error) &&
-               add_to_key(key, member, sizeof(double));
-    case BRINE_TRIPLE:
-        return parse_triple(parameter, value, member, error) &&
-               add_to_key(key, member, 3 * sizeof(double));
-    case BRINE_INTEGER:
-        return parse_integer(parameter, value, member, error) &&
-               add_to_key(key, member, sizeof(int));
-    case BRINE_CHOICE:
-        return parse_choice(parameter, value, member, error) &&
-               add_to_key(key, member, sizeof(int));
-    case BRINE_BOOLEAN:
-        return parse_boolean(parameter, value, member, error) &&
-               add_to_key(key, member, sizeof(bool));
-    default:
-        if (!parse_text(nodes, parameter, value, member, error))
-            return false;
-        if (parameter->type != BRINE_PATH)
-            *key = brine_key_add_text(*key, *(const char **)member);
-        return true;
-    }
+    if (!parse_member(nodes, parameter, value, member, error))
+        return false;
+    if (value)
+        *key = add_to_key(*key, parameter, member);
+    return true;
 }

@@ -77,25 +77,42 @@ static bool is_undigested(void *user, const brine_node *node, size_t input) {
     return !brine_map_find(&((digest *)user)->places, node->inputs[input]->key, &place);
 }
 
+/* What is left out adds nothing, so a type can gain an input or a path, and old keys hold. */
+static brine_key add_inputs(const digest *job, const brine_node *node, brine_key key) {
+    for (size_t i = 0, place = 0; i < node->input_count; i++) {
+        const brine_input *input = brine_input_at(node->type, i);
+        bool may_be_absent =
+            input->flags & (BRINE_DEFAULTED | BRINE_OPTIONAL) && !(input->flags & BRINE_REPEATS);
+        if (!(may_be_absent && brine_is_absent(node, i)) &&
+            brine_map_find(&job->places, node->inputs[i]->key, &place))
+            key = brine_key_add(brine_key_add_text(key, input->name), &job->keys.items[place],
+                                sizeof key);
+    }
+    return key;
+}
+
+static bool add_paths(digest *job, const brine_node *node, brine_key *key) {
+    const char *path = NULL;
+    for (size_t next = 0; brine_next_path(node, &next, &path);) {
+        if (!path)
+            continue;
+        *key = brine_key_add_text(*key, node->type->parameters.parameters[next - 1].name);
+        job->has_sequences |= brine_is_sequence(path);
+        if (!brine_is_sequence(path) && !add_file(job->setup, path, key, job->error))
+            return false;
+    }
+    return true;
+}
+
 /* A uniform node's own key is that of its value. */
 static bool digest_node(void *user, const brine_node *node) {
     digest *job = user;
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
-    key = brine_key_add(key, &node->output, sizeof node->output);
-    for (size_t i = 0, place = 0; i < node->input_count; i++)
-        if (brine_map_find(&job->places, node->inputs[i]->key, &place))
-            key = brine_key_add(key, &job->keys.items[place], sizeof key);
+    key = add_inputs(job, node, brine_key_add(key, &node->output, sizeof node->output));
+    if (!add_paths(job, node, &key))
+        return false;
     if (brine_simulation_of(node) && first_frame(node) > job->latest)
         job->latest = first_frame(node);
-    const char *path = NULL;
-    for (size_t next = 0; brine_next_path(node, &next, &path);) {
-        bool is_sequence = path && brine_is_sequence(path);
-        job->has_sequences |= is_sequence;
-        if (!path || is_sequence)
-            key = brine_key_add_text(key, path ? "sequence" : NULL);
-        else if (!add_file(job->setup, path, &key, job->error))
-            return false;
-    }
     return (BRINE_PUSH(job->keys, node->uniform ? node->key : key) &&
             brine_map_put(&job->places, node->key, job->keys.count - 1)) ||
            brine_fail_memory(job->error);

@@ -1,6 +1,9 @@
 /* The nodes that give an ocean its waves. */
 #include "brine_kernel.h"
 
+#include "engine/base/error.h"
+#include "engine/graph/builder.h"
+#include "nodes/ocean/ndbc.h"
 #include "nodes/ocean/parameters.h"
 
 static const brine_input inputs[] = {
@@ -56,6 +59,27 @@ static const brine_parameter buoy_parameters[] = {
     {0},
 };
 
+/* Direction files that are found by their names become parameters, so that keys cover them. */
+static const brine_node *find_direction_files(brine_builder *builder, const brine_node *node) {
+    brine_ocean self = *(const brine_ocean *)node->parameters;
+    bool found = false;
+    for (int file = 0; self.directional && file < BRINE_DIRECTION_FILES; file++) {
+        brine_path path;
+        if (self.direction_files[file] || !brine_ndbc_find_sibling(self.path, file, &path))
+            continue;
+        found = true;
+        self.direction_files[file] =
+            brine_arena_copy(&builder->nodes.arena, path.text, strlen(path.text) + 1);
+        if (!self.direction_files[file]) {
+            brine_fail_memory(brine_builder_error(builder));
+            return NULL;
+        }
+    }
+    brine_node model = *node;
+    model.parameters = &self;
+    return found ? brine_make_edited(builder, &model) : node;
+}
+
 const brine_node_type BRINE_TYPE(buoy_spectrum) = {
     .name = "buoy_spectrum",
     .doc = "The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and "
@@ -64,6 +88,7 @@ const brine_node_type BRINE_TYPE(buoy_spectrum) = {
     LAYER(BRINE_BUOY_LAYER),
     .parameters = {sizeof(brine_ocean), buoy_parameters},
     .check = brine_check_wavelengths,
+    .expand = find_direction_files,
 };
 
 static const brine_parameter wave_parameters[] = {

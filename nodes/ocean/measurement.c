@@ -125,7 +125,6 @@ static brine_measurement *read_table(brine_text text, const char *record, brine_
 
 typedef struct source {
     const brine_ocean *layer;
-    brine_path direction_files[BRINE_DIRECTION_FILES]; /* empty where there is none */
     brine_key key;
 } source;
 
@@ -158,7 +157,7 @@ static bool set_directions(brine_measurement *measured, int file, const brine_nd
 
 static bool read_directions(brine_measurement *measured, const source *source, int file,
                             const char *date, brine_error *error) {
-    const char *path = source->direction_files[file].text;
+    const char *path = source->layer->direction_files[file];
     size_t size = 0;
     char *content = brine_read_file(path, &size, error);
     if (!content)
@@ -169,7 +168,7 @@ static bool read_directions(brine_measurement *measured, const source *source, i
               brine_ndbc_read(text, date, &row, error) &&
               set_directions(measured, file, &row, error);
     free(content);
-    if (!ok && !source->layer->direction_files[file])
+    if (!ok)
         brine_error_append(error, " (directional = false leaves this file alone)");
     return ok || brine_error_prepend(error, "%s: ", path);
 }
@@ -217,7 +216,7 @@ static brine_resource load(const void *user, brine_error *error) {
     free(content);
     bool ok = measured || brine_error_prepend(error, "%s: ", source->layer->path);
     for (int file = 0; measured && ok && file < BRINE_DIRECTION_FILES; file++)
-        if (*source->direction_files[file].text)
+        if (source->layer->directional && source->layer->direction_files[file])
             ok = row.count ? read_directions(measured, source, file, row.date, error)
                            : brine_fail(error, "%s: only NDBC's records can have direction files",
                                         source->layer->path);
@@ -236,13 +235,9 @@ const brine_measurement *brine_measurement_prepare(const brine_setup *setup,
     if (!brine_setup_file(setup, &source.key, layer->path, error))
         return NULL;
     for (int file = 0; layer->directional && file < BRINE_DIRECTION_FILES; file++) {
-        brine_path *path = &source.direction_files[file];
-        if (layer->direction_files[file])
-            snprintf(path->text, sizeof path->text, "%s", layer->direction_files[file]);
-        else if (!brine_ndbc_find_sibling(layer->path, file, path))
-            *path->text = '\0';
+        const char *path = layer->direction_files[file];
         source.key = brine_key_add(source.key, &file, sizeof file);
-        if (*path->text && !brine_setup_file(setup, &source.key, path->text, error))
+        if (path && !brine_setup_file(setup, &source.key, path, error))
             return NULL;
     }
     return brine_setup_share(setup, source.key, load, &source, error);

@@ -98,6 +98,19 @@ static void test_direction_files(void **state) {
     assert_refused(buoy(path, ""), NULL, "there is no record 2012-03-04 05:00");
 }
 
+static void test_a_solver_notices_new_directions(void **state) {
+    const char *count = "brine sim g.lua --frame 1 >said && ls cache | wc -l";
+    write_file("g.lua", text("local b = require 'brine' return b.buoyancy { b.sphere {}, %s }",
+                             buoy("46002w2012.txt", "")));
+    write_file("46002w2012.txt", "#YY MM DD hh mm .14 .15 .16\n2012 03 04 05 00 0 5 0\n");
+    assert_string_equal(run_ok(count).out, "1\n");
+    run_ok("sed 's/0 5 0$/9 9 9/' 46002w2012.txt >46002d2012.txt");
+    assert_string_equal(run_ok(count).out, "2\n");
+    run_ok("sed -i 's/9 9 9$/8 8 8/' 46002d2012.txt");
+    assert_string_equal(run_ok(count).out, "3\n");
+    assert_string_equal(run_ok(count).out, "3\n");
+}
+
 static void test_bad_files_are_refused(void **state) {
     static const char *const cases[][3] = {
         {"#YY MM DD hh mm .1 .2\n2012 03 04 05 00 1 999.00\n", "1", "0.2 Hz is marked as missing"},
@@ -138,6 +151,7 @@ int main(void) {
         cmocka_unit_test(test_station_41010),         cmocka_unit_test(test_a_gzipped_year),
         cmocka_unit_test(test_every_layout),          cmocka_unit_test(test_direction_files),
         cmocka_unit_test(test_bad_files_are_refused),
+        cmocka_unit_test(test_a_solver_notices_new_directions),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -42,20 +42,32 @@ static bool load(field *field, const char *script, const field_options *options)
     return field->graph != NULL;
 }
 
-static bool try_open(field *field, const char *script, const field_options *given) {
+static bool try_compile(field *field, const char *script, const field_options *given) {
     field_options options = given ? *given : (field_options){0};
     brine_request requests[4];
     size_t count = 0;
     for (; count < 4 && (count == 0 || options.outputs[count]); count++)
         requests[count] =
             (brine_request){options.outputs[count], options.gradient, options.true_distance};
+    *field = (struct field){0};
+    return load(field, script, &options) &&
+           (field->program = brine_program_compile(field->graph, requests, count, &field->error));
+}
+
+field field_compile(const char *script, const field_options *options) {
+    field field;
+    if (!try_compile(&field, script, options))
+        fail_msg("%s", field.error.message);
+    return field;
+}
+
+static bool try_open(field *field, const char *script, const field_options *given) {
+    field_options options = given ? *given : (field_options){0};
     brine_snapshot_options snapshot = brine_snapshot_defaults();
     snapshot.time = options.time;
     snapshot.shutter = options.shutter;
     snapshot.region = options.region ? *options.region : snapshot.region;
-    *field = (struct field){0};
-    return load(field, script, &options) &&
-           (field->program = brine_program_compile(field->graph, requests, count, &field->error)) &&
+    return try_compile(field, script, given) &&
            (field->snapshot = brine_snapshot_create(field->program, &snapshot, &field->error)) &&
            (brine_program_kind(field->program, 0) == BRINE_GEOMETRY ||
             (field->sampler = brine_sampler_create(field->snapshot, &field->error)));

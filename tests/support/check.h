@@ -45,6 +45,8 @@ typedef struct field {
 /* A script has `b` already, is an expression unless it has a `return`, and is named test.lua in
  * the current folder. `options` may be NULL. */
 field field_open(const char *script, const field_options *options);
+/* The same, as far as its program. */
+field field_compile(const char *script, const field_options *options);
 /* To a new snapshot, with the default options at this time. */
 void field_move(field *field, double time);
 void field_close(field *field);

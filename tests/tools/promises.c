@@ -1,7 +1,14 @@
 /* What a release has promised: its names stay, and what it stored still opens. */
 #include "tests/support/check.h"
 
+#include "engine/eval/snapshot.h"
+#include "engine/graph/context.h"
+#include "engine/solve/keys.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FIXTURES "\"$BRINE_SOURCE/tests/fixtures\""
 #define PAIRS "awk '{ print $1, $2; for (i = 3; i <= NF; i++) print $1, $2, $i }' | sort"
@@ -40,11 +47,77 @@ static void test_format_1_opens_and_resumes(void **state) {
     run_ok("ls -i format1/cache/*/frame.0001.* | cmp - before");
 }
 
+/* The key of a solver that reads only this field. Files count as missing, since their bytes vary. */
+static uint64_t key_upstream(const field *field) {
+    brine_snapshot host = {field->program, field->context};
+    brine_setup setup = {.context = field->context, .fps = 24, .snapshot = &host};
+    brine_node solver = {brine_context_type(field->context, "simulation"),
+                         &(brine_simulation){.parameters = &(brine_clock){0}},
+                         .inputs = field->program->nodes, .input_count = 1};
+    brine_lineage lineage;
+    assert_int_equal(chdir("empty"), 0);
+    assert_true(brine_lineage_start(&lineage, &setup, &solver, NULL));
+    assert_int_equal(chdir(".."), 0);
+    brine_lineage_release(&lineage);
+    return lineage.base.words[0];
+}
+
+static brine_key name_key(const brine_node_type *type) {
+    return brine_key_add_text((brine_key){{0}}, type->name);
+}
+
+static void note_types(const brine_nodes *nodes, brine_map *seen) {
+    for (size_t i = 0; i < nodes->all.count; i++)
+        assert_true(brine_map_put(seen, name_key(nodes->all.items[i]->type), 0));
+}
+
+static bool has_key(const char *script, uint64_t promised, brine_map *seen) {
+    field field = field_compile(script, NULL);
+    uint64_t key = key_upstream(&field);
+    if (key != promised)
+        print_error("%016" PRIx64 " %s", key, script);
+    note_types(&field.graph->nodes, seen);
+    note_types(&field.program->builder.nodes, seen);
+    field_close(&field);
+    return key == promised;
+}
+
+static bool has_every_type(const brine_map *seen) {
+    brine_context *context = brine_context_create(NULL, NULL);
+    size_t place = 0, missing = 0;
+    for (const brine_family *family = context->families.items; family->name; family++)
+        for (const brine_node_type *const *type = family->types; *type; type++)
+            if ((*type)->traits.kind != BRINE_SETTINGS &&
+                !brine_map_find(seen, name_key(*type), &place) && ++missing)
+                print_error("no line has a '%s' node, like %s\n", (*type)->name, (*type)->example);
+    brine_context_destroy(context);
+    return missing == 0;
+}
+
+/* Stored frames are found by their keys. A line that is printed here may go into keys.txt only if
+ * it is new, or if its results have been corrected. */
+static void test_every_node_keeps_its_key(void **state) {
+    assert_int_equal(bake_splash(), 0);
+    run_ok("mkdir empty && cp " FIXTURES "/keys.txt .");
+    FILE *file = fopen("keys.txt", "r");
+    brine_map seen = {0};
+    bool ok = true;
+    for (char line[1024], *script = NULL; fgets(line, sizeof line, file);) {
+        uint64_t promised = strtoull(line, &script, 16);
+        ok &= has_key(script + 1, promised, &seen);
+    }
+    fclose(file);
+    ok &= has_every_type(&seen);
+    brine_map_release(&seen);
+    assert_true(ok);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_no_name_has_gone),
         cmocka_unit_test(test_every_name_is_listed),
         cmocka_unit_test(test_format_1_opens_and_resumes),
+        cmocka_unit_test(test_every_node_keeps_its_key),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -164,6 +164,10 @@ bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (support < MPI_THREAD_SERIALIZED) {
+        MPI_Finalize();
+        return brine_fail(error, "this MPI was built without support for threads");
+    }
     if (size != cli_ranks_launched()) {
         MPI_Finalize();
         return brine_fail(error,
