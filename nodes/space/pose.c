@@ -87,7 +87,7 @@ static void evaluate_channels(const brine_transform *transform, double time, dou
     const double *still[] = {transform->translate, transform->rotate, transform->scale};
     *rates = (channels){{{0}}};
     for (int channel = 0; channel < CHANNELS; channel++) {
-        const brine_pose_key *span[4];
+        const brine_pose_key *span[4] = {0};
         for (int c = 0; c < 3; c++)
             now->values[channel][c] = still[channel][c];
         if (find_span(transform, channel, time, fps, span))

@@ -84,18 +84,30 @@ static int install(void **state) {
                .status;
 }
 
-static void test_the_embree_host_shows_a_sphere(void **state) {
 #ifdef __SANITIZE_ADDRESS__
-    const char *flags = "-fsanitize=address,undefined";
+static const char host_flags[] = "-fsanitize=address,undefined";
 #else
-    const char *flags = "";
+static const char host_flags[] = "";
 #endif
+
+static void test_the_manuals_host_finds_a_height(void **state) {
+    write_file("shot.lua", "return { surface = require 'brine'.plane { center = { 0, 2, 0 } } }");
+    outcome said = run_ok(
+        text("sed -n '/^```c$/,/^```$/{/```/!p}' \"$BRINE_SOURCE/docs/embedding.md\" >host.c && cc "
+             "-Wall -Werror %s host.c $(pkg-config --cflags --libs brine) -o host "
+             "-Wl,-rpath,$(pkg-config --variable=libdir brine) && ./host",
+             host_flags));
+    assert_near(atof(said.out + sizeof "height"), 2, 1e-3);
+    assert_contains(said.out, "gradient 0 1 0");
+}
+
+static void test_the_embree_host_shows_a_sphere(void **state) {
     run_ok(text("cp \"$BRINE_SOURCE/examples/embree_host.c\" . && embree=3 && if echo '#include "
                 "<embree4/rtcore.h>' | cc -E - >/dev/null 2>&1; then embree=4; fi && cc -std=c11 "
                 "-Wall -Werror "
                 "%s embree_host.c $(pkg-config --cflags --libs brine) -lembree$embree -lm -o host "
                 "-Wl,-rpath,$(pkg-config --variable=libdir brine)",
-                flags));
+                host_flags));
     write_file("g.lua", "return require 'brine'.sphere { center = { 0, 1, 0 }, radius = 2 }");
     /* Its outline has the radius 100 tan 30 degrees in pixels, and hides the wall behind it. */
     double count = atof(run_ok("./host g.lua | awk 'NR > 1 && $1 != 0 && $1 != 100' | wc -l").out);
@@ -125,6 +137,7 @@ int main(void) {
         cmocka_unit_test(test_the_example_plugin_conforms),
         cmocka_unit_test(test_unfit_plugins_are_refused),
         cmocka_unit_test(test_a_stock_lua_requires_it),
+        cmocka_unit_test(test_the_manuals_host_finds_a_height),
         cmocka_unit_test(test_the_embree_host_shows_a_sphere),
         cmocka_unit_test(test_only_its_own_symbols_are_exported),
     };
