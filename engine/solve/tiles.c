@@ -267,12 +267,6 @@ void brine_tiles_share_layer(const brine_tiles *tiles, float *cells) {
     }
 }
 
-void brine_tiles_clear_ghosts(const brine_tiles *tiles, float *cells) {
-    size_t size = BRINE_CELLS * sizeof *cells;
-    memset(cells, 0, tiles->first * size);
-    memset(brine_cells_of(cells, tiles->end), 0, (tiles->count - tiles->end) * size);
-}
-
 void brine_tiles_collect(const brine_tiles *tiles, float *cells) {
     const brine_team *team = tiles->team;
     if (team->size == 1)

@@ -125,7 +125,5 @@ static inline void brine_tiles_share(const brine_tiles *tiles, float *cells) {
 /* The same for only their cells that touch this rank's, which is an eighth of the traffic. */
 void brine_tiles_share_layer(const brine_tiles *tiles, float *cells);
 
-/* Sets tile 0 and the ghosts to 0, so that they can take contributions. */
-void brine_tiles_clear_ghosts(const brine_tiles *tiles, float *cells);
 /* Adds the ghosts to their owners' tiles, and then shares the sums. */
 void brine_tiles_collect(const brine_tiles *tiles, float *cells);

@@ -148,8 +148,10 @@ static void test_bad_files_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_station_41010),         cmocka_unit_test(test_a_gzipped_year),
-        cmocka_unit_test(test_every_layout),          cmocka_unit_test(test_direction_files),
+        cmocka_unit_test(test_station_41010),
+        cmocka_unit_test(test_a_gzipped_year),
+        cmocka_unit_test(test_every_layout),
+        cmocka_unit_test(test_direction_files),
         cmocka_unit_test(test_bad_files_are_refused),
         cmocka_unit_test(test_a_solver_notices_new_directions),
     };

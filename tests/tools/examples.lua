@@ -19,7 +19,7 @@ local function write(path, text)
 end
 
 local function run(page, command)
-    if not os.execute(("brine() { \"$BRINE_PROGRAM\" \"$@\"; }; { %s\n} >said </dev/null"):format(command)) then
+    if not os.execute(('brine() { "$BRINE_PROGRAM" "$@"; }; { %s\n} >said </dev/null'):format(command)) then
         error(("%s: this fails: %s"):format(page, command), 0)
     end
 end

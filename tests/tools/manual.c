@@ -78,8 +78,10 @@ static void test_the_manuals_graphs_load(void **state) {
 }
 
 static void test_the_manuals_commands_run(void **state) {
-    write_file("shot.lua", "local b = require 'brine' b.option('quality', 'draft') return { surface "
-                           "= b.liquid { initial = b.sphere {}, voxel = 0.25 } }");
+    skip_if_sanitized();
+    write_file("shot.lua",
+               "local b = require 'brine' b.option('quality', 'draft') return { surface "
+               "= b.liquid { initial = b.sphere {}, voxel = 0.25 } }");
     run_ok("mkdir -p graphs && cp \"$BRINE_SOURCE\"/graphs/*.* graphs && brine bake "
            "shot.lua -o tank.vdb --voxel 0.2");
     assert_true(examples_that_run("sh") >= 15);

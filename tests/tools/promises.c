@@ -47,7 +47,8 @@ static void test_format_1_opens_and_resumes(void **state) {
     run_ok("ls -i format1/cache/*/frame.0001.* | cmp - before");
 }
 
-/* The key of a solver that reads only this field. Files count as missing, since their bytes vary. */
+/* The key of a solver that reads only this field. Files count as missing, since their bytes vary.
+ */
 static uint64_t key_upstream(const field *field) {
     brine_snapshot host = {field->program, field->context};
     brine_setup setup = {.context = field->context, .fps = 24, .snapshot = &host};

@@ -79,12 +79,6 @@ void cli_report_text(cli_report *report, const char *name, const char *text) {
     finish(report);
 }
 
-void cli_report_boolean(cli_report *report, const char *name, bool value) {
-    start(report, name);
-    fputs(value ? "true" : "false", report->stream);
-    finish(report);
-}
-
 void cli_report_numbers(cli_report *report, const char *name, const double *numbers, int count) {
     start(report, name);
     fputs(count > 1 ? "[" : "", report->stream);

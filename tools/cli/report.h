@@ -18,7 +18,6 @@ void cli_report_close(cli_report *report, char bracket);
 
 /* Nothing is printed for a NULL text. */
 void cli_report_text(cli_report *report, const char *name, const char *text);
-void cli_report_boolean(cli_report *report, const char *name, bool value);
 /* One number, or a list of several. */
 void cli_report_numbers(cli_report *report, const char *name, const double *numbers, int count);
 void cli_report_number(cli_report *report, const char *name, double number);
