@@ -69,6 +69,7 @@ sources += files(
   'io/gzip.c',
   'io/houdini_read.c',
   'io/houdini_write.c',
+  'io/obj_tidy.c',
   'io/ply_read.c',
   'io/points_parse.c',
   'io/scalars.c',

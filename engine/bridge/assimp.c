@@ -3,11 +3,14 @@
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
+#include "engine/io/file.h"
+#include "engine/io/obj_tidy.h"
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct welder {
@@ -70,20 +73,39 @@ static brine_geometry *finish(welder *welder, brine_error *error) {
     return mesh;
 }
 
-/* Assimp keeps its last error in a global. */
-static const struct aiScene *import(const char *path, brine_error *error) {
+/* From the text of an OBJ, or if that is NULL from the path. Assimp keeps its last error in a
+ * global. */
+static const struct aiScene *import(const char *path, const char *obj, brine_error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const unsigned steps = aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure;
     pthread_mutex_lock(&lock);
     const struct aiScene *scene =
-        aiImportFile(path, aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure);
+        obj ? aiImportFileFromMemory(obj, (unsigned)strlen(obj), steps, "obj")
+            : aiImportFile(path, steps);
     if (!scene)
         brine_fail(error, "%.*s", (int)strcspn(aiGetErrorString(), "\r\n"), aiGetErrorString());
     pthread_mutex_unlock(&lock);
     return scene;
 }
 
+/* It frees the content. */
+static const struct aiScene *import_obj(char *content, size_t size, brine_error *error) {
+    char *obj = brine_obj_tidy((brine_text){content, content + size}, error);
+    free(content);
+    bool ok =
+        obj && (strchr(obj, 'f') || brine_fail(error, "there are no faces")) &&
+        (strlen(obj) <= UINT_MAX || brine_fail(error, "it has over 4 GB of text; save it as PLY"));
+    const struct aiScene *scene = ok ? import(NULL, obj, error) : NULL;
+    free(obj);
+    return scene;
+}
+
 brine_geometry *brine_assimp_read(const char *path, brine_error *error) {
-    const struct aiScene *scene = import(path, error);
+    size_t size = 0;
+    char *obj = NULL;
+    if (brine_has_extension(path, ".obj") && !(obj = brine_read_file(path, &size, error)))
+        return NULL;
+    const struct aiScene *scene = obj ? import_obj(obj, size, error) : import(path, NULL, error);
     welder welder = {0};
     bool ok = scene != NULL;
     for (unsigned i = 0; ok && i < scene->mNumMeshes; i++)

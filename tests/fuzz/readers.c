@@ -1,9 +1,10 @@
-/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, tables and
+/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, OBJ, tables and
  * NDBC's records. tools/fuzz gives it to libFuzzer, and the tests give it damaged files. */
 #include "tests/fuzz/readers.h"
 
 #include "engine/io/geometry_file.h"
 #include "engine/io/gzip.h"
+#include "engine/io/obj_tidy.h"
 #include "nodes/ocean/ndbc.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ static void read_content(const char *content, size_t size) {
     if (points ? points->point_count > size : !*error.message)
         abort();
     brine_geometry_destroy(points);
+    free(brine_obj_tidy(text, &error));
     brine_ndbc_row row;
     if (brine_is_ndbc(text) && brine_ndbc_check_densities(text, &error)) {
         brine_ndbc_read(text, "1", &row, &error);

@@ -113,6 +113,30 @@ static void test_a_mesh_keeps_its_faces(void **state) {
     assert_refused("b.mesh { path = 'm.obj' }", NULL, "m.obj: ");
 }
 
+static void test_an_obj_file_may_be_saved_in_any_usual_way(void **state) {
+    static const char *const files[] = {
+        "v 0 0 0\r\nv 0 0 1.5\r\nv 1 0 0\r\nf 1 2 3\r\n",
+        "v 0 0 0\rv 0 0 1.5\rv 1 0 0\rf 1 2 3\r",
+        "\xef\xbb\xbfv 0 0 0\nv 0 0 1.5\nv 1 0 0\nf 1 2 3",
+        "# Title\n\nv\t0\t0\t0\n\nv  0  0  1.5 \nv 1 0 0\n\nf 1 2 3\n\n",
+        "v 0 0 0\nv 0 0 1,5\nv 1 0 0\nf 1 2 3\n",
+        "  V 0 0 0\n\tV 0 0 1.5\n V 1 0 0 # a corner\nV 5 5 5\n F 1 2 3\n",
+        "# from C:\\work\\\nv .0 -.0 0 1 1 1 1\nv 0 0 \\\n1.5\nv 1 0 0\nv 5 5 5\nf 1 2\\\n 3\n",
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(files); i++) {
+        write_file("M.OBJ", files[i]);
+        const brine_geometry *mesh = NULL;
+        field field = open_geometry("b.mesh { path = 'M.OBJ' }", NULL, &mesh);
+        assert_int_equal(mesh->elements.count, 1);
+        assert_near(upward_area(mesh, 0), 1.5, 0);
+        field_close(&field);
+    }
+    write_file("m.obj", "v 0 0 0\nv 0;0;1\nv 1 0 0\nv 5 5 5\nf 1 2 3\n");
+    assert_refused("b.mesh { path = 'm.obj' }", NULL, "m.obj: line 2: '0;0;1' is not a number");
+    write_file("m.obj", "v 0 0 0\nv 0 1\nv 1 0 0\nv 5 5 5\nf 1 2 3\n");
+    assert_refused("b.mesh { path = 'm.obj' }", NULL, "line 2: a vertex needs three numbers");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_grid_covers_its_square),
@@ -121,6 +145,7 @@ int main(void) {
         cmocka_unit_test(test_a_camera_grid_leaves_out_what_it_cannot_show),
         cmocka_unit_test(test_a_deformer_turns_normals_and_keeps_attributes),
         cmocka_unit_test(test_a_mesh_keeps_its_faces),
+        cmocka_unit_test(test_an_obj_file_may_be_saved_in_any_usual_way),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
