@@ -15,11 +15,12 @@ local wind, record = b.param("wind", 12), b.option("record", "")
 local float = b.cylinder { radius = 0.7, height = 0.7 }
     | b.capsule { from = 0, to = { 0, 1.8, 0 }, radius = 0.12 }
 
--- Ocean. A buoy measures no waves under 6 m long, so the wind supplies those.
+-- Ocean. A buoy measures no waves under 6.5 m long, so the wind supplies those.
+local waves = b.wave_spectrum { wind_speed = wind, fetch = 30e3, direction = 70,
+                                max_wavelength = record ~= "" and 6.5 or nil }
 local swell = record ~= "" and b.buoy_spectrum { path = record }
     or b.wave_spectrum { wave_height = 1, period = 10, direction = 120, swell = 1 }
-local sea = b.ocean { wind_speed = wind, fetch = 30e3, direction = 70, layers = swell,
-                      min_wavelength = preset.wavelength, max_wavelength = record ~= "" and 6 or nil }
+local sea = b.ocean { spectrum = waves, layers = swell, min_wavelength = preset.wavelength }
 
 -- Simulation
 local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 }, drag = 4, preroll = 24 }

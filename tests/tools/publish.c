@@ -1,6 +1,8 @@
 /* Starting a shot from a template, and packing one up. */
 #include "tests/support/check.h"
 
+#include <stdlib.h>
+
 static void test_every_template_loads_at_every_quality(void **state) {
     assert_string_equal(
         run_ok("for name in $(brine new | cut -d' ' -f1); do brine new $name \"a $name\" >said && "
@@ -13,6 +15,17 @@ static void test_every_template_loads_at_every_quality(void **state) {
         "open_ocean boat_wake breach underwater character_wet foreign_cache\n");
     assert_contains(run_command("brine check 'a breach/shot.lua' --set quality=best").err,
                     "draft, medium or final");
+}
+
+/* The spectrum's integral is 0.25 m², so the surface's RMS height is 0.5 m. */
+static void test_the_open_ocean_has_a_buoys_waves(void **state) {
+    run_ok("brine new open_ocean measured");
+    write_file("measured/buoy.txt", "0.1 0\n0.15 5\n0.2 0\n");
+    outcome said = run_ok(
+        "awk 'BEGIN { for (i = 0; i < 4096; i++) print 37 * (i % 64), 0, 37 * int(i / 64) }' | "
+        "brine sample measured/shot.lua --set record=buoy.txt --output surface.height | "
+        "awk 'NR > 1 { sum += $1 * $1 } END { print sqrt(sum / 4096) }'");
+    assert_near(atof(said.out), 0.5, 0.05);
 }
 
 static void test_a_shot_is_never_overwritten(void **state) {
@@ -79,6 +92,7 @@ static void test_a_failure_leaves_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_template_loads_at_every_quality),
+        cmocka_unit_test(test_the_open_ocean_has_a_buoys_waves),
         cmocka_unit_test(test_a_shot_is_never_overwritten),
         cmocka_unit_test(test_a_published_shot_renders_alike_after_a_move),
         cmocka_unit_test(test_a_published_shot_never_simulates),
