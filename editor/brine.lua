@@ -646,7 +646,7 @@ function Node:advect(arguments) end
 ---@field surface? brine.Field # The surface to put them on.
 ---@field amount? brine.Field # The share of the way that they go. (default 1)
 ---@field offset? brine.Field # Metres outside the surface to stop at. (default 0)
----@field steps? brine.Number # The most steps of Newton's method. (default 8, from 1 to 1000)
+---@field iterations? brine.Number # The most steps of Newton's method. (default 8, from 1 to 1000)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Moves points onto a surface, along its gradient.
@@ -971,7 +971,7 @@ function Node:liquid(arguments) end
 ---@field depth? brine.Field # less far under the surface than this, in metres (if absent, 0.4 voxels),
 ---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
 ---@field speed? brine.Field # faster than this, in m/s, (default 2.5)
----@field density? brine.Field # and either where particles fill less than this share of the space (default 0.35)
+---@field fill? brine.Field # and either where particles fill less than this share of the space (default 0.35)
 ---@field pressure_gradient? brine.Field # or nearly in free fall: under less than this, in Pa/m. (default 5000)
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
 ---@field return_age? brine.Field # Spray and mist return to the bulk once they are older than this (default 0.1)
@@ -986,7 +986,7 @@ function Node:liquid(arguments) end
 ---@field spread? brine.Number # How many of the drop's radii from its centre they may lie. (default 2, from 0 to 10)
 ---@field jitter? brine.Number # Scatters the pieces of every split. (m/s, default 0, from 0 to 1000)
 ---@field cohesion? brine.Number # How hard drops draw together, into tendrils and beads. (m/s², default 1.5, from 0 to 10000)
----@field viscosity? brine.Number # The rate at which they take up their neighbours' velocity. (1/s, default 15, at least 0)
+---@field mutual_drag? brine.Number # The rate at which they take up their neighbours' velocity. (1/s, default 15, at least 0)
 ---@field life? brine.Number # Spray or mist that has not returned by this age is removed. (s, default 10, above 0)
 ---@field budget? brine.Number # From half of this, splits make fewer pieces, and it warns. At it the bulk sheds no more, but one substep's births can pass it. (drops, default 2e+07, at least 100)
 ---@field seed? brine.Number # Gives other pieces. (default 0)
@@ -1037,11 +1037,11 @@ function Node:mist_state(arguments) end
 ---@class brine.AirStateArguments
 ---@field wind? brine.Field # In m/s, where nothing disturbs it. (default 0)
 ---@field two_way? boolean # Simulate it, so that it goes round the water and drops drag it. Or else it is just the wind. (default true)
----@field drag? brine.Number # Scales the drag on drops. Near 1 is physical. (default 3, from 0 to 10000)
+---@field drag_scale? brine.Number # Scales the drag on drops. Near 1 is physical. (default 3, from 0 to 10000)
 ---@field degree? brine.Number # The power of the speed in that. 2 is physical; more slows large drops too. (default 2.2, from 1 to 3)
 ---@field surface_drag? brine.Number # The stress on a liquid, over the air's density and squared speed. (default 0.01, from 0 to 10)
 ---@field density? brine.Number # Of the air. (kg/m³, default 1.2, from 1e-06 to 10000)
----@field viscosity? brine.Number # Likewise. (Pa s, default 1.8e-05, from 1e-09 to 1)
+---@field viscosity? brine.Number # Kinematic, of the air. (m²/s, default 1.5e-05, from 1e-09 to 1)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The air around the water, which drags spray, mist and a liquid's surface. Without it they fly in a vacuum.
@@ -1109,7 +1109,7 @@ function Node:airborne(arguments) end
 ---@field gravity? brine.Triple # Bubbles rise against it. (m/s², default { 0, -9.81, 0 })
 ---@field stiffness? brine.Number # Scales the pressure in foam that is squeezed. (default 1, from 0 to 10000)
 ---@field cohesion? brine.Number # How hard foam draws together into rafts. (m/s², default 0.2, from 0 to 10000)
----@field viscosity? brine.Number # The rate at which foam takes up its neighbours' velocity. (1/s, default 10, at least 0)
+---@field mutual_drag? brine.Number # The rate at which foam takes up its neighbours' velocity. (1/s, default 10, at least 0)
 ---@field drag? brine.Number # The rate at which it takes up the water's. (1/s, default 3, at least 0)
 ---@field life_spread? brine.Number # The standard deviation of the logarithm of its life. (default 0.6, from 0 to 3)
 ---@field budget? brine.Number # Beyond this it thins them all alike, and warns. (particles, default 5e+06, at least 100)
@@ -1146,7 +1146,7 @@ function Node:whitewater(arguments) end
 ---@field full? brine.Number # The one at which it reaches 'most'. (default 10, at least 0)
 ---@field most? brine.Number # The greatest share of air. (default 0.045, from 0 to 1)
 ---@field depth? brine.Number # How far down it goes. (m, default 0.3)
----@field size? brine.Number # Of the smallest eddies that the water has: about its voxel. (m, default 0.1)
+---@field eddy_size? brine.Number # Of the smallest eddies that the water has: about its voxel. (m, default 0.1)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The share of air that churning draws in under a surface, for whitewater. Of a liquid's composite, it is 0 beyond the simulated region.
@@ -2550,7 +2550,7 @@ function b.camera(arguments) end
 ---@field clouds? brine.Number # How much of the sky they cover. (default 0.4, from 0 to 1)
 ---@field haze? brine.Number # How fast distant water fades into the sky. (1/m, default 0.0001, from 0 to 1)
 ---@field environment? string # A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z.
----@field rotate? brine.Number # Turns the environment, from +x toward +z. (degrees, default 0)
+---@field azimuth? brine.Number # Turns the environment, from +x toward +z. (degrees, default 0)
 ---@field intensity? brine.Number # Scales all light. (default 1, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
@@ -2561,7 +2561,7 @@ function b.camera(arguments) end
 function b.sky(arguments) end
 
 ---@class brine.MaterialArguments
----@field kind? "automatic"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"soap"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "automatic")
+---@field kind? "auto"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"soap"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "auto")
 ---@field color? brine.Triple # Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it. (from 0 to 1)
 ---@field diffuse? brine.Number # The share that is matt and not clear: 0 unless it is foam or solid. (from 0 to 1)
 ---@field roughness? brine.Number # The RMS slope of detail that the graph lacks. The channel 'roughness' adds to it. (from 0 to 1)
@@ -2589,7 +2589,7 @@ function b.material(arguments) end
 ---@field thickness? brine.Field # Of the film where it leaves the water: 1 to 3 voxels. Below 0.5, the skin stays dry. (default 2)
 ---@field preset? "1mm"|"0.6mm" # The voxel, with 10 or 20 substeps. (default "1mm")
 ---@field voxel? brine.Number # In place of the preset's. (m, above 0)
----@field substeps? brine.Number # The fewest in a frame, in place of the preset's. (at least 1)
+---@field min_substeps? brine.Number # In a frame, in place of the preset's. (at least 1)
 ---@field viscosity? brine.Number # If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6. (m²/s, at least 0)
 ---@field surface_tension? brine.Number # Of the film. (N/m, default 0.072, at least 0)
 ---@field contact_angle? brine.Number # With the skin. A low one clings as a sheet, and a high one beads up. (degrees, default 30, from 0 to 180)

@@ -1,6 +1,6 @@
 /* Gravity, and the air's drag on drops of radius r that slip through it at w:
  *
- *     F = -drag mu r (6 pi + pi/4 (2 r rho |w| / mu)^(degree - 1)) w
+ *     F = -drag_scale mu r (6 pi + pi/4 (2 r rho |w| / mu)^(degree - 1)) w
  *
  * It is implicit on both sides: the drops in a cell and its air close on one velocity. */
 #include "nodes/airborne/airborne.h"
@@ -26,10 +26,10 @@ bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity) {
 BRINE_INLINE vfloat grip_of(const airborne *self, vfloat radius, vfloat speed) {
     const air_parameters *air = &self->options->air;
     vfloat felt = vclamp(speed, 1e-9F, AIRBORNE_FASTEST_SLIP);
-    vfloat reynolds = (float)(2 * air->density / air->viscosity) * radius * felt;
+    vfloat reynolds = (float)(2 / air->viscosity) * radius * felt;
     vfloat shape = 4.5F + 0.1875F * vexp((float)(air->degree - 1) * vlog(reynolds));
-    vfloat rate = (float)(air->drag * air->viscosity / self->options->density) * shape * felt /
-                  (radius * radius * vmax(speed, felt));
+    double scale = air->drag_scale * air->viscosity * air->density / self->options->density;
+    vfloat rate = (float)scale * shape * felt / (radius * radius * vmax(speed, felt));
     return 1.0F - 1.0F / (1.0F + rate * (float)self->solver.step);
 }
 

@@ -146,7 +146,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
 
 #define EXAMPLE                                                                                    \
     "b.airborne { b.sphere {}:with_channel('velocity', { 0, 9, 0 }), voxel = 0.3, preroll = 2, "   \
-    "states = { b.spray_state { density = 2 }, b.mist_state {}, b.air_state {} } }"
+    "states = { b.spray_state { fill = 2 }, b.mist_state {}, b.air_state {} } }"
 
 const brine_node_type BRINE_TYPE(airborne_result) = {
     .name = "airborne_result",

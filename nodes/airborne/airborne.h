@@ -18,7 +18,7 @@ enum {
     SPRAY_DEPTH,
     SPRAY_CLEARANCE,
     SPRAY_SPEED,
-    SPRAY_DENSITY,
+    SPRAY_FILL,
     SPRAY_GRADIENT,
     SPRAY_WHERE,
     SPRAY_RETURN_AGE,
@@ -55,7 +55,7 @@ enum {
 
 typedef struct spray_parameters {
     BRINE_SPLIT_MEMBERS;
-    double jitter, cohesion, viscosity, life;
+    double jitter, cohesion, mutual_drag, life;
     int budget, seed;
 } spray_parameters;
 
@@ -67,7 +67,7 @@ typedef struct mist_parameters {
 
 typedef struct air_parameters {
     bool two_way;
-    double drag, degree, surface_drag, density, viscosity;
+    double drag_scale, degree, surface_drag, density, viscosity;
 } air_parameters;
 
 typedef struct airborne_parameters {

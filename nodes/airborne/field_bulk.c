@@ -70,7 +70,7 @@ static bool measure_parcels(const brine_probe *probe, airborne_parcels *parcels)
         bool is_there =
             depth > 0 && brine_random_share(4, parcels->seeds[i]) < measures[SPRAY_AGE][i];
         measures[SPRAY_AGE][i] = is_there ? INFINITY : -INFINITY;
-        measures[SPRAY_DENSITY][i] = (float)brine_min(0.5 + depth / probe->solver->state.voxel, 1);
+        measures[SPRAY_FILL][i] = (float)brine_min(0.5 + depth / probe->solver->state.voxel, 1);
     }
     return true;
 }

@@ -125,7 +125,7 @@ static void measure_particles(shedding *job, size_t i) {
         return;
     measures[SPRAY_AGE] = vload(brine_column(job->bucket, job->water->age_column) + i);
     measures[SPRAY_CLEARANCE] = voxel * vinterpolate(&job->solid, at, BRINE_CORNER, BRINE_ONE_CELL);
-    measures[SPRAY_DENSITY] = vinterpolate(&job->fill, at, BRINE_CENTRE, BRINE_ONE_CELL);
+    measures[SPRAY_FILL] = vinterpolate(&job->fill, at, BRINE_CENTRE, BRINE_ONE_CELL);
     measures[SPRAY_GRADIENT] = pressure_gradient(job, at, surface);
     for (unsigned rest = vbits(may_go); rest; rest &= rest - 1)
         add_parcel(job, i + (size_t)__builtin_ctz(rest), measures, __builtin_ctz(rest));

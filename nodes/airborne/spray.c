@@ -8,8 +8,8 @@
 
 static bool judge(const brine_probe *probe, airborne_parcels *parcels) {
     static const float signs[] = {
-        [SPRAY_AGE] = 1,      [SPRAY_DEPTH] = -1,    [SPRAY_CLEARANCE] = 1, [SPRAY_SPEED] = 1,
-        [SPRAY_DENSITY] = -1, [SPRAY_GRADIENT] = -1, [SPRAY_WHERE] = -1};
+        [SPRAY_AGE] = 1,   [SPRAY_DEPTH] = -1,    [SPRAY_CLEARANCE] = 1, [SPRAY_SPEED] = 1,
+        [SPRAY_FILL] = -1, [SPRAY_GRADIENT] = -1, [SPRAY_WHERE] = -1};
     bool holds[BRINE_COUNT_OF(signs)][BRINE_CELLS];
     memset(holds, true, sizeof holds);
     for (size_t k = 0; k < BRINE_COUNT_OF(signs); k++)
@@ -20,7 +20,7 @@ static bool judge(const brine_probe *probe, airborne_parcels *parcels) {
         parcels->is_shed[i] = holds[SPRAY_AGE][i] && holds[SPRAY_DEPTH][i] &&
                               holds[SPRAY_CLEARANCE][i] && holds[SPRAY_SPEED][i] &&
                               holds[SPRAY_WHERE][i] &&
-                              (holds[SPRAY_DENSITY][i] || holds[SPRAY_GRADIENT][i]);
+                              (holds[SPRAY_FILL][i] || holds[SPRAY_GRADIENT][i]);
     return true;
 }
 
@@ -64,6 +64,6 @@ bool AIRBORNE(press_spray)(brine_solver *solver, brine_error *error) {
     return BRINE_ISA(brine_sph_press)(
         &(brine_sph){solver, 3, AIRBORNE_RADIUS, AIRBORNE_IS_SPRAY, AIRBORNE_CROWDING,
                      AIRBORNE_NEIGHBOURS, AIRBORNE_PARCEL * solver->state.voxel / 3, PACKED,
-                     SOUND * SOUND, options->cohesion, options->viscosity},
+                     SOUND * SOUND, options->cohesion, options->mutual_drag},
         error);
 }

@@ -12,7 +12,7 @@
     }
 #define EXAMPLE                                                                                    \
     "b.airborne { b.sphere {}:with_channel('velocity', { 0, 9, 0 }), voxel = 0.3, states = { "     \
-    "b.spray_state { density = 2 }, b.mist_state {}, b.air_state {} } }"
+    "b.spray_state { fill = 2 }, b.mist_state {}, b.air_state {} } }"
 
 static const brine_geometry *refuse(const brine_setup *setup, brine_error *error) {
     brine_fail(error, "it only describes a state: put it in the 'states' of a liquid or of "
@@ -43,7 +43,7 @@ static const brine_input spray_inputs[] = {
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"clearance", BRINE_FLOAT, "further than this from colliders, in metres,", THRESHOLD, 0},
     {"speed", BRINE_FLOAT, "faster than this, in m/s,", THRESHOLD, 2.5},
-    {"density", BRINE_FLOAT, "and either where particles fill less than this share of the space",
+    {"fill", BRINE_FLOAT, "and either where particles fill less than this share of the space",
      THRESHOLD, 0.35},
     {"pressure_gradient", BRINE_FLOAT, "or nearly in free fall: under less than this, in Pa/m.",
      THRESHOLD, 5000},
@@ -64,7 +64,7 @@ static const brine_parameter spray[] = {
     {SPRAY(cohesion, BRINE_NUMBER), .unit = "m/s²",
      .doc = "How hard drops draw together, into tendrils and beads.", .initial = {1.5},
      .maximum = 1e4},
-    {SPRAY(viscosity, BRINE_NUMBER), .unit = "1/s",
+    {SPRAY(mutual_drag, BRINE_NUMBER), .unit = "1/s",
      .doc = "The rate at which they take up their neighbours' velocity.", .initial = {15},
      .maximum = 1e6},
     {SPRAY(life, BRINE_NUMBER), .unit = "s",
@@ -126,7 +126,7 @@ static const brine_parameter air[] = {
     {AIR(two_way, BRINE_BOOLEAN), .initial = {true},
      .doc = "Simulate it, so that it goes round the water and drops drag it. Or else it is just "
             "the wind."},
-    {AIR(drag, BRINE_NUMBER), .initial = {3}, .maximum = 1e4,
+    {AIR(drag_scale, BRINE_NUMBER), .initial = {3}, .maximum = 1e4,
      .doc = "Scales the drag on drops. Near 1 is physical."},
     {AIR(degree, BRINE_NUMBER), .initial = {2.2}, .minimum = 1, .maximum = 3,
      .doc = "The power of the speed in that. 2 is physical; more slows large drops too."},
@@ -134,8 +134,8 @@ static const brine_parameter air[] = {
      .doc = "The stress on a liquid, over the air's density and squared speed."},
     {AIR(density, BRINE_NUMBER), .unit = "kg/m³", .initial = {1.2}, .minimum = 1e-6, .maximum = 1e4,
      .doc = "Of the air."},
-    {AIR(viscosity, BRINE_NUMBER), .unit = "Pa s", .initial = {1.8e-5}, .minimum = 1e-9,
-     .maximum = 1, .doc = "Likewise."},
+    {AIR(viscosity, BRINE_NUMBER), .unit = "m²/s", .initial = {1.5e-5}, .minimum = 1e-9,
+     .maximum = 1, .doc = "Kinematic, of the air."},
     {0},
 };
 

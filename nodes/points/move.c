@@ -244,6 +244,10 @@ const brine_node_type BRINE_TYPE(advect) = {
 
 /* ---- project_points ---- */
 
+typedef struct projection {
+    int iterations;
+} projection;
+
 enum {
     SURFACE = 1,
     AMOUNT,
@@ -284,7 +288,7 @@ static bool apply_projection(brine_chunk *chunk, brine_error *error) {
         amounts[i] = brine_chunk_value(chunk, AMOUNT, i, 0);
         offsets[i] = brine_chunk_value(chunk, OFFSET, i, 0);
     }
-    int steps = ((const stepping *)chunk->stage->node->parameters)->steps;
+    int steps = ((const projection *)chunk->stage->node->parameters)->iterations;
     while (ok && step_to_surface(chunk, places, offsets) && --steps > 0)
         ok = brine_chunk_sample(chunk, places, error);
     for (int axis = 0; ok && axis < 3; axis++)
@@ -303,8 +307,8 @@ static const brine_input projection_inputs[] = {
 };
 
 static const brine_parameter projection_parameters[] = {
-    {BRINE_PARAMETER(stepping, steps, BRINE_INTEGER), .doc = "The most steps of Newton's method.",
-     .initial = {8}, .minimum = 1, .maximum = 1000},
+    {BRINE_PARAMETER(projection, iterations, BRINE_INTEGER),
+     .doc = "The most steps of Newton's method.", .initial = {8}, .minimum = 1, .maximum = 1000},
     {0},
 };
 
@@ -314,7 +318,7 @@ const brine_node_type BRINE_TYPE(project_points) = {
     .example = "b.grid {}:project_points { b.ocean {} }",
     .traits = {BRINE_GEOMETRY},
     .inputs = projection_inputs,
-    .parameters = {sizeof(stepping), projection_parameters},
+    .parameters = {sizeof(projection), projection_parameters},
     .variant = &(const brine_operation){.moves = true,
                                         .start = start_projection,
                                         .apply = apply_projection},

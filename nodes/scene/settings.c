@@ -76,7 +76,7 @@ const brine_node_type BRINE_TYPE(camera) = {
 };
 
 typedef struct sky {
-    double sun_azimuth, sun_elevation, clouds, haze, intensity, rotate;
+    double sun_azimuth, sun_elevation, clouds, haze, intensity, azimuth;
     const char *environment;
 } sky;
 
@@ -92,7 +92,7 @@ static const brine_parameter sky_parameters[] = {
      .maximum = 1},
     {BRINE_PARAMETER(sky, environment, BRINE_PATH),
      .doc = "A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z."},
-    {BRINE_PARAMETER(sky, rotate, BRINE_NUMBER), .unit = "degrees",
+    {BRINE_PARAMETER(sky, azimuth, BRINE_NUMBER), .unit = "degrees",
      .doc = "Turns the environment, from +x toward +z."},
     {BRINE_PARAMETER(sky, intensity, BRINE_NUMBER), .doc = "Scales all light.", .initial = {1},
      .maximum = 1e9},
@@ -117,7 +117,7 @@ typedef struct material {
 static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, kind, BRINE_CHOICE),
      .doc = "By default it follows from the output's name, or else from its role.",
-     .choices = (const char *const[]){"automatic", "water", "spray", "foam", "bubbles", "thin_wall",
+     .choices = (const char *const[]){"auto", "water", "spray", "foam", "bubbles", "thin_wall",
                                       "soap", "mist", "aeration", "solid", "none", NULL}},
     {BRINE_PARAMETER(material, color, BRINE_TRIPLE),
      .doc =

@@ -30,7 +30,8 @@ const brine_node *brine_make_accompanied(brine_builder *builder, const brine_nod
         return NULL;
     if (leader->input_count + companion->input_count > BRINE_MAX_INPUTS) {
         brine_fail(brine_builder_error(builder),
-                   "with these 'states', it has too many 'attributes'");
+                   "with these 'states', it has too many 'attributes': they share %d inputs",
+                   BRINE_MAX_INPUTS);
         return NULL;
     }
     const brine_node *inputs[BRINE_MAX_INPUTS];

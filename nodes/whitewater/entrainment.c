@@ -1,8 +1,8 @@
 /* The aeration measure: a Weber number, which weighs the eddies as small as a large bubble against
  * the surface tension that they must overcome to draw it under.
  *
- * Eddies `size` across turn at size * |curl|, and smaller ones slower by Kolmogorov's cube root.
- * Waves have no curl, and so draw in no air until a solver breaks them. */
+ * Eddies of `eddy_size` turn at that times |curl|, and smaller ones slower by Kolmogorov's cube
+ * root. Waves have no curl, and so draw in no air until a solver breaks them. */
 #include "brine_kernel.h"
 
 #include "engine/base/waves.h"
@@ -11,7 +11,7 @@
 #define BUBBLE 0.01 /* m */
 
 typedef struct entrainment {
-    double onset, full, most, depth, size;
+    double onset, full, most, depth, eddy_size;
 } entrainment;
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -65,7 +65,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *simulated = brine_find_channel(builder, water, "blend_mask");
     if (simulated)
         where = brine_apply(builder, "multiply", simulated, where);
-    double weber = pow(self->size, 4.0 / 3) * pow(BUBBLE, 5.0 / 3) / BRINE_CAPILLARITY;
+    double weber = pow(self->eddy_size, 4.0 / 3) * pow(BUBBLE, 5.0 / 3) / BRINE_CAPILLARITY;
     const brine_node *air =
         ramp(builder, squared_curl(builder, brine_make_channel(builder, water, "velocity")),
              self->onset / weber, self->full / weber, self->most);
@@ -83,7 +83,7 @@ static const brine_parameter parameters[] = {
      .initial = {0.045}, .maximum = 1},
     {BRINE_PARAMETER(entrainment, depth, BRINE_NUMBER), .unit = "m", .doc = "How far down it goes.",
      .initial = {0.3}, .minimum = 1e-6, .maximum = 1e6},
-    {BRINE_PARAMETER(entrainment, size, BRINE_NUMBER), .unit = "m",
+    {BRINE_PARAMETER(entrainment, eddy_size, BRINE_NUMBER), .unit = "m",
      .doc = "Of the smallest eddies that the water has: about its voxel.", .initial = {0.1},
      .minimum = 1e-6, .maximum = 1e6},
     {0},

@@ -123,7 +123,7 @@ static bool press_foam(brine_solver *solver, brine_error *error) {
     return BRINE_ISA(brine_sph_press)(&(brine_sph){solver, 2, WHITEWATER_RADIUS, WHITEWATER_IS_FOAM,
                                                    WHITEWATER_CROWDING, 0, options->feature_size,
                                                    PACKED, squared_sound(self), options->cohesion,
-                                                   options->viscosity},
+                                                   options->mutual_drag},
                                       error);
 }
 

@@ -195,7 +195,7 @@ static const brine_parameter parameters[] = {
      .initial = {1}, .maximum = 1e4},
     {PARAMETER(cohesion, BRINE_NUMBER), .unit = "m/s²",
      .doc = "How hard foam draws together into rafts.", .initial = {0.2}, .maximum = 1e4},
-    {PARAMETER(viscosity, BRINE_NUMBER), .unit = "1/s",
+    {PARAMETER(mutual_drag, BRINE_NUMBER), .unit = "1/s",
      .doc = "The rate at which foam takes up its neighbours' velocity.", .initial = {10},
      .maximum = 1e6},
     {PARAMETER(drag, BRINE_NUMBER), .unit = "1/s",

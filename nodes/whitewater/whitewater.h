@@ -30,7 +30,7 @@ typedef struct whitewater_parameters {
     BRINE_CLOCK_MEMBERS;
     double feature_size, size_ratio, exponent, voxel, gravity[3];
     bool two_way;
-    double guiding, stiffness, cohesion, viscosity, drag, life_spread;
+    double guiding, stiffness, cohesion, mutual_drag, drag, life_spread;
     int budget, seed;
 } whitewater_parameters;
 

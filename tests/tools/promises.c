@@ -29,6 +29,23 @@ static void test_every_name_is_listed(void **state) {
     assert_string_equal(run_ok("comm -13 promised present").out, "");
 }
 
+/* Hosts lay these out for themselves, and do not say how large they take them to be. */
+static void test_structs_without_a_size_keep_their_layout(void **state) {
+#define ENDS(type, last, offset, size)                                                             \
+    { offsetof(type, last), offset, sizeof(type), size }
+    static const size_t structs[][4] = {
+        ENDS(brine_error, message, 0, 1024),   ENDS(brine_request, instances, 11, 16),
+        ENDS(brine_layout, prototype, 48, 56), ENDS(brine_batch, time_offset, 40, 48),
+        ENDS(brine_result, gradients, 8, 16),  ENDS(brine_strided_batch, gradient_stride, 88, 96),
+        ENDS(brine_region, width, 48, 64),     ENDS(brine_range, feature_size, 56, 64),
+        ENDS(brine_ray, flare, 84, 88),        ENDS(brine_ray_span, feature_size, 24, 32),
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(structs); i++) {
+        assert_int_equal(structs[i][0], structs[i][1]);
+        assert_int_equal(structs[i][2], structs[i][3]);
+    }
+}
+
 static double surface_at(const char *point, int frame) {
     return atof(
         run_ok(text("echo %s | brine sample format1/shot.yaml --frame %d | tail -1", point, frame))
@@ -117,6 +134,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_no_name_has_gone),
         cmocka_unit_test(test_every_name_is_listed),
+        cmocka_unit_test(test_structs_without_a_size_keep_their_layout),
         cmocka_unit_test(test_format_1_opens_and_resumes),
         cmocka_unit_test(test_every_node_keeps_its_key),
     };

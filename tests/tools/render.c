@@ -162,7 +162,7 @@ static void test_an_environments_sun_lights_and_casts_shadows(void **state) {
     double irradiance = 5000 * 4 * (M_PI / 128) * (M_PI / 128) * sqrt(0.5);
     const char *script =
         "return { floor = b.plane {}, ball = b.sphere { center = { 0, 3, -3 } }, scene = { sky = { "
-        "environment = 'sunny.exr', rotate = %d }, materials = { floor = { 'solid', color = 0.5, "
+        "environment = 'sunny.exr', azimuth = %d }, materials = { floor = { 'solid', color = 0.5, "
         "ior = 1 }, "
         "ball = { 'solid', color = 0, ior = 1 } }, camera = { position = { 0, 1, 0 }, look_at = 0, "
         "fov = 1 } } }";

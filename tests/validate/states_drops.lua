@@ -99,7 +99,7 @@ cases.add("fall", function()
     end
     frame(97)
     for index, law in ipairs { { 1, 2, name = "1, 2" }, { 3, 2.2, name = "3, 2.2" } } do
-        local air = b.air_state { drag = law[1], degree = law[2], two_way = false }
+        local air = b.air_state { drag_scale = law[1], degree = law[2], two_way = false }
         local worst = 0
         curves[index] = { name = law.name }
         for row, drop in ipairs(by_size(aloft { b.mist_state { initial = points_of(drops) }, air })) do
@@ -183,7 +183,7 @@ cases.add("tendrils", function()
         :set_attribute("radius", 0.012):set_attribute("velocity", b.position() * { 3, 0, 3 })
     local neighbours = {}
     for index, cohesion in ipairs { 0, 10 } do
-        local spray = b.spray_state { initial = sheet, cohesion = cohesion, viscosity = 4 * cohesion }
+        local spray = b.spray_state { initial = sheet, cohesion = cohesion, mutual_drag = 4 * cohesion }
         frame(25)
         neighbours[index] = statistics(aloft({ spray }, { voxel = 0.1, gravity = { 0, 0, 0 } }))
             .attributes.neighbours.mean

@@ -29,9 +29,9 @@ cases.add("thresholds", function()
     cases.check_that("not_if_too_near_a_collider", not sheds({ clearance = 2 }, { collider = far }))
     cases.check_that("not_if_too_slow", not sheds { speed = 7 })
     cases.check_that("not_if_its_own_condition_fails", not sheds { where = b.position().y - 5 })
-    cases.check_that("by_free_fall_alone", sheds { density = 0 })
-    cases.check_that("by_density_alone", sheds { density = 0.7, pressure_gradient = 0 })
-    cases.check_that("not_by_neither", not sheds { density = 0, pressure_gradient = 0 })
+    cases.check_that("by_free_fall_alone", sheds { fill = 0 })
+    cases.check_that("by_fill_alone", sheds { fill = 0.7, pressure_gradient = 0 })
+    cases.check_that("not_by_neither", not sheds { fill = 0, pressure_gradient = 0 })
     local half = thrown { speed = 12 * b.less(b.position().y, 0.8), spread = 0, cohesion = 0 }
     step(half, 2)
     cases.check("a_field_as_a_threshold", statistics(half.spray).attributes.position.y.min, 0.8, 0.02)
@@ -50,7 +50,7 @@ cases.add("thresholds", function()
 end)
 
 cases.add("conservation", function()
-    local ball = thrown({ jitter = 0.3, cohesion = 0, viscosity = 0, return_age = 9 }, { neighbours = 1e3 })
+    local ball = thrown({ jitter = 0.3, cohesion = 0, mutual_drag = 0, return_age = 9 }, { neighbours = 1e3 })
     local first, last = step(ball, 0), step(ball, 8)
     local shed = (first.particles - last.particles) * 0.1 ^ 3 / 8
     cases.check_that("there_is_spray_and_mist", last.spray > 100 and last.mist > 100)
@@ -76,7 +76,7 @@ end)
 local function rained_on(spray)
     spray.initial = b.scatter { b.sphere { radius = 0.3, center = { -1, 0, 0 } }, spacing = 0.05, jitter = 1 }
         :set_attribute("radius", 0.015):set_attribute("velocity", { 2, 0, 0 })
-    spray.speed, spray.cohesion, spray.viscosity = 100, 0, 0
+    spray.speed, spray.cohesion, spray.mutual_drag = 100, 0, 0
     frame(1)
     return b.liquid { initial = b.sphere { radius = 0.6 }, voxel = pick(0.075, 0.04), gravity = { 0, 0, 0 },
                       narrow_band = false, states = { b.spray_state(spray) } }

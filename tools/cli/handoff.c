@@ -192,7 +192,7 @@ static void report_view(cli_report *report, const handoff *job) {
     cli_report_close(report, '}');
     cli_report_open(report, "sky", '{');
     report_settings(report, job, "sky",
-                    (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "rotate", NULL});
+                    (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "azimuth", NULL});
     cli_report_text(report, "environment", job->environment);
     cli_report_close(report, '}');
 }

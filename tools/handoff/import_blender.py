@@ -205,7 +205,7 @@ def add_sky(scene: Any, facts: Facts, folder: pathlib.Path) -> None:
     tree.nodes.clear()
     if "environment" in facts:
         turned = add_node(tree, "ShaderNodeMapping", Vector=add_node(tree, "ShaderNodeTexCoord").outputs[0],
-                          Rotation=(0, 0, math.radians(facts["rotate"] - 90)))
+                          Rotation=(0, 0, math.radians(facts["azimuth"] - 90)))
         sky, strength = add_node(tree, "ShaderNodeTexEnvironment", Vector=turned.outputs[0]), 1.0
         sky.image = bpy.data.images.load(str(folder / facts["environment"]))
     else:

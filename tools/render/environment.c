@@ -53,7 +53,7 @@ bool render_environment_start(render_sky *sky, const render_request *request, co
         return render_fail(error, "%s: this program cannot read an environment", path);
     if (!(sky->picture = request->read_picture(request->context, path, sky->picture_size, error)))
         return false;
-    sky->rotation = (90 + render_setting(request->graph, "sky", "rotate")) * RADIANS_PER_DEGREE;
+    sky->rotation = (90 + render_setting(request->graph, "sky", "azimuth")) * RADIANS_PER_DEGREE;
     for (size_t i = 0; i < 4 * sky->picture_size[0] * sky->picture_size[1]; i++)
         sky->picture[i] = sky->picture[i] > 0 ? fminf(sky->picture[i], 1e6F) : 0;
     extract_sun(sky);

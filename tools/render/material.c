@@ -22,7 +22,7 @@ bool render_is_hidden(const brine_graph *graph, const char *output) {
 }
 
 bool render_has_kind(const brine_graph *graph, const char *output) {
-    return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "automatic") != 0;
+    return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "auto") != 0;
 }
 
 static render_kind guess_kind(const char *output, render_form form) {

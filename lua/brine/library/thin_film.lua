@@ -31,7 +31,7 @@ end
 ---@return brine.Node
 local function build(given)
     local preset = presets[given.preset]
-    local voxel, substeps = given.voxel or preset.voxel, given.substeps or preset.substeps
+    local voxel, substeps = given.voxel or preset.voxel, given.min_substeps or preset.substeps
     local skin = given.skin or given.mesh:mesh_sdf { voxel = 2.5 * voxel }
     local gone = given.water + voxel | b.as_surface(given.reach - b.as_scalar(skin))
     return b.liquid {
@@ -64,8 +64,8 @@ return {
         { name = "preset", choices = { "1mm", "0.6mm" }, default = "1mm",
           doc = "The voxel, with 10 or 20 substeps." },
         { name = "voxel", optional = true, above = 0, unit = "m", doc = "In place of the preset's." },
-        { name = "substeps", type = "integer", optional = true, minimum = 1, maximum = 1e5,
-          doc = "The fewest in a frame, in place of the preset's." },
+        { name = "min_substeps", type = "integer", optional = true, minimum = 1, maximum = 1e5,
+          doc = "In a frame, in place of the preset's." },
         { name = "viscosity", optional = true, minimum = 0, unit = "m²/s",
           doc = "If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6." },
         { name = "surface_tension", default = 0.072, minimum = 0, unit = "N/m", doc = "Of the film." },
