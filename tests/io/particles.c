@@ -180,8 +180,8 @@ static void damage(const char *path) {
 }
 
 static void test_damaged_files_never_crash(void **state) {
-    static const char *const names[] = {"mesh.ply", "points.geo", "points.vtk", "points.csv",
-                                        "buoy.txt"};
+    static const char *const names[] = {"mesh.ply",   "points.geo", "points.vtk",
+                                        "points.csv", "buoy.txt",   "mesh.obj"};
     for (size_t i = 0; i < BRINE_COUNT_OF(names); i++)
         damage(seed(names[i]));
     write_file("two.lua",
