@@ -1,12 +1,12 @@
 -- A whale leaps and falls back, with spray, mist, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 28-56 --step 28 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 28-52 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 local b = require "brine"
 
 -- Inputs. It rises at 8 m/s, rolls onto its side as it flies, and is slowed when it lands.
 local quality = b.option("quality", "draft")
 local preset  = assert(({
-    draft  = { voxel = 0.18, foam = 0.008, ripples = 0.4 },
+    draft  = { voxel = 0.16, foam = 0.008, ripples = 0.4 },
     medium = { voxel = 0.1, foam = 0.005, ripples = 0.2 },
     final  = { voxel = 0.05, foam = 0.003, ripples = 0.1 },
 })[quality], "quality is draft, medium or final")
