@@ -2,6 +2,7 @@
  *
  *     F = -drag_scale mu r (6 pi + pi/4 (2 r rho |w| / mu)^(degree - 1)) w
  *
+ * where mu is the air's density, rho, times its kinematic viscosity.
  * It is implicit on both sides: the drops in a cell and its air close on one velocity. */
 #include "nodes/airborne/airborne.h"
 
