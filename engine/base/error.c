@@ -5,12 +5,40 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool continues_letter(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* The cause may be at either end of a message, so one that is too long loses its middle. */
+static void shorten(char *text, size_t room) {
+    static const char gap[] = " ... ";
+    size_t length = strlen(text), head = (room - sizeof gap) / 2;
+    if (length < room)
+        return;
+    const char *tail = text + length - head;
+    while (continues_letter(*tail))
+        tail++;
+    while (head && continues_letter(text[head]))
+        head--;
+    memcpy(text + head, gap, sizeof gap - 1);
+    memmove(text + head + sizeof gap - 1, tail, strlen(tail) + 1);
+}
+
 /* Names and paths come from users, and may hold anything; a message must stay one line. */
-static void write_at(brine_error *error, size_t start, const char *format, va_list arguments) {
-    vsnprintf(error->message + start, sizeof error->message - start, format, arguments);
-    for (char *letter = error->message + start; *letter; letter++)
+static void compose(brine_error *error, const char *before, const char *after, const char *format,
+                    va_list arguments) {
+    enum {
+        LONGEST_PART = 16384 /* on the stack, since the fault may be a lack of memory */
+    };
+    char text[LONGEST_PART + sizeof error->message];
+    size_t start = (size_t)snprintf(text, sizeof error->message, "%s", before);
+    vsnprintf(text + start, LONGEST_PART - start, format, arguments);
+    snprintf(text + strlen(text), sizeof error->message, "%s", after);
+    shorten(text, sizeof error->message);
+    for (char *letter = text; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             *letter = ' ';
+    memcpy(error->message, text, strlen(text) + 1);
 }
 
 bool brine_fail(brine_error *error, const char *format, ...) {
@@ -18,7 +46,7 @@ bool brine_fail(brine_error *error, const char *format, ...) {
         return false;
     va_list arguments;
     va_start(arguments, format);
-    write_at(error, 0, format, arguments);
+    compose(error, "", "", format, arguments);
     va_end(arguments);
     return false;
 }
@@ -28,7 +56,7 @@ bool brine_error_append(brine_error *error, const char *format, ...) {
         return false;
     va_list arguments;
     va_start(arguments, format);
-    write_at(error, strlen(error->message), format, arguments);
+    compose(error, error->message, "", format, arguments);
     va_end(arguments);
     return false;
 }
@@ -36,12 +64,11 @@ bool brine_error_append(brine_error *error, const char *format, ...) {
 bool brine_error_prepend(brine_error *error, const char *format, ...) {
     if (!error)
         return false;
-    brine_error rest = *error;
     va_list arguments;
     va_start(arguments, format);
-    write_at(error, 0, format, arguments);
+    compose(error, "", error->message, format, arguments);
     va_end(arguments);
-    return brine_error_append(error, "%s", rest.message);
+    return false;
 }
 
 static size_t least(size_t a, size_t b) {

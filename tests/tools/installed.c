@@ -52,6 +52,10 @@ static void test_unfit_plugins_are_refused(void **state) {
     build_plugin("first", "");
     build_plugin("second", "");
     assert_plugin_refused("first:second", "already a node type 'whirlpool'");
+    run_ok("mkdir wide && seq -f '{.name = \"p%g\", .doc = \"\"},' 62 >more && sed '/^static const "
+           "brine_parameter/r more' \"$BRINE_SOURCE/examples/whirlpool.c\" | cc -shared -fPIC "
+           "-Iinclude -xc - -o wide/a.so");
+    assert_plugin_refused("wide", "over 64 inputs and parameters");
     run_ok("mkdir junk plain && echo text >junk/a.so && echo 'int x;' | cc -shared -xc - -o "
            "plain/a.so");
     assert_plugin_refused("junk", "junk/a.so: cannot load it");

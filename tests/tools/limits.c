@@ -29,6 +29,14 @@ static void test_graphs_beyond_a_limit_are_refused(void **state) {
         {LIST(30, "'a' .. i") "return b.particle_solver { emission = b.sphere {}:mask {}, "
                               "attributes = all }",
          "24"},
+        {"local x = b.grid {} " LIST(
+             33, "'a' .. i") "for _, name in ipairs(all) do x = "
+                             "x:set_attribute(name, 1) end return b.grid {}:transfer { from = x, "
+                             "attributes = all, distance = 1 }",
+         "up to 32 attributes"},
+        {"return b.buoyancy { shape = b.sphere {}, water = b.plane {}, voxel = 1e-3 }",
+         "1e+07 is the most"},
+        {"return b.vdb { path = ('a/'):rep(3000) .. 'x.vdb' }", "too long"},
         {"return b.particle_solver { emission = 1e12 * b.sphere {}:mask {}, preroll = 1 }",
          "clamp it"},
         {"return b.liquid { initial = b.sphere { center = 1e4 }, voxel = 1e-5 }",
@@ -82,9 +90,25 @@ static void test_commands_beyond_a_limit_are_refused(void **state) {
     assert_stops("render g.lua -o a.png --output a1 --size 16384x16384", "memory");
     assert_stops("check g.lua $(seq -f --output=a%g 300)", "over 256 times");
     assert_stops("sim sim.lua --frame 2e7", "the limit is 10000000");
+    assert_stops("check g.lua --time 2e9", "to 1e+09");
+    run_ok("(seq -f 'v %g 0 0' 300; echo f $(seq 300)) >face.obj");
+    write_file("face.lua", "return require 'brine'.mesh { path = 'face.obj' }");
+    assert_stops("bake face.lua -o face.ply", "over 255 corners");
     write_file("far", "1e13 0 0");
     assert_stops("sample g.lua --points far", "1e+12");
     assert_stops("sim sim.lua --partitions 300", "256");
+}
+
+static void test_a_long_message_keeps_both_ends(void **state) {
+    for (int shift = 0; shift < 3; shift++) {
+        write_file("g.lua", text("return require 'brine'.points { path = ('x'):rep(%d) .. "
+                                 "('\\u{6C34}/'):rep(700) .. ('x'):rep(%d) .. '.ply' }",
+                                 shift, shift));
+        outcome said = run_command("\"$BRINE_PROGRAM\" check g.lua 2>&1 | iconv -f utf-8 -t utf-8");
+        assert_int_equal(said.status, 0);
+        assert_contains(said.out, "g.lua:1: points: there is no file");
+        assert_contains(said.out, ".ply\n");
+    }
 }
 
 int main(void) {
@@ -92,6 +116,7 @@ int main(void) {
         cmocka_unit_test(test_graphs_beyond_a_limit_are_refused),
         cmocka_unit_test(test_files_beyond_a_limit_are_refused),
         cmocka_unit_test(test_commands_beyond_a_limit_are_refused),
+        cmocka_unit_test(test_a_long_message_keeps_both_ends),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
