@@ -180,6 +180,20 @@ static void run_in_order(brine_sampler *sampler, const window *window, const bri
     }
 }
 
+/* Hosts often ask for one sample at a time. With its count known, the loops all fold away. */
+static __attribute__((flatten, noinline)) bool
+run_alone(brine_sampler *sampler, const brine_batch *batch, const brine_result *results) {
+    brine_batch one = *batch;
+    one.count = 1;
+    window window = {&one, results, 0, 1, .most_width = 0};
+    if (!measure(sampler, &window))
+        return false;
+    load_samples(sampler, &one, 0, 1, 0);
+    BRINE_ISA(brine_run_tape)(sampler, &sampler->snapshot->tape, 1);
+    store_results(sampler, &(struct window){.results = results}, &(brine_run){0, 1, 0}, 1);
+    return true;
+}
+
 static void run_list(brine_sampler *sampler, const window *window, const brine_tape *tape,
                      uint16_t first_plus_one) {
     brine_run rest = {.next_plus_one = first_plus_one};
@@ -319,8 +333,8 @@ static void run_by_cell(brine_sampler *sampler, const window *window) {
             run_list(sampler, window, tape_for(sampler, window, &lattice, cell), heads[cell]);
 }
 
-bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *batch,
-                                   const brine_result *results) {
+static __attribute__((noinline)) bool run_windows(brine_sampler *sampler, const brine_batch *batch,
+                                                  const brine_result *results) {
     const brine_tape *whole = &sampler->snapshot->tape;
     bool sorts = whole->choices && sampler->prunes;
     /* A short tape gains more from a window that stays in cache than from smaller cells. */
@@ -338,4 +352,11 @@ bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *ba
             run_in_order(sampler, &window, whole);
     }
     return true;
+}
+
+bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *batch,
+                                   const brine_result *results) {
+    return batch->count == 1 && sampler->snapshot->tape.count < LONG_TAPE
+               ? run_alone(sampler, batch, results)
+               : run_windows(sampler, batch, results);
 }
