@@ -2516,7 +2516,9 @@ function Node:atan2(arguments) end
 
 ---@class brine.SettingsArguments
 ---@field fps? brine.Number # Frame 1 is at time 0. (1/s, default 24, at least 0.001)
----@field frozen? boolean # Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it. (default false)
+---@field first_frame? brine.Number # What commands take, unless they are given a time. (default 1)
+---@field last_frame? brine.Number # Where brine sim stops, unless it is told.
+---@field frozen? boolean # Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it, and those two frames. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'settings' that a graph may return.
@@ -2528,6 +2530,7 @@ function b.settings(arguments) end
 ---@class brine.CameraArguments
 ---@field position? brine.Triple # If absent, the subject is framed. (m)
 ---@field look_at? brine.Triple # If absent, the subject's centre. (m)
+---@field velocity? brine.Triple # Carries both of those, from where they are at time 0. (m/s, default { 0, 0, 0 }, from -10000 to 10000)
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
 ---@field exposure? brine.Number # Brightens a PNG. (stops, default 0, from -30 to 30)
 ---@field glare? brine.Number # The share of light that the lens spreads around highlights, in a PNG. (default 0.06, from 0 to 1)

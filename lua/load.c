@@ -50,7 +50,9 @@ bool brine_script_load(brine_script *script, brine_context *context, const char 
                        const char *text, const brine_load_options *options, brine_error *error) {
     *script = (brine_script){.options = brine_load_defaults()};
     if (!brine_take_options(&script->options, options, "brine_load_defaults", error) ||
-        !(script->graph = brine_graph_create(context, path, error)))
+        !(script->graph = brine_graph_create(context, path, error)) ||
+        !brine_graph_note_overrides(script->graph, script->options.overrides,
+                                    script->options.override_count, error))
         return false;
     int status = LUA_ERRMEM;
     if ((script->lua = brine_limited_state(script))) {

@@ -2,7 +2,7 @@
 --     brine render shot.lua -o 'draft.##.png' --frames 48-72 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
--- An open hull floats on its planks alone, so it needs a low density, such as 60.
+-- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.
 local b = require "brine"
 
 -- Inputs
@@ -13,13 +13,12 @@ local preset  = assert(({
     final  = { voxel = 0.05, foam = 0.002, ripples = 0.08 },
 })[quality], "quality is draft, medium or final")
 local speed, file = b.param("speed", 4.5), b.option("hull", "")
-local mesh = { path = file, up = b.option("up", "y") }
-local pose = { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0), 0 } }
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
 local made = side & side:transform { rotate = { 0, 180, 0 } }
     & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
 local open = made - made:transform { scale = 0.85, translate = { 0, 0.4, 0 } }
-local look = file == "" and open or b.mesh(mesh):transform(pose)
+local look = file == "" and open or b.mesh { path = file, up = b.option("up", "y") }
+    :transform { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0), 0 } }
 local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:offset(preset.voxel)
 
 -- Ocean
@@ -49,7 +48,8 @@ local shot = { surface = water.composite:wave_displace { ripples }, boat = look:
 
 -- Scene
 shot.scene = {
-    camera = { position = { 5 * speed + 6, 2.9, 8 }, look_at = { 5 * speed - 1.5, 0.8, 0 } },
+    camera = { position = { 2 * speed + 6, 2.9, 8 }, look_at = { 2 * speed - 1.5, 0.8, 0 },
+               velocity = { speed, 0, 0 } },
     sky = { sun_azimuth = 140, sun_elevation = 45, clouds = 0.3 },
     materials = { boat = { kind = "solid", color = { 0.22, 0.03, 0.02 } }, mist = { density = 100 },
                   aeration = { color = { 0.7, 0.95, 0.97 } } },

@@ -2,6 +2,7 @@
 --     brine render shot.lua -o 'draft.##.png' --frames 12-36 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own, give a mesh in metres that keeps its faces: --set 'character=skin.####.obj'
+-- The voxels and the camera suit one that is 12 cm across. Scale them up for a larger one.
 local b = require "brine"
 
 -- Inputs. The stand-in is a toy duck.

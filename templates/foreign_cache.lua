@@ -1,43 +1,50 @@
 -- Another program's liquid is set into the sea, and given spray, bubbles, foam and ripples.
 --     brine render shot.lua -o 'draft.##.png' --frames 6-12 --step 6 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-48 --set quality=final
--- Give yours with --set 'cache=fluid_data_####.vdb'. `brine info` tells what a file holds.
+-- Give yours with --set 'cache=fluid_data_####.vdb'. `brine info` lists a file's grids; then --set grid=
+-- particles for Blender's default cache, phi for its resumable one, or the name of any level set.
 local b = require "brine"
 
--- Inputs. These numbers suit a resumable Blender cache of 0.1 m cells, in a 4 m tank that is filled to 1 m.
+-- Inputs. The defaults suit a Blender cache of 0.1 m cells, in a 4 m tank that is filled to 1 m.
 local quality = b.option("quality", "draft")
 local preset  = assert(({
     draft  = { voxel = 0.08, foam = 0.003, ripples = 0.12 },
     medium = { voxel = 0.05, foam = 0.002, ripples = 0.06 },
     final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
 })[quality], "quality is draft, medium or final")
-local file, cell = b.option("cache", ""), 0.1
+local file, start = b.option("cache", ""), b.option("start", 1)
+local function read(grid, cell, up) -- Blender's own grids are in cells; a level set is in metres
+    return grid == "particles" and b.points { path = file, up = up, velocity_scale = 2.5 * cell }
+            :surface_points { method = "anisotropic", radius = 0.45 * cell, voxel = cell / 4 }
+        or grid == "phi" and b.vdb { path = file, grid = grid, velocity = "velocity", up = up,
+            interpolation = "cubic", value_scale = cell, background = 3 * cell, velocity_scale = 2.5 * cell }
+        or b.vdb { path = file, grid = grid, up = up, interpolation = "cubic", crop = true }
+end
 local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("velocity", { 0, -5, 0 })
 local cache = file == "" -- a small liquid stands in
     and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
-                   voxel = 0.06 }
-    or b.vdb { path = file, grid = "phi", velocity = "velocity", up = "z", interpolation = "cubic",
-               value_scale = cell, background = 3 * cell, velocity_scale = 2.5 * cell }
-        :transform { translate = { -2, -1, 2 } }
+                   voxel = 0.06, start = start }
+    or read(b.option("grid", "phi"), b.option("cell", 0.1), b.option("up", "z"))
+        :transform { translate = b.option("offset", { -2, -1, 2 }) } -- its still water goes to the origin
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
 
 -- Simulation. The mask stops short of the tank's walls and floor.
-local region = b.cylinder { center = { 0, 2.6, 0 }, radius = 1.85, height = 8 }
+local region = b.cylinder { center = { 0, 2.6, 0 }, radius = b.option("radius", 1.85), height = 8 }
 local filled = cache | b.plane { center = { 0, -0.8, 0 } }
 local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, region = region, voxel = preset.voxel,
+local drops   = b.airborne { water, region = region, voxel = preset.voxel, start = start,
                              states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
-local white   = b.whitewater { water, region = region, feature_size = preset.foam }
+local white   = b.whitewater { water, region = region, feature_size = preset.foam, start = start }
 local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples,
-                                max_wavelength = 3 * preset.ripples }
+                                max_wavelength = 3 * preset.ripples, start = start }
 
 -- Composite
 local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam,
-               aeration = white.aeration }
+               aeration = white.aeration, settings = { first_frame = start } }
 
 -- Scene
 shot.scene = {

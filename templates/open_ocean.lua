@@ -1,7 +1,8 @@
 -- A wind sea over a swell, with foam that lingers where it breaks, and a buoy that rides it.
 --     brine render shot.lua -o 'draft.##.png' --frames 24-72 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
--- For waves that were measured, give an NDBC file: --set record=41010.data_spec
+-- For waves that were measured, give an NDBC file, with its direction files beside it:
+--     --set record=41010.data_spec
 local b = require "brine"
 
 -- Inputs

@@ -25,6 +25,7 @@ static bool start(brine_graph *graph, brine_context *context, const char *path,
                   brine_error *error) {
     graph->nodes.context = context;
     graph->nodes.is_authored = true;
+    graph->overrides = "";
     graph->path = brine_arena_text(&graph->nodes.arena, path);
     char *folder = brine_arena_text(&graph->nodes.arena, path);
     if (!graph->path || !folder)
@@ -51,7 +52,29 @@ brine_graph *brine_graph_create_like(const brine_graph *model, brine_error *erro
             return NULL;
         }
     }
+    if (graph)
+        graph->overrides = model->overrides;
     return graph;
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool brine_graph_note_overrides(brine_graph *graph, const char *const *overrides, size_t count,
+                                brine_error *error) {
+    if (count == 0)
+        return true;
+    const char **sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return brine_fail_memory(error);
+    qsort(memcpy(sorted, overrides, count * sizeof *sorted), count, sizeof *sorted, compare_texts);
+    brine_error line = {""};
+    for (size_t i = 0; i < count; i++)
+        brine_error_append(&line, "%s--set %s", i ? " " : "", sorted[i]);
+    free(sorted);
+    return (graph->overrides = brine_arena_text(&graph->nodes.arena, line.message)) ||
+           brine_fail_memory(error);
 }
 
 void brine_graph_destroy(brine_graph *graph) {
@@ -277,6 +300,13 @@ double brine_graph_fps(const brine_graph *graph) {
     double fps[3] = {0};
     brine_graph_setting(graph, "settings", "fps", fps);
     return fps[0];
+}
+
+brine_interval brine_graph_frames(const brine_graph *graph) {
+    double first[3] = {1}, last[3] = {INFINITY};
+    brine_graph_setting(graph, "settings", "first_frame", first);
+    brine_graph_setting(graph, "settings", "last_frame", last);
+    return (brine_interval){first[0], last[0]};
 }
 
 double brine_graph_frame_time(const brine_graph *graph, double frame) {

@@ -12,6 +12,7 @@ typedef struct brine_named_node {
 struct brine_graph {
     brine_nodes nodes;
     const char *path;
+    const char *overrides; /* as flags, sorted and on one line */
     BRINE_ARRAY(brine_named_node) outputs;
     BRINE_ARRAY(const brine_node *) settings; /* one of each type, and the outputs' materials */
 };
@@ -51,3 +52,7 @@ const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
 const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
                                     const char **channel, brine_error *error);
 double brine_graph_fps(const brine_graph *graph);
+/* Its first and last frames. The last is infinite unless the settings give one. */
+brine_interval brine_graph_frames(const brine_graph *graph);
+bool brine_graph_note_overrides(brine_graph *graph, const char *const *overrides, size_t count,
+                                brine_error *error);

@@ -96,9 +96,10 @@ static bool fail_missing(const char *pattern, long frame, const brine_path *path
     if (!brine_sequence_next(pattern, LONG_MIN, 1, &first) ||
         !brine_sequence_next(pattern, LONG_MAX, -1, &last))
         return brine_error_append(error, ", nor any other frame");
-    return brine_error_append(
-        error, " (the frames run from %ld to %ld; or set missing = \"hold\" or \"empty\")", first,
-        last);
+    brine_error_append(error, " (the frames run from %ld to %ld", first, last);
+    if (frame < first)
+        brine_error_append(error, ", so a solver that reads them needs start = %ld", first);
+    return brine_error_append(error, "; or set missing = \"hold\" or \"empty\")");
 }
 
 bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_missing missing,

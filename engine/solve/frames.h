@@ -7,6 +7,7 @@
 #include "engine/solve/solver.h"
 
 #define BRINE_CACHE_MARKER "brine-cache.txt"
+#define BRINE_MARKER_SIZE (PATH_MAX + 1400)
 
 enum {
     BRINE_MAX_PARTS = 256

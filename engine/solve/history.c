@@ -84,17 +84,32 @@ static bool advance_locked(brine_history *history, int last, brine_error *error)
 static bool advance(brine_history *history, int last, brine_error *error) {
     const brine_setup *setup = &history->lineage.setup;
     if (brine_graph_is_frozen(graph_of(history)))
-        return brine_fail(error, "the graph is frozen, so it does not simulate frame %d", last);
-    char graph[PATH_MAX], description[PATH_MAX + 300];
-    const char *path = graph_of(history)->path;
-    snprintf(description, sizeof description, "Brine cache\nsolver %.200s\ngraph %s\n",
-             brine_solver_name(setup->node), realpath(path, graph) ? graph : "");
+        return brine_fail(error, "the graph is frozen, so it does not simulate");
+    char path[PATH_MAX], description[BRINE_MARKER_SIZE];
+    const brine_graph *graph = graph_of(history);
+    snprintf(description, sizeof description,
+             "Brine cache\nsolver %.200s\nwith %.1024s\ngraph %s\n", brine_solver_name(setup->node),
+             graph->overrides, realpath(graph->path, path) ? path : "");
     int lock = brine_cache_lock(setup->context, history->folder, description, error);
     if (lock < 0)
         return false;
     bool ok = advance_locked(history, last, error);
     close(lock);
     return ok;
+}
+
+static bool fail_unpublished(const brine_history *history, int frame, brine_error *error) {
+    brine_interval frames = brine_graph_frames(graph_of(history));
+    brine_fail(error, "frame %d is not in %s, and the graph is frozen: ", frame, history->folder);
+    if ((frame < frames.low || frame > frames.high) && access(history->folder, F_OK) == 0)
+        return brine_error_append(error, "it was published for frames %g to %g", frames.low,
+                                  frames.high);
+    if (*history->lineage.lacking.text)
+        return brine_error_append(error, "was %s lost since it was published?",
+                                  history->lineage.lacking.text);
+    return brine_error_append(error,
+                              "a param, node or file that this solver depends on has changed "
+                              "since it was published, or else the frame was lost");
 }
 
 static bool require(brine_history *history, int frame, brine_part_kind kind, brine_error *error) {
@@ -106,13 +121,12 @@ static bool require(brine_history *history, int frame, brine_part_kind kind, bri
     bool is_frozen = brine_graph_is_frozen(graph_of(history));
     if (history->lineage.setup.context->options.simulate && !is_frozen)
         return advance(history, frame, error);
+    if (status == BRINE_FRAME_ABSENT && is_frozen)
+        return fail_unpublished(history, frame, error);
     if (status == BRINE_FRAME_ABSENT)
         brine_fail(error, "frame %d is not in %s", frame, history->folder);
-    return brine_error_append(
-        error,
-        is_frozen
-            ? " (the graph is frozen: it has only the frames that were published, as they were)"
-            : " (run 'brine sim', or let the context simulate)");
+    return brine_error_append(error, is_frozen ? " (the graph is frozen, so it does not simulate)"
+                                               : " (run 'brine sim', or let the context simulate)");
 }
 
 bool brine_history_require(brine_history *history, int frame, brine_part_kind kind,

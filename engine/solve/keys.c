@@ -41,12 +41,15 @@ static brine_resource hash_file(const void *path, brine_error *error) {
 }
 
 /* A missing file is left for its node to report, or to do without. */
-static bool add_file(const brine_setup *setup, const char *pattern, brine_key *key,
-                     brine_error *error) {
-    brine_frame_file file = {.exists = false};
+static bool add_file(brine_lineage *lineage, const brine_setup *setup, const char *pattern,
+                     brine_key *key, brine_error *error) {
+    brine_frame_file file = {.exists = false}, wanted;
     brine_key version = brine_key_add_text((brine_key){{0}}, "content");
     bool found = brine_sequence_locate(setup, pattern, BRINE_MISSING_HOLD, &file, NULL);
     *key = brine_key_add_text(*key, !found ? "missing" : file.ages ? "present" : "held");
+    if (!file.ages && !*lineage->lacking.text &&
+        brine_sequence_locate(setup, pattern, BRINE_MISSING_EMPTY, &wanted, NULL))
+        lineage->lacking = wanted.path;
     if (!found)
         return true;
     brine_cache *cache = setup->context->cache;
@@ -64,7 +67,7 @@ static bool add_file(const brine_setup *setup, const char *pattern, brine_key *k
 /* ---- What all frames share ---- */
 
 typedef struct digest {
-    const brine_setup *setup;
+    brine_lineage *lineage;
     brine_map places; /* a node's own key -> its place in the next */
     BRINE_ARRAY(brine_key) keys;
     bool has_sequences;
@@ -98,7 +101,8 @@ static bool add_paths(digest *job, const brine_node *node, brine_key *key) {
             continue;
         *key = brine_key_add_text(*key, node->type->parameters.parameters[next - 1].name);
         job->has_sequences |= brine_is_sequence(path);
-        if (!brine_is_sequence(path) && !add_file(job->setup, path, key, job->error))
+        if (!brine_is_sequence(path) &&
+            !add_file(job->lineage, &job->lineage->setup, path, key, job->error))
             return false;
     }
     return true;
@@ -174,7 +178,7 @@ bool brine_lineage_start(brine_lineage *lineage, const brine_setup *setup,
                          const brine_node *simulation, brine_error *error) {
     *lineage = (brine_lineage){*setup, first_frame(simulation)};
     lineage->setup.node = simulation;
-    digest job = {setup, .latest = lineage->first, .error = error};
+    digest job = {lineage, .latest = lineage->first, .error = error};
     bool ok = brine_walk_inputs(&(brine_walk){is_undigested, digest_node, &job}, simulation, error);
     if (ok && job.keys.count)
         lineage->base =
@@ -195,17 +199,19 @@ void brine_lineage_release(brine_lineage *lineage) {
     free(lineage->keys.items);
 }
 
-static bool add_source(const brine_lineage *lineage, const timed_source *source, int frame,
+static bool add_source(brine_lineage *lineage, const timed_source *source, int frame,
                        brine_key *key, brine_error *error) {
     brine_setup then = lineage->setup;
     then.time = source->when.rate * (frame - 1) / then.fps + source->when.shift;
     if (source->pattern)
-        return add_file(&then, source->pattern, key, error);
+        return add_file(lineage, &then, source->pattern, key, error);
     double age = 0;
     int theirs = brine_frame_before(source->lineage->setup.node, then.time, then.fps, &age);
     brine_key other;
     if (!brine_lineage_key(source->lineage, theirs + (age > 0), &other, error))
         return false;
+    if (*source->lineage->lacking.text && !*lineage->lacking.text)
+        lineage->lacking = source->lineage->lacking;
     *key = brine_key_add(*key, &other, sizeof other);
     return true;
 }

@@ -2,6 +2,7 @@
  * has read up to each frame, and never a path or a date. */
 #pragma once
 
+#include "engine/io/sequence.h"
 #include "engine/solve/solver.h"
 
 enum {
@@ -15,6 +16,7 @@ typedef struct brine_lineage {
     brine_key base;    /* of all that is the same in every frame */
     BRINE_ARRAY(struct brine_timed_source) sources;
     BRINE_ARRAY(brine_key) keys; /* from the first frame on, if there are sources */
+    brine_path lacking;          /* the first file that a key had to do without, if any */
 } brine_lineage;
 
 /* It must be released even if this fails. */

@@ -4,16 +4,22 @@
 #include "nodes/scene/camera.h"
 
 typedef struct settings {
-    double fps;
+    double fps, first_frame, last_frame;
     bool frozen;
 } settings;
 
 static const brine_parameter settings_parameters[] = {
     {BRINE_PARAMETER(settings, fps, BRINE_NUMBER), .unit = "1/s", .doc = "Frame 1 is at time 0.",
      .initial = {24}, .minimum = 1e-3, .maximum = 1e6},
+    {BRINE_PARAMETER(settings, first_frame, BRINE_NUMBER),
+     .doc = "What commands take, unless they are given a time.", .initial = {1}, .minimum = -1e9,
+     .maximum = 1e9},
+    {BRINE_PARAMETER(settings, last_frame, BRINE_NUMBER),
+     .doc = "Where brine sim stops, unless it is told.", .flags = BRINE_OPEN, .minimum = -1e9,
+     .maximum = 1e9},
     {BRINE_PARAMETER(settings, frozen, BRINE_BOOLEAN),
      .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the "
-            "graph. brine publish sets it."},
+            "graph. brine publish sets it, and those two frames."},
     {0},
 };
 
@@ -26,8 +32,8 @@ const brine_node_type BRINE_TYPE(settings) = {
 };
 
 typedef struct camera {
-    double position[3], look_at[3], fov, exposure, glare, aperture, focus, shutter_open,
-        shutter_close, filter;
+    double position[3], look_at[3], velocity[3], fov, exposure, glare, aperture, focus,
+        shutter_open, shutter_close, filter;
 } camera;
 
 static bool check_camera(const brine_node *node, brine_error *error) {
@@ -44,6 +50,9 @@ static const brine_parameter camera_parameters[] = {
     {BRINE_PARAMETER(camera, look_at, BRINE_TRIPLE), .unit = "m",
      .doc = "If absent, the subject's centre.", .flags = BRINE_OPEN, .minimum = -1e9,
      .maximum = 1e9},
+    {BRINE_PARAMETER(camera, velocity, BRINE_TRIPLE), .unit = "m/s",
+     .doc = "Carries both of those, from where they are at time 0.", .minimum = -1e4,
+     .maximum = 1e4},
     {BRINE_PARAMETER(camera, fov, BRINE_NUMBER), .unit = "degrees", .doc = "From side to side.",
      .initial = {50}, .minimum = 0.01, .maximum = 170},
     {BRINE_PARAMETER(camera, exposure, BRINE_NUMBER), .unit = "stops", .doc = "Brightens a PNG.",

@@ -85,10 +85,14 @@ static void test_pruning_takes_only_our_files(void **state) {
            "$(ls)/frame.0001.png && mkdir other && "
            "touch other/frame.0001.vdb && ln -s $(ls -d liquid-*) link && cd .. && brine sim g.lua "
            "--frame 3");
-    outcome listed = run_ok("brine cache g.lua");
+    outcome listed = run_ok("brine cache g.lua --prune");
+    assert_contains(listed.out, "g.lua --set voxel=0.3\n");
+    assert_null(strstr(listed.out, "removed"));
+    run_ok("sed -i 's/sphere {}/sphere { radius = 0.9 }/' g.lua");
+    listed = run_ok("brine cache g.lua --set voxel=0.3");
     assert_contains(listed.out, "stale ");
     assert_contains(listed.out, "liquid, 3 frames from 1 to 3");
-    assert_contains(run_ok("brine cache g.lua --prune").out, "removed ");
+    assert_contains(run_ok("brine cache g.lua --set voxel=0.3 --prune").out, "removed ");
     assert_string_equal(run_ok("find cache -name '*.state' | wc -l").out, "3\n");
     assert_string_equal(run_ok("brine cache cache --clear >said; find cache ! -type d -printf "
                                "'%f\\n' | sort; rm -r cache")

@@ -1,6 +1,7 @@
 #include "tests/support/pictures.h"
 
 #include "engine/bridge/picture.h"
+#include "engine/graph/graph.h"
 #include "tools/inspect/inspect.h"
 
 render_image picture_of(const char *script, int width, int height, int samples) {
@@ -15,6 +16,8 @@ render_image picture_of(const char *script, int width, int height, int samples) 
                               .layers = true,
                               .read_picture = inspect_read_picture};
     render_image image = {0};
+    if (field.graph)
+        request.time = brine_graph_frame_time(field.graph, brine_graph_frames(field.graph).low);
     if (!field.graph || !render(&request, &image, &field.error))
         fail_msg("%s", field.error.message);
     field_close(&field);

@@ -4,7 +4,8 @@
 #include "tests/support/check.h"
 #include "tools/render/render.h"
 
-/* With all of these samples in every pixel, and the layers. The caller releases it. */
+/* Of the first frame, with all of these samples in every pixel, and the layers. The caller releases
+ * it. */
 render_image picture_of(const char *script, int width, int height, int samples);
 
 static inline double green_at(const render_image *image, int x, int y) {

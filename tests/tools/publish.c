@@ -28,12 +28,24 @@ static void test_the_open_ocean_has_a_buoys_waves(void **state) {
     assert_near(atof(said.out), 0.5, 0.05);
 }
 
+static void test_a_foreign_cache_may_start_late(void **state) {
+    write_file("pool.lua",
+               "local b = require 'brine' return b.box { size = 2, center = { 0, -1, 0 } }");
+    run_ok(
+        "brine new foreign_cache late && brine bake pool.lua -o 'late/pool.####.vdb' --voxel 0.2 "
+        "--frames 1001-1002");
+    const char *check = "brine check late/shot.lua --set 'cache=pool.####.vdb' --set grid=surface "
+                        "--set up=y --set offset=0 --set radius=0.7";
+    assert_contains(run_command(text("%s --frame 1002", check)).err, "needs start = 1001");
+    run_ok(text("%s --set start=1001", check));
+}
+
 static void test_a_shot_is_never_overwritten(void **state) {
     run_ok("mkdir mine && echo work >mine/shot.lua");
     assert_contains(run_command("brine new breach mine").err, "is there already");
     assert_string_equal(run_ok("cat mine/shot.lua").out, "work\n");
     assert_contains(run_command("brine new breech other").err, "'breach'");
-    assert_contains(run_command("brine new breach").err, "usage");
+    assert_int_equal(run_command("brine new breach").status, 2);
 }
 
 static void write_shot(void) {
@@ -69,15 +81,22 @@ static void test_a_published_shot_renders_alike_after_a_move(void **state) {
 }
 
 static void test_a_published_shot_never_simulates(void **state) {
-    static const char *const commands[] = {"check out/shot.yaml --frame 2",
-                                           "sim out/shot.yaml --frame 3",
-                                           "check out/shot.yaml --frame 3 --set size=0.3"};
+    static const char *const cases[][2] = {
+        {"check out/shot.yaml --frame 2", "frozen: it was published for frames 3 to 3"},
+        {"sim out/shot.yaml", "frozen, so it does not simulate"},
+        {"check out/shot.yaml --set size=0.3", "frozen: a param"},
+        {"cache out/shot.yaml --clear", "is frozen"}};
     write_shot();
-    run_ok("brine publish source/shot.lua -o out --frames 3-3 && find out >before");
-    for (size_t i = 0; i < BRINE_COUNT_OF(commands); i++)
-        assert_contains(run_command(text("brine %s", commands[i])).err, "frozen");
+    assert_contains(run_ok("brine publish source/shot.lua -o out --frames 3 --set size=0.5").out,
+                    "frames 3 to 3 of source/shot.lua, with --set size=0.5");
+    run_ok("find out >before && brine check out/shot.yaml");
+    assert_contains(run_ok("echo 'frame()' | brine repl out/shot.yaml").out, "3\n");
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
+        assert_contains(run_command(text("brine %s", cases[i][0])).err, cases[i][1]);
     run_ok("find out | cmp - before && brine publish out/shot.yaml -o out2 --frames 3-3 && diff -r "
            "out out2");
+    assert_contains(run_command("rm out/data/*/rock.02.obj; brine check out/shot.yaml").err,
+                    "rock.02.obj lost");
 }
 
 static void test_a_failure_leaves_nothing(void **state) {
@@ -93,6 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_template_loads_at_every_quality),
         cmocka_unit_test(test_the_open_ocean_has_a_buoys_waves),
+        cmocka_unit_test(test_a_foreign_cache_may_start_late),
         cmocka_unit_test(test_a_shot_is_never_overwritten),
         cmocka_unit_test(test_a_published_shot_renders_alike_after_a_move),
         cmocka_unit_test(test_a_published_shot_never_simulates),

@@ -131,6 +131,20 @@ static void test_a_one_sided_shutter_blurs_ahead(void **state) {
     }
 }
 
+/* A still sphere does the same for a camera that moves the other way. That starts 4 m to the right,
+ * a frame earlier. */
+static void test_a_travelling_camera_blurs_what_is_still(void **state) {
+    render_image image = picture_of(
+        "return { ball = b.sphere {}, settings = { first_frame = 2 }, scene = { " WHITE
+        ", materials = { ball = { 'solid', color = 0, ior = 1 } }, camera = { position = { 4, 0, "
+        "400 }, look_at = { 4, 0, 0 }, velocity = { -96, 0, 0 }, fov = 2 * "
+        "math.deg(math.atan(0.01)), shutter_close = 0.5 } } }",
+        80, 1, 512);
+    for (int x = 2; x < 80; x += 5)
+        assert_near(1 - green_at(&image, x, 0), saturate(1 - fabs((x - 39.5) / 10 - 1) / 2), 0.02);
+    render_image_release(&image);
+}
+
 /* An edge at half the focal distance is blurred by a disc as wide as the lens, in the focal plane.
  */
 static void test_depth_of_field(void **state) {
@@ -305,6 +319,7 @@ int main(void) {
         cmocka_unit_test(test_snells_window),
         cmocka_unit_test(test_slabs_follow_beers_law),
         cmocka_unit_test(test_a_one_sided_shutter_blurs_ahead),
+        cmocka_unit_test(test_a_travelling_camera_blurs_what_is_still),
         cmocka_unit_test(test_depth_of_field),
         cmocka_unit_test(test_an_environments_sun_lights_and_casts_shadows),
         cmocka_unit_test(test_glints_agree_with_the_facets),

@@ -18,14 +18,15 @@ typedef struct listing {
     const cli_options *options;
     brine_path root;
     char graph[PATH_MAX]; /* empty if the subject is a folder */
-    brine_map used;       /* the keys of the names of the folders that it uses */
+    char overrides[BRINE_MARKER_SIZE];
+    brine_map used; /* the keys of the names of the folders that it uses */
 } listing;
 
 typedef struct cache {
     DIR *folder;
     int marker;
-    char text[PATH_MAX + 400];
-    const char *solver, *graph;
+    char text[BRINE_MARKER_SIZE];
+    const char *solver, *overrides, *graph;
     long first, last, frames;
     double bytes;
 } cache;
@@ -39,9 +40,18 @@ static bool note_use(void *user, brine_history *history, brine_error *error) {
            brine_fail_memory(error);
 }
 
+/* Ends the text before a label, and returns what followed that. */
+static const char *cut_field(char *text, const char *label) {
+    char *found = strstr(text, label);
+    if (!found)
+        return "";
+    *found = '\0';
+    return found + strlen(label);
+}
+
 /* False unless it is one of ours. It must be closed in any case. */
 static bool open_cache(cache *cache, int root, const char *name) {
-    const char start[] = "Brine cache\nsolver ", middle[] = "\ngraph ";
+    const char start[] = "Brine cache\nsolver ";
     int folder = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     *cache = (struct cache){folder < 0 ? NULL : fdopendir(folder), -1};
     if (!cache->folder)
@@ -49,12 +59,12 @@ static bool open_cache(cache *cache, int root, const char *name) {
     cache->marker =
         openat(folder, BRINE_CACHE_MARKER, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     ssize_t size = cache->marker < 0 ? 0 : read(cache->marker, cache->text, sizeof cache->text - 1);
-    char *graph = strstr(cache->text, middle);
-    if (size <= 0 || strncmp(cache->text, start, strlen(start)) != 0 || !graph)
+    if (size <= 0 || strncmp(cache->text, start, strlen(start)) != 0)
         return false;
-    *graph = cache->text[size - 1] = '\0';
+    cache->text[size - 1] = '\0';
     cache->solver = cache->text + strlen(start);
-    cache->graph = graph + strlen(middle);
+    cache->graph = cut_field(cache->text, "\ngraph ");
+    cache->overrides = cut_field(cache->text, "\nwith ");
     return true;
 }
 
@@ -101,9 +111,10 @@ static bool treat(const listing *job, cache *cache, int root, const char *name,
                   brine_error *error) {
     size_t place = 0;
     bool is_used = brine_map_find(&job->used, key_of(name), &place);
-    bool is_stale = !is_used && *job->graph && strcmp(cache->graph, job->graph) == 0;
+    bool is_own = *job->graph && strcmp(cache->graph, job->graph) == 0;
+    bool is_stale = !is_used && is_own && strcmp(cache->overrides, job->overrides) == 0;
     bool goes = (job->options->prune && is_stale) ||
-                (job->options->clear && (!*job->graph || is_used || is_stale));
+                (job->options->clear && (!*job->graph || is_used || is_own));
     bool is_busy = goes && flock(cache->marker, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!(goes && !is_busy ? remove_cache(cache, root, name) : visit_files(cache, false)))
         return brine_fail(error, "cannot remove %s/%s: %s", job->root.text, name, strerror(errno));
@@ -116,7 +127,8 @@ static bool treat(const listing *job, cache *cache, int root, const char *name,
            name, cache->solver, cache->frames);
     if (cache->frames)
         printf(" from %ld to %ld", cache->first, cache->last);
-    printf(", %.1f MB, of %s\n", cache->bytes / 1e6, *cache->graph ? cache->graph : "no file");
+    printf(", %.1f MB, of %s%s%s\n", cache->bytes / 1e6, *cache->graph ? cache->graph : "no file",
+           *cache->overrides ? " " : "", cache->overrides);
     return true;
 }
 
@@ -146,11 +158,17 @@ static bool survey_graph(listing *job, cli_session session, brine_error *error) 
     brine_load_options load = cli_load_options(session.options);
     session.graph = brine_graph_load(session.context, session.options->subject, &load, error);
     brine_program *program = session.graph ? cli_compile_all(&session, error) : NULL;
-    bool ok = program && brine_each_solver(program, note_use, job, error) &&
+    bool ok = program &&
+              (!brine_graph_is_frozen(session.graph) ||
+               brine_fail(error, "%s is frozen: its frames are part of it, and not a cache",
+                          session.options->subject)) &&
+              brine_each_solver(program, note_use, job, error) &&
               (realpath(session.options->subject, job->graph) ||
                brine_fail(error, "%s: %s", session.options->subject, strerror(errno)));
     if (ok)
-        job->root = brine_cache_root(session.context, session.graph->nodes.folder);
+        job->root = brine_graph_cache_root(session.graph);
+    if (ok)
+        snprintf(job->overrides, sizeof job->overrides, "%s", session.graph->overrides);
     brine_program_destroy(program);
     brine_graph_destroy(session.graph);
     return ok;

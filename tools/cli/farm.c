@@ -231,8 +231,6 @@ static bool check_frame_job(const cli_options *options, brine_error *error) {
 
 bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
-    if (!options->folder || !*options->folder || isnan(options->frames[0]))
-        return brine_fail(error, "brine farm needs -o FOLDER and --frames A-B");
     farm *self = calloc(1, sizeof *self);
     if (!self)
         return brine_fail_memory(error);

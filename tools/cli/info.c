@@ -247,5 +247,7 @@ bool cli_info(const cli_session *session, const cli_moment *moment, brine_error 
     cli_report report = {stdout, session->options->json};
     if (brine_has_extension(path, ".vdb") || brine_file_starts(path, BRINE_VDB_MAGIC))
         return describe_vdb(session->context, path, &report, error);
+    if (brine_file_starts(path, "#YY"))
+        return brine_fail(error, "%s is a buoy's record, which b.buoy_spectrum reads", path);
     return describe_geometry(path, &report, error);
 }

@@ -77,7 +77,8 @@ static int run(const command *command, char **arguments) {
         cli_print_flags(command->groups);
         return SUCCESS;
     }
-    if (!options.subject && command->arguments[0] != '[') {
+    if (options.subject ? command->action == cli_new && options.arguments.count != 1
+                        : command->arguments[0] != '[') {
         brine_fail(&error, "usage: brine %s %s", command->name, command->arguments);
         return report(&error, BAD_USAGE);
     }

@@ -26,6 +26,8 @@ static bool list_templates(void) {
 static bool write_shot(const char *folder, const char *text, brine_error *error) {
     brine_path path;
     struct stat status;
+    if (!*folder)
+        return brine_fail(error, "the folder's name is empty");
     if (snprintf(path.text, sizeof path.text, "%s/shot.lua", folder) >= (int)sizeof path.text)
         return brine_fail(error, "the folder's name is too long");
     if (lstat(path.text, &status) == 0)
@@ -45,9 +47,7 @@ bool cli_new(const cli_session *session, const cli_moment *moment, brine_error *
         brine_suggestion_offer(&suggestion, name_of(template));
         if (strcmp(name_of(template), options->subject) != 0)
             continue;
-        return options->arguments.count == 1 && *options->arguments.items[0]
-                   ? write_shot(options->arguments.items[0], template[1], error)
-                   : brine_fail(error, "usage: brine new %s FOLDER", options->subject);
+        return write_shot(options->arguments.items[0], template[1], error);
     }
     brine_fail(error, "unknown template '%s'", options->subject);
     return brine_error_suggest(error, &suggestion);

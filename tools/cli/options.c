@@ -71,16 +71,18 @@ static const flag flags[] = {
     {"--solver", "NAME", "only the one with this label, type or number", CLI_SIM, TEXT, AT(solver)},
     {"--partitions", "N", "divide each solver among N ranks of this process", CLI_SIM, WHOLE,
      AT(partitions), 1, 256},
-    {"--prune", NULL, "remove those that the graph wrote and no longer uses", CLI_CACHE, SWITCH,
-     AT(prune)},
+    {"--prune", NULL, "remove those that it wrote with this --set, and no longer uses", CLI_CACHE,
+     SWITCH, AT(prune)},
     {"--clear", NULL, "remove all of the graph's, or all in the folder", CLI_CACHE, SWITCH,
      AT(clear)},
     {"--output", "NAME", "an output or a label, or NAME.CHANNEL; may be repeated", CLI_OUTPUTS,
      LIST, AT(outputs)},
-    {"--time", "S", "in seconds; by default 0", CLI_TIME, NUMBER, AT(time), -1e9, 1e9},
+    {"--time", "S", "in seconds; by default, the first frame's", CLI_TIME, NUMBER, AT(time), -1e9,
+     1e9},
     {"--frame", "N", "the time as a frame, which may be fractional", CLI_TIME, NUMBER, AT(frame),
      -1e9, 1e9},
-    {"--frames", "A-B", "each frame from A to B", CLI_FRAMES, WHOLE, AT(frames), -1e9, 1e9, 2, "-"},
+    {"--frames", "A-B", "each frame from A to B, or A alone", CLI_FRAMES, WHOLE, AT(frames), -1e9,
+     1e9, 2, "-"},
     {"--step", "N", "take every Nth of those frames", CLI_CHUNKS | CLI_FARM, WHOLE, AT(step), 1,
      1e9},
     {"--chunk", "I/N", "take the Ith of N even runs of them, from 1", CLI_CHUNKS, WHOLE, AT(chunk),
@@ -113,13 +115,14 @@ void cli_print_flags(unsigned groups) {
 
 static bool parse_numbers(const flag *flag, const char *text, double *numbers, brine_error *error) {
     const char *rest = text;
+    bool may_be_single = flag->offset == AT(frames) && *text && !strchr(text + 1, '-');
     for (int i = 0, count = flag->count ? flag->count : 1; i < count; i++) {
         bool last = i + 1 == count;
         /* A first character is never a separator, so a minus sign can start a number. */
         const char *end =
             last || !*rest ? rest + strlen(rest) : rest + 1 + strcspn(rest + 1, flag->separators);
         if (!brine_text_number(brine_text_trim((brine_text){rest, end}), &numbers[i]) ||
-            (!last && !*end))
+            (!last && !*end && !may_be_single))
             return brine_fail(error, "%s needs %s, not '%s'", flag->name,
                               count > 1 ? flag->value : "a number", text);
         if (!(numbers[i] >= flag->minimum && numbers[i] <= flag->maximum) ||
@@ -127,7 +130,7 @@ static bool parse_numbers(const flag *flag, const char *text, double *numbers, b
             return brine_fail(error, "%s must be %sfrom %g to %g, not '%s'", flag->name,
                               flag->type == WHOLE ? "whole and " : "", flag->minimum, flag->maximum,
                               text);
-        rest = end + !last;
+        rest = may_be_single ? text : end + !last;
     }
     return true;
 }
@@ -193,6 +196,10 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
             "--skip-existing does not go with --preview or --watch, which write unfinished frames");
     if ((groups & CLI_WRITES) && !options->destination)
         return brine_fail(error, "-o FILE is missing");
+    if ((groups & (CLI_FARM | CLI_PUBLISH)) && !(options->folder && *options->folder))
+        return brine_fail(error, "-o FOLDER is missing");
+    if ((groups & (CLI_FARM | CLI_PUBLISH)) && isnan(options->frames[0]))
+        return brine_fail(error, "--frames A-B is missing");
     if (options->frames[0] < options->frames[1] && options->destination &&
         !brine_is_sequence(options->destination))
         return brine_fail(error, "with --frames, the name after -o needs #### for the frame");

@@ -75,36 +75,42 @@ static bool make_beside(const char *destination, brine_path *temporary, brine_er
            brine_fail(error, "%s: %s", temporary->text, strerror(errno));
 }
 
-static bool gather(const cli_session *session, const char *folder, brine_error *error) {
+static bool copy_into(const cli_session *session, const char *folder, brine_error *error) {
     cli_options options = *session->options;
     brine_path cache = brine_graph_cache_root(session->graph);
     options.destination = folder;
     options.cache = cache.text;
-    bool ok = ((session->context->watch = brine_watch_create()) || brine_fail_memory(error)) &&
-              load_frames(session, error) &&
-              cli_scripted(&(cli_session){&options, session->context}, NULL, error);
-    brine_watch_destroy(session->context->watch);
-    session->context->watch = NULL;
+    return cli_scripted(&(cli_session){&options, session->context}, NULL, error);
+}
+
+static bool deliver(const cli_session *session, brine_error *error) {
+    const char *folder = session->options->folder;
+    brine_path temporary;
+    if (!make_beside(folder, &temporary, error))
+        return false;
+    bool ok = copy_into(session, temporary.text, error) &&
+              try_copy(session->options, temporary.text, error) &&
+              (rename(temporary.text, folder) == 0 ||
+               brine_fail(error, "%s: %s", folder, strerror(errno)));
+    if (!ok)
+        nftw(temporary.text, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return ok;
 }
 
 bool cli_publish(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
+    const char *overrides = session->graph->overrides;
     struct stat status;
-    brine_path temporary;
-    if (!options->folder || !*options->folder || isnan(options->frames[0]))
-        return brine_fail(error, "brine publish needs -o FOLDER and --frames A-B");
     if (lstat(options->folder, &status) == 0)
         return brine_fail(error, "%s is there already", options->folder);
-    if (!make_beside(options->folder, &temporary, error))
-        return false;
-    bool ok = gather(session, temporary.text, error) && try_copy(options, temporary.text, error) &&
-              (rename(temporary.text, options->folder) == 0 ||
-               brine_fail(error, "%s: %s", options->folder, strerror(errno)));
+    printf("publishing frames %.0f to %.0f of %s, with %s\n", options->frames[0],
+           options->frames[1], options->subject, *overrides ? overrides : "no --set");
+    fflush(stdout);
+    bool ok = ((session->context->watch = brine_watch_create()) || brine_fail_memory(error)) &&
+              load_frames(session, error) && deliver(session, error);
+    brine_watch_destroy(session->context->watch);
+    session->context->watch = NULL;
     if (ok)
-        printf("wrote %s/shot.yaml, for frames %.0f to %.0f\n", options->folder, options->frames[0],
-               options->frames[1]);
-    else
-        nftw(temporary.text, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        printf("wrote %s/shot.yaml\n", options->folder);
     return ok;
 }

@@ -33,6 +33,10 @@ static void push_options(lua_State *lua, const cli_options *options) {
         brine_set_number(lua, "time", options->time);
     if (!isnan(options->frame))
         brine_set_number(lua, "frame", options->frame);
+    if (!isnan(options->frames[0])) {
+        brine_set_number(lua, "first_frame", options->frames[0]);
+        brine_set_number(lua, "last_frame", options->frames[1]);
+    }
 }
 
 /* --set is for a script's own params under `run`, and else for the graph that is opened. */

@@ -44,7 +44,7 @@ static bool act(const cli_session *session, cli_action *action, brine_error *err
         return act_at(session, options->time, action, error);
     double first = !isnan(options->frames[0]) ? options->frames[0]
                    : !isnan(options->frame)   ? options->frame
-                                              : 1;
+                                              : brine_graph_frames(session->graph).low;
     long count = cli_frame_count(options), chunk = lround(fmax(options->chunk[0], 1));
     long chunks = lround(fmax(options->chunk[1], 1));
     for (long i = (chunk - 1) * count / chunks; i < chunk * count / chunks; i++)

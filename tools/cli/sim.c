@@ -19,6 +19,7 @@ typedef struct row {
 typedef struct table {
     const cli_options *options;
     brine_team *team;
+    double shot_end; /* a frame, or infinite */
     size_t solvers, chosen;
     brine_error names; /* of the solvers, for a message */
     BRINE_ARRAY(row) rows;
@@ -72,12 +73,14 @@ static void print_table(FILE *stream, const void *user) {
     fputc('\n', stream);
 }
 
-static double last_frame(const cli_options *options, const brine_lineage *lineage) {
+static double last_frame(const table *table, const brine_lineage *lineage) {
+    const cli_options *options = table->options;
     const brine_clock *clock = brine_simulation_of(lineage->setup.node)->parameters;
-    return !isnan(options->frames[1]) ? options->frames[1]
-           : !isnan(options->frame)   ? ceil(options->frame)
-           : !isnan(options->time)    ? ceil(options->time * lineage->setup.fps + 1 - 1e-6)
-                                      : clock->start + USUAL_FRAMES - 1;
+    return !isnan(options->frames[1])  ? options->frames[1]
+           : !isnan(options->frame)    ? ceil(options->frame)
+           : !isnan(options->time)     ? ceil(options->time * lineage->setup.fps + 1 - 1e-6)
+           : isfinite(table->shot_end) ? ceil(table->shot_end)
+                                       : clock->start + USUAL_FRAMES - 1;
 }
 
 static bool is_chosen(const table *table, const brine_node *simulation) {
@@ -97,7 +100,7 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
                        brine_solver_name(lineage->setup.node));
     if (!is_chosen(table, lineage->setup.node))
         return true;
-    double wanted = last_frame(table->options, lineage);
+    double wanted = last_frame(table, lineage);
     if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
         return brine_fail(error, "it has no frame %.0f: the first is %d, and the limit is %d",
                           wanted, lineage->first, BRINE_LAST_FRAME);
@@ -117,7 +120,7 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
 
 bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = session->options->table;
-    table table = {session->options, session->team};
+    table table = {session->options, session->team, brine_graph_frames(session->graph).high};
     brine_program *program = cli_compile_all(session, error);
     bool ok = program && brine_each_solver(program, advance, &table, error) &&
               (table.solvers ||

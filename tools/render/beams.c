@@ -16,6 +16,8 @@ static brine_ray beam_through(const render_scene *scene, int index, int x, int y
     vec3 eye,
         ahead = render_camera_ray(camera, x + side / 2.0, y + side / 2.0, (render_pair){0}, &eye);
     double lens = 0.6 * camera->aperture;
+    double motion =
+        element->motion + length_of(camera->velocity) * (scene->shutter.high - scene->shutter.low);
     return (brine_ray){{eye.x, eye.y, eye.z},
                        {ahead.x, ahead.y, ahead.z},
                        INFINITY,
@@ -23,9 +25,19 @@ static brine_ray beam_through(const render_scene *scene, int index, int x, int y
                        (float)camera->filter,
                        .trust_distance = true,
                        .side = (scene->around_eye >> index) & 1 ? -1 : 1,
-                       .radius = (float)(lens + element->motion / (2 * (MOMENTS - 1))),
+                       .radius = (float)(lens + motion / (2 * (MOMENTS - 1))),
                        .flare = (float)(camera->pixel_angle * (PIXEL_RADIUS + 0.8 * (side - 1)) +
                                         lens / camera->focus)};
+}
+
+static void set_moment(render_batch *batch, const render_camera *camera, double time_offset) {
+    vec3 eye = add_scaled(camera->eye, camera->velocity, time_offset);
+    for (brine_ray *ray = batch->rays; ray < batch->rays + batch->count; ray++) {
+        ray->origin[0] = eye.x;
+        ray->origin[1] = eye.y;
+        ray->origin[2] = eye.z;
+        ray->time_offset = (float)time_offset;
+    }
 }
 
 /* Leaves the nearest hit of each of the batch's beams over the shutter. */
@@ -33,11 +45,10 @@ static bool trace_beams(render_tracer *tracer, const render_element *element, fl
     render_batch *batch = &tracer->batch;
     brine_interval shutter = tracer->scene->shutter;
     for (int moment = 0; moment < (shutter.high > shutter.low ? MOMENTS : 1); moment++) {
-        for (size_t i = 0; i < batch->count; i++)
-            batch->rays[i].time_offset =
-                (float)(moment + 1 == MOMENTS
-                            ? shutter.high
-                            : shutter.low + (shutter.high - shutter.low) * moment / (MOMENTS - 1));
+        set_moment(batch, &tracer->scene->camera,
+                   moment + 1 == MOMENTS
+                       ? shutter.high
+                       : shutter.low + (shutter.high - shutter.low) * moment / (MOMENTS - 1));
         if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays,
                            batch->count, batch->distances, &tracer->error))
             return false;

@@ -14,9 +14,17 @@ bool render_camera_frames(const brine_graph *graph) {
            !brine_graph_setting(graph, "camera", "look_at", unused);
 }
 
-static vec3 place_or(const brine_graph *graph, const char *name, vec3 otherwise) {
+static vec3 velocity_of(const brine_graph *graph) {
+    double values[3] = {0};
+    brine_graph_setting(graph, "camera", "velocity", values);
+    return vec3_of(values);
+}
+
+static vec3 place_or(const render_request *request, const char *name, vec3 otherwise) {
     double values[3];
-    return brine_graph_setting(graph, "camera", name, values) ? vec3_of(values) : otherwise;
+    return brine_graph_setting(request->graph, "camera", name, values)
+               ? add_scaled(vec3_of(values), velocity_of(request->graph), request->time)
+               : otherwise;
 }
 
 /* Returns the radius of a sphere around it. */
@@ -37,9 +45,10 @@ render_camera render_camera_of(const render_request *request, const brine_box *s
     double narrowest = atan(half_width * fmin(1, (double)request->height / request->width));
     vec3 center;
     double distance = enclose(subject, &center) / sin(narrowest);
-    vec3 target = place_or(graph, "look_at", center);
+    vec3 target = place_or(request, "look_at", center);
     render_camera camera = {
-        place_or(graph, "position", add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance)),
+        place_or(request, "position", add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance)),
+        .velocity = velocity_of(graph),
         .pixel_angle = 2 * half_width / request->width,
         .middle = {request->width / 2.0, request->height / 2.0},
         .aperture = render_setting(graph, "camera", "aperture"),

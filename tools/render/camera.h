@@ -7,6 +7,7 @@
 
 typedef struct render_camera {
     vec3 eye, forward, right, up;  /* the last three are unit vectors */
+    vec3 velocity;                 /* of the eye, while the shutter is open */
     double pixel_angle, middle[2]; /* the second in pixels */
     double filter;                 /* a ray's width over its length */
     double aperture, focus;

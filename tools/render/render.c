@@ -79,6 +79,7 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     int row = pixel / job->film.width, column = pixel % job->film.width;
     path->direction = render_camera_ray(&scene->camera, column + 0.5 + film_offset(film.u),
                                         row + 0.5 + film_offset(film.v), lens, &path->origin);
+    path->origin = add_scaled(path->origin, scene->camera.velocity, path->time);
     tracer->light[path->slot] = grey(0);
     tracer->pixels[path->slot] = pixel;
 }

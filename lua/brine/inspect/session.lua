@@ -22,27 +22,35 @@ local session = {
     ---@type brine.Opened
     opened = { overrides = {}, outputs = {}, settings = {}, variables = {}, labels = {}, names = {},
                declared = {}, params = {}, definitions = {}, makers = {} },
-    ---@type { frame: number?, time: number? }
-    moment = { frame = 1 },
+    ---@type { frame: number?, time: number? } With neither, the graph's first frame.
+    moment = {},
     ---@type fun(opened: brine.Opened)? Is told of each graph that is opened.
     listener = nil,
 }
 
+---@param name string
+---@param default number
+---@return number
+local function setting(name, default)
+    local settings = session.opened.settings.settings
+    local value = settings and core.describe(settings).arguments[name] or default
+    return core.type_of(value) and core.describe(value).value --[[@as number]] or value
+end
+
 ---@return number
 function session.fps()
-    local settings = session.opened.settings.settings
-    local fps = settings and core.describe(settings).arguments.fps or 24
-    return core.type_of(fps) and core.describe(fps).value --[[@as number]] or fps
+    return setting("fps", 24)
 end
 
 ---@return number
 function session.time()
-    return session.moment.time or (session.moment.frame - 1) / session.fps()
+    return session.moment.time or (session.frame() - 1) / session.fps()
 end
 
 ---@return number
 function session.frame()
-    return session.moment.frame or session.moment.time * session.fps() + 1
+    local time = session.moment.time
+    return time and time * session.fps() + 1 or session.moment.frame or setting("first_frame", 1)
 end
 
 ---@param graph brine.Graph

@@ -14,6 +14,8 @@ local session = require "brine.inspect.session"
 ---@field arguments string[]
 ---@field time number?
 ---@field frame number?
+---@field first_frame number?
+---@field last_frame number?
 ---@field editor brine.Editor?
 
 local commands = {}
@@ -42,7 +44,7 @@ local function prepare_globals(options)
     table.insert(package.searchers, 2, function(name)
         return modules.find(name, _G) or ("no %s.lua beside the script or on BRINE_PATH"):format(name)
     end)
-    session.moment = { time = options.time, frame = not options.time and (options.frame or 1) or nil }
+    session.moment = { time = options.time, frame = options.frame }
 end
 
 ---@param options brine.Options
@@ -89,7 +91,7 @@ function commands.publish(options)
     local files = native.files_read() -- before the script and its modules join them
     require "brine.publish.package" (options.destination --[[@as string]],
         session.open(options.subject --[[@as string]], overrides_of(options)), files,
-            options.cache --[[@as string]])
+        options.cache --[[@as string]], { options.first_frame, options.last_frame })
 end
 
 ---@param options brine.Options

@@ -10,7 +10,7 @@ local outline = require "brine.outline"
 ---@field params table<string, brine.Node>
 ---@field names table<string, string> The author's, by key.
 ---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
----@field frozen boolean
+---@field frozen_frames number[]? The first and the last, if it is frozen.
 
 local publish = {}
 
@@ -82,8 +82,8 @@ end
 ---@param path string
 ---@param source brine.Opened
 ---@param outputs { name: string, node: brine.Node }[]
----@param relocate (fun(path: string, folder: string): string)? Given to freeze a graph.
-function publish.write(path, source, outputs, relocate)
+---@param freezing { relocate: (fun(path: string, folder: string): string), frames: number[] }?
+function publish.write(path, source, outputs, freezing)
     local form = (path:match "%.([^./]*)$" or ""):lower()
     if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
         error(path .. ": the name must end in .yaml, .dot or .svg", 0)
@@ -100,8 +100,8 @@ function publish.write(path, source, outputs, relocate)
     end
     local entries = outline.entries(roots)
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
-                          names = source.names, relocate = relocate or relocator(path),
-                              frozen = relocate ~= nil }
+                          names = source.names, frozen_frames = freezing and freezing.frames,
+                          relocate = freezing and freezing.relocate or relocator(path) }
     if form == "yaml" or form == "yml" then
         native.write_file(path, require "brine.yaml.write" (publication))
     else

@@ -15,7 +15,8 @@ end
 ---@param source brine.Opened
 ---@param files string[] Some may not exist.
 ---@param cache string The folder of the solvers' caches.
-return function(folder, source, files, cache)
+---@param frames number[] The first and the last.
+return function(folder, source, files, cache, frames)
     local homes, count, cache_root = {}, 0, native.real_path(cache)
     ---@param path string
     ---@param base string
@@ -31,7 +32,7 @@ return function(folder, source, files, cache)
         files[#files + 1] = whole
         return homes[real] .. name
     end
-    publish.write(folder .. "/shot.yaml", source, source.outputs, relocate)
+    publish.write(folder .. "/shot.yaml", source, source.outputs, { relocate = relocate, frames = frames })
 
     local copied = {}
     for _, path in ipairs(files) do

@@ -291,8 +291,10 @@ local function settings_sections(writer, settings)
             scene[#scene + 1] = ("  %s:\n%s"):format(name, block(spelt, "    "))
         end
     end
-    if writer.publication.frozen then
-        general = general:gsub("  frozen: %a+\n", "") .. "  frozen: true\n"
+    local frames = writer.publication.frozen_frames
+    if frames then
+        general = general:gsub("  frozen: .-\n", ""):gsub("  %a+_frame: .-\n", "")
+            .. ("  first_frame: %d\n  last_frame: %d\n  frozen: true\n"):format(frames[1], frames[2])
     end
     return general, table.concat(scene) .. materials_section(writer, settings)
 end
