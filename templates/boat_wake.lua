@@ -48,7 +48,7 @@ local shot = { surface = water.composite:wave_displace { ripples }, boat = look:
 
 -- Scene
 shot.scene = {
-    camera = { position = { 2 * speed + 6, 2.9, 8 }, look_at = { 2 * speed - 1.5, 0.8, 0 },
+    camera = { position = { 2 * speed + 6, 2.9, 8 }, look_at = { 2 * speed - 1, 0.8, 0 },
                velocity = { speed, 0, 0 } },
     sky = { sun_azimuth = 140, sun_elevation = 45, clouds = 0.3 },
     materials = { boat = { kind = "solid", color = { 0.22, 0.03, 0.02 } }, mist = { density = 100 },

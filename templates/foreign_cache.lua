@@ -13,9 +13,11 @@ local preset  = assert(({
     final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
 })[quality], "quality is draft, medium or final")
 local file, start = b.option("cache", ""), b.option("start", 1)
-local function read(grid, cell, up) -- Blender's own grids are in cells; a level set is in metres
+local grid = file ~= "" and b.option("grid", "phi")
+local function read(cell, up) -- Blender's own grids are in cells; a level set is in metres
     return grid == "particles" and b.points { path = file, up = up, velocity_scale = 2.5 * cell }
             :surface_points { method = "anisotropic", radius = 0.45 * cell, voxel = cell / 4 }
+            :smooth { voxel = cell / 4, interpolation = "cubic" }
         or grid == "phi" and b.vdb { path = file, grid = grid, velocity = "velocity", up = up,
             interpolation = "cubic", value_scale = cell, background = 3 * cell, velocity_scale = 2.5 * cell }
         or b.vdb { path = file, grid = grid, up = up, interpolation = "cubic", crop = true }
@@ -24,15 +26,15 @@ local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("v
 local cache = file == "" -- a small liquid stands in
     and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
                    voxel = 0.06, start = start }
-    or read(b.option("grid", "phi"), b.option("cell", 0.1), b.option("up", "z"))
+    or read(b.option("cell", 0.1), b.option("up", "z"))
         :transform { translate = b.option("offset", { -2, -1, 2 }) } -- its still water goes to the origin
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
 
--- Simulation. The mask stops short of the tank's walls and floor.
+-- Simulation. The mask stops short of the tank's walls and floor. Blender keeps no particles deep down.
 local region = b.cylinder { center = { 0, 2.6, 0 }, radius = b.option("radius", 1.85), height = 8 }
-local filled = cache | b.plane { center = { 0, -0.8, 0 } }
+local filled = cache | b.plane { center = { 0, grid == "particles" and -0.15 or -0.8, 0 } }
 local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries

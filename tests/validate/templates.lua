@@ -36,5 +36,7 @@ add_with_file("buoy", "open_ocean", "record", "spectra/ndbc_41010.data_spec")
 add_with_file("ship", "boat_wake", "hull", "mesh/viking_ship.stl",
     "--set up=z --set heading=90 --set scale=1.4 --set density=60")
 add_with_file("blender", "foreign_cache", "cache", "blender/blender341_liquid_half_resumable_0012.vdb")
+add_with_file("blender_particles", "foreign_cache", "cache", "blender/blender341_liquid_default_0004.vdb",
+    "--set grid=particles")
 
 cases.run()
