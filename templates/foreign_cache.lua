@@ -22,7 +22,8 @@ local function read(cell, up) -- Blender's own grids are in cells; a level set i
             interpolation = "cubic", value_scale = cell, background = 3 * cell, velocity_scale = 2.5 * cell }
         or b.vdb { path = file, grid = grid, up = up, interpolation = "cubic", crop = true }
 end
-local ball  = b.sphere { center = { 0, 0.8, 0 }, radius = 0.45 }:with_channel("velocity", { 0, -5, 0 })
+local ball  = b.sphere { center = { -0.9, 0.8, 0 }, radius = 0.4 }
+    :displace { b.noise { size = 0.3, amplitude = 0.25 } }:with_channel("velocity", { 3, -3.5, 0 })
 local cache = file == "" -- a small liquid stands in
     and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
                    voxel = 0.06, start = start }

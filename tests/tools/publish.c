@@ -108,6 +108,13 @@ static void test_a_failure_leaves_nothing(void **state) {
     assert_string_equal(run_ok("find . -name 'out*'").out, "");
 }
 
+static void test_an_empty_folder_is_filled(void **state) {
+    write_shot();
+    run_ok("mkdir out && brine publish source/shot.lua -o out/ --frames 2 && "
+           "brine check out/shot.yaml");
+    assert_contains(run_command("brine render out -o out.png").err, "name the graph in it");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_template_loads_at_every_quality),
@@ -117,6 +124,7 @@ int main(void) {
         cmocka_unit_test(test_a_published_shot_renders_alike_after_a_move),
         cmocka_unit_test(test_a_published_shot_never_simulates),
         cmocka_unit_test(test_a_failure_leaves_nothing),
+        cmocka_unit_test(test_an_empty_folder_is_filled),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -9,6 +9,7 @@
 #include "engine/solve/frames.h"
 #include "tools/render/element.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <unistd.h>
@@ -97,11 +98,25 @@ static bool deliver(const cli_session *session, brine_error *error) {
     return ok;
 }
 
+/* rename() replaces an empty folder, and nothing else. */
+static bool is_vacant(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    DIR *folder = S_ISDIR(status.st_mode) ? opendir(path) : NULL;
+    if (!folder)
+        return false;
+    int entries = 0;
+    while (readdir(folder))
+        entries++;
+    closedir(folder);
+    return entries <= 2; /* "." and ".." */
+}
+
 bool cli_publish(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
     const char *overrides = session->graph->overrides;
-    struct stat status;
-    if (lstat(options->folder, &status) == 0)
+    if (!is_vacant(options->folder))
         return brine_fail(error, "%s is there already", options->folder);
     printf("publishing frames %.0f to %.0f of %s, with %s\n", options->frames[0],
            options->frames[1], options->subject, *overrides ? overrides : "no --set");

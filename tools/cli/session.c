@@ -57,6 +57,10 @@ static bool act(const cli_session *session, cli_action *action, brine_error *err
 }
 
 static bool load_and_act(cli_session session, cli_action *action, brine_error *error) {
+    struct stat status;
+    if (stat(session.options->subject, &status) == 0 && S_ISDIR(status.st_mode))
+        return brine_fail(error, "%s is a folder: name the graph in it, like shot.lua or shot.yaml",
+                          session.options->subject);
     brine_load_options load = cli_load_options(session.options);
     session.graph = brine_graph_load(session.context, session.options->subject, &load, error);
     bool ok = session.graph && act(&session, action, error);
