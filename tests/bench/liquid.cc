@@ -22,6 +22,10 @@ Steps break_dam_of(double particles) {
                      3, 2);
 }
 
+double solving_seconds(const Steps &steps) {
+    return steps.at("seconds") - steps.at("write_seconds");
+}
+
 } // namespace
 
 // Half a second: the column falls, and runs up the far wall.
@@ -49,8 +53,6 @@ void bench_mpi(const std::string &name) {
     report(name, "one rank", seconds[1], seconds[0]);
 }
 
-// The peak memory is that of the largest program that has been run, so this case comes before
-// Blender's.
 void bench_flip_scale(const std::string &name) {
     const Steps small = break_dam_of(1e6), large = break_dam_of(1e7);
     rusage usage{};
@@ -58,5 +60,7 @@ void bench_flip_scale(const std::string &name) {
     std::fprintf(stderr, "%s: %.3g and %.3g particles, %.0f bytes each at the peak\n", name.c_str(),
                  small.at("particles"), large.at("particles"),
                  1024.0 * static_cast<double>(usage.ru_maxrss) / large.at("particles"));
+    std::fprintf(stderr, "%s: %.3g and %.3g s without writing the frame\n", name.c_str(),
+                 solving_seconds(small), solving_seconds(large));
     report(name, "ten steps of a tenth the size", large.at("seconds"), 10 * small.at("seconds"));
 }

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <stdexcept>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace {
@@ -35,7 +36,6 @@ struct Case {
 };
 
 const Case cases[] = {
-    {"flip_scale", bench_flip_scale},
     {"vdb_random", bench_vdb},
     {"vdb_grid", bench_vdb},
     {"vdb_ray", bench_vdb},
@@ -54,6 +54,7 @@ const Case cases[] = {
     {"primary_rays", bench_primary_rays},
     {"pressure", bench_pressure},
     {"flip_step", bench_flip_step},
+    {"flip_scale", bench_flip_scale},
     {"mpi", bench_mpi},
     {"whitewater", bench_whitewater},
     {"wave_curves", bench_wave_curves},
@@ -62,15 +63,32 @@ const Case cases[] = {
     {"smoke_advect", bench_smoke_advect},
 };
 
-void run_cases(const std::vector<std::string> &names) {
-    for (const std::string &name : names)
-        if (std::none_of(std::begin(cases), std::end(cases),
-                         [&](const Case &c) { return name == c.name; }))
-            throw std::runtime_error("there is no case '" + name + "'");
-    std::puts("case,peer,brine_seconds,peer_seconds,speedup");
-    for (const Case &c : cases)
-        if (names.empty() || std::count(names.begin(), names.end(), c.name))
-            c.run(c.name);
+constexpr char here_flag[] = "--here";
+
+int run_here(const Case &c) {
+    int status = 0;
+    try {
+        c.run(c.name);
+    } catch (const std::exception &exception) {
+        std::fprintf(stderr, "%s\n", exception.what());
+        status = 1;
+    }
+    std::error_code ignored;
+    std::filesystem::remove_all(scratch_folder(), ignored);
+    return status;
+}
+
+// In a process of its own, so that it meets no other case's files or peak of memory.
+bool run_apart(const Case &c) {
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(execl("/proc/self/exe", "bench", here_flag, c.name, nullptr));
+    int status = 0;
+    if (child > 0 && waitpid(child, &status, 0) == child && status == 0)
+        return true;
+    std::fprintf(stderr, "%s failed\n", c.name);
+    return false;
 }
 
 } // namespace
@@ -173,14 +191,20 @@ double blender_seconds(const std::string &script, const std::string &arguments, 
 }
 
 int main(int count, char **arguments) {
-    int status = 0;
-    try {
-        run_cases({arguments + 1, arguments + count});
-    } catch (const std::exception &exception) {
-        std::fprintf(stderr, "%s\n", exception.what());
-        status = 1;
-    }
-    std::error_code ignored;
-    std::filesystem::remove_all(scratch_folder(), ignored);
-    return status;
+    const std::vector<std::string> names(arguments + 1, arguments + count);
+    for (const Case &c : cases)
+        if (names == std::vector<std::string>{here_flag, c.name})
+            return run_here(c);
+    for (const std::string &name : names)
+        if (std::none_of(std::begin(cases), std::end(cases),
+                         [&](const Case &c) { return name == c.name; })) {
+            std::fprintf(stderr, "there is no case '%s'\n", name.c_str());
+            return 1;
+        }
+    std::puts("case,peer,brine_seconds,peer_seconds,speedup");
+    bool ok = true;
+    for (const Case &c : cases)
+        if (names.empty() || std::count(names.begin(), names.end(), c.name))
+            ok &= run_apart(c);
+    return ok ? 0 : 1;
 }
