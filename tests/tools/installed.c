@@ -108,7 +108,7 @@ static void test_the_manuals_host_finds_a_height(void **state) {
 static void test_the_embree_host_shows_a_sphere(void **state) {
     run_ok(text("cp \"$BRINE_SOURCE/examples/embree_host.c\" . && embree=3 && if echo '#include "
                 "<embree4/rtcore.h>' | cc -E - >/dev/null 2>&1; then embree=4; fi && cc -std=c11 "
-                "-Wall -Werror "
+                "-Wall -Werror $LDFLAGS "
                 "%s embree_host.c $(pkg-config --cflags --libs brine) -lembree$embree -lm -o host "
                 "-Wl,-rpath,$(pkg-config --variable=libdir brine)",
                 host_flags));
