@@ -31,7 +31,7 @@ local session = {
 ---@param name string
 ---@param default number
 ---@return number
-local function setting(name, default)
+local function setting_or(name, default)
     local settings = session.opened.settings.settings
     local value = settings and core.describe(settings).arguments[name] or default
     return core.type_of(value) and core.describe(value).value --[[@as number]] or value
@@ -39,7 +39,7 @@ end
 
 ---@return number
 function session.fps()
-    return setting("fps", 24)
+    return setting_or("fps", 24)
 end
 
 ---@return number
@@ -50,7 +50,7 @@ end
 ---@return number
 function session.frame()
     local time = session.moment.time
-    return time and time * session.fps() + 1 or session.moment.frame or setting("first_frame", 1)
+    return time and time * session.fps() + 1 or session.moment.frame or setting_or("first_frame", 1)
 end
 
 ---@param graph brine.Graph
