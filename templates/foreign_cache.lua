@@ -13,7 +13,7 @@ local preset  = assert(({
     final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
 })[quality], "quality is draft, medium or final")
 local file, start = b.option("cache", ""), b.option("start", 1)
-local grid = file ~= "" and b.option("grid", "phi")
+local grid = file ~= "" and b.option("grid", "phi") or ""
 local function read(cell, up) -- Blender's own grids are in cells; a level set is in metres
     return grid == "particles" and b.points { path = file, up = up, velocity_scale = 2.5 * cell }
             :surface_points { method = "anisotropic", radius = 0.45 * cell, voxel = cell / 4 }
