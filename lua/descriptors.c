@@ -45,11 +45,13 @@ static void push_entry(lua_State *lua, const char *name, const char *type, const
 static void set_default(lua_State *lua, const brine_parameter *parameter) {
     if (parameter->flags & BRINE_REQUIRED)
         brine_set_boolean(lua, "required", true);
+    else if (parameter->flags & (BRINE_OPEN | BRINE_INFERRED))
+        brine_set_boolean(lua, "optional", true);
     else if (parameter->type == BRINE_BOOLEAN)
         brine_set_boolean(lua, "default", parameter->initial[0] != 0);
     else if (parameter->type == BRINE_CHOICE)
         brine_set_text(lua, "default", parameter->choices[0]);
-    else if (parameter->type <= BRINE_TRIPLE && !(parameter->flags & BRINE_OPEN))
+    else if (parameter->type <= BRINE_TRIPLE)
         brine_set_numbers(lua, "default", parameter->initial,
                           parameter->type == BRINE_TRIPLE ? 3 : 1);
     else

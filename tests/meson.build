@@ -20,12 +20,16 @@ if get_option('tests')
     'engine/memory.c',
     'engine/queries.c',
     'engine/rays.c',
+    'io/mesh_files.c',
     'io/particles.c',
+    'io/pictures.cc',
+    'io/tables.c',
     'io/vdb_points.cc',
     'lua/define.c',
     'lua/scripts.c',
     'lua/yaml.c',
     'nodes/geometry.c',
+    'nodes/input_ranges.c',
     'nodes/meshes.c',
     'nodes/points.c',
     'nodes/solvers.c',
@@ -53,12 +57,18 @@ if get_option('tests')
     'tools/installed.c',
     'tools/limits.c',
     'tools/manual.c',
+    'tools/overwriting.c',
     'tools/promises.c',
     'tools/prompt.c',
     'tools/publish.c',
     'tools/render.c',
     'tools/render_soap.c',
+    'tools/stored_work.c',
+    'tools/surroundings.c',
   ]
+    if not import('fs').exists(source)
+      continue
+    endif
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])

@@ -182,11 +182,16 @@ static bool keep_written(brine_nodes *nodes, const slots *slots, brine_node *dra
     brine_value *kept = brine_arena_allocate(&nodes->arena, count, sizeof *kept);
     if (!written || !kept)
         return false;
-    *written = (brine_written){kept, count, nodes->folder};
+    *written = (brine_written){kept, count, nodes->folder, .format = nodes->format};
     draft->written = written;
     for (size_t slot = 0; slot < slots->count; slot++) {
-        if (!slots->given[slot])
+        if (!slots->given[slot]) {
+            if (slot >= slots->input_count &&
+                draft->type->parameters.parameters[slot - slots->input_count].flags &
+                    BRINE_INFERRED)
+                written->links = brine_key_add_text(written->links, slots->names[slot]);
             continue;
+        }
         *kept = *slots->given[slot];
         kept->name = slots->names[slot];
         if (slot >= slots->input_count)
@@ -214,4 +219,27 @@ bool brine_parse_arguments(brine_nodes *nodes, const brine_value *arguments, siz
            parse_inputs(nodes, &slots, draft, error) &&
            parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error) &&
            (!nodes->is_authored || keep_written(nodes, &slots, draft) || brine_fail_memory(error));
+}
+
+bool brine_add_parameters(brine_nodes *nodes, const brine_value *more, size_t count,
+                          brine_node *draft, brine_error *error) {
+    const brine_written *written = draft->written;
+    const brine_record *record = &draft->type->parameters;
+    void *parameters = brine_arena_allocate(&nodes->arena, 1, record->size);
+    if (!(draft->parameters = parameters))
+        return brine_fail_memory(error);
+    slots slots;
+    declare_slots(&slots, draft->type->inputs, record);
+    const char *folder = nodes->folder;
+    int format = nodes->format;
+    nodes->folder = written->folder;
+    nodes->format = written->format;
+    draft->parameters_key = (brine_key){{0}};
+    bool ok = distribute(&slots, written->arguments, written->count, error) &&
+              distribute(&slots, more, count, error) &&
+              parse_record(nodes, &slots, record, parameters, &draft->parameters_key, error) &&
+              (keep_written(nodes, &slots, draft) || brine_fail_memory(error));
+    nodes->folder = folder;
+    nodes->format = format;
+    return ok;
 }

@@ -1,6 +1,7 @@
 #include "engine/graph/builder.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 
 void brine_builder_release(brine_builder *builder) {
@@ -73,6 +74,14 @@ const brine_node *brine_make_edited(brine_builder *builder, const brine_node *mo
         brine_arena_copy(&builder->nodes.arena, model->parameters, model->type->parameters.size);
     if (!draft.parameters)
         brine_fail_memory(brine_builder_error(builder));
+    return brine_make_like(builder, &draft);
+}
+
+const brine_node *brine_make_completed(brine_builder *builder, const brine_node *node,
+                                       const brine_value *parameters, size_t count) {
+    brine_node draft = *node;
+    builder->failed = builder->failed || !brine_add_parameters(&builder->nodes, parameters, count,
+                                                               &draft, builder->error);
     return brine_make_like(builder, &draft);
 }
 

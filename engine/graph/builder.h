@@ -20,6 +20,11 @@ const brine_node *brine_lower(brine_builder *builder, const brine_node *node);
 /* The same if it has been lowered, and else NULL. */
 const brine_node *brine_lowered(const brine_builder *builder, const brine_node *node);
 
+/* For `expand`: the node as it would be, key included, had its author written these named
+ * parameters too. This is how a BRINE_INFERRED parameter is filled in. */
+const brine_node *brine_make_completed(brine_builder *builder, const brine_node *node,
+                                       const brine_value *parameters, size_t count);
+
 /* Visits `root` and what it depends on, inputs first, without recursion. `pending` tells whether
  * input i of a node still needs a visit; a visit must make it false. */
 typedef struct brine_walk {

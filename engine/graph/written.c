@@ -1,5 +1,14 @@
 #include "engine/graph/written.h"
 
+#include <string.h>
+
+bool brine_is_given(const brine_node *node, const char *name) {
+    for (size_t i = 0; node->written && i < node->written->count; i++)
+        if (strcmp(node->written->arguments[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 /* Both of these recurse as deep as lists nest, which their makers limit. */
 
 bool brine_copy_value(brine_arena *arena, brine_value *value) {

@@ -53,6 +53,9 @@ enum {
     BRINE_OPEN = 1 << 1,     /* a number or triple that is NaN when absent */
     BRINE_POSITIVE = 1 << 2, /* above 0 */
     BRINE_WORDS = 1 << 3,    /* a text that may be given as a list, which is joined by spaces */
+    /* When absent it is worked out in compiling, as from a file. A published shot states it. */
+    BRINE_INFERRED = 1 << 4,
+    BRINE_SHOT_FRAME = 1 << 5 | BRINE_INFERRED, /* an integer: settings.first_frame when absent */
 };
 
 typedef struct brine_rows {

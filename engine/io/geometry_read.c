@@ -1,9 +1,9 @@
 #include "engine/io/geometry_file.h"
 
 #include "engine/base/error.h"
-#include "engine/bridge/assimp.h"
 #include "engine/bridge/vdb.h"
 #include "engine/io/file.h"
+#include "engine/io/mesh/assimp.h"
 
 #include <stdlib.h>
 #include <string.h>

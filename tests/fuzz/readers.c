@@ -4,7 +4,7 @@
 
 #include "engine/io/geometry_file.h"
 #include "engine/io/gzip.h"
-#include "engine/io/obj_tidy.h"
+#include "engine/io/mesh/obj_tidy.h"
 #include "nodes/ocean/ndbc.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "engine/bridge/assimp.h"
+#include "engine/io/mesh/assimp.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
 #include "engine/io/file.h"
-#include "engine/io/obj_tidy.h"
+#include "engine/io/mesh/obj_tidy.h"
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>

@@ -1,4 +1,4 @@
-#include "engine/io/obj_tidy.h"
+#include "engine/io/mesh/obj_tidy.h"
 
 #include "engine/base/error.h"
 

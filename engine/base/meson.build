@@ -1,0 +1,7 @@
+sources += files(
+  'affine.c',
+  'error.c',
+  'map.c',
+  'memory.c',
+  'spares.c',
+)

@@ -1,0 +1,11 @@
+sources += files(
+  'embree.c',
+  'exr.cc',
+  'picture.c',
+  'threads.cc',
+  'vdb_distance.cc',
+  'vdb_mesh.cc',
+  'vdb_points.cc',
+  'vdb_read.cc',
+  'vdb_write.cc',
+)

@@ -1,0 +1,4 @@
+sources += files(
+  'assimp.c',
+  'obj_tidy.c',
+)

@@ -1,0 +1,17 @@
+sources += files(
+  'columns.c',
+  'csv.c',
+  'file.c',
+  'geometry_read.c',
+  'geometry_write.c',
+  'gzip.c',
+  'houdini_read.c',
+  'houdini_write.c',
+  'ply_read.c',
+  'points_parse.c',
+  'scalars.c',
+  'sequence.c',
+  'text.c',
+  'vtk_read.c',
+  'watch.c',
+)

@@ -1,0 +1,30 @@
+sources += files(
+  'balance.c',
+  'checkpoint.c',
+  'frames.c',
+  'history.c',
+  'keys.c',
+  'particles.c',
+  'probe.c',
+  'run.c',
+  'search.c',
+  'solver.c',
+  'solvers.c',
+  'spots.c',
+  'state.c',
+  'state_points.c',
+  'team.c',
+  'team_threads.c',
+  'tiles.c',
+)
+
+kernel_sources += files(
+  'conjugate.c',
+  'multigrid.c',
+  'projection.c',
+  'regroup.c',
+  'sealed.c',
+  'sph.c',
+  'stencil.c',
+  'stirring.c',
+)
