@@ -1,7 +1,7 @@
 # A graph as data, which runs no code. `brine convert` writes this form, and so can you. Try:
 #     brine render graphs/07_by_hand.yaml -o wave.png --set height=4
 #     brine convert graphs/07_by_hand.yaml -o wave.svg
-brine: 1
+brine: 2
 
 params:
   height: 3

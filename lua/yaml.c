@@ -1,5 +1,7 @@
 /* libyaml's events, for brine/yaml/document.lua. */
-#include "lua/script.h"
+#include "lua/values.h"
+
+#include "engine/graph/inferred.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -103,8 +105,33 @@ static int set_line(lua_State *lua) {
     return 0;
 }
 
+static int set_format(lua_State *lua) {
+    brine_script_of(lua)->graph->nodes.format = (int)luaL_checkinteger(lua, 1);
+    return 0;
+}
+
+/* Without the shot's first frame, it gives only what the node's own format implies. */
+static int inferred_of(lua_State *lua) {
+    const brine_node *node = brine_check_node(lua, 1);
+    double first_frame = luaL_optnumber(lua, 2, NAN);
+    brine_inferred inferred = brine_infer_parameters(node, first_frame);
+    if (!isnan(first_frame))
+        brine_infer_from_files(brine_script_of(lua)->graph->nodes.context, node, &inferred);
+    lua_newtable(lua);
+    for (size_t i = 0; i < inferred.count; i++) {
+        if (isnan(inferred.parameters[i].number))
+            continue;
+        brine_push_value(lua, &inferred.parameters[i], 0);
+        lua_setfield(lua, -2, inferred.parameters[i].name);
+    }
+    return 1;
+}
+
 void brine_open_yaml(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"yaml_events", yaml_events}, {"set_line", set_line}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"yaml_events", yaml_events},
+                                         {"set_line", set_line},
+                                         {"set_format", set_format},
+                                         {"inferred_of", inferred_of},
+                                         {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

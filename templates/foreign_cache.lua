@@ -26,7 +26,7 @@ local ball  = b.sphere { center = { -0.9, 0.8, 0 }, radius = 0.4 }
     :displace { b.noise { size = 0.3, amplitude = 0.25 } }:with_channel("velocity", { 3, -3.5, 0 })
 local cache = file == "" -- a small liquid stands in
     and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
-                   voxel = 0.06, start = start }
+                   voxel = 0.06 }
     or read(b.option("cell", 0.1), b.option("up", "z"))
         :transform { translate = b.option("offset", { -2, -1, 2 }) } -- its still water goes to the origin
 
@@ -39,11 +39,11 @@ local filled = cache | b.plane { center = { 0, grid == "particles" and -0.15 or 
 local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, region = region, voxel = preset.voxel, start = start,
+local drops   = b.airborne { water, region = region, voxel = preset.voxel,
                              states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
-local white   = b.whitewater { water, region = region, feature_size = preset.foam, start = start }
+local white   = b.whitewater { water, region = region, feature_size = preset.foam }
 local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples,
-                                max_wavelength = 3 * preset.ripples, start = start }
+                                max_wavelength = 3 * preset.ripples }
 
 -- Composite
 local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam,

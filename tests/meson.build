@@ -50,6 +50,7 @@ if get_option('tests')
     'physics/textures.c',
     'physics/wave_curves.c',
     'physics/whitewater.c',
+    'tools/caches.c',
     'tools/cli.c',
     'tools/farm.c',
     'tools/handoff.c',

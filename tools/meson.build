@@ -60,6 +60,7 @@ inspector = declare_dependency(
 cli_sources = files(
   'cli/bake.c',
   'cli/cache.c',
+  'cli/cache_users.c',
   'cli/check.c',
   'cli/edit.c',
   'cli/farm.c',

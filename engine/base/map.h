@@ -16,5 +16,17 @@ void brine_map_release(brine_map *map);
 /* NULL differs from every text. */
 brine_key brine_key_add_text(brine_key key, const char *text);
 
+static inline bool brine_keys_are_equal(brine_key a, brine_key b) {
+    return a.words[0] == b.words[0] && a.words[1] == b.words[1];
+}
+
+static inline bool brine_key_is_0(brine_key key) {
+    return !key.words[0] && !key.words[1];
+}
+
+static inline brine_key brine_key_join(brine_key key, brine_key other) {
+    return brine_key_add(key, &other, sizeof other);
+}
+
 /* The key of an array, or of a struct without padding. */
 #define BRINE_KEY_OF(object) brine_key_add((brine_key){{0}}, &(object), sizeof(object))

@@ -61,6 +61,7 @@ static bool compile(brine_program *program, const brine_request *requests, brine
     size_t count = program->request_count;
     nodes->context = program->graph->nodes.context;
     nodes->folder = ""; /* the author's paths are resolved already */
+    program->builder.first_frame = brine_graph_frames(program->graph).low;
     program->builder.error = error;
     program->nodes = brine_arena_allocate(&nodes->arena, count, sizeof(const brine_node *));
     program->requests = brine_arena_copy(&nodes->arena, requests, count * sizeof *requests);

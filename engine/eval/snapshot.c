@@ -55,14 +55,37 @@ const void *brine_setup_share(const brine_setup *setup, brine_key key, brine_loa
     return NULL;
 }
 
+/* NULL if the node names this file itself, or has no path; or else its first path. */
+static const char *referrer_of(const brine_node *node, const char *file) {
+    const char *path = NULL, *first = NULL;
+    for (size_t next = 0; brine_next_path(node, &next, &path);) {
+        if (path && strcmp(path, file) == 0)
+            return NULL;
+        first = first ? first : path;
+    }
+    return first;
+}
+
+bool brine_setup_note(const brine_setup *setup, const brine_file_query *query, brine_error *error) {
+    brine_listener *listener = setup->snapshot->listener;
+    const char *referrer = referrer_of(setup->node, query->pattern);
+    if (query->kind == BRINE_PLAIN_FILE)
+        brine_watch_note_referred(setup->context->watch, query->pattern, referrer);
+    return !listener || listener->hear(listener, query, referrer, error);
+}
+
 bool brine_setup_file(const brine_setup *setup, brine_key *key, const char *path,
                       brine_error *error) {
     brine_error note;
     brine_fail(&note, "uses %s", path);
     brine_error_at(&note, &setup->node->origin);
     brine_log(setup->context, BRINE_LOG_DETAIL, note.message);
+    brine_file_query query = {path, BRINE_PLAIN_FILE};
+    const char *pattern = referrer_of(setup->node, path);
+    if (pattern && brine_sequence_has(pattern, path, &query.frame))
+        query = (brine_file_query){pattern, BRINE_FRAME_FILE, query.frame};
     brine_watch_note(setup->context->watch, path);
-    return brine_key_add_file(key, path, error);
+    return brine_setup_note(setup, &query, error) && brine_key_add_file(key, path, error);
 }
 
 /* Building is the one thing that recurses. */
@@ -220,6 +243,7 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     snapshot->options = taken;
     snapshot->points = points;
     snapshot->solver = parent ? parent->solver : NULL;
+    snapshot->listener = parent ? parent->listener : NULL;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;
     if (check_nesting(snapshot, error) && prepare(snapshot, error) &&
         report(snapshot, NULL, 0, error))

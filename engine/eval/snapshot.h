@@ -1,12 +1,20 @@
 #pragma once
 
 #include "engine/eval/prune.h"
+#include "engine/io/sequence.h"
 
 /* Data in the context's cache, and the node that asked for it. */
 typedef struct brine_holding {
     brine_key key;
     const brine_node *node;
 } brine_holding;
+
+/* Hears of each file that the nodes of a snapshot, and of those within it, are about to read. */
+typedef struct brine_listener {
+    /* `referrer` is as in watch.h. */
+    bool (*hear)(struct brine_listener *self, const brine_file_query *query, const char *referrer,
+                 brine_error *error);
+} brine_listener;
 
 struct brine_snapshot {
     const brine_program *program;
@@ -24,7 +32,11 @@ struct brine_snapshot {
     int nesting;                       /* of geometry that is being built for other geometry */
     const brine_geometry *points;      /* as in brine_setup; it may be read only while preparing */
     const struct brine_solver *solver; /* that samples it, and whose state it may read; or NULL */
+    brine_listener *listener;          /* or NULL */
 };
+
+/* Tells the context's watch and the snapshot's listener. Call it before reading. */
+bool brine_setup_note(const brine_setup *setup, const brine_file_query *query, brine_error *error);
 
 /* For the fields that a node samples while `parent` is being prepared. */
 brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,

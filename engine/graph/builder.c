@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
+#include "engine/graph/inferred.h"
 
 void brine_builder_release(brine_builder *builder) {
     brine_nodes_release(&builder->nodes);
@@ -148,7 +149,10 @@ static const brine_node *lower_with_inputs(brine_builder *builder, const brine_n
     for (size_t i = 0; i < node->input_count; i++)
         inputs[i] = brine_lowered(builder, node->inputs[i]);
     model.inputs = inputs;
-    const brine_node *result = brine_make_like(builder, &model);
+    brine_inferred inferred = brine_infer_parameters(node, builder->first_frame);
+    const brine_node *result =
+        inferred.count ? brine_make_completed(builder, &model, inferred.parameters, inferred.count)
+                       : brine_make_like(builder, &model);
     free(inputs);
     return result;
 }
@@ -156,6 +160,7 @@ static const brine_node *lower_with_inputs(brine_builder *builder, const brine_n
 static bool lower_one(void *user, const brine_node *node) {
     brine_builder *builder = user;
     builder->nodes.origin = node->origin;
+    builder->author = node;
     const brine_node *result = lower_with_inputs(builder, node);
     if (!result)
         return brine_error_at(builder->error, &node->origin);

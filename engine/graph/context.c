@@ -60,6 +60,7 @@ static bool start(brine_context *context, const brine_context_options *given, br
     const char *folder = options->solver_cache ? options->solver_cache : getenv("BRINE_CACHE");
     if (folder && *folder && !(context->solving.folder = strdup(folder)))
         return brine_fail_memory(error);
+    context->solving.asked = (brine_interval){INFINITY, -INFINITY};
     context->pool = brine_pool_create(options->threads);
     context->cache = brine_cache_create(options->cache_bytes);
     context->spares = brine_spares_create();

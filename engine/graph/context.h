@@ -30,6 +30,7 @@ typedef enum brine_isa {
 typedef struct brine_family {
     const char *name;
     const brine_node_type *const *types; /* ends with NULL */
+    brine_key code;                      /* of a plugin's file; 0 for a built-in family */
 } brine_family;
 
 typedef struct brine_catalogue {
@@ -42,6 +43,10 @@ struct brine_frame_report;
 typedef struct brine_solving {
     char *folder;   /* of the caches; NULL for the default. The context frees it. */
     int partitions; /* of a solver's tiles among threads; 0 for one */
+    bool is_fresh;  /* frames that an older solver left are passed over */
+    /* All the frames that will be asked for, so that older frames serve for all or for none. It is
+     * empty if they are not known. */
+    brine_interval asked;
     void (*report)(
         const struct brine_frame_report *report); /* after each frame that is simulated */
 } brine_solving;

@@ -309,6 +309,11 @@ brine_interval brine_graph_frames(const brine_graph *graph) {
     return (brine_interval){first[0], last[0]};
 }
 
+bool brine_graph_is_frozen(const brine_graph *graph) {
+    double values[3] = {0};
+    return brine_graph_setting(graph, "settings", "frozen", values) && values[0] != 0;
+}
+
 double brine_graph_frame_time(const brine_graph *graph, double frame) {
     return (frame - 1) / brine_graph_fps(graph);
 }

@@ -54,5 +54,6 @@ const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
 double brine_graph_fps(const brine_graph *graph);
 /* Its first and last frames. The last is infinite unless the settings give one. */
 brine_interval brine_graph_frames(const brine_graph *graph);
+bool brine_graph_is_frozen(const brine_graph *graph);
 bool brine_graph_note_overrides(brine_graph *graph, const char *const *overrides, size_t count,
                                 brine_error *error);

@@ -5,6 +5,7 @@ sources += files(
   'channel.c',
   'context.c',
   'graph.c',
+  'inferred.c',
   'nodes.c',
   'parameters.c',
   'plugins.c',

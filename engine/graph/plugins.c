@@ -115,8 +115,9 @@ static bool load_plugin(brine_context *context, const char *path, brine_error *e
     for (size_t i = 0; i < context->families.count; i++)
         if (context->families.items[i].types == plugin->types)
             return true; /* its folder is on the path twice */
-    return check_types(context, plugin, error) &&
-           add_family(context, (brine_family){plugin->family, plugin->types}, error);
+    brine_family family = {plugin->family, plugin->types};
+    return check_types(context, plugin, error) && brine_key_of_content(path, &family.code, error) &&
+           add_family(context, family, error);
 }
 
 static int is_plugin(const struct dirent *entry) {

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -13,6 +14,21 @@
 
 static bool fail_errno(brine_error *error, const char *subject) {
     return brine_fail(error, "%s: %s", subject, strerror(errno));
+}
+
+brine_path brine_path_of(const char *format, ...) {
+    brine_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= (int)sizeof path.text)
+        memset(path.text, '-', sizeof path.text - 1);
+    va_end(arguments);
+    return path;
+}
+
+brine_path brine_folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? brine_path_of("%.*s/", (int)(slash - path), path) : brine_path_of("./");
 }
 
 bool brine_has_extension(const char *path, const char *extension) {

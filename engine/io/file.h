@@ -21,6 +21,11 @@ typedef struct brine_path {
     char text[PATH_MAX];
 } brine_path;
 
+/* One that is too long is left too long for the system, which then says so. */
+brine_path brine_path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The folder that a path leads into, with its last slash: "./" if it has none. */
+brine_path brine_folder_of(const char *path);
+
 /* Whether the path ends in this extension, like ".vdb", in either case. */
 bool brine_has_extension(const char *path, const char *extension);
 

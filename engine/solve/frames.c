@@ -3,19 +3,17 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-#include "engine/io/text.h"
+#include "engine/solve/claims.h"
+#include "engine/solve/ledger.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdarg.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT 1
-#define KEY_FORMAT "%016" PRIx64 "%016" PRIx64
+#define FORMAT 2
 
 enum {
     KEY_DIGITS = 32,
@@ -26,45 +24,32 @@ static const char *const extensions[] = {"state", "vdb"};
 
 /* ---- Names ---- */
 
-/* One that is too long is left too long for the system, which then says so. */
-static __attribute__((format(printf, 1, 2))) brine_path path_of(const char *format, ...) {
-    brine_path path;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= (int)sizeof path.text)
-        memset(path.text, '-', sizeof path.text - 1);
-    va_end(arguments);
-    return path;
-}
-
 brine_path brine_cache_root(const brine_context *context, const char *graph_folder) {
     const char *chosen = context->solving.folder;
-    return chosen ? path_of("%s", chosen) : path_of("%scache", graph_folder);
-}
-
-bool brine_graph_is_frozen(const brine_graph *graph) {
-    double values[3] = {0};
-    return brine_graph_setting(graph, "settings", "frozen", values) && values[0] != 0;
+    return chosen ? brine_path_of("%s", chosen) : brine_path_of("%scache", graph_folder);
 }
 
 brine_path brine_graph_cache_root(const brine_graph *graph) {
     return brine_graph_is_frozen(graph)
-               ? path_of("%scache", graph->nodes.folder)
+               ? brine_path_of("%scache", graph->nodes.folder)
                : brine_cache_root(graph->nodes.context, graph->nodes.folder);
 }
 
 brine_path brine_part_path(const char *folder, int frame, int part, int count,
                            brine_part_kind kind) {
-    return count > 1 ? path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, extensions[kind])
-                     : path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
+    return count > 1
+               ? brine_path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, extensions[kind])
+               : brine_path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
 }
 
 static brine_path manifest_path(const char *folder, int frame) {
-    return path_of("%s/frame.%04d.txt", folder, frame);
+    return brine_path_of("%s/frame.%04d.txt", folder, frame);
 }
 
 brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
     char *rest = NULL;
+    if (strcmp(name, BRINE_LEDGER_FILE) == 0 || strcmp(name, BRINE_CLAIMS_FILE) == 0)
+        return BRINE_RECORD_FILE;
     if (strncmp(name, "frame.", 6) != 0 || !strchr("-0123456789", name[6]))
         return BRINE_FOREIGN_FILE;
     *frame = strtol(name + 6, &rest, 10);
@@ -86,24 +71,26 @@ brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
 /* ---- Writing a manifest ---- */
 
 static void print_manifest(FILE *stream, const brine_manifest *manifest) {
-    fprintf(stream, "brine-frame %d\nkey " KEY_FORMAT "\n", FORMAT, manifest->key.words[0],
-            manifest->key.words[1]);
+    fprintf(stream, "brine-frame %d\nkey " BRINE_KEY_FORMAT "\n", FORMAT,
+            BRINE_KEY_WORDS(manifest->key));
     for (int part = 0; part < manifest->part_count; part++) {
         fputs("part", stream);
         for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
-            fprintf(stream, " " KEY_FORMAT, manifest->contents[part][kind].words[0],
-                    manifest->contents[part][kind].words[1]);
+            fprintf(stream, " " BRINE_KEY_FORMAT, BRINE_KEY_WORDS(manifest->contents[part][kind]));
         fputc('\n', stream);
     }
     for (size_t i = 0; i < manifest->statistic_count; i++)
         fprintf(stream, "statistic %s %.10g\n", manifest->statistics[i].name,
                 manifest->statistics[i].value);
+    for (brine_text rest = brine_text_of(manifest->warnings.lines), line;
+         brine_text_line(&rest, &line);)
+        fprintf(stream, "warning %.*s\n", brine_text_length(line), line.start);
 }
 
 /* The last line is the key of those before it. */
 static void print_sealed(FILE *stream, const void *text) {
     brine_key key = brine_key_add((brine_key){{0}}, text, strlen(text));
-    fprintf(stream, "%s" KEY_FORMAT "\n", (const char *)text, key.words[0], key.words[1]);
+    fprintf(stream, "%s" BRINE_KEY_FORMAT "\n", (const char *)text, BRINE_KEY_WORDS(key));
 }
 
 /* Those of an earlier run with another number of ranks. */
@@ -118,7 +105,7 @@ static void remove_other_parts(const char *folder, const brine_manifest *manifes
 }
 
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
-    char text[BRINE_MAX_PARTS * 80 + BRINE_MAX_STATISTICS * 80] = "";
+    char text[BRINE_MAX_PARTS * 80 + BRINE_MAX_STATISTICS * 80 + 2 * sizeof(brine_warnings)] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream)
         return brine_fail_memory(error);
@@ -132,7 +119,7 @@ bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brin
 
 /* ---- Reading one ---- */
 
-static brine_key take_key(brine_text *rest) {
+brine_key brine_take_key(brine_text *rest) {
     brine_text word;
     brine_key key = {{0}};
     if (brine_text_word(rest, &word) && brine_text_length(word) == KEY_DIGITS) {
@@ -143,10 +130,6 @@ static brine_key take_key(brine_text *rest) {
         }
     }
     return key;
-}
-
-static bool are_equal(brine_key a, brine_key b) {
-    return a.words[0] == b.words[0] && a.words[1] == b.words[1];
 }
 
 static double take_number(brine_text *rest) {
@@ -161,11 +144,20 @@ static brine_frame_status parse_line(brine_text line, brine_manifest *manifest) 
         return BRINE_FRAME_DAMAGED;
     if (brine_text_is(word, "brine-frame"))
         return take_number(&line) > FORMAT ? BRINE_FRAME_TOO_NEW : BRINE_FRAME_WHOLE;
-    if (brine_text_is(word, "key"))
-        return are_equal(take_key(&line), manifest->key) ? BRINE_FRAME_WHOLE : BRINE_FRAME_ABSENT;
+    if (brine_text_is(word, "key")) {
+        brine_key wanted = manifest->key;
+        manifest->key = brine_take_key(&line);
+        return brine_key_is_0(wanted) || brine_keys_are_equal(wanted, manifest->key)
+                   ? BRINE_FRAME_WHOLE
+                   : BRINE_FRAME_ABSENT;
+    }
+    if (brine_text_is(word, "warning")) {
+        brine_warnings_add(&manifest->warnings, brine_text_trim(line));
+        return BRINE_FRAME_WHOLE;
+    }
     if (brine_text_is(word, "part") && manifest->part_count < BRINE_MAX_PARTS) {
         for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
-            manifest->contents[manifest->part_count][kind] = take_key(&line);
+            manifest->contents[manifest->part_count][kind] = brine_take_key(&line);
         manifest->part_count++;
         return BRINE_FRAME_WHOLE;
     }
@@ -182,11 +174,12 @@ static brine_frame_status parse(const char *text, size_t size, brine_manifest *m
         return BRINE_FRAME_DAMAGED;
     size_t body = size - KEY_DIGITS - 1;
     brine_text rest = {text, text + body}, seal = {text + body, text + size}, line;
-    if (!are_equal(take_key(&seal), brine_key_add((brine_key){{0}}, text, body)))
+    if (!brine_keys_are_equal(brine_take_key(&seal), brine_key_add((brine_key){{0}}, text, body)))
         return BRINE_FRAME_DAMAGED;
     brine_frame_status status = BRINE_FRAME_WHOLE;
     manifest->part_count = 0;
     manifest->statistic_count = 0;
+    *manifest->warnings.lines = '\0';
     while (status == BRINE_FRAME_WHOLE && brine_text_line(&rest, &line))
         status = parse_line(line, manifest);
     return status == BRINE_FRAME_WHOLE && !manifest->part_count ? BRINE_FRAME_DAMAGED : status;
@@ -196,16 +189,20 @@ static bool check_part(const char *folder, const brine_manifest *manifest, int p
                        brine_part_kind kind, brine_error *error) {
     brine_key expected = manifest->contents[part][kind], found = {{0}};
     brine_path path = brine_part_path(folder, manifest->frame, part, manifest->part_count, kind);
-    return are_equal(expected, found) ||
+    return brine_keys_are_equal(expected, found) ||
            (brine_key_of_content(path.text, &found, error) &&
-            (are_equal(expected, found) ||
+            (brine_keys_are_equal(expected, found) ||
              brine_fail(error, "%s is not as it was written", path.text)));
+}
+
+bool brine_frame_exists(const char *folder, int frame) {
+    return access(manifest_path(folder, frame).text, F_OK) == 0;
 }
 
 brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
                                      brine_error *error) {
     brine_path path = manifest_path(folder, manifest->frame);
-    if (access(path.text, F_OK) != 0)
+    if (!brine_frame_exists(folder, manifest->frame))
         return BRINE_FRAME_ABSENT;
     size_t size = 0;
     char *text = brine_read_file(path.text, &size, error);
@@ -231,6 +228,40 @@ void brine_frame_note(brine_watch *watch, const char *folder, const brine_manife
     for (int part = 0; part < manifest->part_count; part++)
         brine_watch_note(
             watch, brine_part_path(folder, manifest->frame, part, manifest->part_count, kind).text);
+}
+
+/* ---- The marker ---- */
+
+/* Ends the text before a label, and returns what followed that. */
+static const char *cut_field(char *text, const char *label) {
+    char *found = strstr(text, label);
+    if (!found)
+        return "";
+    *found = '\0';
+    return found + strlen(label);
+}
+
+bool brine_marker_read(const char *folder, brine_marker *marker) {
+    const char title[] = "Brine cache";
+    int file = open(brine_path_of("%s/" BRINE_CACHE_MARKER, folder).text,
+                    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t size = read(file, marker->text, sizeof marker->text);
+    close(file);
+    if (size < (ssize_t)sizeof title || strncmp(marker->text, title, strlen(title)) != 0)
+        return false;
+    marker->text[size - 1] = '\0';
+    marker->graph = cut_field(marker->text, "\ngraph ");
+    marker->overrides = cut_field(marker->text, "\nwith ");
+    marker->solver = cut_field(marker->text, "\nsolver ");
+    marker->format = (int)brine_max(1, (double)strtol(marker->text + strlen(title), NULL, 10));
+    return *marker->solver;
+}
+
+static bool write_marker(int file, const brine_marker *marker) {
+    return dprintf(file, "Brine cache %d\nsolver %.200s\nwith %.1024s\ngraph %s\n", FORMAT,
+                   marker->solver, marker->overrides, marker->graph) > 0;
 }
 
 /* ---- The lock ---- */
@@ -261,19 +292,23 @@ static bool await_lock(const brine_context *context, int file, const char *folde
     return true;
 }
 
-int brine_cache_lock(const brine_context *context, const char *folder, const char *description,
+int brine_cache_lock(const brine_context *context, const char *folder, const brine_marker *marker,
                      brine_error *error) {
-    brine_path marker = path_of("%s/" BRINE_CACHE_MARKER, folder);
+    brine_path path = brine_path_of("%s/" BRINE_CACHE_MARKER, folder);
+    if (access(brine_path_of("%s/" BRINE_PUBLISHED_FILE, folder).text, F_OK) == 0) {
+        brine_fail(error, "%s is part of a published shot: choose another --cache", folder);
+        return -1;
+    }
     for (;;) {
-        brine_make_folders(marker);
-        int file = open(marker.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        brine_make_folders(path);
+        int file = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         struct stat status;
         bool ok = file >= 0 ? await_lock(context, file, folder, error)
                             : brine_fail(error, "cannot write to %s: %s", folder, strerror(errno));
         bool was_pruned = ok && (fstat(file, &status) != 0 || status.st_nlink == 0);
         if (ok && !was_pruned &&
-            (status.st_size > 0 || dprintf(file, "%s", description) > 0 ||
-             brine_fail(error, "%s: %s", marker.text, strerror(errno)))) {
+            (status.st_size > 0 || write_marker(file, marker) ||
+             brine_fail(error, "%s: %s", path.text, strerror(errno)))) {
             remove_unfinished(folder);
             return file;
         }

@@ -1,11 +1,19 @@
 sources += files(
   'balance.c',
   'checkpoint.c',
+  'claims.c',
+  'dependency.c',
+  'edition.c',
+  'format1.c',
   'frames.c',
   'history.c',
-  'keys.c',
+  'ledger.c',
+  'memo.c',
   'particles.c',
   'probe.c',
+  'publishing.c',
+  'recipe.c',
+  'recorder.c',
   'run.c',
   'search.c',
   'solver.c',
@@ -16,6 +24,7 @@ sources += files(
   'team.c',
   'team_threads.c',
   'tiles.c',
+  'warnings.c',
 )
 
 kernel_sources += files(

@@ -7,6 +7,7 @@
 #include "engine/graph/context.h"
 #include "engine/solve/balance.h"
 #include "engine/solve/checkpoint.h"
+#include "engine/solve/recorder.h"
 
 #include <sys/resource.h>
 
@@ -253,15 +254,16 @@ static double peak_bytes(void) {
 }
 
 /* The first rank commits it, once it has heard from all. */
-static bool write_frame(brine_solver *solver, brine_history *history, const effort *effort,
-                        brine_error *error) {
+static bool write_frame(brine_solver *solver, brine_history *history, brine_recorder *recorder,
+                        const effort *effort, brine_error *error) {
     brine_team *team = solver->state.tiles.team;
-    brine_key contents[BRINE_PART_KINDS] = {{{0}}};
+    brine_key contents[BRINE_PART_KINDS] = {{{0}}}, entries = {{0}};
     double started = brine_now();
     for (brine_solver *each = solver; each; each = each->next)
         if (!each->type->finish(each, error) || !check_health(each, error))
             return false;
-    if (!write_part(solver, history->folder, contents, error))
+    if (!write_part(solver, history->edition.folder.text, contents, error) ||
+        !brine_recorder_close_frame(recorder, team, solver->frame, &entries, error))
         return false;
     double greatest[] = {peak_bytes(), team->sent - effort->sent};
     brine_team_reduce(team, BRINE_MOST, greatest, BRINE_COUNT_OF(greatest));
@@ -270,7 +272,8 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
     if (team->rank > 0 || team->broken)
         return check_health(solver, error);
     brine_manifest *manifest = &history->manifest;
-    manifest->key = solver->key;
+    manifest->key = brine_edition_frame_key(&history->edition, entries, solver->frame);
+    manifest->warnings = solver->warnings;
     manifest->frame = solver->frame;
     manifest->part_count = team->size;
     for (int rank = 0; rank < team->size; rank++)
@@ -282,7 +285,7 @@ static bool write_frame(brine_solver *solver, brine_history *history, const effo
         add_statistic(manifest, "exchanges", "", team->exchanges - effort->exchanges);
         add_statistic(manifest, "rebalanced", "", effort->has_rebalanced);
     }
-    return brine_frame_commit(history->folder, manifest, error);
+    return brine_frame_commit(history->edition.folder.text, manifest, error);
 }
 
 /* ---- Frames ---- */
@@ -296,37 +299,51 @@ static void warn_of_cap(const brine_solver *solver, double wanted) {
     brine_solver_warn(solver, note.message);
 }
 
-static void warn_of_early_start(const brine_solver *solver, const brine_lineage *lineage) {
+static void warn_of_early_start(const brine_solver *solver) {
+    const brine_recipe *recipe = brine_simulation_of(solver->setup.node)->recipe;
+    int latest = INT_MIN;
+    for (size_t i = 0; i < recipe->solver_count; i++)
+        latest = (int)brine_max(latest, brine_first_frame(recipe->solvers[i]));
     brine_error note;
     brine_fail(&note,
                "it begins at frame %d, but a solver that it reads stands still until frame %d: set "
                "its 'start'",
-               lineage->first, lineage->upstream);
-    brine_solver_warn(solver, note.message);
+               brine_first_frame(solver->setup.node), latest);
+    if (latest > ((const brine_clock *)solver->parameters)->start)
+        brine_solver_warn(solver, note.message);
 }
 
-static bool run_frames(const run *job, brine_solver *solver, brine_error *error) {
-    brine_lineage *lineage = &job->history->lineage;
-    const brine_solving *solving = &solver->setup.context->solving;
+static bool run_frame(const run *job, brine_solver *solver, brine_recorder *recorder, int frame,
+                      brine_error *error) {
     const brine_team *team = solver->state.tiles.team;
-    bool leads = team->rank == 0, has_warned = false;
-    if (!job->resumes && lineage->upstream > ((const brine_clock *)solver->parameters)->start)
-        warn_of_early_start(solver, lineage);
+    bool is_first = frame == job->history->first;
+    effort effort = {.started = brine_now(), .exchanges = team->exchanges, .sent = team->sent};
+    double moment[] = {job->started, frame};
+    solver->frame = frame;
+    solver->substep = 0;
+    solver->time = (frame - 1 - !is_first) / solver->setup.fps;
+    solver->key = brine_key_add(solver->setup.node->key, moment, sizeof moment);
+    for (brine_solver *each = solver; each; each = each->next)
+        memset(each->statistics, 0, sizeof each->statistics);
+    if (is_first)
+        warn_of_early_start(solver);
+    if (!(is_first ? begin(solver, error) : step_frame(solver, &effort, error)))
+        return false;
+    if (effort.wanted > 0)
+        warn_of_cap(solver, effort.wanted);
+    return write_frame(solver, job->history, recorder, &effort, error);
+}
+
+static bool run_frames(const run *job, brine_solver *solver, brine_recorder *recorder,
+                       brine_error *error) {
+    const brine_solving *solving = &solver->setup.context->solving;
+    bool leads = solver->state.tiles.team->rank == 0;
     for (int frame = job->from; frame <= job->last; frame++) {
-        effort effort = {.started = brine_now(), .exchanges = team->exchanges, .sent = team->sent};
-        solver->frame = frame;
-        solver->substep = 0;
-        solver->time = (frame - 1 - (frame > lineage->first)) / solver->setup.fps;
-        for (brine_solver *each = solver; each; each = each->next)
-            memset(each->statistics, 0, sizeof each->statistics);
-        if (!brine_lineage_key(lineage, frame, &solver->key, error) ||
-            !(frame == lineage->first ? begin(solver, error)
-                                      : step_frame(solver, &effort, error)) ||
-            !write_frame(solver, job->history, &effort, error))
+        bool ok = run_frame(job, solver, recorder, frame, error);
+        if (leads)
+            brine_history_warn(job->history, &solver->warnings);
+        if (!ok)
             return brine_error_prepend(error, "frame %d: ", frame);
-        if (effort.wanted > 0 && !has_warned)
-            warn_of_cap(solver, effort.wanted);
-        has_warned |= effort.wanted > 0;
         if (leads && solving->report)
             solving->report(&(brine_frame_report){solver->setup.node, job->from, frame, job->last,
                                                   brine_now() - job->started});
@@ -334,19 +351,34 @@ static bool run_frames(const run *job, brine_solver *solver, brine_error *error)
     return true;
 }
 
+static bool resume(brine_solver *solver, const brine_history *history, brine_error *error) {
+    int place = 0;
+    solver->warnings = history->manifest.warnings;
+    for (brine_solver *each = solver; each; each = each->next)
+        if (!brine_checkpoint_read(&each->state, place++, history->edition.folder.text,
+                                   &history->manifest, error))
+            return false;
+    return true;
+}
+
 static bool run_rank(brine_team *team, void *user, brine_error *error) {
     const run *job = user;
     const brine_history *history = job->history;
+    const brine_simulation *simulation = brine_simulation_of(history->setup.node);
     brine_solver *solver = NULL;
-    const brine_setup *setup = &history->lineage.setup;
-    bool ok = (team->size == 1 || brine_check_locality(setup->node, error)) &&
-              brine_solver_create(&solver, brine_simulation_of(setup->node), setup, team, error);
-    int place = 0;
-    for (brine_solver *each = solver; ok && job->resumes && each; each = each->next)
-        ok = brine_checkpoint_read(&each->state, place++, history->folder, &history->manifest,
-                                   error);
-    ok = ok && solver && run_frames(job, solver, error);
+    brine_recorder recorder;
+    brine_setup setup = history->setup;
+    setup.snapshot =
+        &(brine_snapshot){setup.snapshot->program, setup.context,
+                          .nesting = setup.snapshot->nesting, .listener = &recorder.listener};
+    bool ok = brine_recorder_start(&recorder, setup.context, simulation->recipe,
+                                   history->finding.ledger, job->from, job->last, error) &&
+              (team->size == 1 || brine_check_locality(setup.node, error)) &&
+              brine_solver_create(&solver, simulation, &setup, team, error) &&
+              (!job->resumes || resume(solver, history, error)) &&
+              run_frames(job, solver, &recorder, error);
     brine_solver_destroy(solver);
+    brine_recorder_release(&recorder);
     return ok;
 }
 
@@ -356,19 +388,20 @@ static bool run_rank(brine_team *team, void *user, brine_error *error) {
 typedef struct summons {
     bool resumes;
     int last;
+    brine_edition edition;
     brine_manifest manifest;
 } summons;
 
 static bool is_distributed(const brine_history *history) {
-    return brine_simulation_of(history->lineage.setup.node)->type->is_distributed;
+    return brine_simulation_of(history->setup.node)->type->is_distributed;
 }
 
 static bool simulate(brine_history *history, bool resumes, int last, brine_error *error) {
-    int ranks = history->lineage.setup.context->solving.partitions;
-    run job = {history, resumes, resumes ? history->manifest.frame + 1 : history->lineage.first,
-               last, brine_now()};
-    brine_key key; /* once the last is known, the ranks only read the lineage */
-    if (!brine_lineage_key(&history->lineage, last, &key, error))
+    int ranks = history->setup.context->solving.partitions;
+    run job = {history, resumes, resumes ? history->manifest.frame + 1 : history->first, last,
+               brine_now()};
+    if (!brine_edition_audit(&history->setup, &history->edition, history->first - 1,
+                             &history->finding, error))
         return false;
     if (!history->team || !is_distributed(history))
         return brine_team_run(ranks > 1 && is_distributed(history) ? ranks : 1, run_rank, &job,
@@ -378,11 +411,12 @@ static bool simulate(brine_history *history, bool resumes, int last, brine_error
 }
 
 bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
-    const brine_setup *setup = &history->lineage.setup;
+    const brine_setup *setup = &history->setup;
     if (history->team && is_distributed(history)) {
         brine_team_tell_all(
             history->team,
-            (brine_parcel){&(summons){resumes, last, history->manifest}, sizeof(summons)});
+            (brine_parcel){&(summons){resumes, last, history->edition, history->manifest},
+                           sizeof(summons)});
     } else if (!is_distributed(history) &&
                (history->team || setup->context->solving.partitions > 1)) {
         brine_error note = {"it is not distributed among ranks, so it runs on one"};
@@ -399,6 +433,7 @@ bool brine_history_complete_together(brine_history *history, brine_team *team, i
         return false;
     for (brine_team_exchange(team); team->in[0].size; brine_team_exchange(team)) {
         summons call = *(const summons *)team->in[0].data;
+        history->edition = call.edition;
         history->manifest = call.manifest;
         if (!simulate(history, call.resumes, call.last, error))
             return false;

@@ -18,7 +18,8 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
     /* Snapshots of the inputs are made within this one, and take the solver from it. */
     self->host = (brine_snapshot){
         setup->snapshot->program, setup->context, .nesting = setup->snapshot->nesting,
-        .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver};
+        .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver,
+        .listener = setup->snapshot->listener};
     self->setup.snapshot = &self->host;
     self->inputs = calloc(self->input_count, sizeof *self->inputs);
     return self->inputs ? self->type->declare(self, error) : brine_fail_memory(error);
@@ -54,11 +55,15 @@ void brine_solver_destroy(brine_solver *solver) {
 }
 
 void brine_solver_warn(const brine_solver *solver, const char *message) {
-    brine_error note;
-    brine_fail(&note, "%s", message);
-    brine_error_at(&note, &solver->setup.node->origin);
-    if (solver->state.tiles.team->rank == 0)
-        brine_log(solver->setup.context, BRINE_LOG_WARNING, note.message);
+    brine_solver *leader = solver->leader ? solver->leader : (brine_solver *)solver;
+    brine_warnings_add(&leader->warnings, brine_text_of(message));
+}
+
+int brine_frame_before(int first, double time, double fps, double *age) {
+    double exact = brine_clamp(time * fps + 1, first, BRINE_LAST_FRAME);
+    double frame = floor(exact + 1e-6);
+    *age = exact - frame > 1e-6 ? (exact - frame) / fps : 0;
+    return (int)frame;
 }
 
 uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {

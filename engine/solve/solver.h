@@ -6,11 +6,13 @@
 #include "engine/eval/snapshot.h"
 #include "engine/geometry/fields.h"
 #include "engine/solve/state.h"
+#include "engine/solve/warnings.h"
 
 enum {
     BRINE_MAX_STATISTICS = 96,
     BRINE_MAX_EXPORTS = 12, /* of a leader and its companions together */
-    BRINE_MAX_COMPANIONS = 4
+    BRINE_MAX_COMPANIONS = 4,
+    BRINE_LAST_FRAME = 10000000
 };
 
 /* A solver's parameters start with these. */
@@ -22,8 +24,9 @@ typedef struct brine_clock {
 
 /* clang-format off */
 #define BRINE_CLOCK_PARAMETERS(record, least, most) \
-    {BRINE_PARAMETER(record, start, BRINE_INTEGER), .doc = "The shot's first frame.", \
-     .initial = {1}, .minimum = -1e6, .maximum = 1e6}, \
+    {BRINE_PARAMETER(record, start, BRINE_INTEGER), \
+     .doc = "The frame at which it starts. If absent, settings.first_frame.", \
+     .flags = BRINE_SHOT_FRAME, .initial = {1}, .minimum = -1e6, .maximum = 1e6}, \
     {BRINE_PARAMETER(record, preroll, BRINE_INTEGER), .unit = "frames", \
      .doc = "How long before that it begins, so as to settle.", .maximum = 1e6}, \
     {BRINE_PARAMETER(record, min_substeps, BRINE_INTEGER), .doc = "In a frame.", \
@@ -88,11 +91,21 @@ typedef struct brine_simulation {
     const void *parameters;
     const brine_node *companions[BRINE_MAX_COMPANIONS]; /* their own simulation nodes */
     size_t companion_count;
+    const struct brine_recipe *recipe;
 } brine_simulation;
 
 static inline const brine_simulation *brine_simulation_of(const brine_node *node) {
     return strcmp(node->type->name, "simulation") == 0 ? node->parameters : NULL;
 }
+
+/* The frame at which it begins, pre-roll included. */
+static inline int brine_first_frame(const brine_node *simulation) {
+    const brine_clock *clock = brine_simulation_of(simulation)->parameters;
+    return clock->start - clock->preroll;
+}
+
+/* The frame at or before a time, held to the first; and the seconds from it to the time. */
+int brine_frame_before(int first, double time, double fps, double *age);
 
 typedef struct brine_solver_input {
     brine_fields fields;
@@ -110,11 +123,12 @@ struct brine_solver {
     int frame, substep; /* that are being worked out */
     double time;        /* at the substep's end */
     double step;        /* its length; 0 for the first frame */
-    brine_key key;      /* of the frame */
+    brine_key key;      /* tells this frame of this run from every other */
 
     double statistics[BRINE_MAX_STATISTICS]; /* the type's; 0 when a frame starts */
     brine_export exports[BRINE_MAX_EXPORTS];
     size_t export_count;
+    brine_warnings warnings; /* a leader has its companions' too */
 
     brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
     brine_snapshot host;
@@ -128,7 +142,7 @@ bool brine_solver_create(brine_solver **solver, const brine_simulation *simulati
                          const brine_setup *setup, brine_team *team, brine_error *error);
 void brine_solver_destroy(brine_solver *solver);
 
-/* From the first rank only. */
+/* It is stored with the frame, and logged once. Only the first rank's count. */
 void brine_solver_warn(const brine_solver *solver, const char *message);
 
 /* Random bits for a tile in this substep, which do not depend on the rank. */
@@ -151,12 +165,12 @@ bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *regi
 /* The same, for all space at another time. */
 bool brine_solver_open_at(brine_solver *solver, size_t input, double time, brine_error *error);
 
-/* The latest time that the frame's key covers. */
+/* The time of the frame that is being worked out. */
 static inline double brine_solver_frame_end(const brine_solver *solver) {
     return (solver->frame - 1) / solver->setup.fps;
 }
 
-/* The time a frame ago, but not before the first frame, since its key would not cover that. */
+/* The time a frame ago, but not before the first frame, where the inputs' files may begin. */
 double brine_solver_earlier(const brine_solver *solver);
 
 /* Of an open input. */

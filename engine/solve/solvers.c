@@ -30,7 +30,7 @@ static bool visit_node(void *user, const brine_node *node) {
         return true;
     brine_history *history = brine_history_open(&job->setup, node, job->error);
     bool ok = history && job->visit(job->user, history, job->error);
-    brine_history_close(history);
+    free(history);
     return ok || brine_error_at(job->error, &node->origin);
 }
 

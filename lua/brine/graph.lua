@@ -42,6 +42,7 @@ end
 function graph.read_yaml(path, text)
     variables = require "brine.yaml.read" (text or core.read_file(path))
     core.set_line(0)
+    core.set_format(0)
     overrides.check_all_used()
 end
 

@@ -83,6 +83,10 @@
 ---@field remember fun(self: brine.Editor, entry: string)
 ---@field evaluate fun(self: brine.Editor, action: function, ...: any): boolean, any A pcall that Ctrl-C ends.
 
+---@class brine.FileRead
+---@field path string
+---@field referrer string? The graph's own path, if this is a file that its file refers to.
+
 ---@class brine.Native
 ---@field open_graph fun(path: string, overrides: string[]): brine.Graph
 ---@field view fun(nodes: brine.Node[], time: number, ...: any): brine.View Gradient, distance, graph path.
@@ -91,7 +95,7 @@
 ---@field canvas fun(width: integer, height: integer, color: integer): brine.Canvas
 ---@field write_file fun(path: string, content: string) Whole or not at all.
 ---@field copy_file fun(from: string, to: string) Likewise.
----@field files_read fun(): string[] Or looked for, while files are being watched.
+---@field files_read fun(): brine.FileRead[] Or looked for, while files are being watched.
 ---@field write_svg fun(path: string, dot: string)
 ---@field csv_text fun(text: string): string
 ---@field real_path fun(path: string): string?

@@ -13,15 +13,23 @@ bool brine_check_clock(const brine_node *node, brine_error *error) {
                       clock->max_substeps);
 }
 
+static const brine_node *make_with_recipe(brine_builder *builder, brine_node model,
+                                          brine_simulation simulation) {
+    model.parameters = &simulation;
+    if (builder->failed || !(simulation.recipe = brine_recipe_make(builder, &model)))
+        return NULL;
+    return brine_make_edited(builder, &model);
+}
+
+/* The 1 is the version that every solver had in format 1, whose keys include this one. */
 const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
                                         const brine_solver_type *type,
                                         const brine_node *const *inputs, size_t count) {
-    brine_node model = {brine_context_type(builder->nodes.context, "simulation"),
-                        &(brine_simulation){type, node->parameters},
-                        brine_key_add(brine_key_add_text(node->parameters_key, type->name),
-                                      &type->version, sizeof type->version),
-                        inputs, count};
-    return brine_make_edited(builder, &model);
+    brine_node model = {
+        brine_context_type(builder->nodes.context, "simulation"), NULL,
+        brine_key_add(brine_key_add_text(node->parameters_key, type->name), &(int){1}, sizeof(int)),
+        inputs, count};
+    return make_with_recipe(builder, model, (brine_simulation){type, node->parameters});
 }
 
 const brine_node *brine_make_accompanied(brine_builder *builder, const brine_node *leader,
@@ -38,7 +46,6 @@ const brine_node *brine_make_accompanied(brine_builder *builder, const brine_nod
     brine_simulation simulation = *brine_simulation_of(leader);
     brine_node model = *leader;
     simulation.companions[simulation.companion_count++] = companion;
-    model.parameters = &simulation;
     model.parameters_key =
         brine_key_add(leader->parameters_key, &companion->parameters_key, sizeof(brine_key));
     model.inputs = inputs;
@@ -46,7 +53,7 @@ const brine_node *brine_make_accompanied(brine_builder *builder, const brine_nod
     for (size_t i = 0; i < model.input_count; i++)
         inputs[i] = i < leader->input_count ? leader->inputs[i]
                                             : companion->inputs[i - leader->input_count];
-    return brine_make_edited(builder, &model);
+    return make_with_recipe(builder, model, simulation);
 }
 
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
@@ -83,7 +90,8 @@ const brine_node *brine_make_live(brine_builder *builder, const char *name) {
 }
 
 int brine_nearest_frame(const brine_setup *setup, double *age) {
-    int frame = brine_frame_before(setup->node->inputs[0], setup->time, setup->fps, age);
+    int frame =
+        brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time, setup->fps, age);
     if (*age * setup->fps < 0.5)
         return frame;
     *age -= 1 / setup->fps;
@@ -94,14 +102,18 @@ int brine_nearest_frame(const brine_setup *setup, double *age) {
 typedef struct order {
     const brine_setup *setup;
     brine_history *history;
-    int frame;
     brine_key key;
     int place; /* of the state, as in a checkpoint */
 } order;
 
 static bool place_order(order *order, const brine_setup *setup, int frame, brine_error *error) {
-    *order = (struct order){setup, brine_history_open(setup, setup->node->inputs[0], error), frame};
-    return order->history && brine_lineage_key(&order->history->lineage, frame, &order->key, error);
+    *order = (struct order){setup, brine_history_open(setup, setup->node->inputs[0], error)};
+    if (!order->history || !brine_history_find(order->history, frame, error))
+        return false;
+    const brine_manifest *manifest = &order->history->manifest;
+    order->key = brine_key_add(manifest->key, manifest->contents,
+                               (size_t)manifest->part_count * sizeof *manifest->contents);
+    return true;
 }
 
 /* ---- Grids ---- */
@@ -148,10 +160,10 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
     const brine_stored_grid *self = order->setup->node->parameters;
     brine_history *history = order->history;
     mosaic mosaic = {.whole = {.read = read_leaf, .user = &mosaic}};
-    bool ok = brine_history_require(history, order->frame, BRINE_VDB_PART, error);
+    bool ok = brine_history_require(history, BRINE_VDB_PART, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
         ok = add_part(&mosaic, part,
-                      brine_part_path(history->folder, order->frame, part,
+                      brine_part_path(history->edition.folder.text, history->manifest.frame, part,
                                       history->manifest.part_count, BRINE_VDB_PART)
                           .text,
                       self->name, error);
@@ -174,7 +186,7 @@ const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *err
     const void *state = place_order(&order, setup, brine_nearest_frame(setup, &age), error)
                             ? brine_prepare_made_grid(setup, order.key, load_grid, &order, error)
                             : NULL;
-    brine_history_close(order.history);
+    free(order.history);
     return state;
 }
 
@@ -189,8 +201,8 @@ static bool read_points(brine_team *team, void *user, brine_error *error) {
     loading *job = user;
     const brine_history *history = job->order->history;
     brine_state state = brine_state_create(job->order->setup->context, team);
-    bool ok = brine_checkpoint_read(&state, job->order->place, history->folder, &history->manifest,
-                                    error) &&
+    bool ok = brine_checkpoint_read(&state, job->order->place, history->edition.folder.text,
+                                    &history->manifest, error) &&
               ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
                brine_fail_memory(error));
     brine_state_release(&state);
@@ -199,7 +211,7 @@ static bool read_points(brine_team *team, void *user, brine_error *error) {
 
 static brine_geometry *load_points(const void *user, brine_error *error) {
     loading job = {user};
-    if (brine_history_require(job.order->history, job.order->frame, BRINE_CHECKPOINT, error))
+    if (brine_history_require(job.order->history, BRINE_CHECKPOINT, error))
         brine_team_run(1, read_points, &job, error);
     return job.points;
 }
@@ -213,7 +225,7 @@ brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int pla
         is_placed ? brine_share_geometry(setup, brine_key_add(order.key, &place, sizeof place),
                                          load_points, &order, error)
                   : NULL;
-    brine_history_close(order.history);
+    free(order.history);
     return points;
 }
 

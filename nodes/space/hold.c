@@ -36,8 +36,9 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
 }
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(hold, frame, BRINE_INTEGER), .doc = "The one to show.", .initial = {1},
-     .minimum = -1e6, .maximum = 1e6},
+    {BRINE_PARAMETER(hold, frame, BRINE_INTEGER),
+     .doc = "The one to show. If absent, settings.first_frame.", .flags = BRINE_SHOT_FRAME,
+     .initial = {1}, .minimum = -1e6, .maximum = 1e6},
     {0},
 };
 

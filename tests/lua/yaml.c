@@ -215,6 +215,8 @@ static void test_faults_are_refused_with_their_line(void **state) {
         {"nodes:\n  a:\n    node: sphere\n    radius: 1,5",
          "g.yaml:5: there is no node or param '1,5' (a number needs a decimal point)"},
         {"nodes:\n  a:\n    node: sphere\n    radius:", "g.yaml:5: sphere: 'radius' has no value"},
+        {"nodes:\n  a: { node: sphere, radios: null }", "unknown parameter 'radios'"},
+        {"nodes:\n  a: { node: sphere, center: [0, ~, 0] }", "g.yaml:3: a list cannot hold null"},
         {"nodes:\n  a: { node: spere }", "g.yaml:3: unknown node type 'spere'"},
         {"nodes:\n  a: !!python/object x", "g.yaml:3: a graph has no use for the tag"},
         {"nodes: &a\n  x: *a", "g.yaml:3: the alias *a"},
@@ -226,8 +228,22 @@ static void test_faults_are_refused_with_their_line(void **state) {
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_yaml_refused(text("brine: 1\n%s", cases[i][0]), cases[i][1]);
-    assert_yaml_refused("# new\nbrine: 2\nfuture: 1", "g.yaml:2: the graph has format version 2");
+    assert_yaml_refused("# new\nbrine: 3\nfuture: 1", "g.yaml:2: the graph has format version 3");
     assert_yaml_refused("", "g.yaml:1: this is not a Brine graph");
+}
+
+/* As programs write what they have no value for. Quoted, it is text. */
+static void test_null_leaves_an_entry_out(void **state) {
+    write_file("g.yaml",
+               "brine: 2\nparams: null\nnodes:\n"
+               "  a: { node: sphere, radius: null, center: ~, label: NULL }\n"
+               "  b: { node: points, positions: [[0, 0, 0]], path: !!null '', label: 'null' }\n"
+               "outputs: { surface: a, spray: null }\nsettings: ~\n"
+               "scene: { sky: { environment: null }, camera: null }\n");
+    assert_string_equal(run_ok("echo 3 0 0 | brine sample g.yaml").out, "surface\n2\n");
+    assert_string_equal(run_ok("brine check g.yaml").out, "surface: surface\n");
+    assert_string_equal(run_ok("brine check g.yaml --output null").out, "null: geometry\n");
+    run_ok("brine render g.yaml -o g.png --size 4x4 --samples 1");
 }
 
 static void test_deep_nesting_and_alias_bombs_are_refused(void **state) {
@@ -275,6 +291,7 @@ int main(void) {
         cmocka_unit_test(test_files_are_read_as_editors_save_them),
         cmocka_unit_test(test_labels_stay_text),
         cmocka_unit_test(test_faults_are_refused_with_their_line),
+        cmocka_unit_test(test_null_leaves_an_entry_out),
         cmocka_unit_test(test_deep_nesting_and_alias_bombs_are_refused),
         cmocka_unit_test(test_a_long_chain_round_trips),
         cmocka_unit_test(test_a_failed_conversion_loses_nothing),

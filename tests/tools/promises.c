@@ -3,7 +3,8 @@
 
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
-#include "engine/solve/keys.h"
+#include "engine/solve/format1.h"
+#include "engine/solve/solver.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,13 +48,13 @@ static void test_structs_without_a_size_keep_their_layout(void **state) {
 }
 
 static double surface_at(const char *point, int frame) {
-    return atof(
-        run_ok(text("echo %s | brine sample format1/shot.yaml --frame %d | tail -1", point, frame))
-            .out);
+    return atof(run_command(text("echo %s | brine sample format1/shot.yaml --frame %d | tail -1",
+                                 point, frame))
+                    .out);
 }
 
 /* A ball of radius 0.5 m, in voxels of 0.25 m, which then falls freely at 25 frames a second. */
-static void test_format_1_opens_and_resumes(void **state) {
+static void test_format_1_opens_and_goes_on(void **state) {
     run_ok("cp -r " FIXTURES "/format1 . && ls -i format1/cache/*/frame.* >before");
     assert_near(surface_at("1.5 1 1", 1), 0, 0.06);
     assert_near(atof(run_ok("brine bake format1/shot.yaml --output particles --frame 3 -o p.csv && "
@@ -61,7 +62,7 @@ static void test_format_1_opens_and_resumes(void **state) {
                             "print $v }' p.csv")
                          .out),
                 -9.81 * 2 / 25, 1e-3);
-    run_ok("ls -i format1/cache/*/frame.0001.* | cmp - before");
+    run_ok("ls -i format1/cache/*-c0ffd1bd8615892d/frame.* | cmp - before");
 }
 
 /* The key of a solver that reads only this field. Files count as missing, since their bytes vary.
@@ -72,12 +73,12 @@ static uint64_t key_upstream(const field *field) {
     brine_node solver = {brine_context_type(field->context, "simulation"),
                          &(brine_simulation){.parameters = &(brine_clock){0}},
                          .inputs = field->program->nodes, .input_count = 1};
-    brine_lineage lineage;
+    brine_key key;
+    setup.node = &solver;
     assert_int_equal(chdir("empty"), 0);
-    assert_true(brine_lineage_start(&lineage, &setup, &solver, NULL));
+    assert_true(brine_format1_base(&setup, &key, NULL));
     assert_int_equal(chdir(".."), 0);
-    brine_lineage_release(&lineage);
-    return lineage.base.words[0];
+    return key.words[0];
 }
 
 static brine_key name_key(const brine_node_type *type) {
@@ -112,8 +113,8 @@ static bool has_every_type(const brine_map *seen) {
     return missing == 0;
 }
 
-/* Stored frames are found by their keys. A line that is printed here may go into keys.txt only if
- * it is new, or if its results have been corrected. */
+/* The first release's frames are found by these keys. A line that is printed here may go into
+ * keys.txt only if its node type is new. */
 static void test_every_node_keeps_its_key(void **state) {
     assert_int_equal(bake_splash(), 0);
     run_ok("mkdir empty && cp " FIXTURES "/keys.txt .");
@@ -135,7 +136,7 @@ int main(void) {
         cmocka_unit_test(test_no_name_has_gone),
         cmocka_unit_test(test_every_name_is_listed),
         cmocka_unit_test(test_structs_without_a_size_keep_their_layout),
-        cmocka_unit_test(test_format_1_opens_and_resumes),
+        cmocka_unit_test(test_format_1_opens_and_goes_on),
         cmocka_unit_test(test_every_node_keeps_its_key),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -76,7 +76,8 @@ static void test_a_published_shot_renders_alike_after_a_move(void **state) {
     assert_string_equal(
         run_ok("cd moved; ls data/* cache/* | grep -v : | xargs").out,
         "frame.0003.part1.vdb frame.0003.part2.vdb frame.0003.txt frame.0004.part1.vdb "
-        "frame.0004.part2.vdb frame.0004.txt rock.01.obj rock.02.obj rock.03.obj rock.04.obj "
+        "frame.0004.part2.vdb frame.0004.txt inputs.txt published.txt rock.01.obj rock.02.obj "
+        "rock.03.obj rock.04.obj "
         "rock.05.obj\n");
 }
 

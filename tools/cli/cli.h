@@ -27,7 +27,7 @@ typedef struct cli_options {
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
     bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
-        skip, submit, help;
+        skip, submit, fresh, help;
 } cli_options;
 
 /* Groups of flags. */

@@ -59,11 +59,11 @@ static bool add_solver(void *user, brine_history *history, brine_error *error) {
     ancestry job = {self, .error = error};
     if (self->solver_count == MOST_SOLVERS)
         return brine_fail(error, "a farm takes %d solvers at most", MOST_SOLVERS);
-    if (self->options->frames[1] < history->lineage.first)
+    if (self->options->frames[1] < history->first)
         return brine_fail(error, "it has no frame %.0f: the first is %d", self->options->frames[1],
-                          history->lineage.first);
+                          history->first);
     const brine_node *node = self->solvers[self->solver_count].simulation =
-        history->lineage.setup.node;
+        history->setup.node;
     bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_ancestor, &job}, node, error);
     brine_map_release(&job.seen);
     self->solver_count++;

@@ -92,6 +92,8 @@ static const flag flags[] = {
     {"--set", "NAME=VALUE", "sets a b.param or a b.option", CLI_GRAPH, LIST, AT(overrides)},
     {"--cache", "FOLDER", "for solvers' frames; by default, cache beside the graph", CLI_GRAPH,
      TEXT, AT(cache)},
+    {"--fresh", NULL, "simulate afresh, rather than use an older solver's frames", CLI_GRAPH,
+     SWITCH, AT(fresh)},
     {"--threads", "N", "by default, every core", CLI_GRAPH, WHOLE, AT(threads), 0, 1024},
     {"--memory-limit", "MB", "for the script; by default 1024", CLI_GRAPH, NUMBER, AT(memory_limit),
      1, 1e9},

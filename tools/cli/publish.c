@@ -7,6 +7,7 @@
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/solve/frames.h"
+#include "engine/solve/publishing.h"
 #include "tools/render/element.h"
 
 #include <dirent.h>
@@ -45,7 +46,8 @@ static bool load_frames(const cli_session *session, brine_error *error) {
 }
 
 /* In a context of its own, so that nothing is left over from the original. */
-static bool try_copy(const cli_options *options, const char *folder, brine_error *error) {
+static bool finish_copy(const cli_session *session, const char *folder, brine_error *error) {
+    const cli_options *options = session->options;
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s/shot.yaml", folder);
     brine_context_options quiet = brine_context_defaults();
@@ -54,6 +56,7 @@ static bool try_copy(const cli_options *options, const char *folder, brine_error
     load.override_count = 0;
     cli_session copy = {options, brine_context_create(&quiet, error)};
     bool ok = copy.context && (copy.graph = brine_graph_load(copy.context, path, &load, error)) &&
+              brine_bind_published(session->graph, copy.graph, (int)options->frames[1], error) &&
               load_frames(&copy, error);
     brine_graph_destroy(copy.graph);
     brine_context_destroy(copy.context);
@@ -90,7 +93,7 @@ static bool deliver(const cli_session *session, brine_error *error) {
     if (!make_beside(folder, &temporary, error))
         return false;
     bool ok = copy_into(session, temporary.text, error) &&
-              try_copy(session->options, temporary.text, error) &&
+              finish_copy(session, temporary.text, error) &&
               (rename(temporary.text, folder) == 0 ||
                brine_fail(error, "%s: %s", folder, strerror(errno)));
     if (!ok)

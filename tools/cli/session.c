@@ -124,6 +124,9 @@ static bool start_session(cli_session *session, int threads, brine_error *error)
     if (!session->context)
         return false;
     session->context->solving.partitions = (int)fmax(options->partitions, 0);
+    session->context->solving.is_fresh = options->fresh;
+    if (!isnan(options->frames[0]))
+        session->context->solving.asked = (brine_interval){options->frames[0], options->frames[1]};
     if (session->team && session->team->rank > 0)
         session->context->options.log = NULL;
     return true;

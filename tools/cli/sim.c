@@ -1,6 +1,7 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/context.h"
 #include "engine/io/csv.h"
 #include "engine/solve/history.h"
 
@@ -37,8 +38,8 @@ static const brine_statistic *find(const brine_statistic *all, size_t count, con
 static bool add_rows(table *table, brine_history *history, int first, int last) {
     const brine_manifest *manifest = &history->manifest;
     for (int frame = first; frame <= last && brine_history_has(history, frame); frame++) {
-        row row = {brine_solver_name(history->lineage.setup.node), frame,
-                   (frame - 1) / history->lineage.setup.fps, .count = manifest->statistic_count};
+        row row = {brine_solver_name(history->setup.node), frame, (frame - 1) / history->setup.fps,
+                   .count = manifest->statistic_count};
         memcpy(row.values, manifest->statistics, sizeof row.values);
         if (!BRINE_PUSH(table->rows, row))
             return false;
@@ -73,12 +74,12 @@ static void print_table(FILE *stream, const void *user) {
     fputc('\n', stream);
 }
 
-static double last_frame(const table *table, const brine_lineage *lineage) {
+static double last_frame(const table *table, const brine_history *history) {
     const cli_options *options = table->options;
-    const brine_clock *clock = brine_simulation_of(lineage->setup.node)->parameters;
+    const brine_clock *clock = brine_simulation_of(history->setup.node)->parameters;
     return !isnan(options->frames[1])  ? options->frames[1]
            : !isnan(options->frame)    ? ceil(options->frame)
-           : !isnan(options->time)     ? ceil(options->time * lineage->setup.fps + 1 - 1e-6)
+           : !isnan(options->time)     ? ceil(options->time * history->setup.fps + 1 - 1e-6)
            : isfinite(table->shot_end) ? ceil(table->shot_end)
                                        : clock->start + USUAL_FRAMES - 1;
 }
@@ -94,26 +95,30 @@ static bool is_chosen(const table *table, const brine_node *simulation) {
 
 static bool advance(void *user, brine_history *history, brine_error *error) {
     table *table = user;
-    const brine_lineage *lineage = &history->lineage;
     table->solvers++;
     brine_error_append(&table->names, "%s%zu or %s", table->solvers > 1 ? ", " : "", table->solvers,
-                       brine_solver_name(lineage->setup.node));
-    if (!is_chosen(table, lineage->setup.node))
+                       brine_solver_name(history->setup.node));
+    if (!is_chosen(table, history->setup.node))
         return true;
-    double wanted = last_frame(table, lineage);
-    if (wanted < lineage->first || wanted > BRINE_LAST_FRAME)
+    double wanted = last_frame(table, history);
+    if (wanted < history->first || wanted > BRINE_LAST_FRAME)
         return brine_fail(error, "it has no frame %.0f: the first is %d, and the limit is %d",
-                          wanted, lineage->first, BRINE_LAST_FRAME);
+                          wanted, history->first, BRINE_LAST_FRAME);
     int last = (int)wanted;
+    history->setup.context->solving.asked.high = last;
     table->chosen++;
     bool ok = table->team ? brine_history_complete_together(history, table->team, last, error)
                           : brine_history_complete(history, last, error);
     if (table->team && table->team->rank > 0)
         return ok;
+    int first = history->first;
+    if (ok && history->edition.kind != BRINE_CURRENT) /* its earlier frames may have gone */
+        for (first = last; first > history->first && brine_history_has(history, first - 1);)
+            first--;
     if (ok)
-        printf("%s: frames %d to %d are in %s\n", brine_solver_name(lineage->setup.node),
-               lineage->first, last, history->folder);
-    return (add_rows(table, history, (int)fmax(table->options->frames[0], lineage->first), last) ||
+        printf("%s: frames %d to %d are in %s\n", brine_solver_name(history->setup.node), first,
+               last, history->edition.folder.text);
+    return (add_rows(table, history, (int)fmax(table->options->frames[0], first), last) ||
             brine_fail_memory(error)) &&
            ok;
 }

@@ -19,15 +19,15 @@ typedef struct found {
 
 static bool note_solver(void *user, brine_history *history, brine_error *error) {
     survey *job = user;
-    const brine_setup *setup = &history->lineage.setup;
+    const brine_setup *setup = &history->setup;
     const brine_manifest *manifest = &history->manifest;
     double age = 0;
-    int frame = brine_frame_before(setup->node, job->time, setup->fps, &age);
-    if (!brine_history_require(history, frame, BRINE_VDB_PART, error))
+    int frame = brine_frame_before(history->first, job->time, setup->fps, &age);
+    if (!brine_history_find(history, frame, error))
         return false;
     found solver = {
-        brine_solver_name(setup->node), brine_arena_text(&job->arena, history->folder), frame,
-        brine_arena_copy(&job->arena, manifest->statistics, sizeof manifest->statistics),
+        brine_solver_name(setup->node), brine_arena_text(&job->arena, history->edition.folder.text),
+        frame, brine_arena_copy(&job->arena, manifest->statistics, sizeof manifest->statistics),
         manifest->statistic_count};
     return (solver.folder && solver.statistics && BRINE_PUSH(job->solvers, solver)) ||
            brine_fail_memory(error);

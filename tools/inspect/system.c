@@ -88,7 +88,9 @@ static int files_read(lua_State *lua) {
     const brine_watch *watch = brine_script_of(lua)->graph->nodes.context->watch;
     lua_newtable(lua);
     for (size_t i = 0; watch && brine_watch_path(watch, i); i++) {
-        lua_pushstring(lua, brine_watch_path(watch, i));
+        lua_newtable(lua);
+        brine_set_text(lua, "path", brine_watch_path(watch, i));
+        brine_set_text(lua, "referrer", brine_watch_referrer(watch, i));
         brine_append(lua);
     }
     return 1;

@@ -12,6 +12,11 @@ local outline = require "brine.outline"
 ---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
 ---@field frozen_frames number[]? The first and the last, if it is frozen.
 
+---@class brine.Freezing
+---@field relocate fun(path: string, folder: string): string
+---@field frames number[] The first and the last that are published.
+---@field first_frame number The shot's own.
+
 local publish = {}
 
 ---With links followed as far as the folder exists.
@@ -79,10 +84,22 @@ local function params_among(entries, declared)
     return params
 end
 
+---Writes out what would otherwise be read differently from the new file: the defaults of an older
+---format and, for a frozen shot, all that the shot's settings and its files would decide.
+---@param entries brine.Entry[]
+---@param first_frame number? Of the shot, if it is to be frozen.
+local function state_inferred(entries, first_frame)
+    for _, entry in ipairs(entries) do
+        for name, value in pairs(core.inferred_of(entry.node, first_frame)) do
+            entry.arguments[name] = value
+        end
+    end
+end
+
 ---@param path string
 ---@param source brine.Opened
 ---@param outputs { name: string, node: brine.Node }[]
----@param freezing { relocate: (fun(path: string, folder: string): string), frames: number[] }?
+---@param freezing brine.Freezing?
 function publish.write(path, source, outputs, freezing)
     local form = (path:match "%.([^./]*)$" or ""):lower()
     if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
@@ -99,6 +116,9 @@ function publish.write(path, source, outputs, freezing)
         roots[#roots + 1] = source.settings[name]
     end
     local entries = outline.entries(roots)
+    if form == "yaml" or form == "yml" then
+        state_inferred(entries, freezing and freezing.first_frame)
+    end
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
                           names = source.names, frozen_frames = freezing and freezing.frames,
                           relocate = freezing and freezing.relocate or relocator(path) }

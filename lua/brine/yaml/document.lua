@@ -3,7 +3,7 @@
 local core = require "brine.core"
 
 ---@class brine.Item
----@field kind "scalar"|"list"|"map"
+---@field kind "scalar"|"null"|"list"|"map"
 ---@field line integer
 ---@field text string
 ---@field plain boolean It is not quoted.
@@ -16,7 +16,8 @@ local core = require "brine.core"
 local document = {}
 
 local deepest = 64
-local standard_tags = { str = true, int = true, float = true, bool = true, map = true, seq = true }
+local standard_tags = { str = true, int = true, float = true, bool = true, null = true, map = true, seq = true }
+local nulls = { null = true, Null = true, NULL = true, ["~"] = true }
 
 ---@param item { line: integer }
 ---@param message string
@@ -41,6 +42,8 @@ local function next_event(reader)
         document.fail(item, "%s", text)
     elseif tag and not standard_tags[tag:match "^tag:yaml.org,2002:(.*)"] then
         document.fail(item, "a graph has no use for the tag '%s'", tag)
+    elseif kind == "scalar" and (item.plain and nulls[text] or tag == "tag:yaml.org,2002:null") then
+        item.kind, item.plain = "null", false
     end
     return item, anchor
 end
@@ -49,7 +52,7 @@ end
 ---@param key brine.Item
 ---@param value brine.Item
 local function add_entry(map, key, value)
-    if key.kind ~= "scalar" then
+    if key.kind ~= "scalar" and key.kind ~= "null" then
         document.fail(key, "a key must be a name, not a %s", key.kind)
     elseif map.values[key.text] then
         document.fail(key, "the key '%s' is given twice", key.text)

@@ -8,7 +8,7 @@ local overrides = require "brine.overrides"
 local types = require "brine.types"
 
 local fail = document.fail
-local newest_version = 1
+local newest_version = 2
 
 ---@type table<string, brine.Item> Params and nodes, by name.
 local entries = {}
@@ -17,17 +17,23 @@ local built = {}
 ---@type { name: string, line: integer }[] What the node being read needs, and is not built yet.
 local missing = {}
 
+---An entry whose value is null counts as left out.
 ---@param item brine.Item?
 ---@param subject string
+---@param gives_nulls boolean?
 ---@return fun(): brine.Item?, brine.Item? # Gives each key and its value.
-local function each_entry(item, subject)
-    if item and item.kind ~= "map" and not (item.kind == "scalar" and item.text == "") then
+local function each_entry(item, subject, gives_nulls)
+    if item and item.kind ~= "map" and not (item.kind == "null" or item.kind == "scalar" and item.text == "") then
         fail(item, "%s must be a map, of 'name: value' entries", subject)
     end
     local keys, index = item and item.keys or {}, 0
     return function()
-        index = index + 1
-        return keys[index], item and keys[index] and item.values[keys[index].text]
+        local value
+        repeat
+            index = index + 1
+            value = item and keys[index] and item.values[keys[index].text]
+        until not value or gives_nulls or value.kind ~= "null"
+        return keys[index], value
     end
 end
 
@@ -73,6 +79,9 @@ local read_node
 local function read_list(item, read)
     local list = {}
     for index, inner in ipairs(item) do
+        if inner.kind == "null" then
+            fail(inner, "a list cannot hold null (quote it, if it is text)")
+        end
         list[index] = read(inner)
     end
     return list
@@ -118,6 +127,9 @@ local function read_parameter(item, slot)
         return read_list(item, function(row)
             local cells = row.kind == "map" and read_arguments(row, slot.name, slot.columns) or {}
             for index, cell in ipairs(row) do
+                if cell.kind == "null" then
+                    fail(cell, "a row cannot hold null (write it as a map, to leave a column out)")
+                end
                 cells[index] = read_parameter(cell, slot.columns[index])
             end
             return row.kind == "scalar" and row.text or cells
@@ -151,10 +163,12 @@ end
 
 function read_arguments(item, subject, parameters, inputs)
     local arguments = {}
-    for key, value in each_entry(item, "'" .. subject .. "'") do
+    for key, value in each_entry(item, "'" .. subject .. "'", true) do
         local name = key.text
         local input, parameter = types.find(inputs or {}, name), types.find(parameters, name)
-        if value.plain and value.text == "" then
+        if value.kind == "null" and (input or parameter or inputs and name == "label") then
+            arguments[name] = nil
+        elseif value.plain and value.text == "" then
             fail(key, "%s: '%s' has no value (%s)", subject, name,
                 tonumber(name) and "a number needs a decimal point" or "quote text that starts with '#'")
         elseif input and is_input(value, parameter) then
@@ -271,6 +285,8 @@ local function check_version(root)
     elseif number > newest_version then
         fail(version, "the graph has format version %d, and this Brine reads up to %d; upgrade Brine", number,
             newest_version)
+    else
+        core.set_format(number)
     end
 end
 

@@ -5,7 +5,7 @@ local outline = require "brine.outline"
 local text = require "brine.inspect.text"
 local types = require "brine.types"
 
-local version = 1
+local version = 2
 local line_width = 100
 local deepest_inline = 3
 
