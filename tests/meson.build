@@ -12,7 +12,7 @@ if get_option('tests')
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_memory', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_manual', 'tools_render']
+  longest = ['engine_conformance', 'engine_memory', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_manual', 'tools_overwriting', 'tools_render']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',

@@ -227,6 +227,7 @@ static void test_pruning_spares_what_a_label_uses(void **state) {
 
 static void test_pruning_waits_for_files_that_are_away(void **state) {
     write_pistons();
+    write_piston(1, 0.25);
     write_file("g.lua", B "return " SPARKS(PISTON));
     run_ok("brine sim g.lua --frame 3 && mkdir away && mv piston.1.obj away");
     assert_pruning("g.lua", "unsure");
