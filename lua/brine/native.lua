@@ -89,8 +89,9 @@
 ---@field files_changed fun(): boolean Any that were read since it was last true.
 ---@field cache_usage fun(): integer, integer Bytes, and loads so far.
 ---@field canvas fun(width: integer, height: integer, color: integer): brine.Canvas
----@field write_file fun(path: string, content: string) Whole or not at all.
----@field copy_file fun(from: string, to: string) Likewise.
+---@field check_output fun(path: string) Fails for a file that graphs read, or that cannot be written.
+---@field write_file fun(path: string, content: string) After that check; whole or not at all.
+---@field copy_file fun(from: string, to: string) Whole or not at all.
 ---@field files_read fun(): string[] Or looked for, while files are being watched.
 ---@field write_svg fun(path: string, dot: string)
 ---@field csv_text fun(text: string): string

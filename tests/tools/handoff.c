@@ -66,6 +66,18 @@ static void test_a_failure_leaves_no_scene(void **state) {
     run_ok("test ! -e out/scene.json");
 }
 
+/* Version 0.1 wrote the same files, and no records. */
+static void test_a_folder_with_no_records_is_reused(void **state) {
+    write_file("g.lua", shot);
+    run_ok("brine handoff g.lua -o old --size 64x36 && rm -r old/.brine && cp -r old edited && "
+           "echo mine >old/1_surface.vdb && brine handoff g.lua -o old --size 64x36 --output mist "
+           "&& brine handoff g.lua -o old --size 64x36 && grep -q mine old/1_surface.vdb");
+    assert_contains(run_command("sed -i '2a comment Created by Blender' edited/1_surface.ply; "
+                                "brine handoff g.lua -o edited")
+                        .err,
+                    "edited/1_surface.ply was not written by brine");
+}
+
 static void test_fog_is_kept_to_its_own_side_of_the_water(void **state) {
     write_file("g.lua", "local b = require 'brine' local fog = b.sphere {}:mask {}:as_density() "
                         "return { surface = b.plane {}, aeration = fog, mist = fog }");
@@ -85,6 +97,7 @@ int main(void) {
         cmocka_unit_test(test_the_mesh_lies_on_the_sea_and_coarsens_with_depth),
         cmocka_unit_test(test_each_frame_lists_its_elements),
         cmocka_unit_test(test_a_failure_leaves_no_scene),
+        cmocka_unit_test(test_a_folder_with_no_records_is_reused),
         cmocka_unit_test(test_fog_is_kept_to_its_own_side_of_the_water),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -3,6 +3,7 @@
 
 #include "brine_node.h"
 #include "engine/solve/team.h"
+#include "tools/inspect/guard.h"
 #include "tools/render/render.h"
 
 enum {
@@ -27,7 +28,7 @@ typedef struct cli_options {
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
     bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
-        skip, submit, help;
+        skip_existing, skip_unchanged, submit, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -51,6 +52,7 @@ enum {
     CLI_CHUNKS = 1 << 16,
     CLI_FARM = 1 << 17,
     CLI_PUBLISH = 1 << 18,
+    CLI_INCIDENTAL = 1 << 19, /* no command's: it marks the flags that cannot change a result */
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
     CLI_BAKE_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH,
     CLI_RENDER_COMMAND =
@@ -60,8 +62,14 @@ enum {
 /* A failure here is one of usage. */
 bool cli_parse(char **arguments, unsigned groups, cli_options *options, brine_error *error);
 void cli_print_flags(unsigned groups);
+/* Visits the flags that were given, of these groups but not of those. A switch's value is NULL. */
+typedef void cli_flag_visitor(void *user, const char *name, const char *value);
+void cli_each_flag(const cli_options *options, unsigned groups, unsigned except,
+                   cli_flag_visitor *visit, void *user);
 /* In all the chunks together. */
 long cli_frame_count(const cli_options *options);
+/* Fails if it is unclear where in an output's name the frame goes, or whether it is meant to. */
+bool cli_check_pattern(const char *pattern, bool is_for_several, brine_error *error);
 bool cli_check_picture_name(const char *path, brine_error *error);
 bool cli_check_bake_name(const char *path, brine_error *error);
 
@@ -71,6 +79,23 @@ typedef struct cli_session {
     brine_graph *graph; /* NULL for a command that takes none */
     brine_team *team;   /* NULL unless MPI has started several processes */
 } cli_session;
+
+/* The frames that fall to this process. A single one may be fractional. */
+typedef struct cli_schedule {
+    double first, step;
+    long count;
+} cli_schedule;
+
+cli_schedule cli_schedule_of(const cli_session *session);
+
+/* Fails if the command would write over a file that it must not. The context's watch must have
+ * seen the graph load. `recipe` is NULL unless frames are skipped. */
+struct cli_recipe;
+bool cli_check_destinations(const cli_session *session, const struct cli_recipe *recipe,
+                            brine_error *error);
+/* Gives a guard the files that a hand-off may write in a folder. Fails if one is somebody's own. */
+bool cli_guard_handoff(const cli_session *session, const char *folder, inspect_guard *guard,
+                       brine_error *error);
 
 /* One of the times that a command was asked for. */
 typedef struct cli_moment {

@@ -4,10 +4,11 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "engine/io/sequence.h"
 #include "engine/solve/history.h"
+#include "tools/cli/records.h"
 
 #include <errno.h>
+#include <regex.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -96,6 +97,14 @@ static void print_number(FILE *stream, const char *prefix, double number) {
         fprintf(stream, " %s%.17g", prefix, number);
 }
 
+/* Slurm decides the threads. */
+static void print_flag(void *stream, const char *name, const char *value) {
+    if (!value)
+        fprintf(stream, " %s", name);
+    else if (strcmp(name, "--threads") != 0)
+        print_word(stream, brine_path_of("%s=", name).text, value);
+}
+
 /* ---- The scripts ---- */
 
 static void print_job(FILE *stream, const void *user) {
@@ -103,22 +112,19 @@ static void print_job(FILE *stream, const void *user) {
     const cli_options *options = self->options;
     fputs("#!/bin/sh\ncd", stream);
     print_word(stream, "", self->here);
-    fputs(" || exit\nexec", stream);
+    fputs(" || exit\n# sbatch hands these on, if it is run from a rank's shell.\n"
+          "unset OMPI_COMM_WORLD_SIZE PMI_SIZE SLURM_STEP_NUM_TASKS\nexec",
+          stream);
     if (!self->command && ranks_of(self, self->solver) > 1)
         fprintf(stream, " mpirun -n %d --bind-to none", ranks_of(self, self->solver));
     print_word(stream, "", self->program);
     fprintf(stream, " %s", self->command ? self->command : "sim");
-    print_list(stream, "--output=", &options->outputs);
-    print_list(stream, "--set=", &options->overrides);
-    if (options->cache)
-        print_word(stream, "--cache=", options->cache);
-    print_number(stream, "--memory-limit=", options->memory_limit);
-    print_number(stream, "--instruction-limit=", options->instruction_limit);
+    cli_each_flag(options, CLI_GRAPH | CLI_OUTPUTS, 0, print_flag, stream);
     fprintf(stream, " --threads=\"${SLURM_CPUS_PER_TASK:-0}\" --frames=%.0f-%.0f",
             options->frames[0], options->frames[1]);
     if (self->command) {
         print_number(stream, "--step=", options->step);
-        fprintf(stream, " --chunk=\"$SLURM_ARRAY_TASK_ID/%ld\" --skip-existing", self->tasks);
+        fprintf(stream, " --chunk=\"$SLURM_ARRAY_TASK_ID/%ld\" --skip-unchanged", self->tasks);
         print_word(stream, "-o ", options->render ? options->render : options->bake);
         print_list(stream, "", &options->arguments);
     } else {
@@ -166,32 +172,89 @@ static void print_submission(FILE *stream, const void *user) {
     end_sbatch(stream, self, self->command);
 }
 
-static bool write_script(const farm *self, const char *name, brine_printer *print, brine_path *path,
-                         brine_error *error) {
-    const char *folder = self->options->folder;
-    return (snprintf(path->text, sizeof path->text, "%s%s/%s.sh", *folder == '-' ? "./" : "",
-                     folder, name) < (int)sizeof path->text ||
-            brine_fail(error, "the name after -o is too long")) &&
-           brine_print_file(path->text, print, self, error);
+/* ---- The folder ---- */
+
+/* The grammar of the scripts that version 0.1 wrote, with no record. An added line or flag
+ * breaks it. */
+#define WORD "'[^']*'(\\\\''[^']*')*"
+#define OLD_JOB                                                                                    \
+    "cd " WORD " \\|\\| exit\nexec( mpirun -n [0-9]+ --bind-to none)? " WORD " (sim|render|bake)"  \
+    "( --(output|set|cache)=" WORD ")*( --(memory|instruction)-limit=[0-9.e+]+)*"                  \
+    " --threads=\"\\$\\{SLURM_CPUS_PER_TASK:-0}\" --frames=[-0-9]+( --solver=[0-9]+|"              \
+    "( --step=[0-9]+)? --chunk=\"\\$SLURM_ARRAY_TASK_ID/[0-9]+\" --skip-existing -o( " WORD ")+)"  \
+    " -- " WORD "\n"
+#define OLD_SUBMISSION                                                                             \
+    "# Submits the jobs\\. Arguments go to sbatch\\. Finished frames are skipped\\.\nset -e\n"     \
+    "cd -- \"\\$\\(dirname -- \"\\$0\"\\)\"\n"                                                     \
+    "(\\w+=\\$\\(sbatch --parsable --job-name=\\w+"                                                \
+    "( --kill-on-invalid-dep=yes --dependency=afterok(:\"\\$\\{sim[0-9]+%;\\*}\")+)?"              \
+    "( --cpus-per-task=[0-9]+)? --(ntasks=|array=1-)[0-9]+ --output=\\w+-%(j|A-%a)\\.log"          \
+    "( " WORD ")* \"\\$@\" \\w+\\.sh\\)\necho \"\\w+: job \\$\\w+\"\n)+"
+
+static bool is_old_script(const char *path) {
+    regex_t grammar;
+    if (regcomp(&grammar, "^#!/bin/sh\n(" OLD_JOB "|" OLD_SUBMISSION ")$",
+                REG_EXTENDED | REG_NOSUB))
+        return false;
+    size_t size = 0;
+    char *text = brine_read_file(path, &size, NULL);
+    bool matches = text && regexec(&grammar, text, 0, NULL, 0) == 0;
+    free(text);
+    regfree(&grammar);
+    return matches;
 }
 
-static bool write_scripts(farm *self, brine_path *path, brine_error *error) {
-    const cli_options *options = self->options;
-    for (; self->solver < self->solver_count; self->solver++) {
-        char name[32];
-        snprintf(name, sizeof name, "sim%zu", self->solver + 1);
-        if (!write_script(self, name, print_job, path, error))
+static brine_path script_path(const farm *self, const char *name) {
+    const char *folder = self->options->folder;
+    return brine_path_of("%s%s/%s.sh", *folder == '-' ? "./" : "", folder, name);
+}
+
+static brine_path solver_script(const farm *self, size_t solver) {
+    return script_path(self, brine_path_of("sim%zu", solver + 1).text);
+}
+
+static const char *frame_command(const cli_options *options) {
+    return options->render ? "render" : options->bake ? "bake" : NULL;
+}
+
+/* Visits every script that a farm can have. */
+typedef bool script_visitor(const char *path, bool is_needed, brine_error *error);
+
+static bool each_script(const farm *self, script_visitor *visit, brine_error *error) {
+    for (size_t i = 0; i < MOST_SOLVERS; i++)
+        if (!visit(solver_script(self, i).text, i < self->solver_count, error))
             return false;
-        printf("%s: %s, on %d %s\n", path->text,
+    return visit(script_path(self, "render").text, self->options->render, error) &&
+           visit(script_path(self, "bake").text, self->options->bake, error) &&
+           visit(script_path(self, "submit").text, true, error);
+}
+
+static bool check_script(const char *path, bool is_needed, brine_error *error) {
+    return !is_needed ||
+           (cli_check_own(path, is_old_script, error) && brine_check_writable(path, error));
+}
+
+static bool remove_outdated(const char *path, bool is_needed, brine_error *error) {
+    return is_needed || !cli_is_own(path, is_old_script) || cli_remove_own(path, error);
+}
+
+static bool write_scripts(farm *self, brine_error *error) {
+    for (; self->solver < self->solver_count; self->solver++) {
+        brine_path path = solver_script(self, self->solver);
+        if (!cli_print_own(path.text, print_job, self, error))
+            return false;
+        printf("%s: %s, on %d %s\n", path.text,
                brine_solver_name(self->solvers[self->solver].simulation),
                ranks_of(self, self->solver), ranks_of(self, self->solver) > 1 ? "ranks" : "rank");
     }
-    self->command = options->render ? "render" : options->bake ? "bake" : NULL;
-    if (self->command && !write_script(self, self->command, print_job, path, error))
-        return false;
-    if (self->command)
-        printf("%s: %ld frames, in %ld tasks\n", path->text, cli_frame_count(options), self->tasks);
-    return write_script(self, "submit", print_submission, path, error);
+    if ((self->command = frame_command(self->options))) {
+        brine_path path = script_path(self, self->command);
+        if (!cli_print_own(path.text, print_job, self, error))
+            return false;
+        printf("%s: %ld frames, in %ld tasks\n", path.text, cli_frame_count(self->options),
+               self->tasks);
+    }
+    return cli_print_own(script_path(self, "submit").text, print_submission, self, error);
 }
 
 static bool submit(char *path, brine_error *error) {
@@ -212,13 +275,9 @@ static bool check_frame_job(const cli_options *options, brine_error *error) {
     const char *pattern = options->render ? options->render : options->bake;
     const char *words[CLI_MAX_LIST + 2] = {"graph"};
     cli_options parsed;
-    if (options->render && options->bake)
-        return brine_fail(error, "give only one of --render and --bake");
     if (!pattern)
         return !options->arguments.count ||
                brine_fail(error, "the flags after -- need --render or --bake");
-    if (!brine_is_sequence(pattern))
-        return brine_fail(error, "%s needs #### for the frame", pattern);
     memcpy(words + 1, options->arguments.items, options->arguments.count * sizeof *words);
     if (!cli_parse((char **)words,
                    options->render ? CLI_PICTURE | CLI_RENDER : CLI_BAKE | CLI_WIDTH, &parsed,
@@ -239,14 +298,15 @@ bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error 
         fmin(ceil((double)cli_frame_count(options) / fmax(options->chunk_size, 1)), MOST_TASKS));
     brine_program *program =
         check_frame_job(options, error) ? cli_compile_all(session, error) : NULL;
-    brine_path path;
+    brine_path path = script_path(self, "submit");
     bool ok =
         program && brine_each_solver(program, add_solver, self, error) &&
-        (self->solver_count || options->render || options->bake ||
+        (self->solver_count || frame_command(options) ||
          brine_fail(error, "%s has no solver: give --render or --bake", options->subject)) &&
         ((realpath("/proc/self/exe", self->program) && getcwd(self->here, sizeof self->here)) ||
          brine_fail(error, "cannot find the program or the current folder: %s", strerror(errno))) &&
-        write_scripts(self, &path, error);
+        each_script(self, check_script, error) && write_scripts(self, error) &&
+        each_script(self, remove_outdated, error);
     if (ok && !options->submit)
         printf("%s submits them\n", path.text);
     ok = ok && (!options->submit || submit(path.text, error));

@@ -5,16 +5,23 @@
 #include "engine/graph/graph.h"
 #include "engine/io/file.h"
 #include "engine/io/text.h"
+#include "tools/cli/records.h"
 #include "tools/cli/report.h"
 #include "tools/render/scene.h"
 #include "tools/render/settings.h"
 
 #include <ctype.h>
-#include <unistd.h>
+#include <dirent.h>
 
 #define FORMAT_VERSION 1
+#define SCENE "scene.json"
+#define IMPORTER "import_blender.py"
 
 extern const char *const brine_import_scripts[]; /* a name, and then the text */
+
+typedef struct file_name {
+    char text[80];
+} file_name;
 
 typedef struct handoff {
     const cli_session *session;
@@ -23,23 +30,125 @@ typedef struct handoff {
     render_scene scene;
     double detail;
     const char *environment; /* its copy, or NULL */
-    char files[RENDER_MAX_ELEMENTS][80];
+    file_name files[RENDER_MAX_ELEMENTS];
 } handoff;
 
-static bool path_in(const handoff *job, const char *file, brine_path *path, brine_error *error) {
-    int length = snprintf(path->text, sizeof path->text, "%s/%s", job->moment->destination, file);
-    return length < (int)sizeof path->text || brine_fail(error, "the folder's name is too long");
+/* ---- The folder ---- */
+
+static brine_path path_in(const handoff *job, const char *file) {
+    return brine_path_of("%s/%s", job->moment->destination, file);
 }
 
 /* Outputs may have any names, so their files take a number too. */
-static void name_file(handoff *job, int index) {
-    const render_element *element = &job->scene.elements[index];
+static file_name element_file(size_t number, const char *output, bool is_fog) {
     char stem[48];
-    snprintf(stem, sizeof stem, "%.40s", element->name);
+    snprintf(stem, sizeof stem, "%.40s", output);
     for (char *letter = stem; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) && *letter > 0 ? *letter : '_';
-    snprintf(job->files[index], sizeof job->files[index], "%d_%s.%s", index + 1, stem,
-             element->form == RENDER_DENSITY ? "vdb" : "ply");
+    file_name name;
+    snprintf(name.text, sizeof name.text, "%zu_%s.%s", number, stem, is_fog ? "vdb" : "ply");
+    return name;
+}
+
+static const char *environment_file(const char *source) {
+    return brine_has_extension(source, ".png") ? "environment.png" : "environment.exr";
+}
+
+static bool is_scene(const char *path) {
+    return brine_file_starts(path, "{\n  \"brine_handoff\": 1,\n  \"time\": ");
+}
+
+static bool is_importer(const char *path) {
+    static const brine_key old = {{0x3811fbe24f7a0769, 0xf8192bf515415ca1}}; /* of version 0.1's */
+    brine_key key;
+    size_t size = 0;
+    char *text = brine_read_file(path, &size, NULL);
+    bool is_current = text && strcmp(text, brine_import_scripts[1]) == 0;
+    free(text);
+    return is_current ||
+           (brine_key_of_content(path, &key, NULL) && memcmp(&key, &old, sizeof key) == 0);
+}
+
+/* With no record, an element is Brine's if the scene.json beside it lists it, and no other program
+ * has written it again. */
+static bool is_recognised(const char *path) {
+    const char *name = strrchr(path, '/') + 1;
+    if (strcmp(name, SCENE) == 0)
+        return is_scene(path);
+    if (strcmp(name, IMPORTER) == 0)
+        return is_importer(path);
+    if (brine_has_extension(name, ".ply") &&
+        !brine_file_starts(path, "ply\nformat binary_little_endian 1.0\nelement vertex "))
+        return false;
+    brine_path scene = brine_path_of("%s" SCENE, brine_folder_of(path).text);
+    size_t size = 0;
+    char *text = is_scene(scene.text) ? brine_read_file(scene.text, &size, NULL) : NULL;
+    const char *member =
+        strncmp(name, "environment.", strlen("environment.")) ? "file" : "environment";
+    bool is_listed = text && strstr(text, brine_path_of("\"%s\": \"%s\"", member, name).text);
+    free(text);
+    return is_listed;
+}
+
+static bool guard_file(const char *folder, const char *name, inspect_guard *guard,
+                       brine_error *error) {
+    brine_path path = brine_path_of("%s/%s", folder, name);
+    return inspect_guard_add(guard, path.text, error) &&
+           cli_check_own(path.text, is_recognised, error);
+}
+
+/* Whether the outputs before it are drawn shows only once they are loaded, which may mean
+ * simulating. So every number that it may get is guarded. */
+static bool guard_element(const brine_graph *graph, const char *output, size_t last_number,
+                          const char *folder, inspect_guard *guard, brine_error *error) {
+    brine_program *program = brine_program_compile(graph, &(brine_request){output}, 1, error);
+    bool ok = program;
+    bool is_fog = ok && brine_program_kind(program, 0) == BRINE_FLOAT &&
+                  brine_program_role(program, 0) == BRINE_DENSITY;
+    brine_program_destroy(program);
+    for (size_t number = 1; ok && number <= last_number; number++)
+        ok = guard_file(folder, element_file(number, output, is_fog).text, guard, error);
+    return ok;
+}
+
+bool cli_guard_handoff(const cli_session *session, const char *folder, inspect_guard *guard,
+                       brine_error *error) {
+    const brine_graph *graph = session->graph;
+    const cli_list *asked = &session->options->outputs;
+    const char *sky = brine_graph_setting_text(graph, "sky", "environment");
+    bool ok = guard_file(folder, SCENE, guard, error) && guard_file(folder, IMPORTER, guard, error);
+    if (ok && sky &&
+        !inspect_is_same_file(sky, brine_path_of("%s/%s", folder, environment_file(sky)).text))
+        ok = guard_file(folder, environment_file(sky), guard, error);
+    size_t count = asked->count ? asked->count : brine_graph_output_count(graph);
+    for (size_t i = 0, shown = 0; ok && i < count; i++) {
+        const char *output = asked->count ? asked->items[i] : brine_graph_output_name(graph, i);
+        if (asked->count || !render_is_hidden(graph, output))
+            ok = guard_element(graph, output, ++shown, folder, guard, error);
+    }
+    return ok;
+}
+
+/* Hours may have passed since the command started. */
+static bool check_again(const handoff *job, brine_error *error) {
+    inspect_guard guard = inspect_guard_start();
+    bool ok = cli_guard_handoff(job->session, job->moment->destination, &guard, error);
+    inspect_guard_release(&guard);
+    return ok;
+}
+
+/* Files that only the old scene.json vouches for get records, before it goes. */
+static bool remove_scene(const handoff *job, brine_error *error) {
+    DIR *listing = opendir(job->moment->destination);
+    bool ok = true;
+    for (const struct dirent *entry = NULL; ok && listing && (entry = readdir(listing));) {
+        brine_path path = path_in(job, entry->d_name);
+        ok = !is_recognised(path.text) || !cli_is_own(path.text, is_recognised) ||
+             cli_end_own(path.text, error);
+    }
+    if (listing)
+        closedir(listing);
+    return ok && cli_remove_own(path_in(job, SCENE).text, error);
 }
 
 /* ---- Elements ---- */
@@ -132,15 +241,15 @@ static bool write_element(handoff *job, int index, brine_error *error) {
                            .adaptivity = NAN};
     cli_session session = {&options, job->session->context,
                            node ? brine_graph_create_like(job->session->graph, error) : NULL};
-    brine_path path;
-    name_file(job, index);
-    bool ok = session.graph && path_in(job, job->files[index], &path, error) &&
+    job->files[index] = element_file((size_t)index + 1, element->name, is_fog);
+    brine_path path = path_in(job, job->files[index].text);
+    bool ok = session.graph && cli_begin_own(path.text, error) &&
               brine_graph_add_output(session.graph, *options.outputs.items,
                                      &(brine_value){.node = node}, error) &&
               (!is_fog || describe_fog(job, element, session.graph, &options, error)) &&
               cli_bake(&session, &(cli_moment){job->moment->time, path.text}, error);
     brine_graph_destroy(session.graph);
-    return ok;
+    return cli_end_own(path.text, ok ? error : NULL) && ok;
 }
 
 static void print_bytes(FILE *stream, const void *user) {
@@ -152,12 +261,14 @@ static bool copy_environment(handoff *job, brine_error *error) {
     const char *source = brine_graph_setting_text(job->session->graph, "sky", "environment");
     if (!source)
         return true;
-    job->environment = brine_has_extension(source, ".png") ? "environment.png" : "environment.exr";
-    brine_path path;
+    job->environment = environment_file(source);
+    brine_path path = path_in(job, job->environment);
+    if (inspect_is_same_file(source, path.text))
+        return true;
     size_t size = 0;
     char *bytes = brine_read_file(source, &size, error);
-    bool ok = bytes && path_in(job, job->environment, &path, error) &&
-              brine_print_file(path.text, print_bytes, &(brine_text){bytes, bytes + size}, error);
+    bool ok =
+        bytes && cli_print_own(path.text, print_bytes, &(brine_text){bytes, bytes + size}, error);
     free(bytes);
     return ok;
 }
@@ -202,7 +313,7 @@ static void report_element(cli_report *report, const handoff *job, int index) {
     const render_material *material = &element->material;
     cli_report_open(report, NULL, '{');
     cli_report_text(report, "name", element->name);
-    cli_report_text(report, "file", job->files[index]);
+    cli_report_text(report, "file", job->files[index].text);
     cli_report_text(report, "form",
                     element->form == RENDER_DENSITY  ? "fog"
                     : element->form == RENDER_POINTS ? "points"
@@ -235,23 +346,17 @@ static void print_scene(FILE *stream, const void *user) {
     cli_report_close(&report, '}');
 }
 
-static void print_script(FILE *stream, const void *user) {
-    fputs(brine_import_scripts[1], stream);
-}
-
 /* A folder has a scene.json only while all its files are of one frame. */
 static bool write_all(handoff *job, brine_error *error) {
-    brine_path scene, script;
-    if (!path_in(job, "scene.json", &scene, error) ||
-        !path_in(job, "import_blender.py", &script, error))
+    if (!check_again(job, error) || !remove_scene(job, error))
         return false;
-    unlink(scene.text);
     for (int index = 0; index < job->scene.element_count; index++)
         if (!write_element(job, index, error))
             return false;
     return copy_environment(job, error) &&
-           brine_print_file(script.text, print_script, NULL, error) &&
-           brine_print_file(scene.text, print_scene, job, error);
+           cli_print_own(path_in(job, IMPORTER).text, brine_print_text, brine_import_scripts[1],
+                         error) &&
+           cli_print_own(path_in(job, SCENE).text, print_scene, job, error);
 }
 
 bool cli_handoff(const cli_session *session, const cli_moment *moment, brine_error *error) {

@@ -11,10 +11,6 @@ static const char *name_of(const char *const *template) {
     return strrchr(*template, '.') + 1;
 }
 
-static void print_text(FILE *stream, const void *text) {
-    fputs(text, stream);
-}
-
 /* A template's first line is a comment that describes it. */
 static bool list_templates(void) {
     for (const char *const *template = brine_templates; *template; template += 2)
@@ -32,7 +28,7 @@ static bool write_shot(const char *folder, const char *text, brine_error *error)
         return brine_fail(error, "the folder's name is too long");
     if (lstat(path.text, &status) == 0)
         return brine_fail(error, "%s is there already", path.text);
-    if (!brine_print_file(path.text, print_text, text, error))
+    if (!brine_print_file(path.text, brine_print_text, text, error))
         return false;
     printf("wrote %s, which starts with the commands to run in that folder\n", path.text);
     return true;

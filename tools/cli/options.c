@@ -1,7 +1,6 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
-#include "engine/io/sequence.h"
 #include "engine/io/text.h"
 
 #include <string.h>
@@ -64,7 +63,8 @@ static const flag flags[] = {
     {"--preview", NULL, "write the picture as it improves", CLI_RENDER, SWITCH, AT(preview)},
     {"--breakdown", NULL, "bubbles blue, foam white, spray green and mist red", CLI_RENDER, SWITCH,
      AT(breakdown)},
-    {"--stats", NULL, "print the time, samples and rays", CLI_RENDER, SWITCH, AT(statistics)},
+    {"--stats", NULL, "print the time, samples and rays", CLI_RENDER | CLI_INCIDENTAL, SWITCH,
+     AT(statistics)},
     {"--watch", NULL, "render again whenever the graph or its data changes", CLI_RENDER, SWITCH,
      AT(watch)},
     {"--stats", "FILE", "write each frame's statistics, as CSV", CLI_SIM, TEXT, AT(table)},
@@ -88,15 +88,18 @@ static const flag flags[] = {
     {"--chunk", "I/N", "take the Ith of N even runs of them, from 1", CLI_CHUNKS, WHOLE, AT(chunk),
      1, 1e9, 2, "/"},
     {"--skip-existing", NULL, "pass over frames whose files are there", CLI_CHUNKS, SWITCH,
-     AT(skip)},
+     AT(skip_existing)},
+    {"--skip-unchanged", NULL, "or only those made from the same graph, data and flags", CLI_CHUNKS,
+     SWITCH, AT(skip_unchanged)},
     {"--set", "NAME=VALUE", "sets a b.param or a b.option", CLI_GRAPH, LIST, AT(overrides)},
     {"--cache", "FOLDER", "for solvers' frames; by default, cache beside the graph", CLI_GRAPH,
      TEXT, AT(cache)},
-    {"--threads", "N", "by default, every core", CLI_GRAPH, WHOLE, AT(threads), 0, 1024},
-    {"--memory-limit", "MB", "for the script; by default 1024", CLI_GRAPH, NUMBER, AT(memory_limit),
-     1, 1e9},
-    {"--instruction-limit", "N", "for the script; by default 5e8", CLI_GRAPH, NUMBER,
-     AT(instruction_limit), 1, 1e18},
+    {"--threads", "N", "by default, every core", CLI_GRAPH | CLI_INCIDENTAL, WHOLE, AT(threads), 0,
+     1024},
+    {"--memory-limit", "MB", "for the script; by default 1024", CLI_GRAPH | CLI_INCIDENTAL, NUMBER,
+     AT(memory_limit), 1, 1e9},
+    {"--instruction-limit", "N", "for the script; by default 5e8", CLI_GRAPH | CLI_INCIDENTAL,
+     NUMBER, AT(instruction_limit), 1, 1e18},
     {"--json", NULL, "print JSON", CLI_JSON, SWITCH, AT(json)},
     {"--markdown", NULL, "print the reference as Markdown", CLI_REFERENCE, SWITCH, AT(markdown)},
     {"--annotations", NULL, "print definitions for lua-language-server", CLI_REFERENCE, SWITCH,
@@ -110,6 +113,34 @@ void cli_print_flags(unsigned groups) {
             continue;
         int used = printf("  %s %s", flag->name, flag->value ? flag->value : "");
         printf("%*s%s\n", 30 - used, "", flag->doc);
+    }
+}
+
+static void visit_numbers(const flag *flag, const double *numbers, cli_flag_visitor *visit,
+                          void *user) {
+    char text[6 * 32];
+    int length = snprintf(text, sizeof text, "%.17g", *numbers);
+    for (int i = 1; i < flag->count; i++)
+        length += snprintf(text + length, sizeof text - (size_t)length, "%c%.17g",
+                           *flag->separators, numbers[i]);
+    visit(user, flag->name, text);
+}
+
+void cli_each_flag(const cli_options *options, unsigned groups, unsigned except,
+                   cli_flag_visitor *visit, void *user) {
+    for (const flag *flag = flags; flag < flags + BRINE_COUNT_OF(flags); flag++) {
+        const void *member = (const char *)options + flag->offset;
+        const cli_list *list = member;
+        if (!(flag->group & groups) || flag->group & except)
+            continue;
+        if (flag->type == SWITCH && *(const bool *)member)
+            visit(user, flag->name, NULL);
+        if (flag->type == TEXT && *(const char *const *)member)
+            visit(user, flag->name, *(const char *const *)member);
+        for (size_t i = 0; flag->type == LIST && i < list->count; i++)
+            visit(user, flag->name, list->items[i]);
+        if (flag->type >= NUMBER && !isnan(*(const double *)member))
+            visit_numbers(flag, member, visit, user);
     }
 }
 
@@ -190,19 +221,26 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
     if (options->chunk[0] > options->chunk[1])
         return brine_fail(error, "there is no chunk %.0f of %.0f", options->chunk[0],
                           options->chunk[1]);
-    if (options->skip && (options->preview || options->watch))
-        return brine_fail(
-            error,
-            "--skip-existing does not go with --preview or --watch, which write unfinished frames");
-    if ((groups & CLI_WRITES) && !options->destination)
+    if (options->skip_existing && options->skip_unchanged)
+        return brine_fail(error, "give only one of --skip-existing and --skip-unchanged");
+    if ((options->skip_existing || options->skip_unchanged) && (options->preview || options->watch))
+        return brine_fail(error,
+                          "%s does not go with --preview or --watch, which write unfinished frames",
+                          options->skip_existing ? "--skip-existing" : "--skip-unchanged");
+    if ((groups & CLI_WRITES) && !(options->destination && *options->destination))
         return brine_fail(error, "-o FILE is missing");
     if ((groups & (CLI_FARM | CLI_PUBLISH)) && !(options->folder && *options->folder))
         return brine_fail(error, "-o FOLDER is missing");
     if ((groups & (CLI_FARM | CLI_PUBLISH)) && isnan(options->frames[0]))
         return brine_fail(error, "--frames A-B is missing");
-    if (options->frames[0] < options->frames[1] && options->destination &&
-        !brine_is_sequence(options->destination))
-        return brine_fail(error, "with --frames, the name after -o needs #### for the frame");
+    if ((groups & CLI_FRAMES) && options->destination &&
+        !cli_check_pattern(options->destination, options->frames[0] < options->frames[1], error))
+        return false;
+    if (options->render && options->bake)
+        return brine_fail(error, "give only one of --render and --bake");
+    if ((options->render || options->bake) &&
+        !cli_check_pattern(options->render ? options->render : options->bake, true, error))
+        return false;
     for (int axis = 0; axis < 3; axis++)
         if (options->bounds[axis] >= options->bounds[axis + 3])
             return brine_fail(error, "--bounds needs %c0 below %c1", "xyz"[axis], "xyz"[axis]);

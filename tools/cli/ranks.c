@@ -3,16 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/solve/frames.h"
 
-long cli_ranks_launched(void) {
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < BRINE_COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value)
-            return strtol(value, NULL, 10);
-    }
-    return 1;
-}
-
 #ifndef BRINE_HAS_MPI
 
 bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
@@ -139,18 +129,17 @@ static bool transport(brine_team *team) {
     return true;
 }
 
-/* A rank that is bound to some cores takes those. */
-static int share_of_cores(void) {
+static int share_of_cpus(void) {
+    cpu_set_t mask;
+    int allowed[CPU_SETSIZE] = {0}, users[CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof mask, &mask) == 0)
+        for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+            allowed[cpu] = CPU_ISSET(cpu, &mask) != 0;
     MPI_Comm machine = MPI_COMM_NULL;
-    int neighbours = 1;
-    cpu_set_t allowed;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    MPI_Comm_size(machine, &neighbours);
+    MPI_Allreduce(allowed, users, CPU_SETSIZE, MPI_INT, MPI_SUM, machine);
     MPI_Comm_free(&machine);
-    long share = sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < share)
-        share = CPU_COUNT(&allowed);
-    return share > 1 ? (int)share : 1;
+    return cli_cpu_share(allowed, users, CPU_SETSIZE);
 }
 
 bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
@@ -180,7 +169,7 @@ bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     self->team = (brine_team){rank, size, transport, self->out, self->in, self->cuts};
     self->culprit = -1;
     *team = &self->team;
-    *threads = share_of_cores();
+    *threads = share_of_cpus();
     return true;
 }
 

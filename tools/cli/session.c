@@ -5,6 +5,7 @@
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
 #include "tools/cli/ranks.h"
+#include "tools/cli/records.h"
 #include "tools/inspect/inspect.h"
 
 #include <string.h>
@@ -22,50 +23,90 @@ brine_load_options cli_load_options(const cli_options *options) {
     return load;
 }
 
-static bool act_at(const cli_session *session, double time, cli_action *action,
-                   brine_error *error) {
-    const char *pattern = session->options->destination;
-    brine_path destination = {""};
-    long frame = lround(time * brine_graph_fps(session->graph) + 1);
-    if (pattern && !brine_sequence_path(pattern, frame, &destination, error))
-        return false;
-    struct stat status;
-    if (session->options->skip && stat(destination.text, &status) == 0 && S_ISREG(status.st_mode) &&
-        status.st_size > 0)
-        return true;
-    return action(session, &(cli_moment){time, destination.text}, error);
+cli_schedule cli_schedule_of(const cli_session *session) {
+    const cli_options *options = session->options;
+    double first = !isnan(options->time) ? options->time * brine_graph_fps(session->graph) + 1
+                   : !isnan(options->frames[0]) ? options->frames[0]
+                   : !isnan(options->frame)     ? options->frame
+                                                : brine_graph_frames(session->graph).low;
+    double step = fmax(options->step, 1);
+    long count = cli_frame_count(options), chunk = lround(fmax(options->chunk[0], 1));
+    long chunks = lround(fmax(options->chunk[1], 1)), before = (chunk - 1) * count / chunks;
+    return (cli_schedule){first + (double)before * step, step, chunk * count / chunks - before};
 }
 
-static bool act(const cli_session *session, cli_action *action, brine_error *error) {
+/* `outdated` counts the frames that are skipped although they are out of date. */
+static bool act_at(const cli_session *session, double frame, const cli_recipe *recipe,
+                   cli_action *action, long *outdated, brine_error *error) {
     const cli_options *options = session->options;
-    if (action == cli_sim || action == cli_farm || action == cli_publish)
-        return action(session, NULL, error);
-    if (!isnan(options->time))
-        return act_at(session, options->time, action, error);
-    double first = !isnan(options->frames[0]) ? options->frames[0]
-                   : !isnan(options->frame)   ? options->frame
-                                              : brine_graph_frames(session->graph).low;
-    long count = cli_frame_count(options), chunk = lround(fmax(options->chunk[0], 1));
-    long chunks = lround(fmax(options->chunk[1], 1));
-    for (long i = (chunk - 1) * count / chunks; i < chunk * count / chunks; i++)
-        if (!act_at(
-                session,
-                brine_graph_frame_time(session->graph, first + (double)i * fmax(options->step, 1)),
-                action, error))
-            return false;
+    brine_path destination = {""};
+    cli_moment moment = {isnan(options->time) ? brine_graph_frame_time(session->graph, frame)
+                                              : options->time,
+                         destination.text};
+    if (options->destination &&
+        !brine_sequence_path(options->destination, lround(frame), &destination, error))
+        return false;
+    if (action != cli_bake && action != cli_render)
+        return action(session, &moment, error);
+    cli_frame_state state = cli_state_of(recipe, &moment);
+    if (!cli_is_skipped(options, state))
+        return cli_make_frame(session, recipe, &moment, action, error);
+    *outdated += state == CLI_FRAME_OUTDATED;
     return true;
 }
 
-static bool load_and_act(cli_session session, cli_action *action, brine_error *error) {
+static bool act_at_each(const cli_session *session, const cli_recipe *recipe, cli_action *action,
+                        brine_error *error) {
+    cli_schedule frames = cli_schedule_of(session);
+    long outdated = 0;
+    bool ok = true;
+    for (long i = 0; ok && i < frames.count; i++)
+        ok = act_at(session, frames.first + (double)i * frames.step, recipe, action, &outdated,
+                    error);
+    if (outdated)
+        fprintf(stderr,
+                "warning: the graph, its data or the flags have changed since %ld of the skipped "
+                "frames %s made; --skip-unchanged makes such frames again\n",
+                outdated, outdated > 1 ? "were" : "was");
+    return ok;
+}
+
+typedef enum outcome {
+    DONE,
+    FAILED,
+    REFUSED /* for a name on the command line, which no edit of the graph is likely to mend */
+} outcome;
+
+static outcome act(const cli_session *session, cli_action *action, brine_error *error) {
+    const cli_options *options = session->options;
+    cli_recipe made_from;
+    cli_recipe *recipe = options->skip_existing || options->skip_unchanged ? &made_from : NULL;
+    if (recipe && !cli_recipe_of(session, recipe, error))
+        return FAILED;
+    if (!cli_check_destinations(session, recipe, error))
+        return REFUSED;
+    if (!recipe && !options->watch) { /* nothing more is asked of it */
+        brine_watch_destroy(session->context->watch);
+        session->context->watch = NULL;
+    }
+    bool ok = action == cli_sim || action == cli_farm || action == cli_publish
+                  ? action(session, NULL, error)
+                  : act_at_each(session, recipe, action, error);
+    return ok ? DONE : FAILED;
+}
+
+static outcome load_and_act(cli_session session, cli_action *action, brine_error *error) {
     struct stat status;
-    if (stat(session.options->subject, &status) == 0 && S_ISDIR(status.st_mode))
-        return brine_fail(error, "%s is a folder: name the graph in it, like shot.lua or shot.yaml",
-                          session.options->subject);
+    if (stat(session.options->subject, &status) == 0 && S_ISDIR(status.st_mode)) {
+        brine_fail(error, "%s is a folder: name the graph in it, like shot.lua or shot.yaml",
+                   session.options->subject);
+        return REFUSED;
+    }
     brine_load_options load = cli_load_options(session.options);
     session.graph = brine_graph_load(session.context, session.options->subject, &load, error);
-    bool ok = session.graph && act(&session, action, error);
+    outcome result = session.graph ? act(&session, action, error) : FAILED;
     brine_graph_destroy(session.graph);
-    return ok;
+    return result;
 }
 
 /* After a failure it does not wait for ever, since the file at fault may never have been read. */
@@ -83,12 +124,13 @@ static void await_change(brine_watch *files, bool has_failed) {
     brine_watch_forget(files);
 }
 
-/* It ends only by a signal. */
-static bool act_on_changes(cli_session session, cli_action *action, brine_error *error) {
-    if (!(session.context->watch = brine_watch_create()))
-        return brine_fail_memory(error);
+/* It ends only by a signal or a refusal. */
+static outcome act_on_changes(cli_session session, cli_action *action, brine_error *error) {
     for (brine_error last = {""};; last = *error) {
-        bool ok = load_and_act(session, action, error);
+        outcome result = load_and_act(session, action, error);
+        if (result == REFUSED)
+            return result;
+        bool ok = result == DONE;
         if (ok)
             brine_fail(error, "wrote %s; waiting for a change", session.options->destination);
         if (ok || strcmp(error->message, last.message) != 0)
@@ -109,7 +151,7 @@ static void run_command(void *user) {
     command_job *job = user;
     if (job->groups & (CLI_OUTPUTS | CLI_PUBLISH))
         job->ok = (job->session.options->watch ? act_on_changes : load_and_act)(
-            job->session, job->action, job->error);
+                      job->session, job->action, job->error) == DONE;
     else
         job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
 }
@@ -126,7 +168,7 @@ static bool start_session(cli_session *session, int threads, brine_error *error)
     session->context->solving.partitions = (int)fmax(options->partitions, 0);
     if (session->team && session->team->rank > 0)
         session->context->options.log = NULL;
-    return true;
+    return (session->context->watch = brine_watch_create()) || brine_fail_memory(error);
 }
 
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {

@@ -31,8 +31,10 @@ static int open_graph(lua_State *lua) {
     brine_script *script = inspect_new(lua, GRAPH, sizeof *script);
     brine_error error;
     if (!brine_script_load(script, brine_script_of(lua)->graph->nodes.context, path, NULL, &options,
-                           &error))
+                           &error) ||
+        !inspect_sources_add_graph(inspect_sources_of(lua), script->graph, &error))
         return brine_raise(lua, &error);
+    inspect_sources_of(lua)->graph = brine_path_of("%s", path);
     /* The collector cannot see what a graph weighs. */
     lua_gc(lua, LUA_GCSTEP, (int)((script->memory + script->graph->nodes.arena.bytes) >> 10));
     return 1;
@@ -129,10 +131,13 @@ static int ask(lua_State *lua) {
 }
 
 static int files_changed(lua_State *lua) {
-    brine_watch *watch = brine_script_of(lua)->graph->nodes.context->watch;
-    bool changed = brine_watch_changed(watch);
+    const brine_context *context = brine_script_of(lua)->graph->nodes.context;
+    bool changed = brine_watch_changed(context->watch);
+    brine_error error;
+    if (changed && !inspect_sources_add_reads(inspect_sources_of(lua), context, &error))
+        return brine_raise(lua, &error);
     if (changed)
-        brine_watch_forget(watch);
+        brine_watch_forget(context->watch);
     lua_pushboolean(lua, changed);
     return 1;
 }

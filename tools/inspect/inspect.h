@@ -3,6 +3,7 @@
 
 #include "engine/eval/crew.h"
 #include "lua/values.h"
+#include "tools/inspect/guard.h"
 
 /* Makes a state one in which nodes can be made and inspected. `path` is what paths are relative to,
  * as a graph's is. The context must outlive the state; if it is NULL, the state gets its own.
@@ -10,6 +11,13 @@
 void inspect_open(lua_State *lua, brine_context *context, const char *path,
                   const brine_load_options *options);
 brine_load_options inspect_load_options(lua_State *lua);
+
+/* All that the state's graphs have been made from, but for what the context's watch still holds. */
+inspect_sources *inspect_sources_of(lua_State *lua);
+/* Raises an error if the file is one of those, unless this state wrote it; see guard.h. */
+void inspect_check_output(lua_State *lua, const char *path);
+/* That check, and then brine_replace_file. */
+void inspect_write_output(lua_State *lua, const char *path, brine_writer *write, const void *user);
 
 /* Registers a metatable that is its own __index. */
 void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods);

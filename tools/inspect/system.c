@@ -30,12 +30,16 @@ static void print_text(FILE *stream, const void *user) {
     fwrite(text->start, 1, (size_t)(text->end - text->start), stream);
 }
 
+static int check_output(lua_State *lua) {
+    inspect_check_output(lua, luaL_checkstring(lua, 1));
+    return 0;
+}
+
 static int write_file(lua_State *lua) {
     brine_text text = check_text(lua, 2);
-    brine_error error;
-    return brine_print_file(luaL_checkstring(lua, 1), print_text, &text, &error)
-               ? 0
-               : brine_raise(lua, &error);
+    inspect_write_output(lua, luaL_checkstring(lua, 1), brine_write_printed,
+                         &(brine_printing){print_text, &text});
+    return 0;
 }
 
 /* With no shell between, and files in place of pipes so that neither side can block. */
@@ -71,10 +75,8 @@ static bool draw_svg(const char *path, const void *text, brine_error *error) {
 
 static int write_svg(lua_State *lua) {
     brine_text text = check_text(lua, 2);
-    brine_error error;
-    return brine_replace_file(luaL_checkstring(lua, 1), draw_svg, &text, &error)
-               ? 0
-               : brine_raise(lua, &error);
+    inspect_write_output(lua, luaL_checkstring(lua, 1), draw_svg, &text);
+    return 0;
 }
 
 static int copy_file(lua_State *lua) {
@@ -177,16 +179,12 @@ static int ask_terminal(lua_State *lua) {
 }
 
 void inspect_open_system(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"write_file", write_file},
-                                         {"write_svg", write_svg},
-                                         {"csv_text", csv_text},
-                                         {"real_path", real_path},
-                                         {"list_folder", list_folder},
-                                         {"clock", read_clock},
-                                         {"terminal_size", terminal_size},
-                                         {"ask_terminal", ask_terminal},
-                                         {"copy_file", copy_file},
-                                         {"files_read", files_read},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"check_output", check_output}, {"write_file", write_file},
+        {"write_svg", write_svg},       {"csv_text", csv_text},
+        {"real_path", real_path},       {"list_folder", list_folder},
+        {"clock", read_clock},          {"terminal_size", terminal_size},
+        {"ask_terminal", ask_terminal}, {"copy_file", copy_file},
+        {"files_read", files_read},     {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

@@ -18,6 +18,8 @@ typedef struct workspace {
     brine_script script; /* first, so that brine_script_of finds the whole */
     brine_load_options for_graphs;
     brine_context *own_context;
+    inspect_sources sources;
+    brine_map written; /* the versions of the files that it has saved */
 } workspace;
 
 void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods) {
@@ -47,11 +49,47 @@ brine_load_options inspect_load_options(lua_State *lua) {
     return ((const workspace *)brine_script_of(lua))->for_graphs;
 }
 
+inspect_sources *inspect_sources_of(lua_State *lua) {
+    return &((workspace *)brine_script_of(lua))->sources;
+}
+
+void inspect_check_output(lua_State *lua, const char *path) {
+    workspace *self = (workspace *)brine_script_of(lua);
+    brine_context *context = self->script.graph->nodes.context;
+    brine_key version = {{0}};
+    size_t unused = 0;
+    if (brine_key_add_file(&version, path, NULL) &&
+        brine_map_find(&self->written, version, &unused))
+        return;
+    inspect_guard guard = inspect_guard_start();
+    brine_error error;
+    bool ok = inspect_guard_add(&guard, path, &error) &&
+              (!guard.paths.count ||
+               (inspect_sources_add_graph(&self->sources, self->script.graph, &error) &&
+                inspect_sources_add_reads(&self->sources, context, &error) &&
+                inspect_guard_check(&guard, &self->sources, context, &error)));
+    inspect_guard_release(&guard);
+    if (!ok)
+        brine_raise(lua, &error);
+}
+
+void inspect_write_output(lua_State *lua, const char *path, brine_writer *write, const void *user) {
+    brine_key version = {{0}};
+    brine_error error;
+    inspect_check_output(lua, path);
+    if (!brine_replace_file(path, write, user, &error))
+        brine_raise(lua, &error);
+    if (brine_key_add_file(&version, path, NULL))
+        brine_map_put(&((workspace *)brine_script_of(lua))->written, version, 0);
+}
+
 /* Lua finalises in reverse order of making, so this comes after every view and graph. */
 static int release(lua_State *lua) {
     workspace *self = lua_touserdata(lua, 1);
     brine_graph_destroy(self->script.graph);
     brine_context_destroy(self->own_context);
+    inspect_sources_release(&self->sources);
+    brine_map_release(&self->written);
     return 0;
 }
 

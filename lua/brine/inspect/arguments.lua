@@ -1,6 +1,7 @@
 -- Declaring the inspection functions, so that their options are checked and have help as nodes' do.
 local core = require "brine.core"
 local define = require "brine.define"
+local native = require "brine.native"
 local session = require "brine.inspect.session"
 local views = require "brine.inspect.views"
 
@@ -110,14 +111,19 @@ function arguments.region(caller, options, view)
     return options.bounds and arguments.box(caller, options.bounds) or views.subject(view)
 end
 
+---Checks the option `file`, before the work that it is to hold.
 ---@param caller string
 ---@param path string?
 ---@param ... string The extensions that it may have.
 ---@return string? # The one that it has.
-function arguments.extension(caller, path, ...)
+function arguments.destination(caller, path, ...)
+    if not path then
+        return nil
+    end
     for _, extension in ipairs { ... } do
-        if not path or path:lower():sub(-#extension) == extension then
-            return path and extension
+        if path:lower():sub(-#extension) == extension then
+            native.check_output(path)
+            return extension
         end
     end
     return core.fail(("%s: 'file' must end in %s"):format(caller, table.concat({ ... }, " or ")))

@@ -193,7 +193,7 @@ end
 return function(node, given)
     node = arguments.node("plot", node)
     local options, description = plot_options(given), core.describe(node)
-    local extension = arguments.extension("plot", options.file, ".png", ".csv")
+    local extension = arguments.destination("plot", options.file, ".png", ".csv")
     if not options.from ~= not options.to or options.at and options.from or
         not options.at and (options.first or options.last) then
         core.fail "plot: give 'from' and 'to' for a line, or 'at' with 'first' and 'last' for time"

@@ -123,7 +123,7 @@ end
 ---@return brine.Cost[]
 return function(node, given)
     local options, start = profile_options(given), native.clock()
-    arguments.extension("profile", options.file, ".csv")
+    arguments.destination("profile", options.file, ".csv")
     node = arguments.node("profile", node)
     local view = views.of(node, options)
     local costs = { preparing = native.clock() - start } --[[@as table<string|integer, any>]]

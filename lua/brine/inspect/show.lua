@@ -69,7 +69,7 @@ return function(node, given)
     local start, options = native.clock(), show_options(given)
     local is_whole_shot = node == nil
     node = arguments.node("show", node)
-    arguments.extension("show", options.file, ".png")
+    arguments.destination("show", options.file, ".png")
     local view = views.of(node, { true_distance = true })
     if view:kind() == "scalar" or view:kind() == "vec3" then
         slice(node, { file = options.file, pixels = options.pixels })

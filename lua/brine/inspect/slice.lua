@@ -148,7 +148,7 @@ end
 return function(node, given)
     node = arguments.node("slice", node)
     local options = slice_options(given or {})
-    arguments.extension("slice", options.file, ".png")
+    arguments.destination("slice", options.file, ".png")
     if options.min and options.max and options.min >= options.max then
         core.fail "slice: 'min' must be below 'max'"
     end

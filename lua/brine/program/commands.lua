@@ -80,9 +80,6 @@ end
 function commands.convert(options)
     local source, destination = options.subject --[[@as string]], options.destination --[[@as string]]
     local opened = session.open(source, overrides_of(options))
-    if native.real_path(source) == native.real_path(destination) then
-        error(destination .. ": this is the graph itself, whose comments would be lost", 0)
-    end
     require "brine.publish".write(destination, opened, opened.outputs)
 end
 

@@ -25,6 +25,9 @@ function history.load()
         file:close()
     end
     local kept = table.move(lines, math.max(#lines - most_kept + 1, 1), #lines, 1, {})
+    if path and not pcall(native.check_output, path) then
+        path = nil
+    end
     if path and (not file or #lines > 2 * most_kept) and (file or not native.real_path(path)) then
         pcall(native.write_file, path, table.concat(kept, "\n") .. "\n")
     end
