@@ -62,6 +62,7 @@ inspector = declare_dependency(
 cli_sources = files(
   'cli/bake.c',
   'cli/cache.c',
+  'cli/cache_users.c',
   'cli/check.c',
   'cli/destinations.c',
   'cli/edit.c',

@@ -43,7 +43,7 @@ bool cli_check_pattern(const char *pattern, bool is_for_several, brine_error *er
     placeholders found = find_placeholders(pattern);
     brine_path example;
     struct stat status;
-    if (!found.count)
+    if (!brine_has_placeholder(pattern))
         return !is_for_several || brine_fail(error, "%s needs #### for the frame", pattern);
     if (found.count > 1)
         return brine_fail(error, "%s is ambiguous, with %d places for the frame: " ADVICE, pattern,

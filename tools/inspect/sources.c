@@ -52,19 +52,6 @@ void inspect_sources_release(inspect_sources *sources) {
     brine_watch_destroy(sources->files);
 }
 
-/* The names of frames 1 and -1 part where the number starts. */
-static bool is_frame_of(const char *pattern, const char *path, long *frame) {
-    brine_path own, other;
-    size_t start = 0;
-    if (!brine_sequence_path(pattern, 1, &own, NULL) ||
-        !brine_sequence_path(pattern, -1, &other, NULL))
-        return false;
-    while (path[start] && own.text[start] == other.text[start])
-        start++;
-    *frame = strtol(path + start, NULL, 10);
-    return brine_sequence_path(pattern, *frame, &own, NULL) && strcmp(own.text, path) == 0;
-}
-
 bool inspect_each_frame(const char *pattern, inspect_frame_visitor *visit, void *user) {
     brine_path folder = brine_folder_of(pattern);
     DIR *listing = opendir(folder.text);
@@ -73,7 +60,7 @@ bool inspect_each_frame(const char *pattern, inspect_frame_visitor *visit, void 
         brine_path path =
             brine_path_of("%s%s", strchr(pattern, '/') ? folder.text : "", entry->d_name);
         long frame = 0;
-        ok = !is_frame_of(pattern, path.text, &frame) || visit(user, path.text, frame);
+        ok = !brine_sequence_has(pattern, path.text, &frame) || visit(user, path.text, frame);
     }
     if (listing)
         closedir(listing);
