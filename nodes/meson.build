@@ -135,6 +135,7 @@ sources += files(
   'ocean/ndbc.c',
   'ocean/sea.c',
   'ocean/spectrum.c',
+  'ocean/spectrum_table.c',
   'ocean/stokes.c',
   'ocean/textures.c',
   'ocean/train.c',

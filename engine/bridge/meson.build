@@ -3,6 +3,7 @@ sources += files(
   'exr.cc',
   'picture.c',
   'threads.cc',
+  'vdb_archive.cc',
   'vdb_distance.cc',
   'vdb_mesh.cc',
   'vdb_points.cc',

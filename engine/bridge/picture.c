@@ -69,14 +69,26 @@ static bool read_png(const char *path, brine_picture *picture, brine_error *erro
     return ok;
 }
 
+static bool read_any(const char *path, const char *layer, brine_picture *picture,
+                     brine_error *error) {
+    if (brine_file_starts(path, "\x76\x2f\x31\x01"))
+        return brine_exr_read(path, layer, picture, error);
+    if (!brine_file_starts(path, "\x89PNG"))
+        return brine_fail(error, "it is not a PNG or an OpenEXR file");
+    return layer ? brine_fail(error, "it is a PNG, so it has no layer '%s'", layer)
+                 : read_png(path, picture, error);
+}
+
 bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error) {
+    return brine_picture_read_layer(path, NULL, picture, error);
+}
+
+bool brine_picture_read_layer(const char *path, const char *layer, brine_picture *picture,
+                              brine_error *error) {
     *picture = (brine_picture){0};
     if (access(path, R_OK) != 0)
         return brine_fail(error, "%s: %s", path, strerror(errno));
-    bool ok = brine_file_starts(path, "\x89PNG") ? read_png(path, picture, error)
-              : brine_file_starts(path, "\x76\x2f\x31\x01")
-                  ? brine_exr_read(path, picture, error)
-                  : brine_fail(error, "it is not a PNG or an OpenEXR file");
+    bool ok = read_any(path, layer, picture, error);
     for (size_t i = 0; ok && i < 4 * picture->width * picture->height; i++)
         if (!(fabsf(picture->pixels[i]) <= BRINE_HUGE))
             ok = brine_fail(error, "pixel (%zu, %zu) is NaN or infinite", i / 4 % picture->width,

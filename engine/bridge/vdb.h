@@ -9,6 +9,7 @@ extern "C" {
 
 #include "engine/base/affine.h"
 #include "engine/grid/leaves.h"
+#include "engine/io/vector_names.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -27,7 +28,7 @@ typedef struct brine_grid_header {
     const char *type; /* "float", "half", "vec3s", "points", ... */
     int components;   /* 0 if it does not hold voxels that can be read */
     brine_grid_class grid_class;
-    bool is_spatial; /* its vectors are directions in space, unlike colours */
+    brine_vector_kind vectors; /* by its vector type, where most writers leave the default */
 } brine_grid_header;
 
 typedef struct brine_vdb_file brine_vdb_file;
@@ -70,7 +71,7 @@ typedef struct brine_baked_grid {
 } brine_baked_grid;
 
 /* A level set's voxels are active within its band, and those of other grids where they are not 0.
- * `points` may be NULL. */
+ * A grid's name decides its vector type. `points` may be NULL. */
 bool brine_vdb_write(const char *path, const brine_baked_grid *grids, size_t count,
                      const brine_geometry *points, brine_error *error);
 
@@ -83,6 +84,10 @@ brine_geometry *brine_vdb_mesh(const brine_baked_grid *grid, const brine_box *bo
 typedef bool brine_leaves_user(void *user, const brine_leaves *leaves, brine_error *error);
 bool brine_vdb_measure_mesh(const brine_geometry *mesh, double voxel_size, float band,
                             bool is_signed, brine_leaves_user *use, void *user, brine_error *error);
+
+/* For a program, which owns its standard streams. OpenVDB logs to C++'s standard output when it
+ * meets some kinds of damage; this sends whatever any library prints there to standard error. */
+void brine_divert_library_logs(void);
 
 #pragma GCC visibility pop
 

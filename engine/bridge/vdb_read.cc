@@ -1,14 +1,16 @@
 #include "engine/bridge/vdb_common.hh"
 
-#include <cstring>
+#include "engine/bridge/vdb_archive.hh"
+
 #include <deque>
-#include <fstream>
-#include <openvdb/io/Stream.h>
+#include <iostream>
+#include <openvdb/io/GridDescriptor.h>
 
 namespace {
 
 struct Entry {
-    std::string unique_name, name, type;
+    const brine::Archive::Entry &stored;
+    std::string name, type;
     brine_grid_header header{};
 };
 
@@ -16,94 +18,36 @@ struct Entry {
 
 struct brine_vdb_file {
     std::string path;
-    openvdb::io::File file;
+    brine::Archive archive;
     std::deque<Entry> entries; // headers point into them, so they must not move
 
     // The grid that was read last.
     brine::Voxels voxels;
     brine_vdb_grid grid{};
 
-    explicit brine_vdb_file(const char *path) : path(path), file(path) {}
+    explicit brine_vdb_file(const char *path) : path(path), archive(path) {}
 };
 
 namespace {
 
-// OpenVDB reads past the end of a truncated file without noticing, and lists grids by name. This
-// walks the file's table of contents, for its length and its order.
-class Contents {
-  public:
-    explicit Contents(const std::string &path) : stream(path, std::ios::binary | std::ios::ate) {
-        if (!stream)
-            throw std::runtime_error(std::strerror(errno));
-        size = stream.tellg();
-        stream.seekg(0);
-        stream.exceptions(std::ios::failbit | std::ios::badbit);
-    }
-
-    // Empty for files without offsets, which are instead read whole to check them.
-    std::vector<std::string> unique_names() {
-        if (size < 8 || number<int64_t>() != openvdb::OPENVDB_MAGIC)
-            throw std::runtime_error("not an OpenVDB file");
-        const auto version = number<uint32_t>();
-        skip(8); // the library's version
-        if (version < 222 || number<char>() == 0) {
-            stream.seekg(0);
-            const openvdb::io::Stream whole(stream, false);
-            return {};
-        }
-        skip(36); // the UUID
-        for (auto items = number<uint32_t>(); items > 0; items--)
-            for (int part = 0; part < 3; part++) // a metadata item's name, type and value
-                text();
-        std::vector<std::string> names;
-        for (auto grids = number<uint32_t>(); grids > 0; grids--)
-            names.push_back(next_grid());
-        return names;
-    }
-
-  private:
-    std::ifstream stream;
-    int64_t size = 0;
-
-    void need(int64_t bytes) {
-        if (bytes < 0 || bytes > size - stream.tellg())
-            throw std::ios_base::failure("truncated");
-    }
-
-    void skip(int64_t bytes) {
-        need(bytes);
-        stream.seekg(bytes, std::ios::cur);
-    }
-
-    template <typename Number>
-    Number number() {
-        Number value{};
-        stream.read(reinterpret_cast<char *>(&value), sizeof value);
-        return value;
-    }
-
-    std::string text() {
-        const auto length = number<uint32_t>();
-        need(length);
-        std::string value(length, '\0');
-        stream.read(value.data(), length);
-        return value;
-    }
-
-    std::string next_grid() {
-        const std::string name = text();
-        text();   // its type
-        text();   // the grid that it is an instance of
-        skip(16); // where its topology and its voxels start
-        const auto end = number<int64_t>();
-        skip(std::max<int64_t>(end, 0) - stream.tellg());
-        return openvdb::io::GridDescriptor::nameAsString(name);
-    }
-};
-
 using ScalarGrids = openvdb::TypeList<openvdb::FloatGrid, openvdb::DoubleGrid, openvdb::Int32Grid,
                                       openvdb::Int64Grid>;
 using VectorGrids = openvdb::TypeList<openvdb::Vec3SGrid, openvdb::Vec3DGrid, openvdb::Vec3IGrid>;
+
+brine_vector_kind vector_kind_of(const openvdb::GridBase &grid) {
+    switch (grid.getVectorType()) {
+    case openvdb::VEC_COVARIANT:
+        return BRINE_GRADIENTS;
+    case openvdb::VEC_COVARIANT_NORMALIZE:
+        return BRINE_NORMALS;
+    case openvdb::VEC_CONTRAVARIANT_RELATIVE:
+        return BRINE_DISPLACEMENTS;
+    case openvdb::VEC_CONTRAVARIANT_ABSOLUTE:
+        return BRINE_POSITIONS;
+    default:
+        return grid.getGridClass() == openvdb::GRID_STAGGERED ? BRINE_DISPLACEMENTS : BRINE_COLORS;
+    }
+}
 
 void describe(Entry &entry, const openvdb::GridBase &grid) {
     const auto nothing = [](const auto &) {};
@@ -114,29 +58,27 @@ void describe(Entry &entry, const openvdb::GridBase &grid) {
     entry.type = grid.valueType();
     if (entry.type.rfind("pt", 0) == 0)
         entry.type = "points";
-    else if (grid.saveFloatAsHalf() && header.components)
+    else if ((grid.saveFloatAsHalf() || brine::Archive::holds_halves(entry.stored)) &&
+             header.components)
         entry.type = header.components == 3 ? "vec3h" : "half";
     const openvdb::GridClass declared = grid.getGridClass();
     header.grid_class = declared == openvdb::GRID_LEVEL_SET    ? BRINE_GRID_LEVEL_SET
                         : declared == openvdb::GRID_FOG_VOLUME ? BRINE_GRID_FOG
                         : declared == openvdb::GRID_STAGGERED  ? BRINE_GRID_STAGGERED
                                                                : BRINE_GRID_UNKNOWN;
-    header.is_spatial =
-        declared == openvdb::GRID_STAGGERED || grid.getVectorType() != openvdb::VEC_INVARIANT;
+    header.vectors = vector_kind_of(grid);
 }
 
+// A grid that cannot be read is still listed, so that the others keep their numbers.
 void list_grids(brine_vdb_file &file) {
-    openvdb::initialize();
-    std::vector<std::string> names = Contents(file.path).unique_names();
-    file.file.open(false);
-    if (names.empty())
-        for (auto name = file.file.beginName(); name != file.file.endName(); ++name)
-            names.push_back(name.gridName());
-    for (const std::string &name : names) {
-        Entry &entry = file.entries.emplace_back(Entry{name, name, "unknown"});
-        const openvdb::GridBase::Ptr grid = file.file.readGridMetadata(name);
-        entry.name = grid->getName();
-        describe(entry, *grid);
+    for (const brine::Archive::Entry &stored : file.archive.entries()) {
+        Entry &entry = file.entries.emplace_back(
+            Entry{stored, openvdb::io::GridDescriptor::stripSuffix(stored.unique_name),
+                  stored.tree_type});
+        if (brine::Archive::is_readable(stored) && !brine::guarded("", nullptr, [&] {
+                describe(entry, *file.archive.read_metadata(stored));
+            }))
+            entry.type = "damaged data";
         entry.header.name = entry.name.c_str();
         entry.header.type = entry.type.c_str();
     }
@@ -201,7 +143,7 @@ brine_affine map_of(const openvdb::math::Transform &transform) {
 
 void read_grid(brine_vdb_file &file, const Entry &entry, bool crop) {
     file.voxels = {};
-    const openvdb::GridBase::Ptr whole = file.file.readGrid(entry.unique_name);
+    const openvdb::GridBase::Ptr whole = file.archive.read(entry.stored);
     if (crop && !whole->empty())
         whole->clip(whole->evalActiveVoxelBoundingBox());
     file.voxels.collect(whole, {});
@@ -228,7 +170,11 @@ void brine::Voxels::collect(openvdb::GridBase::ConstPtr source, const openvdb::C
 }
 
 openvdb::GridBase::Ptr brine::read_whole_grid(brine_vdb_file &file, size_t index) {
-    return file.file.readGrid(file.entries[index].unique_name);
+    return file.archive.read(file.entries[index].stored);
+}
+
+void brine_divert_library_logs() {
+    std::cout.rdbuf(std::cerr.rdbuf());
 }
 
 brine_vdb_file *brine_vdb_open(const char *path, brine_error *error) {

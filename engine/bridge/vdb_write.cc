@@ -70,11 +70,28 @@ typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord
     return grid;
 }
 
+// Other programs go by this when they transform a grid. A vector with a name of the user's own is
+// most often a flow.
+openvdb::VecType vector_type_for(const char *name) {
+    switch (brine_vector_kind_of(name, BRINE_DISPLACEMENTS)) {
+    case BRINE_COLORS:
+        return openvdb::VEC_INVARIANT;
+    case BRINE_NORMALS:
+        return openvdb::VEC_COVARIANT_NORMALIZE;
+    case BRINE_GRADIENTS:
+        return openvdb::VEC_COVARIANT;
+    case BRINE_POSITIONS:
+        return openvdb::VEC_CONTRAVARIANT_ABSOLUTE;
+    default:
+        return openvdb::VEC_CONTRAVARIANT_RELATIVE;
+    }
+}
+
 openvdb::GridBase::Ptr finished_grid(const brine_baked_grid &baked) {
     openvdb::GridBase::Ptr grid;
     if (baked.components == 3) {
         grid = make_grid<openvdb::Vec3SGrid>(baked, {});
-        grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
+        grid->setVectorType(vector_type_for(baked.name));
     } else {
         grid = brine::make_float_grid(baked, {});
     }

@@ -8,10 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    MAX_COLUMNS = 512
-};
-
 /* Blender's names are among the aliases. Case does not matter. */
 static const struct usual {
     const char *name, *houdini;
@@ -73,8 +69,8 @@ const char *brine_houdini_name(const char *name) {
 
 bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_type type,
                        size_t size, brine_error *error) {
-    if (size > MAX_COLUMNS || table->attribute_count + size > MAX_COLUMNS)
-        return brine_fail(error, "the points have over %d values each", MAX_COLUMNS);
+    if (size > BRINE_MAX_COLUMNS || table->attribute_count + size > BRINE_MAX_COLUMNS)
+        return brine_fail(error, "the points have over %d values each", BRINE_MAX_COLUMNS);
     for (size_t i = 0; i < size; i++) {
         brine_name column;
         snprintf(column.text, sizeof column.text, size == 1 ? "%.*s" : "%.*s_%zu",
@@ -89,8 +85,7 @@ bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_t
 
 /* ---- Vectors ---- */
 
-/* Splits names like vx, v.x, v_0, "v:0" and v[x]. Returns the component, or -1. */
-static int split_name(brine_text name, brine_text *stem) {
+int brine_split_component(brine_text name, brine_text *stem) {
     for (int c = 0; c < 3; c++) {
         *stem = brine_text_of("color");
         if (brine_text_is(name, colors[c]))
@@ -108,22 +103,24 @@ static int split_name(brine_text name, brine_text *stem) {
     return last >= 'x' && last <= 'z' && (parted || usual_of(*stem, true)) ? last - 'x' : -1;
 }
 
-int brine_position_axis(brine_text name) {
+const char *brine_column_attribute(brine_text name) {
     brine_text stem;
-    int axis = split_name(name, &stem);
-    return axis >= 0 && axis < 3 && usual_of(stem, true) == usuals ? axis : -1;
+    int component = brine_split_component(name, &stem);
+    const struct usual *usual =
+        component >= 0 && component < 3 ? usual_of(stem, true) : usual_of(name, false);
+    return usual ? usual->name : NULL;
 }
 
 /* The three columns that start with this one. A fourth makes them something other than a vector. */
 static bool find_triple(const brine_geometry *table, size_t first, brine_text *stem,
                         brine_attribute *parts[3]) {
     brine_attribute *found[4] = {&table->attributes[first]};
-    if (split_name(brine_text_of(found[0]->name), stem) != 0)
+    if (brine_split_component(brine_text_of(found[0]->name), stem) != 0)
         return false;
     for (size_t i = 1; i < table->attribute_count; i++) {
         brine_text other;
         brine_attribute *column = &table->attributes[i];
-        int c = column->values[0] ? split_name(brine_text_of(column->name), &other) : -1;
+        int c = column->values[0] ? brine_split_component(brine_text_of(column->name), &other) : -1;
         if (c > 0 && !found[c] && brine_text_length(other) == brine_text_length(*stem) &&
             strncasecmp(other.start, stem->start, (size_t)brine_text_length(other)) == 0)
             found[c] = column;

@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+enum {
+    BRINE_MAX_COLUMNS = 512
+};
+
 /* Adds a column called `name`, or `size` of them called name_0 and so on. */
 bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_type type,
                        size_t size, brine_error *error);
@@ -16,8 +20,11 @@ bool brine_add_columns(brine_geometry *table, brine_text name, brine_attribute_t
 /* Joins columns into vectors, and gives the usual ones our names. It destroys `table`. */
 brine_geometry *brine_gather_columns(brine_geometry *table, brine_error *error);
 
-/* Which axis of the position a column is, by its name; -1 if none. */
-int brine_position_axis(brine_text name);
+/* Splits names like vx, v.x, v_0, "v:0" and v[x]. Returns the component from 0 to 3, or -1. */
+int brine_split_component(brine_text name, brine_text *stem);
+
+/* Our name for the usual attribute that a column belongs to, like "velocity" for vx; else NULL. */
+const char *brine_column_attribute(brine_text name);
 
 /* Ours for one such as pscale; or else the same. */
 const char *brine_usual_name(const char *name, int components);

@@ -1,316 +1,550 @@
-#include "engine/io/csv.h"
+/* First the header and the first row are found. Then every cell is read, and tallied by column.
+ * Only the whole of a column tells whether it is numbers or text, and what its commas mean. */
+#include "engine/io/csv_cells.h"
 
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
-#include "engine/io/columns.h"
 
-#include <string.h>
+#include <ctype.h>
 
-enum {
-    MAX_COLUMNS = 256
-};
+/* A cell that a message may have to point to. */
+typedef struct witness {
+    size_t line; /* 0 if there is none */
+    brine_text text;
+} witness;
 
-typedef struct row {
-    brine_text cells[MAX_COLUMNS];
-    size_t count; /* without the empty cells at its end */
-    char separator;
-    bool overflows;
-} row;
+/* What some cells show of how their numbers are written. */
+typedef struct notation {
+    bool has_points, has_commas; /* as certain decimal marks */
+    bool is_grouped;
+} notation;
 
-typedef struct table {
+typedef struct tally {
+    size_t numbers, texts;
+    notation notation;
+    witness fault;                            /* the first cell that would not do as a number */
+    witness ambiguous_point, ambiguous_comma; /* the first like 1.234, and like 1,234 */
+} tally;
+
+typedef struct cursor {
+    brine_text rest, record;
+    size_t line, lines_taken; /* the line is where the record starts */
+} cursor;
+
+typedef struct reader {
     const brine_csv_layout *layout;
+    brine_csv_table *table;
+    brine_error *error;
+    cursor at;
     bool has_header;
-    size_t columns[MAX_COLUMNS],
-        column_count; /* that are read: the layout's, and then any others */
-    row header;
+    brine_text header, units; /* their records, which files that were joined repeat */
+    char separator;
     double promised; /* the count of rows that some formats start with; else NaN */
     BRINE_ARRAY(double) values;
-} table;
+    BRINE_ARRAY(char) ambiguous_marks; /* for each value; 0 for most */
+    tally tallies[BRINE_CSV_MAX_COLUMNS];
+} reader;
 
-static bool has(brine_text text, char letter) {
-    return memchr(text.start, letter, (size_t)(text.end - text.start)) != NULL;
+/* ---- Records ---- */
+
+/* It passes over those that have nothing but separators. */
+static bool next_record(cursor *at) {
+    do {
+        at->line = at->lines_taken + 1;
+        if (!brine_csv_take_record(&at->rest, &at->record, &at->lines_taken))
+            return false;
+    } while (strspn(at->record.start, ",;| \t\"") >= (size_t)(at->record.end - at->record.start));
+    return true;
 }
 
-/* A comma comes late, since it may be a decimal mark; as it is in "1,5 2,5 3,5" but not "1, 2, 3".
- */
-static char separator_of(brine_text line, size_t wanted) {
-    for (const char *separator = ";\t|"; *separator; separator++)
-        if (has(line, *separator))
-            return *separator;
-    size_t words = 0;
-    for (brine_text rest = line, word; brine_text_word(&rest, &word); words++)
-        if (*word.start == ',' || word.end[-1] == ',' || has(word, '"'))
-            return has(line, ',') ? ',' : ' ';
-    return words >= wanted || !has(line, ',') ? ' ' : ',';
+/* Unlike a spreadsheet's #N/A, which stands for a value. */
+static bool is_comment(brine_text record) {
+    brine_text first = brine_text_trim(record);
+    first.end = first.start + strcspn(first.start, ",;| \t\r\n");
+    return *first.start == '#' && brine_csv_parse_cell(first).kind != BRINE_MISSING_CELL;
 }
 
-static brine_text take_cell(brine_text *rest, char separator) {
-    brine_text cell = {rest->start, rest->start};
-    for (bool quoted = false; cell.end < rest->end && (quoted || *cell.end != separator);
-         cell.end++)
-        quoted ^= *cell.end == '"';
-    rest->start = cell.end + (cell.end < rest->end);
-    cell = brine_text_trim(cell);
-    if (cell.end - cell.start >= 2 && *cell.start == '"' && cell.end[-1] == '"')
-        cell = brine_text_trim((brine_text){cell.start + 1, cell.end - 1});
-    return cell;
+static bool is_same(brine_text a, brine_text b) {
+    return a.end - a.start == b.end - b.start && a.start &&
+           memcmp(a.start, b.start, (size_t)(a.end - a.start)) == 0;
 }
 
-static void split(brine_text line, char separator, row *row) {
-    row->separator = separator;
-    row->count = 0;
-    row->overflows = false;
-    for (size_t column = 0; line.start < line.end && !row->overflows;) {
-        brine_text cell = take_cell(&line, row->separator);
-        row->overflows = column == MAX_COLUMNS && cell.start < cell.end;
-        if (column == MAX_COLUMNS || (cell.start == cell.end && row->separator == ' '))
+/* The table's own separator comes first, since a note may hold any of the others. */
+static void split_row(const reader *reader, brine_text record, brine_row *row) {
+    char separator = reader->separator;
+    if (!separator || separator == ' ' || !brine_csv_has_separator(record, separator))
+        separator = brine_csv_guess_separator(record, reader->layout->count);
+    brine_csv_split(reader->has_header && separator == reader->separator ? record
+                                                                         : brine_text_trim(record),
+                    separator, row);
+}
+
+static size_t count_cells(const brine_row *row, brine_cell_kind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < row->count; i++)
+        count += brine_csv_parse_cell(row->cells[i]).kind == kind;
+    return count;
+}
+
+static bool has_word(brine_text cell) {
+    for (const char *at = cell.start; at + 1 < cell.end; at++)
+        if ((isalpha((unsigned char)at[0]) && isalpha((unsigned char)at[1])) ||
+            (unsigned char)at[0] >= 0xe3) /* in UTF-8, the scripts of East Asia */
+            return brine_csv_parse_cell(cell).kind == BRINE_TEXT_CELL;
+    return false;
+}
+
+/* A row that is mistyped must be refused and not passed over. So a title starts with text, and has
+ * either no numbers, or a word and few of them. */
+static bool is_title(const brine_row *row) {
+    size_t numbers = count_cells(row, BRINE_NUMBER_CELL), words = 0;
+    for (size_t i = 0; i < row->count; i++)
+        words += has_word(row->cells[i]);
+    if (!row->count)
+        return true;
+    brine_cell_kind first = brine_csv_parse_cell(row->cells[0]).kind;
+    bool starts_with_text =
+        first == BRINE_BLANK_CELL ||
+        (first == BRINE_TEXT_CELL && (!isdigit((unsigned char)*row->cells[0].start) || !numbers));
+    return starts_with_text && (words ? 2 * numbers <= row->count : !numbers);
+}
+
+/* ---- The header ---- */
+
+/* Without the marks that NumPy, CloudCompare and others put before one. */
+static brine_text uncommented(brine_text record) {
+    brine_text trimmed = brine_text_trim(record);
+    size_t marks = strspn(trimmed.start, "#%/");
+    bool is_a_column = marks == 1 && trimmed.start[1] == '\t';
+    return marks && !is_a_column ? brine_text_trim((brine_text){trimmed.start + marks, trimmed.end})
+                                 : record;
+}
+
+/* Spaces part the headings of "x (m) y (m)", but not those from their units. */
+static void split_headings(brine_text record, char separator, brine_row *row) {
+    brine_csv_split(record, separator, row);
+    if (separator != ' ')
+        return;
+    size_t count = 0;
+    bool is_open = false;
+    for (size_t i = 0; i < row->count; i++) {
+        brine_text cell = row->cells[i];
+        if (count && (is_open || strchr("([", *cell.start)))
+            row->cells[count - 1].end = cell.end;
+        else
+            row->cells[count++] = cell;
+        is_open = brine_text_mentions(row->cells[count - 1], BRINE_WORDS_OF("(", "[")) &&
+                  !brine_text_mentions(row->cells[count - 1], BRINE_WORDS_OF(")", "]"));
+    }
+    row->count = count;
+}
+
+static brine_heading heading_of(const reader *reader, brine_text cell) {
+    return brine_heading_parse(cell, reader->layout->is_name);
+}
+
+/* The first heading for each required column. False unless all are there. */
+static bool find_required(const reader *reader, const brine_row *row, size_t *places) {
+    const brine_csv_layout *layout = reader->layout;
+    unsigned found = 0;
+    for (size_t place = row->count; place-- > 0;) {
+        brine_heading heading = heading_of(reader, row->cells[place]);
+        int column = layout->required_column(heading);
+        bool gives_way = layout->is_second_best && layout->is_second_best(heading);
+        if (column >= 0 && !(gives_way && found & 1U << column)) {
+            places[column] = place;
+            found |= 1U << column;
+        }
+    }
+    return found + 1 == 1U << layout->count;
+}
+
+/* A heading may have spaces and commas of its own, so each separator is tried. Spaces part no
+ * header that has any other, which keeps a sentence from passing for one. */
+static bool parse_header(const reader *reader, brine_text record, brine_row *row) {
+    bool has_separators = false;
+    record = uncommented(record);
+    for (const char *separator = ";\t|, "; *separator; separator++) {
+        if (!brine_csv_has_separator(record, *separator) || (*separator == ' ' && has_separators))
             continue;
-        row->cells[column++] = cell;
-        row->count = cell.start < cell.end ? column : row->count;
+        has_separators = true;
+        split_headings(record, *separator, row);
+        if (find_required(reader, row, (size_t[BRINE_CSV_MAX_REQUIRED]){0}))
+            return true;
     }
+    return false;
 }
 
-/* "1,234" may be a decimal comma or a thousands separator, so it is refused. */
-static bool parse_cell(brine_text cell, bool may_be_nan, double *number, brine_error *error) {
-    char copy[64];
-    const char *given = cell.start;
-    int length = (int)brine_min(brine_text_length(cell), sizeof copy - 1);
-    const char *comma = memchr(cell.start, ',', (size_t)length);
-    if (comma && cell.end - comma == 4 &&
-        strspn(cell.start + (*cell.start == '-'), "123456789") > 0 &&
-        comma - cell.start <= 3 + (*cell.start == '-'))
-        return brine_fail(error, "'%.*s' is ambiguous; write numbers with a decimal point", length,
-                          cell.start);
-    memcpy(copy, cell.start, (size_t)length);
-    copy[length] = '\0';
-    if (comma && length == brine_text_length(cell)) {
-        copy[comma - cell.start] = '.';
-        cell = (brine_text){copy, copy + length};
-    }
-    return (brine_text_number(cell, number) && (may_be_nan || isfinite(*number))) ||
-           brine_fail(error, "'%.*s' is not a finite number", length, given);
+static void take_headings(reader *reader, const brine_row *row) {
+    for (size_t place = 0; place < row->count; place++)
+        reader->table->headings[place] = heading_of(reader, row->cells[place]);
 }
 
-static void read_header(table *table, const row *row) {
-    size_t columns[BRINE_CSV_MAX_COLUMNS] = {0};
-    for (size_t c = 0; c < table->layout->count; c++) {
-        while (columns[c] < row->count && !table->layout->is_heading(row->cells[columns[c]], c))
-            columns[c]++;
-        if (columns[c] == row->count)
+static bool adopt_header(reader *reader, const brine_row *row) {
+    brine_csv_table *table = reader->table;
+    reader->has_header = find_required(reader, row, table->columns);
+    table->row_size = row->count;
+    take_headings(reader, row);
+    for (size_t c = 0; c < reader->layout->count; c++) {
+        brine_text name = table->headings[table->columns[c]].name;
+        for (size_t place = table->columns[c] + 1; place < row->count; place++)
+            if (is_same(name, table->headings[place].name))
+                return brine_fail(reader->error, "the header has '%.*s' twice",
+                                  brine_text_excerpt(name), name.start);
+    }
+    return !row->overflows ||
+           brine_fail(reader->error, "the header has over %d columns", BRINE_CSV_MAX_COLUMNS);
+}
+
+/* It comes before any row that has as many numbers as are required and starts with one. One in a
+ * comment must have as many cells as the first row, since it may be only a remark. */
+static bool find_header(const reader *reader, cursor *found, brine_row *header) {
+    brine_row row;
+    bool any = false;
+    for (cursor at = reader->at; next_record(&at);) {
+        bool was_comment = any && is_comment(found->record);
+        if (parse_header(reader, at.record, &row) &&
+            (!any || was_comment || !is_comment(at.record))) {
+            *found = at;
+            *header = row;
+            any = true;
+        } else if (!is_comment(at.record)) {
+            split_row(reader, at.record, &row);
+            if (any && (!was_comment || !is_title(&row)))
+                return !was_comment || row.count == header->count;
+            if (count_cells(&row, BRINE_NUMBER_CELL) >= reader->layout->count &&
+                brine_csv_parse_cell(row.cells[0]).kind == BRINE_NUMBER_CELL)
+                return false;
+        }
+    }
+    return any;
+}
+
+static brine_text unbracketed(brine_text cell) {
+    bool is_bracketed =
+        brine_text_length(cell) >= 2 && strchr("([", *cell.start) && strchr(")]", cell.end[-1]);
+    return (brine_text){cell.start + is_bracketed, cell.end - is_bracketed};
+}
+
+/* Data loggers put the units in a row of their own, under the names. */
+static void take_units(reader *reader) {
+    brine_csv_table *table = reader->table;
+    cursor ahead = reader->at;
+    brine_row row;
+    if (!next_record(&ahead))
+        return;
+    brine_csv_split(uncommented(ahead.record), reader->separator, &row);
+    for (size_t c = 0; c < reader->layout->count; c++) {
+        size_t place = table->columns[c];
+        if (place >= row.count || brine_csv_parse_cell(row.cells[place]).kind != BRINE_TEXT_CELL ||
+            !brine_unit_parse(unbracketed(row.cells[place]), &(brine_unit){0}))
             return;
     }
-    memcpy(table->columns, columns, sizeof columns);
-    table->has_header = true;
-    table->header = *row;
+    for (size_t place = 0; place < row.count; place++)
+        table->headings[place].unit = unbracketed(row.cells[place]);
+    reader->at = ahead;
+    reader->units = ahead.record;
 }
 
-/* Those that have a heading, and no text in the first row. */
-static void choose_other_columns(table *table, const row *first) {
-    for (size_t column = 0; column < table->header.count; column++) {
-        bool wanted = brine_text_length(table->header.cells[column]) > 0;
-        for (size_t c = 0; c < table->layout->count; c++)
-            wanted &= table->columns[c] != column;
-        if (column < first->count && brine_text_length(first->cells[column]) > 0)
-            wanted &= strchr("0123456789+-.#", *first->cells[column].start) ||
-                      brine_text_number(first->cells[column], &(double){0});
-        if (wanted)
-            table->columns[table->column_count++] = column;
-    }
-}
-
-/* A title starts with something other than a number, and is not mostly numbers. */
-static bool is_title(const row *row) {
-    size_t numbers = 0;
-    double number = 0;
-    for (size_t i = 0; i < row->count; i++)
-        numbers += parse_cell(row->cells[i], false, &number, NULL);
-    brine_text first = row->cells[0];
-    bool numeric = first.start < first.end &&
-                   (strchr("0123456789+-.#", *first.start) || brine_text_number(first, &number));
-    return !numeric && 2 * numbers <= row->count;
-}
-
-/* Unlike a spreadsheet's "#N/A" or "#DIV/0!", which stands for a value. */
-static bool is_comment(const row *row) {
-    brine_text first = row->cells[0];
-    size_t length = (size_t)brine_text_length(first);
-    bool is_mark = length >= 4 &&
-                   strspn(first.start + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?") >= length - 1 &&
-                   (brine_text_is(first, "#N/A") || strchr("!?", first.end[-1]));
-    return length && *first.start == '#' && !is_mark;
-}
-
-static bool check_width(const table *table, const row *row, brine_error *error) {
-    const brine_csv_layout *layout = table->layout;
-    if (!table->has_header && row->count != layout->count)
-        return brine_fail(error, "expected %s, but found %zu values%s", layout->summary, row->count,
-                          row->count <= layout->count ? ""
-                          : layout->keeps_others
-                              ? " (name the columns in a header, or with 'columns')"
-                              : " (a header can name the columns)");
-    return !table->has_header || row->count <= table->header.count ||
-           brine_fail(error, "there are %zu values under a header of %zu", row->count,
-                      table->header.count);
-}
-
-static bool read_row(table *table, const row *row, brine_error *error) {
-    const brine_csv_layout *layout = table->layout;
-    if (!check_width(table, row, error))
-        return false;
-    if (!table->values.count && layout->keeps_others)
-        choose_other_columns(table, row);
-    for (size_t c = 0; c < table->column_count; c++) {
-        size_t column = table->columns[c];
-        double number = 0;
-        if (column >= row->count || !brine_text_length(row->cells[column])) {
-            brine_text name =
-                c < layout->count ? brine_text_of(layout->names[c]) : table->header.cells[column];
-            return brine_fail(error, "%.*s is missing", brine_text_excerpt(name), name.start);
-        }
-        if (!parse_cell(row->cells[column], layout->keeps_others, &number, error))
-            return false;
-        if (!BRINE_PUSH(table->values, number))
-            return brine_fail_memory(error);
-    }
-    return true;
-}
-
-/* A heading like "x (m)" has spaces of its own, so a comma is tried first. */
-static bool read_title(table *table, brine_text line, const row *split_row, brine_error *error) {
-    if (table->has_header)
+/* Headings with other names, like "east (ft), north (ft), up (ft)", still give their units. The
+ * columns are then taken in order, which no heading may contradict. */
+static bool adopt_title(reader *reader, const cursor *title, char separator) {
+    const brine_csv_layout *layout = reader->layout;
+    brine_row row;
+    split_headings(uncommented(title->record), separator, &row);
+    if (row.count != layout->count || count_cells(&row, BRINE_TEXT_CELL) != row.count ||
+        (separator == ' ' && !brine_text_mentions(title->record, BRINE_WORDS_OF("(", "["))))
         return true;
-    row by_commas;
-    split(line, ',', &by_commas);
-    read_header(table, &by_commas);
-    if (!table->has_header && !(split_row->separator == ' ' && has(line, ',')))
-        read_header(table, split_row);
-    return table->has_header || !table->layout->check_title ||
-           table->layout->check_title(line, error);
-}
-
-static bool read_rows(table *table, brine_text text, brine_error *error) {
-    row row;
-    size_t titles = 0, number = 0;
-    for (brine_text line; brine_text_line(&text, &line);) {
-        number++;
-        line = brine_text_trim(line);
-        split(line, separator_of(line, table->layout->count), &row);
-        if (row.count == 0 || is_comment(&row))
-            continue;
-        if (row.overflows)
-            return brine_fail(error, "line %zu has over %d columns", number, MAX_COLUMNS);
-        double count = 0;
-        if (number == 1 && table->layout->keeps_others && row.count == 1 &&
-            brine_text_number(row.cells[0], &count)) {
-            table->promised = count;
-            continue;
-        }
-        bool title = !table->values.count &&
-                     (!table->has_header || table->header.separator == '\0') && is_title(&row);
-        titles += title;
-        if (!(title ? read_title(table, line, &row, error) : read_row(table, &row, error)))
-            return brine_error_prepend(error, "line %zu: ", number);
-    }
-    size_t rows = table->values.count / table->column_count;
-    if (!isnan(table->promised) && table->promised != (double)rows)
-        return brine_fail(error, "its first line promises %g rows, but there are %zu",
-                          table->promised, rows);
-    return rows || table->has_header || !titles ||
-           brine_fail(error, "there are no rows of %s", table->layout->summary);
-}
-
-static bool read_table(table *table, brine_text text, brine_error *error) {
-    table->column_count = table->layout->count;
-    table->promised = NAN;
-    return (BRINE_RESERVE(table->values, 1) || brine_fail_memory(error)) &&
-           brine_text_open(&text, error) && read_rows(table, text, error);
-}
-
-double *brine_csv_read(brine_text text, const brine_csv_layout *layout, size_t *row_count,
-                       brine_error *error) {
-    table table = {layout, .columns = {0, 1, 2}};
-    if (read_table(&table, text, error)) {
-        *row_count = table.values.count / layout->count;
-        return table.values.items;
-    }
-    free(table.values.items);
-    return NULL;
-}
-
-/* ---- Points ---- */
-
-/* Takes a unit like "(m)" or "[m/s]" off a heading, and returns its length in metres. */
-static double take_unit(brine_text *heading) {
-    static const struct {
-        const char *name;
-        double metres;
-    } units[] = {{"mm", 1e-3}, {"cm", 1e-2}, {"km", 1e3}, {"in", 0.0254}, {"ft", 0.3048}};
-    const char *open = heading->start;
-    while (open < heading->end && *open != '(' && !(*open == '[' && heading->end - open > 3) &&
-           !brine_text_starts((brine_text){open, heading->end}, "[m]"))
-        open++;
-    brine_text unit = {open + (open < heading->end), open + (open < heading->end)};
-    while (unit.end < heading->end && !strchr("/)]", *unit.end))
-        unit.end++;
-    *heading = brine_text_trim((brine_text){heading->start, open});
-    for (size_t i = 0; i < BRINE_COUNT_OF(units); i++)
-        if (brine_text_is(unit, units[i].name))
-            return units[i].metres;
-    return 1;
-}
-
-static bool names_axis(brine_text cell, size_t axis) {
-    take_unit(&cell);
-    return brine_position_axis(cell) == (int)axis;
-}
-
-static bool fill_columns(brine_geometry *points, const table *table, brine_error *error) {
-    for (size_t c = 0; c < table->column_count; c++) {
-        brine_text name =
-            table->has_header ? table->header.cells[table->columns[c]] : brine_text_of("");
-        double scale = take_unit(&name);
-        if (!brine_add_columns(points, c < 3 ? brine_text_of(table->layout->names[c]) : name,
-                               BRINE_ATTRIBUTE_DOUBLE, 1, error))
-            return false;
-        for (size_t i = 0; i < points->point_count; i++)
-            brine_attribute_set(&points->attributes[c + 1], 0, i,
-                                scale * table->values.items[i * table->column_count + c]);
+    take_headings(reader, &row);
+    for (size_t place = 0; place < row.count; place++) {
+        brine_heading *heading = &reader->table->headings[place];
+        int column = layout->required_column(*heading);
+        if (column >= 0 && (size_t)column != place)
+            return brine_fail(reader->error,
+                              "line %zu: column %zu is %s, but there is no heading for %s",
+                              title->line, place + 1, layout->names[column], layout->names[place]);
+        if (column < 0 && !brine_unit_parse(heading->unit, &(brine_unit){0}))
+            heading->unit.end = heading->unit.start;
     }
     return true;
 }
 
-static brine_geometry *read_points(brine_text text, const char *columns, bool keeps_others,
-                                   brine_error *error) {
-    const brine_csv_layout layout = {
-        3, {"x", "y", "z"}, "x y z", names_axis, .keeps_others = keeps_others};
-    table table = {&layout, .columns = {0, 1, 2}};
-    if (columns) {
-        row given;
-        split(brine_text_of(columns), strchr(columns, ',') ? ',' : ' ', &given);
-        given.separator = '\0'; /* so that titles may still follow */
-        read_header(&table, &given);
+/* Leaves the reader before the first row. */
+static bool skip_titles(reader *reader) {
+    cursor title = {0};
+    brine_row row;
+    bool has_titles = false;
+    for (cursor ahead = reader->at; next_record(&ahead); title = reader->at = ahead) {
+        split_row(reader, ahead.record, &row);
+        bool is_header = reader->has_header && parse_header(reader, ahead.record, &(brine_row){0});
+        if (is_comment(ahead.record))
+            continue;
+        if (!is_header &&
+            (!is_title(&row) ||
+             (reader->has_header && count_cells(&row, BRINE_NUMBER_CELL) >= reader->layout->count)))
+            return reader->has_header || !title.line || adopt_title(reader, &title, row.separator);
+        has_titles = true;
     }
-    brine_geometry *points = NULL;
-    bool ok =
-        (!columns || table.has_header || brine_fail(error, "'columns' must name x, y and z")) &&
-        read_table(&table, text, error) &&
-        ((points = brine_geometry_create(table.values.count / table.column_count))
-             ? fill_columns(points, &table, error)
-             : brine_fail_memory(error));
-    free(table.values.items);
-    if (ok)
-        return points;
-    brine_geometry_destroy(points);
-    return NULL;
+    return reader->has_header || !has_titles ||
+           brine_fail(reader->error, "there are no rows of %s", reader->layout->summary);
 }
 
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, brine_error *error) {
-    return read_points(text, columns, true, error);
+/* XYZ files start with the count of their rows. */
+static void take_promise(reader *reader) {
+    cursor ahead = reader->at;
+    double count = 0;
+    if (reader->layout->content_of && next_record(&ahead) && ahead.line == 1 &&
+        brine_text_number(brine_text_trim(ahead.record), &count)) {
+        reader->promised = count;
+        reader->at = ahead;
+    }
 }
 
-brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
-    brine_geometry *table = read_points(text, NULL, false, error);
-    return table ? brine_gather_columns(table, error) : NULL;
+/* A header may have other separators than its rows, if those have decimal commas. */
+static void confirm_separator(reader *reader) {
+    cursor ahead = reader->at;
+    brine_row own, guessed;
+    while (next_record(&ahead) && is_comment(ahead.record))
+        ;
+    if (!ahead.record.start)
+        return;
+    brine_csv_split(ahead.record, reader->separator, &own);
+    brine_csv_split(ahead.record, brine_csv_guess_separator(ahead.record, reader->layout->count),
+                    &guessed);
+    if (guessed.count == reader->table->row_size &&
+        count_cells(&guessed, BRINE_NUMBER_CELL) == guessed.count &&
+        guessed.separator != own.separator)
+        reader->separator = guessed.separator;
+}
+
+static bool read_preamble(reader *reader) {
+    const char *columns = reader->layout->columns;
+    brine_row header;
+    cursor found = {0};
+    take_promise(reader);
+    if (columns) {
+        split_headings(brine_text_of(columns), strchr(columns, ',') ? ',' : ' ', &header);
+        return (find_required(reader, &header, reader->table->columns) ||
+                brine_fail(reader->error, "'columns' must name x, y and z")) &&
+               adopt_header(reader, &header) && skip_titles(reader);
+    }
+    if (!find_header(reader, &found, &header))
+        return skip_titles(reader);
+    reader->at = found;
+    reader->header = found.record;
+    reader->separator = header.separator;
+    if (!adopt_header(reader, &header))
+        return brine_error_prepend(reader->error, "line %zu: ", found.line);
+    take_units(reader);
+    confirm_separator(reader);
+    return !is_comment(found.record) || skip_titles(reader);
+}
+
+/* ---- The rows ---- */
+
+static void note(witness *witness, size_t line, brine_text text) {
+    if (!witness->line)
+        *witness = (struct witness){line, text};
+}
+
+static void tally_cell(const reader *reader, tally *tally, brine_text text, brine_cell cell) {
+    bool is_text = cell.kind == BRINE_TEXT_CELL, is_quantity = cell.kind == BRINE_QUANTITY_CELL;
+    bool is_finite = cell.kind == BRINE_NUMBER_CELL && isfinite(cell.value);
+    tally->texts += is_text;
+    tally->numbers += !is_text && cell.kind != BRINE_BLANK_CELL && cell.kind != BRINE_MISSING_CELL;
+    if (reader->layout->content_of ? is_text || is_quantity || cell.kind == BRINE_BLANK_CELL
+                                   : !is_finite)
+        note(&tally->fault, reader->at.line, text);
+    if (cell.is_ambiguous)
+        note(cell.mark == ',' ? &tally->ambiguous_comma : &tally->ambiguous_point, reader->at.line,
+             text);
+    tally->notation.has_points |= cell.mark == '.' && !cell.is_ambiguous;
+    tally->notation.has_commas |= cell.mark == ',' && !cell.is_ambiguous;
+    tally->notation.is_grouped |= cell.is_grouped;
+}
+
+static bool check_width(const reader *reader, const brine_row *row) {
+    const brine_csv_layout *layout = reader->layout;
+    size_t size = reader->table->row_size;
+    if (row->overflows)
+        return brine_fail(reader->error, "there are over %d columns", BRINE_CSV_MAX_COLUMNS);
+    if (!reader->has_header && row->count != size)
+        return brine_fail(
+            reader->error, "expected %s, but found %zu values%s", layout->summary, row->count,
+            row->count < size    ? ""
+            : layout->content_of ? " (name the columns in a header, or with 'columns')"
+                                 : " (a header can name the columns)");
+    return row->count <= size ||
+           brine_fail(reader->error, "there are %zu values under a header of %zu", row->count,
+                      size);
+}
+
+static bool read_row(reader *reader, const brine_row *row) {
+    if (!check_width(reader, row))
+        return brine_error_prepend(reader->error, "line %zu: ", reader->at.line);
+    for (size_t place = 0; place < reader->table->row_size; place++) {
+        brine_text text = place < row->count ? row->cells[place] : brine_text_of("");
+        brine_cell cell = brine_csv_parse_cell(text);
+        tally_cell(reader, &reader->tallies[place], text, cell);
+        if (!BRINE_PUSH(reader->values, cell.value) ||
+            !BRINE_PUSH(reader->ambiguous_marks, (char)(cell.is_ambiguous ? cell.mark : 0)))
+            return brine_fail_memory(reader->error);
+    }
+    reader->table->row_count++;
+    return true;
+}
+
+/* A row whose first cell is a label like #12 or a colour like #ff0000 is no comment. */
+static bool is_labelled_row(const reader *reader, const brine_row *row) {
+    bool fits = row->count == reader->table->row_size && row->separator != ' ';
+    for (size_t c = 0; fits && c < reader->layout->count; c++)
+        fits =
+            reader->table->columns[c] > 0 &&
+            brine_csv_parse_cell(row->cells[reader->table->columns[c]]).kind == BRINE_NUMBER_CELL;
+    return fits && !reader->tallies[0].numbers && !isspace((unsigned char)row->cells[0].start[1]);
+}
+
+static bool read_rows(reader *reader) {
+    brine_row row;
+    while (next_record(&reader->at)) {
+        brine_text record = reader->at.record;
+        brine_text_open(&record, NULL);
+        if (is_same(record, reader->header) || is_same(record, reader->units))
+            continue;
+        split_row(reader, record, &row);
+        if ((!is_comment(record) || is_labelled_row(reader, &row)) && !read_row(reader, &row))
+            return false;
+    }
+    return isnan(reader->promised) || reader->promised == (double)reader->table->row_count ||
+           brine_fail(reader->error, "its first line promises %g rows, but there are %zu",
+                      reader->promised, reader->table->row_count);
+}
+
+/* ---- The columns ---- */
+
+static bool holds_numbers(const reader *reader, size_t place) {
+    const tally *tally = &reader->tallies[place];
+    brine_text name = reader->table->headings[place].name;
+    if (!reader->layout->content_of || brine_text_is_empty(name))
+        return false;
+    brine_column_content content = reader->layout->content_of(name);
+    if (content == BRINE_NUMBERS || !reader->table->row_count)
+        return true;
+    return tally->numbers &&
+           (content == BRINE_LABELS
+                ? !tally->fault.line || (!tally->texts && brine_text_is(name, "id"))
+                : tally->numbers >= tally->texts);
+}
+
+static void choose_columns(const reader *reader) {
+    brine_csv_table *table = reader->table;
+    for (size_t place = 0; place < table->row_size; place++) {
+        bool is_required = false;
+        for (size_t c = 0; c < reader->layout->count; c++)
+            is_required |= table->columns[c] == place;
+        if (!is_required && holds_numbers(reader, place))
+            table->columns[table->column_count++] = place;
+        else if (!is_required)
+            table->left_out[table->left_out_count++] = place;
+    }
+}
+
+/* It reports the earliest fault among the columns that are read. */
+static bool check_cells(const reader *reader) {
+    const brine_csv_table *table = reader->table;
+    witness first = {SIZE_MAX};
+    brine_name name;
+    for (size_t c = 0; c < table->column_count; c++) {
+        witness fault = reader->tallies[table->columns[c]].fault;
+        if (!fault.line || fault.line >= first.line)
+            continue;
+        first = fault;
+        name = brine_csv_column_name(table, table->columns[c]);
+        if (c < reader->layout->count)
+            snprintf(name.text, sizeof name.text, "%s", reader->layout->names[c]);
+    }
+    if (first.line == SIZE_MAX)
+        return true;
+    if (brine_text_is_empty(first.text))
+        return brine_fail(reader->error, "line %zu: %s is missing", first.line, name.text);
+    bool has_unit = brine_csv_parse_cell(first.text).kind == BRINE_QUANTITY_CELL;
+    return brine_fail(reader->error, "line %zu: '%.*s' is not a finite number, as %s must be%s",
+                      first.line, brine_text_excerpt(first.text), first.text.start, name.text,
+                      has_unit ? " (a unit belongs in the heading)" : "");
+}
+
+static bool fail_ambiguous(const reader *reader, witness cell) {
+    return brine_fail(reader->error,
+                      "line %zu: '%.*s' is ambiguous; write numbers with a decimal point, and "
+                      "nothing between their thousands",
+                      cell.line, brine_text_excerpt(cell.text), cell.text.start);
+}
+
+/* A column's other numbers, or failing those the table's, tell what 1,234 and 1.234 mean. A mark
+ * that is not the decimal one parts thousands only where some number shows that habit. */
+static bool settle_marks(reader *reader, size_t place, notation whole) {
+    const tally *tally = &reader->tallies[place];
+    notation own = tally->notation, shown = own.has_points || own.has_commas ? own : whole;
+    bool commas_are_decimal = shown.has_commas && !shown.has_points;
+    bool commas_group = shown.has_points && !shown.has_commas && whole.is_grouped;
+    if (tally->ambiguous_comma.line && !commas_are_decimal && !commas_group)
+        return fail_ambiguous(reader, tally->ambiguous_comma);
+    if (tally->ambiguous_point.line && commas_are_decimal && !whole.is_grouped)
+        return fail_ambiguous(reader, tally->ambiguous_point);
+    char grouping = commas_are_decimal ? '.' : ',';
+    for (size_t i = place; i < reader->values.count; i += reader->table->row_size)
+        if (reader->ambiguous_marks.items[i] == grouping)
+            reader->values.items[i] = round(1000 * reader->values.items[i]);
+    return true;
+}
+
+static bool settle_notation(reader *reader) {
+    const brine_csv_table *table = reader->table;
+    notation whole = {0};
+    for (size_t c = 0; c < table->column_count; c++) {
+        notation own = reader->tallies[table->columns[c]].notation;
+        whole.has_points |= own.has_points;
+        whole.has_commas |= own.has_commas;
+        whole.is_grouped |= own.is_grouped;
+    }
+    for (size_t c = 0; c < table->column_count; c++)
+        if (!settle_marks(reader, table->columns[c], whole))
+            return false;
+    return true;
+}
+
+static bool read_all(reader *reader) {
+    if (!brine_text_open(&reader->at.rest, reader->error))
+        return false;
+    const char *start = reader->at.rest.start;
+    if (!read_preamble(reader))
+        return false;
+    reader->table->preamble = (brine_text){start, reader->at.rest.start};
+    if (!read_rows(reader))
+        return false;
+    choose_columns(reader);
+    return check_cells(reader) && settle_notation(reader);
+}
+
+bool brine_csv_read(brine_text text, const brine_csv_layout *layout, brine_csv_table *table,
+                    brine_error *error) {
+    *table = (brine_csv_table){
+        .columns = {0, 1, 2}, .column_count = layout->count, .row_size = layout->count};
+    reader reader = {layout, table, error, {text}, .promised = NAN};
+    bool ok = read_all(&reader);
+    table->values = reader.values.items;
+    free(reader.ambiguous_marks.items);
+    return ok;
+}
+
+brine_name brine_csv_column_name(const brine_csv_table *table, size_t place) {
+    brine_text heading = table->headings[place].name;
+    brine_name name;
+    if (brine_text_is_empty(heading))
+        snprintf(name.text, sizeof name.text, "column %zu", place + 1);
+    else
+        snprintf(name.text, sizeof name.text, "%.*s", brine_text_excerpt(heading), heading.start);
+    return name;
 }
 
 void brine_print_csv_text(FILE *stream, const char *text) {

@@ -1,6 +1,8 @@
 sources += files(
   'columns.c',
   'csv.c',
+  'csv_cells.c',
+  'csv_points.c',
   'file.c',
   'geometry_read.c',
   'geometry_write.c',
@@ -12,6 +14,8 @@ sources += files(
   'scalars.c',
   'sequence.c',
   'text.c',
+  'units.c',
+  'vector_names.c',
   'vtk_read.c',
   'watch.c',
 )

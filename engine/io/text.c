@@ -56,6 +56,20 @@ bool brine_text_is(brine_text text, const char *word) {
            strncasecmp(text.start, word, strlen(word)) == 0;
 }
 
+bool brine_text_is_any(brine_text text, const char *const *words) {
+    while (*words && !brine_text_is(text, *words))
+        words++;
+    return *words;
+}
+
+bool brine_text_mentions(brine_text text, const char *const *words) {
+    for (; *words; words++)
+        for (const char *at = text.start; (size_t)(text.end - at) >= strlen(*words); at++)
+            if (strncasecmp(at, *words, strlen(*words)) == 0)
+                return true;
+    return false;
+}
+
 bool brine_text_number(brine_text text, double *number) {
     if (text.start == text.end)
         return false;

@@ -28,6 +28,10 @@ static inline brine_text brine_text_of(const char *string) {
     return text;
 }
 
+static inline bool brine_text_is_empty(brine_text text) {
+    return text.start == text.end;
+}
+
 bool brine_text_starts(brine_text text, const char *prefix);
 
 /* Drops a UTF-8 byte order mark, and refuses UTF-16. */
@@ -41,8 +45,14 @@ brine_text brine_text_trim(brine_text text);
 
 /* Ignores case. */
 bool brine_text_is(brine_text text, const char *word);
+/* The same for any of a list that ends with NULL. */
+bool brine_text_is_any(brine_text text, const char *const *words);
+/* Whether it holds any of them, in any case. */
+bool brine_text_mentions(brine_text text, const char *const *words);
 /* The whole text as a number with a decimal point, whatever the host's locale. */
 bool brine_text_number(brine_text text, double *number);
+
+#define BRINE_WORDS_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #ifdef __cplusplus
 }

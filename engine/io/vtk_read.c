@@ -1,10 +1,14 @@
 /* The points of a legacy VTK file, with their data. It is a series of sections: a line of words,
- * then values as text or in big-endian binary. Cells, and their data, are passed over. */
+ * then values as text or in big-endian binary. Cells, their data, and arrays of strings are passed
+ * over. */
 #include "engine/io/geometry_file.h"
 
 #include "engine/base/error.h"
 #include "engine/io/scalars.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {
@@ -35,37 +39,122 @@ static bool take_line(reader *reader, const char *word, brine_text *line) {
     return true;
 }
 
+/* The types that are not plain numbers. A bit is read as a number, and the others are text. */
+static const brine_scalar bit_type = {"bit", 1, BRINE_UNSIGNED}, string_type = {"string"},
+                          variant_type = {"variant"};
+
 static bool take_type(reader *reader, brine_text *line, const brine_scalar **type) {
     brine_text word;
     brine_text_word(line, &word);
-    return brine_scalar_named(word, type, reader->error);
+    *type = brine_text_is(word, "bit")                                         ? &bit_type
+            : brine_text_is(word, "variant")                                   ? &variant_type
+            : brine_text_is_any(word, BRINE_WORDS_OF("string", "utf8_string")) ? &string_type
+                                                                               : NULL;
+    return *type || brine_scalar_named(word, type, reader->error);
 }
 
-/* It lasts until a blank line. */
-static void skip_metadata(reader *reader) {
+/* It lasts until a blank line, but a component with no name has a blank line too. */
+static void skip_metadata(reader *reader, size_t components) {
     brine_text line;
-    if (take_line(reader, "METADATA", &line))
-        while (brine_text_line(&reader->rest, &line) && brine_text_length(brine_text_trim(line)))
-            ;
+    if (!take_line(reader, "METADATA", &line))
+        return;
+    while (brine_text_line(&reader->rest, &line) && brine_text_length(brine_text_trim(line)))
+        if (brine_text_is(brine_text_trim(line), "COMPONENT_NAMES"))
+            for (size_t i = 0; i < components && brine_text_line(&reader->rest, &line); i++)
+                ;
 }
 
-/* The values go to new columns if `name` is given. */
+/* In binary, the top two bits of its length tell whether that takes 8, 4, 2 or 1 bytes. */
+static bool skip_binary_string(brine_text *rest) {
+    if (brine_text_is_empty(*rest))
+        return false;
+    ptrdiff_t bytes = 8 >> ((unsigned char)*rest->start >> 6);
+    if (rest->end - rest->start < bytes)
+        return false;
+    uint64_t length = *rest->start++ & 0x3f;
+    while (--bytes > 0)
+        length = length << 8 | (unsigned char)*rest->start++;
+    if (length > (uint64_t)(rest->end - rest->start))
+        return false;
+    rest->start += length;
+    return true;
+}
+
+/* A string in a text file is a line, and so is a variant in any file. */
+static bool skip_texts(reader *reader, const brine_scalar *type, size_t count) {
+    brine_text line;
+    for (size_t i = 0; i < count; i++)
+        if (!(type == &string_type && reader->encoding ? skip_binary_string(&reader->rest)
+                                                       : brine_text_line(&reader->rest, &line)))
+            return brine_fail(reader->error, "the file is truncated");
+    return true;
+}
+
+/* Eight bits share a byte, from its top. */
+static bool take_value(reader *reader, const brine_scalar *type, size_t index, size_t count,
+                       double *value) {
+    if (type != &bit_type || !reader->encoding)
+        return brine_take_scalar(&reader->rest, reader->encoding, type, value, reader->error);
+    *value = (unsigned char)*reader->rest.start >> (7 - index % 8) & 1;
+    reader->rest.start += index % 8 == 7 || index + 1 == count;
+    return true;
+}
+
+/* `columns` may be NULL, to pass over them. */
+static bool read_values(reader *reader, const brine_attribute *columns, const brine_scalar *type,
+                        size_t tuples, size_t size) {
+    for (size_t i = 0; i < tuples * size; i++) {
+        double value = 0;
+        if (!take_value(reader, type, i, tuples * size, &value))
+            return false;
+        if (columns)
+            brine_attribute_set(&columns[i % size], 0, i / size, value);
+    }
+    return true;
+}
+
+static bool has_array(const brine_geometry *table, const char *name) {
+    brine_name first;
+    snprintf(first.text, sizeof first.text, "%.128s_0", name);
+    return brine_geometry_find(table, name) || brine_geometry_find(table, first.text);
+}
+
+/* A space in a name is written %20. One that is taken, as P and position are, gains an underscore.
+ */
+static brine_name column_name(const brine_geometry *table, brine_text written) {
+    brine_name name = {""};
+    size_t length = 0;
+    for (const char *at = written.start; at < written.end && length < 100; at++) {
+        bool is_code = *at == '%' && written.end - at > 2 && isxdigit((unsigned char)at[1]) &&
+                       isxdigit((unsigned char)at[2]);
+        name.text[length++] = (char)(is_code ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at);
+        at += is_code ? 2 : 0;
+    }
+    while (length < 128 && has_array(table, name.text))
+        name.text[length++] = '_';
+    return name;
+}
+
+/* The values go to new columns if `name` is given, unless there are too many to be of use. */
 static bool read_array(reader *reader, const brine_text *name, const brine_scalar *type,
                        size_t tuples, size_t size) {
     brine_geometry *table = reader->table;
-    size_t first = table ? table->attribute_count : 0;
-    if (!brine_check_room(reader->rest, tuples, size, "rows", reader->error) ||
-        (name && table &&
-         !brine_add_columns(table, *name, brine_scalar_storage(type), size, reader->error)))
+    bool is_packed = type == &bit_type && reader->encoding;
+    bool is_text = type == &string_type || type == &variant_type;
+    bool is_kept = name && table && !is_text && table->attribute_count + size <= BRINE_MAX_COLUMNS;
+    double bytes = ceil((double)tuples * (double)size / (is_packed ? 8 : 1));
+    if (bytes > (double)(reader->rest.end - reader->rest.start))
+        return brine_fail(reader->error, "the file is truncated: it is too short for %zu rows",
+                          tuples);
+    if (is_kept && !brine_add_columns(table, brine_text_of(column_name(table, *name).text),
+                                      brine_scalar_storage(type), size, reader->error))
         return false;
-    for (size_t i = 0; i < tuples * size; i++) {
-        double value = 0;
-        if (!brine_take_scalar(&reader->rest, reader->encoding, type, &value, reader->error))
-            return false;
-        if (name && table)
-            brine_attribute_set(&table->attributes[first + i % size], 0, i / size, value);
-    }
-    skip_metadata(reader);
+    if (!(is_text ? skip_texts(reader, type, tuples * size)
+                  : read_values(reader,
+                                is_kept ? table->attributes + table->attribute_count - size : NULL,
+                                type, tuples, size)))
+        return false;
+    skip_metadata(reader, size);
     return true;
 }
 
@@ -164,6 +253,8 @@ static bool read_field(reader *reader, brine_text line) {
         if (!next_line(reader, &line))
             return brine_fail(reader->error, "the file is truncated");
         brine_text_word(&line, &name);
+        if (brine_text_is(name, "NULL_ARRAY"))
+            continue;
         ok = brine_take_count(&line, &size, reader->error) &&
              brine_take_count(&line, &tuples, reader->error) && take_type(reader, &line, &type) &&
              read_array(reader, reader->about_points && tuples == reader->tuples ? &name : NULL,
@@ -212,6 +303,7 @@ static const struct section {
     {"TENSORS6", .size = 6},
     {"GLOBAL_IDS", .size = 1},
     {"PEDIGREE_IDS", .size = 1},
+    {"EDGE_FLAGS", .size = 1},
 };
 
 static bool read_section(reader *reader, brine_text line) {

@@ -2,6 +2,7 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
+#include "engine/base/map.h"
 #include "engine/io/sequence.h"
 #include "nodes/image/mipmap.h"
 
@@ -17,7 +18,7 @@ enum {
 };
 
 typedef struct image {
-    const char *path;
+    const char *path, *layer;
     int read, wrap, missing;
     bool srgb;
     double center[3], size[3];
@@ -45,7 +46,7 @@ static brine_resource load(const void *user, brine_error *error) {
     const source *source = user;
     const image *self = source->node->parameters;
     brine_picture picture;
-    if (!(source->path ? brine_picture_read(source->path, &picture, error)
+    if (!(source->path ? brine_picture_read_layer(source->path, self->layer, &picture, error)
                        : brine_picture_allocate(&picture, 1, 1, error)))
         return (brine_resource){0};
     planes *planes = calloc(1, sizeof *planes);
@@ -68,6 +69,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     brine_frame_file file;
     brine_key key =
         brine_key_add((brine_key){{0}}, (const int[]){self->read, self->srgb}, 2 * sizeof(int));
+    key = brine_key_add_text(key, self->layer);
     if (!brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error) ||
         (file.exists && !brine_setup_file(setup, &key, file.path.text, error)))
         return NULL;
@@ -214,6 +216,9 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(image, srgb, BRINE_BOOLEAN),
      .doc = "Decode sRGB, as for a photograph. Otherwise values are as painted."},
     BRINE_MISSING_PARAMETER(image),
+    {BRINE_PARAMETER(image, layer, BRINE_TEXT),
+     .doc = "An OpenEXR file's layer, part or single channel, like 'diffuse' or 'Z'. By default, "
+            "its main picture."},
     {0},
 };
 

@@ -2,11 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/io/csv.h"
 #include "engine/io/file.h"
 #include "nodes/ocean/ndbc.h"
+#include "nodes/ocean/spectrum_table.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +40,7 @@ const brine_bin *brine_nearest_bin(const brine_measurement *measured, double fre
 /* ---- Densities ---- */
 
 static bool check_bin(const double *pair, double previous, brine_error *error) {
-    if (isnan(pair[1]) || pair[1] == 999 || pair[1] == 9999)
+    if (isnan(pair[1]))
         return brine_fail(error, "the density at %g Hz is marked as missing; pick another record",
                           pair[0]);
     if (!(pair[0] >= 0 && pair[0] <= 1e3))
@@ -74,48 +73,13 @@ static brine_measurement *from_pairs(const double *pairs, size_t count, brine_er
     return measured;
 }
 
-static bool mentions(brine_text text, const char *const *words) {
-    char lower[256] = "";
-    for (int i = 0; i < brine_text_length(text) && i + 1 < (int)sizeof lower; i++)
-        lower[i] = (char)tolower((unsigned char)text.start[i]);
-    while (*words && !strstr(lower, *words))
-        words++;
-    return *words;
-}
-
-static bool has_other_units(brine_text text) {
-    return mentions(text,
-                    (const char *const[]){"rad/", "/rad", "omega", "period", "(ft", "cm", NULL});
-}
-
-static bool is_heading(brine_text cell, size_t column) {
-    bool density = mentions(cell, (const char *const[]){"dens", "energy", "psd", "s(f)", NULL}) ||
-                   brine_text_is(cell, "s");
-    bool frequency =
-        mentions(cell, (const char *const[]){"freq", "hz", NULL}) || brine_text_is(cell, "f");
-    return !has_other_units(cell) && (column ? density : frequency && !density);
-}
-
-static bool check_title(brine_text line, brine_error *error) {
-    return !has_other_units(line) ||
-           brine_fail(error, "the columns must be frequency in Hz and density in m^2/Hz");
-}
-
 static brine_measurement *read_table(brine_text text, const char *record, brine_error *error) {
-    static const brine_csv_layout layout = {
-        2, {"the frequency", "the density"}, "a frequency and a density", is_heading, check_title};
     if (record && strcmp(record, "1") != 0) {
         brine_fail(error, "a table of frequencies is one record, so has no record '%s'", record);
         return NULL;
     }
     size_t count = 0;
-    double *pairs = brine_csv_read(text, &layout, &count, error);
-    bool falls = pairs && count > 1 && pairs[0] > pairs[2 * count - 2];
-    for (size_t i = 0; falls && i < count / 2 * 2; i++) {
-        double *mirror = &pairs[2 * (count - 1 - i / 2) + i % 2], held = *mirror;
-        *mirror = pairs[i];
-        pairs[i] = held;
-    }
+    double *pairs = brine_spectrum_table_read(text, &count, error);
     brine_measurement *measured = pairs ? from_pairs(pairs, count, error) : NULL;
     free(pairs);
     return measured;
@@ -164,6 +128,7 @@ static bool read_directions(brine_measurement *measured, const source *source, i
         return false;
     brine_ndbc_row row;
     brine_text text = {content, content + size};
+    brine_ndbc_restore_spaces(content, size);
     bool ok = brine_ndbc_check_directions(text, file, error) &&
               brine_ndbc_read(text, date, &row, error) &&
               set_directions(measured, file, &row, error);
@@ -211,6 +176,7 @@ static brine_resource load(const void *user, brine_error *error) {
     if (!content)
         return (brine_resource){0};
     brine_ndbc_row row = {0};
+    brine_ndbc_restore_spaces(content, size);
     brine_measurement *measured =
         read_densities((brine_text){content, content + size}, source->layer->record, &row, error);
     free(content);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,23 +17,68 @@ typedef struct cursor {
 } cursor;
 
 static bool has(brine_text text, const char *part) {
-    return text.start && memmem(text.start, (size_t)(text.end - text.start), part, strlen(part));
+    return brine_text_mentions(text, BRINE_WORDS_OF(part));
 }
 
-static bool is_header(brine_text line) {
-    brine_text word;
-    line.start += line.start < line.end && *line.start == '#';
-    return brine_text_word(&line, &word) &&
-           (brine_text_is(word, "YY") || brine_text_is(word, "YYYY"));
+/* What follows the first heading, if this is a header; else NULL. Unlike an ordinary table that
+ * starts with a year, one of NDBC's with commas has its frequencies in its header. */
+static const char *after_year(brine_text line) {
+    line.start += strspn(line.start, "#\" \t");
+    if (line.start >= line.end)
+        return NULL;
+    brine_text word = {line.start, line.start + strcspn(line.start, "\",; \t\r\n")};
+    if (!brine_text_is_any(word, BRINE_WORDS_OF("YY", "YYYY")))
+        return NULL;
+    const char *next = word.end + (*word.end == '"');
+    bool is_table = (*next == ',' || *next == ';') &&
+                    !brine_text_mentions(line, BRINE_WORDS_OF(".0", ".1", ";0,", "freq_1"));
+    return is_table ? NULL : next;
+}
+
+/* Empty if there is none. */
+static brine_text first_header(brine_text text) {
+    brine_text_open(&text, NULL);
+    for (brine_text line; brine_text_line(&text, &line);)
+        if (after_year(line))
+            return line;
+    return (brine_text){0};
+}
+
+void brine_ndbc_restore_spaces(char *content, size_t size) {
+    brine_text header = first_header((brine_text){content, content + size});
+    const char *separator = header.start ? after_year(header) : " ";
+    if (!*separator || !strchr(",;\t", *separator))
+        return;
+    const char between = *separator;
+    for (char *letter = content; letter < content + size; letter++)
+        if (*letter == between || *letter == '"')
+            *letter = ' ';
+        else if (*letter == ',')
+            *letter = '.';
+}
+
+static size_t count_words(brine_text text) {
+    size_t count = 0;
+    for (brine_text word; brine_text_word(&text, &word);)
+        count++;
+    return count;
+}
+
+/* Above the header, whatever does not look like a date and its values is a title. */
+static bool is_record(const cursor *cursor) {
+    brine_text line = cursor->line;
+    return !brine_text_is_empty(line) && *line.start != '#' &&
+           (cursor->header.start || (isdigit((unsigned char)*line.start) && count_words(line) > 6));
 }
 
 static bool next_record(cursor *cursor) {
     while (brine_text_line(&cursor->rest, &cursor->line)) {
         cursor->number++;
+        brine_text_open(&cursor->line, NULL);
         cursor->line = brine_text_trim(cursor->line);
-        if (is_header(cursor->line))
+        if (after_year(cursor->line))
             cursor->header = cursor->line;
-        else if (cursor->line.start < cursor->line.end && *cursor->line.start != '#')
+        else if (is_record(cursor))
             return true;
     }
     return false;
@@ -45,19 +91,9 @@ static cursor at_first_record(brine_text text) {
     return cursor;
 }
 
-static size_t count_words(brine_text text) {
-    size_t count = 0;
-    for (brine_text word; brine_text_word(&text, &word);)
-        count++;
-    return count;
-}
-
 bool brine_is_ndbc(brine_text text) {
     cursor first = at_first_record(text);
-    for (brine_text line; brine_text_line(&text, &line);)
-        if (is_header(brine_text_trim(line)))
-            return true;
-    return first.header.start || (has(first.line, " (0.") && count_words(first.line) > 8);
+    return first_header(text).start || (has(first.line, " (0.") && count_words(first.line) > 8);
 }
 
 bool brine_ndbc_check_densities(brine_text text, brine_error *error) {
@@ -81,15 +117,38 @@ bool brine_ndbc_check_directions(brine_text text, int file, brine_error *error) 
 
 /* ---- One row ---- */
 
-/* Takes the date's columns off the header, and tells how many there were. */
-static int take_date_headings(brine_text *header) {
+enum {
+    YEAR,
+    MONTH,
+    DAY,
+    HOUR,
+    MINUTE,
+    DATE_PARTS
+};
+
+/* Only their case tells MM from mm, and headers lose that, so the month is the first of them. */
+static int part_named(brine_text heading, unsigned seen, int otherwise) {
+    if (brine_text_is(heading, "mm"))
+        return seen & 1U << MONTH ? MINUTE : MONTH;
+    return brine_text_is(heading, "dd") ? DAY : brine_text_is(heading, "hh") ? HOUR : otherwise;
+}
+
+/* Takes the date's columns off the header. It tells how many there were, and which part each is. */
+static int take_date_headings(brine_text *header, int order[DATE_PARTS]) {
     int count = 0;
-    for (brine_text rest = *header, word; count < 5 && brine_text_word(&rest, &word); count++) {
+    unsigned seen = 0;
+    for (int i = 0; i < DATE_PARTS; i++)
+        order[i] = i;
+    for (brine_text rest = *header, word; count < DATE_PARTS && brine_text_word(&rest, &word);) {
         if (brine_text_number(word, &(double){0}))
             break;
         *header = rest;
+        if (brine_text_is(word, "#"))
+            continue;
+        order[count] = part_named(word, seen, count);
+        seen |= 1U << order[count++];
     }
-    return count ? count : 5;
+    return count ? count : DATE_PARTS;
 }
 
 static void print_date(char date[64], const int parts[5]) {
@@ -99,14 +158,14 @@ static void print_date(char date[64], const int parts[5]) {
 
 static bool take_date(brine_text *line, brine_text *header, char date[64], brine_error *error) {
     static const double limits[] = {9999, 12, 31, 24, 60};
-    int parts[5] = {0}, count = take_date_headings(header);
+    int parts[DATE_PARTS] = {0}, order[DATE_PARTS], count = take_date_headings(header, order);
     for (int i = 0; i < count; i++) {
         brine_text word;
         double number = 0;
         if (!brine_text_word(line, &word) || !brine_text_number(word, &number) ||
-            !(number >= 0 && number <= limits[i] && number == floor(number)))
+            !(number >= 0 && number <= limits[order[i]] && number == floor(number)))
             return brine_fail(error, "the row does not start with a date");
-        parts[i] = (int)number;
+        parts[order[i]] = (int)number;
     }
     print_date(date, parts);
     return true;

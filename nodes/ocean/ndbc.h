@@ -17,6 +17,10 @@ typedef struct brine_ndbc_row {
     double pairs[BRINE_NDBC_MAX_FREQUENCIES][2]; /* hertz and value; NaN if marked as missing */
 } brine_ndbc_row;
 
+/* If the content is NDBC's as a spreadsheet saves it, this puts back its spaces and decimal points.
+ */
+void brine_ndbc_restore_spaces(char *content, size_t size);
+
 bool brine_is_ndbc(brine_text text);
 /* Fails if the header shows that the file holds something else. */
 bool brine_ndbc_check_densities(brine_text text, brine_error *error);

@@ -1,6 +1,10 @@
 /* An OpenVDB grid as a field. Compiling first settles the grid's type, from its file if need be.
  * A grid with a velocity then becomes itself, read upstream by the time since its frame. */
+#include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/graph/arguments.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/written.h"
 #include "nodes/volume/grid_field.h"
 
 enum {
@@ -14,8 +18,8 @@ enum {
     EXTEND_NEVER
 };
 
-static const char *const type_names[] = {"auto", "surface",  "density", "scalar",
-                                         "vec3", "velocity", NULL};
+static const char *const type_names[] = {"auto",     "surface", "density", "scalar", "vec3",
+                                         "velocity", "normal",  "color",   NULL};
 static const char *const extend_names[] = {"auto", "always", "never", NULL};
 
 /* ---- Compiling ---- */
@@ -33,6 +37,33 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     return true;
 }
 
+/* `detect_vectors` only chooses grids and types, which keys hold already, so it is in no key. Nodes
+ * that differ in nothing else are therefore one node. */
+static const brine_node *make_checked(brine_builder *builder, const brine_node *model) {
+    const brine_node *node = brine_make_edited(builder, model);
+    const brine_grid_source *wanted = model->parameters;
+    if (!node || node->type != model->type ||
+        ((const brine_grid_source *)node->parameters)->detect_vectors == wanted->detect_vectors)
+        return node;
+    brine_fail(brine_builder_error(builder),
+               "one grid of %s is read both with and without 'detect_vectors'", wanted->path);
+    return NULL;
+}
+
+/* An author's node, with the key that it would have without that parameter, which is its last. */
+static const brine_node *rekeyed(brine_builder *builder, const brine_node *node) {
+    brine_written written = *node->written;
+    brine_node model = *node;
+    written.count--;
+    model.written = &written;
+    if (!brine_add_parameters(&builder->nodes, NULL, 0, &model, builder->error)) {
+        builder->failed = true;
+        return NULL;
+    }
+    model.parameters = node->parameters;
+    return make_checked(builder, &model);
+}
+
 static const brine_node *make_grid(brine_builder *builder, const brine_node *like,
                                    brine_grid_source source, int output) {
     brine_node model = *like;
@@ -45,7 +76,8 @@ static const brine_node *make_grid(brine_builder *builder, const brine_node *lik
     for (size_t i = 0; i < BRINE_COUNT_OF(texts); i++)
         model.parameters_key = brine_key_add_text(model.parameters_key, texts[i]);
     model.output = output;
-    return brine_make_edited(builder, &model);
+    model.written = NULL;
+    return make_checked(builder, &model);
 }
 
 /* Another grid in the same file. */
@@ -82,23 +114,47 @@ static const brine_node *advected(brine_builder *builder, const brine_node *node
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     brine_grid_source source = *(const brine_grid_source *)node->parameters;
+    if (source.type != BRINE_AS_DECLARED && brine_is_given(node, "detect_vectors"))
+        return rekeyed(builder, node);
     if (source.type != BRINE_AS_DECLARED)
         return node->output == WHOLE && source.velocity ? advected(builder, node) : node;
     source.type = (int)probed_type(builder, source);
     return make_grid(builder, node, source, node->output);
 }
 
+/* The name of the grid that holds its velocity, or NULL if there is none. */
+static const char *velocity_grid(brine_builder *builder, const brine_grid_source *self) {
+    brine_grid_source source = companion(self, "velocity", true);
+    brine_name found;
+    source.missing = BRINE_MISSING_ERROR;
+    if (self->velocity)
+        return self->velocity;
+    if (!self->detect_vectors)
+        return brine_grid_probe(&source, &(brine_grid_type){0}, NULL) ? source.grid : NULL;
+    if (!brine_grid_find_velocity(&source, &found))
+        return NULL;
+    const char *name = brine_arena_text(&builder->nodes.arena, found.text);
+    if (!name)
+        brine_fail_memory(brine_builder_error(builder));
+    return name;
+}
+
 /* Any other grid in the file is a channel. */
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const brine_grid_source *self = node->parameters;
-    bool is_velocity = strcmp(name, "velocity") == 0, is_named = is_velocity && self->velocity;
-    brine_grid_source source = companion(self, is_named ? self->velocity : name, is_velocity);
-    brine_grid_type type = BRINE_AS_VELOCITY;
-    source.missing = BRINE_MISSING_ERROR;
-    if (node->output == AGE || (!is_named && !brine_grid_probe(&source, &type, NULL)))
+    if (node->output == AGE)
         return NULL;
-    source.type = is_velocity ? BRINE_AS_VELOCITY : (int)type;
+    if (strcmp(name, "velocity") == 0) {
+        const char *grid = velocity_grid(builder, self);
+        return grid ? make_grid(builder, node, companion(self, grid, true), AT_ITS_FRAME) : NULL;
+    }
+    brine_grid_source source = companion(self, name, false);
+    brine_grid_type type = BRINE_AS_DECLARED;
+    source.missing = BRINE_MISSING_ERROR;
+    if (!brine_grid_probe(&source, &type, NULL))
+        return NULL;
+    source.type = (int)type;
     source.missing = self->missing;
     return make_grid(builder, node, source, AT_ITS_FRAME);
 }
@@ -180,7 +236,8 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(brine_grid_source, grid, BRINE_TEXT),
      .doc = "Its name, or its position from 1. A file with one grid needs neither."},
     {BRINE_PARAMETER(brine_grid_source, velocity, BRINE_TEXT),
-     .doc = "The grid that holds its velocity. Naming one also moves it between frames."},
+     .doc = "The grid that holds its velocity, if that is not velocity, vel or v. Naming one also "
+            "moves it between frames."},
     {BRINE_PARAMETER(brine_grid_source, type, BRINE_CHOICE),
      .doc = "What it holds; by default, what the file says.", .choices = type_names},
     BRINE_INTERPOLATION_PARAMETER(brine_grid_source),
@@ -201,6 +258,10 @@ static const brine_parameter parameters[] = {
      .doc = "Make everything beyond the box of its active voxels empty space, for a level set "
             "whose inside has leaked."},
     BRINE_MISSING_PARAMETER(brine_grid_source),
+    {BRINE_PARAMETER(brine_grid_source, detect_vectors, BRINE_BOOLEAN),
+     .doc = "Know velocities, normals and colours by their usual names and vector types, and join "
+            "grids like vel.x, vel.y and vel.z. If false, only a grid called 'velocity' is one.",
+     .initial = {true}},
     {0},
 };
 

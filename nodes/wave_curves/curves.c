@@ -35,8 +35,8 @@ static const brine_parameter point_parameters[] = {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(curves, path, BRINE_PATH),
-     .doc = "A PLY file or sequence, with x y z kx ky kz phase amplitude radius curve for each "
-            "vertex."},
+     .doc = "A PLY file, a table or a sequence, with x y z kx ky kz phase amplitude radius curve "
+            "for each vertex."},
     {BRINE_PARAMETER(curves, points, BRINE_ROWS), .doc = "The same, as tables.",
      .row = {sizeof(curve_point), point_parameters}},
     BRINE_MISSING_PARAMETER(curves),
@@ -100,12 +100,27 @@ static brine_geometry *make_from_rows(const void *rows, brine_error *error) {
     return joined(from_rows(*(const brine_rows *)rows, error), error);
 }
 
+/* A file may write the properties' names in any case. */
+static void lower_names(const brine_geometry *points) {
+    for (const brine_parameter *column = point_parameters; column->name; column++) {
+        for (size_t i = 0; i < points->attribute_count; i++) {
+            char *name = points->attributes[i].name;
+            if (brine_text_is(brine_text_of(name), column->name) &&
+                !brine_geometry_find(points, column->name))
+                memcpy(name, column->name, strlen(name) + 1);
+        }
+    }
+}
+
 static brine_geometry *read_file(const void *user, brine_error *error) {
     const char *path = ((const brine_geometry_file *)user)->path;
     if (!path)
         return make_from_rows(&(brine_rows){0}, error);
     brine_geometry *points = brine_points_read(&(brine_points_file){path}, error);
-    if (points && !(points = joined(points, error)))
+    if (!points)
+        return NULL;
+    lower_names(points);
+    if (!(points = joined(points, error)))
         brine_error_prepend(error, "%s: ", path);
     return points;
 }

@@ -163,6 +163,34 @@ static void test_bad_files_are_refused_by_name(void **state) {
     assert_refused(points_from("bad", ""), NULL, "it is binary");
 }
 
+/* Laid out as VTK's own writer does: bits from the top of each byte, a length before each binary
+ * string, and a blank line for an empty string or a component with no name. */
+static void test_vtk_arrays_that_are_not_numbers(void **state) {
+    static const char *const files[] = {
+        "ASCII\\nDATASET POLYDATA\\nFIELD FieldData 3\\nsource 1 2 string\\n\\ntank%%20run\\n\\n"
+        "NULL_ARRAY\\nany 1 1 variant\\n13 POINTS\\nPOINTS 2 char\\n1 2 3 4 5 6\\nMETADATA\\n"
+        "COMPONENT_NAMES\\n\\nup\\n\\nINFORMATION 0\\n\\nPOINT_DATA 2\\nPEDIGREE_IDS who "
+        "string\\na\\nb\\n"
+        "SCALARS wet bit\\nLOOKUP_TABLE default\\n0 1\\nVECTORS P char\\n0 0 0 0 0 0\\n"
+        "FIELD more 1\\nparticle%%20age 1 2 char\\n7 8\\n",
+        "BINARY\\nDATASET POLYDATA\\nPOINTS 2 char\\n\\1\\2\\3\\4\\5\\6\\nPOINT_DATA 2\\nFIELD f "
+        "4\\n"
+        "who 1 2 string\\n\\302\\n\\n\\200\\100%064d\\nwet 1 2 bit\\n\\100\\nwide 600 2 "
+        "bit\\n%0150d\\n"
+        "particle%%20age 1 2 char\\n\\7\\10\\n",
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(files); i++) {
+        run_ok(text("printf '# vtk DataFile Version 4.2\\nt\\n%s' > arrays.vtk", files[i]));
+        field field = open_geometry(points_from("arrays.vtk", ""), NULL, &points);
+        assert_int_equal(points->point_count, 2);
+        assert_near(points->position[2][1], 6, 0);
+        assert_near(attribute_at(points, "wet", 0, 0), 0, 0);
+        assert_near(attribute_at(points, "wet", 0, 1), 1, 0);
+        assert_near(attribute_at(points, "particle age", 0, 1), 8, 0);
+        field_close(&field);
+    }
+}
+
 /* Every cut, and many changes of a byte. The sanitizers watch for what the target does not. */
 static void damage(const char *path) {
     size_t size = 0;
@@ -201,6 +229,7 @@ int main(void) {
         cmocka_unit_test(test_what_we_write_reads_back),
         cmocka_unit_test(test_subframes_use_the_velocity),
         cmocka_unit_test(test_bad_files_are_refused_by_name),
+        cmocka_unit_test(test_vtk_arrays_that_are_not_numbers),
         cmocka_unit_test(test_damaged_files_never_crash),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

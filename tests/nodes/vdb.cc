@@ -1,4 +1,5 @@
 // The vdb node against OpenVDB's own samplers, and against geometry.
+#include <openvdb/io/Stream.h>
 #include <openvdb/openvdb.h>
 #include <openvdb/tools/Interpolation.h>
 #include <openvdb/tools/LevelSetSphere.h>
@@ -8,6 +9,7 @@
 #include "tests/support/grids.h"
 
 #include <filesystem>
+#include <fstream>
 
 using openvdb::Coord;
 using openvdb::CoordBBox;
@@ -305,6 +307,174 @@ static void test_overrides(void **) {
     assert_near((actual - Vec3d(2, 6, -4)).length(), 0, 1e-5);
 }
 
+template <typename Grid>
+static typename Grid::Ptr uniform(const char *name, const typename Grid::ValueType &value) {
+    auto grid = Grid::create(value);
+    grid->setName(name);
+    return grid;
+}
+
+static void assert_vector(const std::string &script, const Vec3d &expected) {
+    assert_near((as_vector(read_at_frame(script.c_str(), 1, {0, 0, 0})) - expected).length(), 0,
+                1e-5);
+}
+
+static void test_velocity_goes_by_its_usual_names(void **) {
+    const auto ball = make_sphere(1, {0, 0, 0}, 0.2F);
+    const auto decoy = uniform<openvdb::Vec3SGrid>("v", {9, 9, 9});
+    for (const char *name : {"v", "vel", "Vel", "velocity"}) {
+        save("named.vdb", {ball, uniform<openvdb::Vec3SGrid>(name, {1, 2, 3})});
+        assert_vector("b.vdb { path = 'named.vdb', grid = 1 }.velocity", {1, 2, 3});
+        for (const std::string type : {"auto", "surface"})
+            assert_vector("b.vdb { path = 'named.vdb', grid = 1, detect_vectors = false, type = '" +
+                              type + "' }.velocity",
+                          name == std::string("velocity") ? Vec3d(1, 2, 3) : Vec3d(0));
+    }
+    for (const char *pattern : {"vel.%c", "vel_%c", "velocity.%c", "v%c"}) {
+        save("split.vdb", {ball, uniform<FloatGrid>(text(pattern, 'z'), 3),
+                           uniform<FloatGrid>(text(pattern, 'x'), 1),
+                           uniform<FloatGrid>(text(pattern, 'y'), 2)});
+        assert_vector("b.vdb { path = 'split.vdb', grid = 1, up = 'z', unit = 2 }.velocity",
+                      {2, 6, -4});
+    }
+    assert_vector("b.vdb { path = 'split.vdb', grid = 'v' }", {1, 2, 3});
+    save("both.vdb", {ball, decoy, uniform<openvdb::Vec3SGrid>("vel", {1, 2, 3})});
+    assert_vector("b.vdb { path = 'both.vdb', grid = 1 }.velocity", {1, 2, 3});
+    assert_refused("b.vdb { path = 'both.vdb', grid = 1 } + b.vdb { path = 'both.vdb', grid = 1, "
+                   "detect_vectors = false }",
+                   nullptr, "both with and without");
+    save("number.vdb", {ball, uniform<FloatGrid>("v", 5)});
+    assert_vector("b.vdb { path = 'number.vdb', grid = 1 }.velocity", {0, 0, 0});
+}
+
+// Houdini samples each component on its own faces, which the three transforms tell.
+static void test_split_grids_keep_their_own_transforms(void **) {
+    openvdb::GridCPtrVec grids;
+    for (int c = 0; c < 3; c++) {
+        auto grid =
+            fill<FloatGrid>(CoordBBox(Coord(-3), Coord(3)), 1, [&](Vec3d p) { return p[c]; });
+        Vec3d shift(0);
+        shift[c] = -0.25 * (c + 1);
+        grid->transform().postTranslate(shift);
+        grid->setName(text("vel.%c", "xyz"[c]));
+        grids.push_back(grid);
+    }
+    save("faces.vdb", grids);
+    assert_vector("b.vdb { path = 'faces.vdb', grid = 'vel' }", {0.25, 0.5, 0.75});
+}
+
+static void test_detecting_vectors_is_in_no_solvers_key(void **) {
+    save("tank.vdb", {make_sphere(1, {0, 0, 0}, 0.2F)});
+    for (const char *type : {"auto", "surface"}) {
+        for (const char *more : {"", "detect_vectors = false"}) {
+            write_file("g.lua",
+                       text("local b = require 'brine' return b.buoyancy { b.box {}, b.vdb "
+                            "{ path = 'tank.vdb', type = '%s', %s }, voxel = 0.5 }",
+                            type, more));
+            assert_string_equal(
+                run_ok(
+                    text("brine sim g.lua --frame 1 --cache %s >said && ls %s | wc -l", type, type))
+                    .out,
+                "1\n");
+        }
+    }
+}
+
+// With z up and a unit of 2 m, (1, 2, 3) turns to (1, 3, -2), and a length doubles too.
+static void test_vector_types_are_written_and_read(void **) {
+    const struct {
+        const char *name;
+        openvdb::VecType type;
+        Vec3d read;
+    } cases[] = {{"velocity", openvdb::VEC_CONTRAVARIANT_RELATIVE, {2, 6, -4}},
+                 {"normal", openvdb::VEC_COVARIANT_NORMALIZE, {1, 3, -2}},
+                 {"position", openvdb::VEC_CONTRAVARIANT_ABSOLUTE, {2, 6, -4}},
+                 {"Cd", openvdb::VEC_INVARIANT, {1, 2, 3}},
+                 {"foam_colour", openvdb::VEC_INVARIANT, {1, 2, 3}}};
+    const std::string turned = "b.vdb { path = 'typed.vdb', up = 'z', unit = 2 }";
+    for (const auto &[name, type, read] : cases) {
+        write_file("g.lua", text("return { %s = require 'brine'.vector { 1, 2, 3 } }", name));
+        run_ok("brine bake g.lua -o typed.vdb --voxel 1 --bounds -2,-2,-2,2,2,2");
+        openvdb::io::File file("typed.vdb");
+        file.open(false);
+        const auto grid = file.readGrid(name);
+        assert_int_equal(grid->getVectorType(), type);
+        grid->setName("mine");
+        save("typed.vdb", {grid});
+        assert_vector(turned, read);
+        grid->setName(name);
+        grid->setVectorType(type ? openvdb::VEC_INVARIANT : openvdb::VEC_CONTRAVARIANT_RELATIVE);
+        save("typed.vdb", {grid});
+        assert_vector(turned, read);
+    }
+}
+
+// Floats that are written as OpenVDB 13 writes a HalfGrid, or under a type that nobody knows.
+struct ForeignGrid : FloatGrid {
+    std::string tree_type;
+    openvdb::tree::Tree4<openvdb::math::half, 5, 4, 3>::Type::RootNodeType halves;
+
+    ForeignGrid(const FloatGrid &grid, const char *type)
+        : FloatGrid(grid), tree_type(type), halves(grid.tree().root()) {
+        setSaveFloatAsHalf(false);
+    }
+    openvdb::Name type() const override {
+        return tree_type;
+    }
+    void writeTopology(std::ostream &stream) const override {
+        tree().openvdb::TreeBase::writeTopology(stream);
+        halves.writeTopology(stream);
+    }
+    void writeBuffers(std::ostream &stream) const override {
+        halves.writeBuffers(stream);
+    }
+};
+
+static void test_half_grids_from_a_later_version_are_read_in_silence(void **) {
+    const auto ball = make_sphere(2, {0, 0, 0}, 0.1F);
+    save("half.vdb", {std::make_shared<ForeignGrid>(*ball, "Tree_half_5_4_3")});
+    std::fstream("half.vdb").seekp(8).put(static_cast<char>(225));
+    field halves = field_open("b.vdb { path = 'half.vdb' }", nullptr);
+    for (int i = 0; i < 2000; i++) {
+        const Vec3d p = 3 * random_vector();
+        assert_near(field_at(&halves, p.x(), p.y(), p.z()), their_sample(*ball, 10 * p, false)[0],
+                    0.3 / 2048);
+    }
+    field_close(&halves);
+    write_file("g.lua", "return require 'brine'.vdb { path = 'half.vdb' }");
+    assert_string_equal(run_ok("echo 2 0 0 | brine sample g.lua").out, "surface\n0\n");
+    assert_contains(run_ok("brine info half.vdb").out, "type: half");
+}
+
+static void test_an_unreadable_grid_hides_no_other(void **) {
+    const auto ball = make_sphere(1, {0, 0, 0}, 0.1F), frustum = ball->deepCopy();
+    const auto odd = std::make_shared<ForeignGrid>(*ball, "Tree_quaternion_5_4_3");
+    frustum->setTransform(
+        openvdb::math::Transform::createFrustumTransform({Vec3d(0), Vec3d(9)}, 0.5, 1));
+    odd->setName("odd");
+    ball->setName("ball");
+    save("mixed.vdb", {odd, frustum, ball});
+    assert_near(value_of("b.vdb { path = 'mixed.vdb', grid = 3 }", 1.1, 0, 0), 0.1, 1e-6);
+    assert_refused("b.vdb { path = 'mixed.vdb', grid = 'odd' }", nullptr, "holds Tree_quaternion");
+    const outcome info = run_ok("brine info mixed.vdb");
+    for (const char *part : {"name: odd", "not linear", "name: ball", "class: level set"})
+        assert_contains(info.out, part);
+}
+
+static void test_instances_and_files_without_offsets(void **) {
+    const auto ball = make_sphere(1, {0, 0, 0}, 0.1F), twin = ball->copy();
+    twin->setTransform(openvdb::math::Transform::createLinearTransform(0.2));
+    save("shared.vdb", {ball, twin});
+    {
+        std::ofstream stream("streamed.vdb", std::ios::binary);
+        openvdb::io::Stream(stream).write(openvdb::GridCPtrVec{ball, twin});
+    }
+    for (const char *path : {"shared.vdb", "streamed.vdb"})
+        assert_near(value_of(text("b.vdb { path = '%s', grid = 2 }", path), 2.2, 0, 0), 0.1, 1e-6);
+    run_ok("truncate -s 5000 streamed.vdb");
+    assert_refused("b.vdb { path = 'streamed.vdb', grid = 1 }", nullptr, "truncated");
+}
+
 static void test_bad_grids_are_refused(void **) {
     auto grid = make_sphere(1, {0, 0, 0}, 0.1F);
     save("whole.vdb", {grid});
@@ -388,6 +558,13 @@ int main() {
         cmocka_unit_test(test_the_finest_level_is_compact),
         cmocka_unit_test(test_sequences),
         cmocka_unit_test(test_overrides),
+        cmocka_unit_test(test_velocity_goes_by_its_usual_names),
+        cmocka_unit_test(test_split_grids_keep_their_own_transforms),
+        cmocka_unit_test(test_detecting_vectors_is_in_no_solvers_key),
+        cmocka_unit_test(test_vector_types_are_written_and_read),
+        cmocka_unit_test(test_half_grids_from_a_later_version_are_read_in_silence),
+        cmocka_unit_test(test_an_unreadable_grid_hides_no_other),
+        cmocka_unit_test(test_instances_and_files_without_offsets),
         cmocka_unit_test(test_bad_grids_are_refused),
         cmocka_unit_test(test_choosing_among_other_programs_grids),
         cmocka_unit_test(test_the_blender_splash_keeps_its_crater_and_meets_the_sea),

@@ -51,6 +51,14 @@ static void test_every_layout(void **state) {
          "Frequency (Hz),Density (m^2/Hz)\r\n0.1,0\r\n0.15,5\r\n0.2,0",
          "nil"},
         {"bin;density;frequency\n1;0;0,1\n2;5;0,15\n3;0;0,2\n", "1"},
+        {"46001 in March\n#YY MM DD hh mm .10 .15 .20\n2012 03 04 05 00 0 5 0\n2012 03 04 06 00 9 "
+         "9 9\n",
+         "1"},
+        {"#yy dd mm hh mm .10 .15 .20\n2012 03 04 05 00 9 9 9\n2012 04 03 05 00 0 5 0\n",
+         "'2012-03-04 05:00'"},
+        {"#YY,MM,DD,hh,mm,0.1,0.15,0.2\n2012,3,4,5,0,0,5,0\n", "1"},
+        {"#YY;MM;DD;hh;mm;0,1;0,15;0,2\n2012;3;4;5;0;0;5,0;0\n", "1"},
+        {"YYYY,frequency,density\n2012,0.1,0\n2012,0.15,5\n2012,0.2,0\n", "1"},
         {"# from the tank\nf S\n0.1 0\n0.15 5\n0.2 0\n", "1"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
@@ -59,6 +67,31 @@ static void test_every_layout(void **state) {
             run_ok("gzip spectrum && mv spectrum.gz spectrum");
         assert_near(significant_height(buoy("spectrum", text("record = %s", cases[i][1]))), 2,
                     0.04);
+    }
+}
+
+/* One spectrum: 1, 5 and 2 m^2/Hz at 0.1, 0.125 and 0.2 Hz. A foot is 0.3048 m, S(omega) is
+ * S(f) / 2 pi, and S(T) is S(f) f^2. */
+static void test_a_tables_units(void **state) {
+    static const char *const tables[] = {
+        "frequency [Hz],density [ft^2/Hz]\n0.1,10.76391042\n0.125,53.81955208\n0.2,21.52782083\n",
+        "S (cm\u00b2 s);f (mHz)\n10000;100\n50000;125\n20000;200\n",
+        "freq,bandwidth (Hz),psd\nHz,Hz,cm2/Hz\n0.1,1,1e4\n0.125,1,5e4\n0.2,1,2e4\n",
+        "omega (rad/s),S (m^2 "
+        "s/rad)\n0.62831853,0.15915494\n0.78539816,0.79577472\n1.25663706,0.31830989\n",
+        "# w S(w)\n0.62831853 0.15915494\n0.78539816 0.79577472\n1.25663706 0.31830989\n",
+        "omega (1/s),S (m^2/Hz)\n0.62831853,1\n0.78539816,5\n1.25663706,2\n",
+        "Period (s),Energy (m^2/Hz)\n5,2\n8,5\n10,1\n",
+        "T (s),S (m^2/s)\n10,0.01\n8,0.078125\n5,0.08\n",
+        "Peak period 8 s\nperiod (s),frequency (Hz),density\n10,0.1,1\n8,0.125,5\n5,0.2,2\n",
+        "freq_hz,density_cm2/Hz\n0.1,1e4\n0.125,5e4\n0.2,2e4\n",
+    };
+    write_file("plain.csv", "0.1,1\n0.125,5\n0.2,2\n");
+    double expected = value_of(buoy("plain.csv", ""), 1, 0, 3);
+    assert_true(fabs(expected) > 0.05);
+    for (size_t i = 0; i < BRINE_COUNT_OF(tables); i++) {
+        write_file("units.csv", tables[i]);
+        assert_near(value_of(buoy("units.csv", ""), 1, 0, 3), expected, 1e-4);
     }
 }
 
@@ -131,7 +164,13 @@ static void test_bad_files_are_refused(void **state) {
         {"0.1,1\n0.3,1\n0.2,1\n", "1", "the frequencies must be in order"},
         {"0.05,0\n0.1,999\n0.15,0\n", "1", "marked as missing"},
         {"4,0.1\n6,1\n8,4\n", "1", "are its columns in Hz"},
-        {"frequency (Hz),density (cm2/Hz)\n0.1,1\n0.2,1\n", "1", "m^2/Hz"},
+        {"frequency (Hz),density (dB)\n0.1,1\n0.2,1\n", "1", "'dB', which is not a known unit"},
+        {"f,energy (m^2)\n0.1,1\n0.2,1\n", "1", "of spectral density"},
+        {"f,S (m^2/Hz/deg)\n0.1,1\n0.2,1\n", "1", "of spectral density"},
+        {"f,S (cm^2/Hz)\n0.1,999\n0.2,1\n", "1", "marked as missing"},
+        {"period (s),density\n10,1\n5,1\n", "1", "needs its unit"},
+        {"# densities in ft^2/Hz\n0.1,1\n0.2,1\n", "1", "'ft^2/Hz' stands above the numbers"},
+        {"density,bin\n0.1,1\n0.2,1\n", "1", "column 1 is the density"},
         {"0.2,1\n", "1", "two frequencies or more"},
         {"0.1,1\n0.2,1\n", "2", "has no record '2'"},
         {"omega (rad/s),density\n0.1,1\n0.2,1\n", "1", "frequency in Hz"},
@@ -151,6 +190,7 @@ int main(void) {
         cmocka_unit_test(test_station_41010),
         cmocka_unit_test(test_a_gzipped_year),
         cmocka_unit_test(test_every_layout),
+        cmocka_unit_test(test_a_tables_units),
         cmocka_unit_test(test_direction_files),
         cmocka_unit_test(test_bad_files_are_refused),
         cmocka_unit_test(test_a_solver_notices_new_directions),

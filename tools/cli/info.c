@@ -5,6 +5,7 @@
 #include "engine/geometry/names.h"
 #include "engine/geometry/neighbours.h"
 #include "engine/grid/volume.h"
+#include "engine/io/csv.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
 #include "tools/cli/report.h"
@@ -17,6 +18,7 @@ typedef struct grid_facts {
     double slope; /* the median length of the gradient where it crosses 0; NaN if it never does */
     double leak;  /* how far beyond its active voxels' box it is still inside */
     brine_error problem;
+    bool has_voxels;        /* that could be read */
     brine_geometry *points; /* of a points grid */
 } grid_facts;
 
@@ -68,13 +70,12 @@ static double leak_of(const brine_vdb_grid *grid) {
     return leak;
 }
 
-static bool study(brine_context *context, brine_vdb_file *file, size_t index, grid_facts *facts,
-                  brine_error *error) {
-    *facts = (grid_facts){brine_vdb_header(file, index), .values = {INFINITY, -INFINITY}, NAN};
-    const brine_vdb_grid *grid =
-        facts->header->components ? brine_vdb_read(file, index, false, error) : NULL;
+static void study_voxels(brine_context *context, brine_vdb_file *file, size_t index,
+                         grid_facts *facts) {
+    const brine_vdb_grid *grid = brine_vdb_read(file, index, false, &facts->problem);
     if (!grid)
-        return !facts->header->components;
+        return;
+    facts->has_voxels = true;
     facts->grid = *grid;
     facts->leak = leak_of(grid);
     for (int c = 0; c < facts->header->components; c++) {
@@ -87,7 +88,19 @@ static bool study(brine_context *context, brine_vdb_file *file, size_t index, gr
         }
         brine_volume_release(&volume);
     }
-    return true;
+}
+
+/* What stops one grid from being read becomes its warning, and hides no other grid. */
+static grid_facts study(brine_context *context, brine_vdb_file *file, const char *path,
+                        size_t index) {
+    grid_facts facts = {brine_vdb_header(file, index), .values = {INFINITY, -INFINITY}, NAN};
+    char number[24];
+    snprintf(number, sizeof number, "%zu", index + 1);
+    if (strcmp(facts.header->type, "points") == 0)
+        facts.points = brine_points_read(&(brine_points_file){path, number}, &facts.problem);
+    else
+        study_voxels(context, file, index, &facts);
+    return facts;
 }
 
 static void report_warnings(cli_report *report, const grid_facts *facts) {
@@ -155,6 +168,13 @@ static void report_geometry(cli_report *report, const brine_geometry *geometry) 
 
 static void report_voxels(cli_report *report, const grid_facts *facts) {
     static const char *const classes[] = {"unknown", "level set", "fog volume", "staggered"};
+    static const char *const vector_types[] = {
+        [BRINE_COLORS] = "invariant",
+        [BRINE_GRADIENTS] = "covariant",
+        [BRINE_NORMALS] = "covariant normalize",
+        [BRINE_DISPLACEMENTS] = "contravariant relative",
+        [BRINE_POSITIONS] = "contravariant absolute",
+    };
     const brine_vdb_grid *grid = &facts->grid;
     const double(*rows)[4] = grid->to_world.rows;
     double voxel[3], background[3];
@@ -163,6 +183,8 @@ static void report_voxels(cli_report *report, const grid_facts *facts) {
         background[c] = grid->leaves.background[c];
     }
     cli_report_text(report, "class", classes[facts->header->grid_class]);
+    if (facts->header->components == 3)
+        cli_report_text(report, "vector_type", vector_types[facts->header->vectors]);
     cli_report_numbers(report, "voxel_size", voxel, 3);
     cli_report_number(report, "active_voxels", (double)grid->active_voxels);
     brine_coordinate low = grid->active.low, high = grid->active.high;
@@ -173,7 +195,6 @@ static void report_voxels(cli_report *report, const grid_facts *facts) {
     cli_report_numbers(report, "background", background, facts->header->components);
     cli_report_numbers(report, "values", (const double[]){facts->values.low, facts->values.high},
                        2);
-    report_warnings(report, facts);
 }
 
 static void report_grids(cli_report *report, const grid_facts *facts, size_t count) {
@@ -185,10 +206,11 @@ static void report_grids(cli_report *report, const grid_facts *facts, size_t cou
         cli_report_text(report, "name", facts[i].header->name);
         cli_report_number(report, "position", (double)i + 1);
         cli_report_text(report, "type", facts[i].header->type);
-        if (facts[i].header->components)
+        if (facts[i].has_voxels)
             report_voxels(report, &facts[i]);
         if (facts[i].points)
             report_geometry(report, facts[i].points);
+        report_warnings(report, &facts[i]);
         cli_report_close(report, '}');
     }
     cli_report_close(report, ']');
@@ -203,14 +225,9 @@ static bool describe_vdb(brine_context *context, const char *path, cli_report *r
     size_t count = brine_vdb_grid_count(file);
     grid_facts *facts = calloc(count + 1, sizeof *facts);
     bool ok = facts || brine_fail_memory(error);
-    for (size_t i = 0; facts && ok && i < count; i++) {
-        char number[24];
-        snprintf(number, sizeof number, "%zu", i + 1);
-        ok = study(context, file, i, &facts[i], error) &&
-             (strcmp(facts[i].header->type, "points") != 0 ||
-              (facts[i].points = brine_points_read(&(brine_points_file){path, number}, error)));
-    }
-    if (facts && ok)
+    for (size_t i = 0; facts && i < count; i++)
+        facts[i] = study(context, file, path, i);
+    if (facts)
         report_grids(report, facts, count);
     for (size_t i = 0; facts && i < count; i++)
         brine_geometry_destroy(facts[i].points);
@@ -228,6 +245,22 @@ static bool is_mesh_file(const char *path) {
     return false;
 }
 
+/* A table's columns of text, which b.points passes over. */
+static void report_left_out(cli_report *report, const char *path) {
+    size_t size = 0;
+    char *content = brine_read_file(path, &size, NULL);
+    brine_csv_table table = {0};
+    if (content && brine_csv_read_columns((brine_text){content, content + size}, &table, NULL) &&
+        table.left_out_count) {
+        cli_report_open(report, "left_out", '[');
+        for (size_t i = 0; i < table.left_out_count; i++)
+            cli_report_text(report, NULL, brine_csv_column_name(&table, table.left_out[i]).text);
+        cli_report_close(report, ']');
+    }
+    free(table.values);
+    free(content);
+}
+
 static bool describe_geometry(const char *path, cli_report *report, brine_error *error) {
     brine_points_file file = {path, .format = "mesh"};
     brine_geometry *geometry =
@@ -237,6 +270,8 @@ static bool describe_geometry(const char *path, cli_report *report, brine_error 
     cli_report_open(report, NULL, '{');
     cli_report_text(report, "format", file.format);
     report_geometry(report, geometry);
+    if (strcmp(file.format, "table") == 0)
+        report_left_out(report, path);
     cli_report_close(report, '}');
     brine_geometry_destroy(geometry);
     return true;

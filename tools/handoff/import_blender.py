@@ -208,6 +208,8 @@ def add_sky(scene: Any, facts: Facts, folder: pathlib.Path) -> None:
                           Rotation=(0, 0, math.radians(facts["azimuth"] - 90)))
         sky, strength = add_node(tree, "ShaderNodeTexEnvironment", Vector=turned.outputs[0]), 1.0
         sky.image = bpy.data.images.load(str(folder / facts["environment"]))
+        sky.image.colorspace_settings.is_data = True  # Brine reads a PNG as linear, and ignores its alpha
+        sky.image.alpha_mode = "CHANNEL_PACKED"
     else:
         sky, strength = add_node(tree, "ShaderNodeTexSky"), 0.07
         sky.sun_elevation = math.radians(facts["sun_elevation"])

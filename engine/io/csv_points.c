@@ -1,0 +1,165 @@
+/* Tables whose rows are points: what their headings mean, and their units. */
+#include "engine/io/csv.h"
+
+#include "engine/base/error.h"
+
+#include <stdlib.h>
+
+/* The attributes whose units must be understood. */
+static const struct quantity {
+    const char *attribute, *kind;
+    int length, time;
+    bool is_angular; /* it is held in radians */
+    bool of_waves;   /* its name means this only in a table that has wavevectors */
+} quantities[] = {
+    {"position", "length", 1},
+    {"radius", "length", 1},
+    {"velocity", "speed", 1, -1},
+    {"wavevector", "wavenumber", -1, 0, true},
+    {"amplitude", "length", 1, 0, false, true},
+    {"phase", "angle", 0, 0, true, true},
+};
+
+static bool belongs_to(brine_text name, const char *attribute) {
+    const char *usual = brine_column_attribute(name);
+    return usual ? strcmp(usual, attribute) == 0 : brine_text_is(name, attribute);
+}
+
+static const struct quantity *quantity_of(brine_text name) {
+    brine_text stem;
+    bool is_component = brine_split_component(name, &stem) >= 0;
+    for (size_t i = 0; i < BRINE_COUNT_OF(quantities); i++)
+        if (belongs_to(name, quantities[i].attribute) &&
+            (is_component || brine_column_attribute(name) || quantities[i].of_waves))
+            return &quantities[i];
+    return NULL;
+}
+
+/* ---- The layout ---- */
+
+static int axis_of(brine_heading heading) {
+    brine_text stem;
+    int axis = brine_split_component(heading.name, &stem);
+    return axis >= 0 && belongs_to(heading.name, "position") ? axis : -1;
+}
+
+static bool is_name(brine_text name) {
+    return quantity_of(name);
+}
+
+static brine_column_content content_of(brine_text name) {
+    const struct quantity *quantity = quantity_of(name);
+    if (quantity && !quantity->of_waves)
+        return BRINE_NUMBERS;
+    return belongs_to(name, "id") ||
+                   brine_text_is_any(name, BRINE_WORDS_OF("name", "label", "tag", "code", "note",
+                                                          "notes", "comment", "comments", "remark",
+                                                          "remarks", "description"))
+               ? BRINE_LABELS
+               : BRINE_ANY_CONTENT;
+}
+
+static const brine_csv_layout positions = {3, {"x", "y", "z"}, "x y z", axis_of, is_name};
+
+static brine_csv_layout with_attributes(const char *columns) {
+    brine_csv_layout layout = positions;
+    layout.content_of = content_of;
+    layout.columns = columns;
+    return layout;
+}
+
+/* ---- Units ---- */
+
+/* A remark may follow a length, as in "m above datum". */
+static bool parse_unit(brine_text text, brine_unit *unit) {
+    brine_text first;
+    if (brine_unit_parse(text, unit))
+        return true;
+    if (!brine_text_word(&text, &first) ||
+        brine_text_mentions(text, BRINE_WORDS_OF("/", "^", "-1", "per ")))
+        return false;
+    first.end -= first.end[-1] == ',';
+    return !brine_text_is(first, "in")
+               ? brine_unit_parse(first, unit) && brine_unit_has_powers(*unit, 1, 0)
+               : brine_unit_parse(text, unit);
+}
+
+/* A velocity may be given as the length that it covers in a frame. */
+static bool measures(brine_unit unit, const struct quantity *quantity) {
+    return unit.length == quantity->length && (unit.time == quantity->time || !unit.time) &&
+           (!unit.angle || (unit.angle == 1 && quantity->is_angular));
+}
+
+/* A column that means nothing to us is converted if it is of lengths and times, and else is left as
+ * it is written. */
+static bool find_scale(brine_heading heading, bool has_waves, double *scale, brine_error *error) {
+    const struct quantity *quantity = quantity_of(heading.name);
+    brine_unit unit = {1};
+    *scale = 1;
+    if (brine_text_is_empty(heading.unit) ||
+        brine_text_is_any(heading.unit, BRINE_WORDS_OF("-", "1")))
+        return true;
+    bool is_known = parse_unit(heading.unit, &unit);
+    if (!quantity || (quantity->of_waves && !has_waves)) {
+        *scale = is_known && !unit.angle ? unit.scale : 1;
+        return true;
+    }
+    *scale = unit.angle ? unit.scale / BRINE_RADIAN : unit.scale;
+    return (is_known && measures(unit, quantity)) ||
+           brine_fail(error, "'%.*s' is in '%.*s', which is not a known unit of %s",
+                      brine_text_excerpt(heading.name), heading.name.start,
+                      brine_text_excerpt(heading.unit), heading.unit.start, quantity->kind);
+}
+
+/* ---- Reading ---- */
+
+static brine_heading heading_at(const brine_csv_table *table, size_t column) {
+    brine_heading heading = table->headings[table->columns[column]];
+    if (column < positions.count)
+        heading.name = brine_text_of(positions.names[column]);
+    return heading;
+}
+
+static bool fill_columns(brine_geometry *points, const brine_csv_table *table, brine_error *error) {
+    bool has_waves = false;
+    for (size_t c = 0; c < table->column_count; c++)
+        has_waves |= belongs_to(heading_at(table, c).name, "wavevector");
+    for (size_t c = 0; c < table->column_count; c++) {
+        double scale = 1;
+        if (!find_scale(heading_at(table, c), has_waves, &scale, error) ||
+            !brine_add_columns(points, heading_at(table, c).name, BRINE_ATTRIBUTE_DOUBLE, 1, error))
+            return false;
+        for (size_t i = 0; i < points->point_count; i++)
+            brine_attribute_set(&points->attributes[c + 1], 0, i,
+                                scale * brine_csv_value(table, i, c));
+    }
+    return true;
+}
+
+static brine_geometry *read_points(brine_text text, brine_csv_layout layout, brine_error *error) {
+    brine_csv_table table;
+    brine_geometry *points = NULL;
+    bool ok =
+        brine_csv_read(text, &layout, &table, error) &&
+        ((points = brine_geometry_create(table.row_count)) ? fill_columns(points, &table, error)
+                                                           : brine_fail_memory(error));
+    free(table.values);
+    if (ok)
+        return points;
+    brine_geometry_destroy(points);
+    return NULL;
+}
+
+brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
+    brine_geometry *table = read_points(text, positions, error);
+    return table ? brine_gather_columns(table, error) : NULL;
+}
+
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, brine_error *error) {
+    return read_points(text, with_attributes(columns), error);
+}
+
+bool brine_csv_read_columns(brine_text text, brine_csv_table *table, brine_error *error) {
+    brine_csv_layout layout = with_attributes(NULL);
+    return brine_csv_read(text, &layout, table, error);
+}
