@@ -131,18 +131,19 @@ openvdb::GridBase::Ptr Archive::read_stored(const Entry &entry) {
     if (!is_readable(entry))
         throw std::runtime_error("a grid has the type " + entry.tree_type +
                                  ", which OpenVDB does not know");
+    const bool has_tree = entry.parent.empty();
+    openvdb::GridBase::Ptr grid = read_metadata(entry);
+    if (fileVersion() >= openvdb::OPENVDB_FILE_VERSION_GRID_INSTANCING)
+        grid->readTransform(stream);
+    if (has_tree && number<int32_t>() != 1) // its count of buffers; OpenVDB would print, and go on
+        throw std::runtime_error("its tree is damaged");
     if (!holds_halves(entry)) {
         openvdb::io::GridDescriptor descriptor(entry.unique_name, entry.tree_type);
         descriptor.setInstanceParentName(entry.parent);
-        openvdb::GridBase::Ptr grid = create_grid(entry);
+        grid = create_grid(entry);
         readGrid(grid, descriptor, stream);
-        return grid;
-    }
-    const auto grid = openvdb::gridPtrCast<openvdb::FloatGrid>(read_metadata(entry));
-    grid->readTransform(stream);
-    if (entry.parent.empty()) {
-        number<int32_t>(); // the tree's count of buffers, which is 1
-        read_halves(stream, *grid);
+    } else if (has_tree) {
+        read_halves(stream, *openvdb::gridPtrCast<openvdb::FloatGrid>(grid));
     }
     return grid;
 }

@@ -21,6 +21,7 @@ typedef struct notation {
 
 typedef struct tally {
     size_t numbers, texts;
+    bool has_booleans;
     notation notation;
     witness fault;                            /* the first cell that would not do as a number */
     witness ambiguous_point, ambiguous_comma; /* the first like 1.234, and like 1,234 */
@@ -57,11 +58,12 @@ static bool next_record(cursor *at) {
     return true;
 }
 
-/* Unlike a spreadsheet's #N/A, which stands for a value. */
+/* A spreadsheet's #N/A is none, since it stands for a value. Markdown's fences count as such. */
 static bool is_comment(brine_text record) {
     brine_text first = brine_text_trim(record);
     first.end = first.start + strcspn(first.start, ",;| \t\r\n");
-    return *first.start == '#' && brine_csv_parse_cell(first).kind != BRINE_MISSING_CELL;
+    return brine_text_starts(first, "```") ||
+           (*first.start == '#' && brine_csv_parse_cell(first).kind != BRINE_MISSING_CELL);
 }
 
 static bool is_same(brine_text a, brine_text b) {
@@ -74,9 +76,10 @@ static void split_row(const reader *reader, brine_text record, brine_row *row) {
     char separator = reader->separator;
     if (!separator || separator == ' ' || !brine_csv_has_separator(record, separator))
         separator = brine_csv_guess_separator(record, reader->layout->count);
-    brine_csv_split(reader->has_header && separator == reader->separator ? record
-                                                                         : brine_text_trim(record),
-                    separator, row);
+    brine_csv_split(record, separator, row);
+    if (separator == '\t' &&
+        (separator != reader->separator || row->count > reader->table->row_size))
+        brine_csv_split(brine_text_trim(record), separator, row); /* its first tab only indents */
 }
 
 static size_t count_cells(const brine_row *row, brine_cell_kind kind) {
@@ -139,8 +142,16 @@ static void split_headings(brine_text record, char separator, brine_row *row) {
     row->count = count;
 }
 
-static brine_heading heading_of(const reader *reader, brine_text cell) {
-    return brine_heading_parse(cell, reader->layout->is_name);
+/* Beside a column x, one called x_mm is another column, with a name of its own. */
+static brine_heading heading_of(const reader *reader, const brine_row *row, size_t place) {
+    brine_heading heading = brine_heading_parse(row->cells[place]), suffixed;
+    if (!brine_text_is_empty(heading.unit) ||
+        !brine_heading_parse_suffix(heading.name, reader->layout->fits, &suffixed))
+        return heading;
+    for (size_t other = 0; other < row->count; other++)
+        if (is_same(brine_heading_parse(row->cells[other]).name, suffixed.name))
+            return heading;
+    return suffixed;
 }
 
 /* The first heading for each required column. False unless all are there. */
@@ -148,7 +159,7 @@ static bool find_required(const reader *reader, const brine_row *row, size_t *pl
     const brine_csv_layout *layout = reader->layout;
     unsigned found = 0;
     for (size_t place = row->count; place-- > 0;) {
-        brine_heading heading = heading_of(reader, row->cells[place]);
+        brine_heading heading = heading_of(reader, row, place);
         int column = layout->required_column(heading);
         bool gives_way = layout->is_second_best && layout->is_second_best(heading);
         if (column >= 0 && !(gives_way && found & 1U << column)) {
@@ -177,7 +188,7 @@ static bool parse_header(const reader *reader, brine_text record, brine_row *row
 
 static void take_headings(reader *reader, const brine_row *row) {
     for (size_t place = 0; place < row->count; place++)
-        reader->table->headings[place] = heading_of(reader, row->cells[place]);
+        reader->table->headings[place] = heading_of(reader, row, place);
 }
 
 static bool adopt_header(reader *reader, const brine_row *row) {
@@ -226,6 +237,10 @@ static brine_text unbracketed(brine_text cell) {
     return (brine_text){cell.start + is_bracketed, cell.end - is_bracketed};
 }
 
+static bool is_no_unit(brine_text cell) {
+    return brine_text_is_any(unbracketed(cell), BRINE_WORDS_OF("", "-"));
+}
+
 /* Data loggers put the units in a row of their own, under the names. */
 static void take_units(reader *reader) {
     brine_csv_table *table = reader->table;
@@ -234,14 +249,17 @@ static void take_units(reader *reader) {
     if (!next_record(&ahead))
         return;
     brine_csv_split(uncommented(ahead.record), reader->separator, &row);
+    if (count_cells(&row, BRINE_NUMBER_CELL))
+        return;
     for (size_t c = 0; c < reader->layout->count; c++) {
         size_t place = table->columns[c];
-        if (place >= row.count || brine_csv_parse_cell(row.cells[place]).kind != BRINE_TEXT_CELL ||
+        if (place < row.count && !is_no_unit(row.cells[place]) &&
             !brine_unit_parse(unbracketed(row.cells[place]), &(brine_unit){0}))
             return;
     }
     for (size_t place = 0; place < row.count; place++)
-        table->headings[place].unit = unbracketed(row.cells[place]);
+        if (!is_no_unit(row.cells[place]))
+            table->headings[place].unit = unbracketed(row.cells[place]);
     reader->at = ahead;
     reader->units = ahead.record;
 }
@@ -351,6 +369,7 @@ static void tally_cell(const reader *reader, tally *tally, brine_text text, brin
     bool is_text = cell.kind == BRINE_TEXT_CELL, is_quantity = cell.kind == BRINE_QUANTITY_CELL;
     bool is_finite = cell.kind == BRINE_NUMBER_CELL && isfinite(cell.value);
     tally->texts += is_text;
+    tally->has_booleans |= cell.kind == BRINE_BOOLEAN_CELL;
     tally->numbers += !is_text && cell.kind != BRINE_BLANK_CELL && cell.kind != BRINE_MISSING_CELL;
     if (reader->layout->content_of ? is_text || is_quantity || cell.kind == BRINE_BLANK_CELL
                                    : !is_finite)
@@ -404,6 +423,15 @@ static bool is_labelled_row(const reader *reader, const brine_row *row) {
     return fits && !reader->tallies[0].numbers && !isspace((unsigned char)row->cells[0].start[1]);
 }
 
+/* A spreadsheet's last row may sum up the others. */
+static bool is_summary(const reader *reader, const brine_row *row) {
+    cursor ahead = reader->at;
+    return reader->table->row_count && reader->table->columns[0] > 0 && row->count &&
+           brine_text_is_any(row->cells[0],
+                             BRINE_WORDS_OF("total", "totals", "sum", "mean", "average")) &&
+           !next_record(&ahead);
+}
+
 static bool read_rows(reader *reader) {
     brine_row row;
     while (next_record(&reader->at)) {
@@ -412,7 +440,9 @@ static bool read_rows(reader *reader) {
         if (is_same(record, reader->header) || is_same(record, reader->units))
             continue;
         split_row(reader, record, &row);
-        if ((!is_comment(record) || is_labelled_row(reader, &row)) && !read_row(reader, &row))
+        bool is_data =
+            is_comment(record) ? is_labelled_row(reader, &row) : !is_summary(reader, &row);
+        if (is_data && !read_row(reader, &row))
             return false;
     }
     return isnan(reader->promised) || reader->promised == (double)reader->table->row_count ||
@@ -430,10 +460,9 @@ static bool holds_numbers(const reader *reader, size_t place) {
     brine_column_content content = reader->layout->content_of(name);
     if (content == BRINE_NUMBERS || !reader->table->row_count)
         return true;
-    return tally->numbers &&
-           (content == BRINE_LABELS
-                ? !tally->fault.line || (!tally->texts && brine_text_is(name, "id"))
-                : tally->numbers >= tally->texts);
+    if (content == BRINE_LABELS || tally->has_booleans)
+        return tally->numbers && !tally->texts && (!tally->fault.line || brine_text_is(name, "id"));
+    return tally->numbers && tally->numbers >= tally->texts;
 }
 
 static void choose_columns(const reader *reader) {

@@ -25,7 +25,7 @@ typedef struct brine_csv_layout {
     const char *summary; /* of a row, for messages */
     /* Which of those a heading is; -1 if none. */
     int (*required_column)(brine_heading heading);
-    bool (*is_name)(brine_text name); /* as for brine_heading_parse */
+    brine_unit_test *fits; /* for units that are not in brackets */
     /* If it is given, the other columns of numbers are read too, and NaN is let through. */
     brine_column_content (*content_of)(brine_text name);
     const char *columns; /* stands in for the header; may be NULL */

@@ -22,17 +22,20 @@ static const struct quantity {
 
 static bool belongs_to(brine_text name, const char *attribute) {
     const char *usual = brine_column_attribute(name);
-    return usual ? strcmp(usual, attribute) == 0 : brine_text_is(name, attribute);
+    return usual && strcmp(usual, attribute) == 0;
 }
 
 static const struct quantity *quantity_of(brine_text name) {
-    brine_text stem;
-    bool is_component = brine_split_component(name, &stem) >= 0;
     for (size_t i = 0; i < BRINE_COUNT_OF(quantities); i++)
-        if (belongs_to(name, quantities[i].attribute) &&
-            (is_component || brine_column_attribute(name) || quantities[i].of_waves))
+        if ((quantities[i].of_waves ? brine_text_is : belongs_to)(name, quantities[i].attribute))
             return &quantities[i];
     return NULL;
+}
+
+/* A velocity may be given as the length that it covers in a frame. */
+static bool measures(brine_unit unit, const struct quantity *quantity) {
+    return unit.length == quantity->length && (unit.time == quantity->time || !unit.time) &&
+           (!unit.angle || (unit.angle == 1 && quantity->is_angular));
 }
 
 /* ---- The layout ---- */
@@ -43,8 +46,9 @@ static int axis_of(brine_heading heading) {
     return axis >= 0 && belongs_to(heading.name, "position") ? axis : -1;
 }
 
-static bool is_name(brine_text name) {
-    return quantity_of(name);
+static bool fits(brine_text name, brine_unit unit) {
+    const struct quantity *quantity = quantity_of(name);
+    return quantity && !quantity->of_waves && measures(unit, quantity);
 }
 
 static brine_column_content content_of(brine_text name) {
@@ -59,7 +63,7 @@ static brine_column_content content_of(brine_text name) {
                : BRINE_ANY_CONTENT;
 }
 
-static const brine_csv_layout positions = {3, {"x", "y", "z"}, "x y z", axis_of, is_name};
+static const brine_csv_layout positions = {3, {"x", "y", "z"}, "x y z", axis_of, fits};
 
 static brine_csv_layout with_attributes(const char *columns) {
     brine_csv_layout layout = positions;
@@ -82,12 +86,6 @@ static bool parse_unit(brine_text text, brine_unit *unit) {
     return !brine_text_is(first, "in")
                ? brine_unit_parse(first, unit) && brine_unit_has_powers(*unit, 1, 0)
                : brine_unit_parse(text, unit);
-}
-
-/* A velocity may be given as the length that it covers in a frame. */
-static bool measures(brine_unit unit, const struct quantity *quantity) {
-    return unit.length == quantity->length && (unit.time == quantity->time || !unit.time) &&
-           (!unit.angle || (unit.angle == 1 && quantity->is_angular));
 }
 
 /* A column that means nothing to us is converted if it is of lengths and times, and else is left as

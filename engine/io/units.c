@@ -129,27 +129,40 @@ static const char *last_opening(brine_text text) {
     for (const char *at = text.end; at-- > text.start;) {
         depth += (*at == ')' || *at == ']') - (*at == '(' || *at == '[');
         if (depth <= 0)
-            return *at == '(' || *at == '[' ? at : NULL;
+            return depth == 0 && (*at == '(' || *at == '[') ? at : NULL;
     }
     return NULL;
 }
 
-brine_heading brine_heading_parse(brine_text text, bool (*is_name)(brine_text name)) {
+static brine_heading trimmed(brine_text name, brine_text unit) {
+    return (brine_heading){brine_text_trim(name), brine_text_trim(unit)};
+}
+
+brine_heading brine_heading_parse(brine_text text) {
+    static const char wide_opening[] = "\uff08", wide_closing[] = "\uff09"; /* as in East Asia */
+    const ptrdiff_t wide = sizeof wide_opening - 1;
     text = brine_text_trim(text);
-    const char *open = last_opening(text);
-    bool is_component =
-        open && *open == '[' && text.end - open == 3 && strchr("0123xyzXYZ", open[1]);
-    if (open && !is_component)
-        return (brine_heading){brine_text_trim((brine_text){text.start, open}),
-                               brine_text_trim((brine_text){open + 1, text.end - 1})};
+    const char *open = memmem(text.start, (size_t)(text.end - text.start), wide_opening, wide);
+    if (open && text.end - open >= 2 * wide && memcmp(text.end - wide, wide_closing, wide) == 0)
+        return trimmed((brine_text){text.start, open}, (brine_text){open + wide, text.end - wide});
+    open = last_opening(text);
+    if (!open || (*open == '[' && text.end - open == 3 && strchr("0123xyzXYZ", open[1])))
+        return (brine_heading){text, {text.end, text.end}};
+    return trimmed((brine_text){text.start, open}, (brine_text){open + 1, text.end - 1});
+}
+
+/* The "in" of radius_in is more often a word than an inch. */
+bool brine_heading_parse_suffix(brine_text text, brine_unit_test *fits, brine_heading *heading) {
     for (const char *at = text.start; at < text.end && at < text.start + LONGEST_UNIT; at++) {
-        brine_text name = brine_text_trim((brine_text){text.start, at}), unit = {at + 1, text.end};
-        if (!strchr("_/ ", *at) || !is_name(name))
+        brine_text rest = {at + 1, text.end};
+        brine_unit unit;
+        if (!strchr("_/ ", *at) || (*at == '_' && brine_text_is(rest, "in")))
             continue;
-        take(&unit, "/");
-        take(&unit, "in ");
-        if (brine_unit_parse(unit, &(brine_unit){0}) && !brine_text_is(unit, "1"))
-            return (brine_heading){name, brine_text_trim(unit)};
+        take(&rest, "/");
+        take(&rest, "in ");
+        *heading = trimmed((brine_text){text.start, at}, rest);
+        if (brine_unit_parse(rest, &unit) && fits(heading->name, unit))
+            return true;
     }
-    return (brine_heading){text, {text.end, text.end}};
+    return false;
 }

@@ -24,6 +24,10 @@ typedef struct brine_heading {
     brine_text name, unit; /* the unit may be empty, or unknown */
 } brine_heading;
 
-/* Takes off a unit in brackets, as in "x (m)" or "vx [km/h]". It also takes off a known one that is
- * written like "x_mm", "x/mm" or "x in mm", if `is_name` accepts what is left. */
-brine_heading brine_heading_parse(brine_text text, bool (*is_name)(brine_text name));
+/* Takes off a unit in brackets, as in "x (m)" or "vx [km/h]". */
+brine_heading brine_heading_parse(brine_text text);
+
+/* Takes off a known unit that is written like "x_mm", "x/mm" or "x in mm", if `fits` accepts it
+ * for that name. It must not accept minutes for x_min. */
+typedef bool brine_unit_test(brine_text name, brine_unit unit);
+bool brine_heading_parse_suffix(brine_text text, brine_unit_test *fits, brine_heading *heading);

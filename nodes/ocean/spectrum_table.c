@@ -32,30 +32,41 @@ static bool is_variable(brine_text unit) {
     return brine_text_is_any(unit, BRINE_WORDS_OF("f", "w", "omega", OMEGA, "t"));
 }
 
+static bool names_density(brine_text name) {
+    return brine_text_mentions(name, BRINE_WORDS_OF("dens", "energy", "psd", "s(f)")) ||
+           brine_text_is(name, "s");
+}
+
+static bool names_frequency(brine_text name) {
+    return brine_text_mentions(name, BRINE_WORDS_OF("freq", "hz")) || brine_text_is(name, "f");
+}
+
 static int column_of(brine_heading heading) {
     brine_text name = heading.name;
     brine_unit unit;
     bool has_unit = brine_unit_parse(heading.unit, &unit);
-    if ((has_unit && is_density_unit(unit)) ||
-        brine_text_mentions(name, BRINE_WORDS_OF("dens", "energy", "psd", "s(", "e(")) ||
-        brine_text_is_any(name, BRINE_WORDS_OF("s", "e")))
+    if (names_density(name) || brine_text_is(name, "e") || (has_unit && is_density_unit(unit)) ||
+        brine_text_mentions(name, BRINE_WORDS_OF("s(", "e(")))
         return DENSITY;
     if (brine_text_mentions(name, BRINE_WORDS_OF("width", "delta")) || brine_text_is(name, "df"))
         return -1;
-    return brine_text_mentions(name, BRINE_WORDS_OF("freq", "hz")) || brine_text_is(name, "f") ||
-                   names_omega(name) || names_period(name) ||
-                   (has_unit && brine_unit_has_powers(unit, 0, -1))
-               ? FREQUENCY
-               : -1;
+    bool is_rate = has_unit && brine_unit_has_powers(unit, 0, -1);
+    return names_frequency(name) || names_omega(name) || names_period(name) || is_rate ? FREQUENCY
+                                                                                       : -1;
 }
 
 /* A table may have periods beside its frequencies, and they are often rounded. */
 static bool is_second_best(brine_heading heading) {
-    return names_period(heading.name) || names_omega(heading.name);
+    return names_omega(heading.name) ||
+           !(names_frequency(heading.name) || names_density(heading.name));
 }
 
-static bool is_name(brine_text name) {
-    return column_of((brine_heading){name}) >= 0;
+static bool fits(brine_text name, brine_unit unit) {
+    int column = column_of((brine_heading){name});
+    if (column == DENSITY)
+        return is_density_unit(unit);
+    return column == FREQUENCY && !unit.length &&
+           (names_period(name) ? unit.time == 1 && unit.scale == 1 : unit.time == -1);
 }
 
 /* ---- Units ---- */
@@ -172,8 +183,8 @@ static double *to_pairs(const brine_csv_table *table, brine_error *error) {
 
 double *brine_spectrum_table_read(brine_text text, size_t *count, brine_error *error) {
     static const brine_csv_layout layout = {
-        2,       {"the frequency", "the density"}, "a frequency and a density", column_of,
-        is_name, .is_second_best = is_second_best};
+        2,    {"the frequency", "the density"}, "a frequency and a density", column_of,
+        fits, .is_second_best = is_second_best};
     brine_csv_table table;
     double *pairs = brine_csv_read(text, &layout, &table, error) ? to_pairs(&table, error) : NULL;
     *count = table.row_count;

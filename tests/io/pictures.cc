@@ -7,6 +7,7 @@
 #include <ImfPartType.h>
 #include <ImfRgbaFile.h>
 #include <map>
+#include <png.h>
 #include <vector>
 
 #include "tests/support/check.h"
@@ -133,6 +134,28 @@ void test_a_sky_has_layers_and_windows_too(void **) {
     render_image_release(&picture);
 }
 
+// Brine takes a PNG's values as they are stored, whatever its alpha, and so must Cycles.
+void test_a_png_sky_is_linear_in_blender(void **) {
+    if (run_command("command -v blender").status != 0)
+        skip();
+    const std::vector<uint8_t> grey_and_alpha(64, 128);
+    png_image png{nullptr, PNG_IMAGE_VERSION, 8, 4, PNG_FORMAT_GA};
+    assert_true(png_image_write_to_file(&png, "sky.png", 0, grey_and_alpha.data(), 0, nullptr));
+    write_file("g.lua", "return { dot = require 'brine'.points { positions = { { 0, 0, 90 } } }, "
+                        "scene = { camera = { position = { 0, 0, 5 }, look_at = { 0, 0, 0 } }, "
+                        "sky = { environment = 'sky.png' } } }");
+    write_file("render.py", "import bpy, os\n"
+                            "scene = bpy.data.scenes['Brine']\n"
+                            "scene.cycles.samples = 1\n"
+                            "scene.render.image_settings.file_format = 'OPEN_EXR'\n"
+                            "scene.render.filepath = os.path.abspath('a.exr')\n"
+                            "bpy.ops.render.render(write_still=True, scene=scene.name)\n");
+    run_ok(
+        "brine handoff g.lua -o out --size 8x8 && PATH=/usr/bin:$PATH blender -b --factory-startup "
+        "-t 1 --python-exit-code 1 --python out/import_blender.py --python render.py >log 2>&1");
+    assert_color("", Imath::V3d(128.0 / 255), 1e-3);
+}
+
 } // namespace
 
 int main() {
@@ -142,6 +165,7 @@ int main() {
         cmocka_unit_test(test_luminance_and_chroma),
         cmocka_unit_test(test_the_data_window_lies_within_the_display_window),
         cmocka_unit_test(test_a_sky_has_layers_and_windows_too),
+        cmocka_unit_test(test_a_png_sky_is_linear_in_blender),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -442,7 +442,8 @@ static void test_half_grids_from_a_later_version_are_read_in_silence(void **) {
     }
     field_close(&halves);
     write_file("g.lua", "return require 'brine'.vdb { path = 'half.vdb' }");
-    assert_string_equal(run_ok("echo 2 0 0 | brine sample g.lua").out, "surface\n0\n");
+    // The half nearest to the background of 0.3 is 1229 / 4096.
+    assert_string_equal(run_ok("echo 9 0 0 | brine sample g.lua").out, "surface\n0.300048828\n");
     assert_contains(run_ok("brine info half.vdb").out, "type: half");
 }
 
