@@ -42,7 +42,7 @@ if only != 'all' or instruction_sets.keys().length() == 1
   add_project_arguments('-DBRINE_ONLY_ISA=BRINE_' + only.to_upper(), '-DBRINE_ONLY_SUFFIX=_' + only, language: ['c', 'cpp'])
 endif
 
-# Debian's OpenVDB and Embree have no pkg-config files.
+# Debian's OpenVDB, Embree and meshoptimizer have no pkg-config files.
 openvdb = [
   cpp.find_library('openvdb'),
   dependency('tbb', include_type: 'system'),
@@ -50,9 +50,14 @@ openvdb = [
 ]
 embree = c.find_library(c.has_header('embree4/rtcore.h') ? 'embree4' : 'embree3')
 images = [dependency('libpng', include_type: 'system'), dependency('OpenEXR', include_type: 'system')]
-dependencies = openvdb + images + [
-  embree,
+meshes = [
   dependency('assimp', include_type: 'system'),
+  dependency('draco', include_type: 'system'),
+  dependency('jansson', include_type: 'system'),
+  c.find_library('meshoptimizer'),
+]
+dependencies = openvdb + images + meshes + [
+  embree,
   dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
   dependency('libxxhash'),
   dependency('dl'),
@@ -115,6 +120,7 @@ program = executable(
 
 install_headers(
   'engine/include/brine.h',
+  'engine/include/brine_faces.h',
   'engine/include/brine_kernel.h',
   'engine/include/brine_node.h',
   'engine/include/brine_simd.h',

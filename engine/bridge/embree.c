@@ -2,6 +2,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
+#include "engine/geometry/faces.h"
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
@@ -16,7 +17,7 @@ struct brine_mesh_tree {
     double origin[3]; /* of Embree's positions, which are floats */
     float (*points)[3];
     uint32_t (*triangles)[3];
-    size_t (*fans)[2]; /* each triangle's first and last corner */
+    brine_triangle *corners; /* of the same triangles, among the mesh's */
     size_t count;
 };
 
@@ -30,33 +31,24 @@ void brine_mesh_tree_destroy(void *data) {
         rtcReleaseDevice(tree->device);
     free(tree->points);
     free(tree->triangles);
-    free(tree->fans);
+    free(tree->corners);
     free(tree);
 }
 
 /* Embree reads a little beyond the ends of its arrays. */
 static bool copy_mesh(brine_mesh_tree *tree, const brine_geometry *mesh) {
-    const brine_elements *faces = &mesh->elements;
-    size_t most = faces->kind == BRINE_FACES ? faces->starts[faces->count] : 0;
+    tree->count = brine_geometry_triangle_count(mesh);
     tree->points = calloc(mesh->point_count + 2, sizeof *tree->points);
-    tree->triangles = calloc(most + 2, sizeof *tree->triangles);
-    tree->fans = calloc(most + 1, sizeof *tree->fans);
-    if (!tree->points || !tree->triangles || !tree->fans)
+    tree->triangles = calloc(tree->count + 2, sizeof *tree->triangles);
+    tree->corners = brine_triangles_of(mesh, NULL);
+    if (!tree->points || !tree->triangles || !tree->corners)
         return false;
     brine_box bounds = brine_geometry_bounds(mesh);
     brine_box_center(&bounds, tree->origin);
     for (size_t i = 0; i < 3 * mesh->point_count; i++)
         tree->points[i / 3][i % 3] = (float)(mesh->position[i % 3][i / 3] - tree->origin[i % 3]);
-    for (size_t face = 0; most && face < faces->count; face++) {
-        for (size_t first = faces->starts[face], last = first + 2; last < faces->starts[face + 1];
-             last++) {
-            tree->fans[tree->count][0] = first;
-            tree->fans[tree->count][1] = last;
-            for (size_t c = 0; c < 3; c++)
-                tree->triangles[tree->count][c] = faces->corners[c ? last - 2 + c : first];
-            tree->count++;
-        }
-    }
+    for (size_t i = 0; i < 3 * tree->count; i++)
+        tree->triangles[i / 3][i % 3] = mesh->elements.corners[tree->corners[i / 3][i % 3]];
     return true;
 }
 
@@ -93,6 +85,7 @@ typedef struct search {
     double square; /* of the least distance so far */
     unsigned triangle;
     double weights[3];
+    size_t skipped[2]; /* the triangles whose corners lie from the first to before the second */
 } search;
 
 /* Ties go to the first triangle, so the order in which Embree offers them does not matter. */
@@ -114,6 +107,9 @@ static void offer(search *search, unsigned triangle, double corners[3][3],
  * edge. */
 static bool try_triangle(struct RTCPointQueryFunctionArguments *query) {
     search *search = query->userPtr;
+    size_t corner = search->tree->corners[query->primID][0];
+    if (corner >= search->skipped[0] && corner < search->skipped[1])
+        return false;
     double corners[3][3], areas[3][3], normal[3] = {0}, weights[3];
     for (int k = 0; k < 9; k++)
         corners[k / 3][k % 3] =
@@ -140,20 +136,31 @@ static bool try_triangle(struct RTCPointQueryFunctionArguments *query) {
     return true;
 }
 
+static void find_nearest(search *search, const double position[3]) {
+    const brine_mesh_tree *tree = search->tree;
+    for (int axis = 0; axis < 3; axis++)
+        search->position[axis] = brine_clamp(position[axis] - tree->origin[axis], -1e15, 1e15);
+    struct RTCPointQuery query = {(float)search->position[0], (float)search->position[1],
+                                  (float)search->position[2], .radius = (float)sqrt(search->square)};
+    struct RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(tree->scene, &query, &context, try_triangle, search);
+}
+
 bool brine_mesh_tree_nearest(const brine_mesh_tree *tree, const double position[3],
                              brine_mesh_place *place) {
     if (!tree->count)
         return false;
     search search = {tree, .square = INFINITY, .weights = {1}};
-    for (int axis = 0; axis < 3; axis++)
-        search.position[axis] = brine_clamp(position[axis] - tree->origin[axis], -1e15, 1e15);
-    struct RTCPointQuery query = {(float)search.position[0], (float)search.position[1],
-                                  (float)search.position[2], .radius = INFINITY};
-    struct RTCPointQueryContext context;
-    rtcInitPointQueryContext(&context);
-    rtcPointQuery(tree->scene, &query, &context, try_triangle, &search);
-    const size_t *fan = tree->fans[search.triangle];
-    *place = (brine_mesh_place){{fan[0], fan[1] - 1, fan[1]},
-                                {search.weights[0], search.weights[1], search.weights[2]}};
+    find_nearest(&search, position);
+    memcpy(place->corners, tree->corners[search.triangle], sizeof place->corners);
+    memcpy(place->weights, search.weights, sizeof place->weights);
     return true;
+}
+
+bool brine_mesh_tree_touches(const brine_mesh_tree *tree, const double position[3], double reach,
+                             const size_t skipped[2]) {
+    search search = {tree, .square = reach * reach, .skipped = {skipped[0], skipped[1]}};
+    find_nearest(&search, position);
+    return search.square < reach * reach;
 }

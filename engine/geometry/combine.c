@@ -1,6 +1,7 @@
 #include "engine/geometry/combine.h"
 
 #include "engine/base/error.h"
+#include "engine/geometry/faces.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,10 +59,6 @@ brine_geometry *brine_geometry_take(const brine_geometry *source, const uint32_t
 
 /* ---- Elements ---- */
 
-static size_t corner_count(const brine_elements *elements) {
-    return elements->count ? elements->starts[elements->count] : 0;
-}
-
 /* Leaves room for this many, and a count of 0. */
 static bool reserve_elements(brine_geometry *geometry, brine_element_kind kind, size_t count,
                              size_t corners, bool has_uvs) {
@@ -98,7 +95,7 @@ bool brine_geometry_keep_elements(brine_geometry *result, const brine_geometry *
         return true;
     uint32_t *numbers = calloc(source->point_count + 1, sizeof *numbers);
     bool ok = numbers && reserve_elements(result, elements->kind, elements->count,
-                                          corner_count(elements), elements->uvs);
+                                          brine_corner_count(source), elements->uvs);
     for (size_t i = 0; ok && i < result->point_count; i++)
         numbers[points[i]] = (uint32_t)i + 1;
     if (ok)
@@ -115,7 +112,7 @@ static bool concatenate_elements(brine_geometry *result, const brine_geometry *c
     for (size_t i = 0; i < count; i++) {
         kinds |= parts[i]->elements.kind;
         elements += parts[i]->elements.count;
-        corners += corner_count(&parts[i]->elements);
+        corners += brine_corner_count(parts[i]);
         has_uvs |= parts[i]->elements.uvs != NULL;
     }
     if (kinds != BRINE_CURVES && kinds != BRINE_FACES)
@@ -124,6 +121,39 @@ static bool concatenate_elements(brine_geometry *result, const brine_geometry *c
         return false;
     for (size_t i = 0; i < count; offset += parts[i++]->point_count)
         append_elements(&result->elements, &parts[i]->elements, NULL, offset);
+    return true;
+}
+
+bool brine_geometry_own_elements(brine_geometry *geometry) {
+    const brine_elements lent = geometry->elements;
+    if (!lent.borrowed)
+        return true;
+    if (!reserve_elements(geometry, lent.kind, lent.count, brine_corner_count(geometry), lent.uvs))
+        return false;
+    append_elements(&geometry->elements, &lent, NULL, 0);
+    return true;
+}
+
+static void swap_corners(const brine_elements *faces, size_t a, size_t b) {
+    uint32_t point = faces->corners[a];
+    faces->corners[a] = faces->corners[b];
+    faces->corners[b] = point;
+    for (size_t c = 0; faces->uvs && c < 2; c++) {
+        float coordinate = faces->uvs[2 * a + c];
+        faces->uvs[2 * a + c] = faces->uvs[2 * b + c];
+        faces->uvs[2 * b + c] = coordinate;
+    }
+}
+
+bool brine_geometry_reverse_faces(brine_geometry *geometry) {
+    const brine_elements *faces = &geometry->elements;
+    if (faces->kind != BRINE_FACES)
+        return true;
+    if (!brine_geometry_own_elements(geometry))
+        return false;
+    for (size_t face = 0; face < faces->count; face++)
+        for (size_t a = faces->starts[face] + 1, b = faces->starts[face + 1] - 1; a < b; a++, b--)
+            swap_corners(faces, a, b);
     return true;
 }
 
@@ -153,6 +183,27 @@ static bool admit(brine_geometry *result, const brine_attribute *from, brine_err
            brine_fail_memory(error);
 }
 
+/* Among meshes that have colours or normals, one without them is to look as it does alone: white,
+ * and faceted. Its points start at `first`. */
+static bool fill_shading(brine_geometry *result, size_t first, const brine_geometry *part) {
+    const brine_attribute *colors = brine_geometry_find_sized(result, "color", 3);
+    if (colors && !brine_geometry_find(part, "color"))
+        for (size_t i = 0; i < part->point_count; i++)
+            brine_attribute_set_vector(colors, first + i, (const double[]){1, 1, 1});
+    if (!brine_geometry_find_sized(result, "normal", 3) || brine_geometry_find(part, "normal"))
+        return true;
+    brine_geometry *faceted = brine_geometry_derive(part);
+    bool ok = faceted && brine_set_corner_normals(faceted, NULL);
+    for (int k = 0; ok && k < 2; k++) {
+        const brine_attribute *from = brine_geometry_find(faceted, k ? "crease" : "normal");
+        if (from && (ok = admit(result, from, NULL)))
+            brine_attribute_copy(brine_geometry_find(result, from->name), first, from,
+                                 part->point_count);
+    }
+    brine_geometry_destroy(faceted);
+    return ok;
+}
+
 brine_geometry *brine_geometry_concatenate(const brine_geometry *const *parts, size_t count,
                                            brine_error *error) {
     size_t total = 0, first = 0;
@@ -167,6 +218,10 @@ brine_geometry *brine_geometry_concatenate(const brine_geometry *const *parts, s
         for (size_t a = 0; a < parts[i]->attribute_count; a++)
             brine_attribute_copy(brine_geometry_find(result, parts[i]->attributes[a].name), first,
                                  &parts[i]->attributes[a], parts[i]->point_count);
+    first = 0;
+    for (size_t i = 0; ok && i < count; first += parts[i++]->point_count)
+        ok = parts[i]->elements.kind != BRINE_FACES || fill_shading(result, first, parts[i]) ||
+             brine_fail_memory(error);
     if (ok)
         return result;
     brine_geometry_destroy(result);
@@ -209,11 +264,15 @@ static bool map_vectors(brine_geometry *geometry, const char *name, const brine_
     return attribute;
 }
 
-/* A radius keeps its sphere's share of the volume. */
-static bool scale_radii(brine_geometry *geometry, const brine_affine *map) {
+double brine_volume_scale(const brine_affine *map) {
     double across[3];
     brine_cross(map->rows[1], map->rows[2], across);
-    double scale = cbrt(fabs(brine_dot(map->rows[0], across)));
+    return brine_dot(map->rows[0], across);
+}
+
+/* A radius keeps its sphere's share of the volume. */
+static bool scale_radii(brine_geometry *geometry, const brine_affine *map) {
+    double scale = cbrt(fabs(brine_volume_scale(map)));
     if (!brine_geometry_find_sized(geometry, "radius", 1))
         return true;
     const brine_attribute *radii = brine_geometry_own(geometry, "radius");
@@ -233,5 +292,6 @@ bool brine_geometry_transform(brine_geometry *geometry, const brine_affine *map)
     return map_vectors(geometry, "position", map, false) &&
            map_vectors(geometry, "velocity", &linear, false) &&
            map_vectors(geometry, "normal", &across, true) &&
-           map_vectors(geometry, "wavevector", &across, false) && scale_radii(geometry, map);
+           map_vectors(geometry, "wavevector", &across, false) && scale_radii(geometry, map) &&
+           (brine_volume_scale(map) >= 0 || brine_geometry_reverse_faces(geometry));
 }

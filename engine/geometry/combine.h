@@ -15,7 +15,8 @@ brine_geometry *brine_geometry_take(const brine_geometry *source, const uint32_t
 bool brine_geometry_keep_elements(brine_geometry *result, const brine_geometry *source,
                                   const uint32_t *points);
 
-/* One after another. An attribute that a part lacks is 0 there. Elements are kept if all the parts
+/* One after another. An attribute that a part lacks is 0 there, except that a mesh is given
+ * white for a colour, and its faces' normals. Elements are kept if all the parts
  * that have any are of one kind. */
 brine_geometry *brine_geometry_concatenate(const brine_geometry *const *parts, size_t count,
                                            brine_error *error);
@@ -28,5 +29,14 @@ const brine_attribute *brine_geometry_own(brine_geometry *geometry, const char *
 /* Stores the points' ids, if they are only implied. */
 bool brine_geometry_store_ids(brine_geometry *geometry);
 
-/* Positions, and with them any velocities, normals, wavevectors and radii. */
+/* Makes its elements its own to change. */
+bool brine_geometry_own_elements(brine_geometry *geometry);
+/* Makes each face run the other way from its first corner. */
+bool brine_geometry_reverse_faces(brine_geometry *geometry);
+
+/* Negative if the map mirrors. */
+double brine_volume_scale(const brine_affine *map);
+
+/* Positions, and with them any velocities, normals, wavevectors and radii. A map that mirrors
+ * reverses the faces, so that they still run anticlockwise from outside. */
 bool brine_geometry_transform(brine_geometry *geometry, const brine_affine *map);

@@ -1,13 +1,18 @@
 sources += files(
+  'cavities.c',
   'combine.c',
+  'creases.c',
   'fields.c',
   'geometry.c',
+  'holes.c',
   'names.c',
   'neighbours.c',
+  'seams.c',
   'share.c',
   'skin.c',
   'spacing.c',
   'sphere_tree.c',
   'split.c',
   'stream.c',
+  'triangles.c',
 )

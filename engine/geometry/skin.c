@@ -3,6 +3,7 @@
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/geometry/faces.h"
 #include "engine/geometry/share.h"
 
 static brine_resource load_tree(const void *user, brine_error *error) {
@@ -16,10 +17,12 @@ const brine_mesh_tree *brine_mesh_tree_prepare(const brine_setup *setup, const b
     return brine_setup_share(setup, brine_key_add_text(mesh->key, "tree"), load_tree, mesh, error);
 }
 
-/* Each corner adds the cross product of its two edges. */
+/* Each corner adds the cross product of its two edges, which at a reflex corner points backward. */
 static void add_face(const brine_geometry *mesh, size_t face, const brine_attribute *normals) {
     const uint32_t *corners = mesh->elements.corners + mesh->elements.starts[face];
     size_t count = mesh->elements.starts[face + 1] - mesh->elements.starts[face];
+    double normal[3];
+    brine_face_normal(mesh, face, normal);
     for (size_t k = 0; k < count; k++) {
         double edges[2][3], across[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -28,16 +31,18 @@ static void add_face(const brine_geometry *mesh, size_t face, const brine_attrib
             edges[1][axis] = along[corners[(k + count - 1) % count]] - along[corners[k]];
         }
         brine_cross(edges[0], edges[1], across);
+        double sign = brine_dot(across, normal) < 0 ? -1 : 1;
         for (int axis = 0; axis < 3; axis++)
-            ((double *)normals->values[axis])[corners[k]] += across[axis];
+            ((double *)normals->values[axis])[corners[k]] += sign * across[axis];
     }
 }
 
-/* Whether the mesh is closed, and these sums of its faces' areas point into it. */
-static bool is_inside_out(const brine_geometry *mesh, const brine_attribute *normals) {
+/* Whether the mesh is closed, and its faces look into it. */
+static bool is_inside_out(const brine_geometry *mesh) {
     double sum[3] = {0}, area = 0, volume = 0, normal[3], position[3];
-    for (size_t point = 0; point < mesh->point_count; point++) {
-        brine_attribute_vector(normals, point, normal);
+    for (size_t face = 0; face < mesh->elements.count; face++) {
+        uint32_t point = mesh->elements.corners[mesh->elements.starts[face]];
+        brine_face_normal(mesh, face, normal);
         for (int axis = 0; axis < 3; axis++) {
             sum[axis] += normal[axis];
             position[axis] = mesh->position[axis][point] - mesh->position[axis][0];
@@ -59,7 +64,7 @@ static brine_geometry *add_normals(const void *user, brine_error *error) {
     }
     for (size_t face = 0; face < mesh->elements.count; face++)
         add_face(mesh, face, normals);
-    double sign = is_inside_out(mesh, normals) ? -1 : 1;
+    double sign = is_inside_out(mesh) ? -1 : 1;
     for (size_t point = 0; point < mesh->point_count; point++) {
         double normal[3];
         for (int axis = 0; axis < 3; axis++)

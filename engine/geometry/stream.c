@@ -176,7 +176,11 @@ static bool run_removing(stream *stream, brine_error *error) {
 
 static brine_geometry *run(const void *user, brine_error *error) {
     stream stream = *(const struct stream *)user;
-    if ((stream.removes ? run_removing : run_in_place)(&stream, error))
+    bool mirrors = false;
+    for (size_t i = 0; i < stream.stage_count; i++)
+        mirrors ^= stream.stages[i].mirrors;
+    if ((stream.removes ? run_removing : run_in_place)(&stream, error) &&
+        (!mirrors || brine_geometry_reverse_faces(stream.result) || brine_fail_memory(error)))
         return stream.result;
     brine_geometry_destroy(stream.result);
     return NULL;

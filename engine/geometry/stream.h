@@ -17,6 +17,7 @@ typedef struct brine_stage {
     double width;        /* of its samples; NaN for each point's attribute 'width', or else 0 */
     const void *state;
     brine_key key; /* of any other data that it uses */
+    bool mirrors;  /* so the faces, which chunks do not hold, are to be reversed */
 } brine_stage;
 
 /* Some points at a stage. An operation may change or replace them. */
@@ -32,7 +33,7 @@ typedef struct brine_chunk {
 /* The `variant` of a node type whose `build` is brine_build_stream. */
 typedef struct brine_operation {
     bool moves, removes; /* points */
-    /* May set the stage's width, state and key, and its fields' requests. `layout` has the
+    /* May set the stage's width, state, key and `mirrors`, and its fields' requests. `layout` has the
      * attributes that its chunks will have, and no points. Optional. */
     bool (*start)(brine_stage *stage, const brine_setup *setup, const brine_geometry *layout,
                   brine_error *error);

@@ -30,8 +30,9 @@ bool brine_keep_leaf(brine_baking *job, size_t leaf, brine_verdict verdict, cons
     size_t bytes = (size_t)job->bake->grid.components * BRINE_LEAF_VOXELS * sizeof *voxels;
     if ((job->verdicts[leaf] = verdict) != BRINE_VARIED)
         return true;
-    if (++job->leaves_kept > job->most_leaves)
-        return brine_fail_too_large(job, (double)job->bake->places.count, error);
+    if (++job->leaves_kept > job->most_leaves &&
+        !brine_check_leaves_fit(job, (double)job->bake->places.count, error))
+        return false;
     float *kept = job->bake->voxels[leaf] = malloc(bytes);
     return kept ? memcpy(kept, voxels, bytes) != NULL : brine_fail_memory(error);
 }
@@ -111,15 +112,14 @@ bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
                       const brine_bake_options *options, brine_error *error) {
     const brine_program *program = snapshot->program;
     brine_baking job = {bake, options, .is_surface = brine_program_is_surface(program, 0),
-                        .finest_level = options->purpose == BRINE_BAKE_CROSSINGS};
+                        .finest_level = options->purpose == BRINE_BAKE_CROSSINGS,
+ .context = snapshot->context};
     *bake = (brine_bake){{program->requests[0].output, brine_components(program->nodes[0])}};
     bake->grid.grid_class = job.is_surface                                    ? BRINE_GRID_LEVEL_SET
                             : brine_program_role(program, 0) == BRINE_DENSITY ? BRINE_GRID_FOG
                                                                               : BRINE_GRID_UNKNOWN;
     bake->grid.all_active = options->purpose == BRINE_BAKE_CROSSINGS;
-    /* A leaf is held here, and by OpenVDB, and a mesh of it takes about as much again. */
-    job.most_leaves = brine_memory_available() /
-                      (3 * sizeof(float) * BRINE_LEAF_VOXELS * (size_t)bake->grid.components);
+    job.most_leaves = brine_memory_available() / brine_leaf_bytes(bake);
     bool ok =
         brine_crew_start(&job.crew, snapshot, error) &&
         (options->like ? copy_layout(bake, options->like, error) : brine_plan_bake(&job, error)) &&

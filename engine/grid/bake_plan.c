@@ -3,8 +3,15 @@
 
 #include "engine/base/error.h"
 #include "engine/eval/sampler.h"
+#include "engine/grid/cost.h"
 
 #include <string.h>
+
+#define SECONDS_PER_VOXEL 2e-8 /* to sample a plain field, and to store it */
+
+enum {
+    WARN_FROM = 200000 /* cubes: by then the estimate is good, and the search itself takes time */
+};
 
 /* A cube, with the value that it is filled with. */
 typedef struct cube {
@@ -25,13 +32,24 @@ static brine_coordinate last_of(const brine_tile_fill *tile) {
                                 (brine_coordinate){tile->size - 1, tile->size - 1, tile->size - 1});
 }
 
-bool brine_fail_too_large(const brine_baking *job, double leaves, brine_error *error) {
-    double gigabytes = (double)brine_memory_available() * 1e-9;
-    return brine_fail(error,
-                      "at a voxel size of %g m, the bake needs about %.3g GB of memory or more, "
-                      "and there is %.3g GB (use a larger voxel or smaller bounds)",
-                      job->bake->grid.voxel_size, gigabytes * leaves / (double)job->most_leaves,
-                      gigabytes);
+static brine_grid_cost cost_of(const brine_baking *job, double leaves) {
+    double voxels = leaves * BRINE_LEAF_VOXELS;
+    return (brine_grid_cost){job->bake->grid.voxel_size, voxels,
+                             leaves * (double)brine_leaf_bytes(job->bake),
+                             voxels * (SECONDS_PER_VOXEL + job->options->later_seconds),
+                             ", or smaller bounds"};
+}
+
+bool brine_check_leaves_fit(const brine_baking *job, double leaves, brine_error *error) {
+    brine_grid_cost cost = cost_of(job, leaves);
+    return brine_check_grid_fits(&cost, error);
+}
+
+/* A layout has no voxels, and its caller knows what it costs to fill. */
+static void warn_if_long(brine_baking *job, double leaves) {
+    brine_grid_cost cost = cost_of(job, leaves);
+    job->has_warned = job->has_warned || job->options->purpose == BRINE_BAKE_LAYOUT ||
+                      brine_warn_of_long_grid(job->context, job->options->node, &cost);
 }
 
 /* ---- Finding the leaves ---- */
@@ -112,13 +130,17 @@ static bool descend(search *search, int level, brine_error *error) {
     brine_baking *job = search->job;
     cube *cubes = search->cubes.items;
     size_t count = search->cubes.count;
-    double sure = 0;
-    for (size_t i = 0; i < count; i++)
+    double sure = 0, varied = 0;
+    for (size_t i = 0; i < count; i++) {
         sure += cubes[i].surely_varied;
+        varied += cubes[i].verdict == BRINE_VARIED;
+    }
     /* A surface's leaves grow with its area, and a volume's at least as fast. */
     double expected = brine_max(sure > 500 ? ldexp(sure, 2 * level) / 2 : 0, (double)count / 16);
-    if (expected > (double)job->most_leaves)
-        return brine_fail_too_large(job, expected, error);
+    if (!brine_check_leaves_fit(job, expected, error))
+        return false;
+    if (count > WARN_FROM)
+        warn_if_long(job, brine_max(expected, ldexp(varied, 2 * level)));
     memset(&search->cubes, 0, sizeof search->cubes);
     bool ok = true;
     for (const cube *cube = cubes; ok && cube < cubes + count; cube++) {
@@ -147,6 +169,8 @@ static bool find_leaves(brine_baking *job, brine_error *error) {
         ok = brine_crew_run(&job->crew, search.cubes.count, judge, &search, error) &&
              descend(&search, level, error);
     free(search.cubes.items);
+    if (ok)
+        warn_if_long(job, (double)job->bake->places.count);
     return ok;
 }
 

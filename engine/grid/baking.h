@@ -18,14 +18,22 @@ typedef struct brine_baking {
     bool is_surface;
     int finest_level;        /* the plan stops at cubes that are 2^this leaves wide */
     brine_verdict *verdicts; /* by leaf, once it is sampled */
+    const brine_context *context;
+    bool has_warned;
     size_t most_leaves;
     atomic_size_t leaves_kept;
 } brine_baking;
 
+/* A leaf is held here, and by OpenVDB, and a mesh of it takes about as much again. */
+static inline size_t brine_leaf_bytes(const brine_bake *bake) {
+    return 3 * sizeof(float) * BRINE_LEAF_VOXELS * (size_t)bake->grid.components;
+}
+
 /* Chooses the box and the voxels, and finds the tiles and the leaves to sample. A cube's leaves
  * follow one another, z fastest. */
 bool brine_plan_bake(brine_baking *job, brine_error *error);
-bool brine_fail_too_large(const brine_baking *job, double leaves, brine_error *error);
+/* Fails if so many leaves would not fit in memory. */
+bool brine_check_leaves_fit(const brine_baking *job, double leaves, brine_error *error);
 
 /* Records a sampled leaf, and copies its voxels if it is varied. */
 bool brine_keep_leaf(brine_baking *job, size_t leaf, brine_verdict verdict, const float *voxels,

@@ -5,6 +5,8 @@
 #include "engine/grid/bake.h"
 #include "engine/grid/volume.h"
 
+#define BRINE_REMAKING_SECONDS 2e-8 /* about what a voxel takes to redistance, or to smooth once */
+
 /* What redistancing leaves as it is. */
 typedef enum brine_keeping {
     BRINE_KEEP_SIGNS,

@@ -2,6 +2,7 @@ sources += files(
   'bake.c',
   'bake_crossings.c',
   'bake_plan.c',
+  'cost.c',
   'lattice.c',
   'level_set.c',
   'pyramid.c',

@@ -3,10 +3,8 @@
 #include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/io/file.h"
-#include "engine/io/mesh/assimp.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 brine_geometry *brine_points_read(brine_points_file *file, brine_error *error) {
     brine_geometry *points = NULL;
@@ -27,16 +25,4 @@ brine_geometry *brine_points_read(brine_points_file *file, brine_error *error) {
     if (!points)
         brine_error_prepend(error, "%s: ", file->path);
     return points;
-}
-
-/* Assimp would drop a PLY's own attributes, such as its velocity. */
-brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
-    bool is_ply = brine_file_starts(path, "ply") || strcasestr(path, ".ply.gz");
-    brine_geometry *mesh = is_ply ? brine_points_read(&(brine_points_file){path}, error)
-                                  : brine_assimp_read(path, error);
-    if (!mesh || mesh->elements.count || (is_ply && !mesh->point_count))
-        return mesh;
-    brine_fail(error, "%s: there are no faces (b.points reads points)", path);
-    brine_geometry_destroy(mesh);
-    return NULL;
 }

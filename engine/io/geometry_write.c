@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
+#include "engine/geometry/faces.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 
@@ -86,21 +87,42 @@ static bool write_ply(const char *path, const brine_geometry *geometry, brine_er
     return ok;
 }
 
-static void print_triples(FILE *stream, const char *tag, const brine_attribute *attribute,
-                          size_t count) {
-    for (size_t i = 0; attribute && i < count; i++)
-        fprintf(stream, "%s %.6f %.6f %.6f\n", tag, brine_attribute_get(attribute, 0, i),
-                brine_attribute_get(attribute, 1, i), brine_attribute_get(attribute, 2, i));
+typedef struct obj_job {
+    const brine_geometry *geometry;
+    float *corner_normals; /* only if the mesh has hard edges */
+} obj_job;
+
+static void print_triple(FILE *stream, const brine_attribute *attribute, size_t point) {
+    for (int c = 0; attribute && c < 3; c++)
+        fprintf(stream, " %.6f", brine_attribute_get(attribute, c, point));
+}
+
+static void print_obj_vertices(FILE *stream, const obj_job *job, const brine_attribute *normals) {
+    const brine_geometry *geometry = job->geometry;
+    const brine_attribute *colors = brine_geometry_find_sized(geometry, "color", 3);
+    for (size_t i = 0; i < geometry->point_count; i++) {
+        fputc('v', stream);
+        print_triple(stream, geometry->attributes, i);
+        print_triple(stream, colors, i);
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; normals && !job->corner_normals && i < geometry->point_count; i++) {
+        fputs("vn", stream);
+        print_triple(stream, normals, i);
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; job->corner_normals && i < 3 * brine_corner_count(geometry); i += 3)
+        fprintf(stream, "vn %.6f %.6f %.6f\n", job->corner_normals[i], job->corner_normals[i + 1],
+                job->corner_normals[i + 2]);
 }
 
 static void print_obj(FILE *stream, const void *user) {
-    const brine_geometry *geometry = user;
-    const brine_elements *elements = &geometry->elements;
+    const obj_job *job = user;
+    const brine_elements *elements = &job->geometry->elements;
     bool faces = elements->kind == BRINE_FACES;
     const brine_attribute *normals =
-        faces ? brine_geometry_find_sized(geometry, "normal", 3) : NULL;
-    print_triples(stream, "v", geometry->attributes, geometry->point_count);
-    print_triples(stream, "vn", normals, geometry->point_count);
+        faces ? brine_geometry_find_sized(job->geometry, "normal", 3) : NULL;
+    print_obj_vertices(stream, job, normals);
     for (size_t corner = 0; elements->uvs && corner < elements->starts[elements->count]; corner++)
         fprintf(stream, "vt %.7g %.7g\n", elements->uvs[2 * corner], elements->uvs[2 * corner + 1]);
     for (size_t element = 0; element < elements->count; element++) {
@@ -112,10 +134,24 @@ static void print_obj(FILE *stream, const void *user) {
             if (elements->uvs)
                 fprintf(stream, "/%zu", corner + 1);
             if (normals)
-                fprintf(stream, elements->uvs ? "/%zu" : "//%zu", point);
+                fprintf(stream, elements->uvs ? "/%zu" : "//%zu", job->corner_normals ? corner + 1 : point);
         }
         fputc('\n', stream);
     }
+}
+
+static bool write_obj(const char *path, const brine_geometry *geometry, brine_error *error) {
+    obj_job job = {geometry};
+    bool ok = true;
+    if (geometry->elements.kind == BRINE_FACES && brine_geometry_find_sized(geometry, "normal", 3) &&
+        brine_geometry_find_sized(geometry, "crease", 1)) {
+        job.corner_normals = calloc(brine_corner_count(geometry) + 1, 3 * sizeof(float));
+        ok = job.corner_normals ? brine_geometry_corner_normals(geometry, job.corner_normals, error)
+                                : brine_fail_memory(error);
+    }
+    ok = ok && brine_print_file(path, print_obj, &job, error);
+    free(job.corner_normals);
+    return ok;
 }
 
 static void print_csv(FILE *stream, const void *user) {
@@ -182,8 +218,9 @@ bool brine_geometry_write(const char *path, const brine_geometry *geometry, brin
         return write_ply(path, geometry, error);
     if (brine_has_extension(path, ".vdb"))
         return brine_replace_file(path, brine_vdb_write_points, geometry, error);
-    if (brine_has_extension(path, ".obj") || brine_has_extension(path, ".csv"))
-        return brine_print_file(path, brine_has_extension(path, ".obj") ? print_obj : print_csv,
-                                geometry, error);
+    if (brine_has_extension(path, ".obj"))
+        return write_obj(path, geometry, error);
+    if (brine_has_extension(path, ".csv"))
+        return brine_print_file(path, print_csv, geometry, error);
     return brine_houdini_write(path, geometry, error);
 }

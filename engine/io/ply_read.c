@@ -12,7 +12,7 @@ typedef struct property {
     const brine_scalar *type;
     const brine_scalar *length_type; /* of a list; else NULL */
     size_t column;                   /* that a vertex's value goes to; else 0 */
-    bool is_corners;
+    bool is_corners, is_uvs;
 } property;
 
 typedef struct element {
@@ -30,6 +30,7 @@ typedef struct reader {
     BRINE_ARRAY(property) properties;
     BRINE_ARRAY(uint32_t) corners;
     BRINE_ARRAY(size_t) face_ends;
+    BRINE_ARRAY(float) uvs; /* from the faces' lists, as MeshLab writes them */
     brine_geometry *table;
     brine_error *error;
 } reader;
@@ -49,6 +50,8 @@ static bool parse_property(reader *reader, const brine_text *words, size_t count
     property.is_corners = list && brine_text_is(owner->name, "face") &&
                           (brine_text_is(property.name, "vertex_indices") ||
                            brine_text_is(property.name, "vertex_index"));
+    property.is_uvs =
+        list && brine_text_is(owner->name, "face") && brine_text_is(property.name, "texcoord");
     owner->property_count++;
     return BRINE_PUSH(reader->properties, property) || brine_fail_memory(reader->error);
 }
@@ -131,7 +134,9 @@ static bool read_list(reader *reader, const property *property) {
         if (!read_scalar(reader, property->type, &value))
             return false;
         uint32_t corner = value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
-        if (is_face && !BRINE_PUSH(reader->corners, corner))
+        if ((is_face && !BRINE_PUSH(reader->corners, corner)) ||
+            (property->is_uvs && length >= 6 &&
+             !BRINE_PUSH(reader->uvs, (float)brine_clamp(value, -BRINE_HUGE, BRINE_HUGE))))
             return brine_fail_memory(reader->error);
     }
     return !is_face || BRINE_PUSH(reader->face_ends, reader->corners.count) ||
@@ -210,10 +215,14 @@ static bool add_faces(reader *reader) {
         if (reader->corners.items[i] >= table->point_count)
             return brine_fail(reader->error, "a face has a vertex that is not among the %zu",
                               table->point_count);
-    return (brine_geometry_copy_faces(table, reader->face_ends.items, reader->face_ends.count,
-                                      reader->corners.items) &&
-            add_uvs(table, &table->elements)) ||
-           brine_fail_memory(reader->error);
+    if (!brine_geometry_copy_faces(table, reader->face_ends.items, reader->face_ends.count,
+                                   reader->corners.items))
+        return brine_fail_memory(reader->error);
+    if (reader->uvs.count == 2 * reader->corners.count) {
+        table->elements.uvs = reader->uvs.items;
+        reader->uvs.items = NULL;
+    }
+    return add_uvs(table, &table->elements) || brine_fail_memory(reader->error);
 }
 
 brine_geometry *brine_ply_parse(brine_text content, brine_error *error) {
@@ -226,5 +235,6 @@ brine_geometry *brine_ply_parse(brine_text content, brine_error *error) {
     free(reader.properties.items);
     free(reader.corners.items);
     free(reader.face_ends.items);
+    free(reader.uvs.items);
     return reader.table;
 }

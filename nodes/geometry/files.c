@@ -2,9 +2,14 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
+#include "engine/base/map.h"
 #include "engine/geometry/combine.h"
+#include "engine/geometry/faces.h"
 #include "engine/geometry/share.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/written.h"
 #include "engine/io/geometry_file.h"
+#include "engine/io/mesh/file.h"
 #include "engine/io/sequence.h"
 
 #include <stdlib.h>
@@ -12,8 +17,8 @@
 typedef struct file {
     const char *path, *grid, *columns;
     brine_rows positions; /* of double[3] */
-    int missing, up;
-    bool drop_invalid;
+    int missing, up, front;
+    bool drop_invalid, left_handed, weld, shading;
     double unit, velocity_scale;
 } file;
 
@@ -63,6 +68,14 @@ static brine_geometry *only_valid(brine_geometry *geometry, const file *self, br
     return keep_if(ok, result);
 }
 
+static brine_mesh_space space_of(const file *self) {
+    return (brine_mesh_space){self->unit, self->up, self->front, self->left_handed};
+}
+
+static bool is_same_space(brine_mesh_space a, brine_mesh_space b) {
+    return a.unit == b.unit && a.up == b.up && a.front == b.front && a.left_handed == b.left_handed;
+}
+
 static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_file *source,
                               brine_error *error) {
     const file *self = source->node->parameters;
@@ -77,9 +90,11 @@ static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_fil
         for (size_t i = 0; i < geometry->point_count; i++)
             brine_attribute_set(velocity, c, i,
                                 self->velocity_scale * brine_attribute_get(velocity, c, i));
-    brine_affine space = brine_affine_from_file(self->up, self->unit);
-    return keep_if((!self->up && self->unit == 1) || brine_geometry_transform(geometry, &space) ||
-                       brine_fail_memory(error),
+    brine_mesh_space space = space_of(self);
+    brine_affine to_world;
+    return keep_if(is_same_space(space, (brine_mesh_space){1}) ||
+                       (brine_mesh_space_to_world(&space, &to_world, error) &&
+                        (brine_geometry_transform(geometry, &to_world) || brine_fail_memory(error))),
                    geometry);
 }
 
@@ -103,10 +118,52 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
     return finish(points, source, error);
 }
 
-static brine_geometry *read_mesh(const void *user, brine_error *error) {
-    const brine_geometry_file *source = user;
-    return source->path ? finish(brine_mesh_read(source->path, error), source, error)
-                        : from_rows((brine_rows){0}, error);
+static bool is_format_1(const brine_node *node) {
+    return node->written && node->written->format == 1;
+}
+
+/* A graph of format 1 means `weld` and no `shading`, except from PLY. They are not written into the
+ * node, since that would change the keys by which a published shot finds its frames. */
+static bool has_old_default(const brine_node *node, const char *path, const char *parameter) {
+    return is_format_1(node) && !brine_is_given(node, parameter) && !brine_is_ply(path);
+}
+
+static brine_geometry *finish_mesh(brine_geometry *mesh, const brine_setup *setup, const char *path,
+                                   brine_error *error) {
+    static const char *const shading[] = {"color", "normal", "crease"};
+    const file *self = setup->node->parameters;
+    if (!self->shading || has_old_default(setup->node, path, "shading"))
+        for (size_t i = 0; i < BRINE_COUNT_OF(shading); i++)
+            brine_geometry_remove(mesh, shading[i]);
+    if (mesh->elements.count && (self->weld || has_old_default(setup->node, path, "weld"))) {
+        brine_geometry *apart = mesh;
+        if (!(mesh = brine_geometry_weld(apart)))
+            brine_fail_memory(error);
+        brine_geometry_destroy(apart);
+    }
+    return finish(mesh, &(brine_geometry_file){setup->node, path}, error);
+}
+
+static brine_geometry *make_nothing(const void *user, brine_error *error) {
+    return from_rows((brine_rows){0}, error);
+}
+
+static const brine_geometry *mesh_frame(const brine_setup *setup, int missing, brine_error *error) {
+    const brine_node *node = setup->node;
+    const file *self = node->parameters;
+    brine_frame_file frame = {.exists = false};
+    if (!brine_sequence_locate(setup, self->path, (brine_missing)missing, &frame, error))
+        return NULL;
+    brine_mesh_file source = {frame.path.text, .may_lack_end = is_format_1(node)};
+    brine_key key = brine_key_add_text(node->key, is_format_1(node) ? "format 1" : NULL);
+    brine_geometry *mesh = frame.exists
+                               ? brine_share_mesh(setup, key, source, finish_mesh, error)
+                               : brine_share_geometry(setup, key, make_nothing, NULL, error);
+    if (mesh) {
+        mesh->age = frame.age;
+        mesh->ages = frame.ages && node->traits.animated;
+    }
+    return mesh;
 }
 
 /* ---- Between frames ---- */
@@ -157,11 +214,47 @@ static const brine_geometry *build_points(const brine_setup *setup, brine_error 
     return motion.frame ? moved(setup, &motion, error) : NULL;
 }
 
+static brine_geometry *make_joined(const void *user, brine_error *error) {
+    const brine_geometry *const *pair = user;
+    brine_geometry *result = brine_geometry_join_like(pair[0], pair[1]);
+    return keep_if(result || brine_fail_memory(error), result);
+}
+
+/* The mesh, with the model's points if the two differ only in which corners they join. */
+static const brine_geometry *joined_like(const brine_setup *setup, const brine_geometry *mesh,
+                                         const brine_geometry *model, brine_error *error) {
+    size_t count = mesh->elements.count;
+    if (!count || count != model->elements.count || brine_geometry_has_same_faces(mesh, model) ||
+        memcmp(mesh->elements.starts, model->elements.starts, (count + 1) * sizeof(size_t)) != 0)
+        return mesh;
+    brine_key key = brine_key_add(brine_key_add_text(mesh->key, "joined"), &model->key, sizeof key);
+    brine_geometry *result =
+        brine_share_geometry(setup, key, make_joined, (const brine_geometry *[]){mesh, model}, error);
+    if (result) {
+        result->age = mesh->age;
+        result->ages = mesh->ages;
+    }
+    return result;
+}
+
+/* Sets the neighbour if it has the frame's faces. In a file without vertex numbers, parts that meet
+ * on one frame can be taken for one; the other frame then tells them apart. */
+static bool pair_up(const brine_setup *setup, motion *motion, const brine_geometry *other,
+                    brine_error *error) {
+    const brine_geometry *frame = motion->frame;
+    if (!(other = joined_like(setup, other, frame, error)) ||
+        !(frame = joined_like(setup, frame, other, error)))
+        return false;
+    if (brine_geometry_has_same_faces(frame, other))
+        *motion = (struct motion){frame, other, motion->interval};
+    return true;
+}
+
 /* A mesh without a velocity takes it from the frame on the time's side, or failing that the other.
  */
 static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *error) {
     const file *self = setup->node->parameters;
-    motion motion = {brine_share_geometry_file(setup, self->path, self->missing, read_mesh, error)};
+    motion motion = {mesh_frame(setup, self->missing, error)};
     if (!motion.frame)
         return NULL;
     bool needs_velocity =
@@ -170,13 +263,47 @@ static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *e
         brine_setup other = *setup;
         motion.interval = ((motion.frame->age >= 0) == !side ? 1 : -1) / setup->fps;
         other.time += motion.interval - motion.frame->age;
-        const brine_geometry *mesh =
-            brine_share_geometry_file(&other, self->path, BRINE_MISSING_EMPTY, read_mesh, error);
-        if (!mesh)
+        const brine_geometry *mesh = mesh_frame(&other, BRINE_MISSING_EMPTY, error);
+        if (!mesh || !pair_up(setup, &motion, mesh, error))
             return NULL;
-        motion.neighbour = brine_geometry_has_same_faces(motion.frame, mesh) ? mesh : NULL;
     }
     return moved(setup, &motion, error);
+}
+
+/* ---- A mesh file's own units and axes ---- */
+
+static const char *const up_names[] = {BRINE_AXIS_NAMES, NULL};
+static const char *const front_names[] = {"usual", BRINE_AXIS_NAMES, NULL};
+
+/* A sequence's are those of its first frame. */
+static bool read_space(const char *pattern, brine_mesh_space *space, brine_error *error) {
+    brine_path path;
+    long first = 0;
+    bool has_frames = brine_is_sequence(pattern) && brine_sequence_next(pattern, LONG_MIN, 1, &first);
+    return (!has_frames || brine_sequence_path(pattern, first, &path, error)) &&
+           brine_mesh_read_space(has_frames ? path.text : pattern, space, error);
+}
+
+/* The axes go together: an author who gives `up` is not given the file's front. */
+static const brine_node *expand_mesh(brine_builder *builder, const brine_node *node) {
+    const file *self = node->parameters;
+    bool has_unit = brine_is_given(node, "unit"), has_up = brine_is_given(node, "up");
+    brine_mesh_space own;
+    if (!node->written || (has_unit && has_up) || !brine_mesh_states_space(self->path))
+        return node;
+    if (!read_space(self->path, &own, builder->error))
+        return NULL;
+    brine_value values[4];
+    size_t count = 0;
+    if (!has_unit && own.unit != self->unit)
+        values[count++] = (brine_value)BRINE_NAMED_NUMBER("unit", own.unit);
+    if (!has_up && own.up != self->up)
+        values[count++] = (brine_value){"up", BRINE_VALUE_TEXT, .text = up_names[own.up]};
+    if (!has_up && !brine_is_given(node, "front") && own.front != self->front)
+        values[count++] = (brine_value){"front", BRINE_VALUE_TEXT, .text = front_names[own.front]};
+    if (!has_up && !brine_is_given(node, "left_handed") && own.left_handed != self->left_handed)
+        values[count++] = (brine_value){"left_handed", BRINE_VALUE_BOOLEAN, .number = 1};
+    return count ? brine_make_completed(builder, node, values, count) : node;
 }
 
 /* ---- The descriptors ---- */
@@ -195,7 +322,6 @@ static bool check_points(const brine_node *node, brine_error *error) {
 
 /* clang-format off */
 #define SHARED_PARAMETERS \
-    BRINE_SPACE_PARAMETERS(file), \
     {BRINE_PARAMETER(file, velocity_scale, BRINE_NUMBER), \
      .doc = "Multiplies its velocities, to make them per second.", .initial = {1}}, \
     {BRINE_PARAMETER(file, drop_invalid, BRINE_BOOLEAN), \
@@ -214,6 +340,7 @@ static const brine_parameter points_parameters[] = {
      .doc = "The name or number of the points, if an OpenVDB file has several."},
     {BRINE_PARAMETER(file, columns, BRINE_TEXT),
      .doc = "For a table that has no header, like \"x y z vx vy vz\".", .flags = BRINE_WORDS},
+    BRINE_SPACE_PARAMETERS(file),
     SHARED_PARAMETERS,
     {0},
 };
@@ -231,9 +358,30 @@ const brine_node_type BRINE_TYPE(points) = {
 
 static const brine_parameter mesh_parameters[] = {
     {BRINE_PARAMETER(file, path, BRINE_PATH),
-     .doc = "OBJ, PLY, STL, glTF, or another format that Assimp reads; #### stands for the frame.",
+     .doc = "OBJ, PLY, STL, OFF, glTF, FBX, or another format that Assimp reads; #### stands for "
+            "the frame.",
      .flags = BRINE_REQUIRED},
+    {BRINE_PARAMETER(file, up, BRINE_CHOICE),
+     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If "
+            "absent, an FBX file's own, or else y.",
+     .flags = BRINE_INFERRED, .choices = up_names},
+    {BRINE_PARAMETER(file, unit, BRINE_NUMBER), .unit = "m",
+     .doc = "The file's unit of length, for positions and velocities. If absent, an FBX file's own, "
+            "or else 1.",
+     .flags = BRINE_INFERRED, .initial = {1}, .minimum = 1e-9, .maximum = 1e9},
     SHARED_PARAMETERS,
+    {BRINE_PARAMETER(file, front, BRINE_CHOICE),
+     .doc = "The file's axis that becomes z. If this and `up` are absent, an FBX file's own.",
+     .flags = BRINE_INFERRED, .choices = front_names},
+    {BRINE_PARAMETER(file, left_handed, BRINE_BOOLEAN),
+     .doc = "The file's axes are left-handed, so x is mirrored. If this and `up` are absent, as an "
+            "FBX file says.",
+     .flags = BRINE_INFERRED},
+    {BRINE_PARAMETER(file, shading, BRINE_BOOLEAN),
+     .doc = "Read its colours and normals. Without them it is faceted, in its material's colour.",
+     .initial = {1}},
+    {BRINE_PARAMETER(file, weld, BRINE_BOOLEAN),
+     .doc = "Join all vertices that are at one position, as across seams, and drop its normals."},
     {0},
 };
 
@@ -244,5 +392,6 @@ const brine_node_type BRINE_TYPE(mesh) = {
     .traits = {BRINE_GEOMETRY},
     .parameters = {sizeof(file), mesh_parameters},
     .infer = infer,
+    .expand = expand_mesh,
     .build = build_mesh,
 };

@@ -99,12 +99,30 @@ static brine_geometry *make(const void *user, brine_error *error) {
     return result;
 }
 
+static brine_geometry *make_reversed(const void *user, brine_error *error) {
+    brine_geometry *mesh = brine_geometry_derive(user);
+    if (mesh && brine_geometry_reverse_faces(mesh))
+        return mesh;
+    brine_geometry_destroy(mesh);
+    brine_fail_memory(error);
+    return NULL;
+}
+
+/* A mesh that has been mirrored since it was at rest has its faces reversed. */
+static const brine_geometry *rest_of(const job *job, const brine_setup *setup, brine_error *error) {
+    const brine_geometry *rest = brine_setup_geometry(setup, setup->node->inputs[REST], error);
+    return !rest || brine_geometry_has_same_faces(job->mesh, rest)
+               ? rest
+               : brine_share_geometry(setup, brine_key_add_text(rest->key, "reversed"),
+                                      make_reversed, rest, error);
+}
+
 static bool check_mesh(const job *job, const brine_setup *setup, brine_error *error) {
     return brine_geometry_has_same_faces(job->mesh, job->rest) ||
            brine_fail(error,
                       "the mesh's topology changes: on frame %g it has %zu points and %zu "
                       "faces, which are not the %zu and %zu of its reference frame. Every "
-                      "frame needs the same faces, in the same order",
+                      "frame needs the same faces, in the same order (if only its seams change, give the mesh weld = true)",
                       setup->time * setup->fps + 1, job->mesh->point_count,
                       job->mesh->elements.count, job->rest->point_count, job->rest->elements.count);
 }
@@ -113,7 +131,7 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     const brine_node *const *inputs = setup->node->inputs;
     job job = {setup->context, brine_setup_geometry(setup, inputs[INPUT], error)};
     if (!job.points || !(job.mesh = brine_skin_prepare(setup, inputs[MESH], error)) ||
-        !(job.rest = brine_setup_geometry(setup, inputs[REST], error)))
+        !(job.rest = rest_of(&job, setup, error)))
         return NULL;
     job.mesh_normals = brine_geometry_find(job.mesh, "normal");
     job.mesh_velocities = brine_geometry_find_sized(job.mesh, "velocity", 3);

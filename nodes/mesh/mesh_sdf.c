@@ -2,18 +2,25 @@
 #include "nodes/volume/grid_field.h"
 
 #include "engine/base/error.h"
-#include "engine/base/map.h"
+#include "engine/bridge/vdb_distance.h"
+#include "engine/geometry/holes.h"
 #include "engine/geometry/names.h"
+#include "engine/graph/written.h"
+#include "engine/grid/cost.h"
+#include "engine/grid/level_set.h"
 #include "nodes/points/sizes.h"
 #include "nodes/space/pose.h"
 
 #define THINNEST                                                                                   \
     1.75 /* voxels: a shell any thinner has holes where it runs across their diagonals */
 
+#define BYTES_PER_VOXEL 24       /* that is stored, with OpenVDB's working copies */
+#define SECONDS_PER_VOXEL 3e-7 /* that is within the band */
+
 typedef struct mesh_sdf {
     BRINE_GRID_MEMBERS;
     double thickness;
-    bool ignore_holes;
+    bool ignore_holes, fill_cavities;
     const char *attributes;
 } mesh_sdf;
 
@@ -21,6 +28,8 @@ typedef struct job {
     const brine_setup *setup;
     const mesh_sdf *self;
     const brine_geometry *mesh;
+    bool keeps_cavities;
+    brine_triangle *triangles;
     double voxel_size;
     brine_volume *volume;
     const brine_leaves *measured; /* in voxels */
@@ -28,95 +37,67 @@ typedef struct job {
 
 /* ---- Checking ---- */
 
-static brine_key edge_key(const brine_geometry *mesh, uint32_t from, uint32_t to) {
-    brine_key ends[2];
-    for (int k = 0; k < 2; k++) {
-        double position[3];
-        brine_point_position(mesh, k ? to : from, position);
-        const double plain[] = {position[0] + 0.0, position[1] + 0.0,
-                                position[2] + 0.0}; /* without -0 */
-        ends[k] = BRINE_KEY_OF(plain);
-    }
-    return (brine_key){{ends[0].words[0] + ends[1].words[0], ends[0].words[1] + ends[1].words[1]}};
-}
-
-/* An edge is open if an odd number of faces have it. Edges are told by their positions, so the
- * faces need not share points. */
-static bool count_open_edges(const brine_geometry *mesh, size_t *open) {
-    const brine_elements *faces = &mesh->elements;
-    brine_map parities = {0};
-    bool ok = true;
-    for (size_t face = 0; ok && face < faces->count; face++) {
-        for (size_t corner = faces->starts[face], end = faces->starts[face + 1]; ok && corner < end;
-             corner++) {
-            uint32_t from = faces->corners[corner],
-                     to = faces->corners[corner + 1 < end ? corner + 1 : faces->starts[face]];
-            brine_key key = edge_key(mesh, from, to), degenerate = edge_key(mesh, from, from);
-            size_t odd = 0;
-            if (memcmp(&key, &degenerate, sizeof key) == 0)
-                continue;
-            brine_map_find(&parities, key, &odd);
-            *open = odd ? *open - 1 : *open + 1;
-            ok = brine_map_put(&parities, key, !odd);
-        }
-    }
-    brine_map_release(&parities);
-    return ok;
-}
-
 static bool check_closed(const job *job, brine_error *error) {
     size_t open = 0;
     if (!isnan(job->self->thickness) || job->self->ignore_holes)
         return true;
-    return count_open_edges(job->mesh, &open)
-               ? !open ||
-                     brine_fail(error,
+    return brine_count_open_edges(job->mesh, job->voxel_size / 10, &open, error) &&
+           (!open || brine_fail(error,
                                 "the mesh has %zu open edges, so it has no inside: give mesh_sdf a "
                                 "'thickness', or ignore_holes = true if the holes are smaller than "
                                 "a voxel; to scatter on it, set where = \"surface\"",
-                                open)
-               : brine_fail_memory(error);
+                                open));
 }
 
-static double area_of(const brine_geometry *mesh) {
-    const brine_elements *faces = &mesh->elements;
-    double area = 0, edges[2][3], across[3];
-    for (size_t face = 0; face < faces->count; face++) {
-        for (size_t first = faces->starts[face], last = first + 2; last < faces->starts[face + 1];
-             last++) {
-            for (size_t k = 0; k < 6; k++)
-                edges[k / 3][k % 3] = mesh->position[k % 3][faces->corners[last - k / 3]] -
-                                      mesh->position[k % 3][faces->corners[first]];
-            brine_cross(edges[0], edges[1], across);
-            area += brine_length(across) / 2;
+typedef struct extent {
+    double area, longest, furthest; /* the last two along any axis, and from the origin */
+} extent;
+
+/* Of the faces: a file may have vertices that none of them uses. */
+static extent extent_of(const brine_geometry *mesh) {
+    extent extent = {0};
+    for (size_t face = 0; face < mesh->elements.count; face++) {
+        double normal[3];
+        brine_face_normal(mesh, face, normal);
+        extent.area += brine_length(normal);
+    }
+    for (int axis = 0; axis < 3 && mesh->elements.count; axis++) {
+        brine_interval side = {INFINITY, -INFINITY};
+        for (size_t corner = 0; corner < brine_corner_count(mesh); corner++) {
+            double along = mesh->position[axis][mesh->elements.corners[corner]];
+            side = brine_hull(side, (brine_interval){along, along});
         }
+        extent.longest = brine_max(extent.longest, side.high - side.low);
+        extent.furthest = brine_max(extent.furthest, brine_magnitude(side));
     }
-    return area;
+    return extent;
 }
 
-static bool choose_voxel(job *job, brine_error *error) {
-    brine_box bounds = brine_geometry_bounds(job->mesh);
-    double thickness = job->self->thickness, longest = 0, furthest = 0;
-    for (int axis = 0; axis < 3 && job->mesh->point_count; axis++) {
-        longest = brine_max(longest, bounds.high[axis] - bounds.low[axis]);
-        furthest = brine_max(furthest, brine_magnitude(brine_box_side(&bounds, axis)));
-    }
+static bool choose_voxel(job *job, const extent *extent, brine_error *error) {
+    double thickness = job->self->thickness, longest = extent->longest;
     double usual =
         fmin(longest > 0 ? pow(10, round(10 * log10(longest / 128)) / 10) : 1, thickness / 2);
-    double voxel = job->voxel_size = isnan(job->self->voxel) ? usual : job->self->voxel;
-    double band = BRINE_BAND_VOXELS + fmax(thickness / 2 / voxel, 0);
-    if (thickness < THINNEST * voxel)
-        return brine_fail(error, "a thickness of %g m needs a voxel of %.3g m or less", thickness,
-                          thickness / THINNEST);
-    double voxels =
-        (area_of(job->mesh) / (voxel * voxel) + 4 * band * band + longest / voxel * band) *
-        (2 * band + 8);
-    return (voxels * 24 < (double)brine_memory_available() &&
-            furthest / voxel < BRINE_VOXEL_LIMIT / 2.0) ||
-           brine_fail(
-               error,
-               "at a voxel size of %g m, the grid would not fit in memory (use a larger voxel)",
-               voxel);
+    job->voxel_size = isnan(job->self->voxel) ? usual : job->self->voxel;
+    return !(thickness < THINNEST * job->voxel_size) ||
+           brine_fail(error, "a thickness of %g m needs a voxel of %.3g m or less", thickness,
+                      thickness / THINNEST);
+}
+
+/* The band is stored in whole leaves, which add about 8 voxels to its depth. */
+static bool check_cost(const job *job, const extent *extent, brine_error *error) {
+    double voxel = job->voxel_size, band = BRINE_BAND_VOXELS + fmax(job->self->thickness / 2 / voxel, 0);
+    double columns = extent->area / (voxel * voxel) + 4 * band * band + extent->longest / voxel * band;
+    double voxels = columns * (2 * band + 8);
+    char advice[128];
+    snprintf(advice, sizeof advice, "; or, if the mesh is not %.3g m long, give it its 'unit'",
+             extent->longest);
+    brine_grid_cost cost = {voxel, voxels, voxels * BYTES_PER_VOXEL,
+                            columns * 2 * band * SECONDS_PER_VOXEL, advice};
+    if (extent->furthest / voxel > BRINE_VOXEL_LIMIT / 2.0)
+        return brine_check_grid_fits(&cost, error) &&
+               brine_fail(error, "it reaches %g m from the origin, which is too many voxels of %g m",
+                          extent->furthest, voxel);
+    return brine_check_grid_cost(job->setup->context, job->setup->node, &cost, error);
 }
 
 /* ---- Making the grid ---- */
@@ -144,29 +125,53 @@ static bool build_volume(void *user, const brine_leaves *measured, brine_error *
                               error);
 }
 
+static bool measure(job *job, brine_error *error) {
+    brine_mesh_measure measure = {job->mesh, (const brine_triangle *)job->triangles, job->voxel_size,
+                                  (float)BRINE_BAND_VOXELS + half_thickness(job),
+                                  isnan(job->self->thickness)};
+    bool ok = (!measure.is_signed || !job->keeps_cavities ||
+               brine_find_gaps(job->mesh, measure.triangles, job->voxel_size, &measure.gaps) ||
+               brine_fail_memory(error)) &&
+              brine_vdb_measure(&measure, build_volume, job, error);
+    free(measure.gaps.gaps);
+    return ok && (!measure.has_cavities || brine_redistance(job->volume, job->setup->context,
+                                                            job->voxel_size, BRINE_KEEP_OUTSIDE, error));
+}
+
 static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
                  brine_error *error) {
     job job = *(const struct job *)user;
     job.volume = grid->pyramids->levels;
-    if (!check_closed(&job, error) || !choose_voxel(&job, error))
-        return false;
+    extent extent = extent_of(job.mesh);
+    bool ok = choose_voxel(&job, &extent, error) && check_closed(&job, error) &&
+              check_cost(&job, &extent, error) &&
+              (job.triangles = brine_triangles_of(job.mesh, error)) && measure(&job, error);
+    free(job.triangles);
     *voxel_size = job.voxel_size;
-    return brine_vdb_measure_mesh(job.mesh, job.voxel_size,
-                                  (float)BRINE_BAND_VOXELS + half_thickness(&job),
-                                  isnan(job.self->thickness), build_volume, &job, error) &&
-           (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
-            brine_fail(error,
-                       "at a voxel size of %g m, the mesh has no inside: use a smaller "
-                       "voxel, or give it a 'thickness'",
-                       job.voxel_size));
+    return ok && (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
+                  brine_fail(error,
+                             "at a voxel size of %g m, the mesh has no inside: use a smaller "
+                             "voxel, or give it a 'thickness'",
+                             job.voxel_size));
+}
+
+/* A graph of format 1 means `fill_cavities`, which is not written into the node, since that would
+ * change the keys by which a published shot finds its frames. One that `scatter` made goes by its
+ * mesh. */
+static bool keeps_cavities(const brine_node *node) {
+    const brine_written *written = node->written ? node->written : node->inputs[0]->written;
+    return !((const mesh_sdf *)node->parameters)->fill_cavities &&
+           !(written && written->format == 1 && !brine_is_given(node, "fill_cavities"));
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     job job = {setup, setup->node->parameters,
-               brine_setup_geometry(setup, setup->node->inputs[0], error)};
-    return job.mesh && brine_geometry_require_faces(job.mesh, error)
-               ? brine_prepare_made_grid(setup, job.mesh->key, make, &job, error)
-               : NULL;
+               brine_setup_geometry(setup, setup->node->inputs[0], error),
+               keeps_cavities(setup->node)};
+    if (!job.mesh || !brine_geometry_require_faces(job.mesh, error))
+        return NULL;
+    brine_key key = brine_key_add(job.mesh->key, &job.keeps_cavities, sizeof job.keeps_cavities);
+    return brine_prepare_made_grid(setup, key, make, &job, error);
 }
 
 /* ---- Compiling ---- */
@@ -219,6 +224,8 @@ static const brine_parameter parameters[] = {
          "Fill whatever the faces enclose at this voxel size. Open parts, such as a sail, vanish."},
     BRINE_ATTRIBUTES_PARAMETER(mesh_sdf),
     BRINE_INTERPOLATION_PARAMETER(mesh_sdf),
+    {BRINE_PARAMETER(mesh_sdf, fill_cavities, BRINE_BOOLEAN),
+     .doc = "Make sealed hollows solid, as for a hull that is to displace water."},
     {0},
 };
 

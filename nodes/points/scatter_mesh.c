@@ -5,8 +5,11 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
+#include "engine/geometry/faces.h"
 #include "engine/geometry/share.h"
 #include "nodes/points/filling.h"
+
+#include <stdlib.h>
 
 brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
     brine_geometry *points = brine_geometry_create(count);
@@ -27,6 +30,7 @@ brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
 typedef struct job {
     const brine_scatter *self;
     const brine_geometry *mesh;
+    brine_triangle *triangles;
     brine_geometry *points; /* NULL while they are only counted */
     double count;
 } job;
@@ -89,19 +93,16 @@ static void scatter_triangle(job *job, triangle triangle) {
 }
 
 static void scatter_faces(job *job) {
-    const brine_elements *faces = &job->mesh->elements;
-    uint32_t number = 0;
+    const uint32_t *points = job->mesh->elements.corners;
     job->count = 0;
-    for (size_t face = 0; face < faces->count; face++)
-        for (size_t first = faces->starts[face], last = first + 2; last < faces->starts[face + 1];
-             last++)
-            scatter_triangle(job, (triangle){number++,
-                                             {faces->corners[first], faces->corners[last - 1],
-                                              faces->corners[last]}});
+    for (size_t i = 0, count = brine_geometry_triangle_count(job->mesh); i < count; i++) {
+        const size_t *corners = job->triangles[i];
+        scatter_triangle(
+            job, (triangle){(uint32_t)i, {points[corners[0]], points[corners[1]], points[corners[2]]}});
+    }
 }
 
-static brine_geometry *make(const void *user, brine_error *error) {
-    job job = *(const struct job *)user;
+static brine_geometry *scatter(job job, brine_error *error) {
     scatter_faces(&job);
     if (!brine_check_point_count(job.self->spacing, job.count, error))
         return NULL;
@@ -118,6 +119,14 @@ static brine_geometry *make(const void *user, brine_error *error) {
     brine_geometry_destroy(job.points);
     brine_fail_memory(error);
     return NULL;
+}
+
+static brine_geometry *make(const void *user, brine_error *error) {
+    job job = *(const struct job *)user;
+    job.triangles = brine_triangles_of(job.mesh, error);
+    brine_geometry *points = job.triangles ? scatter(job, error) : NULL;
+    free(job.triangles);
+    return points;
 }
 
 const brine_geometry *brine_scatter_on_mesh(const brine_setup *setup, brine_error *error) {

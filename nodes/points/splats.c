@@ -1,6 +1,12 @@
 #include "nodes/points/splats.h"
 
 #include "engine/base/error.h"
+#include "engine/grid/cost.h"
+
+#define LEAF_BYTES (4.0 * sizeof(float) * BRINE_BRICK_FLOATS)
+#define MOST_PAIRS 0x1p30
+#define SECONDS_PER_VOXEL 2e-8   /* that is stored */
+#define SECONDS_PER_STROKE 3e-10 /* one point's shape on one voxel */
 
 double brine_usual_voxel(double mean_radius) {
     return mean_radius > 0 ? pow(10, round(10 * log10(mean_radius / 1.5)) / 10) : 1;
@@ -40,7 +46,7 @@ typedef struct covering {
     brine_splats *splats;
     brine_box *boxes;      /* that each block's shapes reach, in voxels */
     brine_lattice numbers; /* of the leaves, plus 1 */
-    double most_leaves;
+    double *strokes;       /* how many voxels each block's shapes cover, all told */
 } covering;
 
 static void measure_block(void *user, size_t block, int worker) {
@@ -59,6 +65,9 @@ static void measure_block(void *user, size_t block, int worker) {
         job->boxes[block].low[axis] = ceil(corner[axis] + low);
         job->boxes[block].high[axis] = floor(corner[axis] + high);
     }
+    for (size_t i = starts[0]; i < starts[BRINE_BLOCK_CELLS]; i++)
+        job->strokes[block] +=
+            brine_max(8.0 * splats->reach[0][i] * splats->reach[1][i] * splats->reach[2][i], 0);
 }
 
 static brine_span leaves_of(const brine_box *box) {
@@ -68,15 +77,9 @@ static brine_span leaves_of(const brine_box *box) {
         3);
 }
 
-static bool fail_too_fine(const covering *job, brine_error *error) {
-    return brine_fail(
-        error, "at a voxel size of %g m, the grid would not fit in memory (use a larger voxel)",
-        job->splats->voxel_size);
-}
-
-/* Numbers the leaves, and counts the pairs of a leaf and a block. */
-static bool find_leaves(covering *job, size_t *pairs, brine_error *error) {
-    brine_splats *splats = job->splats;
+/* A pair is a leaf and a block that reaches it. */
+static bool count_pairs(const covering *job, double *pairs, brine_error *error) {
+    const brine_splats *splats = job->splats;
     for (const brine_box *box = job->boxes; box < job->boxes + splats->index.block_count; box++) {
         if (brine_box_is_empty(box))
             continue;
@@ -87,16 +90,45 @@ static bool find_leaves(covering *job, size_t *pairs, brine_error *error) {
                     "at a voxel size of %g m, the points reach over 2^29 voxels from the origin",
                     splats->voxel_size);
         brine_span span = leaves_of(box);
-        if ((double)splats->leaves.count + brine_span_size(&span) > job->most_leaves ||
-            (*pairs += (size_t)brine_span_size(&span)) > UINT32_MAX / 4)
-            return fail_too_fine(job, error);
+        *pairs += brine_span_size(&span);
+    }
+    return true;
+}
+
+static brine_grid_cost cost_of(const covering *job, double leaves, double pairs) {
+    double voxels = leaves * BRINE_LEAF_VOXELS, strokes = 0;
+    for (size_t block = 0; block < job->splats->index.block_count; block++)
+        strokes += job->strokes[block];
+    return (brine_grid_cost){job->splats->voxel_size, voxels,
+                             leaves * LEAF_BYTES + pairs * sizeof(uint32_t),
+                             voxels * SECONDS_PER_VOXEL + strokes * SECONDS_PER_STROKE,
+                             ", or a smaller radius"};
+}
+
+/* Numbers the leaves. If they outgrow memory, the pairs so far tell how many there would be. */
+static bool find_leaves(covering *job, double pairs, brine_error *error) {
+    brine_splats *splats = job->splats;
+    double most = (double)brine_memory_available() / LEAF_BYTES, passed = 0;
+    for (const brine_box *box = job->boxes; box < job->boxes + splats->index.block_count; box++) {
+        if (brine_box_is_empty(box))
+            continue;
+        brine_span span = leaves_of(box);
+        double leaves = (double)splats->leaves.count + brine_span_size(&span);
+        passed += brine_span_size(&span);
+        if (leaves > most || pairs > MOST_PAIRS) {
+            brine_grid_cost cost = cost_of(job, leaves * pairs / passed, pairs);
+            return brine_check_grid_fits(&cost, error) &&
+                   brine_fail(error, "the points overlap too much for voxels of %g m",
+                              splats->voxel_size);
+        }
         BRINE_EACH_CELL (leaf, span)
             if (!brine_lattice_get(&job->numbers, leaf) &&
                 !(BRINE_PUSH(splats->leaves, leaf) &&
                   brine_lattice_set(&job->numbers, leaf, (uint32_t)splats->leaves.count)))
                 return brine_fail_memory(error);
     }
-    return true;
+    brine_grid_cost cost = cost_of(job, (double)splats->leaves.count, pairs);
+    return brine_check_grid_cost(splats->context, splats->node, &cost, error);
 }
 
 /* A counting sort: `starts` is two ahead while it counts, and one ahead while it fills. */
@@ -128,16 +160,16 @@ bool brine_splats_build(brine_splats *splats, brine_volume *volume, float backgr
                         void (*paint)(const void *user, size_t leaf, int component, float *voxels),
                         const void *user, brine_error *error) {
     covering job = {splats, calloc(splats->index.block_count + 1, sizeof(brine_box)),
-                    .most_leaves = (double)brine_memory_available() /
-                                   (4.0 * sizeof(float) * BRINE_BRICK_FLOATS)};
-    size_t pairs = 0;
-    bool ok = (brine_lattice_start(&job.numbers) && job.boxes) || brine_fail_memory(error);
+                    .strokes = calloc(splats->index.block_count + 1, sizeof(double))};
+    double pairs = 0;
+    bool ok = (brine_lattice_start(&job.numbers) && job.boxes && job.strokes) || brine_fail_memory(error);
     if (ok)
         brine_parallel_for(splats->context, splats->index.block_count, measure_block, &job);
-    ok = ok && find_leaves(&job, &pairs, error) &&
-         (list_blocks(&job, pairs) || brine_fail_memory(error));
+    ok = ok && count_pairs(&job, &pairs, error) && find_leaves(&job, pairs, error) &&
+         (list_blocks(&job, (size_t)pairs) || brine_fail_memory(error));
     brine_lattice_release(&job.numbers);
     free(job.boxes);
+    free(job.strokes);
     brine_leaves leaves = {
         {background}, splats->leaves.items, splats->leaves.count, .read = paint, .user = user};
     return ok && brine_volume_build(volume, splats->context, &leaves, 0, 1, error);

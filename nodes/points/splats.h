@@ -13,6 +13,7 @@ enum {
 
 typedef struct brine_splats {
     brine_context *context;
+    const brine_node *node; /* that a warning names */
     brine_neighbours index;
     double voxel_size;
 

@@ -139,7 +139,7 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
-    job job = {{setup->context},
+    job job = {{setup->context, setup->node},
                setup->node->parameters,
                brine_setup_geometry(setup, setup->node->inputs[POINTS], error)};
     return job.points ? brine_prepare_made_grid(setup, job.points->key, make, &job, error) : NULL;

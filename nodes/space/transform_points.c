@@ -10,6 +10,7 @@ static bool start(brine_stage *stage, const brine_setup *setup, const brine_geom
     if (!pose || !brine_pose_at(setup, stage->node, setup->time, pose, error))
         return false;
     stage->state = pose;
+    stage->mirrors = brine_volume_scale(&pose->to_world) < 0;
     stage->key = brine_key_add(stage->key, pose, sizeof *pose);
     return true;
 }

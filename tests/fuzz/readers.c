@@ -1,13 +1,29 @@
-/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, OBJ, tables and
+/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, OBJ, STL, OFF, glTF, tables and
  * NDBC's records. tools/fuzz gives it to libFuzzer, and the tests give it damaged files. */
 #include "tests/fuzz/readers.h"
 
+#include "engine/geometry/faces.h"
 #include "engine/io/geometry_file.h"
 #include "engine/io/gzip.h"
-#include "engine/io/mesh/obj_tidy.h"
+#include "engine/io/mesh/readers.h"
 #include "nodes/ocean/ndbc.h"
 
 #include <stdlib.h>
+
+static void read_meshes(brine_text text) {
+    static brine_mesh_reader *const readers[] = {brine_obj_read, brine_stl_read, brine_off_read,
+                                                 brine_gltf_read};
+    for (size_t i = 0; i < BRINE_COUNT_OF(readers); i++) {
+        brine_error error = {""};
+        brine_mesh_file file = {"", .is_alone = true};
+        brine_geometry *mesh = readers[i](&file, text, &error);
+        if (!mesh && !*error.message)
+            abort();
+        free(mesh ? brine_triangles_of(mesh, NULL) : NULL);
+        brine_geometry_destroy(mesh);
+        brine_mesh_file_release(&file);
+    }
+}
 
 static void read_content(const char *content, size_t size) {
     brine_text text = {content, content + size};
@@ -17,7 +33,7 @@ static void read_content(const char *content, size_t size) {
     if (points ? points->point_count > size : !*error.message)
         abort();
     brine_geometry_destroy(points);
-    free(brine_obj_tidy(text, &error));
+    read_meshes(text);
     brine_ndbc_row row;
     if (brine_is_ndbc(text) && brine_ndbc_check_densities(text, &error)) {
         brine_ndbc_read(text, "1", &row, &error);

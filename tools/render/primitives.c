@@ -1,5 +1,7 @@
 #include "tools/render/primitives.h"
 
+#include "brine_faces.h"
+
 #include <stdlib.h>
 
 #if __has_include(<embree4/rtcore.h>)
@@ -16,7 +18,8 @@ typedef struct part {
     const brine_geometry *geometry;
     RTCScene scene;
     float (*spheres[2])[4];
-    uint32_t (*triangles)[3];
+    brine_triangle *triangles;
+    float *normals; /* of the corners; NULL if it has none */
 } part;
 
 struct render_primitives {
@@ -24,7 +27,7 @@ struct render_primitives {
     RTCDevice device;
     part whole, prototype; /* the second only for instances */
     unsigned steps;        /* in time: 1 or 2 */
-    bool has_color, has_normal, has_velocity, has_whitecaps, has_roughness, has_opacity;
+    bool has_color, has_velocity, has_whitecaps, has_roughness, has_opacity;
 };
 
 /* `values` keeps what it has if there is no such attribute. */
@@ -81,22 +84,26 @@ static void add_spheres(render_primitives *self) {
     attach(self->whole.scene, spheres);
 }
 
-static void add_triangles(render_primitives *self, part *part, RTCGeometry mesh) {
+static bool cut_faces(part *part) {
     brine_layout layout = brine_geometry_layout(part->geometry);
-    size_t count = 0;
-    for (size_t face = 0; face < layout.face_count; face++)
-        for (size_t last = layout.starts[face] + 2; last < layout.starts[face + 1]; last++)
-            count++;
-    uint32_t(*next)[3] = part->triangles = rtcSetNewGeometryBuffer(
-        mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof *next, count);
-    for (size_t face = 0; next && face < layout.face_count; face++) {
-        for (size_t last = layout.starts[face] + 2; last < layout.starts[face + 1];
-             last++, next++) {
-            (*next)[0] = layout.corners[layout.starts[face]];
-            (*next)[1] = layout.corners[last - 1];
-            (*next)[2] = layout.corners[last];
-        }
-    }
+    if (!layout.face_count)
+        return true;
+    part->triangles = calloc(brine_geometry_triangle_count(part->geometry), sizeof(brine_triangle));
+    if (!part->triangles || !brine_geometry_triangulate(part->geometry, part->triangles, NULL))
+        return false;
+    if (brine_geometry_components(part->geometry, "normal") != 3)
+        return true;
+    part->normals = calloc(layout.starts[layout.face_count], 3 * sizeof(float));
+    return part->normals && brine_geometry_corner_normals(part->geometry, part->normals, NULL);
+}
+
+static void add_triangles(const part *part, RTCGeometry mesh) {
+    const uint32_t *points = brine_geometry_layout(part->geometry).corners;
+    size_t count = brine_geometry_triangle_count(part->geometry);
+    uint32_t *indices = rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                                                3 * sizeof *indices, count);
+    for (size_t i = 0; indices && i < 3 * count; i++)
+        indices[i] = points[part->triangles[i / 3][i % 3]];
 }
 
 static void add_mesh(render_primitives *self, part *part) {
@@ -113,7 +120,7 @@ static void add_mesh(render_primitives *self, part *part) {
         for (size_t i = 0; buffer && part == &self->whole && i < count; i++)
             place_point(self, i, step, buffer[i]);
     }
-    add_triangles(self, part, mesh);
+    add_triangles(part, mesh);
     attach(part->scene, mesh);
     rtcSetSceneFlags(part->scene, RTC_SCENE_FLAG_ROBUST);
 }
@@ -163,14 +170,14 @@ render_primitives *render_primitives_create(const render_primitives_plan *plan,
         self->prototype.geometry = prototype;
         self->has_velocity = brine_geometry_components(plan->geometry, "velocity") == 3;
         self->has_color = brine_geometry_components(plan->geometry, "color") == 3;
-        self->has_normal =
-            brine_geometry_components(prototype ? prototype : plan->geometry, "normal") == 3;
         self->has_whitecaps = brine_geometry_components(plan->geometry, "whitecaps") == 1;
         self->has_roughness = brine_geometry_components(plan->geometry, "roughness") == 1;
         self->has_opacity = brine_geometry_components(plan->geometry, "opacity") == 1;
         self->steps = self->has_velocity && plan->shutter.high > plan->shutter.low ? 2 : 1;
-        brine_parallel_for(plan->context, 1, build, self);
-        if (rtcGetDeviceError(self->device) == RTC_ERROR_NONE)
+        bool ok = cut_faces(prototype ? &self->prototype : &self->whole);
+        if (ok)
+            brine_parallel_for(plan->context, 1, build, self);
+        if (ok && rtcGetDeviceError(self->device) == RTC_ERROR_NONE)
             return self;
     }
     render_primitives_destroy(self);
@@ -178,13 +185,18 @@ render_primitives *render_primitives_create(const render_primitives_plan *plan,
     return NULL;
 }
 
+static void release_part(const part *part) {
+    if (part->scene)
+        rtcReleaseScene(part->scene);
+    free(part->triangles);
+    free(part->normals);
+}
+
 void render_primitives_destroy(render_primitives *primitives) {
     if (!primitives)
         return;
-    if (primitives->whole.scene)
-        rtcReleaseScene(primitives->whole.scene);
-    if (primitives->prototype.scene)
-        rtcReleaseScene(primitives->prototype.scene);
+    release_part(&primitives->whole);
+    release_part(&primitives->prototype);
     if (primitives->device)
         rtcReleaseDevice(primitives->device);
     free(primitives);
@@ -232,14 +244,22 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     const part *part = self->prototype.geometry ? &self->prototype : &self->whole;
     const double shares[] = {1 - hit->u - hit->v, hit->u, hit->v};
     vec3 face = {hit->Ng_x, hit->Ng_y, hit->Ng_z}, smooth = {0};
-    for (int c = 0; c < 3; c++) {
-        uint32_t point = part->triangles[hit->primID][c];
-        add_point(self, part == &self->whole ? point : hit->instID[0], shares[c], contact);
-        if (self->has_normal)
-            smooth = add_scaled(smooth, vector_at(part->geometry, "normal", point), shares[c]);
-    }
-    smooth = dot(smooth, face) > 0 ? smooth : face;
     bool is_instance = part != &self->whole;
+    bool has_own_color = is_instance && !self->has_color &&
+                         brine_geometry_components(part->geometry, "color") == 3;
+    vec3 own_color = {0};
+    for (int c = 0; c < 3; c++) {
+        size_t corner = part->triangles[hit->primID][c];
+        uint32_t point = brine_geometry_layout(part->geometry).corners[corner];
+        add_point(self, is_instance ? hit->instID[0] : point, shares[c], contact);
+        const float *normal = part->normals ? part->normals + 3 * corner : (const float[3]){0};
+        smooth = add_scaled(smooth, (vec3){normal[0], normal[1], normal[2]}, shares[c]);
+        if (has_own_color)
+            own_color = add_scaled(own_color, vector_at(part->geometry, "color", point), shares[c]);
+    }
+    if (has_own_color)
+        contact->color = (rgb){(float)own_color.x, (float)own_color.y, (float)own_color.z};
+    smooth = dot(smooth, face) > 0 ? smooth : face;
     contact->face_normal =
         normalize(is_instance ? turn_with_instance(self, hit->instID[0], face) : face);
     contact->normal =

@@ -1,123 +1,139 @@
-#include "engine/io/mesh/assimp.h"
+/* FBX, Collada and the other formats that Assimp reads. It gives most of them a vertex for every
+ * corner, so each object's faces are stitched together again. */
+#include "engine/io/mesh/readers.h"
 
 #include "engine/base/error.h"
-#include "engine/base/map.h"
-#include "engine/base/memory.h"
-#include "engine/io/file.h"
-#include "engine/io/mesh/obj_tidy.h"
 
+#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 
-typedef struct welder {
-    brine_map by_position;
-    BRINE_ARRAY(struct aiVector3D) points;
-    BRINE_ARRAY(uint32_t) corners;
-    BRINE_ARRAY(size_t) ends; /* of the faces, among the corners */
-    BRINE_ARRAY(float) uvs;
-    bool has_uvs;
-} welder;
+/* ---- Assimp opens every file through these, so that we know which it reads ---- */
 
-static bool add_corner(welder *welder, struct aiVector3D point, brine_error *error) {
-    const ai_real position[] = {point.x + 0.0F, point.y + 0.0F, point.z + 0.0F}; /* without -0 */
-    for (int axis = 0; axis < 3; axis++)
-        if (!(fabs((double)position[axis]) <= BRINE_WORLD_LIMIT))
-            return brine_fail(error, "a vertex is at (%g, %g, %g)", point.x, point.y, point.z);
-    size_t index = welder->points.count;
-    bool ok = brine_map_find(&welder->by_position, BRINE_KEY_OF(position), &index) ||
-              (brine_map_put(&welder->by_position, BRINE_KEY_OF(position), index) &&
-               BRINE_PUSH(welder->points, point));
-    return (ok && BRINE_PUSH(welder->corners, (uint32_t)index)) || brine_fail_memory(error);
+static FILE *stream_of(const struct aiFile *file) {
+    return (FILE *)file->UserData;
 }
 
-static bool add_mesh(welder *welder, const struct aiMesh *mesh, brine_error *error) {
-    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
-        if (face->mNumIndices < 3)
-            continue;
-        for (unsigned i = 0; i < face->mNumIndices; i++) {
-            const struct aiVector3D *uvs = mesh->mTextureCoords[0];
-            struct aiVector3D uv = uvs ? uvs[face->mIndices[i]] : (struct aiVector3D){0};
-            welder->has_uvs |= uvs != NULL;
-            if (!add_corner(welder, mesh->mVertices[face->mIndices[i]], error))
-                return false;
-            if (!BRINE_PUSH(welder->uvs, uv.x) || !BRINE_PUSH(welder->uvs, uv.y))
-                return brine_fail_memory(error);
-        }
-        if (!BRINE_PUSH(welder->ends, welder->corners.count))
-            return brine_fail_memory(error);
-    }
-    return true;
+static size_t read_items(struct aiFile *file, char *items, size_t size, size_t count) {
+    return fread(items, size, count, stream_of(file));
 }
 
-static brine_geometry *finish(welder *welder, brine_error *error) {
-    brine_geometry *mesh = brine_geometry_create(welder->points.count);
-    if (!mesh || !brine_geometry_copy_faces(mesh, welder->ends.items, welder->ends.count,
-                                            welder->corners.items)) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
+static size_t tell(struct aiFile *file) {
+    return (size_t)ftello(stream_of(file));
+}
+
+static size_t size_of(struct aiFile *file) {
+    struct stat status;
+    return fstat(fileno(stream_of(file)), &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin) {
+    int whence = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
+    return fseeko(stream_of(file), (off_t)offset, whence) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
+}
+
+static struct aiFile *open_file(struct aiFileIO *system, const char *path, const char *mode) {
+    struct aiFile *file = malloc(sizeof *file);
+    FILE *stream = file ? brine_open_reference((brine_mesh_file *)system->UserData, path, NULL) : NULL;
+    if (!stream) {
+        free(file);
         return NULL;
     }
-    for (size_t i = 0; i < welder->points.count; i++) {
-        mesh->position[0][i] = welder->points.items[i].x;
-        mesh->position[1][i] = welder->points.items[i].y;
-        mesh->position[2][i] = welder->points.items[i].z;
-    }
-    if (welder->has_uvs) {
-        mesh->elements.uvs = welder->uvs.items;
-        welder->uvs.items = NULL;
-    }
-    return mesh;
+    *file = (struct aiFile){.ReadProc = read_items,
+                            .TellProc = tell,
+                            .FileSizeProc = size_of,
+                            .SeekProc = seek,
+                            .UserData = (aiUserData)stream};
+    return file;
 }
 
-/* From the text of an OBJ, or if that is NULL from the path. Assimp keeps its last error in a
- * global. */
-static const struct aiScene *import(const char *path, const char *obj, brine_error *error) {
+static void close_file(struct aiFileIO *system, struct aiFile *file) {
+    fclose(stream_of(file));
+    free(file);
+}
+
+/* Assimp keeps its last error in a global. */
+static const struct aiScene *import(brine_mesh_file *file, brine_error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const unsigned steps = aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure;
+    struct aiFileIO system = {open_file, close_file, (aiUserData)file};
     pthread_mutex_lock(&lock);
     const struct aiScene *scene =
-        obj ? aiImportFileFromMemory(obj, (unsigned)strlen(obj), steps, "obj")
-            : aiImportFile(path, steps);
+        aiImportFileEx(file->path, aiProcess_ValidateDataStructure, &system);
     if (!scene)
         brine_fail(error, "%.*s", (int)strcspn(aiGetErrorString(), "\r\n"), aiGetErrorString());
     pthread_mutex_unlock(&lock);
     return scene;
 }
 
-/* It frees the content. */
-static const struct aiScene *import_obj(char *content, size_t size, brine_error *error) {
-    char *obj = brine_obj_tidy((brine_text){content, content + size}, error);
-    free(content);
-    bool ok =
-        obj && (strchr(obj, 'f') || brine_fail(error, "there are no faces")) &&
-        (strlen(obj) <= UINT_MAX || brine_fail(error, "it has over 4 GB of text; save it as PLY"));
-    const struct aiScene *scene = ok ? import(NULL, obj, error) : NULL;
-    free(obj);
-    return scene;
+/* ---- The scene ---- */
+
+/* NULL if the mesh has no such array. */
+static const double *vector_at(const struct aiVector3D *vectors, unsigned index, double vector[3]) {
+    if (!vectors)
+        return NULL;
+    vector[0] = vectors[index].x;
+    vector[1] = vectors[index].y;
+    vector[2] = vectors[index].z;
+    return vector;
 }
 
-brine_geometry *brine_assimp_read(const char *path, brine_error *error) {
-    size_t size = 0;
-    char *obj = NULL;
-    if (brine_has_extension(path, ".obj") && !(obj = brine_read_file(path, &size, error)))
+static bool add_mesh(brine_draft *draft, const struct aiMesh *mesh, brine_error *error) {
+    if (!(mesh->mPrimitiveTypes & (aiPrimitiveType_TRIANGLE | aiPrimitiveType_POLYGON)))
+        return true;
+    size_t first = draft->point_count;
+    double position[3], uv[3], normal[3];
+    bool ok = true;
+    for (unsigned i = 0; ok && i < mesh->mNumVertices; i++) {
+        const struct aiColor4D *color = mesh->mColors[0] ? &mesh->mColors[0][i] : NULL;
+        ok = brine_draft_point(draft, vector_at(mesh->mVertices, i, position),
+                               color ? (const double[]){color->r, color->g, color->b} : NULL, error);
+    }
+    for (const struct aiFace *face = mesh->mFaces; ok && face < mesh->mFaces + mesh->mNumFaces;
+         face++) {
+        for (const unsigned *at = face->mIndices; ok && at < face->mIndices + face->mNumIndices; at++)
+            ok = brine_draft_corner(draft, first + *at, vector_at(mesh->mTextureCoords[0], *at, uv),
+                                    vector_at(mesh->mNormals, *at, normal), error);
+        ok = ok && brine_draft_face(draft, error);
+    }
+    return ok;
+}
+
+static brine_affine affine_of(const struct aiMatrix4x4 *m) {
+    return (brine_affine){{{m->a1, m->a2, m->a3, m->a4},
+                           {m->b1, m->b2, m->b3, m->b4},
+                           {m->c1, m->c2, m->c3, m->c4}}};
+}
+
+/* A node's meshes are one object, which Assimp has divided by its materials. */
+static bool add_node(brine_scene *scene, const struct aiScene *source, const struct aiNode *node,
+                     const brine_affine *to_world, brine_error *error) {
+    brine_draft draft = {0};
+    bool ok = true;
+    for (unsigned i = 0; ok && i < node->mNumMeshes; i++)
+        ok = add_mesh(&draft, source->mMeshes[node->mMeshes[i]], error);
+    ok = brine_scene_place(scene, brine_draft_finish(&draft, ok, BRINE_LOOSE, error), to_world,
+                           error);
+    for (unsigned i = 0; ok && i < node->mNumChildren; i++) {
+        brine_affine local = affine_of(&node->mChildren[i]->mTransformation),
+                     child = brine_affine_then(&local, to_world);
+        ok = add_node(scene, source, node->mChildren[i], &child, error);
+    }
+    return ok;
+}
+
+/* Newer Assimps put an FBX file's units and axes in its root, but we apply those ourselves. */
+brine_geometry *brine_assimp_read(brine_mesh_file *file, brine_error *error) {
+    const struct aiScene *source = import(file, error);
+    if (!source)
         return NULL;
-    const struct aiScene *scene = obj ? import_obj(obj, size, error) : import(path, NULL, error);
-    welder welder = {0};
-    bool ok = scene != NULL;
-    for (unsigned i = 0; ok && i < scene->mNumMeshes; i++)
-        ok = add_mesh(&welder, scene->mMeshes[i], error);
-    brine_geometry *mesh = ok ? finish(&welder, error) : NULL;
-    if (!mesh)
-        brine_error_prepend(error, "%s: ", path);
-    aiReleaseImport(scene);
-    brine_map_release(&welder.by_position);
-    free(welder.points.items);
-    free(welder.corners.items);
-    free(welder.ends.items);
-    free(welder.uvs.items);
-    return mesh;
+    brine_affine root = brine_mesh_states_space(file->path)
+                            ? brine_affine_scaling(1)
+                            : affine_of(&source->mRootNode->mTransformation);
+    brine_scene scene = {0};
+    bool ok = add_node(&scene, source, source->mRootNode, &root, error);
+    aiReleaseImport(source);
+    return brine_scene_finish(&scene, ok, error);
 }

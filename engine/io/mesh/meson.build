@@ -1,4 +1,13 @@
 sources += files(
+  '../../bridge/draco.cc',
   'assimp.c',
-  'obj_tidy.c',
+  'draft.c',
+  'gltf.c',
+  'gltf_data.c',
+  'obj.c',
+  'off.c',
+  'read.c',
+  'share.c',
+  'space.c',
+  'stl.c',
 )

@@ -1,0 +1,68 @@
+/* Choosing a mesh file's reader. */
+#include "engine/io/mesh/readers.h"
+
+#include "engine/base/error.h"
+#include "engine/geometry/combine.h"
+#include "engine/io/file.h"
+#include "engine/io/geometry_file.h"
+
+static brine_mesh_reader *reader_of(const char *path) {
+    static const struct {
+        const char *extension, *gzipped;
+        brine_mesh_reader *read;
+    } formats[] = {{".obj", ".obj.gz", brine_obj_read},
+                   {".stl", ".stl.gz", brine_stl_read},
+                   {".off", ".off.gz", brine_off_read},
+                   {".gltf", ".gltf.gz", brine_gltf_read},
+                   {".glb", ".glb.gz", brine_gltf_read}};
+    for (size_t i = 0; i < BRINE_COUNT_OF(formats); i++)
+        if (brine_has_extension(path, formats[i].extension) ||
+            brine_has_extension(path, formats[i].gzipped))
+            return formats[i].read;
+    return brine_file_starts(path, "glTF") ? brine_gltf_read : NULL;
+}
+
+static brine_geometry *read_scene(brine_mesh_file *file, brine_error *error) {
+    brine_mesh_reader *read = reader_of(file->path);
+    size_t size = 0;
+    char *content = read ? brine_read_file(file->path, &size, error) : NULL;
+    if (read && !content)
+        return NULL;
+    brine_geometry *mesh = read ? read(file, (brine_text){content, content + size}, error)
+                                : brine_assimp_read(file, error);
+    free(content);
+    if (!mesh)
+        brine_error_prepend(error, "%s: ", file->path);
+    return mesh;
+}
+
+bool brine_is_ply(const char *path) {
+    return brine_has_extension(path, ".ply") || brine_has_extension(path, ".ply.gz") ||
+           brine_file_starts(path, "ply");
+}
+
+/* A PLY with no points is an empty frame, as our own bakes write it. */
+brine_geometry *brine_mesh_import(brine_mesh_file *file, brine_error *error) {
+    const char *path = file->path;
+    bool is_ply = brine_is_ply(path);
+    brine_geometry *mesh =
+        is_ply ? brine_points_read(&(brine_points_file){path}, error) : read_scene(file, error);
+    if (!mesh || mesh->elements.count || (is_ply && !mesh->point_count))
+        return mesh;
+    brine_fail(error, "%s: there are no faces (b.points reads points)", path);
+    brine_geometry_destroy(mesh);
+    return NULL;
+}
+
+brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
+    brine_mesh_file file = {path};
+    brine_mesh_space space;
+    brine_affine to_world;
+    brine_geometry *mesh = brine_mesh_import(&file, error);
+    brine_mesh_file_release(&file);
+    if (mesh && brine_mesh_read_space(path, &space, error) && brine_mesh_space_to_world(&space, &to_world, error) &&
+        (brine_geometry_transform(mesh, &to_world) || brine_fail_memory(error)))
+        return mesh;
+    brine_geometry_destroy(mesh);
+    return NULL;
+}
