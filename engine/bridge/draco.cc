@@ -41,7 +41,8 @@ void copy_mesh(draco::Mesh &source, brine_draco_mesh &mesh) {
 
 } // namespace
 
-bool brine_draco_decode(const char *bytes, size_t size, brine_draco_mesh *mesh, brine_error *error) {
+bool brine_draco_decode(const char *bytes, size_t size, brine_draco_mesh *mesh,
+                        brine_error *error) {
     mesh->corners = nullptr;
     try {
         draco::DecoderBuffer buffer;

@@ -141,7 +141,8 @@ static void find_nearest(search *search, const double position[3]) {
     for (int axis = 0; axis < 3; axis++)
         search->position[axis] = brine_clamp(position[axis] - tree->origin[axis], -1e15, 1e15);
     struct RTCPointQuery query = {(float)search->position[0], (float)search->position[1],
-                                  (float)search->position[2], .radius = (float)sqrt(search->square)};
+                                  (float)search->position[2],
+                                  .radius = (float)sqrt(search->square)};
     struct RTCPointQueryContext context;
     rtcInitPointQueryContext(&context);
     rtcPointQuery(tree->scene, &query, &context, try_triangle, search);

@@ -28,8 +28,8 @@ class Triangles {
 
     Grid::Ptr measure(bool is_signed) const {
         const auto voxels = openvdb::math::Transform::createLinearTransform(1.0);
-        return is_signed ? openvdb::tools::meshToSignedDistanceField<Grid>(*voxels, points,
-                                                                           triangles, {}, band, band)
+        return is_signed ? openvdb::tools::meshToSignedDistanceField<Grid>(
+                               *voxels, points, triangles, {}, band, band)
                          : openvdb::tools::meshToUnsignedDistanceField<Grid>(*voxels, points,
                                                                              triangles, {}, band);
     }
@@ -85,7 +85,8 @@ class Cavities {
             for (openvdb::Index z = 0; z < Leaf::DIM; z++) {
                 const float distance = std::abs(distances.getValue(row + z));
                 if (solid.getValue(row + z) < 0)
-                    solid.setValueOn(row + z, empty >> z & 1 ? distance : -std::max(distance, 1e-4F));
+                    solid.setValueOn(row + z,
+                                     empty >> z & 1 ? distance : -std::max(distance, 1e-4F));
             }
         }
     }

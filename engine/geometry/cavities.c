@@ -50,7 +50,8 @@ static void corners_of(const survey *self, size_t triangle, double corners[3][3]
     const uint32_t *points = self->mesh->elements.corners;
     for (int k = 0; k < 9; k++)
         corners[k / 3][k % 3] =
-            self->mesh->position[k % 3][points[self->triangles[triangle][k / 3]]] / self->voxel_size;
+            self->mesh->position[k % 3][points[self->triangles[triangle][k / 3]]] /
+            self->voxel_size;
 }
 
 /* A closed shell runs along each of its edges as often one way as the other. */
@@ -58,7 +59,8 @@ static bool find_shells(const survey *self) {
     const uint32_t *points = self->mesh->elements.corners;
     uint32_t *coincident = brine_find_coincident(self->mesh, NULL);
     size_t count = 0;
-    brine_half_edge *halves = coincident ? brine_sort_half_edges(self->mesh, coincident, &count) : NULL;
+    brine_half_edge *halves =
+        coincident ? brine_sort_half_edges(self->mesh, coincident, &count) : NULL;
     bool ok = halves;
     for (size_t point = 0; ok && point < self->mesh->point_count; point++)
         self->sets[point] = coincident[point];
@@ -176,7 +178,8 @@ static bool is_among_ragged(const survey *self, const crossing *at, double z) {
     const double place[] = {at->x, at->y, z};
     bool is_inside = true;
     for (int axis = 0; axis < 3; axis++)
-        is_inside &= place[axis] >= self->ragged.low[axis] && place[axis] <= self->ragged.high[axis];
+        is_inside &=
+            place[axis] >= self->ragged.low[axis] && place[axis] <= self->ragged.high[axis];
     return is_inside;
 }
 
@@ -204,7 +207,8 @@ static bool list_gaps(survey *self) {
         const crossing *at = &self->crossings.items[i];
         const shell *shell = &self->shells[at->shell];
         *(shell->is_opposed && !shell->is_exposed ? &hollows : &solids) += at->step;
-        if (abs(solids) <= hollows && has_stretch_after(self, at) && !add_gap(self, at, hollows > 0))
+        if (abs(solids) <= hollows && has_stretch_after(self, at) &&
+            !add_gap(self, at, hollows > 0))
             return false;
     }
     return true;

@@ -38,7 +38,7 @@ uint32_t *brine_find_coincident(const brine_geometry *mesh, const brine_attribut
 
 /* One side of a face. */
 typedef struct brine_half_edge {
-    uint32_t low, high; /* its ends, each as the first point at that position */
+    uint32_t low, high;  /* its ends, each as the first point at that position */
     size_t face, corner; /* that it leaves from */
 } brine_half_edge;
 

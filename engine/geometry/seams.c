@@ -153,7 +153,8 @@ brine_geometry *brine_geometry_join_like(const brine_geometry *mesh, const brine
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < brine_corner_count(mesh); i++)
             fits &= mesh->position[axis][points[wanted[i]]] == mesh->position[axis][own[i]];
-    brine_geometry *result = fits ? with_points(mesh, points, model->point_count) : brine_geometry_derive(mesh);
+    brine_geometry *result =
+        fits ? with_points(mesh, points, model->point_count) : brine_geometry_derive(mesh);
     if (result && fits)
         memcpy(result->elements.corners, wanted, brine_corner_count(mesh) * sizeof *wanted);
     free(points);

@@ -33,8 +33,8 @@ typedef struct brine_chunk {
 /* The `variant` of a node type whose `build` is brine_build_stream. */
 typedef struct brine_operation {
     bool moves, removes; /* points */
-    /* May set the stage's width, state, key and `mirrors`, and its fields' requests. `layout` has the
-     * attributes that its chunks will have, and no points. Optional. */
+    /* May set the stage's width, state, key and `mirrors`, and its fields' requests. `layout` has
+     * the attributes that its chunks will have, and no points. Optional. */
     bool (*start)(brine_stage *stage, const brine_setup *setup, const brine_geometry *layout,
                   brine_error *error);
     /* It first sees a chunk with no points, and must give every chunk the same attributes. */

@@ -113,7 +113,7 @@ bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
     const brine_program *program = snapshot->program;
     brine_baking job = {bake, options, .is_surface = brine_program_is_surface(program, 0),
                         .finest_level = options->purpose == BRINE_BAKE_CROSSINGS,
- .context = snapshot->context};
+                        .context = snapshot->context};
     *bake = (brine_bake){{program->requests[0].output, brine_components(program->nodes[0])}};
     bake->grid.grid_class = job.is_surface                                    ? BRINE_GRID_LEVEL_SET
                             : brine_program_role(program, 0) == BRINE_DENSITY ? BRINE_GRID_FOG

@@ -21,10 +21,10 @@ typedef struct brine_bake_options {
     brine_bake_purpose purpose;
     /* If not NULL, sample where this has leaves, on its voxels, and ignore the ranges. */
     const struct brine_bake *like;
-    /* For the warning of a long bake: the node to name, or NULL; and how many seconds the caller
-     * will go on to spend on each voxel. */
+    /* For the estimate of its cost: the node to name, or NULL; and what the caller will go on to
+     * spend on each voxel. */
     const brine_node *node;
-    double later_seconds;
+    double later_seconds, later_bytes;
 } brine_bake_options;
 
 typedef struct brine_bake {

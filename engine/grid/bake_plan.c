@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define SECONDS_PER_VOXEL 2e-8 /* to sample a plain field, and to store it */
+#define SECONDS_PER_VOXEL 4e-8 /* to sample a plain field, and to store it */
 
 enum {
     WARN_FROM = 200000 /* cubes: by then the estimate is good, and the search itself takes time */
@@ -34,10 +34,10 @@ static brine_coordinate last_of(const brine_tile_fill *tile) {
 
 static brine_grid_cost cost_of(const brine_baking *job, double leaves) {
     double voxels = leaves * BRINE_LEAF_VOXELS;
-    return (brine_grid_cost){job->bake->grid.voxel_size, voxels,
-                             leaves * (double)brine_leaf_bytes(job->bake),
-                             voxels * (SECONDS_PER_VOXEL + job->options->later_seconds),
-                             ", or smaller bounds"};
+    return (brine_grid_cost){
+        job->bake->grid.voxel_size, voxels,
+        leaves * (double)brine_leaf_bytes(job->bake) + voxels * job->options->later_bytes,
+        voxels * (SECONDS_PER_VOXEL + job->options->later_seconds), ", or smaller bounds"};
 }
 
 bool brine_check_leaves_fit(const brine_baking *job, double leaves, brine_error *error) {

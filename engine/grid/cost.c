@@ -30,7 +30,8 @@ bool brine_warn_of_long_grid(const brine_context *context, const brine_node *nod
         return false;
     brine_error note;
     brine_fail(&note, "about %.2g voxels of %g m will take roughly %.0f %s and %.2g GB of memory",
-               cost->voxels, cost->voxel_size, seconds < 120 ? 10 * round(seconds / 10) : seconds / 60,
+               cost->voxels, cost->voxel_size,
+               seconds < 120 ? 10 * round(seconds / 10) : seconds / 60,
                seconds < 120 ? "s" : "minutes", cost->bytes / 1e9);
     advise(cost, 2 * seconds / LONG_SECONDS, &note);
     if (node)
@@ -44,5 +45,5 @@ bool brine_check_grid_cost(const brine_context *context, const brine_node *node,
     if (!brine_check_grid_fits(cost, error))
         return false;
     brine_warn_of_long_grid(context, node, cost);
-    return true;
+    return brine_context_proceeds(context, error);
 }

@@ -20,6 +20,6 @@ bool brine_check_grid_fits(const brine_grid_cost *cost, brine_error *error);
 bool brine_warn_of_long_grid(const brine_context *context, const brine_node *node,
                              const brine_grid_cost *cost);
 
-/* Both in turn. */
+/* Both in turn. It fails too if the host cancels when it is warned. */
 bool brine_check_grid_cost(const brine_context *context, const brine_node *node,
                            const brine_grid_cost *cost, brine_error *error);

@@ -5,7 +5,9 @@
 #include "engine/grid/bake.h"
 #include "engine/grid/volume.h"
 
-#define BRINE_REMAKING_SECONDS 2e-8 /* about what a voxel takes to redistance, or to smooth once */
+/* About what a voxel takes to redistance or to smooth once, and the memory that either adds. */
+#define BRINE_REMAKING_SECONDS 7e-8
+#define BRINE_REMAKING_BYTES 12
 
 /* What redistancing leaves as it is. */
 typedef enum brine_keeping {

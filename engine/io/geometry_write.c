@@ -134,7 +134,8 @@ static void print_obj(FILE *stream, const void *user) {
             if (elements->uvs)
                 fprintf(stream, "/%zu", corner + 1);
             if (normals)
-                fprintf(stream, elements->uvs ? "/%zu" : "//%zu", job->corner_normals ? corner + 1 : point);
+                fprintf(stream, elements->uvs ? "/%zu" : "//%zu",
+                        job->corner_normals ? corner + 1 : point);
         }
         fputc('\n', stream);
     }
@@ -143,7 +144,8 @@ static void print_obj(FILE *stream, const void *user) {
 static bool write_obj(const char *path, const brine_geometry *geometry, brine_error *error) {
     obj_job job = {geometry};
     bool ok = true;
-    if (geometry->elements.kind == BRINE_FACES && brine_geometry_find_sized(geometry, "normal", 3) &&
+    if (geometry->elements.kind == BRINE_FACES &&
+        brine_geometry_find_sized(geometry, "normal", 3) &&
         brine_geometry_find_sized(geometry, "crease", 1)) {
         job.corner_normals = calloc(brine_corner_count(geometry) + 1, 3 * sizeof(float));
         ok = job.corner_normals ? brine_geometry_corner_normals(geometry, job.corner_normals, error)

@@ -92,10 +92,11 @@ static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_fil
                                 self->velocity_scale * brine_attribute_get(velocity, c, i));
     brine_mesh_space space = space_of(self);
     brine_affine to_world;
-    return keep_if(is_same_space(space, (brine_mesh_space){1}) ||
-                       (brine_mesh_space_to_world(&space, &to_world, error) &&
-                        (brine_geometry_transform(geometry, &to_world) || brine_fail_memory(error))),
-                   geometry);
+    return keep_if(
+        is_same_space(space, (brine_mesh_space){1}) ||
+            (brine_mesh_space_to_world(&space, &to_world, error) &&
+             (brine_geometry_transform(geometry, &to_world) || brine_fail_memory(error))),
+        geometry);
 }
 
 static brine_geometry *from_rows(brine_rows rows, brine_error *error) {
@@ -228,8 +229,8 @@ static const brine_geometry *joined_like(const brine_setup *setup, const brine_g
         memcmp(mesh->elements.starts, model->elements.starts, (count + 1) * sizeof(size_t)) != 0)
         return mesh;
     brine_key key = brine_key_add(brine_key_add_text(mesh->key, "joined"), &model->key, sizeof key);
-    brine_geometry *result =
-        brine_share_geometry(setup, key, make_joined, (const brine_geometry *[]){mesh, model}, error);
+    brine_geometry *result = brine_share_geometry(setup, key, make_joined,
+                                                  (const brine_geometry *[]){mesh, model}, error);
     if (result) {
         result->age = mesh->age;
         result->ages = mesh->ages;
@@ -279,7 +280,8 @@ static const char *const front_names[] = {"usual", BRINE_AXIS_NAMES, NULL};
 static bool read_space(const char *pattern, brine_mesh_space *space, brine_error *error) {
     brine_path path;
     long first = 0;
-    bool has_frames = brine_is_sequence(pattern) && brine_sequence_next(pattern, LONG_MIN, 1, &first);
+    bool has_frames =
+        brine_is_sequence(pattern) && brine_sequence_next(pattern, LONG_MIN, 1, &first);
     return (!has_frames || brine_sequence_path(pattern, first, &path, error)) &&
            brine_mesh_read_space(has_frames ? path.text : pattern, space, error);
 }
@@ -366,8 +368,9 @@ static const brine_parameter mesh_parameters[] = {
             "absent, an FBX file's own, or else y.",
      .flags = BRINE_INFERRED, .choices = up_names},
     {BRINE_PARAMETER(file, unit, BRINE_NUMBER), .unit = "m",
-     .doc = "The file's unit of length, for positions and velocities. If absent, an FBX file's own, "
-            "or else 1.",
+     .doc =
+         "The file's unit of length, for positions and velocities. If absent, an FBX file's own, "
+         "or else 1.",
      .flags = BRINE_INFERRED, .initial = {1}, .minimum = 1e-9, .maximum = 1e9},
     SHARED_PARAMETERS,
     {BRINE_PARAMETER(file, front, BRINE_CHOICE),

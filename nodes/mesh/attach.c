@@ -122,7 +122,8 @@ static bool check_mesh(const job *job, const brine_setup *setup, brine_error *er
            brine_fail(error,
                       "the mesh's topology changes: on frame %g it has %zu points and %zu "
                       "faces, which are not the %zu and %zu of its reference frame. Every "
-                      "frame needs the same faces, in the same order (if only its seams change, give the mesh weld = true)",
+                      "frame needs the same faces, in the same order (if only its seams change, "
+                      "give the mesh weld = true)",
                       setup->time * setup->fps + 1, job->mesh->point_count,
                       job->mesh->elements.count, job->rest->point_count, job->rest->elements.count);
 }

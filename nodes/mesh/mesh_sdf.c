@@ -14,8 +14,8 @@
 #define THINNEST                                                                                   \
     1.75 /* voxels: a shell any thinner has holes where it runs across their diagonals */
 
-#define BYTES_PER_VOXEL 24       /* that is stored, with OpenVDB's working copies */
-#define SECONDS_PER_VOXEL 3e-7 /* that is within the band */
+#define BYTES_PER_VOXEL 24     /* that is stored, with OpenVDB's working copies */
+#define SECONDS_PER_VOXEL 7e-7 /* that is within the band */
 
 typedef struct mesh_sdf {
     BRINE_GRID_MEMBERS;
@@ -85,8 +85,10 @@ static bool choose_voxel(job *job, const extent *extent, brine_error *error) {
 
 /* The band is stored in whole leaves, which add about 8 voxels to its depth. */
 static bool check_cost(const job *job, const extent *extent, brine_error *error) {
-    double voxel = job->voxel_size, band = BRINE_BAND_VOXELS + fmax(job->self->thickness / 2 / voxel, 0);
-    double columns = extent->area / (voxel * voxel) + 4 * band * band + extent->longest / voxel * band;
+    double voxel = job->voxel_size,
+           band = BRINE_BAND_VOXELS + fmax(job->self->thickness / 2 / voxel, 0);
+    double columns =
+        extent->area / (voxel * voxel) + 4 * band * band + extent->longest / voxel * band;
     double voxels = columns * (2 * band + 8);
     char advice[128];
     snprintf(advice, sizeof advice, "; or, if the mesh is not %.3g m long, give it its 'unit'",
@@ -95,7 +97,8 @@ static bool check_cost(const job *job, const extent *extent, brine_error *error)
                             columns * 2 * band * SECONDS_PER_VOXEL, advice};
     if (extent->furthest / voxel > BRINE_VOXEL_LIMIT / 2.0)
         return brine_check_grid_fits(&cost, error) &&
-               brine_fail(error, "it reaches %g m from the origin, which is too many voxels of %g m",
+               brine_fail(error,
+                          "it reaches %g m from the origin, which is too many voxels of %g m",
                           extent->furthest, voxel);
     return brine_check_grid_cost(job->setup->context, job->setup->node, &cost, error);
 }
@@ -126,16 +129,17 @@ static bool build_volume(void *user, const brine_leaves *measured, brine_error *
 }
 
 static bool measure(job *job, brine_error *error) {
-    brine_mesh_measure measure = {job->mesh, (const brine_triangle *)job->triangles, job->voxel_size,
-                                  (float)BRINE_BAND_VOXELS + half_thickness(job),
+    brine_mesh_measure measure = {job->mesh, (const brine_triangle *)job->triangles,
+                                  job->voxel_size, (float)BRINE_BAND_VOXELS + half_thickness(job),
                                   isnan(job->self->thickness)};
     bool ok = (!measure.is_signed || !job->keeps_cavities ||
                brine_find_gaps(job->mesh, measure.triangles, job->voxel_size, &measure.gaps) ||
                brine_fail_memory(error)) &&
               brine_vdb_measure(&measure, build_volume, job, error);
     free(measure.gaps.gaps);
-    return ok && (!measure.has_cavities || brine_redistance(job->volume, job->setup->context,
-                                                            job->voxel_size, BRINE_KEEP_OUTSIDE, error));
+    return ok &&
+           (!measure.has_cavities || brine_redistance(job->volume, job->setup->context,
+                                                      job->voxel_size, BRINE_KEEP_OUTSIDE, error));
 }
 
 static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,

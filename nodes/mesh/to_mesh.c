@@ -10,7 +10,7 @@ enum {
     BARE = 1 /* a node's `output`: the mesh before it has attributes */
 };
 
-#define MESHING_SECONDS 2e-8 /* for each voxel */
+#define MESHING_SECONDS 1e-8 /* for each voxel */
 
 typedef struct job {
     const brine_setup *setup;
@@ -21,9 +21,12 @@ static brine_geometry *make(const void *user, brine_error *error) {
     const job *job = user;
     const brine_meshing *self = job->setup->node->parameters;
     brine_box box = brine_box_of_bounds(self->bounds);
-    brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel, (float)self->width,
-                                  self->bounds.rows ? &box : NULL, BRINE_BAKE_CROSSINGS,
-.node = job->setup->node, .later_seconds = MESHING_SECONDS};
+    brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel,
+                                  (float)self->width,
+                                  self->bounds.rows ? &box : NULL,
+                                  BRINE_BAKE_CROSSINGS,
+                                  .node = job->setup->node,
+                                  .later_seconds = MESHING_SECONDS};
     brine_bake bake;
     brine_geometry *mesh = brine_bake_field(&bake, job->fields.snapshot, &options, error)
                                ? brine_vdb_mesh(&bake.grid, &bake.box, self->adaptivity, error)

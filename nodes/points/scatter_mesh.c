@@ -98,7 +98,8 @@ static void scatter_faces(job *job) {
     for (size_t i = 0, count = brine_geometry_triangle_count(job->mesh); i < count; i++) {
         const size_t *corners = job->triangles[i];
         scatter_triangle(
-            job, (triangle){(uint32_t)i, {points[corners[0]], points[corners[1]], points[corners[2]]}});
+            job,
+            (triangle){(uint32_t)i, {points[corners[0]], points[corners[1]], points[corners[2]]}});
     }
 }
 

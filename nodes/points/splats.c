@@ -99,10 +99,9 @@ static brine_grid_cost cost_of(const covering *job, double leaves, double pairs)
     double voxels = leaves * BRINE_LEAF_VOXELS, strokes = 0;
     for (size_t block = 0; block < job->splats->index.block_count; block++)
         strokes += job->strokes[block];
-    return (brine_grid_cost){job->splats->voxel_size, voxels,
-                             leaves * LEAF_BYTES + pairs * sizeof(uint32_t),
-                             voxels * SECONDS_PER_VOXEL + strokes * SECONDS_PER_STROKE,
-                             ", or a smaller radius"};
+    return (brine_grid_cost){
+        job->splats->voxel_size, voxels, leaves * LEAF_BYTES + pairs * sizeof(uint32_t),
+        voxels * SECONDS_PER_VOXEL + strokes * SECONDS_PER_STROKE, ", or a smaller radius"};
 }
 
 /* Numbers the leaves. If they outgrow memory, the pairs so far tell how many there would be. */
@@ -162,7 +161,8 @@ bool brine_splats_build(brine_splats *splats, brine_volume *volume, float backgr
     covering job = {splats, calloc(splats->index.block_count + 1, sizeof(brine_box)),
                     .strokes = calloc(splats->index.block_count + 1, sizeof(double))};
     double pairs = 0;
-    bool ok = (brine_lattice_start(&job.numbers) && job.boxes && job.strokes) || brine_fail_memory(error);
+    bool ok =
+        (brine_lattice_start(&job.numbers) && job.boxes && job.strokes) || brine_fail_memory(error);
     if (ok)
         brine_parallel_for(splats->context, splats->index.block_count, measure_block, &job);
     ok = ok && count_pairs(&job, &pairs, error) && find_leaves(&job, pairs, error) &&

@@ -31,11 +31,14 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
     brine_context *context = job->setup->context;
     brine_box box = brine_box_of_bounds(self->bounds);
     /* A surface has been cut to its bounds, and needs its band beyond them. */
-    brine_bake_options options = {isnan(self->voxel) ? 0 : self->voxel, (float)self->width,
-                                  self->bounds.rows && node->traits.role != BRINE_SURFACE ? &box
-                                                                                          : NULL,
-                                  remakes(node) ? BRINE_BAKE_CROSSINGS : BRINE_BAKE_VALUES, .node = node,
- .later_seconds = remakes(node) ? (1 + self->iterations) * BRINE_REMAKING_SECONDS : 0};
+    brine_bake_options options = {
+        isnan(self->voxel) ? 0 : self->voxel,
+        (float)self->width,
+        self->bounds.rows && node->traits.role != BRINE_SURFACE ? &box : NULL,
+        remakes(node) ? BRINE_BAKE_CROSSINGS : BRINE_BAKE_VALUES,
+        .node = node,
+        .later_seconds = remakes(node) ? (1 + self->iterations) * BRINE_REMAKING_SECONDS : 0,
+        .later_bytes = remakes(node) ? BRINE_REMAKING_BYTES : 0};
     brine_bake bake;
     bool ok = brine_bake_field(&bake, job->fields.snapshot, &options, error);
     *voxel_size = bake.grid.voxel_size;

@@ -1,5 +1,6 @@
-/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, OBJ, STL, OFF, glTF, tables and
- * NDBC's records. tools/fuzz gives it to libFuzzer, and the tests give it damaged files. */
+/* A fuzz target for the readers that are written here: gzip, PLY, .geo, .bgeo, VTK, OBJ, STL, OFF,
+ * glTF, tables and NDBC's records. tools/fuzz gives it to libFuzzer, and the tests give it damaged
+ * files. */
 #include "tests/fuzz/readers.h"
 
 #include "engine/geometry/faces.h"

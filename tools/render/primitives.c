@@ -245,8 +245,8 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     const double shares[] = {1 - hit->u - hit->v, hit->u, hit->v};
     vec3 face = {hit->Ng_x, hit->Ng_y, hit->Ng_z}, smooth = {0};
     bool is_instance = part != &self->whole;
-    bool has_own_color = is_instance && !self->has_color &&
-                         brine_geometry_components(part->geometry, "color") == 3;
+    bool has_own_color =
+        is_instance && !self->has_color && brine_geometry_components(part->geometry, "color") == 3;
     vec3 own_color = {0};
     for (int c = 0; c < 3; c++) {
         size_t corner = part->triangles[hit->primID][c];

@@ -32,12 +32,14 @@ static size_t size_of(struct aiFile *file) {
 
 static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin) {
     int whence = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
-    return fseeko(stream_of(file), (off_t)offset, whence) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
+    return fseeko(stream_of(file), (off_t)offset, whence) == 0 ? aiReturn_SUCCESS
+                                                               : aiReturn_FAILURE;
 }
 
 static struct aiFile *open_file(struct aiFileIO *system, const char *path, const char *mode) {
     struct aiFile *file = malloc(sizeof *file);
-    FILE *stream = file ? brine_open_reference((brine_mesh_file *)system->UserData, path, NULL) : NULL;
+    FILE *stream =
+        file ? brine_open_reference((brine_mesh_file *)system->UserData, path, NULL) : NULL;
     if (!stream) {
         free(file);
         return NULL;
@@ -88,12 +90,14 @@ static bool add_mesh(brine_draft *draft, const struct aiMesh *mesh, brine_error 
     bool ok = true;
     for (unsigned i = 0; ok && i < mesh->mNumVertices; i++) {
         const struct aiColor4D *color = mesh->mColors[0] ? &mesh->mColors[0][i] : NULL;
-        ok = brine_draft_point(draft, vector_at(mesh->mVertices, i, position),
-                               color ? (const double[]){color->r, color->g, color->b} : NULL, error);
+        ok =
+            brine_draft_point(draft, vector_at(mesh->mVertices, i, position),
+                              color ? (const double[]){color->r, color->g, color->b} : NULL, error);
     }
     for (const struct aiFace *face = mesh->mFaces; ok && face < mesh->mFaces + mesh->mNumFaces;
          face++) {
-        for (const unsigned *at = face->mIndices; ok && at < face->mIndices + face->mNumIndices; at++)
+        for (const unsigned *at = face->mIndices; ok && at < face->mIndices + face->mNumIndices;
+             at++)
             ok = brine_draft_corner(draft, first + *at, vector_at(mesh->mTextureCoords[0], *at, uv),
                                     vector_at(mesh->mNormals, *at, normal), error);
         ok = ok && brine_draft_face(draft, error);
@@ -102,9 +106,8 @@ static bool add_mesh(brine_draft *draft, const struct aiMesh *mesh, brine_error 
 }
 
 static brine_affine affine_of(const struct aiMatrix4x4 *m) {
-    return (brine_affine){{{m->a1, m->a2, m->a3, m->a4},
-                           {m->b1, m->b2, m->b3, m->b4},
-                           {m->c1, m->c2, m->c3, m->c4}}};
+    return (brine_affine){
+        {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
 }
 
 /* A node's meshes are one object, which Assimp has divided by its materials. */

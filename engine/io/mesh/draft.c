@@ -13,11 +13,12 @@
 FILE *brine_open_reference(brine_mesh_file *file, const char *path, brine_error *error) {
     brine_mesh_reference reference = {NULL};
     bool exists = file->is_alone ? brine_fail(error, "%s, which may not be opened", path)
- : brine_key_add_file(&reference.version, path, error);
+                                 : brine_key_add_file(&reference.version, path, error);
     bool is_known = strcmp(path, file->path) == 0;
     for (size_t i = 0; i < file->references.count; i++)
         is_known |= strcmp(path, file->references.items[i].path) == 0;
-    if (!is_known && !((reference.path = strdup(path)) && BRINE_PUSH(file->references, reference))) {
+    if (!is_known &&
+        !((reference.path = strdup(path)) && BRINE_PUSH(file->references, reference))) {
         free(reference.path);
         brine_fail_memory(error);
         return NULL;
@@ -184,7 +185,8 @@ bool brine_scene_place(brine_scene *scene, brine_geometry *object, const brine_a
     }
     scene->bytes += 100 * (double)object->point_count + 24 * (double)brine_corner_count(object);
     if (scene->bytes > (double)brine_memory_available())
-        return brine_fail(error, "its objects and their copies would not fit in memory as one mesh");
+        return brine_fail(error,
+                          "its objects and their copies would not fit in memory as one mesh");
     return brine_geometry_transform(object, to_world) || brine_fail_memory(error);
 }
 

@@ -41,9 +41,9 @@ brine_geometry *brine_share_mesh(const brine_setup *setup, brine_key key, brine_
 #define BRINE_AXIS_NAMES "y", "z", "x", "-y", "-z", "-x"
 
 typedef struct brine_mesh_space {
-    double unit;      /* in metres */
-    int up;           /* the axis that becomes y, among BRINE_AXIS_NAMES */
-    int front;        /* 1 + the one that becomes z, or 0 for the one that is usual with that `up` */
+    double unit; /* in metres */
+    int up;      /* the axis that becomes y, among BRINE_AXIS_NAMES */
+    int front;   /* 1 + the one that becomes z, or 0 for the one that is usual with that `up` */
     bool left_handed; /* x is then the opposite of y cross z */
 } brine_mesh_space;
 

@@ -28,19 +28,11 @@ static void read_numbers(const json_t *object, const char *name, double *numbers
 
 /* We read the first four. The others are families that say nothing of a mesh's shape or place. */
 static bool is_understood(const char *extension) {
-    static const char *const starts[] = {QUANTIZATION,
-                                         DRACO,
-                                         INSTANCING,
-                                         "EXT_meshopt_compression",
-                                         "KHR_materials_",
-                                         "KHR_texture_",
-                                         "EXT_texture_",
-                                         "MSFT_texture_",
-                                         "KHR_lights_",
-                                         "EXT_lights_",
-                                         "KHR_techniques_",
-                                         "KHR_animation_",
-                                         "KHR_xmp"};
+    static const char *const starts[] = {
+        QUANTIZATION,     DRACO,          INSTANCING,        "EXT_meshopt_compression",
+        "KHR_materials_", "KHR_texture_", "EXT_texture_",    "MSFT_texture_",
+        "KHR_lights_",    "EXT_lights_",  "KHR_techniques_", "KHR_animation_",
+        "KHR_xmp"};
     for (size_t i = 0; i < BRINE_COUNT_OF(starts); i++)
         if (brine_text_starts(brine_text_of(extension), starts[i]))
             return true;
@@ -102,8 +94,9 @@ static bool read_draco(reader *self, const json_t *packing, primitive *part) {
         if (id && number &&
             !brine_gltf_describe(&self->gltf, number, attributes[a].components, &part->values[a]))
             return false;
-        wanted[a] = (brine_draco_attribute){
-            (uint32_t)brine_clamp(json_number_value(id), 0, UINT32_MAX), part->values[a].components};
+        wanted[a] =
+            (brine_draco_attribute){(uint32_t)brine_clamp(json_number_value(id), 0, UINT32_MAX),
+                                    part->values[a].components};
     }
     brine_text bytes;
     brine_draco_mesh mesh = {wanted, ATTRIBUTES};
@@ -171,7 +164,8 @@ static bool add_points(brine_draft *draft, primitive *part, brine_map *firsts, b
 }
 
 /* glTF's v runs down its pictures, and ours runs up. */
-static bool add_corner(brine_draft *draft, const primitive *part, size_t place, brine_error *error) {
+static bool add_corner(brine_draft *draft, const primitive *part, size_t place,
+                       brine_error *error) {
     double index[4] = {(double)place}, uv[4] = {0}, normal[4];
     brine_accessor_read(&part->indices, place, index);
     if (!(*index >= 0 && *index < (double)part->values[POSITION].count))
@@ -204,7 +198,8 @@ static brine_geometry *read_mesh(reader *self, const json_t *mesh) {
     brine_map firsts = {0};
     bool ok = true, is_indexed = false;
     for (size_t i = 0; ok && i < json_array_size(primitives); i++) {
-        const json_t *source = json_array_get(primitives, i), *mode = json_object_get(source, "mode");
+        const json_t *source = json_array_get(primitives, i),
+                     *mode = json_object_get(source, "mode");
         primitive part = {source, mode ? json_number_value(mode) : TRIANGLES, .uv_scale = {1, 1}};
         if (part.mode < TRIANGLES || !attribute_of(source, POSITION))
             continue;
@@ -262,7 +257,8 @@ static bool place_instances(reader *self, const brine_geometry *mesh, const json
     brine_accessor parts[3];
     size_t count = SIZE_MAX;
     for (size_t k = 0; k < 3; k++) {
-        if (!brine_gltf_accessor(&self->gltf, json_object_get(lists, names[k]), 3 + k % 2, parts + k))
+        if (!brine_gltf_accessor(&self->gltf, json_object_get(lists, names[k]), 3 + k % 2,
+                                 parts + k))
             return false;
         count = parts[k].data && parts[k].count < count ? parts[k].count : count;
     }

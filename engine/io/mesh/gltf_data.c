@@ -86,8 +86,9 @@ bool brine_gltf_open(brine_gltf *self, brine_text content) {
                                 (int)strcspn(fault.text, "\r\n"), fault.text);
     return (self->buffers = allocate(self, json_array_size(json_object_get(self->root, "buffers")),
                                      sizeof(brine_text))) &&
-           (self->views = allocate(
-                self, json_array_size(json_object_get(self->root, "bufferViews")), sizeof(brine_text)));
+           (self->views =
+                allocate(self, json_array_size(json_object_get(self->root, "bufferViews")),
+                         sizeof(brine_text)));
 }
 
 void brine_gltf_release(brine_gltf *self) {
@@ -190,7 +191,8 @@ static bool read_range(brine_gltf *self, const json_t *range, brine_text *bytes)
     else if (!whole->start && !(is_inline ? decode_base64 : read_uri)(self, uri, whole))
         return false;
     *bytes = *whole;
-    return (bytes->start && cut(bytes, size_in(range, "byteOffset"), size_in(range, "byteLength"))) ||
+    return (bytes->start &&
+            cut(bytes, size_in(range, "byteOffset"), size_in(range, "byteLength"))) ||
            brine_fail(self->error, "%.200s is truncated: it has only %td bytes",
                       is_inline ? "its buffer" : uri, whole->end - whole->start);
 }
@@ -234,8 +236,9 @@ static bool unpack(brine_gltf *self, const json_t *packing, brine_text *bytes) {
     char *into = allocate(self, is_sane ? (size_t)(count * stride) : 0, 1);
     if (!into)
         return false;
-    if (!is_sane || !(member_is(packing, "mode", "ATTRIBUTES") ? unpack_attributes : unpack_indices)(
-                        packing, into, (size_t)count, (size_t)stride, packed))
+    if (!is_sane || !(member_is(packing, "mode", "ATTRIBUTES")
+                          ? unpack_attributes
+                          : unpack_indices)(packing, into, (size_t)count, (size_t)stride, packed))
         return brine_fail(self->error, "its EXT_meshopt_compression data is damaged");
     *bytes = (brine_text){into, into + (size_t)(count * stride)};
     return true;
@@ -267,7 +270,8 @@ bool brine_gltf_describe(const brine_gltf *self, const json_t *number, size_t co
     const json_t *source = brine_gltf_item(self, "accessors", number);
     if (!source)
         return false;
-    *accessor = (brine_accessor){.count = (size_t)size_in(source, "count"), .type = type_of(source)};
+    *accessor =
+        (brine_accessor){.count = (size_t)size_in(source, "count"), .type = type_of(source)};
     for (size_t i = 0; i < BRINE_COUNT_OF(shapes); i++)
         accessor->components += member_is(source, "type", shapes[i]) ? i + 1 : 0;
     if (!accessor->type || accessor->components < components)
@@ -314,7 +318,8 @@ static bool apply_sparse(brine_gltf *self, const json_t *sparse, brine_accessor 
     values.count = count;
     if (!indices.type)
         return brine_fail(self->error, "a sparse accessor's indices have the wrong type");
-    if (!locate(self, places, &indices) || !locate(self, json_object_get(sparse, "values"), &values))
+    if (!locate(self, places, &indices) ||
+        !locate(self, json_object_get(sparse, "values"), &values))
         return false;
     for (size_t i = 0; i < count; i++) {
         double index = *brine_accessor_read(&indices, i, (double[4]){0});

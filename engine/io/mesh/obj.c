@@ -20,8 +20,10 @@ static bool next_line(reader *self) {
     if (!brine_text_line(&self->rest, &self->line))
         return false;
     self->line_number++;
-    const char *comment = memchr(self->line.start, '#', (size_t)(self->line.end - self->line.start));
-    self->line = brine_text_trim((brine_text){self->line.start, comment ? comment : self->line.end});
+    const char *comment =
+        memchr(self->line.start, '#', (size_t)(self->line.end - self->line.start));
+    self->line =
+        brine_text_trim((brine_text){self->line.start, comment ? comment : self->line.end});
     return true;
 }
 

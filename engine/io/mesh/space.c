@@ -117,7 +117,8 @@ bool brine_mesh_states_space(const char *path) {
 
 bool brine_mesh_read_space(const char *path, brine_mesh_space *space, brine_error *error) {
     *space = (brine_mesh_space){1};
-    bool is_file = brine_mesh_states_space(path) && brine_key_add_file(&(brine_key){{0}}, path, NULL);
+    bool is_file =
+        brine_mesh_states_space(path) && brine_key_add_file(&(brine_key){{0}}, path, NULL);
     FILE *stream = is_file ? fopen(path, "rbe") : NULL;
     if (!stream)
         return true;

@@ -101,8 +101,8 @@ static bool read_text(reader *self, brine_text rest, bool may_lack_end) {
     for (brine_text line; brine_text_line(&rest, &line); number++)
         if (!read_line(self, line))
             return brine_error_prepend(
-                self->error, line.end == rest.end ? "the file is truncated: line %zu: " : "line %zu: ",
-                number);
+                self->error,
+                line.end == rest.end ? "the file is truncated: line %zu: " : "line %zu: ", number);
     if (self->is_in_solid && !may_lack_end)
         return brine_fail(self->error, "the file is truncated: it has no 'endsolid' after face %zu",
                           self->draft->ends.count);
