@@ -30,30 +30,43 @@ uint32_t *brine_find_coincident(const brine_geometry *mesh, const brine_attribut
 
 static int compare_half_edges(const void *first, const void *second) {
     const brine_half_edge *a = first, *b = second;
-    if (a->low != b->low)
-        return a->low < b->low ? -1 : 1;
     if (a->high != b->high)
         return a->high < b->high ? -1 : 1;
     return a->corner < b->corner ? -1 : 1;
 }
 
-brine_half_edge *brine_sort_half_edges(const brine_geometry *mesh, const uint32_t *coincident,
-                                       size_t *count) {
-    const brine_elements *faces = &mesh->elements;
-    brine_half_edge *halves = calloc(brine_corner_count(mesh) + 1, sizeof *halves);
-    *count = 0;
-    if (!halves)
-        return NULL;
+/* Counts each half-edge in places[low], and first writes it there unless `halves` is NULL. */
+static void deal_half_edges(const brine_elements *faces, const uint32_t *coincident, size_t *places,
+                            brine_half_edge *halves) {
     for (size_t face = 0; face < faces->count; face++) {
         for (size_t corner = faces->starts[face]; corner < faces->starts[face + 1]; corner++) {
             uint32_t from = coincident[faces->corners[corner]],
                      to = coincident[faces->corners[brine_next_corner(faces, face, corner)]];
-            if (from != to)
-                halves[(*count)++] =
-                    (brine_half_edge){from < to ? from : to, from < to ? to : from, face, corner};
+            brine_half_edge half = {from < to ? from : to, from < to ? to : from, face, corner};
+            if (from != to && halves)
+                halves[places[half.low]] = half;
+            places[half.low] += from != to;
         }
     }
-    qsort(halves, *count, sizeof *halves, compare_half_edges);
+}
+
+/* A counting sort by the low ends, which leaves only a few to compare at a time. */
+brine_half_edge *brine_sort_half_edges(const brine_geometry *mesh, const uint32_t *coincident,
+                                       size_t *count) {
+    size_t *starts = calloc(mesh->point_count + 2, sizeof *starts);
+    brine_half_edge *halves = starts ? calloc(brine_corner_count(mesh) + 1, sizeof *halves) : NULL;
+    *count = 0;
+    if (halves) {
+        deal_half_edges(&mesh->elements, coincident, starts + 2, NULL);
+        for (size_t point = 0; point < mesh->point_count; point++)
+            starts[point + 2] += starts[point + 1];
+        deal_half_edges(&mesh->elements, coincident, starts + 1, halves);
+        for (size_t point = 0; point < mesh->point_count; point++)
+            qsort(halves + starts[point], starts[point + 1] - starts[point], sizeof *halves,
+                  compare_half_edges);
+        *count = starts[mesh->point_count];
+    }
+    free(starts);
     return halves;
 }
 

@@ -28,8 +28,13 @@ static brine_geometry *read_scene(brine_mesh_file *file, brine_error *error) {
     char *content = read ? brine_read_file(file->path, &size, error) : NULL;
     if (read && !content)
         return NULL;
-    brine_geometry *mesh = read ? read(file, (brine_text){content, content + size}, error)
-                                : brine_assimp_read(file, error);
+    brine_geometry *mesh = NULL;
+    if (!read)
+        mesh = brine_assimp_read(file, error);
+    else if (size)
+        mesh = read(file, (brine_text){content, content + size}, error);
+    else
+        brine_fail(error, "the file is empty, as a failed export leaves it");
     free(content);
     if (!mesh)
         brine_error_prepend(error, "%s: ", file->path);

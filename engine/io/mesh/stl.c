@@ -29,8 +29,6 @@ static double stated_facets(brine_text content) {
 
 static bool read_binary(brine_draft *draft, brine_text content, brine_error *error) {
     double count = stated_facets(content), size = (double)(content.end - content.start);
-    if (size < FIRST_FACET)
-        return brine_fail(error, "the file is truncated: it is shorter than an STL's header");
     if (size < FIRST_FACET + FACET_BYTES * count)
         return brine_fail(error, "the file is truncated: it has %.0f of its %.0f faces",
                           floor((size - FIRST_FACET) / FACET_BYTES), count);
@@ -113,11 +111,11 @@ static bool read_text(reader *self, brine_text rest, bool may_lack_end) {
  */
 static bool is_text(brine_text content) {
     size_t size = (size_t)(content.end - content.start);
-    if ((double)size == FIRST_FACET + FACET_BYTES * stated_facets(content) ||
-        (size >= FIRST_FACET && memchr(content.start + HEADER, 0, FIRST_FACET - HEADER) &&
-         !brine_text_starts(content, "\xff\xfe") && !brine_text_starts(content, "\xfe\xff")))
+    if ((double)size == FIRST_FACET + FACET_BYTES * stated_facets(content))
         return false;
-    return size > 0;
+    bool is_utf_16 = !brine_text_open(&(brine_text){content.start, content.end}, NULL);
+    return is_utf_16 || size < FIRST_FACET ||
+           !memchr(content.start + HEADER, 0, FIRST_FACET - HEADER);
 }
 
 brine_geometry *brine_stl_read(brine_mesh_file *file, brine_text content, brine_error *error) {
