@@ -1,5 +1,5 @@
 /* Putting Brine's modules into a Lua state. */
-#include "lua/script.h"
+#include "lua/values.h"
 
 #include <string.h>
 
@@ -15,18 +15,35 @@ brine_script *brine_script_of(lua_State *lua) {
     return script;
 }
 
+/* Leaves the module or an error on the stack. */
+static bool run_source(lua_State *lua, const char *source) {
+    BRINE_USE_LOCALE(brine_c_locale());
+    return luaL_loadbufferx(lua, source, strlen(source), "=brine", "t") == LUA_OK &&
+           lua_pcall(lua, 0, 1, 0) == LUA_OK;
+}
+
+static bool is_public(const char *module) {
+    return strcmp(module, "brine") == 0 || strcmp(module, "brine.inspect") == 0;
+}
+
+/* A state that is not a sandbox calls the public modules, and nodes, in whatever locale it has. */
 static int run_module(lua_State *lua) {
-    const char *source = lua_touserdata(lua, lua_upvalueindex(1));
-    if (luaL_loadbufferx(lua, source, strlen(source), "=brine", "t") != LUA_OK)
+    const char *const *module = lua_touserdata(lua, lua_upvalueindex(1));
+    if (!run_source(lua, module[1]))
         return lua_error(lua);
-    lua_call(lua, 0, 1);
+    if (!brine_script_of(lua)->lua && is_public(module[0])) {
+        luaL_getmetatable(lua, BRINE_NODE_METATABLE);
+        brine_guard_functions(lua);
+        lua_pop(lua, 1);
+        brine_guard_functions(lua);
+    }
     return 1;
 }
 
 void brine_preload(lua_State *lua, const char *const *modules) {
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
     for (const char *const *module = modules; *module; module += 2) {
-        lua_pushlightuserdata(lua, (void *)module[1]);
+        lua_pushlightuserdata(lua, (void *)module);
         lua_pushcclosure(lua, run_module, 1);
         lua_setfield(lua, -2, module[0]);
     }
@@ -45,6 +62,7 @@ static int make_core(lua_State *lua) {
     const brine_script *script = brine_script_of(lua);
     const char *search_path = getenv("BRINE_PATH");
     lua_newtable(lua);
+    brine_open_border(lua);
     brine_open_descriptors(lua);
     brine_open_nodes(lua);
     brine_open_sandbox(lua);

@@ -2,6 +2,7 @@
 #include "lua/values.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/parameters.h"
 #include "engine/graph/plugins.h"
 
 #include <string.h>
@@ -98,6 +99,8 @@ static void set_ports(lua_State *lua, const brine_node_type *type) {
         set_flag(lua, "optional", input->flags & BRINE_OPTIONAL);
         if (input->flags & BRINE_DEFAULTED)
             brine_set_number(lua, "default", input->initial);
+        brine_parameter range = brine_input_range(input);
+        set_limits(lua, &range);
         brine_append(lua);
     }
     lua_setfield(lua, -2, "inputs");
@@ -195,21 +198,24 @@ static void read_input(lua_State *lua, void *item, size_t index) {
         (has(lua, "repeats") ? BRINE_REPEATS : 0U) | (has(lua, "required") ? 0U : BRINE_OPTIONAL)};
 }
 
+static void read_range(lua_State *lua, void *item, size_t index) {
+    *(brine_parameter *)item = (brine_parameter){.name = text_in(lua, "name"),
+                                                 .flags = has(lua, "above") ? BRINE_POSITIVE : 0U,
+                                                 .minimum = number_in(lua, "minimum", -BRINE_HUGE),
+                                                 .maximum = number_in(lua, "maximum", BRINE_HUGE)};
+}
+
 static brine_record record_in(lua_State *lua, const char *name);
 
 /* The values are checked and then dropped, so each gets room for the largest, and no default. */
 static void read_parameter(lua_State *lua, void *item, size_t index) {
     brine_parameter *parameter = item;
-    *parameter =
-        (brine_parameter){.name = text_in(lua, "name"),
-                          .type = (brine_parameter_type)option_in(lua, "type", parameter_types),
-                          .offset = index * sizeof(double[3]),
-                          .doc = text_in(lua, "doc"),
-                          .flags = (has(lua, "required") ? BRINE_REQUIRED : 0U) |
-                                   (has(lua, "above") ? BRINE_POSITIVE : 0U),
-                          .minimum = number_in(lua, "minimum", -BRINE_HUGE),
-                          .maximum = number_in(lua, "maximum", BRINE_HUGE),
-                          .choices = list_in(lua, "choices", sizeof(const char *), read_choice)};
+    read_range(lua, parameter, index);
+    parameter->type = (brine_parameter_type)option_in(lua, "type", parameter_types);
+    parameter->offset = index * sizeof(double[3]);
+    parameter->doc = text_in(lua, "doc");
+    parameter->flags |= has(lua, "required") ? BRINE_REQUIRED : 0U;
+    parameter->choices = list_in(lua, "choices", sizeof(const char *), read_choice);
     if (parameter->type == BRINE_ROWS)
         parameter->row = record_in(lua, "columns");
 }
@@ -229,7 +235,8 @@ static int declare(lua_State *lua) {
                               .doc = text_in(lua, "doc"),
                               .example = text_in(lua, "example"),
                               .inputs = list_in(lua, "inputs", sizeof(brine_input), read_input),
-                              .parameters = record_in(lua, "parameters")};
+                              .parameters = record_in(lua, "parameters"),
+                              .variant = list_in(lua, "inputs", sizeof(brine_parameter), read_range)};
     brine_error error;
     if (brine_check_declaration(type, &error)) {
         brine_push_checker(lua, type);

@@ -33,11 +33,14 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
         free(block);
         return NULL;
     }
-    void *resized = size <= old_size || fits(script, size - old_size) ? realloc(block, size) : NULL;
+    if (size > old_size && !fits(script, size - old_size))
+        return NULL;
+    void *resized = realloc(block, size);
     if (resized) {
         script->memory += size - old_size;
         script->instructions += size / BYTES_PER_INSTRUCTION;
     }
+    script->starved |= !resized;
     return resized;
 }
 

@@ -11,6 +11,7 @@
 BRINE_DECLARE_PER_ISA(const brine_catalogue, brine_built_in);
 
 brine_context *brine_context_create(const brine_context_options *options, brine_error *error) {
+    BRINE_USE_LOCALE(brine_c_locale());
     brine_context *context = brine_context_create_bare(options, error);
     if (!context || brine_context_stock(context, BRINE_PICK_ISA(context->isa, brine_built_in),
                                         context->options.plugin_path, error))
@@ -59,8 +60,10 @@ bool brine_script_load(brine_script *script, brine_context *context, const char 
         lua_pushcfunction(script->lua, run);
         lua_pushlightuserdata(script->lua, script);
         lua_pushlightuserdata(script->lua, (void *)text);
-        status = lua_pcall(script->lua, 2, 0, 0);
+        status = brine_pcall_in(brine_c_locale(), script->lua, 2, 0);
     }
+    if (status != LUA_OK && script->starved)
+        return brine_fail(error, "%s: out of memory", path);
     return status == LUA_OK || brine_fail_lua(script->lua, status, error) ||
            (status == LUA_ERRMEM && brine_error_prepend(error, "%s: ", path));
 }

@@ -1,4 +1,4 @@
-sources += files('core.c', 'descriptors.c', 'limits.c', 'load.c', 'nodes.c', 'values.c', 'yaml.c')
+sources += files('border.c', 'core.c', 'descriptors.c', 'limits.c', 'load.c', 'nodes.c', 'values.c', 'yaml.c')
 
 embed = find_program('embed.sh')
 sources += custom_target(

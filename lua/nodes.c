@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/graph/parameters.h"
 #include "engine/graph/written.h"
 
 #include <string.h>
@@ -125,16 +126,29 @@ static bool check_input_kinds(const brine_node *draft, brine_error *error) {
     return true;
 }
 
+static bool check_input_ranges(const brine_nodes *nodes, const brine_node *draft,
+                               brine_error *error) {
+    const brine_parameter *ranges = draft->type->variant;
+    for (size_t i = 0; i < draft->input_count; i++) {
+        const brine_parameter *range = &ranges[brine_input_at(draft->type, i) - draft->type->inputs];
+        if (brine_is_given(draft, range->name) &&
+            !brine_check_range(nodes, range, draft->inputs[i], error))
+            return false;
+    }
+    return true;
+}
+
 static int check_arguments(lua_State *lua) {
     struct brine_origin origin;
     brine_value arguments = {0};
     brine_error error;
     brine_node draft = {0};
     const brine_node_type *type = start_call(lua, &origin, &arguments);
-    if (!brine_graph_draft(brine_script_of(lua)->graph, type, origin, arguments.items,
+    brine_graph *graph = brine_script_of(lua)->graph;
+    if (!brine_graph_draft(graph, type, origin, arguments.items,
                            arguments.count, &draft, &error))
         return brine_raise(lua, &error);
-    if (!check_input_kinds(&draft, &error))
+    if (!check_input_kinds(&draft, &error) || !check_input_ranges(&graph->nodes, &draft, &error))
         return raise_at(lua, &error, origin);
     push_written(lua, draft.written, 0);
     lua_pushstring(lua, origin.label);
@@ -210,18 +224,6 @@ static int labelled(lua_State *lua) {
     return 1;
 }
 
-static int call_upvalue(lua_State *lua) {
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_insert(lua, 1);
-    lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
-    return lua_gettop(lua);
-}
-
-static int keep_line(lua_State *lua) {
-    lua_pushcclosure(lua, call_upvalue, 1);
-    return 1;
-}
-
 static int fail(lua_State *lua) {
     brine_error error;
     brine_fail(&error, "%s", luaL_checkstring(lua, 1));
@@ -270,7 +272,6 @@ void brine_open_nodes(lua_State *lua) {
                                          {"describe", describe},
                                          {"key_of", key_of},
                                          {"labelled", labelled},
-                                         {"keep_line", keep_line},
                                          {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
     push_constructors(lua);

@@ -1,6 +1,7 @@
 /* A Lua state, and the graph that its nodes go to. */
 #pragma once
 
+#include "engine/base/c_locale.h"
 #include "engine/graph/graph.h"
 
 #include <lauxlib.h>
@@ -16,6 +17,7 @@ typedef struct brine_script {
     size_t memory;         /* that Lua holds, in bytes */
     uint64_t instructions; /* run so far, or charged for work done in C */
     const char *exhausted; /* the message of the limit that was reached, if one was */
+    bool starved;          /* the system has refused it memory that its limit allowed */
 } brine_script;
 
 /* Runs a graph file in a sandbox of its own, and keeps that open. Without `text`, it reads the
@@ -33,6 +35,12 @@ void brine_preload(lua_State *lua, const char *const *modules);
 /* Pushes a function of one of those modules. */
 void brine_push_export(lua_State *lua, const char *module, const char *name);
 
+/* lua_pcall, in a locale. */
+int brine_pcall_in(brine_locale locale, lua_State *lua, int arguments, int results);
+/* Makes the functions of the table on top of the stack, and its metatable's, run in the C locale.
+ */
+void brine_guard_functions(lua_State *lua);
+
 /* A Lua state, with no libraries, that keeps to the script's limits. */
 lua_State *brine_limited_state(brine_script *script);
 /* Counts work done in C against the limits. Raises an error if either has been reached, or if the
@@ -47,6 +55,7 @@ int brine_raise(lua_State *lua, const brine_error *error);
 bool brine_fail_lua(lua_State *lua, int status, brine_error *error);
 
 /* These add their functions to the table on top of the stack; brine/core.lua describes them. */
+void brine_open_border(lua_State *lua);
 void brine_open_descriptors(lua_State *lua);
 void brine_open_nodes(lua_State *lua);
 void brine_open_sandbox(lua_State *lua);

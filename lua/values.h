@@ -18,7 +18,8 @@ void brine_push_node(lua_State *lua, const brine_node *node, int owner);
 void brine_push_value(lua_State *lua, const brine_value *value, int owner);
 const brine_node *brine_check_node(lua_State *lua, int index);
 
-/* Pushes a function that checks arguments as this type's constructor would. */
+/* Pushes a function that checks arguments as this type's constructor would. The type's `variant`
+ * is a brine_parameter for each input, which holds its range. */
 void brine_push_checker(lua_State *lua, const brine_node_type *type);
 
 /* ---- Filling the table on top of the stack ---- */

@@ -75,6 +75,7 @@ cli_sources = files(
   'cli/sample.c',
   'cli/scripted.c',
   'cli/session.c',
+  'cli/shortage.c',
   'cli/sim.c',
   'repl/editor.c',
 )

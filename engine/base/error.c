@@ -1,5 +1,7 @@
 #include "engine/base/error.h"
 
+#include "engine/base/c_locale.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -30,6 +32,7 @@ static void compose(brine_error *error, const char *before, const char *after, c
     enum {
         LONGEST_PART = 16384 /* on the stack, since the fault may be a lack of memory */
     };
+    BRINE_USE_LOCALE(brine_c_locale()); /* queries stay in the host's locale until they fail */
     char text[LONGEST_PART + sizeof error->message];
     size_t start = (size_t)snprintf(text, sizeof error->message, "%s", before);
     vsnprintf(text + start, LONGEST_PART - start, format, arguments);
@@ -101,6 +104,7 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 void brine_suggestion_offer(brine_suggestion *suggestion, const char *name) {
+    BRINE_USE_LOCALE(brine_c_locale());
     size_t distance = edit_distance(suggestion->wrong, name);
     if (suggestion->count++ == 0 || distance < suggestion->distance) {
         suggestion->distance = distance;

@@ -1,5 +1,7 @@
 #include "engine/base/memory.h"
 
+#include "engine/base/cgroup.h"
+
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,6 +97,7 @@ size_t brine_memory_available(void) {
     size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < bytes)
-        return limit.rlim_cur;
-    return bytes;
+        bytes = limit.rlim_cur;
+    double allowed = brine_cgroup_bytes("");
+    return allowed < (double)bytes ? (size_t)allowed : bytes;
 }

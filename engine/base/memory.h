@@ -39,5 +39,5 @@ bool brine_array_reserve(void *items, size_t *capacity, size_t count, size_t siz
 /* Uninitialised and aligned for vectors; large ones ask for huge pages. Release with free(). */
 void *brine_allocate_buffer(size_t count, size_t size);
 
-/* The machine's memory, or the process's limit if that is lower. */
+/* The machine's memory, or the limit of the process or its control group if that is lower. */
 size_t brine_memory_available(void);

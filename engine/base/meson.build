@@ -1,5 +1,7 @@
 sources += files(
   'affine.c',
+  'c_locale.c',
+  'cgroup.c',
   'error.c',
   'map.c',
   'memory.c',

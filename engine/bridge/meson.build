@@ -3,6 +3,7 @@ sources += files(
   'exr.cc',
   'picture.c',
   'threads.cc',
+  'uncaught.cc',
   'vdb_distance.cc',
   'vdb_mesh.cc',
   'vdb_points.cc',

@@ -1,5 +1,6 @@
 #include "engine/eval/placement.h"
 
+#include "engine/base/c_locale.h"
 #include "engine/base/error.h"
 
 #include <stdio.h>
@@ -80,6 +81,7 @@ static bool compile(brine_program *program, const brine_request *requests, brine
 
 brine_program *brine_program_compile(const brine_graph *graph, const brine_request *requests,
                                      size_t count, brine_error *error) {
+    BRINE_USE_LOCALE(brine_c_locale());
     if (!graph || !requests) {
         brine_fail(error, "compiling needs a graph and requests, not NULL");
         return NULL;

@@ -117,7 +117,7 @@ static bool report(const brine_snapshot *snapshot, const brine_node *node, size_
                        : node->origin.label     ? node->origin.label
                        : node->origin.type_name ? node->origin.type_name
                                                 : node->type->name;
-    options->progress(options->user, name, node ? (double)done / (double)total : 1);
+    brine_report_progress(snapshot->context, name, node ? (double)done / (double)total : 1);
     return brine_context_proceeds(snapshot->context, error);
 }
 
@@ -230,6 +230,7 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
 
 brine_snapshot *brine_snapshot_create(const brine_program *program,
                                       const brine_snapshot_options *options, brine_error *error) {
+    BRINE_USE_LOCALE(brine_c_locale());
     if (!program)
         brine_fail(error, "a snapshot needs a program, not NULL");
     return program ? brine_snapshot_create_within(NULL, program, options, NULL, error) : NULL;

@@ -4,6 +4,7 @@ sources += files(
   'geometry.c',
   'names.c',
   'neighbours.c',
+  'point_tree.c',
   'share.c',
   'skin.c',
   'spacing.c',

@@ -90,7 +90,7 @@ static void sort(sorting *job, brine_context *context, const brine_geometry *poi
         brine_parallel_for(context, tree->leaves / job->width, halve, job);
     for (size_t i = 0; i < tree->count; i++) {
         tree->order[i] = job->items[i].point;
-        tree->radius[i] = (float)brine_attribute_get(radii, 0, tree->order[i]);
+        tree->radius[i] = radii ? (float)brine_attribute_get(radii, 0, tree->order[i]) : 0;
         for (int axis = 0; axis < 3; axis++)
             tree->center[axis][i] = job->items[i].center[axis];
     }

@@ -23,7 +23,7 @@ typedef struct brine_sphere_tree {
     float *center[3], *radius;
 } brine_sphere_tree;
 
-/* Of points that have a radius. It must be released even if memory runs out, which gives false. */
+/* With no radius, points have 0. It must be released even if memory runs out, which gives false. */
 bool brine_sphere_tree_build(brine_sphere_tree *tree, brine_context *context,
                              const brine_geometry *points);
 void brine_sphere_tree_release(brine_sphere_tree *tree);

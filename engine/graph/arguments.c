@@ -123,6 +123,9 @@ static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *dra
                               input->name);
         if (!(inputs[i] = brine_parse_field(nodes, value ? value : &initial, error)))
             return brine_error_prepend(error, "'%s' ", input->name);
+        brine_parameter range = brine_input_range(input);
+        if (value && !brine_check_range(nodes, &range, inputs[i], error))
+            return false;
     }
     return true;
 }

@@ -60,10 +60,11 @@ static bool start(brine_context *context, const brine_context_options *given, br
     const char *folder = options->solver_cache ? options->solver_cache : getenv("BRINE_CACHE");
     if (folder && *folder && !(context->solving.folder = strdup(folder)))
         return brine_fail_memory(error);
-    context->pool = brine_pool_create(options->threads);
+    if (!(context->pool = brine_pool_create(options->threads, error)))
+        return false;
     context->cache = brine_cache_create(options->cache_bytes);
     context->spares = brine_spares_create();
-    return (context->pool && context->cache && context->spares) || brine_fail_memory(error);
+    return (context->cache && context->spares) || brine_fail_memory(error);
 }
 
 brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error) {
@@ -99,8 +100,15 @@ void brine_context_cancel(brine_context *context, bool cancelled) {
 }
 
 void brine_log(const brine_context *context, brine_log_level level, const char *line) {
+    BRINE_USE_LOCALE(brine_host_locale());
     if (context->options.log)
         context->options.log(context->options.user, level, line);
+}
+
+void brine_report_progress(const brine_context *context, const char *node, double done) {
+    BRINE_USE_LOCALE(brine_host_locale());
+    if (context->options.progress)
+        context->options.progress(context->options.user, node, done);
 }
 
 void brine_parallel_for(brine_context *context, size_t count, brine_task *task, void *user) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "brine_node.h"
+#include "engine/base/c_locale.h"
 #include "engine/base/memory.h"
 #include "engine/base/spares.h"
 #include "engine/bridge/threads.h"
@@ -67,7 +68,9 @@ static inline bool brine_context_proceeds(const brine_context *context, brine_er
            brine_fail(error, "cancelled");
 }
 
+/* These call the host, in its own locale. */
 void brine_log(const brine_context *context, brine_log_level level, const char *line);
+void brine_report_progress(const brine_context *context, const char *node, double done);
 
 const brine_node_type *brine_context_type(const brine_context *context, const char *name);
 /* Says that there is no such type, and suggests one. */

@@ -51,6 +51,24 @@ static bool check_limits(const brine_parameter *parameter, double number, brine_
     return true;
 }
 
+bool brine_check_range(const brine_nodes *nodes, const brine_parameter *range,
+                       const brine_node *field, brine_error *error) {
+    if (!nodes->is_authored || nodes->format == 1 || !field->uniform)
+        return true;
+    for (int c = 0; c < brine_components(field); c++)
+        if (!check_limits(range, field->value[c], error))
+            return brine_error_prepend(error, "'%s' ", range->name);
+    return true;
+}
+
+brine_parameter brine_input_range(const brine_input *input) {
+    return (brine_parameter){.name = input->name,
+                             .flags = input->flags & BRINE_ABOVE_ZERO ? BRINE_POSITIVE : 0,
+                             .maximum = input->flags & BRINE_ZERO_TO_ONE    ? 1
+                                        : input->flags & BRINE_NOT_NEGATIVE ? BRINE_HUGE
+                                                                            : 0};
+}
+
 static bool is_uniform(const brine_value *value) {
     return value->type == BRINE_VALUE_NODE && value->node->uniform;
 }

@@ -5,7 +5,8 @@
  * Each object borrows the one before it, so destroy them in reverse order. Contexts, graphs,
  * programs and snapshots may be shared between threads; a sampler belongs to one thread at a time.
  * A call that can fail returns NULL or false and describes the cause in `error`, which may be NULL.
- * Units are metres and seconds, y is up, and distances are negative inside. */
+ * Units are metres and seconds, y is up, and distances are negative inside. No result or message
+ * depends on the host's locale, which its callbacks and tasks still have. */
 #ifndef BRINE_H
 #define BRINE_H
 
@@ -73,7 +74,7 @@ typedef enum brine_log_level {
 
 typedef struct brine_context_options {
     size_t size;        /* set by brine_context_defaults; the other options structs do the same */
-    int threads;        /* 0 for every core */
+    int threads;        /* 0 for every CPU that the process is allowed */
     size_t cache_bytes; /* data that no snapshot uses is dropped beyond this total */
     /* "baseline", "avx2" or "avx512". NULL takes $BRINE_ISA, or else the best this CPU has. */
     const char *instruction_set;
@@ -101,6 +102,7 @@ static inline brine_context_options brine_context_defaults(void) {
     return options;
 }
 
+/* Starts the context's threads, and fails if the process may not have so many. */
 BRINE_API brine_context *brine_context_create(const brine_context_options *options,
                                               brine_error *error);
 BRINE_API void brine_context_destroy(brine_context *context);

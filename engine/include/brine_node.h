@@ -102,6 +102,11 @@ enum {
     /* If it is absent, the number `initial` stands in, or nothing if it repeats. A choice may share
      * its name, and then takes any argument that is not a node. */
     BRINE_OPTIONAL = 1 << 5,
+    /* Its range. A number that an author gives outside it is refused, and the reference states it.
+     * Other fields are not checked, so the node must still clamp what it samples. */
+    BRINE_ABOVE_ZERO = 1 << 6,
+    BRINE_NOT_NEGATIVE = 1 << 7,
+    BRINE_ZERO_TO_ONE = 1 << 8,
 };
 
 /* A gated input runs only on the samples where another input, its gate, passes the test. Elsewhere

@@ -1,6 +1,7 @@
 /* A team whose ranks are threads. They share nothing but these messages. */
 #include "engine/solve/team.h"
 
+#include "engine/base/c_locale.h"
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
 
@@ -23,6 +24,7 @@ typedef struct meeting {
     int waiting, copying;
     uint64_t round;
     bool abandoned;
+    brine_locale locale; /* of the thread that called it */
 } meeting;
 
 /* Returns only when no rank is reading another's memory, which may then be freed. */
@@ -103,6 +105,7 @@ static bool transport(brine_team *team) {
 
 static void *work(void *user) {
     member *self = user;
+    BRINE_USE_LOCALE(self->meeting->locale);
     brine_error error = {""};
     if (!self->meeting->job(&self->team, self->meeting->user, &error))
         abandon(self->meeting, error.message);
@@ -119,14 +122,23 @@ static bool enrol(member *self, meeting *meeting, brine_arena *arena, int rank, 
     return true;
 }
 
+static bool start_thread(member *self) {
+    int cause = pthread_create(&self->thread, NULL, work, self);
+    if (!cause)
+        return true;
+    brine_error error;
+    brine_fail(&error, "cannot start a thread for each of %d partitions: %s", self->team.size,
+               strerror(cause));
+    return abandon(self->meeting, error.message);
+}
+
 static void run_members(meeting *meeting, int size) {
     member *members = meeting->members;
     int started = 1;
-    while (started < size &&
-           (pthread_create(&members[started].thread, NULL, work, &members[started]) == 0 ||
-            abandon(meeting, "cannot start a thread")))
+    while (started < size && start_thread(&members[started]))
         started++;
-    work(members);
+    if (started == size)
+        work(members);
     for (int rank = 1; rank < started; rank++)
         pthread_join(members[rank].thread, NULL);
     for (int rank = 0; rank < size; rank++)
@@ -140,7 +152,8 @@ bool brine_team_run(int size, brine_team_job *job, void *user, brine_error *erro
                        error,
                        brine_arena_allocate(&arena, (size_t)size, sizeof(member)),
                        PTHREAD_MUTEX_INITIALIZER,
-                       PTHREAD_COND_INITIALIZER};
+                       PTHREAD_COND_INITIALIZER,
+.locale = brine_locale_now()};
     bool ok = meeting.members;
     for (int rank = 0; ok && rank < size; rank++)
         ok = enrol(&meeting.members[rank], &meeting, &arena, rank, size);

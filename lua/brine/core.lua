@@ -33,7 +33,8 @@
 ---@field outputs_of fun(node: brine.Node): string[]
 ---@field describe fun(node: brine.Node): brine.Description
 ---@field labelled fun(node: brine.Node, label: string): brine.Node
----@field keep_line fun(action: function): function Wraps it, so that a tail call keeps the caller's line.
+---@field guarded fun(action: function): function Runs it in the C locale, and keeps a tail call's line.
+---@field hosted fun(action: function): function Runs a host's function in the host's locale.
 ---@field fail fun(message: string) Raises an error at the user's line.
 ---@field set_line fun(line: integer) Stands for the user's line while no script is running.
 ---@field suggest fun(wrong: string, names: string[]): string, boolean A hint, and whether it is close.

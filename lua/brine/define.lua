@@ -39,7 +39,7 @@ end
 local input_rules = {
     subject = "an input",
     entries = { name = "string", type = "string", doc = "string", default = "number", optional = "boolean",
-                repeats = "boolean" },
+                repeats = "boolean", above = "number", minimum = "number", maximum = "number" },
     types = { float = true, vec3 = true, field = true, geometry = true, ["field or geometry"] = true,
               waves = true },
     type_for = { number = "field", ["nil"] = "field" },
@@ -164,11 +164,14 @@ end
 
 ---@param node_type brine.Type
 local function check_defaults(node_type)
-    for _, slot in ipairs(node_type.parameters) do
-        if slot.default ~= nil then
-            local alone = define.describe { name = node_type.name }
-            alone.parameters = { slot }
-            core.declare(alone) { [slot.name] = slot.default }
+    for _, group in ipairs { "inputs", "parameters" } do
+        for _, slot in ipairs(node_type[group]) do
+            local has_range = slot.above or slot.minimum or slot.maximum
+            if slot.default ~= nil and (group == "parameters" or has_range) then
+                local alone = define.describe { name = node_type.name }
+                alone[group] = { slot }
+                core.declare(alone) { [slot.name] = slot.default }
+            end
         end
     end
 end
@@ -199,8 +202,9 @@ function define.member(node, name)
 end
 
 ---@param definition table
+---@param is_built_in boolean?
 ---@return function, brine.Type
-function define.constructor(definition)
+function define.constructor(definition, is_built_in)
     check_entries(definition, { name = "string", doc = "string", example = "string", inputs = "table",
                                 parameters = "table", outputs = "table", build = "function" }, "a definition")
     local name, build = definition.name, definition.build
@@ -217,9 +221,10 @@ function define.constructor(definition)
     end
     local check = define.checker(node_type)
     check_defaults(node_type)
+    build = is_built_in and build or core.hosted(build)
     ---@param ... any
     ---@return brine.Node
-    return core.keep_line(function(...)
+    return core.guarded(function(...)
         local given, label = check(...)
         local node, outputs = build(given)
         check_result(node_type, node, outputs)

@@ -78,7 +78,7 @@ static const brine_input blend_inputs[] = {
      MASK},
     {"layer", BRINE_FIELD, "The field where the mask is 1.", BRINE_CARRIES, 0, BRINE_IF_POSITIVE,
      MASK},
-    {"mask", BRINE_FLOAT, "From 0 to 1."},
+    {"mask", BRINE_FLOAT, "The layer's share of the result.", BRINE_ZERO_TO_ONE},
     {0},
 };
 

@@ -22,12 +22,9 @@ static bool check_ambient(const brine_node *node, brine_error *error) {
 
 static bool check(const brine_node *node, brine_error *error) {
     const liquid_parameters *self = node->parameters;
-    const brine_node *viscosity = node->inputs[LIQUID_VISCOSITY];
     bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
     if (!brine_check_clock(node, error) || !check_ambient(node, error))
         return false;
-    if (viscosity->uniform && viscosity->value[0] < 0)
-        return brine_fail(error, "'viscosity' must be at least 0, not %g", viscosity->value[0]);
     if (!is_guided && (!isnan(self->depth) || !isnan(self->edge) || self->guiding > 0))
         return brine_fail(error, "'depth', 'edge' and 'guiding' need a 'guide'");
     if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) &&
@@ -371,7 +368,7 @@ static const brine_input inputs[] = {
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"viscosity", BRINE_FLOAT,
      "Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids.",
-     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
     {"current", BRINE_VEC3, "The ambient fluid's own velocity.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"reference", BRINE_FIELD,
      "A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, "

@@ -175,8 +175,8 @@ static void evaluate(const brine_call *call) {
 static const brine_input inputs[] = {
     {"spectrum", BRINE_WAVES, "A buoy_spectrum or wave_spectrum, in place of the wind's waves.",
      BRINE_OPTIONAL | BRINE_UNSAMPLED},
-    {"mask", BRINE_FLOAT, "Scales all the waves, from 0 for a calm to 1. It is read at y = 0.",
-     BRINE_DEFAULTED | BRINE_UNSAMPLED, 1},
+    {"mask", BRINE_FLOAT, "Scales all the waves: 0 is a calm. It is read at y = 0.",
+     BRINE_DEFAULTED | BRINE_UNSAMPLED | BRINE_ZERO_TO_ONE, 1},
     {"layers", BRINE_WAVES, "More spectra and single waves, which add to the sea.",
      BRINE_OPTIONAL | BRINE_REPEATS},
     {0},

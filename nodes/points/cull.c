@@ -77,9 +77,6 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     bool counts = !brine_is_absent(node, MIN_NEIGHBOURS) || !brine_is_absent(node, MAX_NEIGHBOURS);
     if (counts != !isnan(((const cull *)node->parameters)->distance))
         return brine_fail(error, "'distance' goes with 'min_neighbours' or 'max_neighbours'");
-    if (node->inputs[FRACTION]->uniform && fabs(node->inputs[FRACTION]->value[0] - 0.5) > 0.5)
-        return brine_fail(error, "'fraction' must be from 0 to 1, not %g",
-                          node->inputs[FRACTION]->value[0]);
     return node->inputs[WHERE]->traits.role != BRINE_SURFACE ||
            brine_fail(error, "'where' is a surface: give it as 'inside' or 'outside'");
 }
@@ -106,10 +103,10 @@ static const brine_input inputs[] = {
     {"outside", BRINE_FLOAT, "Removes those outside this one, such as a frustum.", BRINE_DEFAULTED,
      -1},
     {"fraction", BRINE_FLOAT,
-     "Removes this share, chosen by id, so the same ones go in every frame.", BRINE_DEFAULTED, 0},
+     "Removes this share, chosen by id, so the same ones go in every frame.", BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 0},
     {"min_neighbours", BRINE_FLOAT, "Removes strays, which have fewer within 'distance'.",
-     BRINE_DEFAULTED, 0},
-    {"max_neighbours", BRINE_FLOAT, "Thins crowds, by id, to about this many.", BRINE_DEFAULTED,
+     BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 0},
+    {"max_neighbours", BRINE_FLOAT, "Thins crowds, by id, to about this many.", BRINE_DEFAULTED | BRINE_NOT_NEGATIVE,
      BRINE_HUGE},
     {0},
 };

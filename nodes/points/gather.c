@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/names.h"
+#include "engine/geometry/point_tree.h"
 #include "engine/geometry/stream.h"
 
 enum {
@@ -10,6 +11,12 @@ enum {
     DISTANCE,
     OTHERS,
     MAX_ATTRIBUTES = 32
+};
+
+/* Beyond so many points in a cell, a tree is quicker. Counting a cell's points costs the least. */
+enum {
+    CROWD_TO_COUNT = 16384,
+    CROWD_TO_AVERAGE = 1024
 };
 
 typedef struct gathering {
@@ -21,15 +28,16 @@ typedef struct state {
     const brine_neighbours *index;
     const brine_attribute *attributes[MAX_ATTRIBUTES]; /* of the others, to transfer */
     size_t attribute_count;
+
+    /* These are NULL unless the others are crowded. The last two are by box. */
+    const brine_point_tree *tree;
+    double (*totals)[3]; /* of each attribute in turn */
+    uint32_t *earliest;
 } state;
 
-static state *start_search(brine_stage *stage, const brine_setup *setup, brine_error *error) {
+static state *start_search(brine_stage *stage, const brine_setup *setup, uint32_t crowd, brine_error *error) {
     const brine_node *distance = stage->node->inputs[DISTANCE];
     state *state = brine_setup_allocate(setup, sizeof *state, error);
-    if (distance->uniform && distance->value[0] <= 0) {
-        brine_fail(error, "'distance' must be above 0, not %g", distance->value[0]);
-        return NULL;
-    }
     if (!state ||
         !(state->others = brine_setup_geometry(setup, stage->node->inputs[OTHERS], error)))
         return NULL;
@@ -39,7 +47,16 @@ static state *start_search(brine_stage *stage, const brine_setup *setup, brine_e
     stage->key = state->others->key;
     state->index =
         brine_neighbours_prepare(setup, state->others, cell_size > 0 ? cell_size : 1, error);
-    return state->index ? state : NULL;
+    bool ok = state->index &&
+              (state->index->fullest <= crowd ||
+               (state->tree = brine_point_tree_prepare(setup, state->others, error)));
+    return ok ? state : NULL;
+}
+
+static double square_to(const state *state, size_t point, const double center[3]) {
+    double at[3];
+    brine_point_position(state->others, point, at);
+    return brine_square_between(at, center);
 }
 
 /* ---- count_neighbours ---- */
@@ -59,9 +76,31 @@ BRINE_INLINE bool count_run(void *user, const brine_candidates *run) {
     return true;
 }
 
+static size_t count_box(const state *state, size_t box, const double center[3], double square) {
+    const brine_point_box *own = &state->tree->boxes[box];
+    brine_interval squares = brine_squares_to_box(&own->bounds, center);
+    if (squares.low > square || squares.high <= square)
+        return squares.low > square ? 0 : own->end - own->first;
+    if (box < state->tree->leaves)
+        return count_box(state, 2 * box, center, square) +
+               count_box(state, 2 * box + 1, center, square);
+    size_t count = 0;
+    for (size_t i = own->first; i < own->end; i++)
+        count += square_to(state, state->tree->order[i], center) <= square;
+    return count;
+}
+
+static double count_within(const state *state, const double center[3], double distance) {
+    if (state->tree)
+        return (double)count_box(state, 1, center, distance * distance);
+    tally tally = {state->index, (float)(distance * distance)};
+    brine_neighbours_visit(state->index, center, distance, count_run, &tally);
+    return vsum(tally.counts);
+}
+
 static bool start_counting(brine_stage *stage, const brine_setup *setup,
                            const brine_geometry *layout, brine_error *error) {
-    return start_search(stage, setup, error);
+    return start_search(stage, setup, CROWD_TO_COUNT, error);
 }
 
 static bool apply_counting(brine_chunk *chunk, brine_error *error) {
@@ -74,13 +113,10 @@ static bool apply_counting(brine_chunk *chunk, brine_error *error) {
         brine_geometry_add(chunk->points, name ? name : "neighbours", BRINE_ATTRIBUTE_INTEGER, 1);
     for (size_t i = 0; counts && i < chunk->points->point_count; i++) {
         double center[3], distance = brine_clamp(brine_chunk_value(chunk, DISTANCE, i, 0), 0, 1e14);
-        tally tally = {state->index, (float)(distance * distance)};
         brine_point_position(chunk->points, i, center);
-        brine_neighbours_visit(state->index, center, distance, count_run, &tally);
-        brine_attribute_set(
-            counts, 0, i,
-            brine_max((double)vsum(tally.counts) - (node->inputs[OTHERS] == node->inputs[INPUT]),
-                      0));
+        double found = count_within(state, center, distance);
+        brine_attribute_set(counts, 0, i,
+                            brine_max(found - (node->inputs[OTHERS] == node->inputs[INPUT]), 0));
     }
     return counts || brine_fail_memory(error);
 }
@@ -100,7 +136,7 @@ static bool check_counting(const brine_node *node, brine_error *error) {
 
 static const brine_input counting_inputs[] = {
     {"input", BRINE_GEOMETRY, "Points, curves or a mesh."},
-    {"distance", BRINE_FLOAT, "In metres."},
+    {"distance", BRINE_FLOAT, "In metres.", BRINE_ABOVE_ZERO},
     {"among", BRINE_GEOMETRY, "The points to count; by default, the input's others.",
      BRINE_OPTIONAL},
     {0},
@@ -135,10 +171,18 @@ typedef struct average {
     double sums[MAX_ATTRIBUTES][3];
 } average;
 
+/* Of equals, the first wins: the first that is met in a cell, and so the earliest in a tree. */
+static void note_nearest(average *average, size_t point, double weight) {
+    if (weight > average->greatest ||
+        (average->state->tree && weight == average->greatest && point < average->nearest)) {
+        average->nearest = point;
+        average->greatest = weight;
+    }
+}
+
 static void add_point(average *average, size_t point, double weight) {
     average->weight += weight;
-    average->nearest = weight > average->greatest ? point : average->nearest;
-    average->greatest = brine_max(average->greatest, weight);
+    note_nearest(average, point, weight);
     for (size_t a = 0; a < average->state->attribute_count; a++) {
         const brine_attribute *attribute = average->state->attributes[a];
         for (int c = 0; c < attribute->components; c++)
@@ -158,9 +202,77 @@ BRINE_INLINE bool average_run(void *user, const brine_candidates *run) {
     return true;
 }
 
+/* The points of a box that have one weight. */
+static void add_pile(average *average, size_t box, double weight) {
+    const state *state = average->state;
+    average->weight += weight * (state->tree->boxes[box].end - state->tree->boxes[box].first);
+    note_nearest(average, state->earliest[box], weight);
+    for (size_t a = 0; a < state->attribute_count; a++)
+        for (int c = 0; c < 3; c++)
+            average->sums[a][c] += weight * state->totals[box * state->attribute_count + a][c];
+}
+
+static double weight_at(const average *average, double square) {
+    return brine_nearness(vsplat((float)square * average->per_square))[0];
+}
+
+static void average_box(average *average, size_t box, const double center[3]) {
+    const state *state = average->state;
+    const brine_point_box *own = &state->tree->boxes[box];
+    brine_interval squares = brine_squares_to_box(&own->bounds, center);
+    double most = weight_at(average, squares.low);
+    if (!(most > 0))
+        return;
+    if (most == weight_at(average, squares.high)) {
+        add_pile(average, box, most);
+    } else if (box < state->tree->leaves) {
+        average_box(average, 2 * box, center);
+        average_box(average, 2 * box + 1, center);
+    } else {
+        for (size_t i = own->first; i < own->end; i++) {
+            size_t point = state->tree->order[i];
+            double weight = weight_at(average, square_to(state, point, center));
+            if (weight > 0)
+                add_point(average, point, weight);
+        }
+    }
+}
+
+static void total_point(const state *state, size_t box, uint32_t point) {
+    state->earliest[box] = point < state->earliest[box] ? point : state->earliest[box];
+    for (size_t a = 0; a < state->attribute_count; a++)
+        for (int c = 0; c < state->attributes[a]->components; c++)
+            state->totals[box * state->attribute_count + a][c] +=
+                brine_attribute_get(state->attributes[a], c, point);
+}
+
+static void total_into_parent(const state *state, size_t box) {
+    size_t count = state->attribute_count;
+    if (state->earliest[box] < state->earliest[box / 2])
+        state->earliest[box / 2] = state->earliest[box];
+    for (size_t a = 0; a < count; a++)
+        for (int c = 0; c < 3; c++)
+            state->totals[box / 2 * count + a][c] += state->totals[box * count + a][c];
+}
+
+static bool total_boxes(state *state, const brine_setup *setup, brine_error *error) {
+    const brine_point_tree *tree = state->tree;
+    size_t boxes = 2 * tree->leaves, count = state->attribute_count;
+    if (!(state->totals = brine_setup_allocate(setup, boxes * count * sizeof(double[3]), error)) ||
+        !(state->earliest = brine_setup_allocate(setup, boxes * sizeof(uint32_t), error)))
+        return false;
+    memset(state->earliest, 0xFF, boxes * sizeof(uint32_t));
+    for (size_t box = boxes - 1; box > 0; box--) {
+        for (size_t i = tree->boxes[box].first; box >= tree->leaves && i < tree->boxes[box].end; i++)
+            total_point(state, box, tree->order[i]);
+        total_into_parent(state, box);
+    }
+    return true;
+}
+
 static bool start_transfer(brine_stage *stage, const brine_setup *setup,
                            const brine_geometry *layout, brine_error *error) {
-    state *state = start_search(stage, setup, error);
+    state *state = start_search(stage, setup, CROWD_TO_AVERAGE, error);
     brine_text rest = brine_text_of(((const gathering *)stage->node->parameters)->attributes), word;
     while (state && brine_text_word(&rest, &word)) {
         brine_name name = brine_parse_name(word).name;
@@ -178,7 +290,7 @@ static bool start_transfer(brine_stage *stage, const brine_setup *setup,
                               MAX_ATTRIBUTES);
         state->attributes[state->attribute_count++] = from;
     }
-    return state;
+    return state && (!state->tree || total_boxes(state, setup, error));
 }
 
 static bool apply_transfer(brine_chunk *chunk, brine_error *error) {
@@ -202,7 +314,10 @@ static bool apply_transfer(brine_chunk *chunk, brine_error *error) {
             distance = brine_clamp(brine_chunk_value(chunk, DISTANCE, i, 0), 1e-14, 1e14);
         average average = {state, (float)(1 / (distance * distance))};
         brine_point_position(points, i, center);
-        brine_neighbours_visit(state->index, center, distance, average_run, &average);
+        if (state->tree)
+            average_box(&average, 1, center);
+        else
+            brine_neighbours_visit(state->index, center, distance, average_run, &average);
         for (size_t a = 0; a < state->attribute_count && average.weight > 0; a++)
             for (int c = 0; c < into[a].components; c++)
                 brine_attribute_set(
@@ -217,7 +332,7 @@ static bool apply_transfer(brine_chunk *chunk, brine_error *error) {
 static const brine_input transfer_inputs[] = {
     {"input", BRINE_GEOMETRY, "Points, curves or a mesh."},
     {"distance", BRINE_FLOAT,
-     "In metres. A point with nothing this near keeps its own value, or has 0."},
+     "In metres. A point with nothing this near keeps its own value, or has 0.", BRINE_ABOVE_ZERO},
     {"from", BRINE_GEOMETRY, "The points that have the attributes."},
     {0},
 };

@@ -15,9 +15,6 @@ const brine_node *brine_make_with_attribute(brine_builder *builder, const brine_
 const brine_node *brine_make_sized_points(brine_builder *builder, const brine_node *node,
                                           size_t input) {
     const brine_node *points = node->inputs[input], *radius = node->inputs[input + 1];
-    if (!brine_is_absent(node, input + 1) && radius->uniform && radius->value[0] <= 0)
-        brine_fail(brine_builder_error(builder), "'radius' must be above 0, not %g",
-                   radius->value[0]);
     if (!brine_is_absent(node, input + 1))
         points = brine_make_with_attribute(builder, points, "radius", radius);
     return BRINE_MAKE(builder, "sized_points", {.node = points});

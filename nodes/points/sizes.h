@@ -8,7 +8,7 @@
     {"points", BRINE_GEOMETRY, "The particles.", BRINE_UNSAMPLED}, \
     {"radius", BRINE_FLOAT, \
      "Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may " \
-     "change from frame to frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_HUGE}
+     "change from frame to frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_ABOVE_ZERO, -BRINE_HUGE}
 
 #define BRINE_ATTRIBUTES_PARAMETER(record) \
     {BRINE_PARAMETER(record, attributes, BRINE_TEXT), \

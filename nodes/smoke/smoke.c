@@ -59,12 +59,11 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 }
 
 static const brine_input inputs[] = {
-    {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL},
+    {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_NOT_NEGATIVE},
     {"emission", BRINE_FLOAT,
-     "The density that is added in a second, outside the collider; less than 0 counts as 0. If it "
-     "has "
-     "a channel 'velocity', it gives that to the gas at the same rate.",
-     BRINE_UNSAMPLED | BRINE_OPTIONAL},
+     "The density that is added in a second, outside the collider. If it has a channel "
+     "'velocity', it gives that to the gas at the same rate.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_NOT_NEGATIVE},
     {"collider", BRINE_FLOAT,
      "Solids, which push with their velocity. They should be two of the gas's voxels thick.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},

@@ -315,11 +315,11 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_input inputs[] = {
     {"emission", BRINE_FLOAT,
      "Births in a cubic metre in a second. Its channels give the attributes their first values.",
-     BRINE_UNSAMPLED},
+     BRINE_UNSAMPLED | BRINE_NOT_NEGATIVE},
     {"velocity", BRINE_VEC3, "At birth, in m/s.", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"force", BRINE_VEC3, "An acceleration, in m/s².", BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"drag", BRINE_FLOAT, "The rate, in 1/s, at which they take up the flow's velocity.",
-     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
     {"flow", BRINE_VEC3, "Of the air or water around them, in m/s.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"death", BRINE_FLOAT, "They die where this is above 0.", BRINE_UNSAMPLED | BRINE_DEFAULTED},

@@ -163,7 +163,7 @@ static const brine_input inputs[] = {
     {"radius", BRINE_FLOAT,
      "Of each vertex's sphere, in metres. If absent, the longest edge of its triangles over √3, "
      "which covers them.",
-     BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_HUGE},
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_ABOVE_ZERO, -BRINE_HUGE},
     {0},
 };
 

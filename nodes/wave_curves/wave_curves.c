@@ -109,7 +109,7 @@ static const brine_input inputs[] = {
     {"water", BRINE_FLOAT, "Any surface with a velocity.", BRINE_UNSAMPLED},
     {"emission", BRINE_FLOAT,
      "Scales the ripples that the flow raises where it squeezes the surface; 0 for none.",
-     BRINE_UNSAMPLED | BRINE_DEFAULTED, 1},
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 1},
     {"collider", BRINE_FLOAT, "Solids, which end the ripples that run into them.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"emitter", BRINE_GEOMETRY,

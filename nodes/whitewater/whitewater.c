@@ -22,9 +22,6 @@ static bool check_voxel(const whitewater_parameters *self, double voxel, brine_e
 
 static bool check(const brine_node *node, brine_error *error) {
     const whitewater_parameters *self = node->parameters;
-    const brine_node *life = node->inputs[WHITEWATER_LIFE];
-    if (life->uniform && life->value[0] < 0)
-        return brine_fail(error, "'life' must be at least 0, not %g", life->value[0]);
     return brine_check_clock(node, error) && check_voxel(self, self->voxel, error);
 }
 
@@ -153,15 +150,15 @@ static const brine_input inputs[] = {
     {"air", BRINE_FLOAT,
      "The share of the water that bubbles are added to fill. If both this and 'foam' are absent, "
      "the water's entrainment.",
-     BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_HUGE},
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_ZERO_TO_ONE, -BRINE_HUGE},
     {"foam", BRINE_FLOAT,
      "The share of the surface that foam is added to cover, such as an ocean's whitecaps.",
-     BRINE_UNSAMPLED | BRINE_DEFAULTED},
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_ZERO_TO_ONE},
     {"collider", BRINE_FLOAT, "Solids, which both keep out of.", BRINE_UNSAMPLED | BRINE_OPTIONAL,
      BRINE_NOWHERE},
     {"life", BRINE_FLOAT,
      "The mean seconds that foam lasts in a raft. A lone bubble lasts a third as long.",
-     BRINE_UNSAMPLED | BRINE_DEFAULTED, 4},
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 4},
     {"drift", BRINE_VEC3, "Foam's velocity over the water, as from wind, in m/s.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"region", BRINE_FLOAT, "A shape that they are born within. They may leave it.",

@@ -121,7 +121,7 @@ static bool start_session(cli_session *session, int threads, brine_error *error)
         return brine_fail(error, "--partitions is for one process, but MPI has started several");
     session->context = inspect_create_context(
         options->threads > 0 ? (int)options->threads : threads, options->cache, error);
-    if (!session->context)
+    if (!session->context || !brine_pool_own_process(session->context->pool, error))
         return false;
     session->context->solving.partitions = (int)fmax(options->partitions, 0);
     if (session->team && session->team->rank > 0)

@@ -120,7 +120,7 @@ static int ask(lua_State *lua) {
     lua_settop(script->lua, 0);
     lua_pushcfunction(script->lua, answer);
     lua_pushlightuserdata(script->lua, &asked);
-    int status = lua_pcall(script->lua, 1, 2, 0);
+    int status = brine_pcall_in(brine_c_locale(), script->lua, 1, 2);
     if (status != LUA_OK && !brine_fail_lua(script->lua, status, &error))
         return brine_raise(lua, &error);
     if (asked.is_answered)

@@ -1,4 +1,5 @@
 -- Numbers, values and tables as text for people.
+local core = require "brine.core"
 local names = require "brine.names"
 
 local text = {}
@@ -240,7 +241,7 @@ end
 ---@param spell (fun(result: T): string)? By default, as Lua would write it.
 ---@return T
 function text.printable(result, spell)
-    return setmetatable(result, { __tostring = spell or spell_table })
+    return setmetatable(result, { __tostring = core.guarded(spell or spell_table) })
 end
 
 return text

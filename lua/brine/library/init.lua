@@ -6,7 +6,7 @@ local define = require "brine.define"
 local library = {}
 
 for index, name in ipairs { "thin_film", "wetness", "hero_bubbles" } do
-    core.constructors[name], library[index] = define.constructor(require("brine.library." .. name))
+    core.constructors[name], library[index] = define.constructor(require("brine.library." .. name), true)
     library[index].family = "Close-up water"
 end
 

@@ -57,8 +57,9 @@ return {
           doc = "The character as a surface, with its velocity. If absent, the mesh, which must be closed." },
         { name = "region", type = "float", optional = true, doc = "Simulate only inside this surface." },
         { name = "initial", type = "float", optional = true, doc = "Film that is there from the start." },
-        { name = "thickness", type = "float", default = 2,
-          doc = "Of the film where it leaves the water: 1 to 3 voxels. Below 0.5, the skin stays dry." },
+        { name = "thickness", type = "float", default = 2, minimum = 0, maximum = 3,
+          doc = "Of the film where it leaves the water, in voxels. Below 0.5, the skin stays dry; any " ..
+              "other film is at least 1." },
     },
     parameters = {
         { name = "preset", choices = { "1mm", "0.6mm" }, default = "1mm",
@@ -73,7 +74,8 @@ return {
           doc = "With the skin. A low one clings as a sheet, and a high one beads up." },
         { name = "reach", default = 0.15, above = 0, unit = "m",
           doc = "Drips are removed this far from the skin." },
-        { name = "start", type = "integer", default = 1, doc = "The shot's first frame." },
+        { name = "start", type = "integer", optional = true,
+          doc = "The frame that it starts on. If absent, the settings' `first_frame`." },
         { name = "preroll", type = "integer", default = 0, minimum = 0, unit = "frames",
           doc = "How long before `start` it begins." },
     },
