@@ -231,12 +231,13 @@ static brine_record record_in(lua_State *lua, const char *name) {
 static int declare(lua_State *lua) {
     lua_settop(lua, 1);
     brine_node_type *type = allocate(lua, 1, sizeof *type);
-    *type = (brine_node_type){.name = text_in(lua, "name"),
-                              .doc = text_in(lua, "doc"),
-                              .example = text_in(lua, "example"),
-                              .inputs = list_in(lua, "inputs", sizeof(brine_input), read_input),
-                              .parameters = record_in(lua, "parameters"),
-                              .variant = list_in(lua, "inputs", sizeof(brine_parameter), read_range)};
+    *type =
+        (brine_node_type){.name = text_in(lua, "name"),
+                          .doc = text_in(lua, "doc"),
+                          .example = text_in(lua, "example"),
+                          .inputs = list_in(lua, "inputs", sizeof(brine_input), read_input),
+                          .parameters = record_in(lua, "parameters"),
+                          .variant = list_in(lua, "inputs", sizeof(brine_parameter), read_range)};
     brine_error error;
     if (brine_check_declaration(type, &error)) {
         brine_push_checker(lua, type);

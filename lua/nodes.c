@@ -130,7 +130,8 @@ static bool check_input_ranges(const brine_nodes *nodes, const brine_node *draft
                                brine_error *error) {
     const brine_parameter *ranges = draft->type->variant;
     for (size_t i = 0; i < draft->input_count; i++) {
-        const brine_parameter *range = &ranges[brine_input_at(draft->type, i) - draft->type->inputs];
+        const brine_parameter *range =
+            &ranges[brine_input_at(draft->type, i) - draft->type->inputs];
         if (brine_is_given(draft, range->name) &&
             !brine_check_range(nodes, range, draft->inputs[i], error))
             return false;
@@ -145,8 +146,7 @@ static int check_arguments(lua_State *lua) {
     brine_node draft = {0};
     const brine_node_type *type = start_call(lua, &origin, &arguments);
     brine_graph *graph = brine_script_of(lua)->graph;
-    if (!brine_graph_draft(graph, type, origin, arguments.items,
-                           arguments.count, &draft, &error))
+    if (!brine_graph_draft(graph, type, origin, arguments.items, arguments.count, &draft, &error))
         return brine_raise(lua, &error);
     if (!check_input_kinds(&draft, &error) || !check_input_ranges(&graph->nodes, &draft, &error))
         return raise_at(lua, &error, origin);

@@ -36,7 +36,8 @@ static double bytes_in(const char *folder) {
 
 static double cpus_in(const char *folder) {
     return fmin(number_in(folder, "cpu.max", 0) / number_in(folder, "cpu.max", 1),
-                number_in(folder, "cpu.cfs_quota_us", 0) / number_in(folder, "cpu.cfs_period_us", 0));
+                number_in(folder, "cpu.cfs_quota_us", 0) /
+                    number_in(folder, "cpu.cfs_period_us", 0));
 }
 
 /* A container may see only the top folder, which is then its own group. */

@@ -36,6 +36,9 @@ using tbb::global_control;
 // What a worker allocates for itself as it starts.
 constexpr size_t worker_heap = 4 << 20;
 
+// The pool's, a loader's, that of a loader within it, and Embree's.
+constexpr int overlapping_arenas = 4;
+
 struct Trial {
     std::mutex *gate;
     pthread_t thread;
@@ -104,6 +107,11 @@ brine_pool *create(int threads, brine_error *error) {
                    running, strerror(cause));
         return nullptr;
     }
+    // With fewer threads than cores, arenas that overlap draw more workers. If there is no room
+    // for those, nothing else in the process can safely have them either.
+    if (places < cores && try_threads(std::min(overlapping_arenas * (places - 1), cores - 1)) &&
+        !brine_pool_own_process(pool.get(), error))
+        return nullptr;
     start_workers(pool->arena, running);
     return pool.release();
 }

@@ -127,8 +127,10 @@ static bool start_thread(member *self) {
     if (!cause)
         return true;
     brine_error error;
-    brine_fail(&error, "cannot start a thread for each of %d partitions: %s", self->team.size,
-               strerror(cause));
+    brine_fail(&error,
+               "cannot start a thread for each of %d partitions: %s (ask for fewer, or raise the "
+               "limit on processes or memory)",
+               self->team.size, strerror(cause));
     return abandon(self->meeting, error.message);
 }
 
@@ -153,7 +155,7 @@ bool brine_team_run(int size, brine_team_job *job, void *user, brine_error *erro
                        brine_arena_allocate(&arena, (size_t)size, sizeof(member)),
                        PTHREAD_MUTEX_INITIALIZER,
                        PTHREAD_COND_INITIALIZER,
-.locale = brine_locale_now()};
+                       .locale = brine_locale_now()};
     bool ok = meeting.members;
     for (int rank = 0; ok && rank < size; rank++)
         ok = enrol(&meeting.members[rank], &meeting, &arena, rank, size);

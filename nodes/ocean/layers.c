@@ -7,8 +7,8 @@
 #include "nodes/ocean/parameters.h"
 
 static const brine_input inputs[] = {
-    {"mask", BRINE_FLOAT, "Scales these waves. It is read at y = 0.", BRINE_DEFAULTED | BRINE_ZERO_TO_ONE,
-     1},
+    {"mask", BRINE_FLOAT, "Scales these waves. It is read at y = 0.",
+     BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 1},
     {0},
 };
 

@@ -259,7 +259,8 @@ static bool apply_adjustment(brine_chunk *chunk, brine_error *error) {
 static const brine_input adjustment_inputs[] = {
     {"input", BRINE_GEOMETRY, "Points that have a radius."},
     {"scale", BRINE_FLOAT, "Multiplies it.", BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 1},
-    {"min", BRINE_FLOAT, "The least that it may then be, in metres.", BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 0},
+    {"min", BRINE_FLOAT, "The least that it may then be, in metres.",
+     BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 0},
     {"max", BRINE_FLOAT, "The greatest.", BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, BRINE_HUGE},
     {0},
 };

@@ -69,8 +69,8 @@ static bool touches(const merging *job, const drop *a, const drop *b) {
 
 /* Of a box that is not empty. */
 static bool may_touch(const merging *job, size_t box, const drop *self) {
-    return is_within(job, brine_squares_to_box(&job->tree.boxes[box].bounds, self->center).low, self,
-                     job->summaries[box].best);
+    return is_within(job, brine_squares_to_box(&job->tree.boxes[box].bounds, self->center).low,
+                     self, job->summaries[box].best);
 }
 
 static void refit(const merging *job, size_t box) {

@@ -103,11 +103,12 @@ static const brine_input inputs[] = {
     {"outside", BRINE_FLOAT, "Removes those outside this one, such as a frustum.", BRINE_DEFAULTED,
      -1},
     {"fraction", BRINE_FLOAT,
-     "Removes this share, chosen by id, so the same ones go in every frame.", BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 0},
+     "Removes this share, chosen by id, so the same ones go in every frame.",
+     BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 0},
     {"min_neighbours", BRINE_FLOAT, "Removes strays, which have fewer within 'distance'.",
      BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, 0},
-    {"max_neighbours", BRINE_FLOAT, "Thins crowds, by id, to about this many.", BRINE_DEFAULTED | BRINE_NOT_NEGATIVE,
-     BRINE_HUGE},
+    {"max_neighbours", BRINE_FLOAT, "Thins crowds, by id, to about this many.",
+     BRINE_DEFAULTED | BRINE_NOT_NEGATIVE, BRINE_HUGE},
     {0},
 };
 

@@ -35,7 +35,8 @@ typedef struct state {
     uint32_t *earliest;
 } state;
 
-static state *start_search(brine_stage *stage, const brine_setup *setup, uint32_t crowd, brine_error *error) {
+static state *start_search(brine_stage *stage, const brine_setup *setup, uint32_t crowd,
+                           brine_error *error) {
     const brine_node *distance = stage->node->inputs[DISTANCE];
     state *state = brine_setup_allocate(setup, sizeof *state, error);
     if (!state ||
@@ -47,9 +48,9 @@ static state *start_search(brine_stage *stage, const brine_setup *setup, uint32_
     stage->key = state->others->key;
     state->index =
         brine_neighbours_prepare(setup, state->others, cell_size > 0 ? cell_size : 1, error);
-    bool ok = state->index &&
-              (state->index->fullest <= crowd ||
-               (state->tree = brine_point_tree_prepare(setup, state->others, error)));
+    bool ok =
+        state->index && (state->index->fullest <= crowd ||
+                         (state->tree = brine_point_tree_prepare(setup, state->others, error)));
     return ok ? state : NULL;
 }
 
@@ -263,7 +264,8 @@ static bool total_boxes(state *state, const brine_setup *setup, brine_error *err
         return false;
     memset(state->earliest, 0xFF, boxes * sizeof(uint32_t));
     for (size_t box = boxes - 1; box > 0; box--) {
-        for (size_t i = tree->boxes[box].first; box >= tree->leaves && i < tree->boxes[box].end; i++)
+        for (size_t i = tree->boxes[box].first; box >= tree->leaves && i < tree->boxes[box].end;
+             i++)
             total_point(state, box, tree->order[i]);
         total_into_parent(state, box);
     }

@@ -151,7 +151,8 @@ static bool check(const brine_node *node, brine_error *error) {
 
 static const brine_input inputs[] = {
     {"input", BRINE_FLOAT | BRINE_GEOMETRY, "A surface or a mesh."},
-    {"density", BRINE_FLOAT, "The share of the points to keep.", BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 1},
+    {"density", BRINE_FLOAT, "The share of the points to keep.",
+     BRINE_DEFAULTED | BRINE_ZERO_TO_ONE, 1},
     {0},
 };
 

@@ -59,7 +59,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 }
 
 static const brine_input inputs[] = {
-    {"initial", BRINE_FLOAT, "The density on the first frame.", BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_NOT_NEGATIVE},
+    {"initial", BRINE_FLOAT, "The density on the first frame.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_NOT_NEGATIVE},
     {"emission", BRINE_FLOAT,
      "The density that is added in a second, outside the collider. If it has a channel "
      "'velocity', it gives that to the gas at the same rate.",

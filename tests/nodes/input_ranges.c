@@ -18,8 +18,8 @@ typedef struct ranged {
 static const ranged inputs[] = {
     {"b.ocean {", "mask", 0, 1},
     {"b.wave_spectrum {", "mask", 0, 1},
-    {"b.gerstner_wave {", "mask", 0, 1},
-    {"b.stokes_wave {", "mask", 0, 1},
+    {"b.gerstner_wave { height = 0.1, wavelength = 10,", "mask", 0, 1},
+    {"b.stokes_wave { height = 0.1, wavelength = 10,", "mask", 0, 1},
     {"b.buoy_spectrum { path = 'buoy.txt',", "mask", 0, 1},
     {"b.blend { 1, 2,", "mask", 0, 1},
     {"b.sphere {}:scatter {", "density", 0, 1},
@@ -37,13 +37,13 @@ static const ranged inputs[] = {
     {POINTS ":fog {", "radius", 0, INFINITY, true},
     {"b.sphere {}:instance { " POINTS ",", "radius", 0, INFINITY, true},
     {POINTS ":fluid_texture {", "radius", 0, INFINITY, true},
-    {"b.liquid { initial = b.sphere {},", "viscosity", 0, INFINITY},
+    {"b.liquid { initial = b.sphere {}, voxel = 1,", "viscosity", 0, INFINITY},
     {"b.whitewater { b.plane {},", "air", 0, 1},
     {"b.whitewater { b.plane {},", "foam", 0, 1},
     {"b.whitewater { b.plane {},", "life", 0, INFINITY},
     {"b.wave_curves { b.plane {},", "emission", 0, INFINITY},
-    {"b.smoke { emission = b.sphere {}:mask {},", "initial", 0, INFINITY},
-    {"b.smoke { initial = b.sphere {}:mask {},", "emission", 0, INFINITY},
+    {"b.smoke { voxel = 1, emission = b.sphere {}:mask {},", "initial", 0, INFINITY},
+    {"b.smoke { voxel = 1, initial = b.sphere {}:mask {},", "emission", 0, INFINITY},
     {"b.particle_solver {", "emission", 0, INFINITY},
     {"b.particle_solver { emission = 1,", "drag", 0, INFINITY},
     {SKIN ":thin_film { b.plane {},", "thickness", 0, 3},
@@ -94,8 +94,8 @@ static void test_the_message_has_the_line_and_set_is_checked(void **state) {
 
 static void test_a_field_that_varies_is_clamped(void **state) {
     assert_near(value_of("b.blend { 3, 5, b.position().x }", 2, 0, 0), 5, 0);
-    assert_int_equal(count_points("b.box { size = 1 }:scatter { jitter = 0, density = 5 + b.time() }"),
-                     1000);
+    assert_int_equal(
+        count_points("b.box { size = 1 }:scatter { jitter = 0, density = 5 + b.time() }"), 1000);
 }
 
 static void test_the_reference_states_the_range(void **state) {
@@ -124,9 +124,9 @@ static void test_a_graph_of_format_1_keeps_its_numbers(void **state) {
     brine_context *context = brine_context_create(NULL, NULL);
     brine_graph *graph = brine_graph_create(context, "shot.yaml", NULL);
     const brine_value mask = {"mask", BRINE_VALUE_NUMBER, .number = 2};
-    assert_null(brine_nodes_add(&graph->nodes, "ocean", &mask, 1, NULL));
+    assert_null(brine_nodes_add(&graph->nodes, "wave_spectrum", &mask, 1, NULL));
     graph->nodes.format = 1;
-    const brine_node *sea = brine_nodes_add(&graph->nodes, "ocean", &mask, 1, NULL);
+    const brine_node *sea = brine_nodes_add(&graph->nodes, "wave_spectrum", &mask, 1, NULL);
     assert_non_null(sea);
     assert_near(sea->inputs[0]->value[0], 2, 0);
     brine_graph_destroy(graph);

@@ -72,10 +72,10 @@ static void check_failures(field *host) {
 
 /* The caller has set the locale. */
 static void check_host(const char *cache) {
-    static const char script[] =
-        HEAD "b.define { name = 'noisy', build = function() print(0.5, ('%.1f'):format(1.5), "
-             "tonumber '2,5', 'a' < 'B', ('i'):upper(), ('\\xfd'):find '%a') return " DROP " end } "
-             "return b.noisy {} | b.points { path = 'AT_' .. 0.5 .. '.CSV' }:blobbies { radius = 1 }";
+    static const char script[] = HEAD
+        "b.define { name = 'noisy', build = function() print(0.5, ('%.1f'):format(1.5), "
+        "tonumber '2,5', 'a' < 'B', ('i'):upper(), ('\\xfd'):find '%a') return " DROP " end } "
+        "return b.noisy {} | b.points { path = 'AT_' .. 0.5 .. '.CSV' }:blobbies { radius = 1 }";
     write_file("AT_0.5.CSV", "x,y,z\n10.5,0,0\n");
     calls seen = {0};
     brine_context_options options = brine_context_defaults();
@@ -164,13 +164,14 @@ static void write_jobs(void) {
 static void test_a_thread_that_cannot_start_is_an_error(void **state) {
     skip_if_sanitized();
     write_jobs();
-    write_file("limit.c",
-               "#include <dlfcn.h>\n#include <errno.h>\n#include <stdlib.h>\n#include <sys/stat.h>\n"
-               "typedef int create(void *, void *, void *, void *);\n"
-               "int pthread_create(void *a, void *b, void *c, void *d) { struct stat tasks;\n"
-               "stat(\"/proc/self/task\", &tasks);\n"
-               "if (tasks.st_nlink - 2 >= atoi(getenv(\"THREADS\"))) return EAGAIN;\n"
-               "return ((create *)dlsym(RTLD_NEXT, \"pthread_create\"))(a, b, c, d); }\n");
+    write_file(
+        "limit.c",
+        "#include <dlfcn.h>\n#include <errno.h>\n#include <stdlib.h>\n#include <sys/stat.h>\n"
+        "typedef int create(void *, void *, void *, void *);\n"
+        "int pthread_create(void *a, void *b, void *c, void *d) { struct stat tasks;\n"
+        "stat(\"/proc/self/task\", &tasks);\n"
+        "if (tasks.st_nlink - 2 >= atoi(getenv(\"THREADS\"))) return EAGAIN;\n"
+        "return ((create *)dlsym(RTLD_NEXT, \"pthread_create\"))(a, b, c, d); }\n");
     run_ok("cc -w -D_GNU_SOURCE -shared -fPIC limit.c -o limit.so -ldl");
     for (size_t job = 0; job < BRINE_COUNT_OF(jobs); job++) {
         for (int threads = 1; threads <= 2; threads++) {
@@ -195,8 +196,8 @@ static void test_a_cap_on_memory_is_an_error(void **state) {
         outcome said = {1};
         for (int megabytes = 100; said.status != 0; megabytes += megabytes / 25) {
             assert_in_range(megabytes, 100, 4000);
-            said = run_command(text("ulimit -c 0; ulimit -v %d000; brine %s --threads 2", megabytes,
-                                    jobs[job]));
+            said = run_command(
+                text("ulimit -c 0; ulimit -v %d000; brine %s --threads 2", megabytes, jobs[job]));
             if (said.status == 0 || said.status == 127)
                 continue;
             assert_int_equal(said.status, 1);
@@ -225,11 +226,12 @@ static void test_the_least_limit_of_any_enclosing_cgroup_counts(void **state) {
            "echo max >memory.max && echo 8589934592 >step/memory.max");
     assert_near(brine_cgroup_cpus("2"), 2.5, 0);
     assert_near(brine_cgroup_bytes("2"), 0x1p33, 0);
-    run_ok("mkdir -p 1/proc/self 1/sys/fs/cgroup/cpu/job 1/sys/fs/cgroup/memory && cd 1 && "
-           "printf '4:memory:/unseen\\n3:cpuset:/\\n2:cpu,cpuacct:/job\\n0::/\\n' >proc/self/cgroup "
-           "&& cd sys/fs/cgroup && echo 4096 >memory/memory.limit_in_bytes && cd cpu && "
-           "echo -1 >cpu.cfs_quota_us && echo 50000 >job/cpu.cfs_quota_us && "
-           "echo 100000 | tee cpu.cfs_period_us >job/cpu.cfs_period_us");
+    run_ok(
+        "mkdir -p 1/proc/self 1/sys/fs/cgroup/cpu/job 1/sys/fs/cgroup/memory && cd 1 && "
+        "printf '4:memory:/unseen\\n3:cpuset:/\\n2:cpu,cpuacct:/job\\n0::/\\n' >proc/self/cgroup "
+        "&& cd sys/fs/cgroup && echo 4096 >memory/memory.limit_in_bytes && cd cpu && "
+        "echo -1 >cpu.cfs_quota_us && echo 50000 >job/cpu.cfs_quota_us && "
+        "echo 100000 | tee cpu.cfs_period_us >job/cpu.cfs_period_us");
     assert_near(brine_cgroup_cpus("1"), 0.5, 0);
     assert_near(brine_cgroup_bytes("1"), 4096, 0);
     assert_true(isinf(brine_cgroup_cpus("none")) && isinf(brine_cgroup_bytes("none")));

@@ -14,7 +14,8 @@ static void report(void) {
         abort();
     }
     fputs(shortage, stderr); /* fprintf needs more stack than may be left */
-    fputs(" (raise the limit on memory or processes: ulimit -v, ulimit -u, or the job's)\n", stderr);
+    fputs(" (raise the limit on memory or processes: ulimit -v, ulimit -u, or the job's)\n",
+          stderr);
     _exit(1);
 }
 
