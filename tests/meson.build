@@ -67,9 +67,6 @@ if get_option('tests')
     'tools/stored_work.c',
     'tools/surroundings.c',
   ]
-    if not import('fs').exists(source)
-      continue
-    endif
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])

@@ -7,6 +7,7 @@ sources += files(
   'holes.c',
   'names.c',
   'neighbours.c',
+  'point_tree.c',
   'seams.c',
   'share.c',
   'skin.c',
