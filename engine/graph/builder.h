@@ -39,6 +39,8 @@ bool brine_walk_inputs(const brine_walk *walk, const brine_node *root, brine_err
 
 /* ---- Shorthands for brine_make ---- */
 
+#define BRINE_NAMED_BOOLEAN(name, value)                                                           \
+    { (name), BRINE_VALUE_BOOLEAN, .number = (value) }
 #define BRINE_NAMED_NUMBER(name, value)                                                            \
     { name, BRINE_VALUE_NUMBER, .number = (value) }
 #define BRINE_WORD(word)                                                                           \

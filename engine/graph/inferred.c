@@ -2,8 +2,14 @@
 
 #include "engine/graph/builder.h"
 #include "engine/graph/written.h"
+#include "engine/io/mesh/file.h"
 
 #include <string.h>
+
+static bool is_not_ply(const brine_node *mesh) {
+    const char *path = NULL;
+    return brine_next_path(mesh, &(size_t){0}, &path) && !brine_is_ply(path);
+}
 
 /* How stored graphs migrate: each default that has changed, as it was up to a YAML format. To
  * change another, add a row here and raise the format that lua/brine/yaml writes. */
@@ -11,9 +17,17 @@ static const struct former_default {
     int last_format;
     const char *type; /* NULL for every type whose parameter of this name is BRINE_INFERRED */
     brine_value value;
+    bool (*applies)(const brine_node *node); /* NULL for always */
 } former_defaults[] = {
     {1, NULL, BRINE_NAMED_NUMBER("start", 1)},
     {1, "hold", BRINE_NAMED_NUMBER("frame", 1)},
+    {1, "mesh", BRINE_NAMED_NUMBER("unit", 1)},
+    {1, "mesh", {"up", BRINE_VALUE_TEXT, .text = "y"}},
+    {1, "mesh", BRINE_NAMED_BOOLEAN("weld", true), is_not_ply},
+    {1, "mesh", BRINE_NAMED_BOOLEAN("shading", false), is_not_ply},
+    {1, "mesh_sdf", BRINE_NAMED_BOOLEAN("fill_cavities", true)},
+    {1, "scatter", BRINE_NAMED_BOOLEAN("fill_cavities", true)},
+    {1, "vdb", BRINE_NAMED_BOOLEAN("detect_vectors", false)},
 };
 
 static const brine_value *former_default(const brine_node *node, const brine_parameter *parameter) {
@@ -22,7 +36,8 @@ static const brine_value *former_default(const brine_node *node, const brine_par
         const struct former_default *row = &former_defaults[i];
         if (format <= row->last_format && strcmp(row->value.name, parameter->name) == 0 &&
             (row->type ? strcmp(row->type, node->type->name) == 0
-                       : parameter->flags & BRINE_INFERRED))
+                       : parameter->flags & BRINE_INFERRED) &&
+            (!row->applies || row->applies(node)))
             return &row->value;
     }
     return NULL;
@@ -59,6 +74,8 @@ static brine_value value_of(const brine_parameter *parameter, const void *record
     if (parameter->type == BRINE_CHOICE)
         return (brine_value){parameter->name, BRINE_VALUE_TEXT,
                              .text = parameter->choices[*(const int *)member]};
+    if (parameter->type == BRINE_BOOLEAN)
+        return (brine_value)BRINE_NAMED_BOOLEAN(parameter->name, *(const bool *)member);
     return (brine_value)BRINE_NAMED_NUMBER(parameter->name, parameter->type == BRINE_INTEGER
                                                                 ? *(const int *)member
                                                                 : *(const double *)member);

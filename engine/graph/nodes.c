@@ -81,11 +81,18 @@ bool brine_next_path(const brine_node *node, size_t *next, const char **path) {
     return false;
 }
 
+brine_key brine_settings_key(const brine_node *node) {
+    brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
+    for (const brine_parameter *p = node->type->parameters.parameters; p && p->name; p++)
+        if (p->flags & BRINE_REVERTS)
+            key = brine_key_add(key, (const char *)node->parameters + p->offset, sizeof(bool));
+    return brine_key_add(key, &node->output, sizeof node->output);
+}
+
 static brine_key key_of(const brine_nodes *nodes, const brine_node *node) {
     if (node->uniform && !nodes->is_authored)
         return brine_key_add(BRINE_KEY_OF(node->value), &node->traits.kind, sizeof(brine_kind));
-    brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
-    key = brine_key_add(key, &node->output, sizeof node->output);
+    brine_key key = brine_settings_key(node);
     const char *path = NULL;
     for (size_t next = 0; brine_next_path(node, &next, &path);)
         key = brine_key_add_text(key, path);

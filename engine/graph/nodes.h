@@ -6,6 +6,12 @@
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
 
+/* A flag for a boolean parameter that turns off what has been mended since format 1. It stays out
+ * of `parameters_key`, so that frames of that format are found with either value. */
+enum {
+    BRINE_REVERTS = 1 << 30
+};
+
 typedef struct brine_nodes {
     brine_context *context;
     const char *folder;         /* that paths are relative to: empty, or ending in a slash */
@@ -36,6 +42,9 @@ const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
 
 /* Steps through a node's parameters that are paths, from `next` = 0. An absent one is NULL. */
 bool brine_next_path(const brine_node *node, size_t *next, const char **path);
+
+/* Of a node's type, output and parameters, apart from its paths. */
+brine_key brine_settings_key(const brine_node *node);
 
 /* How a type declares the input at `index`. */
 const brine_input *brine_input_at(const brine_node_type *type, size_t index);

@@ -248,7 +248,7 @@ bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
     void *member = (char *)record + parameter->offset;
     if (!parse_member(nodes, parameter, value, member, error))
         return false;
-    if (value)
+    if (value && !(parameter->flags & BRINE_REVERTS))
         *key = add_to_key(*key, parameter, member);
     return true;
 }

@@ -138,8 +138,7 @@ static brine_key key_as_written(const digest *job, const brine_builder *builder,
 
 static bool digest_lowered(void *user, const brine_node *node) {
     digest *job = user;
-    brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
-    key = brine_key_add(key, &node->output, sizeof node->output);
+    brine_key key = brine_settings_key(node);
     for (size_t i = 0; i < node->input_count; i++)
         key = brine_key_join(key, digest_of(job, node->inputs[i]));
     return finish_node(job, node, key) &&

@@ -119,24 +119,14 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
     return finish(points, source, error);
 }
 
-static bool is_format_1(const brine_node *node) {
-    return node->written && node->written->format == 1;
-}
-
-/* A graph of format 1 means `weld` and no `shading`, except from PLY. They are not written into the
- * node, since that would change the keys by which a published shot finds its frames. */
-static bool has_old_default(const brine_node *node, const char *path, const char *parameter) {
-    return is_format_1(node) && !brine_is_given(node, parameter) && !brine_is_ply(path);
-}
-
 static brine_geometry *finish_mesh(brine_geometry *mesh, const brine_setup *setup, const char *path,
                                    brine_error *error) {
     static const char *const shading[] = {"color", "normal", "crease"};
     const file *self = setup->node->parameters;
-    if (!self->shading || has_old_default(setup->node, path, "shading"))
+    if (!self->shading)
         for (size_t i = 0; i < BRINE_COUNT_OF(shading); i++)
             brine_geometry_remove(mesh, shading[i]);
-    if (mesh->elements.count && (self->weld || has_old_default(setup->node, path, "weld"))) {
+    if (mesh->elements.count && self->weld) {
         brine_geometry *apart = mesh;
         if (!(mesh = brine_geometry_weld(apart)))
             brine_fail_memory(error);
@@ -155,8 +145,9 @@ static const brine_geometry *mesh_frame(const brine_setup *setup, int missing, b
     brine_frame_file frame = {.exists = false};
     if (!brine_sequence_locate(setup, self->path, (brine_missing)missing, &frame, error))
         return NULL;
-    brine_mesh_file source = {frame.path.text, .may_lack_end = is_format_1(node)};
-    brine_key key = brine_key_add_text(node->key, is_format_1(node) ? "format 1" : NULL);
+    brine_mesh_file source = {frame.path.text,
+                              .may_lack_end = node->written && node->written->format == 1};
+    brine_key key = brine_key_add(node->key, &source.may_lack_end, sizeof source.may_lack_end);
     brine_geometry *mesh = frame.exists
                                ? brine_share_mesh(setup, key, source, finish_mesh, error)
                                : brine_share_geometry(setup, key, make_nothing, NULL, error);
@@ -304,7 +295,7 @@ static const brine_node *expand_mesh(brine_builder *builder, const brine_node *n
     if (!has_up && !brine_is_given(node, "front") && own.front != self->front)
         values[count++] = (brine_value){"front", BRINE_VALUE_TEXT, .text = front_names[own.front]};
     if (!has_up && !brine_is_given(node, "left_handed") && own.left_handed != self->left_handed)
-        values[count++] = (brine_value){"left_handed", BRINE_VALUE_BOOLEAN, .number = 1};
+        values[count++] = (brine_value)BRINE_NAMED_BOOLEAN("left_handed", true);
     return count ? brine_make_completed(builder, node, values, count) : node;
 }
 
@@ -382,9 +373,10 @@ static const brine_parameter mesh_parameters[] = {
      .flags = BRINE_INFERRED},
     {BRINE_PARAMETER(file, shading, BRINE_BOOLEAN),
      .doc = "Read its colours and normals. Without them it is faceted, in its material's colour.",
-     .initial = {1}},
+     .flags = BRINE_REVERTS, .initial = {1}},
     {BRINE_PARAMETER(file, weld, BRINE_BOOLEAN),
-     .doc = "Join all vertices that are at one position, as across seams, and drop its normals."},
+     .doc = "Join all vertices that are at one position, as across seams, and drop its normals.",
+     .flags = BRINE_REVERTS},
     {0},
 };
 

@@ -5,7 +5,7 @@
 #include "engine/bridge/vdb_distance.h"
 #include "engine/geometry/holes.h"
 #include "engine/geometry/names.h"
-#include "engine/graph/written.h"
+#include "engine/graph/nodes.h"
 #include "engine/grid/cost.h"
 #include "engine/grid/level_set.h"
 #include "nodes/points/sizes.h"
@@ -28,7 +28,6 @@ typedef struct job {
     const brine_setup *setup;
     const mesh_sdf *self;
     const brine_geometry *mesh;
-    bool keeps_cavities;
     brine_triangle *triangles;
     double voxel_size;
     brine_volume *volume;
@@ -132,7 +131,7 @@ static bool measure(job *job, brine_error *error) {
     brine_mesh_measure measure = {job->mesh, (const brine_triangle *)job->triangles,
                                   job->voxel_size, (float)BRINE_BAND_VOXELS + half_thickness(job),
                                   isnan(job->self->thickness)};
-    bool ok = (!measure.is_signed || !job->keeps_cavities ||
+    bool ok = (!measure.is_signed || job->self->fill_cavities ||
                brine_find_gaps(job->mesh, measure.triangles, job->voxel_size, &measure.gaps) ||
                brine_fail_memory(error)) &&
               brine_vdb_measure(&measure, build_volume, job, error);
@@ -159,23 +158,12 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
                              job.voxel_size));
 }
 
-/* A graph of format 1 means `fill_cavities`, which is not written into the node, since that would
- * change the keys by which a published shot finds its frames. One that `scatter` made goes by its
- * mesh. */
-static bool keeps_cavities(const brine_node *node) {
-    const brine_written *written = node->written ? node->written : node->inputs[0]->written;
-    return !((const mesh_sdf *)node->parameters)->fill_cavities &&
-           !(written && written->format == 1 && !brine_is_given(node, "fill_cavities"));
-}
-
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     job job = {setup, setup->node->parameters,
-               brine_setup_geometry(setup, setup->node->inputs[0], error),
-               keeps_cavities(setup->node)};
-    if (!job.mesh || !brine_geometry_require_faces(job.mesh, error))
-        return NULL;
-    brine_key key = brine_key_add(job.mesh->key, &job.keeps_cavities, sizeof job.keeps_cavities);
-    return brine_prepare_made_grid(setup, key, make, &job, error);
+               brine_setup_geometry(setup, setup->node->inputs[0], error)};
+    return job.mesh && brine_geometry_require_faces(job.mesh, error)
+               ? brine_prepare_made_grid(setup, job.mesh->key, make, &job, error)
+               : NULL;
 }
 
 /* ---- Compiling ---- */
@@ -229,7 +217,8 @@ static const brine_parameter parameters[] = {
     BRINE_ATTRIBUTES_PARAMETER(mesh_sdf),
     BRINE_INTERPOLATION_PARAMETER(mesh_sdf),
     {BRINE_PARAMETER(mesh_sdf, fill_cavities, BRINE_BOOLEAN),
-     .doc = "Make sealed hollows solid, as for a hull that is to displace water."},
+     .doc = "Make sealed hollows solid, as for a hull that is to displace water.",
+     .flags = BRINE_REVERTS},
     {0},
 };
 

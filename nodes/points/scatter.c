@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
+#include "engine/graph/builder.h"
 #include "engine/geometry/combine.h"
 #include "nodes/points/filling.h"
 #include "nodes/points/scatter.h"
@@ -125,7 +126,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *input = node->inputs[INPUT], *one = brine_make_number(builder, 1);
     if (input->traits.kind == BRINE_GEOMETRY && self->where == BRINE_SCATTER_INSIDE)
         input = BRINE_MAKE(builder, "mesh_sdf", {.node = input},
-                           {"voxel", BRINE_VALUE_NUMBER, .number = self->spacing / 2});
+                           {"voxel", BRINE_VALUE_NUMBER, .number = self->spacing / 2},
+ BRINE_NAMED_BOOLEAN("fill_cavities", self->fill_cavities));
     brine_node model = *node;
     model.output = BARE;
     model.inputs = (const brine_node *[]){input, one};
@@ -166,6 +168,8 @@ static const brine_parameter parameters[] = {
      .doc = "How much of its cube a point may be anywhere in.", .initial = {0.5}, .maximum = 1},
     BRINE_BOUNDS_PARAMETER(brine_scatter),
     {BRINE_PARAMETER(brine_scatter, seed, BRINE_INTEGER), .doc = "Picks the places."},
+    {BRINE_PARAMETER(brine_scatter, fill_cavities, BRINE_BOOLEAN),
+     .doc = "Fill a mesh's sealed hollows too.", .flags = BRINE_REVERTS},
     {0},
 };
 

@@ -13,6 +13,7 @@ typedef struct brine_scatter {
     int where, seed;
     double spacing, jitter;
     brine_rows bounds;
+    bool fill_cavities;
 } brine_scatter;
 
 /* Points with their radii, and room for their ids. */

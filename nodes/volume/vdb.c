@@ -2,9 +2,7 @@
  * A grid with a velocity then becomes itself, read upstream by the time since its frame. */
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/graph/arguments.h"
 #include "engine/graph/builder.h"
-#include "engine/graph/written.h"
 #include "nodes/volume/grid_field.h"
 
 enum {
@@ -37,33 +35,6 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     return true;
 }
 
-/* `detect_vectors` only chooses grids and types, which keys hold already, so it is in no key. Nodes
- * that differ in nothing else are therefore one node. */
-static const brine_node *make_checked(brine_builder *builder, const brine_node *model) {
-    const brine_node *node = brine_make_edited(builder, model);
-    const brine_grid_source *wanted = model->parameters;
-    if (!node || node->type != model->type ||
-        ((const brine_grid_source *)node->parameters)->detect_vectors == wanted->detect_vectors)
-        return node;
-    brine_fail(brine_builder_error(builder),
-               "one grid of %s is read both with and without 'detect_vectors'", wanted->path);
-    return NULL;
-}
-
-/* An author's node, with the key that it would have without that parameter, which is its last. */
-static const brine_node *rekeyed(brine_builder *builder, const brine_node *node) {
-    brine_written written = *node->written;
-    brine_node model = *node;
-    written.count--;
-    model.written = &written;
-    if (!brine_add_parameters(&builder->nodes, NULL, 0, &model, builder->error)) {
-        builder->failed = true;
-        return NULL;
-    }
-    model.parameters = node->parameters;
-    return make_checked(builder, &model);
-}
-
 static const brine_node *make_grid(brine_builder *builder, const brine_node *like,
                                    brine_grid_source source, int output) {
     brine_node model = *like;
@@ -76,8 +47,7 @@ static const brine_node *make_grid(brine_builder *builder, const brine_node *lik
     for (size_t i = 0; i < BRINE_COUNT_OF(texts); i++)
         model.parameters_key = brine_key_add_text(model.parameters_key, texts[i]);
     model.output = output;
-    model.written = NULL;
-    return make_checked(builder, &model);
+    return brine_make_edited(builder, &model);
 }
 
 /* Another grid in the same file. */
@@ -114,8 +84,6 @@ static const brine_node *advected(brine_builder *builder, const brine_node *node
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     brine_grid_source source = *(const brine_grid_source *)node->parameters;
-    if (source.type != BRINE_AS_DECLARED && brine_is_given(node, "detect_vectors"))
-        return rekeyed(builder, node);
     if (source.type != BRINE_AS_DECLARED)
         return node->output == WHOLE && source.velocity ? advected(builder, node) : node;
     source.type = (int)probed_type(builder, source);
@@ -261,7 +229,7 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(brine_grid_source, detect_vectors, BRINE_BOOLEAN),
      .doc = "Know velocities, normals and colours by their usual names and vector types, and join "
             "grids like vel.x, vel.y and vel.z. If false, only a grid called 'velocity' is one.",
-     .initial = {true}},
+     .flags = BRINE_REVERTS, .initial = {true}},
     {0},
 };
 

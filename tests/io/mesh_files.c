@@ -508,30 +508,23 @@ static void test_a_binary_fbx_from_maya(void **state) {
 
 /* ---- Graphs of format 1 ---- */
 
-static field open_as_format_1(const char *script) {
-    field field = field_compile(script, NULL);
-    for (size_t i = 0; i < field.graph->nodes.all.count; i++)
-        ((brine_written *)field.graph->nodes.all.items[i]->written)->format = 1;
-    assert_non_null(field.snapshot = brine_snapshot_create(field.program, NULL, NULL));
-    mesh = brine_snapshot_geometry(field.snapshot, 0, NULL);
-    return field;
+static int count_in_format_1(const char *arguments, const char *what) {
+    write_file("old.yaml",
+               text("brine: 1\nnodes: { m: { node: mesh, %s } }\noutputs: { m: m }\n", arguments));
+    run_ok("brine bake old.yaml -o old.obj");
+    return atoi(run_command(text("grep -c '^%s ' old.obj", what)).out);
 }
 
 static void test_a_graph_of_format_1_keeps_its_look(void **state) {
+    static const char mended[] = "path: cube.gltf, weld: false, shading: true";
     write_cube_gltf(IN_METRES, "KHR_xmp");
-    field field = open_as_format_1("b.mesh { path = 'cube.gltf' }");
-    assert_int_equal(mesh->point_count, 8);
-    assert_int_equal(mesh->attribute_count, 1);
-    field_close(&field);
-    field = open_as_format_1("b.mesh { path = 'cube.gltf', weld = false, shading = true }");
-    assert_int_equal(mesh->point_count, 24);
-    assert_int_equal(mesh->attribute_count, 3);
-    field_close(&field);
+    assert_int_equal(count_in_format_1("path: cube.gltf", "v"), 8);
+    assert_int_equal(count_in_format_1("path: cube.gltf", "vn"), 0);
+    assert_int_equal(count_in_format_1(mended, "v"), 24);
+    assert_int_equal(count_in_format_1(mended, "vn"), 24);
     write_two_cubes("two.stl", 2, 0);
     run_ok("head -n -1 two.stl > endless.stl");
-    field = open_as_format_1("b.mesh { path = 'endless.stl' }");
-    assert_int_equal(mesh->elements.count, 24);
-    field_close(&field);
+    assert_int_equal(count_in_format_1("path: endless.stl", "f"), 24);
 }
 
 /* ---- Damage ---- */

@@ -340,9 +340,9 @@ static void test_velocity_goes_by_its_usual_names(void **) {
     assert_vector("b.vdb { path = 'split.vdb', grid = 'v' }", {1, 2, 3});
     save("both.vdb", {ball, decoy, uniform<openvdb::Vec3SGrid>("vel", {1, 2, 3})});
     assert_vector("b.vdb { path = 'both.vdb', grid = 1 }.velocity", {1, 2, 3});
-    assert_refused("b.vdb { path = 'both.vdb', grid = 1 } + b.vdb { path = 'both.vdb', grid = 1, "
-                   "detect_vectors = false }",
-                   nullptr, "both with and without");
+    assert_vector("b.vdb { path = 'both.vdb', grid = 1 }.velocity + b.vdb { path = 'both.vdb', "
+                  "grid = 1, detect_vectors = false }.velocity",
+                  {1, 2, 3});
     save("number.vdb", {ball, uniform<FloatGrid>("v", 5)});
     assert_vector("b.vdb { path = 'number.vdb', grid = 1 }.velocity", {0, 0, 0});
 }
