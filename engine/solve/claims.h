@@ -9,8 +9,8 @@
 
 typedef struct brine_claim {
     brine_key written;  /* the recipe's, with the frame rate */
-    brine_key upstream; /* of its plugins' code, and of the folders of the solvers that it read */
-    brine_key version;  /* of the lowered recipe, and of the solvers' versions */
+    brine_key upstream; /* of its plugins' code, its first files and its solvers' folders */
+    brine_key version;  /* of the solvers' versions */
     const char *graph;  /* its real path; empty if it has no file */
     const char *overrides;
 } brine_claim;

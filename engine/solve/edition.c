@@ -10,7 +10,7 @@
 #include <dirent.h>
 #include <unistd.h>
 
-/* Rises when fields or readers change so as to alter what solvers sample, which makes every cache
+/* Rises when fields, readers or lowering change what solvers sample, which makes every cache
  * an older edition. One solver's own changes raise its `version` instead. */
 #define INPUTS_VERSION 1
 
@@ -103,13 +103,24 @@ brine_key brine_edition_recipe(const brine_setup *setup) {
     return brine_key_add(recipe_of(setup)->written, &setup->fps, sizeof setup->fps);
 }
 
+/* Keys are summed where another release may list the same things in another order. */
+static brine_key sum_of(brine_key a, brine_key b) {
+    return (brine_key){{a.words[0] + b.words[0], a.words[1] + b.words[1]}};
+}
+
+/* Of the solver, its companions and the solvers upstream. */
 static brine_key version_key(const brine_setup *setup) {
-    const brine_simulation *simulation = brine_simulation_of(setup->node);
-    double numbers[3 + BRINE_MAX_COMPANIONS] = {setup->fps, INPUTS_VERSION,
-                                                simulation->type->version};
-    for (size_t i = 0; i < simulation->companion_count; i++)
-        numbers[3 + i] = brine_simulation_of(simulation->companions[i])->type->version;
-    return brine_key_add(simulation->recipe->lowered, numbers, sizeof numbers);
+    const brine_recipe *recipe = recipe_of(setup);
+    brine_key key = {{INPUTS_VERSION}};
+    for (size_t i = 0; i <= recipe->solver_count; i++) {
+        const brine_simulation *simulation =
+            brine_simulation_of(i < recipe->solver_count ? recipe->solvers[i] : setup->node);
+        int64_t versions[1 + BRINE_MAX_COMPANIONS] = {simulation->type->version};
+        for (size_t c = 0; c < simulation->companion_count; c++)
+            versions[1 + c] = brine_simulation_of(simulation->companions[c])->type->version;
+        key = sum_of(key, BRINE_KEY_OF(versions));
+    }
+    return key;
 }
 
 static bool examine_source(const brine_setup *setup, const char *source,
@@ -127,13 +138,14 @@ static bool find_current(const brine_setup *setup, brine_key upstream, brine_edi
     const brine_recipe *recipe = recipe_of(setup);
     brine_claim claim = {brine_edition_recipe(setup), brine_key_join(recipe->code, upstream),
                          version_key(setup)};
-    brine_key key = brine_key_join(claim.version, claim.upstream);
     for (size_t i = 0; i < recipe->used_source_count; i++) {
         brine_file_version version;
         if (!examine_source(setup, recipe->used_sources[i], &version, error))
             return false;
-        key = brine_key_join(key, version.content);
+        claim.upstream = brine_key_join(claim.upstream, version.content);
     }
+    brine_key key = brine_key_join(brine_key_add(recipe->lowered, &setup->fps, sizeof setup->fps),
+                                   brine_key_join(claim.version, claim.upstream));
     *edition = (brine_edition){BRINE_CURRENT, folder_for(setup, key), claim};
     return true;
 }
@@ -318,8 +330,7 @@ static bool choose(request job, bool renews, brine_edition *edition, brine_error
     return true;
 }
 
-/* `chosen` has an item for each of `all`, which are the solver's upstream and perhaps more. The
- * names' keys are summed, since another release may list the solvers in another order. */
+/* `chosen` has an item for each of `all`, which are the solver's upstream and perhaps more. */
 static upstream gather(const brine_recipe *recipe, const brine_recipe *all,
                        const upstream *chosen) {
     upstream sum = {.is_format1 = true};
@@ -327,8 +338,7 @@ static upstream gather(const brine_recipe *recipe, const brine_recipe *all,
         size_t place = 0;
         while (all->solvers[place] != recipe->solvers[i])
             place++;
-        for (int word = 0; word < 2; word++)
-            sum.names.words[word] += chosen[place].names.words[word];
+        sum.names = sum_of(sum.names, chosen[place].names);
         sum.is_format1 &= chosen[place].is_format1;
     }
     return sum;

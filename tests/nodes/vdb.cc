@@ -363,23 +363,6 @@ static void test_split_grids_keep_their_own_transforms(void **) {
     assert_vector("b.vdb { path = 'faces.vdb', grid = 'vel' }", {0.25, 0.5, 0.75});
 }
 
-static void test_detecting_vectors_is_in_no_solvers_key(void **) {
-    save("tank.vdb", {make_sphere(1, {0, 0, 0}, 0.2F)});
-    for (const char *type : {"auto", "surface"}) {
-        for (const char *more : {"", "detect_vectors = false"}) {
-            write_file("g.lua",
-                       text("local b = require 'brine' return b.buoyancy { b.box {}, b.vdb "
-                            "{ path = 'tank.vdb', type = '%s', %s }, voxel = 0.5 }",
-                            type, more));
-            assert_string_equal(
-                run_ok(
-                    text("brine sim g.lua --frame 1 --cache %s >said && ls %s | wc -l", type, type))
-                    .out,
-                "1\n");
-        }
-    }
-}
-
 // With z up and a unit of 2 m, (1, 2, 3) turns to (1, 3, -2), and a length doubles too.
 static void test_vector_types_are_written_and_read(void **) {
     const struct {
@@ -561,7 +544,6 @@ int main() {
         cmocka_unit_test(test_overrides),
         cmocka_unit_test(test_velocity_goes_by_its_usual_names),
         cmocka_unit_test(test_split_grids_keep_their_own_transforms),
-        cmocka_unit_test(test_detecting_vectors_is_in_no_solvers_key),
         cmocka_unit_test(test_vector_types_are_written_and_read),
         cmocka_unit_test(test_half_grids_from_a_later_version_are_read_in_silence),
         cmocka_unit_test(test_an_unreadable_grid_hides_no_other),

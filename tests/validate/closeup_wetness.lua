@@ -188,7 +188,7 @@ cases.add("ordinary_shots", function()
     cases.check("radii_far_from_a_fine_film", range_of(ball:wetness { film = far }.centers,
         attribute "radius").mean,
         range_of(ball:wetness {}.centers, attribute "radius").mean, 1e-9)
-    cases.check_that("detail_makes_no_water_far_off", sample(ball:wetness { detail = 0.003 },
+    cases.check_that("detail_makes_no_water_far_off", sample(ball:wetness { detail = 0.003 * p.x },
         { 1, 1, 1 }) > 0)
     local file <close> = assert(io.open("inward.obj", "w"))
     file:write "v 0.1 0 0\nv 0 0.1 0\nv 0 0 0.1\nv -0.05 -0.05 -0.05\n"
