@@ -120,7 +120,6 @@ program = executable(
 
 install_headers(
   'engine/include/brine.h',
-  'engine/include/brine_faces.h',
   'engine/include/brine_kernel.h',
   'engine/include/brine_node.h',
   'engine/include/brine_simd.h',

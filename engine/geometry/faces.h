@@ -2,7 +2,7 @@
  * NULL or false if memory runs out. */
 #pragma once
 
-#include "brine_faces.h"
+#include "brine.h"
 #include "engine/geometry/geometry.h"
 
 #ifdef __cplusplus

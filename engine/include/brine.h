@@ -24,7 +24,7 @@ extern "C" {
 
 /* Rises when calls or options are added. A library serves hosts that were built for its own ABI or
  * an earlier one: check that brine_abi() >= BRINE_ABI. */
-#define BRINE_ABI 1U
+#define BRINE_ABI 2U
 BRINE_API unsigned brine_abi(void);
 
 /* No coordinate may lie further than this from the origin, in metres. */
@@ -235,6 +235,22 @@ typedef enum brine_precision {
 BRINE_API bool brine_geometry_read(const brine_geometry *geometry, const char *attribute,
                                    size_t first, size_t count, brine_precision precision,
                                    void *values, size_t stride, brine_error *error);
+
+/* Three places in the layout's `corners`, which run the way that their face does. */
+typedef size_t brine_triangle[3];
+
+/* A face of n corners has n - 2, whatever its shape. */
+BRINE_API size_t brine_geometry_triangle_count(const brine_geometry *geometry);
+/* Writes them, face after face. Faces may be concave, and may touch themselves. */
+BRINE_API bool brine_geometry_triangulate(const brine_geometry *geometry, brine_triangle *triangles,
+                                          brine_error *error);
+
+/* Writes three floats for each corner of a mesh that has the attribute "normal". Each is its
+ * point's normal, except on a hard edge, where the attribute "crease" is above 0. There it is the
+ * mean normal of the point's faces that turn from the corner's own by under half as many degrees.
+ */
+BRINE_API bool brine_geometry_corner_normals(const brine_geometry *geometry, float *normals,
+                                             brine_error *error);
 
 /* ---- Sampler: one thread's scratch memory. Its queries never allocate, lock or spawn. ---- */
 

@@ -118,7 +118,7 @@ static brine_heading heading_at(const brine_csv_table *table, size_t column) {
     return heading;
 }
 
-static bool fill_columns(brine_geometry *points, const brine_csv_table *table, brine_error *error) {
+static bool fill_columns(brine_geometry *points, const brine_csv_table *table, double unit, brine_error *error) {
     bool has_waves = false;
     for (size_t c = 0; c < table->column_count; c++)
         has_waves |= belongs_to(heading_at(table, c).name, "wavevector");
@@ -127,6 +127,10 @@ static bool fill_columns(brine_geometry *points, const brine_csv_table *table, b
         if (!find_scale(heading_at(table, c), has_waves, &scale, error) ||
             !brine_add_columns(points, heading_at(table, c).name, BRINE_ATTRIBUTE_DOUBLE, 1, error))
             return false;
+        const struct quantity *quantity = quantity_of(heading_at(table, c).name);
+        if (quantity && !quantity->of_waves && quantity->length == 1 &&
+            fabs(scale - unit) < 1e-4 * unit)
+            scale = 1;
         for (size_t i = 0; i < points->point_count; i++)
             brine_attribute_set(&points->attributes[c + 1], 0, i,
                                 scale * brine_csv_value(table, i, c));
@@ -134,12 +138,12 @@ static bool fill_columns(brine_geometry *points, const brine_csv_table *table, b
     return true;
 }
 
-static brine_geometry *read_points(brine_text text, brine_csv_layout layout, brine_error *error) {
+static brine_geometry *read_points(brine_text text, brine_csv_layout layout, double unit, brine_error *error) {
     brine_csv_table table;
     brine_geometry *points = NULL;
     bool ok =
         brine_csv_read(text, &layout, &table, error) &&
-        ((points = brine_geometry_create(table.row_count)) ? fill_columns(points, &table, error)
+        ((points = brine_geometry_create(table.row_count)) ? fill_columns(points, &table, unit, error)
                                                            : brine_fail_memory(error));
     free(table.values);
     if (ok)
@@ -149,12 +153,12 @@ static brine_geometry *read_points(brine_text text, brine_csv_layout layout, bri
 }
 
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
-    brine_geometry *table = read_points(text, positions, error);
+    brine_geometry *table = read_points(text, positions, 1, error);
     return table ? brine_gather_columns(table, error) : NULL;
 }
 
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, brine_error *error) {
-    return read_points(text, with_attributes(columns), error);
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit, brine_error *error) {
+    return read_points(text, with_attributes(columns), unit, error);
 }
 
 bool brine_csv_read_columns(brine_text text, brine_csv_table *table, brine_error *error) {

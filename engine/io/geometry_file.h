@@ -8,17 +8,16 @@ brine_geometry *brine_ply_parse(brine_text content, brine_error *error);
 brine_geometry *brine_houdini_parse(brine_text content, brine_error *error);
 brine_geometry *brine_vtk_parse(brine_text content, brine_error *error);
 
-/* Any of those, or a table, told by its content. `columns` names those of a table that has no
- * header, and may be NULL. `format` receives the format's name. */
-brine_geometry *brine_points_parse(brine_text content, const char *columns, const char **format,
-                                   brine_error *error);
-
 typedef struct brine_points_file {
     const char *path;
     const char *grid;    /* of an OpenVDB file; NULL for its only points */
-    const char *columns; /* as above */
+    const char *columns; /* names those of a table that has no header; may be NULL */
+    double unit;         /* that the caller will scale lengths by, as in brine_csv_read_table */
     const char *format;  /* set by reading */
 } brine_points_file;
+
+/* Any of those, or a table, told by its content. The file's path is not used. */
+brine_geometry *brine_points_parse(brine_text content, brine_points_file *file, brine_error *error);
 
 /* The same from a file, which may also be OpenVDB's. A PLY's faces are kept. */
 brine_geometry *brine_points_read(brine_points_file *file, brine_error *error);

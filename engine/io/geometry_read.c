@@ -18,8 +18,7 @@ brine_geometry *brine_points_read(brine_points_file *file, brine_error *error) {
         char *content = brine_read_file(file->path, &size, error);
         if (!content)
             return NULL;
-        points = brine_points_parse((brine_text){content, content + size}, file->columns,
-                                    &file->format, error);
+        points = brine_points_parse((brine_text){content, content + size}, file, error);
         free(content);
     }
     if (!points)

@@ -32,7 +32,7 @@ static const struct {
     {" BDV", "a gzipped OpenVDB file", .advice = "a plain .vdb"},
 };
 
-static brine_geometry *parse_table(brine_text content, const char *columns, brine_error *error) {
+static brine_geometry *parse_table(brine_text content, const brine_points_file *file, brine_error *error) {
     if (content.start == content.end) {
         brine_fail(error, "the file is empty, as a failed export leaves it");
         return NULL;
@@ -40,7 +40,7 @@ static brine_geometry *parse_table(brine_text content, const char *columns, brin
     if (!brine_text_open(&content, error))
         return NULL;
     if (!memchr(content.start, '\0', (size_t)brine_min(brine_text_length(content), 256)))
-        return brine_csv_read_table(content, columns, error);
+        return brine_csv_read_table(content, file->columns, file->unit, error);
     brine_fail(error, "it is binary, and not OpenVDB, PLY, classic .bgeo or legacy VTK");
     return NULL;
 }
@@ -50,18 +50,17 @@ static bool starts(brine_text content, const char *start) {
     return brine_text_starts(content, start) || brine_text_starts(brine_text_trim(content), start);
 }
 
-brine_geometry *brine_points_parse(brine_text content, const char *columns, const char **format,
-                                   brine_error *error) {
+brine_geometry *brine_points_parse(brine_text content, brine_points_file *file, brine_error *error) {
     size_t i = 0;
     while (i < BRINE_COUNT_OF(formats) && !starts(content, formats[i].start))
         i++;
     bool is_table = i == BRINE_COUNT_OF(formats);
-    *format = is_table ? "table" : formats[i].name;
+    file->format = is_table ? "table" : formats[i].name;
     if (!is_table && !formats[i].parse) {
-        brine_fail(error, "%s is not supported; save it as %s", *format, formats[i].advice);
+        brine_fail(error, "%s is not supported; save it as %s", file->format, formats[i].advice);
         return NULL;
     }
     brine_geometry *table =
-        is_table ? parse_table(content, columns, error) : formats[i].parse(content, error);
+        is_table ? parse_table(content, file, error) : formats[i].parse(content, error);
     return table ? brine_gather_columns(table, error) : NULL;
 }

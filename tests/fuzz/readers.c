@@ -29,8 +29,7 @@ static void read_meshes(brine_text text) {
 static void read_content(const char *content, size_t size) {
     brine_text text = {content, content + size};
     brine_error error = {""};
-    const char *format = NULL;
-    brine_geometry *points = brine_points_parse(text, NULL, &format, &error);
+    brine_geometry *points = brine_points_parse(text, &(brine_points_file){0}, &error);
     if (points ? points->point_count > size : !*error.message)
         abort();
     brine_geometry_destroy(points);

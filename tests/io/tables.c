@@ -88,6 +88,14 @@ static void test_one_table_written_in_many_ways(void **state) {
     }
 }
 
+static void test_a_unit_that_is_given_twice_counts_once(void **state) {
+    write_file("t.csv", "x_mm,y (mm),z\n1000,2000,3000\n");
+    field field = open_geometry("b.points { path = 't.csv', unit = 0.001 }", NULL, &points);
+    for (int axis = 0; axis < 3; axis++)
+        assert_near(attribute_at(points, "position", axis, 0), axis + 1, 1e-12);
+    field_close(&field);
+}
+
 static void test_attributes_take_their_units(void **state) {
     field field = open_table("x (feet),y,z,VX (km/h),vy (knots),vz (cm/frame),Radius_mm,age (ms),"
                              "heat (\u00b0F),spin (deg),phase (kind),wet\n"
@@ -161,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_units),
         cmocka_unit_test(test_one_table_written_in_many_ways),
+        cmocka_unit_test(test_a_unit_that_is_given_twice_counts_once),
         cmocka_unit_test(test_attributes_take_their_units),
         cmocka_unit_test(test_the_first_row_decides_nothing),
         cmocka_unit_test(test_what_cannot_be_read_is_named),

@@ -1,6 +1,7 @@
 /* A cache is never stale, and is never pruned while it is of use. */
 #include "tests/support/check.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -52,6 +53,37 @@ static void test_the_frame_that_gives_a_mesh_its_velocity(void **state) {
     assert_follows("sed -i 's/^v 0 /v 0.1 /' piston.5.obj", "");
     run_ok(FRAMES " >list && echo >piston.7.obj && brine sim g.lua --frame 4 >said && " FRAMES
                   " | cmp - list");
+}
+
+/* A tetrahedron whose vertices are in `buffer`, with a tip that reaches to this x. */
+static void write_gltf(const char *path, const char *uri, const char *buffer, float x) {
+    const float vertices[] = {x, -2, -2, x, 2, -2, x, 0, 2, -3, 0, 0};
+    const uint8_t faces[] = {0, 1, 2, 1, 0, 3, 2, 1, 3, 0, 2, 3};
+    FILE *file = fopen(buffer, "wb");
+    fwrite(vertices, sizeof vertices, 1, file);
+    fwrite(faces, sizeof faces, 1, file);
+    fclose(file);
+    write_file(path,
+               text("{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
+                    "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"indices\":1}]}],"
+                    "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":4,\"type\":\"VEC3\"},"
+                    "{\"bufferView\":0,\"byteOffset\":48,\"componentType\":5121,\"count\":12,\"type\":\"SCALAR\"}],"
+                    "\"bufferViews\":[{\"buffer\":0,\"byteLength\":60}],"
+                    "\"buffers\":[{\"uri\":\"%s\",\"byteLength\":60}]}", uri));
+}
+
+static void test_a_file_that_a_file_refers_to(void **state) {
+    static const char *const places[] = {"p.bin", "parts/p.bin", "../p.bin"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(places); i++) {
+        run_ok("rm -rf ./* && mkdir -p asset/parts");
+        write_gltf("asset/p.gltf", places[i], "new.bin", 0.1F);
+        write_gltf("asset/p.gltf", places[i], text("asset/%s", places[i]), 0);
+        write_file("g.lua", B "local piston = b.mesh { path = 'asset/p.gltf' }:mesh_sdf { voxel = "
+                              "0.2 } return " SPARKS("piston"));
+        assert_follows(text("mv new.bin asset/%s", places[i]), "");
+        run_ok("brine publish g.lua -o out --frames 4 2>said && rm -rf asset p.bin cache && "
+               "mv out moved && brine bake moved/shot.yaml -o moved.csv && cmp moved.csv after.csv");
+    }
 }
 
 static void test_what_every_rank_reads(void **state) {
@@ -252,6 +284,7 @@ static void test_a_published_cache_is_not_a_working_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_the_frame_that_gives_a_mesh_its_velocity, start_over),
+        cmocka_unit_test_setup(test_a_file_that_a_file_refers_to, start_over),
         cmocka_unit_test_setup(test_what_every_rank_reads, start_over),
         cmocka_unit_test_setup(test_what_a_solver_upstream_read, start_over),
         cmocka_unit_test_setup(test_a_file_that_was_missing, start_over),

@@ -252,13 +252,48 @@ static void test_our_own_frames_outlive_a_version(void **state) {
     }
     assert_string_equal(now.said, "");
     assert_string_equal(shot.said, "");
-    assert_int_equal(count_of(later.said, "an older solver left"), 2);
+    assert_int_equal(count_of(later.said, "an older solver left"), 3); /* bubbles follow */
     run_ok(LIST " | cmp - before");
     assert_true(read_output(&later, "bubbles", 4, after));
     assert_string_equal(run_ok("ls -d cache/liquid-* cache/whitewater-* | wc -l").out, "5\n");
     close_release(&now);
     close_release(&later);
     close_release(&shot);
+}
+
+/* ---- Each format's defaults ---- */
+
+#define SHOTS "\"$BRINE_SOURCE/tests/fixtures/shots\""
+
+static void unpack_shot(int format) {
+    run_ok(text("rm -rf ./* && tar xf " SHOTS "/%d.tar.xz && cp " SHOTS "/%d.txt values.txt", format,
+                format));
+}
+
+static void assert_values(const char *graph) {
+    assert_string_equal(run_ok(text(SHOTS "/values.sh %s", graph)).out,
+                        run_ok("cat values.txt").out);
+}
+
+static void test_a_published_shot_keeps_the_defaults_of_its_format(void **state) {
+    for (int format = 1; format <= 2; format++) {
+        unpack_shot(format);
+        assert_values("published/shot.yaml");
+        run_ok("brine convert published/shot.yaml -o published/new.yaml --set mask=1 && "
+               "brine publish published/new.yaml -o again --frames 4");
+        assert_values("again/shot.yaml");
+    }
+}
+
+static void test_a_cache_of_each_format_is_found(void **state) {
+    for (int format = 1; format <= 2; format++) {
+        unpack_shot(format);
+        if (format == 1) /* the changelog's step */
+            run_ok("mkdir later && sed -i 's/drag = 1/drag = 1, start = 1/' shot.lua && "
+                   "sed -i 's/grid = .surface./&, detect_vectors = false/' shot.lua");
+        run_ok(SHOTS "/values.sh shot.lua 2>said | grep ^sparks | grep -qxFf - values.txt");
+        assert_string_equal(run_ok("ls cache | wc -l").out, "1\n");
+    }
 }
 
 int main(void) {
@@ -273,6 +308,8 @@ int main(void) {
         cmocka_unit_test_setup(test_its_work_can_be_published_again, unpack),
         cmocka_unit_test_setup(test_pruning_keeps_it_while_it_is_of_use, unpack),
         cmocka_unit_test_setup(test_our_own_frames_outlive_a_version, unpack),
+        cmocka_unit_test(test_a_published_shot_keeps_the_defaults_of_its_format),
+        cmocka_unit_test(test_a_cache_of_each_format_is_found),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

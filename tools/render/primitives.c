@@ -1,6 +1,5 @@
 #include "tools/render/primitives.h"
 
-#include "brine_faces.h"
 
 #include <stdlib.h>
 
