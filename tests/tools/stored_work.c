@@ -264,6 +264,7 @@ static void test_our_own_frames_outlive_a_version(void **state) {
 /* ---- Each format's defaults ---- */
 
 #define SHOTS "\"$BRINE_SOURCE/tests/fixtures/shots\""
+#define VALUES "PATH=\"$BRINE_BUILD:$PATH\" " SHOTS "/values.sh"
 
 static void unpack_shot(int format) {
     run_ok(text("rm -rf ./* && tar xf " SHOTS "/%d.tar.xz && cp " SHOTS "/%d.txt values.txt", format,
@@ -271,7 +272,7 @@ static void unpack_shot(int format) {
 }
 
 static void assert_values(const char *graph) {
-    assert_string_equal(run_ok(text(SHOTS "/values.sh %s", graph)).out,
+    assert_string_equal(run_ok(text(VALUES " %s", graph)).out,
                         run_ok("cat values.txt").out);
 }
 
@@ -291,7 +292,7 @@ static void test_a_cache_of_each_format_is_found(void **state) {
         if (format == 1) /* the changelog's step */
             run_ok("mkdir later && sed -i 's/drag = 1/drag = 1, start = 1/' shot.lua && "
                    "sed -i 's/grid = .surface./&, detect_vectors = false/' shot.lua");
-        run_ok(SHOTS "/values.sh shot.lua 2>said | grep ^sparks | grep -qxFf - values.txt");
+        run_ok(VALUES " shot.lua 2>said | grep ^sparks | grep -qxFf - values.txt");
         assert_string_equal(run_ok("ls cache | wc -l").out, "1\n");
     }
 }
