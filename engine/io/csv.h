@@ -68,6 +68,7 @@ brine_geometry *brine_csv_read_points(brine_text text, brine_error *error);
 /* With all its columns of numbers, in metres, seconds and radians, for brine_gather_columns.
  * `columns` stands in for a header, and may be NULL. Lengths whose heading gives them in `unit`
  * are left for the caller to scale. */
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit, brine_error *error);
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit,
+                                     brine_error *error);
 /* The columns that this would read, as the file has them. */
 bool brine_csv_read_columns(brine_text text, brine_csv_table *table, brine_error *error);

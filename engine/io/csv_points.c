@@ -118,7 +118,8 @@ static brine_heading heading_at(const brine_csv_table *table, size_t column) {
     return heading;
 }
 
-static bool fill_columns(brine_geometry *points, const brine_csv_table *table, double unit, brine_error *error) {
+static bool fill_columns(brine_geometry *points, const brine_csv_table *table, double unit,
+                         brine_error *error) {
     bool has_waves = false;
     for (size_t c = 0; c < table->column_count; c++)
         has_waves |= belongs_to(heading_at(table, c).name, "wavevector");
@@ -138,13 +139,14 @@ static bool fill_columns(brine_geometry *points, const brine_csv_table *table, d
     return true;
 }
 
-static brine_geometry *read_points(brine_text text, brine_csv_layout layout, double unit, brine_error *error) {
+static brine_geometry *read_points(brine_text text, brine_csv_layout layout, double unit,
+                                   brine_error *error) {
     brine_csv_table table;
     brine_geometry *points = NULL;
-    bool ok =
-        brine_csv_read(text, &layout, &table, error) &&
-        ((points = brine_geometry_create(table.row_count)) ? fill_columns(points, &table, unit, error)
-                                                           : brine_fail_memory(error));
+    bool ok = brine_csv_read(text, &layout, &table, error) &&
+              ((points = brine_geometry_create(table.row_count))
+                   ? fill_columns(points, &table, unit, error)
+                   : brine_fail_memory(error));
     free(table.values);
     if (ok)
         return points;
@@ -157,7 +159,8 @@ brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
     return table ? brine_gather_columns(table, error) : NULL;
 }
 
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit, brine_error *error) {
+brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit,
+                                     brine_error *error) {
     return read_points(text, with_attributes(columns), unit, error);
 }
 

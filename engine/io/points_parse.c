@@ -32,7 +32,8 @@ static const struct {
     {" BDV", "a gzipped OpenVDB file", .advice = "a plain .vdb"},
 };
 
-static brine_geometry *parse_table(brine_text content, const brine_points_file *file, brine_error *error) {
+static brine_geometry *parse_table(brine_text content, const brine_points_file *file,
+                                   brine_error *error) {
     if (content.start == content.end) {
         brine_fail(error, "the file is empty, as a failed export leaves it");
         return NULL;
@@ -50,7 +51,8 @@ static bool starts(brine_text content, const char *start) {
     return brine_text_starts(content, start) || brine_text_starts(brine_text_trim(content), start);
 }
 
-brine_geometry *brine_points_parse(brine_text content, brine_points_file *file, brine_error *error) {
+brine_geometry *brine_points_parse(brine_text content, brine_points_file *file,
+                                   brine_error *error) {
     size_t i = 0;
     while (i < BRINE_COUNT_OF(formats) && !starts(content, formats[i].start))
         i++;

@@ -38,7 +38,7 @@
 ---@field fail fun(message: string) Raises an error at the user's line.
 ---@field set_line fun(line: integer) Stands for the user's line while no script is running.
 ---@field set_format fun(version: integer) The nodes made next keep that YAML format's defaults; 0 ends it.
----@field inferred_of fun(node: brine.Node, first_frame: number?): table<string, any> What its author left out.
+---@field inferred_of fun(node: brine.Node, first_frame: number?): table<string, any> What was left out.
 ---@field suggest fun(wrong: string, names: string[]): string, boolean A hint, and whether it is close.
 ---@field add_output fun(name: string, value: brine.Field)
 ---@field apply_settings fun(node: brine.Node)

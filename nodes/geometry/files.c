@@ -110,9 +110,10 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
     const brine_geometry_file *source = user;
     const file *self = source->node->parameters;
     brine_geometry *points =
-        source->path ? brine_points_read(
-                           &(brine_points_file){source->path, self->grid, self->columns, self->unit}, error)
-                     : from_rows(self->positions, error);
+        source->path
+            ? brine_points_read(
+                  &(brine_points_file){source->path, self->grid, self->columns, self->unit}, error)
+            : from_rows(self->positions, error);
     if (points && !(brine_geometry_set_elements(points, BRINE_NO_ELEMENTS, 0, 0) &&
                     brine_geometry_store_ids(points)))
         return keep_if(brine_fail_memory(error), points);

@@ -4,8 +4,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/graph/builder.h"
 #include "engine/geometry/combine.h"
+#include "engine/graph/builder.h"
 #include "nodes/points/filling.h"
 #include "nodes/points/scatter.h"
 
@@ -127,7 +127,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     if (input->traits.kind == BRINE_GEOMETRY && self->where == BRINE_SCATTER_INSIDE)
         input = BRINE_MAKE(builder, "mesh_sdf", {.node = input},
                            {"voxel", BRINE_VALUE_NUMBER, .number = self->spacing / 2},
- BRINE_NAMED_BOOLEAN("fill_cavities", self->fill_cavities));
+                           BRINE_NAMED_BOOLEAN("fill_cavities", self->fill_cavities));
     brine_node model = *node;
     model.output = BARE;
     model.inputs = (const brine_node *[]){input, one};

@@ -63,13 +63,18 @@ static void write_gltf(const char *path, const char *uri, const char *buffer, fl
     fwrite(vertices, sizeof vertices, 1, file);
     fwrite(faces, sizeof faces, 1, file);
     fclose(file);
-    write_file(path,
-               text("{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
-                    "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"indices\":1}]}],"
-                    "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":4,\"type\":\"VEC3\"},"
-                    "{\"bufferView\":0,\"byteOffset\":48,\"componentType\":5121,\"count\":12,\"type\":\"SCALAR\"}],"
-                    "\"bufferViews\":[{\"buffer\":0,\"byteLength\":60}],"
-                    "\"buffers\":[{\"uri\":\"%s\",\"byteLength\":60}]}", uri));
+    write_file(
+        path,
+        text("{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}"
+             "],"
+             "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"indices\":1}]}],"
+             "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":4,\"type\":"
+             "\"VEC3\"},"
+             "{\"bufferView\":0,\"byteOffset\":48,\"componentType\":5121,\"count\":12,\"type\":"
+             "\"SCALAR\"}],"
+             "\"bufferViews\":[{\"buffer\":0,\"byteLength\":60}],"
+             "\"buffers\":[{\"uri\":\"%s\",\"byteLength\":60}]}",
+             uri));
 }
 
 static void test_a_file_that_a_file_refers_to(void **state) {
@@ -81,8 +86,9 @@ static void test_a_file_that_a_file_refers_to(void **state) {
         write_file("g.lua", B "local piston = b.mesh { path = 'asset/p.gltf' }:mesh_sdf { voxel = "
                               "0.2 } return " SPARKS("piston"));
         assert_follows(text("mv new.bin asset/%s", places[i]), "");
-        run_ok("brine publish g.lua -o out --frames 4 2>said && rm -rf asset p.bin cache && "
-               "mv out moved && brine bake moved/shot.yaml -o moved.csv && cmp moved.csv after.csv");
+        run_ok(
+            "brine publish g.lua -o out --frames 4 2>said && rm -rf asset p.bin cache && "
+            "mv out moved && brine bake moved/shot.yaml -o moved.csv && cmp moved.csv after.csv");
     }
 }
 

@@ -267,13 +267,12 @@ static void test_our_own_frames_outlive_a_version(void **state) {
 #define VALUES "PATH=\"$BRINE_BUILD:$PATH\" " SHOTS "/values.sh"
 
 static void unpack_shot(int format) {
-    run_ok(text("rm -rf ./* && tar xf " SHOTS "/%d.tar.xz && cp " SHOTS "/%d.txt values.txt", format,
-                format));
+    run_ok(text("rm -rf ./* && tar xf " SHOTS "/%d.tar.xz && cp " SHOTS "/%d.txt values.txt",
+                format, format));
 }
 
 static void assert_values(const char *graph) {
-    assert_string_equal(run_ok(text(VALUES " %s", graph)).out,
-                        run_ok("cat values.txt").out);
+    assert_string_equal(run_ok(text(VALUES " %s", graph)).out, run_ok("cat values.txt").out);
 }
 
 static void test_a_published_shot_keeps_the_defaults_of_its_format(void **state) {

@@ -1,6 +1,5 @@
 #include "tools/render/primitives.h"
 
-
 #include <stdlib.h>
 
 #if __has_include(<embree4/rtcore.h>)

@@ -16,7 +16,8 @@ local core = require "brine.core"
 local document = {}
 
 local deepest = 64
-local standard_tags = { str = true, int = true, float = true, bool = true, null = true, map = true, seq = true }
+local standard_tags = { str = true, int = true, float = true, bool = true, null = true,
+                        map = true, seq = true }
 local nulls = { null = true, Null = true, NULL = true, ["~"] = true }
 
 ---@param item { line: integer }

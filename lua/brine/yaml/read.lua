@@ -23,7 +23,7 @@ local missing = {}
 ---@param gives_nulls boolean?
 ---@return fun(): brine.Item?, brine.Item? # Gives each key and its value.
 local function each_entry(item, subject, gives_nulls)
-    if item and item.kind ~= "map" and not (item.kind == "null" or item.kind == "scalar" and item.text == "") then
+    if item and item.kind ~= "map" and item.kind ~= "null" and (item.kind ~= "scalar" or item.text ~= "") then
         fail(item, "%s must be a map, of 'name: value' entries", subject)
     end
     local keys, index = item and item.keys or {}, 0
