@@ -27,10 +27,12 @@ end
 local function climbs_of(files)
     local climbs = {}
     for _, file in ipairs(files) do
-        local real, depth = file.referrer and split(file.referrer), 0
-        for part in (real and reference_of(file) or ""):gmatch "([^/]+)/" do
-            depth = depth + (part == ".." and -1 or part == "." and 0 or 1)
-            climbs[real] = math.max(climbs[real] or 0, -depth)
+        if file.referrer then
+            local real, depth = split(file.referrer), 0
+            for part in reference_of(file):gmatch "([^/]+)/" do
+                depth = depth + (part == ".." and -1 or part == "." and 0 or 1)
+                climbs[real] = math.max(climbs[real] or 0, -depth)
+            end
         end
     end
     return climbs
