@@ -53,5 +53,5 @@
 
 FAMILIES(DECLARE_FAMILY)
 
-const brine_catalogue BRINE_ISA(brine_built_in) = {(const brine_family[]){FAMILIES(LIST_FAMILY) {0}}};
+const brine_family brine_built_in[] = {FAMILIES(LIST_FAMILY) {0}};
 /* clang-format on */

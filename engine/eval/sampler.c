@@ -49,7 +49,8 @@ static void bind_slots(brine_sampler *sampler, size_t stride) {
                                   .frame = &sampler->slots[step->frame].frame,
                                   .inputs = sampler->sources + step->first_input,
                                   .result = &slot->lanes,
-                                  .warped = &slot->frame};
+                                  .warped = &slot->frame,
+.isa = sampler->snapshot->context->isa};
     }
 }
 

@@ -45,6 +45,10 @@ static bool choose_isa(const char *name, brine_isa *isa, brine_error *error) {
     return brine_error_suggest(error, &suggestion);
 }
 
+brine_isa brine_context_isa(const brine_context *context) {
+    return context->isa;
+}
+
 unsigned brine_abi(void) {
     return BRINE_ABI;
 }

@@ -9,34 +9,12 @@
 #include "engine/graph/cache.h"
 #include "engine/io/watch.h"
 
-typedef enum brine_isa {
-    BRINE_BASELINE,
-    BRINE_AVX2,
-    BRINE_AVX512
-} brine_isa;
-
-/* Declares `type name_baseline`, `name_avx2` and `name_avx512`, and picks among them. */
-#ifndef BRINE_ONLY_ISA
-#define BRINE_DECLARE_PER_ISA(type, name) extern type name##_baseline, name##_avx2, name##_avx512
-#define BRINE_PICK_ISA(isa, name)                                                                  \
-    ((isa) == BRINE_AVX512 ? &name##_avx512 : (isa) == BRINE_AVX2 ? &name##_avx2 : &name##_baseline)
-#else
-#define BRINE_PASTE(name, suffix) name##suffix
-#define BRINE_SUFFIXED(name, suffix) BRINE_PASTE(name, suffix)
-#define BRINE_DECLARE_PER_ISA(type, name) extern type BRINE_SUFFIXED(name, BRINE_ONLY_SUFFIX)
-#define BRINE_PICK_ISA(isa, name) ((void)(isa), &BRINE_SUFFIXED(name, BRINE_ONLY_SUFFIX))
-#endif
-
 /* Node types that the reference lists together. */
 typedef struct brine_family {
     const char *name;
     const brine_node_type *const *types; /* ends with NULL */
     brine_key code;                      /* of a plugin's file; 0 for a built-in family */
 } brine_family;
-
-typedef struct brine_catalogue {
-    const brine_family *families; /* ends with an entry that has no name */
-} brine_catalogue;
 
 struct brine_frame_report;
 

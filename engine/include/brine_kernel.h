@@ -6,20 +6,68 @@
 #include "brine_node.h"
 #include "brine_simd.h"
 
-/* Names a descriptor, once for each instruction set that its file is compiled for. */
-#define BRINE_TYPE(name) BRINE_ISA(brine_##name##_type)
+/* ---- Kernels for each instruction set ----
+ *
+ * Brine compiles a file that has kernels once as it is, for any CPU, and again with
+ * BRINE_KERNELS_ONLY for each wider instruction set. Calling a kernel by its name looks up the
+ * context's set in a table of those versions. A plugin is compiled once, for whatever its flags say.
+ */
 
-/* Defines `void name(const brine_call *call)`. In the body that follows, `gradient` is a constant,
- * so the version without it drops every gradient computation as dead code. */
+/* Starts the definition of `type name parameters`. In Brine itself, the name is the library's own,
+ * and not the file's. `isa` is an expression of the parameters. */
+#if defined(BRINE_KERNELS_ONLY)
+#define BRINE_DISPATCHED(type, name, parameters, arguments, isa)                                   \
+    type name parameters;                                                                          \
+    type BRINE_ISA(name) parameters
+#elif defined(BRINE_KERNEL_TABLES)
+#define BRINE_DISPATCHED(type, name, parameters, arguments, isa)                                   \
+    type name parameters;                                                                          \
+    __typeof__(name) name##_baseline, name##_avx2, name##_avx512;                                  \
+    type name parameters {                                                                         \
+        static __typeof__(name) *const table[] = {name##_baseline, name##_avx2, name##_avx512};    \
+        return table[isa] arguments;                                                               \
+    }                                                                                              \
+    type name##_baseline parameters
+#elif defined(BRINE_ONLY_ISA)
+#define BRINE_DISPATCHED(type, name, parameters, arguments, isa) type name parameters
+#else
+#define BRINE_DISPATCHED(type, name, parameters, arguments, isa) static type name parameters
+#endif
+
+/* Starts the definition of a constant that there is one of, like a descriptor. It is left out of
+ * the wider versions of its file, and so is all the code that only it refers to. */
+#ifdef BRINE_KERNELS_ONLY
+#define BRINE_ONCE __attribute__((unused)) static const
+#else
+#define BRINE_ONCE const
+#endif
+
+#define BRINE_TYPE(name) brine_##name##_type
+
+/* An `evaluate` or `warp` callback. */
+#define BRINE_PLAIN_KERNEL(name)                                                                   \
+    BRINE_DISPATCHED(void, name, (const brine_call *call), (call), call->isa)
+
+/* The same, in whose body `gradient` is a constant, so the version without it drops every gradient
+ * computation as dead code. */
 #define BRINE_KERNEL(name)                                                                         \
     BRINE_INLINE void name##_body(const brine_call *call, bool gradient);                          \
-    static void name(const brine_call *call) {                                                     \
+    BRINE_PLAIN_KERNEL(name) {                                                                     \
         if (call->gradient)                                                                        \
             name##_body(call, true);                                                               \
         else                                                                                       \
             name##_body(call, false);                                                              \
     }                                                                                              \
     BRINE_INLINE void name##_body(const brine_call *call, bool gradient)
+
+/* A `range` callback that must round as its node's kernel does. */
+#define BRINE_RANGE_KERNEL(name)                                                                   \
+    BRINE_DISPATCHED(void, name, (brine_bound * bound), (bound), bound->isa)
+
+/* A `prepare` or `build` callback. */
+#define BRINE_SETUP_KERNEL(type, name)                                                             \
+    BRINE_DISPATCHED(const type *, name, (const brine_setup *setup, brine_error *error),           \
+                     (setup, error), brine_context_isa(setup->context))
 
 /* ---- Vectors in space ---- */
 

@@ -232,6 +232,15 @@ BRINE_API const brine_node *brine_channel_alike(brine_builder *builder, const br
 
 /* ---- Preparing ---- */
 
+typedef enum brine_isa {
+    BRINE_BASELINE,
+    BRINE_AVX2,
+    BRINE_AVX512
+} brine_isa;
+
+/* The instruction set whose kernels the context runs. */
+BRINE_API brine_isa brine_context_isa(const brine_context *context);
+
 typedef struct brine_setup {
     const brine_node *node;
     brine_context *context;
@@ -295,6 +304,7 @@ typedef struct brine_call {
     const brine_lanes *const *inputs;
     const brine_lanes *result; /* for `evaluate` */
     const brine_frame *warped; /* for `warp`, which fills position and width */
+    brine_isa isa;
 } brine_call;
 
 /* `range` fills result->value for its components and result->lipschitz, rounded outward far enough
@@ -308,6 +318,7 @@ typedef struct brine_bound {
     const brine_range *const *inputs;
     uint64_t live;
     brine_range *result;
+    brine_isa isa;
 } brine_bound;
 
 #define BRINE_EACH_LIVE(input, live)                                                               \

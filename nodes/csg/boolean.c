@@ -59,7 +59,7 @@ BRINE_INLINE vdual signed_input(const brine_lanes *lanes, float sign, size_t i, 
     return vdual_scale(vdual_load(lanes, 0, i, gradient), vsplat(sign));
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_boolean) {
     operation operation = operation_of(call->node);
     float smooth = (float)smoothing_of(call->node), result_sign = sign_of(operation, 0);
     size_t first = (size_t)__builtin_ctzll(call->live);
@@ -219,7 +219,7 @@ static const brine_parameter parameters[] = {SMOOTH_PARAMETER, {0}};
     .flags = BRINE_POINTWISE | BRINE_PRUNES, .traits = {BRINE_FLOAT, BRINE_SURFACE},               \
     .inputs = inputs, .parameters = {sizeof(boolean), parameters},                                 \
     .variant = &(const operation){kind}, .infer = infer, .expand = expand, .channel = channel,     \
-    .range = range, .evaluate = evaluate
+    .range = range, .evaluate = evaluate_boolean
 
 const brine_node_type BRINE_TYPE(union) = {
     .name = "union",

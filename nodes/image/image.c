@@ -126,7 +126,7 @@ static void sample_one(const brine_call *call, size_t i) {
     }
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_image) {
     for (size_t i = 0; i < (call->count + BRINE_LANES - 1) / BRINE_LANES * BRINE_LANES; i++)
         sample_one(call, i);
 }
@@ -242,5 +242,5 @@ const brine_node_type BRINE_TYPE(image) = {
     .expand = expand,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_image,
 };

@@ -185,7 +185,7 @@ static brine_interval octave_range(const octave *octave, const double center[3],
     return (brine_interval){value - spread, value + spread};
 }
 
-static void range_noise(brine_bound *bound) {
+BRINE_RANGE_KERNEL(range_noise) {
     const state *state = bound->state;
     brine_interval width = bound->region->width;
     double center[3], radius = brine_box_center(&bound->region->box, center) + state->reach;
@@ -230,7 +230,7 @@ const brine_node_type BRINE_TYPE(noise) = {
 
 /* ---- curl_noise ---- */
 
-static void evaluate_curl(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_curl) {
     const state *state = call->state;
     BRINE_EACH_VECTOR (i, call->count) {
         vvec3 sum = vvec3_splat((const double[3]){0});

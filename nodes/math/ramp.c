@@ -26,7 +26,7 @@ BRINE_INLINE vdual ramp_at(const ramp *self, int c, vdual x) {
     return result;
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_ramp) {
     for (int c = 0; c < brine_components(call->node); c++)
         BRINE_EACH_VECTOR (i, call->count)
             vdual_store(call->result, c, i,
@@ -35,7 +35,7 @@ BRINE_KERNEL(evaluate) {
 }
 
 /* Each piece is monotonic, so the ends and the keys between them give the range. */
-static void range(brine_bound *bound) {
+BRINE_RANGE_KERNEL(range_ramp) {
     const ramp *self = bound->state;
     const key *keys = self->keys.rows;
     brine_interval x = bound->inputs[0]->value[0];
@@ -115,8 +115,8 @@ const brine_node_type BRINE_TYPE(ramp) = {
     .check = check_ramp,
     .infer = infer_ramp,
     .prepare = prepare_ramp,
-    .range = range,
-    .evaluate = evaluate,
+    .range = range_ramp,
+    .evaluate = evaluate_ramp,
 };
 
 static const ramp *two_keys(const brine_setup *setup, key a, key b, bool smooth,
@@ -194,8 +194,8 @@ const brine_node_type BRINE_TYPE(remap) = {
     .fold = fold_remap,
     .expand = expand_remap,
     .prepare = prepare_remap,
-    .range = range,
-    .evaluate = evaluate,
+    .range = range_ramp,
+    .evaluate = evaluate_ramp,
 };
 
 typedef struct mask {
@@ -227,6 +227,6 @@ const brine_node_type BRINE_TYPE(mask) = {
     .inputs = mask_inputs,
     .parameters = {sizeof(mask), mask_parameters},
     .prepare = prepare_mask,
-    .range = range,
-    .evaluate = evaluate,
+    .range = range_ramp,
+    .evaluate = evaluate_ramp,
 };

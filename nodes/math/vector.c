@@ -254,7 +254,7 @@ static void range_gradient(brine_bound *bound) {
             brine_widen((brine_interval){0}, bound->inputs[0]->lipschitz * 1.001);
 }
 
-static void evaluate_gradient(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_gradient) {
     BRINE_EACH_VECTOR (i, call->count)
         vvec3_store(call->result->value, i, vvec3_load(call->inputs[0]->gradient[0], i));
 }

@@ -65,7 +65,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     return state;
 }
 
-static void warp(const brine_call *call) {
+BRINE_PLAIN_KERNEL(warp_camera_mesh) {
     BRINE_EACH_VECTOR (first, call->count) {
         for (size_t i = first; i < first + BRINE_LANES; i++) {
             double cell[3], position[3];
@@ -98,7 +98,7 @@ static void warp_region(const brine_bound *bound, brine_region *warped) {
     }
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_camera_mesh) {
     const space *space = call->state;
     for (size_t i = 0; i < call->count; i++)
         call->result->value[0][i] =
@@ -231,8 +231,8 @@ const brine_node_type BRINE_TYPE(in_camera_space) = {
     .prepare = prepare,
     .warp_region = warp_region,
     .range = range,
-    .warp = warp,
-    .evaluate = evaluate,
+    .warp = warp_camera_mesh,
+    .evaluate = evaluate_camera_mesh,
 };
 
 const brine_node_type BRINE_TYPE(from_camera_space) = {

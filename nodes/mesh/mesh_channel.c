@@ -78,7 +78,7 @@ static double value_at(const state *state, const brine_mesh_place *place, int co
     return value;
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_mesh_channel) {
     const state *state = call->state;
     brine_clear_result(call);
     for (size_t i = 0; state->tree && i < call->count; i++) {
@@ -127,5 +127,5 @@ const brine_node_type BRINE_TYPE(mesh_channel) = {
     .infer = infer,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_mesh_channel,
 };

@@ -236,5 +236,5 @@ const brine_node_type BRINE_TYPE(mesh_sdf) = {
     .channel = channel,
     .prepare = prepare,
     .range = brine_range_grid,
-    .evaluate = BRINE_ISA(brine_evaluate_grid),
+    .evaluate = brine_evaluate_grid,
 };

@@ -23,8 +23,6 @@ typedef struct brine_meshing {
      .doc = "Others to store, like { \"whitecaps\" }.", .flags = BRINE_WORDS}
 /* clang-format on */
 
-#define brine_make_mesh_attributes BRINE_ISA(brine_make_mesh_attributes)
-#define brine_infer_meshing BRINE_ISA(brine_infer_meshing)
 
 /* The mesh, with what the parameters ask for of the surface `input`. */
 const brine_node *brine_make_mesh_attributes(brine_builder *builder, const brine_node *mesh,

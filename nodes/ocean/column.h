@@ -56,9 +56,9 @@ BRINE_INLINE vfloat brine_column_height(const brine_sea *sea, const brine_column
 void BRINE_ISA(brine_solve_column)(const brine_sea *sea, brine_column *column);
 
 /* The ocean's callbacks, by output. */
-void BRINE_ISA(brine_evaluate_surface)(const brine_call *call);
-void BRINE_ISA(brine_evaluate_jacobian)(const brine_call *call);
-void BRINE_ISA(brine_evaluate_flow)(const brine_call *call);
-void BRINE_ISA(brine_evaluate_whitecaps)(const brine_call *call);
-void BRINE_ISA(brine_evaluate_roughness)(const brine_call *call);
-void BRINE_ISA(brine_range_ocean)(brine_bound *bound);
+void brine_evaluate_surface(const brine_call *call);
+void brine_evaluate_jacobian(const brine_call *call);
+void brine_evaluate_flow(const brine_call *call);
+void brine_evaluate_whitecaps(const brine_call *call);
+void brine_evaluate_roughness(const brine_call *call);
+void brine_range_ocean(brine_bound *bound);

@@ -150,7 +150,7 @@ static void add_train(vfloat sums[3], const brine_sea *sea, const brine_part *pa
     sums[2] += weight * rate.sideways * (float)train->direction[1];
 }
 
-void BRINE_ISA(brine_evaluate_flow)(const brine_call *call) {
+BRINE_PLAIN_KERNEL(brine_evaluate_flow) {
     const brine_sea *sea = call->state;
     const double *current = sea->order == 1 ? sea->water.current : (const double[]){0, 0};
     brine_column column;

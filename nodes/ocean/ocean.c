@@ -161,15 +161,15 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
 static void evaluate(const brine_call *call) {
     int output = call->node->output;
     if (output <= BRINE_OCEAN_HEIGHT)
-        BRINE_ISA(brine_evaluate_surface)(call);
+        brine_evaluate_surface(call);
     else if (output <= BRINE_OCEAN_ACCELERATION)
-        BRINE_ISA(brine_evaluate_flow)(call);
+        brine_evaluate_flow(call);
     else if (output == BRINE_OCEAN_JACOBIAN)
-        BRINE_ISA(brine_evaluate_jacobian)(call);
+        brine_evaluate_jacobian(call);
     else if (output == BRINE_OCEAN_WHITECAPS)
-        BRINE_ISA(brine_evaluate_whitecaps)(call);
+        brine_evaluate_whitecaps(call);
     else
-        BRINE_ISA(brine_evaluate_roughness)(call);
+        brine_evaluate_roughness(call);
 }
 
 static const brine_input inputs[] = {
@@ -237,6 +237,6 @@ const brine_node_type BRINE_TYPE(ocean) = {
     .expand = expand,
     .channel = channel,
     .prepare = brine_sea_prepare,
-    .range = BRINE_ISA(brine_range_ocean),
+    .range = brine_range_ocean,
     .evaluate = evaluate,
 };

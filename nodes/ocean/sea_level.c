@@ -6,7 +6,7 @@ enum {
     OFFSET
 };
 
-static void warp(const brine_call *call) {
+BRINE_PLAIN_KERNEL(warp_sea_level) {
     BRINE_EACH_VECTOR (i, call->count) {
         for (int axis = 0; axis < 3; axis += 2)
             vstore_double(call->warped->position[axis] + i,
@@ -26,7 +26,7 @@ static void warp_region(const brine_bound *bound, brine_region *warped) {
     warped->box.low[1] = warped->box.high[1] = 0;
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_sea_level) {
     BRINE_EACH_VECTOR (i, call->count) {
         vdual value = vdual_load(call->inputs[INPUT], 0, i, gradient);
         value.gradient.y = vsplat(0);
@@ -63,6 +63,6 @@ const brine_node_type BRINE_TYPE(sea_level) = {
     .infer = infer,
     .warp_region = warp_region,
     .range = range,
-    .warp = warp,
-    .evaluate = evaluate,
+    .warp = warp_sea_level,
+    .evaluate = evaluate_sea_level,
 };

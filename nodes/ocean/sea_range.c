@@ -151,7 +151,7 @@ static void range_roughness(brine_bound *bound) {
     bound->result->value[0] = (brine_interval){0, sqrt(variance) * (1 + 1e-5)};
 }
 
-void BRINE_ISA(brine_range_ocean)(brine_bound *bound) {
+BRINE_RANGE_KERNEL(brine_range_ocean) {
     statistics waves = statistics_of(bound);
     int output = bound->node->output;
     bound->result->feature_size = waves.feature_size;

@@ -184,7 +184,7 @@ static vvec3 height_gradient(const brine_call *call, size_t i, const brine_colum
     return gradient;
 }
 
-void BRINE_ISA(brine_evaluate_surface)(const brine_call *call) {
+BRINE_PLAIN_KERNEL(brine_evaluate_surface) {
     brine_column column;
     BRINE_EACH_VECTOR (i, call->count) {
         brine_column_start(&column, call, i);
@@ -201,7 +201,7 @@ void BRINE_ISA(brine_evaluate_surface)(const brine_call *call) {
 }
 
 /* A tangent's slope goes stale sooner than its value, so every part is read once more. */
-void BRINE_ISA(brine_evaluate_jacobian)(const brine_call *call) {
+BRINE_PLAIN_KERNEL(brine_evaluate_jacobian) {
     const brine_sea *sea = call->state;
     brine_column column;
     BRINE_EACH_VECTOR (i, call->count) {
@@ -220,7 +220,7 @@ void BRINE_ISA(brine_evaluate_jacobian)(const brine_call *call) {
 }
 
 /* Trains are left out: they may be far away, and are too regular to be roughness. */
-void BRINE_ISA(brine_evaluate_roughness)(const brine_call *call) {
+BRINE_PLAIN_KERNEL(brine_evaluate_roughness) {
     const brine_sea *sea = call->state;
     brine_column column;
     BRINE_EACH_VECTOR (i, call->count) {

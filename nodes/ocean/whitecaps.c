@@ -73,7 +73,7 @@ static vfloat cover_of(const brine_sea *sea, const vfloat squeezes[MOMENTS]) {
 }
 
 /* What a wide filter takes from the patches comes back as an even cover. */
-void BRINE_ISA(brine_evaluate_whitecaps)(const brine_call *call) {
+BRINE_PLAIN_KERNEL(brine_evaluate_whitecaps) {
     const brine_sea *sea = call->state;
     brine_column column;
     BRINE_EACH_VECTOR (i, call->count) {

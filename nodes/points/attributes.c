@@ -57,7 +57,7 @@ static const void *prepare_attribute(const brine_setup *setup, brine_error *erro
     return attribute ? locate(setup, attribute, error) : NULL;
 }
 
-static void evaluate_attribute(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_attribute) {
     const named *self = call->node->parameters;
     const brine_attribute *attribute = located(call);
     bool is_id = !attribute && strcmp(self->name, "id") == 0;
@@ -115,7 +115,7 @@ static const void *prepare_random(const brine_setup *setup, brine_error *error) 
                : NULL;
 }
 
-static void evaluate_random(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_random) {
     uint64_t seed = (uint32_t)((const named *)call->node->parameters)->seed;
     for (size_t i = 0; i < call->count; i++)
         call->result->value[0][i] =

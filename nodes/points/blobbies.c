@@ -63,7 +63,7 @@ BRINE_INLINE bool add_run(void *user, const brine_candidates *run) {
     return true;
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_blobbies) {
     const state *state = call->state;
     brine_clear_result(call);
     for (size_t i = 0; i < call->count; i++) {
@@ -79,7 +79,7 @@ BRINE_KERNEL(evaluate) {
 }
 
 /* n spheres are at most n^(1/4) times as steep, and as deep, as one. */
-static void range(brine_bound *bound) {
+BRINE_RANGE_KERNEL(range_blobbies) {
     const state *state = bound->state;
     brine_range *range = bound->result;
     double center[3], radius = brine_box_center(&bound->region->box, center), blend = state->blend;
@@ -142,6 +142,6 @@ const brine_node_type BRINE_TYPE(blobbies) = {
     .expand = expand,
     .channel = channel,
     .prepare = prepare,
-    .range = range,
-    .evaluate = evaluate,
+    .range = range_blobbies,
+    .evaluate = evaluate_blobbies,
 };

@@ -136,7 +136,7 @@ BRINE_INLINE bool add_gradients(void *sums, const brine_candidates *run) {
     return add_run(sums, run, true);
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_point_channel) {
     const state *state = call->state;
     brine_clear_result(call);
     for (size_t i = 0; state->index && i < call->count; i++) {
@@ -197,5 +197,5 @@ const brine_node_type BRINE_TYPE(point_channel) = {
     .infer = infer,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_point_channel,
 };

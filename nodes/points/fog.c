@@ -79,7 +79,7 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
     return ok;
 }
 
-static const void *prepare(const brine_setup *setup, brine_error *error) {
+BRINE_SETUP_KERNEL(void, prepare_fog) {
     job job = {{setup->context, setup->node},
                setup->node->parameters,
                brine_setup_geometry(setup, setup->node->inputs[POINTS], error)};
@@ -133,7 +133,7 @@ const brine_node_type BRINE_TYPE(fog) = {
     .parameters = {sizeof(fog), parameters},
     .expand = expand,
     .channel = channel,
-    .prepare = prepare,
+    .prepare = prepare_fog,
     .range = brine_range_grid,
-    .evaluate = BRINE_ISA(brine_evaluate_grid),
+    .evaluate = brine_evaluate_grid,
 };

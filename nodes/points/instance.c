@@ -81,7 +81,7 @@ BRINE_INLINE bool rank_run(void *user, const brine_candidates *run) {
     return true;
 }
 
-static void evaluate_nearest(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_nearest) {
     const instancing *self = call->node->parameters;
     const state *state = call->state;
     brine_clear_result(call);
@@ -146,7 +146,7 @@ static float local_limit(const brine_node *node, const state *state) {
                    state->margin / brine_max(state->sizes.least, 1e-12));
 }
 
-static void warp(const brine_call *call) {
+BRINE_PLAIN_KERNEL(warp_instance) {
     float limit = local_limit(call->node, call->state);
     BRINE_EACH_VECTOR (i, call->count) {
         placement at = place(call, i);
@@ -310,7 +310,7 @@ const brine_node_type BRINE_TYPE(placed_copy) = {
     .prepare = prepare,
     .warp_region = warp_region,
     .range = range_copy,
-    .warp = warp,
+    .warp = warp_instance,
     .evaluate = evaluate_copy,
 };
 

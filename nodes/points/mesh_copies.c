@@ -108,7 +108,7 @@ static brine_geometry *make_mesh(const void *user, brine_error *error) {
     return result;
 }
 
-static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
+BRINE_SETUP_KERNEL(brine_geometry, build_mesh_copies) {
     const brine_node *node = setup->node;
     job job = {node->parameters, brine_setup_geometry(setup, node->inputs[0], error)};
     if (!job.model || !brine_geometry_require_faces(job.model, error) ||
@@ -136,5 +136,5 @@ const brine_node_type BRINE_TYPE(mesh_copies) = {
     .outputs = (const brine_output[]){{"placements", BRINE_GEOMETRY, "For hosts."}, {0}},
     .parameters = {sizeof(copying),
                    (const brine_parameter[]){BRINE_ATTRIBUTES_PARAMETER(copying), {0}}},
-    .build = build,
+    .build = build_mesh_copies,
 };

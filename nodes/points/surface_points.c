@@ -138,7 +138,7 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
                                   round ? BRINE_KEEP_OUTSIDE : BRINE_KEEP_SURFACE, error);
 }
 
-static const void *prepare(const brine_setup *setup, brine_error *error) {
+BRINE_SETUP_KERNEL(void, prepare_surface_points) {
     job job = {{setup->context, setup->node},
                setup->node->parameters,
                brine_setup_geometry(setup, setup->node->inputs[POINTS], error)};
@@ -213,7 +213,7 @@ const brine_node_type BRINE_TYPE(surface_points) = {
     .parameters = {sizeof(surfacing), parameters},
     .expand = expand,
     .channel = channel,
-    .prepare = prepare,
+    .prepare = prepare_surface_points,
     .range = brine_range_grid,
-    .evaluate = BRINE_ISA(brine_evaluate_grid),
+    .evaluate = brine_evaluate_grid,
 };

@@ -15,7 +15,7 @@ static brine_affine equation_of(const plane *self) {
     return equation;
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_plane) {
     brine_affine equation = equation_of(call->node->parameters);
     BRINE_EACH_VECTOR (i, call->count) {
         vfloat distance = vnarrow(vposition_along(call->frame, i, equation.rows[0]));
@@ -49,5 +49,5 @@ const brine_node_type BRINE_TYPE(plane) = {
     .parameters = {sizeof(plane), parameters},
     .check = check,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_plane,
 };

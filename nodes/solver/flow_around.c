@@ -183,7 +183,7 @@ static bool prepare_on(brine_team *team, void *user, brine_error *error) {
     return job->state;
 }
 
-static const void *prepare(const brine_setup *setup, brine_error *error) {
+BRINE_SETUP_KERNEL(void, prepare_flow_around) {
     order job = {setup};
     return brine_team_run(1, prepare_on, &job, error) ? job.state : NULL;
 }
@@ -212,9 +212,9 @@ const brine_node_type BRINE_TYPE(flow_change) = {
                                      BRINE_UNSAMPLED | BRINE_REPEATS},
                                     {0}},
     .parameters = {sizeof(parameters), all_parameters},
-    .prepare = prepare,
+    .prepare = prepare_flow_around,
     .range = brine_range_grid,
-    .evaluate = BRINE_ISA(brine_evaluate_grid),
+    .evaluate = brine_evaluate_grid,
 };
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {

@@ -107,7 +107,7 @@ static float interpolate(finder *finder, int component, const double position[3]
     return sum * state->reading.factor;
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_live_state) {
     double *const *position = call->frame->position;
     finder finder = {call->state, {INT32_MAX}};
     for (int c = 0; c < brine_components(call->node); c++) {
@@ -165,5 +165,5 @@ const brine_node_type BRINE_TYPE(state) = {
     .infer = infer,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_live_state,
 };

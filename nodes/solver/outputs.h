@@ -47,7 +47,7 @@ const brine_node *brine_make_live(brine_builder *builder, const char *name);
 
 /* ---- For the nodes that read frames, whose first input is the simulation ---- */
 
-extern const brine_input BRINE_ISA(brine_simulation_input)[];
+extern const brine_input brine_simulation_input[];
 
 /* The frame nearest to the setup's time, and the seconds from that to the time. */
 int brine_nearest_frame(const brine_setup *setup, double *age);
@@ -59,5 +59,5 @@ brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int pla
 
 /* For a node whose value is its first input, a solver's particles, and whose second is that solver.
  */
-extern const brine_input BRINE_ISA(brine_result_inputs)[];
+extern const brine_input brine_result_inputs[];
 const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error);

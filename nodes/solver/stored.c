@@ -20,7 +20,7 @@ const brine_node_type BRINE_TYPE(simulation) = {
     .parameters = {sizeof(brine_simulation), (const brine_parameter[]){{0}}},
 };
 
-const brine_input BRINE_ISA(brine_simulation_input)[] = {
+const brine_input brine_simulation_input[] = {
     {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
     {0},
 };
@@ -49,17 +49,17 @@ const brine_node_type BRINE_TYPE(stored_grid) = {
     .doc = "A grid of a solver's nearest frame.",
     .example = A_LIQUID ".velocity",
     .flags = BRINE_INTERNAL | BRINE_VOXELS,
-    .inputs = BRINE_ISA(brine_simulation_input),
+    .inputs = brine_simulation_input,
     .parameters = {sizeof(brine_stored_grid), grid_parameters},
     .infer = infer_grid,
     .prepare = brine_prepare_stored_grid,
     .range = brine_range_grid,
-    .evaluate = BRINE_ISA(brine_evaluate_grid),
+    .evaluate = brine_evaluate_grid,
 };
 
 /* ---- stored_points ---- */
 
-const brine_input BRINE_ISA(brine_result_inputs)[] = {
+const brine_input brine_result_inputs[] = {
     {"particles", BRINE_GEOMETRY, "Its value.", BRINE_UNSAMPLED},
     {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
     {0},
@@ -87,7 +87,7 @@ const brine_node_type BRINE_TYPE(stored_points) = {
     .example = A_LIQUID ".particles",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
-    .inputs = BRINE_ISA(brine_simulation_input),
+    .inputs = brine_simulation_input,
     .parameters = {sizeof(stored_points),
                    (const brine_parameter[]){{BRINE_PARAMETER(stored_points, place, BRINE_INTEGER),
                                               .doc = "Of the solver among its companions."},
@@ -122,7 +122,7 @@ const brine_node_type BRINE_TYPE(frame_age) = {
     .example = A_LIQUID ".surface",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_FLOAT},
-    .inputs = BRINE_ISA(brine_simulation_input),
+    .inputs = brine_simulation_input,
     .prepare = prepare_age,
     .range = range_age,
     .evaluate = evaluate_age,
@@ -208,6 +208,6 @@ const brine_node_type BRINE_TYPE(stored_motion) = {
     .example = "b.buoyancy { b.sphere {}, b.plane {}, density = 300, voxel = 0.5 }",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
-    .inputs = BRINE_ISA(brine_simulation_input),
+    .inputs = brine_simulation_input,
     .build = build_motion,
 };

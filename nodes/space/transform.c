@@ -106,7 +106,7 @@ static void warp_moving(const brine_call *call, const state *state, size_t first
     }
 }
 
-static void warp(const brine_call *call) {
+BRINE_PLAIN_KERNEL(warp_transform) {
     const state *state = call->state;
     BRINE_EACH_VECTOR (i, call->count) {
         if (state->count == 1)
@@ -156,7 +156,7 @@ BRINE_INLINE void apply_maps(const maps *maps, const brine_call *call, size_t i,
     }
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_transform) {
     const state *state = call->state;
     bool varies = state->count > 1 || call->node->output == AS_VELOCITY;
     maps maps;
@@ -287,8 +287,8 @@ static const brine_parameter parameters[] = {
 
 #define TRANSFORM_CALLBACKS                                                                        \
     .variant = &brine_transform_operation, .infer = infer, .channel = channel, .prepare = prepare, \
-    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp,         \
-    .evaluate = evaluate
+    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp_transform,         \
+    .evaluate = evaluate_transform
 
 const brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",

@@ -28,7 +28,7 @@ BRINE_INLINE vfloat stretch_at(const brine_lanes *offset, size_t i) {
         vmax(vdot(rows[0], rows[0]), vmax(vdot(rows[1], rows[1]), vdot(rows[2], rows[2]))));
 }
 
-static void warp(const brine_call *call) {
+BRINE_PLAIN_KERNEL(warp_by_field) {
     const brine_lanes *offset = call->inputs[OFFSET];
     BRINE_EACH_VECTOR (i, call->count) {
         for (int c = 0; c < 3; c++)
@@ -55,7 +55,7 @@ static void warp_region(const brine_bound *bound, brine_region *warped) {
     }
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_warp) {
     for (int c = 0; c < brine_components(call->node); c++) {
         BRINE_EACH_VECTOR (i, call->count) {
             vdual value = vdual_load(call->inputs[INPUT], c, i, gradient);
@@ -140,7 +140,7 @@ static const brine_input inputs[] = {
 };
 
 #define WARP_CALLBACKS                                                                             \
-    .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp, .evaluate = evaluate
+    .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp_by_field, .evaluate = evaluate_warp
 
 const brine_node_type BRINE_TYPE(warp) = {
     .name = "warp",

@@ -6,7 +6,7 @@
 /* Where the gradient is shorter than this, a step is cut short rather than flung far. */
 #define LEAST_SLOPE 0.25F
 
-static void evaluate_step(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_step) {
     BRINE_EACH_VECTOR (i, call->count) {
         vdual distance = vdual_load(call->inputs[0], 0, i, true);
         vfloat square =

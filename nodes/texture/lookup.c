@@ -211,7 +211,7 @@ static void store_component(const brine_call *call, const query *query, size_t i
                 ((float)(along == axis) + call->inputs[SHIFT]->gradient[along][axis][i]);
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_lookup) {
     const references *self = call->state;
     brine_clear_result(call);
     for (size_t i = 0; self->tree.count && i < call->count; i++) {
@@ -279,5 +279,5 @@ const brine_node_type BRINE_TYPE(reference_lookup) = {
     .expand = expand,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_lookup,
 };

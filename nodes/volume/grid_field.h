@@ -10,7 +10,7 @@ typedef struct brine_grid_state {
     brine_pyramid_query queries[3];
 } brine_grid_state;
 
-void BRINE_ISA(brine_evaluate_grid)(const brine_call *call);
+void brine_evaluate_grid(const brine_call *call);
 void brine_range_grid(brine_bound *bound);
 
 /* The parameters of a node that makes its grid start with these. */

@@ -182,7 +182,7 @@ static void evaluate(const brine_call *call) {
                         vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
                         call->gradient);
     else
-        BRINE_ISA(brine_evaluate_grid)(call);
+        brine_evaluate_grid(call);
 }
 
 static void range(brine_bound *bound) {

@@ -129,7 +129,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 #define VOXEL_NODE                                                                                 \
     .flags = BRINE_VOXELS, .traits = {.filtered = true}, .check = check, .infer = infer,           \
     .expand = expand, .prepare = prepare, .range = brine_range_grid,                               \
-    .evaluate = BRINE_ISA(brine_evaluate_grid)
+    .evaluate = brine_evaluate_grid
 
 static const brine_input any_field[] = {
     {"input", BRINE_FIELD, "Any field. Its channels pass through as they are.",

@@ -65,7 +65,7 @@ const brine_node_type BRINE_TYPE(stored_curves) = {
     .example = EXAMPLE,
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
-    .inputs = BRINE_ISA(brine_simulation_input),
+    .inputs = brine_simulation_input,
     .build = build,
 };
 

@@ -215,7 +215,7 @@ BRINE_INLINE void displace_cube(const brine_call *call, const located *samples,
     }
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_wave_displace) {
     const brine_ripple_index *index = ((const state *)call->state)->index;
     located samples;
     int32_t members[BRINE_BLOCK + BRINE_LANES];
@@ -280,5 +280,5 @@ const brine_node_type BRINE_TYPE(wave_displace) = {
     .parameters = {sizeof(wave_displace), parameters},
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_wave_displace,
 };

@@ -206,7 +206,7 @@ BRINE_INLINE void measure(const state *state, const double position[3], bool gra
            4 * sizeof *result);
 }
 
-BRINE_KERNEL(evaluate) {
+BRINE_KERNEL(evaluate_trails) {
     brine_clear_result(call);
     for (size_t i = 0; i < call->count; i++) {
         double position[3];
@@ -219,7 +219,7 @@ BRINE_KERNEL(evaluate) {
     }
 }
 
-static void range(brine_bound *bound) {
+BRINE_RANGE_KERNEL(range_trails) {
     const state *state = bound->state;
     double center[3], radius = brine_box_center(&bound->region->box, center);
     double margin = state->margin, lipschitz = state->segments->lipschitz * (1 + 1e-4);
@@ -292,6 +292,6 @@ const brine_node_type BRINE_TYPE(trails) = {
     .expand = expand,
     .channel = channel,
     .prepare = prepare,
-    .range = range,
-    .evaluate = evaluate,
+    .range = range_trails,
+    .evaluate = evaluate_trails,
 };
