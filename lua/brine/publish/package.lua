@@ -28,7 +28,7 @@ local function climbs_of(files)
     local climbs = {}
     for _, file in ipairs(files) do
         if file.referrer then
-            local real, depth = split(file.referrer), 0
+            local real, depth = assert(split(file.referrer)), 0
             for part in reference_of(file):gmatch "([^/]+)/" do
                 depth = depth + (part == ".." and -1 or part == "." and 0 or 1)
                 climbs[real] = math.max(climbs[real] or 0, -depth)
