@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 #define BRINE_API __attribute__((visibility("default")))
-#define BRINE_VERSION "0.1.0"
+#define BRINE_VERSION "0.2.0"
 
 /* Rises when calls or options are added. A library serves hosts that were built for its own ABI or
  * an earlier one: check that brine_abi() >= BRINE_ABI. */

@@ -113,8 +113,11 @@ bool brine_key_of_content(const char *path, brine_key *key, brine_error *error) 
     return ok;
 }
 
+/* Making the folder in "new/../a" would turn a name that was checked as free into that of "a". */
 void brine_make_folders(brine_path path) {
     for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
+        if (strstr(slash, "/../"))
+            continue;
         *slash = '\0';
         mkdir(path.text, 0777);
         *slash = '/';
@@ -213,8 +216,11 @@ bool brine_check_writable(const char *path, brine_error *error) {
                           S_ISDIR(status.st_mode) ? "this is a folder" : "not a file");
     if (exists && (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(path, W_OK) != 0))
         return brine_fail(error, "%s: the file is read-only", path);
-    return access(existing_folder(follow_links(path).text).text, W_OK) == 0 ||
-           fail_errno(error, path);
+    brine_path target = follow_links(path), folder = existing_folder(target.text);
+    size_t known = strcmp(folder.text, "./") == 0 ? 0 : strlen(folder.text);
+    if (strstr(target.text + known, "/../"))
+        return brine_fail(error, "%s: '..' follows a folder that does not exist", path);
+    return access(folder.text, W_OK) == 0 || fail_errno(error, path);
 }
 
 static bool pour(int from, int to) {

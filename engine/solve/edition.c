@@ -150,6 +150,35 @@ static bool find_current(const brine_setup *setup, brine_key upstream, brine_edi
     return true;
 }
 
+/* Graphs whose sequences begin alike and then part have one current edition. */
+typedef struct sharer {
+    const char *graph;
+    bool is_anywhere; /* or else only a graph in the same folder has this cache */
+} sharer;
+
+static bool is_by_another(void *user, const brine_claim *claim) {
+    const sharer *own = user;
+    return strcmp(claim->graph, own->graph) != 0 && access(claim->graph, F_OK) == 0 &&
+           (own->is_anywhere ||
+            strcmp(brine_folder_of(claim->graph).text, brine_folder_of(own->graph).text) == 0);
+}
+
+/* Rather than replace the frames that another graph made from other files, it takes a folder of its
+ * own, and keeps to that from then on. */
+static void step_aside(const brine_setup *setup, int frame, brine_edition *edition) {
+    char path[PATH_MAX];
+    if (!recipe_of(setup)->used_source_count || !realpath(graph_of(setup)->path, path))
+        return;
+    brine_path own = folder_for(
+        setup, brine_key_add_text(brine_key_add_text((brine_key){{0}}, name_of(edition)), path));
+    brine_finding finding;
+    if (access(own.text, F_OK) == 0 ||
+        (brine_claims_any(edition->folder.text, BRINE_CLAIMS_FILE, is_by_another,
+                          &(sharer){path, setup->context->solving.folder}) &&
+         brine_edition_audit(setup, edition, frame, &finding, NULL) && !finding.audit.holds))
+        edition->folder = own;
+}
+
 /* ---- Other editions ---- */
 
 static bool has_same_recipe(void *wanted, const brine_claim *claim) {
@@ -300,11 +329,14 @@ static bool choose_working(const request *job, brine_edition *edition, brine_err
     pthread_mutex_lock(&settled->memo.lock);
     if (!solving->is_fresh && !settled->is_renewed &&
         !has_frames(job->setup, edition, last, last)) {
+        brine_path awaited = brine_manifest_path(edition->folder.text, job->frame);
         if (settled->other.kind != BRINE_CURRENT &&
             has_frames(job->setup, &settled->other, job->frame, job->frame))
             *edition = settled->other;
         else if (find_older(job, first, last, edition))
             settled->other = *edition;
+        if (edition->kind != BRINE_CURRENT) /* what is made from it is outdated by that frame */
+            brine_watch_note(job->setup->context->watch, awaited.text);
     }
     pthread_mutex_unlock(&settled->memo.lock);
     return true;
@@ -319,6 +351,7 @@ static bool choose(request job, bool renews, brine_edition *edition, brine_error
         choose_frozen(&job, edition);
         return true;
     }
+    step_aside(job.setup, job.frame, edition);
     if (!renews)
         return choose_working(&job, edition, error);
     choice *settled = find_choice(job.setup, edition, error);
@@ -376,6 +409,24 @@ bool brine_edition_renew(const brine_setup *setup, int frame, brine_edition *edi
     return choose_in_order(setup, frame, true, edition, error);
 }
 
+bool brine_edition_find_early(const brine_setup *setup, brine_path *folder) {
+    const brine_node *author = recipe_of(setup)->author;
+    char path[PATH_MAX];
+    if (brine_is_given(author, "start") || !realpath(graph_of(setup)->path, path) ||
+        ((const brine_clock *)brine_simulation_of(setup->node)->parameters)->start == 1)
+        return false;
+    edition_list list = list_candidates(setup, &(brine_edition){BRINE_PRESUMED});
+    bool found = false;
+    brine_marker marker;
+    for (size_t i = 0; !found && i < list.count; i++) {
+        *folder = list.items[i].folder;
+        found = brine_marker_read(folder->text, &marker) && marker.format == 1 &&
+                strcmp(marker.graph, path) == 0;
+    }
+    free(list.items);
+    return found;
+}
+
 /* ---- What may be pruned ---- */
 
 bool brine_edition_check_sources(const brine_setup *setup, brine_error *error) {
@@ -403,15 +454,13 @@ bool brine_edition_need(const brine_setup *setup, const char *name, int first, i
     }
     brine_claim own = {brine_edition_recipe(setup)};
     edition = (brine_edition){BRINE_OLDER, folder_named(setup, name)};
-    brine_marker marker;
-    if (brine_marker_read(edition.folder.text, &marker) && marker.format == 1)
-        edition.kind = BRINE_FORMAT_1;
-    else if (!brine_claims_any(edition.folder.text, BRINE_CLAIMS_FILE, has_same_recipe, &own))
+    if (*need != BRINE_UNNEEDED ||
+        !brine_claims_any(edition.folder.text, BRINE_CLAIMS_FILE, has_same_recipe, &own))
         return true;
     brine_manifest manifest = {.frame = (int)brine_max(last, brine_first_frame(setup->node))};
     brine_finding finding;
-    if (*need == BRINE_NEEDED || !find_key(setup, &edition, &manifest, &finding, error))
-        return *need == BRINE_NEEDED;
+    if (!find_key(setup, &edition, &manifest, &finding, error))
+        return false;
     *need = finding.audit.is_lost ? BRINE_MAYBE_NEEDED : BRINE_UNNEEDED;
     return true;
 }

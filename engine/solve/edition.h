@@ -49,6 +49,10 @@ brine_key brine_edition_frame_key(const brine_edition *edition, brine_key entrie
 /* The claim's `written` for this solver. */
 brine_key brine_edition_recipe(const brine_setup *setup);
 
+/* A folder of format 1 that this graph filled when solvers began at frame 1 whatever the shot's
+ * first frame, if this solver now begins at another. */
+bool brine_edition_find_early(const brine_setup *setup, brine_path *folder);
+
 /* Fails if one of the solver's files or sequences is wholly missing, which changes its folder. */
 bool brine_edition_check_sources(const brine_setup *setup, brine_error *error);
 

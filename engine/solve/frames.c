@@ -42,7 +42,7 @@ brine_path brine_part_path(const char *folder, int frame, int part, int count,
                : brine_path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
 }
 
-static brine_path manifest_path(const char *folder, int frame) {
+brine_path brine_manifest_path(const char *folder, int frame) {
     return brine_path_of("%s/frame.%04d.txt", folder, frame);
 }
 
@@ -112,7 +112,7 @@ bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brin
     print_manifest(stream, manifest);
     fclose(stream);
     remove_other_parts(folder, manifest);
-    return brine_replace_file_unsynced(manifest_path(folder, manifest->frame).text,
+    return brine_replace_file_unsynced(brine_manifest_path(folder, manifest->frame).text,
                                        brine_write_printed, &(brine_printing){print_sealed, text},
                                        error);
 }
@@ -196,12 +196,12 @@ static bool check_part(const char *folder, const brine_manifest *manifest, int p
 }
 
 bool brine_frame_exists(const char *folder, int frame) {
-    return access(manifest_path(folder, frame).text, F_OK) == 0;
+    return access(brine_manifest_path(folder, frame).text, F_OK) == 0;
 }
 
 brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
                                      brine_error *error) {
-    brine_path path = manifest_path(folder, manifest->frame);
+    brine_path path = brine_manifest_path(folder, manifest->frame);
     if (!brine_frame_exists(folder, manifest->frame))
         return BRINE_FRAME_ABSENT;
     size_t size = 0;
@@ -224,7 +224,7 @@ brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifes
 
 void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest,
                       brine_part_kind kind) {
-    brine_watch_note(watch, manifest_path(folder, manifest->frame).text);
+    brine_watch_note(watch, brine_manifest_path(folder, manifest->frame).text);
     for (int part = 0; part < manifest->part_count; part++)
         brine_watch_note(
             watch, brine_part_path(folder, manifest->frame, part, manifest->part_count, kind).text);

@@ -48,6 +48,7 @@ brine_path brine_cache_root(const brine_context *context, const char *graph_fold
 /* The same, except that a frozen graph has its own. */
 brine_path brine_graph_cache_root(const brine_graph *graph);
 
+brine_path brine_manifest_path(const char *folder, int frame);
 /* Parts are numbered if there are several, so that none is taken for the whole. */
 brine_path brine_part_path(const char *folder, int frame, int part, int count,
                            brine_part_kind kind);

@@ -92,25 +92,30 @@ static void tell_of_edition(const brine_history *history) {
     warn(history, &note);
 }
 
-/* Only the graph that a format 1 folder names can prune it, so it needs no other claim while that
- * is this graph, or is gone. */
+static void tell_of_early_start(const brine_history *history) {
+    brine_path folder;
+    brine_error note;
+    if (!brine_edition_find_early(&history->setup, &folder))
+        return;
+    brine_fail(&note,
+               "it now starts at the shot's first frame, but the frames that an older solver left "
+               "in %s start at frame 1: give it start = 1 to use those",
+               folder.text);
+    warn(history, &note);
+}
+
+/* A folder of format 1 is never pruned, so it needs no claim. */
 static void claim_folder(const brine_history *history) {
     const brine_graph *graph = graph_of(history);
     brine_claim claim = history->edition.claim;
     brine_key key = brine_key_add_text(claim.written, graph->path);
-    if (brine_graph_is_frozen(graph) ||
+    if (brine_graph_is_frozen(graph) || history->edition.kind == BRINE_FORMAT_1 ||
         !is_news(history, "claim", brine_key_add_text(key, graph->overrides)))
         return;
     char path[PATH_MAX];
     claim.graph = realpath(graph->path, path) ? path : "";
     claim.overrides = graph->overrides;
-    brine_marker marker;
-    const char *folder = history->edition.folder.text;
-    if (history->edition.kind != BRINE_FORMAT_1 ||
-        (brine_marker_read(folder, &marker) && access(marker.graph, F_OK) == 0 &&
-         (strcmp(marker.graph, claim.graph) != 0 ||
-          strcmp(marker.overrides, claim.overrides) != 0)))
-        brine_claim_add(folder, BRINE_CLAIMS_FILE, &claim);
+    brine_claim_add(history->edition.folder.text, BRINE_CLAIMS_FILE, &claim);
 }
 
 /* Of the manifest's frame, which is whole. */
@@ -147,6 +152,8 @@ static bool advance_locked(brine_history *history, int last, brine_error *error)
         if (is_whole(history))
             break;
     }
+    if (frame < history->first)
+        tell_of_early_start(history);
     if (frame != last && !brine_history_simulate(history, is_whole(history), last, error))
         return false;
     history->finding.status = BRINE_FRAME_WHOLE;

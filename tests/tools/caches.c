@@ -287,6 +287,25 @@ static void test_a_published_cache_is_not_a_working_one(void **state) {
     run_ok("find out | cmp - list");
 }
 
+static void test_pruning_spares_frames_that_are_read_as_files(void **state) {
+    write_file("g.lua", B "return " SPARKS("1"));
+    run_ok("brine sim g.lua --frame 2 && echo \"" B
+           "return b.points { path = '$(echo cache/*)/frame.####.vdb' }\" | tee other.lua >g.lua");
+    assert_contains(run_ok("brine cache g.lua --prune").out, "in use");
+    write_file("g.lua", B "return " SPARKS("2"));
+    assert_contains(run_ok("brine cache g.lua --prune").out, "shared");
+}
+
+static void test_shots_whose_sequences_part_keep_their_frames(void **state) {
+    write_pistons();
+    write_file("g.lua", B "return " SPARKS(PISTON));
+    run_ok("mkdir b && cp g.lua *.obj b && sed -i 's/^v 0 /v 0.1 /' b/piston.3.obj && "
+           "brine sim g.lua --frame 4 && " FRAMES " >list && "
+           "brine bake b/g.lua --cache cache --frame 4 -o shared.csv && "
+           "brine bake b/g.lua --frame 4 -o alone.csv && cmp shared.csv alone.csv && " FRAMES
+           " >after && ! grep -vxFf after list");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_the_frame_that_gives_a_mesh_its_velocity, start_over),
@@ -304,6 +323,8 @@ int main(void) {
         cmocka_unit_test_setup(test_missing_frames_need_their_folder, start_over),
         cmocka_unit_test_setup(test_pruning_spares_what_other_graphs_use, start_over),
         cmocka_unit_test_setup(test_pruning_spares_what_a_label_uses, start_over),
+        cmocka_unit_test_setup(test_pruning_spares_frames_that_are_read_as_files, start_over),
+        cmocka_unit_test_setup(test_shots_whose_sequences_part_keep_their_frames, start_over),
         cmocka_unit_test_setup(test_pruning_waits_for_files_that_are_away, start_over),
         cmocka_unit_test_setup(test_a_published_cache_is_not_a_working_one, start_over),
     };

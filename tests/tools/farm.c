@@ -94,6 +94,20 @@ static void test_a_farm_sees_a_change_behind_a_solver(void **state) {
     assert_contains(made_by_farm(""), "2 3\n");
 }
 
+static void test_a_frame_is_outdated_by_a_file_that_arrives(void **state) {
+    write_file("g.lua",
+               "local b = require 'brine' return b.points { path = 'r#.csv' }:set_attribute("
+               "'h', b.ocean { spectrum = b.buoy_spectrum { path = '46002w2012.txt' } }.height)");
+    write_file("46002w2012.txt", "#YY MM DD hh mm .14 .15 .16\n2012 03 04 05 00 0 5 0\n");
+    static const char *const arrivals[] = {"printf 'x,y,z\\n0,0,0\\n' >r1.csv",
+                                           "sed 's/0 5 0$/9 9 9/' 46002w2012.txt >46002d2012.txt",
+                                           "printf 'x,y,z\\n5,0,0\\n' >'r#.csv'"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(arrivals); i++)
+        run_ok(text("%s && brine bake g.lua -o kept.csv --skip-unchanged 2>said && "
+                    "brine bake g.lua -o new.csv 2>said && cmp kept.csv new.csv",
+                    arrivals[i]));
+}
+
 #define SHOT                                                                                       \
     "local b = require 'brine' assert(b.option('note', '') == [[a 'b' \"c\" $(touch hit); `d` \\ " \
     "*]]) "                                                                                        \
@@ -250,6 +264,7 @@ int main(void) {
         cmocka_unit_test(test_skipping_an_outdated_frame_gives_a_warning),
         cmocka_unit_test(test_a_farm_makes_again_just_what_has_changed),
         cmocka_unit_test(test_a_farm_sees_a_change_behind_a_solver),
+        cmocka_unit_test(test_a_frame_is_outdated_by_a_file_that_arrives),
         cmocka_unit_test(test_bakes_side_by_side_share_one_cache),
         cmocka_unit_test(test_a_farm_runs_in_order_and_keeps_text_as_text),
         cmocka_unit_test(test_a_farm_refuses_what_its_jobs_would),

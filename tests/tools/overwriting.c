@@ -219,6 +219,19 @@ static void test_a_handoff_keeps_what_its_graph_reads_from_it(void **state) {
 
 #define STATS "brine sim other.lua --frames 1 --stats "
 
+static void test_no_way_leads_through_a_missing_folder(void **state) {
+    static const char *const commands[] = {
+        "convert own.lua -o new/../mine/own.yaml", "bake own.lua -o new/../mine/own.ply",
+        "handoff own.lua -o new/../mine", "farm own.lua -o new/../mine --frames 1 --bake a.#.ply"};
+    write_file("own.lua", "return require 'brine'.sphere {}");
+    for (size_t i = 0; i < BRINE_COUNT_OF(commands); i++) {
+        run_ok(
+            "mkdir -p mine && cd mine && echo mine | tee own.yaml own.ply scene.json >submit.sh");
+        assert_int_equal(run_command(text("brine %s", commands[i])).status, 1);
+        assert_string_equal(run_ok("test ! -e new && cat mine/* | uniq").out, "mine\n");
+    }
+}
+
 static void test_statistics_replace_only_tables(void **state) {
     assert_contains(run_command("echo 'return 1' >notes.lua; " STATS "notes.lua").err,
                     "notes.lua is not a table of statistics");
@@ -282,6 +295,7 @@ int main(void) {
         IN_PROJECT(test_files_of_brines_naming_are_kept_once_edited),
         IN_PROJECT(test_the_prompt_remembers_what_it_read_and_what_it_wrote),
         IN_PROJECT(test_a_handoff_keeps_what_its_graph_reads_from_it),
+        IN_PROJECT(test_no_way_leads_through_a_missing_folder),
         IN_PROJECT(test_statistics_replace_only_tables),
         IN_PROJECT(test_links_streams_and_permissions_survive),
         IN_PROJECT(test_an_ambiguous_name_is_refused),

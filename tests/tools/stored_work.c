@@ -225,11 +225,20 @@ static void test_pruning_keeps_it_while_it_is_of_use(void **state) {
     assert_int_equal(count_of(run_ok("brine cache shot.lua --prune").out, "in use"), SOLVERS);
     assert_int_equal(
         count_of(run_ok("mv paddle.1.obj away && brine cache shot.lua --prune").out, "removed"), 0);
-    assert_int_equal(count_of(run_ok("mv away paddle.1.obj && brine sim shot.lua --output raft "
-                                     "--frame 3 --fresh >said && brine cache shot.lua --prune")
-                                  .out,
-                              "removed"),
-                     1);
+    outcome said = run_ok("mv away paddle.1.obj && brine sim shot.lua --output raft --frame 3 "
+                          "--fresh >said && brine cache shot.lua --prune");
+    assert_int_equal(count_of(said.out, "unsure"), 1); /* another graph may use it unrecorded */
+    assert_int_equal(count_of(said.out, "removed"), 0);
+}
+
+static void test_what_was_made_from_it_is_outdated_by_new_frames(void **state) {
+    run_ok("brine bake shot.lua --output raft --frame 3 -o raft.csv --skip-unchanged 2>said && "
+           "ls -i raft.csv >made && ln raft.csv kept");
+    const char *is_kept = "brine bake shot.lua --output raft --frame 3 -o raft.csv "
+                          "--skip-unchanged 2>said && ls -i raft.csv | cmp -s - made";
+    assert_int_equal(run_command(is_kept).status, 0);
+    run_ok("brine sim shot.lua --output raft --frame 3 --fresh");
+    assert_int_equal(run_command(is_kept).status, 1);
 }
 
 /* ---- This release's ---- */
@@ -296,6 +305,13 @@ static void test_a_cache_of_each_format_is_found(void **state) {
     }
 }
 
+static void test_frames_that_began_before_the_shot_are_pointed_out(void **state) {
+    unpack_shot(1);
+    run_ok("mkdir later && sed -i \"s|^graph .*|graph $PWD/shot.lua|\" cache/*/brine-cache.txt");
+    assert_contains(run_command("brine sim shot.lua --frame 4").err, "give it start = 1");
+    assert_null(strstr(run_ok("brine cache shot.lua --prune").out, "removed"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_its_published_shot_opens_under_any_version, unpack),
@@ -307,8 +323,10 @@ int main(void) {
         cmocka_unit_test_setup(test_an_edit_is_not_covered_by_older_frames, unpack),
         cmocka_unit_test_setup(test_its_work_can_be_published_again, unpack),
         cmocka_unit_test_setup(test_pruning_keeps_it_while_it_is_of_use, unpack),
+        cmocka_unit_test_setup(test_what_was_made_from_it_is_outdated_by_new_frames, unpack),
         cmocka_unit_test_setup(test_our_own_frames_outlive_a_version, unpack),
         cmocka_unit_test(test_a_published_shot_keeps_the_defaults_of_its_format),
+        cmocka_unit_test(test_frames_that_began_before_the_shot_are_pointed_out),
         cmocka_unit_test(test_a_cache_of_each_format_is_found),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

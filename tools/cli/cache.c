@@ -36,6 +36,8 @@ static bool measure(const char *path, cli_cache_folder *self) {
     DIR *folder = brine_marker_read(path, &marker) ? open_folder(path) : NULL;
     if (!folder)
         return false;
+    /* A folder of format 1 names only one of the graphs that use it. */
+    self->need = marker.format == 1 ? BRINE_MAYBE_NEEDED : BRINE_UNNEEDED;
     brine_cache_file kind = BRINE_FOREIGN_FILE;
     struct stat status;
     for (long frame = 0; next_file(folder, &kind, &frame, &status);) {

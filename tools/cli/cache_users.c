@@ -44,7 +44,21 @@ static bool ask_output(const brine_graph *graph, const char *name, bool is_label
     return ok;
 }
 
+/* A graph may read a solver's frames as plain files, as any program may. */
+static void note_files(const brine_node *node, const cli_cache_listing *listing) {
+    const char *path = NULL;
+    for (size_t next = 0; brine_next_path(node, &next, &path);)
+        for (size_t i = 0; path && i < listing->folders.count; i++)
+            if (inspect_is_same_file(
+                    brine_folder_of(path).text,
+                    brine_path_of("%s/%s", listing->root.text, listing->folders.items[i].name)
+                        .text))
+                listing->folders.items[i].need = BRINE_NEEDED;
+}
+
 bool cli_find_needs(const brine_graph *graph, cli_cache_listing *listing, brine_error *error) {
+    for (size_t i = 0; i < graph->nodes.all.count; i++)
+        note_files(graph->nodes.all.items[i], listing);
     for (size_t i = 0; i < graph->outputs.count; i++)
         if (!ask_output(graph, graph->outputs.items[i].name, false, listing, error))
             return false;

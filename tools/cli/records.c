@@ -1,6 +1,7 @@
 #include "tools/cli/records.h"
 
 #include "engine/base/error.h"
+#include "engine/eval/program.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
@@ -61,12 +62,22 @@ static void add_flag(void *key, const char *name, const char *value) {
     *(brine_key *)key = brine_key_add_text(brine_key_add_text(*(brine_key *)key, name), value);
 }
 
+/* Compiling looks at files too, such as those beside a buoy's record. */
+static brine_key key_as_compiled(const brine_graph *graph, const char *output) {
+    brine_program *program = brine_program_compile(graph, &(brine_request){output}, 1, NULL);
+    brine_key key = program ? program->nodes[0]->key : (brine_key){{0}};
+    brine_program_destroy(program);
+    return key;
+}
+
 /* By its nodes and not its text, so that editing a comment changes nothing. */
 static brine_key key_of_graph(const brine_graph *graph) {
     brine_key sum = {{0}};
-    for (size_t i = 0; i < graph->outputs.count; i++)
+    for (size_t i = 0; i < graph->outputs.count; i++) {
         add_unordered(&sum, brine_key_add_text(graph->outputs.items[i].node->key,
                                                graph->outputs.items[i].name));
+        add_unordered(&sum, key_as_compiled(graph, graph->outputs.items[i].name));
+    }
     for (size_t i = 0; i < graph->settings.count; i++)
         add_unordered(&sum, graph->settings.items[i]->key);
     for (size_t i = 0; i < graph->nodes.all.count; i++)
@@ -102,6 +113,8 @@ bool cli_recipe_of(const cli_session *session, cli_recipe *recipe, brine_error *
     for (size_t i = 0; ok && brine_watch_path(named.files, i); i++)
         if (brine_is_sequence(brine_watch_path(named.files, i)))
             inspect_each_frame(brine_watch_path(named.files, i), add_frame, &recipe->sequences);
+        else if (strpbrk(brine_watch_path(named.files, i), "#%$")) /* it hides any sequence */
+            add_frame(&recipe->key, brine_watch_path(named.files, i), 0);
     inspect_sources_release(&named);
     return ok;
 }

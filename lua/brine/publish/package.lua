@@ -27,9 +27,9 @@ end
 local function climbs_of(files)
     local climbs = {}
     for _, file in ipairs(files) do
-        if file.referrer then
-            local real, depth = assert(split(file.referrer)), 0
-            for part in reference_of(file):gmatch "([^/]+)/" do
+        local real, depth = file.referrer and split(file.referrer), 0
+        if real then
+            for part in (reference_of(file) or ""):gmatch "([^/]+)/" do
                 depth = depth + (part == ".." and -1 or part == "." and 0 or 1)
                 climbs[real] = math.max(climbs[real] or 0, -depth)
             end
@@ -45,6 +45,20 @@ local function first_frame_of(source)
     return core.type_of(value) and core.describe(value).value --[[@as number]] or value
 end
 
+---@param path string Within the published folder, which has no links.
+---@return string
+local function without_climbs(path)
+    local parts = {}
+    for part in path:gmatch "[^/]+" do
+        if part == ".." then
+            parts[#parts] = nil
+        elseif part ~= "." then
+            parts[#parts + 1] = part
+        end
+    end
+    return table.concat(parts, "/")
+end
+
 ---@param file brine.FileRead
 ---@param homes table<string, string> Where each real folder's files go.
 ---@param cache_root string?
@@ -54,7 +68,7 @@ local function places_of(file, homes, cache_root)
     local parent, solver = (real or ""):match "^(.*)/([^/]*)$"
     local places, home, reference = {}, homes[split(file.referrer or file.path) or ""], reference_of(file)
     if home and (reference or not file.referrer) then
-        places[1] = home .. (reference or name)
+        places[1] = without_climbs(home .. (reference or name))
     elseif home then
         io.stderr:write(("warning: %s refers to %s by its whole path, so that is not copied\n")
             :format(file.referrer, file.path))
