@@ -3,9 +3,9 @@
 #include "lua/script.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/graph/context.h"
 #include "engine/io/file.h"
-#include "engine/io/text.h"
 
 #include <string.h>
 #include <sys/stat.h>

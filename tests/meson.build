@@ -56,6 +56,7 @@ if get_option('tests')
     'tools/handoff.c',
     'tools/inspection.c',
     'tools/installed.c',
+    'tools/layers.c',
     'tools/limits.c',
     'tools/manual.c',
     'tools/overwriting.c',

@@ -1,9 +1,11 @@
 sources += files(
   'affine.c',
+  'attempts.c',
   'c_locale.c',
   'cgroup.c',
   'error.c',
   'map.c',
   'memory.c',
   'spares.c',
+  'text.c',
 )

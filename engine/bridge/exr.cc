@@ -1,7 +1,7 @@
 // OpenEXR's C interface knows only halves, and only RGBA.
 #include "engine/bridge/picture.h"
 
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>

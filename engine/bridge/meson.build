@@ -1,5 +1,4 @@
 sources += files(
-  'embree.c',
   'exr.cc',
   'picture.c',
   'threads.cc',

@@ -14,13 +14,6 @@ typedef struct brine_picture {
     float *pixels; /* red, green, blue and alpha, from the top left. The caller frees them */
 } brine_picture;
 
-/* Told by its content. A PNG's values go from 0 to 1 as they are stored, whatever its gamma. An
- * OpenEXR picture is the display window of the file's main layer. */
-bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error);
-/* The same for the OpenEXR layer, part or channel of this name, unless it is NULL. */
-bool brine_picture_read_layer(const char *path, const char *layer, brine_picture *picture,
-                              brine_error *error);
-
 typedef struct brine_channel {
     const char *name;
     const float *values; /* from the top left */
@@ -36,9 +29,10 @@ typedef struct brine_channels {
 /* A brine_writer, whose user is a brine_channels. */
 bool brine_exr_write(const char *path, const void *channels, brine_error *error);
 
-/* For the two readers. */
+/* For io/picture.h, which tells the formats apart. */
 bool brine_picture_allocate(brine_picture *picture, double width, double height,
                             brine_error *error);
+bool brine_png_read(const char *path, brine_picture *picture, brine_error *error);
 bool brine_exr_read(const char *path, const char *layer, brine_picture *picture,
                     brine_error *error);
 

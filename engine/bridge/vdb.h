@@ -8,8 +8,8 @@ extern "C" {
 #endif
 
 #include "engine/base/affine.h"
+#include "engine/geometry/vector_names.h"
 #include "engine/grid/leaves.h"
-#include "engine/io/vector_names.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,7 +1,7 @@
 // OpenVDB's points grids. Their headers are slow to compile, so they have this file to themselves.
 #include "engine/bridge/vdb_common.hh"
 
-#include "engine/io/columns.h"
+#include "engine/geometry/columns.h"
 
 #include <openvdb/points/PointConversion.h>
 #include <openvdb/points/PointCount.h>

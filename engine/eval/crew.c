@@ -2,10 +2,6 @@
 
 #include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
-#include "engine/graph/context.h"
-
-#include <pthread.h>
-#include <stdatomic.h>
 
 bool brine_crew_start(brine_crew *crew, const brine_snapshot *snapshot, brine_error *error) {
     size_t count = (size_t)brine_context_threads(snapshot->context);
@@ -20,36 +16,6 @@ void brine_crew_release(brine_crew *crew) {
     for (size_t i = 0; crew->samplers && crew->samplers[i]; i++)
         brine_sampler_destroy(crew->samplers[i]);
     free(crew->samplers);
-}
-
-typedef struct attempts {
-    brine_context *context;
-    brine_attempt *attempt;
-    void *user;
-    brine_error *error;
-    pthread_mutex_t lock;
-    atomic_size_t first_failure;
-} attempts;
-
-static void run_attempt(void *user, size_t index, int worker) {
-    attempts *all = user;
-    brine_error error;
-    if (index > all->first_failure || (brine_context_proceeds(all->context, &error) &&
-                                       all->attempt(all->user, index, worker, &error)))
-        return;
-    pthread_mutex_lock(&all->lock);
-    if (index < all->first_failure) {
-        all->first_failure = index;
-        brine_fail(all->error, "%s", error.message);
-    }
-    pthread_mutex_unlock(&all->lock);
-}
-
-bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt, void *user,
-                   brine_error *error) {
-    attempts all = {context, attempt, user, error, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
-    brine_parallel_for(context, count, run_attempt, &all);
-    return all.first_failure == SIZE_MAX;
 }
 
 typedef struct shift {

@@ -1,7 +1,7 @@
 /* A sampler for each of a context's threads. */
 #pragma once
 
-#include "brine.h"
+#include "engine/base/attempts.h"
 
 typedef struct brine_crew {
     brine_context *context;
@@ -12,12 +12,7 @@ typedef struct brine_crew {
 bool brine_crew_start(brine_crew *crew, const brine_snapshot *snapshot, brine_error *error);
 void brine_crew_release(brine_crew *crew);
 
-/* brine_parallel_for, for tasks that can fail. It gives the error of the lowest index that did. */
-typedef bool brine_attempt(void *user, size_t index, int worker, brine_error *error);
-bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt, void *user,
-                   brine_error *error);
-
-/* The same, with the worker's sampler. */
+/* brine_try_all, with the worker's sampler. */
 typedef bool brine_crew_task(void *user, size_t index, brine_sampler *sampler, brine_error *error);
 bool brine_crew_run(const brine_crew *crew, size_t count, brine_crew_task *task, void *user,
                     brine_error *error);

@@ -3,6 +3,7 @@ sources += files(
   'callbacks.c',
   'cells.c',
   'crew.c',
+  'frame_file.c',
   'geometry.c',
   'link.c',
   'place.c',

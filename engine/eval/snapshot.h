@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/eval/frame_file.h"
 #include "engine/eval/prune.h"
-#include "engine/io/sequence.h"
 
 /* Data in the context's cache, and the node that asked for it. */
 typedef struct brine_holding {

@@ -2,7 +2,7 @@
  * vectors are known by name, and others are written like "spin:vec3". */
 #pragma once
 
-#include "engine/io/columns.h"
+#include "engine/geometry/columns.h"
 
 typedef struct brine_typed_name {
     brine_name name;

@@ -100,6 +100,11 @@ void brine_context_cancel(brine_context *context, bool cancelled) {
     __atomic_store_n(&context->cancelled, cancelled, __ATOMIC_RELAXED);
 }
 
+bool brine_context_proceeds(const brine_context *context, brine_error *error) {
+    return !__atomic_load_n(&context->cancelled, __ATOMIC_RELAXED) ||
+           brine_fail(error, "cancelled");
+}
+
 void brine_log(const brine_context *context, brine_log_level level, const char *line) {
     BRINE_USE_LOCALE(brine_host_locale());
     if (context->options.log)

@@ -67,12 +67,6 @@ struct brine_context {
 /* A context that has no node types yet; see plugins.h. */
 brine_context *brine_context_create_bare(const brine_context_options *options, brine_error *error);
 
-/* Fails if the context is cancelled. */
-static inline bool brine_context_proceeds(const brine_context *context, brine_error *error) {
-    return !__atomic_load_n(&context->cancelled, __ATOMIC_RELAXED) ||
-           brine_fail(error, "cancelled");
-}
-
 /* These call the host, in its own locale. */
 void brine_log(const brine_context *context, brine_log_level level, const char *line);
 void brine_report_progress(const brine_context *context, const char *node, double done);

@@ -1,10 +1,5 @@
 sources += files(
-  'bake.c',
-  'bake_crossings.c',
-  'bake_plan.c',
-  'cost.c',
   'lattice.c',
-  'level_set.c',
   'pyramid.c',
   'pyramid_range.c',
   'surface_points.c',
@@ -13,7 +8,6 @@ sources += files(
 )
 
 kernel_sources += files(
-  'level_set_leaves.c',
   'pyramid_sample.c',
   'surface_distance.c',
   'volume_sample.c',

@@ -1,8 +1,8 @@
 #include "engine/grid/volume.h"
 
+#include "engine/base/attempts.h"
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/eval/crew.h"
 
 #include <string.h>
 

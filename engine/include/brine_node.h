@@ -265,6 +265,9 @@ BRINE_API bool brine_setup_file(const brine_setup *setup, brine_key *key, const 
 /* What a geometry node holds at the setup's time. */
 BRINE_API const brine_geometry *brine_setup_geometry(const brine_setup *setup,
                                                      const brine_node *node, brine_error *error);
+/* Fails if the context is cancelled. Work that takes long calls it now and then, from any thread.
+ */
+BRINE_API bool brine_context_proceeds(const brine_context *context, brine_error *error);
 
 /* ---- Sampling ---- */
 

@@ -1,7 +1,7 @@
 /* Tables of numbers, as people and spreadsheets save them. */
 #pragma once
 
-#include "engine/io/columns.h"
+#include "engine/geometry/columns.h"
 #include "engine/io/units.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Geometry in files. */
 #pragma once
 
-#include "engine/io/columns.h"
+#include "engine/geometry/columns.h"
 
 /* Each of these reads a whole file's content, as a table for brine_gather_columns. */
 brine_geometry *brine_ply_parse(brine_text content, brine_error *error);

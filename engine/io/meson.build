@@ -1,5 +1,4 @@
 sources += files(
-  'columns.c',
   'csv.c',
   'csv_cells.c',
   'csv_points.c',
@@ -9,13 +8,12 @@ sources += files(
   'gzip.c',
   'houdini_read.c',
   'houdini_write.c',
+  'picture.c',
   'ply_read.c',
   'points_parse.c',
   'scalars.c',
   'sequence.c',
-  'text.c',
   'units.c',
-  'vector_names.c',
   'vtk_read.c',
   'watch.c',
 )

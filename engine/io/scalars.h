@@ -1,8 +1,8 @@
 /* Numbers in files, as text or in either byte order. */
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/geometry/geometry.h"
-#include "engine/io/text.h"
 
 typedef enum brine_encoding {
     BRINE_AS_TEXT,

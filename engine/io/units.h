@@ -1,7 +1,7 @@
 /* Units as people write them in files: the one table that every reader shares. */
 #pragma once
 
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 
 #define BRINE_RADIAN (1 / (2 * BRINE_PI)) /* in turns */
 

@@ -1,7 +1,7 @@
 /* One question that a solver's inputs asked of the disk, with its answer. */
 #pragma once
 
-#include "engine/io/sequence.h"
+#include "engine/eval/frame_file.h"
 #include "engine/solve/recipe.h"
 
 typedef struct brine_file_version {

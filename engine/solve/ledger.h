@@ -5,7 +5,7 @@
  * long as the context, and are safe from any thread. */
 #pragma once
 
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 #include "engine/solve/dependency.h"
 
 #define BRINE_LEDGER_FILE "inputs.txt"

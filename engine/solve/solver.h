@@ -4,7 +4,7 @@
 
 #include "engine/bridge/vdb.h"
 #include "engine/eval/snapshot.h"
-#include "engine/geometry/fields.h"
+#include "engine/nodekit/fields.h"
 #include "engine/solve/state.h"
 #include "engine/solve/warnings.h"
 

@@ -1,7 +1,7 @@
 /* The warnings that a frame has earned, with those of the frames before it. */
 #pragma once
 
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 
 typedef struct brine_warnings {
     char lines[2048]; /* each ends in a newline */

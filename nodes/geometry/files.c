@@ -3,14 +3,14 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/eval/frame_file.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
-#include "engine/geometry/share.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/written.h"
 #include "engine/io/geometry_file.h"
 #include "engine/io/mesh/file.h"
-#include "engine/io/sequence.h"
+#include "engine/nodekit/share.h"
 
 #include <stdlib.h>
 

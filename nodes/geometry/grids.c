@@ -2,8 +2,8 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/geometry/share.h"
-#include "nodes/scene/camera.h"
+#include "engine/nodekit/camera.h"
+#include "engine/nodekit/share.h"
 
 #define RADIANS (BRINE_PI / 180)
 

@@ -3,7 +3,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/io/sequence.h"
+#include "engine/eval/frame_file.h"
+#include "engine/io/picture.h"
 #include "nodes/image/mipmap.h"
 
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/pose.h"
+#include "engine/nodekit/sizes.h"
 #include "nodes/airborne/outputs.h"
-#include "nodes/points/sizes.h"
 #include "nodes/solver/outputs.h"
-#include "nodes/space/pose.h"
 #include "nodes/texture/texture.h"
 #include "nodes/whitewater/outputs.h"
 

@@ -3,7 +3,7 @@
 #include "nodes/liquid/liquid.h"
 
 #include "engine/solve/splat.h"
-#include "nodes/points/nearby.h"
+#include "engine/spatial/nearby.h"
 #include "nodes/texture/texture.h"
 
 #define REACH 2.0F /* within which a newborn takes after others */

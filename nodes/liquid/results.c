@@ -1,7 +1,7 @@
 /* A frame's statistics and grids. These use the scratch arrays, and change no state. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/grid/bake.h"
+#include "engine/bake/bake.h"
 
 enum {
     PRESSURE = 3, /* the work arrays, after the velocity */

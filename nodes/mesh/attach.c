@@ -5,8 +5,8 @@
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
-#include "engine/geometry/skin.h"
+#include "engine/nodekit/share.h"
+#include "engine/nodekit/skin.h"
 
 enum {
     INPUT,

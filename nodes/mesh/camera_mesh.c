@@ -6,8 +6,8 @@
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
-#include "nodes/scene/camera.h"
+#include "engine/nodekit/camera.h"
+#include "engine/nodekit/share.h"
 
 typedef struct camera_mesh {
     brine_meshing meshing;

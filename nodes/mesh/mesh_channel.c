@@ -1,9 +1,9 @@
 /* An attribute at the nearest point of a mesh. "uv" gives u, v, and how fast they change per metre.
  */
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 
-#include "engine/geometry/skin.h"
+#include "engine/nodekit/skin.h"
 
 typedef struct channel {
     const char *name;

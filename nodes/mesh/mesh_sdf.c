@@ -1,15 +1,17 @@
 /* A mesh as a level set. */
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
+#include "engine/bake/cost.h"
+#include "engine/bake/level_set.h"
 #include "engine/base/error.h"
 #include "engine/bridge/vdb_distance.h"
-#include "engine/geometry/holes.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/nodes.h"
-#include "engine/grid/cost.h"
-#include "engine/grid/level_set.h"
-#include "nodes/points/sizes.h"
-#include "nodes/space/pose.h"
+#include "engine/nodekit/pose.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/holes.h"
+
+#include <stdio.h>
 
 #define THINNEST                                                                                   \
     1.75 /* voxels: a shell any thinner has holes where it runs across their diagonals */

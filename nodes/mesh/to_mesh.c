@@ -1,10 +1,10 @@
 /* A field's crossings of 0, as a mesh. */
+#include "engine/nodekit/grid_field.h"
 #include "nodes/mesh/meshing.h"
-#include "nodes/volume/grid_field.h"
 
-#include "engine/geometry/fields.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/fields.h"
+#include "engine/nodekit/share.h"
 
 enum {
     BARE = 1 /* a node's `output`: the mesh before it has attributes */

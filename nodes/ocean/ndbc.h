@@ -3,8 +3,8 @@
  * header lists them, and before 2005 the date has no minutes. */
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "engine/io/text.h"
 
 enum {
     BRINE_NDBC_MAX_FREQUENCIES = 256

@@ -1,7 +1,7 @@
 /* A spectrum as a table, of density against frequency, angular frequency or period. */
 #pragma once
 
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 
 /* Pairs of hertz and m^2 per hertz, whatever the table's units, with the lowest frequency first. A
  * density that is marked as missing is NaN. The caller frees them. */

@@ -4,7 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/stream.h"
+#include "engine/nodekit/stream.h"
 
 typedef struct named {
     const char *name;

@@ -1,10 +1,10 @@
 /* Spheres that melt together, summed at each sample. With s a sphere's distance and c the blend,
  * the value is c - (sum of (c - s)^4)^(1/4) over those with s < c. A lone sphere gives its own
  * distance. */
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 typedef struct blobbies {
     double blend;

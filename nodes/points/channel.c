@@ -1,10 +1,10 @@
 /* The internal nodes behind sizes.h. */
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/share.h"
 
 static const brine_input inputs[] = {
     {"points", BRINE_GEOMETRY, "The particles.", BRINE_UNSAMPLED},

@@ -5,13 +5,13 @@
  * string of drops takes a round for every few, so a round looks only at what the last one changed.
  */
 #include "brine_kernel.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
 
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/point_tree.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/share.h"
+#include "engine/spatial/point_tree.h"
 
 #include <stdlib.h>
 

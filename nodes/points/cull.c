@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/geometry/stream.h"
+#include "engine/nodekit/stream.h"
 
 enum {
     INPUT,

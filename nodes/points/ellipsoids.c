@@ -2,7 +2,7 @@
 
 #include "engine/eval/crew.h"
 
-#include "nodes/points/nearby.h"
+#include "engine/spatial/nearby.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Particles as a density. */
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
 #include "nodes/points/splats.h"
 
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 #define DENSITY " density" /* the attribute that holds that input */
 #define LEAST_REACH                                                                                \

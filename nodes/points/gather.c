@@ -1,10 +1,10 @@
 /* Operations that look at nearby points. */
-#include "nodes/points/nearby.h"
+#include "engine/spatial/nearby.h"
 
 #include "engine/base/error.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/point_tree.h"
-#include "engine/geometry/stream.h"
+#include "engine/nodekit/stream.h"
+#include "engine/spatial/point_tree.h"
 
 enum {
     INPUT,

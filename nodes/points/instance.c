@@ -1,10 +1,10 @@
 /* Copies of a field on points. It expands into a few slots. Each finds the sample's k-th nearest
  * point, and reads the field in that point's frame, only on the samples that have such a point. */
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 #include "nodes/points/copies.h"
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
 
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 #define LOW_BITS                                                                                   \
     4096 /* a point's number goes in two floats: the remainder plus 1, and the quotient */

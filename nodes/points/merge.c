@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/share.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* Copies of a mesh on points: as one mesh, or as the placements that a renderer instances. */
+#include "engine/nodekit/sizes.h"
 #include "nodes/points/copies.h"
-#include "nodes/points/sizes.h"
 
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/share.h"
 
 enum {
     PLACEMENTS = 1 /* the node's `output` */

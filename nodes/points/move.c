@@ -2,9 +2,9 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/geometry/stream.h"
 #include "engine/graph/builder.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/nodekit/stream.h"
 
 #define RATE_STEP 1e-3 /* seconds */
 

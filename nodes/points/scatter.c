@@ -1,12 +1,12 @@
 /* Making points. For a surface they come from a lattice, and take their ids from its cells, so a
  * point stays where it is, with its id, while the surface moves over it. */
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
-#include "nodes/points/filling.h"
+#include "engine/nodekit/filling.h"
 #include "nodes/points/scatter.h"
 
 enum {

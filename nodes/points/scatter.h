@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/geometry/geometry.h"
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 enum {
     BRINE_SCATTER_INSIDE,

@@ -6,8 +6,8 @@
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
-#include "engine/geometry/share.h"
-#include "nodes/points/filling.h"
+#include "engine/nodekit/filling.h"
+#include "engine/nodekit/share.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "nodes/points/splats.h"
 
+#include "engine/bake/cost.h"
 #include "engine/base/error.h"
-#include "engine/grid/cost.h"
 
 #define LEAF_BYTES (4.0 * sizeof(float) * BRINE_BRICK_FLOATS)
 #define MOST_PAIRS 0x1p30

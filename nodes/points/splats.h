@@ -3,9 +3,9 @@
 #pragma once
 
 #include "engine/base/memory.h"
-#include "engine/geometry/neighbours.h"
 #include "engine/grid/paint.h"
 #include "engine/grid/volume.h"
+#include "engine/spatial/neighbours.h"
 
 enum {
     BRINE_SPLAT_ARRAYS = 14

@@ -5,8 +5,8 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
 #include "engine/geometry/split.h"
+#include "engine/nodekit/share.h"
 
 typedef struct split {
     BRINE_SPLIT_MEMBERS;

@@ -1,10 +1,10 @@
 /* Particles as a level set. */
+#include "engine/nodekit/sizes.h"
 #include "nodes/points/ellipsoids.h"
-#include "nodes/points/sizes.h"
 
+#include "engine/bake/level_set.h"
 #include "engine/base/error.h"
-#include "engine/grid/level_set.h"
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 #define BAND ((float)BRINE_BAND_VOXELS)
 #define AERATION " aeration" /* the attribute that holds that input */

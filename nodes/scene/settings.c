@@ -1,7 +1,7 @@
 /* The `settings` and `scene` entries of a graph. Hosts read them with brine_graph_setting. */
 #include "brine_kernel.h"
 
-#include "nodes/scene/camera.h"
+#include "engine/nodekit/camera.h"
 
 typedef struct settings {
     double fps, first_frame, last_frame;

@@ -2,7 +2,7 @@
 #include "brine_kernel.h"
 
 #include "engine/base/affine.h"
-#include "nodes/scene/camera.h"
+#include "engine/nodekit/camera.h"
 
 typedef struct frustum {
     double position[3], look_at[3], fov, aspect, reach;

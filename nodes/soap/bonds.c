@@ -4,7 +4,7 @@
 #include "nodes/soap/soap.h"
 
 #include "engine/base/error.h"
-#include "nodes/points/nearby.h"
+#include "engine/spatial/nearby.h"
 
 enum {
     TURNS = 64

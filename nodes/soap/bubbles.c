@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
 #include "nodes/solver/outputs.h"
 
 const brine_node *SOAP(expand)(brine_builder *builder, const brine_node *node,

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "nodes/points/nearby.h"
+#include "engine/spatial/nearby.h"
 
 #define MOST_PIECES 1e4
 

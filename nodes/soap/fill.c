@@ -7,7 +7,7 @@
 #include "engine/base/map.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
-#include "nodes/points/filling.h"
+#include "engine/nodekit/filling.h"
 
 #define CLEAR 2.0    /* the depth, in radii, at which the opacity starts to rise */
 #define MILKY 16.0   /* the most at which it reaches 1 */

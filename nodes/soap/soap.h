@@ -4,9 +4,9 @@
  * Lengths are in voxels, which are sized from the largest bubble. */
 #pragma once
 
-#include "engine/geometry/neighbours.h"
 #include "engine/solve/spots.h"
 #include "engine/solve/stencil.h"
+#include "engine/spatial/neighbours.h"
 #include "nodes/soap/springs.h"
 
 /* The solver's inputs. Scum has those up to the force. */

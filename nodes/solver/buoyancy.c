@@ -3,8 +3,8 @@
 #include "nodes/solver/outputs.h"
 
 #include "engine/base/error.h"
-#include "engine/geometry/share.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/share.h"
 
 #define USUAL_CUTS 32 /* along the longest side */
 #define MOST_ELEMENTS 1e7

@@ -1,9 +1,9 @@
 #include "nodes/solver/outputs.h"
 
 #include "engine/base/error.h"
-#include "engine/geometry/share.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
+#include "engine/nodekit/share.h"
 #include "engine/solve/checkpoint.h"
 
 bool brine_check_clock(const brine_node *node, brine_error *error) {

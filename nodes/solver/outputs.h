@@ -2,8 +2,8 @@
  * that read those. */
 #pragma once
 
+#include "engine/nodekit/grid_field.h"
 #include "engine/solve/history.h"
-#include "nodes/volume/grid_field.h"
 
 /* A `check` callback. */
 bool brine_check_clock(const brine_node *node, brine_error *error);

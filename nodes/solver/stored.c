@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/share.h"
 
 #define A_LIQUID                                                                                   \
     "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, gravity = { 0, -1, 0 } }"

@@ -3,8 +3,8 @@
  * times holds for all those between. */
 #include "brine_kernel.h"
 
-#include "engine/geometry/stream.h"
-#include "nodes/space/pose.h"
+#include "engine/nodekit/pose.h"
+#include "engine/nodekit/stream.h"
 
 enum {
     MOST_MOMENTS = 17

@@ -1,13 +1,13 @@
 /* From particles that carry a reference position, through a mesh, to a field. */
 #include "brine_kernel.h"
+#include "engine/nodekit/sizes.h"
 #include "nodes/liquid/liquid.h"
-#include "nodes/points/sizes.h"
 #include "nodes/texture/texture.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/geometry/share.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/share.h"
 
 #define USUAL_REACH 1.75 /* of a liquid's particles, in its voxels */
 

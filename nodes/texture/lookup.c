@@ -1,12 +1,12 @@
 /* The reference position at a place. Each sphere that holds it extends its own reference to there,
  * and these are blended by a radial basis; so a rigid motion is met exactly. */
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 #include "nodes/texture/texture.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/geometry/sphere_tree.h"
+#include "engine/spatial/sphere_tree.h"
 
 #define LEAST_WEIGHT 1e-15F
 #define RESTRAINT 0.02 /* on the fitted slopes, which edges say little of across the surface */

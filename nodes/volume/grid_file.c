@@ -342,22 +342,6 @@ static bool build_from(const loading *job, brine_vdb_file *file, brine_loaded_gr
                     brine_error_prepend(error, "%s: the grid '%s': ", job->path, header->name));
 }
 
-static void destroy(void *data) {
-    brine_loaded_grid *loaded = data;
-    for (int c = 0; loaded && c < loaded->components; c++)
-        brine_pyramid_release(&loaded->pyramids[c]);
-    free(loaded);
-}
-
-brine_resource brine_grid_resource(brine_loaded_grid *grid, bool is_whole) {
-    brine_resource resource = {grid, sizeof *grid, destroy};
-    for (int c = 0; is_whole && c < grid->components; c++)
-        resource.bytes += brine_pyramid_bytes(&grid->pyramids[c]);
-    if (!is_whole)
-        destroy(grid);
-    return is_whole ? resource : (brine_resource){0};
-}
-
 static brine_resource load(const void *user, brine_error *error) {
     const loading *job = user;
     brine_loaded_grid *loaded = calloc(1, sizeof *loaded);

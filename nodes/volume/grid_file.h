@@ -1,11 +1,9 @@
 /* Finding a grid in an OpenVDB file, and loading it for sampling. */
 #pragma once
 
-#include "engine/grid/pyramid.h"
-#include "engine/io/columns.h"
-#include "engine/io/sequence.h"
-
-#define BRINE_EMPTY_DISTANCE 1e3F /* metres: the value of a surface that has nothing in it */
+#include "engine/eval/frame_file.h"
+#include "engine/geometry/columns.h"
+#include "engine/nodekit/grid_field.h"
 
 typedef enum brine_grid_type {
     BRINE_AS_DECLARED,
@@ -26,15 +24,6 @@ typedef struct brine_grid_source {
     bool filter; /* when loading: whether to make the pyramid */
     double unit, value_scale, velocity_scale, background;
 } brine_grid_source;
-
-typedef struct brine_loaded_grid {
-    brine_pyramid pyramids[3]; /* one for each component */
-    int components;
-    bool is_of_cells; /* as in brine_baked_grid, for one that is made */
-} brine_loaded_grid;
-
-/* For the cache; or, if it is not whole, destroyed. */
-brine_resource brine_grid_resource(brine_loaded_grid *grid, bool is_whole);
 
 /* What the source's grid is, from the header of the first frame that has it. */
 bool brine_grid_probe(const brine_grid_source *source, brine_grid_type *type, brine_error *error);

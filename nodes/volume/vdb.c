@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/graph/builder.h"
-#include "nodes/volume/grid_field.h"
+#include "nodes/volume/grid_file.h"
 
 enum {
     WHOLE,

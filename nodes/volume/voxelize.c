@@ -1,9 +1,9 @@
 /* Nodes that store a field as voxels, and work on it there. */
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
+#include "engine/bake/level_set.h"
 #include "engine/base/error.h"
-#include "engine/geometry/fields.h"
-#include "engine/grid/level_set.h"
+#include "engine/nodekit/fields.h"
 
 typedef struct voxelizing {
     BRINE_GRID_MEMBERS;

@@ -1,9 +1,9 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/geometry/share.h"
+#include "engine/eval/frame_file.h"
 #include "engine/io/geometry_file.h"
-#include "engine/io/sequence.h"
+#include "engine/nodekit/share.h"
 
 typedef struct curve_point {
     double position[3], wavevector[3], phase, amplitude, radius, curve;

@@ -3,8 +3,8 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/share.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/share.h"
 #include "nodes/solver/outputs.h"
 
 #define EXAMPLE                                                                                    \

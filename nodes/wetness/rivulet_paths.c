@@ -4,8 +4,8 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/geometry/combine.h"
-#include "engine/geometry/fields.h"
-#include "engine/geometry/share.h"
+#include "engine/nodekit/fields.h"
+#include "engine/nodekit/share.h"
 #include "nodes/wetness/walk.h"
 
 #define BYTES_PER_STEP 500.0 /* with its attributes, and the copies while it is made */

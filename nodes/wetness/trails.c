@@ -1,11 +1,11 @@
 /* Trails of water along curves on a skin. A sphere is sunk until only the trail's height shows, and
  * is swept sideways and along each segment. What lies deeper than half its radius is cut off. */
-#include "nodes/points/nearby.h"
-#include "nodes/points/sizes.h"
+#include "engine/nodekit/sizes.h"
+#include "engine/spatial/nearby.h"
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "nodes/volume/grid_field.h"
+#include "engine/nodekit/grid_field.h"
 
 #define HEIGHT_ATTRIBUTE "height"
 #define SPREAD_ATTRIBUTE " spread"

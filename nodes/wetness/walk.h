@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/base/memory.h"
-#include "engine/geometry/neighbours.h"
-#include "engine/geometry/skin.h"
+#include "engine/nodekit/skin.h"
+#include "engine/spatial/neighbours.h"
 
 typedef struct brine_rivulets {
     int octaves, seed;

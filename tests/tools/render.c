@@ -1,7 +1,7 @@
 /* The renderer against optics. */
 #include "tests/support/pictures.h"
 
-#include "engine/bridge/picture.h"
+#include "engine/io/picture.h"
 #include "tools/render/film.h"
 #include "tools/render/optics.h"
 

@@ -1,7 +1,7 @@
 /* Has Cycles render a hand-off, and compares its depths with those of brine render. */
 #include "tests/support/pictures.h"
 
-#include "engine/bridge/picture.h"
+#include "engine/io/picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

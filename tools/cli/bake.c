@@ -1,9 +1,9 @@
 #include "tools/cli/cli.h"
 
+#include "engine/bake/bake.h"
 #include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
-#include "engine/grid/bake.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
 

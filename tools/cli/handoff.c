@@ -2,9 +2,9 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/graph/graph.h"
 #include "engine/io/file.h"
-#include "engine/io/text.h"
 #include "tools/cli/records.h"
 #include "tools/cli/report.h"
 #include "tools/render/scene.h"

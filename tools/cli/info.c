@@ -3,11 +3,11 @@
 #include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/neighbours.h"
 #include "engine/grid/volume.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
+#include "engine/spatial/neighbours.h"
 #include "tools/cli/report.h"
 
 /* Everything is read before anything is printed, so that a failure prints only its message. */

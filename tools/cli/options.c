@@ -1,7 +1,7 @@
 #include "tools/cli/cli.h"
 
 #include "engine/base/error.h"
-#include "engine/io/text.h"
+#include "engine/base/text.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #include "tools/inspect/inspect.h"
 
 #include "engine/base/error.h"
-#include "engine/bridge/picture.h"
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
+#include "engine/io/picture.h"
 #include "tools/render/render.h"
 
 float *inspect_read_picture(brine_context *context, const char *path, size_t size[2],

@@ -1,8 +1,8 @@
 /* The readers of mesh formats, and what they build their meshes with. */
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/io/mesh/file.h"
-#include "engine/io/text.h"
 
 #include <stdio.h>
 
