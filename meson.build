@@ -26,7 +26,7 @@ endif
 
 includes = include_directories('.', 'engine/include')
 
-# Kernels are compiled once for each of these, and a context picks one at run time.
+# A file that has kernels is compiled for each of these, and a context picks one at run time.
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mbmi', '-mpopcnt']
@@ -39,7 +39,18 @@ only = get_option('instruction_set')
 if only != 'all' or instruction_sets.keys().length() == 1
   only = only == 'all' ? 'baseline' : only
   instruction_sets = {only: instruction_sets[only]}
-  add_project_arguments('-DBRINE_ONLY_ISA=BRINE_' + only.to_upper(), '-DBRINE_ONLY_SUFFIX=_' + only, language: ['c', 'cpp'])
+  add_project_arguments('-DBRINE_ONLY_ISA=BRINE_' + only.to_upper(), language: ['c', 'cpp'])
+else
+  instruction_sets = {
+    'baseline': ['-DBRINE_KERNEL_TABLES'],
+    'avx2': instruction_sets['avx2'] + ['-DBRINE_KERNELS_ONLY'],
+    'avx512': instruction_sets['avx512'] + ['-DBRINE_KERNELS_ONLY'],
+  }
+endif
+
+# The library never exits, except that builds with the tests check its invariants.
+if not get_option('tests')
+  add_project_arguments('-DNDEBUG', language: 'c')
 endif
 
 # Debian's OpenVDB, Embree and meshoptimizer have no pkg-config files.
@@ -79,6 +90,7 @@ foreach name, flags : instruction_sets
     'kernels_' + name,
     kernel_sources,
     c_args: flags,
+    c_pch: name == 'baseline' ? [] : 'engine/pch/intrinsics.h',
     include_directories: includes,
     gnu_symbol_visibility: 'hidden',
   )
@@ -120,9 +132,15 @@ program = executable(
 
 install_headers(
   'engine/include/brine.h',
+  'engine/include/brine_base.h',
   'engine/include/brine_kernel.h',
+  'engine/include/brine_linear.h',
+  'engine/include/brine_methods.h',
   'engine/include/brine_node.h',
   'engine/include/brine_simd.h',
+  'engine/include/brine_solver.h',
+  'engine/include/brine_stencil.h',
+  'engine/include/brine_tiles.h',
 )
 import('pkgconfig').generate(
   name: 'brine',

@@ -8,12 +8,12 @@
 #include <lualib.h>
 #include <string.h>
 
-BRINE_DECLARE_PER_ISA(const brine_catalogue, brine_built_in);
+extern const brine_family brine_built_in[];
 
 brine_context *brine_context_create(const brine_context_options *options, brine_error *error) {
     BRINE_USE_LOCALE(brine_c_locale());
     brine_context *context = brine_context_create_bare(options, error);
-    if (!context || brine_context_stock(context, BRINE_PICK_ISA(context->isa, brine_built_in),
+    if (!context || brine_context_stock(context, brine_built_in,
                                         context->options.plugin_path, error))
         return context;
     brine_context_destroy(context);

@@ -6,8 +6,6 @@
 #include "engine/bridge/vdb.h"
 #include "engine/eval/crew.h"
 
-#define BRINE_BAND_VOXELS 3.0 /* on each side of a level set that we make */
-
 typedef enum brine_bake_purpose {
     BRINE_BAKE_VALUES,
     BRINE_BAKE_CROSSINGS, /* a surface only where it crosses 0, and there not held to the band */

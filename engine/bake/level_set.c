@@ -3,9 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 
-BRINE_DECLARE_PER_ISA(brine_leaf_maker, brine_redistance_leaf);
-BRINE_DECLARE_PER_ISA(brine_leaf_maker, brine_smooth_leaf);
-
 typedef struct choosing {
     brine_remaking *job;
     float band;
@@ -75,6 +72,7 @@ static bool remake(brine_volume *volume, brine_context *context, brine_remaking 
     brine_volume old = *volume;
     *volume = (brine_volume){0};
     job.old = &old;
+    job.isa = context->isa;
     choosing choice = {&job, (float)(BRINE_BAND_VOXELS * job.voxel_size)};
     bool ok = brine_lattice_start(&choice.chosen);
     for (size_t i = 0; ok && i < old.blocks.capacity; i++)
@@ -98,7 +96,7 @@ bool brine_redistance(brine_volume *volume, brine_context *context, double voxel
                       brine_keeping keeping, brine_error *error) {
     return remake(volume, context,
                   (brine_remaking){.voxel_size = (float)voxel_size, .keeping = keeping},
-                  BRINE_PICK_ISA(context->isa, brine_redistance_leaf), error);
+                  brine_redistance_leaf, error);
 }
 
 /* Filtering flattens the band from its edges in, so it is measured again before that reaches the
@@ -108,7 +106,7 @@ bool brine_smooth(brine_volume *volume, brine_context *context, double voxel_siz
     brine_remaking job = {.voxel_size = (float)voxel_size, .keep_volume = keep_volume};
     bool ok = true;
     for (int pass = 1; ok && pass <= passes; pass++)
-        ok = remake(volume, context, job, BRINE_PICK_ISA(context->isa, brine_smooth_leaf), error) &&
+        ok = remake(volume, context, job, brine_smooth_leaf, error) &&
              ((pass % 2 && pass < passes) ||
               brine_redistance(volume, context, voxel_size, BRINE_KEEP_SIGNS, error));
     return ok;

@@ -28,6 +28,7 @@ bool brine_smooth(brine_volume *volume, brine_context *context, double voxel_siz
 
 typedef struct brine_remaking {
     const brine_volume *old;
+    brine_isa isa;
     float voxel_size;
     brine_keeping keeping;
     bool keep_volume;
@@ -36,3 +37,4 @@ typedef struct brine_remaking {
 
 /* As the `read` of brine_leaves, whose user is a brine_remaking. */
 typedef void brine_leaf_maker(const void *user, size_t leaf, int component, float *voxels);
+brine_leaf_maker brine_redistance_leaf, brine_smooth_leaf;

@@ -88,10 +88,11 @@ static bool has_inside(const float *voxels) {
     return vany(inside);
 }
 
-brine_leaf_maker BRINE_ISA(brine_redistance_leaf), BRINE_ISA(brine_smooth_leaf);
+#define LEAF_MAKER(name) \
+    BRINE_DISPATCHED(void, name, (const void *user, size_t leaf, int component, float *voxels), (user, leaf, component, voxels), ((const brine_remaking *)user)->isa)
 
 /* Voxels beside the surface are only rescaled, so that it stays where it is. */
-void BRINE_ISA(brine_redistance_leaf)(const void *user, size_t leaf, int component, float *voxels) {
+LEAF_MAKER(brine_redistance_leaf) {
     const brine_remaking *job = user;
     const float band = (float)(BRINE_BAND_VOXELS * job->voxel_size);
     measuring measure;
@@ -127,7 +128,7 @@ static void filter_axis(const float *from, size_t rows, const float weights[2], 
     }
 }
 
-void BRINE_ISA(brine_smooth_leaf)(const void *user, size_t leaf, int component, float *voxels) {
+LEAF_MAKER(brine_smooth_leaf) {
     const brine_remaking *job = user;
     const float weights[] = {0.25F, job->keep_volume ? -0.0625F : 0};
     float window[12 * 12 * 12], once[8 * 12 * 12], twice[8 * 8 * 12];

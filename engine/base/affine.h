@@ -1,7 +1,7 @@
-/* Affine maps and boxes, in double precision. */
+/* Affine maps, in double precision. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_base.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,43 +24,6 @@ void brine_affine_point(const brine_affine *map, const double point[3], double r
 brine_box brine_affine_box(const brine_affine *map, const brine_box *box);
 /* The most that it lengthens any vector. */
 double brine_affine_stretch(const brine_affine *map);
-
-/* Low exceeds high, so that including anything gives that thing's box. */
-brine_box brine_box_empty(void);
-brine_box brine_box_world(void);
-bool brine_box_is_empty(const brine_box *box);
-void brine_box_include(brine_box *box, const brine_box *other);
-brine_box brine_box_intersection(const brine_box *a, const brine_box *b);
-/* Returns half the length of its diagonal. */
-double brine_box_center(const brine_box *box, double center[3]);
-
-static inline double brine_dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-static inline double brine_length(const double a[3]) {
-    return sqrt(brine_dot(a, a));
-}
-
-static inline void brine_cross(const double a[3], const double b[3], double result[3]) {
-    for (int c = 0; c < 3; c++)
-        result[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
-}
-
-/* A vector of 0 stays so. */
-static inline void brine_normalize(double a[3]) {
-    double length = brine_length(a);
-    for (int c = 0; c < 3 && length > 0; c++)
-        a[c] /= length;
-}
-
-/* Makes it a unit vector across a unit normal. */
-static inline void brine_flatten(double a[3], const double normal[3]) {
-    double along = brine_dot(a, normal);
-    for (int c = 0; c < 3; c++)
-        a[c] -= along * normal[c];
-    brine_normalize(a);
-}
 
 #ifdef __cplusplus
 }

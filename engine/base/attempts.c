@@ -1,4 +1,4 @@
-#include "engine/base/attempts.h"
+#include "brine_base.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

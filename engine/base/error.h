@@ -1,18 +1,13 @@
 /* Building one-line messages. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_base.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Like brine_fail, these return false and accept a NULL error. */
-static inline bool brine_fail_memory(brine_error *error) {
-    brine_fail(error, "out of memory");
-    return false;
-}
-
 bool brine_error_prepend(brine_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 bool brine_error_append(brine_error *error, const char *format, ...)

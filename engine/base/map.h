@@ -1,7 +1,7 @@
 /* A hash table from content keys to indices. A zeroed map is empty. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_base.h"
 
 typedef struct brine_map {
     struct brine_map_slot *slots;
@@ -27,6 +27,3 @@ static inline bool brine_key_is_0(brine_key key) {
 static inline brine_key brine_key_join(brine_key key, brine_key other) {
     return brine_key_add(key, &other, sizeof other);
 }
-
-/* The key of an array, or of a struct without padding. */
-#define BRINE_KEY_OF(object) brine_key_add((brine_key){{0}}, &(object), sizeof(object))

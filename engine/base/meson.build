@@ -4,6 +4,7 @@ sources += files(
   'c_locale.c',
   'cgroup.c',
   'error.c',
+  'lattice.c',
   'map.c',
   'memory.c',
   'spares.c',

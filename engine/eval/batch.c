@@ -354,8 +354,7 @@ static __attribute__((noinline)) bool run_windows(brine_sampler *sampler, const 
     return true;
 }
 
-bool BRINE_ISA(brine_sample_batch)(brine_sampler *sampler, const brine_batch *batch,
-                                   const brine_result *results) {
+BRINE_DISPATCHED(bool, brine_sample_batch, (brine_sampler *sampler, const brine_batch *batch, const brine_result *results), (sampler, batch, results), sampler->isa) {
     return batch->count == 1 && sampler->snapshot->tape.count < LONG_TAPE
                ? run_alone(sampler, batch, results)
                : run_windows(sampler, batch, results);

@@ -1,7 +1,7 @@
 /* A sampler for each of a context's threads. */
 #pragma once
 
-#include "engine/base/attempts.h"
+#include "brine_base.h"
 
 typedef struct brine_crew {
     brine_context *context;

@@ -53,6 +53,7 @@ static const brine_node *lower_request(brine_program *program, brine_request *re
 }
 
 bool brine_program_plan(brine_program *program, brine_error *error) {
+    program->plan.isa = brine_context_isa(program->graph->nodes.context);
     return brine_place(program, &program->plan, error) && brine_link(&program->plan, error) &&
            brine_schedule(&program->plan, error);
 }

@@ -45,6 +45,7 @@ typedef struct brine_tape_plan {
     BRINE_ARRAY(uint32_t) inputs; /* steps, in runs that start at each first_input */
     BRINE_ARRAY(uint32_t) outputs;
     uint32_t lane_count;
+    brine_isa isa;
 } brine_tape_plan;
 
 struct brine_program {

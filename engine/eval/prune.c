@@ -102,7 +102,7 @@ static void bound_step(brine_pruner *pruner, brine_entry *entry) {
                          &pruner->bounds[step->frame].region,
                          pruner->sources + step->first_input,
                          entry->live,
-                         &result->range, pruner->isa};
+                         &result->range, pruner->plan->isa};
     switch (step->kind) {
     case BRINE_STEP_FIELD:
         entry->live = bound_field(&bound);

@@ -50,7 +50,7 @@ static void bind_slots(brine_sampler *sampler, size_t stride) {
                                   .inputs = sampler->sources + step->first_input,
                                   .result = &slot->lanes,
                                   .warped = &slot->frame,
-.isa = sampler->snapshot->context->isa};
+.isa = sampler->isa};
     }
 }
 
@@ -95,7 +95,7 @@ brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error 
         brine_interval shutter = snapshot->options.shutter;
         sampler->snapshot = snapshot;
         sampler->program = snapshot->program;
-        sampler->sample = BRINE_PICK_ISA(snapshot->context->isa, brine_sample_batch);
+        sampler->isa = snapshot->context->isa;
         sampler->finest_level = brine_level_above(brine_min(snapshot->feature_size, 1));
         sampler->prunes = true;
         sampler->resting_offset = (float)brine_clamp(0, shutter.low, shutter.high);
@@ -153,7 +153,7 @@ bool brine_sample(brine_sampler *sampler, const brine_batch *batch, const brine_
     }
     if (!brine_context_proceeds(sampler->snapshot->context, error))
         return false;
-    if (sampler->sample(sampler, batch, results))
+    if (brine_sample_batch(sampler, batch, results))
         return true;
     size_t culprit = 0;
     while (culprit < batch->count && check_sample(sampler, batch, culprit, error))

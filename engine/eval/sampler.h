@@ -31,10 +31,9 @@ typedef struct brine_run {
     uint16_t first, count, next_plus_one;
 } brine_run;
 
-/* Compiled for each instruction set. False if a sample is invalid. */
-typedef bool brine_batch_loop(brine_sampler *sampler, const brine_batch *batch,
-                              const brine_result *results);
-BRINE_DECLARE_PER_ISA(brine_batch_loop, brine_sample_batch);
+/* brine_sample without its checks. False if a sample is invalid. */
+bool brine_sample_batch(brine_sampler *sampler, const brine_batch *batch,
+                        const brine_result *results);
 
 /* Is called before each pass of a tape with no entry, and then after each of its entries. */
 typedef void brine_observer(void *user, const brine_sampler *sampler, const brine_entry *entry);
@@ -42,7 +41,7 @@ typedef void brine_observer(void *user, const brine_sampler *sampler, const brin
 struct brine_sampler {
     const brine_snapshot *snapshot;
     const brine_program *program;
-    brine_batch_loop *sample;
+    brine_isa isa;
     size_t block;      /* samples per pass of the tape */
     brine_slot *slots; /* by step */
     const brine_lanes **sources;

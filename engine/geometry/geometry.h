@@ -1,14 +1,11 @@
 /* Points with typed attributes, in structure-of-arrays form, which curves or faces may join. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_base.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* Ids that we make stay within this, so that a double holds them. */
-#define BRINE_ID_MASK ((UINT64_C(1) << 53) - 1)
 
 typedef enum brine_attribute_type {
     BRINE_ATTRIBUTE_FLOAT,

@@ -17,3 +17,14 @@ bool brine_find_name(const char *words, const char *name, brine_typed_name *foun
 
 /* Parses up to `most` of such words, which may be NULL. Returns how many it has parsed. */
 size_t brine_list_names(const char *words, brine_typed_name *names, size_t most);
+
+/* Points that carry a texture have a reference position, and the gradient of each of its
+ * components. */
+enum {
+    BRINE_REFERENCE_VECTORS = 4
+};
+
+/* Of those attributes. */
+static inline const char *brine_reference_name(size_t vector) {
+    return (const char *const[]){"reference", "reference_x", "reference_y", "reference_z"}[vector];
+}

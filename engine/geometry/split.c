@@ -2,7 +2,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/power_law.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 enum {
     MOST_PUSHES = 10

@@ -64,6 +64,9 @@ static bool start(brine_context *context, const brine_context_options *given, br
     const char *folder = options->solver_cache ? options->solver_cache : getenv("BRINE_CACHE");
     if (folder && *folder && !(context->solving.folder = strdup(folder)))
         return brine_fail_memory(error);
+#ifdef __SANITIZE_ADDRESS__
+    context->solving.poisons = true;
+#endif
     context->solving.asked = (brine_interval){INFINITY, -INFINITY};
     if (!(context->pool = brine_pool_create(options->threads, error)))
         return false;

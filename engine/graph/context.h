@@ -22,6 +22,7 @@ struct brine_frame_report;
 typedef struct brine_solving {
     char *folder;   /* of the caches; NULL for the default. The context frees it. */
     int partitions; /* of a solver's tiles among threads; 0 for one */
+    bool poisons;   /* phases are held to what they declare, as in brine_phase */
     bool is_fresh;  /* frames that an older solver left are passed over */
     /* All the frames that will be asked for, so that older frames serve for all or for none. It is
      * empty if they are not known. */

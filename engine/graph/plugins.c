@@ -141,9 +141,9 @@ static bool load_folder(brine_context *context, const char *folder, brine_error 
     return ok;
 }
 
-bool brine_context_stock(brine_context *context, const brine_catalogue *built_in,
+bool brine_context_stock(brine_context *context, const brine_family *built_in,
                          const char *search_path, brine_error *error) {
-    for (const brine_family *family = built_in->families; family->name; family++)
+    for (const brine_family *family = built_in; family->name; family++)
         if (!add_family(context, *family, error))
             return false;
     const char *rest = search_path ? search_path : getenv("BRINE_PLUGIN_PATH");

@@ -1,14 +1,11 @@
 /* Sparse voxels on their way in or out: 8^3 leaves, and cubes of one value. */
 #pragma once
 
-#include "engine/grid/lattice.h"
+#include "brine_base.h"
 
 enum {
     BRINE_LEAF_VOXELS = 512
 };
-
-/* Voxel coordinates stay within this, which leaves room to add to them in 32 bits. */
-#define BRINE_VOXEL_LIMIT (1 << 29)
 
 typedef struct brine_tile_fill {
     brine_coordinate first; /* in leaves, a multiple of `size` */

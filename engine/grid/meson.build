@@ -1,5 +1,4 @@
 sources += files(
-  'lattice.c',
   'pyramid.c',
   'pyramid_range.c',
   'surface_points.c',

@@ -1,10 +1,8 @@
 #include "engine/grid/pyramid.h"
 
 #include "engine/base/error.h"
-#include "engine/graph/context.h"
 #include "engine/grid/surface_points.h"
 
-BRINE_DECLARE_PER_ISA(brine_surface_measurer, brine_surface_points_measure);
 
 #define BAND_VOXELS 6.0 /* on each side of the surface, at every level but the finest */
 #define MOST_REACH 64.0 /* voxels: bounds the work on grids whose voxels are very flat */
@@ -15,7 +13,7 @@ enum {
 
 typedef struct raising {
     const brine_pyramid *pyramid;
-    brine_surface_measurer *measure;
+    brine_isa isa;
     int level; /* being made */
     brine_surface_points surface;
     brine_affine to_world;
@@ -58,7 +56,7 @@ static void widen_band(const raising *job, brine_coordinate leaf, float *window,
     for (size_t i = 0; i < (size_t)WINDOW * WINDOW * WINDOW; i++)
         window[i] = window[i] > inner && window[i] < outer ? window[i] : NAN;
     filter(window, voxels);
-    job->measure(&job->surface, leaf, &job->to_world, job->reach, limit, distances);
+    brine_surface_points_measure(job->isa, &job->surface, leaf, &job->to_world, job->reach, limit, distances);
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++) {
         float center = centers[i];
         if (isnan(voxels[i]))
@@ -206,7 +204,7 @@ bool brine_pyramid_place(brine_pyramid *pyramid, const brine_affine *to_world) {
 
 bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_error *error) {
     const brine_volume *finest = &pyramid->levels[0];
-    raising job = {pyramid, BRINE_PICK_ISA(context->isa, brine_surface_points_measure)};
+    raising job = {pyramid, brine_context_isa(context)};
     for (int axis = 0; axis < 3; axis++)
         job.reach[axis] = brine_min(BAND_VOXELS * pyramid->voxel_size *
                                         brine_length(pyramid->to_voxels.rows[axis]),

@@ -36,12 +36,6 @@ size_t brine_pyramid_bytes(const brine_pyramid *pyramid);
 #define BRINE_HANDOVER_START 0.45
 #define BRINE_HANDOVER_END 0.75
 
-typedef enum brine_interpolation {
-    BRINE_LINEAR,
-    BRINE_NEAREST,
-    BRINE_CUBIC
-} brine_interpolation;
-
 typedef struct brine_pyramid_query {
     const brine_pyramid *pyramid;
     brine_interpolation interpolation;

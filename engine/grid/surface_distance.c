@@ -21,11 +21,8 @@ static double cubic_size(const brine_affine *to_world) {
     return size;
 }
 
-brine_surface_measurer BRINE_ISA(brine_surface_points_measure);
-
-void BRINE_ISA(brine_surface_points_measure)(const brine_surface_points *points,
-                                             brine_coordinate leaf, const brine_affine *to_world,
-                                             const double reach[3], float limit, float *distances) {
+BRINE_DISPATCHED(void, brine_surface_points_measure, (brine_isa isa, const brine_surface_points *points, brine_coordinate leaf, const brine_affine *to_world, const double reach[3], float limit, float *distances),
+ (isa, points, leaf, to_world, reach, limit, distances), isa) {
     const vvec3 rows[] = {vvec3_splat(to_world->rows[0]), vvec3_splat(to_world->rows[1]),
                           vvec3_splat(to_world->rows[2])};
     const float size = (float)cubic_size(to_world),

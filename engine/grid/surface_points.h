@@ -21,6 +21,5 @@ void brine_surface_points_release(brine_surface_points *points);
 
 /* The distance from each voxel of a leaf to the nearest point, held to `limit`. `to_world` has the
  * level's voxel edges as columns, and `reach` is the limit in voxels along each axis. */
-typedef void brine_surface_measurer(const brine_surface_points *points, brine_coordinate leaf,
-                                    const brine_affine *to_world, const double reach[3],
-                                    float limit, float *distances);
+void brine_surface_points_measure(brine_isa isa, const brine_surface_points *points, brine_coordinate leaf,
+    const brine_affine *to_world, const double reach[3], float limit, float *distances);

@@ -42,7 +42,7 @@
 #define BRINE_ONCE const
 #endif
 
-#define BRINE_TYPE(name) brine_##name##_type
+#define BRINE_TYPE(name) brine_##name##_descriptor
 
 /* An `evaluate` or `warp` callback. */
 #define BRINE_PLAIN_KERNEL(name)                                                                   \
@@ -63,6 +63,16 @@
 /* A `range` callback that must round as its node's kernel does. */
 #define BRINE_RANGE_KERNEL(name)                                                                   \
     BRINE_DISPATCHED(void, name, (brine_bound * bound), (bound), bound->isa)
+
+/* The `run` of a solver's phase. */
+#define BRINE_PHASE(name)                                                                          \
+    BRINE_DISPATCHED(bool, name, (brine_solver * solver, brine_error * error), (solver, error),    \
+                     solver->state.tiles.isa)
+
+/* A solver's `pace`. */
+#define BRINE_PACE(name)                                                                           \
+    BRINE_DISPATCHED(bool, name, (brine_solver * solver, double *longest, brine_error *error),     \
+                     (solver, longest, error), solver->state.tiles.isa)
 
 /* A `prepare` or `build` callback. */
 #define BRINE_SETUP_KERNEL(type, name)                                                             \

@@ -347,6 +347,7 @@ enum {
     BRINE_NAMED = 1 << 3,     /* every argument needs its name */
     BRINE_PER_POINT = 1 << 4, /* has a value only in an operation on points */
     BRINE_VOXELS = 1 << 5,    /* holds a grid, and is drawn as such in diagrams */
+    BRINE_JOINS = 1 << 6,     /* goes in a liquid's `states`; see brine_joiner in brine_solver.h */
 };
 
 struct brine_node_type {

@@ -25,8 +25,10 @@
 #endif
 #endif
 
-#ifdef BRINE_X86
+#if BRINE_LANES > 4 || defined(__SSE4_1__) || defined(__FMA__)
 #include <immintrin.h>
+#elif defined(BRINE_X86)
+#include <emmintrin.h>
 #endif
 
 #define BRINE_INLINE static inline __attribute__((always_inline))

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
-#include "engine/grid/lattice.h"
+#include "brine_base.h"
 #include "engine/nodekit/fields.h"
 #include "engine/nodekit/grid_field.h"
 

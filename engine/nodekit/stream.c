@@ -238,6 +238,7 @@ static bool start(stream *stream, brine_setup setup, brine_key *key, brine_error
     *key = brine_key_add(setup.node->key, &stream->source->key, sizeof *key);
     for (brine_stage *stage = stream->stages; stage < stream->stages + stream->stage_count;
          stage++) {
+        stage->isa = brine_context_isa(setup.context);
         if (!start_stage(stream, stage, setup, error))
             return false;
         const brine_key keys[] = {stage->fields.key, stage->key};

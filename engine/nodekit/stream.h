@@ -18,6 +18,7 @@ typedef struct brine_stage {
     const void *state;
     brine_key key; /* of any other data that it uses */
     bool mirrors;  /* so the faces, which chunks do not hold, are to be reversed */
+    brine_isa isa;
 } brine_stage;
 
 /* Some points at a stage. An operation may change or replace them. */

@@ -5,7 +5,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/geometry/geometry.h"
-#include "engine/grid/lattice.h"
+#include "brine_base.h"
 
 enum {
     BRINE_BLOCK_CELLS = 64,

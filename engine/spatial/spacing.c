@@ -1,7 +1,7 @@
 /* How densely points lie, from the spheres that hold the nearest few of some of them. */
 #include "engine/spatial/neighbours.h"
 
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #include <stdlib.h>
 

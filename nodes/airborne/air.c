@@ -6,17 +6,15 @@
  * It is implicit on both sides: the drops in a cell and its air close on one velocity. */
 #include "nodes/airborne/airborne.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
 
 bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity) {
     const airborne *self = (const airborne *)probe->solver;
     if (!brine_probe_coarsely(probe, AIRBORNE_WIND,
                               (float *const[]){velocity[0], velocity[1], velocity[2]}))
         return false;
-    for (int axis = 0; self->air.room && axis < 3; axis++) {
+    for (int axis = 0; airborne_moves_air(self) && axis < 3; axis++) {
         brine_star faces =
-            brine_star_of(&self->solver.state.tiles, self->air.change[axis], probe->tile);
+            brine_star_of(&self->solver.state.tiles, self->air.velocity[axis], probe->tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
             vstore(velocity[axis] + i, vload(velocity[axis] + i) + vbetween(&faces, i, axis, 1));
     }
@@ -37,7 +35,7 @@ BRINE_INLINE vfloat grip_of(const airborne *self, vfloat radius, vfloat speed) {
 typedef struct dragging {
     const airborne *self;
     brine_probe probe;
-    brine_stirred stirred;
+    brine_perturbation_blocks gusts;
     float *grips;             /* by particle */
     uint16_t *cells;          /* likewise */
     vquad pulls[BRINE_CELLS]; /* on the air: momentum, and the mass that has it, over the air's */
@@ -52,7 +50,7 @@ static void add_pulls(dragging *job, size_t first, vvec3 slip, vfloat weight) {
         float at[3];
         for (size_t axis = 0; axis < 3; axis++, bits >>= 8)
             at[axis] = brine_column(bucket, axis)[i] + (float)(bits & 0xff) / 255 - 0.5F;
-        job->cells[i] = (uint16_t)airborne_cell(at[0], at[1], at[2]);
+        job->cells[i] = (uint16_t)brine_nearest_cell(at[0], at[1], at[2]);
         job->pulls[job->cells[i]] +=
             weight[lane] * (vquad){slip.x[lane], slip.y[lane], slip.z[lane], 1};
     }
@@ -63,10 +61,10 @@ static bool drag_run(dragging *job, size_t first) {
     const airborne *self = job->self;
     const brine_bucket *bucket = airborne_bucket(&job->probe);
     float *positions[3], *velocities[3];
-    brine_spots spots;
+    brine_samples samples;
     brine_triples wind;
-    brine_spots_of_particles(&job->probe, first, bucket->count, &spots);
-    if (!brine_probe_vectors(&job->probe, AIRBORNE_WIND, &spots, wind))
+    brine_samples_of_particles(&job->probe, first, bucket->count, &samples);
+    if (!brine_probe_vectors(&job->probe, AIRBORNE_WIND, &samples, wind))
         return false;
     for (size_t axis = 0; axis < 3; axis++) {
         positions[axis] = brine_column(bucket, axis) + first;
@@ -75,9 +73,9 @@ static bool drag_run(dragging *job, size_t first) {
     float heaviness = (float)(airborne_volume(1 / self->solver.state.voxel) *
                               self->options->density / self->options->air.density);
     vvec3 fall = vvec3_scale(vvec3_splat(self->options->gravity), vsplat((float)self->solver.step));
-    BRINE_EACH_VECTOR (i, spots.count) {
+    BRINE_EACH_VECTOR (i, samples.count) {
         vvec3 air = vvec3_add(vvec3_load((float *const[]){wind[0], wind[1], wind[2]}, i),
-                              vstirred(&job->stirred, vvec3_load(positions, i)));
+                              vperturbation(&job->gusts, vvec3_load(positions, i)));
         vvec3 slip = vvec3_subtract(vvec3_load(velocities, i), air);
         vfloat radius = vload(brine_column(bucket, AIRBORNE_RADIUS) + first + i);
         vfloat grip =
@@ -85,7 +83,7 @@ static bool drag_run(dragging *job, size_t first) {
         slip = vvec3_add(slip, fall);
         vvec3_store(velocities, i, vvec3_fma(slip, 1.0F - grip, air));
         vstore(job->grips + first + i, grip);
-        if (self->air.room)
+        if (airborne_moves_air(self))
             add_pulls(job, first + i, slip, grip * heaviness * radius * radius * radius);
     }
     return true;
@@ -107,11 +105,11 @@ static bool drag_tile(void *user, size_t tile, int worker, brine_error *error) {
     job.self = user;
     job.probe = (brine_probe){user, tile, worker, error};
     size_t count = airborne_bucket(&job.probe)->count;
-    for (int axis = 0; job.self->air.room && axis < 3; axis++)
+    for (int axis = 0; airborne_moves_air(job.self) && axis < 3; axis++)
         brine_cells_fill(job.self->air.push[axis], tile, 0);
     if (!count)
         return true;
-    brine_stirred_fill(&job.stirred, &job.self->air, tile);
+    brine_perturbation_fill(&job.gusts, &job.self->air, airborne_moves_air(job.self), tile);
     memset(job.pulls, 0, sizeof job.pulls);
     job.grips = calloc(count + BRINE_LANES, sizeof *job.grips);
     job.cells = calloc(count, sizeof *job.cells);
@@ -120,13 +118,13 @@ static bool drag_tile(void *user, size_t tile, int worker, brine_error *error) {
         brine_fail_memory(error);
     for (size_t first = 0; ok && first < count; first += BRINE_CELLS)
         ok = drag_run(&job, first);
-    if (ok && job.self->air.room)
+    if (ok && airborne_moves_air(job.self))
         let_air_yield(&job);
     free(job.grips);
     free(job.cells);
     return ok;
 }
 
-bool AIRBORNE(drag)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(airborne_drag) {
     return brine_try_tiles(&solver->state.tiles, drag_tile, solver, error);
 }

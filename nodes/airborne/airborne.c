@@ -2,8 +2,7 @@
 #include "nodes/airborne/airborne.h"
 
 #include "engine/graph/builder.h"
-#include "nodes/airborne/outputs.h"
-#include "nodes/solver/outputs.h"
+#include "engine/sim/stored.h"
 
 enum {
     SPRAY,
@@ -22,10 +21,6 @@ static size_t kind_of(const brine_node *node) {
     return kind;
 }
 
-bool BRINE_ISA(brine_is_airborne_state)(const brine_node *node) {
-    return kind_of(node) < KINDS;
-}
-
 /* Those that are not listed are made with their defaults. */
 static bool find_states(brine_builder *builder, const brine_node *const *listed, size_t count,
                         airborne_parameters *options, const brine_node *states[KINDS]) {
@@ -35,8 +30,6 @@ static bool find_states(brine_builder *builder, const brine_node *const *listed,
             return false;
     for (size_t i = 0; i < count; i++) {
         size_t kind = kind_of(listed[i]);
-        if (kind == KINDS)
-            continue;
         if (*has[kind])
             return brine_fail(brine_builder_error(builder), "'states' has two of b.%s",
                               kinds[kind]);
@@ -84,24 +77,22 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
         builder, "select",
         {.node = brine_apply(builder, "less", inputs[AIRBORNE_WATER], inputs[AIRBORNE_COLLIDER])},
         {.node = inputs[AIRBORNE_VELOCITY]}, {.node = inputs[AIRBORNE_SOLID_VELOCITY]});
-    return brine_make_simulation(builder, &model, &AIRBORNE(solver), inputs, AIRBORNE_INPUTS);
+    return brine_make_simulation(builder, &model, &airborne_solver, inputs, AIRBORNE_INPUTS);
 }
 
-const brine_node *BRINE_ISA(brine_join_airborne)(brine_builder *builder,
-                                                 const brine_node *const *states, size_t count,
-                                                 const brine_host_liquid *liquid,
-                                                 const brine_node **force) {
-    airborne_parameters options = {.voxel = liquid->voxel, .density = liquid->density};
+static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count, const brine_leader *liquid) {
+    airborne_parameters options = {.voxel = liquid->voxel, .density = liquid->density, .pools = !liquid->is_guided};
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
     const brine_node *inputs[AIRBORNE_INPUTS] = {liquid->water, liquid->solid,
                                                  brine_make_number(builder, 1), liquid->drain};
     const double physics[] = {options.voxel, options.density, options.gravity[0],
                               options.gravity[1], options.gravity[2]};
-    *force = brine_apply(builder, "add", *force, brine_make_live(builder, "kick:vec3"));
     return simulate(builder,
                     (brine_node){.parameters = &options, .parameters_key = BRINE_KEY_OF(physics)},
                     inputs, states, count, false);
 }
+
+const brine_joiner airborne_joiner = {join, -2};
 
 /* ---- The node ---- */
 
@@ -131,17 +122,23 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
         simulate(builder, *node, inputs, is_listed ? node->inputs + STATES : usual,
                  is_listed ? node->input_count - STATES : KINDS, true);
     return brine_apply(builder, "airborne_result",
-                       BRINE_MAKE(builder, "stored_points", {.node = simulation}), simulation);
+                       brine_make_stored_points(builder, simulation, 0), simulation);
 }
 
-static const brine_output outputs[] = {BRINE_AIRBORNE_OUTPUTS(""), {0}};
+static const brine_output outputs[] = {
+    {"spray", BRINE_GEOMETRY, "The larger drops, with radius, age, crowding and neighbours."},
+    {"mist", BRINE_GEOMETRY, "The smaller ones."},
+    {"spray_surface", BRINE_FLOAT, "The spray as blobbies."},
+    {"mist_fog", BRINE_FLOAT, "The mist as a fog: the share of the air that is water."},
+    {"air", BRINE_VEC3, "The air's velocity."},
+    {"roughened", BRINE_FLOAT, "The bulk, thinned and broken where it is shedding spray."},
+    {0},
+};
 
 static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
     const brine_node *simulation = node->inputs[1];
-    return node->output ? BRINE_ISA(brine_make_airborne_output)(builder, simulation, 0,
-                                                                simulation->inputs[AIRBORNE_WATER],
-                                                                node->output - 1)
-                        : node;
+    brine_solver_frames frames = {simulation, 0, simulation->inputs[AIRBORNE_WATER]};
+    return node->output ? airborne_output(builder, &frames, outputs[node->output - 1].name) : node;
 }
 
 #define EXAMPLE                                                                                    \

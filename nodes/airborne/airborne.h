@@ -5,16 +5,16 @@
 #pragma once
 
 #include "engine/geometry/split.h"
-#include "engine/solve/stirring.h"
+#include "brine_methods.h"
 
-#define AIRBORNE(name) BRINE_ISA(brine_airborne_##name)
+#define AIRBORNE(name) BRINE_ISA(airborne_##name)
 
 #define AIRBORNE_PARCEL 0.31017525  /* voxels: the radius of an eighth of a cell */
 #define AIRBORNE_FASTEST_SLIP 10.0F /* m/s: a faster flow of air drags no harder */
 
 /* The inputs of the states' nodes. Their thresholds come first. */
 enum {
-    SPRAY_AGE,
+    SPRAY_AGE, /* these six are in the order of a parcel's measures */
     SPRAY_DEPTH,
     SPRAY_CLEARANCE,
     SPRAY_SPEED,
@@ -74,6 +74,7 @@ typedef struct airborne_parameters {
     BRINE_CLOCK_MEMBERS;
     double voxel, gravity[3], density, rate;
     bool has_spray, has_mist, has_air;
+    bool pools; /* drops at rest return to the bulk where there is none */
     spray_parameters spray;
     mist_parameters mist;
     air_parameters air;
@@ -95,25 +96,48 @@ enum {
     AIRBORNE_LOST /* m^3 that has drained or outlived its life */
 };
 
+enum {
+    AIRBORNE_COUNT, /* the statistics of spray, and then of mist */
+    AIRBORNE_VOLUME,
+    AIRBORNE_MOMENTUM,
+    AIRBORNE_EACH_STATE = AIRBORNE_MOMENTUM + 3,
+    AIRBORNE_LOST_VOLUME = 2 * AIRBORNE_EACH_STATE,
+    AIRBORNE_AIR_SPEED,
+    AIRBORNE_AIR_ITERATIONS
+};
+
+/* Its features. */
+enum {
+    AIRBORNE_MOVES_AIR = 1 << 0,
+    AIRBORNE_IN_LIQUID = 1 << 1 /* as its companion */
+};
+
 typedef struct airborne {
     brine_solver solver;
     const airborne_parameters *options;
-    double thrift; /* from 1 down to 0 at the budget: the share of their pieces that splits make */
+    double split_share; /* from 1 down to 0 at the budget: the share of their pieces that splits make */
     double lag;    /* seconds from the earlier velocity to the present one */
-    bool has_warned;
-    bool pools; /* whether drops at rest return to the bulk where there is none */
 
-    brine_stirring air;
+    brine_perturbation air;
     float *shedding; /* about the share of each cell that has lately become spray */
-    float *kick[3];  /* the velocity that a liquid is to gain in its next substep; or NULL */
+    float *kick[3];  /* the velocity that a liquid is to gain in its next substep */
 } airborne;
 
-extern const brine_solver_type AIRBORNE(solver);
+static inline bool airborne_moves_air(const airborne *self) {
+    return brine_has_features(&self->solver, AIRBORNE_MOVES_AIR);
+}
+
+extern const brine_solver_type airborne_solver;
+extern const brine_joiner airborne_joiner;
+
+/* As in brine_coupling. */
+const brine_node *airborne_output(brine_builder *builder, const brine_solver_frames *frames, const char *name);
 
 /* ---- The phases of a substep ---- */
 
-brine_solver_action AIRBORNE(press_spray), AIRBORNE(atomise), AIRBORNE(collide), AIRBORNE(drag),
-    AIRBORNE(fly), AIRBORNE(land);
+brine_solver_action airborne_begin, airborne_prepare, airborne_press_spray, airborne_atomise, airborne_drag, airborne_collide, airborne_move, airborne_exchange, airborne_finish;
+brine_solver_action AIRBORNE(fly), AIRBORNE(land);
+bool airborne_want_resting(const brine_solver *solver, brine_places *wanted);
 
 /* ---- The bulk, which is a liquid or a field ---- */
 
@@ -133,17 +157,8 @@ static inline const airborne_bulk *airborne_bulk_of(const airborne *self) {
     return self->solver.leader ? &AIRBORNE(liquid_bulk) : &AIRBORNE(field_bulk);
 }
 
-/* Parcels of the bulk that might become spray. */
-typedef struct airborne_parcels {
-    brine_spots spots;
-    brine_triples velocity;
-    float measures[SPRAY_WHERE][BRINE_CELLS]; /* for each threshold */
-    uint64_t seeds[BRINE_CELLS];
-    bool is_shed[BRINE_CELLS];
-} airborne_parcels;
-
 /* Splits those that pass the thresholds, and marks them. */
-bool AIRBORNE(shed_parcels)(const brine_probe *probe, airborne_parcels *parcels);
+bool AIRBORNE(shed_parcels)(const brine_probe *probe, brine_parcels *parcels);
 
 /* ---- Splitting ---- */
 
@@ -153,17 +168,17 @@ typedef struct airborne_drop {
     uint64_t seed;
 } airborne_drop;
 
-typedef struct airborne_brood {
+typedef struct airborne_fragments {
     brine_pieces pieces;
-    brine_spots spots;
+    brine_samples samples;
     brine_triples velocity; /* for the caller to set: of the flow at the spots */
-} airborne_brood;
+} airborne_fragments;
 
 void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
-                        airborne_brood *brood);
+                        airborne_fragments *fragments);
 /* Adds them to the tile, with the drop's momentum. */
 bool AIRBORNE(bear)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
-                    airborne_brood *brood);
+                    airborne_fragments *fragments);
 bool AIRBORNE(add)(const brine_probe *probe, const airborne_drop *drop, bool is_spray);
 
 /* ---- Parts of the phases ---- */
@@ -174,7 +189,7 @@ bool AIRBORNE(leave_colliders)(const brine_probe *probe, size_t first);
 bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity);
 
 /* Clears `holds` where a value is not above its threshold; with a `sign` of -1, not below. */
-bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_spots *spots,
+bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_samples *samples,
                        const float *values, float sign, bool *holds);
 
 static inline brine_bucket *airborne_bucket(const brine_probe *probe) {
@@ -184,17 +199,6 @@ static inline brine_bucket *airborne_bucket(const brine_probe *probe) {
 static inline void airborne_remove_marked(const brine_probe *probe) {
     brine_bucket_remove_marked(&probe->solver->state.particles, airborne_bucket(probe), 0,
                                AIRBORNE_RADIUS);
-}
-
-/* The cell of a tile that is nearest to a place, in voxels from its corner. */
-static inline size_t airborne_cell(double x, double y, double z) {
-    return (size_t)brine_clamp(x, 0, 7) * 64 + (size_t)brine_clamp(y, 0, 7) * 8 +
-           (size_t)brine_clamp(z, 0, 7);
-}
-
-static inline size_t airborne_cell_of(const brine_bucket *bucket, size_t particle) {
-    return airborne_cell(brine_column(bucket, 0)[particle], brine_column(bucket, 1)[particle],
-                         brine_column(bucket, 2)[particle]);
 }
 
 static inline double airborne_volume(double radius) {

@@ -4,8 +4,6 @@
 #include "nodes/airborne/airborne.h"
 
 #include "engine/base/affine.h"
-#include "engine/base/error.h"
-#include "engine/base/random.h"
 #include "engine/base/waves.h"
 
 #define LIGAMENT 0.3  /* the most of the drops' overlapping parts that is drawn out between them */
@@ -106,7 +104,7 @@ static bool shed_satellites(collision *job, double excess, double miss) {
     const airborne *self = (const airborne *)job->probe->solver;
     double taken = LIGAMENT * (1 - 1 / excess) * (1 - miss) * job->volumes[1];
     double fitting = 2 * taken / airborne_volume(SMALLEST * self->options->mist.radius);
-    int count = (int)brine_min(brine_min(self->thrift * MOST_SATELLITES, excess / 2), fitting);
+    int count = (int)brine_min(brine_min(self->split_share * MOST_SATELLITES, excess / 2), fitting);
     for (int i = 0; i < count; i++) {
         const airborne_drop *ends = job->drops;
         airborne_drop drop = {
@@ -288,7 +286,7 @@ static bool collide_tile(void *user, size_t tile, int worker, brine_error *error
     return ok;
 }
 
-bool AIRBORNE(collide)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(airborne_collide) {
     return !((const airborne *)solver)->options->mist.collisions ||
            brine_try_tiles(&solver->state.tiles, collide_tile, solver, error);
 }

@@ -2,8 +2,6 @@
  * random, and it loses nothing by them. */
 #include "nodes/airborne/airborne.h"
 
-#include "engine/base/random.h"
-#include "engine/solve/search.h"
 
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
     return !self->options->has_spray ||
@@ -15,17 +13,17 @@ static bool want(const airborne *self, brine_places *wanted, brine_error *error)
 
 /* In each cell near the surface, with this chance. */
 static void draw_parcels(const brine_probe *probe, const float *distance, double chance,
-                         uint64_t seed, airborne_parcels *parcels) {
-    parcels->spots.count = 0;
+                         uint64_t seed, brine_parcels *parcels) {
+    parcels->samples.count = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++) {
         uint64_t own = brine_random_bits(seed, cell);
         if (!(fabsf(distance[cell]) < 2 && brine_random_share(3, own) < chance))
             continue;
-        size_t k = parcels->spots.count++;
-        parcels->seeds[k] = own;
-        parcels->spots.width[k] = 0;
+        size_t k = parcels->samples.count++;
+        parcels->ids[k] = own;
+        parcels->samples.width[k] = 0;
         for (int axis = 0; axis < 3; axis++)
-            parcels->spots.at[axis][k] = brine_state_coordinate(
+            parcels->samples.at[axis][k] = brine_state_coordinate(
                 &probe->solver->state, probe->tile, axis,
                 (double)(cell >> (6 - 3 * axis) & 7) + brine_random_share((uint64_t)axis, own));
     }
@@ -33,11 +31,11 @@ static void draw_parcels(const brine_probe *probe, const float *distance, double
 
 /* The pressure's gradient is what the same water has gained since a frame before, besides gravity.
  */
-static bool measure_motion(const brine_probe *probe, airborne_parcels *parcels) {
+static bool measure_motion(const brine_probe *probe, brine_parcels *parcels) {
     const airborne *self = (const airborne *)probe->solver;
-    brine_spots before = parcels->spots;
+    brine_samples before = parcels->samples;
     brine_triples earlier;
-    if (!brine_probe_vectors(probe, AIRBORNE_VELOCITY, &parcels->spots, parcels->velocity))
+    if (!brine_probe_vectors(probe, AIRBORNE_VELOCITY, &parcels->samples, parcels->velocity))
         return false;
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < before.count; i++)
@@ -58,17 +56,17 @@ static bool measure_motion(const brine_probe *probe, airborne_parcels *parcels) 
 }
 
 /* Those that are not in the water and the region fail on their age. */
-static bool measure_parcels(const brine_probe *probe, airborne_parcels *parcels) {
+static bool measure_parcels(const brine_probe *probe, brine_parcels *parcels) {
     float(*measures)[BRINE_CELLS] = parcels->measures;
     if (!measure_motion(probe, parcels) ||
-        !brine_probe_floats(probe, AIRBORNE_WATER, &parcels->spots, measures[SPRAY_DEPTH]) ||
-        !brine_probe_floats(probe, AIRBORNE_COLLIDER, &parcels->spots, measures[SPRAY_CLEARANCE]) ||
-        !brine_probe_floats(probe, AIRBORNE_REGION, &parcels->spots, measures[SPRAY_AGE]))
+        !brine_probe_floats(probe, AIRBORNE_WATER, &parcels->samples, measures[SPRAY_DEPTH]) ||
+        !brine_probe_floats(probe, AIRBORNE_COLLIDER, &parcels->samples, measures[SPRAY_CLEARANCE]) ||
+        !brine_probe_floats(probe, AIRBORNE_REGION, &parcels->samples, measures[SPRAY_AGE]))
         return false;
-    for (size_t i = 0; i < parcels->spots.count; i++) {
+    for (size_t i = 0; i < parcels->samples.count; i++) {
         float depth = measures[SPRAY_DEPTH][i] *= -1;
         bool is_there =
-            depth > 0 && brine_random_share(4, parcels->seeds[i]) < measures[SPRAY_AGE][i];
+            depth > 0 && brine_random_share(4, parcels->ids[i]) < measures[SPRAY_AGE][i];
         measures[SPRAY_AGE][i] = is_there ? INFINITY : -INFINITY;
         measures[SPRAY_FILL][i] = (float)brine_min(0.5 + depth / probe->solver->state.voxel, 1);
     }
@@ -80,12 +78,12 @@ static bool shed(const brine_probe *probe) {
     double each = 8 * self->options->rate * self->solver.step;
     uint64_t rounds = (uint64_t)ceil(each), seed = brine_solver_seed(probe->solver, probe->tile);
     float distance[BRINE_CELLS];
-    airborne_parcels parcels;
+    brine_parcels parcels;
     if (!brine_probe_distance(probe, AIRBORNE_WATER, BRINE_CENTRE, 2, distance))
         return false;
     for (uint64_t round = 0; round < rounds; round++) {
         draw_parcels(probe, distance, each / (double)rounds, seed + round, &parcels);
-        if (parcels.spots.count &&
+        if (parcels.samples.count &&
             !(measure_parcels(probe, &parcels) && AIRBORNE(shed_parcels)(probe, &parcels)))
             return false;
     }

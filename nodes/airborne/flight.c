@@ -15,7 +15,7 @@ static void slide(const brine_probe *probe, size_t particle, const float normal[
         across += slip[axis] * normal[axis];
         square += slip[axis] * slip[axis];
     }
-    if (((const airborne *)probe->solver)->pools && square - across * across < RESTING * RESTING)
+    if (((const airborne *)probe->solver)->options->pools && square - across * across < RESTING * RESTING)
         brine_column(bucket, AIRBORNE_RESTS)[particle] = 1;
     for (size_t axis = 0; across < 0 && axis < 3; axis++)
         brine_column(bucket, BRINE_VELOCITY + axis)[particle] =
@@ -23,24 +23,24 @@ static void slide(const brine_probe *probe, size_t particle, const float normal[
 }
 
 /* Sets `moved` if it moves any of the spots. */
-static bool push_out(const brine_probe *probe, size_t first, brine_spots *spots, bool *moved) {
+static bool push_out(const brine_probe *probe, size_t first, brine_samples *samples, bool *moved) {
     const float *radii = brine_column(airborne_bucket(probe), AIRBORNE_RADIUS) + first;
     brine_contact contact;
     brine_triples solid;
     *moved = false;
-    if (brine_probe_range(probe, AIRBORNE_COLLIDER, spots).low > probe->solver->state.voxel / 2)
+    if (brine_probe_range(probe, AIRBORNE_COLLIDER, samples).low > probe->solver->state.voxel / 2)
         return true;
-    if (!brine_probe_contact(probe, AIRBORNE_COLLIDER, spots, &contact))
+    if (!brine_probe_contact(probe, AIRBORNE_COLLIDER, samples, &contact))
         return false;
-    for (size_t i = 0; i < spots->count; i++) {
+    for (size_t i = 0; i < samples->count; i++) {
         if (!(contact.distance[i] < 0.99F * radii[i]))
             continue;
-        if (!*moved && !brine_probe_vectors(probe, AIRBORNE_SOLID_VELOCITY, spots, solid))
+        if (!*moved && !brine_probe_vectors(probe, AIRBORNE_SOLID_VELOCITY, samples, solid))
             return false;
         *moved = true;
         const float normal[] = {contact.normal[0][i], contact.normal[1][i], contact.normal[2][i]};
         for (int axis = 0; axis < 3; axis++)
-            spots->at[axis][i] += (radii[i] - contact.distance[i]) * normal[axis];
+            samples->at[axis][i] += (radii[i] - contact.distance[i]) * normal[axis];
         slide(probe, first + i, normal, (float[]){solid[0][i], solid[1][i], solid[2][i]});
     }
     return true;
@@ -50,13 +50,13 @@ static bool push_out(const brine_probe *probe, size_t first, brine_spots *spots,
 bool AIRBORNE(leave_colliders)(const brine_probe *probe, size_t first) {
     size_t end = airborne_bucket(probe)->count;
     for (; first < end; first += BRINE_CELLS) {
-        brine_spots spots;
+        brine_samples samples;
         bool moved = true;
-        brine_spots_of_particles(probe, first, end, &spots);
+        brine_samples_of_particles(probe, first, end, &samples);
         for (int round = 0; moved && round < 3; round++)
-            if (!push_out(probe, first, &spots, &moved))
+            if (!push_out(probe, first, &samples, &moved))
                 return false;
-        brine_spots_to_particles(probe, first, &spots, AIRBORNE_RADIUS);
+        brine_samples_to_particles(probe, first, &samples, AIRBORNE_RADIUS);
     }
     return true;
 }
@@ -67,12 +67,12 @@ static bool mark_lost(const brine_probe *probe, size_t first) {
     const brine_bucket *bucket = airborne_bucket(probe);
     float life = (float)((const airborne *)probe->solver)->options->spray.life;
     bool stays[BRINE_CELLS];
-    brine_spots spots;
-    brine_spots_of_particles(probe, first, bucket->count, &spots);
+    brine_samples samples;
+    brine_samples_of_particles(probe, first, bucket->count, &samples);
     memset(stays, true, sizeof stays);
-    if (!AIRBORNE(require)(probe, AIRBORNE_DRAIN, &spots, NULL, -1, stays))
+    if (!AIRBORNE(require)(probe, AIRBORNE_DRAIN, &samples, NULL, -1, stays))
         return false;
-    for (size_t i = 0; i < spots.count; i++)
+    for (size_t i = 0; i < samples.count; i++)
         if (!stays[i] || brine_column(bucket, AIRBORNE_AGE)[first + i] > life)
             brine_column(bucket, AIRBORNE_RADIUS)[first + i] = 0;
     return true;
@@ -113,7 +113,7 @@ typedef struct rain {
 
 static void add_to_rain(const brine_probe *probe, size_t i, rain *rain) {
     const brine_bucket *bucket = airborne_bucket(probe);
-    size_t cell = airborne_cell_of(bucket, i);
+    size_t cell = brine_particle_cell(bucket, i);
     float volume = (float)airborne_volume(brine_column(bucket, AIRBORNE_RADIUS)[i] /
                                           probe->solver->state.voxel);
     rain->volume[cell] += volume;
@@ -127,26 +127,26 @@ static bool catch_run(const brine_probe *probe, size_t first, rain *rain) {
     const brine_node *limit = brine_solver_node(probe->solver, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH);
     float depth[BRINE_CELLS];
     bool returns[BRINE_CELLS];
-    brine_spots spots;
-    brine_spots_of_particles(probe, first, bucket->count, &spots);
+    brine_samples samples;
+    brine_samples_of_particles(probe, first, bucket->count, &samples);
     const airborne *self = (const airborne *)probe->solver;
-    bool may_pool = self->pools && brine_tiles_find(&self->solver.leader->state.tiles,
+    bool may_pool = self->options->pools && brine_tiles_find(&self->solver.leader->state.tiles,
                                                     self->solver.state.tiles.places[probe->tile]);
     if (!may_pool && limit->uniform &&
-        brine_probe_range(probe, AIRBORNE_WATER, &spots).low > -limit->value[0])
+        brine_probe_range(probe, AIRBORNE_WATER, &samples).low > -limit->value[0])
         return true;
-    if (!brine_probe_floats(probe, AIRBORNE_WATER, &spots, depth))
+    if (!brine_probe_floats(probe, AIRBORNE_WATER, &samples, depth))
         return false;
-    for (size_t i = 0; i < spots.count; i++) {
+    for (size_t i = 0; i < samples.count; i++) {
         depth[i] =
             may_pool && brine_column(bucket, AIRBORNE_RESTS)[first + i] > 0 ? INFINITY : -depth[i];
         returns[i] = true;
     }
-    if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &spots, depth, 1, returns) ||
-        !AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_AGE, &spots,
+    if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &samples, depth, 1, returns) ||
+        !AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_AGE, &samples,
                            brine_column(bucket, AIRBORNE_AGE) + first, 1, returns))
         return false;
-    for (size_t i = 0; i < spots.count; i++)
+    for (size_t i = 0; i < samples.count; i++)
         if (returns[i])
             add_to_rain(probe, first + i, rain);
     return true;

@@ -42,20 +42,20 @@ static void find_neighbours(const brine_probe *probe, size_t drop, size_t end,
 }
 
 /* Weighted by the inverse of their distance. */
-static void take_after(const neighbourhood *near, airborne_brood *brood) {
-    for (size_t i = 0; i < brood->spots.count; i++) {
+static void take_after(const neighbourhood *near, airborne_fragments *fragments) {
+    for (size_t i = 0; i < fragments->samples.count; i++) {
         double sum[3] = {0}, total = 1e-30;
         for (size_t k = 0; k < near->count; k++) {
             double square = 1e-12;
             for (int axis = 0; axis < 3; axis++)
-                square += pow(brood->spots.at[axis][i] - near->position[k][axis], 2);
+                square += pow(fragments->samples.at[axis][i] - near->position[k][axis], 2);
             double weight = 1 / sqrt(square);
             total += weight;
             for (int axis = 0; axis < 3; axis++)
                 sum[axis] += weight * near->velocity[k][axis];
         }
         for (int axis = 0; axis < 3; axis++)
-            brood->velocity[axis][i] = (float)(sum[axis] / total);
+            fragments->velocity[axis][i] = (float)(sum[axis] / total);
     }
 }
 
@@ -63,7 +63,7 @@ static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) 
     const brine_bucket *bucket = airborne_bucket(probe);
     airborne_drop drop = {.radius = brine_column(bucket, AIRBORNE_RADIUS)[particle],
                           .seed = brine_particle_id(bucket, particle)};
-    airborne_brood brood;
+    airborne_fragments fragments;
     neighbourhood near;
     for (int axis = 0; axis < 3; axis++) {
         drop.position[axis] = brine_state_coordinate(&probe->solver->state, probe->tile, axis,
@@ -71,44 +71,44 @@ static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) 
         drop.velocity[axis] = brine_column(bucket, BRINE_VELOCITY + (size_t)axis)[particle];
     }
     find_neighbours(probe, particle, end, &near);
-    AIRBORNE(break_up)((const airborne *)probe->solver, &drop, false, &brood);
-    take_after(&near, &brood);
+    AIRBORNE(break_up)((const airborne *)probe->solver, &drop, false, &fragments);
+    take_after(&near, &fragments);
     brine_column(bucket, AIRBORNE_RADIUS)[particle] = 0;
-    return AIRBORNE(bear)(probe, &drop, false, &brood);
+    return AIRBORNE(bear)(probe, &drop, false, &fragments);
 }
 
-static bool judge(const brine_probe *probe, size_t first, const brine_spots *spots, bool *holds) {
+static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples, bool *holds) {
     const brine_bucket *bucket = airborne_bucket(probe);
     float values[BRINE_CELLS];
-    for (size_t i = 0; i < spots->count; i++) {
+    for (size_t i = 0; i < samples->count; i++) {
         holds[i] = brine_column(bucket, AIRBORNE_IS_SPRAY)[first + i] > 0;
         values[i] = 0;
         for (size_t axis = 0; axis < 3; axis++)
             values[i] += powf(brine_column(bucket, BRINE_VELOCITY + axis)[first + i], 2);
         values[i] = sqrtf(values[i]);
     }
-    if (!AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_SPEED, spots, values, 1, holds) ||
-        !AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_AGE, spots,
+    if (!AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_SPEED, samples, values, 1, holds) ||
+        !AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_AGE, samples,
                            brine_column(bucket, AIRBORNE_AGE) + first, 1, holds) ||
-        !AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_NEIGHBOURS, spots,
+        !AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_NEIGHBOURS, samples,
                            brine_column(bucket, AIRBORNE_NEIGHBOURS) + first, -1, holds))
         return false;
-    return !memchr(holds, true, spots->count) ||
-           (AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_WHERE, spots, NULL, -1, holds) &&
-            brine_probe_floats(probe, AIRBORNE_COLLIDER, spots, values) &&
-            AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_CLEARANCE, spots, values, 1, holds));
+    return !memchr(holds, true, samples->count) ||
+           (AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_WHERE, samples, NULL, -1, holds) &&
+            brine_probe_floats(probe, AIRBORNE_COLLIDER, samples, values) &&
+            AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_CLEARANCE, samples, values, 1, holds));
 }
 
 static bool atomise_tile(void *user, size_t tile, int worker, brine_error *error) {
     brine_probe probe = {user, tile, worker, error};
     size_t end = airborne_bucket(&probe)->count;
     for (size_t first = 0; first < end; first += BRINE_CELLS) {
-        brine_spots spots;
+        brine_samples samples;
         bool holds[BRINE_CELLS];
-        brine_spots_of_particles(&probe, first, end, &spots);
-        if (!judge(&probe, first, &spots, holds))
+        brine_samples_of_particles(&probe, first, end, &samples);
+        if (!judge(&probe, first, &samples, holds))
             return false;
-        for (size_t i = 0; i < spots.count; i++)
+        for (size_t i = 0; i < samples.count; i++)
             if (holds[i] && !atomise_drop(&probe, first + i, end))
                 return false;
     }
@@ -116,7 +116,7 @@ static bool atomise_tile(void *user, size_t tile, int worker, brine_error *error
     return true;
 }
 
-bool AIRBORNE(atomise)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(airborne_atomise) {
     return !((const airborne *)solver)->options->has_mist ||
            brine_try_tiles(&solver->state.tiles, atomise_tile, solver, error);
 }

@@ -1,24 +1,13 @@
-#include "nodes/airborne/outputs.h"
+/* What the airborne states offer, whether they run in a liquid or on a field. */
+#include "nodes/airborne/airborne.h"
 
 #include "engine/graph/builder.h"
-#include "nodes/airborne/airborne.h"
-#include "nodes/solver/outputs.h"
-
-enum {
-    SPRAY,
-    MIST,
-    SPRAY_SURFACE,
-    MIST_FOG,
-    AIR,
-    ROUGHENED
-};
 
 static const brine_node *drops(brine_builder *builder, const brine_node *simulation, int place,
                                bool of_spray) {
     const brine_node *is_spray = BRINE_MAKE(builder, "attribute", BRINE_WORD("is_spray"));
     return BRINE_MAKE(builder, "cull",
-                      {.node = BRINE_MAKE(builder, "stored_points", {.node = simulation},
-                                          BRINE_NAMED_NUMBER("place", place))},
+                      {.node = brine_make_stored_points(builder, simulation, place)},
                       {"where", .node = of_spray
                                             ? brine_apply_number(builder, "less", is_spray, 0.5)
                                             : is_spray});
@@ -39,32 +28,19 @@ static const brine_node *roughened(brine_builder *builder, const brine_node *sim
                        BRINE_MAKE(builder, "select", {.node = share}, {.node = sinking}));
 }
 
-const brine_node *BRINE_ISA(brine_make_airborne_output)(brine_builder *builder,
-                                                        const brine_node *simulation, int place,
-                                                        const brine_node *bulk, int output) {
-    const brine_node *own =
-        place ? brine_simulation_of(simulation)->companions[place - 1] : simulation;
+const brine_node *airborne_output(brine_builder *builder, const brine_solver_frames *frames, const char *name) {
+    const brine_node *simulation = frames->simulation, *own = brine_frames_owner(frames);
     const airborne_parameters *options = brine_simulation_of(own)->parameters;
-    switch (output) {
-    case SPRAY:
-    case MIST:
-        return drops(builder, simulation, place, output == SPRAY);
-    case SPRAY_SURFACE:
-        return BRINE_MAKE(builder, "blobbies", {.node = drops(builder, simulation, place, true)},
-                          BRINE_NAMED_NUMBER("blend", 0.15 * options->voxel));
-    case MIST_FOG:
-        return BRINE_MAKE(builder, "fog", {.node = drops(builder, simulation, place, false)},
-                          BRINE_NAMED_NUMBER("voxel", options->voxel));
-    case AIR: {
-        const brine_node *wind = brine_apply(builder, "add", own->inputs[AIRBORNE_WIND],
-                                             brine_make_zero_vector(builder));
-        return !options->has_air || !options->air.two_way
-                   ? wind
-                   : brine_apply(builder, "add", wind,
-                                 brine_make_nearest_grid(builder, simulation, "gusts",
-                                                         BRINE_STORED_VECTOR, BRINE_LINEAR));
-    }
-    default:
-        return roughened(builder, simulation, bulk, options->voxel);
-    }
+    if (strcmp(name, "spray") == 0 || strcmp(name, "mist") == 0)
+        return drops(builder, simulation, frames->place, *name == 's');
+    if (strcmp(name, "spray_surface") == 0)
+        return BRINE_MAKE(builder, "blobbies", {.node = drops(builder, simulation, frames->place, true)}, BRINE_NAMED_NUMBER("blend", 0.15 * options->voxel));
+    if (strcmp(name, "mist_fog") == 0)
+        return BRINE_MAKE(builder, "fog", {.node = drops(builder, simulation, frames->place, false)}, BRINE_NAMED_NUMBER("voxel", options->voxel));
+    if (strcmp(name, "roughened") == 0)
+        return roughened(builder, simulation, frames->surface, options->voxel);
+    if (strcmp(name, "air") != 0)
+        return NULL;
+    const brine_node *wind = brine_apply(builder, "add", own->inputs[AIRBORNE_WIND], brine_make_zero_vector(builder));
+    return !options->has_air || !options->air.two_way ? wind : brine_apply(builder, "add", wind, brine_make_nearest_grid(builder, simulation, "gusts", BRINE_STORED_VECTOR, BRINE_LINEAR));
 }

@@ -2,19 +2,16 @@
 #include "nodes/airborne/airborne.h"
 
 #include "engine/base/affine.h"
-#include "engine/base/error.h"
-#include "engine/base/random.h"
-#include "engine/geometry/geometry.h"
 
 #define MOST_SHEAR 0.2F /* of a drop's speed: the most that its pieces differ by */
 
-bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_spots *spots,
+bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_samples *samples,
                        const float *values, float sign, bool *holds) {
     const brine_node *node = brine_solver_node(probe->solver, threshold);
     float limits[BRINE_CELLS];
-    if (!node->uniform && !brine_probe_floats(probe, threshold, spots, limits))
+    if (!node->uniform && !brine_probe_floats(probe, threshold, samples, limits))
         return false;
-    for (size_t i = 0; i < spots->count; i++) {
+    for (size_t i = 0; i < samples->count; i++) {
         float limit = node->uniform ? (float)node->value[0] : limits[i];
         holds[i] &= sign * (values ? values[i] : 0) > sign * limit;
     }
@@ -22,22 +19,22 @@ bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_s
 }
 
 void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
-                        airborne_brood *brood) {
+                        airborne_fragments *fragments) {
     const brine_split *split = to_spray ? (const brine_split *)&self->options->spray
                                         : (const brine_split *)&self->options->mist;
     double speed =
         brine_length((double[]){drop->velocity[0], drop->velocity[1], drop->velocity[2]});
-    brine_split_drop(split, 1 + self->thrift * (brine_split_count(split, speed) - 1),
+    brine_split_drop(split, 1 + self->split_share * (brine_split_count(split, speed) - 1),
                      brine_random_bits(drop->seed, (uint64_t)self->options->spray.seed),
-                     &brood->pieces);
+                     &fragments->pieces);
     if (to_spray)
-        brine_separate_pieces(split, &brood->pieces);
-    brood->spots.count = brood->pieces.count;
-    for (size_t i = 0; i < brood->pieces.count; i++) {
-        brood->spots.width[i] = 0;
+        brine_separate_pieces(split, &fragments->pieces);
+    fragments->samples.count = fragments->pieces.count;
+    for (size_t i = 0; i < fragments->pieces.count; i++) {
+        fragments->samples.width[i] = 0;
         for (int axis = 0; axis < 3; axis++)
-            brood->spots.at[axis][i] =
-                drop->position[axis] + drop->radius * brood->pieces.offset[i][axis];
+            fragments->samples.at[axis][i] =
+                drop->position[axis] + drop->radius * fragments->pieces.offset[i][axis];
     }
 }
 
@@ -59,35 +56,35 @@ bool AIRBORNE(add)(const brine_probe *probe, const airborne_drop *drop, bool is_
 }
 
 /* Only the differences between the pieces' velocities are kept. */
-static void match_momentum(const airborne *self, const airborne_drop *drop, airborne_brood *brood) {
+static void match_momentum(const airborne *self, const airborne_drop *drop, airborne_fragments *fragments) {
     const float *own = drop->velocity;
     float most = MOST_SHEAR * sqrtf(own[0] * own[0] + own[1] * own[1] + own[2] * own[2]);
     float jitter = (float)self->options->spray.jitter;
     for (size_t axis = 0; axis < 3; axis++) {
-        float *velocity = brood->velocity[axis];
+        float *velocity = fragments->velocity[axis];
         double mean = 0;
-        for (size_t i = 0; i < brood->pieces.count; i++) {
-            double radius = brood->pieces.radius[i];
+        for (size_t i = 0; i < fragments->pieces.count; i++) {
+            double radius = fragments->pieces.radius[i];
             velocity[i] = (float)brine_clamp(velocity[i] - own[axis], -most, most) +
                           jitter * (2 * brine_random_share(drop->seed + 1, 3 * i + axis) - 1);
             mean += radius * radius * radius * velocity[i];
         }
-        for (size_t i = 0; i < brood->pieces.count; i++)
+        for (size_t i = 0; i < fragments->pieces.count; i++)
             velocity[i] += (float)(own[axis] - mean);
     }
 }
 
 bool AIRBORNE(bear)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
-                    airborne_brood *brood) {
+                    airborne_fragments *fragments) {
     const airborne *self = (const airborne *)probe->solver;
     double least = self->options->has_mist ? self->options->mist.radius : 0;
-    match_momentum(self, drop, brood);
-    for (size_t i = 0; i < brood->pieces.count; i++) {
-        airborne_drop piece = {.radius = drop->radius * brood->pieces.radius[i],
+    match_momentum(self, drop, fragments);
+    for (size_t i = 0; i < fragments->pieces.count; i++) {
+        airborne_drop piece = {.radius = drop->radius * fragments->pieces.radius[i],
                                .seed = brine_random_bits(~drop->seed, i)};
         for (int axis = 0; axis < 3; axis++) {
-            piece.position[axis] = brood->spots.at[axis][i];
-            piece.velocity[axis] = brood->velocity[axis][i];
+            piece.position[axis] = fragments->samples.at[axis][i];
+            piece.velocity[axis] = fragments->velocity[axis][i];
         }
         if (!AIRBORNE(add)(probe, &piece, to_spray && piece.radius >= least))
             return false;

@@ -1,7 +1,6 @@
 /* The nodes that describe the airborne states. They do nothing until a solver takes them. */
 #include "nodes/airborne/airborne.h"
 
-#include "engine/base/error.h"
 
 #define THRESHOLD (BRINE_UNSAMPLED | BRINE_DEFAULTED)
 #define INITIAL                                                                                    \
@@ -13,12 +12,6 @@
 #define EXAMPLE                                                                                    \
     "b.airborne { b.sphere {}:with_channel('velocity', { 0, 9, 0 }), voxel = 0.3, states = { "     \
     "b.spray_state { fill = 2 }, b.mist_state {}, b.air_state {} } }"
-
-static const brine_geometry *refuse(const brine_setup *setup, brine_error *error) {
-    brine_fail(error, "it only describes a state: put it in the 'states' of a liquid or of "
-                      "b.airborne, and read that node's outputs");
-    return NULL;
-}
 
 /* A surface's inside is negative, which is the opposite of what is meant. */
 static bool check_state(const brine_node *node, size_t where, brine_error *error) {
@@ -86,7 +79,9 @@ const brine_node_type BRINE_TYPE(spray_state) = {
     .inputs = spray_inputs,
     .parameters = {sizeof(spray_parameters), spray},
     .check = check_spray,
-    .build = refuse,
+    .flags = BRINE_JOINS,
+    .variant = &airborne_joiner,
+    .build = brine_build_unjoined,
 };
 
 static const brine_input mist_inputs[] = {
@@ -117,7 +112,9 @@ const brine_node_type BRINE_TYPE(mist_state) = {
     .inputs = mist_inputs,
     .parameters = {sizeof(mist_parameters), mist},
     .check = check_mist,
-    .build = refuse,
+    .flags = BRINE_JOINS,
+    .variant = &airborne_joiner,
+    .build = brine_build_unjoined,
 };
 
 #define AIR(member, type) BRINE_PARAMETER(air_parameters, member, type)
@@ -149,5 +146,7 @@ const brine_node_type BRINE_TYPE(air_state) = {
                                      THRESHOLD},
                                     {0}},
     .parameters = {sizeof(air_parameters), air},
-    .build = refuse,
+    .flags = BRINE_JOINS,
+    .variant = &airborne_joiner,
+    .build = brine_build_unjoined,
 };

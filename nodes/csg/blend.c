@@ -82,7 +82,7 @@ static const brine_input blend_inputs[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(blend) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(blend) = {
     .name = "blend",
     .doc = "Replaces the base with the layer under a mask. Unlike a union, it keeps the layer's "
            "hollows.",
@@ -154,7 +154,7 @@ static const brine_input select_inputs[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(select) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(select) = {
     .name = "select",
     .doc = "One of two fields, by a condition. Each runs only where it is chosen.",
     .example = "b.select(b.position().x, b.sphere {}, b.noise {})",

@@ -221,7 +221,7 @@ static const brine_parameter parameters[] = {SMOOTH_PARAMETER, {0}};
     .variant = &(const operation){kind}, .infer = infer, .expand = expand, .channel = channel,     \
     .range = range, .evaluate = evaluate_boolean
 
-const brine_node_type BRINE_TYPE(union) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(union) = {
     .name = "union",
     .doc = "Whatever is inside any of the surfaces, also written a | b.",
     .example =
@@ -229,14 +229,14 @@ const brine_node_type BRINE_TYPE(union) = {
     BOOLEAN_NODE(UNION),
 };
 
-const brine_node_type BRINE_TYPE(intersection) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(intersection) = {
     .name = "intersection",
     .doc = "Whatever is inside all of the surfaces, also written a & b.",
     .example = "b.sphere {} & b.box { size = 1.5 }",
     BOOLEAN_NODE(INTERSECTION),
 };
 
-const brine_node_type BRINE_TYPE(difference) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(difference) = {
     .name = "difference",
     .doc = "The first surface with the others cut away, also written a - b.",
     .example =
@@ -309,7 +309,7 @@ static const brine_parameter channel_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(boolean_channel) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(boolean_channel) = {
     .name = "boolean_channel",
     .doc = "A channel of a union, an intersection or a difference.",
     .example = "b.union { b.sphere {}:with_channel('velocity', b.position()), b.box { center = 1 "

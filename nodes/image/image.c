@@ -229,7 +229,7 @@ static bool check(const brine_node *node, brine_error *error) {
            brine_fail(error, "'size' must be above 0 along x and z");
 }
 
-const brine_node_type BRINE_TYPE(image) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(image) = {
     .name = "image",
     .doc = "A painted map, filtered by the width. By itself it is seen from above, with its top "
            "toward -z; a transform can turn it.",

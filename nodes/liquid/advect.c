@@ -1,8 +1,7 @@
-/* Moves the particles, the surface and the velocity of deep or ambient water through the flow. A
- * long move is made in hops, so that no tile reads beyond its neighbours. */
+/* Advection: the particles move by the midpoint rule, and the surface and the velocity of deep or
+ * ambient water move semi-Lagrangian (Stam, Stable Fluids, 1999). A long move is made in hops, so that no tile reads beyond its neighbours. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/base/error.h"
 
 #define LONGEST_HOP 5.0F
 #define SKIN 0.01F /* that particles keep from solids */
@@ -11,10 +10,10 @@ typedef struct hop {
     liquid *self;
     float scale; /* voxels moved, at 1 m/s */
     float *const *carried;
-    liquid_outlook *outlooks;
+    liquid_motion *motions;
     /* For one tile: */
-    liquid_outlook outlook;
-    float reach; /* the sum of the outlook's */
+    liquid_motion motion;
+    float reach; /* the sum of the motion's */
     brine_margin margin;
 } hop;
 
@@ -24,8 +23,7 @@ typedef struct flow {
 
 static void fill_flow(const hop *hop, flow *flow, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)
-    (&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
+        brine_block_fill(&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
      hop->margin);
 }
 
@@ -104,9 +102,8 @@ BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot,
 static void move_wake(const hop *hop, const flow *flow, size_t tile) {
     BRINE_EACH_AXIS (axis) {
         brine_block wake;
-        BRINE_ISA(brine_block_fill)
-        (&wake, liquid_tiles(hop->self), hop->carried[axis], tile, hop->margin);
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        brine_block_fill(&wake, liquid_tiles(hop->self), hop->carried[axis], tile, hop->margin);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat face[3], at[3], velocity[3];
             vsite_position(i, (brine_site)axis, face);
             memcpy(at, face, sizeof at);
@@ -120,7 +117,7 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
             }
             /* At the band's edge it is 0. If it were kept there, an inflow would feed itself. */
             vfloat carried = vinterpolate(&wake, at, (brine_site)axis, hop->margin);
-            vstore(hop->self->work[axis] + cell, vwhere(is_within & vis_known(carried), carried));
+            vstore(hop->self->advected.velocity[axis] + cell, vwhere(is_within & vis_known(carried), carried));
         }
     }
 }
@@ -129,24 +126,23 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
 static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
     const liquid *self = hop->self;
     bool is_first = hop->carried == self->velocity;
-    bool carries = self->is_narrow && (is_first || hop->outlook.nearest < -1.5F);
+    bool carries = liquid_is(self, LIQUID_NARROW) && (is_first || hop->motion.nearest < -1.5F);
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)
-    (&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+        brine_block_fill(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vspot spot;
         vfloat moved = vload(self->surface + cell);
         bool moves = trace_back(hop, flow, i, &spot);
         if (moves)
             moved = moved_surface(surface, &spot, moved);
-        vstore(self->work[3] + cell, moved);
+        vstore(self->advected.surface + cell, moved);
         for (int axis = 0; axis < 3; axis++) {
             vfloat modes[8], old = vload(hop->carried[axis] + cell);
             modes[0] = old;
             if (moves && carries && vany(moved < 1.5F))
                 vmodes(&(is_first ? flow : &later)->components[axis], &spot, modes);
-            vstore(self->work[axis] + cell, vknown_or(modes[0], old));
+            vstore(self->advected.velocity[axis] + cell, vknown_or(modes[0], old));
         }
     }
 }
@@ -228,7 +224,7 @@ BRINE_INLINE void draw_in(const brine_block *surface, flight *flight) {
 
 static bool is_near_solid(const hop *hop, size_t tile) {
     vint near = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         near |= vload(hop->self->clearance + cell) < hop->reach + 1.5F;
     return vany(near);
 }
@@ -240,8 +236,7 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
     brine_block solid;
     bool collides = bucket->count && is_near_solid(hop, tile);
     if (collides)
-        BRINE_ISA(brine_block_fill)
-    (&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
+        brine_block_fill(&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];
@@ -249,14 +244,14 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
             start[axis] = flight.at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
             flight.own[axis] = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
         }
-        if (flow && hop->self->is_cohesive && hop->self->hop == 0)
+        if (flow && liquid_is(hop->self, LIQUID_COHESIVE) && hop->self->hop == 0)
             draw_in(surface, &flight);
         flight.airborne =
             flow ? vairborne(vinterpolate(surface, flight.at, BRINE_CENTRE, BRINE_ONE_CELL))
                  : vsplat(1);
         fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
-            float furthest = hop->outlook.reach[axis] + 1;
+            float furthest = hop->motion.reach[axis] + 1;
             vfloat move = vclamp(flight.at[axis] - start[axis], -furthest, furthest);
             vfloat kept = vclamp(move / hop->scale, -hop->self->speed, hop->self->speed);
             vstore(brine_column(bucket, (size_t)axis) + i, start[axis] + move);
@@ -269,15 +264,14 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
 /* ---- Hops ---- */
 
 static void hold_cells(const hop *hop, size_t tile) {
-    const float *sources[] = {hop->carried[0], hop->carried[1], hop->carried[2],
-                              hop->self->surface};
-    for (int i = 0; i < 4; i++)
-        memcpy(brine_cells_of(hop->self->work[i], tile), sources[i] + tile * BRINE_CELLS,
-               BRINE_CELLS * sizeof(float));
+    const liquid *self = hop->self;
+    brine_cells_copy(self->advected.surface, self->surface, tile);
+    for (int axis = 0; axis < 3; axis++)
+        brine_cells_copy(self->advected.velocity[axis], hop->carried[axis], tile);
 }
 
-static float total_reach(const liquid_outlook *outlook) {
-    return outlook->reach[0] + outlook->reach[1] + outlook->reach[2];
+static float total_reach(const liquid_motion *motion) {
+    return motion->reach[0] + motion->reach[1] + motion->reach[2];
 }
 
 static float least_within(const brine_block *block, brine_margin margin) {
@@ -294,28 +288,27 @@ static float least_within(const brine_block *block, brine_margin margin) {
 
 static void move_tile(void *user, size_t tile) {
     hop hop = *(const struct hop *)user;
-    hop.outlook = hop.outlooks[tile];
-    hop.reach = total_reach(&hop.outlook);
+    hop.motion = hop.motions[tile];
+    hop.reach = total_reach(&hop.motion);
     for (int axis = 0; axis < 3; axis++)
-        hop.margin.along[axis] = (int)brine_min(ceilf(hop.outlook.reach[axis]) + 2, 8);
+        hop.margin.along[axis] = (int)brine_min(ceilf(hop.motion.reach[axis]) + 2, 8);
     brine_block surface;
-    if (hop.outlook.nearest < 1 || hop.self->inner) {
-        BRINE_ISA(brine_block_fill)
-        (&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
-        hop.outlook.nearest = least_within(&surface, hop.margin);
+    if (hop.motion.nearest < 1 || liquid_is(hop.self, LIQUID_IMMERSED)) {
+        brine_block_fill(&surface, liquid_tiles(hop.self), hop.self->surface, tile, hop.margin);
+        hop.motion.nearest = least_within(&surface, hop.margin);
     }
-    if (hop.outlook.nearest >= 1 && !hop.self->inner) {
+    if (hop.motion.nearest >= 1 && !liquid_is(hop.self, LIQUID_IMMERSED)) {
         hold_cells(&hop, tile);
         move_particles(&hop, NULL, NULL, tile);
         return;
     }
     flow flow;
     fill_flow(&hop, &flow, tile);
-    if (hop.outlook.nearest < 2.5F)
+    if (hop.motion.nearest < 2.5F)
         move_cells(&hop, &flow, &surface, tile);
     else
         hold_cells(&hop, tile);
-    if (hop.self->inner)
+    if (liquid_is(hop.self, LIQUID_IMMERSED))
         move_wake(&hop, &flow, tile);
     move_particles(&hop, &flow, &surface, tile);
 }
@@ -327,10 +320,9 @@ static bool extend_flow(const hop *hop) {
     uint8_t *limits = calloc(state->tiles.count, sizeof *limits);
     for (size_t tile = state->tiles.first; limits && tile < state->tiles.end; tile++)
         limits[tile] =
-            hop->outlooks[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->outlooks[tile])) : 0;
+            hop->motions[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->motions[tile])) : 0;
     for (int axis = 0; limits && axis < 3; axis++)
-        BRINE_ISA(brine_extend)
-    (&state->tiles, hop->self->velocity[axis], state->spare,
+        brine_extrapolate(&state->tiles, hop->self->velocity[axis], state->back_buffer,
      (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
     free(limits);
     return limits;
@@ -339,20 +331,19 @@ static bool extend_flow(const hop *hop) {
 static bool make_hop(hop *hop, brine_error *error) {
     liquid *self = hop->self;
     brine_state *state = &self->solver.state;
-    bool ok = (hop->outlooks = LIQUID(survey)(self, hop->scale)) && extend_flow(hop);
+    bool ok = (hop->motions = LIQUID(survey)(self, hop->scale)) && extend_flow(hop);
     if (ok) {
         brine_each_tile(&state->tiles, move_tile, hop);
-        brine_state_replace(state, &self->surface, &self->work[3]);
+        brine_state_replace(state, &self->surface, &self->advected.surface);
         for (int axis = 0; axis < 3; axis++)
-            brine_state_replace(state, &self->before[axis], &self->work[axis]);
-        brine_particles_dispatch(&state->particles, &state->tiles);
-        brine_particles_deliver(&state->particles, &state->tiles);
+            brine_state_replace(state, &self->before[axis], &self->advected.velocity[axis]);
+        brine_particles_migrate(&state->particles, &state->tiles);
     }
-    free(hop->outlooks);
+    free(hop->motions);
     return ok || brine_fail_memory(error);
 }
 
-bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_advect) {
     liquid *self = (liquid *)solver;
     double scale = solver->step / solver->state.voxel, reach = liquid_reach(self);
     if (!LIQUID(open_inputs)(self, error))
@@ -360,7 +351,7 @@ bool LIQUID(advect)(brine_solver *solver, brine_error *error) {
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
     hop hop = {self, self->hop_scale = (float)(scale / hops)};
     for (self->hop = 0; self->hop < hops; self->hop++) {
-        hop.carried = self->hop ? self->before : self->inner ? self->wake : self->velocity;
+        hop.carried = self->hop ? self->before : liquid_is(self, LIQUID_IMMERSED) ? self->ambient.wake : self->velocity;
         if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
             !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, error) ||
             (self->hop + 1 < hops && !LIQUID(refill)(self, error)))

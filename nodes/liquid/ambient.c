@@ -7,13 +7,13 @@
 #define EDDIES 0.3      /* their viscosity, over voxel sqrt(g voxel) */
 #define FASTEST_SLIP 12 /* times sqrt(g voxel) */
 
-bool LIQUID(want_band)(const liquid *self, const liquid_outlook *outlooks, brine_places *wanted) {
+bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted) {
     const brine_tiles *tiles = liquid_tiles(self);
     double band = self->options->band / self->options->voxel;
     double radius = brine_clamp(isnan(band) ? USUAL_BAND : band, 8, WIDEST_BAND) / 8;
     int32_t reach = (int32_t)(radius + 0.5), side = 2 * reach + 1;
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
-        for (int32_t i = 0; outlooks[tile].nearest < 0 && i < side * side * side; i++) {
+        for (int32_t i = 0; motions[tile].nearest < 0 && i < side * side * side; i++) {
             brine_coordinate away = brine_coordinate_in_cube(i, side, -reach);
             if (brine_length((const double[]){away.x, away.y, away.z}) <= radius + 0.75 &&
                 !BRINE_PUSH(*wanted, brine_coordinate_add(tiles->places[tile], away)))
@@ -26,16 +26,16 @@ bool LIQUID(want_band)(const liquid *self, const liquid_outlook *outlooks, brine
 static void flood_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         /* A sink leaves ambient fluid in the liquid's place, whose momentum would suck in more. */
-        vint is_inner = self->sink ? vload(self->sink + cell) > -1 : (vint){0} - 1;
+        vint is_inner = liquid_is(self, LIQUID_DRAINS) ? vload(self->sources.sink + cell) > -1 : (vint){0} - 1;
         BRINE_EACH_AXIS (axis)
             is_inner &= vis_known(vbeside(&surface, i, axis, -1) + vbeside(&surface, i, axis, 1));
-        vstore(self->inner + cell, vcount(is_inner));
+        vstore(self->ambient.inner + cell, vcount(is_inner));
     }
     BRINE_EACH_AXIS (axis) {
-        brine_star current = liquid_star(self, self->current[axis], tile);
-        LIQUID_EACH_VECTOR (i, cell, tile)
+        brine_star current = liquid_star(self, self->ambient.current[axis], tile);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile)
             vstore(self->velocity[axis] + cell,
                    vknown_or(vload(self->velocity[axis] + cell), vcurrent(&current, i, axis)));
     }
@@ -45,23 +45,20 @@ static void flood_tile(void *user, size_t tile) {
  * one frays a calm bubble's rim, so the blur comes with speed. */
 void LIQUID(flood)(liquid *self) {
     double haste = self->speed / sqrt(BRINE_GRAVITY * self->options->voxel);
-    self->blur = (float)(0.3 * brine_clamp(2 * haste / FASTEST_SLIP - 1.25, 0, 1));
-    for (int axis = 0; axis < 3; axis++)
-        brine_cells_fill(self->current[axis], 0, NAN);
-    liquid_share(self, self->current, 3);
+    self->ambient.blur = (float)(0.3 * brine_clamp(2 * haste / FASTEST_SLIP - 1.25, 0, 1));
+    brine_exchange_halos(liquid_tiles(self), self->ambient.current, 3);
     brine_each_tile(liquid_tiles(self), flood_tile, self);
-    brine_cells_fill(self->inner, 0, 0);
-    liquid_share(self, &self->inner, 1);
-    liquid_share(self, self->velocity, 3);
+    brine_exchange_halo(liquid_tiles(self), self->ambient.inner);
+    brine_exchange_halos(liquid_tiles(self), self->velocity, 3);
 }
 
 static void fit_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(surface.own + i);
         vfloat lack = vexpected_fill(&surface, i) - vload(self->fill + cell);
-        vstore(self->solver.state.spare + cell,
+        vstore(self->solver.state.back_buffer + cell,
                own + vwhere((vabs(own) < 1) & (vload(self->clearance + cell) > 1),
                             LIQUID_EVENING * lack));
     }
@@ -69,7 +66,7 @@ static void fit_tile(void *user, size_t tile) {
 
 void LIQUID(fit_surface)(liquid *self) {
     brine_each_tile(liquid_tiles(self), fit_tile, self);
-    brine_state_replace(&self->solver.state, &self->surface, &self->solver.state.spare);
+    brine_state_replace(&self->solver.state, &self->surface, &self->solver.state.back_buffer);
 }
 
 /* ---- Air darts through a bubble's necks. Water that took up that speed would gain momentum from
@@ -80,8 +77,8 @@ static void take_ambient(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis)
-        LIQUID_EACH_VECTOR (i, cell, tile)
-            vstore(self->wake[axis] + cell,
+        BRINE_EACH_CELL_VECTOR (i, cell, tile)
+            vstore(self->ambient.wake[axis] + cell,
                    vselect(vbetween(&surface, i, axis, -1) < 0.5F, vsplat(NAN),
                            vload(self->velocity[axis] + cell)));
 }
@@ -89,18 +86,18 @@ static void take_ambient(void *user, size_t tile) {
 /* The wake is 0 between the outermost cells, so what flows in has none. */
 static void keep_tile(void *user, size_t tile) {
     const liquid *self = user;
-    brine_star inner = liquid_star(self, self->inner, tile);
+    brine_star inner = liquid_star(self, self->ambient.inner, tile);
     float most = (float)(FASTEST_SLIP * sqrt(BRINE_GRAVITY * self->options->voxel));
     BRINE_EACH_AXIS (axis) {
-        brine_star current = liquid_star(self, self->current[axis], tile);
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        brine_star current = liquid_star(self, self->ambient.current[axis], tile);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat own = vload(self->velocity[axis] + cell),
-                   ambient = vload(self->wake[axis] + cell);
-            own = vselect(vis_known(ambient + own) & (vload(self->open[axis] + cell) > 0),
+                   ambient = vload(self->ambient.wake[axis] + cell);
+            own = vselect(vis_known(ambient + own) & (vload(self->face_fraction[axis] + cell) > 0),
                           ambient + vclamp(own - ambient, -most, most), own);
             vfloat wake = own - vcurrent(&current, i, axis);
             vstore(self->velocity[axis] + cell, own);
-            vstore(self->wake[axis] + cell,
+            vstore(self->ambient.wake[axis] + cell,
                    vwhere(vis_known(wake) & (vbetween(&inner, i, axis, -1) > 0), wake));
         }
     }
@@ -116,31 +113,43 @@ typedef struct mixing {
 static void mix_tile(void *user, size_t tile) {
     const mixing *job = user;
     const liquid *self = job->self;
-    brine_star wake = liquid_star(self, self->wake[job->axis], tile);
+    brine_star wake = liquid_star(self, self->ambient.wake[job->axis], tile);
     float rate = (float)brine_min(
         EDDIES * self->solver.step * sqrt(BRINE_GRAVITY / self->options->voxel), 0.15);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(wake.own + i), sum = {0};
         BRINE_EACH_AXIS (axis)
             sum += (vbeside(&wake, i, axis, -1) - own) + (vbeside(&wake, i, axis, 1) - own);
-        vstore(self->solver.state.spare + cell, own + rate * vknown_or(sum, vsplat(0)));
+        vstore(self->solver.state.back_buffer + cell, own + rate * vknown_or(sum, vsplat(0)));
     }
 }
 
-bool LIQUID(keep_wake)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_keep_wake) {
     liquid *self = (liquid *)solver;
-    if (!self->inner)
-        return true;
     brine_each_tile(liquid_tiles(self), take_ambient, self);
-    liquid_share(self, self->wake, 3);
+    brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);
     for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_extend)(liquid_tiles(self), self->wake[axis], solver->state.spare, 4, NULL);
+        brine_extrapolate(liquid_tiles(self), self->ambient.wake[axis], solver->state.back_buffer, 4, NULL);
     brine_each_tile(liquid_tiles(self), keep_tile, self);
-    liquid_share(self, self->velocity, 3);
-    liquid_share(self, self->wake, 3);
+    brine_exchange_halos(liquid_tiles(self), self->velocity, 3);
+    brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);
     for (int axis = 0; axis < 3; axis++) {
         brine_each_tile(liquid_tiles(self), mix_tile, &(mixing){self, axis});
-        brine_state_replace(&solver->state, &self->wake[axis], &solver->state.spare);
+        brine_state_replace(&solver->state, &self->ambient.wake[axis], &solver->state.back_buffer);
     }
     return true;
 }
+
+BRINE_ONCE brine_component liquid_ambient = {
+    LIQUID_IMMERSED,
+    (const brine_quantity[]){
+        {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake"},
+        {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .background = NAN},
+        {BRINE_GRID(liquid, ambient.inner, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
+        {0},
+    },
+    (const brine_phase[]){
+        {"wake", liquid_keep_wake, "surface face_fraction ambient", "velocity ambient.wake", .when = LIQUID_ALWAYS, .after = "extrapolate", .timer = "transfer"},
+        {0},
+    },
+};

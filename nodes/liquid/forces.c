@@ -15,7 +15,7 @@ BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, vfloat 
                             int axis) {
     vfloat gravity = weight * (float)self->options->gravity[axis];
     return (float)self->solver.step *
-           (self->force[0] ? gravity + vbetween(force, i, axis, -1) : gravity);
+           (liquid_is(self, LIQUID_FORCED) ? gravity + vbetween(force, i, axis, -1) : gravity);
 }
 
 BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pull, vfloat velocity,
@@ -27,42 +27,39 @@ BRINE_INLINE vfloat pulled(const liquid_boundary *boundary, const brine_star *pu
 static void pull_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    brine_star pull = liquid_star(self, self->pull, tile);
+    brine_star pull = liquid_star(self, self->sources.pull, tile);
     BRINE_EACH_AXIS (axis)
-        LIQUID_EACH_VECTOR (i, cell, tile)
+        BRINE_EACH_CELL_VECTOR (i, cell, tile)
             vstore(self->before[axis] + cell,
                    pulled(&boundary, &pull, vload(self->before[axis] + cell), i, axis));
 }
 
 void LIQUID(pull_carried)(liquid *self) {
     brine_each_tile(liquid_tiles(self), pull_tile, self);
-    liquid_share(self, self->before, 3);
+    brine_exchange_halos(liquid_tiles(self), self->before, 3);
 }
 
 static void force_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     brine_star surface = liquid_star(self, self->surface, tile);
-    brine_star pull = self->pull ? liquid_star(self, self->pull, tile) : (brine_star){0};
+    brine_star pull = liquid_is(self, LIQUID_DRIVEN) ? liquid_star(self, self->sources.pull, tile) : (brine_star){0};
     BRINE_EACH_AXIS (axis) {
-        brine_star force = self->force[0] ? liquid_star(self, self->force[axis], tile) : pull;
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        brine_star force = liquid_is(self, LIQUID_FORCED) ? liquid_star(self, self->force[axis], tile) : pull;
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->before[axis] + cell);
-            if (self->pull)
+            if (liquid_is(self, LIQUID_DRIVEN))
                 velocity = pulled(&boundary, &pull, velocity, i, axis);
-            vfloat weight = self->inner ? unborne(self, &surface, i, cell, axis) : vsplat(1);
+            vfloat weight = liquid_is(self, LIQUID_IMMERSED) ? unborne(self, &surface, i, cell, axis) : vsplat(1);
             vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, weight, i, axis));
         }
     }
 }
 
-bool LIQUID(apply_forces)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_apply_forces) {
     liquid *self = (liquid *)solver;
-    LIQUID(open_faces)(self);
+    LIQUID(find_face_fractions)(self);
     brine_each_tile(liquid_tiles(self), force_tile, self);
-    if (self->guide && self->options->guiding > 0)
-        LIQUID(guide_flow)(self);
-    liquid_share(self, self->velocity, 3);
     return true;
 }
 
@@ -76,7 +73,7 @@ typedef struct change {
 } change;
 
 BRINE_INLINE vint is_fluid(const liquid *self, const brine_star *surface, size_t i, int axis) {
-    return self->inner ? (vint){0} - 1 : vis_wet(surface, i, axis);
+    return liquid_is(self, LIQUID_IMMERSED) ? (vint){0} - 1 : vis_wet(surface, i, axis);
 }
 
 static void keep_changes(void *user, size_t tile) {
@@ -84,12 +81,12 @@ static void keep_changes(void *user, size_t tile) {
     const liquid *self = job->self;
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vint is_solved =
-                is_fluid(self, &surface, i, axis) & (vload(self->open[axis] + cell) > 0);
+                is_fluid(self, &surface, i, axis) & (vload(self->face_fraction[axis] + cell) > 0);
             vfloat gain =
                 vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
-            vstore(self->work[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
+            vstore(self->change[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
         }
     }
 }
@@ -102,14 +99,14 @@ static void add_changes(void *user, size_t tile) {
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat old = vload(self->velocity[axis] + cell);
             vfloat velocity = vknown_or(
-                job->kept * vload(job->base[axis] + cell) + vload(self->work[axis] + cell), old);
-            vint is_closed = vload(self->open[axis] + cell) == 0;
-            if (self->emitter)
+                job->kept * vload(job->base[axis] + cell) + vload(self->change[axis] + cell), old);
+            vint is_closed = vload(self->face_fraction[axis] + cell) == 0;
+            if (liquid_is(self, LIQUID_EMITS))
                 velocity =
-                    vselect((vload(self->emitter + cell) < 2) & ~is_fluid(self, &surface, i, axis),
+                    vselect((vload(self->sources.emitter + cell) < 2) & ~is_fluid(self, &surface, i, axis),
                             vsplat(NAN), velocity);
             velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F),
                                vsplat(NAN), velocity);
@@ -156,7 +153,7 @@ BRINE_INLINE vfloat slide(const wall *wall, size_t i, int axis) {
 static void slide_tile(void *user, size_t tile) {
     const liquid *self = user;
     vint is_near = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         is_near |= vload(self->clearance + cell) < 1.5F;
     if (!(liquid_tiles(self)->marks[tile] = vany(is_near)))
         return;
@@ -166,13 +163,12 @@ static void slide_tile(void *user, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
         liquid_fill_block(self, &wall.velocity[axis], self->velocity[axis], tile);
     BRINE_EACH_AXIS (axis) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->velocity[axis] + cell);
-            vint slides = (vload(self->open[axis] + cell) == 0) & vis_known(velocity) &
+            vint slides = (vload(self->face_fraction[axis] + cell) == 0) & vis_known(velocity) &
                           (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) &
                           (vdriven_share(&wall.boundary, i, axis, -1) <= 0.5F);
-            vstore(self->work[axis] + cell,
-                   vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
+            vstore(self->sliding[axis] + cell, vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
         }
     }
 }
@@ -180,16 +176,13 @@ static void slide_tile(void *user, size_t tile) {
 static void keep_sliding(void *user, size_t tile) {
     const liquid *self = user;
     for (int axis = 0; liquid_tiles(self)->marks[tile] && axis < 3; axis++)
-        memcpy(brine_cells_of(self->velocity[axis], tile), brine_cells_of(self->work[axis], tile),
-               BRINE_CELLS * sizeof(float));
+        brine_cells_copy(self->velocity[axis], self->sliding[axis], tile);
 }
 
 static void extend_all(liquid *self, float *const cells[3], int layers) {
-    liquid_share(self, cells, 3);
+    brine_exchange_halos(liquid_tiles(self), cells, 3);
     for (int axis = 0; axis < 3; axis++) {
-        brine_cells_fill(cells[axis], 0, NAN);
-        BRINE_ISA(brine_extend)
-        (liquid_tiles(self), cells[axis], self->solver.state.spare, layers, NULL);
+        brine_extrapolate(liquid_tiles(self), cells[axis], self->solver.state.back_buffer, layers, NULL);
     }
 }
 
@@ -197,22 +190,21 @@ static void extend_all(liquid *self, float *const cells[3], int layers) {
  * shortest wave, unless viscosity has solved for it. */
 static float share_kept(const liquid *self) {
     double rate = sqrt(brine_length(self->options->gravity) / self->options->voxel);
-    return self->viscosity ? 1 : (float)exp(-SHEAR_FADING * rate * self->solver.step);
+    return liquid_is(self, LIQUID_VISCOUS) ? 1 : (float)exp(-SHEAR_FADING * rate * self->solver.step);
 }
 
-void LIQUID(extend_change)(liquid *self, float *const base[3]) {
+void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
     change job = {self, base, share_kept(self)};
     brine_each_tile(tiles, keep_changes, &job);
-    extend_all(self, self->work, 2);
+    extend_all(self, self->change, 2);
     brine_each_tile(tiles, add_changes, &job);
     extend_all(self, self->velocity, 2);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
-    liquid_share(self, self->velocity, 3);
 }
 
-bool LIQUID(complete_velocity)(brine_solver *solver, brine_error *error) {
-    LIQUID(extend_change)((liquid *)solver, ((liquid *)solver)->before);
+BRINE_PHASE(liquid_extrapolate_velocity) {
+    LIQUID(extrapolate_change)((liquid *)solver, ((liquid *)solver)->before);
     return true;
 }

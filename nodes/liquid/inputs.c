@@ -1,7 +1,6 @@
 /* Sampling the graph onto the liquid's tiles. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/solve/probe.h"
 
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
@@ -19,27 +18,27 @@ static bool is_near(const float *distances) {
 
 typedef struct nearest {
     _Alignas(64) float distance[BRINE_CELLS];
-    float *const *velocity; /* the liquid's arrays, which it may lack */
+    float *const *velocity; /* the liquid's arrays; NULL if it needs none */
 } nearest;
 
-static void start_nearest(nearest *nearest, float *const velocity[3], size_t tile) {
+static void start_nearest(nearest *nearest, float *const *velocity, size_t tile) {
     nearest->velocity = velocity;
     brine_cells_fill(nearest->distance, 0, INFINITY);
-    for (int axis = 0; velocity[0] && axis < 3; axis++)
+    for (int axis = 0; velocity && axis < 3; axis++)
         brine_cells_fill(velocity[axis], tile, 0);
 }
 
 static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
     _Alignas(64) float velocity[3][BRINE_CELLS];
-    if (!nearest->velocity[0] || !is_near(distances))
+    if (!nearest->velocity || !is_near(distances))
         return true;
     float *values[] = {velocity[0], velocity[1], velocity[2]};
     if (!(input == LIQUID_GUIDE
               ? brine_probe_coarsely(probe, LIQUID_VELOCITY_OF + input, values)
               : brine_probe_values(probe, LIQUID_VELOCITY_OF + input, BRINE_CENTRE, values, 3)))
         return false;
-    LIQUID_EACH_VECTOR (i, cell, probe->tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
         vint wins = vload(distances + i) < vload(nearest->distance + i);
         vstore(nearest->distance + i, vmin(vload(distances + i), vload(nearest->distance + i)));
         BRINE_EACH_AXIS (axis)
@@ -50,14 +49,14 @@ static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t in
 }
 
 static bool has_walls(const liquid *self) {
-    return self->has[LIQUID_DOMAIN] && self->options->walls && !self->guide;
+    return brine_solver_has(&self->solver, LIQUID_DOMAIN) && self->options->walls && !liquid_is(self, LIQUID_GUIDED);
 }
 
 static bool sample_solid(const brine_probe *probe, brine_site site, float *values,
                          nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float walls[BRINE_CELLS];
-    float limit = 2 * NEAR + self->depth;
+    float limit = 2 * NEAR + self->guide.depth;
     if (!brine_probe_distance(probe, LIQUID_COLLIDER, site, limit, values) ||
         (nearest && !offer_velocity(probe, nearest, LIQUID_COLLIDER, values)))
         return false;
@@ -75,14 +74,15 @@ static bool sample_solid(const brine_probe *probe, brine_site site, float *value
 static bool sample_solids(const brine_probe *probe) {
     const liquid *self = (const liquid *)probe->solver;
     nearest nearest;
-    start_nearest(&nearest, self->motion, probe->tile);
+    bool moves = liquid_is(self, LIQUID_SOLIDS_MOVE);
+    start_nearest(&nearest, moves ? self->solid_velocity : NULL, probe->tile);
     float *solid = brine_cells_of(self->solid, probe->tile);
     bool is_stale =
         solid[0] == LIQUID_UNSAMPLED ||
         brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
         (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
     return (!is_stale || sample_solid(probe, BRINE_CORNER, solid, NULL)) &&
-           ((!is_stale && !self->motion[0]) ||
+           ((!is_stale && !moves) ||
             sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile),
                          &nearest));
 }
@@ -93,22 +93,22 @@ static bool sample_solids(const brine_probe *probe) {
 static void shape_layer(const liquid *self, size_t tile, float *preference) {
     double gravity = brine_max(brine_length(self->options->gravity), 1e-3 * BRINE_GRAVITY);
     float rate = (float)(EDGE_RATE * self->solver.step *
-                         sqrt(gravity / (self->edge * self->solver.state.voxel)));
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat inset = -vload(self->inset + cell), guide = vload(self->guide + cell);
+                         sqrt(gravity / (self->guide.edge * self->solver.state.voxel)));
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat inset = -vload(self->guide.inset + cell), guide = vload(self->guide.surface + cell);
         vfloat surface =
             vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
-        vfloat outward = vclamp(1.0F - inset / self->edge, 0, 1);
-        vfloat depth = self->options->slope ? self->depth * (1.0F - outward * outward * outward)
-                                            : vsplat(self->depth);
+        vfloat outward = vclamp(1.0F - inset / self->guide.edge, 0, 1);
+        vfloat depth = self->options->slope ? self->guide.depth * (1.0F - outward * outward * outward)
+                                            : vsplat(self->guide.depth);
         vfloat clearance = vload(self->clearance + cell);
         vfloat nearness = vmax(guide, vselect(clearance > 0, vmax(surface, -clearance), clearance));
         vfloat driven = vmin(inset, nearness + depth);
         vfloat pull = vselect(driven < 0, vsplat(1), 1.0F - vexp(-rate * outward * outward));
         vstore(self->surface + cell, surface);
-        vstore(self->inset + cell, inset);
-        vstore(self->driven + cell, driven);
-        vstore(self->pull + cell, vwhere((driven < 0) | (outward > 0), pull));
+        vstore(self->guide.inset + cell, inset);
+        vstore(self->sources.driven + cell, driven);
+        vstore(self->sources.pull + cell, vwhere((driven < 0) | (outward > 0), pull));
         vint is_guided = (outward > 0) | ((vint){0} - (self->options->guiding > 0));
         vfloat urgency = vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven);
         vstore(preference + i, vselect((vmin(surface, guide) < NEAR) & (driven > -2 * NEAR),
@@ -119,10 +119,10 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
 static bool sample_guide(const brine_probe *probe, nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
     _Alignas(64) float preference[BRINE_CELLS];
-    if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->edge + self->deepest,
-                              brine_cells_of(self->inset, probe->tile)) ||
+    if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->guide.edge + self->deepest,
+                              brine_cells_of(self->guide.inset, probe->tile)) ||
         !brine_probe_distance(probe, LIQUID_GUIDE, BRINE_CENTRE, 1e6F,
-                              brine_cells_of(self->guide, probe->tile)))
+                              brine_cells_of(self->guide.surface, probe->tile)))
         return false;
     shape_layer(self, probe->tile, preference);
     return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
@@ -131,16 +131,16 @@ static bool sample_guide(const brine_probe *probe, nearest *nearest) {
 /* An emitter with no flow of its own drives nothing: it only stays full. */
 static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
     const liquid *self = (const liquid *)probe->solver;
-    float *emitter = brine_cells_of(self->emitter, probe->tile);
+    float *emitter = brine_cells_of(self->sources.emitter, probe->tile);
     if (!brine_probe_distance(probe, LIQUID_EMITTER, BRINE_CENTRE, self->deepest, emitter))
         return false;
-    bool drives = self->has[LIQUID_FLUXED];
-    LIQUID_EACH_VECTOR (i, cell, probe->tile) {
-        vfloat driven = self->guide ? vload(self->driven + cell) : vsplat(NEAR);
-        vfloat pull = self->guide ? vload(self->pull + cell) : vsplat(0);
+    bool drives = liquid_is(self, LIQUID_JETS);
+    BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
+        vfloat driven = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.driven + cell) : vsplat(NEAR);
+        vfloat pull = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.pull + cell) : vsplat(0);
         vfloat distance = drives ? vload(emitter + i) : vsplat(NEAR);
-        vstore(self->driven + cell, vmin(driven, distance));
-        vstore(self->pull + cell, vmax(pull, vcount(distance < 0)));
+        vstore(self->sources.driven + cell, vmin(driven, distance));
+        vstore(self->sources.pull + cell, vmax(pull, vcount(distance < 0)));
     }
     return offer_velocity(probe, nearest, LIQUID_EMITTER, emitter);
 }
@@ -148,11 +148,11 @@ static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
 /* Without walls, what leaves the domain is gone. */
 static bool sample_sink(const brine_probe *probe) {
     const liquid *self = (const liquid *)probe->solver;
-    float *sink = brine_cells_of(self->sink, probe->tile);
+    float *sink = brine_cells_of(self->sources.sink, probe->tile);
     _Alignas(64) float domain[BRINE_CELLS];
     if (!brine_probe_distance(probe, LIQUID_SINK, BRINE_CENTRE, self->deepest, sink))
         return false;
-    if (self->options->walls || self->guide)
+    if (self->options->walls || liquid_is(self, LIQUID_GUIDED))
         return true;
     if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, self->deepest, domain))
         return false;
@@ -164,25 +164,25 @@ static bool sample_sink(const brine_probe *probe) {
 static bool sample_array(const brine_probe *probe, size_t input, float *const *arrays,
                          int components) {
     float *values[3];
-    for (int c = 0; arrays[0] && c < components; c++)
+    for (int c = 0; c < components; c++)
         values[c] = brine_cells_of(arrays[c], probe->tile);
-    return !arrays[0] || brine_probe_values(probe, input, BRINE_CENTRE, values, components);
+    return brine_probe_values(probe, input, BRINE_CENTRE, values, components);
 }
 
 static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
     brine_probe probe = {&self->solver, tile, worker, error};
     nearest nearest;
-    start_nearest(&nearest, self->given, tile);
-    if (!self->guide && isnan(*brine_cells_of(self->surface, tile)))
+    start_nearest(&nearest, liquid_is(self, LIQUID_DRIVEN) ? self->sources.given : NULL, tile);
+    if (!liquid_is(self, LIQUID_GUIDED) && isnan(*brine_cells_of(self->surface, tile)))
         brine_cells_fill(self->surface, tile, LIQUID_FAR);
     brine_probe filtered = {&self->solver, tile, worker, error, 1};
-    return sample_solids(&probe) && (!self->guide || sample_guide(&filtered, &nearest)) &&
-           (!self->emitter || sample_emitter(&probe, &nearest)) &&
-           (!self->sink || sample_sink(&probe)) &&
-           sample_array(&filtered, LIQUID_FORCE, self->force, 3) &&
-           sample_array(&filtered, LIQUID_CURRENT, self->current, 3) &&
-           sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1);
+    return sample_solids(&probe) && (!liquid_is(self, LIQUID_GUIDED) || sample_guide(&filtered, &nearest)) &&
+           (!liquid_is(self, LIQUID_EMITS) || sample_emitter(&probe, &nearest)) &&
+           (!liquid_is(self, LIQUID_DRAINS) || sample_sink(&probe)) &&
+           (!liquid_is(self, LIQUID_FORCED) || sample_array(&filtered, LIQUID_FORCE, self->force, 3)) &&
+           (!liquid_is(self, LIQUID_IMMERSED) || sample_array(&filtered, LIQUID_CURRENT, self->ambient.current, 3)) &&
+           (!liquid_is(self, LIQUID_VISCOUS) || sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1));
 }
 
 /* ---- How fast the boundaries move, which may be far from any tile yet ---- */
@@ -190,7 +190,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 static bool survey_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
     const brine_solver *solver = &self->solver;
     brine_box near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
-    if (!self->has[LIQUID_VELOCITY_OF + input])
+    if (!brine_solver_has(&self->solver, LIQUID_VELOCITY_OF + input))
         return true;
     brine_box own = brine_solver_rough_bounds(solver, input, SURVEY_EFFORT);
     brine_box box = brine_box_intersection(&own, &near);
@@ -213,7 +213,7 @@ static bool survey_speed(liquid *self, size_t input, double *fastest, brine_erro
 static double strongest_force(void *user, size_t tile) {
     const liquid *self = user;
     vfloat most = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vvec3 force = vvec3_load(self->force, cell);
         most = vmax(vwhere(vload(self->surface + cell) < 0, vdot(force, force)), most);
     }
@@ -227,17 +227,12 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
         !survey_speed(self, LIQUID_DOMAIN, &fastest, error))
         return false;
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
-        brine_team_total(liquid_tiles(self)->team, BRINE_MOST, fastest);
-    if (self->force[0])
+        brine_all_total(liquid_tiles(self)->ranks, BRINE_MOST, fastest);
+    if (liquid_is(self, LIQUID_FORCED))
         self->solver.state.numbers[LIQUID_STRONGEST] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
-    float *shared[] = {self->surface, self->solid,   self->clearance, self->driven,
-                       self->pull,    self->emitter, self->viscosity};
-    liquid_share(self, shared, BRINE_COUNT_OF(shared));
-    liquid_share(self, self->given, 3);
-    liquid_share(self, self->motion, 3);
-    liquid_share(self, self->force, 3);
-    if (self->inner)
+    brine_solver_exchange(&self->solver, "surface solid clearance solid_velocity force viscosity sources.driven sources.given sources.pull sources.emitter");
+    if (liquid_is(self, LIQUID_IMMERSED))
         LIQUID(flood)(self);
     return true;
 }
@@ -262,14 +257,14 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
     brine_solver *solver = &self->solver;
     brine_box region;
     if (!brine_solver_open(solver, LIQUID_DOMAIN, NULL, NULL, error) ||
-        (self->has[LIQUID_GUIDE] && !bound_region(self, &region, error)))
+        (liquid_is(self, LIQUID_GUIDED) && !bound_region(self, &region, error)))
         return false;
-    for (size_t input = 0; input < solver->input_count; input++) {
+    for (size_t input = 0; input < LIQUID_ATTRIBUTES + solver->state.attribute_count - 1; input++) {
         size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
         if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
             continue;
         if (!brine_solver_open(solver, input,
-                               self->has[LIQUID_GUIDE] && owner == LIQUID_GUIDE ? &region : NULL,
+                               liquid_is(self, LIQUID_GUIDED) && owner == LIQUID_GUIDE ? &region : NULL,
                                NULL, error))
             return false;
     }
@@ -280,8 +275,8 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
 
 static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
-    size_t source = self->has[LIQUID_INITIAL] || !self->guide ? LIQUID_INITIAL : LIQUID_GUIDE;
-    brine_probe probe = {&self->solver, tile, worker, error, self->guide != NULL};
+    size_t source = brine_solver_has(&self->solver, LIQUID_INITIAL) || !liquid_is(self, LIQUID_GUIDED) ? LIQUID_INITIAL : LIQUID_GUIDE;
+    brine_probe probe = {&self->solver, tile, worker, error, liquid_is(self, LIQUID_GUIDED)};
     float *surface = brine_cells_of(self->surface, tile);
     _Alignas(64) float other[BRINE_CELLS];
     if (!brine_probe_distance(&probe, source, BRINE_CENTRE, self->deepest, surface))
@@ -294,16 +289,17 @@ static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error
         if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(values[axis] + i, vselect(vload(surface + i) < (self->inner ? 0 : 2.0F),
+            vstore(values[axis] + i, vselect(vload(surface + i) < (liquid_is(self, LIQUID_IMMERSED) ? 0 : 2.0F),
                                              vload(values[axis] + i), vsplat(NAN)));
     }
     return true;
 }
 
-bool LIQUID(sample_initial)(liquid *self, brine_error *error) {
-    if (!brine_try_tiles(liquid_tiles(self), sample_initial_tile, self, error))
+BRINE_PHASE(liquid_start) {
+    liquid *self = (liquid *)solver;
+    if (!LIQUID(open_inputs)(self, error) || !LIQUID(first_tiles)(self, error) ||
+        !brine_try_tiles(liquid_tiles(self), sample_initial_tile, self, error))
         return false;
-    liquid_share(self, &self->surface, 1);
-    liquid_share(self, self->before, 3);
-    return true;
+    brine_solver_exchange(solver, "surface before");
+    return LIQUID(sample_inputs)(self, error);
 }

@@ -5,10 +5,6 @@
 #include "engine/graph/builder.h"
 #include "engine/nodekit/pose.h"
 #include "engine/nodekit/sizes.h"
-#include "nodes/airborne/outputs.h"
-#include "nodes/solver/outputs.h"
-#include "nodes/texture/texture.h"
-#include "nodes/whitewater/outputs.h"
 
 static bool check_ambient(const brine_node *node, brine_error *error) {
     const liquid_parameters *self = node->parameters;
@@ -84,44 +80,20 @@ static const brine_node *live_water(brine_builder *builder, const brine_node *no
                       {.node = BRINE_MAKE(builder, "clamp", {.node = mask})});
 }
 
-static brine_host_liquid host_of(brine_builder *builder, const brine_node *node) {
+static brine_leader as_leader(brine_builder *builder, const brine_node *node) {
     const liquid_parameters *self = node->parameters;
-    brine_host_liquid host = {live_water(builder, node),
+    brine_leader leader = {live_water(builder, node),
                               node->inputs[LIQUID_COLLIDER],
                               node->inputs[LIQUID_SINK],
                               self->voxel,
                               self->density,
-                              self->gravity};
-    const brine_node **bounded = self->walls ? &host.solid : &host.drain;
+self->gravity, !brine_is_absent(node, LIQUID_GUIDE)};
+    const brine_node **bounded = self->walls ? &leader.solid : &leader.drain;
     if (!brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
         *bounded =
             brine_apply(builder, "min", *bounded,
                         BRINE_MAKE(builder, "negate", {.node = node->inputs[LIQUID_DOMAIN]}));
-    return host;
-}
-
-/* The simulations of its states, which share its solids and add to its force. Returns how many. */
-static size_t join_states(brine_builder *builder, const brine_node *node, const brine_node **force,
-                          const brine_node *joined[2]) {
-    const brine_node *const *states = node->inputs + LIQUID_STATES, *whitewater = NULL;
-    size_t listed = node->input_count - LIQUID_STATES, count = 0;
-    for (size_t i = 0; i < listed; i++) {
-        if (BRINE_ISA(brine_is_airborne_state)(states[i]))
-            continue;
-        if (strcmp(states[i]->type->name, "whitewater") != 0 || whitewater)
-            return brine_fail(brine_builder_error(builder),
-                              "'states' takes one each of b.spray_state, b.mist_state, "
-                              "b.air_state, and a b.whitewater that has no 'water' of its own");
-        whitewater = states[i];
-    }
-    if (!listed)
-        return 0;
-    brine_host_liquid host = host_of(builder, node);
-    if (listed > (whitewater != NULL))
-        joined[count++] = BRINE_ISA(brine_join_airborne)(builder, states, listed, &host, force);
-    if (whitewater)
-        joined[count++] = BRINE_ISA(brine_join_whitewater)(builder, whitewater, &host, force);
-    return count;
+    return leader;
 }
 
 /* What the attributes of the newborn are. Returns how many. */
@@ -155,10 +127,14 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
             i < LIQUID_VELOCITY_OF
                 ? node->inputs[i]
                 : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
-    const brine_node *states[2];
-    size_t state_count = join_states(builder, node, &inputs[LIQUID_FORCE], states);
+    const brine_node *states[BRINE_MAX_COMPANIONS];
+    size_t state_count = node->input_count - LIQUID_STATES;
+    if (state_count) {
+        brine_leader leader = as_leader(builder, node);
+        state_count = brine_join_states(builder, node->inputs + LIQUID_STATES, state_count, &leader, &inputs[LIQUID_FORCE], states);
+    }
     const brine_node *simulation =
-        brine_make_simulation(builder, node, &LIQUID(solver), inputs, LIQUID_ATTRIBUTES + count);
+        brine_make_simulation(builder, node, &liquid_solver, inputs, LIQUID_ATTRIBUTES + count);
     for (size_t i = 0; i < state_count; i++)
         simulation = brine_make_accompanied(builder, simulation, states[i]);
     return brine_apply(
@@ -196,8 +172,17 @@ static const brine_output outputs[] = {
      "With a guide: all of it, changed as the solver has changed it. This keeps its ripples that "
      "are smaller than a voxel."},
     {"wake", BRINE_VEC3, "With an ambient fluid: the velocity that it adds to the current."},
-    BRINE_WHITEWATER_OUTPUTS("With whitewater among its states: "),
-    BRINE_AIRBORNE_OUTPUTS("With spray, mist or air among them: "),
+    {"foam", BRINE_GEOMETRY, "With whitewater among its states: the particles on the surface."},
+    {"bubbles", BRINE_GEOMETRY, "With whitewater among its states: those under it."},
+    {"aeration", BRINE_FLOAT, "With whitewater among its states: the bubbles as a fog."},
+    {"small_bubbles", BRINE_GEOMETRY, "With whitewater among its states: the bubbles that are round."},
+    {"large_bubbles", BRINE_FLOAT, "With whitewater among its states: the others, as a surface."},
+    {"spray", BRINE_GEOMETRY, "With spray among its states: the larger drops."},
+    {"mist", BRINE_GEOMETRY, "With mist among its states: the smaller ones."},
+    {"spray_surface", BRINE_FLOAT, "With spray among its states: that as blobbies."},
+    {"mist_fog", BRINE_FLOAT, "With mist among its states: that as a fog."},
+    {"air", BRINE_VEC3, "With air among its states: its velocity."},
+    {"roughened", BRINE_FLOAT, "With spray among its states: the bulk, thinned and broken where it sheds that."},
     {0},
 };
 
@@ -228,7 +213,7 @@ static const brine_node *sized_particles(brine_builder *builder, const brine_nod
                                          double radius) {
     const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
     return brine_make_with_attribute(
-        builder, BRINE_MAKE(builder, "stored_points", {.node = result->inputs[1]}), "radius",
+        builder, brine_make_stored_points(builder, result->inputs[1], 0), "radius",
         brine_make_number(builder, radius * self->voxel));
 }
 
@@ -245,43 +230,24 @@ static const brine_node *droplets(brine_builder *builder, const brine_node *resu
                                       brine_make_number(builder, 0.75 * self->voxel))});
 }
 
-/* The particles' attributes are its channels. */
-static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
-                                 const brine_node *const *inputs, bool found) {
-    const liquid_parameters *self = brine_simulation_of(node->inputs[1])->parameters;
-    return brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
-                                    self->attributes, 1.5, 0);
+/* Its channels are its companions' results, and its particles' attributes. So without the state, a
+ * name like "foam" is free for an attribute. */
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name, const brine_node *const *inputs, bool found) {
+    const brine_node *simulation = node->inputs[1], *result = NULL;
+    const liquid_parameters *self = brine_simulation_of(simulation)->parameters;
+    brine_node whole = *node;
+    whole.output = 0;
+    if (brine_simulation_of(simulation)->companion_count)
+        result = brine_companion_output(builder, simulation, simulation->inputs[LIQUID_GUIDE]->uniform ? brine_make_like(builder, &whole) : composite(builder, node), name);
+    return result ? result : brine_make_point_channel(builder, sized_particles(builder, node, 1), name, self->attributes, 1.5, 0);
 }
 
-/* Of its companion of this kind, as for brine_stored_points; 0 if it has none. */
-static int place_of(const brine_node *simulation, const char *kind) {
-    const brine_simulation *leader = brine_simulation_of(simulation);
-    for (size_t i = 0; i < leader->companion_count; i++)
-        if (strcmp(brine_simulation_of(leader->companions[i])->type->name, kind) == 0)
-            return (int)i + 1;
-    return 0;
-}
-
-/* Without the state, a name like "foam" is free for an attribute. */
-static const brine_node *state_output(brine_builder *builder, const brine_node *node,
-                                      const brine_node *whole) {
+static const brine_node *state_output(brine_builder *builder, const brine_node *node) {
     const char *name = outputs[node->output - 1].name;
-    const brine_node *simulation = node->inputs[1];
-    bool is_airborne = node->output >= AIRBORNE;
-    int place = place_of(simulation, is_airborne ? "airborne" : "whitewater");
-    if (place && is_airborne)
-        return BRINE_ISA(brine_make_airborne_output)(builder, simulation, place,
-                                                     simulation->inputs[LIQUID_GUIDE]->uniform
-                                                         ? brine_make_like(builder, whole)
-                                                         : composite(builder, node),
-                                                     node->output - AIRBORNE);
-    if (place)
-        return BRINE_ISA(brine_make_whitewater_output)(builder, simulation, place,
-                                                       node->output - WHITEWATER);
     const brine_node *attribute = channel(builder, node, name, NULL, false);
     if (!attribute)
         brine_fail(brine_builder_error(builder), "only a liquid with states = { b.%s {} } has '%s'",
-                   is_airborne ? "spray_state" : "whitewater", name);
+                   node->output >= AIRBORNE ? "spray_state" : "whitewater", name);
     return attribute;
 }
 
@@ -289,7 +255,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     brine_node whole = *node;
     whole.output = 0;
     if (node->output >= WHITEWATER)
-        return state_output(builder, node, &whole);
+        return state_output(builder, node);
     if (node->output == BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform)
         return brine_make_number(builder, 1);
     if (node->output == COMPOSITE && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform) {
@@ -305,7 +271,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     case SURFACE:
         return brine_make_like(builder, &whole);
     case PARTICLES:
-        return BRINE_MAKE(builder, "stored_points", {.node = node->inputs[1]});
+        return brine_make_stored_points(builder, node->inputs[1], 0);
     case DROPLETS:
         return droplets(builder, brine_make_like(builder, &whole));
     case COMPOSITE:

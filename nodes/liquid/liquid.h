@@ -1,13 +1,16 @@
-/* The liquid solver. Particles carry the velocity, and a level set carries the surface. The two
- * move through one flow, and where they drift apart the particles win.
+/* The liquid solver: FLIP or APIC on a MAC grid, after Bridson, Fluid Simulation for Computer
+ * Graphics, 2nd edition. Particles carry the velocity, and a level set carries the surface. The two
+ * move through one flow, and where they drift apart the particles win. solver.c lists its state and
+ * its phases.
  *
  * Distances here are in voxels, and velocities in m/s. A velocity that is not known is NaN. */
 #pragma once
 
-#include "engine/solve/linear.h"
-#include "engine/solve/solver.h"
+#include "brine_linear.h"
+#include "brine_solver.h"
 
-#define LIQUID(name) BRINE_ISA(brine_liquid_##name)
+/* Names a function that one of the liquid's kernels shares with another. */
+#define LIQUID(name) BRINE_ISA(liquid_##name)
 
 #define LIQUID_FAR 5.0F        /* as far as the level set measures into the air */
 #define LIQUID_UNSAMPLED -1e3F /* of solids, in a tile that is new or absent */
@@ -71,86 +74,140 @@ enum {
     LIQUID_VISCOSITY_ITERATIONS
 };
 
+/* Its features. */
 enum {
-    LIQUID_WORK = 8,
-    LIQUID_VISCOUS_WORK = 22
+    LIQUID_GUIDED = 1 << 0,
+    LIQUID_RELAXED = 1 << 1, /* all of the guided layer is drawn toward the guide's velocity */
+    LIQUID_EMITS = 1 << 2,
+    LIQUID_JETS = 1 << 3,   /* its emitter has a flow of its own */
+    LIQUID_DRIVEN = 1 << 4, /* the flow is given somewhere, by a guide or an emitter */
+    LIQUID_DRAINS = 1 << 5,
+    LIQUID_SOLIDS_MOVE = 1 << 6,
+    LIQUID_FORCED = 1 << 7,
+    LIQUID_VISCOUS = 1 << 8,
+    LIQUID_CAPILLARY = 1 << 9,
+    LIQUID_IMMERSED = 1 << 10,   /* in an ambient fluid */
+    LIQUID_NARROW = 1 << 11,     /* it has particles only near its surface */
+    LIQUID_COHESIVE = 1 << 12,   /* particles that stray a little are drawn back */
+    LIQUID_AFFINE = 1 << 13,     /* APIC or PolyPIC: particles keep the velocity's gradient */
+    LIQUID_POLYNOMIAL = 1 << 14, /* PolyPIC: and its mixed derivatives */
+    LIQUID_ACCOMPANIED = 1 << 15,
+    LIQUID_TEXTURED = 1 << 16 /* particles carry a reference position */
 };
 
+/* The tables in solver.c and in the components' files say which grids exist, where and when. */
 typedef struct liquid {
     brine_solver solver;
     const liquid_parameters *options;
-    bool has[LIQUID_ATTRIBUTES]; /* which inputs were given, or are not 0 */
-    float depth, edge;           /* of a guided layer */
-    float deepest;               /* as far as the level set measures inwards */
-    bool is_narrow;              /* it has particles only near its surface */
-    bool is_cohesive;            /* particles that stray a little are drawn back */
-    int modes;                   /* for each component, besides its value */
-    size_t age_column;           /* only its states need the particles' ages; or else this is 0 */
-    size_t heir_column; /* 1 if it was born among others; this is 0 unless they carry a reference */
+    float deepest;           /* as far as the level set measures inwards */
+    int modes;               /* that a particle keeps of each component, besides its value */
+    size_t age_column;       /* for its companions */
+    size_t inherits_column;  /* 1 if a particle was born among others, and takes their reference */
     size_t attribute_column; /* the reference comes first */
 
     float speed;     /* the greatest along any axis, when the substep starts */
-    float blur;      /* the share of an ambient fluid's inertia that reaches a voxel inside */
-    int hop;         /* within it */
+    int hop;         /* advection goes in hops, of which this is the present one */
     float hop_scale; /* the voxels that a hop moves at 1 m/s */
     double volume;   /* in cells, before it is corrected */
 
-    /* Arrays marked ? are NULL unless an input needs them. */
-    float *surface; /* NaN in absent tiles */
+    float *surface; /* the level set */
     float *velocity[3];
-    float *pressure;  /* Pa */
-    float *solid;     /* the distance to colliders and walls, at the corners */
-    float *clearance; /* the same, at the centres */
-    float *driven;  /* ? negative where the flow is given: in emitters and outside a guided layer */
-    float *guide;   /* ? */
-    float *inset;   /* ? how far inside a guided region */
-    float *emitter; /* ? */
-    float *sink;    /* ? */
-    float *pull;    /* ? how much of the way to the given flow this substep goes */
-    float *given[3];                  /* ? that flow, at the centres, where it is near */
-    float *motion[3];                 /* ? the nearest solid's velocity, likewise */
-    float *force[3];                  /* ? at the centres */
-    float *viscosity;                 /* ? */
-    float *current[3];                /* ? of an ambient fluid, at the centres */
-    float *wake[3];                   /* ? what the liquid adds to that, on the faces */
-    float *inner;                     /* ? with one, 1 in all cells but the outermost */
-    float *fill;                      /* the particles' volume, as a share of the cell's */
-    float *before[3];                 /* the velocity before forces act */
-    float *open[3];                   /* the share of each face that is not solid or driven */
-    float *work[LIQUID_VISCOUS_WORK]; /* only the first LIQUID_WORK, unless it is viscous */
+    float *pressure;          /* Pa */
+    float *solid;             /* the distance to colliders and walls */
+    float *clearance;         /* the same, at the centres */
+    float *solid_velocity[3]; /* of the nearest */
+    float *force[3];
+    float *fill;             /* the particles' volume, as a share of the cell's */
+    float *before[3];        /* the velocity before forces act */
+    float *face_fraction[3]; /* the share of each face that is not solid or driven */
+    float *loss;             /* the share of each cell that companions took in this substep */
+
+    struct {
+        float *velocity[3], *surface;
+    } advected;
+    float *weight[3]; /* of the particles at each face */
+    brine_poisson_arrays system;
+    float *unknown;    /* of that system: the pressure times dt / (rho dx), in m/s */
+    float *change[3];  /* that the solves made, to be extrapolated */
+    float *sliding[3]; /* the velocity without what would enter solids */
+    struct {
+        float *surface, *velocity[3], *pressure;
+    } output;
+
+    struct {
+        float *driven;   /* negative where the flow is given: in emitters and outside a guided layer */
+        float *given[3]; /* that flow, where it is near */
+        float *pull;     /* how much of the way to it this substep goes */
+        float *emitter, *sink;
+    } sources;
+
+    struct {
+        float depth, edge; /* of the simulated layer */
+        float *surface;
+        float *inset; /* how far inside the region */
+    } guide;
+    float *closed; /* the distance to solids or to the guided layer's ends, at the corners */
+    struct {
+        float *difference[3], *weight;
+    } relaxation;
+    struct {
+        float *mask, *change;
+    } composite;
+
+    float *jump;      /* of the unknown across the surface, from surface tension */
+    float *laplacian; /* of the level set */
+
+    float *viscosity;
+    float *diffused[3]; /* the velocity that the viscous solve gives */
+    struct {
+        float *mass[3];  /* 0 on faces that are no unknowns */
+        float *shear[3]; /* the stiffness of the edge along each axis, */
+        float *normal;   /* and of the centre */
+        float *inverse_diagonal[3], *residual[3], *direction[3], *image[3];
+    } stress;
+
+    struct {
+        float blur;        /* the share of its inertia that reaches a voxel into the liquid */
+        float *current[3]; /* at the centres */
+        float *wake[3];    /* what the liquid adds to that */
+        float *inner;      /* 1 in all cells but the outermost */
+    } ambient;
 } liquid;
 
-/* ---- The phases of a substep, in order ---- */
+extern const brine_solver_type liquid_solver;
 
-brine_solver_action LIQUID(advect), LIQUID(splat), LIQUID(update_surface), LIQUID(merge_velocity),
-    LIQUID(reseed), LIQUID(apply_forces), LIQUID(project), LIQUID(complete_velocity),
-    LIQUID(diffuse), LIQUID(gather), LIQUID(keep_wake), LIQUID(turn_references);
+/* ---- Its own phases, in order ---- */
 
-/* ---- Their parts ---- */
+brine_solver_action liquid_start, liquid_advect, liquid_particles_to_grid, liquid_update_surface,
+    liquid_merge_velocity, liquid_reseed, liquid_apply_forces, liquid_project,
+    liquid_extrapolate_velocity, liquid_grid_to_particles, liquid_make_outputs;
 
-extern const brine_solver_type LIQUID(solver);
+/* The first frame is a substep of no length, in which sampling takes the place of advection. */
+#define LIQUID_ALWAYS (BRINE_STARTING | BRINE_STEPPING)
+
+bool liquid_pace(brine_solver *solver, double *longest, brine_error *error);
+
+/* ---- What kernels share ---- */
 
 /* What lies in and around a tile. */
-typedef struct liquid_outlook {
+typedef struct liquid_motion {
     float reach[3]; /* the furthest that anything there moves along each axis, in a hop */
     float nearest;  /* the least value of the surface */
-} liquid_outlook;
+} liquid_motion;
 
 /* One for each tile, for a hop of `scale` voxels at 1 m/s; and after those, one for each tile
  * without its surroundings. The caller frees them. NULL if out of memory. */
-liquid_outlook *LIQUID(survey)(const liquid *self, float scale);
+liquid_motion *LIQUID(survey)(const liquid *self, float scale);
 /* The tiles for such a hop. With `searches`, also all that a guide wets. */
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
-/* In a tile, along an axis. It is infinite if a particle's is not a number. */
-float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis);
+/* Raises `speed` to the greatest along any axis. Fails if the solve has diverged. */
+bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error);
 /* The first tiles; or a refusal, if they cannot fit in memory. */
 bool LIQUID(first_tiles)(liquid *self, brine_error *error);
 
 bool LIQUID(open_inputs)(liquid *self, brine_error *error);
-/* Sets the arrays from `solid` to `viscosity`, and the surface in new tiles. */
+/* Sets the grids that come from the inputs, and the surface in new tiles. */
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error);
-/* Sets the surface and `before`. */
-bool LIQUID(sample_initial)(liquid *self, brine_error *error);
 
 void LIQUID(apply_sources)(liquid *self);
 /* Between hops: makes good what has left the emitters and the guide, and applies the sinks. */
@@ -161,24 +218,22 @@ void LIQUID(splat_fill)(liquid *self);
 void LIQUID(launch_newborn)(liquid *self);
 /* Gives the newborn what the reference is between the particles around them. */
 void LIQUID(inherit_references)(liquid *self);
-void LIQUID(open_faces)(liquid *self);
+void LIQUID(find_face_fractions)(liquid *self);
 /* Extends to the other faces what the solved ones have gained since `base`. */
-void LIQUID(extend_change)(liquid *self, float *const base[3]);
-void LIQUID(guide_flow)(liquid *self);
+void LIQUID(extrapolate_change)(liquid *self, float *const base[3]);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
-/* Sets a work array to the curvature, in 1 / voxels, times `scale`. */
-void LIQUID(find_tension)(liquid *self, float scale, float **cells);
-void LIQUID(export)(liquid *self);
 
 /* For an ambient fluid. This adds the tiles of its band; false if out of memory. */
-bool LIQUID(want_band)(const liquid *self, const liquid_outlook *outlooks, brine_places *wanted);
+bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted);
 /* Sets `inner`, and the velocity in new tiles. */
 void LIQUID(flood)(liquid *self);
 /* Eases the surface toward the particles, which are a bubble's volume. */
 void LIQUID(fit_surface)(liquid *self);
 
-/* ---- Shared by kernels ---- */
+BRINE_INLINE bool liquid_is(const liquid *self, unsigned features) {
+    return brine_has_features(&self->solver, features);
+}
 
 BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
     return &self->solver.state.tiles;
@@ -196,9 +251,16 @@ BRINE_INLINE double liquid_capillary_step(const liquid *self) {
                 (2 * BRINE_PI * options->surface_tension));
 }
 
+/* The pressure's unknown under a curvature of 1 / voxel. */
+BRINE_INLINE float liquid_jump_scale(const liquid *self) {
+    const liquid_parameters *options = self->options;
+    double to_unknown = self->solver.step / (options->density * options->voxel);
+    return (float)(to_unknown * options->surface_tension / options->voxel);
+}
+
 /* A guided layer is held at its level by its edges, and a bubble by its particles. */
 BRINE_INLINE bool liquid_keeps_volume(const liquid *self) {
-    return self->options->keep_volume && !self->guide && !self->inner && self->solver.substep > 0;
+    return self->options->keep_volume && !liquid_is(self, LIQUID_GUIDED) && !liquid_is(self, LIQUID_IMMERSED) && self->solver.substep > 0;
 }
 
 BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {
@@ -207,19 +269,8 @@ BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t til
 
 BRINE_INLINE void liquid_fill_block(const liquid *self, brine_block *block, const float *cells,
                                     size_t tile) {
-    BRINE_ISA(brine_block_fill)(block, liquid_tiles(self), cells, tile, BRINE_ONE_CELL);
+    brine_block_fill(block, liquid_tiles(self), cells, tile, BRINE_ONE_CELL);
 }
-
-BRINE_INLINE void liquid_share(const liquid *self, float *const *cells, int count) {
-    for (int i = 0; i < count; i++)
-        if (cells[i])
-            brine_tiles_share(liquid_tiles(self), cells[i]);
-}
-
-/* Steps `at` through a tile's places in the arrays, and `i` through those in the tile. */
-#define LIQUID_EACH_VECTOR(i, at, tile)                                                            \
-    for (size_t i = 0, at = (tile)*BRINE_CELLS; i < BRINE_CELLS;                                   \
-         i += BRINE_LANES, at += BRINE_LANES)
 
 /* The share of a cell that lies on the negative side of a distance from its centre. */
 BRINE_INLINE vfloat vinside(vfloat distance) {
@@ -265,7 +316,7 @@ BRINE_INLINE vfloat vinertia(const liquid *self, const brine_star *surface, size
     vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
     vfloat outside =
         vmax((vmax(own, vsplat(0)) + vmax(other, vsplat(0))) / (vabs(own) + vabs(other) + 1e-20F),
-             self->blur * vfill_of_distance(-0.5F * (own + other)));
+             self->ambient.blur * vfill_of_distance(-0.5F * (own + other)));
     return vlerp(vsplat(1),
                  vsplat((float)(self->options->ambient_density / self->options->density)), outside);
 }
@@ -292,10 +343,10 @@ BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surfac
         return vsplat(0);
     vfloat excess = vload(self->fill + cell) - vexpected_fill(surface, i);
     vint counts = vload(surface->own + i) < 0;
-    if (self->emitter)
-        counts &= vload(self->emitter + cell) > 1;
-    if (self->sink)
-        counts &= vload(self->sink + cell) > 1;
+    if (liquid_is(self, LIQUID_EMITS))
+        counts &= vload(self->sources.emitter + cell) > 1;
+    if (liquid_is(self, LIQUID_DRAINS))
+        counts &= vload(self->sources.sink + cell) > 1;
     excess = vselect(vload(self->clearance + cell) > 1, excess, vmax(excess, vsplat(0)));
     /* If shorter substeps made it faster, it would shorten them further. */
     double span = brine_max(self->solver.step, 0.15 * sqrt(self->options->voxel / BRINE_GRAVITY));
@@ -303,20 +354,23 @@ BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surfac
            (float)(LIQUID_EVENING * self->options->voxel / span);
 }
 
-/* What closes faces, and how it moves. A star that the liquid lacks is all NULL. */
+/* The grids that a phase reads to know what closes the faces. */
+#define LIQUID_BOUNDARY "clearance face_fraction solid_velocity sources"
+
+/* What closes faces, and how it moves. A star that the liquid lacks is empty, and reads as 0. */
 typedef struct liquid_boundary {
     brine_star clearance, driven, given[3], motion[3];
 } liquid_boundary;
 
 BRINE_INLINE liquid_boundary liquid_boundary_of(const liquid *self, size_t tile) {
     liquid_boundary boundary = {liquid_star(self, self->clearance, tile)};
-    if (self->driven)
-        boundary.driven = liquid_star(self, self->driven, tile);
+    if (liquid_is(self, LIQUID_DRIVEN))
+        boundary.driven = liquid_star(self, self->sources.driven, tile);
     for (int axis = 0; axis < 3; axis++) {
-        if (self->driven)
-            boundary.given[axis] = liquid_star(self, self->given[axis], tile);
-        if (self->motion[0])
-            boundary.motion[axis] = liquid_star(self, self->motion[axis], tile);
+        if (liquid_is(self, LIQUID_DRIVEN))
+            boundary.given[axis] = liquid_star(self, self->sources.given[axis], tile);
+        if (liquid_is(self, LIQUID_SOLIDS_MOVE))
+            boundary.motion[axis] = liquid_star(self, self->solid_velocity[axis], tile);
     }
     return boundary;
 }

@@ -1,8 +1,10 @@
-/* The variational projection: fluxes are weighted by the open share of each face, and the surface's
- * pressure is applied where the level set crosses 0. The unknown is p dt / (rho dx), in m/s. */
+/* The pressure projection. Fluxes are weighted by face fractions (Batty, Bertails and Bridson, A
+ * Fast Variational Framework for Accurate Solid-Fluid Coupling, 2007), and the free surface has the
+ * ghost-fluid condition (Gibou et al., 2002; Enright et al., 2003).
+ *
+ * The matrix is symmetric: a face couples two cells only if both are unknowns. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/base/error.h"
 
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F    /* share of the way between two centres */
@@ -10,16 +12,7 @@
 #define VOLUME_RATE 0.1    /* the share of an error in volume that one substep makes good */
 #define MOST_SWELLING 0.01 /* in one substep */
 
-enum {
-    COUPLING = 0, /* the work arrays */
-    ANCHOR = 3,
-    RIGHT,
-    SOLUTION,
-    SOLVER,
-    TENSION = SOLVER /* which is worked out twice, to spare an array */
-};
-
-/* ---- Open faces ---- */
+/* ---- Face fractions ---- */
 
 /* A corner that lies on a solid counts as inside it. An emitter closes whole cells: one that it cut
  * would be liquid, and would have to feed its back through a sliver. */
@@ -27,11 +20,11 @@ static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
     brine_star emitter =
-        self->has[LIQUID_FLUXED] ? liquid_star(self, self->emitter, tile) : (brine_star){0};
-    liquid_fill_block(self, &corners, self->guide ? self->work[0] : self->solid, tile);
+        liquid_is(self, LIQUID_JETS) ? liquid_star(self, self->sources.emitter, tile) : (brine_star){0};
+    liquid_fill_block(self, &corners, liquid_is(self, LIQUID_GUIDED) ? self->closed : self->solid, tile);
     BRINE_EACH_AXIS (axis) {
         int up = brine_block_stride((axis + 1) % 3), side = brine_block_stride((axis + 2) % 3);
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat outside = {0}, all = vsplat(1e-20F);
             for (int corner = 0; corner < 4; corner++) {
                 vfloat distance =
@@ -40,9 +33,9 @@ static void open_tile(void *user, size_t tile) {
                 all += vabs(distance);
             }
             vfloat open = outside / all;
-            if (self->has[LIQUID_FLUXED])
+            if (liquid_is(self, LIQUID_JETS))
                 open = vwhere(~vis_wet(&emitter, i, axis), open);
-            vstore(self->open[axis] + cell,
+            vstore(self->face_fraction[axis] + cell,
                    vselect(open > 0.99F, vsplat(1), vwhere(open > LEAST_OPENING, open)));
         }
     }
@@ -51,24 +44,22 @@ static void open_tile(void *user, size_t tile) {
 static void close_driven(void *user, size_t tile) {
     const liquid *self = user;
     brine_block driven;
-    liquid_fill_block(self, &driven, self->driven, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    liquid_fill_block(self, &driven, self->sources.driven, tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat sum = {0};
         for (int k = 0; k < 8; k++)
             sum += vblock(&driven, i,
                           -(k >> 2) * BRINE_BLOCK_X - (k >> 1 & 1) * BRINE_BLOCK_Y - (k & 1));
-        vstore(self->work[0] + cell, vmin(vload(self->solid + cell), 0.125F * sum));
+        vstore(self->closed + cell, vmin(vload(self->solid + cell), 0.125F * sum));
     }
 }
 
-void LIQUID(open_faces)(liquid *self) {
-    if (self->guide) {
+void LIQUID(find_face_fractions)(liquid *self) {
+    if (liquid_is(self, LIQUID_GUIDED)) {
         brine_each_tile(liquid_tiles(self), close_driven, self);
-        brine_cells_fill(self->work[0], 0, LIQUID_UNSAMPLED);
-        liquid_share(self, self->work, 1);
+        brine_exchange_halo(liquid_tiles(self), self->closed);
     }
     brine_each_tile(liquid_tiles(self), open_tile, self);
-    liquid_share(self, self->open, 3);
 }
 
 /* ---- The system ---- */
@@ -77,16 +68,16 @@ typedef struct projection {
     liquid *self;
     bool corrects;
     float to_unknown; /* from Pa */
-    float tension;    /* the unknown under a curvature of 1 / voxel */
+    bool has_jump;    /* from surface tension */
     float swelling;   /* the outflow of a full cell */
 } projection;
 
-static void find_tension(const projection *job) {
-    if (job->tension != 0)
-        LIQUID(find_tension)(job->self, job->tension, &job->self->work[TENSION]);
+static brine_star jump_star(const projection *job, size_t tile) {
+    return job->has_jump ? liquid_star(job->self, job->self->jump, tile) : (brine_star){0};
 }
 
-/* Where the surface lies between cells and their neighbours, if one of the two is liquid. */
+/* The ghost-fluid condition: where the surface lies between cells and their neighbours, if one of
+ * the two is liquid, and the pressure that it has there. */
 typedef struct crossing {
     vint own_is_wet, other_is_wet;
     vfloat wet;      /* the share of the way that is */
@@ -100,7 +91,7 @@ BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surfa
     vfloat share = vclamp(own / (own - other), 0, 1);
     crossing result = {own < 0, other < 0,
                        vmax(vselect(own < 0, share, 1.0F - share), vsplat(LEAST_WET))};
-    if (job->tension != 0)
+    if (job->has_jump)
         result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side), share);
     return result;
 }
@@ -115,12 +106,13 @@ typedef struct row {
     vfloat anchor, right, openness;
 } row;
 
-static stars stars_of(const liquid *self, size_t tile) {
+static stars stars_of(const projection *job, size_t tile) {
+    const liquid *self = job->self;
     stars stars = {liquid_star(self, self->surface, tile),
-                   liquid_star(self, self->work[TENSION], tile),
+                   jump_star(job, tile),
                    .boundary = liquid_boundary_of(self, tile)};
     for (int axis = 0; axis < 3; axis++) {
-        stars.open[axis] = liquid_star(self, self->open[axis], tile);
+        stars.open[axis] = liquid_star(self, self->face_fraction[axis], tile);
         stars.velocity[axis] = liquid_star(self, self->velocity[axis], tile);
     }
     return stars;
@@ -153,7 +145,7 @@ BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, 
 /* A solid cannot pull on liquid that air can reach. A cell that it pulled in the last substep is
  * held near 0, and so opens up, until its pressure turns positive again. */
 BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
-    if (self->viscosity || self->options->surface_tension > 0)
+    if (liquid_is(self, LIQUID_VISCOUS) || self->options->surface_tension > 0)
         return (vint){0};
     return (vload(self->pressure + cell) < 0) & liquid_may_peel(self, cell);
 }
@@ -161,12 +153,12 @@ BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
 static void assemble_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
-    stars stars = stars_of(self, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    stars stars = stars_of(job, tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         row row = {0};
         vint is_wet = vload(self->surface + cell) < 0;
         BRINE_EACH_AXIS (axis) {
-            float *coupling = self->work[COUPLING + axis] + cell;
+            float *coupling = self->system.coupling[axis] + cell;
             vstore(coupling, vsplat(0));
             if (!vany(is_wet))
                 continue;
@@ -175,11 +167,11 @@ static void assemble_tile(void *user, size_t tile) {
         }
         is_wet &= row.openness > 0;
         vfloat guess = job->corrects ? vsplat(0) : job->to_unknown * vload(self->pressure + cell);
-        vstore(self->work[ANCHOR] + cell,
+        vstore(self->system.anchor + cell,
                vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
-        vstore(self->work[RIGHT] + cell,
+        vstore(self->system.right + cell,
                vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
-        vstore(self->work[SOLUTION] + cell, vwhere(is_wet, guess));
+        vstore(self->unknown + cell, vwhere(is_wet, guess));
     }
 }
 
@@ -187,19 +179,19 @@ static void update_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
     brine_star surface = liquid_star(self, self->surface, tile);
-    brine_star tension = liquid_star(self, self->work[TENSION], tile);
-    brine_star solution = liquid_star(self, self->work[SOLUTION], tile);
+    brine_star tension = jump_star(job, tile);
+    brine_star solution = liquid_star(self, self->unknown, tile);
     float to_pascals = job->to_unknown > 0 ? 1 / job->to_unknown : 0;
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(solution.own + i);
-        vint is_unknown = vload(self->work[ANCHOR] + cell) > 0;
+        vint is_unknown = vload(self->system.anchor + cell) > 0;
         BRINE_EACH_AXIS (axis) {
             crossing across = crossing_of(job, &surface, &tension, i, axis, -1);
             vfloat rise =
                 vselect(across.own_is_wet, own, across.pressure) -
                 vselect(across.other_is_wet, vbeside(&solution, i, axis, -1), across.pressure);
             rise = vselect(across.own_is_wet & across.other_is_wet, rise, rise / across.wet);
-            vint is_open = vload(self->open[axis] + cell) > 0;
+            vint is_open = vload(self->face_fraction[axis] + cell) > 0;
             vstore(self->velocity[axis] + cell,
                    vload(self->velocity[axis] + cell) - vwhere(is_open, rise));
             is_unknown |= is_open & across.own_is_wet;
@@ -224,9 +216,9 @@ BRINE_INLINE vfloat jump_of(const projection *job, const stars *stars, size_t i,
 static void assemble_both_fluids(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
-    stars stars = stars_of(self, tile);
-    brine_star inner = liquid_star(self, self->inner, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    stars stars = stars_of(job, tile);
+    brine_star inner = liquid_star(self, self->ambient.inner, tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         row row = {0};
         vint is_inner = vload(inner.own + i) > 0;
 #pragma GCC unroll 6
@@ -238,15 +230,15 @@ static void assemble_both_fluids(void *user, size_t tile) {
             row.anchor += vwhere(~is_coupled, weight);
             row.right += weight * jump_of(job, &stars, i, axis, side);
             if (side < 0)
-                vstore(self->work[COUPLING + axis] + cell, vwhere(is_inner & is_coupled, weight));
+                vstore(self->system.coupling[axis] + cell, vwhere(is_inner & is_coupled, weight));
         }
         is_inner &= row.openness > 0;
-        vstore(self->work[ANCHOR] + cell, vwhere(is_inner, row.anchor));
+        vstore(self->system.anchor + cell, vwhere(is_inner, row.anchor));
         vstore(
-            self->work[RIGHT] + cell,
+            self->system.right + cell,
             vwhere(is_inner,
                    row.right + row.openness * liquid_crowding(self, &stars.surface, i, cell) / 6));
-        vstore(self->work[SOLUTION] + cell,
+        vstore(self->unknown + cell,
                vwhere(is_inner, job->to_unknown * vload(self->pressure + cell)));
     }
 }
@@ -254,18 +246,18 @@ static void assemble_both_fluids(void *user, size_t tile) {
 static void update_both_fluids(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
-    stars stars = stars_of(self, tile);
-    brine_star inner = liquid_star(self, self->inner, tile);
-    brine_star solution = liquid_star(self, self->work[SOLUTION], tile);
+    stars stars = stars_of(job, tile);
+    brine_star inner = liquid_star(self, self->ambient.inner, tile);
+    brine_star solution = liquid_star(self, self->unknown, tile);
     float to_pascals = job->to_unknown > 0 ? 1 / job->to_unknown : 0;
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(solution.own + i) * vload(inner.own + i);
         BRINE_EACH_AXIS (axis) {
             vfloat rise = own - vbeside(&solution, i, axis, -1) * vbeside(&inner, i, axis, -1) -
                           jump_of(job, &stars, i, axis, -1);
             vstore(self->velocity[axis] + cell,
                    vload(self->velocity[axis] + cell) -
-                       vwhere(vload(self->open[axis] + cell) > 0,
+                       vwhere(vload(self->face_fraction[axis] + cell) > 0,
                               rise / vinertia(self, &stars.surface, i, axis, -1)));
         }
         vstore(self->pressure + cell,
@@ -281,8 +273,8 @@ static double emitted_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     vfloat sum = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat inside = vinside(vload(self->emitter + cell));
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat inside = vinside(vload(self->sources.emitter + cell));
         for (int face = 0; vany(inside > 0) && face < 6; face++) {
             int axis = face / 2, side = face % 2 * 2 - 1;
             vfloat room = 0.5F * (vinside(-vload(boundary.clearance.own + i)) +
@@ -308,25 +300,14 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     const brine_tiles *tiles = liquid_tiles(self);
     double to_unknown = self->solver.step / (options->density * options->voxel);
     projection job = {self, corrects, (float)to_unknown,
-                      corrects ? 0
-                               : (float)(to_unknown * options->surface_tension / options->voxel),
+                      !corrects && liquid_jump_scale(self) != 0,
                       swelling_of(self)};
-    float **work = self->work;
-    find_tension(&job);
-    brine_each_tile(tiles, self->inner ? assemble_both_fluids : assemble_tile, &job);
-    for (int i = COUPLING; i <= SOLUTION; i++)
-        brine_cells_fill(work[i], 0, 0);
-    liquid_share(self, work + COUPLING, 3);
-    liquid_share(self, work + SOLUTION, 1);
-    brine_poisson problem = {tiles,
-                             {work[0], work[1], work[2]},
-                             work[ANCHOR],
-                             work[RIGHT],
-                             work[SOLUTION],
-                             {work[SOLVER], work[SOLVER + 1], self->solver.state.spare},
-                             options->tolerance};
+    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? assemble_both_fluids : assemble_tile, &job);
+    brine_exchange_halos(tiles, self->system.coupling, 3);
+    brine_exchange_halo(tiles, self->unknown);
+    brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};
     brine_convergence result;
-    if (!BRINE_ISA(brine_solve_poisson)(&problem, &result))
+    if (!brine_solve_poisson(&problem, &result))
         return brine_fail_memory(error);
     self->solver.statistics[LIQUID_PRESSURE_ITERATIONS] += result.iterations;
     if (!(result.residual < 0.5))
@@ -334,17 +315,14 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
                           "the solve has diverged: after %d iterations, the pressure's "
                           "residual is %.3g of what it was",
                           result.iterations, result.residual);
-    find_tension(&job);
-    brine_each_tile(tiles, self->inner ? update_both_fluids : update_tile, &job);
-    liquid_share(self, self->velocity, 3);
-    liquid_share(self, &self->pressure, 1);
+    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? update_both_fluids : update_tile, &job);
     return true;
 }
 
 /* What this velocity will emit counts from the next substep, which is when it moves. */
-bool LIQUID(project)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_project) {
     liquid *self = (liquid *)solver;
-    if (self->has[LIQUID_FLUXED] && !self->guide)
+    if (liquid_is(self, LIQUID_JETS) && !liquid_is(self, LIQUID_GUIDED))
         solver->state.numbers[LIQUID_INFLOW] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, emitted_tile, self) /
             solver->state.voxel;

@@ -2,14 +2,13 @@
  * Those turn with the flow but do not stretch, which they would do without bound. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/solve/splat.h"
 #include "engine/spatial/nearby.h"
-#include "nodes/texture/texture.h"
+#include "engine/geometry/names.h"
 
 #define REACH 2.0F /* within which a newborn takes after others */
 #define DEPTH 1.5F /* at which spin is measured: above that, the velocity is partly extended */
 
-/* `vector` is as in texture.h. */
+/* `vector` is as for brine_reference_name. */
 BRINE_INLINE float *column_of(const liquid *self, const brine_bucket *bucket, size_t vector,
                               size_t component) {
     return brine_column(bucket, self->attribute_column + 3 * vector + component);
@@ -50,8 +49,7 @@ static void turn_tile(void *user, size_t tile) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_block blocks[4];
     for (int i = 0; bucket->count && i < 4; i++)
-        BRINE_ISA(brine_block_fill)
-    (&blocks[i], liquid_tiles(self), i < 3 ? self->velocity[i] : self->surface, tile,
+        brine_block_fill(&blocks[i], liquid_tiles(self), i < 3 ? self->velocity[i] : self->surface, tile,
      (brine_margin){{3, 3, 3}});
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3];
@@ -69,22 +67,21 @@ static void turn_tile(void *user, size_t tile) {
     }
 }
 
-bool LIQUID(turn_references)(brine_solver *solver, brine_error *error) {
-    if (((liquid *)solver)->heir_column)
-        brine_each_tile(&solver->state.tiles, turn_tile, solver);
+BRINE_PHASE(liquid_turn_references) {
+    brine_each_tile(&solver->state.tiles, turn_tile, solver);
     return true;
 }
 
 /* ---- Inheriting ---- */
 
-typedef struct legacy {
+typedef struct inheritance {
     vfloat weight;
     vvec3 sums[BRINE_REFERENCE_VECTORS];
-} legacy;
+} inheritance;
 
 /* Other threads are writing to the newborn, so those are not even read. */
-static void add_elders(const liquid *self, const brine_bucket *bucket, const float at[3],
-                       legacy *legacy) {
+static void add_parents(const liquid *self, const brine_bucket *bucket, const float at[3],
+                       inheritance *inheritance) {
     BRINE_EACH_VECTOR (i, bucket->count) {
         vvec3 away = {at[0] - vload(brine_column(bucket, 0) + i),
                       at[1] - vload(brine_column(bucket, 1) + i),
@@ -106,42 +103,42 @@ static void add_elders(const liquid *self, const brine_bucket *bucket, const flo
         *vectors = vvec3_fma(
             (vvec3){vdot(vectors[1], away), vdot(vectors[2], away), vdot(vectors[3], away)},
             vsplat((float)self->options->voxel), *vectors);
-        legacy->weight += weight = vwhere(counts, weight);
+        inheritance->weight += weight = vwhere(counts, weight);
         for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++)
-            legacy->sums[vector] = vvec3_fma(vectors[vector], weight, legacy->sums[vector]);
+            inheritance->sums[vector] = vvec3_fma(vectors[vector], weight, inheritance->sums[vector]);
     }
 }
 
-static legacy find_legacy(const liquid *self, size_t tile, size_t heir) {
+static inheritance find_inheritance(const liquid *self, size_t tile, size_t child) {
     const brine_bucket *buckets = self->solver.state.particles.buckets;
-    legacy legacy = {0};
+    inheritance inheritance = {0};
     for (int32_t step = 0; step < 27; step++) {
         brine_coordinate way = brine_coordinate_in_cube(step, 3, -1);
         float at[3];
         bool is_near = true;
         for (size_t axis = 0; axis < 3; axis++) {
-            at[axis] = brine_column(&buckets[tile], axis)[heir] -
+            at[axis] = brine_column(&buckets[tile], axis)[child] -
                        8.0F * (float)(const int32_t[]){way.x, way.y, way.z}[axis];
             is_near &= fabsf(at[axis] - 4) < 4 + REACH;
         }
         if (is_near)
-            add_elders(self, &buckets[liquid_tiles(self)->around[tile][step]], at, &legacy);
+            add_parents(self, &buckets[liquid_tiles(self)->around[tile][step]], at, &inheritance);
     }
-    return legacy;
+    return inheritance;
 }
 
 /* A mean of axes that disagree is shorter than they are, and the texture would swell. */
-static void store_mean(const liquid *self, const brine_bucket *bucket, size_t heir,
-                       const legacy *legacy) {
+static void store_mean(const liquid *self, const brine_bucket *bucket, size_t child,
+                       const inheritance *inheritance) {
     for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++) {
-        const vvec3 *sums = &legacy->sums[vector];
+        const vvec3 *sums = &inheritance->sums[vector];
         double sum[] = {vsum(sums->x), vsum(sums->y), vsum(sums->z)}, own[3];
         for (size_t c = 0; c < 3; c++)
-            own[c] = column_of(self, bucket, vector, c)[heir];
+            own[c] = column_of(self, bucket, vector, c)[child];
         double factor =
-            vector ? brine_length(own) / (brine_length(sum) + 1e-30) : 1 / vsum(legacy->weight);
+            vector ? brine_length(own) / (brine_length(sum) + 1e-30) : 1 / vsum(inheritance->weight);
         for (size_t c = 0; c < 3; c++)
-            column_of(self, bucket, vector, c)[heir] = (float)(sum[c] * factor);
+            column_of(self, bucket, vector, c)[child] = (float)(sum[c] * factor);
     }
 }
 
@@ -150,11 +147,11 @@ static void inherit_tile(void *user, size_t tile) {
     const liquid *self = user;
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     for (size_t i = bucket->count; i-- > 0 && isnan(brine_column(bucket, BRINE_VELOCITY)[i]);) {
-        if (brine_column(bucket, self->heir_column)[i] == 0)
+        if (brine_column(bucket, self->inherits_column)[i] == 0)
             continue;
-        legacy legacy = find_legacy(self, tile, i);
-        if (vsum(legacy.weight) > 1e-12F)
-            store_mean(self, bucket, i, &legacy);
+        inheritance inheritance = find_inheritance(self, tile, i);
+        if (vsum(inheritance.weight) > 1e-12F)
+            store_mean(self, bucket, i, &inheritance);
     }
 }
 
@@ -164,3 +161,18 @@ void LIQUID(inherit_references)(liquid *self) {
     brine_each_tile(&state->tiles, inherit_tile, self);
     brine_particles_drop_lent(&state->particles, &state->tiles);
 }
+
+#define VECTOR(title) {BRINE_ATTRIBUTE(title, BRINE_NEXT_COLUMN, 3)}
+
+BRINE_ONCE brine_component liquid_reference = {
+    LIQUID_TEXTURED,
+    (const brine_quantity[]){
+        {BRINE_COLUMNS("inherits", BRINE_NEXT_COLUMN, 1), .member = offsetof(liquid, inherits_column)},
+        VECTOR("reference"), VECTOR("reference_x"), VECTOR("reference_y"), VECTOR("reference_z"),
+        {0},
+    },
+    (const brine_phase[]){
+        {"turn_references", liquid_turn_references, "surface velocity", "particles", .when = LIQUID_ALWAYS, .after = "grid_to_particles", .timer = "transfer"},
+        {0},
+    },
+};

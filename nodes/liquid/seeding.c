@@ -1,11 +1,9 @@
-/* Births and deaths. A cell where the flow is given has all its particles replaced, which makes the
+/* Reseeding. A cell where the flow is given has all its particles replaced, which makes the
  * flux through a boundary that of the given velocity. Elsewhere only crowded and sparse cells
  * change.
  */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/base/random.h"
-#include "engine/geometry/geometry.h"
 
 #define BAND 3.0F /* the depth of a narrow band's particles */
 
@@ -22,7 +20,7 @@ typedef enum fate {
     TOP_UP /* if it needs more, which take after their neighbours */
 } fate;
 
-typedef struct nursery {
+typedef struct seeding {
     liquid *self;
     size_t tile;
     brine_bucket *bucket;
@@ -30,32 +28,32 @@ typedef struct nursery {
     int32_t fates[BRINE_CELLS];
     uint16_t counts[BRINE_CELLS];
     uint8_t octants[BRINE_CELLS]; /* a bit for each that has a particle */
-} nursery;
+} seeding;
 
-static void decide_fates(nursery *job) {
+static void decide_fates(seeding *job) {
     const liquid *self = job->self;
-    float band = self->is_narrow ? BAND : INFINITY;
+    float band = liquid_is(self, LIQUID_NARROW) ? BAND : INFINITY;
     float reach = (float)brine_clamp(liquid_reach(self) + 1.5, 3, 6);
-    LIQUID_EACH_VECTOR (i, cell, job->tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, job->tile) {
         vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
         vint empties = (surface < -band) | (clearance < -1);
         vint renews = (vint){0} - (self->solver.substep == 0);
-        if (self->sink)
-            empties |= vload(self->sink + cell) < 0;
-        if (self->guide)
-            empties |= vload(self->driven + cell) < -reach;
-        if (self->pull && vany(vload(self->pull + cell) > 0)) {
+        if (liquid_is(self, LIQUID_DRAINS))
+            empties |= vload(self->sources.sink + cell) < 0;
+        if (liquid_is(self, LIQUID_GUIDED))
+            empties |= vload(self->sources.driven + cell) < -reach;
+        if (liquid_is(self, LIQUID_DRIVEN) && vany(vload(self->sources.pull + cell) > 0)) {
             vfloat chance;
             for (int lane = 0; lane < BRINE_LANES; lane++)
                 chance[lane] = brine_random_share(~job->seed, i + (size_t)lane);
-            renews |= chance < vload(self->pull + cell);
+            renews |= chance < vload(self->sources.pull + cell);
         }
         vint tops_up = (surface < -1) & (clearance > 0) &
                        ~(liquid_may_peel(self, cell) & (vload(self->pressure + cell) < 0));
-        if (self->inner)
+        if (liquid_is(self, LIQUID_IMMERSED))
             tops_up = (vint){0};
-        if (self->emitter)
-            tops_up |= vload(self->emitter + cell) < 0;
+        if (liquid_is(self, LIQUID_EMITS))
+            tops_up |= vload(self->sources.emitter + cell) < 0;
         vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);
         vstore_int(job->fates + i, vselect_int(empties, (vint){0} + EMPTY, fates));
     }
@@ -72,7 +70,7 @@ BRINE_INLINE vint place_of(const brine_bucket *bucket, size_t i) {
 }
 
 /* Returns whether any must die. */
-static bool take_census(nursery *job) {
+static bool count_particles(seeding *job) {
     size_t count = job->bucket->count;
     BRINE_EACH_VECTOR (i, count) {
         int32_t places[BRINE_LANES];
@@ -91,10 +89,10 @@ static bool take_census(nursery *job) {
 
 /* Spray, films and bubbles are never thinned, since their particles are all that there is of them.
  */
-static bool dies(const nursery *job, size_t particle, size_t cell) {
+static bool dies(const seeding *job, size_t particle, size_t cell) {
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
-    return !job->self->inner && job->counts[cell] > MOST &&
+    return !liquid_is(job->self, LIQUID_IMMERSED) && job->counts[cell] > MOST &&
            brine_cells_of(job->self->surface, job->tile)[cell] < -1 &&
            brine_random_share(job->seed, brine_particle_id(job->bucket, particle)) *
                    (float)job->counts[cell] >
@@ -102,7 +100,7 @@ static bool dies(const nursery *job, size_t particle, size_t cell) {
 }
 
 /* Backwards, so that a particle which fills a gap has been seen already. */
-static void bury(const nursery *job) {
+static void remove_dead(const seeding *job) {
     for (size_t end = job->bucket->count; end > 0;) {
         size_t first = (end - 1) / BRINE_LANES * BRINE_LANES;
         vint places = place_of(job->bucket, first);
@@ -114,7 +112,7 @@ static void bury(const nursery *job) {
 
 /* ---- Births ---- */
 
-static unsigned octants_to_seed(const nursery *job, size_t cell) {
+static unsigned octants_to_seed(const seeding *job, size_t cell) {
     if (job->fates[cell] == RENEW)
         return brine_cells_of(job->self->surface, job->tile)[cell] < 0.9F ? 0xff : 0;
     return job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST ? ~job->octants[cell] & 0xffU
@@ -122,7 +120,7 @@ static unsigned octants_to_seed(const nursery *job, size_t cell) {
 }
 
 /* Their velocities and attributes are not known yet. */
-static void bear(const nursery *job, size_t cell, size_t octant) {
+static void bear(const seeding *job, size_t cell, size_t octant) {
     brine_particles *particles = &job->self->solver.state.particles;
     uint64_t id = brine_random_bits(job->seed, 8 * cell + octant), bits = brine_scramble(id);
     float position[3];
@@ -138,7 +136,7 @@ static void bear(const nursery *job, size_t cell, size_t octant) {
 }
 
 /* Those born in the air or in a solid. */
-static void reject(const nursery *job, size_t first) {
+static void reject(const seeding *job, size_t first) {
     brine_block surface, solid;
     liquid_fill_block(job->self, &surface, job->self->surface, job->tile);
     liquid_fill_block(job->self, &solid, job->self->solid, job->tile);
@@ -163,38 +161,38 @@ static size_t cell_of(const brine_bucket *bucket, size_t particle) {
 }
 
 /* An older particle in the same cell, or else in one that touches it. */
-static int32_t elder_near(const int32_t *elders, size_t cell) {
+static int32_t parent_near(const int32_t *parents, size_t cell) {
     brine_coordinate at = brine_coordinate_in_cube((int32_t)cell, 8, 0);
     for (int32_t i = 0; i < 27; i++) {
         brine_coordinate other =
             brine_coordinate_add(at, brine_coordinate_in_cube((i + BRINE_ITSELF) % 27, 3, -1));
         int32_t index = other.x * 64 + other.y * 8 + other.z;
-        if (brine_span_holds(&(brine_span){{0}, {7, 7, 7}}, other) && elders[index] != NOBODY)
-            return elders[index];
+        if (brine_span_holds(&(brine_span){{0}, {7, 7, 7}}, other) && parents[index] != NOBODY)
+            return parents[index];
     }
     return NOBODY;
 }
 
-static void inherit(const nursery *job, size_t first) {
+static void inherit(const seeding *job, size_t first) {
     const liquid *self = job->self;
-    int32_t elders[BRINE_CELLS];
-    memset(elders, NOBODY, sizeof elders);
+    int32_t parents[BRINE_CELLS];
+    memset(parents, NOBODY, sizeof parents);
     for (size_t particle = 0; particle < first; particle++)
-        elders[cell_of(job->bucket, particle)] = (int32_t)particle;
+        parents[cell_of(job->bucket, particle)] = (int32_t)particle;
     for (size_t particle = first; particle < job->bucket->count; particle++) {
         size_t cell = cell_of(job->bucket, particle);
         bool is_emitted = job->fates[cell] == RENEW ||
-                          (self->emitter && brine_cells_of(self->emitter, job->tile)[cell] < 0);
-        if (self->heir_column)
-            brine_column(job->bucket, self->heir_column)[particle] = !is_emitted;
-        int32_t elder = is_emitted ? NOBODY : elder_near(elders, cell);
+                          (liquid_is(self, LIQUID_EMITS) && brine_cells_of(self->sources.emitter, job->tile)[cell] < 0);
+        if (liquid_is(self, LIQUID_TEXTURED))
+            brine_column(job->bucket, self->inherits_column)[particle] = !is_emitted;
+        int32_t parent = is_emitted ? NOBODY : parent_near(parents, cell);
         for (size_t c = self->attribute_column;
-             elder != NOBODY && c < self->solver.state.particles.width; c++)
-            brine_column(job->bucket, c)[particle] = brine_column(job->bucket, c)[elder];
+             parent != NOBODY && c < self->solver.state.particles.width; c++)
+            brine_column(job->bucket, c)[particle] = brine_column(job->bucket, c)[parent];
     }
 }
 
-static bool sample_attributes(const nursery *job, size_t first, size_t count, int worker,
+static bool sample_attributes(const seeding *job, size_t first, size_t count, int worker,
                               brine_error *error) {
     const brine_solver *solver = &job->self->solver;
     double at[3][BRINE_CELLS];
@@ -220,7 +218,7 @@ static bool sample_attributes(const nursery *job, size_t first, size_t count, in
     return true;
 }
 
-static bool endow(const nursery *job, size_t first, int worker, brine_error *error) {
+static bool give_attributes(const seeding *job, size_t first, int worker, brine_error *error) {
     inherit(job, first);
     for (; first < job->bucket->count; first += BRINE_CELLS) {
         size_t left = job->bucket->count - first;
@@ -233,11 +231,11 @@ static bool endow(const nursery *job, size_t first, int worker, brine_error *err
 static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error) {
     liquid *self = user;
     brine_state *state = &self->solver.state;
-    nursery job = {self, tile, &state->particles.buckets[tile],
+    seeding job = {self, tile, &state->particles.buckets[tile],
                    brine_random_bits(brine_solver_seed(&self->solver, tile), (uint64_t)self->hop)};
     decide_fates(&job);
-    if (take_census(&job))
-        bury(&job);
+    if (count_particles(&job))
+        remove_dead(&job);
     size_t first = job.bucket->count, births = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
         births +=
@@ -248,13 +246,13 @@ static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error)
         BRINE_EACH_LIVE (octant, job.octants[cell])
             bear(&job, cell, octant);
     reject(&job, first);
-    return state->attribute_count == 1 || endow(&job, first, worker, error);
+    return state->attribute_count == 1 || give_attributes(&job, first, worker, error);
 }
 
-bool LIQUID(reseed)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_reseed) {
     if (!brine_try_tiles(&solver->state.tiles, reseed_tile, solver, error))
         return false;
-    if (((liquid *)solver)->heir_column)
+    if (brine_has_features(solver, LIQUID_TEXTURED))
         LIQUID(inherit_references)((liquid *)solver);
     return true;
 }

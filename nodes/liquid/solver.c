@@ -1,200 +1,178 @@
-/* The liquid as a kind of solver: its state, its first frame, its pace and the order of its phases.
- */
+/* The liquid as a solver: its features, its state, and the order of its phases. */
 #include "nodes/liquid/liquid.h"
-
-#include "engine/base/error.h"
-#include "nodes/texture/texture.h"
 
 /* Of a guided layer, in voxels, if they are not given. */
 #define USUAL_DEPTH 12
 #define USUAL_EDGE 16
 
-#define FURTHEST 1000 /* voxels in a frame, with one substep */
-
-static void declare_arrays(liquid *self) {
-    brine_state *state = &self->solver.state;
-    const bool *has = self->has, *moves = self->has + LIQUID_VELOCITY_OF;
-    bool is_guided = has[LIQUID_GUIDE], is_driven = is_guided || has[LIQUID_EMITTER];
-    bool is_open = has[LIQUID_DOMAIN] && !self->options->walls && !is_guided;
-    bool has_motion = (moves[LIQUID_DOMAIN] && !is_guided) || moves[LIQUID_COLLIDER];
-    brine_state_add_quantities(state, &self->surface, 1, NAN, BRINE_STORED);
-    brine_state_add_quantities(state, self->velocity, 3, NAN, BRINE_STORED);
-    brine_state_add_quantities(state, &self->pressure, 1, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->clearance, 1, LIQUID_UNSAMPLED, BRINE_STORED);
-    brine_state_add_quantities(state, &self->solid, 1, LIQUID_UNSAMPLED, BRINE_KEPT);
-    brine_state_add_quantities(state, self->before, 3, NAN, BRINE_KEPT);
-    brine_state_add_quantities(state, &self->driven, is_driven, is_guided ? -4 : 4,
-                               is_guided ? BRINE_STORED : BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->guide, is_guided, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->emitter, has[LIQUID_EMITTER], LIQUID_FAR,
-                               BRINE_SCRATCH);
-    bool is_immersed = self->options->ambient_density > 0;
-    brine_state_add_quantities(state, self->wake, is_immersed ? 3 : 0, NAN, BRINE_STORED);
-    const struct {
-        float **cells;
-        size_t count;
-    } scratch[] = {
-        {&self->inset, is_guided},
-        {&self->sink, has[LIQUID_SINK] || is_open},
-        {&self->pull, is_driven},
-        {self->given, is_driven ? 3 : 0},
-        {self->motion, has_motion ? 3 : 0},
-        {self->force, has[LIQUID_FORCE] ? 3 : 0},
-        {&self->viscosity, has[LIQUID_VISCOSITY]},
-        {self->current, is_immersed ? 3 : 0},
-        {&self->inner, is_immersed},
-        {&self->fill, 1},
-        {self->open, 3},
-        {self->work, has[LIQUID_VISCOSITY] ? LIQUID_VISCOUS_WORK : LIQUID_WORK},
-    };
-    for (size_t i = 0; i < BRINE_COUNT_OF(scratch); i++)
-        brine_state_add_quantities(state, scratch[i].cells, scratch[i].count, 0, BRINE_SCRATCH);
+static unsigned features_of(const brine_solver *solver) {
+    const liquid_parameters *options = solver->parameters;
+    bool has[LIQUID_ATTRIBUTES], *moves = has + LIQUID_VELOCITY_OF;
+    for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++)
+        has[input] = brine_solver_has(solver, input);
+    bool is_guided = has[LIQUID_GUIDE], is_immersed = options->ambient_density > 0;
+    /* clang-format off */
+    return LIQUID_GUIDED * is_guided |
+           LIQUID_RELAXED * (options->guiding > 0) |
+           LIQUID_EMITS * has[LIQUID_EMITTER] |
+           LIQUID_JETS * has[LIQUID_FLUXED] |
+           LIQUID_DRIVEN * (is_guided || has[LIQUID_EMITTER]) |
+           LIQUID_DRAINS * (has[LIQUID_SINK] || (has[LIQUID_DOMAIN] && !options->walls && !is_guided)) |
+           LIQUID_SOLIDS_MOVE * ((moves[LIQUID_DOMAIN] && !is_guided) || moves[LIQUID_COLLIDER]) |
+           LIQUID_FORCED * has[LIQUID_FORCE] |
+           LIQUID_VISCOUS * has[LIQUID_VISCOSITY] |
+           LIQUID_CAPILLARY * (options->surface_tension > 0) |
+           LIQUID_IMMERSED * is_immersed |
+           LIQUID_NARROW * (options->narrow_band && !is_immersed) |
+           LIQUID_COHESIVE * (options->cohesive || is_immersed) |
+           LIQUID_AFFINE * (options->transfer != LIQUID_FLIP) |
+           LIQUID_POLYNOMIAL * (options->transfer == LIQUID_POLYPIC) |
+           LIQUID_ACCOMPANIED * (brine_simulation_of(solver->setup.node)->companion_count > 0) |
+           LIQUID_TEXTURED * (brine_solver_node(solver, LIQUID_REFERENCE)->traits.kind == BRINE_VEC3);
+    /* clang-format on */
 }
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options = solver->parameters;
-    for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++) {
-        const brine_node *node = brine_solver_node(solver, input);
-        self->has[input] =
-            !node->uniform || (input < LIQUID_FORCE ? fabs(node->value[0]) < BRINE_NOWHERE
-                                                    : brine_length(node->value) > 0);
-    }
     double voxel = solver->state.voxel = options->voxel;
-    if (self->has[LIQUID_GUIDE]) {
-        self->depth =
-            isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
-        self->edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
+    solver->features = features_of(solver);
+    solver->attributes = options->attributes;
+    if (liquid_is(self, LIQUID_GUIDED)) {
+        self->guide.depth = isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
+        self->guide.edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
     }
-    self->deepest = LIQUID_FAR + self->depth;
-    self->is_narrow = options->narrow_band && options->ambient_density == 0;
-    self->is_cohesive = options->ambient_density > 0 || options->cohesive;
+    self->deepest = LIQUID_FAR + self->guide.depth;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
-    solver->state.particles.width += 3 * (size_t)self->modes;
-    if (brine_simulation_of(solver->setup.node)->companion_count)
-        self->age_column = solver->state.particles.width++;
-    if (brine_solver_node(solver, LIQUID_REFERENCE)->traits.kind == BRINE_VEC3)
-        self->heir_column = solver->state.particles.width++;
-    self->attribute_column = solver->state.particles.width;
-    declare_arrays(self);
-    for (size_t vector = 0; self->heir_column && vector < BRINE_REFERENCE_VECTORS; vector++)
-        if (!brine_state_add_attribute(&solver->state, brine_reference_name(vector), 3, error))
-            return false;
-    return brine_state_add_attributes(&solver->state, options->attributes, error);
+    self->attribute_column = BRINE_OWN_COLUMNS + 3 * (size_t)self->modes + liquid_is(self, LIQUID_ACCOMPANIED) + liquid_is(self, LIQUID_TEXTURED);
+    return true;
 }
 
-static const brine_component components[] = {
-    {"advect", LIQUID(advect)},
-    {"transfer", LIQUID(splat)},
-    {"surface", LIQUID(update_surface)},
-    {"transfer", LIQUID(merge_velocity)},
-    {"reseed", LIQUID(reseed)},
-    {"forces", LIQUID(apply_forces)},
-    {"pressure", LIQUID(project)},
-    {"forces", LIQUID(complete_velocity)},
-    {"viscosity", LIQUID(diffuse)},
-    {"transfer", LIQUID(keep_wake)},
-    {"transfer", LIQUID(gather)},
-    {"transfer", LIQUID(turn_references)},
+/* ---- State ---- */
+
+static float voxel_of(const brine_solver *solver) {
+    return (float)solver->state.voxel;
+}
+
+/* clang-format off */
+#define GRID(member, site, lasts) BRINE_GRID(liquid, member, BRINE_##site), .lifetime = BRINE_##lasts
+
+static const brine_quantity state[] = {
+    {GRID(surface,         CENTRE,    RUN), .background = NAN,
+     .live = "surface", .to_si = voxel_of, .unknown = LIQUID_FAR},
+    {GRID(velocity,        STAGGERED, RUN), .background = NAN, .live = "velocity"},
+    {GRID(pressure,        CENTRE,    RUN), .live = "pressure"},
+    {GRID(clearance,       CENTRE,    RUN), .background = LIQUID_UNSAMPLED},
+    {GRID(solid,           CORNER,    DERIVED), .background = LIQUID_UNSAMPLED},
+    {GRID(before,          STAGGERED, DERIVED), .background = NAN},
+
+    {GRID(fill,            CENTRE,    SUBSTEP)},
+    {GRID(solid_velocity,  CENTRE,    SUBSTEP), .needs = LIQUID_SOLIDS_MOVE},
+    {GRID(force,           CENTRE,    SUBSTEP), .needs = LIQUID_FORCED},
+    {GRID(loss,            CENTRE,    SUBSTEP), .needs = LIQUID_ACCOMPANIED},
+    {GRID(sources.driven,  CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN, .unless = LIQUID_GUIDED,
+     .background = 4},
+    {GRID(sources.given,   CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN},
+    {GRID(sources.pull,    CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN},
+    {GRID(sources.emitter, CENTRE,    SUBSTEP), .needs = LIQUID_EMITS, .background = LIQUID_FAR},
+    {GRID(sources.sink,    CENTRE,    SUBSTEP), .needs = LIQUID_DRAINS},
+
+    {GRID(advected,        CENTRE,    PHASES)},
+    {GRID(weight,          STAGGERED, PHASES)},
+    {GRID(face_fraction,   STAGGERED, PHASES)},
+    {GRID(system,          CENTRE,    PHASES)},
+    {GRID(unknown,         CENTRE,    PHASES)},
+    {GRID(change,          STAGGERED, PHASES), .background = NAN},
+    {GRID(sliding,         STAGGERED, PHASES)},
+    {GRID(output.surface,  CENTRE,    PHASES), .output = "surface", .role = BRINE_SURFACE},
+    {GRID(output.velocity, CENTRE,    PHASES), .output = "velocity", .background = NAN},
+    {GRID(output.pressure, CENTRE,    PHASES), .output = "pressure", .background = NAN},
+
+    {BRINE_COLUMNS("gradient", BRINE_OWN_COLUMNS, 9), .needs = LIQUID_AFFINE},
+    {BRINE_COLUMNS("mixed_derivatives", BRINE_NEXT_COLUMN, 12), .needs = LIQUID_POLYNOMIAL},
+    {BRINE_COLUMNS("age", BRINE_NEXT_COLUMN, 1), .member = offsetof(liquid, age_column),
+     .needs = LIQUID_ACCOMPANIED},
+
+    {BRINE_NUMBERS_AT("target", LIQUID_TARGET, 1)},
+    {BRINE_NUMBERS_AT("inflow", LIQUID_INFLOW, 1)},
+    {BRINE_NUMBERS_AT("strongest", LIQUID_STRONGEST, 1)},
+    {BRINE_NUMBERS_AT("solid_speed", LIQUID_SOLID_SPEED, 1)},
     {0},
 };
+/* clang-format on */
 
-static void warn_of_slips(const liquid *self) {
-    const brine_solver *solver = &self->solver;
-    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated &&
-        !self->has[LIQUID_VELOCITY_OF + LIQUID_COLLIDER])
-        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow "
-                                  "the liquid and not push it");
-    if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated &&
-        !self->guide)
-        brine_solver_warn(solver, "it starts with less than a voxel of liquid");
-}
+/* ---- Phases ---- */
 
-/* A substep of no length, in which sampling takes the place of moving. */
-static bool begin(brine_solver *solver, brine_error *error) {
-    liquid *self = (liquid *)solver;
-    if (!LIQUID(open_inputs)(self, error) || !LIQUID(first_tiles)(self, error) ||
-        !LIQUID(sample_initial)(self, error) || !LIQUID(sample_inputs)(self, error))
-        return false;
-    for (const brine_component *component = components + 1; component->name; component++)
-        if (!component->run(solver, error))
-            return false;
-    solver->state.numbers[LIQUID_TARGET] = self->volume;
-    warn_of_slips(self);
-    return true;
-}
-
-static double top_speed(void *self, size_t tile) {
-    double most = 0;
-    for (size_t axis = 0; axis < 3; axis++)
-        most = brine_max(most, LIQUID(top_speed)(self, tile, axis));
-    return most;
-}
-
-/* Raises `speed` to the greatest along any axis. */
-static bool measure_speed(liquid *self, double *speed, brine_error *error) {
-    *speed = brine_max(*speed, brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed, self));
-    double crossed = *speed / (self->solver.setup.fps * self->options->voxel);
-    if (!isfinite(*speed))
-        return brine_fail(error, "the solve has diverged: a velocity is not finite");
-    return crossed <= FURTHEST + 100.0 * self->options->max_substeps ||
-           brine_fail(
-               error,
-               "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels in a frame",
-               *speed, crossed);
-}
-
-/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step.
- */
-static bool pace(brine_solver *solver, double *longest, brine_error *error) {
-    liquid *self = (liquid *)solver;
-    const liquid_parameters *options = self->options;
-    double voxel = options->voxel, speed = solver->state.numbers[LIQUID_SOLID_SPEED];
-    if (!measure_speed(self, &speed, error))
-        return false;
-    self->speed = (float)speed;
-    *longest = brine_min(
-        options->cfl * voxel / self->speed,
-        brine_min(sqrt(0.6 * voxel /
-                       (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
-                  options->capillary_cfl * liquid_capillary_step(self)));
-    return true;
-}
-
-static bool finish(brine_solver *solver, brine_error *error) {
-    LIQUID(export)((liquid *)solver);
-    return measure_speed((liquid *)solver, &solver->statistics[LIQUID_TOP_SPEED], error);
-}
-
-static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
+/* The first frame has the volume that it is to keep. */
+static bool set_target(brine_solver *solver, brine_error *error) {
     const liquid *self = (const liquid *)solver;
-    float voxel = (float)solver->state.voxel;
-    if (strcmp(name, "velocity") == 0)
-        *reading = (brine_reading){self->velocity, true, 1};
-    else if (strcmp(name, "surface") == 0)
-        *reading = (brine_reading){&self->surface, false, voxel, LIQUID_FAR};
-    else if (strcmp(name, "pressure") == 0)
-        *reading = (brine_reading){&self->pressure, false, 1};
-    else if (strcmp(name, "layer") == 0 && self->guide)
-        *reading = (brine_reading){&self->driven, false, 0.5F};
-    else
-        return false;
+    solver->state.numbers[LIQUID_TARGET] = self->volume;
+    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated && !brine_solver_has(solver, LIQUID_VELOCITY_OF + LIQUID_COLLIDER))
+        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow the liquid and not push it");
+    if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated && !liquid_is(self, LIQUID_GUIDED))
+        brine_solver_warn(solver, "it starts with less than a voxel of liquid");
     return true;
 }
 
-const brine_solver_type LIQUID(solver) = {
+/* What sampling the inputs writes. */
+#define SAMPLED "solid clearance solid_velocity force sources guide ambient viscosity solid_speed strongest"
+
+/* clang-format off */
+static const brine_phase phases[] = {
+    {"start", liquid_start, .when = BRINE_STARTING,
+     .writes = "surface velocity before " SAMPLED},
+    {"advect", liquid_advect,
+     .reads = "pressure", .writes = "particles surface velocity before advected fill target " SAMPLED},
+    {"particles_to_grid", liquid_particles_to_grid, .when = LIQUID_ALWAYS, .timer = "transfer",
+     .reads = "particles", .writes = "velocity weight fill"},
+    {"surface", liquid_update_surface, .when = LIQUID_ALWAYS,
+     .reads = "clearance guide sources inflow", .writes = "surface fill laplacian sources.pull target"},
+    {"merge_velocity", liquid_merge_velocity, .when = LIQUID_ALWAYS, .timer = "transfer",
+     .reads = "velocity weight surface sources ambient", .writes = "before", .exchanges = "before"},
+    {"reseed", liquid_reseed, .when = LIQUID_ALWAYS,
+     .reads = "surface solid clearance pressure sources", .writes = "particles"},
+    {"forces", liquid_apply_forces, .when = LIQUID_ALWAYS,
+     .reads = "before force surface fill solid sources", .writes = "velocity face_fraction closed",
+     .exchanges = "velocity face_fraction"},
+    {"pressure", liquid_project, .when = LIQUID_ALWAYS,
+     .reads = "surface jump fill ambient target " LIQUID_BOUNDARY,
+     .writes = "velocity pressure system unknown inflow", .exchanges = "velocity pressure"},
+    {"extrapolate", liquid_extrapolate_velocity, .when = LIQUID_ALWAYS, .timer = "forces",
+     .reads = "before surface solid " LIQUID_BOUNDARY, .writes = "velocity change sliding",
+     .exchanges = "velocity"},
+    {"grid_to_particles", liquid_grid_to_particles, .when = LIQUID_ALWAYS, .timer = "transfer",
+     .reads = "velocity before force surface", .writes = "particles"},
+    {"set_target", set_target, .when = BRINE_STARTING,
+     .writes = "target"},
+    {"outputs", liquid_make_outputs, .when = BRINE_FINISHING,
+     .reads = "particles surface velocity pressure clearance fill guide sources",
+     .writes = "output composite"},
+    {0},
+};
+/* clang-format on */
+
+static double textured_voxel(const brine_node *simulation) {
+    const liquid_parameters *options = brine_simulation_of(simulation)->parameters;
+    return simulation->inputs[LIQUID_REFERENCE]->traits.kind == BRINE_VEC3 ? options->voxel : NAN;
+}
+
+extern const brine_component liquid_guide, liquid_surface_tension, liquid_viscosity, liquid_ambient, liquid_reference;
+extern const brine_exchange liquid_exchange;
+
+const brine_solver_type liquid_solver = {
+    BRINE_SOLVER(liquid),
     .name = "liquid",
     .version = 1,
-    .size = sizeof(liquid),
-    .is_distributed = true,
+    .flags = BRINE_DISTRIBUTED,
+    .configure = configure,
+    .state = state,
+    .phases = phases,
+    .components = (const brine_component *const[]){&liquid_guide, &liquid_surface_tension, &liquid_viscosity, &liquid_ambient, &liquid_reference, NULL},
     .statistics = (const char *const[]){"volume", "droplet_volume", "kinetic_energy",
                                         "potential_energy", "momentum_x", "momentum_y",
                                         "momentum_z", "top_speed", "particles", "cells", "bytes",
                                         "pressure_iterations", "viscosity_iterations", NULL},
-    .declare = declare,
-    .begin = begin,
-    .pace = pace,
-    .components = components,
-    .finish = finish,
-    .read = read_state,
+    .pace = liquid_pace,
+    .exchange = &liquid_exchange,
+    .textured_voxel = textured_voxel,
 };

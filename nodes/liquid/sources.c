@@ -10,19 +10,19 @@ BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_
     vfloat upstream[3];
     vsite_position(i, BRINE_CENTRE, upstream);
     BRINE_EACH_AXIS (axis)
-        upstream[axis] -= self->hop_scale * vload(self->given[axis] + cell);
+        upstream[axis] -= self->hop_scale * vload(self->sources.given[axis] + cell);
     vfloat left = vblock(inside, i, 0) - vinterpolate(inside, upstream, BRINE_CENTRE, WHOLE_BLOCK);
-    vfloat dryness = 2.0F + 4.0F * (vload(self->surface + cell) - vload(self->emitter + cell));
+    vfloat dryness = 2.0F + 4.0F * (vload(self->surface + cell) - vload(self->sources.emitter + cell));
     return vmax(left, vsplat(0)) * vclamp(dryness, 0, 1);
 }
 
 static bool has_still_flow(const liquid *self, size_t tile) {
     vint is_near = {0};
-    if (!self->has[LIQUID_FLUXED] ||
+    if (!liquid_is(self, LIQUID_JETS) ||
         brine_solver_node(&self->solver, LIQUID_EMITTER)->traits.animated)
         return false;
-    LIQUID_EACH_VECTOR (i, cell, tile)
-        is_near |= vload(self->emitter + cell) < 0.5F;
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        is_near |= vload(self->sources.emitter + cell) < 0.5F;
     return vany(is_near);
 }
 
@@ -31,26 +31,26 @@ static double apply_to_tile(void *user, size_t tile) {
     brine_block inside;
     bool flows = has_still_flow(self, tile);
     if (flows)
-        BRINE_ISA(brine_block_fill)(&inside, liquid_tiles(self), self->emitter, tile, WHOLE_BLOCK);
+        brine_block_fill(&inside, liquid_tiles(self), self->sources.emitter, tile, WHOLE_BLOCK);
     BRINE_EACH_VECTOR (i, flows ? BRINE_COUNT_OF(inside.values) : 0)
         vstore(inside.values + i, vinside(vload(inside.values + i)));
     vfloat added = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
-        if (self->guide)
-            surface = vlerp(surface, vload(self->guide + cell), vload(self->pull + cell));
-        if (self->emitter) {
-            vfloat filled = vmin(surface, vload(self->emitter + cell));
+        if (liquid_is(self, LIQUID_GUIDED))
+            surface = vlerp(surface, vload(self->guide.surface + cell), vload(self->sources.pull + cell));
+        if (liquid_is(self, LIQUID_EMITS)) {
+            vfloat filled = vmin(surface, vload(self->sources.emitter + cell));
             added += flows
                          ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
                          : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
-            if (!self->has[LIQUID_FLUXED]) /* what tops it up comes at the emitter's own velocity */
-                vstore(self->pull + cell,
-                       vmax(vload(self->pull + cell), vinside(filled) - vinside(surface)));
+            if (!liquid_is(self, LIQUID_JETS)) /* what tops it up comes at the emitter's own velocity */
+                vstore(self->sources.pull + cell,
+                       vmax(vload(self->sources.pull + cell), vinside(filled) - vinside(surface)));
             surface = filled;
         }
-        if (self->sink) {
-            vfloat sink = vload(self->sink + cell);
+        if (liquid_is(self, LIQUID_DRAINS)) {
+            vfloat sink = vload(self->sources.sink + cell);
             added -= liquid_volume(self, cell, surface);
             surface = vmax(surface, -sink);
             vstore(self->fill + cell, vwhere(sink >= 0, vload(self->fill + cell)));
@@ -62,20 +62,20 @@ static double apply_to_tile(void *user, size_t tile) {
 }
 
 void LIQUID(apply_sources)(liquid *self) {
-    if (self->pull || self->sink)
+    if (liquid_is(self, LIQUID_DRIVEN) || liquid_is(self, LIQUID_DRAINS))
         self->solver.state.numbers[LIQUID_TARGET] +=
             brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, apply_to_tile, self);
-    liquid_share(self, (float *[]){self->surface, self->pull}, 2);
+    brine_solver_exchange(&self->solver, "surface sources.pull");
 }
 
 bool LIQUID(refill)(liquid *self, brine_error *error) {
-    if (!self->pull && !self->sink)
+    if (!liquid_is(self, LIQUID_DRIVEN) && !liquid_is(self, LIQUID_DRAINS))
         return true;
     LIQUID(splat_fill)(self);
     LIQUID(apply_sources)(self);
-    if (self->pull)
+    if (liquid_is(self, LIQUID_DRIVEN))
         LIQUID(pull_carried)(self);
-    if (!LIQUID(reseed)(&self->solver, error))
+    if (!liquid_reseed(&self->solver, error))
         return false;
     LIQUID(launch_newborn)(self);
     return true;

@@ -24,7 +24,7 @@ BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat sur
     /* Where solids meet there is less room than one distance tells. */
     vfloat least = fill / vmax(room, vsplat(0.5F)) - EXCESS;
     vfloat most = fill / vmax(room * room * room, vsplat(0.1F)) + shortfall;
-    vint has_particles = self->is_narrow ? surface > -1.5F : (vint){0} - 1;
+    vint has_particles = liquid_is(self, LIQUID_NARROW) ? surface > -1.5F : (vint){0} - 1;
     vfloat held =
         vselect((least > 0) & (clearance > 0), vmin(surface, distance_of_fill(least)), surface);
     return vselect((most < 1) & has_particles & (clearance > 0), vmax(held, distance_of_fill(most)),
@@ -35,7 +35,7 @@ BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat sur
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
     float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         vstore(self->surface + cell,
                follow_particles(self, cell, vload(self->surface + cell), shortfall));
 }
@@ -43,7 +43,7 @@ static void follow_tile(void *user, size_t tile) {
 static double measure_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat volume = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         volume += liquid_volume(self, cell, vload(self->surface + cell));
     return vsum(volume);
 }
@@ -54,7 +54,7 @@ static double measure_tile(void *user, size_t tile) {
 static double area_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat area = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         area += vwhere(vabs(vload(self->surface + cell)) < 0.5F,
                        vinside(-vload(self->clearance + cell)));
     return vsum(area);
@@ -69,8 +69,8 @@ typedef struct inflation {
 static void inflate_tile(void *user, size_t tile) {
     const inflation *job = user;
     const liquid *self = job->self;
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vfloat share = self->emitter ? vclamp(vload(self->emitter + cell) - 1.0F, 0, 1) : vsplat(1);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat share = liquid_is(self, LIQUID_EMITS) ? vclamp(vload(self->sources.emitter + cell) - 1.0F, 0, 1) : vsplat(1);
         vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance,
                                             -self->deepest, LIQUID_FAR));
     }
@@ -86,7 +86,7 @@ static void inflate(liquid *self) {
                         &(inflation){self, (float)brine_clamp(distance, -most, most)});
         self->volume = brine_reduce_tiles(tiles, BRINE_SUM, measure_tile, self);
     }
-    liquid_share(self, &self->surface, 1);
+    brine_exchange_halo(liquid_tiles(self), self->surface);
 }
 
 /* ---- Redistancing ---- */
@@ -171,7 +171,7 @@ static void redistance_tile(void *user, size_t tile) {
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
     continuation how = continuation_of(self->options);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         neighbourhood around = {vload(surface.own + i)};
         BRINE_EACH_AXIS (axis) {
             vfloat beyond = 2.0F * around.own; /* the edge of the tiles, which tells nothing */
@@ -182,7 +182,7 @@ static void redistance_tile(void *user, size_t tile) {
         vint is_solid = vload(clearance.own + i) < 0;
         if (vany(is_solid))
             result = vselect(is_solid, continued(&around, &clearance, i, &how), result);
-        vstore(self->solver.state.spare + cell, vclamp(result, -self->deepest, LIQUID_FAR));
+        vstore(self->solver.state.back_buffer + cell, vclamp(result, -self->deepest, LIQUID_FAR));
     }
 }
 
@@ -190,7 +190,7 @@ static void redistance(liquid *self, int passes) {
     brine_state *state = &self->solver.state;
     for (int pass = 0; pass < passes; pass++) {
         brine_each_tile(&state->tiles, redistance_tile, self);
-        brine_state_replace(state, &self->surface, &state->spare);
+        brine_state_replace(state, &self->surface, &state->back_buffer);
     }
 }
 
@@ -207,7 +207,7 @@ static void iron_tile(void *user, size_t tile) {
     const ironing *job = user;
     const liquid *self = job->self;
     brine_star input = liquid_star(self, job->input, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(input.own + i), sum = {0}, surface = vload(self->surface + cell);
         BRINE_EACH_AXIS (axis)
             sum += (vbeside(&input, i, axis, -1) - own) + (vbeside(&input, i, axis, 1) - own);
@@ -223,16 +223,15 @@ static void iron(liquid *self) {
     float rate = (float)(IRONING * brine_min(self->solver.step / liquid_capillary_step(self), 1));
     if (!(rate > 0))
         return;
-    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->surface, self->work[3]});
-    brine_cells_fill(self->work[3], 0, NAN);
-    liquid_share(self, &self->work[3], 1);
-    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->work[3], state->spare, rate});
-    brine_state_replace(state, &self->surface, &state->spare);
+    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->surface, self->laplacian});
+    brine_exchange_halo(&state->tiles, self->laplacian);
+    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->laplacian, state->back_buffer, rate});
+    brine_state_replace(state, &self->surface, &state->back_buffer);
 }
 
-bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_update_surface) {
     liquid *self = (liquid *)solver;
-    if (solver->substep > 0 && self->inner && self->options->keep_volume)
+    if (solver->substep > 0 && liquid_is(self, LIQUID_IMMERSED) && self->options->keep_volume)
         LIQUID(fit_surface)(self);
     if (solver->substep > 0)
         brine_each_tile(liquid_tiles(self), follow_tile, self);
@@ -242,7 +241,7 @@ bool LIQUID(update_surface)(brine_solver *solver, brine_error *error) {
     iron(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
     bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
-                      (self->age_column ? 0.002 : 0.02); /* its states trade volume with it */
+                      (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02); /* its states trade volume with it */
     if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
         inflate(self);
     return true;

@@ -1,4 +1,5 @@
-/* Surface tension, as the jump in pressure that the level set's curvature calls for. */
+/* Surface tension, as the jump in pressure that the level set's curvature calls for (Kang,
+ * Fedkiw and Liu, A Boundary Condition Capturing Method for Multiphase Incompressible Flow, 2000). */
 #include "nodes/liquid/liquid.h"
 
 #define REACH 1.5F /* of the cells whose curvatures are averaged, from the surface */
@@ -34,7 +35,7 @@ static void curve_tile(void *user, size_t tile) {
     const tension *job = user;
     brine_block surface;
     liquid_fill_block(job->self, &surface, job->self->surface, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         vstore(job->output + cell, vany(vabs(vblock(&surface, i, 0)) <= REACH)
                                        ? job->scale * curvature(&surface, i)
                                        : vsplat(0));
@@ -46,7 +47,7 @@ static void smooth_tile(void *user, size_t tile) {
     brine_star input = liquid_star(job->self, job->input, tile);
     brine_star surface = liquid_star(job->self, job->self->surface, tile);
     brine_star clearance = liquid_star(job->self, job->self->clearance, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat own = vload(input.own + i), sum = {0};
         vint counts = (vabs(vload(surface.own + i)) <= REACH) & (vload(clearance.own + i) > -0.5F);
         for (int side = -1; vany(counts) && side < 2; side += 2)
@@ -65,13 +66,29 @@ static int smoothing_passes(const liquid *self) {
     return excess > 1.001 ? (int)brine_min(ceil(0.92 * pow(excess, 4.0 / 3)), 64) : 0;
 }
 
-void LIQUID(find_tension)(liquid *self, float scale, float **cells) {
-    brine_state *state = &self->solver.state;
-    brine_each_tile(&state->tiles, curve_tile, &(tension){self, scale, NULL, *cells});
-    brine_cells_fill(*cells, 0, 0);
-    liquid_share(self, cells, 1);
+BRINE_PHASE(liquid_find_jump) {
+    liquid *self = (liquid *)solver;
+    brine_state *state = &solver->state;
+    if (liquid_jump_scale(self) == 0)
+        return true;
+    brine_each_tile(&state->tiles, curve_tile, &(tension){self, liquid_jump_scale(self), NULL, self->jump});
+    brine_exchange_halo(&state->tiles, self->jump);
     for (int pass = smoothing_passes(self); pass > 0; pass--) {
-        brine_each_tile(&state->tiles, smooth_tile, &(tension){self, 0, *cells, state->spare});
-        brine_state_replace(state, cells, &state->spare);
+        brine_each_tile(&state->tiles, smooth_tile, &(tension){self, 0, self->jump, state->back_buffer});
+        brine_state_replace(state, &self->jump, &state->back_buffer);
     }
+    return true;
 }
+
+BRINE_ONCE brine_component liquid_surface_tension = {
+    LIQUID_CAPILLARY,
+    (const brine_quantity[]){
+        {BRINE_GRID(liquid, jump, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+        {BRINE_GRID(liquid, laplacian, BRINE_CENTRE), .lifetime = BRINE_PHASES, .background = NAN},
+        {0},
+    },
+    (const brine_phase[]){
+        {"curvature", liquid_find_jump, "surface clearance", "jump", .after = "forces", .timer = "pressure"},
+        {0},
+    },
+};

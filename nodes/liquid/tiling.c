@@ -1,19 +1,18 @@
-/* Which tiles the liquid needs. */
+/* How far the liquid moves, and so how long a substep may be and which tiles it needs. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/base/error.h"
-#include "engine/solve/balance.h"
-#include "engine/solve/search.h"
 
+#define FURTHEST 1000 /* voxels in a frame, with one substep */
 #define MARGIN 3.0F /* cells that stencils read beyond the liquid */
 
 /* ---- How far things move ---- */
 
-float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis) {
+/* In a tile, along an axis. It is infinite if a particle's is not a number. */
+static float top_speed(const liquid *self, size_t tile, size_t axis) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     vfloat most = {0};
-    LIQUID_EACH_VECTOR (i, cell, tile) {
-        vint counts = vload(self->surface + cell) < (self->inner ? INFINITY : 0.5F);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint counts = vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : 0.5F);
         if (vany(counts))
             most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
                                vabs(vload(self->velocity[axis] + cell))),
@@ -26,21 +25,57 @@ float LIQUID(top_speed)(const liquid *self, size_t tile, size_t axis) {
     return vlargest(most);
 }
 
+static double top_speed_in(void *self, size_t tile) {
+    double most = 0;
+    for (size_t axis = 0; axis < 3; axis++)
+        most = brine_max(most, top_speed(self, tile, axis));
+    return most;
+}
+
+bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error) {
+    *speed = brine_max(*speed, brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed_in, (void *)self));
+    double crossed = *speed / (self->solver.setup.fps * self->options->voxel);
+    if (!isfinite(*speed))
+        return brine_fail(error, "the solve has diverged: a velocity is not finite");
+    return crossed <= FURTHEST + 100.0 * self->options->max_substeps ||
+           brine_fail(
+               error,
+               "the solve has diverged: at %.3g m/s, the liquid would cross %.3g voxels in a frame",
+               *speed, crossed);
+}
+
+/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step.
+ */
+BRINE_PACE(liquid_pace) {
+    liquid *self = (liquid *)solver;
+    const liquid_parameters *options = self->options;
+    double voxel = options->voxel, speed = solver->state.numbers[LIQUID_SOLID_SPEED];
+    if (!LIQUID(measure_speed)(self, &speed, error))
+        return false;
+    self->speed = (float)speed;
+    *longest = brine_min(
+        options->cfl * voxel / self->speed,
+        brine_min(sqrt(0.6 * voxel /
+                       (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
+                  options->capillary_cfl * liquid_capillary_step(self)));
+    return true;
+}
+
 typedef struct lookout {
     const liquid *self;
     float scale;
-    liquid_outlook *own, *around;
+    liquid_motion *own, *around;
 } lookout;
 
 static void look_within(void *user, size_t tile) {
     const lookout *job = user;
     const liquid *self = job->self;
     vfloat lowest = vsplat(LIQUID_FAR);
-    LIQUID_EACH_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
         lowest = vmin(vload(self->surface + cell), lowest);
     job->own[tile].nearest = -vlargest(-lowest);
     for (size_t axis = 0; axis < 3; axis++) {
-        double speed = brine_max(LIQUID(top_speed)(self, tile, axis),
+        double speed = brine_max(top_speed(self, tile, axis),
                                  self->solver.state.numbers[LIQUID_SOLID_SPEED]);
         job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
     }
@@ -48,9 +83,9 @@ static void look_within(void *user, size_t tile) {
 
 static void look_around(void *user, size_t tile) {
     const lookout *job = user;
-    liquid_outlook all = job->own[tile];
+    liquid_motion all = job->own[tile];
     for (size_t i = 0; i < 27; i++) {
-        const liquid_outlook *other = &job->own[liquid_tiles(job->self)->around[tile][i]];
+        const liquid_motion *other = &job->own[liquid_tiles(job->self)->around[tile][i]];
         all.nearest = (float)brine_min(all.nearest, other->nearest);
         for (int axis = 0; axis < 3; axis++)
             all.reach[axis] = (float)brine_max(all.reach[axis], other->reach[axis]);
@@ -58,15 +93,15 @@ static void look_around(void *user, size_t tile) {
     job->around[tile] = all;
 }
 
-liquid_outlook *LIQUID(survey)(const liquid *self, float scale) {
+liquid_motion *LIQUID(survey)(const liquid *self, float scale) {
     const brine_tiles *tiles = liquid_tiles(self);
-    lookout job = {self, scale, .around = calloc(2 * tiles->count + 1, sizeof(liquid_outlook))};
+    lookout job = {self, scale, .around = calloc(2 * tiles->count + 1, sizeof(liquid_motion))};
     if (!job.around)
         return NULL;
     job.own = job.around + tiles->count;
     job.own[0].nearest = LIQUID_FAR;
     brine_each_tile(tiles, look_within, &job);
-    brine_tiles_share_items(tiles, job.own, sizeof *job.own);
+    brine_exchange_halo_items(tiles, job.own, sizeof *job.own);
     brine_each_tile(tiles, look_around, &job);
     return job.around;
 }
@@ -75,7 +110,7 @@ liquid_outlook *LIQUID(survey)(const liquid *self, float scale) {
 
 typedef struct outline {
     liquid *self;
-    liquid_outlook *outlooks;
+    liquid_motion *motions;
     uint32_t *wishes; /* by tile: a bit for each of those around it */
 } outline;
 
@@ -98,20 +133,20 @@ static void outline_tile(void *user, size_t tile) {
     const liquid *self = job->self;
     extent extent = {0};
     vfloat at[3];
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
         vint matters = (surface < 0.5F) & (clearance > -1);
-        if (self->guide) /* a crater or a hull must remember that it is dry */
-            matters = (vmin(surface, vload(self->guide + cell)) < 0.5F) &
-                      (vload(self->driven + cell) > -0.5F);
+        if (liquid_is(self, LIQUID_GUIDED)) /* a crater or a hull must remember that it is dry */
+            matters = (vmin(surface, vload(self->guide.surface + cell)) < 0.5F) &
+                      (vload(self->sources.driven + cell) > -0.5F);
         vsite_position(i, BRINE_CENTRE, at);
-        include(&extent, matters, at, job->outlooks[tile].reach, MARGIN);
+        include(&extent, matters, at, job->motions[tile].reach, MARGIN);
     }
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     BRINE_EACH_VECTOR (i, bucket->count) {
         BRINE_EACH_AXIS (axis)
             at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
-        include(&extent, vwithin(i, bucket->count), at, job->outlooks[tile].reach, MARGIN - 1);
+        include(&extent, vwithin(i, bucket->count), at, job->motions[tile].reach, MARGIN - 1);
     }
     brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
                        {vany(extent.high[0]), vany(extent.high[1]), vany(extent.high[2])}};
@@ -125,10 +160,10 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
     const brine_tiles *tiles = liquid_tiles(self);
     outline job = {self, LIQUID(survey)(self, scale), calloc(tiles->count + 1, sizeof(uint32_t))};
     bool *listed = calloc(tiles->count + 1, sizeof *listed);
-    bool ok = job.outlooks && job.wishes && listed;
+    bool ok = job.motions && job.wishes && listed;
     if (ok)
         brine_each_tile(tiles, outline_tile, &job);
-    ok = ok && (!self->inner || LIQUID(want_band)(self, job.outlooks + tiles->count, wanted));
+    ok = ok && (!liquid_is(self, LIQUID_IMMERSED) || LIQUID(want_band)(self, job.motions + tiles->count, wanted));
     for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
         BRINE_EACH_LIVE (i, job.wishes[tile]) {
             uint32_t other = tiles->around[tile][i];
@@ -139,7 +174,7 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
             listed[other] = true;
         }
     }
-    free(job.outlooks);
+    free(job.motions);
     free(job.wishes);
     free(listed);
     return ok;
@@ -167,9 +202,9 @@ static bool may_hold_liquid(const void *user, const brine_box *box) {
         brine_solver_range(solver, LIQUID_DOMAIN, 0, box).low > margin ||
         brine_solver_range(solver, source->input, 0, box).low > margin)
         return false;
-    if (self->has[LIQUID_GUIDE] && source->input != LIQUID_EMITTER)
+    if (liquid_is(self, LIQUID_GUIDED) && source->input != LIQUID_EMITTER)
         return brine_solver_range(solver, LIQUID_GUIDE, 0, box).high >=
-               -self->depth * voxel - margin;
+               -self->guide.depth * voxel - margin;
     return brine_solver_range(solver, LIQUID_COLLIDER, 0, box).high >= -margin;
 }
 
@@ -178,15 +213,15 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
                         brine_error *error) {
     const brine_solver *solver = &self->solver;
     brine_box domain, own = brine_box_world();
-    if (!self->has[input])
+    if (!brine_solver_has(&self->solver, input))
         return true;
     if (input == LIQUID_EMITTER) /* which is asked for in every substep */
         domain = brine_solver_loose_bounds(solver, input, LIQUID_DOMAIN);
     else if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
              (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
         return false;
-    size_t floats = solver->state.quantity_count + 2 +
-                    (self->is_narrow ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    size_t floats = solver->state.array_count + 2 +
+                    (liquid_is(self, LIQUID_NARROW) ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
     brine_tile_search search = {brine_box_intersection(&domain, &own),
                                 MARGIN,
                                 may_hold_liquid,
@@ -202,7 +237,6 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
               want_source(self, LIQUID_GUIDE, &wanted, error) &&
               want_source(self, LIQUID_EMITTER, &wanted, error);
     ok = ok &&
-         (brine_tiles_divide(liquid_tiles(self)->team, &wanted) || brine_fail_memory(error)) &&
          brine_state_retile(&self->solver.state, &wanted, error);
     free(wanted.items);
     return ok;
@@ -210,7 +244,7 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
 
 static bool want_invited(const liquid *self, brine_places *wanted) {
     for (const brine_solver *state = self->solver.next; state; state = state->next)
-        if (state->type->invite && !state->type->invite(state, wanted))
+        if (state->type->coupling.want_tiles && !state->type->coupling.want_tiles(state, wanted))
             return false;
     return true;
 }

@@ -1,8 +1,11 @@
-/* Velocity from the particles to the faces, and back. Under APIC a particle also keeps the gradient
- * of each component's trilinear interpolant, and under PolyPIC all of its mixed derivatives. */
+/* The particle-to-grid and grid-to-particle transfers of velocity.
+ *
+ * FLIP is from Zhu and Bridson, Animating Sand as a Fluid, 2005. Under APIC (Jiang et al., The Affine
+ * Particle-In-Cell Method, 2015) a particle also keeps the gradient of each component's trilinear
+ * interpolant, and under PolyPIC (Fu et al., 2017) all of its mixed derivatives. The narrow band is
+ * from Ferstl et al., Narrow Band FLIP for Liquid Simulations, 2016. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/solve/splat.h"
 
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
 #define CALMING                                                                                    \
@@ -15,7 +18,7 @@ BRINE_INLINE float *mode_column(const brine_bucket *bucket, int count, int axis,
     return brine_column(bucket, BRINE_OWN_COLUMNS + (size_t)(axis * count + mode));
 }
 
-/* ---- To the grid ---- */
+/* ---- Particle-to-grid ---- */
 
 BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site site, int modes) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
@@ -33,7 +36,7 @@ BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site si
     brine_add_sums(liquid_tiles(self), tile, &sums, 0,
                    site == BRINE_CENTRE ? self->fill : self->velocity[site]);
     if (site != BRINE_CENTRE)
-        brine_add_sums(liquid_tiles(self), tile, &sums, 1, self->work[site]);
+        brine_add_sums(liquid_tiles(self), tile, &sums, 1, self->weight[site]);
 }
 
 static void fill_tile(void *user, size_t tile) {
@@ -58,15 +61,15 @@ static void splat_tile(void *user, size_t tile) {
 }
 
 void LIQUID(splat_fill)(liquid *self) {
-    brine_splat(liquid_tiles(self), fill_tile, self, &self->fill, 1);
+    brine_particles_to_grid(liquid_tiles(self), fill_tile, self, &self->fill, 1);
 }
 
-/* Leaves momenta in `velocity`, and their weights in the first work arrays. */
-bool LIQUID(splat)(brine_solver *solver, brine_error *error) {
+/* Leaves momenta in `velocity`, and their masses in `weight`. */
+BRINE_PHASE(liquid_particles_to_grid) {
     liquid *self = (liquid *)solver;
     float *arrays[] = {self->fill,    self->velocity[0], self->velocity[1], self->velocity[2],
-                       self->work[0], self->work[1],     self->work[2]};
-    brine_splat(liquid_tiles(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
+                       self->weight[0], self->weight[1],     self->weight[2]};
+    brine_particles_to_grid(liquid_tiles(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
     return true;
 }
 
@@ -74,15 +77,15 @@ static void merge_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    float deep = self->is_narrow ? -BAND_OF_PARTICLES : -INFINITY;
+    float deep = liquid_is(self, LIQUID_NARROW) ? -BAND_OF_PARTICLES : -INFINITY;
     BRINE_EACH_AXIS (axis) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat weight = vload(self->work[axis] + cell), depth = vbetween(&surface, i, axis, -1);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat weight = vload(self->weight[axis] + cell), depth = vbetween(&surface, i, axis, -1);
             vfloat carried = vload(self->before[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
             /* Just above the surface, the grid keeps a shear that extending would flatten. */
             vint is_skin = (depth < 1) &
-                           (self->driven ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
+                           (liquid_is(self, LIQUID_DRIVEN) ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
             carried = vselect(vis_wet(&surface, i, axis) | is_skin,
                               vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)),
                               vsplat(NAN));
@@ -98,9 +101,9 @@ static void merge_both_fluids(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
-        brine_star current = liquid_star(self, self->current[axis], tile);
-        LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat weight = vload(self->work[axis] + cell);
+        brine_star current = liquid_star(self, self->ambient.current[axis], tile);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat weight = vload(self->weight[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & (vload(surface.own + i) < 0) &
                                (vbeside(&surface, i, axis, -1) < 0);
             vfloat carried = vknown_or(vload(self->before[axis] + cell), vsplat(0)) +
@@ -112,14 +115,13 @@ static void merge_both_fluids(void *user, size_t tile) {
 }
 
 /* Sets `before`: from the particles, or else from what the grid has carried. */
-bool LIQUID(merge_velocity)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_merge_velocity) {
     liquid *self = (liquid *)solver;
-    brine_each_tile(liquid_tiles(self), self->inner ? merge_both_fluids : merge_tile, self);
-    liquid_share(self, self->before, 3);
+    brine_each_tile(liquid_tiles(self), liquid_is(self, LIQUID_IMMERSED) ? merge_both_fluids : merge_tile, self);
     return true;
 }
 
-/* ---- From the grid ---- */
+/* ---- Grid-to-particle ---- */
 
 /* The terminal velocity of a lone particle in the ambient fluid, at a drag coefficient of 1. */
 static float slip_of(const liquid_parameters *options, int axis) {
@@ -133,12 +135,12 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
                                    const float *airborne, size_t first, size_t end) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     float step = (float)self->solver.step, flip = (float)self->options->flip;
-    float slip = self->inner ? slip_of(self->options, axis) : 0;
+    float slip = liquid_is(self, LIQUID_IMMERSED) ? slip_of(self->options, axis) : 0;
     brine_block after, before, force;
     liquid_fill_block(self, &after, self->velocity[axis], tile);
     if (count == 0)
         liquid_fill_block(self, &before, self->before[axis], tile);
-    if (self->force[0])
+    if (liquid_is(self, LIQUID_FORCED))
         liquid_fill_block(self, &force, self->force[axis], tile);
     float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
     for (size_t i = first; i < end; i += BRINE_LANES) {
@@ -152,9 +154,9 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
                 flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, BRINE_ONE_CELL),
                                  vsplat(0));
         vfloat flown = own + step * (float)self->options->gravity[axis];
-        if (self->force[0] && vany(free > 0))
+        if (liquid_is(self, LIQUID_FORCED) && vany(free > 0))
             flown += step * vinterpolate(&force, at, BRINE_CENTRE, BRINE_ONE_CELL);
-        if (self->inner)
+        if (liquid_is(self, LIQUID_IMMERSED))
             flown = vknown_or(modes[0], vsplat(0)) + slip;
         result = vknown_or(result, vknown_or(flown, vsplat(0)));
         vstore(column + i,
@@ -213,7 +215,7 @@ static void gather_tile(void *user, size_t tile) {
         calm_strain(self, bucket);
 }
 
-bool LIQUID(gather)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_grid_to_particles) {
     brine_each_tile(&solver->state.tiles, gather_tile, solver);
     return true;
 }

@@ -1,24 +1,11 @@
-/* Variational viscosity: the velocity that minimises its change plus the work of viscous stresses,
+/* Variational viscosity (Batty and Bridson, Accurate Viscous Free Surfaces for Buckling, Coiling, and
+ * Rotating Liquids, 2008): the velocity that minimises its change plus the work of viscous stresses,
  * each weighted by the liquid around it. The surface is then free of stress, and a rigid motion has
  * no stress to lose. Solids and driven cells hold the liquid to their own velocity. */
 #include "nodes/liquid/liquid.h"
 
 #define LEAST_MASS 1e-3F /* of a face that a stress reaches */
-
-enum {
-    MASS = 0,   /* the work arrays; 0 on faces that are no unknowns */
-    SHEAR = 3,  /* the stiffness of the edge along each axis, */
-    NORMAL = 6, /* and of the centre */
-    RESIDUAL,
-    DIRECTION = RESIDUAL + 3,
-    IMAGE = DIRECTION + 3,
-    SOLUTION = IMAGE + 3,
-    DIAGONAL = SOLUTION + 3,
-    MOST_ITERATIONS = 2000
-};
-
-_Static_assert((int)SOLUTION >= LIQUID_WORK, "it must outlast a projection");
-_Static_assert(DIAGONAL + 3 <= LIQUID_VISCOUS_WORK, "it needs more work arrays");
+#define MOST_ITERATIONS 2000
 
 /* ---- Weights ---- */
 
@@ -41,12 +28,12 @@ static void stiffen_tile(void *user, size_t tile) {
     liquid_fill_block(self, &surface, self->surface, tile);
     liquid_fill_block(self, &clearance, self->clearance, tile);
     liquid_fill_block(self, &viscosity, self->viscosity, tile);
-    LIQUID_EACH_VECTOR (i, cell, tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat normal = vinside(vblock(&surface, i, 0)) * vmax(vblock(&viscosity, i, 0), vsplat(0));
-        vstore(self->work[NORMAL] + cell,
+        vstore(self->stress.normal + cell,
                vwhere(vblock(&clearance, i, 0) > -0.5F, 2 * scale * normal));
         BRINE_EACH_AXIS (along)
-            vstore(self->work[SHEAR + along] + cell,
+            vstore(self->stress.shear[along] + cell,
                    scale * vinside(around_edge(&surface, i, along)) *
                        vmax(around_edge(&viscosity, i, along), vsplat(0)) *
                        wall_factor(around_edge(&clearance, i, along)));
@@ -58,9 +45,9 @@ typedef struct stiffness {
 } stiffness;
 
 static stiffness stiffness_of(const liquid *self, size_t tile) {
-    stiffness result = {liquid_star(self, self->work[NORMAL], tile)};
+    stiffness result = {liquid_star(self, self->stress.normal, tile)};
     for (int along = 0; along < 3; along++)
-        result.shear[along] = liquid_star(self, self->work[SHEAR + along], tile);
+        result.shear[along] = liquid_star(self, self->stress.shear[along], tile);
     return result;
 }
 
@@ -73,18 +60,18 @@ static void weigh_tile(void *user, size_t tile) {
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     BRINE_EACH_AXIS (axis) {
         int a = (axis + 1) % 3, b = (axis + 2) % 3;
-        LIQUID_EACH_VECTOR (i, cell, tile) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat sum =
                 2.0F * (vbetween(&stiff.normal, i, axis, -1) + vbetween(&stiff.shear[a], i, b, 1) +
                         vbetween(&stiff.shear[b], i, a, 1));
             vint is_free =
-                (vbetween(&clearance, i, axis, -1) > 0) & (vload(self->open[axis] + cell) > 0);
+                (vbetween(&clearance, i, axis, -1) > 0) & (vload(self->face_fraction[axis] + cell) > 0);
             vfloat velocity = vload(self->velocity[axis] + cell);
             vfloat mass = vmax(vinside(vbetween(&surface, i, axis, -1)), vsplat(LEAST_MASS));
             vint is_unknown = is_free & (sum > 0);
-            vstore(self->work[MASS + axis] + cell, vwhere(is_unknown, mass));
-            vstore(self->work[DIAGONAL + axis] + cell, vwhere(is_unknown, 1.0F / (mass + sum)));
-            vstore(self->work[SOLUTION + axis] + cell,
+            vstore(self->stress.mass[axis] + cell, vwhere(is_unknown, mass));
+            vstore(self->stress.inverse_diagonal[axis] + cell, vwhere(is_unknown, 1.0F / (mass + sum)));
+            vstore(self->diffused[axis] + cell,
                    vselect(is_free, vknown_or(velocity, vsplat(0)),
                            vboundary_velocity(&boundary, i, axis, -1)));
         }
@@ -95,7 +82,7 @@ static void weigh_tile(void *user, size_t tile) {
 
 typedef struct product {
     const liquid *self;
-    int input, output;
+    float *const *input, *const *output;
     float mass, stress; /* factors of the two terms */
 } product;
 
@@ -129,16 +116,16 @@ static double multiply_tile(void *user, size_t tile) {
     stiffness stiff = stiffness_of(self, tile);
     brine_block velocity[3];
     for (int axis = 0; axis < 3; axis++)
-        liquid_fill_block(self, &velocity[axis], self->work[job->input + axis], tile);
+        liquid_fill_block(self, &velocity[axis], job->input[axis], tile);
     vfloat dot = {0};
     BRINE_EACH_AXIS (axis) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat mass = vload(self->work[MASS + axis] + cell), result = {0};
-            vfloat own = vload(self->work[job->input + axis] + cell);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat mass = vload(self->stress.mass[axis] + cell), result = {0};
+            vfloat own = vload(job->input[axis] + cell);
             if (vany(mass > 0))
                 result = vwhere(mass > 0, job->mass * mass * own +
                                               job->stress * drag(velocity, &stiff, i, axis));
-            vstore(self->work[job->output + axis] + cell, result);
+            vstore(job->output[axis] + cell, result);
             dot = vfma(result, own, dot);
         }
     }
@@ -149,18 +136,19 @@ static double multiply(product job) {
     return brine_reduce_tiles(liquid_tiles(job.self), BRINE_SUM, multiply_tile, &job);
 }
 
-static double apply(void *self) {
-    return multiply((product){self, DIRECTION, IMAGE, 1, 1});
+static double apply(void *user) {
+    const liquid *self = user;
+    return multiply((product){self, self->stress.direction, self->stress.image, 1, 1});
 }
 
 static double scale_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat dot = {0};
     for (int axis = 0; axis < 3; axis++) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat residual = vload(self->work[RESIDUAL + axis] + cell);
-            vfloat result = residual * vload(self->work[DIAGONAL + axis] + cell);
-            vstore(self->work[IMAGE + axis] + cell, result);
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat residual = vload(self->stress.residual[axis] + cell);
+            vfloat result = residual * vload(self->stress.inverse_diagonal[axis] + cell);
+            vstore(self->stress.image[axis] + cell, result);
             dot = vfma(result, residual, dot);
         }
     }
@@ -175,44 +163,67 @@ static double precondition(void *self) {
 static void keep_solution(void *user, size_t tile) {
     const liquid *self = user;
     for (int axis = 0; axis < 3; axis++) {
-        LIQUID_EACH_VECTOR (i, cell, tile) {
-            vfloat velocity = vselect(vload(self->work[MASS + axis] + cell) > 0,
-                                      vload(self->work[SOLUTION + axis] + cell),
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat velocity = vselect(vload(self->stress.mass[axis] + cell) > 0,
+                                      vload(self->diffused[axis] + cell),
                                       vload(self->velocity[axis] + cell));
             vstore(self->velocity[axis] + cell, velocity);
-            vstore(self->work[SOLUTION + axis] + cell, velocity);
+            vstore(self->diffused[axis] + cell, velocity);
         }
     }
 }
 
-/* It comes between two projections, so that the weight of a pool at rest is not sheared. */
-bool LIQUID(diffuse)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(liquid_diffuse) {
     liquid *self = (liquid *)solver;
     const brine_tiles *tiles = liquid_tiles(self);
-    float **work = self->work;
-    if (!self->viscosity || solver->substep == 0)
-        return true;
-    for (int i = 0; i < DIAGONAL + 3; i++)
-        brine_cells_fill(work[i], 0, 0);
+    float *const *residual = self->stress.residual, *const *image = self->stress.image;
     brine_each_tile(tiles, stiffen_tile, self);
-    liquid_share(self, work + SHEAR, 4);
+    brine_solver_exchange(solver, "stress.shear stress.normal");
     brine_each_tile(tiles, weigh_tile, self);
-    liquid_share(self, work + SOLUTION, 3);
-    multiply((product){self, SOLUTION, IMAGE, 1, 0});
-    double scale = BRINE_ISA(brine_cells_length)(tiles, work + IMAGE, 3);
-    multiply((product){self, SOLUTION, RESIDUAL, 0, -1});
-    scale = brine_max(0.01 * scale,
-                      brine_min(scale, BRINE_ISA(brine_cells_length)(tiles, work + RESIDUAL, 3)));
-    brine_convergence result = BRINE_ISA(brine_conjugate_gradients)(&(brine_system){
-        tiles, 3, work + SOLUTION, work + RESIDUAL, work + DIRECTION, work + IMAGE, apply,
-        precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
+    brine_exchange_halos(tiles, self->diffused, 3);
+    multiply((product){self, self->diffused, image, 1, 0});
+    double scale = brine_cells_length(tiles, image, 3);
+    multiply((product){self, self->diffused, residual, 0, -1});
+    scale = brine_max(0.01 * scale, brine_min(scale, brine_cells_length(tiles, residual, 3)));
+    brine_convergence result = brine_conjugate_gradients(&(brine_system){
+        tiles, 3, self->diffused, residual, self->stress.direction, image, apply, precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
     solver->statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");
     brine_each_tile(tiles, keep_solution, self);
-    liquid_share(self, self->velocity, 3);
-    if (!LIQUID(solve_pressure)(self, true, error))
-        return false;
-    LIQUID(extend_change)(self, work + SOLUTION);
     return true;
 }
+
+BRINE_PHASE(liquid_project_again) {
+    return LIQUID(solve_pressure)((liquid *)solver, true, error);
+}
+
+BRINE_PHASE(liquid_extrapolate_again) {
+    LIQUID(extrapolate_change)((liquid *)solver, ((liquid *)solver)->diffused);
+    return true;
+}
+
+#define STRESS(member, site) {BRINE_GRID(liquid, stress.member, site), .lifetime = BRINE_PHASES}
+
+/* It comes between two projections, so that the weight of a pool at rest is not sheared. */
+BRINE_ONCE brine_component liquid_viscosity = {
+    LIQUID_VISCOUS,
+    (const brine_quantity[]){
+        {BRINE_GRID(liquid, viscosity, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
+        {BRINE_GRID(liquid, diffused, BRINE_STAGGERED), .lifetime = BRINE_PHASES},
+        STRESS(mass, BRINE_STAGGERED),
+        STRESS(shear, BRINE_CORNER),
+        STRESS(normal, BRINE_CENTRE),
+        STRESS(inverse_diagonal, BRINE_STAGGERED),
+        STRESS(residual, BRINE_STAGGERED),
+        STRESS(direction, BRINE_STAGGERED),
+        STRESS(image, BRINE_STAGGERED),
+        {0},
+    },
+    (const brine_phase[]){
+        {"viscosity", liquid_diffuse, "viscosity surface " LIQUID_BOUNDARY, "velocity diffused stress", "velocity", .after = "extrapolate"},
+        {"project_again", liquid_project_again, "surface " LIQUID_BOUNDARY, "velocity pressure system unknown", "velocity pressure", .after = "extrapolate", .timer = "viscosity"},
+        {"extrapolate_again", liquid_extrapolate_again, "diffused surface solid " LIQUID_BOUNDARY, "velocity change sliding", "velocity", .after = "extrapolate", .timer = "viscosity"},
+        {0},
+    },
+};

@@ -34,7 +34,7 @@ static brine_spread add_spread(brine_interval a, brine_interval b) {
 #define add_vector vdual_add
 BRINE_OPERATION(add);
 
-const brine_node_type BRINE_TYPE(add) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(add) = {
     .name = "add",
     .doc = "a + b. A surface plus a scalar is that surface, shrunk by it.",
     .example = "b.sphere {} + b.noise { amplitude = 0.1 }",
@@ -61,7 +61,7 @@ static const brine_node *expand_subtract(brine_builder *builder, const brine_nod
 #define subtract_vector vdual_subtract
 BRINE_OPERATION(subtract);
 
-const brine_node_type BRINE_TYPE(subtract) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(subtract) = {
     .name = "subtract",
     .doc = "a - b. Between two surfaces it is their difference as solids.",
     .example = "b.position() - b.noise {}",
@@ -86,7 +86,7 @@ static const brine_node *expand_displace(brine_builder *builder, const brine_nod
 }
 
 /* A subtraction that keeps its meaning when the amount is a surface too. */
-const brine_node_type BRINE_TYPE(displace) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(displace) = {
     .name = "displace",
     .doc = "Moves a surface by a field.",
     .example = "b.box {}:displace { b.noise { size = 0.5, amplitude = 0.1 } }",
@@ -126,7 +126,7 @@ static bool infer_quotient(const brine_node *node, brine_traits *traits, brine_e
 #define multiply_vector vdual_multiply
 BRINE_OPERATION(multiply);
 
-const brine_node_type BRINE_TYPE(multiply) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(multiply) = {
     .name = "multiply",
     .doc = "a * b.",
     .example = "b.position() * b.noise {}",
@@ -157,7 +157,7 @@ BRINE_INLINE vdual divide_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(divide);
 
-const brine_node_type BRINE_TYPE(divide) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(divide) = {
     .name = "divide",
     .doc = "a / b, and 0 where b is 0.",
     .example = "b.position() / (b.noise {} + 3)",
@@ -180,7 +180,7 @@ BRINE_INLINE vdual negate_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(negate);
 
-const brine_node_type BRINE_TYPE(negate) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(negate) = {
     .name = "negate",
     .doc = "-input. It turns a surface inside out.",
     .example = "-b.sphere {}",

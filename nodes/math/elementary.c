@@ -17,7 +17,7 @@ BRINE_INLINE vdual sqrt_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(sqrt);
 
-const brine_node_type BRINE_TYPE(sqrt) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(sqrt) = {
     .name = "sqrt",
     .doc = "The square root, and 0 below 0.",
     .example = "b.sqrt(b.position() + 5)",
@@ -41,7 +41,7 @@ BRINE_INLINE vdual exp_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(exp);
 
-const brine_node_type BRINE_TYPE(exp) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(exp) = {
     .name = "exp",
     .doc = "e to the power of the input, which is held within 87 of 0.",
     .example = "b.exp(b.position())",
@@ -65,7 +65,7 @@ BRINE_INLINE vdual log_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(log);
 
-const brine_node_type BRINE_TYPE(log) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(log) = {
     .name = "log",
     .doc = "The natural logarithm of the input, which is held above 1e-30.",
     .example = "b.log(b.position() + 5)",
@@ -104,7 +104,7 @@ BRINE_INLINE vdual power_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(power);
 
-const brine_node_type BRINE_TYPE(power) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(power) = {
     .name = "power",
     .doc = "a ^ b, and 0 where that is not a real number.",
     .example = "b.position() ^ 2 + (b.position().x + 5) ^ b.noise {}",
@@ -138,7 +138,7 @@ BRINE_INLINE vdual sin_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(sin);
 
-const brine_node_type BRINE_TYPE(sin) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(sin) = {
     .name = "sin",
     .doc = "The sine of radians, like math.sin.",
     .example = "b.sin(b.position() * 3)",
@@ -162,7 +162,7 @@ BRINE_INLINE vdual cos_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(cos);
 
-const brine_node_type BRINE_TYPE(cos) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(cos) = {
     .name = "cos",
     .doc = "The cosine of radians, like math.cos.",
     .example = "b.cos(b.position() * 3)",
@@ -197,7 +197,7 @@ BRINE_INLINE vdual atan2_vector(vdual a, vdual b) {
 #define atan2_exact atan2
 BRINE_OPERATION(atan2);
 
-const brine_node_type BRINE_TYPE(atan2) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(atan2) = {
     .name = "atan2",
     .doc = "The angle in radians of the point (b, a), like math.atan(a, b).",
     .example = "b.atan2(b.position().z, b.position().x)",

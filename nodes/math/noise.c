@@ -215,7 +215,7 @@ static const brine_parameter noise_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(noise) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(noise) = {
     .name = "noise",
     .doc = "Smooth noise around 0, mostly within half its amplitude. Octaves fade out as the "
            "filter width reaches half their size.",
@@ -266,7 +266,7 @@ static void range_curl(brine_bound *bound) {
 
 static const brine_parameter curl_parameters[] = {SHARED_PARAMETERS, {0}};
 
-const brine_node_type BRINE_TYPE(curl_noise) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(curl_noise) = {
     .name = "curl_noise",
     .doc = "Swirling vectors with no divergence, filtered like noise.",
     .example = "b.curl_noise { size = 2, octaves = 2 }",

@@ -15,7 +15,7 @@ BRINE_INLINE vdual abs_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(abs);
 
-const brine_node_type BRINE_TYPE(abs) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(abs) = {
     .name = "abs",
     .doc = "The absolute value.",
     .example = "b.abs(b.position())",
@@ -44,7 +44,7 @@ BRINE_INLINE vdual min_vector(vdual a, vdual b) {
 #define min_exact brine_min
 BRINE_OPERATION(min);
 
-const brine_node_type BRINE_TYPE(min) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(min) = {
     .name = "min",
     .doc = "The smaller of two fields. For surfaces, use union.",
     .example = "b.min(b.position(), b.noise {})",
@@ -62,7 +62,7 @@ BRINE_INLINE vdual max_vector(vdual a, vdual b) {
 #define max_exact brine_max
 BRINE_OPERATION(max);
 
-const brine_node_type BRINE_TYPE(max) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(max) = {
     .name = "max",
     .doc = "The larger of two fields. For surfaces, use intersection.",
     .example = "b.max(b.position().x, b.noise {})",
@@ -89,7 +89,7 @@ static const brine_node *expand_clamp(brine_builder *builder, const brine_node *
     return BRINE_MAKE(builder, "min", {.node = raised}, {.node = node->inputs[2]});
 }
 
-const brine_node_type BRINE_TYPE(clamp) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(clamp) = {
     .name = "clamp",
     .doc = "Holds a field between two limits.",
     .example = "b.position():clamp { min = -0.5, max = 0.5 }",
@@ -118,7 +118,7 @@ BRINE_INLINE vdual floor_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(floor);
 
-const brine_node_type BRINE_TYPE(floor) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(floor) = {
     .name = "floor",
     .doc = "Rounds down to a whole number.",
     .example = "b.floor(b.position())",
@@ -144,7 +144,7 @@ BRINE_INLINE vdual modulo_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(modulo);
 
-const brine_node_type BRINE_TYPE(modulo) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(modulo) = {
     .name = "modulo",
     .doc = "a % b, with the sign of b; and 0 where b is 0.",
     .example = "b.position() % 1.5",
@@ -166,7 +166,7 @@ BRINE_INLINE vdual less_vector(vdual a, vdual b) {
 
 BRINE_OPERATION(less);
 
-const brine_node_type BRINE_TYPE(less) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(less) = {
     .name = "less",
     .doc = "1 where a < b, and 0 elsewhere.",
     .example = "b.less(b.position().y, b.noise {})",
@@ -186,7 +186,7 @@ static brine_spread greater_spread(brine_interval a, brine_interval b) {
 
 BRINE_OPERATION(greater);
 
-const brine_node_type BRINE_TYPE(greater) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(greater) = {
     .name = "greater",
     .doc = "1 where a > b, and 0 elsewhere.",
     .example = "b.greater(b.position(), 0.25)",

@@ -103,7 +103,7 @@ static const void *prepare_ramp(const brine_setup *setup, brine_error *error) {
     return setup->node->parameters;
 }
 
-const brine_node_type BRINE_TYPE(ramp) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(ramp) = {
     .name = "ramp",
     .doc = "Maps a float through a list of keys. It is a vec3 if any key's three numbers differ.",
     .example = "b.position().x:ramp { keys = { { -1, 0 }, { 0, { 1, 0.5, 0 } }, { 2, 0.25 } }, "
@@ -182,7 +182,7 @@ static const void *prepare_remap(const brine_setup *setup, brine_error *error) {
                     (key){self->from_max, {self->to_max}}, self->smooth, error);
 }
 
-const brine_node_type BRINE_TYPE(remap) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(remap) = {
     .name = "remap",
     .doc = "Maps one span of values onto another.",
     .example = "b.noise {}:remap { from_min = -0.3, from_max = 0.3, to_min = 2, to_max = 1 }",
@@ -218,7 +218,7 @@ static const void *prepare_mask(const brine_setup *setup, brine_error *error) {
     return two_keys(setup, (key){-self->feather, {1}}, (key){0, {0}}, true, error);
 }
 
-const brine_node_type BRINE_TYPE(mask) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(mask) = {
     .name = "mask",
     .doc = "0 outside a region, rising smoothly to 1 inside it.",
     .example = "b.mask { region = b.box { size = 3 }, feather = 1 }",

@@ -18,7 +18,7 @@ static void range_position(brine_bound *bound) {
     bound->result->lipschitz = 1;
 }
 
-const brine_node_type BRINE_TYPE(position) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(position) = {
     .name = "position",
     .doc = "Where the sample is, in metres, rounded to single precision.",
     .example = "b.position()",
@@ -49,7 +49,7 @@ static void range_time(brine_bound *bound) {
     bound->result->lipschitz = 0;
 }
 
-const brine_node_type BRINE_TYPE(time) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(time) = {
     .name = "time",
     .doc = "The sample's time, in seconds, rounded to single precision.",
     .example = "b.time()",
@@ -71,7 +71,7 @@ static void range_offset(brine_bound *bound) {
     bound->result->lipschitz = 0;
 }
 
-const brine_node_type BRINE_TYPE(time_offset) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(time_offset) = {
     .name = "time_offset",
     .doc = "The sample's time within the shutter, in seconds.",
     .example = "b.sphere {}:with_channel('velocity', { 1, 0, 0 }):voxelize { voxel = 0.1 }",
@@ -93,7 +93,7 @@ static void range_width(brine_bound *bound) {
     bound->result->lipschitz = 0;
 }
 
-const brine_node_type BRINE_TYPE(width) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(width) = {
     .name = "width",
     .doc = "The sample's filter width, in metres.",
     .example = "b.width()",

@@ -42,7 +42,7 @@ BRINE_KERNEL(evaluate_vector) {
             vdual_store(call->result, c, i, vdual_load(call->inputs[c], 0, i, gradient), gradient);
 }
 
-const brine_node_type BRINE_TYPE(vector) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(vector) = {
     .name = "vector",
     .doc = "A vec3 from three floats. A table of three does the same wherever a field is expected.",
     .example = "b.vector { b.noise {}, 1, b.sphere {} }",
@@ -84,7 +84,7 @@ BRINE_KERNEL(evaluate_component) {
                     vdual_load(call->inputs[0], axis_of(call->node), i, gradient), gradient);
 }
 
-const brine_node_type BRINE_TYPE(component) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(component) = {
     .name = "component",
     .doc = "One component of a vec3, also written v.x, v.y or v.z.",
     .example = "b.position().y",
@@ -132,7 +132,7 @@ BRINE_KERNEL(evaluate_dot) {
         vdual_store(call->result, 0, i, dot_at(call, i, gradient), gradient);
 }
 
-const brine_node_type BRINE_TYPE(dot) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(dot) = {
     .name = "dot",
     .doc = "The dot product.",
     .example = "b.dot(b.position(), b.noise { vector = true })",
@@ -170,7 +170,7 @@ BRINE_KERNEL(evaluate_length) {
     }
 }
 
-const brine_node_type BRINE_TYPE(length) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(length) = {
     .name = "length",
     .doc = "The length of a vec3.",
     .example = "b.length(b.position())",
@@ -198,7 +198,7 @@ static const brine_node *expand_normalize(brine_builder *builder, const brine_no
     return BRINE_MAKE(builder, "clamp", {.node = unit}, {.node = brine_make_number(builder, -1)});
 }
 
-const brine_node_type BRINE_TYPE(normalize) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(normalize) = {
     .name = "normalize",
     .doc = "A vec3 scaled to length 1, or 0 where it has no length.",
     .example = "b.normalize(b.position())",
@@ -234,7 +234,7 @@ static const brine_node *expand_cross(brine_builder *builder, const brine_node *
     return BRINE_MAKE(builder, "subtract", {.node = terms[0]}, {.node = terms[1]});
 }
 
-const brine_node_type BRINE_TYPE(cross) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(cross) = {
     .name = "cross",
     .doc = "The cross product.",
     .example = "b.cross(b.position(), { 0, 1, 0 })",
@@ -259,7 +259,7 @@ BRINE_PLAIN_KERNEL(evaluate_gradient) {
         vvec3_store(call->result->value, i, vvec3_load(call->inputs[0]->gradient[0], i));
 }
 
-const brine_node_type BRINE_TYPE(gradient) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(gradient) = {
     .name = "gradient",
     .doc = "A field's gradient, per metre. On a surface it points outward.",
     .example = "b.gradient(b.noise { size = 2 })",

@@ -5,6 +5,8 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/context.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/camera.h"
 #include "engine/nodekit/share.h"
@@ -164,12 +166,10 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
 
 /* ---- The node ---- */
 
-extern const brine_node_type BRINE_TYPE(in_camera_space), BRINE_TYPE(from_camera_space);
-
 static const brine_node *with_type(brine_builder *builder, const brine_node *node,
-                                   const brine_node_type *type, const brine_node *input) {
+                                   const char *type, const brine_node *input) {
     brine_node model = *node;
-    model.type = type;
+    model.type = brine_context_type(builder->nodes.context, type);
     model.inputs = &input;
     return input ? brine_make_like(builder, &model) : NULL;
 }
@@ -186,7 +186,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                                    {NULL, BRINE_VALUE_LIST, .items = numbers[1], .count = 3}};
     const brine_node *cells = BRINE_MAKE(
         builder, "to_mesh",
-        {.node = with_type(builder, node, &BRINE_TYPE(in_camera_space), node->inputs[0])},
+        {.node = with_type(builder, node, "in_camera_space", node->inputs[0])},
         {"voxel", BRINE_VALUE_NUMBER, .number = 1},
         {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2},
         {"adaptivity", BRINE_VALUE_NUMBER, .number = self->meshing.adaptivity},
@@ -194,7 +194,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     brine_meshing meshing = self->meshing;
     meshing.width = NAN;
     return brine_make_mesh_attributes(
-        builder, with_type(builder, node, &BRINE_TYPE(from_camera_space), cells), node->inputs[0],
+        builder, with_type(builder, node, "from_camera_space", cells), node->inputs[0],
         &meshing);
 }
 
@@ -221,7 +221,7 @@ static const brine_parameter parameters[] = {
     .example = "b.sphere {}:camera_mesh { position = { 0, 2, 9 }, resolution = 80 }:mesh_sdf { "   \
                "voxel = 0.1 }"
 
-const brine_node_type BRINE_TYPE(in_camera_space) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(in_camera_space) = {
     .name = "in_camera_space",
     .doc = "A surface in cells of a camera's view.",
     .flags = BRINE_INTERNAL,
@@ -235,7 +235,7 @@ const brine_node_type BRINE_TYPE(in_camera_space) = {
     .evaluate = evaluate_camera_mesh,
 };
 
-const brine_node_type BRINE_TYPE(from_camera_space) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(from_camera_space) = {
     .name = "from_camera_space",
     .doc = "Geometry in cells of a camera's view, in the world.",
     .flags = BRINE_INTERNAL,
@@ -245,7 +245,7 @@ const brine_node_type BRINE_TYPE(from_camera_space) = {
     .build = build,
 };
 
-const brine_node_type BRINE_TYPE(camera_mesh) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(camera_mesh) = {
     .name = "camera_mesh",
     .doc = "What a camera sees of a surface, as a mesh whose faces are all of one size in the "
            "picture. "

@@ -115,7 +115,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(mesh_channel) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(mesh_channel) = {
     .name = "mesh_channel",
     .doc = "An attribute at the nearest point of a mesh.",
     .example = "b.grid { size = 4, resolution = 5 }:set_attribute('velocity', "

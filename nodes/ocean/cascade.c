@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #include <string.h>
 

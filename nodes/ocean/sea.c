@@ -1,7 +1,7 @@
 #include "nodes/ocean/sea.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #include <stdlib.h>
 

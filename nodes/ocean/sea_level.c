@@ -51,7 +51,7 @@ static const brine_input inputs[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(sea_level) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(sea_level) = {
     .name = "sea_level",
     .doc = "A field's value straight above or below the sample, at y = 0.",
     .example =

@@ -193,9 +193,7 @@ static void wrap_border(float *texels) {
            (BRINE_TILE_PITCH - BRINE_TILE_SIZE) * row * sizeof(float));
 }
 
-brine_synthesizer BRINE_ISA(brine_synthesize);
-
-void BRINE_ISA(brine_synthesize)(brine_tile_order *order) {
+BRINE_DISPATCHED(void, brine_synthesize, (brine_isa isa, brine_tile_order *order), (isa, order), isa) {
     workspace *space = brine_allocate_buffer(1, sizeof *space);
     if (!space)
         return;

@@ -4,8 +4,6 @@
 #include "engine/base/memory.h"
 #include "engine/graph/context.h"
 
-BRINE_DECLARE_PER_ISA(brine_synthesizer, brine_synthesize);
-
 typedef struct job {
     brine_context *context;
     const brine_cascade *cascade;
@@ -16,7 +14,7 @@ typedef struct job {
 
 static void synthesize(void *user, size_t index, int worker) {
     job *job = user;
-    BRINE_PICK_ISA(job->context->isa, brine_synthesize)(&job->orders[index]);
+    brine_synthesize(job->context->isa, &job->orders[index]);
 }
 
 typedef struct store {

@@ -44,4 +44,4 @@ typedef struct brine_tile_order {
     bool done;     /* false if memory ran out */
 } brine_tile_order;
 
-typedef void brine_synthesizer(brine_tile_order *order);
+void brine_synthesize(brine_isa isa, brine_tile_order *order);

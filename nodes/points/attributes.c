@@ -2,7 +2,7 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 #include "engine/geometry/names.h"
 #include "engine/nodekit/stream.h"
 
@@ -97,7 +97,7 @@ static const brine_parameter attribute_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(attribute) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(attribute) = {
     .name = "attribute",
     .doc = "An attribute of the point that an operation is working on.",
     .example = "b.scatter { b.sphere {} }:cull { where = b.less(b.attribute 'radius', 0.01) }",
@@ -134,7 +134,7 @@ static const brine_parameter random_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(random) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(random) = {
     .name = "random",
     .doc = "A number from 0 up to 1 for the point that an operation is working on. It follows from "
            "the "
@@ -221,7 +221,7 @@ static const brine_parameter set_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(set_attribute) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(set_attribute) = {
     .name = "set_attribute",
     .doc = "Stores a field on points, written x:set_attribute(name, value).",
     .example = "b.grid {}:set_attribute('foam', b.ocean {}.whitecaps)",
@@ -265,7 +265,7 @@ static const brine_input adjustment_inputs[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(adjust_radius) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(adjust_radius) = {
     .name = "adjust_radius",
     .doc = "Scales points' radii, and holds them within limits.",
     .example = "b.scatter { b.sphere {} }:adjust_radius { scale = 1 + b.noise {}, min = 0.01 }",

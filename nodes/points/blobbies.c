@@ -131,7 +131,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(blobbies) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(blobbies) = {
     .name = "blobbies",
     .doc =
         "Particles as spheres that melt together. It has no voxels, so the smallest drop is round.",

@@ -44,7 +44,7 @@ static const brine_geometry *build_sized(const brine_setup *setup, brine_error *
     return NULL;
 }
 
-const brine_node_type BRINE_TYPE(sized_points) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(sized_points) = {
     .name = "sized_points",
     .doc = "Points that surely have a radius.",
     .example = "b.grid {}:surface_points {}",
@@ -186,7 +186,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(point_channel) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(point_channel) = {
     .name = "point_channel",
     .doc = "The average of an attribute over the points nearby; 0 away from them all.",
     .example = "b.scatter { b.sphere { radius = 5.5 }, spacing = 1 }:set_attribute('velocity', "

@@ -2,7 +2,7 @@
 #include "brine_kernel.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 #include "engine/nodekit/stream.h"
 
 enum {

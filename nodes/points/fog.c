@@ -123,7 +123,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(fog) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(fog) = {
     .name = "fog",
     .doc = "Particles as a density in voxels, which keeps their mass.",
     .example = "b.scatter { b.torus {}, spacing = 0.2 }:fog { voxel = 0.1 }",

@@ -104,7 +104,7 @@ static bool start_counting(brine_stage *stage, const brine_setup *setup,
     return start_search(stage, setup, CROWD_TO_COUNT, error);
 }
 
-static bool apply_counting(brine_chunk *chunk, brine_error *error) {
+BRINE_DISPATCHED(bool, apply_counting, (brine_chunk *chunk, brine_error *error), (chunk, error), chunk->stage->isa) {
     const brine_node *node = chunk->stage->node;
     const state *state = chunk->stage->state;
     const char *name = ((const gathering *)node->parameters)->name;
@@ -149,7 +149,7 @@ static const brine_parameter counting_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(count_neighbours) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(count_neighbours) = {
     .name = "count_neighbours",
     .doc = "Stores how many points lie within a distance of each.",
     .example = "b.scatter { b.sphere {} }:count_neighbours { distance = 0.2 }",
@@ -295,7 +295,7 @@ static bool start_transfer(brine_stage *stage, const brine_setup *setup,
     return state && (!state->tree || total_boxes(state, setup, error));
 }
 
-static bool apply_transfer(brine_chunk *chunk, brine_error *error) {
+BRINE_DISPATCHED(bool, apply_transfer, (brine_chunk *chunk, brine_error *error), (chunk, error), chunk->stage->isa) {
     const state *state = chunk->stage->state;
     brine_geometry *points = chunk->points;
     brine_attribute into[MAX_ATTRIBUTES] = {0};
@@ -345,7 +345,7 @@ static const brine_parameter transfer_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(transfer) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(transfer) = {
     .name = "transfer",
     .doc = "Gives points the attributes of others nearby: a smooth average, or for whole numbers "
            "the nearest one's.",

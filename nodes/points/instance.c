@@ -284,7 +284,7 @@ static const brine_parameter slot_parameters[] = {
 #define POINTS_INPUT                                                                               \
     { "points", BRINE_GEOMETRY, "Where the copies are.", BRINE_UNSAMPLED }
 
-const brine_node_type BRINE_TYPE(nearest_point) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(nearest_point) = {
     .name = "nearest_point",
     .doc = "The number of a nearby point, in x and y; x is 0 if there is none.",
     .flags = BRINE_INTERNAL,
@@ -296,7 +296,7 @@ const brine_node_type BRINE_TYPE(nearest_point) = {
     .evaluate = evaluate_nearest,
 };
 
-const brine_node_type BRINE_TYPE(placed_copy) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(placed_copy) = {
     .name = "placed_copy",
     .doc = "A field in the frame of a point.",
     .flags = BRINE_INTERNAL,
@@ -314,7 +314,7 @@ const brine_node_type BRINE_TYPE(placed_copy) = {
     .evaluate = evaluate_copy,
 };
 
-const brine_node_type BRINE_TYPE(instance_channels) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(instance_channels) = {
     .name = "instance_channels",
     .doc = "Gives copies the channels of their points.",
     .flags = BRINE_INTERNAL | BRINE_POINTWISE,
@@ -345,7 +345,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(instance) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(instance) = {
     .name = "instance",
     .doc = "A copy of a field on each point, with no voxels. Surfaces are united, and other fields "
            "are added. Copies of a mesh are one mesh, or instances in a renderer.",

@@ -123,7 +123,7 @@ BRINE_SETUP_KERNEL(brine_geometry, build_mesh_copies) {
     return result;
 }
 
-const brine_node_type BRINE_TYPE(mesh_copies) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(mesh_copies) = {
     .name = "mesh_copies",
     .doc = "A mesh on each point.",
     .example = "b.box {}:to_mesh { voxel = 0.3 }:instance { b.scatter { b.sphere { radius = 3 }, "

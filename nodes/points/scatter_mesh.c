@@ -3,7 +3,7 @@
 #include "nodes/points/scatter.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
 #include "engine/nodekit/filling.h"

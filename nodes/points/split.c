@@ -3,7 +3,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/split.h"
 #include "engine/nodekit/share.h"

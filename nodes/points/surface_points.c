@@ -202,7 +202,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(surface_points) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(surface_points) = {
     .name = "surface_points",
     .doc = "A surface around particles, as voxels.",
     .example = "b.scatter { b.torus {}, spacing = 0.12 }:surface_points { radius = 0.1, voxel = "

@@ -33,7 +33,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(box) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(box) = {
     .name = "box",
     .doc = "A box along the axes.",
     .example = "b.box { size = { 3, 1, 2 } }",

@@ -53,7 +53,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(capsule) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(capsule) = {
     .name = "capsule",
     .doc = "A rod with round ends.",
     .example = "b.capsule { from = { -1, 0, 0 }, to = { 1, 1, 0.5 }, radius = 0.5 }",

@@ -34,7 +34,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(cylinder) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(cylinder) = {
     .name = "cylinder",
     .doc = "An upright cylinder with flat ends.",
     .example = "b.cylinder { radius = 1, height = 2 }",

@@ -41,7 +41,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(plane) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(plane) = {
     .name = "plane",
     .doc = "Everything on one side of a plane. By default it is a flat sea.",
     .example = "b.plane { center = { 0, 0.5, 0 }, normal = { 1, 2, 0 } }",

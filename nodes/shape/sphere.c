@@ -29,7 +29,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(sphere) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(sphere) = {
     .name = "sphere",
     .doc = "A ball.",
     .example = "b.sphere { center = { 0, 0.5, 0 }, radius = 1.5 }",

@@ -34,7 +34,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(torus) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(torus) = {
     .name = "torus",
     .doc = "A ring that lies flat.",
     .example = "b.torus { radius = 1.5, tube_radius = 0.5 }",

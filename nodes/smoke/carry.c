@@ -2,7 +2,6 @@
  * tile, and they move by the quadratic through those. Tiles share the points on their faces. */
 #include "nodes/smoke/smoke.h"
 
-#include "engine/base/error.h"
 
 #define SKIN 0.5F    /* that particles keep from the collider */
 #define FURTHEST 8.0 /* that it pushes them in a substep */
@@ -32,16 +31,16 @@ static float strain_of(const smoke_plan *plan) {
     return sum > 1e-8 ? (float)(sqrt(sum) / 2 + SWELLING * brine_max(swelling - sum, 0)) : 0;
 }
 
-static void place_nodes(const brine_state *state, size_t first, brine_spots *spots) {
-    memset(spots->width, 0, sizeof spots->width);
-    for (size_t i = 0, tile = first; i < spots->count; i += NODES, tile++) {
+static void place_nodes(const brine_state *state, size_t first, brine_samples *samples) {
+    memset(samples->width, 0, sizeof samples->width);
+    for (size_t i = 0, tile = first; i < samples->count; i += NODES, tile++) {
         for (int axis = 0, stride = 9; axis < 3; axis++, stride /= 3) {
             double steps[3];
             for (int step = 0; step < 3; step++)
                 steps[step] = brine_state_coordinate(state, tile, axis, 4 * step);
 #pragma GCC unroll 27
             for (int node = 0; node < NODES; node++)
-                spots->at[axis][i + (size_t)node] = steps[node / stride % 3];
+                samples->at[axis][i + (size_t)node] = steps[node / stride % 3];
         }
     }
 }
@@ -53,16 +52,16 @@ static bool plan_batch(void *user, size_t batch, int worker, brine_error *error)
     size_t first = state->tiles.first + batch * BATCH;
     size_t count = state->tiles.end - first < BATCH ? state->tiles.end - first : BATCH;
     brine_probe probe = {&self->solver, 0, worker, error};
-    brine_spots spots;
+    brine_samples samples;
     brine_triples flow;
-    spots.count = count * NODES;
-    place_nodes(state, first, &spots);
-    if (!brine_probe_vectors(&probe, SMOKE_FLOW, &spots, flow))
+    samples.count = count * NODES;
+    place_nodes(state, first, &samples);
+    if (!brine_probe_vectors(&probe, SMOKE_FLOW, &samples, flow))
         return false;
     for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < spots.count; i++)
-            spots.at[axis][i] += 0.5 * self->solver.step * flow[axis][i];
-    if (!brine_probe_vectors(&probe, SMOKE_FLOW, &spots, flow))
+        for (size_t i = 0; i < samples.count; i++)
+            samples.at[axis][i] += 0.5 * self->solver.step * flow[axis][i];
+    if (!brine_probe_vectors(&probe, SMOKE_FLOW, &samples, flow))
         return false;
     float scale = (float)(self->solver.step / state->voxel);
     for (size_t k = 0; k < count; k++) {
@@ -147,17 +146,17 @@ static brine_interval range_ahead(const smoke *self, const brine_probe *probe, s
 
 static bool collide(const smoke *self, const brine_probe *probe, const brine_bucket *bucket) {
     double voxel = self->solver.state.voxel;
-    if (!smoke_has(&self->solver, SMOKE_COLLIDER) ||
+    if (!brine_solver_has(&self->solver, SMOKE_COLLIDER) ||
         range_ahead(self, probe, SMOKE_COLLIDER).low > SKIN * voxel)
         return true;
-    brine_spots spots;
+    brine_samples samples;
     brine_contact contact;
     for (size_t first = 0; first < bucket->count; first += BRINE_CELLS) {
-        brine_spots_of_particles(probe, first, bucket->count, &spots);
-        if (!brine_probe_contact(probe, SMOKE_COLLIDER, &spots, &contact))
+        brine_samples_of_particles(probe, first, bucket->count, &samples);
+        if (!brine_probe_contact(probe, SMOKE_COLLIDER, &samples, &contact))
             return false;
         for (size_t axis = 0; axis < 3; axis++)
-            for (size_t i = 0; i < spots.count; i++)
+            for (size_t i = 0; i < samples.count; i++)
                 brine_column(bucket, axis)[first + i] +=
                     (float)brine_clamp(SKIN - contact.distance[i] / voxel, 0, FURTHEST) *
                     contact.normal[axis][i];
@@ -166,16 +165,16 @@ static bool collide(const smoke *self, const brine_probe *probe, const brine_buc
 }
 
 static bool leave_domain(smoke *self, const brine_probe *probe, brine_bucket *bucket) {
-    if (!smoke_has(&self->solver, SMOKE_DOMAIN) || range_ahead(self, probe, SMOKE_DOMAIN).high < 0)
+    if (!brine_solver_has(&self->solver, SMOKE_DOMAIN) || range_ahead(self, probe, SMOKE_DOMAIN).high < 0)
         return true;
-    brine_spots spots;
+    brine_samples samples;
     float outside[BRINE_CELLS];
     for (size_t first = 0; first < bucket->count; first += BRINE_CELLS) {
         float *mass = brine_column(bucket, SMOKE_MASS) + first;
-        brine_spots_of_particles(probe, first, bucket->count, &spots);
-        if (!brine_probe_floats(probe, SMOKE_DOMAIN, &spots, outside))
+        brine_samples_of_particles(probe, first, bucket->count, &samples);
+        if (!brine_probe_floats(probe, SMOKE_DOMAIN, &samples, outside))
             return false;
-        for (size_t i = 0; i < spots.count; i++) {
+        for (size_t i = 0; i < samples.count; i++) {
             self->plans[probe->tile].removed += outside[i] > 0 ? mass[i] : 0;
             mass[i] = outside[i] > 0 ? 0 : mass[i];
         }

@@ -168,8 +168,7 @@ void SMOKE(take_changes)(smoke *self, size_t tile) {
     if (!bucket->count)
         return;
     brine_block block;
-    BRINE_ISA(brine_block_fill)
-    (&block, &self->solver.state.tiles, self->change, tile, BRINE_ONE_CELL);
+    brine_block_fill(&block, &self->solver.state.tiles, self->change, tile, BRINE_ONE_CELL);
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], changes[4], gain = {0}, loss = {0};
         int32_t indices[BRINE_LANES];

@@ -1,17 +1,9 @@
 /* The gas that carries smoke, on a coarse grid. It is open to the air where its tiles end. */
 #include "nodes/smoke/smoke.h"
 
-#include "engine/base/error.h"
-#include "engine/solve/search.h"
 
 #define TOLERANCE 1e-3
 #define FASTEST 1e6F /* m/s */
-
-enum {
-    KICK = 0, /* the work arrays: the velocity that a cell gains in the substep */
-    PULL = 3, /* the share of its own that it loses */
-    PASSING   /* the collider's velocity, negated */
-};
 
 enum {
     TOP_SPEED,
@@ -23,20 +15,28 @@ enum {
     STRONGEST /* of the state's numbers: the last substep's greatest acceleration */
 };
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     smoke_gas *self = (smoke_gas *)solver;
-    brine_state *state = &solver->state;
     self->options = solver->parameters;
-    state->voxel = self->options->voxel;
-    brine_state_add_quantities(state, self->velocity, 3, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->potential, 1, 0, BRINE_STORED);
-    brine_state_add_quantities(state, self->before, 3, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->room, 1, NAN, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->density, 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->source, 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK, 0, BRINE_SCRATCH);
+    solver->state.voxel = self->options->voxel;
     return true;
 }
+
+#define TEMPORARY(member, site) BRINE_GRID(smoke_gas, member, site), .lifetime = BRINE_PHASES
+
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(smoke_gas, velocity, BRINE_STAGGERED), .output = "velocity", .live = "velocity"},
+    {BRINE_GRID(smoke_gas, potential, BRINE_CENTRE)},
+    {TEMPORARY(before, BRINE_STAGGERED)},
+    {TEMPORARY(weight, BRINE_STAGGERED)},
+    {TEMPORARY(room, BRINE_CENTRE), .background = NAN},
+    {TEMPORARY(density, BRINE_CENTRE)},
+    {TEMPORARY(source, BRINE_CENTRE)},
+    {TEMPORARY(forces, BRINE_CENTRE)},
+    {TEMPORARY(system, BRINE_CENTRE)},
+    {BRINE_NUMBERS_AT("strongest", STRONGEST, 1)},
+    {0},
+};
 
 /* ---- Tiles ---- */
 
@@ -83,7 +83,7 @@ static bool want_domain(const smoke_gas *self, brine_place_set *wanted, brine_er
     return ok;
 }
 
-static bool retile(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(gas_retile) {
     smoke_gas *self = (smoke_gas *)solver;
     brine_state *state = &solver->state;
     for (size_t input = SMOKE_EMISSION; input < SMOKE_INPUTS; input++)
@@ -91,7 +91,7 @@ static bool retile(brine_solver *solver, brine_error *error) {
             return false;
     brine_place_set wanted = {0};
     bool ok =
-        (smoke_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
+        (brine_solver_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
     for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
         if (!wanted.places.count || !brine_lattice_get(&wanted.numbers, state->tiles.places[tile]))
             state->particles.buckets[tile].count = 0;
@@ -139,7 +139,7 @@ static void average_down(const smoke_gas *self) {
 
 static bool sample_or_clear(const brine_probe *probe, size_t input, bool matters,
                             float *const *values, int components) {
-    if (matters && smoke_has(probe->solver, input))
+    if (matters && brine_solver_has(probe->solver, input))
         return brine_probe_values(probe, input, BRINE_CENTRE, values, components);
     for (int c = 0; c < components; c++)
         brine_cells_fill(values[c], 0, 0);
@@ -149,11 +149,11 @@ static bool sample_or_clear(const brine_probe *probe, size_t input, bool matters
 /* A source replaces the air as fast as it makes smoke, and that has the source's velocity. */
 static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
     size_t tile = probe->tile;
-    float step = (float)self->solver.step, *pull = brine_cells_of(self->work[PULL], tile);
+    float step = (float)self->solver.step, *pull = brine_cells_of(self->forces.pull, tile);
     brine_triples force, given;
     if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]},
                          3) ||
-        !sample_or_clear(probe, SMOKE_EMISSION, smoke_has(&self->solver, SMOKE_EMISSION_VELOCITY),
+        !sample_or_clear(probe, SMOKE_EMISSION, brine_solver_has(&self->solver, SMOKE_EMISSION_VELOCITY),
                          &pull, 1) ||
         !sample_or_clear(probe, SMOKE_EMISSION_VELOCITY, brine_cells_exceed(pull, 0, 0),
                          (float *const[]){given[0], given[1], given[2]}, 3))
@@ -167,7 +167,7 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
                 vload(force[axis] + i) + (float)self->options->buoyancy[axis] *
                                              vload(brine_cells_of(self->density, tile) + i);
             strongest = vmax(strongest, vabs(push));
-            vstore(brine_cells_of(self->work[KICK + axis], tile) + i,
+            vstore(brine_cells_of(self->forces.kick[axis], tile) + i,
                    step * push + share * vload(given[axis] + i));
         }
     }
@@ -182,7 +182,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     float *passing[3];
     vint is_near = {0};
     for (int axis = 0; axis < 3; axis++)
-        passing[axis] = brine_cells_of(self->work[PASSING + axis], tile);
+        passing[axis] = brine_cells_of(self->forces.passing[axis], tile);
     if (!brine_probe_distance(&probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
@@ -203,11 +203,11 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 static void push_tile(void *user, size_t tile) {
     const smoke_gas *self = user;
     const brine_tiles *tiles = &self->solver.state.tiles;
-    brine_star pull = brine_star_of(tiles, self->work[PULL], tile);
+    brine_star pull = brine_star_of(tiles, self->forces.pull, tile);
     brine_star room = brine_star_of(tiles, self->room, tile), passing[3];
     BRINE_EACH_AXIS (axis) {
-        brine_star kick = brine_star_of(tiles, self->work[KICK + axis], tile);
-        passing[axis] = brine_star_of(tiles, self->work[PASSING + axis], tile);
+        brine_star kick = brine_star_of(tiles, self->forces.kick[axis], tile);
+        passing[axis] = brine_star_of(tiles, self->forces.passing[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
             vstore(brine_cells_of(self->velocity[axis], tile) + i,
                    vload(brine_cells_of(self->before[axis], tile) + i) *
@@ -219,7 +219,7 @@ static void push_tile(void *user, size_t tile) {
         vstore(source + i, vload(source + i) + vblocked(&room, passing, i));
 }
 
-static bool apply_forces(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(gas_apply_forces) {
     brine_state *state = &solver->state;
     average_down((smoke_gas *)solver);
     if (!brine_try_tiles(&state->tiles, sample_tile, solver, error))
@@ -235,35 +235,18 @@ static bool apply_forces(brine_solver *solver, brine_error *error) {
 static bool project(brine_solver *solver, brine_error *error) {
     const smoke_gas *self = (const smoke_gas *)solver;
     brine_projection projection = {&solver->state,  self->room, self->velocity, self->source,
-                                   self->potential, self->work, TOLERANCE};
+                                   self->potential, &self->system, TOLERANCE};
     int iterations = 0;
     if (solver->state.tiles.count == 1)
         return true;
-    if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
+    if (!brine_project(&projection, &iterations, error))
         return false;
     solver->statistics[PRESSURE_ITERATIONS] += iterations;
-    BRINE_ISA(brine_extend_through_walls)(&projection, FASTEST);
+    brine_extrapolate_through_walls(&projection, FASTEST);
     return true;
 }
 
 /* ---- The solver ---- */
-
-static const brine_component components[] = {
-    {"gas", SMOKE(move_gas)},
-    {"gas", retile},
-    {"gas", SMOKE(splat_gas)},
-    {"gas", apply_forces},
-    {"pressure", project},
-    {"gas", SMOKE(gather_gas)},
-    {0},
-};
-
-static bool begin(brine_solver *solver, brine_error *error) {
-    for (const brine_component *component = components + 1; component->name; component++)
-        if (!component->run(solver, error))
-            return false;
-    return true;
-}
 
 static double top_speed(void *user, size_t tile) {
     vfloat most = {0};
@@ -274,7 +257,7 @@ static double top_speed(void *user, size_t tile) {
     return vlargest(most);
 }
 
-static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+BRINE_PACE(gas_pace) {
     const smoke_parameters *options = solver->parameters;
     double speed = brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, top_speed, solver);
     *longest = brine_min(options->cfl * options->voxel / speed,
@@ -283,40 +266,33 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
            brine_fail(error, "the solve has diverged: the gas has reached %.3g m/s", speed);
 }
 
-static void centre_tile(void *user, size_t tile) {
-    const smoke_gas *self = user;
-    BRINE_EACH_AXIS (axis) {
-        brine_star faces = brine_star_of(&self->solver.state.tiles, self->velocity[axis], tile);
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(brine_cells_of(self->work[axis], tile) + i, vbetween(&faces, i, axis, 1));
-    }
-}
-
-static bool finish(brine_solver *solver, brine_error *error) {
-    smoke_gas *self = (smoke_gas *)solver;
+BRINE_PHASE(gas_finish) {
     const brine_tiles *tiles = &solver->state.tiles;
     solver->statistics[TOP_SPEED] = brine_reduce_tiles(tiles, BRINE_MOST, top_speed, solver);
     solver->statistics[GAS_CELLS] = (double)(tiles->count - 1) * BRINE_CELLS;
-    brine_each_tile(tiles, centre_tile, self);
-    solver->exports[0] = (brine_export){"velocity", {self->work[0], self->work[1], self->work[2]}};
-    solver->export_count = 1;
     return true;
 }
 
-static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
-    *reading = (brine_reading){((const smoke_gas *)solver)->velocity, true, 1};
-    return strcmp(name, "velocity") == 0;
-}
+#define ALWAYS (BRINE_STARTING | BRINE_STEPPING)
 
-const brine_solver_type SMOKE(gas) = {
+static const brine_phase phases[] = {
+    {"advect", smoke_move_gas, "velocity", "particles", .timer = "gas"},
+    {"retile", gas_retile, .writes = "particles", .when = ALWAYS, .timer = "gas"},
+    {"particles_to_grid", smoke_gas_to_grid, "particles velocity", "before weight", .when = ALWAYS, .timer = "gas"},
+    {"forces", gas_apply_forces, "before", "velocity density room source forces strongest", .when = ALWAYS, .timer = "gas"},
+    {"pressure", project, "room source", "velocity potential system", .when = ALWAYS},
+    {"grid_to_particles", smoke_grid_to_gas, "velocity before room", "particles", .when = ALWAYS, .timer = "gas"},
+    {"statistics", gas_finish, "velocity", .when = BRINE_FINISHING},
+    {0},
+};
+
+BRINE_ONCE brine_solver_type smoke_gas_solver = {
+    BRINE_SOLVER(smoke_gas),
     .name = "gas",
     .version = 1,
-    .size = sizeof(smoke_gas),
+    .configure = configure,
+    .state = quantities,
+    .phases = phases,
     .statistics = (const char *const[]){"top_speed", "gas_cells", "pressure_iterations", NULL},
-    .declare = declare,
-    .begin = begin,
-    .pace = pace,
-    .components = components,
-    .finish = finish,
-    .read = read_state,
+    .pace = gas_pace,
 };

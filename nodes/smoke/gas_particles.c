@@ -1,7 +1,6 @@
 /* The particles that carry the gas's velocity, by FLIP. */
 #include "nodes/smoke/smoke.h"
 
-#include "engine/base/random.h"
 
 #define FURTHEST 6 /* that they move in a substep */
 
@@ -24,8 +23,7 @@ static void move_tile(void *user, size_t tile) {
     const brine_margin margin = {{3, 3, 3}};
     brine_block flow[3];
     for (int axis = 0; axis < 3; axis++)
-        BRINE_ISA(brine_block_fill)
-    (&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
+        brine_block_fill(&flow[axis], tiles_of(self), self->velocity[axis], tile, margin);
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3], middle[3];
         vload_positions(bucket, i, at);
@@ -41,11 +39,10 @@ static void move_tile(void *user, size_t tile) {
     }
 }
 
-bool SMOKE(move_gas)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_move_gas) {
     brine_state *state = &solver->state;
     brine_each_tile(&state->tiles, move_tile, solver);
-    brine_particles_dispatch(&state->particles, &state->tiles);
-    brine_particles_deliver(&state->particles, &state->tiles);
+    brine_particles_migrate(&state->particles, &state->tiles);
     return true;
 }
 
@@ -54,9 +51,9 @@ bool SMOKE(move_gas)(brine_solver *solver, brine_error *error) {
 static void splat_tile(void *user, size_t tile) {
     const smoke_gas *self = user;
     for (size_t axis = 0; axis < 3; axis++)
-        brine_splat_column(tiles_of(self), tile, &self->solver.state.particles.buckets[tile],
+        brine_column_to_grid(tiles_of(self), tile, &self->solver.state.particles.buckets[tile],
                            BRINE_VELOCITY + axis, (brine_site)axis, self->before[axis],
-                           self->work[axis]);
+                           self->weight[axis]);
 }
 
 static bool sample_wind(const brine_probe *probe, brine_triples wind) {
@@ -73,7 +70,7 @@ static bool average_tile(void *user, size_t tile, int worker, brine_error *error
     for (int axis = 0; axis < 3; axis++) {
         BRINE_EACH_VECTOR (i, BRINE_CELLS) {
             size_t cell = tile * BRINE_CELLS + i;
-            vfloat weight = vload(self->work[axis] + cell);
+            vfloat weight = vload(self->weight[axis] + cell);
             vfloat mean = vload(self->before[axis] + cell) / vmax(weight, vsplat(1e-4F));
             vfloat otherwise = vload(is_new ? wind[axis] + i : self->velocity[axis] + cell);
             vstore(self->before[axis] + cell, vselect(weight > 1e-4F, mean, otherwise));
@@ -82,11 +79,11 @@ static bool average_tile(void *user, size_t tile, int worker, brine_error *error
     return true;
 }
 
-bool SMOKE(splat_gas)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_gas_to_grid) {
     smoke_gas *self = (smoke_gas *)solver;
     float *arrays[] = {self->before[0], self->before[1], self->before[2],
-                       self->work[0],   self->work[1],   self->work[2]};
-    brine_splat(tiles_of(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
+                       self->weight[0],   self->weight[1],   self->weight[2]};
+    brine_particles_to_grid(tiles_of(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
     return brine_try_tiles(tiles_of(self), average_tile, self, error);
 }
 
@@ -145,13 +142,11 @@ static bool gather_tile(void *user, size_t tile, int worker, brine_error *error)
     reseed(self, tile);
     const brine_margin wide = {{2, 2, 2}};
     if (has_rim)
-        BRINE_ISA(brine_block_fill)(&room, tiles_of(self), self->room, tile, wide);
+        brine_block_fill(&room, tiles_of(self), self->room, tile, wide);
     for (int axis = 0; axis < 3; axis++) {
         float *column = brine_column(bucket, BRINE_VELOCITY + (size_t)axis);
-        BRINE_ISA(brine_block_fill)
-        (&after, tiles_of(self), self->velocity[axis], tile, BRINE_ONE_CELL);
-        BRINE_ISA(brine_block_fill)
-        (&before, tiles_of(self), self->before[axis], tile, BRINE_ONE_CELL);
+        brine_block_fill(&after, tiles_of(self), self->velocity[axis], tile, BRINE_ONE_CELL);
+        brine_block_fill(&before, tiles_of(self), self->before[axis], tile, BRINE_ONE_CELL);
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at[3], own = vload(column + i);
             vload_positions(bucket, i, at);
@@ -171,6 +166,6 @@ static bool gather_tile(void *user, size_t tile, int worker, brine_error *error)
     return true;
 }
 
-bool SMOKE(gather_gas)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_grid_to_gas) {
     return brine_try_tiles(&solver->state.tiles, gather_tile, solver, error);
 }

@@ -2,7 +2,8 @@
 #include "nodes/smoke/smoke.h"
 
 #include "engine/graph/builder.h"
-#include "nodes/solver/outputs.h"
+
+extern const brine_solver_type smoke_solver, smoke_gas_solver;
 
 static bool has_flow(const brine_node *node) {
     return !brine_is_absent(node, SMOKE_FLOW);
@@ -41,12 +42,12 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     inputs[SMOKE_COLLIDER_VELOCITY] =
         brine_make_channel(builder, inputs[SMOKE_COLLIDER], "velocity");
     const brine_node *simulation =
-        brine_make_simulation(builder, node, &SMOKE(solver), inputs, SMOKE_INPUTS);
+        brine_make_simulation(builder, node, &smoke_solver, inputs, SMOKE_INPUTS);
     const brine_node *velocity = inputs[SMOKE_FLOW];
     if (!has_flow(node)) {
         simulation = brine_make_accompanied(
             builder, simulation,
-            brine_make_simulation(builder, node, &SMOKE(gas), inputs, SMOKE_INPUTS));
+            brine_make_simulation(builder, node, &smoke_gas_solver, inputs, SMOKE_INPUTS));
         velocity = brine_make_stored_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR,
                                           BRINE_LINEAR);
     }

@@ -4,11 +4,9 @@
  * Distances are in the solver's own voxels, and a mass of 1 fills one with a density of 1. */
 #pragma once
 
-#include "engine/solve/projection.h"
-#include "engine/solve/splat.h"
-#include "engine/solve/spots.h"
+#include "brine_methods.h"
 
-#define SMOKE(name) BRINE_ISA(brine_smoke_##name)
+#define SMOKE(name) BRINE_ISA(smoke_##name)
 
 /* The node's inputs. Both solvers have them all, and then two channels. */
 enum {
@@ -31,12 +29,6 @@ typedef struct smoke_parameters {
     int detail, particles;
     double buoyancy[3], diffusion, fading, smoothing, faintest, flip, cfl;
 } smoke_parameters;
-
-static inline bool smoke_has(const brine_solver *solver, size_t input) {
-    const brine_node *node = brine_solver_node(solver, input);
-    return !node->uniform ||
-           (fabs(node->value[0]) < BRINE_NOWHERE && brine_length(node->value) > 0);
-}
 
 /* ---- The smoke ---- */
 
@@ -70,8 +62,6 @@ typedef struct smoke {
     float *births; /* the mass that new ones get */
 } smoke;
 
-extern const brine_solver_type SMOKE(solver);
-
 /* Sets the plans' moves, speeds and strains. */
 bool SMOKE(plan)(smoke *self, brine_error *error);
 /* Sets the change and the births: from the initial density, or from the source and diffusion. */
@@ -96,9 +86,14 @@ typedef struct smoke_gas {
     float *potential; /* of the last projection */
     float *room;      /* from the collider; NaN in absent tiles */
     float *density;   /* the smoke's mean */
-    float *source, *work[BRINE_PROJECTION_WORK];
+    float *source;    /* the outflow that the projection is to make good */
+    float *weight[3]; /* of the particles at each face */
+    struct {
+        float *kick[3];    /* the velocity that a cell gains in the substep */
+        float *pull;       /* the share of its own that it loses */
+        float *passing[3]; /* the collider's velocity, negated */
+    } forces;
+    brine_poisson_arrays system;
 } smoke_gas;
 
-extern const brine_solver_type SMOKE(gas);
-
-brine_solver_action SMOKE(move_gas), SMOKE(splat_gas), SMOKE(gather_gas);
+brine_solver_action smoke_move_gas, smoke_gas_to_grid, smoke_grid_to_gas;

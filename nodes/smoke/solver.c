@@ -1,9 +1,6 @@
 /* Smoke as a kind of solver: its state, its tiles and the order of its phases. */
 #include "nodes/smoke/smoke.h"
 
-#include "engine/base/error.h"
-#include "engine/solve/regroup.h"
-#include "engine/solve/search.h"
 
 #define MARGIN 1.5F /* of tiles around the particles: half a voxel to splat, and one to diffuse */
 
@@ -16,20 +13,25 @@ enum {
     CELLS
 };
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     smoke *self = (smoke *)solver;
-    brine_state *state = &solver->state;
     self->options = solver->parameters;
-    state->voxel = self->options->voxel / self->options->detail;
-    state->particles.width = SMOKE_MASS + 1;
-    state->attribute_count = 0;
-    solver->inputs[SMOKE_COLLIDER].has_gradient = true;
-    brine_state_add_quantities(state, &self->density, 1, 0, BRINE_STORED);
-    brine_state_add_quantities(state, &self->crowd, 1, NAN, BRINE_STORED);
-    brine_state_add_quantities(state, &self->change, 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->births, 1, 0, BRINE_SCRATCH);
+    solver->state.voxel = self->options->voxel / self->options->detail;
     return true;
 }
+
+/* Between substeps, `change` holds the density as it is shown. */
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(smoke, density, BRINE_CENTRE), .live = "density"},
+    {BRINE_GRID(smoke, crowd, BRINE_CENTRE), .background = NAN},
+    {BRINE_GRID(smoke, change, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .output = "density", .role = BRINE_DENSITY},
+    {BRINE_GRID(smoke, births, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+    {BRINE_COLUMNS("mass", SMOKE_MASS, 1)},
+    {BRINE_NUMBERS_AT("speed", SMOKE_SPEED, 1)},
+    {BRINE_NUMBERS_AT("emitted", SMOKE_EMITTED, 1)},
+    {BRINE_NUMBERS_AT("removed", SMOKE_REMOVED, 1)},
+    {0},
+};
 
 /* ---- Phases ---- */
 
@@ -53,7 +55,7 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
                                                ? "'emission' is endless: multiply it by a mask"
                                                : "'initial' is endless: multiply it by a mask"};
     self->source_box = brine_box_empty();
-    if (smoke_has(solver, emitter_of(solver)) &&
+    if (brine_solver_has(solver, emitter_of(solver)) &&
         !brine_solver_bounds(solver, emitter_of(solver), &self->source_box, error))
         return false;
     search.box = self->source_box;
@@ -67,7 +69,7 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
     return ok;
 }
 
-static bool trace(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_trace) {
     const size_t used[] = {emitter_of(solver), SMOKE_COLLIDER, SMOKE_DOMAIN};
     for (size_t i = 0; i < BRINE_COUNT_OF(used); i++)
         if (!brine_solver_open(solver, used[i], NULL, NULL, error))
@@ -76,7 +78,7 @@ static bool trace(brine_solver *solver, brine_error *error) {
            add_source_tiles((smoke *)solver, error) && SMOKE(plan)((smoke *)solver, error);
 }
 
-static bool find_changes(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_find_effects) {
     return SMOKE(find_changes)((smoke *)solver, error);
 }
 
@@ -87,10 +89,10 @@ static bool advance_tile(void *self, size_t tile, int worker, brine_error *error
     return SMOKE(move)(self, tile, worker, error);
 }
 
-static bool advect(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_advect) {
     const smoke_plan *plans = ((smoke *)solver)->plans;
     size_t count = solver->state.tiles.count;
-    if (!BRINE_ISA(brine_state_regroup)(&solver->state, advance_tile, solver, MARGIN, error))
+    if (!brine_state_regroup(&solver->state, advance_tile, solver, MARGIN, error))
         return false;
     for (size_t tile = 1; tile < count; tile++) {
         solver->state.numbers[SMOKE_EMITTED] += plans[tile].emitted;
@@ -102,29 +104,18 @@ static bool advect(brine_solver *solver, brine_error *error) {
 static void splat_tile(void *user, size_t tile) {
     const smoke *self = user;
     const brine_state *state = &self->solver.state;
-    brine_splat_column(&state->tiles, tile, &state->particles.buckets[tile], SMOKE_MASS,
+    brine_column_to_grid(&state->tiles, tile, &state->particles.buckets[tile], SMOKE_MASS,
                        BRINE_CENTRE, self->density, self->crowd);
 }
 
-static bool splat(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_particles_to_grid) {
     smoke *self = (smoke *)solver;
-    brine_splat(&solver->state.tiles, splat_tile, self,
+    brine_particles_to_grid(&solver->state.tiles, splat_tile, self,
                 (float *const[]){self->density, self->crowd}, 2);
     return true;
 }
 
-static const brine_component components[] = {
-    {"trace", trace}, {"effects", find_changes}, {"advect", advect}, {"splat", splat}, {0},
-};
-
-/* ---- The solver ---- */
-
-static bool begin(brine_solver *solver, brine_error *error) {
-    for (const brine_component *component = components; component->name; component++)
-        if (!component->run(solver, error))
-            return false;
-    return true;
-}
+/* ---- Pace and results ---- */
 
 static bool bound_source(brine_solver *solver, double time, brine_box *box, brine_error *error) {
     return brine_solver_open_at(solver, SMOKE_EMISSION, time, error) &&
@@ -151,7 +142,7 @@ static bool pace_source(brine_solver *solver, double *longest, brine_error *erro
     return true;
 }
 
-static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+BRINE_PACE(smoke_pace) {
     const smoke_parameters *options = solver->parameters;
     *longest = brine_min(options->cfl * options->voxel / solver->state.numbers[SMOKE_SPEED],
                          solver->state.voxel * solver->state.voxel / (8 * options->diffusion));
@@ -174,7 +165,7 @@ static double voxels_in(void *user, size_t tile) {
     return vsum(sum);
 }
 
-static bool finish(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(smoke_finish) {
     const brine_state *state = &solver->state;
     double volume = pow(state->voxel, 3), *statistics = solver->statistics;
     SMOKE(polish)((smoke *)solver);
@@ -184,32 +175,35 @@ static bool finish(brine_solver *solver, brine_error *error) {
     statistics[PARTICLES] = (double)brine_particles_count(&state->particles, &state->tiles);
     statistics[VOXELS] = brine_reduce_tiles(&state->tiles, BRINE_SUM, voxels_in, solver);
     statistics[CELLS] = (double)(state->tiles.count - 1) * BRINE_CELLS;
-    solver->exports[0] = (brine_export){"density", {((smoke *)solver)->change}, .is_density = true};
-    solver->export_count = 1;
     return isfinite(statistics[MASS]) ||
            brine_fail(error, "the solve has diverged: the smoke's mass is not finite");
-}
-
-static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
-    *reading = (brine_reading){&((const smoke *)solver)->density, false, 1};
-    return strcmp(name, "density") == 0;
 }
 
 static void release(brine_solver *solver) {
     free(((smoke *)solver)->plans);
 }
 
-const brine_solver_type SMOKE(solver) = {
+#define ALWAYS (BRINE_STARTING | BRINE_STEPPING)
+
+static const brine_phase phases[] = {
+    {"trace", smoke_trace, .writes = "speed", .when = ALWAYS},
+    {"effects", smoke_find_effects, "density crowd", "change births", .when = ALWAYS},
+    {"advect", smoke_advect, "change births density crowd", "particles emitted removed", .when = ALWAYS},
+    {"particles_to_grid", smoke_particles_to_grid, "particles", "density crowd", .when = ALWAYS, .timer = "splat"},
+    {"outputs", smoke_finish, "density crowd", "change births", .when = BRINE_FINISHING},
+    {0},
+};
+
+BRINE_ONCE brine_solver_type smoke_solver = {
+    BRINE_SOLVER(smoke),
     .name = "smoke",
     .version = 1,
-    .size = sizeof(smoke),
-    .statistics = (const char *const[]){"mass", "emitted", "removed", "particles", "voxels",
-                                        "cells", NULL},
-    .declare = declare,
-    .begin = begin,
-    .pace = pace,
-    .components = components,
-    .finish = finish,
-    .read = read_state,
+    .flags = BRINE_BARE_PARTICLES,
+    .gradient_inputs = 1 << SMOKE_COLLIDER,
+    .configure = configure,
+    .state = quantities,
+    .phases = phases,
+    .statistics = (const char *const[]){"mass", "emitted", "removed", "particles", "voxels", "cells", NULL},
+    .pace = smoke_pace,
     .release = release,
 };

@@ -3,7 +3,6 @@
  */
 #include "nodes/soap/soap.h"
 
-#include "engine/base/error.h"
 #include "engine/spatial/nearby.h"
 
 enum {
@@ -102,7 +101,7 @@ static bool search_tile(void *user, size_t tile, int worker, brine_error *error)
     return job.ok || brine_fail_memory(error);
 }
 
-bool SOAP(find_springs)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(soap_find_springs) {
     return brine_try_tiles(&solver->state.tiles, search_tile, solver, error);
 }
 
@@ -148,7 +147,7 @@ static void store_tile(void *user, size_t tile) {
     }
 }
 
-bool SOAP(remember)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(soap_remember) {
     soap *self = (soap *)solver;
     const brine_tiles *tiles = &solver->state.tiles;
     memset(self->memories, 0, self->index.near.count * sizeof *self->memories);

@@ -1,24 +1,10 @@
 /* What foam and scum share: taking bubbles in, finding them, and letting them go. */
 #include "nodes/soap/soap.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/builder.h"
+#include "engine/sparse/state.h"
 #include "engine/nodekit/sizes.h"
-#include "nodes/solver/outputs.h"
-
-const brine_node *SOAP(expand)(brine_builder *builder, const brine_node *node,
-                               const brine_solver_type *type) {
-    const brine_node *inputs[SOAP_INPUTS];
-    for (size_t i = 0; i < SOAP_NODE_INPUTS; i++)
-        inputs[i] = i < node->input_count ? node->inputs[i] : brine_make_number(builder, 0);
-    inputs[SOAP_WATER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_WATER], "velocity");
-    inputs[SOAP_COLLIDER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_COLLIDER], "velocity");
-    return BRINE_MAKE(builder, "stored_points",
-                      {.node = brine_make_simulation(builder, node, type, inputs, SOAP_INPUTS)});
-}
 
 bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error) {
-    solver->inputs[SOAP_WATER].has_gradient = solver->inputs[SOAP_COLLIDER].has_gradient = true;
     for (size_t input = SOAP_WATER; input < SOAP_INPUTS; input++)
         if (!brine_solver_open_at(solver, input, time, error))
             return false;
@@ -27,10 +13,9 @@ bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error) {
 
 /* ---- The first frame ---- */
 
-static bool add_columns(brine_state *state, const brine_geometry *points, size_t extra,
+static bool add_columns(brine_state *state, const brine_geometry *points,
                         brine_error *error) {
-    bool ok = brine_state_add_attribute(state, "radius", 1, error);
-    state->particles.width += extra;
+    bool ok = true;
     for (size_t i = 1; ok && i < points->attribute_count; i++) {
         const char *name = points->attributes[i].name;
         if (strcmp(name, "id") != 0 && strcmp(name, "velocity") != 0 && strcmp(name, "radius") != 0)
@@ -39,7 +24,7 @@ static bool add_columns(brine_state *state, const brine_geometry *points, size_t
     return ok;
 }
 
-bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_error *error) {
+bool SOAP(take_bubbles)(brine_solver *solver, double scale, brine_error *error) {
     if (!brine_solver_open(solver, SOAP_BUBBLES, NULL, NULL, error))
         return false;
     const brine_geometry *points = brine_solver_geometry(solver, SOAP_BUBBLES);
@@ -52,7 +37,7 @@ bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_
         return brine_fail(error, "every bubble's radius must be finite and above 0");
     solver->state.voxel = scale * radii.most;
     solver->state.numbers[SOAP_MEAN_RADIUS] = radii.mean;
-    return add_columns(&solver->state, points, extra, error) &&
+    return add_columns(&solver->state, points, error) &&
            brine_state_take_points(&solver->state, points, error) &&
            SOAP(open_inputs)(solver, solver->time, error);
 }
@@ -61,14 +46,14 @@ bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_
 
 bool SOAP(mark_inside)(const brine_probe *probe, size_t input) {
     const brine_bucket *bucket = &probe->solver->state.particles.buckets[probe->tile];
-    brine_spots spots;
+    brine_samples samples;
     float distances[BRINE_CELLS];
     for (size_t first = 0; soap_has(probe->solver, input) && first < bucket->count;
          first += BRINE_CELLS) {
-        brine_spots_of_particles(probe, first, bucket->count, &spots);
-        if (!brine_probe_floats(probe, input, &spots, distances))
+        brine_samples_of_particles(probe, first, bucket->count, &samples);
+        if (!brine_probe_floats(probe, input, &samples, distances))
             return false;
-        for (size_t i = 0; i < spots.count; i++)
+        for (size_t i = 0; i < samples.count; i++)
             if (distances[i] < 0)
                 brine_column(bucket, SOAP_RADIUS)[first + i] = 0;
     }

@@ -1,8 +1,6 @@
 /* Drops burst the bubbles that they pass through. */
 #include "nodes/soap/soap.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
 #include "engine/spatial/nearby.h"
 
 #define MOST_PIECES 1e4

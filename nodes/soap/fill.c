@@ -142,12 +142,13 @@ static brine_geometry *fill_leaf(const void *user, const brine_coordinate *leaf,
 typedef struct recipe {
     double spread, rest;
     uint64_t seed;
+    int64_t isa; /* as wide as the rest, since the struct is hashed */
 } recipe;
 
 static brine_resource relax(const void *user, brine_error *error) {
     const recipe *recipe = user;
     soap_block *block = malloc(sizeof *block);
-    if (block && SOAP(relax_block)(block, recipe->spread, recipe->rest, recipe->seed))
+    if (block && soap_relax_block((brine_isa)recipe->isa, block, recipe->spread, recipe->rest, recipe->seed))
         return (brine_resource){block, sizeof *block, free};
     free(block);
     brine_fail_memory(error);
@@ -158,7 +159,7 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     const brine_node *const *inputs = setup->node->inputs;
     const parameters *self = setup->node->parameters;
     recipe recipe = {isnan(self->spread) ? species[self->species].spread : self->spread, self->rest,
-                     (uint64_t)self->seed};
+                     (uint64_t)self->seed, brine_context_isa(setup->context)};
     brine_key key =
         brine_key_add(brine_key_add_text((brine_key){0}, "soap"), &recipe, sizeof recipe);
     packing packing = {self, brine_setup_share(setup, key, relax, &recipe, error), radius_of(self)};

@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 #include "nodes/soap/soap.h"
 
-#include "nodes/solver/outputs.h"
 
 #define FURTHEST 2.0 /* that neighbours should slip in a substep, in mean radii */
 
@@ -13,7 +12,7 @@ enum {
     BURST
 };
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     ((soap *)solver)->options = solver->parameters;
     return true;
 }
@@ -23,15 +22,15 @@ static bool clear_tile(void *solver, size_t tile, int worker, brine_error *error
     return SOAP(mark_inside)(&probe, SOAP_WATER) && SOAP(mark_inside)(&probe, SOAP_COLLIDER);
 }
 
-static bool begin(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(foam_begin) {
     const soap_parameters *options = solver->parameters;
-    return SOAP(take_bubbles)(solver, SOAP_SLOTS, brine_max(options->rest * options->snap, 1),
+    return SOAP(take_bubbles)(solver, brine_max(options->rest * options->snap, 1),
                               error) &&
            brine_try_tiles(&solver->state.tiles, clear_tile, solver, error) &&
            SOAP(settle)(solver, error);
 }
 
-static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+BRINE_PACE(foam_pace) {
     double speed = solver->state.numbers[SOAP_SLIP];
     if (!SOAP(closing_speed)(solver, &speed, error))
         return false;
@@ -39,7 +38,7 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     return true;
 }
 
-static bool settle(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(foam_settle) {
     soap *self = (soap *)solver;
     brine_state *state = &solver->state;
     double slip = 0;
@@ -54,7 +53,7 @@ static bool settle(brine_solver *solver, brine_error *error) {
     return SOAP(settle)(solver, error);
 }
 
-static bool burst(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(foam_burst) {
     return SOAP(burst)(solver, ((soap *)solver)->options->fragility, &solver->statistics[BURST],
                        error);
 }
@@ -72,28 +71,42 @@ static void release(brine_solver *solver) {
     SOAP(release_flat)((soap *)solver);
 }
 
+static const brine_quantity quantities[] = {
+    {BRINE_ATTRIBUTE("radius", SOAP_RADIUS, 1)},
+    {BRINE_COLUMNS("springs", SOAP_MEMORY, SOAP_SLOTS)},
+    {BRINE_NUMBERS_AT("slip", SOAP_SLIP, 1)},
+    {BRINE_NUMBERS_AT("mean_radius", SOAP_MEAN_RADIUS, 1)},
+    {0},
+};
+
+static const brine_phase phases[] = {
+    {"start", foam_begin, .writes = "particles mean_radius", .when = BRINE_STARTING},
+    {"flatten", soap_flatten, "particles", .timer = "sort"},
+    {"search", soap_find_springs},
+    {"sample", soap_find_touches, "particles"},
+    {"solve", soap_move, .writes = "particles"},
+    {"remember", soap_remember, .writes = "particles", .timer = "sort"},
+    {"settle", foam_settle, .writes = "particles slip", .timer = "sort"},
+    {"bursts", foam_burst, .writes = "particles"},
+    {"statistics", finish, "particles", .when = BRINE_FINISHING},
+    {0},
+};
+
 static const brine_solver_type solver_type = {
+    BRINE_SOLVER(soap),
     .name = "soap_foam",
     .version = 1,
-    .size = sizeof(soap),
+    .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
+    .configure = configure,
+    .state = quantities,
+    .phases = phases,
     .statistics = (const char *const[]){"bubbles", "springs", "snapped", "burst", NULL},
-    .declare = declare,
-    .begin = begin,
-    .pace = pace,
-    .components = (const brine_component[]){{"sort", SOAP(flatten)},
-                                            {"search", SOAP(find_springs)},
-                                            {"sample", SOAP(find_touches)},
-                                            {"solve", SOAP(move)},
-                                            {"sort", SOAP(remember)},
-                                            {"sort", settle},
-                                            {"bursts", burst},
-                                            {0}},
-    .finish = finish,
+    .pace = foam_pace,
     .release = release,
 };
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    return SOAP(expand)(builder, node, &solver_type);
+    return soap_expand(builder, node, &solver_type);
 }
 
 static const brine_input inputs[] = {
@@ -139,7 +152,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(soap_foam) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(soap_foam) = {
     .name = "soap_foam",
     .doc = "Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and "
            "bursts. Those that start inside the water or the collider are left out.",

@@ -2,8 +2,8 @@
  */
 #include "nodes/soap/soap.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "engine/base/memory.h"
+
 
 #define CLINGING 0.06F /* the radii by which a surface draws a bubble in, in a sweep */
 #define GRIP 2.0F      /* Coulomb's coefficient, which keeps a pile's foot from creeping */
@@ -54,7 +54,7 @@ static void divide_substep(soap *self) {
     self->damping = (float)(options->damping * share);
 }
 
-bool SOAP(flatten)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(soap_flatten) {
     soap *self = (soap *)solver;
     divide_substep(self);
     if (!SOAP(open_inputs)(solver, solver->time, error) ||
@@ -190,7 +190,7 @@ static void collide_tile(void *user, size_t tile) {
 
 /* Tiles that run together are a tile apart, which is over twice the longest spring. Sweeps that
  * went only one way would feed vibrations when over-relaxed. */
-bool SOAP(move)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(soap_move) {
     const soap *self = (const soap *)solver;
     const brine_tiles *tiles = &solver->state.tiles;
     for (int step = self->steps; step-- > 0;) {

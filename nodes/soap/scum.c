@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 #include "nodes/soap/soap.h"
 
-#include "nodes/solver/outputs.h"
 
 #define SCALE 8.0 /* of a voxel, in radii: they lie in a sheet, so a tile holds few */
 
@@ -16,27 +15,23 @@ typedef struct parameters {
     double fragility;
 } parameters;
 
-static bool declare(brine_solver *solver, brine_error *error) {
-    return true;
-}
-
 /* ---- Moving, by Heun's rule ---- */
 
-static void step_by(brine_spots *spots, brine_triples velocity, double seconds) {
+static void step_by(brine_samples *samples, brine_triples velocity, double seconds) {
     for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < spots->count; i++)
-            spots->at[axis][i] += seconds * velocity[axis][i];
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[axis][i] += seconds * velocity[axis][i];
 }
 
-static bool leave_collider(const brine_probe *probe, brine_spots *spots, const float *radii) {
+static bool leave_collider(const brine_probe *probe, brine_samples *samples, const float *radii) {
     brine_contact contact;
     if (!soap_has(probe->solver, SOAP_COLLIDER))
         return true;
-    if (!brine_probe_contact(probe, SOAP_COLLIDER, spots, &contact))
+    if (!brine_probe_contact(probe, SOAP_COLLIDER, samples, &contact))
         return false;
     for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < spots->count; i++)
-            spots->at[axis][i] +=
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[axis][i] +=
                 fmaxf(radii[i] - contact.distance[i], 0) * contact.normal[axis][i];
     return true;
 }
@@ -45,27 +40,27 @@ static bool leave_collider(const brine_probe *probe, brine_spots *spots, const f
 static bool move_group(const brine_probe *probe, const brine_bucket *bucket, size_t first) {
     float *radii = brine_column(bucket, SOAP_RADIUS) + first;
     double step = probe->solver->step;
-    brine_spots spots;
+    brine_samples samples;
     brine_triples before, after;
     brine_contact landing;
-    brine_spots_of_particles(probe, first, bucket->count, &spots);
-    size_t bytes = spots.count * sizeof(float);
+    brine_samples_of_particles(probe, first, bucket->count, &samples);
+    size_t bytes = samples.count * sizeof(float);
     for (size_t axis = 0; axis < 3; axis++)
         memcpy(before[axis], brine_column(bucket, BRINE_VELOCITY + axis) + first, bytes);
-    step_by(&spots, before, step);
-    if (!brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &spots, after))
+    step_by(&samples, before, step);
+    if (!brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &samples, after))
         return false;
-    step_by(&spots, before, -step / 2);
-    step_by(&spots, after, step / 2);
-    if (!leave_collider(probe, &spots, radii) ||
-        !brine_probe_landing(probe, SOAP_WATER, &spots, radii, &landing) ||
-        !brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &spots, after))
+    step_by(&samples, before, -step / 2);
+    step_by(&samples, after, step / 2);
+    if (!leave_collider(probe, &samples, radii) ||
+        !brine_probe_landing(probe, SOAP_WATER, &samples, radii, &landing) ||
+        !brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &samples, after))
         return false;
     for (size_t axis = 0; axis < 3; axis++)
         memcpy(brine_column(bucket, BRINE_VELOCITY + axis) + first, after[axis], bytes);
-    for (size_t i = 0; i < spots.count; i++)
+    for (size_t i = 0; i < samples.count; i++)
         radii[i] = isnan(landing.distance[i]) ? 0 : radii[i];
-    brine_spots_to_particles(probe, first, &spots, SOAP_RADIUS);
+    brine_samples_to_particles(probe, first, &samples, SOAP_RADIUS);
     return true;
 }
 
@@ -82,7 +77,7 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
     return true;
 }
 
-static bool move(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(scum_move) {
     return SOAP(open_inputs)(solver, solver->time, error) &&
            brine_try_tiles(&solver->state.tiles, move_tile, solver, error) &&
            SOAP(settle)(solver, error);
@@ -90,11 +85,11 @@ static bool move(brine_solver *solver, brine_error *error) {
 
 /* ---- The solver ---- */
 
-static bool begin(brine_solver *solver, brine_error *error) {
-    return SOAP(take_bubbles)(solver, 0, SCALE, error) && move(solver, error);
+BRINE_PHASE(scum_begin) {
+    return SOAP(take_bubbles)(solver, SCALE, error);
 }
 
-static bool burst(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(scum_burst) {
     return SOAP(burst)(solver, ((const parameters *)solver->parameters)->fragility,
                        &solver->statistics[BURST], error);
 }
@@ -106,18 +101,27 @@ static bool finish(brine_solver *solver, brine_error *error) {
 }
 
 static const brine_solver_type solver_type = {
+    BRINE_SOLVER(brine_solver),
     .name = "soap_scum",
     .version = 1,
-    .size = sizeof(brine_solver),
+    .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
+    .state = (const brine_quantity[]){
+        {BRINE_ATTRIBUTE("radius", SOAP_RADIUS, 1)},
+        {BRINE_NUMBERS_AT("mean_radius", SOAP_MEAN_RADIUS, 1)},
+        {0},
+    },
+    .phases = (const brine_phase[]){
+        {"start", scum_begin, .writes = "particles mean_radius", .when = BRINE_STARTING},
+        {"move", scum_move, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING},
+        {"bursts", scum_burst, .writes = "particles"},
+        {"statistics", finish, "particles", .when = BRINE_FINISHING},
+        {0},
+    },
     .statistics = (const char *const[]){"bubbles", "burst", NULL},
-    .declare = declare,
-    .begin = begin,
-    .components = (const brine_component[]){{"move", move}, {"bursts", burst}, {0}},
-    .finish = finish,
 };
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    return SOAP(expand)(builder, node, &solver_type);
+    return soap_expand(builder, node, &solver_type);
 }
 
 static const brine_parameter all_parameters[] = {
@@ -126,7 +130,7 @@ static const brine_parameter all_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(soap_scum) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(soap_scum) = {
     .name = "soap_scum",
     .doc = "Simulates a layer of tiny bubbles, which stay on the water's surface and go with its "
            "flow.",

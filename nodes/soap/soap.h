@@ -4,8 +4,8 @@
  * Lengths are in voxels, which are sized from the largest bubble. */
 #pragma once
 
-#include "engine/solve/spots.h"
-#include "engine/solve/stencil.h"
+#include "brine_solver.h"
+#include "brine_stencil.h"
 #include "engine/spatial/neighbours.h"
 #include "nodes/soap/springs.h"
 
@@ -37,9 +37,9 @@ static inline bool soap_has(const brine_solver *solver, size_t input) {
 }
 
 bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error);
-/* Makes the first frame's particles, with `extra` columns after their radius, and then their other
- * attributes. A voxel is `scale` of the largest radius. */
-bool SOAP(take_bubbles)(brine_solver *solver, size_t extra, double scale, brine_error *error);
+/* Makes the first frame's particles, with the bubbles' other attributes after the solver's own
+ * columns. A voxel is `scale` of the largest radius. */
+bool SOAP(take_bubbles)(brine_solver *solver, double scale, brine_error *error);
 /* Marks those whose centres are inside a surface. */
 bool SOAP(mark_inside)(const brine_probe *probe, size_t input);
 /* Removes those that are marked or in the sink, and puts the rest in their tiles. */
@@ -79,8 +79,15 @@ void SOAP(index_release)(soap_index *index);
 /* clang-format on */
 
 /* For `expand`. */
-const brine_node *SOAP(expand)(brine_builder *builder, const brine_node *node,
-                               const brine_solver_type *type);
+static inline const brine_node *soap_expand(brine_builder *builder, const brine_node *node,
+                               const brine_solver_type *type) {
+    const brine_node *inputs[SOAP_INPUTS];
+    for (size_t i = 0; i < SOAP_NODE_INPUTS; i++)
+        inputs[i] = i < node->input_count ? node->inputs[i] : brine_make_number(builder, 0);
+    inputs[SOAP_WATER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_WATER], "velocity");
+    inputs[SOAP_COLLIDER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_COLLIDER], "velocity");
+    return brine_make_stored_points(builder, brine_make_simulation(builder, node, type, inputs, SOAP_INPUTS), 0);
+}
 
 /* ---- Foam ---- */
 
@@ -148,8 +155,8 @@ static inline float soap_dot(vquad a, vquad b) {
     return parts[0] + parts[1] + parts[2];
 }
 
-brine_solver_action SOAP(flatten), SOAP(find_springs), SOAP(find_touches), SOAP(move),
-    SOAP(remember);
+brine_solver_action soap_flatten, soap_find_springs, soap_find_touches, soap_move,
+    soap_remember;
 /* The greatest speed, in m/s, between a surface and bubbles that may meet it in this frame. */
 bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error);
 void SOAP(release_flat)(soap *self);

@@ -2,7 +2,7 @@
 
 #include "brine_node.h"
 #include "engine/base/memory.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #define PACKING 0.66 /* of spheres with the rest lengths: a random pile has just jammed */
 #define SKIN 0.6F    /* beyond contact, within which pairs are listed */
@@ -95,7 +95,7 @@ static void scale_block(soap_block *block, float factor) {
     }
 }
 
-bool SOAP(relax_block)(soap_block *block, double spread, double rest, uint64_t seed) {
+BRINE_DISPATCHED(bool, soap_relax_block, (brine_isa isa, soap_block *block, double spread, double rest, uint64_t seed), (isa, block, spread, rest, seed), isa) {
     pairs near = {0};
     bool ok = true;
     strew(block, spread, rest, seed);

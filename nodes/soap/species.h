@@ -16,4 +16,4 @@ typedef struct soap_block {
 
 /* The logarithms of the radii are Gaussian, with a deviation of `spread`, cut off at twice that.
  * False if out of memory. */
-bool SOAP(relax_block)(soap_block *block, double spread, double rest, uint64_t seed);
+bool soap_relax_block(brine_isa isa, soap_block *block, double spread, double rest, uint64_t seed);

@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "brine_simd.h"
+#include "brine_kernel.h"
 
-#define SOAP(name) BRINE_ISA(brine_soap_##name)
+#define SOAP(name) BRINE_ISA(soap_##name)
 
 #define SOAP_USUAL_REST 0.8
 #define SOAP_TENSION                                                                               \

@@ -1,7 +1,6 @@
 /* The forces on bubbles, and the surfaces that they may touch in a substep. */
 #include "nodes/soap/soap.h"
 
-#include "engine/base/error.h"
 
 #define FREEBOARD 0.3F /* of a floating bubble's centre, in radii */
 #define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
@@ -17,7 +16,7 @@ typedef struct group {
     brine_probe probe;
     const brine_bucket *bucket;
     size_t first;
-    brine_spots spots;
+    brine_samples samples;
 } group;
 
 static vquad vector_at(const brine_bucket *bucket, size_t column, size_t i) {
@@ -37,11 +36,11 @@ static bool find_kicks(const group *group) {
     float carried = (float)(-expm1(-decay) * scale);
     float pushed = (float)(self->step * (decay > 0 ? carried / decay : scale));
     brine_triples force, wind;
-    if (!brine_probe_vectors(&group->probe, SOAP_FORCE, &group->spots, force) ||
-        !brine_probe_vectors(&group->probe, SOAP_WIND, &group->spots, wind))
+    if (!brine_probe_vectors(&group->probe, SOAP_FORCE, &group->samples, force) ||
+        !brine_probe_vectors(&group->probe, SOAP_WIND, &group->samples, wind))
         return false;
     vquad weight = {(float)gravity[0], (float)gravity[1], (float)gravity[2]};
-    for (size_t i = 0; i < group->spots.count; i++)
+    for (size_t i = 0; i < group->samples.count; i++)
         self->kicks[self->index.starts[group->probe.tile] + group->first + i] =
             (triple_at(force, i) + weight) * pushed + triple_at(wind, i) * carried;
     return true;
@@ -71,12 +70,12 @@ static bool find_touches(const group *group, size_t surface, size_t motion, floa
     brine_contact contact;
     brine_triples velocity;
     if (!soap_has(&self->solver, surface) ||
-        brine_probe_range(probe, surface, &group->spots).low > (2 + MARGIN) * self->index.widest)
+        brine_probe_range(probe, surface, &group->samples).low > (2 + MARGIN) * self->index.widest)
         return true;
-    if (!brine_probe_contact(probe, surface, &group->spots, &contact) ||
-        !brine_probe_vectors(probe, motion, &group->spots, velocity))
+    if (!brine_probe_contact(probe, surface, &group->samples, &contact) ||
+        !brine_probe_vectors(probe, motion, &group->samples, velocity))
         return false;
-    for (size_t i = 0; i < group->spots.count; i++) {
+    for (size_t i = 0; i < group->samples.count; i++) {
         float radius = brine_column(group->bucket, SOAP_RADIUS)[group->first + i] * per_voxel;
         soap_touch touch = {triple_at(contact.normal, i), triple_at(velocity, i) * per_voxel,
                             .radius = radius, .rest = rest * radius,
@@ -93,10 +92,10 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     group group = {
         self, {&self->solver, tile, worker, error}, &self->solver.state.particles.buckets[tile]};
     for (; group.first < group.bucket->count; group.first += BRINE_CELLS) {
-        brine_spots_of_particles(&group.probe, group.first, group.bucket->count, &group.spots);
+        brine_samples_of_particles(&group.probe, group.first, group.bucket->count, &group.samples);
         for (size_t axis = 0; axis < 3; axis++)
-            for (size_t i = 0; i < group.spots.count; i++)
-                group.spots.at[axis][i] +=
+            for (size_t i = 0; i < group.samples.count; i++)
+                group.samples.at[axis][i] +=
                     self->solver.step *
                     brine_column(group.bucket, BRINE_VELOCITY + axis)[group.first + i];
         if (!find_kicks(&group) ||
@@ -108,13 +107,13 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     return true;
 }
 
-bool SOAP(find_touches)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(soap_find_touches) {
     return brine_try_tiles(&solver->state.tiles, sample_tile, solver, error);
 }
 
 /* ---- Looking ahead, from a few of each tile's bubbles ---- */
 
-static bool raise_to_closing(const brine_probe *probe, const brine_spots *spots, size_t stride,
+static bool raise_to_closing(const brine_probe *probe, const brine_samples *samples, size_t stride,
                              size_t surface, size_t motion) {
     const brine_solver *solver = probe->solver;
     const brine_bucket *bucket = &solver->state.particles.buckets[probe->tile];
@@ -124,10 +123,10 @@ static bool raise_to_closing(const brine_probe *probe, const brine_spots *spots,
     brine_triples velocity;
     if (!soap_has(solver, surface))
         return true;
-    if (!brine_probe_floats(probe, surface, spots, distances) ||
-        !brine_probe_vectors(probe, motion, spots, velocity))
+    if (!brine_probe_floats(probe, surface, samples, distances) ||
+        !brine_probe_vectors(probe, motion, samples, velocity))
         return false;
-    for (size_t i = 0; i < spots->count; i++) {
+    for (size_t i = 0; i < samples->count; i++) {
         vquad slip = triple_at(velocity, i) - vector_at(bucket, BRINE_VELOCITY, i * stride);
         double speed = sqrtf(soap_dot(slip, slip));
         if (distances[i] < speed * left + 2 * solver->state.voxel)
@@ -141,14 +140,14 @@ static bool look_from_tile(void *user, size_t tile, int worker, brine_error *err
     const brine_bucket *bucket = &solver->state.particles.buckets[tile];
     brine_probe probe = {solver, tile, worker, error};
     size_t stride = bucket->count / LOOKOUTS + 1;
-    brine_spots spots = {(bucket->count + stride - 1) / stride};
+    brine_samples samples = {(bucket->count + stride - 1) / stride};
     for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < spots.count; i++)
-            spots.at[axis][i] = brine_state_coordinate(
+        for (size_t i = 0; i < samples.count; i++)
+            samples.at[axis][i] = brine_state_coordinate(
                 &solver->state, tile, axis, brine_column(bucket, (size_t)axis)[i * stride]);
     solver->state.tiles.tallies[tile] = 0;
-    return raise_to_closing(&probe, &spots, stride, SOAP_WATER, SOAP_WATER_VELOCITY) &&
-           raise_to_closing(&probe, &spots, stride, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY);
+    return raise_to_closing(&probe, &samples, stride, SOAP_WATER, SOAP_WATER_VELOCITY) &&
+           raise_to_closing(&probe, &samples, stride, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY);
 }
 
 bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error) {

@@ -1,8 +1,10 @@
 /* A rigid body afloat. It is cut into small boxes, each of which the water lifts and drags as far
  * as it is submerged. The water does not feel it. */
-#include "nodes/solver/outputs.h"
+#include "brine_kernel.h"
+#include "brine_solver.h"
 
-#include "engine/base/error.h"
+#include "engine/base/affine.h"
+#include "engine/nodekit/grid_field.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/share.h"
 
@@ -44,9 +46,6 @@ typedef struct body {
     double rest[3], volume, mass, thinnest;
     brine_affine ease; /* the inverse of its inertia, at rest */
 } body;
-
-/* The attributes of its one particle, after the velocity. */
-static const char *const vector_names[] = {"axis_x", "axis_y", "axis_z", "spin", "rest"};
 
 /* ---- Cutting it up ---- */
 
@@ -128,12 +127,9 @@ static void weigh(body *self) {
     brine_affine_invert(&inertia, &self->ease);
 }
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     const parameters *options = solver->parameters;
     solver->time = (options->start - options->preroll - 1) / solver->setup.fps;
-    for (size_t i = 0; i < BRINE_COUNT_OF(vector_names); i++)
-        if (!brine_state_add_attribute(&solver->state, vector_names[i], 3, error))
-            return false;
     if (!brine_solver_open(solver, SHAPE, NULL, NULL, error) || !cut((body *)solver, error))
         return false;
     weigh((body *)solver);
@@ -370,18 +366,33 @@ static bool finish(brine_solver *solver, brine_error *error) {
     return place_particle(self, &pose, error);
 }
 
+/* Its one particle shows the motion to other nodes. */
+static const brine_quantity quantities[] = {
+    {BRINE_NUMBERS_AT("motion", 0, sizeof(motion) / sizeof(double))},
+    {BRINE_ATTRIBUTE("axis_x", BRINE_NEXT_COLUMN, 3)},
+    {BRINE_ATTRIBUTE("axis_y", BRINE_NEXT_COLUMN, 3)},
+    {BRINE_ATTRIBUTE("axis_z", BRINE_NEXT_COLUMN, 3)},
+    {BRINE_ATTRIBUTE("spin", BRINE_NEXT_COLUMN, 3)},
+    {BRINE_ATTRIBUTE("rest", BRINE_NEXT_COLUMN, 3)},
+    {0},
+};
+
+static const brine_phase phases[] = {
+    {"start", begin, .writes = "motion", .when = BRINE_STARTING},
+    {"float", step, .writes = "motion"},
+    {"outputs", finish, "motion", "particles", .when = BRINE_FINISHING},
+    {0},
+};
+
 static const brine_solver_type solver_type = {
+    BRINE_SOLVER(body),
     .name = "buoyancy",
     .version = 1,
-    .size = sizeof(body),
-    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x",
-                                        "rotate_y", "rotate_z", "pivot_x", "pivot_y", "pivot_z",
-                                        "displaced_volume", NULL},
-    .declare = declare,
-    .begin = begin,
+    .configure = configure,
+    .state = quantities,
+    .phases = phases,
+    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x", "rotate_y", "rotate_z", "pivot_x", "pivot_y", "pivot_z", "displaced_volume", NULL},
     .pace = pace,
-    .components = (const brine_component[]){{"float", step}, {0}},
-    .finish = finish,
 };
 
 /* ---- The node ---- */

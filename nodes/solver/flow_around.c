@@ -1,12 +1,12 @@
 /* A flow plus the potential flow that takes it round a collider. It has no memory, so it is solved
  * when a snapshot is made, on a solver's tiles but with no frames. */
-#include "nodes/solver/outputs.h"
+#include "engine/sim/solver.h"
+#include "engine/nodekit/grid_field.h"
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "engine/solve/probe.h"
-#include "engine/solve/projection.h"
-#include "engine/solve/search.h"
+#include "brine_solver.h"
+#include "brine_linear.h"
 
 #define USUAL_REACH 24 /* voxels */
 #define FADED 0.3F     /* the outer share of the reach, across which the change fades */
@@ -24,42 +24,36 @@ typedef struct parameters {
     double reach;
 } parameters;
 
-typedef struct detour {
+typedef struct potential_flow {
     brine_solver solver;
     float reach; /* voxels */
-    float *room, *source, *potential, *change[3], *work[BRINE_PROJECTION_WORK];
-} detour;
+    float *room, *source, *potential, *change[3], *result[3];
+    struct {
+        float *own[3];      /* the flow */
+        float *relative[3]; /* the same, past the collider */
+        float *depth;
+    } given;
+    brine_poisson_arrays system;
+} potential_flow;
 
-/* Until the solve, the work arrays hold these. */
-enum {
-    OWN = 0,
-    RELATIVE = 3,
-    DEPTH = 6
-};
-
-static bool declare(brine_solver *solver, brine_error *error) {
-    detour *self = (detour *)solver;
+static bool configure(brine_solver *solver, brine_error *error) {
+    potential_flow *self = (potential_flow *)solver;
     const parameters *options = solver->parameters;
     brine_state *state = &solver->state;
     state->voxel = options->voxel;
     self->reach =
         isnan(options->reach) ? USUAL_REACH : (float)brine_max(options->reach / state->voxel, 4);
-    brine_state_add_quantities(state, &self->room, 1, NAN, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->source, 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, &self->potential, 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, self->change, 3, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(state, self->work, BRINE_PROJECTION_WORK, 0, BRINE_SCRATCH);
     return true;
 }
 
 static bool is_within_reach(const void *user, const brine_box *box) {
-    const detour *self = user;
+    const potential_flow *self = user;
     brine_interval range = brine_solver_range(&self->solver, COLLIDER, 0, box);
     double voxel = self->solver.state.voxel;
     return range.low < self->reach * voxel && range.high > -3 * voxel;
 }
 
-static bool lay_tiles(detour *self, brine_error *error) {
+static bool lay_tiles(potential_flow *self, brine_error *error) {
     brine_places wanted = {0};
     brine_tile_search search = {.box = brine_solver_loose_bounds(&self->solver, COLLIDER, COLLIDER),
                                 .margin = self->reach,
@@ -74,17 +68,17 @@ static bool lay_tiles(detour *self, brine_error *error) {
 }
 
 static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
-    const detour *self = user;
+    const potential_flow *self = user;
     brine_probe probe = {&self->solver, tile, worker, error};
     float *own[3], *relative[3];
     for (int axis = 0; axis < 3; axis++) {
-        own[axis] = brine_cells_of(self->work[OWN + axis], tile);
-        relative[axis] = brine_cells_of(self->work[RELATIVE + axis], tile);
+        own[axis] = brine_cells_of(self->given.own[axis], tile);
+        relative[axis] = brine_cells_of(self->given.relative[axis], tile);
     }
     if (!brine_probe_distance(&probe, COLLIDER, BRINE_CENTRE, self->reach,
                               brine_cells_of(self->room, tile)) ||
         !brine_probe_distance(&probe, WATER, BRINE_CENTRE, 3,
-                              brine_cells_of(self->work[DEPTH], tile)) ||
+                              brine_cells_of(self->given.depth, tile)) ||
         !brine_probe_coarsely(&probe, FLOW, own) || !brine_probe_coarsely(&probe, MOTION, relative))
         return false;
     for (int axis = 0; axis < 3; axis++)
@@ -95,29 +89,31 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 
 /* What the collider blocks, and under water what the flow itself makes. */
 static void find_source(void *user, size_t tile) {
-    const detour *self = user;
+    const potential_flow *self = user;
     const brine_tiles *tiles = &self->solver.state.tiles;
-    brine_star room = brine_star_of(tiles, self->room, tile), flows[DEPTH];
-    for (int i = 0; i < DEPTH; i++)
-        flows[i] = brine_star_of(tiles, self->work[i], tile);
+    brine_star room = brine_star_of(tiles, self->room, tile), own[3], relative[3];
+    for (int axis = 0; axis < 3; axis++) {
+        own[axis] = brine_star_of(tiles, self->given.own[axis], tile);
+        relative[axis] = brine_star_of(tiles, self->given.relative[axis], tile);
+    }
     BRINE_EACH_VECTOR (i, BRINE_CELLS) {
         vfloat open = vclamp(0.5F + vload(room.own + i), 0, 1), spreading = {0};
-        vfloat wet = vclamp(-0.5F - vload(brine_cells_of(self->work[DEPTH], tile) + i), 0, 1);
+        vfloat wet = vclamp(-0.5F - vload(brine_cells_of(self->given.depth, tile) + i), 0, 1);
         BRINE_EACH_AXIS (axis)
-            spreading += vbetween(&flows[OWN + axis], i, axis, 1) -
-                         vbetween(&flows[OWN + axis], i, axis, -1);
+            spreading += vbetween(&own[axis], i, axis, 1) -
+                         vbetween(&own[axis], i, axis, -1);
         vstore(brine_cells_of(self->source, tile) + i,
-               vblocked(&room, flows + RELATIVE, i) + wet * open * spreading);
+               vblocked(&room, relative, i) + wet * open * spreading);
     }
 }
 
 static void centre_and_fade(void *user, size_t tile) {
-    const detour *self = user;
+    const potential_flow *self = user;
     BRINE_EACH_AXIS (axis) {
         brine_star faces = brine_star_of(&self->solver.state.tiles, self->change[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS) {
             vfloat left = 1.0F - vload(brine_cells_of(self->room, tile) + i) / self->reach;
-            vstore(brine_cells_of(self->work[axis], tile) + i,
+            vstore(brine_cells_of(self->result[axis], tile) + i,
                    vdual_smoothstep(vdual_constant(left / FADED)).value *
                        vknown_or(vbetween(&faces, i, axis, 1), vsplat(0)));
         }
@@ -125,30 +121,64 @@ static void centre_and_fade(void *user, size_t tile) {
 }
 
 static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
-    memcpy(voxels, brine_cells_of(((const detour *)user)->work[component], leaf + 1),
+    memcpy(voxels, brine_cells_of(((const potential_flow *)user)->result[component], leaf + 1),
            BRINE_CELLS * sizeof *voxels);
 }
 
-static bool solve(detour *self, brine_error *error) {
-    const brine_state *state = &self->solver.state;
-    int iterations = 0;
-    if (!lay_tiles(self, error) || !brine_try_tiles(&state->tiles, sample_tile, self, error))
+BRINE_PHASE(flow_find_source) {
+    if (!lay_tiles((potential_flow *)solver, error) || !brine_try_tiles(&solver->state.tiles, sample_tile, solver, error))
         return false;
-    brine_each_tile(&state->tiles, find_source, self);
-    brine_projection projection = {state,           self->room, self->change, self->source,
-                                   self->potential, self->work, 1e-4};
-    if (!BRINE_ISA(brine_project)(&projection, &iterations, error))
-        return false;
-    BRINE_ISA(brine_extend_over_closed)(&projection, 0.3F, 3);
-    brine_each_tile(&state->tiles, centre_and_fade, self);
+    brine_each_tile(&solver->state.tiles, find_source, solver);
     return true;
 }
 
+static void clear_tile(void *user, size_t tile) {
+    const potential_flow *self = user;
+    brine_cells_fill(self->potential, tile, 0);
+    for (int axis = 0; axis < 3; axis++)
+        brine_cells_fill(self->change[axis], tile, 0);
+}
+
+static bool project(brine_solver *solver, brine_error *error) {
+    potential_flow *self = (potential_flow *)solver;
+    brine_projection projection = {&solver->state, self->room, self->change, self->source, self->potential, &self->system, 1e-4};
+    brine_each_tile(&solver->state.tiles, clear_tile, self);
+    if (!brine_project(&projection, &(int){0}, error))
+        return false;
+    brine_extrapolate_over_closed(&projection, 0.3F, 3);
+    return true;
+}
+
+BRINE_PHASE(flow_fade) {
+    brine_each_tile(&solver->state.tiles, centre_and_fade, solver);
+    return true;
+}
+
+#define TEMPORARY(member, site) BRINE_GRID(potential_flow, member, site), .lifetime = BRINE_PHASES
+
+static const brine_quantity quantities[] = {
+    {TEMPORARY(room, BRINE_CENTRE), .background = NAN},
+    {TEMPORARY(given, BRINE_CENTRE)},
+    {TEMPORARY(source, BRINE_CENTRE)},
+    {TEMPORARY(system, BRINE_CENTRE)},
+    {TEMPORARY(potential, BRINE_CENTRE)},
+    {TEMPORARY(change, BRINE_STAGGERED)},
+    {TEMPORARY(result, BRINE_CENTRE)},
+    {0},
+};
+
+static const brine_phase phases[] = {
+    {"source", flow_find_source, NULL, "room given source", .when = BRINE_STARTING},
+    {"project", project, "room source", "system potential change", .when = BRINE_STARTING},
+    {"fade", flow_fade, "room change", "result", .when = BRINE_STARTING},
+    {0},
+};
+
 static bool make_grid(const void *user, brine_loaded_grid *grid, double *voxel,
                       brine_error *error) {
-    detour *self = (detour *)user;
+    potential_flow *self = (potential_flow *)user;
     const brine_tiles *tiles = &self->solver.state.tiles;
-    bool ok = solve(self, error);
+    bool ok = brine_solver_run(&self->solver, BRINE_STARTING, error);
     for (int c = 0; ok && c < 3; c++)
         ok = brine_volume_build(grid->pyramids[c].levels, tiles->context,
                                 &(brine_leaves){.places = tiles->places + 1,
@@ -166,26 +196,25 @@ typedef struct order {
     const void *state;
 } order;
 
-static bool prepare_on(brine_team *team, void *user, brine_error *error) {
-    static const brine_solver_type type = {"flow_around", .size = sizeof(detour),
-                                           .declare = declare};
+static bool prepare_on(brine_communicator *ranks, void *user, brine_error *error) {
+    static const brine_solver_type type = {BRINE_SOLVER(potential_flow), "flow_around", .configure = configure, .state = quantities, .phases = phases};
     order *job = user;
     brine_solver *solver = NULL;
     brine_key key = {{0}};
     bool ok = brine_solver_create(&solver, &(brine_simulation){&type, job->setup->node->parameters},
-                                  job->setup, team, error);
+                                  job->setup, ranks, error);
     for (size_t input = 0; ok && input < INPUTS; input++) {
         ok = brine_solver_open_at(solver, input, job->setup->time, error);
-        key = brine_key_add(key, &solver->inputs[input].fields.key, sizeof key);
+        key = brine_key_add(key, &solver->core->inputs[input].fields.key, sizeof key);
     }
     job->state = ok ? brine_prepare_made_grid(job->setup, key, make_grid, solver, error) : NULL;
     brine_solver_destroy(solver);
     return job->state;
 }
 
-BRINE_SETUP_KERNEL(void, prepare_flow_around) {
+static const void *prepare(const brine_setup *setup, brine_error *error) {
     order job = {setup};
-    return brine_team_run(1, prepare_on, &job, error) ? job.state : NULL;
+    return brine_run_ranks(1, prepare_on, &job, error) ? job.state : NULL;
 }
 
 /* ---- The nodes ---- */
@@ -202,7 +231,7 @@ static const brine_parameter all_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(flow_change) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(flow_change) = {
     .name = "flow_change",
     .doc = "What flow_around adds to its flow.",
     .example = EXAMPLE,
@@ -212,7 +241,7 @@ const brine_node_type BRINE_TYPE(flow_change) = {
                                      BRINE_UNSAMPLED | BRINE_REPEATS},
                                     {0}},
     .parameters = {sizeof(parameters), all_parameters},
-    .prepare = prepare_flow_around,
+    .prepare = prepare,
     .range = brine_range_grid,
     .evaluate = brine_evaluate_grid,
 };
@@ -234,7 +263,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     return is_surface ? brine_make_with_velocity(builder, given, flow) : flow;
 }
 
-const brine_node_type BRINE_TYPE(flow_around) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(flow_around) = {
     .name = "flow_around",
     .doc = "Makes a flow go round a collider, with no divergence near it. It needs no simulation: "
            "any time is worked out on its own.",

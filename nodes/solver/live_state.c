@@ -3,15 +3,16 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/names.h"
-#include "engine/solve/solver.h"
+#include "engine/sim/solver.h"
 
 typedef struct named {
     const char *name;
 } named;
 
 typedef struct state {
-    const brine_state *solver;
-    brine_reading reading;
+    const brine_solver *solver;
+    const brine_binding *binding;
+    float factor;
 } state;
 
 static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
@@ -27,12 +28,18 @@ static brine_resource token(const void *user, brine_error *error) {
     return (brine_resource){(void *)user, 0, keep, true};
 }
 
-static bool find_reading(state *state, const brine_solver *reader, const char *name) {
-    for (const brine_solver *solver = reader->leader ? reader->leader : reader; solver;
-         solver = solver->next) {
-        state->solver = &solver->state;
-        if (solver->type->read && solver->type->read(solver, name, &state->reading))
-            return true;
+/* `has_any` tells whether any of the solvers' quantities can be read. */
+static bool find_binding(state *state, const brine_solver *reader, const char *name, bool *has_any) {
+    for (const brine_solver *solver = reader->leader ? reader->leader : reader; solver; solver = solver->next) {
+        for (size_t i = 0; i < solver->core->binding_count; i++) {
+            const brine_binding *binding = &solver->core->bindings[i];
+            const brine_quantity *row = binding->row;
+            *has_any |= row->live != NULL;
+            if (binding->exists && row->live && strcmp(row->live, name) == 0) {
+                *state = (struct state){solver, binding, row->to_si ? row->to_si(solver) : 1};
+                return true;
+            }
+        }
     }
     return false;
 }
@@ -49,15 +56,16 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         brine_fail(error, "it has a value only in the inputs of a solver");
         return NULL;
     }
-    if (!find_reading(state, solver, name)) {
+    bool has_any = false;
+    if (!find_binding(state, solver, name, &has_any)) {
         brine_fail(error, "the solver '%s' has no state '%s'%s",
                    (solver->leader ? solver->leader : solver)->type->name, name,
-                   solver->type->read ? "" : ", only particles: use b.attribute");
+                   has_any ? "" : ", only particles: use b.attribute");
         return NULL;
     }
-    int moment[] = {solver->substep, solver->leader != NULL, solver->state.tiles.team->rank,
-                    solver->state.tiles.team->size};
-    return brine_setup_share(setup, brine_key_add(solver->key, moment, sizeof moment), token, name,
+    int moment[] = {solver->substep, solver->leader != NULL, solver->state.tiles.ranks->rank,
+                    solver->state.tiles.ranks->size};
+    return brine_setup_share(setup, brine_key_add(solver->core->key, moment, sizeof moment), token, name,
                              error)
                ? state
                : NULL;
@@ -74,22 +82,25 @@ static inline float cell_value(finder *finder, int component, brine_coordinate c
     const state *state = finder->state;
     brine_coordinate place = brine_coordinate_coarsen(cell, 3);
     if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z)
-        *finder = (struct finder){state, place, brine_tiles_find(&state->solver->tiles, place)};
+        *finder = (struct finder){state, place, brine_tiles_find(&state->solver->state.tiles, place)};
     float value =
         finder->tile
-            ? brine_cells_of(state->reading.cells[component],
+            ? brine_cells_of(brine_bound_cells(state->solver, state->binding, component),
                              finder->tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
             : NAN;
-    return isnan(value) ? state->reading.otherwise : value;
+    return isnan(value) ? state->binding->row->unknown : value;
 }
 
 static float interpolate(finder *finder, int component, const double position[3]) {
     const state *state = finder->state;
+    const brine_quantity *row = state->binding->row;
+    if (row->site == BRINE_GLOBAL)
+        return (float)state->solver->state.numbers[row->index + (size_t)component] * state->factor;
     int32_t whole[3];
     float shares[3], sum = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double shift = state->reading.is_on_faces && axis == component ? 0 : 0.5;
-        double at = brine_clamp(position[axis] / state->solver->voxel - shift, -BRINE_VOXEL_LIMIT,
+        double shift = state->binding->row->site == BRINE_STAGGERED && axis == component ? 0 : 0.5;
+        double at = brine_clamp(position[axis] / state->solver->state.voxel - shift, -BRINE_VOXEL_LIMIT,
                                 BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at);
         shares[axis] = (float)(at - floor(at));
@@ -104,7 +115,7 @@ static float interpolate(finder *finder, int component, const double position[3]
                                        brine_coordinate_add(
                                            (brine_coordinate){whole[0], whole[1], whole[2]}, up));
     }
-    return sum * state->reading.factor;
+    return sum * state->factor;
 }
 
 BRINE_PLAIN_KERNEL(evaluate_live_state) {
@@ -138,13 +149,13 @@ static bool is_absent_around(const brine_state *solver, const brine_box *box) {
 
 static void range(brine_bound *bound) {
     const state *state = bound->state;
-    bool is_absent = is_absent_around(state->solver, &bound->region->box);
-    float otherwise = state->reading.otherwise * state->reading.factor;
+    bool is_absent = state->binding->row->site != BRINE_GLOBAL && is_absent_around(&state->solver->state, &bound->region->box);
+    float otherwise = state->binding->row->unknown * state->factor;
     for (int c = 0; c < 3; c++)
         bound->result->value[c] = is_absent ? (brine_interval){otherwise, otherwise}
                                             : (brine_interval){-INFINITY, INFINITY};
     bound->result->lipschitz = is_absent ? 0 : INFINITY;
-    bound->result->feature_size = state->solver->voxel;
+    bound->result->feature_size = state->solver->state.voxel;
 }
 
 static const brine_parameter parameters[] = {
@@ -155,7 +166,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(state) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(state) = {
     .name = "state",
     .doc = "In an input of a solver, a field of that solver as it is when the substep starts.",
     .example = "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, force = -2 * b.state "

@@ -1,13 +1,13 @@
 /* Particles that fields emit, push and kill. */
-#include "nodes/solver/outputs.h"
+#include "brine_kernel.h"
+#include "engine/sim/solver.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
-#include "engine/eval/sampler.h"
+#include "brine_base.h"
+#include "engine/geometry/geometry.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
-#include "engine/solve/balance.h"
-#include "engine/solve/search.h"
+#include "brine_solver.h"
 
 #define MOST_BIRTHS 1e7 /* tried in one tile in one substep */
 
@@ -34,11 +34,11 @@ static size_t own_attributes(const brine_solver *solver) {
     return solver->state.attribute_count - FIRST_OWN;
 }
 
-static bool declare(brine_solver *solver, brine_error *error) {
+static bool configure(brine_solver *solver, brine_error *error) {
     const parameters *self = solver->parameters;
     solver->state.voxel = self->voxel;
-    return brine_state_add_attribute(&solver->state, "age", 1, error) &&
-           brine_state_add_attributes(&solver->state, self->attributes, error);
+    solver->attributes = self->attributes;
+    return true;
 }
 
 /* ---- Sampling at particles ---- */
@@ -59,12 +59,7 @@ static float *column_of(const group *group, size_t column) {
 }
 
 static bool sample(group *group, size_t input, int components) {
-    double *const *at = group->points->position;
-    brine_solver_sampler(group->solver, input, group->worker)->points = group->points;
-    return brine_solver_sample(
-        group->solver, input, group->worker, &(brine_batch){group->count, at[0], at[1], at[2]},
-        (float *const[]){group->values[0], group->values[1], group->values[2]}, components,
-        group->error);
+    return brine_solver_sample_points(group->solver, input, group->worker, group->points, (float *const[]){group->values[0], group->values[1], group->values[2]}, components, group->error);
 }
 
 /* From the last group to the first, down to particle `lowest`, so that `act` may remove its own. */
@@ -156,15 +151,14 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
 static bool open_inputs(brine_solver *solver, brine_error *error) {
     brine_geometry *layout = brine_state_points(&solver->state, 0, 0);
     bool ok = layout || brine_fail_memory(error);
-    for (size_t input = 0; ok && input < solver->input_count; input++)
+    for (size_t input = 0; ok && input < solver->setup.node->input_count; input++)
         ok = brine_solver_open(solver, input, NULL, input == EMISSION ? NULL : layout, error);
     brine_geometry_destroy(layout);
     return ok;
 }
 
 static bool move(brine_solver *solver, brine_error *error) {
-    return open_inputs(solver, error) &&
-           brine_try_tiles(&solver->state.tiles, move_tile, solver, error);
+    return brine_try_tiles(&solver->state.tiles, move_tile, solver, error);
 }
 
 /* ---- Emission: candidates at a tile's greatest rate, of which the field keeps its share ---- */
@@ -228,60 +222,42 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
            each_group(&group, first, cull_group);
 }
 
-static bool may_emit(const void *solver, const brine_box *box) {
-    return brine_solver_range(solver, EMISSION, 0, box).high > 0;
-}
-
-static bool want_emission(brine_solver *solver, brine_places *wanted, brine_error *error) {
-    brine_tile_search search = {.may_hold = may_emit,
-                                .user = solver,
-                                .tile_bytes = 1000,
-                                .endless = "'emission' is endless: multiply it by a mask"};
-    return brine_solver_bounds(solver, EMISSION, &search.box, error) &&
-           brine_search_tiles(&solver->state, &search, wanted, error);
-}
-
-static bool emit(brine_solver *solver, brine_error *error) {
-    brine_places wanted = {0}, none = {0};
-    bool found = want_emission(solver, &wanted, error);
-    if (!found)
-        free(wanted.items);
-    return found && brine_state_settle(&solver->state, &wanted, error) &&
-           brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) &&
-           brine_state_settle(&solver->state, &none, error);
-}
-
-/* ---- The solver ---- */
-
-static bool begin(brine_solver *solver, brine_error *error) {
+static bool lay_tiles(brine_solver *solver, brine_error *error) {
     brine_places wanted = {0};
-    bool ok = open_inputs(solver, error) && want_emission(solver, &wanted, error);
-    ok = ok &&
-         (brine_tiles_divide(solver->state.tiles.team, &wanted) || brine_fail_memory(error)) &&
-         brine_state_retile(&solver->state, &wanted, error);
+    bool ok = brine_search_emission(solver, EMISSION, &wanted, error) && brine_state_settle(&solver->state, &wanted, error);
     free(wanted.items);
     return ok;
 }
 
+static bool emit(brine_solver *solver, brine_error *error) {
+    return brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) && brine_state_settle(&solver->state, &(brine_places){0}, error);
+}
+
+/* ---- The solver ---- */
+
 static bool finish(brine_solver *solver, brine_error *error) {
-    const brine_state *state = &solver->state;
-    solver->statistics[0] =
-        brine_team_total(state->tiles.team, BRINE_SUM,
-                         (double)brine_particles_count(&state->particles, &state->tiles));
+    solver->statistics[0] = brine_solver_particle_count(solver);
     return true;
 }
 
+static const brine_phase phases[] = {
+    {"inputs", open_inputs, .when = BRINE_STARTING | BRINE_STEPPING, .timer = "move"},
+    {"move", move, .writes = "particles"},
+    {"tiles", lay_tiles, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING, .timer = "emit"},
+    {"emit", emit, .writes = "particles"},
+    {"statistics", finish, "particles", .when = BRINE_FINISHING},
+    {0},
+};
+
 static const brine_solver_type solver_type = {
+    BRINE_SOLVER(brine_solver),
     .name = "particle_solver",
     .version = 1,
-    .size = sizeof(brine_solver),
-    .is_distributed = true,
-    .exports_particles = true,
+    .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
+    .configure = configure,
+    .state = (const brine_quantity[]){{BRINE_ATTRIBUTE("age", AGE, 1)}, {0}},
+    .phases = phases,
     .statistics = (const char *const[]){"particles", NULL},
-    .declare = declare,
-    .begin = begin,
-    .components = (const brine_component[]){{"move", move}, {"emit", emit}, {0}},
-    .finish = finish,
 };
 
 /* ---- The node ---- */
@@ -307,9 +283,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
             brine_find_channel(builder, node->inputs[EMISSION], names[i].name.text);
         inputs[RATES + count + i] = born ? born : brine_make_number(builder, 0);
     }
-    return BRINE_MAKE(
-        builder, "stored_points",
-        {.node = brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count)});
+    return brine_make_stored_points(builder, brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count), 0);
 }
 
 static const brine_input inputs[] = {

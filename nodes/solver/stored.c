@@ -1,5 +1,5 @@
-/* The internal nodes behind outputs.h. */
-#include "nodes/solver/outputs.h"
+/* The internal nodes that read a solver's frames. */
+#include "engine/sim/stored.h"
 
 #include "engine/base/error.h"
 #include "engine/geometry/combine.h"
@@ -8,7 +8,7 @@
 #define A_LIQUID                                                                                   \
     "b.liquid { initial = b.sphere { radius = 1.2 }, voxel = 0.3, gravity = { 0, -1, 0 } }"
 
-const brine_node_type BRINE_TYPE(simulation) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(simulation) = {
     .name = "simulation",
     .doc = "A solver's frames. It is never built itself: other nodes read them.",
     .example = A_LIQUID ".pressure",
@@ -18,11 +18,6 @@ const brine_node_type BRINE_TYPE(simulation) = {
                                      BRINE_UNSAMPLED | BRINE_REPEATS},
                                     {0}},
     .parameters = {sizeof(brine_simulation), (const brine_parameter[]){{0}}},
-};
-
-const brine_input brine_simulation_input[] = {
-    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
-    {0},
 };
 
 /* ---- stored_grid ---- */
@@ -44,7 +39,7 @@ static const brine_parameter grid_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(stored_grid) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(stored_grid) = {
     .name = "stored_grid",
     .doc = "A grid of a solver's nearest frame.",
     .example = A_LIQUID ".velocity",
@@ -58,12 +53,6 @@ const brine_node_type BRINE_TYPE(stored_grid) = {
 };
 
 /* ---- stored_points ---- */
-
-const brine_input brine_result_inputs[] = {
-    {"particles", BRINE_GEOMETRY, "Its value.", BRINE_UNSAMPLED},
-    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
-    {0},
-};
 
 typedef struct stored_points {
     int place;
@@ -81,7 +70,7 @@ static const brine_geometry *build_points(const brine_setup *setup, brine_error 
     return brine_share_aged(setup, points, error);
 }
 
-const brine_node_type BRINE_TYPE(stored_points) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(stored_points) = {
     .name = "stored_points",
     .doc = "The particles of a solver's nearest frame, moved on by their velocity.",
     .example = A_LIQUID ".particles",
@@ -116,7 +105,7 @@ BRINE_KERNEL(evaluate_age) {
                     gradient);
 }
 
-const brine_node_type BRINE_TYPE(frame_age) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(frame_age) = {
     .name = "frame_age",
     .doc = "The seconds since a solver's nearest frame.",
     .example = A_LIQUID ".surface",
@@ -202,7 +191,7 @@ static const brine_geometry *build_motion(const brine_setup *setup, brine_error 
                                 make_between, &way, error);
 }
 
-const brine_node_type BRINE_TYPE(stored_motion) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(stored_motion) = {
     .name = "stored_motion",
     .doc = "A rigid body's one point, on a smooth curve between a solver's frames.",
     .example = "b.buoyancy { b.sphere {}, b.plane {}, density = 300, voxel = 0.5 }",

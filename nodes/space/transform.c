@@ -290,7 +290,7 @@ static const brine_parameter parameters[] = {
     .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp_transform,         \
     .evaluate = evaluate_transform
 
-const brine_node_type BRINE_TYPE(transform) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",
     .doc = "Scales, rotates and moves a field or geometry. Keyframed motion adds to its velocity.",
     .example = "b.box {}:transform { scale = { 2, 1, 1 }, keys = { { time = 0, rotate = 0 }, { "
@@ -319,7 +319,7 @@ static const brine_parameter follow_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(follow) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(follow) = {
     .name = "follow",
     .doc = "A transform that a moving point drives.",
     .example =

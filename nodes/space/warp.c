@@ -142,7 +142,7 @@ static const brine_input inputs[] = {
 #define WARP_CALLBACKS                                                                             \
     .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp_by_field, .evaluate = evaluate_warp
 
-const brine_node_type BRINE_TYPE(warp) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(warp) = {
     .name = "warp",
     .doc = "Reads a field at the position plus an offset. The filter width follows the stretch.",
     .example = "b.box { size = 2 }:warp { b.noise { vector = true, size = 2, amplitude = 0.3, "
@@ -152,7 +152,7 @@ const brine_node_type BRINE_TYPE(warp) = {
     .channel = channel,
 };
 
-const brine_node_type BRINE_TYPE(carry) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(carry) = {
     .name = "carry",
     .doc = "A warp that only looks elsewhere: it changes neither widths nor velocities.",
     .example = "b.noise {}:on_surface { b.plane {}, iterations = 1 }",
@@ -170,7 +170,7 @@ static const brine_node *expand_read_at(brine_builder *builder, const brine_node
                                           {.node = brine_make(builder, "position", NULL, 0)})});
 }
 
-const brine_node_type BRINE_TYPE(read_at) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(read_at) = {
     .name = "read_at",
     .doc = "Reads a field at the position that another gives, such as a fluid texture.",
     .example = "b.noise {}:read_at { 2 * b.position() }",

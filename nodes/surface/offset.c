@@ -22,7 +22,7 @@ static const brine_parameter offset_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(offset) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(offset) = {
     .name = "offset",
     .doc = "Grows or shrinks a surface.",
     .example = "b.box {}:offset(0.25)",
@@ -61,7 +61,7 @@ static const brine_parameter shell_parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(shell) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(shell) = {
     .name = "shell",
     .doc = "A thin wall along a surface.",
     .example = "b.sphere {}:shell { thickness = 0.2 }",

@@ -27,7 +27,7 @@ static const brine_input one_surface[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(newton_step) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(newton_step) = {
     .name = "newton_step",
     .doc = "The move that would reach a surface if it were flat.",
     .example = "b.project(b.sphere { center = { 9, 0, 0 }, radius = 8 })",
@@ -71,7 +71,7 @@ static const brine_node *expand_project(brine_builder *builder, const brine_node
                      brine_make(builder, "position", NULL, 0));
 }
 
-const brine_node_type BRINE_TYPE(project) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(project) = {
     .name = "project",
     .doc = "The point on a surface that the sample reaches by following its gradient.",
     .example =
@@ -91,7 +91,7 @@ static const brine_input on_surface_inputs[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(on_surface) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(on_surface) = {
     .name = "on_surface",
     .doc = "A field, read where the sample projects onto a surface.",
     .example = "b.noise {}:on_surface { b.plane {} }",

@@ -1,7 +1,7 @@
 /* From particles that carry a reference position, through a mesh, to a field. */
 #include "brine_kernel.h"
 #include "engine/nodekit/sizes.h"
-#include "nodes/liquid/liquid.h"
+#include "brine_solver.h"
 #include "nodes/texture/texture.h"
 
 #include "engine/base/error.h"
@@ -99,33 +99,32 @@ static const brine_node *onto_mesh(brine_builder *builder, const brine_node *nod
                                          : with_radius(builder, mesh, node->inputs[RADIUS]);
 }
 
-/* NULL, after a failure, unless it is a liquid that carries a reference. */
-static const liquid_parameters *liquid_of(brine_builder *builder, const brine_node *source) {
-    if (strcmp(source->type->name, "liquid_result") != 0) {
+/* NaN, after a failure, unless it is a liquid that carries a reference. */
+static double voxel_of(brine_builder *builder, const brine_node *source) {
+    const brine_simulation *simulation = source->input_count == 2 ? brine_simulation_of(source->inputs[1]) : NULL;
+    if (!simulation || !simulation->type->textured_voxel) {
         brine_fail(brine_builder_error(builder), "'source' must be a b.liquid itself, or points");
-        return NULL;
+        return NAN;
     }
-    const brine_node *simulation = source->inputs[1];
-    if (simulation->inputs[LIQUID_REFERENCE]->traits.kind == BRINE_VEC3)
-        return brine_simulation_of(simulation)->parameters;
-    brine_fail(brine_builder_error(builder),
-               "the liquid needs a 'reference', such as reference = b.position()");
-    return NULL;
+    double voxel = simulation->type->textured_voxel(source->inputs[1]);
+    if (isnan(voxel))
+        brine_fail(brine_builder_error(builder), "the liquid needs a 'reference', such as reference = b.position()");
+    return voxel;
 }
 
 /* Within a shutter, it looks back along the liquid's velocity. */
 static const brine_node *expand_liquid(brine_builder *builder, const brine_node *node) {
     const brine_node *source = node->inputs[SOURCE], *mesh = node->inputs[MESH];
-    const liquid_parameters *liquid = liquid_of(builder, source);
-    if (!liquid)
+    double voxel = voxel_of(builder, source);
+    if (isnan(voxel))
         return NULL;
     double reach = ((const parameters *)node->parameters)->reach;
     const brine_node *points =
         with_radius(builder, brine_make_channel(builder, source, "particles"),
-                    brine_make_number(builder, isnan(reach) ? USUAL_REACH * liquid->voxel : reach));
+                    brine_make_number(builder, isnan(reach) ? USUAL_REACH * voxel : reach));
     if (mesh->uniform)
         mesh = BRINE_MAKE(builder, "to_mesh", {.node = source},
-                          BRINE_NAMED_NUMBER("voxel", liquid->voxel));
+                          BRINE_NAMED_NUMBER("voxel", voxel));
     const brine_node *ago =
         BRINE_MAKE(builder, "negate", {.node = brine_make(builder, "time_offset", NULL, 0)});
     const brine_node *shift =

@@ -266,7 +266,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     return node->output == BRINE_TEXTURE_POINTS ? node->inputs[POINTS] : node;
 }
 
-const brine_node_type BRINE_TYPE(reference_lookup) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(reference_lookup) = {
     .name = "reference_lookup",
     .doc = "The reference position of some spheres, between and beyond them.",
     .example = BRINE_A_TEXTURE ".axis_y",

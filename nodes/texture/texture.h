@@ -2,18 +2,9 @@
  * its components, which is their orientation. */
 #pragma once
 
-#include "brine_node.h"
+#include "engine/geometry/names.h"
 
-enum {
-    BRINE_REFERENCE_VECTORS = 4
-};
-
-/* Of those attributes. */
-static inline const char *brine_reference_name(size_t vector) {
-    return (const char *const[]){"reference", "reference_x", "reference_y", "reference_z"}[vector];
-}
-
-/* A node's `output`. The first four are as those attributes. */
+/* A node's `output`. The first four are as the attributes of brine_reference_name. */
 enum {
     BRINE_TEXTURE_COVER = BRINE_REFERENCE_VECTORS,
     BRINE_TEXTURE_POINTS

@@ -1,8 +1,6 @@
 /* Curves that the user asks for: rings around points, and whole curves on the first frame. */
 #include "nodes/wave_curves/fronts.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
 #include "engine/geometry/geometry.h"
 #include "nodes/wave_curves/index.h"
 

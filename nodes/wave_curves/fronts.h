@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/base/waves.h"
-#include "engine/solve/spots.h"
+#include "brine_solver.h"
 
 #define FRONT_GROWING 0.25F /* seconds for which a curve that the flow has raised gains energy */
 
@@ -86,7 +86,7 @@ bool brine_fronts_land(const front_run *run);
 
 /* At a point, a step along its direction, and a step along its curve. */
 typedef struct front_flow {
-    brine_spots spots[3];
+    brine_samples samples[3];
     brine_triples velocity[3];
 } front_flow;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/geometry/geometry.h"
-#include "engine/grid/lattice.h"
+#include "brine_base.h"
 
 enum {
     BRINE_WAVEVECTOR,

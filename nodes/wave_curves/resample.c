@@ -1,8 +1,6 @@
 /* Keeps the points evenly spaced, cuts the curves where they fold or fade, and holds the budget. */
 #include "nodes/wave_curves/fronts.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
 
 #define MOST_SAG 0.15F  /* radians of phase between a segment and the arc that it stands for */
 #define MOST_PHASE 1.0F /* radians from one end to the other */

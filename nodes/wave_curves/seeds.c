@@ -3,10 +3,7 @@
  * squeezed most, and grows to both sides for as long as the squeeze lasts. */
 #include "nodes/wave_curves/fronts.h"
 
-#include "engine/base/error.h"
 #include "engine/base/power_law.h"
-#include "engine/base/random.h"
-#include "engine/solve/search.h"
 
 #define STRONGEST 1.0F /* 1/s: more squeeze than this, beyond the threshold, raises no more */
 #define SOWING 30      /* times a second that the seeds would give all the layers, if all took */
@@ -27,7 +24,7 @@ static bool measure_squeeze(const front_run *run) {
     front_flow flow;
     float emission[BRINE_CELLS];
     if (!brine_fronts_land(run) || !brine_fronts_sample_flow(run, &flow) ||
-        !brine_probe_floats(&run->probe, FRONTS_EMISSION, flow.spots, emission))
+        !brine_probe_floats(&run->probe, FRONTS_EMISSION, flow.samples, emission))
         return false;
     for (size_t i = 0; i < run->count; i++) {
         front_point *point = &run->points[i];
@@ -145,15 +142,15 @@ static bool keep_those_that_take(fronts *self, front_points *seeds) {
 
 /* A squeeze raises waves both ways, but those that run into a collider would come back out. */
 static bool face_open_water(const front_run *run) {
-    brine_spots spots = {run->count};
+    brine_samples samples = {run->count};
     float clearances[2][BRINE_CELLS];
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < run->count; i++)
             for (int axis = 0; axis < 3; axis++)
-                spots.at[axis][i] =
+                samples.at[axis][i] =
                     run->points[i].position[axis] +
                     (float)side * run->points[i].radius * run->points[i].direction[axis];
-        if (!brine_probe_floats(&run->probe, FRONTS_COLLIDER, &spots, clearances[side]))
+        if (!brine_probe_floats(&run->probe, FRONTS_COLLIDER, &samples, clearances[side]))
             return false;
     }
     for (size_t i = 0; i < run->count; i++)

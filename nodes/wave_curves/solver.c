@@ -1,7 +1,6 @@
 /* Wave curves as a kind of solver: their state, their pace and the order of their phases. */
 #include "nodes/wave_curves/fronts.h"
 
-#include "engine/base/error.h"
 
 #define ACCURATE_CHANGE 0.25 /* of a typical wavevector in a substep */
 
@@ -15,26 +14,37 @@ enum {
     CURVE,
     FREQUENCY,
     AGE,
-    ACTION, /* this and those after it are not attributes */
+    ACTION,
     GRAVITY,
     GROWTH,
     IS_LAST,
     COLUMNS
 };
 
-static bool declare(brine_solver *solver, brine_error *error) {
-    static const char *const names[] = {"wavevector", "normal", "phase",     "amplitude",
-                                        "radius",     "curve",  "frequency", "age"};
+static bool configure(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     self->options = solver->parameters;
     solver->state.voxel = 2 * self->options->min_wavelength;
-    solver->inputs[FRONTS_WATER].has_gradient = true;
-    for (size_t i = 0; i < BRINE_COUNT_OF(names); i++)
-        if (!brine_state_add_attribute(&solver->state, names[i], i < 2 ? 3 : 1, error))
-            return false;
-    solver->state.particles.width = COLUMNS;
     return true;
 }
+
+static const brine_quantity quantities[] = {
+    {BRINE_ATTRIBUTE("wavevector", WAVEVECTOR, 3)},
+    {BRINE_ATTRIBUTE("normal", NORMAL, 3)},
+    {BRINE_ATTRIBUTE("phase", PHASE, 1)},
+    {BRINE_ATTRIBUTE("amplitude", AMPLITUDE, 1)},
+    {BRINE_ATTRIBUTE("radius", RADIUS, 1)},
+    {BRINE_ATTRIBUTE("curve", CURVE, 1)},
+    {BRINE_ATTRIBUTE("frequency", FREQUENCY, 1)},
+    {BRINE_ATTRIBUTE("age", AGE, 1)},
+    {BRINE_COLUMNS("action", ACTION, 1)},
+    {BRINE_COLUMNS("gravity", GRAVITY, 1)},
+    {BRINE_COLUMNS("growth", GROWTH, 1)},
+    {BRINE_COLUMNS("is_last", IS_LAST, 1)},
+    {BRINE_NUMBERS_AT("least_steepness", FRONTS_LEAST, 1)},
+    {BRINE_NUMBERS_AT("strain", FRONTS_STRAIN, 1)},
+    {0},
+};
 
 static void release(brine_solver *solver) {
     free(((fronts *)solver)->points.items);
@@ -188,21 +198,28 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     return true;
 }
 
+/* Within a frame, the curves are held in order in `points`, and not as particles. */
+static const brine_phase phases[] = {
+    {"start", begin, .writes = "least_steepness", .when = BRINE_STARTING},
+    {"inputs", open_inputs, .writes = "particles"},
+    {"move", brine_fronts_transport, .writes = "strain"},
+    {"raise", brine_fronts_raise, .timer = "emit"},
+    {"ring", brine_fronts_ring, .timer = "emit"},
+    {"resample", brine_fronts_resample, .writes = "least_steepness"},
+    {"store", finish, .writes = "particles", .when = BRINE_FINISHING},
+    {0},
+};
+
 const brine_solver_type brine_fronts_solver = {
+    BRINE_SOLVER(fronts),
     .name = "wave_curves",
     .version = 1,
-    .size = sizeof(fronts),
-    .exports_particles = true,
+    .flags = BRINE_WRITES_PARTICLES,
+    .gradient_inputs = 1 << FRONTS_WATER,
+    .configure = configure,
+    .state = quantities,
+    .phases = phases,
     .statistics = (const char *const[]){"points", "curves", "least_steepness", NULL},
-    .declare = declare,
-    .begin = begin,
     .pace = pace,
-    .components = (const brine_component[]){{"inputs", open_inputs},
-                                            {"move", brine_fronts_transport},
-                                            {"emit", brine_fronts_raise},
-                                            {"emit", brine_fronts_ring},
-                                            {"resample", brine_fronts_resample},
-                                            {0}},
-    .finish = finish,
     .release = release,
 };

@@ -33,24 +33,24 @@ bool brine_fronts_each_run(const fronts *self, front_point *points, size_t count
                          try_run, &(sweep){{self, .points = points, .count = count}, act}, error);
 }
 
-static void set_spots(const front_run *run, brine_spots *spots) {
-    spots->count = run->count;
+static void set_spots(const front_run *run, brine_samples *samples) {
+    samples->count = run->count;
     for (size_t i = 0; i < run->count; i++) {
         for (int axis = 0; axis < 3; axis++)
-            spots->at[axis][i] = run->points[i].position[axis];
-        spots->width[i] = front_step(&run->points[i]);
+            samples->at[axis][i] = run->points[i].position[axis];
+        samples->width[i] = front_step(&run->points[i]);
     }
 }
 
 bool brine_fronts_land(const front_run *run) {
-    brine_spots spots;
+    brine_samples samples;
     brine_contact contact;
     float tolerance[BRINE_CELLS], clearance[BRINE_CELLS];
-    set_spots(run, &spots);
+    set_spots(run, &samples);
     for (size_t i = 0; i < run->count; i++)
-        tolerance[i] = spots.width[i] / 2;
-    if (!brine_probe_landing(&run->probe, FRONTS_WATER, &spots, tolerance, &contact) ||
-        !brine_probe_floats(&run->probe, FRONTS_COLLIDER, &spots, clearance))
+        tolerance[i] = samples.width[i] / 2;
+    if (!brine_probe_landing(&run->probe, FRONTS_WATER, &samples, tolerance, &contact) ||
+        !brine_probe_floats(&run->probe, FRONTS_COLLIDER, &samples, clearance))
         return false;
     for (size_t i = 0; i < run->count; i++) {
         front_point *point = &run->points[i];
@@ -62,7 +62,7 @@ bool brine_fronts_land(const front_run *run) {
             continue;
         }
         for (int axis = 0; axis < 3; axis++) {
-            point->position[axis] = spots.at[axis][i];
+            point->position[axis] = samples.at[axis][i];
             point->normal[axis] = contact.normal[axis][i];
         }
         float lift = front_dot(point->direction, point->normal);
@@ -75,18 +75,18 @@ bool brine_fronts_land(const front_run *run) {
 
 bool brine_fronts_sample_flow(const front_run *run, front_flow *flow) {
     for (int k = 0; k < 3; k++)
-        set_spots(run, &flow->spots[k]);
+        set_spots(run, &flow->samples[k]);
     for (size_t i = 0; i < run->count; i++) {
         const front_point *point = &run->points[i];
         float tangent[3];
         front_tangent(point, tangent);
         for (int axis = 0; axis < 3; axis++) {
-            flow->spots[1].at[axis][i] += flow->spots->width[i] * point->direction[axis];
-            flow->spots[2].at[axis][i] += flow->spots->width[i] * tangent[axis];
+            flow->samples[1].at[axis][i] += flow->samples->width[i] * point->direction[axis];
+            flow->samples[2].at[axis][i] += flow->samples->width[i] * tangent[axis];
         }
     }
     for (int k = 0; k < 3; k++)
-        if (!brine_probe_vectors(&run->probe, FRONTS_VELOCITY, &flow->spots[k], flow->velocity[k]))
+        if (!brine_probe_vectors(&run->probe, FRONTS_VELOCITY, &flow->samples[k], flow->velocity[k]))
             return false;
     return true;
 }
@@ -97,7 +97,7 @@ float brine_front_shear(const front_point *point, const front_flow *flow, size_t
     front_tangent(point, tangent);
     for (int axis = 0; axis < 3; axis++)
         change[axis] = flow->velocity[1 + along][axis][i] - flow->velocity[0][axis][i];
-    return front_dot(change, of ? tangent : point->direction) / flow->spots->width[i];
+    return front_dot(change, of ? tangent : point->direction) / flow->samples->width[i];
 }
 
 /* ---- A substep ---- */
@@ -110,8 +110,8 @@ static bool feel_gravity(const front_run *run, front_flow *flow, brine_triples g
     for (int k = 0; k < 3; k++) {
         for (int axis = 0; axis < 3; axis++)
             for (size_t i = 0; i < run->count; i++)
-                flow->spots[k].at[axis][i] -= lag * flow->velocity[k][axis][i];
-        if (!brine_probe_vectors(&run->probe, FRONTS_EARLIER, &flow->spots[k], earlier))
+                flow->samples[k].at[axis][i] -= lag * flow->velocity[k][axis][i];
+        if (!brine_probe_vectors(&run->probe, FRONTS_EARLIER, &flow->samples[k], earlier))
             return false;
         for (size_t i = 0; i < run->count; i++) {
             double gain = 0;
@@ -141,7 +141,7 @@ static void refract(const fronts *self, front_point *point, const front_flow *fl
                     brine_triples gravities) {
     float step = (float)self->solver.step, rates[2];
     point->gravity = gravities[0][i];
-    float per_gravity = 1 / (2 * front_frequency(point) * flow->spots->width[i]);
+    float per_gravity = 1 / (2 * front_frequency(point) * flow->samples->width[i]);
     for (int along = 0; along < 2; along++)
         rates[along] = -brine_front_shear(point, flow, i, 0, along) -
                        (gravities[1 + along][i] - gravities[0][i]) * per_gravity;

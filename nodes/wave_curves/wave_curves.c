@@ -1,11 +1,10 @@
 /* The wave-curve solver's node, and the one that joins its stored points into curves again. */
 #include "nodes/wave_curves/fronts.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/share.h"
-#include "nodes/solver/outputs.h"
+#include "engine/sim/stored.h"
 
 #define EXAMPLE                                                                                    \
     "b.wave_curves { b.plane {}, emitter = b.points { positions = { { 0, 0, 0 } } }, "             \

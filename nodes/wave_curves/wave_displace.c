@@ -269,7 +269,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(wave_displace) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(wave_displace) = {
     .name = "wave_displace",
     .doc = "Ripples along wave curves, at their own resolution. Between the frames of a sequence "
            "they travel at their phase speed.",

@@ -276,7 +276,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(trails) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(trails) = {
     .name = "trails",
     .doc =
         "Ridges of water along curves, tucked under the skin that they lie on. It has no voxels, "

@@ -1,7 +1,7 @@
 #include "nodes/wetness/walk.h"
 
 #include "engine/base/error.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #define BEND_LENGTH 0.012 /* m, between changes of a meander */
 #define INERTIA 0.003     /* m, over which a path takes up a new direction */

@@ -1,9 +1,6 @@
 /* New particles, and the pieces of bubbles that are too large for foam. */
 #include "nodes/whitewater/whitewater.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
-#include "engine/geometry/geometry.h"
 
 #define LOOSE 0.2 /* the share of their disc that a large bubble's pieces cover */
 

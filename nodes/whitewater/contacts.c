@@ -22,10 +22,10 @@ static float overrun_of(const whitewater_group *group, size_t i) {
 
 bool WHITEWATER(leave_colliders)(whitewater_group *group) {
     brine_contact contact;
-    if (brine_probe_range(&group->probe, WHITEWATER_COLLIDER, &group->spots).low >
+    if (brine_probe_range(&group->probe, WHITEWATER_COLLIDER, &group->samples).low >
         largest_radius(group))
         return true;
-    if (!brine_probe_contact(&group->probe, WHITEWATER_COLLIDER, &group->spots, &contact))
+    if (!brine_probe_contact(&group->probe, WHITEWATER_COLLIDER, &group->samples, &contact))
         return false;
     float *radii = whitewater_column(group, WHITEWATER_RADIUS);
     for (size_t i = 0; i < group->count; i++) {
@@ -36,7 +36,7 @@ bool WHITEWATER(leave_colliders)(whitewater_group *group) {
         if (contact.distance[i] < (is_new ? 0 : -2 * overrun_of(group, i)))
             radii[i] = 0;
         for (int axis = 0; axis < 3; axis++)
-            group->spots.at[axis][i] += overlap * contact.normal[axis][i];
+            group->samples.at[axis][i] += overlap * contact.normal[axis][i];
     }
     return true;
 }
@@ -45,17 +45,17 @@ bool WHITEWATER(leave_colliders)(whitewater_group *group) {
 
 /* Some of a group. */
 typedef struct landing {
-    brine_spots spots;
+    brine_samples samples;
     brine_contact contact;
     float tolerance[BRINE_CELLS];
     uint16_t members[BRINE_CELLS];
 } landing;
 
 static void join(landing *landing, const whitewater_group *group, size_t i) {
-    size_t k = landing->spots.count++;
+    size_t k = landing->samples.count++;
     for (int axis = 0; axis < 3; axis++)
-        landing->spots.at[axis][k] = group->spots.at[axis][i];
-    landing->spots.width[k] = 0;
+        landing->samples.at[axis][k] = group->samples.at[axis][i];
+    landing->samples.width[k] = 0;
     landing->tolerance[k] = LANDED * whitewater_column(group, WHITEWATER_RADIUS)[i] + 1e-6F;
     landing->members[k] = (uint16_t)i;
 }
@@ -91,8 +91,8 @@ static void settle(whitewater_group *group, const landing *landing, size_t k, co
     bool is_top = normal[0] * up[0] + normal[1] * up[1] + normal[2] * up[2] >=
                   LEAST_UPWARD * (up[0] * up[0] + up[1] * up[1] + up[2] * up[2]);
     for (int axis = 0; axis < 3 && distance > -overrun; axis++)
-        group->spots.at[axis][i] =
-            landing->spots.at[axis][k] - (is_top ? 0 : *radius * normal[axis]);
+        group->samples.at[axis][i] =
+            landing->samples.at[axis][k] - (is_top ? 0 : *radius * normal[axis]);
     if (is_top && distance > -overrun)
         float_on(group, i, normal);
     else
@@ -102,12 +102,12 @@ static void settle(whitewater_group *group, const landing *landing, size_t k, co
 
 static bool land(whitewater_group *group, landing *landing) {
     const double *gravity = group->self->options->gravity;
-    size_t count = landing->spots.count;
+    size_t count = landing->samples.count;
     float up[3];
     for (int axis = 0; axis < 3; axis++)
         up[axis] = (float)(-gravity[axis] / (brine_length(gravity) + 1e-30));
     memset(landing->contact.distance, 0, sizeof landing->contact.distance);
-    if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->spots, landing->tolerance,
+    if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->samples, landing->tolerance,
                              &landing->contact))
         return false;
     for (size_t k = 0; k < count; k++)
@@ -118,12 +118,12 @@ static bool land(whitewater_group *group, landing *landing) {
 bool WHITEWATER(surface_bubbles)(whitewater_group *group) {
     float depth[BRINE_CELLS];
     landing landing;
-    if (brine_probe_range(&group->probe, WHITEWATER_WATER, &group->spots).high <
+    if (brine_probe_range(&group->probe, WHITEWATER_WATER, &group->samples).high <
         -largest_radius(group))
         return true;
-    if (!brine_probe_floats(&group->probe, WHITEWATER_WATER, &group->spots, depth))
+    if (!brine_probe_floats(&group->probe, WHITEWATER_WATER, &group->samples, depth))
         return false;
-    landing.spots.count = 0;
+    landing.samples.count = 0;
     for (size_t i = 0; i < group->count; i++)
         if (depth[i] > -0.5F * whitewater_column(group, WHITEWATER_RADIUS)[i])
             join(&landing, group, i);
@@ -132,7 +132,7 @@ bool WHITEWATER(surface_bubbles)(whitewater_group *group) {
 
 bool WHITEWATER(land_foam)(whitewater_group *group) {
     landing landing;
-    landing.spots.count = 0;
+    landing.samples.count = 0;
     for (size_t i = 0; i < group->count; i++)
         join(&landing, group, i);
     return land(group, &landing);

@@ -2,11 +2,6 @@
  * foam. What is there is counted in each eighth of a tile, since one cell holds too few to tell. */
 #include "nodes/whitewater/whitewater.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
-#include "engine/geometry/geometry.h"
-#include "engine/solve/balance.h"
-#include "engine/solve/search.h"
 
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 
@@ -35,7 +30,7 @@ static bool want_leaders(const brine_solver *leader, brine_places *wanted, brine
 static bool want_sources(const whitewater *self, size_t input, brine_places *wanted,
                          brine_error *error) {
     const brine_solver *solver = &self->solver;
-    if (!whitewater_has(self, input))
+    if (!brine_solver_has(&self->solver, input))
         return true;
     if (solver->leader && input == WHITEWATER_AIR)
         return want_leaders(solver->leader, wanted, error);
@@ -90,16 +85,16 @@ static bool count_wanted(const emission *job, const brine_probe *probe, bool is_
     const brine_state *state = &job->self->solver.state;
     float *wanted = brine_cells_of(job->self->wanted[is_foam], probe->tile), depth[BRINE_CELLS];
     brine_triples local;
-    brine_spots spots = {BRINE_CELLS};
+    brine_samples samples = {BRINE_CELLS};
     place_samples(job->self, probe->tile, local);
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < BRINE_CELLS; i++)
-            spots.at[axis][i] = brine_state_coordinate(state, probe->tile, axis, local[axis][i]);
-    if (!brine_probe_floats(probe, WHITEWATER_AIR + is_foam, &spots, wanted))
+            samples.at[axis][i] = brine_state_coordinate(state, probe->tile, axis, local[axis][i]);
+    if (!brine_probe_floats(probe, WHITEWATER_AIR + is_foam, &samples, wanted))
         return false;
     if (!brine_cells_exceed(wanted, 0, 0))
         return true;
-    if (!brine_probe_floats(probe, WHITEWATER_WATER, &spots, depth))
+    if (!brine_probe_floats(probe, WHITEWATER_WATER, &samples, depth))
         return false;
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         bool is_there = is_foam ? fabsf(depth[i]) < state->voxel / 2 : depth[i] < 0;
@@ -189,26 +184,24 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
 
 /* With the tiles that hold particles or are stirred, and those that are `wanted`. */
 static bool settle(whitewater *self, brine_places *wanted, brine_error *error) {
-    const brine_stirring *stirring = &self->stirring;
-    bool ok = stirring->room
-                  ? BRINE_ISA(brine_stirring_want)(stirring, wanted)
-                  : !stirring->push[0] || BRINE_ISA(brine_want_pushed)(&self->solver.state.tiles,
+    const brine_perturbation *stirring = &self->stirring;
+    bool ok = brine_has_features(&self->solver, WHITEWATER_STIRS)
+                  ? brine_perturbation_want(stirring, wanted)
+                  : !brine_has_features(&self->solver, WHITEWATER_LIFTS) || brine_want_pushed(&self->solver.state.tiles,
                                                                        stirring->push, wanted);
     return (ok || brine_fail_memory(error)) &&
            brine_state_settle(&self->solver.state, wanted, error);
 }
 
 /* Most tiles that could emit do not, and are dropped again before the water is stirred. */
-bool WHITEWATER(emit)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(whitewater_emit) {
     whitewater *self = (whitewater *)solver;
     const brine_tiles *tiles = &solver->state.tiles;
     brine_places wanted = {0};
     bool ok = want_sources(self, WHITEWATER_AIR, &wanted, error) &&
               want_sources(self, WHITEWATER_COVER, &wanted, error);
-    if (ok && solver->substep == 0 && !solver->leader)
-        ok = brine_tiles_divide(tiles->team, &wanted) || brine_fail_memory(error);
     ok = ok && settle(self, &wanted, error);
-    double count = brine_team_total(tiles->team, BRINE_SUM, (double)(tiles->end - tiles->first));
+    double count = brine_all_total(tiles->ranks, BRINE_SUM, (double)(tiles->end - tiles->first));
     emission job = {self, 4.0 * self->options->budget / count,
                     calloc(tiles->count + 1, sizeof(account))};
     ok = ok && (job.accounts || brine_fail_memory(error)) &&

@@ -8,7 +8,7 @@ typedef struct whitewater_group {
     brine_probe probe;
     brine_bucket *bucket;
     size_t first, count;
-    brine_spots spots; /* where they are; the columns hold where they were */
+    brine_samples samples; /* where they are; the columns hold where they were */
 } whitewater_group;
 
 static inline float *whitewater_column(const whitewater_group *group, size_t column) {

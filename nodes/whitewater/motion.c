@@ -6,7 +6,7 @@
  * its linear term by l^2 and its quadratic one by l. */
 #include "nodes/whitewater/group.h"
 
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #define VISCOSITY 1e-6F /* of water, in m^2/s */
 #define MOST_AIR 0.5F   /* more in a cell pushes no harder */
@@ -18,7 +18,7 @@
 
 /* What a tile's groups share. */
 typedef struct surroundings {
-    brine_stirred stirred;
+    brine_perturbation_blocks stirred;
     vquad pushes[BRINE_CELLS]; /* three components, and the share of air */
 } surroundings;
 
@@ -47,20 +47,20 @@ BRINE_INLINE vvec3 load_sampled(brine_triples values, size_t i) {
 BRINE_INLINE void shift_spots(whitewater_group *group, size_t i, vvec3 metres) {
     const vfloat parts[] = {metres.x, metres.y, metres.z};
     BRINE_EACH_AXIS (axis)
-        vstore_double(group->spots.at[axis] + i,
-                      vdouble_add(vload_double(group->spots.at[axis] + i), vwiden(parts[axis])));
+        vstore_double(group->samples.at[axis] + i,
+                      vdouble_add(vload_double(group->samples.at[axis] + i), vwiden(parts[axis])));
 }
 
 static void predict(whitewater_group *group, float step) {
-    brine_spots_of_particles(&group->probe, group->first, group->first + group->count,
-                             &group->spots);
+    brine_samples_of_particles(&group->probe, group->first, group->first + group->count,
+                             &group->samples);
     BRINE_EACH_VECTOR (i, group->count)
         shift_spots(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
 }
 
 BRINE_INLINE vvec3 stirring_at(const whitewater_group *group, const surroundings *around,
                                size_t i) {
-    return vstirred(&around->stirred, load_triple(group, BRINE_POSITION, i));
+    return vperturbation(&around->stirred, load_triple(group, BRINE_POSITION, i));
 }
 
 BRINE_INLINE void finish_step(whitewater_group *group, size_t i, vvec3 flow, vvec3 velocity) {
@@ -103,7 +103,7 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
     const whitewater *self = group->self;
     float step = (float)self->solver.step, per_voxel = (float)(1 / self->solver.state.voxel);
     brine_triples flows;
-    if (!brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->spots, flows))
+    if (!brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->samples, flows))
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
         vfloat radius = vload(whitewater_column(group, WHITEWATER_RADIUS) + i);
@@ -118,7 +118,7 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
             2.0F /
             (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
         vfloat size = radius * per_voxel, air = (float)(4 * BRINE_PI / 3) * size * size * size;
-        if (self->stirring.push[0])
+        if (self->options->two_way)
             splat(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air, around->pushes);
         finish_step(group, i, flow, vvec3_fma(slip, kept, water));
     }
@@ -144,7 +144,7 @@ static float allotted_life(uint64_t id, float spread) {
 
 static bool wear_out(whitewater_group *group) {
     float lives[BRINE_CELLS], step = (float)group->self->solver.step;
-    if (!brine_probe_floats(&group->probe, WHITEWATER_LIFE, &group->spots, lives))
+    if (!brine_probe_floats(&group->probe, WHITEWATER_LIFE, &group->samples, lives))
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
         vfloat crowding = vload(whitewater_column(group, WHITEWATER_CROWDING) + i);
@@ -165,10 +165,10 @@ static bool wear_out(whitewater_group *group) {
 static bool move_foam(whitewater_group *group, surroundings *around) {
     const whitewater *self = group->self;
     vfloat kept = vsplat((float)exp(-self->options->drag * self->solver.step));
-    bool drifts = whitewater_has(self, WHITEWATER_DRIFT);
+    bool drifts = brine_solver_has(&self->solver, WHITEWATER_DRIFT);
     brine_triples flows, drift;
-    if (!brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->spots, flows) ||
-        (drifts && !brine_probe_vectors(&group->probe, WHITEWATER_DRIFT, &group->spots, drift)))
+    if (!brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->samples, flows) ||
+        (drifts && !brine_probe_vectors(&group->probe, WHITEWATER_DRIFT, &group->samples, drift)))
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
         vvec3 flow = vvec3_add(load_sampled(flows, i), stirring_at(group, around, i));
@@ -196,7 +196,7 @@ static bool each_group(const brine_probe *probe, size_t first, size_t end, group
         predict(&group, (float)probe->solver->step);
         if (!act(&group, around))
             return false;
-        brine_spots_to_particles(probe, group.first, &group.spots, WHITEWATER_RADIUS);
+        brine_samples_to_particles(probe, group.first, &group.samples, WHITEWATER_RADIUS);
     }
     return true;
 }
@@ -232,8 +232,8 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     size_t foam = put_foam_first(bucket);
     surroundings around;
     if (bucket->count)
-        brine_stirred_fill(&around.stirred, &self->stirring, tile);
-    bool pushes = self->stirring.push[0];
+        brine_perturbation_fill(&around.stirred, &self->stirring, brine_has_features(&self->solver, WHITEWATER_STIRS), tile);
+    bool pushes = self->options->two_way;
     if (pushes)
         memset(around.pushes, 0, sizeof around.pushes);
     if (!each_group(&probe, 0, foam, move_foam, &around) ||
@@ -246,7 +246,7 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     return true;
 }
 
-bool WHITEWATER(move)(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(whitewater_move) {
     return brine_try_tiles(&solver->state.tiles, move_tile, solver, error);
 }
 
@@ -255,7 +255,7 @@ static bool launch_group(whitewater_group *group, surroundings *around) {
     bool is_foam = *whitewater_column(group, WHITEWATER_IS_FOAM) > 0;
     if (!WHITEWATER(leave_colliders)(group) ||
         !(is_foam ? WHITEWATER(land_foam)(group) : WHITEWATER(surface_bubbles)(group)) ||
-        !brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->spots, flows))
+        !brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->samples, flows))
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
         store_triple(group, BRINE_VELOCITY, i, load_sampled(flows, i));

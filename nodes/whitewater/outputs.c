@@ -1,20 +1,12 @@
-#include "nodes/whitewater/outputs.h"
+/* What whitewater offers, whether it runs alone or as a state of a liquid. */
+#include "nodes/whitewater/whitewater.h"
 
 #include "engine/graph/builder.h"
-#include "nodes/whitewater/whitewater.h"
 
 #define ROUND 4      /* the largest radius that stays so, over the smallest */
 #define FLATNESS 0.7 /* a larger one's height over its width */
 #define TILT 25      /* degrees */
 #define ROCKING 5    /* Hz, which changes little with a bubble's size */
-
-enum {
-    FOAM,
-    BUBBLES,
-    AERATION,
-    SMALL_BUBBLES,
-    LARGE_BUBBLES
-};
 
 static const brine_node *attribute(brine_builder *builder, const char *name) {
     return BRINE_MAKE(builder, "attribute", BRINE_WORD(name));
@@ -63,31 +55,19 @@ static const brine_node *wobbling(brine_builder *builder, const brine_node *bubb
                       {"rotate", .node = turn}, BRINE_NAMED_NUMBER("size", 1.5));
 }
 
-const brine_node *BRINE_ISA(brine_make_whitewater_output)(brine_builder *builder,
-                                                          const brine_node *simulation, int place,
-                                                          int output) {
-    const brine_simulation *leader = brine_simulation_of(simulation);
-    const whitewater_parameters *options =
-        (place ? brine_simulation_of(leader->companions[place - 1]) : leader)->parameters;
-    const brine_node *all = BRINE_MAKE(builder, "stored_points", {.node = simulation},
-                                       BRINE_NAMED_NUMBER("place", place));
+const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames, const char *name) {
+    const whitewater_parameters *options = brine_simulation_of(brine_frames_owner(frames))->parameters;
+    const brine_node *all = brine_make_stored_points(builder, frames->simulation, frames->place);
     const brine_node *is_foam = attribute(builder, "is_foam");
-    if (output == FOAM)
-        return without(builder, all, brine_apply_number(builder, "less", is_foam, 0.5));
     const brine_node *bubbles = without(builder, all, is_foam);
-    const brine_node *excess = brine_apply_number(builder, "subtract", attribute(builder, "radius"),
-                                                  ROUND * options->feature_size);
-    switch (output) {
-    case BUBBLES:
-        return bubbles;
-    case AERATION:
-        return BRINE_MAKE(builder, "fog", {.node = bubbles},
-                          BRINE_NAMED_NUMBER("voxel", WHITEWATER_VOXEL * options->feature_size / 2),
-                          BRINE_NAMED_NUMBER("spread", 4));
-    case SMALL_BUBBLES:
+    const brine_node *excess = brine_apply_number(builder, "subtract", attribute(builder, "radius"), ROUND * options->feature_size);
+    if (strcmp(name, "foam") == 0)
+        return without(builder, all, brine_apply_number(builder, "less", is_foam, 0.5));
+    if (strcmp(name, "aeration") == 0)
+        return BRINE_MAKE(builder, "fog", {.node = bubbles}, BRINE_NAMED_NUMBER("voxel", WHITEWATER_VOXEL * options->feature_size / 2), BRINE_NAMED_NUMBER("spread", 4));
+    if (strcmp(name, "small_bubbles") == 0)
         return without(builder, bubbles, excess);
-    default:
-        return wobbling(builder,
-                        without(builder, bubbles, BRINE_MAKE(builder, "negate", {.node = excess})));
-    }
+    if (strcmp(name, "large_bubbles") == 0)
+        return wobbling(builder, without(builder, bubbles, BRINE_MAKE(builder, "negate", {.node = excess})));
+    return strcmp(name, "bubbles") == 0 ? bubbles : NULL;
 }

@@ -1,15 +1,12 @@
 /* Whitewater as a kind of solver: its state, its pace, its budget and the order of its phases. */
 #include "nodes/whitewater/whitewater.h"
 
-#include "engine/base/error.h"
-#include "engine/base/random.h"
-#include "engine/solve/sph.h"
 
 #define SOUND 0.04   /* m/s in foam, at a stiffness and a length scale of 1 */
 #define PACKED 0.85F /* the crowding at which its pressure starts */
 #define RECOVERY 0.1 /* 1/s: how fast emission returns once there is room in the budget */
 
-static bool has_bubbles(const brine_solver *solver, size_t tile) {
+BRINE_DISPATCHED(bool, whitewater_has_bubbles, (const brine_solver *solver, size_t tile), (solver, tile), solver->state.tiles.isa) {
     const brine_bucket *bucket = &solver->state.particles.buckets[tile];
     vint found = {0};
     BRINE_EACH_VECTOR (i, bucket->count)
@@ -18,43 +15,32 @@ static bool has_bubbles(const brine_solver *solver, size_t tile) {
     return vany(found);
 }
 
-static bool declare(brine_solver *solver, brine_error *error) {
-    static const char *const attributes[] = {"radius", "age", "is_foam", "wear", "crowding"};
+static bool configure(brine_solver *solver, brine_error *error) {
     whitewater *self = (whitewater *)solver;
     const whitewater_parameters *options = self->options = solver->parameters;
-    brine_state *state = &solver->state;
     self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
     self->sizes[0] = self->sizes[1] = (brine_power_law){options->exponent, options->size_ratio};
     self->sizes[1].ratio = brine_min(options->size_ratio, WHITEWATER_LARGEST_FOAM);
-    state->voxel = options->voxel;
-    solver->inputs[WHITEWATER_SURFACE].has_gradient = true;
-    solver->inputs[WHITEWATER_COLLIDER].has_gradient = true;
-    brine_state_add_quantities(state, self->wanted, 2, 0, BRINE_SCRATCH);
-    self->stirring = (brine_stirring){solver,
-                                      WHITEWATER_WATER,
-                                      WHITEWATER_COLLIDER,
-                                      WHITEWATER_VELOCITY,
-                                      .fading = options->guiding,
-                                      .still = 0.005F,
-                                      .fastest = 1e3F,
-                                      .is_source = has_bubbles};
-    if (options->two_way && solver->leader)
-        brine_state_add_quantities(state, self->stirring.push, 3, 0, BRINE_STORED);
-    else if (options->two_way)
-        BRINE_ISA(brine_stirring_declare)(&self->stirring);
-    for (size_t i = 0; i < BRINE_COUNT_OF(attributes); i++)
-        if (!brine_state_add_attribute(state, attributes[i], 1, error))
-            return false;
-    state->particles.width = WHITEWATER_COLUMNS;
+    self->stirring = (brine_perturbation){solver, WHITEWATER_WATER, WHITEWATER_COLLIDER, WHITEWATER_VELOCITY,
+                                      .fading = options->guiding, .still = 0.005F, .fastest = 1e3F, .is_source = whitewater_has_bubbles};
+    solver->state.voxel = options->voxel;
+    solver->features = !options->two_way ? 0 : solver->leader ? WHITEWATER_LIFTS : WHITEWATER_STIRS;
     return true;
 }
 
-static bool open_inputs(brine_solver *solver, brine_error *error) {
-    for (size_t input = 0; input < WHITEWATER_INPUTS; input++)
-        if (!brine_solver_open(solver, input, NULL, NULL, error))
-            return false;
-    return true;
-}
+static const brine_quantity state[] = {
+    BRINE_PERTURBATION_STATE(whitewater, stirring, WHITEWATER_STIRS, "stirring"),
+    {BRINE_GRID(whitewater, stirring.push, BRINE_CENTRE), .needs = WHITEWATER_LIFTS, .live = "lift:vec3", .to_si = brine_per_substep},
+    {BRINE_GRID(whitewater, wanted, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+    {BRINE_ATTRIBUTE("radius", WHITEWATER_RADIUS, 1)},
+    {BRINE_ATTRIBUTE("age", WHITEWATER_AGE, 1)},
+    {BRINE_ATTRIBUTE("is_foam", WHITEWATER_IS_FOAM, 1)},
+    {BRINE_ATTRIBUTE("wear", WHITEWATER_WEAR, 1)},
+    {BRINE_ATTRIBUTE("crowding", WHITEWATER_CROWDING, 1)},
+    {BRINE_COLUMNS("flow", WHITEWATER_FLOW, 3)},
+    {BRINE_NUMBERS_AT("thinned", WHITEWATER_THINNED, 1)},
+    {0},
+};
 
 /* ---- The budget. Old and new are thinned alike, so that the whole only gets fainter. ---- */
 
@@ -76,9 +62,7 @@ static bool keep_budget(brine_solver *solver, brine_error *error) {
     whitewater *self = (whitewater *)solver;
     brine_state *state = &solver->state;
     double budget = self->options->budget, *thinned = &state->numbers[WHITEWATER_THINNED];
-    double count =
-        brine_team_total(state->tiles.team, BRINE_SUM,
-                         (double)brine_particles_count(&state->particles, &state->tiles));
+    double count = brine_solver_particle_count(solver);
     if (count <= budget) {
         *thinned = brine_max(0, 1 - (1 - *thinned) * exp(RECOVERY * solver->step));
         return true;
@@ -86,23 +70,11 @@ static bool keep_budget(brine_solver *solver, brine_error *error) {
     double kept = brine_max(budget - 5 * sqrt(budget), budget / 2) / count;
     brine_each_tile(&state->tiles, thin_tile, &(thinning){self, (float)kept});
     *thinned = 1 - (1 - *thinned) * kept;
-    brine_error note;
-    brine_fail(&note,
-               "frame %d has reached the 'budget' of %d particles, and is thinned: raise that or "
-               "'feature_size'",
-               solver->frame, self->options->budget);
-    if (!self->has_warned)
-        brine_solver_warn(solver, note.message);
-    self->has_warned = true;
+    brine_solver_warn(solver, "frame %d has reached the 'budget' of %d particles, and is thinned: raise that or 'feature_size'", solver->frame, self->options->budget);
     return true;
 }
 
-/* ---- Frames ---- */
-
-static bool begin(brine_solver *solver, brine_error *error) {
-    return open_inputs(solver, error) && WHITEWATER(emit)(solver, error) &&
-           keep_budget(solver, error);
-}
+/* ---- Phases ---- */
 
 /* The stiffness rises with the length scale and cohesion stays, so their balance is kept. */
 static double squared_sound(const whitewater *self) {
@@ -120,21 +92,19 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
 static bool press_foam(brine_solver *solver, brine_error *error) {
     const whitewater *self = (const whitewater *)solver;
     const whitewater_parameters *options = self->options;
-    return BRINE_ISA(brine_sph_press)(&(brine_sph){solver, 2, WHITEWATER_RADIUS, WHITEWATER_IS_FOAM,
+    return brine_sph_press(&(brine_sph){solver, 2, WHITEWATER_RADIUS, WHITEWATER_IS_FOAM,
                                                    WHITEWATER_CROWDING, 0, options->feature_size,
                                                    PACKED, squared_sound(self), options->cohesion,
                                                    options->mutual_drag},
                                       error);
 }
 
-static bool stir(brine_solver *solver, brine_error *error) {
-    brine_stirring *stirring = &((whitewater *)solver)->stirring;
-    if (stirring->room)
-        return BRINE_ISA(brine_stirring_step)(stirring, &solver->statistics[WHITEWATER_ITERATIONS],
-                                              error);
-    for (int axis = 0; stirring->push[0] && axis < 3; axis++)
-        brine_tiles_share(&solver->state.tiles, stirring->push[axis]);
-    return true;
+static bool advect_stirring(brine_solver *solver, brine_error *error) {
+    return brine_perturbation_advect(&((whitewater *)solver)->stirring, error);
+}
+
+static bool project_stirring(brine_solver *solver, brine_error *error) {
+    return brine_perturbation_project(&((whitewater *)solver)->stirring, &solver->statistics[WHITEWATER_ITERATIONS], error);
 }
 
 typedef struct measure {
@@ -160,45 +130,41 @@ static double measure_tile(void *user, size_t tile) {
     return vsum(sum);
 }
 
-static bool finish(brine_solver *solver, brine_error *error) {
+BRINE_PHASE(whitewater_finish) {
     whitewater *self = (whitewater *)solver;
     for (int i = 0; i < WHITEWATER_ITERATIONS; i++)
         solver->statistics[i] =
             brine_reduce_tiles(&solver->state.tiles, BRINE_SUM, measure_tile, &(measure){self, i});
-    solver->export_count = self->stirring.room != NULL;
-    if (self->stirring.room)
-        solver->exports[0] = BRINE_ISA(brine_stirring_export)(&self->stirring, "stirring");
     return true;
 }
+
+static const brine_phase phases[] = {
+    {"inputs", brine_open_inputs, .when = BRINE_STARTING | BRINE_STEPPING},
+    {"foam", press_foam, .writes = "particles"},
+    {"move", whitewater_move, "stirring.velocity", "particles stirring.push"},
+    {"emit", whitewater_emit, "stirring.velocity stirring.push thinned", "particles wanted", "stirring.push", .when = BRINE_STARTING | BRINE_STEPPING},
+    {"budget", keep_budget, NULL, "particles thinned", .when = BRINE_STARTING | BRINE_STEPPING, .timer = "emit"},
+    BRINE_PERTURBATION_PHASES(stirring, WHITEWATER_STIRS, "stir", advect_stirring, project_stirring),
+    {"statistics", whitewater_finish, "particles", .when = BRINE_FINISHING},
+    {0},
+};
 
 /* The leader takes in its next substep all that the bubbles gave in their last. */
-static bool read_state(const brine_solver *solver, const char *name, brine_reading *reading) {
-    const whitewater *self = (const whitewater *)solver;
-    if (strcmp(name, "lift:vec3") != 0 || !solver->leader || !self->options->two_way)
-        return false;
-    *reading =
-        (brine_reading){self->stirring.push, false, solver->step > 0 ? 1 / (float)solver->step : 0};
-    return true;
+static const brine_node *lift(brine_builder *builder, const brine_node *simulation) {
+    const whitewater_parameters *options = brine_simulation_of(simulation)->parameters;
+    return options->two_way ? brine_make_live(builder, "lift:vec3") : NULL;
 }
 
-const brine_solver_type WHITEWATER(solver) = {
+BRINE_ONCE brine_solver_type whitewater_solver = {
+    BRINE_SOLVER(whitewater),
     .name = "whitewater",
     .version = 1,
-    .size = sizeof(whitewater),
-    .is_distributed = true,
-    .exports_particles = true,
-    .statistics = (const char *const[]){"bubbles", "foam", "air_volume", "foam_area",
-                                        "stirring_iterations", NULL},
-    .declare = declare,
-    .begin = begin,
+    .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
+    .gradient_inputs = 1 << WHITEWATER_SURFACE | 1 << WHITEWATER_COLLIDER,
+    .configure = configure,
+    .state = state,
+    .phases = phases,
+    .statistics = (const char *const[]){"bubbles", "foam", "air_volume", "foam_area", "stirring_iterations", NULL},
     .pace = pace,
-    .components = (const brine_component[]){{"inputs", open_inputs},
-                                            {"foam", press_foam},
-                                            {"move", WHITEWATER(move)},
-                                            {"emit", WHITEWATER(emit)},
-                                            {"emit", keep_budget},
-                                            {"stir", stir},
-                                            {0}},
-    .finish = finish,
-    .read = read_state,
+    .coupling = {.add_force = lift, .output = whitewater_output},
 };

@@ -2,8 +2,9 @@
 #include "nodes/whitewater/whitewater.h"
 
 #include "engine/graph/builder.h"
-#include "nodes/solver/outputs.h"
-#include "nodes/whitewater/outputs.h"
+#include "engine/sim/stored.h"
+
+extern const brine_solver_type whitewater_solver;
 
 enum {
     REGION = WHITEWATER_SURFACE, /* among the node's inputs */
@@ -59,19 +60,18 @@ static const brine_node *simulate(brine_builder *builder, const brine_node *node
     brine_node settled = *node;
     if (!(settled.parameters = brine_arena_copy(&builder->nodes.arena, options, sizeof *options)))
         brine_fail(brine_builder_error(builder), "out of memory");
-    return brine_make_simulation(builder, &settled, &WHITEWATER(solver), inputs, WHITEWATER_INPUTS);
+    return brine_make_simulation(builder, &settled, &whitewater_solver, inputs, WHITEWATER_INPUTS);
 }
 
-const brine_node *BRINE_ISA(brine_join_whitewater)(brine_builder *builder, const brine_node *state,
-                                                   const brine_host_liquid *liquid,
-                                                   const brine_node **force) {
+static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count, const brine_leader *liquid) {
+    const brine_node *state = states[0];
+    if (count > 1)
+        brine_fail(brine_builder_error(builder), "'states' takes one each of its kinds, but has two of b.whitewater");
     whitewater_parameters options = *(const whitewater_parameters *)state->parameters;
     options.voxel = liquid->voxel;
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
     if (!check_voxel(&options, options.voxel, builder->error))
         builder->failed = true;
-    if (options.two_way)
-        *force = brine_apply(builder, "add", *force, brine_make_live(builder, "lift:vec3"));
     brine_node joined = *state;
     joined.parameters_key =
         brine_key_add(brine_key_add(state->parameters_key, &options.voxel, sizeof options.voxel),
@@ -95,7 +95,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *simulation = simulate(builder, node, &options, node->inputs[WHITEWATER_WATER],
                                             node->inputs[WHITEWATER_COLLIDER]);
     return brine_apply(builder, "whitewater_result",
-                       BRINE_MAKE(builder, "stored_points", {.node = simulation}), simulation);
+                       brine_make_stored_points(builder, simulation, 0), simulation);
 }
 
 static const brine_geometry *refuse(const brine_setup *setup, brine_error *error) {
@@ -106,7 +106,11 @@ static const brine_geometry *refuse(const brine_setup *setup, brine_error *error
 /* ---- Outputs ---- */
 
 static const brine_output outputs[] = {
-    BRINE_WHITEWATER_OUTPUTS(""),
+    {"foam", BRINE_GEOMETRY, "The particles on the surface."},
+    {"bubbles", BRINE_GEOMETRY, "Those under it."},
+    {"aeration", BRINE_FLOAT, "The bubbles as a fog: the share of the water that is air."},
+    {"small_bubbles", BRINE_GEOMETRY, "The bubbles that are round: up to four times the smallest."},
+    {"large_bubbles", BRINE_FLOAT, "The others, as a surface of flattened shapes that wobble."},
     {"velocity", BRINE_VEC3, "The water's, with what the bubbles have added to it."},
     {0},
 };
@@ -117,7 +121,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     if (node->output == 0)
         return node;
     if (node->output != VELOCITY)
-        return BRINE_ISA(brine_make_whitewater_output)(builder, simulation, 0, node->output - 1);
+        return whitewater_output(builder, &(brine_solver_frames){simulation}, outputs[node->output - 1].name);
     const brine_node *given = simulation->inputs[WHITEWATER_VELOCITY];
     return !options->two_way
                ? given
@@ -217,6 +221,8 @@ const brine_node_type BRINE_TYPE(whitewater) = {
     .inputs = inputs,
     .outputs = outputs,
     .parameters = {sizeof(whitewater_parameters), parameters},
+    .flags = BRINE_JOINS,
+    .variant = &(const brine_joiner){join, -1},
     .check = check,
     .expand = expand,
     .build = refuse,

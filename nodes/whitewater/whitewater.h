@@ -5,9 +5,9 @@
 #pragma once
 
 #include "engine/base/power_law.h"
-#include "engine/solve/stirring.h"
+#include "brine_methods.h"
 
-#define WHITEWATER(name) BRINE_ISA(brine_whitewater_##name)
+#define WHITEWATER(name) BRINE_ISA(whitewater_##name)
 
 #define WHITEWATER_CLOSE_UP 0.001   /* m: the smallest radius at a length scale of 1 */
 #define WHITEWATER_LARGEST_FOAM 2.5 /* smallest radii */
@@ -58,22 +58,28 @@ enum {
     WHITEWATER_ITERATIONS
 };
 
+/* Its features. Bubbles move the water in one of two ways, or not at all. */
+enum {
+    WHITEWATER_STIRS = 1 << 0, /* a perturbation of its own */
+    WHITEWATER_LIFTS = 1 << 1  /* a force on the liquid that leads it */
+};
+
 typedef struct whitewater {
     brine_solver solver;
     const whitewater_parameters *options;
     double scale;             /* l */
     brine_power_law sizes[2]; /* of bubbles, and of foam */
     float *wanted[2];         /* the share of each cell that emission asks for, likewise */
-    bool has_warned;
 
-    brine_stirring stirring; /* among a liquid's states, it has only the pushes */
+    brine_perturbation stirring; /* if it lifts, only the pushes */
 } whitewater;
 
-extern const brine_solver_type WHITEWATER(solver);
+/* As in brine_coupling. */
+const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames, const char *name);
 
 /* ---- The phases of a substep, in order ---- */
 
-brine_solver_action WHITEWATER(move), WHITEWATER(emit);
+brine_solver_action whitewater_move, whitewater_emit;
 
 /* ---- Their parts ---- */
 
@@ -86,10 +92,4 @@ bool WHITEWATER(shatter_large)(const brine_probe *probe, size_t first);
 
 static inline brine_bucket *whitewater_bucket(const whitewater *self, size_t tile) {
     return &self->solver.state.particles.buckets[tile];
-}
-
-/* Whether an input is anything but 0. */
-static inline bool whitewater_has(const whitewater *self, size_t input) {
-    const brine_node *node = brine_solver_node(&self->solver, input);
-    return !node->uniform || brine_length(node->value) > 0;
 }

@@ -1,8 +1,8 @@
 #include "tests/bench/tank.h"
 
 #include "engine/base/clock.h"
-#include "engine/solve/linear.h"
-#include "engine/solve/state.h"
+#include "brine_linear.h"
+#include "engine/sparse/state.h"
 
 typedef struct tank {
     int side;
@@ -11,45 +11,46 @@ typedef struct tank {
     brine_context *context;
     brine_poisson problem;
     double seconds;
+    brine_poisson_arrays arrays;
 } tank;
 
 static void visit_cells(tank *job, bool is_solved) {
     const brine_poisson *problem = &job->problem;
-    for (size_t at = BRINE_CELLS; at < problem->tiles->count * BRINE_CELLS; at++) {
+    for (size_t at = BRINE_CELLS; at < problem->state->tiles.count * BRINE_CELLS; at++) {
         brine_coordinate cell = brine_coordinate_add(
-            brine_coordinate_scale(problem->tiles->places[at / BRINE_CELLS], 8),
+            brine_coordinate_scale(problem->state->tiles.places[at / BRINE_CELLS], 8),
             brine_coordinate_in_cube(at % BRINE_CELLS, 8, 0));
         int index = (cell.x * job->side + cell.y) * job->side + cell.z;
         job->solution[index] = problem->solution[at];
         if (is_solved)
             continue;
-        problem->coupling[0][at] = cell.x > 0;
-        problem->coupling[1][at] = cell.y > 0;
-        problem->coupling[2][at] = cell.z > 0;
-        problem->anchor[at] = cell.y == job->side - 1;
-        problem->right[at] = job->right[index];
+        job->arrays.coupling[0][at] = cell.x > 0;
+        job->arrays.coupling[1][at] = cell.y > 0;
+        job->arrays.coupling[2][at] = cell.z > 0;
+        job->arrays.anchor[at] = cell.y == job->side - 1;
+        job->arrays.right[at] = job->right[index];
     }
 }
 
-static bool solve(brine_team *team, void *user, brine_error *error) {
+static bool solve(brine_communicator *ranks, void *user, brine_error *error) {
     tank *job = user;
     brine_poisson *problem = &job->problem;
-    brine_state state = brine_state_create(job->context, team);
-    float **singles[] = {&problem->anchor, &problem->right, &problem->solution};
-    for (size_t i = 0; i < 3; i++)
-        brine_state_add_quantities(&state, singles[i], 1, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(&state, problem->coupling, 3, 0, BRINE_SCRATCH);
-    brine_state_add_quantities(&state, problem->work, 3, 0, BRINE_SCRATCH);
+    brine_state state = brine_state_create(job->context, ranks);
+    float **members = (float **)&job->arrays;
+    for (; state.array_count < sizeof job->arrays / sizeof *members; state.array_count++)
+        state.arrays[state.array_count].cells = &members[state.array_count];
+    state.arrays[state.array_count++].cells = &problem->solution;
     brine_places places = {0};
     bool ok = true;
     for (int across = job->side / 8, i = 0; i < across * across * across; i++)
         ok &= BRINE_PUSH(places, brine_coordinate_in_cube(i, across, 0));
-    problem->tiles = &state.tiles;
+    problem->state = &state;
+    problem->arrays = &job->arrays;
     if (brine_state_retile(&state, &places, error) && ok) {
         brine_convergence result;
         visit_cells(job, false);
         double started = brine_now();
-        if (BRINE_ISA(brine_solve_poisson)(problem, &result) &&
+        if (brine_solve_poisson(problem, &result) &&
             result.residual <= problem->tolerance)
             job->seconds = brine_now() - started;
         visit_cells(job, true);
@@ -65,7 +66,7 @@ double solve_tank(int side, const float *right, double tolerance, float *solutio
                 -1};
     job.solution = solution;
     if (job.context)
-        brine_team_run(1, solve, &job, NULL);
+        brine_run_ranks(1, solve, &job, NULL);
     brine_context_destroy(job.context);
     return job.seconds;
 }

@@ -1,6 +1,6 @@
 #include "tests/support/check.h"
 
-#include "engine/base/random.h"
+#include "brine_base.h"
 
 #include <ftw.h>
 #include <stdio.h>

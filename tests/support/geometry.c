@@ -1,7 +1,7 @@
 #include "tests/support/geometry.h"
 
 #include "engine/base/affine.h"
-#include "engine/base/random.h"
+#include "brine_base.h"
 #include "tests/support/grids.h"
 
 field open_geometry(const char *script, const field_options *options,

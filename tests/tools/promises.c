@@ -3,8 +3,8 @@
 
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
-#include "engine/solve/format1.h"
-#include "engine/solve/solver.h"
+#include "engine/store/format1.h"
+#include "engine/sim/solver.h"
 
 #include <inttypes.h>
 #include <stdio.h>

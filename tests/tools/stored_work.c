@@ -4,7 +4,7 @@
 
 #include "engine/eval/program.h"
 #include "engine/graph/context.h"
-#include "engine/solve/solver.h"
+#include "engine/sim/solver.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The folders of a cache, as `brine cache` sees them. */
 #pragma once
 
-#include "engine/solve/edition.h"
+#include "engine/store/edition.h"
 #include "tools/cli/cli.h"
 
 typedef struct cli_cache_folder {

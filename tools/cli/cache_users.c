@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/graph.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 
 #include <dirent.h>
 #include <unistd.h>

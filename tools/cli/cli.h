@@ -2,7 +2,7 @@
 #pragma once
 
 #include "brine_node.h"
-#include "engine/solve/team.h"
+#include "engine/sparse/communicator.h"
 #include "tools/inspect/guard.h"
 #include "tools/render/render.h"
 
@@ -77,7 +77,7 @@ typedef struct cli_session {
     const cli_options *options;
     brine_context *context;
     brine_graph *graph; /* NULL for a command that takes none */
-    brine_team *team;   /* NULL unless MPI has started several processes */
+    brine_communicator *team;   /* NULL unless MPI has started several processes */
 } cli_session;
 
 /* The frames that fall to this process. A single one may be fractional. */

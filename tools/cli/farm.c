@@ -4,7 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 #include "tools/cli/records.h"
 
 #include <errno.h>

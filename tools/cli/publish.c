@@ -6,8 +6,8 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-#include "engine/solve/frames.h"
-#include "engine/solve/publishing.h"
+#include "engine/store/frames.h"
+#include "engine/sim/publishing.h"
 #include "tools/render/element.h"
 
 #include <dirent.h>

@@ -1,18 +1,18 @@
 #include "tools/cli/ranks.h"
 
 #include "engine/base/error.h"
-#include "engine/solve/frames.h"
+#include "engine/store/frames.h"
 
 #ifndef BRINE_HAS_MPI
 
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
-    *team = NULL;
+bool cli_ranks_join(brine_communicator **ranks, int *threads, brine_error *error) {
+    *ranks = NULL;
     *threads = 0;
     return cli_ranks_launched() <= 1 ||
            brine_fail(error, "this brine was built without MPI: build it with -Dmpi=enabled");
 }
 
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
+bool cli_ranks_leave(brine_communicator *ranks, bool ok, brine_error *error) {
     return ok;
 }
 
@@ -39,8 +39,8 @@ typedef struct envelope {
 } envelope;
 
 typedef struct world {
-    brine_team team; /* first, so that the transport finds the rest */
-    brine_parcel out[BRINE_MAX_PARTS], in[BRINE_MAX_PARTS];
+    brine_communicator ranks; /* first, so that the transport finds the rest */
+    brine_message out[BRINE_MAX_PARTS], in[BRINE_MAX_PARTS];
     int32_t cuts[BRINE_MAX_PARTS + 1];
     envelope sent[BRINE_MAX_PARTS], received[BRINE_MAX_PARTS];
     BRINE_ARRAY(char) inbox;
@@ -80,7 +80,7 @@ static bool trade_envelopes(world *self) {
     MPI_Ialltoall(self->sent, sizeof(envelope), MPI_BYTE, self->received, sizeof(envelope),
                   MPI_BYTE, MPI_COMM_WORLD, add_request(self));
     await_requests(self);
-    for (int rank = self->team.size; rank-- > 0;)
+    for (int rank = self->ranks.size; rank-- > 0;)
         self->culprit = self->received[rank].size == GIVES_UP ? rank : self->culprit;
     return self->culprit < 0;
 }
@@ -95,20 +95,20 @@ static int piece_of(size_t size, size_t start) {
 
 static void trade_parcels(world *self) {
     size_t total = 1;
-    for (int rank = 0; rank < self->team.size; rank++)
+    for (int rank = 0; rank < self->ranks.size; rank++)
         total += room_for(self->received[rank].size);
     require_memory(BRINE_RESERVE(self->inbox, total));
     char *next = self->inbox.items;
-    for (int rank = 0; rank < self->team.size; rank++) {
+    for (int rank = 0; rank < self->ranks.size; rank++) {
         size_t size = self->received[rank].size;
-        self->in[rank] = (brine_parcel){size > NOTE ? next : self->received[rank].note, size};
+        self->in[rank] = (brine_message){size > NOTE ? next : self->received[rank].note, size};
         for (size_t start = 0; size > NOTE && start < size; start += PIECE)
             MPI_Irecv(next + start, piece_of(size, start), MPI_BYTE, rank, 0, MPI_COMM_WORLD,
                       add_request(self));
         next += room_for(size);
     }
-    for (int rank = 0; rank < self->team.size; rank++) {
-        brine_parcel parcel = self->out[rank];
+    for (int rank = 0; rank < self->ranks.size; rank++) {
+        brine_message parcel = self->out[rank];
         for (size_t start = 0; parcel.size > NOTE && start < parcel.size; start += PIECE)
             MPI_Isend((const char *)parcel.data + start, piece_of(parcel.size, start), MPI_BYTE,
                       rank, 0, MPI_COMM_WORLD, add_request(self));
@@ -116,12 +116,12 @@ static void trade_parcels(world *self) {
     await_requests(self);
 }
 
-static bool transport(brine_team *team) {
-    world *self = (world *)team;
-    for (int rank = 0; rank < team->size; rank++) {
-        size_t size = self->sent[rank].size = team->out[rank].size;
+static bool transport(brine_communicator *ranks) {
+    world *self = (world *)ranks;
+    for (int rank = 0; rank < ranks->size; rank++) {
+        size_t size = self->sent[rank].size = ranks->out[rank].size;
         if (size && size <= NOTE)
-            memcpy(self->sent[rank].note, team->out[rank].data, size);
+            memcpy(self->sent[rank].note, ranks->out[rank].data, size);
     }
     if (!trade_envelopes(self))
         return false;
@@ -142,9 +142,9 @@ static int share_of_cpus(void) {
     return cli_cpu_share(allowed, users, CPU_SETSIZE);
 }
 
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
+bool cli_ranks_join(brine_communicator **ranks, int *threads, brine_error *error) {
     int rank = 0, size = 0, support = 0;
-    *team = NULL;
+    *ranks = NULL;
     *threads = 0;
     if (cli_ranks_launched() <= 1)
         return true;
@@ -166,24 +166,24 @@ bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     }
     world *self = calloc(1, sizeof *self);
     require_memory(self);
-    self->team = (brine_team){rank, size, transport, self->out, self->in, self->cuts};
+    self->ranks = (brine_communicator){rank, size, transport, self->out, self->in, self->cuts};
     self->culprit = -1;
-    *team = &self->team;
+    *ranks = &self->ranks;
     *threads = share_of_cpus();
     return true;
 }
 
 /* Before MPI ends, since the launcher may kill the rest as soon as one has failed. */
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
-    world *self = (world *)team;
-    if (!team)
+bool cli_ranks_leave(brine_communicator *ranks, bool ok, brine_error *error) {
+    world *self = (world *)ranks;
+    if (!ranks)
         return ok;
-    for (int rank = 0; rank < team->size; rank++)
+    for (int rank = 0; rank < ranks->size; rank++)
         self->sent[rank].size = ok ? 0 : GIVES_UP;
     if (self->culprit < 0)
         trade_envelopes(self);
-    if (self->culprit == team->rank)
-        fprintf(stderr, team->rank ? "%s (on rank %d)\n" : "%s\n", error->message, team->rank);
+    if (self->culprit == ranks->rank)
+        fprintf(stderr, ranks->rank ? "%s (on rank %d)\n" : "%s\n", error->message, ranks->rank);
     ok = self->culprit < 0;
     *error->message = '\0';
     fflush(NULL);

@@ -1,7 +1,7 @@
 /* The processes that mpirun or srun has started, as a team. Only this knows of MPI. */
 #pragma once
 
-#include "engine/solve/team.h"
+#include "engine/sparse/communicator.h"
 
 #ifdef BRINE_HAS_MPI
 #define CLI_MPI_NOTE ", with MPI"
@@ -22,8 +22,8 @@ static inline int cli_cpu_share(const int *allowed, const int *users, int cpus) 
 }
 
 /* The team is NULL for a process that is alone. `threads` is its share of the CPUs. */
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error);
+bool cli_ranks_join(brine_communicator **ranks, int *threads, brine_error *error);
 
 /* Every rank must come here, and it fails on all if it has on any. The first that failed prints its
  * message, and the error is left empty. */
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error);
+bool cli_ranks_leave(brine_communicator *ranks, bool ok, brine_error *error);

@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/io/csv.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 
 enum {
     USUAL_FRAMES = 48
@@ -19,7 +19,7 @@ typedef struct row {
 
 typedef struct table {
     const cli_options *options;
-    brine_team *team;
+    brine_communicator *ranks;
     double shot_end; /* a frame, or infinite */
     size_t solvers, chosen;
     brine_error names; /* of the solvers, for a message */
@@ -107,9 +107,9 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
     int last = (int)wanted;
     history->setup.context->solving.asked.high = last;
     table->chosen++;
-    bool ok = table->team ? brine_history_complete_together(history, table->team, last, error)
+    bool ok = table->ranks ? brine_history_complete_together(history, table->ranks, last, error)
                           : brine_history_complete(history, last, error);
-    if (table->team && table->team->rank > 0)
+    if (table->ranks && table->ranks->rank > 0)
         return ok;
     int first = history->first;
     if (ok && history->edition.kind != BRINE_CURRENT) /* its earlier frames may have gone */
@@ -125,7 +125,7 @@ static bool advance(void *user, brine_history *history, brine_error *error) {
 
 bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const char *path = session->options->table;
-    table table = {session->options, session->team, brine_graph_frames(session->graph).high};
+    table table = {session->options, session->ranks, brine_graph_frames(session->graph).high};
     brine_program *program = cli_compile_all(session, error);
     bool ok = program && brine_each_solver(program, advance, &table, error) &&
               (table.solvers ||

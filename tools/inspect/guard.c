@@ -4,7 +4,7 @@
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
-#include "engine/solve/frames.h"
+#include "engine/store/frames.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tools/inspect/inspect.h"
 
 #include "engine/base/error.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 
 typedef struct survey {
     double time;

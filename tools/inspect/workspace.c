@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,306 @@
+/* A solver's storage: a sparse MAC grid in tiles of 8^3 cells, with a bucket of particles in each
+ * tile, divided among ranks.
+ *
+ * Cell i spans i to i + 1 voxels from the origin. A rank owns the tiles of a range of x, and holds
+ * a halo: copies of the slab of tiles on each side. A call that names ranks or halos is collective,
+ * so every rank must make it, in the same order. No result depends on the number of threads. */
+#ifndef BRINE_TILES_H
+#define BRINE_TILES_H
+
+#include "brine_base.h"
+
+#include <string.h>
+
+/* ---- The communicator: all that ranks say to each other ---- */
+
+typedef struct brine_message {
+    const void *data;
+    size_t size;
+} brine_message;
+
+typedef struct brine_communicator brine_communicator;
+
+struct brine_communicator {
+    int rank, size;
+    /* Sends out[r] to each rank r, and fills in[r] with what that rank sent, which lasts until the
+     * next exchange. False once any rank has given up. This is all that a transport provides. */
+    bool (*transport)(brine_communicator *ranks);
+    brine_message *out, *in;
+    /* Rank r owns the tiles from x = cuts[r] up to before cuts[r + 1]. */
+    int32_t *cuts;
+    /* Another rank has failed, so exchanges bring nothing. The phase goes on to its end regardless.
+     */
+    bool broken;
+    double exchanges, sent; /* by this rank so far; the second is bytes, to other ranks */
+};
+
+typedef enum brine_reduction {
+    BRINE_SUM,
+    BRINE_MOST
+} brine_reduction;
+
+/* Every rank gets the same bits. */
+BRINE_API void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *values,
+                                size_t count);
+
+static inline double brine_all_total(brine_communicator *ranks, brine_reduction how, double value) {
+    brine_all_reduce(ranks, how, &value, 1);
+    return value;
+}
+
+/* ---- Tiles ---- */
+
+enum {
+    BRINE_CELLS = 512, /* in a tile, z fastest */
+    BRINE_ITSELF = 13  /* a tile's index among the 3^3 around it */
+};
+
+/* Where the values of a quantity lie. A cell's faces and corner are its lower ones. */
+typedef enum brine_site {
+    BRINE_FACE_X,
+    BRINE_FACE_Y,
+    BRINE_FACE_Z,
+    BRINE_CENTRE,
+    BRINE_CORNER,
+    BRINE_STAGGERED, /* a vector of a MAC grid: each component is on the faces across its axis */
+    BRINE_PARTICLES,
+    BRINE_GLOBAL /* numbers of the whole solver, which must be the same on every rank */
+} brine_site;
+
+/* From a cell's corner to its value, in voxels. */
+static inline float brine_site_offset(brine_site site, int axis) {
+    return site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
+}
+
+/* The coordinates of some tiles. */
+typedef BRINE_ARRAY(brine_coordinate) brine_places;
+
+/* Places that are listed once, however often they are added. It starts as zeros. */
+typedef struct brine_place_set {
+    brine_places places;
+    brine_lattice numbers; /* each one's index in that list, plus 1 */
+} brine_place_set;
+
+/* Returns the place's index plus 1, or 0 if out of memory. */
+BRINE_API uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
+BRINE_API void brine_place_set_release(brine_place_set *set);
+
+/* They are sorted by place, x first. Tile 0 stands for all that are absent. */
+typedef struct brine_tiles {
+    brine_context *context;
+    brine_communicator *ranks;
+    brine_isa isa;            /* the context's */
+    int level;                /* of coarseness, in a multigrid */
+    size_t count;             /* with tile 0 and the halo */
+    size_t first, end;        /* of those that this rank owns */
+    brine_coordinate *places; /* in tiles */
+    uint32_t (*around)[27];
+    double *tallies; /* one for each tile; this and the next are for any pass to use */
+    uint8_t *marks;
+    brine_lattice index;
+    float *layers; /* room for what brine_exchange_thin_halo sends */
+} brine_tiles;
+
+static inline size_t brine_tiles_find(const brine_tiles *tiles, brine_coordinate place) {
+    return tiles->count ? brine_lattice_get(&tiles->index, place) : 0;
+}
+
+/* `side` is -1 or 1. */
+static inline size_t brine_tile_beside(const brine_tiles *tiles, size_t tile, int axis, int side) {
+    return tiles->around[tile][BRINE_ITSELF + side * (axis == 0 ? 9 : axis == 1 ? 3 : 1)];
+}
+
+/* Around those that this rank holds; empty if there are none. */
+BRINE_API brine_span brine_tiles_span(const brine_tiles *tiles);
+
+/* ---- Parallel work on the tiles that this rank owns ---- */
+
+typedef void brine_tile_task(void *user, size_t tile);
+/* A task may write only to its own tile. */
+BRINE_API void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, void *user);
+/* Tasks that run together are never on tiles that touch, so they may write to those around. */
+BRINE_API void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user);
+/* The same, in the opposite order. */
+BRINE_API void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task, void *user);
+
+/* brine_each_tile, for tasks that sample inputs, and so have a worker's number and may fail. */
+typedef bool brine_tile_attempt(void *user, size_t tile, int worker, brine_error *error);
+BRINE_API bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void *user,
+                               brine_error *error);
+
+/* Over all ranks, in the tiles' order. BRINE_MOST gives at least 0, and NaN if any task does. */
+typedef double brine_tile_measure(void *user, size_t tile);
+BRINE_API double brine_reduce_tiles(const brine_tiles *tiles, brine_reduction how,
+                                    brine_tile_measure *measure, void *user);
+
+/* ---- Arrays with a float for every cell. A vector may read a little past either end. ---- */
+
+static inline float *brine_cells_of(float *cells, size_t tile) {
+    return cells + tile * BRINE_CELLS;
+}
+
+static inline void brine_cells_fill(float *cells, size_t tile, float value) {
+    for (size_t i = 0; i < BRINE_CELLS; i++)
+        cells[tile * BRINE_CELLS + i] = value;
+}
+
+static inline void brine_cells_copy(float *to, const float *from, size_t tile) {
+    memcpy(to + tile * BRINE_CELLS, from + tile * BRINE_CELLS, sizeof(float[BRINE_CELLS]));
+}
+
+/* The halo exchange: copies each tile's item of `size` bytes from its owner to the halos. */
+BRINE_API void brine_exchange_halo_items(const brine_tiles *tiles, void *items, size_t size);
+
+static inline void brine_exchange_halo(const brine_tiles *tiles, float *cells) {
+    brine_exchange_halo_items(tiles, cells, BRINE_CELLS * sizeof *cells);
+}
+
+static inline void brine_exchange_halos(const brine_tiles *tiles, float *const *arrays, int count) {
+    for (int i = 0; i < count; i++)
+        brine_exchange_halo(tiles, arrays[i]);
+}
+
+/* The same for only the cells that touch this rank's, which is an eighth of the traffic. */
+BRINE_API void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells);
+
+/* Adds what was written into the halo to its owners' tiles, and then exchanges the sums. */
+BRINE_API void brine_sum_halo(const brine_tiles *tiles, float *cells);
+
+/* ---- Particles. Positions are in voxels from the tile's corner, so they are as precise far from
+ * the origin as near it. ---- */
+
+/* The columns that particles have, unless they are bare. A solver's own follow. */
+enum {
+    BRINE_POSITION = 0,
+    BRINE_ID = 3,       /* two columns, which hold the bits of one integer */
+    BRINE_VELOCITY = 5, /* m/s */
+    BRINE_OWN_COLUMNS = 8,
+    BRINE_BARE_COLUMNS = 3 /* of those that have only a position, and are never shown as points */
+};
+
+/* Each column may be written up to a whole vector, and a vector may be read from any particle. */
+typedef struct brine_bucket {
+    float *values;
+    size_t count, capacity;
+    BRINE_ARRAY(float) leaving; /* records of a tile's place and a particle's columns */
+} brine_bucket;
+
+typedef struct brine_particles {
+    size_t width;               /* columns */
+    brine_bucket *buckets;      /* by tile; those of the halo are empty, unless they are lent */
+    BRINE_ARRAY(float) arrived; /* records from other ranks */
+    bool starved;               /* memory ran out, so some are lost and the phase will fail */
+} brine_particles;
+
+static inline float *brine_column(const brine_bucket *bucket, size_t column) {
+    return bucket->values + column * bucket->capacity;
+}
+
+static inline uint64_t brine_particle_id(const brine_bucket *bucket, size_t particle) {
+    uint32_t halves[2];
+    for (size_t half = 0; half < 2; half++)
+        memcpy(&halves[half], brine_column(bucket, BRINE_ID + half) + particle, sizeof *halves);
+    return (uint64_t)halves[1] << 32 | halves[0];
+}
+
+/* The cell of a tile that is nearest to a place, in voxels from its corner. */
+static inline size_t brine_nearest_cell(double x, double y, double z) {
+    return (size_t)brine_clamp(x, 0, 7) * 64 + (size_t)brine_clamp(y, 0, 7) * 8 +
+           (size_t)brine_clamp(z, 0, 7);
+}
+
+static inline size_t brine_particle_cell(const brine_bucket *bucket, size_t particle) {
+    return brine_nearest_cell(brine_column(bucket, 0)[particle], brine_column(bucket, 1)[particle],
+                         brine_column(bucket, 2)[particle]);
+}
+
+/* Makes room for exactly this many, or a few more. False if out of memory. */
+BRINE_API bool brine_bucket_reserve(brine_particles *particles, brine_bucket *bucket, size_t count);
+/* Its other columns are 0, and a bare one has no id. False if out of memory. */
+BRINE_API bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket,
+                                const float position[3], uint64_t id);
+/* The last takes its place. */
+BRINE_API void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket,
+                                   size_t particle);
+/* Removes those from `first` on that have 0 in a column. */
+BRINE_API void brine_bucket_remove_marked(const brine_particles *particles, brine_bucket *bucket,
+                                          size_t first, size_t column);
+
+/* Moves each particle that has left its tile to its new tile and rank. That tile must exist. */
+BRINE_API void brine_particles_migrate(brine_particles *particles, const brine_tiles *tiles);
+
+/* Fills the halo's buckets with copies of their owners', for work on neighbours. They must be
+ * dropped before the tiles change. */
+BRINE_API void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles);
+BRINE_API void brine_particles_drop_lent(brine_particles *particles, const brine_tiles *tiles);
+
+/* On this rank. */
+BRINE_API size_t brine_particles_count(const brine_particles *particles, const brine_tiles *tiles);
+
+/* ---- The state: tiles, the arrays of their cells, particles, and a few numbers ---- */
+
+enum {
+    BRINE_MAX_ARRAYS = 64,
+    BRINE_MAX_ATTRIBUTES = 24,
+    BRINE_STATE_NUMBERS = 16,
+    BRINE_NAME_SIZE = 64
+};
+
+typedef struct brine_cell_array {
+    /* Where its address is kept, which changes with the tiles: in a member of the solver's struct,
+     * or in `idle` while no phase may use it. */
+    float **cells;
+    float *idle;
+    float background; /* of absent tiles, and of new ones if it persists */
+    bool persists;    /* or else it is junk once the tiles change */
+    bool is_stored;   /* in checkpoints */
+} brine_cell_array;
+
+/* Columns that the solver's points show. */
+typedef struct brine_particle_attribute {
+    char name[BRINE_NAME_SIZE];
+    uint32_t column, components;
+} brine_particle_attribute;
+
+typedef struct brine_state {
+    double voxel; /* m */
+    double numbers[BRINE_STATE_NUMBERS];
+    brine_tiles tiles;
+    bool is_divided; /* among the ranks, which its first tiles decide */
+
+    brine_cell_array arrays[BRINE_MAX_ARRAYS];
+    size_t array_count;
+    size_t capacity;    /* of those, in tiles */
+    float *back_buffer; /* one more, which any pass may overwrite */
+
+    brine_particles particles;
+    brine_particle_attribute attributes[BRINE_MAX_ATTRIBUTES];
+    size_t attribute_count;
+} brine_state;
+
+/* Adds columns. It must come before the first particle. */
+BRINE_API bool brine_state_add_attribute(brine_state *state, const char *name, int components,
+                                         brine_error *error);
+
+/* Gives a quantity the values of a temporary one or of the back buffer, which become junk, and
+ * exchanges its halo. */
+BRINE_API void brine_state_replace(brine_state *state, float **cells, float **values);
+
+/* Changes to the tiles that any rank wants, in any order and with repeats, and those that have
+ * particles. It frees `wanted`, and leaves it empty. */
+BRINE_API bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *error);
+
+/* The same, and then moves each particle that has left its tile, adding the tiles for that. */
+BRINE_API bool brine_state_settle(brine_state *state, brine_places *wanted, brine_error *error);
+
+/* In metres, of a point that is given in voxels from a tile's corner. */
+static inline double brine_state_coordinate(const brine_state *state, size_t tile, int axis,
+                                            double local) {
+    brine_coordinate at = state->tiles.places[tile];
+    return (8.0 * (axis == 0 ? at.x : axis == 1 ? at.y : at.z) + local) * state->voxel;
+}
+
+/* In metres, around a span of tiles and `margin` voxels more. */
+BRINE_API brine_box brine_state_box(const brine_state *state, brine_span span, double margin);
+
+#endif

@@ -1,0 +1,6 @@
+kernel_sources += files(
+  'conjugate.c',
+  'multigrid.c',
+  'projection.c',
+  'sealed.c',
+)

@@ -1,0 +1,2 @@
+/* Precompiled, since reading it would take longer than compiling most kernels. */
+#include <immintrin.h>

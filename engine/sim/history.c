@@ -1,0 +1,302 @@
+#include "engine/sim/history.h"
+
+#include "engine/base/error.h"
+#include "engine/graph/context.h"
+#include "engine/graph/graph.h"
+#include "engine/store/memo.h"
+#include "engine/store/recorder.h"
+
+#include <unistd.h>
+
+enum {
+    ALL_KINDS = (1 << BRINE_PART_KINDS) - 1
+};
+
+const char *brine_solver_name(const brine_node *simulation) {
+    return simulation->origin.label ? simulation->origin.label
+                                    : brine_simulation_of(simulation)->type->name;
+}
+
+static const brine_graph *graph_of(const brine_history *history) {
+    return history->setup.snapshot->program->graph;
+}
+
+brine_history *brine_history_open(const brine_setup *setup, const brine_node *simulation,
+                                  brine_error *error) {
+    brine_history *history = calloc(1, sizeof *history);
+    if (!history) {
+        brine_fail_memory(error);
+        return NULL;
+    }
+    history->setup = *setup;
+    history->setup.node = simulation;
+    history->first = brine_first_frame(simulation);
+    return history;
+}
+
+static bool check(brine_history *history, int frame, unsigned kinds, brine_error *error) {
+    history->manifest.frame = frame;
+    return brine_edition_check(&history->setup, &history->edition, kinds, &history->manifest,
+                               &history->finding, error);
+}
+
+static bool is_whole(const brine_history *history) {
+    return history->finding.status == BRINE_FRAME_WHOLE;
+}
+
+bool brine_history_has(brine_history *history, int frame) {
+    return check(history, frame, 0, NULL) && is_whole(history);
+}
+
+/* ---- Telling the user ---- */
+
+static void warn(const brine_history *history, brine_error *note) {
+    brine_error_at(note, &history->setup.node->origin);
+    brine_log(history->setup.context, BRINE_LOG_WARNING, note->message);
+}
+
+static bool is_news(const brine_history *history, const char *subject, brine_key key) {
+    return brine_is_first_time(history->setup.context, subject,
+                               brine_key_add_text(key, history->edition.folder.text));
+}
+
+void brine_history_warn(const brine_history *history, const brine_warnings *warnings) {
+    brine_error note;
+    for (brine_text rest = brine_text_of(warnings->lines), line; brine_text_line(&rest, &line);) {
+        brine_fail(&note, "%.*s", brine_text_length(line), line.start);
+        if (is_news(history, "warning", brine_warning_kind(line)))
+            warn(history, &note);
+    }
+}
+
+static void tell_of_edition(const brine_history *history) {
+    const brine_edition *edition = &history->edition;
+    const brine_recipe *recipe = brine_simulation_of(history->setup.node)->recipe;
+    bool is_older = (edition->kind == BRINE_OLDER || edition->kind == BRINE_FORMAT_1) &&
+                    !brine_graph_is_frozen(graph_of(history));
+    if (!(is_older || edition->kind == BRINE_PRESUMED) ||
+        !is_news(history, "edition", (brine_key){{0}}))
+        return;
+    brine_error note;
+    brine_fail(&note, "using the frames that an older solver left in %s", edition->folder.text);
+    if (edition->kind == BRINE_PRESUMED)
+        brine_error_append(&note, ", as published: an edit to its inputs has no effect on them");
+    if (edition->kind == BRINE_FORMAT_1 &&
+        (recipe->used_source_count || !brine_key_is_0(recipe->code)))
+        brine_error_append(&note, ", whose keys could have missed a change to %s",
+                           brine_key_is_0(recipe->code) ? "the files that it reads"
+                           : recipe->used_source_count  ? "its files or to a plugin"
+                                                        : "a plugin");
+    if (is_older)
+        brine_error_append(&note, " (--fresh simulates afresh)");
+    warn(history, &note);
+}
+
+static void tell_of_early_start(const brine_history *history) {
+    brine_path folder;
+    brine_error note;
+    if (!brine_edition_find_early(&history->setup, &folder))
+        return;
+    brine_fail(&note,
+               "it now starts at the shot's first frame, but the frames that an older solver left "
+               "in %s start at frame 1: give it start = 1 to use those",
+               folder.text);
+    warn(history, &note);
+}
+
+/* A folder of format 1 is never pruned, so it needs no claim. */
+static void claim_folder(const brine_history *history) {
+    const brine_graph *graph = graph_of(history);
+    brine_claim claim = history->edition.claim;
+    brine_key key = brine_key_add_text(claim.written, graph->path);
+    if (brine_graph_is_frozen(graph) || history->edition.kind == BRINE_FORMAT_1 ||
+        !is_news(history, "claim", brine_key_add_text(key, graph->overrides)))
+        return;
+    char path[PATH_MAX];
+    claim.graph = realpath(graph->path, path) ? path : "";
+    claim.overrides = graph->overrides;
+    brine_claim_add(history->edition.folder.text, BRINE_CLAIMS_FILE, &claim);
+}
+
+/* Of the manifest's frame, which is whole. */
+static bool take_frame(const brine_history *history, brine_error *error) {
+    tell_of_edition(history);
+    brine_history_warn(history, &history->manifest.warnings);
+    claim_folder(history);
+    return brine_recorder_inherit(history->setup.snapshot->listener, history->finding.ledger,
+                                  brine_simulation_of(history->setup.node)->recipe,
+                                  history->manifest.frame, error);
+}
+
+/* ---- Simulating ---- */
+
+/* As `check` of all its files, for a frame that will be simulated unless it is whole. */
+static bool check_all(brine_history *history, int frame, bool warns, brine_error *error) {
+    brine_error cause;
+    if (!check(history, frame, ALL_KINDS, &cause))
+        return brine_fail(error, "%s", cause.message);
+    if (warns && history->finding.status == BRINE_FRAME_DAMAGED) {
+        brine_error_append(&cause, "; it is simulated again");
+        warn(history, &cause);
+    }
+    return true;
+}
+
+static bool advance_locked(brine_history *history, int last, brine_error *error) {
+    int frame = last;
+    history->finding.status = BRINE_FRAME_ABSENT;
+    for (; frame >= history->first; frame--) {
+        if (brine_frame_exists(history->edition.folder.text, frame) &&
+            !check_all(history, frame, true, error))
+            return false;
+        if (is_whole(history))
+            break;
+    }
+    if (frame < history->first)
+        tell_of_early_start(history);
+    if (frame != last && !brine_history_simulate(history, is_whole(history), last, error))
+        return false;
+    history->finding.status = BRINE_FRAME_WHOLE;
+    return true;
+}
+
+static bool advance_edition(brine_history *history, int last, brine_error *error) {
+    const brine_graph *graph = graph_of(history);
+    const brine_edition *edition = &history->edition;
+    char path[PATH_MAX];
+    brine_marker marker = {brine_solver_name(history->setup.node), graph->overrides,
+                           realpath(graph->path, path) ? path : ""};
+    int lock = brine_cache_lock(history->setup.context, edition->folder.text, &marker, error);
+    if (lock < 0)
+        return false;
+    brine_claim claim = edition->claim;
+    claim.graph = marker.graph;
+    claim.overrides = marker.overrides;
+    brine_claim_add(edition->folder.text, BRINE_CLAIMS_FILE, &claim);
+    bool ok = advance_locked(history, last, error);
+    close(lock);
+    return ok;
+}
+
+/* Leaves the manifest of `last`. A run also stops when the older frames of a solver upstream run
+ * out. That solver is then renewed, which gives this one another folder to start again in. */
+static bool advance(brine_history *history, int last, brine_error *error) {
+    if (brine_graph_is_frozen(graph_of(history)))
+        return brine_fail(error, "the graph is frozen, so it does not simulate");
+    if (!brine_edition_renew(&history->setup, last, &history->edition, error))
+        return false;
+    for (;;) {
+        brine_key upstream = history->edition.claim.upstream;
+        if (advance_edition(history, last, error))
+            return true;
+        if (history->ranks || !brine_edition_renew(&history->setup, last, &history->edition, NULL) ||
+            brine_keys_are_equal(upstream, history->edition.claim.upstream))
+            return false;
+    }
+}
+
+/* ---- One frame ---- */
+
+static bool fail_unpublished(const brine_history *history, int frame, brine_error *error) {
+    brine_interval frames = brine_graph_frames(graph_of(history));
+    const brine_audit *audit = &history->finding.audit;
+    const char *folder = history->edition.folder.text;
+    brine_fail(error, "frame %d is not in %s, and the graph is frozen: ", frame, folder);
+    if ((frame < frames.low || frame > frames.high) && access(folder, F_OK) == 0)
+        return brine_error_append(error, "it was published for frames %g to %g", frames.low,
+                                  frames.high);
+    if (audit->is_lost)
+        return brine_error_append(error, "was %s lost since it was published?",
+                                  audit->culprit.text);
+    if (!audit->holds)
+        return brine_error_append(error, "%s has changed since it was published",
+                                  audit->culprit.text);
+    return brine_error_append(error,
+                              "a param, node or file that this solver depends on has changed "
+                              "since it was published, or else the frame was lost");
+}
+
+/* A solver that is running has this solver's edition in the name of its own folder, so the edition
+ * cannot change under it. */
+static bool choose_for_solver(brine_history *history, int frame, brine_error *error) {
+    const brine_recorder *reader = (const brine_recorder *)history->setup.snapshot->listener;
+    if (!brine_edition_choose(&history->setup, reader->last, &history->edition, error))
+        return false;
+    if (history->edition.kind == BRINE_CURRENT || brine_history_has(history, frame))
+        return true;
+    return brine_edition_renew(&history->setup, frame, &history->edition, error) &&
+           brine_fail(error,
+                      "the frames that an older solver left do not reach frame %d: use --fresh",
+                      frame);
+}
+
+static bool ensure(brine_history *history, int frame, unsigned kinds, brine_error *error) {
+    brine_error cause;
+    if (!check(history, frame, kinds, &cause))
+        return brine_fail(error, "%s", cause.message);
+    if (is_whole(history))
+        return true;
+    bool is_frozen = brine_graph_is_frozen(graph_of(history));
+    bool is_absent = history->finding.status == BRINE_FRAME_ABSENT;
+    if (history->setup.context->options.simulate && !is_frozen &&
+        history->edition.kind == BRINE_CURRENT)
+        return advance(history, frame, error);
+    if (is_absent && is_frozen)
+        return fail_unpublished(history, frame, error);
+    if (is_absent)
+        brine_fail(error, "frame %d is not in %s", frame, history->edition.folder.text);
+    else
+        brine_fail(error, "%s", cause.message);
+    return brine_error_append(error, is_frozen ? " (the graph is frozen, so it does not simulate)"
+                                     : history->edition.kind != BRINE_CURRENT
+                                         ? " (an older solver made it: --fresh simulates afresh)"
+                                         : " (run 'brine sim', or let the context simulate)");
+}
+
+bool brine_history_find(brine_history *history, int frame, brine_error *error) {
+    return (history->setup.snapshot->listener
+                ? choose_for_solver(history, frame, error)
+                : brine_edition_choose(&history->setup, frame, &history->edition, error)) &&
+           ensure(history, frame, 0, error) && take_frame(history, error);
+}
+
+bool brine_history_require(brine_history *history, brine_part_kind kind, brine_error *error) {
+    if (!ensure(history, history->manifest.frame, 1U << kind, error))
+        return false;
+    brine_frame_note(history->setup.context->watch, history->edition.folder.text,
+                     &history->manifest, kind);
+    return true;
+}
+
+/* ---- All frames ---- */
+
+static bool complete_older(brine_history *history, int last, brine_error *error) {
+    int first = (int)brine_clamp(history->setup.context->solving.asked.low, history->first, last);
+    for (int frame = first; frame <= last; frame++)
+        if (!ensure(history, frame, ALL_KINDS, error))
+            return false;
+    return true;
+}
+
+static bool complete_current(brine_history *history, int last, brine_error *error) {
+    bool has_gap = false;
+    for (int frame = history->first; frame <= last; frame++) {
+        if (!check_all(history, frame, false, error))
+            return false;
+        bool ends_gap = has_gap && is_whole(history);
+        if (ends_gap &&
+            !(advance(history, frame - 1, error) && check_all(history, frame, false, error)))
+            return false;
+        has_gap = !is_whole(history);
+    }
+    return !has_gap || advance(history, last, error);
+}
+
+bool brine_history_complete(brine_history *history, int last, brine_error *error) {
+    if (!brine_edition_choose(&history->setup, last, &history->edition, error))
+        return false;
+    bool is_older =
+        history->edition.kind != BRINE_CURRENT && !brine_graph_is_frozen(graph_of(history));
+    return (is_older ? complete_older : complete_current)(history, last, error) &&
+           take_frame(history, error);
+}

@@ -1,0 +1,57 @@
+/* A solver's frames: found in its cache, or simulated into it. */
+#pragma once
+
+#include "engine/store/edition.h"
+
+typedef struct brine_history {
+    brine_setup setup;       /* of the simulation node */
+    int first;               /* the frame at which it begins, pre-roll included */
+    brine_edition edition;   /* this and the next two are of the frame that was last asked for */
+    brine_manifest manifest; /* whose key tells its content from that of any other frame */
+    brine_finding finding;
+    brine_communicator *ranks; /* of processes that simulate it together; NULL for this one alone */
+} brine_history;
+
+/* NULL after a failure; free() releases it. It borrows the setup's snapshot. */
+brine_history *brine_history_open(const brine_setup *setup, const brine_node *simulation,
+                                  brine_error *error);
+
+/* Reads a frame's manifest, simulating if it must and may, and repeats the frame's warnings. */
+bool brine_history_find(brine_history *history, int frame, brine_error *error);
+/* Then makes sure of its files of one kind, likewise. */
+bool brine_history_require(brine_history *history, brine_part_kind kind, brine_error *error);
+
+/* Makes sure of all the files of every frame up to this one; or, of an older edition, of the
+ * frames that the context asks for. */
+bool brine_history_complete(brine_history *history, int last, brine_error *error);
+/* The same, for every rank of a team of processes to call. The first looks at the files. */
+bool brine_history_complete_together(brine_history *history, brine_communicator *ranks, int last,
+                                     brine_error *error);
+/* After that, only reads a frame's manifest, if it has one. */
+bool brine_history_has(brine_history *history, int frame);
+
+/* Visits those that a program's outputs depend on, each after those that it depends on. */
+typedef bool brine_solver_visitor(void *user, brine_history *history, brine_error *error);
+bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
+                       brine_error *error);
+
+/* Fails if an input reads the solver's state at other places, which a rank may not hold. */
+bool brine_check_locality(const brine_node *simulation, brine_error *error);
+
+typedef struct brine_frame_report {
+    const brine_node *simulation;
+    int from, frame, last; /* of this run */
+    double seconds;        /* since it started */
+} brine_frame_report;
+
+/* Its label, or else its type's name. */
+const char *brine_solver_name(const brine_node *simulation);
+
+/* ---- Between history.c and run.c ---- */
+
+/* Simulates up to `last`: from the manifest's frame, or else from the beginning. The folder must be
+ * locked. */
+bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error);
+
+/* Logs those that the context has not heard yet. */
+void brine_history_warn(const brine_history *history, const brine_warnings *warnings);

@@ -1,0 +1,22 @@
+sources += files(
+  'history.c',
+  'inputs.c',
+  'outputs.c',
+  'phases.c',
+  'plan.c',
+  'probe.c',
+  'publishing.c',
+  'run.c',
+  'samples.c',
+  'search.c',
+  'simulation.c',
+  'solver.c',
+  'solvers.c',
+  'stored.c',
+)
+
+kernel_sources += files(
+  'perturbation.c',
+  'regroup.c',
+  'sph.c',
+)

@@ -1,0 +1,162 @@
+#include "brine_solver.h"
+
+#include "engine/sparse/tiles.h"
+
+#include "engine/base/affine.h"
+#include "engine/base/error.h"
+
+enum {
+    ESTIMATE_FROM = 20000, /* cubes */
+    MOST_CUBES = 4000000
+};
+
+typedef struct descent {
+    const brine_state *state;
+    const brine_tile_search *search;
+    brine_places cubes;
+    int level; /* a cube is 2^level tiles wide */
+} descent;
+
+static brine_box box_of(const descent *job, brine_coordinate cube) {
+    int32_t size = 1 << job->level;
+    brine_coordinate low = brine_coordinate_scale(cube, size),
+                     across = {size - 1, size - 1, size - 1};
+    return brine_state_box(job->state, (brine_span){low, brine_coordinate_add(low, across)}, 0);
+}
+
+/* From one tile in each of some cubes. */
+static double estimate_tiles(const descent *job) {
+    descent finest = {job->state};
+    size_t stride = job->cubes.count / 2000 + 1;
+    int32_t size = 1 << job->level;
+    double held = 0;
+    for (size_t i = 0; i < job->cubes.count; i += stride) {
+        int32_t turn = (int32_t)(i / stride);
+        brine_coordinate within = {turn * 7919 % size, turn * 104729 % size, turn * 611953 % size};
+        brine_box box =
+            box_of(&finest,
+                   brine_coordinate_add(brine_coordinate_scale(job->cubes.items[i], size), within));
+        held += job->search->may_hold(job->search->user, &box) ? (double)stride : 0;
+    }
+    return ldexp(held, 3 * job->level);
+}
+
+static bool may_hold_source(const void *user, const brine_box *box) {
+    const brine_source *source = user;
+    if (!(brine_solver_range(source->solver, source->amount, 0, box).high > 0))
+        return false;
+    brine_interval water = brine_solver_range(source->solver, source->water, 0, box);
+    double voxel = source->solver->state.voxel;
+    return source->is_on_surface ? water.low < voxel && water.high > -voxel : water.low < 0;
+}
+
+static bool check_room(const descent *job, brine_error *error) {
+    double tiles = estimate_tiles(job), voxel = job->state->voxel;
+    const brine_communicator *ranks = job->state->tiles.ranks;
+    double needed = tiles * job->search->tile_bytes, available = (double)brine_memory_available();
+    if (ranks->cuts[1] == ranks->cuts[ranks->size]) /* they have yet to be divided */
+        needed /= ranks->size;
+    if (needed > available && job->search->may_hold == may_hold_source)
+        return brine_fail(
+            error, "its source would need %.3g GB of the %.3g GB here: try a smaller 'region'",
+            needed / 1e9, available / 1e9);
+    if (needed > available)
+        return brine_fail(error,
+                          "voxels of %g m make about %.2g cells, which need %.3g GB of the %.3g GB "
+                          "here: try a 'voxel' of %.2g or more%s",
+                          voxel, tiles * BRINE_CELLS, needed / 1e9, available / 1e9,
+                          voxel * brine_max(job->search->detail, 1) * cbrt(2 * needed / available),
+                          job->search->detail ? ", or less 'detail'" : "");
+    return job->cubes.count < MOST_CUBES / 8 || job->level == 0 ||
+           brine_fail(error, "there are too many voxels of %g m to search", voxel);
+}
+
+/* Even in part. */
+static bool is_owned(const descent *job, brine_coordinate cube) {
+    const brine_communicator *ranks = job->state->tiles.ranks;
+    return cube.x >= ranks->cuts[ranks->rank] >> job->level &&
+           cube.x < brine_rank_cut(ranks, ranks->rank + 1, job->level);
+}
+
+static bool halve(descent *job) {
+    brine_places parents = job->cubes;
+    job->cubes = (brine_places){0};
+    job->level--;
+    bool ok = true;
+    for (size_t i = 0; ok && i < 8 * parents.count; i++) {
+        brine_coordinate cube = brine_coordinate_add(
+            brine_coordinate_scale(parents.items[i / 8], 2), brine_coordinate_in_cube(i % 8, 2, 0));
+        brine_box box = box_of(job, cube);
+        ok = !is_owned(job, cube) || !job->search->may_hold(job->search->user, &box) ||
+             BRINE_PUSH(job->cubes, cube);
+    }
+    free(parents.items);
+    return ok;
+}
+
+static bool start(descent *job, brine_error *error) {
+    const brine_box *box = &job->search->box;
+    double voxel = job->state->voxel, margin = job->search->margin;
+    int32_t ends[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        double furthest = brine_magnitude(brine_box_side(box, axis));
+        if (!(furthest < BRINE_WORLD_LIMIT))
+            return brine_fail(error, "%s", job->search->endless);
+        if (furthest / voxel > BRINE_VOXEL_LIMIT / 2.0)
+            return brine_fail(error,
+                              "it reaches %g m from the origin, which is too many voxels of %g m",
+                              furthest, voxel);
+        ends[0][axis] = (int32_t)floor((box->low[axis] / voxel - margin) / 8);
+        ends[1][axis] = (int32_t)floor((box->high[axis] / voxel + margin) / 8);
+    }
+    brine_span span = {{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
+    for (job->level = 0; job->level == 0 || brine_span_size(&span) > 64; job->level++)
+        span = brine_span_coarsen(span, 1);
+    BRINE_EACH_CELL (cube, span)
+        if (!BRINE_PUSH(job->cubes, cube))
+            return brine_fail_memory(error);
+    return true;
+}
+
+bool brine_search_tiles(const brine_state *state, const brine_tile_search *search,
+                        brine_places *found, brine_error *error) {
+    descent job = {state, search};
+    bool ok = brine_box_is_empty(&search->box) || start(&job, error);
+    while (ok && job.level > 0)
+        ok = (halve(&job) || brine_fail_memory(error)) &&
+             (job.cubes.count < ESTIMATE_FROM || check_room(&job, error));
+    for (size_t i = 0; ok && i < job.cubes.count; i++)
+        ok = BRINE_PUSH(*found, job.cubes.items[i]) || brine_fail_memory(error);
+    free(job.cubes.items);
+    return ok;
+}
+
+typedef struct emission {
+    const brine_solver *solver;
+    size_t input;
+} emission;
+
+static bool may_emit(const void *user, const brine_box *box) {
+    const emission *self = user;
+    return brine_solver_range(self->solver, self->input, 0, box).high > 0;
+}
+
+bool brine_search_emission(const brine_solver *solver, size_t input, brine_places *found, brine_error *error) {
+    brine_tile_search search = {.may_hold = may_emit,
+                                .user = &(emission){solver, input},
+                                .tile_bytes = 1000 + (double)solver->state.array_count * sizeof(float[BRINE_CELLS]),
+                                .endless = "'emission' is endless: multiply it by a mask"};
+    return brine_solver_bounds(solver, input, &search.box, error) &&
+           brine_search_tiles(&solver->state, &search, found, error);
+}
+
+bool brine_search_source(const brine_source *source, brine_places *found, brine_error *error) {
+    const brine_state *state = &source->solver->state;
+    return brine_search_tiles(
+        state,
+        &(brine_tile_search){
+            brine_solver_loose_bounds(source->solver, source->amount, source->water), 1,
+            may_hold_source, source,
+            (double)(state->array_count + 1) * sizeof(float[BRINE_CELLS]), source->endless},
+        found, error);
+}

@@ -1,0 +1,88 @@
+/* Making and destroying a running solver. */
+#include "engine/sim/solver.h"
+
+#include "engine/base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static bool create(brine_solver **solver, brine_solver *leader, const brine_simulation *simulation,
+                   const brine_setup *setup, brine_communicator *ranks, brine_error *error) {
+    const brine_solver_type *type = simulation->type;
+    size_t input_count = setup->node->input_count;
+    for (size_t i = 0; i < simulation->companion_count; i++)
+        input_count -= simulation->companions[i]->input_count;
+    brine_solver_core *core = calloc(1, sizeof *core + input_count * sizeof *core->inputs);
+    brine_solver *self = *solver = core ? calloc(1, type->size) : NULL;
+    if (!self) {
+        free(core);
+        return brine_fail_memory(error);
+    }
+    *self = (brine_solver){type, simulation->parameters, brine_state_create(setup->context, ranks),
+                           .leader = leader, .setup = *setup, .core = core};
+    self->state.is_divided = leader;
+    self->setup.snapshot = &core->host;
+    core->input_count = input_count;
+    core->host = (brine_snapshot){
+        setup->snapshot->program, setup->context, .nesting = setup->snapshot->nesting,
+        .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver,
+        .listener = setup->snapshot->listener};
+    return (!type->configure || type->configure(self, error)) && brine_solver_plan(self, error);
+}
+
+bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
+                         const brine_setup *setup, brine_communicator *ranks, brine_error *error) {
+    if (!create(solver, NULL, simulation, setup, ranks, error))
+        return false;
+    brine_solver *last = *solver;
+    for (size_t i = 0; i < simulation->companion_count; i++, last = last->next) {
+        brine_setup its = *setup;
+        its.node = simulation->companions[i];
+        if (!create(&last->next, *solver, brine_simulation_of(its.node), &its, ranks, error))
+            return false;
+    }
+    return true;
+}
+
+void brine_solver_destroy(brine_solver *solver) {
+    if (!solver)
+        return;
+    brine_solver_destroy(solver->next);
+    if (solver->type->release)
+        solver->type->release(solver);
+    brine_solver_core *core = solver->core;
+    for (size_t i = 0; i < core->input_count; i++)
+        if (core->inputs[i].is_open)
+            brine_fields_release(&core->inputs[i].fields);
+    brine_arena_release(&core->host.arena);
+    brine_state_release(&solver->state);
+    free(core);
+    free(solver);
+}
+
+void brine_solver_warn(const brine_solver *solver, const char *format, ...) {
+    brine_error note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.message, sizeof note.message, format, arguments);
+    va_end(arguments);
+    brine_warnings_add(&(solver->leader ? solver->leader : solver)->core->warnings, brine_text_of(note.message));
+}
+
+float brine_per_substep(const brine_solver *solver) {
+    return solver->step > 0 ? 1 / (float)solver->step : 0;
+}
+
+double brine_solver_earlier(const brine_solver *solver) {
+    const brine_clock *clock = solver->parameters;
+    double fps = solver->setup.fps;
+    double frames =
+        round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
+    return brine_max(frames - 1, clock->start - clock->preroll - 1) / fps;
+}
+
+uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {
+    brine_coordinate place = solver->state.tiles.places[tile];
+    int32_t parts[] = {solver->frame, solver->substep, place.x, place.y, place.z};
+    return BRINE_KEY_OF(parts).words[0];
+}

@@ -1,0 +1,79 @@
+/* The engine's side of a running solver. */
+#pragma once
+
+#include "brine_solver.h"
+#include "engine/eval/snapshot.h"
+#include "engine/nodekit/fields.h"
+#include "engine/sparse/state.h"
+#include "engine/store/warnings.h"
+
+enum {
+    BRINE_MAX_QUANTITIES = 64,
+    BRINE_MAX_PHASES = 32
+};
+
+/* A row of the solver's or a component's table. */
+typedef struct brine_binding {
+    const brine_quantity *row;
+    bool exists;                      /* with the solver's features */
+    uint8_t arrays[BRINE_MAX_ARRAYS]; /* a grid's, among the state's */
+    size_t first, last;               /* the phases through which a temporary grid lasts */
+    bool is_live;                     /* it is within those now */
+} brine_binding;
+
+typedef struct brine_planned_phase {
+    const brine_phase *phase;
+    unsigned when;          /* 0 if the solver lacks its features */
+    uint64_t reads, writes; /* masks of the bindings */
+    bool writes_particles;
+    double seconds; /* in this frame */
+} brine_planned_phase;
+
+typedef struct brine_solver_input {
+    brine_fields fields;
+    bool is_open;
+} brine_solver_input;
+
+typedef struct brine_solver_core {
+    brine_binding bindings[BRINE_MAX_QUANTITIES];
+    size_t binding_count;
+    brine_planned_phase phases[BRINE_MAX_PHASES];
+    size_t phase_count;
+
+    brine_key key;           /* tells this frame of this run from every other */
+    brine_warnings warnings; /* a leader has its companions' too */
+    brine_snapshot host;     /* within which the inputs' snapshots are made */
+    size_t input_count;
+    brine_solver_input inputs[];
+} brine_solver_core;
+
+/* With its companions. Its inputs are those of the setup's node. It must be destroyed even if it
+ * fails to start. */
+bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
+                         const brine_setup *setup, brine_communicator *ranks, brine_error *error);
+void brine_solver_destroy(brine_solver *solver);
+
+/* Lays out the state and orders the phases, from the type's tables. */
+bool brine_solver_plan(brine_solver *solver, brine_error *error);
+
+/* The mask of the bindings that a phase's list names. False if one of its names is unknown. */
+bool brine_solver_find(const brine_solver *solver, const char *names, uint64_t *mask,
+                       brine_error *error);
+
+/* Runs the phases of a leader and then of its companions, at one of BRINE_STEPPING and the like. */
+bool brine_solver_run(brine_solver *leader, unsigned when, brine_error *error);
+
+static inline bool brine_is_grid(const brine_quantity *row) {
+    return row->site < BRINE_PARTICLES;
+}
+
+/* One component of a grid, whatever phase is running. */
+static inline float *brine_bound_cells(const brine_solver *solver, const brine_binding *binding,
+                                       int component) {
+    return *solver->state.arrays[binding->arrays[component]].cells;
+}
+
+/* brine_solver_sample at points, whose attributes the input may read. */
+bool brine_solver_sample_points(const brine_solver *solver, size_t input, int worker,
+                                const brine_geometry *points, float *const *values, int components,
+                                brine_error *error);

@@ -1,0 +1,160 @@
+#include "engine/sim/stored.h"
+
+#include "engine/base/error.h"
+#include "engine/nodekit/share.h"
+#include "engine/store/checkpoint.h"
+
+const brine_input brine_simulation_input[] = {
+    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
+    {0},
+};
+
+const brine_input brine_result_inputs[] = {
+    {"particles", BRINE_GEOMETRY, "Its value.", BRINE_UNSAMPLED},
+    {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
+    {0},
+};
+
+int brine_nearest_frame(const brine_setup *setup, double *age) {
+    int frame =
+        brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time, setup->fps, age);
+    if (*age * setup->fps < 0.5)
+        return frame;
+    *age -= 1 / setup->fps;
+    return frame + 1;
+}
+
+/* A frame that is wanted. Its files are looked at only if the context does not have its data. */
+typedef struct order {
+    const brine_setup *setup;
+    brine_history *history;
+    brine_key key;
+    int place; /* of the state, as in a checkpoint */
+} order;
+
+static bool place_order(order *order, const brine_setup *setup, int frame, brine_error *error) {
+    *order = (struct order){setup, brine_history_open(setup, setup->node->inputs[0], error)};
+    if (!order->history || !brine_history_find(order->history, frame, error))
+        return false;
+    const brine_manifest *manifest = &order->history->manifest;
+    order->key = brine_key_add(manifest->key, manifest->contents,
+                               (size_t)manifest->part_count * sizeof *manifest->contents);
+    return true;
+}
+
+/* ---- Grids ---- */
+
+/* One grid from each part of a frame. */
+typedef struct mosaic {
+    brine_vdb_file *files[BRINE_MAX_PARTS];
+    const brine_leaves *parts[BRINE_MAX_PARTS];
+    brine_places places;
+    brine_leaves whole;
+    double voxel;
+} mosaic;
+
+static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
+    const brine_leaves *const *part = ((const mosaic *)user)->parts;
+    for (; leaf >= (*part)->count; part++)
+        leaf -= (*part)->count;
+    (*part)->read((*part)->user, leaf, component, voxels);
+}
+
+static bool add_part(mosaic *mosaic, int part, const char *path, const char *name,
+                     brine_error *error) {
+    brine_vdb_file *file = mosaic->files[part] = brine_vdb_open(path, error);
+    size_t index = 0, count = file ? brine_vdb_grid_count(file) : 0;
+    while (index < count && strcmp(brine_vdb_header(file, index)->name, name) != 0)
+        index++;
+    if (index == count)
+        return file && brine_fail(error, "%s has no grid '%s'", path, name);
+    const brine_vdb_grid *grid = brine_vdb_read(file, index, false, error);
+    if (!grid)
+        return false;
+    mosaic->parts[part] = &grid->leaves;
+    mosaic->voxel = grid->to_world.rows[0][0];
+    memcpy(mosaic->whole.background, grid->leaves.background, sizeof grid->leaves.background);
+    for (size_t i = 0; i < grid->leaves.count; i++)
+        if (!BRINE_PUSH(mosaic->places, grid->leaves.places[i]))
+            return brine_fail_memory(error);
+    return true;
+}
+
+static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
+                      brine_error *error) {
+    const order *order = user;
+    const brine_stored_grid *self = order->setup->node->parameters;
+    brine_history *history = order->history;
+    mosaic mosaic = {.whole = {.read = read_leaf, .user = &mosaic}};
+    bool ok = brine_history_require(history, BRINE_VDB_PART, error);
+    for (int part = 0; ok && part < history->manifest.part_count; part++)
+        ok = add_part(&mosaic, part,
+                      brine_part_path(history->edition.folder.text, history->manifest.frame, part,
+                                      history->manifest.part_count, BRINE_VDB_PART)
+                          .text,
+                      self->name, error);
+    mosaic.whole.places = mosaic.places.items;
+    mosaic.whole.count = mosaic.places.count;
+    for (int c = 0; ok && c < grid->components; c++)
+        ok = brine_volume_build(grid->pyramids[c].levels, order->setup->context, &mosaic.whole, c,
+                                1, error);
+    grid->is_of_cells = true;
+    *voxel = mosaic.voxel;
+    for (int part = 0; part < BRINE_MAX_PARTS && mosaic.files[part]; part++)
+        brine_vdb_close(mosaic.files[part]);
+    free(mosaic.places.items);
+    return ok;
+}
+
+const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error) {
+    order order;
+    double age = 0;
+    const void *state = place_order(&order, setup, brine_nearest_frame(setup, &age), error)
+                            ? brine_prepare_made_grid(setup, order.key, load_grid, &order, error)
+                            : NULL;
+    free(order.history);
+    return state;
+}
+
+/* ---- Points ---- */
+
+typedef struct loading {
+    const order *order;
+    brine_geometry *points;
+} loading;
+
+static bool read_points(brine_communicator *ranks, void *user, brine_error *error) {
+    loading *job = user;
+    const brine_history *history = job->order->history;
+    brine_state state = brine_state_create(job->order->setup->context, ranks);
+    bool ok = brine_checkpoint_read(&state, job->order->place, history->edition.folder.text,
+                                    &history->manifest, error) &&
+              ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
+               brine_fail_memory(error));
+    brine_state_release(&state);
+    return ok;
+}
+
+static brine_geometry *load_points(const void *user, brine_error *error) {
+    loading job = {user};
+    if (brine_history_require(job.order->history, BRINE_CHECKPOINT, error))
+        brine_run_ranks(1, read_points, &job, error);
+    return job.points;
+}
+
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
+                                    brine_error *error) {
+    order order;
+    bool is_placed = place_order(&order, setup, frame, error);
+    order.place = place;
+    brine_geometry *points =
+        is_placed ? brine_share_geometry(setup, brine_key_add(order.key, &place, sizeof place),
+                                         load_points, &order, error)
+                  : NULL;
+    free(order.history);
+    return points;
+}
+
+const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error) {
+    return brine_setup_geometry(setup, setup->node->inputs[0], error);
+}

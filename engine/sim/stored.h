@@ -1,0 +1,27 @@
+/* For the nodes that read a solver's frames, whose first input is the simulation. */
+#pragma once
+
+#include "engine/nodekit/grid_field.h"
+#include "engine/sim/history.h"
+
+/* The parameters of a `stored_grid` node. */
+typedef struct brine_stored_grid {
+    BRINE_GRID_MEMBERS;
+    const char *name;
+    int kind;
+} brine_stored_grid;
+
+extern const brine_input brine_simulation_input[];
+
+/* The frame nearest to the setup's time, and the seconds from that to the time. */
+int brine_nearest_frame(const brine_setup *setup, double *age);
+
+const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error);
+/* `place` is 0 for the solver's own, and counts on through its companions. */
+brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
+                                    brine_error *error);
+
+/* For a node whose value is its first input, a solver's particles, and whose second is that solver.
+ */
+extern const brine_input brine_result_inputs[];
+const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error);

@@ -1,0 +1,13 @@
+/* Dividing tiles among the ranks, and moving them as the work moves. Every rank must call these. */
+#pragma once
+
+#include "brine_solver.h"
+#include "engine/sparse/state.h"
+
+/* Moves the cuts so that each rank would own a like share of the tiles that they list, which may
+ * be all on one rank or the same on all. False if out of memory. */
+bool brine_tiles_divide(brine_communicator *ranks, brine_places *places);
+
+/* If other cuts would lighten the busiest rank, it hands tiles and their particles over, for a
+ * leader and its companions. The choice depends on the state alone. */
+bool brine_rebalance(brine_solver *leader, bool *has_moved, brine_error *error);

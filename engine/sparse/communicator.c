@@ -1,0 +1,47 @@
+#include "engine/sparse/communicator.h"
+
+#define ENDLESS (1 << 30) /* tiles */
+
+void brine_communicator_start(brine_communicator *ranks) {
+    for (int i = 0; i <= ranks->size; i++)
+        ranks->cuts[i] = i ? ENDLESS : -ENDLESS;
+}
+
+void brine_all_to_all(brine_communicator *ranks) {
+    ranks->exchanges++;
+    for (int rank = 0; rank < ranks->size; rank++)
+        ranks->sent += rank == ranks->rank ? 0 : (double)ranks->out[rank].size;
+    size_t bytes = (size_t)ranks->size * sizeof(brine_message);
+    if (ranks->broken || !ranks->transport(ranks)) {
+        ranks->broken = true;
+        memset(ranks->in, 0, bytes);
+    }
+    memset(ranks->out, 0, bytes);
+}
+
+void brine_all_gather(brine_communicator *ranks, brine_message parcel) {
+    for (int rank = 0; rank < ranks->size; rank++)
+        ranks->out[rank] = parcel;
+    brine_all_to_all(ranks);
+}
+
+void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *values, size_t count) {
+    if (ranks->size == 1)
+        return;
+    brine_all_gather(ranks, (brine_message){values, count * sizeof *values});
+    for (int rank = 0; !ranks->broken && rank < ranks->size; rank++) {
+        const double *theirs = ranks->in[rank].data;
+        for (size_t i = 0; i < count; i++)
+            if (rank > 0 && how == BRINE_SUM)
+                values[i] += theirs[i];
+            else if (rank == 0 || theirs[i] > values[i] || isnan(theirs[i]))
+                values[i] = theirs[i];
+    }
+}
+
+int brine_rank_of(const brine_communicator *ranks, int32_t x) {
+    int rank = 0;
+    while (rank + 1 < ranks->size && x >= ranks->cuts[rank + 1])
+        rank++;
+    return rank;
+}

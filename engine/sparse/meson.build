@@ -1,0 +1,13 @@
+sources += files(
+  'balance.c',
+  'communicator.c',
+  'particles.c',
+  'state.c',
+  'state_points.c',
+  'thread_ranks.c',
+  'tiles.c',
+)
+
+kernel_sources += files(
+  'stencil.c',
+)

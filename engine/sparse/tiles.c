@@ -1,0 +1,301 @@
+#include "engine/sparse/tiles.h"
+
+#include "brine_base.h"
+
+enum {
+    RUN = 16,   /* tiles that a thread takes at a time */
+    LAYER = 64, /* cells that have one x */
+    MARGIN = 64 /* floats before and after an array of cells */
+};
+
+/* ---- Building ---- */
+
+uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place) {
+    if (!set->numbers.slots && !brine_lattice_start(&set->numbers))
+        return 0;
+    uint32_t number = brine_lattice_get(&set->numbers, place);
+    if (number || !BRINE_PUSH(set->places, place))
+        return number;
+    number = (uint32_t)set->places.count;
+    return brine_lattice_set(&set->numbers, place, number) ? number : 0;
+}
+
+void brine_place_set_release(brine_place_set *set) {
+    free(set->places.items);
+    brine_lattice_release(&set->numbers);
+}
+
+static int compare_places(const void *first, const void *second) {
+    const brine_coordinate *a = first, *b = second;
+    if (a->x != b->x)
+        return a->x < b->x ? -1 : 1;
+    if (a->y != b->y)
+        return a->y < b->y ? -1 : 1;
+    return (a->z > b->z) - (a->z < b->z);
+}
+
+void brine_places_sort(brine_places *places) {
+    if (places->count)
+        qsort(places->items, places->count, sizeof *places->items, compare_places);
+    size_t kept = 0;
+    for (size_t i = 0; i < places->count; i++)
+        if (!kept || compare_places(&places->items[kept - 1], &places->items[i]) != 0)
+            places->items[kept++] = places->items[i];
+    places->count = kept;
+}
+
+typedef brine_tile_run run;
+
+static size_t first_from(const brine_coordinate *places, run within, int32_t x) {
+    while (within.first < within.end) {
+        size_t middle = (within.first + within.end) / 2;
+        within = places[middle].x < x ? (run){middle + 1, within.end} : (run){within.first, middle};
+    }
+    return within.first;
+}
+
+/* Those that a rank owns, and `ghosts` more slabs on each side. */
+static run run_of(const brine_tiles *tiles, const brine_coordinate *places, run within, int rank,
+                  int ghosts) {
+    return (run){
+        first_from(places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - ghosts),
+        first_from(places, within, brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + ghosts)};
+}
+
+/* Leaves what any rank wants of the tiles that this one holds. */
+static bool pool_wishes(const brine_tiles *tiles, brine_places *wanted) {
+    brine_communicator *ranks = tiles->ranks;
+    for (int rank = 0; wanted->count && rank < ranks->size; rank++) {
+        run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, 1);
+        ranks->out[rank] = (brine_message){wanted->items + held.first,
+                                         (held.end - held.first) * sizeof(brine_coordinate)};
+    }
+    brine_all_to_all(ranks);
+    wanted->count = 0;
+    for (int rank = 0; rank < ranks->size; rank++) {
+        const brine_coordinate *theirs = ranks->in[rank].data;
+        for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i++)
+            if (!BRINE_PUSH(*wanted, theirs[i]))
+                return false;
+    }
+    brine_places_sort(wanted);
+    return true;
+}
+
+static void link_tile(void *user, size_t tile) {
+    const brine_tiles *tiles = user;
+    for (int32_t i = 0; i < 27; i++)
+        tiles->around[tile][i] = brine_lattice_get(
+            &tiles->index,
+            brine_coordinate_add(tiles->places[tile], brine_coordinate_in_cube(i, 3, -1)));
+}
+
+bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
+    brine_places_sort(wanted);
+    if (tiles->ranks->size > 1 && !pool_wishes(tiles, wanted))
+        return false;
+    size_t count = wanted->count + 1;
+    tiles->places = calloc(count, sizeof *tiles->places);
+    tiles->around = calloc(count, sizeof *tiles->around);
+    tiles->tallies = calloc(count, sizeof *tiles->tallies);
+    tiles->marks = calloc(count, sizeof *tiles->marks);
+    if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around ||
+        !tiles->tallies || !tiles->marks)
+        return false;
+    for (size_t tile = 1; tile < count; tile++)
+        if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
+                               (uint32_t)tile))
+            return false;
+    run owned = run_of(tiles, tiles->places, (run){1, count}, tiles->ranks->rank, 0);
+    tiles->count = count;
+    tiles->first = owned.first;
+    tiles->end = owned.end;
+    brine_each_tile(tiles, link_tile, tiles);
+    size_t sent = 1;
+    for (int rank = 0; rank < tiles->ranks->size; rank++) {
+        run border = brine_tiles_border(tiles, rank, true);
+        sent += border.end - border.first;
+    }
+    return (tiles->layers = calloc(sent, LAYER * sizeof(float)));
+}
+
+void brine_tiles_release(brine_tiles *tiles) {
+    free(tiles->places);
+    free(tiles->around);
+    free(tiles->tallies);
+    free(tiles->marks);
+    free(tiles->layers);
+    brine_lattice_release(&tiles->index);
+    *tiles = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level};
+}
+
+brine_span brine_tiles_span(const brine_tiles *tiles) {
+    brine_span span = {{0, 0, 0}, {-1, -1, -1}};
+    for (size_t tile = 1; tile < tiles->count; tile++) {
+        brine_coordinate at = tiles->places[tile], low = span.low, high = span.high;
+        span = tile == 1
+                   ? (brine_span){at, at}
+                   : (brine_span){
+                         {low.x, at.y < low.y ? at.y : low.y, at.z < low.z ? at.z : low.z},
+                         {at.x, at.y > high.y ? at.y : high.y, at.z > high.z ? at.z : high.z}};
+    }
+    return span;
+}
+
+/* ---- Work ---- */
+
+typedef struct sweep {
+    const brine_tiles *tiles;
+    brine_tile_task *task;
+    void *user;
+    int colour; /* the parities of the tiles to take; -1 for all */
+} sweep;
+
+static void sweep_run(void *user, size_t index, int worker) {
+    const sweep *job = user;
+    size_t first = job->tiles->first + index * RUN;
+    for (size_t tile = first; tile < first + RUN && tile < job->tiles->end; tile++) {
+        brine_coordinate at = job->tiles->places[tile];
+        if (job->colour < 0 || job->colour == ((at.x & 1) << 2 | (at.y & 1) << 1 | (at.z & 1)))
+            job->task(job->user, tile);
+    }
+}
+
+static void run_sweep(sweep job) {
+    size_t runs = (job.tiles->end - job.tiles->first + RUN - 1) / RUN;
+    if (runs > 1 && brine_context_threads(job.tiles->context) > 1)
+        brine_parallel_for(job.tiles->context, runs, sweep_run, &job);
+    else
+        for (size_t index = 0; index < runs; index++)
+            sweep_run(&job, index, 0);
+}
+
+void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    run_sweep((sweep){tiles, task, user, -1});
+}
+
+void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    for (int colour = 0; colour < 8; colour++)
+        run_sweep((sweep){tiles, task, user, colour});
+}
+
+void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task, void *user) {
+    for (int colour = 7; colour >= 0; colour--)
+        run_sweep((sweep){tiles, task, user, colour});
+}
+
+typedef struct survey {
+    double *tallies;
+    brine_tile_measure *measure;
+    void *user;
+} survey;
+
+static void tally(void *user, size_t tile) {
+    const survey *job = user;
+    job->tallies[tile] = job->measure(job->user, tile);
+}
+
+double brine_reduce_tiles(const brine_tiles *tiles, brine_reduction how,
+                          brine_tile_measure *measure, void *user) {
+    brine_each_tile(tiles, tally, &(survey){tiles->tallies, measure, user});
+    double total = 0;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        double part = tiles->tallies[tile];
+        total = how == BRINE_SUM ? total + part : part > total || isnan(part) ? part : total;
+    }
+    return brine_all_total(tiles->ranks, how, total);
+}
+
+/* ---- Arrays ---- */
+
+typedef struct trial {
+    const brine_tiles *tiles;
+    brine_tile_attempt *attempt;
+    void *user;
+} trial;
+
+static bool try_tile(void *user, size_t index, int worker, brine_error *error) {
+    const trial *job = user;
+    return job->attempt(job->user, job->tiles->first + index, worker, error);
+}
+
+bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void *user,
+                     brine_error *error) {
+    return brine_try_all(tiles->context, tiles->end - tiles->first, try_tile,
+                         &(trial){tiles, attempt, user}, error);
+}
+
+float *brine_cells_allocate(size_t count) {
+    size_t floats = count * BRINE_CELLS + 2 * (size_t)MARGIN;
+    float *cells = brine_allocate_buffer(floats, sizeof *cells);
+    return cells ? (float *)memset(cells, 0, floats * sizeof *cells) + MARGIN : NULL;
+}
+
+void brine_cells_free(float *cells) {
+    if (cells)
+        free(cells - MARGIN);
+}
+
+brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned) {
+    if (rank == tiles->ranks->rank)
+        return (run){0, 0};
+    return owned ? run_of(tiles, tiles->places, (run){tiles->first, tiles->end}, rank, 1)
+                 : run_of(tiles, tiles->places, (run){1, tiles->count}, rank, 0);
+}
+
+static void send_borders(const brine_tiles *tiles, const void *items, size_t size, bool owned) {
+    for (int rank = 0; rank < tiles->ranks->size; rank++) {
+        run border = brine_tiles_border(tiles, rank, owned);
+        tiles->ranks->out[rank] = (brine_message){(const char *)items + border.first * size,
+                                                (border.end - border.first) * size};
+    }
+    brine_all_to_all(tiles->ranks);
+}
+
+void brine_exchange_halo_items(const brine_tiles *tiles, void *items, size_t size) {
+    const brine_communicator *ranks = tiles->ranks;
+    if (ranks->size == 1)
+        return;
+    send_borders(tiles, items, size, true);
+    for (int rank = 0; rank < ranks->size; rank++)
+        if (ranks->in[rank].size)
+            memcpy((char *)items + brine_tiles_border(tiles, rank, false).first * size,
+                   ranks->in[rank].data, ranks->in[rank].size);
+}
+
+void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells) {
+    brine_communicator *ranks = tiles->ranks;
+    float *next = tiles->layers;
+    if (ranks->size == 1)
+        return;
+    for (int rank = 0; rank < ranks->size; rank++) {
+        run border = brine_tiles_border(tiles, rank, true);
+        ranks->out[rank] = (brine_message){next, (border.end - border.first) * LAYER * sizeof *next};
+        for (size_t tile = border.first; tile < border.end; tile++, next += LAYER)
+            memcpy(next,
+                   brine_cells_of(cells, tile) + (rank < ranks->rank ? 0 : BRINE_CELLS - LAYER),
+                   LAYER * sizeof *next);
+    }
+    brine_all_to_all(ranks);
+    for (int rank = 0; rank < ranks->size; rank++) {
+        const float *theirs = ranks->in[rank].data;
+        size_t tile = brine_tiles_border(tiles, rank, false).first;
+        for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i += LAYER)
+            memcpy(brine_cells_of(cells, tile++) + (rank > ranks->rank ? 0 : BRINE_CELLS - LAYER),
+                   theirs + i, LAYER * sizeof *theirs);
+    }
+}
+
+void brine_sum_halo(const brine_tiles *tiles, float *cells) {
+    const brine_communicator *ranks = tiles->ranks;
+    if (ranks->size == 1)
+        return;
+    send_borders(tiles, cells, BRINE_CELLS * sizeof *cells, false);
+    for (int rank = 0; rank < ranks->size; rank++) {
+        float *own = brine_cells_of(cells, brine_tiles_border(tiles, rank, true).first);
+        const float *theirs = ranks->in[rank].data;
+        for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i++)
+            own[i] += theirs[i];
+    }
+    brine_exchange_halo(tiles, cells);
+}

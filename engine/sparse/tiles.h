@@ -1,0 +1,31 @@
+/* Building the tiles of brine_tiles.h. */
+#pragma once
+
+#include "engine/base/memory.h"
+#include "engine/sparse/communicator.h"
+
+/* By x first, and without repeats. */
+void brine_places_sort(brine_places *places);
+
+/* Of the tiles that any rank wants, in any order and with repeats. The caller has set the members
+ * down to `level`, and must release the tiles even if memory runs out. Sorts `wanted`. */
+bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted);
+void brine_tiles_release(brine_tiles *tiles);
+
+typedef struct brine_tile_run {
+    size_t first, end;
+} brine_tile_run;
+
+/* This rank's tiles that are in another's halo; or else those of its halo that the other owns. */
+brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned);
+
+/* Floats for every cell of `count` tiles, with room for vectors to read a little past either end.
+ * They start as 0. */
+float *brine_cells_allocate(size_t count);
+void brine_cells_free(float *cells);
+
+/* Bit for bit. */
+static inline bool brine_cells_are_alike(const float *cells, size_t tile) {
+    const char *first = (const char *)(cells + tile * BRINE_CELLS);
+    return memcmp(first, first + sizeof *cells, (BRINE_CELLS - 1) * sizeof *cells) == 0;
+}
