@@ -123,6 +123,7 @@ install_headers(
   'engine/include/brine_kernel.h',
   'engine/include/brine_node.h',
   'engine/include/brine_simd.h',
+  'engine/include/brine_tools.h',
 )
 import('pkgconfig').generate(
   name: 'brine',

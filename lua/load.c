@@ -20,6 +20,12 @@ brine_context *brine_context_create(const brine_context_options *options, brine_
     return NULL;
 }
 
+void brine_load_options_init(brine_load_options *options, size_t size) {
+    static const brine_load_options defaults = {sizeof defaults, .memory_limit = (size_t)1 << 30,
+                                                .instruction_limit = 500000000};
+    brine_give_options(options, size, &defaults);
+}
+
 static void open_libraries(lua_State *lua) {
     static const luaL_Reg libraries[] = {
         {LUA_GNAME, luaopen_base},          {LUA_LOADLIBNAME, luaopen_package},
@@ -76,10 +82,6 @@ void brine_script_release(brine_script *script) {
 
 brine_graph *brine_graph_load_text(brine_context *context, const char *script, const char *path,
                                    const brine_load_options *options, brine_error *error) {
-    if (!context || !path) {
-        brine_fail(error, "loading a graph needs a context and a path, not NULL");
-        return NULL;
-    }
     brine_script run;
     bool ok = brine_script_load(&run, context, path, script, options, error);
     brine_script_release(&run);

@@ -256,7 +256,6 @@ static int add_output(lua_State *lua) {
 static int apply_settings(lua_State *lua) {
     const brine_node *node = brine_check_node(lua, 1);
     brine_error error;
-    luaL_argcheck(lua, node->traits.kind == BRINE_SETTINGS, 1, "not settings");
     return brine_graph_apply_settings(brine_script_of(lua)->graph, node, &error)
                ? 0
                : brine_raise(lua, &error);

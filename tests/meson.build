@@ -9,6 +9,7 @@ if get_option('tests')
     'BRINE_SOURCE': meson.project_source_root(),
     # Freed memory is kept, since asking the kernel for it again takes a fifth of the tests' time.
     'GLIBC_TUNABLES': 'glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432',
+    'BRINE_PROGRESS': '0', # a slow machine must not add lines to standard error
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.
@@ -72,6 +73,15 @@ if get_option('tests')
     suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])
     test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
   endforeach
+  # As a host does, this sees only the public headers and what the shared library exports.
+  hosts = executable(
+    'engine_hosts',
+    'engine/hosts.c',
+    link_with: library,
+    include_directories: include_directories('../engine/include'),
+    dependencies: [cmocka, dependency('threads'), c.find_library('m')],
+  )
+  test('engine_hosts', hosts, env: variables, timeout: 900)
   foreach name : ['cycles', 'ocean', 'threads']
     executable(
       'validate_' + name,

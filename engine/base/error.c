@@ -131,6 +131,13 @@ bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion)
                               suggestion->listed < suggestion->count ? ", ..." : "");
 }
 
+void brine_give_options(void *options, size_t size, const void *defaults) {
+    if (size < sizeof size)
+        return;
+    memcpy(memset(options, 0, size), defaults, least(size, *(const size_t *)defaults));
+    memcpy(options, &size, sizeof size);
+}
+
 bool brine_take_options(void *options, const void *given, const char *defaults,
                         brine_error *error) {
     if (!given)

@@ -7,16 +7,11 @@
 extern "C" {
 #endif
 
-/* Like brine_fail, these return false and accept a NULL error. */
+/* Like brine_fail, it returns false and accepts a NULL error. */
 static inline bool brine_fail_memory(brine_error *error) {
     brine_fail(error, "out of memory");
     return false;
 }
-
-bool brine_error_prepend(brine_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-bool brine_error_append(brine_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 /* Gathers the valid names for a misspelt one, to end a message with the nearest or with a list. */
 typedef struct brine_suggestion {
@@ -31,6 +26,8 @@ void brine_suggestion_offer(brine_suggestion *suggestion, const char *name);
 bool brine_suggestion_is_close(const brine_suggestion *suggestion);
 bool brine_error_suggest(brine_error *error, const brine_suggestion *suggestion);
 
+/* Gives a host the default options, as far as its struct of `size` bytes holds them. */
+void brine_give_options(void *options, size_t size, const void *defaults);
 /* Overwrites default options with those that a host gave, if any. Both start with their size. */
 bool brine_take_options(void *options, const void *given, const char *defaults, brine_error *error);
 

@@ -235,8 +235,8 @@ bool read(const char *path, const char *name, brine_picture &picture, brine_erro
 bool write(const char *path, const brine_channels &channels, brine_error *error) {
     Imf::Header header(static_cast<int>(channels.width), static_cast<int>(channels.height));
     Imf::FrameBuffer buffer;
-    for (const brine_channel *channel = channels.items; channel < channels.items + channels.count;
-         channel++) {
+    for (const brine_picture_channel *channel = channels.items;
+         channel < channels.items + channels.count; channel++) {
         const size_t step = channel->stride * sizeof(float);
         header.channels().insert(channel->name, Imf::Channel(Imf::FLOAT));
         buffer.insert(channel->name,

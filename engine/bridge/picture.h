@@ -1,7 +1,7 @@
 /* Picture files, with libpng and OpenEXR. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_tools.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,15 +21,9 @@ bool brine_picture_read(const char *path, brine_picture *picture, brine_error *e
 bool brine_picture_read_layer(const char *path, const char *layer, brine_picture *picture,
                               brine_error *error);
 
-typedef struct brine_channel {
-    const char *name;
-    const float *values; /* from the top left */
-    size_t stride;       /* between pixels, in floats */
-} brine_channel;
-
 typedef struct brine_channels {
     size_t width, height;
-    const brine_channel *items;
+    const brine_picture_channel *items;
     size_t count;
 } brine_channels;
 

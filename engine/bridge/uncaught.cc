@@ -1,4 +1,5 @@
-#include "engine/bridge/uncaught.h"
+// C++ exceptions that nobody can catch: those in a library's initialiser, or on its own threads.
+#include "brine_tools.h"
 
 #include <cerrno>
 #include <cstring>

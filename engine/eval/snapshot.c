@@ -252,6 +252,13 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     return NULL;
 }
 
+void brine_snapshot_options_init(brine_snapshot_options *options, size_t size) {
+    const double most = BRINE_WORLD_LIMIT;
+    const brine_snapshot_options defaults = {sizeof defaults,
+                                             .region = {{-most, -most, -most}, {most, most, most}}};
+    brine_give_options(options, size, &defaults);
+}
+
 brine_snapshot *brine_snapshot_create(const brine_program *program,
                                       const brine_snapshot_options *options, brine_error *error) {
     BRINE_USE_LOCALE(brine_c_locale());

@@ -49,6 +49,12 @@ unsigned brine_abi(void) {
     return BRINE_ABI;
 }
 
+void brine_context_options_init(brine_context_options *options, size_t size) {
+    static const brine_context_options defaults = {sizeof defaults, .cache_bytes = (size_t)1 << 30,
+                                                   .frames = {INFINITY, -INFINITY}};
+    brine_give_options(options, size, &defaults);
+}
+
 static bool start(brine_context *context, const brine_context_options *given, brine_error *error) {
     const brine_context_options *options = &context->options;
     context->options = brine_context_defaults();
@@ -57,10 +63,11 @@ static bool start(brine_context *context, const brine_context_options *given, br
         return false;
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return brine_fail(error, "the number of threads must be from 0 to %d", MAX_THREADS);
+    if (options->partitions < 0 || options->partitions > BRINE_MAX_RANKS)
+        return brine_fail(error, "the number of partitions must be from 0 to %d", BRINE_MAX_RANKS);
     const char *folder = options->solver_cache ? options->solver_cache : getenv("BRINE_CACHE");
-    if (folder && *folder && !(context->solving.folder = strdup(folder)))
+    if (folder && *folder && !(context->solver_cache = strdup(folder)))
         return brine_fail_memory(error);
-    context->solving.asked = (brine_interval){INFINITY, -INFINITY};
     if (!(context->pool = brine_pool_create(options->threads, error)))
         return false;
     context->cache = brine_cache_create(options->cache_bytes);
@@ -83,7 +90,7 @@ void brine_context_destroy(brine_context *context) {
     brine_spares_destroy(context->spares);
     brine_pool_destroy(context->pool);
     brine_watch_destroy(context->watch);
-    free(context->solving.folder);
+    free(context->solver_cache);
     free(context->families.items);
     free(context);
 }
@@ -100,6 +107,10 @@ void brine_context_cancel(brine_context *context, bool cancelled) {
     __atomic_store_n(&context->cancelled, cancelled, __ATOMIC_RELAXED);
 }
 
+bool brine_context_is_cancelled(const brine_context *context) {
+    return !brine_context_proceeds(context, NULL);
+}
+
 void brine_log(const brine_context *context, brine_log_level level, const char *line) {
     BRINE_USE_LOCALE(brine_host_locale());
     if (context->options.log)
@@ -110,6 +121,12 @@ void brine_report_progress(const brine_context *context, const char *node, doubl
     BRINE_USE_LOCALE(brine_host_locale());
     if (context->options.progress)
         context->options.progress(context->options.user, node, done);
+}
+
+void brine_report_frame(const brine_context *context, const brine_frame_report *report) {
+    BRINE_USE_LOCALE(brine_host_locale());
+    if (context->options.simulated)
+        context->options.simulated(context->options.user, report);
 }
 
 void brine_parallel_for(brine_context *context, size_t count, brine_task *task, void *user) {

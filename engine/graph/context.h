@@ -38,20 +38,6 @@ typedef struct brine_catalogue {
     const brine_family *families; /* ends with an entry that has no name */
 } brine_catalogue;
 
-struct brine_frame_report;
-
-/* How solvers run. Tools may set these before the first snapshot. */
-typedef struct brine_solving {
-    char *folder;   /* of the caches; NULL for the default. The context frees it. */
-    int partitions; /* of a solver's tiles among threads; 0 for one */
-    bool is_fresh;  /* frames that an older solver left are passed over */
-    /* All the frames that will be asked for, so that older frames serve for all or for none. It is
-     * empty if they are not known. */
-    brine_interval asked;
-    void (*report)(
-        const struct brine_frame_report *report); /* after each frame that is simulated */
-} brine_solving;
-
 struct brine_context {
     brine_context_options options; /* its texts last only while the context is being made */
     brine_isa isa;
@@ -61,7 +47,7 @@ struct brine_context {
     brine_spares *spares;
     brine_watch *watch; /* NULL unless a tool wants to know which files are read */
     int cancelled;      /* atomic */
-    brine_solving solving;
+    char *solver_cache; /* the folder that was chosen, or NULL for the default */
 };
 
 /* A context that has no node types yet; see plugins.h. */
@@ -76,6 +62,7 @@ static inline bool brine_context_proceeds(const brine_context *context, brine_er
 /* These call the host, in its own locale. */
 void brine_log(const brine_context *context, brine_log_level level, const char *line);
 void brine_report_progress(const brine_context *context, const char *node, double done);
+void brine_report_frame(const brine_context *context, const brine_frame_report *report);
 
 const brine_node_type *brine_context_type(const brine_context *context, const char *name);
 /* Says that there is no such type, and suggests one. */

@@ -23,6 +23,8 @@ static bool add_default_settings(brine_graph *graph, brine_error *error) {
 
 static bool start(brine_graph *graph, brine_context *context, const char *path,
                   brine_error *error) {
+    if (!context || !path)
+        return brine_fail(error, "a graph needs a context and a path, not NULL");
     graph->nodes.context = context;
     graph->nodes.is_authored = true;
     graph->overrides = "";
@@ -154,6 +156,12 @@ bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_va
         return brine_error_prepend(error, "the output '%s' ", name);
     if (!check_output(node, name, error))
         return false;
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        if (strcmp(graph->outputs.items[i].name, name) == 0) {
+            graph->outputs.items[i].node = node;
+            return true;
+        }
+    }
     brine_named_node output = {brine_arena_text(&graph->nodes.arena, name), node};
     if (!output.name || !BRINE_PUSH(graph->outputs, output))
         return brine_fail_memory(error);
@@ -199,6 +207,8 @@ static const brine_node **find_settings(const brine_graph *graph, const char *ty
 }
 
 bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node, brine_error *error) {
+    if (!node || node->traits.kind != BRINE_SETTINGS)
+        return brine_fail(error, "only settings, a camera, a sky or a material can be applied");
     const brine_node **place = find_settings(graph, node->type->name, brine_settings_subject(node));
     if (place)
         *place = node;

@@ -17,11 +17,6 @@ struct brine_graph {
     BRINE_ARRAY(const brine_node *) settings; /* one of each type, and the outputs' materials */
 };
 
-/* Empty, with default settings. */
-brine_graph *brine_graph_create(brine_context *context, const char *path, brine_error *error);
-/* Empty, with the settings of a graph that must outlive it. */
-brine_graph *brine_graph_create_like(const brine_graph *model, brine_error *error);
-
 /* Checks the arguments of a node that is made at `origin`. A failure's message starts with it. */
 bool brine_graph_draft(brine_graph *graph, const brine_node_type *type, struct brine_origin origin,
                        const brine_value *arguments, size_t count, brine_node *draft,
@@ -37,23 +32,16 @@ const brine_node *brine_graph_label(brine_graph *graph, const brine_node *node, 
 bool brine_graph_find_label(const brine_graph *graph, const char *label, const brine_node **found,
                             brine_error *error);
 
+/* Replaces any output of the same name. */
 bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
                             brine_error *error);
-/* Replaces the settings of this node's type and subject. */
-bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node, brine_error *error);
 /* The output that a settings node is for, or NULL. */
 const char *brine_settings_subject(const brine_node *node);
 
-/* By its name, or else by a label. NULL asks for the first. */
-const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
-                                     brine_error *error);
-/* The same, but "surface.velocity" gives the output "surface" and that channel, unless an output
- * has the whole name. */
+/* As brine_graph_output, but "surface.velocity" gives the output "surface" and that channel, unless
+ * an output has the whole name. */
 const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
                                     const char **channel, brine_error *error);
-double brine_graph_fps(const brine_graph *graph);
-/* Its first and last frames. The last is infinite unless the settings give one. */
-brine_interval brine_graph_frames(const brine_graph *graph);
 bool brine_graph_is_frozen(const brine_graph *graph);
 bool brine_graph_note_overrides(brine_graph *graph, const char *const *overrides, size_t count,
                                 brine_error *error);

@@ -1,12 +1,15 @@
-/* Brine for hosts: load a graph, then sample it, bound it, trace rays and read its geometry.
+/* Brine for hosts: load or build a graph, run its solvers, then sample it, bound it, trace rays and
+ * read its geometry. Baking and the care of files and caches are in brine_tools.h.
  *
  *     context -> graph -> program -> snapshot -> sampler
+ *                                 -> timeline
  *
  * Each object borrows the one before it, so destroy them in reverse order. Contexts, graphs,
- * programs and snapshots may be shared between threads; a sampler belongs to one thread at a time.
- * A call that can fail returns NULL or false and describes the cause in `error`, which may be NULL.
- * Units are metres and seconds, y is up, and distances are negative inside. No result or message
- * depends on the host's locale, which its callbacks and tasks still have. */
+ * programs and snapshots may be shared between threads; a sampler, a timeline or a graph that is
+ * being built belongs to one thread at a time. A call that can fail returns NULL or false and
+ * describes the cause in `error`, which may be NULL. Units are metres and seconds, y is up, and
+ * distances are negative inside. No result or message depends on the host's locale, which its
+ * callbacks and tasks still have. */
 #ifndef BRINE_H
 #define BRINE_H
 
@@ -32,7 +35,10 @@ BRINE_API unsigned brine_abi(void);
 
 typedef struct brine_context brine_context;
 typedef struct brine_graph brine_graph;
+typedef struct brine_node brine_node;
+typedef struct brine_node_type brine_node_type;
 typedef struct brine_program brine_program;
+typedef struct brine_timeline brine_timeline;
 typedef struct brine_snapshot brine_snapshot;
 typedef struct brine_sampler brine_sampler;
 typedef struct brine_geometry brine_geometry;
@@ -72,6 +78,13 @@ typedef enum brine_log_level {
     BRINE_LOG_WARNING,
 } brine_log_level;
 
+/* A solver has stored another frame. */
+typedef struct brine_frame_report {
+    const char *solver;    /* its label, or else its type */
+    int from, frame, last; /* this run goes from the first of these to the last */
+    double seconds;        /* since the run started */
+} brine_frame_report;
+
 typedef struct brine_context_options {
     size_t size;        /* set by brine_context_defaults; the other options structs do the same */
     int threads;        /* 0 for every CPU that the process is allowed */
@@ -91,14 +104,25 @@ typedef struct brine_context_options {
      */
     const char *solver_cache;
     bool simulate; /* a solver's frame that is not there is worked out, and is no error */
+
+    /* From ABI 2 on. The callback is like the two above, and follows each frame that is simulated.
+     */
+    void (*simulated)(void *user, const brine_frame_report *report);
+    /* All the frames that will be asked for, so that an older solver's frames serve for all of them
+     * or for none. By default it is empty, which means that they are not known. */
+    brine_interval frames;
+    bool fresh;     /* simulate anew, rather than use an older solver's frames */
+    int partitions; /* divides each solver among this many ranks of this process; 0 for one */
 } brine_context_options;
 
-/* The defaults are compiled into the host, so that `size` tells which options it knows. */
+/* Each options struct starts from its defaults. Give `init` the size of the struct as the caller
+ * declares it: it writes no further, and later calls read no further. C and C++ can use `defaults`,
+ * which does just that. */
+BRINE_API void brine_context_options_init(brine_context_options *options, size_t size);
+
 static inline brine_context_options brine_context_defaults(void) {
     brine_context_options options;
-    memset(&options, 0, sizeof options);
-    options.size = sizeof options;
-    options.cache_bytes = (size_t)1 << 30;
+    brine_context_options_init(&options, sizeof options);
     return options;
 }
 
@@ -109,9 +133,18 @@ BRINE_API void brine_context_destroy(brine_context *context);
 BRINE_API int brine_context_threads(const brine_context *context);
 BRINE_API const char *brine_context_instruction_set(const brine_context *context);
 
-/* While a context is cancelled, its loading, sampling and tracing fail with "cancelled". Any thread
- * may call this, and so may a signal handler. */
+/* While a context is cancelled, its loading, simulating, sampling and tracing fail with
+ * "cancelled". Any thread may call these, and so may a signal handler. */
 BRINE_API void brine_context_cancel(brine_context *context, bool cancelled);
+BRINE_API bool brine_context_is_cancelled(const brine_context *context);
+
+/* While a context is watching, it notes each file that its graphs and snapshots read. Starting
+ * again forgets those so far. No other thread may be using the context during these three calls. */
+BRINE_API bool brine_context_watch(brine_context *context, bool is_watching, brine_error *error);
+/* NULL after the last. */
+BRINE_API const char *brine_context_watched_file(const brine_context *context, size_t index);
+/* Whether any of them has changed since it was read. */
+BRINE_API bool brine_context_files_changed(const brine_context *context);
 
 /* Runs task(user, index, worker) for each index below `count` on the context's threads. `worker` is
  * below brine_context_threads, and no two running tasks of one call share it. */
@@ -119,7 +152,50 @@ typedef void brine_task(void *user, size_t index, int worker);
 BRINE_API void brine_parallel_for(brine_context *context, size_t count, brine_task *task,
                                   void *user);
 
-/* ---- Graph: the nodes that a script made, and its named outputs ---- */
+/* ---- Node types. They and their texts last as long as the context. ---- */
+
+/* Those that are built in, and then those of plugins. NULL after the last. */
+BRINE_API const brine_node_type *brine_context_node_type(const brine_context *context,
+                                                         size_t index);
+BRINE_API const char *brine_type_name(const brine_node_type *type);
+BRINE_API const char *brine_type_doc(const brine_node_type *type);
+/* Its heading in the reference. */
+BRINE_API const char *brine_type_family(const brine_context *context, const brine_node_type *type);
+/* The further fields that its nodes offer, for a "channel" node to read. NULL after the last. */
+BRINE_API const char *brine_type_output(const brine_node_type *type, size_t index);
+
+typedef enum brine_parameter_type {
+    BRINE_NUMBER,
+    BRINE_INTEGER,
+    BRINE_BOOLEAN,
+    BRINE_TRIPLE, /* one number stands for three */
+    BRINE_CHOICE,
+    BRINE_TEXT, /* an integer is taken as its digits */
+    BRINE_PATH, /* relative to the graph's folder */
+    BRINE_ROWS, /* a list of records */
+} brine_parameter_type;
+
+/* One of a type's inputs, which take nodes, or of its parameters, which take fixed values. */
+typedef struct brine_argument {
+    const char *name, *doc, *unit; /* the unit may be NULL */
+    unsigned accepts;              /* an input's mask of brine_kind; 0 for a parameter */
+    brine_parameter_type type;     /* of a parameter */
+    bool is_required;
+    bool repeats;                       /* an input that takes a list of nodes */
+    bool is_positive;                   /* its numbers must be above 0, */
+    brine_interval range;               /* and within this, whose open ends are infinite */
+    double initial[3];                  /* its default, or NaN if that is not a fixed number */
+    const char *const *choices;         /* ends with NULL; the first is the default */
+    const struct brine_record *columns; /* of rows, for brine_argument_column */
+} brine_argument;
+
+/* The inputs come first. Both give false after the last. */
+BRINE_API bool brine_type_argument(const brine_node_type *type, size_t index,
+                                   brine_argument *argument);
+BRINE_API bool brine_argument_column(const brine_argument *rows, size_t index,
+                                     brine_argument *column);
+
+/* ---- Graph: the nodes that a script or a host made, and its named outputs ---- */
 
 typedef struct brine_load_options {
     size_t size;
@@ -129,8 +205,11 @@ typedef struct brine_load_options {
     uint64_t instruction_limit; /* Lua instructions */
 } brine_load_options;
 
+BRINE_API void brine_load_options_init(brine_load_options *options, size_t size);
+
 static inline brine_load_options brine_load_defaults(void) {
-    brine_load_options options = {sizeof options, NULL, 0, (size_t)1 << 30, 500000000};
+    brine_load_options options;
+    brine_load_options_init(&options, sizeof options);
     return options;
 }
 
@@ -157,6 +236,86 @@ BRINE_API const char *brine_graph_setting_text(const brine_graph *graph, const c
                                                const char *name);
 /* (frame - 1) / fps */
 BRINE_API double brine_graph_frame_time(const brine_graph *graph, double frame);
+BRINE_API double brine_graph_fps(const brine_graph *graph);
+/* Its first and last frames. The last is infinite unless the settings give one. */
+BRINE_API brine_interval brine_graph_frames(const brine_graph *graph);
+
+/* ---- Walking a graph. Nodes never change, and last as long as their graph. ---- */
+
+typedef enum brine_value_type {
+    BRINE_VALUE_NODE,
+    BRINE_VALUE_NUMBER,
+    BRINE_VALUE_BOOLEAN,
+    BRINE_VALUE_TEXT,
+    BRINE_VALUE_LIST,
+} brine_value_type;
+
+/* An argument as a script gives it. Those without a name fill the inputs, then the parameters. */
+typedef struct brine_value {
+    const char *name;
+    brine_value_type type;
+    const brine_node *node;
+    double number;
+    const char *text;
+    const struct brine_value *items;
+    size_t count;
+} brine_value;
+
+/* Each comes after the nodes that it uses, and equal nodes are one. NULL after the last. */
+BRINE_API const brine_node *brine_graph_node(const brine_graph *graph, size_t index);
+/* By its name, or else by a label. NULL asks for the first. */
+BRINE_API const brine_node *brine_graph_output(const brine_graph *graph, const char *name,
+                                               brine_error *error);
+
+BRINE_API const brine_node_type *brine_node_type_of(const brine_node *node);
+/* NULL if it has none. */
+BRINE_API const char *brine_node_label(const brine_node *node);
+/* The file that made it, or NULL for default settings. The line is 0 if it is not known. */
+BRINE_API const char *brine_node_source(const brine_node *node, int *line);
+/* A number that was given for an input is a node here, and so is a default. NULL after the last. */
+BRINE_API const brine_node *brine_node_input(const brine_node *node, size_t index);
+/* Those that its author gave, all named, in the order of its type's arguments. */
+BRINE_API const brine_value *brine_node_arguments(const brine_node *node, size_t *count);
+/* For a constant, a param or arithmetic on those. Returns how many numbers it wrote: 1 or 3, or 0
+ * for any other node. */
+BRINE_API int brine_node_value(const brine_node *node, double value[3]);
+
+/* ---- Building a graph. A loaded one can be added to as well, while no thread is using it. ---- */
+
+/* Empty, with default settings. There need be no file at `path`: it names the graph in messages,
+ * and the paths in its nodes and its cache are relative to its folder. */
+BRINE_API brine_graph *brine_graph_create(brine_context *context, const char *path,
+                                          brine_error *error);
+/* Empty, with the path and settings of a graph that must outlive it. */
+BRINE_API brine_graph *brine_graph_create_like(const brine_graph *model, brine_error *error);
+
+/* As b.TYPE does in a script, with the same checks. `label` may be NULL. The arguments are copied.
+ * They may hold the nodes of another graph of the context, which must then outlive this one. */
+BRINE_API const brine_node *brine_graph_add_node(brine_graph *graph, const char *type,
+                                                 const char *label, const brine_value *arguments,
+                                                 size_t count, brine_error *error);
+/* Like brine_graph_output, but for "name.channel" it adds a node that reads the channel. */
+BRINE_API const brine_node *brine_graph_resolve(brine_graph *graph, const char *name,
+                                                brine_error *error);
+/* Adds an output, or replaces the one of this name. */
+BRINE_API bool brine_graph_set_output(brine_graph *graph, const char *name, const brine_node *node,
+                                      brine_error *error);
+/* Puts a node of the type "settings", "camera", "sky" or "material" in place of the one before. */
+BRINE_API bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node,
+                                          brine_error *error);
+
+/* ---- Params: the named numbers and triples of b.param ---- */
+
+/* In the order of their making; NULL after the last. brine_node_value reads the node. */
+BRINE_API const brine_node *brine_graph_param(const brine_graph *graph, size_t index,
+                                              const char **name);
+/* A copy of a graph, in which the params that these values name have them. It runs no script, so a
+ * b.option cannot be set this way: load the graph again with `overrides`. The original may be
+ * destroyed first. Nodes that it has from other graphs are shared, and keep their values. */
+BRINE_API brine_graph *brine_graph_with_params(const brine_graph *graph, const brine_value *params,
+                                               size_t count, brine_error *error);
+/* The params and options that have been set, as one line like "--set a=1 --set b=2". */
+BRINE_API const char *brine_graph_overrides(const brine_graph *graph);
 
 /* ---- Program: some outputs, compiled to one tape ---- */
 
@@ -178,6 +337,62 @@ BRINE_API brine_role brine_program_role(const brine_program *program, size_t out
 /* False for an optional channel that is missing. */
 BRINE_API bool brine_program_has(const brine_program *program, size_t output);
 
+/* ---- Timeline: the solvers that a program depends on, and their stored frames ---- */
+
+BRINE_API brine_timeline *brine_timeline_create(const brine_program *program, brine_error *error);
+BRINE_API void brine_timeline_destroy(brine_timeline *timeline);
+
+typedef struct brine_timeline_entry {
+    const char *name; /* its label, or else its type */
+    const char *type;
+    int start, first_frame; /* the second is earlier by the pre-roll */
+    bool is_distributed;    /* it can be divided among ranks */
+} brine_timeline_entry;
+
+/* Solvers are numbered from 0, each after those that it reads. False after the last. */
+BRINE_API bool brine_timeline_solver(const brine_timeline *timeline, size_t solver,
+                                     brine_timeline_entry *entry);
+/* Whether a solver depends on the frames of another, directly or not. */
+BRINE_API bool brine_timeline_reads(const brine_timeline *timeline, size_t solver, size_t other);
+/* Fails for a frame that is before the solver's first, or too late to be stored. */
+BRINE_API bool brine_timeline_check_frame(const brine_timeline *timeline, size_t solver,
+                                          double frame, brine_error *error);
+
+/* Stores the solver's missing frames, up to `last` rounded up, whether or not the context has
+ * `simulate`. Take the solvers in their order. The context's `simulated` hears of each frame. After
+ * a failure or a cancel the finished frames stay, and the next call goes on from the last. */
+BRINE_API bool brine_timeline_simulate(brine_timeline *timeline, size_t solver, double last,
+                                       brine_error *error);
+
+/* Whether a frame is stored, and is of the solver's present inputs. It never simulates. */
+BRINE_API bool brine_timeline_find_frame(brine_timeline *timeline, size_t solver, int frame);
+/* Of the frame that was last found or simulated, and until the next. The first gives the name of a
+ * statistic, or NULL after the last. The second is empty if no frame has been looked for. */
+BRINE_API const char *brine_timeline_statistic(const brine_timeline *timeline, size_t solver,
+                                               size_t index, double *value);
+BRINE_API const char *brine_timeline_folder(const brine_timeline *timeline, size_t solver);
+
+typedef struct brine_bytes {
+    const void *data;
+    size_t size;
+} brine_bytes;
+
+/* How processes that simulate together reach each other, as through MPI. */
+typedef struct brine_transport {
+    int rank, size;
+    /* Sends out[r] to each rank r, and fills in[r] with what that rank sent, which must be aligned
+     * for a double and last until the next exchange. False once any rank has given up. */
+    bool (*exchange)(void *user, const brine_bytes *out, brine_bytes *in);
+    void *user;
+} brine_transport;
+
+#define BRINE_MAX_RANKS 256
+
+/* From now on, every rank must make the same calls of brine_timeline_simulate, with one cache
+ * folder between them. Only rank 0 may look at frames. */
+BRINE_API bool brine_timeline_join(brine_timeline *timeline, const brine_transport *transport,
+                                   brine_error *error);
+
 /* ---- Snapshot: a program at a time, with its data loaded ---- */
 
 typedef struct brine_snapshot_options {
@@ -187,10 +402,11 @@ typedef struct brine_snapshot_options {
     brine_box region;       /* where samples may lie; data masked out of all of it stays unloaded */
 } brine_snapshot_options;
 
+BRINE_API void brine_snapshot_options_init(brine_snapshot_options *options, size_t size);
+
 static inline brine_snapshot_options brine_snapshot_defaults(void) {
-    const double most = BRINE_WORLD_LIMIT;
-    brine_snapshot_options options = {
-        sizeof options, 0, {0, 0}, {{-most, -most, -most}, {most, most, most}}};
+    brine_snapshot_options options;
+    brine_snapshot_options_init(&options, sizeof options);
     return options;
 }
 
@@ -276,6 +492,10 @@ BRINE_API bool brine_sample(brine_sampler *sampler, const brine_batch *batch,
                             const brine_result *results, brine_error *error);
 BRINE_API bool brine_sample_one(brine_sampler *sampler, const double position[3], float width,
                                 const brine_result *results, brine_error *error);
+
+/* brine_sample for a large batch, on all the context's threads. It makes samplers of its own. */
+BRINE_API bool brine_snapshot_sample(const brine_snapshot *snapshot, const brine_batch *batch,
+                                     const brine_result *results, brine_error *error);
 
 /* Samples in a host's own records. Strides are in bytes; with 0, all samples share one input. */
 typedef struct brine_strided_batch {

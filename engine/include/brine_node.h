@@ -27,26 +27,22 @@ enum {
     BRINE_MAX_INPUTS = 64, /* a type that takes more must expand into nodes that do not */
 };
 
-typedef struct brine_node brine_node;
-typedef struct brine_node_type brine_node_type;
 typedef struct brine_builder brine_builder;
 
 /* Sets the message and returns false. The engine adds the script line and the node's name. */
 BRINE_API bool brine_fail(brine_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* These add to the message, and likewise return false. All three accept a NULL error. */
+BRINE_API bool brine_error_prepend(brine_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+BRINE_API bool brine_error_append(brine_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* ---- Parameters: fixed values, parsed into a struct of the node's own ---- */
 
-typedef enum brine_parameter_type {
-    BRINE_NUMBER,  /* double */
-    BRINE_INTEGER, /* int */
-    BRINE_BOOLEAN, /* bool */
-    BRINE_TRIPLE,  /* double[3]; one number stands for three */
-    BRINE_CHOICE,  /* int, an index into `choices` */
-    BRINE_TEXT,    /* const char *, NULL when absent; an integer is taken as its digits */
-    BRINE_PATH,    /* const char *, resolved against the graph's folder */
-    BRINE_ROWS,    /* brine_rows, a list of records */
-} brine_parameter_type;
+/* By its brine_parameter_type, a parameter's member is a double (number), an int (integer, or an
+ * index into `choices`), a bool, a double[3], a const char * that is NULL when absent (text, or a
+ * path that has been resolved), or a brine_rows. */
 
 enum {
     BRINE_REQUIRED = 1 << 0,
@@ -186,25 +182,6 @@ static inline int brine_components(const brine_node *node) {
 }
 
 /* ---- Making nodes from nodes, in `expand` and `channel` ---- */
-
-typedef enum brine_value_type {
-    BRINE_VALUE_NODE,
-    BRINE_VALUE_NUMBER,
-    BRINE_VALUE_BOOLEAN,
-    BRINE_VALUE_TEXT,
-    BRINE_VALUE_LIST,
-} brine_value_type;
-
-/* An argument as a script gives it. Those without a name fill the inputs, then the parameters. */
-typedef struct brine_value {
-    const char *name;
-    brine_value_type type;
-    const brine_node *node;
-    double number;
-    const char *text;
-    const struct brine_value *items;
-    size_t count;
-} brine_value;
 
 /* These return NULL after a failure, which the builder remembers, so calls can nest unchecked. */
 BRINE_API const brine_node *brine_make(brine_builder *builder, const char *type,

@@ -1,6 +1,7 @@
 /* Tables of numbers, as people and spreadsheets save them. */
 #pragma once
 
+#include "brine_tools.h"
 #include "engine/io/columns.h"
 #include "engine/io/units.h"
 
@@ -57,9 +58,6 @@ static inline double brine_csv_value(const brine_csv_table *table, size_t row, s
 
 /* Its heading, or else like "column 4". */
 brine_name brine_csv_column_name(const brine_csv_table *table, size_t place);
-
-/* Prints one cell so that it reads back as this text, and no spreadsheet takes it for a formula. */
-void brine_print_csv_text(FILE *stream, const char *text);
 
 /* ---- Tables of points ---- */
 

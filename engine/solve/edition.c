@@ -290,16 +290,15 @@ static void choose_frozen(const request *job, brine_edition *edition) {
 }
 
 static bool choose_working(const request *job, brine_edition *edition, brine_error *error) {
-    const brine_solving *solving = &job->setup->context->solving;
+    const brine_context_options *options = &job->setup->context->options;
     int first =
-        (int)brine_clamp(solving->asked.low, brine_first_frame(job->setup->node), job->frame);
-    int last = (int)brine_clamp(solving->asked.high, job->frame, BRINE_LAST_FRAME);
+        (int)brine_clamp(options->frames.low, brine_first_frame(job->setup->node), job->frame);
+    int last = (int)brine_clamp(options->frames.high, job->frame, BRINE_LAST_FRAME);
     choice *settled = find_choice(job->setup, edition, error);
     if (!settled)
         return false;
     pthread_mutex_lock(&settled->memo.lock);
-    if (!solving->is_fresh && !settled->is_renewed &&
-        !has_frames(job->setup, edition, last, last)) {
+    if (!options->fresh && !settled->is_renewed && !has_frames(job->setup, edition, last, last)) {
         if (settled->other.kind != BRINE_CURRENT &&
             has_frames(job->setup, &settled->other, job->frame, job->frame))
             *edition = settled->other;

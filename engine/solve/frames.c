@@ -25,7 +25,7 @@ static const char *const extensions[] = {"state", "vdb"};
 /* ---- Names ---- */
 
 brine_path brine_cache_root(const brine_context *context, const char *graph_folder) {
-    const char *chosen = context->solving.folder;
+    const char *chosen = context->solver_cache;
     return chosen ? brine_path_of("%s", chosen) : brine_path_of("%scache", graph_folder);
 }
 

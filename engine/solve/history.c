@@ -264,7 +264,7 @@ bool brine_history_require(brine_history *history, brine_part_kind kind, brine_e
 /* ---- All frames ---- */
 
 static bool complete_older(brine_history *history, int last, brine_error *error) {
-    int first = (int)brine_clamp(history->setup.context->solving.asked.low, history->first, last);
+    int first = (int)brine_clamp(history->setup.context->options.frames.low, history->first, last);
     for (int frame = first; frame <= last; frame++)
         if (!ensure(history, frame, ALL_KINDS, error))
             return false;

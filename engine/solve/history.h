@@ -38,12 +38,6 @@ bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit
 /* Fails if an input reads the solver's state at other places, which a rank may not hold. */
 bool brine_check_locality(const brine_node *simulation, brine_error *error);
 
-typedef struct brine_frame_report {
-    const brine_node *simulation;
-    int from, frame, last; /* of this run */
-    double seconds;        /* since it started */
-} brine_frame_report;
-
 /* Its label, or else its type's name. */
 const char *brine_solver_name(const brine_node *simulation);
 

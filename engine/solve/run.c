@@ -336,7 +336,6 @@ static bool run_frame(const run *job, brine_solver *solver, brine_recorder *reco
 
 static bool run_frames(const run *job, brine_solver *solver, brine_recorder *recorder,
                        brine_error *error) {
-    const brine_solving *solving = &solver->setup.context->solving;
     bool leads = solver->state.tiles.team->rank == 0;
     for (int frame = job->from; frame <= job->last; frame++) {
         bool ok = run_frame(job, solver, recorder, frame, error);
@@ -344,9 +343,11 @@ static bool run_frames(const run *job, brine_solver *solver, brine_recorder *rec
             brine_history_warn(job->history, &solver->warnings);
         if (!ok)
             return brine_error_prepend(error, "frame %d: ", frame);
-        if (leads && solving->report)
-            solving->report(&(brine_frame_report){solver->setup.node, job->from, frame, job->last,
-                                                  brine_now() - job->started});
+        if (leads)
+            brine_report_frame(solver->setup.context,
+                               &(brine_frame_report){brine_solver_name(solver->setup.node),
+                                                     job->from, frame, job->last,
+                                                     brine_now() - job->started});
     }
     return true;
 }
@@ -397,7 +398,7 @@ static bool is_distributed(const brine_history *history) {
 }
 
 static bool simulate(brine_history *history, bool resumes, int last, brine_error *error) {
-    int ranks = history->setup.context->solving.partitions;
+    int ranks = history->setup.context->options.partitions;
     run job = {history, resumes, resumes ? history->manifest.frame + 1 : history->first, last,
                brine_now()};
     if (!brine_edition_audit(&history->setup, &history->edition, history->first - 1,
@@ -418,7 +419,7 @@ bool brine_history_simulate(brine_history *history, bool resumes, int last, brin
             (brine_parcel){&(summons){resumes, last, history->edition, history->manifest},
                            sizeof(summons)});
     } else if (!is_distributed(history) &&
-               (history->team || setup->context->solving.partitions > 1)) {
+               (history->team || setup->context->options.partitions > 1)) {
         brine_error note = {"it is not distributed among ranks, so it runs on one"};
         brine_error_at(&note, &setup->node->origin);
         brine_log(setup->context, BRINE_LOG_WARNING, note.message);

@@ -565,7 +565,8 @@ static void test_a_picture_lies_on_the_plane(void **state) {
 
 static void test_an_exr_keeps_its_range(void **state) {
     float pixels[] = {12.5F, -3, 0.25F, 0, 0, 0};
-    const brine_channel channels[] = {{"R", pixels, 3}, {"G", pixels + 1, 3}, {"B", pixels + 2, 3}};
+    const brine_picture_channel channels[] = {
+        {"R", pixels, 3}, {"G", pixels + 1, 3}, {"B", pixels + 2, 3}};
     assert_true(brine_exr_write("map.exr", &(brine_channels){2, 1, channels, 3}, NULL));
     reading left = read_once("b.image { path = 'map.exr', read = 'color' }", NULL, -0.25, 0, 0);
     for (int c = 0; c < 3; c++)

@@ -2,7 +2,6 @@
 
 #include "engine/bridge/picture.h"
 #include "engine/graph/graph.h"
-#include "tools/inspect/inspect.h"
 
 render_image picture_of(const char *script, int width, int height, int samples) {
     field field = {brine_context_create(NULL, NULL)};
@@ -14,7 +13,7 @@ render_image picture_of(const char *script, int width, int height, int samples) 
                               .height = height,
                               .samples = samples,
                               .layers = true,
-                              .read_picture = inspect_read_picture};
+                              .read_picture = brine_read_picture};
     render_image image = {0};
     if (field.graph)
         request.time = brine_graph_frame_time(field.graph, brine_graph_frames(field.graph).low);
@@ -29,6 +28,6 @@ void write_environment(const char *path, float (*radiance)(double across, double
     for (int row = 0; row < 128; row++)
         for (int column = 0; column < 256; column++)
             values[row][column] = radiance((column + 0.5) / 256, (row + 0.5) / 128);
-    brine_channels channels = {256, 128, &(brine_channel){"Y", *values, 1}, 1};
+    brine_channels channels = {256, 128, &(brine_picture_channel){"Y", *values, 1}, 1};
     assert_true(brine_exr_write(path, &channels, NULL));
 }

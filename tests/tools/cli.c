@@ -235,6 +235,19 @@ static void test_the_demo_graph_renders_the_same_on_any_threads(void **state) {
     assert_string_equal(run_ok("head -c 4 a.png | tail -c 3").out, "PNG");
 }
 
+/* A bake into a pipe lasts until that is read, however fast the machine is. */
+static void test_long_work_reports_progress_off_a_terminal(void **state) {
+    write_graph("g.lua", "b.liquid { initial = b.sphere {}, voxel = 0.25 }");
+    run_ok("BRINE_PROGRESS=3600 brine bake g.lua -o short.ply --voxel 0.25");
+    outcome slow = run_command("mkfifo pipe.ply && { (sleep 2; cat pipe.ply >/dev/null) & } && "
+                               "BRINE_PROGRESS=0.4 brine bake g.lua -o pipe.ply --voxel 0.25");
+    assert_int_equal(slow.status, 0);
+    assert_contains(slow.err, "] baking pipe.ply\n");
+    outcome busy = run_command("BRINE_PROGRESS=1e-9 brine sample g.lua --frame 4 </dev/null");
+    assert_contains(busy.err, "] liquid: frame 3 of 4, ");
+    assert_null(strpbrk(busy.err, "\r\033"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sample_prints_csv),
@@ -248,6 +261,7 @@ int main(void) {
         cmocka_unit_test(test_a_failed_write_leaves_the_output_alone),
         cmocka_unit_test(test_bad_usage_exits_with_2),
         cmocka_unit_test(test_check_and_nodes),
+        cmocka_unit_test(test_long_work_reports_progress_off_a_terminal),
         cmocka_unit_test(test_info_flags_a_level_set_that_is_not_one),
         cmocka_unit_test(test_the_demo_graph_renders_the_same_on_any_threads),
     };

@@ -125,13 +125,15 @@ static void test_only_its_own_symbols_are_exported(void **state) {
     assert_string_equal(run_ok(text(list, "$(find lib* -name libbrine.so)", "brine_")).out, "");
     assert_string_equal(run_ok(text(list, "lib/lua/5.4/brine.so", "brine_")).out,
                         "luaopen_brine\nluaopen_brine_inspect\n");
-    assert_string_equal(
-        run_ok("for name in $(grep -ho 'brine_[a-z_]*(' include/brine.h | tr -d '(' | grep -v "
-               "'_defaults$\\|_task$'); do nm -D $(find lib* -name libbrine.so) | grep -q \" "
-               "$name@@BRINE_\" || echo $name; done")
-            .out,
-        "");
-    run_ok("echo '#include <brine.h>' | c++ -std=c++11 -Wall -Wextra -pedantic -Werror -Iinclude "
+    assert_string_equal(run_ok("for name in $(grep -ho 'brine_[a-z_]*(' include/brine.h "
+                               "include/brine_tools.h | tr -d '(' | grep -v "
+                               "'_defaults$\\|_task$\\|_visitor$\\|_writer$'); do nm -D $(find "
+                               "lib* -name libbrine.so) | grep -q \" "
+                               "$name@@BRINE_\" || echo $name; done")
+                            .out,
+                        "");
+    run_ok("echo '#include <brine_tools.h>' | c++ -std=c++11 -Wall -Wextra -pedantic -Werror "
+           "-Iinclude "
            "-fsyntax-only -xc++ -");
 }
 

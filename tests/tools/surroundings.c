@@ -80,9 +80,8 @@ static void check_host(const char *cache) {
     calls seen = {0};
     brine_context_options options = brine_context_defaults();
     options.log = note_line, options.progress = note_progress, options.user = &seen;
-    options.solver_cache = cache, options.simulate = true;
+    options.solver_cache = cache, options.simulate = true, options.partitions = 2;
     field host = {brine_context_create(&options, NULL)};
-    host.context->solving.partitions = 2;
     assert_non_null(host.graph = brine_graph_load_text(host.context, script, "g.lua", NULL, NULL));
     assert_string_equal(seen.printed, "0.5\t1.5\tnil\tfalse\tI\tnil");
     assert_non_null(host.program = brine_program_compile(host.graph, &(brine_request){0}, 1, NULL));

@@ -1,8 +1,14 @@
 #include "tools/cli/cli.h"
 
-#include "engine/eval/program.h"
-
 #include <stdio.h>
+
+static const char *describe(const brine_program *program) {
+    static const char *const roles[] = {"scalar", "surface", "density"};
+    brine_kind kind = brine_program_kind(program, 0);
+    return kind == BRINE_VEC3       ? "vec3"
+           : kind == BRINE_GEOMETRY ? "geometry"
+                                    : roles[brine_program_role(program, 0)];
+}
 
 bool cli_check(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
@@ -16,7 +22,7 @@ bool cli_check(const cli_session *session, const cli_moment *moment, brine_error
         cli_view view;
         ok = cli_view_start(&view, session, &request, 1, moment->time, error);
         if (ok && is_last)
-            printf("%s: %s\n", request.output, brine_program_describe(view.program, 0));
+            printf("%s: %s\n", request.output, describe(view.program));
         cli_view_release(&view);
     }
     return ok;

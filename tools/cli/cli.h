@@ -1,10 +1,12 @@
 /* What the commands share. */
 #pragma once
 
-#include "brine_node.h"
-#include "engine/solve/team.h"
-#include "tools/inspect/guard.h"
+#include "brine_tools.h"
+#include "tools/cli/plumbing.h"
+#include "tools/inspect/console.h"
 #include "tools/render/render.h"
+
+#include <stdlib.h>
 
 enum {
     CLI_MAX_LIST = 256
@@ -71,13 +73,13 @@ long cli_frame_count(const cli_options *options);
 /* Fails if it is unclear where in an output's name the frame goes, or whether it is meant to. */
 bool cli_check_pattern(const char *pattern, bool is_for_several, brine_error *error);
 bool cli_check_picture_name(const char *path, brine_error *error);
-bool cli_check_bake_name(const char *path, brine_error *error);
 
 typedef struct cli_session {
     const cli_options *options;
     brine_context *context;
-    brine_graph *graph; /* NULL for a command that takes none */
-    brine_team *team;   /* NULL unless MPI has started several processes */
+    brine_graph *graph;           /* NULL for a command that takes none */
+    const brine_transport *ranks; /* NULL unless MPI has started several processes */
+    inspect_console *console;     /* NULL on all but the first of those */
 } cli_session;
 
 /* The frames that fall to this process. A single one may be fractional. */
@@ -88,13 +90,15 @@ typedef struct cli_schedule {
 
 cli_schedule cli_schedule_of(const cli_session *session);
 
-/* Fails if the command would write over a file that it must not. The context's watch must have
- * seen the graph load. `recipe` is NULL unless frames are skipped. */
+#define CLI_ANY_FRAMES ((brine_interval){-INFINITY, INFINITY})
+
+/* Fails if the command would write over a file that it must not. The context must have watched
+ * the graph load. `recipe` is NULL unless frames are skipped. */
 struct cli_recipe;
 bool cli_check_destinations(const cli_session *session, const struct cli_recipe *recipe,
                             brine_error *error);
 /* Gives a guard the files that a hand-off may write in a folder. Fails if one is somebody's own. */
-bool cli_guard_handoff(const cli_session *session, const char *folder, inspect_guard *guard,
+bool cli_guard_handoff(const cli_session *session, const char *folder, brine_guard *guard,
                        brine_error *error);
 
 /* One of the times that a command was asked for. */
@@ -127,14 +131,8 @@ void cli_view_release(cli_view *view);
 /* Of the outputs that were asked for, or else of all. */
 brine_program *cli_compile_all(const cli_session *session, brine_error *error);
 
-/* The outputs that were asked for, or else the graph's first. */
-cli_list cli_outputs(const cli_session *session);
+size_t cli_solver_count(const brine_timeline *timeline);
 
-const brine_node *cli_add_node(brine_graph *graph, const char *type, const brine_value *arguments,
-                               size_t count, brine_error *error);
-/* The node of an output, or of "output.channel". */
-const brine_node *cli_find_output(brine_graph *graph, const char *name, brine_error *error);
-
-static inline brine_value cli_number(const char *name, double number) {
-    return (brine_value){name, BRINE_VALUE_NUMBER, .number = number};
-}
+/* brine_bake_to_file, which also tells the user if there was nothing to bake. */
+bool cli_bake_file(const brine_graph *graph, const char *path, const brine_bake_request *request,
+                   brine_error *error);

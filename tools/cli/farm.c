@@ -2,9 +2,6 @@
  * scripts, and one more script gives them to sbatch. */
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/builder.h"
-#include "engine/solve/history.h"
 #include "tools/cli/records.h"
 
 #include <errno.h>
@@ -18,15 +15,10 @@ enum {
     MOST_TASKS = 1000 /* in an array, within Slurm's usual limit */
 };
 
-typedef struct solver_job {
-    const brine_node *simulation;
-    bool waits_for[MOST_SOLVERS];
-} solver_job;
-
 typedef struct farm {
     const cli_options *options;
-    char program[PATH_MAX], here[PATH_MAX];
-    solver_job solvers[MOST_SOLVERS];
+    char program[BRINE_PATH_SIZE], here[BRINE_PATH_SIZE];
+    brine_timeline *timeline;
     size_t solver_count;
     long tasks;
 
@@ -34,46 +26,27 @@ typedef struct farm {
     const char *command; /* unless this is "render" or "bake" */
 } farm;
 
-/* ---- The order of the solvers ---- */
+/* ---- The solvers ---- */
 
-typedef struct ancestry {
-    farm *farm;
-    brine_map seen;
-    brine_error *error;
-} ancestry;
-
-static bool is_pending(void *user, const brine_node *node, size_t input) {
-    size_t unused = 0;
-    return !brine_map_find(&((ancestry *)user)->seen, node->inputs[input]->key, &unused);
-}
-
-static bool note_ancestor(void *user, const brine_node *node) {
-    ancestry *job = user;
-    solver_job *all = job->farm->solvers;
-    for (size_t i = 0; i < job->farm->solver_count; i++)
-        all[job->farm->solver_count].waits_for[i] |= all[i].simulation == node;
-    return brine_map_put(&job->seen, node->key, 0) || brine_fail_memory(job->error);
-}
-
-static bool add_solver(void *user, brine_history *history, brine_error *error) {
-    farm *self = user;
-    ancestry job = {self, .error = error};
-    if (self->solver_count == MOST_SOLVERS)
+static bool find_solvers(farm *self, const brine_program *program, brine_error *error) {
+    if (!(self->timeline = brine_timeline_create(program, error)))
+        return false;
+    if ((self->solver_count = cli_solver_count(self->timeline)) > MOST_SOLVERS)
         return brine_fail(error, "a farm takes %d solvers at most", MOST_SOLVERS);
-    if (self->options->frames[1] < history->first)
-        return brine_fail(error, "it has no frame %.0f: the first is %d", self->options->frames[1],
-                          history->first);
-    const brine_node *node = self->solvers[self->solver_count].simulation = history->setup.node;
-    bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_ancestor, &job}, node, error);
-    brine_map_release(&job.seen);
-    self->solver_count++;
-    return ok;
+    for (size_t i = 0; i < self->solver_count; i++)
+        if (!brine_timeline_check_frame(self->timeline, i, self->options->frames[1], error))
+            return false;
+    return true;
+}
+
+static brine_timeline_entry solver_at(const farm *self, size_t solver) {
+    brine_timeline_entry entry = {0};
+    brine_timeline_solver(self->timeline, solver, &entry);
+    return entry;
 }
 
 static int ranks_of(const farm *self, size_t solver) {
-    return brine_simulation_of(self->solvers[solver].simulation)->type->is_distributed
-               ? (int)fmax(self->options->ranks, 1)
-               : 1;
+    return solver_at(self, solver).is_distributed ? (int)fmax(self->options->ranks, 1) : 1;
 }
 
 /* ---- Shell words ---- */
@@ -101,7 +74,7 @@ static void print_flag(void *stream, const char *name, const char *value) {
     if (!value)
         fprintf(stream, " %s", name);
     else if (strcmp(name, "--threads") != 0)
-        print_word(stream, brine_path_of("%s=", name).text, value);
+        print_word(stream, cli_path_of("%s=", name).text, value);
 }
 
 /* ---- The scripts ---- */
@@ -133,11 +106,12 @@ static void print_job(FILE *stream, const void *user) {
     fputc('\n', stream);
 }
 
-static void print_sbatch(FILE *stream, const farm *self, const char *name, const bool *waits_for) {
+/* `job` is a solver's number, or else their count for the frames, which wait for them all. */
+static void print_sbatch(FILE *stream, const farm *self, const char *name, size_t job) {
     fprintf(stream, "%s=$(sbatch --parsable --job-name=%s", name, name);
     const char *before = " --kill-on-invalid-dep=yes --dependency=afterok";
     for (size_t i = 0; i < self->solver_count; i++) {
-        if (!waits_for || waits_for[i]) {
+        if (job == self->solver_count || brine_timeline_reads(self->timeline, job, i)) {
             fprintf(stream, "%s:\"${sim%zu%%;*}\"", before, i + 1);
             before = "";
         }
@@ -160,13 +134,13 @@ static void print_submission(FILE *stream, const void *user) {
     for (size_t i = 0; i < self->solver_count; i++) {
         char name[32];
         snprintf(name, sizeof name, "sim%zu", i + 1);
-        print_sbatch(stream, self, name, self->solvers[i].waits_for);
+        print_sbatch(stream, self, name, i);
         fprintf(stream, " --ntasks=%d --output=%s-%%j.log", ranks_of(self, i), name);
         end_sbatch(stream, self, name);
     }
     if (!self->command)
         return;
-    print_sbatch(stream, self, self->command, NULL);
+    print_sbatch(stream, self, self->command, self->solver_count);
     fprintf(stream, " --array=1-%ld --output=%s-%%A-%%a.log", self->tasks, self->command);
     end_sbatch(stream, self, self->command);
 }
@@ -196,20 +170,20 @@ static bool is_old_script(const char *path) {
                 REG_EXTENDED | REG_NOSUB))
         return false;
     size_t size = 0;
-    char *text = brine_read_file(path, &size, NULL);
+    char *text = cli_read_file(path, &size, NULL);
     bool matches = text && regexec(&grammar, text, 0, NULL, 0) == 0;
     free(text);
     regfree(&grammar);
     return matches;
 }
 
-static brine_path script_path(const farm *self, const char *name) {
+static cli_path script_path(const farm *self, const char *name) {
     const char *folder = self->options->folder;
-    return brine_path_of("%s%s/%s.sh", *folder == '-' ? "./" : "", folder, name);
+    return cli_path_of("%s%s/%s.sh", *folder == '-' ? "./" : "", folder, name);
 }
 
-static brine_path solver_script(const farm *self, size_t solver) {
-    return script_path(self, brine_path_of("sim%zu", solver + 1).text);
+static cli_path solver_script(const farm *self, size_t solver) {
+    return script_path(self, cli_path_of("sim%zu", solver + 1).text);
 }
 
 static const char *frame_command(const cli_options *options) {
@@ -229,8 +203,13 @@ static bool each_script(const farm *self, script_visitor *visit, brine_error *er
 }
 
 static bool check_script(const char *path, bool is_needed, brine_error *error) {
-    return !is_needed ||
-           (cli_check_own(path, is_old_script, error) && brine_check_writable(path, error));
+    if (!is_needed)
+        return true;
+    brine_guard *guard = brine_guard_create(CLI_ANY_FRAMES, error);
+    bool ok =
+        guard && cli_check_own(path, is_old_script, error) && brine_guard_add(guard, path, error);
+    brine_guard_destroy(guard);
+    return ok;
 }
 
 static bool remove_outdated(const char *path, bool is_needed, brine_error *error) {
@@ -239,15 +218,14 @@ static bool remove_outdated(const char *path, bool is_needed, brine_error *error
 
 static bool write_scripts(farm *self, brine_error *error) {
     for (; self->solver < self->solver_count; self->solver++) {
-        brine_path path = solver_script(self, self->solver);
+        cli_path path = solver_script(self, self->solver);
         if (!cli_print_own(path.text, print_job, self, error))
             return false;
-        printf("%s: %s, on %d %s\n", path.text,
-               brine_solver_name(self->solvers[self->solver].simulation),
+        printf("%s: %s, on %d %s\n", path.text, solver_at(self, self->solver).name,
                ranks_of(self, self->solver), ranks_of(self, self->solver) > 1 ? "ranks" : "rank");
     }
     if ((self->command = frame_command(self->options))) {
-        brine_path path = script_path(self, self->command);
+        cli_path path = script_path(self, self->command);
         if (!cli_print_own(path.text, print_job, self, error))
             return false;
         printf("%s: %ld frames, in %ld tasks\n", path.text, cli_frame_count(self->options),
@@ -284,22 +262,22 @@ static bool check_frame_job(const cli_options *options, brine_error *error) {
         return brine_error_append(error, " after -- (those that all the jobs share go before it)");
     if (parsed.preview || parsed.watch || parsed.help)
         return brine_fail(error, "a farm's jobs cannot take --preview, --watch or --help");
-    return (options->render ? cli_check_picture_name : cli_check_bake_name)(pattern, error);
+    return (options->render ? cli_check_picture_name : brine_bake_check_name)(pattern, error);
 }
 
 bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
     farm *self = calloc(1, sizeof *self);
     if (!self)
-        return brine_fail_memory(error);
+        return cli_fail_memory(error);
     self->options = options;
     self->tasks = lround(
         fmin(ceil((double)cli_frame_count(options) / fmax(options->chunk_size, 1)), MOST_TASKS));
     brine_program *program =
         check_frame_job(options, error) ? cli_compile_all(session, error) : NULL;
-    brine_path path = script_path(self, "submit");
+    cli_path path = script_path(self, "submit");
     bool ok =
-        program && brine_each_solver(program, add_solver, self, error) &&
+        program && find_solvers(self, program, error) &&
         (self->solver_count || frame_command(options) ||
          brine_fail(error, "%s has no solver: give --render or --bake", options->subject)) &&
         ((realpath("/proc/self/exe", self->program) && getcwd(self->here, sizeof self->here)) ||
@@ -309,6 +287,7 @@ bool cli_farm(const cli_session *session, const cli_moment *moment, brine_error 
     if (ok && !options->submit)
         printf("%s submits them\n", path.text);
     ok = ok && (!options->submit || submit(path.text, error));
+    brine_timeline_destroy(self->timeline);
     brine_program_destroy(program);
     free(self);
     return ok;

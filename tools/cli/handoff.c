@@ -1,10 +1,6 @@
 /* A frame as files, for renderers that cannot call back: each element, and then scene.json. */
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/graph.h"
-#include "engine/io/file.h"
-#include "engine/io/text.h"
 #include "tools/cli/records.h"
 #include "tools/cli/report.h"
 #include "tools/render/scene.h"
@@ -35,8 +31,8 @@ typedef struct handoff {
 
 /* ---- The folder ---- */
 
-static brine_path path_in(const handoff *job, const char *file) {
-    return brine_path_of("%s/%s", job->moment->destination, file);
+static cli_path path_in(const handoff *job, const char *file) {
+    return cli_path_of("%s/%s", job->moment->destination, file);
 }
 
 /* Outputs may have any names, so their files take a number too. */
@@ -51,22 +47,21 @@ static file_name element_file(size_t number, const char *output, bool is_fog) {
 }
 
 static const char *environment_file(const char *source) {
-    return brine_has_extension(source, ".png") ? "environment.png" : "environment.exr";
+    return cli_has_extension(source, ".png") ? "environment.png" : "environment.exr";
 }
 
 static bool is_scene(const char *path) {
-    return brine_file_starts(path, "{\n  \"brine_handoff\": 1,\n  \"time\": ");
+    return cli_file_starts(path, "{\n  \"brine_handoff\": 1,\n  \"time\": ");
 }
 
 static bool is_importer(const char *path) {
     static const brine_key old = {{0x3811fbe24f7a0769, 0xf8192bf515415ca1}}; /* of version 0.1's */
     brine_key key;
     size_t size = 0;
-    char *text = brine_read_file(path, &size, NULL);
+    char *text = cli_read_file(path, &size, NULL);
     bool is_current = text && strcmp(text, brine_import_scripts[1]) == 0;
     free(text);
-    return is_current ||
-           (brine_key_of_content(path, &key, NULL) && memcmp(&key, &old, sizeof key) == 0);
+    return is_current || (brine_file_key(path, &key, NULL) && memcmp(&key, &old, sizeof key) == 0);
 }
 
 /* With no record, an element is Brine's if the scene.json beside it lists it, and no other program
@@ -77,30 +72,30 @@ static bool is_recognised(const char *path) {
         return is_scene(path);
     if (strcmp(name, IMPORTER) == 0)
         return is_importer(path);
-    if (brine_has_extension(name, ".ply") &&
-        !brine_file_starts(path, "ply\nformat binary_little_endian 1.0\nelement vertex "))
+    if (cli_has_extension(name, ".ply") &&
+        !cli_file_starts(path, "ply\nformat binary_little_endian 1.0\nelement vertex "))
         return false;
-    brine_path scene = brine_path_of("%s" SCENE, brine_folder_of(path).text);
+    cli_path scene = cli_path_of("%s" SCENE, cli_folder_of(path).text);
     size_t size = 0;
-    char *text = is_scene(scene.text) ? brine_read_file(scene.text, &size, NULL) : NULL;
+    char *text = is_scene(scene.text) ? cli_read_file(scene.text, &size, NULL) : NULL;
     const char *member =
         strncmp(name, "environment.", strlen("environment.")) ? "file" : "environment";
-    bool is_listed = text && strstr(text, brine_path_of("\"%s\": \"%s\"", member, name).text);
+    bool is_listed = text && strstr(text, cli_path_of("\"%s\": \"%s\"", member, name).text);
     free(text);
     return is_listed;
 }
 
-static bool guard_file(const char *folder, const char *name, inspect_guard *guard,
+static bool guard_file(const char *folder, const char *name, brine_guard *guard,
                        brine_error *error) {
-    brine_path path = brine_path_of("%s/%s", folder, name);
-    return inspect_guard_add(guard, path.text, error) &&
+    cli_path path = cli_path_of("%s/%s", folder, name);
+    return brine_guard_add(guard, path.text, error) &&
            cli_check_own(path.text, is_recognised, error);
 }
 
 /* Whether the outputs before it are drawn shows only once they are loaded, which may mean
  * simulating. So every number that it may get is guarded. */
 static bool guard_element(const brine_graph *graph, const char *output, size_t last_number,
-                          const char *folder, inspect_guard *guard, brine_error *error) {
+                          const char *folder, brine_guard *guard, brine_error *error) {
     brine_program *program = brine_program_compile(graph, &(brine_request){output}, 1, error);
     bool ok = program;
     bool is_fog = ok && brine_program_kind(program, 0) == BRINE_FLOAT &&
@@ -111,14 +106,14 @@ static bool guard_element(const brine_graph *graph, const char *output, size_t l
     return ok;
 }
 
-bool cli_guard_handoff(const cli_session *session, const char *folder, inspect_guard *guard,
+bool cli_guard_handoff(const cli_session *session, const char *folder, brine_guard *guard,
                        brine_error *error) {
     const brine_graph *graph = session->graph;
     const cli_list *asked = &session->options->outputs;
     const char *sky = brine_graph_setting_text(graph, "sky", "environment");
     bool ok = guard_file(folder, SCENE, guard, error) && guard_file(folder, IMPORTER, guard, error);
     if (ok && sky &&
-        !inspect_is_same_file(sky, brine_path_of("%s/%s", folder, environment_file(sky)).text))
+        !cli_is_same_file(sky, cli_path_of("%s/%s", folder, environment_file(sky)).text))
         ok = guard_file(folder, environment_file(sky), guard, error);
     size_t count = asked->count ? asked->count : brine_graph_output_count(graph);
     for (size_t i = 0, shown = 0; ok && i < count; i++) {
@@ -131,9 +126,9 @@ bool cli_guard_handoff(const cli_session *session, const char *folder, inspect_g
 
 /* Hours may have passed since the command started. */
 static bool check_again(const handoff *job, brine_error *error) {
-    inspect_guard guard = inspect_guard_start();
-    bool ok = cli_guard_handoff(job->session, job->moment->destination, &guard, error);
-    inspect_guard_release(&guard);
+    brine_guard *guard = brine_guard_create(CLI_ANY_FRAMES, error);
+    bool ok = guard && cli_guard_handoff(job->session, job->moment->destination, guard, error);
+    brine_guard_destroy(guard);
     return ok;
 }
 
@@ -142,7 +137,7 @@ static bool remove_scene(const handoff *job, brine_error *error) {
     DIR *listing = opendir(job->moment->destination);
     bool ok = true;
     for (const struct dirent *entry = NULL; ok && listing && (entry = readdir(listing));) {
-        brine_path path = path_in(job, entry->d_name);
+        cli_path path = path_in(job, entry->d_name);
         ok = !is_recognised(path.text) || !cli_is_own(path.text, is_recognised) ||
              cli_end_own(path.text, error);
     }
@@ -153,10 +148,14 @@ static bool remove_scene(const handoff *job, brine_error *error) {
 
 /* ---- Elements ---- */
 
+static brine_value number_value(const char *name, double number) {
+    return (brine_value){name, BRINE_VALUE_NUMBER, .number = number};
+}
+
 static brine_value triple_value(const char *name, vec3 triple, brine_value items[3]) {
-    items[0] = cli_number(NULL, triple.x);
-    items[1] = cli_number(NULL, triple.y);
-    items[2] = cli_number(NULL, triple.z);
+    items[0] = number_value(NULL, triple.x);
+    items[1] = number_value(NULL, triple.y);
+    items[2] = number_value(NULL, triple.z);
     return (brine_value){name, BRINE_VALUE_LIST, .items = items, .count = 3};
 }
 
@@ -172,17 +171,17 @@ static const brine_node *add_camera_mesh(const handoff *job, const render_elemen
              brine_program_has(shading, 2) ? "color" : "");
     brine_value position[3], look_at[3];
     const brine_value arguments[] = {
-        {.node = cli_find_output(graph, element->name, error)},
+        {.node = brine_graph_resolve(graph, element->name, error)},
         triple_value("position", camera->eye, position),
         triple_value("look_at", add_scaled(camera->eye, camera->forward, camera->focus), look_at),
-        cli_number("fov", render_setting(graph, "camera", "fov")),
-        cli_number("aspect", (double)job->request.width / job->request.height),
-        cli_number("resolution", brine_clamp(round(job->request.width / job->detail), 8, 16384)),
-        cli_number("adaptivity", fmax(job->session->options->adaptivity, 0)),
+        number_value("fov", render_setting(graph, "camera", "fov")),
+        number_value("aspect", (double)job->request.width / job->request.height),
+        number_value("resolution", brine_clamp(round(job->request.width / job->detail), 8, 16384)),
+        number_value("adaptivity", fmax(job->session->options->adaptivity, 0)),
         {"channels", BRINE_VALUE_TEXT, .text = channels}};
-    return arguments->node
-               ? cli_add_node(graph, "camera_mesh", arguments, BRINE_COUNT_OF(arguments), error)
-               : NULL;
+    return arguments->node ? brine_graph_add_node(graph, "camera_mesh", NULL, arguments,
+                                                  BRINE_COUNT_OF(arguments), error)
+                           : NULL;
 }
 
 /* What is left of points or fog where their kind can be, if a surface tells where the water is. */
@@ -195,34 +194,39 @@ static const brine_node *keep_present(const handoff *job, const render_element *
         water++;
     if (water == end || (in_air && in_water) || element->form == RENDER_MESH)
         return node;
-    brine_value arguments[] = {{.node = cli_find_output(graph, water->name, error)},
-                               cli_number(NULL, 0)};
+    brine_value arguments[] = {{.node = brine_graph_resolve(graph, water->name, error)},
+                               number_value(NULL, 0)};
     if (!arguments->node)
         return NULL;
     if (element->form == RENDER_POINTS)
-        return cli_add_node(
-            graph, "cull",
+        return brine_graph_add_node(
+            graph, "cull", NULL,
             (brine_value[]){{.node = node},
                             {in_air ? "inside" : "outside", .node = arguments->node}},
             2, error);
-    arguments[0].node = cli_add_node(graph, in_air ? "greater" : "less", arguments, 2, error);
+    arguments[0].node =
+        brine_graph_add_node(graph, in_air ? "greater" : "less", NULL, arguments, 2, error);
     arguments[1] = (brine_value){.node = node};
-    node = arguments->node ? cli_add_node(graph, "multiply", arguments, 2, error) : NULL;
-    return node ? cli_add_node(graph, "as_density", &(brine_value){.node = node}, 1, error) : NULL;
+    node =
+        arguments->node ? brine_graph_add_node(graph, "multiply", NULL, arguments, 2, error) : NULL;
+    return node ? brine_graph_add_node(graph, "as_density", NULL, &(brine_value){.node = node}, 1,
+                                       error)
+                : NULL;
 }
 
 /* Fog's voxels are of one size, which suits the depth that is in focus. */
 static bool describe_fog(const handoff *job, const render_element *element, brine_graph *graph,
-                         cli_options *options, brine_error *error) {
+                         brine_bake_request *request, brine_error *error) {
     char name[1100];
     snprintf(name, sizeof name, "%s.velocity", element->name);
-    const brine_node *velocity = cli_find_output(job->session->graph, name, error);
-    options->outputs.items[options->outputs.count++] = "velocity";
-    options->width = options->voxel =
+    const brine_node *velocity = brine_graph_resolve(job->session->graph, name, error);
+    const double *bounds = job->session->options->bounds;
+    request->output_count = 2;
+    request->width = request->voxel =
         job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
-    memcpy(options->bounds, job->session->options->bounds, sizeof options->bounds);
-    return velocity &&
-           brine_graph_add_output(graph, "velocity", &(brine_value){.node = velocity}, error);
+    request->bounds =
+        (brine_box){{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
+    return velocity && brine_graph_set_output(graph, request->outputs[1], velocity, error);
 }
 
 /* As `brine bake` would, from a graph that has nothing else. */
@@ -230,31 +234,29 @@ static bool write_element(handoff *job, int index, brine_error *error) {
     const render_element *element = &job->scene.elements[index];
     const brine_node *node = element->form == RENDER_SURFACE
                                  ? add_camera_mesh(job, element, error)
-                                 : cli_find_output(job->session->graph, element->name, error);
+                                 : brine_graph_resolve(job->session->graph, element->name, error);
     if (node && element->form != RENDER_SURFACE)
         node = keep_present(job, element, node, error);
     bool is_fog = element->form == RENDER_DENSITY;
-    cli_options options = {.outputs = {{is_fog ? "density" : "geometry"}, 1},
-                           .width = NAN,
-                           .voxel = NAN,
-                           .bounds = {NAN},
-                           .adaptivity = NAN};
-    cli_session session = {&options, job->session->context,
-                           node ? brine_graph_create_like(job->session->graph, error) : NULL};
+    const char *const outputs[] = {is_fog ? "density" : "geometry", "velocity"};
+    brine_bake_request request = brine_bake_defaults();
+    request.outputs = outputs;
+    request.output_count = 1;
+    request.time = job->moment->time;
+    brine_graph *graph = node ? brine_graph_create_like(job->session->graph, error) : NULL;
     job->files[index] = element_file((size_t)index + 1, element->name, is_fog);
-    brine_path path = path_in(job, job->files[index].text);
-    bool ok = session.graph && cli_begin_own(path.text, error) &&
-              brine_graph_add_output(session.graph, *options.outputs.items,
-                                     &(brine_value){.node = node}, error) &&
-              (!is_fog || describe_fog(job, element, session.graph, &options, error)) &&
-              cli_bake(&session, &(cli_moment){job->moment->time, path.text}, error);
-    brine_graph_destroy(session.graph);
+    cli_path path = path_in(job, job->files[index].text);
+    bool ok = graph && cli_begin_own(path.text, error) &&
+              brine_graph_set_output(graph, *outputs, node, error) &&
+              (!is_fog || describe_fog(job, element, graph, &request, error)) &&
+              cli_bake_file(graph, path.text, &request, error);
+    brine_graph_destroy(graph);
     return cli_end_own(path.text, ok ? error : NULL) && ok;
 }
 
 static void print_bytes(FILE *stream, const void *user) {
-    const brine_text *bytes = user;
-    fwrite(bytes->start, 1, (size_t)(bytes->end - bytes->start), stream);
+    const brine_bytes *bytes = user;
+    fwrite(bytes->data, 1, bytes->size, stream);
 }
 
 static bool copy_environment(handoff *job, brine_error *error) {
@@ -262,13 +264,12 @@ static bool copy_environment(handoff *job, brine_error *error) {
     if (!source)
         return true;
     job->environment = environment_file(source);
-    brine_path path = path_in(job, job->environment);
-    if (inspect_is_same_file(source, path.text))
+    cli_path path = path_in(job, job->environment);
+    if (cli_is_same_file(source, path.text))
         return true;
     size_t size = 0;
-    char *bytes = brine_read_file(source, &size, error);
-    bool ok =
-        bytes && cli_print_own(path.text, print_bytes, &(brine_text){bytes, bytes + size}, error);
+    char *bytes = cli_read_file(source, &size, error);
+    bool ok = bytes && cli_print_own(path.text, print_bytes, &(brine_bytes){bytes, size}, error);
     free(bytes);
     return ok;
 }
@@ -354,7 +355,7 @@ static bool write_all(handoff *job, brine_error *error) {
         if (!write_element(job, index, error))
             return false;
     return copy_environment(job, error) &&
-           cli_print_own(path_in(job, IMPORTER).text, brine_print_text, brine_import_scripts[1],
+           cli_print_own(path_in(job, IMPORTER).text, cli_print_text, brine_import_scripts[1],
                          error) &&
            cli_print_own(path_in(job, SCENE).text, print_scene, job, error);
 }

@@ -2,7 +2,7 @@
  * `srun --pty` has all of a rank's variables, and sbatch hands them on to a job unchanged. */
 #include "tools/cli/ranks.h"
 
-#include "engine/io/file.h"
+#include "tools/cli/plumbing.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -27,7 +27,7 @@ static long number_in(const char *variable) {
 }
 
 static char *read_process(long process, const char *file, size_t *size) {
-    return brine_read_file(brine_path_of("/proc/%ld/%s", process, file).text, size, NULL);
+    return cli_read_file(cli_path_of("/proc/%ld/%s", process, file).text, size, NULL);
 }
 
 static bool process_matches(long process, const char *file, const char *pattern) {

@@ -1,6 +1,5 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
 #include "tools/cli/ranks.h"
 
 #include <errno.h>
@@ -100,15 +99,15 @@ int main(int count, char **arguments) {
         puts("brine " BRINE_VERSION CLI_MPI_NOTE);
         return SUCCESS;
     }
-    brine_suggestion suggestion = {.wrong = name};
+    const char *names[BRINE_COUNT_OF(commands)];
     for (const command *command = commands; command < commands + BRINE_COUNT_OF(commands);
          command++) {
         if (strcmp(command->name, name) == 0)
             return run(command, arguments + 2);
-        brine_suggestion_offer(&suggestion, command->name);
+        names[command - commands] = command->name;
     }
     brine_error error;
     brine_fail(&error, "unknown command '%s'", name);
-    brine_error_suggest(&error, &suggestion);
+    brine_error_offer(&error, name, names, BRINE_COUNT_OF(names));
     return report(&error, BAD_USAGE);
 }

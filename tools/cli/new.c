@@ -1,8 +1,5 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/io/file.h"
-
 #include <sys/stat.h>
 
 extern const char *const brine_templates[]; /* names that end in the template's, and texts */
@@ -20,7 +17,7 @@ static bool list_templates(void) {
 }
 
 static bool write_shot(const char *folder, const char *text, brine_error *error) {
-    brine_path path;
+    cli_path path;
     struct stat status;
     if (!*folder)
         return brine_fail(error, "the folder's name is empty");
@@ -28,7 +25,7 @@ static bool write_shot(const char *folder, const char *text, brine_error *error)
         return brine_fail(error, "the folder's name is too long");
     if (lstat(path.text, &status) == 0)
         return brine_fail(error, "%s is there already", path.text);
-    if (!brine_print_file(path.text, brine_print_text, text, error))
+    if (!cli_print_file(path.text, BRINE_FOR_USER, cli_print_text, text, error))
         return false;
     printf("wrote %s, which starts with the commands to run in that folder\n", path.text);
     return true;
@@ -36,15 +33,15 @@ static bool write_shot(const char *folder, const char *text, brine_error *error)
 
 bool cli_new(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
-    brine_suggestion suggestion = {.wrong = options->subject};
+    cli_list names = {0};
     if (!options->subject)
         return list_templates();
     for (const char *const *template = brine_templates; *template; template += 2) {
-        brine_suggestion_offer(&suggestion, name_of(template));
+        names.items[names.count++] = name_of(template);
         if (strcmp(name_of(template), options->subject) != 0)
             continue;
         return write_shot(options->arguments.items[0], template[1], error);
     }
     brine_fail(error, "unknown template '%s'", options->subject);
-    return brine_error_suggest(error, &suggestion);
+    return brine_error_offer(error, options->subject, names.items, names.count);
 }

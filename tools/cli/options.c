@@ -1,8 +1,5 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/io/text.h"
-
 #include <string.h>
 
 typedef enum flag_type {
@@ -146,6 +143,14 @@ void cli_each_flag(const cli_options *options, unsigned groups, unsigned except,
     }
 }
 
+/* From a copy, since strtod would read on past a separator, as in 0x5. */
+static bool read_number(const char *start, const char *end, double *number) {
+    cli_path text = cli_path_of("%.*s", (int)(end - start), start);
+    char *rest = NULL;
+    *number = strtod(text.text, &rest);
+    return rest != text.text && !rest[strspn(rest, " \t")];
+}
+
 static bool parse_numbers(const flag *flag, const char *text, double *numbers, brine_error *error) {
     const char *rest = text;
     bool may_be_single = flag->offset == AT(frames) && *text && !strchr(text + 1, '-');
@@ -154,8 +159,7 @@ static bool parse_numbers(const flag *flag, const char *text, double *numbers, b
         /* A first character is never a separator, so a minus sign can start a number. */
         const char *end =
             last || !*rest ? rest + strlen(rest) : rest + 1 + strcspn(rest + 1, flag->separators);
-        if (!brine_text_number(brine_text_trim((brine_text){rest, end}), &numbers[i]) ||
-            (!last && !*end && !may_be_single))
+        if (!read_number(rest, end, &numbers[i]) || (!last && !*end && !may_be_single))
             return brine_fail(error, "%s needs %s, not '%s'", flag->name,
                               count > 1 ? flag->value : "a number", text);
         if (!(numbers[i] >= flag->minimum && numbers[i] <= flag->maximum) ||
@@ -193,11 +197,11 @@ static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
     const char *word = *(*arguments)++, *equals = strchr(word, '=');
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), strcmp(word, "-h") ? word : "");
-    brine_suggestion suggestion = {.wrong = name};
+    cli_list names = {0};
     for (const flag *flag = flags; flag < flags + BRINE_COUNT_OF(flags); flag++) {
         if (!(flag->group & groups))
             continue;
-        brine_suggestion_offer(&suggestion, flag->name);
+        names.items[names.count++] = flag->name;
         if (strcmp(flag->name, *name ? name : "--help") != 0)
             continue;
         bool takes_next = !equals && flag->type != SWITCH && **arguments;
@@ -208,7 +212,7 @@ static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
                      options, error);
     }
     brine_fail(error, "unknown flag '%s'", name);
-    return brine_error_suggest(error, &suggestion);
+    return brine_error_offer(error, name, names.items, names.count);
 }
 
 static bool check_together(const cli_options *options, unsigned groups, brine_error *error) {

@@ -3,16 +3,12 @@
  * way. */
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/context.h"
-#include "engine/graph/graph.h"
-#include "engine/solve/frames.h"
-#include "engine/solve/publishing.h"
 #include "tools/render/element.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool load_frame(const cli_session *session, double time, brine_error *error) {
@@ -48,7 +44,7 @@ static bool load_frames(const cli_session *session, brine_error *error) {
 /* In a context of its own, so that nothing is left over from the original. */
 static bool finish_copy(const cli_session *session, const char *folder, brine_error *error) {
     const cli_options *options = session->options;
-    char path[PATH_MAX + 16];
+    char path[BRINE_PATH_SIZE + 16];
     snprintf(path, sizeof path, "%s/shot.yaml", folder);
     brine_context_options quiet = brine_context_defaults();
     quiet.threads = (int)fmax(options->threads, 0);
@@ -56,7 +52,7 @@ static bool finish_copy(const cli_session *session, const char *folder, brine_er
     load.override_count = 0;
     cli_session copy = {options, brine_context_create(&quiet, error)};
     bool ok = copy.context && (copy.graph = brine_graph_load(copy.context, path, &load, error)) &&
-              brine_bind_published(session->graph, copy.graph, (int)options->frames[1], error) &&
+              brine_adopt_frames(copy.graph, session->graph, (int)options->frames[1], error) &&
               load_frames(&copy, error);
     brine_graph_destroy(copy.graph);
     brine_context_destroy(copy.context);
@@ -67,21 +63,23 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-static bool make_beside(const char *destination, brine_path *temporary, brine_error *error) {
+static bool make_beside(const char *destination, cli_path *temporary, brine_error *error) {
     int length = (int)strlen(destination);
     while (length > 1 && destination[length - 1] == '/')
         length--;
     if (snprintf(temporary->text, sizeof temporary->text, "%.*s.%d.tmp", length, destination,
                  getpid()) >= (int)sizeof temporary->text)
         return brine_fail(error, "the name after -o is too long");
-    brine_make_folders(*temporary);
+    for (char *slash = temporary->text; (slash = strchr(slash + 1, '/'));)
+        mkdir(cli_path_of("%.*s", (int)(slash - temporary->text), temporary->text).text, 0777);
     return mkdir(temporary->text, 0777) == 0 ||
            brine_fail(error, "%s: %s", temporary->text, strerror(errno));
 }
 
 static bool copy_into(const cli_session *session, const char *folder, brine_error *error) {
     cli_options options = *session->options;
-    brine_path cache = brine_graph_cache_root(session->graph);
+    cli_path cache;
+    brine_cache_location(session->context, session->graph, cache.text);
     options.destination = folder;
     options.cache = cache.text;
     return cli_scripted(&(cli_session){&options, session->context}, NULL, error);
@@ -89,7 +87,7 @@ static bool copy_into(const cli_session *session, const char *folder, brine_erro
 
 static bool deliver(const cli_session *session, brine_error *error) {
     const char *folder = session->options->folder;
-    brine_path temporary;
+    cli_path temporary;
     if (!make_beside(folder, &temporary, error))
         return false;
     bool ok = copy_into(session, temporary.text, error) &&
@@ -118,16 +116,14 @@ static bool is_vacant(const char *path) {
 
 bool cli_publish(const cli_session *session, const cli_moment *moment, brine_error *error) {
     const cli_options *options = session->options;
-    const char *overrides = session->graph->overrides;
+    const char *overrides = brine_graph_overrides(session->graph);
     if (!is_vacant(options->folder))
         return brine_fail(error, "%s is there already", options->folder);
     printf("publishing frames %.0f to %.0f of %s, with %s\n", options->frames[0],
            options->frames[1], options->subject, *overrides ? overrides : "no --set");
     fflush(stdout);
-    bool ok = ((session->context->watch = brine_watch_create()) || brine_fail_memory(error)) &&
-              load_frames(session, error) && deliver(session, error);
-    brine_watch_destroy(session->context->watch);
-    session->context->watch = NULL;
+    bool ok = brine_context_watch(session->context, true, error) && load_frames(session, error) &&
+              deliver(session, error);
     if (ok)
         printf("wrote %s/shot.yaml\n", options->folder);
     return ok;

@@ -1,27 +1,26 @@
 #include "tools/cli/ranks.h"
 
-#include "engine/base/error.h"
-#include "engine/solve/frames.h"
+#include "brine_node.h"
 
 #ifndef BRINE_HAS_MPI
 
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
-    *team = NULL;
+bool cli_ranks_join(const brine_transport **ranks, int *threads, brine_error *error) {
+    *ranks = NULL;
     *threads = 0;
     return cli_ranks_launched() <= 1 ||
            brine_fail(error, "this brine was built without MPI: build it with -Dmpi=enabled");
 }
 
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
+bool cli_ranks_leave(const brine_transport *ranks, bool ok, brine_error *error) {
     return ok;
 }
 
 #else
 
-#include "engine/base/clock.h"
-
 #include <mpi.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define GIVES_UP UINT64_MAX
@@ -39,12 +38,11 @@ typedef struct envelope {
 } envelope;
 
 typedef struct world {
-    brine_team team; /* first, so that the transport finds the rest */
-    brine_parcel out[BRINE_MAX_PARTS], in[BRINE_MAX_PARTS];
-    int32_t cuts[BRINE_MAX_PARTS + 1];
-    envelope sent[BRINE_MAX_PARTS], received[BRINE_MAX_PARTS];
-    BRINE_ARRAY(char) inbox;
-    BRINE_ARRAY(MPI_Request) requests;
+    brine_transport transport;
+    envelope sent[BRINE_MAX_RANKS], received[BRINE_MAX_RANKS];
+    char *inbox;
+    MPI_Request *requests;
+    size_t inbox_room, request_room, request_count;
     int culprit; /* the first rank that gave up, or -1 */
 } world;
 
@@ -56,31 +54,42 @@ static void require_memory(bool has_it) {
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
+/* `room` and `wanted` count items. */
+static void *grow(void *items, size_t *room, size_t wanted, size_t item_size) {
+    if (wanted <= *room)
+        return items;
+    *room = wanted + wanted / 2;
+    void *grown = realloc(items, *room * item_size);
+    require_memory(grown);
+    return grown;
+}
+
 static MPI_Request *add_request(world *self) {
-    require_memory(BRINE_PUSH(self->requests, MPI_REQUEST_NULL));
-    return &self->requests.items[self->requests.count - 1];
+    self->requests =
+        grow(self->requests, &self->request_room, self->request_count + 1, sizeof(MPI_Request));
+    return &self->requests[self->request_count++];
 }
 
 /* MPI's own waiting spins, which starves ranks that share a core, and one that works alone. */
 static void await_requests(world *self) {
-    double started = brine_now();
+    double started = MPI_Wtime();
     for (int is_done = 0;;) {
-        MPI_Testall((int)self->requests.count, self->requests.items, &is_done, MPI_STATUSES_IGNORE);
+        MPI_Testall((int)self->request_count, self->requests, &is_done, MPI_STATUSES_IGNORE);
         if (is_done)
             break;
-        if (brine_now() - started > PATIENCE)
+        if (MPI_Wtime() - started > PATIENCE)
             usleep(50);
         else
             sched_yield();
     }
-    self->requests.count = 0;
+    self->request_count = 0;
 }
 
 static bool trade_envelopes(world *self) {
     MPI_Ialltoall(self->sent, sizeof(envelope), MPI_BYTE, self->received, sizeof(envelope),
                   MPI_BYTE, MPI_COMM_WORLD, add_request(self));
     await_requests(self);
-    for (int rank = self->team.size; rank-- > 0;)
+    for (int rank = self->transport.size; rank-- > 0;)
         self->culprit = self->received[rank].size == GIVES_UP ? rank : self->culprit;
     return self->culprit < 0;
 }
@@ -93,39 +102,38 @@ static int piece_of(size_t size, size_t start) {
     return size - start < PIECE ? (int)(size - start) : PIECE;
 }
 
-static void trade_parcels(world *self) {
+static void trade_messages(world *self, const brine_bytes *out, brine_bytes *in) {
     size_t total = 1;
-    for (int rank = 0; rank < self->team.size; rank++)
+    for (int rank = 0; rank < self->transport.size; rank++)
         total += room_for(self->received[rank].size);
-    require_memory(BRINE_RESERVE(self->inbox, total));
-    char *next = self->inbox.items;
-    for (int rank = 0; rank < self->team.size; rank++) {
+    char *next = self->inbox = grow(self->inbox, &self->inbox_room, total, 1);
+    for (int rank = 0; rank < self->transport.size; rank++) {
         size_t size = self->received[rank].size;
-        self->in[rank] = (brine_parcel){size > NOTE ? next : self->received[rank].note, size};
+        in[rank] = (brine_bytes){size > NOTE ? next : self->received[rank].note, size};
         for (size_t start = 0; size > NOTE && start < size; start += PIECE)
             MPI_Irecv(next + start, piece_of(size, start), MPI_BYTE, rank, 0, MPI_COMM_WORLD,
                       add_request(self));
         next += room_for(size);
     }
-    for (int rank = 0; rank < self->team.size; rank++) {
-        brine_parcel parcel = self->out[rank];
-        for (size_t start = 0; parcel.size > NOTE && start < parcel.size; start += PIECE)
-            MPI_Isend((const char *)parcel.data + start, piece_of(parcel.size, start), MPI_BYTE,
+    for (int rank = 0; rank < self->transport.size; rank++) {
+        brine_bytes message = out[rank];
+        for (size_t start = 0; message.size > NOTE && start < message.size; start += PIECE)
+            MPI_Isend((const char *)message.data + start, piece_of(message.size, start), MPI_BYTE,
                       rank, 0, MPI_COMM_WORLD, add_request(self));
     }
     await_requests(self);
 }
 
-static bool transport(brine_team *team) {
-    world *self = (world *)team;
-    for (int rank = 0; rank < team->size; rank++) {
-        size_t size = self->sent[rank].size = team->out[rank].size;
+static bool exchange(void *user, const brine_bytes *out, brine_bytes *in) {
+    world *self = user;
+    for (int rank = 0; rank < self->transport.size; rank++) {
+        size_t size = self->sent[rank].size = out[rank].size;
         if (size && size <= NOTE)
-            memcpy(self->sent[rank].note, team->out[rank].data, size);
+            memcpy(self->sent[rank].note, out[rank].data, size);
     }
     if (!trade_envelopes(self))
         return false;
-    trade_parcels(self);
+    trade_messages(self, out, in);
     return true;
 }
 
@@ -142,14 +150,14 @@ static int share_of_cpus(void) {
     return cli_cpu_share(allowed, users, CPU_SETSIZE);
 }
 
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
+bool cli_ranks_join(const brine_transport **ranks, int *threads, brine_error *error) {
     int rank = 0, size = 0, support = 0;
-    *team = NULL;
+    *ranks = NULL;
     *threads = 0;
     if (cli_ranks_launched() <= 1)
         return true;
-    if (cli_ranks_launched() > BRINE_MAX_PARTS)
-        return brine_fail(error, "there can be %d ranks at most", BRINE_MAX_PARTS);
+    if (cli_ranks_launched() > BRINE_MAX_RANKS)
+        return brine_fail(error, "there can be %d ranks at most", BRINE_MAX_RANKS);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -166,31 +174,31 @@ bool cli_ranks_join(brine_team **team, int *threads, brine_error *error) {
     }
     world *self = calloc(1, sizeof *self);
     require_memory(self);
-    self->team = (brine_team){rank, size, transport, self->out, self->in, self->cuts};
+    self->transport = (brine_transport){rank, size, exchange, self};
     self->culprit = -1;
-    *team = &self->team;
+    *ranks = &self->transport;
     *threads = share_of_cpus();
     return true;
 }
 
 /* Before MPI ends, since the launcher may kill the rest as soon as one has failed. */
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error) {
-    world *self = (world *)team;
-    if (!team)
+bool cli_ranks_leave(const brine_transport *ranks, bool ok, brine_error *error) {
+    if (!ranks)
         return ok;
-    for (int rank = 0; rank < team->size; rank++)
+    world *self = ranks->user;
+    for (int rank = 0; rank < ranks->size; rank++)
         self->sent[rank].size = ok ? 0 : GIVES_UP;
     if (self->culprit < 0)
         trade_envelopes(self);
-    if (self->culprit == team->rank)
-        fprintf(stderr, team->rank ? "%s (on rank %d)\n" : "%s\n", error->message, team->rank);
+    if (self->culprit == ranks->rank)
+        fprintf(stderr, ranks->rank ? "%s (on rank %d)\n" : "%s\n", error->message, ranks->rank);
     ok = self->culprit < 0;
     *error->message = '\0';
     fflush(NULL);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
-    free(self->inbox.items);
-    free(self->requests.items);
+    free(self->inbox);
+    free(self->requests);
     free(self);
     return ok;
 }

@@ -1,7 +1,7 @@
-/* The processes that mpirun or srun has started, as a team. Only this knows of MPI. */
+/* The processes that mpirun or srun has started, as a transport. Only this knows of MPI. */
 #pragma once
 
-#include "engine/solve/team.h"
+#include "brine.h"
 
 #ifdef BRINE_HAS_MPI
 #define CLI_MPI_NOTE ", with MPI"
@@ -21,9 +21,9 @@ static inline int cli_cpu_share(const int *allowed, const int *users, int cpus) 
     return share > 1 ? (int)share : 1;
 }
 
-/* The team is NULL for a process that is alone. `threads` is its share of the CPUs. */
-bool cli_ranks_join(brine_team **team, int *threads, brine_error *error);
+/* The transport is NULL for a process that is alone. `threads` is its share of the CPUs. */
+bool cli_ranks_join(const brine_transport **ranks, int *threads, brine_error *error);
 
 /* Every rank must come here, and it fails on all if it has on any. The first that failed prints its
  * message, and the error is left empty. */
-bool cli_ranks_leave(brine_team *team, bool ok, brine_error *error);
+bool cli_ranks_leave(const brine_transport *ranks, bool ok, brine_error *error);

@@ -1,10 +1,5 @@
 #include "tools/cli/records.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/context.h"
-#include "engine/graph/graph.h"
-#include "engine/io/sequence.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -15,25 +10,24 @@
 
 /* ---- Records ---- */
 
-static brine_path record_of(const char *path) {
+static cli_path record_of(const char *path) {
     const char *slash = strrchr(path, '/');
-    return brine_path_of("%s.brine/%s.txt", brine_folder_of(path).text, slash ? slash + 1 : path);
+    return cli_path_of("%s.brine/%s.txt", cli_folder_of(path).text, slash ? slash + 1 : path);
 }
 
 /* NULL if there is none. The caller frees it. */
 static char *read_record(const char *path) {
     size_t size = 0;
-    return brine_read_file(record_of(path).text, &size, NULL);
+    return cli_read_file(record_of(path).text, &size, NULL);
 }
 
-static bool write_record(const char *path, brine_printer *print, const void *user,
+static bool write_record(const char *path, cli_printer *print, const void *user,
                          brine_error *error) {
-    return brine_replace_file_unsynced(record_of(path).text, brine_write_printed,
-                                       &(brine_printing){print, user}, error);
+    return cli_print_file(record_of(path).text, BRINE_FOR_RECORD, print, user, error);
 }
 
 static bool drop_record(const char *path, brine_error *error) {
-    brine_path record = record_of(path);
+    cli_path record = record_of(path);
     return access(record.text, F_OK) != 0 || unlink(record.text) == 0 || errno == ENOENT ||
            brine_fail(error, "%s: %s", record.text, strerror(errno));
 }
@@ -51,59 +45,23 @@ static key_line line_of(brine_key key) {
 
 /* ---- Recipes ---- */
 
-/* For the members of a set, whose order means nothing. */
-static void add_unordered(brine_key *sum, brine_key key) {
-    sum->words[0] += key.words[0];
-    sum->words[1] += key.words[1];
+/* NULL differs from every text. */
+static brine_key add_text(brine_key key, const char *text) {
+    return brine_key_add(key, text ? text : "", text ? strlen(text) + 1 : 0);
 }
 
 static void add_flag(void *key, const char *name, const char *value) {
-    *(brine_key *)key = brine_key_add_text(brine_key_add_text(*(brine_key *)key, name), value);
-}
-
-/* By its nodes and not its text, so that editing a comment changes nothing. */
-static brine_key key_of_graph(const brine_graph *graph) {
-    brine_key sum = {{0}};
-    for (size_t i = 0; i < graph->outputs.count; i++)
-        add_unordered(&sum, brine_key_add_text(graph->outputs.items[i].node->key,
-                                               graph->outputs.items[i].name));
-    for (size_t i = 0; i < graph->settings.count; i++)
-        add_unordered(&sum, graph->settings.items[i]->key);
-    for (size_t i = 0; i < graph->nodes.all.count; i++)
-        if (graph->nodes.all.items[i]->origin.label) /* --output takes labels too */
-            add_unordered(&sum, graph->nodes.all.items[i]->key);
-    return sum;
-}
-
-static bool add_plugins(const brine_context *context, brine_key *key, brine_error *error) {
-    for (size_t i = 0; i < context->families.count; i++) {
-        const char *path = inspect_plugin_path(context, i);
-        brine_key code = {{0}};
-        if (path && !brine_key_of_content(path, &code, error))
-            return false;
-        add_unordered(key, code);
-    }
-    return true;
-}
-
-static bool add_frame(void *sum, const char *path, long frame) {
-    add_unordered(sum, brine_key_add_text((brine_key){{0}}, path));
-    return true;
+    *(brine_key *)key = add_text(add_text(*(brine_key *)key, name), value);
 }
 
 bool cli_recipe_of(const cli_session *session, cli_recipe *recipe, brine_error *error) {
-    *recipe = (cli_recipe){brine_key_add_text(key_of_graph(session->graph), BRINE_VERSION)};
+    if (!brine_graph_keys(session->graph, &recipe->key, &recipe->sequences, error))
+        return false;
+    recipe->key = add_text(recipe->key, BRINE_VERSION);
     cli_each_flag(session->options,
                   CLI_GRAPH | CLI_OUTPUTS | CLI_BAKE | CLI_WIDTH | CLI_PICTURE | CLI_RENDER,
                   CLI_INCIDENTAL, add_flag, &recipe->key);
-    inspect_sources named = {0};
-    bool ok = add_plugins(session->context, &recipe->key, error) &&
-              inspect_sources_add_graph(&named, session->graph, error);
-    for (size_t i = 0; ok && brine_watch_path(named.files, i); i++)
-        if (brine_is_sequence(brine_watch_path(named.files, i)))
-            inspect_each_frame(brine_watch_path(named.files, i), add_frame, &recipe->sequences);
-    inspect_sources_release(&named);
-    return ok;
+    return true;
 }
 
 /* ---- Frames. A record lists the files that were read, a line each, and ends with a key of their
@@ -117,7 +75,7 @@ static brine_key start_key(const cli_recipe *recipe, const cli_moment *moment) {
  * is missing, any other frame of its sequence may have been held. */
 static brine_key add_version(brine_key key, const cli_recipe *recipe, const char *path) {
     struct stat status;
-    key = brine_key_add_text(key, path);
+    key = add_text(key, path);
     if (stat(path, &status) != 0)
         return brine_key_add(key, &recipe->sequences, sizeof recipe->sequences);
     int64_t version[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
@@ -150,18 +108,19 @@ bool cli_is_skipped(const cli_options *options, cli_frame_state state) {
 typedef struct made_frame {
     const cli_recipe *recipe;
     const cli_moment *moment;
-    brine_watch *read;
+    const brine_context *context; /* which has watched it being made */
 } made_frame;
 
 /* If a file has changed since it was read, the frame is outdated already. */
 static void print_frame(FILE *stream, const void *user) {
     const made_frame *frame = user;
     brine_key key = start_key(frame->recipe, frame->moment);
-    for (size_t i = 0; brine_watch_path(frame->read, i); i++) {
-        key = add_version(key, frame->recipe, brine_watch_path(frame->read, i));
-        fprintf(stream, "%s\n", brine_watch_path(frame->read, i));
+    const char *path = NULL;
+    for (size_t i = 0; (path = brine_context_watched_file(frame->context, i)); i++) {
+        key = add_version(key, frame->recipe, path);
+        fprintf(stream, "%s\n", path);
     }
-    fputs(brine_watch_changed(frame->read) ? "outdated\n" : line_of(key).text, stream);
+    fputs(brine_context_files_changed(frame->context) ? "outdated\n" : line_of(key).text, stream);
 }
 
 bool cli_make_frame(const cli_session *session, const cli_recipe *recipe, const cli_moment *moment,
@@ -170,9 +129,8 @@ bool cli_make_frame(const cli_session *session, const cli_recipe *recipe, const 
         return false;
     if (!recipe)
         return action(session, moment, error);
-    made_frame frame = {recipe, moment, session->context->watch};
-    brine_watch_forget(frame.read);
-    return action(session, moment, error) &&
+    made_frame frame = {recipe, moment, session->context};
+    return brine_context_watch(session->context, true, error) && action(session, moment, error) &&
            write_record(moment->destination, print_frame, &frame, error);
 }
 
@@ -188,7 +146,7 @@ bool cli_is_own(const char *path, cli_recogniser *recognises) {
     brine_key content;
     bool is_own =
         strcmp(record, BEING_WRITTEN) == 0 ||
-        (brine_key_of_content(path, &content, NULL) && strcmp(record, line_of(content).text) == 0);
+        (brine_file_key(path, &content, NULL) && strcmp(record, line_of(content).text) == 0);
     free(record);
     return is_own;
 }
@@ -202,19 +160,20 @@ bool cli_check_own(const char *path, cli_recogniser *recognises, brine_error *er
 }
 
 bool cli_begin_own(const char *path, brine_error *error) {
-    return write_record(path, brine_print_text, BEING_WRITTEN, error);
+    return write_record(path, cli_print_text, BEING_WRITTEN, error);
 }
 
 bool cli_end_own(const char *path, brine_error *error) {
     brine_key content;
     if (access(path, F_OK) != 0)
         return drop_record(path, error);
-    return brine_key_of_content(path, &content, error) &&
-           write_record(path, brine_print_text, line_of(content).text, error);
+    return brine_file_key(path, &content, error) &&
+           write_record(path, cli_print_text, line_of(content).text, error);
 }
 
-bool cli_print_own(const char *path, brine_printer *print, const void *user, brine_error *error) {
-    bool ok = cli_begin_own(path, error) && brine_print_file(path, print, user, error);
+bool cli_print_own(const char *path, cli_printer *print, const void *user, brine_error *error) {
+    bool ok =
+        cli_begin_own(path, error) && cli_print_file(path, BRINE_FOR_USER, print, user, error);
     return cli_end_own(path, ok ? error : NULL) && ok;
 }
 

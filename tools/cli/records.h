@@ -42,6 +42,6 @@ bool cli_check_own(const char *path, cli_recogniser *recognises, brine_error *er
  * after, even if writing has failed. */
 bool cli_begin_own(const char *path, brine_error *error);
 bool cli_end_own(const char *path, brine_error *error);
-/* Both, around brine_print_file. */
-bool cli_print_own(const char *path, brine_printer *print, const void *user, brine_error *error);
+/* Both, around cli_print_file. */
+bool cli_print_own(const char *path, cli_printer *print, const void *user, brine_error *error);
 bool cli_remove_own(const char *path, brine_error *error);

@@ -1,11 +1,5 @@
 #include "tools/cli/cli.h"
 
-#include "engine/bridge/picture.h"
-#include "engine/io/file.h"
-#include "tools/inspect/inspect.h"
-
-#include <unistd.h>
-
 #define PREVIEW_PAUSE 2.0 /* seconds */
 
 static bool write_png(const char *path, const void *image, brine_error *error) {
@@ -16,18 +10,18 @@ static bool write_image(const char *path, const render_image *image, brine_error
     static const char *const layers[] = {"Z",          "normal.X",   "normal.Y",  "normal.Z",
                                          "velocity.X", "velocity.Y", "velocity.Z"};
     if (!image->layers)
-        return brine_replace_file(path, write_png, image, error);
-    brine_channel channels[3 + RENDER_LAYER_CHANNELS] = {
+        return brine_write_file(path, BRINE_FOR_USER, write_png, image, error);
+    brine_picture_channel channels[3 + RENDER_LAYER_CHANNELS] = {
         {"R", image->pixels, 3}, {"G", image->pixels + 1, 3}, {"B", image->pixels + 2, 3}};
     for (size_t i = 0; i < RENDER_LAYER_CHANNELS; i++)
-        channels[3 + i] = (brine_channel){layers[i], image->layers + i, RENDER_LAYER_CHANNELS};
-    brine_channels all = {(size_t)image->width, (size_t)image->height, channels,
-                          BRINE_COUNT_OF(channels)};
-    return brine_replace_file(path, brine_exr_write, &all, error);
+        channels[3 + i] =
+            (brine_picture_channel){layers[i], image->layers + i, RENDER_LAYER_CHANNELS};
+    return brine_write_exr(path, (size_t[]){(size_t)image->width, (size_t)image->height}, channels,
+                           BRINE_COUNT_OF(channels), error);
 }
 
 typedef struct watcher {
-    const cli_options *options;
+    const cli_session *session;
     const char *path;
     double last_preview;
     render_statistics last;
@@ -37,11 +31,13 @@ static bool after_pass(void *user, const render_image *image, const render_stati
                        brine_error *error) {
     watcher *self = user;
     self->last = *statistics;
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r%.0f s, %.0f samples a pixel, %.0f%% clean \b", statistics->seconds,
-                (double)statistics->samples / image->width / image->height,
-                100 * (1 - statistics->noisy));
-    if (!self->options->preview || statistics->seconds < self->last_preview + PREVIEW_PAUSE)
+    char detail[64];
+    snprintf(detail, sizeof detail, "%.0f samples a pixel, %.0f%% clean",
+             (double)statistics->samples / image->width / image->height,
+             100 * (1 - statistics->noisy));
+    inspect_console_detail(self->session->console, detail);
+    if (!self->session->options->preview ||
+        statistics->seconds < self->last_preview + PREVIEW_PAUSE)
         return true;
     self->last_preview = statistics->seconds;
     return write_image(self->path, image, error);
@@ -71,11 +67,11 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
                             isnan(options->noise) ? 0.015 : options->noise,
                             fmax(options->seconds, 0),
                             options->breakdown,
-                            .read_picture = inspect_read_picture};
+                            .read_picture = brine_read_picture};
 }
 
 bool cli_check_picture_name(const char *path, brine_error *error) {
-    return brine_has_extension(path, ".png") || brine_has_extension(path, ".exr") ||
+    return cli_has_extension(path, ".png") || cli_has_extension(path, ".exr") ||
            brine_fail(error, "%s: the name must end in .png or .exr", path);
 }
 
@@ -83,16 +79,15 @@ bool cli_render(const cli_session *session, const cli_moment *moment, brine_erro
     const char *path = moment->destination;
     if (!cli_check_picture_name(path, error))
         return false;
-    watcher watcher = {session->options, path, -PREVIEW_PAUSE};
+    watcher watcher = {session, path, -PREVIEW_PAUSE};
     render_request request = cli_render_request(session, moment);
-    request.layers = brine_has_extension(path, ".exr");
+    request.layers = cli_has_extension(path, ".exr");
     request.after_pass = after_pass;
     request.user = &watcher;
     render_image image;
     bool ok = render(&request, &image, error) && write_image(path, &image, error);
     render_image_release(&image);
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
+    inspect_console_detail(session->console, "");
     if (ok && session->options->statistics)
         print_statistics(&request, &watcher.last);
     return ok;

@@ -1,70 +1,42 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/eval/crew.h"
-#include "engine/io/csv.h"
-#include "engine/io/file.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-enum {
-    CHUNK = 1 << 15
-};
-
 typedef struct sampling {
     const cli_options *options;
     cli_list outputs;
     size_t components[CLI_MAX_LIST];
     brine_result results[CLI_MAX_LIST];
-    brine_geometry *points;
-    float *widths; /* one chunk's worth */
+    size_t count;
+    double *positions; /* all the x, then all the y and all the z */
+    float *widths;
 } sampling;
 
-static brine_geometry *read_points(const char *path, brine_error *error) {
+static bool read_points(sampling *job, brine_error *error) {
+    const char *path = job->options->points;
     bool from_input = !path || strcmp(path, "-") == 0;
-    const char *name = from_input ? "standard input" : path;
-    size_t size = 0;
-    char *text = from_input ? brine_read_stream(stdin, name, &size, error)
-                            : brine_read_file(path, &size, error);
-    if (!text)
-        return NULL;
-    brine_geometry *points = brine_csv_read_points((brine_text){text, text + size}, error);
-    if (!points)
-        brine_error_prepend(error, "%s: ", name);
-    free(text);
-    return points;
+    job->positions = brine_read_positions(from_input ? "standard input" : path,
+                                          from_input ? stdin : NULL, &job->count, error);
+    return job->positions;
 }
 
 static bool allocate(sampling *job, const brine_program *program, brine_error *error) {
-    bool ok = (job->widths = malloc(CHUNK * sizeof *job->widths)) != NULL;
-    for (size_t i = 0; ok && i < CHUNK; i++)
-        job->widths[i] = isnan(job->options->width) ? 0 : (float)job->options->width;
+    bool ok = (job->widths = calloc(job->count + 1, sizeof *job->widths)) != NULL;
+    for (size_t i = 0; ok && i < job->count; i++)
+        job->widths[i] = (float)fmax(job->options->width, 0);
     for (size_t i = 0; ok && i < job->outputs.count; i++) {
         job->components[i] = brine_program_kind(program, i) == BRINE_VEC3 ? 3 : 1;
-        size_t count = job->points->point_count * job->components[i];
+        size_t count = job->count * job->components[i];
         float *values = calloc(count * (job->options->gradient ? 4 : 1) + 1, sizeof *values);
         job->results[i] =
             (brine_result){values, values && job->options->gradient ? values + count : NULL};
         ok = values != NULL;
     }
-    return ok || brine_fail_memory(error);
+    return ok || cli_fail_memory(error);
 }
 
-static bool sample_chunk(void *user, size_t chunk, brine_sampler *sampler, brine_error *error) {
-    const sampling *job = user;
-    size_t first = chunk * CHUNK, rest = job->points->point_count - first;
-    brine_result results[CLI_MAX_LIST];
-    for (size_t i = 0; i < job->outputs.count; i++) {
-        size_t offset = first * job->components[i];
-        float *gradients = job->results[i].gradients;
-        results[i] = (brine_result){job->results[i].values + offset,
-                                    gradients ? gradients + 3 * offset : NULL};
-    }
-    double *const *p = job->points->position;
-    brine_batch batch = {rest < CHUNK ? rest : CHUNK, p[0] + first, p[1] + first, p[2] + first,
-                         job->widths};
-    return brine_sample(sampler, &batch, results, error);
+static bool sample_all(const sampling *job, const brine_snapshot *snapshot, brine_error *error) {
+    const double *x = job->positions;
+    brine_batch batch = {job->count, x, x + job->count, x + 2 * job->count, job->widths};
+    return brine_snapshot_sample(snapshot, &batch, job->results, error);
 }
 
 static void print_header(const sampling *job) {
@@ -97,27 +69,24 @@ static void print_row(const sampling *job, size_t point) {
 }
 
 bool cli_sample(const cli_session *session, const cli_moment *moment, brine_error *error) {
-    sampling job = {session->options, cli_outputs(session)};
+    sampling job = {session->options, session->options->outputs};
+    if (!job.outputs.count)
+        job.outputs = (cli_list){{brine_graph_output_name(session->graph, 0)}, 1};
     brine_request requests[CLI_MAX_LIST];
     for (size_t i = 0; i < job.outputs.count; i++)
         requests[i] = (brine_request){job.outputs.items[i], job.options->gradient};
     cli_view view;
-    brine_crew crew = {0};
     bool ok = cli_view_start(&view, session, requests, job.outputs.count, moment->time, error) &&
-              brine_crew_start(&crew, view.snapshot, error) &&
-              (job.points = read_points(job.options->points, error)) &&
-              allocate(&job, view.program, error) &&
-              brine_crew_run(&crew, (job.points->point_count + CHUNK - 1) / CHUNK, sample_chunk,
-                             &job, error);
+              read_points(&job, error) && allocate(&job, view.program, error) &&
+              sample_all(&job, view.snapshot, error);
     if (ok)
         print_header(&job);
-    for (size_t point = 0; ok && point < job.points->point_count; point++)
+    for (size_t point = 0; ok && point < job.count; point++)
         print_row(&job, point);
     for (size_t i = 0; i < job.outputs.count; i++)
         free(job.results[i].values);
     free(job.widths);
-    brine_geometry_destroy(job.points);
-    brine_crew_release(&crew);
+    free(job.positions);
     cli_view_release(&view);
     return ok;
 }

@@ -1,41 +1,54 @@
 /* The commands that lua/brine/program/commands.lua carries out. */
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "tools/inspect/inspect.h"
+#include "tools/inspect/workspace.h"
 #include "tools/repl/editor.h"
 
 #include <lualib.h>
 #include <string.h>
 
+static void set_text(lua_State *lua, const char *name, const char *text) {
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, name);
+}
+
+/* A whole number becomes an integer. The flags' limits keep it in range. */
+static void set_number(lua_State *lua, const char *name, double number) {
+    if (number == floor(number))
+        lua_pushinteger(lua, (lua_Integer)number);
+    else
+        lua_pushnumber(lua, number);
+    lua_setfield(lua, -2, name);
+}
+
 static void set_list(lua_State *lua, const char *name, const cli_list *list) {
     lua_newtable(lua);
     for (size_t i = 0; i < list->count; i++) {
         lua_pushstring(lua, list->items[i]);
-        brine_append(lua);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     lua_setfield(lua, -2, name);
 }
 
 static void push_options(lua_State *lua, const cli_options *options) {
     lua_newtable(lua);
-    brine_set_text(lua, "subject", options->subject);
-    brine_set_text(lua, "destination", options->destination);
-    brine_set_text(lua, "cache", options->cache);
-    brine_set_text(lua, "form",
-                   options->json          ? "json"
-                   : options->markdown    ? "markdown"
-                   : options->annotations ? "annotations"
-                                          : "help");
+    set_text(lua, "subject", options->subject);
+    set_text(lua, "destination", options->destination);
+    set_text(lua, "cache", options->cache);
+    set_text(lua, "form",
+             options->json          ? "json"
+             : options->markdown    ? "markdown"
+             : options->annotations ? "annotations"
+                                    : "help");
     set_list(lua, "overrides", &options->overrides);
     set_list(lua, "arguments", &options->arguments);
     if (!isnan(options->time))
-        brine_set_number(lua, "time", options->time);
+        set_number(lua, "time", options->time);
     if (!isnan(options->frame))
-        brine_set_number(lua, "frame", options->frame);
+        set_number(lua, "frame", options->frame);
     if (!isnan(options->frames[0])) {
-        brine_set_number(lua, "first_frame", options->frames[0]);
-        brine_set_number(lua, "last_frame", options->frames[1]);
+        set_number(lua, "first_frame", options->frames[0]);
+        set_number(lua, "last_frame", options->frames[1]);
     }
 }
 
@@ -48,10 +61,13 @@ static int run(lua_State *lua) {
     load.override_count = is_script ? load.override_count : 0;
     luaL_openlibs(lua);
     inspect_open(lua, session->context, is_script ? options->subject : options->command, &load);
-    brine_push_export(lua, "brine.program.commands", options->command);
+    lua_getglobal(lua, "require");
+    lua_pushliteral(lua, "brine.program.commands");
+    lua_call(lua, 1, 1);
+    lua_getfield(lua, -1, options->command);
     push_options(lua, options);
     if (strcmp(options->command, "repl") == 0) {
-        repl_push_editor(lua);
+        repl_push_editor(lua, session->context);
         lua_setfield(lua, -2, "editor");
     }
     lua_call(lua, 1, 0);
@@ -61,12 +77,15 @@ static int run(lua_State *lua) {
 bool cli_scripted(const cli_session *session, const cli_moment *moment, brine_error *error) {
     lua_State *lua = luaL_newstate();
     if (!lua)
-        return brine_fail_memory(error);
+        return cli_fail_memory(error);
     lua_pushcfunction(lua, run);
     lua_pushlightuserdata(lua, (void *)session);
     int status = lua_pcall(lua, 1, 0, 0);
-    bool ok = status == LUA_OK || (status == LUA_ERRMEM ? brine_fail_memory(error)
-                                                        : brine_fail_lua(lua, status, error));
+    if (status == LUA_ERRMEM)
+        cli_fail_memory(error);
+    else if (status != LUA_OK)
+        brine_fail(error, "%s",
+                   lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script failed");
     lua_close(lua);
-    return ok;
+    return status == LUA_OK;
 }

@@ -1,12 +1,7 @@
 #include "tools/cli/cli.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/context.h"
-#include "engine/graph/graph.h"
-#include "engine/io/sequence.h"
 #include "tools/cli/ranks.h"
 #include "tools/cli/records.h"
-#include "tools/inspect/inspect.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -35,17 +30,42 @@ cli_schedule cli_schedule_of(const cli_session *session) {
     return (cli_schedule){first + (double)before * step, step, chunk * count / chunks - before};
 }
 
+/* NULL for the commands that are quick, or wait for input, unless a solver has to run. */
+static const char *verb_of(cli_action *action) {
+    return action == cli_sim       ? "simulating"
+           : action == cli_bake    ? "baking"
+           : action == cli_render  ? "rendering"
+           : action == cli_handoff ? "handing off"
+           : action == cli_publish ? "publishing"
+           : action == cli_check   ? "checking"
+                                   : NULL;
+}
+
+/* For the lines of progress. `place` is from 0, among `count` frames. */
+static void announce(const cli_session *session, cli_action *action, const char *path, long place,
+                     long count) {
+    if (!session->console || !verb_of(action))
+        return;
+    cli_path task = cli_path_of("%s %s", verb_of(action), *path ? path : session->options->subject);
+    if (count > 1)
+        task = cli_path_of("%s (%ld of %ld)", task.text, place + 1, count);
+    inspect_console_task(session->console, task.text);
+}
+
 /* `outdated` counts the frames that are skipped although they are out of date. */
-static bool act_at(const cli_session *session, double frame, const cli_recipe *recipe,
-                   cli_action *action, long *outdated, brine_error *error) {
+static bool act_at(const cli_session *session, const cli_schedule *frames, long place,
+                   const cli_recipe *recipe, cli_action *action, long *outdated,
+                   brine_error *error) {
     const cli_options *options = session->options;
-    brine_path destination = {""};
+    double frame = frames->first + (double)place * frames->step;
+    cli_path destination = {""};
     cli_moment moment = {isnan(options->time) ? brine_graph_frame_time(session->graph, frame)
                                               : options->time,
                          destination.text};
     if (options->destination &&
-        !brine_sequence_path(options->destination, lround(frame), &destination, error))
+        !brine_frame_path(options->destination, lround(frame), destination.text, error))
         return false;
+    announce(session, action, destination.text, place, frames->count);
     if (action != cli_bake && action != cli_render)
         return action(session, &moment, error);
     cli_frame_state state = cli_state_of(recipe, &moment);
@@ -61,8 +81,7 @@ static bool act_at_each(const cli_session *session, const cli_recipe *recipe, cl
     long outdated = 0;
     bool ok = true;
     for (long i = 0; ok && i < frames.count; i++)
-        ok = act_at(session, frames.first + (double)i * frames.step, recipe, action, &outdated,
-                    error);
+        ok = act_at(session, &frames, i, recipe, action, &outdated, error);
     if (outdated)
         fprintf(stderr,
                 "warning: the graph, its data or the flags have changed since %ld of the skipped "
@@ -85,13 +104,17 @@ static outcome act(const cli_session *session, cli_action *action, brine_error *
         return FAILED;
     if (!cli_check_destinations(session, recipe, error))
         return REFUSED;
-    if (!recipe && !options->watch) { /* nothing more is asked of it */
-        brine_watch_destroy(session->context->watch);
-        session->context->watch = NULL;
-    }
+    if (!recipe && !options->watch) /* nothing more is asked of the watch */
+        brine_context_watch(session->context, false, NULL);
+    bool is_reported = session->console && verb_of(action);
+    announce(session, action, "", 0, 1);
+    if (is_reported)
+        inspect_console_begin(session->console);
     bool ok = action == cli_sim || action == cli_farm || action == cli_publish
                   ? action(session, NULL, error)
                   : act_at_each(session, recipe, action, error);
+    if (is_reported)
+        inspect_console_end(session->console);
     return ok ? DONE : FAILED;
 }
 
@@ -110,18 +133,17 @@ static outcome load_and_act(cli_session session, cli_action *action, brine_error
 }
 
 /* After a failure it does not wait for ever, since the file at fault may never have been read. */
-static void await_change(brine_watch *files, bool has_failed) {
+static void await_change(const brine_context *context, bool has_failed) {
     enum {
         PAUSE = 100000, /* microseconds */
         PAUSES_BEFORE_RETRY = 30
     };
-    for (long pauses = 0; !brine_watch_changed(files); pauses++) {
+    for (long pauses = 0; !brine_context_files_changed(context); pauses++) {
         if (has_failed && pauses == PAUSES_BEFORE_RETRY)
             break;
         usleep(PAUSE);
     }
     usleep(PAUSE); /* editors save in several steps */
-    brine_watch_forget(files);
 }
 
 /* It ends only by a signal or a refusal. */
@@ -135,7 +157,9 @@ static outcome act_on_changes(cli_session session, cli_action *action, brine_err
             brine_fail(error, "wrote %s; waiting for a change", session.options->destination);
         if (ok || strcmp(error->message, last.message) != 0)
             fprintf(stderr, "%s\n", error->message);
-        await_change(session.context->watch, !ok);
+        await_change(session.context, !ok);
+        if (!brine_context_watch(session.context, true, error))
+            return FAILED;
     }
 }
 
@@ -156,37 +180,43 @@ static void run_command(void *user) {
         job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
 }
 
-/* The first rank meets the same warnings as the others. */
-static bool start_session(cli_session *session, int threads, brine_error *error) {
+/* The first rank meets the same warnings as the others, and alone reports. */
+static bool start_session(cli_session *session, inspect_console *console, int threads,
+                          brine_error *error) {
     const cli_options *options = session->options;
-    if (session->team && options->partitions > 1)
+    if (session->ranks && options->partitions > 1)
         return brine_fail(error, "--partitions is for one process, but MPI has started several");
-    session->context = inspect_create_context(
-        options->threads > 0 ? (int)options->threads : threads, options->cache, error);
-    if (!session->context || !brine_pool_own_process(session->context->pool, error))
-        return false;
-    session->context->solving.partitions = (int)fmax(options->partitions, 0);
-    session->context->solving.is_fresh = options->fresh;
+    brine_context_options wanted = inspect_console_open(console);
+    wanted.threads = options->threads > 0 ? (int)options->threads : threads;
+    wanted.solver_cache = options->cache;
+    wanted.partitions = (int)fmax(options->partitions, 0);
+    wanted.fresh = options->fresh;
     if (!isnan(options->frames[0]))
-        session->context->solving.asked = (brine_interval){options->frames[0], options->frames[1]};
-    if (session->team && session->team->rank > 0)
-        session->context->options.log = NULL;
-    return (session->context->watch = brine_watch_create()) || brine_fail_memory(error);
+        wanted.frames = (brine_interval){options->frames[0], options->frames[1]};
+    if (session->ranks && session->ranks->rank > 0) {
+        wanted.log = NULL;
+        wanted.simulated = NULL;
+    } else {
+        session->console = console;
+    }
+    return (session->context = brine_context_create(&wanted, error)) &&
+           brine_context_watch(session->context, true, error);
 }
 
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error) {
     command_job job = {{options}, groups, action, error};
+    inspect_console console;
     int threads = 0;
     if (cli_ranks_launched() > 1 && (options->destination || options->folder) &&
         isnan(options->chunk[0]))
         return brine_fail(error,
                           "only brine sim runs across ranks: each of these would do all the work");
-    if (action == cli_sim && !cli_ranks_join(&job.session.team, &threads, error))
+    if (action == cli_sim && !cli_ranks_join(&job.session.ranks, &threads, error))
         return false;
-    if (start_session(&job.session, threads, error))
-        brine_pool_confine(job.session.context->pool, run_command, &job);
+    if (start_session(&job.session, &console, threads, error))
+        brine_run_as_program(job.session.context, run_command, &job, error);
     brine_context_destroy(job.session.context);
-    return cli_ranks_leave(job.session.team, job.ok, error);
+    return cli_ranks_leave(job.session.ranks, job.ok, error);
 }
 
 bool cli_view_start(cli_view *view, const cli_session *session, const brine_request *requests,
@@ -209,7 +239,7 @@ brine_program *cli_compile_all(const cli_session *session, brine_error *error) {
     size_t count = asked->count ? asked->count : brine_graph_output_count(session->graph);
     brine_request *requests = calloc(count + 1, sizeof *requests);
     if (!requests) {
-        brine_fail_memory(error);
+        cli_fail_memory(error);
         return NULL;
     }
     for (size_t i = 0; i < count; i++)
@@ -218,9 +248,4 @@ brine_program *cli_compile_all(const cli_session *session, brine_error *error) {
     brine_program *program = brine_program_compile(session->graph, requests, count, error);
     free(requests);
     return program;
-}
-
-cli_list cli_outputs(const cli_session *session) {
-    const cli_list *given = &session->options->outputs;
-    return given->count ? *given : (cli_list){{brine_graph_output_name(session->graph, 0)}, 1};
 }

@@ -1,6 +1,6 @@
 /* Libraries take memory and start threads where no caller can catch a failure: log4cplus, which
  * OpenVDB may bring, starts four before main. The program then says so, and exits with 1. */
-#include "engine/bridge/uncaught.h"
+#include "brine_tools.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -32,7 +32,7 @@ static int open_graph(lua_State *lua) {
     brine_error error;
     if (!brine_script_load(script, brine_script_of(lua)->graph->nodes.context, path, NULL, &options,
                            &error) ||
-        !inspect_sources_add_graph(inspect_sources_of(lua), script->graph, &error))
+        !brine_sources_add_graph(inspect_sources_of(lua), script->graph, &error))
         return brine_raise(lua, &error);
     inspect_sources_of(lua)->graph = brine_path_of("%s", path);
     /* The collector cannot see what a graph weighs. */
@@ -134,7 +134,7 @@ static int files_changed(lua_State *lua) {
     const brine_context *context = brine_script_of(lua)->graph->nodes.context;
     bool changed = brine_watch_changed(context->watch);
     brine_error error;
-    if (changed && !inspect_sources_add_reads(inspect_sources_of(lua), context, &error))
+    if (changed && !brine_sources_add_reads(inspect_sources_of(lua), context, &error))
         return brine_raise(lua, &error);
     if (changed)
         brine_watch_forget(context->watch);

@@ -2,29 +2,20 @@
 #pragma once
 
 #include "engine/eval/crew.h"
+#include "engine/host/guard.h"
 #include "lua/values.h"
-#include "tools/inspect/guard.h"
+#include "tools/inspect/workspace.h"
 
-/* Makes a state one in which nodes can be made and inspected. `path` is what paths are relative to,
- * as a graph's is. The context must outlive the state; if it is NULL, the state gets its own.
- * `options` has the overrides for its b.param, and the limits for the graphs that it opens. */
-void inspect_open(lua_State *lua, brine_context *context, const char *path,
-                  const brine_load_options *options);
 brine_load_options inspect_load_options(lua_State *lua);
 
 /* All that the state's graphs have been made from, but for what the context's watch still holds. */
-inspect_sources *inspect_sources_of(lua_State *lua);
-/* Raises an error if the file is one of those, unless this state wrote it; see guard.h. */
+brine_sources *inspect_sources_of(lua_State *lua);
+/* Raises an error if the file is one of those, unless this state wrote it; see brine_guard. */
 void inspect_check_output(lua_State *lua, const char *path);
 /* That check, and then brine_replace_file. */
 void inspect_write_output(lua_State *lua, const char *path, brine_writer *write, const void *user);
 
-/* Registers a metatable that is its own __index. */
-void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods);
-/* Pushes zeroed userdata of a class, with one user value. */
-void *inspect_new(lua_State *lua, const char *class_name, size_t size);
 void inspect_check_triple(lua_State *lua, int index, double triple[3]);
-/* In seconds, from some start. */
 
 /* These add their functions to the table on top of the stack. */
 void inspect_open_canvas(lua_State *lua);
@@ -98,10 +89,3 @@ inspect_canvas *inspect_new_canvas(lua_State *lua, lua_Integer width, lua_Intege
 /* Covers a share of one pixel with 0xRRGGBB. */
 void inspect_blend(inspect_canvas *canvas, int x, int y, lua_Integer color, double share);
 int inspect_canvas_sixel(lua_State *lua);
-
-/* One that prints to standard error. */
-brine_context *inspect_create_context(int threads, const char *cache, brine_error *error);
-
-/* For a render_request. */
-float *inspect_read_picture(brine_context *context, const char *path, size_t size[2],
-                            brine_error *error);

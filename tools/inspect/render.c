@@ -1,24 +1,10 @@
-/* The renderer, for the program and the prompt. */
+/* The renderer, for the prompt. */
 #include "tools/inspect/inspect.h"
 
 #include "engine/base/error.h"
-#include "engine/bridge/picture.h"
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
 #include "tools/render/render.h"
-
-float *inspect_read_picture(brine_context *context, const char *path, size_t size[2],
-                            brine_error *error) {
-    brine_picture picture = {0};
-    brine_watch_note(context->watch, path);
-    if (!brine_picture_read(path, &picture, error)) {
-        brine_error_prepend(error, "sky: 'environment': ");
-        return NULL;
-    }
-    size[0] = picture.width;
-    size[1] = picture.height;
-    return picture.pixels;
-}
 
 /* The list at `index` holds names, each followed by its node. */
 static bool add_outputs(lua_State *lua, int index, brine_graph *graph, brine_error *error) {
@@ -41,7 +27,7 @@ int inspect_view_render(lua_State *lua) {
                               .samples = 32,
                               .noise = 0.015,
                               .seconds = luaL_checknumber(lua, 4),
-                              .read_picture = inspect_read_picture};
+                              .read_picture = brine_read_picture};
     inspect_canvas *canvas =
         inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
     int result = lua_gettop(lua);

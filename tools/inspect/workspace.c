@@ -3,14 +3,11 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
-#include "engine/solve/history.h"
+#include "tools/inspect/console.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define WORKSPACE "brine workspace"
-#define WIPE_LINE "\r\033[K"
 
 extern const char *const brine_tool_modules[];
 
@@ -18,7 +15,8 @@ typedef struct workspace {
     brine_script script; /* first, so that brine_script_of finds the whole */
     brine_load_options for_graphs;
     brine_context *own_context;
-    inspect_sources sources;
+    inspect_console console; /* for that */
+    brine_sources sources;
     brine_map written; /* the versions of the files that it has saved */
 } workspace;
 
@@ -49,7 +47,7 @@ brine_load_options inspect_load_options(lua_State *lua) {
     return ((const workspace *)brine_script_of(lua))->for_graphs;
 }
 
-inspect_sources *inspect_sources_of(lua_State *lua) {
+brine_sources *inspect_sources_of(lua_State *lua) {
     return &((workspace *)brine_script_of(lua))->sources;
 }
 
@@ -61,14 +59,14 @@ void inspect_check_output(lua_State *lua, const char *path) {
     if (brine_key_add_file(&version, path, NULL) &&
         brine_map_find(&self->written, version, &unused))
         return;
-    inspect_guard guard = inspect_guard_start();
     brine_error error;
-    bool ok = inspect_guard_add(&guard, path, &error) &&
-              (!guard.paths.count ||
-               (inspect_sources_add_graph(&self->sources, self->script.graph, &error) &&
-                inspect_sources_add_reads(&self->sources, context, &error) &&
-                inspect_guard_check(&guard, &self->sources, context, &error)));
-    inspect_guard_release(&guard);
+    brine_guard *guard = brine_guard_create((brine_interval){-INFINITY, INFINITY}, &error);
+    bool ok = guard && brine_guard_add(guard, path, &error) &&
+              (!brine_guard_replaced(guard) ||
+               (brine_sources_add_graph(&self->sources, self->script.graph, &error) &&
+                brine_sources_add_reads(&self->sources, context, &error) &&
+                brine_guard_check_sources(guard, &self->sources, context, &error)));
+    brine_guard_destroy(guard);
     if (!ok)
         brine_raise(lua, &error);
 }
@@ -88,7 +86,7 @@ static int release(lua_State *lua) {
     workspace *self = lua_touserdata(lua, 1);
     brine_graph_destroy(self->script.graph);
     brine_context_destroy(self->own_context);
-    inspect_sources_release(&self->sources);
+    brine_sources_release(&self->sources);
     brine_map_release(&self->written);
     return 0;
 }
@@ -103,36 +101,6 @@ static int make_native(lua_State *lua) {
     return 1;
 }
 
-static void print_line(void *user, brine_log_level level, const char *line) {
-    if (level == BRINE_LOG_WARNING)
-        fprintf(stderr, "%swarning: %s\n", isatty(STDERR_FILENO) ? WIPE_LINE : "", line);
-    else if (level == BRINE_LOG_PRINT)
-        fprintf(stderr, "%s\n", line);
-}
-
-/* The last frame wipes the line. */
-static void print_progress(const brine_frame_report *report) {
-    double each = report->seconds / (report->frame - report->from + 1);
-    long left = lround(each * (report->last - report->frame));
-    fputs(WIPE_LINE, stderr);
-    if (report->frame < report->last)
-        fprintf(stderr, "%s: frame %d of %d, %.2g s each, %ld:%02ld:%02ld left",
-                brine_solver_name(report->simulation), report->frame, report->last, each,
-                left / 3600, left / 60 % 60, left % 60);
-}
-
-brine_context *inspect_create_context(int threads, const char *cache, brine_error *error) {
-    brine_context_options options = brine_context_defaults();
-    options.threads = threads;
-    options.log = print_line;
-    options.solver_cache = cache;
-    options.simulate = true;
-    brine_context *context = brine_context_create(&options, error);
-    if (context && isatty(STDERR_FILENO))
-        context->solving.report = print_progress;
-    return context;
-}
-
 void inspect_open(lua_State *lua, brine_context *context, const char *path,
                   const brine_load_options *options) {
     inspect_add_class(lua, WORKSPACE, (const luaL_Reg[]){{"__gc", release}, {NULL, NULL}});
@@ -142,10 +110,11 @@ void inspect_open(lua_State *lua, brine_context *context, const char *path,
     self->script.options.memory_limit = SIZE_MAX;
     self->script.options.instruction_limit = UINT64_MAX;
     brine_error error;
-    if (!context)
-        context = self->own_context = inspect_create_context(0, NULL, &error);
-    if (!context ||
-        !(context->watch || (context->watch = brine_watch_create()) || brine_fail_memory(&error)) ||
+    if (!context) {
+        brine_context_options wanted = inspect_console_open(&self->console);
+        context = self->own_context = brine_context_create(&wanted, &error);
+    }
+    if (!context || !(context->watch || brine_context_watch(context, true, &error)) ||
         !(self->script.graph = brine_graph_create(context, path, &error)))
         brine_raise(lua, &error);
     brine_open_core(lua, &self->script);

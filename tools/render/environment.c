@@ -51,8 +51,9 @@ bool render_environment_start(render_sky *sky, const render_request *request, co
                               brine_error *error) {
     if (!request->read_picture)
         return render_fail(error, "%s: this program cannot read an environment", path);
-    if (!(sky->picture = request->read_picture(request->context, path, sky->picture_size, error)))
-        return false;
+    brine_error cause;
+    if (!(sky->picture = request->read_picture(request->context, path, sky->picture_size, &cause)))
+        return render_fail(error, "sky: 'environment': %s", cause.message);
     sky->rotation = (90 + render_setting(request->graph, "sky", "azimuth")) * RADIANS_PER_DEGREE;
     for (size_t i = 0; i < 4 * sky->picture_size[0] * sky->picture_size[1]; i++)
         sky->picture[i] = sky->picture[i] > 0 ? fminf(sky->picture[i], 1e6F) : 0;

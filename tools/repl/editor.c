@@ -1,8 +1,5 @@
 #include "tools/repl/editor.h"
 
-#include "engine/graph/context.h"
-#include "tools/inspect/inspect.h"
-
 #include <histedit.h>
 #include <langinfo.h>
 #include <locale.h>
@@ -34,11 +31,12 @@ static void interrupt(int signal_number) {
 
 /* Once cancelled it fires at every instruction, so that no pcall can hold on to the error. */
 static void check_interrupt(lua_State *lua, lua_Debug *frame) {
-    brine_error error;
-    bool proceeds = brine_context_proceeds(interruptible, &error);
-    lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, proceeds ? HOOK_INTERVAL : 1);
-    if (!proceeds)
-        brine_raise(lua, &error);
+    bool is_cancelled = brine_context_is_cancelled(interruptible);
+    lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, is_cancelled ? 1 : HOOK_INTERVAL);
+    if (is_cancelled) {
+        lua_pushliteral(lua, "cancelled");
+        lua_error(lua);
+    }
 }
 
 static int evaluate(lua_State *lua) {
@@ -46,7 +44,7 @@ static int evaluate(lua_State *lua) {
     lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, HOOK_INTERVAL);
     int status = lua_pcall(lua, lua_gettop(lua) - 1, 0, 0);
     lua_sethook(lua, NULL, 0, 0);
-    bool cancelled = !brine_context_proceeds(interruptible, NULL);
+    bool cancelled = brine_context_is_cancelled(interruptible);
     brine_context_cancel(interruptible, false);
     lua_pushboolean(lua, status == LUA_OK);
     if (status == LUA_OK)
@@ -108,7 +106,7 @@ static int read_line(lua_State *lua) {
         lua_pushstring(lua, el_gets(self->line, &count));
     else if (!read_plainly(lua))
         lua_pushnil(lua);
-    lua_pushboolean(lua, !brine_context_proceeds(interruptible, NULL));
+    lua_pushboolean(lua, brine_context_is_cancelled(interruptible));
     brine_context_cancel(interruptible, false);
     return 2;
 }
@@ -152,7 +150,7 @@ static void start_editing(editor *self) {
                                           {"\\e[3~", "ed-delete-next-char"},
                                           {"\\e[1;5C", "em-next-word"},
                                           {"\\e[1;5D", "ed-prev-word"}};
-    for (size_t i = 0; i < BRINE_COUNT_OF(keys); i++)
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         el_set(self->line, EL_BIND, keys[i][0], keys[i][1], NULL);
     el_source(self->line, NULL);
 }
@@ -172,7 +170,7 @@ static int release(lua_State *lua) {
     return 0;
 }
 
-void repl_push_editor(lua_State *lua) {
+void repl_push_editor(lua_State *lua, brine_context *context) {
     static const luaL_Reg methods[] = {{"__gc", release},
                                        {"read", read_line},
                                        {"evaluate", evaluate},
@@ -181,7 +179,7 @@ void repl_push_editor(lua_State *lua) {
                                        {NULL, NULL}};
     inspect_add_class(lua, EDITOR, methods);
     editor *self = inspect_new(lua, EDITOR, sizeof *self);
-    interruptible = brine_script_of(lua)->graph->nodes.context;
+    interruptible = context;
     if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
         start_editing(self);
     if (isatty(STDIN_FILENO))

@@ -1,15 +1,16 @@
 /* Which graphs need the folders of a cache. */
-#include "tools/cli/cache.h"
+#include "engine/host/caches.h"
 
 #include "engine/base/error.h"
 #include "engine/graph/graph.h"
+#include "engine/host/overrides.h"
 #include "engine/solve/history.h"
 
 #include <dirent.h>
 #include <unistd.h>
 
-bool cli_any_claim(const cli_cache_listing *listing, const cli_cache_folder *folder,
-                   brine_claim_test *matches, void *user) {
+bool brine_any_claim(const brine_cache_listing *listing, const brine_cache_folder *folder,
+                     brine_claim_test *matches, void *user) {
     brine_path path = brine_path_of("%s/%s", listing->root.text, folder->name);
     brine_marker marker;
     return (brine_marker_read(path.text, &marker) &&
@@ -20,11 +21,11 @@ bool cli_any_claim(const cli_cache_listing *listing, const cli_cache_folder *fol
 /* ---- One graph ---- */
 
 static bool ask_solver(void *user, brine_history *history, brine_error *error) {
-    const cli_cache_listing *listing = user;
+    const brine_cache_listing *listing = user;
     if (!brine_edition_check_sources(&history->setup, error))
         return false;
     for (size_t i = 0; i < listing->folders.count; i++) {
-        cli_cache_folder *folder = &listing->folders.items[i];
+        brine_cache_folder *folder = &listing->folders.items[i];
         brine_need need = BRINE_UNNEEDED;
         if (folder->need != BRINE_NEEDED &&
             !brine_edition_need(&history->setup, folder->name, (int)folder->first,
@@ -37,14 +38,14 @@ static bool ask_solver(void *user, brine_history *history, brine_error *error) {
 
 /* A label need not be one that can be asked for, as an output must. */
 static bool ask_output(const brine_graph *graph, const char *name, bool is_label,
-                       cli_cache_listing *listing, brine_error *error) {
+                       brine_cache_listing *listing, brine_error *error) {
     brine_program *program = brine_program_compile(graph, &(brine_request){name}, 1, error);
     bool ok = program ? brine_each_solver(program, ask_solver, listing, error) : is_label;
     brine_program_destroy(program);
     return ok;
 }
 
-bool cli_find_needs(const brine_graph *graph, cli_cache_listing *listing, brine_error *error) {
+bool brine_find_needs(const brine_graph *graph, brine_cache_listing *listing, brine_error *error) {
     for (size_t i = 0; i < graph->outputs.count; i++)
         if (!ask_output(graph, graph->outputs.items[i].name, false, listing, error))
             return false;
@@ -59,33 +60,28 @@ bool cli_find_needs(const brine_graph *graph, cli_cache_listing *listing, brine_
 /* ---- Other graphs ---- */
 
 typedef struct inquiry {
-    const cli_options *options;
-    cli_cache_listing *listing;
-    brine_context *context;   /* a silent one, that has the listing's root as its cache */
-    brine_map asked;          /* a graph and its overrides -> whether it could answer */
-    cli_cache_folder *folder; /* whose claims are being gone through */
+    const brine_load_options *limits;
+    brine_cache_listing *listing;
+    brine_context *context;     /* a silent one, that has the listing's root as its cache */
+    brine_map asked;            /* a graph and its overrides -> whether it could answer */
+    brine_cache_folder *folder; /* whose claims are being gone through */
 } inquiry;
 
 static brine_key key_of(const char *graph, const char *overrides) {
     return brine_key_add_text(brine_key_add_text((brine_key){{0}}, graph), overrides);
 }
 
-static bool is_in_question(const cli_cache_folder *folder) {
+static bool is_in_question(const brine_cache_folder *folder) {
     return folder->is_claimed && folder->need == BRINE_UNNEEDED && !folder->sharer;
 }
 
 /* `overrides` are as in brine_graph. */
 static brine_graph *load(const inquiry *job, const char *path, const char *overrides) {
-    const char flag[] = " --set ", *items[CLI_MAX_LIST];
-    brine_path text = brine_path_of(" %s", overrides);
-    brine_load_options load = cli_load_options(job->options);
-    load.overrides = items;
-    load.override_count = 0;
-    for (char *next = text.text;
-         load.override_count < CLI_MAX_LIST && (next = strstr(next, flag));) {
-        *next = '\0';
-        items[load.override_count++] = next += strlen(flag);
-    }
+    brine_overrides given;
+    brine_split_overrides(overrides, &given);
+    brine_load_options load = *job->limits;
+    load.overrides = given.items;
+    load.override_count = given.count;
     return brine_graph_load(job->context, path, &load, NULL);
 }
 
@@ -100,14 +96,14 @@ static bool ask_graph(inquiry *job, const char *path, const char *overrides) {
     size_t has_answered = 0, count = job->listing->folders.count;
     if (brine_map_find(&job->asked, key_of(path, overrides), &has_answered))
         return has_answered;
-    cli_cache_listing theirs = {job->listing->root};
+    brine_cache_listing theirs = {job->listing->root};
     brine_graph *graph = BRINE_RESERVE(theirs.folders, count) ? load(job, path, overrides) : NULL;
     for (; graph && theirs.folders.count < count; theirs.folders.count++) {
         theirs.folders.items[theirs.folders.count] =
             job->listing->folders.items[theirs.folders.count];
         theirs.folders.items[theirs.folders.count].need = BRINE_UNNEEDED;
     }
-    has_answered = graph && cli_find_needs(graph, &theirs, NULL);
+    has_answered = graph && brine_find_needs(graph, &theirs, NULL);
     for (size_t i = 0; i < theirs.folders.count; i++)
         if (theirs.folders.items[i].need && is_in_question(&job->listing->folders.items[i]))
             job->listing->folders.items[i].sharer = describe(job, path, overrides);
@@ -133,7 +129,7 @@ static int is_graph(const struct dirent *entry) {
            brine_has_extension(entry->d_name, ".yml");
 }
 
-static bool has_questions(const cli_cache_listing *listing) {
+static bool has_questions(const brine_cache_listing *listing) {
     for (size_t i = 0; i < listing->folders.count; i++)
         if (is_in_question(&listing->folders.items[i]))
             return true;
@@ -157,19 +153,19 @@ static void ask_neighbours(inquiry *job, const char *graph, const char *override
     free(entries);
 }
 
-bool cli_find_sharers(const cli_options *options, const char *graph, const char *overrides,
-                      cli_cache_listing *listing, brine_error *error) {
+bool brine_find_sharers(const brine_load_options *limits, const char *graph, const char *overrides,
+                        brine_cache_listing *listing, brine_error *error) {
     if (!has_questions(listing))
         return true;
     brine_context_options silent = brine_context_defaults();
     silent.threads = 1;
     silent.solver_cache = listing->root.text;
-    inquiry job = {options, listing, brine_context_create(&silent, error)};
+    inquiry job = {limits, listing, brine_context_create(&silent, error)};
     bool ok = job.context && (brine_map_put(&job.asked, key_of(graph, overrides), true) ||
                               brine_fail_memory(error));
     for (size_t i = 0; ok && i < listing->folders.count; i++)
         if (is_in_question(job.folder = &listing->folders.items[i]))
-            cli_any_claim(listing, job.folder, ask_claimant, &job);
+            brine_any_claim(listing, job.folder, ask_claimant, &job);
     if (ok)
         ask_neighbours(&job, graph, overrides);
     brine_map_release(&job.asked);

@@ -1,4 +1,4 @@
-#include "tools/inspect/guard.h"
+#include "engine/host/guard.h"
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
@@ -11,6 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct brine_guard {
+    brine_interval frames; /* that are being made */
+    brine_arena texts;
+    BRINE_ARRAY(const char *) paths; /* of those outputs that exist, and so would be replaced */
+    brine_map by_identity;           /* places in `paths` */
+};
+
 /* False if there is no such file. */
 static bool identify(const char *path, brine_key *identity) {
     struct stat status;
@@ -19,12 +26,6 @@ static bool identify(const char *path, brine_key *identity) {
     uint64_t numbers[] = {status.st_dev, status.st_ino};
     *identity = BRINE_KEY_OF(numbers);
     return true;
-}
-
-bool inspect_is_same_file(const char *a, const char *b) {
-    brine_key first, second;
-    return identify(a, &first) && identify(b, &second) &&
-           memcmp(&first, &second, sizeof first) == 0;
 }
 
 /* ---- Stored work, of whatever graph. These take paths as realpath gives them. ---- */
@@ -58,12 +59,17 @@ static bool is_published(const char *path) {
 
 /* ---- The outputs ---- */
 
-inspect_guard inspect_guard_start(void) {
-    return (inspect_guard){.frames = {-INFINITY, INFINITY}};
+brine_guard *brine_guard_create(brine_interval frames, brine_error *error) {
+    brine_guard *guard = calloc(1, sizeof *guard);
+    if (guard)
+        guard->frames = frames;
+    else
+        brine_fail_memory(error);
+    return guard;
 }
 
 /* The output that is this file, or NULL. */
-static const char *output_at(const inspect_guard *guard, const char *path) {
+static const char *output_at(const brine_guard *guard, const char *path) {
     brine_key identity;
     size_t place = 0;
     return identify(path, &identity) && brine_map_find(&guard->by_identity, identity, &place)
@@ -72,7 +78,7 @@ static const char *output_at(const inspect_guard *guard, const char *path) {
 }
 
 /* Hard links may be shared, since a new file takes only the one name. */
-static bool check_unshared(const inspect_guard *guard, const char *path, const char *real,
+static bool check_unshared(const brine_guard *guard, const char *path, const char *real,
                            brine_error *error) {
     const char *other = output_at(guard, path);
     brine_path theirs;
@@ -82,7 +88,8 @@ static bool check_unshared(const inspect_guard *guard, const char *path, const c
                       other, path);
 }
 
-bool inspect_guard_add(inspect_guard *guard, const char *path, brine_error *error) {
+bool brine_guard_add(brine_guard *guard, const char *path, brine_error *error) {
+    BRINE_USE_LOCALE(brine_c_locale());
     brine_key identity;
     brine_path real;
     if (brine_is_stream(path) || !identify(path, &identity) || !realpath(path, real.text))
@@ -99,16 +106,23 @@ bool inspect_guard_add(inspect_guard *guard, const char *path, brine_error *erro
            brine_fail_memory(error);
 }
 
-void inspect_guard_release(inspect_guard *guard) {
+size_t brine_guard_replaced(const brine_guard *guard) {
+    return guard->paths.count;
+}
+
+void brine_guard_destroy(brine_guard *guard) {
+    if (!guard)
+        return;
     brine_arena_release(&guard->texts);
     brine_map_release(&guard->by_identity);
     free(guard->paths.items);
+    free(guard);
 }
 
 /* ---- Against the sources ---- */
 
 typedef struct comparison {
-    const inspect_guard *guard;
+    const brine_guard *guard;
     brine_context *context;
     const char *source; /* as the graph has it */
     brine_error *error;
@@ -128,11 +142,9 @@ static bool check_file(const comparison *job, const char *path) {
 static void load_mesh(brine_context *context, const char *path) {
     brine_graph *graph = brine_graph_create(context, "", NULL);
     const brine_value argument = {"path", BRINE_VALUE_TEXT, .text = path};
-    brine_value mesh = {0};
-    if (graph)
-        mesh.node = brine_graph_add(graph, brine_context_type(context, "mesh"),
-                                    (struct brine_origin){path}, &argument, 1, NULL);
-    brine_program *program = mesh.node && brine_graph_add_output(graph, "mesh", &mesh, NULL)
+    const brine_node *mesh =
+        graph ? brine_graph_add_node(graph, "mesh", NULL, &argument, 1, NULL) : NULL;
+    brine_program *program = mesh && brine_graph_set_output(graph, "mesh", mesh, NULL)
                                  ? brine_program_compile(graph, &(brine_request){"mesh"}, 1, NULL)
                                  : NULL;
     brine_snapshot_destroy(program ? brine_snapshot_create(program, NULL, NULL) : NULL);
@@ -165,8 +177,8 @@ static bool check_frame(void *user, const char *path, long frame) {
                                      (double)frame > made.high + 1 || check_referred(job, path));
 }
 
-bool inspect_guard_check(const inspect_guard *guard, const inspect_sources *sources,
-                         brine_context *context, brine_error *error) {
+bool brine_guard_check_sources(const brine_guard *guard, const brine_sources *sources,
+                               brine_context *context, brine_error *error) {
     if (!guard->paths.count)
         return true;
     const char *graph = output_at(guard, sources->graph.text);
@@ -175,9 +187,19 @@ bool inspect_guard_check(const inspect_guard *guard, const inspect_sources *sour
     for (size_t i = 0; sources->files && brine_watch_path(sources->files, i); i++) {
         comparison job = {guard, context, brine_watch_path(sources->files, i), error};
         if (!check_file(&job, job.source) ||
-            !(brine_is_sequence(job.source) ? inspect_each_frame(job.source, check_frame, &job)
+            !(brine_is_sequence(job.source) ? brine_each_frame_file(job.source, check_frame, &job)
                                             : check_referred(&job, job.source)))
             return false;
     }
     return true;
+}
+
+bool brine_guard_check(const brine_guard *guard, const brine_graph *graph, brine_error *error) {
+    BRINE_USE_LOCALE(brine_c_locale());
+    brine_sources sources = {brine_path_of("%s", graph->path)};
+    bool ok = brine_sources_add_graph(&sources, graph, error) &&
+              brine_sources_add_reads(&sources, graph->nodes.context, error) &&
+              brine_guard_check_sources(guard, &sources, graph->nodes.context, error);
+    brine_sources_release(&sources);
+    return ok;
 }

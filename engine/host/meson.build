@@ -1,0 +1,15 @@
+sources += files(
+  'bake_file.c',
+  'cache_users.c',
+  'caches.c',
+  'context.c',
+  'describe.c',
+  'files.c',
+  'guard.c',
+  'nodes.c',
+  'params.c',
+  'sample.c',
+  'sources.c',
+  'timeline.c',
+  'types.c',
+)

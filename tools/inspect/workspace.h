@@ -1,0 +1,18 @@
+/* The inspector, as a program sees it: a Lua state in which nodes can be made and inspected. */
+#pragma once
+
+#include "brine.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+/* Makes a state such a one. `path` is what paths are relative to, as a graph's is. The context must
+ * outlive the state; if it is NULL, the state gets its own. `options` has the overrides for its
+ * b.param, and the limits for the graphs that it opens. */
+void inspect_open(lua_State *lua, brine_context *context, const char *path,
+                  const brine_load_options *options);
+
+/* Registers a metatable that is its own __index. */
+void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods);
+/* Pushes zeroed userdata of a class, with one user value. */
+void *inspect_new(lua_State *lua, const char *class_name, size_t size);
