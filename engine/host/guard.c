@@ -28,6 +28,11 @@ static bool identify(const char *path, brine_key *identity) {
     return true;
 }
 
+bool brine_is_same_file(const char *a, const char *b) {
+    brine_key first, second;
+    return identify(a, &first) && identify(b, &second) && brine_keys_are_equal(first, second);
+}
+
 /* ---- Stored work, of whatever graph. These take paths as realpath gives them. ---- */
 
 static bool is_solvers_frame(const char *path) {

@@ -2,6 +2,7 @@
 #include "engine/host/guard.h"
 
 #include "engine/base/error.h"
+#include "engine/eval/program.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
@@ -59,12 +60,22 @@ static void add_unordered(brine_key *sum, brine_key key) {
     sum->words[1] += key.words[1];
 }
 
+/* Compiling looks at files too, such as those beside a buoy's record. */
+static brine_key key_as_compiled(const brine_graph *graph, const char *output) {
+    brine_program *program = brine_program_compile(graph, &(brine_request){output}, 1, NULL);
+    brine_key key = program ? program->nodes[0]->key : (brine_key){{0}};
+    brine_program_destroy(program);
+    return key;
+}
+
 static brine_key key_of_nodes(const brine_graph *graph) {
     const brine_context *context = graph->nodes.context;
     brine_key sum = {{0}};
-    for (size_t i = 0; i < graph->outputs.count; i++)
+    for (size_t i = 0; i < graph->outputs.count; i++) {
         add_unordered(&sum, brine_key_add_text(graph->outputs.items[i].node->key,
                                                graph->outputs.items[i].name));
+        add_unordered(&sum, key_as_compiled(graph, graph->outputs.items[i].name));
+    }
     for (size_t i = 0; i < graph->settings.count; i++)
         add_unordered(&sum, graph->settings.items[i]->key);
     for (size_t i = 0; i < graph->nodes.all.count; i++)
@@ -89,6 +100,8 @@ bool brine_graph_keys(const brine_graph *graph, brine_key *nodes, brine_key *seq
     for (size_t i = 0; ok && brine_watch_path(named.files, i); i++)
         if (brine_is_sequence(brine_watch_path(named.files, i)))
             brine_each_frame_file(brine_watch_path(named.files, i), add_frame, sequences);
+        else if (strpbrk(brine_watch_path(named.files, i), "#%$")) /* it hides any sequence */
+            add_frame(nodes, brine_watch_path(named.files, i), 0);
     brine_sources_release(&named);
     return ok;
 }

@@ -140,6 +140,9 @@ BRINE_API size_t brine_guard_replaced(const brine_guard *guard);
 BRINE_API bool brine_guard_check(const brine_guard *guard, const brine_graph *graph,
                                  brine_error *error);
 
+/* False if either is missing. */
+BRINE_API bool brine_is_same_file(const char *a, const char *b);
+
 /* ---- Keys, to tell whether work is up to date ---- */
 
 /* Of a file's bytes. */

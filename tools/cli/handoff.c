@@ -113,7 +113,7 @@ bool cli_guard_handoff(const cli_session *session, const char *folder, brine_gua
     const char *sky = brine_graph_setting_text(graph, "sky", "environment");
     bool ok = guard_file(folder, SCENE, guard, error) && guard_file(folder, IMPORTER, guard, error);
     if (ok && sky &&
-        !cli_is_same_file(sky, cli_path_of("%s/%s", folder, environment_file(sky)).text))
+        !brine_is_same_file(sky, cli_path_of("%s/%s", folder, environment_file(sky)).text))
         ok = guard_file(folder, environment_file(sky), guard, error);
     size_t count = asked->count ? asked->count : brine_graph_output_count(graph);
     for (size_t i = 0, shown = 0; ok && i < count; i++) {
@@ -265,7 +265,7 @@ static bool copy_environment(handoff *job, brine_error *error) {
         return true;
     job->environment = environment_file(source);
     cli_path path = path_in(job, job->environment);
-    if (cli_is_same_file(source, path.text))
+    if (brine_is_same_file(source, path.text))
         return true;
     size_t size = 0;
     char *bytes = cli_read_file(source, &size, error);

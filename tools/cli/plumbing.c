@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 cli_path cli_path_of(const char *format, ...) {
     cli_path path;
@@ -24,12 +23,6 @@ cli_path cli_folder_of(const char *path) {
 bool cli_has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
-}
-
-bool cli_is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 bool cli_file_starts(const char *path, const char *start) {

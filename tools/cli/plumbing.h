@@ -13,7 +13,6 @@ cli_path cli_path_of(const char *format, ...) __attribute__((format(printf, 1, 2
 cli_path cli_folder_of(const char *path);
 /* Whether the path ends in this extension, like ".png", in either case. */
 bool cli_has_extension(const char *path, const char *extension);
-bool cli_is_same_file(const char *a, const char *b);
 
 /* False too if it cannot be read. */
 bool cli_file_starts(const char *path, const char *start);
