@@ -137,18 +137,32 @@ static bool note_overrides(copying *job, brine_error *error) {
 
 /* ---- Copying ---- */
 
-/* A node of another graph stands for itself. */
-static const brine_node *copy_of(const copying *job, const brine_node *node) {
+/* The constants that hold a param's value. They are copied only if something else uses them, so
+ * that old values do not pile up in a graph that is set again and again. */
+static bool is_params_value(const brine_node *node) {
+    const char *maker = node->origin.type_name;
+    return maker && strcmp(maker, "param") == 0 && !param_name(node);
+}
+
+static bool copy_node(copying *job, const brine_node *node, brine_error *error);
+
+/* NULL after a failure. A node of another graph stands for itself. */
+static const brine_node *copy_of(copying *job, const brine_node *node, brine_error *error) {
     size_t id = 0;
-    return brine_map_find(&job->made, node->key, &id) ? job->copy->nodes.all.items[id] : node;
+    if (brine_graph_node(job->original, node->id) != node)
+        return node;
+    if (!brine_map_find(&job->made, node->key, &id) &&
+        !(copy_node(job, node, error) && brine_map_find(&job->made, node->key, &id)))
+        return NULL;
+    return job->copy->nodes.all.items[id];
 }
 
 /* In a value whose lists are in the scratch memory. */
-static void relink(const copying *job, brine_value *value) {
-    if (value->type == BRINE_VALUE_NODE)
-        value->node = copy_of(job, value->node);
+static bool relink(copying *job, brine_value *value, brine_error *error) {
     for (size_t i = 0; value->type == BRINE_VALUE_LIST && i < value->count; i++)
-        relink(job, (brine_value *)&value->items[i]);
+        if (!relink(job, (brine_value *)&value->items[i], error))
+            return false;
+    return value->type != BRINE_VALUE_NODE || (value->node = copy_of(job, value->node, error));
 }
 
 static const brine_node *copy_param(const copying *job, const brine_node *node,
@@ -171,7 +185,8 @@ static bool copy_node(copying *job, const brine_node *node, brine_error *error) 
         .type = BRINE_VALUE_LIST, .items = node->written->arguments, .count = node->written->count};
     if (!brine_copy_value(&job->scratch, &list))
         return brine_fail_memory(error);
-    relink(job, &list);
+    if (!given && !relink(job, &list, error))
+        return false;
     job->copy->nodes.format = node->written->format;
     const brine_node *copy =
         given ? copy_param(job, node, given, error)
@@ -182,14 +197,15 @@ static bool copy_node(copying *job, const brine_node *node, brine_error *error) 
 static bool copy_graph(copying *job, brine_error *error) {
     const brine_graph *original = job->original;
     bool ok = note_overrides(job, error);
-    for (size_t i = 0; ok && i < original->nodes.all.count; i++)
-        ok = copy_node(job, original->nodes.all.items[i], error);
+    const brine_node *node = NULL;
+    for (size_t i = 0; ok && (node = brine_graph_node(original, i)); i++)
+        ok = is_params_value(node) || copy_of(job, node, error);
     for (size_t i = 0; ok && i < original->outputs.count; i++)
-        ok = brine_graph_set_output(job->copy, original->outputs.items[i].name,
-                                    copy_of(job, original->outputs.items[i].node), error);
+        ok = (node = copy_of(job, original->outputs.items[i].node, error)) &&
+             brine_graph_set_output(job->copy, original->outputs.items[i].name, node, error);
     for (size_t i = 0; ok && i < original->settings.count; i++)
-        ok =
-            brine_graph_apply_settings(job->copy, copy_of(job, original->settings.items[i]), error);
+        ok = (node = copy_of(job, original->settings.items[i], error)) &&
+             brine_graph_apply_settings(job->copy, node, error);
     return ok;
 }
 

@@ -237,6 +237,18 @@ static void test_params_are_listed_and_set(void **state) {
     brine_graph_destroy(changed);
 }
 
+static void test_setting_a_param_again_and_again_leaves_no_old_values(void **state) {
+    brine_graph *graph = load_in(context, ball_script, NULL);
+    for (int size = 100; size < 300; size += 2) {
+        brine_graph *next = brine_graph_with_params(graph, VALUES(NUMBER("size", size)), &error);
+        brine_graph_destroy(graph);
+        assert_non_null(graph = next);
+    }
+    assert_true(sample(graph, 0, 0, 1, 0) == -149);
+    assert_null(brine_graph_node(graph, 50));
+    brine_graph_destroy(graph);
+}
+
 /* Keys cover every output, label and setting, so the copy is the graph that the script would make.
  */
 static void test_a_copy_of_each_example_has_its_keys(void **state) {
@@ -490,6 +502,7 @@ int main(void) {
         cmocka_unit_test(test_bad_nodes_are_refused),
         cmocka_unit_test(test_a_loaded_graph_is_walked),
         cmocka_unit_test(test_params_are_listed_and_set),
+        cmocka_unit_test(test_setting_a_param_again_and_again_leaves_no_old_values),
         cmocka_unit_test(test_a_copy_of_each_example_has_its_keys),
         cmocka_unit_test(test_a_large_batch_is_sampled_in_order),
         cmocka_unit_test(test_a_simulation_is_cancelled_and_resumed),
