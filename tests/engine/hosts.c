@@ -117,9 +117,10 @@ static void test_types_are_listed_as_in_the_reference(void **state) {
                 isnan(value.initial[0]));
     brine_argument adaptivity = argument_of("to_mesh", "adaptivity");
     assert_true(adaptivity.range.low == 0 && adaptivity.range.high == 1);
-    assert_string_equal(argument_of("vdb", "missing").choices[1], "hold");
+    const char *const *choices = argument_of("vdb", "missing").choices;
+    assert_true(choices && strcmp(choices[1], "hold") == 0);
 
-    brine_argument bounds = argument_of("to_mesh", "bounds"), column;
+    brine_argument bounds = argument_of("to_mesh", "bounds"), column = {""};
     assert_true(bounds.type == BRINE_ROWS && brine_argument_column(&bounds, 2, &column));
     assert_string_equal(column.name, "z");
     assert_false(brine_argument_column(&bounds, 3, &column) ||

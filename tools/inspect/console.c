@@ -120,8 +120,10 @@ static void note_frame(void *user, const brine_frame_report *report) {
 
 static double chosen_interval(void) {
     const char *text = getenv("BRINE_PROGRESS");
+    if (!text || !*text)
+        return USUAL_INTERVAL;
     char *end = NULL;
-    double seconds = text && *text ? strtod(text, &end) : NAN;
+    double seconds = strtod(text, &end);
     return seconds >= 0 && seconds < 1e9 && !*end ? seconds : USUAL_INTERVAL;
 }
 
