@@ -141,6 +141,7 @@ install_headers(
   'engine/include/brine_solver.h',
   'engine/include/brine_stencil.h',
   'engine/include/brine_tiles.h',
+  'engine/include/brine_tools.h',
 )
 import('pkgconfig').generate(
   name: 'brine',

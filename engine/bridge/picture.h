@@ -1,7 +1,7 @@
 /* Picture files, with libpng and OpenEXR. */
 #pragma once
 
-#include "brine_node.h"
+#include "brine_tools.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,15 +14,10 @@ typedef struct brine_picture {
     float *pixels; /* red, green, blue and alpha, from the top left. The caller frees them */
 } brine_picture;
 
-typedef struct brine_channel {
-    const char *name;
-    const float *values; /* from the top left */
-    size_t stride;       /* between pixels, in floats */
-} brine_channel;
 
 typedef struct brine_channels {
     size_t width, height;
-    const brine_channel *items;
+    const brine_picture_channel *items;
     size_t count;
 } brine_channels;
 

@@ -13,7 +13,7 @@
 #define POISON 0x7f /* as each byte of a float, 3.4e38: NaN would pass for "not known" */
 
 static bool poisons(const brine_solver *solver) {
-    return solver->setup.context->solving.poisons;
+    return solver->setup.context->poisons;
 }
 
 static void poison(const brine_state *state, float *cells) {

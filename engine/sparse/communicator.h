@@ -3,10 +3,6 @@
 
 #include "brine_tiles.h"
 
-enum {
-    BRINE_MAX_PARTS = 256 /* ranks, and so the files of a frame */
-};
-
 /* Gives the first rank everything, as it has until a solver moves the cuts. */
 void brine_communicator_start(brine_communicator *ranks);
 

@@ -174,7 +174,7 @@ static void step_aside(const brine_setup *setup, int frame, brine_edition *editi
     brine_finding finding;
     if (access(own.text, F_OK) == 0 ||
         (brine_claims_any(edition->folder.text, BRINE_CLAIMS_FILE, is_by_another,
-                          &(sharer){path, setup->context->solving.folder}) &&
+                          &(sharer){path, setup->context->solver_cache}) &&
          brine_edition_audit(setup, edition, frame, &finding, NULL) && !finding.audit.holds))
         edition->folder = own;
 }
@@ -319,16 +319,15 @@ static void choose_frozen(const request *job, brine_edition *edition) {
 }
 
 static bool choose_working(const request *job, brine_edition *edition, brine_error *error) {
-    const brine_solving *solving = &job->setup->context->solving;
+    const brine_context_options *options = &job->setup->context->options;
     int first =
-        (int)brine_clamp(solving->asked.low, brine_first_frame(job->setup->node), job->frame);
-    int last = (int)brine_clamp(solving->asked.high, job->frame, BRINE_LAST_FRAME);
+        (int)brine_clamp(options->frames.low, brine_first_frame(job->setup->node), job->frame);
+    int last = (int)brine_clamp(options->frames.high, job->frame, BRINE_LAST_FRAME);
     choice *settled = find_choice(job->setup, edition, error);
     if (!settled)
         return false;
     pthread_mutex_lock(&settled->memo.lock);
-    if (!solving->is_fresh && !settled->is_renewed &&
-        !has_frames(job->setup, edition, last, last)) {
+    if (!options->fresh && !settled->is_renewed && !has_frames(job->setup, edition, last, last)) {
         brine_path awaited = brine_manifest_path(edition->folder.text, job->frame);
         if (settled->other.kind != BRINE_CURRENT &&
             has_frames(job->setup, &settled->other, job->frame, job->frame))
