@@ -133,6 +133,7 @@ function Node:wave_spectrum(arguments) end
 ---@field min_wavelength? brine.Number # Shorter waves are left out, and the others stay the same. (m, default 0.001, from 0.001 to 10000)
 ---@field max_wavelength? brine.Number # Longer waves are left out, likewise. (m, above 0)
 ---@field seed? brine.Number # Picks the waves. (default 0)
+---@field legacy? boolean # Read a table, and look for direction files, as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The waves that a buoy measured, for an ocean's spectrum or layers. North is -z, and east is +x.
@@ -228,6 +229,7 @@ function b.vdb(arguments) end
 ---@field srgb? boolean # Decode sRGB, as for a photograph. Otherwise values are as painted. (default false)
 ---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
 ---@field layer? string|integer # An OpenEXR file's layer, part or single channel, like 'diffuse' or 'Z'. By default, its main picture.
+---@field legacy? boolean # Read an OpenEXR file as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---A painted map, filtered by the width. By itself it is seen from above, with its top toward -z; a transform can turn it.
@@ -254,6 +256,7 @@ function Node:image(arguments) end
 ---@field path? string # A PLY file, a table or a sequence, with x y z kx ky kz phase amplitude radius curve for each vertex.
 ---@field points? (brine.CurvesArgumentsPoints|any[])[] # The same, as tables.
 ---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field legacy? boolean # Read a file's names and units as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Wavefronts for wave_displace: polylines whose points carry a wave.
@@ -295,6 +298,7 @@ function Node:wave_displace(arguments) end
 ---@field velocity_scale? brine.Number # Multiplies its velocities, to make them per second. (default 1)
 ---@field drop_invalid? boolean # Leave out points whose position, velocity or radius is NaN, and do not fail. (default false)
 ---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
+---@field legacy? boolean # Read a table as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Particles from a file or a sequence. Between frames they move by their velocity.
@@ -314,6 +318,7 @@ function b.points(arguments) end
 ---@field left_handed? boolean # The file's axes are left-handed, so x is mirrored. If this and `up` are absent, as an FBX file says.
 ---@field shading? boolean # Read its colours and normals. Without them it is faceted, in its material's colour. (default true)
 ---@field weld? boolean # Join all vertices that are at one position, as across seams, and drop its normals. (default false)
+---@field legacy? boolean # Read sRGB colours as if they were linear, as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---A mesh from a file or a sequence. Frames that have the same faces give it a velocity.

@@ -44,19 +44,20 @@ static void push_entry(lua_State *lua, const char *name, const char *type, const
 }
 
 static void set_default(lua_State *lua, const brine_parameter *parameter) {
+    bool has_default = !(parameter->flags & (BRINE_OPEN | BRINE_INFERRED)) &&
+                       (parameter->type <= BRINE_TRIPLE || parameter->type == BRINE_BOOLEAN ||
+                        parameter->type == BRINE_CHOICE);
     if (parameter->flags & BRINE_REQUIRED)
         brine_set_boolean(lua, "required", true);
-    else if (parameter->flags & (BRINE_OPEN | BRINE_INFERRED))
+    else if (!has_default)
         brine_set_boolean(lua, "optional", true);
     else if (parameter->type == BRINE_BOOLEAN)
         brine_set_boolean(lua, "default", parameter->initial[0] != 0);
     else if (parameter->type == BRINE_CHOICE)
         brine_set_text(lua, "default", parameter->choices[0]);
-    else if (parameter->type <= BRINE_TRIPLE)
+    else
         brine_set_numbers(lua, "default", parameter->initial,
                           parameter->type == BRINE_TRIPLE ? 3 : 1);
-    else
-        brine_set_boolean(lua, "optional", true);
 }
 
 static void set_limits(lua_State *lua, const brine_parameter *parameter) {

@@ -144,6 +144,15 @@ std::array<std::string, 4> assign_channels(const Layer &layer) {
     return {grey, grey, grey, alpha};
 }
 
+// To version 0.1.0, a file without a plain R, G or B was grey, from its Y or its first channel.
+std::array<std::string, 4> legacy_channels(const Imf::ChannelList &channels) {
+    const auto find = [&](const char *name) { return channels.findChannel(name) ? name : ""; };
+    if (*find("R") || *find("G") || *find("B") || channels.begin() == channels.end())
+        return {find("R"), find("G"), find("B"), find("A")};
+    const char *grey = *find("Y") ? "Y" : channels.begin().name();
+    return {grey, grey, grey, find("A")};
+}
+
 // ---- Pixels ----
 
 bool allocate(brine_picture &picture, const Imath::Box2i &window, brine_error *error) {
@@ -215,10 +224,16 @@ bool place_in_display_window(const Imf::Header &header, brine_picture &picture,
     return true;
 }
 
-bool read(const char *path, const char *name, brine_picture &picture, brine_error *error) {
+bool read(const char *path, brine_exr_choice choice, brine_picture &picture, brine_error *error) {
     Imf::MultiPartInputFile file(path, 0);
+    if (choice.is_legacy && !choice.layer) {
+        if (!allocate(picture, file.header(0).dataWindow(), error))
+            return false;
+        read_channels({file, 0}, legacy_channels(file.header(0).channels()), picture);
+        return true;
+    }
     const std::vector<Layer> layers = list_layers(file);
-    const Layer layer = name ? named_layer(file, layers, name) : main_layer(layers);
+    const Layer layer = choice.layer ? named_layer(file, layers, choice.layer) : main_layer(layers);
     const Imf::Header &header = file.header(layer.part);
     if (!allocate(picture, header.dataWindow(), error))
         return false;
@@ -264,10 +279,10 @@ bool brine_exr_write(const char *path, const void *channels, brine_error *error)
     }
 }
 
-bool brine_exr_read(const char *path, const char *layer, brine_picture *picture,
+bool brine_exr_read(const char *path, brine_exr_choice choice, brine_picture *picture,
                     brine_error *error) {
     try {
-        return read(path, layer, *picture, error);
+        return read(path, choice, *picture, error);
     } catch (const std::exception &exception) {
         return brine_fail(error, "%s", exception.what());
     }

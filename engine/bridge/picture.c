@@ -69,28 +69,30 @@ static bool read_png(const char *path, brine_picture *picture, brine_error *erro
     return ok;
 }
 
-static bool read_any(const char *path, const char *layer, brine_picture *picture,
+static bool read_any(const char *path, brine_exr_choice choice, brine_picture *picture,
                      brine_error *error) {
     if (brine_file_starts(path, "\x76\x2f\x31\x01"))
-        return brine_exr_read(path, layer, picture, error);
+        return brine_exr_read(path, choice, picture, error);
     if (!brine_file_starts(path, "\x89PNG"))
         return brine_fail(error, "it is not a PNG or an OpenEXR file");
-    return layer ? brine_fail(error, "it is a PNG, so it has no layer '%s'", layer)
-                 : read_png(path, picture, error);
+    return choice.layer ? brine_fail(error, "it is a PNG, so it has no layer '%s'", choice.layer)
+                        : read_png(path, picture, error);
 }
 
 bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error) {
-    return brine_picture_read_layer(path, NULL, picture, error);
+    return brine_picture_read_layer(path, (brine_exr_choice){0}, picture, error);
 }
 
-bool brine_picture_read_layer(const char *path, const char *layer, brine_picture *picture,
+bool brine_picture_read_layer(const char *path, brine_exr_choice choice, brine_picture *picture,
                               brine_error *error) {
     *picture = (brine_picture){0};
     if (access(path, R_OK) != 0)
         return brine_fail(error, "%s: %s", path, strerror(errno));
-    bool ok = read_any(path, layer, picture, error);
+    bool ok = read_any(path, choice, picture, error);
     for (size_t i = 0; ok && i < 4 * picture->width * picture->height; i++)
-        if (!(fabsf(picture->pixels[i]) <= BRINE_HUGE))
+        if (choice.layer && fabsf(picture->pixels[i]) > BRINE_HUGE)
+            picture->pixels[i] = copysignf(BRINE_HUGE, picture->pixels[i]);
+        else if (!(fabsf(picture->pixels[i]) <= BRINE_HUGE))
             ok = brine_fail(error, "pixel (%zu, %zu) is NaN or infinite", i / 4 % picture->width,
                             i / 4 / picture->width);
     if (ok)

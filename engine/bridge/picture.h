@@ -17,8 +17,15 @@ typedef struct brine_picture {
 /* Told by its content. A PNG's values go from 0 to 1 as they are stored, whatever its gamma. An
  * OpenEXR picture is the display window of the file's main layer. */
 bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error);
-/* The same for the OpenEXR layer, part or channel of this name, unless it is NULL. */
-bool brine_picture_read_layer(const char *path, const char *layer, brine_picture *picture,
+
+typedef struct brine_exr_choice {
+    const char *layer; /* or a part or a channel; NULL for the main picture */
+    bool is_legacy;    /* version 0.1.0 took the data window, and knew nothing of layers */
+} brine_exr_choice;
+
+/* The same, for another picture in the file. A layer may be a depth that is infinite in the sky, so
+ * its values are held within BRINE_HUGE. */
+bool brine_picture_read_layer(const char *path, brine_exr_choice choice, brine_picture *picture,
                               brine_error *error);
 
 typedef struct brine_channel {
@@ -39,7 +46,7 @@ bool brine_exr_write(const char *path, const void *channels, brine_error *error)
 /* For the two readers. */
 bool brine_picture_allocate(brine_picture *picture, double width, double height,
                             brine_error *error);
-bool brine_exr_read(const char *path, const char *layer, brine_picture *picture,
+bool brine_exr_read(const char *path, brine_exr_choice choice, brine_picture *picture,
                     brine_error *error);
 
 #pragma GCC visibility pop

@@ -64,9 +64,9 @@ static bool find_shells(const survey *self) {
     bool ok = halves;
     for (size_t point = 0; ok && point < self->mesh->point_count; point++)
         self->sets[point] = coincident[point];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; ok && i < count; i++)
         brine_join_sets(self->sets, halves[i].low, halves[i].high);
-    for (size_t i = 0, end = 0; i < count; i = end) {
+    for (size_t i = 0, end = 0; ok && i < count; i = end) {
         long balance = 0;
         end = i + brine_edge_valence(halves + i, halves + count);
         for (size_t k = i; k < end; k++)

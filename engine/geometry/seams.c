@@ -103,9 +103,9 @@ static brine_geometry *merge_sets(const brine_geometry *mesh, uint32_t *sets, co
         }
     }
     brine_geometry *result = ok ? with_points(mesh, kept, kept_count) : NULL;
-    for (size_t i = 0; result && i < brine_corner_count(mesh); i++)
+    for (size_t i = 0; result && i < brine_corner_count(result); i++)
         result->elements.corners[i] =
-            numbers[brine_first_of_set(sets, mesh->elements.corners[i])] - 1;
+            numbers[brine_first_of_set(sets, result->elements.corners[i])] - 1;
     free(kept);
     free(numbers);
     return result;

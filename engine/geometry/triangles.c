@@ -162,7 +162,7 @@ static bool cut_face(const brine_geometry *mesh, size_t face, brine_triangle *tr
     double normal[3] = {0};
     if (count > 3)
         brine_face_normal(mesh, face, normal);
-    if (count == 3 || is_fan(mesh, face, normal)) {
+    if (count <= 3 || is_fan(mesh, face, normal)) {
         for (size_t i = 0; i + 2 < count; i++)
             memcpy(triangles[i], (brine_triangle){first, first + i + 1, first + i + 2},
                    sizeof *triangles);

@@ -6,9 +6,21 @@
 
 #include <string.h>
 
-static bool is_not_ply(const brine_node *mesh) {
+static const char *path_of(const brine_node *node) {
     const char *path = NULL;
-    return brine_next_path(mesh, &(size_t){0}, &path) && !brine_is_ply(path);
+    return brine_next_path(node, &(size_t){0}, &path) ? path : NULL;
+}
+
+static bool is_ply(const brine_node *node) {
+    return path_of(node) && brine_is_ply(path_of(node));
+}
+
+static bool is_not_ply(const brine_node *node) {
+    return !is_ply(node);
+}
+
+static bool has_file(const brine_node *node) {
+    return path_of(node) != NULL;
 }
 
 /* How stored graphs migrate: each default that has changed, as it was up to a YAML format. To
@@ -25,6 +37,11 @@ static const struct former_default {
     {1, "mesh", {"up", BRINE_VALUE_TEXT, .text = "y"}},
     {1, "mesh", BRINE_NAMED_BOOLEAN("weld", true), is_not_ply},
     {1, "mesh", BRINE_NAMED_BOOLEAN("shading", false), is_not_ply},
+    {1, "mesh", BRINE_NAMED_BOOLEAN("legacy", true), is_ply},
+    {1, "points", BRINE_NAMED_BOOLEAN("legacy", true), has_file},
+    {1, "curves", BRINE_NAMED_BOOLEAN("legacy", true), has_file},
+    {1, "buoy_spectrum", BRINE_NAMED_BOOLEAN("legacy", true)},
+    {1, "image", BRINE_NAMED_BOOLEAN("legacy", true)},
     {1, "mesh_sdf", BRINE_NAMED_BOOLEAN("fill_cavities", true)},
     {1, "scatter", BRINE_NAMED_BOOLEAN("fill_cavities", true)},
     {1, "vdb", BRINE_NAMED_BOOLEAN("detect_vectors", false)},

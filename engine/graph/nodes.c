@@ -21,15 +21,17 @@ const brine_input *brine_input_at(const brine_node_type *type, size_t index) {
     return input;
 }
 
-/* Whether it starts with a line of this file already, as it does when an input was at fault. */
-static bool is_located(const brine_error *error, const char *file) {
-    size_t length = file ? strlen(file) : 0;
-    return length && strncmp(error->message, file, length) == 0 && error->message[length] == ':' &&
-           isdigit((unsigned char)error->message[length + 1]);
+/* Whether it starts with a place in this file already, as it does when an input was at fault. A
+ * script's tail call has no line. */
+static bool is_located(const brine_error *error, const struct brine_origin *origin) {
+    size_t length = origin->file ? strlen(origin->file) : 0;
+    return length && strncmp(error->message, origin->file, length) == 0 &&
+           error->message[length] == ':' &&
+           (origin->line <= 0 || isdigit((unsigned char)error->message[length + 1]));
 }
 
 bool brine_error_at(brine_error *error, const struct brine_origin *origin) {
-    if (!error || is_located(error, origin->file))
+    if (!error || is_located(error, origin))
         return false;
     if (origin->label)
         brine_error_prepend(error, "%s '%s': ", origin->type_name, origin->label);
@@ -81,11 +83,14 @@ bool brine_next_path(const brine_node *node, size_t *next, const char **path) {
     return false;
 }
 
+/* Keys were stored before there was a `legacy`, so that one counts only when it is on. */
 brine_key brine_settings_key(const brine_node *node) {
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
-    for (const brine_parameter *p = node->type->parameters.parameters; p && p->name; p++)
-        if (p->flags & BRINE_REVERTS)
-            key = brine_key_add(key, (const char *)node->parameters + p->offset, sizeof(bool));
+    for (const brine_parameter *p = node->type->parameters.parameters; p && p->name; p++) {
+        const char *member = (const char *)node->parameters + p->offset;
+        if (p->flags & BRINE_REVERTS && (*member || strcmp(p->name, "legacy") != 0))
+            key = brine_key_add(key, member, sizeof(bool));
+    }
     return brine_key_add(key, &node->output, sizeof node->output);
 }
 

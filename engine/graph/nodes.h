@@ -12,6 +12,13 @@ enum {
     BRINE_REVERTS = 1 << 30
 };
 
+/* The switch of a node whose files are now read otherwise than in format 1. */
+/* clang-format off */
+#define BRINE_LEGACY_PARAMETER(type, what) \
+    {BRINE_PARAMETER(type, legacy, BRINE_BOOLEAN), \
+     .doc = "Read " what " as version 0.1.0 did, for graphs of that time.", .flags = BRINE_REVERTS}
+/* clang-format on */
+
 typedef struct brine_nodes {
     brine_context *context;
     const char *folder;         /* that paths are relative to: empty, or ending in a slash */

@@ -103,6 +103,12 @@ int brine_split_component(brine_text name, brine_text *stem) {
     return last >= 'x' && last <= 'z' && (parted || usual_of(*stem, true)) ? last - 'x' : -1;
 }
 
+int brine_position_axis(brine_text name) {
+    brine_text stem;
+    int axis = brine_split_component(name, &stem);
+    return axis >= 0 && axis < 3 && usual_of(stem, true) == usuals ? axis : -1;
+}
+
 const char *brine_column_attribute(brine_text name) {
     brine_text stem;
     int component = brine_split_component(name, &stem);

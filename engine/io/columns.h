@@ -41,3 +41,6 @@ const char *brine_houdini_name(const char *name);
 #ifdef __cplusplus
 }
 #endif
+
+/* The axis of the position that a column of this name holds; -1 if none. */
+int brine_position_axis(brine_text name);

@@ -186,16 +186,12 @@ static bool parse_header(const reader *reader, brine_text record, brine_row *row
     return false;
 }
 
-static void take_headings(reader *reader, const brine_row *row) {
-    for (size_t place = 0; place < row->count; place++)
-        reader->table->headings[place] = heading_of(reader, row, place);
-}
-
 static bool adopt_header(reader *reader, const brine_row *row) {
     brine_csv_table *table = reader->table;
     reader->has_header = find_required(reader, row, table->columns);
     table->row_size = row->count;
-    take_headings(reader, row);
+    for (size_t place = 0; place < row->count; place++)
+        table->headings[place] = heading_of(reader, row, place);
     for (size_t c = 0; c < reader->layout->count; c++) {
         brine_text name = table->headings[table->columns[c]].name;
         for (size_t place = table->columns[c] + 1; place < row->count; place++)
@@ -264,27 +260,30 @@ static void take_units(reader *reader) {
     reader->units = ahead.record;
 }
 
-/* Headings with other names, like "east (ft), north (ft), up (ft)", still give their units. The
- * columns are then taken in order, which no heading may contradict. */
-static bool adopt_title(reader *reader, const cursor *title, char separator) {
+/* A title with a word over each column is a header that lacks a required heading, and the columns'
+ * order is then no guide. A comment or a sentence is one only if it has some of those headings. */
+static bool check_title(const reader *reader, const cursor *title, char separator) {
     const brine_csv_layout *layout = reader->layout;
+    brine_text record = uncommented(title->record);
     brine_row row;
-    split_headings(uncommented(title->record), separator, &row);
-    if (row.count != layout->count || count_cells(&row, BRINE_TEXT_CELL) != row.count ||
-        (separator == ' ' && !brine_text_mentions(title->record, BRINE_WORDS_OF("(", "["))))
+    split_headings(record, separator, &row);
+    if (row.count != layout->count || count_cells(&row, BRINE_NUMBER_CELL))
         return true;
-    take_headings(reader, &row);
+    unsigned found = 0;
     for (size_t place = 0; place < row.count; place++) {
-        brine_heading *heading = &reader->table->headings[place];
-        int column = layout->required_column(*heading);
-        if (column >= 0 && (size_t)column != place)
-            return brine_fail(reader->error,
-                              "line %zu: column %zu is %s, but there is no heading for %s",
-                              title->line, place + 1, layout->names[column], layout->names[place]);
-        if (column < 0 && !brine_unit_parse(heading->unit, &(brine_unit){0}))
-            heading->unit.end = heading->unit.start;
+        int column = layout->required_column(heading_of(reader, &row, place));
+        found |= column < 0 ? 0 : 1U << column;
     }
-    return true;
+    bool has_units = brine_text_mentions(record, BRINE_WORDS_OF("(", "["));
+    if (!found && !has_units && (separator == ' ' || is_comment(title->record)))
+        return true;
+    size_t missing = 0;
+    while (missing + 1 < layout->count && found & 1U << missing)
+        missing++;
+    return brine_fail(reader->error, "line %zu: the header '%.*s' has no heading for %s%s",
+                      title->line, brine_text_excerpt(record), record.start, layout->names[missing],
+                      layout->content_of ? " (rename its columns, or name them with 'columns')"
+                                         : "");
 }
 
 /* Leaves the reader before the first row. */
@@ -300,7 +299,7 @@ static bool skip_titles(reader *reader) {
         if (!is_header &&
             (!is_title(&row) ||
              (reader->has_header && count_cells(&row, BRINE_NUMBER_CELL) >= reader->layout->count)))
-            return reader->has_header || !title.line || adopt_title(reader, &title, row.separator);
+            return reader->has_header || !title.line || check_title(reader, &title, row.separator);
         has_titles = true;
     }
     return reader->has_header || !has_titles ||

@@ -1,7 +1,7 @@
 /* Tables of numbers, as people and spreadsheets save them. */
 #pragma once
 
-#include "engine/io/columns.h"
+#include "engine/io/geometry_file.h"
 #include "engine/io/units.h"
 
 #include <stdio.h>
@@ -66,9 +66,15 @@ void brine_print_csv_text(FILE *stream, const char *text);
 /* From the columns x, y and z. */
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error);
 /* With all its columns of numbers, in metres, seconds and radians, for brine_gather_columns.
- * `columns` stands in for a header, and may be NULL. Lengths whose heading gives them in `unit`
- * are left for the caller to scale. */
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit,
+ * Lengths whose heading gives them in the file's `unit` are left for the caller to scale. */
+brine_geometry *brine_csv_read_table(brine_text text, const brine_points_file *file,
                                      brine_error *error);
 /* The columns that this would read, as the file has them. */
 bool brine_csv_read_columns(brine_text text, brine_csv_table *table, brine_error *error);
+
+/* ---- As version 0.1.0 read them ---- */
+
+bool brine_csv_read_legacy_points(brine_text text, const char *columns, brine_csv_table *table,
+                                  brine_error *error);
+/* The table has no headings, so its columns are in Hz and m^2/Hz. */
+bool brine_csv_read_legacy_spectrum(brine_text text, brine_csv_table *table, brine_error *error);

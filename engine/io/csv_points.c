@@ -40,10 +40,19 @@ static bool measures(brine_unit unit, const struct quantity *quantity) {
 
 /* ---- The layout ---- */
 
+/* Surveyors' names stand in for x, y and z. */
 static int axis_of(brine_heading heading) {
-    brine_text stem;
-    int axis = brine_split_component(heading.name, &stem);
-    return axis >= 0 && belongs_to(heading.name, "position") ? axis : -1;
+    static const char *const names[3][7] = {{"east", "easting"},
+                                            {"north", "northing"},
+                                            {"up", "elevation", "elev", "height", "altitude"}};
+    for (int axis = 0; axis < 3; axis++)
+        if (brine_text_is_any(heading.name, names[axis]))
+            return axis;
+    return brine_position_axis(heading.name);
+}
+
+static bool is_surveyors(brine_heading heading) {
+    return brine_position_axis(heading.name) < 0;
 }
 
 static bool fits(brine_text name, brine_unit unit) {
@@ -63,7 +72,8 @@ static brine_column_content content_of(brine_text name) {
                : BRINE_ANY_CONTENT;
 }
 
-static const brine_csv_layout positions = {3, {"x", "y", "z"}, "x y z", axis_of, fits};
+static const brine_csv_layout positions = {
+    3, {"x", "y", "z"}, "x y z", axis_of, fits, .is_second_best = is_surveyors};
 
 static brine_csv_layout with_attributes(const char *columns) {
     brine_csv_layout layout = positions;
@@ -109,6 +119,41 @@ static bool find_scale(brine_heading heading, bool has_waves, double *scale, bri
                       brine_text_excerpt(heading.unit), heading.unit.start, quantity->kind);
 }
 
+/* A length other than the metre, as in "Units: mm" or "all in feet". Empty if there is none. */
+static brine_text stated_length(brine_text line) {
+    bool is_announced = false;
+    for (const char *at = line.start; at < line.end;) {
+        brine_text word = {at, at};
+        while (word.end < line.end && !strchr(" \t:=,;.()[]#\"", *word.end))
+            word.end++;
+        at = word.end + 1;
+        brine_unit unit;
+        bool is_in = brine_text_is(word, "in");
+        if (is_announced && (!is_in || at >= line.end) && brine_unit_parse(word, &unit) &&
+            brine_unit_has_powers(unit, 1, 0) && unit.scale != 1)
+            return word;
+        if (!brine_text_is_empty(word))
+            is_announced = is_in || brine_text_is_any(word, BRINE_WORDS_OF("unit", "units"));
+    }
+    return brine_text_of("");
+}
+
+/* Which columns a title speaks of cannot be told, so its unit must be confirmed. */
+static bool check_titles(const brine_csv_table *table, brine_error *error) {
+    brine_heading x = table->headings[table->columns[0]];
+    for (brine_text rest = table->preamble, line;
+         brine_text_is_empty(x.unit) && brine_text_line(&rest, &line);) {
+        brine_text length = stated_length(line);
+        bool is_header = x.name.start >= line.start && x.name.start < line.end;
+        if (!is_header && !brine_text_is_empty(length))
+            return brine_fail(error,
+                              "'%.*s' stands above the numbers; give the columns' units in a "
+                              "header, like \"x (mm)\", or give b.points a 'unit'",
+                              brine_text_excerpt(length), length.start);
+    }
+    return true;
+}
+
 /* ---- Reading ---- */
 
 static brine_heading heading_at(const brine_csv_table *table, size_t column) {
@@ -139,14 +184,16 @@ static bool fill_columns(brine_geometry *points, const brine_csv_table *table, d
     return true;
 }
 
-static brine_geometry *read_points(brine_text text, brine_csv_layout layout, double unit,
-                                   brine_error *error) {
+static brine_geometry *read_points(brine_text text, brine_csv_layout layout,
+                                   const brine_points_file *file, brine_error *error) {
     brine_csv_table table;
     brine_geometry *points = NULL;
-    bool ok = brine_csv_read(text, &layout, &table, error) &&
-              ((points = brine_geometry_create(table.row_count))
-                   ? fill_columns(points, &table, unit, error)
-                   : brine_fail_memory(error));
+    bool ok = file->is_legacy ? brine_csv_read_legacy_points(text, layout.columns, &table, error)
+                              : brine_csv_read(text, &layout, &table, error) &&
+                                    (file->unit != 1 || check_titles(&table, error));
+    ok = ok && ((points = brine_geometry_create(table.row_count))
+                    ? fill_columns(points, &table, file->is_legacy ? 1 : file->unit, error)
+                    : brine_fail_memory(error));
     free(table.values);
     if (ok)
         return points;
@@ -155,13 +202,13 @@ static brine_geometry *read_points(brine_text text, brine_csv_layout layout, dou
 }
 
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {
-    brine_geometry *table = read_points(text, positions, 1, error);
+    brine_geometry *table = read_points(text, positions, &(brine_points_file){.unit = 1}, error);
     return table ? brine_gather_columns(table, error) : NULL;
 }
 
-brine_geometry *brine_csv_read_table(brine_text text, const char *columns, double unit,
+brine_geometry *brine_csv_read_table(brine_text text, const brine_points_file *file,
                                      brine_error *error) {
-    return read_points(text, with_attributes(columns), unit, error);
+    return read_points(text, with_attributes(file->columns), file, error);
 }
 
 bool brine_csv_read_columns(brine_text text, brine_csv_table *table, brine_error *error) {

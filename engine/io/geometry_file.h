@@ -13,7 +13,9 @@ typedef struct brine_points_file {
     const char *grid;    /* of an OpenVDB file; NULL for its only points */
     const char *columns; /* names those of a table that has no header; may be NULL */
     double unit;         /* that the caller will scale lengths by, as in brine_csv_read_table */
-    const char *format;  /* set by reading */
+    bool is_legacy;      /* a table is read as version 0.1.0 read it */
+    const char *format;  /* set by reading, as is the next */
+    bool has_byte_colors;
 } brine_points_file;
 
 /* Any of those, or a table, told by its content. The file's path is not used. */

@@ -1,6 +1,7 @@
 #include "engine/io/geometry_file.h"
 
 #include "engine/base/error.h"
+#include "engine/base/srgb.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/faces.h"
 #include "engine/io/csv.h"
@@ -17,8 +18,19 @@ static brine_name ply_name_of(const brine_attribute *attribute, int component) {
     return name;
 }
 
+/* Other programs expect a mesh's colours as sRGB bytes. Any that those cannot hold stay linear. */
+static bool fits_color_bytes(const brine_geometry *geometry, const brine_attribute *attribute) {
+    bool fits = geometry->elements.kind == BRINE_FACES &&
+                attribute == brine_geometry_find_sized(geometry, "color", 3);
+    for (size_t i = 0; fits && i < 3 * geometry->point_count; i++)
+        fits = fabs(brine_attribute_get(attribute, (int)(i % 3), i / 3) - 0.5) <= 0.5;
+    return fits;
+}
+
 /* Not every reader of PLY takes doubles, so they are written only where floats would lose 10 um. */
 static const char *ply_type_of(const brine_geometry *geometry, const brine_attribute *attribute) {
+    if (fits_color_bytes(geometry, attribute))
+        return "uchar";
     bool is_integer = attribute->type == BRINE_ATTRIBUTE_INTEGER;
     for (int c = 0; c < attribute->components && attribute->type != BRINE_ATTRIBUTE_FLOAT; c++)
         for (size_t i = 0; i < geometry->point_count; i++)
@@ -43,6 +55,8 @@ static void print_ply_header(FILE *stream, const brine_geometry *geometry, const
 static void print_ply_value(FILE *stream, const char *type, double value) {
     if (type[0] == 'd')
         fwrite_unlocked(&value, sizeof value, 1, stream);
+    else if (type[0] == 'u')
+        fputc_unlocked((int)lroundf(255 * brine_to_srgb((float)value)), stream);
     else if (type[0] == 'f')
         fwrite_unlocked(&(float){(float)value}, sizeof(float), 1, stream);
     else
@@ -93,17 +107,21 @@ typedef struct obj_job {
 } obj_job;
 
 static void print_triple(FILE *stream, const brine_attribute *attribute, size_t point) {
-    for (int c = 0; attribute && c < 3; c++)
+    for (int c = 0; c < 3; c++)
         fprintf(stream, " %.6f", brine_attribute_get(attribute, c, point));
 }
 
 static void print_obj_vertices(FILE *stream, const obj_job *job, const brine_attribute *normals) {
     const brine_geometry *geometry = job->geometry;
     const brine_attribute *colors = brine_geometry_find_sized(geometry, "color", 3);
+    bool is_mesh = geometry->elements.kind == BRINE_FACES;
     for (size_t i = 0; i < geometry->point_count; i++) {
         fputc('v', stream);
         print_triple(stream, geometry->attributes, i);
-        print_triple(stream, colors, i);
+        for (int c = 0; colors && c < 3; c++) {
+            double color = brine_attribute_get(colors, c, i);
+            fprintf(stream, " %.6f", is_mesh ? brine_to_srgb((float)color) : color);
+        }
         fputc('\n', stream);
     }
     for (size_t i = 0; normals && !job->corner_normals && i < geometry->point_count; i++) {

@@ -2,6 +2,7 @@ sources += files(
   'columns.c',
   'csv.c',
   'csv_cells.c',
+  'csv_legacy.c',
   'csv_points.c',
   'file.c',
   'geometry_read.c',

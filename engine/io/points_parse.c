@@ -41,7 +41,7 @@ static brine_geometry *parse_table(brine_text content, const brine_points_file *
     if (!brine_text_open(&content, error))
         return NULL;
     if (!memchr(content.start, '\0', (size_t)brine_min(brine_text_length(content), 256)))
-        return brine_csv_read_table(content, file->columns, file->unit, error);
+        return brine_csv_read_table(content, file, error);
     brine_fail(error, "it is binary, and not OpenVDB, PLY, classic .bgeo or legacy VTK");
     return NULL;
 }
@@ -49,6 +49,15 @@ static brine_geometry *parse_table(brine_text content, const brine_points_file *
 static bool starts(brine_text content, const char *start) {
     brine_text_open(&content, NULL);
     return brine_text_starts(content, start) || brine_text_starts(brine_text_trim(content), start);
+}
+
+static bool has_byte_colors(const brine_geometry *table) {
+    for (size_t i = 0; i < table->attribute_count; i++) {
+        const char *attribute = brine_column_attribute(brine_text_of(table->attributes[i].name));
+        if (attribute && strcmp(attribute, "color") == 0)
+            return table->attributes[i].type == BRINE_ATTRIBUTE_INTEGER;
+    }
+    return false;
 }
 
 brine_geometry *brine_points_parse(brine_text content, brine_points_file *file,
@@ -64,5 +73,6 @@ brine_geometry *brine_points_parse(brine_text content, brine_points_file *file,
     }
     brine_geometry *table =
         is_table ? parse_table(content, file, error) : formats[i].parse(content, error);
+    file->has_byte_colors = table && has_byte_colors(table);
     return table ? brine_gather_columns(table, error) : NULL;
 }

@@ -18,7 +18,7 @@ typedef struct file {
     const char *path, *grid, *columns;
     brine_rows positions; /* of double[3] */
     int missing, up, front;
-    bool drop_invalid, left_handed, weld, shading;
+    bool drop_invalid, left_handed, weld, shading, legacy;
     double unit, velocity_scale;
 } file;
 
@@ -111,8 +111,9 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
     const file *self = source->node->parameters;
     brine_geometry *points =
         source->path
-            ? brine_points_read(
-                  &(brine_points_file){source->path, self->grid, self->columns, self->unit}, error)
+            ? brine_points_read(&(brine_points_file){source->path, self->grid, self->columns,
+                                                     self->unit, self->legacy},
+                                error)
             : from_rows(self->positions, error);
     if (points && !(brine_geometry_set_elements(points, BRINE_NO_ELEMENTS, 0, 0) &&
                     brine_geometry_store_ids(points)))
@@ -146,7 +147,7 @@ static const brine_geometry *mesh_frame(const brine_setup *setup, int missing, b
     brine_frame_file frame = {.exists = false};
     if (!brine_sequence_locate(setup, self->path, (brine_missing)missing, &frame, error))
         return NULL;
-    brine_mesh_file source = {frame.path.text,
+    brine_mesh_file source = {frame.path.text, .keeps_srgb = self->legacy,
                               .may_lack_end = node->written && node->written->format == 1};
     brine_key key = brine_key_add(node->key, &source.may_lack_end, sizeof source.may_lack_end);
     brine_geometry *mesh = frame.exists
@@ -336,6 +337,7 @@ static const brine_parameter points_parameters[] = {
      .doc = "For a table that has no header, like \"x y z vx vy vz\".", .flags = BRINE_WORDS},
     BRINE_SPACE_PARAMETERS(file),
     SHARED_PARAMETERS,
+    BRINE_LEGACY_PARAMETER(file, "a table"),
     {0},
 };
 
@@ -378,6 +380,7 @@ static const brine_parameter mesh_parameters[] = {
     {BRINE_PARAMETER(file, weld, BRINE_BOOLEAN),
      .doc = "Join all vertices that are at one position, as across seams, and drop its normals.",
      .flags = BRINE_REVERTS},
+    BRINE_LEGACY_PARAMETER(file, "sRGB colours as if they were linear,"),
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
+#include "engine/graph/nodes.h"
 #include "engine/io/sequence.h"
 #include "nodes/image/mipmap.h"
 
@@ -20,7 +21,7 @@ enum {
 typedef struct image {
     const char *path, *layer;
     int read, wrap, missing;
-    bool srgb;
+    bool srgb, legacy;
     double center[3], size[3];
 } image;
 
@@ -46,7 +47,8 @@ static brine_resource load(const void *user, brine_error *error) {
     const source *source = user;
     const image *self = source->node->parameters;
     brine_picture picture;
-    if (!(source->path ? brine_picture_read_layer(source->path, self->layer, &picture, error)
+    brine_exr_choice choice = {self->layer, self->legacy};
+    if (!(source->path ? brine_picture_read_layer(source->path, choice, &picture, error)
                        : brine_picture_allocate(&picture, 1, 1, error)))
         return (brine_resource){0};
     planes *planes = calloc(1, sizeof *planes);
@@ -67,8 +69,8 @@ static brine_resource load(const void *user, brine_error *error) {
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     const image *self = setup->node->parameters;
     brine_frame_file file;
-    brine_key key =
-        brine_key_add((brine_key){{0}}, (const int[]){self->read, self->srgb}, 2 * sizeof(int));
+    brine_key key = brine_key_add(
+        (brine_key){{0}}, (const int[]){self->read, self->srgb, self->legacy}, 3 * sizeof(int));
     key = brine_key_add_text(key, self->layer);
     if (!brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error) ||
         (file.exists && !brine_setup_file(setup, &key, file.path.text, error)))
@@ -219,6 +221,7 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(image, layer, BRINE_TEXT),
      .doc = "An OpenEXR file's layer, part or single channel, like 'diffuse' or 'Z'. By default, "
             "its main picture."},
+    BRINE_LEGACY_PARAMETER(image, "an OpenEXR file"),
     {0},
 };
 

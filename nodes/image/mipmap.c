@@ -1,5 +1,7 @@
 #include "nodes/image/mipmap.h"
 
+#include "engine/base/srgb.h"
+
 #include <stdlib.h>
 
 #define MOST_PIXELS_SCANNED 1024.0
@@ -48,7 +50,7 @@ bool brine_mipmap_build(brine_mipmap *mipmap, const brine_picture *picture, int 
     for (size_t i = 0; i < picture->width * picture->height; i++) {
         float value = picture->pixels[4 * i + (size_t)channel];
         if (is_srgb && channel < 3)
-            value = value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+            value = brine_from_srgb(value);
         *pixel_of(mipmap->levels, (int)(i % picture->width),
                   (int)(picture->height - 1 - i / picture->width)) = value;
     }

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
+#include "engine/graph/context.h"
 #include "nodes/ocean/ndbc.h"
 #include "nodes/ocean/parameters.h"
 
@@ -56,8 +57,24 @@ static const brine_parameter buoy_parameters[] = {
     DIRECTION_FILE("r2", BRINE_R2, ".swr2 or k"),
     BRINE_SPREADING_PARAMETERS,
     BRINE_SELECTION_PARAMETERS(1e-3),
+    BRINE_LEGACY_PARAMETER(brine_ocean, "a table, and look for direction files,"),
     {0},
 };
+
+static void warn_of_missing_files(brine_context *context, const brine_node *node) {
+    static const char *const names[] = {"alpha1", "alpha2", "r1", "r2"};
+    const brine_ocean *self = node->parameters;
+    brine_error note = {""};
+    for (int file = 0; file < BRINE_DIRECTION_FILES; file++)
+        if (!self->direction_files[file])
+            brine_error_append(&note, "%s%s", *note.message ? " or " : "", names[file]);
+    if (!*note.message)
+        return;
+    brine_error_prepend(&note, "%s has direction files beside it, but none for ", self->path);
+    brine_error_append(&note, ", so its waves do not spread as measured");
+    brine_error_at(&note, &node->origin);
+    brine_log(context, BRINE_LOG_WARNING, note.message);
+}
 
 /* Direction files that are found by their names become parameters, so that keys cover them. */
 static const brine_node *find_direction_files(brine_builder *builder, const brine_node *node) {
@@ -65,7 +82,8 @@ static const brine_node *find_direction_files(brine_builder *builder, const brin
     bool found = false;
     for (int file = 0; self.directional && file < BRINE_DIRECTION_FILES; file++) {
         brine_path path;
-        if (self.direction_files[file] || !brine_ndbc_find_sibling(self.path, file, &path))
+        if (self.direction_files[file] ||
+            !brine_ndbc_find_sibling(self.path, file, !self.legacy, &path))
             continue;
         found = true;
         self.direction_files[file] =
@@ -77,7 +95,10 @@ static const brine_node *find_direction_files(brine_builder *builder, const brin
     }
     brine_node model = *node;
     model.parameters = &self;
-    return found ? brine_make_edited(builder, &model) : node;
+    if (!found)
+        return node;
+    warn_of_missing_files(builder->nodes.context, &model);
+    return brine_make_edited(builder, &model);
 }
 
 const brine_node_type BRINE_TYPE(buoy_spectrum) = {

@@ -73,13 +73,15 @@ static brine_measurement *from_pairs(const double *pairs, size_t count, brine_er
     return measured;
 }
 
-static brine_measurement *read_table(brine_text text, const char *record, brine_error *error) {
+static brine_measurement *read_table(brine_text text, const brine_ocean *layer,
+                                     brine_error *error) {
+    const char *record = layer->record;
     if (record && strcmp(record, "1") != 0) {
         brine_fail(error, "a table of frequencies is one record, so has no record '%s'", record);
         return NULL;
     }
     size_t count = 0;
-    double *pairs = brine_spectrum_table_read(text, &count, error);
+    double *pairs = brine_spectrum_table_read(text, layer, &count, error);
     brine_measurement *measured = pairs ? from_pairs(pairs, count, error) : NULL;
     free(pairs);
     return measured;
@@ -156,12 +158,12 @@ static void summarise(brine_measurement *measured) {
 
 /* ---- Loading ---- */
 
-static brine_measurement *read_densities(brine_text text, const char *record, brine_ndbc_row *row,
-                                         brine_error *error) {
+static brine_measurement *read_densities(brine_text text, const brine_ocean *layer,
+                                         brine_ndbc_row *row, brine_error *error) {
     if (!brine_is_ndbc(text))
-        return read_table(text, record, error);
+        return read_table(text, layer, error);
     if (!brine_ndbc_check_densities(text, error) ||
-        !brine_ndbc_read(text, record ? record : "1", row, error))
+        !brine_ndbc_read(text, layer->record ? layer->record : "1", row, error))
         return NULL;
     brine_measurement *measured = from_pairs(row->pairs[0], row->count, error);
     if (!measured)
@@ -178,7 +180,7 @@ static brine_resource load(const void *user, brine_error *error) {
     brine_ndbc_row row = {0};
     brine_ndbc_restore_spaces(content, size);
     brine_measurement *measured =
-        read_densities((brine_text){content, content + size}, source->layer->record, &row, error);
+        read_densities((brine_text){content, content + size}, source->layer, &row, error);
     free(content);
     bool ok = measured || brine_error_prepend(error, "%s: ", source->layer->path);
     for (int file = 0; measured && ok && file < BRINE_DIRECTION_FILES; file++)
@@ -198,6 +200,7 @@ static brine_resource load(const void *user, brine_error *error) {
 const brine_measurement *brine_measurement_prepare(const brine_setup *setup,
                                                    const brine_ocean *layer, brine_error *error) {
     source source = {layer, .key = brine_key_add_text((brine_key){{0}}, layer->record)};
+    source.key = brine_key_add(source.key, &layer->legacy, sizeof layer->legacy);
     if (!brine_setup_file(setup, &source.key, layer->path, error))
         return NULL;
     for (int file = 0; layer->directional && file < BRINE_DIRECTION_FILES; file++) {

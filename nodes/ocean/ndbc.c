@@ -282,25 +282,27 @@ bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, b
     return *next && brine_error_append(error, ", and the next is at %s", next);
 }
 
-/* 41010.data_spec goes with 41010.swdir, and 41010w2019.txt with 41010d2019.txt. */
-static bool name_sibling(const char *densities, int file, brine_path *path) {
-    static const char *const endings[] = {".swdir", ".swdir2", ".swr1", ".swr2"};
+/* 41010.data_spec goes with 41010.swdir, and 41010w2019.txt with 41010d2019.txt. The part of the
+ * name that changes is in capitals, or not. */
+static bool name_sibling(const char *densities, int file, bool any_case, bool capitals,
+                         brine_path *path) {
+    static const char *const endings[2][4] = {{".swdir", ".swdir2", ".swr1", ".swr2"},
+                                              {".SWDIR", ".SWDIR2", ".SWR1", ".SWR2"}};
     const char *slash = strrchr(densities, '/'), *name = slash ? slash + 1 : densities;
-    const char *ending = strstr(name, ".data_spec");
+    const char *ending = any_case ? strcasestr(name, ".data_spec") : strstr(name, ".data_spec");
     if (ending)
         return snprintf(path->text, sizeof path->text, "%.*s%s%s", (int)(ending - densities),
-                        densities, endings[file],
+                        densities, endings[capitals][file],
                         ending + strlen(".data_spec")) < (int)sizeof path->text;
-    for (const char *letter = strchr(name, 'w'); letter; letter = strchr(letter + 1, 'w'))
+    for (const char *letter = name; (letter = strpbrk(letter, any_case ? "wW" : "w")); letter++)
         if (letter - name >= 5 && strspn(letter + 1, DIGITS) >= 4)
             return snprintf(path->text, sizeof path->text, "%.*s%c%s", (int)(letter - densities),
-                            densities, "dijk"[file], letter + 1) < (int)sizeof path->text;
+                            densities, (capitals ? "DIJK" : "dijk")[file],
+                            letter + 1) < (int)sizeof path->text;
     return false;
 }
 
-bool brine_ndbc_find_sibling(const char *densities, int file, brine_path *path) {
-    if (!name_sibling(densities, file, path))
-        return false;
+static bool find_gzipped_or_not(brine_path *path) {
     if (access(path->text, F_OK) == 0)
         return true;
     size_t length = strlen(path->text);
@@ -309,4 +311,11 @@ bool brine_ndbc_find_sibling(const char *densities, int file, brine_path *path) 
     else
         snprintf(path->text + length, sizeof path->text - length, ".gz");
     return access(path->text, F_OK) == 0;
+}
+
+bool brine_ndbc_find_sibling(const char *densities, int file, bool any_case, brine_path *path) {
+    for (int capitals = 0; capitals <= any_case; capitals++)
+        if (name_sibling(densities, file, any_case, capitals, path) && find_gzipped_or_not(path))
+            return true;
+    return false;
 }

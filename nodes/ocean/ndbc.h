@@ -29,5 +29,6 @@ bool brine_ndbc_check_directions(brine_text text, int file, brine_error *error);
 /* `record` is a number from 1, or a date. */
 bool brine_ndbc_read(brine_text text, const char *record, brine_ndbc_row *row, brine_error *error);
 
-/* Looks for a direction file under the name that NDBC gives it, gzipped or not. */
-bool brine_ndbc_find_sibling(const char *densities, int file, brine_path *path);
+/* Looks for a direction file under the name that NDBC gives it, gzipped or not. With
+ * `any_case`, the names may be in capitals too. */
+bool brine_ndbc_find_sibling(const char *densities, int file, bool any_case, brine_path *path);

@@ -50,7 +50,7 @@ typedef struct brine_ocean {
     double direction, swell, min_wavelength, max_wavelength;
 
     const char *path, *record, *direction_files[BRINE_DIRECTION_FILES];
-    bool directional;
+    bool directional, legacy;
 
     int dispersion;
     double depth, chop, current[3], loop, whitecap_threshold, whitecap_life;

@@ -146,6 +146,19 @@ static bool check_preamble(brine_text rest, const brine_heading headings[2], bri
     return true;
 }
 
+/* A table does not say whether its angles are to or from, or where they start. */
+static bool check_no_directions(const brine_csv_table *table, brine_error *error) {
+    for (size_t i = 0; i < table->left_out_count; i++) {
+        brine_text name = table->headings[table->left_out[i]].name;
+        if (brine_text_mentions(name, BRINE_WORDS_OF("dir", "theta", "alpha", "bearing", "spread")))
+            return brine_fail(error,
+                              "the column '%.*s' cannot be used, since only NDBC's files give "
+                              "directions; give directional = false, and the sea's 'direction'",
+                              brine_text_excerpt(name), name.start);
+    }
+    return true;
+}
+
 /* ---- Reading ---- */
 
 /* The energy in a band is the same however it is counted, so S(f) df = S(T) dT. */
@@ -181,12 +194,16 @@ static double *to_pairs(const brine_csv_table *table, brine_error *error) {
     return pairs;
 }
 
-double *brine_spectrum_table_read(brine_text text, size_t *count, brine_error *error) {
+double *brine_spectrum_table_read(brine_text text, const brine_ocean *layer, size_t *count,
+                                  brine_error *error) {
     static const brine_csv_layout layout = {
         2,    {"the frequency", "the density"}, "a frequency and a density", column_of,
         fits, .is_second_best = is_second_best};
     brine_csv_table table;
-    double *pairs = brine_csv_read(text, &layout, &table, error) ? to_pairs(&table, error) : NULL;
+    bool ok = layer->legacy ? brine_csv_read_legacy_spectrum(text, &table, error)
+                            : brine_csv_read(text, &layout, &table, error) &&
+                                  (!layer->directional || check_no_directions(&table, error));
+    double *pairs = ok ? to_pairs(&table, error) : NULL;
     *count = table.row_count;
     free(table.values);
     return pairs;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "engine/io/text.h"
+#include "nodes/ocean/parameters.h"
 
 /* Pairs of hertz and m^2 per hertz, whatever the table's units, with the lowest frequency first. A
  * density that is marked as missing is NaN. The caller frees them. */
-double *brine_spectrum_table_read(brine_text text, size_t *count, brine_error *error);
+double *brine_spectrum_table_read(brine_text text, const brine_ocean *layer, size_t *count,
+                                  brine_error *error);

@@ -203,14 +203,25 @@ static void shape_points(const fitting *job, const vfloat sums[SUMS], size_t fir
                 vmin(lengths[0], vmin(lengths[1], lengths[2])), count);
 }
 
+/* Whether a whole vector of points lies exactly where the one before it does. */
+static bool repeats(const brine_neighbours *index, size_t first) {
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = first; i < first + BRINE_LANES; i++)
+            if (index->local[axis][i] != index->local[axis][i - BRINE_LANES])
+                return false;
+    return true;
+}
+
+/* Points that coincide have the same neighbours, so a heap of them is measured once. */
 static bool fit_block(void *user, size_t block, int worker, brine_error *error) {
     const fitting *job = user;
     const uint32_t *starts = job->splats->index.starts + block * BRINE_BLOCK_CELLS;
+    vfloat sums[SUMS] = {{0}};
     for (size_t first = starts[0]; first < starts[BRINE_BLOCK_CELLS]; first += BRINE_LANES) {
         size_t left = starts[BRINE_BLOCK_CELLS] - first,
                count = left < BRINE_LANES ? left : BRINE_LANES;
-        vfloat sums[SUMS];
-        measure_group(job, block, first, count, sums);
+        if (first == starts[0] || count < BRINE_LANES || !repeats(&job->splats->index, first))
+            measure_group(job, block, first, count, sums);
         shape_points(job, sums, first, count);
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/geometry/share.h"
+#include "engine/graph/nodes.h"
 #include "engine/io/geometry_file.h"
 #include "engine/io/sequence.h"
 
@@ -13,6 +14,7 @@ typedef struct curves {
     const char *path;
     brine_rows points;
     int missing;
+    bool legacy;
 } curves;
 
 static const brine_parameter point_parameters[] = {
@@ -40,6 +42,7 @@ static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(curves, points, BRINE_ROWS), .doc = "The same, as tables.",
      .row = {sizeof(curve_point), point_parameters}},
     BRINE_MISSING_PARAMETER(curves),
+    BRINE_LEGACY_PARAMETER(curves, "a file's names and units"),
     {0},
 };
 
@@ -113,13 +116,17 @@ static void lower_names(const brine_geometry *points) {
 }
 
 static brine_geometry *read_file(const void *user, brine_error *error) {
-    const char *path = ((const brine_geometry_file *)user)->path;
+    const brine_geometry_file *source = user;
+    const curves *self = source->node->parameters;
+    const char *path = source->path;
     if (!path)
         return make_from_rows(&(brine_rows){0}, error);
-    brine_geometry *points = brine_points_read(&(brine_points_file){path}, error);
+    brine_geometry *points =
+        brine_points_read(&(brine_points_file){path, .unit = 1, .is_legacy = self->legacy}, error);
     if (!points)
         return NULL;
-    lower_names(points);
+    if (!self->legacy)
+        lower_names(points);
     if (!(points = joined(points, error)))
         brine_error_prepend(error, "%s: ", path);
     return points;

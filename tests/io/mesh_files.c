@@ -71,7 +71,7 @@ static void test_an_obj_has_colours_normals_and_uvs(void **state) {
     run_ok("brine bake g.lua -o again.obj");
     for (int again = 0; again < 2; again++) {
         field field = open_mesh(again ? "again.obj" : "m.obj", "");
-        assert_vector("color", 0, 1, 0.5, 0, 0);
+        assert_vector("color", 0, 1, 0.21404114, 0, 1e-7); /* from sRGB's 0.5 */
         assert_vector("color", 2, 1, 1, 1, 0);
         assert_vector("normal", 1, 0, 0.6, 0.8, 1e-6);
         assert_null(brine_geometry_find(mesh, "crease"));
@@ -83,8 +83,33 @@ static void test_an_obj_has_colours_normals_and_uvs(void **state) {
     field_close(&field);
     write_file("bytes.obj", "v 0 0 0 255 51 0\nv 1 0 0 0 0 1\nv 0 1 0 0 0 0\nf 1 2 3\n");
     field = open_mesh("bytes.obj", "");
-    assert_vector("color", 0, 1, 0.2, 0, 1e-7);
+    assert_vector("color", 0, 1, 0.03310477, 0, 1e-7);
     field_close(&field);
+}
+
+/* By IEC 61966-2-1, the byte 128 is a light of 0.2158605. */
+static void test_a_plys_bytes_are_srgb(void **state) {
+    write_file("m.ply",
+               "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+               "property float z\nproperty uchar red\nproperty uchar green\n"
+               "property uchar blue\nelement face 1\nproperty list uchar int vertex_indices\n"
+               "end_header\n0 0 0 255 128 0\n1 0 0 0 0 0\n0 1 0 0 0 0\n3 0 1 2\n");
+    write_file("g.lua", "return require 'brine'.mesh { path = 'm.ply' }");
+    write_file("bright.lua", "return require 'brine'.mesh { path = 'm.ply' }"
+                             ":set_attribute('color', { 2, 0.2158605, 0 })");
+    write_file("old.yaml", "brine: 1\noutputs: { m: { node: mesh, path: m.ply } }");
+    run_ok("brine bake g.lua -o again.ply && grep -q 'uchar red' again.ply && "
+           "brine bake bright.lua -o bright.ply");
+    static const char *const paths[] = {"m.ply", "again.ply", "bright.ply"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(paths); i++) {
+        field field = open_mesh(paths[i], "");
+        assert_vector("color", 0, i < 2 ? 1 : 2, 0.2158605, 0, 1e-7);
+        field_close(&field);
+    }
+    field field = open_geometry("b.points { path = 'm.ply' }", NULL, &mesh);
+    assert_vector("color", 0, 1, 128.0 / 255, 0, 1e-7);
+    field_close(&field);
+    assert_contains(run_ok("brine bake old.yaml -o old.csv && cat old.csv").out, ",1,0.50196");
 }
 
 static void test_a_bad_obj_is_refused_by_its_line(void **state) {
@@ -94,10 +119,20 @@ static void test_a_bad_obj_is_refused_by_its_line(void **state) {
         {"f -4 1 2\n", "line 4: the vertex '-4'"},
         {"f 1 2 x\n", "line 4: 'x' is not a corner"},
         {"f 1 2 3\nf 3 2", "line 5: the file is truncated"},
+        {"f 1 2 3\nv 5 5 5", "truncated: it stops within line 5"},
+        {"f 1 2 3\nvn -1.00", "truncated: it stops within line 5"},
+        {"f 1//1 2//1 3/", "truncated: it stops within line 4"},
+        {"f 1 2 3\no b\nv 5 5 5\n", "truncated: its last object has vertices but no faces"},
         {"l 1 2\n", "no faces"}};
     for (size_t i = 0; i < BRINE_COUNT_OF(faces); i++) {
         write_file("m.obj", text("v 0 0 0\nv 1 0 0\nv 0 1 0\n%s", faces[i][0]));
         assert_mesh_refused("m.obj", faces[i][1]);
+    }
+    static const char *const whole[] = {"f 1/1 2/1 3/1", "f 1 2 3\ng\n# the end",
+                                        "f 1 2 4\ng rest\nv 0 0 1"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(whole); i++) {
+        write_file("m.obj", text("v 0 0 0\nv 1 0 0\nv 0 1 0\n%s", whole[i]));
+        assert_int_equal(count_points("b.mesh { path = 'm.obj' }"), i < 2 ? 3 : 4);
     }
 }
 
@@ -320,6 +355,8 @@ static void test_a_gltf_node_may_turn_mirror_and_repeat(void **state) {
     field_close(&field);
     write_cube_gltf("{\"children\":[0]}", "KHR_lights_punctual");
     assert_mesh_refused("cube.gltf", "do not form a tree");
+    write_cube_gltf("{\"mesh\":0,\"translation\":[1,null,\"3\"]}", "KHR_xmp");
+    assert_mesh_refused("cube.gltf", "'translation' is not a list of 3 numbers");
 }
 
 static void test_a_gltf_may_be_compressed(void **state) {
@@ -553,6 +590,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_vertices_keep_their_order_and_their_digits),
         cmocka_unit_test(test_an_obj_has_colours_normals_and_uvs),
+        cmocka_unit_test(test_a_plys_bytes_are_srgb),
         cmocka_unit_test(test_a_bad_obj_is_refused_by_its_line),
         cmocka_unit_test(test_hard_edges_stay_hard_and_smooth_ones_smooth),
         cmocka_unit_test(test_a_ply_may_have_uvs_by_corner),

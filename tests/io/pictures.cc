@@ -121,6 +121,20 @@ void test_the_data_window_lies_within_the_display_window(void **) {
     assert_near(value_of(image(""), 7, 0, 0), 0, 0);
 }
 
+void test_a_depth_may_be_infinite(void **) {
+    save({{{{"R", 1}, {"Z", INFINITY}}}});
+    assert_near(value_of(image("layer = 'Z'"), 0, 0, 0) / BRINE_HUGE, 1, 1e-6);
+    save({{{{"R", 1}, {"Z", NAN}}}});
+    assert_refused(image("layer = 'Z'"), nullptr, "NaN");
+}
+
+// Version 0.1.0 stretched the data window over the picture, and took the first channel for a grey.
+void test_format_1_reads_pictures_as_it_did(void **) {
+    save({{{{"diffuse.R", 3}, {"specular.R", 2}}, nullptr, {{0, 0}, {3, 3}}}});
+    write_file("old.yaml", "brine: 1\noutputs: { p: { node: image, path: a.exr, read: blue } }");
+    assert_string_equal(run_ok("echo 0 0 0 | brine sample old.yaml | tail -1").out, "3\n");
+}
+
 // Only its upper half is stored, so the top of the view is lit and the bottom is black.
 void test_a_sky_has_layers_and_windows_too(void **) {
     save({{{{"View.Combined.A", 1}, {"View.Combined.G", 0.25}}, nullptr, {{0, 0}, {15, 7}}}});
@@ -162,6 +176,8 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(test_the_main_layer_is_found_and_others_are_named),
         cmocka_unit_test(test_parts),
+        cmocka_unit_test(test_a_depth_may_be_infinite),
+        cmocka_unit_test(test_format_1_reads_pictures_as_it_did),
         cmocka_unit_test(test_luminance_and_chroma),
         cmocka_unit_test(test_the_data_window_lies_within_the_display_window),
         cmocka_unit_test(test_a_sky_has_layers_and_windows_too),

@@ -72,6 +72,9 @@ static void test_one_table_written_in_many_ways(void **state) {
         "x_cm,y/mm,z in km\n-150,2125,0.003\n400,5000,1.234\n",
         "x,y,z\ncm,[mm],m\n-150,2125,3\n400,5000,1234\n",
         "East (cm),North (mm),Up (m)\n-150,2125,3\n400,5000,1234\n",
+        "id,Northing,Easting,Elevation\n1,2.125,-1.5,3\n2,5,4,1234\n",
+        "height,x,y,z\n9,-1.5,2.125,3\n9,4,5,1234\n",
+        "Units: in metres\nx,y,z,size in mm\n-1.5,2.125,3,9\n4,5,1234,9\n",
         "x,y,\"z (mm, above datum)\"\n-1.5,2.125,3000\n4,5,1234000\n",
     };
     static const double expected[] = {-1.5, 2.125, 3, 4, 5, 1234};
@@ -89,7 +92,7 @@ static void test_one_table_written_in_many_ways(void **state) {
 }
 
 static void test_a_unit_that_is_given_twice_counts_once(void **state) {
-    write_file("t.csv", "x_mm,y (mm),z\n1000,2000,3000\n");
+    write_file("t.csv", "Units: mm\nx_mm,y (mm),z\n1000,2000,3000\n");
     field field = open_geometry("b.points { path = 't.csv', unit = 0.001 }", NULL, &points);
     for (int axis = 0; axis < 3; axis++)
         assert_near(attribute_at(points, "position", axis, 0), axis + 1, 1e-12);
@@ -137,7 +140,12 @@ static void test_what_cannot_be_read_is_named(void **state) {
         {"note,x,y,z\n\"a\nb\",1,2,3\nc,4,?!,6\n", "line 4: '?!'"},
         {"x (px),y,z\n1,2,3\n", "'x' is in 'px', which is not a known unit of length"},
         {"x,y,z,vx (s),vy,vz\n1,2,3,4,5,6\n", "known unit of speed"},
-        {"x,z,height\n1,2,3\n", "column 2 is z, but there is no heading for y"},
+        {"x,z,height\n1,2,3\n", "the header 'x,z,height' has no heading for y"},
+        {"time,x,y\n1,2,3\n", "has no heading for z"},
+        {"id Northing Easting\n1 2 3\n", "has no heading for z"},
+        {"lat,lon,depth\n1,2,3\n", "has no heading for x"},
+        {"Units: mm\nx,y,z\n1,2,3\n", "'mm' stands above the numbers"},
+        {"# surveyed in feet\n1,2,3\n", "'feet' stands above the numbers"},
         {"x,y,z,x\n1,2,3,4\n", "the header has 'x' twice"},
         {"x;y;z\n1,234;2;3\n", "line 2: '1,234' is ambiguous"},
         {"x;y;z\n1,5;2;3\n1.234;2;3\n", "line 3: '1.234' is ambiguous"},
@@ -165,6 +173,38 @@ static void test_wave_curves(void **state) {
     assert_refused(script, NULL, "'AMPLITUDE' is in 'dB'");
 }
 
+#define WITHOUT_IDS "sed 's/,[^,]*$//' o.csv"
+
+/* Each is a table, more parameters, and what version 0.1.0 baked from them. */
+static void test_format_1_reads_tables_as_it_did(void **state) {
+    static const char *const cases[][3] = {
+        {"X (world),Y (world),Z (world)\n1,2,3\n", "", "x,y,z\n1,2,3\n"},
+        {"x,y,z,t\n1,2,3,high\n1,2,3,4\n", "", "x,y,z\n1,2,3\n1,2,3\n"},
+        {"x_mm,y_mm,z_mm\n1000,2000,3000\n", "", "x,y,z\n1000,2000,3000\n"},
+        {"x,y,z,age (ms)\n1,2,3,500\n", "", "x,y,z,age\n1,2,3,500\n"},
+        {"x (mm),y (mm),z (mm)\n1000,2000,3000\n", "unit: 0.001", "x,y,z\n0.001,0.002,0.003\n"},
+        {"x (ft),y (feet),z [cm]\n10,10,10\n", "", "x,y,z\n3.048,10,0.1\n"},
+        {"Units: mm\nid,Northing,Easting\n1,2,3\n", "", "x,y,z\n1,2,3\n"},
+        {"# z y x\n1 2 3\n", "", "x,y,z\n1,2,3\n"},
+        {"name,x,y,z\n#1,1,2,3\nTotal,4,5,6\n", "", "x,y,z\n4,5,6\n"},
+        {"x,y,z\n1,2,3\n", "columns: z y x", "x,y,z\n3,2,1\n"},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("t.csv", cases[i][0]);
+        write_file("old.yaml", text("brine: 1\noutputs: { p: { node: points, path: t.csv, %s } }",
+                                    cases[i][1]));
+        assert_string_equal(run_ok("brine bake old.yaml -o o.csv && " WITHOUT_IDS).out,
+                            cases[i][2]);
+        assert_string_equal(run_ok("rm -f new.yaml && brine convert old.yaml -o new.yaml && "
+                                   "brine bake new.yaml -o o.csv && " WITHOUT_IDS)
+                                .out,
+                            cases[i][2]);
+    }
+    write_file("t.csv", "x,y,z,kx,ky,kz,phase (deg),amplitude,curve\n0,0,0,0,0,1,30,1,1\n");
+    write_file("old.yaml", "brine: 1\noutputs: { p: { node: curves, path: t.csv } }");
+    assert_contains(run_ok("brine bake old.yaml -o o.csv && cat o.csv").out, ",30,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_units),
@@ -174,6 +214,7 @@ int main(void) {
         cmocka_unit_test(test_the_first_row_decides_nothing),
         cmocka_unit_test(test_what_cannot_be_read_is_named),
         cmocka_unit_test(test_wave_curves),
+        cmocka_unit_test(test_format_1_reads_tables_as_it_did),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -2,6 +2,7 @@
 #include "tests/support/survey.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *buoy(const char *path, const char *parameters) {
     return text("b.ocean { spectrum = b.buoy_spectrum { path = '%s', %s } }", path, parameters);
@@ -170,7 +171,7 @@ static void test_bad_files_are_refused(void **state) {
         {"f,S (cm^2/Hz)\n0.1,999\n0.2,1\n", "1", "marked as missing"},
         {"period (s),density\n10,1\n5,1\n", "1", "needs its unit"},
         {"# densities in ft^2/Hz\n0.1,1\n0.2,1\n", "1", "'ft^2/Hz' stands above the numbers"},
-        {"density,bin\n0.1,1\n0.2,1\n", "1", "column 1 is the density"},
+        {"density,bin\n0.1,1\n0.2,1\n", "1", "has no heading for the frequency"},
         {"0.2,1\n", "1", "two frequencies or more"},
         {"0.1,1\n0.2,1\n", "2", "has no record '2'"},
         {"omega (rad/s),density\n0.1,1\n0.2,1\n", "1", "frequency in Hz"},
@@ -185,6 +186,50 @@ static void test_bad_files_are_refused(void **state) {
     assert_near(value_of(buoy("calm.csv", ""), 1, 2, 3), 2, 0);
 }
 
+static void test_a_header_that_names_other_things_is_refused(void **state) {
+    static const char *const cases[][2] = {{"wavenumber,S", "no heading for the frequency"},
+                                           {"f,amplitude", "no heading for the density"},
+                                           {"# k,a (m)", "no heading for the frequency"}};
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("t.csv", text("%s\n0.1,1\n0.2,2\n", cases[i][0]));
+        assert_refused(buoy("t.csv", ""), NULL, cases[i][1]);
+    }
+    write_file("t.csv", "f,S,Direction (deg)\n0.1,1,90\n0.2,2,90\n");
+    write_file("plain.csv", "0.1,1\n0.2,2\n");
+    assert_refused(buoy("t.csv", ""), NULL, "the column 'Direction' cannot be used");
+    assert_near(value_of(buoy("t.csv", "directional = false"), 1, 0, 3),
+                value_of(buoy("plain.csv", ""), 1, 0, 3), 0);
+}
+
+static double height_in_format_1(const char *path) {
+    write_file("old.yaml", text("brine: 1\noutputs: { sea: { node: ocean, spectrum: "
+                                "{ node: buoy_spectrum, path: %s } } }",
+                                path));
+    return atof(run_ok("echo 1 0 3 | brine sample old.yaml | tail -1").out);
+}
+
+/* Version 0.1.0 took all these for hertz and m^2/Hz. */
+static void test_format_1_reads_tables_as_it_did(void **state) {
+    static const char *const headers[] = {"f,amplitude", "frequency (mHz),density [ft^2/Hz]",
+                                          "# S,f"};
+    write_file("plain.csv", "0.1,1\n0.2,2\n");
+    for (size_t i = 0; i < BRINE_COUNT_OF(headers); i++) {
+        write_file("t.csv", text("%s\n0.1,1\n0.2,2\n", headers[i]));
+        assert_near(height_in_format_1("t.csv"), height_in_format_1("plain.csv"), 0);
+    }
+}
+
+static void test_direction_files_in_capitals_or_in_part(void **state) {
+    run_ok(text("for e in data_spec swdir swdir2 swr1 swr2; do cp \"%s\"/ndbc_41010.$e u.$e; "
+                "cp u.$e \"$(echo u.$e | tr a-z A-Z)\"; done; cp u.data_spec alone.data_spec",
+                test_data("spectra")));
+    assert_near(value_of(buoy("U.DATA_SPEC", ""), 1, 0, 3),
+                value_of(buoy("u.data_spec", ""), 1, 0, 3), 0);
+    assert_near(height_in_format_1("U.DATA_SPEC"), height_in_format_1("alone.data_spec"), 0);
+    write_file("g.lua", text("local b = require 'brine' return %s", buoy("u.data_spec", "")));
+    assert_contains(run_command("rm u.swr1 u.swr2 && brine check g.lua").err, "none for r1 or r2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_station_41010),
@@ -192,6 +237,9 @@ int main(void) {
         cmocka_unit_test(test_every_layout),
         cmocka_unit_test(test_a_tables_units),
         cmocka_unit_test(test_direction_files),
+        cmocka_unit_test(test_direction_files_in_capitals_or_in_part),
+        cmocka_unit_test(test_a_header_that_names_other_things_is_refused),
+        cmocka_unit_test(test_format_1_reads_tables_as_it_did),
         cmocka_unit_test(test_bad_files_are_refused),
         cmocka_unit_test(test_a_solver_notices_new_directions),
     };

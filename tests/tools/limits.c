@@ -2,6 +2,8 @@
  */
 #include "tests/support/check.h"
 
+#include "engine/graph/nodes.h"
+
 #include <string.h>
 
 static void assert_stops(const char *flags, const char *part) {
@@ -111,12 +113,30 @@ static void test_a_long_message_keeps_both_ends(void **state) {
     }
 }
 
+/* Comparing each point with all the others would take a minute. */
+static void test_coincident_points_are_surfaced_quickly(void **state) {
+    skip_if_sanitized();
+    write_file("g.lua", "return require 'brine'.points { path = 'heap.csv' }"
+                        ":surface_points { radius = 0.01, voxel = 0.01, method = 'anisotropic' }");
+    run_ok("yes 0,0,0 | head -n 300000 >heap.csv && ulimit -t 10 && brine check g.lua");
+}
+
+/* A tail call leaves its node without a line. */
+static void test_a_message_names_its_node_once(void **state) {
+    brine_error error = {"out of memory"};
+    for (int i = 0; i < 2; i++)
+        brine_error_at(&error, &(struct brine_origin){.file = "g.lua", .type_name = "to_mesh"});
+    assert_string_equal(error.message, "g.lua: to_mesh: out of memory");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_graphs_beyond_a_limit_are_refused),
         cmocka_unit_test(test_files_beyond_a_limit_are_refused),
         cmocka_unit_test(test_commands_beyond_a_limit_are_refused),
         cmocka_unit_test(test_a_long_message_keeps_both_ends),
+        cmocka_unit_test(test_a_message_names_its_node_once),
+        cmocka_unit_test(test_coincident_points_are_surfaced_quickly),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

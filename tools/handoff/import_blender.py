@@ -17,7 +17,7 @@ Array = Any
 
 FORMAT_VERSION = 1
 Z_UP = mathutils.Matrix.Rotation(math.pi / 2, 4, "X")
-PLY_TYPES = {"float": "f4", "double": "f8", "int": "i4"}
+PLY_TYPES = {"float": "f4", "double": "f8", "int": "i4", "uchar": "u1"}
 PLY_VECTORS = {"position": ("x", "y", "z"), "normal": ("nx", "ny", "nz"), "velocity": ("vx", "vy", "vz"),
                "color": ("red", "green", "blue")}
 
@@ -43,7 +43,10 @@ def read_ply(path: pathlib.Path) -> Tuple[Array, List[List[int]]]:
 def vectors(points: Array, name: str) -> Array:
     if PLY_VECTORS[name][0] not in points.dtype.names:
         return None
-    return numpy.stack([points[column] for column in PLY_VECTORS[name]], axis=1).astype("f4")
+    values = numpy.stack([points[column] for column in PLY_VECTORS[name]], axis=1)
+    if values.dtype == "u1":  # a colour in bytes is sRGB
+        values = numpy.where(values <= 10, values / 255 / 12.92, ((values / 255 + 0.055) / 1.055) ** 2.4)
+    return values.astype("f4")
 
 
 def make_mesh(element: Facts, folder: pathlib.Path, delay: float) -> Any:

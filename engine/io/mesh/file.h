@@ -15,7 +15,8 @@ typedef struct brine_mesh_reference {
 
 typedef struct brine_mesh_file {
     const char *path;
-    bool may_lack_end; /* an STL that stops between two faces is taken to be whole */
+    bool may_lack_end; /* a text that may have been cut off is taken to be whole */
+    bool keeps_srgb;   /* colours are left as they are stored, and not made linear */
     bool is_alone;     /* no other file may be opened, as when its content is made up by a fuzzer */
     BRINE_ARRAY(brine_mesh_reference) references; /* set by reading, even if that fails */
 } brine_mesh_file;

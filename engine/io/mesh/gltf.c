@@ -17,11 +17,16 @@ typedef struct reader {
     brine_error *error;
 } reader;
 
-/* Those that the array lacks stay as they are. */
-static void read_numbers(const json_t *object, const char *name, double *numbers, size_t count) {
+/* They stay as they are if the object has no such array. */
+static bool read_numbers(const json_t *object, const char *name, double *numbers, size_t count,
+                         brine_error *error) {
     const json_t *array = json_object_get(object, name);
-    for (size_t i = 0; i < count && i < json_array_size(array); i++)
+    for (size_t i = 0; array && i < count; i++) {
+        if (!json_is_number(json_array_get(array, i)))
+            return brine_fail(error, "a '%s' is not a list of %zu numbers", name, count);
         numbers[i] = json_number_value(json_array_get(array, i));
+    }
+    return true;
 }
 
 /* ---- Extensions ---- */
@@ -115,7 +120,7 @@ static bool read_draco(reader *self, const json_t *packing, primitive *part) {
 }
 
 /* Quantized uvs are brought back to their range by the transform of the material's textures. */
-static void read_uv_range(const reader *self, primitive *part) {
+static bool read_uv_range(const reader *self, primitive *part) {
     const json_t *number = json_object_get(part->source, "material");
     const json_t *material =
         self->is_quantized && number ? brine_gltf_item(&self->gltf, "materials", number) : NULL;
@@ -123,8 +128,8 @@ static void read_uv_range(const reader *self, primitive *part) {
         json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
     const json_t *transform = brine_gltf_extension(
         texture ? texture : json_object_get(material, "normalTexture"), "KHR_texture_transform");
-    read_numbers(transform, "offset", part->uv_offset, 2);
-    read_numbers(transform, "scale", part->uv_scale, 2);
+    return read_numbers(transform, "offset", part->uv_offset, 2, self->error) &&
+           read_numbers(transform, "scale", part->uv_scale, 2, self->error);
 }
 
 static bool read_primitive(reader *self, primitive *part) {
@@ -142,8 +147,7 @@ static bool read_primitive(reader *self, primitive *part) {
             return brine_fail(self->error, "a mesh has fewer %s values than positions",
                               attributes[a].name);
     }
-    read_uv_range(self, part);
-    return true;
+    return read_uv_range(self, part);
 }
 
 /* Primitives that differ only in their material share their points. `firsts` finds those. */
@@ -233,16 +237,20 @@ static brine_affine affine_of(const pose *pose) {
     return map;
 }
 
-static brine_affine to_parent(const json_t *node) {
+static bool read_place(const json_t *node, const brine_affine *parent, brine_affine *to_world,
+                       brine_error *error) {
     pose pose = rest;
-    read_numbers(node, "translation", pose.translation, 3);
-    read_numbers(node, "rotation", pose.rotation, 4);
-    read_numbers(node, "scale", pose.scale, 3);
-    brine_affine map = affine_of(&pose);
-    const json_t *matrix = json_object_get(node, "matrix");
-    for (size_t k = 0; k < 12 && json_array_size(matrix) == 16; k++) /* it lists columns */
-        map.rows[k % 3][k / 3] = json_number_value(json_array_get(matrix, k / 3 * 4 + k % 3));
-    return map;
+    double columns[16] = {0};
+    if (!read_numbers(node, "translation", pose.translation, 3, error) ||
+        !read_numbers(node, "rotation", pose.rotation, 4, error) ||
+        !read_numbers(node, "scale", pose.scale, 3, error) ||
+        !read_numbers(node, "matrix", columns, 16, error))
+        return false;
+    brine_affine local = affine_of(&pose);
+    for (size_t k = 0; k < 12 && json_object_get(node, "matrix"); k++)
+        local.rows[k % 3][k / 3] = columns[k / 3 * 4 + k % 3];
+    *to_world = brine_affine_then(&local, parent);
+    return true;
 }
 
 static bool place_copy(reader *self, const brine_geometry *mesh, const brine_affine *to_world) {
@@ -307,8 +315,9 @@ static bool place_nodes(reader *self, const json_t *roots) {
         }
         const json_t *node =
             brine_gltf_item(&self->gltf, "nodes", json_array_get(top->numbers, top->visited++));
-        brine_affine local = to_parent(node), to_world = brine_affine_then(&local, &top->to_world);
-        ok = node && (visits_left-- || brine_fail(self->error, "its nodes do not form a tree")) &&
+        brine_affine to_world;
+        ok = node && read_place(node, &top->to_world, &to_world, self->error) &&
+             (visits_left-- || brine_fail(self->error, "its nodes do not form a tree")) &&
              place_mesh(self, node, &to_world) &&
              (BRINE_PUSH(stack, (family){json_object_get(node, "children"), 0, to_world}) ||
               brine_fail_memory(self->error));

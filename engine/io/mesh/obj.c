@@ -12,6 +12,11 @@ typedef struct reader {
     brine_draft draft;
     triples uvs, normals;
     size_t vertices_passed, uvs_passed, normals_passed;
+    /* These tell whether the file was cut off. */
+    brine_text keyword;    /* of the latest statement */
+    size_t vertices_spent; /* those that come before the latest element, or that a face has used */
+    bool awaits_elements;  /* an object or a group has been named since that element */
+    bool has_odd_corner;   /* the latest corner has fewer numbers than the first of its face */
     brine_error *error;
 } reader;
 
@@ -114,20 +119,43 @@ static bool read_corner(reader *self, brine_text word) {
     if (vertex >= (double)self->draft.point_count)
         return brine_fail(self->error, "the vertex '%.*s' is not among the %zu",
                           brine_text_excerpt(word), word.start, self->draft.point_count);
+    if (vertex >= (double)self->vertices_spent)
+        self->vertices_spent = (size_t)vertex + 1;
     return brine_draft_corner(&self->draft, (size_t)vertex, triple_at(&self->uvs, uv),
                               triple_at(&self->normals, normal), self->error);
+}
+
+static bool is_element(brine_text keyword) {
+    return brine_text_is_any(keyword, BRINE_WORDS_OF("f", "l", "p", "curv", "surf", "end"));
+}
+
+static size_t count_indices(brine_text corner) {
+    size_t count = 1;
+    for (const char *at = corner.start; at + 1 < corner.end; at++)
+        count += at[0] == '/' && at[1] != '/';
+    return count;
 }
 
 static bool read_face(reader *self, brine_text keyword) {
     self->vertices_passed += brine_text_is(keyword, "v");
     self->uvs_passed += brine_text_is(keyword, "vt");
     self->normals_passed += brine_text_is(keyword, "vn");
+    self->keyword = keyword;
+    self->has_odd_corner = false;
+    self->awaits_elements =
+        !is_element(keyword) &&
+        (self->awaits_elements || brine_text_is_any(keyword, BRINE_WORDS_OF("o", "g")));
+    if (is_element(keyword) && self->vertices_passed > self->vertices_spent)
+        self->vertices_spent = self->vertices_passed;
     if (!brine_text_is(keyword, "f"))
         return true;
-    size_t count = 0;
-    for (brine_text word; next_word(self, &word); count++)
+    size_t count = 0, first_indices = 0;
+    for (brine_text word; next_word(self, &word); count++) {
         if (!read_corner(self, word))
             return false;
+        first_indices = count ? first_indices : count_indices(word);
+        self->has_odd_corner = count_indices(word) < first_indices;
+    }
     if (count < 3 && self->line.end == self->rest.end)
         return brine_fail(self->error, "the file is truncated: it stops within a face");
     return brine_draft_face(&self->draft, self->error);
@@ -142,11 +170,30 @@ static bool read_pass(reader *self, brine_text content, bool (*read)(reader *, b
     return true;
 }
 
+/* A whole file may lack its last line break, but only after a face or the vertices that one needs.
+ */
+static bool check_end(const reader *self, brine_text content) {
+    if (!self->draft.ends.count)
+        return true;
+    bool has_spare_vertices = self->vertices_spent < self->draft.point_count;
+    bool is_open = self->keyword.start + strcspn(self->keyword.start, "#\r\n") == content.end;
+    bool may_end = brine_text_is(self->keyword, "v")
+                       ? !has_spare_vertices
+                       : is_element(self->keyword) && !self->has_odd_corner;
+    if (is_open && !may_end)
+        return brine_fail(self->error, "the file is truncated: it stops within line %zu",
+                          self->line_number);
+    return !(has_spare_vertices && self->awaits_elements) ||
+           brine_fail(self->error,
+                      "the file is truncated: its last object has vertices but no faces");
+}
+
 /* There are two passes because a face may come before its vertices. */
 brine_geometry *brine_obj_read(brine_mesh_file *file, brine_text content, brine_error *error) {
     reader self = {.error = error};
     bool ok = brine_text_open(&content, error) && read_pass(&self, content, read_vertex_data) &&
-              read_pass(&self, content, read_face);
+              read_pass(&self, content, read_face) &&
+              (file->may_lack_end || check_end(&self, content));
     free(self.uvs.items);
     free(self.normals.items);
     brine_draft_scale_colors(&self.draft);

@@ -2,6 +2,7 @@
 #include "engine/io/mesh/readers.h"
 
 #include "engine/base/error.h"
+#include "engine/base/srgb.h"
 #include "engine/geometry/combine.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
@@ -46,12 +47,24 @@ bool brine_is_ply(const char *path) {
            brine_file_starts(path, "ply");
 }
 
-/* A PLY with no points is an empty frame, as our own bakes write it. */
+static void make_colors_linear(const brine_geometry *mesh) {
+    const brine_attribute *colors = brine_geometry_find_sized(mesh, "color", 3);
+    for (int c = 0; colors && c < 3; c++)
+        for (size_t i = 0; i < mesh->point_count; i++)
+            brine_attribute_set(colors, c, i,
+                                brine_from_srgb((float)brine_attribute_get(colors, c, i)));
+}
+
+/* Colours are sRGB, except glTF's and those that a PLY holds as floats. A PLY with no points is an
+ * empty frame, as our own bakes write it. */
 brine_geometry *brine_mesh_import(brine_mesh_file *file, brine_error *error) {
     const char *path = file->path;
     bool is_ply = brine_is_ply(path);
-    brine_geometry *mesh =
-        is_ply ? brine_points_read(&(brine_points_file){path}, error) : read_scene(file, error);
+    brine_points_file ply = {path};
+    brine_geometry *mesh = is_ply ? brine_points_read(&ply, error) : read_scene(file, error);
+    if (mesh && !file->keeps_srgb &&
+        (is_ply ? ply.has_byte_colors : reader_of(path) != brine_gltf_read))
+        make_colors_linear(mesh);
     if (!mesh || mesh->elements.count || (is_ply && !mesh->point_count))
         return mesh;
     brine_fail(error, "%s: there are no faces (b.points reads points)", path);
