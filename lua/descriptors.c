@@ -45,8 +45,7 @@ static void push_entry(lua_State *lua, const char *name, const char *type, const
 
 static void set_default(lua_State *lua, const brine_parameter *parameter) {
     bool has_default = !(parameter->flags & (BRINE_OPEN | BRINE_INFERRED)) &&
-                       (parameter->type <= BRINE_TRIPLE || parameter->type == BRINE_BOOLEAN ||
-                        parameter->type == BRINE_CHOICE);
+                       (parameter->type <= BRINE_TRIPLE || parameter->type == BRINE_CHOICE);
     if (parameter->flags & BRINE_REQUIRED)
         brine_set_boolean(lua, "required", true);
     else if (!has_default)

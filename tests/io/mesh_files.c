@@ -516,6 +516,13 @@ static void test_an_fbx_is_in_its_own_units_and_axes(void **state) {
     assert_refused("b.mesh { path = 'maya.fbx', up = 'z', front = '-z' }", NULL, "right angles");
 }
 
+static void test_the_boat_template_leaves_an_fbx_its_axes(void **state) {
+    write_fbx("max.fbx", 1, (const int[]){3, -2, 1}, 1);
+    run_ok("cp \"$BRINE_SOURCE/templates/boat_wake.lua\" . && "
+           "brine convert boat_wake.lua -o boat.yaml --set hull=max.fbx && "
+           "grep -q max.fbx boat.yaml && ! grep -Eq 'up: .?y' boat.yaml");
+}
+
 static void test_a_collada_file_is_converted_before_unit_and_up(void **state) {
     write_file(
         "m.dae",
@@ -603,6 +610,7 @@ int main(void) {
         cmocka_unit_test(test_a_buffer_is_declared_on_every_build_and_reloaded),
         cmocka_unit_test(test_what_assimp_opens_is_declared_too),
         cmocka_unit_test(test_an_fbx_is_in_its_own_units_and_axes),
+        cmocka_unit_test(test_the_boat_template_leaves_an_fbx_its_axes),
         cmocka_unit_test(test_a_collada_file_is_converted_before_unit_and_up),
         cmocka_unit_test(test_a_binary_fbx_from_maya),
         cmocka_unit_test(test_a_graph_of_format_1_keeps_its_look),

@@ -133,7 +133,7 @@ static void test_direction_files(void **state) {
 }
 
 static void test_a_solver_notices_new_directions(void **state) {
-    const char *count = "brine sim g.lua --frame 1 >said && ls cache | wc -l";
+    const char *count = "brine sim g.lua --frame 1 >said 2>&1 && ls cache | wc -l";
     write_file("g.lua", text("local b = require 'brine' return b.buoyancy { b.sphere {}, %s }",
                              buoy("46002w2012.txt", "")));
     write_file("46002w2012.txt", "#YY MM DD hh mm .14 .15 .16\n2012 03 04 05 00 0 5 0\n");
