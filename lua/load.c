@@ -13,8 +13,8 @@ extern const brine_family brine_built_in[];
 brine_context *brine_context_create(const brine_context_options *options, brine_error *error) {
     BRINE_USE_LOCALE(brine_c_locale());
     brine_context *context = brine_context_create_bare(options, error);
-    if (!context || brine_context_stock(context, brine_built_in,
-                                        context->options.plugin_path, error))
+    if (!context ||
+        brine_context_stock(context, brine_built_in, context->options.plugin_path, error))
         return context;
     brine_context_destroy(context);
     return NULL;

@@ -21,6 +21,7 @@ if get_option('tests')
     'engine/memory.c',
     'engine/queries.c',
     'engine/rays.c',
+    'engine/solvers.c',
     'io/mesh_files.c',
     'io/particles.c',
     'io/pictures.cc',

@@ -88,8 +88,9 @@ static bool has_inside(const float *voxels) {
     return vany(inside);
 }
 
-#define LEAF_MAKER(name) \
-    BRINE_DISPATCHED(void, name, (const void *user, size_t leaf, int component, float *voxels), (user, leaf, component, voxels), ((const brine_remaking *)user)->isa)
+#define LEAF_MAKER(name)                                                                           \
+    BRINE_DISPATCHED(void, name, (const void *user, size_t leaf, int component, float *voxels),    \
+                     (user, leaf, component, voxels), ((const brine_remaking *)user)->isa)
 
 /* Voxels beside the surface are only rescaled, so that it stays where it is. */
 LEAF_MAKER(brine_redistance_leaf) {

@@ -7,7 +7,6 @@
 extern "C" {
 #endif
 
-
 /* Gathers the valid names for a misspelt one, to end a message with the nearest or with a list. */
 typedef struct brine_suggestion {
     const char *wrong;

@@ -50,7 +50,7 @@ static void bind_slots(brine_sampler *sampler, size_t stride) {
                                   .inputs = sampler->sources + step->first_input,
                                   .result = &slot->lanes,
                                   .warped = &slot->frame,
-.isa = sampler->isa};
+                                  .isa = sampler->isa};
     }
 }
 

@@ -1,8 +1,8 @@
 #include "engine/geometry/split.h"
 
+#include "brine_base.h"
 #include "engine/base/affine.h"
 #include "engine/base/power_law.h"
-#include "brine_base.h"
 
 enum {
     MOST_PUSHES = 10

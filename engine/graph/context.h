@@ -16,7 +16,6 @@ typedef struct brine_family {
     brine_key code;                      /* of a plugin's file; 0 for a built-in family */
 } brine_family;
 
-
 struct brine_context {
     brine_context_options options; /* its texts last only while the context is being made */
     brine_isa isa;
@@ -25,7 +24,7 @@ struct brine_context {
     brine_cache *cache;
     brine_spares *spares;
     brine_watch *watch; /* NULL unless a tool wants to know which files are read */
-    bool poisons; /* solvers' phases are held to what they declare, as in brine_phase */
+    bool poisons;       /* solvers' phases are held to what they declare, as in brine_phase */
     int cancelled;      /* atomic */
     char *solver_cache; /* the folder that was chosen, or NULL for the default */
 };

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/grid/surface_points.h"
 
-
 #define BAND_VOXELS 6.0 /* on each side of the surface, at every level but the finest */
 #define MOST_REACH 64.0 /* voxels: bounds the work on grids whose voxels are very flat */
 
@@ -56,7 +55,8 @@ static void widen_band(const raising *job, brine_coordinate leaf, float *window,
     for (size_t i = 0; i < (size_t)WINDOW * WINDOW * WINDOW; i++)
         window[i] = window[i] > inner && window[i] < outer ? window[i] : NAN;
     filter(window, voxels);
-    brine_surface_points_measure(job->isa, &job->surface, leaf, &job->to_world, job->reach, limit, distances);
+    brine_surface_points_measure(job->isa, &job->surface, leaf, &job->to_world, job->reach, limit,
+                                 distances);
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++) {
         float center = centers[i];
         if (isnan(voxels[i]))

@@ -1,10 +1,10 @@
 /* Baking a graph's outputs into a file. */
 #include "brine_tools.h"
+#include "engine/bake/bake.h"
 #include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-#include "engine/grid/bake.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
 

@@ -6,7 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-#include "engine/solve/publishing.h"
+#include "engine/sim/publishing.h"
 
 #include <dirent.h>
 #include <errno.h>

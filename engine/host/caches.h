@@ -1,7 +1,7 @@
 /* The folders of a cache, and who needs each. */
 #pragma once
 
-#include "engine/solve/edition.h"
+#include "engine/store/edition.h"
 
 typedef struct brine_cache_folder {
     char name[NAME_MAX + 1];

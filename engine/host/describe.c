@@ -4,11 +4,11 @@
 #include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/names.h"
-#include "engine/geometry/neighbours.h"
 #include "engine/grid/volume.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
+#include "engine/spatial/neighbours.h"
 
 typedef struct fact_sink {
     brine_fact_visitor *visit;

@@ -1,10 +1,12 @@
 /* Reading and writing files for a host. Each call enters the library's locale. */
 #include "brine_tools.h"
 #include "engine/base/error.h"
-#include "engine/bridge/picture.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/written.h"
 #include "engine/io/csv.h"
+#include "engine/io/picture.h"
 #include "engine/io/sequence.h"
 
 #include <dirent.h>
@@ -30,12 +32,19 @@ double *brine_read_positions(const char *path, FILE *stream, size_t *count, brin
     return positions;
 }
 
-float *brine_read_picture(brine_context *context, const char *path, size_t size[2],
-                          brine_error *error) {
+float *brine_read_environment(const brine_graph *graph, size_t size[2], brine_error *error) {
     BRINE_USE_LOCALE(brine_c_locale());
+    const char *path = brine_graph_setting_text(graph, "sky", "environment");
     brine_picture picture = {0};
-    brine_watch_note(context->watch, path);
-    if (!brine_picture_read(path, &picture, error))
+    brine_exr_choice choice = {NULL};
+    if (!path) {
+        brine_fail(error, "the sky has no environment");
+        return NULL;
+    }
+    for (size_t i = 0; i < graph->settings.count; i++)
+        choice.is_legacy |= graph->settings.items[i]->written->format == 1;
+    brine_watch_note(graph->nodes.context->watch, path);
+    if (!brine_picture_read_layer(path, choice, &picture, error))
         return NULL;
     size[0] = picture.width;
     size[1] = picture.height;

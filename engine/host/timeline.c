@@ -3,7 +3,7 @@
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-#include "engine/solve/history.h"
+#include "engine/sim/history.h"
 
 typedef struct track {
     brine_history history;
@@ -12,17 +12,17 @@ typedef struct track {
 } track;
 
 /* A host's transport, as the solvers' communicator. */
-typedef struct ranks {
-    brine_team team; /* first, so that `exchange` finds the rest */
+typedef struct world {
+    brine_communicator ranks; /* first, so that `exchange` finds the rest */
     brine_transport transport;
-    brine_parcel out[BRINE_MAX_RANKS], in[BRINE_MAX_RANKS];
+    brine_bytes out[BRINE_MAX_RANKS], in[BRINE_MAX_RANKS];
     int32_t cuts[BRINE_MAX_RANKS + 1];
-} ranks;
+} world;
 
 struct brine_timeline {
     brine_snapshot snapshot; /* holds no data, but tells the histories their program */
     BRINE_ARRAY(track) tracks;
-    ranks ranks; /* of size 0 until it has joined others */
+    world world; /* of size 0 until it has joined others */
 };
 
 /* ---- Finding the solvers ---- */
@@ -80,7 +80,7 @@ bool brine_timeline_solver(const brine_timeline *timeline, size_t solver,
     const brine_simulation *simulation = brine_simulation_of(node);
     *entry = (brine_timeline_entry){brine_solver_name(node), simulation->type->name,
                                     ((const brine_clock *)simulation->parameters)->start,
-                                    self->history.first, simulation->type->is_distributed};
+                                    self->history.first, brine_is_distributed(node)};
     return true;
 }
 
@@ -93,16 +93,16 @@ bool brine_timeline_reads(const brine_timeline *timeline, size_t solver, size_t 
 
 /* ---- Running them ---- */
 
-static bool exchange(brine_team *team) {
-    const brine_transport *transport = &((const ranks *)team)->transport;
+static bool exchange(brine_communicator *ranks) {
+    const brine_transport *transport = &((const world *)ranks)->transport;
     brine_bytes out[BRINE_MAX_RANKS], in[BRINE_MAX_RANKS];
-    for (int rank = 0; rank < team->size; rank++)
-        out[rank] = (brine_bytes){team->out[rank].data, team->out[rank].size};
+    for (int rank = 0; rank < ranks->size; rank++)
+        out[rank] = (brine_bytes){ranks->out[rank].data, ranks->out[rank].size};
     BRINE_USE_LOCALE(brine_host_locale());
     if (!transport->exchange(transport->user, out, in))
         return false;
-    for (int rank = 0; rank < team->size; rank++)
-        team->in[rank] = (brine_parcel){in[rank].data, in[rank].size};
+    for (int rank = 0; rank < ranks->size; rank++)
+        ranks->in[rank] = (brine_bytes){in[rank].data, in[rank].size};
     return true;
 }
 
@@ -112,10 +112,10 @@ bool brine_timeline_join(brine_timeline *timeline, const brine_transport *transp
         transport->size > BRINE_MAX_RANKS)
         return brine_fail(error, "a transport needs an exchange, and a rank among at most %d",
                           BRINE_MAX_RANKS);
-    ranks *self = &timeline->ranks;
+    world *self = &timeline->world;
     self->transport = *transport;
-    self->team =
-        (brine_team){transport->rank, transport->size, exchange, self->out, self->in, self->cuts};
+    self->ranks = (brine_communicator){transport->rank, transport->size, exchange,
+                                       self->out,       self->in,        self->cuts};
     return true;
 }
 
@@ -138,9 +138,9 @@ bool brine_timeline_simulate(brine_timeline *timeline, size_t solver, double las
         return false;
     track *self = &timeline->tracks.items[solver];
     brine_history *history = &self->history;
-    brine_team *team = &timeline->ranks.team;
-    bool ok = team->size ? brine_history_complete_together(history, team, (int)ceil(last), error)
-                         : brine_history_complete(history, (int)ceil(last), error);
+    brine_communicator *ranks = &timeline->world.ranks;
+    bool ok = ranks->size ? brine_history_complete_together(history, ranks, (int)ceil(last), error)
+                          : brine_history_complete(history, (int)ceil(last), error);
     self->has_run = *history->edition.folder.text;
     return ok || brine_error_at(error, &history->setup.node->origin);
 }

@@ -19,10 +19,11 @@ static inline bool brine_fail_memory(brine_error *error) {
 /* The key of an array, or of a struct without padding. */
 #define BRINE_KEY_OF(object) brine_key_add((brine_key){{0}}, &(object), sizeof(object))
 
-/* Like brine_parallel_for, for tasks that can fail or be cancelled. It gives the error of the lowest index that failed. */
+/* Like brine_parallel_for, for tasks that can fail or be cancelled. It gives the error of the
+ * lowest index that failed. */
 typedef bool brine_attempt(void *user, size_t index, int worker, brine_error *error);
-BRINE_API bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt, void *user,
-                   brine_error *error);
+BRINE_API bool brine_try_all(brine_context *context, size_t count, brine_attempt *attempt,
+                             void *user, brine_error *error);
 
 /* ---- Boxes and vectors ---- */
 

@@ -10,7 +10,8 @@
  *
  * Brine compiles a file that has kernels once as it is, for any CPU, and again with
  * BRINE_KERNELS_ONLY for each wider instruction set. Calling a kernel by its name looks up the
- * context's set in a table of those versions. A plugin is compiled once, for whatever its flags say.
+ * context's set in a table of those versions. A plugin is compiled once, for whatever its flags
+ * say.
  */
 
 /* Starts the definition of `type name parameters`. In Brine itself, the name is the library's own,

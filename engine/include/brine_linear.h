@@ -90,12 +90,12 @@ BRINE_INLINE vfloat vblocked(const brine_star *room, const brine_star passing[3]
 /* The arrays must have their ghosts up to date, and are left so. Closed faces become 0. A
  * sealed pocket that a source squeezes just loses that volume. */
 BRINE_API bool brine_project(const brine_projection *projection, int *iterations,
-                              brine_error *error);
+                             brine_error *error);
 
 /* Faces that are no more than `least` open take the flow from up to `layers` away. Beyond that, and
  * in absent tiles, it is NaN. */
 BRINE_API void brine_extrapolate_over_closed(const brine_projection *projection, float least,
-                                         int layers);
+                                             int layers);
 
 /* Gives closed faces the flow beside them, so that what lies on a wall gets the whole of that. It
  * also holds the flow to `fastest` along each axis. */

@@ -51,12 +51,14 @@ typedef struct brine_perturbation {
 
 /* What those phases call. The second adds to `iterations`. */
 BRINE_API bool brine_perturbation_advect(brine_perturbation *self, brine_error *error);
-BRINE_API bool brine_perturbation_project(brine_perturbation *self, double *iterations, brine_error *error);
+BRINE_API bool brine_perturbation_project(brine_perturbation *self, double *iterations,
+                                          brine_error *error);
 
 /* Adds the tiles that it needs. False if out of memory. */
 BRINE_API bool brine_perturbation_want(const brine_perturbation *self, brine_places *wanted);
 /* The same for pushes that have yet to be taken up. */
-BRINE_API bool brine_want_pushed(const brine_tiles *tiles, float *const pushes[3], brine_places *wanted);
+BRINE_API bool brine_want_pushed(const brine_tiles *tiles, float *const pushes[3],
+                                 brine_places *wanted);
 
 /* The perturbation around one tile. */
 typedef struct brine_perturbation_blocks {
@@ -65,10 +67,12 @@ typedef struct brine_perturbation_blocks {
 } brine_perturbation_blocks;
 
 /* Without a perturbation, which `is_on` tells, they read as 0. */
-BRINE_INLINE void brine_perturbation_fill(brine_perturbation_blocks *blocks, const brine_perturbation *self, bool is_on, size_t tile) {
+BRINE_INLINE void brine_perturbation_fill(brine_perturbation_blocks *blocks,
+                                          const brine_perturbation *self, bool is_on, size_t tile) {
     blocks->is_on = is_on;
     for (int axis = 0; is_on && axis < 3; axis++)
-        brine_block_fill(&blocks->blocks[axis], &self->solver->state.tiles, self->velocity[axis], tile, BRINE_ONE_CELL);
+        brine_block_fill(&blocks->blocks[axis], &self->solver->state.tiles, self->velocity[axis],
+                         tile, BRINE_ONE_CELL);
 }
 
 /* `where` is in voxels from the tile's corner. */
@@ -107,6 +111,6 @@ BRINE_API bool brine_sph_press(const brine_sph *sph, brine_error *error);
 /* Has `move` move each tile's particles. The tiles are then those within `margin` voxels of any,
  * and a few more. */
 BRINE_API bool brine_state_regroup(brine_state *state, brine_tile_attempt *move, void *user,
-                                    float margin, brine_error *error);
+                                   float margin, brine_error *error);
 
 #endif

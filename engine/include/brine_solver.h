@@ -12,7 +12,8 @@ typedef struct brine_solver brine_solver;
 
 typedef enum brine_lifetime {
     BRINE_RUN,     /* it stays with its tiles, and is in checkpoints */
-    BRINE_DERIVED, /* the same, but it can be worked out again, so a resumed run starts without it */
+    BRINE_DERIVED, /* the same, but it can be worked out again, so a resumed run starts without it
+                    */
     BRINE_SUBSTEP, /* it lasts until the tiles next change */
     /* It lasts from the first phase that names it to the last, or until the tiles change. Outside
      * those phases, its memory serves other quantities. */
@@ -98,8 +99,8 @@ BRINE_API void brine_solver_exchange(brine_solver *solver, const char *names);
 
 /* ---- Coupling ----
  *
- * A companion is a solver with tiles of its own that takes its leader's substeps, ranks and cache. It
- * steps after the leader. The two meet only through the hooks here. */
+ * A companion is a solver with tiles of its own that takes its leader's substeps, ranks and cache.
+ * It steps after the leader. The two meet only through the hooks here. */
 
 /* What a liquid tells the nodes among its `states`. The fields are its live state. */
 typedef struct brine_leader {
@@ -113,7 +114,8 @@ typedef struct brine_leader {
 
 /* The `variant` of a node type that is flagged BRINE_JOINS. */
 typedef struct brine_joiner {
-    /* The simulation node of a companion, from all of the leader's states that have this variant. */
+    /* The simulation node of a companion, from all of the leader's states that have this variant.
+     */
     const brine_node *(*join)(brine_builder *builder, const brine_node *const *states, size_t count,
                               const brine_leader *leader);
     int order; /* companions step from the lowest to the highest */
@@ -171,7 +173,8 @@ typedef struct brine_parcels {
 
 typedef struct brine_parcel_request {
     float slowest, deepest; /* only faster and shallower parcels are offered */
-    bool (*choose)(const void *user, brine_parcels *parcels); /* sets `is_taken`; false on failure */
+    bool (*choose)(const void *user,
+                   brine_parcels *parcels); /* sets `is_taken`; false on failure */
     const void *user;
 } brine_parcel_request;
 
@@ -264,7 +267,7 @@ struct brine_solver {
     brine_state state;
     unsigned features;      /* bits of its own, which choose its quantities and phases */
     const char *attributes; /* further columns that a user has named, like "heat spin:vec3" */
-    brine_solver *leader;     /* NULL unless it is a companion */
+    brine_solver *leader;   /* NULL unless it is a companion */
     brine_solver *next;     /* of a leader and its companions */
 
     int frame, substep; /* that are being worked out; the second counts from 1 */
@@ -276,8 +279,8 @@ struct brine_solver {
     struct brine_solver_core *core; /* the engine's own */
 };
 
-/* Starts a descriptor. `record` is a struct that starts with a brine_solver, and is zeroed. A plugin
- * that was built with another layout of these structs is refused. */
+/* Starts a descriptor. `record` is a struct that starts with a brine_solver, and is zeroed. A
+ * plugin that was built with another layout of these structs is refused. */
 #define BRINE_SOLVER(record) .layout = BRINE_SOLVER_LAYOUT, .size = sizeof(record)
 #define BRINE_SOLVER_LAYOUT                                                                        \
     (sizeof(brine_solver) + (sizeof(brine_solver_type) << 16) + (sizeof(brine_quantity) << 26) +   \
@@ -318,7 +321,8 @@ BRINE_API const brine_node *brine_make_accompanied(brine_builder *builder, const
 /* The simulations of a leader's `states`, in order; and adds their forces to `force`. Returns how
  * many there are. */
 BRINE_API size_t brine_join_states(brine_builder *builder, const brine_node *const *states,
-                                   size_t count, const brine_leader *leader, const brine_node **force,
+                                   size_t count, const brine_leader *leader,
+                                   const brine_node **force,
                                    const brine_node *joined[BRINE_MAX_COMPANIONS]);
 
 /* The result of this name from any of a leader's companions; or NULL. */

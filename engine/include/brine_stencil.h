@@ -7,8 +7,9 @@
 #include "brine_tiles.h"
 
 /* Steps `i` through a tile's cells a vector at a time, and `cell` through the same in an array. */
-#define BRINE_EACH_CELL_VECTOR(i, cell, tile) \
- for (size_t i = 0, cell = (tile)*BRINE_CELLS; i < BRINE_CELLS; i += BRINE_LANES, cell += BRINE_LANES)
+#define BRINE_EACH_CELL_VECTOR(i, cell, tile)                                                      \
+    for (size_t i = 0, cell = (tile)*BRINE_CELLS; i < BRINE_CELLS;                                 \
+         i += BRINE_LANES, cell += BRINE_LANES)
 
 #define BRINE_EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < 3; (axis)++)
 
@@ -105,7 +106,7 @@ typedef struct brine_margin {
 #define BRINE_ONE_CELL ((brine_margin){{1, 1, 1}})
 
 BRINE_API void brine_block_fill(brine_block *block, const brine_tiles *tiles, const float *cells,
-                                 size_t tile, brine_margin margin);
+                                size_t tile, brine_margin margin);
 
 /* The cells that lie `offset`, a sum of strides, from those at `i` in the tile. */
 BRINE_INLINE vfloat vblock(const brine_block *block, size_t i, int offset) {
@@ -217,7 +218,7 @@ BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
 /* Gives unknown values the mean of their known neighbours, out to this many layers. Tile 0 must be
  * unknown. `scratch` is overwritten. `limits` may give each tile fewer layers. */
 BRINE_API void brine_extrapolate(const brine_tiles *tiles, float *cells, float *scratch, int layers,
-                             const uint8_t *limits);
+                                 const uint8_t *limits);
 
 /* ---- Particle-to-grid, by the same trilinear weights with which particles read the grid ---- */
 
@@ -316,8 +317,8 @@ static inline void brine_add_sums(const brine_tiles *tiles, size_t tile, const b
 
 /* Adds one column of a tile's particles, and their weights. */
 static inline void brine_column_to_grid(const brine_tiles *tiles, size_t tile,
-                                      const brine_bucket *bucket, size_t column, brine_site site,
-                                      float *values, float *weights) {
+                                        const brine_bucket *bucket, size_t column, brine_site site,
+                                        float *values, float *weights) {
     if (!bucket->count)
         return;
     brine_sums sums = {{{0}}};
@@ -331,8 +332,8 @@ static inline void brine_column_to_grid(const brine_tiles *tiles, size_t tile,
 }
 
 /* Clears the arrays, and has a task add each tile's sums to them. */
-static inline void brine_particles_to_grid(const brine_tiles *tiles, brine_tile_task *task, void *user,
-                               float *const *arrays, size_t count) {
+static inline void brine_particles_to_grid(const brine_tiles *tiles, brine_tile_task *task,
+                                           void *user, float *const *arrays, size_t count) {
     for (size_t i = 0; i < count; i++)
         memset(brine_cells_of(arrays[i], 1), 0, (tiles->count - 1) * BRINE_CELLS * sizeof(float));
     brine_each_tile_apart(tiles, task, user);

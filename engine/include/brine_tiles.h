@@ -13,11 +13,6 @@
 
 /* ---- The communicator: all that ranks say to each other ---- */
 
-typedef struct brine_message {
-    const void *data;
-    size_t size;
-} brine_message;
-
 typedef struct brine_communicator brine_communicator;
 
 struct brine_communicator {
@@ -25,7 +20,7 @@ struct brine_communicator {
     /* Sends out[r] to each rank r, and fills in[r] with what that rank sent, which lasts until the
      * next exchange. False once any rank has given up. This is all that a transport provides. */
     bool (*transport)(brine_communicator *ranks);
-    brine_message *out, *in;
+    brine_bytes *out, *in;
     /* Rank r owns the tiles from x = cuts[r] up to before cuts[r + 1]. */
     int32_t *cuts;
     /* Another rank has failed, so exchanges bring nothing. The phase goes on to its end regardless.
@@ -121,7 +116,8 @@ BRINE_API void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, 
 /* Tasks that run together are never on tiles that touch, so they may write to those around. */
 BRINE_API void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user);
 /* The same, in the opposite order. */
-BRINE_API void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task, void *user);
+BRINE_API void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task,
+                                          void *user);
 
 /* brine_each_tile, for tasks that sample inputs, and so have a worker's number and may fail. */
 typedef bool brine_tile_attempt(void *user, size_t tile, int worker, brine_error *error);
@@ -211,7 +207,7 @@ static inline size_t brine_nearest_cell(double x, double y, double z) {
 
 static inline size_t brine_particle_cell(const brine_bucket *bucket, size_t particle) {
     return brine_nearest_cell(brine_column(bucket, 0)[particle], brine_column(bucket, 1)[particle],
-                         brine_column(bucket, 2)[particle]);
+                              brine_column(bucket, 2)[particle]);
 }
 
 /* Makes room for exactly this many, or a few more. False if out of memory. */

@@ -79,10 +79,10 @@ BRINE_API double *brine_read_positions(const char *path, FILE *stream, size_t *c
 /* Prints one cell so that it reads back as this text, and no spreadsheet takes it for a formula. */
 BRINE_API void brine_print_csv_text(FILE *stream, const char *text);
 
-/* From a PNG or OpenEXR file: red, green, blue and alpha, from the top left. `size` receives the
- * width and height. The caller frees the pixels. */
-BRINE_API float *brine_read_picture(brine_context *context, const char *path, size_t size[2],
-                                    brine_error *error);
+/* The picture that the graph's sky names: red, green, blue and alpha, from the top left. `size`
+ * receives the width and height. The caller frees the pixels. */
+BRINE_API float *brine_read_environment(const brine_graph *graph, size_t size[2],
+                                        brine_error *error);
 
 typedef struct brine_picture_channel {
     const char *name;

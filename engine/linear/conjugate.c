@@ -16,8 +16,9 @@ static double square_tile(void *user, size_t tile) {
     return vsum(sum);
 }
 
-BRINE_DISPATCHED(double, brine_cells_length, (const brine_tiles *tiles, float *const *cells,
-                                     int components), (tiles, cells, components), tiles->isa) {
+BRINE_DISPATCHED(double, brine_cells_length,
+                 (const brine_tiles *tiles, float *const *cells, int components),
+                 (tiles, cells, components), tiles->isa) {
     brine_system system = {tiles, components, .residual = cells};
     return sqrt(brine_reduce_tiles(tiles, BRINE_SUM, square_tile, &system));
 }
@@ -56,7 +57,8 @@ static double descend(void *user, size_t tile) {
     return vsum(sum);
 }
 
-BRINE_DISPATCHED(brine_convergence, brine_conjugate_gradients, (const brine_system *system), (system), system->tiles->isa) {
+BRINE_DISPATCHED(brine_convergence, brine_conjugate_gradients, (const brine_system *system),
+                 (system), system->tiles->isa) {
     const brine_tiles *tiles = system->tiles;
     double length = brine_cells_length(tiles, system->residual, system->components);
     double scale = system->scale > 0 ? system->scale : length, alignment = INFINITY;

@@ -332,7 +332,9 @@ static void clear_work(void *user, size_t tile) {
     brine_cells_fill(finest->spare, tile, 0);
 }
 
-BRINE_DISPATCHED(bool, brine_solve_poisson, (const brine_poisson *problem, brine_convergence *convergence), (problem, convergence), problem->state->tiles.isa) {
+BRINE_DISPATCHED(bool, brine_solve_poisson,
+                 (const brine_poisson *problem, brine_convergence *convergence),
+                 (problem, convergence), problem->state->tiles.isa) {
     const brine_tiles *tiles = &problem->state->tiles;
     float *const *coupling = problem->arrays->coupling;
     hierarchy all = {{{*tiles,
@@ -360,9 +362,10 @@ BRINE_DISPATCHED(bool, brine_solve_poisson, (const brine_poisson *problem, brine
         brine_cells_fill(all.levels->spare, 0, 0);
         brine_cells_fill(all.direction, 0, 0);
         brine_each_tile(tiles, clear_work, all.levels);
-        *convergence = brine_conjugate_gradients(&(brine_system){
-            tiles, 1, &problem->solution, &problem->arrays->right, &all.direction, &all.levels->solution,
-            apply, precondition, &all, scale, problem->tolerance, MOST_ITERATIONS});
+        *convergence = brine_conjugate_gradients(
+            &(brine_system){tiles, 1, &problem->solution, &problem->arrays->right, &all.direction,
+                            &all.levels->solution, apply, precondition, &all, scale,
+                            problem->tolerance, MOST_ITERATIONS});
     }
     release(&all);
     return ok;

@@ -25,8 +25,7 @@ static void mark_inner(void *user, size_t tile) {
 
 static void assemble(void *user, size_t tile) {
     const brine_projection *job = user;
-    brine_star room = star_of(job, job->room, tile),
-               inner = star_of(job, is_inner_of(job), tile);
+    brine_star room = star_of(job, job->room, tile), inner = star_of(job, is_inner_of(job), tile);
     brine_star flow[3];
     for (int axis = 0; axis < 3; axis++)
         flow[axis] = star_of(job, job->velocity[axis], tile);
@@ -84,13 +83,18 @@ static void each_tile_then_share(const brine_projection *job, brine_tile_task *t
     }
 }
 
-BRINE_DISPATCHED(bool, brine_project, (const brine_projection *projection, int *iterations,
-                              brine_error *error), (projection, iterations, error), projection->state->tiles.isa) {
+BRINE_DISPATCHED(bool, brine_project,
+                 (const brine_projection *projection, int *iterations, brine_error *error),
+                 (projection, iterations, error), projection->state->tiles.isa) {
     const brine_poisson_arrays *arrays = projection->arrays;
-    brine_poisson problem = {projection->state, arrays, projection->potential, projection->tolerance};
+    brine_poisson problem = {projection->state, arrays, projection->potential,
+                             projection->tolerance};
     brine_convergence result;
     each_tile_then_share(projection, mark_inner, arrays->scratch, 1);
-    each_tile_then_share(projection, assemble, (float *const[]){arrays->coupling[0], arrays->coupling[1], arrays->coupling[2], arrays->anchor, arrays->right}, 5);
+    each_tile_then_share(projection, assemble,
+                         (float *const[]){arrays->coupling[0], arrays->coupling[1],
+                                          arrays->coupling[2], arrays->anchor, arrays->right},
+                         5);
     brine_exchange_halo(&projection->state->tiles, projection->potential);
     bool is_sealed = false;
     if ((projection->source && !brine_anchor_sealed(&problem, &is_sealed)) ||
@@ -131,18 +135,22 @@ static void clear_unknown(void *user, size_t tile) {
     }
 }
 
-BRINE_DISPATCHED(void, brine_extrapolate_over_closed, (const brine_projection *projection, float least,
-                                         int layers), (projection, least, layers), projection->state->tiles.isa) {
+BRINE_DISPATCHED(void, brine_extrapolate_over_closed,
+                 (const brine_projection *projection, float least, int layers),
+                 (projection, least, layers), projection->state->tiles.isa) {
     const brine_state *state = projection->state;
     brine_each_tile(&state->tiles, forget_closed, &(extension){projection, least});
     for (int axis = 0; axis < 3; axis++) {
         brine_exchange_halo(&state->tiles, projection->velocity[axis]);
         brine_cells_fill(projection->velocity[axis], 0, NAN);
-        brine_extrapolate(&state->tiles, projection->velocity[axis], state->back_buffer, layers, NULL);
+        brine_extrapolate(&state->tiles, projection->velocity[axis], state->back_buffer, layers,
+                          NULL);
     }
 }
 
-BRINE_DISPATCHED(void, brine_extrapolate_through_walls, (const brine_projection *projection, float fastest), (projection, fastest), projection->state->tiles.isa) {
+BRINE_DISPATCHED(void, brine_extrapolate_through_walls,
+                 (const brine_projection *projection, float fastest), (projection, fastest),
+                 projection->state->tiles.isa) {
     const brine_tiles *tiles = &projection->state->tiles;
     brine_extrapolate_over_closed(projection, 0, 2);
     brine_each_tile(tiles, clear_unknown, &(extension){projection, .fastest = fastest});

@@ -26,7 +26,8 @@ static void mark_tile(void *user, size_t tile) {
         own->reached[i / 64] |=
             (uint64_t)vbits(vload(brine_cells_of(problem->arrays->anchor, tile) + i) > 0) << i % 64;
     BRINE_EACH_AXIS (axis) {
-        brine_star star = brine_star_of(&problem->state->tiles, problem->arrays->coupling[axis], tile);
+        brine_star star =
+            brine_star_of(&problem->state->tiles, problem->arrays->coupling[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS) {
             own->linked[axis][i / 64] |= (uint64_t)vbits(vload(star.own + i) > 0) << i % 64;
             own->unknown[i / 64] |= (uint64_t)vbits(vbetween(&star, i, axis, 1) > 0) << i % 64;
@@ -84,7 +85,8 @@ static void flood_all(const flood *job) {
 /* Returns how many there are and the sum of their `right`; or, with `anchors`, changes them. */
 static void visit_sealed(const flood *job, bool anchors, double totals[2]) {
     const brine_poisson *problem = job->problem;
-    for (size_t slice = 8 * problem->state->tiles.first; slice < 8 * problem->state->tiles.end; slice++) {
+    for (size_t slice = 8 * problem->state->tiles.first; slice < 8 * problem->state->tiles.end;
+         slice++) {
         const marks *own = &job->tiles[slice / 8];
         BRINE_EACH_LIVE (bit, own->unknown[slice % 8] & ~own->reached[slice % 8]) {
             size_t cell = 64 * slice + bit;
@@ -98,7 +100,8 @@ static void visit_sealed(const flood *job, bool anchors, double totals[2]) {
     }
 }
 
-BRINE_DISPATCHED(bool, brine_anchor_sealed, (const brine_poisson *problem, bool *found), (problem, found), problem->state->tiles.isa) {
+BRINE_DISPATCHED(bool, brine_anchor_sealed, (const brine_poisson *problem, bool *found),
+                 (problem, found), problem->state->tiles.isa) {
     flood job = {problem, calloc(problem->state->tiles.count, sizeof(marks))};
     if (!job.tiles)
         return false;

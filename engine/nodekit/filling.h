@@ -1,9 +1,9 @@
 /* Making points in a surface, one leaf of 8^3 voxels at a time. */
 #pragma once
 
+#include "brine_base.h"
 #include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
-#include "brine_base.h"
 #include "engine/nodekit/fields.h"
 #include "engine/nodekit/grid_field.h"
 

@@ -189,7 +189,8 @@ static bool advance(brine_history *history, int last, brine_error *error) {
         brine_key upstream = history->edition.claim.upstream;
         if (advance_edition(history, last, error))
             return true;
-        if (history->ranks || !brine_edition_renew(&history->setup, last, &history->edition, NULL) ||
+        if (history->ranks ||
+            !brine_edition_renew(&history->setup, last, &history->edition, NULL) ||
             brine_keys_are_equal(upstream, history->edition.claim.upstream))
             return false;
     }

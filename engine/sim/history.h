@@ -35,6 +35,9 @@ typedef bool brine_solver_visitor(void *user, brine_history *history, brine_erro
 bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
                        brine_error *error);
 
+/* Whether a simulation and all its companions may be divided among ranks. */
+bool brine_is_distributed(const brine_node *simulation);
+
 /* Fails if an input reads the solver's state at other places, which a rank may not hold. */
 bool brine_check_locality(const brine_node *simulation, brine_error *error);
 

@@ -16,7 +16,8 @@ static brine_sampler *sampler_of(const brine_solver *solver, size_t input, int w
 bool brine_solver_has(const brine_solver *solver, size_t input) {
     const brine_node *node = brine_solver_node(solver, input);
     const double *value = node->value;
-    return !node->uniform || (fabs(value[0]) < BRINE_NOWHERE && (value[0] != 0 || value[1] != 0 || value[2] != 0));
+    return !node->uniform ||
+           (fabs(value[0]) < BRINE_NOWHERE && (value[0] != 0 || value[1] != 0 || value[2] != 0));
 }
 
 static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
@@ -28,12 +29,12 @@ static bool open_input(brine_solver *solver, size_t input, double time, const br
     if (slot->is_open)
         brine_fields_release(&slot->fields);
     slot->is_open = true;
-    slot->fields = (brine_fields){
-        {node},
-        {{.gradient = solver->type->gradient_inputs >> input & 1, .true_distance = node->traits.role == BRINE_SURFACE}},
-        1,
-        region && node->traits.animated ? *region : brine_box_world(),
-        points};
+    slot->fields = (brine_fields){{node},
+                                  {{.gradient = solver->type->gradient_inputs >> input & 1,
+                                    .true_distance = node->traits.role == BRINE_SURFACE}},
+                                  1,
+                                  region && node->traits.animated ? *region : brine_box_world(),
+                                  points};
     solver->setup.time = time;
     return brine_fields_start(&slot->fields, &solver->setup, error);
 }
@@ -157,8 +158,7 @@ bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
     const brine_node *node = brine_solver_node(solver, input);
     size_t stride = (size_t)brine_components(node);
     float mixed[3 * BRINE_CELLS];
-    if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){mixed},
-                      error) ||
+    if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){mixed}, error) ||
         !check_finite(node, batch, mixed, stride, error))
         return false;
     separate(mixed, stride, batch->count, values, components);
@@ -170,16 +170,20 @@ bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int wor
                                brine_error *error) {
     const brine_node *node = brine_solver_node(solver, input);
     float mixed[3 * BRINE_CELLS];
-    if (!brine_sample(sampler_of(solver, input, worker), batch,
-                      &(brine_result){values[0], mixed}, error) ||
+    if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){values[0], mixed},
+                      error) ||
         !check_finite(node, batch, values[0], 1, error))
         return false;
     separate(mixed, 3, batch->count, values + 1, 3);
     return true;
 }
 
-bool brine_solver_sample_points(const brine_solver *solver, size_t input, int worker, const brine_geometry *points, float *const *values, int components, brine_error *error) {
+bool brine_solver_sample_points(const brine_solver *solver, size_t input, int worker,
+                                const brine_geometry *points, float *const *values, int components,
+                                brine_error *error) {
     double *const *at = points->position;
     sampler_of(solver, input, worker)->points = points;
-    return brine_solver_sample(solver, input, worker, &(brine_batch){points->point_count, at[0], at[1], at[2]}, values, components, error);
+    return brine_solver_sample(solver, input, worker,
+                               &(brine_batch){points->point_count, at[0], at[1], at[2]}, values,
+                               components, error);
 }

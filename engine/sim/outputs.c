@@ -25,7 +25,8 @@ static size_t list_outputs(const brine_solver *solver, output *outputs) {
                 continue;
             float band = (float)BRINE_BAND_VOXELS * (float)solver->state.voxel;
             if (outputs)
-                outputs[count] = (output){solver, binding, binding->row->role == BRINE_SURFACE ? band : 0};
+                outputs[count] =
+                    (output){solver, binding, binding->row->role == BRINE_SURFACE ? band : 0};
             count++;
         }
     }
@@ -39,10 +40,12 @@ static void read_tile(const output *self, size_t tile, int axis, float *voxels) 
         memcpy(voxels, own, sizeof(float[BRINE_CELLS]));
         return;
     }
-    const float *next = brine_cells_of(cells, brine_tile_beside(&self->solver->state.tiles, tile, axis, 1));
+    const float *next =
+        brine_cells_of(cells, brine_tile_beside(&self->solver->state.tiles, tile, axis, 1));
     size_t shift = 6 - 3 * (size_t)axis, stride = 1U << shift;
     for (size_t i = 0; i < BRINE_CELLS; i++) {
-        float mean = 0.5F * (own[i] + ((i >> shift & 7) < 7 ? own[i + stride] : next[i - 7 * stride]));
+        float mean =
+            0.5F * (own[i] + ((i >> shift & 7) < 7 ? own[i + stride] : next[i - 7 * stride]));
         voxels[i] = isnan(mean) ? 0 : mean;
     }
 }
@@ -61,7 +64,8 @@ static bool list_leaves(output *self) {
             read_tile(self, tile, c, voxels);
             is_empty = *voxels == self->background && brine_cells_are_alike(voxels, 0);
         }
-        if (!is_empty && !(BRINE_PUSH(self->tiles, tile) && BRINE_PUSH(self->places, tiles->places[tile])))
+        if (!is_empty &&
+            !(BRINE_PUSH(self->tiles, tile) && BRINE_PUSH(self->places, tiles->places[tile])))
             return false;
     }
     return true;
@@ -70,15 +74,23 @@ static bool list_leaves(output *self) {
 static brine_baked_grid grid_of(const output *self) {
     const brine_quantity *row = self->binding->row;
     const int32_t most = BRINE_VOXEL_LIMIT;
-    return (brine_baked_grid){row->output, row->components,
-        row->role == BRINE_SURFACE ? BRINE_GRID_LEVEL_SET : row->role == BRINE_DENSITY ? BRINE_GRID_FOG : BRINE_GRID_UNKNOWN,
-        self->solver->state.voxel,
-        {{-most, -most, -most}, {most, most, most}},
-        {{self->background}, self->places.items, self->places.count, .read = read_leaf, .user = self},
-        .is_of_cells = true};
+    return (brine_baked_grid){row->output,
+                              row->components,
+                              row->role == BRINE_SURFACE   ? BRINE_GRID_LEVEL_SET
+                              : row->role == BRINE_DENSITY ? BRINE_GRID_FOG
+                                                           : BRINE_GRID_UNKNOWN,
+                              self->solver->state.voxel,
+                              {{-most, -most, -most}, {most, most, most}},
+                              {{self->background},
+                               self->places.items,
+                               self->places.count,
+                               .read = read_leaf,
+                               .user = self},
+                              .is_of_cells = true};
 }
 
-static bool write_grids(const char *path, const brine_solver *solver, const brine_geometry *points, brine_error *error) {
+static bool write_grids(const char *path, const brine_solver *solver, const brine_geometry *points,
+                        brine_error *error) {
     size_t count = list_outputs(solver, NULL);
     output *outputs = calloc(count + 1, sizeof *outputs);
     brine_baked_grid *grids = outputs ? calloc(count + 1, sizeof *grids) : NULL;
@@ -142,7 +154,7 @@ static bool write_file(void *user, size_t kind, int worker, brine_error *error) 
 
 /* Each file takes mostly one thread, so they are written side by side. */
 bool brine_write_part(const brine_solver *solver, const char *folder, brine_key *contents,
-                       brine_error *error) {
+                      brine_error *error) {
     return brine_try_all(solver->setup.context, BRINE_PART_KINDS, write_file,
                          &(part){solver, folder, contents}, error);
 }

@@ -20,7 +20,9 @@ static void mark_tile(void *user, size_t tile) {
                                                                                 : IDLE;
 }
 
-BRINE_DISPATCHED(bool, brine_perturbation_want, (const brine_perturbation *self, brine_places *wanted), (self, wanted), self->solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, brine_perturbation_want,
+                 (const brine_perturbation *self, brine_places *wanted), (self, wanted),
+                 self->solver->state.tiles.isa) {
     const brine_tiles *tiles = &self->solver->state.tiles;
     brine_each_tile(tiles, mark_tile, (void *)self);
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
@@ -36,8 +38,9 @@ BRINE_DISPATCHED(bool, brine_perturbation_want, (const brine_perturbation *self,
     return true;
 }
 
-BRINE_DISPATCHED(bool, brine_want_pushed, (const brine_tiles *tiles, float *const pushes[3],
-                                  brine_places *wanted), (tiles, pushes, wanted), tiles->isa) {
+BRINE_DISPATCHED(bool, brine_want_pushed,
+                 (const brine_tiles *tiles, float *const pushes[3], brine_places *wanted),
+                 (tiles, pushes, wanted), tiles->isa) {
     for (size_t tile = tiles->first; tile < tiles->end; tile++)
         if ((brine_cells_exceed(pushes[0], tile, 0) || brine_cells_exceed(pushes[1], tile, 0) ||
              brine_cells_exceed(pushes[2], tile, 0)) &&
@@ -151,7 +154,8 @@ static bool carry_tile(void *user, size_t tile, int worker, brine_error *error) 
     return true;
 }
 
-BRINE_DISPATCHED(bool, brine_perturbation_advect, (brine_perturbation *self, brine_error *error), (self, error), self->solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, brine_perturbation_advect, (brine_perturbation * self, brine_error *error),
+                 (self, error), self->solver->state.tiles.isa) {
     brine_state *state = &self->solver->state;
     brine_exchange_halos(&state->tiles, self->push, 3);
     brine_exchange_halos(&state->tiles, self->velocity, 3);
@@ -167,9 +171,16 @@ BRINE_DISPATCHED(bool, brine_perturbation_advect, (brine_perturbation *self, bri
     return true;
 }
 
-BRINE_DISPATCHED(bool, brine_perturbation_project, (brine_perturbation *self, double *iterations, brine_error *error), (self, iterations, error), self->solver->state.tiles.isa) {
-    brine_projection projection = {&self->solver->state, self->room, self->velocity, self->motion ? self->source : NULL,
-                                   self->potential, &self->system, 1e-2};
+BRINE_DISPATCHED(bool, brine_perturbation_project,
+                 (brine_perturbation * self, double *iterations, brine_error *error),
+                 (self, iterations, error), self->solver->state.tiles.isa) {
+    brine_projection projection = {&self->solver->state,
+                                   self->room,
+                                   self->velocity,
+                                   self->motion ? self->source : NULL,
+                                   self->potential,
+                                   &self->system,
+                                   1e-2};
     int taken = 0;
     if (!brine_project(&projection, &taken, error))
         return false;

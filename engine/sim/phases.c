@@ -86,8 +86,9 @@ static brine_key sum_quantity(const brine_solver *solver, const brine_binding *b
         return brine_key_add(key, solver->state.numbers + row->index,
                              (size_t)row->components * sizeof(double));
     for (int c = 0; binding->is_live && tiles->count && c < row->components; c++)
-        key = brine_key_add(key, brine_cells_of(brine_bound_cells(solver, binding, c), tiles->first),
-                            (tiles->end - tiles->first) * sizeof(float[BRINE_CELLS]));
+        key =
+            brine_key_add(key, brine_cells_of(brine_bound_cells(solver, binding, c), tiles->first),
+                          (tiles->end - tiles->first) * sizeof(float[BRINE_CELLS]));
     return key;
 }
 
@@ -97,7 +98,8 @@ static checksums sum_up(const brine_solver *solver, const brine_planned_phase *p
     checksums sums = {{{0}}};
     for (size_t tile = state->tiles.first; tile < state->tiles.end; tile++) {
         const brine_bucket *bucket = &state->particles.buckets[tile];
-        sums.tiles = brine_key_add(sums.tiles, &state->tiles.places[tile], sizeof(brine_coordinate));
+        sums.tiles =
+            brine_key_add(sums.tiles, &state->tiles.places[tile], sizeof(brine_coordinate));
         for (size_t c = 0; !phase->writes_particles && bucket->count && c < state->particles.width;
              c++)
             sums.particles = brine_key_add(sums.particles, brine_column(bucket, c),
@@ -115,15 +117,17 @@ static checksums sum_up(const brine_solver *solver, const brine_planned_phase *p
 static bool check_writes(const brine_solver *solver, const brine_planned_phase *phase,
                          const checksums *before, brine_error *error) {
     checksums after = sum_up(solver, phase);
-    const char *changed = brine_keys_are_equal(before->particles, after.particles) ? NULL : "particles";
+    const char *changed =
+        brine_keys_are_equal(before->particles, after.particles) ? NULL : "particles";
     for (size_t i = 0; i < solver->core->binding_count; i++) {
         const brine_quantity *row = solver->core->bindings[i].row;
         if (!brine_keys_are_equal(before->quantities[i], after.quantities[i]) &&
             (!brine_is_grid(row) || brine_keys_are_equal(before->tiles, after.tiles)))
             changed = row->name;
     }
-    return !changed || brine_fail(error, "the phase '%s' of '%s' changed '%s', which it does not "
-                                         "list as written",
+    return !changed || brine_fail(error,
+                                  "the phase '%s' of '%s' changed '%s', which it does not "
+                                  "list as written",
                                   phase->phase->name, solver->type->name, changed);
 }
 
@@ -143,7 +147,8 @@ static bool run_phase(brine_solver *solver, size_t index, brine_error *error) {
     brine_planned_phase *planned = &solver->core->phases[index];
     double started = brine_now();
     bind(solver, index, UINT64_MAX);
-    if (!(poisons(solver) ? run_poisoned(solver, index, error) : planned->phase->run(solver, error)))
+    if (!(poisons(solver) ? run_poisoned(solver, index, error)
+                          : planned->phase->run(solver, error)))
         return false;
     brine_solver_exchange(solver, planned->phase->exchanges);
     planned->seconds += brine_now() - started;

@@ -25,7 +25,8 @@ bool brine_solver_find(const brine_solver *solver, const char *names, uint64_t *
                        brine_error *error) {
     const brine_solver_core *core = solver->core;
     *mask = 0;
-    for (brine_text rest = brine_text_of(names ? names : ""), word; brine_text_word(&rest, &word);) {
+    for (brine_text rest = brine_text_of(names ? names : ""), word;
+         brine_text_word(&rest, &word);) {
         bool is_known = is_named("particles", word);
         for (size_t i = 0; i < core->binding_count; i++) {
             bool matches = is_named(core->bindings[i].row->name, word);
@@ -97,7 +98,7 @@ static bool add_array(brine_state *state, const brine_quantity *row, uint8_t *in
                       brine_error *error) {
     if (state->array_count == BRINE_MAX_ARRAYS)
         return brine_fail(error, "it needs over %d arrays", BRINE_MAX_ARRAYS);
-    brine_cell_array *array = &state->arrays[*index = (uint8_t)state->array_count++];
+    brine_cell_array *array = &state->arrays[ *index = (uint8_t)state->array_count++];
     *array = (brine_cell_array){&array->idle, NULL, row->background, row->lifetime <= BRINE_DERIVED,
                                 row->lifetime == BRINE_RUN};
     return true;
@@ -137,13 +138,14 @@ static bool share_arrays(brine_solver *solver, brine_error *error) {
              binding < core->bindings + core->binding_count; binding++) {
             const brine_quantity *row = binding->row;
             size_t next = pool;
-            for (int c = 0; row->lifetime == BRINE_PHASES && binding->first == phase &&
-                            c < row->components;
+            for (int c = 0;
+                 row->lifetime == BRINE_PHASES && binding->first == phase && c < row->components;
                  c++) {
                 while (next < state->array_count && free_from[next] > phase)
                     next++;
                 binding->arrays[c] = (uint8_t)next;
-                if (next == state->array_count && !add_array(state, row, &binding->arrays[c], error))
+                if (next == state->array_count &&
+                    !add_array(state, row, &binding->arrays[c], error))
                     return false;
                 free_from[next] = binding->last + 1;
             }
@@ -170,6 +172,6 @@ bool brine_solver_plan(brine_solver *solver, brine_error *error) {
     }
     return plan(solver, error)
                ? brine_state_add_attributes(&solver->state, solver->attributes, error)
-               : brine_error_prepend(error, "the solver '%s' is declared wrongly: ",
-                                     solver->type->name);
+               : brine_error_prepend(error,
+                                     "the solver '%s' is declared wrongly: ", solver->type->name);
 }

@@ -200,8 +200,10 @@ static bool deliver(journey *job, brine_error *error) {
     return true;
 }
 
-BRINE_DISPATCHED(bool, brine_state_regroup, (brine_state *state, brine_tile_attempt *move, void *user,
-                                    float margin, brine_error *error), (state, move, user, margin, error), state->tiles.isa) {
+BRINE_DISPATCHED(bool, brine_state_regroup,
+                 (brine_state * state, brine_tile_attempt *move, void *user, float margin,
+                  brine_error *error),
+                 (state, move, user, margin, error), state->tiles.isa) {
     journey job = {state,
                    move,
                    user,

@@ -21,8 +21,8 @@ typedef struct run {
 /* What is measured of every kind of solver. */
 typedef struct effort {
     int substeps;
-    double wanted;                        /* substeps, if that is above the cap */
-    double started, exchanges, sent;      /* as the frame began */
+    double wanted;                   /* substeps, if that is above the cap */
+    double started, exchanges, sent; /* as the frame began */
     bool has_rebalanced;
 } effort;
 
@@ -78,12 +78,14 @@ static void add_statistic(brine_manifest *manifest, const char *name, const char
         manifest->statistics[manifest->statistic_count++] = added;
 }
 
-/* A phase that the solver's features leave out has its column too, so that all runs have the same. */
+/* A phase that the solver's features leave out has its column too, so that all runs have the same.
+ */
 static void add_timers(brine_manifest *manifest, const brine_solver_core *core) {
     for (size_t i = 0; i < core->phase_count; i++) {
         const brine_phase *phase = core->phases[i].phase;
         if (!phase->when || phase->when & BRINE_STEPPING)
-            add_statistic(manifest, phase->timer ? phase->timer : phase->name, "_seconds", core->phases[i].seconds);
+            add_statistic(manifest, phase->timer ? phase->timer : phase->name, "_seconds",
+                          core->phases[i].seconds);
     }
 }
 
@@ -113,12 +115,12 @@ static bool write_frame(brine_solver *solver, brine_history *history, brine_reco
     brine_key contents[BRINE_PART_KINDS] = {{{0}}}, entries = {{0}};
     double started = brine_now();
     if (!brine_solver_run(solver, BRINE_FINISHING, error) ||
- !brine_write_part(solver, history->edition.folder.text, contents, error) ||
+        !brine_write_part(solver, history->edition.folder.text, contents, error) ||
         !brine_recorder_close_frame(recorder, ranks, solver->frame, &entries, error))
         return false;
     double greatest[] = {peak_bytes(), ranks->sent - effort->sent};
     brine_all_reduce(ranks, BRINE_MOST, greatest, BRINE_COUNT_OF(greatest));
-    ranks->out[0] = (brine_message){contents, sizeof contents};
+    ranks->out[0] = (brine_bytes){contents, sizeof contents};
     brine_all_to_all(ranks);
     if (ranks->rank > 0 || ranks->broken)
         return !ranks->broken || brine_fail(error, "another rank has failed");
@@ -147,7 +149,10 @@ static void warn_of_early_start(const brine_solver *solver) {
     for (size_t i = 0; i < recipe->solver_count; i++)
         latest = (int)brine_max(latest, brine_first_frame(recipe->solvers[i]));
     if (latest > ((const brine_clock *)solver->parameters)->start)
-        brine_solver_warn(solver, "it begins at frame %d, but a solver that it reads stands still until frame %d: set its 'start'", brine_first_frame(solver->setup.node), latest);
+        brine_solver_warn(solver,
+                          "it begins at frame %d, but a solver that it reads stands still until "
+                          "frame %d: set its 'start'",
+                          brine_first_frame(solver->setup.node), latest);
 }
 
 static bool run_frame(const run *job, brine_solver *solver, brine_recorder *recorder, int frame,
@@ -167,10 +172,14 @@ static bool run_frame(const run *job, brine_solver *solver, brine_recorder *reco
     }
     if (is_first)
         warn_of_early_start(solver);
-    if (!(is_first ? brine_solver_run(solver, BRINE_STARTING, error) : step_frame(solver, &effort, error)))
+    if (!(is_first ? brine_solver_run(solver, BRINE_STARTING, error)
+                   : step_frame(solver, &effort, error)))
         return false;
     if (effort.wanted > 0)
-        brine_solver_warn(solver, "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate", frame, effort.wanted, ((const brine_clock *)solver->parameters)->max_substeps);
+        brine_solver_warn(
+            solver,
+            "frame %d needs %.0f substeps, but 'max_substeps' is %d: the result is less accurate",
+            frame, effort.wanted, ((const brine_clock *)solver->parameters)->max_substeps);
     return write_frame(solver, job->history, recorder, &effort, error);
 }
 
@@ -184,7 +193,10 @@ static bool run_frames(const run *job, brine_solver *solver, brine_recorder *rec
         if (!ok)
             return brine_error_prepend(error, "frame %d: ", frame);
         if (leads)
-            brine_report_frame(solver->setup.context, &(brine_frame_report){brine_solver_name(solver->setup.node), job->from, frame, job->last, brine_now() - job->started});
+            brine_report_frame(solver->setup.context,
+                               &(brine_frame_report){brine_solver_name(solver->setup.node),
+                                                     job->from, frame, job->last,
+                                                     brine_now() - job->started});
     }
     return true;
 }
@@ -222,7 +234,8 @@ static bool run_rank(brine_communicator *ranks, void *user, brine_error *error) 
 
 /* ---- Ranks ---- */
 
-/* From the first process to the others. An empty message tells them that there is no more to run. */
+/* From the first process to the others. An empty message tells them that there is no more to run.
+ */
 typedef struct run_order {
     bool resumes;
     int last;
@@ -230,8 +243,8 @@ typedef struct run_order {
     brine_manifest manifest;
 } run_order;
 
-static bool is_distributed(const brine_history *history) {
-    const brine_simulation *simulation = brine_simulation_of(history->setup.node);
+bool brine_is_distributed(const brine_node *node) {
+    const brine_simulation *simulation = brine_simulation_of(node);
     unsigned flags = simulation->type->flags;
     for (size_t i = 0; i < simulation->companion_count; i++)
         flags &= brine_simulation_of(simulation->companions[i])->type->flags;
@@ -245,21 +258,20 @@ static bool simulate(brine_history *history, bool resumes, int last, brine_error
     if (!brine_edition_audit(&history->setup, &history->edition, history->first - 1,
                              &history->finding, error))
         return false;
-    if (!history->ranks || !is_distributed(history))
-        return brine_run_ranks(ranks > 1 && is_distributed(history) ? ranks : 1, run_rank, &job,
-                              error);
+    if (!history->ranks || !brine_is_distributed(history->setup.node))
+        return brine_run_ranks(ranks > 1 && brine_is_distributed(history->setup.node) ? ranks : 1,
+                               run_rank, &job, error);
     brine_communicator_start(history->ranks);
     return run_rank(history->ranks, &job, error);
 }
 
 bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error) {
     const brine_setup *setup = &history->setup;
-    if (history->ranks && is_distributed(history)) {
-        brine_all_gather(
-            history->ranks,
-            (brine_message){&(run_order){resumes, last, history->edition, history->manifest},
-                           sizeof(run_order)});
-    } else if (!is_distributed(history) &&
+    if (history->ranks && brine_is_distributed(history->setup.node)) {
+        brine_all_gather(history->ranks, (brine_bytes){&(run_order){resumes, last, history->edition,
+                                                                    history->manifest},
+                                                       sizeof(run_order)});
+    } else if (!brine_is_distributed(history->setup.node) &&
                (history->ranks || setup->context->options.partitions > 1)) {
         brine_error note = {"it is not distributed among ranks, so it runs on one"};
         brine_error_at(&note, &setup->node->origin);

@@ -7,7 +7,8 @@ enum {
 };
 
 static brine_batch batch_of(const brine_samples *samples) {
-    return (brine_batch){samples->count, samples->at[0], samples->at[1], samples->at[2], samples->width};
+    return (brine_batch){samples->count, samples->at[0], samples->at[1], samples->at[2],
+                         samples->width};
 }
 
 bool brine_probe_floats(const brine_probe *probe, size_t input, const brine_samples *samples,
@@ -24,7 +25,8 @@ bool brine_probe_vectors(const brine_probe *probe, size_t input, const brine_sam
                                (float *const[]){values[0], values[1], values[2]}, 3, probe->error);
 }
 
-brine_interval brine_probe_range(const brine_probe *probe, size_t input, const brine_samples *samples) {
+brine_interval brine_probe_range(const brine_probe *probe, size_t input,
+                                 const brine_samples *samples) {
     brine_box box = brine_box_empty();
     for (int axis = 0; axis < 3; axis++) {
         for (size_t i = 0; i < samples->count; i++) {
@@ -36,7 +38,7 @@ brine_interval brine_probe_range(const brine_probe *probe, size_t input, const b
 }
 
 void brine_samples_of_particles(const brine_probe *probe, size_t first, size_t end,
-                              brine_samples *samples) {
+                                brine_samples *samples) {
     const brine_state *state = &probe->solver->state;
     samples->count = end - first < BRINE_CELLS ? end - first : BRINE_CELLS;
     memset(samples->width, 0, sizeof samples->width);
@@ -49,8 +51,8 @@ void brine_samples_of_particles(const brine_probe *probe, size_t first, size_t e
     }
 }
 
-void brine_samples_to_particles(const brine_probe *probe, size_t first, const brine_samples *samples,
-                              size_t marked) {
+void brine_samples_to_particles(const brine_probe *probe, size_t first,
+                                const brine_samples *samples, size_t marked) {
     const brine_state *state = &probe->solver->state;
     const brine_bucket *bucket = &state->particles.buckets[probe->tile];
     for (int axis = 0; axis < 3; axis++) {

@@ -141,10 +141,12 @@ static bool may_emit(const void *user, const brine_box *box) {
     return brine_solver_range(self->solver, self->input, 0, box).high > 0;
 }
 
-bool brine_search_emission(const brine_solver *solver, size_t input, brine_places *found, brine_error *error) {
+bool brine_search_emission(const brine_solver *solver, size_t input, brine_places *found,
+                           brine_error *error) {
     brine_tile_search search = {.may_hold = may_emit,
                                 .user = &(emission){solver, input},
-                                .tile_bytes = 1000 + (double)solver->state.array_count * sizeof(float[BRINE_CELLS]),
+                                .tile_bytes = 1000 + (double)solver->state.array_count *
+                                                         sizeof(float[BRINE_CELLS]),
                                 .endless = "'emission' is endless: multiply it by a mask"};
     return brine_solver_bounds(solver, input, &search.box, error) &&
            brine_search_tiles(&solver->state, &search, found, error);
@@ -156,7 +158,7 @@ bool brine_search_source(const brine_source *source, brine_places *found, brine_
         state,
         &(brine_tile_search){
             brine_solver_loose_bounds(source->solver, source->amount, source->water), 1,
-            may_hold_source, source,
-            (double)(state->array_count + 1) * sizeof(float[BRINE_CELLS]), source->endless},
+            may_hold_source, source, (double)(state->array_count + 1) * sizeof(float[BRINE_CELLS]),
+            source->endless},
         found, error);
 }

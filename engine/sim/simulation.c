@@ -27,7 +27,8 @@ const brine_node *brine_make_simulation(brine_builder *builder, const brine_node
                                         const brine_solver_type *type,
                                         const brine_node *const *inputs, size_t count) {
     if (type->layout != BRINE_SOLVER_LAYOUT) {
-        brine_fail(brine_builder_error(builder), "its plugin was built for another version of brine_solver.h: build it again");
+        brine_fail(brine_builder_error(builder),
+                   "its plugin was built for another version of brine_solver.h: build it again");
         return NULL;
     }
     brine_node model = {
@@ -66,13 +67,16 @@ static const brine_joiner *joiner_of(const brine_node *node) {
 }
 
 /* The kinds of companion that the states make, in the order that they step. */
-static size_t list_joiners(const brine_node *const *states, size_t count, const brine_joiner **joiners, brine_error *error) {
+static size_t list_joiners(const brine_node *const *states, size_t count,
+                           const brine_joiner **joiners, brine_error *error) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         const brine_joiner *joiner = joiner_of(states[i]);
         size_t place = 0;
         if (!joiner)
-            return brine_fail(error, "'states' takes one each of b.spray_state, b.mist_state, b.air_state, and a b.whitewater that has no 'water' of its own");
+            return brine_fail(error,
+                              "'states' takes one each of b.spray_state, b.mist_state, "
+                              "b.air_state, and a b.whitewater that has no 'water' of its own");
         while (place < found && joiners[place] != joiner)
             place++;
         if (place < found)
@@ -86,7 +90,8 @@ static size_t list_joiners(const brine_node *const *states, size_t count, const 
     return found;
 }
 
-size_t brine_join_states(brine_builder *builder, const brine_node *const *states, size_t count, const brine_leader *leader, const brine_node **force,
+size_t brine_join_states(brine_builder *builder, const brine_node *const *states, size_t count,
+                         const brine_leader *leader, const brine_node **force,
                          const brine_node *joined[BRINE_MAX_COMPANIONS]) {
     const brine_joiner *joiners[BRINE_MAX_COMPANIONS];
     size_t kinds = list_joiners(states, count, joiners, builder->error);
@@ -100,30 +105,37 @@ size_t brine_join_states(brine_builder *builder, const brine_node *const *states
         if (!(joined[kind] = joiners[kind]->join(builder, own, own_count, leader)))
             continue;
         const brine_coupling *coupling = &brine_simulation_of(joined[kind])->type->coupling;
-        const brine_node *added = coupling->add_force ? coupling->add_force(builder, joined[kind]) : NULL;
+        const brine_node *added =
+            coupling->add_force ? coupling->add_force(builder, joined[kind]) : NULL;
         *force = added ? brine_apply(builder, "add", *force, added) : *force;
     }
     return kinds;
 }
 
 const brine_geometry *brine_build_unjoined(const brine_setup *setup, brine_error *error) {
-    brine_fail(error, "it only describes a state: put it in the 'states' of a liquid or of b.airborne, and read that node's outputs");
+    brine_fail(error, "it only describes a state: put it in the 'states' of a liquid or of "
+                      "b.airborne, and read that node's outputs");
     return NULL;
 }
 
-const brine_node *brine_companion_output(brine_builder *builder, const brine_node *simulation, const brine_node *surface, const char *name) {
+const brine_node *brine_companion_output(brine_builder *builder, const brine_node *simulation,
+                                         const brine_node *surface, const char *name) {
     const brine_simulation *leader = brine_simulation_of(simulation);
     const brine_node *found = NULL;
     for (size_t i = 0; !found && i < leader->companion_count; i++) {
-        const brine_coupling *coupling = &brine_simulation_of(leader->companions[i])->type->coupling;
+        const brine_coupling *coupling =
+            &brine_simulation_of(leader->companions[i])->type->coupling;
         if (coupling->output)
-            found = coupling->output(builder, &(brine_solver_frames){simulation, (int)i + 1, surface}, name);
+            found = coupling->output(builder,
+                                     &(brine_solver_frames){simulation, (int)i + 1, surface}, name);
     }
     return found;
 }
 
-const brine_node *brine_make_stored_points(brine_builder *builder, const brine_node *simulation, int place) {
-    return BRINE_MAKE(builder, "stored_points", {.node = simulation}, BRINE_NAMED_NUMBER("place", place));
+const brine_node *brine_make_stored_points(brine_builder *builder, const brine_node *simulation,
+                                           int place) {
+    return BRINE_MAKE(builder, "stored_points", {.node = simulation},
+                      BRINE_NAMED_NUMBER("place", place));
 }
 
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,

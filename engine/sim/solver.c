@@ -18,8 +18,12 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
         free(core);
         return brine_fail_memory(error);
     }
-    *self = (brine_solver){type, simulation->parameters, brine_state_create(setup->context, ranks),
-                           .leader = leader, .setup = *setup, .core = core};
+    *self = (brine_solver){type,
+                           simulation->parameters,
+                           brine_state_create(setup->context, ranks),
+                           .leader = leader,
+                           .setup = *setup,
+                           .core = core};
     self->state.is_divided = leader;
     self->setup.snapshot = &core->host;
     core->input_count = input_count;
@@ -66,7 +70,8 @@ void brine_solver_warn(const brine_solver *solver, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(note.message, sizeof note.message, format, arguments);
     va_end(arguments);
-    brine_warnings_add(&(solver->leader ? solver->leader : solver)->core->warnings, brine_text_of(note.message));
+    brine_warnings_add(&(solver->leader ? solver->leader : solver)->core->warnings,
+                       brine_text_of(note.message));
 }
 
 float brine_per_substep(const brine_solver *solver) {

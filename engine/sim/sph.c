@@ -347,7 +347,8 @@ static bool each_crowd(brine_state *state, brine_tile_attempt *attempt, pressing
     return ok;
 }
 
-BRINE_DISPATCHED(bool, brine_sph_press, (const brine_sph *self, brine_error *error), (self, error), self->solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, brine_sph_press, (const brine_sph *self, brine_error *error), (self, error),
+                 self->solver->state.tiles.isa) {
     brine_state *state = &self->solver->state;
     pressing job = {self, strengths_of(self), calloc(state->tiles.count + 1, sizeof(size_t))};
     for (size_t tile = 0; job.firsts && tile < state->tiles.count; tile++)

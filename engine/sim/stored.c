@@ -46,8 +46,8 @@ static bool place_order(order *order, const brine_setup *setup, int frame, brine
 
 /* One grid from each part of a frame. */
 typedef struct mosaic {
-    brine_vdb_file *files[BRINE_MAX_PARTS];
-    const brine_leaves *parts[BRINE_MAX_PARTS];
+    brine_vdb_file *files[BRINE_MAX_RANKS];
+    const brine_leaves *parts[BRINE_MAX_RANKS];
     brine_places places;
     brine_leaves whole;
     double voxel;
@@ -100,7 +100,7 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
                                 1, error);
     grid->is_of_cells = true;
     *voxel = mosaic.voxel;
-    for (int part = 0; part < BRINE_MAX_PARTS && mosaic.files[part]; part++)
+    for (int part = 0; part < BRINE_MAX_RANKS && mosaic.files[part]; part++)
         brine_vdb_close(mosaic.files[part]);
     free(mosaic.places.items);
     return ok;

@@ -31,7 +31,7 @@ static int compare_slabs(const void *first, const void *second) {
 static bool pool_slabs(brine_communicator *ranks, slabs *all) {
     slabs parts = {0};
     bool ok = true;
-    brine_all_gather(ranks, (brine_message){all->items, all->count * sizeof(slab)});
+    brine_all_gather(ranks, (brine_bytes){all->items, all->count * sizeof(slab)});
     for (int rank = 0; rank < ranks->size; rank++)
         for (size_t i = 0; ok && i < ranks->in[rank].size / sizeof(slab); i++)
             ok = BRINE_PUSH(parts, ((const slab *)ranks->in[rank].data)[i]);
@@ -106,9 +106,9 @@ static bool pack_tile(crate *crate, brine_state *state, size_t tile, bool with_p
     label label = {state->tiles.places[tile], with_particles ? (uint32_t)bucket->count : 0};
     bool ok = pack(crate, &label, sizeof label);
     for (size_t i = 0; ok && i < state->array_count; i++)
-        ok = !state->arrays[i].persists ||
-             pack(crate, brine_cells_of(*state->arrays[i].cells, tile),
-                  BRINE_CELLS * sizeof(float));
+        ok =
+            !state->arrays[i].persists ||
+            pack(crate, brine_cells_of(*state->arrays[i].cells, tile), BRINE_CELLS * sizeof(float));
     for (size_t column = 0; ok && label.particles && column < state->particles.width; column++)
         ok = pack(crate, brine_column(bucket, column), bucket->count * sizeof(float));
     if (with_particles)
@@ -121,7 +121,7 @@ static const char *unpack(void *to, const char *from, size_t size) {
     return from + size;
 }
 
-static bool unpack_tiles(brine_state *state, brine_message parcel) {
+static bool unpack_tiles(brine_state *state, brine_bytes parcel) {
     for (const char *next = parcel.data;
          parcel.size && next < (const char *)parcel.data + parcel.size;) {
         label label;
@@ -145,7 +145,7 @@ static bool unpack_tiles(brine_state *state, brine_message parcel) {
 static bool hand_over(brine_state *state, brine_error *error) {
     brine_communicator *ranks = state->tiles.ranks;
     brine_places owned = {0};
-    crate crates[BRINE_MAX_PARTS] = {{0}};
+    crate crates[BRINE_MAX_RANKS] = {{0}};
     bool ok = true;
     for (size_t tile = state->tiles.first; ok && tile < state->tiles.end; tile++)
         ok = BRINE_PUSH(owned, state->tiles.places[tile]);
@@ -157,7 +157,7 @@ static bool hand_over(brine_state *state, brine_error *error) {
     }
     ok = ok ? brine_state_retile(state, &owned, error) : brine_fail_memory(error);
     for (int rank = 0; ok && rank < ranks->size; rank++)
-        ranks->out[rank] = (brine_message){crates[rank].items, crates[rank].count};
+        ranks->out[rank] = (brine_bytes){crates[rank].items, crates[rank].count};
     if (ok)
         brine_all_to_all(ranks);
     for (int rank = 0; rank < ranks->size; rank++) {
@@ -179,7 +179,7 @@ static bool weigh(const brine_state *state, slabs *all) {
 
 bool brine_rebalance(brine_solver *leader, bool *has_moved, brine_error *error) {
     brine_communicator *ranks = leader->state.tiles.ranks;
-    int32_t cuts[BRINE_MAX_PARTS + 1];
+    int32_t cuts[BRINE_MAX_RANKS + 1];
     size_t bytes = ((size_t)ranks->size + 1) * sizeof *cuts;
     slabs all = {0};
     bool ok = true;

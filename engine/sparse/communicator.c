@@ -11,7 +11,7 @@ void brine_all_to_all(brine_communicator *ranks) {
     ranks->exchanges++;
     for (int rank = 0; rank < ranks->size; rank++)
         ranks->sent += rank == ranks->rank ? 0 : (double)ranks->out[rank].size;
-    size_t bytes = (size_t)ranks->size * sizeof(brine_message);
+    size_t bytes = (size_t)ranks->size * sizeof(brine_bytes);
     if (ranks->broken || !ranks->transport(ranks)) {
         ranks->broken = true;
         memset(ranks->in, 0, bytes);
@@ -19,16 +19,17 @@ void brine_all_to_all(brine_communicator *ranks) {
     memset(ranks->out, 0, bytes);
 }
 
-void brine_all_gather(brine_communicator *ranks, brine_message parcel) {
+void brine_all_gather(brine_communicator *ranks, brine_bytes parcel) {
     for (int rank = 0; rank < ranks->size; rank++)
         ranks->out[rank] = parcel;
     brine_all_to_all(ranks);
 }
 
-void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *values, size_t count) {
+void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *values,
+                      size_t count) {
     if (ranks->size == 1)
         return;
-    brine_all_gather(ranks, (brine_message){values, count * sizeof *values});
+    brine_all_gather(ranks, (brine_bytes){values, count * sizeof *values});
     for (int rank = 0; !ranks->broken && rank < ranks->size; rank++) {
         const double *theirs = ranks->in[rank].data;
         for (size_t i = 0; i < count; i++)

@@ -9,7 +9,7 @@ void brine_communicator_start(brine_communicator *ranks);
 /* The outgoing messages are empty again afterwards. */
 void brine_all_to_all(brine_communicator *ranks);
 /* An exchange in which every rank gets the same message. */
-void brine_all_gather(brine_communicator *ranks, brine_message message);
+void brine_all_gather(brine_communicator *ranks, brine_bytes message);
 
 /* The first x that a rank owns, among tiles that are 2^level times coarser. */
 static inline int32_t brine_rank_cut(const brine_communicator *ranks, int rank, int level) {

@@ -160,7 +160,7 @@ static void trade(brine_particles *particles, const brine_tiles *tiles) {
     for (int rank = 0; rank < ranks->size; rank++)
         ranks->out[rank].size = rank == ranks->rank ? 0 : pack_for(particles, tiles, rank);
     send_packed(particles, ranks);
-    for (const brine_message *parcel = ranks->in; parcel < ranks->in + ranks->size; parcel++) {
+    for (const brine_bytes *parcel = ranks->in; parcel < ranks->in + ranks->size; parcel++) {
         size_t count = particles->arrived.count + parcel->size / sizeof(float);
         if (!parcel->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
             continue;
@@ -272,7 +272,7 @@ static size_t pack_border(brine_particles *particles, brine_tile_run border) {
     return (particles->arrived.count - before) * sizeof(float);
 }
 
-static void unpack_border(brine_particles *particles, brine_tile_run border, brine_message parcel) {
+static void unpack_border(brine_particles *particles, brine_tile_run border, brine_bytes parcel) {
     const float *values = parcel.data;
     for (size_t tile = border.first, at = 0; at * sizeof *values < parcel.size; tile++) {
         brine_bucket *bucket = &particles->buckets[tile];

@@ -1,7 +1,9 @@
 #include "brine_stencil.h"
 
-BRINE_DISPATCHED(void, brine_block_fill, (brine_block *block, const brine_tiles *tiles, const float *cells,
-                                 size_t tile, brine_margin margin), (block, tiles, cells, tile, margin), tiles->isa) {
+BRINE_DISPATCHED(void, brine_block_fill,
+                 (brine_block * block, const brine_tiles *tiles, const float *cells, size_t tile,
+                  brine_margin margin),
+                 (block, tiles, cells, tile, margin), tiles->isa) {
     for (ptrdiff_t x = 8 - margin.along[0]; x < 16 + margin.along[0]; x++) {
         for (ptrdiff_t y = 8 - margin.along[1]; y < 16 + margin.along[1]; y++) {
             const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
@@ -82,8 +84,10 @@ static void keep_growth(void *user, size_t tile) {
                BRINE_CELLS * sizeof(float));
 }
 
-BRINE_DISPATCHED(void, brine_extrapolate, (const brine_tiles *tiles, float *cells, float *scratch, int layers,
-                             const uint8_t *limits), (tiles, cells, scratch, layers, limits), tiles->isa) {
+BRINE_DISPATCHED(void, brine_extrapolate,
+                 (const brine_tiles *tiles, float *cells, float *scratch, int layers,
+                  const uint8_t *limits),
+                 (tiles, cells, scratch, layers, limits), tiles->isa) {
     extension job = {tiles, .limits = limits};
     job.cells = cells;
     job.scratch = scratch;

@@ -85,8 +85,8 @@ static bool collect(member *self) {
         return abandon(self->meeting, "out of memory");
     char *next = self->inbox.items;
     for (int rank = 0; rank < ranks->size; rank++) {
-        brine_message sent = all[rank].ranks.out[ranks->rank];
-        ranks->in[rank] = (brine_message){next, sent.size};
+        brine_bytes sent = all[rank].ranks.out[ranks->rank];
+        ranks->in[rank] = (brine_bytes){next, sent.size};
         if (sent.size)
             memcpy(next, sent.data, sent.size);
         next += aligned(sent.size);
@@ -113,7 +113,7 @@ static void *work(void *user) {
 }
 
 static bool enrol(member *self, meeting *meeting, brine_arena *arena, int rank, int size) {
-    brine_message *parcels = brine_arena_allocate(arena, 2 * (size_t)size, sizeof *parcels);
+    brine_bytes *parcels = brine_arena_allocate(arena, 2 * (size_t)size, sizeof *parcels);
     int32_t *cuts = brine_arena_allocate(arena, (size_t)size + 1, sizeof *cuts);
     if (!parcels || !cuts)
         return false;

@@ -67,7 +67,7 @@ static bool pool_wishes(const brine_tiles *tiles, brine_places *wanted) {
     brine_communicator *ranks = tiles->ranks;
     for (int rank = 0; wanted->count && rank < ranks->size; rank++) {
         run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, 1);
-        ranks->out[rank] = (brine_message){wanted->items + held.first,
+        ranks->out[rank] = (brine_bytes){wanted->items + held.first,
                                          (held.end - held.first) * sizeof(brine_coordinate)};
     }
     brine_all_to_all(ranks);
@@ -246,7 +246,7 @@ brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned
 static void send_borders(const brine_tiles *tiles, const void *items, size_t size, bool owned) {
     for (int rank = 0; rank < tiles->ranks->size; rank++) {
         run border = brine_tiles_border(tiles, rank, owned);
-        tiles->ranks->out[rank] = (brine_message){(const char *)items + border.first * size,
+        tiles->ranks->out[rank] = (brine_bytes){(const char *)items + border.first * size,
                                                 (border.end - border.first) * size};
     }
     brine_all_to_all(tiles->ranks);
@@ -270,7 +270,7 @@ void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells) {
         return;
     for (int rank = 0; rank < ranks->size; rank++) {
         run border = brine_tiles_border(tiles, rank, true);
-        ranks->out[rank] = (brine_message){next, (border.end - border.first) * LAYER * sizeof *next};
+        ranks->out[rank] = (brine_bytes){next, (border.end - border.first) * LAYER * sizeof *next};
         for (size_t tile = border.first; tile < border.end; tile++, next += LAYER)
             memcpy(next,
                    brine_cells_of(cells, tile) + (rank < ranks->rank ? 0 : BRINE_CELLS - LAYER),

@@ -3,9 +3,9 @@
  * runs, each side by side in memory. The order depends on the points alone. */
 #pragma once
 
+#include "brine_base.h"
 #include "engine/base/affine.h"
 #include "engine/geometry/geometry.h"
-#include "brine_base.h"
 
 enum {
     BRINE_BLOCK_CELLS = 64,

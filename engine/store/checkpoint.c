@@ -94,7 +94,7 @@ static bool is_sound(const header *top, const brine_state *state) {
              !attribute->name[BRINE_NAME_SIZE - 1];
     }
     return ok && (!state->array_count || (top->quantity_count == stored_of(state).count &&
-                                             top->width == state->particles.width));
+                                          top->width == state->particles.width));
 }
 
 static bool read_floats(const part *part, float *values, size_t count) {

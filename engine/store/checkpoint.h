@@ -1,8 +1,8 @@
 /* A solver's state in files, bit for bit. Each rank writes its own tiles as one part. */
 #pragma once
 
-#include "engine/store/frames.h"
 #include "engine/sparse/state.h"
+#include "engine/store/frames.h"
 
 void brine_checkpoint_print(FILE *stream, const brine_state *state);
 

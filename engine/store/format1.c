@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
-#include "engine/store/memo.h"
 #include "engine/store/frames.h"
+#include "engine/store/memo.h"
 
 /* When an input is read. */
 typedef struct moment {

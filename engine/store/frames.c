@@ -112,7 +112,7 @@ static void remove_other_parts(const char *folder, const brine_manifest *manifes
 }
 
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
-    char text[BRINE_MAX_PARTS * 80 + BRINE_MAX_STATISTICS * 80 + 2 * sizeof(brine_warnings)] = "";
+    char text[BRINE_MAX_RANKS * 80 + BRINE_MAX_STATISTICS * 80 + 2 * sizeof(brine_warnings)] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream)
         return brine_fail_memory(error);
@@ -162,7 +162,7 @@ static brine_frame_status parse_line(brine_text line, brine_manifest *manifest) 
         brine_warnings_add(&manifest->warnings, brine_text_trim(line));
         return BRINE_FRAME_WHOLE;
     }
-    if (brine_text_is(word, "part") && manifest->part_count < BRINE_MAX_PARTS) {
+    if (brine_text_is(word, "part") && manifest->part_count < BRINE_MAX_RANKS) {
         for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
             manifest->contents[manifest->part_count][kind] = brine_take_key(&line);
         manifest->part_count++;

@@ -2,10 +2,10 @@
  * parts and a manifest. A frame counts once its manifest, which is written last, is there. */
 #pragma once
 
-#include "engine/io/file.h"
-#include "engine/io/watch.h"
 #include "brine_solver.h"
 #include "engine/eval/snapshot.h"
+#include "engine/io/file.h"
+#include "engine/io/watch.h"
 #include "engine/sparse/communicator.h"
 #include "engine/store/warnings.h"
 
@@ -47,7 +47,7 @@ typedef struct brine_statistic {
 typedef struct brine_manifest {
     brine_key key;
     int frame, part_count;
-    brine_key contents[BRINE_MAX_PARTS][BRINE_PART_KINDS]; /* 0 where there is no file */
+    brine_key contents[BRINE_MAX_RANKS][BRINE_PART_KINDS]; /* 0 where there is no file */
     brine_statistic statistics[BRINE_MAX_STATISTICS];
     size_t statistic_count;
     brine_warnings warnings;

@@ -78,9 +78,9 @@ bool brine_recorder_close_frame(brine_recorder *recorder, brine_communicator *ra
                                 brine_key *entries, brine_error *error) {
     if (fflush(recorder->stream) != 0 || ferror(recorder->stream))
         return brine_fail_memory(error);
-    ranks->out[0] = (brine_message){recorder->lines, recorder->size};
+    ranks->out[0] = (brine_bytes){recorder->lines, recorder->size};
     brine_all_to_all(ranks);
-    brine_text texts[BRINE_MAX_PARTS] = {{0}};
+    brine_text texts[BRINE_MAX_RANKS] = {{0}};
     for (int rank = 0; rank < ranks->size; rank++)
         if (ranks->in[rank].size)
             texts[rank] = (brine_text){ranks->in[rank].data,

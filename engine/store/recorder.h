@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/eval/snapshot.h"
-#include "engine/store/ledger.h"
 #include "engine/sparse/communicator.h"
+#include "engine/store/ledger.h"
 
 typedef struct brine_recorder {
     brine_listener listener;

@@ -20,14 +20,17 @@ static double measure_tile(void *user, size_t tile) {
     BRINE_EACH_VECTOR (i, bucket->count) {
         vint is_spray = vload(brine_column(bucket, AIRBORNE_IS_SPRAY) + i) > 0;
         vfloat radius = vload(brine_column(bucket, AIRBORNE_RADIUS) + i);
-        vfloat value =
-            part == AIRBORNE_COUNT ? vsplat(1) : (float)airborne_volume(1) * radius * radius * radius;
+        vfloat value = part == AIRBORNE_COUNT
+                           ? vsplat(1)
+                           : (float)airborne_volume(1) * radius * radius * radius;
         if (part >= AIRBORNE_MOMENTUM)
-            value *= (float)job->self->options->density *
-                     vload(brine_column(bucket, (size_t)(BRINE_VELOCITY + part - AIRBORNE_MOMENTUM)) + i);
-        sum += vsum(
-            vwhere(vwithin(i, bucket->count) & (job->statistic < AIRBORNE_EACH_STATE ? is_spray : ~is_spray),
-                   value));
+            value *=
+                (float)job->self->options->density *
+                vload(brine_column(bucket, (size_t)(BRINE_VELOCITY + part - AIRBORNE_MOMENTUM)) +
+                      i);
+        sum += vsum(vwhere(vwithin(i, bucket->count) &
+                               (job->statistic < AIRBORNE_EACH_STATE ? is_spray : ~is_spray),
+                           value));
     }
     return sum;
 }
@@ -44,9 +47,13 @@ static double volume_aloft(const airborne *self) {
 /* Splits make fewer pieces from half of the budget on. */
 static void keep_budget(airborne *self) {
     int budget = self->options->spray.budget;
-    self->split_share = brine_clamp(2 - 2 * brine_solver_particle_count(&self->solver) / budget, 0, 1);
+    self->split_share =
+        brine_clamp(2 - 2 * brine_solver_particle_count(&self->solver) / budget, 0, 1);
     if (self->split_share < 1)
-        brine_solver_warn(&self->solver, "frame %d has over half of the 'budget' of %d drops, so they split into fewer pieces", self->solver.frame, budget);
+        brine_solver_warn(
+            &self->solver,
+            "frame %d has over half of the 'budget' of %d drops, so they split into fewer pieces",
+            self->solver.frame, budget);
 }
 
 /* ---- Phases ---- */
@@ -176,11 +183,13 @@ BRINE_PHASE(airborne_finish) {
         solver->statistics[i] = total(self, i);
     solver->statistics[AIRBORNE_LOST_VOLUME] = solver->state.numbers[AIRBORNE_LOST];
     if (airborne_moves_air(self))
-        solver->statistics[AIRBORNE_AIR_SPEED] = brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, fastest_air, self);
+        solver->statistics[AIRBORNE_AIR_SPEED] =
+            brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, fastest_air, self);
     return true;
 }
 
-BRINE_DISPATCHED(bool, airborne_want_resting, (const brine_solver *solver, brine_places *wanted), (solver, wanted), solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, airborne_want_resting, (const brine_solver *solver, brine_places *wanted),
+                 (solver, wanted), solver->state.tiles.isa) {
     const brine_state *state = &solver->state;
     for (size_t tile = state->tiles.first; tile < state->tiles.end; tile++) {
         const brine_bucket *bucket = &state->particles.buckets[tile];

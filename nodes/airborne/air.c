@@ -6,7 +6,6 @@
  * It is implicit on both sides: the drops in a cell and its air close on one velocity. */
 #include "nodes/airborne/airborne.h"
 
-
 bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity) {
     const airborne *self = (const airborne *)probe->solver;
     if (!brine_probe_coarsely(probe, AIRBORNE_WIND,

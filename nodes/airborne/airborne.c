@@ -80,8 +80,10 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
     return brine_make_simulation(builder, &model, &airborne_solver, inputs, AIRBORNE_INPUTS);
 }
 
-static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count, const brine_leader *liquid) {
-    airborne_parameters options = {.voxel = liquid->voxel, .density = liquid->density, .pools = !liquid->is_guided};
+static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count,
+                              const brine_leader *liquid) {
+    airborne_parameters options = {
+        .voxel = liquid->voxel, .density = liquid->density, .pools = !liquid->is_guided};
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
     const brine_node *inputs[AIRBORNE_INPUTS] = {liquid->water, liquid->solid,
                                                  brine_make_number(builder, 1), liquid->drain};
@@ -121,8 +123,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *simulation =
         simulate(builder, *node, inputs, is_listed ? node->inputs + STATES : usual,
                  is_listed ? node->input_count - STATES : KINDS, true);
-    return brine_apply(builder, "airborne_result",
-                       brine_make_stored_points(builder, simulation, 0), simulation);
+    return brine_apply(builder, "airborne_result", brine_make_stored_points(builder, simulation, 0),
+                       simulation);
 }
 
 static const brine_output outputs[] = {

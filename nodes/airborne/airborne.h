@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "engine/geometry/split.h"
 #include "brine_methods.h"
+#include "engine/geometry/split.h"
 
 #define AIRBORNE(name) BRINE_ISA(airborne_##name)
 
@@ -115,8 +115,9 @@ enum {
 typedef struct airborne {
     brine_solver solver;
     const airborne_parameters *options;
-    double split_share; /* from 1 down to 0 at the budget: the share of their pieces that splits make */
-    double lag;    /* seconds from the earlier velocity to the present one */
+    double split_share; /* from 1 down to 0 at the budget: the share of their pieces that splits
+                           make */
+    double lag;         /* seconds from the earlier velocity to the present one */
 
     brine_perturbation air;
     float *shedding; /* about the share of each cell that has lately become spray */
@@ -131,11 +132,13 @@ extern const brine_solver_type airborne_solver;
 extern const brine_joiner airborne_joiner;
 
 /* As in brine_coupling. */
-const brine_node *airborne_output(brine_builder *builder, const brine_solver_frames *frames, const char *name);
+const brine_node *airborne_output(brine_builder *builder, const brine_solver_frames *frames,
+                                  const char *name);
 
 /* ---- The phases of a substep ---- */
 
-brine_solver_action airborne_begin, airborne_prepare, airborne_press_spray, airborne_atomise, airborne_drag, airborne_collide, airborne_move, airborne_exchange, airborne_finish;
+brine_solver_action airborne_begin, airborne_prepare, airborne_press_spray, airborne_atomise,
+    airborne_drag, airborne_collide, airborne_move, airborne_exchange, airborne_finish;
 brine_solver_action AIRBORNE(fly), AIRBORNE(land);
 bool airborne_want_resting(const brine_solver *solver, brine_places *wanted);
 

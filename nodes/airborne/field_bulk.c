@@ -2,7 +2,6 @@
  * random, and it loses nothing by them. */
 #include "nodes/airborne/airborne.h"
 
-
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
     return !self->options->has_spray ||
            brine_search_source(
@@ -60,7 +59,8 @@ static bool measure_parcels(const brine_probe *probe, brine_parcels *parcels) {
     float(*measures)[BRINE_CELLS] = parcels->measures;
     if (!measure_motion(probe, parcels) ||
         !brine_probe_floats(probe, AIRBORNE_WATER, &parcels->samples, measures[SPRAY_DEPTH]) ||
-        !brine_probe_floats(probe, AIRBORNE_COLLIDER, &parcels->samples, measures[SPRAY_CLEARANCE]) ||
+        !brine_probe_floats(probe, AIRBORNE_COLLIDER, &parcels->samples,
+                            measures[SPRAY_CLEARANCE]) ||
         !brine_probe_floats(probe, AIRBORNE_REGION, &parcels->samples, measures[SPRAY_AGE]))
         return false;
     for (size_t i = 0; i < parcels->samples.count; i++) {

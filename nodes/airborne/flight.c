@@ -15,7 +15,8 @@ static void slide(const brine_probe *probe, size_t particle, const float normal[
         across += slip[axis] * normal[axis];
         square += slip[axis] * slip[axis];
     }
-    if (((const airborne *)probe->solver)->options->pools && square - across * across < RESTING * RESTING)
+    if (((const airborne *)probe->solver)->options->pools &&
+        square - across * across < RESTING * RESTING)
         brine_column(bucket, AIRBORNE_RESTS)[particle] = 1;
     for (size_t axis = 0; across < 0 && axis < 3; axis++)
         brine_column(bucket, BRINE_VELOCITY + axis)[particle] =
@@ -130,8 +131,9 @@ static bool catch_run(const brine_probe *probe, size_t first, rain *rain) {
     brine_samples samples;
     brine_samples_of_particles(probe, first, bucket->count, &samples);
     const airborne *self = (const airborne *)probe->solver;
-    bool may_pool = self->options->pools && brine_tiles_find(&self->solver.leader->state.tiles,
-                                                    self->solver.state.tiles.places[probe->tile]);
+    bool may_pool =
+        self->options->pools && brine_tiles_find(&self->solver.leader->state.tiles,
+                                                 self->solver.state.tiles.places[probe->tile]);
     if (!may_pool && limit->uniform &&
         brine_probe_range(probe, AIRBORNE_WATER, &samples).low > -limit->value[0])
         return true;
@@ -142,7 +144,8 @@ static bool catch_run(const brine_probe *probe, size_t first, rain *rain) {
             may_pool && brine_column(bucket, AIRBORNE_RESTS)[first + i] > 0 ? INFINITY : -depth[i];
         returns[i] = true;
     }
-    if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &samples, depth, 1, returns) ||
+    if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_DEPTH, &samples, depth, 1,
+                           returns) ||
         !AIRBORNE(require)(probe, AIRBORNE_SPRAY + SPRAY_RETURN_AGE, &samples,
                            brine_column(bucket, AIRBORNE_AGE) + first, 1, returns))
         return false;

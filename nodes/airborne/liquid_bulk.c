@@ -6,7 +6,8 @@ static const brine_exchange *exchange_of(const brine_solver *solver) {
 }
 
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
-    return exchange_of(&self->solver)->begin(self->solver.leader, wanted) || brine_fail_memory(error);
+    return exchange_of(&self->solver)->begin(self->solver.leader, wanted) ||
+           brine_fail_memory(error);
 }
 
 static bool choose(const void *probe, brine_parcels *parcels) {
@@ -19,7 +20,8 @@ static bool shed(const brine_probe *probe) {
     brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
     brine_parcel_request request = {
         (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low,
-        (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_DEPTH, probe->worker, &box).high, choose, probe};
+        (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_DEPTH, probe->worker, &box).high,
+        choose, probe};
     return exchange_of(solver)->offer(solver->leader, place, &request, probe->error);
 }
 
@@ -53,8 +55,9 @@ static bool drag_surface(const brine_probe *probe, const brine_leader_tile *wate
             vstore(kick, vload(kick) + lightness * gain *
                                            vclamp(1.0F - vabs(surface + 0.5F), 0, 1) /
                                            wetness(water, i));
-            float *push =
-                airborne_moves_air(self) ? brine_cells_of(self->air.push[axis], probe->tile) + i : NULL;
+            float *push = airborne_moves_air(self)
+                              ? brine_cells_of(self->air.push[axis], probe->tile) + i
+                              : NULL;
             if (push)
                 vstore(push, vload(push) - gain * vclamp(1.0F - vabs(surface - 1.0F), 0, 1));
         }
@@ -71,11 +74,15 @@ static bool absorb(const brine_probe *probe, float *volume, brine_triples moment
     exchange_of(solver)->look(solver->leader, place, &water);
     for (int axis = 0; axis < 3; axis++)
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(brine_cells_of(self->kick[axis], probe->tile) + i,
-                   (vload(momentum[axis] + i) - vload(volume + i) * vload(water.velocity[axis] + i)) / vmax(wetness(&water, i), vload(volume + i)));
+            vstore(
+                brine_cells_of(self->kick[axis], probe->tile) + i,
+                (vload(momentum[axis] + i) - vload(volume + i) * vload(water.velocity[axis] + i)) /
+                    vmax(wetness(&water, i), vload(volume + i)));
     if (!water.exists)
         return true;
-    exchange_of(solver)->absorb(solver->leader, place, volume, &water, brine_random_bits(brine_solver_seed(solver, probe->tile), ~UINT64_C(0)));
+    exchange_of(solver)->absorb(
+        solver->leader, place, volume, &water,
+        brine_random_bits(brine_solver_seed(solver, probe->tile), ~UINT64_C(0)));
     return !self->options->has_air || drag_surface(probe, &water);
 }
 

@@ -77,7 +77,8 @@ static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) 
     return AIRBORNE(bear)(probe, &drop, false, &fragments);
 }
 
-static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples, bool *holds) {
+static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples,
+                  bool *holds) {
     const brine_bucket *bucket = airborne_bucket(probe);
     float values[BRINE_CELLS];
     for (size_t i = 0; i < samples->count; i++) {

@@ -1,7 +1,7 @@
 /* The airborne states as a solver: its state, and the order of its phases. */
 #include "nodes/airborne/airborne.h"
 
-#define CALMING 0.5  /* 1/s: the rate at which the air returns to the wind */
+#define CALMING 0.5 /* 1/s: the rate at which the air returns to the wind */
 
 /* A few drops move the air too little to need the tiles around them. */
 static bool stirs_air(const brine_solver *solver, size_t tile) {
@@ -12,7 +12,9 @@ static bool configure(brine_solver *solver, brine_error *error) {
     airborne *self = (airborne *)solver;
     self->options = solver->parameters;
     solver->state.voxel = self->options->voxel;
-    solver->features = (self->options->has_air && self->options->air.two_way ? AIRBORNE_MOVES_AIR : 0) | (solver->leader ? AIRBORNE_IN_LIQUID : 0);
+    solver->features =
+        (self->options->has_air && self->options->air.two_way ? AIRBORNE_MOVES_AIR : 0) |
+        (solver->leader ? AIRBORNE_IN_LIQUID : 0);
     self->air = (brine_perturbation){
         solver, AIRBORNE_WATER, AIRBORNE_COLLIDER, AIRBORNE_WIND, AIRBORNE_MOTION,
         true,   CALMING,        .still = 0.5F,     .fastest = 50, .is_source = stirs_air};
@@ -22,7 +24,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 static const brine_quantity state[] = {
     BRINE_PERTURBATION_STATE(airborne, air, AIRBORNE_MOVES_AIR, "gusts"),
     {BRINE_GRID(airborne, shedding, BRINE_CENTRE), .output = "shedding"},
-    {BRINE_GRID(airborne, kick, BRINE_CENTRE), .needs = AIRBORNE_IN_LIQUID, .live = "kick:vec3", .to_si = brine_per_substep},
+    {BRINE_GRID(airborne, kick, BRINE_CENTRE), .needs = AIRBORNE_IN_LIQUID, .live = "kick:vec3",
+     .to_si = brine_per_substep},
     {BRINE_ATTRIBUTE("radius", AIRBORNE_RADIUS, 1)},
     {BRINE_ATTRIBUTE("age", AIRBORNE_AGE, 1)},
     {BRINE_ATTRIBUTE("is_spray", AIRBORNE_IS_SPRAY, 1)},
@@ -38,7 +41,8 @@ static bool advect_air(brine_solver *solver, brine_error *error) {
 }
 
 static bool project_air(brine_solver *solver, brine_error *error) {
-    return brine_perturbation_project(&((airborne *)solver)->air, &solver->statistics[AIRBORNE_AIR_ITERATIONS], error);
+    return brine_perturbation_project(&((airborne *)solver)->air,
+                                      &solver->statistics[AIRBORNE_AIR_ITERATIONS], error);
 }
 
 static const brine_phase phases[] = {
@@ -49,7 +53,8 @@ static const brine_phase phases[] = {
     {"drag", airborne_drag, "air.velocity", "particles air.push"},
     {"collisions", airborne_collide, .writes = "particles"},
     {"flight", airborne_move, "air.velocity air.push", "particles lost"},
-    {"exchange", airborne_exchange, "air.velocity", "particles shedding kick air.push", "kick", .timer = "transitions"},
+    {"exchange", airborne_exchange, "air.velocity", "particles shedding kick air.push", "kick",
+     .timer = "transitions"},
     BRINE_PERTURBATION_PHASES(air, AIRBORNE_MOVES_AIR, "air", advect_air, project_air),
     {"statistics", airborne_finish, "particles air.velocity", .when = BRINE_FINISHING},
     {0},
@@ -69,10 +74,10 @@ const brine_solver_type airborne_solver = {
     .configure = configure,
     .state = state,
     .phases = phases,
-    .statistics = (const char *const[]){"spray", "spray_volume", "spray_momentum_x",
-                                        "spray_momentum_y", "spray_momentum_z", "mist",
-                                        "mist_volume", "mist_momentum_x", "mist_momentum_y",
-                                        "mist_momentum_z", "lost_volume", "air_speed",
-                                        "air_iterations", NULL},
+    .statistics =
+        (const char *const[]){"spray", "spray_volume", "spray_momentum_x", "spray_momentum_y",
+                              "spray_momentum_z", "mist", "mist_volume", "mist_momentum_x",
+                              "mist_momentum_y", "mist_momentum_z", "lost_volume", "air_speed",
+                              "air_iterations", NULL},
     .coupling = {kick, airborne_want_resting, airborne_output},
 };

@@ -56,7 +56,8 @@ bool AIRBORNE(add)(const brine_probe *probe, const airborne_drop *drop, bool is_
 }
 
 /* Only the differences between the pieces' velocities are kept. */
-static void match_momentum(const airborne *self, const airborne_drop *drop, airborne_fragments *fragments) {
+static void match_momentum(const airborne *self, const airborne_drop *drop,
+                           airborne_fragments *fragments) {
     const float *own = drop->velocity;
     float most = MOST_SHEAR * sqrtf(own[0] * own[0] + own[1] * own[1] + own[2] * own[2]);
     float jitter = (float)self->options->spray.jitter;

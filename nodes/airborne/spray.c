@@ -1,7 +1,6 @@
 /* Spray: how it leaves the bulk, and the forces that draw it into tendrils. */
 #include "nodes/airborne/airborne.h"
 
-
 #define PACKED 0.55F /* the crowding at which its pressure starts */
 #define SOUND 0.25   /* m/s */
 
@@ -17,9 +16,9 @@ static bool judge(const brine_probe *probe, brine_parcels *parcels) {
             return false;
     for (size_t i = 0; i < parcels->samples.count; i++)
         parcels->is_taken[i] = holds[SPRAY_AGE][i] && holds[SPRAY_DEPTH][i] &&
-                              holds[SPRAY_CLEARANCE][i] && holds[SPRAY_SPEED][i] &&
-                              holds[SPRAY_WHERE][i] &&
-                              (holds[SPRAY_FILL][i] || holds[SPRAY_GRADIENT][i]);
+                               holds[SPRAY_CLEARANCE][i] && holds[SPRAY_SPEED][i] &&
+                               holds[SPRAY_WHERE][i] &&
+                               (holds[SPRAY_FILL][i] || holds[SPRAY_GRADIENT][i]);
     return true;
 }
 
@@ -43,7 +42,8 @@ static bool shed_parcel(const brine_probe *probe, const brine_parcels *parcels, 
         for (size_t k = 0; k < fragments.samples.count; k++)
             fragments.velocity[axis][k] = drop.velocity[axis];
     return (parcels->measures[SPRAY_DEPTH][i] < -state->voxel / 2 ||
-            brine_probe_vectors(probe, AIRBORNE_VELOCITY, &fragments.samples, fragments.velocity)) &&
+            brine_probe_vectors(probe, AIRBORNE_VELOCITY, &fragments.samples,
+                                fragments.velocity)) &&
            AIRBORNE(bear)(probe, &drop, true, &fragments);
 }
 
@@ -60,9 +60,9 @@ bool AIRBORNE(shed_parcels)(const brine_probe *probe, brine_parcels *parcels) {
 
 BRINE_PHASE(airborne_press_spray) {
     const spray_parameters *options = &((const airborne *)solver)->options->spray;
-    return brine_sph_press(
-        &(brine_sph){solver, 3, AIRBORNE_RADIUS, AIRBORNE_IS_SPRAY, AIRBORNE_CROWDING,
-                     AIRBORNE_NEIGHBOURS, AIRBORNE_PARCEL * solver->state.voxel / 3, PACKED,
-                     SOUND * SOUND, options->cohesion, options->mutual_drag},
-        error);
+    return brine_sph_press(&(brine_sph){solver, 3, AIRBORNE_RADIUS, AIRBORNE_IS_SPRAY,
+                                        AIRBORNE_CROWDING, AIRBORNE_NEIGHBOURS,
+                                        AIRBORNE_PARCEL * solver->state.voxel / 3, PACKED,
+                                        SOUND * SOUND, options->cohesion, options->mutual_drag},
+                           error);
 }

@@ -1,7 +1,6 @@
 /* The nodes that describe the airborne states. They do nothing until a solver takes them. */
 #include "nodes/airborne/airborne.h"
 
-
 #define THRESHOLD (BRINE_UNSAMPLED | BRINE_DEFAULTED)
 #define INITIAL                                                                                    \
     {                                                                                              \

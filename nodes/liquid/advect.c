@@ -1,7 +1,7 @@
 /* Advection: the particles move by the midpoint rule, and the surface and the velocity of deep or
- * ambient water move semi-Lagrangian (Stam, Stable Fluids, 1999). A long move is made in hops, so that no tile reads beyond its neighbours. */
+ * ambient water move semi-Lagrangian (Stam, Stable Fluids, 1999). A long move is made in hops, so
+ * that no tile reads beyond its neighbours. */
 #include "nodes/liquid/liquid.h"
-
 
 #define LONGEST_HOP 5.0F
 #define SKIN 0.01F /* that particles keep from solids */
@@ -23,8 +23,8 @@ typedef struct flow {
 
 static void fill_flow(const hop *hop, flow *flow, size_t tile) {
     for (int axis = 0; axis < 3; axis++)
-        brine_block_fill(&flow->components[axis], liquid_tiles(hop->self), hop->self->velocity[axis], tile,
-     hop->margin);
+        brine_block_fill(&flow->components[axis], liquid_tiles(hop->self),
+                         hop->self->velocity[axis], tile, hop->margin);
 }
 
 BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3],
@@ -117,7 +117,8 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
             }
             /* At the band's edge it is 0. If it were kept there, an inflow would feed itself. */
             vfloat carried = vinterpolate(&wake, at, (brine_site)axis, hop->margin);
-            vstore(hop->self->advected.velocity[axis] + cell, vwhere(is_within & vis_known(carried), carried));
+            vstore(hop->self->advected.velocity[axis] + cell,
+                   vwhere(is_within & vis_known(carried), carried));
         }
     }
 }
@@ -129,7 +130,8 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
     bool carries = liquid_is(self, LIQUID_NARROW) && (is_first || hop->motion.nearest < -1.5F);
     struct flow later;
     for (int axis = 0; carries && !is_first && axis < 3; axis++)
-        brine_block_fill(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile, hop->margin);
+        brine_block_fill(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile,
+                         hop->margin);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vspot spot;
         vfloat moved = vload(self->surface + cell);
@@ -323,7 +325,7 @@ static bool extend_flow(const hop *hop) {
             hop->motions[tile].nearest < 1 ? (uint8_t)ceilf(total_reach(&hop->motions[tile])) : 0;
     for (int axis = 0; limits && axis < 3; axis++)
         brine_extrapolate(&state->tiles, hop->self->velocity[axis], state->back_buffer,
-     (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
+                          (int)ceilf(1.5F * hop->self->speed * hop->scale), limits);
     free(limits);
     return limits;
 }
@@ -351,7 +353,9 @@ BRINE_PHASE(liquid_advect) {
     int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
     hop hop = {self, self->hop_scale = (float)(scale / hops)};
     for (self->hop = 0; self->hop < hops; self->hop++) {
-        hop.carried = self->hop ? self->before : liquid_is(self, LIQUID_IMMERSED) ? self->ambient.wake : self->velocity;
+        hop.carried = self->hop                          ? self->before
+                      : liquid_is(self, LIQUID_IMMERSED) ? self->ambient.wake
+                                                         : self->velocity;
         if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
             !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, error) ||
             (self->hop + 1 < hops && !LIQUID(refill)(self, error)))

@@ -28,7 +28,8 @@ static void flood_tile(void *user, size_t tile) {
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         /* A sink leaves ambient fluid in the liquid's place, whose momentum would suck in more. */
-        vint is_inner = liquid_is(self, LIQUID_DRAINS) ? vload(self->sources.sink + cell) > -1 : (vint){0} - 1;
+        vint is_inner =
+            liquid_is(self, LIQUID_DRAINS) ? vload(self->sources.sink + cell) > -1 : (vint){0} - 1;
         BRINE_EACH_AXIS (axis)
             is_inner &= vis_known(vbeside(&surface, i, axis, -1) + vbeside(&surface, i, axis, 1));
         vstore(self->ambient.inner + cell, vcount(is_inner));
@@ -129,7 +130,8 @@ BRINE_PHASE(liquid_keep_wake) {
     brine_each_tile(liquid_tiles(self), take_ambient, self);
     brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);
     for (int axis = 0; axis < 3; axis++)
-        brine_extrapolate(liquid_tiles(self), self->ambient.wake[axis], solver->state.back_buffer, 4, NULL);
+        brine_extrapolate(liquid_tiles(self), self->ambient.wake[axis], solver->state.back_buffer,
+                          4, NULL);
     brine_each_tile(liquid_tiles(self), keep_tile, self);
     brine_exchange_halos(liquid_tiles(self), self->velocity, 3);
     brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);
@@ -144,12 +146,14 @@ BRINE_ONCE brine_component liquid_ambient = {
     LIQUID_IMMERSED,
     (const brine_quantity[]){
         {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake"},
-        {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .background = NAN},
+        {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP,
+         .background = NAN},
         {BRINE_GRID(liquid, ambient.inner, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
         {0},
     },
     (const brine_phase[]){
-        {"wake", liquid_keep_wake, "surface face_fraction ambient", "velocity ambient.wake", .when = LIQUID_ALWAYS, .after = "extrapolate", .timer = "transfer"},
+        {"wake", liquid_keep_wake, "surface face_fraction ambient", "velocity ambient.wake",
+         .when = LIQUID_ALWAYS, .after = "extrapolate", .timer = "transfer"},
         {0},
     },
 };

@@ -13,7 +13,8 @@ static void mark_tile(void *user, size_t tile) {
     liquid_tiles(self)->marks[tile] = vany(is_wet & is_dry);
 }
 
-BRINE_DISPATCHED(bool, liquid_begin_exchange, (brine_solver *solver, brine_places *wanted), (solver, wanted), solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, liquid_begin_exchange, (brine_solver * solver, brine_places *wanted),
+                 (solver, wanted), solver->state.tiles.isa) {
     const brine_tiles *tiles = &solver->state.tiles;
     brine_each_tile(tiles, mark_tile, solver);
     for (size_t tile = tiles->first; tile < tiles->end; tile++)
@@ -22,7 +23,9 @@ BRINE_DISPATCHED(bool, liquid_begin_exchange, (brine_solver *solver, brine_place
     return true;
 }
 
-BRINE_DISPATCHED(void, liquid_look, (const brine_solver *solver, brine_coordinate place, brine_leader_tile *seen), (solver, place, seen), solver->state.tiles.isa) {
+BRINE_DISPATCHED(void, liquid_look,
+                 (const brine_solver *solver, brine_coordinate place, brine_leader_tile *seen),
+                 (solver, place, seen), solver->state.tiles.isa) {
     const liquid *self = (const liquid *)solver;
     size_t tile = brine_tiles_find(liquid_tiles(self), place);
     seen->exists = tile;
@@ -31,7 +34,8 @@ BRINE_DISPATCHED(void, liquid_look, (const brine_solver *solver, brine_coordinat
     for (int axis = 0; axis < 3; axis++) {
         brine_star faces = liquid_star(self, self->velocity[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(seen->velocity[axis] + i, tile ? vknown_or(vbetween(&faces, i, axis, 1), vsplat(0)) : vsplat(0));
+            vstore(seen->velocity[axis] + i,
+                   tile ? vknown_or(vbetween(&faces, i, axis, 1), vsplat(0)) : vsplat(0));
     }
 }
 
@@ -100,7 +104,8 @@ static void measure_particles(shedding *job, size_t i) {
         square += speed * speed;
     }
     measures[BRINE_PARCEL_SPEED] = vsqrt(square);
-    vint may_go = vwithin(i, job->bucket->count) & (measures[BRINE_PARCEL_SPEED] > job->request->slowest);
+    vint may_go =
+        vwithin(i, job->bucket->count) & (measures[BRINE_PARCEL_SPEED] > job->request->slowest);
     if (!vany(may_go))
         return;
     if (!job->has_blocks)
@@ -111,7 +116,8 @@ static void measure_particles(shedding *job, size_t i) {
     if (!vany(may_go &= measures[BRINE_PARCEL_DEPTH] < job->request->deepest))
         return;
     measures[BRINE_PARCEL_AGE] = vload(brine_column(job->bucket, job->self->age_column) + i);
-    measures[BRINE_PARCEL_CLEARANCE] = voxel * vinterpolate(&job->solid, at, BRINE_CORNER, BRINE_ONE_CELL);
+    measures[BRINE_PARCEL_CLEARANCE] =
+        voxel * vinterpolate(&job->solid, at, BRINE_CORNER, BRINE_ONE_CELL);
     measures[BRINE_PARCEL_FILL] = vinterpolate(&job->fill, at, BRINE_CENTRE, BRINE_ONE_CELL);
     measures[BRINE_PARCEL_PRESSURE_GRADIENT] = pressure_gradient(job, at, surface);
     for (unsigned rest = vbits(may_go); rest; rest &= rest - 1)
@@ -141,7 +147,10 @@ static bool shed_from(shedding *job) {
 }
 
 /* A job is too large for a thread's stack. */
-BRINE_DISPATCHED(bool, liquid_offer, (brine_solver *solver, brine_coordinate place, const brine_parcel_request *request, brine_error *error), (solver, place, request, error), solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, liquid_offer,
+                 (brine_solver * solver, brine_coordinate place,
+                  const brine_parcel_request *request, brine_error *error),
+                 (solver, place, request, error), solver->state.tiles.isa) {
     size_t tile = brine_tiles_find(&solver->state.tiles, place);
     if (!solver->state.particles.buckets[tile].count)
         return true;
@@ -180,7 +189,8 @@ static void pile_up(const liquid *self, size_t tile, float *volume) {
 
 /* A marker for each eighth of a cell that has returned, so none adds water. It has the attributes
  * of some other in its tile. */
-static void add_markers(liquid *self, size_t tile, const float *volume, const float flow[3][BRINE_CELLS], uint64_t seed) {
+static void add_markers(liquid *self, size_t tile, const float *volume,
+                        const float flow[3][BRINE_CELLS], uint64_t seed) {
     brine_particles *particles = &self->solver.state.particles;
     brine_bucket *bucket = &particles->buckets[tile];
     float owed = brine_random_share(seed, 0);
@@ -205,7 +215,10 @@ static void add_markers(liquid *self, size_t tile, const float *volume, const fl
     }
 }
 
-BRINE_DISPATCHED(void, liquid_absorb, (brine_solver *solver, brine_coordinate place, float *volume, const brine_leader_tile *seen, uint64_t seed), (solver, place, volume, seen, seed), solver->state.tiles.isa) {
+BRINE_DISPATCHED(void, liquid_absorb,
+                 (brine_solver * solver, brine_coordinate place, float *volume,
+                  const brine_leader_tile *seen, uint64_t seed),
+                 (solver, place, volume, seen, seed), solver->state.tiles.isa) {
     liquid *self = (liquid *)solver;
     size_t tile = brine_tiles_find(&solver->state.tiles, place);
     pile_up(self, tile, volume);
@@ -247,7 +260,8 @@ static void move_surface(void *user, size_t tile) {
     }
 }
 
-BRINE_DISPATCHED(void, liquid_end_exchange, (brine_solver *solver, double gained), (solver, gained), solver->state.tiles.isa) {
+BRINE_DISPATCHED(void, liquid_end_exchange, (brine_solver * solver, double gained),
+                 (solver, gained), solver->state.tiles.isa) {
     liquid *self = (liquid *)solver;
     self->solver.state.numbers[LIQUID_TARGET] += gained / pow(self->options->voxel, 3);
     const brine_tiles *tiles = liquid_tiles(self);
@@ -259,4 +273,5 @@ BRINE_DISPATCHED(void, liquid_end_exchange, (brine_solver *solver, double gained
     brine_exchange_halo(tiles, self->surface);
 }
 
-BRINE_ONCE brine_exchange liquid_exchange = {liquid_begin_exchange, liquid_look, liquid_absorb, liquid_offer, liquid_end_exchange};
+BRINE_ONCE brine_exchange liquid_exchange = {liquid_begin_exchange, liquid_look, liquid_absorb,
+                                             liquid_offer, liquid_end_exchange};

@@ -43,14 +43,18 @@ static void force_tile(void *user, size_t tile) {
     const liquid *self = user;
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     brine_star surface = liquid_star(self, self->surface, tile);
-    brine_star pull = liquid_is(self, LIQUID_DRIVEN) ? liquid_star(self, self->sources.pull, tile) : (brine_star){0};
+    brine_star pull = liquid_is(self, LIQUID_DRIVEN) ? liquid_star(self, self->sources.pull, tile)
+                                                     : (brine_star){0};
     BRINE_EACH_AXIS (axis) {
-        brine_star force = liquid_is(self, LIQUID_FORCED) ? liquid_star(self, self->force[axis], tile) : pull;
+        brine_star force =
+            liquid_is(self, LIQUID_FORCED) ? liquid_star(self, self->force[axis], tile) : pull;
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat velocity = vload(self->before[axis] + cell);
             if (liquid_is(self, LIQUID_DRIVEN))
                 velocity = pulled(&boundary, &pull, velocity, i, axis);
-            vfloat weight = liquid_is(self, LIQUID_IMMERSED) ? unborne(self, &surface, i, cell, axis) : vsplat(1);
+            vfloat weight = liquid_is(self, LIQUID_IMMERSED)
+                                ? unborne(self, &surface, i, cell, axis)
+                                : vsplat(1);
             vstore(self->velocity[axis] + cell, velocity + impulse(self, &force, weight, i, axis));
         }
     }
@@ -105,9 +109,9 @@ static void add_changes(void *user, size_t tile) {
                 job->kept * vload(job->base[axis] + cell) + vload(self->change[axis] + cell), old);
             vint is_closed = vload(self->face_fraction[axis] + cell) == 0;
             if (liquid_is(self, LIQUID_EMITS))
-                velocity =
-                    vselect((vload(self->sources.emitter + cell) < 2) & ~is_fluid(self, &surface, i, axis),
-                            vsplat(NAN), velocity);
+                velocity = vselect((vload(self->sources.emitter + cell) < 2) &
+                                       ~is_fluid(self, &surface, i, axis),
+                                   vsplat(NAN), velocity);
             velocity = vselect(is_closed & (vbetween(&boundary.clearance, i, axis, -1) < -0.1F),
                                vsplat(NAN), velocity);
             vstore(
@@ -168,7 +172,8 @@ static void slide_tile(void *user, size_t tile) {
             vint slides = (vload(self->face_fraction[axis] + cell) == 0) & vis_known(velocity) &
                           (vbetween(&wall.boundary.clearance, i, axis, -1) < 0.5F) &
                           (vdriven_share(&wall.boundary, i, axis, -1) <= 0.5F);
-            vstore(self->sliding[axis] + cell, vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
+            vstore(self->sliding[axis] + cell,
+                   vany(slides) ? vselect(slides, slide(&wall, i, axis), velocity) : velocity);
         }
     }
 }
@@ -182,7 +187,8 @@ static void keep_sliding(void *user, size_t tile) {
 static void extend_all(liquid *self, float *const cells[3], int layers) {
     brine_exchange_halos(liquid_tiles(self), cells, 3);
     for (int axis = 0; axis < 3; axis++) {
-        brine_extrapolate(liquid_tiles(self), cells[axis], self->solver.state.back_buffer, layers, NULL);
+        brine_extrapolate(liquid_tiles(self), cells[axis], self->solver.state.back_buffer, layers,
+                          NULL);
     }
 }
 
@@ -190,7 +196,8 @@ static void extend_all(liquid *self, float *const cells[3], int layers) {
  * shortest wave, unless viscosity has solved for it. */
 static float share_kept(const liquid *self) {
     double rate = sqrt(brine_length(self->options->gravity) / self->options->voxel);
-    return liquid_is(self, LIQUID_VISCOUS) ? 1 : (float)exp(-SHEAR_FADING * rate * self->solver.step);
+    return liquid_is(self, LIQUID_VISCOUS) ? 1
+                                           : (float)exp(-SHEAR_FADING * rate * self->solver.step);
 }
 
 void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {

@@ -1,5 +1,6 @@
 /* The guide (Nielsen and Bridson, Guide Shapes for High Resolution Naturalistic Liquid Simulation,
- * 2011). inputs.c shapes its layer; this draws the whole layer towards the guide's velocity, at the scales above a given size. */
+ * 2011). inputs.c shapes its layer; this draws the whole layer towards the guide's velocity, at the
+ * scales above a given size. */
 #include "nodes/liquid/liquid.h"
 
 #define LONGEST_STRIDE 8
@@ -56,8 +57,9 @@ static void draw_tile(void *user, size_t tile) {
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat factor = share / vmax(vload(self->relaxation.weight + cell), vsplat(1e-3F));
         BRINE_EACH_AXIS (axis)
-            vstore(self->velocity[axis] + cell, vfma(factor, vload(self->relaxation.difference[axis] + cell),
-                                                     vload(self->velocity[axis] + cell)));
+            vstore(self->velocity[axis] + cell,
+                   vfma(factor, vload(self->relaxation.difference[axis] + cell),
+                        vload(self->velocity[axis] + cell)));
     }
 }
 
@@ -81,17 +83,22 @@ static float per_two_voxels(const brine_solver *solver) {
 BRINE_ONCE brine_component liquid_guide = {
     LIQUID_GUIDED,
     (const brine_quantity[]){
-        {BRINE_GRID(liquid, sources.driven, BRINE_CENTRE), .background = -4, .live = "layer", .to_si = per_two_voxels},
+        {BRINE_GRID(liquid, sources.driven, BRINE_CENTRE), .background = -4, .live = "layer",
+         .to_si = per_two_voxels},
         {BRINE_GRID(liquid, guide.surface, BRINE_CENTRE)},
         {BRINE_GRID(liquid, guide.inset, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
-        {BRINE_GRID(liquid, closed, BRINE_CORNER), .lifetime = BRINE_PHASES, .background = LIQUID_UNSAMPLED},
+        {BRINE_GRID(liquid, closed, BRINE_CORNER), .lifetime = BRINE_PHASES,
+         .background = LIQUID_UNSAMPLED},
         {BRINE_GRID(liquid, relaxation, BRINE_CENTRE), .lifetime = BRINE_PHASES},
-        {BRINE_GRID(liquid, composite.mask, BRINE_CENTRE), .lifetime = BRINE_PHASES, .output = "blend_mask"},
-        {BRINE_GRID(liquid, composite.change, BRINE_CENTRE), .lifetime = BRINE_PHASES, .output = "change"},
+        {BRINE_GRID(liquid, composite.mask, BRINE_CENTRE), .lifetime = BRINE_PHASES,
+         .output = "blend_mask"},
+        {BRINE_GRID(liquid, composite.change, BRINE_CENTRE), .lifetime = BRINE_PHASES,
+         .output = "change"},
         {0},
     },
     (const brine_phase[]){
-        {"relax", liquid_relax, "surface before " LIQUID_BOUNDARY, "velocity relaxation", "velocity", LIQUID_ALWAYS, LIQUID_RELAXED, .after = "forces", .timer = "forces"},
+        {"relax", liquid_relax, "surface before " LIQUID_BOUNDARY, "velocity relaxation",
+         "velocity", LIQUID_ALWAYS, LIQUID_RELAXED, .after = "forces", .timer = "forces"},
         {0},
     },
 };

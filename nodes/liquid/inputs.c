@@ -1,7 +1,6 @@
 /* Sampling the graph onto the liquid's tiles. */
 #include "nodes/liquid/liquid.h"
 
-
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
@@ -49,7 +48,8 @@ static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t in
 }
 
 static bool has_walls(const liquid *self) {
-    return brine_solver_has(&self->solver, LIQUID_DOMAIN) && self->options->walls && !liquid_is(self, LIQUID_GUIDED);
+    return brine_solver_has(&self->solver, LIQUID_DOMAIN) && self->options->walls &&
+           !liquid_is(self, LIQUID_GUIDED);
 }
 
 static bool sample_solid(const brine_probe *probe, brine_site site, float *values,
@@ -99,8 +99,9 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
         vfloat surface =
             vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
         vfloat outward = vclamp(1.0F - inset / self->guide.edge, 0, 1);
-        vfloat depth = self->options->slope ? self->guide.depth * (1.0F - outward * outward * outward)
-                                            : vsplat(self->guide.depth);
+        vfloat depth = self->options->slope
+                           ? self->guide.depth * (1.0F - outward * outward * outward)
+                           : vsplat(self->guide.depth);
         vfloat clearance = vload(self->clearance + cell);
         vfloat nearness = vmax(guide, vselect(clearance > 0, vmax(surface, -clearance), clearance));
         vfloat driven = vmin(inset, nearness + depth);
@@ -136,7 +137,8 @@ static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
         return false;
     bool drives = liquid_is(self, LIQUID_JETS);
     BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
-        vfloat driven = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.driven + cell) : vsplat(NEAR);
+        vfloat driven =
+            liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.driven + cell) : vsplat(NEAR);
         vfloat pull = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.pull + cell) : vsplat(0);
         vfloat distance = drives ? vload(emitter + i) : vsplat(NEAR);
         vstore(self->sources.driven + cell, vmin(driven, distance));
@@ -177,12 +179,16 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     if (!liquid_is(self, LIQUID_GUIDED) && isnan(*brine_cells_of(self->surface, tile)))
         brine_cells_fill(self->surface, tile, LIQUID_FAR);
     brine_probe filtered = {&self->solver, tile, worker, error, 1};
-    return sample_solids(&probe) && (!liquid_is(self, LIQUID_GUIDED) || sample_guide(&filtered, &nearest)) &&
+    return sample_solids(&probe) &&
+           (!liquid_is(self, LIQUID_GUIDED) || sample_guide(&filtered, &nearest)) &&
            (!liquid_is(self, LIQUID_EMITS) || sample_emitter(&probe, &nearest)) &&
            (!liquid_is(self, LIQUID_DRAINS) || sample_sink(&probe)) &&
-           (!liquid_is(self, LIQUID_FORCED) || sample_array(&filtered, LIQUID_FORCE, self->force, 3)) &&
-           (!liquid_is(self, LIQUID_IMMERSED) || sample_array(&filtered, LIQUID_CURRENT, self->ambient.current, 3)) &&
-           (!liquid_is(self, LIQUID_VISCOUS) || sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1));
+           (!liquid_is(self, LIQUID_FORCED) ||
+            sample_array(&filtered, LIQUID_FORCE, self->force, 3)) &&
+           (!liquid_is(self, LIQUID_IMMERSED) ||
+            sample_array(&filtered, LIQUID_CURRENT, self->ambient.current, 3)) &&
+           (!liquid_is(self, LIQUID_VISCOUS) ||
+            sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1));
 }
 
 /* ---- How fast the boundaries move, which may be far from any tile yet ---- */
@@ -231,7 +237,9 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     if (liquid_is(self, LIQUID_FORCED))
         self->solver.state.numbers[LIQUID_STRONGEST] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
-    brine_solver_exchange(&self->solver, "surface solid clearance solid_velocity force viscosity sources.driven sources.given sources.pull sources.emitter");
+    brine_solver_exchange(&self->solver,
+                          "surface solid clearance solid_velocity force viscosity sources.driven "
+                          "sources.given sources.pull sources.emitter");
     if (liquid_is(self, LIQUID_IMMERSED))
         LIQUID(flood)(self);
     return true;
@@ -264,7 +272,8 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
         if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
             continue;
         if (!brine_solver_open(solver, input,
-                               liquid_is(self, LIQUID_GUIDED) && owner == LIQUID_GUIDE ? &region : NULL,
+                               liquid_is(self, LIQUID_GUIDED) && owner == LIQUID_GUIDE ? &region
+                                                                                       : NULL,
                                NULL, error))
             return false;
     }
@@ -275,7 +284,10 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
 
 static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
-    size_t source = brine_solver_has(&self->solver, LIQUID_INITIAL) || !liquid_is(self, LIQUID_GUIDED) ? LIQUID_INITIAL : LIQUID_GUIDE;
+    size_t source =
+        brine_solver_has(&self->solver, LIQUID_INITIAL) || !liquid_is(self, LIQUID_GUIDED)
+            ? LIQUID_INITIAL
+            : LIQUID_GUIDE;
     brine_probe probe = {&self->solver, tile, worker, error, liquid_is(self, LIQUID_GUIDED)};
     float *surface = brine_cells_of(self->surface, tile);
     _Alignas(64) float other[BRINE_CELLS];
@@ -289,8 +301,9 @@ static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error
         if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
             return false;
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(values[axis] + i, vselect(vload(surface + i) < (liquid_is(self, LIQUID_IMMERSED) ? 0 : 2.0F),
-                                             vload(values[axis] + i), vsplat(NAN)));
+            vstore(values[axis] + i,
+                   vselect(vload(surface + i) < (liquid_is(self, LIQUID_IMMERSED) ? 0 : 2.0F),
+                           vload(values[axis] + i), vsplat(NAN)));
     }
     return true;
 }

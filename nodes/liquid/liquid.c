@@ -83,11 +83,12 @@ static const brine_node *live_water(brine_builder *builder, const brine_node *no
 static brine_leader as_leader(brine_builder *builder, const brine_node *node) {
     const liquid_parameters *self = node->parameters;
     brine_leader leader = {live_water(builder, node),
-                              node->inputs[LIQUID_COLLIDER],
-                              node->inputs[LIQUID_SINK],
-                              self->voxel,
-                              self->density,
-self->gravity, !brine_is_absent(node, LIQUID_GUIDE)};
+                           node->inputs[LIQUID_COLLIDER],
+                           node->inputs[LIQUID_SINK],
+                           self->voxel,
+                           self->density,
+                           self->gravity,
+                           !brine_is_absent(node, LIQUID_GUIDE)};
     const brine_node **bounded = self->walls ? &leader.solid : &leader.drain;
     if (!brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
         *bounded =
@@ -131,7 +132,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     size_t state_count = node->input_count - LIQUID_STATES;
     if (state_count) {
         brine_leader leader = as_leader(builder, node);
-        state_count = brine_join_states(builder, node->inputs + LIQUID_STATES, state_count, &leader, &inputs[LIQUID_FORCE], states);
+        state_count = brine_join_states(builder, node->inputs + LIQUID_STATES, state_count, &leader,
+                                        &inputs[LIQUID_FORCE], states);
     }
     const brine_node *simulation =
         brine_make_simulation(builder, node, &liquid_solver, inputs, LIQUID_ATTRIBUTES + count);
@@ -175,14 +177,16 @@ static const brine_output outputs[] = {
     {"foam", BRINE_GEOMETRY, "With whitewater among its states: the particles on the surface."},
     {"bubbles", BRINE_GEOMETRY, "With whitewater among its states: those under it."},
     {"aeration", BRINE_FLOAT, "With whitewater among its states: the bubbles as a fog."},
-    {"small_bubbles", BRINE_GEOMETRY, "With whitewater among its states: the bubbles that are round."},
+    {"small_bubbles", BRINE_GEOMETRY,
+     "With whitewater among its states: the bubbles that are round."},
     {"large_bubbles", BRINE_FLOAT, "With whitewater among its states: the others, as a surface."},
     {"spray", BRINE_GEOMETRY, "With spray among its states: the larger drops."},
     {"mist", BRINE_GEOMETRY, "With mist among its states: the smaller ones."},
     {"spray_surface", BRINE_FLOAT, "With spray among its states: that as blobbies."},
     {"mist_fog", BRINE_FLOAT, "With mist among its states: that as a fog."},
     {"air", BRINE_VEC3, "With air among its states: its velocity."},
-    {"roughened", BRINE_FLOAT, "With spray among its states: the bulk, thinned and broken where it sheds that."},
+    {"roughened", BRINE_FLOAT,
+     "With spray among its states: the bulk, thinned and broken where it sheds that."},
     {0},
 };
 
@@ -212,9 +216,9 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
 static const brine_node *sized_particles(brine_builder *builder, const brine_node *result,
                                          double radius) {
     const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
-    return brine_make_with_attribute(
-        builder, brine_make_stored_points(builder, result->inputs[1], 0), "radius",
-        brine_make_number(builder, radius * self->voxel));
+    return brine_make_with_attribute(builder,
+                                     brine_make_stored_points(builder, result->inputs[1], 0),
+                                     "radius", brine_make_number(builder, radius * self->voxel));
 }
 
 static const brine_node *droplets(brine_builder *builder, const brine_node *result) {
@@ -232,14 +236,21 @@ static const brine_node *droplets(brine_builder *builder, const brine_node *resu
 
 /* Its channels are its companions' results, and its particles' attributes. So without the state, a
  * name like "foam" is free for an attribute. */
-static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name, const brine_node *const *inputs, bool found) {
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
+                                 const brine_node *const *inputs, bool found) {
     const brine_node *simulation = node->inputs[1], *result = NULL;
     const liquid_parameters *self = brine_simulation_of(simulation)->parameters;
     brine_node whole = *node;
     whole.output = 0;
     if (brine_simulation_of(simulation)->companion_count)
-        result = brine_companion_output(builder, simulation, simulation->inputs[LIQUID_GUIDE]->uniform ? brine_make_like(builder, &whole) : composite(builder, node), name);
-    return result ? result : brine_make_point_channel(builder, sized_particles(builder, node, 1), name, self->attributes, 1.5, 0);
+        result = brine_companion_output(builder, simulation,
+                                        simulation->inputs[LIQUID_GUIDE]->uniform
+                                            ? brine_make_like(builder, &whole)
+                                            : composite(builder, node),
+                                        name);
+    return result ? result
+                  : brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
+                                             self->attributes, 1.5, 0);
 }
 
 static const brine_node *state_output(brine_builder *builder, const brine_node *node) {

@@ -135,7 +135,8 @@ typedef struct liquid {
     } output;
 
     struct {
-        float *driven;   /* negative where the flow is given: in emitters and outside a guided layer */
+        float
+            *driven; /* negative where the flow is given: in emitters and outside a guided layer */
         float *given[3]; /* that flow, where it is near */
         float *pull;     /* how much of the way to it this substep goes */
         float *emitter, *sink;
@@ -260,7 +261,8 @@ BRINE_INLINE float liquid_jump_scale(const liquid *self) {
 
 /* A guided layer is held at its level by its edges, and a bubble by its particles. */
 BRINE_INLINE bool liquid_keeps_volume(const liquid *self) {
-    return self->options->keep_volume && !liquid_is(self, LIQUID_GUIDED) && !liquid_is(self, LIQUID_IMMERSED) && self->solver.substep > 0;
+    return self->options->keep_volume && !liquid_is(self, LIQUID_GUIDED) &&
+           !liquid_is(self, LIQUID_IMMERSED) && self->solver.substep > 0;
 }
 
 BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t tile) {

@@ -5,7 +5,6 @@
  * The matrix is symmetric: a face couples two cells only if both are unknowns. */
 #include "nodes/liquid/liquid.h"
 
-
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F    /* share of the way between two centres */
 #define PEELING 20.0F      /* the anchor of a cell that leaves a solid */
@@ -19,9 +18,11 @@
 static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
-    brine_star emitter =
-        liquid_is(self, LIQUID_JETS) ? liquid_star(self, self->sources.emitter, tile) : (brine_star){0};
-    liquid_fill_block(self, &corners, liquid_is(self, LIQUID_GUIDED) ? self->closed : self->solid, tile);
+    brine_star emitter = liquid_is(self, LIQUID_JETS)
+                             ? liquid_star(self, self->sources.emitter, tile)
+                             : (brine_star){0};
+    liquid_fill_block(self, &corners, liquid_is(self, LIQUID_GUIDED) ? self->closed : self->solid,
+                      tile);
     BRINE_EACH_AXIS (axis) {
         int up = brine_block_stride((axis + 1) % 3), side = brine_block_stride((axis + 2) % 3);
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
@@ -108,8 +109,7 @@ typedef struct row {
 
 static stars stars_of(const projection *job, size_t tile) {
     const liquid *self = job->self;
-    stars stars = {liquid_star(self, self->surface, tile),
-                   jump_star(job, tile),
+    stars stars = {liquid_star(self, self->surface, tile), jump_star(job, tile),
                    .boundary = liquid_boundary_of(self, tile)};
     for (int axis = 0; axis < 3; axis++) {
         stars.open[axis] = liquid_star(self, self->face_fraction[axis], tile);
@@ -299,10 +299,10 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     const liquid_parameters *options = self->options;
     const brine_tiles *tiles = liquid_tiles(self);
     double to_unknown = self->solver.step / (options->density * options->voxel);
-    projection job = {self, corrects, (float)to_unknown,
-                      !corrects && liquid_jump_scale(self) != 0,
+    projection job = {self, corrects, (float)to_unknown, !corrects && liquid_jump_scale(self) != 0,
                       swelling_of(self)};
-    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? assemble_both_fluids : assemble_tile, &job);
+    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? assemble_both_fluids : assemble_tile,
+                    &job);
     brine_exchange_halos(tiles, self->system.coupling, 3);
     brine_exchange_halo(tiles, self->unknown);
     brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};
@@ -315,7 +315,8 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
                           "the solve has diverged: after %d iterations, the pressure's "
                           "residual is %.3g of what it was",
                           result.iterations, result.residual);
-    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? update_both_fluids : update_tile, &job);
+    brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? update_both_fluids : update_tile,
+                    &job);
     return true;
 }
 

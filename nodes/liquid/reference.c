@@ -2,8 +2,8 @@
  * Those turn with the flow but do not stretch, which they would do without bound. */
 #include "nodes/liquid/liquid.h"
 
-#include "engine/spatial/nearby.h"
 #include "engine/geometry/names.h"
+#include "engine/spatial/nearby.h"
 
 #define REACH 2.0F /* within which a newborn takes after others */
 #define DEPTH 1.5F /* at which spin is measured: above that, the velocity is partly extended */
@@ -49,8 +49,8 @@ static void turn_tile(void *user, size_t tile) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_block blocks[4];
     for (int i = 0; bucket->count && i < 4; i++)
-        brine_block_fill(&blocks[i], liquid_tiles(self), i < 3 ? self->velocity[i] : self->surface, tile,
-     (brine_margin){{3, 3, 3}});
+        brine_block_fill(&blocks[i], liquid_tiles(self), i < 3 ? self->velocity[i] : self->surface,
+                         tile, (brine_margin){{3, 3, 3}});
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3];
         vload_positions(bucket, i, at);
@@ -81,7 +81,7 @@ typedef struct inheritance {
 
 /* Other threads are writing to the newborn, so those are not even read. */
 static void add_parents(const liquid *self, const brine_bucket *bucket, const float at[3],
-                       inheritance *inheritance) {
+                        inheritance *inheritance) {
     BRINE_EACH_VECTOR (i, bucket->count) {
         vvec3 away = {at[0] - vload(brine_column(bucket, 0) + i),
                       at[1] - vload(brine_column(bucket, 1) + i),
@@ -105,7 +105,8 @@ static void add_parents(const liquid *self, const brine_bucket *bucket, const fl
             vsplat((float)self->options->voxel), *vectors);
         inheritance->weight += weight = vwhere(counts, weight);
         for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++)
-            inheritance->sums[vector] = vvec3_fma(vectors[vector], weight, inheritance->sums[vector]);
+            inheritance->sums[vector] =
+                vvec3_fma(vectors[vector], weight, inheritance->sums[vector]);
     }
 }
 
@@ -135,8 +136,8 @@ static void store_mean(const liquid *self, const brine_bucket *bucket, size_t ch
         double sum[] = {vsum(sums->x), vsum(sums->y), vsum(sums->z)}, own[3];
         for (size_t c = 0; c < 3; c++)
             own[c] = column_of(self, bucket, vector, c)[child];
-        double factor =
-            vector ? brine_length(own) / (brine_length(sum) + 1e-30) : 1 / vsum(inheritance->weight);
+        double factor = vector ? brine_length(own) / (brine_length(sum) + 1e-30)
+                               : 1 / vsum(inheritance->weight);
         for (size_t c = 0; c < 3; c++)
             column_of(self, bucket, vector, c)[child] = (float)(sum[c] * factor);
     }
@@ -162,17 +163,23 @@ void LIQUID(inherit_references)(liquid *self) {
     brine_particles_drop_lent(&state->particles, &state->tiles);
 }
 
-#define VECTOR(title) {BRINE_ATTRIBUTE(title, BRINE_NEXT_COLUMN, 3)}
+#define VECTOR(title)                                                                              \
+    { BRINE_ATTRIBUTE(title, BRINE_NEXT_COLUMN, 3) }
 
 BRINE_ONCE brine_component liquid_reference = {
     LIQUID_TEXTURED,
     (const brine_quantity[]){
-        {BRINE_COLUMNS("inherits", BRINE_NEXT_COLUMN, 1), .member = offsetof(liquid, inherits_column)},
-        VECTOR("reference"), VECTOR("reference_x"), VECTOR("reference_y"), VECTOR("reference_z"),
+        {BRINE_COLUMNS("inherits", BRINE_NEXT_COLUMN, 1),
+         .member = offsetof(liquid, inherits_column)},
+        VECTOR("reference"),
+        VECTOR("reference_x"),
+        VECTOR("reference_y"),
+        VECTOR("reference_z"),
         {0},
     },
     (const brine_phase[]){
-        {"turn_references", liquid_turn_references, "surface velocity", "particles", .when = LIQUID_ALWAYS, .after = "grid_to_particles", .timer = "transfer"},
+        {"turn_references", liquid_turn_references, "surface velocity", "particles",
+         .when = LIQUID_ALWAYS, .after = "grid_to_particles", .timer = "transfer"},
         {0},
     },
 };

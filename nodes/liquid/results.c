@@ -12,7 +12,8 @@ typedef struct measure {
 BRINE_INLINE vfloat content(const measure *job, size_t tile, size_t i) {
     const liquid *self = job->self;
     if (job->statistic >= LIQUID_MOMENTUM)
-        return vload(brine_cells_of(self->output.velocity[job->statistic - LIQUID_MOMENTUM], tile) + i);
+        return vload(brine_cells_of(self->output.velocity[job->statistic - LIQUID_MOMENTUM], tile) +
+                     i);
     vfloat sum = {0};
     for (int axis = 0; axis < 3; axis++) {
         vfloat speed = vload(brine_cells_of(self->output.velocity[axis], tile) + i);
@@ -69,7 +70,7 @@ static void start_export(void *user, size_t tile) {
     const liquid *self = user;
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
         vstore(self->output.pressure + cell, vselect(vload(self->clearance + cell) < 0, vsplat(NAN),
-                                                    vload(self->pressure + cell)));
+                                                     vload(self->pressure + cell)));
     BRINE_EACH_AXIS (axis) {
         brine_star faces = liquid_star(self, self->velocity[axis], tile);
         BRINE_EACH_CELL_VECTOR (i, cell, tile)
@@ -93,7 +94,8 @@ static void export_tile(void *user, size_t tile) {
             continue;
         vfloat guide = vclamp(vload(self->guide.surface + cell), -self->deepest, INFINITY);
         vfloat mask =
-            vdual_smoothstep(vdual_constant(vload(self->guide.inset + cell) / self->guide.edge)).value;
+            vdual_smoothstep(vdual_constant(vload(self->guide.inset + cell) / self->guide.edge))
+                .value;
         mask *= vclamp(0.5F * vmax(vload(self->sources.driven + cell), 2.0F - vabs(surface)), 0, 1);
         vstore(self->composite.mask + cell, mask);
         vfloat change = vwhere(vmin(surface, guide) < LIQUID_FAR - 0.5F, surface - guide);

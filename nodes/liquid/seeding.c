@@ -4,7 +4,6 @@
  */
 #include "nodes/liquid/liquid.h"
 
-
 #define BAND 3.0F /* the depth of a narrow band's particles */
 
 enum {
@@ -182,7 +181,8 @@ static void inherit(const seeding *job, size_t first) {
     for (size_t particle = first; particle < job->bucket->count; particle++) {
         size_t cell = cell_of(job->bucket, particle);
         bool is_emitted = job->fates[cell] == RENEW ||
-                          (liquid_is(self, LIQUID_EMITS) && brine_cells_of(self->sources.emitter, job->tile)[cell] < 0);
+                          (liquid_is(self, LIQUID_EMITS) &&
+                           brine_cells_of(self->sources.emitter, job->tile)[cell] < 0);
         if (liquid_is(self, LIQUID_TEXTURED))
             brine_column(job->bucket, self->inherits_column)[particle] = !is_emitted;
         int32_t parent = is_emitted ? NOBODY : parent_near(parents, cell);

@@ -39,12 +39,15 @@ static bool configure(brine_solver *solver, brine_error *error) {
     solver->features = features_of(solver);
     solver->attributes = options->attributes;
     if (liquid_is(self, LIQUID_GUIDED)) {
-        self->guide.depth = isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
-        self->guide.edge = isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
+        self->guide.depth =
+            isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
+        self->guide.edge =
+            isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
     }
     self->deepest = LIQUID_FAR + self->guide.depth;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
-    self->attribute_column = BRINE_OWN_COLUMNS + 3 * (size_t)self->modes + liquid_is(self, LIQUID_ACCOMPANIED) + liquid_is(self, LIQUID_TEXTURED);
+    self->attribute_column = BRINE_OWN_COLUMNS + 3 * (size_t)self->modes +
+                             liquid_is(self, LIQUID_ACCOMPANIED) + liquid_is(self, LIQUID_TEXTURED);
     return true;
 }
 
@@ -107,15 +110,19 @@ static const brine_quantity state[] = {
 static bool set_target(brine_solver *solver, brine_error *error) {
     const liquid *self = (const liquid *)solver;
     solver->state.numbers[LIQUID_TARGET] = self->volume;
-    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated && !brine_solver_has(solver, LIQUID_VELOCITY_OF + LIQUID_COLLIDER))
-        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow the liquid and not push it");
-    if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated && !liquid_is(self, LIQUID_GUIDED))
+    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated &&
+        !brine_solver_has(solver, LIQUID_VELOCITY_OF + LIQUID_COLLIDER))
+        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow "
+                                  "the liquid and not push it");
+    if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated &&
+        !liquid_is(self, LIQUID_GUIDED))
         brine_solver_warn(solver, "it starts with less than a voxel of liquid");
     return true;
 }
 
 /* What sampling the inputs writes. */
-#define SAMPLED "solid clearance solid_velocity force sources guide ambient viscosity solid_speed strongest"
+#define SAMPLED                                                                                    \
+    "solid clearance solid_velocity force sources guide ambient viscosity solid_speed strongest"
 
 /* clang-format off */
 static const brine_phase phases[] = {
@@ -156,7 +163,8 @@ static double textured_voxel(const brine_node *simulation) {
     return simulation->inputs[LIQUID_REFERENCE]->traits.kind == BRINE_VEC3 ? options->voxel : NAN;
 }
 
-extern const brine_component liquid_guide, liquid_surface_tension, liquid_viscosity, liquid_ambient, liquid_reference;
+extern const brine_component liquid_guide, liquid_surface_tension, liquid_viscosity, liquid_ambient,
+    liquid_reference;
 extern const brine_exchange liquid_exchange;
 
 const brine_solver_type liquid_solver = {
@@ -167,7 +175,9 @@ const brine_solver_type liquid_solver = {
     .configure = configure,
     .state = state,
     .phases = phases,
-    .components = (const brine_component *const[]){&liquid_guide, &liquid_surface_tension, &liquid_viscosity, &liquid_ambient, &liquid_reference, NULL},
+    .components =
+        (const brine_component *const[]){&liquid_guide, &liquid_surface_tension, &liquid_viscosity,
+                                         &liquid_ambient, &liquid_reference, NULL},
     .statistics = (const char *const[]){"volume", "droplet_volume", "kinetic_energy",
                                         "potential_energy", "momentum_x", "momentum_y",
                                         "momentum_z", "top_speed", "particles", "cells", "bytes",

@@ -12,7 +12,8 @@ BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_
     BRINE_EACH_AXIS (axis)
         upstream[axis] -= self->hop_scale * vload(self->sources.given[axis] + cell);
     vfloat left = vblock(inside, i, 0) - vinterpolate(inside, upstream, BRINE_CENTRE, WHOLE_BLOCK);
-    vfloat dryness = 2.0F + 4.0F * (vload(self->surface + cell) - vload(self->sources.emitter + cell));
+    vfloat dryness =
+        2.0F + 4.0F * (vload(self->surface + cell) - vload(self->sources.emitter + cell));
     return vmax(left, vsplat(0)) * vclamp(dryness, 0, 1);
 }
 
@@ -38,13 +39,15 @@ static double apply_to_tile(void *user, size_t tile) {
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
         if (liquid_is(self, LIQUID_GUIDED))
-            surface = vlerp(surface, vload(self->guide.surface + cell), vload(self->sources.pull + cell));
+            surface =
+                vlerp(surface, vload(self->guide.surface + cell), vload(self->sources.pull + cell));
         if (liquid_is(self, LIQUID_EMITS)) {
             vfloat filled = vmin(surface, vload(self->sources.emitter + cell));
             added += flows
                          ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
                          : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
-            if (!liquid_is(self, LIQUID_JETS)) /* what tops it up comes at the emitter's own velocity */
+            if (!liquid_is(self,
+                           LIQUID_JETS)) /* what tops it up comes at the emitter's own velocity */
                 vstore(self->sources.pull + cell,
                        vmax(vload(self->sources.pull + cell), vinside(filled) - vinside(surface)));
             surface = filled;

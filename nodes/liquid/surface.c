@@ -70,7 +70,9 @@ static void inflate_tile(void *user, size_t tile) {
     const inflation *job = user;
     const liquid *self = job->self;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat share = liquid_is(self, LIQUID_EMITS) ? vclamp(vload(self->sources.emitter + cell) - 1.0F, 0, 1) : vsplat(1);
+        vfloat share = liquid_is(self, LIQUID_EMITS)
+                           ? vclamp(vload(self->sources.emitter + cell) - 1.0F, 0, 1)
+                           : vsplat(1);
         vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance,
                                             -self->deepest, LIQUID_FAR));
     }
@@ -225,7 +227,8 @@ static void iron(liquid *self) {
         return;
     brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->surface, self->laplacian});
     brine_exchange_halo(&state->tiles, self->laplacian);
-    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->laplacian, state->back_buffer, rate});
+    brine_each_tile(&state->tiles, iron_tile,
+                    &(ironing){self, self->laplacian, state->back_buffer, rate});
     brine_state_replace(state, &self->surface, &state->back_buffer);
 }
 
@@ -240,8 +243,9 @@ BRINE_PHASE(liquid_update_surface) {
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
     iron(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
-    bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
-                      (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02); /* its states trade volume with it */
+    bool is_far_off =
+        fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
+        (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02); /* its states trade volume with it */
     if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
         inflate(self);
     return true;

@@ -1,5 +1,6 @@
 /* Surface tension, as the jump in pressure that the level set's curvature calls for (Kang,
- * Fedkiw and Liu, A Boundary Condition Capturing Method for Multiphase Incompressible Flow, 2000). */
+ * Fedkiw and Liu, A Boundary Condition Capturing Method for Multiphase Incompressible Flow, 2000).
+ */
 #include "nodes/liquid/liquid.h"
 
 #define REACH 1.5F /* of the cells whose curvatures are averaged, from the surface */
@@ -71,10 +72,12 @@ BRINE_PHASE(liquid_find_jump) {
     brine_state *state = &solver->state;
     if (liquid_jump_scale(self) == 0)
         return true;
-    brine_each_tile(&state->tiles, curve_tile, &(tension){self, liquid_jump_scale(self), NULL, self->jump});
+    brine_each_tile(&state->tiles, curve_tile,
+                    &(tension){self, liquid_jump_scale(self), NULL, self->jump});
     brine_exchange_halo(&state->tiles, self->jump);
     for (int pass = smoothing_passes(self); pass > 0; pass--) {
-        brine_each_tile(&state->tiles, smooth_tile, &(tension){self, 0, self->jump, state->back_buffer});
+        brine_each_tile(&state->tiles, smooth_tile,
+                        &(tension){self, 0, self->jump, state->back_buffer});
         brine_state_replace(state, &self->jump, &state->back_buffer);
     }
     return true;
@@ -88,7 +91,8 @@ BRINE_ONCE brine_component liquid_surface_tension = {
         {0},
     },
     (const brine_phase[]){
-        {"curvature", liquid_find_jump, "surface clearance", "jump", .after = "forces", .timer = "pressure"},
+        {"curvature", liquid_find_jump, "surface clearance", "jump", .after = "forces",
+         .timer = "pressure"},
         {0},
     },
 };

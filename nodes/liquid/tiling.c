@@ -1,9 +1,8 @@
 /* How far the liquid moves, and so how long a substep may be and which tiles it needs. */
 #include "nodes/liquid/liquid.h"
 
-
 #define FURTHEST 1000 /* voxels in a frame, with one substep */
-#define MARGIN 3.0F /* cells that stencils read beyond the liquid */
+#define MARGIN 3.0F   /* cells that stencils read beyond the liquid */
 
 /* ---- How far things move ---- */
 
@@ -12,7 +11,8 @@ static float top_speed(const liquid *self, size_t tile, size_t axis) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     vfloat most = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vint counts = vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : 0.5F);
+        vint counts =
+            vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : 0.5F);
         if (vany(counts))
             most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
                                vabs(vload(self->velocity[axis] + cell))),
@@ -33,7 +33,8 @@ static double top_speed_in(void *self, size_t tile) {
 }
 
 bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error) {
-    *speed = brine_max(*speed, brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed_in, (void *)self));
+    *speed = brine_max(
+        *speed, brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_speed_in, (void *)self));
     double crossed = *speed / (self->solver.setup.fps * self->options->voxel);
     if (!isfinite(*speed))
         return brine_fail(error, "the solve has diverged: a velocity is not finite");
@@ -75,8 +76,8 @@ static void look_within(void *user, size_t tile) {
         lowest = vmin(vload(self->surface + cell), lowest);
     job->own[tile].nearest = -vlargest(-lowest);
     for (size_t axis = 0; axis < 3; axis++) {
-        double speed = brine_max(top_speed(self, tile, axis),
-                                 self->solver.state.numbers[LIQUID_SOLID_SPEED]);
+        double speed =
+            brine_max(top_speed(self, tile, axis), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
         job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
     }
 }
@@ -163,7 +164,8 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
     bool ok = job.motions && job.wishes && listed;
     if (ok)
         brine_each_tile(tiles, outline_tile, &job);
-    ok = ok && (!liquid_is(self, LIQUID_IMMERSED) || LIQUID(want_band)(self, job.motions + tiles->count, wanted));
+    ok = ok && (!liquid_is(self, LIQUID_IMMERSED) ||
+                LIQUID(want_band)(self, job.motions + tiles->count, wanted));
     for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
         BRINE_EACH_LIVE (i, job.wishes[tile]) {
             uint32_t other = tiles->around[tile][i];
@@ -220,8 +222,9 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
     else if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
              (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
         return false;
-    size_t floats = solver->state.array_count + 2 +
-                    (liquid_is(self, LIQUID_NARROW) ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    size_t floats =
+        solver->state.array_count + 2 +
+        (liquid_is(self, LIQUID_NARROW) ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
     brine_tile_search search = {brine_box_intersection(&domain, &own),
                                 MARGIN,
                                 may_hold_liquid,
@@ -236,8 +239,7 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
     bool ok = want_source(self, LIQUID_INITIAL, &wanted, error) &&
               want_source(self, LIQUID_GUIDE, &wanted, error) &&
               want_source(self, LIQUID_EMITTER, &wanted, error);
-    ok = ok &&
-         brine_state_retile(&self->solver.state, &wanted, error);
+    ok = ok && brine_state_retile(&self->solver.state, &wanted, error);
     free(wanted.items);
     return ok;
 }

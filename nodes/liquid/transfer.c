@@ -1,11 +1,10 @@
 /* The particle-to-grid and grid-to-particle transfers of velocity.
  *
- * FLIP is from Zhu and Bridson, Animating Sand as a Fluid, 2005. Under APIC (Jiang et al., The Affine
- * Particle-In-Cell Method, 2015) a particle also keeps the gradient of each component's trilinear
- * interpolant, and under PolyPIC (Fu et al., 2017) all of its mixed derivatives. The narrow band is
- * from Ferstl et al., Narrow Band FLIP for Liquid Simulations, 2016. */
+ * FLIP is from Zhu and Bridson, Animating Sand as a Fluid, 2005. Under APIC (Jiang et al., The
+ * Affine Particle-In-Cell Method, 2015) a particle also keeps the gradient of each component's
+ * trilinear interpolant, and under PolyPIC (Fu et al., 2017) all of its mixed derivatives. The
+ * narrow band is from Ferstl et al., Narrow Band FLIP for Liquid Simulations, 2016. */
 #include "nodes/liquid/liquid.h"
-
 
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
 #define CALMING                                                                                    \
@@ -67,8 +66,8 @@ void LIQUID(splat_fill)(liquid *self) {
 /* Leaves momenta in `velocity`, and their masses in `weight`. */
 BRINE_PHASE(liquid_particles_to_grid) {
     liquid *self = (liquid *)solver;
-    float *arrays[] = {self->fill,    self->velocity[0], self->velocity[1], self->velocity[2],
-                       self->weight[0], self->weight[1],     self->weight[2]};
+    float *arrays[] = {self->fill,      self->velocity[0], self->velocity[1], self->velocity[2],
+                       self->weight[0], self->weight[1],   self->weight[2]};
     brine_particles_to_grid(liquid_tiles(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
     return true;
 }
@@ -80,12 +79,14 @@ static void merge_tile(void *user, size_t tile) {
     float deep = liquid_is(self, LIQUID_NARROW) ? -BAND_OF_PARTICLES : -INFINITY;
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vfloat weight = vload(self->weight[axis] + cell), depth = vbetween(&surface, i, axis, -1);
+            vfloat weight = vload(self->weight[axis] + cell),
+                   depth = vbetween(&surface, i, axis, -1);
             vfloat carried = vload(self->before[axis] + cell);
             vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
             /* Just above the surface, the grid keeps a shear that extending would flatten. */
-            vint is_skin = (depth < 1) &
-                           (liquid_is(self, LIQUID_DRIVEN) ? vbetween(&boundary.driven, i, axis, -1) > 2 : depth < 1);
+            vint is_skin = (depth < 1) & (liquid_is(self, LIQUID_DRIVEN)
+                                              ? vbetween(&boundary.driven, i, axis, -1) > 2
+                                              : depth < 1);
             carried = vselect(vis_wet(&surface, i, axis) | is_skin,
                               vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)),
                               vsplat(NAN));
@@ -117,7 +118,8 @@ static void merge_both_fluids(void *user, size_t tile) {
 /* Sets `before`: from the particles, or else from what the grid has carried. */
 BRINE_PHASE(liquid_merge_velocity) {
     liquid *self = (liquid *)solver;
-    brine_each_tile(liquid_tiles(self), liquid_is(self, LIQUID_IMMERSED) ? merge_both_fluids : merge_tile, self);
+    brine_each_tile(liquid_tiles(self),
+                    liquid_is(self, LIQUID_IMMERSED) ? merge_both_fluids : merge_tile, self);
     return true;
 }
 

@@ -1,7 +1,7 @@
-/* Variational viscosity (Batty and Bridson, Accurate Viscous Free Surfaces for Buckling, Coiling, and
- * Rotating Liquids, 2008): the velocity that minimises its change plus the work of viscous stresses,
- * each weighted by the liquid around it. The surface is then free of stress, and a rigid motion has
- * no stress to lose. Solids and driven cells hold the liquid to their own velocity. */
+/* Variational viscosity (Batty and Bridson, Accurate Viscous Free Surfaces for Buckling, Coiling,
+ * and Rotating Liquids, 2008): the velocity that minimises its change plus the work of viscous
+ * stresses, each weighted by the liquid around it. The surface is then free of stress, and a rigid
+ * motion has no stress to lose. Solids and driven cells hold the liquid to their own velocity. */
 #include "nodes/liquid/liquid.h"
 
 #define LEAST_MASS 1e-3F /* of a face that a stress reaches */
@@ -64,13 +64,14 @@ static void weigh_tile(void *user, size_t tile) {
             vfloat sum =
                 2.0F * (vbetween(&stiff.normal, i, axis, -1) + vbetween(&stiff.shear[a], i, b, 1) +
                         vbetween(&stiff.shear[b], i, a, 1));
-            vint is_free =
-                (vbetween(&clearance, i, axis, -1) > 0) & (vload(self->face_fraction[axis] + cell) > 0);
+            vint is_free = (vbetween(&clearance, i, axis, -1) > 0) &
+                           (vload(self->face_fraction[axis] + cell) > 0);
             vfloat velocity = vload(self->velocity[axis] + cell);
             vfloat mass = vmax(vinside(vbetween(&surface, i, axis, -1)), vsplat(LEAST_MASS));
             vint is_unknown = is_free & (sum > 0);
             vstore(self->stress.mass[axis] + cell, vwhere(is_unknown, mass));
-            vstore(self->stress.inverse_diagonal[axis] + cell, vwhere(is_unknown, 1.0F / (mass + sum)));
+            vstore(self->stress.inverse_diagonal[axis] + cell,
+                   vwhere(is_unknown, 1.0F / (mass + sum)));
             vstore(self->diffused[axis] + cell,
                    vselect(is_free, vknown_or(velocity, vsplat(0)),
                            vboundary_velocity(&boundary, i, axis, -1)));
@@ -164,9 +165,9 @@ static void keep_solution(void *user, size_t tile) {
     const liquid *self = user;
     for (int axis = 0; axis < 3; axis++) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vfloat velocity = vselect(vload(self->stress.mass[axis] + cell) > 0,
-                                      vload(self->diffused[axis] + cell),
-                                      vload(self->velocity[axis] + cell));
+            vfloat velocity =
+                vselect(vload(self->stress.mass[axis] + cell) > 0,
+                        vload(self->diffused[axis] + cell), vload(self->velocity[axis] + cell));
             vstore(self->velocity[axis] + cell, velocity);
             vstore(self->diffused[axis] + cell, velocity);
         }
@@ -185,8 +186,9 @@ BRINE_PHASE(liquid_diffuse) {
     double scale = brine_cells_length(tiles, image, 3);
     multiply((product){self, self->diffused, residual, 0, -1});
     scale = brine_max(0.01 * scale, brine_min(scale, brine_cells_length(tiles, residual, 3)));
-    brine_convergence result = brine_conjugate_gradients(&(brine_system){
-        tiles, 3, self->diffused, residual, self->stress.direction, image, apply, precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
+    brine_convergence result = brine_conjugate_gradients(
+        &(brine_system){tiles, 3, self->diffused, residual, self->stress.direction, image, apply,
+                        precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
     solver->statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");
@@ -203,7 +205,8 @@ BRINE_PHASE(liquid_extrapolate_again) {
     return true;
 }
 
-#define STRESS(member, site) {BRINE_GRID(liquid, stress.member, site), .lifetime = BRINE_PHASES}
+#define STRESS(member, site)                                                                       \
+    { BRINE_GRID(liquid, stress.member, site), .lifetime = BRINE_PHASES }
 
 /* It comes between two projections, so that the weight of a pool at rest is not sheared. */
 BRINE_ONCE brine_component liquid_viscosity = {
@@ -221,9 +224,13 @@ BRINE_ONCE brine_component liquid_viscosity = {
         {0},
     },
     (const brine_phase[]){
-        {"viscosity", liquid_diffuse, "viscosity surface " LIQUID_BOUNDARY, "velocity diffused stress", "velocity", .after = "extrapolate"},
-        {"project_again", liquid_project_again, "surface " LIQUID_BOUNDARY, "velocity pressure system unknown", "velocity pressure", .after = "extrapolate", .timer = "viscosity"},
-        {"extrapolate_again", liquid_extrapolate_again, "diffused surface solid " LIQUID_BOUNDARY, "velocity change sliding", "velocity", .after = "extrapolate", .timer = "viscosity"},
+        {"viscosity", liquid_diffuse, "viscosity surface " LIQUID_BOUNDARY,
+         "velocity diffused stress", "velocity", .after = "extrapolate"},
+        {"project_again", liquid_project_again, "surface " LIQUID_BOUNDARY,
+         "velocity pressure system unknown", "velocity pressure", .after = "extrapolate",
+         .timer = "viscosity"},
+        {"extrapolate_again", liquid_extrapolate_again, "diffused surface solid " LIQUID_BOUNDARY,
+         "velocity change sliding", "velocity", .after = "extrapolate", .timer = "viscosity"},
         {0},
     },
 };

@@ -5,9 +5,9 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
+#include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
-#include "engine/geometry/combine.h"
 #include "engine/nodekit/camera.h"
 #include "engine/nodekit/share.h"
 
@@ -166,8 +166,8 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
 
 /* ---- The node ---- */
 
-static const brine_node *with_type(brine_builder *builder, const brine_node *node,
-                                   const char *type, const brine_node *input) {
+static const brine_node *with_type(brine_builder *builder, const brine_node *node, const char *type,
+                                   const brine_node *input) {
     brine_node model = *node;
     model.type = brine_context_type(builder->nodes.context, type);
     model.inputs = &input;
@@ -185,17 +185,15 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers[0], .count = 3},
                                    {NULL, BRINE_VALUE_LIST, .items = numbers[1], .count = 3}};
     const brine_node *cells = BRINE_MAKE(
-        builder, "to_mesh",
-        {.node = with_type(builder, node, "in_camera_space", node->inputs[0])},
+        builder, "to_mesh", {.node = with_type(builder, node, "in_camera_space", node->inputs[0])},
         {"voxel", BRINE_VALUE_NUMBER, .number = 1},
         {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2},
         {"adaptivity", BRINE_VALUE_NUMBER, .number = self->meshing.adaptivity},
         {"normals", BRINE_VALUE_BOOLEAN}, {"velocity", BRINE_VALUE_BOOLEAN});
     brine_meshing meshing = self->meshing;
     meshing.width = NAN;
-    return brine_make_mesh_attributes(
-        builder, with_type(builder, node, "from_camera_space", cells), node->inputs[0],
-        &meshing);
+    return brine_make_mesh_attributes(builder, with_type(builder, node, "from_camera_space", cells),
+                                      node->inputs[0], &meshing);
 }
 
 static bool check(const brine_node *node, brine_error *error) {

@@ -23,7 +23,6 @@ typedef struct brine_meshing {
      .doc = "Others to store, like { \"whitecaps\" }.", .flags = BRINE_WORDS}
 /* clang-format on */
 
-
 /* The mesh, with what the parameters ask for of the surface `input`. */
 const brine_node *brine_make_mesh_attributes(brine_builder *builder, const brine_node *mesh,
                                              const brine_node *input, const brine_meshing *self);

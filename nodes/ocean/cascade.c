@@ -1,9 +1,9 @@
 #include "nodes/ocean/cascade.h"
 
+#include "brine_base.h"
 #include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
-#include "brine_base.h"
 
 #include <string.h>
 

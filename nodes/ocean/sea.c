@@ -1,7 +1,7 @@
 #include "nodes/ocean/sea.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 
 #include <stdlib.h>
 

@@ -193,7 +193,8 @@ static void wrap_border(float *texels) {
            (BRINE_TILE_PITCH - BRINE_TILE_SIZE) * row * sizeof(float));
 }
 
-BRINE_DISPATCHED(void, brine_synthesize, (brine_isa isa, brine_tile_order *order), (isa, order), isa) {
+BRINE_DISPATCHED(void, brine_synthesize, (brine_isa isa, brine_tile_order *order), (isa, order),
+                 isa) {
     workspace *space = brine_allocate_buffer(1, sizeof *space);
     if (!space)
         return;

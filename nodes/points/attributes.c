@@ -1,8 +1,8 @@
 /* Reading the current point's attributes as fields, and setting them from fields. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 #include "engine/geometry/names.h"
 #include "engine/nodekit/stream.h"
 

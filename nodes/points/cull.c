@@ -1,8 +1,8 @@
 /* Removing points. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 #include "engine/nodekit/stream.h"
 
 enum {

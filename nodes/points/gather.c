@@ -104,7 +104,8 @@ static bool start_counting(brine_stage *stage, const brine_setup *setup,
     return start_search(stage, setup, CROWD_TO_COUNT, error);
 }
 
-BRINE_DISPATCHED(bool, apply_counting, (brine_chunk *chunk, brine_error *error), (chunk, error), chunk->stage->isa) {
+BRINE_DISPATCHED(bool, apply_counting, (brine_chunk * chunk, brine_error *error), (chunk, error),
+                 chunk->stage->isa) {
     const brine_node *node = chunk->stage->node;
     const state *state = chunk->stage->state;
     const char *name = ((const gathering *)node->parameters)->name;
@@ -295,7 +296,8 @@ static bool start_transfer(brine_stage *stage, const brine_setup *setup,
     return state && (!state->tree || total_boxes(state, setup, error));
 }
 
-BRINE_DISPATCHED(bool, apply_transfer, (brine_chunk *chunk, brine_error *error), (chunk, error), chunk->stage->isa) {
+BRINE_DISPATCHED(bool, apply_transfer, (brine_chunk * chunk, brine_error *error), (chunk, error),
+                 chunk->stage->isa) {
     const state *state = chunk->stage->state;
     brine_geometry *points = chunk->points;
     brine_attribute into[MAX_ATTRIBUTES] = {0};

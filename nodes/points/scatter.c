@@ -2,8 +2,8 @@
  * point stays where it is, with its id, while the surface moves over it. */
 #include "engine/nodekit/sizes.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/filling.h"

@@ -2,8 +2,8 @@
  * that deforms, and comes or goes only as that triangle's area changes. */
 #include "nodes/points/scatter.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
 #include "engine/nodekit/filling.h"

@@ -1,9 +1,9 @@
 /* Splitting points into smaller ones. */
 #include "brine_kernel.h"
 
+#include "brine_base.h"
 #include "engine/base/affine.h"
 #include "engine/base/error.h"
-#include "brine_base.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/split.h"
 #include "engine/nodekit/share.h"

@@ -2,7 +2,6 @@
  * tile, and they move by the quadratic through those. Tiles share the points on their faces. */
 #include "nodes/smoke/smoke.h"
 
-
 #define SKIN 0.5F    /* that particles keep from the collider */
 #define FURTHEST 8.0 /* that it pushes them in a substep */
 #define SWELLING 4.0
@@ -165,7 +164,8 @@ static bool collide(const smoke *self, const brine_probe *probe, const brine_buc
 }
 
 static bool leave_domain(smoke *self, const brine_probe *probe, brine_bucket *bucket) {
-    if (!brine_solver_has(&self->solver, SMOKE_DOMAIN) || range_ahead(self, probe, SMOKE_DOMAIN).high < 0)
+    if (!brine_solver_has(&self->solver, SMOKE_DOMAIN) ||
+        range_ahead(self, probe, SMOKE_DOMAIN).high < 0)
         return true;
     brine_samples samples;
     float outside[BRINE_CELLS];

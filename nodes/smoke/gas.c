@@ -1,7 +1,6 @@
 /* The gas that carries smoke, on a coarse grid. It is open to the air where its tiles end. */
 #include "nodes/smoke/smoke.h"
 
-
 #define TOLERANCE 1e-3
 #define FASTEST 1e6F /* m/s */
 
@@ -90,8 +89,8 @@ BRINE_PHASE(gas_retile) {
         if (input != SMOKE_FLOW && !brine_solver_open(solver, input, NULL, NULL, error))
             return false;
     brine_place_set wanted = {0};
-    bool ok =
-        (brine_solver_has(solver, SMOKE_DOMAIN) ? want_domain : want_around_smoke)(self, &wanted, error);
+    bool ok = (brine_solver_has(solver, SMOKE_DOMAIN) ? want_domain
+                                                      : want_around_smoke)(self, &wanted, error);
     for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
         if (!wanted.places.count || !brine_lattice_get(&wanted.numbers, state->tiles.places[tile]))
             state->particles.buckets[tile].count = 0;
@@ -153,8 +152,8 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
     brine_triples force, given;
     if (!sample_or_clear(probe, SMOKE_FORCE, true, (float *const[]){force[0], force[1], force[2]},
                          3) ||
-        !sample_or_clear(probe, SMOKE_EMISSION, brine_solver_has(&self->solver, SMOKE_EMISSION_VELOCITY),
-                         &pull, 1) ||
+        !sample_or_clear(probe, SMOKE_EMISSION,
+                         brine_solver_has(&self->solver, SMOKE_EMISSION_VELOCITY), &pull, 1) ||
         !sample_or_clear(probe, SMOKE_EMISSION_VELOCITY, brine_cells_exceed(pull, 0, 0),
                          (float *const[]){given[0], given[1], given[2]}, 3))
         return false;
@@ -234,7 +233,7 @@ BRINE_PHASE(gas_apply_forces) {
 
 static bool project(brine_solver *solver, brine_error *error) {
     const smoke_gas *self = (const smoke_gas *)solver;
-    brine_projection projection = {&solver->state,  self->room, self->velocity, self->source,
+    brine_projection projection = {&solver->state,  self->room,    self->velocity, self->source,
                                    self->potential, &self->system, TOLERANCE};
     int iterations = 0;
     if (solver->state.tiles.count == 1)
@@ -278,10 +277,13 @@ BRINE_PHASE(gas_finish) {
 static const brine_phase phases[] = {
     {"advect", smoke_move_gas, "velocity", "particles", .timer = "gas"},
     {"retile", gas_retile, .writes = "particles", .when = ALWAYS, .timer = "gas"},
-    {"particles_to_grid", smoke_gas_to_grid, "particles velocity", "before weight", .when = ALWAYS, .timer = "gas"},
-    {"forces", gas_apply_forces, "before", "velocity density room source forces strongest", .when = ALWAYS, .timer = "gas"},
+    {"particles_to_grid", smoke_gas_to_grid, "particles velocity", "before weight", .when = ALWAYS,
+     .timer = "gas"},
+    {"forces", gas_apply_forces, "before", "velocity density room source forces strongest",
+     .when = ALWAYS, .timer = "gas"},
     {"pressure", project, "room source", "velocity potential system", .when = ALWAYS},
-    {"grid_to_particles", smoke_grid_to_gas, "velocity before room", "particles", .when = ALWAYS, .timer = "gas"},
+    {"grid_to_particles", smoke_grid_to_gas, "velocity before room", "particles", .when = ALWAYS,
+     .timer = "gas"},
     {"statistics", gas_finish, "velocity", .when = BRINE_FINISHING},
     {0},
 };

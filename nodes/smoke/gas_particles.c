@@ -1,7 +1,6 @@
 /* The particles that carry the gas's velocity, by FLIP. */
 #include "nodes/smoke/smoke.h"
 
-
 #define FURTHEST 6 /* that they move in a substep */
 
 enum {
@@ -52,8 +51,8 @@ static void splat_tile(void *user, size_t tile) {
     const smoke_gas *self = user;
     for (size_t axis = 0; axis < 3; axis++)
         brine_column_to_grid(tiles_of(self), tile, &self->solver.state.particles.buckets[tile],
-                           BRINE_VELOCITY + axis, (brine_site)axis, self->before[axis],
-                           self->weight[axis]);
+                             BRINE_VELOCITY + axis, (brine_site)axis, self->before[axis],
+                             self->weight[axis]);
 }
 
 static bool sample_wind(const brine_probe *probe, brine_triples wind) {
@@ -82,7 +81,7 @@ static bool average_tile(void *user, size_t tile, int worker, brine_error *error
 BRINE_PHASE(smoke_gas_to_grid) {
     smoke_gas *self = (smoke_gas *)solver;
     float *arrays[] = {self->before[0], self->before[1], self->before[2],
-                       self->weight[0],   self->weight[1],   self->weight[2]};
+                       self->weight[0], self->weight[1], self->weight[2]};
     brine_particles_to_grid(tiles_of(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
     return brine_try_tiles(tiles_of(self), average_tile, self, error);
 }

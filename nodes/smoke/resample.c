@@ -2,7 +2,6 @@
  * its centre, as they were. */
 #include "nodes/smoke/smoke.h"
 
-
 #define EAGERNESS 4 /* the chance of a split, over the strain: only that can open gaps */
 #define SPREAD 0.7F /* the side of the cube in which the halves are put */
 

@@ -1,7 +1,6 @@
 /* Smoke as a kind of solver: its state, its tiles and the order of its phases. */
 #include "nodes/smoke/smoke.h"
 
-
 #define MARGIN 1.5F /* of tiles around the particles: half a voxel to splat, and one to diffuse */
 
 enum {
@@ -24,7 +23,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 static const brine_quantity quantities[] = {
     {BRINE_GRID(smoke, density, BRINE_CENTRE), .live = "density"},
     {BRINE_GRID(smoke, crowd, BRINE_CENTRE), .background = NAN},
-    {BRINE_GRID(smoke, change, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .output = "density", .role = BRINE_DENSITY},
+    {BRINE_GRID(smoke, change, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .output = "density",
+     .role = BRINE_DENSITY},
     {BRINE_GRID(smoke, births, BRINE_CENTRE), .lifetime = BRINE_PHASES},
     {BRINE_COLUMNS("mass", SMOKE_MASS, 1)},
     {BRINE_NUMBERS_AT("speed", SMOKE_SPEED, 1)},
@@ -105,13 +105,13 @@ static void splat_tile(void *user, size_t tile) {
     const smoke *self = user;
     const brine_state *state = &self->solver.state;
     brine_column_to_grid(&state->tiles, tile, &state->particles.buckets[tile], SMOKE_MASS,
-                       BRINE_CENTRE, self->density, self->crowd);
+                         BRINE_CENTRE, self->density, self->crowd);
 }
 
 BRINE_PHASE(smoke_particles_to_grid) {
     smoke *self = (smoke *)solver;
     brine_particles_to_grid(&solver->state.tiles, splat_tile, self,
-                (float *const[]){self->density, self->crowd}, 2);
+                            (float *const[]){self->density, self->crowd}, 2);
     return true;
 }
 
@@ -188,8 +188,10 @@ static void release(brine_solver *solver) {
 static const brine_phase phases[] = {
     {"trace", smoke_trace, .writes = "speed", .when = ALWAYS},
     {"effects", smoke_find_effects, "density crowd", "change births", .when = ALWAYS},
-    {"advect", smoke_advect, "change births density crowd", "particles emitted removed", .when = ALWAYS},
-    {"particles_to_grid", smoke_particles_to_grid, "particles", "density crowd", .when = ALWAYS, .timer = "splat"},
+    {"advect", smoke_advect, "change births density crowd", "particles emitted removed",
+     .when = ALWAYS},
+    {"particles_to_grid", smoke_particles_to_grid, "particles", "density crowd", .when = ALWAYS,
+     .timer = "splat"},
     {"outputs", smoke_finish, "density crowd", "change births", .when = BRINE_FINISHING},
     {0},
 };
@@ -203,7 +205,8 @@ BRINE_ONCE brine_solver_type smoke_solver = {
     .configure = configure,
     .state = quantities,
     .phases = phases,
-    .statistics = (const char *const[]){"mass", "emitted", "removed", "particles", "voxels", "cells", NULL},
+    .statistics =
+        (const char *const[]){"mass", "emitted", "removed", "particles", "voxels", "cells", NULL},
     .pace = smoke_pace,
     .release = release,
 };

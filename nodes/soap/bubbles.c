@@ -1,8 +1,8 @@
 /* What foam and scum share: taking bubbles in, finding them, and letting them go. */
 #include "nodes/soap/soap.h"
 
-#include "engine/sparse/state.h"
 #include "engine/nodekit/sizes.h"
+#include "engine/sparse/state.h"
 
 bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error) {
     for (size_t input = SOAP_WATER; input < SOAP_INPUTS; input++)
@@ -13,8 +13,7 @@ bool SOAP(open_inputs)(brine_solver *solver, double time, brine_error *error) {
 
 /* ---- The first frame ---- */
 
-static bool add_columns(brine_state *state, const brine_geometry *points,
-                        brine_error *error) {
+static bool add_columns(brine_state *state, const brine_geometry *points, brine_error *error) {
     bool ok = true;
     for (size_t i = 1; ok && i < points->attribute_count; i++) {
         const char *name = points->attributes[i].name;

@@ -148,7 +148,8 @@ typedef struct recipe {
 static brine_resource relax(const void *user, brine_error *error) {
     const recipe *recipe = user;
     soap_block *block = malloc(sizeof *block);
-    if (block && soap_relax_block((brine_isa)recipe->isa, block, recipe->spread, recipe->rest, recipe->seed))
+    if (block &&
+        soap_relax_block((brine_isa)recipe->isa, block, recipe->spread, recipe->rest, recipe->seed))
         return (brine_resource){block, sizeof *block, free};
     free(block);
     brine_fail_memory(error);

@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 #include "nodes/soap/soap.h"
 
-
 #define FURTHEST 2.0 /* that neighbours should slip in a substep, in mean radii */
 
 enum {
@@ -24,8 +23,7 @@ static bool clear_tile(void *solver, size_t tile, int worker, brine_error *error
 
 BRINE_PHASE(foam_begin) {
     const soap_parameters *options = solver->parameters;
-    return SOAP(take_bubbles)(solver, brine_max(options->rest * options->snap, 1),
-                              error) &&
+    return SOAP(take_bubbles)(solver, brine_max(options->rest * options->snap, 1), error) &&
            brine_try_tiles(&solver->state.tiles, clear_tile, solver, error) &&
            SOAP(settle)(solver, error);
 }

@@ -4,7 +4,6 @@
 
 #include "engine/base/memory.h"
 
-
 #define CLINGING 0.06F /* the radii by which a surface draws a bubble in, in a sweep */
 #define GRIP 2.0F      /* Coulomb's coefficient, which keeps a pile's foot from creeping */
 

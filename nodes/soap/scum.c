@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 #include "nodes/soap/soap.h"
 
-
 #define SCALE 8.0 /* of a voxel, in radii: they lie in a sheet, so a tile holds few */
 
 enum {
@@ -105,18 +104,20 @@ static const brine_solver_type solver_type = {
     .name = "soap_scum",
     .version = 1,
     .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
-    .state = (const brine_quantity[]){
-        {BRINE_ATTRIBUTE("radius", SOAP_RADIUS, 1)},
-        {BRINE_NUMBERS_AT("mean_radius", SOAP_MEAN_RADIUS, 1)},
-        {0},
-    },
-    .phases = (const brine_phase[]){
-        {"start", scum_begin, .writes = "particles mean_radius", .when = BRINE_STARTING},
-        {"move", scum_move, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING},
-        {"bursts", scum_burst, .writes = "particles"},
-        {"statistics", finish, "particles", .when = BRINE_FINISHING},
-        {0},
-    },
+    .state =
+        (const brine_quantity[]){
+            {BRINE_ATTRIBUTE("radius", SOAP_RADIUS, 1)},
+            {BRINE_NUMBERS_AT("mean_radius", SOAP_MEAN_RADIUS, 1)},
+            {0},
+        },
+    .phases =
+        (const brine_phase[]){
+            {"start", scum_begin, .writes = "particles mean_radius", .when = BRINE_STARTING},
+            {"move", scum_move, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING},
+            {"bursts", scum_burst, .writes = "particles"},
+            {"statistics", finish, "particles", .when = BRINE_FINISHING},
+            {0},
+        },
     .statistics = (const char *const[]){"bubbles", "burst", NULL},
 };
 

@@ -80,13 +80,14 @@ void SOAP(index_release)(soap_index *index);
 
 /* For `expand`. */
 static inline const brine_node *soap_expand(brine_builder *builder, const brine_node *node,
-                               const brine_solver_type *type) {
+                                            const brine_solver_type *type) {
     const brine_node *inputs[SOAP_INPUTS];
     for (size_t i = 0; i < SOAP_NODE_INPUTS; i++)
         inputs[i] = i < node->input_count ? node->inputs[i] : brine_make_number(builder, 0);
     inputs[SOAP_WATER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_WATER], "velocity");
     inputs[SOAP_COLLIDER_VELOCITY] = brine_make_channel(builder, inputs[SOAP_COLLIDER], "velocity");
-    return brine_make_stored_points(builder, brine_make_simulation(builder, node, type, inputs, SOAP_INPUTS), 0);
+    return brine_make_stored_points(
+        builder, brine_make_simulation(builder, node, type, inputs, SOAP_INPUTS), 0);
 }
 
 /* ---- Foam ---- */
@@ -155,8 +156,7 @@ static inline float soap_dot(vquad a, vquad b) {
     return parts[0] + parts[1] + parts[2];
 }
 
-brine_solver_action soap_flatten, soap_find_springs, soap_find_touches, soap_move,
-    soap_remember;
+brine_solver_action soap_flatten, soap_find_springs, soap_find_touches, soap_move, soap_remember;
 /* The greatest speed, in m/s, between a surface and bubbles that may meet it in this frame. */
 bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error);
 void SOAP(release_flat)(soap *self);

@@ -1,8 +1,8 @@
 #include "nodes/soap/species.h"
 
+#include "brine_base.h"
 #include "brine_node.h"
 #include "engine/base/memory.h"
-#include "brine_base.h"
 
 #define PACKING 0.66 /* of spheres with the rest lengths: a random pile has just jammed */
 #define SKIN 0.6F    /* beyond contact, within which pairs are listed */
@@ -95,7 +95,9 @@ static void scale_block(soap_block *block, float factor) {
     }
 }
 
-BRINE_DISPATCHED(bool, soap_relax_block, (brine_isa isa, soap_block *block, double spread, double rest, uint64_t seed), (isa, block, spread, rest, seed), isa) {
+BRINE_DISPATCHED(bool, soap_relax_block,
+                 (brine_isa isa, soap_block *block, double spread, double rest, uint64_t seed),
+                 (isa, block, spread, rest, seed), isa) {
     pairs near = {0};
     bool ok = true;
     strew(block, spread, rest, seed);

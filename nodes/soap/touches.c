@@ -1,7 +1,6 @@
 /* The forces on bubbles, and the surfaces that they may touch in a substep. */
 #include "nodes/soap/soap.h"
 
-
 #define FREEBOARD 0.3F /* of a floating bubble's centre, in radii */
 #define MARGIN 2.0F    /* radii by which a bubble may stray from its straight path */
 #define EASING 0.1F    /* radii by which it comes out in a substep, once its centre is outside */

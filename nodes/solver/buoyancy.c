@@ -4,8 +4,8 @@
 #include "brine_solver.h"
 
 #include "engine/base/affine.h"
-#include "engine/nodekit/grid_field.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/grid_field.h"
 #include "engine/nodekit/share.h"
 
 #define USUAL_CUTS 32 /* along the longest side */
@@ -391,7 +391,9 @@ static const brine_solver_type solver_type = {
     .configure = configure,
     .state = quantities,
     .phases = phases,
-    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x", "rotate_y", "rotate_z", "pivot_x", "pivot_y", "pivot_z", "displaced_volume", NULL},
+    .statistics = (const char *const[]){"translate_x", "translate_y", "translate_z", "rotate_x",
+                                        "rotate_y", "rotate_z", "pivot_x", "pivot_y", "pivot_z",
+                                        "displaced_volume", NULL},
     .pace = pace,
 };
 

@@ -1,12 +1,12 @@
 /* A flow plus the potential flow that takes it round a collider. It has no memory, so it is solved
  * when a snapshot is made, on a solver's tiles but with no frames. */
-#include "engine/sim/solver.h"
 #include "engine/nodekit/grid_field.h"
+#include "engine/sim/solver.h"
 
+#include "brine_linear.h"
+#include "brine_solver.h"
 #include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "brine_solver.h"
-#include "brine_linear.h"
 
 #define USUAL_REACH 24 /* voxels */
 #define FADED 0.3F     /* the outer share of the reach, across which the change fades */
@@ -100,8 +100,7 @@ static void find_source(void *user, size_t tile) {
         vfloat open = vclamp(0.5F + vload(room.own + i), 0, 1), spreading = {0};
         vfloat wet = vclamp(-0.5F - vload(brine_cells_of(self->given.depth, tile) + i), 0, 1);
         BRINE_EACH_AXIS (axis)
-            spreading += vbetween(&own[axis], i, axis, 1) -
-                         vbetween(&own[axis], i, axis, -1);
+            spreading += vbetween(&own[axis], i, axis, 1) - vbetween(&own[axis], i, axis, -1);
         vstore(brine_cells_of(self->source, tile) + i,
                vblocked(&room, relative, i) + wet * open * spreading);
     }
@@ -126,7 +125,8 @@ static void read_leaf(const void *user, size_t leaf, int component, float *voxel
 }
 
 BRINE_PHASE(flow_find_source) {
-    if (!lay_tiles((potential_flow *)solver, error) || !brine_try_tiles(&solver->state.tiles, sample_tile, solver, error))
+    if (!lay_tiles((potential_flow *)solver, error) ||
+        !brine_try_tiles(&solver->state.tiles, sample_tile, solver, error))
         return false;
     brine_each_tile(&solver->state.tiles, find_source, solver);
     return true;
@@ -141,7 +141,8 @@ static void clear_tile(void *user, size_t tile) {
 
 static bool project(brine_solver *solver, brine_error *error) {
     potential_flow *self = (potential_flow *)solver;
-    brine_projection projection = {&solver->state, self->room, self->change, self->source, self->potential, &self->system, 1e-4};
+    brine_projection projection = {&solver->state,  self->room,    self->change, self->source,
+                                   self->potential, &self->system, 1e-4};
     brine_each_tile(&solver->state.tiles, clear_tile, self);
     if (!brine_project(&projection, &(int){0}, error))
         return false;
@@ -197,7 +198,9 @@ typedef struct order {
 } order;
 
 static bool prepare_on(brine_communicator *ranks, void *user, brine_error *error) {
-    static const brine_solver_type type = {BRINE_SOLVER(potential_flow), "flow_around", .configure = configure, .state = quantities, .phases = phases};
+    static const brine_solver_type type = {BRINE_SOLVER(potential_flow), "flow_around",
+                                           .configure = configure, .state = quantities,
+                                           .phases = phases};
     order *job = user;
     brine_solver *solver = NULL;
     brine_key key = {{0}};

@@ -29,8 +29,10 @@ static brine_resource token(const void *user, brine_error *error) {
 }
 
 /* `has_any` tells whether any of the solvers' quantities can be read. */
-static bool find_binding(state *state, const brine_solver *reader, const char *name, bool *has_any) {
-    for (const brine_solver *solver = reader->leader ? reader->leader : reader; solver; solver = solver->next) {
+static bool find_binding(state *state, const brine_solver *reader, const char *name,
+                         bool *has_any) {
+    for (const brine_solver *solver = reader->leader ? reader->leader : reader; solver;
+         solver = solver->next) {
         for (size_t i = 0; i < solver->core->binding_count; i++) {
             const brine_binding *binding = &solver->core->bindings[i];
             const brine_quantity *row = binding->row;
@@ -65,8 +67,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     }
     int moment[] = {solver->substep, solver->leader != NULL, solver->state.tiles.ranks->rank,
                     solver->state.tiles.ranks->size};
-    return brine_setup_share(setup, brine_key_add(solver->core->key, moment, sizeof moment), token, name,
-                             error)
+    return brine_setup_share(setup, brine_key_add(solver->core->key, moment, sizeof moment), token,
+                             name, error)
                ? state
                : NULL;
 }
@@ -82,7 +84,8 @@ static inline float cell_value(finder *finder, int component, brine_coordinate c
     const state *state = finder->state;
     brine_coordinate place = brine_coordinate_coarsen(cell, 3);
     if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z)
-        *finder = (struct finder){state, place, brine_tiles_find(&state->solver->state.tiles, place)};
+        *finder =
+            (struct finder){state, place, brine_tiles_find(&state->solver->state.tiles, place)};
     float value =
         finder->tile
             ? brine_cells_of(brine_bound_cells(state->solver, state->binding, component),
@@ -100,8 +103,8 @@ static float interpolate(finder *finder, int component, const double position[3]
     float shares[3], sum = 0;
     for (int axis = 0; axis < 3; axis++) {
         double shift = state->binding->row->site == BRINE_STAGGERED && axis == component ? 0 : 0.5;
-        double at = brine_clamp(position[axis] / state->solver->state.voxel - shift, -BRINE_VOXEL_LIMIT,
-                                BRINE_VOXEL_LIMIT);
+        double at = brine_clamp(position[axis] / state->solver->state.voxel - shift,
+                                -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at);
         shares[axis] = (float)(at - floor(at));
     }
@@ -149,7 +152,8 @@ static bool is_absent_around(const brine_state *solver, const brine_box *box) {
 
 static void range(brine_bound *bound) {
     const state *state = bound->state;
-    bool is_absent = state->binding->row->site != BRINE_GLOBAL && is_absent_around(&state->solver->state, &bound->region->box);
+    bool is_absent = state->binding->row->site != BRINE_GLOBAL &&
+                     is_absent_around(&state->solver->state, &bound->region->box);
     float otherwise = state->binding->row->unknown * state->factor;
     for (int c = 0; c < 3; c++)
         bound->result->value[c] = is_absent ? (brine_interval){otherwise, otherwise}

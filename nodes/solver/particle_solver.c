@@ -2,12 +2,12 @@
 #include "brine_kernel.h"
 #include "engine/sim/solver.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "brine_solver.h"
+#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
-#include "brine_solver.h"
 
 #define MOST_BIRTHS 1e7 /* tried in one tile in one substep */
 
@@ -59,7 +59,10 @@ static float *column_of(const group *group, size_t column) {
 }
 
 static bool sample(group *group, size_t input, int components) {
-    return brine_solver_sample_points(group->solver, input, group->worker, group->points, (float *const[]){group->values[0], group->values[1], group->values[2]}, components, group->error);
+    return brine_solver_sample_points(
+        group->solver, input, group->worker, group->points,
+        (float *const[]){group->values[0], group->values[1], group->values[2]}, components,
+        group->error);
 }
 
 /* From the last group to the first, down to particle `lowest`, so that `act` may remove its own. */
@@ -224,13 +227,15 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
 
 static bool lay_tiles(brine_solver *solver, brine_error *error) {
     brine_places wanted = {0};
-    bool ok = brine_search_emission(solver, EMISSION, &wanted, error) && brine_state_settle(&solver->state, &wanted, error);
+    bool ok = brine_search_emission(solver, EMISSION, &wanted, error) &&
+              brine_state_settle(&solver->state, &wanted, error);
     free(wanted.items);
     return ok;
 }
 
 static bool emit(brine_solver *solver, brine_error *error) {
-    return brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) && brine_state_settle(&solver->state, &(brine_places){0}, error);
+    return brine_try_tiles(&solver->state.tiles, emit_tile, solver, error) &&
+           brine_state_settle(&solver->state, &(brine_places){0}, error);
 }
 
 /* ---- The solver ---- */
@@ -243,7 +248,8 @@ static bool finish(brine_solver *solver, brine_error *error) {
 static const brine_phase phases[] = {
     {"inputs", open_inputs, .when = BRINE_STARTING | BRINE_STEPPING, .timer = "move"},
     {"move", move, .writes = "particles"},
-    {"tiles", lay_tiles, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING, .timer = "emit"},
+    {"tiles", lay_tiles, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING,
+     .timer = "emit"},
     {"emit", emit, .writes = "particles"},
     {"statistics", finish, "particles", .when = BRINE_FINISHING},
     {0},
@@ -283,7 +289,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
             brine_find_channel(builder, node->inputs[EMISSION], names[i].name.text);
         inputs[RATES + count + i] = born ? born : brine_make_number(builder, 0);
     }
-    return brine_make_stored_points(builder, brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count), 0);
+    return brine_make_stored_points(
+        builder, brine_make_simulation(builder, node, &solver_type, inputs, RATES + 2 * count), 0);
 }
 
 static const brine_input inputs[] = {

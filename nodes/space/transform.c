@@ -287,8 +287,8 @@ static const brine_parameter parameters[] = {
 
 #define TRANSFORM_CALLBACKS                                                                        \
     .variant = &brine_transform_operation, .infer = infer, .channel = channel, .prepare = prepare, \
-    .build = brine_build_stream, .warp_region = warp_region, .range = range, .warp = warp_transform,         \
-    .evaluate = evaluate_transform
+    .build = brine_build_stream, .warp_region = warp_region, .range = range,                       \
+    .warp = warp_transform, .evaluate = evaluate_transform
 
 BRINE_ONCE brine_node_type BRINE_TYPE(transform) = {
     .name = "transform",

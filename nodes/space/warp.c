@@ -140,7 +140,8 @@ static const brine_input inputs[] = {
 };
 
 #define WARP_CALLBACKS                                                                             \
-    .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp_by_field, .evaluate = evaluate_warp
+    .inputs = inputs, .warp_region = warp_region, .range = range, .warp = warp_by_field,           \
+    .evaluate = evaluate_warp
 
 BRINE_ONCE brine_node_type BRINE_TYPE(warp) = {
     .name = "warp",

@@ -1,7 +1,7 @@
 /* From particles that carry a reference position, through a mesh, to a field. */
 #include "brine_kernel.h"
-#include "engine/nodekit/sizes.h"
 #include "brine_solver.h"
+#include "engine/nodekit/sizes.h"
 #include "nodes/texture/texture.h"
 
 #include "engine/base/error.h"
@@ -101,14 +101,16 @@ static const brine_node *onto_mesh(brine_builder *builder, const brine_node *nod
 
 /* NaN, after a failure, unless it is a liquid that carries a reference. */
 static double voxel_of(brine_builder *builder, const brine_node *source) {
-    const brine_simulation *simulation = source->input_count == 2 ? brine_simulation_of(source->inputs[1]) : NULL;
+    const brine_simulation *simulation =
+        source->input_count == 2 ? brine_simulation_of(source->inputs[1]) : NULL;
     if (!simulation || !simulation->type->textured_voxel) {
         brine_fail(brine_builder_error(builder), "'source' must be a b.liquid itself, or points");
         return NAN;
     }
     double voxel = simulation->type->textured_voxel(source->inputs[1]);
     if (isnan(voxel))
-        brine_fail(brine_builder_error(builder), "the liquid needs a 'reference', such as reference = b.position()");
+        brine_fail(brine_builder_error(builder),
+                   "the liquid needs a 'reference', such as reference = b.position()");
     return voxel;
 }
 
@@ -123,8 +125,7 @@ static const brine_node *expand_liquid(brine_builder *builder, const brine_node 
         with_radius(builder, brine_make_channel(builder, source, "particles"),
                     brine_make_number(builder, isnan(reach) ? USUAL_REACH * voxel : reach));
     if (mesh->uniform)
-        mesh = BRINE_MAKE(builder, "to_mesh", {.node = source},
-                          BRINE_NAMED_NUMBER("voxel", voxel));
+        mesh = BRINE_MAKE(builder, "to_mesh", {.node = source}, BRINE_NAMED_NUMBER("voxel", voxel));
     const brine_node *ago =
         BRINE_MAKE(builder, "negate", {.node = brine_make(builder, "time_offset", NULL, 0)});
     const brine_node *shift =

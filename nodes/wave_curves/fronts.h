@@ -5,8 +5,8 @@
  * whose ids keep that order. */
 #pragma once
 
-#include "engine/base/waves.h"
 #include "brine_solver.h"
+#include "engine/base/waves.h"
 
 #define FRONT_GROWING 0.25F /* seconds for which a curve that the flow has raised gains energy */
 

@@ -2,8 +2,8 @@
  * within reach of any point in it, curve by curve. */
 #pragma once
 
-#include "engine/geometry/geometry.h"
 #include "brine_base.h"
+#include "engine/geometry/geometry.h"
 
 enum {
     BRINE_WAVEVECTOR,

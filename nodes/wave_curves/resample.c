@@ -1,7 +1,6 @@
 /* Keeps the points evenly spaced, cuts the curves where they fold or fade, and holds the budget. */
 #include "nodes/wave_curves/fronts.h"
 
-
 #define MOST_SAG 0.15F  /* radians of phase between a segment and the arc that it stands for */
 #define MOST_PHASE 1.0F /* radians from one end to the other */
 #define CROWDED 0.9     /* the share of the budget at which the faintest start to fade */

@@ -1,7 +1,6 @@
 /* Wave curves as a kind of solver: their state, their pace and the order of their phases. */
 #include "nodes/wave_curves/fronts.h"
 
-
 #define ACCURATE_CHANGE 0.25 /* of a typical wavevector in a substep */
 
 /* The particles' columns. */

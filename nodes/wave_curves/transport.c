@@ -86,7 +86,8 @@ bool brine_fronts_sample_flow(const front_run *run, front_flow *flow) {
         }
     }
     for (int k = 0; k < 3; k++)
-        if (!brine_probe_vectors(&run->probe, FRONTS_VELOCITY, &flow->samples[k], flow->velocity[k]))
+        if (!brine_probe_vectors(&run->probe, FRONTS_VELOCITY, &flow->samples[k],
+                                 flow->velocity[k]))
             return false;
     return true;
 }

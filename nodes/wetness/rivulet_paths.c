@@ -1,8 +1,8 @@
 /* Curves that run down a mesh, an octave at a time. Those of one octave do not see each other. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "brine_base.h"
+#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/fields.h"
 #include "engine/nodekit/share.h"

@@ -1,7 +1,6 @@
 /* New particles, and the pieces of bubbles that are too large for foam. */
 #include "nodes/whitewater/whitewater.h"
 
-
 #define LOOSE 0.2 /* the share of their disc that a large bubble's pieces cover */
 
 static float draw_radius(const whitewater *self, uint64_t id, bool is_foam) {

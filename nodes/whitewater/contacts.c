@@ -107,8 +107,8 @@ static bool land(whitewater_group *group, landing *landing) {
     for (int axis = 0; axis < 3; axis++)
         up[axis] = (float)(-gravity[axis] / (brine_length(gravity) + 1e-30));
     memset(landing->contact.distance, 0, sizeof landing->contact.distance);
-    if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->samples, landing->tolerance,
-                             &landing->contact))
+    if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->samples,
+                             landing->tolerance, &landing->contact))
         return false;
     for (size_t k = 0; k < count; k++)
         settle(group, landing, k, up);

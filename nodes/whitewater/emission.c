@@ -2,7 +2,6 @@
  * foam. What is there is counted in each eighth of a tile, since one cell holds too few to tell. */
 #include "nodes/whitewater/whitewater.h"
 
-
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 
 /* In cells, for bubbles and for foam. */
@@ -187,8 +186,8 @@ static bool settle(whitewater *self, brine_places *wanted, brine_error *error) {
     const brine_perturbation *stirring = &self->stirring;
     bool ok = brine_has_features(&self->solver, WHITEWATER_STIRS)
                   ? brine_perturbation_want(stirring, wanted)
-                  : !brine_has_features(&self->solver, WHITEWATER_LIFTS) || brine_want_pushed(&self->solver.state.tiles,
-                                                                       stirring->push, wanted);
+                  : !brine_has_features(&self->solver, WHITEWATER_LIFTS) ||
+                        brine_want_pushed(&self->solver.state.tiles, stirring->push, wanted);
     return (ok || brine_fail_memory(error)) &&
            brine_state_settle(&self->solver.state, wanted, error);
 }

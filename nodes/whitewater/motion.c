@@ -53,7 +53,7 @@ BRINE_INLINE void shift_spots(whitewater_group *group, size_t i, vvec3 metres) {
 
 static void predict(whitewater_group *group, float step) {
     brine_samples_of_particles(&group->probe, group->first, group->first + group->count,
-                             &group->samples);
+                               &group->samples);
     BRINE_EACH_VECTOR (i, group->count)
         shift_spots(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
 }
@@ -232,7 +232,8 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     size_t foam = put_foam_first(bucket);
     surroundings around;
     if (bucket->count)
-        brine_perturbation_fill(&around.stirred, &self->stirring, brine_has_features(&self->solver, WHITEWATER_STIRS), tile);
+        brine_perturbation_fill(&around.stirred, &self->stirring,
+                                brine_has_features(&self->solver, WHITEWATER_STIRS), tile);
     bool pushes = self->options->two_way;
     if (pushes)
         memset(around.pushes, 0, sizeof around.pushes);

@@ -55,19 +55,25 @@ static const brine_node *wobbling(brine_builder *builder, const brine_node *bubb
                       {"rotate", .node = turn}, BRINE_NAMED_NUMBER("size", 1.5));
 }
 
-const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames, const char *name) {
-    const whitewater_parameters *options = brine_simulation_of(brine_frames_owner(frames))->parameters;
+const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames,
+                                    const char *name) {
+    const whitewater_parameters *options =
+        brine_simulation_of(brine_frames_owner(frames))->parameters;
     const brine_node *all = brine_make_stored_points(builder, frames->simulation, frames->place);
     const brine_node *is_foam = attribute(builder, "is_foam");
     const brine_node *bubbles = without(builder, all, is_foam);
-    const brine_node *excess = brine_apply_number(builder, "subtract", attribute(builder, "radius"), ROUND * options->feature_size);
+    const brine_node *excess = brine_apply_number(builder, "subtract", attribute(builder, "radius"),
+                                                  ROUND * options->feature_size);
     if (strcmp(name, "foam") == 0)
         return without(builder, all, brine_apply_number(builder, "less", is_foam, 0.5));
     if (strcmp(name, "aeration") == 0)
-        return BRINE_MAKE(builder, "fog", {.node = bubbles}, BRINE_NAMED_NUMBER("voxel", WHITEWATER_VOXEL * options->feature_size / 2), BRINE_NAMED_NUMBER("spread", 4));
+        return BRINE_MAKE(builder, "fog", {.node = bubbles},
+                          BRINE_NAMED_NUMBER("voxel", WHITEWATER_VOXEL * options->feature_size / 2),
+                          BRINE_NAMED_NUMBER("spread", 4));
     if (strcmp(name, "small_bubbles") == 0)
         return without(builder, bubbles, excess);
     if (strcmp(name, "large_bubbles") == 0)
-        return wobbling(builder, without(builder, bubbles, BRINE_MAKE(builder, "negate", {.node = excess})));
+        return wobbling(builder,
+                        without(builder, bubbles, BRINE_MAKE(builder, "negate", {.node = excess})));
     return strcmp(name, "bubbles") == 0 ? bubbles : NULL;
 }

@@ -1,12 +1,12 @@
 /* Whitewater as a kind of solver: its state, its pace, its budget and the order of its phases. */
 #include "nodes/whitewater/whitewater.h"
 
-
 #define SOUND 0.04   /* m/s in foam, at a stiffness and a length scale of 1 */
 #define PACKED 0.85F /* the crowding at which its pressure starts */
 #define RECOVERY 0.1 /* 1/s: how fast emission returns once there is room in the budget */
 
-BRINE_DISPATCHED(bool, whitewater_has_bubbles, (const brine_solver *solver, size_t tile), (solver, tile), solver->state.tiles.isa) {
+BRINE_DISPATCHED(bool, whitewater_has_bubbles, (const brine_solver *solver, size_t tile),
+                 (solver, tile), solver->state.tiles.isa) {
     const brine_bucket *bucket = &solver->state.particles.buckets[tile];
     vint found = {0};
     BRINE_EACH_VECTOR (i, bucket->count)
@@ -21,8 +21,14 @@ static bool configure(brine_solver *solver, brine_error *error) {
     self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
     self->sizes[0] = self->sizes[1] = (brine_power_law){options->exponent, options->size_ratio};
     self->sizes[1].ratio = brine_min(options->size_ratio, WHITEWATER_LARGEST_FOAM);
-    self->stirring = (brine_perturbation){solver, WHITEWATER_WATER, WHITEWATER_COLLIDER, WHITEWATER_VELOCITY,
-                                      .fading = options->guiding, .still = 0.005F, .fastest = 1e3F, .is_source = whitewater_has_bubbles};
+    self->stirring = (brine_perturbation){solver,
+                                          WHITEWATER_WATER,
+                                          WHITEWATER_COLLIDER,
+                                          WHITEWATER_VELOCITY,
+                                          .fading = options->guiding,
+                                          .still = 0.005F,
+                                          .fastest = 1e3F,
+                                          .is_source = whitewater_has_bubbles};
     solver->state.voxel = options->voxel;
     solver->features = !options->two_way ? 0 : solver->leader ? WHITEWATER_LIFTS : WHITEWATER_STIRS;
     return true;
@@ -30,7 +36,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 
 static const brine_quantity state[] = {
     BRINE_PERTURBATION_STATE(whitewater, stirring, WHITEWATER_STIRS, "stirring"),
-    {BRINE_GRID(whitewater, stirring.push, BRINE_CENTRE), .needs = WHITEWATER_LIFTS, .live = "lift:vec3", .to_si = brine_per_substep},
+    {BRINE_GRID(whitewater, stirring.push, BRINE_CENTRE), .needs = WHITEWATER_LIFTS,
+     .live = "lift:vec3", .to_si = brine_per_substep},
     {BRINE_GRID(whitewater, wanted, BRINE_CENTRE), .lifetime = BRINE_PHASES},
     {BRINE_ATTRIBUTE("radius", WHITEWATER_RADIUS, 1)},
     {BRINE_ATTRIBUTE("age", WHITEWATER_AGE, 1)},
@@ -70,7 +77,10 @@ static bool keep_budget(brine_solver *solver, brine_error *error) {
     double kept = brine_max(budget - 5 * sqrt(budget), budget / 2) / count;
     brine_each_tile(&state->tiles, thin_tile, &(thinning){self, (float)kept});
     *thinned = 1 - (1 - *thinned) * kept;
-    brine_solver_warn(solver, "frame %d has reached the 'budget' of %d particles, and is thinned: raise that or 'feature_size'", solver->frame, self->options->budget);
+    brine_solver_warn(solver,
+                      "frame %d has reached the 'budget' of %d particles, and is thinned: raise "
+                      "that or 'feature_size'",
+                      solver->frame, self->options->budget);
     return true;
 }
 
@@ -93,10 +103,10 @@ static bool press_foam(brine_solver *solver, brine_error *error) {
     const whitewater *self = (const whitewater *)solver;
     const whitewater_parameters *options = self->options;
     return brine_sph_press(&(brine_sph){solver, 2, WHITEWATER_RADIUS, WHITEWATER_IS_FOAM,
-                                                   WHITEWATER_CROWDING, 0, options->feature_size,
-                                                   PACKED, squared_sound(self), options->cohesion,
-                                                   options->mutual_drag},
-                                      error);
+                                        WHITEWATER_CROWDING, 0, options->feature_size, PACKED,
+                                        squared_sound(self), options->cohesion,
+                                        options->mutual_drag},
+                           error);
 }
 
 static bool advect_stirring(brine_solver *solver, brine_error *error) {
@@ -104,7 +114,8 @@ static bool advect_stirring(brine_solver *solver, brine_error *error) {
 }
 
 static bool project_stirring(brine_solver *solver, brine_error *error) {
-    return brine_perturbation_project(&((whitewater *)solver)->stirring, &solver->statistics[WHITEWATER_ITERATIONS], error);
+    return brine_perturbation_project(&((whitewater *)solver)->stirring,
+                                      &solver->statistics[WHITEWATER_ITERATIONS], error);
 }
 
 typedef struct measure {
@@ -142,9 +153,12 @@ static const brine_phase phases[] = {
     {"inputs", brine_open_inputs, .when = BRINE_STARTING | BRINE_STEPPING},
     {"foam", press_foam, .writes = "particles"},
     {"move", whitewater_move, "stirring.velocity", "particles stirring.push"},
-    {"emit", whitewater_emit, "stirring.velocity stirring.push thinned", "particles wanted", "stirring.push", .when = BRINE_STARTING | BRINE_STEPPING},
-    {"budget", keep_budget, NULL, "particles thinned", .when = BRINE_STARTING | BRINE_STEPPING, .timer = "emit"},
-    BRINE_PERTURBATION_PHASES(stirring, WHITEWATER_STIRS, "stir", advect_stirring, project_stirring),
+    {"emit", whitewater_emit, "stirring.velocity stirring.push thinned", "particles wanted",
+     "stirring.push", .when = BRINE_STARTING | BRINE_STEPPING},
+    {"budget", keep_budget, NULL, "particles thinned", .when = BRINE_STARTING | BRINE_STEPPING,
+     .timer = "emit"},
+    BRINE_PERTURBATION_PHASES(stirring, WHITEWATER_STIRS, "stir", advect_stirring,
+                              project_stirring),
     {"statistics", whitewater_finish, "particles", .when = BRINE_FINISHING},
     {0},
 };
@@ -164,7 +178,8 @@ BRINE_ONCE brine_solver_type whitewater_solver = {
     .configure = configure,
     .state = state,
     .phases = phases,
-    .statistics = (const char *const[]){"bubbles", "foam", "air_volume", "foam_area", "stirring_iterations", NULL},
+    .statistics = (const char *const[]){"bubbles", "foam", "air_volume", "foam_area",
+                                        "stirring_iterations", NULL},
     .pace = pace,
     .coupling = {.add_force = lift, .output = whitewater_output},
 };

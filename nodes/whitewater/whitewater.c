@@ -63,10 +63,12 @@ static const brine_node *simulate(brine_builder *builder, const brine_node *node
     return brine_make_simulation(builder, &settled, &whitewater_solver, inputs, WHITEWATER_INPUTS);
 }
 
-static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count, const brine_leader *liquid) {
+static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count,
+                              const brine_leader *liquid) {
     const brine_node *state = states[0];
     if (count > 1)
-        brine_fail(brine_builder_error(builder), "'states' takes one each of its kinds, but has two of b.whitewater");
+        brine_fail(brine_builder_error(builder),
+                   "'states' takes one each of its kinds, but has two of b.whitewater");
     whitewater_parameters options = *(const whitewater_parameters *)state->parameters;
     options.voxel = liquid->voxel;
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
@@ -121,7 +123,8 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     if (node->output == 0)
         return node;
     if (node->output != VELOCITY)
-        return whitewater_output(builder, &(brine_solver_frames){simulation}, outputs[node->output - 1].name);
+        return whitewater_output(builder, &(brine_solver_frames){simulation},
+                                 outputs[node->output - 1].name);
     const brine_node *given = simulation->inputs[WHITEWATER_VELOCITY];
     return !options->two_way
                ? given

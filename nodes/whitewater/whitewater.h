@@ -4,8 +4,8 @@
  * At a length scale l, a particle stands for l^3 bubbles that are l times smaller. */
 #pragma once
 
-#include "engine/base/power_law.h"
 #include "brine_methods.h"
+#include "engine/base/power_law.h"
 
 #define WHITEWATER(name) BRINE_ISA(whitewater_##name)
 
@@ -75,7 +75,8 @@ typedef struct whitewater {
 } whitewater;
 
 /* As in brine_coupling. */
-const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames, const char *name);
+const brine_node *whitewater_output(brine_builder *builder, const brine_solver_frames *frames,
+                                    const char *name);
 
 /* ---- The phases of a substep, in order ---- */
 

@@ -162,7 +162,7 @@ class Column {
     const double x, z;
     float u = 0, v = 0;
     Motion sum{};
-    Share shares[BRINE_MAX_PARTS]; // each is set before its use
+    Share shares[BRINE_MAX_RANKS]; // each is set before its use
 };
 
 } // namespace

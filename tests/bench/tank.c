@@ -1,7 +1,7 @@
 #include "tests/bench/tank.h"
 
-#include "engine/base/clock.h"
 #include "brine_linear.h"
+#include "engine/base/clock.h"
 #include "engine/sparse/state.h"
 
 typedef struct tank {
@@ -50,8 +50,7 @@ static bool solve(brine_communicator *ranks, void *user, brine_error *error) {
         brine_convergence result;
         visit_cells(job, false);
         double started = brine_now();
-        if (brine_solve_poisson(problem, &result) &&
-            result.residual <= problem->tolerance)
+        if (brine_solve_poisson(problem, &result) && result.residual <= problem->tolerance)
             job->seconds = brine_now() - started;
         visit_cells(job, true);
     }

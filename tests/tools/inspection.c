@@ -116,7 +116,7 @@ typedef struct picture {
     unsigned char (*pixels)[3];
 } picture;
 
-static picture read_picture(const char *path) {
+static picture read_environment(const char *path) {
     picture read = {{.version = PNG_IMAGE_VERSION}};
     assert_true(png_image_begin_read_from_file(&read.header, path));
     read.header.format = PNG_FORMAT_RGB;
@@ -128,7 +128,7 @@ static picture read_picture(const char *path) {
 /* The circle covers pi / 16 of the square. Only it is bluer than red, and only the rest is redder.
  */
 static void assert_shows_a_circle(const char *path) {
-    picture read = read_picture(path);
+    picture read = read_environment(path);
     double blue = 0, red = 0;
     for (size_t i = 0; i < (size_t)read.header.width * read.header.height; i++) {
         bool is_figure = i % read.header.width < read.header.width * 0.87; /* left of the legend */
@@ -167,7 +167,7 @@ static void test_plots_hold_the_values(void **state) {
         "show(b.sphere {}, { file = 'ball.png', pixels = 320 })");
     assert_string_equal(run_ok("cat line.csv time.csv").out,
                         "y,value\n0,-1\n2,1\n4,3\nframe,value\n1,0\n25,24\n49,48\n");
-    picture ball = read_picture("ball.png");
+    picture ball = read_environment("ball.png");
     assert_int_equal(ball.header.width, 320);
     assert_int_equal(ball.header.height, 180);
     free(ball.pixels);

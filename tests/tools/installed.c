@@ -3,11 +3,15 @@
 
 #include <stdlib.h>
 
+static void build_example(const char *name, const char *folder, const char *flags) {
+    run_ok(text("mkdir -p %s && cc -O3 -Wall -Wextra -Werror -Wno-unused-parameter "
+                "-Wno-missing-field-initializers -shared -fPIC %s $(pkg-config --cflags brine) "
+                "\"$BRINE_SOURCE/examples/%s.c\" -o %s/%s.so",
+                folder, flags, name, folder, name));
+}
+
 static void build_plugin(const char *folder, const char *flags) {
-    run_ok(text(
-        "mkdir -p %s && cc -O3 -Wall -Wextra -Werror -shared -fPIC %s $(pkg-config --cflags brine) "
-        "\"$BRINE_SOURCE/examples/whirlpool.c\" -o %s/whirlpool.so",
-        folder, flags, folder));
+    build_example("whirlpool", folder, flags);
 }
 
 static void test_a_plugin_is_a_node_like_any_other(void **state) {
@@ -32,6 +36,54 @@ static void test_the_example_plugin_conforms(void **state) {
     assert_contains(report.out, "OK ] whirlpool");
     assert_int_equal(report.status, 0);
     run_ok("test $(wc -l <\"$BRINE_SOURCE/examples/whirlpool.c\") -lt 80");
+}
+
+static void test_the_example_solvers_conform(void **state) {
+    for (const char *const *name = (const char *const[]){"dye", "pump", NULL}; *name; name++) {
+        build_example(*name, "solvers", "");
+        outcome report = run_command(
+            text("BRINE_PLUGIN_PATH=$PWD/solvers \"$BRINE_BUILD/tests/engine_solvers\" %s", *name));
+        assert_string_equal(report.status ? report.err : "", "");
+        assert_contains(report.out, text("OK ] %s", *name));
+        run_ok(text("test $(wc -l <\"$BRINE_SOURCE/examples/%s.c\") -lt 200", *name));
+    }
+}
+
+#define WITH_SOLVERS "export BRINE_PLUGIN_PATH=solvers; "
+
+/* A steady point source of strength q gives q erfc(r / sqrt(4 D t)) / (4 pi D r). */
+static void test_the_example_dye_diffuses_as_theory_says(void **state) {
+    build_example("dye", "solvers", "");
+    write_file("g.lua",
+               "local b = require 'brine' return { dye = b.dye { 1000 * b.box { size = 0.1 }:mask "
+               "{}, voxel = 0.05, diffusivity = 0.1 }, settings = { fps = 10 } }");
+    outcome said =
+        run_ok(WITH_SOLVERS "bin/brine sim g.lua --frame 3 >said && bin/brine sim g.lua --frame 6 "
+                            "--partitions 2 >said && "
+                            "echo 0.325 0.025 0.025 | bin/brine sample g.lua --frame 6 | tail -1");
+    double r = sqrt(0.325 * 0.325 + 2 * 0.025 * 0.025);
+    assert_near(atof(said.out) / (erfc(r / sqrt(4 * 0.1 * 0.5)) / (4 * BRINE_PI * 0.1 * r)), 1,
+                0.03);
+}
+
+/* Pushed as a whole, a free drop under an integral controller has v = V (1 - cos(t / response)). */
+static void test_the_example_pump_drives_a_liquid(void **state) {
+    build_example("pump", "solvers", "");
+    write_file(
+        "g.lua",
+        "local b = require 'brine' return b.liquid { initial = b.sphere {}, gravity = 0, voxel = "
+        "0.2, min_substeps = 8, states = { b.pump { radius = 9, response = 0.5 } } }.velocity.x");
+    outcome said = run_ok(WITH_SOLVERS "echo 0 0 0 | bin/brine sample g.lua --frame 13 | tail -1");
+    assert_near(atof(said.out), 1 - cos(1), 0.01);
+}
+
+static void test_a_solver_of_another_layout_is_refused(void **state) {
+    run_ok("cp -r include wider && sed -i 's/size_t index;/size_t index, more;/' "
+           "wider/brine_solver.h");
+    build_example("dye", "wide_dye", "-Iwider");
+    write_file("g.lua", "return require 'brine'.dye { 0 }");
+    assert_contains(run_command("BRINE_PLUGIN_PATH=wide_dye bin/brine check g.lua").err,
+                    "build it again");
 }
 
 static void assert_plugin_refused(const char *path, const char *part) {
@@ -141,6 +193,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_plugin_is_a_node_like_any_other),
         cmocka_unit_test(test_the_example_plugin_conforms),
+        cmocka_unit_test(test_the_example_solvers_conform),
+        cmocka_unit_test(test_the_example_dye_diffuses_as_theory_says),
+        cmocka_unit_test(test_the_example_pump_drives_a_liquid),
+        cmocka_unit_test(test_a_solver_of_another_layout_is_refused),
         cmocka_unit_test(test_unfit_plugins_are_refused),
         cmocka_unit_test(test_a_stock_lua_requires_it),
         cmocka_unit_test(test_the_manuals_host_finds_a_height),

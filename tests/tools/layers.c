@@ -11,28 +11,11 @@
 
 /* Includes point only down this list. A file belongs to the first folder that its path is in. */
 static const char *const layers[] = {
-    "tools/cli/",    "tools/repl/",      "tools/inspect/",  "tools/render/",   "lua/",
-    "nodes/",        "engine/solve/",    "engine/nodekit/", "engine/bake/",    "engine/eval/",
-    "engine/graph/", "engine/io/mesh/",  "engine/io/",      "engine/bridge/",  "engine/spatial/",
-    "engine/grid/",  "engine/geometry/", "engine/base/",    "engine/include/",
-};
-
-/* Includes that break a rule, and are yet to be removed: the start of a path, and a header. */
-static const char *const exceptions[][2] = {
-    {"engine/grid/pyramid.c", "engine/graph/context.h"},
-    {"nodes/airborne/", "nodes/liquid/liquid.h"},
-    {"nodes/airborne/", "nodes/solver/host.h"},
-    {"nodes/airborne/", "nodes/solver/outputs.h"},
-    {"nodes/liquid/", "nodes/airborne/outputs.h"},
-    {"nodes/liquid/", "nodes/solver/outputs.h"},
-    {"nodes/liquid/", "nodes/texture/texture.h"},
-    {"nodes/liquid/", "nodes/whitewater/outputs.h"},
-    {"nodes/smoke/", "nodes/solver/outputs.h"},
-    {"nodes/soap/", "nodes/solver/outputs.h"},
-    {"nodes/texture/", "nodes/liquid/liquid.h"},
-    {"nodes/wave_curves/", "nodes/solver/outputs.h"},
-    {"nodes/whitewater/", "nodes/solver/host.h"},
-    {"nodes/whitewater/", "nodes/solver/outputs.h"},
+    "tools/cli/",       "tools/repl/",    "tools/inspect/",  "tools/render/",   "lua/",
+    "nodes/",           "engine/host/",   "engine/sim/",     "engine/store/",   "engine/nodekit/",
+    "engine/bake/",     "engine/eval/",   "engine/graph/",   "engine/io/mesh/", "engine/io/",
+    "engine/bridge/",   "engine/linear/", "engine/sparse/",  "engine/spatial/", "engine/grid/",
+    "engine/geometry/", "engine/base/",   "engine/include/",
 };
 
 typedef struct include {
@@ -75,19 +58,13 @@ static int release_tree(void **state) {
     return 0;
 }
 
-static bool matches(const include *line, const char *const exception[2]) {
-    return starts(line->file, exception[0]) && strcmp(line->header, exception[1]) == 0;
-}
-
 static void assert_none(bool (*breaks_rule)(const include *), const char *complaint) {
     size_t broken = 0;
     for (const include *line = includes.items; line < includes.items + includes.count; line++) {
-        bool is_allowed = !breaks_rule(line);
-        for (size_t i = 0; i < BRINE_COUNT_OF(exceptions); i++)
-            is_allowed |= matches(line, exceptions[i]);
-        if (!is_allowed)
+        if (breaks_rule(line)) {
             print_error("%s includes %s, %s\n", line->file, line->header, complaint);
-        broken += !is_allowed;
+            broken++;
+        }
     }
     assert_int_equal(broken, 0);
 }
@@ -131,16 +108,6 @@ static void test_only_a_family_includes_its_headers(void **state) {
     assert_none(enters_a_family, "which is private to its family");
 }
 
-static void test_every_exception_is_needed(void **state) {
-    for (size_t i = 0; i < BRINE_COUNT_OF(exceptions); i++) {
-        bool is_needed = false;
-        for (const include *line = includes.items; line < includes.items + includes.count; line++)
-            is_needed |= matches(line, exceptions[i]) && (points_up(line) || enters_a_family(line));
-        if (!is_needed)
-            fail_msg("%s needs no exception for %s", exceptions[i][0], exceptions[i][1]);
-    }
-}
-
 /* Whether one of the first `count` includes leads to this one's file, and another from its header.
  */
 static bool is_on_a_path(const include *line, size_t count) {
@@ -175,7 +142,6 @@ int main(void) {
         cmocka_unit_test(test_headers_are_named_from_the_root),
         cmocka_unit_test(test_includes_point_down),
         cmocka_unit_test(test_only_a_family_includes_its_headers),
-        cmocka_unit_test(test_every_exception_is_needed),
         cmocka_unit_test(test_no_includes_form_a_circle),
     };
     return cmocka_run_group_tests(tests, read_tree, release_tree);

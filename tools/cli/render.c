@@ -67,7 +67,7 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
                             isnan(options->noise) ? 0.015 : options->noise,
                             fmax(options->seconds, 0),
                             options->breakdown,
-                            .read_picture = brine_read_picture};
+                            .read_environment = brine_read_environment};
 }
 
 bool cli_check_picture_name(const char *path, brine_error *error) {

@@ -49,10 +49,10 @@ static void extract_sun(render_sky *sky) {
 
 bool render_environment_start(render_sky *sky, const render_request *request, const char *path,
                               brine_error *error) {
-    if (!request->read_picture)
+    if (!request->read_environment)
         return render_fail(error, "%s: this program cannot read an environment", path);
     brine_error cause;
-    if (!(sky->picture = request->read_picture(request->context, path, sky->picture_size, &cause)))
+    if (!(sky->picture = request->read_environment(request->graph, sky->picture_size, &cause)))
         return render_fail(error, "sky: 'environment': %s", cause.message);
     sky->rotation = (90 + render_setting(request->graph, "sky", "azimuth")) * RADIANS_PER_DEGREE;
     for (size_t i = 0; i < 4 * sky->picture_size[0] * sky->picture_size[1]; i++)
