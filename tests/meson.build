@@ -70,7 +70,9 @@ if get_option('tests')
   ]
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
-    suite = executable(name, source, link_with: support, link_args: wraps, dependencies: [inspector, cmocka])
+    # Optimising other libraries' templates in full doubles the time to compile, and the tests run no faster.
+    options = source.endswith('.cc') ? ['optimization=g'] : []
+    suite = executable(name, source, link_with: support, link_args: wraps, override_options: options, dependencies: [inspector, cmocka])
     test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
   endforeach
   foreach name : ['cycles', 'ocean', 'threads']

@@ -25,6 +25,26 @@ bool guarded(const char *subject, brine_error *error, Action action) noexcept {
     }
 }
 
+// An empty grid. Grid::create compiles every virtual function of a grid and its tree, which takes
+// 10 s for each type, so most come from OpenVDB's registry. Grids of floats are worth that time,
+// since the library's own code writes them 6% more slowly.
+template <typename Grid>
+typename Grid::Ptr empty_grid() {
+    if constexpr (std::is_same_v<Grid, openvdb::FloatGrid>)
+        return Grid::create();
+    else
+        return std::static_pointer_cast<Grid>(openvdb::GridBase::createGrid(Grid::gridType()));
+}
+
+// A number stands for each of a vector's components.
+template <typename Value>
+auto &component_of(Value &value, int component) {
+    if constexpr (openvdb::VecTraits<std::remove_const_t<Value>>::IsVec)
+        return value.asPointer()[component];
+    else
+        return value;
+}
+
 inline openvdb::Coord first_voxel(brine_coordinate leaf) {
     return {8 * leaf.x, 8 * leaf.y, 8 * leaf.z};
 }

@@ -6,8 +6,8 @@
 
 namespace {
 
-using Grid = openvdb::FloatGrid;
-using Leaf = Grid::TreeType::LeafNodeType;
+using openvdb::FloatGrid;
+using FloatLeaf = FloatGrid::TreeType::LeafNodeType;
 
 // A mesh's triangles, in voxels from `shift`.
 class Triangles {
@@ -26,12 +26,13 @@ class Triangles {
         }
     }
 
-    Grid::Ptr measure(bool is_signed) const {
+    FloatGrid::Ptr measure(bool is_signed) const {
         const auto voxels = openvdb::math::Transform::createLinearTransform(1.0);
-        return is_signed ? openvdb::tools::meshToSignedDistanceField<Grid>(
-                               *voxels, points, triangles, {}, band, band)
-                         : openvdb::tools::meshToUnsignedDistanceField<Grid>(*voxels, points,
-                                                                             triangles, {}, band);
+        return is_signed
+                   ? openvdb::tools::meshToSignedDistanceField<FloatGrid>(*voxels, points,
+                                                                          triangles, {}, band, band)
+                   : openvdb::tools::meshToUnsignedDistanceField<FloatGrid>(*voxels, points,
+                                                                            triangles, {}, band);
     }
 
   private:
@@ -55,10 +56,10 @@ class Cavities {
   public:
     Cavities(const brine_gaps &gaps, const openvdb::Coord &shift) : gaps(gaps), shift(shift) {}
 
-    bool carve(Grid &solid, const Triangles &triangles) const {
+    bool carve(FloatGrid &solid, const Triangles &triangles) const {
         if (!any_filled(solid, nullptr))
             return false;
-        const Grid::Ptr distances = triangles.measure(false);
+        const FloatGrid::Ptr distances = triangles.measure(false);
         if (!any_filled(solid, distances.get()))
             return false;
         for (auto leaf = distances->tree().cbeginLeaf(); leaf; ++leaf)
@@ -68,7 +69,7 @@ class Cavities {
     }
 
   private:
-    bool any_filled(const Grid &solid, const Grid *distances) const {
+    bool any_filled(const FloatGrid &solid, const FloatGrid *distances) const {
         const auto inside = solid.getConstAccessor();
         return std::any_of(gaps.gaps, gaps.gaps + gaps.count, [&](const brine_gap &gap) {
             const auto middle = openvdb::Coord(gap.x, gap.y, (gap.first + gap.last) / 2) - shift;
@@ -78,11 +79,11 @@ class Cavities {
     }
 
     // A face within the solid must not bring a voxel up to 0, which would be outside.
-    void carve_leaf(Leaf &solid, const Leaf &distances) const {
-        for (openvdb::Index row = 0; row < Leaf::SIZE; row += Leaf::DIM) {
+    void carve_leaf(FloatLeaf &solid, const FloatLeaf &distances) const {
+        for (openvdb::Index row = 0; row < FloatLeaf::SIZE; row += FloatLeaf::DIM) {
             const openvdb::Coord first = solid.offsetToGlobalCoord(row) + shift;
             const unsigned empty = brine_gaps_at(&gaps, first.x(), first.y(), first.z());
-            for (openvdb::Index z = 0; z < Leaf::DIM; z++) {
+            for (openvdb::Index z = 0; z < FloatLeaf::DIM; z++) {
                 const float distance = std::abs(distances.getValue(row + z));
                 if (solid.getValue(row + z) < 0)
                     solid.setValueOn(row + z,
@@ -99,7 +100,7 @@ class Cavities {
 void measure_into(brine::Voxels &voxels, brine_mesh_measure &measure) {
     const openvdb::Coord shift = shift_for(*measure.mesh, measure.voxel_size);
     const Triangles triangles(measure, shift);
-    const Grid::Ptr grid = triangles.measure(measure.is_signed);
+    const FloatGrid::Ptr grid = triangles.measure(measure.is_signed);
     measure.has_cavities = Cavities(measure.gaps, shift).carve(*grid, triangles);
     voxels.collect(grid, shift);
 }

@@ -1,10 +1,11 @@
-// OpenVDB's points grids. Their headers are slow to compile, so they have this file to themselves.
+// OpenVDB's points grids.
 #include "engine/bridge/vdb_common.hh"
 
 #include "engine/geometry/columns.h"
 
-#include <openvdb/points/PointConversion.h>
-#include <openvdb/points/PointCount.h>
+#include <openvdb/points/PointAttribute.h>
+#include <openvdb/tools/PointPartitioner.h>
+#include <tbb/parallel_for.h>
 
 namespace {
 
@@ -21,14 +22,6 @@ void register_codecs() {
         if (!ShortIntegers::isRegistered())
             ShortIntegers::registerType();
     });
-}
-
-template <typename Value>
-double component_of(const Value &value, int component) {
-    if constexpr (openvdb::VecTraits<Value>::IsVec)
-        return value[component];
-    else
-        return static_cast<double>(value);
 }
 
 // The first of the new columns.
@@ -59,9 +52,12 @@ bool read_attribute(const points::PointDataGrid &grid, const std::string &name,
     size_t point = 0;
     for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
         const points::AttributeHandle<Value> handle(leaf->constAttributeArray(name));
-        for (auto index = leaf->beginIndexAll(); index; ++index, ++point)
+        for (auto index = leaf->beginIndexAll(); index; ++index, ++point) {
+            const Value value = handle.get(*index);
             for (int c = 0; c < size; c++)
-                brine_attribute_set(columns + c, 0, point, component_of(handle.get(*index), c));
+                brine_attribute_set(columns + c, 0, point,
+                                    static_cast<double>(brine::component_of(value, c)));
+        }
     }
     return true;
 }
@@ -135,40 +131,78 @@ size_t choose_grid(const brine_vdb_file *file, const char *name) {
 
 // ---- Writing ----
 
-// What OpenVDB's conversions read an attribute through.
+// OpenVDB's own createPointDataGrid and the index grid that it needs take 20 s to compile.
+using PointLeaf = points::PointDataTree::LeafNodeType;
+using Partition = openvdb::tools::PointPartitioner<uint32_t, PointLeaf::LOG2DIM>;
+
 template <typename Value>
-struct Values {
-    using PosType = Value;
-    using value_type = Value;
-    const brine_attribute &attribute;
-    size_t count;
+Value value_at(const brine_attribute &attribute, size_t point) {
+    using Traits = openvdb::VecTraits<Value>;
+    Value value{};
+    for (int c = 0; c < Traits::Size; c++)
+        brine::component_of(value, c) =
+            static_cast<typename Traits::ElementType>(brine_attribute_get(&attribute, c, point));
+    return value;
+}
+
+// What a partition reads points through.
+struct Positions {
+    using PosType = openvdb::Vec3d;
+    const brine_geometry &geometry;
 
     size_t size() const {
-        return count;
+        return geometry.point_count;
     }
 
-    void get(Value &value, size_t point, openvdb::Index = 0) const {
-        if constexpr (openvdb::VecTraits<Value>::IsVec)
-            for (int c = 0; c < 3; c++)
-                value[c] = static_cast<typename Value::ValueType>(
-                    brine_attribute_get(&attribute, c, point));
-        else
-            value = static_cast<Value>(brine_attribute_get(&attribute, 0, point));
-    }
-
-    void getPos(size_t point, Value &value) const {
-        get(value, point);
+    void getPos(size_t point, PosType &position) const {
+        position = value_at<PosType>(*geometry.attributes, point);
     }
 };
 
+// Calls `visit` in parallel with each leaf, and its points in the order of their voxels.
+template <typename Visit>
+void each_leaf(points::PointDataGrid &grid, const Partition &partition, Visit visit) {
+    tbb::parallel_for(size_t(0), partition.size(), [&](size_t i) {
+        visit(*grid.tree().probeLeaf(partition.origin(i)), partition.indices(i));
+    });
+}
+
+// A voxel holds the index after its last point, and a point its place from the voxel's centre.
+void add_leaves(points::PointDataGrid &grid, const Partition &partition,
+                const brine_attribute &positions) {
+    for (size_t i = 0; i < partition.size(); i++)
+        grid.tree().touchLeaf(partition.origin(i));
+    const auto descriptor = points::AttributeSet::Descriptor::create(
+        points::TypedAttributeArray<openvdb::Vec3f>::attributeType());
+    const points::AttributeArray::ScopedRegistryLock lock;
+    each_leaf(grid, partition, [&](PointLeaf &leaf, Partition::IndexIterator point) {
+        leaf.initializeAttributes(descriptor, static_cast<openvdb::Index>(point.size()), &lock);
+        points::AttributeWriteHandle<openvdb::Vec3f, points::NullCodec> places(
+            leaf.attributeArray("P"));
+        for (openvdb::Index voxel = 0, index = 0; voxel < PointLeaf::SIZE; voxel++) {
+            for (; point && partition.voxelOffsets()[*point] == static_cast<int>(voxel); ++point) {
+                places.set(index++, grid.worldToIndex(value_at<openvdb::Vec3d>(positions, *point)) -
+                                        leaf.offsetToGlobalCoord(voxel).asVec3d());
+                leaf.setValueOn(voxel);
+            }
+            leaf.setOffsetOnly(voxel, index);
+        }
+    });
+}
+
 template <typename Value>
-void add_attribute(points::PointDataGrid &grid, const openvdb::tools::PointIndexGrid &order,
-                   const brine_attribute &attribute, size_t count) {
+void add_attribute(points::PointDataGrid &grid, const Partition &partition,
+                   const brine_attribute &attribute) {
     std::string name = brine_houdini_name(attribute.name);
     for (char &letter : name) // OpenVDB allows few others
         letter = points::AttributeSet::Descriptor::validName({letter}) ? letter : '_';
     points::appendAttribute<Value>(grid.tree(), name);
-    points::populateAttribute(grid.tree(), order.tree(), name, Values<Value>{attribute, count});
+    each_leaf(grid, partition, [&](PointLeaf &leaf, Partition::IndexIterator point) {
+        points::AttributeWriteHandle<Value, points::NullCodec> values(leaf.attributeArray(name));
+        for (openvdb::Index index = 0; point; ++point)
+            values.set(index++, value_at<Value>(attribute, *point));
+        values.compact();
+    });
 }
 
 // About 8 points to a voxel if they fill their box, and within 2^29 voxels of the origin.
@@ -185,21 +219,19 @@ double voxel_size_for(const brine_geometry &geometry) {
 } // namespace
 
 openvdb::GridBase::Ptr brine::make_points_grid(const brine_geometry &geometry) {
-    const size_t count = geometry.point_count;
-    const auto transform =
-        openvdb::math::Transform::createLinearTransform(voxel_size_for(geometry));
-    const Values<openvdb::Vec3d> positions{*geometry.attributes, count};
-    const auto order =
-        openvdb::tools::createPointIndexGrid<openvdb::tools::PointIndexGrid>(positions, *transform);
-    auto grid = points::createPointDataGrid<points::NullCodec, points::PointDataGrid>(
-        *order, positions, *transform);
-    for (size_t a = 1; count && a < geometry.attribute_count; a++) {
+    const auto grid = empty_grid<points::PointDataGrid>();
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(voxel_size_for(geometry)));
+    Partition partition;
+    partition.construct(Positions{geometry}, grid->transform(), /*voxelOrder=*/true,
+                        /*recordVoxelOffsets=*/true);
+    add_leaves(*grid, partition, *geometry.attributes);
+    for (size_t a = 1; geometry.point_count && a < geometry.attribute_count; a++) {
         const brine_attribute &attribute = geometry.attributes[a];
         const auto add = attribute.components == 3                   ? add_attribute<openvdb::Vec3f>
                          : attribute.type == BRINE_ATTRIBUTE_INTEGER ? add_attribute<int64_t>
                          : attribute.type == BRINE_ATTRIBUTE_DOUBLE  ? add_attribute<double>
                                                                      : add_attribute<float>;
-        add(*grid, *order, attribute, count);
+        add(*grid, partition, attribute);
     }
     grid->setName("points");
     return grid;

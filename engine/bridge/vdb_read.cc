@@ -6,17 +6,13 @@
 #include <iostream>
 #include <openvdb/io/GridDescriptor.h>
 
-namespace {
-
-struct Entry {
-    const brine::Archive::Entry &stored;
-    std::string name, type;
-    brine_grid_header header{};
-};
-
-} // namespace
-
 struct brine_vdb_file {
+    struct Entry {
+        const brine::Archive::Entry &stored;
+        std::string name, type;
+        brine_grid_header header{};
+    };
+
     std::string path;
     brine::Archive archive;
     std::deque<Entry> entries; // headers point into them, so they must not move
@@ -30,6 +26,7 @@ struct brine_vdb_file {
 
 namespace {
 
+using Entry = brine_vdb_file::Entry;
 using ScalarGrids = openvdb::TypeList<openvdb::FloatGrid, openvdb::DoubleGrid, openvdb::Int32Grid,
                                       openvdb::Int64Grid>;
 using VectorGrids = openvdb::TypeList<openvdb::Vec3SGrid, openvdb::Vec3DGrid, openvdb::Vec3IGrid>;
@@ -85,19 +82,11 @@ void list_grids(brine_vdb_file &file) {
 }
 
 template <typename Value>
-float component_of(const Value &value, int component) {
-    if constexpr (openvdb::VecTraits<Value>::IsVec)
-        return static_cast<float>(value[component]);
-    else
-        return static_cast<float>(value);
-}
-
-template <typename Value>
 void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
     const auto *values =
         static_cast<const Value *>(static_cast<const brine::Voxels *>(user)->values[leaf]);
     for (size_t i = 0; i < BRINE_LEAF_VOXELS; i++)
-        voxels[i] = component_of(values[i], component);
+        voxels[i] = static_cast<float>(brine::component_of(values[i], component));
 }
 
 brine_coordinate leaf_place(const openvdb::Coord &voxel) {
@@ -119,13 +108,12 @@ void collect_typed(brine::Voxels &voxels, const Grid &grid, const openvdb::Coord
         if (openvdb::math::isExactlyEqual(*tile, grid.background()))
             continue;
         const openvdb::CoordBBox box = tile.getBoundingBox();
-        voxels.tiles.push_back(
-            {leaf_place(box.min() + shift),
-             box.dim().x() / 8,
-             {component_of(*tile, 0), component_of(*tile, 1), component_of(*tile, 2)}});
+        voxels.tiles.push_back({leaf_place(box.min() + shift), box.dim().x() / 8});
+        for (int c = 0; c < 3; c++)
+            voxels.tiles.back().value[c] = static_cast<float>(brine::component_of(*tile, c));
     }
     for (int c = 0; c < 3; c++)
-        voxels.leaves.background[c] = component_of(grid.background(), c);
+        voxels.leaves.background[c] = static_cast<float>(brine::component_of(grid.background(), c));
     voxels.leaves.read = read_leaf<typename Grid::ValueType>;
 }
 

@@ -12,14 +12,6 @@ bool is_active(const brine_baked_grid &baked, float value) {
     return value != 0;
 }
 
-template <typename Value>
-float &component_of(Value &value, int component) {
-    if constexpr (openvdb::VecTraits<Value>::IsVec)
-        return value[component];
-    else
-        return value;
-}
-
 template <typename Leaf>
 void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
     const openvdb::Coord origin = brine::first_voxel(baked.leaves.places[index]);
@@ -31,7 +23,7 @@ void fill_leaf(Leaf &leaf, const brine_baked_grid &baked, size_t index) {
         for (openvdb::Index word = 0; word < BRINE_LEAF_VOXELS / 64; word++) {
             uint64_t bits = 0;
             for (openvdb::Index bit = 0, i = 64 * word; bit < 64; bit++, i++) {
-                component_of(values[i], c) = voxels[i];
+                brine::component_of(values[i], c) = voxels[i];
                 bits |= static_cast<uint64_t>(baked.all_active || is_active(baked, voxels[i]))
                         << bit;
             }
@@ -53,14 +45,15 @@ template <typename Grid>
 typename Grid::Ptr make_grid(const brine_baked_grid &baked, const openvdb::Coord &shift) {
     using Value = typename Grid::ValueType;
     const brine_leaves &leaves = baked.leaves;
-    auto grid = Grid::create(Value(leaves.background[0]));
+    auto grid = brine::empty_grid<Grid>();
+    grid->tree().root().setBackground(Value(leaves.background[0]), false);
     for (const brine_tile_fill *tile = leaves.tiles; tile < leaves.tiles + leaves.tile_count;
          tile++) {
         const openvdb::Coord first = brine::first_voxel(tile->first) - shift;
         Value value{};
         bool active = false;
         for (int c = 0; c < openvdb::VecTraits<Value>::Size; c++)
-            active |= is_active(baked, component_of(value, c) = tile->value[c]);
+            active |= is_active(baked, brine::component_of(value, c) = tile->value[c]);
         grid->tree().sparseFill(openvdb::CoordBBox::createCube(first, 8 * tile->size), value,
                                 active);
     }
