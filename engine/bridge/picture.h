@@ -14,6 +14,11 @@ typedef struct brine_picture {
     float *pixels; /* red, green, blue and alpha, from the top left. The caller frees them */
 } brine_picture;
 
+typedef struct brine_exr_choice {
+    const char *layer; /* or a part or a channel; NULL for the main picture */
+    bool is_legacy;    /* version 0.1.0 took the data window, and knew nothing of layers */
+} brine_exr_choice;
+
 typedef struct brine_channel {
     const char *name;
     const float *values; /* from the top left */
@@ -33,7 +38,7 @@ bool brine_exr_write(const char *path, const void *channels, brine_error *error)
 bool brine_picture_allocate(brine_picture *picture, double width, double height,
                             brine_error *error);
 bool brine_png_read(const char *path, brine_picture *picture, brine_error *error);
-bool brine_exr_read(const char *path, const char *layer, brine_picture *picture,
+bool brine_exr_read(const char *path, brine_exr_choice choice, brine_picture *picture,
                     brine_error *error);
 
 #pragma GCC visibility pop

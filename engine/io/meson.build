@@ -1,6 +1,7 @@
 sources += files(
   'csv.c',
   'csv_cells.c',
+  'csv_legacy.c',
   'csv_points.c',
   'file.c',
   'geometry_read.c',
