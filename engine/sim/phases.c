@@ -85,7 +85,7 @@ static brine_key sum_quantity(const brine_solver *solver, const brine_binding *b
     if (row->site == BRINE_GLOBAL)
         return brine_key_add(key, solver->state.numbers + row->index,
                              (size_t)row->components * sizeof(double));
-    for (int c = 0; binding->is_live && tiles->count && c < row->components; c++)
+    for (int c = 0; binding->is_live && tiles->end > tiles->first && c < row->components; c++)
         key =
             brine_key_add(key, brine_cells_of(brine_bound_cells(solver, binding, c), tiles->first),
                           (tiles->end - tiles->first) * sizeof(float[BRINE_CELLS]));

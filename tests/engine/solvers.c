@@ -196,7 +196,7 @@ static const char *const scripts[][2] = {
     {"whitewater that stirs",
      RISING "water = b.plane { center = { 0, 0.4, 0 } }, two_way = true }"},
     {"smoke in a given flow",
-     "b.smoke { initial = b.sphere {}:mask {}, flow = { 1, 0, 0 }, voxel = 0.5, detail = 2 }"},
+     "b.smoke { initial = b.sphere {}:mask {}, flow = { 1, 0, 0 }, voxel = 0.5, detail = 4 }"},
 };
 
 /* ---- A solver that lies ---- */
