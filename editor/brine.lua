@@ -955,17 +955,17 @@ function Node:fluid_texture(arguments) end
 ---@field blend_mask brine.Node # 1 where the water is simulated. With a guide, it falls to 0 at the region's edge and below the layer.
 ---@field composite brine.Node # With a guide: all of it, changed as the solver has changed it. This keeps its ripples that are smaller than a voxel.
 ---@field wake brine.Node # With an ambient fluid: the velocity that it adds to the current.
----@field foam brine.Node # With whitewater among its states: The particles on the surface.
----@field bubbles brine.Node # With whitewater among its states: Those under it.
----@field aeration brine.Node # With whitewater among its states: The bubbles as a fog: the share of the water that is air.
----@field small_bubbles brine.Node # With whitewater among its states: The bubbles that are round: up to four times the smallest.
----@field large_bubbles brine.Node # With whitewater among its states: The others, as a surface of flattened shapes that wobble.
----@field spray brine.Node # With spray, mist or air among them: The larger drops, with radius, age, crowding and neighbours.
----@field mist brine.Node # With spray, mist or air among them: The smaller ones.
----@field spray_surface brine.Node # With spray, mist or air among them: The spray as blobbies.
----@field mist_fog brine.Node # With spray, mist or air among them: The mist as a fog: the share of the air that is water.
----@field air brine.Node # With spray, mist or air among them: The air's velocity.
----@field roughened brine.Node # With spray, mist or air among them: The bulk, thinned and broken where it is shedding spray.
+---@field foam brine.Node # With whitewater among its states: the particles on the surface.
+---@field bubbles brine.Node # With whitewater among its states: those under it.
+---@field aeration brine.Node # With whitewater among its states: the bubbles as a fog.
+---@field small_bubbles brine.Node # With whitewater among its states: the bubbles that are round.
+---@field large_bubbles brine.Node # With whitewater among its states: the others, as a surface.
+---@field spray brine.Node # With spray among its states: the larger drops.
+---@field mist brine.Node # With mist among its states: the smaller ones.
+---@field spray_surface brine.Node # With spray among its states: that as blobbies.
+---@field mist_fog brine.Node # With mist among its states: that as a fog.
+---@field air brine.Node # With air among its states: its velocity.
+---@field roughened brine.Node # With spray among its states: the bulk, thinned and broken where it sheds that.
 
 ---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
 ---@param arguments? brine.LiquidArguments

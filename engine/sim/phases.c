@@ -56,7 +56,7 @@ static void bind(brine_solver *solver, size_t phase, uint64_t shown) {
             if (is_temporary && !was_live)
                 start_life(solver, binding, array);
             if (shown >> i & 1)
-                keep_in(array, (float **)((char *)solver + row->member) + c);
+                keep_in(array, brine_member_of(solver, row, c));
         }
     }
 }

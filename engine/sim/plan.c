@@ -123,9 +123,11 @@ static bool lay_out(brine_solver *solver, brine_binding *binding, brine_error *e
     if (row->site == BRINE_GLOBAL)
         return row->index + (size_t)row->components <= BRINE_STATE_NUMBERS ||
                brine_fail(error, "it has over %d numbers", BRINE_STATE_NUMBERS);
-    for (int c = 0; row->lifetime != BRINE_PHASES && c < row->components; c++)
+    for (int c = 0; row->lifetime != BRINE_PHASES && c < row->components; c++) {
         if (!add_array(&solver->state, row, &binding->arrays[c], error))
             return false;
+        solver->state.arrays[binding->arrays[c]].cells = brine_member_of(solver, row, c);
+    }
     return true;
 }
 

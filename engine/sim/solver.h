@@ -67,6 +67,12 @@ static inline bool brine_is_grid(const brine_quantity *row) {
     return row->site < BRINE_PARTICLES;
 }
 
+/* Where the solver's struct receives one component of a grid. */
+static inline float **brine_member_of(brine_solver *solver, const brine_quantity *row,
+                                      int component) {
+    return (float **)((char *)solver + row->member) + component;
+}
+
 /* One component of a grid, whatever phase is running. */
 static inline float *brine_bound_cells(const brine_solver *solver, const brine_binding *binding,
                                        int component) {

@@ -187,7 +187,7 @@ static void release(brine_solver *solver) {
 
 static const brine_phase phases[] = {
     {"trace", smoke_trace, .writes = "speed", .when = ALWAYS},
-    {"effects", smoke_find_effects, "density crowd", "change births", .when = ALWAYS},
+    {"effects", smoke_find_effects, "density", "crowd change births", .when = ALWAYS},
     {"advect", smoke_advect, "change births density crowd", "particles emitted removed",
      .when = ALWAYS},
     {"particles_to_grid", smoke_particles_to_grid, "particles", "density crowd", .when = ALWAYS,
