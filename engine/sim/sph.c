@@ -2,7 +2,7 @@
  * smaller, so that none searches further than four of its own radii. Lengths are in voxels. */
 #include "brine_methods.h"
 
-#include "engine/base/error.h"
+#include "engine/spatial/bins.h"
 
 #define TOUCHING 0.45F /* the share of their reach at which cohesion holds two */
 #define CELL_RADII 6
@@ -132,12 +132,11 @@ static bool sort_members(crowd *crowd, bool moves) {
         for (int k = 0; k < 3; k++)
             one->cell = one->cell * (uint32_t)crowd->sides[k] +
                         (uint32_t)cell_along(crowd, k, one->at[crowd->axes[k]]);
-        crowd->starts[one->cell + 2]++;
+        brine_bins_count(crowd->starts, one->cell);
     }
-    for (size_t cell = 2; cell < cells + 2; cell++)
-        crowd->starts[cell] += crowd->starts[cell - 1];
+    brine_bins_accumulate(crowd->starts, cells);
     for (member *one = crowd->members.items; one < crowd->members.items + count; one++) {
-        uint32_t to = one->cell = crowd->starts[one->cell + 1]++;
+        uint32_t to = one->cell = brine_bins_place(crowd->starts, one->cell);
         crowd->arrays[RADIUS][to] = one->radius;
         for (size_t axis = 0; axis < 3; axis++)
             crowd->arrays[PLACE + axis][to] = one->at[axis];

@@ -1,8 +1,7 @@
 sources += files(
   'holes.c',
+  'kd_tree.c',
   'mesh_tree.c',
   'neighbours.c',
-  'point_tree.c',
   'spacing.c',
-  'sphere_tree.c',
 )

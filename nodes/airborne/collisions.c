@@ -5,6 +5,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/waves.h"
+#include "engine/spatial/bins.h"
 
 #define LIGAMENT 0.3  /* the most of the drops' overlapping parts that is drawn out between them */
 #define SMALLEST 0.25 /* of the mist's radius: no satellite is smaller */
@@ -201,15 +202,15 @@ static void sort_swarm(const brine_probe *probe, swarm *swarm) {
             mean[axis] += brine_column(bucket, BRINE_VELOCITY + axis)[i] / (float)swarm->count;
     for (size_t i = 0; i < bucket->count; i++) {
         read_path(probe, i, mean, values);
-        swarm->starts[first_slice(values) + 2] += is_spray[i] == 0;
+        if (is_spray[i] == 0)
+            brine_bins_count(swarm->starts, first_slice(values));
     }
-    for (size_t slice = 2; slice < SLICES + 2; slice++)
-        swarm->starts[slice] += swarm->starts[slice - 1];
+    brine_bins_accumulate(swarm->starts, SLICES);
     for (size_t i = 0; i < bucket->count; i++) {
         if (is_spray[i] != 0)
             continue;
         read_path(probe, i, mean, values);
-        uint32_t to = swarm->starts[first_slice(values) + 1]++;
+        uint32_t to = brine_bins_place(swarm->starts, first_slice(values));
         swarm->particles[to] = (uint32_t)i;
         for (size_t k = 0; k < ARRAYS; k++)
             swarm->arrays[k][to] = values[k];

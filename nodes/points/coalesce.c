@@ -11,7 +11,7 @@
 #include "engine/base/memory.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
-#include "engine/spatial/point_tree.h"
+#include "engine/spatial/kd_tree.h"
 
 #include <stdlib.h>
 
@@ -45,7 +45,7 @@ typedef struct merging {
     double reach;
     brine_geometry *merged; /* all the points, where those that grow are updated */
     const brine_attribute *radii;
-    brine_point_tree tree;
+    brine_kd_tree tree;
     drop *drops;        /* in the tree's order */
     summary *summaries; /* by box */
     drop_list unsettled, joining, grown;
@@ -74,7 +74,7 @@ static bool may_touch(const merging *job, size_t box, const drop *self) {
 }
 
 static void refit(const merging *job, size_t box) {
-    brine_point_box *own = &job->tree.boxes[box];
+    brine_kd_box *own = &job->tree.boxes[box];
     drop *best = NULL;
     own->bounds = brine_box_empty();
     for (size_t i = own->first; box >= job->tree.leaves && i < own->end; i++) {
@@ -154,7 +154,7 @@ static bool unsettle_around(merging *job, size_t box, const drop *grown) {
     bool all = true;
     for (size_t child = 2 * box; box < job->tree.leaves && child <= 2 * box + 1; child++)
         all &= unsettle_around(job, child, grown);
-    const brine_point_box *leaf = &job->tree.boxes[box];
+    const brine_kd_box *leaf = &job->tree.boxes[box];
     for (size_t i = leaf->first; box >= job->tree.leaves && i < leaf->end; i++) {
         if (touches(job, &job->drops[i], grown))
             unsettle(job, &job->drops[i]);
@@ -254,7 +254,7 @@ static brine_geometry *make(const void *user, brine_error *error) {
     brine_arena arena = {0};
     brine_geometry *result = NULL;
     uint32_t *places = NULL;
-    if (brine_point_tree_build(&job.tree, job.setup->context, job.source, error) &&
+    if (brine_kd_tree_build(&job.tree, job.setup->context, job.source, error) &&
         (job.summaries = brine_arena_allocate(&arena, 2 * job.tree.leaves, sizeof(summary))) &&
         (job.drops = brine_arena_allocate(&arena, count, sizeof(drop))) &&
         (job.unsettled.items = brine_arena_allocate(&arena, count, sizeof(drop *))) &&
@@ -265,7 +265,7 @@ static brine_geometry *make(const void *user, brine_error *error) {
     if (!result)
         brine_fail_memory(error);
     brine_geometry_destroy(job.merged);
-    brine_point_tree_release(&job.tree);
+    brine_kd_tree_release(&job.tree);
     brine_arena_release(&arena);
     return result;
 }

@@ -4,7 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/geometry/names.h"
 #include "engine/nodekit/stream.h"
-#include "engine/spatial/point_tree.h"
+#include "engine/spatial/kd_tree.h"
 
 enum {
     INPUT,
@@ -30,7 +30,7 @@ typedef struct state {
     size_t attribute_count;
 
     /* These are NULL unless the others are crowded. The last two are by box. */
-    const brine_point_tree *tree;
+    const brine_kd_tree *tree;
     double (*totals)[3]; /* of each attribute in turn */
     uint32_t *earliest;
 } state;
@@ -48,9 +48,8 @@ static state *start_search(brine_stage *stage, const brine_setup *setup, uint32_
     stage->key = state->others->key;
     state->index =
         brine_neighbours_prepare(setup, state->others, cell_size > 0 ? cell_size : 1, error);
-    bool ok =
-        state->index && (state->index->fullest <= crowd ||
-                         (state->tree = brine_point_tree_prepare(setup, state->others, error)));
+    bool ok = state->index && (state->index->fullest <= crowd ||
+                               (state->tree = brine_kd_tree_prepare(setup, state->others, error)));
     return ok ? state : NULL;
 }
 
@@ -78,7 +77,7 @@ BRINE_INLINE bool count_run(void *user, const brine_candidates *run) {
 }
 
 static size_t count_box(const state *state, size_t box, const double center[3], double square) {
-    const brine_point_box *own = &state->tree->boxes[box];
+    const brine_kd_box *own = &state->tree->boxes[box];
     brine_interval squares = brine_squares_to_box(&own->bounds, center);
     if (squares.low > square || squares.high <= square)
         return squares.low > square ? 0 : own->end - own->first;
@@ -220,7 +219,7 @@ static double weight_at(const average *average, double square) {
 
 static void average_box(average *average, size_t box, const double center[3]) {
     const state *state = average->state;
-    const brine_point_box *own = &state->tree->boxes[box];
+    const brine_kd_box *own = &state->tree->boxes[box];
     brine_interval squares = brine_squares_to_box(&own->bounds, center);
     double most = weight_at(average, squares.low);
     if (!(most > 0))
@@ -258,7 +257,7 @@ static void total_into_parent(const state *state, size_t box) {
 }
 
 static bool total_boxes(state *state, const brine_setup *setup, brine_error *error) {
-    const brine_point_tree *tree = state->tree;
+    const brine_kd_tree *tree = state->tree;
     size_t boxes = 2 * tree->leaves, count = state->attribute_count;
     if (!(state->totals = brine_setup_allocate(setup, boxes * count * sizeof(double[3]), error)) ||
         !(state->earliest = brine_setup_allocate(setup, boxes * sizeof(uint32_t), error)))

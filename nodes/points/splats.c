@@ -1,7 +1,7 @@
 #include "nodes/points/splats.h"
 
 #include "engine/bake/cost.h"
-#include "engine/base/error.h"
+#include "engine/spatial/bins.h"
 
 #define LEAF_BYTES (4.0 * sizeof(float) * BRINE_BRICK_FLOATS)
 #define MOST_PAIRS 0x1p30
@@ -130,7 +130,6 @@ static bool find_leaves(covering *job, double pairs, brine_error *error) {
     return brine_check_grid_cost(splats->context, splats->node, &cost, error);
 }
 
-/* A counting sort: `starts` is two ahead while it counts, and one ahead while it fills. */
 static bool list_blocks(const covering *job, size_t pairs) {
     brine_splats *splats = job->splats;
     uint32_t *starts = splats->starts = calloc(splats->leaves.count + 2, sizeof *starts);
@@ -142,15 +141,15 @@ static bool list_blocks(const covering *job, size_t pairs) {
                 continue;
             brine_span span = leaves_of(&job->boxes[block]);
             BRINE_EACH_CELL (leaf, span) {
-                uint32_t number = brine_lattice_get(&job->numbers, leaf);
+                uint32_t number = brine_lattice_get(&job->numbers, leaf) - 1;
                 if (filling)
-                    splats->blocks[starts[number]++] = (uint32_t)block;
+                    splats->blocks[brine_bins_place(starts, number)] = (uint32_t)block;
                 else
-                    starts[number + 1]++;
+                    brine_bins_count(starts, number);
             }
         }
-        for (size_t i = 2; !filling && i < splats->leaves.count + 2; i++)
-            starts[i] += starts[i - 1];
+        if (!filling)
+            brine_bins_accumulate(starts, splats->leaves.count);
     }
     return true;
 }

@@ -3,6 +3,7 @@
  */
 #include "nodes/soap/soap.h"
 
+#include "engine/spatial/bins.h"
 #include "engine/spatial/nearby.h"
 
 enum {
@@ -66,15 +67,15 @@ static size_t turn_of(const soap *self, const soap_spring *spring) {
 /* So those that are solved in a row seldom share a bubble, and need not wait for each other. The
  * order also stays the same from substep to substep; where it changes, the foam shivers. */
 static bool keep_shuffled(const soap *self, const soap_bonds *found, soap_bonds *kept) {
-    size_t count = found->springs.count, starts[TURNS + 1] = {0};
+    size_t count = found->springs.count;
+    uint32_t starts[TURNS + 2] = {0};
     if (!(kept->springs.items = malloc((count + 1) * sizeof(soap_spring))))
         return false;
     for (size_t i = 0; i < count; i++)
-        starts[turn_of(self, &found->springs.items[i]) + 1]++;
-    for (size_t turn = 1; turn < TURNS; turn++)
-        starts[turn] += starts[turn - 1];
+        brine_bins_count(starts, turn_of(self, &found->springs.items[i]));
+    brine_bins_accumulate(starts, TURNS);
     for (size_t i = 0; i < count; i++)
-        kept->springs.items[starts[turn_of(self, &found->springs.items[i])]++] =
+        kept->springs.items[brine_bins_place(starts, turn_of(self, &found->springs.items[i]))] =
             found->springs.items[i];
     kept->springs.count = count;
     return true;

@@ -1,12 +1,13 @@
-/* The reference position at a place. Each sphere that holds it extends its own reference to there,
- * and these are blended by a radial basis; so a rigid motion is met exactly. */
+/* The reference position at a sample, after McDuffee and van Swaij, "Procedural Fluid Textures"
+ * (2018). Each sphere that holds the sample extrapolates its own reference to it, and the results
+ * are blended by a radial basis function, so a rigid motion is reproduced exactly. */
 #include "engine/nodekit/sizes.h"
 #include "engine/spatial/nearby.h"
 #include "nodes/texture/texture.h"
 
 #include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/spatial/sphere_tree.h"
+#include "engine/spatial/kd_tree.h"
 
 #define LEAST_WEIGHT 1e-15F
 #define RESTRAINT 0.02 /* on the fitted slopes, which edges say little of across the surface */
@@ -15,12 +16,23 @@ enum {
     POINTS,
     SHIFT,
     SLOPES = BRINE_REFERENCE_VECTORS, /* three more vectors: the axes, with the mesh's stretch */
-    ARRAYS = 3 * (SLOPES + 3)
+    ARRAYS = 3 * (SLOPES + 3) + 4     /* with the centres and radii */
 };
 
+typedef struct sphere_box {
+    float low[3], high[3];
+} sphere_box;
+
 typedef struct references {
-    brine_sphere_tree tree;
-    float *values[SLOPES + 3][3]; /* in its order; 0 if the points lack them */
+    brine_kd_tree tree;
+    size_t count;
+    double origin[3];  /* of the boxes and centres */
+    sphere_box *boxes; /* around the spheres in each of the tree's boxes */
+
+    /* These are in the tree's order, and a vector may be read beyond their ends. */
+    float *values[SLOPES + 3][3]; /* 0 if the points lack them */
+    float *center[3], *radius;
+
     brine_interval ranges[SLOPES + 3][3];
     double widest;
 } references;
@@ -29,9 +41,37 @@ typedef struct references {
 
 static void destroy(void *data) {
     references *self = data;
-    brine_sphere_tree_release(&self->tree);
+    brine_kd_tree_release(&self->tree);
+    free(self->boxes);
     free(**self->values);
     free(self);
+}
+
+static void include(sphere_box *box, int axis, float low, float high) {
+    box->low[axis] = low < box->low[axis] ? low : box->low[axis];
+    box->high[axis] = high > box->high[axis] ? high : box->high[axis];
+}
+
+static void place_spheres(references *self, const brine_geometry *points) {
+    const brine_kd_tree *tree = &self->tree;
+    const brine_attribute *radii = brine_geometry_find(points, "radius");
+    brine_box_center(&tree->boxes[1].bounds, self->origin);
+    for (size_t box = 2 * tree->leaves - 1; box > 0; box--) {
+        sphere_box *own = &self->boxes[box];
+        *own = (sphere_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+        for (size_t child = 2 * box; box < tree->leaves && child <= 2 * box + 1; child++)
+            for (int axis = 0; axis < 3; axis++)
+                include(own, axis, self->boxes[child].low[axis], self->boxes[child].high[axis]);
+        for (size_t i = tree->boxes[box].first; box >= tree->leaves && i < tree->boxes[box].end;
+             i++) {
+            float radius = self->radius[i] = (float)brine_attribute_get(radii, 0, tree->order[i]);
+            for (int axis = 0; axis < 3; axis++) {
+                float at = self->center[axis][i] =
+                    (float)(points->position[axis][tree->order[i]] - self->origin[axis]);
+                include(own, axis, at - radius, at + radius);
+            }
+        }
+    }
 }
 
 static bool sort_vector(references *self, const brine_geometry *points, size_t vector,
@@ -61,7 +101,7 @@ typedef struct fit {
 static void add_edge(const references *self, fit *fits, size_t from, size_t to) {
     double edge[3];
     for (int axis = 0; axis < 3; axis++)
-        edge[axis] = self->tree.center[axis][to] - self->tree.center[axis][from];
+        edge[axis] = self->center[axis][to] - self->center[axis][from];
     for (int row = 0; row < 3; row++) {
         double miss = self->values[0][row][to] - self->values[0][row][from];
         for (int axis = 0; axis < 3; axis++)
@@ -117,13 +157,22 @@ typedef struct loading {
 
 static brine_resource load(const void *user, brine_error *error) {
     const loading *job = user;
-    size_t stride = job->points->point_count + BRINE_LEAF_SPHERES;
+    size_t stride = job->points->point_count + BRINE_LEAF_POINTS;
     references *self = calloc(1, sizeof *self);
     bool ok = (self && (**self->values = calloc(ARRAYS * stride, sizeof(float))) &&
-               brine_sphere_tree_build(&self->tree, job->context, job->points)) ||
+               brine_kd_tree_build(&self->tree, job->context, job->points, error) &&
+               (self->boxes = calloc(2 * self->tree.leaves, sizeof *self->boxes))) ||
               brine_fail_memory(error);
-    for (size_t array = 1; ok && array < ARRAYS; array++)
-        self->values[array / 3][array % 3] = **self->values + array * stride;
+    if (ok) {
+        float *next = **self->values;
+        for (size_t array = 1; array < ARRAYS - 4; array++)
+            self->values[array / 3][array % 3] = next += stride;
+        for (size_t axis = 0; axis < 3; axis++)
+            self->center[axis] = next += stride;
+        self->radius = next + stride;
+        self->count = job->points->point_count;
+        place_spheres(self, job->points);
+    }
     for (size_t vector = 0; ok && vector < BRINE_REFERENCE_VECTORS; vector++)
         ok = sort_vector(self, job->points, vector, error);
     if (ok && !(ok = find_slopes(self, job->points)))
@@ -132,7 +181,7 @@ static brine_resource load(const void *user, brine_error *error) {
         self->widest = brine_radii_of(job->points).most;
     else if (self)
         destroy(self);
-    return (brine_resource){ok ? self : NULL, (ARRAYS + 8) * stride * sizeof(float), destroy};
+    return (brine_resource){ok ? self : NULL, (ARRAYS + 6) * stride * sizeof(float), destroy};
 }
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
@@ -156,7 +205,7 @@ typedef struct query {
 
 /* From the spheres' centres. */
 BRINE_INLINE vvec3 offsets_of(const query *query, size_t i) {
-    float *const *center = query->self->tree.center;
+    float *const *center = query->self->center;
     return (vvec3){query->at[0] - vload(center[0] + i), query->at[1] - vload(center[1] + i),
                    query->at[2] - vload(center[2] + i)};
 }
@@ -173,13 +222,13 @@ BRINE_INLINE void add_spheres(query *query, size_t i, vvec3 offset, vdual weight
     }
 }
 
-/* Far from them all, one that is nearly the nearest will do, and is found far sooner. */
-BRINE_INLINE float visit_leaf(void *user, size_t first, size_t end) {
-    query *query = user;
+/* Returns how far the sample may lie outside another sphere that still matters. Far from all the
+ * spheres, one that is nearly the nearest will do, and is found much sooner. */
+BRINE_INLINE float visit_leaf(query *query, size_t first, size_t end) {
     for (size_t i = first; i < end; i += BRINE_LANES) {
         vvec3 offset = offsets_of(query, i);
         vint exists = vwithin(0, end - i);
-        vfloat radius = vmax(vload(query->self->tree.radius + i), vsplat(1e-12F));
+        vfloat radius = vmax(vload(query->self->radius + i), vsplat(1e-12F));
         vfloat square = vdot(offset, offset), gap = vsqrt(square) - radius;
         BRINE_EACH_LIVE (lane, vbits(exists & (gap < query->gap))) {
             query->nearest = gap[lane] < query->gap ? i + lane : query->nearest;
@@ -195,6 +244,41 @@ BRINE_INLINE float visit_leaf(void *user, size_t first, size_t end) {
                     (vdual){left * left, vvec3_scale(offset, -4.0F * left * per_square)});
     }
     return fmaxf(query->gap > 3 * (float)query->self->widest ? 0.7F * query->gap : query->gap, 0);
+}
+
+BRINE_INLINE float square_to_box(const sphere_box *box, const float at[3]) {
+    float square = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float below = box->low[axis] - at[axis], above = at[axis] - box->high[axis];
+        float gap = below > above ? below : above;
+        square += gap > 0 ? gap * gap : 0;
+    }
+    return square;
+}
+
+/* Depth first, and the nearer child first. */
+BRINE_INLINE void visit_spheres(query *query) {
+    const references *self = query->self;
+    struct {
+        size_t box;
+        float square;
+    } stack[40] = {{1, 0}};
+    float reach = INFINITY;
+    for (size_t height = 1; height-- > 0;) {
+        size_t box = stack[height].box;
+        if (stack[height].square > reach * reach)
+            continue;
+        if (box >= self->tree.leaves) {
+            reach = visit_leaf(query, self->tree.boxes[box].first, self->tree.boxes[box].end);
+            continue;
+        }
+        float squares[] = {square_to_box(&self->boxes[2 * box], query->at),
+                           square_to_box(&self->boxes[2 * box + 1], query->at)};
+        for (size_t turn = 0, child = squares[0] <= squares[1]; turn < 2; turn++, child ^= 1) {
+            stack[height].box = 2 * box + child;
+            stack[height++].square = squares[child];
+        }
+    }
 }
 
 static void store_component(const brine_call *call, const query *query, size_t i, int c) {
@@ -214,12 +298,12 @@ static void store_component(const brine_call *call, const query *query, size_t i
 BRINE_PLAIN_KERNEL(evaluate_lookup) {
     const references *self = call->state;
     brine_clear_result(call);
-    for (size_t i = 0; self->tree.count && i < call->count; i++) {
+    for (size_t i = 0; self->count && i < call->count; i++) {
         query query = {self, (size_t)call->node->output, .gap = INFINITY};
         for (int axis = 0; axis < 3; axis++)
-            query.at[axis] = (float)(call->frame->position[axis][i] - self->tree.origin[axis]) +
+            query.at[axis] = (float)(call->frame->position[axis][i] - self->origin[axis]) +
                              call->inputs[SHIFT]->value[axis][i];
-        brine_sphere_tree_visit(&self->tree, query.at, visit_leaf, &query);
+        visit_spheres(&query);
         if (query.vector == BRINE_TEXTURE_COVER) {
             call->result->value[0][i] = vsum(query.cover);
             continue;
@@ -234,10 +318,10 @@ BRINE_PLAIN_KERNEL(evaluate_lookup) {
 
 /* The most that a sample can lie from a sphere's centre along an axis. */
 static double furthest_along(const brine_bound *bound, int axis) {
-    const brine_sphere_tree *tree = &((const references *)bound->state)->tree;
+    const references *self = bound->state;
     const brine_box *box = &bound->region->box;
-    return brine_max(box->high[axis] - tree->origin[axis] - tree->boxes[1].low[axis],
-                     tree->boxes[1].high[axis] + tree->origin[axis] - box->low[axis]) +
+    return brine_max(box->high[axis] - self->origin[axis] - self->boxes[1].low[axis],
+                     self->boxes[1].high[axis] + self->origin[axis] - box->low[axis]) +
            brine_magnitude(bound->inputs[SHIFT]->value[axis]);
 }
 
@@ -246,15 +330,15 @@ static void range(brine_bound *bound) {
     int vector = bound->node->output;
     for (int c = 0; c < 3; c++) {
         brine_interval values = vector == BRINE_TEXTURE_COVER
-                                    ? (brine_interval){0, (double)self->tree.count}
+                                    ? (brine_interval){0, (double)self->count}
                                     : self->ranges[vector][c];
-        for (int axis = 0; vector == 0 && self->tree.count && axis < 3; axis++)
+        for (int axis = 0; vector == 0 && self->count && axis < 3; axis++)
             values =
                 brine_widen(values, brine_times(brine_magnitude(self->ranges[SLOPES + c][axis]),
                                                 furthest_along(bound, axis)));
         bound->result->value[c] = brine_round_out(values, 10 * brine_magnitude(values));
     }
-    bound->result->lipschitz = self->tree.count ? INFINITY : 0;
+    bound->result->lipschitz = self->count ? INFINITY : 0;
 }
 
 static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {

@@ -5,7 +5,7 @@
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
 #include "engine/base/waves.h"
-#include "engine/geometry/geometry.h"
+#include "engine/spatial/bins.h"
 
 #define CUBE_RADII 1.5 /* a cube's size, in mean radii */
 
@@ -253,30 +253,30 @@ static void finish_cube(const indexing *job, brine_ripple_cube *cube, uint32_t f
     }
 }
 
-/* A counting sort, which keeps each cube's pieces in order. */
+/* Each cube's pieces stay in order, and so those of one curve stay together. */
 static bool sort_into_cubes(indexing *job) {
     brine_ripple_index *index = job->index;
     size_t count = job->listings.count;
-    uint32_t *ends = calloc(job->cubes.count + 1, sizeof *ends);
+    uint32_t *starts = calloc(job->cubes.count + 2, sizeof *starts);
     index->segments = calloc(count + 1, sizeof *index->segments);
     index->strands = calloc(count + 1, sizeof *index->strands);
-    bool ok = ends && index->segments && index->strands && count < UINT32_MAX;
+    bool ok = starts && index->segments && index->strands && count < UINT32_MAX;
     for (size_t i = 0; ok && i < count; i++)
-        ends[job->listings.items[i].cube + 1]++;
-    for (size_t i = 1; ok && i < job->cubes.count; i++)
-        ends[i] += ends[i - 1];
+        brine_bins_count(starts, job->listings.items[i].cube);
+    if (ok)
+        brine_bins_accumulate(starts, job->cubes.count);
     for (const listing *item = job->listings.items; ok && item < job->listings.items + count;
          item++)
-        index->segments[ends[item->cube]++] =
+        index->segments[brine_bins_place(starts, item->cube)] =
             segment_in(job, item->piece, job->cubes.items[item->cube].place);
     for (uint32_t i = 0, strands = 0; ok && i < job->cubes.count; i++) {
         brine_ripple_cube *cube = &job->cubes.items[i];
         cube->first_strand = strands;
-        finish_cube(job, cube, i ? ends[i - 1] : 0, ends[i]);
+        finish_cube(job, cube, starts[i], starts[i + 1]);
         widen(&index->bound, &cube->bound);
         strands += cube->strand_count;
     }
-    free(ends);
+    free(starts);
     return ok;
 }
 
