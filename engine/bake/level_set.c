@@ -6,7 +6,6 @@
 typedef struct choosing {
     brine_remaking *job;
     float band;
-    brine_lattice chosen;
     BRINE_ARRAY(brine_tile_fill) tiles;
 } choosing;
 
@@ -27,11 +26,6 @@ static bool has_crossing(const brine_volume *volume, brine_coordinate brick,
     for (size_t i = 0; i < 6 && !crosses; i++)
         crosses = bound_of(volume, brine_coordinate_add(brick, sides[i])).low >= 0;
     return crosses;
-}
-
-static bool choose(choosing *choice, brine_coordinate leaf) {
-    return brine_lattice_get(&choice->chosen, leaf) ||
-           (brine_lattice_set(&choice->chosen, leaf, 1) && BRINE_PUSH(choice->job->places, leaf));
 }
 
 static bool is_deep_inside(const brine_volume *volume, brine_coordinate block) {
@@ -61,8 +55,9 @@ static bool choose_in_block(choosing *choice, brine_coordinate block) {
             ok = BRINE_PUSH(choice->tiles, (brine_tile_fill){brick, 1, {-choice->band}});
         else
             for (int32_t k = 0; ok && k < 27; k++)
-                ok =
-                    choose(choice, brine_coordinate_add(brick, brine_coordinate_in_cube(k, 3, -1)));
+                ok = brine_place_set_add(
+                    &choice->job->leaves,
+                    brine_coordinate_add(brick, brine_coordinate_in_cube(k, 3, -1)));
     }
     return ok;
 }
@@ -74,21 +69,20 @@ static bool remake(brine_volume *volume, brine_context *context, brine_remaking 
     job.old = &old;
     job.isa = context->isa;
     choosing choice = {&job, (float)(BRINE_BAND_VOXELS * job.voxel_size)};
-    bool ok = brine_lattice_start(&choice.chosen);
+    bool ok = true;
     for (size_t i = 0; ok && i < old.blocks.capacity; i++)
         ok = !old.blocks.slots[i].value || choose_in_block(&choice, old.blocks.slots[i].cell);
     brine_leaves leaves = {{choice.band},
-                           job.places.items,
-                           job.places.count,
+                           job.leaves.places.items,
+                           job.leaves.places.count,
                            choice.tiles.items,
                            choice.tiles.count,
                            make,
                            &job};
     ok = ok ? brine_volume_build(volume, context, &leaves, 0, 1, error) : brine_fail_memory(error);
-    brine_lattice_release(&choice.chosen);
     brine_volume_release(&old);
     free(choice.tiles.items);
-    free(job.places.items);
+    brine_place_set_release(&job.leaves);
     return ok;
 }
 

@@ -32,7 +32,7 @@ typedef struct brine_remaking {
     float voxel_size;
     brine_keeping keeping;
     bool keep_volume;
-    BRINE_ARRAY(brine_coordinate) places;
+    brine_place_set leaves;
 } brine_remaking;
 
 /* As the `read` of brine_leaves, whose user is a brine_remaking. */

@@ -75,10 +75,11 @@ static void add_crossings(measuring *job) {
 }
 
 static void read_window(const brine_remaking *job, size_t leaf, int margin, float *window) {
-    brine_volume_read(job->old,
-                      brine_coordinate_add(brine_coordinate_scale(job->places.items[leaf], 8),
-                                           (brine_coordinate){-margin, -margin, -margin}),
-                      8 + 2 * margin, window);
+    brine_volume_read(
+        job->old,
+        brine_coordinate_add(brine_coordinate_scale(job->leaves.places.items[leaf], 8),
+                             (brine_coordinate){-margin, -margin, -margin}),
+        8 + 2 * margin, window);
 }
 
 static bool has_inside(const float *voxels) {

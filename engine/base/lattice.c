@@ -1,6 +1,4 @@
-#include "brine_base.h"
-
-#include <stdlib.h>
+#include "engine/base/lattice.h"
 
 static bool start(brine_lattice *lattice, int bits) {
     *lattice = (brine_lattice){.capacity = (size_t)1 << bits, .shift = 32 - bits};
@@ -39,4 +37,38 @@ bool brine_lattice_set(brine_lattice *lattice, brine_coordinate cell, uint32_t v
     lattice->count += !slot->value;
     *slot = (brine_lattice_slot){cell, value};
     return true;
+}
+
+uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place) {
+    if (!set->numbers.slots && !brine_lattice_start(&set->numbers))
+        return 0;
+    uint32_t number = brine_lattice_get(&set->numbers, place);
+    if (number || !BRINE_PUSH(set->places, place))
+        return number;
+    number = (uint32_t)set->places.count;
+    return brine_lattice_set(&set->numbers, place, number) ? number : 0;
+}
+
+void brine_place_set_release(brine_place_set *set) {
+    free(set->places.items);
+    brine_lattice_release(&set->numbers);
+}
+
+static int compare_places(const void *first, const void *second) {
+    const brine_coordinate *a = first, *b = second;
+    if (a->x != b->x)
+        return a->x < b->x ? -1 : 1;
+    if (a->y != b->y)
+        return a->y < b->y ? -1 : 1;
+    return (a->z > b->z) - (a->z < b->z);
+}
+
+void brine_places_sort(brine_places *places) {
+    if (places->count)
+        qsort(places->items, places->count, sizeof *places->items, compare_places);
+    size_t kept = 0;
+    for (size_t i = 0; i < places->count; i++)
+        if (!kept || compare_places(&places->items[kept - 1], &places->items[i]) != 0)
+            places->items[kept++] = places->items[i];
+    places->count = kept;
 }

@@ -7,8 +7,8 @@
 #define MOST_REACH 64.0 /* voxels: bounds the work on grids whose voxels are very flat */
 
 enum {
-    WINDOW = 17
-}; /* the voxels of the level below that a leaf's filter reads, along an edge */
+    WINDOW = 17 /* the voxels of the level below that a leaf's filter reads, along an edge */
+};
 
 typedef struct raising {
     const brine_pyramid *pyramid;
@@ -17,8 +17,7 @@ typedef struct raising {
     brine_surface_points surface;
     brine_affine to_world;
     double reach[3];
-    brine_lattice chosen;
-    BRINE_ARRAY(brine_coordinate) places;
+    brine_place_set leaves;
     BRINE_ARRAY(brine_tile_fill) tiles;
 } raising;
 
@@ -67,7 +66,7 @@ static void widen_band(const raising *job, brine_coordinate leaf, float *window,
 
 static void read_leaf(const void *user, size_t index, int component, float *voxels) {
     const raising *job = user;
-    brine_coordinate leaf = job->places.items[index];
+    brine_coordinate leaf = job->leaves.places.items[index];
     float window[WINDOW * WINDOW * WINDOW];
     brine_volume_read(
         &job->pyramid->levels[job->level - 1],
@@ -83,8 +82,7 @@ static void read_leaf(const void *user, size_t index, int component, float *voxe
 
 static bool choose(raising *job, brine_span leaves) {
     BRINE_EACH_CELL (leaf, leaves)
-        if (!brine_lattice_get(&job->chosen, leaf) &&
-            !(brine_lattice_set(&job->chosen, leaf, 1) && BRINE_PUSH(job->places, leaf)))
+        if (!brine_place_set_add(&job->leaves, leaf))
             return false;
     return true;
 }
@@ -143,12 +141,12 @@ static bool choose_near_surface(raising *job) {
 
 static bool choose_leaves(raising *job) {
     const brine_lattice *blocks = &job->pyramid->levels[job->level - 1].blocks;
-    job->places.count = job->tiles.count = 0;
-    bool ok = brine_lattice_start(&job->chosen);
+    job->leaves.places.count = job->tiles.count = 0;
+    bool ok = true;
     for (size_t i = 0; ok && i < blocks->capacity; i++)
         ok = !blocks->slots[i].value || choose_in_block(job, &blocks->slots[i]);
     ok = ok && choose_near_surface(job);
-    brine_lattice_release(&job->chosen);
+    brine_lattice_release(&job->leaves.numbers);
     return ok;
 }
 
@@ -164,8 +162,8 @@ static bool raise_level(raising *job, brine_pyramid *pyramid, brine_context *con
         return brine_fail_memory(error);
     brine_leaves leaves = {
         {pyramid->is_level_set ? (float)band : pyramid->levels[0].constants.items[0]},
-        job->places.items,
-        job->places.count,
+        job->leaves.places.items,
+        job->leaves.places.count,
         job->tiles.items,
         job->tiles.count,
         read_leaf,
@@ -223,7 +221,7 @@ bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_e
             (brine_surface_points_coarsen(&job.surface, job.level + 1) || brine_fail_memory(error));
     }
     brine_surface_points_release(&job.surface);
-    free(job.places.items);
+    brine_place_set_release(&job.leaves);
     free(job.tiles.items);
     return ok;
 }

@@ -166,6 +166,19 @@ static inline uint32_t brine_lattice_get(const brine_lattice *lattice, brine_coo
     return brine_lattice_slot_of(lattice, cell)->value;
 }
 
+/* The coordinates of some cells, tiles or leaves. */
+typedef BRINE_ARRAY(brine_coordinate) brine_places;
+
+/* Places that are listed once, however often they are added. It starts as zeros. */
+typedef struct brine_place_set {
+    brine_places places;
+    brine_lattice numbers; /* each one's index in that list, plus 1 */
+} brine_place_set;
+
+/* Returns the place's index plus 1, or 0 if out of memory. */
+BRINE_API uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
+BRINE_API void brine_place_set_release(brine_place_set *set);
+
 static inline brine_coordinate brine_coordinate_add(brine_coordinate a, brine_coordinate b) {
     return (brine_coordinate){a.x + b.x, a.y + b.y, a.z + b.z};
 }

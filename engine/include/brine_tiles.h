@@ -67,19 +67,6 @@ static inline float brine_site_offset(brine_site site, int axis) {
     return site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
 }
 
-/* The coordinates of some tiles. */
-typedef BRINE_ARRAY(brine_coordinate) brine_places;
-
-/* Places that are listed once, however often they are added. It starts as zeros. */
-typedef struct brine_place_set {
-    brine_places places;
-    brine_lattice numbers; /* each one's index in that list, plus 1 */
-} brine_place_set;
-
-/* Returns the place's index plus 1, or 0 if out of memory. */
-BRINE_API uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
-BRINE_API void brine_place_set_release(brine_place_set *set);
-
 /* They are sorted by place, x first. Tile 0 stands for all that are absent. */
 typedef struct brine_tiles {
     brine_context *context;

@@ -10,40 +10,6 @@ enum {
 
 /* ---- Building ---- */
 
-uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place) {
-    if (!set->numbers.slots && !brine_lattice_start(&set->numbers))
-        return 0;
-    uint32_t number = brine_lattice_get(&set->numbers, place);
-    if (number || !BRINE_PUSH(set->places, place))
-        return number;
-    number = (uint32_t)set->places.count;
-    return brine_lattice_set(&set->numbers, place, number) ? number : 0;
-}
-
-void brine_place_set_release(brine_place_set *set) {
-    free(set->places.items);
-    brine_lattice_release(&set->numbers);
-}
-
-static int compare_places(const void *first, const void *second) {
-    const brine_coordinate *a = first, *b = second;
-    if (a->x != b->x)
-        return a->x < b->x ? -1 : 1;
-    if (a->y != b->y)
-        return a->y < b->y ? -1 : 1;
-    return (a->z > b->z) - (a->z < b->z);
-}
-
-void brine_places_sort(brine_places *places) {
-    if (places->count)
-        qsort(places->items, places->count, sizeof *places->items, compare_places);
-    size_t kept = 0;
-    for (size_t i = 0; i < places->count; i++)
-        if (!kept || compare_places(&places->items[kept - 1], &places->items[i]) != 0)
-            places->items[kept++] = places->items[i];
-    places->count = kept;
-}
-
 typedef brine_tile_run run;
 
 static size_t first_from(const brine_coordinate *places, run within, int32_t x) {

@@ -1,11 +1,9 @@
 /* Building the tiles of brine_tiles.h. */
 #pragma once
 
+#include "engine/base/lattice.h"
 #include "engine/base/memory.h"
 #include "engine/sparse/communicator.h"
-
-/* By x first, and without repeats. */
-void brine_places_sort(brine_places *places);
 
 /* Of the tiles that any rank wants, in any order and with repeats. The caller has set the members
  * down to `level`, and must release the tiles even if memory runs out. Sorts `wanted`. */

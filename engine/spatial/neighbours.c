@@ -1,6 +1,6 @@
 #include "engine/spatial/neighbours.h"
 
-#include "engine/base/error.h"
+#include "engine/base/lattice.h"
 #include "engine/base/map.h"
 #include "engine/base/memory.h"
 
@@ -15,13 +15,11 @@ enum {
     AHEAD = 16 /* points whose counters are fetched early, since an atomic waits out its miss */
 };
 
-typedef BRINE_ARRAY(brine_coordinate) place_list;
-
 typedef struct sorting {
     brine_neighbours *index;
     const brine_geometry *points;
-    place_list *met; /* the blocks that each chunk has points in */
-    uint32_t *cells; /* by point, among all the blocks' cells */
+    brine_places *met; /* the blocks that each chunk has points in */
+    uint32_t *cells;   /* by point, among all the blocks' cells */
     atomic_bool failed;
 } sorting;
 
@@ -38,50 +36,36 @@ static size_t chunk_end(const sorting *job, size_t chunk) {
 
 /* ---- Finding the blocks ---- */
 
-static bool note_place(brine_lattice *known, place_list *list, brine_coordinate place) {
-    return brine_lattice_get(known, place) ||
-           (brine_lattice_set(known, place, 1) && BRINE_PUSH(*list, place));
-}
-
 static void meet_blocks(void *user, size_t chunk, int worker) {
     sorting *job = user;
-    brine_lattice known;
-    bool ok = brine_lattice_start(&known);
-    for (size_t i = chunk * CHUNK, end = chunk_end(job, chunk); ok && i < end; i++)
-        ok = note_place(&known, &job->met[chunk], brine_coordinate_coarsen(cell_of(job, i), 2));
-    brine_lattice_release(&known);
-    if (!ok)
-        job->failed = true;
-}
-
-static int compare_places(const void *first, const void *second) {
-    const brine_coordinate *a = first, *b = second;
-    return a->x != b->x   ? (a->x < b->x ? -1 : 1)
-           : a->y != b->y ? (a->y < b->y ? -1 : 1)
-           : a->z < b->z  ? -1
-                          : 1;
+    brine_place_set met = {0};
+    for (size_t i = chunk * CHUNK, end = chunk_end(job, chunk); i < end; i++)
+        if (!brine_place_set_add(&met, brine_coordinate_coarsen(cell_of(job, i), 2)))
+            job->failed = true;
+    brine_lattice_release(&met.numbers);
+    job->met[chunk] = met.places;
 }
 
 static bool find_blocks(sorting *job, brine_context *context, size_t chunks) {
     brine_neighbours *index = job->index;
-    place_list all = {0};
+    brine_place_set all = {0};
     bool ok =
-        brine_lattice_start(&index->by_place) && (job->met = calloc(chunks + 1, sizeof *job->met));
+        brine_lattice_start(&all.numbers) && (job->met = calloc(chunks + 1, sizeof *job->met));
     if (ok)
         brine_parallel_for(context, chunks, meet_blocks, job);
     for (size_t chunk = 0; job->met && chunk < chunks; chunk++) {
         for (size_t i = 0; ok && i < job->met[chunk].count; i++)
-            ok = note_place(&index->by_place, &all, job->met[chunk].items[i]);
+            ok = brine_place_set_add(&all, job->met[chunk].items[i]);
         free(job->met[chunk].items);
     }
     free(job->met);
-    index->places = all.items;
-    index->block_count = all.count;
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_places);
-    for (size_t i = 0; ok && i < all.count; i++)
-        ok = brine_lattice_set(&index->by_place, all.items[i], (uint32_t)i + 1);
-    return ok && !job->failed && all.count < UINT32_MAX / BRINE_BLOCK_CELLS;
+    brine_places_sort(&all.places);
+    index->by_place = all.numbers;
+    index->places = all.places.items;
+    index->block_count = all.places.count;
+    for (size_t i = 0; ok && i < index->block_count; i++)
+        ok = brine_lattice_set(&index->by_place, index->places[i], (uint32_t)i + 1);
+    return ok && !job->failed && index->block_count < UINT32_MAX / BRINE_BLOCK_CELLS;
 }
 
 /* ---- Sorting by cell. `starts` holds counts, then ends, and then starts. ---- */

@@ -35,7 +35,7 @@ bool brine_splats_start(brine_splats *splats, const brine_geometry *points, doub
 void brine_splats_release(brine_splats *splats) {
     brine_neighbours_release(&splats->index);
     free(splats->memory);
-    free(splats->leaves.items);
+    brine_place_set_release(&splats->leaves);
     free(splats->starts);
     free(splats->blocks);
 }
@@ -44,9 +44,8 @@ void brine_splats_release(brine_splats *splats) {
 
 typedef struct covering {
     brine_splats *splats;
-    brine_box *boxes;      /* that each block's shapes reach, in voxels */
-    brine_lattice numbers; /* of the leaves, plus 1 */
-    double *strokes;       /* how many voxels each block's shapes cover, all told */
+    brine_box *boxes; /* that each block's shapes reach, in voxels */
+    double *strokes;  /* how many voxels each block's shapes cover, all told */
 } covering;
 
 static void measure_block(void *user, size_t block, int worker) {
@@ -112,7 +111,7 @@ static bool find_leaves(covering *job, double pairs, brine_error *error) {
         if (brine_box_is_empty(box))
             continue;
         brine_span span = leaves_of(box);
-        double leaves = (double)splats->leaves.count + brine_span_size(&span);
+        double leaves = (double)splats->leaves.places.count + brine_span_size(&span);
         passed += brine_span_size(&span);
         if (leaves > most || pairs > MOST_PAIRS) {
             brine_grid_cost cost = cost_of(job, leaves * pairs / passed, pairs);
@@ -121,18 +120,16 @@ static bool find_leaves(covering *job, double pairs, brine_error *error) {
                               splats->voxel_size);
         }
         BRINE_EACH_CELL (leaf, span)
-            if (!brine_lattice_get(&job->numbers, leaf) &&
-                !(BRINE_PUSH(splats->leaves, leaf) &&
-                  brine_lattice_set(&job->numbers, leaf, (uint32_t)splats->leaves.count)))
+            if (!brine_place_set_add(&splats->leaves, leaf))
                 return brine_fail_memory(error);
     }
-    brine_grid_cost cost = cost_of(job, (double)splats->leaves.count, pairs);
+    brine_grid_cost cost = cost_of(job, (double)splats->leaves.places.count, pairs);
     return brine_check_grid_cost(splats->context, splats->node, &cost, error);
 }
 
 static bool list_blocks(const covering *job, size_t pairs) {
     brine_splats *splats = job->splats;
-    uint32_t *starts = splats->starts = calloc(splats->leaves.count + 2, sizeof *starts);
+    uint32_t *starts = splats->starts = calloc(splats->leaves.places.count + 2, sizeof *starts);
     if (!starts || !(splats->blocks = calloc(pairs + 1, sizeof *splats->blocks)))
         return false;
     for (int filling = 0; filling < 2; filling++) {
@@ -141,7 +138,7 @@ static bool list_blocks(const covering *job, size_t pairs) {
                 continue;
             brine_span span = leaves_of(&job->boxes[block]);
             BRINE_EACH_CELL (leaf, span) {
-                uint32_t number = brine_lattice_get(&job->numbers, leaf) - 1;
+                uint32_t number = brine_lattice_get(&splats->leaves.numbers, leaf) - 1;
                 if (filling)
                     splats->blocks[brine_bins_place(starts, number)] = (uint32_t)block;
                 else
@@ -149,7 +146,7 @@ static bool list_blocks(const covering *job, size_t pairs) {
             }
         }
         if (!filling)
-            brine_bins_accumulate(starts, splats->leaves.count);
+            brine_bins_accumulate(starts, splats->leaves.places.count);
     }
     return true;
 }
@@ -160,16 +157,17 @@ bool brine_splats_build(brine_splats *splats, brine_volume *volume, float backgr
     covering job = {splats, calloc(splats->index.block_count + 1, sizeof(brine_box)),
                     .strokes = calloc(splats->index.block_count + 1, sizeof(double))};
     double pairs = 0;
-    bool ok =
-        (brine_lattice_start(&job.numbers) && job.boxes && job.strokes) || brine_fail_memory(error);
+    bool ok = (job.boxes && job.strokes) || brine_fail_memory(error);
     if (ok)
         brine_parallel_for(splats->context, splats->index.block_count, measure_block, &job);
     ok = ok && count_pairs(&job, &pairs, error) && find_leaves(&job, pairs, error) &&
          (list_blocks(&job, (size_t)pairs) || brine_fail_memory(error));
-    brine_lattice_release(&job.numbers);
     free(job.boxes);
     free(job.strokes);
-    brine_leaves leaves = {
-        {background}, splats->leaves.items, splats->leaves.count, .read = paint, .user = user};
+    brine_leaves leaves = {{background},
+                           splats->leaves.places.items,
+                           splats->leaves.places.count,
+                           .read = paint,
+                           .user = user};
     return ok && brine_volume_build(volume, splats->context, &leaves, 0, 1, error);
 }

@@ -23,7 +23,7 @@ typedef struct brine_splats {
     float *shape[BRINE_SPLAT_ARRAYS - 6];
     float *memory;
 
-    BRINE_ARRAY(brine_coordinate) leaves;
+    brine_place_set leaves;
     uint32_t *starts,
         *blocks; /* leaf i is reached by blocks[starts[i]] up to blocks[starts[i + 1]] */
 } brine_splats;
@@ -89,8 +89,9 @@ static inline bool brine_patch_above(const float *voxels, float level, brine_pat
 BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, size_t entry,
                                     const brine_patch *patch, float spare, brine_painter *paint,
                                     float *voxels) {
-    const int32_t place[] = {splats->leaves.items[leaf].x, splats->leaves.items[leaf].y,
-                             splats->leaves.items[leaf].z};
+    const int32_t place[] = {splats->leaves.places.items[leaf].x,
+                             splats->leaves.places.items[leaf].y,
+                             splats->leaves.places.items[leaf].z};
     size_t block = splats->blocks[entry],
            end = splats->index.starts[(block + 1) * BRINE_BLOCK_CELLS];
     double corner[3];
