@@ -51,10 +51,7 @@ brine_geometry *brine_geometry_take(const brine_geometry *source, const uint32_t
         (to = brine_geometry_add(result, "id", BRINE_ATTRIBUTE_INTEGER, 1)))
         for (size_t i = 0; i < count; i++)
             brine_attribute_set(to, 0, i, (double)(source->first_id + points[i]));
-    if (to)
-        return result;
-    brine_geometry_destroy(result);
-    return NULL;
+    return brine_geometry_keep_if(to, result);
 }
 
 /* ---- Elements ---- */
@@ -222,10 +219,7 @@ brine_geometry *brine_geometry_concatenate(const brine_geometry *const *parts, s
     for (size_t i = 0; ok && i < count; first += parts[i++]->point_count)
         ok = parts[i]->elements.kind != BRINE_FACES || fill_shading(result, first, parts[i]) ||
              brine_fail_memory(error);
-    if (ok)
-        return result;
-    brine_geometry_destroy(result);
-    return NULL;
+    return brine_geometry_keep_if(ok, result);
 }
 
 const brine_attribute *brine_geometry_own(brine_geometry *geometry, const char *name) {

@@ -11,10 +11,8 @@ brine_geometry *brine_geometry_create(size_t point_count) {
     if (!geometry)
         return NULL;
     geometry->point_count = point_count;
-    if (brine_geometry_add(geometry, "position", BRINE_ATTRIBUTE_DOUBLE, 3))
-        return geometry;
-    brine_geometry_destroy(geometry);
-    return NULL;
+    return brine_geometry_keep_if(
+        brine_geometry_add(geometry, "position", BRINE_ATTRIBUTE_DOUBLE, 3), geometry);
 }
 
 brine_geometry *brine_geometry_derive(const brine_geometry *source) {
@@ -31,10 +29,17 @@ brine_geometry *brine_geometry_derive(const brine_geometry *source) {
         attribute->borrowed = true;
         ok = (attribute->name = strdup(attribute->name));
     }
-    if (ok)
-        return geometry;
-    brine_geometry_destroy(geometry);
-    return NULL;
+    return brine_geometry_keep_if(ok, geometry);
+}
+
+brine_geometry *brine_geometry_keep_if(bool ok, brine_geometry *geometry) {
+    if (!ok)
+        brine_geometry_destroy(geometry);
+    return ok ? geometry : NULL;
+}
+
+brine_geometry *brine_geometry_abandon(brine_geometry *geometry, brine_error *error) {
+    return brine_geometry_keep_if(brine_fail_memory(error), geometry);
 }
 
 static void release_attribute(brine_attribute *attribute) {

@@ -57,6 +57,10 @@ brine_geometry *brine_geometry_create(size_t point_count);
 /* Borrows all the arrays of `source`, which must outlive it. */
 brine_geometry *brine_geometry_derive(const brine_geometry *source);
 void brine_geometry_destroy(brine_geometry *geometry);
+/* Returns the geometry if `ok`. Otherwise it destroys it, and returns NULL. */
+brine_geometry *brine_geometry_keep_if(bool ok, brine_geometry *geometry);
+/* Destroys an unfinished geometry, reports that memory ran out, and returns NULL. */
+brine_geometry *brine_geometry_abandon(brine_geometry *geometry, brine_error *error);
 /* Replaces any attribute of this name. The pointer lasts until the next one is added. */
 brine_attribute *brine_geometry_add(brine_geometry *geometry, const char *name,
                                     brine_attribute_type type, int components);

@@ -82,10 +82,7 @@ static brine_geometry *with_points(const brine_geometry *mesh, const uint32_t *p
         brine_geometry_remove(result, "id");
     result->elements = mesh->elements;
     result->elements.borrowed = true;
-    if (brine_geometry_own_elements(result))
-        return result;
-    brine_geometry_destroy(result);
-    return NULL;
+    return brine_geometry_keep_if(brine_geometry_own_elements(result), result);
 }
 
 /* The first point of each set stands for it. They come in the order of the `count` points in

@@ -44,7 +44,7 @@ float *brine_read_environment(const brine_graph *graph, size_t size[2], brine_er
     for (size_t i = 0; i < graph->settings.count; i++)
         choice.is_legacy |= graph->settings.items[i]->written->format == 1;
     brine_watch_note(graph->nodes.context->watch, path);
-    if (!brine_picture_read_layer(path, choice, &picture, error))
+    if (!brine_picture_read(path, choice, &picture, error))
         return NULL;
     size[0] = picture.width;
     size[1] = picture.height;

@@ -195,10 +195,7 @@ static brine_geometry *read_points(brine_text text, brine_csv_layout layout,
                     ? fill_columns(points, &table, file->is_legacy ? 1 : file->unit, error)
                     : brine_fail_memory(error));
     free(table.values);
-    if (ok)
-        return points;
-    brine_geometry_destroy(points);
-    return NULL;
+    return brine_geometry_keep_if(ok, points);
 }
 
 brine_geometry *brine_csv_read_points(brine_text text, brine_error *error) {

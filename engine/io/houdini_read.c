@@ -193,8 +193,6 @@ brine_geometry *brine_houdini_parse(brine_text content, brine_error *error) {
     reader reader = {content,
                      brine_text_starts(content, "BgeoV") ? BRINE_BIG_ENDIAN : BRINE_AS_TEXT,
                      brine_scalar_of("float"), brine_scalar_of("int"), .error = error};
-    if (read_all(&reader))
-        return reader.table;
-    brine_geometry_destroy(reader.table);
-    return NULL;
+    bool ok = read_all(&reader);
+    return brine_geometry_keep_if(ok, reader.table);
 }

@@ -18,12 +18,8 @@ static bool read_any(const char *path, brine_exr_choice choice, brine_picture *p
                         : brine_png_read(path, picture, error);
 }
 
-bool brine_picture_read(const char *path, brine_picture *picture, brine_error *error) {
-    return brine_picture_read_layer(path, (brine_exr_choice){0}, picture, error);
-}
-
-bool brine_picture_read_layer(const char *path, brine_exr_choice choice, brine_picture *picture,
-                              brine_error *error) {
+bool brine_picture_read(const char *path, brine_exr_choice choice, brine_picture *picture,
+                        brine_error *error) {
     *picture = (brine_picture){0};
     if (access(path, R_OK) != 0)
         return brine_fail(error, "%s: %s", path, strerror(errno));

@@ -39,12 +39,8 @@ static const char *first_placeholder(const char *pattern) {
     return NULL;
 }
 
-bool brine_has_placeholder(const char *pattern) {
-    return first_placeholder(pattern) != NULL;
-}
-
 bool brine_is_sequence(const char *pattern) {
-    return brine_has_placeholder(pattern) && access(pattern, F_OK) != 0;
+    return first_placeholder(pattern) && access(pattern, F_OK) != 0;
 }
 
 bool brine_sequence_path(const char *pattern, long frame, brine_path *path, brine_error *error) {

@@ -4,8 +4,7 @@
 
 #include "engine/io/file.h"
 
-/* These three look only at the text. */
-bool brine_has_placeholder(const char *pattern);
+/* These two look only at the text. */
 bool brine_sequence_path(const char *pattern, long frame, brine_path *path, brine_error *error);
 /* Whether the path is that of one of the pattern's frames, and which. */
 bool brine_sequence_has(const char *pattern, const char *path, long *frame);

@@ -342,8 +342,6 @@ static bool read_all(reader *reader) {
 brine_geometry *brine_vtk_parse(brine_text content, brine_error *error) {
     reader reader = {content, .error = error};
     brine_text_open(&reader.rest, NULL);
-    if (read_all(&reader))
-        return reader.table;
-    brine_geometry_destroy(reader.table);
-    return NULL;
+    bool ok = read_all(&reader);
+    return brine_geometry_keep_if(ok, reader.table);
 }

@@ -62,11 +62,8 @@ static brine_geometry *make_aged(const void *user, brine_error *error) {
     const brine_geometry *frame = user;
     const brine_attribute *velocity = brine_geometry_find(frame, "velocity");
     brine_geometry *result = brine_geometry_derive(frame);
-    if (!result || !brine_geometry_own(result, "position")) {
-        brine_geometry_destroy(result);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!result || !brine_geometry_own(result, "position"))
+        return brine_geometry_abandon(result, error);
     for (int c = 0; c < 3; c++)
         for (size_t i = 0; i < result->point_count; i++)
             result->position[c][i] += frame->age * brine_attribute_get(velocity, c, i);

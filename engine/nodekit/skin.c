@@ -57,11 +57,8 @@ static brine_geometry *add_normals(const void *user, brine_error *error) {
     brine_geometry *mesh = brine_geometry_derive(user);
     const brine_attribute *normals =
         mesh ? brine_geometry_add(mesh, "normal", BRINE_ATTRIBUTE_DOUBLE, 3) : NULL;
-    if (!normals) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!normals)
+        return brine_geometry_abandon(mesh, error);
     for (size_t face = 0; face < mesh->elements.count; face++)
         add_face(mesh, face, normals);
     double sign = is_inside_out(mesh) ? -1 : 1;

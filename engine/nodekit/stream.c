@@ -103,10 +103,7 @@ static brine_geometry *cut_chunk(const stream *stream, size_t first, size_t coun
         brine_geometry_add(points, ORIGINAL, BRINE_ATTRIBUTE_INTEGER, 1);
     for (size_t i = 0; original && i < count; i++)
         brine_attribute_set(original, 0, i, (double)(first + i));
-    if (original)
-        return points;
-    brine_geometry_destroy(points);
-    return NULL;
+    return brine_geometry_keep_if(original, points);
 }
 
 static bool run_chunk(void *user, size_t index, int worker, brine_error *error) {
@@ -179,11 +176,9 @@ static brine_geometry *run(const void *user, brine_error *error) {
     bool mirrors = false;
     for (size_t i = 0; i < stream.stage_count; i++)
         mirrors ^= stream.stages[i].mirrors;
-    if ((stream.removes ? run_removing : run_in_place)(&stream, error) &&
-        (!mirrors || brine_geometry_reverse_faces(stream.result) || brine_fail_memory(error)))
-        return stream.result;
-    brine_geometry_destroy(stream.result);
-    return NULL;
+    bool ok = (stream.removes ? run_removing : run_in_place)(&stream, error) &&
+              (!mirrors || brine_geometry_reverse_faces(stream.result) || brine_fail_memory(error));
+    return brine_geometry_keep_if(ok, stream.result);
 }
 
 /* ---- Starting ---- */

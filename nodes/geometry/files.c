@@ -24,13 +24,6 @@ typedef struct file {
 
 /* ---- One frame ---- */
 
-static brine_geometry *keep_if(bool ok, brine_geometry *geometry) {
-    if (ok)
-        return geometry;
-    brine_geometry_destroy(geometry);
-    return NULL;
-}
-
 /* The first of the attributes that everything relies on which is of no use at this point. */
 static const brine_attribute *fault_of(const brine_attribute *const vital[3], size_t point) {
     for (size_t k = 0; k < 3; k++)
@@ -50,7 +43,7 @@ static brine_geometry *only_valid(brine_geometry *geometry, const file *self, br
     if (first == geometry->point_count)
         return geometry;
     if (!self->drop_invalid)
-        return keep_if(
+        return brine_geometry_keep_if(
             brine_fail(error,
                        "point %zu has a %s that is NaN, infinite or huge (drop_invalid = true "
                        "leaves such points out)",
@@ -65,7 +58,7 @@ static brine_geometry *only_valid(brine_geometry *geometry, const file *self, br
               brine_fail_memory(error);
     free(valid);
     brine_geometry_destroy(geometry);
-    return keep_if(ok, result);
+    return brine_geometry_keep_if(ok, result);
 }
 
 static brine_mesh_space space_of(const file *self) {
@@ -92,7 +85,7 @@ static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_fil
                                 self->velocity_scale * brine_attribute_get(velocity, c, i));
     brine_mesh_space space = space_of(self);
     brine_affine to_world;
-    return keep_if(
+    return brine_geometry_keep_if(
         is_same_space(space, (brine_mesh_space){1}) ||
             (brine_mesh_space_to_world(&space, &to_world, error) &&
              (brine_geometry_transform(geometry, &to_world) || brine_fail_memory(error))),
@@ -103,7 +96,7 @@ static brine_geometry *from_rows(brine_rows rows, brine_error *error) {
     brine_geometry *points = brine_geometry_create(rows.count);
     for (size_t i = 0; points && i < 3 * rows.count; i++)
         points->position[i % 3][i / 3] = ((const double *)rows.rows)[i];
-    return keep_if(points || brine_fail_memory(error), points);
+    return brine_geometry_keep_if(points || brine_fail_memory(error), points);
 }
 
 static brine_geometry *read_points(const void *user, brine_error *error) {
@@ -117,7 +110,7 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
             : from_rows(self->positions, error);
     if (points && !(brine_geometry_set_elements(points, BRINE_NO_ELEMENTS, 0, 0) &&
                     brine_geometry_store_ids(points)))
-        return keep_if(brine_fail_memory(error), points);
+        return brine_geometry_abandon(points, error);
     return finish(points, source, error);
 }
 
@@ -182,7 +175,8 @@ static bool add_velocity(brine_geometry *result, const motion *motion) {
 static brine_geometry *make_moving(const void *user, brine_error *error) {
     const motion *motion = user;
     brine_geometry *result = brine_geometry_derive(motion->frame);
-    return keep_if((result && add_velocity(result, motion)) || brine_fail_memory(error), result);
+    return brine_geometry_keep_if(
+        (result && add_velocity(result, motion)) || brine_fail_memory(error), result);
 }
 
 static const brine_geometry *moved(const brine_setup *setup, const motion *motion,
@@ -211,7 +205,7 @@ static const brine_geometry *build_points(const brine_setup *setup, brine_error 
 static brine_geometry *make_joined(const void *user, brine_error *error) {
     const brine_geometry *const *pair = user;
     brine_geometry *result = brine_geometry_join_like(pair[0], pair[1]);
-    return keep_if(result || brine_fail_memory(error), result);
+    return brine_geometry_keep_if(result || brine_fail_memory(error), result);
 }
 
 /* The mesh, with the model's points if the two differ only in which corners they join. */

@@ -11,11 +11,8 @@
 static brine_geometry *make_sheet(size_t side, brine_error *error) {
     size_t faces = (side - 1) * (side - 1);
     brine_geometry *sheet = brine_geometry_create(side * side);
-    if (!sheet || !brine_geometry_set_elements(sheet, BRINE_FACES, faces, 4 * faces)) {
-        brine_geometry_destroy(sheet);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!sheet || !brine_geometry_set_elements(sheet, BRINE_FACES, faces, 4 * faces))
+        return brine_geometry_abandon(sheet, error);
     for (size_t face = 0; face < faces; face++) {
         size_t first = face + face / (side - 1);
         const size_t corners[] = {first, first + side, first + side + 1, first + 1};
@@ -139,11 +136,8 @@ static brine_geometry *make_camera_grid(const void *user, brine_error *error) {
     brine_geometry *sheet = make_sheet(side, error);
     const brine_attribute *widths =
         sheet ? brine_geometry_add(sheet, "width", BRINE_ATTRIBUTE_FLOAT, 1) : NULL;
-    if (!widths) {
-        brine_geometry_destroy(sheet);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!widths)
+        return brine_geometry_abandon(sheet, error);
     for (size_t i = 0; i < side * side; i++) {
         size_t row = i / side, column = i % side;
         double place[2], last = (double)(side - 1);

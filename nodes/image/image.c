@@ -49,7 +49,7 @@ static brine_resource load(const void *user, brine_error *error) {
     const image *self = source->node->parameters;
     brine_picture picture;
     brine_exr_choice choice = {self->layer, self->legacy};
-    if (!(source->path ? brine_picture_read_layer(source->path, choice, &picture, error)
+    if (!(source->path ? brine_picture_read(source->path, choice, &picture, error)
                        : brine_picture_allocate(&picture, 1, 1, error)))
         return (brine_resource){0};
     planes *planes = calloc(1, sizeof *planes);

@@ -86,11 +86,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
     if (!result || !brine_geometry_own(result, "position") ||
         !brine_geometry_add(result, "normal", BRINE_ATTRIBUTE_FLOAT, 3) ||
         !brine_geometry_add(result, "velocity", BRINE_ATTRIBUTE_FLOAT, 3) ||
-        (has_tangents && !brine_geometry_own(result, "tangent"))) {
-        brine_geometry_destroy(result);
-        brine_fail_memory(error);
-        return NULL;
-    }
+        (has_tangents && !brine_geometry_own(result, "tangent")))
+        return brine_geometry_abandon(result, error);
     job.positions = result->attributes;
     job.normals = brine_geometry_find(result, "normal");
     job.velocities = brine_geometry_find(result, "velocity");
@@ -103,9 +100,7 @@ static brine_geometry *make_reversed(const void *user, brine_error *error) {
     brine_geometry *mesh = brine_geometry_derive(user);
     if (mesh && brine_geometry_reverse_faces(mesh))
         return mesh;
-    brine_geometry_destroy(mesh);
-    brine_fail_memory(error);
-    return NULL;
+    return brine_geometry_abandon(mesh, error);
 }
 
 /* A mesh that has been mirrored since it was at rest has its faces reversed. */

@@ -139,11 +139,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
         mesh && brine_geometry_own(mesh, "position")
             ? brine_geometry_add(mesh, "width", BRINE_ATTRIBUTE_FLOAT, 1)
             : NULL;
-    if (!widths) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!widths)
+        return brine_geometry_abandon(mesh, error);
     for (size_t i = 0; i < mesh->point_count; i++) {
         double cell[3], position[3];
         brine_point_position(mesh, i, cell);

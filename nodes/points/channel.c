@@ -22,12 +22,10 @@ static brine_geometry *guess_radii(const void *source, brine_error *error) {
     double radius = RADIUS_PER_SPACING * brine_points_spacing(source);
     for (size_t i = 0; radii && i < points->point_count; i++)
         brine_attribute_set(radii, 0, i, radius);
-    if (radii ? radius > 0 || !points->point_count ||
-                    brine_fail(error, "give a 'radius': the points have none, and no spacing")
-              : brine_fail_memory(error))
-        return points;
-    brine_geometry_destroy(points);
-    return NULL;
+    bool ok = radii ? radius > 0 || !points->point_count ||
+                          brine_fail(error, "give a 'radius': the points have none, and no spacing")
+                    : brine_fail_memory(error);
+    return brine_geometry_keep_if(ok, points);
 }
 
 static const brine_geometry *build_sized(const brine_setup *setup, brine_error *error) {

@@ -18,11 +18,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
     brine_geometry *result = brine_geometry_concatenate(parts->all, parts->count, error);
     const brine_attribute *ids =
         result ? brine_geometry_add(result, "id", BRINE_ATTRIBUTE_INTEGER, 1) : NULL;
-    if (result && !ids) {
-        brine_geometry_destroy(result);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (result && !ids)
+        return brine_geometry_abandon(result, error);
     for (size_t p = 0, point = 0; ids && p < parts->count; p++) {
         const brine_attribute *own = brine_geometry_find_sized(parts->all[p], "id", 1);
         for (size_t i = 0; i < parts->all[p]->point_count; i++)

@@ -49,11 +49,8 @@ static brine_geometry *make_placements(const void *user, brine_error *error) {
     const brine_geometry *points = ((const job *)user)->points;
     brine_geometry *result = brine_geometry_slice(points, 0, points->point_count);
     for (int c = 0; c < 3; c++) {
-        if (!result || !brine_geometry_add(result, axis_names[c], BRINE_ATTRIBUTE_FLOAT, 3)) {
-            brine_geometry_destroy(result);
-            brine_fail_memory(error);
-            return NULL;
-        }
+        if (!result || !brine_geometry_add(result, axis_names[c], BRINE_ATTRIBUTE_FLOAT, 3))
+            return brine_geometry_abandon(result, error);
     }
     const brine_attribute *axes[3];
     for (int c = 0; c < 3; c++)

@@ -21,10 +21,7 @@ brine_geometry *brine_scatter_start(const brine_scatter *self, size_t count) {
         brine_attribute_set(
             radii, 0, i,
             self->spacing * (self->where == BRINE_SCATTER_INSIDE ? cbrt(0.75 / BRINE_PI) : 0.5));
-    if (radii)
-        return points;
-    brine_geometry_destroy(points);
-    return NULL;
+    return brine_geometry_keep_if(radii, points);
 }
 
 typedef struct job {
@@ -117,9 +114,7 @@ static brine_geometry *scatter(job job, brine_error *error) {
         scatter_faces(&job);
         return job.points;
     }
-    brine_geometry_destroy(job.points);
-    brine_fail_memory(error);
-    return NULL;
+    return brine_geometry_abandon(job.points, error);
 }
 
 static brine_geometry *make(const void *user, brine_error *error) {

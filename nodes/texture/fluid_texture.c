@@ -43,11 +43,8 @@ static brine_geometry *cover(const void *source, brine_error *error) {
     brine_geometry *mesh = brine_geometry_derive(source);
     const brine_attribute *radii =
         mesh ? brine_geometry_add(mesh, "radius", BRINE_ATTRIBUTE_FLOAT, 1) : NULL;
-    if (!radii) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!radii)
+        return brine_geometry_abandon(mesh, error);
     const brine_elements *faces = &mesh->elements;
     for (size_t face = 0; face < faces->count; face++)
         for (size_t last = faces->starts[face] + 2; last < faces->starts[face + 1]; last++)

@@ -66,20 +66,15 @@ static brine_geometry *from_rows(brine_rows rows, brine_error *error) {
                 ? geometry->attributes
                 : brine_geometry_add(geometry, column->name, BRINE_ATTRIBUTE_DOUBLE,
                                      column->type == BRINE_TRIPLE ? 3 : 1);
-        if (!attribute) {
-            brine_geometry_destroy(geometry);
-            geometry = NULL;
-            break;
-        }
+        if (!attribute)
+            return brine_geometry_abandon(geometry, error);
         for (size_t i = 0; i < rows.count; i++) {
             const char *row = (const char *)((const curve_point *)rows.rows + i);
             for (int c = 0; c < attribute->components; c++)
                 brine_attribute_set(attribute, c, i, ((const double *)(row + column->offset))[c]);
         }
     }
-    if (!geometry)
-        brine_fail_memory(error);
-    return geometry;
+    return brine_geometry_keep_if(geometry || brine_fail_memory(error), geometry);
 }
 
 static bool join(brine_geometry *geometry, brine_error *error) {
@@ -93,10 +88,7 @@ static bool join(brine_geometry *geometry, brine_error *error) {
 }
 
 static brine_geometry *joined(brine_geometry *geometry, brine_error *error) {
-    if (geometry && join(geometry, error))
-        return geometry;
-    brine_geometry_destroy(geometry);
-    return NULL;
+    return brine_geometry_keep_if(geometry && join(geometry, error), geometry);
 }
 
 static brine_geometry *make_from_rows(const void *rows, brine_error *error) {

@@ -45,9 +45,7 @@ static brine_geometry *join(const void *user, brine_error *error) {
         carry_on(curves, job->age);
         return curves;
     }
-    brine_geometry_destroy(curves);
-    brine_fail_memory(error);
-    return NULL;
+    return brine_geometry_abandon(curves, error);
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {

@@ -113,10 +113,7 @@ static brine_geometry *gather_octave(const job *job) {
             *next++ = start;
     brine_geometry *curves = origins ? brine_geometry_take(job->starts, origins, count) : NULL;
     free(origins);
-    if (curves && join_paths(job, curves))
-        return curves;
-    brine_geometry_destroy(curves);
-    return NULL;
+    return brine_geometry_keep_if(curves && join_paths(job, curves), curves);
 }
 
 /* Returns it together with the earlier ones. */

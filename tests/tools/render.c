@@ -253,7 +253,7 @@ static void test_outputs_are_framed_and_dressed_by_name(void **state) {
         " } }");
     run_ok("brine render g.lua -o a.exr --size 96x54 --breakdown --samples 16");
     brine_picture picture;
-    assert_true(brine_picture_read("a.exr", &picture, NULL));
+    assert_true(brine_picture_read("a.exr", (brine_exr_choice){0}, &picture, NULL));
     double middles[3] = {0}, counts[3] = {0};
     for (size_t i = 0; i < 3 * picture.width * picture.height; i++) {
         const float *pixel = picture.pixels + i / 3 * 4;

@@ -42,7 +42,7 @@ static void test_cycles_sees_the_same_silhouette_and_depth(void **state) {
                                     WIDTH, HEIGHT, DETAIL));
     assert_int_equal(said.status, 0);
     brine_picture cycles;
-    assert_true(brine_picture_read("depth0001.exr", &cycles, NULL));
+    assert_true(brine_picture_read("depth0001.exr", (brine_exr_choice){0}, &cycles, NULL));
     render_image own = picture_of(shot, WIDTH, HEIGHT, 1);
     double count = 0, outline = 0, apart = 0, close = 0;
     for (int y = DETAIL; y < HEIGHT - DETAIL; y++) {

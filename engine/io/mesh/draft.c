@@ -149,11 +149,9 @@ static brine_geometry *make_mesh(brine_draft *draft, brine_vertex_identity ident
         ok = (mesh = brine_geometry_stitch(loose));
         brine_geometry_destroy(loose);
     }
-    if (ok && (!draft->normals.count || (resize(&draft->normals, 3 * draft->corners.count, 0) &&
-                                         brine_set_corner_normals(mesh, draft->normals.items))))
-        return mesh;
-    brine_geometry_destroy(mesh);
-    return NULL;
+    ok = ok && (!draft->normals.count || (resize(&draft->normals, 3 * draft->corners.count, 0) &&
+                                          brine_set_corner_normals(mesh, draft->normals.items)));
+    return brine_geometry_keep_if(ok, mesh);
 }
 
 brine_geometry *brine_draft_finish(brine_draft *draft, bool ok, brine_vertex_identity identity,

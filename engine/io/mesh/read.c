@@ -78,10 +78,8 @@ brine_geometry *brine_mesh_read(const char *path, brine_error *error) {
     brine_affine to_world;
     brine_geometry *mesh = brine_mesh_import(&file, error);
     brine_mesh_file_release(&file);
-    if (mesh && brine_mesh_read_space(path, &space, error) &&
-        brine_mesh_space_to_world(&space, &to_world, error) &&
-        (brine_geometry_transform(mesh, &to_world) || brine_fail_memory(error)))
-        return mesh;
-    brine_geometry_destroy(mesh);
-    return NULL;
+    bool ok = mesh && brine_mesh_read_space(path, &space, error) &&
+              brine_mesh_space_to_world(&space, &to_world, error) &&
+              (brine_geometry_transform(mesh, &to_world) || brine_fail_memory(error));
+    return brine_geometry_keep_if(ok, mesh);
 }
