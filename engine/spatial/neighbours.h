@@ -1,6 +1,6 @@
-/* The search for nearby points. Points are sorted by cubic cells, which lie in blocks of 4^3 with z
- * running fastest, and a hash table leads to the blocks. So a query meets its candidates as a few
- * runs, each side by side in memory. The order depends on the points alone. */
+/* The cell list: a neighbour search within a given radius. Points are sorted by cubic cells, which
+ * lie in blocks of 4^3 with z running fastest, and a hash table leads to the blocks. So a query
+ * meets its candidates as a few contiguous runs. The order depends on the points alone. */
 #pragma once
 
 #include "brine_base.h"
@@ -16,7 +16,7 @@ typedef struct brine_neighbours {
     double cell_size;
     size_t count;
     brine_box bounds;
-    brine_lattice by_place;   /* to blocks, plus 1 */
+    brine_lattice by_place;   /* gives a block's index plus 1 */
     brine_coordinate *places; /* of the blocks */
     size_t block_count;
     uint32_t *starts; /* of each block's cells in turn, and then the count */
@@ -27,7 +27,7 @@ typedef struct brine_neighbours {
     float *local[3]; /* metres from its block's corner */
 } brine_neighbours;
 
-/* Queries are quickest that reach one or two cells. It must be released even if this fails. */
+/* Queries are quickest if they reach one or two cells. It must be released even if this fails. */
 bool brine_neighbours_build(brine_neighbours *index, brine_context *context,
                             const brine_geometry *points, double cell_size, brine_error *error);
 void brine_neighbours_release(brine_neighbours *index);

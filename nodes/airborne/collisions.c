@@ -1,6 +1,7 @@
-/* Mist drops that meet along their paths in the coming substep. Each meets one other at most, of
- * its own tile. The regimes are Ashgriz and Poo's for reflexive separation, and Brazier-Smith's for
- * stretching; the satellites are our own. */
+/* Collisions between mist drops whose paths cross in the coming substep. A drop collides with at
+ * most one other, of its own tile. The boundary of reflexive separation is from Ashgriz and Poo
+ * (1990), and that of stretching separation from Brazier-Smith et al. (1972). The satellite drops
+ * are our own model. */
 #include "nodes/airborne/airborne.h"
 
 #include "engine/base/affine.h"
@@ -17,8 +18,9 @@ enum {
 
 /* ---- One collision ---- */
 
-/* `ratio` is the smaller radius over the larger; `miss` is over their sum. Both give the Weber
- * number above which the drops part again. */
+/* These two give the Weber number above which the drops separate again. `ratio` is the smaller
+ * radius over the larger. `miss` is the impact parameter: the miss distance over the sum of the
+ * radii. */
 
 static double reflexive_threshold(double ratio, double miss) {
     double x = miss * (1 + ratio) / 2, cube = ratio * ratio * ratio;
@@ -60,7 +62,7 @@ static void read_drops(collision *job) {
     }
 }
 
-/* They are put back along their new paths, to the start of the substep. */
+/* Moves the drops back along their new paths to the start of the substep, and stores them. */
 static void write_drops(const collision *job) {
     const brine_state *state = &job->probe->solver->state;
     const brine_bucket *bucket = airborne_bucket(job->probe);
@@ -157,21 +159,21 @@ static bool resolve(collision *job) {
     return true;
 }
 
-/* ---- Finding them. Lengths are in voxels, and paths are relative to the mean. ---- */
+/* ---- Sweep and prune along x. Lengths are in voxels, and paths are relative to the mean. ---- */
 
 enum {
-    START = 0, /* a swarm's arrays */
+    START = 0, /* a sweep's arrays */
     PATH = 3,
     RADIUS = 6, /* negative once it has collided */
     ARRAYS
 };
 
-typedef struct swarm {
+typedef struct sweep {
     size_t count;
     uint32_t starts[SLICES + 2]; /* by the least x that a drop reaches */
     uint32_t *particles;
     float *arrays[ARRAYS];
-} swarm;
+} sweep;
 
 static size_t slice_at(float x) {
     return (size_t)brine_clamp((x + 1) * (SLICES / 10.0F), 0, SLICES - 1);
@@ -193,37 +195,38 @@ static void read_path(const brine_probe *probe, size_t i, const float mean[3],
     }
 }
 
-static void sort_swarm(const brine_probe *probe, swarm *swarm) {
+static void sort_sweep(const brine_probe *probe, sweep *sweep) {
     const brine_bucket *bucket = airborne_bucket(probe);
     const float *is_spray = brine_column(bucket, AIRBORNE_IS_SPRAY);
     float mean[3] = {0}, values[ARRAYS];
     for (size_t i = 0; i < bucket->count; i++)
         for (size_t axis = 0; is_spray[i] == 0 && axis < 3; axis++)
-            mean[axis] += brine_column(bucket, BRINE_VELOCITY + axis)[i] / (float)swarm->count;
+            mean[axis] += brine_column(bucket, BRINE_VELOCITY + axis)[i] / (float)sweep->count;
     for (size_t i = 0; i < bucket->count; i++) {
         read_path(probe, i, mean, values);
         if (is_spray[i] == 0)
-            brine_bins_count(swarm->starts, first_slice(values));
+            brine_bins_count(sweep->starts, first_slice(values));
     }
-    brine_bins_accumulate(swarm->starts, SLICES);
+    brine_bins_accumulate(sweep->starts, SLICES);
     for (size_t i = 0; i < bucket->count; i++) {
         if (is_spray[i] != 0)
             continue;
         read_path(probe, i, mean, values);
-        uint32_t to = brine_bins_place(swarm->starts, first_slice(values));
-        swarm->particles[to] = (uint32_t)i;
+        uint32_t to = brine_bins_place(sweep->starts, first_slice(values));
+        sweep->particles[to] = (uint32_t)i;
         for (size_t k = 0; k < ARRAYS; k++)
-            swarm->arrays[k][to] = values[k];
+            sweep->arrays[k][to] = values[k];
     }
 }
 
-/* The first of those after it that a drop meets, and at what share of the substep; or itself. Drops
- * that overlap already, as pieces of one may, pass each other. */
-static size_t find_partner(const swarm *swarm, size_t i, float *when) {
-    float *const *arrays = swarm->arrays;
+/* Returns the drop after `i` in the sweep that it hits first, or `i` if there is none, and sets
+ * `when` to the share of the substep by then. Drops that already overlap, as the fragments of one
+ * may, pass through each other. */
+static size_t find_partner(const sweep *sweep, size_t i, float *when) {
+    float *const *arrays = sweep->arrays;
     size_t partner = i;
     size_t end =
-        swarm->starts[slice_at(arrays[START][i] + fmaxf(arrays[PATH][i], 0) + arrays[RADIUS][i]) +
+        sweep->starts[slice_at(arrays[START][i] + fmaxf(arrays[PATH][i], 0) + arrays[RADIUS][i]) +
                       1];
     *when = 1;
     for (size_t j = i + 1; j < end; j += BRINE_LANES) {
@@ -248,17 +251,17 @@ static size_t find_partner(const swarm *swarm, size_t i, float *when) {
     return partner;
 }
 
-static bool collide_swarm(const brine_probe *probe, swarm *swarm) {
-    float *radii = swarm->arrays[RADIUS], when = 0;
-    for (size_t i = 0; i < swarm->count; i++) {
-        size_t j = radii[i] > 0 ? find_partner(swarm, i, &when) : i;
+static bool collide_sweep(const brine_probe *probe, sweep *sweep) {
+    float *radii = sweep->arrays[RADIUS], when = 0;
+    for (size_t i = 0; i < sweep->count; i++) {
+        size_t j = radii[i] > 0 ? find_partner(sweep, i, &when) : i;
         if (j == i)
             continue;
         bool is_larger = radii[i] >= radii[j];
         radii[j] = -1;
         if (!resolve(&(collision){
                 probe,
-                {swarm->particles[is_larger ? i : j], swarm->particles[is_larger ? j : i]},
+                {sweep->particles[is_larger ? i : j], sweep->particles[is_larger ? j : i]},
                 .seconds = when * probe->solver->step}))
             return false;
     }
@@ -268,21 +271,21 @@ static bool collide_swarm(const brine_probe *probe, swarm *swarm) {
 static bool collide_tile(void *user, size_t tile, int worker, brine_error *error) {
     brine_probe probe = {user, tile, worker, error};
     const brine_bucket *bucket = airborne_bucket(&probe);
-    swarm swarm = {0};
+    sweep sweep = {0};
     for (size_t i = 0; i < bucket->count; i++)
-        swarm.count += brine_column(bucket, AIRBORNE_IS_SPRAY)[i] == 0;
-    if (swarm.count < 2)
+        sweep.count += brine_column(bucket, AIRBORNE_IS_SPRAY)[i] == 0;
+    if (sweep.count < 2)
         return true;
-    float *values = calloc(ARRAYS * (swarm.count + BRINE_LANES), sizeof *values);
-    swarm.particles = calloc(swarm.count, sizeof *swarm.particles);
-    bool ok = values && swarm.particles;
+    float *values = calloc(ARRAYS * (sweep.count + BRINE_LANES), sizeof *values);
+    sweep.particles = calloc(sweep.count, sizeof *sweep.particles);
+    bool ok = values && sweep.particles;
     for (size_t k = 0; ok && k < ARRAYS; k++)
-        swarm.arrays[k] = values + k * (swarm.count + BRINE_LANES);
+        sweep.arrays[k] = values + k * (sweep.count + BRINE_LANES);
     if (ok)
-        sort_swarm(&probe, &swarm);
-    ok = ok ? collide_swarm(&probe, &swarm) : brine_fail_memory(error);
+        sort_sweep(&probe, &sweep);
+    ok = ok ? collide_sweep(&probe, &sweep) : brine_fail_memory(error);
     free(values);
-    free(swarm.particles);
+    free(sweep.particles);
     airborne_remove_marked(&probe);
     return ok;
 }

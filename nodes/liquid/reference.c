@@ -1,12 +1,13 @@
-/* The reference position that particles carry for textures, with the gradients of its components.
- * Those turn with the flow but do not stretch, which they would do without bound. */
+/* The reference position that particles carry for textures (McDuffee and van Swaij, "Procedural
+ * Fluid Textures", 2018), with the gradients of its components. The gradients rotate with the flow
+ * but do not stretch, since they would stretch without bound. */
 #include "nodes/liquid/liquid.h"
 
 #include "engine/geometry/names.h"
 #include "engine/spatial/nearby.h"
 
-#define REACH 2.0F /* within which a newborn takes after others */
-#define DEPTH 1.5F /* at which spin is measured: above that, the velocity is partly extended */
+#define REACH 2.0F /* voxels within which a new particle inherits from older ones */
+#define DEPTH 1.5F /* voxels at which spin is measured; higher up, velocity is extrapolated */
 
 /* `vector` is as for brine_reference_name. */
 BRINE_INLINE float *column_of(const liquid *self, const brine_bucket *bucket, size_t vector,
@@ -23,7 +24,7 @@ BRINE_INLINE vvec3 load_vector(const liquid *self, const brine_bucket *bucket, s
 
 /* ---- Turning ---- */
 
-/* In radians for each voxel that 1 m/s would go. It is 0 in flight. */
+/* The angular velocity times the voxel size, in m/s: half the curl. It is 0 outside the liquid. */
 BRINE_INLINE vvec3 spin_at(const brine_block *surface, const brine_block flow[3], vfloat at[3]) {
     const brine_margin margin = {{3, 3, 3}};
     vfloat modes[8], slopes[3][8];
@@ -43,7 +44,7 @@ BRINE_INLINE vvec3 spin_at(const brine_block *surface, const brine_block flow[3]
                         vvec3_scale(curl, vsplat(0.5F)), (vvec3){0});
 }
 
-/* By Cayley's formula, which keeps lengths. */
+/* Rotates the gradients by the Cayley transform, which keeps their lengths. */
 static void turn_tile(void *user, size_t tile) {
     const liquid *self = user;
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
@@ -79,7 +80,7 @@ typedef struct inheritance {
     vvec3 sums[BRINE_REFERENCE_VECTORS];
 } inheritance;
 
-/* Other threads are writing to the newborn, so those are not even read. */
+/* New particles, whose velocity is NaN, are not read, since other threads are writing to them. */
 static void add_parents(const liquid *self, const brine_bucket *bucket, const float at[3],
                         inheritance *inheritance) {
     BRINE_EACH_VECTOR (i, bucket->count) {
@@ -128,7 +129,8 @@ static inheritance find_inheritance(const liquid *self, size_t tile, size_t chil
     return inheritance;
 }
 
-/* A mean of axes that disagree is shorter than they are, and the texture would swell. */
+/* Each mean axis is given the child's own length. The mean of axes that disagree is shorter than
+ * they are, which would make the texture swell. */
 static void store_mean(const liquid *self, const brine_bucket *bucket, size_t child,
                        const inheritance *inheritance) {
     for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++) {
@@ -143,7 +145,7 @@ static void store_mean(const liquid *self, const brine_bucket *bucket, size_t ch
     }
 }
 
-/* The newborn come last in their buckets. */
+/* New particles come last in their buckets. */
 static void inherit_tile(void *user, size_t tile) {
     const liquid *self = user;
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];

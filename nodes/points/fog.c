@@ -5,9 +5,7 @@
 #include "engine/nodekit/grid_field.h"
 
 #define DENSITY " density" /* the attribute that holds that input */
-#define LEAST_REACH                                                                                \
-    2.0 /* voxels: within 3% of a puff's mass then lands on them, wherever it is                   \
-         */
+#define LEAST_REACH 2.0    /* voxels, at which they catch a puff's mass to within 3% */
 
 enum {
     POINTS,

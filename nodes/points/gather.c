@@ -13,7 +13,7 @@ enum {
     MAX_ATTRIBUTES = 32
 };
 
-/* Beyond so many points in a cell, a tree is quicker. Counting a cell's points costs the least. */
+/* With more points than this in one cell, the k-d tree is quicker than the cell list. */
 enum {
     CROWD_TO_COUNT = 16384,
     CROWD_TO_AVERAGE = 1024

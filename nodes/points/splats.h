@@ -24,8 +24,7 @@ typedef struct brine_splats {
     float *memory;
 
     brine_place_set leaves;
-    uint32_t *starts,
-        *blocks; /* leaf i is reached by blocks[starts[i]] up to blocks[starts[i + 1]] */
+    uint32_t *starts, *blocks; /* blocks[starts[i]] up to blocks[starts[i + 1]] reach leaf i */
 } brine_splats;
 
 /* Sorts the points, and sets their centres, with room for `shape_arrays`. With a `round` shape, the

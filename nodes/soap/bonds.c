@@ -64,8 +64,9 @@ static size_t turn_of(const soap *self, const soap_spring *spring) {
     return (self->names[spring->small] ^ self->names[spring->large]) / (UINT32_MAX / TURNS + 1);
 }
 
-/* So those that are solved in a row seldom share a bubble, and need not wait for each other. The
- * order also stays the same from substep to substep; where it changes, the foam shivers. */
+/* Orders the springs by a hash of their ends, so that consecutive ones seldom share a bubble and
+ * need not wait for each other. The order is also stable between substeps, or the foam would
+ * shiver. */
 static bool keep_shuffled(const soap *self, const soap_bonds *found, soap_bonds *kept) {
     size_t count = found->springs.count;
     uint32_t starts[TURNS + 2] = {0};

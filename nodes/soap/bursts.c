@@ -23,7 +23,8 @@ typedef struct piece {
     double way[3], half, radius; /* the first is a unit vector, or 0 */
 } piece;
 
-/* Its luck is the same for every piece. Other threads may mark it too. */
+/* Marks the bubble as burst, by a random draw that is the same for every piece of the drop's path.
+ * Other threads may mark it too. */
 static void hit(const piece *piece, size_t bubble) {
     const brine_state *state = &piece->shower->solver->state;
     const size_t *starts = piece->shower->index.starts;

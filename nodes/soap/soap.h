@@ -1,4 +1,5 @@
-/* Soap foam: bubbles that springs join. Each substep copies them into flat arrays, finds their
+/* Soap foam as bubbles joined by springs, after Harder and Mangnall, "Bubbles and Foam in
+ * Partysaurus Rex". Each substep copies them into flat arrays, finds their
  * springs and the surfaces that they may touch, takes some Verlet steps, and copies them back.
  *
  * Lengths are in voxels, which are sized from the largest bubble. */

@@ -4,7 +4,7 @@
 #include "brine_node.h"
 #include "engine/base/memory.h"
 
-#define PACKING 0.66 /* of spheres with the rest lengths: a random pile has just jammed */
+#define PACKING 0.66 /* volume fraction at the rest lengths: just over random close packing */
 #define SKIN 0.6F    /* beyond contact, within which pairs are listed */
 
 enum {
@@ -39,6 +39,7 @@ static void strew(soap_block *block, double spread, double rest, uint64_t seed) 
             block->position[axis][i] = block->side * brine_random_share(seed, 4 * i + 1 + axis);
 }
 
+/* A Verlet list, by the minimum image. The block is small enough to test every pair. */
 static bool list_pairs(const soap_block *block, pairs *near) {
     near->count = 0;
     for (size_t a = 0; a < COUNT; a++) {

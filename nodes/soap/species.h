@@ -1,4 +1,5 @@
-/* A cube of bubbles whose springs are in balance, and which repeats without a seam. */
+/* A periodic cube of bubbles whose springs are in balance, after Harder and Mangnall, "Bubbles and
+ * Foam in Partysaurus Rex". */
 #pragma once
 
 #include "nodes/soap/springs.h"

@@ -41,7 +41,7 @@ typedef struct brine_strand {
     float least_wavenumber; /* of these segments */
 } brine_strand;
 
-/* What the ripples can come to. */
+/* Bounds on the ripples in a region. */
 typedef struct brine_ripple_bound {
     float height, slope;
     float least_wavenumber, most_wavenumber;

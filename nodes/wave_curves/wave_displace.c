@@ -1,4 +1,5 @@
-/* Ripples from wave curves. Each curve counts once, through its nearest point x at distance d:
+/* Ripples from wave curves (Skrivan et al. 2020). Each curve counts once, through its nearest point
+ * x at distance d:
  *
  *     amplitude * (1 + cos(pi d / radius)) / 2 * sin(phase + k.(p - x))
  *
