@@ -1,6 +1,5 @@
 #include "engine/bake/baking.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 #include "engine/bake/baking.h"
 
 #include "engine/bake/cost.h"
-#include "engine/base/error.h"
 #include "engine/eval/sampler.h"
 
 #include <string.h>

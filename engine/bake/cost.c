@@ -1,6 +1,5 @@
 #include "engine/bake/cost.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/nodes.h"
 

@@ -1,6 +1,5 @@
 #include "engine/bake/level_set.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 
 typedef struct choosing {

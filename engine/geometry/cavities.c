@@ -7,9 +7,6 @@
  * the other shells is taken to be solid, and so is left to the fill from outside. */
 #include "engine/geometry/cavities.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/memory.h"
-
 /* Voxels. Faces that are nearer than this along a column abut, and have no gap between them. */
 #define TOUCHING 1e-2
 

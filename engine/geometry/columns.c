@@ -1,7 +1,5 @@
 #include "engine/geometry/columns.h"
 
-#include "engine/base/error.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>

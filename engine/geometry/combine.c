@@ -1,6 +1,5 @@
 #include "engine/geometry/combine.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/faces.h"
 
 #include <stdlib.h>

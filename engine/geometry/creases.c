@@ -3,9 +3,6 @@
  * each side apart again, and stays so however the mesh is moved, cut or merged. */
 #include "engine/geometry/faces.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
-
 #include <stdlib.h>
 
 #define RADIANS (BRINE_PI / 180)

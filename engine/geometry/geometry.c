@@ -1,6 +1,5 @@
 #include "engine/geometry/geometry.h"
 
-#include "engine/base/affine.h"
 #include "engine/base/error.h"
 
 #include <stdlib.h>

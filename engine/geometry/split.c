@@ -1,7 +1,6 @@
 #include "engine/geometry/split.h"
 
 #include "brine_base.h"
-#include "engine/base/affine.h"
 #include "engine/base/power_law.h"
 
 enum {

@@ -2,9 +2,6 @@
  * its ears clipped (Meisters, "Polygons have ears", 1975), in the plane that it is nearest to. */
 #include "engine/geometry/faces.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
-
 #include <stdlib.h>
 
 /* Twice the area of the fan's triangle that ends at the corner `last`, as a vector. */

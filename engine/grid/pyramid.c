@@ -1,6 +1,5 @@
 #include "engine/grid/pyramid.h"
 
-#include "engine/base/error.h"
 #include "engine/grid/surface_points.h"
 
 #define BAND_VOXELS 6.0 /* on each side of the surface, at every level but the finest */

@@ -1,7 +1,6 @@
 #include "engine/grid/volume.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 
 #include <string.h>

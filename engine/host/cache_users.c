@@ -2,8 +2,6 @@
 #include "engine/host/caches.h"
 
 #include "brine_tools.h"
-#include "engine/base/error.h"
-#include "engine/graph/graph.h"
 #include "engine/host/overrides.h"
 #include "engine/sim/history.h"
 

@@ -1,7 +1,6 @@
 /* What a file of voxels, points or a mesh holds. */
 #include "brine_tools.h"
 #include "engine/base/c_locale.h"
-#include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/names.h"
 #include "engine/grid/volume.h"

@@ -1,6 +1,5 @@
 /* Reading and writing files for a host. Each call enters the library's locale. */
 #include "brine_tools.h"
-#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"

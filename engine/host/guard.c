@@ -1,8 +1,6 @@
 #include "engine/host/guard.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
-#include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
 #include "engine/store/frames.h"
 

@@ -1,5 +1,4 @@
 /* A graph's nodes, as a host walks them and adds to them. */
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/written.h"

@@ -1,5 +1,4 @@
 /* Sampling one large batch on all of a context's threads. */
-#include "engine/base/error.h"
 #include "engine/eval/crew.h"
 #include "engine/eval/snapshot.h"
 

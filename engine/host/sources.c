@@ -1,10 +1,8 @@
 /* What graphs are made from: their files, and keys of their content. */
 #include "engine/host/guard.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/program.h"
 #include "engine/graph/context.h"
-#include "engine/graph/graph.h"
 #include "engine/io/sequence.h"
 
 #include <dlfcn.h>

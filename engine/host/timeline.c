@@ -1,8 +1,6 @@
 /* The solvers that a program depends on, for a host to run and to look into. */
-#include "engine/base/error.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
-#include "engine/graph/graph.h"
 #include "engine/sim/history.h"
 
 typedef struct track {

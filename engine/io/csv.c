@@ -2,9 +2,6 @@
  * Only the whole of a column tells whether it is numbers or text, and what its commas mean. */
 #include "engine/io/csv_cells.h"
 
-#include "engine/base/error.h"
-#include "engine/base/memory.h"
-
 #include <ctype.h>
 
 /* A cell that a message may have to point to. */

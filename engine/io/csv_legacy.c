@@ -3,9 +3,6 @@
  * which columns are numbers. */
 #include "engine/io/csv_cells.h"
 
-#include "engine/base/error.h"
-#include "engine/base/memory.h"
-
 typedef struct reader {
     size_t count; /* of the required columns */
     bool (*is_heading)(brine_text cell, size_t column);

@@ -1,8 +1,6 @@
 /* Tables whose rows are points: what their headings mean, and their units. */
 #include "engine/io/csv.h"
 
-#include "engine/base/error.h"
-
 #include <stdlib.h>
 
 /* The attributes whose units must be understood. */

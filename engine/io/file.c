@@ -1,6 +1,5 @@
 #include "engine/io/file.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/io/gzip.h"
 

@@ -1,6 +1,5 @@
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/io/file.h"
 

@@ -1,6 +1,5 @@
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
 #include "engine/base/srgb.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/faces.h"

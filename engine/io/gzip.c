@@ -1,6 +1,5 @@
 #include "engine/io/gzip.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 
 #define ZLIB_CONST

@@ -3,8 +3,6 @@
  * its attributes. The primitives that follow are not read. */
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
-#include "engine/base/memory.h"
 #include "engine/io/scalars.h"
 
 #include <string.h>

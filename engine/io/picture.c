@@ -1,6 +1,5 @@
 #include "engine/io/picture.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 
 #include <errno.h>

@@ -1,11 +1,7 @@
 /* PLY, as text or binary: the vertices with all their properties, and the faces. */
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
-#include "engine/base/memory.h"
 #include "engine/io/scalars.h"
-
-#include <string.h>
 
 typedef struct property {
     brine_text name;

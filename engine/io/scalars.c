@@ -1,7 +1,5 @@
 #include "engine/io/scalars.h"
 
-#include <string.h>
-
 static const struct {
     brine_scalar type;
     const char *aliases[3];

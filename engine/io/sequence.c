@@ -1,6 +1,5 @@
 #include "engine/io/sequence.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 
 #include <ctype.h>

@@ -3,13 +3,11 @@
  * over. */
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
 #include "engine/io/scalars.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct reader {
     brine_text rest;

@@ -1,6 +1,5 @@
 #include "engine/nodekit/fields.h"
 
-#include "engine/base/affine.h"
 #include "engine/eval/snapshot.h"
 
 static brine_key key_of(const brine_fields *fields, double time) {

@@ -1,7 +1,6 @@
 #include "engine/nodekit/filling.h"
 
 #include "engine/bake/bake.h"
-#include "engine/base/map.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
 

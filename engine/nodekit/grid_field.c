@@ -1,7 +1,5 @@
 #include "engine/nodekit/grid_field.h"
 
-#include "engine/base/error.h"
-
 void brine_range_grid(brine_bound *bound) {
     const brine_grid_state *state = bound->state;
     brine_range *range = bound->result;

@@ -1,6 +1,5 @@
 #include "engine/nodekit/share.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/frame_file.h"
 #include "engine/geometry/combine.h"
 

@@ -1,6 +1,5 @@
 #include "engine/nodekit/sizes.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/geometry/names.h"
 

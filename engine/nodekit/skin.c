@@ -1,7 +1,5 @@
 #include "engine/nodekit/skin.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/geometry/faces.h"
 #include "engine/nodekit/share.h"

@@ -1,10 +1,7 @@
 #include "engine/nodekit/stream.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/sampler.h"
 #include "engine/nodekit/share.h"
-
-#include <string.h>
 
 /* While points are removed from a mesh, this attribute tells where they were. */
 #define ORIGINAL " original"

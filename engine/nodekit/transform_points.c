@@ -1,7 +1,6 @@
 /* What a transform does to geometry. */
 #include "engine/nodekit/pose.h"
 
-#include "engine/base/error.h"
 #include "engine/nodekit/stream.h"
 
 static bool start(brine_stage *stage, const brine_setup *setup, const brine_geometry *layout,

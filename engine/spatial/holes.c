@@ -1,7 +1,5 @@
 #include "engine/spatial/holes.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/geometry/faces.h"
 #include "engine/spatial/mesh_tree.h"
 

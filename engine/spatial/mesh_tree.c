@@ -1,7 +1,5 @@
 #include "engine/spatial/mesh_tree.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/geometry/faces.h"
 
 #if __has_include(<embree4/rtcore.h>)

@@ -4,7 +4,6 @@
  * are our own model. */
 #include "nodes/airborne/airborne.h"
 
-#include "engine/base/affine.h"
 #include "engine/base/waves.h"
 #include "engine/spatial/bins.h"
 

@@ -1,7 +1,6 @@
 /* Points and meshes from files. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/eval/frame_file.h"
 #include "engine/geometry/combine.h"

@@ -1,7 +1,6 @@
 /* Level sheets of quads, to be deformed. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/nodekit/camera.h"
 #include "engine/nodekit/share.h"
 

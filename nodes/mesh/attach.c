@@ -1,8 +1,6 @@
 /* Points that ride a deforming mesh. Each is bound to the nearest place on the mesh at rest. */
 #include "brine_kernel.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"

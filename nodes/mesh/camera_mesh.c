@@ -3,8 +3,6 @@
  * are no levels of detail to join. */
 #include "nodes/mesh/meshing.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"

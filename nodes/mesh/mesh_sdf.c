@@ -3,7 +3,6 @@
 
 #include "engine/bake/cost.h"
 #include "engine/bake/level_set.h"
-#include "engine/base/error.h"
 #include "engine/bridge/vdb_distance.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/nodes.h"

@@ -2,7 +2,6 @@
 #include "engine/nodekit/sizes.h"
 #include "engine/spatial/nearby.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/nodekit/share.h"
 

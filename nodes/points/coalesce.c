@@ -7,7 +7,6 @@
 #include "brine_kernel.h"
 #include "engine/nodekit/sizes.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"

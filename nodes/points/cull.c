@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/nodekit/stream.h"
 
 enum {

@@ -1,7 +1,5 @@
 #include "nodes/points/ellipsoids.h"
 
-#include "engine/eval/crew.h"
-
 #include "engine/spatial/nearby.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Operations that look at nearby points. */
 #include "engine/spatial/nearby.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/names.h"
 #include "engine/nodekit/stream.h"
 #include "engine/spatial/kd_tree.h"

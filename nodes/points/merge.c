@@ -1,10 +1,7 @@
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
-
-#include <stdlib.h>
 
 typedef struct parts {
     const brine_geometry **all;

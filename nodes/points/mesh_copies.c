@@ -2,7 +2,6 @@
 #include "engine/nodekit/sizes.h"
 #include "nodes/points/copies.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/names.h"

@@ -1,7 +1,6 @@
 /* Operations that move points. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/sizes.h"
 #include "engine/nodekit/stream.h"

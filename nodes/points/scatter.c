@@ -3,7 +3,6 @@
 #include "engine/nodekit/sizes.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/filling.h"

@@ -3,7 +3,6 @@
 #include "nodes/points/scatter.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
 #include "engine/nodekit/filling.h"

@@ -2,8 +2,6 @@
 #include "brine_kernel.h"
 
 #include "brine_base.h"
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/split.h"
 #include "engine/nodekit/share.h"

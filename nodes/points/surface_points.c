@@ -3,7 +3,6 @@
 #include "nodes/points/ellipsoids.h"
 
 #include "engine/bake/level_set.h"
-#include "engine/base/error.h"
 #include "engine/nodekit/grid_field.h"
 
 #define BAND ((float)BRINE_BAND_VOXELS)

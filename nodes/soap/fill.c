@@ -3,7 +3,6 @@
 #include "brine_kernel.h"
 #include "nodes/soap/species.h"
 
-#include "engine/base/affine.h"
 #include "engine/base/map.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"

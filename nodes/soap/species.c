@@ -2,7 +2,6 @@
 
 #include "brine_base.h"
 #include "brine_node.h"
-#include "engine/base/memory.h"
 
 #define PACKING 0.66 /* volume fraction at the rest lengths: just over random close packing */
 #define SKIN 0.6F    /* beyond contact, within which pairs are listed */

@@ -4,7 +4,6 @@
 #include "engine/nodekit/sizes.h"
 #include "nodes/texture/texture.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/share.h"

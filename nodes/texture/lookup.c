@@ -5,7 +5,6 @@
 #include "engine/spatial/nearby.h"
 #include "nodes/texture/texture.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/spatial/kd_tree.h"
 

@@ -1,6 +1,5 @@
 #include "nodes/volume/grid_file.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/bridge/vdb.h"
 

@@ -1,6 +1,5 @@
 /* An OpenVDB grid as a field. Compiling first settles the grid's type, from its file if need be.
  * A grid with a velocity then becomes itself, read upstream by the time since its frame. */
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/graph/builder.h"
 #include "nodes/volume/grid_file.h"

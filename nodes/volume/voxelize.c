@@ -2,7 +2,6 @@
 #include "engine/nodekit/grid_field.h"
 
 #include "engine/bake/level_set.h"
-#include "engine/base/error.h"
 #include "engine/nodekit/fields.h"
 
 typedef struct voxelizing {

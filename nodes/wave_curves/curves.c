@@ -1,6 +1,5 @@
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/frame_file.h"
 #include "engine/graph/nodes.h"
 #include "engine/io/geometry_file.h"

@@ -1,9 +1,6 @@
 #include "nodes/wave_curves/index.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/base/map.h"
-#include "engine/base/memory.h"
 #include "engine/base/waves.h"
 #include "engine/spatial/bins.h"
 

@@ -6,7 +6,6 @@
  * The sum is then scaled by (3 / s) tanh(s / 3), where s is the total steepness. */
 #include "brine_kernel.h"
 
-#include "engine/geometry/geometry.h"
 #include "nodes/wave_curves/index.h"
 
 typedef struct wave_displace {

@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/fields.h"
 #include "engine/nodekit/share.h"

@@ -3,7 +3,6 @@
 #include "engine/nodekit/sizes.h"
 #include "engine/spatial/nearby.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/grid_field.h"
 

@@ -1,7 +1,6 @@
 #include "nodes/wetness/walk.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 
 #define BEND_LENGTH 0.012 /* m, between changes of a meander */
 #define INERTIA 0.003     /* m, over which a path takes up a new direction */

@@ -2,8 +2,6 @@
  * corner, so each object's faces are stitched together again. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
-
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>

@@ -1,7 +1,6 @@
 /* What the readers share. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/geometry/faces.h"
 #include "engine/io/file.h"

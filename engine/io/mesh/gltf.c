@@ -1,7 +1,6 @@
 /* The meshes of a glTF 2 file's scene, at rest. Their vertices are the file's own, in its order. */
 #include "engine/io/mesh/gltf_data.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/bridge/draco.h"
 

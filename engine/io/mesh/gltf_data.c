@@ -1,6 +1,5 @@
 #include "engine/io/mesh/gltf_data.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 
 #include <ctype.h>

@@ -2,8 +2,6 @@
  * and materials do not bear on the result, so no .mtl is opened. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
-
 typedef BRINE_ARRAY(double) triples;
 
 typedef struct reader {

@@ -2,7 +2,6 @@
  * position: N a normal, C a colour and ST a uv, in that order. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
 #include "engine/io/scalars.h"
 
 typedef struct extras {

@@ -1,7 +1,6 @@
 /* Choosing a mesh file's reader. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
 #include "engine/base/srgb.h"
 #include "engine/geometry/combine.h"
 #include "engine/io/file.h"

@@ -2,7 +2,6 @@
  * it has been read, so they are kept with it, and looked at again each time that it is used. */
 #include "engine/io/mesh/file.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 
 typedef struct import {

@@ -2,7 +2,6 @@
  * Collada and 3DS as it imports them. That leaves FBX, whose GlobalSettings precede its objects. */
 #include "engine/io/mesh/file.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 #include "engine/io/scalars.h"
 

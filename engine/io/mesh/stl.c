@@ -1,7 +1,6 @@
 /* STL, as text or binary. A facet's normal only repeats what the order of its corners says. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/base/error.h"
 #include "engine/io/scalars.h"
 
 enum {
