@@ -39,9 +39,14 @@ static size_t chunk_end(const sorting *job, size_t chunk) {
 static void meet_blocks(void *user, size_t chunk, int worker) {
     sorting *job = user;
     brine_place_set met = {0};
-    for (size_t i = chunk * CHUNK, end = chunk_end(job, chunk); i < end; i++)
-        if (!brine_place_set_add(&met, brine_coordinate_coarsen(cell_of(job, i), 2)))
-            job->failed = true;
+    bool ok = brine_lattice_start(&met.numbers);
+    for (size_t i = chunk * CHUNK, end = chunk_end(job, chunk); ok && i < end; i++) {
+        brine_coordinate place = brine_coordinate_coarsen(cell_of(job, i), 2);
+        /* The inline test spares most points a call. */
+        ok = brine_lattice_get(&met.numbers, place) || brine_place_set_add(&met, place);
+    }
+    if (!ok)
+        job->failed = true;
     brine_lattice_release(&met.numbers);
     job->met[chunk] = met.places;
 }
