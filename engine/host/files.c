@@ -1,6 +1,5 @@
 /* Reading and writing files for a host. Each call enters the library's locale. */
 #include "brine_tools.h"
-#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
@@ -44,7 +43,7 @@ float *brine_read_environment(const brine_graph *graph, size_t size[2], brine_er
     for (size_t i = 0; i < graph->settings.count; i++)
         choice.is_legacy |= graph->settings.items[i]->written->format == 1;
     brine_watch_note(graph->nodes.context->watch, path);
-    if (!brine_picture_read_layer(path, choice, &picture, error))
+    if (!brine_picture_read(path, choice, &picture, error))
         return NULL;
     size[0] = picture.width;
     size[1] = picture.height;

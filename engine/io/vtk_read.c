@@ -3,13 +3,11 @@
  * over. */
 #include "engine/io/geometry_file.h"
 
-#include "engine/base/error.h"
 #include "engine/io/scalars.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct reader {
     brine_text rest;
@@ -342,8 +340,6 @@ static bool read_all(reader *reader) {
 brine_geometry *brine_vtk_parse(brine_text content, brine_error *error) {
     reader reader = {content, .error = error};
     brine_text_open(&reader.rest, NULL);
-    if (read_all(&reader))
-        return reader.table;
-    brine_geometry_destroy(reader.table);
-    return NULL;
+    bool ok = read_all(&reader);
+    return brine_geometry_keep_if(ok, reader.table);
 }

@@ -1,7 +1,5 @@
 #include "engine/nodekit/skin.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/geometry/faces.h"
 #include "engine/nodekit/share.h"
@@ -57,11 +55,8 @@ static brine_geometry *add_normals(const void *user, brine_error *error) {
     brine_geometry *mesh = brine_geometry_derive(user);
     const brine_attribute *normals =
         mesh ? brine_geometry_add(mesh, "normal", BRINE_ATTRIBUTE_DOUBLE, 3) : NULL;
-    if (!normals) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!normals)
+        return brine_geometry_abandon(mesh, error);
     for (size_t face = 0; face < mesh->elements.count; face++)
         add_face(mesh, face, normals);
     double sign = is_inside_out(mesh) ? -1 : 1;

@@ -3,8 +3,6 @@
  * are no levels of detail to join. */
 #include "nodes/mesh/meshing.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
@@ -139,11 +137,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
         mesh && brine_geometry_own(mesh, "position")
             ? brine_geometry_add(mesh, "width", BRINE_ATTRIBUTE_FLOAT, 1)
             : NULL;
-    if (!widths) {
-        brine_geometry_destroy(mesh);
-        brine_fail_memory(error);
-        return NULL;
-    }
+    if (!widths)
+        return brine_geometry_abandon(mesh, error);
     for (size_t i = 0; i < mesh->point_count; i++) {
         double cell[3], position[3];
         brine_point_position(mesh, i, cell);

@@ -1,11 +1,11 @@
-/* Ripples from wave curves. Each curve counts once, through its nearest point x at distance d:
+/* Ripples from wave curves (Skrivan et al. 2020). Each curve counts once, through its nearest point
+ * x at distance d:
  *
  *     amplitude * (1 + cos(pi d / radius)) / 2 * sin(phase + k.(p - x))
  *
  * The sum is then scaled by (3 / s) tanh(s / 3), where s is the total steepness. */
 #include "brine_kernel.h"
 
-#include "engine/geometry/geometry.h"
 #include "nodes/wave_curves/index.h"
 
 typedef struct wave_displace {

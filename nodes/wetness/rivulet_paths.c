@@ -2,7 +2,6 @@
 #include "brine_kernel.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/fields.h"
 #include "engine/nodekit/share.h"
@@ -113,10 +112,7 @@ static brine_geometry *gather_octave(const job *job) {
             *next++ = start;
     brine_geometry *curves = origins ? brine_geometry_take(job->starts, origins, count) : NULL;
     free(origins);
-    if (curves && join_paths(job, curves))
-        return curves;
-    brine_geometry_destroy(curves);
-    return NULL;
+    return brine_geometry_keep_if(curves && join_paths(job, curves), curves);
 }
 
 /* Returns it together with the earlier ones. */
