@@ -36,7 +36,7 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
 
 /* ---- Phases ---- */
 
-/* It keeps every tile, and adds those of the source and those around any dye. */
+/* Keeps every tile, and adds those of the source and those around any dye. */
 static bool lay_tiles(brine_solver *solver, brine_error *error) {
     const brine_tiles *tiles = &solver->state.tiles;
     brine_places wanted = {0};
@@ -59,12 +59,8 @@ static void diffuse_tile(void *user, size_t tile) {
     const dye_parameters *options = self->solver.parameters;
     float rate = (float)(options->diffusivity * self->solver.step / pow(options->voxel, 2));
     brine_star star = brine_star_of(&self->solver.state.tiles, self->concentration, tile);
-    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat own = vload(star.own + i), laplacian = -6.0F * own;
-        BRINE_EACH_AXIS (axis)
-            laplacian += vbeside(&star, i, axis, -1) + vbeside(&star, i, axis, 1);
-        vstore(self->diffused + cell, own + rate * laplacian);
-    }
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        vstore(self->diffused + cell, vload(star.own + i) + rate * vlaplacian(&star, i));
 }
 
 static bool diffuse(brine_solver *solver, brine_error *error) {
@@ -110,21 +106,27 @@ static const brine_quantity state[] = {
 };
 
 static const brine_phase phases[] = {
-    {"inputs", brine_open_inputs, .when = BRINE_STARTING | BRINE_STEPPING},
-    {"tiles", lay_tiles, .reads = "concentration", .when = BRINE_STARTING | BRINE_STEPPING},
+    {"inputs", brine_open_inputs, .when = BRINE_ALWAYS},
+    {"tiles", lay_tiles, .reads = "concentration", .when = BRINE_ALWAYS},
     {"diffuse", diffuse, .reads = "concentration", .writes = "diffused"},
     {"emit", emit, .reads = "diffused", .writes = "concentration", .exchanges = "concentration"},
     {"measure", measure, .reads = "concentration", .when = BRINE_FINISHING},
     {0},
 };
 
+/* clang-format off */
 static const brine_solver_type dye_solver = {
-    BRINE_SOLVER(dye),      .name = "dye",
-    .version = 1,           .flags = BRINE_DISTRIBUTED,
-    .configure = configure, .state = state,
-    .phases = phases,       .statistics = (const char *const[]){"amount", NULL},
+    BRINE_SOLVER(dye),
+    .name = "dye",
+    .version = 1,
+    .flags = BRINE_DISTRIBUTED,
+    .configure = configure,
+    .state = state,
+    .phases = phases,
+    .statistics = (const char *const[]){"amount", NULL},
     .pace = pace,
 };
+/* clang-format on */
 
 /* ---- Its node ---- */
 

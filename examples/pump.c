@@ -9,16 +9,17 @@ typedef struct pump_parameters {
     double center[3], radius, velocity[3], response;
 } pump_parameters;
 
+/* The solver's inputs. */
 enum {
-    FLOW,  /* the solver's inputs: the liquid's velocity, */
-    REGION /* and a mask of where it pushes */
+    FLOW,  /* the liquid's velocity */
+    REGION /* a mask of where the pump pushes */
 };
 
 enum {
     THRUST /* the state's numbers: three, in m/s^2 */
 };
 
-/* Only the rank that owns the liquid's tile there can tell. */
+/* Whether this rank owns the liquid's tile at a point. No other rank can sample the flow there. */
 static bool owns(const brine_state *liquid, const double at[3]) {
     int32_t place[3];
     for (int axis = 0; axis < 3; axis++)
@@ -51,17 +52,20 @@ static const brine_node *add_force(brine_builder *builder, const brine_node *sim
                       {.node = simulation->inputs[REGION]});
 }
 
+static const brine_quantity state[] = {
+    {BRINE_NUMBERS_AT("thrust", THRUST, 3), .live = "thrust:vec3"},
+    {0},
+};
+
+static const brine_phase phases[] = {
+    {"inputs", brine_open_inputs},
+    {"govern", govern, .writes = "thrust"},
+    {0},
+};
+
 static const brine_solver_type pump_solver = {
-    BRINE_SOLVER(brine_solver),
-    .name = "pump",
-    .version = 1,
-    .flags = BRINE_DISTRIBUTED,
-    .state =
-        (const brine_quantity[]){{BRINE_NUMBERS_AT("thrust", THRUST, 3), .live = "thrust:vec3"},
-                                 {0}},
-    .phases = (const brine_phase[]){{"inputs", brine_open_inputs},
-                                    {"govern", govern, .writes = "thrust"},
-                                    {0}},
+    BRINE_SOLVER(brine_solver),           .name = "pump", .version = 1,
+    .flags = BRINE_DISTRIBUTED,           .state = state, .phases = phases,
     .coupling = {.add_force = add_force},
 };
 

@@ -88,8 +88,9 @@ static bool sample_leaves(brine_baking *job, brine_error *error) {
     job->verdicts = calloc(bake->places.count + 1, sizeof *job->verdicts);
     if (!bake->voxels || !job->verdicts)
         return brine_fail_memory(error);
-    return brine_crew_run(&job->crew, bake->places.count >> 3 * job->finest_level,
-                          job->finest_level ? brine_sample_crossings : sample_leaf, job, error) &&
+    return brine_workers_run(&job->workers, bake->places.count >> 3 * job->finest_level,
+                             job->finest_level ? brine_sample_crossings : sample_leaf, job,
+                             error) &&
            (drop_plain_leaves(job) || brine_fail_memory(error));
 }
 
@@ -121,7 +122,7 @@ bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
     bake->grid.all_active = options->purpose == BRINE_BAKE_CROSSINGS;
     job.most_leaves = brine_memory_available() / brine_leaf_bytes(bake);
     bool ok =
-        brine_crew_start(&job.crew, snapshot, error) &&
+        brine_workers_start(&job.workers, snapshot, error) &&
         (options->like ? copy_layout(bake, options->like, error) : brine_plan_bake(&job, error)) &&
         (options->purpose == BRINE_BAKE_LAYOUT || sample_leaves(&job, error));
     bake->grid.leaves = (brine_leaves){{bake->grid.leaves.background[0]},
@@ -131,7 +132,7 @@ bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
                                        bake->tiles.count,
                                        read_leaf,
                                        bake};
-    brine_crew_release(&job.crew);
+    brine_workers_release(&job.workers);
     free(job.verdicts);
     return ok;
 }

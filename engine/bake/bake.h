@@ -4,7 +4,7 @@
 
 #include "engine/base/memory.h"
 #include "engine/bridge/vdb.h"
-#include "engine/eval/crew.h"
+#include "engine/eval/workers.h"
 
 typedef enum brine_bake_purpose {
     BRINE_BAKE_VALUES,

@@ -166,7 +166,7 @@ static bool find_leaves(brine_baking *job, brine_error *error) {
         level++;
     bool ok = add_cubes(&search, search.leaf_bounds, level) || brine_fail_memory(error);
     for (; ok && level >= job->finest_level; level--)
-        ok = brine_crew_run(&job->crew, search.cubes.count, judge, &search, error) &&
+        ok = brine_workers_run(&job->workers, search.cubes.count, judge, &search, error) &&
              descend(&search, level, error);
     free(search.cubes.items);
     if (ok)
@@ -178,9 +178,9 @@ static bool find_leaves(brine_baking *job, brine_error *error) {
 
 static bool choose_box(const brine_baking *job, brine_error *error) {
     brine_box *box = &job->bake->box;
-    *box = job->options->bounds
-               ? *job->options->bounds
-               : brine_sampler_bounds(job->crew.samplers[0], 0, job->options->width, BRINE_TIGHT);
+    *box = job->options->bounds ? *job->options->bounds
+                                : brine_sampler_bounds(job->workers.samplers[0], 0,
+                                                       job->options->width, BRINE_TIGHT);
     for (int axis = 0; axis < 3 && !brine_box_is_empty(box); axis++)
         if (isinf(box->high[axis] - box->low[axis]))
             return brine_fail(

@@ -14,7 +14,7 @@ typedef enum brine_verdict {
 typedef struct brine_baking {
     brine_bake *bake;
     const brine_bake_options *options;
-    brine_crew crew;
+    brine_workers workers;
     bool is_surface;
     int finest_level;        /* the plan stops at cubes that are 2^this leaves wide */
     brine_verdict *verdicts; /* by leaf, once it is sampled */
@@ -42,5 +42,5 @@ bool brine_keep_leaf(brine_baking *job, size_t leaf, brine_verdict verdict, cons
 bool brine_sample_voxels(const brine_baking *job, brine_sampler *sampler, size_t count,
                          double *const positions[3], float *values, brine_error *error);
 
-/* A brine_crew_task for BRINE_BAKE_CROSSINGS, which does a cube of eight leaves. */
+/* A brine_worker_task for BRINE_BAKE_CROSSINGS, which does a cube of eight leaves. */
 bool brine_sample_crossings(void *job, size_t cube, brine_sampler *sampler, brine_error *error);

@@ -13,16 +13,17 @@ typedef struct brine_affine {
 } brine_affine;
 
 brine_affine brine_affine_scaling(double scale);
-/* From the space of a file that may have z up, and whose unit is this many metres. */
+/* The map to world space from that of a file, which may have z up and has a unit of this many
+ * metres. */
 brine_affine brine_affine_from_file(bool z_is_up, double unit);
 /* `first`, then `second`. */
 brine_affine brine_affine_then(const brine_affine *first, const brine_affine *second);
-/* False if it is singular. */
+/* False if the map is singular. */
 bool brine_affine_invert(const brine_affine *map, brine_affine *inverse);
 void brine_affine_point(const brine_affine *map, const double point[3], double result[3]);
-/* Rounded outward. */
+/* The box around a transformed box, rounded outward. */
 brine_box brine_affine_box(const brine_affine *map, const brine_box *box);
-/* The most that it lengthens any vector. */
+/* The most that the map lengthens any vector: its largest singular value. */
 double brine_affine_stretch(const brine_affine *map);
 
 #ifdef __cplusplus

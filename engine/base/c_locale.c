@@ -1,6 +1,6 @@
 #include "engine/base/c_locale.h"
 
-/* In any other model, a library that was loaded late would allocate this on its first use. */
+/* Under any other TLS model, a library that was loaded late would allocate this on first use. */
 static _Thread_local locale_t host __attribute__((tls_model("initial-exec")));
 
 brine_locale brine_locale_now(void) {

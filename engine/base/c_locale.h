@@ -14,7 +14,7 @@ typedef struct brine_locale {
     locale_t host; /* what the thread had when it entered the library; null while it is outside */
 } brine_locale;
 
-/* This thread's, to hand to the threads that work for it. */
+/* This thread's locale, to hand to the threads that work for it. */
 brine_locale brine_locale_now(void);
 brine_locale brine_c_locale(void);
 brine_locale brine_host_locale(void);
@@ -26,7 +26,7 @@ static inline void brine_locale_restore(const brine_locale *last) {
     brine_locale_swap(*last);
 }
 
-/* For the rest of the enclosing block, which no Lua error may jump out of. */
+/* Uses a locale for the rest of the enclosing block, which no Lua error may jump out of. */
 #define BRINE_USE_LOCALE(locale)                                                                   \
     const brine_locale last_locale __attribute__((cleanup(brine_locale_restore), unused)) =        \
         brine_locale_swap(locale)

@@ -1,7 +1,6 @@
 #include "engine/base/error.h"
 
 #include "engine/base/c_locale.h"
-
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -78,7 +77,7 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
+/* Counts insertions, deletions, changes and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
     enum {
         LONGEST = 63

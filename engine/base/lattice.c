@@ -1,3 +1,5 @@
+/* The hash table of lattice cells: open addressing with linear probing, and a capacity that is a
+ * power of 2. */
 #include "brine_base.h"
 
 #include <stdlib.h>

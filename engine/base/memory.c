@@ -1,7 +1,6 @@
 #include "engine/base/memory.h"
 
 #include "engine/base/cgroup.h"
-
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -19,7 +19,7 @@ static inline double brine_power_moment(const brine_power_law *law, double power
            brine_power_integral(law, 1 - law->exponent);
 }
 
-/* The size that this share of them are below. */
+/* The quantile: this share of the sizes are below the result. */
 static inline double brine_power_size(const brine_power_law *law, double share) {
     double span = log(law->ratio), x = (1 - law->exponent) * span;
     return exp(span * (fabs(x) < 1e-12 ? share : log1p(share * expm1(x)) / x));

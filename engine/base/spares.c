@@ -1,7 +1,6 @@
 #include "engine/base/spares.h"
 
 #include "engine/base/memory.h"
-
 #include <pthread.h>
 
 typedef struct spare {

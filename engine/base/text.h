@@ -18,7 +18,7 @@ static inline int brine_text_length(brine_text text) {
     return text.end - text.start < 1 << 30 ? (int)(text.end - text.start) : 1 << 30;
 }
 
-/* How much of it to quote in a message. */
+/* How many characters of a text to quote in a message. */
 static inline int brine_text_excerpt(brine_text text) {
     return brine_text_length(text) < 40 ? brine_text_length(text) : 40;
 }
@@ -43,11 +43,11 @@ bool brine_text_line(brine_text *rest, brine_text *line);
 bool brine_text_word(brine_text *rest, brine_text *word);
 brine_text brine_text_trim(brine_text text);
 
-/* Ignores case. */
+/* Whether the text is this word, ignoring case. */
 bool brine_text_is(brine_text text, const char *word);
 /* The same for any of a list that ends with NULL. */
 bool brine_text_is_any(brine_text text, const char *const *words);
-/* Whether it holds any of them, in any case. */
+/* Whether the text contains any word of such a list, ignoring case. */
 bool brine_text_mentions(brine_text text, const char *const *words);
 /* The whole text as a number with a decimal point, whatever the host's locale. */
 bool brine_text_number(brine_text text, double *number);

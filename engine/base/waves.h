@@ -16,7 +16,7 @@ typedef struct brine_water {
 
 #define BRINE_DEEP_WATER ((brine_water){INFINITY, BRINE_CAPILLARITY})
 
-/* As seen by one who drifts with the current. */
+/* The dispersion relation, as seen by one who drifts with the current. */
 static inline double brine_wave_frequency(const brine_water *water, double k) {
     return sqrt((BRINE_GRAVITY + water->capillarity * k * k) * k * tanh(k * water->depth));
 }

@@ -4,8 +4,8 @@
 #include "engine/eval/run.h"
 
 enum {
-    SAMPLES_PER_CELL = 128, /* at least, on average */
-    LONG_TAPE = 64,         /* worth pruning even for a handful of samples */
+    SAMPLES_PER_CELL = 128, /* the least that a cell should hold on average */
+    LONG_TAPE = 64,         /* a tape this long is worth pruning for a few samples */
 };
 
 /* Part of a batch. */
@@ -25,7 +25,7 @@ typedef struct lattice {
 
 /* ---- Checking ---- */
 
-/* Both give an interval with a NaN in it if any value is NaN. */
+/* These two give an interval with a NaN in it if any value is NaN. */
 static brine_interval span_of_doubles(const double *values, size_t count) {
     vhalf low = vdouble_splat(values[0]).low, high = low, sum = {0};
     size_t i = 0;

@@ -1,9 +1,6 @@
 /* Bounds come from ranges alone, so every node has them without declaring any. */
 #include "engine/eval/sampler.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
-
 #define OPEN_SIDE 1e8 /* metres: whatever reaches this far is taken to be endless */
 
 enum {

@@ -1,6 +1,6 @@
+/* The cache of pruned tapes, by cell. A cell's tape is pruned from that of a larger cell around it,
+ * as in Keeter, Massively Parallel Rendering of Complex Closed-Form Implicit Surfaces, 2020. */
 #include "engine/eval/cells.h"
-
-#include "engine/base/affine.h"
 
 #include <string.h>
 

@@ -14,7 +14,7 @@ typedef struct brine_cell_key {
     int16_t level;
     int16_t flatness;                /* y is this many levels finer, for rays that skim the water */
     int16_t least_width, most_width; /* from brine_width_class */
-    int16_t output;                  /* whose range is kept */
+    int16_t output;                  /* the output whose range is kept */
 } brine_cell_key;
 
 static inline int brine_cell_level(const brine_cell_key *key, int axis) {

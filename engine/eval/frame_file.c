@@ -1,10 +1,8 @@
 #include "engine/eval/frame_file.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/snapshot.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
-
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
+/* Linking, the second pass of placement.h: steps that move frames and values between scopes. */
 #include "engine/eval/placement.h"
-
-#include "engine/base/error.h"
 
 typedef struct linker {
     brine_tape_plan *plan;

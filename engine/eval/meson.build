@@ -2,7 +2,6 @@ sources += files(
   'bounds.c',
   'callbacks.c',
   'cells.c',
-  'crew.c',
   'frame_file.c',
   'geometry.c',
   'link.c',
@@ -16,6 +15,7 @@ sources += files(
   'spans.c',
   'strided.c',
   'walk.c',
+  'workers.c',
 )
 
 kernel_sources += files(

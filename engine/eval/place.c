@@ -1,6 +1,5 @@
+/* Placing, the first pass of placement.h: finding each node's instances and their scopes. */
 #include "engine/eval/placement.h"
-
-#include "engine/base/error.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
 #include "engine/eval/placement.h"
 
 #include "engine/base/c_locale.h"
-#include "engine/base/error.h"
-
 #include <stdio.h>
 #include <string.h>
 

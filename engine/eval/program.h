@@ -15,7 +15,7 @@ typedef enum brine_step_kind {
     BRINE_STEP_NUDGE,        /* its frame, moved along an axis for a finite difference */
     BRINE_STEP_GATHER_FRAME, /* its frame, packed into its scope */
 
-    /* This makes a scope, from the samples of its own where input 0 passes the test. */
+    /* This makes a scope, from those samples of the enclosing one where input 0 passes a test. */
     BRINE_STEP_GATE,
 
     /* These make values. */
@@ -31,10 +31,10 @@ typedef enum brine_step_kind {
 
 typedef struct brine_step {
     brine_step_kind kind;
-    const brine_node *node; /* whose value it makes or moves, or whose warp it is */
+    const brine_node *node; /* the node whose value or warp the step makes or moves */
     uint32_t first_input, input_count;
-    uint32_t frame, gate; /* steps */
-    uint32_t lane;        /* the first of its result */
+    uint32_t frame, gate; /* indices of steps */
+    uint32_t lane;        /* the first lane of the step's result */
     int detail;           /* a gate's brine_gate; a nudge's 2 * axis, plus 1 if backward */
     bool gradient, true_distance;
     double time_shift;
@@ -58,8 +58,9 @@ struct brine_program {
 };
 
 enum {
+    /* Three positions of two lanes each, the width, and the time offset or else the point. */
     BRINE_FRAME_LANES = 8
-}; /* three positions of two lanes each, width, and the time offset or else the point */
+};
 
 static inline bool brine_step_makes_frame(const brine_step *step) {
     return step->kind < BRINE_STEP_GATE;

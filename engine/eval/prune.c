@@ -1,6 +1,10 @@
+/* Interval arithmetic over a tape, and the pruning that it allows (Keeter, Massively Parallel
+ * Rendering of Complex Closed-Form Implicit Surfaces, 2020). A forward pass bounds each step over a
+ * region, and a backward pass keeps the steps that the outputs still need. Within that region, the
+ * pruned tape gives the same bits as the whole one. */
 #include "engine/eval/prune.h"
 
-#include "engine/base/affine.h"
+#include <assert.h>
 
 bool brine_pruner_start(brine_pruner *pruner, const brine_tape_plan *plan,
                         const void *const *states) {
@@ -142,6 +146,7 @@ void brine_bound_entry(brine_pruner *pruner, brine_entry entry) {
 }
 
 void brine_bound_tape(brine_pruner *pruner, const brine_tape *tape, const brine_region *region) {
+    assert(tape->count < pruner->plan->steps.count);
     brine_bound_start(pruner, region);
     for (uint32_t i = 0; i < tape->count; i++)
         brine_bound_entry(pruner, tape->entries[i]);

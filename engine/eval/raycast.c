@@ -1,9 +1,11 @@
-/* First hits. Rays advance together, one sample each per round, so that every round is one batch.
- * A ray skips the cells whose range rules the surface out. In the others, each sample clears the
- * ray on both sides as far as the Lipschitz bound allows. A step aims to leave no gap between two
+/* First hits. Rays advance together, one sample each per round, so that every round is one batch. A
+ * ray skips the cells whose range rules the surface out. In the others, each sample clears the ray
+ * on both sides as far as the Lipschitz bound allows. A step aims to leave no gap between two
  * samples' clearances, and is taken back if it does. Where the bound is cautious, a step may
  * instead go as far as the surface seems to be, up to half the feature size. A change of sign is
- * then narrowed by regula falsi. */
+ * then narrowed by regula falsi.
+ *
+ * The stepping is an over-relaxed form of Hart, Sphere Tracing, 1996. */
 #include "engine/eval/walk.h"
 
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */

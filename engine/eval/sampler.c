@@ -1,8 +1,5 @@
 #include "engine/eval/sampler.h"
 
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
-
 #include <string.h>
 
 enum {

@@ -12,7 +12,7 @@ enum {
 typedef struct brine_scope {
     int32_t *indices; /* within the scope that the gate runs in */
     size_t count;
-    bool all; /* pass, so `indices` is not needed */
+    bool all; /* every sample passes, so `indices` is not needed */
 } brine_scope;
 
 /* A step's result in one sampler's scratch memory, and the call that makes it. */
@@ -48,8 +48,8 @@ struct brine_sampler {
     float *scratch;
     brine_run *runs;
     brine_cells cells;
-    const brine_geometry *points; /* that the batch is of, in an operation on points */
-    int finest_level;             /* worth pruning for */
+    const brine_geometry *points; /* what the batch samples, in an operation on points */
+    int finest_level;             /* the finest level of cell that is worth pruning for */
     bool prunes;                  /* false only in tests */
     float resting_offset;         /* the time offset of samples that give none */
     brine_result *results;        /* one per request, for queries that sample a single output */

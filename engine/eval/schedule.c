@@ -1,7 +1,8 @@
+/* Scheduling, the last pass of placement.h: a depth-first order of the steps, and then register
+ * allocation of their lanes. Afterwards every step comes after all that it depends on. */
 #include "engine/eval/placement.h"
 
-#include "engine/base/error.h"
-
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -96,6 +97,7 @@ static void assign_lanes(brine_tape_plan *plan, uint32_t *last_user, uint32_t *n
     uint32_t finished[MAX_LANES_PER_STEP + 1] = {0}; /* lists of steps, by size */
     for (uint32_t index = 0; index < plan->steps.count; index++) {
         brine_step *step = &plan->steps.items[index];
+        assert(lanes_needed(step) <= MAX_LANES_PER_STEP);
         uint32_t *donor = &finished[lanes_needed(step)];
         step->lane = *donor ? plan->steps.items[*donor].lane : plan->lane_count;
         if (*donor)
@@ -104,6 +106,7 @@ static void assign_lanes(brine_tape_plan *plan, uint32_t *last_user, uint32_t *n
             plan->lane_count += lanes_needed(step);
         for (uint32_t i = 0; i < step->input_count + 2; i++) {
             uint32_t used = dependency(plan, step, i);
+            assert(used < index || index == 0);
             if (last_user[used] != index)
                 continue;
             uint32_t *list = &finished[lanes_needed(&plan->steps.items[used])];

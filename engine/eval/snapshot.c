@@ -1,6 +1,5 @@
 #include "engine/eval/snapshot.h"
 
-#include "engine/base/affine.h"
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/io/file.h"

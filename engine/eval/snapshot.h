@@ -27,12 +27,13 @@ struct brine_snapshot {
     brine_arena arena;
     BRINE_ARRAY(brine_holding) shared;
 
-    brine_map built; /* a geometry node and a time -> its place in the next */
+    brine_map built; /* a geometry node and a time -> its place in the list below */
     BRINE_ARRAY(const brine_geometry *) geometries_built;
-    int nesting;                       /* of geometry that is being built for other geometry */
-    const brine_geometry *points;      /* as in brine_setup; it may be read only while preparing */
-    const struct brine_solver *solver; /* that samples it, and whose state it may read; or NULL */
-    brine_listener *listener;          /* or NULL */
+    int nesting;                  /* how deep geometry is being built for other geometry */
+    const brine_geometry *points; /* as in brine_setup; it may be read only while preparing */
+    /* The solver that is sampling, whose state is live; or NULL. */
+    const struct brine_solver *solver;
+    brine_listener *listener; /* or NULL */
 };
 
 /* Tells the context's watch and the snapshot's listener. Call it before reading. */

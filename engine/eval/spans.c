@@ -3,7 +3,7 @@
 
 enum {
     DETAILS_PER_CELL = 32,
-    DETAILS_IN_SIGHT = 512, /* none counts as smaller than the distance over this */
+    DETAILS_IN_SIGHT = 512, /* no detail counts as smaller than the distance over this */
 };
 
 /* Whether smaller cells would tell little more. */

@@ -1,7 +1,5 @@
 #include "engine/eval/walk.h"
 
-#include "engine/base/affine.h"
-
 #define FURTHEST 1e9 /* metres */
 
 static bool check_ray(const brine_ray *ray, brine_error *error) {

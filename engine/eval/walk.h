@@ -12,7 +12,7 @@ typedef struct brine_ray_walk {
     double cell_exit;     /* just beyond the wall */
     int level;            /* of the current cell */
     int16_t flatness;
-    bool leaves_parent; /* that wall is one of the cell of twice the size too */
+    bool leaves_parent; /* the ray also leaves the cell of twice the size there */
 } brine_ray_walk;
 
 /* Fails unless the output is a float field, and the rays are sound. */

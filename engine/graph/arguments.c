@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/graph/parameters.h"
 #include "engine/graph/written.h"
-
 #include <string.h>
 
 enum {

@@ -1,6 +1,5 @@
 #include "engine/graph/builder.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 #include "engine/graph/inferred.h"

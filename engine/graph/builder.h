@@ -19,7 +19,7 @@ void brine_builder_release(brine_builder *builder);
 /* The lowered form of an author's node, whose graph must outlive the builder. */
 const brine_node *brine_lower(brine_builder *builder, const brine_node *node);
 
-/* The same if it has been lowered, and else NULL. */
+/* The lowered form of a node that has been lowered already; or else NULL. */
 const brine_node *brine_lowered(const brine_builder *builder, const brine_node *node);
 
 /* For `expand`: the node as it would be, key included, had its author written these named

@@ -1,8 +1,6 @@
 #include "engine/graph/cache.h"
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
-
 #include <pthread.h>
 #include <string.h>
 

@@ -14,7 +14,7 @@ const void *brine_cache_acquire(brine_cache *cache, brine_key key, brine_loader 
                                 const void *user, brine_error *error);
 void brine_cache_release(brine_cache *cache, brine_key key);
 
-/* Of data that is held. */
+/* The size of some data that the caller has acquired. */
 size_t brine_cache_bytes(brine_cache *cache, brine_key key);
 
 typedef struct brine_cache_usage {

@@ -2,8 +2,6 @@
  * surface's nodes, each through its `channel` callback; so unused channels cost nothing. */
 #include "engine/graph/builder.h"
 
-#include "engine/base/error.h"
-
 #include <string.h>
 
 typedef struct search {

@@ -1,8 +1,6 @@
 #include "engine/graph/context.h"
 
 #include "engine/base/error.h"
-#include "engine/base/memory.h"
-
 #include <string.h>
 
 enum {

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -193,7 +192,7 @@ const char *brine_settings_subject(const brine_node *node) {
     return text_of(node, "output");
 }
 
-/* Of this type, and for this output or else for none. */
+/* Finds the settings node of this type that is for this output, or for no output. */
 static const brine_node **find_settings(const brine_graph *graph, const char *type,
                                         const char *subject) {
     for (size_t i = 0; i < graph->settings.count; i++) {

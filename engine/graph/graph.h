@@ -21,7 +21,7 @@ struct brine_graph {
 bool brine_graph_draft(brine_graph *graph, const brine_node_type *type, struct brine_origin origin,
                        const brine_value *arguments, size_t count, brine_node *draft,
                        brine_error *error);
-/* The same, and adds the node. */
+/* Checks the arguments in the same way, and adds the node. */
 const brine_node *brine_graph_add(brine_graph *graph, const brine_node_type *type,
                                   struct brine_origin origin, const brine_value *arguments,
                                   size_t count, brine_error *error);

@@ -3,7 +3,6 @@
 #include "engine/graph/builder.h"
 #include "engine/graph/written.h"
 #include "engine/io/mesh/file.h"
-
 #include <string.h>
 
 static const char *path_of(const brine_node *node) {

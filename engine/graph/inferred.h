@@ -9,10 +9,10 @@ typedef struct brine_inferred {
     size_t count;
 } brine_inferred;
 
-/* Those of an author's node that need no file to be read. `first_frame` is the shot's. */
+/* The inferred parameters of an author's node that need no file. `first_frame` is the shot's. */
 brine_inferred brine_infer_parameters(const brine_node *node, double first_frame);
 
-/* Adds those that only compiling the node works out, such as a mesh's units. A node that does not
- * compile gains none. */
+/* Adds the parameters that only compiling the node works out, such as a mesh's units. A node that
+ * does not compile gains none. */
 void brine_infer_from_files(brine_context *context, const brine_node *node,
                             brine_inferred *inferred);

@@ -1,10 +1,8 @@
 #include "engine/graph/nodes.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 #include "engine/graph/written.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -21,8 +19,8 @@ const brine_input *brine_input_at(const brine_node_type *type, size_t index) {
     return input;
 }
 
-/* Whether it starts with a place in this file already, as it does when an input was at fault. A
- * script's tail call has no line. */
+/* Whether a message already starts with a place in this file, as it does when an input was at
+ * fault. A script's tail call has no line. */
 static bool is_located(const brine_error *error, const struct brine_origin *origin) {
     size_t length = origin->file ? strlen(origin->file) : 0;
     return length && strncmp(error->message, origin->file, length) == 0 &&

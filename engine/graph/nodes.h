@@ -43,14 +43,14 @@ bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
 /* The stored node with the draft's content. Its parameters must outlive the store. */
 const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft,
                                      brine_error *error);
-/* Both of the above. */
+/* Drafts a node and interns it. */
 const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
                                   const brine_value *arguments, size_t count, brine_error *error);
 
 /* Steps through a node's parameters that are paths, from `next` = 0. An absent one is NULL. */
 bool brine_next_path(const brine_node *node, size_t *next, const char **path);
 
-/* Of a node's type, output and parameters, apart from its paths. */
+/* The key of a node's type, output and parameters, apart from its paths. */
 brine_key brine_settings_key(const brine_node *node);
 
 /* How a type declares the input at `index`. */

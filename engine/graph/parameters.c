@@ -1,7 +1,6 @@
 #include "engine/graph/parameters.h"
 
 #include "engine/base/error.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>

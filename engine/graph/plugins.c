@@ -1,8 +1,6 @@
 #include "engine/graph/plugins.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
-
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Sampling one large batch on all of a context's threads. */
 #include "engine/base/error.h"
-#include "engine/eval/crew.h"
 #include "engine/eval/snapshot.h"
+#include "engine/eval/workers.h"
 
 enum {
     CHUNK = 1 << 15
@@ -38,10 +38,10 @@ static bool sample_chunk(void *user, size_t chunk, brine_sampler *sampler, brine
 
 bool brine_snapshot_sample(const brine_snapshot *snapshot, const brine_batch *batch,
                            const brine_result *results, brine_error *error) {
-    brine_crew crew;
-    bool ok = brine_crew_start(&crew, snapshot, error) &&
-              brine_crew_run(&crew, (batch->count + CHUNK - 1) / CHUNK, sample_chunk,
-                             &(sampling){snapshot->program, batch, results}, error);
-    brine_crew_release(&crew);
+    brine_workers workers;
+    bool ok = brine_workers_start(&workers, snapshot, error) &&
+              brine_workers_run(&workers, (batch->count + CHUNK - 1) / CHUNK, sample_chunk,
+                                &(sampling){snapshot->program, batch, results}, error);
+    brine_workers_release(&workers);
     return ok;
 }

@@ -27,13 +27,13 @@ BRINE_API bool brine_try_all(brine_context *context, size_t count, brine_attempt
 
 /* ---- Boxes and vectors ---- */
 
-/* Low exceeds high, so that including anything gives that thing's box. */
+/* The empty box has low above high, so including a box in it gives that box. */
 BRINE_API brine_box brine_box_empty(void);
 BRINE_API brine_box brine_box_world(void);
 BRINE_API bool brine_box_is_empty(const brine_box *box);
 BRINE_API void brine_box_include(brine_box *box, const brine_box *other);
 BRINE_API brine_box brine_box_intersection(const brine_box *a, const brine_box *b);
-/* Returns half the length of its diagonal. */
+/* Sets `center`, and returns half the length of the box's diagonal. */
 BRINE_API double brine_box_center(const brine_box *box, double center[3]);
 
 static inline double brine_dot(const double a[3], const double b[3]) {
@@ -49,14 +49,14 @@ static inline void brine_cross(const double a[3], const double b[3], double resu
         result[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
 }
 
-/* A vector of 0 stays so. */
+/* The zero vector is left unchanged. */
 static inline void brine_normalize(double a[3]) {
     double length = brine_length(a);
     for (int c = 0; c < 3 && length > 0; c++)
         a[c] /= length;
 }
 
-/* Makes it a unit vector across a unit normal. */
+/* Projects `a` onto the plane with this unit normal, and normalises it. */
 static inline void brine_flatten(double a[3], const double normal[3]) {
     double along = brine_dot(a, normal);
     for (int c = 0; c < 3; c++)
@@ -102,7 +102,7 @@ static inline uint64_t brine_random_bits(uint64_t seed, uint64_t id) {
     return brine_scramble(brine_scramble(seed + 0x9e3779b97f4a7c15U) + id * 0x9e3779b97f4a7c15U);
 }
 
-/* From 0 up to 1. */
+/* A uniform random number in [0, 1). */
 static inline float brine_random_share(uint64_t seed, uint64_t id) {
     return (float)(brine_random_bits(seed, id) >> 40) * 0x1p-24F;
 }
@@ -174,7 +174,7 @@ static inline brine_coordinate brine_coordinate_scale(brine_coordinate a, int32_
     return (brine_coordinate){a.x * factor, a.y * factor, a.z * factor};
 }
 
-/* The cell that holds it in a lattice 2^levels times coarser. */
+/* The cell that contains `a`, in a lattice that is 2^levels times coarser. */
 static inline brine_coordinate brine_coordinate_coarsen(brine_coordinate a, int levels) {
     return (brine_coordinate){a.x >> levels, a.y >> levels, a.z >> levels};
 }

@@ -13,21 +13,21 @@
 
 typedef struct brine_perturbation {
     brine_solver *solver;
-    size_t water, collider, flow; /* among its inputs */
-    size_t motion;                /* likewise: the walls' velocity; 0 if they move with the flow */
+    size_t water, collider, flow; /* indices among the solver's inputs */
+    size_t motion; /* the input with the walls' velocity; 0 if they move with the flow */
     bool is_air;
     double fading; /* 1/s */
     float still;   /* m/s: a tile that moves less, and has no source near, is dropped */
     float fastest; /* m/s, along any axis */
     bool (*is_source)(const brine_solver *solver, size_t tile);
 
-    float *push[3];     /* what the particles gave it in this substep, in m/s at the centres */
+    float *push[3];     /* the velocity that particles added in this substep, at the centres */
     float *velocity[3]; /* the perturbation */
     float *room, *potential, *source, *advected[3], *passing[3];
     brine_poisson_arrays system;
 } brine_perturbation;
 
-/* Its rows of a state table, and its two phases. `title` names its output. */
+/* A perturbation's rows of a state table, and its two phases. `title` names its output or timer. */
 /* clang-format off */
 #define BRINE_PERTURBATION_STATE(record, field, features, title) \
     {BRINE_GRID(record, field.push, BRINE_CENTRE), .lifetime = BRINE_DERIVED, .needs = (features)}, \
@@ -49,14 +49,14 @@ typedef struct brine_perturbation {
      .writes = #field ".velocity " #field ".potential " #field ".system"}
 /* clang-format on */
 
-/* What those phases call. The second adds to `iterations`. */
+/* The two phases call these. The projection adds its iterations to `iterations`. */
 BRINE_API bool brine_perturbation_advect(brine_perturbation *self, brine_error *error);
 BRINE_API bool brine_perturbation_project(brine_perturbation *self, double *iterations,
                                           brine_error *error);
 
-/* Adds the tiles that it needs. False if out of memory. */
+/* Adds the tiles that the perturbation needs. False if out of memory. */
 BRINE_API bool brine_perturbation_want(const brine_perturbation *self, brine_places *wanted);
-/* The same for pushes that have yet to be taken up. */
+/* Adds the tiles where any of `pushes` is not 0. False if out of memory. */
 BRINE_API bool brine_want_pushed(const brine_tiles *tiles, float *const pushes[3],
                                  brine_places *wanted);
 
@@ -66,7 +66,7 @@ typedef struct brine_perturbation_blocks {
     brine_block blocks[3];
 } brine_perturbation_blocks;
 
-/* Without a perturbation, which `is_on` tells, they read as 0. */
+/* Unless `is_on`, the blocks read as 0. */
 BRINE_INLINE void brine_perturbation_fill(brine_perturbation_blocks *blocks,
                                           const brine_perturbation *self, bool is_on, size_t tile) {
     blocks->is_on = is_on;
@@ -101,15 +101,15 @@ typedef struct brine_sph {
     double viscosity;     /* 1/s */
 } brine_sph;
 
-/* Changes their velocities by a substep of those forces. */
+/* Applies one substep of the SPH forces to the particles' velocities. */
 BRINE_API bool brine_sph_press(const brine_sph *sph, brine_error *error);
 
-/* ---- Settling particles of which most leave their tile at once, and go on together. Each is
- * copied straight to its new bucket, which is several times quicker for them than
- * brine_state_settle, but holds them all twice. It is for solvers on one rank. ---- */
+/* ---- Migration for particles that mostly leave their tile at once ---- */
 
-/* Has `move` move each tile's particles. The tiles are then those within `margin` voxels of any,
- * and a few more. */
+/* Runs `move` on each tile, and copies every particle straight to its new bucket. The new tiles
+ * cover all that is within `margin` voxels of a particle. When most particles change tile, this is
+ * several times quicker than brine_state_settle, but it holds them all twice. It is only for
+ * solvers on one rank. */
 BRINE_API bool brine_state_regroup(brine_state *state, brine_tile_attempt *move, void *user,
                                    float margin, brine_error *error);
 

@@ -11,9 +11,8 @@ typedef struct brine_solver brine_solver;
 /* ---- State ---- */
 
 typedef enum brine_lifetime {
-    BRINE_RUN,     /* it stays with its tiles, and is in checkpoints */
-    BRINE_DERIVED, /* the same, but it can be worked out again, so a resumed run starts without it
-                    */
+    BRINE_RUN,     /* it lasts for the whole run, and is stored in checkpoints */
+    BRINE_DERIVED, /* it lasts too, but is not stored: a resumed run must recompute it */
     BRINE_SUBSTEP, /* it lasts until the tiles next change */
     /* It lasts from the first phase that names it to the last, or until the tiles change. Outside
      * those phases, its memory serves other quantities. */
@@ -26,10 +25,11 @@ typedef struct brine_quantity {
     const char *name;
     brine_site site;
     int components;
-    /* Where the solver's struct receives a grid's `float *` for each component; or, unless it is 0,
-     * the first column of a quantity of particles, as a size_t. */
+    /* The offset in the solver's struct of the member that receives a grid's `float *` for each
+     * component. For particles it is optional, and the member is a size_t that receives the first
+     * column. */
     size_t member;
-    size_t index; /* its first number; or its first column, which is checked */
+    size_t index; /* its first index in `numbers`; or its first column, which is checked */
 
     brine_lifetime lifetime; /* of a grid; particles and numbers last for the run */
     float background;        /* of a grid's absent tiles and new tiles */
@@ -38,13 +38,14 @@ typedef struct brine_quantity {
     /* Its name as a grid of each frame's OpenVDB file, which must be in SI units; or as an
      * attribute of the solver's points. Faces are averaged to the centres. */
     const char *output;
-    brine_role role; /* of that grid. A surface must be held within 3 voxels of 0 */
+    brine_role role; /* of the output grid. A surface must be clamped to 3 voxels either way */
 
     /* Its name for b.state, which gives the solver's own inputs its present values. A vector's ends
      * in ":vec3", unless it is "velocity". */
     const char *live;
-    float (*to_si)(const brine_solver *solver); /* the factor for that; NULL for 1 */
-    float unknown;                              /* stands in for NaN there */
+    /* Gives the factor that turns the live values into SI units. NULL stands for 1. */
+    float (*to_si)(const brine_solver *solver);
+    float unknown; /* the live value where the grid has NaN */
 } brine_quantity;
 
 /* `field` is a `float *`, or an array or struct of those. */
@@ -55,7 +56,7 @@ typedef struct brine_quantity {
 #define BRINE_COLUMNS(title, first, count)                                                         \
     .name = (title), .site = BRINE_PARTICLES, .index = (first), .components = (count)
 #define BRINE_ATTRIBUTE(title, first, count) BRINE_COLUMNS(title, first, count), .output = (title)
-/* In the state's `numbers`. */
+/* Global values, which lie in the state's `numbers`. */
 #define BRINE_NUMBERS_AT(title, first, count)                                                      \
     .name = (title), .site = BRINE_GLOBAL, .index = (first), .components = (count)
 
@@ -67,9 +68,10 @@ BRINE_API float brine_per_substep(const brine_solver *solver);
 typedef bool brine_solver_action(brine_solver *solver, brine_error *error);
 
 enum {
-    BRINE_STEPPING = 1, /* in every substep */
-    BRINE_STARTING = 2, /* once, to make the first frame: `substep` and `step` are 0 */
-    BRINE_FINISHING = 4 /* after each frame, for its statistics and outputs */
+    BRINE_STEPPING = 1,  /* in every substep */
+    BRINE_STARTING = 2,  /* once, to make the first frame: `substep` and `step` are 0 */
+    BRINE_FINISHING = 4, /* after each frame, for its statistics and outputs */
+    BRINE_ALWAYS = BRINE_STARTING | BRINE_STEPPING /* in the first frame, and in every substep */
 };
 
 /* `reads`, `writes` and `exchanges` list quantities by name, with spaces between. "a" also stands
@@ -82,14 +84,14 @@ typedef struct brine_phase {
     const char *reads, *writes;
     const char *exchanges; /* the grids whose halos the engine exchanges afterwards */
     unsigned when;         /* a mask of the above; 0 is BRINE_STEPPING */
-    unsigned needs;        /* features */
+    unsigned needs;        /* the features without which it is left out */
     const char *timer;     /* its seconds go to the statistic `timer`_seconds; NULL for its name */
     const char *after;     /* in a component: the solver's phase that it follows */
 } brine_phase;
 
 /* An optional part of a solver, with its own state and phases on the solver's tiles. */
 typedef struct brine_component {
-    unsigned needs; /* features */
+    unsigned needs; /* the features without which it is left out */
     const brine_quantity *state;
     const brine_phase *phases; /* may be NULL */
 } brine_component;
@@ -124,25 +126,26 @@ typedef struct brine_joiner {
 /* The `build` of such a type, which has no value of its own. */
 BRINE_API const brine_geometry *brine_build_unjoined(const brine_setup *setup, brine_error *error);
 
-/* Where a solver's frames are. */
+/* Identifies one solver's frames within a simulation. */
 typedef struct brine_solver_frames {
     const brine_node *simulation; /* of the leader and its companions */
     int place;                    /* 0 for the leader, and on through its companions */
     const brine_node *surface;    /* the water that it ran in */
 } brine_solver_frames;
 
-/* What a companion gives its leader. All are optional. */
+/* The hooks by which a companion affects its leader. All are optional. */
 typedef struct brine_coupling {
     /* An acceleration that is added to the leader's force; or NULL. */
     const brine_node *(*add_force)(brine_builder *builder, const brine_node *simulation);
     /* Adds tiles that the leader is to have. False if out of memory. */
     bool (*want_tiles)(const brine_solver *solver, brine_places *wanted);
-    /* One of its results, which the leader offers under the same name; or NULL. */
+    /* The companion's output of this name, which the leader offers as its own; or NULL. */
     const brine_node *(*output)(brine_builder *builder, const brine_solver_frames *frames,
                                 const char *name);
 } brine_coupling;
 
-/* Up to a tile's worth of places. Each array may be read and written up to a whole vector. */
+/* Up to a tile's worth of sample positions, in metres. Each array may be read and written up to a
+ * whole vector. */
 typedef struct brine_samples {
     size_t count;
     double at[3][BRINE_CELLS];
@@ -173,29 +176,29 @@ typedef struct brine_parcels {
 
 typedef struct brine_parcel_request {
     float slowest, deepest; /* only faster and shallower parcels are offered */
-    bool (*choose)(const void *user,
-                   brine_parcels *parcels); /* sets `is_taken`; false on failure */
+    /* Sets `is_taken` for each parcel. False on failure. */
+    bool (*choose)(const void *user, brine_parcels *parcels);
     const void *user;
 } brine_parcel_request;
 
 /* The leader's cells in one tile. */
 typedef struct brine_leader_tile {
     bool exists;
-    const float *surface, *clearance; /* in voxels; the first is NaN if it does not exist */
+    const float *surface, *clearance; /* in voxels; `surface` is NaN in an absent tile */
     brine_triples velocity;           /* at the centres */
 } brine_leader_tile;
 
 /* How a leader exchanges mass and momentum with a companion that has its voxel. In each substep,
  * `begin` and `end` are called once, and the others between them for any tiles, from any thread. */
 typedef struct brine_exchange {
-    /* Adds the tiles where it has a free surface. False if out of memory. */
+    /* Adds the tiles where the leader has a free surface. False if out of memory. */
     bool (*begin)(brine_solver *leader, brine_places *wanted);
     void (*look)(const brine_solver *leader, brine_coordinate place, brine_leader_tile *tile);
-    /* It gains `volume`, a share of each cell, at the velocity that `look` gave. That array is
-     * changed. This comes before any `offer` of the same tile. */
+    /* The leader gains `volume`, a share of each cell, at the velocity that `look` gave. It may
+     * change that array. This comes before any `offer` of the same tile. */
     void (*absorb)(brine_solver *leader, brine_coordinate place, float *volume,
                    const brine_leader_tile *tile, uint64_t seed);
-    /* It loses the parcels that are taken. */
+    /* Offers a tile's parcels to the request. The leader loses those that are taken. */
     bool (*offer)(brine_solver *leader, brine_coordinate place, const brine_parcel_request *request,
                   brine_error *error);
     void (*end)(brine_solver *leader, double gained); /* m^3, over all ranks */
@@ -224,7 +227,7 @@ typedef struct brine_clock {
      .initial = {most}, .minimum = 1, .maximum = 1e6}
 /* clang-format on */
 
-/* A node's `check`, for those. */
+/* A node's `check` of the clock parameters. */
 BRINE_API bool brine_check_clock(const brine_node *node, brine_error *error);
 
 enum {
@@ -268,12 +271,12 @@ struct brine_solver {
     unsigned features;      /* bits of its own, which choose its quantities and phases */
     const char *attributes; /* further columns that a user has named, like "heat spin:vec3" */
     brine_solver *leader;   /* NULL unless it is a companion */
-    brine_solver *next;     /* of a leader and its companions */
+    brine_solver *next;     /* in the list of a leader and its companions */
 
-    int frame, substep; /* that are being worked out; the second counts from 1 */
-    double time;        /* at the substep's end */
-    double step;        /* its length */
-    double statistics[BRINE_MAX_STATISTICS]; /* the type's; 0 when a frame starts */
+    int frame, substep;                      /* the current ones; substeps count from 1 */
+    double time;                             /* at the substep's end */
+    double step;                             /* the substep's length, in seconds */
+    double statistics[BRINE_MAX_STATISTICS]; /* in the order of the type's names; 0 at first */
 
     brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
     struct brine_solver_core *core; /* the engine's own */
@@ -286,8 +289,7 @@ struct brine_solver {
     (sizeof(brine_solver) + (sizeof(brine_solver_type) << 16) + (sizeof(brine_quantity) << 26) +   \
      (sizeof(brine_phase) << 36))
 
-/* ---- Nodes. In `expand`, a solver's node becomes a simulation, and nodes that read its frames.
- * ---- */
+/* ---- Nodes. A solver's node expands into a simulation, and nodes that read its frames ---- */
 
 /* `node` gives the parameters. The inputs are the solver's, and may be more than the node's. */
 BRINE_API const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
@@ -314,12 +316,12 @@ static inline const brine_node *brine_frames_owner(const brine_solver_frames *fr
                          : frames->simulation;
 }
 
-/* One simulation of both, with the second as the first's next companion. */
+/* A simulation like `leader`, with `companion` added to its companions. */
 BRINE_API const brine_node *brine_make_accompanied(brine_builder *builder, const brine_node *leader,
                                                    const brine_node *companion);
 
-/* The simulations of a leader's `states`, in order; and adds their forces to `force`. Returns how
- * many there are. */
+/* Makes a simulation for each kind of companion among a leader's `states`, in the order that they
+ * step, and adds their forces to `force`. Returns how many there are. */
 BRINE_API size_t brine_join_states(brine_builder *builder, const brine_node *const *states,
                                    size_t count, const brine_leader *leader,
                                    const brine_node **force,
@@ -330,7 +332,7 @@ BRINE_API const brine_node *brine_companion_output(brine_builder *builder,
                                                    const brine_node *simulation,
                                                    const brine_node *surface, const char *name);
 
-/* b.state */
+/* The node b.state, which reads the present values of the quantity with this `live` name. */
 BRINE_API const brine_node *brine_make_live(brine_builder *builder, const char *name);
 
 /* A solver's particles. Between frames they move by their velocity. */
@@ -348,12 +350,12 @@ BRINE_API const brine_node *brine_make_nearest_grid(brine_builder *builder,
                                                     const brine_node *simulation, const char *name,
                                                     brine_stored_kind kind,
                                                     brine_interpolation interpolation);
-/* Such a field, carried by a velocity from that frame to the time. */
+/* Advects `still`, a field of the nearest frame, by `velocity` to the time that is asked for. */
 BRINE_API const brine_node *brine_make_between_frames(brine_builder *builder,
                                                       const brine_node *simulation,
                                                       const brine_node *still,
                                                       const brine_node *velocity);
-/* An output grid, which is carried so by the output "velocity" if it is a float. */
+/* An output grid at any time. A float grid is advected between frames by the output "velocity". */
 BRINE_API const brine_node *brine_make_stored_grid(brine_builder *builder,
                                                    const brine_node *simulation, const char *name,
                                                    brine_stored_kind kind,
@@ -365,14 +367,14 @@ static inline bool brine_has_features(const brine_solver *solver, unsigned featu
     return (solver->features & features) == features;
 }
 
-/* It is stored with the frame, and logged once. Only the first rank's count. */
+/* The warning is stored with the frame, and logged once. Only rank 0's warnings are kept. */
 BRINE_API void brine_solver_warn(const brine_solver *solver, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Random bits for a tile in this substep, which do not depend on the rank. */
 BRINE_API uint64_t brine_solver_seed(const brine_solver *solver, size_t tile);
 
-/* Over all ranks. */
+/* Counts the particles of all ranks. */
 static inline double brine_solver_particle_count(const brine_solver *solver) {
     const brine_state *state = &solver->state;
     return brine_all_total(state->tiles.ranks, BRINE_SUM,
@@ -402,39 +404,40 @@ BRINE_API bool brine_solver_has(const brine_solver *solver, size_t input);
 /* A phase that opens every input for the solver's time. */
 BRINE_API bool brine_open_inputs(brine_solver *solver, brine_error *error);
 
-/* Opens one for that time. One that is not animated is opened once, for all space. `region` may be
- * NULL; `points` is as in brine_setup. */
+/* Opens one input for the solver's time. One that is not animated is opened once, for all space.
+ * `region` may be NULL; `points` is as in brine_setup. */
 BRINE_API bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
                                  const brine_geometry *points, brine_error *error);
-/* The same, for all space at another time. */
+/* Opens one input for all space, at any time. */
 BRINE_API bool brine_solver_open_at(brine_solver *solver, size_t input, double time,
                                     brine_error *error);
 
 BRINE_API const brine_geometry *brine_solver_geometry(const brine_solver *solver, size_t input);
 
-/* Of a float input, for filter widths up to a voxel. */
+/* Bounds a float input's values within a box, for filter widths up to a voxel. */
 BRINE_API brine_interval brine_solver_range(const brine_solver *solver, size_t input, int worker,
                                             const brine_box *box);
 /* The same for widths up to `width` voxels. */
 BRINE_API brine_interval brine_solver_range_within(const brine_solver *solver, size_t input,
                                                    int worker, const brine_box *box, double width);
 
-/* Around all of a surface's inside, or around where another field is not 0. */
+/* The bounding box of a surface's inside, or of where any other field is not 0. */
 BRINE_API bool brine_solver_bounds(const brine_solver *solver, size_t input, brine_box *box,
                                    brine_error *error);
-/* Around what two inputs share, or one given twice. It is far quicker, and far from tight. */
+/* A box around the overlap of two inputs, which may be the same one. It is far quicker than
+ * brine_solver_bounds, and far from tight. */
 BRINE_API brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first,
                                               size_t second);
-/* Around one input, after bounding it over at most `effort` boxes. */
+/* A box around one input, which is refined by splitting at most `effort` boxes. */
 BRINE_API brine_box brine_solver_rough_bounds(const brine_solver *solver, size_t input,
                                               size_t effort);
 
-/* Up to BRINE_CELLS samples, into an array for each of `components`; a float input fills them all.
- * Fails where it is not finite. */
+/* Takes up to BRINE_CELLS samples into an array for each of `components`; a float input fills them
+ * all. Fails where the input is not finite. */
 BRINE_API bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
                                    const brine_batch *batch, float *const *values, int components,
                                    brine_error *error);
-/* The same for a float input that has its gradient: its value, and then that. */
+/* Samples one of the `gradient_inputs`: its value, and then its gradient's three components. */
 BRINE_API bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int worker,
                                          const brine_batch *batch, float *const values[4],
                                          brine_error *error);
@@ -449,30 +452,32 @@ typedef struct brine_probe {
     float width; /* of the filter at the tile's cells, in voxels */
 } brine_probe;
 
-/* At the tile's cells, into an array for each component. */
+/* Samples an input at the tile's cells, into an array for each component. */
 BRINE_API bool brine_probe_values(const brine_probe *probe, size_t input, brine_site site,
                                   float *const *values, int components);
-/* A vec3 at the centres, interpolated from every second corner: a quarter of the samples. */
+/* Samples a vec3 at every second corner, and interpolates it to the centres. That takes a quarter
+ * of the samples. */
 BRINE_API bool brine_probe_coarsely(const brine_probe *probe, size_t input, float *const values[3]);
-/* In voxels, and held to `limit` either way. A tile that its range puts beyond that is not sampled.
- */
+/* Samples a signed distance in voxels, clamped to `limit` either way. A tile that the input's range
+ * puts beyond the limit is filled without sampling. */
 BRINE_API bool brine_probe_distance(const brine_probe *probe, size_t input, brine_site site,
                                     float limit, float *values);
 
-/* At any places. */
+/* These two sample an input at any positions. */
 BRINE_API bool brine_probe_floats(const brine_probe *probe, size_t input,
                                   const brine_samples *samples, float *values);
 BRINE_API bool brine_probe_vectors(const brine_probe *probe, size_t input,
                                    const brine_samples *samples, brine_triples values);
-/* Of a float input, around all of them. */
+/* Bounds a float input's values over the box around the samples. */
 BRINE_API brine_interval brine_probe_range(const brine_probe *probe, size_t input,
                                            const brine_samples *samples);
 
-/* The places of the tile's particles from `first` on: as many as fit, before `end`. */
+/* Fills `samples` with the positions of the tile's particles from `first` up to `end`, or as many
+ * of them as fit. */
 BRINE_API void brine_samples_of_particles(const brine_probe *probe, size_t first, size_t end,
                                           brine_samples *samples);
-/* Moves those particles to these places. One that has gone too far to be held gets 0 in the column
- * `marked`. */
+/* The reverse: moves the particles to the samples' positions. A particle that is too far from the
+ * origin for any tile gets 0 in the column `marked`. */
 BRINE_API void brine_samples_to_particles(const brine_probe *probe, size_t first,
                                           const brine_samples *samples, size_t marked);
 
@@ -481,20 +486,20 @@ typedef struct brine_contact {
     brine_triples normal;        /* 0 where the field is level */
 } brine_contact;
 
-/* Of a surface that has its gradient. */
+/* Finds the distances and normals of a surface that is among the `gradient_inputs`. */
 BRINE_API bool brine_probe_contact(const brine_probe *probe, size_t input,
                                    const brine_samples *samples, brine_contact *contact);
-/* Moves the places onto such a surface by Newton's steps, until one is shorter than their
- * `tolerance`. The distance is how far away they were, or NaN if they did not arrive. */
+/* Projects the samples onto such a surface by Newton's method, until a step is shorter than the
+ * sample's `tolerance`. The contact's distance is how far away each began, or NaN if it did not
+ * converge. */
 BRINE_API bool brine_probe_landing(const brine_probe *probe, size_t input, brine_samples *samples,
                                    const float *tolerance, brine_contact *contact);
 
-/* ---- Finding the tiles where a field may put something. Cubes are halved until they are ruled
- * out. ---- */
+/* ---- Finding the tiles where a field may put something, by an octree descent ---- */
 
 typedef struct brine_tile_search {
     brine_box box;
-    double margin; /* voxels around it */
+    double margin; /* in voxels, around the box */
     bool (*may_hold)(const void *user, const brine_box *box);
     const void *user;
     double tile_bytes; /* a search for more than fits in memory is soon refused, with an estimate */
@@ -502,16 +507,16 @@ typedef struct brine_tile_search {
     int detail;          /* the parameter 'voxel' over the state's, if they differ */
 } brine_tile_search;
 
-/* Adds them to `found`. */
+/* Adds to `found` the tiles of the box that `may_hold` does not rule out. */
 BRINE_API bool brine_search_tiles(const brine_state *state, const brine_tile_search *search,
                                   brine_places *found, brine_error *error);
 
-/* The same for where an input is above 0. */
+/* Adds the tiles where an input may be above 0. */
 BRINE_API bool brine_search_emission(const brine_solver *solver, size_t input, brine_places *found,
                                      brine_error *error);
 
-/* Where the input `amount` is above 0, and lies in the input `water` or within a voxel of its
- * surface. */
+/* A source is the region where the input `amount` is above 0, and lies in the input `water` or
+ * within a voxel of its surface. */
 typedef struct brine_source {
     const brine_solver *solver;
     size_t amount, water;

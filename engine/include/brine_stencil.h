@@ -41,12 +41,21 @@ BRINE_INLINE float vlargest(vfloat a) {
     return most;
 }
 
-/* Whether any of a tile's cells is larger than this, either way. */
+/* Whether any of a tile's cells has a magnitude above `size`. */
 BRINE_INLINE bool brine_cells_exceed(float *cells, size_t tile, float size) {
     vint exceeds = {0};
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
         exceeds |= vabs(vload(brine_cells_of(cells, tile) + i)) > size;
     return vany(exceeds);
+}
+
+/* A brine_tile_measure: the greatest magnitude in a grid of three components, a `float *[3]`. */
+static inline double brine_largest_component(void *grid, size_t tile) {
+    vfloat most = {0};
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            most = vmax(most, vabs(vload(brine_cells_of(((float **)grid)[axis], tile) + i)));
+    return vlargest(most);
 }
 
 /* ---- Stars: a tile and the six that share its faces, read in place ---- */
@@ -77,9 +86,18 @@ BRINE_INLINE vfloat vbeside(const brine_star *star, size_t i, int axis, int side
     return vselect(vcell_place(i, axis) == edge, vload(far), vload(near));
 }
 
-/* Halfway to those: on the faces between cells, or in the cells between faces. */
+/* The mean of the cells at `i` and those one step away. It takes centred values to the faces, or
+ * face values to the centres. */
 BRINE_INLINE vfloat vbetween(const brine_star *star, size_t i, int axis, int side) {
     return 0.5F * (vload(star->own + i) + vbeside(star, i, axis, side));
+}
+
+/* The seven-point Laplacian, in voxels. It is summed from differences, to keep its precision. */
+BRINE_INLINE vfloat vlaplacian(const brine_star *star, size_t i) {
+    vfloat own = vload(star->own + i), sum = {0};
+    BRINE_EACH_AXIS (axis)
+        sum += (vbeside(star, i, axis, -1) - own) + (vbeside(star, i, axis, 1) - own);
+    return sum;
 }
 
 /* ---- Blocks: a copy of a tile and its surroundings, for wider stencils and for particles ---- */
@@ -120,24 +138,24 @@ BRINE_INLINE vfloat vblock(const brine_block *block, size_t i, int offset) {
 #endif
 }
 
-/* Where points fall among a block's values. */
-typedef struct vspot {
-    vint index; /* of the lowest of the eight around */
+/* Where points fall among a block's values, for interpolation. */
+typedef struct vlocation {
+    vint index; /* of the lowest of the eight values around each point */
     vfloat share[3];
-} vspot;
+} vlocation;
 
-/* `at` is in voxels from the tile's corner. It is held within the block's margin. */
-BRINE_INLINE vspot vspot_of(const vfloat at[3], brine_site site, brine_margin margin) {
-    vspot spot = {(vint){0} + BRINE_BLOCK_ORIGIN};
+/* `at` is in voxels from the tile's corner, and is clamped to the block's margin. */
+BRINE_INLINE vlocation vlocate(const vfloat at[3], brine_site site, brine_margin margin) {
+    vlocation location = {(vint){0} + BRINE_BLOCK_ORIGIN};
     BRINE_EACH_AXIS (axis) {
         float shift = brine_site_offset(site, axis);
         float beyond = (float)margin.along[axis];
         vfloat held = vclamp(at[axis] - shift, -beyond, 7 + beyond - 0x1p-20F);
         vfloat whole = vfloor(held);
-        spot.share[axis] = held - whole;
-        spot.index += vto_int(whole) * brine_block_stride(axis);
+        location.share[axis] = held - whole;
+        location.index += vto_int(whole) * brine_block_stride(axis);
     }
-    return spot;
+    return location;
 }
 
 /* Reading lanes back from memory is faster than extracting them, which the compiler would do. */
@@ -146,7 +164,7 @@ BRINE_INLINE void vspill(int32_t to[BRINE_LANES], vint a) {
     __asm__("" : "+m"(*(int32_t(*)[BRINE_LANES])to));
 }
 
-/* Floats at two places, each with the one after it. */
+/* Loads two adjacent floats from each of two addresses. */
 BRINE_INLINE vquad vpair_of_pairs(const float *first, const float *second) {
     typedef double pairs __attribute__((vector_size(16)));
     double low = 0, high = 0;
@@ -182,9 +200,9 @@ BRINE_INLINE void vgather_fours(const float *from, const int32_t *indices, int a
 
 /* The trilinear interpolant and all of its derivatives. Bits 4, 2 and 1 of a mode's index tell
  * whether it is differentiated along x, y and z. */
-BRINE_INLINE void vmodes(const brine_block *block, const vspot *spot, vfloat modes[8]) {
+BRINE_INLINE void vmodes(const brine_block *block, const vlocation *location, vfloat modes[8]) {
     int32_t indices[BRINE_LANES];
-    vspill(indices, spot->index);
+    vspill(indices, location->index);
     vgather_fours(block->values, indices, BRINE_BLOCK_Y, modes);
     vgather_fours(block->values + BRINE_BLOCK_X, indices, BRINE_BLOCK_Y, modes + 4);
     BRINE_EACH_AXIS (axis) {
@@ -194,16 +212,16 @@ BRINE_INLINE void vmodes(const brine_block *block, const vspot *spot, vfloat mod
             if (mode & bit)
                 continue;
             modes[mode | bit] -= modes[mode];
-            modes[mode] = vfma(modes[mode | bit], spot->share[axis], modes[mode]);
+            modes[mode] = vfma(modes[mode | bit], location->share[axis], modes[mode]);
         }
     }
 }
 
 BRINE_INLINE vfloat vinterpolate(const brine_block *block, const vfloat at[3], brine_site site,
                                  brine_margin margin) {
-    vspot spot = vspot_of(at, site, margin);
+    vlocation location = vlocate(at, site, margin);
     vfloat modes[8];
-    vmodes(block, &spot, modes);
+    vmodes(block, &location, modes);
     return modes[0];
 }
 
@@ -215,8 +233,9 @@ BRINE_INLINE void vsite_position(size_t i, brine_site site, vfloat at[3]) {
 
 /* ---- Extrapolation ---- */
 
-/* Gives unknown values the mean of their known neighbours, out to this many layers. Tile 0 must be
- * unknown. `scratch` is overwritten. `limits` may give each tile fewer layers. */
+/* Extrapolates by layers (Bridson, Fluid Simulation for Computer Graphics): each unknown value
+ * takes the mean of its known neighbours. Tile 0 must be unknown, and `scratch` is overwritten.
+ * `limits`, if not NULL, gives each tile its own number of layers. */
 BRINE_API void brine_extrapolate(const brine_tiles *tiles, float *cells, float *scratch, int layers,
                                  const uint8_t *limits);
 
@@ -235,7 +254,7 @@ BRINE_INLINE vint vparticle_cells(const brine_bucket *bucket, size_t i) {
     return cell;
 }
 
-/* Sums for a tile and one cell around it. Each is a value and then a weight. */
+/* The particle-to-grid sums for a tile and one cell around it, as pairs of a value and a weight. */
 enum {
     BRINE_SUMS_Y = 10,
     BRINE_SUMS_X = 10 * BRINE_SUMS_Y
@@ -246,40 +265,41 @@ typedef struct brine_sums {
 } brine_sums;
 
 /* From a particle's modes to the values at the eight faces around it. */
-BRINE_INLINE void vspread_modes(const vspot *spot, vfloat values[8]) {
+BRINE_INLINE void vspread_modes(const vlocation *location, vfloat values[8]) {
     BRINE_EACH_AXIS (axis) {
 #pragma GCC unroll 8
         for (int mode = 0; mode < 8; mode++) {
             int bit = 4 >> axis;
             if (mode & bit)
                 continue;
-            values[mode] = vfma(values[mode | bit], -spot->share[axis], values[mode]);
+            values[mode] = vfma(values[mode | bit], -location->share[axis], values[mode]);
             values[mode | bit] += values[mode];
         }
     }
 }
 
-/* `values` are modes, as in vmodes, and are overwritten. */
+/* Adds a vector of particles to the sums. `values` are modes, as in vmodes, and are overwritten. */
 BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brine_site site,
                                       vfloat values[8], vint present) {
-    vspot spot = {(vint){0} + BRINE_SUMS_X + BRINE_SUMS_Y + 1};
+    vlocation location = {(vint){0} + BRINE_SUMS_X + BRINE_SUMS_Y + 1};
     BRINE_EACH_AXIS (axis) {
         vfloat held = vclamp(at[axis], 0, 8 - 0x1p-21F) - brine_site_offset(site, axis);
-        spot.share[axis] = held - vfloor(held);
-        spot.index += vto_int(vfloor(held)) * (axis == 0   ? BRINE_SUMS_X
-                                               : axis == 1 ? BRINE_SUMS_Y
-                                                           : 1);
+        location.share[axis] = held - vfloor(held);
+        location.index += vto_int(vfloor(held)) * (axis == 0   ? BRINE_SUMS_X
+                                                   : axis == 1 ? BRINE_SUMS_Y
+                                                               : 1);
     }
-    vspread_modes(&spot, values);
+    vspread_modes(&location, values);
     union {
         vfloat vectors[4][4];
         vquad quads[4][4][BRINE_QUADS];
     } rows;
 #pragma GCC unroll 4
     for (size_t row = 0; row < 4; row++) {
-        vfloat weight = (row & 2 ? spot.share[0] : 1.0F - spot.share[0]) *
-                        (row & 1 ? spot.share[1] : 1.0F - spot.share[1]);
-        vfloat high = vwhere(present, weight * spot.share[2]), low = vwhere(present, weight) - high;
+        vfloat weight = (row & 2 ? location.share[0] : 1.0F - location.share[0]) *
+                        (row & 1 ? location.share[1] : 1.0F - location.share[1]);
+        vfloat high = vwhere(present, weight * location.share[2]),
+               low = vwhere(present, weight) - high;
         vfloat *parts = rows.vectors[row];
         parts[0] = vwhere(present, low * values[2 * row]);
         parts[1] = low;
@@ -288,7 +308,7 @@ BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brin
         vquad_transpose(parts);
     }
     int32_t indices[BRINE_LANES];
-    vspill(indices, spot.index);
+    vspill(indices, location.index);
     for (size_t lane = 0; lane < BRINE_LANES; lane++) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < 4; row++)
@@ -297,7 +317,8 @@ BRINE_INLINE void brine_sum_particles(brine_sums *sums, const vfloat at[3], brin
     }
 }
 
-/* Other threads may be at the far side of the tiles around. */
+/* Adds the sums' values (`part` 0) or weights (1) to a grid. It writes one cell into the
+ * neighbouring tiles, so it must run under brine_each_tile_apart. */
 static inline void brine_add_sums(const brine_tiles *tiles, size_t tile, const brine_sums *sums,
                                   int part, float *cells) {
     for (size_t x = 7; x < 17; x++) {
@@ -315,7 +336,7 @@ static inline void brine_add_sums(const brine_tiles *tiles, size_t tile, const b
     }
 }
 
-/* Adds one column of a tile's particles, and their weights. */
+/* Transfers one column of a tile's particles to the grid, along with their weights. */
 static inline void brine_column_to_grid(const brine_tiles *tiles, size_t tile,
                                         const brine_bucket *bucket, size_t column, brine_site site,
                                         float *values, float *weights) {
@@ -331,7 +352,8 @@ static inline void brine_column_to_grid(const brine_tiles *tiles, size_t tile,
     brine_add_sums(tiles, tile, &sums, 1, weights);
 }
 
-/* Clears the arrays, and has a task add each tile's sums to them. */
+/* The particle-to-grid transfer: clears the arrays, has `task` add each tile's sums to them, and
+ * completes the sums across ranks. */
 static inline void brine_particles_to_grid(const brine_tiles *tiles, brine_tile_task *task,
                                            void *user, float *const *arrays, size_t count) {
     for (size_t i = 0; i < count; i++)

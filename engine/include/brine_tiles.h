@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-/* ---- The communicator: all that ranks say to each other ---- */
+/* ---- The communicator, through which all messages between ranks pass ---- */
 
 typedef struct brine_communicator brine_communicator;
 
@@ -23,10 +23,9 @@ struct brine_communicator {
     brine_bytes *out, *in;
     /* Rank r owns the tiles from x = cuts[r] up to before cuts[r + 1]. */
     int32_t *cuts;
-    /* Another rank has failed, so exchanges bring nothing. The phase goes on to its end regardless.
-     */
+    /* Another rank has failed. Exchanges then bring nothing, but the phase runs to its end. */
     bool broken;
-    double exchanges, sent; /* by this rank so far; the second is bytes, to other ranks */
+    double exchanges, sent; /* counts of this rank's exchanges, and of the bytes it has sent */
 };
 
 typedef enum brine_reduction {
@@ -34,7 +33,7 @@ typedef enum brine_reduction {
     BRINE_MOST
 } brine_reduction;
 
-/* Every rank gets the same bits. */
+/* Replaces each value with its sum or maximum over the ranks. Every rank gets the same bits. */
 BRINE_API void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *values,
                                 size_t count);
 
@@ -80,17 +79,18 @@ typedef struct brine_place_set {
 BRINE_API uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
 BRINE_API void brine_place_set_release(brine_place_set *set);
 
-/* They are sorted by place, x first. Tile 0 stands for all that are absent. */
+/* The tiles that a rank holds, sorted by place with x first. So the tiles that it owns are
+ * consecutive, with a halo on each side. Tile 0 stands for all tiles that are absent. */
 typedef struct brine_tiles {
     brine_context *context;
     brine_communicator *ranks;
-    brine_isa isa;            /* the context's */
-    int level;                /* of coarseness, in a multigrid */
-    size_t count;             /* with tile 0 and the halo */
-    size_t first, end;        /* of those that this rank owns */
+    brine_isa isa;            /* the instruction set of the context */
+    int level;                /* in a multigrid; 0 is the finest */
+    size_t count;             /* including tile 0 and the halo */
+    size_t first, end;        /* the range of tiles that this rank owns */
     brine_coordinate *places; /* in tiles */
     uint32_t (*around)[27];
-    double *tallies; /* one for each tile; this and the next are for any pass to use */
+    double *partials; /* scratch for any pass, as is `marks`: one value for each tile */
     uint8_t *marks;
     brine_lattice index;
     float *layers; /* room for what brine_exchange_thin_halo sends */
@@ -105,7 +105,7 @@ static inline size_t brine_tile_beside(const brine_tiles *tiles, size_t tile, in
     return tiles->around[tile][BRINE_ITSELF + side * (axis == 0 ? 9 : axis == 1 ? 3 : 1)];
 }
 
-/* Around those that this rank holds; empty if there are none. */
+/* The bounding span of the tiles that this rank holds; empty if there are none. */
 BRINE_API brine_span brine_tiles_span(const brine_tiles *tiles);
 
 /* ---- Parallel work on the tiles that this rank owns ---- */
@@ -113,9 +113,10 @@ BRINE_API brine_span brine_tiles_span(const brine_tiles *tiles);
 typedef void brine_tile_task(void *user, size_t tile);
 /* A task may write only to its own tile. */
 BRINE_API void brine_each_tile(const brine_tiles *tiles, brine_tile_task *task, void *user);
-/* Tasks that run together are never on tiles that touch, so they may write to those around. */
+/* Visits the tiles in eight colours. Tasks that run together are never on tiles that touch, so a
+ * task may also write to its neighbours. */
 BRINE_API void brine_each_tile_apart(const brine_tiles *tiles, brine_tile_task *task, void *user);
-/* The same, in the opposite order. */
+/* The same, with the colours in the opposite order. */
 BRINE_API void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task,
                                           void *user);
 
@@ -124,7 +125,8 @@ typedef bool brine_tile_attempt(void *user, size_t tile, int worker, brine_error
 BRINE_API bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void *user,
                                brine_error *error);
 
-/* Over all ranks, in the tiles' order. BRINE_MOST gives at least 0, and NaN if any task does. */
+/* Reduces a measure over the tiles of all ranks, in a fixed order. BRINE_MOST gives at least 0, and
+ * NaN if any tile does. */
 typedef double brine_tile_measure(void *user, size_t tile);
 BRINE_API double brine_reduce_tiles(const brine_tiles *tiles, brine_reduction how,
                                     brine_tile_measure *measure, void *user);
@@ -156,7 +158,7 @@ static inline void brine_exchange_halos(const brine_tiles *tiles, float *const *
         brine_exchange_halo(tiles, arrays[i]);
 }
 
-/* The same for only the cells that touch this rank's, which is an eighth of the traffic. */
+/* A halo exchange of only the layer of cells that touches each rank: an eighth of the traffic. */
 BRINE_API void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells);
 
 /* Adds what was written into the halo to its owners' tiles, and then exchanges the sums. */
@@ -171,10 +173,11 @@ enum {
     BRINE_ID = 3,       /* two columns, which hold the bits of one integer */
     BRINE_VELOCITY = 5, /* m/s */
     BRINE_OWN_COLUMNS = 8,
-    BRINE_BARE_COLUMNS = 3 /* of those that have only a position, and are never shown as points */
+    BRINE_BARE_COLUMNS = 3 /* bare particles have only a position, and are not output */
 };
 
-/* Each column may be written up to a whole vector, and a vector may be read from any particle. */
+/* A tile's particles, as a structure of arrays. Each column may be written up to a whole vector,
+ * and a vector may be read from any particle. */
 typedef struct brine_bucket {
     float *values;
     size_t count, capacity;
@@ -183,7 +186,7 @@ typedef struct brine_bucket {
 
 typedef struct brine_particles {
     size_t width;               /* columns */
-    brine_bucket *buckets;      /* by tile; those of the halo are empty, unless they are lent */
+    brine_bucket *buckets;      /* by tile; the halo's are empty until they are exchanged */
     BRINE_ARRAY(float) arrived; /* records from other ranks */
     bool starved;               /* memory ran out, so some are lost and the phase will fail */
 } brine_particles;
@@ -199,6 +202,11 @@ static inline uint64_t brine_particle_id(const brine_bucket *bucket, size_t part
     return (uint64_t)halves[1] << 32 | halves[0];
 }
 
+/* A cell's coordinate within its tile, from 0 to 7. */
+static inline size_t brine_cell_place(size_t cell, int axis) {
+    return cell >> (6 - 3 * axis) & 7;
+}
+
 /* The cell of a tile that is nearest to a place, in voxels from its corner. */
 static inline size_t brine_nearest_cell(double x, double y, double z) {
     return (size_t)brine_clamp(x, 0, 7) * 64 + (size_t)brine_clamp(y, 0, 7) * 8 +
@@ -210,27 +218,29 @@ static inline size_t brine_particle_cell(const brine_bucket *bucket, size_t part
                               brine_column(bucket, 2)[particle]);
 }
 
-/* Makes room for exactly this many, or a few more. False if out of memory. */
+/* Makes room for `count` particles in all. False if out of memory. */
 BRINE_API bool brine_bucket_reserve(brine_particles *particles, brine_bucket *bucket, size_t count);
-/* Its other columns are 0, and a bare one has no id. False if out of memory. */
+/* Appends a particle, with 0 in its other columns. Bare particles ignore `id`. False if out of
+ * memory. */
 BRINE_API bool brine_bucket_add(brine_particles *particles, brine_bucket *bucket,
                                 const float position[3], uint64_t id);
-/* The last takes its place. */
+/* The bucket's last particle takes the place of the removed one. */
 BRINE_API void brine_bucket_remove(const brine_particles *particles, brine_bucket *bucket,
                                    size_t particle);
-/* Removes those from `first` on that have 0 in a column. */
+/* Removes the particles from `first` on that have 0 in `column`. */
 BRINE_API void brine_bucket_remove_marked(const brine_particles *particles, brine_bucket *bucket,
                                           size_t first, size_t column);
 
-/* Moves each particle that has left its tile to its new tile and rank. That tile must exist. */
+/* Moves each particle that has left its tile to its new tile and rank. It is lost if that tile does
+ * not exist. */
 BRINE_API void brine_particles_migrate(brine_particles *particles, const brine_tiles *tiles);
 
-/* Fills the halo's buckets with copies of their owners', for work on neighbours. They must be
- * dropped before the tiles change. */
-BRINE_API void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles);
-BRINE_API void brine_particles_drop_lent(brine_particles *particles, const brine_tiles *tiles);
+/* The halo exchange for particles: fills the halo's buckets with copies of their owners', for
+ * neighbour searches. The copies must be dropped before the tiles change. */
+BRINE_API void brine_exchange_halo_particles(brine_particles *particles, const brine_tiles *tiles);
+BRINE_API void brine_drop_halo_particles(brine_particles *particles, const brine_tiles *tiles);
 
-/* On this rank. */
+/* Counts the particles that this rank owns. */
 BRINE_API size_t brine_particles_count(const brine_particles *particles, const brine_tiles *tiles);
 
 /* ---- The state: tiles, the arrays of their cells, particles, and a few numbers ---- */
@@ -247,8 +257,8 @@ typedef struct brine_cell_array {
      * or in `idle` while no phase may use it. */
     float **cells;
     float *idle;
-    float background; /* of absent tiles, and of new ones if it persists */
-    bool persists;    /* or else it is junk once the tiles change */
+    float background; /* the value in absent tiles, and in new ones if the array persists */
+    bool persists;    /* through a change of tiles, after which other arrays hold junk */
     bool is_stored;   /* in checkpoints */
 } brine_cell_array;
 
@@ -262,41 +272,46 @@ typedef struct brine_state {
     double voxel; /* m */
     double numbers[BRINE_STATE_NUMBERS];
     brine_tiles tiles;
-    bool is_divided; /* among the ranks, which its first tiles decide */
+    bool is_divided; /* the ranks' cuts have been chosen, which the first tiles do */
 
     brine_cell_array arrays[BRINE_MAX_ARRAYS];
     size_t array_count;
-    size_t capacity;    /* of those, in tiles */
-    float *back_buffer; /* one more, which any pass may overwrite */
+    size_t capacity;    /* of each array, in tiles */
+    float *back_buffer; /* a spare array, which any pass may overwrite */
 
     brine_particles particles;
     brine_particle_attribute attributes[BRINE_MAX_ATTRIBUTES];
     size_t attribute_count;
 } brine_state;
 
-/* Adds columns. It must come before the first particle. */
+/* Adds an attribute's columns to the particles, of which there must be none yet. */
 BRINE_API bool brine_state_add_attribute(brine_state *state, const char *name, int components,
                                          brine_error *error);
 
-/* Gives a quantity the values of a temporary one or of the back buffer, which become junk, and
- * exchanges its halo. */
+/* Swaps a grid's array with `values`, which is a temporary grid or the back buffer and then holds
+ * junk. It also exchanges the grid's halo. */
 BRINE_API void brine_state_replace(brine_state *state, float **cells, float **values);
 
-/* Changes to the tiles that any rank wants, in any order and with repeats, and those that have
- * particles. It frees `wanted`, and leaves it empty. */
+/* Replaces the tiles with those that any rank wants and those that have particles. `wanted` may be
+ * in any order and have repeats; it is freed and left empty. */
 BRINE_API bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *error);
 
-/* The same, and then moves each particle that has left its tile, adding the tiles for that. */
+/* Retiles, and migrates each particle that has left its tile, adding any tiles that this needs. */
 BRINE_API bool brine_state_settle(brine_state *state, brine_places *wanted, brine_error *error);
 
-/* In metres, of a point that is given in voxels from a tile's corner. */
+/* Converts a coordinate from voxels past a tile's corner to metres. */
 static inline double brine_state_coordinate(const brine_state *state, size_t tile, int axis,
                                             double local) {
     brine_coordinate at = state->tiles.places[tile];
     return (8.0 * (axis == 0 ? at.x : axis == 1 ? at.y : at.z) + local) * state->voxel;
 }
 
-/* In metres, around a span of tiles and `margin` voxels more. */
+/* The box in metres around a span of tiles, grown by `margin` voxels. */
 BRINE_API brine_box brine_state_box(const brine_state *state, brine_span span, double margin);
+
+static inline brine_box brine_tile_box(const brine_state *state, size_t tile) {
+    return brine_state_box(state,
+                           (brine_span){state->tiles.places[tile], state->tiles.places[tile]}, 0);
+}
 
 #endif

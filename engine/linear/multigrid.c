@@ -1,9 +1,17 @@
-/* The preconditioner is one V-cycle. A coarse cell is the sum of eight fine ones, and its couplings
- * are sums of theirs, so walls and surfaces of any thinness exist on every level. Those sums are
- * twice as stiff as the equation that they stand for, and are halved. */
+/* Poisson's equation by MGPCG: conjugate gradients, preconditioned by one multigrid V-cycle
+ * (McAdams, Sifakis and Teran, A Parallel Multigrid Poisson Solver for Fluids Simulation on Large
+ * Grids, 2010).
+ *
+ * Unlike theirs, our levels are made by aggregation. A coarse cell is the sum of eight fine ones,
+ * and its couplings are sums of theirs, so walls and surfaces of any thinness exist on every level.
+ * Those sums are twice as stiff as the equation that they stand for, and are halved.
+ *
+ * The cycle is symmetric: prolongation is the transpose of restriction, and the sweeps on the way
+ * up are those of the way down, reversed. Every owned tile has a parent on the next level. */
 #include "brine_linear.h"
 
 #include "engine/sparse/tiles.h"
+#include <assert.h>
 
 enum {
     MOST_LEVELS = 16,
@@ -52,7 +60,8 @@ BRINE_INLINE rows rows_of(const level *level, size_t tile, float *input) {
     return rows;
 }
 
-/* In differences, which keep their precision where the solution is large and smooth. */
+/* The matrix times the input. It is summed from differences, which keep their precision where the
+ * solution is large and smooth. */
 BRINE_INLINE vfloat product(const rows *rows, size_t i, bool varied, vfloat *inverse_diagonal) {
     vfloat own = vload(rows->input.own + i),
            diagonal = varied ? vload(rows->anchor + i) : vsplat(0);
@@ -95,7 +104,7 @@ typedef enum pass_kind {
     START, /* a sweep from 0 */
     SWEEP, /* which also gives the dot product of its result with the right-hand side */
     RESIDUAL,
-    PRODUCT, /* ... with its input */
+    PRODUCT, /* which also gives the dot product of its result with its input */
 } pass_kind;
 
 typedef struct pass {
@@ -184,7 +193,7 @@ static void restrict_tile(void *user, size_t tile) {
     sum_into(octant_of(job->level, tile, job->output), residual);
 }
 
-/* This also reaches cells that are no unknowns. Nothing is coupled to those. */
+/* Prolongation also reaches cells that are not unknowns, but nothing is coupled to those. */
 static void prolong_tile(void *user, size_t tile) {
     const level *fine = user;
     const float *octant = octant_of(fine, tile, fine[1].solution);
@@ -219,7 +228,7 @@ static void smooth(level *level, float *input, float *output, int sweep) {
                     &(pass){level, input, output, sweep_weights[sweep]});
 }
 
-static void descend(level *level, bool is_last) {
+static void smooth_and_restrict(level *level, bool is_last) {
     const brine_tiles *tiles = &level->tiles;
     brine_each_tile(tiles, start_tile,
                     &(pass){level, level->right, level->spare, sweep_weights[0]});
@@ -234,10 +243,10 @@ static void descend(level *level, bool is_last) {
     brine_sum_halo(&coarse->tiles, coarse->right);
 }
 
-static double precondition(void *user) {
+static double v_cycle(void *user) {
     hierarchy *all = user;
     for (int i = 0; i < all->count; i++)
-        descend(&all->levels[i], i == all->count - 1);
+        smooth_and_restrict(&all->levels[i], i == all->count - 1);
     for (level *level = &all->levels[all->count - 1];; level--) {
         smooth(level, level->solution, level->spare, 1);
         if (level == all->levels)
@@ -278,14 +287,17 @@ static bool place_parents(level *fine) {
     *coarse = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level + 1};
     ok = ok && brine_tiles_build(coarse, &wanted);
     free(wanted.items);
-    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++)
+    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
         fine->parents[tile] =
             (uint32_t)brine_tiles_find(coarse, brine_coordinate_coarsen(tiles->places[tile], 1));
+        assert(fine->parents[tile] != 0 || tiles->ranks->broken);
+    }
     return ok;
 }
 
 /* A level's seven arrays are one allocation, which `anchor` owns. */
 static bool add_level(level *fine) {
+    assert(fine->tiles.level + 1 < MOST_LEVELS);
     level *coarse = fine + 1;
     if (!place_parents(fine) || !(coarse->anchor = brine_cells_allocate(7 * coarse->tiles.count)))
         return false;
@@ -300,7 +312,7 @@ static bool add_level(level *fine) {
     return classify_level(coarse);
 }
 
-/* Enough that the coarsest is about two cells across. */
+/* There are enough levels that the coarsest is about two cells across. */
 static int count_levels(const brine_tiles *tiles) {
     brine_span span = brine_tiles_span(tiles);
     double ends[] = {-span.low.x, -span.low.y, -span.low.z, span.high.x, span.high.y, span.high.z};
@@ -364,8 +376,8 @@ BRINE_DISPATCHED(bool, brine_solve_poisson,
         brine_each_tile(tiles, clear_work, all.levels);
         *convergence = brine_conjugate_gradients(
             &(brine_system){tiles, 1, &problem->solution, &problem->arrays->right, &all.direction,
-                            &all.levels->solution, apply, precondition, &all, scale,
-                            problem->tolerance, MOST_ITERATIONS});
+                            &all.levels->solution, apply, v_cycle, &all, scale, problem->tolerance,
+                            MOST_ITERATIONS});
     }
     release(&all);
     return ok;

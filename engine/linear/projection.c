@@ -1,7 +1,10 @@
-/* Cells beside an absent tile are held at 0, so that every face of an unknown is in the tiles. */
+/* The pressure projection for a flow without a free surface. Fluxes are weighted by face fractions
+ * (Batty, Bertails and Bridson, A Fast Variational Framework for Accurate Solid-Fluid Coupling,
+ * 2007).
+ *
+ * Cells beside an absent tile have the Dirichlet condition of 0, so every face of an unknown lies
+ * within the tiles. */
 #include "brine_linear.h"
-
-#include "engine/base/error.h"
 
 static brine_star star_of(const brine_projection *job, float *cells, size_t tile) {
     return brine_star_of(&job->state->tiles, cells, tile);
@@ -74,8 +77,8 @@ static void subtract_gradient(void *user, size_t tile) {
     }
 }
 
-static void each_tile_then_share(const brine_projection *job, brine_tile_task *task,
-                                 float *const *arrays, int count) {
+static void each_tile_then_exchange(const brine_projection *job, brine_tile_task *task,
+                                    float *const *arrays, int count) {
     brine_each_tile(&job->state->tiles, task, (void *)job);
     for (int i = 0; i < count; i++) {
         brine_cells_fill(arrays[i], 0, 0);
@@ -90,32 +93,32 @@ BRINE_DISPATCHED(bool, brine_project,
     brine_poisson problem = {projection->state, arrays, projection->potential,
                              projection->tolerance};
     brine_convergence result;
-    each_tile_then_share(projection, mark_inner, arrays->scratch, 1);
-    each_tile_then_share(projection, assemble,
-                         (float *const[]){arrays->coupling[0], arrays->coupling[1],
-                                          arrays->coupling[2], arrays->anchor, arrays->right},
-                         5);
+    each_tile_then_exchange(projection, mark_inner, arrays->scratch, 1);
+    each_tile_then_exchange(projection, assemble,
+                            (float *const[]){arrays->coupling[0], arrays->coupling[1],
+                                             arrays->coupling[2], arrays->anchor, arrays->right},
+                            5);
     brine_exchange_halo(&projection->state->tiles, projection->potential);
     bool is_sealed = false;
     if ((projection->source && !brine_anchor_sealed(&problem, &is_sealed)) ||
         !brine_solve_poisson(&problem, &result))
         return brine_fail_memory(error);
     *iterations = result.iterations;
-    each_tile_then_share(projection, clear_known, &projection->potential, 1);
-    each_tile_then_share(projection, subtract_gradient, projection->velocity, 3);
+    each_tile_then_exchange(projection, clear_known, &projection->potential, 1);
+    each_tile_then_exchange(projection, subtract_gradient, projection->velocity, 3);
     return isfinite(result.residual) ||
            brine_fail(error, "the solve has diverged: a flow is not finite");
 }
 
-/* ---- Extending ---- */
+/* ---- Extrapolation into walls ---- */
 
-typedef struct extension {
+typedef struct extrapolation {
     const brine_projection *projection;
     float least, fastest;
-} extension;
+} extrapolation;
 
 static void forget_closed(void *user, size_t tile) {
-    const extension *job = user;
+    const extrapolation *job = user;
     brine_star room = star_of(job->projection, job->projection->room, tile);
     BRINE_EACH_AXIS (axis) {
         float *faces = brine_cells_of(job->projection->velocity[axis], tile);
@@ -126,7 +129,7 @@ static void forget_closed(void *user, size_t tile) {
 }
 
 static void clear_unknown(void *user, size_t tile) {
-    const extension *job = user;
+    const extrapolation *job = user;
     for (int axis = 0; axis < 3; axis++) {
         float *faces = brine_cells_of(job->projection->velocity[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
@@ -139,7 +142,7 @@ BRINE_DISPATCHED(void, brine_extrapolate_over_closed,
                  (const brine_projection *projection, float least, int layers),
                  (projection, least, layers), projection->state->tiles.isa) {
     const brine_state *state = projection->state;
-    brine_each_tile(&state->tiles, forget_closed, &(extension){projection, least});
+    brine_each_tile(&state->tiles, forget_closed, &(extrapolation){projection, least});
     for (int axis = 0; axis < 3; axis++) {
         brine_exchange_halo(&state->tiles, projection->velocity[axis]);
         brine_cells_fill(projection->velocity[axis], 0, NAN);
@@ -153,7 +156,7 @@ BRINE_DISPATCHED(void, brine_extrapolate_through_walls,
                  projection->state->tiles.isa) {
     const brine_tiles *tiles = &projection->state->tiles;
     brine_extrapolate_over_closed(projection, 0, 2);
-    brine_each_tile(tiles, clear_unknown, &(extension){projection, .fastest = fastest});
+    brine_each_tile(tiles, clear_unknown, &(extrapolation){projection, .fastest = fastest});
     for (int axis = 0; axis < 3; axis++) {
         brine_cells_fill(projection->velocity[axis], 0, 0);
         brine_exchange_halo(tiles, projection->velocity[axis]);

@@ -1,4 +1,6 @@
-/* Finds sealed cells by flooding from the anchors, with a bit for each cell. */
+/* A region with only Neumann conditions makes Poisson's equation singular. Such sealed cells are
+ * those that a flood fill from the anchored cells does not reach. The fill has a bit for each
+ * cell. */
 #include "brine_linear.h"
 
 #define WEAK_ANCHOR 1e-5F
@@ -82,7 +84,8 @@ static void flood_all(const flood *job) {
     }
 }
 
-/* Returns how many there are and the sum of their `right`; or, with `anchors`, changes them. */
+/* Adds the number of sealed cells and the sum of their `right` to `totals`. With `anchors`, it also
+ * removes the mean from them and anchors them. */
 static void visit_sealed(const flood *job, bool anchors, double totals[2]) {
     const brine_poisson *problem = job->problem;
     for (size_t slice = 8 * problem->state->tiles.first; slice < 8 * problem->state->tiles.end;

@@ -30,11 +30,11 @@ bool brine_fields_start(brine_fields *fields, const brine_setup *setup, brine_er
         return false;
     fields->key = key_of(fields, setup->time);
     return fields->nodes[0]->traits.kind == BRINE_GEOMETRY ||
-           brine_crew_start(&fields->crew, fields->snapshot, error);
+           brine_workers_start(&fields->workers, fields->snapshot, error);
 }
 
 void brine_fields_release(brine_fields *fields) {
-    brine_crew_release(&fields->crew);
+    brine_workers_release(&fields->workers);
     brine_snapshot_destroy(fields->snapshot);
     brine_tape_plan_release(&fields->program.plan);
 }

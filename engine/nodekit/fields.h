@@ -1,8 +1,8 @@
 /* Sampling a node's input fields while it is being prepared or built. */
 #pragma once
 
-#include "engine/eval/crew.h"
 #include "engine/eval/program.h"
+#include "engine/eval/workers.h"
 
 enum {
     BRINE_MAX_FIELDS = 8
@@ -18,7 +18,7 @@ typedef struct brine_fields {
     const brine_geometry *points; /* as in brine_setup */
 
     brine_key key; /* of the fields' values: their nodes, the time and the files that they read */
-    brine_crew crew;
+    brine_workers workers;
     brine_program program;
     brine_snapshot *snapshot;
 } brine_fields;

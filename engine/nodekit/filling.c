@@ -75,7 +75,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
         (filling->skips_inside || add_inner_leaves(filling, &job.bake, error)) &&
         ((job.parts = calloc(job.bake.places.count + 1, sizeof(brine_geometry *))) ||
          brine_fail_memory(error)) &&
-        brine_crew_run(&filling->fields.crew, job.bake.places.count + 1, fill_leaf, &job, error))
+        brine_workers_run(&filling->fields.workers, job.bake.places.count + 1, fill_leaf, &job,
+                          error))
         result = brine_geometry_concatenate((const brine_geometry **)job.parts,
                                             job.bake.places.count + 1, error);
     for (size_t i = 0; job.parts && i <= job.bake.places.count; i++)

@@ -84,7 +84,7 @@ static bool run_stage(const stream *stream, const brine_stage *stage, int worker
     const brine_operation *operation = operation_of(stage->node);
     float *scratch = stream->scratch + (size_t)worker * SCRATCH_FLOATS;
     brine_chunk chunk = {*points, stage,
-                         stage->fields.count ? stage->fields.crew.samplers[worker] : NULL};
+                         stage->fields.count ? stage->fields.workers.samplers[worker] : NULL};
     for (size_t i = 0; i < BRINE_MAX_FIELDS; i++, scratch += (size_t)3 * BRINE_CHUNK)
         chunk.values[i] = scratch;
     chunk.widths = scratch;

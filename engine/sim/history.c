@@ -1,11 +1,9 @@
 #include "engine/sim/history.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/store/memo.h"
 #include "engine/store/recorder.h"
-
 #include <unistd.h>
 
 enum {
@@ -118,7 +116,7 @@ static void claim_folder(const brine_history *history) {
     brine_claim_add(history->edition.folder.text, BRINE_CLAIMS_FILE, &claim);
 }
 
-/* Of the manifest's frame, which is whole. */
+/* Records that the manifest's frame, which is whole, is being used, and repeats its warnings. */
 static bool take_frame(const brine_history *history, brine_error *error) {
     tell_of_edition(history);
     brine_history_warn(history, &history->manifest.warnings);
@@ -130,7 +128,7 @@ static bool take_frame(const brine_history *history, brine_error *error) {
 
 /* ---- Simulating ---- */
 
-/* As `check` of all its files, for a frame that will be simulated unless it is whole. */
+/* Checks all of a frame's files, before simulating it unless it is whole. */
 static bool check_all(brine_history *history, int frame, bool warns, brine_error *error) {
     brine_error cause;
     if (!check(history, frame, ALL_KINDS, &cause))

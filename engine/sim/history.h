@@ -18,19 +18,19 @@ brine_history *brine_history_open(const brine_setup *setup, const brine_node *si
 
 /* Reads a frame's manifest, simulating if it must and may, and repeats the frame's warnings. */
 bool brine_history_find(brine_history *history, int frame, brine_error *error);
-/* Then makes sure of its files of one kind, likewise. */
+/* After that, makes sure of the frame's files of one kind, again simulating if it must and may. */
 bool brine_history_require(brine_history *history, brine_part_kind kind, brine_error *error);
 
 /* Makes sure of all the files of every frame up to this one; or, of an older edition, of the
  * frames that the context asks for. */
 bool brine_history_complete(brine_history *history, int last, brine_error *error);
-/* The same, for every rank of a team of processes to call. The first looks at the files. */
+/* The same for processes that simulate together. Every rank calls it; rank 0 looks at the files. */
 bool brine_history_complete_together(brine_history *history, brine_communicator *ranks, int last,
                                      brine_error *error);
-/* After that, only reads a frame's manifest, if it has one. */
+/* Reads a frame's manifest if there is one, and never simulates. */
 bool brine_history_has(brine_history *history, int frame);
 
-/* Visits those that a program's outputs depend on, each after those that it depends on. */
+/* Visits the solvers that a program's outputs depend on, upstream ones first. */
 typedef bool brine_solver_visitor(void *user, brine_history *history, brine_error *error);
 bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
                        brine_error *error);
@@ -41,7 +41,7 @@ bool brine_is_distributed(const brine_node *simulation);
 /* Fails if an input reads the solver's state at other places, which a rank may not hold. */
 bool brine_check_locality(const brine_node *simulation, brine_error *error);
 
-/* Its label, or else its type's name. */
+/* The simulation's label, or else its type's name. */
 const char *brine_solver_name(const brine_node *simulation);
 
 /* ---- Between history.c and run.c ---- */
@@ -50,5 +50,5 @@ const char *brine_solver_name(const brine_node *simulation);
  * locked. */
 bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error);
 
-/* Logs those that the context has not heard yet. */
+/* Logs the warnings that the context has not heard yet. */
 void brine_history_warn(const brine_history *history, const brine_warnings *warnings);

@@ -1,16 +1,14 @@
 /* Opening, bounding and sampling a solver's inputs. */
 #include "engine/sim/solver.h"
 
-#include "engine/base/error.h"
 #include "engine/eval/sampler.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/nodes.h"
-
 #include <assert.h>
 
 static brine_sampler *sampler_of(const brine_solver *solver, size_t input, int worker) {
     assert(solver->core->inputs[input].is_open);
-    return solver->core->inputs[input].fields.crew.samplers[worker];
+    return solver->core->inputs[input].fields.workers.samplers[worker];
 }
 
 bool brine_solver_has(const brine_solver *solver, size_t input) {
@@ -129,7 +127,7 @@ brine_box brine_solver_loose_bounds(const brine_solver *solver, size_t first, si
     }
 }
 
-/* Of `stride` values for each sample. */
+/* There are `stride` values for each sample. */
 static bool check_finite(const brine_node *node, const brine_batch *batch, const float *values,
                          size_t stride, brine_error *error) {
     int faults = 0;
@@ -157,6 +155,7 @@ bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
                          brine_error *error) {
     const brine_node *node = brine_solver_node(solver, input);
     size_t stride = (size_t)brine_components(node);
+    assert(batch->count <= BRINE_CELLS);
     float mixed[3 * BRINE_CELLS];
     if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){mixed}, error) ||
         !check_finite(node, batch, mixed, stride, error))

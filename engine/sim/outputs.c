@@ -1,7 +1,5 @@
 #include "engine/sim/outputs.h"
 
-#include "brine_base.h"
-#include "engine/base/error.h"
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/geometry.h"
 #include "engine/store/checkpoint.h"
@@ -15,7 +13,7 @@ typedef struct output {
     brine_places places;
 } output;
 
-/* Counts them, and fills `outputs` unless that is NULL. */
+/* Counts the output grids of a leader and its companions, and fills `outputs` unless it is NULL. */
 static size_t list_outputs(const brine_solver *solver, output *outputs) {
     size_t count = 0;
     for (; solver; solver = solver->next) {
@@ -109,7 +107,7 @@ static bool write_grids(const char *path, const brine_solver *solver, const brin
     return ok;
 }
 
-/* Of a leader and its companions; NULL if none does. */
+/* The first of a leader and its companions that writes its particles; or NULL. */
 static const brine_solver *exporter_of_particles(const brine_solver *solver) {
     while (solver && !(solver->type->flags & BRINE_WRITES_PARTICLES))
         solver = solver->next;

@@ -1,3 +1,5 @@
+/* The velocity that particles add to a given flow. Each substep advects it semi-Lagrangian, adds
+ * the particles' pushes, and projects it (Stam, Stable Fluids, 1999). It is 0 outside the tiles. */
 #include "brine_methods.h"
 
 #define FURTHEST 7 /* voxels that the perturbation is carried in a substep */
@@ -51,7 +53,7 @@ BRINE_DISPATCHED(bool, brine_want_pushed,
 
 /* ---- A substep ---- */
 
-/* Whether any of it is open. */
+/* Samples the distance to the walls, and tells whether any of the tile is open. */
 static bool sample_room(const brine_perturbation *self, const brine_probe *probe, bool *is_open) {
     float *room = brine_cells_of(self->room, probe->tile), solid[BRINE_CELLS];
     vint open = {0};
@@ -66,7 +68,8 @@ static bool sample_room(const brine_perturbation *self, const brine_probe *probe
     return true;
 }
 
-/* From the flow's velocity at the centres to how far back each cell looks, in voxels. */
+/* Turns `ways` from the flow's velocity at the centres into each cell's backward trace, in voxels.
+ * Returns the margin that the traces reach. */
 static brine_margin trace_back(const brine_perturbation *self, size_t tile, brine_triples ways) {
     float scale = (float)(-self->solver->step / self->solver->state.voxel);
     brine_margin margin;

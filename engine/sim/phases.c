@@ -5,9 +5,7 @@
 #include "engine/sim/solver.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
-
 #include <assert.h>
 
 #define POISON 0x7f /* as each byte of a float, 3.4e38: NaN would pass for "not known" */
@@ -92,7 +90,7 @@ static brine_key sum_quantity(const brine_solver *solver, const brine_binding *b
     return key;
 }
 
-/* Of what the phase can reach and must leave alone. */
+/* Checksums of all that the phase can reach but must leave alone. */
 static checksums sum_up(const brine_solver *solver, const brine_planned_phase *phase) {
     const brine_state *state = &solver->state;
     checksums sums = {{{0}}};

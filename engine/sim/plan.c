@@ -4,7 +4,6 @@
  * array if no phase lies within the lives of both. */
 #include "engine/sim/solver.h"
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 
 /* ---- Names ---- */
@@ -98,7 +97,8 @@ static bool add_array(brine_state *state, const brine_quantity *row, uint8_t *in
                       brine_error *error) {
     if (state->array_count == BRINE_MAX_ARRAYS)
         return brine_fail(error, "it needs over %d arrays", BRINE_MAX_ARRAYS);
-    brine_cell_array *array = &state->arrays[ *index = (uint8_t)state->array_count++];
+    *index = (uint8_t)state->array_count++;
+    brine_cell_array *array = &state->arrays[*index];
     *array = (brine_cell_array){&array->idle, NULL, row->background, row->lifetime <= BRINE_DERIVED,
                                 row->lifetime == BRINE_RUN};
     return true;

@@ -1,3 +1,4 @@
+/* Sampling a solver's inputs at the cells of one tile. */
 #include "brine_solver.h"
 
 /* A cube of `side`^3 points, `spacing` voxels apart. */
@@ -56,8 +57,7 @@ bool brine_probe_coarsely(const brine_probe *probe, size_t input, float *const v
 bool brine_probe_distance(const brine_probe *probe, size_t input, brine_site site, float limit,
                           float *values) {
     const brine_state *state = &probe->solver->state;
-    brine_coordinate place = state->tiles.places[probe->tile];
-    brine_box box = brine_state_box(state, (brine_span){place, place}, 0);
+    brine_box box = brine_tile_box(state, probe->tile);
     brine_interval range =
         brine_solver_range_within(probe->solver, input, probe->worker, &box, probe->width);
     if (range.low >= limit * state->voxel || range.high <= -limit * state->voxel) {

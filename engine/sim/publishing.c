@@ -1,9 +1,6 @@
 #include "engine/sim/publishing.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/graph.h"
 #include "engine/sim/history.h"
-
 #include <dirent.h>
 
 /* The two graphs have the same nodes, so their solvers are visited in the same order. */
@@ -78,8 +75,8 @@ static bool each_solver_of(const brine_graph *graph, const char *output,
     return ok;
 }
 
-/* Output by output, since a solver that is written twice has the recipe of whichever is met first.
- */
+/* It goes output by output, since a solver that is written twice has the recipe of whichever is met
+ * first. */
 bool brine_bind_published(const brine_graph *original, const brine_graph *copy, int frame,
                           brine_error *error) {
     binding job = {brine_graph_cache_root(copy), frame};

@@ -1,137 +1,147 @@
+/* Migration by counting sort. Each old tile counts how many of its particles go to each target
+ * tile, every new bucket is sized once, and the particles are copied in parallel to ranges that do
+ * not overlap. */
 #include "brine_methods.h"
 
-#include "engine/base/error.h"
 #include "engine/sparse/state.h"
+#include <assert.h>
 
 enum {
-    MOST_STOPS = 4096,
+    MOST_TARGETS = 4096,
     RUN = 512 /* particles at a time */
 };
 
-/* A tile that some of another's particles are bound for. */
-typedef struct stop {
-    uint32_t count, first; /* of those, in its bucket */
+/* A tile that some particles of an old tile are bound for. */
+typedef struct target {
+    uint32_t count, first; /* the range that they take in its bucket */
     uint32_t tile;
-} stop;
+} target;
 
-typedef struct party {
+typedef struct departure {
     brine_bucket bucket;
     brine_coordinate home;
-    int32_t low[3], sides[3]; /* of the box of its stops, in tiles from its home */
-    stop *stops;
-} party;
+    int32_t low[3], sides[3]; /* of the box of its targets, in tiles from its home */
+    target *targets;
+} departure;
 
-typedef struct journey {
+typedef struct regrouping {
     brine_state *state;
     brine_tile_attempt *move;
     void *user;
     float margin;
-    party *parties; /* by old tile */
+    departure *departures; /* by old tile */
     size_t count;
     uint32_t *arrivals; /* by new tile */
-} journey;
+} regrouping;
 
-static int32_t stop_count(const party *party) {
-    return party->stops ? party->sides[0] * party->sides[1] * party->sides[2] : 0;
+static int32_t target_count(const departure *departure) {
+    return departure->targets ? departure->sides[0] * departure->sides[1] * departure->sides[2] : 0;
 }
 
-static brine_coordinate place_of(const party *party, int32_t stop) {
-    const int32_t *sides = party->sides;
-    return brine_coordinate_add(party->home,
-                                (brine_coordinate){party->low[0] + stop / (sides[1] * sides[2]),
-                                                   party->low[1] + stop / sides[2] % sides[1],
-                                                   party->low[2] + stop % sides[2]});
+static brine_coordinate place_of(const departure *departure, int32_t target) {
+    const int32_t *sides = departure->sides;
+    return brine_coordinate_add(
+        departure->home, (brine_coordinate){departure->low[0] + target / (sides[1] * sides[2]),
+                                            departure->low[1] + target / sides[2] % sides[1],
+                                            departure->low[2] + target % sides[2]});
 }
 
-BRINE_INLINE vint stops_of(const party *party, size_t i) {
-    vint stops = {0};
+BRINE_INLINE vint targets_of(const departure *departure, size_t i) {
+    vint targets = {0};
     BRINE_EACH_AXIS (axis) {
-        vfloat tile = vfloor(vload(brine_column(&party->bucket, (size_t)axis) + i) * 0.125F);
-        stops = stops * party->sides[axis] +
-                vto_int(vwhere(vwithin(i, party->bucket.count), tile - (float)party->low[axis]));
+        vfloat tile = vfloor(vload(brine_column(&departure->bucket, (size_t)axis) + i) * 0.125F);
+        targets =
+            targets * departure->sides[axis] + vto_int(vwhere(vwithin(i, departure->bucket.count),
+                                                              tile - (float)departure->low[axis]));
     }
-    return stops;
+    return targets;
 }
 
 /* ---- Planning ---- */
 
-static bool find_box(party *party, float margin, brine_error *error) {
-    const int32_t home[] = {party->home.x, party->home.y, party->home.z};
-    double stops = 1;
+static bool find_box(departure *departure, float margin, brine_error *error) {
+    const int32_t home[] = {departure->home.x, departure->home.y, departure->home.z};
+    double targets = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        const float *along = brine_column(&party->bucket, axis);
+        const float *along = brine_column(&departure->bucket, axis);
         vfloat least = vsplat(*along), most = least;
         vint is_known = (vint){0} - 1;
-        BRINE_EACH_VECTOR (i, party->bucket.count) {
-            vfloat at = vselect(vwithin(i, party->bucket.count), vload(along + i), least);
+        BRINE_EACH_VECTOR (i, departure->bucket.count) {
+            vfloat at = vselect(vwithin(i, departure->bucket.count), vload(along + i), least);
             is_known &= vis_known(at);
             least = vmin(least, at);
             most = vmax(most, at);
         }
         double low = floorf((-vlargest(-least) - margin) / 8);
         double side = floorf((vlargest(most) + margin) / 8) - low + 1;
-        if (vany(~is_known) || !((stops *= side) <= MOST_STOPS) ||
+        if (vany(~is_known) || !((targets *= side) <= MOST_TARGETS) ||
             !(fabs(home[axis] + low) < BRINE_VOXEL_LIMIT / 16.0))
             return brine_fail(error, "the solve has diverged: the flow has torn a tile apart");
-        party->low[axis] = (int32_t)low;
-        party->sides[axis] = (int32_t)side;
+        departure->low[axis] = (int32_t)low;
+        departure->sides[axis] = (int32_t)side;
     }
-    return (party->stops = calloc((size_t)stops, sizeof(stop))) || brine_fail_memory(error);
+    return (departure->targets = calloc((size_t)targets, sizeof(target))) ||
+           brine_fail_memory(error);
 }
 
-/* Counts by comparing if there are few stops, since counters in memory wait on each other. */
-static void count_stops(const party *party) {
-    int32_t stops[RUN + BRINE_LANES], count = stop_count(party);
-    for (size_t first = 0; first < party->bucket.count; first += RUN) {
-        size_t size = party->bucket.count - first < RUN ? party->bucket.count - first : RUN;
+/* With few targets it counts by comparing, since counters in memory wait on each other. */
+static void count_targets(const departure *departure) {
+    int32_t targets[RUN + BRINE_LANES], count = target_count(departure);
+    for (size_t first = 0; first < departure->bucket.count; first += RUN) {
+        size_t size = departure->bucket.count - first < RUN ? departure->bucket.count - first : RUN;
         BRINE_EACH_VECTOR (i, size)
-            vstore_int(stops + i, stops_of(party, first + i) | ~vwithin(i, size));
+            vstore_int(targets + i, targets_of(departure, first + i) | ~vwithin(i, size));
         for (size_t i = 0; count > 2 * BRINE_LANES && i < size; i++)
-            party->stops[stops[i]].count++;
-        for (int32_t stop = 0; count <= 2 * BRINE_LANES && stop < count; stop++) {
+            departure->targets[targets[i]].count++;
+        for (int32_t target = 0; count <= 2 * BRINE_LANES && target < count; target++) {
             vint sum = {0};
             BRINE_EACH_VECTOR (i, size)
-                sum -= vload_int(stops + i) == stop;
-            party->stops[stop].count += (uint32_t)vsum(vfrom_int(sum));
+                sum -= vload_int(targets + i) == target;
+            departure->targets[target].count += (uint32_t)vsum(vfrom_int(sum));
         }
     }
 }
 
-static bool set_off(void *user, size_t tile, int worker, brine_error *error) {
-    const journey *job = user;
+static bool move_and_count(void *user, size_t tile, int worker, brine_error *error) {
+    const regrouping *job = user;
     if (!job->move(job->user, tile, worker, error))
         return false;
-    party *party = &job->parties[tile];
-    *party = (struct party){job->state->particles.buckets[tile], job->state->tiles.places[tile]};
+    departure *departure = &job->departures[tile];
+    *departure =
+        (struct departure){job->state->particles.buckets[tile], job->state->tiles.places[tile]};
     job->state->particles.buckets[tile] = (brine_bucket){0};
-    if (!party->bucket.count)
+    if (!departure->bucket.count)
         return true;
-    if (!find_box(party, job->margin, error))
+    if (!find_box(departure, job->margin, error))
         return false;
-    count_stops(party);
+    count_targets(departure);
     return true;
 }
 
-static bool retile(const journey *job, brine_error *error) {
+static bool retile(const regrouping *job, brine_error *error) {
     brine_place_set wanted = {0};
     bool ok = true;
-    for (const party *party = job->parties; party < job->parties + job->count; party++)
-        for (int32_t stop = 0; ok && stop < stop_count(party); stop++)
-            ok = brine_place_set_add(&wanted, place_of(party, stop)) || brine_fail_memory(error);
+    for (const departure *departure = job->departures; departure < job->departures + job->count;
+         departure++)
+        for (int32_t target = 0; ok && target < target_count(departure); target++)
+            ok = brine_place_set_add(&wanted, place_of(departure, target)) ||
+                 brine_fail_memory(error);
     ok = ok && brine_state_retile(job->state, &wanted.places, error);
     brine_place_set_release(&wanted);
     return ok;
 }
 
-static void book_places(const journey *job) {
-    for (const party *party = job->parties; party < job->parties + job->count; party++) {
-        for (int32_t i = 0; i < stop_count(party); i++) {
-            stop *stop = &party->stops[i];
-            if (!stop->count)
+static void assign_ranges(const regrouping *job) {
+    for (const departure *departure = job->departures; departure < job->departures + job->count;
+         departure++) {
+        for (int32_t i = 0; i < target_count(departure); i++) {
+            target *target = &departure->targets[i];
+            if (!target->count)
                 continue;
-            stop->tile = (uint32_t)brine_tiles_find(&job->state->tiles, place_of(party, i));
-            stop->first = job->arrivals[stop->tile];
-            job->arrivals[stop->tile] += stop->count;
+            target->tile = (uint32_t)brine_tiles_find(&job->state->tiles, place_of(departure, i));
+            assert(target->tile != 0);
+            target->first = job->arrivals[target->tile];
+            job->arrivals[target->tile] += target->count;
         }
     }
 }
@@ -139,45 +149,45 @@ static void book_places(const journey *job) {
 /* ---- Copying ---- */
 
 static void make_room(void *user, size_t tile) {
-    const journey *job = user;
+    const regrouping *job = user;
     brine_bucket *bucket = &job->state->particles.buckets[tile];
     if (brine_bucket_reserve(&job->state->particles, bucket, job->arrivals[tile]))
         bucket->count = job->arrivals[tile];
 }
 
-static void copy_run(const journey *job, const party *party, size_t first, size_t size) {
-    int32_t stops[RUN + BRINE_LANES], chosen[RUN + BRINE_LANES];
+static void copy_run(const regrouping *job, const departure *departure, size_t first, size_t size) {
+    int32_t targets[RUN + BRINE_LANES], chosen[RUN + BRINE_LANES];
     BRINE_EACH_VECTOR (i, size)
-        vstore_int(stops + i, stops_of(party, first + i) | ~vwithin(i, size));
-    for (int32_t number = 0; number < stop_count(party); number++) {
-        stop *stop = &party->stops[number];
+        vstore_int(targets + i, targets_of(departure, first + i) | ~vwithin(i, size));
+    for (int32_t number = 0; number < target_count(departure); number++) {
+        target *target = &departure->targets[number];
         size_t count = 0;
-        BRINE_EACH_VECTOR (i, stop->count ? size : 0)
+        BRINE_EACH_VECTOR (i, target->count ? size : 0)
             count += vcompress(chosen + count, vlane_numbers() + (int32_t)i,
-                               vload_int(stops + i) == number);
+                               vload_int(targets + i) == number);
         for (size_t column = 0; count && column < job->state->particles.width; column++) {
-            const float *from = brine_column(&party->bucket, column) + first;
+            const float *from = brine_column(&departure->bucket, column) + first;
             float *restrict to =
-                brine_column(&job->state->particles.buckets[stop->tile], column) + stop->first;
+                brine_column(&job->state->particles.buckets[target->tile], column) + target->first;
             for (size_t i = 0; i < count; i++)
                 to[i] = from[chosen[i]];
         }
-        stop->first += (uint32_t)count;
-        stop->count -= (uint32_t)count;
+        target->first += (uint32_t)count;
+        target->count -= (uint32_t)count;
     }
 }
 
-static void travel(void *user, size_t index, int worker) {
-    const journey *job = user;
-    party *party = &job->parties[index];
-    for (size_t first = 0; first < party->bucket.count; first += RUN)
-        copy_run(job, party, first,
-                 party->bucket.count - first < RUN ? party->bucket.count - first : RUN);
+static void copy_tile(void *user, size_t index, int worker) {
+    const regrouping *job = user;
+    departure *departure = &job->departures[index];
+    for (size_t first = 0; first < departure->bucket.count; first += RUN)
+        copy_run(job, departure, first,
+                 departure->bucket.count - first < RUN ? departure->bucket.count - first : RUN);
 }
 
-/* A tiny negative number would round up to 8. */
-static void arrive(void *user, size_t tile) {
-    const brine_bucket *bucket = &((const journey *)user)->state->particles.buckets[tile];
+/* Makes positions relative to the new tile. A tiny negative one would round up to 8. */
+static void localise_positions(void *user, size_t tile) {
+    const brine_bucket *bucket = &((const regrouping *)user)->state->particles.buckets[tile];
     for (size_t axis = 0; axis < 3; axis++) {
         BRINE_EACH_VECTOR (i, bucket->count) {
             vfloat at = vload(brine_column(bucket, axis) + i);
@@ -187,16 +197,16 @@ static void arrive(void *user, size_t tile) {
     }
 }
 
-static bool deliver(journey *job, brine_error *error) {
+static bool deliver(regrouping *job, brine_error *error) {
     const brine_tiles *tiles = &job->state->tiles;
     if (!(job->arrivals = calloc(tiles->count, sizeof *job->arrivals)))
         return brine_fail_memory(error);
-    book_places(job);
+    assign_ranges(job);
     brine_each_tile(tiles, make_room, job);
     if (job->state->particles.starved)
         return brine_fail_memory(error);
-    brine_parallel_for(tiles->context, job->count, travel, job);
-    brine_each_tile(tiles, arrive, job);
+    brine_parallel_for(tiles->context, job->count, copy_tile, job);
+    brine_each_tile(tiles, localise_positions, job);
     return true;
 }
 
@@ -204,21 +214,23 @@ BRINE_DISPATCHED(bool, brine_state_regroup,
                  (brine_state * state, brine_tile_attempt *move, void *user, float margin,
                   brine_error *error),
                  (state, move, user, margin, error), state->tiles.isa) {
-    journey job = {state,
-                   move,
-                   user,
-                   margin,
-                   calloc(state->tiles.count + 1, sizeof(party)),
-                   state->tiles.count};
-    if (!job.parties)
+    assert(state->tiles.ranks->size == 1);
+    regrouping job = {state,
+                      move,
+                      user,
+                      margin,
+                      calloc(state->tiles.count + 1, sizeof(departure)),
+                      state->tiles.count};
+    if (!job.departures)
         return brine_fail_memory(error);
-    bool ok = brine_try_tiles(&state->tiles, set_off, &job, error) && retile(&job, error) &&
+    bool ok = brine_try_tiles(&state->tiles, move_and_count, &job, error) && retile(&job, error) &&
               deliver(&job, error);
-    for (party *party = job.parties; party < job.parties + job.count; party++) {
-        brine_bucket_release(&party->bucket);
-        free(party->stops);
+    for (departure *departure = job.departures; departure < job.departures + job.count;
+         departure++) {
+        brine_bucket_release(&departure->bucket);
+        free(departure->targets);
     }
-    free(job.parties);
+    free(job.departures);
     free(job.arrivals);
     return ok;
 }

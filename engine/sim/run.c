@@ -2,13 +2,11 @@
 #include "engine/sim/history.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/sim/outputs.h"
 #include "engine/sparse/balance.h"
 #include "engine/store/checkpoint.h"
 #include "engine/store/recorder.h"
-
 #include <sys/resource.h>
 
 typedef struct run {
@@ -30,10 +28,10 @@ typedef struct effort {
 
 static bool find_pace(brine_solver *leader, double *longest, brine_error *error) {
     for (brine_solver *solver = leader; solver; solver = solver->next) {
-        double its = INFINITY;
-        if (solver->type->pace && !solver->type->pace(solver, &its, error))
+        double own = INFINITY;
+        if (solver->type->pace && !solver->type->pace(solver, &own, error))
             return false;
-        *longest = brine_min(*longest, its);
+        *longest = brine_min(*longest, own);
     }
     return true;
 }
@@ -78,8 +76,7 @@ static void add_statistic(brine_manifest *manifest, const char *name, const char
         manifest->statistics[manifest->statistic_count++] = added;
 }
 
-/* A phase that the solver's features leave out has its column too, so that all runs have the same.
- */
+/* A phase that the features leave out still has its column, so that all runs have the same ones. */
 static void add_timers(brine_manifest *manifest, const brine_solver_core *core) {
     for (size_t i = 0; i < core->phase_count; i++) {
         const brine_phase *phase = core->phases[i].phase;
@@ -108,7 +105,7 @@ static double peak_bytes(void) {
     return 1024.0 * (double)usage.ru_maxrss;
 }
 
-/* The first rank commits it, once it has heard from all. */
+/* Each rank writes its part. Rank 0 commits the frame once it has heard from all. */
 static bool write_frame(brine_solver *solver, brine_history *history, brine_recorder *recorder,
                         const effort *effort, brine_error *error) {
     brine_communicator *ranks = solver->state.tiles.ranks;
@@ -234,8 +231,7 @@ static bool run_rank(brine_communicator *ranks, void *user, brine_error *error) 
 
 /* ---- Ranks ---- */
 
-/* From the first process to the others. An empty message tells them that there is no more to run.
- */
+/* What rank 0 tells the other processes to run. An empty message means that all is done. */
 typedef struct run_order {
     bool resumes;
     int last;

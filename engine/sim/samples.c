@@ -1,6 +1,5 @@
+/* Sampling a solver's inputs at any positions, such as those of a tile's particles. */
 #include "brine_solver.h"
-
-#include "engine/base/affine.h"
 
 enum {
     MOST_STEPS = 8
@@ -86,14 +85,14 @@ bool brine_probe_contact(const brine_probe *probe, size_t input, const brine_sam
     return true;
 }
 
-/* The spots that are still on their way. */
-typedef struct travellers {
+/* The samples that have not yet converged on the surface. */
+typedef struct unconverged {
     brine_samples samples;
     brine_contact contact;
     uint16_t places[BRINE_CELLS];
-} travellers;
+} unconverged;
 
-static void step_closer(travellers *rest, brine_samples *samples, const float *tolerance,
+static void step_closer(unconverged *rest, brine_samples *samples, const float *tolerance,
                         brine_contact *contact, int step) {
     size_t kept = 0;
     for (size_t k = 0; k < rest->samples.count; k++) {
@@ -118,7 +117,7 @@ static void step_closer(travellers *rest, brine_samples *samples, const float *t
 
 bool brine_probe_landing(const brine_probe *probe, size_t input, brine_samples *samples,
                          const float *tolerance, brine_contact *contact) {
-    travellers rest;
+    unconverged rest;
     rest.samples.count = samples->count;
     for (size_t i = 0; i < samples->count; i++)
         rest.places[i] = (uint16_t)i;

@@ -1,9 +1,8 @@
+/* Finding the tiles where a field may put something. An octree is descended, and each cube that the
+ * field's interval range rules out is dropped. Each rank searches only its own slabs. */
 #include "brine_solver.h"
 
 #include "engine/sparse/tiles.h"
-
-#include "engine/base/affine.h"
-#include "engine/base/error.h"
 
 enum {
     ESTIMATE_FROM = 20000, /* cubes */
@@ -24,7 +23,7 @@ static brine_box box_of(const descent *job, brine_coordinate cube) {
     return brine_state_box(job->state, (brine_span){low, brine_coordinate_add(low, across)}, 0);
 }
 
-/* From one tile in each of some cubes. */
+/* Estimates how many tiles will be found, by testing one tile in each of about 2,000 cubes. */
 static double estimate_tiles(const descent *job) {
     descent finest = {job->state};
     size_t stride = job->cubes.count / 2000 + 1;
@@ -71,7 +70,7 @@ static bool check_room(const descent *job, brine_error *error) {
            brine_fail(error, "there are too many voxels of %g m to search", voxel);
 }
 
-/* Even in part. */
+/* Whether this rank owns any part of the cube. */
 static bool is_owned(const descent *job, brine_coordinate cube) {
     const brine_communicator *ranks = job->state->tiles.ranks;
     return cube.x >= ranks->cuts[ranks->rank] >> job->level &&

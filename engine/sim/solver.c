@@ -1,8 +1,6 @@
 /* Making and destroying a running solver. */
 #include "engine/sim/solver.h"
 
-#include "engine/base/error.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -40,9 +38,9 @@ bool brine_solver_create(brine_solver **solver, const brine_simulation *simulati
         return false;
     brine_solver *last = *solver;
     for (size_t i = 0; i < simulation->companion_count; i++, last = last->next) {
-        brine_setup its = *setup;
-        its.node = simulation->companions[i];
-        if (!create(&last->next, *solver, brine_simulation_of(its.node), &its, ranks, error))
+        brine_setup own = *setup;
+        own.node = simulation->companions[i];
+        if (!create(&last->next, *solver, brine_simulation_of(own.node), &own, ranks, error))
             return false;
     }
     return true;

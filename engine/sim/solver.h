@@ -15,10 +15,10 @@ enum {
 /* A row of the solver's or a component's table. */
 typedef struct brine_binding {
     const brine_quantity *row;
-    bool exists;                      /* with the solver's features */
-    uint8_t arrays[BRINE_MAX_ARRAYS]; /* a grid's, among the state's */
+    bool exists;                      /* the solver's features call for it */
+    uint8_t arrays[BRINE_MAX_ARRAYS]; /* a grid's indices among the state's arrays */
     size_t first, last;               /* the phases through which a temporary grid lasts */
-    bool is_live;                     /* it is within those now */
+    bool is_live;                     /* the grid exists in the current phase */
 } brine_binding;
 
 typedef struct brine_planned_phase {
@@ -47,8 +47,8 @@ typedef struct brine_solver_core {
     brine_solver_input inputs[];
 } brine_solver_core;
 
-/* With its companions. Its inputs are those of the setup's node. It must be destroyed even if it
- * fails to start. */
+/* Creates a solver and its companions, with the inputs of the setup's node. The solver must be
+ * destroyed even if this fails. */
 bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
                          const brine_setup *setup, brine_communicator *ranks, brine_error *error);
 void brine_solver_destroy(brine_solver *solver);

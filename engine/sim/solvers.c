@@ -1,19 +1,17 @@
 /* The solvers that a program depends on, for tools. */
 #include "engine/sim/history.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/builder.h"
-#include "engine/graph/graph.h"
 
-typedef struct tour {
+typedef struct traversal {
     brine_setup setup;
     brine_solver_visitor *visit;
     void *user;
     brine_map seen;
     brine_error *error;
-} tour;
+} traversal;
 
-static bool is_seen(const tour *job, const brine_node *node) {
+static bool is_seen(const traversal *job, const brine_node *node) {
     size_t place = 0;
     return brine_map_find(&job->seen, node->key, &place);
 }
@@ -23,7 +21,7 @@ static bool is_pending(void *job, const brine_node *node, size_t input) {
 }
 
 static bool visit_node(void *user, const brine_node *node) {
-    tour *job = user;
+    traversal *job = user;
     if (!brine_map_put(&job->seen, node->key, 0))
         return brine_fail_memory(job->error);
     if (!brine_simulation_of(node))
@@ -37,7 +35,7 @@ static bool visit_node(void *user, const brine_node *node) {
 bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit, void *user,
                        brine_error *error) {
     brine_snapshot host = {program, program->graph->nodes.context};
-    tour job = {
+    traversal job = {
         {.context = host.context, .fps = brine_graph_fps(program->graph), .snapshot = &host},
         visit,
         user,
@@ -51,9 +49,10 @@ bool brine_each_solver(const brine_program *program, brine_solver_visitor *visit
     return ok;
 }
 
-/* The map tells whether a node depends on the state. That of another solver is its own affair. */
+/* The map tells whether a node depends on this solver's live state. The search stops at other
+ * solvers, whose state is their own. */
 static bool note_locality(void *user, const brine_node *node) {
-    tour *job = user;
+    traversal *job = user;
     size_t is_live = strcmp(node->type->name, "state") == 0;
     for (size_t i = 0, input = 0; !brine_simulation_of(node) && i < node->input_count; i++)
         is_live |= brine_map_find(&job->seen, node->inputs[i]->key, &input) && input;
@@ -64,7 +63,7 @@ static bool note_locality(void *user, const brine_node *node) {
 }
 
 bool brine_check_locality(const brine_node *simulation, brine_error *error) {
-    tour job = {.error = error};
+    traversal job = {.error = error};
     bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_locality, &job}, simulation, error);
     brine_map_release(&job.seen);
     return ok;

@@ -341,9 +341,9 @@ static strengths strengths_of(const brine_sph *self) {
 
 static bool each_crowd(brine_state *state, brine_tile_attempt *attempt, pressing *job,
                        brine_error *error) {
-    brine_particles_lend(&state->particles, &state->tiles);
+    brine_exchange_halo_particles(&state->particles, &state->tiles);
     bool ok = brine_try_tiles(&state->tiles, attempt, job, error);
-    brine_particles_drop_lent(&state->particles, &state->tiles);
+    brine_drop_halo_particles(&state->particles, &state->tiles);
     return ok;
 }
 

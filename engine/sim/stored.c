@@ -1,6 +1,5 @@
 #include "engine/sim/stored.h"
 
-#include "engine/base/error.h"
 #include "engine/nodekit/share.h"
 #include "engine/store/checkpoint.h"
 
@@ -25,44 +24,44 @@ int brine_nearest_frame(const brine_setup *setup, double *age) {
 }
 
 /* A frame that is wanted. Its files are looked at only if the context does not have its data. */
-typedef struct order {
+typedef struct request {
     const brine_setup *setup;
     brine_history *history;
     brine_key key;
     int place; /* of the state, as in a checkpoint */
-} order;
+} request;
 
-static bool place_order(order *order, const brine_setup *setup, int frame, brine_error *error) {
-    *order = (struct order){setup, brine_history_open(setup, setup->node->inputs[0], error)};
-    if (!order->history || !brine_history_find(order->history, frame, error))
+static bool find_frame(request *request, const brine_setup *setup, int frame, brine_error *error) {
+    *request = (struct request){setup, brine_history_open(setup, setup->node->inputs[0], error)};
+    if (!request->history || !brine_history_find(request->history, frame, error))
         return false;
-    const brine_manifest *manifest = &order->history->manifest;
-    order->key = brine_key_add(manifest->key, manifest->contents,
-                               (size_t)manifest->part_count * sizeof *manifest->contents);
+    const brine_manifest *manifest = &request->history->manifest;
+    request->key = brine_key_add(manifest->key, manifest->contents,
+                                 (size_t)manifest->part_count * sizeof *manifest->contents);
     return true;
 }
 
 /* ---- Grids ---- */
 
 /* One grid from each part of a frame. */
-typedef struct mosaic {
+typedef struct grid_parts {
     brine_vdb_file *files[BRINE_MAX_RANKS];
     const brine_leaves *parts[BRINE_MAX_RANKS];
     brine_places places;
     brine_leaves whole;
     double voxel;
-} mosaic;
+} grid_parts;
 
 static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
-    const brine_leaves *const *part = ((const mosaic *)user)->parts;
+    const brine_leaves *const *part = ((const grid_parts *)user)->parts;
     for (; leaf >= (*part)->count; part++)
         leaf -= (*part)->count;
     (*part)->read((*part)->user, leaf, component, voxels);
 }
 
-static bool add_part(mosaic *mosaic, int part, const char *path, const char *name,
+static bool add_part(grid_parts *grid_parts, int part, const char *path, const char *name,
                      brine_error *error) {
-    brine_vdb_file *file = mosaic->files[part] = brine_vdb_open(path, error);
+    brine_vdb_file *file = grid_parts->files[part] = brine_vdb_open(path, error);
     size_t index = 0, count = file ? brine_vdb_grid_count(file) : 0;
     while (index < count && strcmp(brine_vdb_header(file, index)->name, name) != 0)
         index++;
@@ -71,63 +70,64 @@ static bool add_part(mosaic *mosaic, int part, const char *path, const char *nam
     const brine_vdb_grid *grid = brine_vdb_read(file, index, false, error);
     if (!grid)
         return false;
-    mosaic->parts[part] = &grid->leaves;
-    mosaic->voxel = grid->to_world.rows[0][0];
-    memcpy(mosaic->whole.background, grid->leaves.background, sizeof grid->leaves.background);
+    grid_parts->parts[part] = &grid->leaves;
+    grid_parts->voxel = grid->to_world.rows[0][0];
+    memcpy(grid_parts->whole.background, grid->leaves.background, sizeof grid->leaves.background);
     for (size_t i = 0; i < grid->leaves.count; i++)
-        if (!BRINE_PUSH(mosaic->places, grid->leaves.places[i]))
+        if (!BRINE_PUSH(grid_parts->places, grid->leaves.places[i]))
             return brine_fail_memory(error);
     return true;
 }
 
 static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
                       brine_error *error) {
-    const order *order = user;
-    const brine_stored_grid *self = order->setup->node->parameters;
-    brine_history *history = order->history;
-    mosaic mosaic = {.whole = {.read = read_leaf, .user = &mosaic}};
+    const request *request = user;
+    const brine_stored_grid *self = request->setup->node->parameters;
+    brine_history *history = request->history;
+    grid_parts grid_parts = {.whole = {.read = read_leaf, .user = &grid_parts}};
     bool ok = brine_history_require(history, BRINE_VDB_PART, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
-        ok = add_part(&mosaic, part,
+        ok = add_part(&grid_parts, part,
                       brine_part_path(history->edition.folder.text, history->manifest.frame, part,
                                       history->manifest.part_count, BRINE_VDB_PART)
                           .text,
                       self->name, error);
-    mosaic.whole.places = mosaic.places.items;
-    mosaic.whole.count = mosaic.places.count;
+    grid_parts.whole.places = grid_parts.places.items;
+    grid_parts.whole.count = grid_parts.places.count;
     for (int c = 0; ok && c < grid->components; c++)
-        ok = brine_volume_build(grid->pyramids[c].levels, order->setup->context, &mosaic.whole, c,
-                                1, error);
+        ok = brine_volume_build(grid->pyramids[c].levels, request->setup->context,
+                                &grid_parts.whole, c, 1, error);
     grid->is_of_cells = true;
-    *voxel = mosaic.voxel;
-    for (int part = 0; part < BRINE_MAX_RANKS && mosaic.files[part]; part++)
-        brine_vdb_close(mosaic.files[part]);
-    free(mosaic.places.items);
+    *voxel = grid_parts.voxel;
+    for (int part = 0; part < BRINE_MAX_RANKS && grid_parts.files[part]; part++)
+        brine_vdb_close(grid_parts.files[part]);
+    free(grid_parts.places.items);
     return ok;
 }
 
 const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error) {
-    order order;
+    request request;
     double age = 0;
-    const void *state = place_order(&order, setup, brine_nearest_frame(setup, &age), error)
-                            ? brine_prepare_made_grid(setup, order.key, load_grid, &order, error)
-                            : NULL;
-    free(order.history);
+    const void *state =
+        find_frame(&request, setup, brine_nearest_frame(setup, &age), error)
+            ? brine_prepare_made_grid(setup, request.key, load_grid, &request, error)
+            : NULL;
+    free(request.history);
     return state;
 }
 
 /* ---- Points ---- */
 
 typedef struct loading {
-    const order *order;
+    const request *request;
     brine_geometry *points;
 } loading;
 
 static bool read_points(brine_communicator *ranks, void *user, brine_error *error) {
     loading *job = user;
-    const brine_history *history = job->order->history;
-    brine_state state = brine_state_create(job->order->setup->context, ranks);
-    bool ok = brine_checkpoint_read(&state, job->order->place, history->edition.folder.text,
+    const brine_history *history = job->request->history;
+    brine_state state = brine_state_create(job->request->setup->context, ranks);
+    bool ok = brine_checkpoint_read(&state, job->request->place, history->edition.folder.text,
                                     &history->manifest, error) &&
               ((job->points = brine_state_points(&state, state.tiles.first, state.tiles.end)) ||
                brine_fail_memory(error));
@@ -137,21 +137,21 @@ static bool read_points(brine_communicator *ranks, void *user, brine_error *erro
 
 static brine_geometry *load_points(const void *user, brine_error *error) {
     loading job = {user};
-    if (brine_history_require(job.order->history, BRINE_CHECKPOINT, error))
+    if (brine_history_require(job.request->history, BRINE_CHECKPOINT, error))
         brine_run_ranks(1, read_points, &job, error);
     return job.points;
 }
 
 brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
                                     brine_error *error) {
-    order order;
-    bool is_placed = place_order(&order, setup, frame, error);
-    order.place = place;
+    request request;
+    bool is_found = find_frame(&request, setup, frame, error);
+    request.place = place;
     brine_geometry *points =
-        is_placed ? brine_share_geometry(setup, brine_key_add(order.key, &place, sizeof place),
-                                         load_points, &order, error)
-                  : NULL;
-    free(order.history);
+        is_found ? brine_share_geometry(setup, brine_key_add(request.key, &place, sizeof place),
+                                        load_points, &request, error)
+                 : NULL;
+    free(request.history);
     return points;
 }
 

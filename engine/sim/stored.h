@@ -21,7 +21,6 @@ const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *err
 brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
                                     brine_error *error);
 
-/* For a node whose value is its first input, a solver's particles, and whose second is that solver.
- */
+/* For a node whose inputs are a solver's particles, which are its value, and then that solver. */
 extern const brine_input brine_result_inputs[];
 const brine_geometry *brine_build_result(const brine_setup *setup, brine_error *error);

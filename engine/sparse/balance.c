@@ -1,9 +1,11 @@
+/* Load balancing of the slab decomposition. A tile's work is estimated from its cells and
+ * particles, never from timings, so every rank chooses the same cuts and a run can be repeated. */
 #include "engine/sparse/balance.h"
 
-#include "engine/base/error.h"
+#include <assert.h>
 
-#define PARTICLES_IN_A_TILE 1000.0 /* that take as long as its cells do */
-#define WORTHWHILE 0.92            /* the busiest rank's work afterwards, over that before */
+#define PARTICLES_IN_A_TILE 1000.0 /* this many take as long as a tile's cells do */
+#define WORTHWHILE 0.92            /* new cuts must bring the busiest rank's work below this */
 
 /* ---- Choosing cuts ---- */
 
@@ -27,7 +29,7 @@ static int compare_slabs(const void *first, const void *second) {
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->work > b->work) - (a->work < b->work);
 }
 
-/* Leaves every rank with the same list, in order. */
+/* Sums each slab's work over the ranks, leaving every rank with the same sorted list. */
 static bool pool_slabs(brine_communicator *ranks, slabs *all) {
     slabs parts = {0};
     bool ok = true;
@@ -56,6 +58,7 @@ static void choose_cuts(const slabs *all, int size, int32_t *cuts) {
             taken += all->items[next++].work;
         left -= taken;
         cuts[rank] = next ? (int32_t)all->items[next - 1].x + 1 : 0;
+        assert(cuts[rank - 1] <= cuts[rank]);
     }
 }
 
@@ -83,34 +86,33 @@ bool brine_tiles_divide(brine_communicator *ranks, brine_places *places) {
     return ok;
 }
 
-/* ---- Handing over. A tile is a label, the cells that it keeps, and its particles' columns. ----
- */
+/* ---- Handing tiles over. Each is sent as a header, its lasting cells and its particles ---- */
 
-typedef struct label {
+typedef struct header {
     brine_coordinate place;
     uint32_t particles;
-} label;
+} header;
 
-typedef BRINE_ARRAY(char) crate;
+typedef BRINE_ARRAY(char) buffer;
 
-static bool pack(crate *crate, const void *data, size_t size) {
-    if (!BRINE_RESERVE(*crate, crate->count + size))
+static bool pack(buffer *buffer, const void *data, size_t size) {
+    if (!BRINE_RESERVE(*buffer, buffer->count + size))
         return false;
-    memcpy(crate->items + crate->count, data, size);
-    crate->count += size;
+    memcpy(buffer->items + buffer->count, data, size);
+    buffer->count += size;
     return true;
 }
 
-static bool pack_tile(crate *crate, brine_state *state, size_t tile, bool with_particles) {
+static bool pack_tile(buffer *buffer, brine_state *state, size_t tile, bool with_particles) {
     brine_bucket *bucket = &state->particles.buckets[tile];
-    label label = {state->tiles.places[tile], with_particles ? (uint32_t)bucket->count : 0};
-    bool ok = pack(crate, &label, sizeof label);
+    header header = {state->tiles.places[tile], with_particles ? (uint32_t)bucket->count : 0};
+    bool ok = pack(buffer, &header, sizeof header);
     for (size_t i = 0; ok && i < state->array_count; i++)
-        ok =
-            !state->arrays[i].persists ||
-            pack(crate, brine_cells_of(*state->arrays[i].cells, tile), BRINE_CELLS * sizeof(float));
-    for (size_t column = 0; ok && label.particles && column < state->particles.width; column++)
-        ok = pack(crate, brine_column(bucket, column), bucket->count * sizeof(float));
+        ok = !state->arrays[i].persists ||
+             pack(buffer, brine_cells_of(*state->arrays[i].cells, tile),
+                  BRINE_CELLS * sizeof(float));
+    for (size_t column = 0; ok && header.particles && column < state->particles.width; column++)
+        ok = pack(buffer, brine_column(bucket, column), bucket->count * sizeof(float));
     if (with_particles)
         brine_bucket_release(bucket);
     return ok;
@@ -121,47 +123,48 @@ static const char *unpack(void *to, const char *from, size_t size) {
     return from + size;
 }
 
-static bool unpack_tiles(brine_state *state, brine_bytes parcel) {
-    for (const char *next = parcel.data;
-         parcel.size && next < (const char *)parcel.data + parcel.size;) {
-        label label;
-        next = unpack(&label, next, sizeof label);
-        size_t tile = brine_tiles_find(&state->tiles, label.place);
+static bool unpack_tiles(brine_state *state, brine_bytes message) {
+    for (const char *next = message.data;
+         message.size && next < (const char *)message.data + message.size;) {
+        header header;
+        next = unpack(&header, next, sizeof header);
+        size_t tile = brine_tiles_find(&state->tiles, header.place);
+        assert(tile != 0);
         brine_bucket *bucket = &state->particles.buckets[tile];
         for (size_t i = 0; i < state->array_count; i++)
             if (state->arrays[i].persists)
                 next = unpack(brine_cells_of(*state->arrays[i].cells, tile), next,
                               BRINE_CELLS * sizeof(float));
-        if (!brine_bucket_reserve(&state->particles, bucket, label.particles))
+        if (!brine_bucket_reserve(&state->particles, bucket, header.particles))
             return false;
-        for (size_t column = 0; label.particles && column < state->particles.width; column++)
-            next = unpack(brine_column(bucket, column), next, label.particles * sizeof(float));
-        bucket->count = label.particles;
+        for (size_t column = 0; header.particles && column < state->particles.width; column++)
+            next = unpack(brine_column(bucket, column), next, header.particles * sizeof(float));
+        bucket->count = header.particles;
     }
     return true;
 }
 
-/* The cuts are the new ones, and the tiles are still the old. */
+/* Sends tiles to their new owners. The cuts have been changed already, but the tiles have not. */
 static bool hand_over(brine_state *state, brine_error *error) {
     brine_communicator *ranks = state->tiles.ranks;
     brine_places owned = {0};
-    crate crates[BRINE_MAX_RANKS] = {{0}};
+    buffer buffers[BRINE_MAX_RANKS] = {{0}};
     bool ok = true;
     for (size_t tile = state->tiles.first; ok && tile < state->tiles.end; tile++)
         ok = BRINE_PUSH(owned, state->tiles.places[tile]);
     for (int rank = 0; ok && rank < ranks->size; rank++) {
         brine_tile_run held = brine_tiles_border(&state->tiles, rank, true);
         for (size_t tile = held.first; ok && tile < held.end; tile++)
-            ok = pack_tile(&crates[rank], state, tile,
+            ok = pack_tile(&buffers[rank], state, tile,
                            brine_rank_of(ranks, state->tiles.places[tile].x) == rank);
     }
     ok = ok ? brine_state_retile(state, &owned, error) : brine_fail_memory(error);
     for (int rank = 0; ok && rank < ranks->size; rank++)
-        ranks->out[rank] = (brine_bytes){crates[rank].items, crates[rank].count};
+        ranks->out[rank] = (brine_bytes){buffers[rank].items, buffers[rank].count};
     if (ok)
         brine_all_to_all(ranks);
     for (int rank = 0; rank < ranks->size; rank++) {
-        free(crates[rank].items);
+        free(buffers[rank].items);
         ok = ok && (unpack_tiles(state, ranks->in[rank]) || brine_fail_memory(error));
     }
     free(owned.items);

@@ -4,10 +4,10 @@
 #include "brine_solver.h"
 #include "engine/sparse/state.h"
 
-/* Moves the cuts so that each rank would own a like share of the tiles that they list, which may
- * be all on one rank or the same on all. False if out of memory. */
+/* Moves the cuts so that each rank would own an equal share of `places`. Those may be listed by one
+ * rank alone, or alike by all. False if out of memory. */
 bool brine_tiles_divide(brine_communicator *ranks, brine_places *places);
 
-/* If other cuts would lighten the busiest rank, it hands tiles and their particles over, for a
- * leader and its companions. The choice depends on the state alone. */
+/* If other cuts would lighten the busiest rank, moves the tiles and particles of a leader and its
+ * companions to match. The choice depends on the state alone. */
 bool brine_rebalance(brine_solver *leader, bool *has_moved, brine_error *error);

@@ -1,4 +1,8 @@
+/* Collective operations, named as in MPI, on top of a transport's one all-to-all exchange.
+ * Reductions combine the ranks in order, so that every rank gets the same bits. */
 #include "engine/sparse/communicator.h"
+
+#include <assert.h>
 
 #define ENDLESS (1 << 30) /* tiles */
 
@@ -19,9 +23,9 @@ void brine_all_to_all(brine_communicator *ranks) {
     memset(ranks->out, 0, bytes);
 }
 
-void brine_all_gather(brine_communicator *ranks, brine_bytes parcel) {
+void brine_all_gather(brine_communicator *ranks, brine_bytes message) {
     for (int rank = 0; rank < ranks->size; rank++)
-        ranks->out[rank] = parcel;
+        ranks->out[rank] = message;
     brine_all_to_all(ranks);
 }
 
@@ -32,6 +36,7 @@ void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *va
     brine_all_gather(ranks, (brine_bytes){values, count * sizeof *values});
     for (int rank = 0; !ranks->broken && rank < ranks->size; rank++) {
         const double *theirs = ranks->in[rank].data;
+        assert(ranks->in[rank].size == count * sizeof *values);
         for (size_t i = 0; i < count; i++)
             if (rank > 0 && how == BRINE_SUM)
                 values[i] += theirs[i];

@@ -6,7 +6,7 @@
 /* Gives the first rank everything, as it has until a solver moves the cuts. */
 void brine_communicator_start(brine_communicator *ranks);
 
-/* The outgoing messages are empty again afterwards. */
+/* Sends `out` and fills `in`. The outgoing messages are empty again afterwards. */
 void brine_all_to_all(brine_communicator *ranks);
 /* An exchange in which every rank gets the same message. */
 void brine_all_gather(brine_communicator *ranks, brine_bytes message);

@@ -1,4 +1,10 @@
+/* Buckets of particles, their migration between tiles and ranks, and their halo exchange.
+ *
+ * Between phases, each particle is in the bucket of the tile that contains it. Arrivals are
+ * appended in an order that does not depend on the threads. */
 #include "engine/sparse/particles.h"
+
+#include <assert.h>
 
 enum {
     HEADER = 3, /* floats of a record that hold the bits of a tile's place */
@@ -12,8 +18,9 @@ static bool starve(brine_particles *particles) {
 
 /* ---- Buckets ---- */
 
-/* An odd number of vectors, so that columns do not compete for the same lines of the caches. */
+/* The capacity is an odd number of vectors, so that columns do not compete for cache lines. */
 static bool resize(brine_particles *particles, brine_bucket *bucket, size_t count) {
+    assert(bucket->count <= count);
     size_t capacity = ((count + VECTOR - 1) / VECTOR | 1) * VECTOR;
     float *values = calloc(capacity * particles->width + VECTOR, sizeof *values);
     if (!values)
@@ -112,6 +119,7 @@ static void dispatch_tile(void *user, size_t tile) {
     const migration *job = user;
     brine_bucket *bucket = &job->particles->buckets[tile];
     size_t width = job->particles->width, length = HEADER + width, leavers = 0;
+    assert(bucket->count <= bucket->capacity);
     for (size_t i = 0; i < bucket->count; i++)
         leavers += is_outside(bucket, i);
     if (!leavers || !(BRINE_RESERVE(bucket->leaving, leavers * length) || starve(job->particles)))
@@ -145,7 +153,7 @@ static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int
     return (particles->arrived.count - before) * sizeof(float);
 }
 
-/* The parcels, whose sizes are set, lie one after another in `arrived`. */
+/* Sends the messages that lie one after another in `arrived`. Their sizes have been set. */
 static void send_packed(brine_particles *particles, brine_communicator *ranks) {
     for (size_t rank = 0, at = 0; particles->arrived.count && rank < (size_t)ranks->size; rank++) {
         ranks->out[rank].data = particles->arrived.items + at;
@@ -155,16 +163,16 @@ static void send_packed(brine_particles *particles, brine_communicator *ranks) {
     particles->arrived.count = 0;
 }
 
-static void trade(brine_particles *particles, const brine_tiles *tiles) {
+static void exchange_leavers(brine_particles *particles, const brine_tiles *tiles) {
     brine_communicator *ranks = tiles->ranks;
     for (int rank = 0; rank < ranks->size; rank++)
         ranks->out[rank].size = rank == ranks->rank ? 0 : pack_for(particles, tiles, rank);
     send_packed(particles, ranks);
-    for (const brine_bytes *parcel = ranks->in; parcel < ranks->in + ranks->size; parcel++) {
-        size_t count = particles->arrived.count + parcel->size / sizeof(float);
-        if (!parcel->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
+    for (const brine_bytes *message = ranks->in; message < ranks->in + ranks->size; message++) {
+        size_t count = particles->arrived.count + message->size / sizeof(float);
+        if (!message->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
             continue;
-        memcpy(particles->arrived.items + particles->arrived.count, parcel->data, parcel->size);
+        memcpy(particles->arrived.items + particles->arrived.count, message->data, message->size);
         particles->arrived.count = count;
     }
 }
@@ -172,7 +180,7 @@ static void trade(brine_particles *particles, const brine_tiles *tiles) {
 void brine_particles_dispatch(brine_particles *particles, const brine_tiles *tiles) {
     brine_each_tile(tiles, dispatch_tile, &(migration){particles, tiles});
     if (tiles->ranks->size > 1)
-        trade(particles, tiles);
+        exchange_leavers(particles, tiles);
 }
 
 /* ---- Arriving ---- */
@@ -253,7 +261,7 @@ void brine_particles_deliver(brine_particles *particles, const brine_tiles *tile
     free(job.ends);
 }
 
-/* ---- Lending. A parcel has each tile's count, and then its columns. ---- */
+/* ---- The halo exchange. A message has each tile's count, and then its columns ---- */
 
 static size_t pack_border(brine_particles *particles, brine_tile_run border) {
     size_t before = particles->arrived.count;
@@ -272,10 +280,11 @@ static size_t pack_border(brine_particles *particles, brine_tile_run border) {
     return (particles->arrived.count - before) * sizeof(float);
 }
 
-static void unpack_border(brine_particles *particles, brine_tile_run border, brine_bytes parcel) {
-    const float *values = parcel.data;
-    for (size_t tile = border.first, at = 0; at * sizeof *values < parcel.size; tile++) {
+static void unpack_border(brine_particles *particles, brine_tile_run border, brine_bytes message) {
+    const float *values = message.data;
+    for (size_t tile = border.first, at = 0; at * sizeof *values < message.size; tile++) {
         brine_bucket *bucket = &particles->buckets[tile];
+        assert(tile < border.end);
         uint32_t count = 0;
         memcpy(&count, values + at++, sizeof count);
         bucket->count = 0;
@@ -292,7 +301,7 @@ void brine_particles_migrate(brine_particles *particles, const brine_tiles *tile
     brine_particles_deliver(particles, tiles);
 }
 
-void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles) {
+void brine_exchange_halo_particles(brine_particles *particles, const brine_tiles *tiles) {
     brine_communicator *ranks = tiles->ranks;
     if (ranks->size == 1)
         return;
@@ -303,7 +312,7 @@ void brine_particles_lend(brine_particles *particles, const brine_tiles *tiles) 
         unpack_border(particles, brine_tiles_border(tiles, rank, false), ranks->in[rank]);
 }
 
-void brine_particles_drop_lent(brine_particles *particles, const brine_tiles *tiles) {
+void brine_drop_halo_particles(brine_particles *particles, const brine_tiles *tiles) {
     for (size_t tile = 1; tile < tiles->count; tile++)
         if (tile < tiles->first || tile >= tiles->end)
             brine_bucket_release(&particles->buckets[tile]);

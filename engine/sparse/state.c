@@ -1,8 +1,10 @@
+/* A solver's arrays and buckets, and how they follow a change of tiles. Every array has room for
+ * all the tiles, and holds its background in tile 0. */
 #include "engine/sparse/state.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/names.h"
 #include "engine/sparse/balance.h"
+#include <assert.h>
 
 brine_state brine_state_create(brine_context *context, brine_communicator *ranks) {
     return (brine_state){.tiles = {context, ranks, brine_context_isa(context)},
@@ -24,6 +26,7 @@ void brine_state_release(brine_state *state) {
 
 bool brine_state_add_attribute(brine_state *state, const char *name, int components,
                                brine_error *error) {
+    assert(brine_particles_count(&state->particles, &state->tiles) == 0);
     if (state->attribute_count == BRINE_MAX_ATTRIBUTES)
         return brine_fail(error, "particles can have %d attributes at most", BRINE_MAX_ATTRIBUTES);
     bool is_taken = strcmp(name, "position") == 0 || strcmp(name, "id") == 0;
@@ -122,8 +125,9 @@ static bool reserve(brine_state *state, size_t count, brine_error *error) {
     return grow(&state->back_buffer, 0, capacity) || brine_fail_memory(error);
 }
 
-/* Ghosts move like the rest, which spares an exchange. */
+/* The halo's tiles move like the rest, which spares an exchange. */
 static void move_arrays(brine_state *state, const brine_tiles *tiles) {
+    assert(!state->array_count || tiles->count <= state->capacity);
     brine_tiles held = *tiles;
     held.first = 1;
     held.end = held.count;
@@ -138,7 +142,9 @@ static void move_arrays(brine_state *state, const brine_tiles *tiles) {
 
 static bool adopt(brine_state *state, brine_tiles *tiles, brine_error *error) {
     brine_bucket *buckets = calloc(tiles->count, sizeof *buckets);
-    if (buckets ? !reserve(state, tiles->count, error) : !brine_fail_memory(error)) {
+    if (!buckets)
+        return brine_fail_memory(error);
+    if (!reserve(state, tiles->count, error)) {
         free(buckets);
         return false;
     }

@@ -3,18 +3,18 @@
 
 #include "engine/sparse/particles.h"
 
-/* Empty, and with only the columns that all particles have. */
+/* An empty state, whose particles have only the standard columns. */
 brine_state brine_state_create(brine_context *context, brine_communicator *ranks);
 void brine_state_release(brine_state *state);
 
-/* Those that a user names, as in names.h. */
+/* Adds the attributes that a user lists, in the syntax of names.h. */
 bool brine_state_add_attributes(brine_state *state, const char *words, brine_error *error);
 
 /* ---- Particles as points, in metres. NULL if out of memory. ---- */
 
-/* Those of tiles `first` up to `end`. */
+/* The particles of tiles `first` up to `end`. */
 brine_geometry *brine_state_points(const brine_state *state, size_t first, size_t end);
-/* Some of one tile's. */
+/* A run of one tile's particles. */
 brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first,
                                     size_t count);
 

@@ -1,6 +1,6 @@
+/* Converting a solver's particles to geometry, and back. */
 #include "engine/sparse/state.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 
 enum {

@@ -1,9 +1,15 @@
+/* Copying a tile's surroundings into a block, and extrapolation. Extrapolation is the breadth-first
+ * kind of Bridson, Fluid Simulation for Computer Graphics: it adds one layer at a time, and skips
+ * the tiles that are away from the front. */
 #include "brine_stencil.h"
+
+#include <assert.h>
 
 BRINE_DISPATCHED(void, brine_block_fill,
                  (brine_block * block, const brine_tiles *tiles, const float *cells, size_t tile,
                   brine_margin margin),
                  (block, tiles, cells, tile, margin), tiles->isa) {
+    assert(tile < tiles->count && margin.along[0] <= 8 && margin.along[1] <= 8);
     for (ptrdiff_t x = 8 - margin.along[0]; x < 16 + margin.along[0]; x++) {
         for (ptrdiff_t y = 8 - margin.along[1]; y < 16 + margin.along[1]; y++) {
             const uint32_t *column = &tiles->around[tile][(x >> 3) * 9 + (y >> 3) * 3];
@@ -15,12 +21,12 @@ BRINE_DISPATCHED(void, brine_block_fill,
     }
 }
 
-typedef struct extension {
+typedef struct extrapolation {
     const brine_tiles *tiles;
     float *cells, *scratch;
     const uint8_t *limits;
     int layer;
-} extension;
+} extrapolation;
 
 /* What a tile's mark tells of the last layer. */
 enum {
@@ -29,8 +35,8 @@ enum {
     FULL
 };
 
-/* Nothing is known of what ghosts have done. */
-static bool is_at_front(const extension *job, size_t tile) {
+/* A tile beside the halo counts as at the front, since marks are not exchanged. */
+static bool is_at_front(const extrapolation *job, size_t tile) {
     const brine_tiles *tiles = job->tiles;
     if (job->limits && job->layer >= job->limits[tile])
         return false;
@@ -44,11 +50,11 @@ static bool is_at_front(const extension *job, size_t tile) {
     return false;
 }
 
-/* Leaves its next mark as its tally, since other tiles are still reading the marks. */
+/* The tile's next mark waits in `partials`, since other tiles are still reading the marks. */
 static void grow_tile(void *user, size_t tile) {
-    const extension *job = user;
+    const extrapolation *job = user;
     if (!is_at_front(job, tile)) {
-        job->tiles->tallies[tile] =
+        job->tiles->partials[tile] =
             job->layer > 0 && job->tiles->marks[tile] == FULL ? FULL : UNCHANGED;
         return;
     }
@@ -74,21 +80,20 @@ static void grow_tile(void *user, size_t tile) {
             vstore(out + i, own);
         }
     }
-    job->tiles->tallies[tile] = vany(any_grew) ? GREW : vany(any_unknown) ? UNCHANGED : FULL;
+    job->tiles->partials[tile] = vany(any_grew) ? GREW : vany(any_unknown) ? UNCHANGED : FULL;
 }
 
 static void keep_growth(void *user, size_t tile) {
-    const extension *job = user;
-    if ((job->tiles->marks[tile] = (uint8_t)job->tiles->tallies[tile]) == GREW)
-        memcpy(brine_cells_of(job->cells, tile), brine_cells_of(job->scratch, tile),
-               BRINE_CELLS * sizeof(float));
+    const extrapolation *job = user;
+    if ((job->tiles->marks[tile] = (uint8_t)job->tiles->partials[tile]) == GREW)
+        brine_cells_copy(job->cells, job->scratch, tile);
 }
 
 BRINE_DISPATCHED(void, brine_extrapolate,
                  (const brine_tiles *tiles, float *cells, float *scratch, int layers,
                   const uint8_t *limits),
                  (tiles, cells, scratch, layers, limits), tiles->isa) {
-    extension job = {tiles, .limits = limits};
+    extrapolation job = {tiles, .limits = limits};
     job.cells = cells;
     job.scratch = scratch;
     for (; job.layer < layers; job.layer++) {

@@ -1,6 +1,10 @@
+/* Building a rank's tiles, parallel loops over them, and the halo exchange.
+ *
+ * Tiles are sorted by x first, so what two ranks share is one run of consecutive tiles, in the same
+ * order on both. A message is therefore just the cells, without their places. */
 #include "engine/sparse/tiles.h"
 
-#include "brine_base.h"
+#include <assert.h>
 
 enum {
     RUN = 16,   /* tiles that a thread takes at a time */
@@ -54,16 +58,16 @@ static size_t first_from(const brine_coordinate *places, run within, int32_t x) 
     return within.first;
 }
 
-/* Those that a rank owns, and `ghosts` more slabs on each side. */
+/* The run of places that a rank owns, widened by `halo` slabs on each side. */
 static run run_of(const brine_tiles *tiles, const brine_coordinate *places, run within, int rank,
-                  int ghosts) {
+                  int halo) {
     return (run){
-        first_from(places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - ghosts),
-        first_from(places, within, brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + ghosts)};
+        first_from(places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - halo),
+        first_from(places, within, brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + halo)};
 }
 
-/* Leaves what any rank wants of the tiles that this one holds. */
-static bool pool_wishes(const brine_tiles *tiles, brine_places *wanted) {
+/* Replaces `wanted` with the places that any rank wants within this rank's range and halo. */
+static bool exchange_wanted(const brine_tiles *tiles, brine_places *wanted) {
     brine_communicator *ranks = tiles->ranks;
     for (int rank = 0; wanted->count && rank < ranks->size; rank++) {
         run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, 1);
@@ -92,15 +96,15 @@ static void link_tile(void *user, size_t tile) {
 
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     brine_places_sort(wanted);
-    if (tiles->ranks->size > 1 && !pool_wishes(tiles, wanted))
+    if (tiles->ranks->size > 1 && !exchange_wanted(tiles, wanted))
         return false;
     size_t count = wanted->count + 1;
     tiles->places = calloc(count, sizeof *tiles->places);
     tiles->around = calloc(count, sizeof *tiles->around);
-    tiles->tallies = calloc(count, sizeof *tiles->tallies);
+    tiles->partials = calloc(count, sizeof *tiles->partials);
     tiles->marks = calloc(count, sizeof *tiles->marks);
     if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around ||
-        !tiles->tallies || !tiles->marks)
+        !tiles->partials || !tiles->marks)
         return false;
     for (size_t tile = 1; tile < count; tile++)
         if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
@@ -110,6 +114,7 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->count = count;
     tiles->first = owned.first;
     tiles->end = owned.end;
+    assert(0 < tiles->first && tiles->first <= tiles->end && tiles->end <= count);
     brine_each_tile(tiles, link_tile, tiles);
     size_t sent = 1;
     for (int rank = 0; rank < tiles->ranks->size; rank++) {
@@ -122,7 +127,7 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
 void brine_tiles_release(brine_tiles *tiles) {
     free(tiles->places);
     free(tiles->around);
-    free(tiles->tallies);
+    free(tiles->partials);
     free(tiles->marks);
     free(tiles->layers);
     brine_lattice_release(&tiles->index);
@@ -142,7 +147,7 @@ brine_span brine_tiles_span(const brine_tiles *tiles) {
     return span;
 }
 
-/* ---- Work ---- */
+/* ---- Parallel loops ---- */
 
 typedef struct sweep {
     const brine_tiles *tiles;
@@ -184,29 +189,27 @@ void brine_each_tile_apart_back(const brine_tiles *tiles, brine_tile_task *task,
         run_sweep((sweep){tiles, task, user, colour});
 }
 
-typedef struct survey {
-    double *tallies;
+typedef struct reduction {
+    double *partials;
     brine_tile_measure *measure;
     void *user;
-} survey;
+} reduction;
 
-static void tally(void *user, size_t tile) {
-    const survey *job = user;
-    job->tallies[tile] = job->measure(job->user, tile);
+static void measure_tile(void *user, size_t tile) {
+    const reduction *job = user;
+    job->partials[tile] = job->measure(job->user, tile);
 }
 
 double brine_reduce_tiles(const brine_tiles *tiles, brine_reduction how,
                           brine_tile_measure *measure, void *user) {
-    brine_each_tile(tiles, tally, &(survey){tiles->tallies, measure, user});
+    brine_each_tile(tiles, measure_tile, &(reduction){tiles->partials, measure, user});
     double total = 0;
     for (size_t tile = tiles->first; tile < tiles->end; tile++) {
-        double part = tiles->tallies[tile];
+        double part = tiles->partials[tile];
         total = how == BRINE_SUM ? total + part : part > total || isnan(part) ? part : total;
     }
     return brine_all_total(tiles->ranks, how, total);
 }
-
-/* ---- Arrays ---- */
 
 typedef struct trial {
     const brine_tiles *tiles;
@@ -225,6 +228,7 @@ bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void
                          &(trial){tiles, attempt, user}, error);
 }
 
+/* ---- Arrays, and the halo exchange ---- */
 float *brine_cells_allocate(size_t count) {
     size_t floats = count * BRINE_CELLS + 2 * (size_t)MARGIN;
     float *cells = brine_allocate_buffer(floats, sizeof *cells);
@@ -252,6 +256,14 @@ static void send_borders(const brine_tiles *tiles, const void *items, size_t siz
     brine_all_to_all(tiles->ranks);
 }
 
+/* Where a rank's message belongs. Both ranks hold the same tiles there, so the sizes agree. */
+static size_t first_received(const brine_tiles *tiles, int rank, bool owned, size_t tile_bytes) {
+    run border = brine_tiles_border(tiles, rank, owned);
+    assert(tiles->ranks->broken ||
+           tiles->ranks->in[rank].size == (border.end - border.first) * tile_bytes);
+    return border.first;
+}
+
 void brine_exchange_halo_items(const brine_tiles *tiles, void *items, size_t size) {
     const brine_communicator *ranks = tiles->ranks;
     if (ranks->size == 1)
@@ -259,7 +271,7 @@ void brine_exchange_halo_items(const brine_tiles *tiles, void *items, size_t siz
     send_borders(tiles, items, size, true);
     for (int rank = 0; rank < ranks->size; rank++)
         if (ranks->in[rank].size)
-            memcpy((char *)items + brine_tiles_border(tiles, rank, false).first * size,
+            memcpy((char *)items + first_received(tiles, rank, false, size) * size,
                    ranks->in[rank].data, ranks->in[rank].size);
 }
 
@@ -279,7 +291,7 @@ void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells) {
     brine_all_to_all(ranks);
     for (int rank = 0; rank < ranks->size; rank++) {
         const float *theirs = ranks->in[rank].data;
-        size_t tile = brine_tiles_border(tiles, rank, false).first;
+        size_t tile = first_received(tiles, rank, false, LAYER * sizeof *theirs);
         for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i += LAYER)
             memcpy(brine_cells_of(cells, tile++) + (rank > ranks->rank ? 0 : BRINE_CELLS - LAYER),
                    theirs + i, LAYER * sizeof *theirs);
@@ -292,7 +304,8 @@ void brine_sum_halo(const brine_tiles *tiles, float *cells) {
         return;
     send_borders(tiles, cells, BRINE_CELLS * sizeof *cells, false);
     for (int rank = 0; rank < ranks->size; rank++) {
-        float *own = brine_cells_of(cells, brine_tiles_border(tiles, rank, true).first);
+        float *own =
+            brine_cells_of(cells, first_received(tiles, rank, true, BRINE_CELLS * sizeof *cells));
         const float *theirs = ranks->in[rank].data;
         for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i++)
             own[i] += theirs[i];

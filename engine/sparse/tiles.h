@@ -4,11 +4,11 @@
 #include "engine/base/memory.h"
 #include "engine/sparse/communicator.h"
 
-/* By x first, and without repeats. */
+/* Sorts by x, then y, then z, and drops repeats. */
 void brine_places_sort(brine_places *places);
 
-/* Of the tiles that any rank wants, in any order and with repeats. The caller has set the members
- * down to `level`, and must release the tiles even if memory runs out. Sorts `wanted`. */
+/* Builds the tiles that any rank wants, in any order and with repeats. The caller has set the
+ * members down to `level`, and must release the tiles even if memory runs out. Sorts `wanted`. */
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted);
 void brine_tiles_release(brine_tiles *tiles);
 
@@ -16,7 +16,8 @@ typedef struct brine_tile_run {
     size_t first, end;
 } brine_tile_run;
 
-/* This rank's tiles that are in another's halo; or else those of its halo that the other owns. */
+/* With `owned`, this rank's tiles that are in the halo of `rank`. Otherwise, the tiles of this
+ * rank's halo that `rank` owns. */
 brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned);
 
 /* Floats for every cell of `count` tiles, with room for vectors to read a little past either end.
@@ -24,7 +25,7 @@ brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned
 float *brine_cells_allocate(size_t count);
 void brine_cells_free(float *cells);
 
-/* Bit for bit. */
+/* Whether all of a tile's cells have the same bits. */
 static inline bool brine_cells_are_alike(const float *cells, size_t tile) {
     const char *first = (const char *)(cells + tile * BRINE_CELLS);
     return memcmp(first, first + sizeof *cells, (BRINE_CELLS - 1) * sizeof *cells) == 0;

@@ -3,7 +3,6 @@
  * Cells that are all alike are written as one. All is little-endian. */
 #include "engine/store/checkpoint.h"
 
-#include "engine/base/error.h"
 #include "engine/sparse/balance.h"
 
 #define MAGIC "brine state 1\n"

@@ -6,8 +6,8 @@
 
 void brine_checkpoint_print(FILE *stream, const brine_state *state);
 
-/* Into a state that has no tiles yet, on any number of ranks. If it has no quantities, it gets only
- * the particles, with their attributes. `place` is 0 for the leader's, and counts on through its
- * companions. */
+/* Reads a checkpoint into a state that has no tiles yet, on any number of ranks. If the state has
+ * no quantities, it gets only the particles, with their attributes. `place` is 0 for the leader's,
+ * and counts on through its companions. */
 bool brine_checkpoint_read(brine_state *state, int place, const char *folder,
                            const brine_manifest *manifest, brine_error *error);

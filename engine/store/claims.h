@@ -15,7 +15,8 @@ typedef struct brine_claim {
     const char *overrides;
 } brine_claim;
 
-/* Unless the file has it already. A folder that cannot be written is left as it is. */
+/* Adds a claim, unless the file has it already. A folder that cannot be written is left as it
+ * is. */
 void brine_claim_add(const char *folder, const char *file, const brine_claim *claim);
 
 /* Whether `matches` is true of any claim in the file, which need not exist. */

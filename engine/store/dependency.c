@@ -1,10 +1,7 @@
 #include "engine/store/dependency.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/context.h"
 #include "engine/store/frames.h"
 #include "engine/store/memo.h"
-
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -15,10 +15,10 @@ typedef struct brine_file_version {
     brine_key stamp; /* as from brine_key_add_file: while it stays, the content need not be read */
 } brine_file_version;
 
-/* It holds no path that a graph gives, so the files may be moved or renamed. */
+/* A dependency holds no path that a graph gives, so the files may be moved or renamed. */
 typedef struct brine_dependency {
-    int frame;  /* the solver's first that depends on it */
-    int source; /* in the recipe, or -1 */
+    int frame;  /* the solver's first frame that depends on the file */
+    int source; /* the file's place among the recipe's sources, or -1 */
     /* Empty for the source itself; or else a file that the source refers to, from its folder. */
     const char *name;
     int kind; /* this and the next are the query's */
@@ -29,10 +29,10 @@ typedef struct brine_dependency {
 /* Leaves the frame and version 0. The name is kept in `storage`. `referrer` is as in watch.h. */
 brine_dependency brine_dependency_of(const brine_recipe *recipe, const brine_file_query *query,
                                      const char *referrer, brine_path *storage);
-/* The other way. False if the recipe has no such source. */
+/* Turns a dependency back into its query. False if the recipe has no such source. */
 bool brine_dependency_query(const brine_dependency *dependency, const brine_recipe *recipe,
                             brine_file_query *query, const char **referrer, brine_path *storage);
-/* Of the question alone. */
+/* The key of the question, without its answer. */
 brine_key brine_dependency_key(const brine_dependency *dependency);
 
 /* Answers a query as things are now. `known` may be NULL; if the file has its stamp, or only its
@@ -42,7 +42,7 @@ bool brine_examine_file(brine_context *context, const brine_file_query *query,
                         const brine_file_version *known, bool trusts_size,
                         brine_file_version *version, brine_path *path, brine_error *error);
 
-/* As one line. */
+/* Prints a dependency as one line. */
 void brine_dependency_print(FILE *stream, const brine_dependency *dependency);
-/* From a line without its end, into which the name then points. */
+/* Parses such a line, without its newline. The name then points into the line. */
 bool brine_dependency_parse(const char *line, brine_dependency *dependency);

@@ -1,12 +1,10 @@
 #include "engine/store/edition.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/written.h"
 #include "engine/store/format1.h"
 #include "engine/store/memo.h"
-
 #include <dirent.h>
 #include <unistd.h>
 
@@ -108,7 +106,7 @@ static brine_key sum_of(brine_key a, brine_key b) {
     return (brine_key){{a.words[0] + b.words[0], a.words[1] + b.words[1]}};
 }
 
-/* Of the solver, its companions and the solvers upstream. */
+/* The key of the versions of the solver, its companions and the solvers upstream. */
 static brine_key version_key(const brine_setup *setup) {
     const brine_recipe *recipe = recipe_of(setup);
     brine_key key = {{INPUTS_VERSION}};
@@ -223,7 +221,7 @@ static edition_list list_candidates(const brine_setup *setup, const brine_editio
     return list;
 }
 
-/* Where none has the frame, it gives the first, whose ledger can tell why. */
+/* If no published folder has the frame, this gives the first, whose ledger can tell why. */
 static bool find_published(const brine_setup *setup, int frame, brine_edition *edition) {
     edition_list list = list_candidates(
         setup, &(brine_edition){BRINE_PUBLISHED, .claim = {brine_edition_recipe(setup)}});
@@ -279,7 +277,7 @@ static choice *find_choice(const brine_setup *setup, const brine_edition *curren
                            sizeof(choice), NULL, error);
 }
 
-/* Of the editions that were chosen for the solvers upstream. */
+/* A summary of the editions that were chosen for the solvers upstream. */
 typedef struct upstream {
     brine_key names;
     bool is_format1; /* all of them are */

@@ -10,7 +10,7 @@ typedef struct brine_edition {
     enum {
         BRINE_CURRENT,
         BRINE_OLDER,     /* from another version of the solver */
-        BRINE_FORMAT_1,  /* likewise, and found by the keys of format1.h */
+        BRINE_FORMAT_1,  /* from the first release, found by the keys of format1.h */
         BRINE_PUBLISHED, /* its frames count whatever their keys */
         BRINE_PRESUMED   /* published in format 1, and known only by its solver's type */
     } kind;
@@ -43,7 +43,7 @@ bool brine_edition_audit(const brine_setup *setup, const brine_edition *edition,
 bool brine_edition_check(const brine_setup *setup, const brine_edition *edition, unsigned kinds,
                          brine_manifest *manifest, brine_finding *finding, brine_error *error);
 
-/* For a frame of a current or older edition. `entries` is as in brine_audit. */
+/* The key of a frame of a current or older edition. `entries` is as in brine_audit. */
 brine_key brine_edition_frame_key(const brine_edition *edition, brine_key entries, int frame);
 
 /* The claim's `written` for this solver. */

@@ -1,7 +1,5 @@
 #include "engine/store/format1.h"
 
-#include "engine/base/error.h"
-#include "engine/graph/context.h"
 #include "engine/store/frames.h"
 #include "engine/store/memo.h"
 
@@ -29,7 +27,7 @@ typedef struct timed_source {
 typedef struct keying {
     const brine_setup *setup; /* of the solver whose key is wanted */
     brine_ledger *ledger;     /* for the files that are hashed; may be NULL */
-    int frame;                /* of that solver, which they are entered under */
+    int frame;                /* the frame of that solver which files are entered under */
     brine_path *lacking;
 } keying;
 

@@ -1,11 +1,10 @@
 #include "engine/store/frames.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
 #include "engine/store/claims.h"
 #include "engine/store/ledger.h"
-
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +99,7 @@ static void print_sealed(FILE *stream, const void *text) {
     fprintf(stream, "%s" BRINE_KEY_FORMAT "\n", (const char *)text, BRINE_KEY_WORDS(key));
 }
 
-/* Those of an earlier run with another number of ranks. */
+/* Removes the parts that an earlier run left with another number of ranks. */
 static void remove_other_parts(const char *folder, const brine_manifest *manifest) {
     int count = manifest->part_count;
     for (brine_part_kind kind = 0; kind < BRINE_PART_KINDS; kind++) {
@@ -112,6 +111,7 @@ static void remove_other_parts(const char *folder, const brine_manifest *manifes
 }
 
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
+    assert(0 < manifest->part_count && manifest->part_count <= BRINE_MAX_RANKS);
     char text[BRINE_MAX_RANKS * 80 + BRINE_MAX_STATISTICS * 80 + 2 * sizeof(brine_warnings)] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream)
@@ -273,7 +273,7 @@ static bool write_marker(int file, const brine_marker *marker) {
 
 /* ---- The lock ---- */
 
-/* Under the lock, these can only be left by a run that was killed. */
+/* Once the lock is held, an unfinished file can only be from a run that was killed. */
 static void remove_unfinished(const char *folder) {
     DIR *listing = opendir(folder);
     long frame = 0;

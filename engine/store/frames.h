@@ -17,14 +17,14 @@
 #define BRINE_KEY_WORDS(key) (key).words[0], (key).words[1]
 #define BRINE_ANY_KEY ((brine_key){{0}})
 
-/* Takes a key that was printed so off a text. It is 0 if there is none. */
+/* Takes a key, as BRINE_KEY_FORMAT prints it, off a text. The key is 0 if there is none. */
 brine_key brine_take_key(brine_text *rest);
 
 enum {
     BRINE_LAST_FRAME = 10000000
 };
 
-/* The frame at which it begins, pre-roll included. */
+/* The frame at which a simulation begins, pre-roll included. */
 static inline int brine_first_frame(const brine_node *simulation) {
     const brine_clock *clock = brine_simulation_of(simulation)->parameters;
     return clock->start - clock->preroll;
@@ -72,7 +72,7 @@ typedef enum brine_frame_status {
     BRINE_FRAME_TOO_NEW /* a later version wrote it */
 } brine_frame_status;
 
-/* Whether it has a manifest, of whatever key. */
+/* Whether the frame has a manifest, of whatever key. */
 bool brine_frame_exists(const char *folder, int frame);
 /* Reads the manifest of the frame and key that it has, or of BRINE_ANY_KEY, and checks the files of
  * the kinds in the mask. The last two statuses come with a message. */

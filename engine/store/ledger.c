@@ -1,10 +1,8 @@
 #include "engine/store/ledger.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/store/memo.h"
-
 #include <errno.h>
 #include <unistd.h>
 
@@ -18,7 +16,7 @@ enum {
 
 typedef struct entry {
     brine_dependency dependency;
-    brine_key chain; /* of it and all before it */
+    brine_key chain; /* the key of this entry and all before it */
 } entry;
 
 struct brine_ledger {
@@ -91,7 +89,7 @@ static brine_key extend_chain(brine_key chain, const brine_dependency *dependenc
                           dependency->version.content);
 }
 
-/* Among the first `count` entries. */
+/* Whether the same query is among the first `count` entries. */
 static bool is_among(const brine_ledger *ledger, const brine_dependency *dependency, size_t count) {
     brine_key key = brine_dependency_key(dependency);
     size_t place = 0;
@@ -233,7 +231,7 @@ static int compare_queries(const void *a, const void *b) {
     return memcmp(&first, &second, sizeof first);
 }
 
-/* In an order that does not depend on which rank read what, and each only once. */
+/* Lists the new entries, each once, in an order that does not depend on which rank read what. */
 static bool list_news(const brine_ledger *ledger, int frame, char *text, dependency_list *news) {
     size_t earlier = count_through(ledger, frame - 1), count = 0;
     for (brine_dependency next; take_dependency(&text, &next);) {

@@ -12,15 +12,15 @@
 
 typedef struct brine_ledger brine_ledger;
 
-/* With no folder, it is kept in memory only, under this key. NULL after a failure. */
+/* With no folder, the ledger is kept only in memory, under this key. NULL after a failure. */
 brine_ledger *brine_ledger_open(brine_context *context, const char *folder, brine_key key,
                                 const brine_recipe *recipe, brine_error *error);
 
 typedef struct brine_audit {
-    brine_key entries;  /* the key of those up to the frame */
+    brine_key entries;  /* the key of the entries up to the frame */
     bool holds;         /* their files are as they were */
-    bool is_lost;       /* or else the first that is not has gone, */
-    brine_path culprit; /* and this is its path */
+    bool is_lost;       /* if not: the first file that differs has gone */
+    brine_path culprit; /* the path of that file */
 } brine_audit;
 
 /* Looks at the files that a frame depends on, and tells the context's watch of them. Files of long
@@ -35,7 +35,7 @@ bool brine_ledger_audit(brine_ledger *ledger, const brine_recipe *recipe, int fr
 bool brine_ledger_enter(brine_ledger *ledger, int frame, const brine_text *texts, size_t count,
                         brine_key *entries, brine_error *error);
 
-/* For a ledger in memory. Frames must not fall. */
+/* Adds an entry to a ledger in memory. Entries must come in the order of their frames. */
 bool brine_ledger_add(brine_ledger *ledger, const brine_dependency *dependency, brine_error *error);
 void brine_ledger_clear(brine_ledger *ledger);
 

@@ -1,6 +1,5 @@
 #include "engine/store/memo.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/graph/context.h"
 

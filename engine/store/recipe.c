@@ -1,6 +1,5 @@
 #include "engine/store/recipe.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/written.h"
 #include "engine/io/file.h"
@@ -11,7 +10,7 @@ typedef struct digest {
     const brine_context *context;
     brine_map places; /* a node's own key -> its place in the next */
     BRINE_ARRAY(brine_key) keys;
-    brine_map path_places; /* likewise */
+    brine_map path_places; /* the same for paths */
     BRINE_ARRAY(const char *) paths;
     BRINE_ARRAY(const brine_node *) solvers;
     brine_key code;

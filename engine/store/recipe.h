@@ -6,11 +6,11 @@
 
 typedef struct brine_recipe {
     const brine_node *author; /* the author's node that the solver comes from */
-    /* Of that node and all upstream of it, as they were written. Stored frames are found by this
-     * key, so it must stay the same in every later release. */
+    /* The key of that node and all upstream of it, as they were written. Stored frames are found by
+     * this key, so it must stay the same in every later release. */
     brine_key written;
-    brine_key lowered; /* of what this release makes of them */
-    brine_key code;    /* of the plugins among them; 0 if there are none */
+    brine_key lowered; /* the key of what this release lowers them to */
+    brine_key code;    /* the key of the plugins among them; 0 if there are none */
 
     /* The files and sequences upstream. Ledgers name them by their places in this list. */
     const char *const *sources;
@@ -22,7 +22,8 @@ typedef struct brine_recipe {
     size_t solver_count;
 } brine_recipe;
 
-/* For a simulation that is about to be made. It lasts as long as the builder; NULL on failure. */
+/* Makes the recipe of a simulation that is about to be made. It lasts as long as the builder; NULL
+ * on failure. */
 const brine_recipe *brine_recipe_make(brine_builder *builder, const brine_node *simulation);
 
 /* The place of a path among the sources, however it is spelt; or -1. */

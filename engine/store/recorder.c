@@ -1,7 +1,6 @@
 #include "engine/store/recorder.h"
 
-#include "engine/base/error.h"
-#include "engine/store/frames.h"
+#include <assert.h>
 
 /* `version` is NULL if the file is still to be looked at. That is done before its node reads it,
  * so a file that changes meanwhile leaves the frame out of date, and never wrongly good. */
@@ -47,14 +46,14 @@ void brine_recorder_release(brine_recorder *recorder) {
     brine_map_release(&recorder->heard);
 }
 
-typedef struct legacy {
+typedef struct inheritance {
     brine_recorder *heir;
     const brine_recipe *recipe; /* of the solver upstream */
     brine_error *error;
-} legacy;
+} inheritance;
 
 static bool inherit_one(void *user, const brine_dependency *dependency) {
-    const legacy *job = user;
+    const inheritance *job = user;
     brine_file_query query;
     const char *referrer = NULL;
     brine_path pattern;
@@ -70,12 +69,14 @@ bool brine_recorder_inherit(brine_listener *listener, brine_ledger *ledger,
     uintptr_t address = (uintptr_t)ledger;
     size_t next = 0;
     brine_map_find(&self->heard, BRINE_KEY_OF(address), &next);
-    return brine_ledger_visit(ledger, frame, &next, inherit_one, &(legacy){self, recipe, error}) &&
+    return brine_ledger_visit(ledger, frame, &next, inherit_one,
+                              &(inheritance){self, recipe, error}) &&
            (brine_map_put(&self->heard, BRINE_KEY_OF(address), next) || brine_fail_memory(error));
 }
 
 bool brine_recorder_close_frame(brine_recorder *recorder, brine_communicator *ranks, int frame,
                                 brine_key *entries, brine_error *error) {
+    assert(recorder->from <= frame && frame <= recorder->last);
     if (fflush(recorder->stream) != 0 || ferror(recorder->stream))
         return brine_fail_memory(error);
     ranks->out[0] = (brine_bytes){recorder->lines, recorder->size};

@@ -12,12 +12,12 @@ typedef struct brine_recorder {
     brine_ledger *ledger;
     int from, last;  /* the run's frames; the ledger has what earlier ones read */
     brine_map heard; /* the queries of this run; and for each upstream ledger, its next entry */
-    FILE *stream;    /* to the next two: the entries that the ledger has not been given yet */
+    FILE *stream;    /* writes to `lines` the entries that the ledger has yet to be given */
     char *lines;
     size_t size;
 } brine_recorder;
 
-/* It must stay where it is, and be released even if this fails. */
+/* The recorder must not move, and must be released even if this fails. */
 bool brine_recorder_start(brine_recorder *recorder, brine_context *context,
                           const brine_recipe *recipe, brine_ledger *ledger, int from, int last,
                           brine_error *error);

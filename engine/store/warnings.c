@@ -1,7 +1,6 @@
 #include "engine/store/warnings.h"
 
 #include "engine/base/map.h"
-
 #include <stdio.h>
 
 brine_key brine_warning_kind(brine_text message) {

@@ -10,5 +10,5 @@ typedef struct brine_warnings {
 /* Warnings that differ only in their numbers are of one kind. */
 brine_key brine_warning_kind(brine_text message);
 
-/* Unless it has one of that kind already, or is full. */
+/* Adds a warning, unless there is one of that kind already or no room. */
 void brine_warnings_add(brine_warnings *warnings, brine_text message);

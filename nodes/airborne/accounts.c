@@ -120,7 +120,8 @@ BRINE_PHASE(airborne_exchange) {
 
 /* ---- The first frame ---- */
 
-/* With `wanted`, it lists their tiles; and without, it adds them to those that this rank owns. */
+/* With `wanted`, lists the tiles of the initial drops. Without, adds the drops to this rank's
+ * tiles. */
 static bool take_initial(brine_solver *solver, bool is_spray, brine_places *wanted,
                          brine_error *error) {
     size_t input = is_spray ? AIRBORNE_SPRAY + SPRAY_INITIAL : AIRBORNE_MIST + MIST_INITIAL;
@@ -168,23 +169,14 @@ BRINE_PHASE(airborne_begin) {
 
 /* ---- Results ---- */
 
-static double fastest_air(void *user, size_t tile) {
-    const airborne *self = user;
-    vfloat most = {0};
-    for (int axis = 0; axis < 3; axis++)
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            most = vmax(most, vabs(vload(brine_cells_of(self->air.velocity[axis], tile) + i)));
-    return vlargest(most);
-}
-
 BRINE_PHASE(airborne_finish) {
     airborne *self = (airborne *)solver;
     for (int i = 0; i < AIRBORNE_LOST_VOLUME; i++)
         solver->statistics[i] = total(self, i);
     solver->statistics[AIRBORNE_LOST_VOLUME] = solver->state.numbers[AIRBORNE_LOST];
     if (airborne_moves_air(self))
-        solver->statistics[AIRBORNE_AIR_SPEED] =
-            brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, fastest_air, self);
+        solver->statistics[AIRBORNE_AIR_SPEED] = brine_reduce_tiles(
+            &solver->state.tiles, BRINE_MOST, brine_largest_component, self->air.velocity);
     return true;
 }
 

@@ -35,9 +35,9 @@ typedef struct dragging {
     const airborne *self;
     brine_probe probe;
     brine_perturbation_blocks gusts;
-    float *grips;             /* by particle */
-    uint16_t *cells;          /* likewise */
-    vquad pulls[BRINE_CELLS]; /* on the air: momentum, and the mass that has it, over the air's */
+    float *grips; /* by particle, as is the next */
+    uint16_t *cells;
+    vquad pulls[BRINE_CELLS]; /* the drag on each cell: momentum and mass, over the air's mass */
 } dragging;
 
 /* Each drop pulls on one of the cells around it, at random, so that their edges do not show. */
@@ -55,7 +55,7 @@ static void add_pulls(dragging *job, size_t first, vvec3 slip, vfloat weight) {
     }
 }
 
-/* As if the air stayed as it is. */
+/* Applies gravity and drag to a run of drops, as if the air did not yield. */
 static bool drag_run(dragging *job, size_t first) {
     const airborne *self = job->self;
     const brine_bucket *bucket = airborne_bucket(&job->probe);

@@ -13,7 +13,7 @@ enum {
 
 static const char *const kinds[KINDS] = {"spray_state", "mist_state", "air_state"};
 
-/* KINDS if it is none of them. */
+/* A node's place in `kinds`; or KINDS if it is not an airborne state. */
 static size_t kind_of(const brine_node *node) {
     size_t kind = 0;
     while (kind < KINDS && strcmp(node->type->name, kinds[kind]) != 0)
@@ -21,7 +21,7 @@ static size_t kind_of(const brine_node *node) {
     return kind;
 }
 
-/* Those that are not listed are made with their defaults. */
+/* Finds the node of each state. A state that is not listed is made with its defaults. */
 static bool find_states(brine_builder *builder, const brine_node *const *listed, size_t count,
                         airborne_parameters *options, const brine_node *states[KINDS]) {
     bool *has[] = {&options->has_spray, &options->has_mist, &options->has_air};
@@ -49,8 +49,9 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
     airborne_parameters *options =
         brine_arena_copy(&builder->nodes.arena, model.parameters, sizeof *options);
     const brine_node *states[KINDS];
-    if (!(options || brine_fail(brine_builder_error(builder), "out of memory")) || !options ||
-        !find_states(builder, listed, count, options, states))
+    if (!options)
+        brine_fail_memory(brine_builder_error(builder));
+    if (!options || !find_states(builder, listed, count, options, states))
         return NULL;
     options->spray = *(const spray_parameters *)states[SPRAY]->parameters;
     options->mist = *(const mist_parameters *)states[MIST]->parameters;

@@ -1,7 +1,7 @@
-/* The airborne states of water, after section 4.2 of the Pahi paper. Spray breaks off the bulk and
- * breaks up into mist, the air drags both, and both fall back into the bulk. They are one solver
- * and one set of particles, which runs as a liquid's companion or on any surface with a velocity.
- */
+/* The airborne states of water, after section 4.2 of Stomakhin et al., Pahi: A Unified Water
+ * Pipeline and Toolset, 2023. Spray breaks off the bulk and breaks up into mist, the air drags
+ * both, and both fall back into the bulk. They are one solver and one set of particles, which runs
+ * as a liquid's companion or on any surface with a velocity. */
 #pragma once
 
 #include "brine_methods.h"
@@ -37,16 +37,16 @@ enum {
     MIST_INPUTS
 };
 
-/* The solver's. */
+/* The solver's inputs. */
 enum {
     AIRBORNE_WATER,
     AIRBORNE_COLLIDER,
     AIRBORNE_REGION, /* a mask */
     AIRBORNE_DRAIN,  /* a surface, which removes what enters it */
     AIRBORNE_VELOCITY,
-    AIRBORNE_EARLIER, /* the same a frame before; 0 in a liquid */
+    AIRBORNE_EARLIER, /* the velocity a frame before; 0 in a liquid */
     AIRBORNE_SOLID_VELOCITY,
-    AIRBORNE_MOTION, /* the velocity of whichever is nearer */
+    AIRBORNE_MOTION, /* the velocity of the nearer of the water and the collider */
     AIRBORNE_WIND,
     AIRBORNE_SPRAY,
     AIRBORNE_MIST = AIRBORNE_SPRAY + SPRAY_INPUTS,
@@ -106,7 +106,7 @@ enum {
     AIRBORNE_AIR_ITERATIONS
 };
 
-/* Its features. */
+/* The solver's features. */
 enum {
     AIRBORNE_MOVES_AIR = 1 << 0,
     AIRBORNE_IN_LIQUID = 1 << 1 /* as its companion */
@@ -115,8 +115,7 @@ enum {
 typedef struct airborne {
     brine_solver solver;
     const airborne_parameters *options;
-    double split_share; /* from 1 down to 0 at the budget: the share of their pieces that splits
-                           make */
+    double split_share; /* scales the pieces in a split: it falls from 1 to 0 at the budget */
     double lag;         /* seconds from the earlier velocity to the present one */
 
     brine_perturbation air;
@@ -148,8 +147,8 @@ typedef struct airborne_bulk {
     /* Adds the tiles of its surface. */
     bool (*want)(const airborne *self, brine_places *wanted, brine_error *error);
     bool (*shed)(const brine_probe *probe);
-    /* These two are optional. The first takes in drops, which are given by cell: their volume, as a
-     * share of the cell's, and that times their velocity. */
+    /* These two are optional. `absorb` takes in the drops that have landed in each cell: their
+     * volume, as a share of the cell's, and that volume times their velocity. */
     bool (*absorb)(const brine_probe *probe, float *volume, brine_triples momentum);
     void (*account)(const airborne *self, double gained); /* once a substep, in m^3 */
 } airborne_bulk;
@@ -160,7 +159,7 @@ static inline const airborne_bulk *airborne_bulk_of(const airborne *self) {
     return self->solver.leader ? &AIRBORNE(liquid_bulk) : &AIRBORNE(field_bulk);
 }
 
-/* Splits those that pass the thresholds, and marks them. */
+/* Turns the parcels that pass the thresholds into spray, and marks them as taken. */
 bool AIRBORNE(shed_parcels)(const brine_probe *probe, brine_parcels *parcels);
 
 /* ---- Splitting ---- */
@@ -174,19 +173,19 @@ typedef struct airborne_drop {
 typedef struct airborne_fragments {
     brine_pieces pieces;
     brine_samples samples;
-    brine_triples velocity; /* for the caller to set: of the flow at the spots */
+    brine_triples velocity; /* the flow at each piece, which the caller sets */
 } airborne_fragments;
 
 void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
                         airborne_fragments *fragments);
-/* Adds them to the tile, with the drop's momentum. */
-bool AIRBORNE(bear)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
-                    airborne_fragments *fragments);
+/* Adds the fragments to the tile, with the drop's momentum. */
+bool AIRBORNE(add_fragments)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
+                             airborne_fragments *fragments);
 bool AIRBORNE(add)(const brine_probe *probe, const airborne_drop *drop, bool is_spray);
 
 /* ---- Parts of the phases ---- */
 
-/* Of the tile's particles from `first` on. */
+/* Pushes the tile's particles from `first` on out of the colliders. */
 bool AIRBORNE(leave_colliders)(const brine_probe *probe, size_t first);
 /* The air's velocity at the tile's centres. */
 bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity);

@@ -1,5 +1,5 @@
-/* The bulk when it is any surface with a velocity. Parcels are drawn from just under that at
- * random, and it loses nothing by them. */
+/* The bulk when it is any surface with a velocity. Parcels are drawn at random from just under the
+ * surface, and the bulk loses nothing by them. */
 #include "nodes/airborne/airborne.h"
 
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
@@ -10,7 +10,7 @@ static bool want(const airborne *self, brine_places *wanted, brine_error *error)
                wanted, error);
 }
 
-/* In each cell near the surface, with this chance. */
+/* Draws a parcel in each cell near the surface, with this chance. */
 static void draw_parcels(const brine_probe *probe, const float *distance, double chance,
                          uint64_t seed, brine_parcels *parcels) {
     parcels->samples.count = 0;
@@ -24,12 +24,12 @@ static void draw_parcels(const brine_probe *probe, const float *distance, double
         for (int axis = 0; axis < 3; axis++)
             parcels->samples.at[axis][k] = brine_state_coordinate(
                 &probe->solver->state, probe->tile, axis,
-                (double)(cell >> (6 - 3 * axis) & 7) + brine_random_share((uint64_t)axis, own));
+                (double)brine_cell_place(cell, axis) + brine_random_share((uint64_t)axis, own));
     }
 }
 
-/* The pressure's gradient is what the same water has gained since a frame before, besides gravity.
- */
+/* The pressure gradient is estimated from the water's acceleration over a frame, besides
+ * gravity. */
 static bool measure_motion(const brine_probe *probe, brine_parcels *parcels) {
     const airborne *self = (const airborne *)probe->solver;
     brine_samples before = parcels->samples;
@@ -54,7 +54,7 @@ static bool measure_motion(const brine_probe *probe, brine_parcels *parcels) {
     return true;
 }
 
-/* Those that are not in the water and the region fail on their age. */
+/* A parcel outside the water or the region gets an age that fails every threshold. */
 static bool measure_parcels(const brine_probe *probe, brine_parcels *parcels) {
     float(*measures)[BRINE_CELLS] = parcels->measures;
     if (!measure_motion(probe, parcels) ||

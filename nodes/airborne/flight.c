@@ -23,7 +23,7 @@ static void slide(const brine_probe *probe, size_t particle, const float normal[
             solid[axis] + kept * (slip[axis] - across * normal[axis]);
 }
 
-/* Sets `moved` if it moves any of the spots. */
+/* Pushes samples out of the collider, and sets `moved` if there were any. */
 static bool push_out(const brine_probe *probe, size_t first, brine_samples *samples, bool *moved) {
     const float *radii = brine_column(airborne_bucket(probe), AIRBORNE_RADIUS) + first;
     brine_contact contact;

@@ -1,4 +1,4 @@
-/* The bulk when it is the liquid that leads us. Its tiles have the same places as ours. */
+/* The bulk when it is the leading liquid, whose tiles lie on the same lattice as this solver's. */
 #include "nodes/airborne/airborne.h"
 
 static const brine_exchange *exchange_of(const brine_solver *solver) {
@@ -17,7 +17,7 @@ static bool choose(const void *probe, brine_parcels *parcels) {
 static bool shed(const brine_probe *probe) {
     const brine_solver *solver = probe->solver;
     brine_coordinate place = solver->state.tiles.places[probe->tile];
-    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    brine_box box = brine_tile_box(&solver->state, probe->tile);
     brine_parcel_request request = {
         (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low,
         (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_DEPTH, probe->worker, &box).high,

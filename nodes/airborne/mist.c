@@ -1,4 +1,5 @@
-/* How spray that is fast and nearly alone breaks up into mist. */
+/* How spray that is fast and nearly alone breaks up into mist, by the thresholds of Pahi's section
+ * 4.2. docs/papers.md lists where we read them otherwise. */
 #include "nodes/airborne/airborne.h"
 
 #define NEAR 5 /* radii, within which a drop's pieces take after its neighbours */
@@ -13,7 +14,7 @@ typedef struct neighbourhood {
     float velocity[MOST_NEAR][3];
 } neighbourhood;
 
-/* Among the spray of its own tile, itself included. */
+/* Finds a drop's neighbours among the spray of its own tile, including the drop itself. */
 static void find_neighbours(const brine_probe *probe, size_t drop, size_t end,
                             neighbourhood *found) {
     const brine_state *state = &probe->solver->state;
@@ -41,7 +42,7 @@ static void find_neighbours(const brine_probe *probe, size_t drop, size_t end,
     }
 }
 
-/* Weighted by the inverse of their distance. */
+/* Gives each fragment the neighbours' mean velocity, weighted by inverse distance. */
 static void take_after(const neighbourhood *near, airborne_fragments *fragments) {
     for (size_t i = 0; i < fragments->samples.count; i++) {
         double sum[3] = {0}, total = 1e-30;
@@ -74,7 +75,7 @@ static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) 
     AIRBORNE(break_up)((const airborne *)probe->solver, &drop, false, &fragments);
     take_after(&near, &fragments);
     brine_column(bucket, AIRBORNE_RADIUS)[particle] = 0;
-    return AIRBORNE(bear)(probe, &drop, false, &fragments);
+    return AIRBORNE(add_fragments)(probe, &drop, false, &fragments);
 }
 
 static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples,

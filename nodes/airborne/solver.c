@@ -4,7 +4,7 @@
 #define CALMING 0.5 /* 1/s: the rate at which the air returns to the wind */
 
 /* A few drops move the air too little to need the tiles around them. */
-static bool stirs_air(const brine_solver *solver, size_t tile) {
+static bool perturbs_air(const brine_solver *solver, size_t tile) {
     return solver->state.particles.buckets[tile].count >= 64;
 }
 
@@ -17,7 +17,7 @@ static bool configure(brine_solver *solver, brine_error *error) {
         (solver->leader ? AIRBORNE_IN_LIQUID : 0);
     self->air = (brine_perturbation){
         solver, AIRBORNE_WATER, AIRBORNE_COLLIDER, AIRBORNE_WIND, AIRBORNE_MOTION,
-        true,   CALMING,        .still = 0.5F,     .fastest = 50, .is_source = stirs_air};
+        true,   CALMING,        .still = 0.5F,     .fastest = 50, .is_source = perturbs_air};
     return true;
 }
 
@@ -45,20 +45,24 @@ static bool project_air(brine_solver *solver, brine_error *error) {
                                       &solver->statistics[AIRBORNE_AIR_ITERATIONS], error);
 }
 
+/* clang-format off */
 static const brine_phase phases[] = {
-    {"start", airborne_begin, "air.velocity air.push", "particles", .when = BRINE_STARTING},
+    {"start", airborne_begin, .when = BRINE_STARTING,
+     .reads = "air.velocity air.push", .writes = "particles"},
     {"inputs", airborne_prepare},
     {"spray", airborne_press_spray, .writes = "particles"},
-    {"atomise", airborne_atomise, "air.velocity", "particles", .timer = "transitions"},
-    {"drag", airborne_drag, "air.velocity", "particles air.push"},
+    {"atomise", airborne_atomise, .timer = "transitions",
+     .reads = "air.velocity", .writes = "particles"},
+    {"drag", airborne_drag, .reads = "air.velocity", .writes = "particles air.push"},
     {"collisions", airborne_collide, .writes = "particles"},
-    {"flight", airborne_move, "air.velocity air.push", "particles lost"},
-    {"exchange", airborne_exchange, "air.velocity", "particles shedding kick air.push", "kick",
-     .timer = "transitions"},
+    {"flight", airborne_move, .reads = "air.velocity air.push", .writes = "particles lost"},
+    {"exchange", airborne_exchange, .timer = "transitions",
+     .reads = "air.velocity", .writes = "particles shedding kick air.push", .exchanges = "kick"},
     BRINE_PERTURBATION_PHASES(air, AIRBORNE_MOVES_AIR, "air", advect_air, project_air),
-    {"statistics", airborne_finish, "particles air.velocity", .when = BRINE_FINISHING},
+    {"statistics", airborne_finish, .when = BRINE_FINISHING, .reads = "particles air.velocity"},
     {0},
 };
+/* clang-format on */
 
 /* The liquid takes up in its next substep all the momentum that the drops gave it in their last. */
 static const brine_node *kick(brine_builder *builder, const brine_node *simulation) {

@@ -1,8 +1,6 @@
 /* What the transitions share: their thresholds, and the birth of a drop's pieces. */
 #include "nodes/airborne/airborne.h"
 
-#include "engine/base/affine.h"
-
 #define MOST_SHEAR 0.2F /* of a drop's speed: the most that its pieces differ by */
 
 bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_samples *samples,
@@ -75,8 +73,8 @@ static void match_momentum(const airborne *self, const airborne_drop *drop,
     }
 }
 
-bool AIRBORNE(bear)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
-                    airborne_fragments *fragments) {
+bool AIRBORNE(add_fragments)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
+                             airborne_fragments *fragments) {
     const airborne *self = (const airborne *)probe->solver;
     double least = self->options->has_mist ? self->options->mist.radius : 0;
     match_momentum(self, drop, fragments);

@@ -44,7 +44,7 @@ static bool shed_parcel(const brine_probe *probe, const brine_parcels *parcels, 
     return (parcels->measures[SPRAY_DEPTH][i] < -state->voxel / 2 ||
             brine_probe_vectors(probe, AIRBORNE_VELOCITY, &fragments.samples,
                                 fragments.velocity)) &&
-           AIRBORNE(bear)(probe, &drop, true, &fragments);
+           AIRBORNE(add_fragments)(probe, &drop, true, &fragments);
 }
 
 bool AIRBORNE(shed_parcels)(const brine_probe *probe, brine_parcels *parcels) {

@@ -4,7 +4,7 @@
 #include "nodes/liquid/liquid.h"
 
 #define LONGEST_HOP 5.0F
-#define SKIN 0.01F /* that particles keep from solids */
+#define SKIN 0.01F /* the gap that particles keep from solids */
 
 typedef struct hop {
     liquid *self;
@@ -13,7 +13,7 @@ typedef struct hop {
     liquid_motion *motions;
     /* For one tile: */
     liquid_motion motion;
-    float reach; /* the sum of the motion's */
+    float reach; /* the motion's reach, summed over the axes */
     brine_margin margin;
 } hop;
 
@@ -35,7 +35,7 @@ BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3],
 
 /* ---- Cells ---- */
 
-/* Of the Lagrange cubic through four values, of which the point lies between the middle two. */
+/* The weights of the Lagrange cubic through four values, for a point between the middle two. */
 BRINE_INLINE void cubic_weights(vfloat t, vfloat weights[4]) {
     vfloat before = t + 1.0F, next = t - 1.0F, after = t - 2.0F;
     weights[0] = t * next * after * (-1.0F / 6);
@@ -44,12 +44,12 @@ BRINE_INLINE void cubic_weights(vfloat t, vfloat weights[4]) {
     weights[3] = before * t * next * (1.0F / 6);
 }
 
-static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
+static vfloat interpolate_cubic(const brine_block *block, const vlocation *location) {
     vfloat weights[3][4], sum = {0};
     int32_t indices[BRINE_LANES];
-    vspill(indices, spot->index);
+    vspill(indices, location->index);
     BRINE_EACH_AXIS (axis)
-        cubic_weights(spot->share[axis], weights[axis]);
+        cubic_weights(location->share[axis], weights[axis]);
     for (ptrdiff_t x = 0; x < 4; x++) {
         vfloat slice = {0};
         for (ptrdiff_t y = 0; y < 4; y++) {
@@ -66,7 +66,7 @@ static vfloat interpolate_cubic(const brine_block *block, const vspot *spot) {
 }
 
 /* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. */
-BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vspot *spot) {
+BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocation *location) {
     vfloat centre[3], velocity[3], later[3], at[3];
     vsite_position(i, BRINE_CENTRE, centre);
     BRINE_EACH_AXIS (axis)
@@ -82,18 +82,19 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vspot *
         at[axis] =
             centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
     const int *margin = hop->margin.along; /* less one, for the cubic */
-    *spot =
-        vspot_of(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
+    *location =
+        vlocate(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
     return true;
 }
 
-BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vspot *spot, vfloat old) {
+BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vlocation *location,
+                                  vfloat old) {
     vfloat modes[8];
-    vmodes(surface, spot, modes);
+    vmodes(surface, location, modes);
     vfloat rough = vknown_or(modes[0], old);
     vint is_near = vabs(rough) < 2.5F;
     return vany(is_near)
-               ? vselect(is_near, vknown_or(interpolate_cubic(surface, spot), rough), rough)
+               ? vselect(is_near, vknown_or(interpolate_cubic(surface, location), rough), rough)
                : rough;
 }
 
@@ -133,17 +134,17 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
         brine_block_fill(&later.components[axis], liquid_tiles(self), hop->carried[axis], tile,
                          hop->margin);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vspot spot;
+        vlocation location;
         vfloat moved = vload(self->surface + cell);
-        bool moves = trace_back(hop, flow, i, &spot);
+        bool moves = trace_back(hop, flow, i, &location);
         if (moves)
-            moved = moved_surface(surface, &spot, moved);
+            moved = moved_surface(surface, &location, moved);
         vstore(self->advected.surface + cell, moved);
         for (int axis = 0; axis < 3; axis++) {
             vfloat modes[8], old = vload(hop->carried[axis] + cell);
             modes[0] = old;
             if (moves && carries && vany(moved < 1.5F))
-                vmodes(&(is_first ? flow : &later)->components[axis], &spot, modes);
+                vmodes(&(is_first ? flow : &later)->components[axis], &location, modes);
             vstore(self->advected.velocity[axis] + cell, vknown_or(modes[0], old));
         }
     }
@@ -172,9 +173,9 @@ BRINE_INLINE void velocity_of(const hop *hop, const flow *flow, const flight *fl
 
 BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flight, vint active) {
     for (int attempt = 0; attempt < 4; attempt++) {
-        vspot spot = vspot_of(flight->at, BRINE_CORNER, hop->margin);
+        vlocation location = vlocate(flight->at, BRINE_CORNER, hop->margin);
         vfloat modes[8];
-        vmodes(solid, &spot, modes);
+        vmodes(solid, &location, modes);
         vvec3 normal = {modes[4], modes[2], modes[1]};
         vfloat square = vdot(normal, normal);
         vint hits = active & (modes[0] < 0) & (square > 1e-12F) & (square < 16);
@@ -189,7 +190,7 @@ BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flig
     }
 }
 
-/* By the midpoint rule, in strides that cannot jump a thin solid. */
+/* Moves particles by the midpoint rule (RK2), in strides that cannot jump a thin solid. */
 BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid, flight *flight,
                       vint active) {
     vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], middle[3];
@@ -213,9 +214,9 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
 /* Surface tension draws in a rim that is thinner than a voxel. Without this, a film would shed its
  * particles as dust, and an ambient fluid would comb them off a bubble. */
 BRINE_INLINE void draw_in(const brine_block *surface, flight *flight) {
-    vspot spot = vspot_of(flight->at, BRINE_CENTRE, BRINE_ONE_CELL);
+    vlocation location = vlocate(flight->at, BRINE_CENTRE, BRINE_ONE_CELL);
     vfloat modes[8];
-    vmodes(surface, &spot, modes);
+    vmodes(surface, &location, modes);
     vvec3 normal = {modes[4], modes[2], modes[1]};
     vint is_near = (modes[0] > 0) & (modes[0] < 2) & vis_known(vdot(normal, normal));
     vfloat pull = vmin(modes[0] + 0.1F, vsplat(1)) * vinverse_sqrt(vdot(normal, normal) + 0.1F);
@@ -231,7 +232,7 @@ static bool is_near_solid(const hop *hop, size_t tile) {
     return vany(near);
 }
 
-/* One that hits a solid in flight goes on as it was made to move. */
+/* A particle that hits a solid in free flight takes the velocity of the move that it made. */
 static void move_particles(const hop *hop, const flow *flow, const brine_block *surface,
                            size_t tile) {
     const brine_bucket *bucket = &hop->self->solver.state.particles.buckets[tile];
@@ -315,9 +316,9 @@ static void move_tile(void *user, size_t tile) {
     move_particles(&hop, &flow, &surface, tile);
 }
 
-/* Layers spread along the axes, so a diagonal needs more of them; half as many again is nearly
- * enough. */
-static bool extend_flow(const hop *hop) {
+/* Extrapolates the velocity as far as the hop reaches. Layers spread along the axes, so a diagonal
+ * needs more of them; half as many again is nearly enough. */
+static bool extrapolate_flow(const hop *hop) {
     const brine_state *state = &hop->self->solver.state;
     uint8_t *limits = calloc(state->tiles.count, sizeof *limits);
     for (size_t tile = state->tiles.first; limits && tile < state->tiles.end; tile++)
@@ -333,7 +334,7 @@ static bool extend_flow(const hop *hop) {
 static bool make_hop(hop *hop, brine_error *error) {
     liquid *self = hop->self;
     brine_state *state = &self->solver.state;
-    bool ok = (hop->motions = LIQUID(survey)(self, hop->scale)) && extend_flow(hop);
+    bool ok = (hop->motions = LIQUID(find_motions)(self, hop->scale)) && extrapolate_flow(hop);
     if (ok) {
         brine_each_tile(&state->tiles, move_tile, hop);
         brine_state_replace(state, &self->surface, &self->advected.surface);

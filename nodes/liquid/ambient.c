@@ -1,10 +1,11 @@
 /* A second fluid, in a band of tiles around the liquid. The grid carries only its wake, which is
- * what the liquid adds to a given current; so where the band ends, it is that current again. */
+ * what the liquid adds to a given current; so where the band ends, it is that current again. Pahi's
+ * hero bubbles (Stomakhin et al., 2023) give the outline; the two-fluid solve is our own. */
 #include "nodes/liquid/liquid.h"
 
 #define USUAL_BAND 24 /* voxels */
 #define WIDEST_BAND 64
-#define EDDIES 0.3      /* their viscosity, over voxel sqrt(g voxel) */
+#define EDDIES 0.3      /* the eddy viscosity, in units of voxel * sqrt(g voxel) */
 #define FASTEST_SLIP 12 /* times sqrt(g voxel) */
 
 bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted) {
@@ -118,9 +119,7 @@ static void mix_tile(void *user, size_t tile) {
     float rate = (float)brine_min(
         EDDIES * self->solver.step * sqrt(BRINE_GRAVITY / self->options->voxel), 0.15);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat own = vload(wake.own + i), sum = {0};
-        BRINE_EACH_AXIS (axis)
-            sum += (vbeside(&wake, i, axis, -1) - own) + (vbeside(&wake, i, axis, 1) - own);
+        vfloat own = vload(wake.own + i), sum = vlaplacian(&wake, i);
         vstore(self->solver.state.back_buffer + cell, own + rate * vknown_or(sum, vsplat(0)));
     }
 }
@@ -142,18 +141,20 @@ BRINE_PHASE(liquid_keep_wake) {
     return true;
 }
 
-BRINE_ONCE brine_component liquid_ambient = {
-    LIQUID_IMMERSED,
-    (const brine_quantity[]){
-        {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake"},
-        {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP,
-         .background = NAN},
-        {BRINE_GRID(liquid, ambient.inner, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
-        {0},
-    },
-    (const brine_phase[]){
-        {"wake", liquid_keep_wake, "surface face_fraction ambient", "velocity ambient.wake",
-         .when = LIQUID_ALWAYS, .after = "extrapolate", .timer = "transfer"},
-        {0},
-    },
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake"},
+    {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP,
+     .background = NAN},
+    {BRINE_GRID(liquid, ambient.inner, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
+    {0},
 };
+
+/* clang-format off */
+static const brine_phase phases[] = {
+    {"wake", liquid_keep_wake, .after = "extrapolate", .when = BRINE_ALWAYS, .timer = "transfer",
+     .reads = "surface face_fraction ambient", .writes = "velocity ambient.wake"},
+    {0},
+};
+/* clang-format on */
+
+BRINE_ONCE brine_component liquid_ambient = {LIQUID_IMMERSED, quantities, phases};

@@ -2,7 +2,7 @@
  * particles, and takes volume back into its level set, with particles to mark it. */
 #include "nodes/liquid/liquid.h"
 
-/* ---- Its tiles that have a surface, or particles outside it. This clears the losses. ---- */
+/* ---- Finding the tiles with a surface or stray particles, and clearing the losses ---- */
 
 static void mark_tile(void *user, size_t tile) {
     const liquid *self = user;
@@ -64,8 +64,8 @@ static void fill_blocks(shedding *job) {
     }
 }
 
-/* From what the liquid gained in the substep besides gravity, which unlike its pressure goes on
- * through the surface. */
+/* Estimates the pressure gradient from the liquid's acceleration besides gravity. Unlike the
+ * pressure, the velocity is extrapolated through the surface. */
 BRINE_INLINE vfloat pressure_gradient(const shedding *job, const vfloat at[3], vfloat surface) {
     const liquid_parameters *options = job->self->options;
     vfloat square = {0};
@@ -187,8 +187,8 @@ static void pile_up(const liquid *self, size_t tile, float *volume) {
     }
 }
 
-/* A marker for each eighth of a cell that has returned, so none adds water. It has the attributes
- * of some other in its tile. */
+/* Adds a marker particle for each eighth of a cell that has returned, so that none adds water. It
+ * copies the attributes of a random particle in its tile. */
 static void add_markers(liquid *self, size_t tile, const float *volume,
                         const float flow[3][BRINE_CELLS], uint64_t seed) {
     brine_particles *particles = &self->solver.state.particles;
@@ -201,8 +201,8 @@ static void add_markers(liquid *self, size_t tile, const float *volume,
             uint64_t id = brine_random_bits(seed, bucket->count) & BRINE_ID_MASK;
             float at[3];
             for (size_t axis = 0; axis < 3; axis++)
-                at[axis] =
-                    (float)(cell >> (6 - 3 * axis) & 7) + 0.999F * brine_random_share(axis, id);
+                at[axis] = (float)brine_cell_place(cell, (int)axis) +
+                           0.999F * brine_random_share(axis, id);
             if (!brine_bucket_add(particles, bucket, at, id))
                 return;
             size_t added = bucket->count - 1;

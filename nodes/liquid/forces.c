@@ -1,4 +1,5 @@
-/* The velocity on the faces, before and after the solves. */
+/* Body forces before the pressure solve, and velocity extrapolation after it, with free slip along
+ * solids (Bridson, Fluid Simulation for Computer Graphics). */
 #include "nodes/liquid/liquid.h"
 
 #define SHEAR_FADING 2
@@ -67,8 +68,8 @@ BRINE_PHASE(liquid_apply_forces) {
     return true;
 }
 
-/* ---- Beyond the faces that were solved for ----
- * What is extended is the change in velocity, so that the particles' own shear and spin survive. */
+/* ---- Extrapolation. It is the change in velocity that is extrapolated, so that the particles' own
+ * shear and spin survive ---- */
 
 typedef struct change {
     const liquid *self;
@@ -95,8 +96,8 @@ static void keep_changes(void *user, size_t tile) {
     }
 }
 
-/* Faces within solids are left to be extended to. So are dry ones around an emitter, where
- * particles that are born again and again would echo their own errors. */
+/* Faces within solids are left unknown, to be extrapolated to. So are dry ones around an emitter,
+ * where particles that are born again and again would echo their own errors. */
 static void add_changes(void *user, size_t tile) {
     const change *job = user;
     const liquid *self = job->self;
@@ -122,7 +123,7 @@ static void add_changes(void *user, size_t tile) {
     }
 }
 
-/* The other components at the faces along `axis`. */
+/* Interpolates another component of the velocity to the faces along `axis`. */
 BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int component) {
     int back = -brine_block_stride(axis), up = brine_block_stride(component);
     return 0.25F * (vblock(block, i, 0) + vblock(block, i, up) + vblock(block, i, back) +
@@ -184,7 +185,7 @@ static void keep_sliding(void *user, size_t tile) {
         brine_cells_copy(self->velocity[axis], self->sliding[axis], tile);
 }
 
-static void extend_all(liquid *self, float *const cells[3], int layers) {
+static void extrapolate_all(liquid *self, float *const cells[3], int layers) {
     brine_exchange_halos(liquid_tiles(self), cells, 3);
     for (int axis = 0; axis < 3; axis++) {
         brine_extrapolate(liquid_tiles(self), cells[axis], self->solver.state.back_buffer, layers,
@@ -204,9 +205,9 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
     change job = {self, base, share_kept(self)};
     brine_each_tile(tiles, keep_changes, &job);
-    extend_all(self, self->change, 2);
+    extrapolate_all(self, self->change, 2);
     brine_each_tile(tiles, add_changes, &job);
-    extend_all(self, self->velocity, 2);
+    extrapolate_all(self, self->velocity, 2);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
 }

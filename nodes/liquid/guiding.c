@@ -80,25 +80,28 @@ static float per_two_voxels(const brine_solver *solver) {
     return 0.5F;
 }
 
-BRINE_ONCE brine_component liquid_guide = {
-    LIQUID_GUIDED,
-    (const brine_quantity[]){
-        {BRINE_GRID(liquid, sources.driven, BRINE_CENTRE), .background = -4, .live = "layer",
-         .to_si = per_two_voxels},
-        {BRINE_GRID(liquid, guide.surface, BRINE_CENTRE)},
-        {BRINE_GRID(liquid, guide.inset, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
-        {BRINE_GRID(liquid, closed, BRINE_CORNER), .lifetime = BRINE_PHASES,
-         .background = LIQUID_UNSAMPLED},
-        {BRINE_GRID(liquid, relaxation, BRINE_CENTRE), .lifetime = BRINE_PHASES},
-        {BRINE_GRID(liquid, composite.mask, BRINE_CENTRE), .lifetime = BRINE_PHASES,
-         .output = "blend_mask"},
-        {BRINE_GRID(liquid, composite.change, BRINE_CENTRE), .lifetime = BRINE_PHASES,
-         .output = "change"},
-        {0},
-    },
-    (const brine_phase[]){
-        {"relax", liquid_relax, "surface before " LIQUID_BOUNDARY, "velocity relaxation",
-         "velocity", LIQUID_ALWAYS, LIQUID_RELAXED, .after = "forces", .timer = "forces"},
-        {0},
-    },
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(liquid, sources.driven, BRINE_CENTRE), .background = -4, .live = "layer",
+     .to_si = per_two_voxels},
+    {BRINE_GRID(liquid, guide.surface, BRINE_CENTRE)},
+    {BRINE_GRID(liquid, guide.inset, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
+    {BRINE_GRID(liquid, closed, BRINE_CORNER), .lifetime = BRINE_PHASES,
+     .background = LIQUID_UNSAMPLED},
+    {BRINE_GRID(liquid, relaxation, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+    {BRINE_GRID(liquid, composite.mask, BRINE_CENTRE), .lifetime = BRINE_PHASES,
+     .output = "blend_mask"},
+    {BRINE_GRID(liquid, composite.change, BRINE_CENTRE), .lifetime = BRINE_PHASES,
+     .output = "change"},
+    {0},
 };
+
+/* clang-format off */
+static const brine_phase phases[] = {
+    {"relax", liquid_relax, .after = "forces", .when = BRINE_ALWAYS, .timer = "forces",
+     .needs = LIQUID_RELAXED, .reads = "surface before " LIQUID_BOUNDARY,
+     .writes = "velocity relaxation", .exchanges = "velocity"},
+    {0},
+};
+/* clang-format on */
+
+BRINE_ONCE brine_component liquid_guide = {LIQUID_GUIDED, quantities, phases};

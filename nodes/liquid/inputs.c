@@ -4,7 +4,7 @@
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
-#define SURVEY_EFFORT 400
+#define BOUNDS_EFFORT 400
 
 static bool is_near(const float *distances) {
     vint near = {0};
@@ -17,7 +17,7 @@ static bool is_near(const float *distances) {
 
 typedef struct nearest {
     _Alignas(64) float distance[BRINE_CELLS];
-    float *const *velocity; /* the liquid's arrays; NULL if it needs none */
+    float *const *velocity; /* where the nearest's velocity goes; NULL if it is not needed */
 } nearest;
 
 static void start_nearest(nearest *nearest, float *const *velocity, size_t tile) {
@@ -193,12 +193,12 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 
 /* ---- How fast the boundaries move, which may be far from any tile yet ---- */
 
-static bool survey_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
+static bool sample_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
     const brine_solver *solver = &self->solver;
     brine_box near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
     if (!brine_solver_has(&self->solver, LIQUID_VELOCITY_OF + input))
         return true;
-    brine_box own = brine_solver_rough_bounds(solver, input, SURVEY_EFFORT);
+    brine_box own = brine_solver_rough_bounds(solver, input, BOUNDS_EFFORT);
     brine_box box = brine_box_intersection(&own, &near);
     double positions[3][64];
     float velocity[3][64];
@@ -229,8 +229,8 @@ static double strongest_force(void *user, size_t tile) {
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     double fastest = 0;
     if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error) ||
-        !survey_speed(self, LIQUID_COLLIDER, &fastest, error) ||
-        !survey_speed(self, LIQUID_DOMAIN, &fastest, error))
+        !sample_speed(self, LIQUID_COLLIDER, &fastest, error) ||
+        !sample_speed(self, LIQUID_DOMAIN, &fastest, error))
         return false;
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
         brine_all_total(liquid_tiles(self)->ranks, BRINE_MOST, fastest);

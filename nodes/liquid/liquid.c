@@ -38,8 +38,8 @@ static const brine_node *channel_or(brine_builder *builder, const brine_node *su
     return channel ? channel : otherwise;
 }
 
-/* The emitter's channel in and around the emitter; elsewhere the initial surface's, or the guide's.
- */
+/* An attribute's value at birth: the emitter's channel in and around the emitter, and elsewhere
+ * that of the initial surface or the guide. */
 static const brine_node *attribute_field(brine_builder *builder, const brine_node *node,
                                          const brine_typed_name *wanted) {
     const brine_node *const *inputs = node->inputs;
@@ -61,7 +61,7 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
                       {.node = emitted ? emitted : zero}, {.node = bulk ? bulk : zero});
 }
 
-/* Whether it has a velocity besides that of the transforms around it. */
+/* Whether an emitter has a velocity besides that of the transforms around it. */
 static bool has_own_flow(brine_builder *builder, const brine_node *emitter) {
     while (!emitter->uniform && emitter->type->variant == &brine_transform_operation)
         emitter = emitter->inputs[0];
@@ -69,7 +69,7 @@ static bool has_own_flow(brine_builder *builder, const brine_node *emitter) {
     return velocity && !(velocity->uniform && brine_length(velocity->value) == 0);
 }
 
-/* What its states live in: the liquid as it is, and beyond that any guide. */
+/* The water that the companions see: the live liquid, and beyond that any guide. */
 static const brine_node *live_water(brine_builder *builder, const brine_node *node) {
     const brine_node *water = brine_make_with_velocity(builder, brine_make_live(builder, "surface"),
                                                        brine_make_live(builder, "velocity"));
@@ -97,7 +97,7 @@ static brine_leader as_leader(brine_builder *builder, const brine_node *node) {
     return leader;
 }
 
-/* What the attributes of the newborn are. Returns how many. */
+/* Lists the fields that give new particles their attributes, and returns how many there are. */
 static size_t attribute_fields(brine_builder *builder, const brine_node *node,
                                const brine_node **fields) {
     const liquid_parameters *self = node->parameters;
@@ -234,8 +234,8 @@ static const brine_node *droplets(brine_builder *builder, const brine_node *resu
                                       brine_make_number(builder, 0.75 * self->voxel))});
 }
 
-/* Its channels are its companions' results, and its particles' attributes. So without the state, a
- * name like "foam" is free for an attribute. */
+/* The liquid's channels are its companions' results and its particles' attributes. So without
+ * whitewater, a name like "foam" is free for an attribute. */
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const brine_node *simulation = node->inputs[1], *result = NULL;

@@ -12,12 +12,12 @@
 /* Names a function that one of the liquid's kernels shares with another. */
 #define LIQUID(name) BRINE_ISA(liquid_##name)
 
-#define LIQUID_FAR 5.0F        /* as far as the level set measures into the air */
-#define LIQUID_UNSAMPLED -1e3F /* of solids, in a tile that is new or absent */
+#define LIQUID_FAR 5.0F        /* the level set is clamped to this in the air */
+#define LIQUID_UNSAMPLED -1e3F /* the distance to solids, in a new or absent tile */
 #define LIQUID_PER_CELL 8      /* particles */
 #define LIQUID_EVENING 0.25F   /* the share of a bubble's unevenness that a substep removes */
 
-/* The solver's inputs: the node's own, and then channels of those. */
+/* The solver's inputs: those of the node, and then their channels. */
 enum {
     LIQUID_INITIAL,
     LIQUID_DOMAIN,
@@ -56,7 +56,7 @@ typedef struct liquid_parameters {
 enum {
     LIQUID_TARGET,      /* the volume that there should be, in cells */
     LIQUID_INFLOW,      /* cells a second, through emitters */
-    LIQUID_STRONGEST,   /* of the forces on the liquid, besides gravity */
+    LIQUID_STRONGEST,   /* the greatest acceleration of the liquid, besides gravity */
     LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
 };
 
@@ -74,7 +74,7 @@ enum {
     LIQUID_VISCOSITY_ITERATIONS
 };
 
-/* Its features. */
+/* The solver's features, which choose its grids and phases. */
 enum {
     LIQUID_GUIDED = 1 << 0,
     LIQUID_RELAXED = 1 << 1, /* all of the guided layer is drawn toward the guide's velocity */
@@ -90,7 +90,7 @@ enum {
     LIQUID_NARROW = 1 << 11,     /* it has particles only near its surface */
     LIQUID_COHESIVE = 1 << 12,   /* particles that stray a little are drawn back */
     LIQUID_AFFINE = 1 << 13,     /* APIC or PolyPIC: particles keep the velocity's gradient */
-    LIQUID_POLYNOMIAL = 1 << 14, /* PolyPIC: and its mixed derivatives */
+    LIQUID_POLYNOMIAL = 1 << 14, /* PolyPIC: they keep its mixed derivatives too */
     LIQUID_ACCOMPANIED = 1 << 15,
     LIQUID_TEXTURED = 1 << 16 /* particles carry a reference position */
 };
@@ -99,11 +99,11 @@ enum {
 typedef struct liquid {
     brine_solver solver;
     const liquid_parameters *options;
-    float deepest;           /* as far as the level set measures inwards */
-    int modes;               /* that a particle keeps of each component, besides its value */
-    size_t age_column;       /* for its companions */
-    size_t inherits_column;  /* 1 if a particle was born among others, and takes their reference */
-    size_t attribute_column; /* the reference comes first */
+    float deepest;           /* the level set is clamped to this depth */
+    int modes;               /* how many derivatives of each component a particle keeps */
+    size_t age_column;       /* particles have an age only if there are companions */
+    size_t inherits_column;  /* holds 1 if a new particle is to take its neighbours' reference */
+    size_t attribute_column; /* the first of the attributes, starting with any reference */
 
     float speed;     /* the greatest along any axis, when the substep starts */
     int hop;         /* advection goes in hops, of which this is the present one */
@@ -113,9 +113,9 @@ typedef struct liquid {
     float *surface; /* the level set */
     float *velocity[3];
     float *pressure;          /* Pa */
-    float *solid;             /* the distance to colliders and walls */
+    float *solid;             /* the distance to colliders and walls, at the corners */
     float *clearance;         /* the same, at the centres */
-    float *solid_velocity[3]; /* of the nearest */
+    float *solid_velocity[3]; /* of the nearest solid */
     float *force[3];
     float *fill;             /* the particles' volume, as a share of the cell's */
     float *before[3];        /* the velocity before forces act */
@@ -127,8 +127,8 @@ typedef struct liquid {
     } advected;
     float *weight[3]; /* of the particles at each face */
     brine_poisson_arrays system;
-    float *unknown;    /* of that system: the pressure times dt / (rho dx), in m/s */
-    float *change[3];  /* that the solves made, to be extrapolated */
+    float *unknown;    /* the system's solution: pressure times dt / (rho dx), in m/s */
+    float *change[3];  /* what the solves added to the velocity, to be extrapolated */
     float *sliding[3]; /* the velocity without what would enter solids */
     struct {
         float *surface, *velocity[3], *pressure;
@@ -136,9 +136,11 @@ typedef struct liquid {
 
     struct {
         float
-            *driven; /* negative where the flow is given: in emitters and outside a guided layer */
-        float *given[3]; /* that flow, where it is near */
-        float *pull;     /* how much of the way to it this substep goes */
+            /* A distance that is negative where the flow is given: in emitters, and outside a
+             * guided layer. */
+            *driven;
+        float *given[3]; /* the given flow, near where it applies */
+        float *pull;     /* how far this substep blends toward the given flow, from 0 to 1 */
         float *emitter, *sink;
     } sources;
 
@@ -161,30 +163,27 @@ typedef struct liquid {
     float *viscosity;
     float *diffused[3]; /* the velocity that the viscous solve gives */
     struct {
-        float *mass[3];  /* 0 on faces that are no unknowns */
-        float *shear[3]; /* the stiffness of the edge along each axis, */
-        float *normal;   /* and of the centre */
-        float *inverse_diagonal[3], *residual[3], *direction[3], *image[3];
+        float *mass[3];  /* 0 on faces that are not unknowns */
+        float *shear[3]; /* the stiffness of the edge along each axis */
+        float *normal;   /* the stiffness of the cell's centre */
+        float *inverse_diagonal[3], *residual[3], *direction[3], *product[3];
     } stress;
 
     struct {
         float blur;        /* the share of its inertia that reaches a voxel into the liquid */
         float *current[3]; /* at the centres */
-        float *wake[3];    /* what the liquid adds to that */
+        float *wake[3];    /* what the liquid adds to the current */
         float *inner;      /* 1 in all cells but the outermost */
     } ambient;
 } liquid;
 
 extern const brine_solver_type liquid_solver;
 
-/* ---- Its own phases, in order ---- */
+/* ---- The liquid's own phases, in order ---- */
 
 brine_solver_action liquid_start, liquid_advect, liquid_particles_to_grid, liquid_update_surface,
     liquid_merge_velocity, liquid_reseed, liquid_apply_forces, liquid_project,
     liquid_extrapolate_velocity, liquid_grid_to_particles, liquid_make_outputs;
-
-/* The first frame is a substep of no length, in which sampling takes the place of advection. */
-#define LIQUID_ALWAYS (BRINE_STARTING | BRINE_STEPPING)
 
 bool liquid_pace(brine_solver *solver, double *longest, brine_error *error);
 
@@ -196,14 +195,14 @@ typedef struct liquid_motion {
     float nearest;  /* the least value of the surface */
 } liquid_motion;
 
-/* One for each tile, for a hop of `scale` voxels at 1 m/s; and after those, one for each tile
- * without its surroundings. The caller frees them. NULL if out of memory. */
-liquid_motion *LIQUID(survey)(const liquid *self, float scale);
-/* The tiles for such a hop. With `searches`, also all that a guide wets. */
+/* Finds the motions for a hop of `scale` voxels at 1 m/s. The array has one for each tile with its
+ * surroundings, and then one for each tile alone. The caller frees it. NULL if out of memory. */
+liquid_motion *LIQUID(find_motions)(const liquid *self, float scale);
+/* Changes to the tiles that such a hop needs. With `searches`, it adds all that a guide wets. */
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error);
 /* Raises `speed` to the greatest along any axis. Fails if the solve has diverged. */
 bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error);
-/* The first tiles; or a refusal, if they cannot fit in memory. */
+/* Makes the first frame's tiles. Fails if they cannot fit in memory. */
 bool LIQUID(first_tiles)(liquid *self, brine_error *error);
 
 bool LIQUID(open_inputs)(liquid *self, brine_error *error);
@@ -214,20 +213,20 @@ void LIQUID(apply_sources)(liquid *self);
 /* Between hops: makes good what has left the emitters and the guide, and applies the sinks. */
 bool LIQUID(refill)(liquid *self, brine_error *error);
 void LIQUID(pull_carried)(liquid *self);
-void LIQUID(splat_fill)(liquid *self);
+void LIQUID(fill_to_grid)(liquid *self);
 /* Gives the flow's velocity to particles that have none yet. */
 void LIQUID(launch_newborn)(liquid *self);
-/* Gives the newborn what the reference is between the particles around them. */
+/* Gives new particles a reference position, interpolated from the particles around them. */
 void LIQUID(inherit_references)(liquid *self);
 void LIQUID(find_face_fractions)(liquid *self);
-/* Extends to the other faces what the solved ones have gained since `base`. */
+/* Extrapolates to the unsolved faces what the solved ones have gained since `base`. */
 void LIQUID(extrapolate_change)(liquid *self, float *const base[3]);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
 
-/* For an ambient fluid. This adds the tiles of its band; false if out of memory. */
+/* Adds the tiles of an ambient fluid's band. False if out of memory. */
 bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted);
-/* Sets `inner`, and the velocity in new tiles. */
+/* Sets the ambient fluid's `inner`, and fills new tiles with its current. */
 void LIQUID(flood)(liquid *self);
 /* Eases the surface toward the particles, which are a bubble's volume. */
 void LIQUID(fit_surface)(liquid *self);
@@ -245,14 +244,15 @@ BRINE_INLINE double liquid_reach(const liquid *self) {
     return self->speed * self->solver.step / self->solver.state.voxel;
 }
 
-/* The longest that surface tension allows; infinite if there is none. */
+/* The capillary limit on the substep (Brackbill, Kothe and Zemach, A Continuum Method for Modeling
+ * Surface Tension, 1992). It is infinite without surface tension. */
 BRINE_INLINE double liquid_capillary_step(const liquid *self) {
     const liquid_parameters *options = self->options;
     return sqrt((options->density + options->ambient_density) * pow(options->voxel, 3) /
                 (2 * BRINE_PI * options->surface_tension));
 }
 
-/* The pressure's unknown under a curvature of 1 / voxel. */
+/* The jump in the pressure's unknown across a surface with a curvature of 1 / voxel. */
 BRINE_INLINE float liquid_jump_scale(const liquid *self) {
     const liquid_parameters *options = self->options;
     double to_unknown = self->solver.step / (options->density * options->voxel);
@@ -279,7 +279,7 @@ BRINE_INLINE vfloat vinside(vfloat distance) {
     return vclamp(0.5F - distance, 0, 1);
 }
 
-/* The same under the tent kernel that particles are splatted with. */
+/* The same share, weighted by the tent kernel of the particle-to-grid transfer. */
 BRINE_INLINE vfloat vfill_of_distance(vfloat distance) {
     vfloat beyond = vmax(1.0F - vabs(distance), vsplat(0)), lesser = 0.5F * beyond * beyond;
     return vselect(distance > 0, lesser, 1.0F - lesser);
@@ -295,7 +295,7 @@ BRINE_INLINE vfloat liquid_spray(const liquid *self, size_t cell, vfloat surface
     return vload(self->fill + cell) * vairborne(surface - 0.25F);
 }
 
-/* ... and by those and the liquid together. */
+/* The share of each cell that is taken by the liquid and those particles together. */
 BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surface) {
     return vinside(surface) * vinside(-vload(self->clearance + cell)) +
            liquid_spray(self, cell, surface);
@@ -328,17 +328,15 @@ BRINE_INLINE vfloat vcurrent(const brine_star *current, size_t i, int axis) {
     return vknown_or(vbetween(current, i, axis, -1), vload(current->own + i));
 }
 
-/* What the particles' fill would be if they were even, and ended at the surface. Their kernel has a
- * variance of 1/6, so it reads less where that bulges. */
+/* The fill that evenly spread particles would give, if they ended at the surface. Their kernel has
+ * a variance of 1/6, so the fill is lower where the surface bulges. */
 BRINE_INLINE vfloat vexpected_fill(const brine_star *surface, size_t i) {
-    vfloat own = vload(surface->own + i), bend = {0};
-    BRINE_EACH_AXIS (axis)
-        bend += (vbeside(surface, i, axis, -1) - own) + (vbeside(surface, i, axis, 1) - own);
+    vfloat own = vload(surface->own + i), bend = vlaplacian(surface, i);
     return vfill_of_distance(own + vknown_or(bend, vsplat(0)) * (1.0F / 12));
 }
 
-/* In an ambient fluid, particles are never added or removed to even them out. This outflow from a
- * cell, in m/s, does that, and so holds each bubble to the volume of its own particles. */
+/* In an ambient fluid there is no reseeding. Instead, crowded cells are given this outflow, in m/s,
+ * which evens the particles out and holds each bubble to the volume of its own. */
 BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surface, size_t i,
                                     size_t cell) {
     if (!self->options->keep_volume || self->solver.substep == 0)
@@ -377,13 +375,13 @@ BRINE_INLINE liquid_boundary liquid_boundary_of(const liquid *self, size_t tile)
     return boundary;
 }
 
-/* These are at the faces on one side of the cells at `i`, -1 or 1, along an axis. */
+/* The next three give values at the faces on one side, -1 or 1, of the cells at `i`. */
 
 BRINE_INLINE vfloat vface_or_zero(const brine_star *star, size_t i, int axis, int side) {
     return star->own ? vbetween(star, i, axis, side) : vsplat(0);
 }
 
-/* How much of what closes them is a given flow, and not a solid. */
+/* How much of what closes the faces is a given flow, and not a solid. */
 BRINE_INLINE vfloat vdriven_share(const liquid_boundary *boundary, size_t i, int axis, int side) {
     if (!boundary->driven.own)
         return vsplat(0);
@@ -391,7 +389,7 @@ BRINE_INLINE vfloat vdriven_share(const liquid_boundary *boundary, size_t i, int
                    vbetween(&boundary->clearance, i, axis, side));
 }
 
-/* The velocity across them, of the two together. */
+/* The boundary's velocity across the faces, blended from the solid's and the given flow. */
 BRINE_INLINE vfloat vboundary_velocity(const liquid_boundary *boundary, size_t i, int axis,
                                        int side) {
     return vlerp(vface_or_zero(&boundary->motion[axis], i, axis, side),

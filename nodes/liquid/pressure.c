@@ -6,7 +6,7 @@
 #include "nodes/liquid/liquid.h"
 
 #define LEAST_OPENING 0.02F
-#define LEAST_WET 0.01F    /* share of the way between two centres */
+#define LEAST_WET 0.01F    /* the least liquid fraction between two centres */
 #define PEELING 20.0F      /* the anchor of a cell that leaves a solid */
 #define VOLUME_RATE 0.1    /* the share of an error in volume that one substep makes good */
 #define MOST_SWELLING 0.01 /* in one substep */
@@ -81,8 +81,8 @@ static brine_star jump_star(const projection *job, size_t tile) {
  * the two is liquid, and the pressure that it has there. */
 typedef struct crossing {
     vint own_is_wet, other_is_wet;
-    vfloat wet;      /* the share of the way that is */
-    vfloat pressure; /* there */
+    vfloat wet;      /* the liquid fraction of the way between the centres: theta */
+    vfloat pressure; /* at the surface, where only surface tension makes it other than 0 */
 } crossing;
 
 BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surface,
@@ -118,7 +118,7 @@ static stars stars_of(const projection *job, size_t tile) {
     return stars;
 }
 
-/* Returns the faces' open share. */
+/* Adds the flux through one face to the divergence, and returns the face fraction. */
 BRINE_INLINE vfloat add_flux(row *row, const stars *stars, size_t i, int axis, int side) {
     const brine_star *opens = &stars->open[axis], *speeds = &stars->velocity[axis];
     vfloat open = side < 0 ? vload(opens->own + i) : vbeside(opens, i, axis, 1);
@@ -205,7 +205,7 @@ static void update_tile(void *user, size_t tile) {
 /* ---- With an ambient fluid, every inner cell is an unknown, and each face has the inertia of what
  * lies between the two centres. The pressure leaves out the ambient fluid's weight. ---- */
 
-/* The part of the step in pressure from the neighbours that surface tension bears. */
+/* The part of the pressure difference from the neighbours that is surface tension's jump. */
 BRINE_INLINE vfloat jump_of(const projection *job, const stars *stars, size_t i, int axis,
                             int side) {
     crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
@@ -320,7 +320,7 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     return true;
 }
 
-/* What this velocity will emit counts from the next substep, which is when it moves. */
+/* The volume that this velocity emits counts from the next substep, which is when it moves. */
 BRINE_PHASE(liquid_project) {
     liquid *self = (liquid *)solver;
     if (liquid_is(self, LIQUID_JETS) && !liquid_is(self, LIQUID_GUIDED))

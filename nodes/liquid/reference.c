@@ -27,14 +27,14 @@ BRINE_INLINE vvec3 load_vector(const liquid *self, const brine_bucket *bucket, s
 BRINE_INLINE vvec3 spin_at(const brine_block *surface, const brine_block flow[3], vfloat at[3]) {
     const brine_margin margin = {{3, 3, 3}};
     vfloat modes[8], slopes[3][8];
-    vspot spot = vspot_of(at, BRINE_CENTRE, margin);
+    vlocation spot = vlocate(at, BRINE_CENTRE, margin);
     vmodes(surface, &spot, modes);
     vvec3 normal = {modes[4], modes[2], modes[1]};
     vfloat down = vclamp(modes[0] + DEPTH, 0, 2) * vinverse_sqrt(vdot(normal, normal) + 0.01F);
     BRINE_EACH_AXIS (axis)
         at[axis] -= vknown_or(modes[4 >> axis] * down, vsplat(0));
     BRINE_EACH_AXIS (axis) {
-        spot = vspot_of(at, (brine_site)axis, margin);
+        spot = vlocate(at, (brine_site)axis, margin);
         vmodes(&flow[axis], &spot, slopes[axis]);
     }
     vvec3 curl = {slopes[2][2] - slopes[1][1], slopes[0][1] - slopes[2][4],
@@ -158,9 +158,9 @@ static void inherit_tile(void *user, size_t tile) {
 
 void LIQUID(inherit_references)(liquid *self) {
     brine_state *state = &self->solver.state;
-    brine_particles_lend(&state->particles, &state->tiles);
+    brine_exchange_halo_particles(&state->particles, &state->tiles);
     brine_each_tile(&state->tiles, inherit_tile, self);
-    brine_particles_drop_lent(&state->particles, &state->tiles);
+    brine_drop_halo_particles(&state->particles, &state->tiles);
 }
 
 #define VECTOR(title)                                                                              \
@@ -179,7 +179,7 @@ BRINE_ONCE brine_component liquid_reference = {
     },
     (const brine_phase[]){
         {"turn_references", liquid_turn_references, "surface velocity", "particles",
-         .when = LIQUID_ALWAYS, .after = "grid_to_particles", .timer = "transfer"},
+         .when = BRINE_ALWAYS, .after = "grid_to_particles", .timer = "transfer"},
         {0},
     },
 };

@@ -65,8 +65,8 @@ static void set_statistics(liquid *self) {
 
 /* ---- Grids ---- */
 
-/* Centres the velocity, and leaves the pressure in solids to be extended to. */
-static void start_export(void *user, size_t tile) {
+/* Averages the velocity to the centres, and marks the pressure in solids for extrapolation. */
+static void centre_outputs(void *user, size_t tile) {
     const liquid *self = user;
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
         vstore(self->output.pressure + cell, vselect(vload(self->clearance + cell) < 0, vsplat(NAN),
@@ -79,7 +79,7 @@ static void start_export(void *user, size_t tile) {
 }
 
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
-static void export_tile(void *user, size_t tile) {
+static void finish_outputs(void *user, size_t tile) {
     const liquid *self = user;
     float voxel = (float)self->options->voxel, band = (float)BRINE_BAND_VOXELS;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
@@ -111,11 +111,11 @@ static void extrapolate(const liquid *self, float *cells, int layers) {
 /* The velocity reaches well into the air, since the surface is moved by it between frames. */
 BRINE_PHASE(liquid_make_outputs) {
     liquid *self = (liquid *)solver;
-    brine_each_tile(liquid_tiles(self), start_export, self);
+    brine_each_tile(liquid_tiles(self), centre_outputs, self);
     for (int axis = 0; axis < 3; axis++)
         extrapolate(self, self->output.velocity[axis], 4);
     extrapolate(self, self->output.pressure, 3);
-    brine_each_tile(liquid_tiles(self), export_tile, self);
+    brine_each_tile(liquid_tiles(self), finish_outputs, self);
     set_statistics(self);
     return LIQUID(measure_speed)(self, &solver->statistics[LIQUID_TOP_SPEED], error);
 }

@@ -1,7 +1,6 @@
-/* Reseeding. A cell where the flow is given has all its particles replaced, which makes the
- * flux through a boundary that of the given velocity. Elsewhere only crowded and sparse cells
- * change.
- */
+/* Reseeding. A cell where the flow is given has all its particles replaced, which makes the flux
+ * through a boundary that of the given velocity (Stomakhin and Selle, Fluxed Animated Boundary
+ * Method, 2017). Elsewhere only crowded and sparse cells change. */
 #include "nodes/liquid/liquid.h"
 
 #define BAND 3.0F /* the depth of a narrow band's particles */
@@ -15,8 +14,8 @@ enum {
 typedef enum fate {
     KEEP,
     EMPTY,
-    RENEW, /* its particles are new ones, of what the inputs give */
-    TOP_UP /* if it needs more, which take after their neighbours */
+    RENEW, /* all its particles are replaced, with attributes from the inputs */
+    TOP_UP /* it gains particles if it has too few; they take after their neighbours */
 } fate;
 
 typedef struct seeding {
@@ -58,7 +57,7 @@ static void decide_fates(seeding *job) {
     }
 }
 
-/* Eight times its cell, plus its octant there. */
+/* For each particle: eight times its cell, plus its octant in that cell. */
 BRINE_INLINE vint place_of(const brine_bucket *bucket, size_t i) {
     vint place = {0};
     BRINE_EACH_AXIS (axis) {
@@ -68,7 +67,7 @@ BRINE_INLINE vint place_of(const brine_bucket *bucket, size_t i) {
     return place;
 }
 
-/* Returns whether any must die. */
+/* Counts the particles in each cell, and returns whether any must be removed. */
 static bool count_particles(seeding *job) {
     size_t count = job->bucket->count;
     BRINE_EACH_VECTOR (i, count) {
@@ -86,8 +85,7 @@ static bool count_particles(seeding *job) {
     return doomed;
 }
 
-/* Spray, films and bubbles are never thinned, since their particles are all that there is of them.
- */
+/* Spray, films and bubbles are never thinned, since they consist of nothing but their particles. */
 static bool dies(const seeding *job, size_t particle, size_t cell) {
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
@@ -118,13 +116,13 @@ static unsigned octants_to_seed(const seeding *job, size_t cell) {
                                                                     : 0;
 }
 
-/* Their velocities and attributes are not known yet. */
-static void bear(const seeding *job, size_t cell, size_t octant) {
+/* Adds a particle at a random place in an octant. Its velocity and attributes are not known yet. */
+static void seed_particle(const seeding *job, size_t cell, size_t octant) {
     brine_particles *particles = &job->self->solver.state.particles;
     uint64_t id = brine_random_bits(job->seed, 8 * cell + octant), bits = brine_scramble(id);
     float position[3];
     for (int axis = 0; axis < 3; axis++)
-        position[axis] = (float)(cell >> (6 - 3 * axis) & 7) +
+        position[axis] = (float)brine_cell_place(cell, axis) +
                          0.5F * (float)(octant >> (2 - axis) & 1) +
                          (float)(bits >> 20 * axis & 0xffff) * 0x1p-17F;
     if (!brine_bucket_add(particles, job->bucket, position, id & BRINE_ID_MASK))
@@ -134,7 +132,7 @@ static void bear(const seeding *job, size_t cell, size_t octant) {
             brine_column(job->bucket, column)[job->bucket->count - 1] = NAN;
 }
 
-/* Those born in the air or in a solid. */
+/* Removes the new particles that lie in the air or in a solid. */
 static void reject(const seeding *job, size_t first) {
     brine_block surface, solid;
     liquid_fill_block(job->self, &surface, job->self->surface, job->tile);
@@ -142,8 +140,7 @@ static void reject(const seeding *job, size_t first) {
     for (size_t end = job->bucket->count; end > first;) {
         size_t start = (end - 1) / BRINE_LANES * BRINE_LANES;
         vfloat at[3];
-        BRINE_EACH_AXIS (axis)
-            at[axis] = vload(brine_column(job->bucket, (size_t)axis) + start);
+        vload_positions(job->bucket, start, at);
         vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < 0) &
                      (vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0);
         for (; end > start && end > first; end--)
@@ -244,7 +241,7 @@ static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error)
         return true;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
         BRINE_EACH_LIVE (octant, job.octants[cell])
-            bear(&job, cell, octant);
+            seed_particle(&job, cell, octant);
     reject(&job, first);
     return state->attribute_count == 1 || give_attributes(&job, first, worker, error);
 }

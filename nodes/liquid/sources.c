@@ -3,9 +3,8 @@
 
 #define WHOLE_BLOCK ((brine_margin){{8, 8, 8}})
 
-/* How much of each cell a still emitter's own flow has emptied in a hop, where no other
- * liquid has followed. Whatever else it makes good
- * was lost to errors, and is no emission. */
+/* How much of each cell a still emitter's own flow has emptied in a hop, where no other liquid has
+ * followed. Anything else that the emitter refills was lost to errors, and is not emission. */
 BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_t i, size_t cell) {
     vfloat upstream[3];
     vsite_position(i, BRINE_CENTRE, upstream);
@@ -46,8 +45,8 @@ static double apply_to_tile(void *user, size_t tile) {
             added += flows
                          ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
                          : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
-            if (!liquid_is(self,
-                           LIQUID_JETS)) /* what tops it up comes at the emitter's own velocity */
+            /* What tops up a still emitter comes at the emitter's own velocity. */
+            if (!liquid_is(self, LIQUID_JETS))
                 vstore(self->sources.pull + cell,
                        vmax(vload(self->sources.pull + cell), vinside(filled) - vinside(surface)));
             surface = filled;
@@ -74,7 +73,7 @@ void LIQUID(apply_sources)(liquid *self) {
 bool LIQUID(refill)(liquid *self, brine_error *error) {
     if (!liquid_is(self, LIQUID_DRIVEN) && !liquid_is(self, LIQUID_DRAINS))
         return true;
-    LIQUID(splat_fill)(self);
+    LIQUID(fill_to_grid)(self);
     LIQUID(apply_sources)(self);
     if (liquid_is(self, LIQUID_DRIVEN))
         LIQUID(pull_carried)(self);

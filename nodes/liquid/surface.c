@@ -1,13 +1,17 @@
-/* The level set after it has moved. Each correction here leaves alone a value that is nearly right,
- * so calm water keeps the smoothness that it was given. */
+/* The level set after advection: it is corrected by the particles, redistanced, extrapolated into
+ * solids, and offset to keep the volume. Redistancing solves the Eikonal equation as in Bridson,
+ * Fluid Simulation for Computer Graphics, but by Jacobi passes.
+ *
+ * Each correction leaves alone a value that is nearly right, so calm water keeps the smoothness
+ * that it was given. */
 #include "nodes/liquid/liquid.h"
 
 /* How far the particles' fill may be from that which the surface implies. */
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
-#define LONG_MOVE 2.5 /* voxels */
-#define IRONING 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
-#define SLACK 0.1F    /* how far a value may be from a true distance, given its neighbours */
+#define LONG_MOVE 2.5        /* voxels */
+#define HYPERDIFFUSION 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
+#define SLACK 0.1F           /* how far a value may be from a true distance, given its neighbours */
 
 /* The distance to a flat surface from a cell with this fill, under a tent kernel. */
 BRINE_INLINE vfloat distance_of_fill(vfloat fill) {
@@ -50,7 +54,7 @@ static double measure_tile(void *user, size_t tile) {
 
 /* ---- Long moves and thin films lose more than the pressure can make good in time ---- */
 
-/* In faces of cells. */
+/* The surface's area, in units of a cell's face. */
 static double area_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat area = {0};
@@ -65,7 +69,7 @@ typedef struct inflation {
     float distance;
 } inflation;
 
-/* An emitter would undo it. */
+/* Offsets the surface, except near emitters, which would undo that. */
 static void inflate_tile(void *user, size_t tile) {
     const inflation *job = user;
     const liquid *self = job->self;
@@ -138,17 +142,17 @@ BRINE_INLINE vfloat redistanced(const neighbourhood *around) {
     return vany(crosses) ? vselect(crosses, rescaled(around), result) : result;
 }
 
-/* How the surface goes on into solids. */
-typedef struct continuation {
+/* How the level set is extrapolated into solids. */
+typedef struct extrapolation {
     float lean;       /* the cosine of the contact angle */
     float weights[3]; /* of the axes, along which it is carried in */
-} continuation;
+} extrapolation;
 
-/* With no surface tension it goes on level, as that of a pool at rest must. */
-static continuation continuation_of(const liquid_parameters *options) {
+/* With no surface tension the surface is extrapolated level, as that of a pool at rest must be. */
+static extrapolation extrapolation_of(const liquid_parameters *options) {
     double gravity = brine_length(options->gravity);
     bool is_level = options->surface_tension == 0;
-    continuation result = {is_level ? 0 : (float)cos(options->contact_angle * BRINE_PI / 180)};
+    extrapolation result = {is_level ? 0 : (float)cos(options->contact_angle * BRINE_PI / 180)};
     for (int axis = 0; axis < 3; axis++)
         result.weights[axis] = is_level && gravity > 0
                                    ? (float)(1 - 0.99 * fabs(options->gravity[axis]) / gravity)
@@ -156,8 +160,8 @@ static continuation continuation_of(const liquid_parameters *options) {
     return result;
 }
 
-BRINE_INLINE vfloat continued(const neighbourhood *around, const brine_star *clearance, size_t i,
-                              const continuation *how) {
+BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *clearance, size_t i,
+                                 const extrapolation *how) {
     vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
     BRINE_EACH_AXIS (axis) {
         vfloat low = vbeside(clearance, i, axis, -1), high = vbeside(clearance, i, axis, 1);
@@ -172,7 +176,7 @@ static void redistance_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
-    continuation how = continuation_of(self->options);
+    extrapolation how = extrapolation_of(self->options);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         neighbourhood around = {vload(surface.own + i)};
         BRINE_EACH_AXIS (axis) {
@@ -183,7 +187,7 @@ static void redistance_tile(void *user, size_t tile) {
         vfloat result = redistanced(&around);
         vint is_solid = vload(clearance.own + i) < 0;
         if (vany(is_solid))
-            result = vselect(is_solid, continued(&around, &clearance, i, &how), result);
+            result = vselect(is_solid, extrapolated(&around, &clearance, i, &how), result);
         vstore(self->solver.state.back_buffer + cell, vclamp(result, -self->deepest, LIQUID_FAR));
     }
 }
@@ -196,23 +200,21 @@ static void redistance(liquid *self, int passes) {
     }
 }
 
-/* ---- Surface tension feeds on wrinkles the size of a cell. They are ironed out by the fourth
- * derivative, which leaves planes and spheres alone. ---- */
+/* ---- Surface tension feeds on wrinkles the size of a cell. Hyperdiffusion, by the fourth
+ * derivative, removes them and leaves planes and spheres alone ---- */
 
-typedef struct ironing {
+typedef struct hyperdiffusion {
     const liquid *self;
     float *input, *output;
     float rate; /* 0 for the Laplacian alone */
-} ironing;
+} hyperdiffusion;
 
-static void iron_tile(void *user, size_t tile) {
-    const ironing *job = user;
+static void hyperdiffuse_tile(void *user, size_t tile) {
+    const hyperdiffusion *job = user;
     const liquid *self = job->self;
     brine_star input = liquid_star(self, job->input, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat own = vload(input.own + i), sum = {0}, surface = vload(self->surface + cell);
-        BRINE_EACH_AXIS (axis)
-            sum += (vbeside(&input, i, axis, -1) - own) + (vbeside(&input, i, axis, 1) - own);
+        vfloat sum = vlaplacian(&input, i), surface = vload(self->surface + cell);
         vint counts = (vabs(surface) < 2.5F) & (vload(self->clearance + cell) > 1);
         vstore(job->output + cell,
                job->rate == 0 ? sum
@@ -220,15 +222,17 @@ static void iron_tile(void *user, size_t tile) {
     }
 }
 
-static void iron(liquid *self) {
+static void hyperdiffuse(liquid *self) {
     brine_state *state = &self->solver.state;
-    float rate = (float)(IRONING * brine_min(self->solver.step / liquid_capillary_step(self), 1));
+    float rate =
+        (float)(HYPERDIFFUSION * brine_min(self->solver.step / liquid_capillary_step(self), 1));
     if (!(rate > 0))
         return;
-    brine_each_tile(&state->tiles, iron_tile, &(ironing){self, self->surface, self->laplacian});
+    brine_each_tile(&state->tiles, hyperdiffuse_tile,
+                    &(hyperdiffusion){self, self->surface, self->laplacian});
     brine_exchange_halo(&state->tiles, self->laplacian);
-    brine_each_tile(&state->tiles, iron_tile,
-                    &(ironing){self, self->laplacian, state->back_buffer, rate});
+    brine_each_tile(&state->tiles, hyperdiffuse_tile,
+                    &(hyperdiffusion){self, self->laplacian, state->back_buffer, rate});
     brine_state_replace(state, &self->surface, &state->back_buffer);
 }
 
@@ -241,11 +245,11 @@ BRINE_PHASE(liquid_update_surface) {
     LIQUID(apply_sources)(self);
     solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
     redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
-    iron(self);
+    hyperdiffuse(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
-    bool is_far_off =
-        fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
-        (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02); /* its states trade volume with it */
+    /* The tolerance is tighter where companions trade volume with the liquid. */
+    bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
+                      (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02);
     if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
         inflate(self);
     return true;

@@ -1,9 +1,9 @@
-/* Surface tension, as the jump in pressure that the level set's curvature calls for (Kang,
- * Fedkiw and Liu, A Boundary Condition Capturing Method for Multiphase Incompressible Flow, 2000).
- */
+/* Surface tension, as the jump in pressure that the level set's curvature calls for (Kang, Fedkiw
+ * and Liu, A Boundary Condition Capturing Method for Multiphase Incompressible Flow, 2000).
+ * pressure.c puts the jump into the ghost-fluid condition. */
 #include "nodes/liquid/liquid.h"
 
-#define REACH 1.5F /* of the cells whose curvatures are averaged, from the surface */
+#define REACH 1.5F /* curvature is averaged over the cells this near the surface */
 
 typedef struct tension {
     const liquid *self;
@@ -83,16 +83,18 @@ BRINE_PHASE(liquid_find_jump) {
     return true;
 }
 
-BRINE_ONCE brine_component liquid_surface_tension = {
-    LIQUID_CAPILLARY,
-    (const brine_quantity[]){
-        {BRINE_GRID(liquid, jump, BRINE_CENTRE), .lifetime = BRINE_PHASES},
-        {BRINE_GRID(liquid, laplacian, BRINE_CENTRE), .lifetime = BRINE_PHASES, .background = NAN},
-        {0},
-    },
-    (const brine_phase[]){
-        {"curvature", liquid_find_jump, "surface clearance", "jump", .after = "forces",
-         .timer = "pressure"},
-        {0},
-    },
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(liquid, jump, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+    {BRINE_GRID(liquid, laplacian, BRINE_CENTRE), .lifetime = BRINE_PHASES, .background = NAN},
+    {0},
 };
+
+/* clang-format off */
+static const brine_phase phases[] = {
+    {"curvature", liquid_find_jump, .after = "forces", .timer = "pressure",
+     .reads = "surface clearance", .writes = "jump"},
+    {0},
+};
+/* clang-format on */
+
+BRINE_ONCE brine_component liquid_surface_tension = {LIQUID_CAPILLARY, quantities, phases};

@@ -6,7 +6,7 @@
 
 /* ---- How far things move ---- */
 
-/* In a tile, along an axis. It is infinite if a particle's is not a number. */
+/* The greatest speed in a tile along an axis. It is infinite if a particle's velocity is NaN. */
 static float top_speed(const liquid *self, size_t tile, size_t axis) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     vfloat most = {0};
@@ -45,8 +45,8 @@ bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error
                *speed, crossed);
 }
 
-/* Gravity and surface tension are explicit, so the shortest wave that each makes limits the step.
- */
+/* The CFL condition. Gravity and surface tension are explicit, so the shortest wave that each makes
+ * also limits the substep. */
 BRINE_PACE(liquid_pace) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options;
@@ -62,14 +62,14 @@ BRINE_PACE(liquid_pace) {
     return true;
 }
 
-typedef struct lookout {
+typedef struct motion_search {
     const liquid *self;
     float scale;
     liquid_motion *own, *around;
-} lookout;
+} motion_search;
 
 static void look_within(void *user, size_t tile) {
-    const lookout *job = user;
+    const motion_search *job = user;
     const liquid *self = job->self;
     vfloat lowest = vsplat(LIQUID_FAR);
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
@@ -83,7 +83,7 @@ static void look_within(void *user, size_t tile) {
 }
 
 static void look_around(void *user, size_t tile) {
-    const lookout *job = user;
+    const motion_search *job = user;
     liquid_motion all = job->own[tile];
     for (size_t i = 0; i < 27; i++) {
         const liquid_motion *other = &job->own[liquid_tiles(job->self)->around[tile][i]];
@@ -94,9 +94,10 @@ static void look_around(void *user, size_t tile) {
     job->around[tile] = all;
 }
 
-liquid_motion *LIQUID(survey)(const liquid *self, float scale) {
+liquid_motion *LIQUID(find_motions)(const liquid *self, float scale) {
     const brine_tiles *tiles = liquid_tiles(self);
-    lookout job = {self, scale, .around = calloc(2 * tiles->count + 1, sizeof(liquid_motion))};
+    motion_search job = {self, scale,
+                         .around = calloc(2 * tiles->count + 1, sizeof(liquid_motion))};
     if (!job.around)
         return NULL;
     job.own = job.around + tiles->count;
@@ -145,8 +146,7 @@ static void outline_tile(void *user, size_t tile) {
     }
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     BRINE_EACH_VECTOR (i, bucket->count) {
-        BRINE_EACH_AXIS (axis)
-            at[axis] = vload(brine_column(bucket, (size_t)axis) + i);
+        vload_positions(bucket, i, at);
         include(&extent, vwithin(i, bucket->count), at, job->motions[tile].reach, MARGIN - 1);
     }
     brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
@@ -159,7 +159,8 @@ static void outline_tile(void *user, size_t tile) {
 /* Tiles that exist are listed once. */
 static bool want_around(liquid *self, float scale, brine_places *wanted) {
     const brine_tiles *tiles = liquid_tiles(self);
-    outline job = {self, LIQUID(survey)(self, scale), calloc(tiles->count + 1, sizeof(uint32_t))};
+    outline job = {self, LIQUID(find_motions)(self, scale),
+                   calloc(tiles->count + 1, sizeof(uint32_t))};
     bool *listed = calloc(tiles->count + 1, sizeof *listed);
     bool ok = job.motions && job.wishes && listed;
     if (ok)
@@ -217,7 +218,7 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
     brine_box domain, own = brine_box_world();
     if (!brine_solver_has(&self->solver, input))
         return true;
-    if (input == LIQUID_EMITTER) /* which is asked for in every substep */
+    if (input == LIQUID_EMITTER) /* its bounds are needed in every substep, so they must be quick */
         domain = brine_solver_loose_bounds(solver, input, LIQUID_DOMAIN);
     else if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
              (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
@@ -244,7 +245,7 @@ bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
     return ok;
 }
 
-static bool want_invited(const liquid *self, brine_places *wanted) {
+static bool want_for_companions(const liquid *self, brine_places *wanted) {
     for (const brine_solver *state = self->solver.next; state; state = state->next)
         if (state->type->coupling.want_tiles && !state->type->coupling.want_tiles(state, wanted))
             return false;
@@ -253,7 +254,7 @@ static bool want_invited(const liquid *self, brine_places *wanted) {
 
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error) {
     brine_places wanted = {0};
-    bool ok = ((want_around(self, scale, &wanted) && want_invited(self, &wanted)) ||
+    bool ok = ((want_around(self, scale, &wanted) && want_for_companions(self, &wanted)) ||
                brine_fail_memory(error)) &&
               want_source(self, LIQUID_EMITTER, &wanted, error) &&
               (!searches || want_source(self, LIQUID_GUIDE, &wanted, error)) &&

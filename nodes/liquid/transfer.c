@@ -7,10 +7,10 @@
 #include "nodes/liquid/liquid.h"
 
 #define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
-#define CALMING                                                                                    \
-    0.5 /* the share of its strain that a particle loses in the longest capillary step */
+/* The share of its strain that a particle loses in the longest capillary step. */
+#define CALMING 0.5
 
-/* The order in which a particle keeps them. See vmodes. */
+/* The derivatives that a particle keeps, in the order of its columns. See vmodes. */
 static const int kept_modes[] = {4, 2, 1, 6, 5, 3, 7};
 
 BRINE_INLINE float *mode_column(const brine_bucket *bucket, int count, int axis, int mode) {
@@ -19,7 +19,7 @@ BRINE_INLINE float *mode_column(const brine_bucket *bucket, int count, int axis,
 
 /* ---- Particle-to-grid ---- */
 
-BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site site, int modes) {
+BRINE_INLINE void component_to_grid(const liquid *self, size_t tile, brine_site site, int modes) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_sums sums = {{{0}}};
     BRINE_EACH_VECTOR (i, bucket->count) {
@@ -41,25 +41,25 @@ BRINE_INLINE void splat_component(const liquid *self, size_t tile, brine_site si
 static void fill_tile(void *user, size_t tile) {
     const liquid *self = user;
     if (self->solver.state.particles.buckets[tile].count)
-        splat_component(self, tile, BRINE_CENTRE, 0);
+        component_to_grid(self, tile, BRINE_CENTRE, 0);
 }
 
-static void splat_tile(void *user, size_t tile) {
+static void tile_to_grid(void *user, size_t tile) {
     const liquid *self = user;
     if (!self->solver.state.particles.buckets[tile].count)
         return;
     fill_tile(user, tile);
     for (brine_site site = BRINE_FACE_X; site <= BRINE_FACE_Z; site++) {
         if (self->modes == 0)
-            splat_component(self, tile, site, 0);
+            component_to_grid(self, tile, site, 0);
         else if (self->modes == 3)
-            splat_component(self, tile, site, 3);
+            component_to_grid(self, tile, site, 3);
         else
-            splat_component(self, tile, site, 7);
+            component_to_grid(self, tile, site, 7);
     }
 }
 
-void LIQUID(splat_fill)(liquid *self) {
+void LIQUID(fill_to_grid)(liquid *self) {
     brine_particles_to_grid(liquid_tiles(self), fill_tile, self, &self->fill, 1);
 }
 
@@ -68,7 +68,7 @@ BRINE_PHASE(liquid_particles_to_grid) {
     liquid *self = (liquid *)solver;
     float *arrays[] = {self->fill,      self->velocity[0], self->velocity[1], self->velocity[2],
                        self->weight[0], self->weight[1],   self->weight[2]};
-    brine_particles_to_grid(liquid_tiles(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
+    brine_particles_to_grid(liquid_tiles(self), tile_to_grid, self, arrays, BRINE_COUNT_OF(arrays));
     return true;
 }
 
@@ -82,8 +82,8 @@ static void merge_tile(void *user, size_t tile) {
             vfloat weight = vload(self->weight[axis] + cell),
                    depth = vbetween(&surface, i, axis, -1);
             vfloat carried = vload(self->before[axis] + cell);
-            vint is_splatted = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
-            /* Just above the surface, the grid keeps a shear that extending would flatten. */
+            vint has_particles = (weight > 1e-4F) & ~((depth < deep) & vis_known(carried));
+            /* Just above the surface, the grid keeps a shear that extrapolation would flatten. */
             vint is_skin = (depth < 1) & (liquid_is(self, LIQUID_DRIVEN)
                                               ? vbetween(&boundary.driven, i, axis, -1) > 2
                                               : depth < 1);
@@ -91,7 +91,7 @@ static void merge_tile(void *user, size_t tile) {
                               vknown_or(carried, vface_or_zero(&boundary.given[axis], i, axis, -1)),
                               vsplat(NAN));
             vstore(self->before[axis] + cell,
-                   vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
+                   vselect(has_particles, vload(self->velocity[axis] + cell) / weight, carried));
         }
     }
 }
@@ -105,12 +105,12 @@ static void merge_both_fluids(void *user, size_t tile) {
         brine_star current = liquid_star(self, self->ambient.current[axis], tile);
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat weight = vload(self->weight[axis] + cell);
-            vint is_splatted = (weight > 1e-4F) & (vload(surface.own + i) < 0) &
-                               (vbeside(&surface, i, axis, -1) < 0);
+            vint has_particles = (weight > 1e-4F) & (vload(surface.own + i) < 0) &
+                                 (vbeside(&surface, i, axis, -1) < 0);
             vfloat carried = vknown_or(vload(self->before[axis] + cell), vsplat(0)) +
                              vcurrent(&current, i, axis);
             vstore(self->before[axis] + cell,
-                   vselect(is_splatted, vload(self->velocity[axis] + cell) / weight, carried));
+                   vselect(has_particles, vload(self->velocity[axis] + cell) / weight, carried));
         }
     }
 }
@@ -133,8 +133,8 @@ static float slip_of(const liquid_parameters *options, int axis) {
     return pull > 0 ? (float)(excess * options->gravity[axis] * sqrt(8 * radius / (3 * pull))) : 0;
 }
 
-BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, int count,
-                                   const float *airborne, size_t first, size_t end) {
+BRINE_INLINE void component_to_particles(const liquid *self, size_t tile, int axis, int count,
+                                         const float *airborne, size_t first, size_t end) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     float step = (float)self->solver.step, flip = (float)self->options->flip;
     float slip = liquid_is(self, LIQUID_IMMERSED) ? slip_of(self->options, axis) : 0;
@@ -148,8 +148,8 @@ BRINE_INLINE void gather_component(const liquid *self, size_t tile, int axis, in
     for (size_t i = first; i < end; i += BRINE_LANES) {
         vfloat at[3], modes[8], own = vload(column + i), free = vload(airborne + i - first);
         vload_positions(bucket, i, at);
-        vspot spot = vspot_of(at, (brine_site)axis, BRINE_ONE_CELL);
-        vmodes(&after, &spot, modes);
+        vlocation location = vlocate(at, (brine_site)axis, BRINE_ONE_CELL);
+        vmodes(&after, &location, modes);
         vfloat result = modes[0];
         if (count == 0) /* a newborn's own velocity is not known, so it takes the grid's */
             result +=
@@ -187,7 +187,7 @@ static void calm_strain(const liquid *self, const brine_bucket *bucket) {
     }
 }
 
-static void gather_tile(void *user, size_t tile) {
+static void tile_to_particles(void *user, size_t tile) {
     enum {
         RUN = 8192
     };
@@ -206,11 +206,11 @@ static void gather_tile(void *user, size_t tile) {
         }
         for (int axis = 0; axis < 3; axis++) {
             if (self->modes == 0)
-                gather_component(self, tile, axis, 0, airborne, first, end);
+                component_to_particles(self, tile, axis, 0, airborne, first, end);
             else if (self->modes == 3)
-                gather_component(self, tile, axis, 3, airborne, first, end);
+                component_to_particles(self, tile, axis, 3, airborne, first, end);
             else
-                gather_component(self, tile, axis, 7, airborne, first, end);
+                component_to_particles(self, tile, axis, 7, airborne, first, end);
         }
     }
     if (bucket->count)
@@ -218,7 +218,7 @@ static void gather_tile(void *user, size_t tile) {
 }
 
 BRINE_PHASE(liquid_grid_to_particles) {
-    brine_each_tile(&solver->state.tiles, gather_tile, solver);
+    brine_each_tile(&solver->state.tiles, tile_to_particles, solver);
     return true;
 }
 

@@ -51,7 +51,8 @@ static stiffness stiffness_of(const liquid *self, size_t tile) {
     return result;
 }
 
-/* Also makes the first guess, which has the boundaries' velocity on their faces. */
+/* Sets the masses and the Jacobi preconditioner. It also makes the first guess, which has the
+ * boundaries' velocity on their faces. */
 static void weigh_tile(void *user, size_t tile) {
     const liquid *self = user;
     stiffness stiff = stiffness_of(self, tile);
@@ -81,11 +82,11 @@ static void weigh_tile(void *user, size_t tile) {
 
 /* ---- The matrix ---- */
 
-typedef struct product {
+typedef struct multiplication {
     const liquid *self;
     float *const *input, *const *output;
     float mass, stress; /* factors of the two terms */
-} product;
+} multiplication;
 
 BRINE_INLINE vfloat shear_at(const brine_block *velocity, size_t i, int offset, int a, int b) {
     return vblock(&velocity[a], i, offset) -
@@ -112,7 +113,7 @@ BRINE_INLINE vfloat drag(const brine_block *velocity, const stiffness *stiff, si
 }
 
 static double multiply_tile(void *user, size_t tile) {
-    const product *job = user;
+    const multiplication *job = user;
     const liquid *self = job->self;
     stiffness stiff = stiffness_of(self, tile);
     brine_block velocity[3];
@@ -133,13 +134,13 @@ static double multiply_tile(void *user, size_t tile) {
     return vsum(dot);
 }
 
-static double multiply(product job) {
+static double multiply(multiplication job) {
     return brine_reduce_tiles(liquid_tiles(job.self), BRINE_SUM, multiply_tile, &job);
 }
 
 static double apply(void *user) {
     const liquid *self = user;
-    return multiply((product){self, self->stress.direction, self->stress.image, 1, 1});
+    return multiply((multiplication){self, self->stress.direction, self->stress.product, 1, 1});
 }
 
 static double scale_tile(void *user, size_t tile) {
@@ -149,7 +150,7 @@ static double scale_tile(void *user, size_t tile) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat residual = vload(self->stress.residual[axis] + cell);
             vfloat result = residual * vload(self->stress.inverse_diagonal[axis] + cell);
-            vstore(self->stress.image[axis] + cell, result);
+            vstore(self->stress.product[axis] + cell, result);
             dot = vfma(result, residual, dot);
         }
     }
@@ -160,7 +161,7 @@ static double precondition(void *self) {
     return brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, scale_tile, self);
 }
 
-/* Leaves it in both arrays. */
+/* Leaves the new velocity in both `velocity` and `diffused`. */
 static void keep_solution(void *user, size_t tile) {
     const liquid *self = user;
     for (int axis = 0; axis < 3; axis++) {
@@ -177,17 +178,17 @@ static void keep_solution(void *user, size_t tile) {
 BRINE_PHASE(liquid_diffuse) {
     liquid *self = (liquid *)solver;
     const brine_tiles *tiles = liquid_tiles(self);
-    float *const *residual = self->stress.residual, *const *image = self->stress.image;
+    float *const *residual = self->stress.residual, *const *product = self->stress.product;
     brine_each_tile(tiles, stiffen_tile, self);
     brine_solver_exchange(solver, "stress.shear stress.normal");
     brine_each_tile(tiles, weigh_tile, self);
     brine_exchange_halos(tiles, self->diffused, 3);
-    multiply((product){self, self->diffused, image, 1, 0});
-    double scale = brine_cells_length(tiles, image, 3);
-    multiply((product){self, self->diffused, residual, 0, -1});
+    multiply((multiplication){self, self->diffused, product, 1, 0});
+    double scale = brine_cells_length(tiles, product, 3);
+    multiply((multiplication){self, self->diffused, residual, 0, -1});
     scale = brine_max(0.01 * scale, brine_min(scale, brine_cells_length(tiles, residual, 3)));
     brine_convergence result = brine_conjugate_gradients(
-        &(brine_system){tiles, 3, self->diffused, residual, self->stress.direction, image, apply,
+        &(brine_system){tiles, 3, self->diffused, residual, self->stress.direction, product, apply,
                         precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
     solver->statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
@@ -208,29 +209,33 @@ BRINE_PHASE(liquid_extrapolate_again) {
 #define STRESS(member, site)                                                                       \
     { BRINE_GRID(liquid, stress.member, site), .lifetime = BRINE_PHASES }
 
-/* It comes between two projections, so that the weight of a pool at rest is not sheared. */
-BRINE_ONCE brine_component liquid_viscosity = {
-    LIQUID_VISCOUS,
-    (const brine_quantity[]){
-        {BRINE_GRID(liquid, viscosity, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
-        {BRINE_GRID(liquid, diffused, BRINE_STAGGERED), .lifetime = BRINE_PHASES},
-        STRESS(mass, BRINE_STAGGERED),
-        STRESS(shear, BRINE_CORNER),
-        STRESS(normal, BRINE_CENTRE),
-        STRESS(inverse_diagonal, BRINE_STAGGERED),
-        STRESS(residual, BRINE_STAGGERED),
-        STRESS(direction, BRINE_STAGGERED),
-        STRESS(image, BRINE_STAGGERED),
-        {0},
-    },
-    (const brine_phase[]){
-        {"viscosity", liquid_diffuse, "viscosity surface " LIQUID_BOUNDARY,
-         "velocity diffused stress", "velocity", .after = "extrapolate"},
-        {"project_again", liquid_project_again, "surface " LIQUID_BOUNDARY,
-         "velocity pressure system unknown", "velocity pressure", .after = "extrapolate",
-         .timer = "viscosity"},
-        {"extrapolate_again", liquid_extrapolate_again, "diffused surface solid " LIQUID_BOUNDARY,
-         "velocity change sliding", "velocity", .after = "extrapolate", .timer = "viscosity"},
-        {0},
-    },
+static const brine_quantity quantities[] = {
+    {BRINE_GRID(liquid, viscosity, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},
+    {BRINE_GRID(liquid, diffused, BRINE_STAGGERED), .lifetime = BRINE_PHASES},
+    STRESS(mass, BRINE_STAGGERED),
+    STRESS(shear, BRINE_CORNER),
+    STRESS(normal, BRINE_CENTRE),
+    STRESS(inverse_diagonal, BRINE_STAGGERED),
+    STRESS(residual, BRINE_STAGGERED),
+    STRESS(direction, BRINE_STAGGERED),
+    STRESS(product, BRINE_STAGGERED),
+    {0},
 };
+
+/* Viscosity comes between two projections, so that the weight of a pool at rest is not sheared. */
+/* clang-format off */
+static const brine_phase phases[] = {
+    {"viscosity", liquid_diffuse, .after = "extrapolate",
+     .reads = "viscosity surface " LIQUID_BOUNDARY, .writes = "velocity diffused stress",
+     .exchanges = "velocity"},
+    {"project_again", liquid_project_again, .after = "extrapolate", .timer = "viscosity",
+     .reads = "surface " LIQUID_BOUNDARY, .writes = "velocity pressure system unknown",
+     .exchanges = "velocity pressure"},
+    {"extrapolate_again", liquid_extrapolate_again, .after = "extrapolate", .timer = "viscosity",
+     .reads = "diffused surface solid " LIQUID_BOUNDARY, .writes = "velocity change sliding",
+     .exchanges = "velocity"},
+    {0},
+};
+/* clang-format on */
+
+BRINE_ONCE brine_component liquid_viscosity = {LIQUID_VISCOUS, quantities, phases};

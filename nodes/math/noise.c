@@ -1,5 +1,5 @@
-/* Gradient noise on a lattice, in octaves that fade as the filter widens. Each octave's lattice is
- * turned and shifted, so that no grid shows. */
+/* Gradient noise on a lattice (Perlin, Improving Noise, 2002), in octaves that fade as the filter
+ * widens. Each octave's lattice is turned and shifted, so that no grid shows. */
 #include "brine_kernel.h"
 
 #include "engine/base/affine.h"

@@ -1,10 +1,9 @@
+/* Drawing the random modes of each band from a spectrum, after Tessendorf, Simulating Ocean Water,
+ * 2001. A band's modes are scaled so that its variance is the integral of the spectrum over it. */
 #include "nodes/ocean/cascade.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
-#include "engine/base/map.h"
 #include "engine/base/memory.h"
-
 #include <string.h>
 
 #define FIRST_EDGE 3.5 /* the first band's shortest wave, in peak wavenumbers */

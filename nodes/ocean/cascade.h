@@ -37,7 +37,7 @@ typedef struct brine_band {
     uint32_t mixing_seed;
     /* Wavenumbers between which the waves' decay with depth is interpolated, in their logarithm. */
     double knots[BRINE_DEPTH_KNOTS];
-    brine_interval wavenumbers; /* outside which that holds still */
+    brine_interval wavenumbers; /* the interpolation is clamped to this range */
     brine_measures measures;
 } brine_band;
 
@@ -52,11 +52,11 @@ typedef struct brine_cascade {
 typedef struct brine_cascade_plan {
     brine_spectrum spectrum;
     brine_water water;
-    brine_interval wavelengths; /* to keep */
+    brine_interval wavelengths; /* the range of waves to keep */
     uint64_t seed;
 } brine_cascade_plan;
 
-/* It is shared through the context, and lasts as long as the snapshot. */
+/* The cascade is shared through the context, and lasts as long as the snapshot. */
 const brine_cascade *brine_cascade_prepare(const brine_setup *setup, const brine_cascade_plan *plan,
                                            brine_error *error);
 

@@ -47,7 +47,7 @@ BRINE_INLINE vfloat brine_follow(const brine_column *column, const brine_motion 
                 vfma(tangent->along_z[c], column->offset_z, tangent->value[c]));
 }
 
-/* Once the column is solved. */
+/* The surface's height, once the column is solved. */
 BRINE_INLINE vfloat brine_column_height(const brine_sea *sea, const brine_column *column) {
     return vclamp(brine_follow(column, &column->sum, 0), -sea->most_height, sea->most_height);
 }

@@ -1,7 +1,6 @@
 /* The nodes that give an ocean its waves. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 #include "nodes/ocean/ndbc.h"

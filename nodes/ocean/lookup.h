@@ -100,30 +100,33 @@ BRINE_INLINE brine_filtered brine_filter_apart(const float *texels, const int32_
 }
 
 /* Where a vector of samples falls in a tile. */
-typedef struct brine_spot {
+typedef struct brine_texel_location {
     brine_spline across, down;
     int32_t offsets[BRINE_LANES]; /* of the first of each sample's 4 by 4 texels, in floats */
     bool scattered;
-} brine_spot;
+} brine_texel_location;
 
 BRINE_INLINE vdouble brine_texel_along(const brine_tile *tile, int axis, vdouble x, vdouble z) {
     return vdouble_fma(x, tile->to_texels[axis][0], vdouble_scale(z, tile->to_texels[axis][1]));
 }
 
-BRINE_INLINE void brine_locate(brine_spot *spot, const brine_tile *tile, vdouble x, vdouble z) {
+BRINE_INLINE void brine_locate(brine_texel_location *location, const brine_tile *tile, vdouble x,
+                               vdouble z) {
     const int32_t wrap = BRINE_TILE_SIZE - 1;
     vint column, row;
-    spot->down = brine_spline_at(vsplit(brine_texel_along(tile, 0, x, z), &row));
-    spot->across = brine_spline_at(vsplit(brine_texel_along(tile, 1, x, z), &column));
+    location->down = brine_spline_at(vsplit(brine_texel_along(tile, 0, x, z), &row));
+    location->across = brine_spline_at(vsplit(brine_texel_along(tile, 1, x, z), &column));
     vint cells = (((row - 1) & wrap) * BRINE_TILE_PITCH + ((column - 1) & wrap)) * 4;
-    vstore_int(spot->offsets, cells);
-    spot->scattered = vany(cells != cells[0]);
+    vstore_int(location->offsets, cells);
+    location->scattered = vany(cells != cells[0]);
 }
 
-BRINE_INLINE brine_filtered brine_filter(const brine_spot *spot, const float *texels) {
-    return spot->scattered
-               ? brine_filter_apart(texels, spot->offsets, &spot->across, &spot->down)
-               : brine_filter_shared(texels + spot->offsets[0], &spot->across, &spot->down);
+BRINE_INLINE brine_filtered brine_filter(const brine_texel_location *location,
+                                         const float *texels) {
+    return location->scattered
+               ? brine_filter_apart(texels, location->offsets, &location->across, &location->down)
+               : brine_filter_shared(texels + location->offsets[0], &location->across,
+                                     &location->down);
 }
 
 /* From derivatives along a tile's axes to those along x and z. */
@@ -179,16 +182,17 @@ BRINE_INLINE void brine_add_tile(brine_motion *sum, const brine_tile *tile,
     }
 }
 
-/* The same for a band, whose textures can all be read there. */
+/* Where a vector of samples falls in both tiles of a band. All the band's textures can be read
+ * there. */
 typedef struct brine_site {
-    brine_spot spots[2];
+    brine_texel_location locations[2];
     vdual shares[2];
 } brine_site;
 
 BRINE_INLINE void brine_find_site(brine_site *site, const brine_band *band, vdouble x, vdouble z) {
 #pragma GCC unroll 2
     for (int t = 0; t < 2; t++)
-        brine_locate(&site->spots[t], &band->tiles[t], x, z);
+        brine_locate(&site->locations[t], &band->tiles[t], x, z);
     brine_mix_tiles(band, x, z, site->shares);
 }
 
@@ -196,7 +200,7 @@ BRINE_INLINE void brine_find_site(brine_site *site, const brine_band *band, vdou
 static inline void brine_add_texture(vfloat sums[3], const brine_site *site,
                                      const brine_texture *texture, const vfloat weights[3]) {
     for (int t = 0; t < 2; t++) {
-        brine_filtered own = brine_filter(&site->spots[t], texture->texels[t]);
+        brine_filtered own = brine_filter(&site->locations[t], texture->texels[t]);
         for (int c = 0; c < 3; c++)
             sums[c] = vfma(own.value[c], site->shares[t].value * weights[c], sums[c]);
     }

@@ -1,11 +1,9 @@
 #include "nodes/ocean/measurement.h"
 
-#include "engine/base/error.h"
 #include "engine/base/map.h"
 #include "engine/io/file.h"
 #include "nodes/ocean/ndbc.h"
 #include "nodes/ocean/spectrum_table.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,5 @@
 #include "nodes/ocean/ndbc.h"
 
-#include "engine/base/error.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
+/* Preparing an ocean for one time: each layer becomes parts, which are ordered from long waves to
+ * short, with the textures that the output needs. */
 #include "nodes/ocean/sea.h"
 
 #include "brine_base.h"
-#include "engine/base/error.h"
-
 #include <stdlib.h>
 
 #define TOLERANCE 1.5e-4      /* of the height, as a share of the significant height */

@@ -6,19 +6,19 @@
 #define DEVIATIONS 5.0
 
 /* Random waves add by their variances, and regular ones by their amplitudes. */
-typedef struct tally {
+typedef struct wave_sum {
     double variance, amplitude;
-} tally;
+} wave_sum;
 
-static void count(tally *tally, const brine_part *part, double weight, double square) {
+static void count(wave_sum *wave_sum, const brine_part *part, double weight, double square) {
     if (part->band)
-        tally->variance += weight * weight * square;
+        wave_sum->variance += weight * weight * square;
     else
-        tally->amplitude += weight * sqrt(square);
+        wave_sum->amplitude += weight * sqrt(square);
 }
 
-static double most_of(tally tally) {
-    return DEVIATIONS * sqrt(tally.variance) + tally.amplitude;
+static double most_of(wave_sum wave_sum) {
+    return DEVIATIONS * sqrt(wave_sum.variance) + wave_sum.amplitude;
 }
 
 /* Slope and squeeze are a quarter turn apart, so they share the deviations between them. */
@@ -46,7 +46,7 @@ static statistics statistics_of(const brine_bound *bound) {
     const brine_sea *sea = bound->state;
     const brine_part *end = sea->parts + sea->part_count;
     statistics result = {.feature_size = INFINITY};
-    tally slope = {0}, strain = {0}, speed = {0};
+    wave_sum slope = {0}, strain = {0}, speed = {0};
     double chop = sea->ocean->chop, current = hypot(sea->water.current[0], sea->water.current[1]);
     for (const brine_part *part = sea->parts; part < end; part++) {
         double weight = weights_of(bound, part).high;

@@ -1,6 +1,6 @@
+/* The empirical spectra (Pierson-Moskowitz, JONSWAP and TMA) and their directional spreadings, as
+ * gathered in Horvath, Empirical Directional Wave Spectra for Computer Graphics, 2015. */
 #include "nodes/ocean/spectrum.h"
-
-#include "engine/base/error.h"
 
 #include <complex.h>
 

@@ -1,8 +1,6 @@
 #include "nodes/ocean/spectrum_table.h"
 
-#include "engine/base/error.h"
 #include "engine/io/csv.h"
-
 #include <stdlib.h>
 
 enum {

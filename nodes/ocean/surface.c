@@ -18,7 +18,8 @@ static brine_motion read_band(const brine_part *part, vdouble x, vdouble z, vflo
     for (int t = 0; t < 2; t++) {
         for (int end = 0; end < 2 && part->surface[end]; end++) {
             vfloat own = part->surface[1] ? weight * (end ? moment : 1.0F - moment) : weight;
-            brine_filtered filtered = brine_filter(&site.spots[t], part->surface[end]->texels[t]);
+            brine_filtered filtered =
+                brine_filter(&site.locations[t], part->surface[end]->texels[t]);
             brine_add_tile(&sum, &part->band->tiles[t], &filtered,
                            vdual_scale(site.shares[t], own));
         }

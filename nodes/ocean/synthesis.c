@@ -1,6 +1,7 @@
 /* From a tile's modes to its texels. The first pass transforms along the modes' rows; the second
  * along their columns, two real components at a time as the parts of one complex signal. So a row
- * of texels runs along the tile's second axis. */
+ * of texels runs along the tile's second axis. This is the FFT synthesis of Tessendorf, Simulating
+ * Ocean Water, 2001. */
 #include "nodes/ocean/fft.h"
 #include "nodes/ocean/textures.h"
 

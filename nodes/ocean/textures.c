@@ -1,7 +1,5 @@
 #include "nodes/ocean/textures.h"
 
-#include "engine/base/error.h"
-#include "engine/base/memory.h"
 #include "engine/graph/context.h"
 
 typedef struct job {

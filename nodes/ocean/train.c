@@ -1,3 +1,5 @@
+/* Designing a regular wave from a node's parameters: Gerstner's trochoid, or the series of
+ * stokes.h. */
 #include "nodes/ocean/train.h"
 
 #include "nodes/ocean/stokes.h"

@@ -1,6 +1,6 @@
 #include "nodes/points/ellipsoids.h"
 
-#include "engine/eval/crew.h"
+#include "engine/eval/workers.h"
 
 #include "engine/spatial/nearby.h"
 

@@ -6,7 +6,7 @@ typedef struct capsule {
     double from[3], to[3], radius;
 } capsule;
 
-/* Returns 1 / length^2, or 0 if it has no length. */
+/* Sets the capsule's axis, and returns 1 / length^2, or 0 if it has no length. */
 static inline double axis_of(const capsule *self, double axis[3]) {
     for (int c = 0; c < 3; c++)
         axis[c] = self->to[c] - self->from[c];

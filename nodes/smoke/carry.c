@@ -2,8 +2,8 @@
  * tile, and they move by the quadratic through those. Tiles share the points on their faces. */
 #include "nodes/smoke/smoke.h"
 
-#define SKIN 0.5F    /* that particles keep from the collider */
-#define FURTHEST 8.0 /* that it pushes them in a substep */
+#define SKIN 0.5F    /* the gap that particles keep from the collider */
+#define FURTHEST 8.0 /* the most that the collider pushes them in a substep */
 #define SWELLING 4.0
 
 enum {
@@ -44,7 +44,7 @@ static void place_nodes(const brine_state *state, size_t first, brine_samples *s
     }
 }
 
-/* By the midpoint rule. */
+/* Traces the points of a batch of tiles through the flow, by the midpoint rule. */
 static bool plan_batch(void *user, size_t batch, int worker, brine_error *error) {
     const smoke *self = user;
     const brine_state *state = &self->solver.state;
@@ -127,7 +127,7 @@ static void follow_plan(const smoke_plan *plan, const brine_bucket *bucket) {
     }
 }
 
-/* Of a surface, around where the tile goes. */
+/* Bounds a surface's distance over the box that the tile moves to. */
 static brine_interval range_ahead(const smoke *self, const brine_probe *probe, size_t input) {
     brine_box box;
     for (int axis = 0; axis < 3; axis++) {

@@ -1,6 +1,6 @@
-/* What is worked out on the fine grid, and returned to the particles as changes. A voxel's gain is
- * shared by the weights that it was splatted with, and its loss by those times the masses. So none
- * is made or lost, and no mass turns negative. */
+/* Emission and diffusion are worked out on the fine grid, and go back to the particles as changes.
+ * A voxel's gain is shared by the particle-to-grid weights, and its loss by those weights times the
+ * masses. So mass is conserved, and none turns negative. */
 #include "nodes/smoke/smoke.h"
 
 #define FASTEST (1.0F / 7) /* the share of a difference that may cross a face in a substep */
@@ -19,7 +19,8 @@ static float rate_across(const smoke *self, size_t tile, size_t other) {
                             FASTEST);
 }
 
-/* Both sides of a face find the same. The faintest smoke does not spread into empty air. */
+/* The flux is the same from both sides of a face. The faintest smoke does not spread into empty
+ * air. */
 BRINE_INLINE vfloat inflow(const smoke *self, vfloat own, vfloat other, vfloat own_crowd,
                            vfloat other_crowd) {
     vint is_open = (vmax(own, other) >= (float)self->options->faintest) |
@@ -49,8 +50,7 @@ static void add_diffusion(const smoke *self, size_t tile, float *change) {
 
 static bool emit(const smoke *self, const brine_probe *probe, float *change) {
     const brine_solver *solver = &self->solver;
-    brine_coordinate place = solver->state.tiles.places[probe->tile];
-    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    brine_box box = brine_tile_box(&solver->state, probe->tile);
     box = brine_box_intersection(&box, &self->source_box);
     brine_cells_fill(change, 0, 0);
     if (brine_box_is_empty(&box))
@@ -92,9 +92,9 @@ static void clear_new_tile(void *user, size_t tile) {
         brine_cells_fill(self->crowd, tile, 0);
 }
 
-bool SMOKE(find_changes)(smoke *self, brine_error *error) {
-    brine_each_tile(&self->solver.state.tiles, clear_new_tile, self);
-    return brine_try_tiles(&self->solver.state.tiles, change_tile, self, error);
+BRINE_PHASE(smoke_find_effects) {
+    brine_each_tile(&solver->state.tiles, clear_new_tile, solver);
+    return brine_try_tiles(&solver->state.tiles, change_tile, solver, error);
 }
 
 /* ---- For the frame's file ---- */
@@ -135,7 +135,7 @@ void SMOKE(polish)(smoke *self) {
 
 /* ---- On the particles ---- */
 
-/* Those that have all but gone are removed. */
+/* Fades the particles, and removes those that have all but gone. */
 static void fade(smoke *self, size_t tile) {
     brine_particles *particles = &self->solver.state.particles;
     brine_bucket *bucket = &particles->buckets[tile];
@@ -151,13 +151,13 @@ static void fade(smoke *self, size_t tile) {
     brine_bucket_remove_marked(particles, bucket, 0, SMOKE_MASS);
 }
 
-/* Of four cells that are side by side in two rows, in the order that vgather_fours gives. */
-BRINE_INLINE void add_changes(const vfloat changes[4], vfloat slice, const vspot *spot,
+/* Adds the changes of four cells that lie in two rows, in the order that vgather_fours gives. */
+BRINE_INLINE void add_changes(const vfloat changes[4], vfloat slice, const vlocation *location,
                               vfloat *gain, vfloat *loss) {
 #pragma GCC unroll 4
     for (int corner = 0; corner < 4; corner++) {
-        vfloat weight = slice * (corner & 2 ? spot->share[1] : 1.0F - spot->share[1]) *
-                        (corner & 1 ? spot->share[2] : 1.0F - spot->share[2]);
+        vfloat weight = slice * (corner & 2 ? location->share[1] : 1.0F - location->share[1]) *
+                        (corner & 1 ? location->share[2] : 1.0F - location->share[2]);
         *gain = vfma(vmax(changes[corner], vsplat(0)), weight, *gain);
         *loss = vfma(vmin(changes[corner], vsplat(0)), weight, *loss);
     }
@@ -173,12 +173,12 @@ void SMOKE(take_changes)(smoke *self, size_t tile) {
         vfloat at[3], changes[4], gain = {0}, loss = {0};
         int32_t indices[BRINE_LANES];
         vload_positions(bucket, i, at);
-        vspot spot = vspot_of(at, BRINE_CENTRE, BRINE_ONE_CELL);
-        vspill(indices, spot.index);
+        vlocation location = vlocate(at, BRINE_CENTRE, BRINE_ONE_CELL);
+        vspill(indices, location.index);
         vgather_fours(block.values, indices, BRINE_BLOCK_Y, changes);
-        add_changes(changes, 1.0F - spot.share[0], &spot, &gain, &loss);
+        add_changes(changes, 1.0F - location.share[0], &location, &gain, &loss);
         vgather_fours(block.values + BRINE_BLOCK_X, indices, BRINE_BLOCK_Y, changes);
-        add_changes(changes, spot.share[0], &spot, &gain, &loss);
+        add_changes(changes, location.share[0], &location, &gain, &loss);
         float *mass = brine_column(bucket, SMOKE_MASS) + i;
         vstore(mass, vload(mass) + vfma(vload(mass), loss, gain));
     }

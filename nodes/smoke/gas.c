@@ -1,4 +1,5 @@
-/* The gas that carries smoke, on a coarse grid. It is open to the air where its tiles end. */
+/* The gas that carries smoke: incompressible FLIP on a coarse MAC grid (Bridson, Fluid Simulation
+ * for Computer Graphics). It is open to the air where its tiles end, and runs on one rank. */
 #include "nodes/smoke/smoke.h"
 
 #define TOLERANCE 1e-3
@@ -43,7 +44,7 @@ static int32_t divide_down(int32_t a, int32_t b) {
     return a / b - (a % b < 0);
 }
 
-/* The tile that holds one of the smoke's. */
+/* The gas's tile that contains one of the smoke's tiles. */
 static brine_coordinate holder_of(const smoke_gas *self, size_t fine) {
     brine_coordinate at = self->solver.leader->state.tiles.places[fine];
     int32_t detail = self->options->detail;
@@ -170,7 +171,7 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
                    step * push + share * vload(given[axis] + i));
         }
     }
-    self->solver.state.tiles.tallies[tile] = vlargest(strongest);
+    self->solver.state.tiles.partials[tile] = vlargest(strongest);
     return true;
 }
 
@@ -226,7 +227,7 @@ BRINE_PHASE(gas_apply_forces) {
     state->numbers[STRONGEST] = 0;
     for (size_t tile = 1; tile < state->tiles.count; tile++)
         state->numbers[STRONGEST] =
-            brine_max(state->numbers[STRONGEST], state->tiles.tallies[tile]);
+            brine_max(state->numbers[STRONGEST], state->tiles.partials[tile]);
     brine_each_tile(&state->tiles, push_tile, solver);
     return true;
 }
@@ -247,18 +248,14 @@ static bool project(brine_solver *solver, brine_error *error) {
 
 /* ---- The solver ---- */
 
-static double top_speed(void *user, size_t tile) {
-    vfloat most = {0};
-    for (int axis = 0; axis < 3; axis++)
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            most = vmax(most,
-                        vabs(vload(brine_cells_of(((smoke_gas *)user)->velocity[axis], tile) + i)));
-    return vlargest(most);
+static double top_speed(brine_solver *solver) {
+    return brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, brine_largest_component,
+                              ((smoke_gas *)solver)->velocity);
 }
 
 BRINE_PACE(gas_pace) {
     const smoke_parameters *options = solver->parameters;
-    double speed = brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, top_speed, solver);
+    double speed = top_speed(solver);
     *longest = brine_min(options->cfl * options->voxel / speed,
                          sqrt(options->cfl * options->voxel / solver->state.numbers[STRONGEST]));
     return speed / (solver->setup.fps * options->voxel) < 100.0 * (10 + options->max_substeps) ||
@@ -267,26 +264,29 @@ BRINE_PACE(gas_pace) {
 
 BRINE_PHASE(gas_finish) {
     const brine_tiles *tiles = &solver->state.tiles;
-    solver->statistics[TOP_SPEED] = brine_reduce_tiles(tiles, BRINE_MOST, top_speed, solver);
+    solver->statistics[TOP_SPEED] = top_speed(solver);
     solver->statistics[GAS_CELLS] = (double)(tiles->count - 1) * BRINE_CELLS;
     return true;
 }
 
-#define ALWAYS (BRINE_STARTING | BRINE_STEPPING)
-
+/* clang-format off */
 static const brine_phase phases[] = {
-    {"advect", smoke_move_gas, "velocity", "particles", .timer = "gas"},
-    {"retile", gas_retile, .writes = "particles", .when = ALWAYS, .timer = "gas"},
-    {"particles_to_grid", smoke_gas_to_grid, "particles velocity", "before weight", .when = ALWAYS,
-     .timer = "gas"},
-    {"forces", gas_apply_forces, "before", "velocity density room source forces strongest",
-     .when = ALWAYS, .timer = "gas"},
-    {"pressure", project, "room source", "velocity potential system", .when = ALWAYS},
-    {"grid_to_particles", smoke_grid_to_gas, "velocity before room", "particles", .when = ALWAYS,
-     .timer = "gas"},
-    {"statistics", gas_finish, "velocity", .when = BRINE_FINISHING},
+    {"advect", smoke_move_gas, .timer = "gas",
+     .reads = "velocity", .writes = "particles"},
+    {"retile", gas_retile, .when = BRINE_ALWAYS, .timer = "gas",
+     .writes = "particles"},
+    {"particles_to_grid", smoke_gas_to_grid, .when = BRINE_ALWAYS, .timer = "gas",
+     .reads = "particles velocity", .writes = "before weight"},
+    {"forces", gas_apply_forces, .when = BRINE_ALWAYS, .timer = "gas",
+     .reads = "before", .writes = "velocity density room source forces strongest"},
+    {"pressure", project, .when = BRINE_ALWAYS,
+     .reads = "room source", .writes = "velocity potential system"},
+    {"grid_to_particles", smoke_grid_to_gas, .when = BRINE_ALWAYS, .timer = "gas",
+     .reads = "velocity before room", .writes = "particles"},
+    {"statistics", gas_finish, .when = BRINE_FINISHING, .reads = "velocity"},
     {0},
 };
+/* clang-format on */
 
 BRINE_ONCE brine_solver_type smoke_gas_solver = {
     BRINE_SOLVER(smoke_gas),

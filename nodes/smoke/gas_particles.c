@@ -1,7 +1,8 @@
-/* The particles that carry the gas's velocity, by FLIP. */
+/* The particles that carry the gas's velocity, by FLIP (Zhu and Bridson, Animating Sand as a Fluid,
+ * 2005). */
 #include "nodes/smoke/smoke.h"
 
-#define FURTHEST 6 /* that they move in a substep */
+#define FURTHEST 6 /* voxels that a particle may move in a substep */
 
 enum {
     FEWEST = 2, /* in a cell */
@@ -45,9 +46,9 @@ BRINE_PHASE(smoke_move_gas) {
     return true;
 }
 
-/* ---- To the grid ---- */
+/* ---- Particle-to-grid ---- */
 
-static void splat_tile(void *user, size_t tile) {
+static void tile_to_grid(void *user, size_t tile) {
     const smoke_gas *self = user;
     for (size_t axis = 0; axis < 3; axis++)
         brine_column_to_grid(tiles_of(self), tile, &self->solver.state.particles.buckets[tile],
@@ -82,13 +83,13 @@ BRINE_PHASE(smoke_gas_to_grid) {
     smoke_gas *self = (smoke_gas *)solver;
     float *arrays[] = {self->before[0], self->before[1], self->before[2],
                        self->weight[0], self->weight[1], self->weight[2]};
-    brine_particles_to_grid(tiles_of(self), splat_tile, self, arrays, BRINE_COUNT_OF(arrays));
+    brine_particles_to_grid(tiles_of(self), tile_to_grid, self, arrays, BRINE_COUNT_OF(arrays));
     return brine_try_tiles(tiles_of(self), average_tile, self, error);
 }
 
-/* ---- From the grid ---- */
+/* ---- Grid-to-particle ---- */
 
-/* The newborn have no velocity yet. */
+/* Thins crowded cells and tops up sparse ones. New particles have no velocity yet. */
 static void reseed(smoke_gas *self, size_t tile) {
     brine_particles *particles = &self->solver.state.particles;
     brine_bucket *bucket = &particles->buckets[tile];
@@ -112,7 +113,7 @@ static void reseed(smoke_gas *self, size_t tile) {
             uint64_t bits = brine_random_bits(seed, USUAL * cell + k);
             float at[3];
             for (size_t axis = 0; axis < 3; axis++)
-                at[axis] = (float)(cell >> (6 - 3 * axis) & 7) +
+                at[axis] = (float)brine_cell_place(cell, (int)axis) +
                            (float)(bits >> 16 * axis & 0xffff) * 0x1p-16F;
             if (brine_bucket_add(particles, bucket, at, 0))
                 for (size_t axis = 0; axis < 3; axis++)
@@ -130,7 +131,7 @@ static bool is_at_rim(const smoke_gas *self, size_t tile) {
 
 /* At the rim, the grid is cut short, so a particle keeps its own velocity, and air that comes in
  * has the wind's. With the grid's, an inflow would feed itself. */
-static bool gather_tile(void *user, size_t tile, int worker, brine_error *error) {
+static bool tile_to_particles(void *user, size_t tile, int worker, brine_error *error) {
     smoke_gas *self = user;
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_block after, before, room;
@@ -166,5 +167,5 @@ static bool gather_tile(void *user, size_t tile, int worker, brine_error *error)
 }
 
 BRINE_PHASE(smoke_grid_to_gas) {
-    return brine_try_tiles(&solver->state.tiles, gather_tile, solver, error);
+    return brine_try_tiles(&solver->state.tiles, tile_to_particles, solver, error);
 }

@@ -9,7 +9,7 @@ enum {
     NOBODY = -1
 };
 
-typedef struct census {
+typedef struct resampling {
     smoke *self;
     brine_bucket *bucket;
     const float *density;
@@ -17,9 +17,9 @@ typedef struct census {
     float chance;
     int32_t counts[BRINE_CELLS];
     int32_t waiting[BRINE_CELLS]; /* a particle that the next in a crowded voxel may merge into */
-} census;
+} resampling;
 
-static void split(census *job, size_t particle) {
+static void split(resampling *job, size_t particle) {
     brine_bucket *bucket = job->bucket;
     uint64_t bits = brine_random_bits(job->seed, particle);
     float at[3], offset[3];
@@ -37,7 +37,7 @@ static void split(census *job, size_t particle) {
     mass[bucket->count - 1] = mass[particle] /= 2;
 }
 
-/* It is left with no mass. */
+/* Merges `particle` into another, and leaves it with no mass. */
 static void merge(const brine_bucket *bucket, size_t particle, size_t into) {
     float *mass = brine_column(bucket, SMOKE_MASS);
     mass[into] += mass[particle];
@@ -48,7 +48,7 @@ static void merge(const brine_bucket *bucket, size_t particle, size_t into) {
     mass[particle] = 0;
 }
 
-static void thin_out(census *job, size_t particle, int32_t cell) {
+static void thin_out(resampling *job, size_t particle, int32_t cell) {
     if (job->counts[cell] <= 2 * job->self->options->particles)
         return;
     if (job->waiting[cell] == NOBODY) {
@@ -60,7 +60,7 @@ static void thin_out(census *job, size_t particle, int32_t cell) {
     job->counts[cell]--;
 }
 
-static void count_particles(census *job) {
+static void count_particles(resampling *job) {
     size_t count = job->bucket->count;
     int32_t cells[BRINE_LANES];
     BRINE_EACH_VECTOR (i, count) {
@@ -75,8 +75,8 @@ void SMOKE(split_and_merge)(smoke *self, size_t tile) {
     brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     if (!bucket->count)
         return;
-    census job = {self, bucket, brine_cells_of(self->density, tile),
-                  brine_solver_seed(&self->solver, tile), EAGERNESS * self->plans[tile].strain};
+    resampling job = {self, bucket, brine_cells_of(self->density, tile),
+                      brine_solver_seed(&self->solver, tile), EAGERNESS * self->plans[tile].strain};
     size_t count = bucket->count;
     float wanted = (float)self->options->particles;
     bool has_merged = false;
@@ -103,8 +103,9 @@ void SMOKE(split_and_merge)(smoke *self, size_t tile) {
         brine_bucket_remove_marked(&self->solver.state.particles, bucket, 0, SMOKE_MASS);
 }
 
-/* In two, four or all of a voxel's octants: each choice is a lattice, which shows no grain. */
-void SMOKE(bear)(smoke *self, size_t tile) {
+/* New particles go in two, four or all of a voxel's octants. Each choice makes a regular lattice,
+ * which shows no grain. */
+void SMOKE(seed)(smoke *self, size_t tile) {
     brine_particles *particles = &self->solver.state.particles;
     brine_bucket *bucket = &particles->buckets[tile];
     int wanted = self->options->particles;
@@ -115,7 +116,7 @@ void SMOKE(bear)(smoke *self, size_t tile) {
             BRINE_EACH_LIVE (octant, octants) {
                 float at[3];
                 for (size_t axis = 0; axis < 3; axis++)
-                    at[axis] = (float)((i + lane) >> (6 - 3 * axis) & 7) +
+                    at[axis] = (float)brine_cell_place(i + lane, (int)axis) +
                                (octant >> axis & 1 ? 0.75F : 0.25F);
                 if (brine_bucket_add(particles, bucket, at, 0))
                     brine_column(bucket, SMOKE_MASS)[bucket->count - 1] =

@@ -1,7 +1,8 @@
-/* Smoke that is far finer than the gas which carries it. Bare particles hold its mass, and a sparse
- * grid shows it. The gas is a companion with a coarse grid of its own.
+/* Smoke that is far finer than the gas which carries it, after Wrenninge et al., Capturing Thin
+ * Features in Smoke Simulations. Bare particles hold its mass, and a sparse grid shows it. The gas
+ * is a companion with a coarse grid of its own.
  *
- * Distances are in the solver's own voxels, and a mass of 1 fills one with a density of 1. */
+ * Distances are in each solver's own voxels, and a mass of 1 fills a voxel with a density of 1. */
 #pragma once
 
 #include "brine_methods.h"
@@ -58,22 +59,22 @@ typedef struct smoke {
 
     float *density;
     float *crowd;  /* the particles in a voxel, by their weights; NaN in absent tiles */
-    float *change; /* the mass that each of them gains; or, if negative, the share that it loses */
-    float *births; /* the mass that new ones get */
+    float *change; /* the mass that each particle gains; if negative, the share it loses */
+    float *births; /* the mass that goes to new particles */
 } smoke;
 
 /* Sets the plans' moves, speeds and strains. */
 bool SMOKE(plan)(smoke *self, brine_error *error);
 /* Sets the change and the births: from the initial density, or from the source and diffusion. */
-bool SMOKE(find_changes)(smoke *self, brine_error *error);
+brine_solver_action smoke_find_effects;
 
-/* The density without its grain, in the array `change`. */
+/* Leaves the density, without its grain, in the array `change`. */
 void SMOKE(polish)(smoke *self);
 
 /* What happens to a tile's particles, in order. */
 void SMOKE(take_changes)(smoke *self, size_t tile);
 void SMOKE(split_and_merge)(smoke *self, size_t tile);
-void SMOKE(bear)(smoke *self, size_t tile);
+void SMOKE(seed)(smoke *self, size_t tile);
 bool SMOKE(move)(smoke *self, size_t tile, int worker, brine_error *error);
 
 /* ---- The gas ---- */
@@ -84,13 +85,13 @@ typedef struct smoke_gas {
     float *velocity[3];
     float *before[3]; /* the same, before forces act */
     float *potential; /* of the last projection */
-    float *room;      /* from the collider; NaN in absent tiles */
+    float *room;      /* the distance to the collider; NaN in absent tiles */
     float *density;   /* the smoke's mean */
     float *source;    /* the outflow that the projection is to make good */
     float *weight[3]; /* of the particles at each face */
     struct {
         float *kick[3];    /* the velocity that a cell gains in the substep */
-        float *pull;       /* the share of its own that it loses */
+        float *pull;       /* the share of its own velocity that it loses */
         float *passing[3]; /* the collider's velocity, negated */
     } forces;
     brine_poisson_arrays system;

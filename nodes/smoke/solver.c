@@ -1,7 +1,7 @@
 /* Smoke as a kind of solver: its state, its tiles and the order of its phases. */
 #include "nodes/smoke/smoke.h"
 
-#define MARGIN 1.5F /* of tiles around the particles: half a voxel to splat, and one to diffuse */
+#define MARGIN 1.5F /* voxels of tile around particles: 0.5 to transfer, 1 to diffuse */
 
 enum {
     MASS,
@@ -78,14 +78,10 @@ BRINE_PHASE(smoke_trace) {
            add_source_tiles((smoke *)solver, error) && SMOKE(plan)((smoke *)solver, error);
 }
 
-BRINE_PHASE(smoke_find_effects) {
-    return SMOKE(find_changes)((smoke *)solver, error);
-}
-
 static bool advance_tile(void *self, size_t tile, int worker, brine_error *error) {
     SMOKE(take_changes)(self, tile);
     SMOKE(split_and_merge)(self, tile);
-    SMOKE(bear)(self, tile);
+    SMOKE(seed)(self, tile);
     return SMOKE(move)(self, tile, worker, error);
 }
 
@@ -101,7 +97,7 @@ BRINE_PHASE(smoke_advect) {
     return true;
 }
 
-static void splat_tile(void *user, size_t tile) {
+static void tile_to_grid(void *user, size_t tile) {
     const smoke *self = user;
     const brine_state *state = &self->solver.state;
     brine_column_to_grid(&state->tiles, tile, &state->particles.buckets[tile], SMOKE_MASS,
@@ -110,7 +106,7 @@ static void splat_tile(void *user, size_t tile) {
 
 BRINE_PHASE(smoke_particles_to_grid) {
     smoke *self = (smoke *)solver;
-    brine_particles_to_grid(&solver->state.tiles, splat_tile, self,
+    brine_particles_to_grid(&solver->state.tiles, tile_to_grid, self,
                             (float *const[]){self->density, self->crowd}, 2);
     return true;
 }
@@ -183,18 +179,20 @@ static void release(brine_solver *solver) {
     free(((smoke *)solver)->plans);
 }
 
-#define ALWAYS (BRINE_STARTING | BRINE_STEPPING)
-
+/* clang-format off */
 static const brine_phase phases[] = {
-    {"trace", smoke_trace, .writes = "speed", .when = ALWAYS},
-    {"effects", smoke_find_effects, "density", "crowd change births", .when = ALWAYS},
-    {"advect", smoke_advect, "change births density crowd", "particles emitted removed",
-     .when = ALWAYS},
-    {"particles_to_grid", smoke_particles_to_grid, "particles", "density crowd", .when = ALWAYS,
-     .timer = "splat"},
-    {"outputs", smoke_finish, "density crowd", "change births", .when = BRINE_FINISHING},
+    {"trace", smoke_trace, .when = BRINE_ALWAYS, .writes = "speed"},
+    {"effects", smoke_find_effects, .when = BRINE_ALWAYS,
+     .reads = "density", .writes = "crowd change births"},
+    {"advect", smoke_advect, .when = BRINE_ALWAYS,
+     .reads = "change births density crowd", .writes = "particles emitted removed"},
+    {"particles_to_grid", smoke_particles_to_grid, .when = BRINE_ALWAYS, .timer = "splat",
+     .reads = "particles", .writes = "density crowd"},
+    {"outputs", smoke_finish, .when = BRINE_FINISHING,
+     .reads = "density crowd", .writes = "change births"},
     {0},
 };
+/* clang-format on */
 
 BRINE_ONCE brine_solver_type smoke_solver = {
     BRINE_SOLVER(smoke),

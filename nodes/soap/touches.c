@@ -116,7 +116,7 @@ static bool raise_to_closing(const brine_probe *probe, const brine_samples *samp
                              size_t surface, size_t motion) {
     const brine_solver *solver = probe->solver;
     const brine_bucket *bucket = &solver->state.particles.buckets[probe->tile];
-    double *fastest = &solver->state.tiles.tallies[probe->tile];
+    double *fastest = &solver->state.tiles.partials[probe->tile];
     double left = brine_solver_frame_end(solver) - solver->time;
     float distances[BRINE_CELLS];
     brine_triples velocity;
@@ -144,7 +144,7 @@ static bool look_from_tile(void *user, size_t tile, int worker, brine_error *err
         for (size_t i = 0; i < samples.count; i++)
             samples.at[axis][i] = brine_state_coordinate(
                 &solver->state, tile, axis, brine_column(bucket, (size_t)axis)[i * stride]);
-    solver->state.tiles.tallies[tile] = 0;
+    solver->state.tiles.partials[tile] = 0;
     return raise_to_closing(&probe, &samples, stride, SOAP_WATER, SOAP_WATER_VELOCITY) &&
            raise_to_closing(&probe, &samples, stride, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY);
 }
@@ -155,6 +155,6 @@ bool SOAP(closing_speed)(brine_solver *solver, double *speed, brine_error *error
         !brine_try_tiles(tiles, look_from_tile, solver, error))
         return false;
     for (size_t tile = 1; tile < tiles->count; tile++)
-        *speed = brine_max(*speed, tiles->tallies[tile]);
+        *speed = brine_max(*speed, tiles->partials[tile]);
     return true;
 }

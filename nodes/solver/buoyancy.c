@@ -236,7 +236,7 @@ static void turn_axes(motion *now, const double spin[3], double seconds) {
     }
 }
 
-/* Holds it to the course's level velocity, and turns it so that its x axis points that way. */
+/* Holds the body to the course's level velocity, and turns its x axis to point that way. */
 static bool steer(body *self, brine_error *error) {
     motion *now = motion_of(self);
     float course[3];
@@ -311,7 +311,8 @@ static bool begin(brine_solver *solver, brine_error *error) {
     return step(solver, error);
 }
 
-/* Short enough for its quickest bobbing, and for the drag when it is all under water. */
+/* A substep must be short enough for the body's quickest bobbing, and for the drag when it is all
+ * under water. */
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     const body *self = (const body *)solver;
     const parameters *options = solver->parameters;
@@ -366,7 +367,7 @@ static bool finish(brine_solver *solver, brine_error *error) {
     return place_particle(self, &pose, error);
 }
 
-/* Its one particle shows the motion to other nodes. */
+/* The state's one particle shows the motion to other nodes. */
 static const brine_quantity quantities[] = {
     {BRINE_NUMBERS_AT("motion", 0, sizeof(motion) / sizeof(double))},
     {BRINE_ATTRIBUTE("axis_x", BRINE_NEXT_COLUMN, 3)},
@@ -380,7 +381,7 @@ static const brine_quantity quantities[] = {
 static const brine_phase phases[] = {
     {"start", begin, .writes = "motion", .when = BRINE_STARTING},
     {"float", step, .writes = "motion"},
-    {"outputs", finish, "motion", "particles", .when = BRINE_FINISHING},
+    {"outputs", finish, .reads = "motion", .writes = "particles", .when = BRINE_FINISHING},
     {0},
 };
 

@@ -87,7 +87,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     return true;
 }
 
-/* What the collider blocks, and under water what the flow itself makes. */
+/* The divergence to remove: what the collider blocks, and under water the flow's own. */
 static void find_source(void *user, size_t tile) {
     const potential_flow *self = user;
     const brine_tiles *tiles = &self->solver.state.tiles;
@@ -169,9 +169,10 @@ static const brine_quantity quantities[] = {
 };
 
 static const brine_phase phases[] = {
-    {"source", flow_find_source, NULL, "room given source", .when = BRINE_STARTING},
-    {"project", project, "room source", "system potential change", .when = BRINE_STARTING},
-    {"fade", flow_fade, "room change", "result", .when = BRINE_STARTING},
+    {"source", flow_find_source, .writes = "room given source", .when = BRINE_STARTING},
+    {"project", project, .reads = "room source", .writes = "system potential change",
+     .when = BRINE_STARTING},
+    {"fade", flow_fade, .reads = "room change", .writes = "result", .when = BRINE_STARTING},
     {0},
 };
 

@@ -1,7 +1,6 @@
 /* The one way by which a solver's inputs depend on it: they read what it has reached. */
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/names.h"
 #include "engine/sim/solver.h"
 

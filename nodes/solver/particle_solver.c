@@ -84,7 +84,7 @@ static group group_of(brine_solver *solver, size_t tile, int worker, brine_error
                    .error = error};
 }
 
-/* Removes those whose sampled value is above 0. */
+/* Removes the particles whose sampled value is above 0. */
 static void remove_marked(const group *group) {
     for (size_t i = group->count; i-- > 0;)
         if (group->values[0][i] > 0)
@@ -167,8 +167,7 @@ static bool move(brine_solver *solver, brine_error *error) {
 /* ---- Emission: candidates at a tile's greatest rate, of which the field keeps its share ---- */
 
 static double greatest_rate(const brine_solver *solver, size_t tile, int worker) {
-    brine_coordinate place = solver->state.tiles.places[tile];
-    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    brine_box box = brine_tile_box(&solver->state, tile);
     return brine_solver_range(solver, EMISSION, worker, &box).high;
 }
 
@@ -246,12 +245,11 @@ static bool finish(brine_solver *solver, brine_error *error) {
 }
 
 static const brine_phase phases[] = {
-    {"inputs", open_inputs, .when = BRINE_STARTING | BRINE_STEPPING, .timer = "move"},
+    {"inputs", open_inputs, .when = BRINE_ALWAYS, .timer = "move"},
     {"move", move, .writes = "particles"},
-    {"tiles", lay_tiles, .writes = "particles", .when = BRINE_STARTING | BRINE_STEPPING,
-     .timer = "emit"},
+    {"tiles", lay_tiles, .writes = "particles", .when = BRINE_ALWAYS, .timer = "emit"},
     {"emit", emit, .writes = "particles"},
-    {"statistics", finish, "particles", .when = BRINE_FINISHING},
+    {"statistics", finish, .reads = "particles", .when = BRINE_FINISHING},
     {0},
 };
 

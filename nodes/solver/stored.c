@@ -1,7 +1,6 @@
 /* The internal nodes that read a solver's frames. */
 #include "engine/sim/stored.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
 

@@ -1,6 +1,5 @@
 #include "brine_kernel.h"
 
-#include "engine/base/error.h"
 #include "engine/geometry/geometry.h"
 
 typedef struct hold {

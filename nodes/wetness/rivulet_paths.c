@@ -20,7 +20,7 @@ typedef struct job {
     brine_context *context;
     brine_slope slope;
     const brine_geometry *starts;
-    const brine_crew *crew;
+    const brine_workers *workers;
     int octave;
     brine_footsteps *paths; /* by start */
 } job;
@@ -126,7 +126,7 @@ static brine_geometry *add_octave(job *job, const brine_geometry *earlier, brine
     job->slope.index = (brine_neighbours){0};
     bool ok = (!job->slope.earlier ||
                brine_neighbours_build(&job->slope.index, job->context, earlier, reach, error)) &&
-              brine_crew_run(job->crew, job->starts->point_count, walk, job, error);
+              brine_workers_run(job->workers, job->starts->point_count, walk, job, error);
     brine_neighbours_release(&job->slope.index);
     brine_geometry *octave = ok ? gather_octave(job) : NULL;
     if (ok && !octave)
@@ -171,7 +171,7 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
     const brine_rivulets *self = node->parameters;
     const brine_geometry *mesh = brine_skin_prepare(setup, node->inputs[MESH], error);
     brine_fields mask = {{node->inputs[MASK]}, {{"mask"}}, 1, brine_box_world()};
-    job job = {setup->context, {self, .mesh = mesh}, .crew = &mask.crew};
+    job job = {setup->context, {self, .mesh = mesh}, .workers = &mask.workers};
     const brine_geometry *curves = NULL;
     if (mesh && (job.starts = brine_setup_geometry(setup, node->inputs[STARTS], error)) &&
         (job.slope.tree = brine_mesh_tree_prepare(setup, mesh, error)) &&

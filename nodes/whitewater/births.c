@@ -29,7 +29,7 @@ static void level_axes(const double gravity[3], double across[2][3]) {
     memcpy(across, axes, sizeof axes);
 }
 
-/* Its pieces are strewn over a level disc, and have its volume on average. */
+/* Breaks a bubble into pieces that are strewn over a level disc, and on average keep its volume. */
 static bool shatter(const brine_probe *probe, size_t parent) {
     const whitewater *self = (const whitewater *)probe->solver;
     const brine_bucket *bucket = whitewater_bucket(self, probe->tile);

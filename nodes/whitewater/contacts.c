@@ -43,7 +43,7 @@ bool WHITEWATER(leave_colliders)(whitewater_group *group) {
 
 /* ---- Landing ---- */
 
-/* Some of a group. */
+/* The members of a group that are to be projected onto the surface. */
 typedef struct landing {
     brine_samples samples;
     brine_contact contact;

@@ -4,7 +4,7 @@
 
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 
-/* In cells, for bubbles and for foam. */
+/* The amounts of bubbles and of foam in each eighth of a tile, in units of a cell. */
 typedef struct account {
     float wanted[2][8], held[2][8];
 } account;
@@ -43,8 +43,8 @@ static bool want_sources(const whitewater *self, size_t input, brine_places *wan
 
 /* ---- How much: at a random place in each cell ---- */
 
-/* In voxels. The cells of a column share their offsets, so that a level surface passes through just
- * one. */
+/* Picks a place in each cell, in voxels. The cells of a column share their offsets, so that a level
+ * surface passes through just one of them. */
 static void place_samples(const whitewater *self, size_t tile, brine_triples local) {
     brine_coordinate place = self->solver.state.tiles.places[tile];
     int32_t parts[] = {self->solver.frame, self->solver.substep, place.x, place.z,
@@ -53,7 +53,7 @@ static void place_samples(const whitewater *self, size_t tile, brine_triples loc
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         uint64_t bits = brine_random_bits(seed, i & ~(size_t)070);
         for (int axis = 0; axis < 3; axis++, bits >>= 16)
-            local[axis][i] = (float)(i >> (6 - 3 * axis) & 7) + (float)(bits & 0xffff) / 65536;
+            local[axis][i] = (float)brine_cell_place(i, axis) + (float)(bits & 0xffff) / 65536;
     }
 }
 
@@ -61,8 +61,8 @@ static size_t eighth_of(size_t cell) {
     return (cell >> 6 & 4) | (cell >> 4 & 2) | (cell >> 2 & 1);
 }
 
-/* A bubble's volume or foam's area, of a cell's, from the cube or square of its radius in voxels.
- */
+/* A bubble's volume or foam's area as a share of a cell's, given the cube or square of its radius
+ * in voxels. */
 static double share_of_cell(double power, bool is_foam) {
     return BRINE_PI * (is_foam ? power : 4 * power / 3);
 }
@@ -107,8 +107,7 @@ static bool count_wanted(const emission *job, const brine_probe *probe, bool is_
 static bool count_tile(void *user, size_t tile, int worker, brine_error *error) {
     const emission *job = user;
     const brine_solver *solver = &job->self->solver;
-    brine_coordinate place = solver->state.tiles.places[tile];
-    brine_box box = brine_state_box(&solver->state, (brine_span){place, place}, 0);
+    brine_box box = brine_tile_box(&solver->state, tile);
     count_held(job->self, tile, &job->accounts[tile]);
     for (size_t is_foam = 0; is_foam < 2; is_foam++)
         if (brine_solver_range(solver, WHITEWATER_AIR + is_foam, worker, &box).high > 0 &&
@@ -130,7 +129,7 @@ static double share_lacking(const emission *job, size_t tile, size_t eighth, boo
     return wanted > held ? 1 - held / wanted : 0;
 }
 
-/* For each unit of a cell's share. Returns how many that makes in the tile. */
+/* Sets each eighth's births for each unit of a cell's wanted share. Returns the tile's total. */
 static double count_births(const emission *job, size_t tile, bool is_foam, double births[8]) {
     const whitewater *self = job->self;
     double each =
@@ -147,7 +146,7 @@ static double count_births(const emission *job, size_t tile, bool is_foam, doubl
     return total;
 }
 
-/* A cell's first is born where the cell was sampled, and the rest anywhere in it. */
+/* A cell's first particle is born where the cell was sampled, and the rest anywhere in it. */
 static bool top_up(const emission *job, const brine_probe *probe, bool is_foam) {
     const float *wanted = brine_cells_of(job->self->wanted[is_foam], probe->tile);
     size_t first = whitewater_bucket(job->self, probe->tile)->count;
@@ -181,32 +180,34 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
     return top_up(job, &probe, false) && top_up(job, &probe, true);
 }
 
-/* With the tiles that hold particles or are stirred, and those that are `wanted`. */
+/* Changes to the tiles that hold particles, are perturbed, or are `wanted`. */
 static bool settle(whitewater *self, brine_places *wanted, brine_error *error) {
-    const brine_perturbation *stirring = &self->stirring;
-    bool ok = brine_has_features(&self->solver, WHITEWATER_STIRS)
-                  ? brine_perturbation_want(stirring, wanted)
+    const brine_perturbation *perturbation = &self->perturbation;
+    bool ok = brine_has_features(&self->solver, WHITEWATER_PERTURBS)
+                  ? brine_perturbation_want(perturbation, wanted)
                   : !brine_has_features(&self->solver, WHITEWATER_LIFTS) ||
-                        brine_want_pushed(&self->solver.state.tiles, stirring->push, wanted);
+                        brine_want_pushed(&self->solver.state.tiles, perturbation->push, wanted);
     return (ok || brine_fail_memory(error)) &&
            brine_state_settle(&self->solver.state, wanted, error);
 }
 
-/* Most tiles that could emit do not, and are dropped again before the water is stirred. */
+/* Most tiles that could emit do not, and are dropped again before the perturbation is solved. */
 BRINE_PHASE(whitewater_emit) {
     whitewater *self = (whitewater *)solver;
     const brine_tiles *tiles = &solver->state.tiles;
     brine_places wanted = {0};
     bool ok = want_sources(self, WHITEWATER_AIR, &wanted, error) &&
               want_sources(self, WHITEWATER_COVER, &wanted, error);
-    ok = ok && settle(self, &wanted, error);
+    if (!ok || !settle(self, &wanted, error)) {
+        free(wanted.items);
+        return false;
+    }
     double count = brine_all_total(tiles->ranks, BRINE_SUM, (double)(tiles->end - tiles->first));
     emission job = {self, 4.0 * self->options->budget / count,
                     calloc(tiles->count + 1, sizeof(account))};
-    ok = ok && (job.accounts || brine_fail_memory(error)) &&
+    ok = (job.accounts || brine_fail_memory(error)) &&
          brine_try_tiles(tiles, count_tile, &job, error) &&
          brine_try_tiles(tiles, emit_tile, &job, error) && settle(self, &wanted, error);
     free(job.accounts);
-    free(wanted.items);
     return ok;
 }

@@ -15,7 +15,7 @@ static inline float *whitewater_column(const whitewater_group *group, size_t col
     return brine_column(group->bucket, column) + group->first;
 }
 
-/* These move the spots, and may change a particle's kind or mark it for removal. */
+/* These move the group's samples, and may change a particle's kind or mark it for removal. */
 
 bool WHITEWATER(leave_colliders)(whitewater_group *group);
 /* Bubbles that have reached the surface land on it. */

@@ -1,24 +1,23 @@
-/* Each particle moves at its old velocity, learns its new one there, and is corrected to the mean.
+/* Bubbles and foam move by a predictor and a corrector: each moves at its old velocity, finds its
+ * new one there, and is corrected to the mean.
  *
- * A bubble's only mass is half that of the water it displaces. So with w its velocity through water
- * that accelerates at a, dw/dt = 2 (a - g) - (9 nu / r^2 + 3 |w| / 4 r) w. The drag is implicit. It
- * takes the radius of the small bubbles that a particle stands for, which is the same as scaling
- * its linear term by l^2 and its quadratic one by l. */
+ * A bubble's only mass is its added mass, half that of the water it displaces. So with w its
+ * velocity through water that accelerates at a, dw/dt = 2 (a - g) - (9 nu / r^2 + 3 |w| / 4 r) w.
+ * The drag is implicit. It takes the radius of the small bubbles that a particle stands for, which
+ * is the same as scaling its linear term by l^2 and its quadratic one by l. */
 #include "nodes/whitewater/group.h"
-
-#include "brine_base.h"
 
 #define VISCOSITY 1e-6F /* of water, in m^2/s */
 #define MOST_AIR 0.5F   /* more in a cell pushes no harder */
-#define CRUSHING 2.0F   /* the crowding above which foam wears out, */
-#define CRUSHED 10.0F   /* by this much a second for each unit more */
+#define CRUSHING 2.0F   /* the crowding above which foam wears out faster */
+#define CRUSHED 10.0F   /* that extra wear a second, for each unit of crowding beyond */
 #define FRAYING 2.0F    /* how much faster again a lone bubble wears than one in a raft */
-#define RAFT 0.7F       /* the crowding of that */
+#define RAFT 0.7F       /* the crowding of a raft */
 #define ALONE 0.25F
 
 /* What a tile's groups share. */
 typedef struct surroundings {
-    brine_perturbation_blocks stirred;
+    brine_perturbation_blocks perturbation;
     vquad pushes[BRINE_CELLS]; /* three components, and the share of air */
 } surroundings;
 
@@ -44,7 +43,7 @@ BRINE_INLINE vvec3 load_sampled(brine_triples values, size_t i) {
     return (vvec3){vload(values[0] + i), vload(values[1] + i), vload(values[2] + i)};
 }
 
-BRINE_INLINE void shift_spots(whitewater_group *group, size_t i, vvec3 metres) {
+BRINE_INLINE void shift_samples(whitewater_group *group, size_t i, vvec3 metres) {
     const vfloat parts[] = {metres.x, metres.y, metres.z};
     BRINE_EACH_AXIS (axis)
         vstore_double(group->samples.at[axis] + i,
@@ -55,19 +54,19 @@ static void predict(whitewater_group *group, float step) {
     brine_samples_of_particles(&group->probe, group->first, group->first + group->count,
                                &group->samples);
     BRINE_EACH_VECTOR (i, group->count)
-        shift_spots(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
+        shift_samples(group, i, vvec3_scale(load_triple(group, BRINE_VELOCITY, i), vsplat(step)));
 }
 
-BRINE_INLINE vvec3 stirring_at(const whitewater_group *group, const surroundings *around,
-                               size_t i) {
-    return vperturbation(&around->stirred, load_triple(group, BRINE_POSITION, i));
+BRINE_INLINE vvec3 perturbation_at(const whitewater_group *group, const surroundings *around,
+                                   size_t i) {
+    return vperturbation(&around->perturbation, load_triple(group, BRINE_POSITION, i));
 }
 
 BRINE_INLINE void finish_step(whitewater_group *group, size_t i, vvec3 flow, vvec3 velocity) {
     float step = (float)group->self->solver.step;
-    shift_spots(group, i,
-                vvec3_scale(vvec3_subtract(velocity, load_triple(group, BRINE_VELOCITY, i)),
-                            vsplat(step / 2)));
+    shift_samples(group, i,
+                  vvec3_scale(vvec3_subtract(velocity, load_triple(group, BRINE_VELOCITY, i)),
+                              vsplat(step / 2)));
     store_triple(group, BRINE_VELOCITY, i, velocity);
     store_triple(group, WHITEWATER_FLOW, i, flow);
     store_column(group, WHITEWATER_AGE, i,
@@ -76,9 +75,9 @@ BRINE_INLINE void finish_step(whitewater_group *group, size_t i, vvec3 flow, vve
 
 /* ---- Bubbles ---- */
 
-/* Trilinear, but held within the tile. */
-BRINE_INLINE void splat(const whitewater_group *group, size_t i, vvec3 push, vfloat air,
-                        vquad *pushes) {
+/* Transfers bubbles' pushes to the grid, by trilinear weights that are clamped to the tile. */
+BRINE_INLINE void pushes_to_grid(const whitewater_group *group, size_t i, vvec3 push, vfloat air,
+                                 vquad *pushes) {
     vfloat shares[3];
     vint cell = {0};
     BRINE_EACH_AXIS (axis) {
@@ -107,7 +106,8 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
         vfloat radius = vload(whitewater_column(group, WHITEWATER_RADIUS) + i);
-        vvec3 flow = load_sampled(flows, i), water = vvec3_add(flow, stirring_at(group, around, i));
+        vvec3 flow = load_sampled(flows, i),
+              water = vvec3_add(flow, perturbation_at(group, around, i));
         vvec3 slip = vvec3_subtract(load_triple(group, BRINE_VELOCITY, i), water);
         slip = vvec3_fma(vvec3_subtract(flow, load_triple(group, WHITEWATER_FLOW, i)), vsplat(3),
                          slip);
@@ -119,7 +119,8 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
             (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
         vfloat size = radius * per_voxel, air = (float)(4 * BRINE_PI / 3) * size * size * size;
         if (self->options->two_way)
-            splat(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air, around->pushes);
+            pushes_to_grid(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air,
+                           around->pushes);
         finish_step(group, i, flow, vvec3_fma(slip, kept, water));
     }
     return WHITEWATER(leave_colliders)(group) && WHITEWATER(surface_bubbles)(group);
@@ -129,13 +130,14 @@ static void keep_pushes(const whitewater *self, size_t tile, const vquad *pushes
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         float share = pushes[i][3] > MOST_AIR ? MOST_AIR / pushes[i][3] : 1;
         for (int axis = 0; axis < 3; axis++)
-            brine_cells_of(self->stirring.push[axis], tile)[i] = share * pushes[i][axis];
+            brine_cells_of(self->perturbation.push[axis], tile)[i] = share * pushes[i][axis];
     }
 }
 
 /* ---- Foam ---- */
 
-/* Log-normal about a mean of 1. The sum of four even numbers stands for a normal one. */
+/* A life that is log-normal about a mean of 1. The sum of four uniform random numbers stands for a
+ * normal one. */
 static float allotted_life(uint64_t id, float spread) {
     uint64_t bits = brine_random_bits(14, id);
     uint64_t sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
@@ -171,7 +173,7 @@ static bool move_foam(whitewater_group *group, surroundings *around) {
         (drifts && !brine_probe_vectors(&group->probe, WHITEWATER_DRIFT, &group->samples, drift)))
         return false;
     BRINE_EACH_VECTOR (i, group->count) {
-        vvec3 flow = vvec3_add(load_sampled(flows, i), stirring_at(group, around, i));
+        vvec3 flow = vvec3_add(load_sampled(flows, i), perturbation_at(group, around, i));
         if (drifts)
             flow = vvec3_add(flow, load_sampled(drift, i));
         vvec3 slip = vvec3_subtract(load_triple(group, BRINE_VELOCITY, i),
@@ -206,7 +208,7 @@ static void remove_marked(const brine_probe *probe, size_t first) {
     brine_bucket_remove_marked(&probe->solver->state.particles, bucket, first, WHITEWATER_RADIUS);
 }
 
-/* Returns how many there are. */
+/* Partitions the bucket into foam and then bubbles, and returns how many are foam. */
 static size_t put_foam_first(brine_bucket *bucket) {
     size_t low = 0, high = bucket->count;
     while (low < high) {
@@ -232,8 +234,8 @@ static bool move_tile(void *user, size_t tile, int worker, brine_error *error) {
     size_t foam = put_foam_first(bucket);
     surroundings around;
     if (bucket->count)
-        brine_perturbation_fill(&around.stirred, &self->stirring,
-                                brine_has_features(&self->solver, WHITEWATER_STIRS), tile);
+        brine_perturbation_fill(&around.perturbation, &self->perturbation,
+                                brine_has_features(&self->solver, WHITEWATER_PERTURBS), tile);
     bool pushes = self->options->two_way;
     if (pushes)
         memset(around.pushes, 0, sizeof around.pushes);

@@ -3,7 +3,7 @@
 
 #include "engine/graph/builder.h"
 
-#define ROUND 4      /* the largest radius that stays so, over the smallest */
+#define ROUND 4      /* the largest radius of a round bubble, over the smallest */
 #define FLATNESS 0.7 /* a larger one's height over its width */
 #define TILT 25      /* degrees */
 #define ROCKING 5    /* Hz, which changes little with a bubble's size */
@@ -29,7 +29,7 @@ static const brine_node *random_up_to(brine_builder *builder, int seed, double m
         }                                                                                          \
     }
 
-/* With the volume of a ball of radius 1, and dents that run down it. */
+/* A flattened shape with the volume of a ball of radius 1, and dents that run down it. */
 static const brine_node *wobbling_shape(brine_builder *builder) {
     double wide = cbrt(1 / FLATNESS);
     const brine_node *dents =
@@ -41,7 +41,7 @@ static const brine_node *wobbling_shape(brine_builder *builder) {
                       TRIPLE("scale", wide, FLATNESS * wide, wide));
 }
 
-/* Each rocks in its own time, about its own heading. */
+/* Each bubble rocks in its own time, about its own heading. */
 static const brine_node *wobbling(brine_builder *builder, const brine_node *bubbles) {
     const brine_node *phase =
         brine_apply(builder, "add", random_up_to(builder, 1, 2 * BRINE_PI),

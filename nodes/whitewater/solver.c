@@ -21,22 +21,24 @@ static bool configure(brine_solver *solver, brine_error *error) {
     self->scale = options->feature_size / WHITEWATER_CLOSE_UP;
     self->sizes[0] = self->sizes[1] = (brine_power_law){options->exponent, options->size_ratio};
     self->sizes[1].ratio = brine_min(options->size_ratio, WHITEWATER_LARGEST_FOAM);
-    self->stirring = (brine_perturbation){solver,
-                                          WHITEWATER_WATER,
-                                          WHITEWATER_COLLIDER,
-                                          WHITEWATER_VELOCITY,
-                                          .fading = options->guiding,
-                                          .still = 0.005F,
-                                          .fastest = 1e3F,
-                                          .is_source = whitewater_has_bubbles};
+    self->perturbation = (brine_perturbation){solver,
+                                              WHITEWATER_WATER,
+                                              WHITEWATER_COLLIDER,
+                                              WHITEWATER_VELOCITY,
+                                              .fading = options->guiding,
+                                              .still = 0.005F,
+                                              .fastest = 1e3F,
+                                              .is_source = whitewater_has_bubbles};
     solver->state.voxel = options->voxel;
-    solver->features = !options->two_way ? 0 : solver->leader ? WHITEWATER_LIFTS : WHITEWATER_STIRS;
+    solver->features = !options->two_way ? 0
+                       : solver->leader  ? WHITEWATER_LIFTS
+                                         : WHITEWATER_PERTURBS;
     return true;
 }
 
 static const brine_quantity state[] = {
-    BRINE_PERTURBATION_STATE(whitewater, stirring, WHITEWATER_STIRS, "stirring"),
-    {BRINE_GRID(whitewater, stirring.push, BRINE_CENTRE), .needs = WHITEWATER_LIFTS,
+    BRINE_PERTURBATION_STATE(whitewater, perturbation, WHITEWATER_PERTURBS, "stirring"),
+    {BRINE_GRID(whitewater, perturbation.push, BRINE_CENTRE), .needs = WHITEWATER_LIFTS,
      .live = "lift:vec3", .to_si = brine_per_substep},
     {BRINE_GRID(whitewater, wanted, BRINE_CENTRE), .lifetime = BRINE_PHASES},
     {BRINE_ATTRIBUTE("radius", WHITEWATER_RADIUS, 1)},
@@ -109,12 +111,12 @@ static bool press_foam(brine_solver *solver, brine_error *error) {
                            error);
 }
 
-static bool advect_stirring(brine_solver *solver, brine_error *error) {
-    return brine_perturbation_advect(&((whitewater *)solver)->stirring, error);
+static bool advect_perturbation(brine_solver *solver, brine_error *error) {
+    return brine_perturbation_advect(&((whitewater *)solver)->perturbation, error);
 }
 
-static bool project_stirring(brine_solver *solver, brine_error *error) {
-    return brine_perturbation_project(&((whitewater *)solver)->stirring,
+static bool project_perturbation(brine_solver *solver, brine_error *error) {
+    return brine_perturbation_project(&((whitewater *)solver)->perturbation,
                                       &solver->statistics[WHITEWATER_ITERATIONS], error);
 }
 
@@ -149,19 +151,22 @@ BRINE_PHASE(whitewater_finish) {
     return true;
 }
 
+/* clang-format off */
 static const brine_phase phases[] = {
-    {"inputs", brine_open_inputs, .when = BRINE_STARTING | BRINE_STEPPING},
+    {"inputs", brine_open_inputs, .when = BRINE_ALWAYS},
     {"foam", press_foam, .writes = "particles"},
-    {"move", whitewater_move, "stirring.velocity", "particles stirring.push"},
-    {"emit", whitewater_emit, "stirring.velocity stirring.push thinned", "particles wanted",
-     "stirring.push", .when = BRINE_STARTING | BRINE_STEPPING},
-    {"budget", keep_budget, NULL, "particles thinned", .when = BRINE_STARTING | BRINE_STEPPING,
-     .timer = "emit"},
-    BRINE_PERTURBATION_PHASES(stirring, WHITEWATER_STIRS, "stir", advect_stirring,
-                              project_stirring),
-    {"statistics", whitewater_finish, "particles", .when = BRINE_FINISHING},
+    {"move", whitewater_move,
+     .reads = "perturbation.velocity", .writes = "particles perturbation.push"},
+    {"emit", whitewater_emit, .when = BRINE_ALWAYS,
+     .reads = "perturbation.velocity perturbation.push thinned", .writes = "particles wanted",
+     .exchanges = "perturbation.push"},
+    {"budget", keep_budget, .when = BRINE_ALWAYS, .timer = "emit", .writes = "particles thinned"},
+    BRINE_PERTURBATION_PHASES(perturbation, WHITEWATER_PERTURBS, "stir",
+                              advect_perturbation, project_perturbation),
+    {"statistics", whitewater_finish, .when = BRINE_FINISHING, .reads = "particles"},
     {0},
 };
+/* clang-format on */
 
 /* The leader takes in its next substep all that the bubbles gave in their last. */
 static const brine_node *lift(brine_builder *builder, const brine_node *simulation) {

@@ -59,7 +59,7 @@ static const brine_node *simulate(brine_builder *builder, const brine_node *node
     inputs[WHITEWATER_VELOCITY] = water ? brine_make_channel(builder, water, "velocity") : NULL;
     brine_node settled = *node;
     if (!(settled.parameters = brine_arena_copy(&builder->nodes.arena, options, sizeof *options)))
-        brine_fail(brine_builder_error(builder), "out of memory");
+        brine_fail_memory(brine_builder_error(builder));
     return brine_make_simulation(builder, &settled, &whitewater_solver, inputs, WHITEWATER_INPUTS);
 }
 

@@ -1,7 +1,9 @@
 /* Bubbles and foam, as one set of particles. Bubbles rise through the water and stir it; at the top
  * they become foam, which rides the surface until it bursts or is drawn under again.
  *
- * At a length scale l, a particle stands for l^3 bubbles that are l times smaller. */
+ * * At a length scale l, a particle stands for l^3 bubbles that are l times smaller. The outline is
+ * that of Wretborn et al., 2022, as Pahi describes it; docs/papers.md tells which parts are our
+ * own. */
 #pragma once
 
 #include "brine_methods.h"
@@ -58,20 +60,20 @@ enum {
     WHITEWATER_ITERATIONS
 };
 
-/* Its features. Bubbles move the water in one of two ways, or not at all. */
+/* The solver's features. Bubbles move the water in one of two ways, or not at all. */
 enum {
-    WHITEWATER_STIRS = 1 << 0, /* a perturbation of its own */
-    WHITEWATER_LIFTS = 1 << 1  /* a force on the liquid that leads it */
+    WHITEWATER_PERTURBS = 1 << 0, /* a perturbation of its own */
+    WHITEWATER_LIFTS = 1 << 1     /* a force on the liquid that leads it */
 };
 
 typedef struct whitewater {
     brine_solver solver;
     const whitewater_parameters *options;
-    double scale;             /* l */
+    double scale;             /* the length scale */
     brine_power_law sizes[2]; /* of bubbles, and of foam */
-    float *wanted[2];         /* the share of each cell that emission asks for, likewise */
+    float *wanted[2];         /* the share of each cell to be filled by bubbles, and by foam */
 
-    brine_perturbation stirring; /* if it lifts, only the pushes */
+    brine_perturbation perturbation; /* of the water; with LIFTS, only its pushes exist */
 } whitewater;
 
 /* As in brine_coupling. */
@@ -82,9 +84,9 @@ const brine_node *whitewater_output(brine_builder *builder, const brine_solver_f
 
 brine_solver_action whitewater_move, whitewater_emit;
 
-/* ---- Their parts ---- */
+/* ---- Parts of the phases ---- */
 
-/* With a random radius. `at` is in voxels from the tile's corner. */
+/* Adds a particle with a random radius. `at` is in voxels from the tile's corner. */
 bool WHITEWATER(add)(const brine_probe *probe, const float at[3], uint64_t id, bool is_foam);
 /* Gives a tile's particles from `first` on the water's velocity, and removes the misplaced. */
 bool WHITEWATER(launch)(const brine_probe *probe, size_t first);

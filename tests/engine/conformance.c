@@ -1,8 +1,8 @@
 /* One examination for every field node, through its descriptor's example, and for random graphs. */
 #include "tests/support/check.h"
 
-#include "engine/eval/crew.h"
 #include "engine/eval/sampler.h"
+#include "engine/eval/workers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -121,12 +121,12 @@ static void check_threads(void) {
     field_options options = exam.options;
     options.threads = 3;
     field field = field_open(exam.script, &options);
-    brine_crew crew;
+    brine_workers workers;
     memset(&exam.actual, 0, sizeof exam.actual);
-    assert_true(brine_crew_start(&crew, field.snapshot, NULL) &&
-                brine_crew_run(&crew, COUNT / CHUNK + 1, read_chunk, NULL, NULL));
+    assert_true(brine_workers_start(&workers, field.snapshot, NULL) &&
+                brine_workers_run(&workers, COUNT / CHUNK + 1, read_chunk, NULL, NULL));
     demand_same_bits(&exam.expected, &exam.actual, COUNT, "the number of threads");
-    brine_crew_release(&crew);
+    brine_workers_release(&workers);
     field_close(&field);
 }
 

@@ -195,10 +195,10 @@ static void test_glints_agree_with_the_facets(void **state) {
             render_pair random = render_sequence(k, 1);
             double y = 2 * random.u - 1, level = sqrt(1 - y * y), turn = 2 * M_PI * random.v;
             sums[y < 0] += 4 * M_PI * 0x1p-20 *
-                           render_glint(&facets, direction,
-                                        (vec3){level * cos(turn), y, level * sin(turn)}, 0);
+                           render_evaluate_bsdf(&facets, direction,
+                                                (vec3){level * cos(turn), y, level * sin(turn)}, 0);
             if (k < 4096)
-                share += render_rough_fork(&facets, direction, random).reflectance / 4096;
+                share += render_sample_bsdf(&facets, direction, random).reflectance / 4096;
         }
         assert_near(sums[0], share, 0.05 * share);
         assert_near(sums[1], 1 - share, 0.02);

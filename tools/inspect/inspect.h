@@ -1,7 +1,7 @@
 /* What the Lua of lua/brine/inspect needs from C; lua/brine/native.lua describes each function. */
 #pragma once
 
-#include "engine/eval/crew.h"
+#include "engine/eval/workers.h"
 #include "engine/host/guard.h"
 #include "lua/values.h"
 #include "tools/inspect/workspace.h"
@@ -31,7 +31,7 @@ typedef struct inspect_view {
     brine_graph *graph; /* of this node alone */
     brine_program *program;
     brine_snapshot *snapshot;
-    brine_crew crew; /* empty for geometry */
+    brine_workers workers; /* empty for geometry */
 } inspect_view;
 
 /* The view that a method was called on. It must be of a field. */

@@ -75,7 +75,7 @@ int inspect_view_lattice(lua_State *lua) {
         inspect_new_values(lua, job.lattice.total, (size_t)brine_components(*view->program->nodes));
     brine_error error;
     size_t chunks = (job.lattice.total + INSPECT_CHUNK - 1) / INSPECT_CHUNK;
-    return brine_crew_run(&view->crew, chunks, sample_chunk, &job, &error)
+    return brine_workers_run(&view->workers, chunks, sample_chunk, &job, &error)
                ? 1
                : brine_raise(lua, &error);
 }

@@ -116,7 +116,7 @@ int inspect_view_trace(lua_State *lua) {
     float width = (float)luaL_checknumber(lua, 3);
     record *records = push_records(lua, view);
     brine_error error;
-    if (!run_pruned(*view->crew.samplers, position, width, records, &error))
+    if (!run_pruned(*view->workers.samplers, position, width, records, &error))
         return brine_raise(lua, &error);
     lua_newtable(lua);
     for (uint32_t index = 1; index < plan->steps.count; index++) {
@@ -168,7 +168,7 @@ static void push_timings(lua_State *lua, const brine_tape_plan *plan, const reco
 int inspect_view_profile(lua_State *lua) {
     const inspect_view *view = inspect_check_field(lua);
     inspect_lattice lattice = inspect_check_lattice(lua, 2);
-    brine_sampler *sampler = *view->crew.samplers;
+    brine_sampler *sampler = *view->workers.samplers;
     stopwatch watch = {push_records(lua, view), brine_now()};
     brine_error error;
     bool ok = true;

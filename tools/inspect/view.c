@@ -5,7 +5,7 @@
 
 static int release(lua_State *lua) {
     inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
-    brine_crew_release(&view->crew);
+    brine_workers_release(&view->workers);
     brine_snapshot_destroy(view->snapshot);
     brine_program_destroy(view->program);
     brine_graph_destroy(view->graph);
@@ -22,7 +22,7 @@ static bool start(inspect_view *view, const brine_node *node, brine_request requ
            (view->program = brine_program_compile(view->graph, &request, 1, error)) &&
            (view->snapshot = brine_snapshot_create(view->program, &options, error)) &&
            (brine_program_kind(view->program, 0) == BRINE_GEOMETRY ||
-            brine_crew_start(&view->crew, view->snapshot, error));
+            brine_workers_start(&view->workers, view->snapshot, error));
 }
 
 /* The first argument lists the node and then its settings, and keeps their graphs alive. */
@@ -54,7 +54,7 @@ static int make_view(lua_State *lua) {
 
 inspect_view *inspect_check_field(lua_State *lua) {
     inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
-    luaL_argcheck(lua, view->crew.samplers, 1, "not a view of a field");
+    luaL_argcheck(lua, view->workers.samplers, 1, "not a view of a field");
     return view;
 }
 
@@ -82,7 +82,7 @@ static int sample(lua_State *lua) {
     float value[3], gradient[3][3];
     bool has_gradient = view->program->requests->gradient;
     brine_error error;
-    if (!brine_sample_one(*view->crew.samplers, position, (float)luaL_checknumber(lua, 3),
+    if (!brine_sample_one(*view->workers.samplers, position, (float)luaL_checknumber(lua, 3),
                           &(brine_result){value, has_gradient ? *gradient : NULL}, &error))
         return brine_raise(lua, &error);
     int components = brine_components(*view->program->nodes);
@@ -105,7 +105,7 @@ static int range(lua_State *lua) {
     inspect_check_triple(lua, 3, region.box.high);
     brine_range found;
     brine_error error;
-    if (!brine_range_over(*view->crew.samplers, 0, &region, &found, &error))
+    if (!brine_range_over(*view->workers.samplers, 0, &region, &found, &error))
         return brine_raise(lua, &error);
     for (int c = 0; c < 3; c++) {
         ends[0][c] = found.value[c].low;
@@ -123,7 +123,7 @@ static int bounds(lua_State *lua) {
     const inspect_view *view = inspect_check_field(lua);
     brine_box box;
     brine_error error;
-    if (!brine_bounds(*view->crew.samplers, 0, luaL_checknumber(lua, 2), &box, &error))
+    if (!brine_bounds(*view->workers.samplers, 0, luaL_checknumber(lua, 2), &box, &error))
         return brine_raise(lua, &error);
     brine_push_numbers(lua, box.low, 3);
     brine_push_numbers(lua, box.high, 3);
@@ -137,7 +137,7 @@ static int raycast(lua_State *lua) {
     inspect_check_triple(lua, 3, ray.direction);
     double distance = 0;
     brine_error error;
-    if (!brine_raycast(*view->crew.samplers, 0, &ray, 1, &distance, &error))
+    if (!brine_raycast(*view->workers.samplers, 0, &ray, 1, &distance, &error))
         return brine_raise(lua, &error);
     lua_pushnumber(lua, distance);
     return 1;

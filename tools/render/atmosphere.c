@@ -25,18 +25,19 @@ void render_atmosphere_start(render_sky *sky, const brine_graph *graph) {
     double elevation = render_setting(graph, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
     sky->sun = (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
     sky->clouds = render_setting(graph, "sky", "clouds");
-    sky->sunlight = sun_in_space * fading((0.8F * air + DUST) * air_mass(sky->sun.y)) *
+    sky->sunlight = sun_in_space * transmittance((0.8F * air + DUST) * air_mass(sky->sun.y)) *
                     (float)(1 - 0.9 * smoothstep(0.7, 1, sky->clouds));
 }
 
 static rgb clear_sky(const render_sky *sky, vec3 direction) {
     double cosine = dot(direction, sky->sun);
     float mass = air_mass(direction.y), sun_mass = air_mass(sky->sun.y);
-    rgb depth = air + DUST, opacity = 1 - fading(depth * mass * 0.55F);
-    double aureole = 0.5 * render_phase(cosine, 0.6) + 0.1 * render_phase(cosine, 0.92);
+    rgb depth = air + DUST, opacity = 1 - transmittance(depth * mass * 0.55F);
+    double aureole =
+        0.5 * render_phase_function(cosine, 0.6) + 0.1 * render_phase_function(cosine, 0.92);
     rgb scattering = air * (float)(3 / (16 * M_PI) * (1 + cosine * cosine)) + DUST * (float)aureole;
     /* The lower a ray looks, the more air its light has crossed. */
-    rgb arriving = fading((depth * (0.1F + 0.95F * opacity[1]) + 0.7F * ozone) * sun_mass);
+    rgb arriving = transmittance((depth * (0.1F + 0.95F * opacity[1]) + 0.7F * ozone) * sun_mass);
     rgb again = (rgb){0.48F, 0.72F, 0.95F} * (float)(0.012 + 0.06 * sqrt(sky->sun.y));
     return sun_in_space * opacity *
            (arriving * scattering / depth + again * (0.7F + 0.3F * opacity[1]));
@@ -61,10 +62,11 @@ static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb be
     double reach = 1 / (direction.y + 0.05), cosine = dot(direction, sky->sun), clear = 1;
     double footprint = blur * reach, thickness = smaller(1.6 * sqrt(reach), 4);
     double cover = sky->clouds - 0.45 * (1 - sky->clouds) * smoothstep(0.15, 0.6, direction.y);
-    double glow = 0.24 + 0.4 * render_phase(cosine, 0.65);
+    double glow = 0.24 + 0.4 * render_phase_function(cosine, 0.65);
     double shift = render_fraction(
         render_hash((uint32_t)(1e9 * (direction.x + 1)), (uint32_t)(1e9 * direction.y)));
-    rgb sunlight = sun_in_space * fading((0.9F * air + DUST / 2) * air_mass(sky->sun.y)), sum = {0};
+    rgb sunlight = sun_in_space * transmittance((0.9F * air + DUST / 2) * air_mass(sky->sun.y)),
+        sum = {0};
     rgb shade = (rgb){0.3F, 0.42F, 0.64F} * (float)(0.2 + 0.8 * sqrt(sky->sun.y));
     for (int slice = 0; slice < CLOUD_SLICES && clear > 0.02; slice++) {
         double up = (slice + shift) / CLOUD_SLICES;

@@ -32,9 +32,9 @@ static double sun_along(const ball *ball, const render_path *path, vec3 directio
     return render_sun_spread(dot(direction, ball->sun.direction), blur);
 }
 
-/* Each time it meets the wall from inside, it is reflected as much as it was from outside. */
+/* Each time the path meets the wall from inside, as much is reflected as was from outside. */
 static render_path pass(const ball *ball, const render_path *path, const render_hit *hit,
-                        const render_fork *fork) {
+                        const render_lobes *fork) {
     vec3 normal = hit->contact.normal,
          direction = ball->is_wall ? path->direction : fork->refracted;
     double luck = render_random(path, RENDER_USE_CHOICE).u;
@@ -46,8 +46,8 @@ static render_path pass(const ball *ball, const render_path *path, const render_
         direction = reflect(direction, normal);
     }
     if (!ball->is_wall)
-        direction =
-            normalize(render_fork_at(direction, scale(normal, -1), 1 / ball->ratio).refracted);
+        direction = normalize(
+            render_specular_lobes(direction, scale(normal, -1), 1 / ball->ratio).refracted);
     return leaving(ball, path, normal, direction, hit->clearance);
 }
 
@@ -65,7 +65,7 @@ static void send(render_tracer *tracer, render_path path, double share, uint32_t
 /* Returns the radiance from the sun, per unit of its irradiance. */
 static double fork_clear(render_tracer *tracer, const ball *ball, const render_path *path,
                          const render_hit *hit, double share) {
-    render_fork fork = render_fork_at(path->direction, hit->contact.normal, ball->ratio);
+    render_lobes fork = render_specular_lobes(path->direction, hit->contact.normal, ball->ratio);
     if (ball->is_wall)
         fork.reflectance = 2 * fork.reflectance / (1 + fork.reflectance);
     render_path reflected =
@@ -79,9 +79,9 @@ static double fork_clear(render_tracer *tracer, const ball *ball, const render_p
         send(tracer, passed, share * (1 - fork.reflectance), PASSED, turns);
     }
     double cosine = dot(path->direction, ball->sun.direction);
-    double whole = ball->is_wall
-                       ? 0.2 * render_phase(cosine, 0.4)
-                       : 0.85 * render_phase(cosine, 0.75) + 0.15 * render_phase(cosine, -0.2);
+    double whole = ball->is_wall ? 0.2 * render_phase_function(cosine, 0.4)
+                                 : 0.85 * render_phase_function(cosine, 0.75) +
+                                       0.15 * render_phase_function(cosine, -0.2);
     return share * (glint + ball->unresolved * (whole - glint));
 }
 
@@ -114,5 +114,5 @@ void render_shade_ball(render_tracer *tracer, const render_path *path, const ren
         radiance += albedo * (float)fork_diffuse(tracer, &ball, path, hit, albedo);
     render_path lit =
         leaving(&ball, path, ball.sun.direction, path->direction, hit->clearance + 0.01 * radius);
-    render_gather_sunlight(tracer, &lit, radiance * ball.sun.irradiance);
+    render_next_event(tracer, &lit, radiance * ball.sun.irradiance);
 }

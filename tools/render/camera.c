@@ -27,7 +27,7 @@ static vec3 place_or(const render_request *request, const char *name, vec3 other
                : otherwise;
 }
 
-/* Returns the radius of a sphere around it. */
+/* Returns the radius of a sphere around the subject. */
 static double enclose(const brine_box *box, vec3 *center) {
     double middle[3], half[3];
     for (int axis = 0; axis < 3; axis++) {

@@ -13,10 +13,10 @@ typedef struct render_camera {
     double aperture, focus;
 } render_camera;
 
-/* In seconds. */
+/* The interval in which the shutter is open, in seconds. */
 brine_interval render_shutter(const brine_graph *graph);
 
-/* Whether it must be told of a subject. */
+/* Whether the camera frames a subject, and so must be given one. */
 bool render_camera_frames(const brine_graph *graph);
 /* Open sides of the subject are taken to lie near the origin. */
 render_camera render_camera_of(const render_request *request, const brine_box *subject);

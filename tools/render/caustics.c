@@ -1,8 +1,9 @@
+/* Caustics by photon tracing: a grid of photons is refracted through the surface, and added to a
+ * texture at each of a few depths. */
 #include "tools/render/caustics.h"
 
 #include "tools/render/camera.h"
 #include "tools/render/optics.h"
-
 #include <stdlib.h>
 
 #define SIDE 24.0   /* metres */
@@ -48,8 +49,8 @@ static void trace_row(void *user, size_t row, int worker) {
     }
     for (int i = 0; i < job->side; i++) {
         vec3 normal = normalize(vec3_of_floats(slopes[i])), level = caustics->sun;
-        vec3 bent =
-            render_fork_at(scale(job->sun, -1), normal, 1 / job->water->material.ior).refracted;
+        vec3 bent = render_specular_lobes(scale(job->sun, -1), normal, 1 / job->water->material.ior)
+                        .refracted;
         double fall = larger(-bent.y, 0.2), texels = caustics->size / SIDE;
         float *drift = job->drifts[row * (size_t)job->side + (size_t)i];
         drift[0] = (float)((bent.x / fall + level.x / level.y) * texels);

@@ -35,8 +35,8 @@ static inline float luminance(rgb a) {
     return 0.2126F * a[0] + 0.7152F * a[1] + 0.0722F * a[2];
 }
 
-/* exp(-a) for a of at least 0, to five digits. */
-static inline rgb fading(rgb a) {
+/* Beer-Lambert's law: exp(-a) for an optical depth of at least 0, to five digits. */
+static inline rgb transmittance(rgb a) {
     rgb power = rgb_min(a, grey(60)) * 1.44269504F;
     rgb_bits whole = __builtin_convertvector(power + 0.5F, rgb_bits);
     rgb x = (__builtin_convertvector(whole, rgb) - power) * 0.69314718F;
@@ -45,8 +45,8 @@ static inline rgb fading(rgb a) {
 }
 
 /* The mean of exp(-x) as x goes from a to b. */
-static inline rgb mean_fading(rgb a, rgb b) {
+static inline rgb mean_transmittance(rgb a, rgb b) {
     rgb least = rgb_min(a, b), span = rgb_max(a, b) - least;
-    rgb quotient = (1 - fading(span)) / rgb_max(span, grey(0.01));
-    return fading(least) * rgb_select(span > 0.01F, quotient, 1 - span * 0.5F);
+    rgb quotient = (1 - transmittance(span)) / rgb_max(span, grey(0.01));
+    return transmittance(least) * rgb_select(span > 0.01F, quotient, 1 - span * 0.5F);
 }

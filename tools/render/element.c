@@ -1,7 +1,6 @@
 #include "tools/render/element.h"
 
 #include "tools/render/camera.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* Densities. A ray's spans are laid end to end and sampled in even steps, from a random start. */
+/* Participating media, by ray marching. A ray's spans are laid end to end and sampled in even
+ * steps, from a random start. */
 #include "tools/render/trace.h"
 
 #define FURTHEST 1e4 /* metres */
@@ -185,16 +186,16 @@ bool render_cross_fogs(render_tracer *tracer) {
 /* Drops and bubbles scatter mostly forward; foam has scattered many times within one step. */
 void render_shade_fog(render_tracer *tracer, const render_path *path, const render_hit *hit) {
     const render_material *material = &tracer->scene->elements[hit->element].material;
-    double forwardness =
+    double anisotropy =
         material->kind == RENDER_FOAM || material->kind == RENDER_SOLID ? 0.1 : 0.55;
-    forwardness /= 1 + path->scatterings;
+    anisotropy /= 1 + path->scatterings;
     render_sun sun = render_sun_at(tracer->scene, path);
     render_path next = *path;
     next.weight *= material->color;
-    render_gather_sunlight(
-        tracer, &next,
-        sun.irradiance * (float)render_phase(dot(path->direction, sun.direction), forwardness));
-    next.direction =
-        render_scatter(path->direction, forwardness, render_random(path, RENDER_USE_DIFFUSE));
+    render_next_event(tracer, &next,
+                      sun.irradiance * (float)render_phase_function(
+                                           dot(path->direction, sun.direction), anisotropy));
+    next.direction = render_sample_phase_function(path->direction, anisotropy,
+                                                  render_random(path, RENDER_USE_DIFFUSE));
     render_send_diffuse(tracer, next, 0);
 }

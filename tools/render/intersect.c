@@ -94,7 +94,8 @@ static bool has_whitecaps(const render_path *path, const render_hit *hit) {
     return hit->contact.whitecaps > 1e-3;
 }
 
-/* At those hits on an element that pass a test. The batch is left empty if it has no such field. */
+/* Samples a field at those hits on an element that pass a test. The batch is left empty if the
+ * element has no such field. */
 static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect, hit_test *passes,
                         const brine_result *results) {
     brine_sampler *sampler = render_sampler(tracer, &tracer->scene->elements[element], aspect);
@@ -143,7 +144,7 @@ static bool describe_shape(render_tracer *tracer, int element) {
     return true;
 }
 
-/* Their pattern is drawn where the water rests, so that it rides the waves. */
+/* The whitecaps' pattern is drawn where the water rests, so that it rides the waves. */
 static bool describe_whitecaps(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
     double amount = tracer->scene->elements[element].material.whitecaps;

@@ -1,7 +1,6 @@
 #include "tools/render/material.h"
 
 #include "tools/render/settings.h"
-
 #include <stdio.h>
 
 const char *const render_kind_names[] = {"water", "spray", "foam",     "bubbles", "thin_wall",

@@ -35,9 +35,9 @@ extern const char *const render_kind_names[];
 
 /* Whether the graph hides this output. */
 bool render_is_hidden(const brine_graph *graph, const char *output);
-/* Whether it names the output's kind. */
+/* Whether the graph names the output's kind. */
 bool render_has_kind(const brine_graph *graph, const char *output);
-/* `points` is NULL unless the form is that. */
+/* `points` is NULL unless the form is RENDER_POINTS. */
 render_material render_material_of(const brine_graph *graph, const char *output, render_form form,
                                    const brine_geometry *points);
 /* Gives each kind a plain colour of its own. */

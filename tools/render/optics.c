@@ -1,3 +1,5 @@
+/* The rough dielectric follows Walter et al., Microfacet Models for Refraction through Rough
+ * Surfaces, 2007, with an approximate sampling of the visible normals. */
 #include "tools/render/optics.h"
 
 double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
@@ -10,11 +12,11 @@ double render_fresnel(double cosine, double ratio, double *refracted_cosine) {
     return (across * across + along * along) / 2;
 }
 
-render_fork render_fork_at(vec3 direction, vec3 normal, double ratio) {
+render_lobes render_specular_lobes(vec3 direction, vec3 normal, double ratio) {
     double cosine = saturate(-dot(direction, normal)), refracted = 0;
     double reflectance = render_fresnel(cosine, ratio, &refracted);
-    return (render_fork){reflectance, add_scaled(direction, normal, 2 * cosine),
-                         add_scaled(scale(direction, ratio), normal, ratio * cosine - refracted)};
+    return (render_lobes){reflectance, add_scaled(direction, normal, 2 * cosine),
+                          add_scaled(scale(direction, ratio), normal, ratio * cosine - refracted)};
 }
 
 /* A glancing ray meets mostly the facets that lean toward it. The mean, variance and skew of their
@@ -42,11 +44,11 @@ static double facing_area(double cosine, double variance) {
 }
 
 /* A low reflection may meet another facet, which is steeper, and so reflects less. */
-render_fork render_rough_fork(const render_facets *facets, vec3 direction, render_pair random) {
+render_lobes render_sample_bsdf(const render_facets *facets, vec3 direction, render_pair random) {
     if (facets->variance < 1e-12)
-        return render_fork_at(direction, facets->normal, facets->ratio);
-    render_fork fork =
-        render_fork_at(direction, visible_facet(facets, direction, random), facets->ratio);
+        return render_specular_lobes(direction, facets->normal, facets->ratio);
+    render_lobes fork =
+        render_specular_lobes(direction, visible_facet(facets, direction, random), facets->ratio);
     double rise = saturate(dot(fork.reflected, facets->normal));
     double escapes = rise / facing_area(rise, facets->variance);
     fork.reflectance *= escapes + (1 - escapes) * fork.reflectance * fork.reflectance;
@@ -61,7 +63,7 @@ static double facet_density(double cosine, double variance) {
                : 0;
 }
 
-double render_glint(const render_facets *facets, vec3 direction, vec3 sun, double blur) {
+double render_evaluate_bsdf(const render_facets *facets, vec3 direction, vec3 sun, double blur) {
     bool reflects = dot(sun, facets->normal) > 0;
     double ratio = reflects ? 1 : facets->ratio, unused = 0;
     vec3 half = add_scaled(sun, direction, -ratio);
@@ -82,9 +84,9 @@ double render_sun_spread(double cosine, double blur) {
     return exponent < 20 ? expf((float)-exponent) / (2 * M_PI * variance) : 0;
 }
 
-double render_phase(double cosine, double forwardness) {
-    double base = 1 + forwardness * (forwardness - 2 * cosine);
-    return (1 - forwardness * forwardness) / (4 * M_PI * base * sqrt(base));
+double render_phase_function(double cosine, double anisotropy) {
+    double base = 1 + anisotropy * (anisotropy - 2 * cosine);
+    return (1 - anisotropy * anisotropy) / (4 * M_PI * base * sqrt(base));
 }
 
 static vec3 around(vec3 axis, double cosine, double turns) {
@@ -95,10 +97,10 @@ static vec3 around(vec3 axis, double cosine, double turns) {
                                 cross(axis, tangent), sine * sinf(angle)));
 }
 
-vec3 render_scatter(vec3 direction, double forwardness, render_pair random) {
-    double square = forwardness * forwardness;
-    double root = (1 - square) / (1 - forwardness + 2 * forwardness * random.u);
-    return around(direction, (1 + square - root * root) / (2 * forwardness), random.v);
+vec3 render_sample_phase_function(vec3 direction, double anisotropy, render_pair random) {
+    double square = anisotropy * anisotropy;
+    double root = (1 - square) / (1 - anisotropy + 2 * anisotropy * random.u);
+    return around(direction, (1 + square - root * root) / (2 * anisotropy), random.v);
 }
 
 vec3 render_diffuse_direction(vec3 normal, render_pair random) {

@@ -1,6 +1,6 @@
-/* How light meets a boundary, or a cloud of small things. Directions are unit vectors, and a normal
- * faces the side that the viewer is on. A `ratio` is the index of refraction on that side over that
- * on the far side.
+/* BSDFs for boundaries, and the phase function for clouds of small things. Directions are unit
+ * vectors, and a normal faces the side that the viewer is on. A `ratio` is the index of refraction
+ * on that side over that on the far side.
  *
  * Radiance is divided by the square of the index throughout, so refraction does not change it. */
 #pragma once
@@ -8,34 +8,36 @@
 #include "tools/render/sequence.h"
 #include "tools/render/vector.h"
 
-/* The share of unpolarised light that is reflected. `*refracted_cosine` is 0 if that is all. */
+/* The Fresnel reflectance for unpolarised light. `*refracted_cosine` is 0 under total internal
+ * reflection. */
 double render_fresnel(double cosine, double ratio, double *refracted_cosine);
 
-/* What becomes of a ray at a smooth boundary. */
-typedef struct render_fork {
+/* The two lobes of a smooth dielectric's BSDF. */
+typedef struct render_lobes {
     double reflectance;
     vec3 reflected, refracted;
-} render_fork;
+} render_lobes;
 
-render_fork render_fork_at(vec3 direction, vec3 normal, double ratio);
+render_lobes render_specular_lobes(vec3 direction, vec3 normal, double ratio);
 
-/* A rough boundary is facets whose slopes are Gaussian, with this variance along each axis. */
+/* A rough boundary is microfacets with Beckmann's distribution: their slopes are Gaussian, with
+ * this variance along each axis. */
 typedef struct render_facets {
     vec3 normal;
     double variance, ratio;
 } render_facets;
 
-/* At a random facet, each as often as the ray would meet it. */
-render_fork render_rough_fork(const render_facets *facets, vec3 direction, render_pair random);
-/* The radiance that the ray finds, per unit of irradiance from `sun`, on either side. `blur` is the
- * angle over which the sun is spread. */
-double render_glint(const render_facets *facets, vec3 direction, vec3 sun, double blur);
+/* Samples the BSDF: the lobes at a random facet, drawn from the visible normals. */
+render_lobes render_sample_bsdf(const render_facets *facets, vec3 direction, render_pair random);
+/* Evaluates the BSDF times the cosine: the radiance that the ray finds, per unit of irradiance from
+ * `sun`, on either side. `blur` is the angle over which the sun is spread. */
+double render_evaluate_bsdf(const render_facets *facets, vec3 direction, vec3 sun, double blur);
 
 /* Per steradian, of a sun that is spread over the angle `blur`, at this cosine from its middle. */
 double render_sun_spread(double cosine, double blur);
 
 /* Henyey and Greenstein's phase function, per steradian. */
-double render_phase(double cosine, double forwardness);
-vec3 render_scatter(vec3 direction, double forwardness, render_pair random);
-/* Lambert's distribution about a normal. */
+double render_phase_function(double cosine, double anisotropy);
+vec3 render_sample_phase_function(vec3 direction, double anisotropy, render_pair random);
+/* Samples Lambert's BSDF: a cosine-weighted direction about a normal. */
 vec3 render_diffuse_direction(vec3 normal, render_pair random);

@@ -84,7 +84,7 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     tracer->pixels[path->slot] = pixel;
 }
 
-/* Returns how many it has, in an order that keeps neighbours together. */
+/* Lists a tile's pixels in an order that keeps neighbours together, and returns how many. */
 static int list_pixels(const rendering *job, size_t tile, int pixels[RENDER_TILE * RENDER_TILE]) {
     int count = 0;
     for (int i = 0; i < RENDER_TILE * RENDER_TILE; i++) {

@@ -86,8 +86,8 @@ void render_scene_release(render_scene *scene) {
 
 /* ---- Lighting ---- */
 
-/* Sets how far the eye is below it, or else -1. The slope is tried at a few places, in case one
- * happens to be steep. */
+/* Sets how far the eye is below the surface, or else -1. The slope is tried at a few places, in
+ * case one happens to be steep. */
 static bool survey_surface(const render_scene *scene, render_element *element, double *depth,
                            brine_error *error) {
     vec3 eye = scene->camera.eye;

@@ -1,7 +1,6 @@
 #include "tools/render/sky.h"
 
 #include "tools/render/settings.h"
-
 #include <stdlib.h>
 
 static rgb exact_radiance(const render_sky *sky, vec3 direction, double blur) {

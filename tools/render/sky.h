@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct render_sky {
-    vec3 sun;     /* toward it */
+    vec3 sun;     /* the direction toward the sun */
     rgb sunlight; /* its irradiance, square on. The sky's radiance leaves it out */
     rgb skylight; /* the radiance of an even sky that would light the ground alike */
     double clouds, haze, intensity;
@@ -26,7 +26,7 @@ typedef struct render_sky {
     int map_size, level_count;
 } render_sky;
 
-/* It must be released even if this fails. */
+/* The sky must be released even if this fails. */
 bool render_sky_start(render_sky *sky, const render_request *request, brine_error *error);
 void render_sky_release(render_sky *sky);
 

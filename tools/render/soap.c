@@ -67,7 +67,7 @@ static void look_ahead(walk *walk) {
                       : (cell){.entry = INFINITY};
 }
 
-/* Those that the path meets before it leaves its own sphere. */
+/* Lists the cells that the path meets before it leaves its own sphere. */
 static void gather_cells(walk *walk) {
     for (size_t i = walk->count; i-- > 1;)
         if (walk->cells[i].exit <= walk->distance)
@@ -144,7 +144,7 @@ static void mirror(walk *walk, vec3 normal, rgb share) {
     walk->glints +=
         share * (float)render_sun_spread(dot(path.direction, walk->sun.direction), blur);
     if (walk->walls) {
-        render_gather(walk->tracer, &path, render_guess(walk->tracer->scene, &path));
+        render_add_radiance(walk->tracer, &path, render_guess(walk->tracer->scene, &path));
         return;
     }
     path.origin = add_scaled(path.origin, normal, walk->hit->clearance);
@@ -166,7 +166,7 @@ static void cross_wall(walk *walk, vec3 normal, size_t beyond) {
     walk->walls++;
 }
 
-/* Until it comes out, meets something else, or is all but spent. */
+/* Walks the path until it comes out, meets something else, or is all but spent. */
 static void walk_through(walk *walk) {
     int most = walk->path->scatterings ? MOST_BLURRED_WALLS : MOST_WALLS;
     gather_cells(walk);
@@ -208,8 +208,7 @@ void render_shade_soap(render_tracer *tracer, const render_path *path, const ren
     double lit = (0.55 + 0.2 * dot(hit->contact.normal, walk.sun.direction)) / M_PI;
     next = *path;
     next.origin = add_scaled(path->origin, hit->contact.normal, hit->clearance);
-    render_gather_sunlight(tracer, &next,
-                           (walk.glints + albedo * (float)lit) * walk.sun.irradiance);
+    render_next_event(tracer, &next, (walk.glints + albedo * (float)lit) * walk.sun.irradiance);
     next.direction =
         render_diffuse_direction(hit->contact.normal, render_random(path, RENDER_USE_DIFFUSE));
     next.weight *= albedo;
@@ -217,7 +216,7 @@ void render_shade_soap(render_tracer *tracer, const render_path *path, const ren
 }
 
 /* Light seeps far into foam, so it is dimmed at a few bubbles along the way, some radii apart. */
-float render_soap_lets_through(const render_primitives *bubbles, render_line line, double random) {
+float render_soap_transmittance(const render_primitives *bubbles, render_line line, double random) {
     render_contact contact;
     float kept = 1;
     while (kept > 0.06F && line.reach > 0 && render_primitives_hit(bubbles, &line, &contact)) {

@@ -1,5 +1,6 @@
-/* The sun is looked up from each place where light turns. Clear water casts no shadow: what it does
- * to sunlight is counted by depth, and by the caustics. */
+/* Next-event estimation: the sun is sampled with a shadow ray from each place where a path
+ * scatters. Clear water casts no shadow: what it does to sunlight is counted by depth, and by the
+ * caustics. */
 #include "tools/render/trace.h"
 
 render_sun render_sun_at(const render_scene *scene, const render_path *path) {
@@ -9,10 +10,10 @@ render_sun render_sun_at(const render_scene *scene, const render_path *path) {
     float focus =
         path->scatterings ? 1 : render_caustics_at(&scene->caustics, path->origin, path->depth);
     return (render_sun){water->sun,
-                        water->sunlight * fading(water->sun_fading * path->depth) * focus};
+                        water->sunlight * transmittance(water->sun_fading * path->depth) * focus};
 }
 
-void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb radiance) {
+void render_next_event(render_tracer *tracer, const render_path *path, rgb radiance) {
     const render_scene *scene = tracer->scene;
     const render_water *water = render_water_above(scene, path->inside);
     rgb light = path->weight * radiance;
@@ -56,7 +57,7 @@ static void block_by_geometry(render_tracer *tracer, const render_element *eleme
         if (!(strongest(shadow->light) > 0))
             continue;
         if (render_is_soap(element))
-            shadow->light *= render_soap_lets_through(element->primitives, line, shadow->random);
+            shadow->light *= render_soap_transmittance(element->primitives, line, shadow->random);
         else if (render_primitives_block(element->primitives, &line))
             shadow->light *= light_kept(element);
     }

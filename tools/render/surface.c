@@ -1,5 +1,5 @@
-/* A path at an implicit surface, a mesh or a solid particle. Whitecaps lie on a clear coat, under
- * which the surface is diffuse, or lets the path through. */
+/* Shading an implicit surface, a mesh or a solid particle. The BSDF has layers: whitecaps lie on a
+ * clear coat, under which the surface is diffuse or lets the path through. */
 #include "tools/render/trace.h"
 
 #define MOST_SPREAD 0.03F
@@ -12,20 +12,21 @@ enum {
     DIFFUSE
 };
 
-typedef struct meeting {
+typedef struct interaction {
     const render_material *material;
     render_path near, far; /* the path, set clear of the surface on each side */
     render_path *outside;  /* one of those */
     vec3 face;             /* toward the near side, as the facets' normal is */
     render_facets facets;
     bool is_wall; /* a film, with air on both sides */
-} meeting;
+} interaction;
 
 static double index_of(const render_element *medium) {
     return medium ? medium->material.ior : 1;
 }
 
-static void set_sides(meeting *at, const render_path *path, const render_hit *hit, bool enters) {
+static void set_sides(interaction *at, const render_path *path, const render_hit *hit,
+                      bool enters) {
     render_set own = (render_set)1 << hit->element;
     at->near = at->far = *path;
     at->outside = enters ? &at->near : &at->far;
@@ -47,14 +48,14 @@ static vec3 keep_to_side(vec3 direction, vec3 side) {
     return dot(direction, side) < 0 ? reflect(direction, side) : direction;
 }
 
-static void send_diffuse(render_tracer *tracer, const meeting *at, rgb albedo) {
+static void send_diffuse(render_tracer *tracer, const interaction *at, rgb albedo) {
     render_path path = *at->outside;
     double side = at->outside == &at->near ? 1 : -1;
     vec3 normal = scale(at->facets.normal, side);
     render_sun sun = render_sun_at(tracer->scene, &path);
     path.weight *= albedo;
-    render_gather_sunlight(tracer, &path,
-                           sun.irradiance * (float)(saturate(dot(normal, sun.direction)) / M_PI));
+    render_next_event(tracer, &path,
+                      sun.irradiance * (float)(saturate(dot(normal, sun.direction)) / M_PI));
     path.direction =
         keep_to_side(render_diffuse_direction(normal, render_random(&path, RENDER_USE_DIFFUSE)),
                      scale(at->face, side));
@@ -62,7 +63,7 @@ static void send_diffuse(render_tracer *tracer, const meeting *at, rgb albedo) {
 }
 
 /* The sun is outside. It is mirrored toward a path there, and refracted toward one inside. */
-static void gather_glint(render_tracer *tracer, const meeting *at, double share) {
+static void sample_sun(render_tracer *tracer, const interaction *at, double share) {
     const render_path *path = at->outside;
     bool reflects = path == &at->near;
     if (!reflects && (path->has_sun || at->is_wall))
@@ -72,14 +73,14 @@ static void gather_glint(render_tracer *tracer, const meeting *at, double share)
         return;
     double blur =
         RENDER_SUN_RADIUS / 2 + path->blur + (path->inside & tracer->scene->liquids ? 0.06 : 0);
-    double glint = render_glint(&at->facets, path->direction, sun.direction, blur);
+    double glint = render_evaluate_bsdf(&at->facets, path->direction, sun.direction, blur);
     if (glint > 0)
-        render_gather_sunlight(tracer, path, sun.irradiance * (float)(glint * share));
+        render_next_event(tracer, path, sun.irradiance * (float)(glint * share));
 }
 
 /* Curved water fans a pixel's rays out. A glint under water has counted the sun that the path would
  * find at the surface. */
-static void send_clear(render_tracer *tracer, const meeting *at, const render_path *side,
+static void send_clear(render_tracer *tracer, const interaction *at, const render_path *side,
                        vec3 direction, double share) {
     render_path path = *side;
     float slope = sqrtf((float)at->facets.variance);
@@ -93,23 +94,23 @@ static void send_clear(render_tracer *tracer, const meeting *at, const render_pa
     render_send(tracer, path, side == &at->near ? REFLECTED : REFRACTED);
 }
 
-static void fork_path(render_tracer *tracer, const meeting *at, const render_contact *contact) {
+static void fork_path(render_tracer *tracer, const interaction *at, const render_contact *contact) {
     vec3 direction = at->near.direction;
-    render_fork fork =
-        render_rough_fork(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
+    render_lobes fork =
+        render_sample_bsdf(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
     if (at->is_wall)
-        fork =
-            (render_fork){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected, direction};
+        fork = (render_lobes){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected,
+                              direction};
     double whitecaps = saturate(contact->whitecaps), clear = 1 - whitecaps;
     double under = clear * (1 - fork.reflectance), diffuse = under * at->material->diffuse;
     double churned = (under - diffuse) * CHURN_SHARE * contact->churn;
-    gather_glint(tracer, at,
-                 clear * (at->outside == &at->near ? 1 + at->is_wall : 1 - at->material->diffuse));
+    sample_sun(tracer, at,
+               clear * (at->outside == &at->near ? 1 + at->is_wall : 1 - at->material->diffuse));
     send_clear(tracer, at, &at->near, fork.reflected, clear * fork.reflectance);
     if (under > diffuse)
         send_clear(tracer, at, &at->far, fork.refracted, under - diffuse - churned);
     rgb albedo = (float)(whitecaps + diffuse) +
-                 fading(at->material->absorption * CHURN_PATH) * (float)churned;
+                 transmittance(at->material->absorption * CHURN_PATH) * (float)churned;
     if (strongest(albedo) > 1e-4F)
         send_diffuse(tracer, at, at->material->color * contact->color * albedo);
 }
@@ -118,7 +119,7 @@ void render_shade_surface(render_tracer *tracer, const render_path *path, const 
     const render_scene *scene = tracer->scene;
     const render_element *element = &scene->elements[hit->element];
     const render_material *material = &element->material;
-    meeting at = {material};
+    interaction at = {material};
     bool enters = element->form == RENDER_MESH ? dot(path->direction, hit->contact.face_normal) < 0
                                                : !((path->inside >> hit->element) & 1);
     set_sides(&at, path, hit, enters);

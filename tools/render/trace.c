@@ -1,6 +1,6 @@
 #include "tools/render/trace.h"
 
-#define FAINT 0.15 /* a path that weighs less is traced only now and then */
+#define FAINT 0.15 /* a path with less throughput plays Russian roulette */
 
 enum {
     MOST_BOUNCES = 14,
@@ -20,7 +20,7 @@ rgb render_guess(const render_scene *scene, const render_path *path) {
         return render_sky_radiance(&scene->sky, path->direction, larger(path->blur, 0.01));
     double distance = path->direction.y > 0 ? path->depth / path->direction.y : INFINITY;
     render_glow glow = render_water_glow(&medium->water, path->direction, path->depth, distance);
-    rgb kept = fading(medium->water.extinction * (float)smaller(distance, 1e20));
+    rgb kept = transmittance(medium->water.extinction * (float)smaller(distance, 1e20));
     return glow.ambient + glow.sunlit + kept * scene->sky.skylight;
 }
 
@@ -32,14 +32,15 @@ static void advance(const render_scene *scene, render_path *path, double distanc
         path->depth = (float)larger(path->depth - path->direction.y * distance, 0);
 }
 
-/* The sunlit glow is shadowed as one place along it is, and focused as several are. */
-static void gather_shafts(render_tracer *tracer, const render_path *path, const render_water *water,
-                          double distance, rgb sunlit) {
+/* Single scattering of the sun in water. One place along the path is tested for shadow, and several
+ * for caustics. */
+static void add_shafts(render_tracer *tracer, const render_path *path, const render_water *water,
+                       double distance, rgb sunlit) {
     const render_scene *scene = tracer->scene;
     bool has_shafts =
         scene->caustics.slices && path->bounces <= !(scene->around_eye & scene->liquids);
     if (!has_shafts && (!scene->shadow_casters || path->scatterings)) {
-        render_gather(tracer, path, sunlit);
+        render_add_radiance(tracer, path, sunlit);
         return;
     }
     double rate = larger(water->extinction[1] - water->sun_fading[1] * path->direction.y, 0.02);
@@ -53,32 +54,32 @@ static void gather_shafts(render_tracer *tracer, const render_path *path, const 
     }
     render_path lit = *path;
     advance(scene, &lit, -log(1 - seen * random.v) / rate);
-    render_gather_sunlight(tracer, &lit, sunlit * (has_shafts ? (float)focus / SHAFT_STEPS : 1));
+    render_next_event(tracer, &lit, sunlit * (has_shafts ? (float)focus / SHAFT_STEPS : 1));
 }
 
-static void gather_sky(render_tracer *tracer, const render_path *path) {
+static void add_sky(render_tracer *tracer, const render_path *path) {
     const render_sky *sky = &tracer->scene->sky;
-    render_gather(tracer, path, render_sky_radiance(sky, path->direction, path->blur));
+    render_add_radiance(tracer, path, render_sky_radiance(sky, path->direction, path->blur));
     double radius = larger(RENDER_SUN_RADIUS, path->blur);
     if (path->sees_sun && 2 * (1 - dot(path->direction, sky->sun)) < radius * radius)
-        render_gather(tracer, path, sky->sunlight / (float)(M_PI * radius * radius));
+        render_add_radiance(tracer, path, sky->sunlight / (float)(M_PI * radius * radius));
 }
 
-/* Both media put their own light in place of what they take away. */
+/* Water and haze both attenuate the path, and add the light that they scatter into it. */
 static void cross_medium(render_tracer *tracer, render_path *path, double distance) {
     const render_scene *scene = tracer->scene;
     const render_element *medium = render_medium(scene, path->inside);
     if (medium) {
         render_glow glow =
             render_water_glow(&medium->water, path->direction, path->depth, distance);
-        render_gather(tracer, path, glow.ambient);
-        gather_shafts(tracer, path, &medium->water, distance, glow.sunlit);
-        path->weight *= fading(medium->water.extinction * (float)smaller(distance, 1e20));
+        render_add_radiance(tracer, path, glow.ambient);
+        add_shafts(tracer, path, &medium->water, distance, glow.sunlit);
+        path->weight *= transmittance(medium->water.extinction * (float)smaller(distance, 1e20));
     } else if (isinf(distance)) {
-        gather_sky(tracer, path);
+        add_sky(tracer, path);
     } else if (scene->sky.haze * distance > 1e-3) {
         float kept = expf((float)(-scene->sky.haze * distance));
-        render_gather(tracer, path, haze_color(&scene->sky, path->direction) * (1 - kept));
+        render_add_radiance(tracer, path, haze_color(&scene->sky, path->direction) * (1 - kept));
         path->weight *= kept;
     }
 }
@@ -110,8 +111,9 @@ void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
         chance = 0;
     if (chance < 1) {
         bool is_traced = render_random(&path, RENDER_USE_ROULETTE).u < chance;
-        render_gather(tracer, &path,
-                      render_guess(tracer->scene, &path) * (float)(is_traced ? 1 - 1 / chance : 1));
+        render_add_radiance(tracer, &path,
+                            render_guess(tracer->scene, &path) *
+                                (float)(is_traced ? 1 - 1 / chance : 1));
         if (!is_traced)
             return;
         path.weight /= (float)chance;
@@ -127,7 +129,7 @@ void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork)
     path.sees_sun = false;
     if (++path.scatterings > MOST_SCATTERINGS) {
         render_sun sun = render_sun_at(tracer->scene, &path);
-        render_gather(tracer, &path, sun.irradiance * (float)(1 / (4 * M_PI)));
+        render_add_radiance(tracer, &path, sun.irradiance * (float)(1 / (4 * M_PI)));
     }
     render_send(tracer, path, fork);
 }

@@ -1,6 +1,8 @@
-/* Following paths of light, thousands at a time, so that the graph is always sampled in batches.
- * A path forks at each boundary. A faint fork is traced only now and then, and else guessed at;
- * those that are traced correct the guess, so the mean is right. */
+/* A wavefront path tracer (Laine, Karras and Aila, Megakernels Considered Harmful, 2013): it
+ * follows thousands of paths at a time, so that the graph is always sampled in batches.
+ *
+ * A path forks at each boundary. A faint fork plays Russian roulette, with a guess at its radiance
+ * as a control variate: the forks that are traced correct the guess, so the mean is right. */
 #pragma once
 
 #include "tools/render/optics.h"
@@ -15,10 +17,10 @@ enum {
 };
 
 typedef struct render_path {
-    rgb weight; /* of what it finds, in its sample */
+    rgb weight; /* the throughput: how much of the radiance it finds reaches its sample */
     vec3 origin, direction;
     render_set inside;
-    float width, spread; /* of its filter, as in brine_ray */
+    float width, spread; /* of the ray cone, as in brine_ray */
     float time;
     float depth;          /* of its origin, below the water's surface */
     float blur;           /* the angle that it stands for, in looking up lights */
@@ -37,7 +39,7 @@ typedef struct render_hit {
     double room; /* in soap: how much further it is to anything else */
 } render_hit;
 
-/* Sunlight that counts if nothing is in its way. */
+/* A shadow ray, with the sunlight that counts if nothing is in its way. */
 typedef struct render_shadow {
     rgb light;
     vec3 origin, direction;
@@ -111,7 +113,8 @@ static inline render_pair render_random(const render_path *path, uint32_t use) {
     return render_sequence(path->index, render_hash(path->seed, use));
 }
 
-static inline void render_gather(render_tracer *tracer, const render_path *path, rgb radiance) {
+static inline void render_add_radiance(render_tracer *tracer, const render_path *path,
+                                       rgb radiance) {
     tracer->light[path->slot] += path->weight * radiance;
 }
 
@@ -123,7 +126,7 @@ bool render_trace(render_tracer *tracer);
 rgb render_guess(const render_scene *scene, const render_path *path);
 /* Continues a path in the next wave, as one of its forks, which are numbered. */
 void render_send(render_tracer *tracer, render_path path, uint32_t fork);
-/* The same for a path whose direction was drawn from a wide lobe. */
+/* The same for a path whose direction was drawn from a diffuse BSDF or a phase function. */
 void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork);
 
 /* ---- beams.c ---- */
@@ -154,10 +157,10 @@ typedef struct render_sun {
     rgb irradiance;
 } render_sun;
 
-/* As it arrives at a path's origin, with nothing but water in its way. */
+/* The sun as it arrives at a path's origin, with nothing but water in its way. */
 render_sun render_sun_at(const render_scene *scene, const render_path *path);
-/* Gathers this radiance, unless the path's origin turns out to be in shadow. */
-void render_gather_sunlight(render_tracer *tracer, const render_path *path, rgb radiance);
+/* Next-event estimation: adds this radiance from the sun, unless a shadow ray is blocked. */
+void render_next_event(render_tracer *tracer, const render_path *path, rgb radiance);
 bool render_trace_shadows(render_tracer *tracer);
 
 /* ---- surface.c, ball.c and soap.c. The path has been moved to the hit. ---- */
@@ -165,5 +168,5 @@ bool render_trace_shadows(render_tracer *tracer);
 void render_shade_surface(render_tracer *tracer, const render_path *path, const render_hit *hit);
 void render_shade_ball(render_tracer *tracer, const render_path *path, const render_hit *hit);
 void render_shade_soap(render_tracer *tracer, const render_path *path, const render_hit *hit);
-/* Of sunlight. */
-float render_soap_lets_through(const render_primitives *bubbles, render_line line, double random);
+/* The transmittance of soap foam for sunlight. */
+float render_soap_transmittance(const render_primitives *bubbles, render_line line, double random);

@@ -43,13 +43,13 @@ static inline double length_of(vec3 a) {
     return sqrt(dot(a, a));
 }
 
-/* Up, if it has no length. */
+/* The result for the zero vector points up. */
 static inline vec3 normalize(vec3 a) {
     double length = length_of(a);
     return length > 0 && isfinite(length) ? scale(a, 1 / length) : (vec3){0, 1, 0};
 }
 
-/* Its mirror image in the plane that has this unit normal. */
+/* A vector's mirror image in the plane that has this unit normal. */
 static inline vec3 reflect(vec3 a, vec3 normal) {
     return add_scaled(a, normal, -2 * dot(a, normal));
 }

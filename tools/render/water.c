@@ -15,7 +15,8 @@ render_water render_water_of(const render_material *material, const render_sky *
     water.sight = 6 * strongest(1 / water.extinction);
 
     double square = material->ior * material->ior;
-    render_fork fork = render_fork_at(scale(sky->sun, -1), (vec3){0, 1, 0}, 1 / material->ior);
+    render_lobes fork =
+        render_specular_lobes(scale(sky->sun, -1), (vec3){0, 1, 0}, 1 / material->ior);
     water.sun = normalize(scale(fork.refracted, -1));
     double height = larger(water.sun.y, 1e-3);
     water.sunlight =
@@ -37,10 +38,11 @@ render_glow render_water_glow(const render_water *water, vec3 direction, double 
     float length = (float)smaller(distance, 3 * water->sight), top = (float)depth;
     float bottom = (float)larger(depth - direction.y * length, 0);
     rgb through = water->extinction * length, scattered = water->scattering * length;
-    rgb stream = mean_fading(water->stream_fading * top, water->stream_fading * bottom + through);
-    rgb beam = mean_fading(water->sun_fading * top, water->sun_fading * bottom + through);
+    rgb stream =
+        mean_transmittance(water->stream_fading * top, water->stream_fading * bottom + through);
+    rgb beam = mean_transmittance(water->sun_fading * top, water->sun_fading * bottom + through);
     rgb down = water->sky_stream * stream + water->sun_stream * rgb_max(stream - beam, grey(0));
     rgb lean = rgb_mix(water->returned, grey(1), 0.5 + 0.75 * FORWARDNESS * direction.y);
-    float phase = (float)render_phase(dot(direction, water->sun), FORWARDNESS);
+    float phase = (float)render_phase_function(dot(direction, water->sun), FORWARDNESS);
     return (render_glow){scattered * down * lean, scattered * water->sunlight * beam * phase};
 }
