@@ -84,16 +84,10 @@ static bool emit(brine_solver *solver, brine_error *error) {
     return brine_try_tiles(&solver->state.tiles, emit_tile, solver, error);
 }
 
-static double sum_tile(void *user, size_t tile) {
-    vfloat sum = {0};
-    BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        sum += vload(((const dye *)user)->concentration + cell);
-    return vsum(sum);
-}
-
 static bool measure(brine_solver *solver, brine_error *error) {
-    solver->statistics[0] = brine_reduce_tiles(&solver->state.tiles, BRINE_SUM, sum_tile, solver) *
-                            pow(solver->state.voxel, 3);
+    double sum = brine_reduce_tiles(&solver->state.tiles, BRINE_SUM, brine_cells_sum,
+                                    ((dye *)solver)->concentration);
+    solver->statistics[0] = sum * pow(solver->state.voxel, 3);
     return true;
 }
 

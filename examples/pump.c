@@ -63,11 +63,17 @@ static const brine_phase phases[] = {
     {0},
 };
 
+/* clang-format off */
 static const brine_solver_type pump_solver = {
-    BRINE_SOLVER(brine_solver),           .name = "pump", .version = 1,
-    .flags = BRINE_DISTRIBUTED,           .state = state, .phases = phases,
+    BRINE_SOLVER(brine_solver),
+    .name = "pump",
+    .version = 1,
+    .flags = BRINE_DISTRIBUTED,
+    .state = state,
+    .phases = phases,
     .coupling = {.add_force = add_force},
 };
+/* clang-format on */
 
 /* ---- Its node ---- */
 

@@ -55,8 +55,7 @@ static double least_up_from(const char *root, const char *hierarchy, const char 
     return least;
 }
 
-/* Each line is "number:controllers:group". Version 2 has one hierarchy, and names no controllers.
- */
+/* Each line is "number:controllers:group". Version 2 has one hierarchy, with no controllers. */
 static double least_limit(const char *root, const char *controller, limit_reader *limit_in) {
     double least = INFINITY;
     FILE *groups = open_in(root, "proc/self/cgroup");

@@ -1,5 +1,4 @@
-/* Linear water waves. Wavenumbers are in radians per metre, and frequencies in radians per second.
- */
+/* Linear water waves. Wavenumbers are in radians per metre, and frequencies in rad/s. */
 #pragma once
 
 #include "brine_node.h"

@@ -50,8 +50,7 @@ static brine_region region_of(const brine_cells *cells, const brine_cell_key *ke
     return region;
 }
 
-/* Keys are read member by member: a wider load would wait for the stores that have just made one.
- */
+/* Keys are read member by member: a wider load would wait for the stores that just made one. */
 static inline uint64_t traits_of(const brine_cell_key *key) {
     return (uint64_t)(((key->level * 16 + key->flatness) * 512 + key->least_width) * 512 +
                       key->most_width) *

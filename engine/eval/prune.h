@@ -46,8 +46,7 @@ void brine_pruner_release(brine_pruner *pruner);
 /* Leaves each step's range in pruner->bounds. The region must lie in the tape's own. */
 void brine_bound_tape(brine_pruner *pruner, const brine_tape *tape, const brine_region *region);
 
-/* The same, one entry at a time, for a caller that prepares steps as they turn out to be reached.
- */
+/* The same, one entry at a time, for a caller that prepares steps only once they are reached. */
 void brine_bound_start(brine_pruner *pruner, const brine_region *region);
 bool brine_bound_reaches(const brine_pruner *pruner, uint32_t step);
 void brine_bound_entry(brine_pruner *pruner, brine_entry entry);

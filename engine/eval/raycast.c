@@ -9,9 +9,8 @@
 #include "engine/eval/walk.h"
 
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
-#define DOUBT                                                                                      \
-    0.15 /* by which a distance that is extended from a grid may be too long, far away             \
-          */
+/* The share by which a distance that is extended from a grid may be too long, far away. */
+#define DOUBT 0.15
 
 enum {
     RISKED_WIDTHS = 8,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    SCRATCH_BUDGET = 32 << 20
-}; /* bytes; a program that holds many results takes short blocks */
+    SCRATCH_BUDGET = 32 << 20 /* bytes; a program that holds many results takes short blocks */
+};
 
 static void bind_lanes(brine_lanes *lanes, const brine_step *step, float *first, size_t stride) {
     size_t components = (size_t)brine_components(step->node);

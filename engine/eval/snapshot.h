@@ -31,7 +31,7 @@ struct brine_snapshot {
     BRINE_ARRAY(const brine_geometry *) geometries_built;
     int nesting;                  /* how deep geometry is being built for other geometry */
     const brine_geometry *points; /* as in brine_setup; it may be read only while preparing */
-    /* The solver that is sampling, whose state is live; or NULL. */
+    /* The solver that is sampling, whose live state the nodes may read; or NULL. */
     const struct brine_solver *solver;
     brine_listener *listener; /* or NULL */
 };

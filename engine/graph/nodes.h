@@ -26,8 +26,7 @@ typedef struct brine_nodes {
     /* Its nodes keep their written arguments, and differ if their labels or their params do.
      * Neither reaches the keys of lowered nodes. */
     bool is_authored;
-    /* The YAML format that the next nodes were stored in, whose defaults they keep; 0 for a script.
-     */
+    /* The YAML format of the next nodes, whose defaults they keep; 0 for a script. */
     int format;
     brine_arena arena;
     brine_map by_key;

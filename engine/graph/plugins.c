@@ -85,8 +85,7 @@ static bool add_family(brine_context *context, brine_family family, brine_error 
     return true;
 }
 
-/* Plugins link nothing of ours, and a host may have loaded this library with its symbols private.
- */
+/* Plugins link nothing of ours, and a host may have loaded this library with private symbols. */
 static void share_own_symbols(void) {
     static const char marker = 0;
     Dl_info own;

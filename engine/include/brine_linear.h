@@ -37,9 +37,11 @@ BRINE_API double brine_cells_length(const brine_tiles *tiles, float *const *cell
 
 /* ---- Poisson's equation, by conjugate gradients with a multigrid preconditioner (MGPCG) ---- */
 
-/* Each cell's row is: anchor * x + the sum over its six faces of coupling * (x - the neighbour's x)
- * = right. So the anchor is what Dirichlet conditions add to the diagonal, and a coupling of 0 is a
- * Neumann condition. A solver declares these arrays as one quantity. */
+/* A solver declares these as one quantity. With x the unknown, each cell's row is
+ *
+ *     anchor * x + the sum over its six faces of coupling * (x - the neighbour's x) = right
+ *
+ * So `anchor` is what Dirichlet conditions add, and a coupling of 0 is a Neumann condition. */
 typedef struct brine_poisson_arrays {
     float *coupling[3]; /* across each cell's lower faces; 0 unless both cells are unknowns */
     float *anchor;      /* 0 in a cell that is not an unknown */

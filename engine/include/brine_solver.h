@@ -116,8 +116,7 @@ typedef struct brine_leader {
 
 /* The `variant` of a node type that is flagged BRINE_JOINS. */
 typedef struct brine_joiner {
-    /* The simulation node of a companion, from all of the leader's states that have this variant.
-     */
+    /* Makes a companion's simulation node from the leader's states that have this variant. */
     const brine_node *(*join)(brine_builder *builder, const brine_node *const *states, size_t count,
                               const brine_leader *leader);
     int order; /* companions step from the lowest to the highest */
@@ -276,7 +275,7 @@ struct brine_solver {
     int frame, substep;                      /* the current ones; substeps count from 1 */
     double time;                             /* at the substep's end */
     double step;                             /* the substep's length, in seconds */
-    double statistics[BRINE_MAX_STATISTICS]; /* in the order of the type's names; 0 at first */
+    double statistics[BRINE_MAX_STATISTICS]; /* as the type names them; each frame starts at 0 */
 
     brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
     struct brine_solver_core *core; /* the engine's own */

@@ -49,6 +49,22 @@ BRINE_INLINE bool brine_cells_exceed(float *cells, size_t tile, float size) {
     return vany(exceeds);
 }
 
+/* Whether any of a tile's cells is below `limit`. */
+BRINE_INLINE bool brine_cells_below(const float *cells, size_t tile, float limit) {
+    vint is_below = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        is_below |= vload(cells + cell) < limit;
+    return vany(is_below);
+}
+
+/* A brine_tile_measure: the sum of the cells of a grid, which is a `float *`. */
+static inline double brine_cells_sum(void *grid, size_t tile) {
+    vfloat sum = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        sum += vload((const float *)grid + cell);
+    return vsum(sum);
+}
+
 /* A brine_tile_measure: the greatest magnitude in a grid of three components, a `float *[3]`. */
 static inline double brine_largest_component(void *grid, size_t tile) {
     vfloat most = {0};

@@ -43,7 +43,7 @@ typedef struct reader {
     double promised; /* the count of rows that some formats start with; else NaN */
     BRINE_ARRAY(double) values;
     BRINE_ARRAY(char) ambiguous_marks; /* for each value; 0 for most */
-    tally partials[BRINE_CSV_MAX_COLUMNS];
+    tally tallies[BRINE_CSV_MAX_COLUMNS];
 } reader;
 
 /* ---- Records ---- */
@@ -403,7 +403,7 @@ static bool read_row(reader *reader, const brine_row *row) {
     for (size_t place = 0; place < reader->table->row_size; place++) {
         brine_text text = place < row->count ? row->cells[place] : brine_text_of("");
         brine_cell cell = brine_csv_parse_cell(text);
-        tally_cell(reader, &reader->partials[place], text, cell);
+        tally_cell(reader, &reader->tallies[place], text, cell);
         if (!BRINE_PUSH(reader->values, cell.value) ||
             !BRINE_PUSH(reader->ambiguous_marks, (char)(cell.is_ambiguous ? cell.mark : 0)))
             return brine_fail_memory(reader->error);
@@ -419,7 +419,7 @@ static bool is_labelled_row(const reader *reader, const brine_row *row) {
         fits =
             reader->table->columns[c] > 0 &&
             brine_csv_parse_cell(row->cells[reader->table->columns[c]]).kind == BRINE_NUMBER_CELL;
-    return fits && !reader->partials[0].numbers && !isspace((unsigned char)row->cells[0].start[1]);
+    return fits && !reader->tallies[0].numbers && !isspace((unsigned char)row->cells[0].start[1]);
 }
 
 /* A spreadsheet's last row may sum up the others. */
@@ -452,7 +452,7 @@ static bool read_rows(reader *reader) {
 /* ---- The columns ---- */
 
 static bool holds_numbers(const reader *reader, size_t place) {
-    const tally *tally = &reader->partials[place];
+    const tally *tally = &reader->tallies[place];
     brine_text name = reader->table->headings[place].name;
     if (!reader->layout->content_of || brine_text_is_empty(name))
         return false;
@@ -483,7 +483,7 @@ static bool check_cells(const reader *reader) {
     witness first = {SIZE_MAX};
     brine_name name;
     for (size_t c = 0; c < table->column_count; c++) {
-        witness fault = reader->partials[table->columns[c]].fault;
+        witness fault = reader->tallies[table->columns[c]].fault;
         if (!fault.line || fault.line >= first.line)
             continue;
         first = fault;
@@ -511,7 +511,7 @@ static bool fail_ambiguous(const reader *reader, witness cell) {
 /* A column's other numbers, or failing those the table's, tell what 1,234 and 1.234 mean. A mark
  * that is not the decimal one parts thousands only where some number shows that habit. */
 static bool settle_marks(reader *reader, size_t place, notation whole) {
-    const tally *tally = &reader->partials[place];
+    const tally *tally = &reader->tallies[place];
     notation own = tally->notation, shown = own.has_points || own.has_commas ? own : whole;
     bool commas_are_decimal = shown.has_commas && !shown.has_points;
     bool commas_group = shown.has_points && !shown.has_commas && whole.is_grouped;
@@ -530,7 +530,7 @@ static bool settle_notation(reader *reader) {
     const brine_csv_table *table = reader->table;
     notation whole = {0};
     for (size_t c = 0; c < table->column_count; c++) {
-        notation own = reader->partials[table->columns[c]].notation;
+        notation own = reader->tallies[table->columns[c]].notation;
         whole.has_points |= own.has_points;
         whole.has_commas |= own.has_commas;
         whole.is_grouped |= own.is_grouped;

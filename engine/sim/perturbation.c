@@ -111,14 +111,11 @@ static void carry(const brine_perturbation *self, size_t tile, brine_triples way
 static bool sample_passing(const brine_perturbation *self, const brine_probe *probe,
                            brine_triples flow) {
     float *passing[3];
-    vint is_near = {0};
     for (int axis = 0; axis < 3; axis++) {
         passing[axis] = brine_cells_of(self->passing[axis], probe->tile);
         brine_cells_fill(self->passing[axis], probe->tile, 0);
     }
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        is_near |= vload(brine_cells_of(self->room, probe->tile) + i) < 2;
-    if (!flow || !vany(is_near))
+    if (!flow || !brine_cells_below(self->room, probe->tile, 2))
         return true;
     if (!brine_probe_values(probe, self->motion, BRINE_CENTRE, passing, 3))
         return false;

@@ -134,6 +134,14 @@ static void dispatch_tile(void *user, size_t tile) {
     }
 }
 
+static void append_records(brine_particles *particles, const float *records, size_t floats) {
+    size_t end = particles->arrived.count + floats;
+    if (!floats || !(BRINE_RESERVE(particles->arrived, end) || starve(particles)))
+        return;
+    memcpy(particles->arrived.items + particles->arrived.count, records, floats * sizeof *records);
+    particles->arrived.count = end;
+}
+
 /* Appends the records that are bound for another rank. */
 static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int rank) {
     size_t length = HEADER + particles->width, before = particles->arrived.count;
@@ -141,13 +149,8 @@ static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int
         const brine_bucket *bucket = &particles->buckets[tile];
         for (size_t at = 0; at < bucket->leaving.count; at += length) {
             const float *record = bucket->leaving.items + at;
-            if (brine_rank_of(tiles->ranks, destination_of(record).x) != rank ||
-                !(BRINE_RESERVE(particles->arrived, particles->arrived.count + length) ||
-                  starve(particles)))
-                continue;
-            memcpy(particles->arrived.items + particles->arrived.count, record,
-                   length * sizeof *record);
-            particles->arrived.count += length;
+            if (brine_rank_of(tiles->ranks, destination_of(record).x) == rank)
+                append_records(particles, record, length);
         }
     }
     return (particles->arrived.count - before) * sizeof(float);
@@ -168,13 +171,8 @@ static void exchange_leavers(brine_particles *particles, const brine_tiles *tile
     for (int rank = 0; rank < ranks->size; rank++)
         ranks->out[rank].size = rank == ranks->rank ? 0 : pack_for(particles, tiles, rank);
     send_packed(particles, ranks);
-    for (const brine_bytes *message = ranks->in; message < ranks->in + ranks->size; message++) {
-        size_t count = particles->arrived.count + message->size / sizeof(float);
-        if (!message->size || !(BRINE_RESERVE(particles->arrived, count) || starve(particles)))
-            continue;
-        memcpy(particles->arrived.items + particles->arrived.count, message->data, message->size);
-        particles->arrived.count = count;
-    }
+    for (int rank = 0; rank < ranks->size; rank++)
+        append_records(particles, ranks->in[rank].data, ranks->in[rank].size / sizeof(float));
 }
 
 void brine_particles_dispatch(brine_particles *particles, const brine_tiles *tiles) {

@@ -17,7 +17,7 @@ typedef struct world {
     brine_rank_job *job;
     void *user;
     brine_error *error;
-    thread_rank *ranks;
+    thread_rank *threads;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     int waiting, copying;
@@ -75,7 +75,7 @@ static size_t aligned(size_t size) {
 }
 
 static bool collect(thread_rank *self) {
-    const thread_rank *all = self->world->ranks;
+    const thread_rank *all = self->world->threads;
     brine_communicator *ranks = &self->ranks;
     size_t total = 1;
     for (int rank = 0; rank < ranks->size; rank++)
@@ -134,16 +134,16 @@ static bool start_thread(thread_rank *self) {
 }
 
 static void run_threads(world *world, int size) {
-    thread_rank *ranks = world->ranks;
+    thread_rank *threads = world->threads;
     int started = 1;
-    while (started < size && start_thread(&ranks[started]))
+    while (started < size && start_thread(&threads[started]))
         started++;
     if (started == size)
-        work(ranks);
+        work(threads);
     for (int rank = 1; rank < started; rank++)
-        pthread_join(ranks[rank].thread, NULL);
+        pthread_join(threads[rank].thread, NULL);
     for (int rank = 0; rank < size; rank++)
-        free(ranks[rank].inbox.items);
+        free(threads[rank].inbox.items);
 }
 
 bool brine_run_ranks(int size, brine_rank_job *job, void *user, brine_error *error) {
@@ -155,9 +155,9 @@ bool brine_run_ranks(int size, brine_rank_job *job, void *user, brine_error *err
                    PTHREAD_MUTEX_INITIALIZER,
                    PTHREAD_COND_INITIALIZER,
                    .locale = brine_locale_now()};
-    bool ok = world.ranks;
+    bool ok = world.threads;
     for (int rank = 0; ok && rank < size; rank++)
-        ok = start_rank(&world.ranks[rank], &world, &arena, rank, size);
+        ok = start_rank(&world.threads[rank], &world, &arena, rank, size);
     if (ok)
         run_threads(&world, size);
     brine_arena_release(&arena);

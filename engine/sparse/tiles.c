@@ -229,6 +229,7 @@ bool brine_try_tiles(const brine_tiles *tiles, brine_tile_attempt *attempt, void
 }
 
 /* ---- Arrays, and the halo exchange ---- */
+
 float *brine_cells_allocate(size_t count) {
     size_t floats = count * BRINE_CELLS + 2 * (size_t)MARGIN;
     float *cells = brine_allocate_buffer(floats, sizeof *cells);

@@ -204,8 +204,7 @@ static bool is_candidate(brine_edition *edition) {
 
 typedef BRINE_ARRAY(brine_edition) edition_list;
 
-/* The folders that could be an edition of the model's kind and claim, in the order of their names.
- */
+/* The folders that could be an edition of the model's kind and claim, sorted by name. */
 static edition_list list_candidates(const brine_setup *setup, const brine_edition *model) {
     edition_list list = {0};
     struct dirent **entries = NULL;

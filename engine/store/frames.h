@@ -53,8 +53,7 @@ typedef struct brine_manifest {
     brine_warnings warnings;
 } brine_manifest;
 
-/* The folder that holds all the caches of the graph at `graph_folder`, which is as in brine_nodes.
- */
+/* The folder that holds all of a graph's caches. `graph_folder` is as in brine_nodes. */
 brine_path brine_cache_root(const brine_context *context, const char *graph_folder);
 
 /* The same, except that a frozen graph has its own. */

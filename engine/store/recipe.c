@@ -48,8 +48,7 @@ static brine_key identity_of(const char *path) {
                               is_real && slash ? slash + 1 : path);
 }
 
-/* A path counts by its place among the others, which tells two files from one that is read twice.
- */
+/* A path counts by its place among the others, which tells two files from one read twice. */
 static bool add_paths(digest *job, const brine_node *node, brine_key *key) {
     const char *path = NULL;
     for (size_t next = 0; brine_next_path(node, &next, &path);) {

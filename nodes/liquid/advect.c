@@ -225,19 +225,13 @@ BRINE_INLINE void draw_in(const brine_block *surface, flight *flight) {
     flight->at[2] -= vwhere(is_near, normal.z * pull);
 }
 
-static bool is_near_solid(const hop *hop, size_t tile) {
-    vint near = {0};
-    BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        near |= vload(hop->self->clearance + cell) < hop->reach + 1.5F;
-    return vany(near);
-}
-
 /* A particle that hits a solid in free flight takes the velocity of the move that it made. */
 static void move_particles(const hop *hop, const flow *flow, const brine_block *surface,
                            size_t tile) {
     const brine_bucket *bucket = &hop->self->solver.state.particles.buckets[tile];
     brine_block solid;
-    bool collides = bucket->count && is_near_solid(hop, tile);
+    bool collides =
+        bucket->count && brine_cells_below(hop->self->clearance, tile, hop->reach + 1.5F);
     if (collides)
         brine_block_fill(&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
     BRINE_EACH_VECTOR (i, bucket->count) {

@@ -127,10 +127,8 @@ static void mix_tile(void *user, size_t tile) {
 BRINE_PHASE(liquid_keep_wake) {
     liquid *self = (liquid *)solver;
     brine_each_tile(liquid_tiles(self), take_ambient, self);
-    brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);
     for (int axis = 0; axis < 3; axis++)
-        brine_extrapolate(liquid_tiles(self), self->ambient.wake[axis], solver->state.back_buffer,
-                          4, NULL);
+        liquid_extrapolate(self, self->ambient.wake[axis], 4);
     brine_each_tile(liquid_tiles(self), keep_tile, self);
     brine_exchange_halos(liquid_tiles(self), self->velocity, 3);
     brine_exchange_halos(liquid_tiles(self), self->ambient.wake, 3);

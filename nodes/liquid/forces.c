@@ -157,10 +157,7 @@ BRINE_INLINE vfloat slide(const wall *wall, size_t i, int axis) {
 
 static void slide_tile(void *user, size_t tile) {
     const liquid *self = user;
-    vint is_near = {0};
-    BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        is_near |= vload(self->clearance + cell) < 1.5F;
-    if (!(liquid_tiles(self)->marks[tile] = vany(is_near)))
+    if (!(liquid_tiles(self)->marks[tile] = brine_cells_below(self->clearance, tile, 1.5F)))
         return;
     wall wall;
     wall.boundary = liquid_boundary_of(self, tile);
@@ -185,14 +182,6 @@ static void keep_sliding(void *user, size_t tile) {
         brine_cells_copy(self->velocity[axis], self->sliding[axis], tile);
 }
 
-static void extrapolate_all(liquid *self, float *const cells[3], int layers) {
-    brine_exchange_halos(liquid_tiles(self), cells, 3);
-    for (int axis = 0; axis < 3; axis++) {
-        brine_extrapolate(liquid_tiles(self), cells[axis], self->solver.state.back_buffer, layers,
-                          NULL);
-    }
-}
-
 /* Under gravity, a shear that no pressure corrects feeds ripples. So it fades, at the pace of the
  * shortest wave, unless viscosity has solved for it. */
 static float share_kept(const liquid *self) {
@@ -205,9 +194,11 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
     change job = {self, base, share_kept(self)};
     brine_each_tile(tiles, keep_changes, &job);
-    extrapolate_all(self, self->change, 2);
+    for (int axis = 0; axis < 3; axis++)
+        liquid_extrapolate(self, self->change[axis], 2);
     brine_each_tile(tiles, add_changes, &job);
-    extrapolate_all(self, self->velocity, 2);
+    for (int axis = 0; axis < 3; axis++)
+        liquid_extrapolate(self, self->velocity[axis], 2);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
 }

@@ -6,13 +6,6 @@
 #define EDGE_RATE 12.0
 #define BOUNDS_EFFORT 400
 
-static bool is_near(const float *distances) {
-    vint near = {0};
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        near |= vload(distances + i) < NEAR - 1;
-    return vany(near);
-}
-
 /* ---- Boundaries. Each cell takes its velocity from the nearest. ---- */
 
 typedef struct nearest {
@@ -30,7 +23,7 @@ static void start_nearest(nearest *nearest, float *const *velocity, size_t tile)
 static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
     _Alignas(64) float velocity[3][BRINE_CELLS];
-    if (!nearest->velocity || !is_near(distances))
+    if (!nearest->velocity || !brine_cells_below(distances, 0, NEAR - 1))
         return true;
     float *values[] = {velocity[0], velocity[1], velocity[2]};
     if (!(input == LIQUID_GUIDE

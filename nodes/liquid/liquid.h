@@ -135,10 +135,8 @@ typedef struct liquid {
     } output;
 
     struct {
-        float
-            /* A distance that is negative where the flow is given: in emitters, and outside a
-             * guided layer. */
-            *driven;
+        /* Negative where the flow is given: in emitters, and outside a guided layer. */
+        float *driven;
         float *given[3]; /* the given flow, near where it applies */
         float *pull;     /* how far this substep blends toward the given flow, from 0 to 1 */
         float *emitter, *sink;
@@ -272,6 +270,12 @@ BRINE_INLINE brine_star liquid_star(const liquid *self, float *cells, size_t til
 BRINE_INLINE void liquid_fill_block(const liquid *self, brine_block *block, const float *cells,
                                     size_t tile) {
     brine_block_fill(block, liquid_tiles(self), cells, tile, BRINE_ONE_CELL);
+}
+
+/* Exchanges a grid's halo, and extrapolates into its unknown values. */
+BRINE_INLINE void liquid_extrapolate(const liquid *self, float *cells, int layers) {
+    brine_exchange_halo(liquid_tiles(self), cells);
+    brine_extrapolate(liquid_tiles(self), cells, self->solver.state.back_buffer, layers, NULL);
 }
 
 /* The share of a cell that lies on the negative side of a distance from its centre. */

@@ -103,18 +103,13 @@ static void finish_outputs(void *user, size_t tile) {
     }
 }
 
-static void extrapolate(const liquid *self, float *cells, int layers) {
-    brine_exchange_halo(liquid_tiles(self), cells);
-    brine_extrapolate(liquid_tiles(self), cells, self->solver.state.back_buffer, layers, NULL);
-}
-
 /* The velocity reaches well into the air, since the surface is moved by it between frames. */
 BRINE_PHASE(liquid_make_outputs) {
     liquid *self = (liquid *)solver;
     brine_each_tile(liquid_tiles(self), centre_outputs, self);
     for (int axis = 0; axis < 3; axis++)
-        extrapolate(self, self->output.velocity[axis], 4);
-    extrapolate(self, self->output.pressure, 3);
+        liquid_extrapolate(self, self->output.velocity[axis], 4);
+    liquid_extrapolate(self, self->output.pressure, 3);
     brine_each_tile(liquid_tiles(self), finish_outputs, self);
     set_statistics(self);
     return LIQUID(measure_speed)(self, &solver->statistics[LIQUID_TOP_SPEED], error);

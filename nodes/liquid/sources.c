@@ -17,13 +17,9 @@ BRINE_INLINE vfloat vacated(const liquid *self, const brine_block *inside, size_
 }
 
 static bool has_still_flow(const liquid *self, size_t tile) {
-    vint is_near = {0};
-    if (!liquid_is(self, LIQUID_JETS) ||
-        brine_solver_node(&self->solver, LIQUID_EMITTER)->traits.animated)
-        return false;
-    BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        is_near |= vload(self->sources.emitter + cell) < 0.5F;
-    return vany(is_near);
+    return liquid_is(self, LIQUID_JETS) &&
+           !brine_solver_node(&self->solver, LIQUID_EMITTER)->traits.animated &&
+           brine_cells_below(self->sources.emitter, tile, 0.5F);
 }
 
 static double apply_to_tile(void *user, size_t tile) {

@@ -107,8 +107,7 @@ static brine_spread multiply_spread(brine_interval a, brine_interval b) {
     return (brine_spread){brine_product(a, b), brine_magnitude(b), brine_magnitude(a)};
 }
 
-/* A density that is scaled or masked is still a density, and a surface times a number is a surface.
- */
+/* A scaled or masked density is still a density, and a surface times a number is a surface. */
 static bool infer_product(const brine_node *node, brine_traits *traits, brine_error *error) {
     for (int i = 0; i < 2 && traits->kind == BRINE_FLOAT; i++)
         if (node->inputs[i]->traits.role == BRINE_DENSITY ||

@@ -21,8 +21,7 @@ void brine_operation_range(brine_bound *bound);
 
 extern const brine_input brine_one_operand[], brine_two_operands[];
 
-/* Defines `name_evaluate` and `name_operation` from `name_vector`, `name_exact` and `name_spread`.
- */
+/* Defines `name_evaluate` and `name_operation` from `name_vector`, `_exact` and `_spread`. */
 #define BRINE_OPERATION(name)                                                                      \
     BRINE_KERNEL(name##_evaluate) {                                                                \
         const brine_lanes *a = call->inputs[0], *b = call->inputs[call->node->input_count - 1];    \

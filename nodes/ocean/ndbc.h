@@ -17,8 +17,7 @@ typedef struct brine_ndbc_row {
     double pairs[BRINE_NDBC_MAX_FREQUENCIES][2]; /* hertz and value; NaN if marked as missing */
 } brine_ndbc_row;
 
-/* If the content is NDBC's as a spreadsheet saves it, this puts back its spaces and decimal points.
- */
+/* Puts back the spaces and decimal points of an NDBC file that a spreadsheet has saved. */
 void brine_ndbc_restore_spaces(char *content, size_t size);
 
 bool brine_is_ndbc(brine_text text);

@@ -1,7 +1,5 @@
-/* The motion of a train's water. Stokes's wave moves it sideways as Gerstner's does, so that
- * shorter waves ride on either alike; its height is the series at the place where the water ends
- * up.
- */
+/* The motion of a train's water. Stokes's wave moves it sideways as Gerstner's does, so shorter
+ * waves ride on either alike. Its height is the series at the place where the water ends up. */
 #pragma once
 
 #include "nodes/ocean/column.h"

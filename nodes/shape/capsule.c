@@ -23,8 +23,7 @@ BRINE_INLINE vdual capsule_at(const capsule *self, vvec3 p) {
 
 BRINE_SHAPE_KERNEL(capsule, from)
 
-/* The distance at the region's centre bounds a small region well, and the axis's box a large one.
- */
+/* The distance at the centre bounds a small region well, and the axis's box a large one. */
 static void range(brine_bound *bound) {
     const capsule *self = bound->node->parameters;
     double axis[3], scale = axis_of(self, axis), middle[3], p[3];

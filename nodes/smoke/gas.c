@@ -114,10 +114,8 @@ static void add_fine_tile(const smoke_gas *self, size_t fine, float *coarse) {
     const float *density = brine_cells_of(leader->density, fine);
     float share = 1 / (float)(detail * detail * detail);
     if (detail % 8 == 0) {
-        vfloat sum = {0};
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            sum += vload(density + i);
-        coarse[cells[0][0] + cells[1][0] + cells[2][0]] += share * vsum(sum);
+        coarse[cells[0][0] + cells[1][0] + cells[2][0]] +=
+            share * (float)brine_cells_sum(leader->density, fine);
         return;
     }
     for (size_t i = 0; i < BRINE_CELLS; i++)
@@ -180,14 +178,12 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     brine_probe probe = {&self->solver, tile, worker, error, 1};
     float *room = brine_cells_of(self->room, tile), *source = brine_cells_of(self->source, tile);
     float *passing[3];
-    vint is_near = {0};
     for (int axis = 0; axis < 3; axis++)
         passing[axis] = brine_cells_of(self->forces.passing[axis], tile);
     if (!brine_probe_distance(&probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room))
         return false;
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        is_near |= vload(room + i) < 2;
-    if (!sample_or_clear(&probe, SMOKE_COLLIDER_VELOCITY, vany(is_near), passing, 3) ||
+    if (!sample_or_clear(&probe, SMOKE_COLLIDER_VELOCITY, brine_cells_below(self->room, tile, 2),
+                         passing, 3) ||
         !sample_or_clear(&probe, SMOKE_EXPANSION, brine_cells_exceed(self->density, tile, 0),
                          &source, 1))
         return false;

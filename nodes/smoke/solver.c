@@ -145,14 +145,6 @@ BRINE_PACE(smoke_pace) {
     return pace_source(solver, longest, error);
 }
 
-static double mass_in(void *user, size_t tile) {
-    const float *density = brine_cells_of(((smoke *)user)->change, tile);
-    vfloat sum = {0};
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        sum += vload(density + i);
-    return vsum(sum);
-}
-
 static double voxels_in(void *user, size_t tile) {
     const float *density = brine_cells_of(((smoke *)user)->density, tile);
     vfloat sum = {0};
@@ -162,10 +154,12 @@ static double voxels_in(void *user, size_t tile) {
 }
 
 BRINE_PHASE(smoke_finish) {
+    smoke *self = (smoke *)solver;
     const brine_state *state = &solver->state;
     double volume = pow(state->voxel, 3), *statistics = solver->statistics;
-    SMOKE(polish)((smoke *)solver);
-    statistics[MASS] = volume * brine_reduce_tiles(&state->tiles, BRINE_SUM, mass_in, solver);
+    SMOKE(polish)(self);
+    statistics[MASS] =
+        volume * brine_reduce_tiles(&state->tiles, BRINE_SUM, brine_cells_sum, self->change);
     statistics[EMITTED] = volume * state->numbers[SMOKE_EMITTED];
     statistics[REMOVED] = volume * state->numbers[SMOKE_REMOVED];
     statistics[PARTICLES] = (double)brine_particles_count(&state->particles, &state->tiles);

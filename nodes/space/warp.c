@@ -6,8 +6,8 @@ enum {
     OFFSET
 };
 
-#define RATE_STEP                                                                                  \
-    5e-3 /* seconds: half the span over which an offset's rate of change is measured */
+/* Half the span, in seconds, over which an offset's rate of change is measured. */
+#define RATE_STEP 5e-3
 
 static bool stretches_width(const brine_node *node) {
     return node->traits.gradient_inputs != 0;
