@@ -1,3 +1,5 @@
+/* The hash table of lattice cells: open addressing with linear probing, and a capacity that is a
+ * power of 2. */
 #include "engine/base/lattice.h"
 
 static bool start(brine_lattice *lattice, int bits) {

@@ -26,8 +26,7 @@ typedef struct brine_nodes {
     /* Its nodes keep their written arguments, and differ if their labels or their params do.
      * Neither reaches the keys of lowered nodes. */
     bool is_authored;
-    /* The YAML format that the next nodes were stored in, whose defaults they keep; 0 for a script.
-     */
+    /* The YAML format of the next nodes, whose defaults they keep; 0 for a script. */
     int format;
     brine_arena arena;
     brine_map by_key;
@@ -43,14 +42,14 @@ bool brine_nodes_draft(brine_nodes *nodes, const brine_node_type *type,
 /* The stored node with the draft's content. Its parameters must outlive the store. */
 const brine_node *brine_nodes_intern(brine_nodes *nodes, const brine_node *draft,
                                      brine_error *error);
-/* Both of the above. */
+/* Drafts a node and interns it. */
 const brine_node *brine_nodes_add(brine_nodes *nodes, const char *type,
                                   const brine_value *arguments, size_t count, brine_error *error);
 
 /* Steps through a node's parameters that are paths, from `next` = 0. An absent one is NULL. */
 bool brine_next_path(const brine_node *node, size_t *next, const char **path);
 
-/* Of a node's type, output and parameters, apart from its paths. */
+/* The key of a node's type, output and parameters, apart from its paths. */
 brine_key brine_settings_key(const brine_node *node);
 
 /* How a type declares the input at `index`. */

@@ -1,8 +1,6 @@
 #include "engine/graph/plugins.h"
 
-#include "engine/base/error.h"
 #include "engine/io/file.h"
-
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -55,8 +53,8 @@ static bool check_callbacks(const brine_node_type *type, brine_error *error) {
         return brine_fail(error, "it has no example");
     if (!type->evaluate != !type->range || !type->warp != !type->warp_region)
         return brine_fail(error, "'evaluate' needs 'range', and 'warp' needs 'warp_region'");
-    return type->evaluate || type->expand || type->fold ||
-           brine_fail(error, "it has no 'evaluate', 'expand' or 'fold'");
+    return type->evaluate || type->expand || type->fold || type->build ||
+           brine_fail(error, "it has no 'evaluate', 'build', 'expand' or 'fold'");
 }
 
 static bool check_types(const brine_context *context, const brine_plugin *plugin,
@@ -87,8 +85,7 @@ static bool add_family(brine_context *context, brine_family family, brine_error 
     return true;
 }
 
-/* Plugins link nothing of ours, and a host may have loaded this library with its symbols private.
- */
+/* Plugins link nothing of ours, and a host may have loaded this library with private symbols. */
 static void share_own_symbols(void) {
     static const char marker = 0;
     Dl_info own;

@@ -1,3 +1,5 @@
+/* The velocity that particles add to a given flow. Each substep advects it semi-Lagrangian, adds
+ * the particles' pushes, and projects it (Stam, Stable Fluids, 1999). It is 0 outside the tiles. */
 #include "brine_methods.h"
 
 #define FURTHEST 7 /* voxels that the perturbation is carried in a substep */
@@ -51,7 +53,7 @@ BRINE_DISPATCHED(bool, brine_want_pushed,
 
 /* ---- A substep ---- */
 
-/* Whether any of it is open. */
+/* Samples the distance to the walls, and tells whether any of the tile is open. */
 static bool sample_room(const brine_perturbation *self, const brine_probe *probe, bool *is_open) {
     float *room = brine_cells_of(self->room, probe->tile), solid[BRINE_CELLS];
     vint open = {0};
@@ -66,7 +68,8 @@ static bool sample_room(const brine_perturbation *self, const brine_probe *probe
     return true;
 }
 
-/* From the flow's velocity at the centres to how far back each cell looks, in voxels. */
+/* Turns `ways` from the flow's velocity at the centres into each cell's backward trace, in voxels.
+ * Returns the margin that the traces reach. */
 static brine_margin trace_back(const brine_perturbation *self, size_t tile, brine_triples ways) {
     float scale = (float)(-self->solver->step / self->solver->state.voxel);
     brine_margin margin;
@@ -108,14 +111,11 @@ static void carry(const brine_perturbation *self, size_t tile, brine_triples way
 static bool sample_passing(const brine_perturbation *self, const brine_probe *probe,
                            brine_triples flow) {
     float *passing[3];
-    vint is_near = {0};
     for (int axis = 0; axis < 3; axis++) {
         passing[axis] = brine_cells_of(self->passing[axis], probe->tile);
         brine_cells_fill(self->passing[axis], probe->tile, 0);
     }
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        is_near |= vload(brine_cells_of(self->room, probe->tile) + i) < 2;
-    if (!flow || !vany(is_near))
+    if (!flow || !brine_cells_below(self->room, probe->tile, 2))
         return true;
     if (!brine_probe_values(probe, self->motion, BRINE_CENTRE, passing, 3))
         return false;

@@ -1,6 +1,5 @@
 #include "engine/store/recipe.h"
 
-#include "engine/base/error.h"
 #include "engine/graph/context.h"
 #include "engine/graph/written.h"
 #include "engine/io/file.h"
@@ -11,7 +10,7 @@ typedef struct digest {
     const brine_context *context;
     brine_map places; /* a node's own key -> its place in the next */
     BRINE_ARRAY(brine_key) keys;
-    brine_map path_places; /* likewise */
+    brine_map path_places; /* the same for paths */
     BRINE_ARRAY(const char *) paths;
     BRINE_ARRAY(const brine_node *) solvers;
     brine_key code;
@@ -49,8 +48,7 @@ static brine_key identity_of(const char *path) {
                               is_real && slash ? slash + 1 : path);
 }
 
-/* A path counts by its place among the others, which tells two files from one that is read twice.
- */
+/* A path counts by its place among the others, which tells two files from one read twice. */
 static bool add_paths(digest *job, const brine_node *node, brine_key *key) {
     const char *path = NULL;
     for (size_t next = 0; brine_next_path(node, &next, &path);) {

@@ -4,20 +4,13 @@
 #define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
-#define SURVEY_EFFORT 400
-
-static bool is_near(const float *distances) {
-    vint near = {0};
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        near |= vload(distances + i) < NEAR - 1;
-    return vany(near);
-}
+#define BOUNDS_EFFORT 400
 
 /* ---- Boundaries. Each cell takes its velocity from the nearest. ---- */
 
 typedef struct nearest {
     _Alignas(64) float distance[BRINE_CELLS];
-    float *const *velocity; /* the liquid's arrays; NULL if it needs none */
+    float *const *velocity; /* where the nearest's velocity goes; NULL if it is not needed */
 } nearest;
 
 static void start_nearest(nearest *nearest, float *const *velocity, size_t tile) {
@@ -30,7 +23,7 @@ static void start_nearest(nearest *nearest, float *const *velocity, size_t tile)
 static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
     _Alignas(64) float velocity[3][BRINE_CELLS];
-    if (!nearest->velocity || !is_near(distances))
+    if (!nearest->velocity || !brine_cells_below(distances, 0, NEAR - 1))
         return true;
     float *values[] = {velocity[0], velocity[1], velocity[2]};
     if (!(input == LIQUID_GUIDE
@@ -193,12 +186,12 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 
 /* ---- How fast the boundaries move, which may be far from any tile yet ---- */
 
-static bool survey_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
+static bool sample_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
     const brine_solver *solver = &self->solver;
     brine_box near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
     if (!brine_solver_has(&self->solver, LIQUID_VELOCITY_OF + input))
         return true;
-    brine_box own = brine_solver_rough_bounds(solver, input, SURVEY_EFFORT);
+    brine_box own = brine_solver_rough_bounds(solver, input, BOUNDS_EFFORT);
     brine_box box = brine_box_intersection(&own, &near);
     double positions[3][64];
     float velocity[3][64];
@@ -229,8 +222,8 @@ static double strongest_force(void *user, size_t tile) {
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     double fastest = 0;
     if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error) ||
-        !survey_speed(self, LIQUID_COLLIDER, &fastest, error) ||
-        !survey_speed(self, LIQUID_DOMAIN, &fastest, error))
+        !sample_speed(self, LIQUID_COLLIDER, &fastest, error) ||
+        !sample_speed(self, LIQUID_DOMAIN, &fastest, error))
         return false;
     self->solver.state.numbers[LIQUID_SOLID_SPEED] =
         brine_all_total(liquid_tiles(self)->ranks, BRINE_MOST, fastest);

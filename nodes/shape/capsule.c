@@ -6,7 +6,7 @@ typedef struct capsule {
     double from[3], to[3], radius;
 } capsule;
 
-/* Returns 1 / length^2, or 0 if it has no length. */
+/* Sets the capsule's axis, and returns 1 / length^2, or 0 if it has no length. */
 static inline double axis_of(const capsule *self, double axis[3]) {
     for (int c = 0; c < 3; c++)
         axis[c] = self->to[c] - self->from[c];
@@ -23,8 +23,7 @@ BRINE_INLINE vdual capsule_at(const capsule *self, vvec3 p) {
 
 BRINE_SHAPE_KERNEL(capsule, from)
 
-/* The distance at the region's centre bounds a small region well, and the axis's box a large one.
- */
+/* The distance at the centre bounds a small region well, and the axis's box a large one. */
 static void range(brine_bound *bound) {
     const capsule *self = bound->node->parameters;
     double axis[3], scale = axis_of(self, axis), middle[3], p[3];
