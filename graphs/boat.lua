@@ -15,7 +15,9 @@ end
 local hull = lens(1) & lens(-1) & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
 local look = hull
 
-local file, up = b.option("hull", ""), b.option("up", "") -- if empty, an FBX file's own, or else y
+local file = b.option("hull", "")
+---@type any
+local up = b.option("up", "") -- if empty, an FBX file's own, or else y
 local scale, heading = b.option("scale", 1), b.option("heading", 0)
 if file ~= "" then
     look = b.mesh { path = file, up = up ~= "" and up or nil }

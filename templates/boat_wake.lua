@@ -17,6 +17,7 @@ local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { sca
 local made = side & side:transform { rotate = { 0, 180, 0 } }
     & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
 local open = made - made:transform { scale = 0.85, translate = { 0, 0.4, 0 } }
+---@type any
 local up = file ~= "" and b.option("up", "") or "" -- if empty, an FBX file's own, or else y
 local look = file == "" and open or b.mesh { path = file, up = up ~= "" and up or nil }
     :transform { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0), 0 } }

@@ -51,7 +51,7 @@ typedef struct brine_quantity {
 /* `field` is a `float *`, or an array or struct of those. */
 #define BRINE_GRID(record, field, at)                                                              \
     .name = #field, .site = (at), .member = offsetof(record, field),                               \
-    .components = sizeof(((record *)0)->field) / (sizeof(float *))
+    .components = sizeof(((record *)0)->field) / (sizeof(float *)) /* NOLINT: counts pointers */
 #define BRINE_NEXT_COLUMN 0 /* for columns whose place depends on the features */
 #define BRINE_COLUMNS(title, first, count)                                                         \
     .name = (title), .site = BRINE_PARTICLES, .index = (first), .components = (count)

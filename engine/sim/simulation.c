@@ -73,16 +73,19 @@ static size_t list_joiners(const brine_node *const *states, size_t count,
     for (size_t i = 0; i < count; i++) {
         const brine_joiner *joiner = joiner_of(states[i]);
         size_t place = 0;
-        if (!joiner)
-            return brine_fail(error,
-                              "'states' takes one each of b.spray_state, b.mist_state, "
+        if (!joiner) {
+            brine_fail(error, "'states' takes one each of b.spray_state, b.mist_state, "
                               "b.air_state, and a b.whitewater that has no 'water' of its own");
+            return 0;
+        }
         while (place < found && joiners[place] != joiner)
             place++;
         if (place < found)
             continue;
-        if (found == BRINE_MAX_COMPANIONS)
-            return brine_fail(error, "'states' has over %d kinds of solver", BRINE_MAX_COMPANIONS);
+        if (found == BRINE_MAX_COMPANIONS) {
+            brine_fail(error, "'states' has over %d kinds of solver", BRINE_MAX_COMPANIONS);
+            return 0;
+        }
         for (found++; place > 0 && joiners[place - 1]->order > joiner->order; place--)
             joiners[place] = joiners[place - 1];
         joiners[place] = joiner;

@@ -4,6 +4,8 @@
 #include "engine/graph/builder.h"
 #include "engine/sim/stored.h"
 
+#include <assert.h>
+
 enum {
     SPRAY,
     MIST,
@@ -30,6 +32,7 @@ static bool find_states(brine_builder *builder, const brine_node *const *listed,
             return false;
     for (size_t i = 0; i < count; i++) {
         size_t kind = kind_of(listed[i]);
+        assert(kind < KINDS);
         if (*has[kind])
             return brine_fail(brine_builder_error(builder), "'states' has two of b.%s",
                               kinds[kind]);

@@ -159,13 +159,11 @@ static void drop_curves(fronts *self, double share_kept, uint64_t round) {
 }
 
 void brine_fronts_warn_of_budget(fronts *self) {
-    brine_error note;
-    brine_fail(&note,
-               "frame %d is near the 'budget' of %d points, so its ripples are thinned: raise "
-               "that or 'min_wavelength'",
-               self->solver.frame, self->options->budget);
     if (!self->has_warned)
-        brine_solver_warn(&self->solver, note.message);
+        brine_solver_warn(&self->solver,
+                          "frame %d is near the 'budget' of %d points, so its ripples are thinned: "
+                          "raise that or 'min_wavelength'",
+                          self->solver.frame, self->options->budget);
     self->has_warned = true;
 }
 
