@@ -7,6 +7,8 @@
 #include "engine/nodekit/grid_field.h"
 #include "engine/store/recipe.h"
 
+#include <assert.h>
+
 bool brine_check_clock(const brine_node *node, brine_error *error) {
     const brine_clock *clock = node->parameters;
     return clock->min_substeps <= clock->max_substeps ||
@@ -102,6 +104,7 @@ size_t brine_join_states(brine_builder *builder, const brine_node *const *states
     for (size_t kind = 0; kind < kinds; kind++) {
         const brine_node *own[BRINE_MAX_INPUTS];
         size_t own_count = 0;
+        assert(joiners[kind]);
         for (size_t i = 0; i < count && own_count < BRINE_MAX_INPUTS; i++)
             if (joiner_of(states[i]) == joiners[kind])
                 own[own_count++] = states[i];
