@@ -16,6 +16,11 @@ using openvdb::CoordBBox;
 using openvdb::FloatGrid;
 using openvdb::Vec3d;
 
+// OpenVDB's RootNode::readTopology drops the node that it is reading if a cut stream throws.
+extern "C" __attribute__((visibility("default"))) const char *__lsan_default_suppressions() {
+    return "leak:RootNode*readTopology";
+}
+
 static void save(const char *path, const openvdb::GridCPtrVec &grids) {
     openvdb::initialize();
     openvdb::io::File(path).write(grids);
