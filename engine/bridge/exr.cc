@@ -112,13 +112,13 @@ Layer named_layer(const Imf::MultiPartInputFile &file, const std::vector<Layer> 
     std::vector<Layer> whole, partial;
     for (const Layer &layer : layers) {
         const Imf::Header &header = file.header(layer.part);
-        const std::string part = header.hasName() ? header.name() : "";
-        if (layer.name == name || part + "." + layer.prefix == name)
+        const std::string part = header.hasName() ? header.name() : "", in_part = part + ".";
+        if (layer.name == name || in_part + layer.prefix == name)
             whole.push_back(layer);
         else if (split_at_last_dot(layer.name).second == name || part == name)
             partial.push_back(layer);
         for (const std::string &channel : layer.channels)
-            if (channel == name || part + "." + channel == name)
+            if (channel == name || in_part + channel == name)
                 whole.push_back({layer.part, layer.prefix, name, {channel}, true});
     }
     const std::vector<Layer> &matches = whole.empty() ? partial : whole;
@@ -204,7 +204,7 @@ void read_luminance_chroma(const char *path, const Layer &layer, const brine_pic
 // clear black, and what is stored beyond the picture is overscan.
 bool place_in_display_window(const Imf::Header &header, brine_picture &picture,
                              brine_error *error) {
-    const Imath::Box2i data = header.dataWindow(), display = header.displayWindow();
+    const Imath::Box2i &data = header.dataWindow(), &display = header.displayWindow();
     brine_picture whole{};
     if (data == display)
         return true;
