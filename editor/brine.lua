@@ -860,6 +860,22 @@ function b.mesh_sdf(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:mesh_sdf(arguments) end
 
+---@class brine.MeshSolidArguments
+---@field mesh? brine.Node # Its faces may cross, and may face either way.
+---@field label? string # Names the node, for inspection and messages.
+
+---A mesh as a collider, with no voxels: closed parts are solid, and open ones are sheets. A mesh that is given as a 'collider' becomes this, so it is needed only to join one with other shapes. It is slow to sample, and a sheet cannot be seen.
+---@param arguments? brine.MeshSolidArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.mesh_solid(arguments) end
+
+---A mesh as a collider, with no voxels: closed parts are solid, and open ones are sheets. A mesh that is given as a 'collider' becomes this, so it is needed only to join one with other shapes. It is slow to sample, and a sheet cannot be seen.
+---@param arguments? brine.MeshSolidArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:mesh_solid(arguments) end
+
 ---@class brine.TrailsArguments
 ---@field curves? brine.Node # On a skin, with its normal as an attribute.
 ---@field height? brine.Field # Metres above the skin, at each point; up to the radius. (default 0.001)
@@ -909,7 +925,7 @@ function Node:fluid_texture(arguments) end
 ---@class brine.LiquidArguments
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
 ---@field domain? brine.Field # A tank that holds it; or, with a guide, the region to simulate. It may move.
----@field collider? brine.Field # Solids, which push with their velocity. They should be two voxels thick.
+---@field collider? brine.Field # Solids of any thickness, as a surface or a mesh, closed or open. They push as they move.
 ---@field emitter? brine.Field # A shape that stays full. If it has a velocity besides that of its transforms, liquid crosses its boundary at that, out or in.
 ---@field guide? brine.Field # The water around the domain and below the simulated layer, with its velocity: an ocean, or any surface.
 ---@field sink? brine.Field # A shape that removes the liquid which enters it.
@@ -983,7 +999,7 @@ function Node:liquid(arguments) end
 ---@field age? brine.Field # A particle of the bulk must be older than this, in seconds, (default 0.05)
 ---@field depth? brine.Field # less far under the surface than this, in metres (if absent, 0.4 voxels),
 ---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
----@field speed? brine.Field # faster than this, in m/s, (default 2.5)
+---@field speed? brine.Field # faster than this, in m/s (if absent, 1.5),
 ---@field fill? brine.Field # and either where particles fill less than this share of the space (default 0.35)
 ---@field pressure_gradient? brine.Field # or nearly in free fall: under less than this, in Pa/m. (default 5000)
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
@@ -1050,8 +1066,9 @@ function Node:mist_state(arguments) end
 ---@class brine.AirStateArguments
 ---@field wind? brine.Field # In m/s, where nothing disturbs it. (default 0)
 ---@field two_way? boolean # Simulate it, so that it goes round the water and drops drag it. Or else it is just the wind. (default true)
----@field drag_scale? brine.Number # Scales the drag on drops. Near 1 is physical. (default 3, from 0 to 10000)
----@field degree? brine.Number # The power of the speed in that. 2 is physical; more slows large drops too. (default 2.2, from 1 to 3)
+---@field preset? "physical"|"pahi" # Physical drops fall as rain does. In Pahi's artistic air they fall at about half that speed. (default "physical")
+---@field drag_scale? brine.Number # Scales the drag on drops. If absent, 1; or 3 in Pahi's air. (from 0 to 10000)
+---@field degree? brine.Number # Replaces the measured drag by Pahi's, which grows as this power of the speed. If absent, 2.2 in Pahi's air. (from 1 to 3)
 ---@field surface_drag? brine.Number # The stress on a liquid, over the air's density and squared speed. (default 0.01, from 0 to 10)
 ---@field density? brine.Number # Of the air. (kg/m³, default 1.2, from 1e-06 to 10000)
 ---@field viscosity? brine.Number # Kinematic, of the air. (m²/s, default 1.5e-05, from 1e-09 to 1)
@@ -1071,12 +1088,12 @@ function Node:air_state(arguments) end
 
 ---@class brine.AirborneArguments
 ---@field water? brine.Field # Any surface with a velocity. It is not changed.
----@field collider? brine.Field # Solids, which drops slide along.
+---@field collider? brine.Field # Solids, which drops slide along: a surface or a mesh.
 ---@field region? brine.Field # A shape that spray starts within. Endless water needs one, unless it is a liquid's composite.
 ---@field sink? brine.Field # Removes the drops that enter it.
 ---@field states? brine.Node|(brine.Node)[] # A spray_state, a mist_state and an air_state, or some of them. If absent, all three.
 ---@field voxel? brine.Number # Of the air; about the water's own. Each parcel that it sheds is an eighth of one. (m, required)
----@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. (1/s, default 40, from 0 to 10000)
+---@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. If absent, 2 m/s over the voxel, which gives about as much spray as a liquid's own states. (1/s, from 0 to 10000)
 ---@field gravity? brine.Triple # As the water had it. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # Of the water. (kg/m³, default 1000, at least 0.001)
 ---@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
@@ -1109,7 +1126,7 @@ function Node:airborne(arguments) end
 ---@field water? brine.Field # Any surface with a velocity. Leave it out in a liquid's 'states', which then gives the voxel, gravity and the clock too, and needs no guiding.
 ---@field air? brine.Field # The share of the water that bubbles are added to fill. If both this and 'foam' are absent, the water's entrainment. (from 0 to 1)
 ---@field foam? brine.Field # The share of the surface that foam is added to cover, such as an ocean's whitecaps. (default 0, from 0 to 1)
----@field collider? brine.Field # Solids, which both keep out of.
+---@field collider? brine.Field # Solids, which both keep out of: a surface or a mesh.
 ---@field life? brine.Field # The mean seconds that foam lasts in a raft. A lone bubble lasts a third as long. (default 4, at least 0)
 ---@field drift? brine.Field # Foam's velocity over the water, as from wind, in m/s. (default 0)
 ---@field region? brine.Field # A shape that they are born within. They may leave it.
@@ -1300,7 +1317,7 @@ function Node:smoke(arguments) end
 ---@class brine.SoapFoamArguments
 ---@field bubbles? brine.Node # On the first frame. They need a radius, and keep their other attributes.
 ---@field water? brine.Field # A surface that they float on, and whose velocity carries them.
----@field collider? brine.Field # Solids, whose velocity they take on contact.
+---@field collider? brine.Field # Solids, whose velocity they take on contact: a surface or a mesh.
 ---@field sink? brine.Field # Removes the bubbles that enter it.
 ---@field drops? brine.Node # Points with a velocity and perhaps a radius, which burst the bubbles that they pass through.
 ---@field force? brine.Field # An acceleration besides gravity, in m/s². (default 0)
@@ -1336,7 +1353,7 @@ function Node:soap_foam(arguments) end
 ---@class brine.SoapScumArguments
 ---@field bubbles? brine.Node # On the first frame. They need a radius, and keep their other attributes.
 ---@field water? brine.Field # A surface that they float on, and whose velocity carries them.
----@field collider? brine.Field # Solids, whose velocity they take on contact.
+---@field collider? brine.Field # Solids, whose velocity they take on contact: a surface or a mesh.
 ---@field sink? brine.Field # Removes the bubbles that enter it.
 ---@field drops? brine.Node # Points with a velocity and perhaps a radius, which burst the bubbles that they pass through.
 ---@field fragility? brine.Number # The chance that a bubble bursts when a drop hits it. (default 1, from 0 to 1)
@@ -2606,7 +2623,8 @@ function b.material(arguments) end
 ---@field preset? "1mm"|"0.6mm" # The voxel, with 10 or 20 substeps. (default "1mm")
 ---@field voxel? brine.Number # In place of the preset's. (m, above 0)
 ---@field min_substeps? brine.Number # In a frame, in place of the preset's. (at least 1)
----@field viscosity? brine.Number # If absent, 6e-5 at 1 mm: enough to hold a film that voxels can show. Water's is 1e-6. (m²/s, at least 0)
+---@field look? "physical"|"pahi" # Pahi's artistic film has no coat, and is so viscous that voxels can show it all. (default "physical")
+---@field viscosity? brine.Number # If absent, water's 1e-6; or in Pahi's look, 6e-5 at 1 mm. (m²/s, at least 0)
 ---@field surface_tension? brine.Number # Of the film. (N/m, default 0.072, at least 0)
 ---@field contact_angle? brine.Number # With the skin. A low one clings as a sheet, and a high one beads up. (degrees, default 30, from 0 to 180)
 ---@field reach? brine.Number # Drips are removed this far from the skin. (m, default 0.15, above 0)
@@ -2614,16 +2632,25 @@ function b.material(arguments) end
 ---@field preroll? brine.Number # How long before `start` it begins. (frames, default 0, at least 0)
 ---@field label? string # Names the node, for inspection and messages.
 
----Simulates the water that sheets and drips off a character as it leaves coarser water. It gives a `liquid`, with all of its outputs.
+---@class brine.ThinFilmArgumentsNode: brine.Node
+---@field surface brine.Node # The film itself.
+---@field velocity brine.Node # The liquid's, in m/s.
+---@field particles brine.Node # The liquid's.
+---@field droplets brine.Node # Those of them that fly outside its surface.
+---@field pressure brine.Node # The liquid's, in Pa.
+---@field solver brine.Node # The `liquid` alone.
+---@field coat brine.Node # On the skin, the coat's thickness in metres.
+
+---Simulates the water that sheets and drips off a character as it leaves coarser water. It gives its surface: a `liquid`, and the coat that is too thin for that.
 ---@param arguments? brine.ThinFilmArguments
----@return brine.Node
----@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+---@return brine.ThinFilmArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.ThinFilmArgumentsNode
 function b.thin_film(arguments) end
 
----Simulates the water that sheets and drips off a character as it leaves coarser water. It gives a `liquid`, with all of its outputs.
+---Simulates the water that sheets and drips off a character as it leaves coarser water. It gives its surface: a `liquid`, and the coat that is too thin for that.
 ---@param arguments? brine.ThinFilmArguments
----@return brine.Node
----@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+---@return brine.ThinFilmArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.ThinFilmArgumentsNode
 function Node:thin_film(arguments) end
 
 ---@class brine.WetnessArgumentsProfile
@@ -2682,7 +2709,7 @@ function Node:wetness(arguments) end
 ---@field air? brine.Field # The bubbles on the first frame.
 ---@field water? brine.Field # That they are in, with its velocity. Air that leaves it is removed. If absent, y < 0.
 ---@field emitter? brine.Field # A shape that stays full of air, which it blows out at its velocity, if it has one.
----@field collider? brine.Field # Solids, two voxels thick or more.
+---@field collider? brine.Field # Solids: a surface or a mesh.
 ---@field voxel? brine.Number # About a twelfth of a bubble's width, or less. (m, required, above 0)
 ---@field band? brine.Number # How far around them the water is simulated: 8 to 64 voxels, and 24 if absent. Under two widths of a bubble, its wake is cut short and it rises slower. (m, above 0)
 ---@field surface_tension? brine.Number # Between air and water. (N/m, default 0.072, at least 0)

@@ -8,6 +8,7 @@ sources += custom_target(
     'brine/init.lua',
     'brine/library/hero_bubbles.lua',
     'brine/library/init.lua',
+    'brine/library/coat.lua',
     'brine/library/thin_film.lua',
     'brine/library/wetness.lua',
     'brine/modules.lua',

@@ -13,7 +13,7 @@ if get_option('tests')
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_solvers', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
+  longest = ['engine_conformance', 'engine_solvers', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -40,7 +40,9 @@ if get_option('tests')
     'physics/buoys.c',
     'physics/closeup.c',
     'physics/liquid.c',
+    'physics/liquid_motion.c',
     'physics/ocean.c',
+    'physics/particles.c',
     'physics/ranks.c',
     'physics/ripples.c',
     'physics/sea_states.c',

@@ -1,5 +1,5 @@
 /* Each column of voxels along z counts the faces that it passes, by the shells that they belong to.
- * A shell is a set of faces that hang together. It is a solid, whichever way it faces, unless it
+ * A shell is a solid, whichever way it faces, unless it
  * faces against the mesh as a whole and lies wholly within solids: then it hollows one of them out.
  * So parts may overlap, or be inside out, and a hollow may hold a solid in turn.
  *
@@ -39,7 +39,7 @@ typedef struct survey {
 /* ---- Shells ---- */
 
 static uint32_t shell_of(const survey *self, size_t corner) {
-    return brine_first_of_set(self->sets, self->mesh->elements.corners[corner]);
+    return self->sets[self->mesh->elements.corners[corner]];
 }
 
 /* In voxels. */
@@ -51,27 +51,12 @@ static void corners_of(const survey *self, size_t triangle, double corners[3][3]
             self->voxel_size;
 }
 
-/* A closed shell runs along each of its edges as often one way as the other. */
 static bool find_shells(const survey *self) {
-    const uint32_t *points = self->mesh->elements.corners;
-    uint32_t *coincident = brine_find_coincident(self->mesh, NULL);
-    size_t count = 0;
-    brine_half_edge *halves =
-        coincident ? brine_sort_half_edges(self->mesh, coincident, &count) : NULL;
-    bool ok = halves;
+    uint8_t *closures = calloc(self->mesh->point_count + 1, sizeof *closures);
+    bool ok = closures && brine_find_shells(self->mesh, self->sets, closures);
     for (size_t point = 0; ok && point < self->mesh->point_count; point++)
-        self->sets[point] = coincident[point];
-    for (size_t i = 0; ok && i < count; i++)
-        brine_join_sets(self->sets, halves[i].low, halves[i].high);
-    for (size_t i = 0, end = 0; ok && i < count; i = end) {
-        long balance = 0;
-        end = i + brine_edge_valence(halves + i, halves + count);
-        for (size_t k = i; k < end; k++)
-            balance += coincident[points[halves[k].corner]] == halves[k].low ? 1 : -1;
-        self->shells[shell_of(self, halves[i].corner)].is_ragged |= balance != 0;
-    }
-    free(coincident);
-    free(halves);
+        self->shells[point].is_ragged = closures[point] != BRINE_WOUND_SHELL;
+    free(closures);
     return ok;
 }
 

@@ -69,6 +69,17 @@ static inline void brine_join_sets(uint32_t *sets, uint32_t a, uint32_t b) {
     sets[a > b ? a : b] = a > b ? b : a;
 }
 
+typedef enum brine_closure {
+    BRINE_WOUND_SHELL, /* closed, with faces that agree: it runs along each edge as often each way
+                        */
+    BRINE_EVEN_SHELL,  /* closed, but its faces disagree */
+    BRINE_OPEN_SHELL
+} brine_closure;
+
+/* A shell is a set of faces that hang together. This gives each point the first point of its shell,
+ * and that shell's brine_closure. */
+bool brine_find_shells(const brine_geometry *mesh, uint32_t *shells, uint8_t *closures);
+
 /* ---- Joining points ---- */
 
 /* For faces that a file stores apart. Points become one where two faces share an edge and its

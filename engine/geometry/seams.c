@@ -70,6 +70,34 @@ brine_half_edge *brine_sort_half_edges(const brine_geometry *mesh, const uint32_
     return halves;
 }
 
+bool brine_find_shells(const brine_geometry *mesh, uint32_t *shells, uint8_t *closures) {
+    uint32_t *coincident = brine_find_coincident(mesh, NULL);
+    size_t count = 0;
+    brine_half_edge *halves = coincident ? brine_sort_half_edges(mesh, coincident, &count) : NULL;
+    bool ok = halves;
+    for (size_t point = 0; ok && point < mesh->point_count; point++) {
+        shells[point] = coincident[point];
+        closures[point] = BRINE_WOUND_SHELL;
+    }
+    for (size_t i = 0; ok && i < count; i++)
+        brine_join_sets(shells, halves[i].low, halves[i].high);
+    for (size_t i = 0, end = 0; ok && i < count; i = end) {
+        long balance = 0;
+        end = i + brine_edge_valence(halves + i, halves + count);
+        for (size_t k = i; k < end; k++)
+            balance +=
+                coincident[mesh->elements.corners[halves[k].corner]] == halves[k].low ? 1 : -1;
+        uint8_t *closure = &closures[brine_first_of_set(shells, halves[i].low)];
+        if (balance && *closure != BRINE_OPEN_SHELL)
+            *closure = balance % 2 ? BRINE_OPEN_SHELL : BRINE_EVEN_SHELL;
+    }
+    for (uint32_t point = 0; ok && point < mesh->point_count; point++)
+        closures[point] = closures[shells[point] = brine_first_of_set(shells, point)];
+    free(coincident);
+    free(halves);
+    return ok;
+}
+
 /* ---- Joining points ---- */
 
 /* Copies of these points, with the mesh's faces, whose corners the caller renumbers. */

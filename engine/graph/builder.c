@@ -145,13 +145,19 @@ static const brine_node *lower_with_inputs(brine_builder *builder, const brine_n
         brine_fail_memory(builder->error);
         return NULL;
     }
-    for (size_t i = 0; i < node->input_count; i++)
+    for (size_t i = 0; i < node->input_count; i++) {
         inputs[i] = brine_lowered(builder, node->inputs[i]);
+        if (brine_input_at(node->type, i)->flags & BRINE_SOLID &&
+            inputs[i]->traits.kind == BRINE_GEOMETRY)
+            inputs[i] = BRINE_MAKE(builder, "mesh_solid", {.node = inputs[i]});
+    }
     model.inputs = inputs;
     brine_inferred inferred = brine_infer_parameters(node, builder->first_frame);
     const brine_node *result =
-        inferred.count ? brine_make_completed(builder, &model, inferred.parameters, inferred.count)
-                       : brine_make_like(builder, &model);
+        builder->failed ? NULL
+        : inferred.count
+            ? brine_make_completed(builder, &model, inferred.parameters, inferred.count)
+            : brine_make_like(builder, &model);
     free(inputs);
     return result;
 }

@@ -103,6 +103,7 @@ enum {
     BRINE_ABOVE_ZERO = 1 << 6,
     BRINE_NOT_NEGATIVE = 1 << 7,
     BRINE_ZERO_TO_ONE = 1 << 8,
+    BRINE_SOLID = 1 << 9, /* it accepts a mesh too, which the node receives as its mesh_solid */
 };
 
 /* A gated input runs only on the samples where another input, its gate, passes the test. Elsewhere

@@ -494,6 +494,37 @@ BRINE_API bool brine_probe_contact(const brine_probe *probe, size_t input,
 BRINE_API bool brine_probe_landing(const brine_probe *probe, size_t input, brine_samples *samples,
                                    const float *tolerance, brine_contact *contact);
 
+/* ---- Solids, which may move and may be as thin as a sheet. A solver has one at most. ---- */
+
+/* Places among the solver's inputs. The shape must be one of the `gradient_inputs`. */
+typedef struct brine_solid {
+    size_t shape;
+    size_t velocity; /* 0 if there is no such input */
+} brine_solid;
+
+/* Follows the opening of its inputs. `sweeps` readies it for brine_probe_travel. */
+BRINE_API bool brine_solver_open_solid(brine_solver *solver, brine_solid solid, bool sweeps,
+                                       brine_error *error);
+
+/* Samples its velocity. Where it has none, that is inferred from where it was a frame ago. */
+BRINE_API bool brine_probe_motion(const brine_probe *probe, brine_solid solid,
+                                  const brine_samples *samples, brine_triples velocity);
+
+/* The same, but where it has changed course within the substep, the mean velocity over that. It
+ * must be open for `sweeps`. */
+BRINE_API bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
+                                       const brine_samples *samples, brine_triples velocity);
+
+/* Moves the `ends` of straight paths to where particles of these radii get, if they slide along a
+ * still shape and never cross it. Those that touch it are left overlapping it a little. */
+BRINE_API bool brine_probe_sweep(const brine_probe *probe, size_t shape,
+                                 const brine_samples *starts, brine_samples *ends,
+                                 const float *radii);
+/* The same for paths that take the whole substep, while the solid moves. */
+BRINE_API bool brine_probe_travel(const brine_probe *probe, brine_solid solid,
+                                  const brine_samples *starts, brine_samples *ends,
+                                  const float *radii);
+
 /* ---- Finding the tiles where a field may put something, by an octree descent ---- */
 
 typedef struct brine_tile_search {

@@ -218,3 +218,20 @@ bool brine_pose_at(const brine_setup *setup, const brine_node *node, double time
     const brine_geometry *motion = brine_setup_geometry(&then, node->inputs[1], error);
     return motion && followed_pose(motion, (brine_turn)self->turn, pose, error);
 }
+
+bool brine_is_rigid_motion(const brine_node *node) {
+    const brine_transform *transform = node->parameters;
+    if (strcmp(node->type->name, "transform") != 0 || !transform->keys.count)
+        return false;
+    bool rigid = transform->scale[0] == 1 && transform->scale[1] == 1 && transform->scale[2] == 1;
+    for (size_t i = 0; i < transform->keys.count; i++)
+        rigid &= isnan(((const brine_pose_key *)transform->keys.rows)[i].scale[0]);
+    return rigid;
+}
+
+const brine_node *brine_make_moved_after(brine_builder *builder, const brine_node *field) {
+    brine_node inner = *field, motion = *field->inputs[0];
+    inner.inputs = motion.inputs;
+    motion.inputs = (const brine_node *[]){brine_make_like(builder, &inner)};
+    return brine_make_like(builder, &motion);
+}

@@ -44,4 +44,10 @@ static inline bool brine_pose_changes(const brine_node *node) {
     return node->input_count > 1 || ((const brine_transform *)node->parameters)->keys.count > 0;
 }
 
+/* Whether a node is a keyed transform that does not scale. */
+bool brine_is_rigid_motion(const brine_node *node);
+/* For a field of one input, which is such a motion: the field of what that moves, moved afterwards.
+ * Its data is then made only once. */
+const brine_node *brine_make_moved_after(brine_builder *builder, const brine_node *field);
+
 extern const struct brine_operation brine_transform_operation;

@@ -18,23 +18,39 @@ bool brine_solver_has(const brine_solver *solver, size_t input) {
            (fabs(value[0]) < BRINE_NOWHERE && (value[0] != 0 || value[1] != 0 || value[2] != 0));
 }
 
-static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
-                       const brine_geometry *points, brine_error *error) {
-    brine_solver_input *slot = &solver->core->inputs[input];
-    const brine_node *node = brine_solver_node(solver, input);
-    if (slot->is_open && !node->traits.animated)
+static bool open_slot(brine_solver *solver, brine_solver_input *slot, brine_fields fields,
+                      double time, brine_error *error) {
+    if (slot->is_open && !fields.nodes[0]->traits.animated)
         return true;
     if (slot->is_open)
         brine_fields_release(&slot->fields);
     slot->is_open = true;
-    slot->fields = (brine_fields){{node},
-                                  {{.gradient = solver->type->gradient_inputs >> input & 1,
-                                    .true_distance = node->traits.role == BRINE_SURFACE}},
-                                  1,
-                                  region && node->traits.animated ? *region : brine_box_world(),
-                                  points};
+    slot->fields = fields;
     solver->setup.time = time;
     return brine_fields_start(&slot->fields, &solver->setup, error);
+}
+
+static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
+                       const brine_geometry *points, brine_error *error) {
+    const brine_node *node = brine_solver_node(solver, input);
+    brine_fields fields = {{node},
+                           {{.gradient = solver->type->gradient_inputs >> input & 1,
+                             .true_distance = node->traits.role == BRINE_SURFACE}},
+                           1,
+                           region && node->traits.animated ? *region : brine_box_world(),
+                           points};
+    return open_slot(solver, &solver->core->inputs[input], fields, time, error);
+}
+
+bool brine_open_past(brine_solver *solver, brine_moment moment, const brine_node *solid,
+                     double time, brine_error *error) {
+    brine_fields fields = {
+        {solid},
+        {{.gradient = true, .true_distance = solid->traits.role == BRINE_SURFACE}},
+        1,
+        brine_box_world()};
+    return open_slot(solver, &solver->core->inputs[brine_past(solver, moment)], fields, time,
+                     error);
 }
 
 bool brine_solver_open(brine_solver *solver, size_t input, const brine_box *region,
@@ -167,7 +183,7 @@ bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
 bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int worker,
                                const brine_batch *batch, float *const values[4],
                                brine_error *error) {
-    const brine_node *node = brine_solver_node(solver, input);
+    const brine_node *node = solver->core->inputs[input].fields.nodes[0];
     float mixed[3 * BRINE_CELLS];
     if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){values[0], mixed},
                       error) ||

@@ -10,6 +10,7 @@ sources += files(
   'samples.c',
   'search.c',
   'simulation.c',
+  'solids.c',
   'solver.c',
   'solvers.c',
   'stored.c',

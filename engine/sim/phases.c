@@ -163,6 +163,7 @@ bool brine_solver_run(brine_solver *leader, unsigned when, brine_error *error) {
         solver->time = leader->time;
         solver->step = leader->step;
         solver->core->key = leader->core->key;
+        solver->core->started = leader->core->started;
     }
     for (brine_solver *solver = leader; solver; solver = solver->next)
         for (size_t i = 0; i < solver->core->phase_count; i++)

@@ -54,6 +54,7 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
         solver->substep = effort->substeps + 1;
         solver->step = left / count;
         left = count > 1 ? left - solver->step : 0;
+        solver->core->started = solver->time;
         solver->time = end - left;
         if (!brine_solver_run(solver, BRINE_STEPPING, error))
             return false;

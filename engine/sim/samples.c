@@ -1,5 +1,5 @@
 /* Sampling a solver's inputs at any positions, such as those of a tile's particles. */
-#include "brine_solver.h"
+#include "engine/sim/solver.h"
 
 enum {
     MOST_STEPS = 8
@@ -24,8 +24,7 @@ bool brine_probe_vectors(const brine_probe *probe, size_t input, const brine_sam
                                (float *const[]){values[0], values[1], values[2]}, 3, probe->error);
 }
 
-brine_interval brine_probe_range(const brine_probe *probe, size_t input,
-                                 const brine_samples *samples) {
+brine_box brine_samples_box(const brine_samples *samples) {
     brine_box box = brine_box_empty();
     for (int axis = 0; axis < 3; axis++) {
         for (size_t i = 0; i < samples->count; i++) {
@@ -33,6 +32,12 @@ brine_interval brine_probe_range(const brine_probe *probe, size_t input,
             box.high[axis] = brine_max(box.high[axis], samples->at[axis][i]);
         }
     }
+    return box;
+}
+
+brine_interval brine_probe_range(const brine_probe *probe, size_t input,
+                                 const brine_samples *samples) {
+    brine_box box = brine_samples_box(samples);
     return brine_solver_range(probe->solver, input, probe->worker, &box);
 }
 

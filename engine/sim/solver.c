@@ -10,7 +10,8 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
     size_t input_count = setup->node->input_count;
     for (size_t i = 0; i < simulation->companion_count; i++)
         input_count -= simulation->companions[i]->input_count;
-    brine_solver_core *core = calloc(1, sizeof *core + input_count * sizeof *core->inputs);
+    brine_solver_core *core =
+        calloc(1, sizeof *core + (input_count + BRINE_MOMENTS) * sizeof *core->inputs);
     brine_solver *self = *solver = core ? calloc(1, type->size) : NULL;
     if (!self) {
         free(core);
@@ -53,7 +54,7 @@ void brine_solver_destroy(brine_solver *solver) {
     if (solver->type->release)
         solver->type->release(solver);
     brine_solver_core *core = solver->core;
-    for (size_t i = 0; i < core->input_count; i++)
+    for (size_t i = 0; i < core->input_count + BRINE_MOMENTS; i++)
         if (core->inputs[i].is_open)
             brine_fields_release(&core->inputs[i].fields);
     brine_arena_release(&core->host.arena);
@@ -77,7 +78,7 @@ float brine_per_substep(const brine_solver *solver) {
 }
 
 double brine_solver_earlier(const brine_solver *solver) {
-    const brine_clock *clock = solver->parameters;
+    const brine_clock *clock = (solver->leader ? solver->leader : solver)->parameters;
     double fps = solver->setup.fps;
     double frames =
         round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */

@@ -34,6 +34,13 @@ typedef struct brine_solver_input {
     bool is_open;
 } brine_solver_input;
 
+/* Two further inputs, after the node's, hold a solid as it was. */
+typedef enum brine_moment {
+    BRINE_SUBSTEP_AGO,
+    BRINE_FRAME_AGO,
+    BRINE_MOMENTS
+} brine_moment;
+
 typedef struct brine_solver_core {
     brine_binding bindings[BRINE_MAX_QUANTITIES];
     size_t binding_count;
@@ -43,6 +50,8 @@ typedef struct brine_solver_core {
     brine_key key;           /* tells this frame of this run from every other */
     brine_warnings warnings; /* a leader has its companions' too */
     brine_snapshot host;     /* within which the inputs' snapshots are made */
+    double started;          /* the time at the substep's start */
+    double lag; /* seconds since BRINE_FRAME_AGO; 0 if the solid has a velocity of its own */
     size_t input_count;
     brine_solver_input inputs[];
 } brine_solver_core;
@@ -78,6 +87,15 @@ static inline float *brine_bound_cells(const brine_solver *solver, const brine_b
                                        int component) {
     return *solver->state.arrays[binding->arrays[component]].cells;
 }
+
+static inline size_t brine_past(const brine_solver *solver, brine_moment moment) {
+    return solver->core->input_count + moment;
+}
+
+bool brine_open_past(brine_solver *solver, brine_moment moment, const brine_node *solid,
+                     double time, brine_error *error);
+
+brine_box brine_samples_box(const brine_samples *samples);
 
 /* brine_solver_sample at points, whose attributes the input may read. */
 bool brine_solver_sample_points(const brine_solver *solver, size_t input, int worker,

@@ -71,7 +71,7 @@ BRINE_PHASE(airborne_prepare) {
                                   error))
             return false;
     }
-    return true;
+    return brine_solver_open_solid(solver, AIRBORNE_SOLID, true, error);
 }
 
 static bool settle(airborne *self, brine_places *wanted, brine_error *error) {

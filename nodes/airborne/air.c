@@ -1,10 +1,8 @@
-/* Gravity, and the air's drag on drops of radius r that slip through it at w:
- *
- *     F = -drag_scale mu r (6 pi + pi/4 (2 r rho |w| / mu)^(degree - 1)) w
- *
- * where mu is the air's density, rho, times its kinematic viscosity.
- * It is implicit on both sides: the drops in a cell and its air close on one velocity. */
+/* Gravity, and the air's drag on drops. It is implicit on both sides: the drops in a cell and its
+ * air close on one velocity. */
 #include "nodes/airborne/airborne.h"
+
+#include "engine/base/waves.h"
 
 bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity) {
     const airborne *self = (const airborne *)probe->solver;
@@ -20,15 +18,37 @@ bool AIRBORNE(sample_air)(const brine_probe *probe, brine_triples velocity) {
     return true;
 }
 
+/* These two give a drop's drag over Stokes's, 6 pi mu r w, where it slips through the air at w.
+ *
+ * The first is a sphere's (Clift and Gauvin, 1970), times a factor for the flattening of large
+ * drops. We fitted that to the speeds of Gunn and Kinzer, 1949, and it ends near the drag of a
+ * disc. */
+BRINE_INLINE vfloat measured_drag(const airborne *self, vfloat radius, vfloat speed) {
+    const air_parameters *air = &self->options->air;
+    vfloat reynolds = (float)(2 / air->viscosity) * radius * speed, logarithm = vlog(reynolds);
+    vfloat weber = vmin((float)(2 * air->density / (self->options->density * BRINE_CAPILLARITY)) *
+                            radius * speed * speed,
+                        vsplat(12));
+    vfloat sphere = 1.0F + 0.15F * vexp(0.687F * logarithm) +
+                    0.0175F * reynolds / (1.0F + 42500.0F * vexp(-1.16F * logarithm));
+    return sphere * (1.0F + weber * (0.035F + 0.01F * weber));
+}
+
+/* Pahi's equation 14, with its limit on the slip. */
+BRINE_INLINE vfloat artistic_drag(const air_parameters *air, vfloat radius, vfloat speed) {
+    vfloat felt = vmin(speed, vsplat(AIRBORNE_FASTEST_SLIP));
+    vfloat reynolds = (float)(2 / air->viscosity) * radius * felt;
+    return (1.0F + vexp((float)(air->degree - 1) * vlog(reynolds)) / 24.0F) * felt / speed;
+}
+
 /* The share of its slip that a drop loses in a substep. */
 BRINE_INLINE vfloat grip_of(const airborne *self, vfloat radius, vfloat speed) {
     const air_parameters *air = &self->options->air;
-    vfloat felt = vclamp(speed, 1e-9F, AIRBORNE_FASTEST_SLIP);
-    vfloat reynolds = (float)(2 / air->viscosity) * radius * felt;
-    vfloat shape = 4.5F + 0.1875F * vexp((float)(air->degree - 1) * vlog(reynolds));
-    double scale = air->drag_scale * air->viscosity * air->density / self->options->density;
-    vfloat rate = (float)scale * shape * felt / (radius * radius * vmax(speed, felt));
-    return 1.0F - 1.0F / (1.0F + rate * (float)self->solver.step);
+    speed = vmax(speed, vsplat(1e-9F));
+    vfloat drag =
+        isnan(air->degree) ? measured_drag(self, radius, speed) : artistic_drag(air, radius, speed);
+    double stokes = 4.5 * air->drag_scale * air->viscosity * air->density / self->options->density;
+    return 1.0F - 1.0F / (1.0F + (float)(stokes * self->solver.step) * drag / (radius * radius));
 }
 
 typedef struct dragging {
@@ -59,7 +79,7 @@ static void add_pulls(dragging *job, size_t first, vvec3 slip, vfloat weight) {
 static bool drag_run(dragging *job, size_t first) {
     const airborne *self = job->self;
     const brine_bucket *bucket = airborne_bucket(&job->probe);
-    float *positions[3], *velocities[3];
+    float *positions[3], *velocities[3], *gains[3];
     brine_samples samples;
     brine_triples wind;
     brine_samples_of_particles(&job->probe, first, bucket->count, &samples);
@@ -67,6 +87,7 @@ static bool drag_run(dragging *job, size_t first) {
         return false;
     for (size_t axis = 0; axis < 3; axis++) {
         positions[axis] = brine_column(bucket, axis) + first;
+        gains[axis] = brine_column(bucket, AIRBORNE_GAIN + axis) + first;
         velocities[axis] = brine_column(bucket, BRINE_VELOCITY + axis) + first;
     }
     float heaviness = (float)(airborne_volume(1 / self->solver.state.voxel) *
@@ -80,6 +101,7 @@ static bool drag_run(dragging *job, size_t first) {
         vfloat grip =
             self->options->has_air ? grip_of(self, radius, vsqrt(vdot(slip, slip))) : vsplat(0);
         slip = vvec3_add(slip, fall);
+        vvec3_store(gains, i, vvec3_fma(slip, -grip, fall));
         vvec3_store(velocities, i, vvec3_fma(slip, 1.0F - grip, air));
         vstore(job->grips + first + i, grip);
         if (airborne_moves_air(self))
@@ -94,8 +116,10 @@ static void let_air_yield(dragging *job) {
         float *push = brine_cells_of(job->self->air.push[axis], job->probe.tile);
         for (size_t cell = 0; cell < BRINE_CELLS; cell++)
             push[cell] = job->pulls[cell][axis] / (1 + job->pulls[cell][3]);
-        for (size_t i = 0; i < bucket->count; i++)
+        for (size_t i = 0; i < bucket->count; i++) {
             brine_column(bucket, BRINE_VELOCITY + axis)[i] += job->grips[i] * push[job->cells[i]];
+            brine_column(bucket, AIRBORNE_GAIN + axis)[i] += job->grips[i] * push[job->cells[i]];
+        }
     }
 }
 

@@ -6,6 +6,12 @@
 
 #include <assert.h>
 
+/* In m/s: over the voxel, the rate at which parcels are shed. They lie within a share of a voxel of
+ * the surface, so that wears away at one speed whatever the voxel. */
+#define LIQUID_SHEDDING 1.0
+/* A surface lacks the thinnest water, which in a liquid's splash gives about half of the spray. */
+#define FIELD_SHEDDING 2.0
+
 enum {
     SPRAY,
     MIST,
@@ -14,6 +20,25 @@ enum {
 };
 
 static const char *const kinds[KINDS] = {"spray_state", "mist_state", "air_state"};
+
+/* Format 1 frames are found by a key in which an absent `speed` is this constant. So that remains
+ * the input, and the parcels' speeds are scaled instead. */
+#define FORMER_SPEED 2.5
+#define USUAL_SPEED 1.5
+
+static const brine_node *speed_of(brine_builder *builder, const brine_node *spray,
+                                  airborne_parameters *options, brine_key *key) {
+    const brine_node *given = spray->inputs[SPRAY_SPEED];
+    bool is_absent = brine_is_absent(spray, SPRAY_SPEED);
+    options->speed_scale = is_absent ? FORMER_SPEED / USUAL_SPEED : 1;
+    if (given->uniform && given->value[0] == FORMER_SPEED)
+        *key = brine_key_add_text(*key, "speed");
+    const brine_node *former = is_absent ? brine_make_number(builder, FORMER_SPEED) : given;
+    /* An author's number is keyed by its value, and a node's own by its parameters. */
+    bool is_authored = is_absent && given != brine_make_number(builder, BRINE_NOWHERE);
+    return former && is_authored ? brine_nodes_intern(&builder->nodes, former, builder->error)
+                                 : former;
+}
 
 /* A node's place in `kinds`; or KINDS if it is not an airborne state. */
 static size_t kind_of(const brine_node *node) {
@@ -59,6 +84,12 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
     options->spray = *(const spray_parameters *)states[SPRAY]->parameters;
     options->mist = *(const mist_parameters *)states[MIST]->parameters;
     options->air = *(const air_parameters *)states[AIR]->parameters;
+    if (isnan(options->air.drag_scale))
+        options->air.drag_scale = options->air.preset == AIR_PAHI ? 3 : 1;
+    if (isnan(options->air.degree) && options->air.preset == AIR_PAHI)
+        options->air.degree = 2.2;
+    if (isnan(options->rate))
+        options->rate = FIELD_SHEDDING / options->voxel;
     options->mist.radius =
         isnan(options->mist.radius) ? 0.07 * options->voxel : options->mist.radius;
     model.parameters = options;
@@ -72,6 +103,8 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
     memcpy(inputs + AIRBORNE_MIST, states[MIST]->inputs, MIST_INPUTS * sizeof(const brine_node *));
     if (brine_is_absent(states[SPRAY], SPRAY_DEPTH))
         inputs[AIRBORNE_SPRAY + SPRAY_DEPTH] = brine_make_number(builder, 0.4 * options->voxel);
+    inputs[AIRBORNE_SPRAY + SPRAY_SPEED] =
+        speed_of(builder, states[SPRAY], options, &model.parameters_key);
     inputs[AIRBORNE_WIND] = states[AIR]->inputs[0];
     for (size_t i = 0; i < 2; i++)
         inputs[i ? AIRBORNE_SOLID_VELOCITY : AIRBORNE_VELOCITY] =
@@ -86,8 +119,10 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
 
 static const brine_node *join(brine_builder *builder, const brine_node *const *states, size_t count,
                               const brine_leader *liquid) {
-    airborne_parameters options = {
-        .voxel = liquid->voxel, .density = liquid->density, .pools = !liquid->is_guided};
+    airborne_parameters options = {.voxel = liquid->voxel,
+                                   .density = liquid->density,
+                                   .rate = LIQUID_SHEDDING / liquid->voxel,
+                                   .pools = !liquid->is_guided};
     memcpy(options.gravity, liquid->gravity, sizeof options.gravity);
     const brine_node *inputs[AIRBORNE_INPUTS] = {liquid->water, liquid->solid,
                                                  brine_make_number(builder, 1), liquid->drain};
@@ -165,8 +200,9 @@ const brine_node_type BRINE_TYPE(airborne_result) = {
 
 static const brine_input inputs[] = {
     {"water", BRINE_FLOAT, "Any surface with a velocity. It is not changed.", BRINE_UNSAMPLED},
-    {"collider", BRINE_FLOAT, "Solids, which drops slide along.", BRINE_UNSAMPLED | BRINE_OPTIONAL,
-     BRINE_NOWHERE},
+    {"collider", BRINE_FLOAT | BRINE_GEOMETRY,
+     "Solids, which drops slide along: a surface or a mesh.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_SOLID, BRINE_NOWHERE},
     {"region", BRINE_FLOAT,
      "A shape that spray starts within. Endless water needs one, unless it is a liquid's "
      "composite.",
@@ -185,8 +221,9 @@ static const brine_parameter parameters[] = {
     {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .flags = BRINE_REQUIRED, .minimum = 1e-6,
      .maximum = 1e6,
      .doc = "Of the air; about the water's own. Each parcel that it sheds is an eighth of one."},
-    {PARAMETER(rate, BRINE_NUMBER), .unit = "1/s", .initial = {40}, .maximum = 1e4,
-     .doc = "How often the same water is shed, while it passes the thresholds."},
+    {PARAMETER(rate, BRINE_NUMBER), .unit = "1/s", .flags = BRINE_OPEN, .maximum = 1e4,
+     .doc = "How often the same water is shed, while it passes the thresholds. If absent, 2 m/s "
+            "over the voxel, which gives about as much spray as a liquid's own states."},
     {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "As the water had it.",
      .initial = {0, -BRINE_GRAVITY, 0}},
     {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³", .doc = "Of the water.", .initial = {1000},

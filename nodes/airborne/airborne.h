@@ -10,7 +10,7 @@
 #define AIRBORNE(name) BRINE_ISA(airborne_##name)
 
 #define AIRBORNE_PARCEL 0.31017525  /* voxels: the radius of an eighth of a cell */
-#define AIRBORNE_FASTEST_SLIP 10.0F /* m/s: a faster flow of air drags no harder */
+#define AIRBORNE_FASTEST_SLIP 10.0F /* m/s: a faster flow of air drags a surface no harder */
 
 /* The inputs of the states' nodes. Their thresholds come first. */
 enum {
@@ -53,6 +53,8 @@ enum {
     AIRBORNE_INPUTS = AIRBORNE_MIST + MIST_INPUTS
 };
 
+#define AIRBORNE_SOLID ((brine_solid){AIRBORNE_COLLIDER, AIRBORNE_SOLID_VELOCITY})
+
 typedef struct spray_parameters {
     BRINE_SPLIT_MEMBERS;
     double jitter, cohesion, mutual_drag, life;
@@ -67,12 +69,17 @@ typedef struct mist_parameters {
 
 typedef struct air_parameters {
     bool two_way;
+    enum {
+        AIR_PHYSICAL,
+        AIR_PAHI
+    } preset;
     double drag_scale, degree, surface_drag, density, viscosity;
 } air_parameters;
 
 typedef struct airborne_parameters {
     BRINE_CLOCK_MEMBERS;
     double voxel, gravity[3], density, rate;
+    float speed_scale; /* of parcels, when they are judged */
     bool has_spray, has_mist, has_air;
     bool pools; /* drops at rest return to the bulk where there is none */
     spray_parameters spray;
@@ -88,7 +95,7 @@ enum {
     AIRBORNE_CROWDING,
     AIRBORNE_NEIGHBOURS,
     AIRBORNE_RESTS, /* 1 if it lies on a collider, and may gather there into new bulk */
-    AIRBORNE_COLUMNS
+    AIRBORNE_GAIN   /* three: the velocity that gravity and drag add in this substep */
 };
 
 /* The state's numbers. */
@@ -176,8 +183,9 @@ typedef struct airborne_fragments {
     brine_triples velocity; /* the flow at each piece, which the caller sets */
 } airborne_fragments;
 
-void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
-                        airborne_fragments *fragments);
+/* The pieces stay within `clearance` of the drop, and so on its side of any collider. */
+void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, double clearance,
+                        bool to_spray, airborne_fragments *fragments);
 /* Adds the fragments to the tile, with the drop's momentum. */
 bool AIRBORNE(add_fragments)(const brine_probe *probe, const airborne_drop *drop, bool to_spray,
                              airborne_fragments *fragments);

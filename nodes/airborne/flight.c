@@ -29,14 +29,14 @@ static bool push_out(const brine_probe *probe, size_t first, brine_samples *samp
     brine_contact contact;
     brine_triples solid;
     *moved = false;
-    if (brine_probe_range(probe, AIRBORNE_COLLIDER, samples).low > probe->solver->state.voxel / 2)
+    if (brine_probe_range(probe, AIRBORNE_COLLIDER, samples).low > probe->solver->state.voxel)
         return true;
     if (!brine_probe_contact(probe, AIRBORNE_COLLIDER, samples, &contact))
         return false;
     for (size_t i = 0; i < samples->count; i++) {
         if (!(contact.distance[i] < 0.99F * radii[i]))
             continue;
-        if (!*moved && !brine_probe_vectors(probe, AIRBORNE_SOLID_VELOCITY, samples, solid))
+        if (!*moved && !brine_probe_motion(probe, AIRBORNE_SOLID, samples, solid))
             return false;
         *moved = true;
         const float normal[] = {contact.normal[0][i], contact.normal[1][i], contact.normal[2][i]};
@@ -79,19 +79,35 @@ static bool mark_lost(const brine_probe *probe, size_t first) {
     return true;
 }
 
+/* The velocity is already that at the substep's end, which is ahead of its mean. */
+static bool fly_run(const brine_probe *probe, size_t first) {
+    const brine_bucket *bucket = airborne_bucket(probe);
+    float step = (float)probe->solver->step;
+    brine_samples starts, ends;
+    brine_samples_of_particles(probe, first, bucket->count, &starts);
+    ends = starts;
+    for (size_t i = 0; i < ends.count; i++) {
+        brine_column(bucket, AIRBORNE_AGE)[first + i] += step;
+        brine_column(bucket, AIRBORNE_RESTS)[first + i] = 0;
+    }
+    for (size_t axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < ends.count; i++)
+            ends.at[axis][i] +=
+                step * (brine_column(bucket, BRINE_VELOCITY + axis)[first + i] -
+                        0.5F * brine_column(bucket, AIRBORNE_GAIN + axis)[first + i]);
+    if (!brine_probe_travel(probe, AIRBORNE_SOLID, &starts, &ends,
+                            brine_column(bucket, AIRBORNE_RADIUS) + first))
+        return false;
+    brine_samples_to_particles(probe, first, &ends, AIRBORNE_RADIUS);
+    return true;
+}
+
 static bool fly_tile(void *user, size_t tile, int worker, brine_error *error) {
     brine_probe probe = {user, tile, worker, error};
     const brine_bucket *bucket = airborne_bucket(&probe);
-    float step = (float)probe.solver->step, scale = step / (float)probe.solver->state.voxel;
-    BRINE_EACH_VECTOR (i, bucket->count) {
-        float *age = brine_column(bucket, AIRBORNE_AGE) + i;
-        vstore(age, vload(age) + step);
-        vstore(brine_column(bucket, AIRBORNE_RESTS) + i, vsplat(0));
-        for (size_t axis = 0; axis < 3; axis++)
-            vstore(brine_column(bucket, axis) + i,
-                   vload(brine_column(bucket, axis) + i) +
-                       scale * vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
-    }
+    for (size_t first = 0; first < bucket->count; first += BRINE_CELLS)
+        if (!fly_run(&probe, first))
+            return false;
     if (!AIRBORNE(leave_colliders)(&probe, 0))
         return false;
     for (size_t first = 0; first < bucket->count; first += BRINE_CELLS)

@@ -10,7 +10,14 @@ static bool want(const airborne *self, brine_places *wanted, brine_error *error)
            brine_fail_memory(error);
 }
 
-static bool choose(const void *probe, brine_parcels *parcels) {
+/* A parcel that passes the thresholds goes at a rate, so not sooner in shorter substeps. */
+static bool choose(const void *user, brine_parcels *parcels) {
+    const brine_probe *probe = user;
+    uint64_t seed = brine_solver_seed(probe->solver, probe->tile);
+    double chance = ((const airborne *)probe->solver)->options->rate * probe->solver->step;
+    for (size_t i = 0; i < parcels->samples.count; i++)
+        if (brine_random_share(seed, parcels->ids[i]) >= chance)
+            parcels->measures[SPRAY_AGE][i] = -INFINITY;
     return AIRBORNE(shed_parcels)(probe, parcels);
 }
 
@@ -19,7 +26,8 @@ static bool shed(const brine_probe *probe) {
     brine_coordinate place = solver->state.tiles.places[probe->tile];
     brine_box box = brine_tile_box(&solver->state, probe->tile);
     brine_parcel_request request = {
-        (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low,
+        (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low /
+            ((const airborne *)solver)->options->speed_scale,
         (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_DEPTH, probe->worker, &box).high,
         choose, probe};
     return exchange_of(solver)->offer(solver->leader, place, &request, probe->error);

@@ -60,7 +60,7 @@ static void take_after(const neighbourhood *near, airborne_fragments *fragments)
     }
 }
 
-static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) {
+static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end, float clearance) {
     const brine_bucket *bucket = airborne_bucket(probe);
     airborne_drop drop = {.radius = brine_column(bucket, AIRBORNE_RADIUS)[particle],
                           .seed = brine_particle_id(bucket, particle)};
@@ -72,16 +72,16 @@ static bool atomise_drop(const brine_probe *probe, size_t particle, size_t end) 
         drop.velocity[axis] = brine_column(bucket, BRINE_VELOCITY + (size_t)axis)[particle];
     }
     find_neighbours(probe, particle, end, &near);
-    AIRBORNE(break_up)((const airborne *)probe->solver, &drop, false, &fragments);
+    AIRBORNE(break_up)((const airborne *)probe->solver, &drop, clearance, false, &fragments);
     take_after(&near, &fragments);
     brine_column(bucket, AIRBORNE_RADIUS)[particle] = 0;
     return AIRBORNE(add_fragments)(probe, &drop, false, &fragments);
 }
 
-static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples,
-                  bool *holds) {
+/* If any drop holds, `values` is left with their clearances. */
+static bool judge(const brine_probe *probe, size_t first, const brine_samples *samples, bool *holds,
+                  float *values) {
     const brine_bucket *bucket = airborne_bucket(probe);
-    float values[BRINE_CELLS];
     for (size_t i = 0; i < samples->count; i++) {
         holds[i] = brine_column(bucket, AIRBORNE_IS_SPRAY)[first + i] > 0;
         values[i] = 0;
@@ -107,11 +107,12 @@ static bool atomise_tile(void *user, size_t tile, int worker, brine_error *error
     for (size_t first = 0; first < end; first += BRINE_CELLS) {
         brine_samples samples;
         bool holds[BRINE_CELLS];
+        float clearances[BRINE_CELLS];
         brine_samples_of_particles(&probe, first, end, &samples);
-        if (!judge(&probe, first, &samples, holds))
+        if (!judge(&probe, first, &samples, holds, clearances))
             return false;
         for (size_t i = 0; i < samples.count; i++)
-            if (holds[i] && !atomise_drop(&probe, first + i, end))
+            if (holds[i] && !atomise_drop(&probe, first + i, end, clearances[i]))
                 return false;
     }
     airborne_remove_marked(&probe);

@@ -1,6 +1,8 @@
 /* The airborne states as a solver: its state, and the order of its phases. */
 #include "nodes/airborne/airborne.h"
 
+#define MOST_SHED 0.2 /* the share of the parcels that pass the thresholds, in a substep */
+
 #define CALMING 0.5 /* 1/s: the rate at which the air returns to the wind */
 
 /* A few drops move the air too little to need the tiles around them. */
@@ -32,6 +34,7 @@ static const brine_quantity state[] = {
     {BRINE_ATTRIBUTE("crowding", AIRBORNE_CROWDING, 1)},
     {BRINE_ATTRIBUTE("neighbours", AIRBORNE_NEIGHBOURS, 1)},
     {BRINE_COLUMNS("rests", AIRBORNE_RESTS, 1)},
+    {BRINE_COLUMNS("gain", AIRBORNE_GAIN, 3)},
     {BRINE_NUMBERS_AT("lost", AIRBORNE_LOST, 1)},
     {0},
 };
@@ -51,11 +54,11 @@ static const brine_phase phases[] = {
      .reads = "air.velocity air.push", .writes = "particles"},
     {"inputs", airborne_prepare},
     {"spray", airborne_press_spray, .writes = "particles"},
+    {"collisions", airborne_collide, .writes = "particles"},
+    {"drag", airborne_drag, .reads = "air.velocity", .writes = "particles air.push"},
+    {"flight", airborne_move, .reads = "air.velocity air.push", .writes = "particles lost"},
     {"atomise", airborne_atomise, .timer = "transitions",
      .reads = "air.velocity", .writes = "particles"},
-    {"drag", airborne_drag, .reads = "air.velocity", .writes = "particles air.push"},
-    {"collisions", airborne_collide, .writes = "particles"},
-    {"flight", airborne_move, .reads = "air.velocity air.push", .writes = "particles lost"},
     {"exchange", airborne_exchange, .timer = "transitions",
      .reads = "air.velocity", .writes = "particles shedding kick air.push", .exchanges = "kick"},
     BRINE_PERTURBATION_PHASES(air, AIRBORNE_MOVES_AIR, "air", advect_air, project_air),
@@ -69,13 +72,21 @@ static const brine_node *kick(brine_builder *builder, const brine_node *simulati
     return brine_make_live(builder, "kick:vec3");
 }
 
+/* A liquid's impacts throw less water in long substeps, and it sheds one layer at most in each. */
+static bool pace(brine_solver *solver, double *longest, brine_error *error) {
+    const airborne_parameters *options = ((const airborne *)solver)->options;
+    *longest = solver->leader && options->has_spray ? MOST_SHED / options->rate : INFINITY;
+    return true;
+}
+
 const brine_solver_type airborne_solver = {
     BRINE_SOLVER(airborne),
     .name = "airborne",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
     .gradient_inputs = 1 << AIRBORNE_COLLIDER,
     .configure = configure,
+    .pace = pace,
     .state = state,
     .phases = phases,
     .statistics =

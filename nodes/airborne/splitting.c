@@ -16,8 +16,8 @@ bool AIRBORNE(require)(const brine_probe *probe, size_t threshold, const brine_s
     return true;
 }
 
-void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to_spray,
-                        airborne_fragments *fragments) {
+void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, double clearance,
+                        bool to_spray, airborne_fragments *fragments) {
     const brine_split *split = to_spray ? (const brine_split *)&self->options->spray
                                         : (const brine_split *)&self->options->mist;
     double speed =
@@ -28,11 +28,12 @@ void AIRBORNE(break_up)(const airborne *self, const airborne_drop *drop, bool to
     if (to_spray)
         brine_separate_pieces(split, &fragments->pieces);
     fragments->samples.count = fragments->pieces.count;
+    double scale = brine_clamp(0.9 * clearance / (split->spread + 1e-30), 0, drop->radius);
     for (size_t i = 0; i < fragments->pieces.count; i++) {
         fragments->samples.width[i] = 0;
         for (int axis = 0; axis < 3; axis++)
             fragments->samples.at[axis][i] =
-                drop->position[axis] + drop->radius * fragments->pieces.offset[i][axis];
+                drop->position[axis] + scale * fragments->pieces.offset[i][axis];
     }
 }
 

@@ -10,6 +10,9 @@ static bool judge(const brine_probe *probe, brine_parcels *parcels) {
         [SPRAY_FILL] = -1, [SPRAY_GRADIENT] = -1, [SPRAY_WHERE] = -1};
     bool holds[BRINE_COUNT_OF(signs)][BRINE_CELLS];
     memset(holds, true, sizeof holds);
+    for (size_t i = 0; i < parcels->samples.count; i++)
+        parcels->measures[SPRAY_SPEED][i] *=
+            ((const airborne *)probe->solver)->options->speed_scale;
     for (size_t k = 0; k < BRINE_COUNT_OF(signs); k++)
         if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + k, &parcels->samples,
                                k == SPRAY_WHERE ? NULL : parcels->measures[k], signs[k], holds[k]))
@@ -37,7 +40,7 @@ static bool shed_parcel(const brine_probe *probe, const brine_parcels *parcels, 
     }
     brine_cells_of(self->shedding, probe->tile)[brine_nearest_cell(local[0], local[1], local[2])] +=
         0.125F;
-    AIRBORNE(break_up)(self, &drop, true, &fragments);
+    AIRBORNE(break_up)(self, &drop, parcels->measures[SPRAY_CLEARANCE][i], true, &fragments);
     for (int axis = 0; axis < 3; axis++)
         for (size_t k = 0; k < fragments.samples.count; k++)
             fragments.velocity[axis][k] = drop.velocity[axis];

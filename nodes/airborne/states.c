@@ -34,7 +34,8 @@ static const brine_input spray_inputs[] = {
      "less far under the surface than this, in metres (if absent, 0.4 voxels),",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"clearance", BRINE_FLOAT, "further than this from colliders, in metres,", THRESHOLD, 0},
-    {"speed", BRINE_FLOAT, "faster than this, in m/s,", THRESHOLD, 2.5},
+    {"speed", BRINE_FLOAT, "faster than this, in m/s (if absent, 1.5),",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"fill", BRINE_FLOAT, "and either where particles fill less than this share of the space",
      THRESHOLD, 0.35},
     {"pressure_gradient", BRINE_FLOAT, "or nearly in free fall: under less than this, in Pa/m.",
@@ -122,10 +123,14 @@ static const brine_parameter air[] = {
     {AIR(two_way, BRINE_BOOLEAN), .initial = {true},
      .doc = "Simulate it, so that it goes round the water and drops drag it. Or else it is just "
             "the wind."},
-    {AIR(drag_scale, BRINE_NUMBER), .initial = {3}, .maximum = 1e4,
-     .doc = "Scales the drag on drops. Near 1 is physical."},
-    {AIR(degree, BRINE_NUMBER), .initial = {2.2}, .minimum = 1, .maximum = 3,
-     .doc = "The power of the speed in that. 2 is physical; more slows large drops too."},
+    {AIR(preset, BRINE_CHOICE), .choices = (const char *const[]){"physical", "pahi", NULL},
+     .doc = "Physical drops fall as rain does. In Pahi's artistic air they fall at about half that "
+            "speed."},
+    {AIR(drag_scale, BRINE_NUMBER), .flags = BRINE_OPEN, .maximum = 1e4,
+     .doc = "Scales the drag on drops. If absent, 1; or 3 in Pahi's air."},
+    {AIR(degree, BRINE_NUMBER), .flags = BRINE_OPEN, .minimum = 1, .maximum = 3,
+     .doc = "Replaces the measured drag by Pahi's, which grows as this power of the speed. If "
+            "absent, 2.2 in Pahi's air."},
     {AIR(surface_drag, BRINE_NUMBER), .initial = {0.01}, .maximum = 10,
      .doc = "The stress on a liquid, over the air's density and squared speed."},
     {AIR(density, BRINE_NUMBER), .unit = "kg/m³", .initial = {1.2}, .minimum = 1e-6, .maximum = 1e4,

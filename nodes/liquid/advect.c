@@ -1,9 +1,13 @@
-/* Advection: the particles move by the midpoint rule, and the surface and the velocity of deep or
- * ambient water move semi-Lagrangian (Stam, Stable Fluids, 1999). A long move is made in hops, so
- * that no tile reads beyond its neighbours. */
-#include "nodes/liquid/liquid.h"
+/* Advection, through the flow as it is in the frame of the drift: the particles move by the
+ * midpoint rule, and the surface and the velocity of deep or ambient water move semi-Lagrangian
+ * (Stam, Stable Fluids, 1999). A long move is made in hops, so that no tile reads beyond its
+ * neighbours. */
+#include "nodes/liquid/drift.h"
 
-#define LONGEST_HOP 5.0F
+#define FREE_STRIDE 0.45F /* of a particle in free flight, near a solid */
+#define THIN_STRIDE                                                                                \
+    0.25F          /* it stops short of a padded wall's middle, where normals are in doubt         \
+                    */
 #define SKIN 0.01F /* the gap that particles keep from solids */
 
 typedef struct hop {
@@ -11,10 +15,12 @@ typedef struct hop {
     float scale; /* voxels moved, at 1 m/s */
     float *const *carried;
     liquid_motion *motions;
+    liquid_flow_sum *flow_sums;
     /* For one tile: */
     liquid_motion motion;
     float reach; /* the motion's reach, summed over the axes */
     brine_margin margin;
+    liquid_drift drift;
 } hop;
 
 typedef struct flow {
@@ -67,7 +73,7 @@ static vfloat interpolate_cubic(const brine_block *block, const vlocation *locat
 
 /* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. */
 BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocation *location) {
-    vfloat centre[3], velocity[3], later[3], at[3];
+    vfloat centre[3], velocity[3], later[3], at[3], drift[3];
     vsite_position(i, BRINE_CENTRE, centre);
     BRINE_EACH_AXIS (axis)
         velocity[axis] = 0.5F * (vblock(&flow->components[axis], i, 0) +
@@ -75,8 +81,9 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
     vint known = vis_known(velocity[0] + velocity[1] + velocity[2]);
     if (!vany(known))
         return false;
+    vdrift(&hop->drift, centre, drift);
     BRINE_EACH_AXIS (axis)
-        at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis]);
+        at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis] + drift[axis]);
     flow_at(hop, flow, at, later);
     BRINE_EACH_AXIS (axis)
         at[axis] =
@@ -105,16 +112,19 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
         brine_block wake;
         brine_block_fill(&wake, liquid_tiles(hop->self), hop->carried[axis], tile, hop->margin);
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vfloat face[3], at[3], velocity[3];
+            vfloat face[3], at[3], velocity[3], drift[3];
             vsite_position(i, (brine_site)axis, face);
             memcpy(at, face, sizeof at);
+            vdrift(&hop->drift, face, drift);
             vint is_within = (vint){0} - 1;
             for (int half = 1; half <= 2; half++) {
                 flow_at(hop, flow, at, velocity);
                 is_within &= vis_known(velocity[0] + velocity[1] + velocity[2]);
                 BRINE_EACH_AXIS (c)
                     at[c] =
-                        face[c] - 0.5F * (float)half * hop->scale * vwhere(is_within, velocity[c]);
+                        face[c] -
+                        0.5F * hop->scale *
+                            vwhere(is_within, velocity[c] + (half == 1 ? drift[c] : velocity[c]));
             }
             /* At the band's edge it is 0. If it were kept there, an inflow would feed itself. */
             vfloat carried = vinterpolate(&wake, at, (brine_site)axis, hop->margin);
@@ -124,7 +134,21 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
     }
 }
 
-/* Faces move as the centres of their cells do. */
+/* The velocity that arrives at each face. The path is that of the cell's centre, and the half cell
+ * to the face is made good to first order; otherwise every eddy would lean one way. */
+BRINE_INLINE void moved_faces(const hop *hop, const flow *carried, const vlocation *location,
+                              vfloat moved[3]) {
+    vfloat modes[3][8];
+    BRINE_EACH_AXIS (axis)
+        vmodes(&carried->components[axis], location, modes[axis]);
+    BRINE_EACH_AXIS (axis) {
+        vfloat lean = {0};
+        BRINE_EACH_AXIS (other)
+            lean = vfma(vclamp(0.5F * hop->scale * modes[other][4 >> axis], -0.25F, 0.25F),
+                        modes[axis][4 >> other], lean);
+        moved[axis] = vknown_or(modes[axis][0] + vknown_or(lean, vsplat(0)), moved[axis]);
+    }
+}
 static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
     const liquid *self = hop->self;
     bool is_first = hop->carried == self->velocity;
@@ -140,13 +164,13 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
         if (moves)
             moved = moved_surface(surface, &location, moved);
         vstore(self->advected.surface + cell, moved);
-        for (int axis = 0; axis < 3; axis++) {
-            vfloat modes[8], old = vload(hop->carried[axis] + cell);
-            modes[0] = old;
-            if (moves && carries && vany(moved < 1.5F))
-                vmodes(&(is_first ? flow : &later)->components[axis], &location, modes);
-            vstore(self->advected.velocity[axis] + cell, vknown_or(modes[0], old));
-        }
+        vfloat faces[3];
+        BRINE_EACH_AXIS (axis)
+            faces[axis] = vload(hop->carried[axis] + cell);
+        if (moves && carries && vany(moved < 1.5F))
+            moved_faces(hop, is_first ? flow : &later, &location, faces);
+        BRINE_EACH_AXIS (axis)
+            vstore(self->advected.velocity[axis] + cell, faces[axis]);
     }
 }
 
@@ -154,6 +178,7 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
 
 typedef struct flight {
     vfloat at[3], own[3], airborne;
+    vfloat wall[3]; /* the velocity of the nearest solid */
     vint has_hit;
 } flight;
 
@@ -190,21 +215,32 @@ BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flig
     }
 }
 
-/* Moves particles by the midpoint rule (RK2), in strides that cannot jump a thin solid. */
-BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid, flight *flight,
-                      vint active) {
-    vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], middle[3];
-    for (int stride = 0; stride < 16 && (stride == 0 || vany(left > 0)); stride++) {
-        velocity_of(hop, flow, flight, flight->at, velocity);
-        vfloat fastest = vmax(vabs(velocity[0]), vmax(vabs(velocity[1]), vabs(velocity[2])));
-        vfloat longest = solid ? vlerp(vsplat(LONGEST_HOP), vsplat(0.75F), flight->airborne)
-                               : vsplat(LONGEST_HOP);
+/* Moves particles by the midpoint rule (RK2), in strides that cannot jump a solid. The solids are
+ * already where the hop ends, so a particle is kept ahead by as much as they had still to move. */
+BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid, bool is_thin,
+                      flight *flight, vint active) {
+    vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], drift[3], at[3];
+    vfloat longest = is_thin ? vsplat(THIN_STRIDE)
+                     : solid
+                         ? vlerp(vsplat(LIQUID_LONGEST_HOP), vsplat(FREE_STRIDE), flight->airborne)
+                         : vsplat(LIQUID_LONGEST_HOP);
+    vdrift(&hop->drift, flight->at, drift);
+    BRINE_EACH_AXIS (axis)
+        flight->at[axis] = vfma(flight->wall[axis], left, flight->at[axis]);
+    for (int stride = 0; stride < 64 && (stride == 0 || vany(left > 0)); stride++) {
+        BRINE_EACH_AXIS (axis)
+            at[axis] =
+                flight->at[axis] - flight->wall[axis] * left - drift[axis] * (hop->scale - left);
+        velocity_of(hop, flow, flight, at, velocity);
+        vvec3 slip = {velocity[0] - flight->wall[0], velocity[1] - flight->wall[1],
+                      velocity[2] - flight->wall[2]};
+        vfloat fastest = vsqrt(vdot(slip, slip));
         vfloat span = vselect(fastest * left > longest, longest / fastest, left);
         BRINE_EACH_AXIS (axis)
-            middle[axis] = vfma(velocity[axis], 0.5F * span, flight->at[axis]);
-        velocity_of(hop, flow, flight, middle, velocity);
+            at[axis] = vfma(velocity[axis] - drift[axis], 0.5F * span, at[axis]);
+        velocity_of(hop, flow, flight, at, velocity);
         BRINE_EACH_AXIS (axis)
-            flight->at[axis] = vfma(velocity[axis], span, flight->at[axis]);
+            flight->at[axis] = vfma(velocity[axis] - flight->wall[axis], span, flight->at[axis]);
         if (solid)
             collide(hop, solid, flight, left > 0);
         left -= span;
@@ -229,11 +265,16 @@ BRINE_INLINE void draw_in(const brine_block *surface, flight *flight) {
 static void move_particles(const hop *hop, const flow *flow, const brine_block *surface,
                            size_t tile) {
     const brine_bucket *bucket = &hop->self->solver.state.particles.buckets[tile];
-    brine_block solid;
+    brine_block solid, walls[3];
     bool collides =
         bucket->count && brine_cells_below(hop->self->clearance, tile, hop->reach + 1.5F);
     if (collides)
         brine_block_fill(&solid, liquid_tiles(hop->self), hop->self->solid, tile, hop->margin);
+    bool are_moving = collides && liquid_is(hop->self, LIQUID_SOLIDS_MOVE);
+    for (int axis = 0; are_moving && axis < 3; axis++)
+        liquid_fill_block(hop->self, &walls[axis], hop->self->solid_velocity[axis], tile);
+    bool is_thin = collides && liquid_is(hop->self, LIQUID_COLLIDES) &&
+                   brine_cells_exceed(hop->self->padding, tile, 0.01F);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];
@@ -246,7 +287,9 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
         flight.airborne =
             flow ? vairborne(vinterpolate(surface, flight.at, BRINE_CENTRE, BRINE_ONE_CELL))
                  : vsplat(1);
-        fly(hop, flow, collides ? &solid : NULL, &flight, vwithin(i, bucket->count));
+        for (int axis = 0; are_moving && axis < 3; axis++)
+            flight.wall[axis] = vinterpolate(&walls[axis], flight.at, BRINE_CENTRE, BRINE_ONE_CELL);
+        fly(hop, flow, collides ? &solid : NULL, is_thin, &flight, vwithin(i, bucket->count));
         BRINE_EACH_AXIS (axis) {
             float furthest = hop->motion.reach[axis] + 1;
             vfloat move = vclamp(flight.at[axis] - start[axis], -furthest, furthest);
@@ -287,6 +330,7 @@ static void move_tile(void *user, size_t tile) {
     hop hop = *(const struct hop *)user;
     hop.motion = hop.motions[tile];
     hop.reach = total_reach(&hop.motion);
+    hop.drift = LIQUID(drift_in)(hop.self, hop.flow_sums, tile);
     for (int axis = 0; axis < 3; axis++)
         hop.margin.along[axis] = (int)brine_min(ceilf(hop.motion.reach[axis]) + 2, 8);
     brine_block surface;
@@ -325,19 +369,93 @@ static bool extrapolate_flow(const hop *hop) {
     return limits;
 }
 
-static bool make_hop(hop *hop, brine_error *error) {
+/* ---- After a hop ---- */
+
+/* Interpolating at a share f of a cell diffuses by f (1 - f) / 2 along that axis, which would make
+ * deep water viscous as it travels. This takes that diffusion back, and amplifies no wave. */
+static void sharpen_tile(void *user, size_t tile) {
+    const hop *hop = user;
+    const liquid *self = hop->self;
+    brine_star moved[3];
+    for (int axis = 0; axis < 3; axis++)
+        moved[axis] = liquid_star(self, self->advected.velocity[axis], tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint is_deep = (vload(self->surface + cell) < -1.5F) & (vload(self->clearance + cell) > 1);
+        vfloat diffusion[3], excess[3] = {{0}};
+        BRINE_EACH_AXIS (axis) {
+            vfloat move = hop->scale * vload(self->velocity[axis] + cell),
+                   share = move - vfloor(move);
+            diffusion[axis] = 0.5F * share * (1.0F - share);
+        }
+        BRINE_EACH_AXIS (c) {
+            vfloat own = vload(moved[c].own + i);
+            for (int axis = 0; axis < 3 && vany(is_deep); axis++)
+                excess[c] += diffusion[axis] * (vbeside(&moved[c], i, axis, -1) +
+                                                vbeside(&moved[c], i, axis, 1) - 2.0F * own);
+            vstore(self->before[c] + cell, own - vwhere(is_deep & vis_known(excess[c]), excess[c]));
+        }
+    }
+}
+
+typedef struct carrying {
+    const hop *hop;
+    int axis;
+} carrying;
+
+/* Between hops, the frozen flow moves on with the drift. */
+static void carry_flow(void *user, size_t tile) {
+    const carrying *job = user;
+    const liquid *self = job->hop->self;
+    const brine_margin margin = {{8, 8, 8}};
+    liquid_drift drift = LIQUID(drift_in)(self, job->hop->flow_sums, tile);
+    brine_block faces;
+    brine_block_fill(&faces, liquid_tiles(self), self->velocity[job->axis], tile, margin);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat at[3], velocity[3];
+        vsite_position(i, (brine_site)job->axis, at);
+        vdrift(&drift, at, velocity);
+        BRINE_EACH_AXIS (axis)
+            at[axis] -= job->hop->scale * velocity[axis];
+        vstore(self->solver.state.back_buffer + cell,
+               vknown_or(vinterpolate(&faces, at, (brine_site)job->axis, margin),
+                         vblock(&faces, i, 0)));
+    }
+}
+
+static bool make_hop(hop *hop, bool is_last, brine_error *error) {
     liquid *self = hop->self;
     brine_state *state = &self->solver.state;
-    bool ok = (hop->motions = LIQUID(find_motions)(self, hop->scale)) && extrapolate_flow(hop);
+    hop->flow_sums = LIQUID(sum_flow)(self);
+    hop->motions = LIQUID(find_motions)(self, hop->scale);
+    bool ok = hop->flow_sums && hop->motions && extrapolate_flow(hop);
     if (ok) {
         brine_each_tile(&state->tiles, move_tile, hop);
         brine_state_replace(state, &self->surface, &self->advected.surface);
-        for (int axis = 0; axis < 3; axis++)
+        if (liquid_is(self, LIQUID_NARROW)) {
+            brine_exchange_halos(&state->tiles, self->advected.velocity, 3);
+            brine_each_tile(&state->tiles, sharpen_tile, hop);
+            brine_exchange_halos(&state->tiles, self->before, 3);
+        }
+        for (int axis = 0; !liquid_is(self, LIQUID_NARROW) && axis < 3; axis++)
             brine_state_replace(state, &self->before[axis], &self->advected.velocity[axis]);
+        for (int axis = 0; !is_last && axis < 3; axis++) {
+            brine_each_tile(&state->tiles, carry_flow, &(carrying){hop, axis});
+            brine_state_replace(state, &self->velocity[axis], &state->back_buffer);
+        }
         brine_particles_migrate(&state->particles, &state->tiles);
     }
+    free(hop->flow_sums);
     free(hop->motions);
     return ok || brine_fail_memory(error);
+}
+
+/* Solids are sampled where each hop ends. */
+static bool open_hop(liquid *self, int hops, brine_error *error) {
+    double end = self->solver.time;
+    self->solver.time -= self->solver.step * (hops - 1 - self->hop) / hops;
+    bool ok = hops == 1 || LIQUID(open_solids)(self, error);
+    self->solver.time = end;
+    return ok;
 }
 
 BRINE_PHASE(liquid_advect) {
@@ -345,14 +463,15 @@ BRINE_PHASE(liquid_advect) {
     double scale = solver->step / solver->state.voxel, reach = liquid_reach(self);
     if (!LIQUID(open_inputs)(self, error))
         return false;
-    int hops = (int)brine_max(ceil(reach / LONGEST_HOP), 1);
+    int hops = (int)brine_max(ceil(reach / LIQUID_LONGEST_HOP), 1);
     hop hop = {self, self->hop_scale = (float)(scale / hops)};
     for (self->hop = 0; self->hop < hops; self->hop++) {
         hop.carried = self->hop                          ? self->before
                       : liquid_is(self, LIQUID_IMMERSED) ? self->ambient.wake
                                                          : self->velocity;
-        if (!LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
-            !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, error) ||
+        if (!open_hop(self, hops, error) ||
+            !LIQUID(retile)(self, hop.scale, self->hop == 0 && solver->substep == 1, error) ||
+            !LIQUID(sample_inputs)(self, error) || !make_hop(&hop, self->hop + 1 == hops, error) ||
             (self->hop + 1 < hops && !LIQUID(refill)(self, error)))
             return false;
     }

@@ -72,7 +72,7 @@ BRINE_INLINE vfloat pressure_gradient(const shedding *job, const vfloat at[3], v
     BRINE_EACH_AXIS (axis) {
         vfloat gain = vinterpolate(&job->after[axis], at, (brine_site)axis, BRINE_ONE_CELL) -
                       vinterpolate(&job->before[axis], at, (brine_site)axis, BRINE_ONE_CELL);
-        vfloat push = gain / (float)job->self->solver.step - (float)options->gravity[axis];
+        vfloat push = gain / (float)job->self->kick - (float)options->gravity[axis];
         square += vknown_or(push * push, vsplat(0));
     }
     return (float)options->density * vsqrt(square) * (1.0F - vairborne(surface));

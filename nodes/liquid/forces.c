@@ -2,7 +2,7 @@
  * solids (Bridson, Fluid Simulation for Computer Graphics). */
 #include "nodes/liquid/liquid.h"
 
-#define SHEAR_FADING 2
+#define SHEAR_FADING 1.2
 
 /* The share of gravity that an ambient fluid does not bear, with the lift of stray particles. */
 BRINE_INLINE vfloat unborne(const liquid *self, const brine_star *surface, size_t i, size_t cell,
@@ -15,7 +15,7 @@ BRINE_INLINE vfloat unborne(const liquid *self, const brine_star *surface, size_
 BRINE_INLINE vfloat impulse(const liquid *self, const brine_star *force, vfloat weight, size_t i,
                             int axis) {
     vfloat gravity = weight * (float)self->options->gravity[axis];
-    return (float)self->solver.step *
+    return (float)self->kick *
            (liquid_is(self, LIQUID_FORCED) ? gravity + vbetween(force, i, axis, -1) : gravity);
 }
 
@@ -123,6 +123,52 @@ static void add_changes(void *user, size_t tile) {
     }
 }
 
+/* A dry cell at the surface has a divergence, which would move the surface by more or less than the
+ * water under it, and so feed every steep wave. It is vented through the faces toward the air, each
+ * taking a share by the level set's rise across it. This leaves the divergence for each unit of
+ * rise in the back buffer. */
+static void measure_vents(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile), velocity[3];
+    for (int axis = 0; axis < 3; axis++)
+        velocity[axis] = liquid_star(self, self->velocity[axis], tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat own = vload(surface.own + i), outflow = {0}, rises = vsplat(0.05F);
+        vint vents = (own > 0) & (own < 1) & (vload(self->clearance + cell) > 0);
+        for (int axis = 0; axis < 3 && vany(vents); axis++) {
+            outflow += vbeside(&velocity[axis], i, axis, 1) - vload(velocity[axis].own + i);
+            for (int side = -1; side < 2; side += 2)
+                rises += vmax(vbeside(&surface, i, axis, side) - own, vsplat(0));
+        }
+        vstore(self->solver.state.back_buffer + cell,
+               vwhere(vents & vis_known(outflow + rises), outflow / vmax(rises, vsplat(0.5F))));
+    }
+}
+
+static void vent_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    brine_star vents = liquid_star(self, self->solver.state.back_buffer, tile);
+    BRINE_EACH_AXIS (axis) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat rise = vload(surface.own + i) - vbeside(&surface, i, axis, -1);
+            vfloat vented =
+                rise * vselect(rise > 0, vbeside(&vents, i, axis, -1), vload(vents.own + i));
+            vstore(self->velocity[axis] + cell,
+                   vload(self->velocity[axis] + cell) - vknown_or(vented, vsplat(0)));
+        }
+    }
+}
+
+static void vent_surface(liquid *self) {
+    const brine_tiles *tiles = liquid_tiles(self);
+    brine_cells_fill(self->solver.state.back_buffer, 0, 0);
+    brine_each_tile(tiles, measure_vents, self);
+    brine_exchange_halo(tiles, self->solver.state.back_buffer);
+    brine_each_tile(tiles, vent_tile, self);
+    brine_exchange_halos(tiles, self->velocity, 3);
+}
+
 /* Interpolates another component of the velocity to the faces along `axis`. */
 BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int component) {
     int back = -brine_block_stride(axis), up = brine_block_stride(component);
@@ -199,6 +245,8 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
     brine_each_tile(tiles, add_changes, &job);
     for (int axis = 0; axis < 3; axis++)
         liquid_extrapolate(self, self->velocity[axis], 2);
+    if (!liquid_is(self, LIQUID_IMMERSED))
+        vent_surface(self);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
 }

@@ -1,12 +1,10 @@
 /* Sampling the graph onto the liquid's tiles. */
 #include "nodes/liquid/liquid.h"
 
-#define NEAR 4.0F /* how far the distances to boundaries are measured */
 /* How fast a guided region's very edge draws the water to the guide, in units of sqrt(g / edge). */
 #define EDGE_RATE 12.0
-#define BOUNDS_EFFORT 400
 
-/* ---- Boundaries. Each cell takes its velocity from the nearest. ---- */
+/* ---- Guides and emitters. Each cell takes its velocity from the nearest. ---- */
 
 typedef struct nearest {
     _Alignas(64) float distance[BRINE_CELLS];
@@ -23,7 +21,7 @@ static void start_nearest(nearest *nearest, float *const *velocity, size_t tile)
 static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t input,
                            const float *distances) {
     _Alignas(64) float velocity[3][BRINE_CELLS];
-    if (!nearest->velocity || !brine_cells_below(distances, 0, NEAR - 1))
+    if (!nearest->velocity || !brine_cells_below(distances, 0, LIQUID_NEAR - 1))
         return true;
     float *values[] = {velocity[0], velocity[1], velocity[2]};
     if (!(input == LIQUID_GUIDE
@@ -38,46 +36,6 @@ static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t in
                    vselect(wins, vload(velocity[axis] + i), vload(nearest->velocity[axis] + cell)));
     }
     return true;
-}
-
-static bool has_walls(const liquid *self) {
-    return brine_solver_has(&self->solver, LIQUID_DOMAIN) && self->options->walls &&
-           !liquid_is(self, LIQUID_GUIDED);
-}
-
-static bool sample_solid(const brine_probe *probe, brine_site site, float *values,
-                         nearest *nearest) {
-    const liquid *self = (const liquid *)probe->solver;
-    _Alignas(64) float walls[BRINE_CELLS];
-    float limit = 2 * NEAR + self->guide.depth;
-    if (!brine_probe_distance(probe, LIQUID_COLLIDER, site, limit, values) ||
-        (nearest && !offer_velocity(probe, nearest, LIQUID_COLLIDER, values)))
-        return false;
-    if (!has_walls(self))
-        return true;
-    if (!brine_probe_distance(probe, LIQUID_DOMAIN, site, limit, walls))
-        return false;
-    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
-        vstore(walls + i, -vload(walls + i));
-        vstore(values + i, vmin(vload(values + i), vload(walls + i)));
-    }
-    return !nearest || offer_velocity(probe, nearest, LIQUID_DOMAIN, walls);
-}
-
-static bool sample_solids(const brine_probe *probe) {
-    const liquid *self = (const liquid *)probe->solver;
-    nearest nearest;
-    bool moves = liquid_is(self, LIQUID_SOLIDS_MOVE);
-    start_nearest(&nearest, moves ? self->solid_velocity : NULL, probe->tile);
-    float *solid = brine_cells_of(self->solid, probe->tile);
-    bool is_stale =
-        solid[0] == LIQUID_UNSAMPLED ||
-        brine_solver_node(&self->solver, LIQUID_COLLIDER)->traits.animated ||
-        (has_walls(self) && brine_solver_node(&self->solver, LIQUID_DOMAIN)->traits.animated);
-    return (!is_stale || sample_solid(probe, BRINE_CORNER, solid, NULL)) &&
-           ((!is_stale && !moves) ||
-            sample_solid(probe, BRINE_CENTRE, brine_cells_of(self->clearance, probe->tile),
-                         &nearest));
 }
 
 /* The layer reaches a depth below the guide, below the water's own surface, and around colliders.
@@ -104,9 +62,10 @@ static void shape_layer(const liquid *self, size_t tile, float *preference) {
         vstore(self->sources.driven + cell, driven);
         vstore(self->sources.pull + cell, vwhere((driven < 0) | (outward > 0), pull));
         vint is_guided = (outward > 0) | ((vint){0} - (self->options->guiding > 0));
-        vfloat urgency = vselect(is_guided, vmin(driven, vsplat(NEAR - 2)), driven);
-        vstore(preference + i, vselect((vmin(surface, guide) < NEAR) & (driven > -2 * NEAR),
-                                       urgency, vsplat(NEAR)));
+        vfloat urgency = vselect(is_guided, vmin(driven, vsplat(LIQUID_NEAR - 2)), driven);
+        vstore(preference + i,
+               vselect((vmin(surface, guide) < LIQUID_NEAR) & (driven > -2 * LIQUID_NEAR), urgency,
+                       vsplat(LIQUID_NEAR)));
     }
 }
 
@@ -130,10 +89,10 @@ static bool sample_emitter(const brine_probe *probe, nearest *nearest) {
         return false;
     bool drives = liquid_is(self, LIQUID_JETS);
     BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
-        vfloat driven =
-            liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.driven + cell) : vsplat(NEAR);
+        vfloat driven = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.driven + cell)
+                                                       : vsplat(LIQUID_NEAR);
         vfloat pull = liquid_is(self, LIQUID_GUIDED) ? vload(self->sources.pull + cell) : vsplat(0);
-        vfloat distance = drives ? vload(emitter + i) : vsplat(NEAR);
+        vfloat distance = drives ? vload(emitter + i) : vsplat(LIQUID_NEAR);
         vstore(self->sources.driven + cell, vmin(driven, distance));
         vstore(self->sources.pull + cell, vmax(pull, vcount(distance < 0)));
     }
@@ -172,7 +131,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     if (!liquid_is(self, LIQUID_GUIDED) && isnan(*brine_cells_of(self->surface, tile)))
         brine_cells_fill(self->surface, tile, LIQUID_FAR);
     brine_probe filtered = {&self->solver, tile, worker, error, 1};
-    return sample_solids(&probe) &&
+    return LIQUID(sample_solids)(&probe) &&
            (!liquid_is(self, LIQUID_GUIDED) || sample_guide(&filtered, &nearest)) &&
            (!liquid_is(self, LIQUID_EMITS) || sample_emitter(&probe, &nearest)) &&
            (!liquid_is(self, LIQUID_DRAINS) || sample_sink(&probe)) &&
@@ -182,31 +141,6 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
             sample_array(&filtered, LIQUID_CURRENT, self->ambient.current, 3)) &&
            (!liquid_is(self, LIQUID_VISCOUS) ||
             sample_array(&probe, LIQUID_VISCOSITY, &self->viscosity, 1));
-}
-
-/* ---- How fast the boundaries move, which may be far from any tile yet ---- */
-
-static bool sample_speed(liquid *self, size_t input, double *fastest, brine_error *error) {
-    const brine_solver *solver = &self->solver;
-    brine_box near = brine_state_box(&solver->state, brine_tiles_span(liquid_tiles(self)), 32);
-    if (!brine_solver_has(&self->solver, LIQUID_VELOCITY_OF + input))
-        return true;
-    brine_box own = brine_solver_rough_bounds(solver, input, BOUNDS_EFFORT);
-    brine_box box = brine_box_intersection(&own, &near);
-    double positions[3][64];
-    float velocity[3][64];
-    for (int i = 0; i < 64; i++)
-        for (int axis = 0; axis < 3; axis++)
-            positions[axis][i] =
-                box.low[axis] + (box.high[axis] - box.low[axis]) * ((i >> 2 * axis & 3) + 0.5) / 4;
-    size_t count = brine_box_is_empty(&box) ? 0 : 64;
-    if (!brine_solver_sample(solver, LIQUID_VELOCITY_OF + input, 0,
-                             &(brine_batch){count, positions[0], positions[1], positions[2]},
-                             (float *const[]){velocity[0], velocity[1], velocity[2]}, 3, error))
-        return false;
-    for (size_t i = 0; i < 3 * count; i++)
-        *fastest = brine_max(*fastest, fabsf(velocity[i % 3][i / 3]));
-    return true;
 }
 
 static double strongest_force(void *user, size_t tile) {
@@ -220,13 +154,9 @@ static double strongest_force(void *user, size_t tile) {
 }
 
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
-    double fastest = 0;
     if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error) ||
-        !sample_speed(self, LIQUID_COLLIDER, &fastest, error) ||
-        !sample_speed(self, LIQUID_DOMAIN, &fastest, error))
+        !LIQUID(measure_solid_speed)(self, error))
         return false;
-    self->solver.state.numbers[LIQUID_SOLID_SPEED] =
-        brine_all_total(liquid_tiles(self)->ranks, BRINE_MOST, fastest);
     if (liquid_is(self, LIQUID_FORCED))
         self->solver.state.numbers[LIQUID_STRONGEST] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
@@ -257,12 +187,13 @@ static bool bound_region(const liquid *self, brine_box *region, brine_error *err
 bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
     brine_solver *solver = &self->solver;
     brine_box region;
-    if (!brine_solver_open(solver, LIQUID_DOMAIN, NULL, NULL, error) ||
+    if (!LIQUID(open_solids)(self, error) ||
         (liquid_is(self, LIQUID_GUIDED) && !bound_region(self, &region, error)))
         return false;
     for (size_t input = 0; input < LIQUID_ATTRIBUTES + solver->state.attribute_count - 1; input++) {
         size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
-        if (input == LIQUID_DOMAIN || (owner == LIQUID_INITIAL && solver->substep > 0))
+        if (owner == LIQUID_DOMAIN || owner == LIQUID_COLLIDER ||
+            (owner == LIQUID_INITIAL && solver->substep > 0))
             continue;
         if (!brine_solver_open(solver, input,
                                liquid_is(self, LIQUID_GUIDED) && owner == LIQUID_GUIDE ? &region
@@ -271,41 +202,4 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
             return false;
     }
     return true;
-}
-
-/* ---- The first frame ---- */
-
-static bool sample_initial_tile(void *user, size_t tile, int worker, brine_error *error) {
-    const liquid *self = user;
-    size_t source =
-        brine_solver_has(&self->solver, LIQUID_INITIAL) || !liquid_is(self, LIQUID_GUIDED)
-            ? LIQUID_INITIAL
-            : LIQUID_GUIDE;
-    brine_probe probe = {&self->solver, tile, worker, error, liquid_is(self, LIQUID_GUIDED)};
-    float *surface = brine_cells_of(self->surface, tile);
-    _Alignas(64) float other[BRINE_CELLS];
-    if (!brine_probe_distance(&probe, source, BRINE_CENTRE, self->deepest, surface))
-        return false;
-    BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        vstore(surface + i, vmin(vload(surface + i), vsplat(LIQUID_FAR)));
-    for (int axis = 0; axis < 3; axis++) {
-        float *values[] = {other, other, other};
-        values[axis] = brine_cells_of(self->before[axis], tile);
-        if (!brine_probe_values(&probe, LIQUID_VELOCITY_OF + source, (brine_site)axis, values, 3))
-            return false;
-        BRINE_EACH_VECTOR (i, BRINE_CELLS)
-            vstore(values[axis] + i,
-                   vselect(vload(surface + i) < (liquid_is(self, LIQUID_IMMERSED) ? 0 : 2.0F),
-                           vload(values[axis] + i), vsplat(NAN)));
-    }
-    return true;
-}
-
-BRINE_PHASE(liquid_start) {
-    liquid *self = (liquid *)solver;
-    if (!LIQUID(open_inputs)(self, error) || !LIQUID(first_tiles)(self, error) ||
-        !brine_try_tiles(liquid_tiles(self), sample_initial_tile, self, error))
-        return false;
-    brine_solver_exchange(solver, "surface before");
-    return LIQUID(sample_inputs)(self, error);
 }

@@ -328,9 +328,9 @@ static const brine_input inputs[] = {
     {"domain", BRINE_FLOAT,
      "A tank that holds it; or, with a guide, the region to simulate. It may move.", SURFACE_INPUT,
      -BRINE_NOWHERE},
-    {"collider", BRINE_FLOAT,
-     "Solids, which push with their velocity. They should be two voxels thick.", SURFACE_INPUT,
-     BRINE_NOWHERE},
+    {"collider", BRINE_FLOAT | BRINE_GEOMETRY,
+     "Solids of any thickness, as a surface or a mesh, closed or open. They push as they move.",
+     SURFACE_INPUT | BRINE_SOLID, BRINE_NOWHERE},
     {"emitter", BRINE_FLOAT,
      "A shape that stays full. If it has a velocity besides that of its transforms, liquid crosses "
      "its boundary at that, out or in.",

@@ -14,8 +14,11 @@
 
 #define LIQUID_FAR 5.0F        /* the level set is clamped to this in the air */
 #define LIQUID_UNSAMPLED -1e3F /* the distance to solids, in a new or absent tile */
-#define LIQUID_PER_CELL 8      /* particles */
-#define LIQUID_EVENING 0.25F   /* the share of a bubble's unevenness that a substep removes */
+#define LIQUID_NEAR 4.0F       /* how far the distances to boundaries are measured */
+#define LIQUID_LONGEST_HOP 5.0F
+#define LIQUID_PARTICLES_RULE 2.0F /* in a narrow band, faces deeper than this ignore particles */
+#define LIQUID_PER_CELL 8          /* particles */
+#define LIQUID_EVENING 0.25F       /* the share of a bubble's unevenness that a substep removes */
 
 /* The solver's inputs: those of the node, and then their channels. */
 enum {
@@ -58,6 +61,7 @@ enum {
     LIQUID_INFLOW,      /* cells a second, through emitters */
     LIQUID_STRONGEST,   /* the greatest acceleration of the liquid, besides gravity */
     LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
+    LIQUID_LEAD,        /* seconds by which the velocity is ahead of the positions */
 };
 
 enum {
@@ -92,7 +96,8 @@ enum {
     LIQUID_AFFINE = 1 << 13,     /* APIC or PolyPIC: particles keep the velocity's gradient */
     LIQUID_POLYNOMIAL = 1 << 14, /* PolyPIC: they keep its mixed derivatives too */
     LIQUID_ACCOMPANIED = 1 << 15,
-    LIQUID_TEXTURED = 1 << 16 /* particles carry a reference position */
+    LIQUID_TEXTURED = 1 << 16, /* particles carry a reference position */
+    LIQUID_COLLIDES = 1 << 17
 };
 
 /* The tables in solver.c and in the components' files say which grids exist, where and when. */
@@ -106,6 +111,7 @@ typedef struct liquid {
     size_t attribute_column; /* the first of the attributes, starting with any reference */
 
     float speed;     /* the greatest along any axis, when the substep starts */
+    double kick;     /* the seconds for which forces act in this substep; see leapfrog.c */
     int hop;         /* advection goes in hops, of which this is the present one */
     float hop_scale; /* the voxels that a hop moves at 1 m/s */
     double volume;   /* in cells, before it is corrected */
@@ -115,6 +121,7 @@ typedef struct liquid {
     float *pressure;          /* Pa */
     float *solid;             /* the distance to colliders and walls, at the corners */
     float *clearance;         /* the same, at the centres */
+    float *padding;           /* how much further the true solid is than that; see solids.c */
     float *solid_velocity[3]; /* of the nearest solid */
     float *force[3];
     float *fill;             /* the particles' volume, as a share of the cell's */
@@ -179,9 +186,12 @@ extern const brine_solver_type liquid_solver;
 
 /* ---- The liquid's own phases, in order ---- */
 
-brine_solver_action liquid_start, liquid_advect, liquid_particles_to_grid, liquid_update_surface,
-    liquid_merge_velocity, liquid_reseed, liquid_apply_forces, liquid_project,
-    liquid_extrapolate_velocity, liquid_grid_to_particles, liquid_make_outputs;
+brine_solver_action liquid_start, liquid_leap, liquid_advect, liquid_particles_to_grid,
+    liquid_update_surface, liquid_merge_velocity, liquid_reseed, liquid_apply_forces,
+    liquid_project, liquid_extrapolate_velocity, liquid_grid_to_particles, liquid_synchronise,
+    liquid_make_outputs;
+/* Surface tension's, in drops.c. */
+brine_solver_action liquid_balance_drops;
 
 bool liquid_pace(brine_solver *solver, double *longest, brine_error *error);
 
@@ -204,6 +214,9 @@ bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error
 bool LIQUID(first_tiles)(liquid *self, brine_error *error);
 
 bool LIQUID(open_inputs)(liquid *self, brine_error *error);
+bool LIQUID(open_solids)(liquid *self, brine_error *error);
+bool LIQUID(sample_solids)(const brine_probe *probe);
+bool LIQUID(measure_solid_speed)(liquid *self, brine_error *error);
 /* Sets the grids that come from the inputs, and the surface in new tiles. */
 bool LIQUID(sample_inputs)(liquid *self, brine_error *error);
 
@@ -253,7 +266,7 @@ BRINE_INLINE double liquid_capillary_step(const liquid *self) {
 /* The jump in the pressure's unknown across a surface with a curvature of 1 / voxel. */
 BRINE_INLINE float liquid_jump_scale(const liquid *self) {
     const liquid_parameters *options = self->options;
-    double to_unknown = self->solver.step / (options->density * options->voxel);
+    double to_unknown = self->kick / (options->density * options->voxel);
     return (float)(to_unknown * options->surface_tension / options->voxel);
 }
 
@@ -299,10 +312,19 @@ BRINE_INLINE vfloat liquid_spray(const liquid *self, size_t cell, vfloat surface
     return vload(self->fill + cell) * vairborne(surface - 0.25F);
 }
 
+BRINE_INLINE vfloat liquid_padding(const liquid *self, size_t cell) {
+    return liquid_is(self, LIQUID_COLLIDES) ? vload(self->padding + cell) : vsplat(0);
+}
+
+/* The share of each cell that is not truly solid. A wall fills no more than its thickness. */
+BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
+    vfloat padding = liquid_padding(self, cell);
+    return 1.0F - vmin(vinside(vload(self->clearance + cell) + padding), 2.0F - 2.0F * padding);
+}
+
 /* The share of each cell that is taken by the liquid and those particles together. */
 BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surface) {
-    return vinside(surface) * vinside(-vload(self->clearance + cell)) +
-           liquid_spray(self, cell, surface);
+    return vinside(surface) * liquid_room(self, cell) + liquid_spray(self, cell, surface);
 }
 
 /* Whether cells touch a solid, and have air nearby. */

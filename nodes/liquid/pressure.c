@@ -3,7 +3,7 @@
  * ghost-fluid condition (Gibou et al., 2002; Enright et al., 2003).
  *
  * The matrix is symmetric: a face couples two cells only if both are unknowns. */
-#include "nodes/liquid/liquid.h"
+#include "nodes/liquid/drift.h"
 
 #define LEAST_OPENING 0.02F
 #define LEAST_WET 0.01F    /* the least liquid fraction between two centres */
@@ -13,11 +13,13 @@
 
 /* ---- Face fractions ---- */
 
-/* A corner that lies on a solid counts as inside it. An emitter closes whole cells: one that it cut
+/* A corner that lies on a solid counts as inside it. In a gap so narrow that the corners miss it,
+ * the face's middle counts too. An emitter closes whole cells: one that it cut
  * would be liquid, and would have to feed its back through a sliver. */
 static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
+    brine_star clearance = liquid_star(self, self->clearance, tile);
     brine_star emitter = liquid_is(self, LIQUID_JETS)
                              ? liquid_star(self, self->sources.emitter, tile)
                              : (brine_star){0};
@@ -33,7 +35,12 @@ static void open_tile(void *user, size_t tile) {
                 outside += vmax(distance, vsplat(0));
                 all += vabs(distance);
             }
-            vfloat open = outside / all;
+            vfloat middle = vbetween(&clearance, i, axis, -1);
+            if (liquid_is(self, LIQUID_GUIDED))
+                middle = vmin(middle, vload(self->sources.driven + cell) - 1.0F);
+            middle = 4.0F * vmax(middle, vsplat(0)) *
+                     vclamp(8.0F * middle - 2.0F * (2.0F * outside - all) - 1.0F, 0, 1);
+            vfloat open = (outside + middle) / (all + middle);
             if (liquid_is(self, LIQUID_JETS))
                 open = vwhere(~vis_wet(&emitter, i, axis), open);
             vstore(self->face_fraction[axis] + cell,
@@ -68,9 +75,10 @@ void LIQUID(find_face_fractions)(liquid *self) {
 typedef struct projection {
     liquid *self;
     bool corrects;
-    float to_unknown; /* from Pa */
-    bool has_jump;    /* from surface tension */
-    float swelling;   /* the outflow of a full cell */
+    float to_unknown;                 /* from Pa */
+    bool has_jump;                    /* from surface tension */
+    float swelling;                   /* the outflow of a full cell */
+    const liquid_flow_sum *flow_sums; /* for the drift */
 } projection;
 
 static brine_star jump_star(const projection *job, size_t tile) {
@@ -150,10 +158,18 @@ BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
     return (vload(self->pressure + cell) < 0) & liquid_may_peel(self, cell);
 }
 
+BRINE_INLINE vfloat outflow_of(const projection *job, const liquid_drift *drift, const stars *stars,
+                               size_t i, vint is_wet) {
+    float scale = (float)(job->self->solver.step / (2 * job->self->options->voxel));
+    return job->swelling +
+           (vany(is_wet) ? scale * vdrift_strain(drift, stars->velocity, i) : vsplat(0));
+}
+
 static void assemble_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
     stars stars = stars_of(job, tile);
+    liquid_drift drift = LIQUID(drift_in)(self, job->flow_sums, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         row row = {0};
         vint is_wet = vload(self->surface + cell) < 0;
@@ -170,7 +186,8 @@ static void assemble_tile(void *user, size_t tile) {
         vstore(self->system.anchor + cell,
                vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
         vstore(self->system.right + cell,
-               vwhere(is_wet, row.right + row.openness * (job->swelling / 6)));
+               vwhere(is_wet,
+                      row.right + row.openness * outflow_of(job, &drift, &stars, i, is_wet) / 6));
         vstore(self->unknown + cell, vwhere(is_wet, guess));
     }
 }
@@ -298,11 +315,19 @@ static float swelling_of(const liquid *self) {
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     const liquid_parameters *options = self->options;
     const brine_tiles *tiles = liquid_tiles(self);
-    double to_unknown = self->solver.step / (options->density * options->voxel);
-    projection job = {self, corrects, (float)to_unknown, !corrects && liquid_jump_scale(self) != 0,
-                      swelling_of(self)};
+    double to_unknown = self->kick / (options->density * options->voxel);
+    liquid_flow_sum *sums = LIQUID(sum_flow)(self);
+    if (!sums)
+        return brine_fail_memory(error);
+    projection job = {self,
+                      corrects,
+                      (float)to_unknown,
+                      !corrects && liquid_jump_scale(self) != 0,
+                      swelling_of(self),
+                      sums};
     brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? assemble_both_fluids : assemble_tile,
                     &job);
+    free(sums);
     brine_exchange_halos(tiles, self->system.coupling, 3);
     brine_exchange_halo(tiles, self->unknown);
     brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};

@@ -78,13 +78,28 @@ static void centre_outputs(void *user, size_t tile) {
     }
 }
 
+/* The surface, cut off at the true solids. A wall may have no centre inside it, so the dry cells
+ * behind it are given their distance to its wet face. */
+BRINE_INLINE vfloat cut_surface(const liquid *self, const brine_star *surface, size_t i,
+                                size_t cell) {
+    vfloat own = vload(surface->own + i), padding = liquid_padding(self, cell);
+    vfloat clearance = vload(self->clearance + cell) + padding, across = own;
+    BRINE_EACH_AXIS (axis)
+        across = vmin(vbeside(surface, i, axis, -1) + 1.0F,
+                      vmin(vbeside(surface, i, axis, 1) + 1.0F, across));
+    vfloat behind = vabs(clearance + vmax(2.04F - 2.0F * padding, vsplat(0)));
+    own = vselect((padding > 0) & (own > 0), vmin(own, vmax(across, behind)), own);
+    return vmax(own, -clearance);
+}
+
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
 static void finish_outputs(void *user, size_t tile) {
     const liquid *self = user;
     float voxel = (float)self->options->voxel, band = (float)BRINE_BAND_VOXELS;
+    brine_star star = liquid_star(self, self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell);
-        vfloat cut = vmax(surface, -vload(self->clearance + cell));
+        vfloat cut = cut_surface(self, &star, i, cell);
         vstore(self->output.surface + cell, vclamp(cut, -band, band) * voxel);
         for (int k = 0; k < 4; k++) {
             float *value = (k < 3 ? self->output.velocity[k] : self->output.pressure) + cell;

@@ -132,9 +132,11 @@ static void seed_particle(const seeding *job, size_t cell, size_t octant) {
             brine_column(job->bucket, column)[job->bucket->count - 1] = NAN;
 }
 
-/* Removes the new particles that lie in the air or in a solid. */
+/* Removes the new particles that lie in the air or in a solid. Either the corners or the centres
+ * may miss a narrow gap. */
 static void reject(const seeding *job, size_t first) {
-    brine_block surface, solid;
+    brine_block surface, solid, clearance;
+    liquid_fill_block(job->self, &clearance, job->self->clearance, job->tile);
     liquid_fill_block(job->self, &surface, job->self->surface, job->tile);
     liquid_fill_block(job->self, &solid, job->self->solid, job->tile);
     for (size_t end = job->bucket->count; end > first;) {
@@ -142,7 +144,8 @@ static void reject(const seeding *job, size_t first) {
         vfloat at[3];
         vload_positions(job->bucket, start, at);
         vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < 0) &
-                     (vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0);
+                     ((vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0) |
+                      (vinterpolate(&clearance, at, BRINE_CENTRE, BRINE_ONE_CELL) > 0));
         for (; end > start && end > first; end--)
             if (!stays[end - 1 - start])
                 brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);

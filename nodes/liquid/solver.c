@@ -18,7 +18,9 @@ static unsigned features_of(const brine_solver *solver) {
            LIQUID_JETS * has[LIQUID_FLUXED] |
            LIQUID_DRIVEN * (is_guided || has[LIQUID_EMITTER]) |
            LIQUID_DRAINS * (has[LIQUID_SINK] || (has[LIQUID_DOMAIN] && !options->walls && !is_guided)) |
-           LIQUID_SOLIDS_MOVE * ((moves[LIQUID_DOMAIN] && !is_guided) || moves[LIQUID_COLLIDER]) |
+           LIQUID_SOLIDS_MOVE * ((moves[LIQUID_DOMAIN] && !is_guided) || moves[LIQUID_COLLIDER] ||
+                                 brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated) |
+           LIQUID_COLLIDES * has[LIQUID_COLLIDER] |
            LIQUID_FORCED * has[LIQUID_FORCE] |
            LIQUID_VISCOUS * has[LIQUID_VISCOSITY] |
            LIQUID_CAPILLARY * (options->surface_tension > 0) |
@@ -67,7 +69,8 @@ static const brine_quantity state[] = {
     {GRID(pressure,        CENTRE,    RUN), .live = "pressure"},
     {GRID(clearance,       CENTRE,    RUN), .background = LIQUID_UNSAMPLED},
     {GRID(solid,           CORNER,    DERIVED), .background = LIQUID_UNSAMPLED},
-    {GRID(before,          STAGGERED, DERIVED), .background = NAN},
+    {GRID(padding,         CENTRE,    DERIVED), .needs = LIQUID_COLLIDES},
+    {GRID(before,          STAGGERED, RUN), .background = NAN},
 
     {GRID(fill,            CENTRE,    SUBSTEP)},
     {GRID(solid_velocity,  CENTRE,    SUBSTEP), .needs = LIQUID_SOLIDS_MOVE},
@@ -100,6 +103,7 @@ static const brine_quantity state[] = {
     {BRINE_NUMBERS_AT("inflow", LIQUID_INFLOW, 1)},
     {BRINE_NUMBERS_AT("strongest", LIQUID_STRONGEST, 1)},
     {BRINE_NUMBERS_AT("solid_speed", LIQUID_SOLID_SPEED, 1)},
+    {BRINE_NUMBERS_AT("lead", LIQUID_LEAD, 1)},
     {0},
 };
 /* clang-format on */
@@ -110,10 +114,6 @@ static const brine_quantity state[] = {
 static bool set_target(brine_solver *solver, brine_error *error) {
     const liquid *self = (const liquid *)solver;
     solver->state.numbers[LIQUID_TARGET] = self->volume;
-    if (brine_solver_node(solver, LIQUID_COLLIDER)->traits.animated &&
-        !brine_solver_has(solver, LIQUID_VELOCITY_OF + LIQUID_COLLIDER))
-        brine_solver_warn(solver, "the collider changes but has no velocity, so it will swallow "
-                                  "the liquid and not push it");
     if (self->volume < 1 && !brine_solver_node(solver, LIQUID_EMITTER)->traits.animated &&
         !liquid_is(self, LIQUID_GUIDED))
         brine_solver_warn(solver, "it starts with less than a voxel of liquid");
@@ -122,25 +122,28 @@ static bool set_target(brine_solver *solver, brine_error *error) {
 
 /* What sampling the inputs writes. */
 #define SAMPLED                                                                                    \
-    "solid clearance solid_velocity force sources guide ambient viscosity solid_speed strongest"
+    "solid clearance padding solid_velocity force sources guide ambient viscosity solid_speed "    \
+    "strongest"
 
 /* The first frame is a substep of no length, in which sampling takes the place of advection. */
 /* clang-format off */
 static const brine_phase phases[] = {
     {"start", liquid_start, .when = BRINE_STARTING,
-     .writes = "surface velocity before " SAMPLED},
+     .reads = "particles", .writes = "surface velocity before advected fill " SAMPLED},
+    {"leap", liquid_leap, .timer = "transfer",
+     .reads = "surface clearance before", .writes = "particles velocity lead"},
     {"advect", liquid_advect,
      .reads = "pressure", .writes = "particles surface velocity before advected fill target " SAMPLED},
     {"particles_to_grid", liquid_particles_to_grid, .when = BRINE_ALWAYS, .timer = "transfer",
      .reads = "particles", .writes = "velocity weight fill"},
     {"surface", liquid_update_surface, .when = BRINE_ALWAYS,
-     .reads = "clearance guide sources inflow", .writes = "surface fill laplacian sources.pull target"},
+     .reads = "clearance padding before solid_velocity guide sources inflow", .writes = "surface fill laplacian sources.pull target"},
     {"merge_velocity", liquid_merge_velocity, .when = BRINE_ALWAYS, .timer = "transfer",
      .reads = "velocity weight surface sources ambient", .writes = "before", .exchanges = "before"},
     {"reseed", liquid_reseed, .when = BRINE_ALWAYS,
      .reads = "surface solid clearance pressure sources", .writes = "particles"},
     {"forces", liquid_apply_forces, .when = BRINE_ALWAYS,
-     .reads = "before force surface fill solid sources", .writes = "velocity face_fraction closed",
+     .reads = "before force surface fill solid clearance sources", .writes = "velocity face_fraction closed",
      .exchanges = "velocity face_fraction"},
     {"pressure", liquid_project, .when = BRINE_ALWAYS,
      .reads = "surface jump fill ambient target " LIQUID_BOUNDARY,
@@ -152,8 +155,10 @@ static const brine_phase phases[] = {
      .reads = "velocity before force surface", .writes = "particles"},
     {"set_target", set_target, .when = BRINE_STARTING,
      .writes = "target"},
+    {"synchronise", liquid_synchronise, .when = BRINE_FINISHING,
+     .reads = "surface clearance lead", .writes = "particles velocity before", .exchanges = "velocity"},
     {"outputs", liquid_make_outputs, .when = BRINE_FINISHING,
-     .reads = "particles surface velocity pressure clearance fill guide sources",
+     .reads = "particles surface velocity pressure clearance padding fill guide sources",
      .writes = "output composite"},
     {0},
 };
@@ -171,8 +176,9 @@ extern const brine_exchange liquid_exchange;
 const brine_solver_type liquid_solver = {
     BRINE_SOLVER(liquid),
     .name = "liquid",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_DISTRIBUTED,
+    .gradient_inputs = 1 << LIQUID_COLLIDER,
     .configure = configure,
     .state = state,
     .phases = phases,

@@ -9,6 +9,7 @@
 /* How far the particles' fill may be from that which the surface implies. */
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
+#define NOISE 0.3F           /* voxels: a correction that chance alone may call for */
 #define LONG_MOVE 2.5        /* voxels */
 #define HYPERDIFFUSION 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
 #define SLACK 0.1F           /* how far a value may be from a true distance, given its neighbours */
@@ -35,13 +36,28 @@ BRINE_INLINE vfloat follow_particles(const liquid *self, size_t cell, vfloat sur
                    held);
 }
 
+/* The fill is too rough a measure to stir water that is at rest. The level set's errors come of
+ * motion, so a small one is corrected only as fast as the water moves past the nearest solid. */
+BRINE_INLINE vfloat greatest_correction(const liquid *self, size_t cell) {
+    vfloat slip = {0};
+    BRINE_EACH_AXIS (axis)
+        slip += vabs(vload(self->before[axis] + cell) -
+                     (liquid_is(self, LIQUID_SOLIDS_MOVE) ? vload(self->solid_velocity[axis] + cell)
+                                                          : vsplat(0)));
+    vint is_limited = (vload(self->surface + cell) < 1.5F) & vis_known(slip);
+    return vselect(is_limited, 4 * self->hop_scale * slip, vsplat(2 * LIQUID_FAR));
+}
+
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
     float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
-    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat old = vload(self->surface + cell), most = greatest_correction(self, cell);
+        vfloat change = follow_particles(self, cell, old, shortfall) - old;
         vstore(self->surface + cell,
-               follow_particles(self, cell, vload(self->surface + cell), shortfall));
+               old + vselect(vabs(change) > NOISE, change, vmin(vmax(change, -most), most)));
+    }
 }
 
 static double measure_tile(void *user, size_t tile) {
@@ -59,8 +75,7 @@ static double area_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat area = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F,
-                       vinside(-vload(self->clearance + cell)));
+        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F, liquid_room(self, cell));
     return vsum(area);
 }
 
@@ -154,22 +169,32 @@ static extrapolation extrapolation_of(const liquid_parameters *options) {
     bool is_level = options->surface_tension == 0;
     extrapolation result = {is_level ? 0 : (float)cos(options->contact_angle * BRINE_PI / 180)};
     for (int axis = 0; axis < 3; axis++)
-        result.weights[axis] = is_level && gravity > 0
-                                   ? (float)(1 - 0.99 * fabs(options->gravity[axis]) / gravity)
-                                   : 1;
+        result.weights[axis] =
+            is_level && gravity > 0 ? (float)(1 - fabs(options->gravity[axis]) / gravity) : 1;
     return result;
 }
 
+/* Only in what is all but a floor or a ceiling do the weights give way, and all axes count. Just
+ * under a gentle slope a cell keeps its `unaided` value, if it has one: it may hold shallow water,
+ * whose level must answer to its own flow. */
 BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *clearance, size_t i,
-                                 const extrapolation *how) {
+                                 const extrapolation *how, vfloat unaided) {
     vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
+    vfloat rises[3], values[3], slope = {0};
     BRINE_EACH_AXIS (axis) {
         vfloat low = vbeside(clearance, i, axis, -1), high = vbeside(clearance, i, axis, 1);
-        vfloat weight = vmax(vmax(low, high) - own, vsplat(0)) * how->weights[axis];
-        sum = vfma(weight, vselect(low > high, around->low[axis], around->high[axis]), sum);
+        rises[axis] = vmax(vmax(low, high) - own, vsplat(0));
+        values[axis] = vselect(low > high, around->low[axis], around->high[axis]);
+        slope += rises[axis] * how->weights[axis];
+    }
+    BRINE_EACH_AXIS (axis) {
+        vfloat weight = rises[axis] * (how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
+        sum = vfma(weight, values[axis], sum);
         total += weight;
     }
-    return (sum - vwhere((own > -3) & (total > 0.5F), vsplat(how->lean))) / total;
+    vfloat result = (sum - vwhere((own > -3) & (total > 0.5F), vsplat(how->lean))) / total;
+    return vselect((own > -0.9F) & (slope > 0.02F) & (slope < 0.7F), vknown_or(unaided, result),
+                   result);
 }
 
 static void redistance_tile(void *user, size_t tile) {
@@ -187,7 +212,11 @@ static void redistance_tile(void *user, size_t tile) {
         vfloat result = redistanced(&around);
         vint is_solid = vload(clearance.own + i) < 0;
         if (vany(is_solid))
-            result = vselect(is_solid, extrapolated(&around, &clearance, i, &how), result);
+            result = vselect(
+                is_solid,
+                extrapolated(&around, &clearance, i, &how,
+                             vselect(liquid_padding(self, cell) > 0.02F, vsplat(NAN), result)),
+                result);
         vstore(self->solver.state.back_buffer + cell, vclamp(result, -self->deepest, LIQUID_FAR));
     }
 }

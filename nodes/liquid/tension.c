@@ -93,6 +93,9 @@ static const brine_quantity quantities[] = {
 static const brine_phase phases[] = {
     {"curvature", liquid_find_jump, .after = "forces", .timer = "pressure",
      .reads = "surface clearance", .writes = "jump"},
+    {"balance_drops", liquid_balance_drops, .after = "extrapolate", .timer = "pressure",
+     .reads = "surface clearance sources before weight force", .writes = "velocity",
+     .exchanges = "velocity"},
     {0},
 };
 /* clang-format on */

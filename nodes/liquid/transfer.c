@@ -6,7 +6,6 @@
  * narrow band is from Ferstl et al., Narrow Band FLIP for Liquid Simulations, 2016. */
 #include "nodes/liquid/liquid.h"
 
-#define BAND_OF_PARTICLES 2.0F /* in a narrow band, faces deeper than this ignore the particles */
 /* The share of its strain that a particle loses in the longest capillary step. */
 #define CALMING 0.5
 
@@ -76,7 +75,7 @@ static void merge_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    float deep = liquid_is(self, LIQUID_NARROW) ? -BAND_OF_PARTICLES : -INFINITY;
+    float deep = liquid_is(self, LIQUID_NARROW) ? -LIQUID_PARTICLES_RULE : -INFINITY;
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat weight = vload(self->weight[axis] + cell),
@@ -136,11 +135,11 @@ static float slip_of(const liquid_parameters *options, int axis) {
 BRINE_INLINE void component_to_particles(const liquid *self, size_t tile, int axis, int count,
                                          const float *airborne, size_t first, size_t end) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
-    float step = (float)self->solver.step, flip = (float)self->options->flip;
+    float step = (float)self->kick, flip = count ? 0 : (float)self->options->flip;
     float slip = liquid_is(self, LIQUID_IMMERSED) ? slip_of(self->options, axis) : 0;
     brine_block after, before, force;
     liquid_fill_block(self, &after, self->velocity[axis], tile);
-    if (count == 0)
+    if (!count)
         liquid_fill_block(self, &before, self->before[axis], tile);
     if (liquid_is(self, LIQUID_FORCED))
         liquid_fill_block(self, &force, self->force[axis], tile);
@@ -151,7 +150,8 @@ BRINE_INLINE void component_to_particles(const liquid *self, size_t tile, int ax
         vlocation location = vlocate(at, (brine_site)axis, BRINE_ONE_CELL);
         vmodes(&after, &location, modes);
         vfloat result = modes[0];
-        if (count == 0) /* a newborn's own velocity is not known, so it takes the grid's */
+        /* A newborn's own velocity is not known, so it takes the grid's. */
+        if (!count)
             result +=
                 flip * vknown_or(own - vinterpolate(&before, at, (brine_site)axis, BRINE_ONE_CELL),
                                  vsplat(0));

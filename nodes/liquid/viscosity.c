@@ -23,7 +23,7 @@ BRINE_INLINE vfloat wall_factor(vfloat clearance) {
 static void stiffen_tile(void *user, size_t tile) {
     const liquid *self = user;
     double voxel = self->options->voxel;
-    float scale = (float)(self->solver.step / (voxel * voxel));
+    float scale = (float)(self->kick / (voxel * voxel));
     brine_block surface, clearance, viscosity;
     liquid_fill_block(self, &surface, self->surface, tile);
     liquid_fill_block(self, &clearance, self->clearance, tile);

@@ -169,26 +169,11 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
 
 /* ---- Compiling ---- */
 
-static bool is_rigid_motion(const brine_node *node) {
-    const brine_transform *transform = node->parameters;
-    if (strcmp(node->type->name, "transform") != 0 || !transform->keys.count)
-        return false;
-    bool rigid = transform->scale[0] == 1 && transform->scale[1] == 1 && transform->scale[2] == 1;
-    for (size_t i = 0; i < transform->keys.count; i++)
-        rigid &= isnan(((const brine_pose_key *)transform->keys.rows)[i].scale[0]);
-    return rigid;
-}
-
-/* A mesh that moves rigidly is measured once, and its grid moves. */
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     if (node->output == BRINE_AT_ITS_TIME)
         return node;
-    if (!is_rigid_motion(node->inputs[0]))
-        return brine_make_moving(builder, node);
-    brine_node inner = *node, motion = *node->inputs[0];
-    inner.inputs = motion.inputs;
-    motion.inputs = (const brine_node *[]){brine_make_like(builder, &inner)};
-    return brine_make_like(builder, &motion);
+    return brine_is_rigid_motion(node->inputs[0]) ? brine_make_moved_after(builder, node)
+                                                  : brine_make_moving(builder, node);
 }
 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,

@@ -131,18 +131,42 @@ static void note_tile(void *user, size_t tile) {
     bonds->slip = fmaxf(bonds->slip, slip / (self->step * self->step));
 }
 
+/* Springs may have drawn a bubble off the path along which its touches were looked for. */
+static bool store_positions(void *user, size_t tile, int worker, brine_error *error) {
+    const soap *self = user;
+    const brine_state *state = &self->solver.state;
+    const brine_bucket *bucket = &state->particles.buckets[tile];
+    brine_probe probe = {&self->solver, tile, worker, error};
+    vquad corner = soap_corner(&state->tiles, tile);
+    for (size_t first = 0; first < bucket->count; first += BRINE_CELLS) {
+        brine_samples starts, ends;
+        float cores[BRINE_CELLS];
+        brine_samples_of_particles(&probe, first, bucket->count, &starts);
+        for (size_t i = 0; i < starts.count; i++) {
+            cores[i] = SOAP_CORE * brine_column(bucket, SOAP_RADIUS)[first + i];
+            for (size_t axis = 0; axis < 3; axis++)
+                brine_column(bucket, axis)[first + i] =
+                    self->now[self->index.starts[tile] + first + i][axis] - corner[axis];
+        }
+        if (!soap_has(&self->solver, SOAP_COLLIDER))
+            continue;
+        brine_samples_of_particles(&probe, first, bucket->count, &ends);
+        if (!brine_probe_travel(&probe, SOAP_SOLID, &starts, &ends, cores))
+            return false;
+        brine_samples_to_particles(&probe, first, &ends, SOAP_RADIUS);
+    }
+    return true;
+}
+
 static void store_tile(void *user, size_t tile) {
     const soap *self = user;
     const brine_state *state = &self->solver.state;
     const brine_bucket *bucket = &state->particles.buckets[tile];
-    vquad corner = soap_corner(&state->tiles, tile);
     for (size_t i = 0, flat = self->index.starts[tile]; i < bucket->count; i++, flat++) {
         vquad velocity =
             (self->now[flat] - self->before[flat]) * (float)(state->voxel / self->step);
-        for (size_t axis = 0; axis < 3; axis++) {
-            brine_column(bucket, axis)[i] = self->now[flat][axis] - corner[axis];
+        for (size_t axis = 0; axis < 3; axis++)
             brine_column(bucket, BRINE_VELOCITY + axis)[i] = velocity[axis];
-        }
         for (size_t slot = 0; slot < SOAP_SLOTS; slot++)
             memcpy(brine_column(bucket, SOAP_MEMORY + slot) + i, &self->memories[flat][slot],
                    sizeof(float));
@@ -155,5 +179,5 @@ BRINE_PHASE(soap_remember) {
     memset(self->memories, 0, self->index.near.count * sizeof *self->memories);
     brine_each_tile_apart(tiles, note_tile, self);
     brine_each_tile(tiles, store_tile, self);
-    return true;
+    return brine_try_tiles(tiles, store_positions, self, error);
 }

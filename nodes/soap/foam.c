@@ -93,7 +93,7 @@ static const brine_phase phases[] = {
 static const brine_solver_type solver_type = {
     BRINE_SOLVER(soap),
     .name = "soap_foam",
-    .version = 1,
+    .version = 2,
     .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
     .configure = configure,
     .state = quantities,

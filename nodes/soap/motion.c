@@ -57,6 +57,7 @@ BRINE_PHASE(soap_flatten) {
     soap *self = (soap *)solver;
     divide_substep(self);
     if (!SOAP(open_inputs)(solver, solver->time, error) ||
+        !brine_solver_open_solid(solver, SOAP_SOLID, true, error) ||
         !SOAP(index_build)(&self->index, &solver->state, error))
         return false;
     size_t count = self->index.near.count;

@@ -43,6 +43,7 @@ static bool move_group(const brine_probe *probe, const brine_bucket *bucket, siz
     brine_triples before, after;
     brine_contact landing;
     brine_samples_of_particles(probe, first, bucket->count, &samples);
+    const brine_samples starts = samples;
     size_t bytes = samples.count * sizeof(float);
     for (size_t axis = 0; axis < 3; axis++)
         memcpy(before[axis], brine_column(bucket, BRINE_VELOCITY + axis) + first, bytes);
@@ -51,7 +52,8 @@ static bool move_group(const brine_probe *probe, const brine_bucket *bucket, siz
         return false;
     step_by(&samples, before, -step / 2);
     step_by(&samples, after, step / 2);
-    if (!leave_collider(probe, &samples, radii) ||
+    if (!brine_probe_travel(probe, SOAP_SOLID, &starts, &samples, radii) ||
+        !leave_collider(probe, &samples, radii) ||
         !brine_probe_landing(probe, SOAP_WATER, &samples, radii, &landing) ||
         !brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &samples, after))
         return false;
@@ -78,6 +80,7 @@ static bool move_tile(void *solver, size_t tile, int worker, brine_error *error)
 
 BRINE_PHASE(scum_move) {
     return SOAP(open_inputs)(solver, solver->time, error) &&
+           brine_solver_open_solid(solver, SOAP_SOLID, true, error) &&
            brine_try_tiles(&solver->state.tiles, move_tile, solver, error) &&
            SOAP(settle)(solver, error);
 }
@@ -102,7 +105,7 @@ static bool finish(brine_solver *solver, brine_error *error) {
 static const brine_solver_type solver_type = {
     BRINE_SOLVER(brine_solver),
     .name = "soap_scum",
-    .version = 1,
+    .version = 2,
     .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
     .state =
         (const brine_quantity[]){

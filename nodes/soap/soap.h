@@ -60,14 +60,19 @@ typedef struct soap_index {
 bool SOAP(index_build)(soap_index *index, const brine_state *state, brine_error *error);
 void SOAP(index_release)(soap_index *index);
 
+/* In radii: a bubble may be squeezed this near to a collider, and keep its side. */
+#define SOAP_CORE 0.05F
+#define SOAP_SOLID ((brine_solid){SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY})
+
 /* clang-format off */
 #define SOAP_SHARED_INPUTS(water_flags) \
     {"bubbles", BRINE_GEOMETRY, \
      "On the first frame. They need a radius, and keep their other attributes.", BRINE_UNSAMPLED}, \
     {"water", BRINE_FLOAT, "A surface that they float on, and whose velocity carries them.", \
      BRINE_UNSAMPLED | (water_flags), BRINE_NOWHERE}, \
-    {"collider", BRINE_FLOAT, "Solids, whose velocity they take on contact.", \
-     BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE}, \
+    {"collider", BRINE_FLOAT | BRINE_GEOMETRY, \
+     "Solids, whose velocity they take on contact: a surface or a mesh.", \
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_SOLID, BRINE_NOWHERE}, \
     {"sink", BRINE_FLOAT, "Removes the bubbles that enter it.", BRINE_UNSAMPLED | BRINE_OPTIONAL, \
      BRINE_NOWHERE}, \
     {"drops", BRINE_GEOMETRY, \

@@ -62,25 +62,40 @@ static bool add_touch(const group *group, size_t i, soap_touch touch, float dist
     return BRINE_PUSH(bonds->touches, touch) || brine_fail_memory(group->probe.error);
 }
 
-static bool find_touches(const group *group, size_t surface, size_t motion, float rest) {
+/* A collider is looked for where each bubble's path would stop at it, and so from the near side. */
+static bool find_touches(const group *group, size_t surface, float rest) {
     const soap *self = group->self;
     const brine_probe *probe = &group->probe;
     float per_voxel = (float)(1 / self->solver.state.voxel);
+    const float *radii = brine_column(group->bucket, SOAP_RADIUS) + group->first;
+    brine_samples starts, stops = group->samples;
     brine_contact contact;
     brine_triples velocity;
-    if (!soap_has(&self->solver, surface) ||
-        brine_probe_range(probe, surface, &group->samples).low > (2 + MARGIN) * self->index.widest)
+    if (!soap_has(&self->solver, surface))
         return true;
-    if (!brine_probe_contact(probe, surface, &group->samples, &contact) ||
-        !brine_probe_vectors(probe, motion, &group->samples, velocity))
+    brine_samples_of_particles(probe, group->first, group->bucket->count, &starts);
+    float cores[BRINE_CELLS];
+    for (size_t i = 0; i < stops.count; i++)
+        cores[i] = SOAP_CORE * radii[i];
+    if (surface == SOAP_COLLIDER && !brine_probe_travel(probe, SOAP_SOLID, &starts, &stops, cores))
         return false;
-    for (size_t i = 0; i < group->samples.count; i++) {
-        float radius = brine_column(group->bucket, SOAP_RADIUS)[group->first + i] * per_voxel;
+    if (brine_probe_range(probe, surface, &stops).low > (2 + MARGIN) * self->index.widest)
+        return true;
+    if (!brine_probe_contact(probe, surface, &stops, &contact) ||
+        !(surface == SOAP_COLLIDER
+              ? brine_probe_motion(probe, SOAP_SOLID, &stops, velocity)
+              : brine_probe_vectors(probe, SOAP_WATER_VELOCITY, &stops, velocity)))
+        return false;
+    for (size_t i = 0; i < stops.count; i++) {
+        float radius = radii[i] * per_voxel, distance = contact.distance[i];
+        for (int axis = 0; axis < 3; axis++)
+            distance +=
+                (float)(group->samples.at[axis][i] - stops.at[axis][i]) * contact.normal[axis][i];
         soap_touch touch = {triple_at(contact.normal, i), triple_at(velocity, i) * per_voxel,
                             .radius = radius, .rest = rest * radius,
                             .bubble =
                                 (uint32_t)(self->index.starts[probe->tile] + group->first + i)};
-        if (!add_touch(group, i, touch, contact.distance[i] * per_voxel))
+        if (!add_touch(group, i, touch, distance * per_voxel))
             return false;
     }
     return true;
@@ -97,10 +112,8 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
                 group.samples.at[axis][i] +=
                     self->solver.step *
                     brine_column(group.bucket, BRINE_VELOCITY + axis)[group.first + i];
-        if (!find_kicks(&group) ||
-            !find_touches(&group, SOAP_WATER, SOAP_WATER_VELOCITY, FREEBOARD) ||
-            !find_touches(&group, SOAP_COLLIDER, SOAP_COLLIDER_VELOCITY,
-                          (float)self->options->rest))
+        if (!find_kicks(&group) || !find_touches(&group, SOAP_WATER, FREEBOARD) ||
+            !find_touches(&group, SOAP_COLLIDER, (float)self->options->rest))
             return false;
     }
     return true;

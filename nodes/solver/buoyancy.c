@@ -178,8 +178,10 @@ typedef struct load {
     double force[3], torque[3], displaced;
 } load;
 
+/* A course of { 0, 0, 0 } holds it in place. */
 static bool is_steered(const body *self) {
-    return !brine_is_absent(self->solver.setup.node, COURSE);
+    return brine_solver_has(&self->solver, COURSE) ||
+           brine_solver_node(&self->solver, COURSE)->traits.kind == BRINE_VEC3;
 }
 
 static bool add_loads(body *self, const attitude *pose, size_t first, size_t count, load *sum,
@@ -388,7 +390,7 @@ static const brine_phase phases[] = {
 static const brine_solver_type solver_type = {
     BRINE_SOLVER(body),
     .name = "buoyancy",
-    .version = 1,
+    .version = 2,
     .configure = configure,
     .state = quantities,
     .phases = phases,

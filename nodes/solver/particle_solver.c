@@ -166,6 +166,11 @@ static bool move(brine_solver *solver, brine_error *error) {
 
 /* ---- Emission: candidates at a tile's greatest rate, of which the field keeps its share ---- */
 
+/* Independent of what b.random gives the same particle, with any seed. */
+static float chance(uint64_t stream, uint64_t id) {
+    return brine_random_share(stream, ~id);
+}
+
 static double greatest_rate(const brine_solver *solver, size_t tile, int worker) {
     brine_box box = brine_tile_box(&solver->state, tile);
     return brine_solver_range(solver, EMISSION, worker, &box).high;
@@ -177,7 +182,7 @@ static bool thin_group(group *group) {
         return false;
     for (size_t i = 0; i < group->count; i++)
         group->values[0][i] =
-            most * brine_random_share(3, brine_particle_id(group->bucket, group->first + i)) >=
+            most * chance(3, brine_particle_id(group->bucket, group->first + i)) >=
             group->values[0][i];
     remove_marked(group);
     return true;
@@ -190,7 +195,7 @@ static bool launch_group(group *group) {
     for (size_t i = 0; i < group->count; i++) {
         float age = column_of(group, AGE)[i] =
             (float)group->solver->step *
-            brine_random_share(4, brine_particle_id(group->bucket, group->first + i));
+            chance(4, brine_particle_id(group->bucket, group->first + i));
         for (size_t axis = 0; axis < 3; axis++) {
             column_of(group, BRINE_VELOCITY + axis)[i] = group->values[axis][i];
             column_of(group, axis)[i] +=
@@ -215,8 +220,7 @@ static bool emit_tile(void *user, size_t tile, int worker, brine_error *error) {
     size_t first = group.bucket->count;
     for (uint64_t i = 0; (double)i < tries; i++) {
         uint64_t id = brine_random_bits(seed, i) & BRINE_ID_MASK;
-        float at[] = {8 * brine_random_share(0, id), 8 * brine_random_share(1, id),
-                      8 * brine_random_share(2, id)};
+        float at[] = {8 * chance(0, id), 8 * chance(1, id), 8 * chance(2, id)};
         if (!brine_bucket_add(&solver->state.particles, group.bucket, at, id))
             return brine_fail_memory(error);
     }
@@ -256,7 +260,7 @@ static const brine_phase phases[] = {
 static const brine_solver_type solver_type = {
     BRINE_SOLVER(brine_solver),
     .name = "particle_solver",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
     .configure = configure,
     .state = (const brine_quantity[]){{BRINE_ATTRIBUTE("age", AGE, 1)}, {0}},

@@ -29,7 +29,8 @@ static void level_axes(const double gravity[3], double across[2][3]) {
     memcpy(across, axes, sizeof axes);
 }
 
-/* Breaks a bubble into pieces that are strewn over a level disc, and on average keep its volume. */
+/* Breaks a bubble into pieces that are strewn over a level disc, short of any collider, and on
+ * average keep its volume. */
 static bool shatter(const brine_probe *probe, size_t parent) {
     const whitewater *self = (const whitewater *)probe->solver;
     const brine_bucket *bucket = whitewater_bucket(self, probe->tile);
@@ -41,6 +42,13 @@ static bool shatter(const brine_probe *probe, size_t parent) {
         brine_power_moment(&self->sizes[1], 2) * pow(smallest / self->solver.state.voxel, 2);
     level_axes(self->options->gravity, across);
     brine_column(bucket, WHITEWATER_RADIUS)[parent] = 0;
+    brine_samples centre;
+    float clearance[BRINE_CELLS];
+    brine_samples_of_particles(probe, parent, parent + 1, &centre);
+    if (!brine_probe_floats(probe, WHITEWATER_COLLIDER, &centre, clearance))
+        return false;
+    each =
+        brine_min(each, LOOSE * pow(0.9 * *clearance / self->solver.state.voxel, 2) / (count + 1));
     for (uint64_t i = 1; (double)i <= count + brine_random_share(15, seed); i++) {
         uint64_t id = brine_random_bits(seed, i) & BRINE_ID_MASK;
         double angle = 2 * BRINE_PI * brine_random_share(10, id),

@@ -20,14 +20,19 @@ static float overrun_of(const whitewater_group *group, size_t i) {
                    sqrtf(square) * group->self->solver.step);
 }
 
-bool WHITEWATER(leave_colliders)(whitewater_group *group) {
+bool WHITEWATER(leave_colliders)(whitewater_group *group, bool has_moved) {
     brine_contact contact;
+    brine_samples starts;
+    float *radii = whitewater_column(group, WHITEWATER_RADIUS);
+    brine_samples_of_particles(&group->probe, group->first, group->first + group->count, &starts);
+    if (has_moved &&
+        !brine_probe_travel(&group->probe, WHITEWATER_SOLID, &starts, &group->samples, radii))
+        return false;
     if (brine_probe_range(&group->probe, WHITEWATER_COLLIDER, &group->samples).low >
         largest_radius(group))
         return true;
     if (!brine_probe_contact(&group->probe, WHITEWATER_COLLIDER, &group->samples, &contact))
         return false;
-    float *radii = whitewater_column(group, WHITEWATER_RADIUS);
     for (size_t i = 0; i < group->count; i++) {
         float overlap = radii[i] - contact.distance[i];
         if (!(overlap > 0))
@@ -110,9 +115,11 @@ static bool land(whitewater_group *group, landing *landing) {
     if (!brine_probe_landing(&group->probe, WHITEWATER_SURFACE, &landing->samples,
                              landing->tolerance, &landing->contact))
         return false;
+    brine_samples starts = group->samples;
     for (size_t k = 0; k < count; k++)
         settle(group, landing, k, up);
-    return true;
+    return !count || brine_probe_sweep(&group->probe, WHITEWATER_COLLIDER, &starts, &group->samples,
+                                       whitewater_column(group, WHITEWATER_RADIUS));
 }
 
 bool WHITEWATER(surface_bubbles)(whitewater_group *group) {

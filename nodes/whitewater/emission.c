@@ -4,6 +4,11 @@
 
 #define FILLING 0.06 /* seconds in which it makes good most of what is lacking */
 
+enum {
+    FEW_CELLS = 20, /* of a tile, that a source is found in */
+    MOST_SAMPLES = 2048
+};
+
 /* The amounts of bubbles and of foam in each eighth of a tile, in units of a cell. */
 typedef struct account {
     float wanted[2][8], held[2][8];
@@ -80,27 +85,86 @@ static void count_held(const whitewater *self, size_t tile, account *account) {
     }
 }
 
+/* Sets the shares that are wanted at the samples. */
+static bool sample_wanted(const brine_probe *probe, bool is_foam, const brine_samples *samples,
+                          float *wanted) {
+    const brine_state *state = &probe->solver->state;
+    float depth[BRINE_CELLS];
+    brine_cells_fill(wanted, 0, 0);
+    if (!brine_probe_floats(probe, WHITEWATER_AIR + is_foam, samples, wanted))
+        return false;
+    if (!brine_cells_exceed(wanted, 0, 0))
+        return true;
+    if (!brine_probe_floats(probe, WHITEWATER_WATER, samples, depth))
+        return false;
+    for (size_t i = 0; i < samples->count; i++) {
+        bool is_there = is_foam ? fabsf(depth[i]) < state->voxel / 2 : depth[i] < 0;
+        wanted[i] = (float)(is_there * brine_clamp(wanted[i], 0, 1) *
+                            (1 - state->numbers[WHITEWATER_THINNED]));
+    }
+    return true;
+}
+
+/* Lists the cells that touch one where a source was found, unless it was found in many. */
+static size_t list_around_few(const float *wanted, uint16_t *cells) {
+    bool is_near[BRINE_CELLS] = {false};
+    size_t found = 0, count = 0;
+    for (int32_t cell = 0; cell < BRINE_CELLS && found <= FEW_CELLS; cell++) {
+        found += wanted[cell] > 0;
+        for (int32_t step = 0; wanted[cell] > 0 && step < 27; step++) {
+            brine_coordinate at = brine_coordinate_add(brine_coordinate_in_cube(cell, 8, 0),
+                                                       brine_coordinate_in_cube(step, 3, -1));
+            is_near[brine_nearest_cell(at.x, at.y, at.z)] = true;
+        }
+    }
+    for (uint16_t cell = 0; found <= FEW_CELLS && cell < BRINE_CELLS; cell++)
+        if (is_near[cell])
+            cells[count++] = cell;
+    return count;
+}
+
+/* One sample in a cell would measure a small source differently in each substep, and topping up
+ * would fill it to the largest of those measures. So it is measured on a finer lattice. */
+static bool measure_finely(const brine_probe *probe, bool is_foam, float *wanted) {
+    uint16_t cells[BRINE_CELLS];
+    size_t count = list_around_few(wanted, cells);
+    int32_t side = (int32_t)brine_min(cbrt(MOST_SAMPLES / ((double)count + 1e-9)), 4);
+    size_t each = (size_t)side * (size_t)side * (size_t)side;
+    for (size_t i = 0; side > 1 && i < count; i++)
+        wanted[cells[i]] = 0;
+    for (size_t first = 0; side > 1 && first < count * each; first += BRINE_CELLS) {
+        brine_samples samples = {(size_t)brine_min((double)(count * each - first), BRINE_CELLS)};
+        float shares[BRINE_CELLS];
+        for (size_t i = 0; i < samples.count; i++) {
+            brine_coordinate part =
+                brine_coordinate_in_cube((int32_t)((first + i) % each), side, 0);
+            for (int axis = 0; axis < 3; axis++)
+                samples.at[axis][i] = brine_state_coordinate(
+                    &probe->solver->state, probe->tile, axis,
+                    (double)brine_cell_place(cells[(first + i) / each], axis) +
+                        ((const int32_t[]){part.x, part.y, part.z}[axis] + 0.5) / side);
+        }
+        if (!sample_wanted(probe, is_foam, &samples, shares))
+            return false;
+        for (size_t i = 0; i < samples.count; i++)
+            wanted[cells[(first + i) / each]] += shares[i] / (float)each;
+    }
+    return true;
+}
+
 static bool count_wanted(const emission *job, const brine_probe *probe, bool is_foam) {
-    const brine_state *state = &job->self->solver.state;
-    float *wanted = brine_cells_of(job->self->wanted[is_foam], probe->tile), depth[BRINE_CELLS];
+    float *wanted = brine_cells_of(job->self->wanted[is_foam], probe->tile);
     brine_triples local;
     brine_samples samples = {BRINE_CELLS};
     place_samples(job->self, probe->tile, local);
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < BRINE_CELLS; i++)
-            samples.at[axis][i] = brine_state_coordinate(state, probe->tile, axis, local[axis][i]);
-    if (!brine_probe_floats(probe, WHITEWATER_AIR + is_foam, &samples, wanted))
+            samples.at[axis][i] =
+                brine_state_coordinate(&probe->solver->state, probe->tile, axis, local[axis][i]);
+    if (!sample_wanted(probe, is_foam, &samples, wanted) || !measure_finely(probe, is_foam, wanted))
         return false;
-    if (!brine_cells_exceed(wanted, 0, 0))
-        return true;
-    if (!brine_probe_floats(probe, WHITEWATER_WATER, &samples, depth))
-        return false;
-    for (size_t i = 0; i < BRINE_CELLS; i++) {
-        bool is_there = is_foam ? fabsf(depth[i]) < state->voxel / 2 : depth[i] < 0;
-        wanted[i] = (float)(is_there * brine_clamp(wanted[i], 0, 1) *
-                            (1 - state->numbers[WHITEWATER_THINNED]));
+    for (size_t i = 0; i < BRINE_CELLS; i++)
         job->accounts[probe->tile].wanted[is_foam][eighth_of(i)] += wanted[i];
-    }
     return true;
 }
 

@@ -17,7 +17,7 @@ static inline float *whitewater_column(const whitewater_group *group, size_t col
 
 /* These move the group's samples, and may change a particle's kind or mark it for removal. */
 
-bool WHITEWATER(leave_colliders)(whitewater_group *group);
+bool WHITEWATER(leave_colliders)(whitewater_group *group, bool has_moved);
 /* Bubbles that have reached the surface land on it. */
 bool WHITEWATER(surface_bubbles)(whitewater_group *group);
 bool WHITEWATER(land_foam)(whitewater_group *group);

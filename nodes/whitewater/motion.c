@@ -2,12 +2,16 @@
  * new one there, and is corrected to the mean.
  *
  * A bubble's only mass is its added mass, half that of the water it displaces. So with w its
- * velocity through water that accelerates at a, dw/dt = 2 (a - g) - (9 nu / r^2 + 3 |w| / 4 r) w.
- * The drag is implicit. It takes the radius of the small bubbles that a particle stands for, which
- * is the same as scaling its linear term by l^2 and its quadratic one by l. */
+ * velocity through water that accelerates at a, dw/dt = 2 (a - g) - (9 nu / r^2 + 3 C |w| / 4 r) w.
+ * A large bubble flattens, and so has the larger C of Tomiyama et al., 1998. The drag is implicit.
+ * It takes the radius of the small bubbles that a particle stands for, which is the same as scaling
+ * its linear term by l^2 and its quadratic one by l. */
 #include "nodes/whitewater/group.h"
 
+#include "engine/base/waves.h"
+
 #define VISCOSITY 1e-6F /* of water, in m^2/s */
+#define ROUND_DRAG 0.7F /* C, of a round bubble in water that is not pure */
 #define MOST_AIR 0.5F   /* more in a cell pushes no harder */
 #define CRUSHING 2.0F   /* the crowding above which foam wears out faster */
 #define CRUSHED 10.0F   /* that extra wear a second, for each unit of crowding beyond */
@@ -114,16 +118,18 @@ static bool move_bubbles(whitewater_group *group, surroundings *around) {
         slip = vvec3_fma(vvec3_splat(self->options->gravity), vsplat(-2 * step), slip);
         vfloat curvature = (float)self->scale * vinverse(radius);
         vfloat linear = 1.0F + 9 * VISCOSITY * step * curvature * curvature;
-        vfloat kept =
-            2.0F /
-            (linear + vsqrt(linear * linear + 3 * step * curvature * vsqrt(vdot(slip, slip))));
+        vfloat eotvos = (float)(4 * brine_length(self->options->gravity) / BRINE_CAPILLARITY) *
+                        vinverse(curvature * curvature);
+        vfloat drag = vmax(8.0F / 3 * eotvos / (eotvos + 4.0F), vsplat(ROUND_DRAG));
+        vfloat kept = 2.0F / (linear + vsqrt(linear * linear + 3 * step * drag * curvature *
+                                                                   vsqrt(vdot(slip, slip))));
         vfloat size = radius * per_voxel, air = (float)(4 * BRINE_PI / 3) * size * size * size;
         if (self->options->two_way)
             pushes_to_grid(group, i, vvec3_scale(slip, 0.5F * air * (1.0F - kept)), air,
                            around->pushes);
         finish_step(group, i, flow, vvec3_fma(slip, kept, water));
     }
-    return WHITEWATER(leave_colliders)(group) && WHITEWATER(surface_bubbles)(group);
+    return WHITEWATER(leave_colliders)(group, true) && WHITEWATER(surface_bubbles)(group);
 }
 
 static void keep_pushes(const whitewater *self, size_t tile, const vquad *pushes) {
@@ -180,7 +186,8 @@ static bool move_foam(whitewater_group *group, surroundings *around) {
                                     load_triple(group, WHITEWATER_FLOW, i));
         finish_step(group, i, flow, vvec3_fma(slip, kept, flow));
     }
-    return WHITEWATER(leave_colliders)(group) && WHITEWATER(land_foam)(group) && wear_out(group);
+    return WHITEWATER(leave_colliders)(group, true) && WHITEWATER(land_foam)(group) &&
+           wear_out(group);
 }
 
 /* ---- Tiles ---- */
@@ -256,7 +263,7 @@ BRINE_PHASE(whitewater_move) {
 static bool launch_group(whitewater_group *group, surroundings *around) {
     brine_triples flows;
     bool is_foam = *whitewater_column(group, WHITEWATER_IS_FOAM) > 0;
-    if (!WHITEWATER(leave_colliders)(group) ||
+    if (!WHITEWATER(leave_colliders)(group, false) ||
         !(is_foam ? WHITEWATER(land_foam)(group) : WHITEWATER(surface_bubbles)(group)) ||
         !brine_probe_vectors(&group->probe, WHITEWATER_VELOCITY, &group->samples, flows))
         return false;

@@ -101,6 +101,11 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
     return true;
 }
 
+static bool open_inputs(brine_solver *solver, brine_error *error) {
+    return brine_open_inputs(solver, error) &&
+           brine_solver_open_solid(solver, WHITEWATER_SOLID, true, error);
+}
+
 static bool press_foam(brine_solver *solver, brine_error *error) {
     const whitewater *self = (const whitewater *)solver;
     const whitewater_parameters *options = self->options;
@@ -153,7 +158,7 @@ BRINE_PHASE(whitewater_finish) {
 
 /* clang-format off */
 static const brine_phase phases[] = {
-    {"inputs", brine_open_inputs, .when = BRINE_ALWAYS},
+    {"inputs", open_inputs, .when = BRINE_ALWAYS},
     {"foam", press_foam, .writes = "particles"},
     {"move", whitewater_move,
      .reads = "perturbation.velocity", .writes = "particles perturbation.push"},
@@ -177,7 +182,7 @@ static const brine_node *lift(brine_builder *builder, const brine_node *simulati
 BRINE_ONCE brine_solver_type whitewater_solver = {
     BRINE_SOLVER(whitewater),
     .name = "whitewater",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
     .gradient_inputs = 1 << WHITEWATER_SURFACE | 1 << WHITEWATER_COLLIDER,
     .configure = configure,

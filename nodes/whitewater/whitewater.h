@@ -28,6 +28,8 @@ enum {
     WHITEWATER_INPUTS
 };
 
+#define WHITEWATER_SOLID ((brine_solid){WHITEWATER_COLLIDER})
+
 typedef struct whitewater_parameters {
     BRINE_CLOCK_MEMBERS;
     double feature_size, size_ratio, exponent, voxel, gravity[3];

@@ -13,6 +13,7 @@ int main(void) {
         CASE("rayleigh", test_long_case),
         CASE("sessile", test_long_case),
         CASE("rotation", test_long_case),
+        CASE("drifting_box", test_long_case),
         CASE("floating_box", test_long_case),
         CASE("sloshing_volume", test_long_case),
         CASE("plate", test_long_case),

@@ -41,6 +41,30 @@ cases.add("nusselt", function()
     cases.plot("nusselt", "A film drains down a wall", "mm from the wall", "m/s", { theory, measured })
 end)
 
+-- A post is drawn up and stops. At x below the top of what was wet, the coat thins as sqrt(viscosity x / g t)
+-- (Jeffreys, The Draining of a Vertical Plate, 1930), which follows from Nusselt's flux.
+cases.add("coat", function()
+    local keys = { { time = 0, translate = { 0, -0.038, 0 } }, { time = 0.125, translate = 0 } }
+    local post = b.cylinder { radius = 0.008, height = 0.06, center = { 0, 0.01, 0 } }
+    local film = post:to_mesh { voxel = 0.002 }:transform { keys = keys }
+        :thin_film { level(0), skin = post:transform { keys = keys }, voxel = pick(0.002, 0.001) }
+    for _, seconds in ipairs(pick({ 0.75 }, { 0.75, 3 })) do
+        local sum, covered, below = 0, 0, 0.024
+        time(seconds)
+        for index = 1, 32 do -- on a helix about that height
+            local turn = 2 * math.pi * index * 5 / 32
+            local point = { 0.008 * math.cos(turn), 0.038 - below + (index - 16) * 3e-4,
+                0.008 * math.sin(turn) }
+            sum = sum + sample(film.coat, point)
+            covered = covered + (sample(film, { 0.97 * point[1], point[2], 0.97 * point[3] }) < 0 and 1 or 0)
+        end
+        cases.check_share(("coat_after_%g_s_m"):format(seconds), sum / 32,
+            math.sqrt(1e-6 * below / (gravity * (seconds - 0.08))), 0.25)
+        cases.check(("coat_after_%g_s_share_covered"):format(seconds), covered / 32, 1, 0.1)
+    end
+    cases.check("coat_on_skin_that_stayed_dry", sample(film.coat, { 0, 0.04, 0 }), 0, 0)
+end)
+
 -- A wide puddle is 2 sin(angle / 2) capillary lengths deep. Its viscosity is that of water.
 cases.add("presets", function()
     local floor = box({ -0.1, -0.1, -0.1 }, { 0.1, 0, 0.1 })
@@ -82,7 +106,7 @@ end
 cases.add("lift", function()
     local radius, speed = pick(0.01, 0.03), 0.3
     local film = lifted(b.sphere { radius = radius }, -radius - 0.002, speed):thin_film { level(0),
-        reach = 0.06, viscosity = pick(3e-5, nil) }
+        reach = 0.06, viscosity = pick(3e-5, nil), look = "pahi" }
     local sheet, tendril, drips = 0, 0, 0
     for _ = 1, pick(14, 48) do
         step(film)

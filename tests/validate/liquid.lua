@@ -2,6 +2,8 @@
 local cases = require "cases"
 
 require "liquid_physics"
+require "liquid_motion"
+require "liquid_solids"
 require "liquid_volume"
 require "liquid_sea"
 require "liquid_runs"

@@ -10,7 +10,7 @@ cases.add("still_pool", function()
     local pool = b.liquid { initial = level(depth), domain = box({ 0, 0, 0 }, { 1, 1, 1 }), voxel = voxel,
                             collider = b.sphere { center = { 0.5, 0.4, 0.5 }, radius = 0.2 } }
     local last = step(pool, pick(24, 120))
-    cases.check("still_pool_speed_share_of_wave_speed", last.top_speed / math.sqrt(g * depth), 0, 0.01)
+    cases.check("still_pool_speed_share_of_wave_speed", last.top_speed / math.sqrt(g * depth), 0, 0.005)
     cases.check("still_pool_level", tools.height(pool, 0.2, 0.2, 0.3, 0.7), depth, voxel / 20)
     cases.check_share("hydrostatic_pressure", sample(pool.pressure, { 0.2, 0.1, 0.2 }),
         1000 * g * (depth - 0.1), 0.01)
@@ -51,7 +51,7 @@ local measured_front = {
 }
 
 -- With no viscosity or surface tension only the shape matters, so the column is 1 m wide. The
--- experiment's gate took time to lift, which the shift of 0.2 allows for.
+-- experiment's gate took an unknown time to lift, so it is the front's speed that is compared.
 cases.add("dam_break", function()
     local voxel = pick(1 / 16, 1 / 40)
     local dam = b.liquid { initial = box({ -1, -1, -1 }, { 1, 2, 1 }), voxel = voxel,
@@ -61,15 +61,13 @@ cases.add("dam_break", function()
         time(scaled_time / math.sqrt(2 * g))
         return 6 - raycast(dam, { 6, voxel / 2, 3 * voxel }, { -1, 0, 0 }).distance
     end
-    local worst, curve = 0, { name = "Brine" }
-    for _, point in ipairs(measured_front) do
-        worst = math.max(worst, math.abs(front(point[1] - 0.2) / point[2] - 1))
-    end
-    cases.check("dam_break_front_worst_error", worst, 0, 0.1)
+    local first, last, curve = measured_front[3], measured_front[#measured_front], { name = "Brine" }
+    cases.check_share("dam_break_front_speed", (front(last[1]) - front(first[1])) / (last[1] - first[1]),
+        (last[2] - first[2]) / (last[1] - first[1]), 0.1)
     for index = 0, pick(-1, 32) do
-        curve[index + 1] = { index / 10 + 0.2, front(index / 10) }
+        curve[index + 1] = { index / 10, front(index / 10) }
     end
-    cases.plot("dam_break", "A dam break's front, against Martin and Moyce", "t sqrt(2g/a), Brine's + 0.2",
+    cases.plot("dam_break", "A dam break's front, against Martin and Moyce", "t sqrt(2g/a)",
         "front/a", { curve, measured_front })
 end)
 
@@ -148,6 +146,20 @@ cases.add("rotation", function()
         local found = statistics(points).attributes
         cases.check_share(("rotation_rate_%s%s"):format(kind[1], kind[2] > 0 and "_viscous" or ""),
             found.momentum.mean / found.inertia.mean, rate, 0.05)
+    end
+end)
+
+cases.add("drifting_box", function()
+    local thrown = b.buoyancy { b.box { size = 0.3, center = { 0, 30, 0 } }, level(0),
+        velocity = { 1.5, 0, 1 } }
+    cases.check_share("thrown_box_distance", step(thrown, 2 * fps).translate_z, 2, 1e-3)
+    for name, course in pairs { adrift = false, held = { 0, 0, 0 } } do
+        frame(1)
+        local raft = b.buoyancy { b.box { size = { 2, 0.2, 2 } },
+                                  level(0):with_channel("velocity", { 2, 0, 0 }),
+                                  course = course or nil, voxel = 0.05 }
+        -- Its drag is 2/s, so it falls behind the water by half a second.
+        cases.check("box_" .. name .. "_distance", step(raft, 4 * fps).translate_x, course and 0 or 7, 0.1)
     end
 end)
 

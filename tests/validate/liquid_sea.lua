@@ -29,15 +29,19 @@ cases.add("follows_the_ocean", function()
         local name, worst, level = speed > 0 and "moving" or "still", 0, 0
         frame(1)
         step(water, pick(72, 240))
-        local last = frame()
+        local last, errors, heights = frame(), 0, 0
         curves[index] = { name = name }
         for number = 1, last, 6 do
             frame(number)
             local rms, mean = compare(water, sea, speed * time(), side / 2 - 2, voxel)
+            errors = errors + rms ^ 2
+            heights = heights + compare(b.plane {}, sea, speed * time(), side / 2 - 2, voxel) ^ 2
             worst, level = math.max(worst, rms), level + (number > last - 48 and mean / 8 or 0)
             table.insert(curves[index], { time(), rms })
         end
         cases.check(("ocean_%s_worst_rms_voxels"):format(name), worst, 0, 1)
+        cases.check(("ocean_%s_error_over_that_of_flat_water"):format(name), math.sqrt(errors / heights), 0,
+            0.4)
         cases.check(("ocean_%s_level_in_last_2_s_voxels"):format(name), level, 0, 0.25)
     end
     cases.plot("ocean", "An empty region's RMS distance from the sea that guides it", "time (s)", "voxels",

@@ -6,10 +6,13 @@ local box, level, pick = tools.box, tools.level, cases.pick
 
 cases.add("sloshing_volume", function()
     local low, high = { 0, 0, 0 }, { 1, 1, 0.25 }
-    local tank = b.liquid { initial = b.plane { center = { 0.5, 0.4, 0 }, normal = { 0.4, 1, 0 } },
-                            domain = box(low, high), voxel = pick(1 / 20, 1 / 64) }
-    step(tank, 240)
-    cases.check_share("volume_after_10_s_of_sloshing", tools.volume(tank, low, high), 0.4 * 0.25, 0.01)
+    for _, keeps in ipairs { true, false } do
+        local tank = b.liquid { initial = b.plane { center = { 0.5, 0.4, 0 }, normal = { 0.4, 1, 0 } },
+                                domain = box(low, high), voxel = pick(1 / 20, 1 / 64), keep_volume = keeps }
+        frame(241)
+        cases.check_share("volume_after_10_s_of_sloshing" .. (keeps and "" or "_unaided"),
+            tools.volume(tank, low, high), 0.4 * 0.25, keeps and 0.01 or 0.02)
+    end
 end)
 
 cases.add("plate", function()

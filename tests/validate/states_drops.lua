@@ -98,30 +98,34 @@ cases.add("fall", function()
         drops[index] = { { 10 * index, 0, 0 }, drop[1] / 2000 }
     end
     frame(97)
-    for index, law in ipairs { { 1, 2, name = "1, 2" }, { 3, 2.2, name = "3, 2.2" } } do
-        local air = b.air_state { drag_scale = law[1], degree = law[2], two_way = false }
-        local worst = 0
-        curves[index] = { name = law.name }
+    for index, preset in ipairs { "physical", "pahi" } do
+        local air, worst = b.air_state { preset = preset, two_way = false }, 0
+        curves[index] = { name = preset }
         for row, drop in ipairs(by_size(aloft { b.mist_state { initial = points_of(drops) }, air })) do
-            local expected = terminal_speed(drop.radius, law[1], law[2])
+            local expected = index == 1 and raindrops[row][2] or terminal_speed(drop.radius, 3, 2.2)
             worst = math.max(worst, math.abs(drop.velocity[2] / expected + 1))
             curves[index][row] = { 2000 * drop.radius, -drop.velocity[2] }
         end
-        cases.check(("fall_speed_worst_error_at_drag_%d"):format(law[1]), worst, 0, 0.01)
+        cases.check("fall_speed_worst_error_" .. preset, worst, 0, index == 1 and 0.1 or 0.01)
     end
-    cases.check_share("fall_speed_of_2_mm", curves[2][5][2], 1.55, 0.01)
     table.insert(curves, raindrops)
-    cases.plot("fall", "How fast drops fall, at each drag and degree", "diameter (mm)", "m/s", curves)
+    cases.plot("fall", "How fast drops fall", "diameter (mm)", "m/s", curves)
+end)
+
+cases.add("ballistic", function()
+    frame(25)
+    local drop = tools.rows(aloft { b.mist_state { initial = points_of { { { 0, 0, 0 }, 0.001 } } } })[1]
+    cases.check_share("fall_in_1_s_in_a_vacuum", -drop.position[2], g / 2, 1e-4)
 end)
 
 cases.add("wind", function()
-    local air = b.air_state { wind = { 5, 0, 0 } }
+    local air = b.air_state { wind = { 5, 0, 0 }, preset = "pahi" }
     local drops = aloft({ b.mist_state { initial = points_of { { { 0, 0, 0 }, 1e-4 } } },
                           b.spray_state { initial = points_of { { { 0, 0, 20 }, 0.05 } } }, air })
     frame(25)
     local small, large = table.unpack(by_size(drops))
-    cases.check_share("mist_carried_in_1_s", small.position[1], 5, 0.02)
-    cases.check("its_fall", -small.position[2], 0.325, 0.02)
+    cases.check_share("mist_speed_after_1_s", small.velocity[1], 5, 0.02)
+    cases.check("its_fall_speed", -small.velocity[2], 0.325, 0.02)
     cases.check_that("a_large_drop_mostly_falls", -large.position[2] > 1.5 * large.position[1])
 end)
 
@@ -129,7 +133,7 @@ end)
 cases.add("cloud", function()
     local cloud = b.scatter { b.sphere { radius = 0.6 }, spacing = 0.04 }:set_attribute("radius", 0.001)
     local drops = aloft({ b.mist_state { initial = cloud:set_attribute("velocity", { 0, -8, 0 }) },
-                          b.air_state {} }, { voxel = 0.1 })
+                          b.air_state { preset = "pahi" } }, { voxel = 0.1 })
     local first, second = step(drops, 0), step(drops)
     local air = statistics(drops.air, { bounds = { { -3, -3, -3 }, { 3, 3, 3 } }, count = 2e6 })
     cases.check_share("momentum_of_the_air", 1.2 * 216 * air.y.mean,

@@ -35,7 +35,7 @@ cases.add("sweetener", function()
     local graph = runs.write_graph("sweetener", splash .. [[
 return b.airborne { water, voxel = 0.1, states = {
     b.spray_state { speed = b.param("speed", 1.5) }, b.mist_state { radius = 1 },
-    b.air_state { wind = b.param("share", 1) * water.air, two_way = false } } }
+    b.air_state { wind = b.param("share", 1) * water.air, two_way = false, preset = "pahi" } } }
 ]])
     local sim = ("brine sim %s --frame 10 --stats sweetener.csv"):format(graph)
     local function liquid_files()

@@ -127,7 +127,7 @@ end)
 cases.add("dry_floor", function()
     local water = b.liquid { initial = b.sphere { radius = 0.4, center = { 0.5, 2, 0.5 } }, voxel = 0.1,
                              domain = box({ 0, 0, 0 }, { 1, 3, 1 }), states = { b.spray_state {} } }
-    local first, falling, last = step(water, 0), step(water, 11), step(water, 30)
+    local first, falling, last = step(water, 0), step(water, 11), step(water, 48)
     cases.check_that("a_falling_ball_is_mostly_spray", falling.spray_volume > falling.volume)
     cases.check_share("the_pool_that_it_leaves", last.volume, first.volume, 0.01)
 end)

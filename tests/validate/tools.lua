@@ -17,6 +17,27 @@ function tools.level(y)
     return b.plane { center = { 0, y, 0 } }
 end
 
+function tools.carry(shape, velocity)
+    local far = { 100 * velocity[1], 100 * velocity[2], 100 * velocity[3] }
+    return shape:transform { keys = { { time = 0, translate = 0 }, { time = 100, translate = far } } }
+end
+
+-- A mesh with no thickness and no lid, standing on the origin. It is written to the present folder.
+function tools.open_cup(radius, height)
+    local path, sides = ("cup_%g_%g.obj"):format(radius, height), 24
+    local file <close> = assert(io.open(path, "w"))
+    for side = 1, sides do
+        local x, z = radius * math.cos(2 * math.pi * side / sides),
+            radius * math.sin(2 * math.pi * side / sides)
+        local next = side % sides + 1
+        file:write(("v %.9g 0 %.9g\nv %.9g %.9g %.9g\n"):format(x, z, x, height, z))
+        file:write(("f %d %d %d %d\nf %d %d %d\n"):format(2 * side - 1, 2 * side, 2 * next, 2 * next - 1,
+            2 * side - 1, 2 * next - 1, 2 * sides + 1))
+    end
+    file:write "v 0 0 0\nf 1 1 1\n"
+    return b.mesh { path = os.getenv "PWD" .. "/" .. path }
+end
+
 -- Of the surface, by bisection between a point inside it and one outside. It is the share of the way.
 function tools.crossing(surface, inside, outside)
     local low, high = 0, 1

@@ -37,7 +37,8 @@ return {
           doc = "That they are in, with its velocity. Air that leaves it is removed. If absent, y < 0." },
         { name = "emitter", type = "float", optional = true,
           doc = "A shape that stays full of air, which it blows out at its velocity, if it has one." },
-        { name = "collider", type = "float", optional = true, doc = "Solids, two voxels thick or more." },
+        { name = "collider", type = "field or geometry", optional = true,
+            doc = "Solids: a surface or a mesh." },
     },
     parameters = {
         { name = "voxel", above = 0, unit = "m", doc = "About a twelfth of a bubble's width, or less." },

@@ -1,0 +1,336 @@
+/* Solids that move: the velocity of one that has none of its own, and particles' paths past it. */
+#include "engine/sim/solver.h"
+
+#define CONTACT 0.98F      /* radii from a solid, at which a path is turned along it */
+#define FASTEST 340        /* m/s: of a solid */
+#define LEAST_RADIUS 1e-3F /* voxels */
+#define LIFTED_STRIDE 0.7F /* the share of the room above a solid that a stride along it takes */
+
+enum {
+    MOST_STRIDES = 96,
+    BOUNDS_EFFORT = 400
+};
+
+static void advance(brine_samples *samples, size_t i, brine_triples way, float length) {
+    for (int axis = 0; axis < 3; axis++)
+        samples->at[axis][i] += length * way[axis][i];
+}
+
+static float dot(brine_triples a, brine_triples b, size_t i) {
+    return a[0][i] * b[0][i] + a[1][i] * b[1][i] + a[2][i] * b[2][i];
+}
+
+/* ---- Velocity ---- */
+
+/* Whether it stands still anywhere among 8^3 places. All ranks look at the same ones. */
+static bool lacks_velocity(const brine_solver *solver, brine_solid solid, bool *lacks,
+                           brine_error *error) {
+    *lacks = true;
+    if (!solid.velocity || !brine_solver_has(solver, solid.velocity))
+        return true;
+    brine_box box = brine_solver_rough_bounds(solver, solid.shape, BOUNDS_EFFORT);
+    brine_samples samples = {brine_box_is_empty(&box) ? 0 : BRINE_CELLS};
+    brine_triples velocity;
+    for (int axis = 0; axis < 3; axis++) {
+        double reach = 1e3 * solver->state.voxel,
+               low = brine_max(box.low[axis], -BRINE_WORLD_LIMIT),
+               side = brine_min(box.high[axis], BRINE_WORLD_LIMIT) - low;
+        bool is_endless = side >= BRINE_WORLD_LIMIT;
+        for (size_t i = 0; i < samples.count; i++)
+            samples.at[axis][i] =
+                (is_endless ? -reach : low) +
+                (is_endless ? 2 * reach : side) * ((double)brine_cell_place(i, axis) + 0.5) / 8;
+    }
+    if (!brine_probe_vectors(&(brine_probe){solver, .error = error}, solid.velocity, &samples,
+                             velocity))
+        return false;
+    *lacks = false;
+    for (size_t i = 0; i < samples.count; i++)
+        *lacks |= dot(velocity, velocity, i) == 0;
+    return true;
+}
+
+bool brine_solver_open_solid(brine_solver *solver, brine_solid solid, bool sweeps,
+                             brine_error *error) {
+    const brine_node *shape = brine_solver_node(solver, solid.shape);
+    double earlier = brine_solver_earlier(solver);
+    bool lacks = false;
+    solver->core->lag = 0;
+    if (!shape->traits.animated || !solver->substep)
+        return true;
+    if (!lacks_velocity(solver, solid, &lacks, error) ||
+        (lacks && !brine_open_past(solver, BRINE_FRAME_AGO, shape, earlier, error)))
+        return false;
+    solver->core->lag = lacks ? solver->time - earlier : 0;
+    return !sweeps ||
+           brine_open_past(solver, BRINE_SUBSTEP_AGO, shape, solver->core->started, error);
+}
+
+/* The nearest point of the surface came from the nearest point to that a frame ago. Unless that is
+ * still on the surface: then a new part has appeared, or this one has moved along itself. */
+static bool infer_motion(const brine_probe *probe, size_t shape, brine_samples samples,
+                         brine_triples velocity) {
+    brine_contact now, then;
+    float left[BRINE_CELLS];
+    if (!brine_probe_contact(probe, shape, &samples, &now))
+        return false;
+    for (size_t i = 0; i < samples.count; i++)
+        advance(&samples, i, now.normal, -now.distance[i]);
+    if (!brine_probe_contact(probe, brine_past(probe->solver, BRINE_FRAME_AGO), &samples, &then))
+        return false;
+    for (size_t i = 0; i < samples.count; i++)
+        advance(&samples, i, then.normal, -then.distance[i]);
+    if (!brine_probe_floats(probe, shape, &samples, left))
+        return false;
+    for (size_t i = 0; i < samples.count; i++) {
+        if (dot(velocity, velocity, i) > 0 || fabsf(left[i]) < 0.05F * fabsf(then.distance[i]))
+            continue;
+        /* A back that has passed the solid's middle is nearer to the old front. */
+        bool has_passed = then.distance[i] < 0 && dot(now.normal, then.normal, i) < 0;
+        for (int axis = 0; axis < 3; axis++)
+            velocity[axis][i] = (has_passed ? now : then).normal[axis][i] * then.distance[i] /
+                                (float)probe->solver->core->lag;
+    }
+    return true;
+}
+
+bool brine_probe_motion(const brine_probe *probe, brine_solid solid, const brine_samples *samples,
+                        brine_triples velocity) {
+    if (!solid.velocity)
+        memset(velocity, 0, sizeof(brine_triples));
+    else if (!brine_probe_vectors(probe, solid.velocity, samples, velocity))
+        return false;
+    bool rests = false;
+    for (size_t i = 0; probe->solver->core->lag > 0 && i < samples->count; i++)
+        rests |= dot(velocity, velocity, i) == 0;
+    return !rests || infer_motion(probe, solid.shape, *samples, velocity);
+}
+
+/* The velocity should lead back to the surface as it was. A miss that a reversal cannot explain is
+ * a part that has just appeared. */
+bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
+                             const brine_samples *samples, brine_triples velocity) {
+    const brine_solver *solver = probe->solver;
+    brine_samples feet = *samples;
+    brine_contact contact;
+    if (!brine_probe_motion(probe, solid, samples, velocity))
+        return false;
+    if (!brine_solver_node(solver, solid.shape)->traits.animated || !solver->substep)
+        return true;
+    if (!brine_probe_contact(probe, solid.shape, samples, &contact))
+        return false;
+    for (size_t i = 0; i < feet.count; i++) {
+        advance(&feet, i, contact.normal, -contact.distance[i]);
+        advance(&feet, i, velocity, (float)-solver->step);
+    }
+    if (!brine_probe_contact(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, &contact))
+        return false;
+    for (size_t i = 0; i < feet.count; i++) {
+        float miss = contact.distance[i] / (float)solver->step;
+        bool has_swerved = fabsf(contact.distance[i]) > solver->state.voxel / 10 &&
+                           miss * miss < 9 * dot(velocity, velocity, i);
+        for (int axis = 0; has_swerved && axis < 3; axis++)
+            velocity[axis][i] += miss * contact.normal[axis][i];
+    }
+    return true;
+}
+
+/* ---- Paths. They are sphere traced (Hart, Sphere Tracing, 1996) in the solid's own frame ---- */
+
+/* Moves samples out to their margins from the solid, as from each wall of a corner in turn. A move
+ * that ends too near a wall which faces the same way has crossed that wall, and is not made. */
+static bool stand_back(const brine_probe *probe, size_t shape, brine_samples *samples,
+                       brine_contact *contact, const float *margins) {
+    for (int round = 0; round < 3; round++) {
+        brine_samples moved = *samples;
+        brine_contact there;
+        bool moves = false;
+        for (size_t i = 0; i < samples->count; i++) {
+            advance(&moved, i, contact->normal, fmaxf(margins[i] - contact->distance[i], 0));
+            moves |= contact->distance[i] < 0.9F * margins[i];
+        }
+        if (!moves)
+            return true;
+        if (!brine_probe_contact(probe, shape, &moved, &there))
+            return false;
+        for (size_t i = 0; i < samples->count; i++) {
+            if (there.distance[i] < 0 || (there.distance[i] < 0.9F * margins[i] &&
+                                          dot(there.normal, contact->normal, i) > 0.9F))
+                continue;
+            contact->distance[i] = there.distance[i];
+            for (int axis = 0; axis < 3; axis++) {
+                samples->at[axis][i] = moved.at[axis][i];
+                contact->normal[axis][i] = there.normal[axis][i];
+            }
+        }
+    }
+    return true;
+}
+
+/* Moves the paths' starts with the solid, so that they keep their side of it. The velocity tells
+ * that move only roughly, so they first stand back, and then follow the nearest point exactly. */
+static bool carry(const brine_probe *probe, brine_solid solid, brine_samples *samples) {
+    const brine_solver *solver = probe->solver;
+    size_t past = brine_past(solver, BRINE_SUBSTEP_AGO);
+    float step = (float)solver->step, voxel = (float)solver->state.voxel, margins[BRINE_CELLS];
+    brine_contact then, now;
+    brine_triples velocity;
+    if (!brine_probe_contact(probe, past, samples, &then) ||
+        !brine_probe_motion(probe, solid, samples, velocity))
+        return false;
+    for (size_t i = 0; i < samples->count; i++)
+        margins[i] = fminf(voxel / 4 + 3 * step * sqrtf(dot(velocity, velocity, i)), 3 * voxel);
+    if (!stand_back(probe, past, samples, &then, margins) ||
+        !brine_probe_mean_motion(probe, solid, samples, velocity))
+        return false;
+    brine_samples feet = *samples;
+    for (size_t i = 0; i < samples->count; i++) {
+        advance(&feet, i, then.normal, -then.distance[i]);
+        advance(&feet, i, velocity, step);
+    }
+    if (!brine_probe_contact(probe, solid.shape, &feet, &now))
+        return false;
+    for (size_t i = 0; i < samples->count; i++) {
+        float reach = step * sqrtf(dot(velocity, velocity, i)) + fabsf(now.distance[i]);
+        if (then.distance[i] > 2 * reach + voxel)
+            continue;
+        advance(samples, i, velocity, step);
+        advance(samples, i, now.normal, -now.distance[i]);
+    }
+    return true;
+}
+
+/* The paths that have not yet ended. */
+typedef struct paths {
+    brine_samples samples;
+    brine_contact contact;
+    /* A particle that slides along one wall is too near it to tell how far off the next is. So it
+     * has a lookout above the wall, with a ball of free room around that. */
+    brine_samples lookouts;
+    float room[BRINE_CELLS];
+    float heights[BRINE_CELLS]; /* the most that each lookout may have, by particle */
+    uint16_t places[BRINE_CELLS];
+} paths;
+
+static void rest_of(const paths *open, size_t k, const brine_samples *ends, double rest[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        rest[axis] = ends->at[axis][open->places[k]] - open->samples.at[axis][k];
+}
+
+/* A ball that does not reach the particle's own may be behind another wall, and does not count. */
+static bool measure_room(const brine_probe *probe, size_t shape, paths *open,
+                         const brine_samples *ends) {
+    float voxel = (float)probe->solver->state.voxel, lifts[BRINE_CELLS];
+    bool slides = false;
+    open->lookouts = open->samples;
+    for (size_t k = 0; k < open->samples.count; k++) {
+        double rest[3], distance = open->contact.distance[k];
+        rest_of(open, k, ends, rest);
+        double height =
+            brine_min(brine_length(rest) / LIFTED_STRIDE, open->heights[open->places[k]]);
+        lifts[k] = brine_length(rest) > distance ? (float)brine_max(height - distance, 0) : 0;
+        advance(&open->lookouts, k, open->contact.normal, lifts[k]);
+        slides |= lifts[k] > 0;
+    }
+    if (slides && !brine_probe_floats(probe, shape, &open->lookouts, open->room))
+        return false;
+    for (size_t k = 0; k < open->samples.count; k++) {
+        float *height = &open->heights[open->places[k]];
+        bool is_cut_off =
+            lifts[k] > 0 && open->room[k] + open->contact.distance[k] < 0.97F * lifts[k];
+        *height = is_cut_off ? lifts[k] / 2 : fminf(2 * *height, voxel);
+        open->room[k] = lifts[k] > 0 && !is_cut_off ? open->room[k] : 0;
+    }
+    return true;
+}
+
+/* Draws a path into its lookout's ball. Returns whether it was outside. */
+static bool keep_in_room(paths *open, size_t k, double room) {
+    double offset[3];
+    for (int axis = 0; axis < 3; axis++)
+        offset[axis] = open->samples.at[axis][k] - open->lookouts.at[axis][k];
+    double excess = 1 - room / brine_length(offset);
+    for (int axis = 0; excess > 0 && axis < 3; axis++)
+        open->samples.at[axis][k] -= excess * offset[axis];
+    return excess > 0;
+}
+
+/* Returns whether the path goes on. An end that lies behind the solid moves onto its tangent. */
+static bool stride(paths *open, size_t k, brine_samples *ends, double radius) {
+    double distance = open->contact.distance[k], rest[3], normal[3];
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = open->contact.normal[axis][k];
+    rest_of(open, k, ends, rest);
+    double safe = brine_max(distance - radius / 2, radius / 4), room = open->room[k] - radius / 2;
+    double longest = brine_max(safe, LIFTED_STRIDE * room);
+    double share = brine_min(longest / (brine_length(rest) + 1e-30), 1);
+    double gap = distance - radius, closing = -brine_dot(rest, normal);
+    if (gap < 0 || share * closing > gap) {
+        double lift = brine_max(closing - gap, 0), first = brine_min(gap, share * closing);
+        for (int axis = 0; axis < 3; axis++) {
+            ends->at[axis][open->places[k]] += lift * normal[axis];
+            open->samples.at[axis][k] -= first * normal[axis];
+        }
+        rest_of(open, k, ends, rest);
+        share = brine_min((longest - brine_max(first, 0)) / (brine_length(rest) + 1e-30), 1);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        open->samples.at[axis][k] += share * rest[axis];
+    return (longest > safe && keep_in_room(open, k, room)) || share < 1;
+}
+
+static bool trace(const brine_probe *probe, size_t shape, const brine_samples *starts,
+                  brine_samples *ends, const float *radii) {
+    paths open = {*starts};
+    for (size_t i = 0; i < starts->count; i++) {
+        open.places[i] = (uint16_t)i;
+        open.heights[i] = (float)probe->solver->state.voxel;
+    }
+    for (int round = 0; round < MOST_STRIDES && open.samples.count; round++) {
+        if (!brine_probe_contact(probe, shape, &open.samples, &open.contact) ||
+            !measure_room(probe, shape, &open, ends))
+            return false;
+        size_t kept = 0;
+        for (size_t k = 0; k < open.samples.count; k++) {
+            size_t i = open.places[k];
+            double radius =
+                brine_max(CONTACT * radii[i], LEAST_RADIUS * probe->solver->state.voxel);
+            if (open.contact.distance[k] < -radius || !stride(&open, k, ends, radius))
+                continue; /* one that starts deep inside has no side to keep to */
+            for (int axis = 0; axis < 3; axis++)
+                open.samples.at[axis][kept] = open.samples.at[axis][k];
+            open.places[kept++] = (uint16_t)i;
+        }
+        open.samples.count = kept;
+    }
+    for (size_t k = 0; k < open.samples.count; k++)
+        for (int axis = 0; axis < 3; axis++)
+            ends->at[axis][open.places[k]] = open.samples.at[axis][k];
+    return true;
+}
+
+static bool may_touch(const brine_probe *probe, size_t input, const brine_samples *starts,
+                      const brine_samples *ends, double margin) {
+    brine_box box = brine_samples_box(starts), other = brine_samples_box(ends);
+    brine_box_include(&box, &other);
+    return brine_solver_range(probe->solver, input, probe->worker, &box).low <= margin;
+}
+
+bool brine_probe_sweep(const brine_probe *probe, size_t shape, const brine_samples *starts,
+                       brine_samples *ends, const float *radii) {
+    return !may_touch(probe, shape, starts, ends, probe->solver->state.voxel) ||
+           trace(probe, shape, starts, ends, radii);
+}
+
+bool brine_probe_travel(const brine_probe *probe, brine_solid solid, const brine_samples *starts,
+                        brine_samples *ends, const float *radii) {
+    const brine_solver *solver = probe->solver;
+    /* A solid that is far from them now may have passed through them. */
+    bool moves = brine_solver_node(solver, solid.shape)->traits.animated && solver->substep;
+    if (!may_touch(probe, solid.shape, starts, ends,
+                   solver->state.voxel + (moves ? FASTEST * solver->step : 0)))
+        return true;
+    brine_samples carried = *starts;
+    return (!moves || carry(probe, solid, &carried)) &&
+           brine_probe_sweep(probe, solid.shape, &carried, ends, radii);
+}

@@ -1,0 +1,139 @@
+/* A mesh as a collider: the exact distance to its faces. Its closed shells have an inside, and the
+ * rest of it is a sheet with no thickness. */
+#include "brine_kernel.h"
+
+#include "engine/base/map.h"
+#include "engine/geometry/faces.h"
+#include "engine/graph/builder.h"
+#include "engine/nodekit/pose.h"
+#include "engine/nodekit/skin.h"
+
+#define EMPTY_DISTANCE 1e3
+
+typedef struct state {
+    const brine_mesh_tree *tree; /* NULL if there are no faces */
+    const uint8_t *closures;     /* by point; NULL if no shell is closed */
+    brine_box bounds;
+} state;
+
+static brine_resource load_closures(const void *user, brine_error *error) {
+    const brine_geometry *mesh = user;
+    uint32_t *shells = calloc(mesh->point_count + 1, sizeof *shells);
+    uint8_t *closures = calloc(mesh->point_count + 1, sizeof *closures);
+    bool ok = shells && closures && brine_find_shells(mesh, shells, closures);
+    free(shells);
+    if (ok)
+        return (brine_resource){closures, mesh->point_count, free};
+    free(closures);
+    brine_fail_memory(error);
+    return (brine_resource){0};
+}
+
+static const void *prepare(const brine_setup *setup, brine_error *error) {
+    const brine_geometry *mesh = brine_setup_geometry(setup, setup->node->inputs[0], error);
+    state *self = mesh && brine_geometry_require_faces(mesh, error)
+                      ? brine_setup_allocate(setup, sizeof *self, error)
+                      : NULL;
+    if (!self || !mesh->elements.count)
+        return self;
+    const uint8_t *closures = brine_setup_share(setup, brine_key_add_text(mesh->key, "closures"),
+                                                load_closures, mesh, error);
+    if (!closures || !(self->tree = brine_mesh_tree_prepare(setup, mesh, error)))
+        return NULL;
+    self->bounds = brine_geometry_bounds(mesh);
+    for (size_t i = 0; !self->closures && i < brine_corner_count(mesh); i++)
+        self->closures = closures[mesh->elements.corners[i]] == BRINE_OPEN_SHELL ? NULL : closures;
+    return self;
+}
+
+/* A sample, and the field there. */
+typedef struct reading {
+    double position[3], distance, gradient[3];
+} reading;
+
+/* The last reading bounds this one's search, and gives its sign if no face can lie between them. */
+static void take_reading(const state *self, const reading *last, reading *next) {
+    double step[3];
+    for (int axis = 0; axis < 3; axis++)
+        step[axis] = next->position[axis] - last->position[axis];
+    double apart = brine_length(step), known = fabs(last->distance);
+    next->distance =
+        brine_mesh_tree_distance(self->tree, next->position, known + apart, next->gradient);
+    bool is_inside = isfinite(known) && apart < 0.999 * (known + next->distance)
+                         ? last->distance < 0
+                         : self->closures &&
+                               brine_mesh_tree_encloses(self->tree, self->closures, next->position);
+    if (!is_inside || next->distance == 0)
+        return;
+    next->distance = -next->distance;
+    for (int axis = 0; axis < 3; axis++)
+        next->gradient[axis] = -next->gradient[axis];
+}
+
+static void evaluate(const brine_call *call) {
+    const state *self = call->state;
+    reading last = {.distance = INFINITY};
+    for (size_t i = 0; i < call->count; i++) {
+        reading next = {.distance = EMPTY_DISTANCE};
+        for (int axis = 0; axis < 3; axis++)
+            next.position[axis] = call->frame->position[axis][i];
+        if (self->tree)
+            take_reading(self, &last, &next);
+        call->result->value[0][i] = (float)next.distance;
+        for (int axis = 0; call->gradient && axis < 3; axis++)
+            call->result->gradient[0][axis][i] = (float)next.gradient[axis];
+        last = next;
+    }
+}
+
+static void range(brine_bound *bound) {
+    const state *self = bound->state;
+    const brine_box *box = &bound->region->box;
+    reading middle = {.distance = EMPTY_DISTANCE};
+    double radius = self->tree ? brine_box_center(box, middle.position) : 0, outside[3], unused[3];
+    for (int axis = 0; axis < 3; axis++)
+        outside[axis] = brine_max(brine_max(self->bounds.low[axis] - box->high[axis],
+                                            box->low[axis] - self->bounds.high[axis]),
+                                  0);
+    if (self->tree && isfinite(radius))
+        take_reading(self, &(reading){.distance = INFINITY}, &middle);
+    double size = brine_box_center(&self->bounds, unused);
+    double least = brine_length(outside) > 0 ? brine_length(outside) : self->closures ? -size : 0;
+    brine_interval value = {self->tree ? brine_max(middle.distance - radius, least)
+                                       : middle.distance,
+                            middle.distance + radius};
+    bound->result->value[0] = brine_round_out(value, size + fabs(value.low));
+    bound->result->value[0].high += 1e-6 * fabs(value.high);
+    bound->result->lipschitz = 1;
+}
+
+static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
+                                 const brine_node *const *inputs, bool found) {
+    return strcmp(name, "velocity") != 0
+               ? NULL
+               : BRINE_MAKE(builder, "mesh_channel", {.node = node->inputs[0]}, BRINE_WORD(name),
+                            {.type = BRINE_VALUE_NUMBER, .number = 3});
+}
+
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    return brine_is_rigid_motion(node->inputs[0]) ? brine_make_moved_after(builder, node) : node;
+}
+
+const brine_node_type BRINE_TYPE(mesh_solid) = {
+    .name = "mesh_solid",
+    .doc =
+        "A mesh as a collider, with no voxels: closed parts are solid, and open ones are sheets. A "
+        "mesh that is given as a 'collider' becomes this, so it is needed only to join one with "
+        "other shapes. It is slow to sample, and a sheet cannot be seen.",
+    .example = "b.sphere {}:to_mesh { voxel = 0.5 }:mesh_solid {}",
+    .traits = {BRINE_FLOAT, BRINE_SURFACE},
+    .inputs = (const brine_input[]){{"mesh", BRINE_GEOMETRY,
+                                     "Its faces may cross, and may face either way.",
+                                     BRINE_UNSAMPLED},
+                                    {0}},
+    .expand = expand,
+    .channel = channel,
+    .prepare = prepare,
+    .range = range,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,150 @@
+-- Any solid holds water, however thin, and whatever it is given as.
+local cases = require "cases"
+local tools = require "tools"
+
+local box, level, pick = tools.box, tools.level, cases.pick
+local p = b.position()
+
+local function count(points, where)
+    return statistics(points:cull { where = -where }).points
+end
+
+cases.add("thin_cup", function()
+    local voxel, inside = 0.02, b.cylinder { radius = 0.15, height = 1, center = { 0.003, 0.507, 0 } }
+    local cups = { sheet = tools.open_cup(0.15, 0.3):transform { translate = { 0.003, 0.007, 0 } } }
+    for _, voxels in ipairs(pick({ 0.6 }, { 1.6, 1, 0.6, 0.1 })) do
+        local wall = voxels * voxel
+        cups[voxels .. "_voxels"] = b.cylinder { radius = 0.15 + wall, height = 0.3 + wall,
+                                                 center = { 0.003, 0.157 - wall / 2, 0 } } - inside
+    end
+    for name, cup in pairs(cups) do
+        local water = b.liquid { initial = inside & level(0.207), collider = cup, voxel = voxel,
+                                 domain = b.box { size = 0.8 }, walls = false, keep_volume = false }
+        frame(1)
+        local last = step(water, pick(24, 72))
+        cases.check_share("cup_" .. name .. "_volume", tools.volume(water, table.unpack(tools.cube(0.5))),
+            math.pi * 0.15 ^ 2 * 0.2, 0.05)
+        cases.check("cup_" .. name .. "_top_speed", last.top_speed, 0, 0.03)
+        cases.check("cup_" .. name .. "_particles_outside", count(water.particles, inside:as_scalar()), 0, 0)
+    end
+end)
+
+-- Its front must keep pace with that in a wide tank, wherever its walls lie among the cells.
+cases.add("narrow_tank", function()
+    local voxel, fronts = 1 / 32, {}
+    for index, walls in ipairs { { 0, 4 }, { 0, 1 }, { 0.25, 1.25 }, { 0.5, 1.5 } } do
+        local near, far = walls[1] * voxel, walls[2] * voxel
+        local water = b.liquid { initial = box({ -1, -1, -1 }, { 0.25, 0.5, 1 }), voxel = voxel,
+                                 domain = box({ 0, 0, near }, { 1.5, 1, far }) }
+        frame(1)
+        local name, last = ("tank_from_%g_to_%g_voxels_"):format(table.unpack(walls)), step(water, 8)
+        fronts[index] = statistics(water.particles).attributes.position.x.max
+        cases.check_share(name .. "volume", last.volume, 0.125 * (far - near), 0.05)
+        cases.check_share(name .. "front", fronts[index], fronts[1], 0.1)
+    end
+end)
+
+-- It lifts the water by what it sweeps, with the controller off.
+cases.add("piston", function()
+    local slab = box({ -2, -1, -1 }, { -0.5, 2, 1 })
+    local pistons = {
+        field = b.as_surface(p.x + 0.5 - 0.5 * b.time()),
+        stepped = b.as_surface(p.x + 0.5 - 0.5 * b.floor(24 * b.time() + 0.5) / 24),
+        mesh = slab:to_mesh { voxel = 0.25 }:deform { b.vector(0.5 * b.time(), 0, 0) }
+            :set_attribute("velocity", { 0, 0, 0 }),
+    }
+    for name, piston in pairs(pistons) do
+        local water = b.liquid { initial = level(0.3), collider = piston, voxel = 0.05, keep_volume = false,
+                                 domain = box({ -0.5, 0, 0 }, { 0.5, 1.2, 0.3 }) }
+        frame(1)
+        cases.check_share("volume_before_a_piston_" .. name, step(water, 24).volume, 0.09, 0.08)
+    end
+end)
+
+-- A sheet sweeps through a tank and turns as it goes. Water is on one side of it only.
+cases.add("moving_sheet", function()
+    local keys = { { time = 0, translate = 0, rotate = 0 },
+        { time = 0.5, translate = { 0.4, 0, 0 }, rotate = { 0, 25, 15 } },
+        { time = 1, translate = { -0.2, 0, 0 }, rotate = { 0, -20, -10 } } }
+    local flat = b.grid { size = 4, resolution = 17 }:transform { rotate = { 0, 0, 90 } }
+    local bulge = 0.2 * b.sin(6 * b.time()) * b.cos(3 * p.y)
+    local walls = { turning = { flat:transform { keys = keys }, (-p.x):transform { keys = keys } },
+                    bending = { flat:deform { b.vector(bulge, 0, 0) }, bulge - p.x - 0.01 } }
+    for name, wall in pairs(walls) do
+        local water = b.liquid { initial = box({ 0, -1, -1 }, { 2, 0.3, 1 }), collider = wall[1],
+            voxel = pick(0.05, 0.025),
+                                 domain = box({ -0.6, 0, -0.2 }, { 1, 1.5, 0.2 }) }
+        frame(1)
+        local last = step(water, 24)
+        cases.check(name .. "_sheet_particles_behind", count(water.particles, wall[2]), 0, 0)
+        cases.check(name .. "_sheet_water_behind_m3", tools.volume(water & b.as_surface(0.03 - wall[2]),
+            { -0.6, 0, -0.2 }, { 1, 1.5, 0.2 }), 0, 0)
+        cases.check(name .. "_sheet_top_speed", last.top_speed, 0, 5)
+    end
+end)
+
+-- A tap fills it, and it is carried and tipped. Whatever is outside before it tips has leaked.
+cases.add("glass", function()
+    local voxel, radius = pick(0.005, 0.003), 0.035
+    local inside = b.cylinder { radius = radius, height = 0.3, center = { 0, 0.15, 0 } }
+    local keys = { { time = 0.75, translate = 0, rotate = 0 },
+        { time = 1.5, translate = { 0.3, 0.05, 0 }, rotate = 0 },
+        { time = 2.25, translate = { 0.3, 0.05, 0 }, rotate = { 0, 0, -140 } } }
+    local function held(shape)
+        return shape:transform { keys = keys, interpolation = "smooth" }
+    end
+    local glass = b.cylinder { radius = radius + 0.002, height = 0.122, center = { 0, 0.059, 0 } } - inside
+    local tap = b.cylinder { radius = 0.012, height = 0.02, center = { 0, 0.07, 0 } }
+        :with_channel("velocity", { 0, -0.6, 0 }) + b.greater(b.time(), 0.45)
+    local water = b.liquid { emitter = tap, collider = held(glass), voxel = voxel,
+                             domain = box({ -0.1, -0.15, -0.1 }, { 0.6, 0.3, 0.1 }), walls = false }
+    local filled, leaked, is_out = step(water, 14).volume, 0, {}
+    for _ = 1, 22 do
+        step(water, 1)
+        for _, particle in ipairs(tools.rows(water.particles:cull { where = -held(inside):as_scalar() })) do
+            leaked, is_out[particle.id] = leaked + (is_out[particle.id] and 0 or voxel ^ 3 / 8), true
+        end
+    end
+    cases.check("glass_share_leaked", leaked / filled, 0, 0.001)
+    -- Cells that a wall cuts count wholly to one side of it, which makes a volume this rough.
+    cases.check_share("glass_volume_after_carrying", step(water, 0).volume, filled, voxel / radius / 4)
+    cases.check("glass_share_left_after_pouring", step(water, 36).volume / filled, 0, 0.02)
+end)
+
+cases.add("open_boat", function()
+    local voxel, sea = pick(0.15, 0.1), b.ocean { wind_speed = 5, fetch = 10e3, min_wavelength = 2 }
+    local keys = { { time = 0, translate = { 0, -0.5, 0 }, rotate = 0 } }
+    for second = 1, 10 do
+        local sway = second % 2 * 2 - 1
+        keys[second + 1] = { time = second, translate = { second, 0.1 * sway - 0.5, 0 },
+            rotate = { 6 * sway, 5 * second, 0 } }
+    end
+    local function sailed(shape)
+        return shape:transform { scale = { 1.6, 1, 1 } }:transform { keys = keys, interpolation = "smooth" }
+    end
+    local water = b.liquid { guide = sea, collider = sailed(tools.open_cup(0.7, 1.8)), voxel = voxel,
+        depth = 0.45, edge = 1,
+                             domain = tools.carry(b.box { size = { 7, 6, 5 } }, { 1, 0, 0 }) }
+    local hold = sailed(b.cylinder { radius = 0.7 - voxel, height = 1.7, center = { 0, 0.85 + voxel, 0 } })
+    local wettest = 0
+    for _ = 0, pick(2, 20) do
+        wettest = math.max(wettest, tools.volume(water & hold, { time() - 2, -1, -2 }, { time() + 2, 2, 2 }))
+        step(water, 12)
+    end
+    local inside = sailed(b.cylinder { radius = 0.69, height = 1.8, center = { 0, 0.9, 0 } })
+    cases.check("particles_in_an_open_boat", count(water.particles, -inside:as_scalar()), 0, 0)
+    cases.check("water_in_an_open_boat_m3", wettest, 0, 0)
+    cases.check_that("sea_beside_an_open_boat", sample(water, { time(), -0.4, 1.3 }) < 0)
+end)
+
+cases.add("hull_in_a_tank", function()
+    local cup, tank = tools.open_cup(0.3, 0.5), box({ -1, -0.2, -1 }, { 1, 1, 1 })
+    local pool = b.liquid { initial = level(0.3) | b.sphere { radius = 0.1, center = { 0, 0.8, 0 } },
+                            collider = cup, domain = tank, voxel = 0.05 }
+    cases.check_that("drop_above_a_pool_is_kept", sample(pool, { 0, 0.8, 0 }) < 0)
+    cases.check_that("hull_in_a_pool_starts_dry",
+        sample(pool, { 0, 0.15, 0 }) > 0 and sample(pool, { 0.6, 0.15, 0 }) < 0)
+    local vessel = b.liquid { initial = level(0.3), collider = cup, voxel = 0.05,
+                              domain = box({ -0.32, -0.02, -0.32 }, { 0.32, 1, 0.32 }) }
+    cases.check_that("vessel_that_fills_its_domain_starts_full", sample(vessel, { 0, 0.15, 0 }) < 0)
+end)

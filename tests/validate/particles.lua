@@ -1,0 +1,140 @@
+-- What all particles owe: they cross no wall, and come in amounts that do not depend on the steps.
+-- See cases.lua for how to run it.
+local cases = require "cases"
+local runs = require "runs"
+local tools = require "tools"
+
+local pick, level, p = cases.pick, tools.level, b.position()
+
+local function outside(points, shape)
+    return statistics(points:cull { where = -shape:as_scalar() }).points
+end
+
+-- Each is shut in a drum with no thickness, which is still, or is shaken and turned.
+local function drums()
+    local keys = { { time = 0, translate = 0, rotate = 0 } }
+    for index = 1, 8 do
+        keys[index + 1] = { time = index / 16, translate = { index % 2 * 0.2, 0, 0 },
+            rotate = { 0, 20 * index, 0 } }
+    end
+    local inside = b.cylinder { radius = 0.5, height = 1, center = { 0, 0.5, 0 } }
+    local mesh = b.merge { tools.open_cup(0.5, 1), b.grid { size = 2 }:transform { translate = { 0, 1, 0 } } }
+    local field, shaking = b.as_surface(b.abs(inside)), { keys = keys }
+    return { still = { pick(field, mesh), inside },
+             shaken = { pick(field, mesh):transform(shaking), inside:transform(shaking) } }
+end
+
+local function cloud(spacing, radius, speed)
+    return b.scatter { b.sphere { radius = 0.3, center = { 0, 0.5, 0 } }, spacing = spacing, jitter = 1 }
+        :set_attribute("radius", radius)
+        :set_attribute("velocity", speed * b.noise { size = 0.1, vector = true })
+end
+
+local function check_kept(name, solver, points, inside)
+    frame(1)
+    step(solver, pick(6, 12))
+    cases.check_that(name .. "_are_there", statistics(points).points > 20)
+    cases.check(name .. "_outside", outside(points, inside), 0, 0)
+end
+
+cases.add("walls_for_drops", function()
+    for name, drum in pairs(drums()) do
+        local drops = b.airborne { level(-1e3), voxel = 0.1, region = b.box {}, collider = drum[1],
+            states = { b.spray_state { initial = cloud(0.1, 0.004, 200) }, b.mist_state { age = 0 } } }
+        check_kept("drops_in_a_" .. name .. "_drum", drops, drops, drum[2])
+    end
+end)
+
+cases.add("walls_for_whitewater", function()
+    for name, drum in pairs(drums()) do
+        local puff = b.sphere { radius = 0.3, center = { 0, 0.5, 0 } }:mask {} * b.less(b.time(), 1e-4)
+        local white = b.whitewater { level(0.6):with_channel("velocity", { 20, 0, 7 }), air = 0.01 * puff,
+            foam = 0.2 * puff,
+                                     collider = drum[1], feature_size = 0.005, two_way = false, life = 100 }
+        check_kept("whitewater_in_a_" .. name .. "_drum", white, white, drum[2])
+    end
+end)
+
+cases.add("walls_for_soap", function()
+    for name, drum in pairs(drums()) do
+        local foam = b.soap_foam { cloud(0.1, 0.02, 60), collider = drum[1], max_substeps = 8 }
+        check_kept("foam_in_a_" .. name .. "_drum", foam, foam, drum[2])
+        local scum = b.soap_scum { cloud(0.08, 0.01, 0), level(0.5):with_channel("velocity", { 20, 0, 7 }),
+            collider = drum[1] }
+        check_kept("scum_in_a_" .. name .. "_drum", scum, scum, drum[2])
+    end
+end)
+
+cases.add("walls_for_the_bulk", function()
+    for name, drum in pairs(drums()) do
+        local ball = b.sphere { radius = 0.2, center = { 0, 0.5, 0 } }:with_channel("velocity", { 15, 3, 4 })
+        local water = b.liquid { initial = ball, collider = drum[1], voxel = 0.05 }
+        check_kept("particles_in_a_" .. name .. "_drum", water, water.particles, drum[2])
+    end
+end)
+
+local splash = [[
+local ball = b.sphere { radius = 0.3, center = { 0, 0.35, 0 } }:with_channel("velocity", { 0, -6, 0 })
+local voxel, joined = b.option("voxel", 0.08), b.option("joined", true)
+local water = b.liquid { initial = b.plane {} | ball,
+    domain = b.box { size = { 2, 3, 2 }, center = { 0, 1.1, 0 } },
+    voxel = voxel, min_substeps = b.option("substeps", 1),
+    states = joined and { b.spray_state {}, b.whitewater { feature_size = 0.004 } } or nil }
+if not joined then
+    water = b.airborne { water, voxel = voxel, states = { b.spray_state {} } }
+end
+return { spray = water.spray, settings = { fps = b.option("fps", 24) } }
+]]
+
+cases.add("rates", function()
+    local graph = runs.write_graph("rates", splash)
+    local function after_a_third(fps, flags)
+        runs.must(("brine sim %s --cache frames --set fps=%d %s --frame %d --stats rates/stats.csv")
+            :format(graph, fps, flags or "", 1 + fps // 3))
+        local rows = runs.read_table "rates/stats.csv"
+        return rows[#rows]
+    end
+    local usual, finest = after_a_third(24), after_a_third(240)
+    local others = { at_24_fps = usual }
+    if not cases.quick then
+        others.at_60_fps, others.in_10_substeps = after_a_third(60), after_a_third(24, "--set substeps=10")
+    end
+    for name, row in pairs(others) do
+        cases.check_share("spray_" .. name, row.spray_volume, finest.spray_volume, 0.25)
+        cases.check_share("air_" .. name, row.air_volume, finest.air_volume, 0.25)
+    end
+    cases.check("spray_from_airborne_in_octaves",
+        math.log(after_a_third(24, "--set joined=false").spray_volume / usual.spray_volume, 2), 0, 1)
+    if not cases.quick then
+        cases.check("spray_at_half_the_voxel_in_octaves",
+            math.log(after_a_third(24, "--set voxel=0.04").spray_volume / usual.spray_volume, 2), 0, 1)
+    end
+end)
+
+cases.add("small_source", function()
+    for _, place in ipairs { 0, 0.13, 0.35 } do
+        for _, radius in ipairs { 0.06, 0.1, 0.3 } do
+            local source = b.sphere { radius = radius, center = { place, place - 3, place } }
+                :mask { feather = 0.001 }
+            frame(1)
+            local last = step(b.whitewater { b.plane {}, air = 0.02 * source, two_way = false, gravity = 0,
+                                             feature_size = 0.001, size_ratio = 3, voxel = 0.1 },
+                                                 pick(12, 48))
+            cases.check_share(("air_of_a_source_of_%g_m_at_%g"):format(radius, place), last.air_volume,
+                0.02 * 4 / 3 * math.pi * radius ^ 3, 0.2)
+        end
+    end
+end)
+
+-- Pairs meet head on and slowly, all along x and y. Tiles end at whole multiples of 0.8 m.
+cases.add("mist_across_tiles", function()
+    local still = b.grid { size = 3.2, resolution = 9 }:transform { rotate = { 90, 0, 0 }, translate = 0.001 }
+        :set_attribute("radius", 0.001)
+    local moving = still:deform { b.vector(-0.005, -0.005, -0.005) }
+        :set_attribute("velocity", { 0.2, 0.2, 0.2 })
+    local mist = b.mist_state { initial = b.merge { still:set_attribute("velocity", 0 * p), moving } }
+    local drops = b.airborne { level(-1e3), voxel = 0.1, region = b.box {}, gravity = 0, states = { mist } }
+    cases.check("drops_after_81_pairs_meet", step(drops, 2).mist, 81, 0)
+end)
+
+cases.run()
