@@ -110,11 +110,12 @@ typedef struct liquid {
     size_t inherits_column;  /* holds 1 if a new particle is to take its neighbours' reference */
     size_t attribute_column; /* the first of the attributes, starting with any reference */
 
-    float speed;     /* the greatest along any axis, when the substep starts */
-    double kick;     /* the seconds for which forces act in this substep; see leapfrog.c */
-    int hop;         /* advection goes in hops, of which this is the present one */
-    float hop_scale; /* the voxels that a hop moves at 1 m/s */
-    double volume;   /* in cells, before it is corrected */
+    float speed;      /* the greatest along any axis, when the substep starts */
+    float bulk_speed; /* the same, without droplets */
+    double kick;      /* the seconds for which forces act in this substep; see leapfrog.c */
+    int hop;          /* advection goes in hops, of which this is the present one */
+    float hop_scale;  /* the voxels that a hop moves at 1 m/s */
+    double volume;    /* in cells, before it is corrected */
 
     float *surface; /* the level set */
     float *velocity[3];
@@ -253,6 +254,10 @@ BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
 /* The furthest that anything moves in the substep, along an axis. */
 BRINE_INLINE double liquid_reach(const liquid *self) {
     return self->speed * self->solver.step / self->solver.state.voxel;
+}
+
+BRINE_INLINE double liquid_bulk_reach(const liquid *self) {
+    return self->bulk_speed * self->solver.step / self->solver.state.voxel;
 }
 
 /* The capillary limit on the substep (Brackbill, Kothe and Zemach, A Continuum Method for Modeling

@@ -51,7 +51,7 @@ BRINE_INLINE vfloat greatest_correction(const liquid *self, size_t cell) {
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
-    float shortfall = SHORTFALL * (float)brine_max(liquid_reach(self) / LONG_MOVE, 1);
+    float shortfall = SHORTFALL * (float)brine_max(liquid_bulk_reach(self) / LONG_MOVE, 1);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat old = vload(self->surface + cell), most = greatest_correction(self, cell);
         vfloat change = follow_particles(self, cell, old, shortfall) - old;
@@ -99,7 +99,7 @@ static void inflate_tile(void *user, size_t tile) {
 
 static void inflate(liquid *self) {
     const brine_tiles *tiles = liquid_tiles(self);
-    double most = brine_clamp(0.1 * (liquid_reach(self) - LONG_MOVE), 0.1, 0.75);
+    double most = brine_clamp(0.1 * (liquid_bulk_reach(self) - LONG_MOVE), 0.1, 0.75);
     for (int round = 0; round < 2; round++) {
         double area = brine_max(brine_reduce_tiles(tiles, BRINE_SUM, area_tile, self), 1);
         double distance = (self->solver.state.numbers[LIQUID_TARGET] - self->volume) / area;
@@ -273,13 +273,13 @@ BRINE_PHASE(liquid_update_surface) {
         brine_each_tile(liquid_tiles(self), follow_tile, self);
     LIQUID(apply_sources)(self);
     solver->state.numbers[LIQUID_TARGET] += solver->state.numbers[LIQUID_INFLOW] * solver->step;
-    redistance(self, solver->substep > 0 && liquid_reach(self) < 1 ? 2 : 4);
+    redistance(self, solver->substep > 0 && liquid_bulk_reach(self) < 1 ? 2 : 4);
     hyperdiffuse(self);
     self->volume = brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, measure_tile, self);
     /* The tolerance is tighter where companions trade volume with the liquid. */
     bool is_far_off = fabs(self->volume / solver->state.numbers[LIQUID_TARGET] - 1) >
                       (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02);
-    if (liquid_keeps_volume(self) && (is_far_off || liquid_reach(self) > LONG_MOVE))
+    if (liquid_keeps_volume(self) && (is_far_off || liquid_bulk_reach(self) > LONG_MOVE))
         inflate(self);
     return true;
 }

@@ -6,18 +6,32 @@
 
 /* ---- How far things move ---- */
 
-/* The greatest speed in a tile along an axis. It is infinite if a particle's velocity is NaN. */
-static float top_speed(const liquid *self, size_t tile, size_t axis) {
-    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+#define DROPLET_SHARE 0.45 /* of a droplet's speed, that counts in the CFL condition */
+
+/* The greatest speed along an axis, in a tile's cells that are less than `height` out of the
+ * liquid. */
+static float top_flow(const liquid *self, size_t tile, size_t axis, float height) {
     vfloat most = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vint counts =
-            vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : 0.5F);
+            vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : height);
         if (vany(counts))
             most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
                                vabs(vload(self->velocity[axis] + cell))),
                         most);
     }
+    return vlargest(most);
+}
+
+static double top_bulk_speed_in(void *self, size_t tile) {
+    return fmaxf(top_flow(self, tile, 0, 0),
+                 fmaxf(top_flow(self, tile, 1, 0), top_flow(self, tile, 2, 0)));
+}
+
+/* The same with its particles. It is infinite if a particle's velocity is NaN. */
+static float top_speed(const liquid *self, size_t tile, size_t axis) {
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    vfloat most = vsplat(top_flow(self, tile, axis, 0.5F));
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
         most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
@@ -45,8 +59,8 @@ bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error
                *speed, crossed);
 }
 
-/* The CFL condition. Gravity and surface tension are explicit, so the shortest wave that each makes
- * also limits the substep. */
+/* The CFL condition holds for the bulk; droplets in free flight may take a whole hop. Gravity and
+ * surface tension are explicit, so the shortest wave that each makes also limits the substep. */
 BRINE_PACE(liquid_pace) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options;
@@ -54,8 +68,11 @@ BRINE_PACE(liquid_pace) {
     if (!LIQUID(measure_speed)(self, &speed, error))
         return false;
     self->speed = (float)speed;
+    self->bulk_speed = (float)brine_max(
+        solver->state.numbers[LIQUID_SOLID_SPEED],
+        brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_bulk_speed_in, self));
     *longest = brine_min(
-        options->cfl * voxel / self->speed,
+        options->cfl * voxel / brine_max(self->bulk_speed, DROPLET_SHARE * speed),
         brine_min(sqrt(0.6 * voxel /
                        (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
                   options->capillary_cfl * liquid_capillary_step(self)));
