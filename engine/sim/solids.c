@@ -8,6 +8,7 @@
 
 enum {
     MOST_STRIDES = 96,
+    FITTING_STEPS = 3,
     BOUNDS_EFFORT = 400
 };
 
@@ -53,43 +54,101 @@ static bool lacks_velocity(const brine_solver *solver, brine_solid solid, bool *
 bool brine_solver_open_solid(brine_solver *solver, brine_solid solid, bool sweeps,
                              brine_error *error) {
     const brine_node *shape = brine_solver_node(solver, solid.shape);
-    double earlier = brine_solver_earlier(solver);
+    /* The first frame has no past, and looks a frame ahead. */
+    double earlier =
+        solver->substep ? brine_solver_earlier(solver) : solver->time + 1 / solver->setup.fps;
     bool lacks = false;
     solver->core->lag = 0;
-    if (!shape->traits.animated || !solver->substep)
+    if (!shape->traits.animated)
         return true;
     if (!lacks_velocity(solver, solid, &lacks, error) ||
         (lacks && !brine_open_past(solver, BRINE_FRAME_AGO, shape, earlier, error)))
         return false;
     solver->core->lag = lacks ? solver->time - earlier : 0;
-    return !sweeps ||
+    return !sweeps || !solver->substep ||
            brine_open_past(solver, BRINE_SUBSTEP_AGO, shape, solver->core->started, error);
 }
 
-/* The nearest point of the surface came from the nearest point to that a frame ago. Unless that is
- * still on the surface: then a new part has appeared, or this one has moved along itself. */
+/* A Gauss-Newton step toward the shift that takes points onto a surface. Along directions that the
+ * normals do not tell, it is 0. */
+static void step_shift(const brine_contact *contact, size_t count, double shift[3]) {
+    double matrix[3][3] = {{0}}, right[3] = {0}, across[3];
+    for (int a = 0; a < 3; a++) {
+        matrix[a][a] = 1e-3 * (double)count;
+        for (size_t i = 0; i < count; i++) {
+            right[a] += contact->normal[a][i] * contact->distance[i];
+            for (int b = 0; b < 3; b++)
+                matrix[a][b] += contact->normal[a][i] * contact->normal[b][i];
+        }
+    }
+    for (int a = 0; a < 3; a++) {
+        brine_cross(matrix[(a + 1) % 3], matrix[(a + 2) % 3], across);
+        shift[a] += brine_dot(right, across) / brine_dot(matrix[a], across);
+    }
+}
+
+static double misfit_of(const brine_contact *contact, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fabsf(contact->distance[i]);
+    return sum;
+}
+
+/* Finds the one move that best takes these points of the surface back to where it was a frame ago
+ * (Chen and Medioni, 1992), and makes it. It is 0 if it explains too little. */
+static bool fit_shift(const brine_probe *probe, brine_samples *feet, brine_contact *then,
+                      double shift[3]) {
+    size_t past = brine_past(probe->solver, BRINE_FRAME_AGO), count = feet->count;
+    brine_samples moved = *feet;
+    if (!brine_probe_contact(probe, past, feet, then))
+        return false;
+    brine_contact there = *then;
+    for (int step = 0; step < FITTING_STEPS && misfit_of(&there, count) > 0; step++) {
+        step_shift(&there, count, shift);
+        for (int axis = 0; axis < 3; axis++)
+            for (size_t i = 0; i < count; i++)
+                moved.at[axis][i] = feet->at[axis][i] - shift[axis];
+        if (!brine_probe_contact(probe, past, &moved, &there))
+            return false;
+    }
+    bool explains = misfit_of(&there, count) < misfit_of(then, count) / 4 &&
+                    brine_length(shift) < 32 * probe->solver->state.voxel;
+    if (explains) {
+        *feet = moved;
+        *then = there;
+    } else {
+        memset(shift, 0, 3 * sizeof *shift);
+    }
+    return true;
+}
+
+/* After that move, the nearest point of the surface came from the nearest point to it a frame ago.
+ * Unless that is still on the surface: then a new part has appeared. */
 static bool infer_motion(const brine_probe *probe, size_t shape, brine_samples samples,
                          brine_triples velocity) {
     brine_contact now, then;
     float left[BRINE_CELLS];
+    double shift[3] = {0};
     if (!brine_probe_contact(probe, shape, &samples, &now))
         return false;
     for (size_t i = 0; i < samples.count; i++)
         advance(&samples, i, now.normal, -now.distance[i]);
-    if (!brine_probe_contact(probe, brine_past(probe->solver, BRINE_FRAME_AGO), &samples, &then))
+    if (!fit_shift(probe, &samples, &then, shift))
         return false;
     for (size_t i = 0; i < samples.count; i++)
         advance(&samples, i, then.normal, -then.distance[i]);
     if (!brine_probe_floats(probe, shape, &samples, left))
         return false;
     for (size_t i = 0; i < samples.count; i++) {
-        if (dot(velocity, velocity, i) > 0 || fabsf(left[i]) < 0.05F * fabsf(then.distance[i]))
+        if (dot(velocity, velocity, i) > 0)
             continue;
+        float rest = fabsf(left[i]) < 0.05F * fabsf(then.distance[i]) ? 0 : then.distance[i];
         /* A back that has passed the solid's middle is nearer to the old front. */
-        bool has_passed = then.distance[i] < 0 && dot(now.normal, then.normal, i) < 0;
+        bool has_passed = rest < 0 && dot(now.normal, then.normal, i) < 0;
         for (int axis = 0; axis < 3; axis++)
-            velocity[axis][i] = (has_passed ? now : then).normal[axis][i] * then.distance[i] /
-                                (float)probe->solver->core->lag;
+            velocity[axis][i] =
+                (float)((shift[axis] + (has_passed ? &now : &then)->normal[axis][i] * rest) /
+                        probe->solver->core->lag);
     }
     return true;
 }
@@ -101,13 +160,14 @@ bool brine_probe_motion(const brine_probe *probe, brine_solid solid, const brine
     else if (!brine_probe_vectors(probe, solid.velocity, samples, velocity))
         return false;
     bool rests = false;
-    for (size_t i = 0; probe->solver->core->lag > 0 && i < samples->count; i++)
+    for (size_t i = 0; probe->solver->core->lag != 0 && i < samples->count; i++)
         rests |= dot(velocity, velocity, i) == 0;
     return !rests || infer_motion(probe, solid.shape, *samples, velocity);
 }
 
 /* The velocity should lead back to the surface as it was. A miss that a reversal cannot explain is
- * a part that has just appeared. */
+ * a part that has just appeared. An inferred velocity is a mean already, and is smoother than a
+ * sequence's jumps. */
 bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
                              const brine_samples *samples, brine_triples velocity) {
     const brine_solver *solver = probe->solver;
@@ -115,7 +175,8 @@ bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
     brine_contact contact;
     if (!brine_probe_motion(probe, solid, samples, velocity))
         return false;
-    if (!brine_solver_node(solver, solid.shape)->traits.animated || !solver->substep)
+    if (!brine_solver_node(solver, solid.shape)->traits.animated || !solver->substep ||
+        solver->core->lag != 0)
         return true;
     if (!brine_probe_contact(probe, solid.shape, samples, &contact))
         return false;

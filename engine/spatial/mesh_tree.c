@@ -207,7 +207,7 @@ double brine_mesh_tree_distance(const brine_mesh_tree *tree, const double positi
         corners[1][axis] -= corners[0][axis];
         corners[2][axis] -= corners[0][axis];
     }
-    if (distance < 1e-12 * brine_length(corners[1]))
+    if (distance < 1e-9 * brine_length(corners[1]))
         brine_cross(corners[1], corners[2], away);
     brine_normalize(away);
     return distance;

@@ -53,24 +53,40 @@ typedef struct sounding {
     float padding[BRINE_CELLS];
 } sounding;
 
-/* A wall is thin if the normal there has turned back. Beside an edge the depth falls short too, but
- * the normal only turns aside. */
+static void sink(brine_samples *samples, const brine_contact *contact, float depth) {
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[axis][i] -= (contact->distance[i] + depth) * contact->normal[axis][i];
+}
+
+/* A wall is thin if that point has come out of it, or has a normal that has turned back. Beside an
+ * edge the depth falls short too, but neither of those happens. Around a CSG edge the distance is
+ * short, and the point that it leads to is not on the surface: so that `miss` is allowed for. */
 static bool sound(const brine_probe *probe, brine_samples samples, sounding *found) {
     float voxel = (float)probe->solver->state.voxel;
     if (!brine_probe_contact(probe, LIQUID_COLLIDER, &samples, &found->at))
         return false;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < samples.count; i++)
-            samples.at[axis][i] -= (found->at.distance[i] + voxel) * found->at.normal[axis][i];
+    brine_samples feet = samples;
+    sink(&feet, &found->at, 0);
+    sink(&samples, &found->at, voxel);
     if (!brine_probe_contact(probe, LIQUID_COLLIDER, &samples, &found->under))
+        return false;
+    float miss[BRINE_CELLS] = {0};
+    bool is_in_doubt = false;
+    for (size_t i = 0; i < samples.count; i++)
+        is_in_doubt |= found->under.distance[i] > 0 && cosine(&found->at, &found->under, i) > -0.7F;
+    if (is_in_doubt && !brine_probe_floats(probe, LIQUID_COLLIDER, &feet, miss))
         return false;
     for (size_t i = 0; i < samples.count; i++) {
         float depth = found->under.distance[i] / voxel,
               facing = cosine(&found->at, &found->under, i);
+        float out = depth - fabsf(miss[i]) / voxel;
         bool is_midway = cosine(&found->at, &found->at, i) == 0; /* through a wall, or a gap */
         found->padding[i] =
-            is_midway ? (depth < 1e-3F ? padding_of(1 + 2 * depth) : 0)
-                      : padding_of(depth) * (float)brine_clamp(-2.5 * facing - 0.75, 0, 1);
+            is_midway
+                ? (depth < 1e-3F ? padding_of(1 + 2 * depth) : 0)
+                : padding_of(depth) *
+                      (float)brine_clamp(brine_max(-2.5 * facing - 0.75, 8 * out - 0.2), 0, 1);
     }
     return true;
 }

@@ -9,7 +9,7 @@
 /* How far the particles' fill may be from that which the surface implies. */
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
-#define NOISE 0.3F           /* voxels: a correction that chance alone may call for */
+#define NOISE 0.6F           /* voxels: a correction that chance alone may call for */
 #define LONG_MOVE 2.5        /* voxels */
 #define HYPERDIFFUSION 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
 #define SLACK 0.1F           /* how far a value may be from a true distance, given its neighbours */

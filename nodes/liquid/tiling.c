@@ -59,8 +59,9 @@ bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error
                *speed, crossed);
 }
 
-/* The CFL condition holds for the bulk; droplets in free flight may take a whole hop. Gravity and
- * surface tension are explicit, so the shortest wave that each makes also limits the substep. */
+/* The CFL condition holds for the bulk; droplets may take a whole hop, unless solids move. Gravity
+ * and surface tension are explicit, so the shortest wave that each makes also limits the substep.
+ */
 BRINE_PACE(liquid_pace) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options;
@@ -71,8 +72,11 @@ BRINE_PACE(liquid_pace) {
     self->bulk_speed = (float)brine_max(
         solver->state.numbers[LIQUID_SOLID_SPEED],
         brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_bulk_speed_in, self));
+    double counted = liquid_is(self, LIQUID_SOLIDS_MOVE)
+                         ? speed
+                         : brine_max(self->bulk_speed, DROPLET_SHARE * speed);
     *longest = brine_min(
-        options->cfl * voxel / brine_max(self->bulk_speed, DROPLET_SHARE * speed),
+        options->cfl * voxel / counted,
         brine_min(sqrt(0.6 * voxel /
                        (brine_length(options->gravity) + solver->state.numbers[LIQUID_STRONGEST])),
                   options->capillary_cfl * liquid_capillary_step(self)));

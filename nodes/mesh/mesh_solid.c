@@ -9,6 +9,7 @@
 #include "engine/nodekit/skin.h"
 
 #define EMPTY_DISTANCE 1e3
+#define NEAREST_RAY 1e-5 /* to a face, as a share of the mesh's radius */
 
 typedef struct state {
     const brine_mesh_tree *tree; /* NULL if there are no faces */
@@ -59,11 +60,17 @@ static void take_reading(const state *self, const reading *last, reading *next) 
     double apart = brine_length(step), known = fabs(last->distance);
     next->distance =
         brine_mesh_tree_distance(self->tree, next->position, known + apart, next->gradient);
-    bool is_inside = isfinite(known) && apart < 0.999 * (known + next->distance)
-                         ? last->distance < 0
-                         : self->closures &&
-                               brine_mesh_tree_encloses(self->tree, self->closures, next->position);
-    if (!is_inside || next->distance == 0)
+    /* Rays cannot tell the side of a sample that all but lies on a face, so they start further off.
+     */
+    double from[3], unused[3],
+        lift = brine_max(NEAREST_RAY * brine_box_center(&self->bounds, unused) - next->distance, 0);
+    for (int axis = 0; axis < 3; axis++)
+        from[axis] = next->position[axis] + lift * next->gradient[axis];
+    bool is_inside =
+        lift == 0 && isfinite(known) && apart < 0.99 * (known + next->distance)
+            ? last->distance < 0
+            : self->closures && brine_mesh_tree_encloses(self->tree, self->closures, from);
+    if (!is_inside)
         return;
     next->distance = -next->distance;
     for (int axis = 0; axis < 3; axis++)

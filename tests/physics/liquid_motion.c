@@ -17,6 +17,8 @@ int main(void) {
         CASE("narrow_tank", test_case),
         CASE("piston", test_long_case),
         CASE("moving_sheet", test_long_case),
+        CASE("no_velocity", test_case),
+        CASE("awkward_meshes", test_case),
         CASE("glass", test_long_case),
         CASE("open_boat", test_long_case),
         CASE("hull_in_a_tank", test_case),

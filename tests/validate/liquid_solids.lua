@@ -61,6 +61,31 @@ cases.add("piston", function()
     end
 end)
 
+-- Vessels that move, with a velocity that says otherwise.
+cases.add("no_velocity", function()
+    local inside, velocity = b.cylinder { radius = 0.2, height = 1, center = { 0, 0.5, 0 } }, { 1, 0, 0 }
+    local bucket = b.cylinder { radius = 0.3, height = 0.5, center = { 0, 0.15, 0 } } - inside
+    local water = b.liquid { initial = (inside & level(0.25)):with_channel("velocity", velocity),
+                             voxel = 0.03,
+                             collider = tools.carry(bucket, velocity):with_channel("velocity", { 0, 0, 0 }) }
+    cases.check_share("volume_in_a_bucket_with_no_velocity", step(water, 12).volume, math.pi * 0.01, 0.03)
+end)
+
+-- Faces that lie on the voxels' corners, and edges that are not square.
+cases.add("awkward_meshes", function()
+    local flared = tools.open_cup(0.4, 0.7):transform { translate = { 0, -0.3, 0 } }
+        :deform { (p.y + 0.3) / 1.4 * b.vector(p.x, 0, p.z) }:transform { scale = { 1.8, 1, 1 } }
+    local block = box({ -0.5, -0.3, -0.5 }, { 0.5, 0.3, 0.5 }):to_mesh { voxel = 0.125 }
+    for name, solid in pairs { flared_hull = flared, block = block } do
+        local pool = b.liquid { initial = level(0), domain = b.box { size = { 3, 1.6, 2 } }, collider = solid,
+                                voxel = 0.1 }
+        frame(1)
+        local last = step(pool, 24)
+        cases.check("rms_speed_beside_a_" .. name, math.sqrt(last.kinetic_energy / (500 * last.volume)),
+            0, 0.01)
+    end
+end)
+
 -- A sheet sweeps through a tank and turns as it goes. Water is on one side of it only.
 cases.add("moving_sheet", function()
     local keys = { { time = 0, translate = 0, rotate = 0 },

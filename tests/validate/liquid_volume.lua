@@ -25,8 +25,11 @@ cases.add("plate", function()
     local poured = b.liquid { initial = box({ -1, 0.7, -1 }, { 2, 0.9, 2 }), domain = box(low, high),
                               collider = plate, voxel = pick(1 / 32, 1 / 64) }
     step(poured, pick(60, 120))
-    cases.check_share("volume_through_25_holes", tools.volume(poured, low, high), 0.2, 0.03)
-    cases.check("share_left_above_the_plate", tools.volume(poured, { 0, 0.45, 0 }, high) / 0.2, 0, 0.1)
+    -- What is left on the plate is thinner than a voxel, and so is droplets.
+    local droplets = #tools.rows(poured.droplets) * pick(1 / 32, 1 / 64) ^ 3 / 8
+    cases.check_share("volume_through_25_holes", tools.volume(poured, low, high) + droplets, 0.2, 0.03)
+    cases.check("share_left_above_the_plate", (tools.volume(poured, { 0, 0.45, 0 }, high) + droplets) / 0.2,
+        0, 0.1)
 end)
 
 -- The flux through a boundary is its area times its velocity, in either direction.
