@@ -9,7 +9,8 @@ local hand = require "hand" ():to_mesh { voxel = 0.0015 }:transform {
 
 -- Any surface will do as the coarse water, such as a liquid with the same hand as its collider.
 local water = b.ocean { wave_height = 0.004, period = 0.35, min_wavelength = 0.03 }
-local film = hand:thin_film { water, voxel = b.param("voxel", 0.001) }
+-- Without this look, the water runs off at once and leaves the skin wet.
+local film = hand:thin_film { water, voxel = b.param("voxel", 0.001), look = "pahi" }
 
 return {
     -- The offset covers the skin where the film is thinner than a voxel.
