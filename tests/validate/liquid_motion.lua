@@ -89,7 +89,7 @@ cases.add("weightless_drop", function()
         :transform { scale = { 1.15, 0.9, 0.966 }, rotate = { 10, 20, 30 }, translate = { 1e-4, 0.7e-4, 0 } }
     local drop = b.liquid { initial = stretched, voxel = radius / 6, gravity = 0,
                             surface_tension = 0.072 / 100 }
-    step(drop, pick(24, 48))
+    step(drop, 48)
     local middle = statistics(drop.particles).attributes.position
     cases.check("weightless_drop_drift_voxels",
         tools.length { middle.x.mean - 1e-4, middle.y.mean - 0.7e-4, middle.z.mean } / (radius / 6), 0, 0.5)
