@@ -24,7 +24,8 @@ local swell = record ~= "" and b.buoy_spectrum { path = record }
 local sea = b.ocean { spectrum = waves, layers = swell, min_wavelength = preset.wavelength }
 
 -- Simulation
-local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 }, drag = 4, preroll = 24 }
+local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 }, drag = 4, preroll = 24,
+                            course = { 0, 0, 0 } } -- moored
 local buoy   = float:follow { motion }
 
 -- Secondaries
