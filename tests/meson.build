@@ -10,6 +10,8 @@ if get_option('tests')
     # Freed memory is kept, since asking the kernel for it again takes a fifth of the tests' time.
     'GLIBC_TUNABLES': 'glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432',
     'BRINE_PROGRESS': '0', # a slow machine must not add lines to standard error
+    # Meson would have all memory filled, at an eighth of the time. Below, it is for every node's example.
+    'MALLOC_PERTURB_': '0',
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
   # These start first, so that no core is left idle at the end.
@@ -77,7 +79,8 @@ if get_option('tests')
     # Optimising other libraries' templates in full doubles the time to compile, and the tests run no faster.
     options = source.endswith('.cc') ? ['optimization=g'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, override_options: options, dependencies: [inspector, cmocka])
-    test(name, suite, env: variables, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
+    filled = name in ['engine_conformance', 'engine_solvers'] ? {'MALLOC_PERTURB_': '85'} : {}
+    test(name, suite, env: variables + filled, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
   endforeach
   # As a host does, this sees only the public headers and what the shared library exports.
   hosts = executable(

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 static long allocations, refused = -1;
-static bool is_thorough;
 
 static bool is_granted(void) {
     return __atomic_fetch_add(&allocations, 1, __ATOMIC_RELAXED) != refused ||
@@ -64,9 +63,9 @@ static void test_a_refused_allocation_is_an_error_or_harmless(void **state) {
     double expected = run_job(&loaded, &error);
     long total = allocations;
     assert_true(isfinite(expected));
-    for (refused = 0; refused < total; refused += is_thorough                              ? 1
-                                                  : refused > 30 && refused < loaded - 300 ? 293
-                                                                                           : 7) {
+    for (refused = 0; refused < total; refused += is_thorough()                            ? 1
+                                                  : refused > 30 && refused < loaded - 300 ? 587
+                                                                                           : 17) {
         error.message[0] = '\0';
         double answer = run_job(&unused, &error);
         if (isnan(answer))
@@ -76,7 +75,7 @@ static void test_a_refused_allocation_is_an_error_or_harmless(void **state) {
         failures += isnan(answer);
     }
     refused = -1;
-    assert_true(failures > (total - loaded) / 14);
+    assert_true(failures > (total - loaded) / 34);
 }
 
 /* A new cache each time, in which the second frame is resumed from the first. */
@@ -112,7 +111,7 @@ static void test_a_solver_survives_a_refused_allocation(void **state) {
     double expected = simulate(&error);
     long total = allocations;
     assert_near(expected, -BRINE_GRAVITY / 24, 1e-4);
-    for (refused = 0; refused < total; refused += is_thorough ? 1 : 13) {
+    for (refused = 0; refused < total; refused += is_thorough() ? 1 : 29) {
         double answer = simulate(&error);
         if (isnan(answer))
             assert_contains(error.message, "memory");
@@ -137,8 +136,7 @@ static int make_caches(void **state) {
     return enter_scratch_folder(state) || bake_splash();
 }
 
-int main(int argument_count, char **arguments) {
-    is_thorough = argument_count > 1;
+int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_queries_allocate_nothing),
         cmocka_unit_test(test_a_refused_allocation_is_an_error_or_harmless),

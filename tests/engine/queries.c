@@ -58,7 +58,7 @@ static void test_chains_of_100000_nodes(void **state) {
                                   chains[i].link);
         assert_near(read_once(script, &(field_options){.gradient = true}, 0, 3, 0).value[0],
                     chains[i].value, 1e-5);
-        if (i < 2)
+        if (i == 0 || (i == 1 && is_thorough()))
             assert_near(read_once(script, &(field_options){{"surface.velocity"}}, 0, 3, 0).value[0],
                         7, 0);
     }

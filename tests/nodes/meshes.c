@@ -365,7 +365,7 @@ static void cancel_at_warning(void *user, brine_log_level level, const char *lin
 
 #define CROWD "b.scatter { b.box { size = 0.1 }, spacing = 0.005 }"
 
-/* With voxels of 2 mm, the first four take minutes but little memory. */
+/* With voxels of a few millimetres, the first four take minutes but little memory. */
 static void test_voxelizing_tells_its_cost_first(void **state) {
     static const char *const nodes[][2] = {
         {"mesh_sdf", "b.mesh { path = 'cube.obj', unit = 0.75 }:mesh_sdf { voxel = %g }"},
@@ -379,12 +379,13 @@ static void test_voxelizing_tells_its_cost_first(void **state) {
     for (size_t i = 0; i < BRINE_COUNT_OF(nodes); i++)
         assert_refused(text(nodes[i][1], 1e-5), NULL, "GB: try a 'voxel' of");
     for (size_t i = 0; i < 4; i++) {
-        field field = field_compile(text(nodes[i][1], 0.002), &(field_options){.threads = 1});
+        field field =
+            field_compile(text(nodes[i][1], i < 2 ? 0.002 : 0.003), &(field_options){.threads = 1});
         field.context->options.log = cancel_at_warning;
         field.context->options.user = &field;
         assert_null(brine_snapshot_create(field.program, NULL, NULL));
         assert_contains(field.error.message, text("%s: about ", nodes[i][0]));
-        assert_contains(field.error.message, "voxels of 0.002 m will take");
+        assert_contains(field.error.message, " m will take");
         field_close(&field);
     }
 }

@@ -171,6 +171,10 @@ void skip_if_sanitized(void) {
 #endif
 }
 
+bool is_thorough(void) {
+    return getenv("BRINE_THOROUGH");
+}
+
 double next_random(void) {
     static uint64_t count;
     return (double)(int64_t)brine_random_bits(1, count++) * 0x1p-63;

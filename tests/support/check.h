@@ -76,6 +76,9 @@ const char *test_data(const char *name);
 /* For a long test that runs no code which shorter ones do not. */
 void skip_if_sanitized(void);
 
+/* Whether to take the long form of a test, as `tools/validate suites` asks. */
+bool is_thorough(void);
+
 /* From -1 to 1; the same in every run. */
 double next_random(void);
 

@@ -156,14 +156,14 @@ static size_t count_faults(const writer *writer, const char *input) {
     return faults;
 }
 
+/* The short form takes diagonals of the table, which meet every writer and every input. */
 static void test_no_writer_replaces_any_input(void **state) {
-    size_t faults = 0;
-    for (size_t i = 0; i < BRINE_COUNT_OF(inputs); i++) {
-        for (size_t w = 0; w < BRINE_COUNT_OF(writers); w++)
-            faults += count_faults(&writers[w], inputs[i]);
-        for (size_t w = 0; w < BRINE_COUNT_OF(other_writers); w++)
-            faults += count_faults(&other_writers[w], inputs[i]);
-    }
+    size_t faults = 0, usual = BRINE_COUNT_OF(writers);
+    for (size_t w = 0; w < usual + BRINE_COUNT_OF(other_writers); w++)
+        for (size_t i = 0; i < BRINE_COUNT_OF(inputs); i++)
+            if (is_thorough() || (w + i) % 8 == 0)
+                faults +=
+                    count_faults(w < usual ? &writers[w] : &other_writers[w - usual], inputs[i]);
     assert_int_equal(faults, 0);
 }
 

@@ -229,7 +229,7 @@ static double displayed_error(const render_image *image, const render_image *ref
 /* Toward the sun's glitter, and away from it. */
 static void test_filter_widths_calm_the_horizon(void **state) {
     skip_if_sanitized();
-    for (int sun = -78; sun < 90; sun += 100) {
+    for (int sun = -78; sun < (is_thorough() ? 90 : 0); sun += 100) {
         render_image reference = horizon(sun, 0, 512), filtered = horizon(sun, 0.7, 8),
                      bare = horizon(sun, 0, 8);
         double with = displayed_error(&filtered, &reference),

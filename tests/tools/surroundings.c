@@ -193,7 +193,8 @@ static void test_a_cap_on_memory_is_an_error(void **state) {
     int refusals = 0;
     for (size_t job = 0; job < BRINE_COUNT_OF(jobs); job++) {
         outcome said = {1};
-        for (int megabytes = 100; said.status != 0; megabytes += megabytes / 25) {
+        for (int megabytes = 100; said.status != 0;
+             megabytes += megabytes / (is_thorough() ? 25 : 7)) {
             assert_in_range(megabytes, 100, 4000);
             said = run_command(
                 text("ulimit -c 0; ulimit -v %d000; brine %s --threads 2", megabytes, jobs[job]));

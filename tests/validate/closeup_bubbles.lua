@@ -31,7 +31,7 @@ local function volume_check(name, air, within)
 end
 
 cases.add("rise", function()
-    local width, voxel = 0.05, pick(0.004, 0.003)
+    local width, voxel = 0.05, pick(0.005, 0.003)
     local air = b.hero_bubbles { b.sphere { center = { 0, -2, 0 }, radius = width / 2 }, voxel = voxel,
                                  band = pick(0.07, 0.1) }
     local speed, first = 0.711 * math.sqrt(9.81 * width), volume_of(air)
@@ -106,7 +106,7 @@ cases.add("burst", function()
                                 guide = { guide = sea:with_channel("velocity", air.flow), guiding = 100 } } do
         inputs.domain, inputs.voxel, inputs.edge, inputs.depth = region, 0.01, 0.06, 0.15
         local water, highest = b.liquid(inputs), 0
-        for index = 1, 9 do
+        for index = pick(7, 1), 9 do
             frame(index)
             highest = math.max(highest, statistics(water.particles).attributes.position.y.max)
         end

@@ -151,10 +151,10 @@ end)
 
 -- Posts of two girths are drawn up alike. Their dry tops are far larger than what gets wet.
 cases.add("memory", function()
-    local rows, least = {}, pick(0.02, 0.04)
+    local rows, least = {}, pick(0.012, 0.04)
     for index, radius in ipairs { least, 3 * least } do
         frame(1)
-        local post = b.cylinder { radius = radius, height = pick(0.1, 0.4) }
+        local post = b.cylinder { radius = radius, height = pick(0.06, 0.4) }
         rows[index] = step(lifted(post, 0, 0.2):thin_film { level(0) }, pick(1, 4))
     end
     cases.check_share("bytes_for_3_times_the_wetted_area", rows[2].bytes / rows[1].bytes, 3, 0.25)

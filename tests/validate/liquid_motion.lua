@@ -130,7 +130,7 @@ end)
 -- The tank of Kleefsman et al., 2005. A gauge reads the mean depth across it, behind the gate and before the
 -- box.
 cases.add("dam_on_an_obstacle", function()
-    local records, frames = {}, pick(36, 96)
+    local records, frames = {}, pick(26, 96)
     for index, voxel in ipairs(pick({ 0.16, 0.08, 0.04 }, { 0.08, 0.04, 0.02 })) do
         local water = b.liquid { initial = box({ 1.992, -1, -1 }, { 4, 0.55, 2 }), voxel = voxel,
             domain = box({ 0, 0, 0 }, { 3.22, 2, 1 }),

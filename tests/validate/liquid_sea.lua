@@ -20,7 +20,7 @@ end
 
 cases.add("follows_the_ocean", function()
     local sea = b.ocean { wind_speed = 7, fetch = 30e3, direction = 30, min_wavelength = 2 }
-    local voxel, side, curves = pick(0.25, 0.125), pick(10, 16), {}
+    local voxel, side, curves = pick(0.25, 0.125), pick(8, 16), {}
     for index, speed in ipairs(pick({ 2 }, { 0, 2 })) do
         local region = b.box { size = { side, 8, side } }
             :transform { keys = { { time = 0, translate = 0 },
@@ -28,7 +28,7 @@ cases.add("follows_the_ocean", function()
         local water = b.liquid { guide = sea, domain = region, voxel = voxel, depth = 2, edge = 2 }
         local name, worst, level = speed > 0 and "moving" or "still", 0, 0
         frame(1)
-        step(water, pick(72, 240))
+        step(water, pick(54, 240))
         local last, errors, heights = frame(), 0, 0
         curves[index] = { name = name }
         for number = 1, last, 6 do
@@ -50,14 +50,14 @@ end)
 
 -- What a small region has that a large one lacks has come back from its edge.
 cases.add("reflection", function()
-    local voxel, p, curves = pick(0.16, 0.1), b.position(), {}
+    local voxel, p, curves = pick(0.2, 0.1), b.position(), {}
     local hump = b.plane {} - 0.4 * b.exp(-(p.x * p.x + p.z * p.z) / 0.6 ^ 2)
-    for index, reach in ipairs { 2.4, pick(5.6, 9.6) } do
+    for index, reach in ipairs { 2.4, pick(4.4, 9.6) } do
         local water = b.liquid { initial = hump, guide = b.plane {}, voxel = voxel, depth = 1.2, edge = 1.6,
                                  domain = b.box { size = { 2 * (reach + 1.6), 8, 2 * (reach + 1.6) } } }
         curves[index] = { name = index == 1 and "small" or "large" }
         frame(1)
-        step(water, pick(96, 144))
+        step(water, pick(72, 144))
         for number = 1, frame(), 2 do
             frame(number)
             table.insert(curves[index], { time(), tools.height(water, 2, 0, -0.6, 0.6) })

@@ -152,7 +152,7 @@ cases.add("open_boat", function()
                              domain = tools.carry(b.box { size = { 7, 6, 5 } }, { 1, 0, 0 }) }
     local hold = sailed(b.cylinder { radius = 0.7 - voxel, height = 1.7, center = { 0, 0.85 + voxel, 0 } })
     local wettest = 0
-    for _ = 0, pick(2, 20) do
+    for _ = 0, pick(1, 20) do
         wettest = math.max(wettest, tools.volume(water & hold, { time() - 2, -1, -2 }, { time() + 2, 2, 2 }))
         step(water, 12)
     end

@@ -9,8 +9,8 @@ cases.add("sloshing_volume", function()
     for _, keeps in ipairs { true, false } do
         local tank = b.liquid { initial = b.plane { center = { 0.5, 0.4, 0 }, normal = { 0.4, 1, 0 } },
                                 domain = box(low, high), voxel = pick(1 / 20, 1 / 64), keep_volume = keeps }
-        frame(241)
-        cases.check_share("volume_after_10_s_of_sloshing" .. (keeps and "" or "_unaided"),
+        frame(pick(keeps and 49 or 145, 241))
+        cases.check_share("volume_after_sloshing" .. (keeps and "" or "_unaided"),
             tools.volume(tank, low, high), 0.4 * 0.25, keeps and 0.01 or 0.02)
     end
 end)
@@ -24,7 +24,7 @@ cases.add("plate", function()
     local low, high = { 0, 0, 0 }, { 1, 1, 1 }
     local poured = b.liquid { initial = box({ -1, 0.7, -1 }, { 2, 0.9, 2 }), domain = box(low, high),
                               collider = plate, voxel = pick(1 / 32, 1 / 64) }
-    step(poured, pick(60, 120))
+    step(poured, pick(42, 120))
     -- What is left on the plate is thinner than a voxel, and so is droplets.
     local droplets = #tools.rows(poured.droplets) * pick(1 / 32, 1 / 64) ^ 3 / 8
     cases.check_share("volume_through_25_holes", tools.volume(poured, low, high) + droplets, 0.2, 0.03)
@@ -70,13 +70,14 @@ cases.add("trickles", function()
     local tank = box({ -1, 0, -0.5 }, { 1, 2, 0.5 })
     local blob = b.liquid { initial = b.sphere { radius = 0.3, center = { 0, 1, 0 } }, domain = tank,
                             voxel = 0.05 }
-    cases.check_share("film_volume", step(blob, 72).volume, 4 / 3 * math.pi * 0.3 ^ 3, 0.05)
+    cases.check_share("film_volume", step(blob, pick(36, 72)).volume, 4 / 3 * math.pi * 0.3 ^ 3, 0.05)
     local nozzle = b.sphere { radius = 0.2, center = { 0, 1.5, 0 } }
     local keyed = nozzle:transform { keys = { { time = 0, translate = 0 }, { time = 9, translate = 0.1 } } }
     local volumes = {}
     for index, emitter in ipairs { nozzle, keyed, nozzle:with_channel("velocity", { 0, -1, 0 }) } do
         frame(1)
-        local last = step(b.liquid { emitter = emitter, domain = tank, walls = false, voxel = 0.05 }, 48)
+        local last = step(b.liquid { emitter = emitter, domain = tank, walls = false, voxel = 0.05 },
+            pick(24, 48))
         volumes[index] = last.volume
         cases.check_share("pour_speed_" .. index, last.top_speed, math.sqrt(2 * 9.81 * 1.7), 0.2)
     end

@@ -94,7 +94,7 @@ cases.add("rates", function()
         local rows = runs.read_table "rates/stats.csv"
         return rows[#rows]
     end
-    local usual, finest = after_a_third(24), after_a_third(240)
+    local usual, finest = after_a_third(24), after_a_third(cases.pick(120, 240))
     local others = { at_24_fps = usual }
     if not cases.quick then
         others.at_60_fps, others.in_10_substeps = after_a_third(60), after_a_third(24, "--set substeps=10")

@@ -123,9 +123,9 @@ return b.liquid {
     states = { b.spray_state {}, b.mist_state {}, b.air_state { wind = { 2, 0, 0 } },
                b.whitewater { feature_size = 0.01 } },
 }
-]]), pick(7, 24)
+]]), pick(5, 24)
     local one = simulate(graph, 1, last)
-    for _, count in ipairs(pick({ 4 }, { 2, 4 })) do
+    for _, count in ipairs(pick({ 2 }, { 2, 4 })) do
         local many, name = simulate(graph, count, last), count .. "_ranks_"
         cases.check_share(name .. "energy_of_a_splash_at_frame_3", many[3].kinetic_energy,
             one[3].kinetic_energy, 1e-3)

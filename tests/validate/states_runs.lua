@@ -16,7 +16,7 @@ local water = b.liquid {
 ]]
 
 cases.add("runs", function()
-    local graph, last, rows = runs.write_graph("splash", splash .. "return water"), 10, {}
+    local graph, last, rows = runs.write_graph("splash", splash .. "return water"), cases.pick(7, 10), {}
     cases.check_that("resumed_to_the_same_bits", runs.resumes(graph, last))
     for count = 1, 2 do
         must(("brine sim %s --frame %d --cache splash/%d --partitions %d --stats splash.csv")
@@ -37,7 +37,7 @@ return b.airborne { water, voxel = 0.1, states = {
     b.spray_state { speed = b.param("speed", 1.5) }, b.mist_state { radius = 1 },
     b.air_state { wind = b.param("share", 1) * water.air, two_way = false, preset = "pahi" } } }
 ]])
-    local sim = ("brine sim %s --frame 10 --stats sweetener.csv"):format(graph)
+    local sim = ("brine sim %s --frame %d --stats sweetener.csv"):format(graph, cases.pick(8, 10))
     local function liquid_files()
         return must "stat -c '%n %i %y' sweetener/cache/liquid*/frame.*"
     end

@@ -68,7 +68,7 @@ end
 
 -- A standing wave stretches and squeezes the surface, so that particles are born and removed.
 cases.add("sloshing", function()
-    local voxel, last = pick(1 / 20, 1 / 40), pick(26, 101)
+    local voxel, last = pick(1 / 20, 1 / 40), pick(16, 101)
     local liquid = b.liquid {
         initial = b.plane { center = { 0, 0.4, 0 } }:displace { pick(0.14, 0.08) * b.cos(math.pi * p.x) },
         domain = tools.box({ 0, 0, 0 }, { 1, 0.8, 0.25 }), reference = p, voxel = voxel,

@@ -129,7 +129,7 @@ end)
 
 -- Across the wake's edge the height is an Airy function, which is 0.663 of its peak on the edge itself.
 cases.add("kelvin", function()
-    local speed, seconds = 0.8, pick(8, 20)
+    local speed, seconds = 0.8, pick(6, 20)
     local source = origin:deform { { speed * (b.time() - seconds), 0, 0 } }
         :set_attribute("velocity", { speed, 0, 0 })
     local surface = displaced(simulate(b.plane {}, { emitter = source, min_wavelength = 0.11,

@@ -95,7 +95,7 @@ end
 
 cases.add("trail", function()
     local sea = b.ocean { wind_speed = 5, fetch = 15e3, direction = 140, min_wavelength = 1.5 }
-    local speed, far, voxel = 5, pick(8, 100), pick(0.3, 0.16)
+    local speed, far, voxel = 5, pick(7, 100), pick(0.35, 0.16)
     local keys = { { time = 0, translate = 0 }, { time = 40, translate = { 40 * speed, 0, 0 } } }
     local water = b.liquid {
         guide = sea, voxel = voxel, depth = 1.2, edge = 2,
@@ -105,7 +105,7 @@ cases.add("trail", function()
             :transform { keys = keys },
     }
     local white = b.whitewater { water.composite, feature_size = 0.015, life = 20 }
-    step(white, 24 * (far // speed + 1) + 4)
+    step(white, 24 * (far // speed + 1) + pick(-6, 4))
     local behind = white.foam:cull { where = b.position().x - (speed * time() - far) }
     cases.check_that(("foam_%d_m_behind"):format(far), #tools.rows(behind) > 100)
     cases.check("its_furthest_from_the_sea_in_radii", furthest_from(sea, behind), 0, 0.1)
@@ -120,9 +120,9 @@ cases.add("still_water", function()
     local pool = b.liquid { initial = tools.level(0.51), domain = tools.box({ 0, 0, 0 }, { 1, 1, 1 }),
                             collider = b.sphere { center = 0.5, radius = 0.2 }, voxel = pick(1 / 12, 1 / 32) }
     local white, ripples, most = b.whitewater { pool }, b.wave_curves { pool }, 0
-    for number = 1, 101 do
+    for number = 1, pick(31, 101) do
         frame(number)
         most = math.max(most, #tools.rows(white) + #tools.rows(ripples))
     end
-    cases.check("particles_and_ripples_in_100_still_frames", most, 0, 0)
+    cases.check("particles_and_ripples_on_still_water", most, 0, 0)
 end)
