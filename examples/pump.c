@@ -1,4 +1,4 @@
-/* A component plugin: a pump that adds a force to a liquid. Like a real one with a governor, it
+/* A companion plugin: a pump that adds a force to a liquid. Like a real one with a governor, it
  * raises its thrust until the water at its centre reaches a speed.
  *
  *     cc -O3 -shared -fPIC $(pkg-config --cflags brine) pump.c -o plugins/pump.so

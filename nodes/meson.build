@@ -143,6 +143,7 @@ kernel_sources += files(
   'soap/touches.c',
   'solver/flow_around.c',
   'solver/live_state.c',
+  'solver/revised_default.c',
   'solver/stored.c',
   'space/transform.c',
   'space/warp.c',

@@ -52,13 +52,21 @@ static bool infer(brine_node *node, brine_error *error) {
     return true;
 }
 
+static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    const brine_node *result = node->type->expand(builder, node);
+    bool has_outputs = result && result != node && node->type->outputs && !node->output;
+    if (has_outputs && !brine_map_put(&builder->channels, result->key, node->id + 1))
+        brine_fail_memory(brine_builder_error(builder));
+    return result;
+}
+
 static const brine_node *finish(brine_builder *builder, brine_node *draft) {
     const brine_node *node = NULL;
     draft->uniform = false;
     if (check_kinds(draft, builder->error) && infer(draft, builder->error))
         node = brine_nodes_intern(&builder->nodes, draft, builder->error);
     if (node && !node->uniform && node->type->expand)
-        node = node->type->expand(builder, node);
+        node = expand(builder, node);
     builder->failed |= !node;
     return builder->failed ? NULL : node;
 }

@@ -6,9 +6,11 @@
 
 struct brine_builder {
     brine_nodes nodes;
-    brine_map lowered;  /* an author's node's key -> id */
-    brine_map channels; /* a node's key and a name -> id + 1, or 0 if it has no such channel */
-    double first_frame; /* of the shot */
+    brine_map lowered; /* an author's node's key -> id */
+    /* A node's key and a name -> id + 1, or 0 if it has no such channel. And its key alone -> id +
+     * 1 of a node with outputs that expanded into it. */
+    brine_map channels;
+    double first_frame;       /* of the shot */
     const brine_node *author; /* the author's node that is being lowered */
     brine_error *error;
     bool failed;

@@ -46,6 +46,19 @@ static const brine_node *named_output(brine_builder *builder, const brine_node *
     return NULL;
 }
 
+/* An output of the node that expanded into this one. That is forgotten meanwhile, since the output
+ * may itself be a channel of the expansion. */
+static const brine_node *expander_output(brine_builder *builder, const brine_node *node,
+                                         const char *name) {
+    size_t expander = 0;
+    if (!brine_map_find(&builder->channels, node->key, &expander) || !expander)
+        return NULL;
+    brine_map_put(&builder->channels, node->key, 0);
+    const brine_node *output = named_output(builder, builder->nodes.all.items[expander - 1], name);
+    brine_map_put(&builder->channels, node->key, expander);
+    return output;
+}
+
 static const brine_node *zero(brine_builder *builder, bool vec3) {
     return vec3 ? brine_make_zero_vector(builder) : brine_make_number(builder, 0);
 }
@@ -98,6 +111,7 @@ static const brine_node *carried_channel(brine_builder *builder, const brine_nod
         return NULL;
     }
     recall(&search, node, &channel);
+    channel = channel ? channel : expander_output(builder, node, name);
     if (!channel && node->traits.kind == BRINE_FLOAT && strcmp(name, "velocity") == 0)
         return zero(builder, true);
     return channel;

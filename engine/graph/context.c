@@ -72,6 +72,8 @@ static bool start(brine_context *context, const brine_context_options *given, br
         return brine_fail_memory(error);
 #ifdef __SANITIZE_ADDRESS__
     context->poisons = true;
+#else
+    context->poisons = getenv("BRINE_CHECK_SOLVERS");
 #endif
     if (!(context->pool = brine_pool_create(options->threads, error)))
         return false;

@@ -55,7 +55,7 @@ static bool check_values(const brine_value *values, size_t count, int depth, bri
             return brine_fail(error, "value %zu has no valid type", i + 1);
         if ((value->type == BRINE_VALUE_NODE && !value->node) ||
             (value->type == BRINE_VALUE_TEXT && !value->text))
-            return brine_fail(error, "value %zu is NULL", i + 1);
+            return brine_fail(error, "value %zu is NULL, or its `type` was left out", i + 1);
         if (value->type == BRINE_VALUE_LIST &&
             !check_values(value->items, value->count, depth + 1, error))
             return false;

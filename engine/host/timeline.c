@@ -165,7 +165,8 @@ const char *brine_timeline_statistic(const brine_timeline *timeline, size_t solv
     const track *self = track_at(timeline, solver);
     if (!self || index >= self->history.manifest.statistic_count)
         return NULL;
-    *value = self->history.manifest.statistics[index].value;
+    if (value)
+        *value = self->history.manifest.statistics[index].value;
     return self->history.manifest.statistics[index].name;
 }
 

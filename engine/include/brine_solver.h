@@ -76,8 +76,8 @@ enum {
 
 /* `reads`, `writes` and `exchanges` list quantities by name, with spaces between. "a" also stands
  * for all that are named like "a.b", and "particles" for the particles and all their columns. In
- * the conformance tests, a grid that a phase does not list is NULL, temporary ones start as junk,
- * and it is an error to change what is not in `writes`. */
+ * the conformance tests, or with BRINE_CHECK_SOLVERS set, a grid that a phase does not list is
+ * NULL, temporary ones start as junk, and it is an error to change what is not in `writes`. */
 typedef struct brine_phase {
     const char *name;
     brine_solver_action *run;
@@ -245,7 +245,7 @@ typedef struct brine_solver_type {
     unsigned flags;
     uint64_t gradient_inputs; /* a mask of the inputs that are sampled with their gradients */
 
-    /* Sets the state's `voxel`, and any `features` and `attributes`. Optional. */
+    /* Sets any `features` and `attributes`, and the state's `voxel` unless the first phase does. */
     brine_solver_action *configure;
     /* Each table ends with an empty entry. All but the phases are optional. */
     const brine_quantity *state;

@@ -1,4 +1,5 @@
 sources += files(
+  'descriptor.c',
   'history.c',
   'inputs.c',
   'outputs.c',

@@ -156,6 +156,24 @@ static bool share_arrays(brine_solver *solver, brine_error *error) {
     return true;
 }
 
+/* Out of its phases a temporary grid is NULL, and a member can receive only one grid. */
+static bool check_grids(const brine_solver_core *core, brine_error *error) {
+    for (size_t i = 0; i < core->binding_count; i++) {
+        const brine_binding *binding = &core->bindings[i];
+        const brine_quantity *row = binding->row;
+        if (!binding->exists || !brine_is_grid(row))
+            continue;
+        if (row->lifetime == BRINE_PHASES && binding->first < BRINE_MAX_PHASES &&
+            !(core->phases[binding->first].writes >> i & 1))
+            return brine_fail(error, "'%s' reads '%s' before any phase lists it as written",
+                              core->phases[binding->first].phase->name, row->name);
+        for (const brine_binding *other = core->bindings; other < binding; other++)
+            if (other->exists && brine_is_grid(other->row) && other->row->member == row->member)
+                return brine_fail(error, "'%s' is listed twice", row->name);
+    }
+    return true;
+}
+
 static bool plan(brine_solver *solver, brine_error *error) {
     const brine_solver_type *type = solver->type;
     brine_solver_core *core = solver->core;
@@ -164,7 +182,8 @@ static bool plan(brine_solver *solver, brine_error *error) {
         ok = add_rows(solver, (*part)->state, (*part)->needs, error);
     for (size_t i = 0; ok && i < core->binding_count; i++)
         ok = !core->bindings[i].exists || lay_out(solver, &core->bindings[i], error);
-    return ok && add_phases(solver, error) && share_arrays(solver, error);
+    return ok && add_phases(solver, error) && check_grids(core, error) &&
+           share_arrays(solver, error);
 }
 
 bool brine_solver_plan(brine_solver *solver, brine_error *error) {
@@ -174,6 +193,5 @@ bool brine_solver_plan(brine_solver *solver, brine_error *error) {
     }
     return plan(solver, error)
                ? brine_state_add_attributes(&solver->state, solver->attributes, error)
-               : brine_error_prepend(error,
-                                     "the solver '%s' is declared wrongly: ", solver->type->name);
+               : brine_fail_declaration(solver->type, error);
 }

@@ -31,6 +31,8 @@ static bool find_pace(brine_solver *leader, double *longest, brine_error *error)
         double own = INFINITY;
         if (solver->type->pace && !solver->type->pace(solver, &own, error))
             return false;
+        if (!(own >= 0))
+            return brine_fail(error, "the `pace` of '%s' is %g s", solver->type->name, own);
         *longest = brine_min(*longest, own);
     }
     return true;
@@ -173,6 +175,9 @@ static bool run_frame(const run *job, brine_solver *solver, brine_recorder *reco
     if (!(is_first ? brine_solver_run(solver, BRINE_STARTING, error)
                    : step_frame(solver, &effort, error)))
         return false;
+    if (!(solver->state.voxel > 0) && solver->state.tiles.count > 1)
+        return brine_fail(error, "the solver '%s' has not set its state's `voxel`",
+                          solver->type->name);
     if (effort.wanted > 0)
         brine_solver_warn(
             solver,
@@ -270,7 +275,8 @@ bool brine_history_simulate(brine_history *history, bool resumes, int last, brin
                                                        sizeof(run_order)});
     } else if (!brine_is_distributed(history->setup.node) &&
                (history->ranks || setup->context->options.partitions > 1)) {
-        brine_error note = {"it is not distributed among ranks, so it runs on one"};
+        brine_error note = {
+            "it, or one of its states, is not distributed among ranks, so it runs on one"};
         brine_error_at(&note, &setup->node->origin);
         brine_log(setup->context, BRINE_LOG_WARNING, note.message);
     }

@@ -1,6 +1,6 @@
 /* The nodes that a solver expands into: its simulation, its companions', and those that read their
  * frames. */
-#include "brine_solver.h"
+#include "engine/sim/solver.h"
 
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
@@ -28,11 +28,8 @@ static const brine_node *make_with_recipe(brine_builder *builder, brine_node mod
 const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
                                         const brine_solver_type *type,
                                         const brine_node *const *inputs, size_t count) {
-    if (type->layout != BRINE_SOLVER_LAYOUT) {
-        brine_fail(brine_builder_error(builder),
-                   "its plugin was built for another version of brine_solver.h: build it again");
+    if ((builder->failed = builder->failed || !brine_check_solver_type(type, node, builder->error)))
         return NULL;
-    }
     brine_node model = {
         brine_context_type(builder->nodes.context, "simulation"), NULL,
         brine_key_add(brine_key_add_text(node->parameters_key, type->name), &(int){1}, sizeof(int)),
@@ -76,8 +73,11 @@ static size_t list_joiners(const brine_node *const *states, size_t count,
         const brine_joiner *joiner = joiner_of(states[i]);
         size_t place = 0;
         if (!joiner) {
-            brine_fail(error, "'states' takes one each of b.spray_state, b.mist_state, "
-                              "b.air_state, and a b.whitewater that has no 'water' of its own");
+            brine_fail(error,
+                       "'states' takes b.spray_state, b.mist_state, b.air_state, a b.whitewater "
+                       "with no 'water' of its own, or a plugin that joins a liquid; not b.%s",
+                       states[i]->origin.type_name ? states[i]->origin.type_name
+                                                   : states[i]->type->name);
             return 0;
         }
         while (place < found && joiners[place] != joiner)
@@ -108,8 +108,12 @@ size_t brine_join_states(brine_builder *builder, const brine_node *const *states
         for (size_t i = 0; i < count && own_count < BRINE_MAX_INPUTS; i++)
             if (joiner_of(states[i]) == joiners[kind])
                 own[own_count++] = states[i];
-        if (!(joined[kind] = joiners[kind]->join(builder, own, own_count, leader)))
+        if (!(joined[kind] = joiners[kind]->join(builder, own, own_count, leader))) {
+            if (!builder->failed)
+                brine_fail(brine_builder_error(builder), "the `join` of b.%s made no simulation",
+                           own[0]->type->name);
             continue;
+        }
         const brine_coupling *coupling = &brine_simulation_of(joined[kind])->type->coupling;
         const brine_node *added =
             coupling->add_force ? coupling->add_force(builder, joined[kind]) : NULL;

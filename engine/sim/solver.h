@@ -62,6 +62,12 @@ bool brine_solver_create(brine_solver **solver, const brine_simulation *simulati
                          const brine_setup *setup, brine_communicator *ranks, brine_error *error);
 void brine_solver_destroy(brine_solver *solver);
 
+/* `node` gives its parameters, and has no type if it stands for a companion. */
+bool brine_check_solver_type(const brine_solver_type *type, const brine_node *node,
+                             brine_error *error);
+/* Blames the descriptor for the error. Returns false. */
+bool brine_fail_declaration(const brine_solver_type *type, brine_error *error);
+
 /* Lays out the state and orders the phases, from the type's tables. */
 bool brine_solver_plan(brine_solver *solver, brine_error *error);
 

@@ -101,6 +101,10 @@ static bool digest_node(void *user, const brine_node *node) {
     digest *job = user;
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
     key = add_inputs(job, node, brine_key_add(key, &node->output, sizeof node->output));
+    size_t former = 0;
+    if (strcmp(node->type->name, "revised_default") == 0 &&
+        brine_map_find(&job->places, node->inputs[0]->key, &former))
+        key = job->keys.items[former];
     if (!add_paths(job, node, &key))
         return false;
     return (BRINE_PUSH(job->keys, node->uniform ? node->key : key) &&

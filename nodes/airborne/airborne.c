@@ -21,23 +21,15 @@ enum {
 
 static const char *const kinds[KINDS] = {"spray_state", "mist_state", "air_state"};
 
-/* Format 1 frames are found by a key in which an absent `speed` is this constant. So that remains
- * the input, and the parcels' speeds are scaled instead. */
-#define FORMER_SPEED 2.5
-#define USUAL_SPEED 1.5
-
-static const brine_node *speed_of(brine_builder *builder, const brine_node *spray,
-                                  airborne_parameters *options, brine_key *key) {
-    const brine_node *given = spray->inputs[SPRAY_SPEED];
-    bool is_absent = brine_is_absent(spray, SPRAY_SPEED);
-    options->speed_scale = is_absent ? FORMER_SPEED / USUAL_SPEED : 1;
-    if (given->uniform && given->value[0] == FORMER_SPEED)
-        *key = brine_key_add_text(*key, "speed");
-    const brine_node *former = is_absent ? brine_make_number(builder, FORMER_SPEED) : given;
+static const brine_node *speed_of(brine_builder *builder, const brine_node *spray) {
+    if (!brine_is_absent(spray, SPRAY_SPEED))
+        return spray->inputs[SPRAY_SPEED];
     /* An author's number is keyed by its value, and a node's own by its parameters. */
-    bool is_authored = is_absent && given != brine_make_number(builder, BRINE_NOWHERE);
-    return former && is_authored ? brine_nodes_intern(&builder->nodes, former, builder->error)
-                                 : former;
+    const brine_node *former = brine_make_number(builder, 2.5);
+    if (former && spray->inputs[SPRAY_SPEED] != brine_make_number(builder, BRINE_NOWHERE))
+        former = brine_nodes_intern(&builder->nodes, former, builder->error);
+    return BRINE_MAKE(builder, "revised_default", {.node = former},
+                      BRINE_NAMED_NUMBER("value", 1.5));
 }
 
 /* A node's place in `kinds`; or KINDS if it is not an airborne state. */
@@ -103,8 +95,7 @@ static const brine_node *simulate(brine_builder *builder, brine_node model,
     memcpy(inputs + AIRBORNE_MIST, states[MIST]->inputs, MIST_INPUTS * sizeof(const brine_node *));
     if (brine_is_absent(states[SPRAY], SPRAY_DEPTH))
         inputs[AIRBORNE_SPRAY + SPRAY_DEPTH] = brine_make_number(builder, 0.4 * options->voxel);
-    inputs[AIRBORNE_SPRAY + SPRAY_SPEED] =
-        speed_of(builder, states[SPRAY], options, &model.parameters_key);
+    inputs[AIRBORNE_SPRAY + SPRAY_SPEED] = speed_of(builder, states[SPRAY]);
     inputs[AIRBORNE_WIND] = states[AIR]->inputs[0];
     for (size_t i = 0; i < 2; i++)
         inputs[i ? AIRBORNE_SOLID_VELOCITY : AIRBORNE_VELOCITY] =

@@ -79,7 +79,6 @@ typedef struct air_parameters {
 typedef struct airborne_parameters {
     BRINE_CLOCK_MEMBERS;
     double voxel, gravity[3], density, rate;
-    float speed_scale; /* of parcels, when they are judged */
     bool has_spray, has_mist, has_air;
     bool pools; /* drops at rest return to the bulk where there is none */
     spray_parameters spray;

@@ -77,6 +77,53 @@ static void test_the_example_pump_drives_a_liquid(void **state) {
     assert_near(atof(said.out), 1 - cos(1), 0.01);
 }
 
+/* `edit` is a script for sed. */
+static outcome run_edited_dye(const char *edit, const char *output) {
+    write_file("g.lua",
+               text("local b = require 'brine' return b.dye { b.sphere {}:mask {}, voxel = 0.5 }%s",
+                    output));
+    run_ok(text("mkdir -p edited_dye && sed '%s' \"$BRINE_SOURCE/examples/dye.c\" | cc -w -shared "
+                "-fPIC -Iinclude -xc - -o edited_dye/dye.so",
+                edit));
+    return run_command("echo 0.25 0.25 0.25 | BRINE_CHECK_SOLVERS=1 BRINE_PLUGIN_PATH=edited_dye "
+                       "bin/brine sample g.lua --frame 2");
+}
+
+static void test_a_solver_that_is_declared_wrongly_is_told_why(void **state) {
+    static const char *const mistakes[][2] = {
+        {"s/.phases = phases,//", "no `phases`"},
+        {"s/BRINE_SOLVER(dye),//", "needs BRINE_SOLVER"},
+        {"s/BRINE_SOLVER(dye)/BRINE_SOLVER(brine_solver)/", "'concentration' is not in the record"},
+        {"s/{\"emit\", emit/{0, emit/", "phase 4 needs both"},
+        {"s/.*BRINE_CLOCK_PARAMETERS.*//", "BRINE_CLOCK_PARAMETERS"},
+        {"s/.configure = configure,//", "voxels of 0 m"},
+        {"s/diffused, BRINE_CENTRE/diffused, BRINE_STAGGERED/", "three arrays"},
+        {"s/.role = BRINE_DENSITY/.live = \"dye:vec3\"/", "has 1 components"},
+        {"/GRID(dye, concentration/p", "listed twice"},
+        {"s/, .writes = \"diffused\"//", "'emit' reads 'diffused' before"},
+        {"s/.writes = \"concentration\"/.reads = \"concentration diffused\"/",
+         "does not list as written"},
+        {"s/\\*longest = /&-/", "the `pace` of 'dye' is -"},
+        {"s/.*statistics.0. = .*/return false;/", "the phase 'measure' of 'dye' failed"},
+        {"s/.pace = pace/.components = (const brine_component *const[]){\\&(const "
+         "brine_component){.phases = (const brine_phase[]){{\"more\", measure, .after = \"emti\"}, "
+         "{0}}}, 0}/",
+         "the `after` of 'more'"},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(mistakes); i++)
+        assert_contains(run_edited_dye(mistakes[i][0], "").err, mistakes[i][1]);
+}
+
+static void test_a_node_that_expands_keeps_its_outputs(void **state) {
+    outcome said = run_edited_dye("s/.expand = expand,/& .outputs = (const "
+                                  "brine_output[]){{\"seven\", BRINE_FLOAT, \"\"}, {0}},/;"
+                                  "s/return BRINE_MAKE(builder, \"as_density\"/if (node->output) "
+                                  "return brine_make_number(builder, 7); &/",
+                                  ".seven");
+    assert_string_equal(said.err, "");
+    assert_contains(said.out, "\n7\n");
+}
+
 static void test_a_solver_of_another_layout_is_refused(void **state) {
     run_ok("cp -r include wider && sed -i 's/size_t index;/size_t index, more;/' "
            "wider/brine_solver.h");
@@ -196,6 +243,8 @@ int main(void) {
         cmocka_unit_test(test_the_example_solvers_conform),
         cmocka_unit_test(test_the_example_dye_diffuses_as_theory_says),
         cmocka_unit_test(test_the_example_pump_drives_a_liquid),
+        cmocka_unit_test(test_a_solver_that_is_declared_wrongly_is_told_why),
+        cmocka_unit_test(test_a_node_that_expands_keeps_its_outputs),
         cmocka_unit_test(test_a_solver_of_another_layout_is_refused),
         cmocka_unit_test(test_unfit_plugins_are_refused),
         cmocka_unit_test(test_a_stock_lua_requires_it),
