@@ -73,7 +73,7 @@ static vfloat interpolate_cubic(const brine_block *block, const vlocation *locat
 
 /* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. */
 BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocation *location) {
-    vfloat centre[3], velocity[3], later[3], at[3], drift[3];
+    vfloat centre[3], velocity[3], middle[3], at[3], drift[3];
     vsite_position(i, BRINE_CENTRE, centre);
     BRINE_EACH_AXIS (axis)
         velocity[axis] = 0.5F * (vblock(&flow->components[axis], i, 0) +
@@ -84,10 +84,15 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
     vdrift(&hop->drift, centre, drift);
     BRINE_EACH_AXIS (axis)
         at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis] + drift[axis]);
-    flow_at(hop, flow, at, later);
+    flow_at(hop, flow, at, middle);
+    BRINE_EACH_AXIS (axis) {
+        middle[axis] = vwhere(known, vknown_or(middle[axis], velocity[axis]));
+        at[axis] = centre[axis] - hop->scale * middle[axis];
+    }
+    flow_at(hop, flow, at, velocity);
+    vstraighten(middle, velocity, drift);
     BRINE_EACH_AXIS (axis)
-        at[axis] =
-            centre[axis] - hop->scale * vwhere(known, vknown_or(later[axis], velocity[axis]));
+        at[axis] = centre[axis] - hop->scale * vwhere(known, middle[axis]);
     const int *margin = hop->margin.along; /* less one, for the cubic */
     *location =
         vlocate(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
@@ -135,20 +140,32 @@ static void move_wake(const hop *hop, const flow *flow, size_t tile) {
 }
 
 /* The velocity that arrives at each face. The path is that of the cell's centre, and the half cell
- * to the face is made good to first order; otherwise every eddy would lean one way. */
+ * to the face is made good to first order; otherwise every eddy would lean one way. That shift
+ * stays within the cell, since extrapolating would amplify.
+ *
+ * Interpolating at a share f of a cell diffuses by f (1 - f) / 2 along that axis. `diffusion` is
+ * the least that any component has had. */
 BRINE_INLINE void moved_faces(const hop *hop, const flow *carried, const vlocation *location,
-                              vfloat moved[3]) {
+                              vfloat moved[3], vfloat diffusion[3]) {
     vfloat modes[3][8];
-    BRINE_EACH_AXIS (axis)
-        vmodes(&carried->components[axis], location, modes[axis]);
     BRINE_EACH_AXIS (axis) {
-        vfloat lean = {0};
-        BRINE_EACH_AXIS (other)
-            lean = vfma(vclamp(0.5F * hop->scale * modes[other][4 >> axis], -0.25F, 0.25F),
-                        modes[axis][4 >> other], lean);
-        moved[axis] = vknown_or(modes[axis][0] + vknown_or(lean, vsplat(0)), moved[axis]);
+        vmodes(&carried->components[axis], location, modes[axis]);
+        diffusion[axis] = vsplat(1);
+    }
+    BRINE_EACH_AXIS (c) {
+        vfloat value = modes[c][0];
+        BRINE_EACH_AXIS (axis) {
+            vfloat shift = vclamp(0.5F * hop->scale * vknown_or(modes[axis][4 >> c], vsplat(0)),
+                                  -0.25F, 0.25F);
+            vfloat share = vclamp(location->share[axis] + shift, 0, 1);
+            value = vfma(share - location->share[axis], modes[c][4 >> axis], value);
+            diffusion[axis] =
+                vmin(vwhere(vis_known(value), 0.5F * share * (1.0F - share)), diffusion[axis]);
+        }
+        moved[c] = vknown_or(value, moved[c]);
     }
 }
+
 static void move_cells(const hop *hop, const flow *flow, const brine_block *surface, size_t tile) {
     const liquid *self = hop->self;
     bool is_first = hop->carried == self->velocity;
@@ -164,13 +181,15 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
         if (moves)
             moved = moved_surface(surface, &location, moved);
         vstore(self->advected.surface + cell, moved);
-        vfloat faces[3];
+        vfloat faces[3], diffusion[3] = {{0}};
         BRINE_EACH_AXIS (axis)
             faces[axis] = vload(hop->carried[axis] + cell);
         if (moves && carries && vany(moved < 1.5F))
-            moved_faces(hop, is_first ? flow : &later, &location, faces);
-        BRINE_EACH_AXIS (axis)
+            moved_faces(hop, is_first ? flow : &later, &location, faces, diffusion);
+        BRINE_EACH_AXIS (axis) {
             vstore(self->advected.velocity[axis] + cell, faces[axis]);
+            vstore(self->advected.diffusion[axis] + cell, diffusion[axis]);
+        }
     }
 }
 
@@ -219,7 +238,7 @@ BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flig
  * already where the hop ends, so a particle is kept ahead by as much as they had still to move. */
 BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid, bool is_thin,
                       flight *flight, vint active) {
-    vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], drift[3], at[3];
+    vfloat left = vwhere(active, vsplat(hop->scale)), velocity[3], middle[3], drift[3], at[3];
     vfloat longest = is_thin ? vsplat(THIN_STRIDE)
                      : solid
                          ? vlerp(vsplat(LIQUID_LONGEST_HOP), vsplat(FREE_STRIDE), flight->airborne)
@@ -238,9 +257,10 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
         vfloat span = vselect(fastest * left > longest, longest / fastest, left);
         BRINE_EACH_AXIS (axis)
             at[axis] = vfma(velocity[axis] - drift[axis], 0.5F * span, at[axis]);
-        velocity_of(hop, flow, flight, at, velocity);
+        velocity_of(hop, flow, flight, at, middle);
+        vstraighten(middle, velocity, drift);
         BRINE_EACH_AXIS (axis)
-            flight->at[axis] = vfma(velocity[axis] - flight->wall[axis], span, flight->at[axis]);
+            flight->at[axis] = vfma(middle[axis] - flight->wall[axis], span, flight->at[axis]);
         if (solid)
             collide(hop, solid, flight, left > 0);
         left -= span;
@@ -306,8 +326,10 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
 static void hold_cells(const hop *hop, size_t tile) {
     const liquid *self = hop->self;
     brine_cells_copy(self->advected.surface, self->surface, tile);
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         brine_cells_copy(self->advected.velocity[axis], hop->carried[axis], tile);
+        brine_cells_fill(self->advected.diffusion[axis], tile, 0);
+    }
 }
 
 static float total_reach(const liquid_motion *motion) {
@@ -371,8 +393,8 @@ static bool extrapolate_flow(const hop *hop) {
 
 /* ---- After a hop ---- */
 
-/* Interpolating at a share f of a cell diffuses by f (1 - f) / 2 along that axis, which would make
- * deep water viscous as it travels. This takes that diffusion back, and amplifies no wave. */
+/* The diffusion would make deep water viscous as it travels, so this takes it back. Taking any more
+ * than there was would feed the eddies of rough water. */
 static void sharpen_tile(void *user, size_t tile) {
     const hop *hop = user;
     const liquid *self = hop->self;
@@ -381,17 +403,13 @@ static void sharpen_tile(void *user, size_t tile) {
         moved[axis] = liquid_star(self, self->advected.velocity[axis], tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vint is_deep = (vload(self->surface + cell) < -1.5F) & (vload(self->clearance + cell) > 1);
-        vfloat diffusion[3], excess[3] = {{0}};
-        BRINE_EACH_AXIS (axis) {
-            vfloat move = hop->scale * vload(self->velocity[axis] + cell),
-                   share = move - vfloor(move);
-            diffusion[axis] = 0.5F * share * (1.0F - share);
-        }
+        vfloat excess[3] = {{0}};
         BRINE_EACH_AXIS (c) {
             vfloat own = vload(moved[c].own + i);
             for (int axis = 0; axis < 3 && vany(is_deep); axis++)
-                excess[c] += diffusion[axis] * (vbeside(&moved[c], i, axis, -1) +
-                                                vbeside(&moved[c], i, axis, 1) - 2.0F * own);
+                excess[c] +=
+                    vload(self->advected.diffusion[axis] + cell) *
+                    (vbeside(&moved[c], i, axis, -1) + vbeside(&moved[c], i, axis, 1) - 2.0F * own);
             vstore(self->before[c] + cell, own - vwhere(is_deep & vis_known(excess[c]), excess[c]));
         }
     }

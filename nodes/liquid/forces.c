@@ -2,7 +2,7 @@
  * solids (Bridson, Fluid Simulation for Computer Graphics). */
 #include "nodes/liquid/liquid.h"
 
-#define SHEAR_FADING 1.2
+#define SHEAR_FADING 0.85
 
 /* The share of gravity that an ambient fluid does not bear, with the lift of stray particles. */
 BRINE_INLINE vfloat unborne(const liquid *self, const brine_star *surface, size_t i, size_t cell,

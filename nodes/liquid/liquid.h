@@ -132,6 +132,7 @@ typedef struct liquid {
 
     struct {
         float *velocity[3], *surface;
+        float *diffusion[3]; /* that interpolating the velocity has caused, along each axis */
     } advected;
     float *weight[3]; /* of the particles at each face */
     brine_poisson_arrays system;
@@ -321,10 +322,12 @@ BRINE_INLINE vfloat liquid_padding(const liquid *self, size_t cell) {
     return liquid_is(self, LIQUID_COLLIDES) ? vload(self->padding + cell) : vsplat(0);
 }
 
-/* The share of each cell that is not truly solid. A wall fills no more than its thickness. */
+/* The share of each cell that is not solid. A thin wall's padding holds liquid too, which is spread
+ * over the cells on its own side by a tent kernel, so that the sum is steady as the wall moves. */
 BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
-    vfloat padding = liquid_padding(self, cell);
-    return 1.0F - vmin(vinside(vload(self->clearance + cell) + padding), 2.0F - 2.0F * padding);
+    vfloat clearance = vload(self->clearance + cell);
+    return vinside(-clearance) +
+           liquid_padding(self, cell) * vmax(1.0F - vabs(clearance), vsplat(0));
 }
 
 /* The share of each cell that is taken by the liquid and those particles together. */

@@ -158,11 +158,30 @@ BRINE_INLINE vint is_peeling(const liquid *self, size_t cell) {
     return (vload(self->pressure + cell) < 0) & liquid_may_peel(self, cell);
 }
 
+/* The slopes of one component of the flow, whose closed faces move with the boundary. They are
+ * one-sided, so that their products cancel when summed by parts, and make no volume from noise. */
+BRINE_INLINE void slopes_of(const stars *stars, size_t i, int component, vfloat slopes[3]) {
+    const brine_star *open = &stars->open[component], *flow = &stars->velocity[component];
+    vfloat own = vload(flow->own + i),
+           closed = vboundary_velocity(&stars->boundary, i, component, -1);
+    own = vlerp(closed, vknown_or(own, closed), vload(open->own + i));
+    BRINE_EACH_AXIS (axis) {
+        int side = axis == component ? 1 : -1;
+        vfloat other = vlerp(closed, vknown_or(vbeside(flow, i, axis, side), own),
+                             vbeside(open, i, axis, side));
+        slopes[axis] = vknown_or((float)side * (other - own), vsplat(0));
+    }
+}
+
 BRINE_INLINE vfloat outflow_of(const projection *job, const liquid_drift *drift, const stars *stars,
                                size_t i, vint is_wet) {
-    float scale = (float)(job->self->solver.step / (2 * job->self->options->voxel));
-    return job->swelling +
-           (vany(is_wet) ? scale * vdrift_strain(drift, stars->velocity, i) : vsplat(0));
+    if (!vany(is_wet))
+        return vsplat(0);
+    vfloat slopes[3][3];
+    BRINE_EACH_AXIS (component)
+        slopes_of(stars, i, component, slopes[component]);
+    float half = (float)(job->self->solver.step / (2 * job->self->options->voxel));
+    return job->swelling + vmaking_good(drift, slopes, i, half);
 }
 
 static void assemble_tile(void *user, size_t tile) {

@@ -35,7 +35,8 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
 }
 
 /* ---- An open hull starts dry. Endless water is kept only where it has a way to the domain's
- * boundary. Such a way is found as a path to an anchor is in Poisson's equation. ---- */
+ * boundary, and other water only where it has a way to a bed that is not afloat. Such a way is
+ * found as a path to an anchor is in Poisson's equation. ---- */
 
 static brine_poisson_arrays paths_of(const liquid *self) {
     float *const *links = self->advected.velocity;
@@ -49,32 +50,70 @@ BRINE_INLINE vint is_cut_off(const liquid *self, size_t cell) {
     return (anchor > 0) & (anchor < 1);
 }
 
-/* A first search passes through solids. What even that cannot reach is a body of its own, such as a
- * falling drop, and is an anchor in the second. */
+typedef enum search_kind {
+    /* What even this cannot reach is a body of its own, such as a falling drop, and is an anchor in
+     * the next. */
+    THROUGH_SOLIDS,
+    TO_THE_DOMAIN,
+    TO_A_BED
+} search_kind;
+
 typedef struct search {
     const liquid *self;
-    bool is_second;
+    search_kind kind;
 } search;
+
+/* Marks the cells that have no water under them, even beyond a solid that lies in the water. */
+static void find_beds(const liquid *self, size_t tile, float *beds) {
+    const double *gravity = self->options->gravity;
+    int axis = fabs(gravity[0]) > fabs(gravity[1]) ? 0 : 1;
+    axis = fabs(gravity[2]) > fabs(gravity[axis]) ? 2 : axis;
+    int down = (gravity[axis] > 0 ? 1 : -1) * brine_block_stride(axis);
+    brine_block surface, clearance;
+    brine_block_fill(&surface, liquid_tiles(self), self->surface, tile, (brine_margin){{8, 8, 8}});
+    brine_block_fill(&clearance, liquid_tiles(self), self->clearance, tile,
+                     (brine_margin){{8, 8, 8}});
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vint is_within = (vint){0} - 1, is_afloat = {0};
+        for (int depth = 1; depth <= 8; depth++) {
+            is_within &= vblock(&surface, i, depth * down) < 0;
+            is_afloat |= is_within & (vblock(&clearance, i, depth * down) > 0);
+        }
+        vstore(beds + i, vcount(~is_afloat));
+    }
+}
+
+static bool find_anchors(const search *job, const brine_probe *probe, float *anchors) {
+    if (job->kind == TO_A_BED) {
+        find_beds(job->self, probe->tile, anchors);
+        return true;
+    }
+    if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, 2, anchors))
+        return false;
+    BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
+        vint is_apart = job->kind == TO_THE_DOMAIN ? is_cut_off(job->self, cell) : (vint){0};
+        vstore(anchors + i, vcount(is_apart | (vload(anchors + i) > -1.5F)));
+    }
+    return true;
+}
 
 static bool link_tile(void *user, size_t tile, int worker, brine_error *error) {
     const search *job = user;
     const liquid *self = job->self;
-    float least = job->is_second ? 0 : -INFINITY;
+    float least = job->kind == THROUGH_SOLIDS ? -INFINITY : 0;
     brine_poisson_arrays paths = paths_of(self);
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
-    _Alignas(64) float domain[BRINE_CELLS];
-    if (!brine_probe_distance(&(brine_probe){&self->solver, tile, worker, error}, LIQUID_DOMAIN,
-                              BRINE_CENTRE, 2, domain))
+    _Alignas(64) float anchors[BRINE_CELLS];
+    if (!find_anchors(job, &(brine_probe){&self->solver, tile, worker, error}, anchors))
         return false;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vint is_wet = (vload(surface.own + i) < 0) & (vload(clearance.own + i) > least);
-        vint is_apart = job->is_second ? is_cut_off(self, cell) : (vint){0};
         BRINE_EACH_AXIS (axis)
             vstore(paths.coupling[axis] + cell,
                    vcount(is_wet & (vbeside(&surface, i, axis, -1) < 0) &
                           (vbeside(&clearance, i, axis, -1) > least)));
-        vstore(paths.anchor + cell, vcount(is_wet & (is_apart | (vload(domain + i) > -1.5F))));
+        vstore(paths.anchor + cell, vwhere(is_wet, vload(anchors + i)));
         vstore(paths.right + cell, vcount(is_wet));
     }
     return true;
@@ -94,13 +133,21 @@ static void dry_tile(void *user, size_t tile) {
                vselect(is_cut_off(self, cell), vsplat(LIQUID_FAR), vload(self->surface + cell)));
 }
 
+static bool is_endless(const liquid *self) {
+    if (source_of(self) == LIQUID_GUIDE)
+        return true;
+    brine_box box = brine_solver_loose_bounds(&self->solver, LIQUID_INITIAL, LIQUID_INITIAL);
+    return brine_max(box.high[0] - box.low[0], box.high[2] - box.low[2]) >= BRINE_WORLD_LIMIT;
+}
+
 /* Without a guide, water that is mostly cut off is in a vessel, and not around a hull. */
 static bool dry_hulls(liquid *self, bool *has_dried, brine_error *error) {
     const brine_tiles *tiles = liquid_tiles(self);
     brine_poisson_arrays paths = paths_of(self);
     double wet = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        if (!brine_try_tiles(tiles, link_tile, &(search){self, pass}, error))
+    search_kind last = is_endless(self) ? TO_THE_DOMAIN : TO_A_BED;
+    for (search_kind kind = last == TO_A_BED ? last : THROUGH_SOLIDS; kind <= last; kind++) {
+        if (!brine_try_tiles(tiles, link_tile, &(search){self, kind}, error))
             return false;
         brine_exchange_halos(tiles, paths.coupling, 3);
         wet = brine_reduce_tiles(tiles, BRINE_SUM, brine_cells_sum, paths.right);
@@ -115,17 +162,10 @@ static bool dry_hulls(liquid *self, bool *has_dried, brine_error *error) {
     return true;
 }
 
-static bool is_endless(const liquid *self) {
-    if (source_of(self) == LIQUID_GUIDE)
-        return true;
-    brine_box box = brine_solver_loose_bounds(&self->solver, LIQUID_INITIAL, LIQUID_INITIAL);
-    return brine_max(box.high[0] - box.low[0], box.high[2] - box.low[2]) >= BRINE_WORLD_LIMIT;
-}
-
 /* A guided layer reaches under a hull that is deeper than itself, and so must be dried as it grows.
  */
 static bool empty_hulls(liquid *self, brine_error *error) {
-    bool has_dried = liquid_is(self, LIQUID_COLLIDES) && is_endless(self);
+    bool has_dried = liquid_is(self, LIQUID_COLLIDES) && !liquid_is(self, LIQUID_IMMERSED);
     for (int layer = 0; has_dried && layer < MOST_LAYERS; layer++) {
         if (!dry_hulls(self, &has_dried, error))
             return false;

@@ -12,6 +12,7 @@ int main(void) {
         CASE("weightless_drop", test_long_case),
         CASE("standing_wave", test_long_case),
         CASE("travelling_wave", test_long_case),
+        CASE("rough_water", test_long_case),
         CASE("dam_on_an_obstacle", test_long_case),
         CASE("thin_cup", test_case),
         CASE("narrow_tank", test_case),

@@ -96,20 +96,20 @@ cases.add("weightless_drop", function()
 end)
 
 -- Inviscid water neither loses nor gains. A period's mean kinetic energy is half of a wave's whole.
-local function check_energy(name, water)
+local function check_energy(name, tolerance, water)
     local frames, sums = 19, { 0, 0, 0, 0 } -- the period of a wave 1 m long
     frame(1)
     for number = 0, #sums * frames - 1 do
         sums[number // frames + 1] = sums[number // frames + 1] + step(water).kinetic_energy
     end
-    cases.check(name .. "_energy_gained_in_a_period", (sums[4] / sums[1]) ^ (1 / 3) - 1, 0, 0.05)
+    cases.check(name .. "_energy_gained_in_a_period", (sums[4] / sums[1]) ^ (1 / 3) - 1, 0, tolerance)
 end
 
 local k, steepness = 2 * math.pi, 0.3
 
 cases.add("standing_wave", function()
     for _, cells in ipairs(pick({ 16 }, { 16, 32 })) do
-        check_energy("standing_wave_of_" .. cells, b.liquid {
+        check_energy("standing_wave_of_" .. cells, 0.02, b.liquid {
             initial = level(0.5) - steepness / k * b.cos(k * p.x), voxel = 1 / cells,
             domain = box({ 0, 0, 0 }, { 1, 1, 4 / cells }) })
     end
@@ -122,9 +122,23 @@ cases.add("travelling_wave", function()
     local group = (level(0.5) - height * b.cos(k * p.x))
         :with_channel("velocity", speed * b.vector(b.cos(k * p.x), b.sin(k * p.x), 0))
     for _, cells in ipairs(pick({ 16 }, { 16, 32 })) do
-        check_energy("travelling_wave_of_" .. cells, b.liquid {
+        check_energy("travelling_wave_of_" .. cells, 0.05, b.liquid {
             initial = group, voxel = 1 / cells, domain = box({ 0, 0, 0 }, { 9, 1, 4 / cells }) })
     end
+end)
+
+-- Nothing drives it, so however rough it gets, its energy can only fall.
+cases.add("rough_water", function()
+    local water = b.liquid { initial = box({ 1.992, -1, -1 }, { 4, 0.55, 2 }), voxel = pick(0.04, 0.02),
+        domain = box({ 0, 0, 0 }, { 3.22, 2, 0.4 }), collider = box({ 0.663, -1, 0.15 }, { 0.824, 0.161, 0.35 }) }
+    local first, least, rise = nil, math.huge, 0
+    for _ = 1, 72 do
+        local row = step(water)
+        local energy = (row.kinetic_energy + row.potential_energy) / row.volume
+        first, least = first or energy, math.min(least, energy)
+        rise = math.max(rise, (energy - least) / first)
+    end
+    cases.check("greatest_rise_in_a_dam_break's_energy", rise, 0, 0.02)
 end)
 
 -- The tank of Kleefsman et al., 2005. A gauge reads the mean depth across it, behind the gate and before the

@@ -172,4 +172,12 @@ cases.add("hull_in_a_tank", function()
     local vessel = b.liquid { initial = level(0.3), collider = cup, voxel = 0.05,
                               domain = box({ -0.32, -0.02, -0.32 }, { 0.32, 1, 0.32 }) }
     cases.check_that("vessel_that_fills_its_domain_starts_full", sample(vessel, { 0, 0.15, 0 }) < 0)
+    local basin = box({ -1.2, -0.4, -1.2 }, { 1.2, 0.6, 1.2 }) - box({ -1, -0.2, -1 }, { 1, 1, 1 })
+    local weir = box({ 0.6, -0.3, -1.1 }, { 0.62, 0.6, 1.1 })
+    local walled = b.liquid { initial = box({ -1.1, -0.3, -1.1 }, { 1.1, 0.3, 1.1 }), voxel = 0.05,
+        collider = basin | weir | (b.cylinder { radius = 0.32, height = 0.5, center = { 0, 0.25, 0 } }
+            - b.cylinder { radius = 0.3, height = 1, center = { 0, 0.52, 0 } }) }
+    cases.check_that("hull_in_a_basin_starts_dry",
+        sample(walled, { 0, 0.15, 0 }) > 0 and sample(walled, { -0.6, 0.15, 0 }) < 0)
+    cases.check_that("water_beyond_a_weir_is_kept", sample(walled, { 0.8, 0.15, 0 }) < 0)
 end)
