@@ -99,12 +99,13 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
     return true;
 }
 
-BRINE_INLINE vfloat moved_surface(const brine_block *surface, const vlocation *location,
-                                  vfloat old) {
+/* Beside a thin wall it is linear, since the cubic would reach the other side. */
+BRINE_INLINE vfloat moved_surface(const liquid *self, const brine_block *surface,
+                                  const vlocation *location, size_t cell) {
     vfloat modes[8];
     vmodes(surface, location, modes);
-    vfloat rough = vknown_or(modes[0], old);
-    vint is_near = vabs(rough) < 2.5F;
+    vfloat rough = vknown_or(modes[0], vload(self->surface + cell));
+    vint is_near = (vabs(rough) < 2.5F) & (liquid_padding(self, cell) < 0.3F);
     return vany(is_near)
                ? vselect(is_near, vknown_or(interpolate_cubic(surface, location), rough), rough)
                : rough;
@@ -179,7 +180,7 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
         vfloat moved = vload(self->surface + cell);
         bool moves = trace_back(hop, flow, i, &location);
         if (moves)
-            moved = moved_surface(surface, &location, moved);
+            moved = moved_surface(self, surface, &location, cell);
         vstore(self->advected.surface + cell, moved);
         vfloat faces[3], diffusion[3] = {{0}};
         BRINE_EACH_AXIS (axis)

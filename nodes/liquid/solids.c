@@ -92,8 +92,9 @@ static bool sound(const brine_probe *probe, brine_samples samples, sounding *fou
 }
 
 /* Where a wall joins another solid, that may hide it from a site. So the sites that are close and
- * not padded in full look again, from a voxel further from that other solid. */
-static bool pad_joints(const brine_probe *probe, const sites *near, sounding *first) {
+ * not padded in full look again, from a voxel further from that other solid: the one that they are
+ * nearest, or with `beneath`, one that was grazed under it. */
+static bool pad_joints(const brine_probe *probe, const sites *near, sounding *first, bool beneath) {
     float voxel = (float)probe->solver->state.voxel;
     sites moved = {{0}};
     sounding second;
@@ -102,22 +103,30 @@ static bool pad_joints(const brine_probe *probe, const sites *near, sounding *fi
             continue;
         bool grazes = first->under.distance[i] > -0.9F * voxel &&
                       fabsf(cosine(&first->at, &first->under, i)) < 0.7F;
+        if (beneath && !grazes)
+            continue;
         size_t k = moved.samples.count++;
         moved.cells[k] = (uint16_t)i;
         for (int axis = 0; axis < 3; axis++)
             moved.samples.at[axis][k] =
                 near->samples.at[axis][i] +
-                voxel * (grazes ? &first->under : &first->at)->normal[axis][i];
+                voxel * (beneath ? &first->under : &first->at)->normal[axis][i];
     }
     if (moved.samples.count && !sound(probe, moved.samples, &second))
         return false;
     for (size_t k = 0; k < moved.samples.count; k++) {
         size_t i = moved.cells[k];
         float facing = 0, share = 2 * (JOINT_REACH - first->at.distance[i] / voxel);
-        for (int axis = 0; axis < 3; axis++)
+        /* How much further the site is from what the second look found than from its own solid. */
+        double further = second.at.distance[k] - first->at.distance[i];
+        for (int axis = 0; axis < 3; axis++) {
             facing += first->at.normal[axis][i] * second.at.normal[axis][k];
+            further +=
+                (near->samples.at[axis][i] - moved.samples.at[axis][k]) * second.at.normal[axis][k];
+        }
         if (facing > -0.7F) /* and so is not across a gap */
-            first->padding[i] = fmaxf(first->padding[i], second.padding[k] * fminf(share, 1));
+            first->padding[i] = fmaxf(first->padding[i], second.padding[k] * fminf(share, 1) -
+                                                             fmaxf((float)further / voxel, 0));
     }
     return true;
 }
@@ -127,7 +136,8 @@ static bool pad(const brine_probe *probe, brine_site site, float *distances) {
     sounding found;
     if (!list_sites(probe, site, distances, (brine_interval){-1, PADDED_REACH}, &near))
         return true;
-    if (!sound(probe, near.samples, &found) || !pad_joints(probe, &near, &found))
+    if (!sound(probe, near.samples, &found) || !pad_joints(probe, &near, &found, false) ||
+        !pad_joints(probe, &near, &found, true))
         return false;
     for (size_t i = 0; i < near.samples.count; i++)
         distances[near.cells[i]] -=

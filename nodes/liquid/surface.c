@@ -180,12 +180,13 @@ static extrapolation extrapolation_of(const liquid_parameters *options) {
 BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *clearance, size_t i,
                                  const extrapolation *how, vfloat unaided) {
     vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
-    vfloat rises[3], values[3], slope = {0};
+    vfloat rises[3], values[3], slope = {0}, climb = {0};
     BRINE_EACH_AXIS (axis) {
         vfloat low = vbeside(clearance, i, axis, -1), high = vbeside(clearance, i, axis, 1);
         rises[axis] = vmax(vmax(low, high) - own, vsplat(0));
         values[axis] = vselect(low > high, around->low[axis], around->high[axis]);
         slope += rises[axis] * how->weights[axis];
+        climb += rises[axis] * (1 - how->weights[axis]);
     }
     BRINE_EACH_AXIS (axis) {
         vfloat weight = rises[axis] * (how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
@@ -193,8 +194,8 @@ BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *
         total += weight;
     }
     vfloat result = (sum - vwhere((own > -3) & (total > 0.5F), vsplat(how->lean))) / total;
-    return vselect((own > -0.9F) & (slope > 0.02F) & (slope < 0.7F), vknown_or(unaided, result),
-                   result);
+    return vselect((own > -0.9F) & (slope > 0.02F) & (slope < vmin(climb, vsplat(0.7F))),
+                   vknown_or(unaided, result), result);
 }
 
 static void redistance_tile(void *user, size_t tile) {

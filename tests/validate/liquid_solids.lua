@@ -17,6 +17,7 @@ cases.add("thin_cup", function()
         cups[voxels .. "_voxels"] = b.cylinder { radius = 0.15 + wall, height = 0.3 + wall,
                                                  center = { 0.003, 0.157 - wall / 2, 0 } } - inside
     end
+    cups.thin_floor = b.cylinder { radius = 0.21, height = 0.305, center = { 0.003, 0.1545, 0 } } - inside
     for name, cup in pairs(cups) do
         local water = b.liquid { initial = inside & level(0.207), collider = cup, voxel = voxel,
                                  domain = b.box { size = 0.8 }, walls = false, keep_volume = false }
