@@ -1242,7 +1242,7 @@ function Node:buoyancy(arguments) end
 ---@class brine.WaveCurvesArguments
 ---@field water? brine.Field # Any surface with a velocity.
 ---@field emission? brine.Field # Scales the ripples that the flow raises where it squeezes the surface; 0 for none. (default 1, at least 0)
----@field collider? brine.Field # Solids, which end the ripples that run into them.
+---@field collider? brine.Field # Solids, which end the ripples that run into them: a surface or a mesh.
 ---@field emitter? brine.Node # Points that send out rings while they are within the longest wavelength of the surface.
 ---@field initial? brine.Node # Wave curves to start from.
 ---@field region? brine.Field # A shape within which the flow raises them. Endless water needs one, unless it is a liquid's composite.
@@ -1280,7 +1280,7 @@ function Node:wave_curves(arguments) end
 ---@class brine.SmokeArguments
 ---@field initial? brine.Field # The density on the first frame. (at least 0)
 ---@field emission? brine.Field # The density that is added in a second, outside the collider. If it has a channel 'velocity', it gives that to the gas at the same rate. (at least 0)
----@field collider? brine.Field # Solids, which push with their velocity. They should be two of the gas's voxels thick.
+---@field collider? brine.Field # Solids of any thickness, which push with their velocity: a surface or a mesh.
 ---@field domain? brine.Field # An open region that the gas fills; smoke that leaves it is removed. If absent, the gas reaches 8 to 16 voxels beyond the smoke.
 ---@field wind? brine.Field # The velocity of the air that it starts with, and that comes in. (default 0)
 ---@field force? brine.Field # An acceleration of the gas, in m/s². (default 0)
@@ -1330,7 +1330,7 @@ function Node:smoke(arguments) end
 ---@field drag? brine.Number # The rate at which bubbles take up the wind's velocity. (1/s, default 3, at least 0)
 ---@field friction? brine.Number # The share of their sliding over a collider or the water that they lose in a step. (default 1, from 0 to 1)
 ---@field fragility? brine.Number # The chance that a bubble bursts when a drop hits it. (default 1, from 0 to 1)
----@field steps? brine.Number # Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more. (default 8, from 1 to 10000)
+---@field steps? brine.Number # Verlet steps in a 24th of a second. Stiffness goes with their square, and a taller pile needs more. (default 8, from 1 to 10000)
 ---@field iterations? brine.Number # Over all the springs and back, in each step. (default 1, from 1 to 1000)
 ---@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)

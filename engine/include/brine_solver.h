@@ -506,6 +506,21 @@ typedef struct brine_solid {
 BRINE_API bool brine_solver_open_solid(brine_solver *solver, brine_solid solid, bool sweeps,
                                        brine_error *error);
 
+/* Some of a tile's sites. */
+typedef struct brine_sites {
+    brine_samples samples;
+    uint16_t cells[BRINE_CELLS];
+} brine_sites;
+
+/* Lists those whose distance is within a range. Returns whether there are any. */
+BRINE_API bool brine_list_sites(const brine_probe *probe, brine_site site, const float *distances,
+                                brine_interval range, brine_sites *found);
+
+/* Lessens the distances from brine_probe_distance, whose limit must be 3 or more, so that a wall
+ * is at least two voxels thick. It grows equally on both sides. */
+BRINE_API bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site,
+                               float *distances);
+
 /* Samples its velocity. Where it has none, that is inferred from where it was a frame ago. */
 BRINE_API bool brine_probe_motion(const brine_probe *probe, brine_solid solid,
                                   const brine_samples *samples, brine_triples velocity);

@@ -3,6 +3,7 @@ sources += files(
   'history.c',
   'inputs.c',
   'outputs.c',
+  'padding.c',
   'phases.c',
   'plan.c',
   'probe.c',

@@ -174,11 +174,12 @@ static extrapolation extrapolation_of(const liquid_parameters *options) {
     return result;
 }
 
-/* Only in what is all but a floor or a ceiling do the weights give way, and all axes count. Just
- * under a gentle slope a cell keeps its `unaided` value, if it has one: it may hold shallow water,
- * whose level must answer to its own flow. */
+/* Only in what is all but a floor or a ceiling do the weights give way, and all axes count; and in
+ * the middle of a thin wall, where a cell may have just changed sides, and the steepest way out
+ * tells which it is on. Just under a gentle slope a cell keeps its `unaided` value: it may hold
+ * shallow water, whose level must answer to its own flow. */
 BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *clearance, size_t i,
-                                 const extrapolation *how, vfloat unaided) {
+                                 const extrapolation *how, vint is_padded, vfloat unaided) {
     vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
     vfloat rises[3], values[3], slope = {0}, climb = {0};
     BRINE_EACH_AXIS (axis) {
@@ -189,13 +190,16 @@ BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *
         climb += rises[axis] * (1 - how->weights[axis]);
     }
     BRINE_EACH_AXIS (axis) {
-        vfloat weight = rises[axis] * (how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
+        vfloat weight = rises[axis] *
+                        vselect(is_padded & (own < -0.5F), rises[axis] * rises[axis] * rises[axis],
+                                how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
         sum = vfma(weight, values[axis], sum);
         total += weight;
     }
     vfloat result = (sum - vwhere((own > -3) & (total > 0.5F), vsplat(how->lean))) / total;
-    return vselect((own > -0.9F) & (slope > 0.02F) & (slope < vmin(climb, vsplat(0.7F))),
-                   vknown_or(unaided, result), result);
+    return vselect(~is_padded & (own > -0.9F) & (slope > 0.02F) &
+                       (slope < vmin(climb, vsplat(0.7F))),
+                   unaided, result);
 }
 
 static void redistance_tile(void *user, size_t tile) {
@@ -213,11 +217,10 @@ static void redistance_tile(void *user, size_t tile) {
         vfloat result = redistanced(&around);
         vint is_solid = vload(clearance.own + i) < 0;
         if (vany(is_solid))
-            result = vselect(
-                is_solid,
-                extrapolated(&around, &clearance, i, &how,
-                             vselect(liquid_padding(self, cell) > 0.02F, vsplat(NAN), result)),
-                result);
+            result = vselect(is_solid,
+                             extrapolated(&around, &clearance, i, &how,
+                                          liquid_padding(self, cell) > 0.02F, result),
+                             result);
         vstore(self->solver.state.back_buffer + cell, vclamp(result, -self->deepest, LIQUID_FAR));
     }
 }

@@ -2,7 +2,7 @@
  * tile, and they move by the quadratic through those. Tiles share the points on their faces. */
 #include "nodes/smoke/smoke.h"
 
-#define SKIN 0.5F    /* the gap that particles keep from the collider */
+#define SKIN 0.62F   /* the gap that particles keep from the collider, which no split can cross */
 #define FURTHEST 8.0 /* the most that the collider pushes them in a substep */
 #define SWELLING 4.0
 
@@ -111,8 +111,9 @@ BRINE_INLINE vfloat move_along(const float moves[NODES], vfloat weights[3][3]) {
     return blend(weights[0], slices[0], slices[1], slices[2]);
 }
 
-static void follow_plan(const smoke_plan *plan, const brine_bucket *bucket) {
-    BRINE_EACH_VECTOR (i, bucket->count) {
+static void follow_plan(const smoke_plan *plan, const brine_bucket *bucket, size_t first,
+                        size_t end) {
+    for (size_t i = first; i < end; i += BRINE_LANES) {
         vfloat at[3], weights[3][3];
         vload_positions(bucket, i, at);
         BRINE_EACH_AXIS (axis) {
@@ -127,13 +128,13 @@ static void follow_plan(const smoke_plan *plan, const brine_bucket *bucket) {
     }
 }
 
-/* Bounds a surface's distance over the box that the tile moves to. */
+/* Bounds a surface's distance over the box that the tile passes through. */
 static brine_interval range_ahead(const smoke *self, const brine_probe *probe, size_t input) {
     brine_box box;
     for (int axis = 0; axis < 3; axis++) {
         const float *moves = self->plans[probe->tile].moves[axis];
-        brine_interval all = {*moves, *moves};
-        for (int node = 1; node < NODES; node++)
+        brine_interval all = {0, 0};
+        for (int node = 0; node < NODES; node++)
             all = brine_hull(all, (brine_interval){moves[node], moves[node]});
         all = brine_widen(all, 1 + (all.high - all.low) / 2);
         box.low[axis] = brine_state_coordinate(&self->solver.state, probe->tile, axis, all.low);
@@ -143,19 +144,34 @@ static brine_interval range_ahead(const smoke *self, const brine_probe *probe, s
     return brine_solver_range(&self->solver, input, probe->worker, &box);
 }
 
-static bool collide(const smoke *self, const brine_probe *probe, const brine_bucket *bucket) {
+/* One that moves may have passed through the tile from far away. */
+static bool may_collide(const smoke *self, const brine_probe *probe) {
+    const brine_solver *solver = &self->solver;
+    return brine_solver_has(solver, SMOKE_COLLIDER) &&
+           (brine_solver_node(solver, SMOKE_COLLIDER)->traits.animated ||
+            range_ahead(self, probe, SMOKE_COLLIDER).low <= SKIN * solver->state.voxel);
+}
+
+static bool move_among_solids(const smoke *self, const brine_probe *probe,
+                              const brine_bucket *bucket) {
     double voxel = self->solver.state.voxel;
-    if (!brine_solver_has(&self->solver, SMOKE_COLLIDER) ||
-        range_ahead(self, probe, SMOKE_COLLIDER).low > SKIN * voxel)
-        return true;
-    brine_samples samples;
+    brine_samples starts, ends;
     brine_contact contact;
+    float radii[BRINE_CELLS];
+    brine_cells_fill(radii, 0, SKIN * (float)voxel);
     for (size_t first = 0; first < bucket->count; first += BRINE_CELLS) {
-        brine_samples_of_particles(probe, first, bucket->count, &samples);
-        if (!brine_probe_contact(probe, SMOKE_COLLIDER, &samples, &contact))
+        brine_samples_of_particles(probe, first, bucket->count, &starts);
+        follow_plan(&self->plans[probe->tile], bucket, first, first + starts.count);
+        brine_samples_of_particles(probe, first, bucket->count, &ends);
+        if (!brine_probe_travel(probe, SMOKE_SOLID, &starts, &ends, radii))
+            return false;
+        brine_samples_to_particles(probe, first, &ends, SMOKE_MASS);
+        if (brine_probe_range(probe, SMOKE_COLLIDER, &ends).low > SKIN * voxel)
+            continue;
+        if (!brine_probe_contact(probe, SMOKE_COLLIDER, &ends, &contact))
             return false;
         for (size_t axis = 0; axis < 3; axis++)
-            for (size_t i = 0; i < samples.count; i++)
+            for (size_t i = 0; i < ends.count; i++)
                 brine_column(bucket, axis)[first + i] +=
                     (float)brine_clamp(SKIN - contact.distance[i] / voxel, 0, FURTHEST) *
                     contact.normal[axis][i];
@@ -186,6 +202,11 @@ static bool leave_domain(smoke *self, const brine_probe *probe, brine_bucket *bu
 bool SMOKE(move)(smoke *self, size_t tile, int worker, brine_error *error) {
     brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_probe probe = {&self->solver, tile, worker, error};
-    follow_plan(&self->plans[tile], bucket);
-    return !bucket->count || (collide(self, &probe, bucket) && leave_domain(self, &probe, bucket));
+    if (!bucket->count)
+        return true;
+    if (!may_collide(self, &probe))
+        follow_plan(&self->plans[tile], bucket, 0, bucket->count);
+    else if (!move_among_solids(self, &probe, bucket))
+        return false;
+    return leave_domain(self, &probe, bucket);
 }

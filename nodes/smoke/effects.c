@@ -6,7 +6,9 @@
 #define FASTEST (1.0F / 7) /* the share of a difference that may cross a face in a substep */
 #define DESERTED 0.01F     /* a crowd that is too small to take a gain */
 #define SPARSE 0.25F /* of the particles that a voxel should have: with fewer, more are born */
-#define GRAIN 0.5F   /* the most by which neighbours differ by chance, over the lesser */
+#define SHELTER                                                                                    \
+    1.2F /* voxels from a solid, within which a splat may have crossed it: none diffuses */
+#define GRAIN 0.5F /* the most by which neighbours differ by chance, over the lesser */
 
 /* ---- On the grid ---- */
 
@@ -32,6 +34,7 @@ static void add_diffusion(const smoke *self, size_t tile, float *change) {
     const brine_tiles *tiles = &self->solver.state.tiles;
     brine_star density = brine_star_of(tiles, self->density, tile);
     brine_star crowd = brine_star_of(tiles, self->crowd, tile);
+    brine_star room = self->room ? brine_star_of(tiles, self->room, tile) : (brine_star){0};
     float within = rate_across(self, tile, tile);
     BRINE_EACH_AXIS (axis) {
 #pragma GCC unroll 2
@@ -42,6 +45,9 @@ static void add_diffusion(const smoke *self, size_t tile, float *change) {
                                       vsplat(within));
                 vfloat flow = inflow(self, vload(density.own + i), vbeside(&density, i, axis, side),
                                      vload(crowd.own + i), vbeside(&crowd, i, axis, side));
+                if (room.own)
+                    rate = vwhere(
+                        vmin(vload(room.own + i), vbeside(&room, i, axis, side)) > SHELTER, rate);
                 vstore(change + i, vfma(rate, flow, vload(change + i)));
             }
         }

@@ -90,7 +90,8 @@ BRINE_PHASE(gas_retile) {
         if (input != SMOKE_FLOW && !brine_solver_open(solver, input, NULL, NULL, error))
             return false;
     brine_place_set wanted = {0};
-    bool ok = (brine_solver_has(solver, SMOKE_DOMAIN) ? want_domain
+    bool ok = brine_solver_open_solid(solver, SMOKE_SOLID, false, error) &&
+              (brine_solver_has(solver, SMOKE_DOMAIN) ? want_domain
                                                       : want_around_smoke)(self, &wanted, error);
     for (size_t tile = 1; ok && tile < state->tiles.count; tile++)
         if (!wanted.places.count || !brine_lattice_get(&wanted.numbers, state->tiles.places[tile]))
@@ -173,6 +174,24 @@ static bool sample_forces(const smoke_gas *self, const brine_probe *probe) {
     return true;
 }
 
+static bool sample_collider(const brine_probe *probe, float *room, float *const velocity[3]) {
+    brine_sites near;
+    brine_triples motion;
+    for (int axis = 0; axis < 3; axis++)
+        brine_cells_fill(velocity[axis], 0, 0);
+    if (!brine_probe_distance(probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room) ||
+        !brine_probe_pad(probe, SMOKE_COLLIDER, BRINE_CENTRE, room))
+        return false;
+    if (!brine_list_sites(probe, BRINE_CENTRE, room, (brine_interval){-INFINITY, 2}, &near))
+        return true;
+    if (!brine_probe_motion(probe, SMOKE_SOLID, &near.samples, motion))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < near.samples.count; i++)
+            velocity[axis][near.cells[i]] = motion[axis][i];
+    return true;
+}
+
 static bool sample_tile(void *user, size_t tile, int worker, brine_error *error) {
     const smoke_gas *self = user;
     brine_probe probe = {&self->solver, tile, worker, error, 1};
@@ -180,10 +199,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     float *passing[3];
     for (int axis = 0; axis < 3; axis++)
         passing[axis] = brine_cells_of(self->forces.passing[axis], tile);
-    if (!brine_probe_distance(&probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room))
-        return false;
-    if (!sample_or_clear(&probe, SMOKE_COLLIDER_VELOCITY, brine_cells_below(self->room, tile, 2),
-                         passing, 3) ||
+    if (!sample_collider(&probe, room, passing) ||
         !sample_or_clear(&probe, SMOKE_EXPANSION, brine_cells_exceed(self->density, tile, 0),
                          &source, 1))
         return false;
@@ -287,7 +303,8 @@ static const brine_phase phases[] = {
 BRINE_ONCE brine_solver_type smoke_gas_solver = {
     BRINE_SOLVER(smoke_gas),
     .name = "gas",
-    .version = 1,
+    .version = 2,
+    .gradient_inputs = 1 << SMOKE_COLLIDER,
     .configure = configure,
     .state = quantities,
     .phases = phases,

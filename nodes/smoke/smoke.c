@@ -66,9 +66,9 @@ static const brine_input inputs[] = {
      "The density that is added in a second, outside the collider. If it has a channel "
      "'velocity', it gives that to the gas at the same rate.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_NOT_NEGATIVE},
-    {"collider", BRINE_FLOAT,
-     "Solids, which push with their velocity. They should be two of the gas's voxels thick.",
-     BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
+    {"collider", BRINE_FLOAT | BRINE_GEOMETRY,
+     "Solids of any thickness, which push with their velocity: a surface or a mesh.",
+     BRINE_UNSAMPLED | BRINE_OPTIONAL | BRINE_SOLID, BRINE_NOWHERE},
     {"domain", BRINE_FLOAT,
      "An open region that the gas fills; smoke that leaves it is removed. If absent, the gas "
      "reaches 8 to 16 voxels beyond the smoke.",

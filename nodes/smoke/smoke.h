@@ -24,6 +24,8 @@ enum {
     SMOKE_INPUTS
 };
 
+#define SMOKE_SOLID ((brine_solid){SMOKE_COLLIDER, SMOKE_COLLIDER_VELOCITY})
+
 typedef struct smoke_parameters {
     BRINE_CLOCK_MEMBERS;
     double voxel;
@@ -58,6 +60,7 @@ typedef struct smoke {
     brine_box source_box; /* beyond which nothing is emitted */
 
     float *density;
+    float *room;   /* the distance to the collider when `density` was splatted; or NULL */
     float *crowd;  /* the particles in a voxel, by their weights; NaN in absent tiles */
     float *change; /* the mass that each particle gains; if negative, the share it loses */
     float *births; /* the mass that goes to new particles */

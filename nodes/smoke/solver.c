@@ -12,10 +12,15 @@ enum {
     CELLS
 };
 
+enum {
+    COLLIDES = 1 /* its one feature */
+};
+
 static bool configure(brine_solver *solver, brine_error *error) {
     smoke *self = (smoke *)solver;
     self->options = solver->parameters;
     solver->state.voxel = self->options->voxel / self->options->detail;
+    solver->features = COLLIDES * brine_solver_has(solver, SMOKE_COLLIDER);
     return true;
 }
 
@@ -26,6 +31,7 @@ static const brine_quantity quantities[] = {
     {BRINE_GRID(smoke, change, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .output = "density",
      .role = BRINE_DENSITY},
     {BRINE_GRID(smoke, births, BRINE_CENTRE), .lifetime = BRINE_PHASES},
+    {BRINE_GRID(smoke, room, BRINE_CENTRE), .background = 2, .needs = COLLIDES},
     {BRINE_COLUMNS("mass", SMOKE_MASS, 1)},
     {BRINE_NUMBERS_AT("speed", SMOKE_SPEED, 1)},
     {BRINE_NUMBERS_AT("emitted", SMOKE_EMITTED, 1)},
@@ -70,11 +76,13 @@ static bool add_source_tiles(smoke *self, brine_error *error) {
 }
 
 BRINE_PHASE(smoke_trace) {
-    const size_t used[] = {emitter_of(solver), SMOKE_COLLIDER, SMOKE_DOMAIN};
+    const size_t used[] = {emitter_of(solver), SMOKE_COLLIDER, SMOKE_COLLIDER_VELOCITY,
+                           SMOKE_DOMAIN};
     for (size_t i = 0; i < BRINE_COUNT_OF(used); i++)
         if (!brine_solver_open(solver, used[i], NULL, NULL, error))
             return false;
-    return brine_solver_open_at(solver, SMOKE_FLOW, solver->time - solver->step / 2, error) &&
+    return brine_solver_open_solid(solver, SMOKE_SOLID, true, error) &&
+           brine_solver_open_at(solver, SMOKE_FLOW, solver->time - solver->step / 2, error) &&
            add_source_tiles((smoke *)solver, error) && SMOKE(plan)((smoke *)solver, error);
 }
 
@@ -95,6 +103,16 @@ BRINE_PHASE(smoke_advect) {
         solver->state.numbers[SMOKE_REMOVED] += plans[tile].removed;
     }
     return true;
+}
+
+static bool measure_room(void *user, size_t tile, int worker, brine_error *error) {
+    const smoke *self = user;
+    return brine_probe_distance(&(brine_probe){&self->solver, tile, worker, error, 1},
+                                SMOKE_COLLIDER, BRINE_CENTRE, 2, brine_cells_of(self->room, tile));
+}
+
+BRINE_PHASE(smoke_measure_room) {
+    return brine_try_tiles(&solver->state.tiles, measure_room, solver, error);
 }
 
 static void tile_to_grid(void *user, size_t tile) {
@@ -177,11 +195,13 @@ static void release(brine_solver *solver) {
 static const brine_phase phases[] = {
     {"trace", smoke_trace, .when = BRINE_ALWAYS, .writes = "speed"},
     {"effects", smoke_find_effects, .when = BRINE_ALWAYS,
-     .reads = "density", .writes = "crowd change births"},
+     .reads = "density room", .writes = "crowd change births"},
     {"advect", smoke_advect, .when = BRINE_ALWAYS,
      .reads = "change births density crowd", .writes = "particles emitted removed"},
     {"particles_to_grid", smoke_particles_to_grid, .when = BRINE_ALWAYS, .timer = "splat",
      .reads = "particles", .writes = "density crowd"},
+    {"room", smoke_measure_room, .when = BRINE_ALWAYS, .needs = COLLIDES, .timer = "effects",
+     .writes = "room"},
     {"outputs", smoke_finish, .when = BRINE_FINISHING,
      .reads = "density crowd", .writes = "change births"},
     {0},
@@ -191,7 +211,7 @@ static const brine_phase phases[] = {
 BRINE_ONCE brine_solver_type smoke_solver = {
     BRINE_SOLVER(smoke),
     .name = "smoke",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_BARE_PARTICLES,
     .gradient_inputs = 1 << SMOKE_COLLIDER,
     .configure = configure,

@@ -141,8 +141,8 @@ static const brine_parameter parameters[] = {
      .initial = {1}, .maximum = 1},
     SOAP_FRAGILITY_PARAMETER(soap_parameters),
     {PARAMETER(steps, BRINE_INTEGER),
-     .doc =
-         "Verlet steps in a frame. Stiffness goes with their square, and a taller pile needs more.",
+     .doc = "Verlet steps in a 24th of a second. Stiffness goes with their square, and a taller "
+            "pile needs more.",
      .initial = {8}, .minimum = 1, .maximum = 10000},
     {PARAMETER(iterations, BRINE_INTEGER), .doc = "Over all the springs and back, in each step.",
      .initial = {1}, .minimum = 1, .maximum = 1000},

@@ -44,7 +44,7 @@ static void flatten_tile(void *user, size_t tile) {
  * jolt; and a relaxation w acts as a stiffness of w / (2 - w) over the step's square. */
 static void divide_substep(soap *self) {
     const soap_parameters *options = self->options;
-    double usual = options->steps * self->solver.step * self->solver.setup.fps;
+    double usual = options->steps * self->solver.step * 24;
     self->steps = (int)brine_max(ceil(usual - 1e-6), 1);
     self->step = (float)(self->solver.step / self->steps);
     double share = usual / self->steps;

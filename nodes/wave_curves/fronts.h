@@ -10,6 +10,8 @@
 
 #define FRONT_GROWING 0.25F /* seconds for which a curve that the flow has raised gains energy */
 
+#define FRONTS_SEASON (1.0 / 24) /* seconds between sowings, whatever the frame rate */
+
 enum {
     FRONTS_WATER,
     FRONTS_EMISSION,

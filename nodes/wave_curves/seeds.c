@@ -45,6 +45,11 @@ static bool measure_squeeze(const front_run *run) {
 
 /* ---- Sowing ---- */
 
+/* How many seasons have begun before a time. */
+static int32_t season_at(double time) {
+    return (int32_t)ceil(time / FRONTS_SEASON - 1e-6);
+}
+
 /* Those within a voxel of the surface land, which gives it an even number. As many of each octave
  * of wavelengths are sown as cover the same area. Until they take, `phase` holds a random share. */
 static bool sow(fronts *self, const brine_places *places, front_points *seeds) {
@@ -53,14 +58,15 @@ static bool sow(fronts *self, const brine_places *places, front_points *seeds) {
     brine_power_law law = {3, options->max_wavelength / options->min_wavelength};
     double area =
         LENGTH * options->crests * pow(options->min_wavelength, 2) * brine_power_moment(&law, 2);
-    double each = options->layers * SOWING / self->solver.setup.fps * 4 * pow(8 * voxel, 2) / area;
+    double each = options->layers * SOWING * FRONTS_SEASON * 4 * pow(8 * voxel, 2) / area;
     if (each * (double)places->count > 4.0 * options->budget) {
         each = 4.0 * options->budget / (double)places->count;
         brine_fronts_warn_of_budget(self);
     }
     for (const brine_coordinate *place = places->items; place < places->items + places->count;
          place++) {
-        int32_t parts[] = {self->solver.frame, options->seed, place->x, place->y, place->z};
+        int32_t parts[] = {season_at(self->solver.time) + 1, options->seed, place->x, place->y,
+                           place->z};
         uint64_t seed = brine_key_add((brine_key){{0}}, parts, sizeof parts).words[0];
         for (uint64_t i = 1; (double)i <= each + brine_random_share(seed, 0); i++) {
             uint64_t id = brine_random_bits(seed, i);
@@ -215,11 +221,12 @@ static bool grow(fronts *self, const front_points *seeds, brine_error *error) {
     return true;
 }
 
-/* Once in a frame. */
+/* Once in a season. */
 bool brine_fronts_raise(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     const brine_node *emission = brine_solver_node(solver, FRONTS_EMISSION);
-    if (solver->substep != 1 || brine_solver_node(solver, FRONTS_VELOCITY)->uniform ||
+    if (season_at(solver->time) == season_at(solver->time - solver->step) ||
+        brine_solver_node(solver, FRONTS_VELOCITY)->uniform ||
         (emission->uniform && emission->value[0] <= 0))
         return true;
     brine_places places = {0};

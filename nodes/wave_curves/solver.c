@@ -193,7 +193,7 @@ static bool begin(brine_solver *solver, brine_error *error) {
 }
 
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
-    *longest = ACCURATE_CHANGE / solver->state.numbers[FRONTS_STRAIN];
+    *longest = brine_min(ACCURATE_CHANGE / solver->state.numbers[FRONTS_STRAIN], FRONTS_SEASON);
     return true;
 }
 
@@ -212,7 +212,7 @@ static const brine_phase phases[] = {
 const brine_solver_type brine_fronts_solver = {
     BRINE_SOLVER(fronts),
     .name = "wave_curves",
-    .version = 1,
+    .version = 2,
     .flags = BRINE_WRITES_PARTICLES,
     .gradient_inputs = 1 << FRONTS_WATER,
     .configure = configure,

@@ -85,9 +85,10 @@ static void count_held(const whitewater *self, size_t tile, account *account) {
     }
 }
 
-/* Sets the shares that are wanted at the samples. */
+/* Sets the shares that are wanted at the samples, of which there are `fineness` to a voxel if they
+ * are a lattice. Foam's layer is a voxel thick, and one that its edge cuts counts in part. */
 static bool sample_wanted(const brine_probe *probe, bool is_foam, const brine_samples *samples,
-                          float *wanted) {
+                          double fineness, float *wanted) {
     const brine_state *state = &probe->solver->state;
     float depth[BRINE_CELLS];
     brine_cells_fill(wanted, 0, 0);
@@ -98,7 +99,9 @@ static bool sample_wanted(const brine_probe *probe, bool is_foam, const brine_sa
     if (!brine_probe_floats(probe, WHITEWATER_WATER, samples, depth))
         return false;
     for (size_t i = 0; i < samples->count; i++) {
-        bool is_there = is_foam ? fabsf(depth[i]) < state->voxel / 2 : depth[i] < 0;
+        double is_there =
+            is_foam ? brine_clamp(0.5 + fineness * (0.5 - fabsf(depth[i]) / state->voxel), 0, 1)
+                    : depth[i] < 0;
         wanted[i] = (float)(is_there * brine_clamp(wanted[i], 0, 1) *
                             (1 - state->numbers[WHITEWATER_THINNED]));
     }
@@ -144,7 +147,7 @@ static bool measure_finely(const brine_probe *probe, bool is_foam, float *wanted
                     (double)brine_cell_place(cells[(first + i) / each], axis) +
                         ((const int32_t[]){part.x, part.y, part.z}[axis] + 0.5) / side);
         }
-        if (!sample_wanted(probe, is_foam, &samples, shares))
+        if (!sample_wanted(probe, is_foam, &samples, side, shares))
             return false;
         for (size_t i = 0; i < samples.count; i++)
             wanted[cells[(first + i) / each]] += shares[i] / (float)each;
@@ -161,7 +164,8 @@ static bool count_wanted(const emission *job, const brine_probe *probe, bool is_
         for (size_t i = 0; i < BRINE_CELLS; i++)
             samples.at[axis][i] =
                 brine_state_coordinate(&probe->solver->state, probe->tile, axis, local[axis][i]);
-    if (!sample_wanted(probe, is_foam, &samples, wanted) || !measure_finely(probe, is_foam, wanted))
+    if (!sample_wanted(probe, is_foam, &samples, 1e9, wanted) ||
+        !measure_finely(probe, is_foam, wanted))
         return false;
     for (size_t i = 0; i < BRINE_CELLS; i++)
         job->accounts[probe->tile].wanted[is_foam][eighth_of(i)] += wanted[i];

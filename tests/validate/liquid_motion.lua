@@ -130,7 +130,8 @@ end)
 -- Nothing drives it, so however rough it gets, its energy can only fall.
 cases.add("rough_water", function()
     local water = b.liquid { initial = box({ 1.992, -1, -1 }, { 4, 0.55, 2 }), voxel = pick(0.04, 0.02),
-        domain = box({ 0, 0, 0 }, { 3.22, 2, 0.4 }), collider = box({ 0.663, -1, 0.15 }, { 0.824, 0.161, 0.35 }) }
+        domain = box({ 0, 0, 0 }, { 3.22, 2, 0.4 }), collider = box({ 0.663, -1, 0.15 },
+            { 0.824, 0.161, 0.35 }) }
     local first, least, rise = nil, math.huge, 0
     for _ = 1, 72 do
         local row = step(water)

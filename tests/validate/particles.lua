@@ -73,6 +73,19 @@ cases.add("walls_for_the_bulk", function()
     end
 end)
 
+cases.add("walls_for_smoke", function()
+    for name, drum in pairs(drums()) do
+        local smoke = b.smoke { initial = b.sphere { radius = 0.3, center = { 0, 0.6, 0 } }:mask {},
+            collider = drum[1],
+                                wind = { 3, 0, 0 }, buoyancy = { 0, 20, 0 }, voxel = 0.125, detail = 4 }
+        frame(1)
+        local last = step(smoke, pick(8, 12))
+        local beyond = statistics(smoke * b.greater(drum[2]:as_scalar(), 0.06), { bounds = tools.cube(2),
+            count = 2e5 })
+        cases.check("smoke_outside_a_" .. name .. "_drum", beyond.mean * 8 / last.mass, 0, 0.01)
+    end
+end)
+
 local splash = [[
 local ball = b.sphere { radius = 0.3, center = { 0, 0.35, 0 } }:with_channel("velocity", { 0, -6, 0 })
 local voxel, joined = b.option("voxel", 0.08), b.option("joined", true)
@@ -109,6 +122,73 @@ cases.add("rates", function()
         cases.check("spray_at_half_the_voxel_in_octaves",
             math.log(after_a_third(24, "--set voxel=0.04").spray_volume / usual.spray_volume, 2), 0, 1)
     end
+end)
+
+-- Each graph has the options `fps`, `substeps` and `size`, which scales its voxel. A statistic of its is
+-- read after half a second.
+local sources = {
+    tap = { "volume", [[b.liquid { voxel = 0.04 * size, min_substeps = substeps,
+        emitter = b.cylinder { radius = 0.2, height = 0.2 }:with_channel("velocity", { 0, -1, 0 }) }]] },
+    sparks = { "particles", [[b.particle_solver { emission = 4000 * b.sphere {}:mask {},
+        death = b.attribute "age" - 0.3,
+        voxel = 0.25 * size, min_substeps = substeps }]] },
+    smoke = { "mass", [[b.smoke { emission = 5 * b.sphere { radius = 0.1 }:mask {}, fading = 2,
+        voxel = 0.08 * size, detail = 4,
+        min_substeps = substeps }]] },
+    bubbles = { "air_volume", [[b.whitewater { b.plane {}, air = 0.01 * b.sphere { radius = 0.2,
+        center = { 0, -2, 0 } }:mask {},
+        feature_size = 0.002, size_ratio = 3, voxel = 0.08 * size, two_way = false,
+            min_substeps = substeps }]] },
+    foam = { "foam", [[b.whitewater { b.plane {}, foam = 0.3 * b.box { size = 1 }:mask {} * b.less(b.time(),
+        0.1), life = 0.5,
+        feature_size = 0.003, size_ratio = 2, voxel = 0.1 * size, min_substeps = substeps }]] },
+    mist = { "mist_volume", [[b.airborne { b.sphere { radius = 0.4 }:with_channel("velocity", { 0, 9, 0 }),
+        voxel = 0.1 * size,
+        min_substeps = substeps, states = { b.spray_state { depth = 0.05, fill = 2 }, b.mist_state {} },
+            rate = 20 }]] },
+    rings = { "points", [[b.wave_curves { b.plane {}, emitter = b.scatter { b.box { size = 0.01 },
+        spacing = 0.01 }, emission = 0, rate = 7,
+        min_substeps = substeps }]] },
+    ripples = { "points", [[b.wave_curves { b.plane {}:with_channel("velocity", b.vector(-b.position().x, 0,
+        0)),
+        region = b.box { size = 1 }, min_substeps = substeps }]] },
+}
+
+cases.add("other_rates", function()
+    for name, source in pairs(sources) do
+        local graph = runs.write_graph("source",
+            [[local size, substeps = b.option("size", 1), b.option("substeps", 1)
+return { out = ]] .. source[2] .. [[, settings = { fps = b.option("fps", 24) } }]])
+        local function amount(fps, flags)
+            runs.must(("brine sim %s --threads 1 --set fps=%d %s --frame %d --stats source/stats.csv"):format(graph, fps, flags, 1 + fps // 2))
+            return assert(table.remove(runs.read_table "source/stats.csv")[source[1]], name)
+        end
+        local usual = amount(24, "")
+        cases.check_that(name .. "_come", usual > 0)
+        cases.check_share(name .. "_at_a_higher_rate", amount(pick(60, 240), ""), usual, 0.15)
+        if not cases.quick then
+            cases.check_share(name .. "_in_8_substeps", amount(24, "--set substeps=8"), usual, 0.15)
+            cases.check_share(name .. "_at_half_the_voxel", amount(24, "--set size=0.5"), usual, 0.15)
+        end
+    end
+end)
+
+-- How far a pile sinks under its own weight tells its stiffness.
+cases.add("soap_stiffness", function()
+    local graph = runs.write_graph("pile", [[
+local pile = b.scatter { b.box { size = { 0.2, 0.2, 0.2 }, center = { 0, 0.1, 0 } },
+    spacing = 0.016 }:set_attribute("radius", 0.01)
+return { foam = b.soap_foam { pile, collider = b.plane {}, gravity = { 0, -3, 0 } },
+    settings = { fps = b.option("fps", 24) } }]])
+    local function height(fps)
+        runs.must(("brine bake %s --set fps=%d --frame %d -o pile/points.csv"):format(graph, fps, 1 + fps))
+        local rows, sum = runs.read_table "pile/points.csv", 0
+        for _, row in ipairs(rows) do
+            sum = sum + row[2]
+        end
+        return sum / #rows
+    end
+    cases.check_share("height_of_a_pile_at_96_fps", height(96), height(24), 0.05)
 end)
 
 cases.add("small_source", function()
