@@ -81,7 +81,7 @@ cases.add("current", function()
     local air = b.hero_bubbles { b.sphere { center = { 0, -2, 0 }, radius = 0.025 }, water, voxel = 0.004,
                                  band = 0.04 }
     frame(7)
-    cases.check_share("drift_in_a_current", centre_of(air)[1], 0.5 * 6 / fps, 0.15) -- as for its rise
+    cases.check_share("drift_in_a_current", centre_of(air)[1], 0.5 * 6 / fps, 0.05)
     cases.check("flow_far_away", sample(air.flow, { 5, -2, 0 })[1], 0.5, 1e-6)
 end)
 

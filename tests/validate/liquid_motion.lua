@@ -142,21 +142,21 @@ cases.add("rough_water", function()
     cases.check("greatest_rise_in_a_dam_break's_energy", rise, 0, 0.02)
 end)
 
--- The tank of Kleefsman et al., 2005. A gauge reads the mean depth across it, behind the gate and before the
--- box.
+-- The tank of Kleefsman et al., 2005, up to its plane of symmetry. A gauge reads the mean depth across it,
+-- behind the gate and before the box.
 cases.add("dam_on_an_obstacle", function()
     local records, frames = {}, pick(26, 96)
-    for index, voxel in ipairs(pick({ 0.16, 0.08, 0.04 }, { 0.08, 0.04, 0.02 })) do
+    for index, voxel in ipairs(pick({ 0.16, 0.08, 0.04 }, { 0.04, 0.02, 0.01 })) do
         local water = b.liquid { initial = box({ 1.992, -1, -1 }, { 4, 0.55, 2 }), voxel = voxel,
-            domain = box({ 0, 0, 0 }, { 3.22, 2, 1 }),
+            domain = box({ 0, 0, 0 }, { 3.22, 2, 0.5 }),
             collider = box({ 0.663, -1, 0.3 }, { 0.824, 0.161, 0.7 }) }
         records[index] = { name = voxel .. " m" }
         for gauge, x in ipairs { 2.64, 1 } do
             for number = 1, frames, 2 do
                 frame(number)
-                local slab = statistics(water, { bounds = { { x - 0.1, 0, 0 }, { x + 0.1, 1, 1 } },
+                local slab = statistics(water, { bounds = { { x - 0.1, 0, 0 }, { x + 0.1, 1, 0.5 } },
                     count = 1e5 })
-                table.insert(records[index], { time() + (gauge - 1) * frames / 24, slab.volume / 0.2 })
+                table.insert(records[index], { time() + (gauge - 1) * frames / 24, slab.volume / 0.1 })
             end
         end
     end

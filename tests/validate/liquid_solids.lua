@@ -132,7 +132,7 @@ cases.add("glass", function()
         end
     end
     cases.check("glass_share_leaked", leaked / filled, 0, 0.001)
-    -- Cells that a wall cuts count wholly to one side of it, which makes a volume this rough.
+    -- The padding of a curved wall is measured only roughly.
     cases.check_share("glass_volume_after_carrying", step(water, 0).volume, filled, voxel / radius / 4)
     cases.check("glass_share_left_after_pouring", step(water, 36).volume / filled, 0, 0.02)
 end)
