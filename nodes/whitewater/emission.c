@@ -108,11 +108,11 @@ static bool sample_wanted(const brine_probe *probe, bool is_foam, const brine_sa
     return true;
 }
 
-/* Lists the cells that touch one where a source was found, unless it was found in many. */
-static size_t list_around_few(const float *wanted, uint16_t *cells) {
+/* Lists the cells that touch one where a source was found, unless it was found in over `most`. */
+static size_t list_around_few(const float *wanted, size_t most, uint16_t *cells) {
     bool is_near[BRINE_CELLS] = {false};
     size_t found = 0, count = 0;
-    for (int32_t cell = 0; cell < BRINE_CELLS && found <= FEW_CELLS; cell++) {
+    for (int32_t cell = 0; cell < BRINE_CELLS && found <= most; cell++) {
         found += wanted[cell] > 0;
         for (int32_t step = 0; wanted[cell] > 0 && step < 27; step++) {
             brine_coordinate at = brine_coordinate_add(brine_coordinate_in_cube(cell, 8, 0),
@@ -120,22 +120,24 @@ static size_t list_around_few(const float *wanted, uint16_t *cells) {
             is_near[brine_nearest_cell(at.x, at.y, at.z)] = true;
         }
     }
-    for (uint16_t cell = 0; found <= FEW_CELLS && cell < BRINE_CELLS; cell++)
+    for (uint16_t cell = 0; found <= most && cell < BRINE_CELLS; cell++)
         if (is_near[cell])
             cells[count++] = cell;
     return count;
 }
 
 /* One sample in a cell would measure a small source differently in each substep, and topping up
- * would fill it to the largest of those measures. So it is measured on a finer lattice. */
+ * would fill it to the largest of those measures. So it is measured on a finer lattice, as is the
+ * edge of any source that stays where it is. */
 static bool measure_finely(const brine_probe *probe, bool is_foam, float *wanted) {
     uint16_t cells[BRINE_CELLS];
-    size_t count = list_around_few(wanted, cells);
-    int32_t side = (int32_t)brine_min(cbrt(MOST_SAMPLES / ((double)count + 1e-9)), 4);
+    bool moves = brine_solver_node(probe->solver, WHITEWATER_AIR + is_foam)->traits.animated;
+    size_t count = list_around_few(wanted, moves ? FEW_CELLS : BRINE_CELLS / 2, cells);
+    int32_t side = (int32_t)brine_clamp(cbrt(MOST_SAMPLES / ((double)count + 1e-9)), 2, 4);
     size_t each = (size_t)side * (size_t)side * (size_t)side;
-    for (size_t i = 0; side > 1 && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         wanted[cells[i]] = 0;
-    for (size_t first = 0; side > 1 && first < count * each; first += BRINE_CELLS) {
+    for (size_t first = 0; first < count * each; first += BRINE_CELLS) {
         brine_samples samples = {(size_t)brine_min((double)(count * each - first), BRINE_CELLS)};
         float shares[BRINE_CELLS];
         for (size_t i = 0; i < samples.count; i++) {
