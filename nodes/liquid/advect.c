@@ -39,6 +39,11 @@ BRINE_INLINE void flow_at(const hop *hop, const flow *flow, const vfloat at[3],
         velocity[axis] = vinterpolate(&flow->components[axis], at, (brine_site)axis, hop->margin);
 }
 
+/* The solve for two fluids does not make good the volume that straight paths change. */
+BRINE_INLINE bool straightens(const hop *hop) {
+    return !liquid_is(hop->self, LIQUID_IMMERSED);
+}
+
 /* ---- Cells ---- */
 
 /* The weights of the Lagrange cubic through four values, for a point between the middle two. */
@@ -89,8 +94,10 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
         middle[axis] = vwhere(known, vknown_or(middle[axis], velocity[axis]));
         at[axis] = centre[axis] - hop->scale * middle[axis];
     }
-    flow_at(hop, flow, at, velocity);
-    vstraighten(middle, velocity, drift);
+    if (straightens(hop)) {
+        flow_at(hop, flow, at, velocity);
+        vstraighten(middle, velocity, drift);
+    }
     BRINE_EACH_AXIS (axis)
         at[axis] = centre[axis] - hop->scale * vwhere(known, middle[axis]);
     const int *margin = hop->margin.along; /* less one, for the cubic */
@@ -259,7 +266,8 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
         BRINE_EACH_AXIS (axis)
             at[axis] = vfma(velocity[axis] - drift[axis], 0.5F * span, at[axis]);
         velocity_of(hop, flow, flight, at, middle);
-        vstraighten(middle, velocity, drift);
+        if (straightens(hop))
+            vstraighten(middle, velocity, drift);
         BRINE_EACH_AXIS (axis)
             flight->at[axis] = vfma(middle[axis] - flight->wall[axis], span, flight->at[axis]);
         if (solid)

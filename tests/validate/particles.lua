@@ -92,7 +92,7 @@ local voxel, joined = b.option("voxel", 0.08), b.option("joined", true)
 local water = b.liquid { initial = b.plane {} | ball,
     domain = b.box { size = { 2, 3, 2 }, center = { 0, 1.1, 0 } },
     voxel = voxel, min_substeps = b.option("substeps", 1),
-    states = joined and { b.spray_state {}, b.whitewater { feature_size = 0.004 } } or nil }
+    states = joined and { b.spray_state {}, b.whitewater { feature_size = 0.004, size_ratio = 4 } } or nil }
 if not joined then
     water = b.airborne { water, voxel = voxel, states = { b.spray_state {} } }
 end
