@@ -14,9 +14,11 @@ static void sum_tile(void *user, size_t tile) {
     const liquid *self = job->self;
     brine_star clearance = liquid_star(self, self->clearance, tile);
     vfloat flows[3] = {{0}}, weights[3] = {{0}};
+    float top = liquid_is(self, LIQUID_IMMERSED) ? INFINITY : 0; /* an ambient fluid counts too */
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat gap = vload(clearance.own + i);
-        vint is_wet = (vload(self->surface + cell) < 0) & (gap > 0), touches = is_wet & (gap <= 1);
+        vint is_wet = (vload(self->surface + cell) < top) & (gap > 0),
+             touches = is_wet & (gap <= 1);
         for (int axis = 0; axis < 3 && vany(is_wet); axis++) {
             vfloat flow = vload(self->velocity[axis] + cell);
             flows[axis] += vwhere(is_wet & vis_known(flow), flow);
