@@ -100,7 +100,7 @@ endforeach
 internal_library = static_library(
   'brine_internal',
   sources,
-  link_whole: kernels,
+  link_whole: kernels + vdb_bridge,
   dependencies: dependencies,
   include_directories: includes,
   c_args: '-fvisibility=hidden', # C++ is left to exports.map: OpenVDB's statics break if half hidden

@@ -145,11 +145,13 @@ static bool run_phase(brine_solver *solver, size_t index, brine_error *error) {
     brine_planned_phase *planned = &solver->core->phases[index];
     double started = brine_now();
     bind(solver, index, UINT64_MAX);
-    error->message[0] = '\0';
+    if (error)
+        error->message[0] = '\0';
     if (!(poisons(solver) ? run_poisoned(solver, index, error)
                           : planned->phase->run(solver, error)))
-        return !error->message[0] && brine_fail(error, "the phase '%s' of '%s' failed",
-                                                planned->phase->name, solver->type->name);
+        return error && !error->message[0] &&
+               brine_fail(error, "the phase '%s' of '%s' failed", planned->phase->name,
+                          solver->type->name);
     brine_solver_exchange(solver, planned->phase->exchanges);
     planned->seconds += brine_now() - started;
     if (solver->state.particles.starved)

@@ -167,9 +167,10 @@ BRINE_INLINE void slopes_of(const stars *stars, size_t i, int component, vfloat 
     own = vlerp(closed, vknown_or(own, closed), vload(open->own + i));
     BRINE_EACH_AXIS (axis) {
         int side = axis == component ? 1 : -1;
-        vfloat other = vlerp(closed, vknown_or(vbeside(flow, i, axis, side), own),
-                             vbeside(open, i, axis, side));
-        slopes[axis] = vknown_or((float)side * (other - own), vsplat(0));
+        vfloat share = vbeside(open, i, axis, side);
+        vfloat other = vlerp(closed, vknown_or(vbeside(flow, i, axis, side), own), share);
+        vfloat slope = vknown_or((float)side * (other - own), vsplat(0));
+        slopes[axis] = axis == component ? slope : share * slope; /* it slips along a wall */
     }
 }
 
