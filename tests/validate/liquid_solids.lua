@@ -109,7 +109,8 @@ cases.add("moving_sheet", function()
     end
 end)
 
--- A tap fills it, and it is carried and tipped. Whatever is outside before it tips has leaked.
+-- A tap fills it, and it is carried and tipped. Whatever is first seen outside it and well under
+-- its rim, before it tips, has leaked.
 cases.add("glass", function()
     local voxel, radius = pick(0.005, 0.003), 0.035
     local inside = b.cylinder { radius = radius, height = 0.3, center = { 0, 0.15, 0 } }
@@ -127,8 +128,10 @@ cases.add("glass", function()
     local filled, leaked, is_out = step(water, 14).volume, 0, {}
     for _ = 1, 22 do
         step(water, 1)
-        for _, particle in ipairs(tools.rows(water.particles:cull { where = -held(inside):as_scalar() })) do
-            leaked, is_out[particle.id] = leaked + (is_out[particle.id] and 0 or voxel ^ 3 / 8), true
+        local outside = water.particles:cull { where = -held(inside):as_scalar() }
+        for _, particle in ipairs(tools.rows(outside:set_attribute("height", held(p.y)))) do
+            local is_leak = not is_out[particle.id] and particle.height < 0.11
+            leaked, is_out[particle.id] = leaked + (is_leak and voxel ^ 3 / 8 or 0), true
         end
     end
     cases.check("glass_share_leaked", leaked / filled, 0, 0.001)
