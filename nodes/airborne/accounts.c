@@ -108,7 +108,7 @@ static bool shed_tile(void *user, size_t tile, int worker, brine_error *error) {
 }
 
 BRINE_PHASE(airborne_exchange) {
-    const airborne *self = (const airborne *)solver;
+    airborne *self = (airborne *)solver;
     double before = volume_aloft(self);
     if (!AIRBORNE(land)(solver, error) ||
         !brine_try_tiles(&solver->state.tiles, shed_tile, solver, error))

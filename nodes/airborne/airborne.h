@@ -156,7 +156,7 @@ typedef struct airborne_bulk {
     /* These two are optional. `absorb` takes in the drops that have landed in each cell: their
      * volume, as a share of the cell's, and that volume times their velocity. */
     bool (*absorb)(const brine_probe *probe, float *volume, brine_triples momentum);
-    void (*account)(const airborne *self, double gained); /* once a substep, in m^3 */
+    void (*account)(airborne *self, double gained); /* once a substep, in m^3 */
 } airborne_bulk;
 
 extern const airborne_bulk AIRBORNE(liquid_bulk), AIRBORNE(field_bulk);

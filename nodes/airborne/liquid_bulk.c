@@ -59,9 +59,8 @@ static bool drag_surface(const brine_probe *probe, const brine_leader_tile *wate
         for (int axis = 0; axis < 3; axis++) {
             vfloat gain = grip * vload(air[axis] + i);
             float *kick = brine_cells_of(self->kick[axis], probe->tile) + i;
-            vstore(kick, vload(kick) + lightness * gain *
-                                           vclamp(1.0F - vabs(surface + 0.5F), 0, 1) /
-                                           wetness(water, i));
+            vstore(kick,
+                   vload(kick) + lightness * gain * vclamp(1.0F - vabs(surface + 0.5F), 0, 1));
             float *push = airborne_moves_air(self)
                               ? brine_cells_of(self->air.push[axis], probe->tile) + i
                               : NULL;
@@ -72,7 +71,8 @@ static bool drag_surface(const brine_probe *probe, const brine_leader_tile *wate
     return true;
 }
 
-/* The drops take the velocity of the cell's own water, which gets the rest of their momentum. */
+/* The drops take the velocity of the cell's own water, and leave the rest of their momentum in
+ * `kick`, as long as that cannot make the water faster than they were. */
 static bool absorb(const brine_probe *probe, float *volume, brine_triples momentum) {
     const airborne *self = (const airborne *)probe->solver;
     const brine_solver *solver = probe->solver;
@@ -84,7 +84,7 @@ static bool absorb(const brine_probe *probe, float *volume, brine_triples moment
             vstore(
                 brine_cells_of(self->kick[axis], probe->tile) + i,
                 (vload(momentum[axis] + i) - vload(volume + i) * vload(water.velocity[axis] + i)) /
-                    vmax(wetness(&water, i), vload(volume + i)));
+                    vmax(vsplat(1), vload(volume + i) / wetness(&water, i)));
     if (!water.exists)
         return true;
     exchange_of(solver)->absorb(
@@ -93,8 +93,20 @@ static bool absorb(const brine_probe *probe, float *volume, brine_triples moment
     return !self->options->has_air || drag_surface(probe, &water);
 }
 
-static void account(const airborne *self, double gained) {
+static void share_out_kick(void *user, size_t tile) {
+    const airborne *self = user;
+    const brine_solver *solver = &self->solver;
+    brine_leader_tile water;
+    exchange_of(solver)->look(solver->leader, solver->state.tiles.places[tile], &water);
+    for (int axis = 0; axis < 3; axis++)
+        BRINE_EACH_CELL_VECTOR (i, cell, tile)
+            vstore(self->kick[axis] + cell, vload(self->kick[axis] + cell) / wetness(&water, i));
+}
+
+/* The kick acts once the surface has moved, so on the drops' own water too. */
+static void account(airborne *self, double gained) {
     exchange_of(&self->solver)->end(self->solver.leader, gained);
+    brine_each_tile(&self->solver.state.tiles, share_out_kick, self);
 }
 
 const airborne_bulk AIRBORNE(liquid_bulk) = {want, shed, absorb, account};
