@@ -3,6 +3,9 @@
 #include "nodes/liquid/liquid.h"
 
 #define SHEAR_FADING 0.85
+/* A face that is less open than this may be the only outlet of its cell, and then has any speed. It
+ * carries little, so it takes the velocity of the faces around it. */
+#define SLIVER 0.2F
 
 /* The share of gravity that an ambient fluid does not bear, with the lift of stray particles. */
 BRINE_INLINE vfloat unborne(const liquid *self, const brine_star *surface, size_t i, size_t cell,
@@ -87,8 +90,8 @@ static void keep_changes(void *user, size_t tile) {
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vint is_solved =
-                is_fluid(self, &surface, i, axis) & (vload(self->face_fraction[axis] + cell) > 0);
+            vint is_solved = is_fluid(self, &surface, i, axis) &
+                             (vload(self->face_fraction[axis] + cell) > SLIVER);
             vfloat gain =
                 vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
             vstore(self->change[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
