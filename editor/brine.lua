@@ -999,7 +999,7 @@ function Node:liquid(arguments) end
 ---@field age? brine.Field # A particle of the bulk must be older than this, in seconds, (default 0.05)
 ---@field depth? brine.Field # less far under the surface than this, in metres (if absent, 0.4 voxels),
 ---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
----@field speed? brine.Field # faster than this, in m/s (if absent, 1.5),
+---@field speed? brine.Field # faster than this, in m/s past a uniform wind (if absent, 1.5),
 ---@field fill? brine.Field # and either where particles fill less than this share of the space (default 0.35)
 ---@field pressure_gradient? brine.Field # or nearly in free fall: under less than this, in Pa/m. (default 5000)
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
@@ -1037,7 +1037,7 @@ function Node:spray_state(arguments) end
 ---@field age? brine.Field # A drop of spray must be older than this, in seconds, (default 0.1)
 ---@field clearance? brine.Field # further than this from colliders, in metres, (default 0)
 ---@field neighbours? brine.Field # among fewer neighbours than this, (default 2)
----@field speed? brine.Field # and faster than this, in m/s. (default 5)
+---@field speed? brine.Field # and faster than this, in m/s past a uniform wind. (default 5)
 ---@field where? brine.Field # A condition of your own: it must be above 0. (default 1)
 ---@field initial? brine.Node # Drops to start with: points with a radius of a voxel at most.
 ---@field min_count? brine.Number # About how many pieces a slow drop makes. (default 2, from 1 to 256)
@@ -1067,20 +1067,20 @@ function Node:mist_state(arguments) end
 ---@field wind? brine.Field # In m/s, where nothing disturbs it. (default 0)
 ---@field two_way? boolean # Simulate it, so that it goes round the water and drops drag it. Or else it is just the wind. (default true)
 ---@field preset? "physical"|"pahi" # Physical drops fall as rain does. In Pahi's artistic air they fall at about half that speed. (default "physical")
----@field drag_scale? brine.Number # Scales the drag on drops. If absent, 1; or 3 in Pahi's air. (from 0 to 10000)
+---@field drag_scale? brine.Number # Scales the drag on drops: 0 makes a vacuum. If absent, 1; or 3 in Pahi's air. (from 0 to 10000)
 ---@field degree? brine.Number # Replaces the measured drag by Pahi's, which grows as this power of the speed. If absent, 2.2 in Pahi's air. (from 1 to 3)
 ---@field surface_drag? brine.Number # The stress on a liquid, over the air's density and squared speed. (default 0.01, from 0 to 10)
 ---@field density? brine.Number # Of the air. (kg/m³, default 1.2, from 1e-06 to 10000)
 ---@field viscosity? brine.Number # Kinematic, of the air. (m²/s, default 1.5e-05, from 1e-09 to 1)
 ---@field label? string # Names the node, for inspection and messages.
 
----The air around the water, which drags spray, mist and a liquid's surface. Without it they fly in a vacuum.
+---The air around the water, which drags spray, mist and a liquid's surface. Without it, drops fly through air that is still.
 ---@param arguments? brine.AirStateArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.air_state(arguments) end
 
----The air around the water, which drags spray, mist and a liquid's surface. Without it they fly in a vacuum.
+---The air around the water, which drags spray, mist and a liquid's surface. Without it, drops fly through air that is still.
 ---@param arguments? brine.AirStateArguments
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
@@ -1193,7 +1193,7 @@ function Node:entrainment(arguments) end
 
 ---@class brine.FlowAroundArguments
 ---@field input? brine.Field # A velocity; or a surface, whose velocity is replaced.
----@field collider? brine.Field # Solids, two voxels thick or more, with their velocity.
+---@field collider? brine.Field # Solids of any thickness, as a surface or a mesh, with their velocity.
 ---@field voxel? brine.Number # The cells' size: a tenth of the collider's, or less. (m, required)
 ---@field reach? brine.Number # Beyond this from the collider, the flow is unchanged. If absent, 24 voxels. (m, above 0)
 ---@field label? string # Names the node, for inspection and messages.

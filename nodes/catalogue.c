@@ -9,7 +9,7 @@
 #define SOURCES(T) T(vdb) T(image) T(curves) T(wave_displace)
 #define GEOMETRY(T) T(points) T(mesh) T(grid) T(camera_grid) T(scatter) T(merge) T(to_mesh) \
     T(camera_mesh) T(in_camera_space) T(from_camera_space) T(rivulet_paths) \
-    T(covered_mesh) T(soap_fill) T(packed_bubbles)
+    T(covered_mesh) T(tracked_mesh) T(soap_fill) T(packed_bubbles)
 #define POINTS(T) \
     T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(split) T(deform) T(advect) \
     T(project_points) T(count_neighbours) T(transfer) T(coalesce) T(attach)

@@ -15,6 +15,7 @@ sources += files(
   'mesh/mesh_sdf.c',
   'mesh/mesh_solid.c',
   'mesh/to_mesh.c',
+  'mesh/tracked_mesh.c',
   'ocean/cascade.c',
   'ocean/layers.c',
   'ocean/measurement.c',

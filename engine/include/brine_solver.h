@@ -516,12 +516,14 @@ typedef struct brine_sites {
 BRINE_API bool brine_list_sites(const brine_probe *probe, brine_site site, const float *distances,
                                 brine_interval range, brine_sites *found);
 
-/* Lessens the distances from brine_probe_distance, whose limit must be 3 or more, so that a wall
- * is at least two voxels thick. It grows equally on both sides. */
+/* Lessens the distances from brine_probe_distance, whose limit must be 4 or more, so that a wall
+ * is at least two voxels thick. It grows equally on both sides; but with a `gravity`, a floor grows
+ * only downward. `bare`, unless it is NULL, receives the distances to the true face that each site
+ * is padded from, which are negative behind that face. */
 BRINE_API bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site,
-                               float *distances);
+                               const double *gravity, float *distances, float *bare);
 
-/* Samples its velocity. Where it has none, that is inferred from where it was a frame ago. */
+/* Samples its velocity. Where it has none, that is inferred from where it has just been. */
 BRINE_API bool brine_probe_motion(const brine_probe *probe, brine_solid solid,
                                   const brine_samples *samples, brine_triples velocity);
 

@@ -3,6 +3,7 @@
 #include "engine/sim/solver.h"
 
 #define PADDED_REACH 3.0F /* voxels from a wall, beyond which its padding is ignored */
+#define SHEET_PADDING 1.02F
 #define JOINT_REACH 1.5F
 
 bool brine_list_sites(const brine_probe *probe, brine_site site, const float *distances,
@@ -24,7 +25,7 @@ bool brine_list_sites(const brine_probe *probe, brine_site site, const float *di
 /* `depth` is the distance at a point one voxel under the surface: -1 in a thick solid, and 1 behind
  * a sheet. It is a little over, since a wall of two voxels might have just one centre inside it. */
 static float padding_of(float depth) {
-    return 0.51F * (float)brine_clamp(depth + 1, 0, 2);
+    return SHEET_PADDING / 2 * (float)brine_clamp(depth + 1, 0, 2);
 }
 
 static float cosine(const brine_contact *a, const brine_contact *b, size_t i) {
@@ -35,8 +36,19 @@ static float cosine(const brine_contact *a, const brine_contact *b, size_t i) {
 /* The collider at some sites, and one voxel under the surface nearest to each. */
 typedef struct sounding {
     brine_contact at, under;
-    float padding[BRINE_CELLS];
+    float padding[BRINE_CELLS];   /* of the nearest face */
+    float beyond[BRINE_CELLS];    /* of the face behind it */
+    float thickness[BRINE_CELLS]; /* between the two, in voxels, up to 2 */
 } sounding;
+
+/* The share of a face's padding that goes to the other side: 1 on top of a floor, -1 under it, and
+ * 0 on a wall. So shallow water lies on the true floor. */
+static float share_moved(const brine_contact *contact, size_t i, const double *gravity) {
+    double weight = gravity ? brine_length(gravity) : 0, rise = 0;
+    for (int axis = 0; weight > 0 && axis < 3; axis++)
+        rise -= contact->normal[axis][i] * gravity[axis] / weight;
+    return (float)copysign(brine_clamp((fabs(rise) - 0.5) / 0.45, 0, 1), rise);
+}
 
 static void sink(brine_samples *samples, const brine_contact *contact, float depth) {
     for (int axis = 0; axis < 3; axis++)
@@ -47,7 +59,8 @@ static void sink(brine_samples *samples, const brine_contact *contact, float dep
 /* A wall is thin if that point has come out of it, or has a normal that has turned back. Beside an
  * edge the depth falls short too, but neither of those happens. Around a CSG edge the distance is
  * short, and the point that it leads to is not on the surface: so that `miss` is allowed for. */
-static bool sound(const brine_probe *probe, size_t input, brine_samples samples, sounding *found) {
+static bool sound(const brine_probe *probe, size_t input, const double *gravity,
+                  brine_samples samples, sounding *found) {
     float voxel = (float)probe->solver->state.voxel;
     if (!brine_probe_contact(probe, input, &samples, &found->at))
         return false;
@@ -67,67 +80,129 @@ static bool sound(const brine_probe *probe, size_t input, brine_samples samples,
               facing = cosine(&found->at, &found->under, i);
         float out = depth - fabsf(miss[i]) / voxel;
         bool is_midway = cosine(&found->at, &found->at, i) == 0; /* through a wall, or a gap */
-        found->padding[i] =
+        float padding =
             is_midway
                 ? (depth < 1e-3F ? padding_of(1 + 2 * depth) : 0)
                 : padding_of(depth) *
                       (float)brine_clamp(brine_max(-2.5 * facing - 0.75, 8 * out - 0.2), 0, 1);
+        float moved = share_moved(&found->at, i, gravity);
+        found->padding[i] = padding * (1 - moved);
+        found->beyond[i] = padding * (1 + moved);
+        found->thickness[i] = 2 - 2 * padding / SHEET_PADDING;
     }
     return true;
 }
 
 /* Where a wall joins another solid, that may hide it from a site. So the sites that are close and
  * not padded in full look again, from a voxel further from that other solid: the one that they are
- * nearest, or with `beneath`, one that was grazed under it. */
-static bool pad_joints(const brine_probe *probe, size_t input, const brine_sites *near,
-                       sounding *first, bool beneath) {
+ * nearest, or one that was grazed at `depth` voxels under it. */
+static bool pad_joints(const brine_probe *probe, size_t input, const double *gravity,
+                       const brine_sites *near, sounding *first, float depth) {
     float voxel = (float)probe->solver->state.voxel;
     brine_sites moved = {{0}};
     sounding second;
     for (size_t i = 0; i < near->samples.count; i++) {
-        if (first->padding[i] > 1 || first->at.distance[i] > JOINT_REACH * voxel)
+        float extra = -fminf(share_moved(&first->at, i, gravity), 0); /* under a floor */
+        if (first->padding[i] > 1 + extra || first->at.distance[i] > (JOINT_REACH + extra) * voxel)
             continue;
-        bool grazes = first->under.distance[i] > -0.9F * voxel &&
+        bool grazes = first->under.distance[i] > (0.1F - depth) * voxel &&
                       fabsf(cosine(&first->at, &first->under, i)) < 0.7F;
-        if (beneath && !grazes)
+        if ((depth > 0 && !grazes) || (depth > 1 && extra == 0))
             continue;
         size_t k = moved.samples.count++;
         moved.cells[k] = (uint16_t)i;
         for (int axis = 0; axis < 3; axis++)
             moved.samples.at[axis][k] =
                 near->samples.at[axis][i] +
-                voxel * (beneath ? &first->under : &first->at)->normal[axis][i];
+                fmaxf(2 * depth - 1, 1) * voxel *
+                    (depth > 0 ? &first->under : &first->at)->normal[axis][i];
     }
-    if (moved.samples.count && !sound(probe, input, moved.samples, &second))
+    if (moved.samples.count && !sound(probe, input, gravity, moved.samples, &second))
         return false;
     for (size_t k = 0; k < moved.samples.count; k++) {
         size_t i = moved.cells[k];
-        float facing = 0, share = 2 * (JOINT_REACH - first->at.distance[i] / voxel);
-        /* How much further the site is from what the second look found than from its own solid. */
-        double further = second.at.distance[k] - first->at.distance[i];
+        float facing = 0, share = 2 * (JOINT_REACH - fminf(share_moved(&first->at, i, gravity), 0) -
+                                       first->at.distance[i] / voxel);
+        double distance = second.at.distance[k]; /* of the site, from the face that this found */
         for (int axis = 0; axis < 3; axis++) {
             facing += first->at.normal[axis][i] * second.at.normal[axis][k];
-            further +=
+            distance +=
                 (near->samples.at[axis][i] - moved.samples.at[axis][k]) * second.at.normal[axis][k];
         }
+        float padding = second.padding[k];
+        if (distance < 0 && first->at.distance[i] > 0) {
+            padding = second.beyond[k];
+            distance = -distance - second.thickness[k] * voxel;
+        }
+        float further = (float)(distance - first->at.distance[i]) / voxel;
+        if (facing > 0.7F) /* it is the same face */
+            first->thickness[i] = fminf(first->thickness[i], second.thickness[k]);
         if (facing > -0.7F) /* and so is not across a gap */
-            first->padding[i] = fmaxf(first->padding[i], second.padding[k] * fminf(share, 1) -
-                                                             fmaxf((float)further / voxel, 0));
+            first->padding[i] =
+                fmaxf(first->padding[i], padding * fminf(share, 1) - fmaxf(further, 0));
     }
     return true;
 }
 
-bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site, float *distances) {
-    brine_sites near;
+/* A floor has no padding on top, so that under it must reach a cell's diagonal under a thick wall.
+ */
+static bool pad_under_walls(const brine_probe *probe, size_t input, const double *gravity,
+                            const brine_sites *near, sounding *found) {
+    const float depth = 1.55F;
+    bool is_any = false;
+    for (size_t i = 0; i < near->samples.count; i++)
+        is_any |= found->padding[i] < 1 && share_moved(&found->at, i, gravity) < 0;
+    brine_samples deeper = near->samples;
+    sink(&deeper, &found->at, depth * (float)probe->solver->state.voxel);
+    return !is_any || (brine_probe_contact(probe, input, &deeper, &found->under) &&
+                       pad_joints(probe, input, gravity, near, found, depth));
+}
+
+/* These sites lie just under a floor. Beneath a wall's padding they are as deep as they are in
+ * that, or the way out of it would lead down through the floor. */
+static bool deepen_under_walls(const brine_probe *probe, size_t input, const double *gravity,
+                               const brine_sites *above, float *distances, float *bare) {
     sounding found;
-    if (!brine_list_sites(probe, site, distances, (brine_interval){-1, PADDED_REACH}, &near))
-        return true;
-    if (!sound(probe, input, near.samples, &found) ||
-        !pad_joints(probe, input, &near, &found, false) ||
-        !pad_joints(probe, input, &near, &found, true))
+    if (above->samples.count && !sound(probe, input, gravity, above->samples, &found))
         return false;
-    for (size_t i = 0; i < near.samples.count; i++)
-        distances[near.cells[i]] -=
-            found.padding[i] * fminf(PADDED_REACH - distances[near.cells[i]], 1);
+    for (size_t i = 0; i < above->samples.count; i++) {
+        float padded = found.at.distance[i] / (float)probe->solver->state.voxel - found.padding[i];
+        float change = fminf(fmaxf(padded, -1) - distances[above->cells[i]], 0);
+        distances[above->cells[i]] += change;
+        if (bare)
+            bare[above->cells[i]] += change;
+    }
     return true;
+}
+
+bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site, const double *gravity,
+                     float *distances, float *bare) {
+    brine_sites near, above = {{0}};
+    sounding found;
+    if (bare)
+        brine_cells_copy(bare, distances, 0);
+    if (!brine_list_sites(probe, site, distances,
+                          (brine_interval){-1, PADDED_REACH + (gravity != NULL)}, &near))
+        return true;
+    if (!sound(probe, input, gravity, near.samples, &found) ||
+        !pad_joints(probe, input, gravity, &near, &found, 0) ||
+        !pad_joints(probe, input, gravity, &near, &found, 1) ||
+        !pad_under_walls(probe, input, gravity, &near, &found))
+        return false;
+    for (size_t i = 0; i < near.samples.count; i++) {
+        float own = distances[near.cells[i]], behind = -own - found.thickness[i];
+        float reach = PADDED_REACH + (float)brine_clamp(found.padding[i] - SHEET_PADDING, 0, 1);
+        float padded = own - found.padding[i] * (float)brine_clamp(reach - own, 0, 1);
+        bool is_behind = found.beyond[i] < found.padding[i] && behind - found.beyond[i] > padded;
+        distances[near.cells[i]] = is_behind ? behind - found.beyond[i] : padded;
+        if (!is_behind)
+            continue;
+        if (bare)
+            bare[near.cells[i]] = behind;
+        for (int axis = 0; axis < 3; axis++)
+            above.samples.at[axis][above.samples.count] =
+                near.samples.at[axis][i] - probe->solver->state.voxel * found.at.normal[axis][i];
+        above.cells[above.samples.count++] = near.cells[i];
+    }
+    return deepen_under_walls(probe, input, gravity, &above, distances, bare);
 }

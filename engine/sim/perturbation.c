@@ -58,7 +58,8 @@ static bool sample_room(const brine_perturbation *self, const brine_probe *probe
     float *room = brine_cells_of(self->room, probe->tile), solid[BRINE_CELLS];
     vint open = {0};
     if (!brine_probe_distance(probe, self->water, BRINE_CENTRE, 2, room) ||
-        !brine_probe_distance(probe, self->collider, BRINE_CENTRE, 2, solid))
+        !brine_probe_distance(probe, self->collider, BRINE_CENTRE, 4, solid) ||
+        !brine_probe_pad(probe, self->collider, BRINE_CENTRE, NULL, solid, NULL))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS) {
         vstore(room + i, vmin((self->is_air ? 1.0F : -1.0F) * vload(room + i), vload(solid + i)));

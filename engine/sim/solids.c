@@ -1,8 +1,13 @@
 /* Solids that move: the velocity of one that has none of its own, and particles' paths past it. */
 #include "engine/sim/solver.h"
 
+#include "engine/eval/sampler.h"
+#include "engine/graph/builder.h"
+#include "engine/io/sequence.h"
+
 #define CONTACT 0.98F      /* radii from a solid, at which a path is turned along it */
 #define FASTEST 340        /* m/s: of a solid */
+#define INSTANT (1.0 / 64) /* frames */
 #define LEAST_RADIUS 1e-3F /* voxels */
 #define LIFTED_STRIDE 0.7F /* the share of the room above a solid that a stride along it takes */
 
@@ -51,20 +56,72 @@ static bool lacks_velocity(const brine_solver *solver, brine_solid solid, bool *
     return true;
 }
 
+typedef struct jump_search {
+    brine_map seen;
+    bool found;
+} jump_search;
+
+static bool is_unseen(void *user, const brine_node *node, size_t input) {
+    return node->inputs[input]->traits.animated &&
+           !brine_map_find(&((jump_search *)user)->seen, node->inputs[input]->key, &(size_t){0});
+}
+
+static bool look_for_jumps(void *user, const brine_node *node) {
+    jump_search *job = user;
+    const char *path = NULL;
+    job->found |= strcmp(node->type->name, "floor") == 0 ||
+                  (brine_next_path(node, &(size_t){0}, &path) && path && brine_is_sequence(path));
+    return brine_map_put(&job->seen, node->key, 0);
+}
+
+/* Whether it may stand still within a frame, as a sequence of files does, and then jump. */
+static bool moves_in_jumps(const brine_node *shape) {
+    jump_search job = {{0}};
+    bool is_known = brine_walk_inputs(&(brine_walk){is_unseen, look_for_jumps, &job}, shape, NULL);
+    brine_map_release(&job.seen);
+    return job.found || !is_known;
+}
+
+static void measure_shift(brine_solver *solver, size_t shape) {
+    brine_box boxes[2];
+    for (int k = 0; k < 2; k++)
+        boxes[k] =
+            brine_sampler_bounds(solver->core->inputs[k ? shape : brine_past(solver, BRINE_LATELY)]
+                                     .fields.workers.samplers[0],
+                                 0, 0, 4 * BOUNDS_EFFORT);
+    for (int axis = 0; axis < 3; axis++) {
+        double twice =
+            (boxes[1].low[axis] - boxes[0].low[axis]) + (boxes[1].high[axis] - boxes[0].high[axis]);
+        solver->core->shift[axis] = fabs(twice) < BRINE_WORLD_LIMIT ? twice / 2 : 0;
+    }
+}
+
+/* The first frame has no past, and looks ahead. */
+static bool open_lately(brine_solver *solver, size_t shape, brine_error *error) {
+    const brine_node *node = brine_solver_node(solver, shape);
+    bool jumps = moves_in_jumps(node);
+    double span = (jumps ? 1 : INSTANT) / solver->setup.fps;
+    double then = !solver->substep ? solver->time + span
+                  : jumps          ? brine_solver_earlier(solver)
+                                   : solver->time - span;
+    if (!brine_open_past(solver, BRINE_LATELY, node, then, error))
+        return false;
+    solver->core->lag = solver->time - then;
+    if (jumps)
+        measure_shift(solver, shape);
+    return true;
+}
+
 bool brine_solver_open_solid(brine_solver *solver, brine_solid solid, bool sweeps,
                              brine_error *error) {
     const brine_node *shape = brine_solver_node(solver, solid.shape);
-    /* The first frame has no past, and looks a frame ahead. */
-    double earlier =
-        solver->substep ? brine_solver_earlier(solver) : solver->time + 1 / solver->setup.fps;
     bool lacks = false;
     solver->core->lag = 0;
     if (!shape->traits.animated)
         return true;
     if (!lacks_velocity(solver, solid, &lacks, error) ||
-        (lacks && !brine_open_past(solver, BRINE_FRAME_AGO, shape, earlier, error)))
+        (lacks && !open_lately(solver, solid.shape, error)))
         return false;
-    solver->core->lag = lacks ? solver->time - earlier : 0;
     return !sweeps || !solver->substep ||
            brine_open_past(solver, BRINE_SUBSTEP_AGO, shape, solver->core->started, error);
 }
@@ -94,60 +151,97 @@ static double misfit_of(const brine_contact *contact, size_t count) {
     return sum;
 }
 
-/* Finds the one move that best takes these points of the surface back to where it was a frame ago
- * (Chen and Medioni, 1992), and makes it. It is 0 if it explains too little. */
-static bool fit_shift(const brine_probe *probe, brine_samples *feet, brine_contact *then,
-                      double shift[3]) {
-    size_t past = brine_past(probe->solver, BRINE_FRAME_AGO), count = feet->count;
-    brine_samples moved = *feet;
-    if (!brine_probe_contact(probe, past, feet, then))
-        return false;
-    brine_contact there = *then;
-    for (int step = 0; step < FITTING_STEPS && misfit_of(&there, count) > 0; step++) {
-        step_shift(&there, count, shift);
+/* Points just off the surface, which a thin wall's small move leaves on their own side of it. */
+typedef struct marks {
+    brine_samples samples;
+    float heights[BRINE_CELLS];
+} marks;
+
+/* Those points moved back by one shift, and how much higher they were there. */
+typedef struct fit {
+    double shift[3];
+    brine_samples moved;
+    brine_contact then;
+} fit;
+
+/* Iterative closest points (Chen and Medioni, 1992), from the fit's present shift. */
+static bool improve_fit(const brine_probe *probe, const marks *marks, int steps, fit *fit) {
+    const brine_samples *feet = &marks->samples;
+    fit->moved = *feet;
+    for (int step = 0;; step++) {
         for (int axis = 0; axis < 3; axis++)
-            for (size_t i = 0; i < count; i++)
-                moved.at[axis][i] = feet->at[axis][i] - shift[axis];
-        if (!brine_probe_contact(probe, past, &moved, &there))
+            for (size_t i = 0; i < feet->count; i++)
+                fit->moved.at[axis][i] = feet->at[axis][i] - fit->shift[axis];
+        if (!brine_probe_contact(probe, brine_past(probe->solver, BRINE_LATELY), &fit->moved,
+                                 &fit->then))
             return false;
+        for (size_t i = 0; i < feet->count; i++)
+            fit->then.distance[i] -= marks->heights[i];
+        if (step == steps || misfit_of(&fit->then, feet->count) == 0)
+            return true;
+        step_shift(&fit->then, feet->count, fit->shift);
     }
-    bool explains = misfit_of(&there, count) < misfit_of(then, count) / 4 &&
-                    brine_length(shift) < 32 * probe->solver->state.voxel;
-    if (explains) {
-        *feet = moved;
-        *then = there;
-    } else {
-        memset(shift, 0, 3 * sizeof *shift);
+}
+
+/* Finds the one move that best takes these points of the surface back to where it was. It is 0 if
+ * it explains too little. A jump past a wall's middle misleads the search, so that starts from the
+ * move of the whole solid too. */
+static bool fit_shift(const brine_probe *probe, const marks *marks, fit *best) {
+    const brine_samples *feet = &marks->samples;
+    const double *whole = probe->solver->core->shift;
+    memset(best->shift, 0, sizeof best->shift);
+    if (!improve_fit(probe, marks, 0, best))
+        return false;
+    double least = misfit_of(&best->then, feet->count) / 4;
+    for (int start = 0; least > 0 && start <= (brine_length(whole) > 0); start++) {
+        fit trial;
+        for (int axis = 0; axis < 3; axis++)
+            trial.shift[axis] = start ? 0 : whole[axis];
+        if (!improve_fit(probe, marks, FITTING_STEPS, &trial))
+            return false;
+        double misfit = misfit_of(&trial.then, feet->count);
+        if (misfit < least && brine_length(trial.shift) < 32 * probe->solver->state.voxel) {
+            *best = trial;
+            least = misfit / 2 - 0.01 * probe->solver->state.voxel * (double)feet->count;
+        }
     }
     return true;
 }
 
-/* After that move, the nearest point of the surface came from the nearest point to it a frame ago.
+/* After that move, the nearest point of the surface came from the nearest point to it then.
  * Unless that is still on the surface: then a new part has appeared. */
 static bool infer_motion(const brine_probe *probe, size_t shape, brine_samples samples,
                          brine_triples velocity) {
-    brine_contact now, then;
+    brine_contact now;
+    fit fit;
     float left[BRINE_CELLS];
-    double shift[3] = {0};
     if (!brine_probe_contact(probe, shape, &samples, &now))
         return false;
     for (size_t i = 0; i < samples.count; i++)
-        advance(&samples, i, now.normal, -now.distance[i]);
-    if (!fit_shift(probe, &samples, &then, shift))
+        advance(&samples, i, now.normal, (float)probe->solver->state.voxel / 4 - now.distance[i]);
+    marks marks = {samples};
+    brine_contact lifted;
+    if (!brine_probe_contact(probe, shape, &samples, &lifted))
         return false;
+    memcpy(marks.heights, lifted.distance, sizeof marks.heights);
+    if (!fit_shift(probe, &marks, &fit))
+        return false;
+    brine_contact *then = &fit.then;
     for (size_t i = 0; i < samples.count; i++)
-        advance(&samples, i, then.normal, -then.distance[i]);
-    if (!brine_probe_floats(probe, shape, &samples, left))
+        advance(&fit.moved, i, then->normal, -then->distance[i]);
+    if (!brine_probe_floats(probe, shape, &fit.moved, left))
         return false;
     for (size_t i = 0; i < samples.count; i++) {
         if (dot(velocity, velocity, i) > 0)
             continue;
-        float rest = fabsf(left[i]) < 0.05F * fabsf(then.distance[i]) ? 0 : then.distance[i];
+        float rest = fabsf(left[i] - marks.heights[i]) < 0.05F * fabsf(then->distance[i])
+                         ? 0
+                         : then->distance[i];
         /* A back that has passed the solid's middle is nearer to the old front. */
-        bool has_passed = rest < 0 && dot(now.normal, then.normal, i) < 0;
+        bool has_passed = rest < 0 && dot(now.normal, then->normal, i) < 0;
         for (int axis = 0; axis < 3; axis++)
             velocity[axis][i] =
-                (float)((shift[axis] + (has_passed ? &now : &then)->normal[axis][i] * rest) /
+                (float)((fit.shift[axis] + (has_passed ? &now : then)->normal[axis][i] * rest) /
                         probe->solver->core->lag);
     }
     return true;

@@ -37,7 +37,7 @@ typedef struct brine_solver_input {
 /* Two further inputs, after the node's, hold a solid as it was. */
 typedef enum brine_moment {
     BRINE_SUBSTEP_AGO,
-    BRINE_FRAME_AGO,
+    BRINE_LATELY, /* an instant ago; or a frame, for one that moves in jumps */
     BRINE_MOMENTS
 } brine_moment;
 
@@ -51,7 +51,8 @@ typedef struct brine_solver_core {
     brine_warnings warnings; /* a leader has its companions' too */
     brine_snapshot host;     /* within which the inputs' snapshots are made */
     double started;          /* the time at the substep's start */
-    double lag; /* seconds since BRINE_FRAME_AGO; 0 if the solid has a velocity of its own */
+    double lag;      /* seconds since BRINE_LATELY; 0 if the solid has a velocity of its own */
+    double shift[3]; /* of the solid's bounds since then, if it jumps */
     size_t input_count;
     brine_solver_input inputs[];
 } brine_solver_core;

@@ -98,8 +98,7 @@ static bool drag_run(dragging *job, size_t first) {
                               vperturbation(&job->gusts, vvec3_load(positions, i)));
         vvec3 slip = vvec3_subtract(vvec3_load(velocities, i), air);
         vfloat radius = vload(brine_column(bucket, AIRBORNE_RADIUS) + first + i);
-        vfloat grip =
-            self->options->has_air ? grip_of(self, radius, vsqrt(vdot(slip, slip))) : vsplat(0);
+        vfloat grip = grip_of(self, radius, vsqrt(vdot(slip, slip)));
         slip = vvec3_add(slip, fall);
         vvec3_store(gains, i, vvec3_fma(slip, -grip, fall));
         vvec3_store(velocities, i, vvec3_fma(slip, 1.0F - grip, air));

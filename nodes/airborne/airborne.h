@@ -165,6 +165,19 @@ static inline const airborne_bulk *airborne_bulk_of(const airborne *self) {
     return self->solver.leader ? &AIRBORNE(liquid_bulk) : &AIRBORNE(field_bulk);
 }
 
+/* The frame that speeds are judged in: the wind's, if that is the same everywhere. Any other wind
+ * may be air that the water itself has dragged along. */
+static inline const double *airborne_frame(const brine_solver *solver) {
+    static const double still[3] = {0};
+    const brine_node *wind = brine_solver_node(solver, AIRBORNE_WIND);
+    return wind->uniform ? wind->value : still;
+}
+
+static inline float airborne_speed(const brine_solver *solver, float x, float y, float z) {
+    const double *frame = airborne_frame(solver);
+    return (float)brine_length((const double[]){x - frame[0], y - frame[1], z - frame[2]});
+}
+
 /* Turns the parcels that pass the thresholds into spray, and marks them as taken. */
 bool AIRBORNE(shed_parcels)(const brine_probe *probe, brine_parcels *parcels);
 

@@ -42,13 +42,11 @@ static bool measure_motion(const brine_probe *probe, brine_parcels *parcels) {
     if (!brine_probe_vectors(probe, AIRBORNE_EARLIER, &before, earlier))
         return false;
     for (size_t i = 0; i < before.count; i++) {
-        double speed = 0, push = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            double now = parcels->velocity[axis][i];
-            speed += now * now;
-            push += pow((now - earlier[axis][i]) / self->lag - self->options->gravity[axis], 2);
-        }
-        parcels->measures[SPRAY_SPEED][i] = (float)sqrt(speed);
+        double push = 0;
+        for (int axis = 0; axis < 3; axis++)
+            push += pow((parcels->velocity[axis][i] - earlier[axis][i]) / self->lag -
+                            self->options->gravity[axis],
+                        2);
         parcels->measures[SPRAY_GRADIENT][i] = (float)(self->options->density * sqrt(push));
     }
     return true;

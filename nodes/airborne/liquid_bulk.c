@@ -26,7 +26,8 @@ static bool shed(const brine_probe *probe) {
     brine_coordinate place = solver->state.tiles.places[probe->tile];
     brine_box box = brine_tile_box(&solver->state, probe->tile);
     brine_parcel_request request = {
-        (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low,
+        (float)(brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low -
+                brine_length(airborne_frame(solver))),
         (float)brine_solver_range(solver, AIRBORNE_SPRAY + SPRAY_DEPTH, probe->worker, &box).high,
         choose, probe};
     return exchange_of(solver)->offer(solver->leader, place, &request, probe->error);

@@ -84,10 +84,9 @@ static bool judge(const brine_probe *probe, size_t first, const brine_samples *s
     const brine_bucket *bucket = airborne_bucket(probe);
     for (size_t i = 0; i < samples->count; i++) {
         holds[i] = brine_column(bucket, AIRBORNE_IS_SPRAY)[first + i] > 0;
-        values[i] = 0;
-        for (size_t axis = 0; axis < 3; axis++)
-            values[i] += powf(brine_column(bucket, BRINE_VELOCITY + axis)[first + i], 2);
-        values[i] = sqrtf(values[i]);
+        values[i] = airborne_speed(probe->solver, brine_column(bucket, BRINE_VELOCITY)[first + i],
+                                   brine_column(bucket, BRINE_VELOCITY + 1)[first + i],
+                                   brine_column(bucket, BRINE_VELOCITY + 2)[first + i]);
     }
     if (!AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_SPEED, samples, values, 1, holds) ||
         !AIRBORNE(require)(probe, AIRBORNE_MIST + MIST_AGE, samples,

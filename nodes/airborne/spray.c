@@ -10,6 +10,10 @@ static bool judge(const brine_probe *probe, brine_parcels *parcels) {
         [SPRAY_FILL] = -1, [SPRAY_GRADIENT] = -1, [SPRAY_WHERE] = -1};
     bool holds[BRINE_COUNT_OF(signs)][BRINE_CELLS];
     memset(holds, true, sizeof holds);
+    for (size_t i = 0; i < parcels->samples.count; i++)
+        parcels->measures[SPRAY_SPEED][i] =
+            airborne_speed(probe->solver, parcels->velocity[0][i], parcels->velocity[1][i],
+                           parcels->velocity[2][i]);
     for (size_t k = 0; k < BRINE_COUNT_OF(signs); k++)
         if (!AIRBORNE(require)(probe, AIRBORNE_SPRAY + k, &parcels->samples,
                                k == SPRAY_WHERE ? NULL : parcels->measures[k], signs[k], holds[k]))

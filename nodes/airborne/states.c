@@ -34,7 +34,7 @@ static const brine_input spray_inputs[] = {
      "less far under the surface than this, in metres (if absent, 0.4 voxels),",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"clearance", BRINE_FLOAT, "further than this from colliders, in metres,", THRESHOLD, 0},
-    {"speed", BRINE_FLOAT, "faster than this, in m/s (if absent, 1.5),",
+    {"speed", BRINE_FLOAT, "faster than this, in m/s past a uniform wind (if absent, 1.5),",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, BRINE_NOWHERE},
     {"fill", BRINE_FLOAT, "and either where particles fill less than this share of the space",
      THRESHOLD, 0.35},
@@ -88,7 +88,7 @@ static const brine_input mist_inputs[] = {
     {"age", BRINE_FLOAT, "A drop of spray must be older than this, in seconds,", THRESHOLD, 0.1},
     {"clearance", BRINE_FLOAT, "further than this from colliders, in metres,", THRESHOLD, 0},
     {"neighbours", BRINE_FLOAT, "among fewer neighbours than this,", THRESHOLD, 2},
-    {"speed", BRINE_FLOAT, "and faster than this, in m/s.", THRESHOLD, 5},
+    {"speed", BRINE_FLOAT, "and faster than this, in m/s past a uniform wind.", THRESHOLD, 5},
     {"where", BRINE_FLOAT, "A condition of your own: it must be above 0.", THRESHOLD, 1},
     INITIAL,
     {0},
@@ -127,7 +127,7 @@ static const brine_parameter air[] = {
      .doc = "Physical drops fall as rain does. In Pahi's artistic air they fall at about half that "
             "speed."},
     {AIR(drag_scale, BRINE_NUMBER), .flags = BRINE_OPEN, .maximum = 1e4,
-     .doc = "Scales the drag on drops. If absent, 1; or 3 in Pahi's air."},
+     .doc = "Scales the drag on drops: 0 makes a vacuum. If absent, 1; or 3 in Pahi's air."},
     {AIR(degree, BRINE_NUMBER), .flags = BRINE_OPEN, .minimum = 1, .maximum = 3,
      .doc = "Replaces the measured drag by Pahi's, which grows as this power of the speed. If "
             "absent, 2.2 in Pahi's air."},
@@ -142,8 +142,8 @@ static const brine_parameter air[] = {
 
 const brine_node_type BRINE_TYPE(air_state) = {
     .name = "air_state",
-    .doc = "The air around the water, which drags spray, mist and a liquid's surface. Without it "
-           "they fly in a vacuum.",
+    .doc = "The air around the water, which drags spray, mist and a liquid's surface. Without it, "
+           "drops fly through air that is still.",
     .example = EXAMPLE,
     .traits = {BRINE_GEOMETRY},
     .inputs = (const brine_input[]){{"wind", BRINE_VEC3, "In m/s, where nothing disturbs it.",

@@ -302,8 +302,7 @@ static void move_particles(const hop *hop, const flow *flow, const brine_block *
     bool are_moving = collides && liquid_is(hop->self, LIQUID_SOLIDS_MOVE);
     for (int axis = 0; are_moving && axis < 3; axis++)
         liquid_fill_block(hop->self, &walls[axis], hop->self->solid_velocity[axis], tile);
-    bool is_thin = collides && liquid_is(hop->self, LIQUID_COLLIDES) &&
-                   brine_cells_exceed(hop->self->padding, tile, 0.01F);
+    bool is_thin = collides && liquid_has_thin_walls(hop->self, tile);
     BRINE_EACH_VECTOR (i, bucket->count) {
         flight flight = {0};
         vfloat start[3];

@@ -172,8 +172,7 @@ BRINE_DISPATCHED(bool, liquid_offer,
 /* What a cell has no room for goes to the one above, as far as the tile does. */
 static void pile_up(const liquid *self, size_t tile, float *volume) {
     const double *gravity = self->options->gravity;
-    int axis = fabs(gravity[0]) > fabs(gravity[1]) ? 0 : 1;
-    axis = fabs(gravity[2]) > fabs(gravity[axis]) ? 2 : axis;
+    int axis = liquid_upright_axis(self);
     int stride = 64 >> 3 * axis, way = gravity[axis] < 0 ? 1 : -1;
     for (int k = 0; gravity[axis] != 0 && k < BRINE_CELLS; k++) {
         int cell = way > 0 ? k : BRINE_CELLS - 1 - k, above = cell + way * stride;

@@ -4,7 +4,7 @@
 
 #define SHEAR_FADING 0.85
 /* A face that is less open than this may be the only outlet of its cell, and then has any speed. It
- * carries little, so it takes the velocity of the faces around it. */
+ * carries little, so if it jumps, it takes the velocity of the faces around it. */
 #define SLIVER 0.2F
 
 /* The share of gravity that an ambient fluid does not bear, with the lift of stray particles. */
@@ -87,13 +87,16 @@ BRINE_INLINE vint is_fluid(const liquid *self, const brine_star *surface, size_t
 static void keep_changes(void *user, size_t tile) {
     const change *job = user;
     const liquid *self = job->self;
+    float jump =
+        0.5F * self->bulk_speed + (float)(0.1 * brine_length(self->options->gravity) * self->kick);
     brine_star surface = liquid_star(self, self->surface, tile);
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vint is_solved = is_fluid(self, &surface, i, axis) &
-                             (vload(self->face_fraction[axis] + cell) > SLIVER);
+            vfloat open = vload(self->face_fraction[axis] + cell);
             vfloat gain =
                 vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
+            vint is_solved = is_fluid(self, &surface, i, axis) &
+                             (open > vwhere(vabs(gain) > jump, vsplat(SLIVER)));
             vstore(self->change[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
         }
     }

@@ -252,6 +252,13 @@ BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
     return &self->solver.state.tiles;
 }
 
+/* The axis that is nearest to gravity's. */
+BRINE_INLINE int liquid_upright_axis(const liquid *self) {
+    const double *gravity = self->options->gravity;
+    int axis = fabs(gravity[0]) > fabs(gravity[1]) ? 0 : 1;
+    return fabs(gravity[2]) > fabs(gravity[axis]) ? 2 : axis;
+}
+
 /* The furthest that anything moves in the substep, along an axis. */
 BRINE_INLINE double liquid_reach(const liquid *self) {
     return self->speed * self->solver.step / self->solver.state.voxel;
@@ -322,6 +329,15 @@ BRINE_INLINE vfloat liquid_padding(const liquid *self, size_t cell) {
     return liquid_is(self, LIQUID_COLLIDES) ? vload(self->padding + cell) : vsplat(0);
 }
 
+/* Whether it has padding, or may lie on a floor whose padding is all in the tile below. */
+BRINE_INLINE bool liquid_has_thin_walls(const liquid *self, size_t tile) {
+    int axis = liquid_upright_axis(self);
+    size_t below = brine_tile_beside(liquid_tiles(self), tile, axis,
+                                     self->options->gravity[axis] > 0 ? 1 : -1);
+    return liquid_is(self, LIQUID_COLLIDES) && (brine_cells_exceed(self->padding, tile, 0.01F) ||
+                                                brine_cells_exceed(self->padding, below, 1.1F));
+}
+
 /* The share of each cell that is not solid. A thin wall's padding holds liquid too, which is spread
  * over the cells on its own side by a tent kernel, so that the sum is steady as the wall moves. */
 BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
@@ -343,6 +359,16 @@ BRINE_INLINE vint liquid_may_peel(const liquid *self, size_t cell) {
 /* Whether the faces at `i` touch a liquid cell. */
 BRINE_INLINE vint vis_wet(const brine_star *surface, size_t i, int axis) {
     return (vload(surface->own + i) < 0) | (vbeside(surface, i, axis, -1) < 0);
+}
+
+/* Whether the cells at `i` and those on one side belong to the two sides of a thin wall. Its
+ * padding should part them, but may not at an edge. The level set then jumps by more than a
+ * distance can. */
+BRINE_INLINE vint vparts_two_sides(const brine_star *surface, const brine_star *clearance, size_t i,
+                                   int axis, int side) {
+    vfloat own = vload(surface->own + i), other = vbeside(surface, i, axis, side);
+    vfloat room = vmin(vload(clearance->own + i), vbeside(clearance, i, axis, side));
+    return (room < 0) & (own * other < 0) & (vabs(own - other) > 2);
 }
 
 /* The density between the cells at `i` and those on one side, over the liquid's own. */

@@ -20,6 +20,8 @@ static void open_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_block corners;
     brine_star clearance = liquid_star(self, self->clearance, tile);
+    brine_star surface = liquid_star(self, self->surface, tile);
+    bool is_thin = liquid_has_thin_walls(self, tile);
     brine_star emitter = liquid_is(self, LIQUID_JETS)
                              ? liquid_star(self, self->sources.emitter, tile)
                              : (brine_star){0};
@@ -41,6 +43,8 @@ static void open_tile(void *user, size_t tile) {
             middle = 4.0F * vmax(middle, vsplat(0)) *
                      vclamp(8.0F * middle - 2.0F * (2.0F * outside - all) - 1.0F, 0, 1);
             vfloat open = (outside + middle) / (all + middle);
+            if (is_thin)
+                open = vwhere(~vparts_two_sides(&surface, &clearance, i, axis, -1), open);
             if (liquid_is(self, LIQUID_JETS))
                 open = vwhere(~vis_wet(&emitter, i, axis), open);
             vstore(self->face_fraction[axis] + cell,

@@ -78,18 +78,19 @@ static void centre_outputs(void *user, size_t tile) {
     }
 }
 
-/* The surface, cut off at the true solids. A wall may have no centre inside it, so the dry cells
- * behind it are given their distance to its wet face. */
-BRINE_INLINE vfloat cut_surface(const liquid *self, const brine_star *surface, size_t i,
-                                size_t cell) {
+/* A thin wall may have no centre inside it, so the dry cells behind it are given their distance to
+ * its wet face. Those further off rise no faster, or a cubic would ring. */
+BRINE_INLINE vfloat seen_surface(const liquid *self, const brine_star *surface, size_t i,
+                                 size_t cell) {
     vfloat own = vload(surface->own + i), padding = liquid_padding(self, cell);
     vfloat clearance = vload(self->clearance + cell) + padding, across = own;
     BRINE_EACH_AXIS (axis)
         across = vmin(vbeside(surface, i, axis, -1) + 1.0F,
                       vmin(vbeside(surface, i, axis, 1) + 1.0F, across));
     vfloat behind = vabs(clearance + vmax(2.04F - 2.0F * padding, vsplat(0)));
-    own = vselect((padding > 0) & (own > 0), vmin(own, vmax(across, behind)), own);
-    return vmax(own, -clearance);
+    return vselect(
+        (padding > 0) & (own > 0),
+        vmin(own, vmax(vselect(padding < 1.3F, vmin(across, vsplat(1.5F)), across), behind)), own);
 }
 
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
@@ -98,8 +99,9 @@ static void finish_outputs(void *user, size_t tile) {
     float voxel = (float)self->options->voxel, band = (float)BRINE_BAND_VOXELS;
     brine_star star = liquid_star(self, self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat surface = vload(self->surface + cell);
-        vfloat cut = cut_surface(self, &star, i, cell);
+        vfloat surface = seen_surface(self, &star, i, cell);
+        vfloat padding = liquid_padding(self, cell);
+        vfloat cut = vmax(surface, -vload(self->clearance + cell) - padding);
         vstore(self->output.surface + cell, vclamp(cut, -band, band) * voxel);
         for (int k = 0; k < 4; k++) {
             float *value = (k < 3 ? self->output.velocity[k] : self->output.pressure) + cell;
@@ -113,6 +115,8 @@ static void finish_outputs(void *user, size_t tile) {
                 .value;
         mask *= vclamp(0.5F * vmax(vload(self->sources.driven + cell), 2.0F - vabs(surface)), 0, 1);
         vstore(self->composite.mask + cell, mask);
+        /* The composite runs on inside thick solids, where it is hidden. */
+        surface = vlerp(surface, cut, vmin(padding, vsplat(1)));
         vfloat change = vwhere(vmin(surface, guide) < LIQUID_FAR - 0.5F, surface - guide);
         vstore(self->composite.change + cell, mask * change * voxel);
     }

@@ -1,8 +1,9 @@
 /* Colliders and walls on the liquid's grid.
  *
  * The level set needs a cell of its own inside each face of a solid, to be extrapolated into. So a
- * wall that is thinner than two voxels is padded to that, equally on both sides. The liquid flows
- * past the padded wall, and is measured and output up to the true one. */
+ * wall that is thinner than two voxels is padded to that: equally on both sides, or if it is a
+ * floor, underneath. The liquid flows past the padded wall, and is measured and output up to the
+ * true one. */
 #include "nodes/liquid/liquid.h"
 
 #define BOUNDS_EFFORT 400
@@ -25,13 +26,13 @@ static bool measure(const brine_probe *probe, brine_site site, distances *to) {
     const liquid *self = (const liquid *)probe->solver;
     float limit = 2 * LIQUID_NEAR + self->guide.depth;
     brine_cells_fill(to->walls, 0, -limit);
-    if (!brine_probe_distance(probe, LIQUID_COLLIDER, site, limit, to->bare) ||
+    if (!brine_probe_distance(probe, LIQUID_COLLIDER, site, limit, to->padded) ||
         (has_walls(self) && !brine_probe_distance(probe, LIQUID_DOMAIN, site, limit, to->walls)))
         return false;
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
         vstore(to->walls + i, -vload(to->walls + i));
-    brine_cells_copy(to->padded, to->bare, 0);
-    return brine_probe_pad(probe, LIQUID_COLLIDER, site, to->padded);
+    return brine_probe_pad(probe, LIQUID_COLLIDER, site, self->options->gravity, to->padded,
+                           to->bare);
 }
 
 /* Particles keep their side of a thin wall only if they move with it exactly. */

@@ -63,11 +63,46 @@ typedef struct search {
     search_kind kind;
 } search;
 
+/* The padding of a thin bottom may fill the gap under it. This clears the beds that have such a
+ * gap.
+ */
+static bool sound_under_keels(const brine_probe *probe, float *beds) {
+    const liquid *self = (const liquid *)probe->solver;
+    int axis = liquid_upright_axis(self);
+    brine_sites under;
+    float source[BRINE_CELLS], solid[BRINE_CELLS], domain[BRINE_CELLS];
+    if (!brine_list_sites(probe, BRINE_CENTRE, beds, (brine_interval){0, 2}, &under))
+        return true;
+    for (size_t i = 0; i < under.samples.count; i++)
+        under.samples.at[axis][i] +=
+            copysign(1.25 * self->options->voxel, self->options->gravity[axis]);
+    if (!brine_probe_floats(probe, LIQUID_INITIAL, &under.samples, source) ||
+        !brine_probe_floats(probe, LIQUID_COLLIDER, &under.samples, solid) ||
+        !brine_probe_floats(probe, LIQUID_DOMAIN, &under.samples, domain))
+        return false;
+    for (size_t i = 0; i < under.samples.count; i++)
+        beds[under.cells[i]] = !(source[i] < 0 && solid[i] > 0 && domain[i] < 0);
+    return true;
+}
+
+/* Water that has an upright side of its own was shaped to lie there, as in a bucket. */
+static void add_shaped(const liquid *self, size_t tile, float *anchors) {
+    brine_star surface = liquid_star(self, self->surface, tile);
+    BRINE_EACH_VECTOR (i, BRINE_CELLS) {
+        vfloat own = vload(surface.own + i), square = {0};
+        BRINE_EACH_AXIS (axis) {
+            vfloat slope = 0.5F * (vbeside(&surface, i, axis, 1) - vbeside(&surface, i, axis, -1));
+            square += axis == liquid_upright_axis(self) ? vsplat(0) : slope * slope;
+        }
+        vstore(anchors + i,
+               vmax(vload(anchors + i), vcount((own > -2.2F) & (square > 0.9F) & (square < 1.2F))));
+    }
+}
+
 /* Marks the cells that have no water under them, even beyond a solid that lies in the water. */
 static void find_beds(const liquid *self, size_t tile, float *beds) {
     const double *gravity = self->options->gravity;
-    int axis = fabs(gravity[0]) > fabs(gravity[1]) ? 0 : 1;
-    axis = fabs(gravity[2]) > fabs(gravity[axis]) ? 2 : axis;
+    int axis = liquid_upright_axis(self);
     int down = (gravity[axis] > 0 ? 1 : -1) * brine_block_stride(axis);
     brine_block surface, clearance;
     brine_block_fill(&surface, liquid_tiles(self), self->surface, tile, (brine_margin){{8, 8, 8}});
@@ -86,7 +121,7 @@ static void find_beds(const liquid *self, size_t tile, float *beds) {
 static bool find_anchors(const search *job, const brine_probe *probe, float *anchors) {
     if (job->kind == TO_A_BED) {
         find_beds(job->self, probe->tile, anchors);
-        return true;
+        return sound_under_keels(probe, anchors);
     }
     if (!brine_probe_distance(probe, LIQUID_DOMAIN, BRINE_CENTRE, 2, anchors))
         return false;
@@ -107,6 +142,8 @@ static bool link_tile(void *user, size_t tile, int worker, brine_error *error) {
     _Alignas(64) float anchors[BRINE_CELLS];
     if (!find_anchors(job, &(brine_probe){&self->solver, tile, worker, error}, anchors))
         return false;
+    if (job->kind != THROUGH_SOLIDS && source_of(self) == LIQUID_INITIAL)
+        add_shaped(self, tile, anchors);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vint is_wet = (vload(surface.own + i) < 0) & (vload(clearance.own + i) > least);
         BRINE_EACH_AXIS (axis)

@@ -174,10 +174,60 @@ static extrapolation extrapolation_of(const liquid_parameters *options) {
     return result;
 }
 
-/* Only in what is all but a floor or a ceiling do the weights give way, and all axes count; and in
- * the middle of a thin wall, where a cell may have just changed sides, and the steepest way out
- * tells which it is on. Just under a gentle slope a cell keeps its `unaided` value: it may hold
- * shallow water, whose level must answer to its own flow. */
+BRINE_INLINE int corner_of_face(int axis, int k) {
+    return (k & 1) * brine_block_stride((axis + 1) % 3) +
+           (k >> 1) * brine_block_stride((axis + 2) % 3);
+}
+
+/* Of the distance to solids, from a cell's corners. */
+BRINE_INLINE vfloat rise_across(const brine_block *corners, size_t i, int axis) {
+    vfloat sum = {0};
+    for (int k = 0; k < 4; k++)
+        sum += vblock(corners, i, corner_of_face(axis, k) + brine_block_stride(axis)) -
+               vblock(corners, i, corner_of_face(axis, k));
+    return vclamp(sum / 4, -1, 1);
+}
+
+/* In the middle of a thin wall a cell may have just changed sides, and the steepest way out tells
+ * which it is on. Where two walls meet, its neighbours are all in the padding too, and only its
+ * corners can tell. */
+BRINE_INLINE vfloat from_its_side(const neighbourhood *around, const brine_star *clearance,
+                                  const brine_block *corners, size_t i, vfloat otherwise) {
+    vfloat total = vsplat(1e-9F), sum = total * around->own, sides[3][2], room = vsplat(-1);
+    for (int k = 0; k < 6; k++)
+        room = vmax(room, sides[k / 2][k % 2] = vbeside(clearance, i, k / 2, k % 2 * 2 - 1));
+    BRINE_EACH_AXIS (axis) {
+        vfloat *side = sides[axis];
+        vfloat rise = vflip(vmax(vmax(side[0], side[1]) - vload(clearance->own + i), vsplat(0)),
+                            side[1] - side[0]);
+        rise = vselect(room > 0, rise, rise_across(corners, i, axis));
+        vfloat weight = rise * rise * rise * rise;
+        sum = vfma(weight, vselect(rise < 0, around->low[axis], around->high[axis]), sum);
+        total += weight;
+    }
+    return vselect((room < 0) | (vload(clearance->own + i) < -0.5F), sum / total, otherwise);
+}
+
+/* A thin floor's padding ends at its walls, so the cells beside one in it may be on the other side.
+ * A cell that is open upward or downward belongs with the next cell that way, and its level is
+ * within a voxel of that one's. */
+BRINE_INLINE vfloat held_upright(const liquid *self, const neighbourhood *around,
+                                 const brine_block *corners, size_t i, vfloat value) {
+    int axis = liquid_upright_axis(self);
+    vfloat rise = rise_across(corners, i, axis), room = vsplat(-1);
+    for (int k = 0; k < 4; k++)
+        room = vmax(room,
+                    vselect(rise > 0,
+                            vblock(corners, i, corner_of_face(axis, k) + brine_block_stride(axis)),
+                            vblock(corners, i, corner_of_face(axis, k))));
+    vfloat next = vselect(rise > 0, around->high[axis], around->low[axis]);
+    vfloat least = next - vcount(rise * (float)self->options->gravity[axis] < 0);
+    return vselect((room > 0) & (vabs(rise) > 0.3F), vmin(vmax(value, least), least + 1.0F), value);
+}
+
+/* Only in what is all but a floor or a ceiling do the weights give way, and all axes count. Just
+ * under a gentle slope a cell keeps its `unaided` value: it may hold shallow water, whose level
+ * must answer to its own flow. */
 BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *clearance, size_t i,
                                  const extrapolation *how, vint is_padded, vfloat unaided) {
     vfloat own = vload(clearance->own + i), total = vsplat(1e-6F), sum = total * around->own;
@@ -190,9 +240,7 @@ BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *
         climb += rises[axis] * (1 - how->weights[axis]);
     }
     BRINE_EACH_AXIS (axis) {
-        vfloat weight = rises[axis] *
-                        vselect(is_padded & (own < -0.5F), rises[axis] * rises[axis] * rises[axis],
-                                how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
+        vfloat weight = rises[axis] * (how->weights[axis] + vmax(0.01F - 0.2F * slope, vsplat(0)));
         sum = vfma(weight, values[axis], sum);
         total += weight;
     }
@@ -207,6 +255,10 @@ static void redistance_tile(void *user, size_t tile) {
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
     extrapolation how = extrapolation_of(self->options);
+    brine_block corners;
+    bool is_thin = liquid_has_thin_walls(self, tile);
+    if (is_thin)
+        liquid_fill_block(self, &corners, self->solid, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         neighbourhood around = {vload(surface.own + i)};
         BRINE_EACH_AXIS (axis) {
@@ -214,13 +266,23 @@ static void redistance_tile(void *user, size_t tile) {
             around.low[axis] = vknown_or(vbeside(&surface, i, axis, -1), beyond);
             around.high[axis] = vknown_or(vbeside(&surface, i, axis, 1), beyond);
         }
-        vfloat result = redistanced(&around);
-        vint is_solid = vload(clearance.own + i) < 0;
+        neighbourhood sided = around;
+        for (int k = 0; is_thin && k < 6; k++) {
+            vfloat *other = k % 2 ? &sided.high[k / 2] : &sided.low[k / 2];
+            *other = vselect(vparts_two_sides(&surface, &clearance, i, k / 2, k % 2 * 2 - 1),
+                             around.own, *other);
+        }
+        vfloat result = redistanced(&sided);
+        vint is_solid = vload(clearance.own + i)<0, is_padded = liquid_padding(self, cell)> 0.02F;
         if (vany(is_solid))
             result = vselect(is_solid,
-                             extrapolated(&around, &clearance, i, &how,
-                                          liquid_padding(self, cell) > 0.02F, result),
-                             result);
+                             extrapolated(&around, &clearance, i, &how, is_padded, result), result);
+        vint is_within = is_padded & is_solid;
+        if (is_thin && vany(is_within))
+            result =
+                vselect(is_within, from_its_side(&around, &clearance, &corners, i, result), result);
+        if (is_thin && vany(is_solid))
+            result = vselect(is_solid, held_upright(self, &around, &corners, i, result), result);
         vstore(self->solver.state.back_buffer + cell, vclamp(result, -self->deepest, LIQUID_FAR));
     }
 }

@@ -123,7 +123,13 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    return brine_is_rigid_motion(node->inputs[0]) ? brine_make_moved_after(builder, node) : node;
+    const brine_node *mesh = node->inputs[0];
+    if (brine_is_rigid_motion(mesh))
+        return brine_make_moved_after(builder, node);
+    if (!mesh->traits.animated || strcmp(mesh->type->name, "tracked_mesh") == 0)
+        return node;
+    return BRINE_MAKE(builder, "mesh_solid",
+                      {.node = BRINE_MAKE(builder, "tracked_mesh", {.node = mesh})});
 }
 
 const brine_node_type BRINE_TYPE(mesh_solid) = {

@@ -179,8 +179,8 @@ static bool sample_collider(const brine_probe *probe, float *room, float *const 
     brine_triples motion;
     for (int axis = 0; axis < 3; axis++)
         brine_cells_fill(velocity[axis], 0, 0);
-    if (!brine_probe_distance(probe, SMOKE_COLLIDER, BRINE_CENTRE, 3, room) ||
-        !brine_probe_pad(probe, SMOKE_COLLIDER, BRINE_CENTRE, room))
+    if (!brine_probe_distance(probe, SMOKE_COLLIDER, BRINE_CENTRE, 4, room) ||
+        !brine_probe_pad(probe, SMOKE_COLLIDER, BRINE_CENTRE, NULL, room, NULL))
         return false;
     if (!brine_list_sites(probe, BRINE_CENTRE, room, (brine_interval){-INFINITY, 2}, &near))
         return true;

@@ -77,6 +77,8 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
     }
     if (!brine_probe_distance(&probe, COLLIDER, BRINE_CENTRE, self->reach,
                               brine_cells_of(self->room, tile)) ||
+        !brine_probe_pad(&probe, COLLIDER, BRINE_CENTRE, NULL, brine_cells_of(self->room, tile),
+                         NULL) ||
         !brine_probe_distance(&probe, WATER, BRINE_CENTRE, 3,
                               brine_cells_of(self->given.depth, tile)) ||
         !brine_probe_coarsely(&probe, FLOW, own) || !brine_probe_coarsely(&probe, MOTION, relative))
@@ -199,9 +201,9 @@ typedef struct order {
 } order;
 
 static bool prepare_on(brine_communicator *ranks, void *user, brine_error *error) {
-    static const brine_solver_type type = {BRINE_SOLVER(potential_flow), "flow_around",
-                                           .configure = configure, .state = quantities,
-                                           .phases = phases};
+    static const brine_solver_type type = {
+        BRINE_SOLVER(potential_flow), "flow_around",       .gradient_inputs = 1 << COLLIDER,
+        .configure = configure,       .state = quantities, .phases = phases};
     order *job = user;
     brine_solver *solver = NULL;
     brine_key key = {{0}};
@@ -273,11 +275,12 @@ BRINE_ONCE brine_node_type BRINE_TYPE(flow_around) = {
            "any time is worked out on its own.",
     .example = EXAMPLE,
     .flags = BRINE_VOXELS,
-    .inputs = (const brine_input[]){{"input", BRINE_FIELD,
-                                     "A velocity; or a surface, whose velocity is replaced."},
-                                    {"collider", BRINE_FLOAT,
-                                     "Solids, two voxels thick or more, with their velocity."},
-                                    {0}},
+    .inputs =
+        (const brine_input[]){
+            {"input", BRINE_FIELD, "A velocity; or a surface, whose velocity is replaced."},
+            {"collider", BRINE_FLOAT | BRINE_GEOMETRY,
+             "Solids of any thickness, as a surface or a mesh, with their velocity.", BRINE_SOLID},
+            {0}},
     .parameters = {sizeof(parameters), all_parameters},
     .infer = brine_infer_like_first,
     .expand = expand,

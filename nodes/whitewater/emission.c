@@ -72,16 +72,63 @@ static double share_of_cell(double power, bool is_foam) {
     return BRINE_PI * (is_foam ? power : 4 * power / 3);
 }
 
-static void count_held(const whitewater *self, size_t tile, account *account) {
+/* The share of the volume of new bubbles that is left if none counts for more than `most`. */
+static double share_within(const whitewater *self, double most) {
+    const brine_power_law *law = &self->sizes[0];
+    double least =
+        share_of_cell(pow(self->options->feature_size / self->solver.state.voxel, 3), false);
+    brine_power_law below = {law->exponent, brine_clamp(cbrt(most / least), 1, law->ratio)};
+    double share = law->ratio > 1
+                       ? log(below.ratio) * brine_power_integral(&below, 1 - law->exponent) /
+                             (log(law->ratio) * brine_power_integral(law, 1 - law->exponent))
+                       : 0;
+    double capped = brine_min(most / least, pow(law->ratio, 3));
+    return (share * brine_power_moment(&below, 3) + (1 - share) * capped) /
+           brine_power_moment(law, 3);
+}
+
+static void count_foam(const whitewater *self, size_t tile, account *account) {
     const brine_bucket *bucket = whitewater_bucket(self, tile);
+    for (size_t i = 0; i < bucket->count; i++)
+        if (brine_column(bucket, WHITEWATER_IS_FOAM)[i] > 0)
+            account->held[1][eighth_of(brine_particle_cell(bucket, i))] += (float)share_of_cell(
+                pow(brine_column(bucket, WHITEWATER_RADIUS)[i] / self->solver.state.voxel, 2),
+                true);
+}
+
+/* A bubble counts by how much air its cell wants, so one that has left a source does not.
+ *
+ * Most of the air is in a few large bubbles. A block that happened to have none would be topped up,
+ * and nothing is taken from one that has too many. So where they are rare, the whole tile is one
+ * block; and none counts for more than its block wants, so that smaller ones stand in for it. */
+static void count_air(const whitewater *self, size_t tile, account *account) {
+    const brine_bucket *bucket = whitewater_bucket(self, tile);
+    const float *wanted = brine_cells_of(self->wanted[0], tile);
+    double voxel = self->solver.state.voxel, total = 0, all[8] = {0}, squares[8] = {0},
+           held[8] = {0};
+    for (size_t eighth = 0; eighth < 8; eighth++)
+        total += account->wanted[0][eighth];
+    if (total == 0)
+        return;
+    double largest =
+        share_of_cell(pow(self->sizes[0].ratio * self->options->feature_size / voxel, 3), false);
+    size_t blocks = total < 16 * largest ? 0 : 7; /* a mask */
+    for (size_t cell = 0; cell < BRINE_CELLS; cell++) {
+        all[eighth_of(cell) & blocks] += wanted[cell];
+        squares[eighth_of(cell) & blocks] += wanted[cell] * wanted[cell];
+    }
     for (size_t i = 0; i < bucket->count; i++) {
-        double radius = brine_column(bucket, WHITEWATER_RADIUS)[i] / self->solver.state.voxel;
-        bool is_foam = brine_column(bucket, WHITEWATER_IS_FOAM)[i] > 0;
-        size_t eighth = 0;
-        for (size_t axis = 0; axis < 3; axis++)
-            eighth = 2 * eighth + (brine_column(bucket, axis)[i] >= 4);
-        account->held[is_foam][eighth] +=
-            (float)share_of_cell(radius * radius * (is_foam ? 1 : radius), is_foam);
+        size_t cell = brine_particle_cell(bucket, i), block = eighth_of(cell) & blocks;
+        double volume =
+            share_of_cell(pow(brine_column(bucket, WHITEWATER_RADIUS)[i] / voxel, 3), false);
+        if (!(brine_column(bucket, WHITEWATER_IS_FOAM)[i] > 0))
+            held[block] += brine_min(volume, all[block]) * wanted[cell];
+    }
+    for (size_t eighth = 0; eighth < 8; eighth++) {
+        size_t block = eighth & blocks;
+        if (held[block] > 0)
+            account->held[0][eighth] = (float)(account->wanted[0][eighth] * held[block] /
+                                               (squares[block] * share_within(self, all[block])));
     }
 }
 
@@ -178,11 +225,12 @@ static bool count_tile(void *user, size_t tile, int worker, brine_error *error) 
     const emission *job = user;
     const brine_solver *solver = &job->self->solver;
     brine_box box = brine_tile_box(&solver->state, tile);
-    count_held(job->self, tile, &job->accounts[tile]);
     for (size_t is_foam = 0; is_foam < 2; is_foam++)
         if (brine_solver_range(solver, WHITEWATER_AIR + is_foam, worker, &box).high > 0 &&
             !count_wanted(job, &(brine_probe){solver, tile, worker, error}, is_foam))
             return false;
+    count_air(job->self, tile, &job->accounts[tile]);
+    count_foam(job->self, tile, &job->accounts[tile]);
     return true;
 }
 

@@ -14,7 +14,7 @@ int main(void) {
         CASE("conservation", test_case),      CASE("return", test_case),
         CASE("splash", test_long_case),       CASE("dry_floor", test_long_case),
         CASE("calm", test_long_case),         CASE("pocket", test_case),
-        CASE("surface_drag", test_long_case),
+        CASE("surface_drag", test_long_case), CASE("airspeed", test_case),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -72,6 +72,57 @@ cases.add("no_velocity", function()
     cases.check_share("volume_in_a_bucket_with_no_velocity", step(water, 12).volume, math.pi * 0.01, 0.03)
 end)
 
+-- Each moves more than its wall's thickness in a frame, and must carry its water as if it were still.
+cases.add("fast_with_no_velocity", function()
+    local low, high = { -0.2, 0, -0.15 }, { 0.2, 0.4, 0.15 }
+    local hollow = box(low, { 0.2, 1, 0.15 })
+    for number = 1, 14 do
+        local x = (number - 1) / 12
+        tools.write_tray(("remeshed.%d.obj"):format(number), { x - 0.2, 0, -0.15 }, { x + 0.2, 0.4, 0.15 },
+            number % 2 == 0)
+    end
+    local function carried(wall)
+        local cup = box({ -0.2 - wall, -wall, -0.15 - wall }, { 0.2 + wall, 0.4, 0.15 + wall }) - hollow
+        return tools.carry(cup, { 4, 0, 0 }):with_channel("velocity", { 0, 0, 0 })
+    end
+    for name, case in pairs { thick = { carried(0.1), 4 }, thin = { carried(0.002), 4 },
+                              remeshed = { b.mesh { path = os.getenv "PWD" .. "/remeshed.#.obj" }, 2 } } do
+        local velocity = { case[2], 0, 0 }
+        local water = b.liquid { initial = (hollow & level(0.2)):with_channel("velocity", velocity),
+                                 collider = case[1], voxel = 0.025 }
+        frame(1)
+        step(water, pick(4, 12))
+        local x = case[2] * time()
+        cases.check_share(name .. "_cup_with_no_velocity_volume",
+            tools.volume(water, { x - 0.2, 0, -0.15 }, { x + 0.2, high[2], 0.15 }), 0.024, 0.03)
+        cases.check(name .. "_cup_with_no_velocity_particles_outside",
+            count(water.particles, tools.carry(hollow, velocity):as_scalar()), 0, 0)
+    end
+end)
+
+cases.add("puddle_on_a_sheet", function()
+    local voxel, tray = 0.025, tools.tray({ -0.3, 0, -0.3 }, { 0.3, 0.2, 0.3 })
+    local puddle = b.liquid { initial = box({ -0.3, 0, -0.3 }, { 0.3, 0.03, 0.3 }), collider = tray,
+        voxel = voxel }
+    step(puddle, 6)
+    cases.check("depth_of_a_puddle_on_a_sheet", tools.height(puddle, 0, 0, 0.01, 0.1), 0.03, voxel / 4)
+    cases.check("water_under_it_m3", tools.volume(puddle, { -0.4, -0.1, -0.4 }, { 0.4, -0.002, 0.4 }), 0, 0)
+end)
+
+cases.add("hull_with_corners", function()
+    local voxel = 0.1
+    local sea = b.liquid { guide = level(0), domain = b.box { size = { 3.6, 2, 3 } }, voxel = voxel,
+        edge = 0.5,
+                           collider = tools.tray({ -0.62, -0.33, -0.42 }, { 0.62, 0.4, 0.42 }), depth = 0.5 }
+    step(sea, 4)
+    for _, name in ipairs { "surface", "composite" } do
+        cases.check("water_in_the_corners_of_the_" .. name .. "_m3",
+            tools.volume(sea[name], { -0.58, -0.26, -0.38 }, { 0.58, 0.4, 0.38 }), 0, 0)
+    end
+    cases.check("ridge_around_the_hull_m3", tools.volume(sea.composite, { -1, voxel / 5, -1 }, { 1, 1, 1 }),
+        0, 0)
+end)
+
 -- Faces that lie on the voxels' corners, and edges that are not square.
 cases.add("awkward_meshes", function()
     local flared = tools.open_cup(0.4, 0.7):transform { translate = { 0, -0.3, 0 } }
@@ -176,6 +227,13 @@ cases.add("hull_in_a_tank", function()
     local vessel = b.liquid { initial = level(0.3), collider = cup, voxel = 0.05,
                               domain = box({ -0.32, -0.02, -0.32 }, { 0.32, 1, 0.32 }) }
     cases.check_that("vessel_that_fills_its_domain_starts_full", sample(vessel, { 0, 0.15, 0 }) < 0)
+    local bucket = b.liquid { initial = box({ -1, -0.2, -1 }, { 1, 0.1, 1 })
+        | b.cylinder { radius = 0.3, height = 0.4, center = { 0, 0.2, 0 } }, collider = cup, domain = tank,
+            voxel = 0.05 }
+    cases.check_that("full_bucket_in_a_pool_stays_full", sample(bucket, { 0, 0.3, 0 }) < 0)
+    local shoal = b.liquid { initial = box({ -1, -0.06, -1 }, { 1, 0.3, 1 }), collider = cup, voxel = 0.05,
+                             domain = box({ -1, -0.06, -1 }, { 1, 1, 1 }) }
+    cases.check_that("hull_just_off_the_bottom_starts_dry", sample(shoal, { 0, 0.15, 0 }) > 0)
     local basin = box({ -1.2, -0.4, -1.2 }, { 1.2, 0.6, 1.2 }) - box({ -1, -0.2, -1 }, { 1, 1, 1 })
     local weir = box({ 0.6, -0.3, -1.1 }, { 0.62, 0.6, 1.1 })
     local walled = b.liquid { initial = box({ -1.1, -0.3, -1.1 }, { 1.1, 0.3, 1.1 }), voxel = 0.05,

@@ -68,6 +68,8 @@ local function aloft(states, options)
     return b.airborne(options)
 end
 
+local vacuum = b.air_state { drag_scale = 0, two_way = false }
+
 local function by_size(geometry)
     return spreadsheet(geometry, { sort = "radius", rows = 1e6 })
 end
@@ -114,13 +116,16 @@ end)
 
 cases.add("ballistic", function()
     frame(25)
-    local drop = tools.rows(aloft { b.mist_state { initial = points_of { { { 0, 0, 0 }, 0.001 } } } })[1]
-    cases.check_share("fall_in_1_s_in_a_vacuum", -drop.position[2], g / 2, 1e-4)
+    local mist = b.mist_state { initial = points_of { { { 0, 0, 0 }, 0.00025 } } }
+    cases.check_share("fall_in_1_s_in_a_vacuum", -tools.rows(aloft { mist, vacuum })[1].position[2], g / 2,
+        1e-4)
+    -- Gunn and Kinzer, 1949.
+    cases.check_share("fall_speed_with_no_air_state", -tools.rows(aloft { mist })[1].velocity[2], 2.06, 0.1)
 end)
 
 cases.add("wind", function()
     local air = b.air_state { wind = { 5, 0, 0 }, preset = "pahi" }
-    local drops = aloft({ b.mist_state { initial = points_of { { { 0, 0, 0 }, 1e-4 } } },
+    local drops = aloft({ b.mist_state { initial = points_of { { { 0, 0, 0 }, 1e-4 } }, speed = 99 },
                           b.spray_state { initial = points_of { { { 0, 0, 20 }, 0.05 } } }, air })
     frame(25)
     local small, large = table.unpack(by_size(drops))
@@ -149,7 +154,7 @@ local function collide(ratio, miss, weber)
     local pair = points_of { { { 4, 4, 4 }, large },
                              { { 3.99, 4 + miss * (large + 0.001), 4 }, 0.001, { speed, 0, 0 } } }
     local mist = b.mist_state { initial = pair, radius = 0.001 }
-    local rows = tools.rows(aloft({ mist }, { gravity = { 0, 0, 0 } }))
+    local rows = tools.rows(aloft({ mist, vacuum }, { gravity = { 0, 0, 0 } }))
     local volume, momentum = 0, 0
     for _, drop in ipairs(rows) do
         volume, momentum = volume + drop.radius ^ 3, momentum + drop.radius ^ 3 * drop.velocity[1]

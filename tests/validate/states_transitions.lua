@@ -2,6 +2,7 @@
 local cases = require "cases"
 local tools = require "tools"
 
+local vacuum = b.air_state { drag_scale = 0, two_way = false, surface_drag = 0 }
 local box, pick = tools.box, cases.pick
 
 local function total(row, name)
@@ -13,7 +14,7 @@ local function thrown(spray, mist, options)
     options = options or {}
     options.initial = b.sphere { radius = 0.4, center = 0.8 }:with_channel("velocity", { 6, 0, 0 })
     options.voxel, options.gravity = 0.1, { 0, 0, 0 }
-    options.states = { b.spray_state(spray), mist and b.mist_state(mist) or nil }
+    options.states = { b.spray_state(spray), vacuum, mist and b.mist_state(mist) or nil }
     frame(1)
     return b.liquid(options)
 end
@@ -49,6 +50,18 @@ cases.add("thresholds", function()
     cases.check_that("small_pieces_are_mist_at_once", atomises { where = 0, radius = 0.01 })
 end)
 
+cases.add("airspeed", function()
+    local function spray_in(wind)
+        local ball = b.sphere { radius = 0.4 }:with_channel("velocity", { 6, 0, 0 })
+        local air = b.air_state { wind = wind, two_way = false }
+        frame(1)
+        return step(b.liquid { initial = ball, voxel = 0.1, gravity = 0, states = { b.spray_state {},
+            air } }, 4).spray
+    end
+    cases.check_that("water_that_moves_with_the_wind_sheds_nothing", spray_in { 6, 0, 0 } == 0 and
+        spray_in(0) > 0)
+end)
+
 cases.add("conservation", function()
     local ball = thrown({ jitter = 0.3, cohesion = 0, mutual_drag = 0, return_age = 9 }, { neighbours = 1e3 })
     local first, last = step(ball, 0), step(ball, 8)
@@ -62,7 +75,8 @@ cases.add("conservation", function()
         :set_attribute("velocity", { 9, 0, 0 } + b.position())
     local function atomised(budget)
         return b.airborne { tools.level(-9), voxel = 0.2, region = b.box {}, gravity = { 0, 0, 0 },
-                            states = { b.spray_state { initial = drops, budget = budget }, b.mist_state {} } }
+                            states = { b.spray_state { initial = drops, budget = budget }, b.mist_state {},
+                                vacuum } }
     end
     local alone = atomised(1e6)
     frame(1)
@@ -79,7 +93,7 @@ local function rained_on(spray)
     spray.speed, spray.cohesion, spray.mutual_drag = 100, 0, 0
     frame(1)
     return b.liquid { initial = b.sphere { radius = 0.6 }, voxel = pick(0.075, 0.04), gravity = { 0, 0, 0 },
-                      narrow_band = false, states = { b.spray_state(spray) } }
+                      narrow_band = false, states = { b.spray_state(spray), vacuum } }
 end
 
 cases.add("return", function()

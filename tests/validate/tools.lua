@@ -38,6 +38,23 @@ function tools.open_cup(radius, height)
     return b.mesh { path = os.getenv "PWD" .. "/" .. path }
 end
 
+-- The same, but square. On a second `variant`, its floor is cut otherwise.
+function tools.write_tray(path, low, high, variant)
+    local file <close> = assert(io.open(path, "w"))
+    for corner = 0, 7 do
+        file:write(("v %.9g %.9g %.9g\n"):format((corner & 1 > 0 and high or low)[1],
+            (corner & 2 > 0 and high or low)[2], (corner & 4 > 0 and high or low)[3]))
+    end
+    file:write("f 1 3 4 2\nf 5 6 8 7\nf 1 5 7 3\nf 2 4 8 6\n",
+        variant and "f 1 2 6\nf 1 6 5\n" or "f 1 2 6 5\n")
+end
+
+function tools.tray(low, high)
+    local path = ("tray_%s_%s.obj"):format(table.concat(low, "_"), table.concat(high, "_"))
+    tools.write_tray(path, low, high)
+    return b.mesh { path = os.getenv "PWD" .. "/" .. path }
+end
+
 -- Of the surface, by bisection between a point inside it and one outside. It is the share of the way.
 function tools.crossing(surface, inside, outside)
     local low, high = 0, 1
