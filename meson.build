@@ -78,6 +78,7 @@ dependencies = openvdb + images + meshes + [
   c.find_library('m'),
 ]
 
+embed = find_program('lua/embed.sh')
 sources = []
 kernel_sources = []
 subdir('engine')

@@ -30,6 +30,16 @@ local b = {}
 ---@return T
 function b.option(name, default) end
 
+---The mesh that --set asset=FILE gives, placed by the options that go with it; or nil.
+---@param defaults? { heading: number?, place: number[]?, travel: number[]? }
+---@return brine.Node?
+function b.asset_option(defaults) end
+
+---The camera that --set camera=FILE gives, or else one of this table.
+---@param otherwise table
+---@return brine.Node
+function b.camera_option(otherwise) end
+
 ---@class brine.Definition
 ---@field name string
 ---@field doc? string
@@ -289,16 +299,22 @@ function Node:wave_displace(arguments) end
 ---@field z? brine.Number # (m, required)
 
 ---@class brine.PointsArguments
----@field path? string # OpenVDB points, PLY, classic .geo or .bgeo, legacy VTK, or a table; #### stands for the frame.
+---@field path? string # Alembic or USD; or else OpenVDB points, PLY, classic .geo or .bgeo, legacy VTK or a table, where #### stands for the frame.
 ---@field positions? (brine.PointsArgumentsPositions|any[])[] # In place of a file, like { { 0, 1, 0 }, { 2, 1, 0 } }.
 ---@field grid? string|integer # The name or number of the points, if an OpenVDB file has several.
 ---@field columns? string|integer|(string|integer)[] # For a table that has no header, like "x y z vx vy vz".
----@field up? "y"|"z" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). (default "y")
----@field unit? brine.Number # The file's unit of length, for positions, distances and velocities. (m, default 1)
+---@field up? "y"|"z"|"x"|"-y"|"-z"|"-x" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If absent, an FBX or USD file's own, or else y.
+---@field unit? brine.Number # The file's unit of length, for positions and velocities. If absent, an FBX or USD file's own, or else 1. (m)
 ---@field velocity_scale? brine.Number # Multiplies its velocities, to make them per second. (default 1)
 ---@field drop_invalid? boolean # Leave out points whose position, velocity or radius is NaN, and do not fail. (default false)
 ---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
 ---@field legacy? boolean # Read a table as version 0.1.0 did, for graphs of that time. (default false)
+---@field object? string|integer # Take only what is or lies under this: a name, a path, or a pattern like "wheel*".
+---@field clip? string|integer # The name or number of the animation to play; the first if absent.
+---@field loop? boolean # Repeat the clip, and do not hold its ends. (default false)
+---@field speed? brine.Number # Of the clip, from its start. (default 1, from -1000 to 1000)
+---@field offset? brine.Number # Play it this much later. (frames, default 0)
+---@field by_frame? boolean # Keep to the shot's frames under a `time_scale`, as for animation that is slow already. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Particles from a file or a sequence. Between frames they move by their velocity.
@@ -308,9 +324,9 @@ function Node:wave_displace(arguments) end
 function b.points(arguments) end
 
 ---@class brine.MeshArguments
----@field path? string # OBJ, PLY, STL, OFF, glTF, FBX, or another format that Assimp reads; #### stands for the frame. (required)
----@field up? "y"|"z"|"x"|"-y"|"-z"|"-x" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If absent, an FBX file's own, or else y.
----@field unit? brine.Number # The file's unit of length, for positions and velocities. If absent, an FBX file's own, or else 1. (m)
+---@field path? string # glTF, FBX, Alembic, USD, OBJ, PLY, STL, OFF, or a format that Assimp reads; #### stands for the frame. (required)
+---@field up? "y"|"z"|"x"|"-y"|"-z"|"-x" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If absent, an FBX or USD file's own, or else y.
+---@field unit? brine.Number # The file's unit of length, for positions and velocities. If absent, an FBX or USD file's own, or else 1. (m)
 ---@field velocity_scale? brine.Number # Multiplies its velocities, to make them per second. (default 1)
 ---@field drop_invalid? boolean # Leave out points whose position, velocity or radius is NaN, and do not fail. (default false)
 ---@field missing? "error"|"hold"|"empty" # For a frame that has no file: fail, hold the one before (or else the first), or have nothing. (default "error")
@@ -319,9 +335,16 @@ function b.points(arguments) end
 ---@field shading? boolean # Read its colours and normals. Without them it is faceted, in its material's colour. (default true)
 ---@field weld? boolean # Join all vertices that are at one position, as across seams, and drop its normals. (default false)
 ---@field legacy? boolean # Read sRGB colours as if they were linear, as version 0.1.0 did, for graphs of that time. (default false)
+---@field object? string|integer # Take only what is or lies under this: a name, a path, or a pattern like "wheel*".
+---@field clip? string|integer # The name or number of the animation to play; the first if absent.
+---@field loop? boolean # Repeat the clip, and do not hold its ends. (default false)
+---@field speed? brine.Number # Of the clip, from its start. (default 1, from -1000 to 1000)
+---@field offset? brine.Number # Play it this much later. (frames, default 0)
+---@field by_frame? boolean # Keep to the shot's frames under a `time_scale`, as for animation that is slow already. (default false)
+---@field still? boolean # As it was modelled, with no animation, skins or morphs, and nothing hidden. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
----A mesh from a file or a sequence. Frames that have the same faces give it a velocity.
+---A mesh from a file or a sequence. It plays any animation that the file has, with its velocity.
 ---@param arguments? brine.MeshArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
@@ -340,7 +363,8 @@ function b.mesh(arguments) end
 function b.grid(arguments) end
 
 ---@class brine.CameraGridArguments
----@field position? brine.Triple # The camera's. (m, required)
+---@field camera? brine.Field # A `b.camera`, which may move, in place of `position`, `look_at` and `fov`.
+---@field position? brine.Triple # The camera's. (m)
 ---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
 ---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
@@ -354,6 +378,12 @@ function b.grid(arguments) end
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.camera_grid(arguments) end
+
+---Quads on the plane y = 0 that are evenly spaced in a camera's picture. Each point's 'width' is the size of its quad, so a deformer leaves out the waves that it cannot show.
+---@param arguments? brine.CameraGridArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:camera_grid(arguments) end
 
 ---@class brine.ScatterArgumentsBounds
 ---@field x? brine.Number # (m, required)
@@ -429,7 +459,8 @@ function Node:to_mesh(arguments) end
 
 ---@class brine.CameraMeshArguments
 ---@field input? brine.Field # A surface.
----@field position? brine.Triple # The camera's. (m, required)
+---@field camera? brine.Field # A `b.camera`, which may move, in place of `position`, `look_at` and `fov`.
+---@field position? brine.Triple # The camera's. (m)
 ---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
 ---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
@@ -947,7 +978,9 @@ function Node:fluid_texture(arguments) end
 ---@field narrow_band? boolean # Keep particles only within three voxels of the surface. Attributes are then lost below that. (default true)
 ---@field keep_volume? boolean # Make good the volume that errors add or lose. (default true)
 ---@field walls? boolean # False lets liquid leave the domain, and removes it. (default true)
----@field attributes? string|integer|(string|integer)[] # Channels of the initial surface, the emitter or the guide for particles to carry, like { "dye", "rest:vec3" }. They become the liquid's channels.
+---@field attributes? string|integer|(string|integer)[] # Channels of the initial surface, the emitter or the guide for particles to carry, like { "dye", "rest:vec3" }. They become the liquid's channels. "age", in seconds, and "vorticity" or "vorticity:vec3", in 1/s, are worked out.
+---@field friction? brine.Number # The drag coefficient of colliders and walls: about 0.003 if they are smooth, and 0.03 for gravel. With 0, it slips. (default 0, at least 0)
+---@field seed? brine.Number # Places the particles otherwise, for another splash of the same kind. (default 0)
 ---@field depth? brine.Number # Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels. (m, above 0)
 ---@field edge? brine.Number # The width of a guided region's rim, where waves die away. If absent, 16 voxels. (m, above 0)
 ---@field slope? boolean # Let the layer's depth fall to 0 across that rim. (default true)
@@ -1484,7 +1517,8 @@ function b.cylinder(arguments) end
 function b.torus(arguments) end
 
 ---@class brine.FrustumArguments
----@field position? brine.Triple # The camera's. (m, required)
+---@field camera? brine.Field # A `b.camera`, which may move, in place of `position`, `look_at` and `fov`.
+---@field position? brine.Triple # The camera's. (m)
 ---@field look_at? brine.Triple # The middle of its picture. (m, default { 0, 0, 0 })
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
 ---@field aspect? brine.Number # The picture's width over its height. (default 1.77778, from 0.1 to 10)
@@ -1496,6 +1530,12 @@ function b.torus(arguments) end
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.frustum(arguments) end
+
+---What a camera sees. An offset gives it a margin.
+---@param arguments? brine.FrustumArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:frustum(arguments) end
 
 ---@class brine.UnionArguments
 ---@field surfaces? brine.Field|(brine.Field)[] # One or more surfaces.
@@ -1851,7 +1891,7 @@ function Node:as_scalar(arguments) end
 
 ---@class brine.TransformArgumentsKeys
 ---@field time? brine.Number # When it applies. (s)
----@field frame? brine.Number # The same, as a frame.
+---@field frame? brine.Number # When it applies, in place of a time.
 ---@field translate? brine.Triple # The move then. (m)
 ---@field rotate? brine.Triple # The turn then. (degrees)
 ---@field scale? brine.Triple # The scale then.
@@ -1863,7 +1903,7 @@ function Node:as_scalar(arguments) end
 ---@field scale? brine.Triple # Applied first. Distances scale by the least of the three. (default { 1, 1, 1 })
 ---@field pivot? brine.Triple # The centre of scale and rotation. (m, default { 0, 0, 0 })
 ---@field keys? (brine.TransformArgumentsKeys|any[])[] # Keyframes, in order. They override whichever of the three they set; the ends are held.
----@field interpolation? "linear"|"smooth" # Between keys: straight, or a Catmull-Rom spline. (default "linear")
+---@field interpolation? "linear"|"smooth"|"ease"|"step" # Between keys: straight; a Catmull-Rom spline; a curve that starts and ends at rest, and never overshoots; or held. (default "linear")
 ---@field rotate_vectors? boolean # Turn a vec3 input's values too; false suits colours. (default true)
 ---@field label? string # Names the node, for inspection and messages.
 
@@ -1881,7 +1921,7 @@ function Node:transform(arguments) end
 
 ---@class brine.FollowArguments
 ---@field input? brine.Field # Any field, or geometry.
----@field motion? brine.Node # One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity.
+---@field motion? brine.Node # One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity. Other geometry takes the origin to the mean of its points.
 ---@field turn? "fully"|"heading"|"never" # Whether the input turns with it, or only about y, or not at all. (default "fully")
 ---@field label? string # Names the node, for inspection and messages.
 
@@ -1991,6 +2031,22 @@ function b.param(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:param(arguments) end
+
+---@class brine.KeysArgumentsKeys
+---@field frame? brine.Number # When it applies, in place of a time.
+---@field value? brine.Triple # A number or a triple. (required)
+---@field time? brine.Number # When it applies. (s)
+
+---@class brine.KeysArguments
+---@field keys? (brine.KeysArgumentsKeys|any[])[] # In order, each like { 24, 0.5 } or { time = 1, value = 0.5 }. The ends are held. (required)
+---@field interpolation? "linear"|"smooth"|"ease"|"step" # Between keys: straight; a Catmull-Rom spline; a curve that starts and ends at rest, and never overshoots; or held. (default "linear")
+---@field label? string # Names the node, for inspection and messages.
+
+---A keyframed value, for any input, and any parameter that is marked as keyable.
+---@param arguments? brine.KeysArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.keys(arguments) end
 
 ---@class brine.PositionArguments
 ---@field label? string # Names the node, for inspection and messages.
@@ -2549,6 +2605,7 @@ function Node:atan2(arguments) end
 ---@field first_frame? brine.Number # What commands take, unless they are given a time. (default 1)
 ---@field last_frame? brine.Number # Where brine sim stops, unless it is told.
 ---@field frozen? boolean # Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it, and those two frames. (default false)
+---@field time_scale? brine.Number # The world's seconds in each of the film's, from the first frame on: 0.25 is slow motion. (default 1, from 0.0001 to 10000)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'settings' that a graph may return.
@@ -2557,11 +2614,29 @@ function Node:atan2(arguments) end
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.settings(arguments) end
 
+---@class brine.CameraArgumentsKeys
+---@field time? brine.Number # When it applies. (s)
+---@field frame? brine.Number # When it applies, in place of a time.
+---@field position? brine.Triple # Its value then. (m)
+---@field look_at? brine.Triple # Its value then. (m)
+---@field roll? brine.Number # Its value then. (degrees)
+---@field fov? brine.Number # Its value then. (degrees, from 0.01 to 170)
+---@field focal_length? brine.Number # Its value then. (mm, at least 0.1)
+---@field focus? brine.Number # Its value then. (m)
+---@field aperture? brine.Number # Its value then. (m, from 0 to 100)
+
 ---@class brine.CameraArguments
+---@field look_at? brine.Node|brine.Triple # Geometry to aim at the middle of.
+---@field follow? brine.Node # Carries the camera, and any point that it looks at. Both are then from the middle of this geometry; or, for one point such as a `buoyancy`, they move as `follow` would move them.
 ---@field position? brine.Triple # If absent, the subject is framed. (m)
----@field look_at? brine.Triple # If absent, the subject's centre. (m)
 ---@field velocity? brine.Triple # Carries both of those, from where they are at time 0. (m/s, default { 0, 0, 0 }, from -10000 to 10000)
+---@field roll? brine.Number # Turns it anticlockwise, as seen from behind. (degrees, default 0)
+---@field turn? "never"|"fully"|"heading" # Whether it turns with a point that it follows: not at all, fully, or only about y. (default "never")
 ---@field fov? brine.Number # From side to side. (degrees, default 50, from 0.01 to 170)
+---@field focal_length? brine.Number # In place of `fov`. (mm, at least 0.1)
+---@field film? brine.Number # The width of the film back, which the picture fills. (mm, default 36, from 0.1 to 1000)
+---@field shift_x? brine.Number # Moves the film to the right, by this share of its width. (default 0, from -10 to 10)
+---@field shift_y? brine.Number # Moves it up, likewise by its width. (default 0, from -10 to 10)
 ---@field exposure? brine.Number # Brightens a PNG. (stops, default 0, from -30 to 30)
 ---@field glare? brine.Number # The share of light that the lens spreads around highlights, in a PNG. (default 0.06, from 0 to 1)
 ---@field aperture? brine.Number # The lens's diameter, for depth of field: its focal length over its f-number. (m, default 0, from 0 to 100)
@@ -2569,13 +2644,32 @@ function b.settings(arguments) end
 ---@field shutter_open? brine.Number # From the frame's time. (frames, default 0, from -10 to 10)
 ---@field shutter_close? brine.Number # 0.5 gives the motion blur of a 180-degree shutter. (frames, default 0, from -10 to 10)
 ---@field filter? brine.Number # The filter width that rays ask of the graph. (pixels, default 0.7, from 0 to 100)
+---@field keys? (brine.CameraArgumentsKeys|any[])[] # Keyframes, in order. They override whatever they set; the ends are held.
+---@field interpolation? "linear"|"smooth"|"ease"|"step" # Between keys: straight; a Catmull-Rom spline; a curve that starts and ends at rest, and never overshoots; or held. (default "linear")
+---@field path? string # A glTF, FBX, Alembic or USD file, whose camera gives its place, aim and lens. An aim or a lens that is given here overrides the file's.
+---@field object? string|integer # Take only what is or lies under this: a name, a path, or a pattern like "wheel*".
+---@field clip? string|integer # The name or number of the animation to play; the first if absent.
+---@field loop? boolean # Repeat the clip, and do not hold its ends. (default false)
+---@field speed? brine.Number # Of the clip, from its start. (default 1, from -1000 to 1000)
+---@field offset? brine.Number # Play it this much later. (frames, default 0)
+---@field by_frame? boolean # Keep to the shot's frames under a `time_scale`, as for animation that is slow already. (default false)
+---@field up? "y"|"z"|"x"|"-y"|"-z"|"-x" # The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If absent, an FBX or USD file's own, or else y.
+---@field unit? brine.Number # The file's unit of length, for positions and velocities. If absent, an FBX or USD file's own, or else 1. (m)
+---@field front? "usual"|"y"|"z"|"x"|"-y"|"-z"|"-x" # The file's axis that becomes z. If this and `up` are absent, an FBX file's own.
+---@field left_handed? boolean # The file's axes are left-handed, so x is mirrored. If this and `up` are absent, as an FBX file says.
 ---@field label? string # Names the node, for inspection and messages.
 
----The table 'scene.camera', for brine render.
+---The table 'scene.camera', for brine render. As a node, it can also be given to `frustum`, `camera_mesh` and `camera_grid`.
 ---@param arguments? brine.CameraArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.camera(arguments) end
+
+---The table 'scene.camera', for brine render. As a node, it can also be given to `frustum`, `camera_mesh` and `camera_grid`.
+---@param arguments? brine.CameraArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:camera(arguments) end
 
 ---@class brine.SkyArguments
 ---@field sun_azimuth? brine.Number # From +x toward +z. (degrees, default -50)

@@ -82,6 +82,7 @@ static void set_record(lua_State *lua, const char *title, const brine_record *re
         push_entry(lua, p->name, parameter_types[p->type], p->doc);
         brine_set_text(lua, "unit", p->unit);
         set_flag(lua, "words", p->flags & BRINE_WORDS);
+        set_flag(lua, "keyable", p->flags & BRINE_VARIES);
         set_default(lua, p);
         set_limits(lua, p);
         if (p->type == BRINE_ROWS)

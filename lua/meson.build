@@ -1,8 +1,8 @@
 sources += files('border.c', 'core.c', 'descriptors.c', 'limits.c', 'load.c', 'nodes.c', 'values.c', 'yaml.c')
 
-embed = find_program('embed.sh')
 sources += custom_target(
   input: files(
+    'brine/assets.lua',
     'brine/define.lua',
     'brine/graph.lua',
     'brine/init.lua',

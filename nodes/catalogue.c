@@ -33,12 +33,12 @@
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
 #define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold)
 #define VALUES(T) \
-    T(constant) T(param) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
+    T(constant) T(param) T(keys) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
 #define MATHS(T) \
     T(add) T(subtract) T(multiply) T(divide) T(modulo) T(power) T(negate) T(abs) T(min) T(max) \
     T(clamp) T(floor) T(less) T(greater) T(sqrt) T(exp) T(log) T(sin) T(cos) T(atan2)
-#define SCENE(T) T(settings) T(camera) T(sky) T(material)
+#define SCENE(T) T(settings) T(camera) T(camera_point) T(sky) T(material)
 
 #define FAMILIES(F) \
     F("Ocean", OCEAN) F("Caches, maps and ripples", SOURCES) F("Geometry", GEOMETRY) \

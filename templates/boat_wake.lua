@@ -1,8 +1,9 @@
 -- A boat crosses the sea, with its bow wave, spray, mist, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 48-72 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
 -- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.
+-- A boat that is animated already goes as its file says: --set asset=boat.abc --set camera=layout.abc
 local b = require "brine"
 
 -- Inputs
@@ -27,12 +28,14 @@ local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:o
 local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction = 140 }
 
 -- Simulation
-local motion = b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = b.param("density", 350),
-                            ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 }
+local asset, settle = b.asset_option(), 48 -- frames, in which the wake forms before the shot starts
+local motion = asset or b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = b.param("density", 350),
+                                     ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
-local solid  = hull:follow { motion }
+local solid  = asset or hull:follow { motion }
 local water  = b.liquid {
     guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
+    preroll = settle,
     states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 }, b.air_state {} },
 }
 
@@ -40,18 +43,19 @@ local water  = b.liquid {
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
     :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
 local white = b.whitewater { water.composite, air = water.composite:entrainment {} + 0.035 * wash,
-                             collider = solid, feature_size = preset.foam }
+                             collider = solid, feature_size = preset.foam, preroll = settle }
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
-                                max_wavelength = 3 * preset.ripples }
+                                max_wavelength = 3 * preset.ripples, preroll = settle }
 
 -- Composite
-local shot = { surface = water.composite:wave_displace { ripples }, boat = look:follow { motion },
+local shot = { surface = water.composite:wave_displace { ripples }, boat = asset or look:follow { motion },
                spray = water.spray, mist = water.mist_fog, foam = white.foam, aeration = white.aeration }
 
 -- Scene
+local lead = asset and 0 or 4 * speed
 shot.scene = {
-    camera = { position = { 2 * speed + 6, 2.9, 8 }, look_at = { 2 * speed - 1, 0.8, 0 },
-               velocity = { speed, 0, 0 } },
+    camera = b.camera_option { position = { lead + 6, 2.9, 8 }, look_at = { lead - 1, 0.8, 0 },
+                               follow = asset, velocity = { asset and 0 or speed, 0, 0 } },
     sky = { sun_azimuth = 140, sun_elevation = 45, clouds = 0.3 },
     materials = { boat = { kind = "solid", color = { 0.22, 0.03, 0.02 } }, mist = { density = 100 },
                   aeration = { color = { 0.7, 0.95, 0.97 } } },

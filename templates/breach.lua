@@ -1,6 +1,7 @@
 -- A whale leaps and falls back, with spray, mist, bubbles, foam and ripples.
 --     brine render shot.lua -o 'draft.##.png' --frames 28-52 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
+-- For your own, which leaps from near the origin: --set asset=whale.abc --set camera=layout.abc
 local b = require "brine"
 
 -- Inputs. It rises at 8 m/s, rolls onto its side as it flies, and is slowed when it lands.
@@ -20,8 +21,8 @@ for index = 0, 96 do
 end
 local fins  = b.sphere {}:transform { scale = { 0.15, 0.4, 2.4 }, translate = { 0.3, 0.7, 0 } }
     | b.sphere {}:transform { scale = { 0.14, 0.45, 1.5 }, translate = { 0, -3.1, 0 } }
-local whale = b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }:union { fins, smooth = 0.1 }
-    :transform { keys = keys }
+local whale = b.asset_option() or b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }
+    :union { fins, smooth = 0.1 }:transform { keys = keys }
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction = 30 }
@@ -44,7 +45,7 @@ local shot = { surface = water.roughened:wave_displace { ripples }, whale = whal
 
 -- Scene
 shot.scene = {
-    camera = { position = { 3, 4, 17 }, look_at = { 1, 1.9, 0 } },
+    camera = b.camera_option { position = { 3, 4, 17 }, look_at = { 1, 1.9, 0 } },
     sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.15 },
     materials = { whale = { kind = "solid", color = { 0.04, 0.05, 0.06 } }, mist_fog = { density = 100 },
                   aeration = { color = { 0.7, 0.95, 0.97 } } },

@@ -1,7 +1,7 @@
 -- A character comes up out of the water, which sheets off it and leaves droplets and rivulets.
 --     brine render shot.lua -o 'draft.##.png' --frames 12-36 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
--- For your own, give a mesh in metres that keeps its faces: --set 'character=skin.####.obj'
+-- For your own, give a mesh in metres that keeps its faces: --set asset=skin.abc
 -- The voxels and the camera suit one that is 12 cm across. Scale them up for a larger one.
 local b = require "brine"
 
@@ -20,7 +20,7 @@ local duck = b.union { smooth = 0.008,
     b.capsule { from = { 0.04, 0.043, 0 }, to = { 0.056, 0.042, 0 }, radius = 0.006 } }
 local rise = { { time = 0, translate = { 0, -0.072, 0 } }, { time = 0.5, translate = { 0, 0.02, 0 } },
                { time = 1, translate = { 0, 0.014, 0 } } }
-local skin = file ~= "" and b.mesh { path = file }
+local skin = b.asset_option() or file ~= "" and b.mesh { path = file }
     or duck:to_mesh { voxel = 0.0015 }:transform { keys = rise }
 
 -- Ocean
@@ -42,7 +42,7 @@ local shot  = { surface = water, drops = wet.as_mesh, skin = skin }
 
 -- Scene
 shot.scene = {
-    camera = { position = { 0.09, 0.11, 0.24 }, look_at = { 0, 0.035, 0 }, fov = 50 },
+    camera = b.camera_option { position = { 0.09, 0.11, 0.24 }, look_at = { 0, 0.035, 0 }, fov = 50 },
     sky = { sun_azimuth = 40, sun_elevation = 30, clouds = 0.5 },
     materials = { skin = { color = { 0.85, 0.55, 0.03 } } },
 }

@@ -29,6 +29,7 @@ local cache = file == "" -- a small liquid stands in
                    voxel = 0.06 }
     or read(b.option("cell", 0.1), b.option("up", "z"))
         :transform { translate = b.option("offset", { -2, -1, 2 }) } -- its still water goes to the origin
+local asset = b.asset_option() -- what the other program had as its collider
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
@@ -39,19 +40,19 @@ local filled = cache | b.plane { center = { 0, grid == "particles" and -0.15 or 
 local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 
 -- Secondaries
-local drops   = b.airborne { water, region = region, voxel = preset.voxel,
+local drops   = b.airborne { water, region = region, collider = asset, voxel = preset.voxel,
                              states = { b.spray_state { speed = 1.5, min_count = 16, max_count = 32 } } }
-local white   = b.whitewater { water, region = region, feature_size = preset.foam }
-local ripples = b.wave_curves { water, region = region, min_wavelength = preset.ripples,
+local white   = b.whitewater { water, region = region, collider = asset, feature_size = preset.foam }
+local ripples = b.wave_curves { water, region = region, collider = asset, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples }
 
 -- Composite
 local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam,
-               aeration = white.aeration, settings = { first_frame = start } }
+               aeration = white.aeration, asset = asset, settings = { first_frame = start } }
 
 -- Scene
 shot.scene = {
-    camera = { position = { 1.4, 1.9, 4.2 }, look_at = { 0, 0.3, 0 } },
+    camera = b.camera_option { position = { 1.4, 1.9, 4.2 }, look_at = { 0, 0.3, 0 } },
     sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.3 },
     materials = { aeration = { color = { 0.7, 0.95, 0.97 } } },
 }

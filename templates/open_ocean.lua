@@ -26,18 +26,19 @@ local sea = b.ocean { spectrum = waves, layers = swell, min_wavelength = preset.
 -- Simulation
 local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 }, drag = 4, preroll = 24,
                             course = { 0, 0, 0 } } -- moored
-local buoy   = float:follow { motion }
+local asset  = b.asset_option() -- it takes the buoy's place, and moves as its file says
+local buoy   = asset or float:follow { motion }
 
 -- Secondaries
 local white = b.whitewater { sea, foam = 0.5 * sea.whitecaps, region = b.box { size = { 30, 12, 30 } },
-                             feature_size = preset.foam, preroll = 24 }
+                             collider = asset, feature_size = preset.foam, preroll = 24 }
 
 -- Composite
 local shot = { surface = sea, foam = white.foam, buoy = buoy }
 
 -- Scene
 shot.scene = {
-    camera = { position = { 2, 3.5, 14 }, look_at = { 0, 0.8, 0 } },
+    camera = b.camera_option { position = { 2, 3.5, 14 }, look_at = { 0, 0.8, 0 } },
     sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.4 },
     materials = { buoy = { kind = "solid", color = { 0.75, 0.12, 0.04 } } },
 }

@@ -18,6 +18,7 @@ local rocks  = b.union { b.sphere { center = { -3.3, -4.4, -1.5 }, radius = 1.25
                          b.sphere { center = { 5.5, -4.6, -7 }, radius = 1.6 },
                          b.sphere { center = { 2.4, -4.6, -1.4 }, radius = 0.7 } }
     :displace { b.noise { size = 1.1, amplitude = 0.5, octaves = 5 } }
+local asset  = b.asset_option { place = { 0, -2.5, 0 } }
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 5), fetch = 4e3, direction = 20, seed = 3,
@@ -26,7 +27,7 @@ local sea = b.ocean { wind_speed = b.param("wind", 5), fetch = 4e3, direction = 
 -- Simulation. The bubbles lift the water, which carries them up.
 local puffs = b.clamp(0.6 + 3 * b.noise { size = 0.3, drift = { 0, 1, 0 } })
 local plume = b.whitewater { sea, air = 0.02 * vent:mask {} * puffs, feature_size = preset.bubbles,
-                             guiding = 0.3, preroll = 168 }
+                             collider = asset, guiding = 0.3, preroll = 168 }
 
 -- Secondaries. Marine snow is born before the shot. It sinks, and sways with the waves and with eddies.
 local snow = b.particle_solver {
@@ -40,11 +41,12 @@ local snow = b.particle_solver {
 local moss = b.noise { size = 0.4, octaves = 3 }
     :ramp { keys = { { -0.2, { 0.5, 0.36, 0.26 } }, { 0.25, { 0.16, 0.2, 0.07 } } } }
 local shot = { surface = sea, sand = sand, rocks = rocks:with_channel("color", moss), snow = snow,
-               bubbles = plume.bubbles, foam = plume.foam }
+               bubbles = plume.bubbles, foam = plume.foam, asset = asset }
 
 -- Scene
 shot.scene = {
-    camera = { position = { 0.2, -2.9, 3.8 }, look_at = { 0, -2.3, -1 }, fov = 92, exposure = -0.2 },
+    camera = b.camera_option { position = { 0.2, -2.9, 3.8 }, look_at = { 0, -2.3, -1 }, fov = 92,
+        exposure = -0.2 },
     sky = { sun_azimuth = -105, sun_elevation = 42, clouds = 0.2 },
     materials = { surface = { absorption = { 0.17, 0.06, 0.035 }, scattering = { 0.012, 0.02, 0.03 } },
                   sand = { kind = "solid", color = { 0.62, 0.54, 0.4 } },

@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('fuzz/readers.c', 'support/cases.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('fuzz/readers.c', 'support/archive.c', 'support/assets.c', 'support/cases.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_BUILD': meson.project_build_root(),
@@ -24,14 +24,18 @@ if get_option('tests')
     'engine/queries.c',
     'engine/rays.c',
     'engine/solvers.c',
+    'io/alembic.c',
     'io/mesh_files.c',
     'io/particles.c',
     'io/pictures.cc',
+    'io/rigs.c',
     'io/tables.c',
+    'io/usd.c',
     'io/vdb_points.cc',
     'lua/define.c',
     'lua/scripts.c',
     'lua/yaml.c',
+    'nodes/animation.c',
     'nodes/geometry.c',
     'nodes/images.c',
     'nodes/input_ranges.c',

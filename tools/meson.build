@@ -97,6 +97,7 @@ cli_sources += custom_target(
     '../templates/breach.lua',
     '../templates/underwater.lua',
     '../templates/character_wet.lua',
+    '../templates/wade.lua',
     '../templates/foreign_cache.lua',
   ),
   output: 'templates.c',

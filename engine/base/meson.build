@@ -7,6 +7,7 @@ sources += files(
   'lattice.c',
   'map.c',
   'memory.c',
+  'rotation.c',
   'spares.c',
   'text.c',
 )

@@ -18,8 +18,8 @@ bool brine_cells_start(brine_cells *cells, const brine_snapshot *snapshot) {
     cells->slots = calloc(SLOTS, sizeof *cells->slots);
     cells->known = malloc((MOST_CELLS + ANCESTORS + 1) * sizeof *cells->known);
     cells->entries = malloc(cells->entry_capacity * sizeof *cells->entries);
-    return brine_pruner_start(&cells->pruner, &snapshot->program->plan, snapshot->states) &&
-           cells->slots && cells->known && cells->entries;
+    return brine_pruner_start(&cells->pruner, &snapshot->plan, snapshot->states) && cells->slots &&
+           cells->known && cells->entries;
 }
 
 void brine_cells_release(brine_cells *cells) {

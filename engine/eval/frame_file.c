@@ -41,11 +41,11 @@ static bool find_held(brine_cache *cache, const brine_file_query *query, brine_f
     return !file->exists || brine_sequence_path(query->pattern, held, &file->path, error);
 }
 
-brine_file_query brine_query_at(const char *pattern, double time, double fps, bool holds) {
+brine_file_query brine_query_at(const char *pattern, double frame, bool holds) {
     if (!brine_is_sequence(pattern))
         return (brine_file_query){pattern, BRINE_PLAIN_FILE};
     return (brine_file_query){pattern, holds ? BRINE_HELD_FILE : BRINE_FRAME_FILE,
-                              lround(brine_clamp(time * fps + 1, -1e15, 1e15))};
+                              lround(brine_clamp(frame, -1e15, 1e15))};
 }
 
 bool brine_query_answer(brine_context *context, const brine_file_query *query,
@@ -91,14 +91,14 @@ static bool check_folder(const brine_setup *setup, const char *pattern, brine_er
 
 bool brine_sequence_locate(const brine_setup *setup, const char *pattern, brine_missing missing,
                            brine_frame_file *file, brine_error *error) {
-    brine_file_query query =
-        brine_query_at(pattern, setup->time, setup->fps, missing == BRINE_MISSING_HOLD);
+    double frame = brine_setup_time_frame(setup, setup->time);
+    brine_file_query query = brine_query_at(pattern, frame, missing == BRINE_MISSING_HOLD);
     if (!brine_setup_note(setup, &query, error) ||
         !brine_query_answer(setup->context, &query, file, error))
         return false;
-    double late = setup->time * setup->fps + 1 - (double)query.frame;
+    double late = frame - (double)query.frame;
     bool is_between = query.kind != BRINE_PLAIN_FILE && file->ages && fabs(late) > 1e-6;
-    file->age = is_between ? late / setup->fps : 0;
+    file->age = is_between ? setup->time - brine_setup_frame_time(setup, (double)query.frame) : 0;
     if (file->exists)
         return true;
     return missing == BRINE_MISSING_EMPTY ? check_folder(setup, pattern, error)

@@ -31,8 +31,8 @@ typedef struct brine_file_query {
     long frame;
 } brine_file_query;
 
-/* For the frame nearest to a time, of a pattern that may also be a plain path. */
-brine_file_query brine_query_at(const char *pattern, double time, double fps, bool holds);
+/* For the nearest whole frame, of a pattern that may also be a plain path. */
+brine_file_query brine_query_at(const char *pattern, double frame, bool holds);
 
 typedef struct brine_frame_file {
     brine_path path; /* that of the frame asked for, if none exists */

@@ -120,6 +120,9 @@ static bool enter_warp(placer *placer, uint32_t user, uint32_t *frame) {
     key = brine_key_add(key, identity, sizeof identity);
     key = brine_key_add(key, inputs, warp.input_count * sizeof *inputs);
     key = brine_key_add(key, &warp.node->traits.gradient_inputs, sizeof(uint64_t));
+    for (size_t i = 0; i < warp.node->input_count; i++)
+        if (brine_input_at(warp.node->type, i)->flags & BRINE_UNSAMPLED)
+            key = brine_key_join(key, warp.node->inputs[i]->key);
     warp.kind = BRINE_STEP_WARP;
     warp.gradient = false;
     if (!share_step(placer, key, warp, frame))

@@ -27,7 +27,7 @@ static void bind_frame(brine_frame *frame, const brine_sampler *sampler, float *
 }
 
 static void bind_slots(brine_sampler *sampler, size_t stride) {
-    const brine_tape_plan *plan = &sampler->program->plan;
+    const brine_tape_plan *plan = &sampler->snapshot->plan;
     for (size_t i = 0; i < plan->inputs.count; i++)
         sampler->sources[i] = &sampler->slots[plan->inputs.items[i]].lanes;
     for (size_t index = 0; index < plan->steps.count; index++) {

@@ -2,7 +2,9 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/context.h"
+#include "engine/graph/varying.h"
 #include "engine/io/file.h"
+#include <string.h>
 
 #define TIME_LIMIT 1e9 /* seconds */
 
@@ -15,6 +17,32 @@ void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *e
     if (!memory)
         brine_fail_memory(error);
     return memory;
+}
+
+double brine_setup_frame_time(const brine_setup *setup, double frame) {
+    return brine_frame_time(brine_setup_tempo(setup), frame);
+}
+
+double brine_setup_time_frame(const brine_setup *setup, double time) {
+    return brine_time_frame(brine_setup_tempo(setup), time);
+}
+
+const brine_node *brine_node_at(const brine_setup *setup, const brine_node *node, double time,
+                                brine_error *error) {
+    if (!brine_node_varies(node))
+        return node;
+    size_t size = node->type->parameters.size;
+    brine_node *now = brine_setup_allocate(setup, sizeof *now + size, error);
+    if (!now)
+        return NULL;
+    *now = *node;
+    now->parameters = memcpy(now + 1, node->parameters, size);
+    brine_parameters_at(node, brine_setup_tempo(setup), time, now + 1);
+    now->key = brine_key_add(node->key, now->parameters, size);
+    if (!node->type->check || node->type->check(now, error))
+        return now;
+    brine_error_append(error, ", on frame %.6g", brine_setup_time_frame(setup, time));
+    return NULL;
 }
 
 typedef struct loading {
@@ -104,10 +132,10 @@ const brine_geometry *brine_setup_geometry(const brine_setup *setup, const brine
     if (brine_map_find(&snapshot->built, key, &place))
         return snapshot->geometries_built.items[place];
     brine_setup own = *setup;
-    own.node = node;
+    own.node = brine_node_at(setup, node, setup->time, error);
     snapshot->nesting++;
     const brine_geometry *geometry =
-        check_nesting(snapshot, error) ? node->type->build(&own, error) : NULL;
+        own.node && check_nesting(snapshot, error) ? node->type->build(&own, error) : NULL;
     snapshot->nesting--;
     if (geometry && ((BRINE_PUSH(snapshot->geometries_built, geometry) &&
                       brine_map_put(&snapshot->built, key, snapshot->geometries_built.count - 1)) ||
@@ -145,16 +173,22 @@ static bool report(const brine_snapshot *snapshot, const brine_node *node, size_
 
 static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, uint32_t index,
                          brine_error *error) {
-    const brine_step *step = &snapshot->program->plan.steps.items[index];
-    if ((step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP) ||
-        !step->node->type->prepare)
+    const brine_step *step = &snapshot->plan.steps.items[index];
+    if (step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP)
         return true;
-    if (!report(snapshot, step->node, index, error))
-        return false;
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
     setup.region = pruner->bounds[step->frame].region.box;
     setup.true_distance = step->true_distance;
+    if (brine_node_varies(step->node)) {
+        if (!(setup.node = brine_node_at(&setup, step->node, setup.time, error)))
+            return brine_error_at(error, &step->node->origin);
+        snapshot->plan.steps.items[index].node = setup.node;
+    }
+    if (!step->node->type->prepare)
+        return true;
+    if (!report(snapshot, step->node, index, error))
+        return false;
     snapshot->states[index] = step->node->type->prepare(&setup, error);
     return snapshot->states[index] || brine_error_at(error, &step->node->origin);
 }
@@ -207,6 +241,17 @@ static bool check_options(const brine_snapshot_options *options, brine_error *er
     return !brine_box_is_empty(&options->region) || brine_fail(error, "the region is empty");
 }
 
+/* The steps are the snapshot's own to change if any of them is keyed. */
+static bool copy_plan(brine_snapshot *snapshot) {
+    brine_tape_plan *plan = &snapshot->plan;
+    *plan = snapshot->program->plan;
+    for (size_t i = 0; i < plan->steps.count; i++)
+        if (plan->steps.items[i].node && brine_node_varies(plan->steps.items[i].node))
+            return (plan->steps.items = brine_arena_copy(&snapshot->arena, plan->steps.items,
+                                                         plan->steps.count * sizeof(brine_step)));
+    return true;
+}
+
 static bool prepare(brine_snapshot *snapshot, brine_error *error) {
     const brine_program *program = snapshot->program;
     brine_box world = brine_box_world();
@@ -215,9 +260,10 @@ static bool prepare(brine_snapshot *snapshot, brine_error *error) {
         brine_arena_allocate(&snapshot->arena, program->plan.steps.count, sizeof(void *));
     snapshot->geometries =
         brine_arena_allocate(&snapshot->arena, program->request_count, sizeof(void *));
-    brine_pruner pruner;
-    bool ok = brine_pruner_start(&pruner, &program->plan, snapshot->states) && snapshot->states &&
-                      snapshot->geometries
+    brine_pruner pruner = {0};
+    bool ok = copy_plan(snapshot) &&
+                      brine_pruner_start(&pruner, &snapshot->plan, snapshot->states) &&
+                      snapshot->states && snapshot->geometries
                   ? prepare_tape(snapshot, &pruner, error) && prepare_geometries(snapshot, error)
                   : brine_fail_memory(error);
     brine_pruner_release(&pruner);
@@ -266,14 +312,25 @@ brine_snapshot *brine_snapshot_create(const brine_program *program,
     return program ? brine_snapshot_create_within(NULL, program, options, NULL, error) : NULL;
 }
 
-void brine_snapshot_destroy(brine_snapshot *snapshot) {
-    if (!snapshot)
-        return;
+static void release(brine_snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->shared.count; i++)
         brine_cache_release(snapshot->context->cache, snapshot->shared.items[i].key);
     free(snapshot->shared.items);
     free(snapshot->geometries_built.items);
     brine_map_release(&snapshot->built);
     brine_arena_release(&snapshot->arena);
+}
+
+void brine_snapshot_destroy(brine_snapshot *snapshot) {
+    if (snapshot)
+        release(snapshot);
     free(snapshot);
+}
+
+bool brine_with_setup(brine_context *context, const brine_node *node, brine_setup_job *job,
+                      void *user, brine_error *error) {
+    brine_snapshot host = {.context = context};
+    bool ok = job(&(brine_setup){node, context, .snapshot = &host}, user, error);
+    release(&host);
+    return ok;
 }

@@ -20,6 +20,7 @@ struct brine_snapshot {
     const brine_program *program;
     brine_context *context;
     brine_snapshot_options options;
+    brine_tape_plan plan;              /* the program's, in which keyed nodes are as they are now */
     const void **states;               /* by step */
     const brine_geometry **geometries; /* by request; NULL for a field */
     brine_tape tape;                   /* all that the region can need, and all that is prepared */
@@ -35,6 +36,19 @@ struct brine_snapshot {
     const struct brine_solver *solver;
     brine_listener *listener; /* or NULL */
 };
+
+static inline const brine_tempo *brine_setup_tempo(const brine_setup *setup) {
+    return &setup->snapshot->program->graph->tempo;
+}
+
+/* The node with its keyed parameters as they are at a time. NULL after a failure. */
+const brine_node *brine_node_at(const brine_setup *setup, const brine_node *node, double time,
+                                brine_error *error);
+
+/* Runs a job that needs a setup only for files, the cache and memory, outside any snapshot. */
+typedef bool brine_setup_job(const brine_setup *setup, void *user, brine_error *error);
+bool brine_with_setup(brine_context *context, const brine_node *node, brine_setup_job *job,
+                      void *user, brine_error *error);
 
 /* Tells the context's watch and the snapshot's listener. Call it before reading. */
 bool brine_setup_note(const brine_setup *setup, const brine_file_query *query, brine_error *error);

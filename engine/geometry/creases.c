@@ -52,6 +52,17 @@ static void release_stars(const stars *self) {
 
 /* ---- From corners to points ---- */
 
+void brine_sum_face_normals(const brine_geometry *mesh, double (*sums)[3]) {
+    const brine_elements *faces = &mesh->elements;
+    for (size_t face = 0; face < faces->count; face++) {
+        double normal[3];
+        brine_face_normal(mesh, face, normal);
+        for (size_t corner = faces->starts[face]; corner < faces->starts[face + 1]; corner++)
+            for (int c = 0; c < 3; c++)
+                sums[faces->corners[corner]][c] += normal[c];
+    }
+}
+
 static void take_normal(corner *corner, const float *normals) {
     const float *given = normals + 3 * corner->number;
     double normal[] = {given[0], given[1], given[2]}, length = brine_length(normal);

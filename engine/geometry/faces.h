@@ -26,6 +26,9 @@ brine_triangle *brine_triangles_of(const brine_geometry *mesh, brine_error *erro
 
 /* ---- Normals ---- */
 
+/* Adds each face's, by its area, to each of its points' sums. */
+void brine_sum_face_normals(const brine_geometry *mesh, double (*sums)[3]);
+
 /* Gives a mesh the attributes 'normal' and, if it has hard edges, 'crease', from three floats for
  * each corner. A corner whose normal is 0 takes its face's, as all do if `normals` is NULL. */
 bool brine_set_corner_normals(brine_geometry *mesh, const float *normals);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/graph/parameters.h"
+#include "engine/graph/varying.h"
 #include "engine/graph/written.h"
 #include <string.h>
 
@@ -15,6 +16,7 @@ typedef struct slots {
     const brine_value *given[MAX_SLOTS];
     size_t count, input_count;
     bool repeats;      /* the last input takes all further arguments that have no name */
+    bool gathers;      /* the first parameter does, as there are no inputs */
     brine_value spill; /* those arguments, as a list */
 } slots;
 
@@ -25,6 +27,8 @@ static void declare_slots(slots *slots, const brine_input *inputs, const brine_r
         slots->repeats = input->flags & BRINE_REPEATS;
     }
     slots->input_count = slots->count;
+    slots->gathers =
+        !slots->count && record->parameters && record->parameters->flags & BRINE_GATHERS;
     for (const brine_parameter *p = record->parameters; p && p->name && slots->count < MAX_SLOTS;
          p++)
         slots->names[slots->count++] = p->name;
@@ -37,14 +41,23 @@ static bool give(slots *slots, size_t slot, const brine_value *value, brine_erro
     return true;
 }
 
-/* Where an input and a parameter share a name, nodes go to the input. */
+/* Where an input and a parameter share a name, nodes go to the input, unless they are keys or
+ * arithmetic on the time. */
 static bool give_by_name(slots *slots, const brine_value *value, brine_error *error) {
-    bool is_node = value->type == BRINE_VALUE_NODE && !value->node->uniform;
-    for (size_t i = 0; i < slots->count; i++) {
-        size_t slot = is_node ? i : slots->count - 1 - i;
-        if (strcmp(slots->names[slot], value->name) == 0)
-            return give(slots, slot, value, error);
+    size_t first = SIZE_MAX, last = 0;
+    for (size_t slot = slots->count; slot-- > 0;) {
+        if (strcmp(slots->names[slot], value->name) != 0)
+            continue;
+        last = first == SIZE_MAX ? slot : last;
+        first = slot;
     }
+    if (first != SIZE_MAX)
+        return give(slots,
+                    first != last && value->type == BRINE_VALUE_NODE &&
+                            !brine_is_of_time(value->node)
+                        ? first
+                        : last,
+                    value, error);
     brine_suggestion suggestion = {.wrong = value->name};
     for (size_t slot = 0; slot < slots->count; slot++)
         if (slot != slots->input_count || !slot || strcmp(slots->names[slot], *slots->names) != 0)
@@ -60,7 +73,7 @@ static bool distribute(slots *slots, const brine_value *arguments, size_t count,
     while (unnamed < count && !arguments[unnamed].name)
         unnamed++;
     for (size_t i = 0; i < unnamed; i++) {
-        if (slots->repeats && i + 1 == slots->input_count) {
+        if (slots->gathers || (slots->repeats && i + 1 == slots->input_count)) {
             slots->spill = (brine_value){
                 .type = BRINE_VALUE_LIST, .items = arguments + i, .count = unnamed - i};
             slots->given[i] = &slots->spill;
@@ -196,8 +209,10 @@ static bool keep_written(brine_nodes *nodes, const slots *slots, brine_node *dra
         }
         *kept = *slots->given[slot];
         kept->name = slots->names[slot];
-        if (slot >= slots->input_count)
+        if (slot >= slots->input_count) {
             written->links = brine_key_add_links(written->links, kept);
+            written->varies |= (uint64_t)brine_value_varies(kept) << (kept - written->arguments);
+        }
         if (!brine_copy_value(&nodes->arena, kept++))
             return false;
     }

@@ -3,6 +3,7 @@
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 #include "engine/graph/inferred.h"
+#include "engine/graph/varying.h"
 
 void brine_builder_release(brine_builder *builder) {
     brine_nodes_release(&builder->nodes);
@@ -48,6 +49,7 @@ static bool infer(brine_node *node, brine_error *error) {
     }
     if (node->type->infer && !node->type->infer(node, &traits, error))
         return false;
+    traits.animated |= brine_node_varies(node);
     node->traits = traits;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
+#include "engine/graph/varying.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ static bool start(brine_graph *graph, brine_context *context, const char *path,
     graph->nodes.context = context;
     graph->nodes.is_authored = true;
     graph->overrides = "";
+    graph->tempo = brine_tempo_of(NULL);
     graph->path = brine_arena_text(&graph->nodes.arena, path);
     char *folder = brine_arena_text(&graph->nodes.arena, path);
     if (!graph->path || !folder)
@@ -209,6 +211,8 @@ bool brine_graph_apply_settings(brine_graph *graph, const brine_node *node, brin
     if (!node || node->traits.kind != BRINE_SETTINGS)
         return brine_fail(error, "only settings, a camera, a sky or a material can be applied");
     const brine_node **place = find_settings(graph, node->type->name, brine_settings_subject(node));
+    if (strcmp(node->type->name, "settings") == 0)
+        graph->tempo = brine_tempo_of(node);
     if (place)
         *place = node;
     return place || BRINE_PUSH(graph->settings, node) || brine_fail_memory(error);
@@ -283,7 +287,7 @@ static int read_setting(const brine_parameter *parameter, const void *record, do
 }
 
 /* An output with no material of its own has the default one. */
-static const brine_node *find_group(const brine_graph *graph, const char *group) {
+const brine_node *brine_graph_settings(const brine_graph *graph, const char *group) {
     static const char prefix[] = "materials.";
     bool is_material = strncmp(group, prefix, strlen(prefix)) == 0;
     const brine_node **node =
@@ -292,23 +296,33 @@ static const brine_node *find_group(const brine_graph *graph, const char *group)
     return node ? *node : NULL;
 }
 
-int brine_graph_setting(const brine_graph *graph, const char *group, const char *name,
-                        double *values) {
-    const brine_node *node = find_group(graph, group);
+int brine_node_setting(const brine_node *node, const char *name, double *values) {
     const brine_parameter *parameter = node ? find_parameter(node, name) : NULL;
     return parameter ? read_setting(parameter, node->parameters, values) : 0;
 }
 
+int brine_graph_setting_at(const brine_graph *graph, const char *group, const char *name,
+                           double time, double *values) {
+    const brine_node *node = brine_graph_settings(graph, group);
+    int count = brine_node_setting(node, name, values);
+    if (count)
+        brine_parameter_at(node, find_parameter(node, name), &graph->tempo, time, values);
+    return count;
+}
+
+int brine_graph_setting(const brine_graph *graph, const char *group, const char *name,
+                        double *values) {
+    return brine_graph_setting_at(graph, group, name, 0, values);
+}
+
 const char *brine_graph_setting_text(const brine_graph *graph, const char *group,
                                      const char *name) {
-    const brine_node *node = find_group(graph, group);
+    const brine_node *node = brine_graph_settings(graph, group);
     return node ? text_of(node, name) : NULL;
 }
 
 double brine_graph_fps(const brine_graph *graph) {
-    double fps[3] = {0};
-    brine_graph_setting(graph, "settings", "fps", fps);
-    return fps[0];
+    return graph->tempo.fps;
 }
 
 brine_interval brine_graph_frames(const brine_graph *graph) {
@@ -324,5 +338,9 @@ bool brine_graph_is_frozen(const brine_graph *graph) {
 }
 
 double brine_graph_frame_time(const brine_graph *graph, double frame) {
-    return (frame - 1) / brine_graph_fps(graph);
+    return brine_frame_time(&graph->tempo, frame);
+}
+
+double brine_graph_time_frame(const brine_graph *graph, double time) {
+    return brine_time_frame(&graph->tempo, time);
 }

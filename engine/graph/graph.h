@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/graph/nodes.h"
+#include "engine/graph/tempo.h"
 
 typedef struct brine_named_node {
     const char *name;
@@ -15,6 +16,7 @@ struct brine_graph {
     const char *overrides; /* as flags, sorted and on one line */
     BRINE_ARRAY(brine_named_node) outputs;
     BRINE_ARRAY(const brine_node *) settings; /* one of each type, and the outputs' materials */
+    brine_tempo tempo;
 };
 
 /* Checks the arguments of a node that is made at `origin`. A failure's message starts with it. */
@@ -35,6 +37,10 @@ bool brine_graph_find_label(const brine_graph *graph, const char *label, const b
 /* Replaces any output of the same name. */
 bool brine_graph_add_output(brine_graph *graph, const char *name, const brine_value *value,
                             brine_error *error);
+/* The node of a group of brine_graph_setting, or NULL. */
+const brine_node *brine_graph_settings(const brine_graph *graph, const char *group);
+/* brine_graph_setting, of such a node. */
+int brine_node_setting(const brine_node *node, const char *name, double *values);
 /* The output that a settings node is for, or NULL. */
 const char *brine_settings_subject(const brine_node *node);
 

@@ -18,6 +18,10 @@ static bool is_not_ply(const brine_node *node) {
     return !is_ply(node);
 }
 
+static bool is_asset(const brine_node *node) {
+    return path_of(node) && !brine_is_plain_mesh(path_of(node));
+}
+
 static bool has_file(const brine_node *node) {
     return path_of(node) != NULL;
 }
@@ -36,6 +40,7 @@ static const struct former_default {
     {1, "mesh", {"up", BRINE_VALUE_TEXT, .text = "y"}},
     {1, "mesh", BRINE_NAMED_BOOLEAN("weld", true), is_not_ply},
     {1, "mesh", BRINE_NAMED_BOOLEAN("shading", false), is_not_ply},
+    {1, "mesh", BRINE_NAMED_BOOLEAN("still", true), is_asset},
     {1, "mesh", BRINE_NAMED_BOOLEAN("legacy", true), is_ply},
     {1, "points", BRINE_NAMED_BOOLEAN("legacy", true), has_file},
     {1, "curves", BRINE_NAMED_BOOLEAN("legacy", true), has_file},

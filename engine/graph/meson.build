@@ -6,8 +6,11 @@ sources += files(
   'context.c',
   'graph.c',
   'inferred.c',
+  'keys.c',
   'nodes.c',
   'parameters.c',
   'plugins.c',
+  'tempo.c',
+  'varying.c',
   'written.c',
 )

@@ -1,6 +1,7 @@
 #include "engine/graph/parameters.h"
 
 #include "engine/base/error.h"
+#include "engine/graph/varying.h"
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,7 +36,7 @@ bool brine_fail_expected(brine_error *error, const char *expected, const brine_v
     }
 }
 
-static bool check_limits(const brine_parameter *parameter, double number, brine_error *error) {
+bool brine_check_limits(const brine_parameter *parameter, double number, brine_error *error) {
     brine_value value = {.type = BRINE_VALUE_NUMBER, .number = number};
     if (!(fabs(number) <= BRINE_HUGE))
         return brine_fail_expected(error, isfinite(number) ? "within 1e30 of 0" : "finite", &value);
@@ -55,7 +56,7 @@ bool brine_check_range(const brine_nodes *nodes, const brine_parameter *range,
     if (!nodes->is_authored || nodes->format == 1 || !field->uniform)
         return true;
     for (int c = 0; c < brine_components(field); c++)
-        if (!check_limits(range, field->value[c], error))
+        if (!brine_check_limits(range, field->value[c], error))
             return brine_error_prepend(error, "'%s' ", range->name);
     return true;
 }
@@ -90,7 +91,7 @@ static bool parse_number(const brine_parameter *parameter, const brine_value *va
     }
     if (!as_number(value, number))
         return brine_fail_expected(error, "a number", value);
-    return check_limits(parameter, *number, error);
+    return brine_check_limits(parameter, *number, error);
 }
 
 static bool parse_integer(const brine_parameter *parameter, const brine_value *value, int *integer,
@@ -131,7 +132,7 @@ static bool parse_triple(const brine_parameter *parameter, const brine_value *va
         if (!value)
             triple[c] = parameter->flags & BRINE_OPEN ? NAN : parameter->initial[c];
         else if (!parse_component(value, c, &triple[c], error) ||
-                 !check_limits(parameter, triple[c], error))
+                 !brine_check_limits(parameter, triple[c], error))
             return false;
     }
     return true;
@@ -245,6 +246,11 @@ bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
                            const brine_value *value, void *record, brine_key *key,
                            brine_error *error) {
     void *member = (char *)record + parameter->offset;
+    bool varies = value && brine_value_varies(value);
+    if (varies && parameter->flags & BRINE_VARIES)
+        return brine_parse_varying(parameter, value, member, key, error);
+    if (varies && value->type == BRINE_VALUE_NODE && brine_keys_of(value->node).rows.count)
+        return brine_fail(error, "cannot be keyed");
     if (!parse_member(nodes, parameter, value, member, error))
         return false;
     if (value && !(parameter->flags & BRINE_REVERTS))

@@ -12,6 +12,8 @@ bool brine_parse_parameter(brine_nodes *nodes, const brine_parameter *parameter,
 /* "must be EXPECTED, not the text 'abc'", and so on. Returns false. */
 bool brine_fail_expected(brine_error *error, const char *expected, const brine_value *value);
 
+bool brine_check_limits(const brine_parameter *parameter, double number, brine_error *error);
+
 /* An input's range, as the limits of a parameter of the same name. */
 brine_parameter brine_input_range(const brine_input *input);
 /* Fails if a field that an author gave is a number outside the range. Graphs of YAML format 1 were

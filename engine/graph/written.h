@@ -10,6 +10,7 @@ typedef struct brine_written {
     const char *folder; /* that its paths are relative to */
     brine_key links;    /* of the nodes among its parameters, and of what was left to be inferred */
     int format;         /* as in brine_nodes */
+    uint64_t varies;    /* a mask of the arguments that are parameters, and change with time */
 } brine_written;
 
 /* Whether the author gave this argument, or it has been filled in since. False for a node that

@@ -1,38 +1,14 @@
 /* What a file of voxels, points or a mesh holds. */
-#include "brine_tools.h"
-#include "engine/base/c_locale.h"
+#include "engine/host/facts.h"
+
 #include "engine/bridge/vdb.h"
 #include "engine/geometry/names.h"
 #include "engine/grid/volume.h"
+#include "engine/io/asset/import.h"
 #include "engine/io/csv.h"
 #include "engine/io/file.h"
 #include "engine/io/geometry_file.h"
 #include "engine/spatial/neighbours.h"
-
-typedef struct fact_sink {
-    brine_fact_visitor *visit;
-    void *user;
-} fact_sink;
-
-static void tell(const fact_sink *report, brine_fact fact) {
-    BRINE_USE_LOCALE(brine_host_locale());
-    report->visit(report->user, &fact);
-}
-
-/* A NULL text is left out. */
-static void tell_text(const fact_sink *report, const char *name, const char *text) {
-    if (text)
-        tell(report, (brine_fact){BRINE_FACT_TEXT, name, text});
-}
-
-static void tell_numbers(const fact_sink *report, const char *name, const double *numbers,
-                         int count) {
-    tell(report, (brine_fact){BRINE_FACT_NUMBERS, name, .numbers = numbers, .count = count});
-}
-
-static void tell_number(const fact_sink *report, const char *name, double number) {
-    tell_numbers(report, name, &number, 1);
-}
 
 /* Everything is read before anything is told, so that a failure tells nothing. */
 typedef struct grid_facts {
@@ -160,7 +136,7 @@ static void report_box(const fact_sink *report, const brine_box *box) {
                  (const double[]){low[0], low[1], low[2], high[0], high[1], high[2]}, 6);
 }
 
-static void report_geometry(const fact_sink *report, const brine_geometry *geometry) {
+void brine_tell_geometry(const fact_sink *report, const brine_geometry *geometry) {
     brine_box box = brine_geometry_bounds(geometry);
     double spacing = geometry->elements.count ? 0 : brine_points_spacing(geometry);
     tell_number(report, "points", (double)geometry->point_count);
@@ -227,7 +203,7 @@ static void report_grids(const fact_sink *report, const grid_facts *facts, size_
         if (facts[i].has_voxels)
             report_voxels(report, &facts[i]);
         if (facts[i].points)
-            report_geometry(report, facts[i].points);
+            brine_tell_geometry(report, facts[i].points);
         report_warnings(report, &facts[i]);
         tell(report, (brine_fact){BRINE_FACT_GROUP_END});
     }
@@ -287,7 +263,7 @@ static bool describe_geometry(const char *path, const fact_sink *report, brine_e
         return false;
     tell(report, (brine_fact){BRINE_FACT_GROUP});
     tell_text(report, "format", file.format);
-    report_geometry(report, geometry);
+    brine_tell_geometry(report, geometry);
     if (strcmp(file.format, "table") == 0)
         report_left_out(report, path);
     tell(report, (brine_fact){BRINE_FACT_GROUP_END});
@@ -303,5 +279,7 @@ bool brine_describe_file(brine_context *context, const char *path, brine_fact_vi
         return describe_vdb(context, path, &report, error);
     if (brine_file_starts(path, "#YY"))
         return brine_fail(error, "%s is a buoy's record, which b.buoy_spectrum reads", path);
+    if (is_mesh_file(path) ? brine_is_asset(path) : brine_is_cache_asset(path))
+        return brine_describe_asset(path, &report, error);
     return describe_geometry(path, &report, error);
 }

@@ -231,11 +231,32 @@ BRINE_API const char *brine_graph_output_name(const brine_graph *graph, size_t i
  * such setting, or it was left open. */
 BRINE_API int brine_graph_setting(const brine_graph *graph, const char *group, const char *name,
                                   double *values);
+/* The same at a time, for a setting that is keyed. */
+BRINE_API int brine_graph_setting_at(const brine_graph *graph, const char *group, const char *name,
+                                     double time, double *values);
 /* The same for a choice, a text or a path, which lasts as long as the graph; or else NULL. */
 BRINE_API const char *brine_graph_setting_text(const brine_graph *graph, const char *group,
                                                const char *name);
-/* (frame - 1) / fps */
+/* A thin lens. Its picture is on a screen 1 m along `forward`, and has square pixels. */
+typedef struct brine_camera {
+    double position[3], right[3], up[3], forward[3]; /* the last three are unit vectors */
+    double half_width,
+        shift[2];           /* of the picture on that screen; the second, to the right and up */
+    double aperture, focus; /* the lens's diameter, and the depth that is sharp */
+} brine_camera;
+
+/* Whether scene.camera leaves its place or its aim open, and so frames a subject. */
+BRINE_API bool brine_graph_camera_frames(const brine_graph *graph);
+/* scene.camera at each of these times, for a picture whose width is `aspect` times its height. The
+ * subject may be NULL. */
+BRINE_API bool brine_graph_camera(const brine_graph *graph, double aspect, const brine_box *subject,
+                                  const double *times, size_t count, brine_camera *cameras,
+                                  brine_error *error);
+
+/* The world's time on a frame, which is (frame - 1) / fps unless there is a time scale; and back.
+ */
 BRINE_API double brine_graph_frame_time(const brine_graph *graph, double frame);
+BRINE_API double brine_graph_time_frame(const brine_graph *graph, double time);
 BRINE_API double brine_graph_fps(const brine_graph *graph);
 /* Its first and last frames. The last is infinite unless the settings give one. */
 BRINE_API brine_interval brine_graph_frames(const brine_graph *graph);

@@ -52,6 +52,11 @@ enum {
     /* When absent it is worked out in compiling, as from a file. A published shot states it. */
     BRINE_INFERRED = 1 << 4,
     BRINE_SHOT_FRAME = 1 << 5 | BRINE_INFERRED, /* an integer: settings.first_frame when absent */
+    /* A number or triple that may be keyed. From `prepare` or `build` on, the callbacks' node has
+     * its value at that time. Those before see it at time 0, so their results must not depend on
+     * it. */
+    BRINE_VARIES = 1 << 6,
+    BRINE_GATHERS = 1 << 7, /* rows that come first, and take all the arguments without names */
 };
 
 typedef struct brine_rows {
@@ -229,6 +234,10 @@ typedef struct brine_setup {
     const brine_geometry *points; /* in an operation on points, has their attributes; else NULL */
     brine_snapshot *snapshot;
 } brine_setup;
+
+/* As brine_graph_frame_time and brine_graph_time_frame. Under a time scale, `fps` is not enough. */
+BRINE_API double brine_setup_frame_time(const brine_setup *setup, double frame);
+BRINE_API double brine_setup_time_frame(const brine_setup *setup, double time);
 
 /* Zeroed memory that lasts as long as the snapshot. */
 BRINE_API void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *error);

@@ -382,7 +382,7 @@ static inline double brine_solver_particle_count(const brine_solver *solver) {
 
 /* The time of the frame that is being worked out. */
 static inline double brine_solver_frame_end(const brine_solver *solver) {
-    return (solver->frame - 1) / solver->setup.fps;
+    return brine_setup_frame_time(&solver->setup, solver->frame);
 }
 
 /* The time a frame ago, but not before the first frame, where the inputs' files may begin. */

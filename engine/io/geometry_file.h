@@ -23,8 +23,6 @@ brine_geometry *brine_points_parse(brine_text content, brine_points_file *file, 
 
 /* The same from a file, which may also be OpenVDB's. A PLY's faces are kept. */
 brine_geometry *brine_points_read(brine_points_file *file, brine_error *error);
-/* From any format of mesh/file.h, in metres with y up if the file says what it is in. */
-brine_geometry *brine_mesh_read(const char *path, brine_error *error);
 
 /* As binary PLY, OBJ, CSV, classic .bgeo or OpenVDB points, by the path's extension. */
 bool brine_is_geometry_file(const char *path);

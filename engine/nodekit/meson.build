@@ -1,9 +1,12 @@
 sources += files(
+  'camera.c',
   'fields.c',
   'filling.c',
   'grid_field.c',
+  'playback.c',
   'pose.c',
   'share.c',
+  'share_file.c',
   'sizes.c',
   'skin.c',
   'stream.c',

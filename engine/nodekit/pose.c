@@ -1,6 +1,9 @@
 #include "engine/nodekit/pose.h"
 
+#include "engine/eval/snapshot.h"
 #include "engine/geometry/geometry.h"
+
+#define INSTANT 1e-5 /* seconds */
 
 enum {
     TRANSLATE,
@@ -13,102 +16,43 @@ typedef struct channels {
     double values[CHANNELS][3];
 } channels;
 
-static const double *channel_of(const brine_pose_key *key, int channel) {
-    return channel == TRANSLATE ? key->translate : channel == ROTATE ? key->rotate : key->scale;
-}
-
-static double time_of(const brine_pose_key *key, double fps) {
-    return isnan(key->time) ? (key->frame - 1) / fps : key->time;
+static brine_keys keys_of(const brine_transform *transform) {
+    return (brine_keys){transform->keys, sizeof(brine_pose_key), transform->interpolation};
 }
 
 bool brine_transform_check(const brine_transform *transform, brine_error *error) {
-    const brine_pose_key *keys = transform->keys.rows;
-    for (size_t i = 0; i < transform->keys.count; i++) {
-        if (!isnan(keys[i].time) == !isnan(keys[i].frame))
-            return brine_fail(error, "'keys' row %zu needs either a 'time' or a 'frame'", i + 1);
-        if (!isnan(keys[i].time) != !isnan(keys[0].time))
-            return brine_fail(error, "'keys' must all have a 'time', or all a 'frame'");
-        if (i > 0 && time_of(&keys[i], 1) <= time_of(&keys[i - 1], 1))
-            return brine_fail(error, "'keys' row %zu must come later than the one before", i + 1);
-    }
+    brine_keys keys = keys_of(transform);
     const double *scale = transform->scale;
-    return scale[0] * scale[1] * scale[2] != 0 || brine_fail(error, "'scale' must not be 0");
+    return brine_keys_check(&keys, error) &&
+           (scale[0] * scale[1] * scale[2] != 0 || brine_fail(error, "'scale' must not be 0"));
 }
 
-/* Four successive keys of one channel, with the time between the middle two if any pair has it.
- * Missing neighbours repeat the nearest. False if the channel has no keys. */
-static bool find_span(const brine_transform *transform, int channel, double time, double fps,
-                      const brine_pose_key *span[4]) {
-    const brine_pose_key *keys = transform->keys.rows;
-    size_t seen = 0;
-    for (size_t i = 0; i < transform->keys.count; i++) {
-        if (isnan(channel_of(&keys[i], channel)[0]))
-            continue;
-        if (seen >= 2 && time < time_of(span[2], fps)) {
-            span[3] = &keys[i];
-            break;
-        }
-        span[0] = seen ? span[1] : &keys[i];
-        span[1] = seen ? span[2] : &keys[i];
-        span[2] = span[3] = &keys[i];
-        seen++;
-    }
-    return seen != 0;
+static channels parameters_at(const brine_node *node, const brine_tempo *tempo, double time) {
+    brine_transform then = *(const brine_transform *)node->parameters;
+    brine_parameters_at(node, tempo, time, &then);
+    channels result;
+    memcpy(result.values[TRANSLATE], then.translate, sizeof then.translate);
+    memcpy(result.values[ROTATE], then.rotate, sizeof then.rotate);
+    memcpy(result.values[SCALE], then.scale, sizeof then.scale);
+    return result;
 }
 
-/* A cubic Hermite span. With straight tangents it is a line. Outside the keys the ends are held;
- * on the first and last key themselves, the rate is that of the motion. */
-static void interpolate(const brine_pose_key *const span[4], int channel, bool smooth, double time,
-                        double fps, double *values, double *rates) {
-    double times[4];
-    for (int i = 0; i < 4; i++)
-        times[i] = time_of(span[i], fps);
-    double length = times[2] - times[1];
-    double unclamped = length > 0 ? (time - times[1]) / length : -1,
-           t = brine_clamp(unclamped, 0, 1);
-    for (int c = 0; c < 3; c++) {
-        double v[4];
-        for (int i = 0; i < 4; i++)
-            v[i] = channel_of(span[i], channel)[c];
-        double rise = v[2] - v[1], start = rise, end = rise;
-        if (smooth && length > 0) {
-            start = (v[2] - v[0]) / (times[2] - times[0]) * length;
-            end = (v[3] - v[1]) / (times[3] - times[1]) * length;
-        }
-        double square = 3 * rise - 2 * start - end, cube = start + end - 2 * rise;
-        values[c] = v[1] + t * (start + t * (square + t * cube));
-        rates[c] =
-            fabs(unclamped - t) < 1e-9 ? (start + t * (2 * square + 3 * t * cube)) / length : 0;
-    }
-}
-
-static void evaluate_channels(const brine_transform *transform, double time, double fps,
+/* The node's own keys override its parameters, which may be keyed too. */
+static void evaluate_channels(const brine_node *node, const brine_tempo *tempo, double time,
                               channels *now, channels *rates) {
-    const double *still[] = {transform->translate, transform->rotate, transform->scale};
-    *rates = (channels){{{0}}};
+    static const size_t offsets[] = {offsetof(brine_pose_key, translate),
+                                     offsetof(brine_pose_key, rotate),
+                                     offsetof(brine_pose_key, scale)};
+    brine_keys keys = keys_of(node->parameters);
+    channels soon = parameters_at(node, tempo, time + INSTANT);
+    *now = parameters_at(node, tempo, time);
     for (int channel = 0; channel < CHANNELS; channel++) {
-        const brine_pose_key *span[4] = {0};
         for (int c = 0; c < 3; c++)
-            now->values[channel][c] = still[channel][c];
-        if (find_span(transform, channel, time, fps, span))
-            interpolate(span, channel, transform->interpolation == BRINE_EASE_SMOOTH, time, fps,
-                        now->values[channel], rates->values[channel]);
+            rates->values[channel][c] =
+                (soon.values[channel][c] - now->values[channel][c]) / INSTANT;
+        brine_keys_at(&keys, tempo, offsets[channel], 3, time, now->values[channel],
+                      rates->values[channel]);
     }
-}
-
-/* About x, then y, then z. */
-static brine_affine rotation_of(const double degrees[3]) {
-    brine_affine rotation = brine_affine_scaling(1);
-    for (int axis = 0; axis < 3; axis++) {
-        double angle = fmod(degrees[axis], 360) * BRINE_PI / 180;
-        int a = (axis + 1) % 3, b = (axis + 2) % 3;
-        brine_affine turn = brine_affine_scaling(1);
-        turn.rows[a][a] = turn.rows[b][b] = cos(angle);
-        turn.rows[b][a] = sin(angle);
-        turn.rows[a][b] = -sin(angle);
-        rotation = brine_affine_then(&rotation, &turn);
-    }
-    return rotation;
 }
 
 /* The map after `seconds` of motion at constant rates. */
@@ -118,7 +62,7 @@ static brine_affine map_of(const channels *now, const channels *rates, double se
     for (int channel = 0; channel < CHANNELS; channel++)
         for (int c = 0; c < 3; c++)
             then.values[channel][c] = now->values[channel][c] + seconds * rates->values[channel][c];
-    brine_affine map = rotation_of(then.values[ROTATE]);
+    brine_affine map = brine_affine_turning(then.values[ROTATE], "xyz");
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
             map.rows[row][column] *= then.values[SCALE][column];
@@ -128,24 +72,24 @@ static brine_affine map_of(const channels *now, const channels *rates, double se
     return map;
 }
 
-static bool keyed_pose(const brine_transform *transform, double time, double fps, brine_pose *pose,
-                       brine_error *error) {
-    const double instant = 1e-5; /* seconds */
+static bool keyed_pose(const brine_node *node, const brine_tempo *tempo, double time,
+                       brine_pose *pose, brine_error *error) {
+    const brine_transform *transform = node->parameters;
     channels now, rates;
-    evaluate_channels(transform, time, fps, &now, &rates);
+    evaluate_channels(node, tempo, time, &now, &rates);
     pose->to_world = map_of(&now, &rates, 0, transform->pivot);
     if (!brine_affine_invert(&pose->to_world, &pose->to_local))
         return brine_fail(error, "the scale is 0 at time %g s", time);
-    brine_affine rate = map_of(&now, &rates, instant, transform->pivot);
-    brine_affine before = map_of(&now, &rates, -instant, transform->pivot);
+    brine_affine rate = map_of(&now, &rates, INSTANT, transform->pivot);
+    brine_affine before = map_of(&now, &rates, -INSTANT, transform->pivot);
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             rate.rows[row][column] =
-                (rate.rows[row][column] - before.rows[row][column]) / (2 * instant);
+                (rate.rows[row][column] - before.rows[row][column]) / (2 * INSTANT);
     pose->velocity = brine_affine_then(&pose->to_local, &rate);
     const double *scale = now.values[SCALE];
     pose->least_scale = brine_min(fabs(scale[0]), brine_min(fabs(scale[1]), fabs(scale[2])));
-    pose->rotation = rotation_of(now.values[ROTATE]);
+    pose->rotation = brine_affine_turning(now.values[ROTATE], "xyz");
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
             pose->rotation.rows[row][column] *= copysign(1, scale[column]);
@@ -158,20 +102,25 @@ typedef struct body {
     double position[3], velocity[3], spin[3], rest[3], axes[3][3];
 } body;
 
+/* The mean over the points. */
 static void read_vector(const brine_geometry *points, const char *name, double *vector) {
     const brine_attribute *attribute = brine_geometry_find_sized(points, name, 3);
-    for (int c = 0; attribute && c < 3; c++)
-        vector[c] = brine_attribute_get(attribute, c, 0);
+    for (int c = 0; attribute && c < 3; c++) {
+        vector[c] = 0;
+        for (size_t i = 0; i < points->point_count; i++)
+            vector[c] += brine_attribute_get(attribute, c, i) / (double)points->point_count;
+    }
 }
 
 static body body_of(const brine_geometry *points, brine_turn turn) {
     body body = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     read_vector(points, "position", body.position);
     read_vector(points, "velocity", body.velocity);
-    read_vector(points, "rest", body.rest);
+    if (points->point_count == 1)
+        read_vector(points, "rest", body.rest);
     for (int c = 0; c < 3; c++)
         body.position[c] += points->age * body.velocity[c];
-    if (turn == BRINE_TURN_NEVER)
+    if (turn == BRINE_TURN_NEVER || points->point_count > 1)
         return body;
     read_vector(points, "spin", body.spin);
     for (int axis = 0; axis < 3; axis++)
@@ -185,12 +134,13 @@ static body body_of(const brine_geometry *points, brine_turn turn) {
     return body;
 }
 
-static bool followed_pose(const brine_geometry *points, brine_turn turn, brine_pose *pose,
-                          brine_error *error) {
-    if (points->point_count != 1)
-        return brine_fail(error, "'motion' must be one point, not %zu", points->point_count);
+bool brine_followed_pose(const brine_geometry *points, brine_turn turn, brine_pose *pose,
+                         brine_error *error) {
+    if (!points->point_count)
+        return brine_fail(error, "what it follows has no points");
     body body = body_of(points, turn);
     *pose = (brine_pose){.least_scale = 1};
+    memcpy(pose->middle, body.position, sizeof pose->middle);
     for (int row = 0; row < 3; row++) {
         double *moving = pose->velocity.rows[row];
         for (int column = 0; column < 3; column++)
@@ -212,16 +162,16 @@ bool brine_pose_at(const brine_setup *setup, const brine_node *node, double time
                    brine_error *error) {
     const brine_transform *self = node->parameters;
     if (node->input_count == 1)
-        return keyed_pose(self, time, setup->fps, pose, error);
+        return keyed_pose(node, brine_setup_tempo(setup), time, pose, error);
     brine_setup then = *setup;
     then.time = time;
     const brine_geometry *motion = brine_setup_geometry(&then, node->inputs[1], error);
-    return motion && followed_pose(motion, (brine_turn)self->turn, pose, error);
+    return motion && brine_followed_pose(motion, (brine_turn)self->turn, pose, error);
 }
 
-bool brine_is_rigid_motion(const brine_node *node) {
+bool brine_keeps_size(const brine_node *node) {
     const brine_transform *transform = node->parameters;
-    if (strcmp(node->type->name, "transform") != 0 || !transform->keys.count)
+    if (strcmp(node->type->name, "transform") != 0 || brine_varying_argument(node, "scale"))
         return false;
     bool rigid = transform->scale[0] == 1 && transform->scale[1] == 1 && transform->scale[2] == 1;
     for (size_t i = 0; i < transform->keys.count; i++)
@@ -234,4 +184,19 @@ const brine_node *brine_make_moved_after(brine_builder *builder, const brine_nod
     inner.inputs = motion.inputs;
     motion.inputs = (const brine_node *[]){brine_make_like(builder, &inner)};
     return brine_make_like(builder, &motion);
+}
+
+const brine_node *brine_make_solid_box(brine_builder *builder, const brine_node *surface) {
+    brine_node model = *surface;
+    const brine_node *inputs[2] = {NULL};
+    if (surface->uniform || surface->output)
+        return NULL;
+    if (surface->type->variant == &brine_transform_operation) {
+        memcpy(inputs, surface->inputs, surface->input_count * sizeof(const brine_node *));
+        model.inputs = inputs;
+        return (*inputs = brine_make_solid_box(builder, *inputs)) ? brine_make_like(builder, &model)
+                                                                  : NULL;
+    }
+    model.output = BRINE_SOLIDS_BOX;
+    return strcmp(surface->type->name, "mesh_solid") == 0 ? brine_make_like(builder, &model) : NULL;
 }

@@ -1,6 +1,6 @@
 #include "engine/nodekit/share.h"
 
-#include "engine/eval/frame_file.h"
+#include "engine/eval/snapshot.h"
 #include "engine/geometry/combine.h"
 
 typedef struct order {
@@ -55,6 +55,13 @@ const brine_geometry *brine_share_geometry_file(const brine_setup *setup, const 
         view->ages = file.ages && setup->node->traits.animated;
     }
     return view;
+}
+
+double brine_interval_to_neighbour(const brine_setup *setup, const brine_geometry *frame,
+                                   bool is_other_side) {
+    double number = round(brine_setup_time_frame(setup, setup->time - frame->age));
+    bool is_later = (frame->age >= 0) != is_other_side;
+    return (is_later ? 1 : -1) * brine_frame_length(brine_setup_tempo(setup), number + is_later);
 }
 
 static brine_geometry *make_aged(const void *user, brine_error *error) {

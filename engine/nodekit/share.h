@@ -14,6 +14,11 @@ brine_geometry *brine_share_geometry(const brine_setup *setup, brine_key key,
 const brine_geometry *brine_share_aged(const brine_setup *setup, const brine_geometry *frame,
                                        brine_error *error);
 
+/* Seconds from a frame of a sequence to the next on the setup's side of it, or else on the other.
+ */
+double brine_interval_to_neighbour(const brine_setup *setup, const brine_geometry *frame,
+                                   bool is_other_side);
+
 typedef struct brine_geometry_file {
     const brine_node *node;
     const char *path; /* NULL for a frame that is to be empty */

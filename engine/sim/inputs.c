@@ -169,7 +169,7 @@ static void separate(const float *mixed, size_t stride, size_t count, float *con
 bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
                          const brine_batch *batch, float *const *values, int components,
                          brine_error *error) {
-    const brine_node *node = brine_solver_node(solver, input);
+    const brine_node *node = solver->core->inputs[input].fields.nodes[0];
     size_t stride = (size_t)brine_components(node);
     assert(batch->count <= BRINE_CELLS);
     float mixed[3 * BRINE_CELLS];

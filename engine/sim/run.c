@@ -41,10 +41,11 @@ static bool find_pace(brine_solver *leader, double *longest, brine_error *error)
 /* What is left of the frame is divided evenly, so that its last substep is no sliver. */
 static bool step_frame(brine_solver *solver, effort *effort, brine_error *error) {
     const brine_clock *clock = solver->parameters;
-    double fps = solver->setup.fps, end = brine_solver_frame_end(solver);
+    double length = brine_frame_length(brine_setup_tempo(&solver->setup), solver->frame),
+           end = brine_solver_frame_end(solver);
     if (!brine_rebalance(solver, &effort->has_rebalanced, error))
         return false;
-    for (double left = 1 / fps; left > 0; effort->substeps++) {
+    for (double left = length; left > 0; effort->substeps++) {
         double longest = INFINITY;
         if (!find_pace(solver, &longest, error))
             return false;
@@ -52,7 +53,7 @@ static bool step_frame(brine_solver *solver, effort *effort, brine_error *error)
             brine_max(ceil(left / longest - 1e-9), clock->min_substeps - effort->substeps);
         double count = brine_clamp(wanted, 1, clock->max_substeps - effort->substeps);
         if (wanted > count)
-            effort->wanted = brine_max(effort->wanted, ceil(1 / (fps * longest)));
+            effort->wanted = brine_max(effort->wanted, ceil(length / longest));
         solver->substep = effort->substeps + 1;
         solver->step = left / count;
         left = count > 1 ? left - solver->step : 0;
@@ -163,7 +164,7 @@ static bool run_frame(const run *job, brine_solver *solver, brine_recorder *reco
     double moment[] = {job->started, frame};
     solver->frame = frame;
     solver->substep = 0;
-    solver->time = (frame - 1 - !is_first) / solver->setup.fps;
+    solver->time = brine_setup_frame_time(&solver->setup, frame - !is_first);
     solver->core->key = brine_key_add(solver->setup.node->key, moment, sizeof moment);
     for (brine_solver *each = solver; each; each = each->next) {
         memset(each->statistics, 0, sizeof each->statistics);

@@ -100,7 +100,8 @@ static void measure_shift(brine_solver *solver, size_t shape) {
 static bool open_lately(brine_solver *solver, size_t shape, brine_error *error) {
     const brine_node *node = brine_solver_node(solver, shape);
     bool jumps = moves_in_jumps(node);
-    double span = (jumps ? 1 : INSTANT) / solver->setup.fps;
+    double span = (jumps ? 1 : INSTANT) *
+                  brine_frame_length(brine_setup_tempo(&solver->setup), solver->frame + 1);
     double then = !solver->substep ? solver->time + span
                   : jumps          ? brine_solver_earlier(solver)
                                    : solver->time - span;
@@ -253,10 +254,21 @@ bool brine_probe_motion(const brine_probe *probe, brine_solid solid, const brine
         memset(velocity, 0, sizeof(brine_triples));
     else if (!brine_probe_vectors(probe, solid.velocity, samples, velocity))
         return false;
-    bool rests = false;
-    for (size_t i = 0; probe->solver->core->lag != 0 && i < samples->count; i++)
-        rests |= dot(velocity, velocity, i) == 0;
-    return !rests || infer_motion(probe, solid.shape, *samples, velocity);
+    brine_samples resting = {0};
+    for (size_t i = 0; probe->solver->core->lag != 0 && i < samples->count; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            resting.at[axis][resting.count] = samples->at[axis][i];
+        resting.count += dot(velocity, velocity, i) == 0;
+    }
+    float now[BRINE_CELLS], then[BRINE_CELLS];
+    if (resting.count &&
+        !(brine_probe_floats(probe, solid.shape, &resting, now) &&
+          brine_probe_floats(probe, brine_past(probe->solver, BRINE_LATELY), &resting, then)))
+        return false;
+    bool has_moved = false;
+    for (size_t i = 0; i < resting.count; i++)
+        has_moved |= now[i] != then[i];
+    return !has_moved || infer_motion(probe, solid.shape, *samples, velocity);
 }
 
 /* The velocity should lead back to the surface as it was. A miss that a reversal cannot explain is

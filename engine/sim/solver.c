@@ -79,10 +79,10 @@ float brine_per_substep(const brine_solver *solver) {
 
 double brine_solver_earlier(const brine_solver *solver) {
     const brine_clock *clock = (solver->leader ? solver->leader : solver)->parameters;
-    double fps = solver->setup.fps;
-    double frames =
-        round(solver->time * fps * 0x1p20) / 0x1p20; /* so that frames are found cached */
-    return brine_max(frames - 1, clock->start - clock->preroll - 1) / fps;
+    /* It is rounded so that frames are found cached. */
+    double frame = round(brine_setup_time_frame(&solver->setup, solver->time) * 0x1p20) / 0x1p20;
+    return brine_setup_frame_time(&solver->setup,
+                                  brine_max(frame - 1, clock->start - clock->preroll));
 }
 
 uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {

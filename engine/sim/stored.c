@@ -15,11 +15,13 @@ const brine_input brine_result_inputs[] = {
 };
 
 int brine_nearest_frame(const brine_setup *setup, double *age) {
+    const brine_tempo *tempo = brine_setup_tempo(setup);
     int frame =
-        brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time, setup->fps, age);
-    if (*age * setup->fps < 0.5)
+        brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time, tempo, age);
+    double length = brine_frame_length(tempo, frame + 1);
+    if (*age < 0.5 * length)
         return frame;
-    *age -= 1 / setup->fps;
+    *age -= length;
     return frame + 1;
 }
 

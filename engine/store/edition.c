@@ -98,7 +98,7 @@ static bool has_frames(const brine_setup *setup, const brine_edition *edition, i
 /* ---- The current edition ---- */
 
 brine_key brine_edition_recipe(const brine_setup *setup) {
-    return brine_key_add(recipe_of(setup)->written, &setup->fps, sizeof setup->fps);
+    return brine_key_add_tempo(recipe_of(setup)->written, brine_setup_tempo(setup));
 }
 
 /* Keys are summed where another release may list the same things in another order. */
@@ -123,8 +123,7 @@ static brine_key version_key(const brine_setup *setup) {
 
 static bool examine_source(const brine_setup *setup, const char *source,
                            brine_file_version *version, brine_error *error) {
-    double time = (brine_first_frame(setup->node) - 1) / setup->fps;
-    brine_file_query query = brine_query_at(source, time, setup->fps, true);
+    brine_file_query query = brine_query_at(source, brine_first_frame(setup->node), true);
     brine_path path;
     return brine_examine_file(setup->context, &query, NULL, false, version, &path, error);
 }
@@ -142,7 +141,7 @@ static bool find_current(const brine_setup *setup, brine_key upstream, brine_edi
             return false;
         claim.upstream = brine_key_join(claim.upstream, version.content);
     }
-    brine_key key = brine_key_join(brine_key_add(recipe->lowered, &setup->fps, sizeof setup->fps),
+    brine_key key = brine_key_join(brine_key_add_tempo(recipe->lowered, brine_setup_tempo(setup)),
                                    brine_key_join(claim.version, claim.upstream));
     *edition = (brine_edition){BRINE_CURRENT, folder_for(setup, key), claim};
     return true;

@@ -35,7 +35,7 @@ typedef struct keying {
 static bool add_file(const keying *job, const char *pattern, double time, brine_key *key,
                      brine_error *error) {
     static const char *const states[] = {"missing", "present", "held"};
-    brine_file_query query = brine_query_at(pattern, time, job->setup->fps, true);
+    brine_file_query query = brine_query_at(pattern, time * job->setup->fps + 1, true);
     brine_file_version version;
     brine_path path;
     if (!brine_examine_file(job->setup->context, &query, NULL, false, &version, &path, error))
@@ -117,8 +117,8 @@ static bool find_base(const keying *keying, const brine_node *simulation, brine_
     digest job = {keying, .error = error};
     bool ok = brine_walk_inputs(&(brine_walk){is_undigested, digest_node, &job}, simulation, error);
     if (ok && job.keys.count)
-        *base =
-            brine_key_add(job.keys.items[job.keys.count - 1], &keying->setup->fps, sizeof(double));
+        *base = brine_key_add_tempo(job.keys.items[job.keys.count - 1],
+                                    brine_setup_tempo(keying->setup));
     *has_sequences = job.has_sequences;
     brine_map_release(&job.places);
     free(job.keys.items);
@@ -219,7 +219,8 @@ static bool add_source(const keying *job, const timed_source *source, int frame,
     if (source->pattern)
         return add_file(job, source->pattern, time, key, error);
     double age = 0;
-    int theirs = brine_frame_before(source->solver->first, time, fps, &age);
+    int theirs =
+        brine_frame_before(source->solver->first, time, brine_setup_tempo(job->setup), &age);
     brine_key other;
     if (!key_of_frame(job, source->solver, theirs + (age > 0), &other, error))
         return false;

@@ -41,10 +41,11 @@ brine_path brine_part_path(const char *folder, int frame, int part, int count,
                : brine_path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
 }
 
-int brine_frame_before(int first, double time, double fps, double *age) {
-    double exact = brine_clamp(time * fps + 1, first, BRINE_LAST_FRAME);
+int brine_frame_before(int first, double time, const brine_tempo *tempo, double *age) {
+    double exact = brine_clamp(brine_time_frame(tempo, time), first, BRINE_LAST_FRAME);
     double frame = floor(exact + 1e-6);
-    *age = exact - frame > 1e-6 ? (exact - frame) / fps : 0;
+    *age =
+        exact - frame > 1e-6 ? brine_frame_time(tempo, exact) - brine_frame_time(tempo, frame) : 0;
     return (int)frame;
 }
 

@@ -2,6 +2,8 @@
  * parts and a manifest. A frame counts once its manifest, which is written last, is there. */
 #pragma once
 
+#include "engine/eval/snapshot.h"
+
 #include "brine_solver.h"
 #include "engine/eval/snapshot.h"
 #include "engine/io/file.h"
@@ -31,7 +33,7 @@ static inline int brine_first_frame(const brine_node *simulation) {
 }
 
 /* The frame at or before a time, held to the first; and the seconds from it to the time. */
-int brine_frame_before(int first, double time, double fps, double *age);
+int brine_frame_before(int first, double time, const brine_tempo *tempo, double *age);
 
 typedef enum brine_part_kind {
     BRINE_CHECKPOINT,

@@ -1,6 +1,7 @@
 #include "engine/store/recipe.h"
 
 #include "engine/graph/context.h"
+#include "engine/graph/varying.h"
 #include "engine/graph/written.h"
 #include "engine/io/file.h"
 #include "engine/store/frames.h"
@@ -82,16 +83,17 @@ static bool finish_node(digest *job, const brine_node *node, brine_key key) {
 /* ---- As written ---- */
 
 /* A number and a param of that value are the same. It recurses as deep as lists nest. */
-static brine_key key_of_value(const digest *job, const brine_value *value) {
+static brine_key key_of_value(const digest *job, const brine_value *value, bool is_varying) {
     brine_key key = {{0}};
     if (value->type == BRINE_VALUE_NODE)
-        key = digest_of(job, value->node);
+        key = is_varying && !value->node->uniform ? brine_key_of_varying(value->node)
+                                                  : digest_of(job, value->node);
     else if (value->type == BRINE_VALUE_TEXT)
         key = brine_key_add_text(key, value->text);
     else if (value->type != BRINE_VALUE_LIST)
         key = BRINE_KEY_OF(value->number);
     for (size_t i = 0; value->type == BRINE_VALUE_LIST && i < value->count; i++)
-        key = brine_key_join(key, key_of_value(job, &value->items[i]));
+        key = brine_key_join(key, key_of_value(job, &value->items[i], is_varying));
     return brine_key_add_text(key, value->name);
 }
 
@@ -109,7 +111,7 @@ static bool digest_written(void *user, const brine_node *node) {
         const brine_value *argument = &node->written->arguments[i];
         if (is_path(node, argument->name))
             continue;
-        brine_key own = key_of_value(user, argument);
+        brine_key own = key_of_value(user, argument, node->written->varies >> i & 1);
         sum = (brine_key){{sum.words[0] + own.words[0], sum.words[1] + own.words[1]}};
     }
     return finish_node(user, node, brine_key_add_text(sum, node->type->name));

@@ -1,4 +1,5 @@
 -- What `require "brine"` gives: a constructor for each node type, and their operators and methods.
+local assets = require "brine.assets"
 local core = require "brine.core"
 local define = require "brine.define"
 local names = require "brine.names"
@@ -16,6 +17,8 @@ for name, constructor in pairs(make) do
 end
 b.param = overrides.param
 b.option = overrides.option
+b.asset_option = assets.asset_option
+b.camera_option = assets.camera_option
 
 ---@param definition table
 ---@return function

@@ -53,12 +53,23 @@
 ---@field frame integer
 ---@field [integer] { name: string, value: number } Its statistics.
 
+---@class brine.Camera As brine_camera.
+---@field position brine.Triple
+---@field right brine.Triple
+---@field up brine.Triple
+---@field forward brine.Triple
+---@field shift number[]
+---@field half_width number
+---@field focus number
+---@field frames boolean Whether it leaves its place or its aim to a subject.
+
 ---@class brine.View A node at a time, with its data loaded.
 ---@field close fun(self: brine.View)
 ---@field kind fun(self: brine.View): "scalar"|"surface"|"density"|"vec3"|"geometry"
 ---@field sample fun(self: brine.View, point: brine.Triple, width: number): any, any And the gradient.
 ---@field range fun(self: brine.View, low: brine.Triple, high: brine.Triple, width: number): table
 ---@field bounds fun(self: brine.View, width: number): brine.Triple, brine.Triple
+---@field camera fun(self: brine.View, aspect: number, low: brine.Triple?, high: brine.Triple?): brine.Camera
 ---@field raycast fun(self: brine.View, ...: any): number Origin, direction, reach, width.
 ---@field render fun(self: brine.View, x: integer, y: integer, seconds: number, outputs: any[]): brine.Canvas
 ---@field lattice fun(self: brine.View, lattice: brine.Lattice): brine.Values
@@ -89,6 +100,8 @@
 
 ---@class brine.Native
 ---@field open_graph fun(path: string, overrides: string[]): brine.Graph
+---@field frame_time fun(settings: brine.Node?, frame: number): number
+---@field time_frame fun(settings: brine.Node?, time: number): number
 ---@field view fun(nodes: brine.Node[], time: number, ...: any): brine.View Gradient, distance, graph path.
 ---@field files_changed fun(): boolean Any that were read since it was last true.
 ---@field cache_usage fun(): integer, integer Bytes, and loads so far.

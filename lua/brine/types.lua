@@ -13,6 +13,7 @@ local library = require "brine.library"
 ---@field optional boolean?
 ---@field repeats boolean?
 ---@field words boolean? A text that may be given as a list.
+---@field keyable boolean? A parameter that may change with time.
 ---@field above number?
 ---@field minimum number?
 ---@field maximum number?

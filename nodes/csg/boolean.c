@@ -2,6 +2,9 @@
  * is folded in the order written, because a smooth minimum is not associative. */
 #include "brine_kernel.h"
 
+#include "engine/graph/builder.h"
+#include "engine/nodekit/pose.h"
+
 /* Half the engine's limit, since a channel has two inputs for each surface. */
 enum {
     MAX_SURFACES = BRINE_MAX_INPUTS / 2
@@ -172,9 +175,37 @@ static const brine_node *flatten(brine_builder *builder, const brine_node *node)
     return model.input_count == node->input_count ? node : brine_make_like(builder, &model);
 }
 
+/* A mesh_solid is slow to sample, so its box stands for it wherever even that is further than the
+ * other surfaces. */
+static const brine_node *spare_meshes(brine_builder *builder, const brine_node *node) {
+    const brine_node *boxes[MAX_SURFACES], *inputs[MAX_SURFACES];
+    brine_node model = *node;
+    model.inputs = inputs;
+    model.input_count = 0;
+    for (size_t i = 0; i < node->input_count; i++)
+        if (!(boxes[i] = brine_make_solid_box(builder, node->inputs[i])))
+            inputs[model.input_count++] = node->inputs[i];
+    if (!model.input_count || model.input_count == node->input_count)
+        return node;
+    const brine_node *reach = brine_apply_number(builder, "add", brine_make_like(builder, &model),
+                                                 (double)node->input_count * smoothing_of(node));
+    for (size_t i = 0; i < node->input_count; i++)
+        inputs[i] =
+            !boxes[i]
+                ? node->inputs[i]
+                : BRINE_MAKE(builder, "select",
+                             {.node = brine_apply(builder, "less", boxes[i],
+                                                  brine_apply_number(builder, "max", reach, 0))},
+                             {.node = node->inputs[i]}, {.node = boxes[i]});
+    model.input_count = node->input_count;
+    return brine_make_like(builder, &model);
+}
+
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    if (node->input_count <= MAX_SURFACES)
-        return flatten(builder, node);
+    if (node->input_count <= MAX_SURFACES) {
+        const brine_node *flat = flatten(builder, node);
+        return flat == node && operation_of(node) == UNION ? spare_meshes(builder, node) : flat;
+    }
     const brine_node *inputs[MAX_SURFACES] = {node->inputs[0]};
     brine_node part = *node;
     part.inputs = inputs;

@@ -7,19 +7,27 @@
 #include "engine/geometry/faces.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/written.h"
+#include "engine/io/asset/import.h"
 #include "engine/io/geometry_file.h"
-#include "engine/io/mesh/file.h"
+#include "engine/nodekit/playback.h"
 #include "engine/nodekit/share.h"
+#include "engine/nodekit/share_file.h"
 
 #include <stdlib.h>
 
 typedef struct file {
-    const char *path, *grid, *columns;
+    BRINE_PLAYBACK_MEMBERS;
+    const char *grid, *columns;
     brine_rows positions; /* of double[3] */
-    int missing, up, front;
-    bool drop_invalid, left_handed, weld, shading, legacy;
-    double unit, velocity_scale;
+    int missing;
+    bool drop_invalid, weld, shading;
+    double velocity_scale;
 } file;
+
+static bool is_played(const brine_node *node, bool (*is_asset)(const char *path)) {
+    const char *path = ((const file *)node->parameters)->path;
+    return path && !brine_is_sequence(path) && is_asset(path);
+}
 
 /* ---- One frame ---- */
 
@@ -60,21 +68,17 @@ static brine_geometry *only_valid(brine_geometry *geometry, const file *self, br
     return brine_geometry_keep_if(ok, result);
 }
 
-static brine_mesh_space space_of(const file *self) {
-    return (brine_mesh_space){self->unit, self->up, self->front, self->left_handed};
-}
-
 static bool is_same_space(brine_mesh_space a, brine_mesh_space b) {
     return a.unit == b.unit && a.up == b.up && a.front == b.front && a.left_handed == b.left_handed;
 }
 
-static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_file *source,
+static brine_geometry *finish(brine_geometry *geometry, const brine_node *node, const char *path,
                               brine_error *error) {
-    const file *self = source->node->parameters;
+    const file *self = node->parameters;
     if (!geometry)
         return NULL;
     if (!(geometry = only_valid(geometry, self, error))) {
-        brine_error_prepend(error, "%s: ", source->path);
+        brine_error_prepend(error, "%s: ", path);
         return NULL;
     }
     const brine_attribute *velocity = brine_geometry_find_sized(geometry, "velocity", 3);
@@ -82,7 +86,7 @@ static brine_geometry *finish(brine_geometry *geometry, const brine_geometry_fil
         for (size_t i = 0; i < geometry->point_count; i++)
             brine_attribute_set(velocity, c, i,
                                 self->velocity_scale * brine_attribute_get(velocity, c, i));
-    brine_mesh_space space = space_of(self);
+    brine_mesh_space space = brine_playback_space(node->parameters);
     brine_affine to_world;
     return brine_geometry_keep_if(
         is_same_space(space, (brine_mesh_space){1}) ||
@@ -98,6 +102,14 @@ static brine_geometry *from_rows(brine_rows rows, brine_error *error) {
     return brine_geometry_keep_if(points || brine_fail_memory(error), points);
 }
 
+static brine_geometry *finish_points(brine_geometry *points, const brine_node *node,
+                                     const char *path, brine_error *error) {
+    if (points && !(brine_geometry_set_elements(points, BRINE_NO_ELEMENTS, 0, 0) &&
+                    brine_geometry_store_ids(points)))
+        return brine_geometry_abandon(points, error);
+    return finish(points, node, path, error);
+}
+
 static brine_geometry *read_points(const void *user, brine_error *error) {
     const brine_geometry_file *source = user;
     const file *self = source->node->parameters;
@@ -107,16 +119,13 @@ static brine_geometry *read_points(const void *user, brine_error *error) {
                                                      self->unit, self->legacy},
                                 error)
             : from_rows(self->positions, error);
-    if (points && !(brine_geometry_set_elements(points, BRINE_NO_ELEMENTS, 0, 0) &&
-                    brine_geometry_store_ids(points)))
-        return brine_geometry_abandon(points, error);
-    return finish(points, source, error);
+    return finish_points(points, source->node, source->path, error);
 }
 
-static brine_geometry *finish_mesh(brine_geometry *mesh, const brine_setup *setup, const char *path,
+static brine_geometry *finish_mesh(brine_geometry *mesh, const brine_node *node, const char *path,
                                    brine_error *error) {
     static const char *const shading[] = {"color", "normal", "crease"};
-    const file *self = setup->node->parameters;
+    const file *self = node->parameters;
     if (!self->shading)
         for (size_t i = 0; i < BRINE_COUNT_OF(shading); i++)
             brine_geometry_remove(mesh, shading[i]);
@@ -126,7 +135,28 @@ static brine_geometry *finish_mesh(brine_geometry *mesh, const brine_setup *setu
             brine_fail_memory(error);
         brine_geometry_destroy(apart);
     }
-    return finish(mesh, &(brine_geometry_file){setup->node, path}, error);
+    return finish(mesh, node, path, error);
+}
+
+static void destroy_mesh(void *mesh) {
+    brine_geometry_destroy(mesh);
+}
+
+static brine_resource load_mesh(brine_mesh_file *source, const void *node, brine_error *error) {
+    brine_geometry *mesh = brine_mesh_import(source, &(brine_mesh_space){0}, error);
+    mesh = mesh ? finish_mesh(mesh, node, source->path, error) : NULL;
+    return (brine_resource){mesh, mesh ? brine_geometry_bytes(mesh) : 0, destroy_mesh};
+}
+
+static brine_geometry *share_mesh(const brine_setup *setup, brine_file_order order,
+                                  brine_error *error) {
+    const brine_geometry *shared = brine_share_file(setup, &order, error);
+    brine_geometry *view = shared ? brine_setup_allocate(setup, sizeof *view, error) : NULL;
+    if (view) {
+        *view = *shared;
+        view->key = order.key;
+    }
+    return view;
 }
 
 static brine_geometry *make_nothing(const void *user, brine_error *error) {
@@ -142,9 +172,9 @@ static const brine_geometry *mesh_frame(const brine_setup *setup, int missing, b
     brine_mesh_file source = {frame.path.text, .keeps_srgb = self->legacy,
                               .may_lack_end = node->written && node->written->format == 1};
     brine_key key = brine_key_add(node->key, &source.may_lack_end, sizeof source.may_lack_end);
-    brine_geometry *mesh = frame.exists
-                               ? brine_share_mesh(setup, key, source, finish_mesh, error)
-                               : brine_share_geometry(setup, key, make_nothing, NULL, error);
+    brine_geometry *mesh =
+        frame.exists ? share_mesh(setup, (brine_file_order){source, load_mesh, node, key}, error)
+                     : brine_share_geometry(setup, key, make_nothing, NULL, error);
     if (mesh) {
         mesh->age = frame.age;
         mesh->ages = frame.ages && node->traits.animated;
@@ -193,6 +223,8 @@ static const brine_geometry *moved(const brine_setup *setup, const motion *motio
 
 static const brine_geometry *build_points(const brine_setup *setup, brine_error *error) {
     const file *self = setup->node->parameters;
+    if (is_played(setup->node, brine_is_cache_asset))
+        return brine_playback_build(setup, BRINE_POINTS_OBJECT, finish_points, error);
     if (!self->path)
         return brine_share_geometry(setup, setup->node->key, read_points,
                                     &(brine_geometry_file){setup->node}, error);
@@ -241,6 +273,8 @@ static bool pair_up(const brine_setup *setup, motion *motion, const brine_geomet
  */
 static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *error) {
     const file *self = setup->node->parameters;
+    if (is_played(setup->node, brine_is_asset))
+        return brine_playback_build(setup, BRINE_MESH_OBJECT, finish_mesh, error);
     motion motion = {mesh_frame(setup, self->missing, error)};
     if (!motion.frame)
         return NULL;
@@ -248,7 +282,7 @@ static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *e
         motion.frame->ages && !brine_geometry_find_sized(motion.frame, "velocity", 3);
     for (int side = 0; needs_velocity && side < 2 && !motion.neighbour; side++) {
         brine_setup other = *setup;
-        motion.interval = ((motion.frame->age >= 0) == !side ? 1 : -1) / setup->fps;
+        motion.interval = brine_interval_to_neighbour(setup, motion.frame, side);
         other.time += motion.interval - motion.frame->age;
         const brine_geometry *mesh = mesh_frame(&other, BRINE_MISSING_EMPTY, error);
         if (!mesh || !pair_up(setup, &motion, mesh, error))
@@ -257,55 +291,36 @@ static const brine_geometry *build_mesh(const brine_setup *setup, brine_error *e
     return moved(setup, &motion, error);
 }
 
-/* ---- A mesh file's own units and axes ---- */
-
-static const char *const up_names[] = {BRINE_AXIS_NAMES, NULL};
-static const char *const front_names[] = {"usual", BRINE_AXIS_NAMES, NULL};
-
-/* A sequence's are those of its first frame. */
-static bool read_space(const char *pattern, brine_mesh_space *space, brine_error *error) {
-    brine_path path;
-    long first = 0;
-    bool has_frames =
-        brine_is_sequence(pattern) && brine_sequence_next(pattern, LONG_MIN, 1, &first);
-    return (!has_frames || brine_sequence_path(pattern, first, &path, error)) &&
-           brine_mesh_read_space(has_frames ? path.text : pattern, space, error);
-}
-
-/* The axes go together: an author who gives `up` is not given the file's front. */
-static const brine_node *expand_mesh(brine_builder *builder, const brine_node *node) {
-    const file *self = node->parameters;
-    bool has_unit = brine_is_given(node, "unit"), has_up = brine_is_given(node, "up");
-    brine_mesh_space own;
-    if (!node->written || (has_unit && has_up) || !brine_mesh_states_space(self->path))
-        return node;
-    if (!read_space(self->path, &own, builder->error))
-        return NULL;
-    brine_value values[4];
-    size_t count = 0;
-    if (!has_unit && own.unit != self->unit)
-        values[count++] = (brine_value)BRINE_NAMED_NUMBER("unit", own.unit);
-    if (!has_up && own.up != self->up)
-        values[count++] = (brine_value){"up", BRINE_VALUE_TEXT, .text = up_names[own.up]};
-    if (!has_up && !brine_is_given(node, "front") && own.front != self->front)
-        values[count++] = (brine_value){"front", BRINE_VALUE_TEXT, .text = front_names[own.front]};
-    if (!has_up && !brine_is_given(node, "left_handed") && own.left_handed != self->left_handed)
-        values[count++] = (brine_value)BRINE_NAMED_BOOLEAN("left_handed", true);
-    return count ? brine_make_completed(builder, node, values, count) : node;
-}
-
 /* ---- The descriptors ---- */
 
 static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
     const file *self = node->parameters;
-    traits->animated = self->path && brine_is_sequence(self->path);
+    traits->animated =
+        brine_playback_is_animated(node) || (self->path && brine_is_sequence(self->path));
     return true;
+}
+
+static const brine_node *expand_points(brine_builder *builder, const brine_node *node) {
+    return is_played(node, brine_is_cache_asset)
+               ? brine_playback_expand(builder, node, BRINE_POINTS_OBJECT)
+               : node;
+}
+
+static const brine_node *expand_mesh(brine_builder *builder, const brine_node *node) {
+    return brine_is_asset(((const file *)node->parameters)->path)
+               ? brine_playback_expand(builder, node, BRINE_MESH_OBJECT)
+               : node;
+}
+
+static bool check_mesh(const brine_node *node, brine_error *error) {
+    return is_played(node, brine_is_asset) || brine_check_unplayed(node->parameters, error);
 }
 
 static bool check_points(const brine_node *node, brine_error *error) {
     const file *self = node->parameters;
-    return !self->path != !self->positions.rows ||
-           brine_fail(error, "give either 'path' or 'positions'");
+    if (!self->path == !self->positions.rows)
+        return brine_fail(error, "give either 'path' or 'positions'");
+    return is_played(node, brine_is_cache_asset) || brine_check_unplayed(node->parameters, error);
 }
 
 /* clang-format off */
@@ -319,8 +334,8 @@ static bool check_points(const brine_node *node, brine_error *error) {
 
 static const brine_parameter points_parameters[] = {
     {BRINE_PARAMETER(file, path, BRINE_PATH),
-     .doc = "OpenVDB points, PLY, classic .geo or .bgeo, legacy VTK, or a table; #### stands for "
-            "the frame."},
+     .doc = "Alembic or USD; or else OpenVDB points, PLY, classic .geo or .bgeo, legacy VTK or a "
+            "table, where #### stands for the frame."},
     {BRINE_PARAMETER(file, positions, BRINE_ROWS),
      .doc = "In place of a file, like { { 0, 1, 0 }, { 2, 1, 0 } }.",
      .row = {3 * sizeof(double), brine_position_row}},
@@ -328,9 +343,10 @@ static const brine_parameter points_parameters[] = {
      .doc = "The name or number of the points, if an OpenVDB file has several."},
     {BRINE_PARAMETER(file, columns, BRINE_TEXT),
      .doc = "For a table that has no header, like \"x y z vx vy vz\".", .flags = BRINE_WORDS},
-    BRINE_SPACE_PARAMETERS(file),
+    BRINE_FILE_SPACE_PARAMETERS(file),
     SHARED_PARAMETERS,
     BRINE_LEGACY_PARAMETER(file, "a table"),
+    BRINE_PLAYBACK_PARAMETERS(file),
     {0},
 };
 
@@ -342,31 +358,18 @@ const brine_node_type BRINE_TYPE(points) = {
     .parameters = {sizeof(file), points_parameters},
     .check = check_points,
     .infer = infer,
+    .expand = expand_points,
     .build = build_points,
 };
 
 static const brine_parameter mesh_parameters[] = {
     {BRINE_PARAMETER(file, path, BRINE_PATH),
-     .doc = "OBJ, PLY, STL, OFF, glTF, FBX, or another format that Assimp reads; #### stands for "
-            "the frame.",
+     .doc = "glTF, FBX, Alembic, USD, OBJ, PLY, STL, OFF, or a format that Assimp reads; #### "
+            "stands for the frame.",
      .flags = BRINE_REQUIRED},
-    {BRINE_PARAMETER(file, up, BRINE_CHOICE),
-     .doc = "The file's up axis. With z, as from Blender, its (x, y, z) becomes (x, z, -y). If "
-            "absent, an FBX file's own, or else y.",
-     .flags = BRINE_INFERRED, .choices = up_names},
-    {BRINE_PARAMETER(file, unit, BRINE_NUMBER), .unit = "m",
-     .doc =
-         "The file's unit of length, for positions and velocities. If absent, an FBX file's own, "
-         "or else 1.",
-     .flags = BRINE_INFERRED, .initial = {1}, .minimum = 1e-9, .maximum = 1e9},
+    BRINE_FILE_SPACE_PARAMETERS(file),
     SHARED_PARAMETERS,
-    {BRINE_PARAMETER(file, front, BRINE_CHOICE),
-     .doc = "The file's axis that becomes z. If this and `up` are absent, an FBX file's own.",
-     .flags = BRINE_INFERRED, .choices = front_names},
-    {BRINE_PARAMETER(file, left_handed, BRINE_BOOLEAN),
-     .doc = "The file's axes are left-handed, so x is mirrored. If this and `up` are absent, as an "
-            "FBX file says.",
-     .flags = BRINE_INFERRED},
+    BRINE_FILE_AXES_PARAMETERS(file),
     {BRINE_PARAMETER(file, shading, BRINE_BOOLEAN),
      .doc = "Read its colours and normals. Without them it is faceted, in its material's colour.",
      .flags = BRINE_REVERTS, .initial = {1}},
@@ -374,15 +377,21 @@ static const brine_parameter mesh_parameters[] = {
      .doc = "Join all vertices that are at one position, as across seams, and drop its normals.",
      .flags = BRINE_REVERTS},
     BRINE_LEGACY_PARAMETER(file, "sRGB colours as if they were linear,"),
+    BRINE_PLAYBACK_PARAMETERS(file),
+    {BRINE_PARAMETER(file, still, BRINE_BOOLEAN),
+     .doc = "As it was modelled, with no animation, skins or morphs, and nothing hidden.",
+     .flags = BRINE_REVERTS},
     {0},
 };
 
 const brine_node_type BRINE_TYPE(mesh) = {
     .name = "mesh",
-    .doc = "A mesh from a file or a sequence. Frames that have the same faces give it a velocity.",
+    .doc = "A mesh from a file or a sequence. It plays any animation that the file has, with its "
+           "velocity.",
     .example = "b.mesh { path = 'hull.obj' }",
     .traits = {BRINE_GEOMETRY},
     .parameters = {sizeof(file), mesh_parameters},
+    .check = check_mesh,
     .infer = infer,
     .expand = expand_mesh,
     .build = build_mesh,

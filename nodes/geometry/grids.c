@@ -22,11 +22,6 @@ static brine_geometry *make_sheet(size_t side, brine_error *error) {
     return sheet;
 }
 
-static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    brine_geometry_maker *const *make = setup->node->type->variant;
-    return brine_share_geometry(setup, setup->node->key, *make, setup->node->parameters, error);
-}
-
 #define RESOLUTION(record, usual)                                                                  \
     {                                                                                              \
         BRINE_PARAMETER(record, resolution, BRINE_INTEGER),                                        \
@@ -54,6 +49,10 @@ static brine_geometry *make_grid(const void *user, brine_error *error) {
     return sheet;
 }
 
+static const brine_geometry *build_grid(const brine_setup *setup, brine_error *error) {
+    return brine_share_geometry(setup, setup->node->key, make_grid, setup->node->parameters, error);
+}
+
 static const brine_parameter grid_parameters[] = {
     {BRINE_PARAMETER(grid, center, BRINE_TRIPLE), .doc = "Its middle.", .unit = "m",
      .minimum = -1e9, .maximum = 1e9},
@@ -69,14 +68,14 @@ const brine_node_type BRINE_TYPE(grid) = {
     .example = "b.grid { size = 50, resolution = 256 }",
     .traits = {BRINE_GEOMETRY},
     .parameters = {sizeof(grid), grid_parameters},
-    .variant = &(brine_geometry_maker *const){make_grid},
-    .build = build,
+    .build = build_grid,
 };
 
 /* ---- What a camera sees ---- */
 
 typedef struct camera_grid {
-    double position[3], look_at[3], fov, aspect, reach, margin;
+    brine_view view;
+    double reach, margin;
     int resolution;
 } camera_grid;
 
@@ -89,14 +88,17 @@ typedef struct view {
 } view;
 
 static view view_of(const camera_grid *self) {
-    double x = self->look_at[0] - self->position[0], z = self->look_at[2] - self->position[2];
-    double down = copysign(1, self->position[1]) * (self->position[1] - self->look_at[1]);
-    double level = hypot(x, z), half_width = tan(self->fov * RADIANS / 2);
+    double x = self->view.look_at[0] - self->view.position[0],
+           z = self->view.look_at[2] - self->view.position[2];
+    double down =
+        copysign(1, self->view.position[1]) * (self->view.position[1] - self->view.look_at[1]);
+    double level = hypot(x, z), half_width = tan(self->view.fov * RADIANS / 2);
     view view = {{level > 0 ? x / level : 0, level > 0 ? z / level : -1},
-                 brine_max(fabs(self->position[1]), self->margin / 4 + 1e-3),
+                 brine_max(fabs(self->view.position[1]), self->margin / 4 + 1e-3),
                  atan2(down, level),
                  half_width};
-    double half_angle = atan(half_width / self->aspect), horizon = atan2(view.height, self->reach);
+    double half_angle = atan(half_width / self->view.aspect),
+           horizon = atan2(view.height, self->reach);
     view.rows.low = tan(view.pitch - brine_min(view.pitch + half_angle, BRINE_PI - horizon));
     view.rows.high = tan(brine_clamp(view.pitch - horizon, -half_angle, half_angle));
     return view;
@@ -110,17 +112,20 @@ static void project(const camera_grid *self, const view *view, double across, do
     double ahead =
         depth * (cos(view->pitch) + row * sin(view->pitch)) + self->margin * (1 - 2 * near);
     double right = across * (depth * view->half_width + self->margin);
-    place[0] = self->position[0] + ahead * view->forward[0] - right * view->forward[1];
-    place[1] = self->position[2] + ahead * view->forward[1] + right * view->forward[0];
+    place[0] = self->view.position[0] + ahead * view->forward[0] - right * view->forward[1];
+    place[1] = self->view.position[2] + ahead * view->forward[1] + right * view->forward[0];
+}
+
+static bool check_sight(const camera_grid *self, brine_error *error) {
+    view view = view_of(self);
+    return view.rows.low < view.rows.high - 1e-9 ||
+           brine_fail(error, "the camera sees nothing of the plane y = 0 within its reach");
 }
 
 static bool check_camera(const brine_node *node, brine_error *error) {
     const camera_grid *self = node->parameters;
-    if (!brine_check_camera(self->position, self->look_at, error))
-        return false;
-    view view = view_of(self);
-    return view.rows.low < view.rows.high - 1e-9 ||
-           brine_fail(error, "the camera sees nothing of the plane y = 0 within its reach");
+    return brine_check_view(node, &self->view, error) &&
+           (brine_camera_input(node) || check_sight(self, error));
 }
 
 static double distance_between(const brine_geometry *sheet, size_t a, size_t b) {
@@ -151,6 +156,44 @@ static brine_geometry *make_camera_grid(const void *user, brine_error *error) {
     return sheet;
 }
 
+/* An upright view that holds all of a picture which may be rolled or shifted. */
+static brine_view upright_view(const brine_camera *camera, double aspect) {
+    brine_view view;
+    double half[] = {camera->half_width + fabs(camera->shift[0]),
+                     camera->half_width / aspect + fabs(camera->shift[1])};
+    double tilt = atan2(fabs(camera->right[1]), fabs(camera->up[1]));
+    double across = cos(tilt) * half[0] + sin(tilt) * half[1],
+           up = sin(tilt) * half[0] + cos(tilt) * half[1];
+    if (hypot(camera->right[1], camera->up[1]) < 1e-3)
+        across = up = hypot(half[0], half[1]);
+    for (int c = 0; c < 3; c++)
+        view.look_at[c] = (view.position[c] = camera->position[c]) + camera->forward[c];
+    view.fov = 2 * atan(across) / RADIANS;
+    view.aspect = across / up;
+    return view;
+}
+
+static const brine_geometry *build_camera_grid(const brine_setup *setup, brine_error *error) {
+    camera_grid self = *(const camera_grid *)setup->node->parameters;
+    brine_camera camera;
+    if (!brine_view_camera(setup, &self.view, &camera, error))
+        return NULL;
+    if (brine_camera_input(setup->node))
+        self.view = upright_view(&camera, self.view.aspect);
+    return check_sight(&self, error)
+               ? brine_share_geometry(setup,
+                                      brine_key_add(setup->node->key, &self.view, sizeof self.view),
+                                      make_camera_grid, &self, error)
+               : NULL;
+}
+
+/* Without the stand-in for an absent camera, it has the key by which stored frames are found. */
+static const brine_node *expand_camera_grid(brine_builder *builder, const brine_node *node) {
+    brine_node model = *node;
+    model.input_count = 0;
+    return !node->input_count || brine_camera_input(node) ? node : brine_make_like(builder, &model);
+}
+
 static const brine_parameter camera_grid_parameters[] = {
     BRINE_CAMERA_PARAMETERS(camera_grid),
     {BRINE_PARAMETER(camera_grid, reach, BRINE_NUMBER), .unit = "m",
@@ -171,7 +214,8 @@ const brine_node_type BRINE_TYPE(camera_grid) = {
     .example = "b.camera_grid { position = { 0, 6, 30 }, look_at = { 0, 0, 0 } }",
     .traits = {BRINE_GEOMETRY},
     .parameters = {sizeof(camera_grid), camera_grid_parameters},
-    .variant = &(brine_geometry_maker *const){make_camera_grid},
+    .inputs = (const brine_input[]){BRINE_CAMERA_INPUT, {0}},
     .check = check_camera,
-    .build = build,
+    .expand = expand_camera_grid,
+    .build = build_camera_grid,
 };

@@ -64,10 +64,49 @@ static void force_tile(void *user, size_t tile) {
     }
 }
 
+/* Interpolates another component of the velocity to the faces along `axis`. */
+BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int component) {
+    int back = -brine_block_stride(axis), up = brine_block_stride(component);
+    return 0.25F * (vblock(block, i, 0) + vblock(block, i, up) + vblock(block, i, back) +
+                    vblock(block, i, back + up));
+}
+
+/* A solid's stress is the density times `friction` times the square of the slip. The liquid within
+ * a voxel of it takes that, implicitly, and each face has its share by how much of it lies so near.
+ */
+static void drag_tile(void *user, size_t tile) {
+    const liquid *self = user;
+    if (!brine_cells_below(self->clearance, tile, 2))
+        return;
+    liquid_boundary boundary = liquid_boundary_of(self, tile);
+    brine_block before[3];
+    for (int axis = 0; axis < 3; axis++)
+        liquid_fill_block(self, &before[axis], self->before[axis], tile);
+    BRINE_EACH_AXIS (axis) {
+        BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+            vfloat slip[3], square = {0};
+            for (int c = 0; c < 3; c++) {
+                vfloat flow =
+                    c == axis ? vblock(&before[c], i, 0) : crosswise(&before[c], i, axis, c);
+                slip[c] =
+                    vknown_or(flow - vface_or_zero(&boundary.motion[c], i, axis, -1), vsplat(0));
+                square += slip[c] * slip[c];
+            }
+            vfloat clearance = vbetween(&boundary.clearance, i, axis, -1);
+            vfloat drag = vwhere(clearance > -2, vclamp(1.5F - clearance, 0, 1)) * vsqrt(square) *
+                          (float)(self->options->friction * self->kick / self->options->voxel);
+            vstore(self->velocity[axis] + cell,
+                   vload(self->velocity[axis] + cell) - slip[axis] * drag / (1.0F + drag));
+        }
+    }
+}
+
 BRINE_PHASE(liquid_apply_forces) {
     liquid *self = (liquid *)solver;
     LIQUID(find_face_fractions)(self);
     brine_each_tile(liquid_tiles(self), force_tile, self);
+    if (self->options->friction > 0)
+        brine_each_tile(liquid_tiles(self), drag_tile, self);
     return true;
 }
 
@@ -173,13 +212,6 @@ static void vent_surface(liquid *self) {
     brine_exchange_halo(tiles, self->solver.state.back_buffer);
     brine_each_tile(tiles, vent_tile, self);
     brine_exchange_halos(tiles, self->velocity, 3);
-}
-
-/* Interpolates another component of the velocity to the faces along `axis`. */
-BRINE_INLINE vfloat crosswise(const brine_block *block, size_t i, int axis, int component) {
-    int back = -brine_block_stride(axis), up = brine_block_stride(component);
-    return 0.25F * (vblock(block, i, 0) + vblock(block, i, up) + vblock(block, i, back) +
-                    vblock(block, i, back + up));
 }
 
 typedef struct wall {

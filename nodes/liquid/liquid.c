@@ -48,6 +48,8 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
                                         channel_or(builder, inputs[LIQUID_GUIDE], name, NULL));
     const brine_node *emitted = channel_or(builder, inputs[LIQUID_EMITTER], name, NULL);
     const brine_node *zero = brine_make_number(builder, 0);
+    if (!bulk && !emitted && (strcmp(name, "age") == 0 || strcmp(name, "vorticity") == 0))
+        return zero;
     if (!bulk && !emitted)
         brine_fail(brine_builder_error(builder),
                    "the attribute '%s' is not a channel of 'initial', 'emitter' or 'guide'", name);
@@ -400,7 +402,14 @@ static const brine_parameter parameters[] = {
      .initial = {true}},
     {PARAMETER(attributes, BRINE_TEXT), .flags = BRINE_WORDS,
      .doc = "Channels of the initial surface, the emitter or the guide for particles to carry, "
-            "like { \"dye\", \"rest:vec3\" }. They become the liquid's channels."},
+            "like { \"dye\", \"rest:vec3\" }. They become the liquid's channels. \"age\", in "
+            "seconds, and \"vorticity\" or \"vorticity:vec3\", in 1/s, are worked out."},
+    {PARAMETER(friction, BRINE_NUMBER),
+     .doc = "The drag coefficient of colliders and walls: about 0.003 if they are smooth, and 0.03 "
+            "for gravel. With 0, it slips.",
+     .maximum = 1e6},
+    {PARAMETER(seed, BRINE_INTEGER),
+     .doc = "Places the particles otherwise, for another splash of the same kind."},
     {PARAMETER(depth, BRINE_NUMBER), .unit = "m",
      .doc = "Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels.",
      .flags = BRINE_OPEN | BRINE_POSITIVE},

@@ -53,6 +53,8 @@ typedef struct liquid_parameters {
     bool narrow_band, keep_volume, cohesive, walls, slope;
     double depth, edge, guiding, guiding_size;
     const char *attributes;
+    double friction;
+    int seed;
 } liquid_parameters;
 
 /* The state's numbers. */
@@ -192,6 +194,7 @@ brine_solver_action liquid_start, liquid_leap, liquid_advect, liquid_particles_t
     liquid_update_surface, liquid_merge_velocity, liquid_reseed, liquid_apply_forces,
     liquid_project, liquid_extrapolate_velocity, liquid_grid_to_particles, liquid_synchronise,
     liquid_make_outputs;
+brine_solver_action liquid_age_particles, liquid_measure_vorticity;
 /* Surface tension's, in drops.c. */
 brine_solver_action liquid_balance_drops;
 
@@ -231,6 +234,8 @@ void LIQUID(fill_to_grid)(liquid *self);
 void LIQUID(launch_newborn)(liquid *self);
 /* Gives new particles a reference position, interpolated from the particles around them. */
 void LIQUID(inherit_references)(liquid *self);
+/* The attribute "age" or "vorticity", if the solver is to work it out; or else NULL. */
+const brine_particle_attribute *LIQUID(tracer)(const liquid *self, const char *name);
 void LIQUID(find_face_fractions)(liquid *self);
 /* Extrapolates to the unsolved faces what the solved ones have gained since `base`. */
 void LIQUID(extrapolate_change)(liquid *self, float *const base[3]);

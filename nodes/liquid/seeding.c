@@ -174,6 +174,7 @@ static int32_t parent_near(const int32_t *parents, size_t cell) {
 
 static void inherit(const seeding *job, size_t first) {
     const liquid *self = job->self;
+    const brine_particle_attribute *age = LIQUID(tracer)(self, "age");
     int32_t parents[BRINE_CELLS];
     memset(parents, NOBODY, sizeof parents);
     for (size_t particle = 0; particle < first; particle++)
@@ -186,6 +187,11 @@ static void inherit(const seeding *job, size_t first) {
         if (liquid_is(self, LIQUID_TEXTURED))
             brine_column(job->bucket, self->inherits_column)[particle] = !is_emitted;
         int32_t parent = is_emitted ? NOBODY : parent_near(parents, cell);
+        if (age && !is_emitted) /* water from the depths has been there from the start */
+            brine_column(job->bucket, age->column)[particle] =
+                (float)(self->solver.time -
+                        brine_setup_frame_time(&self->solver.setup,
+                                               self->options->start - self->options->preroll));
         for (size_t c = self->attribute_column;
              parent != NOBODY && c < self->solver.state.particles.width; c++)
             brine_column(job->bucket, c)[particle] = brine_column(job->bucket, c)[parent];
@@ -232,7 +238,8 @@ static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error)
     liquid *self = user;
     brine_state *state = &self->solver.state;
     seeding job = {self, tile, &state->particles.buckets[tile],
-                   brine_random_bits(brine_solver_seed(&self->solver, tile), (uint64_t)self->hop)};
+                   brine_random_bits(brine_solver_seed(&self->solver, tile),
+                                     (uint64_t)self->hop + ((uint64_t)self->options->seed << 32))};
     decide_fates(&job);
     if (count_particles(&job))
         remove_dead(&job);

@@ -136,14 +136,18 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
 
 #define SHARED_PARAMETERS                                                                          \
     {BRINE_PARAMETER(noise, size, BRINE_NUMBER), .unit = "m",                                      \
-     .doc = "The size of the largest features.", .flags = BRINE_POSITIVE, .initial = {1}},         \
+     .doc = "The size of the largest features.", .flags = BRINE_POSITIVE | BRINE_VARIES,           \
+     .initial = {1}},                                                                              \
         {BRINE_PARAMETER(noise, amplitude, BRINE_NUMBER), .doc = "Scales the result.",             \
-         .initial = {1}},                                                                          \
+         .flags = BRINE_VARIES, .initial = {1}},                                                   \
         {BRINE_PARAMETER(noise, octaves, BRINE_INTEGER),                                           \
          .doc = "Each is half the size of the last.", .initial = {1}, .minimum = 1,                \
          .maximum = MAX_OCTAVES},                                                                  \
         {BRINE_PARAMETER(noise, roughness, BRINE_NUMBER),                                          \
-         .doc = "Each octave's amplitude over the last's.", .initial = {0.5}, .minimum = 0,        \
+         .doc = "Each octave's amplitude over the last's.",                                        \
+         .flags = BRINE_VARIES,                                                                    \
+         .initial = {0.5},                                                                         \
+         .minimum = 0,                                                                             \
          .maximum = 1},                                                                            \
         {BRINE_PARAMETER(noise, drift, BRINE_TRIPLE), .unit = "m/s",                               \
          .doc = "Moves the pattern with time."},                                                   \

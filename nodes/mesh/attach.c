@@ -117,7 +117,7 @@ static bool check_mesh(const job *job, const brine_setup *setup, brine_error *er
                       "faces, which are not the %zu and %zu of its reference frame. Every "
                       "frame needs the same faces, in the same order (if only its seams change, "
                       "give the mesh weld = true)",
-                      setup->time * setup->fps + 1, job->mesh->point_count,
+                      brine_setup_time_frame(setup, setup->time), job->mesh->point_count,
                       job->mesh->elements.count, job->rest->point_count, job->rest->elements.count);
 }
 

@@ -11,7 +11,8 @@
 
 typedef struct camera_mesh {
     brine_meshing meshing;
-    double position[3], look_at[3], fov, aspect, reach, margin;
+    brine_view view;
+    double reach, margin;
     int resolution;
 } camera_mesh;
 
@@ -22,25 +23,33 @@ typedef struct space {
 } space;
 
 /* The apex lies behind the camera, so that the margin reaches round it. */
-static space space_of(const camera_mesh *self) {
-    space space = {.angle = 2 * tan(self->fov * BRINE_PI / 360) / self->resolution};
-    double *forward = space.axes[2];
-    for (int c = 0; c < 3; c++)
-        forward[c] = self->look_at[c] - self->position[c];
-    double distance = brine_length(forward), level = hypot(forward[0], forward[2]);
-    double back = (0.02 + self->margin / 2) * distance;
-    space.axes[0][0] = level > 0 ? -forward[2] / level : 1;
-    space.axes[0][2] = level > 0 ? forward[0] / level : 0;
+static space space_of(const camera_mesh *self, const brine_camera *camera) {
+    space space = {.angle = 2 * camera->half_width / self->resolution};
+    double back = (0.02 + self->margin / 2) * camera->focus;
     for (int c = 0; c < 3; c++) {
-        forward[c] /= distance;
-        space.apex[c] = self->position[c] - back * forward[c];
+        space.axes[0][c] = camera->right[c];
+        space.axes[1][c] = camera->up[c];
+        space.axes[2][c] = camera->forward[c];
+        space.apex[c] = camera->position[c] - back * camera->forward[c];
     }
-    brine_cross(space.axes[0], forward, space.axes[1]);
-    double across = self->resolution * (0.5 + self->margin / 2) + 1;
-    double up = self->resolution * (0.5 / self->aspect + self->margin / 2) + 1;
-    space.box = (brine_box){{-across, -up, -log(back + self->reach) / space.angle},
-                            {across, up, -log(0.9 * back) / space.angle}};
+    for (int axis = 0; axis < 2; axis++) {
+        double half =
+            self->resolution * (0.5 / (axis ? self->view.aspect : 1) + self->margin / 2) + 1;
+        space.box.low[axis] = brine_min(camera->shift[axis] / space.angle - half, -1);
+        space.box.high[axis] = brine_max(camera->shift[axis] / space.angle + half, 1);
+    }
+    space.box.low[2] = -log(back + self->reach) / space.angle;
+    space.box.high[2] = -log(0.9 * back) / space.angle;
     return space;
+}
+
+static bool find_space(const brine_setup *setup, space *found, brine_error *error) {
+    const camera_mesh *self = setup->node->parameters;
+    brine_camera camera;
+    if (!brine_view_camera(setup, &self->view, &camera, error))
+        return false;
+    *found = space_of(self, &camera);
+    return true;
 }
 
 static double depth_at(const space *space, double z) {
@@ -60,9 +69,7 @@ static double to_world(const space *space, const double cell[3], double position
 
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     space *state = brine_setup_allocate(setup, sizeof *state, error);
-    if (state)
-        *state = space_of(setup->node->parameters);
-    return state;
+    return state && find_space(setup, state, error) ? state : NULL;
 }
 
 BRINE_PLAIN_KERNEL(warp_camera_mesh) {
@@ -149,12 +156,25 @@ static brine_geometry *make(const void *user, brine_error *error) {
     return mesh;
 }
 
+/* The input is a to_mesh, whose bounds are known only now if the camera moves. */
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    job job = {space_of(setup->node->parameters),
-               brine_setup_geometry(setup, setup->node->inputs[0], error)};
-    return job.cells
+    struct {
+        brine_node node;
+        brine_meshing meshing;
+        brine_box box;
+    } *bounded = brine_setup_allocate(setup, sizeof *bounded, error);
+    job job;
+    if (!bounded || !find_space(setup, &job.space, error))
+        return NULL;
+    bounded->node = *setup->node->inputs[0];
+    bounded->meshing = *(const brine_meshing *)bounded->node.parameters;
+    bounded->box = job.space.box;
+    bounded->meshing.bounds = (brine_rows){&bounded->box, 2};
+    bounded->node.parameters = &bounded->meshing;
+    bounded->node.key = brine_key_add(bounded->node.key, &job.space, sizeof job.space);
+    return (job.cells = brine_setup_geometry(setup, &bounded->node, error))
                ? brine_share_geometry(
-                     setup, brine_key_add(setup->node->key, &job.cells->key, sizeof(brine_key)),
+                     setup, brine_key_add(bounded->node.key, &job.cells->key, sizeof(brine_key)),
                      make, &job, error)
                : NULL;
 }
@@ -165,26 +185,30 @@ static const brine_node *with_type(brine_builder *builder, const brine_node *nod
                                    const brine_node *input) {
     brine_node model = *node;
     model.type = brine_context_type(builder->nodes.context, type);
-    model.inputs = &input;
+    model.inputs = (const brine_node *[]){input, brine_camera_input(node)};
+    model.input_count = model.inputs[1] ? 2 : 1;
     return input ? brine_make_like(builder, &model) : NULL;
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const camera_mesh *self = node->parameters;
-    brine_box box = space_of(self).box;
-    brine_value numbers[2][3];
-    for (int c = 0; c < 3; c++) {
-        numbers[0][c] = (brine_value){NULL, BRINE_VALUE_NUMBER, .number = box.low[c]};
-        numbers[1][c] = (brine_value){NULL, BRINE_VALUE_NUMBER, .number = box.high[c]};
-    }
-    const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers[0], .count = 3},
-                                   {NULL, BRINE_VALUE_LIST, .items = numbers[1], .count = 3}};
-    const brine_node *cells = BRINE_MAKE(
-        builder, "to_mesh", {.node = with_type(builder, node, "in_camera_space", node->inputs[0])},
+    brine_value numbers[6];
+    brine_camera still = brine_camera_of_view(&self->view);
+    brine_box box = space_of(self, &still).box;
+    for (int k = 0; k < 6; k++)
+        numbers[k] =
+            (brine_value){NULL, BRINE_VALUE_NUMBER, .number = (k < 3 ? box.low : box.high)[k % 3]};
+    const brine_value corners[] = {{NULL, BRINE_VALUE_LIST, .items = numbers, .count = 3},
+                                   {NULL, BRINE_VALUE_LIST, .items = numbers + 3, .count = 3}};
+    const brine_value arguments[] = {
+        {.node = with_type(builder, node, "in_camera_space", node->inputs[0])},
         {"voxel", BRINE_VALUE_NUMBER, .number = 1},
-        {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2},
         {"adaptivity", BRINE_VALUE_NUMBER, .number = self->meshing.adaptivity},
-        {"normals", BRINE_VALUE_BOOLEAN}, {"velocity", BRINE_VALUE_BOOLEAN});
+        {"normals", BRINE_VALUE_BOOLEAN},
+        {"velocity", BRINE_VALUE_BOOLEAN},
+        {"bounds", BRINE_VALUE_LIST, .items = corners, .count = 2}};
+    const brine_node *cells = brine_make(builder, "to_mesh", arguments,
+                                         BRINE_COUNT_OF(arguments) - !!brine_camera_input(node));
     brine_meshing meshing = self->meshing;
     meshing.width = NAN;
     return brine_make_mesh_attributes(builder, with_type(builder, node, "from_camera_space", cells),
@@ -193,7 +217,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 
 static bool check(const brine_node *node, brine_error *error) {
     const camera_mesh *self = node->parameters;
-    return brine_check_camera(self->position, self->look_at, error);
+    return brine_check_view(node, &self->view, error);
 }
 
 static const brine_parameter parameters[] = {
@@ -219,7 +243,9 @@ BRINE_ONCE brine_node_type BRINE_TYPE(in_camera_space) = {
     .doc = "A surface in cells of a camera's view.",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_FLOAT, BRINE_SURFACE, .numeric_gradient = true},
-    .inputs = (const brine_input[]){{"input", BRINE_FLOAT, "A surface.", BRINE_WARPED}, {0}},
+    .inputs = (const brine_input[]){{"input", BRINE_FLOAT, "A surface.", BRINE_WARPED},
+                                    BRINE_CAMERA_INPUT,
+                                    {0}},
     CAMERA_NODE,
     .prepare = prepare,
     .warp_region = warp_region,
@@ -233,7 +259,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(from_camera_space) = {
     .doc = "Geometry in cells of a camera's view, in the world.",
     .flags = BRINE_INTERNAL,
     .traits = {BRINE_GEOMETRY},
-    .inputs = (const brine_input[]){{"input", BRINE_GEOMETRY, "A mesh."}, {0}},
+    .inputs = (const brine_input[]){{"input", BRINE_GEOMETRY, "A mesh."}, BRINE_CAMERA_INPUT, {0}},
     CAMERA_NODE,
     .build = build,
 };
@@ -245,7 +271,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(camera_mesh) = {
            "Each point's 'width' is that size in metres, and the filter width there.",
     .example = "b.ocean {}:camera_mesh { position = { 0, 6, 30 }, resolution = 64 }",
     .traits = {BRINE_GEOMETRY},
-    .inputs = (const brine_input[]){{"input", BRINE_FLOAT, "A surface."}, {0}},
+    .inputs = (const brine_input[]){{"input", BRINE_FLOAT, "A surface."}, BRINE_CAMERA_INPUT, {0}},
     .parameters = {sizeof(camera_mesh), parameters},
     .check = check,
     .infer = brine_infer_meshing,

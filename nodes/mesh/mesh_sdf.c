@@ -6,6 +6,7 @@
 #include "engine/bridge/vdb_distance.h"
 #include "engine/geometry/names.h"
 #include "engine/graph/nodes.h"
+#include "engine/nodekit/playback.h"
 #include "engine/nodekit/pose.h"
 #include "engine/nodekit/sizes.h"
 #include "engine/spatial/holes.h"
@@ -152,7 +153,10 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
               (job.triangles = brine_triangles_of(job.mesh, error)) && measure(&job, error);
     free(job.triangles);
     *voxel_size = job.voxel_size;
-    return ok && (!job.mesh->elements.count || job.volume->bound.low < -0.25 * job.voxel_size ||
+    const brine_node *input = job.setup->node->inputs[0];
+    bool is_part = strcmp(input->type->name, "mesh") == 0 && input->output > BRINE_PLAYED;
+    return ok && (!job.mesh->elements.count || is_part ||
+                  job.volume->bound.low < -0.25 * job.voxel_size ||
                   brine_fail(error,
                              "at a voxel size of %g m, the mesh has no inside: use a smaller "
                              "voxel, or give it a 'thickness'",
@@ -172,8 +176,10 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     if (node->output == BRINE_AT_ITS_TIME)
         return node;
-    return brine_is_rigid_motion(node->inputs[0]) ? brine_make_moved_after(builder, node)
-                                                  : brine_make_moving(builder, node);
+    if (brine_is_rigid_motion(node->inputs[0]))
+        return brine_make_moved_after(builder, node);
+    const brine_node *parts = brine_make_by_parts(builder, node);
+    return parts == node ? brine_make_moving(builder, node) : parts;
 }
 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,

@@ -144,7 +144,7 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
         return job.frame;
     for (int side = 0; side < 2 && !(job.other && job.other->elements.count); side++) {
         brine_setup then = *setup;
-        job.interval = ((job.frame->age >= 0) == !side ? 1 : -1) / setup->fps;
+        job.interval = brine_interval_to_neighbour(setup, job.frame, side);
         then.time += job.interval - job.frame->age;
         job.other = brine_setup_geometry(&then, input, &(brine_error){""});
     }

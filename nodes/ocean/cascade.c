@@ -182,7 +182,8 @@ static double first_edge(const brine_cascade_plan *plan) {
     const brine_spectrum *spectrum = &plan->spectrum;
     double peak = spectrum->measured
                       ? brine_spectrum_quantile(spectrum, spectrum->measured->span, 0.05) / 0.83
-                      : spectrum->peak;
+                  : plan->lowest_peak > 0 ? plan->lowest_peak
+                                          : spectrum->peak;
     return FIRST_EDGE * brine_max(brine_wavenumber(&plan->water, peak), 1e-4);
 }
 

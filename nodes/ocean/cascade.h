@@ -54,6 +54,9 @@ typedef struct brine_cascade_plan {
     brine_water water;
     brine_interval wavelengths; /* the range of waves to keep */
     uint64_t seed;
+    /* The frequency that sets the bands, if not the spectrum's peak; else 0. A spectrum that is
+     * keyed must keep its modes, and change only their amplitudes. */
+    double lowest_peak;
 } brine_cascade_plan;
 
 /* The cascade is shared through the context, and lasts as long as the snapshot. */

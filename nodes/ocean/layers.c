@@ -113,7 +113,7 @@ const brine_node_type BRINE_TYPE(buoy_spectrum) = {
 
 static const brine_parameter wave_parameters[] = {
     {BRINE_PARAMETER(brine_single_wave, height, BRINE_NUMBER), .unit = "m",
-     .doc = "From trough to crest.", .flags = BRINE_REQUIRED, .maximum = 1e4},
+     .doc = "From trough to crest.", .flags = BRINE_REQUIRED | BRINE_VARIES, .maximum = 1e4},
     {BRINE_PARAMETER(brine_single_wave, wavelength, BRINE_NUMBER), .unit = "m",
      .doc = "From crest to crest.", .flags = BRINE_OPEN, .minimum = 1e-3, .maximum = 1e6},
     {BRINE_PARAMETER(brine_single_wave, period, BRINE_NUMBER), .unit = "s",

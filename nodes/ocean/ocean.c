@@ -3,6 +3,7 @@
 #include "nodes/ocean/column.h"
 
 #include "engine/base/map.h"
+#include "engine/graph/varying.h"
 
 enum {
     MASK_ITERATIONS = 4
@@ -30,9 +31,10 @@ static const brine_node *joint_mask(brine_builder *builder, const brine_node *ow
 static const brine_node *first_layer(brine_builder *builder, const brine_node *node) {
     const brine_ocean *self = node->parameters;
     const brine_node *given = node->inputs[BRINE_OCEAN_SPECTRUM];
-    brine_node layer = given->uniform ? (brine_node){&BRINE_TYPE(wave_spectrum), self,
-                                                     node->parameters_key, .input_count = 1}
-                                      : *given;
+    brine_node layer = given->uniform
+                           ? (brine_node){&BRINE_TYPE(wave_spectrum), self, node->parameters_key,
+                                          .input_count = 1, .written = node->written}
+                           : *given;
     brine_ocean own = *(const brine_ocean *)layer.parameters;
     own.seed = given->uniform ? 0 : own.seed;
     own.direction = isnan(self->direction) ? own.direction : self->direction;
@@ -135,7 +137,8 @@ static bool check_spectrum(const brine_node *node, brine_error *error) {
         return brine_fail(error, "a %s is not a spectrum: put it in 'layers'",
                           spectrum->type->name);
     for (size_t i = 0; i < BRINE_COUNT_OF(wind_parameters); i++)
-        if (!is_default(&wind_parameters[i], node->parameters))
+        if (!is_default(&wind_parameters[i], node->parameters) ||
+            brine_varying_argument(node, wind_parameters[i].name))
             return brine_fail(error,
                               "'%s' does nothing when 'spectrum' is a node (to add the two seas, "
                               "put the node in 'layers')",
@@ -207,7 +210,8 @@ static const brine_parameter parameters[] = {
             "gravity alone.",
      .choices = (const char *const[]){"capillary", "finite_depth", "deep", NULL}},
     {BRINE_PARAMETER(brine_ocean, chop, BRINE_NUMBER),
-     .doc = "Sideways motion, which sharpens crests; 1 is physical.", .initial = {1}, .maximum = 4},
+     .doc = "Sideways motion, which sharpens crests; 1 is physical.", .flags = BRINE_VARIES,
+     .initial = {1}, .maximum = 4},
     {BRINE_PARAMETER(brine_ocean, current, BRINE_TRIPLE), .unit = "m/s",
      .doc = "Carries the waves and the foam, and adds to the velocity.", .minimum = -1e3,
      .maximum = 1e3},
@@ -216,7 +220,7 @@ static const brine_parameter parameters[] = {
      .flags = BRINE_OPEN, .minimum = 1e-3, .maximum = 1e6},
     {BRINE_PARAMETER(brine_ocean, whitecap_threshold, BRINE_NUMBER),
      .doc = "How far a crest squeezes the water before it breaks; lower gives more foam.",
-     .initial = {0.3}, .minimum = 0.01, .maximum = 10},
+     .flags = BRINE_VARIES, .initial = {0.3}, .minimum = 0.01, .maximum = 10},
     {BRINE_PARAMETER(brine_ocean, whitecap_life, BRINE_NUMBER), .unit = "s",
      .doc = "How long foam takes to vanish.", .initial = {8}, .minimum = 0.01, .maximum = 30},
     {0},

@@ -88,17 +88,18 @@ typedef struct brine_single_wave {
             "by the depth.", \
      .choices = (const char *const[]){"jonswap", "pierson_moskowitz", "tma", NULL}}, \
     {BRINE_PARAMETER(brine_ocean, wind_speed, BRINE_NUMBER), .unit = "m/s", \
-     .doc = "At 10 m up; 0 raises no waves.", .initial = {10}, .maximum = 100}, \
+     .doc = "At 10 m up; 0 raises no waves.", .flags = BRINE_VARIES, \
+     .initial = {10}, .maximum = 100}, \
     {BRINE_PARAMETER(brine_ocean, fetch, BRINE_NUMBER), .unit = "m", \
-     .doc = "How far the wind has blown over water.", .initial = {100e3}, .minimum = 1, \
-     .maximum = 1e9}, \
+     .doc = "How far the wind has blown over water.", .flags = BRINE_VARIES, \
+     .initial = {100e3}, .minimum = 1, .maximum = 1e9}, \
     {BRINE_PARAMETER(brine_ocean, wave_height, BRINE_NUMBER), .unit = "m", \
      .doc = "The significant height, in place of the wind's. Given alone, it sets the period too.", \
-     .flags = BRINE_OPEN, .maximum = 1e3}, \
+     .flags = BRINE_OPEN | BRINE_VARIES, .maximum = 1e3}, \
     {BRINE_PARAMETER(brine_ocean, period, BRINE_NUMBER), .unit = "s", \
      .doc = "Of the peak, in place of the wind's. Given alone, it keeps the wind's height, " \
             "or lowers it for waves shorter than the wind's.", \
-     .flags = BRINE_OPEN, .minimum = 0.01, .maximum = 100}, \
+     .flags = BRINE_OPEN | BRINE_VARIES, .minimum = 0.01, .maximum = 100}, \
     {BRINE_PARAMETER(brine_ocean, sharpness, BRINE_NUMBER), \
      .doc = "JONSWAP's gamma: higher values make the waves more regular.", .initial = {3.3}, \
      .minimum = 1, .maximum = 100}
@@ -110,12 +111,12 @@ typedef struct brine_single_wave {
                                       "donelan_banner", NULL}}, \
     {BRINE_PARAMETER(brine_ocean, swell, BRINE_NUMBER), \
      .doc = "Narrows the fan, which lengthens the crests, as for waves from far away.", \
-     .maximum = 1}
+     .flags = BRINE_VARIES, .maximum = 1}
 
 #define BRINE_SELECTION_PARAMETERS(shortest) \
     {BRINE_PARAMETER(brine_ocean, direction, BRINE_NUMBER), .unit = "degrees", \
      .doc = "Where the waves travel to, from +x toward +z. If absent, +x, or as measured.", \
-     .flags = BRINE_OPEN}, \
+     .flags = BRINE_OPEN | BRINE_VARIES}, \
     {BRINE_PARAMETER(brine_ocean, min_wavelength, BRINE_NUMBER), .unit = "m", \
      .doc = "Shorter waves are left out, and the others stay the same.", .initial = {shortest}, \
      .minimum = 1e-3, .maximum = 1e4}, \

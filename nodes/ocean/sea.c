@@ -3,6 +3,8 @@
 #include "nodes/ocean/sea.h"
 
 #include "brine_base.h"
+#include "engine/eval/snapshot.h"
+#include "engine/graph/varying.h"
 #include <stdlib.h>
 
 #define TOLERANCE 1.5e-4      /* of the height, as a share of the significant height */
@@ -104,8 +106,8 @@ static bool check_loop(const brine_sea *sea, double frequency, brine_error *erro
 }
 
 static bool add_train(const brine_setup *setup, brine_sea *sea, size_t input, brine_error *error) {
-    const brine_node *layer = setup->node->inputs[input];
-    brine_train *train = brine_setup_allocate(setup, sizeof *train, error);
+    const brine_node *layer = brine_node_at(setup, setup->node->inputs[input], setup->time, error);
+    brine_train *train = layer ? brine_setup_allocate(setup, sizeof *train, error) : NULL;
     brine_part *part = train ? add_parts(sea, 1, error) : NULL;
     if (!part)
         return false;
@@ -149,19 +151,45 @@ static uint64_t seed_of(const brine_ocean *ocean, const brine_ocean *own, const 
     return brine_random_bits((uint64_t)ocean->seed, twins << 32 | (uint32_t)own->seed);
 }
 
+/* Of a keyed wind sea, over the times of its keys; or 0 for any other layer. */
+static double lowest_peak(const brine_setup *setup, const brine_node *layer) {
+    const int steps = 16;
+    if (!brine_node_varies(layer) || brine_kind_of_layer(layer) != BRINE_WIND_LAYER)
+        return 0;
+    brine_interval times = brine_keyed_times(layer, brine_setup_tempo(setup));
+    times = times.low <= times.high ? times : (brine_interval){0, 10};
+    double lowest = INFINITY, depth = ((const brine_ocean *)setup->node->parameters)->depth;
+    for (int step = 0; step <= steps; step++) {
+        brine_ocean then = *(const brine_ocean *)layer->parameters;
+        brine_spectrum spectrum;
+        brine_parameters_at(layer, brine_setup_tempo(setup),
+                            times.low + (times.high - times.low) * step / steps, &then);
+        if (brine_spectrum_of_wind(&spectrum, &then, depth, NULL) && spectrum.scale > 0)
+            lowest = brine_min(lowest, spectrum.peak);
+    }
+    return isfinite(lowest) ? lowest : 1;
+}
+
 /* `peaks` has those of the spectra so far, by input. */
 static bool add_spectrum(const brine_setup *setup, brine_sea *sea, size_t input, double *peaks,
                          brine_error *error) {
-    const brine_node *node = setup->node->inputs[input];
+    const brine_node *node = brine_node_at(setup, setup->node->inputs[input], setup->time, error);
+    if (!node)
+        return false;
     const brine_ocean *own = node->parameters, *ocean = sea->ocean;
     brine_cascade_plan plan = {
         .water = sea->water,
         .wavelengths = {brine_max(own->min_wavelength, ocean->min_wavelength),
-                        fmin(fmin(own->max_wavelength, ocean->max_wavelength), INFINITY)}};
+                        fmin(fmin(own->max_wavelength, ocean->max_wavelength), INFINITY)},
+        .lowest_peak = lowest_peak(setup, node)};
     layer_parts layer = {setup, sea};
     if (!find_spectrum(setup, node, &plan.spectrum, error))
         return false;
-    peaks[input] = plan.spectrum.scale > 0 ? plan.spectrum.peak : 0;
+    if (input == BRINE_OCEAN_LAYERS && brine_varying_argument(setup->node, "direction"))
+        plan.spectrum.direction = ocean->direction * BRINE_PI / 180;
+    peaks[input] = plan.lowest_peak > 0      ? plan.lowest_peak
+                   : plan.spectrum.scale > 0 ? plan.spectrum.peak
+                                             : 0;
     plan.seed = seed_of(ocean, own, peaks, input);
     if ((plan.spectrum.scale > 0 && !check_loop(sea, plan.spectrum.peak, error)) ||
         !(layer.cascade = brine_cascade_prepare(setup, &plan, error)) ||

@@ -1,12 +1,20 @@
 /* The `settings` and `scene` entries of a graph. Hosts read them with brine_graph_setting. */
 #include "brine_kernel.h"
 
-#include "engine/nodekit/camera.h"
+#include "engine/graph/varying.h"
 
 typedef struct settings {
     double fps, first_frame, last_frame;
     bool frozen;
+    double time_scale;
 } settings;
+
+static bool check_settings(const brine_node *node, brine_error *error) {
+    const brine_value *keyed = brine_varying_argument(node, "time_scale");
+    brine_keys keys = keyed ? brine_keys_of(keyed->node) : (brine_keys){{0}};
+    return !keyed || brine_keys_have_frames(&keys) ||
+           brine_fail(error, "'time_scale' must be a number, or b.keys that have frames");
+}
 
 static const brine_parameter settings_parameters[] = {
     {BRINE_PARAMETER(settings, fps, BRINE_NUMBER), .unit = "1/s", .doc = "Frame 1 is at time 0.",
@@ -20,6 +28,10 @@ static const brine_parameter settings_parameters[] = {
     {BRINE_PARAMETER(settings, frozen, BRINE_BOOLEAN),
      .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the "
             "graph. brine publish sets it, and those two frames."},
+    {BRINE_PARAMETER(settings, time_scale, BRINE_NUMBER),
+     .doc =
+         "The world's seconds in each of the film's, from the first frame on: 0.25 is slow motion.",
+     .flags = BRINE_VARIES, .initial = {1}, .minimum = BRINE_LEAST_TIME_SCALE, .maximum = 1e4},
     {0},
 };
 
@@ -29,59 +41,7 @@ const brine_node_type BRINE_TYPE(settings) = {
     .example = "b.settings { fps = 30 }",
     .traits = {BRINE_SETTINGS},
     .parameters = {sizeof(settings), settings_parameters},
-};
-
-typedef struct camera {
-    double position[3], look_at[3], velocity[3], fov, exposure, glare, aperture, focus,
-        shutter_open, shutter_close, filter;
-} camera;
-
-static bool check_camera(const brine_node *node, brine_error *error) {
-    const camera *self = node->parameters;
-    if (self->shutter_close < self->shutter_open)
-        return brine_fail(error, "'shutter_close' must not be before 'shutter_open'");
-    return brine_check_camera(self->position, self->look_at, error);
-}
-
-static const brine_parameter camera_parameters[] = {
-    {BRINE_PARAMETER(camera, position, BRINE_TRIPLE), .unit = "m",
-     .doc = "If absent, the subject is framed.", .flags = BRINE_OPEN, .minimum = -1e9,
-     .maximum = 1e9},
-    {BRINE_PARAMETER(camera, look_at, BRINE_TRIPLE), .unit = "m",
-     .doc = "If absent, the subject's centre.", .flags = BRINE_OPEN, .minimum = -1e9,
-     .maximum = 1e9},
-    {BRINE_PARAMETER(camera, velocity, BRINE_TRIPLE), .unit = "m/s",
-     .doc = "Carries both of those, from where they are at time 0.", .minimum = -1e4,
-     .maximum = 1e4},
-    {BRINE_PARAMETER(camera, fov, BRINE_NUMBER), .unit = "degrees", .doc = "From side to side.",
-     .initial = {50}, .minimum = 0.01, .maximum = 170},
-    {BRINE_PARAMETER(camera, exposure, BRINE_NUMBER), .unit = "stops", .doc = "Brightens a PNG.",
-     .minimum = -30, .maximum = 30},
-    {BRINE_PARAMETER(camera, glare, BRINE_NUMBER),
-     .doc = "The share of light that the lens spreads around highlights, in a PNG.",
-     .initial = {0.06}, .maximum = 1},
-    {BRINE_PARAMETER(camera, aperture, BRINE_NUMBER), .unit = "m",
-     .doc = "The lens's diameter, for depth of field: its focal length over its f-number.",
-     .maximum = 100},
-    {BRINE_PARAMETER(camera, focus, BRINE_NUMBER), .unit = "m",
-     .doc = "The depth that is sharp. If absent, that of 'look_at'.", .flags = BRINE_OPEN,
-     .minimum = 1e-6, .maximum = 1e9},
-    {BRINE_PARAMETER(camera, shutter_open, BRINE_NUMBER), .unit = "frames",
-     .doc = "From the frame's time.", .minimum = -10, .maximum = 10},
-    {BRINE_PARAMETER(camera, shutter_close, BRINE_NUMBER), .unit = "frames",
-     .doc = "0.5 gives the motion blur of a 180-degree shutter.", .minimum = -10, .maximum = 10},
-    {BRINE_PARAMETER(camera, filter, BRINE_NUMBER), .unit = "pixels",
-     .doc = "The filter width that rays ask of the graph.", .initial = {0.7}, .maximum = 100},
-    {0},
-};
-
-const brine_node_type BRINE_TYPE(camera) = {
-    .name = "camera",
-    .doc = "The table 'scene.camera', for brine render.",
-    .example = "b.camera { position = { 0, 2, 10 }, look_at = { 0, 0, 0 } }",
-    .traits = {BRINE_SETTINGS},
-    .parameters = {sizeof(camera), camera_parameters},
-    .check = check_camera,
+    .check = check_settings,
 };
 
 typedef struct sky {
@@ -91,20 +51,21 @@ typedef struct sky {
 
 static const brine_parameter sky_parameters[] = {
     {BRINE_PARAMETER(sky, sun_azimuth, BRINE_NUMBER), .unit = "degrees",
-     .doc = "From +x toward +z.", .initial = {-50}},
+     .doc = "From +x toward +z.", .flags = BRINE_VARIES, .initial = {-50}},
     {BRINE_PARAMETER(sky, sun_elevation, BRINE_NUMBER), .unit = "degrees",
-     .doc = "Above the horizon.", .initial = {35}, .minimum = 0, .maximum = 90},
+     .doc = "Above the horizon.", .flags = BRINE_VARIES, .initial = {35}, .minimum = 0,
+     .maximum = 90},
     {BRINE_PARAMETER(sky, clouds, BRINE_NUMBER), .doc = "How much of the sky they cover.",
-     .initial = {0.4}, .minimum = 0, .maximum = 1},
+     .flags = BRINE_VARIES, .initial = {0.4}, .minimum = 0, .maximum = 1},
     {BRINE_PARAMETER(sky, haze, BRINE_NUMBER), .unit = "1/m",
-     .doc = "How fast distant water fades into the sky.", .initial = {1e-4}, .minimum = 0,
-     .maximum = 1},
+     .doc = "How fast distant water fades into the sky.", .flags = BRINE_VARIES, .initial = {1e-4},
+     .minimum = 0, .maximum = 1},
     {BRINE_PARAMETER(sky, environment, BRINE_PATH),
      .doc = "A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z."},
     {BRINE_PARAMETER(sky, azimuth, BRINE_NUMBER), .unit = "degrees",
-     .doc = "Turns the environment, from +x toward +z."},
-    {BRINE_PARAMETER(sky, intensity, BRINE_NUMBER), .doc = "Scales all light.", .initial = {1},
-     .maximum = 1e9},
+     .doc = "Turns the environment, from +x toward +z.", .flags = BRINE_VARIES},
+    {BRINE_PARAMETER(sky, intensity, BRINE_NUMBER), .doc = "Scales all light.",
+     .flags = BRINE_VARIES, .initial = {1}, .maximum = 1e9},
     {0},
 };
 

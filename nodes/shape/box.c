@@ -29,7 +29,7 @@ static void range(brine_bound *bound) {
 static const brine_parameter parameters[] = {
     BRINE_CENTER(box),
     {BRINE_PARAMETER(box, size, BRINE_TRIPLE), .unit = "m", .doc = "The full lengths of its edges.",
-     .flags = BRINE_POSITIVE, .initial = {1, 1, 1}},
+     .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {1, 1, 1}},
     {0},
 };
 

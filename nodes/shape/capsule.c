@@ -44,11 +44,12 @@ static void range(brine_bound *bound) {
 }
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(capsule, from, BRINE_TRIPLE), .unit = "m", .doc = "The centre of one end."},
+    {BRINE_PARAMETER(capsule, from, BRINE_TRIPLE), .unit = "m", .doc = "The centre of one end.",
+     .flags = BRINE_VARIES},
     {BRINE_PARAMETER(capsule, to, BRINE_TRIPLE), .unit = "m", .doc = "The centre of the other.",
-     .initial = {0, 1, 0}},
+     .flags = BRINE_VARIES, .initial = {0, 1, 0}},
     {BRINE_PARAMETER(capsule, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
-     .flags = BRINE_POSITIVE, .initial = {0.5}},
+     .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {0.5}},
     {0},
 };
 

@@ -28,9 +28,9 @@ static void range(brine_bound *bound) {
 static const brine_parameter parameters[] = {
     BRINE_CENTER(cylinder),
     {BRINE_PARAMETER(cylinder, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
-     .flags = BRINE_POSITIVE, .initial = {1}},
+     .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {1}},
     {BRINE_PARAMETER(cylinder, height, BRINE_NUMBER), .unit = "m", .doc = "Its full height.",
-     .flags = BRINE_POSITIVE, .initial = {1}},
+     .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {1}},
     {0},
 };
 

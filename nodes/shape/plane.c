@@ -35,9 +35,10 @@ static bool check(const brine_node *node, brine_error *error) {
 }
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(plane, center, BRINE_TRIPLE), .unit = "m", .doc = "A point on it."},
+    {BRINE_PARAMETER(plane, center, BRINE_TRIPLE), .unit = "m", .doc = "A point on it.",
+     .flags = BRINE_VARIES},
     {BRINE_PARAMETER(plane, normal, BRINE_TRIPLE), .doc = "Points out of the solid; of any length.",
-     .initial = {0, 1, 0}},
+     .flags = BRINE_VARIES, .initial = {0, 1, 0}},
     {0},
 };
 

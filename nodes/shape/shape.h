@@ -84,4 +84,7 @@ static inline void brine_shape_range(brine_bound *bound, const double ends[2], d
 }
 
 #define BRINE_CENTER(record)                                                                       \
-    { BRINE_PARAMETER(record, center, BRINE_TRIPLE), .unit = "m", .doc = "Where its centre is." }
+    {                                                                                              \
+        BRINE_PARAMETER(record, center, BRINE_TRIPLE), .unit = "m", .doc = "Where its centre is.", \
+                                                       .flags = BRINE_VARIES                       \
+    }

@@ -25,7 +25,7 @@ static void range(brine_bound *bound) {
 static const brine_parameter parameters[] = {
     BRINE_CENTER(sphere),
     {BRINE_PARAMETER(sphere, radius, BRINE_NUMBER), .unit = "m", .doc = "Its radius.",
-     .flags = BRINE_POSITIVE, .initial = {1}},
+     .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {1}},
     {0},
 };
 

@@ -28,9 +28,10 @@ static void range(brine_bound *bound) {
 static const brine_parameter parameters[] = {
     BRINE_CENTER(torus),
     {BRINE_PARAMETER(torus, radius, BRINE_NUMBER), .unit = "m",
-     .doc = "From its centre to the middle of the tube.", .flags = BRINE_POSITIVE, .initial = {1}},
+     .doc = "From its centre to the middle of the tube.", .flags = BRINE_POSITIVE | BRINE_VARIES,
+     .initial = {1}},
     {BRINE_PARAMETER(torus, tube_radius, BRINE_NUMBER), .unit = "m",
-     .doc = "The tube's own radius.", .flags = BRINE_POSITIVE, .initial = {0.25}},
+     .doc = "The tube's own radius.", .flags = BRINE_POSITIVE | BRINE_VARIES, .initial = {0.25}},
     {0},
 };
 

@@ -129,7 +129,7 @@ static void weigh(body *self) {
 
 static bool configure(brine_solver *solver, brine_error *error) {
     const parameters *options = solver->parameters;
-    solver->time = (options->start - options->preroll - 1) / solver->setup.fps;
+    solver->time = brine_setup_frame_time(&solver->setup, options->start - options->preroll);
     if (!brine_solver_open(solver, SHAPE, NULL, NULL, error) || !cut((body *)solver, error))
         return false;
     weigh((body *)solver);

@@ -180,8 +180,9 @@ static brine_geometry *make_between(const void *user, brine_error *error) {
 static const brine_geometry *build_motion(const brine_setup *setup, brine_error *error) {
     double age = 0;
     int frame = brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time,
-                                   setup->fps, &age);
-    passage way = {{brine_stored_points(setup, frame, 0, error)}, age * setup->fps, 1 / setup->fps};
+                                   brine_setup_tempo(setup), &age);
+    double length = brine_frame_length(brine_setup_tempo(setup), frame + 1);
+    passage way = {{brine_stored_points(setup, frame, 0, error)}, age / length, length};
     if (!way.ends[0] || age == 0)
         return way.ends[0];
     if (!(way.ends[1] = brine_stored_points(setup, frame + 1, 0, error)))

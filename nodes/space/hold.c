@@ -19,7 +19,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
     brine_setup then = *setup;
-    then.time = (setup->node->traits.held_frame - 1) / setup->fps;
+    then.time = brine_setup_frame_time(setup, setup->node->traits.held_frame);
     const brine_geometry *input = brine_setup_geometry(&then, setup->node->inputs[0], error);
     if (!input)
         brine_error_append(

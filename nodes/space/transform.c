@@ -251,10 +251,8 @@ static const brine_input inputs[] = {
 };
 
 static const brine_parameter key_parameters[] = {
-    {BRINE_PARAMETER(brine_pose_key, time, BRINE_NUMBER), .unit = "s", .doc = "When it applies.",
-     .flags = BRINE_OPEN},
-    {BRINE_PARAMETER(brine_pose_key, frame, BRINE_NUMBER), .doc = "The same, as a frame.",
-     .flags = BRINE_OPEN},
+    BRINE_KEY_TIME_PARAMETER(brine_pose_key),
+    BRINE_KEY_FRAME_PARAMETER(brine_pose_key),
     {BRINE_PARAMETER(brine_pose_key, translate, BRINE_TRIPLE), .unit = "m", .doc = "The move then.",
      .flags = BRINE_OPEN},
     {BRINE_PARAMETER(brine_pose_key, rotate, BRINE_TRIPLE), .unit = "degrees",
@@ -265,21 +263,20 @@ static const brine_parameter key_parameters[] = {
 };
 
 static const brine_parameter parameters[] = {
-    {BRINE_PARAMETER(brine_transform, translate, BRINE_TRIPLE), .unit = "m",
-     .doc = "Applied last."},
+    {BRINE_PARAMETER(brine_transform, translate, BRINE_TRIPLE), .unit = "m", .doc = "Applied last.",
+     .flags = BRINE_VARIES},
     {BRINE_PARAMETER(brine_transform, rotate, BRINE_TRIPLE), .unit = "degrees",
-     .doc = "Right-handed, about x, then y, then z."},
+     .doc = "Right-handed, about x, then y, then z.", .flags = BRINE_VARIES},
     {BRINE_PARAMETER(brine_transform, scale, BRINE_TRIPLE),
-     .doc = "Applied first. Distances scale by the least of the three.", .initial = {1, 1, 1}},
+     .doc = "Applied first. Distances scale by the least of the three.", .flags = BRINE_VARIES,
+     .initial = {1, 1, 1}},
     {BRINE_PARAMETER(brine_transform, pivot, BRINE_TRIPLE), .unit = "m",
      .doc = "The centre of scale and rotation."},
     {BRINE_PARAMETER(brine_transform, keys, BRINE_ROWS),
      .doc =
          "Keyframes, in order. They override whichever of the three they set; the ends are held.",
      .row = {sizeof(brine_pose_key), key_parameters}},
-    {BRINE_PARAMETER(brine_transform, interpolation, BRINE_CHOICE),
-     .doc = "Between keys: straight, or a Catmull-Rom spline.",
-     .choices = (const char *const[]){"linear", "smooth", NULL}},
+    BRINE_EASING_PARAMETER(brine_transform),
     {BRINE_PARAMETER(brine_transform, rotate_vectors, BRINE_BOOLEAN),
      .doc = "Turn a vec3 input's values too; false suits colours.", .initial = {true}},
     {0},
@@ -307,7 +304,7 @@ static const brine_input follow_inputs[] = {
     {"motion", BRINE_GEOMETRY,
      "One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its "
      "position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its "
-     "velocity.",
+     "velocity. Other geometry takes the origin to the mean of its points.",
      BRINE_UNSAMPLED},
     {0},
 };

@@ -98,7 +98,8 @@ bool brine_fronts_ring(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     const fronts_parameters *options = self->options;
     const brine_geometry *sources = geometry_of(solver, FRONTS_EMITTER);
-    double now = solver->time - (options->start - options->preroll - 1) / solver->setup.fps;
+    double now =
+        solver->time - brine_setup_frame_time(&solver->setup, options->start - options->preroll);
     double last = floor(now * options->rate + 1e-6);
     double first = solver->substep ? floor((now - solver->step) * options->rate + 1e-6) + 1 : 0;
     if (!sources || first > last)

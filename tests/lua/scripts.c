@@ -64,7 +64,8 @@ static void test_mistakes_name_their_line_node_and_fix(void **state) {
         {"b.sphere { center = { 0, 1 / 0, 0 } }", "'center' must be finite"},
         {"b.sphere { center = { 0, 1 } }", "'center' must be three numbers"},
         {"b.sphere { radius = b.noise {}, label = 'ball' }",
-         "sphere 'ball': 'radius' must be a number, not a 'noise' node"},
+         "sphere 'ball': 'radius' must be a number, or keys or arithmetic on the time, not a "
+         "'noise' node"},
         {"b.sphere {} + 0 / 0", "add: 'b' must be finite, not NaN"},
         {"b.noise { octaves = 1.5 }", "must be a whole number"},
         {"b.ocean { spectrum = 'jonswop' }", "did you mean 'jonswap'?"},

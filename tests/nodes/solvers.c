@@ -113,7 +113,7 @@ static void test_refusals(void **state) {
         {"b.state 'surface'", "only in the inputs of a solver"},
         {"b.particle_solver { emission = 1 }", "'emission' is endless"},
         {"b.buoyancy { b.plane {}, b.plane {} }", "an inside, and an end"},
-        {"b.box {}:follow { b.grid {} }", "must be one point"},
+        {"b.box {}:follow { b.grid {}:cull { where = 1 } }", "has no points"},
         {"b.whitewater {}.foam", "it needs 'water'"},
         {"b.whitewater { b.plane {}, air = 0.01 }", "without end: give a 'region'"},
         {"b.whitewater { b.plane {}, foam = 0.5 }", "'foam' is endless"},

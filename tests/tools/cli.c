@@ -1,6 +1,7 @@
 /* The program, as a user runs it. */
 #include "tests/support/check.h"
 
+#include "engine/io/asset/import.h"
 #include "engine/io/geometry_file.h"
 
 #include <stdlib.h>
@@ -208,7 +209,7 @@ static void test_check_and_nodes(void **state) {
     assert_string_equal(run_ok("brine check g.lua --frames 1-2").out,
                         "surface: surface\nflow: vec3\nlines: geometry\n");
     assert_contains(run_ok("brine nodes").out, "wave_displace");
-    assert_contains(run_ok("brine nodes ocean").out, "wind_speed: number (m/s) = 10");
+    assert_contains(run_ok("brine nodes ocean").out, "wind_speed: keyable number (m/s) = 10");
     assert_contains(run_ok("brine nodes sphere --json").out, "\"default\": [0, 0, 0]");
     assert_contains(run_command("brine nodes ocaen").err, "did you mean 'ocean'?");
 }

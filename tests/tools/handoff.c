@@ -1,6 +1,7 @@
 /* What `brine handoff` writes. tools/validate has Cycles render it. */
 #include "tests/support/check.h"
 
+#include "engine/io/asset/import.h"
 #include "engine/io/geometry_file.h"
 
 static const char shot[] = "local b = require 'brine' local drops = b.scatter { b.sphere { center "

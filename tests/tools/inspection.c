@@ -92,7 +92,7 @@ static void test_tree_and_help_load_nothing(void **state) {
             "print(tree(cache:offset(2) | cache)) print(help 'ocean') print(help(slice))");
     assert_contains(said.out, "│  └─ surface: mine (vdb)  s.lua:1  path = \"none.vdb\"");
     assert_contains(said.out, "as above");
-    assert_contains(said.out, "wind_speed: number (m/s) = ");
+    assert_contains(said.out, "wind_speed: keyable number (m/s) = ");
     assert_contains(said.out, "slice(node [, options])");
 }
 

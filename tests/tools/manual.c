@@ -65,6 +65,7 @@ static int examples_that_run(const char *language) {
 
 static void test_the_manuals_graphs_load(void **state) {
     assert_int_equal(bake_splash(), 0);
+    run_ok("sed s/bend/Run/ \"$BRINE_SOURCE/tests/fuzz/seeds/rig.gltf\" > fox.glb");
     write_file("41010.data_spec", "0.1,0\n0.15,5\n0.2,0\n");
     write_file("hull.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nvt 1 0\nvt 0 1\n"
                            "f 1/1 3/2 2/3\nf 1/1 2/2 4/3\nf 2/1 3/2 4/3\nf 3/1 1/2 4/3\n");

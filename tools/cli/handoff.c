@@ -159,9 +159,37 @@ static brine_value triple_value(const char *name, vec3 triple, brine_value items
     return (brine_value){name, BRINE_VALUE_LIST, .items = items, .count = 3};
 }
 
+static double fov_of(const handoff *job, const render_camera *camera) {
+    return 2 * atan(camera->pixel_angle * job->request.width / 2) / RADIANS_PER_DEGREE;
+}
+
+/* To the right and up, in widths of the picture. */
+static double shift_of(const handoff *job, const render_camera *camera, int axis) {
+    return (axis ? camera->middle[1] - job->request.height / 2.0
+                 : job->request.width / 2.0 - camera->middle[0]) /
+           job->request.width;
+}
+
+/* As it is on this frame, and has framed its subject. */
+static const brine_node *add_camera(const handoff *job, brine_error *error) {
+    const render_camera *camera = &job->scene.camera;
+    bool is_vertical = fabs(camera->forward.y) > 1 - 1e-12;
+    vec3 level = is_vertical ? (vec3){1, 0, 0} : cross(camera->forward, (vec3){0, 1, 0});
+    brine_value position[3], look_at[3];
+    const brine_value arguments[] = {
+        triple_value("position", camera->eye, position),
+        triple_value("look_at", add_scaled(camera->eye, camera->forward, camera->focus), look_at),
+        number_value("roll", atan2(-dot(camera->up, level), dot(camera->right, level)) /
+                                 RADIANS_PER_DEGREE),
+        number_value("fov", brine_clamp(fov_of(job, camera), 0.01, 170)),
+        number_value("shift_x", shift_of(job, camera, 0)),
+        number_value("shift_y", shift_of(job, camera, 1))};
+    return brine_graph_add_node(job->session->graph, "camera", NULL, arguments,
+                                BRINE_COUNT_OF(arguments), error);
+}
+
 static const brine_node *add_camera_mesh(const handoff *job, const render_element *element,
                                          brine_error *error) {
-    const render_camera *camera = &job->scene.camera;
     brine_graph *graph = job->session->graph;
     const brine_program *shading = element->views[RENDER_SHADING].program;
     char channels[64];
@@ -169,19 +197,17 @@ static const brine_node *add_camera_mesh(const handoff *job, const render_elemen
              element->views[RENDER_WHITECAPS].samplers ? "whitecaps" : "",
              brine_program_has(shading, 1) ? "roughness" : "",
              brine_program_has(shading, 2) ? "color" : "");
-    brine_value position[3], look_at[3];
     const brine_value arguments[] = {
         {.node = brine_graph_resolve(graph, element->name, error)},
-        triple_value("position", camera->eye, position),
-        triple_value("look_at", add_scaled(camera->eye, camera->forward, camera->focus), look_at),
-        number_value("fov", render_setting(graph, "camera", "fov")),
+        {.node = add_camera(job, error)},
         number_value("aspect", (double)job->request.width / job->request.height),
         number_value("resolution", brine_clamp(round(job->request.width / job->detail), 8, 16384)),
         number_value("adaptivity", fmax(job->session->options->adaptivity, 0)),
         {"channels", BRINE_VALUE_TEXT, .text = channels}};
-    return arguments->node ? brine_graph_add_node(graph, "camera_mesh", NULL, arguments,
-                                                  BRINE_COUNT_OF(arguments), error)
-                           : NULL;
+    return arguments[0].node && arguments[1].node
+               ? brine_graph_add_node(graph, "camera_mesh", NULL, arguments,
+                                      BRINE_COUNT_OF(arguments), error)
+               : NULL;
 }
 
 /* What is left of points or fog where their kind can be, if a surface tells where the water is. */
@@ -287,19 +313,33 @@ static void report_color(cli_report *report, const char *name, rgb color) {
 static void report_settings(cli_report *report, const handoff *job, const char *group,
                             const char *const *names) {
     for (; *names; names++)
-        cli_report_number(report, *names, render_setting(job->session->graph, group, *names));
+        cli_report_number(report, *names, render_setting(&job->request, group, *names));
 }
 
-static void report_view(cli_report *report, const handoff *job) {
-    const render_camera *camera = &job->scene.camera;
-    cli_report_open(report, "camera", '{');
+static void report_camera(cli_report *report, const handoff *job, const render_camera *camera) {
     report_vector(report, "position", camera->eye);
     report_vector(report, "forward", camera->forward);
     report_vector(report, "up", camera->up);
     cli_report_number(report, "focus", camera->focus);
-    report_settings(
-        report, job, "camera",
-        (const char *[]){"fov", "aperture", "shutter_open", "shutter_close", "exposure", NULL});
+    cli_report_number(report, "fov", fov_of(job, camera));
+    cli_report_number(report, "aperture", camera->aperture);
+    cli_report_numbers(report, "shift",
+                       (double[]){shift_of(job, camera, 0), shift_of(job, camera, 1)}, 2);
+}
+
+static void report_view(cli_report *report, const handoff *job) {
+    const render_sweep *sweep = &job->scene.sweep;
+    cli_report_open(report, "camera", '{');
+    report_camera(report, job, &job->scene.camera);
+    report_settings(report, job, "camera",
+                    (const char *[]){"shutter_open", "shutter_close", "exposure", NULL});
+    cli_report_open(report, "motion", '[');
+    for (int i = 0; sweep->travel + sweep->swing > 0 && i <= RENDER_CAMERA_SPANS; i++) {
+        cli_report_open(report, NULL, '{');
+        report_camera(report, job, &sweep->moments[i]);
+        cli_report_close(report, '}');
+    }
+    cli_report_close(report, ']');
     cli_report_numbers(report, "size", (double[]){job->request.width, job->request.height}, 2);
     cli_report_close(report, '}');
     cli_report_open(report, "sky", '{');
@@ -338,7 +378,7 @@ static void print_scene(FILE *stream, const void *user) {
     cli_report_open(&report, NULL, '{');
     cli_report_number(&report, "brine_handoff", FORMAT_VERSION);
     cli_report_number(&report, "time", job->moment->time);
-    report_settings(&report, job, "settings", (const char *[]){"fps", NULL});
+    report_settings(&report, job, "settings", (const char *[]){"fps", "time_scale", NULL});
     report_view(&report, job);
     cli_report_open(&report, "elements", '[');
     for (int index = 0; index < job->scene.element_count; index++)

@@ -20,7 +20,7 @@ brine_load_options cli_load_options(const cli_options *options) {
 
 cli_schedule cli_schedule_of(const cli_session *session) {
     const cli_options *options = session->options;
-    double first = !isnan(options->time) ? options->time * brine_graph_fps(session->graph) + 1
+    double first = !isnan(options->time) ? brine_graph_time_frame(session->graph, options->time)
                    : !isnan(options->frames[0]) ? options->frames[0]
                    : !isnan(options->frame)     ? options->frame
                                                 : brine_graph_frames(session->graph).low;

@@ -17,7 +17,7 @@ typedef struct frame_span {
 
 typedef struct table {
     brine_timeline *timeline;
-    double fps;
+    const brine_graph *graph;
     frame_span *rows; /* by solver */
     size_t solver_count, row_count;
     column *columns;
@@ -57,7 +57,7 @@ static void print_row(FILE *stream, const table *table, size_t solver, int frame
     brine_timeline_solver(table->timeline, solver, &entry);
     brine_timeline_find_frame(table->timeline, solver, frame);
     brine_print_csv_text(stream, entry.name);
-    fprintf(stream, ",%d,%.10g", frame, (frame - 1) / table->fps);
+    fprintf(stream, ",%d,%.10g", frame, brine_graph_frame_time(table->graph, frame));
     for (size_t c = 0; c < table->column_count; c++) {
         const char *name = NULL;
         double value = 0;
@@ -91,7 +91,7 @@ static double last_frame(const cli_session *session, const brine_timeline_entry 
     return !isnan(options->frames[1]) ? options->frames[1]
            : !isnan(options->frame)   ? ceil(options->frame)
            : !isnan(options->time)
-               ? ceil(options->time * brine_graph_fps(session->graph) + 1 - 1e-6)
+               ? ceil(brine_graph_time_frame(session->graph, options->time) - 1e-6)
            : isfinite(shot_end) ? ceil(shot_end)
                                 : entry->start + USUAL_FRAMES - 1;
 }
@@ -147,8 +147,7 @@ static bool advance_chosen(const cli_session *session, table *table, brine_error
 
 static bool simulate(const cli_session *session, brine_timeline *timeline, brine_error *error) {
     const char *path = session->options->table;
-    table table = {timeline, brine_graph_fps(session->graph),
-                   .solver_count = cli_solver_count(timeline)};
+    table table = {timeline, session->graph, .solver_count = cli_solver_count(timeline)};
     if (!table.solver_count)
         return brine_fail(error, "%s: its outputs use no solver", session->options->subject);
     if (!(table.rows = calloc(table.solver_count, sizeof *table.rows)))

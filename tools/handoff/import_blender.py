@@ -182,18 +182,32 @@ def add_element(scene: Any, element: Facts, folder: pathlib.Path, delay: float) 
     thing.visible_shadow = element["form"] != "mesh" or element["diffuse"] > 0
 
 
+def pose_camera(thing: Any, facts: Facts) -> None:
+    forward, up = mathutils.Vector(facts["forward"]), mathutils.Vector(facts["up"])
+    turn = (Z_UP.to_3x3() @ mathutils.Matrix((forward.cross(up), up, -forward)).transposed()).to_quaternion()
+    turn.make_compatible(thing.rotation_quaternion)
+    thing.location, thing.rotation_quaternion = Z_UP @ mathutils.Vector(facts["position"]), turn
+    thing.data.angle = math.radians(facts["fov"])
+    thing.data.shift_x, thing.data.shift_y = facts.get("shift", (0, 0))
+
+
 def add_camera(scene: Any, facts: Facts) -> None:
     camera = bpy.data.cameras.new("camera")
     camera.sensor_fit = "HORIZONTAL"
-    camera.angle = math.radians(facts["fov"])
     camera.clip_start, camera.clip_end = 1e-3 * facts["focus"], 1e6
+    scene.camera = add_object(scene, "camera", camera)
+    scene.camera.rotation_mode = "QUATERNION"
+    motion, shutter = facts.get("motion", []), facts["shutter_close"] - facts["shutter_open"]
+    pose_camera(scene.camera, facts)
+    for number, moment in enumerate(motion):  # Cycles centres its shutter on the frame
+        pose_camera(scene.camera, moment)
+        frame = scene.frame_current + shutter * (number / (len(motion) - 1) - 0.5)
+        for owner, name in ((scene.camera, "location"), (scene.camera, "rotation_quaternion"), (camera, "lens")):
+            owner.keyframe_insert(name, frame=frame)
     if facts["aperture"] > 0:
         camera.dof.use_dof = True
         camera.dof.focus_distance = facts["focus"]
         camera.dof.aperture_fstop = camera.lens / 1000 / facts["aperture"]
-    forward, up = mathutils.Vector(facts["forward"]), mathutils.Vector(facts["up"])
-    turn = mathutils.Matrix((forward.cross(up), up, -forward)).transposed().to_4x4()
-    scene.camera = add_object(scene, "camera", camera, mathutils.Matrix.Translation(facts["position"]) @ turn)
     scene.render.resolution_x, scene.render.resolution_y = facts["size"]
     scene.render.resolution_percentage = 100
     scene.view_settings.exposure = facts["exposure"]
@@ -230,9 +244,10 @@ def load(folder: pathlib.Path) -> Any:
     scene.render.engine = "CYCLES"
     scene.cycles.samples = 64
     scene.cycles.use_denoising = False  # not every build has a denoiser
-    scene.render.fps = max(round(facts["fps"]), 1)
-    scene.render.fps_base = scene.render.fps / facts["fps"]
-    delay = (facts["camera"]["shutter_open"] + facts["camera"]["shutter_close"]) / 2 / facts["fps"]
+    rate = facts["fps"] / facts.get("time_scale", 1)  # velocities are in the world's seconds
+    scene.render.fps = min(max(round(rate), 1), 30000)
+    scene.render.fps_base = scene.render.fps / rate
+    delay = (facts["camera"]["shutter_open"] + facts["camera"]["shutter_close"]) / 2 / rate
     for element in facts["elements"]:
         add_element(scene, element, folder, delay)
     add_camera(scene, facts["camera"])

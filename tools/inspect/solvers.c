@@ -22,7 +22,7 @@ static bool note_solver(void *user, brine_history *history, brine_error *error) 
     const brine_setup *setup = &history->setup;
     const brine_manifest *manifest = &history->manifest;
     double age = 0;
-    int frame = brine_frame_before(history->first, job->time, setup->fps, &age);
+    int frame = brine_frame_before(history->first, job->time, brine_setup_tempo(setup), &age);
     if (!brine_history_find(history, frame, error))
         return false;
     found solver = {

@@ -52,6 +52,23 @@ static int make_view(lua_State *lua) {
     return node ? brine_raise(lua, &error) : 0;
 }
 
+/* These two take a `settings` node or nil, and then the number. */
+static brine_tempo check_tempo(lua_State *lua) {
+    return brine_tempo_of(lua_isnil(lua, 1) ? NULL : brine_check_node(lua, 1));
+}
+
+static int frame_time(lua_State *lua) {
+    brine_tempo tempo = check_tempo(lua);
+    lua_pushnumber(lua, brine_frame_time(&tempo, luaL_checknumber(lua, 2)));
+    return 1;
+}
+
+static int time_frame(lua_State *lua) {
+    brine_tempo tempo = check_tempo(lua);
+    lua_pushnumber(lua, brine_time_frame(&tempo, luaL_checknumber(lua, 2)));
+    return 1;
+}
+
 inspect_view *inspect_check_field(lua_State *lua) {
     inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
     luaL_argcheck(lua, view->workers.samplers, 1, "not a view of a field");
@@ -130,6 +147,37 @@ static int bounds(lua_State *lua) {
     return 2;
 }
 
+static void set_numbers(lua_State *lua, const char *name, const double *numbers, int count) {
+    brine_push_numbers(lua, numbers, count);
+    lua_setfield(lua, -2, name);
+}
+
+/* Takes the picture's aspect, and optionally the corners of a subject. */
+static int camera(lua_State *lua) {
+    const inspect_view *view = luaL_checkudata(lua, 1, INSPECT_VIEW);
+    brine_box subject = {{-1, -1, -1}, {1, 1, 1}};
+    if (!lua_isnoneornil(lua, 3)) {
+        inspect_check_triple(lua, 3, subject.low);
+        inspect_check_triple(lua, 4, subject.high);
+    }
+    brine_camera seen;
+    brine_error error;
+    if (!brine_graph_camera(view->graph, luaL_checknumber(lua, 2), &subject,
+                            &view->snapshot->options.time, 1, &seen, &error))
+        return brine_raise(lua, &error);
+    lua_newtable(lua);
+    set_numbers(lua, "position", seen.position, 3);
+    set_numbers(lua, "right", seen.right, 3);
+    set_numbers(lua, "up", seen.up, 3);
+    set_numbers(lua, "forward", seen.forward, 3);
+    set_numbers(lua, "shift", seen.shift, 2);
+    brine_set_number(lua, "half_width", seen.half_width);
+    brine_set_number(lua, "focus", seen.focus);
+    lua_pushboolean(lua, brine_graph_camera_frames(view->graph));
+    lua_setfield(lua, -2, "frames");
+    return 1;
+}
+
 static int raycast(lua_State *lua) {
     const inspect_view *view = inspect_check_field(lua);
     brine_ray ray = {.reach = luaL_checknumber(lua, 4), .width = (float)luaL_checknumber(lua, 5)};
@@ -150,6 +198,7 @@ void inspect_open_views(lua_State *lua) {
                                        {"sample", sample},
                                        {"range", range},
                                        {"bounds", bounds},
+                                       {"camera", camera},
                                        {"raycast", raycast},
                                        {"render", inspect_view_render},
                                        {"lattice", inspect_view_lattice},
@@ -163,6 +212,10 @@ void inspect_open_views(lua_State *lua) {
                                        {"solvers", inspect_view_solvers},
                                        {NULL, NULL}};
     inspect_add_class(lua, INSPECT_VIEW, methods);
-    lua_pushcfunction(lua, make_view);
-    lua_setfield(lua, -2, "view");
+    luaL_setfuncs(lua,
+                  (const luaL_Reg[]){{"view", make_view},
+                                     {"frame_time", frame_time},
+                                     {"time_frame", time_frame},
+                                     {NULL, NULL}},
+                  0);
 }

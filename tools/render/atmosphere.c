@@ -20,11 +20,11 @@ static float air_mass(double height) {
     return (float)(1 / (height + 0.025 * expf((float)(-11 * height))));
 }
 
-void render_atmosphere_start(render_sky *sky, const brine_graph *graph) {
-    double azimuth = render_setting(graph, "sky", "sun_azimuth") * RADIANS_PER_DEGREE;
-    double elevation = render_setting(graph, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
+void render_atmosphere_start(render_sky *sky, const render_request *request) {
+    double azimuth = render_setting(request, "sky", "sun_azimuth") * RADIANS_PER_DEGREE;
+    double elevation = render_setting(request, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
     sky->sun = (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
-    sky->clouds = render_setting(graph, "sky", "clouds");
+    sky->clouds = render_setting(request, "sky", "clouds");
     sky->sunlight = sun_in_space * transmittance((0.8F * air + DUST) * air_mass(sky->sun.y)) *
                     (float)(1 - 0.9 * smoothstep(0.7, 1, sky->clouds));
 }

@@ -2,64 +2,89 @@
 
 #include "tools/render/settings.h"
 
-brine_interval render_shutter(const brine_graph *graph) {
-    double fps = render_setting(graph, "settings", "fps");
-    return (brine_interval){render_setting(graph, "camera", "shutter_open") / fps,
-                            render_setting(graph, "camera", "shutter_close") / fps};
+static double shutter_time(const render_request *request, const char *name) {
+    double frames = render_setting(request, "camera", name),
+           frame = brine_graph_time_frame(request->graph, request->time);
+    return frames != 0 ? brine_graph_frame_time(request->graph, frame + frames) - request->time : 0;
 }
 
-bool render_camera_frames(const brine_graph *graph) {
-    double unused[3];
-    return !brine_graph_setting(graph, "camera", "position", unused) ||
-           !brine_graph_setting(graph, "camera", "look_at", unused);
+brine_interval render_shutter(const render_request *request) {
+    return (brine_interval){shutter_time(request, "shutter_open"),
+                            shutter_time(request, "shutter_close")};
 }
 
-static vec3 velocity_of(const brine_graph *graph) {
-    double values[3] = {0};
-    brine_graph_setting(graph, "camera", "velocity", values);
-    return vec3_of(values);
+static render_camera camera_of(const render_request *request, const brine_camera *source) {
+    double pixel_angle = 2 * source->half_width / request->width;
+    return (render_camera){vec3_of(source->position),
+                           vec3_of(source->forward),
+                           vec3_of(source->right),
+                           vec3_of(source->up),
+                           pixel_angle,
+                           {request->width / 2.0 - source->shift[0] / pixel_angle,
+                            request->height / 2.0 + source->shift[1] / pixel_angle},
+                           pixel_angle * render_setting(request, "camera", "filter"),
+                           source->aperture,
+                           source->focus};
 }
 
-static vec3 place_or(const render_request *request, const char *name, vec3 otherwise) {
-    double values[3];
-    return brine_graph_setting(request->graph, "camera", name, values)
-               ? add_scaled(vec3_of(values), velocity_of(request->graph), request->time)
-               : otherwise;
-}
-
-/* Returns the radius of a sphere around the subject. */
-static double enclose(const brine_box *box, vec3 *center) {
-    double middle[3], half[3];
-    for (int axis = 0; axis < 3; axis++) {
-        bool bounded = isfinite(box->high[axis] - box->low[axis]);
-        middle[axis] = bounded ? (box->low[axis] + box->high[axis]) / 2 : 0;
-        half[axis] = bounded ? (box->high[axis] - box->low[axis]) / 2 : 4;
+/* Of the rays through the picture's corners, edges and middle. */
+static double widest_turn(const render_request *request, const render_camera *from,
+                          const render_camera *to) {
+    double widest = 0;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            double x = request->width * column / 2.0, y = request->height * row / 2.0;
+            vec3 eye, before = render_camera_ray(from, x, y, (render_pair){0}, &eye);
+            widest = larger(
+                widest,
+                length_of(subtract(render_camera_ray(to, x, y, (render_pair){0}, &eye), before)));
+        }
     }
-    *center = vec3_of(middle);
-    return fmax(length_of(vec3_of(half)), 1e-3);
+    return widest;
 }
 
-render_camera render_camera_of(const render_request *request, const brine_box *subject) {
-    const brine_graph *graph = request->graph;
-    double half_width = tan(render_setting(graph, "camera", "fov") * RADIANS_PER_DEGREE / 2);
-    double narrowest = atan(half_width * fmin(1, (double)request->height / request->width));
-    vec3 center;
-    double distance = enclose(subject, &center) / sin(narrowest);
-    vec3 target = place_or(request, "look_at", center);
-    render_camera camera = {
-        place_or(request, "position", add_scaled(target, normalize((vec3){0.4, 0.2, 1}), distance)),
-        .velocity = velocity_of(graph),
-        .pixel_angle = 2 * half_width / request->width,
-        .middle = {request->width / 2.0, request->height / 2.0},
-        .aperture = render_setting(graph, "camera", "aperture"),
-        .focus = render_setting(graph, "camera", "focus")};
-    camera.forward = normalize(subtract(target, camera.eye));
-    bool vertical = fabs(camera.forward.y) > 1 - 1e-12;
-    camera.right = vertical ? (vec3){1, 0, 0} : normalize(cross(camera.forward, (vec3){0, 1, 0}));
-    camera.up = cross(camera.right, camera.forward);
-    camera.filter = camera.pixel_angle * render_setting(graph, "camera", "filter");
-    if (camera.focus == 0)
-        camera.focus = fmax(length_of(subtract(target, camera.eye)), 1e-6);
+bool render_camera_load(const render_request *request, const brine_box *subject,
+                        render_camera *camera, render_sweep *sweep, brine_error *error) {
+    brine_interval shutter = render_shutter(request);
+    double times[RENDER_CAMERA_SPANS + 2] = {request->time};
+    brine_camera sources[RENDER_CAMERA_SPANS + 2];
+    for (int i = 0; i <= RENDER_CAMERA_SPANS; i++)
+        times[i + 1] =
+            request->time + shutter.low + (shutter.high - shutter.low) * i / RENDER_CAMERA_SPANS;
+    bool is_open = shutter.high > shutter.low;
+    if (!brine_graph_camera(request->graph, (double)request->width / request->height, subject,
+                            times, is_open ? RENDER_CAMERA_SPANS + 2 : 2, sources, error))
+        return false;
+    *camera = camera_of(request, sources);
+    *sweep = (render_sweep){shutter, {camera_of(request, sources + 1)}};
+    for (int i = 1; i <= RENDER_CAMERA_SPANS; i++) {
+        const render_camera *before = &sweep->moments[i - 1];
+        sweep->moments[i] = is_open ? camera_of(request, sources + i + 1) : *before;
+        sweep->travel = larger(sweep->travel, length_of(subtract(before[1].eye, before->eye)));
+        sweep->swing = larger(sweep->swing, widest_turn(request, before, before + 1));
+    }
+    return true;
+}
+
+static vec3 between(vec3 from, vec3 to, double share) {
+    return add_scaled(from, subtract(to, from), share);
+}
+
+render_camera render_camera_at(const render_sweep *sweep, double time_offset) {
+    if (sweep->travel == 0 && sweep->swing == 0)
+        return *sweep->moments;
+    double place = RENDER_CAMERA_SPANS * (time_offset - sweep->shutter.low) /
+                   (sweep->shutter.high - sweep->shutter.low);
+    int span = (int)smaller(larger(place, 0), RENDER_CAMERA_SPANS - 1);
+    const render_camera *from = &sweep->moments[span], *to = from + 1;
+    render_camera camera = *from;
+    camera.eye = between(from->eye, to->eye, place - span);
+    camera.forward = between(from->forward, to->forward, place - span);
+    camera.right = between(from->right, to->right, place - span);
+    camera.up = between(from->up, to->up, place - span);
+    camera.pixel_angle += (to->pixel_angle - from->pixel_angle) * (place - span);
+    for (int axis = 0; axis < 2; axis++)
+        camera.middle[axis] += (to->middle[axis] - from->middle[axis]) * (place - span);
     return camera;
 }
 

@@ -96,7 +96,7 @@ bool render_caustics_trace(render_caustics *caustics, const render_request *requ
     *caustics =
         (render_caustics){calloc((size_t)(size * size) * SLICES, sizeof(float)), size,
                           subtract(middle, (vec3){SIDE / 2, 0, SIDE / 2}), water->water.sun};
-    brine_interval shutter = render_shutter(request->graph);
+    brine_interval shutter = render_shutter(request);
     tracing job = {caustics, water, sun, (float)shutter.low, PHOTONS_PER_TEXEL * size};
     job.drifts = calloc((size_t)job.side * (size_t)job.side, sizeof *job.drifts);
     bool ok = (job.drifts && caustics->slices) || render_fail_memory(error);

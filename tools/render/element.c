@@ -20,7 +20,7 @@ bool render_is_drawable(const brine_graph *graph, const char *output, bool *is_d
 static bool load_view(render_view *view, const render_request *request, brine_error *error) {
     brine_snapshot_options options = brine_snapshot_defaults();
     options.time = request->time;
-    options.shutter = render_shutter(request->graph);
+    options.shutter = render_shutter(request);
     if (!(view->snapshot = brine_snapshot_create(view->program, &options, error)))
         return false;
     if (brine_program_kind(view->program, 0) == BRINE_GEOMETRY)
@@ -93,7 +93,7 @@ static bool check_inside(const render_element *element, brine_error *error) {
 
 static bool load_surface(render_element *element, const render_request *request,
                          brine_error *error) {
-    brine_interval shutter = render_shutter(request->graph);
+    brine_interval shutter = render_shutter(request);
     return check_inside(element, error) && load_shading(element, request, error) &&
            (element->material.whitecaps == 0 ||
             load_channel(element, RENDER_WHITECAPS, "whitecaps", request, error)) &&

@@ -54,7 +54,7 @@ bool render_environment_start(render_sky *sky, const render_request *request, co
     brine_error cause;
     if (!(sky->picture = request->read_environment(request->graph, sky->picture_size, &cause)))
         return render_fail(error, "sky: 'environment': %s", cause.message);
-    sky->rotation = (90 + render_setting(request->graph, "sky", "azimuth")) * RADIANS_PER_DEGREE;
+    sky->rotation = (90 + render_setting(request, "sky", "azimuth")) * RADIANS_PER_DEGREE;
     for (size_t i = 0; i < 4 * sky->picture_size[0] * sky->picture_size[1]; i++)
         sky->picture[i] = sky->picture[i] > 0 ? fminf(sky->picture[i], 1e6F) : 0;
     extract_sun(sky);

@@ -1,6 +1,5 @@
 #include "tools/render/material.h"
 
-#include "tools/render/settings.h"
 #include <stdio.h>
 
 const char *const render_kind_names[] = {"water", "spray", "foam",     "bubbles", "thin_wall",
@@ -85,10 +84,10 @@ render_material render_material_of(const brine_graph *graph, const char *output,
                                        is_solid               ? 0.3
                                        : kind == RENDER_WATER ? 0.02
                                                               : 0),
-                             render_setting(graph, group.name, "ior"),
-                             render_setting(graph, group.name, "whitecaps"),
-                             render_setting(graph, group.name, "density"),
-                             render_setting(graph, group.name, "radius")};
+                             number_or(graph, &group, "ior", 0),
+                             number_or(graph, &group, "whitecaps", 0),
+                             number_or(graph, &group, "density", 0),
+                             number_or(graph, &group, "radius", 0)};
 }
 
 void render_material_break_down(render_material *material) {

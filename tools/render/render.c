@@ -77,9 +77,9 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
         path->time = (float)(shutter.low +
                              (shutter.high - shutter.low) * render_random(path, RENDER_USE_TIME).u);
     int row = pixel / job->film.width, column = pixel % job->film.width;
-    path->direction = render_camera_ray(&scene->camera, column + 0.5 + film_offset(film.u),
+    render_camera camera = render_camera_at(&scene->sweep, path->time);
+    path->direction = render_camera_ray(&camera, column + 0.5 + film_offset(film.u),
                                         row + 0.5 + film_offset(film.v), lens, &path->origin);
-    path->origin = add_scaled(path->origin, scene->camera.velocity, path->time);
     tracer->light[path->slot] = grey(0);
     tracer->pixels[path->slot] = pixel;
 }
@@ -228,8 +228,8 @@ static bool allocate(rendering *job, brine_error *error) {
 
 bool render(const render_request *request, render_image *image, brine_error *error) {
     *image = (render_image){request->width, request->height,
-                            .exposure = render_setting(request->graph, "camera", "exposure"),
-                            .glare = render_setting(request->graph, "camera", "glare")};
+                            .exposure = render_setting(request, "camera", "exposure"),
+                            .glare = render_setting(request, "camera", "glare")};
     rendering job = {request, image, .statistics.noisy = 1, .start = now(),
                      .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
     job.tile_count = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);

@@ -68,13 +68,12 @@ bool render_scene_load(render_scene *scene, const render_request *request, brine
             return false;
     brine_box subject = {{-1, -1, -1}, {1, 1, 1}};
     if ((!request->output_count && !add_drawable_outputs(scene, request, error)) ||
-        (render_camera_frames(request->graph) && !find_subject(scene, &subject, error)))
+        (brine_graph_camera_frames(request->graph) && !find_subject(scene, &subject, error)))
         return false;
-    scene->camera = render_camera_of(request, &subject);
     scene->width = request->width;
     scene->height = request->height;
-    scene->shutter = render_shutter(request->graph);
-    return true;
+    scene->shutter = render_shutter(request);
+    return render_camera_load(request, &subject, &scene->camera, &scene->sweep, error);
 }
 
 void render_scene_release(render_scene *scene) {

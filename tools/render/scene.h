@@ -17,6 +17,7 @@ typedef struct render_scene {
     render_set shadow_casters;
 
     render_camera camera;
+    render_sweep sweep;
     int width, height;
     brine_interval shutter;
     render_set around_eye;

@@ -55,11 +55,11 @@ static rgb mean_from_above(const rgb *map, int size) {
 
 bool render_sky_start(render_sky *sky, const render_request *request, brine_error *error) {
     const char *path = brine_graph_setting_text(request->graph, "sky", "environment");
-    *sky = (render_sky){.haze = render_setting(request->graph, "sky", "haze"),
-                        .intensity = render_setting(request->graph, "sky", "intensity"),
+    *sky = (render_sky){.haze = render_setting(request, "sky", "haze"),
+                        .intensity = render_setting(request, "sky", "intensity"),
                         .map_size = request->width > 400 ? 512 : 128};
     if (!path)
-        render_atmosphere_start(sky, request->graph);
+        render_atmosphere_start(sky, request);
     else if (!render_environment_start(sky, request, path, error))
         return false;
     sky->sunlight *= (float)sky->intensity;

@@ -34,7 +34,7 @@ void render_sky_release(render_sky *sky);
 rgb render_sky_radiance(const render_sky *sky, vec3 direction, double blur);
 
 /* The two sources. Each sets the sun, and then gives the radiance. */
-void render_atmosphere_start(render_sky *sky, const brine_graph *graph);
+void render_atmosphere_start(render_sky *sky, const render_request *request);
 rgb render_atmosphere(const render_sky *sky, vec3 direction, double blur);
 bool render_environment_start(render_sky *sky, const render_request *request, const char *path,
                               brine_error *error);

@@ -1,11 +1,24 @@
 /* What the readers share. */
 #include "engine/io/mesh/readers.h"
 
-#include "engine/geometry/combine.h"
+#include "engine/base/srgb.h"
 #include "engine/geometry/faces.h"
 #include "engine/io/file.h"
 
 #include <errno.h>
+
+bool brine_fail_empty(brine_error *error) {
+    return brine_fail(error, "the file is empty, as a failed export leaves it");
+}
+
+void brine_make_colors_linear(const brine_mesh_file *file, const brine_geometry *mesh) {
+    const brine_attribute *colors =
+        file->keeps_srgb ? NULL : brine_geometry_find_sized(mesh, "color", 3);
+    for (int c = 0; colors && c < 3; c++)
+        for (size_t i = 0; i < mesh->point_count; i++)
+            brine_attribute_set(colors, c, i,
+                                brine_from_srgb((float)brine_attribute_get(colors, c, i)));
+}
 
 /* ---- Other files ---- */
 
@@ -164,36 +177,5 @@ brine_geometry *brine_draft_finish(brine_draft *draft, bool ok, brine_vertex_ide
     free(draft->colors.items);
     free(draft->uvs.items);
     free(draft->normals.items);
-    return mesh;
-}
-
-/* ---- Many objects ---- */
-
-bool brine_scene_place(brine_scene *scene, brine_geometry *object, const brine_affine *to_world,
-                       brine_error *error) {
-    if (!object || !object->elements.count) {
-        bool is_empty = object != NULL;
-        brine_geometry_destroy(object);
-        return is_empty;
-    }
-    if (!BRINE_PUSH(scene->objects, object)) {
-        brine_geometry_destroy(object);
-        return brine_fail_memory(error);
-    }
-    scene->bytes += 100 * (double)object->point_count + 24 * (double)brine_corner_count(object);
-    if (scene->bytes > (double)brine_memory_available())
-        return brine_fail(error,
-                          "its objects and their copies would not fit in memory as one mesh");
-    return brine_geometry_transform(object, to_world) || brine_fail_memory(error);
-}
-
-brine_geometry *brine_scene_finish(brine_scene *scene, bool ok, brine_error *error) {
-    brine_geometry *mesh =
-        ok ? brine_geometry_concatenate((const brine_geometry *const *)scene->objects.items,
-                                        scene->objects.count, error)
-           : NULL;
-    for (size_t i = 0; i < scene->objects.count; i++)
-        brine_geometry_destroy(scene->objects.items[i]);
-    free(scene->objects.items);
     return mesh;
 }

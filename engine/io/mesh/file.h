@@ -23,18 +23,10 @@ typedef struct brine_mesh_file {
 
 bool brine_is_ply(const char *path);
 
-/* All the faces of the file's objects, in their places, in the file's own units and axes. */
-brine_geometry *brine_mesh_import(brine_mesh_file *file, brine_error *error);
+/* OBJ, PLY, STL or OFF: one object, which does not move. */
+bool brine_is_plain_mesh(const char *path);
+brine_geometry *brine_plain_mesh_read(brine_mesh_file *file, brine_error *error);
 void brine_mesh_file_release(brine_mesh_file *file);
-
-/* Takes an imported mesh over, and returns what it makes of it. */
-typedef brine_geometry *brine_mesh_finisher(brine_geometry *mesh, const brine_setup *setup,
-                                            const char *path, brine_error *error);
-
-/* The finished mesh, from the context's cache if neither the file nor those that it refers to have
- * changed. Either way, each of them goes through brine_setup_file. `key` identifies `finish`. */
-brine_geometry *brine_share_mesh(const brine_setup *setup, brine_key key, brine_mesh_file file,
-                                 brine_mesh_finisher *finish, brine_error *error);
 
 /* ---- Units and axes ---- */
 
@@ -48,10 +40,8 @@ typedef struct brine_mesh_space {
     bool left_handed; /* x is then the opposite of y cross z */
 } brine_mesh_space;
 
-/* Whether files of this name state units and axes that importing does not apply. */
-bool brine_mesh_states_space(const char *path);
-/* From the file's header. Metres with y up if it states nothing, or cannot be opened. */
-bool brine_mesh_read_space(const char *path, brine_mesh_space *space, brine_error *error);
+/* From a file's axes, of which `front` and `right` are -1 if it does not state them. */
+brine_mesh_space brine_mesh_space_of(double unit, int up, int front, int right);
 /* Fails if `front` lies along `up`. */
 bool brine_mesh_space_to_world(const brine_mesh_space *space, brine_affine *map,
                                brine_error *error);

@@ -9,9 +9,11 @@
 /* `content` is the whole of the file. */
 typedef brine_geometry *brine_mesh_reader(brine_mesh_file *file, brine_text content,
                                           brine_error *error);
-brine_mesh_reader brine_obj_read, brine_stl_read, brine_off_read, brine_gltf_read;
-/* Any other format. */
-brine_geometry *brine_assimp_read(brine_mesh_file *file, brine_error *error);
+brine_mesh_reader brine_obj_read, brine_stl_read, brine_off_read;
+
+bool brine_fail_empty(brine_error *error);
+/* From sRGB, unless the file keeps that. */
+void brine_make_colors_linear(const brine_mesh_file *file, const brine_geometry *mesh);
 
 /* Opens a file that the mesh's file refers to, and adds it to the references, found or not. */
 FILE *brine_open_reference(brine_mesh_file *file, const char *path, brine_error *error);
@@ -54,16 +56,3 @@ typedef enum brine_vertex_identity {
 /* Releases the draft. It gives NULL, and leaves the error alone, unless `ok`. */
 brine_geometry *brine_draft_finish(brine_draft *draft, bool ok, brine_vertex_identity identity,
                                    brine_error *error);
-
-/* ---- Many objects ---- */
-
-typedef struct brine_scene {
-    BRINE_ARRAY(brine_geometry *) objects;
-    double bytes; /* about what they will take as one mesh */
-} brine_scene;
-
-/* Takes the object over. If it is NULL, that is a failure whose error is already set. */
-bool brine_scene_place(brine_scene *scene, brine_geometry *object, const brine_affine *to_world,
-                       brine_error *error);
-/* Like brine_draft_finish. */
-brine_geometry *brine_scene_finish(brine_scene *scene, bool ok, brine_error *error);

@@ -80,7 +80,7 @@ local function read_history(node, options)
                        where = "at " .. text.numbers(options.at, 4) }
     for index = 1, count do
         local frame = first + (last - first) * (index - 1) / (count - 1)
-        local wish = { time = (frame - 1) / session.fps(), true_distance = options.true_distance }
+        local wish = { time = session.time_of(frame), true_distance = options.true_distance }
         readings[index] = views.of_field("plot", node, wish):sample(options.at, options.width)
     end
     return readings

@@ -37,20 +37,22 @@ local function setting_or(name, default)
     return core.type_of(value) and core.describe(value).value --[[@as number]] or value
 end
 
+---@param frame number
 ---@return number
-function session.fps()
-    return setting_or("fps", 24)
+function session.time_of(frame)
+    return native.frame_time(session.opened.settings.settings, frame)
 end
 
 ---@return number
 function session.time()
-    return session.moment.time or (session.frame() - 1) / session.fps()
+    return session.moment.time or session.time_of(session.frame())
 end
 
 ---@return number
 function session.frame()
     local time = session.moment.time
-    return time and time * session.fps() + 1 or session.moment.frame or setting_or("first_frame", 1)
+    return time and native.time_frame(session.opened.settings.settings, time) or session.moment.frame or
+        setting_or("first_frame", 1)
 end
 
 ---@param graph brine.Graph

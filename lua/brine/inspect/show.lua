@@ -37,17 +37,29 @@ local function is_part_of_shot(node, view)
     return not box or box[2][1] - box[1][1] + box[2][3] - box[1][3] == math.huge
 end
 
+---The shot's camera if it suits the node. Options replace what they name, as it is on this frame.
 ---@param node brine.Node
 ---@param view brine.View
 ---@param options table
----@return table
+---@return brine.Node
 local function camera_for(node, view, options)
-    local own = session.opened.settings.camera
-    local camera = own and is_part_of_shot(node, view) and views.plain(core.describe(own).arguments) or {}
-    for _, name in ipairs { "position", "look_at", "fov" } do
-        camera[name] = options[name] or camera[name]
+    local own = is_part_of_shot(node, view) and session.opened.settings.camera
+    if own and not (options.position or options.look_at or options.fov) then
+        return own
     end
-    return camera
+    local camera = { position = options.position, look_at = options.look_at, fov = options.fov }
+    if own then
+        local seen, given = view:camera(16 / 9), core.describe(own).arguments
+        camera.fov = camera.fov or math.deg(2 * math.atan(seen.half_width))
+        camera.exposure, camera.glare, camera.filter = given.exposure, given.glare, given.filter
+        if not seen.frames or given.position then
+            camera.position = camera.position or seen.position
+        end
+        if not seen.frames or given.look_at then
+            camera.look_at = camera.look_at or views.target(seen)
+        end
+    end
+    return core.constructors.camera(camera)
 end
 
 ---@param node brine.Node
@@ -78,13 +90,13 @@ return function(node, given)
     local camera = camera_for(node, view, options)
     local subject = { aspect = 16 / 9, bare = true,
         title = ("%s, frame %s"):format(tree.title_of(core.describe(node)), text.number(session.frame())) }
-    view = views.of(node, { true_distance = true, camera = core.constructors.camera(camera) })
+    view = views.of(node, { true_distance = true, camera = camera })
     ---@param width integer
     ---@param height integer
     ---@return brine.Canvas
     function subject.draw(width, height)
         if view:kind() == "geometry" and not is_whole_shot then
-            return sketch(view, camera, width, height)
+            return sketch(view, width, height)
         end
         local seconds = options.file and 0 or math.max(start + options.seconds - native.clock(), 0.3)
         return view:render(width, height, seconds, outputs_for(node, is_whole_shot))

@@ -20,35 +20,19 @@ local function moved(start, step, times)
     return { start[1] + times * step[1], start[2] + times * step[2], start[3] + times * step[3] }
 end
 
----@param vector brine.Triple
----@return brine.Triple
-local function unit(vector)
-    return moved({ 0, 0, 0 }, vector, 1 / math.sqrt(dot(vector, vector)))
-end
-
----@param box brine.Box
----@param camera table
+---@param camera brine.Camera
 ---@param width integer
 ---@param height integer
 ---@return fun(point: brine.Triple): number, number, number # Pixels across and down, and depth.
-local function projector(box, camera, width, height)
-    local diagonal = moved(box[2], box[1], -1)
-    local half_width = math.tan(math.rad(camera.fov or 50) / 2)
-    local radius = math.max(math.sqrt(dot(diagonal, diagonal)) / 2, 1e-3)
-    local target = camera.look_at or moved(box[1], diagonal, 0.5)
-    local distance = radius / math.sin(math.atan(half_width * height / width))
-    local eye = camera.position or moved(target, unit { 0.4, 0.45, 1 }, distance)
-    local forward = unit(moved(target, eye, -1))
-    local right = math.abs(forward[2]) < 1 - 1e-12 and unit { -forward[3], 0, forward[1] } or { 1, 0, 0 }
-    local down = { forward[2] * right[3], forward[3] * right[1] - forward[1] * right[3],
-                   -forward[2] * right[1] }
+local function projector(camera, width, height)
+    local zoom = width / 2 / camera.half_width
     ---@param point brine.Triple
     ---@return number, number, number
     return function(point)
-        local offset = moved(point, eye, -1)
-        local depth = dot(offset, forward)
-        local zoom = width / 2 / half_width / depth
-        return width / 2 + zoom * dot(offset, right), height / 2 + zoom * dot(offset, down), depth
+        local offset = moved(point, camera.position, -1)
+        local depth = dot(offset, camera.forward)
+        return width / 2 + zoom * (dot(offset, camera.right) / depth - camera.shift[1]),
+            height / 2 - zoom * (dot(offset, camera.up) / depth - camera.shift[2]), depth
     end
 end
 
@@ -80,15 +64,14 @@ local function marks_of(view, project)
 end
 
 ---@param view brine.View
----@param camera table As b.camera takes it.
 ---@param width integer
 ---@param height integer
 ---@return brine.Canvas
-return function(view, camera, width, height)
+return function(view, width, height)
     local canvas, box = native.canvas(width, height, figure.background), views.bounds(view)
     local marks, are_wires = {}, false
     if box then
-        marks, are_wires = marks_of(view, projector(box, camera, width, height))
+        marks, are_wires = marks_of(view, projector(view:camera(width / height, box[1], box[2]), width, height))
     end
     local thickness = are_wires and math.min(width / 600, 1) or
         width / math.max(math.min(5 * math.sqrt(#marks), 700), 120)

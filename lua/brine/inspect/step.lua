@@ -36,7 +36,7 @@ return function(node, frames)
         core.fail(("step: this needs a whole number of frames, not %s"):format(text.value(frames)))
     end
     local frame = math.floor(session.frame() + 1e-6) + frames
-    local solvers = views.of(arguments.node("step", node), { time = (frame - 1) / session.fps() }):solvers()
+    local solvers = views.of(arguments.node("step", node), { time = session.time_of(frame) }):solvers()
     if #solvers == 0 then
         core.fail "step: this node uses no solver; frame() moves in time"
     end

@@ -87,18 +87,14 @@ function views.plain(value)
     return core.type_of(value) and core.describe(value).value or value
 end
 
----What the graph's camera looks at, and from how far.
----@return brine.Triple
----@return number
-local function focus()
-    local camera = session.opened.settings.camera
-    local given = camera and views.plain(core.describe(camera).arguments) or {}
-    local target = type(given.look_at) == "table" and given.look_at or { 0, 0, 0 }
-    local eye, square = given.position, 0
-    for axis = 1, type(eye) == "table" and 3 or 0 do
-        square = square + (eye[axis] - target[axis]) ^ 2
+---@param camera brine.Camera
+---@return brine.Triple # What it has in focus.
+function views.target(camera)
+    local target = {}
+    for axis = 1, 3 do
+        target[axis] = camera.position[axis] + camera.focus * camera.forward[axis]
     end
-    return target, square > 0 and math.sqrt(square) or 5
+    return target
 end
 
 ---A box worth looking at: the node's bounds, with open sides closed around what the camera sees.
@@ -107,7 +103,8 @@ end
 function views.subject(view)
     local huge = math.huge
     local low, high = table.unpack(views.bounds(view) or { { -huge, -huge, -huge }, { huge, huge, huge } })
-    local target, reach = focus()
+    local camera = view:camera(16 / 9)
+    local target, reach = views.target(camera), camera.frames and 5 or camera.focus
     local longest = 1e-3
     for axis = 1, 3 do
         if low[axis] == -huge then

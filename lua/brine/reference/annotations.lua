@@ -27,6 +27,16 @@ local b = {}
 ---@return T
 function b.option(name, default) end
 
+---The mesh that --set asset=FILE gives, placed by the options that go with it; or nil.
+---@param defaults? { heading: number?, place: number[]?, travel: number[]? }
+---@return brine.Node?
+function b.asset_option(defaults) end
+
+---The camera that --set camera=FILE gives, or else one of this table.
+---@param otherwise table
+---@return brine.Node
+function b.camera_option(otherwise) end
+
 ---@class brine.Definition
 ---@field name string
 ---@field doc? string

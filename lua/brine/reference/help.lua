@@ -6,7 +6,8 @@ local help = {}
 ---@param slot brine.Slot
 ---@return string # As "number", or "a | b".
 function help.kind(slot)
-    return slot.choices and table.concat(slot.choices, " | ") or slot.words and "text or list" or slot.type
+    return slot.choices and table.concat(slot.choices, " | ") or slot.words and "text or list" or
+        slot.keyable and "keyable " .. slot.type or slot.type
 end
 
 ---Limits that only keep numbers finite are not worth reading.

@@ -2,8 +2,8 @@
 local text = require "brine.inspect.text"
 
 local key_order = { "name", "family", "type", "unit", "doc", "example", "repeats", "required", "optional",
-                    "default", "above", "minimum", "maximum", "choices", "columns", "inputs", "parameters",
-                    "outputs" }
+                    "keyable", "default", "above", "minimum", "maximum", "choices", "columns", "inputs",
+                    "parameters", "outputs" }
 
 ---@param character string
 ---@return string

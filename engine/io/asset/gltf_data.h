@@ -26,6 +26,14 @@ bool brine_gltf_keep(brine_gltf *self, void *block);
 /* The object that `number` picks from one of the root's lists, such as "meshes". */
 json_t *brine_gltf_item(const brine_gltf *self, const char *list, const json_t *number);
 
+static inline size_t brine_gltf_count(const brine_gltf *self, const char *list) {
+    return json_array_size(json_object_get(self->root, list));
+}
+
+/* They stay as they are if the object has no such array. */
+bool brine_gltf_numbers(const json_t *object, const char *name, double *numbers, size_t count,
+                        brine_error *error);
+
 static inline json_t *brine_gltf_extension(const json_t *object, const char *name) {
     return json_object_get(json_object_get(object, "extensions"), name);
 }
@@ -40,7 +48,8 @@ typedef struct brine_accessor {
     double whole; /* the stored value that stands for 1; 0 if values are not normalised */
 } brine_accessor;
 
-/* Its size and type, without its data. It must have at least so many components. */
+/* Its size and type, without its data. It must have at least so many components, and is a matrix
+ * only if that is 16. */
 bool brine_gltf_describe(const brine_gltf *self, const json_t *number, size_t components,
                          brine_accessor *accessor);
 /* The same with its data. If `number` is NULL, the accessor is empty. */
@@ -48,4 +57,4 @@ bool brine_gltf_accessor(brine_gltf *self, const json_t *number, size_t componen
                          brine_accessor *accessor);
 
 /* Returns `values`, with the element's components; or NULL if the accessor is empty. */
-const double *brine_accessor_read(const brine_accessor *accessor, size_t element, double values[4]);
+const double *brine_accessor_read(const brine_accessor *accessor, size_t element, double *values);

@@ -1,4 +1,4 @@
-#include "engine/io/mesh/gltf_data.h"
+#include "engine/io/asset/gltf_data.h"
 
 #include "engine/io/file.h"
 
@@ -112,6 +112,17 @@ json_t *brine_gltf_item(const brine_gltf *self, const char *list, const json_t *
         return json_array_get(items, (size_t)index);
     brine_fail(self->error, "it refers to one of its %s that it does not have", list);
     return NULL;
+}
+
+bool brine_gltf_numbers(const json_t *object, const char *name, double *numbers, size_t count,
+                        brine_error *error) {
+    const json_t *array = json_object_get(object, name);
+    for (size_t i = 0; array && i < count; i++) {
+        if (!json_is_number(json_array_get(array, i)))
+            return brine_fail(error, "a '%s' is not a list of %zu numbers", name, count);
+        numbers[i] = json_number_value(json_array_get(array, i));
+    }
+    return true;
 }
 
 /* ---- Buffers ---- */
@@ -273,6 +284,8 @@ bool brine_gltf_describe(const brine_gltf *self, const json_t *number, size_t co
         (brine_accessor){.count = (size_t)size_in(source, "count"), .type = type_of(source)};
     for (size_t i = 0; i < BRINE_COUNT_OF(shapes); i++)
         accessor->components += member_is(source, "type", shapes[i]) ? i + 1 : 0;
+    if (components == 16 && member_is(source, "type", "MAT4"))
+        accessor->components = 16;
     if (!accessor->type || accessor->components < components)
         return brine_fail(self->error, "accessor %g has the wrong type", json_number_value(number));
     accessor->stride = accessor->components * accessor->type->size;
@@ -342,8 +355,7 @@ bool brine_gltf_accessor(brine_gltf *self, const json_t *number, size_t componen
            ((accessor->data && !sparse) || apply_sparse(self, sparse, accessor));
 }
 
-const double *brine_accessor_read(const brine_accessor *accessor, size_t element,
-                                  double values[4]) {
+const double *brine_accessor_read(const brine_accessor *accessor, size_t element, double *values) {
     if (!accessor->data)
         return NULL;
     const char *start = accessor->data + element * accessor->stride;

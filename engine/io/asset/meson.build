@@ -1,0 +1,28 @@
+sources += files(
+  '../../bridge/draco.cc',
+  'alembic.c',
+  'asset.c',
+  'assimp.c',
+  'curve.c',
+  'fbx.c',
+  'fbx_clips.c',
+  'fbx_mesh.c',
+  'fbx_records.c',
+  'gltf.c',
+  'gltf_clips.c',
+  'gltf_data.c',
+  'gltf_mesh.c',
+  'import.c',
+  'ogawa.c',
+  'posing.c',
+  'rig.c',
+  'shape.c',
+  'skinning.c',
+  'usd.c',
+)
+sources += custom_target(
+  input: 'usd_stage.py',
+  output: 'usd_script.c',
+  command: [embed, 'brine_usd_script', '@INPUT@'],
+  capture: true,
+)
