@@ -32,6 +32,8 @@ static int raise_at(lua_State *lua, brine_error *error, struct brine_origin orig
  * the type has too few inputs, as in b.cross(v, { 0, 1, 0 }). */
 static bool holds_arguments(const brine_node_type *type, const brine_value *last, size_t before) {
     size_t inputs = 0;
+    if (type->parameters.parameters && type->parameters.parameters->flags & BRINE_GATHERS)
+        return last->type == BRINE_VALUE_LIST;
     for (; type->inputs && type->inputs[inputs].name; inputs++)
         if (type->inputs[inputs].flags & BRINE_REPEATS)
             return last->type == BRINE_VALUE_LIST;

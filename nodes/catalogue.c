@@ -24,7 +24,7 @@
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
     T(revised_default)
-#define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum)
+#define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum) T(shape_drift)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
 #define SURFACES(T) \

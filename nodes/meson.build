@@ -38,6 +38,7 @@ sources += files(
   'scene/camera.c',
   'scene/settings.c',
   'shape/frustum.c',
+  'shape/keyed.c',
   'smoke/smoke.c',
   'soap/fill.c',
   'solver/buoyancy.c',

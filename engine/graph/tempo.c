@@ -12,7 +12,8 @@ static double setting(const brine_node *settings, const char *name, double other
 }
 
 brine_tempo brine_tempo_of(const brine_node *settings) {
-    brine_tempo tempo = {setting(settings, "fps", 24), setting(settings, "first_frame", 1),
+    brine_tempo tempo = {setting(settings, "fps", 24),
+                         setting(settings, "time_scale_from", setting(settings, "first_frame", 1)),
                          setting(settings, "time_scale", 1)};
     const brine_value *keyed = settings ? brine_varying_argument(settings, "time_scale") : NULL;
     if (keyed) {

@@ -134,6 +134,10 @@ static bool check_keys(const brine_parameter *parameter, const brine_node *node,
 bool brine_parse_varying(const brine_parameter *parameter, const brine_value *value, double *member,
                          brine_key *key, brine_error *error) {
     brine_tempo tempo = brine_tempo_of(NULL);
+    brine_keys keys =
+        value->type == BRINE_VALUE_NODE ? brine_keys_of(value->node) : (brine_keys){{0}};
+    if (keys.rows.count && parameter->type != BRINE_TRIPLE && brine_keys_components(&keys) == 3)
+        return brine_fail(error, "is one number, but its keys are triples");
     if (!evaluate_parameter(parameter, value, &tempo, 0, member))
         return brine_fail_expected(error,
                                    parameter->type == BRINE_TRIPLE

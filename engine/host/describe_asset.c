@@ -129,7 +129,7 @@ bool brine_describe_asset(const char *path, const fact_sink *report, brine_error
                               ? gather_all(&job, error)
                               : NULL;
     bool ok = all || brine_error_prepend(error, "%s: ", path);
-    if (ok) {
+    if (all) {
         tell(report, (brine_fact){BRINE_FACT_GROUP});
         tell_text(report, "format", "mesh");
         tell_text(report, "file_format", asset->format_name);

@@ -171,7 +171,11 @@ bool brine_camera_frames(const brine_node *camera) {
 static bool pose_of_input(const brine_setup *setup, size_t input, brine_turn turn, brine_pose *pose,
                           brine_error *error) {
     const brine_geometry *points = brine_setup_geometry(setup, setup->node->inputs[input], error);
-    return points && brine_followed_pose(points, turn, pose, error);
+    return points &&
+           (points->point_count || brine_fail(error, "its '%s' has no points on frame %g",
+                                              setup->node->type->inputs[input].name,
+                                              brine_setup_time_frame(setup, setup->time))) &&
+           brine_followed_pose(points, turn, pose, error);
 }
 
 /* Open sides of the subject are taken to lie near the origin. */
@@ -191,10 +195,13 @@ static void frame(brine_camera_settings *self, const brine_box *subject, double 
 }
 
 static void set_lens(const brine_camera_settings *self, brine_camera *camera) {
+    double own = camera->half_width; /* a file's */
     if (!isnan(self->focal_length))
         camera->half_width = self->film / 2 / brine_max(self->focal_length, 0.1);
     else if (!isnan(self->fov))
         camera->half_width = tan(brine_clamp(self->fov, 0.01, 170) * RADIANS / 2);
+    for (int axis = 0; own > 0 && axis < 2; axis++)
+        camera->shift[axis] *= camera->half_width / own;
     camera->shift[0] += 2 * camera->half_width * self->shift_x;
     camera->shift[1] += 2 * camera->half_width * self->shift_y;
     camera->aperture = isnan(self->aperture) ? camera->aperture : brine_max(self->aperture, 0);
@@ -219,11 +226,12 @@ static bool place(const brine_setup *setup, double aspect, const brine_box *subj
         brine_affine_point(&carrier.to_local, carrier.middle, self.look_at);
     if (is_aimed && isnan(*self.position) && !is_carried)
         memcpy(self.look_at, target.middle, sizeof target.middle);
-    if (brine_camera_frames(node) && !subject)
+    bool frames = brine_camera_frames(node);
+    if (frames && !subject)
         return brine_fail(
             error,
             "it needs a 'position' and a 'look_at', or a 'path', to be given to another node");
-    if (brine_camera_frames(node))
+    if (frames)
         frame(&self, subject, atan(camera->half_width * brine_min(1, 1 / aspect)));
     if (!self.path)
         memcpy(camera->position, self.position, sizeof self.position);

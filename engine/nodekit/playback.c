@@ -4,6 +4,7 @@
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 #include "engine/graph/written.h"
+#include "engine/io/asset/formats.h"
 #include "engine/io/sequence.h"
 #include "engine/nodekit/pose.h"
 #include "engine/nodekit/share.h"
@@ -81,7 +82,7 @@ static bool motion_of(const brine_asset *asset, const casting *cast, size_t obje
 
 static bool keeps_its_size(const brine_asset *asset, const casting *cast, size_t object) {
     for (int i = 1; i <= RIGIDITY_TESTS; i++) {
-        brine_placement motion;
+        brine_placement motion = {0};
         brine_cue cue = {cast->clip, cast->times.low +
                                          (cast->times.high - cast->times.low) * i / RIGIDITY_TESTS};
         if (!motion_of(asset, cast, object, cue, &motion, NULL))
@@ -283,7 +284,7 @@ static void set_cue(const brine_setup *setup, brine_take *take) {
     if (self->speed < 0)
         played += length;
     if (self->loop && length > 0)
-        played -= length * floor(played / length + 1e-9);
+        played -= length * floor((played + brine_time_slack(times.low + played)) / length);
     take->cue.time = times.low + played;
     take->speed = self->speed * (self->by_frame ? brine_frame_rate(tempo, frame) / tempo->fps : 1);
 }

@@ -49,9 +49,9 @@ typedef struct brine_playback {
 
 extern const char *const brine_up_names[], *const brine_front_names[];
 
-brine_mesh_space brine_playback_space(const brine_playback *playback);
+brine_mesh_space brine_playback_space(const brine_playback *self);
 /* Refuses the parameters of a playback, for a file that has nothing to play. */
-bool brine_check_unplayed(const brine_playback *playback, brine_error *error);
+bool brine_check_unplayed(const brine_playback *self, brine_error *error);
 
 /* ---- Compiling ---- */
 

@@ -88,7 +88,7 @@ static void measure_shift(brine_solver *solver, size_t shape) {
         boxes[k] =
             brine_sampler_bounds(solver->core->inputs[k ? shape : brine_past(solver, BRINE_LATELY)]
                                      .fields.workers.samplers[0],
-                                 0, 0, 4 * BOUNDS_EFFORT);
+                                 0, 0, (size_t)4 * BOUNDS_EFFORT);
     for (int axis = 0; axis < 3; axis++) {
         double twice =
             (boxes[1].low[axis] - boxes[0].low[axis]) + (boxes[1].high[axis] - boxes[0].high[axis]);

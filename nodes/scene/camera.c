@@ -12,16 +12,22 @@ typedef brine_camera_settings camera;
 static bool check(const brine_node *node, brine_error *error) {
     const camera *self = node->parameters;
     brine_keys keys = {self->keys, sizeof(brine_camera_key)};
+    bool has_length = !isnan(self->focal_length);
     bool is_placed = !isnan(*self->position) || brine_length(self->velocity) != 0;
-    for (size_t i = 0; i < self->keys.count; i++)
-        is_placed |= !isnan(*((const brine_camera_key *)self->keys.rows)[i].position);
+    for (const brine_camera_key *key = self->keys.rows;
+         key && key < (const brine_camera_key *)self->keys.rows + self->keys.count; key++) {
+        is_placed |= !isnan(*key->position);
+        has_length |= !isnan(key->focal_length);
+    }
+    if (!has_length && brine_is_given(node, "film"))
+        return brine_fail(error, "'film' needs a 'focal_length'");
     if (self->shutter_close < self->shutter_open)
         return brine_fail(error, "'shutter_close' must not be before 'shutter_open'");
     if (self->path && is_placed)
         return brine_fail(
             error,
             "a camera from a 'path' is placed by its file, and takes no 'position' or 'velocity'");
-    if (self->path && !brine_is_asset(self->path))
+    if (self->path && (!brine_is_asset(self->path) || brine_has_extension(self->path, ".dae")))
         return brine_fail(error, "'path' must be a glTF, FBX, Alembic or USD file");
     if (!isnan(self->focal_length) && brine_is_given(node, "fov"))
         return brine_fail(error, "give either 'fov' or 'focal_length'");

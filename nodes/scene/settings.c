@@ -6,7 +6,7 @@
 typedef struct settings {
     double fps, first_frame, last_frame;
     bool frozen;
-    double time_scale;
+    double time_scale, time_scale_from;
 } settings;
 
 static bool check_settings(const brine_node *node, brine_error *error) {
@@ -29,9 +29,11 @@ static const brine_parameter settings_parameters[] = {
      .doc = "Never simulate, and read solvers' frames only from the folder 'cache' beside the "
             "graph. brine publish sets it, and those two frames."},
     {BRINE_PARAMETER(settings, time_scale, BRINE_NUMBER),
-     .doc =
-         "The world's seconds in each of the film's, from the first frame on: 0.25 is slow motion.",
+     .doc = "The world's seconds in each of the film's: 0.25 is slow motion.",
      .flags = BRINE_VARIES, .initial = {1}, .minimum = BRINE_LEAST_TIME_SCALE, .maximum = 1e4},
+    {BRINE_PARAMETER(settings, time_scale_from, BRINE_NUMBER),
+     .doc = "The frame whose time that leaves alone; `first_frame` if absent.", .flags = BRINE_OPEN,
+     .minimum = -1e9, .maximum = 1e9},
     {0},
 };
 

@@ -39,6 +39,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(box) = {
     .example = "b.box { size = { 3, 1, 2 } }",
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(box), parameters},
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = box_evaluate,
 };

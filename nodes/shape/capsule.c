@@ -59,6 +59,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(capsule) = {
     .example = "b.capsule { from = { -1, 0, 0 }, to = { 1, 1, 0.5 }, radius = 0.5 }",
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(capsule), parameters},
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = capsule_evaluate,
 };

@@ -40,6 +40,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(cylinder) = {
     .example = "b.cylinder { radius = 1, height = 2 }",
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(cylinder), parameters},
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = cylinder_evaluate,
 };

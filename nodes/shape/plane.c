@@ -49,6 +49,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(plane) = {
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(plane), parameters},
     .check = check,
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = evaluate_plane,
 };

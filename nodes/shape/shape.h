@@ -83,6 +83,12 @@ static inline void brine_shape_range(brine_bound *bound, const double ends[2], d
     bound->result->feature_size = feature_size;
 }
 
+/* The callbacks that give a keyed shape its velocity, and move it within a shutter. */
+const brine_node *brine_expand_shape(brine_builder *builder, const brine_node *node);
+const brine_node *brine_shape_channel(brine_builder *builder, const brine_node *node,
+                                      const char *name, const brine_node *const *inputs,
+                                      bool found);
+
 #define BRINE_CENTER(record)                                                                       \
     {                                                                                              \
         BRINE_PARAMETER(record, center, BRINE_TRIPLE), .unit = "m", .doc = "Where its centre is.", \

@@ -35,6 +35,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(sphere) = {
     .example = "b.sphere { center = { 0, 0.5, 0 }, radius = 1.5 }",
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(sphere), parameters},
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = sphere_evaluate,
 };

@@ -41,6 +41,8 @@ BRINE_ONCE brine_node_type BRINE_TYPE(torus) = {
     .example = "b.torus { radius = 1.5, tube_radius = 0.5 }",
     .traits = {BRINE_FLOAT, BRINE_SURFACE},
     .parameters = {sizeof(torus), parameters},
+    .expand = brine_expand_shape,
+    .channel = brine_shape_channel,
     .range = range,
     .evaluate = torus_evaluate,
 };

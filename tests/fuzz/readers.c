@@ -29,6 +29,8 @@ static bool parse_alembic(brine_mesh_file *file, brine_text content, brine_asset
 }
 
 static void pose(const brine_asset *asset, double time) {
+    if (!asset)
+        abort();
     brine_posing posing = {asset, {BRINE_USUAL_CLIPS, time}};
     for (size_t i = brine_posing_start(&posing, NULL) ? 0 : SIZE_MAX;
          i < asset->objects.count && i < 64; i++) {

@@ -77,6 +77,8 @@ static void test_every_kind_of_time_sampling(void **state) {
     assert_slid("loop = true", 2.75 + 3, 2.5, 6);
     assert_slid("speed = 2, offset = 24", 3.375, 2.5, 12);
     assert_slid("speed = -1", 2.25, 6.5, -10);
+    write_slider("a.abc", (archive_times){1, NUMBERS(1.0F / 24), 1}); /* just after frame 1 */
+    assert_slid("loop = true", 1.0 / 24, 0, 1);
     write_slider("a.abc", (archive_times){1, NUMBERS(0, 0.25), 2});
     assert_slid("", 0.625, 2.5, 4);
     assert_slid("", 1.125, 6.5, 20);

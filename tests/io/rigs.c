@@ -36,6 +36,10 @@ static void test_gltf_clips(void **state) {
     play_rig("gltf", "object = 'prop'", 0.25); /* the parabola 4 t (1 - t) */
     assert_played("position", 0, 0, 0.75, 0, 1e-6);
     assert_played("velocity", 0, 0, 2, 0, 1e-5);
+    run_ok(
+        "sed 's/\"hop\"/\"a|aAction\"/' \"$BRINE_SOURCE/tests/fuzz/seeds/rig.gltf\" > takes.gltf");
+    play("mesh { path = 'takes.gltf', object = 'skin' }", 1);
+    assert_played("position", 1, 1, 1.5, 0, 0);
     assert_refused(text("b.mesh { %s }", rig("gltf", "clip = 'trow'")), NULL, "'throw'");
     assert_refused("b.mesh { path = 'a.obj', loop = true }", NULL, "'loop' is for one file");
 }

@@ -51,6 +51,20 @@ static void test_composition_and_instances(void **state) {
     assert_refused("b.mesh { path = 'set.usda' }", NULL, "prop.usda");
 }
 
+static void test_value_clips_are_published(void **state) {
+    write_stage("clip.usda", HEAD "def Points \"drop\" {\npoint3f[] points.timeSamples = { 0: [(0, "
+                                  "0, 0)], 48: [(0, 8, 0)] }\n}\n");
+    write_file("a.usda",
+               HEAD "def Points \"drop\" (\nclips = {\ndictionary default = {\nasset[] assetPaths "
+                    "= [@./clip.usda@]\n"
+                    "string primPath = \"/drop\"\ndouble2[] active = [(0, 0)]\n}\n}\n) {\n}\n");
+    run_ok("echo \"return require 'brine'.points { path = 'a.usda' }\" > g.lua && brine publish "
+           "g.lua -o clipped --frames 1-2 >said && rm clip.usda");
+    play("points { path = 'clipped/data/1/a.usda' }", 0.5);
+    assert_played("position", 0, 0, 4, 0, 1e-6);
+    assert_refused("b.points { path = 'a.usda' }", NULL, "clip.usda");
+}
+
 static void test_points_between_their_samples(void **state) {
     write_stage("a.usda", HEAD "def Points \"drops\" {\npoint3f[] points.timeSamples = { 0: [(0, "
                                "0, 0)], 24: [(9, 9, 9), (0, 1, 0)] }\n"
@@ -92,6 +106,7 @@ int main(void) {
         cmocka_unit_test(test_without_openusd_one_line_says_so),
         cmocka_unit_test(test_other_programs_stages),
         cmocka_unit_test(test_composition_and_instances),
+        cmocka_unit_test(test_value_clips_are_published),
         cmocka_unit_test(test_points_between_their_samples),
         cmocka_unit_test(test_a_zooming_camera),
     };

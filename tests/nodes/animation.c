@@ -22,6 +22,12 @@ static void test_a_shapes_size_is_keyed_and_gives_it_a_velocity(void **state) {
             .value[0],
         -1, 1e-6);
     assert_near(read_at("b.box { size = 2 + b.time() }", 1, 2).value[0], 0.5, 1e-6);
+    reading speed = read_at(
+        text("b.sphere { center = b.vector(0, 4 * b.time(), 0), radius = " GROWING " }.velocity",
+             ""),
+        0, 1);
+    assert_triple((const double[]){speed.value[0], speed.value[1], speed.value[2]}, 2, 4, 0, 1e-3);
+    assert_near(read_at("b.keys { { 1, 0 }, { 25, 2 }, { 49, 0 } }", 1.5, 0).value[0], 1, 1e-6);
     assert_refused(text("b.grid { resolution = " GROWING " }", ""), NULL, "resolution");
 }
 
@@ -50,6 +56,22 @@ static void test_a_keyed_time_scale_is_integrated(void **state) {
     assert_near(brine_graph_frame_time(shot.graph, 49), 0.5 + 0.5 * 0.625 + 0.25, 1e-9);
     assert_near(brine_graph_time_frame(shot.graph, 0.5 + 0.5 * 0.625), 25, 1e-6);
     field_close(&shot);
+}
+
+static void test_a_published_part_of_a_slow_shot_keeps_its_times(void **state) {
+    write_file("slow.lua",
+               "return { t = require 'brine'.time(), settings = { time_scale = 0.25 } }");
+    assert_contains(run_ok("brine publish slow.lua --frames 25-26 -o part >said && echo 0 0 0 | "
+                           "brine sample part/shot.yaml --frame 25")
+                        .out,
+                    "0.25");
+}
+
+static void test_check_loads_the_camera(void **state) {
+    write_file(
+        "lost.lua",
+        "return { ball = require 'brine'.sphere {}, scene = { camera = { path = 'lost.abc' } } }");
+    assert_contains(run_command("brine check lost.lua").err, "lost.abc");
 }
 
 static void test_a_camera_has_keys_a_roll_and_a_film_back(void **state) {
@@ -105,13 +127,12 @@ static void test_nodes_see_through_the_camera(void **state) {
 
 /* The columns of a row in which a black ball hides a white sky: wholly, and at all. */
 static void count_dark(const char *camera, int row, int counts[2]) {
-    render_image image =
-        picture_of(text("return { ball = b.sphere {}:transform { translate = b.vector(240 * "
-                        "b.time(), 0, 0) }, scene = { camera = { %s }, "
-                        "sky = { environment = 'white.exr', haze = 0 }, materials = { ball = { "
-                        "kind = 'solid', color = 0, ior = 1 } } } }",
-                        camera),
-                   64, 32, 32);
+    render_image image = picture_of(text("return { ball = b.sphere { center = b.vector(240 * "
+                                         "b.time(), 0, 0) }, scene = { camera = { %s }, "
+                                         "sky = { environment = 'white.exr', haze = 0 }, materials "
+                                         "= { ball = { kind = 'solid', color = 0, ior = 1 } } } }",
+                                         camera),
+                                    64, 32, 32);
     counts[0] = counts[1] = 0;
     for (int x = 0; x < image.width; x++) {
         counts[0] += green_at(&image, x, row) < 0.1;
@@ -151,6 +172,8 @@ int main(void) {
         cmocka_unit_test(test_a_shapes_size_is_keyed_and_gives_it_a_velocity),
         cmocka_unit_test(test_a_keyed_wind_gives_the_sea_of_that_wind),
         cmocka_unit_test(test_a_keyed_time_scale_is_integrated),
+        cmocka_unit_test(test_a_published_part_of_a_slow_shot_keeps_its_times),
+        cmocka_unit_test(test_check_loads_the_camera),
         cmocka_unit_test(test_a_camera_has_keys_a_roll_and_a_film_back),
         cmocka_unit_test(test_a_camera_follows_and_aims_at_what_moves),
         cmocka_unit_test(test_shapes_in_one_field_follow_their_own_motions),

@@ -45,14 +45,15 @@ def camera_error(path, frame):
     """In pixels, over points that fill the view."""
     go_to(frame)
     scene = bpy.context.scene
-    brine("handoff", f"{{ dot = b.points {{ positions = {{ {{ 0, 0, 0 }} }} }}, scene = {{ camera = {{ path = '{path}' }} }} }}",
+    brine("handoff", f"{{ sheet = b.grid {{}}, scene = {{ camera = {{ path = '{path}' }} }} }}",
           frame, "-o", "out", "--size", "%dx%d" % SIZE)
     ours, worst = json.load(open("out/scene.json"))["camera"], 0
     for corner in scene.camera.data.view_frame(scene=scene):
         point = scene.camera.matrix_world @ (3 * corner)
         theirs = (numpy.array(world_to_camera_view(scene, scene.camera, point)[:2]) - 0.5) * SIZE
         way = numpy.array(point) @ TO_BRINE - ours["position"]
-        screen = numpy.array([way @ numpy.cross(ours["forward"], ours["up"]), way @ ours["up"]]) / (way @ ours["forward"])
+        right = numpy.cross(ours["forward"], ours["up"])
+        screen = numpy.array([way @ right, way @ ours["up"]]) / (way @ ours["forward"])
         pixel = (screen / (2 * math.tan(math.radians(ours["fov"]) / 2)) - ours["shift"]) * SIZE[0]
         worst = max(worst, numpy.linalg.norm(pixel - theirs))
     return worst

@@ -25,5 +25,6 @@ bool cli_check(const cli_session *session, const cli_moment *moment, brine_error
             printf("%s: %s\n", request.output, describe(view.program));
         cli_view_release(&view);
     }
-    return ok;
+    return ok && (asked->count || brine_graph_camera(session->graph, 1, NULL, &moment->time, 1,
+                                                     &(brine_camera){0}, error));
 }

@@ -52,13 +52,13 @@ static bool take_array(brine_fbx_document *self, brine_text *rest, char type,
 
 static bool take_value(brine_fbx_document *self, brine_text *rest, brine_fbx_value *value) {
     static const char letters[] = "BCYILFDbcilfd", types[] = "BBhiqfdBBiqfd";
-    brine_text letter = {0};
+    brine_text letter = brine_text_of("");
     if (!take(self, rest, 1, &letter))
         return false;
     if (*letter.start == 'S' || *letter.start == 'R')
         return take_numbers(self, rest, 'I', 1, &value->number) &&
                take(self, rest, value->number, &value->text);
-    const char *known = memchr(letters, *letter.start, strlen(letters));
+    const char *known = *letter.start ? strchr(letters, *letter.start) : NULL;
     if (!known)
         return brine_fail(self->error, "the file is damaged: a value is of no known type");
     if (islower(*known))

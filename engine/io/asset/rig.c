@@ -218,7 +218,7 @@ bool brine_rig_finish_mesh(brine_rig *rig, brine_rig_mesh *mesh, brine_draft *dr
                            brine_vertex_identity identity, brine_error *error) {
     size_t point_count = draft->point_count, size = draft->corners.count * sizeof(uint32_t);
     bool is_renumbered = identity == BRINE_LOOSE && (mesh->weights.count || mesh->offsets.count);
-    uint32_t *corners = is_renumbered ? malloc(size + 1) : NULL;
+    uint32_t *corners = is_renumbered ? calloc(size + 1, 1) : NULL;
     if (corners && size)
         memcpy(corners, draft->corners.items, size);
     ok = (mesh->rest = brine_draft_finish(draft, ok, identity, error)) &&
@@ -290,6 +290,14 @@ static void describe(brine_rig *rig, size_t number) {
     }
 }
 
+/* Blender writes a take "object|action" for every action that fits an object, and names an object's
+ * own action after it. */
+static bool is_own_take(const char *name) {
+    const char *bar = strchr(name, '|');
+    return bar && strncmp(name, bar + 1, (size_t)(bar - name)) == 0 &&
+           brine_text_starts(brine_text_of(bar + (bar - name) + 1), "Action");
+}
+
 /* A mask of what a clip drives in a node: its transform, its morphs, or the rest. It takes that
  * clip's tracks off `next`, as they are in the order of their clips. */
 static unsigned driven_in(const brine_rig_node *node, size_t clip, size_t *next) {
@@ -302,21 +310,24 @@ static unsigned driven_in(const brine_rig_node *node, size_t clip, size_t *next)
 }
 
 /* Exporters often write one clip for each object. So the first plays, with every later one that
- * drives nothing that those do. */
+ * drives nothing that those do. Objects' own takes go first. */
 static bool choose_usual_clips(brine_rig *rig) {
     struct {
         size_t next;
         unsigned taken, wanted;
     } *nodes = calloc(rig->nodes.count + 1, sizeof *nodes);
-    for (size_t clip = 0; nodes && clip < rig->asset.clips.count; clip++) {
-        bool is_usual = true;
+    for (size_t turn = 0, count = rig->asset.clips.count; nodes && turn < 2 * count; turn++) {
+        size_t clip = turn % count;
+        bool is_usual = is_own_take(rig->asset.clips.items[clip].name) == (turn < count);
+        for (size_t i = 0; turn == count && i < rig->nodes.count; i++)
+            nodes[i].next = 0;
         for (size_t i = 0; i < rig->nodes.count; i++)
             is_usual &=
                 !((nodes[i].wanted = driven_in(&rig->nodes.items[i], clip, &nodes[i].next)) &
                   nodes[i].taken);
         for (size_t i = 0; is_usual && i < rig->nodes.count; i++)
             nodes[i].taken |= nodes[i].wanted;
-        rig->asset.clips.items[clip].is_usual = is_usual;
+        rig->asset.clips.items[clip].is_usual |= is_usual;
     }
     bool ok = nodes;
     free(nodes);

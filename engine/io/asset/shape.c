@@ -227,7 +227,7 @@ static bool add_shading(const building *job, brine_geometry *mesh) {
 static bool fill(const building *job, const brine_primvar *primvar, const brine_geometry *geometry,
                  const brine_attribute *attribute, double scale) {
     double value[3];
-    for (size_t i = 0; primvar->scope % 2 == 0 && i < geometry->point_count; i++) {
+    for (size_t i = 0; primvar->scope % 2 == 0 && i < job->origins.count; i++) {
         value_at(primvar, primvar->scope == BRINE_ON_POINTS ? job->origins.items[i] : 0, value);
         for (int c = 0; c < attribute->components; c++)
             brine_attribute_set(attribute, c, i, scale * value[c]);

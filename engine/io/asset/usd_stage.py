@@ -13,7 +13,7 @@ import os  # noqa: E402
 import re  # noqa: E402
 import signal  # noqa: E402
 import struct  # noqa: E402
-from typing import Any, Dict, Iterator, List, Optional, Tuple  # noqa: E402
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple  # noqa: E402
 
 Record = Dict[str, Any]
 Faces = Tuple[Any, Any, Any]  # positions, sizes and corners
@@ -150,12 +150,15 @@ class Server:
         self.prims: List[Any] = []
         self.objects: List[Record] = []
         self.codes: List[float] = []
+        self.clips: List[str] = []
+        self.absolute: Set[str] = set()  # names of clips, as they were written
         self.numbers: Dict[Any, int] = {}  # of the objects, by their paths
 
     def varies(self, attributes: Any) -> bool:
         changing = [each for each in attributes if each and each.ValueMightBeTimeVarying()]
-        for samples in filter(None, (attribute.GetTimeSamples() for attribute in changing)):
-            self.codes += [samples[0], samples[-1]]
+        for attribute in changing:
+            samples = attribute.GetTimeSamples()
+            self.codes += samples[:1] + samples[-1:]
         return bool(changing)
 
     def skeleton_of(self, prim: Any) -> Optional[Any]:
@@ -181,6 +184,8 @@ class Server:
         kind = "mesh" if is_mesh(prim) else next((name for base, name in kinds.items() if prim.IsA(base)), "group")
         if prim.IsA(UsdSkel.Root):
             self.skeletons.Populate(UsdSkel.Root(prim), Usd.TraverseInstanceProxies())
+        if prim.HasAuthoredMetadata("clips"):
+            self.note_clips(prim)
         attributes = prim.GetAuthoredAttributes()
         own = [each for each in attributes if not re.match("xformOp|visibility|extent", each.GetName())]
         self.prims.append(prim)
@@ -192,7 +197,7 @@ class Server:
             "skinned": int(bool(self.skeleton_of(prim))), **self.place(prim, 0)})
 
     def describe(self) -> Record:
-        faults = getattr(self.stage, "GetCompositionErrors", list)()
+        faults: List[Any] = getattr(self.stage, "GetCompositionErrors", list)()
         if faults:
             raise ValueError(str(faults[0]))
         for prim in rendered(self.stage.GetPseudoRoot()):
@@ -204,14 +209,24 @@ class Server:
         return {"unit": UsdGeom.GetStageMetersPerUnit(self.stage), "up": UsdGeom.GetStageUpAxis(self.stage),
                 "fps": self.stage.GetFramesPerSecond(), "objects": self.objects, **times, "layers": self.layers()}
 
+    def note_clips(self, prim: Any) -> None:
+        clips = Usd.ClipsAPI(prim)
+        for name, entries in clips.GetClips().items():
+            manifest = [entries["manifestAssetPath"]] if "manifestAssetPath" in entries else []
+            for clip in [*clips.ComputeClipAssetPaths(name), *manifest]:
+                if clip.path and not clip.resolvedPath:
+                    raise ValueError(f"it needs the value clip {clip.path}, which cannot be found")
+                self.clips.append(clip.resolvedPath)
+            self.absolute.update(clip.path for clip in [*entries.get("assetPaths", []), *manifest])
+
     def layers(self) -> List[str]:
-        """The other files that it is composed from. Those that are named relatively are given so."""
+        """The other files that it is composed from. Unless one is named by its whole path, it is given relatively."""
         used, root = self.stage.GetUsedLayers(), self.stage.GetRootLayer().realPath
-        relative = {layer.ComputeAbsolutePath(name) for layer in used for name in layer.GetExternalReferences()
-                    if not os.path.isabs(name)}
-        paths = [layer.realPath for layer in used if layer.realPath != root and os.path.isfile(layer.realPath)]
-        return [os.path.join(os.path.dirname(self.path), os.path.relpath(path, os.path.dirname(root)))
-                if path in relative else path for path in paths]
+        absolute = self.absolute.union(*(layer.GetExternalReferences() for layer in used))
+        paths = sorted(filter(os.path.isfile, {*self.clips, *(layer.realPath for layer in used)} - {root}))
+        return [path if path in absolute else
+                os.path.join(os.path.dirname(self.path), os.path.relpath(path, os.path.dirname(root)))
+                for path in paths]
 
     def place(self, prim: Any, code: float) -> Record:
         body = UsdGeom.Xformable(prim)
@@ -253,7 +268,8 @@ class Server:
         return transformed(points, UsdGeom.Imageable(frame).ComputeLocalToWorldTransform(code))
 
     def primvars(self, prim: Any, code: float) -> List[Record]:
-        found = [(each.GetPrimvarName(), each.GetInterpolation(), each.Get(code), each.IsIndexed() and each.GetIndices(code))
+        found = [(each.GetPrimvarName(), each.GetInterpolation(), each.Get(code),
+                  each.IsIndexed() and each.GetIndices(code))
                  for each in UsdGeom.PrimvarsAPI(prim).FindPrimvarsWithInheritance()
                  if not each.GetPrimvarName().startswith("skel:")]
         for name in ("velocities", "normals", "ids", "widths"):
@@ -278,7 +294,8 @@ class Server:
             skeleton, scheme = self.skeleton_of(prim), prim.GetAttribute("subdivisionScheme")
             if skeleton:
                 shape["positions"] = self.skinned(prim, skeleton, code)
-            is_round = prim.GetTypeName() in ("Sphere", "Capsule") or scheme and scheme.Get() not in ("none", "bilinear")
+            is_subdivided = scheme and scheme.Get() not in ("none", "bilinear")
+            is_round = is_subdivided or prim.GetTypeName() in ("Sphere", "Capsule")
             shape.update(smooth=int(bool(skeleton or is_round)),
                          clockwise=int(UsdGeom.Gprim(prim).GetOrientationAttr().Get() == "leftHanded"))
         else:

@@ -71,7 +71,8 @@ return function(view, width, height)
     local canvas, box = native.canvas(width, height, figure.background), views.bounds(view)
     local marks, are_wires = {}, false
     if box then
-        marks, are_wires = marks_of(view, projector(view:camera(width / height, box[1], box[2]), width, height))
+        marks, are_wires = marks_of(view, projector(view:camera(width / height, box[1], box[2]), width,
+            height))
     end
     local thickness = are_wires and math.min(width / 600, 1) or
         width / math.max(math.min(5 * math.sqrt(#marks), 700), 120)

@@ -11,6 +11,7 @@ local outline = require "brine.outline"
 ---@field names table<string, string> The author's, by key.
 ---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
 ---@field frozen_frames number[]? The first and the last, if it is frozen.
+---@field first_frame number? The shot's own, then.
 
 ---@class brine.Freezing
 ---@field relocate fun(path: string, folder: string): string
@@ -121,6 +122,7 @@ function publish.write(path, source, outputs, freezing)
     end
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
                           names = source.names, frozen_frames = freezing and freezing.frames,
+                          first_frame = freezing and freezing.first_frame,
                           relocate = freezing and freezing.relocate or relocator(path) }
     if form == "yaml" or form == "yml" then
         native.write_file(path, require "brine.yaml.write" (publication))

@@ -293,6 +293,9 @@ local function settings_sections(writer, settings)
     end
     local frames = writer.publication.frozen_frames
     if frames then
+        if general:find "  time_scale:" and not general:find "  time_scale_from:" then
+            general = general .. ("  time_scale_from: %.17g\n"):format(writer.publication.first_frame)
+        end
         general = general:gsub("  frozen: .-\n", ""):gsub("  %a+_frame: .-\n", "")
             .. ("  first_frame: %d\n  last_frame: %d\n  frozen: true\n"):format(frames[1], frames[2])
     end
