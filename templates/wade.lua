@@ -1,5 +1,5 @@
 -- A character runs through a shallow pond, splashes, and comes out wet.
---     brine render shot.lua -o 'draft.##.png' --frames 24-60 --step 12 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 24-36 --step 12 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For a cycle of your own, about 1 m long and facing +z:
 --     --set asset=fox.glb --set clip=Run --set loop=true --set asset_unit=0.01
@@ -9,9 +9,9 @@ local b = require "brine"
 -- Inputs. The stand-in is a dog. Level ground is bent into the pond, and the character with it.
 local quality = b.option("quality", "draft")
 local preset  = assert(({
-    draft  = { voxel = 0.025, foam = 0.002 },
-    medium = { voxel = 0.015, foam = 0.0012 },
-    final  = { voxel = 0.008, foam = 0.0008 },
+    draft  = { voxel = 0.035, foam = 0.003 },
+    medium = { voxel = 0.02, foam = 0.0015 },
+    final  = { voxel = 0.01, foam = 0.001 },
 })[quality], "quality is draft, medium or final")
 local p, depth = b.position(), b.param("depth", 0.18)
 local shore  = b.length(b.vector(p.x / 2.1, 0, p.z / 1.5)) + b.noise { size = 1.3, amplitude = 0.12 }
@@ -28,7 +28,7 @@ for leg = 0, 3 do
 end
 local stride, reach = 13 * b.time() + 1.57 * b.clamp(400 * p.x * p.z, -1, 1), b.max(0.42 - p.y, 0)
 local actor = b.asset_option { heading = 90, place = { -2.8, 0, 0 }, travel = { 2.2, 0, 0 } }
-    or b.union(parts):to_mesh { voxel = 0.015 }
+    or b.union(parts):to_mesh { voxel = 0.025 }
         :deform { reach * b.vector(0.55 * b.sin(stride), 0.3 * b.max(b.cos(stride), 0), 0) }
         :transform { translate = b.vector(2.2 * b.time() - 2.8, 0, 0) }
 local skin   = actor:deform { b.vector(0, height, 0) }
@@ -51,7 +51,7 @@ local wet    = skin:wetness { droplets = soaked, starts = 0, droplet_size = 0.00
                               reveal = since * b.clamp(p.y / 0.02) }
 
 -- Composite. The water reaches into the ground, so that no air is left between them.
-local bed  = water:offset(1.5 * preset.voxel) & ground:offset(0.3 * preset.voxel)
+local bed  = (water - 1.5 * preset.voxel) & (ground - 0.2 * preset.voxel)
 local shot = { surface = water | bed, spray = water.spray, foam = white.foam, drops = wet.centers,
                character = skin:set_attribute("color:vec3", 1 - { 0.6, 0.6, 0.6 } * since * soaked),
                ground = ground:with_channel("color", 1 - { 0.5, 0.5, 0.5 } * b.clamp((0.025 - p.y) / 0.01)) }

@@ -176,7 +176,7 @@ class Server:
         elif prim.IsA(UsdGeom.PointInstancer):
             targets = UsdGeom.PointInstancer(prim).GetPrototypesRel().GetTargets()
             others = [part for path in targets for part in rendered(self.stage.GetPrimAtPath(path))]
-        return [attribute for other in others for attribute in other.GetAuthoredAttributes()]
+        return [attribute for other in others for attribute in other.GetAttributes()]
 
     def add(self, prim: Any, parent: int) -> None:
         kinds = {UsdGeom.Points: "points", UsdGeom.Curves: "curves", UsdGeom.Camera: "camera", UsdGeom.Gprim: "patch",
@@ -186,7 +186,7 @@ class Server:
             self.skeletons.Populate(UsdSkel.Root(prim), Usd.TraverseInstanceProxies())
         if prim.HasAuthoredMetadata("clips"):
             self.note_clips(prim)
-        attributes = prim.GetAuthoredAttributes()
+        attributes = prim.GetAttributes() if self.clips else prim.GetAuthoredAttributes()
         own = [each for each in attributes if not re.match("xformOp|visibility|extent", each.GetName())]
         self.prims.append(prim)
         self.objects.append({
