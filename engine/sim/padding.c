@@ -45,7 +45,7 @@ typedef struct sounding {
  * 0 on a wall. So shallow water lies on the true floor. */
 static float share_moved(const brine_contact *contact, size_t i, const double *gravity) {
     double weight = gravity ? brine_length(gravity) : 0, rise = 0;
-    for (int axis = 0; weight > 0 && axis < 3; axis++)
+    for (int axis = 0; gravity && weight > 0 && axis < 3; axis++)
         rise -= contact->normal[axis][i] * gravity[axis] / weight;
     return (float)copysign(brine_clamp((fabs(rise) - 0.5) / 0.45, 0, 1), rise);
 }

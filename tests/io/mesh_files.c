@@ -451,6 +451,7 @@ static void test_what_assimp_opens_is_declared_too(void **state) {
         "\"byteOffset\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}},\"bufferViews\":"
         "{\"v\":{\"buffer\":\"b\",\"byteOffset\":0,\"byteLength\":36}},\"buffers\":{\"b\":{"
         "\"uri\":\"old.bin\",\"byteLength\":36}}}");
+    write_bytes("old.bin", (const float[9]){0}, 36); /* Assimp leaks if it is missing */
     field field = field_compile("b.mesh { path = 'old.gltf' }", NULL);
     for (int reach = 1; reach <= 2; reach++) {
         write_bytes("new.bin", (const float[]){0, 0, 0, (float)reach, 0, 0, 0, 1, 0}, 36);

@@ -317,7 +317,7 @@ static bool choose_usual_clips(brine_rig *rig) {
         unsigned taken, wanted;
     } *nodes = calloc(rig->nodes.count + 1, sizeof *nodes);
     for (size_t turn = 0, count = rig->asset.clips.count; nodes && turn < 2 * count; turn++) {
-        size_t clip = turn % count;
+        size_t clip = turn < count ? turn : turn - count;
         bool is_usual = is_own_take(rig->asset.clips.items[clip].name) == (turn < count);
         for (size_t i = 0; turn == count && i < rig->nodes.count; i++)
             nodes[i].next = 0;
