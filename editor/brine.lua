@@ -2605,7 +2605,8 @@ function Node:atan2(arguments) end
 ---@field first_frame? brine.Number # What commands take, unless they are given a time. (default 1)
 ---@field last_frame? brine.Number # Where brine sim stops, unless it is told.
 ---@field frozen? boolean # Never simulate, and read solvers' frames only from the folder 'cache' beside the graph. brine publish sets it, and those two frames. (default false)
----@field time_scale? brine.Number # The world's seconds in each of the film's, from the first frame on: 0.25 is slow motion. (default 1, from 0.0001 to 10000)
+---@field time_scale? brine.Number # The world's seconds in each of the film's: 0.25 is slow motion. (default 1, from 0.0001 to 10000)
+---@field time_scale_from? brine.Number # The frame whose time that leaves alone; `first_frame` if absent.
 ---@field label? string # Names the node, for inspection and messages.
 
 ---The table 'settings' that a graph may return.
