@@ -70,6 +70,7 @@ meshes = [
 dependencies = openvdb + images + meshes + [
   embree,
   dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
+  dependency('blosc'),
   dependency('libxxhash'),
   dependency('dl'),
   dependency('threads'),

@@ -56,21 +56,24 @@ void brine_place_set_release(brine_place_set *set) {
     brine_lattice_release(&set->numbers);
 }
 
-static int compare_places(const void *first, const void *second) {
-    const brine_coordinate *a = first, *b = second;
-    if (a->x != b->x)
-        return a->x < b->x ? -1 : 1;
-    if (a->y != b->y)
-        return a->y < b->y ? -1 : 1;
-    return (a->z > b->z) - (a->z < b->z);
+static int compare_places(const void *first, const void *second, void *axis) {
+    for (int i = 0; i < 3; i++) {
+        int32_t a =
+            brine_coordinate_along(*(const brine_coordinate *)first, (*(int *)axis + i) % 3);
+        int32_t b =
+            brine_coordinate_along(*(const brine_coordinate *)second, (*(int *)axis + i) % 3);
+        if (a != b)
+            return a < b ? -1 : 1;
+    }
+    return 0;
 }
 
-void brine_places_sort(brine_places *places) {
+void brine_places_sort(brine_places *places, int axis) {
     if (places->count)
-        qsort(places->items, places->count, sizeof *places->items, compare_places);
+        qsort_r(places->items, places->count, sizeof *places->items, compare_places, &axis);
     size_t kept = 0;
     for (size_t i = 0; i < places->count; i++)
-        if (!kept || compare_places(&places->items[kept - 1], &places->items[i]) != 0)
+        if (!kept || compare_places(&places->items[kept - 1], &places->items[i], &axis) != 0)
             places->items[kept++] = places->items[i];
     places->count = kept;
 }

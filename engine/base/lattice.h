@@ -3,5 +3,5 @@
 
 #include "brine_base.h"
 
-/* Sorts by x, then y, then z, and removes repeats. */
-void brine_places_sort(brine_places *places);
+/* Sorts along this axis, then along the next and the last, and removes repeats. */
+void brine_places_sort(brine_places *places, int axis);

@@ -68,6 +68,7 @@ typedef struct brine_baked_grid {
     brine_leaves leaves;
     bool all_active;  /* within the bounds, whatever their values */
     bool is_of_cells; /* voxel i lies at i + 1/2 voxels from the origin, and not at i */
+    bool as_halves;   /* in a file */
 } brine_baked_grid;
 
 /* A level set's voxels are active within its band, and those of other grids where they are not 0.

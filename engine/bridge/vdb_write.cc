@@ -89,6 +89,7 @@ openvdb::GridBase::Ptr finished_grid(const brine_baked_grid &baked) {
         grid = brine::make_float_grid(baked, {});
     }
     grid->setName(baked.name);
+    grid->setSaveFloatAsHalf(baked.as_halves);
     grid->setTransform(openvdb::math::Transform::createLinearTransform(baked.voxel_size));
     if (baked.is_of_cells)
         grid->transform().postTranslate(openvdb::Vec3d(baked.voxel_size / 2));

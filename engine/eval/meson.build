@@ -2,6 +2,7 @@ sources += files(
   'bounds.c',
   'callbacks.c',
   'cells.c',
+  'columns.c',
   'frame_file.c',
   'geometry.c',
   'link.c',
@@ -20,5 +21,6 @@ sources += files(
 
 kernel_sources += files(
   'batch.c',
+  'column_run.c',
   'run.c',
 )

@@ -1,6 +1,8 @@
 /* The interpreter: one pass over a tape, for one block of samples. */
 #include "engine/eval/run.h"
 
+#include "engine/eval/columns.h"
+
 static void copy_lane(float *to, const float *from, size_t count) {
     BRINE_EACH_VECTOR (i, count)
         vstore(to + i, vload(from + i));
@@ -159,6 +161,8 @@ void BRINE_ISA(brine_run_tape)(brine_sampler *sampler, const brine_tape *tape, s
         slot->samples_run += call->count;
         if (step->kind == BRINE_STEP_GATE)
             run_gate(call, entry, (brine_gate)step->detail, &slot->scope);
+        else if (call->count && slot->columns)
+            BRINE_ISA(brine_evaluate_columns)(sampler, slot);
         else if (call->count && step->kind == BRINE_STEP_FIELD)
             step->node->type->evaluate(call);
         else if (call->count)

@@ -1,5 +1,7 @@
 #include "engine/eval/sampler.h"
 
+#include "engine/eval/columns.h"
+
 #include <string.h>
 
 enum {
@@ -72,7 +74,7 @@ static bool allocate(brine_sampler *sampler) {
     for (size_t i = 0; i < plan->outputs.count; i++)
         sampler->ray_bounds[i].low[0] = NAN;
     bind_slots(sampler, stride);
-    return true;
+    return brine_columns_start(sampler);
 }
 
 static bool has_a_field(const brine_snapshot *snapshot, brine_error *error) {
@@ -108,6 +110,7 @@ void brine_sampler_destroy(brine_sampler *sampler) {
     if (!sampler)
         return;
     brine_cells_release(&sampler->cells);
+    brine_columns_release(sampler);
     free(sampler->scratch);
     free(sampler->slots);
     free(sampler->sources);

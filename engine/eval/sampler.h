@@ -24,6 +24,7 @@ typedef struct brine_slot {
         brine_scope scope;
     };
     uint64_t samples_run;
+    struct brine_column_memo *columns; /* NULL unless the step is a field that has them */
 } brine_slot;
 
 /* Consecutive samples of a window that fall in one cell. */
@@ -46,6 +47,7 @@ struct brine_sampler {
     brine_slot *slots; /* by step */
     const brine_lanes **sources;
     float *scratch;
+    struct brine_column_scratch *column_scratch; /* NULL unless a step has columns */
     brine_run *runs;
     brine_cells cells;
     const brine_geometry *points; /* what the batch samples, in an operation on points */

@@ -78,11 +78,13 @@ typedef enum brine_log_level {
     BRINE_LOG_WARNING,
 } brine_log_level;
 
-/* A solver has stored another frame. */
+/* A solver has made another frame, which may still be on its way to the disk. */
 typedef struct brine_frame_report {
     const char *solver;    /* its label, or else its type */
     int from, frame, last; /* this run goes from the first of these to the last */
     double seconds;        /* since the run started */
+    double bytes;          /* an estimate of the disk that the rest of the run needs */
+    double free_bytes;     /* on the cache's file system */
 } brine_frame_report;
 
 typedef struct brine_context_options {

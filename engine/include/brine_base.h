@@ -179,6 +179,10 @@ typedef struct brine_place_set {
 BRINE_API uint32_t brine_place_set_add(brine_place_set *set, brine_coordinate place);
 BRINE_API void brine_place_set_release(brine_place_set *set);
 
+static inline int32_t brine_coordinate_along(brine_coordinate a, int axis) {
+    return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
 static inline brine_coordinate brine_coordinate_add(brine_coordinate a, brine_coordinate b) {
     return (brine_coordinate){a.x + b.x, a.y + b.y, a.z + b.z};
 }

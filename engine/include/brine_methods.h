@@ -31,7 +31,8 @@ typedef struct brine_perturbation {
 /* clang-format off */
 #define BRINE_PERTURBATION_STATE(record, field, features, title) \
     {BRINE_GRID(record, field.push, BRINE_CENTRE), .lifetime = BRINE_DERIVED, .needs = (features)}, \
-    {BRINE_GRID(record, field.velocity, BRINE_STAGGERED), .needs = (features), .output = (title)}, \
+    {BRINE_GRID(record, field.velocity, BRINE_STAGGERED), .needs = (features), .output = (title), \
+     .codec = BRINE_HALVES, .on_demand = true}, \
     {BRINE_GRID(record, field.room, BRINE_CENTRE), .lifetime = BRINE_PHASES, .needs = (features), \
      .background = NAN}, \
     {BRINE_GRID(record, field.potential, BRINE_CENTRE), .lifetime = BRINE_PHASES, .needs = (features)}, \

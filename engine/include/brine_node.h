@@ -145,6 +145,14 @@ typedef struct brine_key {
 
 BRINE_API brine_key brine_key_add(brine_key key, const void *bytes, size_t size);
 
+/* A float field that is dear, and the same up each vertical line, may say so. The engine then runs
+ * its kernel once for each column of a lattice, at y = 0. Its inputs must not depend on y. */
+typedef enum brine_columns {
+    BRINE_NO_COLUMNS,
+    BRINE_LEVEL,       /* it does not depend on y */
+    BRINE_HEIGHT_FIELD /* it is y, less something that does not */
+} brine_columns;
+
 /* What compiling learns of a node. `infer` receives the type's defaults and changes what differs.
  */
 typedef struct brine_traits {
@@ -155,6 +163,7 @@ typedef struct brine_traits {
     bool narrow_band;         /* ... on whether true distance is asked for */
     bool needs_distance;      /* it asks its inputs for true distance */
     bool numeric_gradient;    /* it has no analytic gradient: use finite differences */
+    uint8_t columns;          /* a brine_columns */
     uint64_t gradient_inputs; /* a mask of the inputs whose gradients its value needs */
     double time_shift;        /* seconds added to its inputs' time */
     bool holds;               /* it reads its inputs at one time only, */

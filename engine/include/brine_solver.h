@@ -19,6 +19,12 @@ typedef enum brine_lifetime {
     BRINE_PHASES
 } brine_lifetime;
 
+/* How an output is stored, unless the solver is `lossless`. */
+typedef enum brine_codec {
+    BRINE_FLOATS,
+    BRINE_HALVES /* 11 significant bits, so within 0.05% */
+} brine_codec;
+
 /* A row of the state table. The macros below start one. Checkpoints hold the rows in their order,
  * so a change to those that last for the run needs a new `version`. */
 typedef struct brine_quantity {
@@ -39,6 +45,9 @@ typedef struct brine_quantity {
      * attribute of the solver's points. Faces are averaged to the centres. */
     const char *output;
     brine_role role; /* of the output grid. A surface must be clamped to 3 voxels either way */
+    brine_codec codec;
+    bool
+        on_demand; /* the grid has a file of its own, which is written only if something reads it */
 
     /* Its name for b.state, which gives the solver's own inputs its present values. A vector's ends
      * in ":vec3", unless it is "velocity". */
@@ -206,7 +215,9 @@ typedef struct brine_exchange {
 /* ---- The descriptor ---- */
 
 /* A solver's parameters start with these. */
-#define BRINE_CLOCK_MEMBERS int start, preroll, min_substeps, max_substeps
+#define BRINE_CLOCK_MEMBERS                                                                        \
+    int start, preroll, min_substeps, max_substeps;                                                \
+    bool lossless
 
 typedef struct brine_clock {
     BRINE_CLOCK_MEMBERS;
@@ -223,7 +234,9 @@ typedef struct brine_clock {
      .initial = {least}, .minimum = 1, .maximum = 1e6}, \
     {BRINE_PARAMETER(record, max_substeps, BRINE_INTEGER), \
      .doc = "In a frame. It warns if it needs more.", \
-     .initial = {most}, .minimum = 1, .maximum = 1e6}
+     .initial = {most}, .minimum = 1, .maximum = 1e6}, \
+    {BRINE_PARAMETER(record, lossless, BRINE_BOOLEAN), \
+     .doc = "Store its outputs unrounded, for measuring. They take about twice the space."}
 /* clang-format on */
 
 /* A node's `check` of the clock parameters. */
@@ -233,9 +246,12 @@ enum {
     BRINE_MAX_STATISTICS = 96,
     BRINE_MAX_COMPANIONS = 4,
     /* A solver's flags. */
-    BRINE_DISTRIBUTED = 1 << 0,      /* it may be divided among ranks */
-    BRINE_WRITES_PARTICLES = 1 << 1, /* into each frame's OpenVDB file */
-    BRINE_BARE_PARTICLES = 1 << 2    /* they have no id and no velocity */
+    BRINE_DISTRIBUTED = 1 << 0,    /* it may be divided among ranks */
+    BRINE_BARE_PARTICLES = 1 << 1, /* they have no id and no velocity */
+    /* Its points' positions are stored to 1/8192 of a voxel, and their velocities as halves. */
+    BRINE_COMPACT_POINTS = 1 << 2,
+    /* They are stored only if something reads them, or if they have a user's `attributes`. */
+    BRINE_POINTS_ON_DEMAND = 1 << 3
 };
 
 typedef struct brine_solver_type {

@@ -1,9 +1,10 @@
 /* A solver's storage: a sparse MAC grid in tiles of 8^3 cells, with a bucket of particles in each
  * tile, divided among ranks.
  *
- * Cell i spans i to i + 1 voxels from the origin. A rank owns the tiles of a range of x, and holds
- * a halo: copies of the slab of tiles on each side. A call that names ranks or halos is collective,
- * so every rank must make it, in the same order. No result depends on the number of threads. */
+ * Cell i spans i to i + 1 voxels from the origin. A rank owns the tiles of a range along one axis,
+ * and holds a halo: copies of the slab of tiles on each side. A call that names ranks or halos is
+ * collective, so every rank must make it, in the same order. No result depends on the number of
+ * threads. */
 #ifndef BRINE_TILES_H
 #define BRINE_TILES_H
 
@@ -21,8 +22,9 @@ struct brine_communicator {
      * next exchange. False once any rank has given up. This is all that a transport provides. */
     bool (*transport)(brine_communicator *ranks);
     brine_bytes *out, *in;
-    /* Rank r owns the tiles from x = cuts[r] up to before cuts[r + 1]. */
+    /* Rank r owns the tiles from cuts[r] up to before cuts[r + 1], along the axis. */
     int32_t *cuts;
+    int axis;
     /* Another rank has failed. Exchanges then bring nothing, but the phase runs to its end. */
     bool broken;
     double exchanges, sent; /* counts of this rank's exchanges, and of the bytes it has sent */
@@ -66,8 +68,9 @@ static inline float brine_site_offset(brine_site site, int axis) {
     return site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
 }
 
-/* The tiles that a rank holds, sorted by place with x first. So the tiles that it owns are
- * consecutive, with a halo on each side. Tile 0 stands for all tiles that are absent. */
+/* The tiles that a rank holds, sorted by place, first along the axis of the cuts. So the tiles that
+ * it owns are consecutive, with a halo on each side. Tile 0 stands for all tiles that are absent.
+ */
 typedef struct brine_tiles {
     brine_context *context;
     brine_communicator *ranks;
@@ -289,8 +292,7 @@ BRINE_API bool brine_state_settle(brine_state *state, brine_places *wanted, brin
 /* Converts a coordinate from voxels past a tile's corner to metres. */
 static inline double brine_state_coordinate(const brine_state *state, size_t tile, int axis,
                                             double local) {
-    brine_coordinate at = state->tiles.places[tile];
-    return (8.0 * (axis == 0 ? at.x : axis == 1 ? at.y : at.z) + local) * state->voxel;
+    return (8.0 * brine_coordinate_along(state->tiles.places[tile], axis) + local) * state->voxel;
 }
 
 /* The box in metres around a span of tiles, grown by `margin` voxels. */

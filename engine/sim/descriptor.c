@@ -16,6 +16,11 @@ static bool check_rows(const brine_solver_type *type, const brine_quantity *rows
     for (const brine_quantity *row = rows; row && row->name; row++) {
         if (brine_is_grid(row) && !check_grid(type, row, error))
             return false;
+        if (row->on_demand && (!row->output || strpbrk(row->output, "/ \t\n") ||
+                               strlen(row->output) >= BRINE_NAME_SIZE))
+            return brine_fail(error,
+                              "'%s' is `on_demand`, so its `output` must be fit for a file's name",
+                              row->name);
         if (row->live && (row->components == 3) !=
                              (strcmp(row->live, "velocity") == 0 || strstr(row->live, ":vec3")))
             return brine_fail(error,

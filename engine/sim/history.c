@@ -6,10 +6,6 @@
 #include "engine/store/recorder.h"
 #include <unistd.h>
 
-enum {
-    ALL_KINDS = (1 << BRINE_PART_KINDS) - 1
-};
-
 const char *brine_solver_name(const brine_node *simulation) {
     return simulation->origin.label ? simulation->origin.label
                                     : brine_simulation_of(simulation)->type->name;
@@ -32,23 +28,35 @@ brine_history *brine_history_open(const brine_setup *setup, const brine_node *si
     return history;
 }
 
-static bool check(brine_history *history, int frame, unsigned kinds, brine_error *error) {
-    history->manifest.frame = frame;
-    return brine_edition_check(&history->setup, &history->edition, kinds, &history->manifest,
-                               &history->finding, error);
-}
-
 static bool is_whole(const brine_history *history) {
     return history->finding.status == BRINE_FRAME_WHOLE;
 }
 
+/* Reads a frame's manifest. As brine_edition_check, it fails only if it is no use to go on. */
+static bool check(brine_history *history, int frame, brine_error *error) {
+    history->manifest.frame = frame;
+    return brine_edition_check(&history->setup, &history->edition, &history->manifest,
+                               &history->finding, error);
+}
+
+/* After that. A file that the frame cannot have is passed over. */
+static void check_file(brine_history *history, const char *ending, brine_error *error) {
+    const brine_manifest *manifest = &history->manifest;
+    if (is_whole(history) &&
+        (brine_endings_have(&manifest->sealed, ending) ||
+         brine_text_is_any(brine_text_of(ending),
+                           BRINE_WORDS_OF(BRINE_GRIDS_FILE, BRINE_CHECKPOINT_FILE))))
+        history->finding.status =
+            brine_frame_check(history->edition.folder.text, manifest, ending, error);
+}
+
 bool brine_history_has(brine_history *history, int frame) {
-    return check(history, frame, 0, NULL) && is_whole(history);
+    return check(history, frame, NULL) && is_whole(history);
 }
 
 /* ---- Telling the user ---- */
 
-static void warn(const brine_history *history, brine_error *note) {
+void brine_history_note(const brine_history *history, brine_error *note) {
     brine_error_at(note, &history->setup.node->origin);
     brine_log(history->setup.context, BRINE_LOG_WARNING, note->message);
 }
@@ -63,7 +71,7 @@ void brine_history_warn(const brine_history *history, const brine_warnings *warn
     for (brine_text rest = brine_text_of(warnings->lines), line; brine_text_line(&rest, &line);) {
         brine_fail(&note, "%.*s", brine_text_length(line), line.start);
         if (is_news(history, "warning", brine_warning_kind(line)))
-            warn(history, &note);
+            brine_history_note(history, &note);
     }
 }
 
@@ -87,7 +95,7 @@ static void tell_of_edition(const brine_history *history) {
                                                         : "a plugin");
     if (is_older)
         brine_error_append(&note, " (--fresh simulates afresh)");
-    warn(history, &note);
+    brine_history_note(history, &note);
 }
 
 static void tell_of_early_start(const brine_history *history) {
@@ -99,7 +107,7 @@ static void tell_of_early_start(const brine_history *history) {
                "it now starts at the shot's first frame, but the frames that an older solver left "
                "in %s start at frame 1: give it start = 1 to use those",
                folder.text);
-    warn(history, &note);
+    brine_history_note(history, &note);
 }
 
 /* A folder of format 1 is never pruned, so it needs no claim. */
@@ -128,37 +136,67 @@ static bool take_frame(const brine_history *history, brine_error *error) {
 
 /* ---- Simulating ---- */
 
-/* Checks all of a frame's files, before simulating it unless it is whole. */
-static bool check_all(brine_history *history, int frame, bool warns, brine_error *error) {
+/* The frames that are asked for. */
+typedef struct span {
+    int first, last;
+    brine_endings wanted;
+} span;
+
+/* Checks a frame and some of its files. `has_grids` tells whether it lacks only sealed ones. */
+static bool check_files(brine_history *history, int frame, const brine_endings *files, bool warns,
+                        bool *has_grids, brine_error *error) {
     brine_error cause;
-    if (!check(history, frame, ALL_KINDS, &cause))
+    brine_ending each;
+    history->finding.status = BRINE_FRAME_ABSENT;
+    if (brine_frame_exists(history->edition.folder.text, frame) && !check(history, frame, &cause))
         return brine_fail(error, "%s", cause.message);
+    if (brine_endings_have(files, BRINE_GRIDS_FILE))
+        check_file(history, BRINE_GRIDS_FILE, &cause);
+    *has_grids = is_whole(history);
+    for (const char *rest = files->words; brine_endings_next(&rest, &each);)
+        if (strcmp(each.text, BRINE_GRIDS_FILE) != 0)
+            check_file(history, each.text, &cause);
     if (warns && history->finding.status == BRINE_FRAME_DAMAGED) {
         brine_error_append(&cause, "; it is simulated again");
-        warn(history, &cause);
+        brine_history_note(history, &cause);
     }
     return true;
 }
 
-static bool advance_locked(brine_history *history, int last, brine_error *error) {
-    int frame = last;
-    history->finding.status = BRINE_FRAME_ABSENT;
-    for (; frame >= history->first; frame--) {
-        if (brine_frame_exists(history->edition.folder.text, frame) &&
-            !check_all(history, frame, true, error))
+/* Moves the order's start back to just after a checkpoint, or else to the first frame. */
+static bool find_checkpoint(brine_history *history, brine_run_order *order, brine_error *error) {
+    const brine_endings checkpoint = {" " BRINE_CHECKPOINT_FILE};
+    for (bool exists = false; order->from > history->first; order->from--) {
+        if (!check_files(history, order->from - 1, &checkpoint, true, &exists, error))
             return false;
-        if (is_whole(history))
+        if ((order->resumes = is_whole(history)))
             break;
     }
-    if (frame < history->first)
+    return true;
+}
+
+/* Another process may have made some of the frames while this one waited for the lock. */
+static bool advance_locked(brine_history *history, const span *asked, brine_error *error) {
+    brine_run_order order = {INT_MAX, asked->last, .wanted = asked->wanted};
+    bool has_all_grids = true, has_grids = false;
+    for (int frame = asked->first; frame <= asked->last; frame++) {
+        if (!check_files(history, frame, &asked->wanted, true, &has_grids, error))
+            return false;
+        order.from = is_whole(history) || order.from < frame ? order.from : frame;
+        has_all_grids &= has_grids;
+    }
+    if (order.from > order.last)
+        return true;
+    order.amends = has_all_grids ? history->manifest.part_count : 0;
+    if (!brine_frame_exists(history->edition.folder.text, history->first))
         tell_of_early_start(history);
-    if (frame != last && !brine_history_simulate(history, is_whole(history), last, error))
+    if (!find_checkpoint(history, &order, error) || !brine_history_simulate(history, &order, error))
         return false;
     history->finding.status = BRINE_FRAME_WHOLE;
     return true;
 }
 
-static bool advance_edition(brine_history *history, int last, brine_error *error) {
+static bool advance_edition(brine_history *history, const span *asked, brine_error *error) {
     const brine_graph *graph = graph_of(history);
     const brine_edition *edition = &history->edition;
     char path[PATH_MAX];
@@ -171,21 +209,23 @@ static bool advance_edition(brine_history *history, int last, brine_error *error
     claim.graph = marker.graph;
     claim.overrides = marker.overrides;
     brine_claim_add(edition->folder.text, BRINE_CLAIMS_FILE, &claim);
-    bool ok = advance_locked(history, last, error);
+    bool ok = advance_locked(history, asked, error);
     close(lock);
     return ok;
 }
 
-/* Leaves the manifest of `last`. A run also stops when the older frames of a solver upstream run
- * out. That solver is then renewed, which gives this one another folder to start again in. */
-static bool advance(brine_history *history, int last, brine_error *error) {
+/* Leaves the manifest of the last frame. A run also stops when the older frames of a solver
+ * upstream run out. That solver is then renewed, which gives this one another folder to start again
+ * in. */
+static bool advance(brine_history *history, const span *asked, brine_error *error) {
+    int last = asked->last;
     if (brine_graph_is_frozen(graph_of(history)))
         return brine_fail(error, "the graph is frozen, so it does not simulate");
     if (!brine_edition_renew(&history->setup, last, &history->edition, error))
         return false;
     for (;;) {
         brine_key upstream = history->edition.claim.upstream;
-        if (advance_edition(history, last, error))
+        if (advance_edition(history, asked, error))
             return true;
         if (history->ranks ||
             !brine_edition_renew(&history->setup, last, &history->edition, NULL) ||
@@ -229,17 +269,36 @@ static bool choose_for_solver(brine_history *history, int frame, brine_error *er
                       frame);
 }
 
-static bool ensure(brine_history *history, int frame, unsigned kinds, brine_error *error) {
+static bool fail_to_recompute(const brine_history *history, const char *ending,
+                              brine_error *error) {
+    const brine_manifest *manifest = &history->manifest;
+    return brine_fail(error, "%s was not stored, and cannot be recomputed: %s",
+                      brine_part_path(history->edition.folder.text, manifest->frame, 0,
+                                      manifest->part_count, ending)
+                          .text,
+                      brine_graph_is_frozen(graph_of(history))
+                          ? "a published shot has only what its outputs read"
+                          : "an older solver made the frame (--fresh simulates afresh)");
+}
+
+static bool ensure(brine_history *history, int frame, const char *ending, brine_error *error) {
     brine_error cause;
-    if (!check(history, frame, kinds, &cause))
+    if (!check(history, frame, &cause))
         return brine_fail(error, "%s", cause.message);
+    bool is_sealed = is_whole(history) && brine_endings_have(&history->manifest.sealed, ending);
+    check_file(history, ending, &cause);
     if (is_whole(history))
         return true;
     bool is_frozen = brine_graph_is_frozen(graph_of(history));
     bool is_absent = history->finding.status == BRINE_FRAME_ABSENT;
-    if (history->setup.context->options.simulate && !is_frozen &&
+    if ((history->setup.context->options.simulate || (is_sealed && is_absent)) && !is_frozen &&
         history->edition.kind == BRINE_CURRENT)
-        return advance(history, frame, error);
+        return advance(history,
+                       &(span){frame, frame,
+                               brine_history_wanted(history, *ending ? ending : BRINE_GRIDS_FILE)},
+                       error);
+    if (is_absent && is_sealed)
+        return fail_to_recompute(history, ending, error);
     if (is_absent && is_frozen)
         return fail_unpublished(history, frame, error);
     if (is_absent)
@@ -256,14 +315,14 @@ bool brine_history_find(brine_history *history, int frame, brine_error *error) {
     return (history->setup.snapshot->listener
                 ? choose_for_solver(history, frame, error)
                 : brine_edition_choose(&history->setup, frame, &history->edition, error)) &&
-           ensure(history, frame, 0, error) && take_frame(history, error);
+           ensure(history, frame, "", error) && take_frame(history, error);
 }
 
-bool brine_history_require(brine_history *history, brine_part_kind kind, brine_error *error) {
-    if (!ensure(history, history->manifest.frame, 1U << kind, error))
+bool brine_history_require(brine_history *history, const char *ending, brine_error *error) {
+    if (!ensure(history, history->manifest.frame, ending, error))
         return false;
     brine_frame_note(history->setup.context->watch, history->edition.folder.text,
-                     &history->manifest, kind);
+                     &history->manifest, ending);
     return true;
 }
 
@@ -272,23 +331,30 @@ bool brine_history_require(brine_history *history, brine_part_kind kind, brine_e
 static bool complete_older(brine_history *history, int last, brine_error *error) {
     int first = (int)brine_clamp(history->setup.context->options.frames.low, history->first, last);
     for (int frame = first; frame <= last; frame++)
-        if (!ensure(history, frame, ALL_KINDS, error))
+        if (!ensure(history, frame, BRINE_GRIDS_FILE, error) ||
+            (!history->manifest.has_seals && !ensure(history, frame, BRINE_CHECKPOINT_FILE, error)))
             return false;
     return true;
 }
 
+/* Each gap is filled by a run of its own. */
 static bool complete_current(brine_history *history, int last, brine_error *error) {
-    bool has_gap = false;
+    span gap = {INT_MAX, .wanted = brine_history_wanted(history, BRINE_GRIDS_FILE)};
+    bool has_grids = false;
     for (int frame = history->first; frame <= last; frame++) {
-        if (!check_all(history, frame, false, error))
+        if (!check_files(history, frame, &gap.wanted, false, &has_grids, error))
             return false;
-        bool ends_gap = has_gap && is_whole(history);
-        if (ends_gap &&
-            !(advance(history, frame - 1, error) && check_all(history, frame, false, error)))
-            return false;
-        has_gap = !is_whole(history);
+        if (!is_whole(history)) {
+            gap.first = gap.first < frame ? gap.first : frame;
+            gap.last = frame;
+        } else if (gap.first < frame) {
+            if (!advance(history, &gap, error))
+                return false;
+            gap.first = INT_MAX;
+            frame--; /* that run may have changed the edition or the ledger */
+        }
     }
-    return !has_gap || advance(history, last, error);
+    return gap.first > last || advance(history, &gap, error);
 }
 
 bool brine_history_complete(brine_history *history, int last, brine_error *error) {

@@ -3,6 +3,10 @@
 
 #include "engine/store/edition.h"
 
+enum {
+    BRINE_CHECKPOINT_FRAMES = 24 /* from one checkpoint that is kept to the next */
+};
+
 typedef struct brine_history {
     brine_setup setup;       /* of the simulation node */
     int first;               /* the frame at which it begins, pre-roll included */
@@ -18,11 +22,12 @@ brine_history *brine_history_open(const brine_setup *setup, const brine_node *si
 
 /* Reads a frame's manifest, simulating if it must and may, and repeats the frame's warnings. */
 bool brine_history_find(brine_history *history, int frame, brine_error *error);
-/* After that, makes sure of the frame's files of one kind, again simulating if it must and may. */
-bool brine_history_require(brine_history *history, brine_part_kind kind, brine_error *error);
+/* After that, makes sure of the frame's files with one ending. A sealed file that was not stored is
+ * recomputed, even by a context that does not simulate. */
+bool brine_history_require(brine_history *history, const char *ending, brine_error *error);
 
-/* Makes sure of all the files of every frame up to this one; or, of an older edition, of the
- * frames that the context asks for. */
+/* Makes sure of the files that the graph reads of every frame up to this one; or, of an older
+ * edition, of the frames that the context asks for. */
 bool brine_history_complete(brine_history *history, int last, brine_error *error);
 /* The same for processes that simulate together. Every rank calls it; rank 0 looks at the files. */
 bool brine_history_complete_together(brine_history *history, brine_communicator *ranks, int last,
@@ -44,11 +49,26 @@ bool brine_check_locality(const brine_node *simulation, brine_error *error);
 /* The simulation's label, or else its type's name. */
 const char *brine_solver_name(const brine_node *simulation);
 
-/* ---- Between history.c and run.c ---- */
+/* ---- Between history.c and the files that run a solver ---- */
 
-/* Simulates up to `last`: from the manifest's frame, or else from the beginning. The folder must be
- * locked. */
-bool brine_history_simulate(brine_history *history, bool resumes, int last, brine_error *error);
+/* The endings of the files that the graph's outputs read, and of those that the context has asked
+ * for, which now include this one. */
+brine_endings brine_history_wanted(const brine_history *history, const char *ending);
 
+typedef struct brine_run_order {
+    int from, last;
+    bool resumes; /* from the checkpoint of the history's manifest */
+    /* If not 0, the frames are there already, and the run only adds the sealed files that they
+     * lack. It takes this many ranks, as they did. */
+    int amends;
+    brine_endings wanted;
+} brine_run_order;
+
+/* The folder must be locked. */
+bool brine_history_simulate(brine_history *history, const brine_run_order *order,
+                            brine_error *error);
+
+/* Logs a warning about this solver. */
+void brine_history_note(const brine_history *history, brine_error *note);
 /* Logs the warnings that the context has not heard yet. */
 void brine_history_warn(const brine_history *history, const brine_warnings *warnings);

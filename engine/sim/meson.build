@@ -15,7 +15,10 @@ sources += files(
   'solids.c',
   'solver.c',
   'solvers.c',
+  'statistics.c',
   'stored.c',
+  'wanted.c',
+  'writer.c',
 )
 
 kernel_sources += files(

@@ -73,8 +73,8 @@ static bool check_room(const descent *job, brine_error *error) {
 /* Whether this rank owns any part of the cube. */
 static bool is_owned(const descent *job, brine_coordinate cube) {
     const brine_communicator *ranks = job->state->tiles.ranks;
-    return cube.x >= ranks->cuts[ranks->rank] >> job->level &&
-           cube.x < brine_rank_cut(ranks, ranks->rank + 1, job->level);
+    return brine_slab_of(ranks, cube) >= ranks->cuts[ranks->rank] >> job->level &&
+           brine_slab_of(ranks, cube) < brine_rank_cut(ranks, ranks->rank + 1, job->level);
 }
 
 static bool halve(descent *job) {

@@ -1,7 +1,9 @@
 #include "engine/sim/stored.h"
 
+#include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
 #include "engine/store/checkpoint.h"
+#include "engine/store/points.h"
 
 const brine_input brine_simulation_input[] = {
     {"simulation", BRINE_GEOMETRY, "The solver.", BRINE_UNSAMPLED},
@@ -38,9 +40,14 @@ static bool find_frame(request *request, const brine_setup *setup, int frame, br
     if (!request->history || !brine_history_find(request->history, frame, error))
         return false;
     const brine_manifest *manifest = &request->history->manifest;
-    request->key = brine_key_add(manifest->key, manifest->contents,
-                                 (size_t)manifest->part_count * sizeof *manifest->contents);
+    request->key = brine_key_add(manifest->key, manifest->parts,
+                                 (size_t)manifest->part_count * sizeof *manifest->parts);
     return true;
+}
+
+static brine_path part_path(const brine_history *history, int part, const char *ending) {
+    return brine_part_path(history->edition.folder.text, history->manifest.frame, part,
+                           history->manifest.part_count, ending);
 }
 
 /* ---- Grids ---- */
@@ -87,13 +94,13 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
     const brine_stored_grid *self = request->setup->node->parameters;
     brine_history *history = request->history;
     grid_parts grid_parts = {.whole = {.read = read_leaf, .user = &grid_parts}};
-    bool ok = brine_history_require(history, BRINE_VDB_PART, error);
+    brine_ending ending = brine_grid_ending(self->name);
+    if (!brine_endings_have(&history->manifest.sealed, ending.text))
+        ending = (brine_ending){BRINE_GRIDS_FILE};
+    bool ok = brine_history_require(history, ending.text, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
-        ok = add_part(&grid_parts, part,
-                      brine_part_path(history->edition.folder.text, history->manifest.frame, part,
-                                      history->manifest.part_count, BRINE_VDB_PART)
-                          .text,
-                      self->name, error);
+        ok = add_part(&grid_parts, part, part_path(history, part, ending.text).text, self->name,
+                      error);
     grid_parts.whole.places = grid_parts.places.items;
     grid_parts.whole.count = grid_parts.places.count;
     for (int c = 0; ok && c < grid->components; c++)
@@ -125,7 +132,7 @@ typedef struct loading {
     brine_geometry *points;
 } loading;
 
-static bool read_points(brine_communicator *ranks, void *user, brine_error *error) {
+static bool read_checkpoint(brine_communicator *ranks, void *user, brine_error *error) {
     loading *job = user;
     const brine_history *history = job->request->history;
     brine_state state = brine_state_create(job->request->setup->context, ranks);
@@ -137,10 +144,30 @@ static bool read_points(brine_communicator *ranks, void *user, brine_error *erro
     return ok;
 }
 
+static brine_geometry *read_parts(brine_history *history, const char *ending, brine_error *error) {
+    brine_geometry *parts[BRINE_MAX_RANKS] = {0};
+    bool ok = brine_history_require(history, ending, error);
+    int count = history->manifest.part_count;
+    for (int part = 0; ok && part < count; part++)
+        ok = (parts[part] = brine_point_table_read(part_path(history, part, ending).text, error));
+    if (ok && count == 1)
+        return parts[0];
+    brine_geometry *whole =
+        ok ? brine_geometry_concatenate((const brine_geometry *const *)parts, (size_t)count, error)
+           : NULL;
+    for (int part = 0; part < count; part++)
+        brine_geometry_destroy(parts[part]);
+    return whole;
+}
+
+/* Before format 3, the points were only in the checkpoint. */
 static brine_geometry *load_points(const void *user, brine_error *error) {
     loading job = {user};
-    if (brine_history_require(job.request->history, BRINE_CHECKPOINT, error))
-        brine_run_ranks(1, read_points, &job, error);
+    brine_history *history = job.request->history;
+    if (history->manifest.has_seals)
+        return read_parts(history, brine_points_ending(job.request->place).text, error);
+    if (brine_history_require(history, BRINE_CHECKPOINT_FILE, error))
+        brine_run_ranks(1, read_checkpoint, &job, error);
     return job.points;
 }
 

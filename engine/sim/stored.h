@@ -13,6 +13,11 @@ typedef struct brine_stored_grid {
 
 extern const brine_input brine_simulation_input[];
 
+/* Whose points such a node reads. It has no parameters, or else only this. */
+static inline int brine_stored_place(const brine_node *node) {
+    return node->type->parameters.size ? *(const int *)node->parameters : 0;
+}
+
 /* The frame nearest to the setup's time, and the seconds from that to the time. */
 int brine_nearest_frame(const brine_setup *setup, double *age);
 

@@ -1,75 +1,136 @@
-/* Load balancing of the slab decomposition. A tile's work is estimated from its cells and
- * particles, never from timings, so every rank chooses the same cuts and a run can be repeated. */
+/* Load balancing of the slab decomposition: along which axis to cut, and where. A tile's work is
+ * estimated from its cells and particles, never from timings, so every rank chooses the same cuts
+ * and a run can be repeated. */
 #include "engine/sparse/balance.h"
 
 #include <assert.h>
 
 #define PARTICLES_IN_A_TILE 1000.0 /* this many take as long as a tile's cells do */
+#define BORDER_WORK 0.3            /* exchanging a tile beside a cut, over working on it */
 #define WORTHWHILE 0.92            /* new cuts must bring the busiest rank's work below this */
 
 /* ---- Choosing cuts ---- */
 
-/* The tiles that have one x. */
+/* The tiles that have one coordinate along an axis. */
 typedef struct slab {
-    int64_t x;
+    int32_t axis, place;
     double work;
 } slab;
 
 typedef BRINE_ARRAY(slab) slabs;
 
-static bool add_work(slabs *all, int32_t x, double work) {
-    if (!all->count || all->items[all->count - 1].x != x)
-        return BRINE_PUSH(*all, (slab){x, work});
-    all->items[all->count - 1].work += work;
-    return true;
+typedef struct division {
+    int axis;
+    int32_t cuts[BRINE_MAX_RANKS + 1];
+} division;
+
+static bool add_tile(slabs *all, brine_coordinate place, double work) {
+    bool ok = true;
+    for (int axis = 0; axis < 3; axis++)
+        ok &= BRINE_PUSH(*all, (slab){axis, brine_coordinate_along(place, axis), work});
+    return ok;
 }
 
 static int compare_slabs(const void *first, const void *second) {
     const slab *a = first, *b = second;
-    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->work > b->work) - (a->work < b->work);
+    return a->axis != b->axis     ? a->axis - b->axis
+           : a->place != b->place ? (a->place > b->place) - (a->place < b->place)
+                                  : (a->work > b->work) - (a->work < b->work);
+}
+
+/* Sorts them, and sums those that are the same slab. */
+static void merge_slabs(slabs *all) {
+    size_t count = 0;
+    if (all->count)
+        qsort(all->items, all->count, sizeof(slab), compare_slabs);
+    for (size_t i = 0; i < all->count; i++) {
+        slab next = all->items[i];
+        if (count && all->items[count - 1].axis == next.axis &&
+            all->items[count - 1].place == next.place)
+            all->items[count - 1].work += next.work;
+        else
+            all->items[count++] = next;
+    }
+    all->count = count;
 }
 
 /* Sums each slab's work over the ranks, leaving every rank with the same sorted list. */
 static bool pool_slabs(brine_communicator *ranks, slabs *all) {
-    slabs parts = {0};
     bool ok = true;
+    merge_slabs(all);
     brine_all_gather(ranks, (brine_bytes){all->items, all->count * sizeof(slab)});
+    slabs pooled = {0};
     for (int rank = 0; rank < ranks->size; rank++)
         for (size_t i = 0; ok && i < ranks->in[rank].size / sizeof(slab); i++)
-            ok = BRINE_PUSH(parts, ((const slab *)ranks->in[rank].data)[i]);
-    if (parts.count)
-        qsort(parts.items, parts.count, sizeof(slab), compare_slabs);
-    all->count = 0;
-    for (size_t i = 0; ok && i < parts.count; i++)
-        ok = add_work(all, (int32_t)parts.items[i].x, parts.items[i].work);
-    free(parts.items);
+            ok = BRINE_PUSH(pooled, ((const slab *)ranks->in[rank].data)[i]);
+    free(all->items);
+    *all = pooled;
+    merge_slabs(all);
     return ok;
 }
 
+/* Those along one axis, which it borrows. */
+static slabs slabs_along(const slabs *all, int axis) {
+    size_t first = 0, end = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        first += all->items[i].axis < axis;
+        end += all->items[i].axis <= axis;
+    }
+    return end > first ? (slabs){all->items + first, end - first} : (slabs){0};
+}
+
 /* Each rank takes the slabs whose middles are within its share of what is left. */
-static void choose_cuts(const slabs *all, int size, int32_t *cuts) {
+static void choose_cuts(const slabs *all, int size, division *chosen) {
+    slabs row = slabs_along(all, chosen->axis);
     double left = 0;
-    for (size_t i = 0; i < all->count; i++)
-        left += all->items[i].work;
+    for (size_t i = 0; i < row.count; i++)
+        left += row.items[i].work;
     size_t next = 0;
     for (int rank = 1; rank < size; rank++) {
         double share = left / (size - rank + 1), taken = 0;
-        while (next < all->count && (taken == 0 || taken + all->items[next].work / 2 < share))
-            taken += all->items[next++].work;
+        while (next < row.count && (taken == 0 || taken + row.items[next].work / 2 < share))
+            taken += row.items[next++].work;
         left -= taken;
-        cuts[rank] = next ? (int32_t)all->items[next - 1].x + 1 : 0;
-        assert(cuts[rank - 1] <= cuts[rank]);
+        chosen->cuts[rank] = next ? row.items[next - 1].place + 1 : 0;
+        assert(chosen->cuts[rank - 1] <= chosen->cuts[rank]);
     }
 }
 
-static double busiest(const slabs *all, const int32_t *cuts) {
+static double busiest(const slabs *all, const division *division) {
+    slabs row = slabs_along(all, division->axis);
+    const int32_t *cuts = division->cuts;
     double most = 0, work = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        for (; all->items[i].x >= cuts[1]; cuts++)
+    for (size_t i = 0; i < row.count; i++) {
+        for (; row.items[i].place >= cuts[1]; cuts++)
             work = 0;
-        most = brine_max(most, work += all->items[i].work);
+        int borders = (row.items[i].place == cuts[0]) + (row.items[i].place + 1 == cuts[1]);
+        most = brine_max(most, work += row.items[i].work * (1 + BORDER_WORK * borders));
     }
     return most;
+}
+
+static division division_of(const brine_communicator *ranks) {
+    division present = {ranks->axis};
+    memcpy(present.cuts, ranks->cuts, ((size_t)ranks->size + 1) * sizeof *ranks->cuts);
+    return present;
+}
+
+/* Takes the best cuts, if they bring the busiest rank's work below `share` of what it is. */
+static bool move_cuts(brine_communicator *ranks, const slabs *all, double share) {
+    division best = division_of(ranks), tried = best;
+    double least = share * busiest(all, &best);
+    bool has_moved = false;
+    for (tried.axis = 0; tried.axis < 3; tried.axis++) {
+        choose_cuts(all, ranks->size, &tried);
+        if (busiest(all, &tried) >= least)
+            continue;
+        best = tried;
+        least = busiest(all, &best);
+        has_moved = true;
+    }
+    ranks->axis = best.axis;
+    memcpy(ranks->cuts, best.cuts, ((size_t)ranks->size + 1) * sizeof *ranks->cuts);
+    return has_moved;
 }
 
 bool brine_tiles_divide(brine_communicator *ranks, brine_places *places) {
@@ -77,11 +138,11 @@ bool brine_tiles_divide(brine_communicator *ranks, brine_places *places) {
     bool ok = true;
     if (ranks->size == 1)
         return true;
-    brine_places_sort(places);
+    brine_places_sort(places, 0);
     for (size_t i = 0; ok && i < places->count; i++)
-        ok = add_work(&all, places->items[i].x, 1);
+        ok = add_tile(&all, places->items[i], 1);
     if ((ok = ok && pool_slabs(ranks, &all)))
-        choose_cuts(&all, ranks->size, ranks->cuts);
+        move_cuts(ranks, &all, INFINITY);
     free(all.items);
     return ok;
 }
@@ -153,10 +214,12 @@ static bool hand_over(brine_state *state, brine_error *error) {
     for (size_t tile = state->tiles.first; ok && tile < state->tiles.end; tile++)
         ok = BRINE_PUSH(owned, state->tiles.places[tile]);
     for (int rank = 0; ok && rank < ranks->size; rank++) {
-        brine_tile_run held = brine_tiles_border(&state->tiles, rank, true);
-        for (size_t tile = held.first; ok && tile < held.end; tile++)
-            ok = pack_tile(&buffers[rank], state, tile,
-                           brine_rank_of(ranks, state->tiles.places[tile].x) == rank);
+        for (size_t i = 0; ok && rank != ranks->rank && i < owned.count; i++) {
+            int32_t slab = brine_slab_of(ranks, owned.items[i]);
+            if (slab >= ranks->cuts[rank] - 1 && slab <= ranks->cuts[rank + 1])
+                ok = pack_tile(&buffers[rank], state, state->tiles.first + i,
+                               brine_rank_of(ranks, owned.items[i]) == rank);
+        }
     }
     ok = ok ? brine_state_retile(state, &owned, error) : brine_fail_memory(error);
     for (int rank = 0; ok && rank < ranks->size; rank++)
@@ -174,7 +237,7 @@ static bool hand_over(brine_state *state, brine_error *error) {
 static bool weigh(const brine_state *state, slabs *all) {
     bool ok = true;
     for (size_t tile = state->tiles.first; ok && tile < state->tiles.end; tile++)
-        ok = add_work(all, state->tiles.places[tile].x,
+        ok = add_tile(all, state->tiles.places[tile],
                       (state->array_count ? 1 : 0.01) +
                           (double)state->particles.buckets[tile].count / PARTICLES_IN_A_TILE);
     return ok;
@@ -182,8 +245,6 @@ static bool weigh(const brine_state *state, slabs *all) {
 
 bool brine_rebalance(brine_solver *leader, bool *has_moved, brine_error *error) {
     brine_communicator *ranks = leader->state.tiles.ranks;
-    int32_t cuts[BRINE_MAX_RANKS + 1];
-    size_t bytes = ((size_t)ranks->size + 1) * sizeof *cuts;
     slabs all = {0};
     bool ok = true;
     if (ranks->size == 1)
@@ -191,11 +252,8 @@ bool brine_rebalance(brine_solver *leader, bool *has_moved, brine_error *error) 
     for (const brine_solver *solver = leader; ok && solver; solver = solver->next)
         ok = weigh(&solver->state, &all);
     ok = (ok && pool_slabs(ranks, &all)) || brine_fail_memory(error);
-    choose_cuts(&all, ranks->size, memcpy(cuts, ranks->cuts, bytes));
-    *has_moved = ok && busiest(&all, cuts) < WORTHWHILE * busiest(&all, ranks->cuts);
+    *has_moved = ok && move_cuts(ranks, &all, WORTHWHILE);
     free(all.items);
-    if (*has_moved)
-        memcpy(ranks->cuts, cuts, bytes);
     for (brine_solver *solver = leader; ok && *has_moved && solver; solver = solver->next)
         ok = hand_over(&solver->state, error);
     return ok;

@@ -7,6 +7,7 @@
 #define ENDLESS (1 << 30) /* tiles */
 
 void brine_communicator_start(brine_communicator *ranks) {
+    ranks->axis = 0;
     for (int i = 0; i <= ranks->size; i++)
         ranks->cuts[i] = i ? ENDLESS : -ENDLESS;
 }
@@ -45,9 +46,9 @@ void brine_all_reduce(brine_communicator *ranks, brine_reduction how, double *va
     }
 }
 
-int brine_rank_of(const brine_communicator *ranks, int32_t x) {
+int brine_rank_of(const brine_communicator *ranks, brine_coordinate place) {
     int rank = 0;
-    while (rank + 1 < ranks->size && x >= ranks->cuts[rank + 1])
+    while (rank + 1 < ranks->size && brine_slab_of(ranks, place) >= ranks->cuts[rank + 1])
         rank++;
     return rank;
 }

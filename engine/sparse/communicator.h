@@ -11,12 +11,16 @@ void brine_all_to_all(brine_communicator *ranks);
 /* An exchange in which every rank gets the same message. */
 void brine_all_gather(brine_communicator *ranks, brine_bytes message);
 
-/* The first x that a rank owns, among tiles that are 2^level times coarser. */
+/* The first slab that a rank owns, among tiles that are 2^level times coarser. */
 static inline int32_t brine_rank_cut(const brine_communicator *ranks, int rank, int level) {
     return -(-ranks->cuts[rank] >> level);
 }
 
-int brine_rank_of(const brine_communicator *ranks, int32_t x);
+static inline int32_t brine_slab_of(const brine_communicator *ranks, brine_coordinate place) {
+    return brine_coordinate_along(place, ranks->axis);
+}
+
+int brine_rank_of(const brine_communicator *ranks, brine_coordinate place);
 
 /* Runs `job` once for each of `size` ranks of this process, each on its own thread. The error is
  * that of the first rank to fail. */

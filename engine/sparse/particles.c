@@ -149,7 +149,7 @@ static size_t pack_for(brine_particles *particles, const brine_tiles *tiles, int
         const brine_bucket *bucket = &particles->buckets[tile];
         for (size_t at = 0; at < bucket->leaving.count; at += length) {
             const float *record = bucket->leaving.items + at;
-            if (brine_rank_of(tiles->ranks, destination_of(record).x) == rank)
+            if (brine_rank_of(tiles->ranks, destination_of(record)) == rank)
                 append_records(particles, record, length);
         }
     }

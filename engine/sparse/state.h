@@ -12,6 +12,9 @@ bool brine_state_add_attributes(brine_state *state, const char *words, brine_err
 
 /* ---- Particles as points, in metres. NULL if out of memory. ---- */
 
+/* Zeroed points with a position, an id, and then these attributes. */
+brine_geometry *brine_points_create(const brine_particle_attribute *attributes,
+                                    size_t attribute_count, size_t count);
 /* The particles of tiles `first` up to `end`. */
 brine_geometry *brine_state_points(const brine_state *state, size_t first, size_t end);
 /* A run of one tile's particles. */

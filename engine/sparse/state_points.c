@@ -8,13 +8,14 @@ enum {
     FIRST_COLUMNS
 };
 
-static brine_geometry *create_points(const brine_state *state, size_t count) {
+brine_geometry *brine_points_create(const brine_particle_attribute *attributes,
+                                    size_t attribute_count, size_t count) {
     brine_geometry *points = brine_geometry_create(count);
     bool ok = points && brine_geometry_add(points, "id", BRINE_ATTRIBUTE_INTEGER, 1);
-    for (size_t a = 0; ok && a < state->attribute_count; a++)
-        ok = brine_geometry_add(points, state->attributes[a].name, BRINE_ATTRIBUTE_FLOAT,
-                                (int)state->attributes[a].components);
-    if (ok && points->attribute_count == FIRST_COLUMNS + state->attribute_count)
+    for (size_t a = 0; ok && a < attribute_count; a++)
+        ok = brine_geometry_add(points, attributes[a].name, BRINE_ATTRIBUTE_FLOAT,
+                                (int)attributes[a].components);
+    if (ok && points->attribute_count == FIRST_COLUMNS + attribute_count)
         return points;
     brine_geometry_destroy(points);
     return NULL;
@@ -42,7 +43,7 @@ brine_geometry *brine_state_points(const brine_state *state, size_t first, size_
     size_t count = 0;
     for (size_t tile = first; tile < end; tile++)
         count += buckets[tile].count;
-    brine_geometry *points = create_points(state, count);
+    brine_geometry *points = brine_points_create(state->attributes, state->attribute_count, count);
     for (size_t tile = first, at = 0; points && tile < end; at += buckets[tile++].count)
         copy_particles(points, at, state, tile, 0, buckets[tile].count);
     return points;
@@ -50,7 +51,7 @@ brine_geometry *brine_state_points(const brine_state *state, size_t first, size_
 
 brine_geometry *brine_bucket_points(const brine_state *state, size_t tile, size_t first,
                                     size_t count) {
-    brine_geometry *points = create_points(state, count);
+    brine_geometry *points = brine_points_create(state->attributes, state->attribute_count, count);
     if (points)
         copy_particles(points, 0, state, tile, first, count);
     return points;

@@ -1,14 +1,15 @@
 /* Building a rank's tiles, parallel loops over them, and the halo exchange.
  *
- * Tiles are sorted by x first, so what two ranks share is one run of consecutive tiles, in the same
- * order on both. A message is therefore just the cells, without their places. */
+ * Tiles are sorted along the axis of the cuts first, so what two ranks share is one run of
+ * consecutive tiles, in the same order on both. A message is therefore just the cells, without
+ * their places. */
 #include "engine/sparse/tiles.h"
 
 #include <assert.h>
 
 enum {
     RUN = 16,   /* tiles that a thread takes at a time */
-    LAYER = 64, /* cells that have one x */
+    LAYER = 64, /* cells in one layer of a tile */
     MARGIN = 64 /* floats before and after an array of cells */
 };
 
@@ -16,10 +17,13 @@ enum {
 
 typedef brine_tile_run run;
 
-static size_t first_from(const brine_coordinate *places, run within, int32_t x) {
+/* The first place that is in this slab or a later one. */
+static size_t first_from(const brine_tiles *tiles, const brine_coordinate *places, run within,
+                         int32_t slab) {
     while (within.first < within.end) {
         size_t middle = (within.first + within.end) / 2;
-        within = places[middle].x < x ? (run){middle + 1, within.end} : (run){within.first, middle};
+        within = brine_slab_of(tiles->ranks, places[middle]) < slab ? (run){middle + 1, within.end}
+                                                                    : (run){within.first, middle};
     }
     return within.first;
 }
@@ -28,8 +32,9 @@ static size_t first_from(const brine_coordinate *places, run within, int32_t x) 
 static run run_of(const brine_tiles *tiles, const brine_coordinate *places, run within, int rank,
                   int halo) {
     return (run){
-        first_from(places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - halo),
-        first_from(places, within, brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + halo)};
+        first_from(tiles, places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - halo),
+        first_from(tiles, places, within,
+                   brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + halo)};
 }
 
 /* Replaces `wanted` with the places that any rank wants within this rank's range and halo. */
@@ -48,7 +53,7 @@ static bool exchange_wanted(const brine_tiles *tiles, brine_places *wanted) {
             if (!BRINE_PUSH(*wanted, theirs[i]))
                 return false;
     }
-    brine_places_sort(wanted);
+    brine_places_sort(wanted, ranks->axis);
     return true;
 }
 
@@ -61,7 +66,7 @@ static void link_tile(void *user, size_t tile) {
 }
 
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
-    brine_places_sort(wanted);
+    brine_places_sort(wanted, tiles->ranks->axis);
     if (tiles->ranks->size > 1 && !exchange_wanted(tiles, wanted))
         return false;
     size_t count = wanted->count + 1;
@@ -106,9 +111,10 @@ brine_span brine_tiles_span(const brine_tiles *tiles) {
         brine_coordinate at = tiles->places[tile], low = span.low, high = span.high;
         span = tile == 1
                    ? (brine_span){at, at}
-                   : (brine_span){
-                         {low.x, at.y < low.y ? at.y : low.y, at.z < low.z ? at.z : low.z},
-                         {at.x, at.y > high.y ? at.y : high.y, at.z > high.z ? at.z : high.z}};
+                   : (brine_span){{at.x < low.x ? at.x : low.x, at.y < low.y ? at.y : low.y,
+                                   at.z < low.z ? at.z : low.z},
+                                  {at.x > high.x ? at.x : high.x, at.y > high.y ? at.y : high.y,
+                                   at.z > high.z ? at.z : high.z}};
     }
     return span;
 }
@@ -242,26 +248,34 @@ void brine_exchange_halo_items(const brine_tiles *tiles, void *items, size_t siz
                    ranks->in[rank].data, ranks->in[rank].size);
 }
 
+/* Where the cells of a tile's lowest or highest layer across the cuts lie. */
+static void list_layer(const brine_communicator *ranks, bool is_highest, uint16_t cells[LAYER]) {
+    unsigned shift = 6 - 3 * (unsigned)ranks->axis, below = (1U << shift) - 1;
+    for (unsigned i = 0; i < LAYER; i++)
+        cells[i] = (uint16_t)((i & ~below) << 3 | (is_highest ? 7U : 0) << shift | (i & below));
+}
+
 void brine_exchange_thin_halo(const brine_tiles *tiles, float *cells) {
     brine_communicator *ranks = tiles->ranks;
     float *next = tiles->layers;
+    uint16_t layer[LAYER];
     if (ranks->size == 1)
         return;
     for (int rank = 0; rank < ranks->size; rank++) {
         run border = brine_tiles_border(tiles, rank, true);
         ranks->out[rank] = (brine_bytes){next, (border.end - border.first) * LAYER * sizeof *next};
-        for (size_t tile = border.first; tile < border.end; tile++, next += LAYER)
-            memcpy(next,
-                   brine_cells_of(cells, tile) + (rank < ranks->rank ? 0 : BRINE_CELLS - LAYER),
-                   LAYER * sizeof *next);
+        list_layer(ranks, rank > ranks->rank, layer);
+        for (size_t tile = border.first; tile < border.end; tile++)
+            for (size_t i = 0; i < LAYER; i++)
+                *next++ = brine_cells_of(cells, tile)[layer[i]];
     }
     brine_all_to_all(ranks);
     for (int rank = 0; rank < ranks->size; rank++) {
         const float *theirs = ranks->in[rank].data;
         size_t tile = first_received(tiles, rank, false, LAYER * sizeof *theirs);
-        for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i += LAYER)
-            memcpy(brine_cells_of(cells, tile++) + (rank > ranks->rank ? 0 : BRINE_CELLS - LAYER),
-                   theirs + i, LAYER * sizeof *theirs);
+        list_layer(ranks, rank < ranks->rank, layer);
+        for (size_t i = 0; i < ranks->in[rank].size / sizeof *theirs; i++)
+            brine_cells_of(cells, tile + i / LAYER)[layer[i % LAYER]] = theirs[i];
     }
 }
 

@@ -64,7 +64,7 @@ static bool find_blocks(sorting *job, brine_context *context, size_t chunks) {
         free(job->met[chunk].items);
     }
     free(job->met);
-    brine_places_sort(&all.places);
+    brine_places_sort(&all.places, 0);
     index->by_place = all.numbers;
     index->places = all.places.items;
     index->block_count = all.places.count;

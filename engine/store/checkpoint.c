@@ -10,10 +10,11 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checkpoints are written as they are");
 
 typedef struct header {
-    char magic[16];
+    char magic[15];
+    uint8_t axis; /* of the cuts */
     double voxel, numbers[BRINE_STATE_NUMBERS];
     uint64_t tile_count;
-    int32_t cut; /* the first x that its rank owned */
+    int32_t cut; /* the first slab that its rank owned */
     uint32_t quantity_count, width, attribute_count;
     brine_particle_attribute attributes[BRINE_MAX_ATTRIBUTES];
 } header;
@@ -48,6 +49,7 @@ void brine_checkpoint_print(FILE *stream, const brine_state *state) {
     const brine_tiles *tiles = &state->tiles;
     stored stored = stored_of(state);
     header top = {MAGIC,
+                  (uint8_t)tiles->ranks->axis,
                   state->voxel,
                   .tile_count = tiles->end - tiles->first,
                   .cut = tiles->ranks->cuts[tiles->ranks->rank],
@@ -72,6 +74,45 @@ void brine_checkpoint_print(FILE *stream, const brine_state *state) {
     }
 }
 
+/* ---- The digest ---- */
+
+typedef struct digest {
+    const brine_state *state;
+    stored stored;
+    brine_key *keys; /* by tile */
+} digest;
+
+static void digest_tile(void *user, size_t tile) {
+    const digest *job = user;
+    const brine_bucket *bucket = &job->state->particles.buckets[tile];
+    brine_key key = BRINE_KEY_OF(job->state->tiles.places[tile]);
+    for (size_t i = 0; i < job->stored.count; i++)
+        key = brine_key_add(key, brine_cells_of(job->stored.cells[i], tile),
+                            sizeof(float[BRINE_CELLS]));
+    for (size_t column = 0; bucket->count && column < job->state->particles.width; column++)
+        key = brine_key_add(key, brine_column(bucket, column), bucket->count * sizeof(float));
+    job->keys[tile] = key;
+}
+
+bool brine_checkpoint_digest(const brine_state *state, brine_key *key) {
+    const brine_tiles *tiles = &state->tiles;
+    digest job = {state, stored_of(state), calloc(tiles->count + 1, sizeof(brine_key))};
+    if (!job.keys)
+        return false;
+    brine_each_tile(tiles, digest_tile, &job);
+    *key = brine_key_add(brine_key_add(*key, state->numbers, sizeof state->numbers),
+                         job.keys + tiles->first, (tiles->end - tiles->first) * sizeof *job.keys);
+    free(job.keys);
+    return true;
+}
+
+double brine_checkpoint_bytes(const brine_state *state) {
+    const brine_tiles *tiles = &state->tiles;
+    size_t floats = (tiles->end - tiles->first) * BRINE_CELLS * stored_of(state).count +
+                    brine_particles_count(&state->particles, tiles) * state->particles.width;
+    return (double)(floats * sizeof(float));
+}
+
 /* ---- Reading ---- */
 
 typedef struct part {
@@ -83,9 +124,9 @@ typedef struct part {
 static bool is_sound(const header *top, const brine_state *state) {
     size_t least =
         state->particles.width < BRINE_OWN_COLUMNS ? BRINE_BARE_COLUMNS : BRINE_OWN_COLUMNS;
-    bool ok = memcmp(top->magic, MAGIC, sizeof MAGIC) == 0 && top->tile_count < UINT32_MAX &&
-              top->attribute_count <= BRINE_MAX_ATTRIBUTES && top->width >= least &&
-              top->width <= 1024 && top->quantity_count <= BRINE_MAX_ARRAYS;
+    bool ok = memcmp(top->magic, MAGIC, sizeof MAGIC) == 0 && top->axis < 3 &&
+              top->tile_count < UINT32_MAX && top->attribute_count <= BRINE_MAX_ATTRIBUTES &&
+              top->width >= least && top->width <= 1024 && top->quantity_count <= BRINE_MAX_ARRAYS;
     for (size_t i = 0; ok && i < top->attribute_count; i++) {
         const brine_particle_attribute *attribute = &top->attributes[i];
         ok = (attribute->components == 1 || attribute->components == 3) &&
@@ -178,8 +219,10 @@ static bool lay_out(brine_state *state, bool leads, const part *parts, int count
         free(places.items);
         return brine_fail_memory(error);
     }
-    for (int rank = 1; ranks->size == count && rank < count; rank++)
+    for (int rank = 1; ranks->size == count && rank < count; rank++) {
+        ranks->axis = top->axis;
         ranks->cuts[rank] = parts[rank].top.cut;
+    }
     state->is_divided = true;
     return brine_state_retile(state, &places, error);
 }
@@ -190,9 +233,10 @@ bool brine_checkpoint_read(brine_state *state, int place, const char *folder,
     part *parts = calloc((size_t)count, sizeof *parts);
     bool ok = parts || brine_fail_memory(error);
     for (int i = 0; ok && i < count; i++)
-        ok = open_part(&parts[i],
-                       brine_part_path(folder, manifest->frame, i, count, BRINE_CHECKPOINT).text,
-                       state, place, error);
+        ok = open_part(
+            &parts[i],
+            brine_part_path(folder, manifest->frame, i, count, BRINE_CHECKPOINT_FILE).text, state,
+            place, error);
     ok = ok && lay_out(state, place == 0, parts, count, error);
     for (int i = 0; parts && i < count; i++) {
         for (size_t tile = 0; ok && tile < parts[i].top.tile_count; tile++)

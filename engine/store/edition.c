@@ -8,9 +8,9 @@
 #include <dirent.h>
 #include <unistd.h>
 
-/* Rises when fields, readers or lowering change what solvers sample, which makes every cache
- * an older edition. One solver's own changes raise its `version` instead. */
-#define INPUTS_VERSION 1
+/* Rises when fields, readers, lowering or codecs change what solvers sample, which makes every
+ * cache an older edition. One solver's own changes raise its `version` instead. */
+#define INPUTS_VERSION 2
 
 static const brine_graph *graph_of(const brine_setup *setup) {
     return setup->snapshot->program->graph;
@@ -70,13 +70,12 @@ static bool find_key(const brine_setup *setup, const brine_edition *edition,
     return true;
 }
 
-bool brine_edition_check(const brine_setup *setup, const brine_edition *edition, unsigned kinds,
+bool brine_edition_check(const brine_setup *setup, const brine_edition *edition,
                          brine_manifest *manifest, brine_finding *finding, brine_error *error) {
     if (!find_key(setup, edition, manifest, finding, error))
         return false;
-    finding->status = finding->audit.holds
-                          ? brine_frame_check(edition->folder.text, manifest, kinds, error)
-                          : BRINE_FRAME_ABSENT;
+    finding->status = finding->audit.holds ? brine_frame_read(edition->folder.text, manifest, error)
+                                           : BRINE_FRAME_ABSENT;
     if (finding->status == BRINE_FRAME_DAMAGED)
         brine_error_prepend(error, "frame %d is damaged: ", manifest->frame);
     return finding->status != BRINE_FRAME_TOO_NEW;
@@ -89,7 +88,7 @@ static bool has_frames(const brine_setup *setup, const brine_edition *edition, i
     brine_finding finding;
     for (manifest.frame = last; manifest.frame >= first; manifest.frame--)
         if (!brine_frame_exists(edition->folder.text, manifest.frame) ||
-            !brine_edition_check(setup, edition, 0, &manifest, &finding, NULL) ||
+            !brine_edition_check(setup, edition, &manifest, &finding, NULL) ||
             finding.status != BRINE_FRAME_WHOLE)
             return false;
     return true;

@@ -38,9 +38,9 @@ typedef struct brine_finding {
 bool brine_edition_audit(const brine_setup *setup, const brine_edition *edition, int frame,
                          brine_finding *finding, brine_error *error);
 
-/* As brine_frame_check, of the manifest's frame. False if it is no use to go on; a damaged frame
+/* As brine_frame_read, of the manifest's frame. False if it is no use to go on; a damaged frame
  * leaves a message too. */
-bool brine_edition_check(const brine_setup *setup, const brine_edition *edition, unsigned kinds,
+bool brine_edition_check(const brine_setup *setup, const brine_edition *edition,
                          brine_manifest *manifest, brine_finding *finding, brine_error *error);
 
 /* The key of a frame of a current or older edition. `entries` is as in brine_audit. */

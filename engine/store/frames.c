@@ -4,6 +4,7 @@
 #include "engine/graph/graph.h"
 #include "engine/store/claims.h"
 #include "engine/store/ledger.h"
+#include "engine/store/seal.h"
 #include <assert.h>
 #include <dirent.h>
 #include <errno.h>
@@ -12,14 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT 2
+#define FORMAT 3
 
 enum {
     KEY_DIGITS = 32,
     LOCK_PAUSE = 20000 /* microseconds */
 };
-
-static const char *const extensions[] = {"state", "vdb"};
 
 /* ---- Names ---- */
 
@@ -34,11 +33,9 @@ brine_path brine_graph_cache_root(const brine_graph *graph) {
                : brine_cache_root(graph->nodes.context, graph->nodes.folder);
 }
 
-brine_path brine_part_path(const char *folder, int frame, int part, int count,
-                           brine_part_kind kind) {
-    return count > 1
-               ? brine_path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, extensions[kind])
-               : brine_path_of("%s/frame.%04d.%s", folder, frame, extensions[kind]);
+brine_path brine_part_path(const char *folder, int frame, int part, int count, const char *ending) {
+    return count > 1 ? brine_path_of("%s/frame.%04d.part%d.%s", folder, frame, part + 1, ending)
+                     : brine_path_of("%s/frame.%04d.%s", folder, frame, ending);
 }
 
 int brine_frame_before(int first, double time, const brine_tempo *tempo, double *age) {
@@ -53,6 +50,14 @@ brine_path brine_manifest_path(const char *folder, int frame) {
     return brine_path_of("%s/frame.%04d.txt", folder, frame);
 }
 
+static bool is_ending(brine_text text) {
+    const char *digits = text.start + strlen("points");
+    return brine_text_is_any(text, BRINE_WORDS_OF(BRINE_GRIDS_FILE, BRINE_CHECKPOINT_FILE)) ||
+           (brine_text_starts(text, "points") &&
+            digits + strspn(digits, "0123456789") == text.end) ||
+           (brine_text_starts(text, "grid-") && strncmp(text.end - 4, ".vdb", 4) == 0);
+}
+
 brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
     char *rest = NULL;
     if (strcmp(name, BRINE_LEDGER_FILE) == 0 || strcmp(name, BRINE_CLAIMS_FILE) == 0)
@@ -62,17 +67,56 @@ brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
     *frame = strtol(name + 6, &rest, 10);
     if (strncmp(rest, ".part", 5) == 0 && strtol(rest + 5, &rest, 10) < 1)
         return BRINE_FOREIGN_FILE;
-    const char *const endings[] = {".txt", ".state", ".vdb"};
-    for (size_t i = 0; i < BRINE_COUNT_OF(endings); i++) {
-        if (strncmp(rest, endings[i], strlen(endings[i])) != 0)
-            continue;
-        const char *after = rest + strlen(endings[i]);
-        if (!*after)
-            return i ? BRINE_PART_FILE : BRINE_MANIFEST_FILE;
-        if (*after == '.' && strcmp(after + 1 + strspn(after + 1, "-0123456789"), ".tmp") == 0)
-            return BRINE_UNFINISHED_FILE;
+    if (*rest != '.')
+        return BRINE_FOREIGN_FILE;
+    brine_text ending = brine_text_of(rest + 1);
+    bool is_unfinished = brine_has_extension(ending.start, ".tmp");
+    if (is_unfinished) { /* as in .vdb.123-0.tmp */
+        for (ending.end -= 4; strchr("-0123456789", ending.end[-1]);)
+            ending.end--;
+        if (ending.end == ending.start || *--ending.end != '.')
+            return BRINE_FOREIGN_FILE;
     }
-    return BRINE_FOREIGN_FILE;
+    bool is_manifest = brine_text_is(ending, "txt");
+    return !is_manifest && !is_ending(ending) ? BRINE_FOREIGN_FILE
+           : is_unfinished                    ? BRINE_UNFINISHED_FILE
+           : is_manifest                      ? BRINE_MANIFEST_FILE
+                                              : BRINE_PART_FILE;
+}
+
+/* ---- Endings ---- */
+
+brine_ending brine_grid_ending(const char *name) {
+    brine_ending ending;
+    snprintf(ending.text, sizeof ending.text, "grid-%.*s.vdb", BRINE_NAME_SIZE, name);
+    return ending;
+}
+
+brine_ending brine_points_ending(int place) {
+    brine_ending ending;
+    snprintf(ending.text, sizeof ending.text, "points%.0d", place ? place + 1 : 0);
+    return ending;
+}
+
+bool brine_endings_next(const char **rest, brine_ending *ending) {
+    int length = 0;
+    bool has_more = sscanf(*rest, "%79s%n", ending->text, &length) == 1;
+    *rest += length;
+    return has_more;
+}
+
+bool brine_endings_have(const brine_endings *endings, const char *ending) {
+    brine_ending each;
+    for (const char *rest = endings->words; brine_endings_next(&rest, &each);)
+        if (strcmp(each.text, ending) == 0)
+            return true;
+    return false;
+}
+
+void brine_endings_add(brine_endings *endings, const char *ending) {
+    size_t used = strlen(endings->words), room = sizeof endings->words - used;
+    if (strlen(ending) + 1 < room && !brine_endings_have(endings, ending))
+        snprintf(endings->words + used, room, " %s", ending);
 }
 
 /* ---- Writing a manifest ---- */
@@ -80,12 +124,11 @@ brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
 static void print_manifest(FILE *stream, const brine_manifest *manifest) {
     fprintf(stream, "brine-frame %d\nkey " BRINE_KEY_FORMAT "\n", FORMAT,
             BRINE_KEY_WORDS(manifest->key));
-    for (int part = 0; part < manifest->part_count; part++) {
-        fputs("part", stream);
-        for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
-            fprintf(stream, " " BRINE_KEY_FORMAT, BRINE_KEY_WORDS(manifest->contents[part][kind]));
-        fputc('\n', stream);
-    }
+    for (const brine_part *part = manifest->parts; part < manifest->parts + manifest->part_count;
+         part++)
+        fprintf(stream, "part " BRINE_KEY_FORMAT " " BRINE_KEY_FORMAT "\n",
+                BRINE_KEY_WORDS(part->state), BRINE_KEY_WORDS(part->grids));
+    fprintf(stream, "sealed%s\n", manifest->sealed.words);
     for (size_t i = 0; i < manifest->statistic_count; i++)
         fprintf(stream, "statistic %s %.10g\n", manifest->statistics[i].name,
                 manifest->statistics[i].value);
@@ -100,26 +143,21 @@ static void print_sealed(FILE *stream, const void *text) {
     fprintf(stream, "%s" BRINE_KEY_FORMAT "\n", (const char *)text, BRINE_KEY_WORDS(key));
 }
 
-/* Removes the parts that an earlier run left with another number of ranks. */
-static void remove_other_parts(const char *folder, const brine_manifest *manifest) {
-    int count = manifest->part_count;
-    for (brine_part_kind kind = 0; kind < BRINE_PART_KINDS; kind++) {
-        if (count > 1)
-            unlink(brine_part_path(folder, manifest->frame, 0, 1, kind).text);
-        for (int part = count > 1 ? count : 0, misses = 0; misses < 4; part++)
-            misses += unlink(brine_part_path(folder, manifest->frame, part, 2, kind).text) != 0;
-    }
+void brine_frame_remove(const char *folder, int frame, const char *ending) {
+    unlink(brine_part_path(folder, frame, 0, 1, ending).text);
+    for (int part = 0, misses = 0; misses < 4; part++)
+        misses += unlink(brine_part_path(folder, frame, part, 2, ending).text) != 0;
 }
 
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
     assert(0 < manifest->part_count && manifest->part_count <= BRINE_MAX_RANKS);
-    char text[BRINE_MAX_RANKS * 80 + BRINE_MAX_STATISTICS * 80 + 2 * sizeof(brine_warnings)] = "";
+    char text[BRINE_MAX_RANKS * 80 + BRINE_MAX_STATISTICS * 80 + sizeof(brine_endings) +
+              2 * sizeof(brine_warnings)] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream)
         return brine_fail_memory(error);
     print_manifest(stream, manifest);
     fclose(stream);
-    remove_other_parts(folder, manifest);
     return brine_replace_file_unsynced(brine_manifest_path(folder, manifest->frame).text,
                                        brine_write_printed, &(brine_printing){print_sealed, text},
                                        error);
@@ -150,8 +188,16 @@ static brine_frame_status parse_line(brine_text line, brine_manifest *manifest) 
     brine_text word = {0}, name = {0};
     if (!brine_text_word(&line, &word))
         return BRINE_FRAME_DAMAGED;
-    if (brine_text_is(word, "brine-frame"))
-        return take_number(&line) > FORMAT ? BRINE_FRAME_TOO_NEW : BRINE_FRAME_WHOLE;
+    if (brine_text_is(word, "brine-frame")) {
+        double format = take_number(&line);
+        manifest->has_seals = format >= 3;
+        return format > FORMAT ? BRINE_FRAME_TOO_NEW : BRINE_FRAME_WHOLE;
+    }
+    if (brine_text_is(word, "sealed")) {
+        snprintf(manifest->sealed.words, sizeof manifest->sealed.words, "%.*s",
+                 brine_text_length(line), line.start);
+        return BRINE_FRAME_WHOLE;
+    }
     if (brine_text_is(word, "key")) {
         brine_key wanted = manifest->key;
         manifest->key = brine_take_key(&line);
@@ -164,9 +210,8 @@ static brine_frame_status parse_line(brine_text line, brine_manifest *manifest) 
         return BRINE_FRAME_WHOLE;
     }
     if (brine_text_is(word, "part") && manifest->part_count < BRINE_MAX_RANKS) {
-        for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
-            manifest->contents[manifest->part_count][kind] = brine_take_key(&line);
-        manifest->part_count++;
+        manifest->parts[manifest->part_count].state = brine_take_key(&line);
+        manifest->parts[manifest->part_count++].grids = brine_take_key(&line);
         return BRINE_FRAME_WHOLE;
     }
     if (manifest->statistic_count == BRINE_MAX_STATISTICS || !brine_text_word(&line, &name))
@@ -187,28 +232,18 @@ static brine_frame_status parse(const char *text, size_t size, brine_manifest *m
     brine_frame_status status = BRINE_FRAME_WHOLE;
     manifest->part_count = 0;
     manifest->statistic_count = 0;
-    *manifest->warnings.lines = '\0';
+    *manifest->warnings.lines = *manifest->sealed.words = '\0';
     while (status == BRINE_FRAME_WHOLE && brine_text_line(&rest, &line))
         status = parse_line(line, manifest);
     return status == BRINE_FRAME_WHOLE && !manifest->part_count ? BRINE_FRAME_DAMAGED : status;
-}
-
-static bool check_part(const char *folder, const brine_manifest *manifest, int part,
-                       brine_part_kind kind, brine_error *error) {
-    brine_key expected = manifest->contents[part][kind], found = {{0}};
-    brine_path path = brine_part_path(folder, manifest->frame, part, manifest->part_count, kind);
-    return brine_keys_are_equal(expected, found) ||
-           (brine_key_of_content(path.text, &found, error) &&
-            (brine_keys_are_equal(expected, found) ||
-             brine_fail(error, "%s is not as it was written", path.text)));
 }
 
 bool brine_frame_exists(const char *folder, int frame) {
     return access(brine_manifest_path(folder, frame).text, F_OK) == 0;
 }
 
-brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
-                                     brine_error *error) {
+brine_frame_status brine_frame_read(const char *folder, brine_manifest *manifest,
+                                    brine_error *error) {
     brine_path path = brine_manifest_path(folder, manifest->frame);
     if (!brine_frame_exists(folder, manifest->frame))
         return BRINE_FRAME_ABSENT;
@@ -222,20 +257,55 @@ brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifes
         brine_fail(error, "%s %s", path.text,
                    status == BRINE_FRAME_DAMAGED ? "is not as it was written"
                                                  : "is from a later version of Brine");
+    return status;
+}
+
+/* ---- Its files ---- */
+
+static brine_key owner_of(const brine_manifest *manifest, int part, const char *ending) {
+    return brine_key_add_text(brine_key_join(manifest->key, manifest->parts[part].state), ending);
+}
+
+bool brine_frame_seal(const char *folder, const brine_manifest *manifest, int part,
+                      const char *ending, brine_writer *write, const void *user,
+                      brine_error *error) {
+    return brine_seal_write(
+        brine_part_path(folder, manifest->frame, part, manifest->part_count, ending).text,
+        owner_of(manifest, part, ending), write, user, error);
+}
+
+static brine_frame_status check_part(const char *folder, const brine_manifest *manifest, int part,
+                                     const char *ending, brine_error *error) {
+    brine_path path = brine_part_path(folder, manifest->frame, part, manifest->part_count, ending);
+    bool is_grids = strcmp(ending, BRINE_GRIDS_FILE) == 0;
+    brine_key expected = is_grids ? manifest->parts[part].grids : manifest->parts[part].state,
+              found = {{0}};
+    if (manifest->has_seals && !is_grids)
+        return brine_seal_check(path.text, owner_of(manifest, part, ending), error);
+    bool is_whole =
+        brine_key_is_0(expected) || (brine_key_of_content(path.text, &found, error) &&
+                                     (brine_keys_are_equal(expected, found) ||
+                                      brine_fail(error, "%s is not as it was written", path.text)));
+    return is_whole ? BRINE_FRAME_WHOLE : BRINE_FRAME_DAMAGED;
+}
+
+brine_frame_status brine_frame_check(const char *folder, const brine_manifest *manifest,
+                                     const char *ending, brine_error *error) {
+    brine_frame_status status = BRINE_FRAME_WHOLE;
     for (int part = 0; status == BRINE_FRAME_WHOLE && part < manifest->part_count; part++)
-        for (int kind = 0; kind < BRINE_PART_KINDS; kind++)
-            if (kinds >> kind & 1 &&
-                !check_part(folder, manifest, part, (brine_part_kind)kind, error))
-                return BRINE_FRAME_DAMAGED;
+        status = check_part(folder, manifest, part, ending, error);
+    if (status == BRINE_FRAME_DAMAGED)
+        brine_error_prepend(error, "frame %d is damaged: ", manifest->frame);
     return status;
 }
 
 void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest,
-                      brine_part_kind kind) {
+                      const char *ending) {
     brine_watch_note(watch, brine_manifest_path(folder, manifest->frame).text);
     for (int part = 0; part < manifest->part_count; part++)
         brine_watch_note(
-            watch, brine_part_path(folder, manifest->frame, part, manifest->part_count, kind).text);
+            watch,
+            brine_part_path(folder, manifest->frame, part, manifest->part_count, ending).text);
 }
 
 /* ---- The marker ---- */

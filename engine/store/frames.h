@@ -1,8 +1,10 @@
-/* A solver's cache on disk: a folder with a marker, in which each frame has files for each of its
- * parts and a manifest. A frame counts once its manifest, which is written last, is there. */
+/* A solver's cache on disk: a folder with a marker, in which each frame has a manifest, and files
+ * for each of its parts. A frame counts once its manifest, which is written last, is there.
+ *
+ * The manifest has the hash of the OpenVDB file that holds the frame's usual grids. Its other files
+ * come and go: checkpoints, points, and grids that are stored on demand. Each of those is sealed to
+ * the manifest, as in seal.h. */
 #pragma once
-
-#include "engine/eval/snapshot.h"
 
 #include "brine_solver.h"
 #include "engine/eval/snapshot.h"
@@ -35,11 +37,37 @@ static inline int brine_first_frame(const brine_node *simulation) {
 /* The frame at or before a time, held to the first; and the seconds from it to the time. */
 int brine_frame_before(int first, double time, const brine_tempo *tempo, double *age);
 
-typedef enum brine_part_kind {
-    BRINE_CHECKPOINT,
-    BRINE_VDB_PART,
-    BRINE_PART_KINDS
-} brine_part_kind;
+/* ---- A frame's files are known by the endings of their names ---- */
+
+#define BRINE_GRIDS_FILE "vdb"
+#define BRINE_CHECKPOINT_FILE "state"
+
+typedef struct brine_ending {
+    char text[BRINE_NAME_SIZE + 16];
+} brine_ending;
+
+brine_ending brine_grid_ending(const char *name);
+/* `place` is 0 for a solver's own, and counts on through its companions. */
+brine_ending brine_points_ending(int place);
+
+typedef struct brine_endings {
+    char words[1024]; /* each has a space before it */
+} brine_endings;
+
+bool brine_endings_have(const brine_endings *endings, const char *ending);
+/* It is left out if it is there already, or there is no room. */
+void brine_endings_add(brine_endings *endings, const char *ending);
+/* Takes the first off `rest`, which starts as their `words`. False at the end. */
+bool brine_endings_next(const char **rest, brine_ending *ending);
+
+/* ---- Manifests ---- */
+
+typedef struct brine_part {
+    /* The digest of its state. Before format 3 every frame had a checkpoint, which held its points
+     * too, and this was the hash of that file. */
+    brine_key state;
+    brine_key grids; /* the hash of its OpenVDB file; 0 if it has none */
+} brine_part;
 
 typedef struct brine_statistic {
     char name[32];
@@ -49,7 +77,9 @@ typedef struct brine_statistic {
 typedef struct brine_manifest {
     brine_key key;
     int frame, part_count;
-    brine_key contents[BRINE_MAX_RANKS][BRINE_PART_KINDS]; /* 0 where there is no file */
+    bool has_seals; /* it is of format 3 or later */
+    brine_part parts[BRINE_MAX_RANKS];
+    brine_endings sealed; /* the outputs that it can have besides its OpenVDB file */
     brine_statistic statistics[BRINE_MAX_STATISTICS];
     size_t statistic_count;
     brine_warnings warnings;
@@ -63,8 +93,7 @@ brine_path brine_graph_cache_root(const brine_graph *graph);
 
 brine_path brine_manifest_path(const char *folder, int frame);
 /* Parts are numbered if there are several, so that none is taken for the whole. */
-brine_path brine_part_path(const char *folder, int frame, int part, int count,
-                           brine_part_kind kind);
+brine_path brine_part_path(const char *folder, int frame, int part, int count, const char *ending);
 
 typedef enum brine_frame_status {
     BRINE_FRAME_WHOLE,
@@ -75,13 +104,22 @@ typedef enum brine_frame_status {
 
 /* Whether the frame has a manifest, of whatever key. */
 bool brine_frame_exists(const char *folder, int frame);
-/* Reads the manifest of the frame and key that it has, or of BRINE_ANY_KEY, and checks the files of
- * the kinds in the mask. The last two statuses come with a message. */
-brine_frame_status brine_frame_check(const char *folder, brine_manifest *manifest, unsigned kinds,
-                                     brine_error *error);
-/* Tells a watch of the manifest, and of the files of one kind. */
+/* Reads the manifest of the frame and key that it has, or of BRINE_ANY_KEY. Here and below, the
+ * last two statuses come with a message. */
+brine_frame_status brine_frame_read(const char *folder, brine_manifest *manifest,
+                                    brine_error *error);
+/* Checks the bytes of each part's file with this ending. Only a sealed file can be absent. */
+brine_frame_status brine_frame_check(const char *folder, const brine_manifest *manifest,
+                                     const char *ending, brine_error *error);
+/* Writes one part of a sealed file. */
+bool brine_frame_seal(const char *folder, const brine_manifest *manifest, int part,
+                      const char *ending, brine_writer *write, const void *user,
+                      brine_error *error);
+/* Tells a watch of the manifest, and of the files with one ending. */
 void brine_frame_note(brine_watch *watch, const char *folder, const brine_manifest *manifest,
-                      brine_part_kind kind);
+                      const char *ending);
+/* Removes the files with one ending, however many parts there are. */
+void brine_frame_remove(const char *folder, int frame, const char *ending);
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error);
 
 /* What a folder's marker says of the run that first wrote there. */

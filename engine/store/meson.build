@@ -7,7 +7,9 @@ sources += files(
   'frames.c',
   'ledger.c',
   'memo.c',
+  'points.c',
   'recipe.c',
   'recorder.c',
+  'seal.c',
   'warnings.c',
 )

@@ -140,7 +140,8 @@ BRINE_PHASE(liquid_keep_wake) {
 }
 
 static const brine_quantity quantities[] = {
-    {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake"},
+    {BRINE_GRID(liquid, ambient.wake, BRINE_STAGGERED), .background = NAN, .output = "wake",
+     .codec = BRINE_HALVES},
     {BRINE_GRID(liquid, ambient.current, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP,
      .background = NAN},
     {BRINE_GRID(liquid, ambient.inner, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP},

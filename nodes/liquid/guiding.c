@@ -89,9 +89,9 @@ static const brine_quantity quantities[] = {
      .background = LIQUID_UNSAMPLED},
     {BRINE_GRID(liquid, relaxation, BRINE_CENTRE), .lifetime = BRINE_PHASES},
     {BRINE_GRID(liquid, composite.mask, BRINE_CENTRE), .lifetime = BRINE_PHASES,
-     .output = "blend_mask"},
+     .output = "blend_mask", .codec = BRINE_HALVES},
     {BRINE_GRID(liquid, composite.change, BRINE_CENTRE), .lifetime = BRINE_PHASES,
-     .output = "change"},
+     .output = "change", .codec = BRINE_HALVES},
     {0},
 };
 

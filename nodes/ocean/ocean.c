@@ -158,6 +158,11 @@ static bool check(const brine_node *node, brine_error *error) {
 
 static bool infer(const brine_node *node, brine_traits *traits, brine_error *error) {
     traits->numeric_gradient = node->output > BRINE_OCEAN_HEIGHT;
+    bool is_flow =
+        node->output >= BRINE_OCEAN_DISPLACEMENT && node->output <= BRINE_OCEAN_ACCELERATION;
+    traits->columns = node->output < BRINE_OCEAN_HEIGHT ? BRINE_HEIGHT_FIELD
+                      : is_flow                         ? BRINE_NO_COLUMNS
+                                                        : BRINE_LEVEL;
     return true;
 }
 

@@ -25,7 +25,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 #define TEMPORARY(member, site) BRINE_GRID(smoke_gas, member, site), .lifetime = BRINE_PHASES
 
 static const brine_quantity quantities[] = {
-    {BRINE_GRID(smoke_gas, velocity, BRINE_STAGGERED), .output = "velocity", .live = "velocity"},
+    {BRINE_GRID(smoke_gas, velocity, BRINE_STAGGERED), .output = "velocity", .codec = BRINE_HALVES,
+     .live = "velocity"},
     {BRINE_GRID(smoke_gas, potential, BRINE_CENTRE)},
     {TEMPORARY(before, BRINE_STAGGERED)},
     {TEMPORARY(weight, BRINE_STAGGERED)},

@@ -29,7 +29,7 @@ static const brine_quantity quantities[] = {
     {BRINE_GRID(smoke, density, BRINE_CENTRE), .live = "density"},
     {BRINE_GRID(smoke, crowd, BRINE_CENTRE), .background = NAN},
     {BRINE_GRID(smoke, change, BRINE_CENTRE), .lifetime = BRINE_SUBSTEP, .output = "density",
-     .role = BRINE_DENSITY},
+     .role = BRINE_DENSITY, .codec = BRINE_HALVES},
     {BRINE_GRID(smoke, births, BRINE_CENTRE), .lifetime = BRINE_PHASES},
     {BRINE_GRID(smoke, room, BRINE_CENTRE), .background = 2, .needs = COLLIDES},
     {BRINE_COLUMNS("mass", SMOKE_MASS, 1)},

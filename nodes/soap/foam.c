@@ -94,6 +94,7 @@ static const brine_solver_type solver_type = {
     BRINE_SOLVER(soap),
     .name = "soap_foam",
     .version = 2,
+    .flags = BRINE_COMPACT_POINTS,
     .gradient_inputs = 1 << SOAP_WATER | 1 << SOAP_COLLIDER,
     .configure = configure,
     .state = quantities,

@@ -261,7 +261,7 @@ static const brine_solver_type solver_type = {
     BRINE_SOLVER(brine_solver),
     .name = "particle_solver",
     .version = 2,
-    .flags = BRINE_DISTRIBUTED | BRINE_WRITES_PARTICLES,
+    .flags = BRINE_DISTRIBUTED,
     .configure = configure,
     .state = (const brine_quantity[]){{BRINE_ATTRIBUTE("age", AGE, 1)}, {0}},
     .phases = phases,

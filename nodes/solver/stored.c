@@ -59,9 +59,8 @@ typedef struct stored_points {
 
 static const brine_geometry *build_points(const brine_setup *setup, brine_error *error) {
     double age = 0;
-    brine_geometry *points =
-        brine_stored_points(setup, brine_nearest_frame(setup, &age),
-                            ((const stored_points *)setup->node->parameters)->place, error);
+    brine_geometry *points = brine_stored_points(setup, brine_nearest_frame(setup, &age),
+                                                 brine_stored_place(setup->node), error);
     if (!points)
         return NULL;
     points->age = age;

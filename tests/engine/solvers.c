@@ -87,8 +87,8 @@ static void assert_same_bits(const result *expected, const char *script, trial t
     static result got;
     run(script, trial, &got);
     const brine_manifest *a = &expected->manifest, *b = &got.manifest;
-    if (!brine_keys_are_equal(a->contents[0][BRINE_CHECKPOINT], b->contents[0][BRINE_CHECKPOINT]))
-        fail_msg("%s: the checkpoint differs", trial.cache);
+    if (!brine_keys_are_equal(a->parts[0].state, b->parts[0].state))
+        fail_msg("%s: the state differs", trial.cache);
     for (size_t i = 0; i < own_statistics(a); i++)
         if (a->statistics[i].value != b->statistics[i].value &&
             strcmp(a->statistics[i].name, "bytes") != 0)

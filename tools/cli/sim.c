@@ -168,6 +168,8 @@ size_t cli_solver_count(const brine_timeline *timeline) {
 }
 
 bool cli_sim(const cli_session *session, const cli_moment *moment, brine_error *error) {
+    if (session->console)
+        session->console->forecasts = true;
     brine_program *program = cli_compile_all(session, error);
     brine_timeline *timeline = program ? brine_timeline_create(program, error) : NULL;
     bool ok = timeline &&

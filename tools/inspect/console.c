@@ -102,12 +102,30 @@ static void print_line(void *user, brine_log_level level, const char *line) {
         fprintf(stderr, "%s\n", line);
 }
 
+/* It speaks as a run begins, and again if the solver outgrows that. Too little room is always told.
+ */
+static void forecast(inspect_console *console, const brine_frame_report *report) {
+    bool fits = report->bytes <= report->free_bytes, is_first = report->frame == report->from;
+    console->forecast = is_first ? 0 : console->forecast;
+    if (!(report->bytes > (is_first ? 0 : 2 * console->forecast + 1e8) &&
+          (console->forecasts || !fits)))
+        return;
+    console->forecast = report->bytes;
+    bool is_large = report->bytes >= 1e9;
+    fprintf(stderr, "%s%s%s: frames %d to %d need about %.*f %s, and the disk has %.1f GB free\n",
+            console->is_terminal ? WIPE_LINE : "", fits ? "" : "warning: ", report->solver,
+            report->frame + 1, report->last, is_large,
+            is_large ? report->bytes / 1e9 : ceil(report->bytes / 1e6), is_large ? "GB" : "MB",
+            report->free_bytes / 1e9);
+}
+
 /* With no task, as at the prompt, each run of a solver is timed by itself. */
 static void note_frame(void *user, const brine_frame_report *report) {
     inspect_console *console = user;
     pthread_mutex_lock(&console->lock);
     if (!*console->task && report->frame == report->from)
         start_clock(console, brine_now() - report->seconds);
+    forecast(console, report);
     pthread_mutex_unlock(&console->lock);
     double each = report->seconds / (report->frame - report->from + 1);
     char detail[sizeof console->detail] = "";
