@@ -23,7 +23,7 @@
     T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
-    T(revised_default)
+    T(revised)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum) T(shape_drift)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)

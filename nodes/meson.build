@@ -148,7 +148,7 @@ kernel_sources += files(
   'soap/touches.c',
   'solver/flow_around.c',
   'solver/live_state.c',
-  'solver/revised_default.c',
+  'solver/revised.c',
   'solver/stored.c',
   'space/transform.c',
   'space/warp.c',

@@ -52,6 +52,11 @@ typedef struct brine_vdb_grid {
 const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
                                      brine_error *error);
 
+/* The same for the leaves in a box, which is in metres, and those beside them. No others are held
+ * in memory at any time. */
+const brine_vdb_grid *brine_vdb_read_within(brine_vdb_file *file, size_t index,
+                                            const brine_box *box, brine_error *error);
+
 /* A points grid, as a table for brine_gather_columns. `name` is its name, or its position from 1,
  * or NULL if the file has only one. */
 brine_geometry *brine_vdb_read_points(const char *path, const char *name, brine_error *error);

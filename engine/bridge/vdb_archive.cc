@@ -16,6 +16,18 @@ void read_halves(std::istream &stream, openvdb::FloatGrid &grid) {
     grid.tree().root() = root;
 }
 
+openvdb::CoordBBox leaves_around(const openvdb::BBoxd &box,
+                                 const openvdb::math::Transform &transform) {
+    const openvdb::BBoxd voxels = transform.worldToIndex(box);
+    const auto leaf_of = [](openvdb::Vec3d place) {
+        constexpr double most = 1 << 30;
+        for (int axis = 0; axis < 3; axis++)
+            place[axis] = std::clamp(place[axis], -most, most);
+        return openvdb::Coord::floor(place) & ~7;
+    };
+    return {leaf_of(voxels.min()).offsetBy(-8), leaf_of(voxels.max()).offsetBy(15)};
+}
+
 } // namespace
 
 namespace brine {
@@ -127,7 +139,8 @@ openvdb::GridBase::Ptr Archive::read_metadata(const Entry &entry) {
 }
 
 // Without the voxels that it shares with its parent.
-openvdb::GridBase::Ptr Archive::read_stored(const Entry &entry) {
+openvdb::GridBase::Ptr Archive::read_stored(const Entry &entry,
+                                            const std::optional<openvdb::BBoxd> &box) {
     if (!is_readable(entry))
         throw std::runtime_error("a grid has the type " + entry.tree_type +
                                  ", which OpenVDB does not know");
@@ -140,16 +153,20 @@ openvdb::GridBase::Ptr Archive::read_stored(const Entry &entry) {
     if (!holds_halves(entry)) {
         openvdb::io::GridDescriptor descriptor(entry.unique_name, entry.tree_type);
         descriptor.setInstanceParentName(entry.parent);
+        const auto transform = grid->constTransformPtr();
         grid = create_grid(entry);
-        readGrid(grid, descriptor, stream);
+        if (box)
+            readGrid(grid, descriptor, stream, leaves_around(*box, *transform));
+        else
+            readGrid(grid, descriptor, stream);
     } else if (has_tree) {
         read_halves(stream, *openvdb::gridPtrCast<openvdb::FloatGrid>(grid));
     }
     return grid;
 }
 
-openvdb::GridBase::Ptr Archive::read(const Entry &entry) {
-    openvdb::GridBase::Ptr grid = read_stored(entry);
+openvdb::GridBase::Ptr Archive::read(const Entry &entry, const std::optional<openvdb::BBoxd> &box) {
+    openvdb::GridBase::Ptr grid = read_stored(entry, box);
     if (entry.parent.empty())
         return grid;
     for (const Entry &parent : contents) {

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
+#include <optional>
 
 namespace brine {
 
@@ -23,7 +24,8 @@ class Archive : private openvdb::io::Archive {
     explicit Archive(const std::string &path);
     // A grid with no voxels. It is of floats if the file's is of halves, or of an unknown type.
     openvdb::GridBase::Ptr read_metadata(const Entry &entry);
-    openvdb::GridBase::Ptr read(const Entry &entry);
+    // `box` is as in brine_vdb_read_within.
+    openvdb::GridBase::Ptr read(const Entry &entry, const std::optional<openvdb::BBoxd> &box = {});
 
     static bool holds_halves(const Entry &entry);
     static bool is_readable(const Entry &entry);
@@ -46,7 +48,8 @@ class Archive : private openvdb::io::Archive {
     void read_header();
     void list_next_grid();
     openvdb::GridBase::Ptr create_grid(const Entry &entry);
-    openvdb::GridBase::Ptr read_stored(const Entry &entry);
+    openvdb::GridBase::Ptr read_stored(const Entry &entry,
+                                       const std::optional<openvdb::BBoxd> &box = {});
 };
 
 } // namespace brine

@@ -129,9 +129,10 @@ brine_affine map_of(const openvdb::math::Transform &transform) {
     return map;
 }
 
-void read_grid(brine_vdb_file &file, const Entry &entry, bool crop) {
+void read_grid(brine_vdb_file &file, const Entry &entry, bool crop,
+               const std::optional<openvdb::BBoxd> &box) {
     file.voxels = {};
-    const openvdb::GridBase::Ptr whole = file.archive.read(entry.stored);
+    const openvdb::GridBase::Ptr whole = file.archive.read(entry.stored, box);
     if (crop && !whole->empty())
         whole->clip(whole->evalActiveVoxelBoundingBox());
     file.voxels.collect(whole, {});
@@ -186,16 +187,30 @@ const brine_grid_header *brine_vdb_header(const brine_vdb_file *file, size_t ind
     return &file->entries[index].header;
 }
 
-const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
-                                     brine_error *error) {
+static const brine_vdb_grid *read_entry(brine_vdb_file *file, size_t index, bool crop,
+                                        const std::optional<openvdb::BBoxd> &box,
+                                        brine_error *error) {
     const Entry &entry = file->entries[index];
     if (!entry.header.components) {
         brine_fail(error, "%s: the grid '%s' holds %s, not numbers or vectors", file->path.c_str(),
                    entry.header.name, entry.header.type);
         return nullptr;
     }
-    if (brine::guarded(entry.header.name, error, [&] { read_grid(*file, entry, crop); }))
+    if (brine::guarded(entry.header.name, error, [&] { read_grid(*file, entry, crop, box); }))
         return &file->grid;
     brine_error_prepend(error, "%s: cannot read the grid ", file->path.c_str());
     return nullptr;
+}
+
+const brine_vdb_grid *brine_vdb_read(brine_vdb_file *file, size_t index, bool crop,
+                                     brine_error *error) {
+    return read_entry(file, index, crop, {}, error);
+}
+
+const brine_vdb_grid *brine_vdb_read_within(brine_vdb_file *file, size_t index,
+                                            const brine_box *box, brine_error *error) {
+    const openvdb::BBoxd within{openvdb::Vec3d(box->low), openvdb::Vec3d(box->high)};
+    const bool is_everywhere = within.extents()[within.minExtent()] >= 2 * BRINE_WORLD_LIMIT;
+    return read_entry(file, index, false, is_everywhere ? std::nullopt : std::optional(within),
+                      error);
 }

@@ -61,7 +61,7 @@ bool brine_columns_start(brine_sampler *sampler) {
 }
 
 void brine_columns_release(brine_sampler *sampler) {
-    for (size_t i = 0; sampler->slots && i < sampler->program->plan.steps.count; i++)
+    for (size_t i = 0; sampler->slots && i < sampler->snapshot->plan.steps.count; i++)
         free(sampler->slots[i].columns);
     if (sampler->column_scratch)
         free(sampler->column_scratch->memory);

@@ -179,6 +179,7 @@ static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, u
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
     setup.region = pruner->bounds[step->frame].region.box;
+    snapshot->step_width = pruner->bounds[step->frame].region.width.high;
     setup.true_distance = step->true_distance;
     if (brine_node_varies(step->node)) {
         if (!(setup.node = brine_node_at(&setup, step->node, setup.time, error)))
@@ -197,7 +198,7 @@ static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, u
  * before anything behind it would load. */
 static bool prepare_tape(brine_snapshot *snapshot, brine_pruner *pruner, brine_error *error) {
     const brine_tape_plan *plan = pruner->plan;
-    brine_bound_start(pruner, &(brine_region){snapshot->options.region, {0, INFINITY}});
+    brine_bound_start(pruner, &(brine_region){snapshot->options.region, {0, snapshot->widest}});
     for (uint32_t index = 1; index < plan->steps.count; index++) {
         if (brine_bound_reaches(pruner, index) && !prepare_step(snapshot, pruner, index, error))
             return false;
@@ -287,6 +288,7 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     snapshot->context = program->graph->nodes.context;
     snapshot->options = taken;
     snapshot->points = points;
+    snapshot->widest = parent && parent->widest_within > 0 ? parent->widest_within : INFINITY;
     snapshot->solver = parent ? parent->solver : NULL;
     snapshot->listener = parent ? parent->listener : NULL;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;

@@ -35,6 +35,9 @@ struct brine_snapshot {
     /* The solver that is sampling, whose live state the nodes may read; or NULL. */
     const struct brine_solver *solver;
     brine_listener *listener; /* or NULL */
+    /* The widest filter of any sample; of those in the snapshots made within it, if that is not 0;
+     * and of those that reach the step which is being prepared. */
+    double widest, widest_within, step_width;
 };
 
 static inline const brine_tempo *brine_setup_tempo(const brine_setup *setup) {

@@ -22,21 +22,25 @@ typedef struct raising {
 
 /* ---- A leaf's values ---- */
 
-/* Halves the last axis of rows of WINDOW values, and makes it the first. */
-static void halve(const float *from, size_t rows, float *to) {
-    for (size_t row = 0; row < rows; row++) {
+/* Halves the middle axis of an array that is `outer` x WINDOW x `inner`. */
+static inline void halve(const float *restrict from, size_t outer, size_t inner,
+                         float *restrict to) {
+    for (size_t row = 0; row < outer; row++) {
         for (size_t i = 0; i < 8; i++) {
-            const float *taps = from + row * WINDOW + 2 * i;
-            to[i * rows + row] = taps[1] + ((taps[0] - taps[1]) + (taps[2] - taps[1])) / 4;
+            const float *taps = from + (row * WINDOW + 2 * i) * inner;
+            for (size_t k = 0; k < inner; k++)
+                to[(row * 8 + i) * inner + k] =
+                    taps[inner + k] +
+                    ((taps[k] - taps[inner + k]) + (taps[2 * inner + k] - taps[inner + k])) / 4;
         }
     }
 }
 
 static void filter(const float *window, float *voxels) {
     float once[8 * WINDOW * WINDOW], twice[8 * 8 * WINDOW];
-    halve(window, (size_t)WINDOW * WINDOW, once);
-    halve(once, (size_t)8 * WINDOW, twice);
-    halve(twice, 64, voxels);
+    halve(window, (size_t)WINDOW * WINDOW, 1, once);
+    halve(once, WINDOW, 8, twice);
+    halve(twice, 1, 64, voxels);
 }
 
 /* Filters where the whole stencil is within the finer band, copies where its centre is, and
@@ -104,10 +108,12 @@ static bool choose_in_block(raising *job, const brine_lattice_slot *block) {
         return bound->low == finer->constants.items[0] ||
                add_tile(job, brine_coordinate_coarsen(origin, 1), 8, bound->low);
     for (int32_t i = 0; i < BRINE_TABLE_ENTRIES; i++) {
+        int32_t eldest = i & ~0x111; /* of the eight under the same leaf */
+        if ((entries[i] | entries[eldest]) == BRINE_ENTRY_CONSTANT && entries[i] == entries[eldest])
+            continue; /* both are the background */
         brine_coordinate brick = brine_coordinate_add(origin, brine_coordinate_in_cube(i, 16, 0));
         brine_span readers = brine_span_coarsen(
             (brine_span){brick, brine_coordinate_add(brick, (brine_coordinate){1, 1, 1})}, 1);
-        int32_t eldest = i & ~0x111; /* of the eight under the same leaf */
         bool ok = true;
         if (!(entries[i] & BRINE_ENTRY_CONSTANT))
             ok = choose(job, readers);
@@ -199,7 +205,8 @@ bool brine_pyramid_place(brine_pyramid *pyramid, const brine_affine *to_world) {
     return true;
 }
 
-bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_error *error) {
+bool brine_pyramid_raise(brine_pyramid *pyramid, double widest, brine_context *context,
+                         brine_error *error) {
     const brine_volume *finest = &pyramid->levels[0];
     raising job = {pyramid, brine_context_isa(context)};
     for (int axis = 0; axis < 3; axis++)
@@ -213,7 +220,10 @@ bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_e
     pyramid->surface_box = brine_box_empty();
     bool ok = !pyramid->is_level_set || brine_surface_points_find(&job.surface, pyramid) ||
               brine_fail_memory(error);
-    for (int count = levels_needed(finest); ok && pyramid->level_count < count;) {
+    double most =
+        pyramid->is_level_set ? INFINITY : 1 + ceil(log2(widest / pyramid->voxel_size) - 1e-4);
+    for (double count = brine_min(levels_needed(finest), most);
+         ok && pyramid->level_count < count;) {
         job.level = pyramid->level_count;
         ok =
             raise_level(&job, pyramid, context, error) &&

@@ -26,8 +26,10 @@ typedef struct brine_pyramid {
 
 /* Sets its maps and voxel sizes. False if the map is singular. */
 bool brine_pyramid_place(brine_pyramid *pyramid, const brine_affine *to_world);
-/* Adds the coarser levels to a pyramid that has its first, its maps and is_level_set. */
-bool brine_pyramid_raise(brine_pyramid *pyramid, brine_context *context, brine_error *error);
+/* Adds the coarser levels to a pyramid that has its first, its maps and is_level_set. Unless it is
+ * a level set, it gets only those that filters up to `widest` metres need. */
+bool brine_pyramid_raise(brine_pyramid *pyramid, double widest, brine_context *context,
+                         brine_error *error);
 void brine_pyramid_release(brine_pyramid *pyramid);
 size_t brine_pyramid_bytes(const brine_pyramid *pyramid);
 

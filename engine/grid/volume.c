@@ -1,6 +1,10 @@
 /* Reading and bounding a volume's voxels. */
 #include "engine/grid/volume.h"
 
+#include "brine_simd.h"
+
+#include <string.h>
+
 enum {
     MOST_VOXELS_ACROSS = 5,
     MOST_BRICKS_SCANNED = 256
@@ -54,8 +58,16 @@ void brine_volume_read(const brine_volume *volume, brine_coordinate first, int s
                 float *to = &voxels[(x * size + y) * size + part.low.z];
                 int32_t row = ((first.x + x) & 7) * BRINE_BRICK_STEP_X +
                               ((first.y + y) & 7) * BRINE_BRICK_STEP_Y;
-                for (int32_t z = 0; z < length; z++)
-                    to[z] = values[constant ? 0 : row + z];
+                if (constant)
+                    for (int32_t z = 0; z < length; z++)
+                        to[z] = *values;
+                else if (length == 8)
+                    memcpy(to, values + row, 8 * sizeof *to);
+                else if (length == 1)
+                    *to = values[row];
+                else
+                    for (int32_t z = 0; z < length; z++)
+                        to[z] = values[row + z];
             }
         }
     }
@@ -84,6 +96,22 @@ enum {
     AROUND = 10
 }; /* a leaf, and one more voxel on every side */
 
+static vfloat load_up_to(const float *values, size_t i, size_t count) {
+    return vload(values + (i + BRINE_LANES <= count ? i : count - BRINE_LANES));
+}
+
+static brine_voxel_bound bound_values(const float *values, size_t count, float slope) {
+    vfloat low = vsplat(*values), high = low;
+    for (size_t i = 0; count >= BRINE_LANES && i < count; i += BRINE_LANES) {
+        low = vmin(low, load_up_to(values, i, count));
+        high = vmax(high, load_up_to(values, i, count));
+    }
+    brine_voxel_bound bound = {*values, *values, slope};
+    for (int lane = 0; lane < BRINE_LANES; lane++)
+        include(&bound, &(brine_voxel_bound){low[lane], high[lane]});
+    return bound;
+}
+
 /* Bounds the trilinear gradient in a cube of `size`^3 voxels. */
 static float slope_within(const float *voxels, size_t size) {
     const size_t count = size * size * size;
@@ -109,24 +137,53 @@ static float slope_within(const float *voxels, size_t size) {
     return (float)sqrt(square);
 }
 
+/* The same for a leaf with its border, three vectors of a row at a time. */
+static float slope_around(const float *voxels) {
+    const size_t strides[] = {(size_t)AROUND * AROUND, AROUND};
+    vfloat most[3][3] = {{{0}}};
+    _Static_assert(BRINE_LANES == 4, "this file is compiled once, for the baseline");
+    for (size_t x = 0; x < AROUND; x++) {
+        for (size_t y = 0; y < AROUND; y++) {
+            const float *row = voxels + x * strides[0] + y * strides[1];
+            const float *next[] = {row + (x + 1 < AROUND) * strides[0],
+                                   row + (y + 1 < AROUND) * strides[1]};
+#pragma GCC unroll 3
+            for (size_t k = 0; k < 3; k++) {
+                size_t z = 3 * k, before = k < 2 ? z : z - 1;
+                most[0][k] = vmax(most[0][k], vabs(vload(next[0] + z) - vload(row + z)));
+                most[1][k] = vmax(most[1][k], vabs(vload(next[1] + z) - vload(row + z)));
+                most[2][k] = vmax(most[2][k], vabs(vload(row + before + 1) - vload(row + before)));
+            }
+        }
+    }
+    double square = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        vfloat all = vmax(most[axis][0], vmax(most[axis][1], most[axis][2]));
+        double rise = brine_max(brine_max(all[0], all[1]), brine_max(all[2], all[3]));
+        square += rise * rise;
+    }
+    return (float)sqrt(square);
+}
+
 /* The slope takes in the cells just before the brick too, which may belong to a constant. Other
  * threads are reading the leaf itself, so only its border is written. */
 static void finish_brick(void *user, size_t index, int worker) {
     const brine_volume *volume = user;
-    float voxels[AROUND * AROUND * AROUND] = {0},
-                                   *brick = volume->bricks + index * BRINE_BRICK_FLOATS;
+    float voxels[AROUND * AROUND * AROUND], *brick = volume->bricks + index * BRINE_BRICK_FLOATS;
     brine_coordinate origin = brine_coordinate_scale(volume->places[index], 8);
     brine_volume_read(volume, brine_coordinate_add(origin, (brine_coordinate){-1, -1, -1}), AROUND,
                       voxels);
-    for (size_t x = 0; x < 9; x++)
-        for (size_t y = 0; y < 9; y++)
-            for (size_t z = x == 8 || y == 8 ? 0 : 8; z < 9; z++)
-                brick[x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y + z] =
-                    voxels[((x + 1) * AROUND + y + 1) * AROUND + z + 1];
-    brine_voxel_bound bound = {brick[0], brick[0], slope_within(voxels, AROUND), true};
-    for (size_t i = 0; i < BRINE_BRICK_FLOATS; i++)
-        include(&bound, &(brine_voxel_bound){brick[i], brick[i]});
-    volume->brick_bounds[index] = bound;
+    for (size_t x = 0; x < 9; x++) {
+        for (size_t y = 0; y < 9; y++) {
+            float *row = brick + x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y;
+            const float *from = voxels + ((x + 1) * AROUND + y + 1) * AROUND + 1;
+            if (x == 8 || y == 8)
+                memcpy(row, from, 8 * sizeof *row);
+            row[8] = from[8];
+        }
+    }
+    volume->brick_bounds[index] = bound_values(brick, BRINE_BRICK_FLOATS, slope_around(voxels));
+    volume->brick_bounds[index].has_brick = true;
 }
 
 bool brine_volume_finish(brine_volume *volume, brine_context *context) {
@@ -139,9 +196,10 @@ bool brine_volume_finish(brine_volume *volume, brine_context *context) {
     volume->bound = no_voxels;
     for (size_t table = 0; table < table_count; table++) {
         volume->table_bounds[table] = no_voxels;
+        const uint32_t *entries = volume->entries.items + table * BRINE_TABLE_ENTRIES;
         for (size_t i = 0; i < BRINE_TABLE_ENTRIES; i++)
-            include_entry(&volume->table_bounds[table], volume,
-                          volume->entries.items[table * BRINE_TABLE_ENTRIES + i]);
+            if (i == 0 || entries[i] != entries[i - 1])
+                include_entry(&volume->table_bounds[table], volume, entries[i]);
         include(&volume->bound, &volume->table_bounds[table]);
     }
     return true;
@@ -150,10 +208,8 @@ bool brine_volume_finish(brine_volume *volume, brine_context *context) {
 static brine_voxel_bound bound_cube(const brine_volume *volume, brine_coordinate first, int size) {
     float voxels[MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS * MOST_VOXELS_ACROSS] = {0};
     brine_volume_read(volume, first, size, voxels);
-    brine_voxel_bound bound = {voxels[0], voxels[0], slope_within(voxels, (size_t)size)};
-    for (int i = 0; i < size * size * size; i++)
-        include(&bound, &(brine_voxel_bound){voxels[i], voxels[i]});
-    return bound;
+    return bound_values(voxels, (size_t)size * (size_t)size * (size_t)size,
+                        slope_within(voxels, (size_t)size));
 }
 
 brine_voxel_bound brine_volume_bound(const brine_volume *volume, brine_span voxels) {

@@ -20,7 +20,14 @@ typedef struct assembly {
     brine_map constants;      /* a value -> its index */
     brine_map uniform_tables; /* an entry -> the table that is full of it */
     BRINE_ARRAY(bool) shared; /* by table: it serves many blocks, so it is copied to be changed */
+    brine_box occupied;       /* around the bricks that leaves and tiles give */
 } assembly;
+
+static void occupy(assembly *job, brine_coordinate first, double size) {
+    double x = first.x, y = first.y, z = first.z;
+    brine_box_include(&job->occupied,
+                      &(brine_box){{x, y, z}, {x + size - 1, y + size - 1, z + size - 1}});
+}
 
 static bool read_leaf(void *user, size_t leaf, int worker, brine_error *error) {
     const assembly *job = user;
@@ -86,6 +93,7 @@ static bool add_tile(assembly *job, const brine_tile_fill *tile) {
     size_t table = 0;
     if (!constant_entry(job, tile->value[job->component] * job->scale, &entry))
         return false;
+    occupy(job, tile->first, tile->size);
     int32_t last = tile->size - 1;
     brine_span span = {tile->first,
                        brine_coordinate_add(tile->first, (brine_coordinate){last, last, last})};
@@ -104,6 +112,7 @@ static bool add_leaf(assembly *job, size_t leaf) {
     brine_volume *volume = job->volume;
     const float *brick = volume->bricks + leaf * BRINE_BRICK_FLOATS;
     uint32_t entry = (uint32_t)volume->brick_count;
+    occupy(job, job->leaves->places[leaf], 1);
     if (job->kinds[leaf] == LEAF_UNIFORM)
         return constant_entry(job, brick[0], &entry) &&
                set_entry(job, job->leaves->places[leaf], entry);
@@ -124,6 +133,18 @@ static bool is_surrounded_by_itself(const assembly *job, const brine_lattice_slo
     return same;
 }
 
+/* The bricks of a block, or just before it, that are among the occupied ones or just before those.
+ */
+static brine_span seams_within(const assembly *job, brine_coordinate origin) {
+    int32_t ends[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        double first = brine_coordinate_along(origin, axis);
+        ends[0][axis] = (int32_t)brine_clamp(job->occupied.low[axis] - 1 - first, -1, 16);
+        ends[1][axis] = (int32_t)brine_clamp(job->occupied.high[axis] - first, -2, 15);
+    }
+    return (brine_span){{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
+}
+
 /* Marks the constants in a block, or just before it, whose stencils can reach other values. */
 static bool mark_seams(assembly *job, brine_coordinate block) {
     enum {
@@ -132,12 +153,13 @@ static bool mark_seams(assembly *job, brine_coordinate block) {
     brine_volume *volume = job->volume;
     brine_coordinate origin = brine_coordinate_scale(block, 16);
     uint32_t entries[SIZE * SIZE * SIZE];
-    for (int32_t i = 0; i < SIZE * SIZE * SIZE; i++)
-        entries[i] =
-            ~BRINE_ENTRY_SEAM &
-            brine_volume_entry(volume,
-                               brine_coordinate_add(origin, brine_coordinate_in_cube(i, SIZE, -1)));
-    brine_span span = {{-1, -1, -1}, {15, 15, 15}};
+    brine_span span = seams_within(job, origin);
+    brine_span read = {span.low, brine_coordinate_add(span.high, (brine_coordinate){1, 1, 1})};
+    if (span.low.x > span.high.x || span.low.y > span.high.y || span.low.z > span.high.z)
+        return true;
+    BRINE_EACH_CELL (cell, read)
+        entries[((cell.x + 1) * SIZE + cell.y + 1) * SIZE + cell.z + 1] =
+            ~BRINE_ENTRY_SEAM & brine_volume_entry(volume, brine_coordinate_add(origin, cell));
     BRINE_EACH_CELL (cell, span) {
         const uint32_t *own = &entries[((cell.x + 1) * SIZE + cell.y + 1) * SIZE + cell.z + 1];
         bool seam = false;
@@ -221,7 +243,12 @@ bool brine_volume_build(brine_volume *volume, brine_context *context, const brin
     *volume = (brine_volume){
         .bricks = brine_allocate_buffer(leaves->count, BRINE_BRICK_FLOATS * sizeof(float)),
         .places = calloc(leaves->count + 1, sizeof *volume->places)};
-    assembly job = {volume, leaves, component, scale, calloc(leaves->count + 1, 1)};
+    assembly job = {volume,
+                    leaves,
+                    component,
+                    scale,
+                    calloc(leaves->count + 1, 1),
+                    .occupied = brine_box_empty()};
     bool ok = brine_lattice_start(&volume->blocks) && volume->bricks && volume->places && job.kinds
                   ? assemble(&job, context, error)
                   : brine_fail_memory(error);

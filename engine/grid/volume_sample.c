@@ -68,12 +68,32 @@ BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_c
     }
 }
 
+/* The same for a cell whose corners may lie in different bricks. */
+static void fetch_across_seam(const brine_volume *volume, brine_coordinate voxel, size_t size,
+                              float *to) {
+    int crossed = ((voxel.x & 7) == 7) << 2 | ((voxel.y & 7) == 7) << 1 | ((voxel.z & 7) == 7);
+    uint32_t entries[8];
+#pragma GCC unroll 8
+    for (int corner = 0; corner < 8; corner++) {
+        brine_coordinate step = brine_coordinate_in_cube(corner, 2, 0),
+                         at = brine_coordinate_add(voxel, step);
+        uint32_t entry = entries[corner] =
+            corner & ~crossed ? entries[corner & crossed]
+                              : brine_volume_entry(volume, brine_coordinate_coarsen(at, 3));
+        int offset = (at.x & 7) * BRINE_BRICK_STEP_X + (at.y & 7) * BRINE_BRICK_STEP_Y + (at.z & 7);
+        to[((size_t)step.x * size + (size_t)step.y) * size + (size_t)step.z] =
+            entry & BRINE_ENTRY_CONSTANT
+                ? brine_entry_constant(volume, entry)
+                : volume->bricks[(size_t)entry * BRINE_BRICK_FLOATS + (size_t)offset];
+    }
+}
+
 BRINE_INLINE void read_cell(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
-                            float *cell) {
+                            size_t size, float *to) {
     if (crosses_seam(entry, voxel))
-        brine_volume_read(volume, voxel, 2, cell);
+        fetch_across_seam(volume, voxel, size, to);
     else
-        fetch_cell(volume, entry, voxel, 2, cell);
+        fetch_cell(volume, entry, voxel, size, to);
 }
 
 /* ---- Nearest and linear ---- */
@@ -84,7 +104,7 @@ typedef float corner_pairs[4][BRINE_BLOCK][2];
 static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
                            corner_pairs corners, size_t i) {
     float cell[4][2];
-    read_cell(volume, entry, voxel, cell[0]);
+    read_cell(volume, entry, voxel, 2, cell[0]);
     for (int pair = 0; pair < 4; pair++)
         memcpy(corners[pair][i], cell[pair], sizeof cell[pair]);
 }
@@ -178,7 +198,7 @@ vfloat BRINE_ISA(brine_volume_sample_one)(const brine_volume *volume, brine_coor
                                           vfloat x, vfloat y, vfloat z) {
     uint32_t entry = brine_volume_entry(volume, brine_coordinate_coarsen(voxel, 3));
     float cell[8];
-    read_cell(volume, entry, voxel, cell);
+    read_cell(volume, entry, voxel, 2, cell);
     vfloat corners[8];
     for (int k = 0; k < 8; k++)
         corners[k] = vsplat(cell[k]);
@@ -208,6 +228,27 @@ BRINE_INLINE vdual spline_along(const vdual v[4], vfloat t, int axis) {
     return result;
 }
 
+/* False unless the entry of the first voxel holds all 4^3. */
+BRINE_INLINE bool fetch_whole_stencil(const brine_volume *volume, uint32_t entry,
+                                      brine_coordinate first, float *stencil) {
+    int x = first.x & 7, y = first.y & 7, z = first.z & 7, most = entry & BRINE_ENTRY_SEAM ? 4 : 5;
+    if (x > most || y > most || z > most)
+        return false;
+    if (entry & BRINE_ENTRY_CONSTANT) {
+        BRINE_EACH_VECTOR (i, 64)
+            vstore(stencil + i, vsplat(brine_entry_constant(volume, entry)));
+        return true;
+    }
+    const float *from = volume->bricks + (size_t)entry * BRINE_BRICK_FLOATS +
+                        (x * BRINE_BRICK_STEP_X + y * BRINE_BRICK_STEP_Y + z);
+#pragma GCC unroll 16
+    for (size_t row = 0; row < 16; row++)
+        memcpy(stencil + 4 * row,
+               from + row / 4 * BRINE_BRICK_STEP_X + row % 4 * BRINE_BRICK_STEP_Y,
+               4 * sizeof *from);
+    return true;
+}
+
 /* The 4^3 voxels that start one before `voxel`. They are eight cells, and a brick holds any cell.
  */
 static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, float *stencil) {
@@ -215,6 +256,9 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
     bool one_block = (first.x & 127) < 126 && (first.y & 127) < 126 && (first.z & 127) < 126;
     size_t table = brine_lattice_get(&volume->blocks, brine_coordinate_coarsen(first, 7));
     const uint32_t *entries = volume->entries.items + table * BRINE_TABLE_ENTRIES;
+    if (fetch_whole_stencil(volume, entries[brine_entry_place(brine_coordinate_coarsen(first, 3))],
+                            first, stencil))
+        return;
 #pragma GCC unroll 8
     for (int corner = 0; corner < 8; corner++) {
         brine_coordinate part = brine_coordinate_scale(brine_coordinate_in_cube(corner, 2, 0), 2);
@@ -222,11 +266,7 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
                          brick = brine_coordinate_coarsen(cell, 3);
         uint32_t entry =
             one_block ? entries[brine_entry_place(brick)] : brine_volume_entry(volume, brick);
-        if (crosses_seam(entry, cell)) {
-            brine_volume_read(volume, first, 4, stencil);
-            return;
-        }
-        fetch_cell(volume, entry, cell, 4, &stencil[16 * part.x + 4 * part.y + part.z]);
+        read_cell(volume, entry, cell, 4, &stencil[16 * part.x + 4 * part.y + part.z]);
     }
 }
 

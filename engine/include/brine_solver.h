@@ -261,7 +261,8 @@ typedef struct brine_solver_type {
     unsigned flags;
     uint64_t gradient_inputs; /* a mask of the inputs that are sampled with their gradients */
 
-    /* Sets any `features` and `attributes`, and the state's `voxel` unless the first phase does. */
+    /* Sets any `features`, `attributes` and `widest`, and the state's `voxel` unless the first
+     * phase does. */
     brine_solver_action *configure;
     /* Each table ends with an empty entry. All but the phases are optional. */
     const brine_quantity *state;
@@ -285,8 +286,11 @@ struct brine_solver {
     brine_state state;
     unsigned features;      /* bits of its own, which choose its quantities and phases */
     const char *attributes; /* further columns that a user has named, like "heat spin:vec3" */
-    brine_solver *leader;   /* NULL unless it is a companion */
-    brine_solver *next;     /* in the list of a leader and its companions */
+    /* The widest filter that it samples with, in metres, which spares making the coarser levels of
+     * its inputs' grids. 0 if there is no such limit. */
+    double widest;
+    brine_solver *leader; /* NULL unless it is a companion */
+    brine_solver *next;   /* in the list of a leader and its companions */
 
     int frame, substep;                      /* the current ones; substeps count from 1 */
     double time;                             /* at the substep's end */
@@ -563,7 +567,7 @@ BRINE_API bool brine_probe_travel(const brine_probe *probe, brine_solid solid,
 typedef struct brine_tile_search {
     brine_box box;
     double margin; /* in voxels, around the box */
-    bool (*may_hold)(const void *user, const brine_box *box);
+    bool (*may_hold)(const void *user, const brine_box *box, int worker);
     const void *user;
     double tile_bytes; /* a search for more than fits in memory is soon refused, with an estimate */
     const char *endless; /* the message if the box is endless */

@@ -80,8 +80,9 @@ typedef struct brine_tiles {
     size_t first, end;        /* the range of tiles that this rank owns */
     brine_coordinate *places; /* in tiles */
     uint32_t (*around)[27];
-    double *partials; /* scratch for any pass, as is `marks`: one value for each tile */
+    double *partials; /* scratch for any pass, as are the next two: one item for each tile */
     uint8_t *marks;
+    uint64_t (*masks)[2][8]; /* two bits for each cell */
     brine_lattice index;
     float *layers; /* room for what brine_exchange_thin_halo sends */
 } brine_tiles;

@@ -1,5 +1,7 @@
 #include "engine/nodekit/grid_field.h"
 
+#include "engine/eval/snapshot.h"
+
 void brine_range_grid(brine_bound *bound) {
     const brine_grid_state *state = bound->state;
     brine_range *range = bound->result;
@@ -49,10 +51,11 @@ typedef struct making {
     const brine_setup *setup;
     brine_grid_maker *make;
     const void *user;
+    double widest; /* filter */
 } making;
 
 /* A level set with no inside is far from everything, and not just a band away. */
-static bool raise_pyramid(brine_pyramid *pyramid, const brine_setup *setup,
+static bool raise_pyramid(brine_pyramid *pyramid, const brine_setup *setup, double widest,
                           const brine_affine *to_world, brine_error *error) {
     brine_pyramid_place(pyramid, to_world);
     pyramid->is_level_set = setup->node->traits.role == BRINE_SURFACE;
@@ -62,7 +65,7 @@ static bool raise_pyramid(brine_pyramid *pyramid, const brine_setup *setup,
                                 &(brine_leaves){{BRINE_EMPTY_DISTANCE}}, 0, 1, error))
             return false;
     }
-    return brine_pyramid_raise(pyramid, setup->context, error);
+    return brine_pyramid_raise(pyramid, widest, setup->context, error);
 }
 
 static brine_resource load(const void *user, brine_error *error) {
@@ -79,16 +82,22 @@ static brine_resource load(const void *user, brine_error *error) {
     for (int axis = 0; grid->is_of_cells && axis < 3; axis++)
         to_world.rows[axis][3] = voxel_size / 2;
     for (int c = 0; ok && c < grid->components; c++)
-        ok = raise_pyramid(&grid->pyramids[c], job->setup, &to_world, error);
-    return brine_grid_resource(grid, ok);
+        ok = raise_pyramid(&grid->pyramids[c], job->setup, job->widest, &to_world, error);
+    brine_resource resource = brine_grid_resource(grid, ok);
+    /* A solver that reads a changing grid never comes back to it. */
+    resource.fleeting = job->setup->snapshot->listener && job->setup->node->traits.animated;
+    return resource;
 }
 
 const void *brine_prepare_made_grid(const brine_setup *setup, brine_key key, brine_grid_maker *make,
                                     const void *user, brine_error *error) {
     const struct { BRINE_GRID_MEMBERS; } *self = setup->node->parameters;
     key = brine_key_add(setup->node->key, &key, sizeof key);
-    const brine_loaded_grid *grid =
-        brine_setup_share(setup, key, load, &(making){setup, make, user}, error);
+    making job = {setup, make, user,
+                  setup->snapshot->step_width > 0 ? setup->snapshot->step_width : INFINITY};
+    if (isfinite(job.widest))
+        key = brine_key_add(key, &job.widest, sizeof job.widest);
+    const brine_loaded_grid *grid = brine_setup_share(setup, key, load, &job, error);
     brine_grid_state *state = grid ? brine_setup_allocate(setup, sizeof *state, error) : NULL;
     for (int c = 0; state && c < grid->components; c++) {
         const brine_pyramid *pyramid = &grid->pyramids[c];

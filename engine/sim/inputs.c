@@ -22,12 +22,14 @@ static bool open_slot(brine_solver *solver, brine_solver_input *slot, brine_fiel
                       double time, brine_error *error) {
     if (slot->is_open && !fields.nodes[0]->traits.animated)
         return true;
-    if (slot->is_open)
-        brine_fields_release(&slot->fields);
+    brine_solver_input old = *slot;
     slot->is_open = true;
     slot->fields = fields;
     solver->setup.time = time;
-    return brine_fields_start(&slot->fields, &solver->setup, error);
+    bool ok = brine_fields_start(&slot->fields, &solver->setup, error);
+    if (old.is_open) /* only now, so that the data that both use stays loaded */
+        brine_fields_release(&old.fields);
+    return ok;
 }
 
 static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
@@ -39,7 +41,14 @@ static bool open_input(brine_solver *solver, size_t input, double time, const br
                            1,
                            region && node->traits.animated ? *region : brine_box_world(),
                            points};
-    return open_slot(solver, &solver->core->inputs[input], fields, time, error);
+    brine_solver_input *slot = &solver->core->inputs[input];
+    brine_box slab, world = brine_box_world();
+    if (!brine_solver_slab(solver, node, &slab, error))
+        return false;
+    brine_box within = brine_box_intersection(&fields.region, &slab);
+    slot->is_slab = memcmp(&slab, &world, sizeof slab) != 0 && !brine_box_is_empty(&within);
+    fields.region = slot->is_slab ? within : fields.region;
+    return open_slot(solver, slot, fields, time, error);
 }
 
 bool brine_open_past(brine_solver *solver, brine_moment moment, const brine_node *solid,
@@ -166,14 +175,30 @@ static void separate(const float *mixed, size_t stride, size_t count, float *con
             values[c][i] = stride == 3 ? mixed[3 * i + (size_t)c] : mixed[i];
 }
 
+static bool sample(const brine_solver *solver, size_t input, int worker, const brine_batch *batch,
+                   brine_result result, brine_error *error) {
+    const brine_solver_input *slot = &solver->core->inputs[input];
+    double held[BRINE_CELLS];
+    brine_batch own = *batch;
+    assert(batch->count <= BRINE_CELLS);
+    if (slot->is_slab) {
+        int axis = solver->state.tiles.ranks->axis;
+        const double **along = axis == 0 ? &own.x : axis == 1 ? &own.y : &own.z;
+        for (size_t i = 0; i < batch->count; i++)
+            held[i] = brine_clamp((*along)[i], slot->fields.region.low[axis],
+                                  slot->fields.region.high[axis]);
+        *along = held;
+    }
+    return brine_sample(sampler_of(solver, input, worker), &own, &result, error);
+}
+
 bool brine_solver_sample(const brine_solver *solver, size_t input, int worker,
                          const brine_batch *batch, float *const *values, int components,
                          brine_error *error) {
     const brine_node *node = solver->core->inputs[input].fields.nodes[0];
     size_t stride = (size_t)brine_components(node);
-    assert(batch->count <= BRINE_CELLS);
     float mixed[3 * BRINE_CELLS];
-    if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){mixed}, error) ||
+    if (!sample(solver, input, worker, batch, (brine_result){mixed}, error) ||
         !check_finite(node, batch, mixed, stride, error))
         return false;
     separate(mixed, stride, batch->count, values, components);
@@ -185,8 +210,7 @@ bool brine_solver_sample_slope(const brine_solver *solver, size_t input, int wor
                                brine_error *error) {
     const brine_node *node = solver->core->inputs[input].fields.nodes[0];
     float mixed[3 * BRINE_CELLS];
-    if (!brine_sample(sampler_of(solver, input, worker), batch, &(brine_result){values[0], mixed},
-                      error) ||
+    if (!sample(solver, input, worker, batch, (brine_result){values[0], mixed}, error) ||
         !check_finite(node, batch, values[0], 1, error))
         return false;
     separate(mixed, 3, batch->count, values + 1, 3);

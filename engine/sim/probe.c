@@ -1,10 +1,10 @@
 /* Sampling a solver's inputs at the cells of one tile. */
-#include "brine_solver.h"
+#include "engine/sim/solver.h"
 
 /* A cube of `side`^3 points, `spacing` voxels apart. */
-static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_site site,
-                                  size_t side, double spacing, float *const *values,
-                                  int components) {
+static inline bool sample_afresh(const brine_probe *probe, size_t input, brine_site site,
+                                 size_t side, double spacing, float *const *values,
+                                 int components) {
     const brine_state *state = &probe->solver->state;
     double positions[3][BRINE_CELLS], steps[3][8];
     float widths[BRINE_CELLS];
@@ -24,6 +24,26 @@ static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_
         probe->solver, input, probe->worker,
         &(brine_batch){side * side * side, positions[0], positions[1], positions[2], widths},
         values, components, probe->error);
+}
+
+/* An input that does not change is not sampled again in later substeps. */
+static inline bool sample_lattice(const brine_probe *probe, size_t input, brine_site site,
+                                  size_t side, double spacing, float *const *values,
+                                  int components) {
+    const brine_solver *solver = probe->solver;
+    const brine_fields *fields = &solver->core->inputs[input].fields;
+    if (fields->nodes[0]->traits.animated || fields->nodes[0]->uniform || fields->points)
+        return sample_afresh(probe, input, site, side, spacing, values, components);
+    brine_coordinate place = solver->state.tiles.places[probe->tile];
+    double parts[] = {place.x, place.y,    place.z,      site,
+                      spacing, components, probe->width, solver->state.voxel};
+    brine_key key = brine_key_add(fields->nodes[0]->key, parts, sizeof parts);
+    if (brine_reuse_find(&solver->core->reuse, key, values, components, side * side * side))
+        return true;
+    if (!sample_afresh(probe, input, site, side, spacing, values, components))
+        return false;
+    brine_reuse_keep(&solver->core->reuse, key, values, components, side * side * side);
+    return true;
 }
 
 bool brine_probe_values(const brine_probe *probe, size_t input, brine_site site,

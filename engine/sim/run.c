@@ -81,6 +81,7 @@ static bool run_frame(const run *job, brine_solver *solver, int frame, brine_eff
     solver->time = brine_setup_frame_time(&solver->setup, frame - !is_first);
     solver->core->key = brine_key_add(solver->setup.node->key, moment, sizeof moment);
     for (brine_solver *each = solver; each; each = each->next) {
+        brine_reuse_sweep(&each->core->reuse);
         memset(each->statistics, 0, sizeof each->statistics);
         for (size_t i = 0; i < each->core->phase_count; i++)
             each->core->phases[i].seconds = 0;

@@ -35,16 +35,16 @@ static double estimate_tiles(const descent *job) {
         brine_box box =
             box_of(&finest,
                    brine_coordinate_add(brine_coordinate_scale(job->cubes.items[i], size), within));
-        held += job->search->may_hold(job->search->user, &box) ? (double)stride : 0;
+        held += job->search->may_hold(job->search->user, &box, 0) ? (double)stride : 0;
     }
     return ldexp(held, 3 * job->level);
 }
 
-static bool may_hold_source(const void *user, const brine_box *box) {
+static bool may_hold_source(const void *user, const brine_box *box, int worker) {
     const brine_source *source = user;
-    if (!(brine_solver_range(source->solver, source->amount, 0, box).high > 0))
+    if (!(brine_solver_range(source->solver, source->amount, worker, box).high > 0))
         return false;
-    brine_interval water = brine_solver_range(source->solver, source->water, 0, box);
+    brine_interval water = brine_solver_range(source->solver, source->water, worker, box);
     double voxel = source->solver->state.voxel;
     return source->is_on_surface ? water.low < voxel && water.high > -voxel : water.low < 0;
 }
@@ -77,18 +77,41 @@ static bool is_owned(const descent *job, brine_coordinate cube) {
            brine_slab_of(ranks, cube) < brine_rank_cut(ranks, ranks->rank + 1, job->level);
 }
 
+typedef struct halving {
+    const descent *descent;
+    const brine_coordinate *parents;
+    uint8_t *kept; /* by parent: a bit for each of its eighths */
+} halving;
+
+static brine_coordinate eighth_of(brine_coordinate parent, int32_t eighth) {
+    return brine_coordinate_add(brine_coordinate_scale(parent, 2),
+                                brine_coordinate_in_cube(eighth, 2, 0));
+}
+
+static void test_eighths(void *user, size_t parent, int worker) {
+    const halving *job = user;
+    const brine_tile_search *search = job->descent->search;
+    for (int32_t eighth = 0; eighth < 8; eighth++) {
+        brine_coordinate cube = eighth_of(job->parents[parent], eighth);
+        brine_box box = box_of(job->descent, cube);
+        if (is_owned(job->descent, cube) && search->may_hold(search->user, &box, worker))
+            job->kept[parent] |= (uint8_t)(1 << eighth);
+    }
+}
+
 static bool halve(descent *job) {
     brine_places parents = job->cubes;
     job->cubes = (brine_places){0};
     job->level--;
-    bool ok = true;
-    for (size_t i = 0; ok && i < 8 * parents.count; i++) {
-        brine_coordinate cube = brine_coordinate_add(
-            brine_coordinate_scale(parents.items[i / 8], 2), brine_coordinate_in_cube(i % 8, 2, 0));
-        brine_box box = box_of(job, cube);
-        ok = !is_owned(job, cube) || !job->search->may_hold(job->search->user, &box) ||
-             BRINE_PUSH(job->cubes, cube);
-    }
+    uint8_t *kept = calloc(parents.count + 1, sizeof *kept);
+    bool ok = kept;
+    if (ok)
+        brine_parallel_for(job->state->tiles.context, parents.count, test_eighths,
+                           &(halving){job, parents.items, kept});
+    for (size_t i = 0; ok && i < parents.count; i++)
+        BRINE_EACH_LIVE (eighth, kept[i])
+            ok = ok && BRINE_PUSH(job->cubes, eighth_of(parents.items[i], (int32_t)eighth));
+    free(kept);
     free(parents.items);
     return ok;
 }
@@ -135,9 +158,9 @@ typedef struct emission {
     size_t input;
 } emission;
 
-static bool may_emit(const void *user, const brine_box *box) {
+static bool may_emit(const void *user, const brine_box *box, int worker) {
     const emission *self = user;
-    return brine_solver_range(self->solver, self->input, 0, box).high > 0;
+    return brine_solver_range(self->solver, self->input, worker, box).high > 0;
 }
 
 bool brine_search_emission(const brine_solver *solver, size_t input, brine_places *found,

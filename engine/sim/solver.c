@@ -26,11 +26,15 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
     self->state.is_divided = leader;
     self->setup.snapshot = &core->host;
     core->input_count = input_count;
+    core->reuse = (brine_reuse){PTHREAD_MUTEX_INITIALIZER};
     core->host = (brine_snapshot){
         setup->snapshot->program, setup->context, .nesting = setup->snapshot->nesting,
         .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver,
         .listener = setup->snapshot->listener};
-    return (!type->configure || type->configure(self, error)) && brine_solver_plan(self, error);
+    if (type->configure && !type->configure(self, error))
+        return false;
+    core->host.widest_within = (float)self->widest * (1 + 1e-6); /* as samples round it */
+    return brine_solver_plan(self, error);
 }
 
 bool brine_solver_create(brine_solver **solver, const brine_simulation *simulation,
@@ -57,6 +61,7 @@ void brine_solver_destroy(brine_solver *solver) {
     for (size_t i = 0; i < core->input_count + BRINE_MOMENTS; i++)
         if (core->inputs[i].is_open)
             brine_fields_release(&core->inputs[i].fields);
+    brine_reuse_release(&core->reuse);
     brine_arena_release(&core->host.arena);
     brine_state_release(&solver->state);
     free(core);

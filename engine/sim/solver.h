@@ -4,6 +4,7 @@
 #include "brine_solver.h"
 #include "engine/eval/snapshot.h"
 #include "engine/nodekit/fields.h"
+#include "engine/sim/reuse.h"
 #include "engine/sparse/state.h"
 #include "engine/store/warnings.h"
 
@@ -32,6 +33,7 @@ typedef struct brine_planned_phase {
 typedef struct brine_solver_input {
     brine_fields fields;
     bool is_open;
+    bool is_slab; /* only around this rank's slab; samples beyond that are moved into it */
 } brine_solver_input;
 
 /* Two further inputs, after the node's, hold a solid as it was. */
@@ -53,6 +55,7 @@ typedef struct brine_solver_core {
     double started;          /* the time at the substep's start */
     double lag;      /* seconds since BRINE_LATELY; 0 if the solid has a velocity of its own */
     double shift[3]; /* of the solid's bounds since then, if it jumps */
+    brine_reuse reuse;
     size_t input_count;
     brine_solver_input inputs[];
 } brine_solver_core;
@@ -101,6 +104,10 @@ static inline size_t brine_past(const brine_solver *solver, brine_moment moment)
 
 bool brine_open_past(brine_solver *solver, brine_moment moment, const brine_node *solid,
                      double time, brine_error *error);
+
+/* The box within which this rank needs an input. It may choose the ranks' first cuts. */
+bool brine_solver_slab(brine_solver *solver, const brine_node *input, brine_box *slab,
+                       brine_error *error);
 
 brine_box brine_samples_box(const brine_samples *samples);
 

@@ -1,4 +1,4 @@
-/* The statistics in a frame's manifest. */
+/* The statistics in a frame's manifest, and its extent. */
 #pragma once
 
 #include "engine/sim/solver.h"

@@ -2,6 +2,7 @@
 
 #include "engine/geometry/combine.h"
 #include "engine/nodekit/share.h"
+#include "engine/sim/solver.h"
 #include "engine/store/checkpoint.h"
 #include "engine/store/points.h"
 
@@ -32,7 +33,8 @@ typedef struct request {
     const brine_setup *setup;
     brine_history *history;
     brine_key key;
-    int place; /* of the state, as in a checkpoint */
+    int place;        /* of the state whose points are wanted, as in a checkpoint */
+    brine_box region; /* of a grid */
 } request;
 
 static bool find_frame(request *request, const brine_setup *setup, int frame, brine_error *error) {
@@ -69,14 +71,14 @@ static void read_leaf(const void *user, size_t leaf, int component, float *voxel
 }
 
 static bool add_part(grid_parts *grid_parts, int part, const char *path, const char *name,
-                     brine_error *error) {
+                     const brine_box *region, brine_error *error) {
     brine_vdb_file *file = grid_parts->files[part] = brine_vdb_open(path, error);
     size_t index = 0, count = file ? brine_vdb_grid_count(file) : 0;
     while (index < count && strcmp(brine_vdb_header(file, index)->name, name) != 0)
         index++;
     if (index == count)
         return file && brine_fail(error, "%s has no grid '%s'", path, name);
-    const brine_vdb_grid *grid = brine_vdb_read(file, index, false, error);
+    const brine_vdb_grid *grid = brine_vdb_read_within(file, index, region, error);
     if (!grid)
         return false;
     grid_parts->parts[part] = &grid->leaves;
@@ -100,7 +102,7 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
     bool ok = brine_history_require(history, ending.text, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
         ok = add_part(&grid_parts, part, part_path(history, part, ending.text).text, self->name,
-                      error);
+                      &request->region, error);
     grid_parts.whole.places = grid_parts.places.items;
     grid_parts.whole.count = grid_parts.places.count;
     for (int c = 0; ok && c < grid->components; c++)
@@ -114,13 +116,30 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
     return ok;
 }
 
+/* One rank of a solver loads only where it samples. That is rounded out, so that its inputs can
+ * share what they load. */
+static brine_box region_of(const brine_setup *setup) {
+    const brine_solver *reader = setup->snapshot->solver;
+    brine_box region = brine_box_world();
+    if (!reader || reader->state.tiles.ranks->size == 1 || !(reader->state.voxel > 0))
+        return region;
+    double unit = 16 * reader->state.voxel;
+    int axis = reader->state.tiles.ranks->axis;
+    region.low[axis] =
+        brine_max(region.low[axis], unit * (floor(setup->region.low[axis] / unit + 0.25) - 0.25));
+    region.high[axis] =
+        brine_min(region.high[axis], unit * (ceil(setup->region.high[axis] / unit - 0.25) + 0.25));
+    return region;
+}
+
 const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error) {
     request request;
     double age = 0;
+    bool is_found = find_frame(&request, setup, brine_nearest_frame(setup, &age), error);
+    request.region = region_of(setup);
+    brine_key key = brine_key_add(request.key, &request.region, sizeof request.region);
     const void *state =
-        find_frame(&request, setup, brine_nearest_frame(setup, &age), error)
-            ? brine_prepare_made_grid(setup, request.key, load_grid, &request, error)
-            : NULL;
+        is_found ? brine_prepare_made_grid(setup, key, load_grid, &request, error) : NULL;
     free(request.history);
     return state;
 }

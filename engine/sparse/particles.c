@@ -4,6 +4,8 @@
  * appended in an order that does not depend on the threads. */
 #include "engine/sparse/particles.h"
 
+#include "brine_simd.h"
+
 #include <assert.h>
 
 enum {
@@ -109,28 +111,37 @@ static void write_record(float *restrict record, const brine_bucket *bucket, siz
     memcpy(record, &place, sizeof place);
 }
 
-static bool is_outside(const brine_bucket *bucket, size_t i) {
-    float x = brine_column(bucket, 0)[i], y = brine_column(bucket, 1)[i],
-          z = brine_column(bucket, 2)[i];
-    return (x < 0) | (x >= 8) | (y < 0) | (y >= 8) | (z < 0) | (z >= 8);
+/* A bit for each of the vector of particles at `first` that has left the tile. */
+static unsigned find_leavers(const brine_bucket *bucket, size_t first) {
+    vint is_outside = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        vfloat at = vload(brine_column(bucket, axis) + first);
+        is_outside |= (at < 0) | (at >= 8);
+    }
+    return vbits(is_outside & vwithin(first, bucket->count));
 }
 
+/* Backwards, so that a particle which fills a gap has been seen already. */
 static void dispatch_tile(void *user, size_t tile) {
     const migration *job = user;
     brine_bucket *bucket = &job->particles->buckets[tile];
-    size_t width = job->particles->width, length = HEADER + width, leavers = 0;
+    size_t width = job->particles->width, length = HEADER + width, leavers = 0, end = 0;
     assert(bucket->count <= bucket->capacity);
-    for (size_t i = 0; i < bucket->count; i++)
-        leavers += is_outside(bucket, i);
+    for (; end < bucket->count; end += BRINE_LANES)
+        for (unsigned bits = find_leavers(bucket, end); bits; bits &= bits - 1)
+            leavers++;
     if (!leavers || !(BRINE_RESERVE(bucket->leaving, leavers * length) || starve(job->particles)))
         return;
-    for (size_t i = bucket->count; i-- > 0;) {
-        if (!is_outside(bucket, i))
-            continue;
-        write_record(bucket->leaving.items + bucket->leaving.count, bucket, width,
-                     job->tiles->places[tile], i);
-        bucket->leaving.count += length;
-        brine_bucket_remove(job->particles, bucket, i);
+    while (end > 0) {
+        end -= BRINE_LANES;
+        for (unsigned bits = find_leavers(bucket, end); bits;) {
+            unsigned lane = 31 - (unsigned)__builtin_clz(bits);
+            bits ^= 1U << lane;
+            write_record(bucket->leaving.items + bucket->leaving.count, bucket, width,
+                         job->tiles->places[tile], end + lane);
+            bucket->leaving.count += length;
+            brine_bucket_remove(job->particles, bucket, end + lane);
+        }
     }
 }
 

@@ -74,8 +74,9 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->around = calloc(count, sizeof *tiles->around);
     tiles->partials = calloc(count, sizeof *tiles->partials);
     tiles->marks = calloc(count, sizeof *tiles->marks);
+    tiles->masks = calloc(count, sizeof *tiles->masks);
     if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around ||
-        !tiles->partials || !tiles->marks)
+        !tiles->partials || !tiles->marks || !tiles->masks)
         return false;
     for (size_t tile = 1; tile < count; tile++)
         if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
@@ -100,6 +101,7 @@ void brine_tiles_release(brine_tiles *tiles) {
     free(tiles->around);
     free(tiles->partials);
     free(tiles->marks);
+    free(tiles->masks);
     free(tiles->layers);
     brine_lattice_release(&tiles->index);
     *tiles = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level};

@@ -102,7 +102,7 @@ static bool digest_node(void *user, const brine_node *node) {
     brine_key key = brine_key_add_text(node->parameters_key, node->type->name);
     key = add_inputs(job, node, brine_key_add(key, &node->output, sizeof node->output));
     size_t former = 0;
-    if (strcmp(node->type->name, "revised_default") == 0 &&
+    if (strcmp(node->type->name, "revised") == 0 &&
         brine_map_find(&job->places, node->inputs[0]->key, &former))
         key = job->keys.items[former];
     if (!add_paths(job, node, &key))

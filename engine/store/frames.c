@@ -128,6 +128,10 @@ static void print_manifest(FILE *stream, const brine_manifest *manifest) {
          part++)
         fprintf(stream, "part " BRINE_KEY_FORMAT " " BRINE_KEY_FORMAT "\n",
                 BRINE_KEY_WORDS(part->state), BRINE_KEY_WORDS(part->grids));
+    const brine_box *box = &manifest->extent;
+    if (!brine_box_is_empty(box))
+        fprintf(stream, "extent %.10g %.10g %.10g %.10g %.10g %.10g\n", box->low[0], box->low[1],
+                box->low[2], box->high[0], box->high[1], box->high[2]);
     fprintf(stream, "sealed%s\n", manifest->sealed.words);
     for (size_t i = 0; i < manifest->statistic_count; i++)
         fprintf(stream, "statistic %s %.10g\n", manifest->statistics[i].name,
@@ -151,7 +155,7 @@ void brine_frame_remove(const char *folder, int frame, const char *ending) {
 
 bool brine_frame_commit(const char *folder, const brine_manifest *manifest, brine_error *error) {
     assert(0 < manifest->part_count && manifest->part_count <= BRINE_MAX_RANKS);
-    char text[BRINE_MAX_RANKS * 80 + BRINE_MAX_STATISTICS * 80 + sizeof(brine_endings) +
+    char text[(BRINE_MAX_RANKS + 3) * 80 + BRINE_MAX_STATISTICS * 80 + sizeof(brine_endings) +
               2 * sizeof(brine_warnings)] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream)
@@ -193,6 +197,11 @@ static brine_frame_status parse_line(brine_text line, brine_manifest *manifest) 
         manifest->has_seals = format >= 3;
         return format > FORMAT ? BRINE_FRAME_TOO_NEW : BRINE_FRAME_WHOLE;
     }
+    if (brine_text_is(word, "extent")) {
+        for (int i = 0; i < 6; i++)
+            (i < 3 ? manifest->extent.low : manifest->extent.high)[i % 3] = take_number(&line);
+        return BRINE_FRAME_WHOLE;
+    }
     if (brine_text_is(word, "sealed")) {
         snprintf(manifest->sealed.words, sizeof manifest->sealed.words, "%.*s",
                  brine_text_length(line), line.start);
@@ -231,6 +240,7 @@ static brine_frame_status parse(const char *text, size_t size, brine_manifest *m
         return BRINE_FRAME_DAMAGED;
     brine_frame_status status = BRINE_FRAME_WHOLE;
     manifest->part_count = 0;
+    manifest->extent = brine_box_empty();
     manifest->statistic_count = 0;
     *manifest->warnings.lines = *manifest->sealed.words = '\0';
     while (status == BRINE_FRAME_WHOLE && brine_text_line(&rest, &line))

@@ -2,6 +2,7 @@
 #include "nodes/airborne/airborne.h"
 
 #include "engine/graph/builder.h"
+#include "engine/nodekit/view.h"
 #include "engine/sim/stored.h"
 
 #include <assert.h>
@@ -28,8 +29,8 @@ static const brine_node *speed_of(brine_builder *builder, const brine_node *spra
     const brine_node *former = brine_make_number(builder, 2.5);
     if (former && spray->inputs[SPRAY_SPEED] != brine_make_number(builder, BRINE_NOWHERE))
         former = brine_nodes_intern(&builder->nodes, former, builder->error);
-    return BRINE_MAKE(builder, "revised_default", {.node = former},
-                      BRINE_NAMED_NUMBER("value", 1.5));
+    return BRINE_MAKE(builder, "revised", {.node = former},
+                      {.node = brine_make_number(builder, 1.5)});
 }
 
 /* A node's place in `kinds`; or KINDS if it is not an airborne state. */
@@ -129,7 +130,8 @@ const brine_joiner airborne_joiner = {join, -2};
 /* ---- The node ---- */
 
 enum {
-    STATES = AIRBORNE_DRAIN + 1 /* among its inputs */
+    VIEW = AIRBORNE_DRAIN + 1, /* among its inputs */
+    STATES
 };
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -141,11 +143,17 @@ static bool check(const brine_node *node, brine_error *error) {
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const brine_node *inputs[AIRBORNE_INPUTS], *usual[KINDS];
-    memcpy(inputs, node->inputs, STATES * sizeof(const brine_node *));
+    memcpy(inputs, node->inputs, VIEW * sizeof(const brine_node *));
     const brine_node *mask = brine_is_absent(node, AIRBORNE_REGION)
                                  ? brine_find_channel(builder, inputs[AIRBORNE_WATER], "blend_mask")
                                  : BRINE_MAKE(builder, "mask", {.node = inputs[AIRBORNE_REGION]});
     inputs[AIRBORNE_REGION] = mask ? mask : brine_make_number(builder, 1);
+    if (!brine_is_absent(node, VIEW)) {
+        inputs[AIRBORNE_REGION] =
+            brine_make_within(builder, node->inputs[VIEW], inputs[AIRBORNE_REGION]);
+        inputs[AIRBORNE_DRAIN] =
+            brine_make_with_outside(builder, inputs[AIRBORNE_DRAIN], node->inputs[VIEW]);
+    }
     for (size_t kind = 0; kind < KINDS; kind++)
         if (!(usual[kind] = brine_make(builder, kinds[kind], NULL, 0)))
             return NULL;
@@ -200,6 +208,7 @@ static const brine_input inputs[] = {
      BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_NOWHERE},
     {"sink", BRINE_FLOAT, "Removes the drops that enter it.", BRINE_UNSAMPLED | BRINE_OPTIONAL,
      BRINE_NOWHERE},
+    BRINE_VIEW_INPUT,
     {"states", BRINE_GEOMETRY,
      "A spray_state, a mist_state and an air_state, or some of them. If absent, all three.",
      BRINE_UNSAMPLED | BRINE_REPEATS | BRINE_OPTIONAL},

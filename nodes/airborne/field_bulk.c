@@ -2,6 +2,13 @@
  * surface, and the bulk loses nothing by them. */
 #include "nodes/airborne/airborne.h"
 
+#define LIVELY                                                                                     \
+    0.6 /* of the threshold: the least speed on a coarse lattice that may hide a faster parcel */
+
+enum {
+    CORNERS = 5 /* of that lattice, along a tile */
+};
+
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
     return !self->options->has_spray ||
            brine_search_source(
@@ -10,13 +17,70 @@ static bool want(const airborne *self, brine_places *wanted, brine_error *error)
                wanted, error);
 }
 
-/* Draws a parcel in each cell near the surface, with this chance. */
-static void draw_parcels(const brine_probe *probe, const float *distance, double chance,
+/* Lists the corners of every second cell that are near the surface. */
+static bool list_corners(const brine_probe *probe, brine_sites *corners) {
+    const brine_state *state = &probe->solver->state;
+    float distance[BRINE_CELLS];
+    brine_samples *samples = &corners->samples;
+    samples->count = CORNERS * CORNERS * CORNERS;
+    for (int32_t i = 0; i < CORNERS * CORNERS * CORNERS; i++) {
+        samples->width[i] = (float)state->voxel;
+        for (int axis = 0; axis < 3; axis++)
+            samples->at[axis][i] = brine_state_coordinate(
+                state, probe->tile, axis,
+                2 * brine_coordinate_along(brine_coordinate_in_cube(i, CORNERS, 0), axis));
+    }
+    if (!brine_probe_floats(probe, AIRBORNE_WATER, samples, distance))
+        return false;
+    samples->count = 0;
+    for (uint16_t i = 0; i < CORNERS * CORNERS * CORNERS; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            samples->at[axis][samples->count] = samples->at[axis][i];
+        corners->cells[samples->count] = i;
+        samples->count += fabsf(distance[i]) < 2 * state->voxel;
+    }
+    return true;
+}
+
+/* Finds the cells near the surface whose water may be fast enough to shed, and whether there are
+ * any. Most is far too slow, which a few samples can tell. */
+static bool find_lively(const brine_probe *probe, bool is_lively[BRINE_CELLS], bool *any) {
+    brine_box box = brine_tile_box(&probe->solver->state, probe->tile);
+    double slowest =
+        LIVELY *
+        brine_solver_range(probe->solver, AIRBORNE_SPRAY + SPRAY_SPEED, probe->worker, &box).low;
+    brine_sites corners;
+    brine_triples velocity;
+    if (!list_corners(probe, &corners) ||
+        (corners.samples.count &&
+         !brine_probe_vectors(probe, AIRBORNE_VELOCITY, &corners.samples, velocity)))
+        return false;
+    for (size_t i = 0; i < corners.samples.count; i++) {
+        if (airborne_speed(probe->solver, velocity[0][i], velocity[1][i], velocity[2][i]) < slowest)
+            continue;
+        brine_coordinate corner =
+            brine_coordinate_scale(brine_coordinate_in_cube(corners.cells[i], CORNERS, 0), 2);
+        for (int32_t k = 0; k < 64; k++) {
+            brine_coordinate cell =
+                brine_coordinate_add(corner, brine_coordinate_in_cube(k, 4, -2));
+            is_lively[brine_nearest_cell(cell.x, cell.y, cell.z)] = *any = true;
+        }
+    }
+    float distance[BRINE_CELLS];
+    if (*any && !brine_probe_distance(probe, AIRBORNE_WATER, BRINE_CENTRE, 2, distance))
+        return false;
+    for (size_t cell = 0; *any && cell < BRINE_CELLS; cell++)
+        is_lively[cell] &= fabsf(distance[cell]) < 2;
+    return true;
+}
+
+/* Draws a parcel in each of those cells, with this chance. */
+static void draw_parcels(const brine_probe *probe, const bool *is_lively, double chance,
                          uint64_t seed, brine_parcels *parcels) {
     parcels->samples.count = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++) {
         uint64_t own = brine_random_bits(seed, cell);
-        if (!(fabsf(distance[cell]) < 2 && brine_random_share(3, own) < chance))
+        if (!(is_lively[cell] && brine_random_share(3, own) < chance))
             continue;
         size_t k = parcels->samples.count++;
         parcels->ids[k] = own;
@@ -75,12 +139,12 @@ static bool shed(const brine_probe *probe) {
     const airborne *self = (const airborne *)probe->solver;
     double each = 8 * self->options->rate * self->solver.step;
     uint64_t rounds = (uint64_t)ceil(each), seed = brine_solver_seed(probe->solver, probe->tile);
-    float distance[BRINE_CELLS];
+    bool is_lively[BRINE_CELLS] = {false}, any = false;
     brine_parcels parcels;
-    if (!brine_probe_distance(probe, AIRBORNE_WATER, BRINE_CENTRE, 2, distance))
+    if (!find_lively(probe, is_lively, &any))
         return false;
-    for (uint64_t round = 0; round < rounds; round++) {
-        draw_parcels(probe, distance, each / (double)rounds, seed + round, &parcels);
+    for (uint64_t round = 0; any && round < rounds; round++) {
+        draw_parcels(probe, is_lively, each / (double)rounds, seed + round, &parcels);
         if (parcels.samples.count &&
             !(measure_parcels(probe, &parcels) && AIRBORNE(shed_parcels)(probe, &parcels)))
             return false;

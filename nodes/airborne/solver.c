@@ -13,7 +13,7 @@ static bool perturbs_air(const brine_solver *solver, size_t tile) {
 static bool configure(brine_solver *solver, brine_error *error) {
     airborne *self = (airborne *)solver;
     self->options = solver->parameters;
-    solver->state.voxel = self->options->voxel;
+    solver->widest = solver->state.voxel = self->options->voxel;
     solver->features =
         (self->options->has_air && self->options->air.two_way ? AIRBORNE_MOVES_AIR : 0) |
         (solver->leader ? AIRBORNE_IN_LIQUID : 0);

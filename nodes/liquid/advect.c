@@ -5,9 +5,9 @@
 #include "nodes/liquid/drift.h"
 
 #define FREE_STRIDE 0.45F /* of a particle in free flight, near a solid */
-#define THIN_STRIDE                                                                                \
-    0.25F          /* it stops short of a padded wall's middle, where normals are in doubt         \
-                    */
+/* It stops short of a padded wall's middle, where normals are in doubt. */
+#define THIN_STRIDE 0.25F
+#define ALOFT 3.0F /* voxels above the surface, beyond the band that is interpolated cubically */
 #define SKIN 0.01F /* the gap that particles keep from solids */
 
 typedef struct hop {
@@ -76,8 +76,12 @@ static vfloat interpolate_cubic(const brine_block *block, const vlocation *locat
     return sum;
 }
 
-/* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. */
-BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocation *location) {
+/* Where the cells at `i` were, by the midpoint rule. False if nothing is known to move them. Cells
+ * that stay well out in the air take one step of Euler's rule instead. */
+BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, const brine_block *surface, size_t i,
+                             vlocation *location) {
+    const int *along = hop->margin.along;
+    brine_margin margin = {{along[0] - 1, along[1] - 1, along[2] - 1}}; /* for the cubic */
     vfloat centre[3], velocity[3], middle[3], at[3], drift[3];
     vsite_position(i, BRINE_CENTRE, centre);
     BRINE_EACH_AXIS (axis)
@@ -86,6 +90,15 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
     vint known = vis_known(velocity[0] + velocity[1] + velocity[2]);
     if (!vany(known))
         return false;
+    if (!vany(vblock(surface, i, 0) < ALOFT)) {
+        vfloat modes[8];
+        BRINE_EACH_AXIS (axis)
+            at[axis] = centre[axis] - hop->scale * vwhere(known, velocity[axis]);
+        *location = vlocate(at, BRINE_CENTRE, margin);
+        vmodes(surface, location, modes);
+        if (!vany(modes[0] < ALOFT))
+            return true;
+    }
     vdrift(&hop->drift, centre, drift);
     BRINE_EACH_AXIS (axis)
         at[axis] = centre[axis] - 0.5F * hop->scale * vwhere(known, velocity[axis] + drift[axis]);
@@ -100,9 +113,7 @@ BRINE_INLINE bool trace_back(const hop *hop, const flow *flow, size_t i, vlocati
     }
     BRINE_EACH_AXIS (axis)
         at[axis] = centre[axis] - hop->scale * vwhere(known, middle[axis]);
-    const int *margin = hop->margin.along; /* less one, for the cubic */
-    *location =
-        vlocate(at, BRINE_CENTRE, (brine_margin){{margin[0] - 1, margin[1] - 1, margin[2] - 1}});
+    *location = vlocate(at, BRINE_CENTRE, margin);
     return true;
 }
 
@@ -185,7 +196,7 @@ static void move_cells(const hop *hop, const flow *flow, const brine_block *surf
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vlocation location;
         vfloat moved = vload(self->surface + cell);
-        bool moves = trace_back(hop, flow, i, &location);
+        bool moves = !liquid_is_buried(self, cell) && trace_back(hop, flow, surface, i, &location);
         if (moves)
             moved = moved_surface(self, surface, &location, cell);
         vstore(self->advected.surface + cell, moved);

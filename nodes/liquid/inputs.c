@@ -169,10 +169,9 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
 }
 
 /* A guide is readied only around the region, so that an ocean need not make its depths. */
-static bool bound_region(const liquid *self, brine_box *region, brine_error *error) {
+static void bound_region(const liquid *self, brine_box *region) {
     const brine_state *state = &self->solver.state;
-    if (!brine_solver_bounds(&self->solver, LIQUID_DOMAIN, region, error))
-        return false;
+    *region = brine_solver_loose_bounds(&self->solver, LIQUID_DOMAIN, LIQUID_DOMAIN);
     brine_box held = brine_state_box(state, brine_tiles_span(&state->tiles), 0);
     if (state->tiles.count > 1 || brine_box_is_empty(region))
         brine_box_include(region, &held);
@@ -181,15 +180,15 @@ static bool bound_region(const liquid *self, brine_box *region, brine_error *err
         region->low[axis] -= margin;
         region->high[axis] += margin;
     }
-    return true;
 }
 
 bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
     brine_solver *solver = &self->solver;
     brine_box region;
-    if (!LIQUID(open_solids)(self, error) ||
-        (liquid_is(self, LIQUID_GUIDED) && !bound_region(self, &region, error)))
+    if (!LIQUID(open_solids)(self, error))
         return false;
+    if (liquid_is(self, LIQUID_GUIDED))
+        bound_region(self, &region);
     for (size_t input = 0; input < LIQUID_ATTRIBUTES + solver->state.attribute_count - 1; input++) {
         size_t owner = input >= LIQUID_VELOCITY_OF ? input - LIQUID_VELOCITY_OF : input;
         if (owner == LIQUID_DOMAIN || owner == LIQUID_COLLIDER ||

@@ -113,7 +113,7 @@ typedef struct liquid {
     size_t attribute_column; /* the first of the attributes, starting with any reference */
 
     float speed;      /* the greatest along any axis, when the substep starts */
-    float bulk_speed; /* the same, without droplets */
+    float bulk_speed; /* that of the liveliest part of the liquid, or of a solid */
     double kick;      /* the seconds for which forces act in this substep; see leapfrog.c */
     int hop;          /* advection goes in hops, of which this is the present one */
     float hop_scale;  /* the voxels that a hop moves at 1 m/s */
@@ -354,6 +354,12 @@ BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
 /* The share of each cell that is taken by the liquid and those particles together. */
 BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surface) {
     return vinside(surface) * liquid_room(self, cell) + liquid_spray(self, cell, surface);
+}
+
+/* Whether all the cells lie so deep in a still solid that nothing reads them. */
+BRINE_INLINE bool liquid_is_buried(const liquid *self, size_t cell) {
+    return !liquid_is(self, LIQUID_SOLIDS_MOVE) && self->solver.substep > 0 &&
+           !vany(vload(self->clearance + cell) > -LIQUID_NEAR);
 }
 
 /* Whether cells touch a solid, and have air nearby. */

@@ -57,7 +57,7 @@ static bool sample_velocity(const brine_probe *probe, const distances *to) {
         brine_triples velocity;
         for (size_t i = 0; i < BRINE_CELLS; i++)
             nearer[i] = (to->walls[i] < to->padded[i]) == of_walls
-                            ? fminf(to->walls[i], to->padded[i])
+                            ? (float)brine_min(to->walls[i], to->padded[i])
                             : NAN;
         if (!brine_list_sites(probe, BRINE_CENTRE, nearer,
                               (brine_interval){-INFINITY, LIQUID_LONGEST_HOP + 1}, &near))

@@ -37,7 +37,7 @@ static unsigned features_of(const brine_solver *solver) {
 static bool configure(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options = solver->parameters;
-    double voxel = solver->state.voxel = options->voxel;
+    double voxel = solver->widest = solver->state.voxel = options->voxel;
     solver->features = features_of(solver);
     solver->attributes = options->attributes;
     if (liquid_is(self, LIQUID_GUIDED)) {
@@ -183,7 +183,7 @@ extern const brine_exchange liquid_exchange;
 const brine_solver_type liquid_solver = {
     BRINE_SOLVER(liquid),
     .name = "liquid",
-    .version = 2,
+    .version = 3,
     .flags = BRINE_DISTRIBUTED | BRINE_COMPACT_POINTS | BRINE_POINTS_ON_DEMAND,
     .gradient_inputs = 1 << LIQUID_COLLIDER,
     .configure = configure,

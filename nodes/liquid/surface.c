@@ -250,6 +250,18 @@ BRINE_INLINE vfloat extrapolated(const neighbourhood *around, const brine_star *
                    unaided, result);
 }
 
+/* Far in the air or deep in the water, where all is at the clamp, nothing can change. */
+BRINE_INLINE bool is_idle(const liquid *self, const neighbourhood *around) {
+    vfloat least = around->own, most = least;
+    BRINE_EACH_AXIS (axis) {
+        least = vmin(least, vmin(around->low[axis], around->high[axis]));
+        most = vmax(most, vmax(around->low[axis], around->high[axis]));
+    }
+    vint is_clamped = ((least > LIQUID_FAR - 1e-3F) & (around->own <= LIQUID_FAR)) |
+                      ((most < 1e-3F - self->deepest) & (around->own >= -self->deepest));
+    return !vany(~is_clamped);
+}
+
 static void redistance_tile(void *user, size_t tile) {
     const liquid *self = user;
     brine_star surface = liquid_star(self, self->surface, tile);
@@ -261,10 +273,18 @@ static void redistance_tile(void *user, size_t tile) {
         liquid_fill_block(self, &corners, self->solid, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         neighbourhood around = {vload(surface.own + i)};
+        if (liquid_is_buried(self, cell)) {
+            vstore(self->solver.state.back_buffer + cell, around.own);
+            continue;
+        }
         BRINE_EACH_AXIS (axis) {
             vfloat beyond = 2.0F * around.own; /* the edge of the tiles, which tells nothing */
             around.low[axis] = vknown_or(vbeside(&surface, i, axis, -1), beyond);
             around.high[axis] = vknown_or(vbeside(&surface, i, axis, 1), beyond);
+        }
+        if (!is_thin && is_idle(self, &around)) {
+            vstore(self->solver.state.back_buffer + cell, around.own);
+            continue;
         }
         neighbourhood sided = around;
         for (int k = 0; is_thin && k < 6; k++) {
@@ -272,7 +292,7 @@ static void redistance_tile(void *user, size_t tile) {
             *other = vselect(vparts_two_sides(&surface, &clearance, i, k / 2, k % 2 * 2 - 1),
                              around.own, *other);
         }
-        vfloat result = redistanced(&sided);
+        vfloat result = vany(vload(clearance.own + i) > -0.9F) ? redistanced(&sided) : around.own;
         vint is_solid = vload(clearance.own + i)<0, is_padded = liquid_padding(self, cell)> 0.02F;
         if (vany(is_solid))
             result = vselect(is_solid,

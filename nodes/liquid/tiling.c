@@ -6,44 +6,74 @@
 
 /* ---- How far things move ---- */
 
-#define DROPLET_SHARE 0.45 /* of a droplet's speed, that counts in the CFL condition */
+#define DROPLET_SHARE 0.41 /* of the greatest speed, that counts in the CFL condition */
 
-/* The greatest speed along an axis, in a tile's cells that are less than `height` out of the
- * liquid. */
-static float top_flow(const liquid *self, size_t tile, size_t axis, float height) {
-    vfloat most = {0};
-    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vint counts =
-            vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : height);
-        if (vany(counts))
-            most = vmax(vwhere(counts & (vload(self->clearance + cell) > 0),
-                               vabs(vload(self->velocity[axis] + cell))),
-                        most);
-    }
-    return vlargest(most);
+/* Cells that are less than `height` out of the liquid. */
+BRINE_INLINE vint is_flowing(const liquid *self, size_t cell, float height) {
+    return (vload(self->surface + cell) < (liquid_is(self, LIQUID_IMMERSED) ? INFINITY : height)) &
+           (vload(self->clearance + cell) > 0);
 }
 
-static double top_bulk_speed_in(void *self, size_t tile) {
-    return fmaxf(top_flow(self, tile, 0, 0),
-                 fmaxf(top_flow(self, tile, 1, 0), top_flow(self, tile, 2, 0)));
-}
-
-/* The same with its particles. It is infinite if a particle's velocity is NaN. */
-static float top_speed(const liquid *self, size_t tile, size_t axis) {
+/* The greatest speed along each axis, of a tile's cells and particles. It is infinite if a
+ * particle's velocity is NaN. */
+static void find_top_speeds(const liquid *self, size_t tile, float speeds[3]) {
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
-    vfloat most = vsplat(top_flow(self, tile, axis, 0.5F));
-    BRINE_EACH_VECTOR (i, bucket->count) {
-        vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + axis) + i));
-        most = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))), most);
+    vfloat most[3] = {{0}};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint counts = is_flowing(self, cell, 0.5F);
+        if (vany(counts))
+            BRINE_EACH_AXIS (axis)
+                most[axis] =
+                    vmax(vwhere(counts, vabs(vload(self->velocity[axis] + cell))), most[axis]);
     }
-    return vlargest(most);
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        BRINE_EACH_AXIS (axis) {
+            vfloat speed = vabs(vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i));
+            most[axis] = vmax(vwhere(vwithin(i, bucket->count), vknown_or(speed, vsplat(INFINITY))),
+                              most[axis]);
+        }
+    }
+    BRINE_EACH_AXIS (axis)
+        speeds[axis] = vlargest(most[axis]);
 }
 
 static double top_speed_in(void *self, size_t tile) {
-    double most = 0;
-    for (size_t axis = 0; axis < 3; axis++)
-        most = brine_max(most, top_speed(self, tile, axis));
-    return most;
+    float speeds[3];
+    find_top_speeds(self, tile, speeds);
+    return brine_max(speeds[0], brine_max(speeds[1], speeds[2]));
+}
+
+typedef struct moment {
+    const liquid *self;
+    bool is_sixth; /* or else the fourth */
+} moment;
+
+/* Of the liquid cells' speeds along their fastest axes, as shares of the greatest. */
+static double sum_moment(void *user, size_t tile) {
+    const moment *job = user;
+    const liquid *self = job->self;
+    vfloat sum = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint counts = is_flowing(self, cell, 0);
+        vfloat speed = {0};
+        if (!vany(counts))
+            continue;
+        BRINE_EACH_AXIS (axis)
+            speed = vmax(vabs(vload(self->velocity[axis] + cell)), speed);
+        speed = vwhere(counts & (speed > 1e-4F * self->speed), speed * (1 / self->speed));
+        sum += speed * speed * speed * speed * (job->is_sixth ? speed * speed : vsplat(1));
+    }
+    return vsum(sum);
+}
+
+/* The root mean square of the cells' speeds, weighted by their fourth powers. So it follows the
+ * liveliest part of the water however much is calm, and is not raised by a few fast cells. */
+static double leading_speed(const liquid *self) {
+    double fourth =
+        brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, sum_moment, &(moment){self, false});
+    double sixth =
+        brine_reduce_tiles(liquid_tiles(self), BRINE_SUM, sum_moment, &(moment){self, true});
+    return fourth > 0 ? self->speed * sqrt(sixth / fourth) : 0;
 }
 
 bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error) {
@@ -59,8 +89,9 @@ bool LIQUID(measure_speed)(const liquid *self, double *speed, brine_error *error
                *speed, crossed);
 }
 
-/* The CFL condition holds for the bulk; droplets may take a whole hop, unless solids move. Gravity
- * and surface tension are explicit, so the shortest wave that each makes also limits the substep.
+/* The CFL condition holds for the bulk and for solids; the fastest water may take a whole hop.
+ * Gravity and surface tension are explicit, so the shortest wave that each makes also limits the
+ * substep.
  */
 BRINE_PACE(liquid_pace) {
     liquid *self = (liquid *)solver;
@@ -69,12 +100,9 @@ BRINE_PACE(liquid_pace) {
     if (!LIQUID(measure_speed)(self, &speed, error))
         return false;
     self->speed = (float)speed;
-    self->bulk_speed = (float)brine_max(
-        solver->state.numbers[LIQUID_SOLID_SPEED],
-        brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, top_bulk_speed_in, self));
-    double counted = liquid_is(self, LIQUID_SOLIDS_MOVE)
-                         ? speed
-                         : brine_max(self->bulk_speed, DROPLET_SHARE * speed);
+    self->bulk_speed =
+        (float)brine_max(solver->state.numbers[LIQUID_SOLID_SPEED], leading_speed(self));
+    double counted = brine_max(self->bulk_speed, DROPLET_SHARE * speed);
     *longest = brine_min(
         options->cfl * voxel / counted,
         brine_min(sqrt(0.6 * voxel /
@@ -96,9 +124,10 @@ static void look_within(void *user, size_t tile) {
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
         lowest = vmin(vload(self->surface + cell), lowest);
     job->own[tile].nearest = -vlargest(-lowest);
+    float speeds[3];
+    find_top_speeds(self, tile, speeds);
     for (size_t axis = 0; axis < 3; axis++) {
-        double speed =
-            brine_max(top_speed(self, tile, axis), self->solver.state.numbers[LIQUID_SOLID_SPEED]);
+        double speed = brine_max(speeds[axis], self->solver.state.numbers[LIQUID_SOLID_SPEED]);
         job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
     }
 }
@@ -211,7 +240,7 @@ typedef struct source {
     size_t input;
 } source;
 
-static bool may_hold_liquid(const void *user, const brine_box *box) {
+static bool may_hold_liquid(const void *user, const brine_box *box, int worker) {
     const source *source = user;
     const liquid *self = source->self;
     const brine_solver *solver = &self->solver;
@@ -222,14 +251,71 @@ static bool may_hold_liquid(const void *user, const brine_box *box) {
         grown.high[axis] += margin;
     }
     if ((source->input == LIQUID_EMITTER &&
-         brine_solver_range_within(solver, LIQUID_EMITTER, 0, &grown, 0).low > 0) ||
-        brine_solver_range(solver, LIQUID_DOMAIN, 0, box).low > margin ||
-        brine_solver_range(solver, source->input, 0, box).low > margin)
+         brine_solver_range_within(solver, LIQUID_EMITTER, worker, &grown, 0).low > 0) ||
+        brine_solver_range(solver, LIQUID_DOMAIN, worker, box).low > margin ||
+        brine_solver_range(solver, source->input, worker, box).low > margin)
         return false;
     if (liquid_is(self, LIQUID_GUIDED) && source->input != LIQUID_EMITTER)
-        return brine_solver_range(solver, LIQUID_GUIDE, 0, box).high >=
+        return brine_solver_range(solver, LIQUID_GUIDE, worker, box).high >=
                -self->guide.depth * voxel - margin;
-    return brine_solver_range(solver, LIQUID_COLLIDER, 0, box).high >= -margin;
+    return brine_solver_range(solver, LIQUID_COLLIDER, worker, box).high >= -margin;
+}
+
+typedef struct sifting {
+    const liquid *self;
+    const brine_coordinate *places;
+    bool *is_kept;
+} sifting;
+
+/* The least and greatest of a surface's distances, in voxels, at every fourth corner of a tile. */
+static bool span_tile(const brine_probe *probe, size_t input, brine_coordinate place,
+                      brine_interval *span) {
+    double voxel = probe->solver->state.voxel;
+    brine_samples samples;
+    float values[BRINE_CELLS];
+    samples.count = 27;
+    for (int32_t i = 0; i < 27; i++) {
+        brine_coordinate at = brine_coordinate_add(brine_coordinate_scale(place, 2),
+                                                   brine_coordinate_in_cube(i, 3, 0));
+        samples.width[i] = (float)voxel;
+        for (int axis = 0; axis < 3; axis++)
+            samples.at[axis][i] = 4 * voxel * brine_coordinate_along(at, axis);
+    }
+    if (!brine_probe_floats(probe, input, &samples, values))
+        return false;
+    *span = (brine_interval){INFINITY, -INFINITY};
+    for (size_t i = 0; i < 27; i++)
+        *span = brine_hull(*span, (brine_interval){values[i] / voxel, values[i] / voxel});
+    return true;
+}
+
+/* No point is more than 3.5 voxels from one of those corners, so no water is missed. */
+static bool sift_tile(void *user, size_t index, int worker, brine_error *error) {
+    const sifting *job = user;
+    const double margin = MARGIN + 0.5;
+    brine_probe probe = {&job->self->solver, 0, worker, error};
+    brine_interval domain, guide = {INFINITY, INFINITY};
+    bool ok = span_tile(&probe, LIQUID_DOMAIN, job->places[index], &domain) &&
+              (domain.low > margin || span_tile(&probe, LIQUID_GUIDE, job->places[index], &guide));
+    job->is_kept[index] = guide.low <= margin && guide.high >= -job->self->guide.depth - margin;
+    return ok;
+}
+
+/* A sea's ranges are loose, so a third of the tiles that they leave have none of the layer. */
+static bool sift_guided(const liquid *self, brine_places *wanted, size_t first,
+                        brine_error *error) {
+    size_t count = wanted->count - first;
+    if (!count)
+        return true;
+    sifting job = {self, wanted->items + first, calloc(count, sizeof(bool))};
+    bool ok = (job.is_kept || brine_fail_memory(error)) &&
+              brine_try_all(self->solver.setup.context, count, sift_tile, &job, error);
+    wanted->count = first;
+    for (size_t i = 0; ok && i < count; i++)
+        if (job.is_kept[i])
+            wanted->items[wanted->count++] = job.places[i];
+    free(job.is_kept);
+    return ok;
 }
 
 /* A guide is readied only near the domain, so its own bounds cannot be had. */
@@ -241,8 +327,10 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
         return true;
     if (input == LIQUID_EMITTER) /* its bounds are needed in every substep, so they must be quick */
         domain = brine_solver_loose_bounds(solver, input, LIQUID_DOMAIN);
+    else if (input == LIQUID_GUIDE)
+        domain = brine_solver_loose_bounds(solver, LIQUID_DOMAIN, LIQUID_DOMAIN);
     else if (!brine_solver_bounds(solver, LIQUID_DOMAIN, &domain, error) ||
-             (input != LIQUID_GUIDE && !brine_solver_bounds(solver, input, &own, error)))
+             !brine_solver_bounds(solver, input, &own, error))
         return false;
     size_t floats =
         solver->state.array_count + 2 +
@@ -253,7 +341,9 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
                                 &(source){self, input},
                                 (double)(floats * BRINE_CELLS * sizeof(float)),
                                 "the liquid is endless: give it a finite 'domain'"};
-    return brine_search_tiles(&solver->state, &search, wanted, error);
+    size_t first = wanted->count;
+    return brine_search_tiles(&solver->state, &search, wanted, error) &&
+           (input != LIQUID_GUIDE || sift_guided(self, wanted, first, error));
 }
 
 bool LIQUID(first_tiles)(liquid *self, brine_error *error) {

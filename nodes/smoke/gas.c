@@ -64,9 +64,9 @@ static bool want_around_smoke(const smoke_gas *self, brine_place_set *wanted, br
     return ok || brine_fail_memory(error);
 }
 
-static bool is_near_domain(const void *user, const brine_box *box) {
+static bool is_near_domain(const void *user, const brine_box *box, int worker) {
     const brine_solver *solver = user;
-    return brine_solver_range(solver, SMOKE_DOMAIN, 0, box).low < 2 * solver->state.voxel;
+    return brine_solver_range(solver, SMOKE_DOMAIN, worker, box).low < 2 * solver->state.voxel;
 }
 
 static bool want_domain(const smoke_gas *self, brine_place_set *wanted, brine_error *error) {

@@ -45,8 +45,8 @@ static size_t emitter_of(const brine_solver *solver) {
     return solver->substep ? SMOKE_EMISSION : SMOKE_INITIAL;
 }
 
-static bool may_emit(const void *solver, const brine_box *box) {
-    return brine_solver_range(solver, emitter_of(solver), 0, box).high > 0;
+static bool may_emit(const void *solver, const brine_box *box, int worker) {
+    return brine_solver_range(solver, emitter_of(solver), worker, box).high > 0;
 }
 
 static bool add_source_tiles(smoke *self, brine_error *error) {

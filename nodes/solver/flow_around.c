@@ -46,9 +46,9 @@ static bool configure(brine_solver *solver, brine_error *error) {
     return true;
 }
 
-static bool is_within_reach(const void *user, const brine_box *box) {
+static bool is_within_reach(const void *user, const brine_box *box, int worker) {
     const potential_flow *self = user;
-    brine_interval range = brine_solver_range(&self->solver, COLLIDER, 0, box);
+    brine_interval range = brine_solver_range(&self->solver, COLLIDER, worker, box);
     double voxel = self->solver.state.voxel;
     return range.low < self->reach * voxel && range.high > -3 * voxel;
 }

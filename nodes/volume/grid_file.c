@@ -278,7 +278,7 @@ static bool build_component(const loading *job, const brine_vdb_grid *grid,
     pyramid->level_count = 1;
     return brine_volume_build(pyramid->levels, job->setup->context, &leaves, from, (float)scale,
                               error) &&
-           (!source->filter || brine_pyramid_raise(pyramid, job->setup->context, error));
+           (!source->filter || brine_pyramid_raise(pyramid, INFINITY, job->setup->context, error));
 }
 
 static bool build(const loading *job, const brine_vdb_grid *grid, const brine_grid_header *header,

@@ -169,7 +169,8 @@ static bool open_inputs(brine_solver *solver, brine_error *error) {
     fronts *self = (fronts *)solver;
     double earlier = brine_solver_earlier(solver);
     self->lag = solver->time - earlier;
-    for (size_t input = 0; input < FRONTS_INPUTS; input++)
+    /* The earlier velocity comes first, to share what the present one has yet to let go of. */
+    for (size_t input = FRONTS_INPUTS; input-- > 0;)
         if ((input != FRONTS_INITIAL || solver->substep == 0) &&
             !brine_solver_open_at(solver, input, input == FRONTS_EARLIER ? earlier : solver->time,
                                   error))

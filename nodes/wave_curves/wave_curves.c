@@ -4,6 +4,7 @@
 #include "engine/geometry/combine.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/share.h"
+#include "engine/nodekit/view.h"
 #include "engine/sim/stored.h"
 
 #define EXAMPLE                                                                                    \
@@ -69,7 +70,8 @@ const brine_node_type BRINE_TYPE(stored_curves) = {
 /* ---- wave_curves ---- */
 
 enum {
-    REGION = FRONTS_VELOCITY /* among the node's inputs */
+    REGION = FRONTS_VELOCITY, /* among the node's inputs */
+    VIEW
 };
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -95,6 +97,12 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
                    "'emission' is a factor, not a surface: give a shape as 'region'");
     if (mask)
         inputs[FRONTS_EMISSION] = brine_apply(builder, "multiply", mask, inputs[FRONTS_EMISSION]);
+    if (!brine_is_absent(node, VIEW)) {
+        inputs[FRONTS_EMISSION] =
+            brine_make_within(builder, node->inputs[VIEW], inputs[FRONTS_EMISSION]);
+        inputs[FRONTS_COLLIDER] =
+            brine_make_with_outside(builder, inputs[FRONTS_COLLIDER], node->inputs[VIEW]);
+    }
     inputs[FRONTS_VELOCITY] = inputs[FRONTS_EARLIER] =
         brine_make_channel(builder, water, "velocity");
     return BRINE_MAKE(builder, "stored_curves",
@@ -118,6 +126,7 @@ static const brine_input inputs[] = {
      "A shape within which the flow raises them. Endless water needs one, unless it is a liquid's "
      "composite.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_NOWHERE},
+    BRINE_VIEW_INPUT,
     {0},
 };
 

@@ -29,7 +29,7 @@ static bool configure(brine_solver *solver, brine_error *error) {
                                               .still = 0.005F,
                                               .fastest = 1e3F,
                                               .is_source = whitewater_has_bubbles};
-    solver->state.voxel = options->voxel;
+    solver->widest = solver->state.voxel = options->voxel;
     solver->features = !options->two_way ? 0
                        : solver->leader  ? WHITEWATER_LIFTS
                                          : WHITEWATER_PERTURBS;

@@ -2,13 +2,15 @@
 #include "nodes/whitewater/whitewater.h"
 
 #include "engine/graph/builder.h"
+#include "engine/nodekit/view.h"
 #include "engine/sim/stored.h"
 
 extern const brine_solver_type whitewater_solver;
 
 enum {
     REGION = WHITEWATER_SURFACE, /* among the node's inputs */
-    VELOCITY = 6                 /* among its outputs */
+    VIEW,
+    VELOCITY = 6 /* among its outputs */
 };
 
 /* Neighbours are sought one tile away, and two interact within four of foam's largest radii. */
@@ -34,11 +36,10 @@ static const brine_node *within_region(brine_builder *builder, const brine_node 
                    node->type->inputs[input].name);
         return NULL;
     }
-    if (!share || brine_is_absent(node, REGION) || (share->uniform && share->value[0] == 0))
-        return share;
-    return BRINE_MAKE(builder, "select",
-                      {.node = BRINE_MAKE(builder, "mask", {.node = node->inputs[REGION]})},
-                      {.node = share});
+    for (size_t shape = REGION; shape <= VIEW; shape++)
+        if (share && !brine_is_absent(node, shape) && !(share->uniform && share->value[0] == 0))
+            share = brine_make_within(builder, node->inputs[shape], share);
+    return share;
 }
 
 /* `options` stand in for the node's parameters. */
@@ -56,6 +57,9 @@ static const brine_node *simulate(brine_builder *builder, const brine_node *node
     inputs[WHITEWATER_AIR] = within_region(builder, node, WHITEWATER_AIR, air);
     inputs[WHITEWATER_COVER] =
         within_region(builder, node, WHITEWATER_COVER, node->inputs[WHITEWATER_COVER]);
+    if (!brine_is_absent(node, VIEW))
+        inputs[WHITEWATER_LIFE] =
+            brine_make_within(builder, node->inputs[VIEW], inputs[WHITEWATER_LIFE]);
     inputs[WHITEWATER_VELOCITY] = water ? brine_make_channel(builder, water, "velocity") : NULL;
     brine_node settled = *node;
     if (!(settled.parameters = brine_arena_copy(&builder->nodes.arena, options, sizeof *options)))
@@ -171,6 +175,7 @@ static const brine_input inputs[] = {
      BRINE_UNSAMPLED | BRINE_DEFAULTED},
     {"region", BRINE_FLOAT, "A shape that they are born within. They may leave it.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL, -BRINE_NOWHERE},
+    BRINE_VIEW_INPUT,
     {0},
 };
 

@@ -15,7 +15,7 @@
 #define WHITEWATER_LARGEST_FOAM 2.5 /* smallest radii */
 #define WHITEWATER_VOXEL 20         /* smallest radii */
 
-/* The solver's inputs. The node has the first six, and then its region. */
+/* The solver's inputs. The node has the first six, and then its region and its view. */
 enum {
     WHITEWATER_WATER,
     WHITEWATER_AIR,
