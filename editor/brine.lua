@@ -993,6 +993,7 @@ function Node:fluid_texture(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.LiquidArgumentsNode: brine.Node
@@ -1124,6 +1125,7 @@ function Node:air_state(arguments) end
 ---@field collider? brine.Field # Solids, which drops slide along: a surface or a mesh.
 ---@field region? brine.Field # A shape that spray starts within. Endless water needs one, unless it is a liquid's composite.
 ---@field sink? brine.Field # Removes the drops that enter it.
+---@field view? brine.Field # A shape outside which none are born or kept: b.frustum { camera = shot, reach = 60 }:offset(3) is what a camera sees within 60 m, with a margin of 3.
 ---@field states? brine.Node|(brine.Node)[] # A spray_state, a mist_state and an air_state, or some of them. If absent, all three.
 ---@field voxel? brine.Number # Of the air; about the water's own. Each parcel that it sheds is an eighth of one. (m, required)
 ---@field rate? brine.Number # How often the same water is shed, while it passes the thresholds. If absent, 2 m/s over the voxel, which gives about as much spray as a liquid's own states. (1/s, from 0 to 10000)
@@ -1133,6 +1135,7 @@ function Node:air_state(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.AirborneArgumentsNode: brine.Node
@@ -1163,6 +1166,7 @@ function Node:airborne(arguments) end
 ---@field life? brine.Field # The mean seconds that foam lasts in a raft. A lone bubble lasts a third as long. (default 4, at least 0)
 ---@field drift? brine.Field # Foam's velocity over the water, as from wind, in m/s. (default 0)
 ---@field region? brine.Field # A shape that they are born within. They may leave it.
+---@field view? brine.Field # A shape outside which none are born or kept: b.frustum { camera = shot, reach = 60 }:offset(3) is what a camera sees within 60 m, with a margin of 3.
 ---@field feature_size? brine.Number # The smallest radius: 0.001 for a close-up, and up to 0.015 from afar. It scales the sizes, the voxel, the drag and the stiffness. (m, default 0.005, from 1e-05 to 10)
 ---@field size_ratio? brine.Number # The largest bubble's radius over the smallest's. (default 10, from 1 to 100)
 ---@field exponent? brine.Number # Their number falls as the radius to minus this. (default 2.7, from 0 to 20)
@@ -1181,6 +1185,7 @@ function Node:airborne(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.WhitewaterArgumentsNode: brine.Node
@@ -1258,6 +1263,7 @@ function Node:flow_around(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 200, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Floats a shape on water. It gives one moving point, for `follow`; 'brine sim --stats' writes the motion as CSV.
@@ -1279,6 +1285,7 @@ function Node:buoyancy(arguments) end
 ---@field emitter? brine.Node # Points that send out rings while they are within the longest wavelength of the surface.
 ---@field initial? brine.Node # Wave curves to start from.
 ---@field region? brine.Field # A shape within which the flow raises them. Endless water needs one, unless it is a liquid's composite.
+---@field view? brine.Field # A shape outside which none are born or kept: b.frustum { camera = shot, reach = 60 }:offset(3) is what a camera sees within 60 m, with a margin of 3.
 ---@field min_wavelength? brine.Number # At birth. (m, default 0.02, from 0.0001 to 10000)
 ---@field max_wavelength? brine.Number # Likewise. (m, default 0.2, from 0.0001 to 10000)
 ---@field steepness? brine.Number # Amplitude times wavenumber: of a new ring, and of what the strongest squeeze raises. (default 0.2, from 1e-06 to 0.7)
@@ -1296,6 +1303,7 @@ function Node:buoyancy(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 16, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates ripples that are too fine for the water that they ride on, as curves for wave_displace.
@@ -1333,6 +1341,7 @@ function Node:wave_curves(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates smoke on particles, in a gas with far coarser voxels, so that thin sheets and wisps stay sharp. It gives the density, with its velocity.
@@ -1369,6 +1378,7 @@ function Node:smoke(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 32, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates soap bubbles that cling together as a foam, which wobbles, tears, floats and bursts. Those that start inside the water or the collider are left out.
@@ -1394,6 +1404,7 @@ function Node:soap_foam(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 100000, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates a layer of tiny bubbles, which stay on the water's surface and go with its flow.
@@ -1423,6 +1434,7 @@ function Node:soap_scum(arguments) end
 ---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
 ---@field min_substeps? brine.Number # In a frame. (default 2, at least 1)
 ---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 100000, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Simulates particles that fields emit, push and kill. All but the emission may read a particle's own attributes, with b.attribute.

@@ -4,7 +4,7 @@
 #include "engine/store/edition.h"
 
 enum {
-    BRINE_CHECKPOINT_FRAMES = 24 /* from one checkpoint that is kept to the next */
+    BRINE_CHECKPOINT_FRAMES = 36 /* from one checkpoint that is kept to the next */
 };
 
 typedef struct brine_history {

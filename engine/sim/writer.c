@@ -266,7 +266,7 @@ double brine_frame_writer_forecast(brine_frame_writer *writer, const brine_solve
     double left = writer->order->last - solver->frame, done = solver->frame - writer->order->from;
     double now = left * bytes[0] + ceil(left / BRINE_CHECKPOINT_FRAMES) * bytes[1];
     writer->first_bytes = isnan(writer->first_bytes) ? bytes[0] : writer->first_bytes;
-    double growth = done >= BRINE_CHECKPOINT_FRAMES / 2.0 && bytes[0] > writer->first_bytes
+    double growth = done >= 12 && bytes[0] > writer->first_bytes
                         ? (1 - writer->first_bytes / bytes[0]) / done
                         : 0;
     return now * (1 + growth * left / 2);

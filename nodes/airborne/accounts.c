@@ -63,7 +63,8 @@ BRINE_PHASE(airborne_prepare) {
     double earlier = solver->leader ? solver->time : brine_solver_earlier(solver);
     self->lag = solver->time - earlier;
     keep_budget(self);
-    for (size_t input = 0; input < AIRBORNE_INPUTS; input++) {
+    /* The earlier velocity comes first, to share what the present one has yet to let go of. */
+    for (size_t input = AIRBORNE_INPUTS; input-- > 0;) {
         bool is_initial =
             input == AIRBORNE_SPRAY + SPRAY_INITIAL || input == AIRBORNE_MIST + MIST_INITIAL;
         if ((!is_initial || solver->substep == 0) &&

@@ -58,15 +58,16 @@ static const brine_node *near_the_top(brine_builder *builder, const brine_node *
                        ramp(builder, height, depth, 0.8 * depth, 1));
 }
 
-/* A liquid's composite blends its velocity with the guide's by that mask. The guide's waves have no
- * curl, and their derivatives are dear, so only the liquid's is taken. */
-static const brine_node *churning(brine_builder *builder, const brine_node *velocity,
-                                  const brine_node *simulated) {
-    bool is_composite = velocity && simulated && strcmp(velocity->type->name, "blend") == 0 &&
-                        velocity->inputs[2] == simulated;
-    return is_composite ? brine_apply(builder, "revised", velocity, velocity->inputs[1]) : velocity;
+static const brine_node *churning(brine_builder *builder, const entrainment *self,
+                                  const brine_node *velocity) {
+    double weber = pow(self->eddy_size, 4.0 / 3) * pow(BUBBLE, 5.0 / 3) / BRINE_CAPILLARITY;
+    return ramp(builder, squared_curl(builder, velocity), self->onset / weber, self->full / weber,
+                self->most);
 }
 
+/* A liquid's composite blends its velocity with the guide's. The guide's waves have no curl and are
+ * dear to sample, so the liquid's own curl is taken, and the surface is looked at only where that
+ * is strong. */
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const entrainment *self = node->parameters;
     const brine_node *water = node->inputs[0];
@@ -74,13 +75,16 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     const brine_node *simulated = brine_find_channel(builder, water, "blend_mask");
     if (simulated)
         where = brine_apply(builder, "multiply", simulated, where);
-    double weber = pow(self->eddy_size, 4.0 / 3) * pow(BUBBLE, 5.0 / 3) / BRINE_CAPILLARITY;
-    const brine_node *velocity =
-        churning(builder, brine_make_channel(builder, water, "velocity"), simulated);
-    const brine_node *air = ramp(builder, squared_curl(builder, velocity), self->onset / weber,
-                                 self->full / weber, self->most);
-    return BRINE_MAKE(builder, "select", {.node = where},
-                      {.node = brine_apply(builder, "multiply", where, air)});
+    const brine_node *velocity = brine_make_channel(builder, water, "velocity");
+    const brine_node *air =
+        brine_apply(builder, "select", where,
+                    brine_apply(builder, "multiply", where, churning(builder, self, velocity)));
+    if (!air || strcmp(velocity->type->name, "blend") != 0 || velocity->inputs[2] != simulated)
+        return air;
+    const brine_node *own = churning(builder, self, velocity->inputs[1]);
+    return brine_apply(
+        builder, "revised", air,
+        brine_apply(builder, "select", own, brine_apply(builder, "multiply", where, own)));
 }
 
 static const brine_parameter parameters[] = {

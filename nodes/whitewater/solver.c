@@ -182,7 +182,7 @@ static const brine_node *lift(brine_builder *builder, const brine_node *simulati
 BRINE_ONCE brine_solver_type whitewater_solver = {
     BRINE_SOLVER(whitewater),
     .name = "whitewater",
-    .version = 2,
+    .version = 3,
     .flags = BRINE_DISTRIBUTED | BRINE_COMPACT_POINTS,
     .gradient_inputs = 1 << WHITEWATER_SURFACE | 1 << WHITEWATER_COLLIDER,
     .configure = configure,
