@@ -9,9 +9,9 @@ local b = require "brine"
 -- Inputs
 local quality = b.option("quality", "draft")
 local preset  = assert(({
-    draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3 },
-    medium = { voxel = 0.08, foam = 0.004, ripples = 0.15 },
-    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08 },
+    draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
+    medium = { voxel = 0.08, foam = 0.004, ripples = 0.15, substeps = 2 },
+    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08, substeps = 2 },
 })[quality], "quality is draft, medium or final")
 local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
@@ -28,7 +28,8 @@ local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:o
 local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction = 140 }
 
 -- Simulation
-local asset, settle = b.asset_option(), 48 -- frames, in which the wake forms before the shot starts
+local asset  = b.asset_option()
+local settle = b.option("settle", 48) -- frames, in which the wake forms before the shot starts
 local motion = asset or b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = b.param("density", 350),
                                      ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
@@ -36,7 +37,6 @@ local solid  = asset or hull:follow { motion }
 local water  = b.liquid {
     guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
     preroll = settle,
-    states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 }, b.air_state {} },
 }
 
 -- Secondaries. The liquid has no propeller, so its wash is painted.
@@ -44,12 +44,15 @@ local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, rad
     :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
 local white = b.whitewater { water.composite, air = water.composite:entrainment {} + 0.035 * wash,
                              collider = solid, feature_size = preset.foam, preroll = settle }
+local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid, preroll = settle,
+                           min_substeps = preset.substeps,
+                           states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 } } }
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples, preroll = settle }
 
 -- Composite
 local shot = { surface = water.composite:wave_displace { ripples }, boat = asset or look:follow { motion },
-               spray = water.spray, mist = water.mist_fog, foam = white.foam, aeration = white.aeration }
+               spray = drops.spray, mist = drops.mist_fog, foam = white.foam, aeration = white.aeration }
 
 -- Scene
 local lead = asset and 0 or 4 * speed

@@ -31,17 +31,19 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 local water = b.liquid {
     guide = sea, domain = b.box { size = { 15, 22, 13 }, center = { 0.5, 4, 0 } }, collider = whale,
     voxel = preset.voxel, depth = 1.5, edge = 1.6,
-    states = { b.spray_state {}, b.mist_state {}, b.air_state { wind = { 4, 0, 1 } } },
 }
 
 -- Secondaries
+local drops   = b.airborne { water.composite, voxel = preset.voxel, collider = whale, states = {
+    b.spray_state {}, b.mist_state {}, b.air_state { wind = { 4, 0, 1 } },
+} }
 local white   = b.whitewater { water.composite, collider = whale, feature_size = preset.foam }
 local ripples = b.wave_curves { water.composite, collider = whale, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples }
 
 -- Composite
-local shot = { surface = water.roughened:wave_displace { ripples }, whale = whale, spray = water.spray,
-               mist = water.mist, mist_fog = water.mist_fog, foam = white.foam, aeration = white.aeration }
+local shot = { surface = drops.roughened:wave_displace { ripples }, whale = whale, spray = drops.spray,
+               mist = drops.mist, mist_fog = drops.mist_fog, foam = white.foam, aeration = white.aeration }
 
 -- Scene
 shot.scene = {

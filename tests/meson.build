@@ -58,6 +58,7 @@ if get_option('tests')
     'physics/smoke.c',
     'physics/soap.c',
     'physics/states.c',
+    'physics/storage.c',
     'physics/surfacing.c',
     'physics/textures.c',
     'physics/wave_curves.c',
@@ -77,6 +78,7 @@ if get_option('tests')
     'tools/publish.c',
     'tools/render.c',
     'tools/render_soap.c',
+    'tools/storage.c',
     'tools/stored_work.c',
     'tools/surroundings.c',
   ]

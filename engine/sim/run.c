@@ -129,6 +129,9 @@ static bool run_frames(const run *job, brine_solver *solver, brine_recorder *rec
         if (!brine_frame_writer_take(writer, solver, recorder, &effort, error))
             return false;
         report(job, writer, solver);
+        if (!brine_context_proceeds(solver->setup.context, NULL) &&
+            !brine_frame_writer_pause(writer, solver, error))
+            return false;
     }
     return true;
 }

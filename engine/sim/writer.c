@@ -253,6 +253,18 @@ bool brine_frame_writer_take(brine_frame_writer *writer, const brine_solver *sol
     return brine_frame_writer_flush(writer, error);
 }
 
+/* Several ranks would first have to agree that they are cancelled. */
+bool brine_frame_writer_pause(brine_frame_writer *writer, const brine_solver *solver,
+                              brine_error *error) {
+    if (writer->ranks->size > 1 || writer->order->amends || writer->plan.has_checkpoint)
+        return true;
+    if (!brine_frame_writer_flush(writer, error) || !write_checkpoint(writer, solver, error))
+        return false;
+    writer->plan.is_new = false;
+    writer->plan.has_checkpoint = true;
+    return commit(writer, error);
+}
+
 /* ---- The disk ---- */
 
 /* The solver is taken to go on growing as it has in this run. */

@@ -47,6 +47,10 @@ bool brine_frame_writer_take(brine_frame_writer *writer, const brine_solver *sol
                              brine_error *error);
 /* Waits until the last frame that it took counts, and leaves that in the history's manifest. */
 bool brine_frame_writer_flush(brine_frame_writer *writer, brine_error *error);
+/* For a run that is cancelled between two frames: the last gets a checkpoint, so nothing is lost.
+ */
+bool brine_frame_writer_pause(brine_frame_writer *writer, const brine_solver *solver,
+                              brine_error *error);
 /* Only waits for its thread, and so serves after a failure too. */
 void brine_frame_writer_release(brine_frame_writer *writer);
 

@@ -51,6 +51,34 @@ static void test_only_the_grids_that_are_needed_are_read(void **state) {
     }
 }
 
+/* 1,000 samples in 25 columns, which must be what each is alone. */
+static void test_a_sea_is_sampled_by_column(void **state) {
+    static double at[3][COUNT];
+    static float slopes[3 * COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        at[0][i] = 0.3 * floor(i / 200.0);
+        at[1][i] = 0.05 * floor(i % 200 / 5.0) - 1;
+        at[2][i] = 0.3 * (i % 5);
+    }
+    for (const char *const *output = (const char *const[]){"", ".height", NULL}; *output;
+         output++) {
+        field field = field_open(text("b.ocean { min_wavelength = 1, mask = b.sphere { radius = 2 "
+                                      "}:mask { feather = 2 } }%s",
+                                      *output),
+                                 &(field_options){.gradient = true});
+        assert_true(brine_sample(field.sampler, &(brine_batch){COUNT, at[0], at[1], at[2]},
+                                 &(brine_result){values[0], slopes}, NULL));
+        assert_in_range(brine_sampler_count(field.sampler, "ocean"), 25, 100);
+        for (size_t i = 0; i < COUNT; i++) {
+            reading alone = field_read(&field, at[0][i], at[1][i], at[2][i], 0);
+            assert_near(values[0][i], alone.value[0], 0);
+            for (size_t axis = 0; axis < 3; axis++)
+                assert_near(slopes[3 * i + axis], alone.gradient[0][axis], 0);
+        }
+        field_close(&field);
+    }
+}
+
 static const char blend[] = "local sea = b.plane { label = 'sea' } local ball = b.sphere { label = "
                             "'ball' } local water = b.blend { sea, ball, b.box { size = 2 }:mask { "
                             "feather = 0.5 } } return { surface = water, sea = sea }";
@@ -144,6 +172,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_file_behind_an_unrequested_output_is_never_opened),
         cmocka_unit_test(test_only_the_grids_that_are_needed_are_read),
+        cmocka_unit_test(test_a_sea_is_sampled_by_column),
         cmocka_unit_test(test_a_layer_runs_only_under_its_mask),
         cmocka_unit_test(test_a_shared_node_runs_once_per_sample),
         cmocka_unit_test(test_a_channel_costs_nothing_until_it_is_asked_for),

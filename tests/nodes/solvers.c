@@ -61,7 +61,7 @@ static void test_a_host_simulates_only_if_it_asks(void **state) {
 
 static void test_keys_follow_content(void **state) {
     const char *list =
-        "brine sim %s/g.lua --frame 4 >said && cd %s/cache/* && stat -c '%%n %%i' *.state";
+        "brine sim %s/g.lua --frame 4 >said && cd %s/cache/* && stat -c '%%n %%i' *.vdb";
     run_ok("mkdir one && echo 'return require \"brine\".sphere { center = { 0, -2, 0 } }' "
            ">rock.lua && "
            "brine bake rock.lua -o 'one/rock.####.vdb' --frames 1-4 --voxel 0.2");
@@ -71,7 +71,7 @@ static void test_keys_follow_content(void **state) {
     run_ok("mv one two && cp two/rock.0002.vdb copy && mv copy two/rock.0002.vdb && cp "
            "two/rock.0004.vdb two/rock.0005.vdb");
     assert_string_equal(run_ok(text(list, "two", "two")).out, first.out);
-    run_ok("brine bake rock.lua -o two/rock.0003.vdb --voxel 0.1 && ln two/cache/*/*.state .");
+    run_ok("brine bake rock.lua -o two/rock.0003.vdb --voxel 0.1 && ln two/cache/*/*.vdb .");
     outcome changed = run_ok(text(list, "two", "two"));
     size_t kept = (size_t)(strstr(first.out, "frame.0003") - first.out);
     assert_memory_equal(changed.out, first.out, kept);
@@ -93,7 +93,7 @@ static void test_pruning_takes_only_our_files(void **state) {
     assert_contains(listed.out, "stale ");
     assert_contains(listed.out, "liquid, 3 frames from 1 to 3");
     assert_contains(run_ok("brine cache g.lua --set voxel=0.3 --prune").out, "removed ");
-    assert_string_equal(run_ok("find cache -name '*.state' | wc -l").out, "3\n");
+    assert_string_equal(run_ok("find cache -name '*.vdb' | wc -l").out, "4\n");
     assert_string_equal(run_ok("brine cache cache --clear >said; find cache ! -type d -printf "
                                "'%f\\n' | sort; rm -r cache")
                             .out,
@@ -153,6 +153,14 @@ static void test_a_force_reads_the_live_state(void **state) {
                 BRINE_GRAVITY * (1 - exp(-1.5)) / 3, 0.05);
 }
 
+/* A field that stands still is sampled once on each tile, and must give what a moving one does. */
+static void test_a_still_force_is_reused(void **state) {
+    const char *script =
+        "print(step(b.liquid { " BALL ", min_substeps = 3, force = 20 * b.curl_noise {} * "
+        "b.clamp(%s) }, 6).kinetic_energy)";
+    assert_near(printed(text(script, "1")), printed(text(script, "1 + b.time()")), 0);
+}
+
 static void test_attributes_ride_with_the_liquid(void **state) {
     assert_near(printed("local ball = b.sphere {}:with_channel('rest', "
                         "b.position()):with_channel('velocity', { 2, 0, 0 })\n"
@@ -202,7 +210,6 @@ static void test_the_particle_solver(void **state) {
     assert_near(printed(FOUNTAIN "print(all.velocity.y.mean)"), -5 * settled, 0.1);
     assert_near(printed(FOUNTAIN "print(all.velocity.x.mean)"), 3 * settled, 0.06);
     assert_near(printed(FOUNTAIN "print(all.heat.mean)"), 4, 0.04);
-    assert_contains(run_ok("brine info cache/particle_solver-*/frame.0037.vdb").out, "points");
 }
 
 /* A raft that is small beside a wave rides it, and tilts with its slope. */
@@ -236,6 +243,7 @@ int main(void) {
         cmocka_unit_test(test_pruning_takes_only_our_files),
         cmocka_unit_test(test_refusals),
         cmocka_unit_test(test_a_force_reads_the_live_state),
+        cmocka_unit_test(test_a_still_force_is_reused),
         cmocka_unit_test(test_attributes_ride_with_the_liquid),
         cmocka_unit_test(test_a_sealed_tank_moves_as_one),
         cmocka_unit_test(test_guiding),

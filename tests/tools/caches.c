@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #define B "local b = require 'brine' "
-#define FRAMES "ls -i cache/*/frame.*.state"
+#define FRAMES "ls -i cache/*/frame.*.txt"
 
 static int start_over(void **state) {
     run_ok("rm -rf ./*");
@@ -288,11 +288,12 @@ static void test_a_published_cache_is_not_a_working_one(void **state) {
 }
 
 static void test_pruning_spares_frames_that_are_read_as_files(void **state) {
-    write_file("g.lua", B "return " SPARKS("1"));
+    write_file("g.lua", DROP " }");
     run_ok("brine sim g.lua --frame 2 && echo \"" B
-           "return b.points { path = '$(echo cache/*)/frame.####.vdb' }\" | tee other.lua >g.lua");
+           "return b.vdb { grid = 'surface', path = '$(echo cache/*)/frame.####.vdb' }\" | tee "
+           "other.lua >g.lua");
     assert_contains(run_ok("brine cache g.lua --prune").out, "in use");
-    write_file("g.lua", B "return " SPARKS("2"));
+    write_file("g.lua", DROP ", cfl = 1 }");
     assert_contains(run_ok("brine cache g.lua --prune").out, "shared");
 }
 

@@ -68,7 +68,7 @@ static const char *const inputs[] = {
     "in/ball.vdb",
     "in/sky.png",
     "in/buffer.csv",
-    "kept/*/frame.0001.vdb",
+    "kept/*/frame.0001.points",
     "shot/shot.yaml",
     "shot/data/1/points.csv",
     "shot/cache/*/frame.0001.txt",

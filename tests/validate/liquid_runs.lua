@@ -61,7 +61,7 @@ cases.add("resume", function()
     local graph = write_graph("resume", splash)
     must(sim(graph, "resume/whole", "--threads 2"))
     local whole, kills = checksums "resume/whole", 0
-    while not shell(("timeout --foreground -s KILL %g %s"):format(0.05 + 0.013 * kills,
+    while not shell(("timeout --foreground -s KILL %g %s"):format(0.05 * 1.3 ^ kills,
         sim(graph, "resume/killed", "--threads 1"))) do
         kills = kills + 1
         assert(kills < 500)
@@ -70,12 +70,12 @@ cases.add("resume", function()
 
     must(("brine sim %s --cache resume/full --frame 3"):format(graph))
     local ok, output = shell("ulimit -f 64; " .. sim(graph, "resume/full"))
-    cases.check_that("full_disk_stops_with_its_cause", not ok and output:find "frame 4: .*cannot write"
+    cases.check_that("full_disk_stops_with_its_cause", not ok and output:find "frame 4: .*too large"
         and not must "ls resume/full/*":find "0004")
     must(sim(graph, "resume/full"))
     cases.check_that("full_disk_resumes_to_the_same_bits", checksums "resume/full" == whole)
 
-    for _, file in ipairs { "0005.state", "0007.vdb", "0009.txt" } do
+    for _, file in ipairs { "0005.points", "0007.vdb", "0009.txt" } do
         must(("printf spoilt | dd of=$(ls resume/full/*/frame.%s) bs=1 seek=60 conv=notrunc"):format(file))
     end
     local _, warnings = must(sim(graph, "resume/full")):gsub("frame %d is damaged", "")

@@ -165,6 +165,24 @@ return { white = b.whitewater { water, foam = 0.2, feature_size = 0.01, label = 
     cases.check("notes_that_one_is_not_distributed", select(2, output:gsub("not distributed", "")), 1, 0)
 end)
 
+-- A tank that is long along each axis in turn must be cut across that one.
+cases.add("any_axis", function()
+    for axis, name in ipairs { "x", "y", "z" } do
+        local graph = runs.write_graph("long", ([[
+local size = { 0.5, 0.5, 0.5 }
+size[%d] = 6
+return b.liquid { initial = b.plane { normal = { 0.5, 0.5,
+    0.5 } }:union { b.box { size = size }:offset(-0.1) },
+                  domain = b.box { size = size }, voxel = 1 / 16, gravity = { -1, -1, -1 }, tolerance = 1e-6 }
+]]):format(axis))
+        local one, many = simulate(graph, 1, 4), simulate(graph, 3, 4)
+        cases.check_share("energy_on_3_ranks_along_" .. name, many[4].kinetic_energy, one[4].kinetic_energy,
+            1e-4)
+        local cut = must "od -An -tu1 -j15 -N1 long/3/*/frame.0004.part1.state" -- as checkpoint.c has it
+        cases.check("axis_of_the_cuts_along_" .. name, tonumber(cut), axis - 1, 0)
+    end
+end)
+
 cases.add("resume", function()
     local graph, last = dam(1 / 24), 10
     local whole = simulate(graph, 3, last)
@@ -174,7 +192,7 @@ cases.add("resume", function()
     cases.check_that("resumed_to_the_same_bits", runs.checksums "dam/3" == runs.checksums "dam/broken")
     cases.check_share("resumed_on_2_ranks", simulate(graph, 2, last, "other")[7].kinetic_energy,
         whole[7].kinetic_energy, 1e-4)
-    must "rm dam/3/*/frame.0010.part2.state"
+    must "rm dam/3/*/frame.0010.part2.vdb"
     local _, output = simulate(graph, 3, last)
     cases.check_that("a_frame_without_a_part_is_made_again",
         output:find "frame 10 is damaged" and runs.checksums "dam/3" == runs.checksums "dam/broken")
@@ -188,7 +206,7 @@ end)
 cases.add("failure", function()
     local graph = dam(1 / 16)
     simulate(graph, 3, 1)
-    must "cd dam/3/liquid-* && mkdir frame.0004.part3.state"
+    must "cd dam/3/liquid-* && mkdir -p frame.0004.part3.vdb/taken"
     local ok, output = runs.shell("timeout 20 " .. command(graph, 3, 3, "--frame 9"))
     cases.check_that("one_ranks_fault_fails_the_job", not ok and not output:find "another rank")
     cases.check("times_that_its_cause_is_told", select(2, output:gsub("frame 4: [^\n]*part3", "")), 1, 0)
@@ -219,6 +237,26 @@ end)
 
 -- Each rank's peak, less that of a rank with next to nothing to hold.
 if has_mpi and not cases.quick then
+    cases.add("memory_of_a_second_pass", function()
+        local graph = runs.write_graph("reach", [[
+local water = b.liquid { domain = b.box { size = { 2, 2, 16 } }, voxel = b.param("voxel", 1),
+                         initial = b.plane { normal = { 0, 1, 0.02 } } }
+return b.particle_solver { emission = 99 * b.box { size = { 1, 1, 15 } }:mask {}, flow = water.velocity,
+    drag = 1,
+                           voxel = 0.02 }
+]])
+        local held = {}
+        for _, voxel in ipairs { 1 / 4, 1 / 64 } do
+            local flags = ("--frame 3 --set voxel=%g --solver "):format(voxel)
+            must(command(graph, 1, "cache", flags .. "liquid"))
+            for _, count in ipairs { 1, 4 } do
+                must("rm -rf reach/cache/particle_solver-*; " .. command(graph, count, "cache", flags .. "2"))
+                held[count] = table.remove(runs.read_table "reach/cache.csv").peak_bytes - (held[count] or 0)
+            end
+        end
+        cases.check("memory_of_a_second_pass_on_4_ranks_over_1", held[4] / held[1], 0.25, 0.15)
+    end)
+
     cases.add("memory", function()
         local graph = runs.write_graph("pool", [[
 return b.liquid { domain = b.box { size = { 8, 2, 1 }, center = { 4, 1, 0.5 } }, voxel = b.param("voxel", 1),

@@ -44,8 +44,10 @@ function runs.read_table(path)
     return rows
 end
 
+-- Of every frame's state, by its digest, and of all the stored points.
 function runs.checksums(cache)
-    return runs.must(("cat %s/*/*.state | cksum"):format(cache))
+    return runs.must(("cd %s; { grep -h ^part */frame.*.txt | cut -d' ' -f2; "
+        .. "find . -name '*.points*' | sort | xargs -r cat; } | cksum"):format(cache))
 end
 
 -- The same bytes from one run, and from two on other numbers of threads.

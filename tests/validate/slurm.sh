@@ -84,12 +84,12 @@ tail -n 5 "the jobs"/*.log
 scontrol --oneliner show jobs | grep -o 'JobName=[^ ]*\|JobState=[^ ]*' | paste - -
 [[ $(scontrol --oneliner show jobs | grep -c JobState=COMPLETED) -eq 5 ]]
 [[ $(find "the pictures" -name 'dam ??.png' | wc -l) -eq 6 ]]
-[[ $(find cache -name 'frame.0011.part2.state' | wc -l) -eq 2 ]]
+[[ $(find cache -name 'frame.0011.part2.vdb' | wc -l) -eq 2 ]]
 
 # The tasks of a step are ranks. Its shell is none, and nor is a job that is submitted from there.
 echo 'return require "brine".liquid { initial = require "brine".sphere {}, voxel = 0.1 }' >ball.lua
 srun -n 2 --mpi=pmix "$brine" sim ball.lua --frames 1 --cache step
-[[ $(find step -name 'frame.0001.part2.state' | wc -l) -eq 1 ]]
+[[ $(find step -name 'frame.0001.part2.vdb' | wc -l) -eq 1 ]]
 [[ $(srun -n 2 "$brine" bake ball.lua -o all.ply 2>&1) == *"only brine sim runs across ranks"* ]]
 cat >shell.sh <<'END'
 "$BRINE_PROGRAM" sim ball.lua --frames 1 --cache shell
@@ -99,5 +99,5 @@ END
 script -qec "srun -n 2 --mpi=pmi2 --pty sh -c '[ \$SLURM_PROCID != 0 ] || sh shell.sh'" /dev/null
 await is_done
 cat job.log
-[[ $(find shell job -name 'frame.0001.state' | wc -l) -eq 2 ]]
-[[ $(find inner -name 'frame.0001.part2.state' | wc -l) -eq 1 ]]
+[[ $(find shell job -name 'frame.0001.vdb' | wc -l) -eq 2 ]]
+[[ $(find inner -name 'frame.0001.part2.vdb' | wc -l) -eq 1 ]]

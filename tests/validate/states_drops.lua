@@ -154,7 +154,7 @@ local function collide(ratio, miss, weber)
     local pair = points_of { { { 4, 4, 4 }, large },
                              { { 3.99, 4 + miss * (large + 0.001), 4 }, 0.001, { speed, 0, 0 } } }
     local mist = b.mist_state { initial = pair, radius = 0.001 }
-    local rows = tools.rows(aloft({ mist, vacuum }, { gravity = { 0, 0, 0 } }))
+    local rows = tools.rows(aloft({ mist, vacuum }, { gravity = { 0, 0, 0 }, lossless = true }))
     local volume, momentum = 0, 0
     for _, drop in ipairs(rows) do
         volume, momentum = volume + drop.radius ^ 3, momentum + drop.radius ^ 3 * drop.velocity[1]

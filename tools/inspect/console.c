@@ -107,7 +107,7 @@ static void print_line(void *user, brine_log_level level, const char *line) {
 static void forecast(inspect_console *console, const brine_frame_report *report) {
     bool fits = report->bytes <= report->free_bytes, is_first = report->frame == report->from;
     if (!(report->bytes > (is_first ? 0 : 2 * console->forecast + 1e8) &&
-          (console->forecasts || !fits)))
+          ((console->forecasts && console->interval) || !fits)))
         return;
     console->forecast = report->bytes;
     bool is_large = report->bytes >= 1e9;

@@ -15,7 +15,7 @@ typedef struct inspect_console {
     pthread_t ticker;
     bool is_ticking;
     double started, due; /* when the work began, and when the next plain line is */
-    bool forecasts;      /* it says how much disk each run of a solver needs */
+    bool forecasts;      /* among its lines of progress, it says how much disk a solver needs */
     double forecast;     /* the bytes that it last said */
     char task[512];      /* like "baking a.vdb" */
     char detail[256];    /* how far a solver or the renderer has come */
