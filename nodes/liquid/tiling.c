@@ -6,6 +6,8 @@
 
 /* ---- How far things move ---- */
 
+/* Speeds count more if a solid moves, as long substeps let it give the water too much energy. */
+#define PUSHED_FACTOR 2.0
 #define DROPLET_SHARE 0.41 /* of the greatest speed, that counts in the CFL condition */
 
 /* Cells that are less than `height` out of the liquid. */
@@ -100,8 +102,10 @@ BRINE_PACE(liquid_pace) {
     if (!LIQUID(measure_speed)(self, &speed, error))
         return false;
     self->speed = (float)speed;
-    self->bulk_speed =
-        (float)brine_max(solver->state.numbers[LIQUID_SOLID_SPEED], leading_speed(self));
+    double leading = leading_speed(self);
+    if (liquid_is(self, LIQUID_SOLIDS_MOVE))
+        leading = brine_min(PUSHED_FACTOR * leading, speed);
+    self->bulk_speed = (float)brine_max(solver->state.numbers[LIQUID_SOLID_SPEED], leading);
     double counted = brine_max(self->bulk_speed, DROPLET_SHARE * speed);
     *longest = brine_min(
         options->cfl * voxel / counted,
