@@ -105,12 +105,12 @@ typedef struct brine_sph {
 /* Applies one substep of the SPH forces to the particles' velocities. */
 BRINE_API bool brine_sph_press(const brine_sph *sph, brine_error *error);
 
-/* ---- Migration for particles that mostly leave their tile at once ---- */
+/* ---- Migration for particles of which many leave their tile at once ---- */
 
-/* Runs `move` on each tile, and copies every particle straight to its new bucket. The new tiles
- * cover all that is within `margin` voxels of a particle. When most particles change tile, this is
- * several times quicker than brine_state_settle, but it holds them all twice. It is only for
- * solvers on one rank. */
+/* Runs `move` on each tile, and copies the particles that leave it straight to their new buckets.
+ * The new tiles cover all that is within `margin` voxels of a particle. When many particles change
+ * tile, this is several times quicker than brine_state_settle. It is only for solvers on one rank.
+ */
 BRINE_API bool brine_state_regroup(brine_state *state, brine_tile_attempt *move, void *user,
                                    float margin, brine_error *error);
 

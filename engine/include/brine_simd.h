@@ -150,17 +150,25 @@ BRINE_INLINE vint vwithin(size_t i, size_t count) {
     return vlane_numbers() + (int32_t)i < (int32_t)count;
 }
 
-/* Stores the lanes under the mask side by side, and returns how many. It may write a whole vector.
- */
+/* Stores the lanes under the mask side by side, and counts them. It may write a whole vector. */
 BRINE_INLINE size_t vcompress(int32_t *to, vint a, vint mask) {
     unsigned bits = vbits(mask);
 #if BRINE_LANES == 16
     vstore_int(to, (vint)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)a));
     return (size_t)__builtin_popcount(bits);
+#elif BRINE_LANES == 8
+    /* For each mask of four lanes: their numbers, one to a hexadecimal digit. */
+    static const uint32_t fours[] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                     0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    uint32_t order = fours[bits & 15] | (fours[bits >> 4] + 0x4444)
+                                            << 4 * __builtin_popcount(bits & 15);
+    vint lanes = ((vint){0} + (int32_t)order) >> (vint){0, 4, 8, 12, 16, 20, 24, 28};
+    vstore_int(to, (vint)_mm256_permutevar8x32_epi32((__m256i)a, (__m256i)lanes));
+    return (size_t)__builtin_popcount(bits);
 #else
     size_t count = 0;
     for (int lane = 0; bits && lane < BRINE_LANES; lane++) {
-        to[count] = a[lane];
+        memcpy(to + count, &(int32_t){a[lane]}, sizeof *to); /* `to` may hold floats */
         count += (bits >> lane) & 1;
     }
     return count;

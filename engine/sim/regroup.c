@@ -1,5 +1,5 @@
-/* Migration by counting sort. Each old tile counts how many of its particles go to each target
- * tile, every new bucket is sized once, and the particles are copied in parallel to ranges that do
+/* Migration by counting sort. Each old tile sets its leavers apart and counts how many go to each
+ * target tile, every new bucket is sized once, and they are copied in parallel to ranges that do
  * not overlap. */
 #include "brine_methods.h"
 
@@ -18,7 +18,7 @@ typedef struct target {
 } target;
 
 typedef struct departure {
-    brine_bucket bucket;
+    brine_bucket bucket; /* of those that leave */
     brine_coordinate home;
     int32_t low[3], sides[3]; /* of the box of its targets, in tiles from its home */
     target *targets;
@@ -31,7 +31,7 @@ typedef struct regrouping {
     float margin;
     departure *departures; /* by old tile */
     size_t count;
-    uint32_t *arrivals; /* by new tile */
+    uint32_t *ends; /* by new tile: of the ranges so far */
 } regrouping;
 
 static int32_t target_count(const departure *departure) {
@@ -59,15 +59,16 @@ BRINE_INLINE vint targets_of(const departure *departure, size_t i) {
 
 /* ---- Planning ---- */
 
-static bool find_box(departure *departure, float margin, brine_error *error) {
+static bool find_box(departure *departure, const brine_bucket *bucket, float margin,
+                     brine_error *error) {
     const int32_t home[] = {departure->home.x, departure->home.y, departure->home.z};
     double targets = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        const float *along = brine_column(&departure->bucket, axis);
+        const float *along = brine_column(bucket, axis);
         vfloat least = vsplat(*along), most = least;
         vint is_known = (vint){0} - 1;
-        BRINE_EACH_VECTOR (i, departure->bucket.count) {
-            vfloat at = vselect(vwithin(i, departure->bucket.count), vload(along + i), least);
+        BRINE_EACH_VECTOR (i, bucket->count) {
+            vfloat at = vselect(vwithin(i, bucket->count), vload(along + i), least);
             is_known &= vis_known(at);
             least = vmin(least, at);
             most = vmax(most, at);
@@ -102,18 +103,52 @@ static void count_targets(const departure *departure) {
     }
 }
 
+BRINE_INLINE vint is_leaving(const brine_bucket *bucket, size_t i) {
+    vint is_outside = {0};
+    BRINE_EACH_AXIS (axis) {
+        vfloat at = vload(brine_column(bucket, (size_t)axis) + i);
+        is_outside |= (at < 0) | (at >= 8);
+    }
+    return is_outside & vwithin(i, bucket->count);
+}
+
+/* Moves the leavers to an empty bucket, and closes the gaps. */
+static bool set_apart(brine_particles *particles, brine_bucket *bucket, brine_bucket *leavers) {
+    size_t count = 0, kept = 0;
+    BRINE_EACH_VECTOR (i, bucket->count)
+        count += (size_t)__builtin_popcount(vbits(is_leaving(bucket, i)));
+    if (!count)
+        return true;
+    if (!brine_bucket_reserve(particles, leavers, count + BRINE_LANES))
+        return false;
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vint leaves = is_leaving(bucket, i), stays = ~leaves & vwithin(i, bucket->count);
+        for (size_t column = 0; column < particles->width; column++) {
+            int32_t *own = (int32_t *)brine_column(bucket, column);
+            vint values = vload_int(own + i);
+            vcompress((int32_t *)brine_column(leavers, column) + leavers->count, values, leaves);
+            vcompress(own + kept, values, stays);
+        }
+        leavers->count += (size_t)__builtin_popcount(vbits(leaves));
+        kept += (size_t)__builtin_popcount(vbits(stays));
+    }
+    bucket->count = kept;
+    return true;
+}
+
 static bool move_and_count(void *user, size_t tile, int worker, brine_error *error) {
     const regrouping *job = user;
     if (!job->move(job->user, tile, worker, error))
         return false;
     departure *departure = &job->departures[tile];
-    *departure =
-        (struct departure){job->state->particles.buckets[tile], job->state->tiles.places[tile]};
-    job->state->particles.buckets[tile] = (brine_bucket){0};
-    if (!departure->bucket.count)
+    brine_bucket *bucket = &job->state->particles.buckets[tile];
+    departure->home = job->state->tiles.places[tile];
+    if (!bucket->count)
         return true;
-    if (!find_box(departure, job->margin, error))
+    if (!find_box(departure, bucket, job->margin, error))
         return false;
+    if (!set_apart(&job->state->particles, bucket, &departure->bucket))
+        return brine_fail_memory(error);
     count_targets(departure);
     return true;
 }
@@ -132,6 +167,8 @@ static bool retile(const regrouping *job, brine_error *error) {
 }
 
 static void assign_ranges(const regrouping *job) {
+    for (size_t tile = 0; tile < job->state->tiles.count; tile++)
+        job->ends[tile] = (uint32_t)job->state->particles.buckets[tile].count;
     for (const departure *departure = job->departures; departure < job->departures + job->count;
          departure++) {
         for (int32_t i = 0; i < target_count(departure); i++) {
@@ -140,8 +177,8 @@ static void assign_ranges(const regrouping *job) {
                 continue;
             target->tile = (uint32_t)brine_tiles_find(&job->state->tiles, place_of(departure, i));
             assert(target->tile != 0);
-            target->first = job->arrivals[target->tile];
-            job->arrivals[target->tile] += target->count;
+            target->first = job->ends[target->tile];
+            job->ends[target->tile] += target->count;
         }
     }
 }
@@ -151,14 +188,26 @@ static void assign_ranges(const regrouping *job) {
 static void make_room(void *user, size_t tile) {
     const regrouping *job = user;
     brine_bucket *bucket = &job->state->particles.buckets[tile];
-    if (brine_bucket_reserve(&job->state->particles, bucket, job->arrivals[tile]))
-        bucket->count = job->arrivals[tile];
+    if (brine_bucket_reserve(&job->state->particles, bucket, job->ends[tile]))
+        bucket->count = job->ends[tile];
+}
+
+/* Makes positions relative to the new tile. A tiny negative one would round up to 8. */
+static void localise_positions(const brine_bucket *bucket, size_t first, size_t size) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        float *along = brine_column(bucket, axis) + first;
+        BRINE_EACH_VECTOR (i, size) {
+            vfloat at = vload(along + i);
+            vstore(along + i, vmin(at - 8.0F * vfloor(at * 0.125F), vsplat(8 - 0x1p-21F)));
+        }
+    }
 }
 
 static void copy_run(const regrouping *job, const departure *departure, size_t first, size_t size) {
     int32_t targets[RUN + BRINE_LANES], chosen[RUN + BRINE_LANES];
     BRINE_EACH_VECTOR (i, size)
         vstore_int(targets + i, targets_of(departure, first + i) | ~vwithin(i, size));
+    localise_positions(&departure->bucket, first, size);
     for (int32_t number = 0; number < target_count(departure); number++) {
         target *target = &departure->targets[number];
         size_t count = 0;
@@ -185,28 +234,15 @@ static void copy_tile(void *user, size_t index, int worker) {
                  departure->bucket.count - first < RUN ? departure->bucket.count - first : RUN);
 }
 
-/* Makes positions relative to the new tile. A tiny negative one would round up to 8. */
-static void localise_positions(void *user, size_t tile) {
-    const brine_bucket *bucket = &((const regrouping *)user)->state->particles.buckets[tile];
-    for (size_t axis = 0; axis < 3; axis++) {
-        BRINE_EACH_VECTOR (i, bucket->count) {
-            vfloat at = vload(brine_column(bucket, axis) + i);
-            vstore(brine_column(bucket, axis) + i,
-                   vmin(at - 8.0F * vfloor(at * 0.125F), vsplat(8 - 0x1p-21F)));
-        }
-    }
-}
-
 static bool deliver(regrouping *job, brine_error *error) {
     const brine_tiles *tiles = &job->state->tiles;
-    if (!(job->arrivals = calloc(tiles->count, sizeof *job->arrivals)))
+    if (!(job->ends = calloc(tiles->count, sizeof *job->ends)))
         return brine_fail_memory(error);
     assign_ranges(job);
     brine_each_tile(tiles, make_room, job);
     if (job->state->particles.starved)
         return brine_fail_memory(error);
     brine_parallel_for(tiles->context, job->count, copy_tile, job);
-    brine_each_tile(tiles, localise_positions, job);
     return true;
 }
 
@@ -231,6 +267,6 @@ BRINE_DISPATCHED(bool, brine_state_regroup,
         free(departure->targets);
     }
     free(job.departures);
-    free(job.arrivals);
+    free(job.ends);
     return ok;
 }

@@ -211,7 +211,7 @@ static const brine_phase phases[] = {
 BRINE_ONCE brine_solver_type smoke_solver = {
     BRINE_SOLVER(smoke),
     .name = "smoke",
-    .version = 2,
+    .version = 3,
     .flags = BRINE_BARE_PARTICLES,
     .gradient_inputs = 1 << SMOKE_COLLIDER,
     .configure = configure,

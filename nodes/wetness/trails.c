@@ -3,6 +3,7 @@
 #include "engine/nodekit/sizes.h"
 #include "engine/spatial/nearby.h"
 
+#include "brine_stencil.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/grid_field.h"
 
@@ -141,80 +142,168 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
 
 /* ---- Sampling ---- */
 
+/* Samples that follow each other and lie close together share one search. That keeps the segments
+ * which may be the nearest to any of them, and each is then measured against them all. */
+enum {
+    MOST_KEPT = 64
+};
+
 typedef struct search {
     const state *state;
-    vdual least;
+    const brine_call *call; /* or NULL, for the distance from the centre alone */
+    size_t first, end;      /* of the group's samples */
+    float radius;           /* of the group */
+    float least;            /* from its centre */
+    size_t count;
+    struct {
+        uint32_t segment;
+        float distance;
+    } kept[MOST_KEPT];
 } search;
 
-BRINE_INLINE vdual distance_to(const state *state, size_t i, vvec3 from_point, bool gradient) {
-    float *const *arrays = state->segments->arrays;
-    vvec3 normal = vvec3_load(arrays + NORMAL, i), axis = vvec3_load(arrays + AXIS, i);
-    vvec3 side = vvec3_load(arrays + SIDE, i);
-    vvec3 away = vvec3_fma(normal, vload(arrays[DEPTH] + i), from_point);
-    vfloat per_square = vload(arrays[PER_SQUARE] + i), widening = vload(arrays[WIDENING] + i);
-    vfloat along = vdot(away, axis) * per_square, share = vclamp(along, 0, 1);
-    vfloat spread = vfma(widening, share, vload(arrays[SPREAD] + i)), across = vdot(away, side);
+typedef struct segment_lanes {
+    vvec3 normal, axis, side;
+    vfloat depth, spread, widening, per_square;
+} segment_lanes;
+
+/* The segments from `i` on, or else that one in every lane. */
+BRINE_INLINE segment_lanes segments_at(const state *state, size_t i, bool is_alone) {
+    vfloat v[ARRAYS];
+#pragma GCC unroll 16
+    for (size_t k = 0; k < ARRAYS; k++)
+        v[k] = is_alone ? vsplat(state->segments->arrays[k][i])
+                        : vload(state->segments->arrays[k] + i);
+    return (segment_lanes){{v[NORMAL], v[NORMAL + 1], v[NORMAL + 2]},
+                           {v[AXIS], v[AXIS + 1], v[AXIS + 2]},
+                           {v[SIDE], v[SIDE + 1], v[SIDE + 2]},
+                           v[DEPTH],
+                           v[SPREAD],
+                           v[WIDENING],
+                           v[PER_SQUARE]};
+}
+
+BRINE_INLINE vdual distance_to(const state *state, const segment_lanes *segment, vvec3 from_point,
+                               bool gradient) {
+    vvec3 axis = segment->axis, side = segment->side;
+    vvec3 away = vvec3_fma(segment->normal, segment->depth, from_point);
+    vfloat along = vdot(away, axis) * segment->per_square, share = vclamp(along, 0, 1);
+    vfloat spread = vfma(segment->widening, share, segment->spread), across = vdot(away, side);
     away = vvec3_fma(side, -vmax(vmin(across, spread), -spread), vvec3_fma(axis, -share, away));
     vfloat length = vsqrt(vdot(away, away));
     vdual swept = {length - state->radius, vvec3_scale(away, vinverse(length))};
     if (gradient)
-        swept.gradient = vvec3_fma(
-            axis, vwhere(along == share, -vabs(vdot(swept.gradient, side)) * widening * per_square),
-            swept.gradient);
-    vdual base = {-0.5F * state->radius - vdot(from_point, normal),
-                  vvec3_scale(normal, vsplat(-1))};
+        swept.gradient =
+            vvec3_fma(axis,
+                      vwhere(along == share, -vabs(vdot(swept.gradient, side)) * segment->widening *
+                                                 segment->per_square),
+                      swept.gradient);
+    vdual base = {-0.5F * state->radius - vdot(from_point, segment->normal),
+                  vvec3_scale(segment->normal, vsplat(-1))};
     return vdual_select(swept.value > base.value, swept, base);
 }
 
-BRINE_INLINE bool visit(search *search, const brine_candidates *run, bool gradient) {
+/* Beyond this distance from the group's centre, a segment is the nearest to none of its samples. */
+BRINE_INLINE float furthest_of_use(const search *search) {
+    float change =
+        (float)search->state->segments->lipschitz * search->radius + 1e-3F * search->state->radius;
+    return (float)brine_min(search->least + change, search->state->margin) + change;
+}
+
+/* Lowers the results wherever a kept segment is nearer. It takes whole vectors, which does no harm
+ * to the samples on either side of the group. */
+BRINE_INLINE void measure_kept_as(search *search, bool gradient) {
     const state *state = search->state;
+    const brine_call *call = search->call;
+    float furthest = furthest_of_use(search);
+    for (size_t k = 0; k < search->count; k++) {
+        if (search->kept[k].distance > furthest)
+            continue;
+        size_t point = state->index->order[search->kept[k].segment];
+        const double origin[] = {state->curves->position[0][point],
+                                 state->curves->position[1][point],
+                                 state->curves->position[2][point]};
+        segment_lanes segment = segments_at(state, search->kept[k].segment, true);
+        for (size_t i = search->first / BRINE_LANES * BRINE_LANES; i < search->end;
+             i += BRINE_LANES) {
+            vdual own = distance_to(state, &segment, vposition(call->frame, i, origin), gradient);
+            vdual least = vdual_load(call->result, 0, i, gradient);
+            vdual_store(call->result, 0, i, vdual_select(own.value < least.value, own, least),
+                        gradient);
+        }
+    }
+    search->count = 0;
+}
+
+static void measure_kept(search *search) {
+    if (search->call->gradient)
+        measure_kept_as(search, true);
+    else
+        measure_kept_as(search, false);
+}
+
+BRINE_INLINE bool visit(void *user, const brine_candidates *run) {
+    search *search = user;
+    const state *state = search->state;
+    float reach = (float)state->reach + search->radius;
     BRINE_EACH_CANDIDATE (i, run) {
         vvec3 away;
-        vint counts =
-            (brine_away(state->index, run, i, &away) < (float)(state->reach * state->reach)) &
-            (vload(state->segments->arrays[DEPTH] + i) >= 0);
+        vint counts = (brine_away(state->index, run, i, &away) < reach * reach) &
+                      (vload(state->segments->arrays[DEPTH] + i) >= 0);
         if (!vany(counts))
             continue;
-        vdual own = distance_to(state, i, vvec3_scale(away, vsplat(-1)), gradient);
-        own = gradient ? own : vdual_constant(own.value);
-        search->least =
-            vdual_select(counts & (own.value < search->least.value), own, search->least);
+        segment_lanes segments = segments_at(state, i, false);
+        vfloat distance = vselect(
+            counts, distance_to(state, &segments, vvec3_scale(away, vsplat(-1)), false).value,
+            vsplat(INFINITY));
+        search->least = (float)brine_min(search->least, -vlargest(-distance));
+        BRINE_EACH_LIVE (lane, search->call ? vbits(distance <= furthest_of_use(search)) : 0) {
+            if (search->count == MOST_KEPT)
+                measure_kept(search);
+            search->kept[search->count].segment = (uint32_t)(i + lane);
+            search->kept[search->count++].distance = distance[lane];
+        }
     }
     return true;
 }
 
-BRINE_INLINE bool visit_for_value(void *search, const brine_candidates *run) {
-    return visit(search, run, false);
+static void search_around(search *search, const double center[3]) {
+    search->least = search->state->margin;
+    search->count = 0;
+    brine_neighbours_visit(search->state->index, center, search->state->reach + search->radius,
+                           visit, search);
 }
 
-BRINE_INLINE bool visit_for_gradient(void *search, const brine_candidates *run) {
-    return visit(search, run, true);
-}
-
-/* Its value, and then its gradient. */
-BRINE_INLINE void measure(const state *state, const double position[3], bool gradient,
-                          float result[4]) {
-    search search = {state, vdual_constant(vsplat(state->margin))};
-    brine_neighbours_visit(state->index, position, state->reach,
-                           gradient ? visit_for_gradient : visit_for_value, &search);
-    int best = 0;
-    for (int lane = 1; lane < BRINE_LANES; lane++)
-        best = search.least.value[lane] < search.least.value[best] ? lane : best;
-    vvec3 slope = search.least.gradient;
-    memcpy(result, (float[]){search.least.value[best], slope.x[best], slope.y[best], slope.z[best]},
-           4 * sizeof *result);
+/* Takes samples from the group's first on, while they fit in a cube of this side. */
+static brine_box gather_group(search *search, double side) {
+    brine_box box;
+    brine_frame_position(search->call->frame, search->first, box.low);
+    brine_frame_position(search->call->frame, search->first, box.high);
+    for (search->end = search->first + 1; search->end < search->call->count; search->end++) {
+        brine_box wider;
+        bool fits = true;
+        BRINE_EACH_AXIS (axis) {
+            double at = search->call->frame->position[axis][search->end];
+            wider.low[axis] = brine_min(box.low[axis], at);
+            wider.high[axis] = brine_max(box.high[axis], at);
+            fits &= at - wider.low[axis] <= side && wider.high[axis] - at <= side;
+        }
+        if (!fits)
+            break;
+        box = wider;
+    }
+    return box;
 }
 
 BRINE_KERNEL(evaluate_trails) {
-    brine_clear_result(call);
-    for (size_t i = 0; i < call->count; i++) {
-        double position[3];
-        float result[4];
-        brine_frame_position(call->frame, i, position);
-        measure(call->state, position, gradient, result);
-        call->result->value[0][i] = result[0];
-        for (int axis = 0; gradient && axis < 3; axis++)
-            call->result->gradient[0][axis][i] = result[1 + axis];
+    search search = {call->state, call};
+    BRINE_EACH_VECTOR (i, call->count)
+        vdual_store(call->result, 0, i, vdual_constant(vsplat(search.state->margin)), gradient);
+    for (; search.first < call->count; search.first = search.end) {
+        brine_box box = gather_group(&search, 8 * search.state->radius);
+        double center[3];
+        search.radius = (float)brine_box_center(&box, center);
+        search_around(&search, center);
+        measure_kept(&search);
     }
 }
 
@@ -225,10 +314,10 @@ BRINE_RANGE_KERNEL(range_trails) {
     *bound->result = (brine_range){{{margin, margin}}, 0, INFINITY};
     if (!brine_any_point_near(state->index, &bound->region->box, state->reach))
         return;
-    float middle[4];
-    measure(state, center, false, middle);
-    brine_interval value = {brine_max(middle[0] - lipschitz * radius, -state->radius),
-                            brine_min(middle[0] + lipschitz * radius, margin)};
+    search middle = {state};
+    search_around(&middle, center);
+    brine_interval value = {brine_max(middle.least - lipschitz * radius, -state->radius),
+                            brine_min(middle.least + lipschitz * radius, margin)};
     *bound->result =
         (brine_range){{brine_round_out(value, 100 * state->reach)}, lipschitz, state->radius / 4};
 }

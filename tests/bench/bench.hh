@@ -71,12 +71,31 @@ std::string scratch_path(const std::string &name);
 
 // Runs a command to its end, and gives the rest of the line that it printed with this start.
 std::string output_of(const std::string &command, const std::string &start);
-// The time that a script in tests/bench prints.
-double blender_seconds(const std::string &script, const std::string &arguments, int threads);
+// The time that a script in tests/bench prints, and what follows it on the line.
+std::string blender_output(const std::string &script, const std::string &arguments, int threads);
 
-// The mean of each of a solver's statistics after its first frame, from `brine sim`.
-using Steps = std::map<std::string, double>;
-Steps mean_step(const std::string &script, int steps, int threads, int ranks = 1);
+using Statistics = std::map<std::string, double>;
+
+struct Simulation {
+    std::string graph; // a path, and any flags for it
+    int frames, threads, ranks = 1;
+    std::string program = "build-bench/brine";
+};
+
+struct Simulated {
+    double seconds, bytes = 0; // of the whole process, and of its cache
+    std::vector<Statistics> rows = {};
+
+    // The mean of each statistic after the first frame.
+    Statistics mean_step() const;
+};
+
+// Saves a script, and gives its path.
+std::string graph_of(const std::string &script);
+// Runs `brine sim` into an empty cache, scratch_path("cache").
+Simulated simulate(const Simulation &job);
+// On two threads.
+Statistics mean_step(const std::string &script, int steps);
 
 // Writes the files of the render graph, and gives a script that leaves it in `rippled`.
 std::string render_graph_script();
@@ -92,6 +111,8 @@ void bench_ocean_preview(const std::string &name);
 void bench_render_graph(const std::string &name);
 void bench_primary_rays(const std::string &name);
 void bench_pressure(const std::string &name);
+void bench_dam_shot(const std::string &name);
+void bench_boat_shot(const std::string &name);
 void bench_flip_step(const std::string &name);
 void bench_mpi(const std::string &name);
 void bench_flip_scale(const std::string &name);

@@ -11,10 +11,10 @@ void report_growth(const std::string &name, const std::string &solver, double si
                    const std::vector<std::string> &counted) {
     double seconds[2];
     for (int large = 0; large < 2; large++) {
-        const Steps mean =
+        const Statistics mean =
             mean_step("local sea = b.ocean { wind_speed = 3, min_wavelength = 0.5 } local side = " +
                           std::to_string(side * std::sqrt(large ? 10 : 1)) + " return " + solver,
-                      4, 2);
+                      4);
         seconds[large] = mean.at("seconds");
         std::fprintf(stderr, "%s: %.3g s a frame, of which %.3g s to write it, in %g substeps;",
                      name.c_str(), seconds[large], mean.at("write_seconds"), mean.at("substeps"));

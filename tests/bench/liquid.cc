@@ -1,66 +1,126 @@
-// Whole steps of the liquid.
+// Whole runs of the liquid: beside the release, Blender, and itself.
 #include "tests/bench/bench.hh"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <sstream>
+#include <stdexcept>
 #include <sys/resource.h>
 
 namespace {
 
-// The column of the dam break, in its 2 m cube.
-Steps break_dam(const std::string &parameters, int steps, int threads, int ranks = 1) {
-    return mean_step("return b.liquid { domain = b.box { size = 2, center = 1 }, initial = b.box { "
-                     "size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, max_substeps = 1, " +
-                         parameters + " }",
-                     steps, threads, ranks);
+constexpr char release[] = "build-release/build/brine"; // tools/bench makes it
+constexpr int dam_frames = 36;
+
+// A column of 0.8 by 2 by 1.2 m, in a 2 m cube.
+std::string dam(const std::string &parameters) {
+    return "b.liquid { domain = b.box { size = 2, center = 1 }, initial = b.box { "
+           "size = { 1.6, 4, 2.4 }, center = { 0, 1, 0 } }, " +
+           parameters + " }";
 }
 
-// Every cell has eight particles, and the column is 1.92 m^3.
-Steps break_dam_of(double particles) {
-    return break_dam("narrow_band = false, gravity = { 0, -1, 0 }, voxel = " +
-                         std::to_string(std::cbrt(8 * 1.92 / particles)),
-                     3, 2);
+// The quickest run of each. They take turns, so that a busy spell slows both.
+std::pair<Simulated, Simulated> race(const Simulation &one, const Simulation &other, int rounds) {
+    Simulated best[] = {{INFINITY}, {INFINITY}};
+    for (int turn = 0; turn < 2 * rounds; turn++) {
+        const Simulated run = simulate(turn % 2 ? other : one);
+        if (run.seconds < best[turn % 2].seconds)
+            best[turn % 2] = run;
+    }
+    return {best[0], best[1]};
 }
 
-double solving_seconds(const Steps &steps) {
-    return steps.at("seconds") - steps.at("write_seconds");
+// The greatest difference on any frame, as a share of the second's greatest value.
+double difference(const Simulated &ours, const Simulated &theirs, const char *statistic) {
+    double most = 0, size = 0;
+    for (size_t i = 0; i < theirs.rows.size(); i++) {
+        const double expected = theirs.rows[i].at(statistic);
+        most = std::max(most, std::abs(ours.rows.at(i).at(statistic) - expected));
+        size = std::max(size, expected);
+    }
+    return most / size;
+}
+
+// How far along x the last simulation's water has run, 10 cm above the floor at z = 0.6 m.
+double front_on(const std::string &graph, int frame) {
+    return std::stod(output_of(
+        "awk 'BEGIN { for (x = 0.005; x < 2; x += 0.01) print x, 0.1, 0.6 }' | "
+        "build-bench/brine sample " +
+            graph + " --cache " + scratch_path("cache") + " --frame " + std::to_string(frame) +
+            " | awk '$NF < 0 { front = NR / 100 } END { print \"front\", front }'",
+        "front "));
 }
 
 } // namespace
 
-// Half a second: the column falls, and runs up the far wall.
+void bench_dam_shot(const std::string &name) {
+    const std::string graph = graph_of("return " + dam("voxel = 2 / 64"));
+    const auto [ours, theirs] = race({graph, dam_frames, 1}, {graph, dam_frames, 1, 1, release}, 3);
+    const double apart = difference(ours, theirs, "kinetic_energy");
+    std::fprintf(stderr, "%s: %.2f and %.2f substeps a frame; kinetic energy within %.1f%%\n",
+                 name.c_str(), ours.mean_step().at("substeps"), theirs.mean_step().at("substeps"),
+                 100 * apart);
+    if (!(apart < 0.1))
+        throw std::runtime_error(name + ": the two have different kinetic energies");
+    report(name, "the release", ours.seconds, theirs.seconds);
+}
+
+// Each runs its own template. The release's has no frames in which the wake settles.
+void bench_boat_shot(const std::string &name) {
+    const auto [ours, theirs] =
+        race({"templates/boat_wake.lua --set settle=0", 72, 2},
+             {"build-release/templates/boat_wake.lua", 72, 2, 1, release}, 1);
+    report(name, "the release", ours.seconds, theirs.seconds);
+    report("boat_bytes", "the release in MB", ours.bytes / 1e6, theirs.bytes / 1e6);
+}
+
 void bench_flip_step(const std::string &name) {
-    constexpr int steps = 12;
-    double ours = INFINITY;
-    for (int round = 0; round < 3; round++)
-        ours = std::min(ours, break_dam("voxel = 2 / 128", steps, 1).at("seconds"));
-    const auto bake = [](int frames) {
-        const std::string count = std::to_string(frames);
-        return blender_seconds("blender_dam.py", count + " " + scratch_path("blender" + count), 1);
-    };
-    report(name, "Blender Mantaflow", ours, (bake(steps + 1) - bake(1)) / steps);
-}
-
-void bench_mpi(const std::string &name) {
-    double seconds[] = {INFINITY, INFINITY};
-    Steps last;
-    for (int round = 0; round < 6; round++) {
-        last = break_dam("voxel = 2 / 128", 12, 1, 1 + round % 2);
-        seconds[round % 2] = std::min(seconds[round % 2], last.at("seconds"));
+    const std::string graph = graph_of("return " + dam("voxel = 2 / 128"));
+    const Simulated ours = simulate({graph, dam_frames, 1});
+    std::istringstream theirs(blender_output(
+        "blender_dam.py", std::to_string(dam_frames) + " " + scratch_path("blender"), 1));
+    double seconds = NAN, apart = 0, front = NAN;
+    theirs >> seconds;
+    for (int frame = 1; theirs >> front; frame++) {
+        const double own = front_on(graph, frame);
+        std::fprintf(stderr, "%s: fronts at %.2f and %.2f m\n", name.c_str(), own, front);
+        apart = std::max(apart, std::abs(own - front));
     }
-    std::fprintf(stderr, "%s: a rank sends %.3g MB in %.0f exchanges a step\n", name.c_str(),
-                 last.at("sent_bytes") / 1e6, last.at("exchanges"));
-    report(name, "one rank", seconds[1], seconds[0]);
+    report(name, "Blender Mantaflow", ours.seconds / dam_frames, seconds / dam_frames);
+    if (!(apart < 0.15 && front > 1.9))
+        throw std::runtime_error(name + ": the fronts differ by " + std::to_string(apart) + " m");
 }
 
+// The time of each run's start, which is mostly MPI's own, is left out.
+void bench_mpi(const std::string &name) {
+    const std::string graph = graph_of("return " + dam("voxel = 2 / 128, max_substeps = 1"));
+    const auto [two, one] = race({graph, 13, 1, 2}, {graph, 13, 1, 1}, 3);
+    const Statistics step = two.mean_step();
+    std::fprintf(stderr, "%s: a rank sends %.3g MB in %.0f exchanges a step\n", name.c_str(),
+                 step.at("sent_bytes") / 1e6, step.at("exchanges"));
+    report(name, "one rank", step.at("seconds"), one.mean_step().at("seconds"));
+}
+
+// A step's time is the difference between whole runs, so that it includes background writing.
 void bench_flip_scale(const std::string &name) {
-    const Steps small = break_dam_of(1e6), large = break_dam_of(1e7);
+    constexpr int steps = 8;
+    double seconds[2], particles[2];
+    for (int large = 0; large < 2; large++) {
+        // Every cell has eight particles, and the column is 1.92 m^3.
+        const double voxel = std::cbrt(8 * 1.92 / (large ? 1e7 : 1e6));
+        const std::string graph = graph_of(
+            "return " + dam("narrow_band = false, max_substeps = 1, gravity = { 0, -1, 0 }, "
+                            "voxel = " +
+                            std::to_string(voxel)));
+        const auto [longer, shorter] = race({graph, steps + 2, 2}, {graph, 2, 2}, 2);
+        seconds[large] = (longer.seconds - shorter.seconds) / steps;
+        particles[large] = longer.mean_step().at("particles");
+    }
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
     std::fprintf(stderr, "%s: %.3g and %.3g particles, %.0f bytes each at the peak\n", name.c_str(),
-                 small.at("particles"), large.at("particles"),
-                 1024.0 * static_cast<double>(usage.ru_maxrss) / large.at("particles"));
-    std::fprintf(stderr, "%s: %.3g and %.3g s without writing the frame\n", name.c_str(),
-                 solving_seconds(small), solving_seconds(large));
-    report(name, "ten steps of a tenth the size", large.at("seconds"), 10 * small.at("seconds"));
+                 particles[0], particles[1],
+                 1024.0 * static_cast<double>(usage.ru_maxrss) / particles[1]);
+    report(name, "ten steps of a tenth the size", seconds[1], 10 * seconds[0]);
 }

@@ -53,6 +53,8 @@ const Case cases[] = {
     {"vdb_memory", bench_vdb_memory},
     {"primary_rays", bench_primary_rays},
     {"pressure", bench_pressure},
+    {"dam_shot", bench_dam_shot},
+    {"boat_shot", bench_boat_shot},
     {"flip_step", bench_flip_step},
     {"flip_scale", bench_flip_scale},
     {"mpi", bench_mpi},
@@ -183,11 +185,10 @@ std::string output_of(const std::string &command, const std::string &start) {
     return found;
 }
 
-double blender_seconds(const std::string &script, const std::string &arguments, int threads) {
-    return std::stod(output_of("blender --background --factory-startup --threads " +
-                                   std::to_string(threads) + " --python tests/bench/" + script +
-                                   " -- " + arguments,
-                               "seconds "));
+std::string blender_output(const std::string &script, const std::string &arguments, int threads) {
+    return output_of("blender --background --factory-startup --threads " + std::to_string(threads) +
+                         " --python tests/bench/" + script + " -- " + arguments,
+                     "seconds ");
 }
 
 int main(int count, char **arguments) {

@@ -42,11 +42,11 @@ void bench_ocean_frame(const std::string &name) {
     if (count_waves(*sea_of(field.snapshot.get())) < 1024UL * 1024)
         throw std::runtime_error(name + ": the sea has too few waves");
     report(name, "Blender Ocean modifier", frame_seconds(field),
-           blender_seconds("blender_ocean.py", "32 2", 1));
+           std::stod(blender_output("blender_ocean.py", "32 2", 1)));
 }
 
 void bench_ocean_preview(const std::string &name) {
     const Field field("return b.camera_grid { position = { 0, 6, 30 } }:deform { b.ocean {} }", 2);
     report(name, "Blender Ocean modifier", frame_seconds(field),
-           blender_seconds("blender_ocean.py", "16 512", 2));
+           std::stod(blender_output("blender_ocean.py", "16 512", 2)));
 }

@@ -100,9 +100,9 @@ std::vector<float> dense_plume() {
 } // namespace
 
 void bench_smoke_advect(const std::string &name) {
-    Steps mean = mean_step("return b.smoke { initial = " + plume + ", flow = " + flow +
-                               ", voxel = 1 / 64, detail = 8 }",
-                           steps, 2);
+    Statistics mean = mean_step("return b.smoke { initial = " + plume + ", flow = " + flow +
+                                    ", voxel = 1 / 64, detail = 8 }",
+                                steps);
     const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 2);
     const Moves moves = sample_moves();
     std::vector<float> cells = dense_plume(), next(cells.size());

@@ -6,10 +6,10 @@
 #include <cstdio>
 
 void bench_soap(const std::string &name) {
-    Steps mean = mean_step(R"(
+    Statistics mean = mean_step(R"(
         local sea = b.ocean { wave_height = 0.01, period = 0.8, min_wavelength = 0.2 }
         return b.soap_foam { b.soap_fill { b.box { size = { 2.7, 0.14, 2 } } }, water = sea })",
-                           12, 2);
+                                12);
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
     std::fprintf(stderr,

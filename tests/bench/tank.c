@@ -1,7 +1,6 @@
 #include "tests/bench/tank.h"
 
 #include "brine_linear.h"
-#include "engine/base/clock.h"
 #include "engine/sparse/state.h"
 
 typedef struct tank {
@@ -10,7 +9,7 @@ typedef struct tank {
     float *solution;
     brine_context *context;
     brine_poisson problem;
-    double seconds;
+    bool has_converged;
     brine_poisson_arrays arrays;
 } tank;
 
@@ -49,23 +48,21 @@ static bool solve(brine_communicator *ranks, void *user, brine_error *error) {
     if (brine_state_retile(&state, &places, error) && ok) {
         brine_convergence result;
         visit_cells(job, false);
-        double started = brine_now();
-        if (brine_solve_poisson(problem, &result) && result.residual <= problem->tolerance)
-            job->seconds = brine_now() - started;
+        job->has_converged =
+            brine_solve_poisson(problem, &result) && result.residual <= problem->tolerance;
         visit_cells(job, true);
     }
     brine_state_release(&state);
     return true;
 }
 
-double solve_tank(int side, const float *right, double tolerance, float *solution) {
+bool solve_tank(int side, const float *right, double tolerance, float *solution) {
     brine_context_options options = brine_context_defaults();
     options.threads = 1;
-    tank job = {side, right, NULL, brine_context_create(&options, NULL), {.tolerance = tolerance},
-                -1};
+    tank job = {side, right, NULL, brine_context_create(&options, NULL), {.tolerance = tolerance}};
     job.solution = solution;
     if (job.context)
         brine_run_ranks(1, solve, &job, NULL);
     brine_context_destroy(job.context);
-    return job.seconds;
+    return job.has_converged;
 }
