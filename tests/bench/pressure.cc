@@ -10,7 +10,7 @@
 namespace {
 
 constexpr int side = 128;
-constexpr double tolerance = 1e-4;
+constexpr double tolerance = 1e-4; // a solution in floats cannot reach 1e-5 by the peer's norm
 
 openvdb::Coord place_of(size_t index) {
     const int i = static_cast<int>(index);
@@ -61,7 +61,7 @@ void bench_pressure(const std::string &name) {
     // Brine stops by another norm, so its tolerance is halved until the peer's is met.
     double own = 2 * tolerance;
     const auto solve = [&] {
-        if (!solve_tank(side, right.data(), own, ours.data()))
+        if (own < tolerance / 100 || !solve_tank(side, right.data(), own, ours.data()))
             throw std::runtime_error(name + ": it does not converge");
     };
     do {
