@@ -291,13 +291,17 @@ static bool ensure(brine_history *history, int frame, const char *ending, brine_
         return true;
     bool is_frozen = brine_graph_is_frozen(graph_of(history));
     bool is_absent = history->finding.status == BRINE_FRAME_ABSENT;
-    if ((history->setup.context->options.simulate || (is_sealed && is_absent)) && !is_frozen &&
-        history->edition.kind == BRINE_CURRENT)
-        return advance(history,
-                       &(span){frame, frame,
-                               brine_history_wanted(history, *ending ? ending : BRINE_GRIDS_FILE)},
-                       error);
-    if (is_absent && is_sealed)
+    bool is_on_demand = is_sealed && is_absent;
+    if ((history->setup.context->options.simulate || is_on_demand) && !is_frozen &&
+        history->edition.kind == BRINE_CURRENT) {
+        span asked = {frame, frame,
+                      brine_history_wanted(history, *ending ? ending : BRINE_GRIDS_FILE)};
+        return advance(history, &asked, error) ||
+               (is_on_demand &&
+                brine_error_prepend(
+                    error, "recomputing frame %d's %s, which was not stored: ", frame, ending));
+    }
+    if (is_on_demand)
         return fail_to_recompute(history, ending, error);
     if (is_absent && is_frozen)
         return fail_unpublished(history, frame, error);

@@ -33,12 +33,17 @@ static double peak_bytes(void) {
     return 1024.0 * (double)usage.ru_maxrss;
 }
 
-static brine_box extent_of(const brine_state *state) {
-    brine_box box = state->tiles.count > 1
-                        ? brine_state_box(state, brine_tiles_span(&state->tiles), 0)
-                        : brine_box_empty();
+static brine_box extent_of(const brine_solver *leader) {
+    brine_box box = brine_box_empty();
+    for (const brine_solver *solver = leader; solver; solver = solver->next) {
+        const brine_state *state = &solver->state;
+        if (state->tiles.count <= 1)
+            continue;
+        brine_box own = brine_state_box(state, brine_tiles_span(&state->tiles), 0);
+        brine_box_include(&box, &own);
+    }
     double ends[] = {-box.low[0], -box.low[1], -box.low[2], box.high[0], box.high[1], box.high[2]};
-    brine_all_reduce(state->tiles.ranks, BRINE_MOST, ends, BRINE_COUNT_OF(ends));
+    brine_all_reduce(leader->state.tiles.ranks, BRINE_MOST, ends, BRINE_COUNT_OF(ends));
     return (brine_box){{-ends[0], -ends[1], -ends[2]}, {ends[3], ends[4], ends[5]}};
 }
 
@@ -47,7 +52,7 @@ void brine_set_statistics(brine_manifest *manifest, const brine_solver *leader,
     brine_communicator *ranks = leader->state.tiles.ranks;
     double greatest[] = {peak_bytes(), ranks->sent - effort->sent};
     brine_all_reduce(ranks, BRINE_MOST, greatest, BRINE_COUNT_OF(greatest));
-    manifest->extent = extent_of(&leader->state);
+    manifest->extent = extent_of(leader);
     manifest->statistic_count = 0;
     for (const brine_solver *solver = leader; solver; solver = solver->next)
         for (size_t i = 0; solver->type->statistics && solver->type->statistics[i]; i++)

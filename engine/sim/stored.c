@@ -117,18 +117,20 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
 }
 
 /* One rank of a solver loads only where it samples. That is rounded out, so that its inputs can
- * share what they load. */
-static brine_box region_of(const brine_setup *setup) {
+ * share what they load; and it is kept within the frame's extent, as OpenVDB allocates nodes all
+ * over the faces of a box that it clips to. */
+static brine_box region_of(const brine_setup *setup, const brine_box *extent) {
     const brine_solver *reader = setup->snapshot->solver;
-    brine_box region = brine_box_world();
-    if (!reader || reader->state.tiles.ranks->size == 1 || !(reader->state.voxel > 0))
-        return region;
+    if (!reader || reader->state.tiles.ranks->size == 1 || !(reader->state.voxel > 0) ||
+        brine_box_is_empty(extent))
+        return brine_box_world();
+    brine_box region = *extent;
     double unit = 16 * reader->state.voxel;
     int axis = reader->state.tiles.ranks->axis;
-    region.low[axis] =
-        brine_max(region.low[axis], unit * (floor(setup->region.low[axis] / unit + 0.25) - 0.25));
-    region.high[axis] =
-        brine_min(region.high[axis], unit * (ceil(setup->region.high[axis] / unit - 0.25) + 0.25));
+    region.low[axis] = brine_clamp(unit * (floor(setup->region.low[axis] / unit + 0.25) - 0.25),
+                                   extent->low[axis], extent->high[axis]);
+    region.high[axis] = brine_clamp(unit * (ceil(setup->region.high[axis] / unit - 0.25) + 0.25),
+                                    region.low[axis], extent->high[axis]);
     return region;
 }
 
@@ -136,7 +138,8 @@ const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *err
     request request;
     double age = 0;
     bool is_found = find_frame(&request, setup, brine_nearest_frame(setup, &age), error);
-    request.region = region_of(setup);
+    if (is_found)
+        request.region = region_of(setup, &request.history->manifest.extent);
     brine_key key = brine_key_add(request.key, &request.region, sizeof request.region);
     const void *state =
         is_found ? brine_prepare_made_grid(setup, key, load_grid, &request, error) : NULL;

@@ -79,7 +79,7 @@ typedef struct brine_manifest {
     int frame, part_count;
     bool has_seals; /* it is of format 3 or later */
     brine_part parts[BRINE_MAX_RANKS];
-    brine_box extent;     /* of its tiles; empty if that is not known */
+    brine_box extent;     /* of all its tiles; empty if that is not known */
     brine_endings sealed; /* the outputs that it can have besides its OpenVDB file */
     brine_statistic statistics[BRINE_MAX_STATISTICS];
     size_t statistic_count;

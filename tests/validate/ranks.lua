@@ -235,6 +235,18 @@ cases.add("killed", function()
         not output:find "damaged" and runs.checksums "dam/killed" == runs.checksums "dam/whole")
 end)
 
+cases.add("little_upstream", function()
+    local graph = runs.write_graph("little", [[
+local column = b.box { size = { 0.4, 7, 0.4 }, center = { 0, 3.5, 0 } }
+return b.particle_solver { emission = 999 * column:mask {}, drag = 20,
+                           flow = b.liquid { initial = column, voxel = 0.08 }.velocity }
+]])
+    local function peak(count)
+        return table.remove((simulate(graph, count, 3))).peak_bytes
+    end
+    cases.check("memory_of_a_small_second_pass_on_2_ranks_over_1", peak(2) / peak(1), 1, 0.5)
+end)
+
 -- Each rank's peak, less that of a rank with next to nothing to hold.
 if has_mpi and not cases.quick then
     cases.add("memory_of_a_second_pass", function()
