@@ -11,7 +11,7 @@ local quality = b.option("quality", "draft")
 local preset  = assert(({
     draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
     medium = { voxel = 0.08, foam = 0.004, ripples = 0.15, substeps = 2 },
-    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08, substeps = 2 },
+    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08, substeps = 2, particles = 12e6, points = 6e5 },
 })[quality], "quality is draft, medium or final")
 local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
@@ -43,12 +43,14 @@ local water  = b.liquid {
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
     :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
 local white = b.whitewater { water.composite, air = water.composite:entrainment {} + 0.035 * wash,
-                             collider = solid, feature_size = preset.foam, preroll = settle }
+                             collider = solid, feature_size = preset.foam, budget = preset.particles,
+                             preroll = settle }
 local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid, preroll = settle,
                            min_substeps = preset.substeps,
                            states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 } } }
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
-                                max_wavelength = 3 * preset.ripples, preroll = settle }
+                                max_wavelength = 3 * preset.ripples, budget = preset.points,
+                                preroll = settle }
 
 -- Composite
 local shot = { surface = water.composite:wave_displace { ripples }, boat = asset or look:follow { motion },
