@@ -75,18 +75,21 @@ void bench_boat_shot(const std::string &name) {
     report("boat_bytes", "the release in MB", ours.bytes / 1e6, theirs.bytes / 1e6);
 }
 
+// Blender's first frame has had a frame's gravity already, so it is Brine's second.
 void bench_flip_step(const std::string &name) {
     const std::string graph = graph_of("return " + dam("voxel = 2 / 128"));
-    const Simulated ours = simulate({graph, dam_frames, 1});
+    const Simulated ours = simulate({graph, dam_frames + 1, 1});
     std::istringstream theirs(blender_output(
         "blender_dam.py", std::to_string(dam_frames) + " " + scratch_path("blender"), 1));
     double seconds = NAN, apart = 0, front = NAN;
     theirs >> seconds;
-    for (int frame = 1; theirs >> front; frame++) {
+    for (int frame = 2; theirs >> front; frame++) {
         const double own = front_on(graph, frame);
         std::fprintf(stderr, "%s: fronts at %.2f and %.2f m\n", name.c_str(), own, front);
         apart = std::max(apart, std::abs(own - front));
     }
+    std::fprintf(stderr, "%s: %.2f substeps a frame\n", name.c_str(),
+                 ours.mean_step().at("substeps"));
     report(name, "Blender Mantaflow", ours.seconds / dam_frames, seconds / dam_frames);
     if (!(apart < 0.15 && front > 1.9))
         throw std::runtime_error(name + ": the fronts differ by " + std::to_string(apart) + " m");
