@@ -6,7 +6,8 @@
 
 enum {
     FEW_CELLS = 20, /* of a tile, that a source is found in */
-    MOST_SAMPLES = 2048
+    MOST_SAMPLES = 2048,
+    SMALL_SOURCE = 64 /* cells around a steady one, for which that many are too few */
 };
 
 /* The amounts of bubbles and of foam in each eighth of a tile, in units of a cell. */
@@ -180,7 +181,9 @@ static bool measure_finely(const brine_probe *probe, bool is_foam, float *wanted
     uint16_t cells[BRINE_CELLS];
     bool moves = brine_solver_node(probe->solver, WHITEWATER_AIR + is_foam)->traits.animated;
     size_t count = list_around_few(wanted, moves ? FEW_CELLS : BRINE_CELLS / 2, cells);
-    int32_t side = (int32_t)brine_clamp(cbrt(MOST_SAMPLES / ((double)count + 1e-9)), 2, 4);
+    int32_t side = !moves && count <= SMALL_SOURCE
+                       ? 6
+                       : (int32_t)brine_clamp(cbrt(MOST_SAMPLES / ((double)count + 1e-9)), 2, 4);
     size_t each = (size_t)side * (size_t)side * (size_t)side;
     for (size_t i = 0; i < count; i++)
         wanted[cells[i]] = 0;

@@ -65,10 +65,11 @@ cases.add("walls_for_soap", function()
     end
 end)
 
+-- Particles settle within a rounding of the floor.
 cases.add("walls_for_the_bulk", function()
     for name, drum in pairs(drums()) do
         local ball = b.sphere { radius = 0.2, center = { 0, 0.5, 0 } }:with_channel("velocity", { 15, 3, 4 })
-        local water = b.liquid { initial = ball, collider = drum[1], voxel = 0.05 }
+        local water = b.liquid { initial = ball, collider = drum[1], voxel = 0.05, lossless = true }
         check_kept("particles_in_a_" .. name .. "_drum", water, water.particles, drum[2])
     end
 end)
