@@ -166,15 +166,15 @@ typedef struct fit {
 } fit;
 
 /* Iterative closest points (Chen and Medioni, 1992), from the fit's present shift. */
-static bool improve_fit(const brine_probe *probe, const marks *marks, int steps, fit *fit) {
+static bool improve_fit(const brine_probe *probe, size_t past, const marks *marks, int steps,
+                        fit *fit) {
     const brine_samples *feet = &marks->samples;
     fit->moved = *feet;
     for (int step = 0;; step++) {
         for (int axis = 0; axis < 3; axis++)
             for (size_t i = 0; i < feet->count; i++)
                 fit->moved.at[axis][i] = feet->at[axis][i] - fit->shift[axis];
-        if (!brine_probe_contact(probe, brine_past(probe->solver, BRINE_LATELY), &fit->moved,
-                                 &fit->then))
+        if (!brine_probe_contact(probe, past, &fit->moved, &fit->then))
             return false;
         for (size_t i = 0; i < feet->count; i++)
             fit->then.distance[i] -= marks->heights[i];
@@ -190,15 +190,16 @@ static bool improve_fit(const brine_probe *probe, const marks *marks, int steps,
 static bool fit_shift(const brine_probe *probe, const marks *marks, fit *best) {
     const brine_samples *feet = &marks->samples;
     const double *whole = probe->solver->core->shift;
+    size_t past = brine_past(probe->solver, BRINE_LATELY);
     memset(best->shift, 0, sizeof best->shift);
-    if (!improve_fit(probe, marks, 0, best))
+    if (!improve_fit(probe, past, marks, 0, best))
         return false;
     double least = misfit_of(&best->then, feet->count) / 4;
     for (int start = 0; least > 0 && start <= (brine_length(whole) > 0); start++) {
         fit trial;
         for (int axis = 0; axis < 3; axis++)
             trial.shift[axis] = start ? 0 : whole[axis];
-        if (!improve_fit(probe, marks, FITTING_STEPS, &trial))
+        if (!improve_fit(probe, past, marks, FITTING_STEPS, &trial))
             return false;
         double misfit = misfit_of(&trial.then, feet->count);
         if (misfit < least && brine_length(trial.shift) < 32 * probe->solver->state.voxel) {
@@ -271,33 +272,62 @@ bool brine_probe_motion(const brine_probe *probe, brine_solid solid, const brine
     return !has_moved || infer_motion(probe, solid.shape, *samples, velocity);
 }
 
-/* The velocity should lead back to the surface as it was. A miss that a reversal cannot explain is
- * a part that has just appeared. An inferred velocity is a mean already, and is smoother than a
- * sequence's jumps. */
+/* A miss that a reversal cannot explain is a part that has just appeared. */
+static bool is_swerve(const brine_solver *solver, double miss, brine_triples velocity, size_t i) {
+    return fabs(miss) > solver->state.voxel / 10 &&
+           pow(miss / solver->step, 2) < 9 * dot(velocity, velocity, i);
+}
+
+/* In a corner, a foot that has missed its own wall is nearer to the other one. So the feet are
+ * first given the one shift that suits them all, if it explains most of their misses. */
+static bool swerve_together(const brine_probe *probe, const marks *feet, fit *best,
+                            brine_triples velocity) {
+    const brine_solver *solver = probe->solver;
+    size_t count = feet->samples.count, swerves = 0;
+    for (size_t i = 0; i < count; i++)
+        swerves += is_swerve(solver, best->then.distance[i], velocity, i);
+    if (!swerves)
+        return true;
+    fit trial = {{0}};
+    if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), feet, 2 * FITTING_STEPS, &trial))
+        return false;
+    if (misfit_of(&trial.then, count) > misfit_of(&best->then, count) / 2)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        if (!is_swerve(solver, brine_length(trial.shift), velocity, i))
+            return true;
+    *best = trial;
+    return true;
+}
+
+/* The velocity should lead back to the surface as it was. An inferred velocity is a mean already,
+ * and is smoother than a sequence's jumps. */
 bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
                              const brine_samples *samples, brine_triples velocity) {
     const brine_solver *solver = probe->solver;
-    brine_samples feet = *samples;
-    brine_contact contact;
     if (!brine_probe_motion(probe, solid, samples, velocity))
         return false;
     if (!brine_solver_node(solver, solid.shape)->traits.animated || !solver->substep ||
         solver->core->lag != 0)
         return true;
-    if (!brine_probe_contact(probe, solid.shape, samples, &contact))
+    marks feet = {*samples};
+    fit fit = {{0}};
+    brine_contact now;
+    if (!brine_probe_contact(probe, solid.shape, samples, &now))
         return false;
-    for (size_t i = 0; i < feet.count; i++) {
-        advance(&feet, i, contact.normal, -contact.distance[i]);
-        advance(&feet, i, velocity, (float)-solver->step);
+    for (size_t i = 0; i < samples->count; i++) {
+        advance(&feet.samples, i, now.normal, -now.distance[i]);
+        advance(&feet.samples, i, velocity, (float)-solver->step);
     }
-    if (!brine_probe_contact(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, &contact))
+    if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, 0, &fit) ||
+        !swerve_together(probe, &feet, &fit, velocity))
         return false;
-    for (size_t i = 0; i < feet.count; i++) {
-        float miss = contact.distance[i] / (float)solver->step;
-        bool has_swerved = fabsf(contact.distance[i]) > solver->state.voxel / 10 &&
-                           miss * miss < 9 * dot(velocity, velocity, i);
-        for (int axis = 0; has_swerved && axis < 3; axis++)
-            velocity[axis][i] += miss * contact.normal[axis][i];
+    for (size_t i = 0; i < samples->count; i++) {
+        float miss =
+            is_swerve(solver, fit.then.distance[i], velocity, i) ? fit.then.distance[i] : 0;
+        for (int axis = 0; axis < 3; axis++)
+            velocity[axis][i] +=
+                (float)((fit.shift[axis] + miss * fit.then.normal[axis][i]) / solver->step);
     }
     return true;
 }

@@ -234,7 +234,9 @@ BRINE_INLINE void velocity_of(const hop *hop, const flow *flow, const flight *fl
                                  flight->own[axis]);
 }
 
-BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flight, vint active) {
+/* `longest` is the most that one push may move a particle, in voxels. */
+BRINE_INLINE void collide(const hop *hop, const brine_block *solid, float longest, flight *flight,
+                          vint active) {
     for (int attempt = 0; attempt < 4; attempt++) {
         vlocation location = vlocate(flight->at, BRINE_CORNER, hop->margin);
         vfloat modes[8];
@@ -244,8 +246,8 @@ BRINE_INLINE void collide(const hop *hop, const brine_block *solid, flight *flig
         vint hits = active & (modes[0] < 0) & (square > 1e-12F) & (square < 16);
         if (!vany(hits))
             return;
-        vfloat push = vwhere(hits, vmin((SKIN - modes[0]) / square,
-                                        (1 + hop->reach) * vinverse_sqrt(square + 1e-20F)));
+        vfloat push = vwhere(
+            hits, vmin((SKIN - modes[0]) / square, longest * vinverse_sqrt(square + 1e-20F)));
         flight->at[0] += normal.x * push;
         flight->at[1] += normal.y * push;
         flight->at[2] += normal.z * push;
@@ -282,7 +284,7 @@ BRINE_INLINE void fly(const hop *hop, const flow *flow, const brine_block *solid
         BRINE_EACH_AXIS (axis)
             flight->at[axis] = vfma(middle[axis] - flight->wall[axis], span, flight->at[axis]);
         if (solid)
-            collide(hop, solid, flight, left > 0);
+            collide(hop, solid, is_thin ? 2 * THIN_STRIDE : 1 + hop->reach, flight, left > 0);
         left -= span;
     }
 }

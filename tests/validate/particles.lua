@@ -74,6 +74,20 @@ cases.add("walls_for_the_bulk", function()
     end
 end)
 
+-- Where a drum turns back within a substep, its corners must not take what lies in them through a wall.
+cases.add("walls_at_a_corner", function()
+    local keys = {}
+    for index = 0, 8 do
+        keys[index + 1] = { time = index / 29, translate = { index % 2 * 0.05, 0, 0 } }
+    end
+    local inside = b.cylinder { radius = 0.51, height = 1, center = { 0, 0.5, 0 } }:transform { keys = keys }
+    local water = b.liquid { initial = inside & level(0.12), collider = b.as_surface(b.abs(inside)),
+                             voxel = 0.05, lossless = true }
+    frame(6)
+    cases.check_that("particles_in_its_corners", statistics(water.particles).points > 1000)
+    cases.check("particles_past_its_corners", outside(water.particles, inside), 0, 0)
+end)
+
 cases.add("walls_for_smoke", function()
     for name, drum in pairs(drums()) do
         local smoke = b.smoke { initial = b.sphere { radius = 0.3, center = { 0, 0.6, 0 } }:mask {},
