@@ -315,10 +315,13 @@ bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
     brine_contact now;
     if (!brine_probe_contact(probe, solid.shape, samples, &now))
         return false;
-    for (size_t i = 0; i < samples->count; i++) {
+    for (size_t i = 0; i < samples->count; i++)
         advance(&feet.samples, i, now.normal, -now.distance[i]);
+    /* Around a CSG edge they fall short of the surface, which is no swerve. */
+    if (!brine_probe_floats(probe, solid.shape, &feet.samples, feet.heights))
+        return false;
+    for (size_t i = 0; i < samples->count; i++)
         advance(&feet.samples, i, velocity, (float)-solver->step);
-    }
     if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, 0, &fit) ||
         !swerve_together(probe, &feet, &fit, velocity))
         return false;
