@@ -64,7 +64,8 @@ return { surface = water, spray = water.spray, particles = water.particles,
     math.randomseed(1)
     while kills < wanted do
         local moment = 0.01 + math.random() * (ended - began)
-        if not runs.shell(("rm -rf kills/killed; timeout --foreground -s KILL %g %s"):format(moment, sim "killed")) then
+        local doomed = ("timeout --foreground -s KILL %g %s"):format(moment, sim "killed")
+        if not runs.shell("rm -rf kills/killed; " .. doomed) then
             local said = must(sim "killed")
             kills = kills + 1
             same = same + (runs.checksums "kills/killed" == whole and not said:find "warning" and 1 or 0)
