@@ -137,11 +137,22 @@ static float slope_within(const float *voxels, size_t size) {
     return (float)sqrt(square);
 }
 
-/* The same for a leaf with its border, three vectors of a row at a time. */
+/* A row is too short for the wider vectors. */
+typedef float four __attribute__((vector_size(16)));
+typedef int32_t four_bits __attribute__((vector_size(16)));
+
+BRINE_INLINE void raise_four(four *most, const float *from, const float *to) {
+    four ends[2];
+    memcpy(&ends[0], from, sizeof(four));
+    memcpy(&ends[1], to, sizeof(four));
+    four_bits rise = (four_bits)(ends[1] - ends[0]) & INT32_MAX, keeps = *most > (four)rise;
+    *most = (four)(((four_bits)*most & keeps) | (rise & ~keeps));
+}
+
+/* The same for a leaf with its border. Three overlapping vectors cover a row. */
 static float slope_around(const float *voxels) {
     const size_t strides[] = {(size_t)AROUND * AROUND, AROUND};
-    vfloat most[3][3] = {{{0}}};
-    _Static_assert(BRINE_LANES == 4, "this file is compiled once, for the baseline");
+    four most[3][3] = {{{0}}};
     for (size_t x = 0; x < AROUND; x++) {
         for (size_t y = 0; y < AROUND; y++) {
             const float *row = voxels + x * strides[0] + y * strides[1];
@@ -150,16 +161,17 @@ static float slope_around(const float *voxels) {
 #pragma GCC unroll 3
             for (size_t k = 0; k < 3; k++) {
                 size_t z = 3 * k, before = k < 2 ? z : z - 1;
-                most[0][k] = vmax(most[0][k], vabs(vload(next[0] + z) - vload(row + z)));
-                most[1][k] = vmax(most[1][k], vabs(vload(next[1] + z) - vload(row + z)));
-                most[2][k] = vmax(most[2][k], vabs(vload(row + before + 1) - vload(row + before)));
+                raise_four(&most[0][k], row + z, next[0] + z);
+                raise_four(&most[1][k], row + z, next[1] + z);
+                raise_four(&most[2][k], row + before, row + before + 1);
             }
         }
     }
     double square = 0;
     for (int axis = 0; axis < 3; axis++) {
-        vfloat all = vmax(most[axis][0], vmax(most[axis][1], most[axis][2]));
-        double rise = brine_max(brine_max(all[0], all[1]), brine_max(all[2], all[3]));
+        double rise = 0;
+        for (size_t i = 0; i < 12; i++)
+            rise = brine_max(rise, most[axis][i / 4][i % 4]);
         square += rise * rise;
     }
     return (float)sqrt(square);

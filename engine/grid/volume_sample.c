@@ -72,7 +72,7 @@ BRINE_INLINE void fetch_cell(const brine_volume *volume, uint32_t entry, brine_c
 static void fetch_across_seam(const brine_volume *volume, brine_coordinate voxel, size_t size,
                               float *to) {
     int crossed = ((voxel.x & 7) == 7) << 2 | ((voxel.y & 7) == 7) << 1 | ((voxel.z & 7) == 7);
-    uint32_t entries[8];
+    uint32_t entries[8] = {0};
 #pragma GCC unroll 8
     for (int corner = 0; corner < 8; corner++) {
         brine_coordinate step = brine_coordinate_in_cube(corner, 2, 0),

@@ -46,7 +46,10 @@ static bool open_input(brine_solver *solver, size_t input, double time, const br
     if (!brine_solver_slab(solver, node, &slab, error))
         return false;
     brine_box within = brine_box_intersection(&fields.region, &slab);
-    slot->is_slab = memcmp(&slab, &world, sizeof slab) != 0 && !brine_box_is_empty(&within);
+    bool is_cut = false;
+    for (int axis = 0; axis < 3; axis++)
+        is_cut |= slab.low[axis] != world.low[axis] || slab.high[axis] != world.high[axis];
+    slot->is_slab = is_cut && !brine_box_is_empty(&within);
     fields.region = slot->is_slab ? within : fields.region;
     return open_slot(solver, slot, fields, time, error);
 }

@@ -271,11 +271,11 @@ bool brine_frame_writer_pause(brine_frame_writer *writer, const brine_solver *so
 double brine_frame_writer_forecast(brine_frame_writer *writer, const brine_solver *solver) {
     brine_endings sealed = {""}, files = {""};
     brine_list_outputs(solver, &writer->order->wanted, &sealed, &files);
+    double left = writer->order->last - solver->frame, done = solver->frame - writer->order->from;
     double bytes[] = {brine_outputs_bytes(solver, &files), 0};
     for (const brine_solver *each = solver; each; each = each->next)
         bytes[1] += brine_checkpoint_bytes(&each->state);
     brine_all_reduce(writer->ranks, BRINE_SUM, bytes, BRINE_COUNT_OF(bytes));
-    double left = writer->order->last - solver->frame, done = solver->frame - writer->order->from;
     double now = left * bytes[0] + ceil(left / BRINE_CHECKPOINT_FRAMES) * bytes[1];
     writer->first_bytes = isnan(writer->first_bytes) ? bytes[0] : writer->first_bytes;
     double growth = done >= 12 && bytes[0] > writer->first_bytes

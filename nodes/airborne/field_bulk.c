@@ -6,7 +6,8 @@
     0.6 /* of the threshold: the least speed on a coarse lattice that may hide a faster parcel */
 
 enum {
-    CORNERS = 5 /* of that lattice, along a tile */
+    CORNERS = 5, /* of that lattice, along a tile */
+    LATTICE = CORNERS * CORNERS * CORNERS
 };
 
 static bool want(const airborne *self, brine_places *wanted, brine_error *error) {
@@ -22,8 +23,8 @@ static bool list_corners(const brine_probe *probe, brine_sites *corners) {
     const brine_state *state = &probe->solver->state;
     float distance[BRINE_CELLS];
     brine_samples *samples = &corners->samples;
-    samples->count = CORNERS * CORNERS * CORNERS;
-    for (int32_t i = 0; i < CORNERS * CORNERS * CORNERS; i++) {
+    samples->count = LATTICE;
+    for (int32_t i = 0; i < LATTICE; i++) {
         samples->width[i] = (float)state->voxel;
         for (int axis = 0; axis < 3; axis++)
             samples->at[axis][i] = brine_state_coordinate(
@@ -33,10 +34,10 @@ static bool list_corners(const brine_probe *probe, brine_sites *corners) {
     if (!brine_probe_floats(probe, AIRBORNE_WATER, samples, distance))
         return false;
     samples->count = 0;
-    for (uint16_t i = 0; i < CORNERS * CORNERS * CORNERS; i++) {
+    for (size_t i = 0; i < LATTICE; i++) {
         for (int axis = 0; axis < 3; axis++)
             samples->at[axis][samples->count] = samples->at[axis][i];
-        corners->cells[samples->count] = i;
+        corners->cells[samples->count] = (uint16_t)i;
         samples->count += fabsf(distance[i]) < 2 * state->voxel;
     }
     return true;

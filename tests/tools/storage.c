@@ -127,7 +127,8 @@ static void test_sim_forecasts_the_disk(void **state) {
 
 /* Halves have neither the range for the one, nor the precision for the other. */
 static void test_extreme_scales_keep_their_precision(void **state) {
-    for (double size = 1e-4; size < 1e3; size *= 1e6) {
+    for (int is_large = 0; is_large < 2; is_large++) {
+        double size = is_large ? 100 : 1e-4;
         write_file(
             "g.lua",
             text(B
