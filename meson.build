@@ -132,6 +132,15 @@ program = executable(
   install: true,
 )
 
+# A sanitizer's runtime would bring the system's C++ library into it.
+denoiser = executable(
+  'brine-denoise',
+  'tools/denoise/main.c',
+  dependencies: dependency('dl'),
+  override_options: 'b_sanitize=none',
+  install: true,
+)
+
 install_headers(
   'engine/include/brine.h',
   'engine/include/brine_base.h',

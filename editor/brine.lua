@@ -76,6 +76,7 @@ function b.define(definition) end
 ---@field loop? brine.Number # The sea repeats exactly after this time, to which its frequencies are rounded. (s, at least 0.001)
 ---@field whitecap_threshold? brine.Number # How far a crest squeezes the water before it breaks; lower gives more foam. (default 0.3, from 0.01 to 10)
 ---@field whitecap_life? brine.Number # How long foam takes to vanish. (s, default 8, from 0.01 to 30)
+---@field legacy? boolean # Leave round whitecaps with no streaks, as version 0.1.0 did, for graphs of that time. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---@class brine.OceanArgumentsNode: brine.Node
@@ -778,6 +779,31 @@ function b.attach(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:attach(arguments) end
 
+---@class brine.CloudArguments
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame. (above 0)
+---@field drop_radius? brine.Number # The drops' or bubbles' Sauter mean: half of it makes the cloud twice as opaque. (m, default 0.003, from 1e-06 to 1)
+---@field spread? brine.Number # How far the pieces lie from a particle, in its radii. (default 2.5, from 0 to 1000)
+---@field stretch? brine.Number # They are also strung along its path, by this much of its flight each way. (s, default 0.02, from 0 to 10)
+---@field growth? brine.Number # How fast typical drops drift apart, as the particle's `age` grows. (m/s, default 0.04, from 0 to 1000)
+---@field clump? brine.Number # The size of the billows that pieces gather into; 0 for none. Particles under a 50th of it ignore it. (m, default 0.5, from 0 to 1000)
+---@field packets? brine.Number # The most that a particle makes. More give a finer grain. (default 12, from 1 to 4096)
+---@field drops? brine.Number # The most single, large drops that it makes. (default 3, from 0 to 4096)
+---@field seed? brine.Number # Gives other pieces. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Multiplies each particle into drops or bubbles of their true size, with exactly its volume. A point of the result stands for a `count` of them, of one `radius`, within about its `extent`.
+---@param arguments? brine.CloudArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.cloud(arguments) end
+
+---Multiplies each particle into drops or bubbles of their true size, with exactly its volume. A point of the result stands for a `count` of them, of one `radius`, within about its `extent`.
+---@param arguments? brine.CloudArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:cloud(arguments) end
+
 ---@class brine.SurfacePointsArguments
 ---@field points? brine.Node # The particles.
 ---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame. (above 0)
@@ -832,6 +858,7 @@ function Node:blobbies(arguments) end
 ---@field spread? brine.Number # A point is spread over this many of its radii, or two voxels if that is more. (default 2.5, from 1 to 1000)
 ---@field attributes? string|integer|(string|integer)[] # Those that become channels, besides velocity, like { "foam", "spin:vec3" }.
 ---@field interpolation? "linear"|"nearest"|"cubic" # Between voxels; cubic is Catmull-Rom, and has smooth normals. (default "linear")
+---@field extinction? boolean # Give the light that they stop, per metre, in place of the space that they fill. It takes a `cloud`'s packets whole. (default false)
 ---@field label? string # Names the node, for inspection and messages.
 
 ---Particles as a density in voxels, which keeps their mass.
@@ -952,6 +979,27 @@ function b.fluid_texture(arguments) end
 ---@return brine.FluidTextureArgumentsNode
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.FluidTextureArgumentsNode
 function Node:fluid_texture(arguments) end
+
+---@class brine.FoamLayerArguments
+---@field surface? brine.Field # The water that the foam lies on.
+---@field points? brine.Node # The particles.
+---@field radius? brine.Field # Of each, in metres. If absent, their attribute; or else 0.9 of their spacing, which may change from frame to frame. (above 0)
+---@field amount? brine.Field # Scales the cover. (default 1, at least 0)
+---@field voxel? brine.Number # The voxels' size. If absent, about three times the mean radius. (m)
+---@field thickness? brine.Number # How far full cover raises the surface. (m, default 0.015, from 0 to 1000)
+---@field label? string # Names the node, for inspection and messages.
+
+---Lays foam particles on a surface. Their cover joins its channel `whitecaps`, and their `travel` its `displacement`, so that their lace is an ocean's, and goes with them.
+---@param arguments? brine.FoamLayerArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.foam_layer(arguments) end
+
+---Lays foam particles on a surface. Their cover joins its channel `whitecaps`, and their `travel` its `displacement`, so that their lace is an ocean's, and goes with them.
+---@param arguments? brine.FoamLayerArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:foam_layer(arguments) end
 
 ---@class brine.LiquidArguments
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
@@ -1196,13 +1244,13 @@ function Node:airborne(arguments) end
 ---@field large_bubbles brine.Node # The others, as a surface of flattened shapes that wobble.
 ---@field velocity brine.Node # The water's, with what the bubbles have added to it.
 
----Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear and crowding.
+---Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear, crowding and travel.
 ---@param arguments? brine.WhitewaterArguments
 ---@return brine.WhitewaterArgumentsNode
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.WhitewaterArgumentsNode
 function b.whitewater(arguments) end
 
----Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear and crowding.
+---Simulates bubbles in any water, and the foam that they leave on it. Its value is all of the particles, with radius, age, is_foam, wear, crowding and travel.
 ---@param arguments? brine.WhitewaterArguments
 ---@return brine.WhitewaterArgumentsNode
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.WhitewaterArgumentsNode
@@ -2689,6 +2737,8 @@ function Node:camera(arguments) end
 ---@field sun_elevation? brine.Number # Above the horizon. (degrees, default 35, from 0 to 90)
 ---@field clouds? brine.Number # How much of the sky they cover. (default 0.4, from 0 to 1)
 ---@field haze? brine.Number # How fast distant water fades into the sky. (1/m, default 0.0001, from 0 to 1)
+---@field aerosol? brine.Number # The optical depth of dust and salt overhead: 0.1 is hazy, and 0.4 is milky. (default 0.02, from 0 to 2)
+---@field visible? boolean # If false, it gives light and reflections but is not seen, so the picture can go over a plate. (default true)
 ---@field environment? string # A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z.
 ---@field azimuth? brine.Number # Turns the environment, from +x toward +z. (degrees, default 0)
 ---@field intensity? brine.Number # Scales all light. (default 1, at least 0)
@@ -2701,16 +2751,20 @@ function Node:camera(arguments) end
 function b.sky(arguments) end
 
 ---@class brine.MaterialArguments
----@field kind? "auto"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"soap"|"mist"|"aeration"|"solid"|"none" # By default it follows from the output's name, or else from its role. (default "auto")
+---@field kind? "auto"|"water"|"spray"|"foam"|"bubbles"|"thin_wall"|"soap"|"mist"|"aeration"|"solid"|"glass"|"ice"|"damp"|"none" # By default it follows from the output's name, or else from its role. (default "auto")
 ---@field color? brine.Triple # Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it. (from 0 to 1)
 ---@field diffuse? brine.Number # The share that is matt and not clear: 0 unless it is foam or solid. (from 0 to 1)
 ---@field roughness? brine.Number # The RMS slope of detail that the graph lacks. The channel 'roughness' adds to it. (from 0 to 1)
----@field ior? brine.Number # The index of refraction. (default 1.333, from 1 to 4)
----@field absorption? brine.Triple # Of red, green and blue, in water. (1/m, default { 0.38, 0.075, 0.05 }, at least 0)
+---@field ior? brine.Number # The index of refraction: 1.5 for glass, and 1.31 for ice. (default 1.333, from 1 to 4)
+---@field absorption? brine.Triple # Of red, green and blue, within it. Glass and ice have their own. (1/m, default { 0.38, 0.075, 0.05 }, at least 0)
 ---@field scattering? brine.Triple # In water; more makes it brighter and murkier. (1/m, default { 0.03, 0.035, 0.04 }, at least 0)
 ---@field whitecaps? brine.Number # Scales the channel 'whitecaps'. (default 1, from 0 to 100)
----@field density? brine.Number # How much light a density of 1 stops. (1/m, default 1, at least 0)
+---@field density? brine.Number # How much light a density of 1 stops. At 1, mist and aeration take their channel `extinction`. (1/m, default 1, at least 0)
 ---@field radius? brine.Number # Of points that have none. (m, default 0.01)
+---@field anisotropy? brine.Number # The mean cosine by which a cloud turns light. If absent, it scatters as its drops or bubbles do. (from -0.95 to 0.95)
+---@field texture? string # A PNG in sRGB, or an EXR, that a mesh wears by its UVs. `color` multiplies it, and is then 1 if absent.
+---@field holdout? boolean # It leaves a hole in the picture and its alpha, but still casts shadows and is reflected. (default false)
+---@field shadow_catcher? boolean # A holdout whose alpha is the share of its light that other things take away. (default false)
 ---@field output? string|integer # Set by its key in 'materials'.
 ---@field label? string # Names the node, for inspection and messages.
 
@@ -2842,6 +2896,28 @@ function b.hero_bubbles(arguments) end
 ---@return brine.HeroBubblesArgumentsNode
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.HeroBubblesArgumentsNode
 function Node:hero_bubbles(arguments) end
+
+---@class brine.DampArguments
+---@field solid? brine.Field # A surface with a velocity, such as a mesh's `mesh_solid`. (required)
+---@field water? brine.Field # Any surface. (required)
+---@field region? brine.Field # A shape to keep to. An endless solid needs one.
+---@field dry? brine.Number # It stays wet for this long, and dries in as long again. (s, default 4, above 0)
+---@field voxel? brine.Number # The finest detail of the wet line. (m, default 0.05, above 0)
+---@field start? brine.Number # Its first frame. If absent, the settings' `first_frame`.
+---@field preroll? brine.Number # Frames that it runs before that. (default 0, at least 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---How wet a solid is, from 0 to 1, where water has touched it. As an output whose name holds 'damp', it makes solids darker and shinier in brine render.
+---@param arguments? brine.DampArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.damp(arguments) end
+
+---How wet a solid is, from 0 to 1, where water has touched it. As an output whose name holds 'damp', it makes solids darker and shinier in brine render.
+---@param arguments? brine.DampArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:damp(arguments) end
 
 ---@class brine.SampleOptions
 ---@field width? brine.Number # The filter width. (m, default 0, at least 0)

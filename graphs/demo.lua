@@ -16,7 +16,9 @@ local white   = b.whitewater { water.composite, collider = rock, feature_size = 
 local ripples = b.wave_curves { water.composite, min_wavelength = 0.15, max_wavelength = 0.45 }
 
 return {
-    surface = water.composite:wave_displace { ripples },
-    spray = water.spray, mist = water.mist, foam = white.foam, aeration = white.aeration,
-    scene = { camera = { position = { 0, 2, 6.5 }, look_at = { 0, 0.8, 0 } }, sky = { sun_azimuth = 150 } },
+    surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
+    spray = water.spray:cloud {}, mist = water.mist:cloud { drop_radius = 0.001, drops = 0 },
+    bubbles = white.bubbles:cloud { packets = 4, drops = 1 },
+    scene = { camera = { position = { 0, 2, 6.5 }, look_at = { 0, 0.8, 0 }, exposure = 0.4 },
+              sky = { sun_azimuth = 150 } },
 }

@@ -9,6 +9,7 @@ sources += custom_target(
     'brine/library/hero_bubbles.lua',
     'brine/library/init.lua',
     'brine/library/coat.lua',
+    'brine/library/damp.lua',
     'brine/library/thin_film.lua',
     'brine/library/wetness.lua',
     'brine/modules.lua',

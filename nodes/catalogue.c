@@ -12,11 +12,11 @@
     T(covered_mesh) T(tracked_mesh) T(soap_fill) T(packed_bubbles)
 #define POINTS(T) \
     T(attribute) T(random) T(set_attribute) T(adjust_radius) T(cull) T(split) T(deform) T(advect) \
-    T(project_points) T(count_neighbours) T(transfer) T(coalesce) T(attach)
+    T(project_points) T(count_neighbours) T(transfer) T(coalesce) T(attach) T(cloud)
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
     T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel) T(mesh_solid) \
-    T(trails) T(fluid_texture) T(reference_lookup)
+    T(trails) T(fluid_texture) T(reference_lookup) T(foam_layer) T(foam_grid)
 #define SOLVERS(T) \
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \

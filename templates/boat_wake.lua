@@ -51,18 +51,25 @@ local drops = b.airborne { water.composite, voxel = preset.voxel, collider = sol
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples, budget = preset.points,
                                 preroll = settle }
+local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, voxel = preset.voxel / 2,
+                      preroll = settle }
 
 -- Composite
-local shot = { surface = water.composite:wave_displace { ripples }, boat = asset or look:follow { motion },
-               spray = drops.spray, mist = drops.mist_fog, foam = white.foam, aeration = white.aeration }
+local shot = {
+    surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
+    boat = asset or look:follow { motion }, damp = damp,
+    spray = drops.spray:cloud { packets = 60, drops = 12 },
+    mist = drops.mist:cloud { drop_radius = 0.0006, spread = 10, drops = 0 },
+    bubbles = white.bubbles:cloud { packets = 8, drops = 0 },
+}
 
 -- Scene
 local lead = asset and 0 or 4 * speed
 shot.scene = {
-    camera = b.camera_option { position = { lead + 6, 2.9, 8 }, look_at = { lead - 1, 0.8, 0 },
-                               follow = asset, velocity = { asset and 0 or speed, 0, 0 } },
-    sky = { sun_azimuth = 140, sun_elevation = 45, clouds = 0.3 },
-    materials = { boat = { kind = "solid", color = { 0.22, 0.03, 0.02 } }, mist = { density = 100 },
-                  aeration = { color = { 0.7, 0.95, 0.97 } } },
+    camera = b.camera_option { position = { lead + 7, 2.4, 10 }, look_at = { lead - 1.4, 0.5, 0 },
+                               follow = asset, velocity = { asset and 0 or speed, 0, 0 },
+                               fov = 44, exposure = 0.4, shutter_open = -0.125, shutter_close = 0.125 },
+    sky = { sun_azimuth = 140, sun_elevation = 35, clouds = 0.3 },
+    materials = { boat = { kind = "solid", color = { 0.16, 0.015, 0.012 }, roughness = 0.15 } },
 }
 return shot

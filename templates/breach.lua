@@ -42,14 +42,18 @@ local ripples = b.wave_curves { water.composite, collider = whale, min_wavelengt
                                 max_wavelength = 3 * preset.ripples }
 
 -- Composite
-local shot = { surface = drops.roughened:wave_displace { ripples }, whale = whale, spray = drops.spray,
-               mist = drops.mist, mist_fog = drops.mist_fog, foam = white.foam, aeration = white.aeration }
+local shot = {
+    surface = drops.roughened:wave_displace { ripples }:foam_layer { white.foam }, whale = whale,
+    spray = drops.spray:cloud { drop_radius = 0.005, packets = 16 },
+    mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
+    bubbles = white.bubbles:cloud { drop_radius = 0.005, packets = 4, drops = 0 },
+}
 
--- Scene
+-- Scene. The whale is wet all over.
 shot.scene = {
-    camera = b.camera_option { position = { 3, 4, 17 }, look_at = { 1, 1.9, 0 } },
-    sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.15 },
-    materials = { whale = { kind = "solid", color = { 0.04, 0.05, 0.06 } }, mist_fog = { density = 100 },
-                  aeration = { color = { 0.7, 0.95, 0.97 } } },
+    camera = b.camera_option { position = { 3, 3, 20 }, look_at = { 0, 1.9, 0 }, fov = 42, exposure = 0.4,
+                               shutter_open = -0.125, shutter_close = 0.125 },
+    sky = { sun_azimuth = 160, sun_elevation = 32, clouds = 0.15 },
+    materials = { whale = { kind = "solid", color = { 0.015, 0.018, 0.022 }, roughness = 0.12 } },
 }
 return shot

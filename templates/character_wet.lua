@@ -42,7 +42,8 @@ local shot  = { surface = water, drops = wet.as_mesh, skin = skin }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { 0.09, 0.11, 0.24 }, look_at = { 0, 0.035, 0 }, fov = 50 },
+    camera = b.camera_option { position = { 0.09, 0.11, 0.24 }, look_at = { 0, 0.035, 0 }, fov = 50,
+                               shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 40, sun_elevation = 30, clouds = 0.5 },
     materials = { skin = { color = { 0.85, 0.55, 0.03 } } },
 }

@@ -47,13 +47,16 @@ local ripples = b.wave_curves { water, region = region, collider = asset, min_wa
                                 max_wavelength = 3 * preset.ripples }
 
 -- Composite
-local shot = { surface = water:wave_displace { ripples }, spray = drops.spray, foam = white.foam,
-               aeration = white.aeration, asset = asset, settings = { first_frame = start } }
+local shot = {
+    surface = water:wave_displace { ripples }:foam_layer { white.foam }, asset = asset,
+    spray = drops.spray:cloud {}, bubbles = white.bubbles:cloud { packets = 4, drops = 1 },
+    settings = { first_frame = start },
+}
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { 1.4, 1.9, 4.2 }, look_at = { 0, 0.3, 0 } },
+    camera = b.camera_option { position = { 1.4, 1.9, 4.2 }, look_at = { 0, 0.3, 0 },
+                               shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.3 },
-    materials = { aeration = { color = { 0.7, 0.95, 0.97 } } },
 }
 return shot

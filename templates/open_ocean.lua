@@ -1,6 +1,7 @@
 -- A wind sea over a swell, with foam that lingers where it breaks, and a buoy that rides it.
 --     brine render shot.lua -o 'draft.##.png' --frames 24-72 --step 24 --size 480x270 --samples 16
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
+-- For a storm, with spindrift: --set wind=24
 -- For waves that were measured, give an NDBC file, with its direction files beside it:
 --     --set record=41010.data_spec
 local b = require "brine"
@@ -8,9 +9,9 @@ local b = require "brine"
 -- Inputs
 local quality = b.option("quality", "draft")
 local preset  = assert(({
-    draft  = { foam = 0.012, wavelength = 0.3 },
-    medium = { foam = 0.006, wavelength = 0.1 },
-    final  = { foam = 0.003, wavelength = 0.03 },
+    draft  = { packets = 12, wavelength = 0.2 },
+    medium = { packets = 24, wavelength = 0.1 },
+    final  = { packets = 48, wavelength = 0.03 },
 })[quality], "quality is draft, medium or final")
 local wind, record = b.param("wind", 12), b.option("record", "")
 local float = b.cylinder { radius = 0.7, height = 0.7 }
@@ -29,16 +30,26 @@ local motion = b.buoyancy { float, sea, density = 450, ballast = { 0, -0.7, 0 },
 local asset  = b.asset_option() -- it takes the buoy's place, and moves as its file says
 local buoy   = asset or float:follow { motion }
 
--- Secondaries
-local white = b.whitewater { sea, foam = 0.5 * sea.whitecaps, region = b.box { size = { 30, 12, 30 } },
-                             collider = asset, feature_size = preset.foam, preroll = 24 }
+-- Secondaries. From a gale on, the wind tears spray off the crests as they break.
+local age     = b.attribute "age"
+local gale    = b.clamp((wind - 14) / 8)
+local region  = b.box { size = { 44, 16, 44 }, center = { -2, 0, -10 } }:mask { feather = 6 }
+local crests  = b.select(gale * region * b.less(b.abs(b.as_scalar(sea)), 0.15), b.clamp(5 * sea.whitecaps - 3.8))
+local gusts   = wind * (0.45 * b.vector(0.34, 0.06, 0.94) + b.curl_noise { size = 3, amplitude = 0.12 })
+local spray   = b.particle_solver {
+    emission = 2500 * gale * region * crests, drag = 1.5, flow = gusts, force = { 0, -9.81, 0 },
+    velocity = sea.velocity + b.vector(0, 1 + 3 * b.random {} ^ 2, 0),
+    death = b.greater(age, 0.15) * b.less(b.as_scalar(sea), 0), min_substeps = 1, preroll = 24,
+}
 
 -- Composite
-local shot = { surface = sea, foam = white.foam, buoy = buoy }
+local shot = { surface = sea, buoy = buoy, damp = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 24 },
+               spray = spray:cloud { radius = 0.018, drop_radius = 0.0012, packets = preset.packets } }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { 2, 3.5, 14 }, look_at = { 0, 0.8, 0 } },
+    camera = b.camera_option { position = { 2, 3.5, 14 }, look_at = { 0, 0.8, 0 }, exposure = 0.3,
+                               shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.4 },
     materials = { buoy = { kind = "solid", color = { 0.75, 0.12, 0.04 } } },
 }

@@ -46,7 +46,7 @@ local shot = { surface = sea, sand = sand, rocks = rocks:with_channel("color", m
 -- Scene
 shot.scene = {
     camera = b.camera_option { position = { 0.2, -2.9, 3.8 }, look_at = { 0, -2.3, -1 }, fov = 92,
-        exposure = -0.2 },
+                               exposure = -0.2, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = -105, sun_elevation = 42, clouds = 0.2 },
     materials = { surface = { absorption = { 0.17, 0.06, 0.035 }, scattering = { 0.012, 0.02, 0.03 } },
                   sand = { kind = "solid", color = { 0.62, 0.54, 0.4 } },

@@ -43,18 +43,18 @@ local water = b.liquid { initial = pond, collider = solid, voxel = preset.voxel,
                          domain = b.box { size = { 7, 3, 5 }, center = { 0, 1, 0 } }, walls = false,
                          states = { b.spray_state { speed = 0.8 } } }
 
--- Secondaries. It is wet to a little above the pond's depth, from when it runs in.
+-- Secondaries. It has droplets to a little above the pond's depth, from when it runs in.
 local white  = b.whitewater { water, collider = solid, feature_size = preset.foam }
 local soaked = b.clamp((height + depth + 0.22 - p.y) / 0.1)
 local since  = b.clamp(3 * b.time() - 1.5)
 local wet    = skin:wetness { droplets = soaked, starts = 0, droplet_size = 0.003,
                               reveal = since * b.clamp(p.y / 0.02) }
+local damp   = b.damp { solid, water, region = b.box { size = { 7, 3, 5 } }, voxel = preset.voxel }
 
 -- Composite. The water reaches into the ground, so that no air is left between them.
 local bed  = (water - 1.5 * preset.voxel) & (ground - 0.2 * preset.voxel)
-local shot = { surface = water | bed, spray = water.spray, foam = white.foam, drops = wet.centers,
-               character = skin:set_attribute("color:vec3", 1 - { 0.6, 0.6, 0.6 } * since * soaked),
-               ground = ground:with_channel("color", 1 - { 0.5, 0.5, 0.5 } * b.clamp((0.025 - p.y) / 0.01)) }
+local shot = { surface = (water | bed):foam_layer { white.foam, thickness = 0.004 }, drops = wet.centers,
+               spray = water.spray:cloud { drop_radius = 0.0015 }, character = skin, ground = ground, damp = damp }
 
 -- Scene
 shot.scene = {

@@ -36,6 +36,7 @@ if get_option('tests')
     'lua/scripts.c',
     'lua/yaml.c',
     'nodes/animation.c',
+    'nodes/clouds.c',
     'nodes/geometry.c',
     'nodes/images.c',
     'nodes/input_ranges.c',
@@ -49,6 +50,7 @@ if get_option('tests')
     'physics/closeup.c',
     'physics/liquid.c',
     'physics/liquid_motion.c',
+    'physics/look.c',
     'physics/ocean.c',
     'physics/particles.c',
     'physics/ranks.c',
@@ -77,6 +79,8 @@ if get_option('tests')
     'tools/prompt.c',
     'tools/publish.c',
     'tools/render.c',
+    'tools/render_files.c',
+    'tools/render_light.c',
     'tools/render_soap.c',
     'tools/storage.c',
     'tools/stored_work.c',
@@ -88,7 +92,7 @@ if get_option('tests')
     options = source.endswith('.cc') ? ['optimization=g'] : []
     suite = executable(name, source, link_with: support, link_args: wraps, override_options: options, dependencies: [inspector, cmocka])
     filled = name in ['engine_conformance', 'engine_solvers'] ? {'MALLOC_PERTURB_': '85'} : {}
-    test(name, suite, env: variables + filled, depends: [program, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
+    test(name, suite, env: variables + filled, depends: [program, denoiser, library, lua_module], timeout: 900, priority: name in longest ? 1 : 0)
   endforeach
   # As a host does, this sees only the public headers and what the shared library exports.
   hosts = executable(
@@ -121,6 +125,7 @@ if get_option('benchmarks')
       'bench/main.cc',
       'bench/meshing.cc',
       'bench/ocean.cc',
+      'bench/pictures.cc',
       'bench/pressure.cc',
       'bench/primary_rays.cc',
       'bench/render_graph.cc',

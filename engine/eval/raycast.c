@@ -11,6 +11,7 @@
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
 /* The share by which a distance that is extended from a grid may be too long, far away. */
 #define DOUBT 0.15
+#define NEAR_ENOUGH 0.25 /* widths */
 
 enum {
     RISKED_WIDTHS = 8,
@@ -26,8 +27,11 @@ typedef struct march {
     double *result;
     double side;        /* the field's sign at the start; 0 until sampled */
     mark before, after; /* the last samples on each side, with values times `side` */
+    mark last;          /* the last of all */
     double fallback;    /* where to go if the next sample leaves a gap; 0 if it cannot */
     int refinements, streak;
+    double
+        doubt; /* what has been taken off the value of `before`; infinite if that is only a bound */
     double inverse_lipschitz, feature_size;
 } march;
 
@@ -57,6 +61,7 @@ static bool find_cell(brine_sampler *sampler, size_t output, march *march) {
                            radius_at(march, march->walk.cell_exit);
         if (clearance > 0) {
             march->before = (mark){march->walk.cell_exit - BRINE_LEAST_STEP / 2, clearance};
+            march->doubt = INFINITY;
             brine_walk_leave(&march->walk);
             continue;
         }
@@ -91,7 +96,28 @@ static bool refine(march *march, mark sample) {
     return !settled && sample.value != 0 && march->refinements < MOST_REFINEMENTS;
 }
 
+/* A trusting ray need not bracket the surface: it has arrived once the secant through its last two
+ * samples has little way left to go. */
+static bool arrives(march *march, mark sample) {
+    double width = brine_walk_width(&march->walk, sample.distance);
+    double run = sample.distance - march->last.distance, drop = march->last.value - sample.value;
+    march->last = sample;
+    if (!march->walk.ray->trust_distance || radius_at(march, sample.distance) > 0 ||
+        !(fabs(sample.value) < NEAR_ENOUGH * brine_min(width, 4 * march->feature_size) &&
+          drop * run > 0 && fabs(sample.value) < 0.5 * fabs(drop) &&
+          fabs(run) < 4 * RISKED_WIDTHS * width))
+        return false;
+    double distance = sample.distance + sample.value * run / drop;
+    *march->result =
+        distance <= march->walk.end ? brine_max(distance, march->walk.ray->start) : INFINITY;
+    return true;
+}
+
 static bool leaves_gap(const march *march, mark sample) {
+    if (march->walk.ray->trust_distance && sample.value <= 0 &&
+        sample.distance - march->before.distance <
+            RISKED_WIDTHS * brine_walk_width(&march->walk, sample.distance))
+        return false;
     double cleared = (march->before.value + sample.value) * march->inverse_lipschitz;
     return march->fallback > 0 && (sample.value <= 0 || sample.distance - march->before.distance >
                                                             cleared + least_step(march));
@@ -112,11 +138,24 @@ static double likely_step(const march *march, mark sample, double fall) {
                      brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
 }
 
-static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample) {
+/* A trusting ray that starts part of the way along is near the surface, which it takes to be about
+ * level. */
+static double first_fall(const march *march) {
+    const brine_ray_walk *walk = &march->walk;
+    return walk->ray->trust_distance && walk->ray->start > 0
+               ? brine_min(fabs(walk->direction[1]) + 0.1, 1)
+               : 1;
+}
+
+static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample, double doubt) {
     double run = sample.distance - march->before.distance, least = least_step(march);
-    double fall = run > 0 ? (march->before.value - sample.value) / run : 1;
+    double fall = run > 0 ? (march->before.value - sample.value) / run : first_fall(march);
+    if (march->walk.ray->trust_distance && run > 0) /* or it would aim beyond the surface */
+        fall = brine_min(fall + (march->doubt - doubt) / run, brine_max(fall, 1));
     march->before = sample;
-    if (march->walk.distance >= march->walk.end)
+    march->doubt = doubt;
+    if (march->walk.distance + (march->walk.ray->trust_distance ? 0.7 * sample.value : 0) >=
+        march->walk.end)
         return false;
     if (march->walk.distance >= march->walk.cell_exit) {
         if (!find_cell(sampler, output, march))
@@ -147,15 +186,15 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
         }
         march->walk.level =
             brine_level_above(brine_max(fabs(value), steps_per_cell(march) * least_step(march)));
-        march->before.distance = march->walk.distance;
+        march->before.distance = march->last.distance = march->walk.distance;
     }
     mark sample = {march->walk.distance,
                    value * march->side - radius_at(march, march->walk.distance)};
-    if (march->walk.ray->trust_distance)
-        sample.value -=
-            DOUBT * brine_max(sample.value - 2 * RISKED_WIDTHS *
-                                                 brine_walk_width(&march->walk, sample.distance),
-                              0);
+    double far = sample.value - 2 * RISKED_WIDTHS * brine_walk_width(&march->walk, sample.distance);
+    double doubt = march->walk.ray->trust_distance ? DOUBT * brine_max(far, 0) : 0;
+    sample.value -= doubt;
+    if (arrives(march, sample))
+        return false;
     if (leaves_gap(march, sample)) {
         march->walk.distance = march->fallback;
         march->fallback = 0;
@@ -164,7 +203,7 @@ static bool advance(brine_sampler *sampler, size_t output, march *march, double 
     march->fallback = 0;
     if (march->refinements || sample.value <= 0)
         return refine(march, sample);
-    return stride(sampler, output, march, sample);
+    return stride(sampler, output, march, sample, doubt);
 }
 
 /* False if the ray misses the bounds. */

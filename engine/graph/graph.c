@@ -4,6 +4,7 @@
 #include "engine/graph/arguments.h"
 #include "engine/graph/context.h"
 #include "engine/graph/varying.h"
+#include "engine/graph/written.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -298,7 +299,13 @@ const brine_node *brine_graph_settings(const brine_graph *graph, const char *gro
 
 int brine_node_setting(const brine_node *node, const char *name, double *values) {
     const brine_parameter *parameter = node ? find_parameter(node, name) : NULL;
-    return parameter ? read_setting(parameter, node->parameters, values) : 0;
+    int count = parameter ? read_setting(parameter, node->parameters, values) : 0;
+    if (!count || node->type->traits.kind != BRINE_SETTINGS || brine_is_given(node, name))
+        return count;
+    for (const brine_preset *preset = node->type->variant; preset && preset->kind; preset++)
+        if (strcmp(preset->name, name) == 0 && strcmp(preset->kind, text_of(node, "kind")) == 0)
+            memcpy(values, preset->values, (size_t)count * sizeof *values);
+    return count;
 }
 
 int brine_graph_setting_at(const brine_graph *graph, const char *group, const char *name,

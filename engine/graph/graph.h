@@ -51,3 +51,9 @@ const brine_node *brine_graph_owner(const brine_graph *graph, const char *name,
 bool brine_graph_is_frozen(const brine_graph *graph);
 bool brine_graph_note_overrides(brine_graph *graph, const char *const *overrides, size_t count,
                                 brine_error *error);
+
+/* A default that depends on a settings node's `kind`. Its type's `variant` is a list of them. */
+typedef struct brine_preset {
+    const char *kind, *name;
+    double values[3];
+} brine_preset;

@@ -45,6 +45,7 @@ static const struct former_default {
     {1, "points", BRINE_NAMED_BOOLEAN("legacy", true), has_file},
     {1, "curves", BRINE_NAMED_BOOLEAN("legacy", true), has_file},
     {1, "buoy_spectrum", BRINE_NAMED_BOOLEAN("legacy", true)},
+    {1, "ocean", BRINE_NAMED_BOOLEAN("legacy", true)},
     {1, "image", BRINE_NAMED_BOOLEAN("legacy", true)},
     {1, "mesh_sdf", BRINE_NAMED_BOOLEAN("fill_cavities", true)},
     {1, "scatter", BRINE_NAMED_BOOLEAN("fill_cavities", true)},

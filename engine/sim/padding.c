@@ -5,6 +5,11 @@
 #define PADDED_REACH 3.0F /* voxels from a wall, beyond which its padding is ignored */
 #define SHEET_PADDING 1.02F
 #define JOINT_REACH 1.5F
+#define REACHED 0.05F /* voxels from a surface */
+
+enum {
+    MOST_STEPS = 4
+};
 
 bool brine_list_sites(const brine_probe *probe, brine_site site, const float *distances,
                       brine_interval range, brine_sites *found) {
@@ -56,6 +61,50 @@ static void sink(brine_samples *samples, const brine_contact *contact, float dep
             samples->at[axis][i] -= (contact->distance[i] + depth) * contact->normal[axis][i];
 }
 
+/* A shape that is scaled unevenly has distances that are far too short in its own plane, where it
+ * seems to be a wall although nothing is there. So steps are taken along the normal, and a site
+ * is not padded if they turn without reaching a surface. Round a CSG edge, they reach one in two or
+ * three. */
+static bool drop_phantoms(const brine_probe *probe, size_t input, const brine_samples *feet,
+                          sounding *found) {
+    float voxel = (float)probe->solver->state.voxel;
+    brine_sites left = {{0}};
+    brine_contact contact;
+    bool has_turned[BRINE_CELLS] = {0};
+    for (size_t i = 0; i < feet->count; i++) {
+        if (found->thickness[i] == 2)
+            continue;
+        for (int axis = 0; axis < 3; axis++)
+            left.samples.at[axis][left.samples.count] = feet->at[axis][i];
+        left.samples.width[left.samples.count] = 0;
+        left.cells[left.samples.count++] = (uint16_t)i;
+    }
+    for (int step = 1; left.samples.count; step++) {
+        if (!brine_probe_contact(probe, input, &left.samples, &contact))
+            return false;
+        sink(&left.samples, &contact, 0);
+        size_t count = left.samples.count;
+        left.samples.count = 0;
+        for (size_t k = 0; k < count; k++) {
+            size_t i = left.cells[k];
+            float kept = (float)brine_clamp(2 - contact.distance[k] / (REACHED * voxel), 0, 1);
+            float facing = 0;
+            for (int axis = 0; axis < 3; axis++)
+                facing += contact.normal[axis][k] * found->at.normal[axis][i];
+            has_turned[i] |= facing < 0.7F;
+            if (kept < 1 && step < MOST_STEPS) {
+                for (int axis = 0; axis < 3; axis++)
+                    left.samples.at[axis][left.samples.count] = left.samples.at[axis][k];
+                left.cells[left.samples.count++] = (uint16_t)i;
+            } else if (has_turned[i]) {
+                found->padding[i] *= kept;
+                found->beyond[i] *= kept;
+            }
+        }
+    }
+    return true;
+}
+
 /* A wall is thin if that point has come out of it, or has a normal that has turned back. Beside an
  * edge the depth falls short too, but neither of those happens. Around a CSG edge the distance is
  * short, and the point that it leads to is not on the surface: so that `miss` is allowed for. */
@@ -90,7 +139,7 @@ static bool sound(const brine_probe *probe, size_t input, const double *gravity,
         found->beyond[i] = padding * (1 + moved);
         found->thickness[i] = 2 - 2 * padding / SHEET_PADDING;
     }
-    return true;
+    return drop_phantoms(probe, input, &feet, found);
 }
 
 /* Where a wall joins another solid, that may hide it from a site. So the sites that are close and

@@ -83,7 +83,7 @@ static bool pace(brine_solver *solver, double *longest, brine_error *error) {
 const brine_solver_type airborne_solver = {
     BRINE_SOLVER(airborne),
     .name = "airborne",
-    .version = 3,
+    .version = 4,
     .flags = BRINE_DISTRIBUTED | BRINE_COMPACT_POINTS,
     .gradient_inputs = 1 << AIRBORNE_COLLIDER,
     .configure = configure,

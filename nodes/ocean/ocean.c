@@ -3,6 +3,7 @@
 #include "nodes/ocean/column.h"
 
 #include "engine/base/map.h"
+#include "engine/graph/nodes.h"
 #include "engine/graph/varying.h"
 
 enum {
@@ -228,6 +229,9 @@ static const brine_parameter parameters[] = {
      .flags = BRINE_VARIES, .initial = {0.3}, .minimum = 0.01, .maximum = 10},
     {BRINE_PARAMETER(brine_ocean, whitecap_life, BRINE_NUMBER), .unit = "s",
      .doc = "How long foam takes to vanish.", .initial = {8}, .minimum = 0.01, .maximum = 30},
+    {BRINE_PARAMETER(brine_ocean, legacy, BRINE_BOOLEAN),
+     .doc = "Leave round whitecaps with no streaks, as version 0.1.0 did, for graphs of that time.",
+     .flags = BRINE_REVERTS},
     {0},
 };
 

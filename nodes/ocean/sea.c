@@ -187,6 +187,8 @@ static bool add_spectrum(const brine_setup *setup, brine_sea *sea, size_t input,
         return false;
     if (input == BRINE_OCEAN_LAYERS && brine_varying_argument(setup->node, "direction"))
         plan.spectrum.direction = ocean->direction * BRINE_PI / 180;
+    if (input == BRINE_OCEAN_LAYERS)
+        sea->wind_direction = plan.spectrum.direction;
     peaks[input] = plan.lowest_peak > 0      ? plan.lowest_peak
                    : plan.spectrum.scale > 0 ? plan.spectrum.peak
                                              : 0;

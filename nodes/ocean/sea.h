@@ -52,6 +52,7 @@ typedef struct brine_sea {
     int moment_count;
     double first_age, age_step;
     float life;
+    double wind_direction; /* of its first layer, in radians: foam is drawn out along it */
 } brine_sea;
 
 /* The ocean's `prepare`. */

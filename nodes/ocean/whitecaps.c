@@ -1,9 +1,14 @@
 /* Foam that breaking crests have left. A crest breaks where it squeezes the water beyond a
  * threshold. Waves are known at all times, so a sample looks back at how its own water was
- * squeezed, and needs no earlier frame. */
+ * squeezed, and needs no earlier frame. Only the breaking front is white all over: behind it, the
+ * foam is drawn into streaks along the wind. */
 #include "nodes/ocean/train_motion.h"
 
-#define ONSET 0.1F /* the squeeze beyond the threshold that gives full cover */
+#define ONSET 0.1F       /* the squeeze beyond the threshold that gives full cover */
+#define STREAK_WIDTH 0.7 /* metres, as is the next */
+#define STREAK_LENGTH 9.0
+#define TRAIL                                                                                      \
+    0.5F /* the cover just behind the front. With it, a patch's mean over its life is a third */
 
 enum {
     MOMENTS = 3 * BRINE_HISTORY_TEXTURES,
@@ -54,8 +59,35 @@ BRINE_INLINE vfloat interpolate(const vfloat values[4], float t) {
            values[2] * (t + t * s * (1 - 1.5F * s)) + values[3] * (-0.5F * s * t * t);
 }
 
+/* Value noise from 0 to 1. */
+static vfloat noise_at(vdouble x, vdouble z) {
+    vint column, row;
+    vfloat s = vsplit(x, &column), t = vsplit(z, &row), corners[4];
+    for (uint32_t i = 0; i < 4; i++)
+        corners[i] = brine_random_turn(((vuint)column + i / 2) * 0x9e3779b1U ^
+                                       ((vuint)row + i % 2) * 0x85ebca77U);
+    s = s * s * (3.0F - 2.0F * s);
+    t = t * t * (3.0F - 2.0F * t);
+    return vlerp(vlerp(corners[0], corners[1], t), vlerp(corners[2], corners[3], t), s);
+}
+
+/* From 0 to 2, and 1 on average. They wander a little across the wind. */
+static vfloat streaks_at(const brine_sea *sea, vdouble x, vdouble z, vfloat width) {
+    double cosine = cos(sea->wind_direction), sine = sin(sea->wind_direction);
+    double time =
+        sea->water.loop > 0 ? 0 : sea->time; /* a loop's streaks must end where they began */
+    x = vdouble_add(x, vdouble_splat(-time * sea->water.current[0]));
+    z = vdouble_add(z, vdouble_splat(-time * sea->water.current[1]));
+    vdouble along = vdouble_fma(x, cosine / STREAK_LENGTH, vdouble_scale(z, sine / STREAK_LENGTH));
+    vdouble across = vdouble_fma(z, cosine / STREAK_WIDTH, vdouble_scale(x, -sine / STREAK_WIDTH));
+    vfloat sway = noise_at(vdouble_scale(along, 3), vdouble_scale(across, 0.2));
+    vfloat streaks =
+        vclamp(4.0F * noise_at(along, vdouble_add(across, vwiden(1.5F * sway))) - 2.0F, -1, 1);
+    return 1.0F + streaks * vfade(width * (float)(0.5 / STREAK_WIDTH));
+}
+
 /* Substeps that are yet to come stand for the present. */
-static vfloat cover_of(const brine_sea *sea, const vfloat squeezes[MOMENTS]) {
+static vfloat cover_of(const brine_sea *sea, const vfloat squeezes[MOMENTS], vfloat streaks) {
     float present = (float)(-sea->first_age / sea->age_step),
           fading = (float)sea->age_step / sea->life;
     vfloat cover = vsplat(0);
@@ -65,8 +97,11 @@ static vfloat cover_of(const brine_sea *sea, const vfloat squeezes[MOMENTS]) {
             float left = fmaxf(1 - ((float)moment + t - present) * fading, 0);
             vfloat beyond =
                 interpolate(squeezes + moment - 1, t) - (float)sea->ocean->whitecap_threshold;
-            cover = vmax(cover, vdual_smoothstep(vdual_constant(beyond * (1 / ONSET))).value *
-                                    (left * left));
+            float square = left * left, front = square * square * square * square;
+            vfloat kept =
+                sea->ocean->legacy ? vsplat(square) : front + (1 - front) * TRAIL * left * streaks;
+            cover =
+                vmax(cover, vdual_smoothstep(vdual_constant(beyond * (1 / ONSET))).value * kept);
         }
     }
     return cover;
@@ -92,7 +127,9 @@ BRINE_PLAIN_KERNEL(brine_evaluate_whitecaps) {
                 add_train(squeezes, sea, part->train, x, z, weight);
         }
         vfloat even = mean_cover(sea, &column, false) - mean_cover(sea, &column, true);
+        vfloat cover =
+            cover_of(sea, squeezes, streaks_at(sea, x, z, vload(call->frame->width + i)));
         vstore(call->result->value[0] + i,
-               vclamp(vlerp(cover_of(sea, squeezes), vsplat(1), vmax(even, vsplat(0))), 0, 1));
+               vclamp(vlerp(cover, vsplat(1), vmax(even, vsplat(0))), 0, 1));
     }
 }

@@ -5,6 +5,7 @@
 #include "engine/nodekit/grid_field.h"
 
 #define DENSITY " density" /* the attribute that holds that input */
+#define USUAL_DROP 0.003   /* metres: the radius that its channel `extinction` is for */
 #define LEAST_REACH 2.0    /* voxels, at which they catch a puff's mass to within 3% */
 
 enum {
@@ -17,6 +18,7 @@ typedef struct fog {
     BRINE_GRID_MEMBERS;
     double spread;
     const char *attributes;
+    bool extinction;
 } fog;
 
 typedef struct job {
@@ -62,6 +64,29 @@ static void shape_puffs(const job *job) {
     }
 }
 
+/* A sphere of radius r stops 3 / 4 r of the light for each metre of it. A packet has `count` of
+ * them, and reaches as far as its `extent` at least. */
+static void shape_packets(const job *job) {
+    const brine_splats *splats = &job->splats;
+    const brine_attribute *counts = brine_geometry_find_sized(job->points, "count", 1),
+                          *extents = brine_geometry_find_sized(job->points, "extent", 1);
+    float *reach = splats->reach[0], *peak = splats->shape[0], *own = splats->shape[1];
+    brine_neighbours_sort(&splats->index, brine_geometry_find(job->points, "radius"), 0, own);
+    for (size_t i = 0; i < splats->index.count; i++)
+        peak[i] *= own[i] > 0 ? 0.75F / own[i] : 0;
+    if (!counts || !extents)
+        return;
+    brine_neighbours_sort(&splats->index, counts, 0, own);
+    for (size_t i = 0; i < splats->index.count; i++)
+        peak[i] *= own[i];
+    brine_neighbours_sort(&splats->index, extents, 0, own);
+    for (size_t i = 0; i < splats->index.count; i++) {
+        float growth = fmaxf(own[i] / (float)splats->voxel_size / reach[i], 1);
+        reach[i] *= growth;
+        peak[i] /= growth * growth * growth;
+    }
+}
+
 static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
                  brine_error *error) {
     job job = *(const struct job *)user;
@@ -69,9 +94,12 @@ static bool make(const void *user, brine_loaded_grid *grid, double *voxel_size,
     *voxel_size = splats->voxel_size = isnan(job.self->voxel)
                                            ? brine_usual_voxel(brine_radii_of(job.points).mean)
                                            : job.self->voxel;
-    bool ok = brine_splats_start(splats, job.points, 2 * *voxel_size, true, 1, error);
+    bool ok = brine_splats_start(splats, job.points, 2 * *voxel_size, true,
+                                 1 + job.self->extinction, error);
     if (ok)
         shape_puffs(&job);
+    if (ok && job.self->extinction)
+        shape_packets(&job);
     ok = ok && brine_splats_build(splats, grid->pyramids->levels, 0, paint_leaf, splats, error);
     brine_splats_release(splats);
     return ok;
@@ -99,6 +127,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 static const brine_node *channel(brine_builder *builder, const brine_node *node, const char *name,
                                  const brine_node *const *inputs, bool found) {
     const fog *self = node->parameters;
+    if (!self->extinction && strcmp(name, "extinction") == 0)
+        return brine_make_number(builder, 0.75 / USUAL_DROP);
     return brine_make_point_channel(builder, node->inputs[POINTS], name, self->attributes,
                                     self->spread + 0.75, fmax((LEAST_REACH + 1) * self->voxel, 0));
 }
@@ -118,6 +148,9 @@ static const brine_parameter parameters[] = {
      .initial = {2.5}, .minimum = 1, .maximum = 1000},
     BRINE_ATTRIBUTES_PARAMETER(fog),
     BRINE_INTERPOLATION_PARAMETER(fog),
+    {BRINE_PARAMETER(fog, extinction, BRINE_BOOLEAN),
+     .doc = "Give the light that they stop, per metre, in place of the space that they fill. It "
+            "takes a `cloud`'s packets whole."},
     {0},
 };
 

@@ -1,6 +1,7 @@
 /* The `settings` and `scene` entries of a graph. Hosts read them with brine_graph_setting. */
 #include "brine_kernel.h"
 
+#include "engine/graph/graph.h"
 #include "engine/graph/varying.h"
 
 typedef struct settings {
@@ -47,7 +48,8 @@ const brine_node_type BRINE_TYPE(settings) = {
 };
 
 typedef struct sky {
-    double sun_azimuth, sun_elevation, clouds, haze, intensity, azimuth;
+    double sun_azimuth, sun_elevation, clouds, haze, intensity, azimuth, aerosol;
+    bool visible;
     const char *environment;
 } sky;
 
@@ -62,6 +64,13 @@ static const brine_parameter sky_parameters[] = {
     {BRINE_PARAMETER(sky, haze, BRINE_NUMBER), .unit = "1/m",
      .doc = "How fast distant water fades into the sky.", .flags = BRINE_VARIES, .initial = {1e-4},
      .minimum = 0, .maximum = 1},
+    {BRINE_PARAMETER(sky, aerosol, BRINE_NUMBER),
+     .doc = "The optical depth of dust and salt overhead: 0.1 is hazy, and 0.4 is milky.",
+     .flags = BRINE_VARIES, .initial = {0.02}, .minimum = 0, .maximum = 2},
+    {BRINE_PARAMETER(sky, visible, BRINE_BOOLEAN),
+     .doc = "If false, it gives light and reflections but is not seen, so the picture can go over "
+            "a plate.",
+     .initial = {true}},
     {BRINE_PARAMETER(sky, environment, BRINE_PATH),
      .doc = "A latitude-longitude EXR, in place of the sun and clouds. Its middle faces -z."},
     {BRINE_PARAMETER(sky, azimuth, BRINE_NUMBER), .unit = "degrees",
@@ -82,15 +91,17 @@ const brine_node_type BRINE_TYPE(sky) = {
 typedef struct material {
     int kind;
     double color[3], diffuse, roughness, ior, absorption[3], scattering[3], whitecaps, density,
-        radius;
-    const char *output;
+        radius, anisotropy;
+    bool holdout, shadow_catcher;
+    const char *texture, *output;
 } material;
 
 static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, kind, BRINE_CHOICE),
      .doc = "By default it follows from the output's name, or else from its role.",
-     .choices = (const char *const[]){"auto", "water", "spray", "foam", "bubbles", "thin_wall",
-                                      "soap", "mist", "aeration", "solid", "none", NULL}},
+     .choices =
+         (const char *const[]){"auto", "water", "spray", "foam", "bubbles", "thin_wall", "soap",
+                               "mist", "aeration", "solid", "glass", "ice", "damp", "none", NULL}},
     {BRINE_PARAMETER(material, color, BRINE_TRIPLE),
      .doc =
          "Of whitecaps, fog and whatever is diffuse. A channel or attribute 'color' multiplies it.",
@@ -101,20 +112,47 @@ static const brine_parameter material_parameters[] = {
     {BRINE_PARAMETER(material, roughness, BRINE_NUMBER),
      .doc = "The RMS slope of detail that the graph lacks. The channel 'roughness' adds to it.",
      .flags = BRINE_OPEN, .maximum = 1},
-    {BRINE_PARAMETER(material, ior, BRINE_NUMBER), .doc = "The index of refraction.",
-     .initial = {1.333}, .minimum = 1, .maximum = 4},
+    {BRINE_PARAMETER(material, ior, BRINE_NUMBER),
+     .doc = "The index of refraction: 1.5 for glass, and 1.31 for ice.", .initial = {1.333},
+     .minimum = 1, .maximum = 4},
     {BRINE_PARAMETER(material, absorption, BRINE_TRIPLE), .unit = "1/m",
-     .doc = "Of red, green and blue, in water.", .initial = {0.38, 0.075, 0.05}, .maximum = 1e6},
+     .doc = "Of red, green and blue, within it. Glass and ice have their own.",
+     .initial = {0.38, 0.075, 0.05}, .maximum = 1e6},
     {BRINE_PARAMETER(material, scattering, BRINE_TRIPLE), .unit = "1/m",
      .doc = "In water; more makes it brighter and murkier.", .initial = {0.03, 0.035, 0.04},
      .maximum = 1e6},
     {BRINE_PARAMETER(material, whitecaps, BRINE_NUMBER), .doc = "Scales the channel 'whitecaps'.",
      .initial = {1}, .maximum = 100},
     {BRINE_PARAMETER(material, density, BRINE_NUMBER), .unit = "1/m",
-     .doc = "How much light a density of 1 stops.", .initial = {1}, .maximum = 1e9},
+     .doc = "How much light a density of 1 stops. At 1, mist and aeration take their channel "
+            "`extinction`.",
+     .initial = {1}, .maximum = 1e9},
     {BRINE_PARAMETER(material, radius, BRINE_NUMBER), .unit = "m",
      .doc = "Of points that have none.", .initial = {0.01}, .minimum = 1e-9, .maximum = 1e6},
+    {BRINE_PARAMETER(material, anisotropy, BRINE_NUMBER),
+     .doc = "The mean cosine by which a cloud turns light. If absent, it scatters as its drops or "
+            "bubbles do.",
+     .flags = BRINE_OPEN, .minimum = -0.95, .maximum = 0.95},
+    {BRINE_PARAMETER(material, texture, BRINE_PATH),
+     .doc = "A PNG in sRGB, or an EXR, that a mesh wears by its UVs. `color` multiplies it, and is "
+            "then 1 if absent."},
+    {BRINE_PARAMETER(material, holdout, BRINE_BOOLEAN),
+     .doc = "It leaves a hole in the picture and its alpha, but still casts shadows and is "
+            "reflected."},
+    {BRINE_PARAMETER(material, shadow_catcher, BRINE_BOOLEAN),
+     .doc = "A holdout whose alpha is the share of its light that other things take away."},
     {BRINE_PARAMETER(material, output, BRINE_TEXT), .doc = "Set by its key in 'materials'."},
+    {0},
+};
+
+/* Soda-lime glass; and ice, after Warren and Brandt, 2008. */
+static const brine_preset presets[] = {
+    {"glass", "ior", {1.5}},
+    {"glass", "absorption", {4, 1.5, 2.5}},
+    {"glass", "scattering", {0}},
+    {"ice", "ior", {1.31}},
+    {"ice", "absorption", {0.28, 0.05, 0.003}},
+    {"ice", "scattering", {0}},
     {0},
 };
 
@@ -124,4 +162,5 @@ const brine_node_type BRINE_TYPE(material) = {
     .example = "b.material { kind = 'spray', diffuse = 0.5 }",
     .traits = {BRINE_SETTINGS},
     .parameters = {sizeof(material), material_parameters},
+    .variant = presets,
 };

@@ -304,7 +304,7 @@ static const brine_phase phases[] = {
 BRINE_ONCE brine_solver_type smoke_gas_solver = {
     BRINE_SOLVER(smoke_gas),
     .name = "gas",
-    .version = 3,
+    .version = 4,
     .gradient_inputs = 1 << SMOKE_COLLIDER,
     .configure = configure,
     .state = quantities,

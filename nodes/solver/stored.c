@@ -30,6 +30,19 @@ static bool infer_grid(const brine_node *node, brine_traits *traits, brine_error
     return true;
 }
 
+/* A guided liquid's `change` is 0 from a few voxels away, so its composite gives no warning of a
+ * splash that is high above the guide. The liquid's own surface does, and goes with it as a
+ * channel. */
+static const brine_node *grid_channel(brine_builder *builder, const brine_node *node,
+                                      const char *name, const brine_node *const *inputs,
+                                      bool found) {
+    const brine_stored_grid *self = node->parameters;
+    return strcmp(name, "outline") == 0 && strcmp(self->name, "change") == 0
+               ? brine_make_nearest_grid(builder, node->inputs[0], "surface", BRINE_STORED_SURFACE,
+                                         BRINE_LINEAR)
+               : NULL;
+}
+
 static const brine_parameter grid_parameters[] = {
     {BRINE_PARAMETER(brine_stored_grid, name, BRINE_TEXT), .doc = "In the frame's file.",
      .flags = BRINE_REQUIRED},
@@ -46,6 +59,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(stored_grid) = {
     .inputs = brine_simulation_input,
     .parameters = {sizeof(brine_stored_grid), grid_parameters},
     .infer = infer_grid,
+    .channel = grid_channel,
     .prepare = brine_prepare_stored_grid,
     .range = brine_range_grid,
     .evaluate = brine_evaluate_grid,

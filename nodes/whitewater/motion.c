@@ -184,7 +184,11 @@ static bool move_foam(whitewater_group *group, surroundings *around) {
             flow = vvec3_add(flow, load_sampled(drift, i));
         vvec3 slip = vvec3_subtract(load_triple(group, BRINE_VELOCITY, i),
                                     load_triple(group, WHITEWATER_FLOW, i));
-        finish_step(group, i, flow, vvec3_fma(slip, kept, flow));
+        vvec3 velocity = vvec3_fma(slip, kept, flow), level = {velocity.x, vsplat(0), velocity.z};
+        store_triple(group, WHITEWATER_TRAVEL, i,
+                     vvec3_fma(level, vsplat((float)self->solver.step),
+                               load_triple(group, WHITEWATER_TRAVEL, i)));
+        finish_step(group, i, flow, velocity);
     }
     return WHITEWATER(leave_colliders)(group, true) && WHITEWATER(land_foam)(group) &&
            wear_out(group);

@@ -47,6 +47,7 @@ static const brine_quantity state[] = {
     {BRINE_ATTRIBUTE("wear", WHITEWATER_WEAR, 1), .codec = BRINE_HALVES},
     {BRINE_ATTRIBUTE("crowding", WHITEWATER_CROWDING, 1), .codec = BRINE_HALVES},
     {BRINE_COLUMNS("flow", WHITEWATER_FLOW, 3)},
+    {BRINE_ATTRIBUTE("travel", WHITEWATER_TRAVEL, 3), .codec = BRINE_HALVES},
     {BRINE_NUMBERS_AT("thinned", WHITEWATER_THINNED, 1)},
     {0},
 };
@@ -182,7 +183,7 @@ static const brine_node *lift(brine_builder *builder, const brine_node *simulati
 BRINE_ONCE brine_solver_type whitewater_solver = {
     BRINE_SOLVER(whitewater),
     .name = "whitewater",
-    .version = 3,
+    .version = 4,
     .flags = BRINE_DISTRIBUTED | BRINE_COMPACT_POINTS,
     .gradient_inputs = 1 << WHITEWATER_SURFACE | 1 << WHITEWATER_COLLIDER,
     .configure = configure,

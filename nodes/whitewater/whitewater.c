@@ -224,7 +224,7 @@ const brine_node_type BRINE_TYPE(whitewater) = {
     .name = "whitewater",
     .doc =
         "Simulates bubbles in any water, and the foam that they leave on it. Its value is all of "
-        "the particles, with radius, age, is_foam, wear and crowding.",
+        "the particles, with radius, age, is_foam, wear, crowding and travel.",
     .example = EXAMPLE,
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = inputs,

@@ -46,7 +46,9 @@ enum {
     WHITEWATER_WEAR,     /* the share of the mean life that it has spent as foam */
     WHITEWATER_CROWDING, /* the share of the surface around it that foam covers */
     WHITEWATER_FLOW,     /* three: the velocity of what carried it in the last substep */
-    WHITEWATER_COLUMNS = WHITEWATER_FLOW + 3
+    WHITEWATER_TRAVEL =
+        WHITEWATER_FLOW + 3, /* three: how far it has gone as foam, along x and z, in metres */
+    WHITEWATER_COLUMNS = WHITEWATER_TRAVEL + 3
 };
 
 /* The state's numbers. */

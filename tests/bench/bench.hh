@@ -76,6 +76,8 @@ std::string blender_output(const std::string &script, const std::string &argumen
 
 using Statistics = std::map<std::string, double>;
 
+constexpr char release[] = "build-release/build/brine"; // tools/bench makes it
+
 struct Simulation {
     std::string graph; // a path, and any flags for it
     int frames, threads, ranks = 1;
@@ -110,6 +112,8 @@ void bench_ocean_frame(const std::string &name);
 void bench_ocean_preview(const std::string &name);
 void bench_render_graph(const std::string &name);
 void bench_primary_rays(const std::string &name);
+void bench_picture(const std::string &name);
+void bench_flipbook(const std::string &name);
 void bench_pressure(const std::string &name);
 void bench_dam_shot(const std::string &name);
 void bench_boat_shot(const std::string &name);

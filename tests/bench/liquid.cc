@@ -10,7 +10,6 @@
 
 namespace {
 
-constexpr char release[] = "build-release/build/brine"; // tools/bench makes it
 constexpr int dam_frames = 36;
 
 // A column of 0.8 by 2 by 1.2 m, in a 2 m cube.

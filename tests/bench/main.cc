@@ -53,6 +53,8 @@ const Case cases[] = {
     {"vdb_memory", bench_vdb_memory},
     {"primary_rays", bench_primary_rays},
     {"pressure", bench_pressure},
+    {"picture", bench_picture},
+    {"flipbook", bench_flipbook},
     {"dam_shot", bench_dam_shot},
     {"boat_shot", bench_boat_shot},
     {"flip_step", bench_flip_step},

@@ -28,6 +28,7 @@ int main(void) {
         CASE("hull_with_corners", test_long_case),
         CASE("awkward_meshes", test_case),
         CASE("glass", test_long_case),
+        CASE("squashed_fin", test_case),
         CASE("open_boat", test_long_case),
         CASE("hull_in_a_tank", test_case),
     };

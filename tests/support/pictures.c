@@ -13,7 +13,8 @@ render_image picture_of(const char *script, int width, int height, int samples) 
                               .height = height,
                               .samples = samples,
                               .layers = true,
-                              .read_environment = brine_read_environment};
+                              .read_environment = brine_read_environment,
+                              .read_texture = brine_read_texture};
     render_image image = {0};
     if (field.graph)
         request.time = brine_graph_frame_time(field.graph, brine_graph_frames(field.graph).low);
@@ -30,4 +31,28 @@ void write_environment(const char *path, float (*radiance)(double across, double
             values[row][column] = radiance((column + 0.5) / 256, (row + 0.5) / 128);
     brine_channels channels = {256, 128, &(brine_picture_channel){"Y", *values, 1}, 1};
     assert_true(brine_exr_write(path, &channels, NULL));
+}
+
+double mean_green(const char *script, int side, int samples) {
+    render_image image = picture_of(script, side, side, samples);
+    double sum = 0;
+    for (int i = 0; i < side * side; i++)
+        sum += green_at(&image, i % side, i / side);
+    render_image_release(&image);
+    return sum / (side * side);
+}
+
+static float white(double across, double down) {
+    return 1;
+}
+
+static float sunny(double across, double down) {
+    return fabs(across - 0.5) < 1. / 256 && fabs(down - 0.25) < 1. / 128 ? 5000 : 0;
+}
+
+int enter_folder_with_skies(void **state) {
+    int status = enter_scratch_folder(state);
+    write_environment("white.exr", white);
+    write_environment("sunny.exr", sunny);
+    return status;
 }

@@ -19,15 +19,6 @@ static double reflectance(double incidence, double ratio) {
     return (pow(sin(less) / sin(more), 2) + pow(tan(less) / tan(more), 2)) / 2;
 }
 
-static double mean_green(const char *script, int side, int samples) {
-    render_image image = picture_of(script, side, side, samples);
-    double sum = 0;
-    for (int i = 0; i < side * side; i++)
-        sum += green_at(&image, i % side, i / side);
-    render_image_release(&image);
-    return sum / (side * side);
-}
-
 static void test_a_white_furnace_stays_white(void **state) {
     static const char *const subjects[][2] = {
         {"b.torus { tube_radius = 0.6 } + b.noise { size = 0.4, amplitude = 0.2 }",
@@ -162,17 +153,7 @@ static void test_depth_of_field(void **state) {
     render_image_release(&image);
 }
 
-static float white(double across, double down) {
-    return 1;
-}
-
-/* Four pixels of sun, 45 degrees up in the middle of the picture. */
-static float sunny(double across, double down) {
-    return fabs(across - 0.5) < 1. / 256 && fabs(down - 0.25) < 1. / 128 ? 5000 : 0;
-}
-
 static void test_an_environments_sun_lights_and_casts_shadows(void **state) {
-    write_environment("sunny.exr", sunny);
     double irradiance = 5000 * 4 * (M_PI / 128) * (M_PI / 128) * sqrt(0.5);
     const char *script =
         "return { floor = b.plane {}, ball = b.sphere { center = { 0, 3, -3 } }, scene = { sky = { "
@@ -278,12 +259,6 @@ static void test_every_primitive_renders_the_same_on_any_threads(void **state) {
            "cmp 10.9.exr 30.9.exr && cmp 1-1.4.exr 3-1.4.exr");
 }
 
-static int make_environment(void **state) {
-    int status = enter_scratch_folder(state);
-    write_environment("white.exr", white);
-    return status;
-}
-
 static void test_what_cannot_be_seen_is_refused(void **state) {
     static const char *const cases[][2] = {
         {"b.sphere {}:mask { feather = 0.2 }", "use as_density()"},
@@ -302,7 +277,6 @@ static void test_what_cannot_be_seen_is_refused(void **state) {
 }
 
 static void test_a_solid_point_is_dark_on_its_far_side(void **state) {
-    write_environment("sunny.exr", sunny);
     assert_near(mean_green("return { ball = b.points { positions = { { 0, 0, 0 } } }, scene = { "
                            "sky = { environment = "
                            "'sunny.exr' }, materials = { ball = { 'solid', radius = 1 } }, camera "
@@ -329,5 +303,5 @@ int main(void) {
         cmocka_unit_test(test_what_cannot_be_seen_is_refused),
         cmocka_unit_test(test_a_solid_point_is_dark_on_its_far_side),
     };
-    return cmocka_run_group_tests(tests, make_environment, leave_scratch_folder);
+    return cmocka_run_group_tests(tests, enter_folder_with_skies, leave_scratch_folder);
 }

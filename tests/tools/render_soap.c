@@ -62,12 +62,7 @@ static double darkening(const char *opacity) {
     return most;
 }
 
-static float white(double across, double down) {
-    return 1;
-}
-
 static void test_a_hollow_foam_cannot_be_seen_through(void **state) {
-    write_environment("white.exr", white);
     assert_near(darkening(""), 0, 0.02);
     assert_true(darkening(":set_attribute('opacity', 0)") > 0.2);
 }
@@ -79,5 +74,5 @@ int main(void) {
         cmocka_unit_test(test_three_films_meet_at_120_degrees),
         cmocka_unit_test(test_a_hollow_foam_cannot_be_seen_through),
     };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+    return cmocka_run_group_tests(tests, enter_folder_with_skies, leave_scratch_folder);
 }

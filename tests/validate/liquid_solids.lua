@@ -191,6 +191,17 @@ cases.add("glass", function()
     cases.check("glass_share_left_after_pouring", step(water, 36).volume / filled, 0, 0.02)
 end)
 
+-- A sphere that is squashed has distances of under a voxel for metres around, in its own plane.
+cases.add("squashed_fin", function()
+    local fin = b.sphere {}:transform { scale = { 0.08, 0.4, 1 } }
+    local water = b.liquid { initial = b.box { size = { 2, 2, 6 } }, domain = b.box { size = { 1, 1.6, 4.4 } },
+        collider = tools.carry(fin, { 1, 0, 0 }), voxel = 0.1, gravity = 0 }
+    frame(2)
+    local beyond = b.grid { center = { 0.04, 0, 1.55 }, size = 0.2, resolution = 4 }
+    -- Beyond a plate's edge the water goes back round it, and not along with it.
+    cases.check("points_pushed_beyond_a_fin", count(beyond, water.velocity.x - 0.1), 0, 0)
+end)
+
 cases.add("open_boat", function()
     local voxel, sea = pick(0.15, 0.1), b.ocean { wind_speed = 5, fetch = 10e3, min_wavelength = 2 }
     local keys = { { time = 0, translate = { 0, -0.5, 0 }, rotate = 0 } }

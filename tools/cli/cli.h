@@ -24,13 +24,14 @@ typedef struct cli_options {
     const char *destination, *points, *table, *cache, *solver;
     const char *folder;        /* to write */
     const char *render, *bake; /* the names of a farm's frames */
+    const char *display, *view;
     cli_list outputs, overrides, channels, arguments, slurm;
     double time, frame, frames[2], step, chunk[2], chunk_size;
     double threads, partitions, ranks, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
     bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
-        skip_existing, skip_unchanged, submit, fresh, help;
+        skip_existing, skip_unchanged, submit, fresh, flipbook, no_denoise, burn_in, help;
 } cli_options;
 
 /* Groups of flags. */
@@ -68,6 +69,11 @@ void cli_print_flags(unsigned groups);
 typedef void cli_flag_visitor(void *user, const char *name, const char *value);
 void cli_each_flag(const cli_options *options, unsigned groups, unsigned except,
                    cli_flag_visitor *visit, void *user);
+static inline bool cli_is_movie(const cli_options *options, unsigned groups) {
+    return groups & CLI_RENDER && options->destination &&
+           cli_has_extension(options->destination, ".mp4");
+}
+
 /* In all the chunks together. */
 long cli_frame_count(const cli_options *options);
 /* Fails if it is unclear where in an output's name the frame goes, or whether it is meant to. */
@@ -89,6 +95,8 @@ typedef struct cli_schedule {
 } cli_schedule;
 
 cli_schedule cli_schedule_of(const cli_session *session);
+/* `place` is from 0. */
+double cli_time_at(const cli_session *session, const cli_schedule *frames, long place);
 
 #define CLI_ANY_FRAMES ((brine_interval){-INFINITY, INFINITY})
 
@@ -111,12 +119,25 @@ typedef bool cli_action(const cli_session *session, const cli_moment *moment, br
 cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_new, cli_publish,
     cli_cache, cli_check, cli_info, cli_scripted;
 
+/* For the lines of progress. `place` is from 0, among `count` frames. */
+void cli_announce(const cli_session *session, cli_action *action, const char *path, long place,
+                  long count);
+
 /* Makes the context, loads the graph if `groups` has CLI_OUTPUTS or CLI_PUBLISH, and acts at each
  * time. */
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
 
 brine_load_options cli_load_options(const cli_options *options);
 render_request cli_render_request(const cli_session *session, const cli_moment *moment);
+/* Renders and denoises. The image must be released even if this fails, and so must the next one's
+ * values. */
+bool cli_render_image(const cli_session *session, const cli_moment *moment, render_image *image,
+                      brine_error *error);
+bool cli_display(const cli_session *session, const cli_moment *moment, const render_image *image,
+                 int channels, render_bytes *bytes, brine_error *error);
+/* A failure leaves the image as it was. */
+bool cli_denoise(const cli_session *session, render_image *image, brine_error *error);
+bool cli_render_movie(const cli_session *session, brine_error *error);
 
 /* A program with its snapshot. It must be released even if it fails to start. */
 typedef struct cli_view {

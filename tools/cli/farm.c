@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <regex.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -234,15 +232,10 @@ static bool write_scripts(farm *self, brine_error *error) {
     return cli_print_own(script_path(self, "submit").text, print_submission, self, error);
 }
 
-static bool submit(char *path, brine_error *error) {
-    pid_t child = 0;
-    int status = 0;
-    fflush(stdout);
-    errno = posix_spawnp(&child, "sh", NULL, NULL, (char *const[]){"sh", path, NULL}, environ);
-    if (errno || waitpid(child, &status, 0) < 0)
-        return brine_fail(error, "cannot run %s: %s", path, strerror(errno));
-    return status == 0 ||
-           brine_fail(error, "%s has failed; any jobs listed above are queued", path);
+static bool submit(const char *path, brine_error *error) {
+    pid_t child = cli_start_program((const char *[]){"sh", path, NULL}, STDIN_FILENO, error);
+    return child && (cli_await_program(child) == 0 ||
+                     brine_fail(error, "%s has failed; any jobs listed above are queued", path));
 }
 
 /* ---- The command ---- */

@@ -36,13 +36,13 @@ static cli_path path_in(const handoff *job, const char *file) {
 }
 
 /* Outputs may have any names, so their files take a number too. */
-static file_name element_file(size_t number, const char *output, bool is_fog) {
+static file_name element_file(size_t number, const char *output, bool is_vdb) {
     char stem[48];
     snprintf(stem, sizeof stem, "%.40s", output);
     for (char *letter = stem; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) && *letter > 0 ? *letter : '_';
     file_name name;
-    snprintf(name.text, sizeof name.text, "%zu_%s.%s", number, stem, is_fog ? "vdb" : "ply");
+    snprintf(name.text, sizeof name.text, "%zu_%s.%s", number, stem, is_vdb ? "vdb" : "ply");
     return name;
 }
 
@@ -98,11 +98,14 @@ static bool guard_element(const brine_graph *graph, const char *output, size_t l
                           const char *folder, brine_guard *guard, brine_error *error) {
     brine_program *program = brine_program_compile(graph, &(brine_request){output}, 1, error);
     bool ok = program;
-    bool is_fog = ok && brine_program_kind(program, 0) == BRINE_FLOAT &&
-                  brine_program_role(program, 0) == BRINE_DENSITY;
+    bool is_density = ok && brine_program_kind(program, 0) == BRINE_FLOAT &&
+                      brine_program_role(program, 0) == BRINE_DENSITY;
+    bool may_be_cloud = ok && brine_program_kind(program, 0) == BRINE_GEOMETRY;
     brine_program_destroy(program);
     for (size_t number = 1; ok && number <= last_number; number++)
-        ok = guard_file(folder, element_file(number, output, is_fog).text, guard, error);
+        ok = guard_file(folder, element_file(number, output, is_density).text, guard, error) &&
+             (!may_be_cloud ||
+              guard_file(folder, element_file(number, output, true).text, guard, error));
     return ok;
 }
 
@@ -241,15 +244,33 @@ static const brine_node *keep_present(const handoff *job, const render_element *
 }
 
 /* Fog's voxels are of one size, which suits the depth that is in focus. */
-static bool describe_fog(const handoff *job, const render_element *element, brine_graph *graph,
+static double fog_voxel(const handoff *job) {
+    return job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
+}
+
+/* Other renderers know nothing of a cloud's packets. */
+static bool is_fog(const render_element *element) {
+    return element->form == RENDER_DENSITY ||
+           (element->form == RENDER_POINTS && render_is_multiplied(element));
+}
+
+static const brine_node *add_fog(const handoff *job, const brine_node *packets,
+                                 brine_error *error) {
+    const brine_value arguments[] = {{.node = packets},
+                                     number_value("voxel", fog_voxel(job)),
+                                     {"extinction", BRINE_VALUE_BOOLEAN, .number = true}};
+    return brine_graph_add_node(job->session->graph, "fog", NULL, arguments,
+                                BRINE_COUNT_OF(arguments), error);
+}
+
+static bool describe_fog(const handoff *job, const brine_node *fog, brine_graph *graph,
                          brine_bake_request *request, brine_error *error) {
-    char name[1100];
-    snprintf(name, sizeof name, "%s.velocity", element->name);
-    const brine_node *velocity = brine_graph_resolve(job->session->graph, name, error);
+    const brine_node *velocity = brine_graph_add_node(
+        job->session->graph, "channel", NULL,
+        (brine_value[]){{.node = fog}, {"name", BRINE_VALUE_TEXT, .text = "velocity"}}, 2, error);
     const double *bounds = job->session->options->bounds;
     request->output_count = 2;
-    request->width = request->voxel =
-        job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
+    request->width = request->voxel = fog_voxel(job);
     request->bounds =
         (brine_box){{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
     return velocity && brine_graph_set_output(graph, request->outputs[1], velocity, error);
@@ -261,20 +282,22 @@ static bool write_element(handoff *job, int index, brine_error *error) {
     const brine_node *node = element->form == RENDER_SURFACE
                                  ? add_camera_mesh(job, element, error)
                                  : brine_graph_resolve(job->session->graph, element->name, error);
+    const brine_node *whole = node;
     if (node && element->form != RENDER_SURFACE)
         node = keep_present(job, element, node, error);
-    bool is_fog = element->form == RENDER_DENSITY;
-    const char *const outputs[] = {is_fog ? "density" : "geometry", "velocity"};
+    if (node && element->form == RENDER_POINTS && is_fog(element))
+        node = whole = add_fog(job, node, error);
+    const char *const outputs[] = {is_fog(element) ? "density" : "geometry", "velocity"};
     brine_bake_request request = brine_bake_defaults();
     request.outputs = outputs;
     request.output_count = 1;
     request.time = job->moment->time;
     brine_graph *graph = node ? brine_graph_create_like(job->session->graph, error) : NULL;
-    job->files[index] = element_file((size_t)index + 1, element->name, is_fog);
+    job->files[index] = element_file((size_t)index + 1, element->name, is_fog(element));
     cli_path path = path_in(job, job->files[index].text);
     bool ok = graph && cli_begin_own(path.text, error) &&
               brine_graph_set_output(graph, *outputs, node, error) &&
-              (!is_fog || describe_fog(job, element, graph, &request, error)) &&
+              (!is_fog(element) || describe_fog(job, whole, graph, &request, error)) &&
               cli_bake_file(graph, path.text, &request, error);
     brine_graph_destroy(graph);
     return cli_end_own(path.text, ok ? error : NULL) && ok;
@@ -356,11 +379,11 @@ static void report_element(cli_report *report, const handoff *job, int index) {
     cli_report_text(report, "name", element->name);
     cli_report_text(report, "file", job->files[index].text);
     cli_report_text(report, "form",
-                    element->form == RENDER_DENSITY  ? "fog"
+                    is_fog(element)                  ? "fog"
                     : element->form == RENDER_POINTS ? "points"
                                                      : "mesh");
     cli_report_text(report, "kind", render_kind_names[material->kind]);
-    report_color(report, "color", material->color);
+    report_color(report, "color", is_fog(element) ? render_cloud_albedo(element) : material->color);
     report_color(report, "absorption", material->absorption);
     report_color(report, "scattering", material->scattering);
     cli_report_number(report, "diffuse", material->diffuse);

@@ -26,7 +26,7 @@ static const command commands[] = {
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",
      CLI_BAKE_COMMAND, cli_bake},
-    {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr).", CLI_RENDER_COMMAND,
+    {"render", "GRAPH -o FILE", "Path-traces the outputs (.png, .exr, .mp4).", CLI_RENDER_COMMAND,
      cli_render},
     {"handoff", "GRAPH -o FOLDER", "Bakes what the camera sees, for another renderer.",
      CLI_EVALUATES | CLI_FRAMES | CLI_WRITES | CLI_PICTURE | CLI_HANDOFF, cli_handoff},

@@ -52,14 +52,23 @@ static const flag flags[] = {
      "x,"},
     {"--detail", "N", "pixels across a face or a voxel; by default 3", CLI_HANDOFF, NUMBER,
      AT(detail), 0.25, 1000},
-    {"--samples", "N", "the most that a pixel takes; by default 64", CLI_RENDER, WHOLE, AT(samples),
-     1, 65536},
+    {"--samples", "N", "the most that a pixel takes; by default 16, or 64 with --no-denoise",
+     CLI_RENDER, WHOLE, AT(samples), 1, 65536},
     {"--noise", "E", "a pixel stops at this error, of white; by default 0.015", CLI_RENDER, NUMBER,
      AT(noise), 0, 1},
     {"--seconds", "S", "stop after about this long", CLI_RENDER, NUMBER, AT(seconds), 1e-3, 1e9},
     {"--preview", NULL, "write the picture as it improves", CLI_RENDER, SWITCH, AT(preview)},
     {"--breakdown", NULL, "bubbles blue, foam white, spray green and mist red", CLI_RENDER, SWITCH,
      AT(breakdown)},
+    {"--flipbook", NULL, "shade it quickly, in place of path tracing", CLI_RENDER, SWITCH,
+     AT(flipbook)},
+    {"--no-denoise", NULL, "leave the noise in", CLI_RENDER, SWITCH, AT(no_denoise)},
+    {"--display", "NAME", "one of the OpenColorIO config's, for a PNG or a movie", CLI_RENDER, TEXT,
+     AT(display)},
+    {"--view", "NAME", "likewise; without $OCIO, Film, ACES or Standard", CLI_RENDER, TEXT,
+     AT(view)},
+    {"--burn-in", NULL, "write the frame's number on a PNG or a movie", CLI_RENDER, SWITCH,
+     AT(burn_in)},
     {"--stats", NULL, "print the time, samples and rays", CLI_RENDER | CLI_INCIDENTAL, SWITCH,
      AT(statistics)},
     {"--watch", NULL, "render again whenever the graph or its data changes", CLI_RENDER, SWITCH,
@@ -215,6 +224,29 @@ static bool parse_flag(char ***arguments, unsigned groups, cli_options *options,
     return brine_error_offer(error, name, names.items, names.count);
 }
 
+static bool check_picture_flags(const cli_options *options, unsigned groups, brine_error *error) {
+    const char *path = options->destination;
+    cli_path numbered;
+    if (options->flipbook &&
+        !(isnan(options->samples) && isnan(options->noise) && isnan(options->seconds)))
+        return brine_fail(error,
+                          "--flipbook takes one sample, and no --samples, --noise or --seconds");
+    if (path && cli_has_extension(path, ".exr") &&
+        (options->burn_in || options->display || options->view))
+        return brine_fail(
+            error, "an EXR holds light as it is, so it takes no --burn-in, --display or --view");
+    if (!cli_is_movie(options, groups))
+        return true;
+    if (!isnan(options->chunk[0]) || options->skip_existing || options->skip_unchanged ||
+        options->preview)
+        return brine_fail(error, "a movie is written whole, so it takes no --chunk, "
+                                 "--skip-existing, --skip-unchanged or --preview");
+    return brine_frame_path(path, 1, numbered.text, error) &&
+           (strcmp(numbered.text, path) == 0 ||
+            brine_fail(error, "%s: a movie is one file, so its name has no place for a frame",
+                       path));
+}
+
 static bool check_together(const cli_options *options, unsigned groups, brine_error *error) {
     if (!isnan(options->time) + !isnan(options->frame) + !isnan(options->frames[0]) > 1)
         return brine_fail(error, "give only one of --time, --frame and --frames");
@@ -239,7 +271,9 @@ static bool check_together(const cli_options *options, unsigned groups, brine_er
         return brine_fail(error, "-o FOLDER is missing");
     if ((groups & (CLI_FARM | CLI_PUBLISH)) && isnan(options->frames[0]))
         return brine_fail(error, "--frames A-B is missing");
-    if ((groups & CLI_FRAMES) && options->destination &&
+    if (!check_picture_flags(options, groups, error))
+        return false;
+    if ((groups & CLI_FRAMES) && options->destination && !cli_is_movie(options, groups) &&
         !cli_check_pattern(options->destination, options->frames[0] < options->frames[1], error))
         return false;
     if (options->render && options->bake)

@@ -1,7 +1,9 @@
-/* Paths and plain files. */
+/* Paths, plain files and other programs. */
 #pragma once
 
 #include "brine_tools.h"
+
+#include <sys/types.h>
 
 typedef struct cli_path {
     char text[BRINE_PATH_SIZE];
@@ -24,6 +26,11 @@ typedef void cli_printer(FILE *stream, const void *user);
 bool cli_print_file(const char *path, brine_file_use use, cli_printer *print, const void *user,
                     brine_error *error);
 cli_printer cli_print_text; /* whose user is a string */
+
+/* Starts a program from the path, with a file as its standard input. Gives 0 if it cannot. */
+pid_t cli_start_program(const char *const *arguments, int input, brine_error *error);
+/* Its exit status, or -1 if it was killed. */
+int cli_await_program(pid_t child);
 
 static inline bool cli_fail_memory(brine_error *error) {
     brine_fail(error, "out of memory");

@@ -2,27 +2,68 @@
 
 #define PREVIEW_PAUSE 2.0 /* seconds */
 
-static bool write_png(const char *path, const void *image, brine_error *error) {
-    return render_write_png(path, image, error);
+/* ---- Files ---- */
+
+bool cli_display(const cli_session *session, const cli_moment *moment, const render_image *image,
+                 int channels, render_bytes *bytes, brine_error *error) {
+    const cli_options *options = session->options;
+    *bytes =
+        (render_bytes){image->width, image->height, channels,
+                       malloc((size_t)channels * (size_t)image->width * (size_t)image->height)};
+    if (!bytes->values)
+        return cli_fail_memory(error);
+    if (!render_display(image, (render_view_choice){options->display, options->view}, bytes, error))
+        return false;
+    if (options->burn_in)
+        render_burn_in(bytes, lround(brine_graph_time_frame(session->graph, moment->time)));
+    return true;
 }
 
-static bool write_image(const char *path, const render_image *image, brine_error *error) {
+static bool write_png(const char *path, const void *bytes, brine_error *error) {
+    return render_write_png(path, bytes, error);
+}
+
+static bool write_exr(const char *path, const render_image *image, brine_error *error) {
     static const char *const layers[] = {"Z",          "normal.X",   "normal.Y",  "normal.Z",
                                          "velocity.X", "velocity.Y", "velocity.Z"};
-    if (!image->layers)
-        return brine_write_file(path, BRINE_FOR_USER, write_png, image, error);
-    brine_picture_channel channels[3 + RENDER_LAYER_CHANNELS] = {
-        {"R", image->pixels, 3}, {"G", image->pixels + 1, 3}, {"B", image->pixels + 2, 3}};
+    brine_picture_channel channels[7 + RENDER_LAYER_CHANNELS + RENDER_MAX_ELEMENTS] = {
+        {"R", image->pixels, 3},
+        {"G", image->pixels + 1, 3},
+        {"B", image->pixels + 2, 3},
+        {"albedo.R", image->albedo, 3},
+        {"albedo.G", image->albedo + 1, 3},
+        {"albedo.B", image->albedo + 2, 3},
+        {"A", image->alpha, 1}};
+    size_t count = 7;
     for (size_t i = 0; i < RENDER_LAYER_CHANNELS; i++)
-        channels[3 + i] =
+        channels[count++] =
             (brine_picture_channel){layers[i], image->layers + i, RENDER_LAYER_CHANNELS};
+    char names[RENDER_MAX_ELEMENTS][256]; /* as long as OpenEXR allows */
+    for (int i = 0; i < image->matte_count; i++) {
+        snprintf(names[i], sizeof names[i], "matte.%s", image->matte_names[i]);
+        channels[count++] =
+            (brine_picture_channel){names[i], image->mattes + i, (size_t)image->matte_count};
+    }
     return brine_write_exr(path, (size_t[]){(size_t)image->width, (size_t)image->height}, channels,
-                           BRINE_COUNT_OF(channels), error);
+                           count, error);
 }
+
+static bool write_image(const cli_session *session, const cli_moment *moment,
+                        const render_image *image, brine_error *error) {
+    if (image->layers)
+        return write_exr(moment->destination, image, error);
+    render_bytes bytes;
+    bool ok = cli_display(session, moment, image, image->has_sky ? 3 : 4, &bytes, error) &&
+              brine_write_file(moment->destination, BRINE_FOR_USER, write_png, &bytes, error);
+    free(bytes.values);
+    return ok;
+}
+
+/* ---- Rendering ---- */
 
 typedef struct watcher {
     const cli_session *session;
-    const char *path;
+    const cli_moment *moment;
     double last_preview;
     render_statistics last;
 } watcher;
@@ -40,14 +81,13 @@ static bool after_pass(void *user, const render_image *image, const render_stati
         statistics->seconds < self->last_preview + PREVIEW_PAUSE)
         return true;
     self->last_preview = statistics->seconds;
-    return write_image(self->path, image, error);
+    return write_image(self->session, self->moment, image, error);
 }
 
 static void print_statistics(const render_request *request, const render_statistics *last) {
     double tracing = last->seconds - last->setup_seconds;
     printf("%.2f s, of which %.2f s to set up; %.1f samples a pixel; %.1f%% of pixels clean; %.2f "
-           "million rays a "
-           "second\n",
+           "million rays a second\n",
            last->seconds, last->setup_seconds,
            (double)last->samples / request->width / request->height, 100 * (1 - last->noisy),
            (double)last->rays / tracing / 1e6);
@@ -63,11 +103,45 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
                             moment->time,
                             sized ? (int)options->size[0] : 960,
                             sized ? (int)options->size[1] : 540,
-                            isnan(options->samples) ? 64 : (int)options->samples,
+                            options->flipbook         ? 1
+                            : isnan(options->samples) ? (options->no_denoise ? 64 : 16)
+                                                      : (int)options->samples,
                             isnan(options->noise) ? 0.015 : options->noise,
                             fmax(options->seconds, 0),
                             options->breakdown,
-                            .read_environment = brine_read_environment};
+                            .flipbook = options->flipbook,
+                            .read_environment = brine_read_environment,
+                            .read_texture = brine_read_texture};
+}
+
+/* A picture that cannot be denoised is still worth having. */
+static void denoise(const cli_session *session, render_image *image) {
+    static bool has_warned;
+    brine_error cause;
+    if (cli_denoise(session, image, &cause) || has_warned)
+        return;
+    fprintf(stderr, "warning: not denoised: %s\n", cause.message);
+    has_warned = true;
+}
+
+bool cli_render_image(const cli_session *session, const cli_moment *moment, render_image *image,
+                      brine_error *error) {
+    const cli_options *options = session->options;
+    watcher watcher = {session, moment, -PREVIEW_PAUSE};
+    render_request request = cli_render_request(session, moment);
+    request.layers = cli_has_extension(moment->destination, ".exr");
+    request.after_pass = after_pass;
+    request.user = &watcher;
+    *image = (render_image){0};
+    bool ok = (request.layers ||
+               render_check_view((render_view_choice){options->display, options->view}, error)) &&
+              render(&request, image, error);
+    inspect_console_detail(session->console, "");
+    if (ok && !options->no_denoise && !options->flipbook)
+        denoise(session, image);
+    if (ok && options->statistics)
+        print_statistics(&request, &watcher.last);
+    return ok;
 }
 
 bool cli_check_picture_name(const char *path, brine_error *error) {
@@ -76,19 +150,11 @@ bool cli_check_picture_name(const char *path, brine_error *error) {
 }
 
 bool cli_render(const cli_session *session, const cli_moment *moment, brine_error *error) {
-    const char *path = moment->destination;
-    if (!cli_check_picture_name(path, error))
-        return false;
-    watcher watcher = {session, path, -PREVIEW_PAUSE};
-    render_request request = cli_render_request(session, moment);
-    request.layers = cli_has_extension(path, ".exr");
-    request.after_pass = after_pass;
-    request.user = &watcher;
+    if (!cli_check_picture_name(moment->destination, error))
+        return brine_error_append(error, ", or in .mp4 for a movie");
     render_image image;
-    bool ok = render(&request, &image, error) && write_image(path, &image, error);
+    bool ok = cli_render_image(session, moment, &image, error) &&
+              write_image(session, moment, &image, error);
     render_image_release(&image);
-    inspect_console_detail(session->console, "");
-    if (ok && session->options->statistics)
-        print_statistics(&request, &watcher.last);
     return ok;
 }

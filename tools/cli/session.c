@@ -30,6 +30,13 @@ cli_schedule cli_schedule_of(const cli_session *session) {
     return (cli_schedule){first + (double)before * step, step, chunk * count / chunks - before};
 }
 
+double cli_time_at(const cli_session *session, const cli_schedule *frames, long place) {
+    return isnan(session->options->time)
+               ? brine_graph_frame_time(session->graph,
+                                        frames->first + (double)place * frames->step)
+               : session->options->time;
+}
+
 /* NULL for the commands that are quick, or wait for input, unless a solver has to run. */
 static const char *verb_of(cli_action *action) {
     return action == cli_sim       ? "simulating"
@@ -41,9 +48,8 @@ static const char *verb_of(cli_action *action) {
                                    : NULL;
 }
 
-/* For the lines of progress. `place` is from 0, among `count` frames. */
-static void announce(const cli_session *session, cli_action *action, const char *path, long place,
-                     long count) {
+void cli_announce(const cli_session *session, cli_action *action, const char *path, long place,
+                  long count) {
     if (!session->console || !verb_of(action))
         return;
     cli_path task = cli_path_of("%s %s", verb_of(action), *path ? path : session->options->subject);
@@ -59,13 +65,11 @@ static bool act_at(const cli_session *session, const cli_schedule *frames, long 
     const cli_options *options = session->options;
     double frame = frames->first + (double)place * frames->step;
     cli_path destination = {""};
-    cli_moment moment = {isnan(options->time) ? brine_graph_frame_time(session->graph, frame)
-                                              : options->time,
-                         destination.text};
+    cli_moment moment = {cli_time_at(session, frames, place), destination.text};
     if (options->destination &&
         !brine_frame_path(options->destination, lround(frame), destination.text, error))
         return false;
-    announce(session, action, destination.text, place, frames->count);
+    cli_announce(session, action, destination.text, place, frames->count);
     if (action != cli_bake && action != cli_render)
         return action(session, &moment, error);
     cli_frame_state state = cli_state_of(recipe, &moment);
@@ -107,11 +111,13 @@ static outcome act(const cli_session *session, cli_action *action, brine_error *
     if (!recipe && !options->watch) /* nothing more is asked of the watch */
         brine_context_watch(session->context, false, NULL);
     bool is_reported = session->console && verb_of(action);
-    announce(session, action, "", 0, 1);
+    cli_announce(session, action, "", 0, 1);
     if (is_reported)
         inspect_console_begin(session->console);
     bool ok = action == cli_sim || action == cli_farm || action == cli_publish
                   ? action(session, NULL, error)
+              : action == cli_render && cli_is_movie(options, CLI_RENDER)
+                  ? cli_render_movie(session, error)
                   : act_at_each(session, recipe, action, error);
     if (is_reported)
         inspect_console_end(session->console);

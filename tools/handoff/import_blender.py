@@ -147,7 +147,7 @@ def make_material(element: Facts, has_color: bool) -> Any:
     shaders = {}
     if element["form"] == "fog":
         shaders["Volume"] = add_node(tree, "ShaderNodeVolumePrincipled", Color=(*element["color"], 1),
-                                     Density=element["density"], Anisotropy=0.5).outputs[0]
+                                     Density=element["density"], Anisotropy=0.75).outputs[0]
     else:
         shaders["Surface"] = surface_shader(tree, element, has_color)
     if element["form"] == "mesh" and element["kind"] == "water":

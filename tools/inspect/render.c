@@ -28,7 +28,8 @@ int inspect_view_render(lua_State *lua) {
                               .samples = 32,
                               .noise = 0.015,
                               .seconds = luaL_checknumber(lua, 4),
-                              .read_environment = brine_read_environment};
+                              .read_environment = brine_read_environment,
+                              .read_texture = brine_read_texture};
     inspect_canvas *canvas =
         inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
     int result = lua_gettop(lua);
@@ -45,7 +46,9 @@ int inspect_view_render(lua_State *lua) {
         request.output_count = 1;
     }
     request.graph = graph;
-    ok = ok && render(&request, &image, &error) && render_display(&image, *canvas->pixels, &error);
+    ok = ok && render(&request, &image, &error) &&
+         render_display(&image, (render_view_choice){0},
+                        &(render_bytes){image.width, image.height, 3, *canvas->pixels}, &error);
     render_image_release(&image);
     brine_graph_destroy(graph);
     lua_settop(lua, result);

@@ -1,46 +1,29 @@
-/* A painted sky: sunlight that air and haze scatter once, a guess at the rest, and fair-weather
- * clouds. A white card under a high sun has a radiance of about 2. */
+/* The air's daylight, with fair-weather clouds in front of it. A white card under a high sun has a
+ * radiance of about 2. */
 #include "tools/render/optics.h"
 #include "tools/render/patterns.h"
 #include "tools/render/settings.h"
 #include "tools/render/sky.h"
 
-#define DUST 0.025F /* its optical depth, straight up */
+#define CLOUD_HEIGHT 1200 /* metres */
 
-static const rgb sun_in_space = {6.5F, 7, 8}; /* so that a high sun is white on the ground */
-static const rgb air = {0.045F, 0.1F, 0.235F, 0.1F}, ozone = {0.024F, 0.026F, 0.002F};
+/* The white balance: a high sun is about white at sea level. */
+static const rgb sun_in_space = {6.6F, 7.05F, 7.9F};
 
 enum {
     CLOUD_SLICES = 16,
     CLOUD_STOREYS = 4,
 };
 
-/* How many times the air overhead a ray crosses. */
-static float air_mass(double height) {
-    return (float)(1 / (height + 0.025 * expf((float)(-11 * height))));
-}
-
 void render_atmosphere_start(render_sky *sky, const render_request *request) {
     double azimuth = render_setting(request, "sky", "sun_azimuth") * RADIANS_PER_DEGREE;
     double elevation = render_setting(request, "sky", "sun_elevation") * RADIANS_PER_DEGREE;
     sky->sun = (vec3){cos(elevation) * cos(azimuth), sin(elevation), cos(elevation) * sin(azimuth)};
     sky->clouds = render_setting(request, "sky", "clouds");
-    sky->sunlight = sun_in_space * transmittance((0.8F * air + DUST) * air_mass(sky->sun.y)) *
+    render_air_start(&sky->air, sky->sun, render_setting(request, "sky", "aerosol"));
+    sky->sunlight = sun_in_space * render_air_transmittance(&sky->air, 0) *
                     (float)(1 - 0.9 * smoothstep(0.7, 1, sky->clouds));
-}
-
-static rgb clear_sky(const render_sky *sky, vec3 direction) {
-    double cosine = dot(direction, sky->sun);
-    float mass = air_mass(direction.y), sun_mass = air_mass(sky->sun.y);
-    rgb depth = air + DUST, opacity = 1 - transmittance(depth * mass * 0.55F);
-    double aureole =
-        0.5 * render_phase_function(cosine, 0.6) + 0.1 * render_phase_function(cosine, 0.92);
-    rgb scattering = air * (float)(3 / (16 * M_PI) * (1 + cosine * cosine)) + DUST * (float)aureole;
-    /* The lower a ray looks, the more air its light has crossed. */
-    rgb arriving = transmittance((depth * (0.1F + 0.95F * opacity[1]) + 0.7F * ozone) * sun_mass);
-    rgb again = (rgb){0.48F, 0.72F, 0.95F} * (float)(0.012 + 0.06 * sqrt(sky->sun.y));
-    return sun_in_space * opacity *
-           (arriving * scattering / depth + again * (0.7F + 0.3F * opacity[1]));
+    sky->sunlight_on_clouds = sun_in_space * render_air_transmittance(&sky->air, CLOUD_HEIGHT);
 }
 
 /* Above 0 within a cloud. The layer's base is at a height of 1, and `up` goes from 0 to 1 through
@@ -65,8 +48,7 @@ static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb be
     double glow = 0.24 + 0.4 * render_phase_function(cosine, 0.65);
     double shift = render_fraction(
         render_hash((uint32_t)(1e9 * (direction.x + 1)), (uint32_t)(1e9 * direction.y)));
-    rgb sunlight = sun_in_space * transmittance((0.9F * air + DUST / 2) * air_mass(sky->sun.y)),
-        sum = {0};
+    rgb sunlight = sky->sunlight_on_clouds, sum = {0};
     rgb shade = (rgb){0.3F, 0.42F, 0.64F} * (float)(0.2 + 0.8 * sqrt(sky->sun.y));
     for (int slice = 0; slice < CLOUD_SLICES && clear > 0.02; slice++) {
         double up = (slice + shift) / CLOUD_SLICES;
@@ -91,7 +73,8 @@ static rgb add_clouds(const render_sky *sky, vec3 direction, double blur, rgb be
 
 /* Below the horizon is a dim, far sea. */
 rgb render_atmosphere(const render_sky *sky, vec3 direction, double blur) {
-    rgb color = clear_sky(sky, (vec3){direction.x, fabs(direction.y), direction.z});
+    rgb color = sun_in_space *
+                render_air_radiance(&sky->air, (vec3){direction.x, fabs(direction.y), direction.z});
     if (direction.y <= 0)
         return color * (float)(1 - 0.75 * smoothstep(0, 0.4, -direction.y));
     return sky->clouds > 0 ? add_clouds(sky, direction, blur, color) : color;

@@ -16,6 +16,7 @@ typedef struct ball {
     bool is_wall;
     double unresolved; /* from 0 for one that is wider than the path, to 1 */
     render_sun sun;
+    const render_phase *phase; /* of the whole of it */
 } ball;
 
 static render_path leaving(const ball *ball, const render_path *path, vec3 normal, vec3 direction,
@@ -63,8 +64,8 @@ static void send(render_tracer *tracer, render_path path, double share, uint32_t
 }
 
 /* Returns the radiance from the sun, per unit of its irradiance. */
-static double fork_clear(render_tracer *tracer, const ball *ball, const render_path *path,
-                         const render_hit *hit, double share) {
+static rgb fork_clear(render_tracer *tracer, const ball *ball, const render_path *path,
+                      const render_hit *hit, double share) {
     render_lobes fork = render_specular_lobes(path->direction, hit->contact.normal, ball->ratio);
     if (ball->is_wall)
         fork.reflectance = 2 * fork.reflectance / (1 + fork.reflectance);
@@ -79,10 +80,10 @@ static double fork_clear(render_tracer *tracer, const ball *ball, const render_p
         send(tracer, passed, share * (1 - fork.reflectance), PASSED, turns);
     }
     double cosine = dot(path->direction, ball->sun.direction);
-    double whole = ball->is_wall ? 0.2 * render_phase_function(cosine, 0.4)
-                                 : 0.85 * render_phase_function(cosine, 0.75) +
-                                       0.15 * render_phase_function(cosine, -0.2);
-    return share * (glint + ball->unresolved * (whole - glint));
+    rgb whole = ball->is_wall
+                    ? grey(0.2 * render_phase_function(cosine, 0.4))
+                    : render_phase_at(ball->phase, cosine) - (float)((1 - share) / (4 * M_PI));
+    return rgb_mix(grey(share * glint), whole, ball->unresolved);
 }
 
 static double fork_diffuse(render_tracer *tracer, const ball *ball, const render_path *path,
@@ -106,10 +107,11 @@ void render_shade_ball(render_tracer *tracer, const render_path *path, const ren
                  medium ? medium->material.ior : 1 / material->ior,
                  .is_wall = !medium && render_is_gas(material->kind),
                  .unresolved = smoothstep(0.3, 1, larger(path->width / radius, 3 * path->blur)),
-                 .sun = render_sun_at(tracer->scene, path)};
+                 .sun = render_sun_at(tracer->scene, path),
+                 .phase = &tracer->scene->elements[hit->element].cloud.phases[medium != NULL]};
     rgb albedo = material->color * hit->contact.color * (float)material->diffuse, radiance = {0};
     if (material->diffuse < 1)
-        radiance += (float)fork_clear(tracer, &ball, path, hit, 1 - material->diffuse);
+        radiance += fork_clear(tracer, &ball, path, hit, 1 - material->diffuse);
     if (material->diffuse > 0)
         radiance += albedo * (float)fork_diffuse(tracer, &ball, path, hit, albedo);
     render_path lit =

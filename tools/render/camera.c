@@ -9,6 +9,8 @@ static double shutter_time(const render_request *request, const char *name) {
 }
 
 brine_interval render_shutter(const render_request *request) {
+    if (request->flipbook)
+        return (brine_interval){0};
     return (brine_interval){shutter_time(request, "shutter_open"),
                             shutter_time(request, "shutter_close")};
 }
@@ -22,7 +24,8 @@ static render_camera camera_of(const render_request *request, const brine_camera
                            pixel_angle,
                            {request->width / 2.0 - source->shift[0] / pixel_angle,
                             request->height / 2.0 + source->shift[1] / pixel_angle},
-                           pixel_angle * render_setting(request, "camera", "filter"),
+                           pixel_angle * render_setting(request, "camera", "filter") *
+                               (request->flipbook ? 2 : 1),
                            source->aperture,
                            source->focus};
 }

@@ -1,6 +1,7 @@
 /* One output of the graph, ready to be traced. */
 #pragma once
 
+#include "tools/render/cloud.h"
 #include "tools/render/primitives.h"
 #include "tools/render/water.h"
 
@@ -24,18 +25,51 @@ typedef struct render_element {
     const char *name;
     render_form form;
     render_material material;
-    render_water water; /* the medium inside it, if it holds water */
+    render_water water;   /* the medium inside it, if it holds water */
+    brine_graph *guarded; /* the graph of its shape, if it has an outline; or else NULL */
     render_view views[RENDER_ASPECTS];
     const brine_geometry *geometry;
     render_primitives *primitives; /* NULL for a field, or if there are no points */
-    bool is_distance;              /* the field is about a true distance, so rays may trust it */
-    double motion;                 /* the furthest that it moves through the shutter */
-    float *starts; /* by pixel, how far camera rays are sure to miss it; may be NULL */
+    uint32_t *spheres;             /* the points that are not in its cloud; NULL for all */
+    size_t sphere_count;
+    render_cloud cloud;
+    render_texture texture;
+    bool is_distance; /* the field is about a true distance, so rays may trust it */
+    double motion;    /* the furthest that it moves through the shutter */
+    float *starts;    /* by pixel, how far camera rays are sure to miss it; may be NULL */
 } render_element;
 
 static inline bool render_is_soap(const render_element *element) {
     return element->form == RENDER_POINTS && element->material.kind == RENDER_SOAP;
 }
+
+/* Whether each of its points stands for many, as those of the node `cloud` do. */
+static inline bool render_is_multiplied(const render_element *element) {
+    return brine_geometry_components(element->geometry, "count") == 1 &&
+           brine_geometry_components(element->geometry, "extent") == 1;
+}
+
+/* A film of water sends much of a rough solid's light back into it, to be absorbed again (Lekner
+ * and Dorf, Why Some Things Are Darker When Wet, 1988). */
+static inline rgb render_matt_color(const render_material *material,
+                                    const render_contact *contact) {
+    const float trapped = 0.47F;
+    rgb dry = material->color * contact->color;
+    return rgb_mix(dry, dry * (1 - trapped) / (1 - trapped * rgb_min(dry, grey(1))),
+                   contact->dampness);
+}
+
+/* Clear spheres absorb nothing, and their colour is only that of their matt share. */
+static inline rgb render_cloud_albedo(const render_element *element) {
+    const render_material *material = &element->material;
+    return element->form == RENDER_POINTS ? rgb_mix(grey(1), material->color, material->diffuse)
+                                          : material->color;
+}
+
+/* Compiles a float field, and loads it. The view must be released even if this fails. */
+bool render_view_load(render_view *view, const render_request *request, const char *output,
+                      brine_error *error);
+void render_view_release(render_view *view);
 
 /* Whether an output is a surface, a density, points or a mesh. */
 bool render_is_drawable(const brine_graph *graph, const char *output, bool *is_drawable,

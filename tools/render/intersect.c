@@ -21,6 +21,7 @@ static void intersect_geometry(render_tracer *tracer, int index) {
             !render_primitives_hit(element->primitives, &line, &hit->contact))
             continue;
         hit->element = index;
+        hit->is_in_cloud = false;
         hit->room = before - hit->contact.distance;
         hit->position = add_scaled(path->origin, path->direction, hit->contact.distance);
         hit->clearance =
@@ -61,10 +62,8 @@ static bool intersect_surface(render_tracer *tracer, int index) {
 /* Geometry is quicker, and shortens the rays for the rest. Soap must know what is behind it. */
 bool render_intersect(render_tracer *tracer) {
     const render_scene *scene = tracer->scene;
-    for (size_t i = 0; i < tracer->wave->count; i++) {
-        tracer->hits[i].contact.distance = INFINITY;
-        tracer->hits[i].element = RENDER_NOTHING;
-    }
+    for (size_t i = 0; i < tracer->wave->count; i++)
+        tracer->hits[i] = render_end_of_flight(&tracer->wave->paths[i]);
     for (int index = 0; index < scene->element_count; index++)
         if (!render_is_soap(&scene->elements[index]))
             intersect_geometry(tracer, index);
@@ -85,20 +84,20 @@ static bool is_any(const render_path *path, const render_hit *hit) {
     return true;
 }
 
-/* Whitecaps are dear, and hardly show in reflections. */
-static bool is_in_plain_sight(const render_path *path, const render_hit *hit) {
-    return path->bounces == 0;
+/* Whitecaps are dear, and change little once a path has been scattered widely. */
+static bool is_sharp(const render_path *path, const render_hit *hit) {
+    return path->scatterings == 0;
 }
 
 static bool has_whitecaps(const render_path *path, const render_hit *hit) {
     return hit->contact.whitecaps > 1e-3;
 }
 
-/* Samples a field at those hits on an element that pass a test. The batch is left empty if the
- * element has no such field. */
-static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect, hit_test *passes,
-                        const brine_result *results) {
-    brine_sampler *sampler = render_sampler(tracer, &tracer->scene->elements[element], aspect);
+/* Samples a field at those hits on an element that pass a test. The batch is left empty if there is
+ * no such field. */
+static bool sample_view(render_tracer *tracer, int element, const render_view *view,
+                        hit_test *passes, const brine_result *results) {
+    brine_sampler *sampler = view->samplers ? view->samplers[tracer->worker] : NULL;
     render_batch *batch = &tracer->batch;
     batch->count = 0;
     for (size_t i = 0; sampler && i < tracer->wave->count; i++) {
@@ -116,6 +115,12 @@ static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect
     brine_batch samples = {batch->count,        batch->positions[0], batch->positions[1],
                            batch->positions[2], batch->widths,       batch->times};
     return !batch->count || brine_sample(sampler, &samples, results, &tracer->error);
+}
+
+static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect, hit_test *passes,
+                        const brine_result *results) {
+    return sample_view(tracer, element, &tracer->scene->elements[element].views[aspect], passes,
+                       results);
 }
 
 /* One of Newton's steps puts each hit on the surface, so that a short step clears it. */
@@ -148,8 +153,7 @@ static bool describe_shape(render_tracer *tracer, int element) {
 static bool describe_whitecaps(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
     double amount = tracer->scene->elements[element].material.whitecaps;
-    if (!sample_hits(tracer, element, RENDER_WHITECAPS, is_in_plain_sight,
-                     &(brine_result){batch->values}))
+    if (!sample_hits(tracer, element, RENDER_WHITECAPS, is_sharp, &(brine_result){batch->values}))
         return false;
     for (size_t i = 0; i < batch->count; i++)
         tracer->hits[batch->owners[i]].contact.whitecaps = saturate(amount * batch->values[i]);
@@ -159,18 +163,33 @@ static bool describe_whitecaps(render_tracer *tracer, int element) {
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
         vec3 rest = subtract(hit->position, vec3_of_floats(batch->vectors[i]));
-        hit->contact.churn = smoothstep(0, 0.7, hit->contact.whitecaps);
-        hit->contact.whitecaps =
-            render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
+        render_foam foam = render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
+        hit->contact.whitecaps = foam.cover;
+        hit->contact.churn = foam.churn;
+        hit->contact.lumps = (vec3){foam.slopes[0], 0, foam.slopes[1]};
     }
     return true;
 }
 
+static bool describe_dampness(render_tracer *tracer, int element) {
+    render_batch *batch = &tracer->batch;
+    if (!sample_view(tracer, element, &tracer->scene->damp, is_sharp,
+                     &(brine_result){batch->values}))
+        return false;
+    for (size_t i = 0; i < batch->count; i++)
+        tracer->hits[batch->owners[i]].contact.dampness = saturate(batch->values[i]);
+    return true;
+}
+
 bool render_describe_hits(render_tracer *tracer) {
-    for (int element = 0; element < tracer->scene->element_count; element++)
-        if (tracer->scene->elements[element].form == RENDER_SURFACE &&
-            !(describe_shape(tracer, element) && describe_whitecaps(tracer, element)))
+    for (int index = 0; index < tracer->scene->element_count; index++) {
+        const render_element *element = &tracer->scene->elements[index];
+        if (element->form == RENDER_SURFACE &&
+            !(describe_shape(tracer, index) && describe_whitecaps(tracer, index)))
             return false;
+        if (element->material.kind == RENDER_SOLID && !describe_dampness(tracer, index))
+            return false;
+    }
     return true;
 }
 

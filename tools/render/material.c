@@ -1,9 +1,11 @@
 #include "tools/render/material.h"
 
+#include <math.h>
 #include <stdio.h>
 
 const char *const render_kind_names[] = {"water", "spray", "foam",     "bubbles", "thin_wall",
-                                         "soap",  "mist",  "aeration", "solid",   "none"};
+                                         "soap",  "mist",  "aeration", "solid",   "glass",
+                                         "ice",   "damp",  "none"};
 
 typedef struct group {
     char name[1024];
@@ -21,6 +23,11 @@ bool render_is_hidden(const brine_graph *graph, const char *output) {
 
 bool render_has_kind(const brine_graph *graph, const char *output) {
     return strcmp(brine_graph_setting_text(graph, group_of(output).name, "kind"), "auto") != 0;
+}
+
+bool render_is_damp(const brine_graph *graph, const char *output) {
+    const char *kind = brine_graph_setting_text(graph, group_of(output).name, "kind");
+    return strcmp(kind, "damp") == 0 || (strcmp(kind, "auto") == 0 && strcasestr(output, "damp"));
 }
 
 static render_kind guess_kind(const char *output, render_form form) {
@@ -67,9 +74,11 @@ render_material render_material_of(const brine_graph *graph, const char *output,
     render_kind kind =
         is_soap && !render_has_kind(graph, output) ? RENDER_SOAP : kind_of(graph, output, form);
     bool is_solid = kind == RENDER_SOLID;
-    double whiteness = is_solid                 ? 0.4
-                       : form == RENDER_DENSITY ? 0.99
-                       : kind == RENDER_WATER   ? 0.8
+    const char *texture = brine_graph_setting_text(graph, group.name, "texture");
+    double whiteness = texture                  ? 1
+                       : is_solid               ? 0.4
+                       : form == RENDER_DENSITY ? 0.9999
+                       : kind == RENDER_WATER   ? 0.55
                        : kind == RENDER_SOAP    ? 0.96
                                                 : 0.92;
     return (render_material){kind,
@@ -87,7 +96,11 @@ render_material render_material_of(const brine_graph *graph, const char *output,
                              number_or(graph, &group, "ior", 0),
                              number_or(graph, &group, "whitecaps", 0),
                              number_or(graph, &group, "density", 0),
-                             number_or(graph, &group, "radius", 0)};
+                             number_or(graph, &group, "radius", 0),
+                             number_or(graph, &group, "anisotropy", NAN),
+                             number_or(graph, &group, "holdout", 0) != 0,
+                             number_or(graph, &group, "shadow_catcher", 0) != 0,
+                             texture};
 }
 
 void render_material_break_down(render_material *material) {

@@ -15,6 +15,9 @@ typedef enum render_kind {
     RENDER_MIST,
     RENDER_AERATION,
     RENDER_SOLID,
+    RENDER_GLASS, /* it displaces ice, and both displace water and bubbles */
+    RENDER_ICE,
+    RENDER_DAMP, /* no thing, but how wet the solids are */
     RENDER_NONE,
 } render_kind;
 
@@ -29,6 +32,9 @@ typedef struct render_material {
     render_kind kind;
     rgb color, absorption, scattering;
     double diffuse, roughness, ior, whitecaps, density, radius;
+    double anisotropy; /* NaN unless it is given */
+    bool is_holdout, catches_shadows;
+    const char *texture; /* a path, or NULL */
 } render_material;
 
 extern const char *const render_kind_names[];
@@ -37,6 +43,8 @@ extern const char *const render_kind_names[];
 bool render_is_hidden(const brine_graph *graph, const char *output);
 /* Whether the graph names the output's kind. */
 bool render_has_kind(const brine_graph *graph, const char *output);
+/* Whether a plain field tells how wet the solids are. */
+bool render_is_damp(const brine_graph *graph, const char *output);
 /* `points` is NULL unless the form is RENDER_POINTS. */
 render_material render_material_of(const brine_graph *graph, const char *output, render_form form,
                                    const brine_geometry *points);
@@ -45,6 +53,10 @@ void render_material_break_down(render_material *material);
 
 static inline bool render_is_liquid(render_kind kind) {
     return kind == RENDER_WATER || kind == RENDER_SPRAY || kind == RENDER_MIST;
+}
+
+static inline bool render_is_clear_solid(render_kind kind) {
+    return kind == RENDER_GLASS || kind == RENDER_ICE;
 }
 
 static inline bool render_is_gas(render_kind kind) {

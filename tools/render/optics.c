@@ -89,7 +89,7 @@ double render_phase_function(double cosine, double anisotropy) {
     return (1 - anisotropy * anisotropy) / (4 * M_PI * base * sqrt(base));
 }
 
-static vec3 around(vec3 axis, double cosine, double turns) {
+vec3 render_direction_around(vec3 axis, double cosine, double turns) {
     vec3 tangent = any_tangent(axis);
     double sine = sqrt(saturate(1 - cosine * cosine));
     float angle = (float)(2 * M_PI * turns);
@@ -97,12 +97,6 @@ static vec3 around(vec3 axis, double cosine, double turns) {
                                 cross(axis, tangent), sine * sinf(angle)));
 }
 
-vec3 render_sample_phase_function(vec3 direction, double anisotropy, render_pair random) {
-    double square = anisotropy * anisotropy;
-    double root = (1 - square) / (1 - anisotropy + 2 * anisotropy * random.u);
-    return around(direction, (1 + square - root * root) / (2 * anisotropy), random.v);
-}
-
 vec3 render_diffuse_direction(vec3 normal, render_pair random) {
-    return around(normal, sqrt(random.u), random.v);
+    return render_direction_around(normal, sqrt(random.u), random.v);
 }

@@ -38,6 +38,7 @@ double render_sun_spread(double cosine, double blur);
 
 /* Henyey and Greenstein's phase function, per steradian. */
 double render_phase_function(double cosine, double anisotropy);
-vec3 render_sample_phase_function(vec3 direction, double anisotropy, render_pair random);
+/* The direction at this cosine from an axis, and this many turns round it. */
+vec3 render_direction_around(vec3 axis, double cosine, double turns);
 /* Samples Lambert's BSDF: a cosine-weighted direction about a normal. */
 vec3 render_diffuse_direction(vec3 normal, render_pair random);

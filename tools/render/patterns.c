@@ -3,6 +3,13 @@
 #include "tools/render/sequence.h"
 #include "tools/render/vector.h"
 
+#define LACE_FREQUENCY 0.8 /* of the largest holes, per metre */
+#define LUMPINESS 0.7      /* the slopes of thick foam */
+
+enum {
+    LACE_OCTAVES = 5
+};
+
 static uint32_t cell_of(double coordinate, double *within) {
     int64_t cell = (int64_t)coordinate - (coordinate < 0);
     *within = coordinate - (double)cell;
@@ -37,40 +44,57 @@ double render_fractal(double x, double y, double footprint, int octaves) {
     return sum;
 }
 
-/* From 0 on the walls between scattered points to 1 far from them, about evenly. */
-static double hollowness(double x, double y) {
+/* From 0 on the walls between scattered points to 1 far from them, about evenly. The walls thicken
+ * where three meet, so the cells are round. */
+static float hollowness(double x, double y) {
     uint32_t column = cell_of(x, &x), row = cell_of(y, &y);
-    double nearest = 9, second = 9;
+    float nearest = 0, all = 0;
     for (int i = -1; i <= 1; i++) {
         for (int j = -1; j <= 1; j++) {
             uint32_t bits = render_hash(column + (uint32_t)i, row + (uint32_t)j);
-            double dx = i + (bits & 0xffff) * 0x1p-16 - x, dy = j + (bits >> 16) * 0x1p-16 - y;
-            double square = dx * dx + dy * dy;
-            second = smaller(second, larger(nearest, square));
-            nearest = smaller(nearest, square);
+            float dx = (float)i + (float)(bits & 0xffff) * 0x1p-16F - (float)x;
+            float dy = (float)j + (float)(bits >> 16) * 0x1p-16F - (float)y;
+            float pull = 1 / (dx * dx + dy * dy + 1e-3F);
+            pull *= pull * pull;
+            nearest = pull > nearest ? pull : nearest;
+            all += pull;
         }
     }
-    return 1 - nearest / second;
+    float crowding = cbrtf(all / nearest - 1);
+    return (float)saturate(1 - crowding * (1.08F - 0.18F * crowding));
 }
 
-double render_lace(double x, double y, double footprint, double cover) {
-    double unresolved = smoothstep(0.1, 1, footprint);
-    if (unresolved == 1)
-        return cover;
-    double bend = render_fractal(0.6 * x, 0.6 * y, 0.6 * footprint, 6);
-    double sway = render_fractal(0.6 * y + 31, 0.6 * x, 0.6 * footprint, 4);
-    double level = 0.5 + 0.45 * bend, frequency = 0.9, weight = 0.36, softness = 0.12;
-    x += 0.7 * sway;
-    y += 0.7 * bend;
-    for (int octave = 0; octave < 5; octave++) {
-        double seen = saturate(2 - 4 * footprint * frequency);
-        if (seen > 0)
-            level += seen * weight * (hollowness(frequency * x, frequency * y + 7 * octave) - 0.5);
-        softness += (1 - seen) * weight * 0.22;
-        frequency *= 2.6;
-        weight *= 0.9;
+/* Of an even spread of levels from 0 to 1, this share is kept, with soft edges. */
+static double keep_share(double level, double share, double softness) {
+    softness = smaller(softness, smaller(share, 1 - share)) + 1e-6;
+    return saturate(0.5 + (share - level) / (2 * softness));
+}
+
+/* Holes of each size open in what the larger ones have left. Each size keeps a share of the foam,
+ * and the product of those is the cover; so a size that is too small to see can be left out. */
+render_foam render_lace(double x, double y, double footprint, double cover) {
+    static const double parts[LACE_OCTAVES] = {0.2, 0.3, 0.26, 0.15, 0.09};
+    if (footprint > 2)
+        return (render_foam){cover, smoothstep(0, 1, cover)};
+    double bend = render_fractal(0.9 * x, 0.9 * y, 0.9 * footprint, 6);
+    double sway = render_fractal(0.9 * y + 31, 0.9 * x, 0.9 * footprint, 6);
+    double clumps = render_fractal(1.7 * x - 11, 1.7 * y, 1.7 * footprint, 4);
+    double loss = -logf((float)larger(cover + 1.6 * clumps * cover * (1 - cover), 1e-6)),
+           frequency = LACE_FREQUENCY;
+    render_foam foam = {1};
+    for (int octave = 0; octave < LACE_OCTAVES && foam.cover > 0; octave++) {
+        double share = saturate(expf((float)(-loss * parts[octave]))),
+               seen = saturate(2 - 3 * footprint * frequency);
+        double level = seen > 0 ? hollowness(frequency * (x + 0.4 * sway),
+                                             frequency * (y + 0.4 * bend) + 7 * octave)
+                                : 0;
+        foam.cover *=
+            share + seen * (keep_share(level, share, 0.3 + footprint * frequency) - share);
+        frequency *= 2.7;
     }
-    double lace = smoothstep(-softness, softness + 0.45, 0.95 * sqrt(cover) - level + 0.02) *
-                  saturate(8 * cover);
-    return lace + unresolved * (cover - lace);
+    foam.churn = smoothstep(0, 1, cover * (1 + 1.2 * sway));
+    for (int axis = 0; foam.cover > 0 && axis < 2; axis++)
+        foam.slopes[axis] =
+            LUMPINESS * foam.cover * render_fractal(9 * x + 40 * axis, 9 * y, 9 * footprint, 4);
+    return foam;
 }

@@ -66,17 +66,23 @@ static void attach(RTCScene scene, RTCGeometry geometry) {
     rtcReleaseGeometry(geometry);
 }
 
+static uint32_t point_of_sphere(const render_primitives *self, size_t sphere) {
+    return self->plan.spheres ? self->plan.spheres[sphere] : (uint32_t)sphere;
+}
+
 static void add_spheres(render_primitives *self) {
-    size_t count = brine_geometry_layout(self->plan.geometry).point_count;
+    size_t count = self->plan.spheres ? self->plan.sphere_count
+                                      : brine_geometry_layout(self->plan.geometry).point_count;
     RTCGeometry spheres = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
     rtcSetGeometryTimeStepCount(spheres, self->steps);
     for (unsigned step = 0; step < self->steps; step++) {
         float(*buffer)[4] = self->whole.spheres[step] = rtcSetNewGeometryBuffer(
             spheres, RTC_BUFFER_TYPE_VERTEX, step, RTC_FORMAT_FLOAT4, sizeof *buffer, count);
         for (size_t i = 0; buffer && i < count; i++) {
-            place_point(self, i, step, buffer[i]);
-            buffer[i][3] =
-                (float)larger(number_at(self->plan.geometry, "radius", i, self->plan.radius), 0);
+            size_t point = point_of_sphere(self, i);
+            place_point(self, point, step, buffer[i]);
+            buffer[i][3] = (float)larger(
+                number_at(self->plan.geometry, "radius", point, self->plan.radius), 0);
         }
     }
     attach(self->whole.scene, spheres);
@@ -237,6 +243,21 @@ static vec3 turn_with_instance(const render_primitives *self, unsigned instance,
     return turned;
 }
 
+/* Bilinear, and repeating. v runs upward. */
+static rgb texture_at(const render_texture *texture, double u, double v) {
+    size_t width = texture->size[0], height = texture->size[1];
+    double x = (saturate(u - floor(u)) + 1) * (double)width - 0.5,
+           y = (2 - saturate(v - floor(v))) * (double)height - 0.5;
+    rgb corners[4];
+    for (size_t i = 0; i < 4; i++)
+        memcpy(&corners[i],
+               texture->pixels +
+                   4 * (((size_t)y + i / 2) % height * width + ((size_t)x + i % 2) % width),
+               sizeof(rgb));
+    return rgb_mix(rgb_mix(corners[0], corners[1], x - floor(x)),
+                   rgb_mix(corners[2], corners[3], x - floor(x)), y - floor(y));
+}
+
 static void describe_face(const render_primitives *self, const struct RTCHit *hit,
                           render_contact *contact) {
     const part *part = self->prototype.geometry ? &self->prototype : &self->whole;
@@ -246,17 +267,23 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     bool has_own_color =
         is_instance && !self->has_color && brine_geometry_components(part->geometry, "color") == 3;
     vec3 own_color = {0};
+    const float *uvs = self->plan.texture.pixels ? brine_geometry_layout(part->geometry).uvs : NULL;
+    double uv[2] = {0};
     for (int c = 0; c < 3; c++) {
         size_t corner = part->triangles[hit->primID][c];
         uint32_t point = brine_geometry_layout(part->geometry).corners[corner];
         add_point(self, is_instance ? hit->instID[0] : point, shares[c], contact);
         const float *normal = part->normals ? part->normals + 3 * corner : (const float[3]){0};
         smooth = add_scaled(smooth, (vec3){normal[0], normal[1], normal[2]}, shares[c]);
+        for (size_t axis = 0; uvs && axis < 2; axis++)
+            uv[axis] += shares[c] * uvs[2 * corner + axis];
         if (has_own_color)
             own_color = add_scaled(own_color, vector_at(part->geometry, "color", point), shares[c]);
     }
     if (has_own_color)
         contact->color = (rgb){(float)own_color.x, (float)own_color.y, (float)own_color.z};
+    if (uvs)
+        contact->color *= texture_at(&self->plan.texture, uv[0], uv[1]);
     smooth = dot(smooth, face) > 0 ? smooth : face;
     contact->face_normal =
         normalize(is_instance ? turn_with_instance(self, hit->instID[0], face) : face);
@@ -285,10 +312,10 @@ bool render_primitives_hit(const render_primitives *primitives, const render_lin
     }
     contact->normal = contact->face_normal = normalize(outward);
     contact->radius = larger(primitives->whole.spheres[0][hit->primID][3], 1e-12);
-    contact->point = hit->primID;
+    contact->point = point_of_sphere(primitives, hit->primID);
     if (primitives->has_opacity)
-        contact->opacity = number_at(primitives->plan.geometry, "opacity", hit->primID, 0);
-    add_point(primitives, hit->primID, 1, contact);
+        contact->opacity = number_at(primitives->plan.geometry, "opacity", contact->point, 0);
+    add_point(primitives, contact->point, 1, contact);
     return true;
 }
 

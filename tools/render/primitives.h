@@ -7,12 +7,20 @@
 
 typedef struct render_primitives render_primitives;
 
+typedef struct render_texture {
+    float *pixels; /* four floats each, from the top left; NULL if there is none */
+    size_t size[2];
+} render_texture;
+
 typedef struct render_primitives_plan {
     brine_context *context;
     const brine_geometry *geometry;
     vec3 origin; /* Embree's floats are most precise here */
     brine_interval shutter;
-    double radius; /* of points that have none */
+    double radius;           /* of points that have none */
+    const uint32_t *spheres; /* the points to draw, or NULL for all. It must outlive them */
+    size_t sphere_count;
+    render_texture texture;
 } render_primitives_plan;
 
 render_primitives *render_primitives_create(const render_primitives_plan *plan, brine_error *error);
@@ -32,6 +40,8 @@ typedef struct render_contact {
     uint32_t point; /* whose sphere it is */
     double opacity;
     double whitecaps, roughness;
+    double dampness;
+    vec3 lumps;   /* what foam adds to the normal */
     double churn; /* how much air the whitecaps have left below them, from 0 to 1 */
 } render_contact;
 

@@ -9,8 +9,8 @@
 #include <time.h>
 
 enum {
-    LEAST_SAMPLES = 16, /* before a pixel's noise is judged */
-    COARSEST = 8,       /* in a hurry, the first pass takes one pixel in a block this wide */
+    LEAST_SAMPLES = 2 * RENDER_BATCH, /* before a pixel's noise is judged */
+    COARSEST = 8, /* in a hurry, the first pass takes one pixel in a block this wide */
 };
 
 typedef struct rendering {
@@ -67,6 +67,7 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
                           .blur = (float)smaller(scene->camera.pixel_angle, 0.0019),
                           .seed = render_hash((uint32_t)pixel, 0),
                           .index = (uint32_t)index,
+                          .cover = 1,
                           .slot = (uint16_t)tracer->wave->count++,
                           .sees_sun = true};
     render_pair film = index < 0 ? (render_pair){0.5, 0.5} : render_random(path, RENDER_USE_FILM),
@@ -80,7 +81,8 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     render_camera camera = render_camera_at(&scene->sweep, path->time);
     path->direction = render_camera_ray(&camera, column + 0.5 + film_offset(film.u),
                                         row + 0.5 + film_offset(film.v), lens, &path->origin);
-    tracer->light[path->slot] = grey(0);
+    tracer->light[path->slot] = tracer->light[path->slot + RENDER_SLOTS] = grey(0);
+    tracer->samples[path->slot] = (render_sample){0};
     tracer->pixels[path->slot] = pixel;
 }
 
@@ -88,8 +90,9 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
 static int list_pixels(const rendering *job, size_t tile, int pixels[RENDER_TILE * RENDER_TILE]) {
     int count = 0;
     for (int i = 0; i < RENDER_TILE * RENDER_TILE; i++) {
-        int x = (int)tile % job->columns * RENDER_TILE + (i & 3) + (i >> 2 & 12);
-        int y = (int)tile / job->columns * RENDER_TILE + (i >> 2 & 3) + (i >> 4 & 12);
+        int x = (int)tile % job->columns * RENDER_TILE + (i & 3) + (i >> 2 & 12) + (i >> 4 & 16);
+        int y =
+            (int)tile / job->columns * RENDER_TILE + (i >> 2 & 3) + (i >> 4 & 12) + (i >> 5 & 16);
         if (x < job->film.width && y < job->film.height && (x | y) % job->block == 0)
             pixels[count++] = y * job->film.width + x;
     }
@@ -98,10 +101,17 @@ static int list_pixels(const rendering *job, size_t tile, int pixels[RENDER_TILE
 
 static void expose(const rendering *job, render_tracer *tracer) {
     size_t count = tracer->wave->count;
-    tracer->failed = tracer->failed || !render_trace(tracer);
+    tracer->failed =
+        tracer->failed || !(job->request->flipbook ? render_flip : render_trace)(tracer);
     tracer->wave->count = 0;
     for (size_t slot = 0; slot < count; slot++)
-        render_pixel_add(&job->film.pixels[tracer->pixels[slot]], tracer->light[slot]);
+        render_pixel_add(&job->film.pixels[tracer->pixels[slot]], tracer->light[slot],
+                         &tracer->samples[slot], tracer->light[slot + RENDER_SLOTS]);
+}
+
+/* A beam costs about as much as it saves two rays, and an open shutter needs three. */
+static bool beams_pay(const rendering *job) {
+    return job->request->samples > (job->scene.shutter.high > job->scene.shutter.low ? 6 : 2);
 }
 
 static void expose_tile(void *user, size_t index, int worker) {
@@ -109,7 +119,8 @@ static void expose_tile(void *user, size_t index, int worker) {
     render_tracer *tracer = &job->tracers[worker];
     int pixels[RENDER_TILE * RENDER_TILE], count = list_pixels(job, index, pixels);
     tracer->tile = &job->tiles[index];
-    if (job->block == 1 && !tracer->tile->has_beams && !tracer->failed && !is_late(job)) {
+    if (job->block == 1 && beams_pay(job) && !tracer->tile->has_beams && !tracer->failed &&
+        !is_late(job)) {
         tracer->failed =
             !render_aim_beams(tracer, *pixels % job->film.width, *pixels / job->film.width);
         tracer->tile->has_beams = true;
@@ -119,7 +130,7 @@ static void expose_tile(void *user, size_t index, int worker) {
         if (!tracer->wave->count && is_late(job))
             return;
         for (int sample = pixel->count; !pixel->is_done && sample < job->samples; sample++) {
-            start_path(job, tracer, pixels[i], sample);
+            start_path(job, tracer, pixels[i], job->request->flipbook ? -1 : sample);
             if (tracer->wave->count == RENDER_SLOTS)
                 expose(job, tracer);
         }
@@ -203,23 +214,37 @@ static bool run_passes(rendering *job, brine_error *error) {
     }
 }
 
+static bool allocate_layers(rendering *job, size_t pixels) {
+    render_image *image = job->image;
+    image->matte_count = job->scene.element_count;
+    for (int i = 0; i < image->matte_count; i++)
+        image->matte_names[i] = job->scene.elements[i].name;
+    image->layers = calloc(pixels, RENDER_LAYER_CHANNELS * sizeof(float));
+    image->mattes = calloc(pixels, (size_t)image->matte_count * sizeof(float));
+    job->film.mattes = calloc(pixels, (size_t)image->matte_count * sizeof(float));
+    return image->layers && image->mattes && job->film.mattes;
+}
+
 static bool allocate(rendering *job, brine_error *error) {
     const render_request *request = job->request;
     size_t count = (size_t)request->width * (size_t)request->height;
     int workers = brine_context_threads(request->context);
+    render_image *image = job->image;
     job->film = (render_film){request->width, request->height, calloc(count, sizeof(render_pixel))};
-    job->image->pixels = calloc(count, 3 * sizeof(float));
-    job->image->layers =
-        request->layers ? calloc(count, RENDER_LAYER_CHANNELS * sizeof(float)) : NULL;
+    image->pixels = calloc(count, 3 * sizeof(float));
+    image->alpha = calloc(count, sizeof(float));
+    image->albedo = calloc(count, 3 * sizeof(float));
+    image->normals = calloc(count, 3 * sizeof(float));
     job->tracers = calloc((size_t)workers, sizeof *job->tracers);
     job->tiles = calloc((size_t)job->tile_count, sizeof *job->tiles);
-    if (!job->film.pixels || !job->tiles || !job->image->pixels || !job->tracers ||
-        (request->layers && !job->image->layers))
+    if (!job->film.pixels || !image->pixels || !image->alpha || !image->albedo || !image->normals ||
+        !job->tracers || !job->tiles || (request->layers && !allocate_layers(job, count)))
         return render_fail_memory(error);
     for (int worker = 0; worker < workers; worker++) {
         render_tracer *tracer = &job->tracers[worker];
         tracer->scene = &job->scene;
         tracer->worker = worker;
+        tracer->film = &job->film;
         tracer->wave = &tracer->waves[0];
         tracer->next = &tracer->waves[1];
     }
@@ -229,16 +254,20 @@ static bool allocate(rendering *job, brine_error *error) {
 bool render(const render_request *request, render_image *image, brine_error *error) {
     *image = (render_image){request->width, request->height,
                             .exposure = render_setting(request, "camera", "exposure"),
-                            .glare = render_setting(request, "camera", "glare")};
+                            .glare = render_setting(request, "camera", "glare"),
+                            .has_sky = render_setting(request, "sky", "visible") != 0};
     rendering job = {request, image, .statistics.noisy = 1, .start = now(),
                      .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
     job.tile_count = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
-    bool ok = allocate(&job, error) && render_scene_load(&job.scene, request, error) &&
+    bool ok = render_scene_load(&job.scene, request, error) && allocate(&job, error) &&
               render_scene_light(&job.scene, request, error);
+    ok = ok && render_shoot_photons(&job.scene, job.tracers, request->context, error);
+    image->daylight = larger(luminance(job.scene.sky.skylight + job.scene.sky.sunlight / 6), 1e-6);
     job.statistics.setup_seconds = now() - job.start;
     ok = ok && run_passes(&job, error);
     render_scene_release(&job.scene);
     free(job.film.pixels);
+    free(job.film.mattes);
     free(job.tracers);
     free(job.tiles);
     return ok;
@@ -246,5 +275,9 @@ bool render(const render_request *request, render_image *image, brine_error *err
 
 void render_image_release(render_image *image) {
     free(image->pixels);
+    free(image->alpha);
+    free(image->albedo);
+    free(image->normals);
     free(image->layers);
+    free(image->mattes);
 }

@@ -1,5 +1,6 @@
 #include "tools/render/scene.h"
 
+#include "tools/render/voxelize.h"
 #include <stdlib.h>
 
 /* ---- Loading ---- */
@@ -23,6 +24,14 @@ static bool add_drawable_outputs(render_scene *scene, const render_request *requ
             continue;
         if (!render_is_drawable(request->graph, output, &is_drawable, error))
             return false;
+        if (!is_drawable && render_is_damp(request->graph, output)) {
+            if (scene->damp_output)
+                return render_fail(
+                    error, "both '%s' and '%s' tell how damp things are: join them with b.max",
+                    scene->damp_output, output);
+            scene->damp_output = output;
+            continue;
+        }
         first = first ? first : output;
         if (!is_drawable && strcmp(output, "surface") != 0 &&
             !render_has_kind(request->graph, output))
@@ -42,6 +51,14 @@ static bool is_endless(const brine_box *box) {
     return box->high[0] - box->low[0] + box->high[2] - box->low[2] == INFINITY;
 }
 
+static brine_box hull(brine_box a, brine_box b) {
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = smaller(a.low[axis], b.low[axis]);
+        a.high[axis] = larger(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
 /* Around the elements that end, or else the first that does not. */
 static bool find_subject(const render_scene *scene, brine_box *subject, brine_error *error) {
     bool found = false;
@@ -51,13 +68,8 @@ static bool find_subject(const render_scene *scene, brine_box *subject, brine_er
             return false;
         if (own.low[0] > own.high[0] || (found && is_endless(&own)))
             continue;
-        if (!found || is_endless(subject))
-            *subject = own;
+        *subject = !found || is_endless(subject) ? own : hull(*subject, own);
         found = true;
-        for (int axis = 0; axis < 3; axis++) {
-            subject->low[axis] = smaller(subject->low[axis], own.low[axis]);
-            subject->high[axis] = larger(subject->high[axis], own.high[axis]);
-        }
     }
     return true;
 }
@@ -81,6 +93,8 @@ void render_scene_release(render_scene *scene) {
         render_element_release(&scene->elements[i]);
     render_sky_release(&scene->sky);
     free(scene->caustics.slices);
+    render_photon_map_release(&scene->photons);
+    render_view_release(&scene->damp);
 }
 
 /* ---- Lighting ---- */
@@ -122,9 +136,11 @@ static bool allow_beams(const render_scene *scene, render_element *element, brin
 
 static bool survey_geometry(const render_scene *scene, render_element *element,
                             const render_request *request, double *depth, brine_error *error) {
-    render_primitives_plan plan = {request->context, element->geometry, scene->camera.eye,
-                                   scene->shutter, element->material.radius};
-    if (!brine_geometry_layout(element->geometry).point_count)
+    render_primitives_plan plan = {
+        request->context,         element->geometry, scene->camera.eye,     scene->shutter,
+        element->material.radius, element->spheres,  element->sphere_count, element->texture};
+    if (!(element->spheres ? element->sphere_count
+                           : brine_geometry_layout(element->geometry).point_count))
         return true;
     if (!(element->primitives = render_primitives_create(&plan, error)))
         return false;
@@ -149,13 +165,15 @@ static bool prepare_element(render_scene *scene, int index, const render_request
         !(survey_surface(scene, element, &depth, error) && allow_beams(scene, element, error)))
         return false;
     bool has_inside = element->form == RENDER_SURFACE || element->form == RENDER_MESH;
-    scene->shadow_casters |=
-        !has_inside || kind == RENDER_SOLID || element->material.diffuse > 0 ? own : 0;
+    bool is_matt = kind == RENDER_SOLID || element->material.diffuse > 0;
+    scene->shadow_casters |= (has_inside ? is_matt : element->primitives != NULL) ? own : 0;
     if (!has_inside)
         return true;
     scene->liquids |= render_is_liquid(kind) ? own : 0;
     scene->gases |= render_is_gas(kind) ? own : 0;
     scene->foams |= kind == RENDER_FOAM ? own : 0;
+    scene->glasses |= kind == RENDER_GLASS ? own : 0;
+    scene->ices |= kind == RENDER_ICE ? own : 0;
     scene->around_eye |= depth >= 0 ? own : 0;
     if (render_is_liquid(kind))
         scene->eye_depth = larger(scene->eye_depth, isfinite(depth) ? depth : 0);
@@ -176,7 +194,7 @@ static bool add_caustics(render_scene *scene, const render_request *request, bri
     if (!shows || !water || strongest(water->water.sunlight) == 0)
         return true;
     vec3 middle =
-        add_scaled(scene->camera.eye, scene->camera.forward, smaller(scene->camera.focus, 30));
+        add_scaled(scene->camera.eye, scene->camera.forward, smaller(scene->camera.focus, 10));
     brine_ray down = {{middle.x, middle.y + 100, middle.z},
                       {0, -1, 0},
                       200,
@@ -189,11 +207,31 @@ static bool add_caustics(render_scene *scene, const render_request *request, bri
         return true;
     middle = add_scaled(middle, water->water.sun, larger(100 - fall, 0) / water->water.sun.y);
     middle.y = down.origin[1] - fall;
-    return render_caustics_trace(&scene->caustics, request, water, scene->sky.sun, middle, error);
+    return render_caustics_trace(&scene->caustics, request, water, scene->sky.sun, middle,
+                                 scene->around_eye & scene->liquids, error);
+}
+
+static bool find_refractors(render_scene *scene, brine_error *error) {
+    bool is_needed = scene->is_flipbook;
+    for (int i = 0; i < scene->element_count; i++)
+        is_needed |= scene->elements[i].material.kind == RENDER_SOLID;
+    render_set clear =
+        is_needed ? (scene->liquids | scene->glasses | scene->ices) & ~scene->shadow_casters : 0;
+    for (; clear; clear &= clear - 1) {
+        brine_box own;
+        if (!render_element_bounds(&scene->elements[__builtin_ctzll(clear)], &own, error))
+            return false;
+        if (own.low[0] > own.high[0] || is_endless(&own) || isinf(own.high[1] - own.low[1]))
+            continue;
+        scene->refractor_bounds = scene->refractors ? hull(scene->refractor_bounds, own) : own;
+        scene->refractors |= clear & -clear;
+    }
+    return true;
 }
 
 bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error) {
-    if (!render_sky_start(&scene->sky, request, error))
+    scene->is_flipbook = request->flipbook;
+    if (!render_sky_start(&scene->sky, request, error) || !render_voxelize(scene, request, error))
         return false;
     /* A glint that was left whole would make a hard square; but with more samples it is rarer. */
     scene->brightest = (float)larger(40, request->samples / 2.0) *
@@ -201,5 +239,9 @@ bool render_scene_light(render_scene *scene, const render_request *request, brin
     for (int i = 0; i < scene->element_count; i++)
         if (!prepare_element(scene, i, request, error))
             return false;
-    return add_caustics(scene, request, error);
+    if (scene->is_flipbook)
+        return find_refractors(scene, error);
+    return (!scene->damp_output ||
+            render_view_load(&scene->damp, request, scene->damp_output, error)) &&
+           find_refractors(scene, error) && add_caustics(scene, request, error);
 }

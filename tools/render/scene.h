@@ -3,18 +3,21 @@
 
 #include "tools/render/camera.h"
 #include "tools/render/caustics.h"
-
-enum {
-    RENDER_MAX_ELEMENTS = 64
-};
+#include "tools/render/photons.h"
 
 typedef uint64_t render_set; /* of elements, a bit for each */
 
 typedef struct render_scene {
     render_element elements[RENDER_MAX_ELEMENTS];
     int element_count;
-    render_set liquids, gases, foams; /* of those that have an inside */
-    render_set shadow_casters;
+    render_set liquids, gases, foams, glasses, ices; /* of those that have an inside */
+    render_set shadow_casters;                       /* apart from clouds */
+    render_set refractors; /* clear things that end, if there is a solid for them to shade, or in a
+                              flipbook */
+    brine_box refractor_bounds;
+    render_set clouds;
+    vec3 drift; /* the velocity of the frame that the clouds are in */
+    bool is_flipbook;
 
     render_camera camera;
     render_sweep sweep;
@@ -26,6 +29,9 @@ typedef struct render_scene {
     render_sky sky;
     float brightest; /* what the sun may add to one sample */
     render_caustics caustics;
+    render_photon_map photons;
+    const char *damp_output; /* NULL if there is none */
+    render_view damp;
 } render_scene;
 
 /* Loads the elements and sets the camera. The scene must be zeroed, and released in any case. */
@@ -34,9 +40,13 @@ bool render_scene_load(render_scene *scene, const render_request *request, brine
 bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error);
 void render_scene_release(render_scene *scene);
 
-/* What fills a place that is inside these elements: the one whose water it is, or NULL for air. */
+/* What fills a place that is inside these elements: the one whose water, glass or ice it is, or
+ * NULL for air. */
 static inline const render_element *render_medium(const render_scene *scene, render_set inside) {
     render_set liquid = inside & scene->liquids, foam = inside & scene->foams;
+    render_set solid = inside & (inside & scene->glasses ? scene->glasses : scene->ices);
+    if (solid)
+        return &scene->elements[__builtin_ctzll(solid)];
     if (liquid)
         return foam || (inside & scene->gases) ? NULL : &scene->elements[__builtin_ctzll(liquid)];
     return foam ? &scene->elements[__builtin_ctzll(foam)] : NULL;

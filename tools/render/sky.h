@@ -1,7 +1,7 @@
-/* The light that comes from far away: a sun, and a painted sky or a photographed one. */
+/* The light that comes from far away: a sun, and a physical sky or a photographed one. */
 #pragma once
 
-#include "tools/render/color.h"
+#include "tools/render/air.h"
 #include "tools/render/render.h"
 #include "tools/render/vector.h"
 
@@ -16,8 +16,12 @@ typedef struct render_sky {
     rgb sunlight; /* its irradiance, square on. The sky's radiance leaves it out */
     rgb skylight; /* the radiance of an even sky that would light the ground alike */
     double clouds, haze, intensity;
+    bool is_visible; /* to the camera itself */
 
-    float *picture; /* NULL for a painted sky */
+    render_air air;
+    rgb sunlight_on_clouds;
+
+    float *picture; /* NULL for a physical sky */
     size_t picture_size[2];
     double rotation;
 

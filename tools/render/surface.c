@@ -3,6 +3,10 @@
 #include "tools/render/trace.h"
 
 #define MOST_SPREAD 0.03F
+/* A grazing ray meets only crests, whose slopes vary this much more than the whole sea's. It is
+ * fitted to pictures of the waves themselves. */
+#define CREST_STEEPNESS 0.38
+#define WET_ROUGHNESS 0.05
 #define CHURN_SHARE 0.25 /* of light, that the air under fresh whitecaps sends back */
 #define CHURN_PATH 4.0F  /* metres of water that this light crosses */
 
@@ -18,11 +22,18 @@ typedef struct interaction {
     render_path *outside;  /* one of those */
     vec3 face;             /* toward the near side, as the facets' normal is */
     render_facets facets;
-    bool is_wall; /* a film, with air on both sides */
+    double crest_variance; /* that a grazing path adds to theirs */
+    bool is_wall;          /* a film, with air on both sides */
 } interaction;
 
 static double index_of(const render_element *medium) {
     return medium ? medium->material.ior : 1;
+}
+
+/* All waters are one, so no boundary shows where they overlap. */
+static bool is_same_stuff(const render_element *a, const render_element *b) {
+    return a == b || (a && b && !render_is_clear_solid(a->material.kind) &&
+                      !render_is_clear_solid(b->material.kind));
 }
 
 static void set_sides(interaction *at, const render_path *path, const render_hit *hit,
@@ -48,14 +59,12 @@ static vec3 keep_to_side(vec3 direction, vec3 side) {
     return dot(direction, side) < 0 ? reflect(direction, side) : direction;
 }
 
-static void send_diffuse(render_tracer *tracer, const interaction *at, rgb albedo) {
+static void send_diffuse(render_tracer *tracer, const interaction *at, rgb albedo, vec3 lumps) {
     render_path path = *at->outside;
     double side = at->outside == &at->near ? 1 : -1;
-    vec3 normal = scale(at->facets.normal, side);
-    render_sun sun = render_sun_at(tracer->scene, &path);
+    vec3 normal = normalize(add_scaled(lumps, at->facets.normal, side));
     path.weight *= albedo;
-    render_next_event(tracer, &path,
-                      sun.irradiance * (float)(saturate(dot(normal, sun.direction)) / M_PI));
+    render_light_matt(tracer, path, normal, at->material->kind == RENDER_SOLID);
     path.direction =
         keep_to_side(render_diffuse_direction(normal, render_random(&path, RENDER_USE_DIFFUSE)),
                      scale(at->face, side));
@@ -96,8 +105,10 @@ static void send_clear(render_tracer *tracer, const interaction *at, const rende
 
 static void fork_path(render_tracer *tracer, const interaction *at, const render_contact *contact) {
     vec3 direction = at->near.direction;
+    render_facets seen = at->facets;
+    seen.variance += at->crest_variance;
     render_lobes fork =
-        render_sample_bsdf(&at->facets, direction, render_random(&at->near, RENDER_USE_FACET));
+        render_sample_bsdf(&seen, direction, render_random(&at->near, RENDER_USE_FACET));
     if (at->is_wall)
         fork = (render_lobes){2 * fork.reflectance / (1 + fork.reflectance), fork.reflected,
                               direction};
@@ -112,41 +123,66 @@ static void fork_path(render_tracer *tracer, const interaction *at, const render
     rgb albedo = (float)(whitecaps + diffuse) +
                  transmittance(at->material->absorption * CHURN_PATH) * (float)churned;
     if (strongest(albedo) > 1e-4F)
-        send_diffuse(tracer, at, at->material->color * contact->color * albedo);
+        send_diffuse(tracer, at, render_matt_color(at->material, contact) * albedo, contact->lumps);
+}
+
+/* Sets both sides, and the facets. If there is no boundary here, gives the side that the path is on
+ * or passes to. */
+static const render_path *meet(interaction *at, const render_scene *scene, const render_path *path,
+                               const render_hit *hit) {
+    const render_element *element = &scene->elements[hit->element];
+    const render_material *material = at->material = &element->material;
+    bool enters = element->form == RENDER_MESH ? dot(path->direction, hit->contact.face_normal) < 0
+                                               : !((path->inside >> hit->element) & 1);
+    set_sides(at, path, hit, enters);
+    if (dot(path->direction, at->face) > 0) { /* it started just beyond the surface that it left */
+        at->near.origin = add_scaled(at->near.origin, at->face, 2 * hit->clearance);
+        return &at->near;
+    }
+    const render_element *near = render_medium(scene, at->near.inside),
+                         *far = render_medium(scene, at->far.inside);
+    bool is_solid = material->kind == RENDER_SOLID;
+    at->is_wall = !near && !far && !is_solid && material->kind != RENDER_AERATION &&
+                  !render_is_liquid(material->kind);
+    if (is_same_stuff(near, far) && !is_solid && !at->is_wall)
+        return &at->far;
+    if (is_solid) { /* either side of it is its outside */
+        at->near.inside = path->inside;
+        at->outside = &at->near;
+    } else if (!(at->outside->inside & scene->liquids)) {
+        at->near.depth = at->far.depth = hit->contact.face_normal.y > 0 ? 0 : path->depth;
+    }
+    double own = material->roughness +
+                 hit->contact.dampness * smaller(WET_ROUGHNESS - material->roughness, 0);
+    double grazing = 1 - smoothstep(0.1, 0.4, fabs(dot(path->direction, hit->contact.normal)));
+    at->facets =
+        (render_facets){facing(scale(hit->contact.normal, enters ? 1 : -1), path->direction),
+                        (own * own + pow(hit->contact.roughness, 2)) / 2,
+                        index_of(near) / (is_solid || at->is_wall ? material->ior : index_of(far))};
+    at->crest_variance = CREST_STEEPNESS * grazing * pow(hit->contact.roughness, 2) / 2;
+    return NULL;
 }
 
 void render_shade_surface(render_tracer *tracer, const render_path *path, const render_hit *hit) {
-    const render_scene *scene = tracer->scene;
-    const render_element *element = &scene->elements[hit->element];
-    const render_material *material = &element->material;
-    interaction at = {material};
-    bool enters = element->form == RENDER_MESH ? dot(path->direction, hit->contact.face_normal) < 0
-                                               : !((path->inside >> hit->element) & 1);
-    set_sides(&at, path, hit, enters);
-    if (dot(path->direction, at.face) > 0) { /* it started just beyond the surface that it left */
-        at.near.origin = add_scaled(at.near.origin, at.face, 2 * hit->clearance);
-        render_send(tracer, at.near, REFLECTED);
-        return;
-    }
-    const render_element *near = render_medium(scene, at.near.inside),
-                         *far = render_medium(scene, at.far.inside);
-    bool is_solid = material->kind == RENDER_SOLID;
-    at.is_wall = !near && !far && !is_solid && material->kind != RENDER_AERATION &&
-                 !render_is_liquid(material->kind);
-    if (!near == !far && !is_solid && !at.is_wall) {
-        render_send(tracer, at.far, REFRACTED);
-        return;
-    }
-    if (is_solid) { /* either side of it is its outside */
-        at.near.inside = path->inside;
-        at.outside = &at.near;
-    } else if (!(at.outside->inside & scene->liquids)) {
-        at.near.depth = at.far.depth = hit->contact.face_normal.y > 0 ? 0 : path->depth;
-    }
-    double roughness =
-        material->roughness * material->roughness + hit->contact.roughness * hit->contact.roughness;
-    at.facets = (render_facets){
-        facing(scale(hit->contact.normal, enters ? 1 : -1), path->direction), roughness / 2,
-        index_of(near) / (is_solid || at.is_wall ? material->ior : index_of(far))};
-    fork_path(tracer, &at, &hit->contact);
+    interaction at = {0};
+    const render_path *side = meet(&at, tracer->scene, path, hit);
+    if (side)
+        render_send(tracer, *side, side == &at.near ? REFLECTED : REFRACTED);
+    else
+        fork_path(tracer, &at, &hit->contact);
+}
+
+render_path render_turn_photon(const render_scene *scene, const render_path *path,
+                               const render_hit *hit) {
+    interaction at = {0};
+    const render_path *side = meet(&at, scene, path, hit);
+    if (side)
+        return *side;
+    render_lobes lobes =
+        render_sample_bsdf(&at.facets, path->direction, render_random(path, RENDER_USE_FACET));
+    bool reflects = render_random(path, RENDER_USE_CHOICE).u < lobes.reflectance;
+    render_path turned = reflects ? at.near : at.far;
+    turned.direction = keep_to_side(normalize(reflects ? lobes.reflected : lobes.refracted),
+                                    scale(at.face, reflects ? 1 : -1));
+    return turned;
 }

@@ -1,10 +1,10 @@
 #include "tools/render/trace.h"
 
-#define FAINT 0.15 /* a path with less throughput plays Russian roulette */
+#define FAINT 0.15            /* a path with less throughput plays Russian roulette */
+#define FAINT_AND_BLURRED 0.6 /* the same, once it has been scattered widely */
 
 enum {
-    MOST_BOUNCES = 14,
-    MOST_SCATTERINGS = 5,
+    MOST_BOUNCES = 250,
     SHAFT_STEPS = 12,
 };
 
@@ -24,8 +24,7 @@ rgb render_guess(const render_scene *scene, const render_path *path) {
     return glow.ambient + glow.sunlit + kept * scene->sky.skylight;
 }
 
-/* Moves a path along itself, without changing its weight. */
-static void advance(const render_scene *scene, render_path *path, double distance) {
+void render_advance(const render_scene *scene, render_path *path, double distance) {
     path->origin = add_scaled(path->origin, path->direction, distance);
     path->width += path->spread * (float)distance;
     if (path->inside & scene->liquids)
@@ -39,7 +38,7 @@ static void add_shafts(render_tracer *tracer, const render_path *path, const ren
     const render_scene *scene = tracer->scene;
     bool has_shafts =
         scene->caustics.slices && path->bounces <= !(scene->around_eye & scene->liquids);
-    if (!has_shafts && (!scene->shadow_casters || path->scatterings)) {
+    if (!has_shafts && (!(scene->shadow_casters | scene->clouds) || path->scatterings)) {
         render_add_radiance(tracer, path, sunlit);
         return;
     }
@@ -53,12 +52,14 @@ static void add_shafts(render_tracer *tracer, const render_path *path, const ren
                                larger(path->depth - path->direction.y * along, 0));
     }
     render_path lit = *path;
-    advance(scene, &lit, -log(1 - seen * random.v) / rate);
+    render_advance(scene, &lit, -log(1 - seen * random.v) / rate);
     render_next_event(tracer, &lit, sunlit * (has_shafts ? (float)focus / SHAFT_STEPS : 1));
 }
 
 static void add_sky(render_tracer *tracer, const render_path *path) {
     const render_sky *sky = &tracer->scene->sky;
+    if (!path->bounces && !sky->is_visible)
+        return;
     render_add_radiance(tracer, path, render_sky_radiance(sky, path->direction, path->blur));
     double radius = larger(RENDER_SUN_RADIUS, path->blur);
     if (path->sees_sun && 2 * (1 - dot(path->direction, sky->sun)) < radius * radius)
@@ -101,13 +102,21 @@ static void learn(render_tracer *tracer, const render_path *path, const render_h
     tracer->tile->surprises[medium] += hit->element != RENDER_NOTHING;
 }
 
-void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
-    if (!(strongest(path.weight) > 1e-6F))
+void render_end_with_guess(render_tracer *tracer, const render_path *path) {
+    render_add_radiance(tracer, path,
+                        render_guess(tracer->scene, path) +
+                            render_sun_at(tracer->scene, path).irradiance *
+                                (float)(1 / (4 * M_PI)));
+}
+
+void render_send_flight(render_tracer *tracer, render_path path) {
+    double chance = smaller(strongest(path.weight) * doubt(tracer, &path) /
+                                (path.scatterings ? FAINT_AND_BLURRED : FAINT),
+                            1);
+    if (!(chance > 1e-6))
         return;
-    double chance = smaller(strongest(path.weight) * doubt(tracer, &path) / FAINT, 1);
-    path.seed = render_hash(path.seed, 1000 + fork);
-    if (++path.bounces > MOST_BOUNCES || path.scatterings > MOST_SCATTERINGS ||
-        tracer->next->count == RENDER_MAX_PATHS)
+    path.seed = render_hash(path.seed, 999);
+    if (++path.bounces > MOST_BOUNCES || tracer->next->count == RENDER_MAX_PATHS)
         chance = 0;
     if (chance < 1) {
         bool is_traced = render_random(&path, RENDER_USE_ROULETTE).u < chance;
@@ -121,49 +130,73 @@ void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
     tracer->next->paths[tracer->next->count++] = path;
 }
 
-/* The last of many scatterings stands for those that would follow, which would find the sun too. */
-void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork) {
+void render_send(render_tracer *tracer, render_path path, uint32_t fork) {
+    path.seed = render_hash(path.seed, 1000 + fork);
+    path.flight.distance = 0;
+    render_send_flight(tracer, path);
+}
+
+render_path render_blurred(render_path path) {
     path.blur = 0.3F;
     path.spread = 0.05F;
     path.has_sun = true;
     path.sees_sun = false;
-    if (++path.scatterings > MOST_SCATTERINGS) {
-        render_sun sun = render_sun_at(tracer->scene, &path);
-        render_add_radiance(tracer, &path, sun.irradiance * (float)(1 / (4 * M_PI)));
-    }
-    render_send(tracer, path, fork);
+    path.scatterings += path.scatterings < UINT8_MAX;
+    return path;
+}
+
+void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork) {
+    path.collisions =
+        path.collisions > RENDER_TRUE_COLLISIONS ? path.collisions : RENDER_TRUE_COLLISIONS;
+    render_send(tracer, render_blurred(path), fork);
 }
 
 static void shade(render_tracer *tracer, render_path *path, const render_hit *hit) {
-    if (path->bounces == 1)
+    if (path->bounces == 1 && !path->scatterings)
         learn(tracer, path, hit);
-    cross_medium(tracer, path, hit->contact.distance);
-    if (hit->element == RENDER_NOTHING)
+    if (!path->bounces && !render_note_hit(tracer, path, hit))
         return;
-    advance(tracer->scene, path, hit->contact.distance);
+    const render_element *element =
+        hit->element == RENDER_NOTHING ? NULL : &tracer->scene->elements[hit->element];
+    if (element && element->material.catches_shadows && render_is_caught(path->slot)) {
+        add_sky(tracer, path); /* the plate has the shadows that catchers cast on each other */
+        return;
+    }
+    cross_medium(tracer, path, hit->contact.distance);
+    if (!element)
+        return;
+    render_advance(tracer->scene, path, hit->contact.distance);
     path->origin = hit->position;
-    const render_element *element = &tracer->scene->elements[hit->element];
     bool is_ball = element->form == RENDER_POINTS && element->material.kind != RENDER_SOLID;
-    (element->form == RENDER_DENSITY                                          ? render_shade_fog
+    (hit->is_in_cloud                                                         ? render_shade_cloud
      : render_is_soap(element) && !render_medium(tracer->scene, path->inside) ? render_shade_soap
      : is_ball                                                                ? render_shade_ball
                : render_shade_surface)(tracer, path, hit);
 }
 
-bool render_trace(render_tracer *tracer) {
+static bool trace_wave(render_tracer *tracer) {
+    render_draw_flights(tracer);
+    if (!render_intersect(tracer) || !render_describe_hits(tracer))
+        return false;
+    render_split_camera_paths(tracer);
+    for (size_t i = 0; i < tracer->wave->count; i++)
+        shade(tracer, &tracer->wave->paths[i], &tracer->hits[i]);
+    return render_trace_shadows(tracer);
+}
+
+bool render_each_wave(render_tracer *tracer, bool (*follow)(render_tracer *tracer)) {
     while (tracer->wave->count) {
         render_wave *wave = tracer->wave;
         tracer->next->count = tracer->shadow_count = 0;
         tracer->rays += wave->count;
-        if (!render_intersect(tracer) || !render_describe_hits(tracer) ||
-            !render_cross_fogs(tracer))
-            return false;
-        for (size_t i = 0; i < wave->count; i++)
-            shade(tracer, &wave->paths[i], &tracer->hits[i]);
-        if (!render_trace_shadows(tracer))
+        if (!follow(tracer))
             return false;
         tracer->wave = tracer->next;
         tracer->next = wave;
     }
     return true;
+}
+
+bool render_trace(render_tracer *tracer) {
+    return render_each_wave(tracer, trace_wave);
 }

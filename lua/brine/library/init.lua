@@ -5,7 +5,7 @@ local define = require "brine.define"
 ---@type brine.Type[]
 local library = {}
 
-for index, name in ipairs { "thin_film", "wetness", "hero_bubbles" } do
+for index, name in ipairs { "thin_film", "wetness", "hero_bubbles", "damp" } do
     core.constructors[name], library[index] = define.constructor(require("brine.library." .. name), true)
     library[index].family = "Close-up water"
 end
