@@ -17,11 +17,11 @@ local white = b.whitewater {
 }
 
 return {
-    surface = water, boat = shot.boat, spray = shot.spray,
-    foam = white.foam:adjust_radius { scale = 0.8 }, aeration = white.aeration,
+    surface = water:foam_layer { white.foam }, boat = shot.boat, spray = shot.spray,
+    aeration = white.aeration,
     scene = {
         camera = { position = { 9, 6.5, 8.5 }, look_at = { 17.5, -0.5, 0 } },
         sky = { sun_azimuth = 140, sun_elevation = 50 },
-        materials = { boat = shot.scene.materials.boat, aeration = { color = { 0.7, 0.95, 0.97 } } },
+        materials = { boat = shot.scene.materials.boat },
     },
 }

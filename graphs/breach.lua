@@ -30,10 +30,11 @@ local water = b.liquid {
 }
 
 return {
-    surface = water.roughened, body = body, spray = water.spray, mist = water.mist, mist_fog = water.mist_fog,
+    surface = water.roughened, body = body,
+    spray = water.spray:cloud { drop_radius = 0.005 }, mist = water.mist:cloud { drop_radius = 0.0008 },
     scene = {
         camera = { position = { 3, 3, 19 }, look_at = { 1.5, 2.6, 0 } },
         sky = { sun_azimuth = 150, sun_elevation = 35, clouds = 0.15 },
-        materials = { body = { kind = "solid", color = { 0.04, 0.05, 0.06 } }, mist_fog = { density = 100 } },
+        materials = { body = { kind = "solid", color = { 0.04, 0.05, 0.06 } } },
     },
 }

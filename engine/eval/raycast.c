@@ -138,18 +138,9 @@ static double likely_step(const march *march, mark sample, double fall) {
                      brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
 }
 
-/* A trusting ray that starts part of the way along is near the surface, which it takes to be about
- * level. */
-static double first_fall(const march *march) {
-    const brine_ray_walk *walk = &march->walk;
-    return walk->ray->trust_distance && walk->ray->start > 0
-               ? brine_min(fabs(walk->direction[1]) + 0.1, 1)
-               : 1;
-}
-
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample, double doubt) {
     double run = sample.distance - march->before.distance, least = least_step(march);
-    double fall = run > 0 ? (march->before.value - sample.value) / run : first_fall(march);
+    double fall = run > 0 ? (march->before.value - sample.value) / run : 1;
     if (march->walk.ray->trust_distance && run > 0) /* or it would aim beyond the surface */
         fall = brine_min(fall + (march->doubt - doubt) / run, brine_max(fall, 1));
     march->before = sample;

@@ -272,31 +272,28 @@ bool brine_probe_motion(const brine_probe *probe, brine_solid solid, const brine
     return !has_moved || infer_motion(probe, solid.shape, *samples, velocity);
 }
 
-/* A miss that a reversal cannot explain is a part that has just appeared. */
-static bool is_swerve(const brine_solver *solver, double miss, brine_triples velocity, size_t i) {
-    return fabs(miss) > solver->state.voxel / 10 &&
-           pow(miss / solver->step, 2) < 9 * dot(velocity, velocity, i);
+/* A miss that a reversal cannot explain is a part that has just appeared. A body that also turns is
+ * nearly still in places, so a reversal is judged by the fastest sample. */
+static bool is_swerve(const brine_solver *solver, double miss, double fastest) {
+    return fabs(miss) > solver->state.voxel / 10 && fabs(miss) < 3 * fastest * solver->step;
 }
 
 /* In a corner, a foot that has missed its own wall is nearer to the other one. So the feet are
  * first given the one shift that suits them all, if it explains most of their misses. */
 static bool swerve_together(const brine_probe *probe, const marks *feet, fit *best,
-                            brine_triples velocity) {
+                            double fastest) {
     const brine_solver *solver = probe->solver;
     size_t count = feet->samples.count, swerves = 0;
     for (size_t i = 0; i < count; i++)
-        swerves += is_swerve(solver, best->then.distance[i], velocity, i);
+        swerves += is_swerve(solver, best->then.distance[i], fastest);
     if (!swerves)
         return true;
     fit trial = {{0}};
     if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), feet, 2 * FITTING_STEPS, &trial))
         return false;
-    if (misfit_of(&trial.then, count) > misfit_of(&best->then, count) / 2)
-        return true;
-    for (size_t i = 0; i < count; i++)
-        if (!is_swerve(solver, brine_length(trial.shift), velocity, i))
-            return true;
-    *best = trial;
+    if (misfit_of(&trial.then, count) <= misfit_of(&best->then, count) / 2 &&
+        is_swerve(solver, brine_length(trial.shift), fastest))
+        *best = trial;
     return true;
 }
 
@@ -320,14 +317,16 @@ bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
     /* Around a CSG edge they fall short of the surface, which is no swerve. */
     if (!brine_probe_floats(probe, solid.shape, &feet.samples, feet.heights))
         return false;
-    for (size_t i = 0; i < samples->count; i++)
+    double fastest = 0;
+    for (size_t i = 0; i < samples->count; i++) {
         advance(&feet.samples, i, velocity, (float)-solver->step);
+        fastest = brine_max(fastest, sqrt(dot(velocity, velocity, i)));
+    }
     if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, 0, &fit) ||
-        !swerve_together(probe, &feet, &fit, velocity))
+        !swerve_together(probe, &feet, &fit, fastest))
         return false;
     for (size_t i = 0; i < samples->count; i++) {
-        float miss =
-            is_swerve(solver, fit.then.distance[i], velocity, i) ? fit.then.distance[i] : 0;
+        float miss = is_swerve(solver, fit.then.distance[i], fastest) ? fit.then.distance[i] : 0;
         for (int axis = 0; axis < 3; axis++)
             velocity[axis][i] +=
                 (float)((fit.shift[axis] + miss * fit.then.normal[axis][i]) / solver->step);

@@ -168,11 +168,13 @@ static void test_steep_regular_waves_hold_their_points(void **state) {
         assert_near(worst_vertex(text("wind_speed = 0, %s", waves[i])), 0, 3e-3);
 }
 
-/* A crest passed here 1 / c seconds earlier for each metre behind it, and foam only fades. */
+/* A crest passed here 1 / c seconds earlier for each metre behind it, and foam only fades. Streaks
+ * would hide the ribs. */
 static void test_a_trail_of_foam_has_no_ribs(void **state) {
-    field field = field_open("b.ocean { wind_speed = 0, chop = 0, whitecap_life = 30, layers = "
-                             "b.gerstner_wave { height = 3, wavelength = 20 } }.whitecaps",
-                             NULL);
+    field field = field_open(
+        "b.ocean { wind_speed = 0, chop = 0, whitecap_life = 30, legacy = true, layers = "
+        "b.gerstner_wave { height = 3, wavelength = 20 } }.whitecaps",
+        NULL);
     for (int step = 0; step < 140; step++) {
         double behind = 3 + 0.1 * step, age = (behind - 1.8) / sqrt(9.81 * 20 / (2 * BRINE_PI));
         assert_near(field_at(&field, -behind, 0, 0), pow(1 - age / 30, 2), 0.005);
@@ -336,9 +338,12 @@ static void test_whitecaps_linger_and_never_pop(void **state) {
     survey_scatter(500);
     survey(script, 0, first);
     survey(script, 2, next);
-    for (int i = 0; i < SURVEY_COUNT; i++)
-        if (first[i] > 0.95)
-            assert_true(next[i] > 0.35);
+    double fresh = 0, lingering = 0; /* which is thin between its streaks */
+    for (int i = 0; i < SURVEY_COUNT; i++) {
+        fresh += first[i] > 0.95;
+        lingering += first[i] > 0.95 ? next[i] : 0;
+    }
+    assert_true(lingering > 0.35 * fresh);
     assert_true(mean_product(first, NULL) > 0.01);
     survey(script, 9, next);
     assert_true(mean_product(first, next) < 0.3 * mean_product(first, first));

@@ -11,11 +11,13 @@
 
 /* Includes point only down this list. A file belongs to the first folder that its path is in. */
 static const char *const layers[] = {
-    "tools/cli/",   "tools/repl/",      "tools/inspect/", "tools/render/",    "lua/",
-    "nodes/",       "engine/host/",     "engine/sim/",    "engine/store/",    "engine/nodekit/",
-    "engine/bake/", "engine/eval/",     "engine/graph/",  "engine/io/asset/", "engine/io/mesh/",
-    "engine/io/",   "engine/bridge/",   "engine/linear/", "engine/sparse/",   "engine/spatial/",
-    "engine/grid/", "engine/geometry/", "engine/base/",   "engine/include/",
+    "tools/cli/",      "tools/denoise/", "tools/repl/",      "tools/inspect/",
+    "tools/render/",   "lua/",           "nodes/",           "engine/host/",
+    "engine/sim/",     "engine/store/",  "engine/nodekit/",  "engine/bake/",
+    "engine/eval/",    "engine/graph/",  "engine/io/asset/", "engine/io/mesh/",
+    "engine/io/",      "engine/bridge/", "engine/linear/",   "engine/sparse/",
+    "engine/spatial/", "engine/grid/",   "engine/geometry/", "engine/base/",
+    "engine/include/",
 };
 
 typedef struct include {

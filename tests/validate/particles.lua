@@ -18,7 +18,8 @@ local function drums()
             rotate = { 0, 20 * index, 0 } }
     end
     local inside = b.cylinder { radius = 0.5, height = 1, center = { 0, 0.5, 0 } }
-    local mesh = b.merge { tools.open_cup(0.5, 1), b.grid { size = 2 }:transform { translate = { 0, 1, 0 } } }
+    local lid = b.grid { size = 2, resolution = 2 }:transform { translate = { 0, 1, 0 } }
+    local mesh = b.merge { tools.open_cup(0.5, 1), lid }
     local field, shaking = b.as_surface(b.abs(inside)), { keys = keys }
     return { still = { pick(field, mesh), inside },
              shaken = { pick(field, mesh):transform(shaking), inside:transform(shaking) } }
