@@ -19,6 +19,6 @@ return {
     surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
     spray = water.spray:cloud {}, mist = water.mist:cloud { drop_radius = 0.001, drops = 0 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 1 },
-    scene = { camera = { position = { 0, 2, 6.5 }, look_at = { 0, 0.8, 0 }, exposure = 0.4 },
-              sky = { sun_azimuth = 150 } },
+    scene = { camera = { position = { 0, 2, 6.5 }, look_at = { 0, 0.8, 0 }, exposure = 0.7 },
+              sky = { sun_azimuth = 140 } },
 }

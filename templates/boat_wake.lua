@@ -51,8 +51,8 @@ local drops = b.airborne { water.composite, voxel = preset.voxel, collider = sol
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples, budget = preset.points,
                                 preroll = settle }
-local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, voxel = preset.voxel / 2,
-                      preroll = settle }
+local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, voxel = preset.voxel,
+                      preroll = settle // 3 }
 
 -- Composite
 local shot = {
@@ -66,10 +66,10 @@ local shot = {
 -- Scene
 local lead = asset and 0 or 4 * speed
 shot.scene = {
-    camera = b.camera_option { position = { lead + 7, 2.4, 10 }, look_at = { lead - 1.4, 0.5, 0 },
+    camera = b.camera_option { position = { lead + 5.5, 2.6, 9 }, look_at = { lead - 1.3, 0.2, 0 },
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },
-                               fov = 44, exposure = 0.4, shutter_open = -0.125, shutter_close = 0.125 },
-    sky = { sun_azimuth = 140, sun_elevation = 35, clouds = 0.3 },
+                               fov = 50, exposure = 0.7, shutter_open = -0.125, shutter_close = 0.125 },
+    sky = { sun_azimuth = 115, sun_elevation = 35, clouds = 0.3 },
     materials = { boat = { kind = "solid", color = { 0.16, 0.015, 0.012 }, roughness = 0.15 } },
 }
 return shot

@@ -44,16 +44,16 @@ local ripples = b.wave_curves { water.composite, collider = whale, min_wavelengt
 -- Composite
 local shot = {
     surface = drops.roughened:wave_displace { ripples }:foam_layer { white.foam }, whale = whale,
-    spray = drops.spray:cloud { drop_radius = 0.005, packets = 16 },
-    mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
+    spray = drops.spray:cloud { drop_radius = 0.005, packets = 8, drops = 8, spread = 4 },
+    mist = drops.mist:cloud { drop_radius = 0.0012, spread = 10, drops = 0 },
     bubbles = white.bubbles:cloud { drop_radius = 0.005, packets = 4, drops = 0 },
 }
 
 -- Scene. The whale is wet all over.
 shot.scene = {
-    camera = b.camera_option { position = { 3, 3, 20 }, look_at = { 0, 1.9, 0 }, fov = 42, exposure = 0.4,
+    camera = b.camera_option { position = { 3, 3, 20 }, look_at = { 0, 1.9, 0 }, fov = 42, exposure = 0.7,
                                shutter_open = -0.125, shutter_close = 0.125 },
-    sky = { sun_azimuth = 160, sun_elevation = 32, clouds = 0.15 },
+    sky = { sun_azimuth = 145, sun_elevation = 32, clouds = 0.15 },
     materials = { whale = { kind = "solid", color = { 0.015, 0.018, 0.022 }, roughness = 0.12 } },
 }
 return shot

@@ -42,21 +42,21 @@ local damp  = b.damp { solid, water.composite - 0.15, region = region, voxel = 2
                        preroll = settle }
 
 -- Composite. The rock's grain is too fine to matter to the water.
-local grain = b.noise { size = 0.35, amplitude = 0.09, octaves = 5, seed = 1 }
+local grain = b.noise { size = 0.3, amplitude = 0.12, octaves = 5, seed = 1 }
 local tint  = b.noise { size = 0.8, octaves = 5, seed = 2 }:ramp {
     keys = { { -0.25, { 0.035, 0.05, 0.015 } }, { 0, { 0.1, 0.085, 0.06 } }, { 0.3, { 0.22, 0.19, 0.15 } } } }
 local shot  = {
     surface = water.composite:foam_layer { white.foam }, asset = asset, damp = damp,
     cliff = (cliff + b.abs(grain)):with_channel("color", tint),
-    spray = drops.spray:cloud {}, mist = drops.mist:cloud { drop_radius = 0.0006, spread = 10, drops = 0 },
+    spray = drops.spray:cloud { drop_radius = 0.004, packets = 6 }, mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },
 }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { -3.5, 2.2, 9 }, look_at = { 0, 1.45, 0.8 }, exposure = 0.4,
-                               shutter_open = -0.125, shutter_close = 0.125 },
-    sky = { sun_azimuth = 50, sun_elevation = 45, clouds = 0.3 },
+    camera = b.camera_option { position = { -3.5, 2.2, 9 }, look_at = { 0, 1.45, 0.8 }, exposure = 0.6,
+                               shutter_open = -0.06, shutter_close = 0.06 },
+    sky = { sun_azimuth = 30, sun_elevation = 45, clouds = 0.3 },
     materials = { cliff = { kind = "solid", color = 1, roughness = 0.5 },
                   surface = { absorption = { 0.6, 0.2, 0.28 }, scattering = 0.05 } },
 }

@@ -11,6 +11,7 @@
 #define CAUTION 0.15 /* a step allows for the field to fall this much faster than it did */
 /* The share by which a distance that is extended from a grid may be too long, far away. */
 #define DOUBT 0.15
+#define TIGHT 0.9        /* the inverse of a Lipschitz bound that is not cautious */
 #define NEAR_ENOUGH 0.25 /* widths */
 
 enum {
@@ -123,19 +124,21 @@ static bool leaves_gap(const march *march, mark sample) {
                                                             cleared + least_step(march));
 }
 
-/* As far as the surface seems to be, but not past a detail. A trusting ray risks a few widths more,
- * which saves most of its steps where it skims. */
+/* As far as the surface seems to be, but not past a detail. Close to it, a trusting ray risks a few
+ * widths more, which saves most of its steps where it skims. */
 static double likely_step(const march *march, mark sample, double fall) {
     double step =
         brine_min(sample.value / (fall > 0 ? brine_min(fall, 1) : 1), march->feature_size / 2);
+    if (march->inverse_lipschitz > TIGHT) /* CSG makes walls that are thinner than any feature */
+        step = brine_min(step, sample.value);
     if (radius_at(march, sample.distance) > 0) /* others count on a beam to miss nothing */
         return brine_min(step, sample.value + radius_at(march, sample.distance));
     if (!march->walk.ray->trust_distance)
         return step;
     double width = brine_walk_width(&march->walk, sample.distance);
-    double risk = brine_min(RISKED_WIDTHS * width, 2 * width + 4 * sample.value);
-    return brine_max(step,
-                     brine_min(sample.value + risk, fall > 0 ? sample.value / fall : INFINITY));
+    double risk = brine_min(RISKED_WIDTHS * width - sample.value, 2 * width + 4 * sample.value);
+    return brine_max(step, brine_min(sample.value + brine_max(risk, 0),
+                                     fall > 0 ? sample.value / fall : INFINITY));
 }
 
 static bool stride(brine_sampler *sampler, size_t output, march *march, mark sample, double doubt) {

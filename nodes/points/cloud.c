@@ -160,14 +160,15 @@ static size_t multiply(const multiplying *job, const particle *particle, size_t 
     }
     /* The packets make up the area that typical drops would have, so the particles' size does not
      * show. */
-    double volume = left / particle->packets, most = cbrt(volume),
-           mean = area > 0 ? left / area : most;
+    double volume = left / particle->packets, mean = left / area;
     for (int piece = 0; piece < particle->packets; piece++) {
         uint64_t seed = brine_random_bits(particle->seed, (uint64_t)piece);
         double radius =
             mean * exp(SIZE_SPREAD * (normal_of(brine_random_bits(seed, 4)) + SIZE_SPREAD / 2));
-        add_piece(job, particle, seed, brine_min(radius, most),
-                  radius < most ? volume / (radius * radius * radius) : 1, point++);
+        if (particle->radius <= typical)
+            add_piece(job, particle, seed, particle->radius, 1, point++);
+        else
+            add_piece(job, particle, seed, radius, volume / (radius * radius * radius), point++);
     }
     return point;
 }

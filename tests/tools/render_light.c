@@ -110,6 +110,19 @@ static void test_a_thin_board_casts_a_whole_shadow(void **state) {
             0, 1e-3);
 }
 
+/* With too few samples for beams, rays come at the far wall from a distance. It is two pixels
+ * thick. */
+static void test_a_thin_hull_has_no_holes(void **state) {
+    render_image image =
+        picture_of("return { hull = (b.sphere {} - b.sphere { radius = 0.96 }) & b.plane {}, scene "
+                   "= { materials = { hull = 'solid' }, "
+                   "camera = { position = { 0, 2, 4 }, look_at = { 0, -0.3, 0 }, fov = 12 } } }",
+                   48, 48, 1);
+    for (int i = 0; i < 48 * 48; i++)
+        assert_true(isfinite(image.layers[(ptrdiff_t)i * RENDER_LAYER_CHANNELS]) || i / 48 < 8);
+    render_image_release(&image);
+}
+
 static void test_lace_keeps_its_cover_at_every_distance(void **state) {
     for (int i = 0; i < 12; i++) {
         double cover = 0.05 + 0.3 * (i % 4), footprint = (const double[]){0.002, 0.05, 0.5}[i / 4],
@@ -186,6 +199,7 @@ int main(void) {
         cmocka_unit_test(test_water_nests_in_glass_and_ice),
         cmocka_unit_test(test_glass_casts_shadows_and_caustics),
         cmocka_unit_test(test_a_thin_board_casts_a_whole_shadow),
+        cmocka_unit_test(test_a_thin_hull_has_no_holes),
         cmocka_unit_test(test_lace_keeps_its_cover_at_every_distance),
         cmocka_unit_test(test_whitecaps_show_in_reflections),
         cmocka_unit_test(test_a_damp_solid_is_darker),

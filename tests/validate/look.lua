@@ -37,7 +37,7 @@ cases.add("slab", function()
         local reflectance = 0
         for index, cosine in ipairs(cosines) do
             reflectance = reflectance + 2 * cosine * weights[index] * brightness(([[return {
-                slab = b.box { size = { 100, 1, 100 }, center = { 0, -0.5, 0 } }:mask {}:as_density(),
+                slab = b.box { size = { 100, 1, 100 }, center = { 0, -0.513, 0 } }:mask {}:as_density(),
                 floor = b.plane { center = { 0, -1.2, 0 } },
                 scene = { %s, camera = { position = { %g, %g, 0 }, look_at = 0, fov = 0.2 }, materials = {
                     slab = { "mist", color = 1, density = %g, anisotropy = 0.75 },
@@ -68,14 +68,15 @@ local function spray(points, azimuth, side, samples)
         camera = { position = { 0, 0, 5 }, look_at = 0, fov = 16 } } }]]):format(points, azimuth), side, samples)
 end
 
--- The drops have a radius of 0.9 pixels in the large picture, and of a fifth in the small one.
+-- The drops have a radius of 0.9 pixels in the large picture, and of a fifth in the small one. They fill at most
+-- 3% of space, since drops that touch no longer scatter on their own.
 cases.add("drops_to_volume", function()
     for _, azimuth in ipairs(pick({ 60 }, { 60, -100 })) do
-        for _, spacing in ipairs(pick({ 0.05 }, { 0.08, 0.05, 0.032 })) do
-            local drops = ("b.scatter { b.sphere { radius = 0.5 }, spacing = %g, jitter = 1 }:set_attribute('radius', 0.01)")
+        for _, spacing in ipairs(pick({ 0.04 }, { 0.06, 0.04, 0.026 })) do
+            local drops = ("b.scatter { b.sphere { radius = 0.5 }, spacing = %g, jitter = 1 }:set_attribute('radius', 0.005)")
                 :format(spacing)
             cases.check_share(("volume_as_bright_as_drops_%g_apart_in_sun_%d"):format(spacing, azimuth),
-                spray(drops, azimuth, 28, pick(64, 256)), spray(drops, azimuth, 128, pick(4, 16)), 0.05)
+                spray(drops, azimuth, 56, pick(16, 64)), spray(drops, azimuth, 256, pick(1, 4)), 0.05)
         end
     end
 end)
@@ -83,12 +84,14 @@ end)
 -- A final has the same water in 27 times the particles.
 cases.add("draft_to_final", function()
     local function cloud(spacing, radius)
-        return spray(("b.scatter { b.sphere { radius = 0.45 }, spacing = %g, jitter = 1 }:cloud { radius = %g, drop_radius = 0.0006 }")
-            :format(spacing, radius * spacing), 60, 48, pick(16, 64))
+        local points = "b.scatter { b.sphere { radius = 0.45 }, spacing = %g, jitter = 1 }"
+        local count = statistics(load("return " .. points:format(spacing))()).points
+        return spray(("%s:cloud { radius = %g, drop_radius = 0.0006 }")
+            :format(points:format(spacing), 0.45 * radius * (4 * math.pi / 3 / count) ^ (1 / 3)), 60, 48, pick(16, 64))
     end
     for _, radius in ipairs(pick({ 0.07 }, { 0.05, 0.07, 0.1 })) do
-        cases.check_share(("draft_as_bright_as_final_at_radius_%g"):format(radius), cloud(0.09, radius),
-            cloud(0.03, radius), 0.05)
+        cases.check_share(("draft_as_bright_as_final_at_radius_%g"):format(radius), cloud(0.06, radius),
+            cloud(0.02, radius), 0.05)
     end
 end)
 

@@ -59,7 +59,7 @@ static streak streak_of(const splatting *job, const particle *particle) {
                      scale(velocity, scene->shutter.high - scene->shutter.low),
                      .luck = render_fraction(render_hash((uint32_t)id, (uint32_t)(id >> 32)))};
     double pixel = render_footprint(scene, position, 0);
-    if (particle->count <= 1 &&
+    if (particle->count == 1 &&
         particle->radius > pixel * LEAST_SPHERE * (0.75 + 0.5 * streak.luck))
         return streak;
     streak.voxel = larger(larger(LEAST_VOXEL * pixel * job->coarseness, 0.7 * particle->extent),

@@ -15,7 +15,7 @@ enum {
     RENDER_MAX_PATHS = 4 * RENDER_SLOTS,
     RENDER_MAX_SHADOWS = 2 * RENDER_MAX_PATHS,
     RENDER_NOTHING = -1,
-    RENDER_TRUE_COLLISIONS = 3, /* in clouds, before a path is taken to go every way alike */
+    RENDER_TRUE_COLLISIONS = 5, /* in clouds, before a path is taken to go every way alike */
 };
 
 /* How far a path goes before a cloud scatters it, if it meets no surface. */
