@@ -34,22 +34,24 @@ local buoy   = asset or float:follow { motion }
 local age     = b.attribute "age"
 local gale    = b.clamp((wind - 14) / 8)
 local region  = b.box { size = { 44, 16, 44 }, center = { -2, 0, -10 } }:mask { feather = 6 }
-local crests  = b.select(gale * region * b.less(b.abs(b.as_scalar(sea)), 0.15), b.clamp(4 * sea.whitecaps - 2.4))
+local skin    = gale * region * b.less(b.abs(b.as_scalar(sea)), 0.15)
+local crests  = b.select(skin, b.clamp(4 * sea.whitecaps - 2.4))
 local gusts   = wind * (0.45 * b.vector(0.34, 0.06, 0.94) + b.curl_noise { size = 3, amplitude = 0.12 })
 local spray   = b.particle_solver {
-    emission = 4000 * gale * region * crests, drag = 1.5, flow = gusts, force = { 0, -9.81, 0 },
+    emission = 4000 * skin * crests, drag = 1.5, flow = gusts, force = { 0, -9.81, 0 },
     velocity = sea.velocity + b.vector(0, 1 + 3 * b.random {} ^ 2, 0),
     death = b.greater(age, 0.15) * b.less(b.as_scalar(sea), 0), min_substeps = 1, preroll = 24,
 }
+local damp    = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 24 }
 
 -- Composite
-local shot = { surface = sea, buoy = buoy, damp = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 24 },
+local shot = { surface = sea, buoy = buoy, damp = damp,
                spray = spray:cloud { radius = 0.012, drop_radius = 0.0012, packets = preset.packets } }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { 2, 2.8, 14 }, look_at = { 0, 0.8, 0 }, exposure = 0.3 + 0.7 * gale,
-                               shutter_open = -0.125, shutter_close = 0.125 },
+    camera = b.camera_option { position = { 2, 2.8, 14 }, look_at = { 0, 0.8, 0 },
+                               exposure = 0.3 + 0.7 * gale, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.4 + 0.5 * gale, haze = 1e-4 + 1e-3 * gale },
     materials = { buoy = { kind = "solid", color = { 0.75, 0.12, 0.04 } } },
 }

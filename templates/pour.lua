@@ -14,8 +14,8 @@ local preset  = assert(({
 local p, level = b.position(), b.param("level", 0.05)
 local outward  = b.length(b.vector(p.x, 0, p.z)) - 0.06 * p.y
 local inside   = b.as_surface(outward - 0.029):intersection { b.as_surface(0.013 - p.y), smooth = 0.004 }
-local outside  = b.as_surface(outward - 0.032):intersection { b.box { size = 0.11, center = { 0, 0.0552, 0 } },
-                                                          smooth = 0.001 }
+local outside  = b.as_surface(outward - 0.032)
+    :intersection { b.box { size = 0.11, center = { 0, 0.0552, 0 } }, smooth = 0.001 }
 local glass    = outside:difference { inside, smooth = 0.001 }
 local asset    = b.asset_option()
 local solid    = asset and asset:mesh_solid {} | glass or glass
@@ -49,7 +49,8 @@ shot.scene = {
     camera = b.camera_option { position = { 0.1, 0.21, 0.46 }, look_at = { 0.02, 0.062, 0 }, fov = 32,
                                aperture = 0.006, shutter_open = -0.03, shutter_close = 0.03 },
     sky = { sun_azimuth = -150, sun_elevation = 40, clouds = 0.5 },
-    materials = { glass = "glass", froth = "bubbles", table = { kind = "solid", color = 1, roughness = 0.5, ior = 1.15 },
+    materials = { glass = "glass", froth = "bubbles",
+                  table = { kind = "solid", color = 1, roughness = 0.5, ior = 1.15 },
                   surface = { scattering = 0, roughness = 0 } },
 }
 return shot

@@ -54,7 +54,8 @@ local damp   = b.damp { solid, water, region = b.box { size = { 7, 3, 5 } }, vox
 -- Composite. The water reaches into the ground, so that no air is left between them.
 local bed  = (water - 1.5 * preset.voxel) & (ground - 0.2 * preset.voxel)
 local shot = { surface = (water | bed):foam_layer { white.foam, thickness = 0.004 }, drops = wet.centers,
-               spray = water.spray:cloud { drop_radius = 0.0015 }, character = skin, ground = ground, damp = damp }
+               spray = water.spray:cloud { drop_radius = 0.0015 },
+               character = skin, ground = ground, damp = damp }
 
 -- Scene
 shot.scene = {

@@ -34,7 +34,8 @@ local water  = b.liquid { guide = pool, domain = region, emitter = source, colli
                           voxel = preset.voxel, depth = 1, edge = 0.8, preroll = settle }
 
 -- Secondaries
-local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid, preroll = settle, rate = 10,
+local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid,
+                           rate = 10, preroll = settle,
                            states = { b.spray_state { speed = 2.5 }, b.mist_state { speed = 3 } } }
 local white = b.whitewater { water.composite, collider = solid, feature_size = preset.foam, life = 2,
                              preroll = settle }
@@ -48,7 +49,8 @@ local tint  = b.noise { size = 0.8, octaves = 5, seed = 2 }:ramp {
 local shot  = {
     surface = water.composite:foam_layer { white.foam }, asset = asset, damp = damp,
     cliff = (cliff + b.abs(grain)):with_channel("color", tint),
-    spray = drops.spray:cloud { drop_radius = 0.004, packets = 6 }, mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
+    spray = drops.spray:cloud { drop_radius = 0.004, packets = 6 },
+    mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },
 }
 

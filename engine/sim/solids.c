@@ -320,7 +320,7 @@ bool brine_probe_mean_motion(const brine_probe *probe, brine_solid solid,
     double fastest = 0;
     for (size_t i = 0; i < samples->count; i++) {
         advance(&feet.samples, i, velocity, (float)-solver->step);
-        fastest = brine_max(fastest, sqrt(dot(velocity, velocity, i)));
+        fastest = brine_max(fastest, sqrtf(dot(velocity, velocity, i)));
     }
     if (!improve_fit(probe, brine_past(solver, BRINE_SUBSTEP_AGO), &feet, 0, &fit) ||
         !swerve_together(probe, &feet, &fit, fastest))

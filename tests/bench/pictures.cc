@@ -28,7 +28,8 @@ std::vector<unsigned char> bytes_of(const std::string &path) {
 }
 
 std::string splash(const std::string &program, const std::string &flags) {
-    return program + " render graphs/splash_in_ocean.lua -o " + scratch_path("splash.png") + " " + flags;
+    return program + " render graphs/splash_in_ocean.lua -o " + scratch_path("splash.png") + " " +
+           flags;
 }
 
 // At a third of the size, since a converged picture takes so long.
@@ -38,7 +39,8 @@ std::vector<unsigned char> small_splash(const std::string &program, const std::s
 }
 
 // The root mean square, where 1 is white.
-double error_of(const std::vector<unsigned char> &picture, const std::vector<unsigned char> &converged) {
+double error_of(const std::vector<unsigned char> &picture,
+                const std::vector<unsigned char> &converged) {
     double sum = 0;
     for (size_t i = 0; i < picture.size(); i++)
         sum += std::pow((picture[i] - converged[i]) / 255.0, 2);
@@ -56,7 +58,8 @@ void bench_picture(const std::string &name) {
     for (const int samples : {4, 8, 12, 16, 24, 32, 48, 64}) {
         flags = "--samples " + std::to_string(samples);
         const double error = error_of(small_splash(ours, flags), converged);
-        std::fprintf(stderr, "%s: an error of %.4f at %d samples, against %.4f\n", name.c_str(), error, samples, allowed);
+        std::fprintf(stderr, "%s: an error of %.4f at %d samples, against %.4f\n", name.c_str(),
+                     error, samples, allowed);
         if (error <= allowed)
             break;
     }
@@ -68,9 +71,15 @@ void bench_flipbook(const std::string &name) {
     constexpr int frames = 6;
     const auto seconds = [](const Simulation &shot, const std::string &flags) {
         simulate(shot);
-        return seconds_of(shot.program + " render " + shot.graph + " --cache " + scratch_path("cache") + " -o '" +
-                          scratch_path("frame.##.png") + "' --size 640x360 --frames 31-" + std::to_string(30 + frames) + " " + flags) / frames;
+        return seconds_of(shot.program + " render " + shot.graph + " --cache " +
+                          scratch_path("cache") + " -o '" + scratch_path("frame.##.png") +
+                          "' --size 640x360 --frames 31-" + std::to_string(30 + frames) + " " +
+                          flags) /
+               frames;
     };
-    const double own = seconds({"templates/boat_wake.lua --set settle=0", 30 + frames, 2}, "--flipbook");
-    report(name, "the release", own, seconds({"build-release/templates/boat_wake.lua", 30 + frames, 2, 1, release}, "--samples 1"));
+    const double own =
+        seconds({"templates/boat_wake.lua --set settle=0", 30 + frames, 2}, "--flipbook");
+    report(name, "the release", own,
+           seconds({"build-release/templates/boat_wake.lua", 30 + frames, 2, 1, release},
+                   "--samples 1"));
 }

@@ -36,7 +36,7 @@ void write_environment(const char *path, float (*radiance)(double across, double
 double mean_green(const char *script, int side, int samples) {
     render_image image = picture_of(script, side, side, samples);
     double sum = 0;
-    for (int i = 0; i < side * side; i++)
+    for (int i = 0; image.pixels && i < side * side; i++)
         sum += green_at(&image, i % side, i / side);
     render_image_release(&image);
     return sum / (side * side);

@@ -180,7 +180,7 @@ static void test_the_sky_is_as_measured(void **state) {
         double rise = sin(degrees * RADIANS_PER_DEGREE),
                mass = 1 / (rise + 0.50572 * pow(degrees + 6.07995, -1.6364));
         render_air_start(&air, (vec3){sqrt(1 - rise * rise), rise, 0}, 0.1);
-        assert_near(log(render_air_transmittance(&air, 0)[1]) / mass, -(0.101 + 0.026 + 0.1),
+        assert_near(logf(render_air_transmittance(&air, 0)[1]) / mass, -(0.101 + 0.026 + 0.1),
                     0.008);
     }
     double diffuse = 0, direct = render_air_transmittance(&air, 0)[1] * air.sun.y;

@@ -194,7 +194,7 @@ end)
 -- A sphere that is squashed has distances of under a voxel for metres around, in its own plane.
 cases.add("squashed_fin", function()
     local fin = b.sphere {}:transform { scale = { 0.08, 0.4, 1 } }
-    local water = b.liquid { initial = b.box { size = { 2, 2, 6 } }, domain = b.box { size = { 1, 1.6, 4.4 } },
+    local water = b.liquid { initial = b.box { size = 6 }, domain = b.box { size = { 1, 1.6, 4.4 } },
         collider = tools.carry(fin, { 1, 0, 0 }), voxel = 0.1, gravity = 0 }
     frame(2)
     local beyond = b.grid { center = { 0.04, 0, 1.55 }, size = 0.2, resolution = 4 }

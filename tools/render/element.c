@@ -34,12 +34,11 @@ static bool load_view(render_view *view, const render_request *request, brine_er
     return true;
 }
 
-bool render_view_load(render_view *view, const render_request *request, const char *output,
-                      brine_error *error) {
-    return (view->program =
-                brine_program_compile(request->graph, &(brine_request){output}, 1, error)) &&
+bool render_view_load(render_view *view, const render_request *request, const brine_graph *graph,
+                      brine_request field, brine_error *error) {
+    return (view->program = brine_program_compile(graph, &field, 1, error)) &&
            (brine_program_kind(view->program, 0) == BRINE_FLOAT ||
-            render_fail(error, "the output '%s' must be a float field", output)) &&
+            render_fail(error, "the output '%s' must be a float field", field.output)) &&
            load_view(view, request, error);
 }
 
@@ -69,16 +68,20 @@ static bool check_kind(const render_view *view, size_t output, brine_kind kind, 
                        kind == BRINE_VEC3 ? "a vector" : "a number");
 }
 
-static bool load_channel(render_element *element, render_aspect aspect, const char *channel,
-                         const render_request *request, brine_error *error) {
-    render_view *view = &element->views[aspect];
+bool render_channel_load(render_view *view, const render_element *element, const char *channel,
+                         brine_kind kind, const render_request *request, brine_error *error) {
     channel_name name = channel_of(element, channel);
     view->program = brine_program_compile(request->graph,
                                           &(brine_request){name.text, .optional = true}, 1, error);
-    return view->program &&
-           check_kind(view, 0, aspect == RENDER_WHITECAPS ? BRINE_FLOAT : BRINE_VEC3, name.text,
-                      error) &&
+    return view->program && check_kind(view, 0, kind, name.text, error) &&
            (!brine_program_has(view->program, 0) || load_view(view, request, error));
+}
+
+static bool load_channel(render_element *element, render_aspect aspect, const char *channel,
+                         const render_request *request, brine_error *error) {
+    return render_channel_load(&element->views[aspect], element, channel,
+                               aspect == RENDER_WHITECAPS ? BRINE_FLOAT : BRINE_VEC3, request,
+                               error);
 }
 
 static bool load_shading(render_element *element, const render_request *request,
@@ -128,15 +131,11 @@ static bool load_extinction(render_element *element, const render_request *reque
     if (material->density != 1 ||
         !(material->kind == RENDER_AERATION || render_is_liquid(material->kind)))
         return true;
-    channel_name name = channel_of(element, "extinction");
-    render_view view = {brine_program_compile(
-        request->graph, &(brine_request){name.text, .optional = true}, 1, error)};
+    render_view view = {0};
     float extinction = 1;
-    bool ok = view.program && check_kind(&view, 0, BRINE_FLOAT, name.text, error) &&
-              (!brine_program_has(view.program, 0) ||
-               (load_view(&view, request, error) &&
-                brine_sample_one(*view.samplers, (double[3]){0}, 0, &(brine_result){&extinction},
-                                 error)));
+    bool ok = render_channel_load(&view, element, "extinction", BRINE_FLOAT, request, error) &&
+              (!view.samplers || brine_sample_one(*view.samplers, (double[3]){0}, 0,
+                                                  &(brine_result){&extinction}, error));
     material->density = extinction;
     render_view_release(&view);
     return ok;
@@ -155,72 +154,6 @@ static bool load_texture(render_element *element, const render_request *request,
     element->texture.pixels = request->read_texture(request->graph, element->material.texture,
                                                     element->texture.size, error);
     return element->texture.pixels;
-}
-
-/* NULL after a failure, here or among its inputs. */
-static const brine_node *add_node(brine_graph *graph, const char *type,
-                                  const brine_value *arguments, size_t count, brine_error *error) {
-    for (size_t i = 0; i < count; i++)
-        if (!graph || (arguments[i].type == BRINE_VALUE_NODE && !arguments[i].node))
-            return NULL;
-    return brine_graph_add_node(graph, type, NULL, arguments, count, error);
-}
-
-#define NODE(type, ...)                                                                            \
-    add_node(graph, type, (const brine_value[]){__VA_ARGS__},                                      \
-             sizeof((const brine_value[]){__VA_ARGS__}) / sizeof(brine_value), error)
-#define NUMBER(value)                                                                              \
-    { NULL, BRINE_VALUE_NUMBER, .number = (value) }
-
-/* Kept a voxel above 0, the outline moves no surface. Parts that have none give 0 for it. */
-static const brine_node *add_guard(brine_graph *graph, const brine_node *surface, double voxel,
-                                   brine_error *error) {
-    const brine_node *outline =
-        NODE("channel", {.node = surface}, {"name", BRINE_VALUE_TEXT, .text = "outline"});
-    const brine_node *raised =
-        NODE("add", {.node = NODE("max", {.node = outline}, NUMBER(0))}, NUMBER(voxel));
-    const brine_node *bound =
-        NODE("select", {.node = NODE("abs", {.node = outline})}, {.node = raised}, NUMBER(1e9));
-    return NODE("min", {.node = surface}, {.node = bound});
-}
-
-/* The size of the outline's voxels; infinite if it has none. */
-static bool find_outline(const render_element *element, const render_request *request,
-                         double *voxel, brine_error *error) {
-    channel_name name = channel_of(element, "outline");
-    render_view view = {brine_program_compile(
-        request->graph, &(brine_request){name.text, .optional = true}, 1, error)};
-    brine_range range = {.feature_size = INFINITY};
-    bool ok =
-        view.program &&
-        (!brine_program_has(view.program, 0) ||
-         (load_view(&view, request, error) &&
-          brine_range_over(*view.samplers, 0, &(brine_region){brine_snapshot_defaults().region},
-                           &range, error)));
-    render_view_release(&view);
-    *voxel = range.feature_size;
-    return ok;
-}
-
-/* Rays step as far as a surface seems to be, and so would jump over a splash that shows only from
- * close by. The channel `outline` is a true distance to that, and shortens their steps. */
-static bool guard_shape(render_element *element, const render_request *request,
-                        brine_error *error) {
-    const brine_node *surface = brine_graph_output(request->graph, element->name, NULL);
-    double voxel = INFINITY;
-    if (surface && !find_outline(element, request, &voxel, error))
-        return false;
-    if (isinf(voxel))
-        return true;
-    render_view *shape = &element->views[RENDER_SHAPE];
-    render_view_release(shape);
-    *shape = (render_view){0};
-    brine_graph *graph = element->guarded = brine_graph_create_like(request->graph, error);
-    const brine_node *guarded = add_guard(graph, surface, voxel, error);
-    return guarded && brine_graph_set_output(graph, element->name, guarded, error) &&
-           (shape->program = brine_program_compile(
-                graph, &(brine_request){element->name, .true_distance = true}, 1, error)) &&
-           load_view(shape, request, error);
 }
 
 /* A float field that is not a density is taken for a surface. */
@@ -261,7 +194,7 @@ bool render_element_load(render_element *element, const render_request *request,
     return (!element->material.texture || load_texture(element, request, error)) &&
            (element->form != RENDER_DENSITY || load_extinction(element, request, error)) &&
            (element->form != RENDER_SURFACE ||
-            (load_surface(element, request, error) && guard_shape(element, request, error)));
+            (load_surface(element, request, error) && render_guard_shape(element, request, error)));
 }
 
 bool render_element_bounds(const render_element *element, brine_box *bounds, brine_error *error) {

@@ -66,9 +66,12 @@ static inline rgb render_cloud_albedo(const render_element *element) {
                                           : material->color;
 }
 
-/* Compiles a float field, and loads it. The view must be released even if this fails. */
-bool render_view_load(render_view *view, const render_request *request, const char *output,
-                      brine_error *error);
+/* The first loads a float field, and the second leaves no samplers if there is no such channel. The
+ * view must be released even if they fail. */
+bool render_view_load(render_view *view, const render_request *request, const brine_graph *graph,
+                      brine_request field, brine_error *error);
+bool render_channel_load(render_view *view, const render_element *element, const char *channel,
+                         brine_kind kind, const render_request *request, brine_error *error);
 void render_view_release(render_view *view);
 
 /* Whether an output is a surface, a density, points or a mesh. */
@@ -78,5 +81,7 @@ bool render_is_drawable(const brine_graph *graph, const char *output, bool *is_d
 /* Loads an element's data. The element must be released even if this fails. */
 bool render_element_load(render_element *element, const render_request *request, const char *output,
                          brine_error *error);
+/* outline.c: the last step of loading a surface. */
+bool render_guard_shape(render_element *element, const render_request *request, brine_error *error);
 bool render_element_bounds(const render_element *element, brine_box *bounds, brine_error *error);
 void render_element_release(render_element *element);

@@ -241,7 +241,7 @@ bool render_scene_light(render_scene *scene, const render_request *request, brin
             return false;
     if (scene->is_flipbook)
         return find_refractors(scene, error);
-    return (!scene->damp_output ||
-            render_view_load(&scene->damp, request, scene->damp_output, error)) &&
+    return (!scene->damp_output || render_view_load(&scene->damp, request, request->graph,
+                                                    (brine_request){scene->damp_output}, error)) &&
            find_refractors(scene, error) && add_caustics(scene, request, error);
 }

@@ -156,15 +156,16 @@ static void shade(render_tracer *tracer, render_path *path, const render_hit *hi
         learn(tracer, path, hit);
     if (!path->bounces && !render_note_hit(tracer, path, hit))
         return;
-    const render_element *element =
-        hit->element == RENDER_NOTHING ? NULL : &tracer->scene->elements[hit->element];
-    if (element && element->material.catches_shadows && render_is_caught(path->slot)) {
+    if (hit->element == RENDER_NOTHING) {
+        cross_medium(tracer, path, INFINITY);
+        return;
+    }
+    const render_element *element = &tracer->scene->elements[hit->element];
+    if (element->material.catches_shadows && render_is_caught(path->slot)) {
         add_sky(tracer, path); /* the plate has the shadows that catchers cast on each other */
         return;
     }
     cross_medium(tracer, path, hit->contact.distance);
-    if (!element)
-        return;
     render_advance(tracer->scene, path, hit->contact.distance);
     path->origin = hit->position;
     bool is_ball = element->form == RENDER_POINTS && element->material.kind != RENDER_SOLID;

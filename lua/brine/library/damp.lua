@@ -25,7 +25,8 @@ local function build(given)
             b.greater(b.abs(distance), 3 * voxel),
         voxel = voxel, min_substeps = 2, start = given.start, preroll = given.preroll,
     }
-    local fog = drops:fog { radius = voxel * (3 / (4 * math.pi) / CROWD) ^ (1 / 3), voxel = voxel, spread = 1 }
+    local radius = voxel * (3 / (4 * math.pi) / CROWD) ^ (1 / 3)
+    local fog = drops:fog { radius = radius, voxel = voxel, spread = 1 }
     return b.max(b.clamp(2 * FOG_DEPTH * b.as_scalar(fog)), b.clamp(1 - height / voxel))
 end
 
@@ -35,15 +36,20 @@ return {
         "'damp', it makes solids darker and shinier in brine render.",
     example = "b.damp { b.sphere { radius = 0.4 }, b.plane {}, voxel = 0.1 }",
     inputs = {
-        { name = "solid", type = "float", doc = "A surface with a velocity, such as a mesh's `mesh_solid`." },
+        { name = "solid", type = "float",
+          doc = "A surface with a velocity, such as a mesh's `mesh_solid`." },
         { name = "water", type = "float", doc = "Any surface." },
-        { name = "region", type = "float", optional = true, doc = "A shape to keep to. An endless solid needs one." },
+        { name = "region", type = "float", optional = true,
+          doc = "A shape to keep to. An endless solid needs one." },
     },
     parameters = {
-        { name = "dry", default = 4, above = 0, unit = "s", doc = "It stays wet for this long, and dries in as long again." },
+        { name = "dry", default = 4, above = 0, unit = "s",
+          doc = "It stays wet for this long, and dries in as long again." },
         { name = "voxel", default = 0.05, above = 0, unit = "m", doc = "The finest detail of the wet line." },
-        { name = "start", type = "integer", optional = true, doc = "Its first frame. If absent, the settings' `first_frame`." },
-        { name = "preroll", type = "integer", default = 0, minimum = 0, doc = "Frames that it runs before that." },
+        { name = "start", type = "integer", optional = true,
+          doc = "Its first frame. If absent, the settings' `first_frame`." },
+        { name = "preroll", type = "integer", default = 0, minimum = 0,
+          doc = "Frames that it runs before that." },
     },
     build = build,
 }
