@@ -1,5 +1,5 @@
 -- A boulder falls into the sea. The same nodes bound the simulation, and answer the renderer's rays.
---     brine render graphs/demo.lua -o demo.png --frame 20
+--     brine render graphs/demo.lua -o demo.png --frame 9
 local b = require "brine"
 
 local sea  = b.ocean { wind_speed = 5, fetch = 12e3, direction = 60 }

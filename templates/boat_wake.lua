@@ -1,5 +1,5 @@
 -- A boat crosses the sea, with its bow wave, spray, mist, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
 -- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.

@@ -1,5 +1,5 @@
 -- A whale leaps and falls back, with spray, mist, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 28-52 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 28-56 --step 28 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own, which leaps from near the origin: --set asset=whale.abc --set camera=layout.abc
 local b = require "brine"

@@ -1,5 +1,5 @@
 -- A character comes up out of the water, which sheets off it and leaves droplets and rivulets.
---     brine render shot.lua -o 'draft.##.png' --frames 12-36 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 12-36 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own, give a mesh in metres that keeps its faces: --set asset=skin.abc
 -- The voxels and the camera suit one that is 12 cm across. Scale them up for a larger one.

@@ -1,5 +1,5 @@
 -- Another program's liquid is set into the sea, and given spray, bubbles, foam and ripples.
---     brine render shot.lua -o 'draft.##.png' --frames 6-12 --step 6 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 6-12 --step 6 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-48 --set quality=final
 -- Give yours with --set 'cache=fluid_data_####.vdb'. `brine info` lists a file's grids; then --set grid=
 -- particles for Blender's default cache, phi for its resumable one, or the name of any level set.

@@ -1,5 +1,5 @@
 -- A wind sea over a swell, with foam that lingers where it breaks, and a buoy that rides it.
---     brine render shot.lua -o 'draft.##.png' --frames 24-72 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 24-72 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For a storm, with spindrift: --set wind=24
 -- For waves that were measured, give an NDBC file, with its direction files beside it:

@@ -1,5 +1,5 @@
 -- Water is poured into a glass, and drives bubbles down into what is there.
---     brine render shot.lua -o 'draft.##.png' --frames 12-24 --step 12 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 12-24 --step 12 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-48 --set quality=final
 -- To stand something of your own in it: --set asset=spoon.glb
 local b = require "brine"

@@ -1,5 +1,5 @@
 -- A reef flat from below: shafts of sun, caustics, a vent's bubbles and drifting marine snow.
---     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 local b = require "brine"
 

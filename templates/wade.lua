@@ -1,5 +1,5 @@
 -- A character runs through a shallow pond, splashes, and comes out wet.
---     brine render shot.lua -o 'draft.##.png' --frames 24-36 --step 12 --size 480x270 --samples 16
+--     brine render shot.lua -o 'draft.##.png' --frames 24-36 --step 12 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For a cycle of your own, about 1 m long and facing +z:
 --     --set asset=fox.glb --set clip=Run --set loop=true --set asset_unit=0.01

@@ -55,11 +55,13 @@ static void test_a_shadow_catcher_takes_only_shadows(void **state) {
                 "0.01 }, look_at = 0, fov = 1 }, "
                 "materials = { floor = { 'solid', shadow_catcher = true }, ball = { 'solid', color "
                 "= 0, ior = 1 } }");
-    run_ok("brine render g.lua -o a.exr --size 1x1 --samples 1024 --noise 0 && brine render g.lua "
-           "-o bare.exr --size 1x1 --output floor");
-    assert_near(value_in("a.exr", "A", 0, 0), 0.25, 0.01);
-    assert_near(value_in("a.exr", NULL, 0, 0), 0, 0);
-    assert_near(value_in("bare.exr", "A", 0, 0), 0, 1e-3);
+    run_ok("brine render g.lua -o a.exr --size 32x32 --samples 16 && brine render g.lua -o "
+           "bare.exr --size 32x32 --output floor");
+    for (size_t x = 8; x < 24; x++) {
+        assert_near(value_in("a.exr", "A", x, 16), 0.25, 0.02);
+        assert_near(value_in("a.exr", NULL, x, 16), 0, 0);
+        assert_near(value_in("bare.exr", "A", x, 16), 0, 2e-3);
+    }
 }
 
 static double grain_of(const char *path) {

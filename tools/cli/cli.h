@@ -135,7 +135,7 @@ bool cli_render_image(const cli_session *session, const cli_moment *moment, rend
                       brine_error *error);
 bool cli_display(const cli_session *session, const cli_moment *moment, const render_image *image,
                  int channels, render_bytes *bytes, brine_error *error);
-/* A failure leaves the image as it was. */
+/* A failure leaves the image whole. */
 bool cli_denoise(const cli_session *session, render_image *image, brine_error *error);
 bool cli_render_movie(const cli_session *session, brine_error *error);
 

@@ -23,6 +23,20 @@ static bool run_denoiser(int file, denoise_job *job, brine_error *error) {
            brine_fail(error, "%s", *job->message ? job->message : "brine-denoise has stopped");
 }
 
+/* Where the camera met nothing but a shadow catcher. */
+static bool denoise_shadows(int file, denoise_job *job, render_image *image, brine_error *error) {
+    size_t count = job->width * job->height;
+    for (size_t i = 0; i < 3 * count; i++)
+        job->pictures[i] = image->alpha[i / 3];
+    job->scale = 1;
+    if (!run_denoiser(file, job, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (image->albedo[3 * i + 1] == 0)
+            image->alpha[i] = fminf(fmaxf(job->pictures[3 * i + 1], 0), 1);
+    return true;
+}
+
 bool cli_denoise(const cli_session *session, render_image *image, brine_error *error) {
     size_t count = 3 * (size_t)image->width * (size_t)image->height, bytes = count * sizeof(float);
     size_t size = sizeof(denoise_job) + DENOISE_PICTURES * bytes;
@@ -42,6 +56,7 @@ bool cli_denoise(const cli_session *session, render_image *image, brine_error *e
         for (size_t i = 0; ok && i < count;
              i++) /* what no light reached stays black, as a holdout must */
             image->pixels[i] = image->albedo[i] > 0 || image->pixels[i] > 0 ? job->pictures[i] : 0;
+        ok = ok && (!image->has_shadows || denoise_shadows(file, job, image, error));
         munmap(job, size);
     }
     if (file >= 0)

@@ -251,7 +251,7 @@ static double fog_voxel(const handoff *job) {
 /* Other renderers know nothing of a cloud's packets. */
 static bool is_fog(const render_element *element) {
     return element->form == RENDER_DENSITY ||
-           (element->form == RENDER_POINTS && render_is_multiplied(element));
+           (element->form == RENDER_POINTS && render_is_multiplied(element->geometry));
 }
 
 static const brine_node *add_fog(const handoff *job, const brine_node *packets,
@@ -368,6 +368,7 @@ static void report_view(cli_report *report, const handoff *job) {
     cli_report_open(report, "sky", '{');
     report_settings(report, job, "sky",
                     (const char *[]){"sun_azimuth", "sun_elevation", "intensity", "azimuth", NULL});
+    cli_report_number(report, "visible", job->scene.has_sky);
     cli_report_text(report, "environment", job->environment);
     cli_report_close(report, '}');
 }
@@ -392,6 +393,8 @@ static void report_element(cli_report *report, const handoff *job, int index) {
     cli_report_number(report, "whitecaps", material->whitecaps);
     cli_report_number(report, "density", material->density);
     cli_report_number(report, "radius", material->radius);
+    cli_report_number(report, "holdout", material->is_holdout);
+    cli_report_number(report, "shadow_catcher", material->catches_shadows);
     cli_report_close(report, '}');
 }
 

@@ -180,6 +180,8 @@ def add_element(scene: Any, element: Facts, folder: pathlib.Path, delay: float) 
     if element["form"] == "points":
         show_as_spheres(thing, element, material)
     thing.visible_shadow = element["form"] != "mesh" or element["diffuse"] > 0
+    thing.is_holdout = bool(element.get("holdout"))
+    thing.is_shadow_catcher = bool(element.get("shadow_catcher"))
 
 
 def pose_camera(thing: Any, facts: Facts) -> None:
@@ -218,6 +220,7 @@ def add_camera(scene: Any, facts: Facts) -> None:
 def add_sky(scene: Any, facts: Facts, folder: pathlib.Path) -> None:
     scene.world = bpy.data.worlds.new("sky")
     scene.world.use_nodes = True
+    scene.render.film_transparent = not facts.get("visible", 1)
     tree = scene.world.node_tree
     tree.nodes.clear()
     if "environment" in facts:

@@ -43,12 +43,6 @@ static inline bool render_is_soap(const render_element *element) {
     return element->form == RENDER_POINTS && element->material.kind == RENDER_SOAP;
 }
 
-/* Whether each of its points stands for many, as those of the node `cloud` do. */
-static inline bool render_is_multiplied(const render_element *element) {
-    return brine_geometry_components(element->geometry, "count") == 1 &&
-           brine_geometry_components(element->geometry, "extent") == 1;
-}
-
 /* A film of water sends much of a rough solid's light back into it, to be absorbed again (Lekner
  * and Dorf, Why Some Things Are Darker When Wet, 1988). */
 static inline rgb render_matt_color(const render_material *material,
@@ -62,8 +56,9 @@ static inline rgb render_matt_color(const render_material *material,
 /* Clear spheres absorb nothing, and their colour is only that of their matt share. */
 static inline rgb render_cloud_albedo(const render_element *element) {
     const render_material *material = &element->material;
-    return element->form == RENDER_POINTS ? rgb_mix(grey(1), material->color, material->diffuse)
-                                          : material->color;
+    return element->form == RENDER_POINTS && !render_is_multiplied(element->geometry)
+               ? rgb_mix(grey(1), material->color, material->diffuse)
+               : material->color;
 }
 
 /* The first loads a float field, and the second leaves no samplers if there is no such channel. The

@@ -125,8 +125,7 @@ static bool flip_wave(render_tracer *tracer) {
             continue;
         if (hit->element == RENDER_NOTHING) {
             render_add_radiance(tracer, path,
-                                medium || scene->sky.is_visible ? render_guess(scene, path)
-                                                                : grey(0));
+                                medium || scene->has_sky ? render_guess(scene, path) : grey(0));
             continue;
         }
         if (medium) {

@@ -44,7 +44,7 @@ bool render_note_hit(render_tracer *tracer, const render_path *path, const rende
     const render_scene *scene = tracer->scene;
     render_sample *sample = &tracer->samples[path->slot];
     if (hit->element == RENDER_NOTHING) {
-        rgb behind = scene->sky.is_visible || render_medium(scene, path->inside)
+        rgb behind = scene->has_sky || render_medium(scene, path->inside)
                          ? render_guess(scene, path)
                          : grey(0);
         sample->albedo += path->cover * behind / (1 + behind);

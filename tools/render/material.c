@@ -75,12 +75,12 @@ render_material render_material_of(const brine_graph *graph, const char *output,
         is_soap && !render_has_kind(graph, output) ? RENDER_SOAP : kind_of(graph, output, form);
     bool is_solid = kind == RENDER_SOLID;
     const char *texture = brine_graph_setting_text(graph, group.name, "texture");
-    double whiteness = texture                  ? 1
-                       : is_solid               ? 0.4
-                       : form == RENDER_DENSITY ? 0.9999
-                       : kind == RENDER_WATER   ? 0.55
-                       : kind == RENDER_SOAP    ? 0.96
-                                                : 0.92;
+    double whiteness = texture                                                  ? 1
+                       : is_solid                                               ? 0.4
+                       : form == RENDER_DENSITY || render_is_multiplied(points) ? 0.9999
+                       : kind == RENDER_WATER                                   ? 0.55
+                       : kind == RENDER_SOAP                                    ? 0.96
+                                                                                : 0.92;
     return (render_material){kind,
                              color_or(graph, &group, "color", grey(whiteness)),
                              color_or(graph, &group, "absorption", grey(0)),

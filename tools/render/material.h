@@ -48,6 +48,12 @@ bool render_is_damp(const brine_graph *graph, const char *output);
 /* `points` is NULL unless the form is RENDER_POINTS. */
 render_material render_material_of(const brine_graph *graph, const char *output, render_form form,
                                    const brine_geometry *points);
+
+/* Whether each of its points stands for many, as those of the node `cloud` do. It may be NULL. */
+static inline bool render_is_multiplied(const brine_geometry *points) {
+    return points && brine_geometry_components(points, "count") == 1 &&
+           brine_geometry_components(points, "extent") == 1;
+}
 /* Gives each kind a plain colour of its own. */
 void render_material_break_down(render_material *material);
 

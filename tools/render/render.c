@@ -254,14 +254,15 @@ static bool allocate(rendering *job, brine_error *error) {
 bool render(const render_request *request, render_image *image, brine_error *error) {
     *image = (render_image){request->width, request->height,
                             .exposure = render_setting(request, "camera", "exposure"),
-                            .glare = render_setting(request, "camera", "glare"),
-                            .has_sky = render_setting(request, "sky", "visible") != 0};
+                            .glare = render_setting(request, "camera", "glare")};
     rendering job = {request, image, .statistics.noisy = 1, .start = now(),
                      .columns = (request->width + RENDER_TILE - 1) / RENDER_TILE};
     job.tile_count = job.columns * ((request->height + RENDER_TILE - 1) / RENDER_TILE);
     bool ok = render_scene_load(&job.scene, request, error) && allocate(&job, error) &&
               render_scene_light(&job.scene, request, error);
     ok = ok && render_shoot_photons(&job.scene, job.tracers, request->context, error);
+    image->has_sky = job.scene.has_sky;
+    image->has_shadows = job.scene.has_catchers;
     image->daylight = larger(luminance(job.scene.sky.skylight + job.scene.sky.sunlight / 6), 1e-6);
     job.statistics.setup_seconds = now() - job.start;
     ok = ok && run_passes(&job, error);

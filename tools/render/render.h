@@ -23,8 +23,9 @@ typedef struct render_image {
     const char *matte_names[RENDER_MAX_ELEMENTS];
     int matte_count;
     double exposure, glare;
-    double daylight; /* about the radiance of a white card */
-    bool has_sky;    /* if not, the pixels are premultiplied by their alpha */
+    double daylight;  /* about the radiance of a white card */
+    bool has_sky;     /* if not, the pixels are premultiplied by their alpha */
+    bool has_shadows; /* in its alpha, which is then noisy too */
 } render_image;
 
 enum {

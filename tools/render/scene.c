@@ -1,5 +1,6 @@
 #include "tools/render/scene.h"
 
+#include "tools/render/settings.h"
 #include "tools/render/voxelize.h"
 #include <stdlib.h>
 
@@ -42,6 +43,8 @@ static bool add_drawable_outputs(render_scene *scene, const render_request *requ
         if (added->geometry && brine_geometry_layout(added->geometry).curve_count)
             render_element_release(&scene->elements[--scene->element_count]);
     }
+    if (!first && scene->damp_output)
+        return render_fail(error, "'%s' wets solids, but the graph shows none", scene->damp_output);
     if (!first)
         return render_fail(error, "'materials' hides every output");
     return scene->element_count || add_element(scene, request, first, error);
@@ -82,6 +85,11 @@ bool render_scene_load(render_scene *scene, const render_request *request, brine
     if ((!request->output_count && !add_drawable_outputs(scene, request, error)) ||
         (brine_graph_camera_frames(request->graph) && !find_subject(scene, &subject, error)))
         return false;
+    scene->has_sky = render_setting(request, "sky", "visible") != 0;
+    for (int i = 0; i < scene->element_count; i++) {
+        scene->has_catchers |= scene->elements[i].material.catches_shadows;
+        scene->has_sky &= !scene->has_catchers && !scene->elements[i].material.is_holdout;
+    }
     scene->width = request->width;
     scene->height = request->height;
     scene->shutter = render_shutter(request);
@@ -239,9 +247,9 @@ bool render_scene_light(render_scene *scene, const render_request *request, brin
     for (int i = 0; i < scene->element_count; i++)
         if (!prepare_element(scene, i, request, error))
             return false;
-    if (scene->is_flipbook)
-        return find_refractors(scene, error);
+
     return (!scene->damp_output || render_view_load(&scene->damp, request, request->graph,
                                                     (brine_request){scene->damp_output}, error)) &&
-           find_refractors(scene, error) && add_caustics(scene, request, error);
+           find_refractors(scene, error) &&
+           (scene->is_flipbook || add_caustics(scene, request, error));
 }

@@ -17,7 +17,8 @@ typedef struct render_scene {
     brine_box refractor_bounds;
     render_set clouds;
     vec3 drift; /* the velocity of the frame that the clouds are in */
-    bool is_flipbook;
+    bool is_flipbook, has_catchers;
+    bool has_sky; /* the camera sees it, and the picture is not for a plate */
 
     render_camera camera;
     render_sweep sweep;

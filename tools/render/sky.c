@@ -57,7 +57,7 @@ bool render_sky_start(render_sky *sky, const render_request *request, brine_erro
     const char *path = brine_graph_setting_text(request->graph, "sky", "environment");
     *sky = (render_sky){.haze = render_setting(request, "sky", "haze"),
                         .intensity = render_setting(request, "sky", "intensity"),
-                        .is_visible = render_setting(request, "sky", "visible") != 0,
+
                         .map_size = request->width > 400 && !request->flipbook ? 512 : 128};
     if (!path)
         render_atmosphere_start(sky, request);

@@ -16,7 +16,6 @@ typedef struct render_sky {
     rgb sunlight; /* its irradiance, square on. The sky's radiance leaves it out */
     rgb skylight; /* the radiance of an even sky that would light the ground alike */
     double clouds, haze, intensity;
-    bool is_visible; /* to the camera itself */
 
     render_air air;
     rgb sunlight_on_clouds;

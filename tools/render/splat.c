@@ -29,7 +29,7 @@ static void read_particles(const render_element *element, size_t first, size_t c
     } attributes[] = {{"position", 3, particles->position}, {"velocity", 3, particles->velocity},
                       {"radius", 1, &particles->radius},    {"id", 1, &particles->id},
                       {"count", 1, &particles->count},      {"extent", 1, &particles->extent}};
-    for (size_t i = 0; i < (render_is_multiplied(element) ? 6U : 4U); i++)
+    for (size_t i = 0; i < (render_is_multiplied(element->geometry) ? 6U : 4U); i++)
         if (brine_geometry_components(element->geometry, attributes[i].name) ==
             attributes[i].components)
             brine_geometry_read(element->geometry, attributes[i].name, first, count, BRINE_DOUBLE,
@@ -124,7 +124,7 @@ static bool each_particle(splatting *job,
 
 /* A cloud has one colour, and no shape to shade. */
 static bool may_be_cloud(const render_element *element) {
-    return render_is_multiplied(element) ||
+    return render_is_multiplied(element->geometry) ||
            (element->material.kind != RENDER_SOLID && element->material.kind != RENDER_SOAP &&
             !brine_geometry_components(element->geometry, "color"));
 }

@@ -58,7 +58,7 @@ static void add_shafts(render_tracer *tracer, const render_path *path, const ren
 
 static void add_sky(render_tracer *tracer, const render_path *path) {
     const render_sky *sky = &tracer->scene->sky;
-    if (!path->bounces && !sky->is_visible)
+    if (!path->bounces && !tracer->scene->has_sky)
         return;
     render_add_radiance(tracer, path, render_sky_radiance(sky, path->direction, path->blur));
     double radius = larger(RENDER_SUN_RADIUS, path->blur);
