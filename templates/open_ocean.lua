@@ -51,7 +51,7 @@ local shot = { surface = sea, buoy = buoy, damp = damp,
 -- Scene
 shot.scene = {
     camera = b.camera_option { position = { 2, 2.8, 14 }, look_at = { 0, 0.8, 0 },
-                               exposure = 0.3 + 0.7 * gale, shutter_open = -0.125, shutter_close = 0.125 },
+                               exposure = 0.3, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.4 + 0.5 * gale, haze = 1e-4 + 1e-3 * gale },
     materials = { buoy = { kind = "solid", color = { 0.75, 0.12, 0.04 } } },
 }
