@@ -47,7 +47,8 @@ local white = b.whitewater { water.composite, air = water.composite:entrainment 
                              preroll = settle }
 local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid, preroll = settle,
                            min_substeps = preset.substeps,
-                           states = { b.spray_state { speed = 1.5 }, b.mist_state { speed = 2 } } }
+                           states = { b.spray_state { speed = 1.5, life = 0.7 }, -- or it lies on the deck
+                                      b.mist_state { speed = 2 } } }
 local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples, budget = preset.points,
                                 preroll = settle }

@@ -141,7 +141,7 @@ static void add_piece(const multiplying *job, const particle *particle, uint64_t
     brine_attribute_set(job->result.counts, 0, point, count);
     brine_attribute_set(
         job->result.extents, 0, point,
-        brine_min(radius * sqrt(count) * (is_veil ? VEIL : 1), particle->radius + 4 * reach));
+        brine_min(radius * sqrt(count) * (is_veil ? VEIL : 1), particle->radius + 10 * reach));
     brine_attribute_set(job->result.ids, 0, point, (double)(seed & BRINE_ID_MASK));
 }
 

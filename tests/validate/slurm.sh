@@ -84,7 +84,7 @@ tail -n 5 "the jobs"/*.log
 scontrol --oneliner show jobs | grep -o 'JobName=[^ ]*\|JobState=[^ ]*' | paste - -
 [[ $(scontrol --oneliner show jobs | grep -c JobState=COMPLETED) -eq 5 ]]
 [[ $(find "the pictures" -name 'dam ??.png' | wc -l) -eq 6 ]]
-[[ $(find cache -name 'frame.0011.part2.vdb' | wc -l) -eq 2 ]]
+[[ $(find cache -name 'frame.0011.part2.state' | wc -l) -eq 2 ]]
 
 # The tasks of a step are ranks. Its shell is none, and nor is a job that is submitted from there.
 echo 'return require "brine".liquid { initial = require "brine".sphere {}, voxel = 0.1 }' >ball.lua
