@@ -90,6 +90,9 @@ static void test_a_host_that_does_not_simulate_still_recomputes(void **state) {
 }
 
 static void test_other_rounding_never_changes_frames_that_are_only_read(void **state) {
+#ifdef BRINE_ONLY_ISA
+    skip();
+#endif
     if (!__builtin_cpu_supports("avx2"))
         skip();
     run_ok("BRINE_ISA=baseline brine sim g.lua --frame 8 && " MADE " >before");
