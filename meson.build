@@ -60,7 +60,11 @@ openvdb = [
   dependency('Imath', include_type: 'system'),
 ]
 embree = c.find_library(c.has_header('embree4/rtcore.h') ? 'embree4' : 'embree3')
-images = [dependency('libpng', include_type: 'system'), dependency('OpenEXR', include_type: 'system')]
+images = [
+  dependency('libpng', include_type: 'system'),
+  dependency('libturbojpeg', include_type: 'system'),
+  dependency('OpenEXR', include_type: 'system'),
+]
 meshes = [
   dependency('assimp', include_type: 'system'),
   dependency('draco', include_type: 'system'),

@@ -232,7 +232,7 @@ function b.vdb(arguments) end
 ---@class brine.ImageArguments
 ---@field mesh? brine.Node # Read the picture at the UVs of this mesh's nearest point.
 ---@field uv? brine.Field # Or at this field's x and y. Its z is their change per metre, for filtering.
----@field path? string # A PNG or OpenEXR file; #### stands for the frame. (required)
+---@field path? string # A PNG, JPEG or OpenEXR file; #### stands for the frame. (required)
 ---@field read? "red"|"green"|"blue"|"alpha"|"color" # One channel, or the first three as a vec3. A grey picture has its grey in all three. (default "red")
 ---@field center? brine.Triple # Of the picture, on the plane. (m, default { 0, 0, 0 })
 ---@field size? brine.Triple # What it covers along x and z. (m, default { 1, 1, 1 }, at least 0)
@@ -786,7 +786,7 @@ function Node:attach(arguments) end
 ---@field spread? brine.Number # How far the pieces lie from a particle, in its radii. (default 2.5, from 0 to 1000)
 ---@field stretch? brine.Number # They are also strung along its path, by this much of its flight each way. (s, default 0.02, from 0 to 10)
 ---@field growth? brine.Number # How fast typical drops drift apart, as the particle's `age` grows. (m/s, default 0.04, from 0 to 1000)
----@field clump? brine.Number # The size of the billows that pieces gather into; 0 for none. Particles under a 50th of it ignore it. (m, default 0.5, from 0 to 1000)
+---@field clump? brine.Number # The size of the billows that pieces gather into, unless their particle is under a 50th of it; and about that of the holes that tear spray as it ages. 0 for neither. (m, default 0.5, from 0 to 1000)
 ---@field packets? brine.Number # The most that a particle makes. More give a finer grain. (default 12, from 1 to 4096)
 ---@field drops? brine.Number # The most single, large drops that it makes. (default 3, from 0 to 4096)
 ---@field seed? brine.Number # Gives other pieces. (default 0)
@@ -1000,6 +1000,23 @@ function b.foam_layer(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:foam_layer(arguments) end
+
+---@class brine.LaceArguments
+---@field cover? brine.Field # From 0 to 1, like the channel `whitecaps`.
+---@field displacement? brine.Field # How far the foam has moved, like the channel of that name. It carries the pattern. (default 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---Foam's cover as a sheet, lace or threads, seen from above, with holes from 1.2 m to 2 cm. Its mean is the cover at any filter width.
+---@param arguments? brine.LaceArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.lace(arguments) end
+
+---Foam's cover as a sheet, lace or threads, seen from above, with holes from 1.2 m to 2 cm. Its mean is the cover at any filter width.
+---@param arguments? brine.LaceArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:lace(arguments) end
 
 ---@class brine.LiquidArguments
 ---@field initial? brine.Field # The liquid on the first frame, moving with its velocity. With a guide, it is the guide if absent.
@@ -2762,7 +2779,7 @@ function b.sky(arguments) end
 ---@field density? brine.Number # How much light a density of 1 stops. At 1, mist and aeration take their channel `extinction`. (1/m, default 1, at least 0)
 ---@field radius? brine.Number # Of points that have none. (m, default 0.01)
 ---@field anisotropy? brine.Number # The mean cosine by which a cloud turns light. If absent, it scatters as its drops or bubbles do. (from -0.95 to 0.95)
----@field texture? string # A PNG in sRGB, or an EXR, that a mesh wears by its UVs. `color` multiplies it, and is then 1 if absent.
+---@field texture? string # A PNG or JPEG in sRGB, or an EXR, that a mesh wears by its UVs, in place of its file's materials. `color` multiplies it, and is then 1 if absent.
 ---@field holdout? boolean # It leaves a hole in the picture and its alpha, but still casts shadows and is reflected. (default false)
 ---@field shadow_catcher? boolean # A holdout whose alpha is the share of its light that other things take away. (default false)
 ---@field output? string|integer # Set by its key in 'materials'.

@@ -16,7 +16,7 @@
 #define FROM_GEOMETRY(T) \
     T(surface_points) T(blobbies) T(fog) T(instance) T(mesh_sdf) T(sized_points) T(point_channel) \
     T(nearest_point) T(placed_copy) T(instance_channels) T(mesh_copies) T(mesh_channel) T(mesh_solid) \
-    T(trails) T(fluid_texture) T(reference_lookup) T(foam_layer) T(foam_grid)
+    T(trails) T(fluid_texture) T(reference_lookup) T(foam_layer) T(foam_grid) T(lace) T(lace_holes)
 #define SOLVERS(T) \
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \

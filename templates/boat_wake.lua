@@ -17,7 +17,12 @@ local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
 local made = side & side:transform { rotate = { 0, 180, 0 } }
     & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
-local open = made - made:transform { scale = 0.85, translate = { 0, 0.4, 0 } }
+local open = (made - made:transform { scale = { 0.96, 0.9, 0.92 }, translate = { 0, 0.5, 0 } }
+    | b.box { size = { 0.9, 1.2, 0.8 }, center = { -0.2, 0.7, 0 } }:offset(0.08))
+    :with_channel("color", b.position().y:ramp { keys = {
+        { -0.06, { 0.09, 0.015, 0.01 } }, { -0.05, 0.7 }, { 0.38, 0.7 }, { 0.39, { 0.01, 0.03, 0.09 } },
+        { 0.52, { 0.01, 0.03, 0.09 } }, { 0.53, { 0.25, 0.13, 0.05 } }, { 0.61, 0.7 }, { 0.99, 0.7 },
+        { 1, 0.01 }, { 1.26, 0.01 }, { 1.27, 0.7 } } })
 ---@type any
 local up = file ~= "" and b.option("up", "") or "" -- if empty, an FBX file's own, or else y
 local look = file == "" and open or b.mesh { path = file, up = up ~= "" and up or nil }
@@ -71,6 +76,6 @@ shot.scene = {
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },
                                fov = 50, exposure = 0.7, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 115, sun_elevation = 35, clouds = 0.3 },
-    materials = { boat = { kind = "solid", color = { 0.16, 0.015, 0.012 }, roughness = 0.15 } },
+    materials = { boat = { kind = "solid", color = not asset and file == "" and 1 or nil, roughness = 0.15 } },
 }
 return shot

@@ -21,7 +21,8 @@ for index = 0, 96 do
 end
 local fins  = b.sphere {}:transform { scale = { 0.15, 0.4, 2.4 }, translate = { 0.3, 0.7, 0 } }
     | b.sphere {}:transform { scale = { 0.14, 0.45, 1.5 }, translate = { 0, -3.1, 0 } }
-local whale = b.asset_option() or b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }
+local asset = b.asset_option()
+local whale = asset or b.sphere {}:transform { scale = { 0.95, 3, 1.05 } }
     :union { fins, smooth = 0.1 }:transform { keys = keys }
 
 -- Ocean
@@ -54,6 +55,6 @@ shot.scene = {
     camera = b.camera_option { position = { 3, 3, 20 }, look_at = { 0, 1.9, 0 }, fov = 42, exposure = 0.7,
                                shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 145, sun_elevation = 32, clouds = 0.15 },
-    materials = { whale = { kind = "solid", color = { 0.015, 0.018, 0.022 }, roughness = 0.12 } },
+    materials = { whale = { kind = "solid", color = not asset and 0.018 or nil, roughness = 0.12 } },
 }
 return shot

@@ -18,7 +18,7 @@ local float = b.cylinder { radius = 0.7, height = 0.7 }
     | b.capsule { from = 0, to = { 0, 1.8, 0 }, radius = 0.12 }
 
 -- Ocean. A buoy measures no waves under 6.5 m long, so the wind supplies those.
-local waves = b.wave_spectrum { wind_speed = wind, fetch = 30e3, direction = 70,
+local waves = b.wave_spectrum { wind_speed = wind, fetch = 30e3, direction = 25,
                                 max_wavelength = record ~= "" and 6.5 or nil }
 local swell = record ~= "" and b.buoy_spectrum { path = record }
     or b.wave_spectrum { wave_height = 1, period = 10, direction = 120, swell = 1 }
@@ -36,7 +36,7 @@ local gale    = b.clamp((wind - 14) / 8)
 local region  = b.box { size = { 44, 16, 44 }, center = { -2, 0, -10 } }:mask { feather = 6 }
 local skin    = gale * region * b.less(b.abs(b.as_scalar(sea)), 0.15)
 local crests  = b.select(skin, b.clamp(4 * sea.whitecaps - 2.4))
-local gusts   = wind * (0.45 * b.vector(0.34, 0.06, 0.94) + b.curl_noise { size = 3, amplitude = 0.12 })
+local gusts   = wind * (0.45 * b.vector(0.9, 0.06, 0.42) + b.curl_noise { size = 3, amplitude = 0.12 })
 local spray   = b.particle_solver {
     emission = 4000 * skin * crests, drag = 1.5, flow = gusts, force = { 0, -9.81, 0 },
     velocity = sea.velocity + b.vector(0, 1 + 3 * b.random {} ^ 2, 0),
@@ -45,14 +45,17 @@ local spray   = b.particle_solver {
 local damp    = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 24 }
 
 -- Composite
-local shot = { surface = sea, buoy = buoy, damp = damp,
-               spray = spray:cloud { radius = 0.012, drop_radius = 0.0012, packets = preset.packets } }
+local stain = b.noise { size = 0.25, octaves = 4 }:transform { scale = { 1, 3, 1 } } - 0.6 * b.position().y
+local paint = stain:ramp { keys = { { -0.1, { 0.55, 0.06, 0.02 } }, { 0.15, { 0.1, 0.04, 0.02 } } } }
+local shot = { surface = sea, buoy = asset or float:with_channel("color", paint):follow { motion }, damp = damp,
+               spray = spray:cloud { radius = 0.012, drop_radius = 0.0012, stretch = 0.12,
+                                     packets = preset.packets } }
 
 -- Scene
 shot.scene = {
     camera = b.camera_option { position = { 2, 2.8, 14 }, look_at = { 0, 0.8, 0 },
                                exposure = 0.3, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = -150, sun_elevation = 30, clouds = 0.4 + 0.5 * gale, haze = 1e-4 + 1e-3 * gale },
-    materials = { buoy = { kind = "solid", color = { 0.75, 0.12, 0.04 } } },
+    materials = { buoy = { kind = "solid", color = not asset and 1 or nil } },
 }
 return shot

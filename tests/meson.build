@@ -81,6 +81,7 @@ if get_option('tests')
     'tools/render.c',
     'tools/render_files.c',
     'tools/render_light.c',
+    'tools/render_materials.c',
     'tools/render_soap.c',
     'tools/storage.c',
     'tools/stored_work.c',

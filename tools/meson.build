@@ -26,7 +26,7 @@ renderer = declare_dependency(
       'render/material.c',
       'render/octree.c',
       'render/optics.c',
-      'render/outline.c',
+      'render/derived.c',
       'render/patterns.c',
       'render/phase.c',
       'render/photons.c',

@@ -4,6 +4,7 @@
 #include "engine/base/memory.h"
 
 #include <png.h>
+#include <turbojpeg.h>
 
 #define MOST_SIDE 32768.0
 
@@ -52,8 +53,8 @@ static bool decode_guarded(png_structp png, png_infop info, brine_picture *pictu
     return decode(png, info, picture, error);
 }
 
-bool brine_png_read(const char *path, brine_picture *picture, brine_error *error) {
-    FILE *stream = fopen(path, "rbe");
+bool brine_png_decode(const void *bytes, size_t size, brine_picture *picture, brine_error *error) {
+    FILE *stream = fmemopen((void *)bytes, size, "rb");
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, fail_png, ignore_warning);
     png_infop info = png_create_info_struct(png);
@@ -63,5 +64,29 @@ bool brine_png_read(const char *path, brine_picture *picture, brine_error *error
     png_destroy_read_struct(&png, &info, NULL);
     if (stream)
         fclose(stream);
+    return ok;
+}
+
+static bool fail_jpeg(tjhandle decoder, brine_error *error) {
+    return brine_fail(error, "the JPEG cannot be read (%s)", tjGetErrorStr2(decoder));
+}
+
+/* It is read as bytes into the start of its own floats, and widened from its end. */
+bool brine_jpeg_decode(const void *bytes, size_t size, brine_picture *picture, brine_error *error) {
+    tjhandle decoder = tjInitDecompress();
+    if (!decoder)
+        return brine_fail_memory(error);
+    int width = 0, height = 0;
+    bool ok =
+        ((tjDecompressHeader3(decoder, bytes, size, &width, &height, &(int){0}, &(int){0}) == 0 &&
+          width > 0) ||
+         fail_jpeg(decoder, error)) &&
+        brine_picture_allocate(picture, width, height, error) &&
+        (tjDecompress2(decoder, bytes, size, (unsigned char *)picture->pixels, width, 0, height,
+                       TJPF_RGBA, TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS) == 0 ||
+         fail_jpeg(decoder, error));
+    tjDestroy(decoder);
+    for (size_t i = ok ? 4 * picture->width * picture->height : 0; i-- > 0;)
+        picture->pixels[i] = (float)((unsigned char *)picture->pixels)[i] / 0xff;
     return ok;
 }

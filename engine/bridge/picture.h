@@ -1,4 +1,4 @@
-/* Picture files, with libpng and OpenEXR. */
+/* Picture files, with libpng, libjpeg-turbo and OpenEXR. */
 #pragma once
 
 #include "brine_tools.h"
@@ -11,7 +11,8 @@ extern "C" {
 
 typedef struct brine_picture {
     size_t width, height;
-    float *pixels; /* red, green, blue and alpha, from the top left. The caller frees them */
+    float *pixels;  /* red, green, blue and alpha, from the top left. The caller frees them */
+    bool is_linear; /* as an EXR is; or else its colours are taken for sRGB */
 } brine_picture;
 
 typedef struct brine_exr_choice {
@@ -31,7 +32,8 @@ bool brine_exr_write(const char *path, const void *channels, brine_error *error)
 /* For io/picture.h, which tells the formats apart. */
 bool brine_picture_allocate(brine_picture *picture, double width, double height,
                             brine_error *error);
-bool brine_png_read(const char *path, brine_picture *picture, brine_error *error);
+bool brine_png_decode(const void *bytes, size_t size, brine_picture *picture, brine_error *error);
+bool brine_jpeg_decode(const void *bytes, size_t size, brine_picture *picture, brine_error *error);
 bool brine_exr_read(const char *path, brine_exr_choice choice, brine_picture *picture,
                     brine_error *error);
 

@@ -1,6 +1,7 @@
 #include "engine/geometry/combine.h"
 
 #include "engine/geometry/faces.h"
+#include "engine/geometry/finish.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,10 +58,12 @@ brine_geometry *brine_geometry_take(const brine_geometry *source, const uint32_t
 
 /* Leaves room for this many, and a count of 0. */
 static bool reserve_elements(brine_geometry *geometry, brine_element_kind kind, size_t count,
-                             size_t corners, bool has_uvs) {
+                             size_t corners, bool has_uvs, bool has_finishes) {
+    brine_elements *elements = &geometry->elements;
     bool ok = brine_geometry_set_elements(geometry, kind, count, corners) &&
-              (!has_uvs || (geometry->elements.uvs = calloc(2 * corners + 1, sizeof(float))));
-    geometry->elements.count = 0;
+              (!has_uvs || (elements->uvs = calloc(2 * corners + 1, sizeof(float)))) &&
+              (!has_finishes || (elements->finishes = calloc(count + 1, sizeof(brine_finish *))));
+    elements->count = 0;
     return ok;
 }
 
@@ -79,6 +82,8 @@ static void append_elements(brine_elements *to, const brine_elements *from, cons
             if (from->uvs)
                 memcpy(to->uvs + 2 * end, from->uvs + 2 * corner, 2 * sizeof(float));
         }
+        if (whole && from->finishes)
+            brine_finishes_append(to->finishes, to->count, from->finishes[element]);
         if (whole)
             to->starts[++to->count] = end;
     }
@@ -90,8 +95,9 @@ bool brine_geometry_keep_elements(brine_geometry *result, const brine_geometry *
     if (!elements->kind)
         return true;
     uint32_t *numbers = calloc(source->point_count + 1, sizeof *numbers);
-    bool ok = numbers && reserve_elements(result, elements->kind, elements->count,
-                                          brine_corner_count(source), elements->uvs);
+    bool ok =
+        numbers && reserve_elements(result, elements->kind, elements->count,
+                                    brine_corner_count(source), elements->uvs, elements->finishes);
     for (size_t i = 0; ok && i < result->point_count; i++)
         numbers[points[i]] = (uint32_t)i + 1;
     if (ok)
@@ -104,16 +110,18 @@ static bool concatenate_elements(brine_geometry *result, const brine_geometry *c
                                  size_t count) {
     size_t elements = 0, corners = 0, offset = 0;
     unsigned kinds = 0;
-    bool has_uvs = false;
+    bool has_uvs = false, has_finishes = false;
     for (size_t i = 0; i < count; i++) {
         kinds |= parts[i]->elements.kind;
         elements += parts[i]->elements.count;
         corners += brine_corner_count(parts[i]);
         has_uvs |= parts[i]->elements.uvs != NULL;
+        has_finishes |= parts[i]->elements.finishes != NULL;
     }
     if (kinds != BRINE_CURVES && kinds != BRINE_FACES)
         return true;
-    if (!reserve_elements(result, (brine_element_kind)kinds, elements, corners, has_uvs))
+    if (!reserve_elements(result, (brine_element_kind)kinds, elements, corners, has_uvs,
+                          has_finishes))
         return false;
     for (size_t i = 0; i < count; offset += parts[i++]->point_count)
         append_elements(&result->elements, &parts[i]->elements, NULL, offset);
@@ -124,7 +132,8 @@ bool brine_geometry_own_elements(brine_geometry *geometry) {
     const brine_elements lent = geometry->elements;
     if (!lent.borrowed)
         return true;
-    if (!reserve_elements(geometry, lent.kind, lent.count, brine_corner_count(geometry), lent.uvs))
+    if (!reserve_elements(geometry, lent.kind, lent.count, brine_corner_count(geometry), lent.uvs,
+                          lent.finishes))
         return false;
     append_elements(&geometry->elements, &lent, NULL, 0);
     return true;

@@ -1,6 +1,7 @@
 #include "engine/geometry/geometry.h"
 
 #include "engine/base/error.h"
+#include "engine/geometry/finish.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,7 @@ static void release_elements(brine_geometry *geometry) {
     free(geometry->elements.starts);
     free(geometry->elements.corners);
     free(geometry->elements.uvs);
+    brine_finishes_release(geometry->elements.finishes, geometry->elements.count);
 }
 
 void brine_geometry_destroy(brine_geometry *geometry) {

@@ -34,7 +34,8 @@ typedef struct brine_elements {
     size_t count;
     size_t *starts;
     uint32_t *corners;
-    float *uvs; /* two for each corner; NULL if there are none */
+    float *uvs;                           /* two for each corner; NULL if there are none */
+    const struct brine_finish **finishes; /* one for each face, as in finish.h; or NULL */
     bool borrowed;
 } brine_elements;
 

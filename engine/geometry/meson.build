@@ -3,6 +3,7 @@ sources += files(
   'columns.c',
   'combine.c',
   'creases.c',
+  'finish.c',
   'geometry.c',
   'names.c',
   'seams.c',

@@ -1,6 +1,5 @@
 /* Reading and writing files for a host. Each call enters the library's locale. */
 #include "brine_tools.h"
-#include "engine/base/srgb.h"
 #include "engine/geometry/geometry.h"
 #include "engine/graph/context.h"
 #include "engine/graph/graph.h"
@@ -32,18 +31,6 @@ double *brine_read_positions(const char *path, FILE *stream, size_t *count, brin
     return positions;
 }
 
-static float *read_picture(const brine_graph *graph, const char *path, brine_exr_choice choice,
-                           size_t size[2], brine_error *error) {
-    BRINE_USE_LOCALE(brine_c_locale());
-    brine_picture picture = {0};
-    brine_watch_note(graph->nodes.context->watch, path);
-    if (!brine_picture_read(path, choice, &picture, error))
-        return NULL;
-    size[0] = picture.width;
-    size[1] = picture.height;
-    return picture.pixels;
-}
-
 float *brine_read_environment(const brine_graph *graph, size_t size[2], brine_error *error) {
     const char *path = brine_graph_setting_text(graph, "sky", "environment");
     brine_exr_choice choice = {NULL};
@@ -53,16 +40,14 @@ float *brine_read_environment(const brine_graph *graph, size_t size[2], brine_er
     }
     for (size_t i = 0; i < graph->settings.count; i++)
         choice.is_legacy |= graph->settings.items[i]->written->format == 1;
-    return read_picture(graph, path, choice, size, error);
-}
-
-float *brine_read_texture(const brine_graph *graph, const char *path, size_t size[2],
-                          brine_error *error) {
-    float *pixels = read_picture(graph, path, (brine_exr_choice){NULL}, size, error);
-    for (size_t i = 0; pixels && !brine_has_extension(path, ".exr") && i < 4 * size[0] * size[1];
-         i++)
-        pixels[i] = i % 4 == 3 ? pixels[i] : brine_from_srgb(pixels[i]);
-    return pixels;
+    BRINE_USE_LOCALE(brine_c_locale());
+    brine_picture picture = {0};
+    brine_watch_note(graph->nodes.context->watch, path);
+    if (!brine_picture_read(path, choice, &picture, error))
+        return NULL;
+    size[0] = picture.width;
+    size[1] = picture.height;
+    return picture.pixels;
 }
 
 bool brine_write_exr(const char *path, const size_t size[2], const brine_picture_channel *channels,

@@ -1,6 +1,7 @@
 #include "engine/host/guard.h"
 
 #include "engine/graph/context.h"
+#include "engine/host/looks.h"
 #include "engine/io/sequence.h"
 #include "engine/store/frames.h"
 
@@ -14,6 +15,7 @@ struct brine_guard {
     brine_arena texts;
     BRINE_ARRAY(const char *) paths; /* of those outputs that exist, and so would be replaced */
     brine_map by_identity;           /* places in `paths` */
+    bool has_pictures;               /* among them */
 };
 
 /* False if there is no such file. */
@@ -103,6 +105,7 @@ bool brine_guard_add(brine_guard *guard, const char *path, brine_error *error) {
         return brine_fail(error, "%s is one of a solver's frames: write to another name", path);
     if (!brine_check_writable(path, error) || !check_unshared(guard, path, real.text, error))
         return false;
+    guard->has_pictures |= brine_has_extension(path, ".png") || brine_has_extension(path, ".exr");
     const char *copy = brine_arena_text(&guard->texts, path);
     return (copy && BRINE_PUSH(guard->paths, copy) &&
             brine_map_put(&guard->by_identity, identity, guard->paths.count - 1)) ||
@@ -150,14 +153,21 @@ static void load_mesh(brine_context *context, const char *path) {
     brine_program *program = mesh && brine_graph_set_output(graph, "mesh", mesh, NULL)
                                  ? brine_program_compile(graph, &(brine_request){"mesh"}, 1, NULL)
                                  : NULL;
-    brine_snapshot_destroy(program ? brine_snapshot_create(program, NULL, NULL) : NULL);
+    brine_snapshot *snapshot = program ? brine_snapshot_create(program, NULL, NULL) : NULL;
+    if (snapshot)
+        brine_looks_note_files(context, brine_snapshot_geometry(snapshot, 0, NULL));
+    brine_snapshot_destroy(snapshot);
     brine_program_destroy(program);
     brine_graph_destroy(graph);
 }
 
-/* glTF keeps its buffers in files of any name, which only reading it tells. */
+/* glTF keeps its buffers in files of any name, and others their pictures, which only reading them
+ * tells. */
 static bool check_referred(const comparison *job, const char *path) {
-    if (!brine_has_extension(path, ".gltf") && !brine_has_extension(path, ".glb"))
+    bool names_pictures = brine_has_extension(path, ".obj") || brine_has_extension(path, ".fbx") ||
+                          brine_has_extension(path, ".dae");
+    if (!brine_has_extension(path, ".gltf") && !brine_has_extension(path, ".glb") &&
+        !(names_pictures && job->guard->has_pictures))
         return true;
     brine_watch *usual = job->context->watch, *read = brine_watch_create();
     if (!read)

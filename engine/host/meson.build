@@ -8,6 +8,7 @@ sources += files(
   'describe_asset.c',
   'files.c',
   'guard.c',
+  'looks.c',
   'nodes.c',
   'params.c',
   'sample.c',

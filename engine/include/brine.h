@@ -491,6 +491,30 @@ BRINE_API bool brine_geometry_triangulate(const brine_geometry *geometry, brine_
 BRINE_API bool brine_geometry_corner_normals(const brine_geometry *geometry, float *normals,
                                              brine_error *error);
 
+typedef struct brine_color_map {
+    const uint16_t
+        *texels; /* linear red, green and blue, from the top left; NULL if there is none */
+    size_t width, height;
+} brine_color_map;
+
+/* How a face looks, by the material that its file gives it. */
+typedef struct brine_look {
+    double color[3];  /* linear; it multiplies the texture. NaN if the file gives none */
+    double roughness; /* an RMS slope; likewise */
+    brine_color_map texture;
+    double uv_to_texture[2][3]; /* from (u, v, 1). The texture repeats, and is 1 across, from the
+                                   bottom left */
+} brine_look;
+
+typedef struct brine_looks brine_looks;
+
+/* Opens the libraries and pictures that a mesh's files name, and warns of those that it cannot. If
+ * `texture` is not NULL, every face wears that picture instead, and it must be there. */
+BRINE_API brine_looks *brine_looks_read(brine_context *context, const brine_geometry *mesh,
+                                        const char *texture, brine_error *error);
+BRINE_API const brine_look *brine_looks_at(const brine_looks *looks, size_t face);
+BRINE_API void brine_looks_destroy(brine_looks *looks);
+
 /* ---- Sampler: one thread's scratch memory. Its queries never allocate, lock or spawn. ---- */
 
 BRINE_API brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error *error);

@@ -83,9 +83,6 @@ BRINE_API void brine_print_csv_text(FILE *stream, const char *text);
  * receives the width and height. The caller frees the pixels. */
 BRINE_API float *brine_read_environment(const brine_graph *graph, size_t size[2],
                                         brine_error *error);
-/* The same for a material's `texture`, whose colours it makes linear. */
-BRINE_API float *brine_read_texture(const brine_graph *graph, const char *path, size_t size[2],
-                                    brine_error *error);
 
 typedef struct brine_picture_channel {
     const char *name;

@@ -205,7 +205,7 @@ static const brine_input inputs[] = {
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(image, path, BRINE_PATH),
-     .doc = "A PNG or OpenEXR file; #### stands for the frame.", .flags = BRINE_REQUIRED},
+     .doc = "A PNG, JPEG or OpenEXR file; #### stands for the frame.", .flags = BRINE_REQUIRED},
     {BRINE_PARAMETER(image, read, BRINE_CHOICE),
      .doc = "One channel, or the first three as a vec3. A grey picture has its grey in all three.",
      .choices = (const char *const[]){"red", "green", "blue", "alpha", "color", NULL}},

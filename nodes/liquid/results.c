@@ -93,6 +93,17 @@ BRINE_INLINE vfloat seen_surface(const liquid *self, const brine_star *surface, 
         vmin(own, vmax(vselect(padding < 1.3F, vmin(across, vsplat(1.5F)), across), behind)), own);
 }
 
+/* What is added to the guide, in voxels. It is 0 beyond the level set's band. High above the guide
+ * that would be a step of the whole height, at which a cubic rings enough to make false water; so
+ * the height comes in gradually, over the band's outer part. */
+BRINE_INLINE vfloat change_of(vfloat surface, vfloat guide, vfloat share) {
+    const float end = LIQUID_FAR - 0.5F;
+    vfloat near = vmin(guide, vsplat(LIQUID_FAR)),
+           outward = vclamp(0.5F * (surface - end) + 1, 0, 1);
+    return vwhere(vmin(surface, guide) < end,
+                  share * (surface - near) + (near - guide) * (1 - outward * outward * outward));
+}
+
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
 static void finish_outputs(void *user, size_t tile) {
     const liquid *self = user;
@@ -110,15 +121,18 @@ static void finish_outputs(void *user, size_t tile) {
         if (!liquid_is(self, LIQUID_GUIDED))
             continue;
         vfloat guide = vclamp(vload(self->guide.surface + cell), -self->deepest, INFINITY);
-        vfloat mask =
+        vfloat rim =
             vdual_smoothstep(vdual_constant(vload(self->guide.inset + cell) / self->guide.edge))
                 .value;
-        mask *= vclamp(0.5F * vmax(vload(self->sources.driven + cell), 2.0F - vabs(surface)), 0, 1);
+        vfloat mask =
+            rim *
+            vclamp(0.5F * vmax(vload(self->sources.driven + cell), 2.0F - vabs(surface)), 0, 1);
         vstore(self->composite.mask + cell, mask);
         /* The composite runs on inside thick solids, where it is hidden. */
         surface = vlerp(surface, cut, vmin(padding, vsplat(1)));
-        vfloat change = vwhere(vmin(surface, guide) < LIQUID_FAR - 0.5F, surface - guide);
-        vstore(self->composite.change + cell, mask * change * voxel);
+        vfloat aloft = vclamp(guide - LIQUID_FAR + 1, 0, 1); /* where only an emitter is driven */
+        vstore(self->composite.change + cell,
+               change_of(surface, guide, vmax(mask, rim * aloft)) * voxel);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "engine/base/waves.h"
 #include "engine/nodekit/share.h"
 #include "engine/nodekit/sizes.h"
+#include "nodes/points/tearing.h"
 
 #define SIZE_SPREAD 0.6    /* of the logarithm of a packet's drop radius */
 #define LARGE_SHARE 0.3    /* of a particle's volume, the most that its single drops hold */
@@ -15,14 +16,14 @@
 #define BREAKUP 0.35       /* seconds, in which a ligament loosens into a puff */
 #define CLUMPING 0.6       /* the share of the way to its clump that a piece goes */
 #define LARGEST_CLUMP 50.0 /* in a particle's radii */
-#define CLUMP_RATIO 3.0    /* between the sizes of clumps */
+#define TEARING 0.92       /* and of the way to its ligament */
+#define HOLE_RATIO 2.0     /* of the size of clumps to the radius of holes */
 #define FAN 0.2            /* of its speed, by which ligaments diverge */
 #define FINE_DROP 0.0008   /* metres: a smaller drop goes with the air */
 #define VEIL 9.0 /* a veil's extent, over the radius of a disc that would stop as much light */
 
 enum {
     LIGAMENTS = 2,
-    CLUMP_OCTAVES = 2,
     CHUNK = 4096,
 };
 
@@ -43,7 +44,9 @@ typedef struct multiplying {
     const cloud *self;
     const brine_geometry *particles;
     const brine_attribute *ids, *radii, *velocities, *ages;
-    size_t *firsts; /* of each chunk's pieces */
+    bool flies;        /* or else it is in the water, or on it */
+    brine_holes holes; /* if it tears */
+    size_t *firsts;    /* of each chunk's pieces */
     struct {
         brine_geometry *points;
         const brine_attribute *velocities, *radii, *counts, *extents, *ids;
@@ -62,8 +65,9 @@ static particle particle_at(const multiplying *job, size_t point) {
     if (job->velocities)
         brine_attribute_vector(job->velocities, point, particle.velocity);
     for (int axis = 0; axis < 3; axis++)
-        particle.flight[axis] = particle.age * (particle.velocity[axis] +
-                                                (axis == 1) * BRINE_GRAVITY * particle.age / 2);
+        particle.flight[axis] =
+            particle.age * (particle.velocity[axis] +
+                            (axis == 1 && job->flies) * BRINE_GRAVITY * particle.age / 2);
     double size = particle.radius / self->drop_radius;
     particle.packets = (int)brine_clamp(size * size / 2, 1, self->packets);
     particle.drops = (int)brine_min(size * size / 8, self->drops);
@@ -78,7 +82,7 @@ static double normal_of(uint64_t bits) {
 
 /* Draws a place toward the nearest of some scattered points. Those are fixed where the particle
  * would have started, so they fly with it and with its neighbours. */
-static void gather(const particle *particle, double size, uint64_t octave, double place[3]) {
+static void gather(const particle *particle, double size, double place[3]) {
     double share = CLUMPING * brine_clamp(2 * LARGEST_CLUMP * particle->radius / size - 2, 0, 1);
     if (share == 0)
         return;
@@ -93,7 +97,7 @@ static void gather(const particle *particle, double size, uint64_t octave, doubl
         const uint64_t steps[] = {corner >> 2, corner >> 1 & 1, corner & 1};
         uint64_t bits = brine_scramble((cell[0] + steps[0]) * 0x9e3779b97f4a7c15U +
                                        (cell[1] + steps[1]) * 0xc2b2ae3d27d4eb4fU +
-                                       (cell[2] + steps[2]) * 0x165667b19e3779f9U + octave);
+                                       (cell[2] + steps[2]) * 0x165667b19e3779f9U);
         double toward[3];
         for (int axis = 0; axis < 3; axis++)
             toward[axis] = (double)steps[axis] + 0.1 +
@@ -132,10 +136,13 @@ static void add_piece(const multiplying *job, const particle *particle, uint64_t
                              fan * normal_of(brine_random_bits(ligament, (uint64_t)axis))) +
                       0.5 * reach * normal_of(brine_random_bits(seed, (uint64_t)axis));
     bool is_veil = count > 1 && radius < FINE_DROP;
-    for (int octave = 0; self->clump > 0 && octave < CLUMP_OCTAVES; octave++)
-        gather(particle, self->clump / pow(CLUMP_RATIO, octave), (uint64_t)octave, place);
+    if (self->clump > 0)
+        gather(particle, self->clump, place);
+    double torn[3] = {0};
+    if (job->holes.centres && particle->age > 0 && !is_veil)
+        brine_tear(&job->holes, place, particle->age, torn);
     for (int axis = 0; axis < 3; axis++)
-        job->result.points->position[axis][point] = place[axis];
+        job->result.points->position[axis][point] = place[axis] + TEARING * torn[axis];
     brine_attribute_set_vector(job->result.velocities, point, particle->velocity);
     brine_attribute_set(job->result.radii, 0, point, radius);
     brine_attribute_set(job->result.counts, 0, point, count);
@@ -220,9 +227,13 @@ static brine_geometry *make(const void *user, brine_error *error) {
     brine_parallel_for(job.setup->context, chunks, count_chunk, &job);
     for (size_t chunk = 0; chunk < chunks; chunk++)
         job.firsts[chunk + 1] += job.firsts[chunk];
-    bool ok = start_result(&job, job.firsts[chunks], error);
+    bool ok = start_result(&job, job.firsts[chunks], error) &&
+              (!job.flies || !job.ages || job.self->clump == 0 ||
+               brine_holes_choose(&job.holes, job.setup->context, job.particles,
+                                  job.self->clump / HOLE_RATIO, (uint64_t)job.self->seed, error));
     if (ok)
         brine_parallel_for(job.setup->context, chunks, fill_chunk, &job);
+    brine_holes_release(&job.holes);
     free(job.firsts);
     return brine_geometry_keep_if(ok, job.result.points);
 }
@@ -237,7 +248,8 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
                        brine_geometry_find_sized(particles, "id", 1),
                        brine_geometry_find(particles, "radius"),
                        brine_geometry_find_sized(particles, "velocity", 3),
-                       brine_geometry_find_sized(particles, "age", 1)};
+                       brine_geometry_find_sized(particles, "age", 1),
+                       !brine_geometry_find(particles, "is_foam")};
     brine_geometry *pieces =
         brine_share_geometry(setup,
                              brine_key_add(brine_key_add_text(particles->key, "cloud"),
@@ -273,8 +285,8 @@ static const brine_parameter parameters[] = {
      .doc = "How fast typical drops drift apart, as the particle's `age` grows.", .initial = {0.04},
      .maximum = 1e3},
     {BRINE_PARAMETER(cloud, clump, BRINE_NUMBER), .unit = "m",
-     .doc = "The size of the billows that pieces gather into; 0 for none. Particles under a 50th "
-            "of it ignore it.",
+     .doc = "The size of the billows that pieces gather into, unless their particle is under a "
+            "50th of it; and about that of the holes that tear spray as it ages. 0 for neither.",
      .initial = {0.5}, .maximum = 1e3},
     {BRINE_PARAMETER(cloud, packets, BRINE_INTEGER),
      .doc = "The most that a particle makes. More give a finer grain.", .initial = {12},

@@ -134,8 +134,8 @@ static const brine_parameter material_parameters[] = {
             "bubbles do.",
      .flags = BRINE_OPEN, .minimum = -0.95, .maximum = 0.95},
     {BRINE_PARAMETER(material, texture, BRINE_PATH),
-     .doc = "A PNG in sRGB, or an EXR, that a mesh wears by its UVs. `color` multiplies it, and is "
-            "then 1 if absent."},
+     .doc = "A PNG or JPEG in sRGB, or an EXR, that a mesh wears by its UVs, in place of its "
+            "file's materials. `color` multiplies it, and is then 1 if absent."},
     {BRINE_PARAMETER(material, holdout, BRINE_BOOLEAN),
      .doc = "It leaves a hole in the picture and its alpha, but still casts shadows and is "
             "reflected."},

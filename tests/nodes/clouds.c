@@ -1,7 +1,9 @@
 /* What particles become for rendering: clouds, foam layers and damp. */
+#include "nodes/points/tearing.h"
 #include "tests/support/geometry.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PARTICLES "b.scatter { b.sphere {}, spacing = 0.12 }:set_attribute('radius', 0.03)"
 
@@ -59,6 +61,47 @@ static void test_pieces_fly_with_their_particle(void **state) {
     field_close(&second);
 }
 
+enum {
+    SIDE = 128
+};
+
+/* A block of water's information dimension: the bits that its place gains as boxes are halved. */
+static double dimension_after(const brine_holes *holes, double age) {
+    static int boxes[2][SIDE * SIDE * SIDE];
+    const int count = 300000;
+    memset(boxes, 0, sizeof boxes);
+    for (int i = 0; i < count; i++) {
+        double p[3] = {next_random() / 2, next_random() / 2, next_random() / 2}, way[3];
+        brine_tear(holes, p, age, way);
+        for (int fine = 0; fine < 2; fine++) {
+            int box = 0;
+            for (int axis = 0; axis < 3; axis++)
+                box = box * SIDE + (int)((p[axis] + way[axis] + 4) * (32 << fine)) % SIDE;
+            boxes[fine][box]++;
+        }
+    }
+    double bits = 0;
+    for (int i = 0; i < SIDE * SIDE * SIDE; i++)
+        bits += boxes[0][i] * log2(fmax(boxes[0][i], 1)) - boxes[1][i] * log2(fmax(boxes[1][i], 1));
+    return bits / count;
+}
+
+static void test_spray_tears_into_sheets_ligaments_and_drops(void **state) {
+    const brine_geometry *particles = NULL;
+    field field = open_geometry(
+        "b.scatter { b.box { size = 6 }, spacing = 0.15 }:set_attribute('radius', 0.065)", NULL,
+        &particles);
+    brine_holes holes;
+    assert_true(brine_holes_choose(&holes, field.context, particles, 1, 0, NULL));
+    double volume = (double)particles->point_count * 4 * M_PI / 3 * pow(0.065, 3);
+    assert_near((double)holes.centres->point_count, volume / 0.04, 3 * sqrt(volume / 0.04));
+    assert_near(dimension_after(&holes, 0.04), 2, 0.25);
+    assert_near(dimension_after(&holes, 0.2), 1, 0.25);
+    assert_near(dimension_after(&holes, 0.8), 0, 0.25);
+    brine_holes_release(&holes);
+    field_close(&field);
+}
+
 static double mean_over_square(const char *script, double y) {
     field field = field_open(script, NULL);
     double sum = 0;
@@ -66,6 +109,19 @@ static double mean_over_square(const char *script, double y) {
         sum += field_at(&field, 0.4 * next_random(), y, 0.4 * next_random());
     field_close(&field);
     return sum / 2000;
+}
+
+static double empty_share(const char *attribute) {
+    return mean_over_square(
+        text("b.less(b.scatter { b.box { size = 2 }, spacing = 0.05 }:set_attribute('age', 0.2)"
+             ":set_attribute('%s', 0):cloud { radius = 0.009, clump = 1 }:fog { voxel = 0.015 }, "
+             "2e-3)",
+             attribute),
+        0);
+}
+
+static void test_spray_tears_and_bubbles_do_not(void **state) {
+    assert_true(empty_share("is_spray") > 2 * empty_share("is_foam"));
 }
 
 /* Spheres of radius r that fill a share f of space have an extinction of 3 f / 4 r. */
@@ -97,6 +153,30 @@ static void test_foam_covers_as_much_as_its_discs(void **state) {
         mean_over_square(
             text(layer, "b.plane {}:with_channel('whitecaps', 0.5)", ":channel 'whitecaps'"), 0),
         1 - 0.5 * (1 - cover), 0.01);
+}
+
+static void test_lace_has_holes_and_keeps_its_cover_at_every_distance(void **state) {
+    for (int i = 0; i < 12; i++) {
+        double cover = 0.05 + 0.3 * (i % 4), width = (const double[]){0.002, 0.05, 0.5}[i / 4];
+        double sum = 0, squares = 0;
+        field lace = field_open(text("b.lace { %g }", cover), NULL);
+        for (int k = 0; k < 20000; k++) {
+            double value =
+                field_read(&lace, 300 * next_random(), 0, 300 * next_random(), width).value[0];
+            sum += value / 20000;
+            squares += value * value / 20000;
+        }
+        assert_near(sum, cover, 0.06 * cover);
+        assert_true(width > 0.01 || squares - sum * sum > 0.3 * cover * (1 - cover));
+        field_close(&lace);
+    }
+}
+
+static void test_lace_is_carried_by_its_displacement(void **state) {
+    assert_near(mean_over_square("b.abs(b.lace { 0.5, { 3, 1, -2 } } - "
+                                 "b.lace { 0.5 }:transform { translate = { 3, 5, -2 } })",
+                                 0),
+                0, 1e-3);
 }
 
 /* Foam is laid on a current at once, so after a second its lace has gone as far as the water. */
@@ -141,8 +221,12 @@ int main(void) {
         cmocka_unit_test(test_a_cloud_keeps_its_volume_and_has_its_sauter_mean),
         cmocka_unit_test(test_a_particle_smaller_than_a_drop_stays_itself),
         cmocka_unit_test(test_pieces_fly_with_their_particle),
+        cmocka_unit_test(test_spray_tears_into_sheets_ligaments_and_drops),
+        cmocka_unit_test(test_spray_tears_and_bubbles_do_not),
         cmocka_unit_test(test_fog_gives_a_clouds_extinction),
         cmocka_unit_test(test_foam_covers_as_much_as_its_discs),
+        cmocka_unit_test(test_lace_has_holes_and_keeps_its_cover_at_every_distance),
+        cmocka_unit_test(test_lace_is_carried_by_its_displacement),
         cmocka_unit_test(test_lace_travels_with_its_foam),
         cmocka_unit_test(test_a_solid_stays_damp_and_then_dries),
         cmocka_unit_test(test_whitecaps_leave_streaks_along_the_wind),

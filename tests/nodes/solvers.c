@@ -235,6 +235,29 @@ static void test_a_raft_rides_a_wave(void **state) {
     assert_contains(table.out, "\n\"'=raft, one\",2,0.04166666667,");
 }
 
+/* The ball is 60 voxels above the sea. */
+static void test_a_composite_is_the_liquid_high_above_its_guide(void **state) {
+    const char *sources[] = {"initial", "emitter"};
+    for (size_t i = 0; i < 2; i++) {
+        field field = field_open(
+            text("b.liquid { guide = b.plane {}, %s = b.sphere { center = { 0, 6, 0 }, radius = "
+                 "0.5 }, "
+                 "domain = b.box { size = { 4, 16, 4 } }, edge = 0.5, voxel = 0.1 }.composite",
+                 sources[i]),
+            NULL);
+        for (int k = 0; k < 20000; k++) {
+            double p[] = {1.2 * next_random(), 1.2 * next_random(), 1.2 * next_random()};
+            double distance = hypot(p[0], hypot(p[1], p[2])) - 0.5,
+                   value = field_at(&field, p[0], 6 + p[1], p[2]);
+            if (fabs(distance) < 0.1)
+                assert_near(value, distance, 0.03);
+            else
+                assert_true(value * distance > 0);
+        }
+        field_close(&field);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_clock),
@@ -249,6 +272,7 @@ int main(void) {
         cmocka_unit_test(test_guiding),
         cmocka_unit_test(test_the_particle_solver),
         cmocka_unit_test(test_a_raft_rides_a_wave),
+        cmocka_unit_test(test_a_composite_is_the_liquid_high_above_its_guide),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -13,8 +13,7 @@ render_image picture_of(const char *script, int width, int height, int samples) 
                               .height = height,
                               .samples = samples,
                               .layers = true,
-                              .read_environment = brine_read_environment,
-                              .read_texture = brine_read_texture};
+                              .read_environment = brine_read_environment};
     render_image image = {0};
     if (field.graph)
         request.time = brine_graph_frame_time(field.graph, brine_graph_frames(field.graph).low);

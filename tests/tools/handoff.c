@@ -42,6 +42,30 @@ static void test_the_mesh_lies_on_the_sea_and_coarsens_with_depth(void **state) 
     field_close(&sea);
 }
 
+static void test_meshes_have_their_lace_and_damp(void **state) {
+    write_file(
+        "g.lua",
+        "local b = require 'brine' return { surface = b.plane {}:with_channel('whitecaps', 0.4), "
+        "rock = b.sphere {}, damp = b.clamp(b.position().x), scene = { "
+        "materials = { rock = 'solid' }, camera = { position = { 0, 6, 3 }, look_at = 0 } } }");
+    run_ok("brine handoff g.lua -o laced --size 200x200 --detail 2");
+    brine_geometry *sea = brine_mesh_read("laced/1_surface.ply", NULL),
+                   *rock = brine_mesh_read("laced/2_rock.ply", NULL);
+    double mean = 0, least = 1;
+    for (size_t i = 0; i < sea->point_count; i++) {
+        double lace = brine_attribute_get(brine_geometry_find(sea, "lace"), 0, i);
+        mean += lace / (double)sea->point_count;
+        least = fmin(least, lace);
+    }
+    assert_near(mean, 0.4, 0.06);
+    assert_near(least, 0, 0);
+    for (size_t i = 0; i < rock->point_count; i++)
+        assert_near(brine_attribute_get(brine_geometry_find(rock, "damp"), 0, i),
+                    fmax(rock->position[0][i], 0), 0.01);
+    brine_geometry_destroy(sea);
+    brine_geometry_destroy(rock);
+}
+
 static void test_each_frame_lists_its_elements(void **state) {
     write_file("g.lua", shot);
     run_ok("brine handoff g.lua -o 'f.##' --frames 1-2 --size 64x36");
@@ -96,6 +120,7 @@ static void test_fog_is_kept_to_its_own_side_of_the_water(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_mesh_lies_on_the_sea_and_coarsens_with_depth),
+        cmocka_unit_test(test_meshes_have_their_lace_and_damp),
         cmocka_unit_test(test_each_frame_lists_its_elements),
         cmocka_unit_test(test_a_failure_leaves_no_scene),
         cmocka_unit_test(test_a_folder_with_no_records_is_reused),

@@ -2,7 +2,6 @@
 #include "tests/support/pictures.h"
 
 #include "tools/render/air.h"
-#include "tools/render/patterns.h"
 #include "tools/render/phase.h"
 
 #define WHITE "sky = { environment = 'white.exr', haze = 0 }"
@@ -123,16 +122,6 @@ static void test_a_thin_hull_has_no_holes(void **state) {
     render_image_release(&image);
 }
 
-static void test_lace_keeps_its_cover_at_every_distance(void **state) {
-    for (int i = 0; i < 12; i++) {
-        double cover = 0.05 + 0.3 * (i % 4), footprint = (const double[]){0.002, 0.05, 0.5}[i / 4],
-               sum = 0;
-        for (int k = 0; k < 20000; k++)
-            sum += render_lace(300 * next_random(), 300 * next_random(), footprint, cover).cover;
-        assert_near(sum / 20000, cover, 0.06 * cover);
-    }
-}
-
 /* A wall of a very high index is a mirror. */
 static void test_whitecaps_show_in_reflections(void **state) {
     const char *script = "return { surface = b.plane {}:with_channel('whitecaps', %d), wall = "
@@ -200,7 +189,6 @@ int main(void) {
         cmocka_unit_test(test_glass_casts_shadows_and_caustics),
         cmocka_unit_test(test_a_thin_board_casts_a_whole_shadow),
         cmocka_unit_test(test_a_thin_hull_has_no_holes),
-        cmocka_unit_test(test_lace_keeps_its_cover_at_every_distance),
         cmocka_unit_test(test_whitecaps_show_in_reflections),
         cmocka_unit_test(test_a_damp_solid_is_darker),
         cmocka_unit_test(test_a_mesh_wears_its_texture),

@@ -47,7 +47,10 @@ static file_name element_file(size_t number, const char *output, bool is_vdb) {
 }
 
 static const char *environment_file(const char *source) {
-    return cli_has_extension(source, ".png") ? "environment.png" : "environment.exr";
+    return cli_has_extension(source, ".png") ? "environment.png"
+           : cli_has_extension(source, ".jpg") || cli_has_extension(source, ".jpeg")
+               ? "environment.jpg"
+               : "environment.exr";
 }
 
 static bool is_scene(const char *path) {
@@ -243,6 +246,28 @@ static const brine_node *keep_present(const handoff *job, const render_element *
                 : NULL;
 }
 
+static const brine_node *with_attribute(const handoff *job, const brine_node *mesh,
+                                        const char *name, const brine_node *field,
+                                        brine_error *error) {
+    const brine_value arguments[] = {
+        {.node = mesh}, {.node = field}, {"name", BRINE_VALUE_TEXT, .text = name}};
+    return mesh && field ? brine_graph_add_node(job->session->graph, "set_attribute", NULL,
+                                                arguments, BRINE_COUNT_OF(arguments), error)
+                         : NULL;
+}
+
+/* What the renderer draws on a mesh, at its vertices. */
+static const brine_node *add_patterns(const handoff *job, const render_element *element,
+                                      const brine_node *mesh, brine_error *error) {
+    brine_graph *graph = job->session->graph;
+    const char *damp = job->scene.damp_output;
+    if (mesh && element->views[RENDER_LACE].samplers)
+        mesh = with_attribute(job, mesh, "lace", render_add_lace(graph, element, error), error);
+    if (mesh && damp && element->material.kind == RENDER_SOLID)
+        mesh = with_attribute(job, mesh, "damp", brine_graph_resolve(graph, damp, error), error);
+    return mesh;
+}
+
 /* Fog's voxels are of one size, which suits the depth that is in focus. */
 static double fog_voxel(const handoff *job) {
     return job->detail * job->scene.camera.pixel_angle * job->scene.camera.focus;
@@ -282,6 +307,8 @@ static bool write_element(handoff *job, int index, brine_error *error) {
     const brine_node *node = element->form == RENDER_SURFACE
                                  ? add_camera_mesh(job, element, error)
                                  : brine_graph_resolve(job->session->graph, element->name, error);
+    if (element->form == RENDER_SURFACE || element->form == RENDER_MESH)
+        node = add_patterns(job, element, node, error);
     const brine_node *whole = node;
     if (node && element->form != RENDER_SURFACE)
         node = keep_present(job, element, node, error);

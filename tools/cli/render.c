@@ -110,8 +110,7 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
                             fmax(options->seconds, 0),
                             options->breakdown,
                             .flipbook = options->flipbook,
-                            .read_environment = brine_read_environment,
-                            .read_texture = brine_read_texture};
+                            .read_environment = brine_read_environment};
 }
 
 /* A picture that cannot be denoised is still worth having. */

@@ -58,7 +58,7 @@ def make_mesh(element: Facts, folder: pathlib.Path, delay: float) -> Any:
     for name, values in (("velocity", velocities), ("tint", vectors(points, "color"))):  # Cycles reserves "color"
         if values is not None:
             mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
-    for name in {"whitecaps", "roughness", "radius"}.intersection(points.dtype.names):
+    for name in {"whitecaps", "lace", "damp", "roughness", "radius"}.intersection(points.dtype.names):
         mesh.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", points[name].astype("f4"))
     normals = vectors(points, "normal")
     if faces and normals is not None:
@@ -109,22 +109,27 @@ def attribute(tree: Any, name: str, scale: float, offset: float = 0) -> Any:
     return node.outputs[0]
 
 
-def surface_shader(tree: Any, element: Facts, has_color: bool) -> Any:
+def scaled(tree: Any, color: Any, factor: Any) -> Any:
+    product = add_node(tree, "ShaderNodeVectorMath", _0=color, _1=factor)
+    product.operation = "MULTIPLY"
+    return product.outputs[0]
+
+
+def surface_shader(tree: Any, element: Facts, attributes: List[str]) -> Any:
     """Brine's roughness is a slope, which is the square of Blender's."""
     roughness = add_node(tree, "ShaderNodeMath", _0=attribute(tree, "roughness", 1, element["roughness"]))
     roughness.operation = "SQRT"
     is_air = element["kind"] in ("bubbles", "thin_wall", "soap")
     glass = add_node(tree, "ShaderNodeBsdfGlass", IOR=1 / element["ior"] if is_air else element["ior"],
                      Roughness=roughness.outputs[0])
-    color = (*element["color"], 1)
-    if has_color:
+    color = scaled(tree, element["color"], attribute(tree, "damp", -0.4, 1))
+    if "tint" in attributes:
         reader = add_node(tree, "ShaderNodeAttribute")
         reader.attribute_name = "tint"
-        product = add_node(tree, "ShaderNodeVectorMath", _0=reader.outputs["Vector"], _1=element["color"])
-        product.operation = "MULTIPLY"
-        color = product.outputs[0]
+        color = scaled(tree, color, reader.outputs["Vector"])
     matt = add_node(tree, "ShaderNodeBsdfDiffuse", Color=color)
     share = (attribute(tree, "opacity", 1, element["diffuse"]) if element["kind"] == "soap"
+             else attribute(tree, "lace", 1, element["diffuse"]) if "lace" in attributes
              else attribute(tree, "whitecaps", element["whitecaps"], element["diffuse"]))
     return add_node(tree, "ShaderNodeMixShader", _0=share, _1=glass.outputs[0], _2=matt.outputs[0]).outputs[0]
 
@@ -139,7 +144,7 @@ def water_shader(tree: Any, element: Facts) -> Any:
     return add_node(tree, "ShaderNodeAddShader", _0=absorbs.outputs[0], _1=glows.outputs[0]).outputs[0]
 
 
-def make_material(element: Facts, has_color: bool) -> Any:
+def make_material(element: Facts, attributes: List[str]) -> Any:
     material = bpy.data.materials.new(element["name"])
     material.use_nodes = True
     tree = material.node_tree
@@ -149,7 +154,7 @@ def make_material(element: Facts, has_color: bool) -> Any:
         shaders["Volume"] = add_node(tree, "ShaderNodeVolumePrincipled", Color=(*element["color"], 1),
                                      Density=element["density"], Anisotropy=0.75).outputs[0]
     else:
-        shaders["Surface"] = surface_shader(tree, element, has_color)
+        shaders["Surface"] = surface_shader(tree, element, attributes)
     if element["form"] == "mesh" and element["kind"] == "water":
         shaders["Volume"] = water_shader(tree, element)
     add_node(tree, "ShaderNodeOutputMaterial", **shaders)
@@ -174,7 +179,7 @@ def add_element(scene: Any, element: Facts, folder: pathlib.Path, delay: float) 
         data.velocity_unit = "SECOND"
     else:
         data = make_mesh(element, folder, delay)
-    material = make_material(element, element["form"] != "fog" and "tint" in data.attributes)
+    material = make_material(element, [] if element["form"] == "fog" else data.attributes.keys())
     data.materials.append(material)
     thing = add_object(scene, element["name"], data)
     if element["form"] == "points":

@@ -28,8 +28,7 @@ int inspect_view_render(lua_State *lua) {
                               .samples = 32,
                               .noise = 0.015,
                               .seconds = luaL_checknumber(lua, 4),
-                              .read_environment = brine_read_environment,
-                              .read_texture = brine_read_texture};
+                              .read_environment = brine_read_environment};
     inspect_canvas *canvas =
         inspect_new_canvas(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
     int result = lua_gettop(lua);

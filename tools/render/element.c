@@ -35,10 +35,10 @@ static bool load_view(render_view *view, const render_request *request, brine_er
 }
 
 bool render_view_load(render_view *view, const render_request *request, const brine_graph *graph,
-                      brine_request field, brine_error *error) {
-    return (view->program = brine_program_compile(graph, &field, 1, error)) &&
+                      const brine_request *fields, size_t count, brine_error *error) {
+    return (view->program = brine_program_compile(graph, fields, count, error)) &&
            (brine_program_kind(view->program, 0) == BRINE_FLOAT ||
-            render_fail(error, "the output '%s' must be a float field", field.output)) &&
+            render_fail(error, "the output '%s' must be a float field", fields->output)) &&
            load_view(view, request, error);
 }
 
@@ -118,7 +118,7 @@ static bool load_surface(render_element *element, const render_request *request,
            (element->material.whitecaps == 0 ||
             load_channel(element, RENDER_WHITECAPS, "whitecaps", request, error)) &&
            (!element->views[RENDER_WHITECAPS].samplers ||
-            load_channel(element, RENDER_DISPLACEMENT, "displacement", request, error)) &&
+            render_load_lace(element, request, error)) &&
            (!(request->layers || shutter.high > shutter.low) ||
             load_channel(element, RENDER_VELOCITY, "velocity", request, error));
 }
@@ -141,19 +141,20 @@ static bool load_extinction(render_element *element, const render_request *reque
     return ok;
 }
 
-static bool load_texture(render_element *element, const render_request *request,
-                         brine_error *error) {
+/* The script's own colour or texture takes the place of the file's materials. */
+static bool load_looks(render_element *element, const render_request *request, brine_error *error) {
+    const render_material *material = &element->material;
     const brine_geometry *mesh = element->form == RENDER_MESH ? element->geometry : NULL;
     if (mesh && brine_geometry_layout(mesh).prototype)
         mesh = brine_geometry_layout(mesh).prototype;
     if (element->geometry && !brine_geometry_layout(element->geometry).point_count)
         return true;
-    if (!mesh || !brine_geometry_layout(mesh).uvs)
+    if (material->texture && !(mesh && brine_geometry_layout(mesh).uvs))
         return render_fail(error, "the output '%s' has a 'texture', but is not a mesh with UVs",
                            element->name);
-    element->texture.pixels = request->read_texture(request->graph, element->material.texture,
-                                                    element->texture.size, error);
-    return element->texture.pixels;
+    return !mesh ||
+           (!material->texture && (material->has_color || material->kind != RENDER_SOLID)) ||
+           (element->looks = brine_looks_read(request->context, mesh, material->texture, error));
 }
 
 /* A float field that is not a density is taken for a surface. */
@@ -191,7 +192,7 @@ bool render_element_load(render_element *element, const render_request *request,
                            element->form == RENDER_POINTS ? element->geometry : NULL);
     if (request->breakdown)
         render_material_break_down(&element->material);
-    return (!element->material.texture || load_texture(element, request, error)) &&
+    return load_looks(element, request, error) &&
            (element->form != RENDER_DENSITY || load_extinction(element, request, error)) &&
            (element->form != RENDER_SURFACE ||
             (load_surface(element, request, error) && render_guard_shape(element, request, error)));
@@ -218,10 +219,10 @@ bool render_element_bounds(const render_element *element, brine_box *bounds, bri
 void render_element_release(render_element *element) {
     free(element->starts);
     free(element->spheres);
-    free(element->texture.pixels);
+    brine_looks_destroy(element->looks);
     render_octree_release(&element->cloud.tree);
     render_primitives_destroy(element->primitives);
     for (render_view *view = element->views; view < element->views + RENDER_ASPECTS; view++)
         render_view_release(view);
-    brine_graph_destroy(element->guarded);
+    brine_graph_destroy(element->derived);
 }

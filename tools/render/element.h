@@ -10,7 +10,7 @@ typedef enum render_aspect {
     RENDER_SHAPE,
     RENDER_SHADING, /* the shape with its gradient, then "roughness" and "color" */
     RENDER_WHITECAPS,
-    RENDER_DISPLACEMENT,
+    RENDER_LACE, /* and then the displacement */
     RENDER_VELOCITY,
     RENDER_ASPECTS
 } render_aspect;
@@ -26,17 +26,18 @@ typedef struct render_element {
     render_form form;
     render_material material;
     render_water water;   /* the medium inside it, if it holds water */
-    brine_graph *guarded; /* the graph of its shape, if it has an outline; or else NULL */
+    brine_graph *derived; /* has its lace, and its shape if that has an outline; or else NULL */
     render_view views[RENDER_ASPECTS];
     const brine_geometry *geometry;
     render_primitives *primitives; /* NULL for a field, or if there are no points */
     uint32_t *spheres;             /* the points that are not in its cloud; NULL for all */
     size_t sphere_count;
     render_cloud cloud;
-    render_texture texture;
-    bool is_distance; /* the field is about a true distance, so rays may trust it */
-    double motion;    /* the furthest that it moves through the shutter */
-    float *starts;    /* by pixel, how far camera rays are sure to miss it; may be NULL */
+    brine_looks *looks;
+    bool has_displacement; /* known only if it has whitecaps */
+    bool is_distance;      /* the field is about a true distance, so rays may trust it */
+    double motion;         /* the furthest that it moves through the shutter */
+    float *starts;         /* by pixel, how far camera rays are sure to miss it; may be NULL */
 } render_element;
 
 static inline bool render_is_soap(const render_element *element) {
@@ -61,10 +62,10 @@ static inline rgb render_cloud_albedo(const render_element *element) {
                : material->color;
 }
 
-/* The first loads a float field, and the second leaves no samplers if there is no such channel. The
- * view must be released even if they fail. */
+/* The first loads a float field and any more, and the second leaves no samplers if there is no such
+ * channel. The view must be released even if they fail. */
 bool render_view_load(render_view *view, const render_request *request, const brine_graph *graph,
-                      brine_request field, brine_error *error);
+                      const brine_request *fields, size_t count, brine_error *error);
 bool render_channel_load(render_view *view, const render_element *element, const char *channel,
                          brine_kind kind, const render_request *request, brine_error *error);
 void render_view_release(render_view *view);
@@ -76,7 +77,11 @@ bool render_is_drawable(const brine_graph *graph, const char *output, bool *is_d
 /* Loads an element's data. The element must be released even if this fails. */
 bool render_element_load(render_element *element, const render_request *request, const char *output,
                          brine_error *error);
-/* outline.c: the last step of loading a surface. */
+/* derived.c: the last steps of loading a surface. */
+bool render_load_lace(render_element *element, const render_request *request, brine_error *error);
 bool render_guard_shape(render_element *element, const render_request *request, brine_error *error);
+/* Adds the lace of a surface that has whitecaps to a graph. */
+const brine_node *render_add_lace(brine_graph *graph, const render_element *element,
+                                  brine_error *error);
 bool render_element_bounds(const render_element *element, brine_box *bounds, brine_error *error);
 void render_element_release(render_element *element);

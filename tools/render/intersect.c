@@ -149,7 +149,9 @@ static bool describe_shape(render_tracer *tracer, int element) {
     return true;
 }
 
-/* The whitecaps' pattern is drawn where the water rests, so that it rides the waves. */
+#define LUMPINESS 0.7 /* the slopes of thick foam */
+
+/* The lace and its lumps are drawn where the water rests, so that it rides the waves. */
 static bool describe_whitecaps(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
     double amount = tracer->scene->elements[element].material.whitecaps;
@@ -157,16 +159,20 @@ static bool describe_whitecaps(render_tracer *tracer, int element) {
         return false;
     for (size_t i = 0; i < batch->count; i++)
         tracer->hits[batch->owners[i]].contact.whitecaps = saturate(amount * batch->values[i]);
-    if (!sample_hits(tracer, element, RENDER_DISPLACEMENT, has_whitecaps,
-                     &(brine_result){*batch->vectors}))
+    const brine_result results[] = {{batch->values}, {*batch->vectors}};
+    if (!sample_hits(tracer, element, RENDER_LACE, has_whitecaps, results))
         return false;
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
         vec3 rest = subtract(hit->position, vec3_of_floats(batch->vectors[i]));
-        render_foam foam = render_lace(rest.x, rest.z, batch->widths[i], hit->contact.whitecaps);
-        hit->contact.whitecaps = foam.cover;
-        hit->contact.churn = foam.churn;
-        hit->contact.lumps = (vec3){foam.slopes[0], 0, foam.slopes[1]};
+        double width = batch->widths[i], slopes[2] = {0},
+               unevenness = render_fractal(0.9 * rest.x, 0.9 * rest.z, 0.9 * width, 4);
+        for (int axis = 0; batch->values[i] > 0 && axis < 2; axis++)
+            slopes[axis] = LUMPINESS * batch->values[i] *
+                           render_fractal(9 * rest.x + 40 * axis, 9 * rest.z, 9 * width, 4);
+        hit->contact.churn = smoothstep(0, 1, hit->contact.whitecaps * (1 + 1.2 * unevenness));
+        hit->contact.whitecaps = batch->values[i];
+        hit->contact.lumps = (vec3){slopes[0], 0, slopes[1]};
     }
     return true;
 }

@@ -100,7 +100,9 @@ render_material render_material_of(const brine_graph *graph, const char *output,
                              number_or(graph, &group, "anisotropy", NAN),
                              number_or(graph, &group, "holdout", 0) != 0,
                              number_or(graph, &group, "shadow_catcher", 0) != 0,
-                             texture};
+                             texture,
+                             !isnan(number_or(graph, &group, "color", NAN)),
+                             !isnan(number_or(graph, &group, "roughness", NAN))};
 }
 
 void render_material_break_down(render_material *material) {
@@ -112,6 +114,7 @@ void render_material_break_down(render_material *material) {
         return;
     }
     material->diffuse = 1;
+    material->has_color = true;
     material->color = material->kind == RENDER_SPRAY  ? green
                       : material->kind == RENDER_MIST ? red
                       : render_is_gas(material->kind) ? blue

@@ -34,7 +34,8 @@ typedef struct render_material {
     double diffuse, roughness, ior, whitecaps, density, radius;
     double anisotropy; /* NaN unless it is given */
     bool is_holdout, catches_shadows;
-    const char *texture; /* a path, or NULL */
+    const char *texture;           /* a path, or NULL */
+    bool has_color, has_roughness; /* the graph gives them */
 } render_material;
 
 extern const char *const render_kind_names[];

@@ -244,18 +244,45 @@ static vec3 turn_with_instance(const render_primitives *self, unsigned instance,
 }
 
 /* Bilinear, and repeating. v runs upward. */
-static rgb texture_at(const render_texture *texture, double u, double v) {
-    size_t width = texture->size[0], height = texture->size[1];
+static rgb texture_at(const brine_color_map *texture, double u, double v) {
+    size_t width = texture->width, height = texture->height;
     double x = (saturate(u - floor(u)) + 1) * (double)width - 0.5,
            y = (2 - saturate(v - floor(v))) * (double)height - 0.5;
     rgb corners[4];
-    for (size_t i = 0; i < 4; i++)
-        memcpy(&corners[i],
-               texture->pixels +
-                   4 * (((size_t)y + i / 2) % height * width + ((size_t)x + i % 2) % width),
-               sizeof(rgb));
+    for (size_t i = 0; i < 4; i++) {
+        const uint16_t *texel = texture->texels + 3 * (((size_t)y + i / 2) % height * width +
+                                                       ((size_t)x + i % 2) % width);
+        corners[i] = (rgb){texel[0], texel[1], texel[2]} / UINT16_MAX;
+    }
     return rgb_mix(rgb_mix(corners[0], corners[1], x - floor(x)),
                    rgb_mix(corners[2], corners[3], x - floor(x)), y - floor(y));
+}
+
+/* Face i starts with the triangle starts[i] - 2i. */
+static size_t face_of(const brine_layout *layout, size_t triangle) {
+    size_t low = 0, high = layout->face_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(layout->starts[middle] - 2 * middle <= triangle ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* The contact's colour will be multiplied by the material's, which a look's replaces unless the
+ * graph gives it. */
+static void add_look(const render_primitives_plan *plan, const brine_look *look, const double uv[2],
+                     render_contact *contact) {
+    if (!isnan(*look->color) && !plan->material->has_color)
+        contact->color *=
+            (rgb){(float)look->color[0], (float)look->color[1], (float)look->color[2]} /
+            plan->material->color;
+    const double(*map)[3] = look->uv_to_texture;
+    if (look->texture.texels)
+        contact->color *=
+            texture_at(&look->texture, map[0][0] * uv[0] + map[0][1] * uv[1] + map[0][2],
+                       map[1][0] * uv[0] + map[1][1] * uv[1] + map[1][2]);
+    contact->has_own = !isnan(look->roughness) && !plan->material->has_roughness;
+    contact->own_roughness = look->roughness;
 }
 
 static void describe_face(const render_primitives *self, const struct RTCHit *hit,
@@ -267,11 +294,12 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     bool has_own_color =
         is_instance && !self->has_color && brine_geometry_components(part->geometry, "color") == 3;
     vec3 own_color = {0};
-    const float *uvs = self->plan.texture.pixels ? brine_geometry_layout(part->geometry).uvs : NULL;
+    brine_layout layout = brine_geometry_layout(part->geometry);
+    const float *uvs = layout.uvs;
     double uv[2] = {0};
     for (int c = 0; c < 3; c++) {
         size_t corner = part->triangles[hit->primID][c];
-        uint32_t point = brine_geometry_layout(part->geometry).corners[corner];
+        uint32_t point = layout.corners[corner];
         add_point(self, is_instance ? hit->instID[0] : point, shares[c], contact);
         const float *normal = part->normals ? part->normals + 3 * corner : (const float[3]){0};
         smooth = add_scaled(smooth, (vec3){normal[0], normal[1], normal[2]}, shares[c]);
@@ -282,8 +310,9 @@ static void describe_face(const render_primitives *self, const struct RTCHit *hi
     }
     if (has_own_color)
         contact->color = (rgb){(float)own_color.x, (float)own_color.y, (float)own_color.z};
-    if (uvs)
-        contact->color *= texture_at(&self->plan.texture, uv[0], uv[1]);
+    if (self->plan.looks)
+        add_look(&self->plan, brine_looks_at(self->plan.looks, face_of(&layout, hit->primID)), uv,
+                 contact);
     smooth = dot(smooth, face) > 0 ? smooth : face;
     contact->face_normal =
         normalize(is_instance ? turn_with_instance(self, hit->instID[0], face) : face);

@@ -1,16 +1,11 @@
 /* Points as spheres, meshes and instances, in Embree. */
 #pragma once
 
-#include "tools/render/color.h"
+#include "tools/render/material.h"
 #include "tools/render/render.h"
 #include "tools/render/vector.h"
 
 typedef struct render_primitives render_primitives;
-
-typedef struct render_texture {
-    float *pixels; /* four floats each, from the top left; NULL if there is none */
-    size_t size[2];
-} render_texture;
 
 typedef struct render_primitives_plan {
     brine_context *context;
@@ -20,7 +15,8 @@ typedef struct render_primitives_plan {
     double radius;           /* of points that have none */
     const uint32_t *spheres; /* the points to draw, or NULL for all. It must outlive them */
     size_t sphere_count;
-    render_texture texture;
+    const brine_looks *looks; /* of the faces; or NULL */
+    const render_material *material;
 } render_primitives_plan;
 
 render_primitives *render_primitives_create(const render_primitives_plan *plan, brine_error *error);
@@ -40,6 +36,8 @@ typedef struct render_contact {
     uint32_t point; /* whose sphere it is */
     double opacity;
     double whitecaps, roughness;
+    double own_roughness; /* that its file gives a face, in place of the material's, if `has_own` */
+    bool has_own;
     double dampness;
     vec3 lumps;   /* what foam adds to the normal */
     double churn; /* how much air the whitecaps have left below them, from 0 to 1 */

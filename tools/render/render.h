@@ -50,10 +50,9 @@ typedef struct render_request {
     double seconds; /* 0 for no limit */
     bool breakdown, layers;
     bool flipbook; /* one quick sample a pixel, with no noise and no shadows but those of clouds */
-    /* These give red, green, blue and alpha from the top left, to be freed; or else NULL. */
+    /* It gives red, green, blue and alpha from the top left, to be freed; or else NULL. */
     float *(*read_environment)(const brine_graph *graph, size_t size[2], brine_error *error);
-    float *(*read_texture)(const brine_graph *graph, const char *path, size_t size[2],
-                           brine_error *error);
+
     /* If not NULL, sees the picture after each pass, and may fail. */
     bool (*after_pass)(void *user, const render_image *image, const render_statistics *statistics,
                        brine_error *error);

@@ -145,8 +145,9 @@ static bool allow_beams(const render_scene *scene, render_element *element, brin
 static bool survey_geometry(const render_scene *scene, render_element *element,
                             const render_request *request, double *depth, brine_error *error) {
     render_primitives_plan plan = {
-        request->context,         element->geometry, scene->camera.eye,     scene->shutter,
-        element->material.radius, element->spheres,  element->sphere_count, element->texture};
+        request->context,      element->geometry,        scene->camera.eye,
+        scene->shutter,        element->material.radius, element->spheres,
+        element->sphere_count, element->looks,           &element->material};
     if (!(element->spheres ? element->sphere_count
                            : brine_geometry_layout(element->geometry).point_count))
         return true;
@@ -248,8 +249,9 @@ bool render_scene_light(render_scene *scene, const render_request *request, brin
         if (!prepare_element(scene, i, request, error))
             return false;
 
-    return (!scene->damp_output || render_view_load(&scene->damp, request, request->graph,
-                                                    (brine_request){scene->damp_output}, error)) &&
+    return (!scene->damp_output ||
+            render_view_load(&scene->damp, request, request->graph,
+                             &(brine_request){scene->damp_output}, 1, error)) &&
            find_refractors(scene, error) &&
            (scene->is_flipbook || add_caustics(scene, request, error));
 }

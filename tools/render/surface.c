@@ -152,8 +152,8 @@ static const render_path *meet(interaction *at, const render_scene *scene, const
     } else if (!(at->outside->inside & scene->liquids)) {
         at->near.depth = at->far.depth = hit->contact.face_normal.y > 0 ? 0 : path->depth;
     }
-    double own = material->roughness +
-                 hit->contact.dampness * smaller(WET_ROUGHNESS - material->roughness, 0);
+    double dry = hit->contact.has_own ? hit->contact.own_roughness : material->roughness;
+    double own = dry + hit->contact.dampness * smaller(WET_ROUGHNESS - dry, 0);
     double grazing = 1 - smoothstep(0.1, 0.4, fabs(dot(path->direction, hit->contact.normal)));
     at->facets =
         (render_facets){facing(scale(hit->contact.normal, enters ? 1 : -1), path->direction),

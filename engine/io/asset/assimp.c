@@ -6,6 +6,7 @@
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
+#include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <pthread.h>
@@ -113,7 +114,8 @@ static brine_affine affine_of(const struct aiMatrix4x4 *m) {
 typedef struct reader {
     const struct aiScene *scene;
     brine_rig *rig;
-    brine_map objects; /* by their names */
+    brine_map objects;             /* by their names */
+    const brine_finish **finishes; /* by their materials' numbers */
     brine_error *error;
 } reader;
 
@@ -155,6 +157,39 @@ static bool add_targets(reader *self, const struct aiMesh *source, size_t first,
     return ok;
 }
 
+/* A picture within the file is named by a star and its number, and has no height if it is packed.
+ */
+static bool read_material(reader *self, const struct aiMaterial *material, brine_finish *finish) {
+    struct aiColor4D color;
+    struct aiString text;
+    if (aiGetMaterialString(material, AI_MATKEY_NAME, &text) == aiReturn_SUCCESS &&
+        strcmp(text.data, AI_DEFAULT_MATERIAL_NAME) == 0)
+        return true;
+    if (aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &color) == aiReturn_SUCCESS)
+        memcpy(finish->color, (double[]){color.r, color.g, color.b}, sizeof finish->color);
+    if (aiGetMaterialString(material, AI_MATKEY_TEXTURE_DIFFUSE(0), &text) != aiReturn_SUCCESS)
+        return true;
+    size_t number = *text.data == '*' ? strtoul(text.data + 1, NULL, 10) : SIZE_MAX;
+    if (number >= self->scene->mNumTextures || self->scene->mTextures[number]->mHeight)
+        return brine_finish_keep(finish, brine_text_of(text.data), &finish->picture_path,
+                                 self->error);
+    const struct aiTexture *texture = self->scene->mTextures[number];
+    const char *bytes = (const char *)texture->pcData;
+    return brine_finish_keep_picture(finish, (brine_text){bytes, bytes + texture->mWidth},
+                                     self->error);
+}
+
+static bool read_materials(reader *self, brine_mesh_file *file) {
+    bool ok = (self->finishes = calloc(self->scene->mNumMaterials + 1, sizeof(brine_finish *))) ||
+              brine_fail_memory(self->error);
+    for (unsigned i = 0; ok && i < self->scene->mNumMaterials; i++) {
+        brine_finish *finish = brine_finish_create(&file->finishes, file->path, self->error);
+        ok =
+            (self->finishes[i] = finish) && read_material(self, self->scene->mMaterials[i], finish);
+    }
+    return ok;
+}
+
 /* A node's meshes are one object, which Assimp has divided by its materials. */
 static bool add_meshes(reader *self, const struct aiNode *source, brine_rig_node *node) {
     brine_rig_mesh *mesh = brine_rig_add_mesh(self->rig, self->error);
@@ -163,6 +198,7 @@ static bool add_meshes(reader *self, const struct aiNode *source, brine_rig_node
     for (unsigned i = 0; ok && i < source->mNumMeshes; i++) {
         const struct aiMesh *part = self->scene->mMeshes[source->mMeshes[i]];
         size_t first = draft.point_count;
+        draft.finish = self->finishes[part->mMaterialIndex];
         ok = add_mesh(&draft, part, self->error) &&
              (draft.point_count == first || (add_bones(self, part, first, node, mesh) &&
                                              add_targets(self, part, first, node, mesh)));
@@ -258,6 +294,7 @@ static bool add_clip(reader *self, const struct aiAnimation *clip, size_t number
 bool brine_assimp_read(brine_mesh_file *file, brine_asset **asset, brine_error *error) {
     reader self = {import(file, error), .error = error};
     bool ok = self.scene && (self.rig = brine_rig_create("a format of Assimp's", asset, error)) &&
+              read_materials(&self, file) &&
               add_node(&self, self.scene->mRootNode, BRINE_NO_OBJECT);
     if (ok)
         find_joints(&self);
@@ -268,6 +305,7 @@ bool brine_assimp_read(brine_mesh_file *file, brine_asset **asset, brine_error *
     for (size_t i = 0; ok && !is_gltf && i < self.rig->meshes.count; i++)
         brine_make_colors_linear(file, self.rig->meshes.items[i]->rest);
     brine_map_release(&self.objects);
+    free(self.finishes);
     aiReleaseImport(self.scene);
     return ok && brine_rig_finish(self.rig, error);
 }

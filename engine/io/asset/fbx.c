@@ -47,9 +47,7 @@ double brine_fbx_number(const brine_fbx_element *element, const char *property, 
     return found ? brine_fbx_value_at(found, 4).number : otherwise;
 }
 
-/* It stays as it is if there is no such property. */
-static double *read_vector(const brine_fbx_element *element, const char *property,
-                           double vector[3]) {
+double *brine_fbx_vector(const brine_fbx_element *element, const char *property, double vector[3]) {
     const brine_fbx_record *found = property_of(element, property);
     for (size_t c = 0; found && c < 3; c++)
         vector[c] = brine_fbx_value_at(found, 4 + c).number;
@@ -139,8 +137,8 @@ static brine_pivots pivots_of(const brine_fbx_element *model) {
     static const char *const orders[] = {"xyz", "xzy", "yzx", "yxz", "zxy", "zyx"};
     double pre[3] = {0}, post[3] = {0}, order = 0;
     if (brine_fbx_number(model, "RotationActive", 0) != 0) {
-        read_vector(model, "PreRotation", pre);
-        read_vector(model, "PostRotation", post);
+        brine_fbx_vector(model, "PreRotation", pre);
+        brine_fbx_vector(model, "PostRotation", post);
         order = brine_fbx_number(model, "RotationOrder", 0);
     }
     brine_pivots pivots = {
@@ -148,10 +146,10 @@ static brine_pivots pivots_of(const brine_fbx_element *model) {
         .after = brine_affine_turning(pre, "xyz"),
         .order = orders[order >= 0 && order < 6 ? (int)order : 0],
         .inheritance = (int)brine_clamp(brine_fbx_number(model, "InheritType", 0), 0, 2)};
-    read_vector(model, "RotationOffset", pivots.rotation_offset);
-    read_vector(model, "RotationPivot", pivots.rotation_pivot);
-    read_vector(model, "ScalingOffset", pivots.scaling_offset);
-    read_vector(model, "ScalingPivot", pivots.scaling_pivot);
+    brine_fbx_vector(model, "RotationOffset", pivots.rotation_offset);
+    brine_fbx_vector(model, "RotationPivot", pivots.rotation_pivot);
+    brine_fbx_vector(model, "ScalingOffset", pivots.scaling_offset);
+    brine_fbx_vector(model, "ScalingPivot", pivots.scaling_pivot);
     return pivots;
 }
 
@@ -168,9 +166,9 @@ static bool add_model(brine_fbx *self, brine_fbx_element *model, size_t parent) 
     if (!node ||
         !(node->pivots = brine_asset_copy(&self->rig->asset, &pivots, sizeof pivots, self->error)))
         return false;
-    read_vector(model, "Lcl Translation", node->values + BRINE_TRANSLATION);
-    read_vector(model, "Lcl Rotation", node->values + BRINE_ROTATION);
-    read_vector(model, "Lcl Scaling", node->values + BRINE_SCALE);
+    brine_fbx_vector(model, "Lcl Translation", node->values + BRINE_TRANSLATION);
+    brine_fbx_vector(model, "Lcl Rotation", node->values + BRINE_ROTATION);
+    brine_fbx_vector(model, "Lcl Scaling", node->values + BRINE_SCALE);
     node->values[BRINE_VISIBILITY] = brine_fbx_number(model, "Visibility", 1);
     if (brine_text_mentions(brine_fbx_value_at(model->record, 2).text,
                             BRINE_WORDS_OF("NurbsSurface", "Patch")))
@@ -215,9 +213,9 @@ static brine_rig_node *add_holder(brine_fbx *self, const brine_fbx_element *mode
 static bool add_mesh(brine_fbx *self, const brine_fbx_element *model) {
     double move[3] = {0}, turn[3] = {0}, scale[3] = {1, 1, 1};
     brine_affine offset =
-        brine_affine_turning(read_vector(model, "GeometricRotation", turn), "xyz");
-    read_vector(model, "GeometricTranslation", move);
-    read_vector(model, "GeometricScaling", scale);
+        brine_affine_turning(brine_fbx_vector(model, "GeometricRotation", turn), "xyz");
+    brine_fbx_vector(model, "GeometricTranslation", move);
+    brine_fbx_vector(model, "GeometricScaling", scale);
     for (int k = 0; k < 12; k++)
         offset.rows[k / 4][k % 4] =
             k % 4 < 3 ? offset.rows[k / 4][k % 4] * scale[k % 4] : move[k / 4];
@@ -225,7 +223,7 @@ static bool add_mesh(brine_fbx *self, const brine_fbx_element *model) {
                          brine_distance(scale, (const double[]){1, 1, 1}) !=
                      0;
     return (!is_offset || add_holder(self, model, offset)) &&
-           brine_fbx_mesh(self, geometry_of(model),
+           brine_fbx_mesh(self, model, geometry_of(model),
                           is_offset ? self->rig->nodes.count - 1 : model->uses.items->object,
                           &offset);
 }

@@ -20,8 +20,8 @@ static bool add_layer(brine_fbx *self, const brine_fbx_record *layer, brine_prim
 }
 
 /* The last corner of each face is stored with its bits flipped. */
-static brine_geometry *read_rest(brine_fbx *self, const brine_fbx_record *record,
-                                 uint32_t **copies) {
+static brine_geometry *read_rest(brine_fbx *self, const brine_fbx_element *model,
+                                 const brine_fbx_record *record, uint32_t **copies) {
     brine_shape shape = {BRINE_FACES};
     brine_numbers stored = {0};
     bool ok = brine_fbx_array(&self->document, record, "Vertices", &shape.positions) &&
@@ -31,7 +31,10 @@ static brine_geometry *read_rest(brine_fbx *self, const brine_fbx_record *record
               add_layer(self, brine_fbx_child(record, "LayerElementUV"),
                         (brine_primvar){"uv", .width = 2}, "UV", "UVIndex", &shape) &&
               add_layer(self, brine_fbx_child(record, "LayerElementColor"),
-                        (brine_primvar){"color", .width = 4}, "Colors", "ColorIndex", &shape);
+                        (brine_primvar){"color", .width = 4}, "Colors", "ColorIndex", &shape) &&
+              brine_fbx_array(&self->document, brine_fbx_child(record, "LayerElementMaterial"),
+                              "Materials", &shape.finish_numbers) &&
+              brine_fbx_materials(self, model, &shape);
     double *corners = ok ? calloc(2 * stored.count + 1, sizeof *corners) : NULL;
     brine_geometry *rest = NULL;
     if (corners) {
@@ -54,6 +57,7 @@ static brine_geometry *read_rest(brine_fbx *self, const brine_fbx_record *record
     }
     free(corners);
     free(shape.primvars.items);
+    free(shape.finishes.items);
     return rest;
 }
 
@@ -166,12 +170,12 @@ size_t brine_fbx_morph_count(const brine_fbx_element *geometry) {
     return count;
 }
 
-bool brine_fbx_mesh(brine_fbx *self, brine_fbx_element *geometry, size_t object,
-                    const brine_affine *offset) {
+bool brine_fbx_mesh(brine_fbx *self, const brine_fbx_element *model, brine_fbx_element *geometry,
+                    size_t object, const brine_affine *offset) {
     deforming job = {self, object, &self->rig->nodes.items[object], geometry->mesh};
     bool ok =
         job.mesh || ((job.mesh = geometry->mesh = brine_rig_add_mesh(self->rig, self->error)) &&
-                     (job.mesh->rest = read_rest(self, geometry->record, &job.copies)));
+                     (job.mesh->rest = read_rest(self, model, geometry->record, &job.copies)));
     job.node->mesh = job.mesh;
     ok = ok && add_skin(&job, brine_fbx_next(geometry, "Deformer", "Skin", &(size_t){0}), offset);
     brine_fbx_element *channel = NULL;

@@ -219,13 +219,18 @@ static bool read_scene(brine_gltf_reader *self, brine_asset **asset) {
                                  : json_array_get(json_object_get(root, "scenes"), 0);
     self->meshes = calloc(brine_gltf_count(&self->gltf, "meshes") + 1, sizeof(brine_rig_mesh *));
     self->nodes = calloc(brine_gltf_count(&self->gltf, "nodes") + 1, sizeof *self->nodes);
-    bool ok = ((self->meshes && self->nodes) || brine_fail_memory(self->error)) &&
+    self->finishes = calloc(brine_gltf_count(&self->gltf, "materials") + 1, sizeof(brine_finish *));
+    self->image_users = calloc(brine_gltf_count(&self->gltf, "images") + 1, sizeof(brine_finish *));
+    bool ok = ((self->meshes && self->nodes && self->finishes && self->image_users) ||
+               brine_fail_memory(self->error)) &&
               (scene || !number) && (self->rig = brine_rig_create("glTF", asset, self->error)) &&
               check_extensions(self) && add_nodes(self, json_object_get(scene, "nodes")) &&
               read_skins(self) && brine_gltf_clips(self) &&
               brine_rig_finish(self->rig, self->error);
     free(self->meshes);
     free(self->nodes);
+    free(self->finishes);
+    free(self->image_users);
     return ok;
 }
 

@@ -1,7 +1,5 @@
 #include "engine/io/asset/gltf_data.h"
 
-#include "engine/io/file.h"
-
 #include <ctype.h>
 #include <meshoptimizer.h>
 
@@ -205,6 +203,26 @@ static bool read_range(brine_gltf *self, const json_t *range, brine_text *bytes)
             cut(bytes, size_in(range, "byteOffset"), size_in(range, "byteLength"))) ||
            brine_fail(self->error, "%.200s is truncated: it has only %td bytes",
                       is_inline ? "its buffer" : uri, whole->end - whole->start);
+}
+
+/* A view in another file is left out unless the meshes have opened that. */
+bool brine_gltf_image(brine_gltf *self, const json_t *image, brine_text *bytes, brine_path *path) {
+    const char *uri = json_string_value(json_object_get(image, "uri"));
+    if (uri && strncmp(uri, "data:", 5) == 0)
+        return decode_base64(self, uri, bytes);
+    if (uri) {
+        *path = brine_path_of("%s", uri);
+        decode_percents(path->text);
+        return true;
+    }
+    const json_t *view = brine_gltf_item(self, "bufferViews", json_object_get(image, "bufferView")),
+                 *number = json_object_get(view, "buffer"),
+                 *buffer = brine_gltf_item(self, "buffers", number);
+    uri = json_string_value(json_object_get(buffer, "uri"));
+    return buffer &&
+           (!uri || strncmp(uri, "data:", 5) == 0 ||
+            self->buffers[(size_t)json_number_value(number)].start) &&
+           read_range(self, view, bytes);
 }
 
 /* ---- Views, which EXT_meshopt_compression may have packed ---- */

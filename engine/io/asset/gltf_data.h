@@ -1,7 +1,8 @@
 /* A glTF 2 file's document, and the arrays of numbers that it describes. A buffer is opened only
- * when an accessor needs it, and images never are. */
+ * when an accessor needs it, and the files of images never are. */
 #pragma once
 
+#include "engine/io/file.h"
 #include "engine/io/mesh/readers.h"
 #include "engine/io/scalars.h"
 
@@ -40,6 +41,9 @@ static inline json_t *brine_gltf_extension(const json_t *object, const char *nam
 
 /* A buffer view's bytes, unpacked. */
 bool brine_gltf_view(brine_gltf *self, const json_t *number, brine_text *bytes);
+
+/* Gives either the bytes of an image, or the path of its file from the document's folder. */
+bool brine_gltf_image(brine_gltf *self, const json_t *image, brine_text *bytes, brine_path *path);
 
 typedef struct brine_accessor {
     const char *data; /* NULL for one that the file does not have */

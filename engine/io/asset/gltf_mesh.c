@@ -207,6 +207,7 @@ brine_rig_mesh *brine_gltf_mesh(brine_gltf_reader *self, const json_t *descripti
         if (part.mode < TRIANGLES || !attribute_of(source, POSITION))
             continue;
         ok = read_primitive(self, &part) && add_points(self, mesh, &draft, &part, &firsts) &&
+             brine_gltf_material(self, json_object_get(source, "material"), &draft.finish) &&
              add_faces(&draft, &part, self->error);
         is_indexed |= part.indices.data != NULL;
     }

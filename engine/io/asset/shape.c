@@ -211,10 +211,27 @@ static bool add_smooth_normals(brine_geometry *mesh) {
     return true;
 }
 
+static bool add_finishes(const building *job, brine_elements *faces) {
+    const brine_shape *shape = job->shape;
+    brine_numbers numbers = shape->finish_numbers;
+    if (!(faces->finishes = calloc(faces->count + 1, sizeof(brine_finish *))))
+        return false;
+    for (size_t face = 0; face < faces->count; face++) {
+        size_t own = job->corners.items[faces->starts[face]].place[BRINE_ON_ELEMENTS];
+        double number = numbers.count ? brine_number_at(numbers, own < numbers.count ? own : 0) : 0;
+        brine_finishes_append(faces->finishes, face,
+                              number >= 0 && number < (double)shape->finishes.count
+                                  ? shape->finishes.items[(size_t)number]
+                                  : NULL);
+    }
+    return true;
+}
+
 static bool add_shading(const building *job, brine_geometry *mesh) {
     const brine_primvar *uvs = find(job, "uv"), *normals = find(job, "normal");
     float *corner_normals = normals ? by_corner(job, normals, 3) : NULL;
     bool ok = (!uvs || (mesh->elements.uvs = by_corner(job, uvs, 2))) &&
+              (!job->shape->finishes.count || add_finishes(job, &mesh->elements)) &&
               (normals ? corner_normals && brine_set_corner_normals(mesh, corner_normals)
                        : !job->shape->is_smooth || add_smooth_normals(mesh));
     free(corner_normals);

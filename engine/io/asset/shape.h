@@ -2,6 +2,7 @@
  * way. */
 #pragma once
 
+#include "engine/geometry/finish.h"
 #include "engine/geometry/geometry.h"
 
 /* In the machine's byte order, and perhaps not aligned. */
@@ -35,6 +36,9 @@ typedef struct brine_shape {
     bool is_clockwise, is_periodic;
     bool is_smooth; /* it is given normals if it has none */
     BRINE_ARRAY(brine_primvar) primvars;
+    BRINE_ARRAY(const brine_finish *) finishes;
+    brine_numbers
+        finish_numbers; /* by face; those past its end take the first finish that it names */
 } brine_shape;
 
 /* A point whose corners differ in colour is copied. Unless `copies` is NULL, it is set to an array

@@ -45,6 +45,7 @@ void brine_mesh_file_release(brine_mesh_file *file) {
     for (size_t i = 0; i < file->references.count; i++)
         free(file->references.items[i].path);
     free(file->references.items);
+    brine_finish_set_release(file->finishes);
 }
 
 /* ---- Text ---- */
@@ -111,7 +112,9 @@ bool brine_draft_corner(brine_draft *draft, size_t point, const double uv[2],
 bool brine_draft_face(brine_draft *draft, brine_error *error) {
     size_t start = draft->ends.count ? draft->ends.items[draft->ends.count - 1] : 0;
     if (draft->corners.count >= start + 3)
-        return BRINE_PUSH(draft->ends, draft->corners.count) || brine_fail_memory(error);
+        return (BRINE_PUSH(draft->ends, draft->corners.count) &&
+                BRINE_PUSH(draft->finishes, draft->finish)) ||
+               brine_fail_memory(error);
     draft->corners.count = start;
     draft->uvs.count = draft->uvs.count < 2 * start ? draft->uvs.count : 2 * start;
     draft->normals.count = draft->normals.count < 3 * start ? draft->normals.count : 3 * start;
@@ -153,9 +156,21 @@ static bool copy_faces(brine_geometry *mesh, brine_draft *draft) {
     return true;
 }
 
+static bool copy_finishes(brine_elements *faces, const brine_draft *draft) {
+    bool has_any = false;
+    for (size_t face = 0; face < faces->count; face++)
+        has_any |= draft->finishes.items[face] != NULL;
+    if (has_any && !(faces->finishes = calloc(faces->count, sizeof(brine_finish *))))
+        return false;
+    for (size_t face = 0; has_any && face < faces->count; face++)
+        brine_finishes_append(faces->finishes, face, draft->finishes.items[face]);
+    return true;
+}
+
 static brine_geometry *make_mesh(brine_draft *draft, brine_vertex_identity identity) {
     brine_geometry *mesh = brine_geometry_create(draft->point_count);
-    bool ok = mesh && copy_points(mesh, draft) && copy_faces(mesh, draft);
+    bool ok = mesh && copy_points(mesh, draft) && copy_faces(mesh, draft) &&
+              copy_finishes(&mesh->elements, draft);
     if (ok && identity == BRINE_LOOSE) {
         brine_geometry *loose = mesh;
         ok = (mesh = brine_geometry_stitch(loose));
@@ -177,5 +192,6 @@ brine_geometry *brine_draft_finish(brine_draft *draft, bool ok, brine_vertex_ide
     free(draft->colors.items);
     free(draft->uvs.items);
     free(draft->normals.items);
+    free(draft->finishes.items);
     return mesh;
 }

@@ -3,6 +3,7 @@
 
 #include "engine/base/affine.h"
 #include "engine/base/memory.h"
+#include "engine/geometry/finish.h"
 #include "engine/geometry/geometry.h"
 
 /* ---- Reading ---- */
@@ -19,6 +20,7 @@ typedef struct brine_mesh_file {
     bool keeps_srgb;   /* colours are left as they are stored, and not made linear */
     bool is_alone;     /* no other file may be opened, as when its content is made up by a fuzzer */
     BRINE_ARRAY(brine_mesh_reference) references; /* set by reading, even if that fails */
+    brine_finish_set *finishes;                   /* likewise */
 } brine_mesh_file;
 
 bool brine_is_ply(const char *path);

@@ -1,5 +1,6 @@
 sources += files(
   'draft.c',
+  'mtl.c',
   'obj.c',
   'off.c',
   'read.c',

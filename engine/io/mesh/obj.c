@@ -1,10 +1,16 @@
 /* Wavefront OBJ. Its vertices are the mesh's points, in their order and in double precision. Groups
- * and materials do not bear on the result, so no .mtl is opened. */
+ * do not bear on the result, and materials are only named. */
 #include "engine/io/mesh/readers.h"
+
+#include "engine/base/map.h"
 
 typedef BRINE_ARRAY(double) triples;
 
 typedef struct reader {
+    brine_mesh_file *file;
+    brine_text library; /* the first that it names */
+    brine_map places;   /* of the finishes, by their names */
+    BRINE_ARRAY(const brine_finish *) finishes;
     brine_text rest, line;
     size_t line_number;
     brine_draft draft;
@@ -76,6 +82,8 @@ static bool read_triple(reader *self, triples *list) {
 }
 
 static bool read_vertex_data(reader *self, brine_text keyword) {
+    if (brine_text_is(keyword, "mtllib") && brine_text_is_empty(self->library))
+        self->library = brine_text_trim(self->line);
     return brine_text_is(keyword, "v")    ? read_vertex(self)
            : brine_text_is(keyword, "vt") ? read_triple(self, &self->uvs)
            : brine_text_is(keyword, "vn") ? read_triple(self, &self->normals)
@@ -123,6 +131,25 @@ static bool read_corner(reader *self, brine_text word) {
                               triple_at(&self->normals, normal), self->error);
 }
 
+static bool use_material(reader *self) {
+    brine_text name = brine_text_trim(self->line);
+    brine_key key = brine_key_add((brine_key){{0}}, name.start, (size_t)(name.end - name.start));
+    size_t place = self->finishes.count;
+    if (!brine_map_find(&self->places, key, &place)) {
+        brine_finish *finish =
+            brine_finish_create(&self->file->finishes, self->file->path, self->error);
+        if (!finish || !brine_finish_keep(finish, name, &finish->name, self->error))
+            return false;
+        finish->library = place ? self->finishes.items[0]->library : NULL;
+        if (!place && !brine_finish_keep(finish, self->library, &finish->library, self->error))
+            return false;
+        if (!BRINE_PUSH(self->finishes, finish) || !brine_map_put(&self->places, key, place))
+            return brine_fail_memory(self->error);
+    }
+    self->draft.finish = self->finishes.items[place];
+    return true;
+}
+
 static bool is_element(brine_text keyword) {
     return brine_text_is_any(keyword, BRINE_WORDS_OF("f", "l", "p", "curv", "surf", "end"));
 }
@@ -145,6 +172,8 @@ static bool read_face(reader *self, brine_text keyword) {
         (self->awaits_elements || brine_text_is_any(keyword, BRINE_WORDS_OF("o", "g")));
     if (is_element(keyword) && self->vertices_passed > self->vertices_spent)
         self->vertices_spent = self->vertices_passed;
+    if (brine_text_is(keyword, "usemtl") && !brine_text_is_empty(self->library))
+        return use_material(self);
     if (!brine_text_is(keyword, "f"))
         return true;
     size_t count = 0, first_indices = 0;
@@ -188,10 +217,12 @@ static bool check_end(const reader *self, brine_text content) {
 
 /* There are two passes because a face may come before its vertices. */
 brine_geometry *brine_obj_read(brine_mesh_file *file, brine_text content, brine_error *error) {
-    reader self = {.error = error};
+    reader self = {file, .error = error};
     bool ok = brine_text_open(&content, error) && read_pass(&self, content, read_vertex_data) &&
               read_pass(&self, content, read_face) &&
               (file->may_lack_end || check_end(&self, content));
+    brine_map_release(&self.places);
+    free(self.finishes.items);
     free(self.uvs.items);
     free(self.normals.items);
     brine_draft_scale_colors(&self.draft);

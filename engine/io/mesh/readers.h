@@ -35,6 +35,8 @@ typedef struct brine_draft {
     BRINE_ARRAY(size_t) ends; /* of the faces, among the corners */
     /* Of points, corners and corners. Each stops at the last one that was given. */
     brine_floats colors, uvs, normals;
+    const brine_finish *finish; /* of the faces to come, which the file holds; or NULL */
+    BRINE_ARRAY(const brine_finish *) finishes;
 } brine_draft;
 
 /* A colour, a uv and a normal may be NULL. */
