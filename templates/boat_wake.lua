@@ -17,12 +17,15 @@ local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
 local made = side & side:transform { rotate = { 0, 180, 0 } }
     & b.box { size = { 6, 3, 3 }, center = { 0.7, -0.9, 0 } }
-local open = (made - made:transform { scale = { 0.96, 0.9, 0.92 }, translate = { 0, 0.5, 0 } }
-    | b.box { size = { 0.9, 1.2, 0.8 }, center = { -0.2, 0.7, 0 } }:offset(0.08))
-    :with_channel("color", b.position().y:ramp { keys = {
-        { -0.06, { 0.09, 0.015, 0.01 } }, { -0.05, 0.7 }, { 0.38, 0.7 }, { 0.39, { 0.01, 0.03, 0.09 } },
-        { 0.52, { 0.01, 0.03, 0.09 } }, { 0.53, { 0.25, 0.13, 0.05 } }, { 0.61, 0.7 }, { 0.99, 0.7 },
-        { 1, 0.01 }, { 1.26, 0.01 }, { 1.27, 0.7 } } })
+local cabin = b.box { size = { 1.3, 1.4, 0.95 }, center = { -0.2, 0.7, 0 } }:offset(0.03)
+for _, size in ipairs { { 1.2, 0.4, 2 }, { 2, 0.4, 0.85 } } do
+    cabin = cabin - b.box { size = size, center = { -0.2, 1.15, 0 } }
+end
+local paint = b.position().y:ramp { keys = { { -0.06, { 0.09, 0.015, 0.01 } }, { -0.05, 0.6 }, { 0.38, 0.6 },
+    { 0.39, { 0.01, 0.03, 0.08 } }, { 0.52, { 0.01, 0.03, 0.08 } }, { 0.53, { 0.16, 0.07, 0.025 } },
+    { 0.62, { 0.16, 0.07, 0.025 } }, { 0.63, 0.6 } } } * (0.85 + 0.4 * b.noise { size = 0.5, octaves = 5 })
+local open = (made - made:transform { scale = { 0.96, 0.9, 0.92 }, translate = { 0, 0.5, 0 } } | cabin)
+    :with_channel("color", paint)
 ---@type any
 local up = file ~= "" and b.option("up", "") or "" -- if empty, an FBX file's own, or else y
 local look = file == "" and open or b.mesh { path = file, up = up ~= "" and up or nil }
@@ -64,8 +67,8 @@ local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, v
 local shot = {
     surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
     boat = asset or look:follow { motion }, damp = damp,
-    spray = drops.spray:cloud { packets = 60, drops = 12 },
-    mist = drops.mist:cloud { drop_radius = 0.0006, spread = 10, drops = 0 },
+    spray = drops.spray:cloud { packets = 60, drops = 12, stretch = 0.04 },
+    mist = drops.mist:cloud { drop_radius = 0.0012, spread = 10, drops = 0 },
     bubbles = white.bubbles:cloud { packets = 8, drops = 0 },
 }
 

@@ -45,8 +45,8 @@ local ripples = b.wave_curves { water.composite, collider = whale, min_wavelengt
 -- Composite
 local shot = {
     surface = drops.roughened:wave_displace { ripples }:foam_layer { white.foam }, whale = whale,
-    spray = drops.spray:cloud { drop_radius = 0.005, packets = 8, drops = 8, spread = 4 },
-    mist = drops.mist:cloud { drop_radius = 0.0012, spread = 10, drops = 0 },
+    spray = drops.spray:cloud { drop_radius = 0.008, packets = 16, drops = 8, clump = 1, stretch = 0.04 },
+    mist = drops.mist:cloud { drop_radius = 0.003, spread = 10, drops = 0 },
     bubbles = white.bubbles:cloud { drop_radius = 0.005, packets = 4, drops = 0 },
 }
 
@@ -54,7 +54,7 @@ local shot = {
 shot.scene = {
     camera = b.camera_option { position = { 3, 3, 20 }, look_at = { 0, 1.9, 0 }, fov = 42, exposure = 0.7,
                                shutter_open = -0.125, shutter_close = 0.125 },
-    sky = { sun_azimuth = 145, sun_elevation = 32, clouds = 0.15 },
+    sky = { sun_azimuth = 170, sun_elevation = 32, clouds = 0.15 },
     materials = { whale = { kind = "solid", color = not asset and 0.018 or nil, roughness = 0.12 } },
 }
 return shot

@@ -45,10 +45,14 @@ local spray   = b.particle_solver {
 local damp    = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 24 }
 
 -- Composite
-local stain = b.noise { size = 0.25, octaves = 4 }:transform { scale = { 1, 3, 1 } } - 0.6 * b.position().y
-local paint = stain:ramp { keys = { { -0.1, { 0.55, 0.06, 0.02 } }, { 0.15, { 0.1, 0.04, 0.02 } } } }
-local shot = { surface = sea, buoy = asset or float:with_channel("color", paint):follow { motion }, damp = damp,
-               spray = spray:cloud { radius = 0.012, drop_radius = 0.0012, stretch = 0.12,
+local tower = float | b.cylinder { radius = 0.28, height = 0.4, center = { 0, 1.45, 0 } }
+for _, leg in ipairs { { 1, 0, 0 }, { -0.5, 0, 0.87 }, { -0.5, 0, -0.87 } } do
+    tower = tower | b.capsule { from = { 0.6 * leg[1], 0.3, 0.6 * leg[3] }, to = { 0, 2.2, 0 }, radius = 0.03 }
+end
+local stain = b.noise { size = 0.15, octaves = 4 }:transform { scale = { 1, 3, 1 } } - 0.1 * b.position().y
+local paint = stain:ramp { keys = { { -0.15, { 0.5, 0.06, 0.025 } }, { 0.2, { 0.1, 0.04, 0.02 } } } }
+local shot = { surface = sea, buoy = asset or tower:with_channel("color", paint):follow { motion }, damp = damp,
+               spray = spray:cloud { radius = 0.008, drop_radius = 0.001, stretch = 0.25,
                                      packets = preset.packets } }
 
 -- Scene

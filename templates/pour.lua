@@ -39,8 +39,9 @@ local white = b.whitewater { water, air = 0.15 * dive, collider = solid, feature
 
 -- Composite. The water reaches into the glass, so that no air is left between them.
 local wall  = (water - 1.5 * preset.voxel) & (glass - 0.3 * preset.voxel) & (outside + 0.001)
-local rings = b.noise { size = 0.012, octaves = 4 }:transform { scale = { 14, 1, 1 } }
-local wood  = rings:ramp { keys = { { -0.4, { 0.05, 0.018, 0.006 } }, { 0.4, { 0.2, 0.09, 0.03 } } } }
+local rings = b.noise { size = 0.008, octaves = 5, roughness = 0.75 }:transform { scale = { 20, 1, 1 } }
+    :warp { b.noise { vector = true, size = 0.15, amplitude = 0.02 } }
+local wood  = rings:ramp { keys = { { -0.4, { 0.04, 0.018, 0.008 } }, { 0.4, { 0.13, 0.07, 0.032 } } } }
 local shot  = { surface = water | wall, glass = glass, bubbles = white.bubbles, froth = white.foam,
                 table = b.plane {}:with_channel("color", wood), asset = asset }
 

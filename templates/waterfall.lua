@@ -39,27 +39,34 @@ local drops = b.airborne { water.composite, voxel = preset.voxel, collider = sol
                            states = { b.spray_state { speed = 2.5 }, b.mist_state { speed = 3 } } }
 local white = b.whitewater { water.composite, collider = solid, feature_size = preset.foam, life = 2,
                              preroll = settle }
+local plume = b.particle_solver { -- what the fall throws back up, which is too fine for the liquid
+    emission = 4e6 * drops.spray:fog { voxel = 0.15 } * region:mask {} * b.less(p.y, 0.25), preroll = 24,
+    velocity = (b.noise { vector = true, size = 0.3, amplitude = 8, drift = { 0, 1.5, 0 } } + { 0, 2.6, 0.8 })
+        * (0.4 + b.random {}),
+    force = { 0, -8, 0 }, drag = 2, death = b.less(p.y, -0.05), min_substeps = 1,
+}
 local damp  = b.damp { solid, water.composite - 0.15, region = region, voxel = 2 * preset.voxel,
                        preroll = settle }
 
 -- Composite. The rock's grain is too fine to matter to the water.
 local grain = b.noise { size = 0.3, amplitude = 0.12, octaves = 5, seed = 1 }
 local tint  = b.noise { size = 0.8, octaves = 5, seed = 2 }:ramp {
-    keys = { { -0.25, { 0.035, 0.05, 0.015 } }, { 0, { 0.1, 0.085, 0.06 } }, { 0.3, { 0.22, 0.19, 0.15 } } } }
+    keys = { { -0.25, { 0.02, 0.028, 0.008 } }, { 0, { 0.04, 0.034, 0.024 } }, { 0.3, { 0.1, 0.085, 0.065 } } } }
 local shot  = {
     surface = water.composite:foam_layer { white.foam }, asset = asset, damp = damp,
     cliff = (cliff + b.abs(grain)):with_channel("color", tint),
-    spray = drops.spray:cloud { drop_radius = 0.004, packets = 6 },
+    spray = drops.spray:cloud { drop_radius = 0.006, packets = 6, stretch = 0.04 },
     mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
+    plume_spray = plume:cloud { radius = 0.005, drop_radius = 0.0015, stretch = 0.05, packets = 8, drops = 1 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },
 }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { -3.5, 2.2, 9 }, look_at = { 0, 1.45, 0.8 }, exposure = 0.6,
+    camera = b.camera_option { position = { -3.5, 2.2, 9 }, look_at = { 0, 1.45, 0.8 }, exposure = 1,
                                shutter_open = -0.06, shutter_close = 0.06 },
     sky = { sun_azimuth = 30, sun_elevation = 45, clouds = 0.3 },
-    materials = { cliff = { kind = "solid", color = 1, roughness = 0.5 },
+    materials = { cliff = { kind = "solid", color = 1, roughness = 0.5, ior = 1.15 },
                   surface = { absorption = { 0.6, 0.2, 0.28 }, scattering = 0.05 } },
 }
 return shot
