@@ -17,7 +17,7 @@ local ripples = b.wave_curves { water.composite, min_wavelength = 0.15, max_wave
 
 return {
     surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
-    spray = water.spray:cloud { drop_radius = 0.004, stretch = 0.03 },
+    spray = water.spray:cloud { drop_radius = 0.0035, stretch = 0.03, clump = 0.7 },
     mist = water.mist:cloud { drop_radius = 0.0015, drops = 0 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 1 },
     scene = { camera = { position = { 0, 2, 6.5 }, look_at = { 0, 0.8, 0 }, exposure = 0.7 },

@@ -79,6 +79,7 @@ shot.scene = {
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },
                                fov = 50, exposure = 0.7, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 115, sun_elevation = 35, clouds = 0.3 },
-    materials = { boat = { kind = "solid", color = not asset and file == "" and 1 or nil, roughness = 0.15 } },
+    materials = { boat = { kind = "solid", roughness = 0.15,
+                           color = not asset and file == "" and 1 or nil } },
 }
 return shot

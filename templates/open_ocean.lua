@@ -46,12 +46,13 @@ local damp    = b.damp { asset and asset:mesh_solid {} or buoy, sea, preroll = 2
 
 -- Composite
 local tower = float | b.cylinder { radius = 0.28, height = 0.4, center = { 0, 1.45, 0 } }
-for _, leg in ipairs { { 1, 0, 0 }, { -0.5, 0, 0.87 }, { -0.5, 0, -0.87 } } do
-    tower = tower | b.capsule { from = { 0.6 * leg[1], 0.3, 0.6 * leg[3] }, to = { 0, 2.2, 0 }, radius = 0.03 }
+for _, foot in ipairs { { 0.6, 0.3, 0 }, { -0.3, 0.3, 0.52 }, { -0.3, 0.3, -0.52 } } do
+    tower = tower | b.capsule { from = foot, to = { 0, 2.2, 0 }, radius = 0.03 }
 end
 local stain = b.noise { size = 0.15, octaves = 4 }:transform { scale = { 1, 3, 1 } } - 0.1 * b.position().y
 local paint = stain:ramp { keys = { { -0.15, { 0.5, 0.06, 0.025 } }, { 0.2, { 0.1, 0.04, 0.02 } } } }
-local shot = { surface = sea, buoy = asset or tower:with_channel("color", paint):follow { motion }, damp = damp,
+local shot = { surface = sea, damp = damp,
+               buoy = asset or tower:with_channel("color", paint):follow { motion },
                spray = spray:cloud { radius = 0.008, drop_radius = 0.001, stretch = 0.25,
                                      packets = preset.packets } }
 

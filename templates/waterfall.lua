@@ -41,8 +41,8 @@ local white = b.whitewater { water.composite, collider = solid, feature_size = p
                              preroll = settle }
 local plume = b.particle_solver { -- what the fall throws back up, which is too fine for the liquid
     emission = 4e6 * drops.spray:fog { voxel = 0.15 } * region:mask {} * b.less(p.y, 0.25), preroll = 24,
-    velocity = (b.noise { vector = true, size = 0.3, amplitude = 8, drift = { 0, 1.5, 0 } } + { 0, 2.6, 0.8 })
-        * (0.4 + b.random {}),
+    velocity = (0.4 + b.random {})
+        * (b.noise { vector = true, size = 0.3, amplitude = 8, drift = { 0, 1.5, 0 } } + { 0, 2.6, 0.8 }),
     force = { 0, -8, 0 }, drag = 2, death = b.less(p.y, -0.05), min_substeps = 1,
 }
 local damp  = b.damp { solid, water.composite - 0.15, region = region, voxel = 2 * preset.voxel,
@@ -50,14 +50,14 @@ local damp  = b.damp { solid, water.composite - 0.15, region = region, voxel = 2
 
 -- Composite. The rock's grain is too fine to matter to the water.
 local grain = b.noise { size = 0.3, amplitude = 0.12, octaves = 5, seed = 1 }
-local tint  = b.noise { size = 0.8, octaves = 5, seed = 2 }:ramp {
-    keys = { { -0.25, { 0.02, 0.028, 0.008 } }, { 0, { 0.04, 0.034, 0.024 } }, { 0.3, { 0.1, 0.085, 0.065 } } } }
+local tint  = b.noise { size = 0.8, octaves = 5, seed = 2 }:ramp { keys = {
+    { -0.25, { 0.02, 0.028, 0.008 } }, { 0, { 0.04, 0.034, 0.024 } }, { 0.3, { 0.1, 0.085, 0.065 } } } }
 local shot  = {
     surface = water.composite:foam_layer { white.foam }, asset = asset, damp = damp,
     cliff = (cliff + b.abs(grain)):with_channel("color", tint),
-    spray = drops.spray:cloud { drop_radius = 0.006, packets = 6, stretch = 0.04 },
+    spray = drops.spray:cloud { drop_radius = 0.006, packets = 6, stretch = 0.04, clump = 0.7 },
     mist = drops.mist:cloud { drop_radius = 0.0008, spread = 10, drops = 0 },
-    plume_spray = plume:cloud { radius = 0.005, drop_radius = 0.0015, stretch = 0.05, packets = 8, drops = 1 },
+    plume_spray = plume:cloud { radius = 0.005, drop_radius = 0.0015, stretch = 0.05, packets = 8 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },
 }
 

@@ -2,6 +2,7 @@
  * pictures, so no simulation depends on those, and none runs again when one is painted. */
 #pragma once
 
+#include "brine.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 
@@ -16,12 +17,13 @@ typedef struct brine_finish_set {
 
 typedef struct brine_finish {
     brine_finish_set *set;
-    const char *library, *name; /* in an .mtl, which then gives the rest */
+    const char *library, *name; /* in one or more .mtl files, which then give the rest */
     double color[3], roughness; /* linear, and an RMS slope; NaN if they are not given */
     const char *picture_path;   /* as the file spells it */
     brine_text picture;         /* or else the bytes of a PNG or a JPEG */
     bool tints_picture;         /* or else the colour only stands in for it */
     double uv_to_picture[2][3];
+    brine_wrapping wrapping[2];
 } brine_finish;
 
 /* `*set` is made if it is NULL, with one holder. NULL if memory runs out. */

@@ -10,7 +10,11 @@
 #include "engine/io/picture.h"
 #include "engine/io/watch.h"
 
+#include <dirent.h>
+#include <strings.h>
 #include <unistd.h>
+
+#define UNKNOWN_PICTURE 0.4 /* the grey that stands in for one */
 
 struct brine_looks {
     uint32_t *by_face; /* places in the list; NULL if all have the first */
@@ -33,18 +37,34 @@ static void warn(const reading *job, const char *file, brine_error *fault) {
         brine_log(job->context, BRINE_LOG_WARNING, fault->message);
 }
 
+/* Takes the file in a folder that has this name in any case, as it would be on Windows. */
+static bool find_in(brine_path folder, const char *name, brine_path *path) {
+    DIR *listing = opendir(folder.text);
+    bool is_found = false;
+    for (const struct dirent *entry = NULL; listing && !is_found && (entry = readdir(listing));)
+        if ((is_found = strcasecmp(entry->d_name, name) == 0))
+            *path = brine_path_of("%s%s", folder.text, entry->d_name);
+    if (listing)
+        closedir(listing);
+    return is_found;
+}
+
 /* Exporters write their own machine's paths, so a file that is not there is looked for by its name,
  * beside the one that refers to it. */
 static brine_path locate(const reading *job, const char *mesh_file, const char *referrer,
-                         const char *spelling) {
-    brine_path written = brine_path_of("%s", spelling), folder = brine_folder_of(referrer);
-    for (char *slash = written.text; (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    const char *name = strrchr(written.text, '/');
-    brine_path path = brine_path_of("%s%s", *written.text == '/' ? "" : folder.text, written.text),
-               beside = brine_path_of("%s%s", folder.text, name ? name + 1 : written.text);
-    if (access(beside.text, F_OK) == 0 && (*written.text == '/' || access(path.text, F_OK) != 0))
-        path = beside;
+                         brine_text spelling) {
+    int quotes =
+        brine_text_length(spelling) > 1 && *spelling.start == '"' && spelling.end[-1] == '"';
+    brine_path written = brine_path_of("%.*s", brine_text_length(spelling) - 2 * quotes,
+                                       spelling.start + quotes),
+               folder = brine_folder_of(referrer);
+    for (char *at = written.text; (at = strchr(at, '\\'));)
+        *at = '/';
+    const char *slash = strrchr(written.text, '/'), *name = slash ? slash + 1 : written.text;
+    bool is_whole = *written.text == '/' || strstr(written.text, ":/");
+    brine_path path = brine_path_of("%s%s", is_whole ? "" : folder.text, written.text);
+    if (access(path.text, F_OK) != 0 && !find_in(brine_folder_of(path.text), name, &path))
+        find_in(folder, name, &path);
     brine_watch_note_referred(job->context->watch, path.text, mesh_file);
     return path;
 }
@@ -73,9 +93,10 @@ static bool add_texture(reading *job, brine_picture picture) {
 /* One that cannot be read is left out, as a collider's often is from a farm. */
 static bool find_texture(reading *job, const char *mesh_file, const brine_finish *finish,
                          brine_color_map *texture) {
-    brine_path path = finish->picture.start
-                          ? brine_path_of("%p", (const void *)finish->picture.start)
-                          : locate(job, mesh_file, finish->set->file, finish->picture_path);
+    brine_path path =
+        finish->picture.start
+            ? brine_path_of("%p", (const void *)finish->picture.start)
+            : locate(job, mesh_file, finish->set->file, brine_text_of(finish->picture_path));
     brine_key key = brine_key_add_text((brine_key){{0}}, path.text);
     size_t place = SIZE_MAX;
     if (job->opens_pictures && !brine_map_find(&job->texture_places, key, &place)) {
@@ -100,22 +121,42 @@ static bool find_texture(reading *job, const char *mesh_file, const brine_finish
 
 /* ---- Looks ---- */
 
-/* Leaves `found` alone if the library is missing, or lacks the name. */
-static bool look_up(reading *job, const brine_finish *finish, const brine_finish **found) {
-    const char *file = finish->set->file;
-    brine_path path = locate(job, file, file, finish->library);
-    brine_key key = brine_key_add_text((brine_key){{0}}, path.text);
+/* Each is opened once. One that cannot be read is warned of, and has no set. */
+static const brine_mtl *open_library(reading *job, const char *file, brine_text name) {
+    brine_key key = brine_key_add(brine_key_add_text((brine_key){{0}}, file), name.start,
+                                  (size_t)(name.end - name.start));
     size_t place = job->libraries.count;
     brine_error fault;
-    if (!brine_map_find(&job->library_places, key, &place)) {
-        if (!BRINE_PUSH(job->libraries, (brine_mtl){0}) ||
-            !brine_map_put(&job->library_places, key, place))
+    if (brine_map_find(&job->library_places, key, &place))
+        return &job->libraries.items[place];
+    if (!BRINE_PUSH(job->libraries, (brine_mtl){0}) ||
+        !brine_map_put(&job->library_places, key, place))
+        return NULL;
+    if (!brine_mtl_read(&job->libraries.items[place], locate(job, file, file, name).text, &fault))
+        warn(job, file, &fault);
+    return &job->libraries.items[place];
+}
+
+/* Names are parted by spaces, but many exporters write names that have them. So each ends at its
+ * ".mtl". Leaves `found` alone if no library has the material. */
+static bool look_up(reading *job, const brine_finish *finish, const brine_finish **found) {
+    bool are_all_read = true;
+    for (const char *start = finish->library, *end = NULL; *start; start = end) {
+        end = strcasestr(start, ".mtl");
+        end = end ? end + strlen(".mtl") + (end[strlen(".mtl")] == '"') : start + strlen(start);
+        const brine_mtl *library =
+            open_library(job, finish->set->file, brine_text_trim((brine_text){start, end}));
+        if (!library)
             return brine_fail_memory(job->error);
-        if (!brine_mtl_read(&job->libraries.items[place], path.text, &fault))
-            warn(job, file, &fault);
+        const brine_finish *entry = brine_mtl_find(library, finish->name);
+        if (entry)
+            return (*found = entry);
+        are_all_read &= library->set != NULL;
     }
-    const brine_finish *entry = brine_mtl_find(&job->libraries.items[place], finish->name);
-    *found = entry ? entry : *found;
+    brine_error fault;
+    brine_fail(&fault, "no library has '%s'", finish->name);
+    if (are_all_read)
+        warn(job, finish->set->file, &fault);
     return true;
 }
 
@@ -130,10 +171,12 @@ static bool add_look(reading *job, const brine_finish *named, bool has_uvs) {
         !find_texture(job, named->set->file, finish, &look.texture))
         return false;
     memcpy(look.uv_to_texture, finish->uv_to_picture, sizeof look.uv_to_texture);
+    memcpy(look.wrapping, finish->wrapping, sizeof look.wrapping);
+    double shade = finish->tints_picture && !look.texture.texels ? UNKNOWN_PICTURE : 1;
     bool is_given = isfinite(finish->color[0] + finish->color[1] + finish->color[2]);
     for (int c = 0; c < 3; c++)
         look.color[c] = look.texture.texels && !(is_given && finish->tints_picture) ? 1
-                        : is_given ? brine_clamp(finish->color[c], 0, 1)
+                        : is_given ? shade * brine_clamp(finish->color[c], 0, 1)
                                    : NAN;
     return BRINE_PUSH(job->looks->list, look) || brine_fail_memory(job->error);
 }

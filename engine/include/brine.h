@@ -497,13 +497,19 @@ typedef struct brine_color_map {
     size_t width, height;
 } brine_color_map;
 
+typedef enum brine_wrapping {
+    BRINE_WRAP_REPEAT,
+    BRINE_WRAP_CLAMP,
+    BRINE_WRAP_MIRROR
+} brine_wrapping;
+
 /* How a face looks, by the material that its file gives it. */
 typedef struct brine_look {
     double color[3];  /* linear; it multiplies the texture. NaN if the file gives none */
     double roughness; /* an RMS slope; likewise */
     brine_color_map texture;
-    double uv_to_texture[2][3]; /* from (u, v, 1). The texture repeats, and is 1 across, from the
-                                   bottom left */
+    double uv_to_texture[2][3]; /* from (u, v, 1). The texture is 1 across, from the bottom left */
+    brine_wrapping wrapping[2];
 } brine_look;
 
 typedef struct brine_looks brine_looks;

@@ -93,8 +93,8 @@ static double level_for(const brine_mipmap *mipmap, double width, const double p
     return pixels > 1 ? brine_min(log2(pixels), mipmap->level_count - 1) : 0;
 }
 
-static double sample_filtered(const brine_mipmap *mipmap, brine_wrap wrap, const double place[2],
-                              double level, double slope[2]) {
+static double sample_filtered(const brine_mipmap *mipmap, brine_mip_edge wrap,
+                              const double place[2], double level, double slope[2]) {
     const brine_mip_level *finer = &mipmap->levels[(int)level];
     double value = brine_mipmap_sample(finer, wrap, place, slope), share = level - floor(level),
            coarser[2];
@@ -118,7 +118,7 @@ static void sample_one(const brine_call *call, size_t i) {
     for (int c = 0; c < brine_components(call->node); c++) {
         const brine_mipmap *mipmap = &((const planes *)call->state)->mipmaps[c];
         call->result->value[c][i] =
-            (float)sample_filtered(mipmap, (brine_wrap)self->wrap, place,
+            (float)sample_filtered(mipmap, (brine_mip_edge)self->wrap, place,
                                    level_for(mipmap, call->frame->width[i], per_metre), slope);
         const double on_plane[] = {slope[0] * per_metre[0], 0, -slope[1] * per_metre[1]};
         for (int axis = 0; axis < 3 && call->gradient; axis++)
@@ -147,11 +147,11 @@ static void range_component(brine_bound *bound, int component) {
     int last = (int)ceil(level_for(mipmap, bound->region->width.high * 1.001, per_metre));
     brine_interval value = {INFINITY, -INFINITY};
     for (int level = first; level <= last; level++)
-        value =
-            brine_hull(value, brine_mipmap_range(mipmap, level, (brine_wrap)self->wrap, places));
+        value = brine_hull(value,
+                           brine_mipmap_range(mipmap, level, (brine_mip_edge)self->wrap, places));
     const int *size = mipmap->levels[first].size;
     double step = brine_min(value.high - value.low,
-                            self->wrap == BRINE_WRAP_ZERO ? INFINITY : mipmap->greatest_step);
+                            self->wrap == BRINE_MIP_ZERO ? INFINITY : mipmap->greatest_step);
     brine_range *range = bound->result;
     range->value[component] = value;
     range->lipschitz =

@@ -71,20 +71,20 @@ void brine_mipmap_release(brine_mipmap *mipmap) {
 }
 
 /* `x` and `y` are whole numbers. */
-static double wrapped(const brine_mip_level *level, brine_wrap wrap, double x, double y) {
+static double wrapped(const brine_mip_level *level, brine_mip_edge wrap, double x, double y) {
     double width = level->size[0], height = level->size[1];
     if (x >= 0 && y >= 0 && x < width && y < height)
         return *pixel_of(level, (int)x, (int)y);
-    if (wrap == BRINE_WRAP_REPEAT) {
+    if (wrap == BRINE_MIP_REPEAT) {
         x -= width * floor(x / width);
         y -= height * floor(y / height);
     }
-    return wrap == BRINE_WRAP_ZERO ? 0
-                                   : *pixel_of(level, (int)brine_clamp(x, 0, width - 1),
-                                               (int)brine_clamp(y, 0, height - 1));
+    return wrap == BRINE_MIP_ZERO ? 0
+                                  : *pixel_of(level, (int)brine_clamp(x, 0, width - 1),
+                                              (int)brine_clamp(y, 0, height - 1));
 }
 
-double brine_mipmap_sample(const brine_mip_level *level, brine_wrap wrap, const double place[2],
+double brine_mipmap_sample(const brine_mip_level *level, brine_mip_edge wrap, const double place[2],
                            double slope[2]) {
     double along[] = {place[0] * level->size[0] - 0.5, place[1] * level->size[1] - 0.5};
     double x = floor(along[0]), y = floor(along[1]), s = along[0] - x, t = along[1] - y;
@@ -96,22 +96,22 @@ double brine_mipmap_sample(const brine_mip_level *level, brine_wrap wrap, const 
     return start + s * across + t * (up + s * twist);
 }
 
-brine_interval brine_mipmap_range(const brine_mipmap *mipmap, int level, brine_wrap wrap,
+brine_interval brine_mipmap_range(const brine_mipmap *mipmap, int level, brine_mip_edge wrap,
                                   const brine_interval places[2]) {
     const brine_mip_level *own = &mipmap->levels[level];
     double first[2], count[2];
     for (int axis = 0; axis < 2; axis++) {
-        double limit = wrap == BRINE_WRAP_REPEAT ? INFINITY : 1, size = own->size[axis];
+        double limit = wrap == BRINE_MIP_REPEAT ? INFINITY : 1, size = own->size[axis];
         first[axis] = brine_clamp(floor(places[axis].low * size - 0.501), -limit, size - 1 + limit);
         count[axis] =
             brine_clamp(floor(places[axis].high * size - 0.499) + 1, -limit, size - 1 + limit) -
             first[axis] + 1;
-        if (wrap == BRINE_WRAP_ZERO && count[axis] == 1)
+        if (wrap == BRINE_MIP_ZERO && count[axis] == 1)
             return (brine_interval){0};
     }
     if (!(count[0] * count[1] <= MOST_PIXELS_SCANNED))
-        return wrap == BRINE_WRAP_ZERO ? brine_hull(mipmap->range, (brine_interval){0})
-                                       : mipmap->range;
+        return wrap == BRINE_MIP_ZERO ? brine_hull(mipmap->range, (brine_interval){0})
+                                      : mipmap->range;
     brine_interval range = {INFINITY, -INFINITY};
     for (int y = 0; y < count[1]; y++) {
         for (int x = 0; x < count[0]; x++) {

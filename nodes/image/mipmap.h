@@ -8,11 +8,11 @@ enum {
     BRINE_MAX_MIP_LEVELS = 17
 };
 
-typedef enum brine_wrap {
-    BRINE_WRAP_ZERO,
-    BRINE_WRAP_HOLD,
-    BRINE_WRAP_REPEAT
-} brine_wrap;
+typedef enum brine_mip_edge {
+    BRINE_MIP_ZERO,
+    BRINE_MIP_HOLD,
+    BRINE_MIP_REPEAT
+} brine_mip_edge;
 
 /* Each level is half the one below, rounded up, and covers the same square. */
 typedef struct brine_mip_level {
@@ -33,8 +33,8 @@ bool brine_mipmap_build(brine_mipmap *mipmap, const brine_picture *picture, int 
 void brine_mipmap_release(brine_mipmap *mipmap);
 
 /* Bilinear, with the slopes along u and v. */
-double brine_mipmap_sample(const brine_mip_level *level, brine_wrap wrap, const double place[2],
+double brine_mipmap_sample(const brine_mip_level *level, brine_mip_edge wrap, const double place[2],
                            double slope[2]);
 /* Of what that gives over a rectangle. */
-brine_interval brine_mipmap_range(const brine_mipmap *mipmap, int level, brine_wrap wrap,
+brine_interval brine_mipmap_range(const brine_mipmap *mipmap, int level, brine_mip_edge wrap,
                                   const brine_interval places[2]);

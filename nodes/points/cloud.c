@@ -17,7 +17,6 @@
 #define CLUMPING 0.6       /* the share of the way to its clump that a piece goes */
 #define LARGEST_CLUMP 50.0 /* in a particle's radii */
 #define TEARING 0.92       /* and of the way to its ligament */
-#define HOLE_RATIO 2.0     /* of the size of clumps to the radius of holes */
 #define FAN 0.2            /* of its speed, by which ligaments diverge */
 #define FINE_DROP 0.0008   /* metres: a smaller drop goes with the air */
 #define VEIL 9.0 /* a veil's extent, over the radius of a disc that would stop as much light */
@@ -139,7 +138,8 @@ static void add_piece(const multiplying *job, const particle *particle, uint64_t
     if (self->clump > 0)
         gather(particle, self->clump, place);
     double torn[3] = {0};
-    if (job->holes.centres && particle->age > 0 && !is_veil)
+    /* The eye follows single drops, and would see them change holes where streams cross. */
+    if (job->holes.centres && particle->age > 0 && count != 1 && !is_veil)
         brine_tear(&job->holes, place, particle->age, torn);
     for (int axis = 0; axis < 3; axis++)
         job->result.points->position[axis][point] = place[axis] + TEARING * torn[axis];
@@ -229,8 +229,8 @@ static brine_geometry *make(const void *user, brine_error *error) {
         job.firsts[chunk + 1] += job.firsts[chunk];
     bool ok = start_result(&job, job.firsts[chunks], error) &&
               (!job.flies || !job.ages || job.self->clump == 0 ||
-               brine_holes_choose(&job.holes, job.setup->context, job.particles,
-                                  job.self->clump / HOLE_RATIO, (uint64_t)job.self->seed, error));
+               brine_holes_choose(&job.holes, job.setup->context, job.particles, job.self->clump,
+                                  (uint64_t)job.self->seed, error));
     if (ok)
         brine_parallel_for(job.setup->context, chunks, fill_chunk, &job);
     brine_holes_release(&job.holes);

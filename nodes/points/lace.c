@@ -21,7 +21,7 @@ enum {
  * where three meet, so the cells are round. */
 BRINE_INLINE vfloat hollowness(vdouble along, vdouble across) {
     vint column, row;
-    vfloat x = vsplit(along, &column), z = vsplit(across, &row), nearest = {0}, all = {0};
+    vfloat x = vsplit(along, &column), z = vsplit(across, &row), nearest = {0}, others = {0};
     for (int i = -1; i <= 1; i++) {
         for (int j = -1; j <= 1; j++) {
             vuint hash = (vuint)(column + i) * 0x9e3779b1U + (vuint)(row + j) * 0x85ebca77U;
@@ -32,11 +32,11 @@ BRINE_INLINE vfloat hollowness(vdouble along, vdouble across) {
                    dz = vfrom_int((vint)(hash >> 16)) * 0x1p-16F + (float)j - z;
             vfloat pull = 1 / (dx * dx + dz * dz + 1e-3F);
             pull *= pull * pull;
+            others += vmin(pull, nearest);
             nearest = vmax(pull, nearest);
-            all += pull;
         }
     }
-    vfloat crowding = vexp(vlog(vmax(all / nearest - 1, vsplat(1e-9F))) * (1.0F / 3));
+    vfloat crowding = vexp(vlog(others / nearest) * (1.0F / 3));
     return vclamp(1 - crowding * (1.08F - 0.18F * crowding), 0, 1);
 }
 

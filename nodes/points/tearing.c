@@ -4,31 +4,32 @@
 
 #include <string.h>
 
-#define WATER_PER_HOLE 0.04 /* of the cube of its greatest radius */
-#define MOST_CHOSEN 0.25    /* of the particles */
-#define HEIGHT 2.0          /* of a hole, in widths. Within this file, y is divided by it */
-#define BEAD_SPACING 0.3    /* of that radius */
+#define WATER_PER_HOLE 0.0025 /* of the cube of their size */
+#define MOST_CHOSEN 0.25      /* of the particles */
+#define HEIGHT 2.0            /* of a hole, in widths. Within this file, y is divided by it */
+#define BEADS 9.0             /* spacings, in the perimeter of the three holes about a ligament */
+#define BEND 0.13             /* of its distance from them, by which a ligament strays */
 
 enum {
-    NEAREST = 8
+    NEAREST = 12
 };
 
 /* Seconds, from when each stage starts to when it is complete. */
-static const brine_interval sheeting = {0, 0.04}, threading = {0.04, 0.12}, beading = {0.25, 0.7};
+static const brine_interval sheeting = {0, 0.05}, threading = {0.05, 0.15}, beading = {0.3, 0.9};
 
 bool brine_holes_choose(brine_holes *holes, brine_context *context, const brine_geometry *particles,
-                        double radius, uint64_t seed, brine_error *error) {
+                        double size, uint64_t seed, brine_error *error) {
     const brine_attribute *ids = brine_geometry_find_sized(particles, "id", 1),
                           *radii = brine_geometry_find(particles, "radius");
     uint32_t *chosen = calloc(particles->point_count + 1, sizeof *chosen), count = 0;
     for (uint32_t i = 0; chosen && i < particles->point_count; i++) {
-        double size = brine_attribute_get(radii, 0, i) / radius;
+        double radius = brine_attribute_get(radii, 0, i) / size;
         if (brine_random_share(~seed, (uint64_t)brine_point_id(particles, ids, i)) <
-            brine_min(4 * M_PI / 3 * size * size * size / WATER_PER_HOLE, MOST_CHOSEN))
+            brine_min(4 * M_PI / 3 * radius * radius * radius / WATER_PER_HOLE, MOST_CHOSEN))
             chosen[count++] = i;
     }
-    *holes = (brine_holes){chosen ? brine_geometry_take(particles, chosen, count) : NULL,
-                           .radius = radius};
+    *holes =
+        (brine_holes){chosen ? brine_geometry_take(particles, chosen, count) : NULL, .size = size};
     free(chosen);
     for (uint32_t i = 0; holes->centres && i < count; i++)
         holes->centres->position[1][i] /= HEIGHT;
@@ -89,9 +90,9 @@ static double progress(brine_interval stage, double age) {
 }
 
 /* Pushes a point straight away from `origin`, to the first wall that it is not on already. Gives
- * the hole beyond that, or else 0. A wall that is too far away stops no hole, and so gathers
- * nothing. */
-static int push(const nearby *near, double radius, int wall, const double origin[3],
+ * the hole beyond that, or else 0. A wall near the limit is outside the spray, and gathers nothing.
+ */
+static int push(const nearby *near, double limit, int wall, const double origin[3],
                 double point[3]) {
     const double way[] = {point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]};
     double steps = INFINITY, end[3];
@@ -107,20 +108,40 @@ static int push(const nearby *near, double radius, int wall, const double origin
     }
     for (int axis = 0; met && axis < 3; axis++)
         end[axis] = point[axis] + steps * way[axis];
-    double share =
-        met ? 1 - progress((brine_interval){0.7 * radius, radius}, brine_length(end)) : 0;
+    double share = met ? 1 - progress((brine_interval){0.75 * limit, limit}, brine_length(end)) : 0;
     for (int axis = 0; share > 0 && axis < 3; axis++)
         point[axis] += share * steps * way[axis];
-    return share == 1 ? met : 0;
+    return share > 0.9 ? met : 0;
 }
 
+/* It depends on the bearings of the holes, so it flies and stretches with them. */
+static void bend(const nearby *near, const double point[3], double way[3]) {
+    double total = 0;
+    way[0] = way[1] = way[2] = 0;
+    for (int hole = 0; hole < near->count; hole++) {
+        const double *centre = near->centres[hole];
+        const double away[] = {point[0] - centre[0], point[1] - centre[1], point[2] - centre[2]};
+        double square = brine_dot(away, away) + 1e-30, distance = sqrt(square);
+        double weight = 1 / (square * square * square);
+        total += weight;
+        for (int axis = 0; axis < 3; axis++) {
+            double turns = (away[(axis + 1) % 3] + away[(axis + 2) % 3]) / distance + 0.3 * axis,
+                   phase = turns - round(turns);
+            way[axis] += weight * distance * 16 * phase * (0.5 - fabs(phase)); /* about a sine */
+        }
+    }
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] *= BEND / total;
+}
+
+/* Nothing here has a length of its own, so the pattern keeps its shape as the spray spreads. */
 void brine_tear(const brine_holes *holes, const double position[3], double age, double way[3]) {
     const double place[] = {position[0], position[1] / HEIGHT, position[2]};
-    nearby near = {.reach = 4 * holes->radius * holes->radius};
+    nearby near = {.reach = pow(2 * holes->size, 2)};
     if (holes->centres->point_count)
         search(holes, 1, place, &near);
     way[0] = way[1] = way[2] = 0;
-    if (!near.count || *near.squares >= holes->radius * holes->radius)
+    if (near.count < 2)
         return;
     double start[3], sheet[3], thread[3], middle[3], along[3] = {0}, pinch = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -128,20 +149,27 @@ void brine_tear(const brine_holes *holes, const double position[3], double age, 
         for (int other = near.count; other-- > 0;)
             near.centres[other][axis] -= near.centres[0][axis];
     }
-    int second = push(&near, holes->radius, 0, near.centres[0], sheet);
+    int second = push(&near, sqrt(near.reach), 0, near.centres[0], sheet);
     for (int axis = 0; axis < 3; axis++)
         middle[axis] = near.centres[second][axis] / 2;
     memcpy(thread, sheet, sizeof thread);
-    int third = second ? push(&near, holes->radius, second, middle, thread) : 0;
+    double sheets = progress(sheeting, age), threads = progress(threading, age);
+    int third = second && threads > 0 ? push(&near, sqrt(near.reach), second, middle, thread) : 0;
     if (third) { /* the three centres lie across their ligament, at a bead */
-        brine_cross(near.centres[second], near.centres[third], along);
+        const double *one = near.centres[second], *other = near.centres[third];
+        brine_cross(one, other, along);
         brine_normalize(along);
-        double spacing = BEAD_SPACING * holes->radius, beads = brine_dot(thread, along) / spacing;
+        double spacing =
+                   (brine_length(one) + brine_length(other) + brine_distance(one, other)) / BEADS,
+               beads = brine_dot(thread, along) / spacing;
         pinch = progress(beading, age) * spacing * (round(beads) - beads);
     }
-    double sheets = progress(sheeting, age), threads = progress(threading, age);
+    double torn[3], stray[3];
     for (int axis = 0; axis < 3; axis++)
-        way[axis] = sheets * (sheet[axis] - start[axis]) + threads * (thread[axis] - sheet[axis]) +
-                    pinch * along[axis];
+        torn[axis] = start[axis] + sheets * (sheet[axis] - start[axis]) +
+                     threads * (thread[axis] - sheet[axis]) + pinch * along[axis];
+    bend(&near, torn, stray);
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] = torn[axis] + sheets * stray[axis] - start[axis];
     way[1] *= HEIGHT;
 }

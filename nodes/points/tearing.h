@@ -9,13 +9,13 @@
 typedef struct brine_holes {
     brine_geometry *centres;
     brine_kd_tree tree;
-    double radius; /* that none grows past */
+    double size; /* metres. None grows past twice this */
 } brine_holes;
 
 /* There is a hole for each so much of the particles' volume, whatever their size. They must be
  * released even if this fails. */
 bool brine_holes_choose(brine_holes *holes, brine_context *context, const brine_geometry *particles,
-                        double radius, uint64_t seed, brine_error *error);
+                        double size, uint64_t seed, brine_error *error);
 void brine_holes_release(brine_holes *holes);
 
 /* Gives the way that water at a position has gone after `age` seconds. */

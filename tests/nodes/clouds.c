@@ -66,7 +66,7 @@ enum {
 };
 
 /* A block of water's information dimension: the bits that its place gains as boxes are halved. */
-static double dimension_after(const brine_holes *holes, double age) {
+static double dimension_after(const brine_holes *holes, double age, int per_metre) {
     static int boxes[2][SIDE * SIDE * SIDE];
     const int count = 300000;
     memset(boxes, 0, sizeof boxes);
@@ -76,7 +76,7 @@ static double dimension_after(const brine_holes *holes, double age) {
         for (int fine = 0; fine < 2; fine++) {
             int box = 0;
             for (int axis = 0; axis < 3; axis++)
-                box = box * SIDE + (int)((p[axis] + way[axis] + 4) * (32 << fine)) % SIDE;
+                box = box * SIDE + (int)((p[axis] + way[axis] + 4) * (per_metre << fine)) % SIDE;
             boxes[fine][box]++;
         }
     }
@@ -92,12 +92,12 @@ static void test_spray_tears_into_sheets_ligaments_and_drops(void **state) {
         "b.scatter { b.box { size = 6 }, spacing = 0.15 }:set_attribute('radius', 0.065)", NULL,
         &particles);
     brine_holes holes;
-    assert_true(brine_holes_choose(&holes, field.context, particles, 1, 0, NULL));
-    double volume = (double)particles->point_count * 4 * M_PI / 3 * pow(0.065, 3);
-    assert_near((double)holes.centres->point_count, volume / 0.04, 3 * sqrt(volume / 0.04));
-    assert_near(dimension_after(&holes, 0.04), 2, 0.25);
-    assert_near(dimension_after(&holes, 0.2), 1, 0.25);
-    assert_near(dimension_after(&holes, 0.8), 0, 0.25);
+    assert_true(brine_holes_choose(&holes, field.context, particles, 2.5, 0, NULL));
+    double expected = (double)particles->point_count * 4 * M_PI / 3 * pow(0.065 / 2.5, 3) / 0.0025;
+    assert_near((double)holes.centres->point_count, expected, 3 * sqrt(expected));
+    assert_near(dimension_after(&holes, 0.05, 32), 2, 0.25);
+    assert_near(dimension_after(&holes, 0.2, 64), 1, 0.25);
+    assert_near(dimension_after(&holes, 0.9, 64), 0, 0.25);
     brine_holes_release(&holes);
     field_close(&field);
 }
@@ -160,11 +160,11 @@ static void test_lace_has_holes_and_keeps_its_cover_at_every_distance(void **sta
         double cover = 0.05 + 0.3 * (i % 4), width = (const double[]){0.002, 0.05, 0.5}[i / 4];
         double sum = 0, squares = 0;
         field lace = field_open(text("b.lace { %g }", cover), NULL);
-        for (int k = 0; k < 20000; k++) {
+        for (int k = 0; k < 100000; k++) {
             double value =
                 field_read(&lace, 300 * next_random(), 0, 300 * next_random(), width).value[0];
-            sum += value / 20000;
-            squares += value * value / 20000;
+            sum += value / 100000;
+            squares += value * value / 100000;
         }
         assert_near(sum, cover, 0.06 * cover);
         assert_true(width > 0.01 || squares - sum * sum > 0.3 * cover * (1 - cover));

@@ -57,6 +57,15 @@ static void test_a_picture_from_another_machine_is_found_beside_its_file(void **
     assert_shows(CARDS, "", 0.4, SRGB_128);
 }
 
+static void test_libraries_and_pictures_are_found_as_people_name_them(void **state) {
+    write_file("cards.obj", text("mtllib \"first.mtl\" second.mtl\n%s", cards));
+    write_file("first.mtl", "newmtl other\n");
+    write_file("second.mtl", "newmtl plain paint\nKd 0.7\n");
+    write_file("my cards.mtl", "newmtl wood\nmap_Kd \"elm #2.png\" # diffuse\n");
+    run_ok(PAINT("'Elm #2.PNG'", "0x808080"));
+    assert_shows(CARDS, "", 0.7, SRGB_128);
+}
+
 static void test_a_missing_or_damaged_picture_is_warned_of(void **state) {
     write_cards();
     write_file("g.lua", scene_of(CARDS, ""));
@@ -71,7 +80,7 @@ static void test_a_missing_or_damaged_picture_is_warned_of(void **state) {
 
 static void test_pictures_are_published_and_guarded_but_simulate_nothing(void **state) {
     write_cards();
-    write_file("my cards.mtl", "newmtl wood\nmap_Kd maps/oak.png\n");
+    write_file("my cards.mtl", "newmtl plain paint\nnewmtl wood\nmap_Kd maps/oak.png\n");
     write_file("g.lua",
                B "local card = " CARDS " return { card = card, drops = b.particle_solver { "
                  "emission = 9 * b.sphere {}:mask {} * b.less(card:mesh_sdf { thickness = 0.2, "
@@ -108,6 +117,9 @@ static void test_a_gltf_wears_its_own_picture(void **state) {
              "\"images\": [{\"uri\": \"data:image/png;base64,%s\"}]}",
              run_ok("base64 -w0 two.png").out));
     assert_shows("b.mesh { path = 'card.gltf' }", "", 0.6, 0);
+    run_ok("sed 's/\"source\": 0}]/\"source\": 0, \"sampler\": 0}], \"samplers\": [{\"wrapS\": "
+           "33071}]/' card.gltf >clamped.gltf");
+    assert_shows("b.mesh { path = 'clamped.gltf' }", "", 0.6, 0.6);
     run_ok("gltfpack -i card.gltf -o card.glb");
     assert_shows("b.mesh { path = 'card.glb' }", "", 0.6, 0);
 }
@@ -137,6 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_an_obj_wears_its_library),
         cmocka_unit_test(test_a_picture_from_another_machine_is_found_beside_its_file),
+        cmocka_unit_test(test_libraries_and_pictures_are_found_as_people_name_them),
         cmocka_unit_test(test_a_missing_or_damaged_picture_is_warned_of),
         cmocka_unit_test(test_pictures_are_published_and_guarded_but_simulate_nothing),
         cmocka_unit_test(test_a_gltf_wears_its_own_picture),

@@ -128,6 +128,12 @@ def surface_shader(tree: Any, element: Facts, attributes: List[str]) -> Any:
         reader.attribute_name = "tint"
         color = scaled(tree, color, reader.outputs["Vector"])
     matt = add_node(tree, "ShaderNodeBsdfDiffuse", Color=color)
+    if "damp" in attributes:
+        film = add_node(tree, "ShaderNodeMath", _0=attribute(tree, "damp", 1),
+                        _1=add_node(tree, "ShaderNodeFresnel", IOR=1.333).outputs[0])
+        film.operation = "MULTIPLY"
+        gloss = add_node(tree, "ShaderNodeBsdfAnisotropic", Color=(1, 1, 1, 1), Roughness=0.22)
+        matt = add_node(tree, "ShaderNodeMixShader", _0=film.outputs[0], _1=matt.outputs[0], _2=gloss.outputs[0])
     share = (attribute(tree, "opacity", 1, element["diffuse"]) if element["kind"] == "soap"
              else attribute(tree, "lace", 1, element["diffuse"]) if "lace" in attributes
              else attribute(tree, "whitecaps", element["whitecaps"], element["diffuse"]))

@@ -3,6 +3,8 @@
 #include "engine/io/file.h"
 #include "engine/io/mesh/readers.h"
 
+#include <ctype.h>
+
 /* Takes up to `most` numbers off the line, and tells how many there were. */
 static size_t take_numbers(brine_text *line, double *numbers, size_t most) {
     size_t count = 0;
@@ -20,11 +22,19 @@ static bool read_map(brine_finish *finish, brine_text line, brine_error *error) 
         brine_text_word(&line, &option);
         bool scales = brine_text_is(option, "-s"), moves = brine_text_is(option, "-o");
         double numbers[3] = {scales, scales};
+        bool wraps = brine_text_is(option, "-clamp");
         if (!take_numbers(&line, numbers, 3))
             brine_text_word(&line, &option);
+        if (wraps && brine_text_is(option, "on"))
+            finish->wrapping[0] = finish->wrapping[1] = BRINE_WRAP_CLAMP;
         for (int axis = 0; (scales || moves) && axis < 2; axis++)
             finish->uv_to_picture[axis][moves ? 2 : axis] = numbers[axis];
     }
+    for (const char *at = line.start; at + 1 < line.end; at++) /* a name may have a # of its own */
+        if (isspace((unsigned char)at[0]) && at[1] == '#' &&
+            memchr(line.start, '.', (size_t)(at - line.start)))
+            line.end = at;
+    line = brine_text_trim(line);
     return brine_text_is_empty(line) ||
            brine_finish_keep(finish, line, &finish->picture_path, error);
 }

@@ -8,8 +8,8 @@ typedef BRINE_ARRAY(double) triples;
 
 typedef struct reader {
     brine_mesh_file *file;
-    brine_text library; /* the first that it names */
-    brine_map places;   /* of the finishes, by their names */
+    BRINE_ARRAY(char) libraries; /* all that it names, each after a space */
+    brine_map places;            /* of the finishes, by their names */
     BRINE_ARRAY(const brine_finish *) finishes;
     brine_text rest, line;
     size_t line_number;
@@ -82,8 +82,10 @@ static bool read_triple(reader *self, triples *list) {
 }
 
 static bool read_vertex_data(reader *self, brine_text keyword) {
-    if (brine_text_is(keyword, "mtllib") && brine_text_is_empty(self->library))
-        self->library = brine_text_trim(self->line);
+    for (const char *at = self->line.start; brine_text_is(keyword, "mtllib") && at < self->line.end;
+         at++)
+        if (!BRINE_PUSH(self->libraries, *at))
+            return brine_fail_memory(self->error);
     return brine_text_is(keyword, "v")    ? read_vertex(self)
            : brine_text_is(keyword, "vt") ? read_triple(self, &self->uvs)
            : brine_text_is(keyword, "vn") ? read_triple(self, &self->normals)
@@ -141,7 +143,11 @@ static bool use_material(reader *self) {
         if (!finish || !brine_finish_keep(finish, name, &finish->name, self->error))
             return false;
         finish->library = place ? self->finishes.items[0]->library : NULL;
-        if (!place && !brine_finish_keep(finish, self->library, &finish->library, self->error))
+        if (!place &&
+            !brine_finish_keep(
+                finish,
+                (brine_text){self->libraries.items, self->libraries.items + self->libraries.count},
+                &finish->library, self->error))
             return false;
         if (!BRINE_PUSH(self->finishes, finish) || !brine_map_put(&self->places, key, place))
             return brine_fail_memory(self->error);
@@ -172,7 +178,7 @@ static bool read_face(reader *self, brine_text keyword) {
         (self->awaits_elements || brine_text_is_any(keyword, BRINE_WORDS_OF("o", "g")));
     if (is_element(keyword) && self->vertices_passed > self->vertices_spent)
         self->vertices_spent = self->vertices_passed;
-    if (brine_text_is(keyword, "usemtl") && !brine_text_is_empty(self->library))
+    if (brine_text_is(keyword, "usemtl") && self->libraries.count)
         return use_material(self);
     if (!brine_text_is(keyword, "f"))
         return true;
@@ -223,6 +229,7 @@ brine_geometry *brine_obj_read(brine_mesh_file *file, brine_text content, brine_
               (file->may_lack_end || check_end(&self, content));
     brine_map_release(&self.places);
     free(self.finishes.items);
+    free(self.libraries.items);
     free(self.uvs.items);
     free(self.normals.items);
     brine_draft_scale_colors(&self.draft);
