@@ -76,11 +76,11 @@ static bool add_texture(reading *job, brine_picture picture) {
     size_t count = picture.width * picture.height;
     uint16_t *texels = calloc(count, 3 * sizeof *texels), linear[UINT8_MAX + 1];
     for (int level = 0; level <= UINT8_MAX; level++)
-        linear[level] = (uint16_t)(UINT16_MAX * brine_from_srgb((float)level / UINT8_MAX) + 0.5F);
+        linear[level] = (uint16_t)lrintf(UINT16_MAX * brine_from_srgb((float)level / UINT8_MAX));
     for (size_t i = 0; texels && i < 3 * count; i++) {
         double value = brine_clamp(picture.pixels[i / 3 * 4 + i % 3], 0, 1);
-        texels[i] = picture.is_linear ? (uint16_t)(UINT16_MAX * value + 0.5)
-                                      : linear[(int)(UINT8_MAX * value + 0.5)];
+        texels[i] = picture.is_linear ? (uint16_t)lrint(UINT16_MAX * value)
+                                      : linear[lrint(UINT8_MAX * value)];
     }
     free(picture.pixels);
     if (texels &&

@@ -81,7 +81,7 @@ static void range(brine_bound *bound) {
     bound->result->feature_size = 0.5 / (FREQUENCY * pow(RATIO, SIZES - 1));
 }
 
-#define EXAMPLE "b.lace { 0.4 }"
+#define EXAMPLE "b.lace { 0.3 + b.noise { size = 4 } }"
 
 BRINE_ONCE brine_node_type BRINE_TYPE(lace_holes) = {
     .name = "lace_holes",

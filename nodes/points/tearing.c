@@ -108,7 +108,7 @@ static int push(const nearby *near, double limit, int wall, const double origin[
     }
     for (int axis = 0; met && axis < 3; axis++)
         end[axis] = point[axis] + steps * way[axis];
-    double share = met ? 1 - progress((brine_interval){0.75 * limit, limit}, brine_length(end)) : 0;
+    double share = met ? 1 - progress((brine_interval){0.78 * limit, limit}, brine_length(end)) : 0;
     for (int axis = 0; share > 0 && axis < 3; axis++)
         point[axis] += share * steps * way[axis];
     return share > 0.9 ? met : 0;
@@ -121,8 +121,8 @@ static void bend(const nearby *near, const double point[3], double way[3]) {
     for (int hole = 0; hole < near->count; hole++) {
         const double *centre = near->centres[hole];
         const double away[] = {point[0] - centre[0], point[1] - centre[1], point[2] - centre[2]};
-        double square = brine_dot(away, away) + 1e-30, distance = sqrt(square);
-        double weight = 1 / (square * square * square);
+        double square = brine_dot(away, away) + 1e-20, distance = sqrt(square);
+        double weight = 1 / (square * square * square * square * square);
         total += weight;
         for (int axis = 0; axis < 3; axis++) {
             double turns = (away[(axis + 1) % 3] + away[(axis + 2) % 3]) / distance + 0.3 * axis,
