@@ -119,9 +119,20 @@ bool brine_sequence_next_listed(const void *frames, long frame, int step, long *
     return low < list->count;
 }
 
+/* It makes no list, so that a want of memory cannot pass for a want of frames. */
 bool brine_sequence_next(const char *pattern, long frame, int step, long *found) {
-    frame_list *list = brine_sequence_list(pattern, NULL).data;
-    bool any = list && brine_sequence_next_listed(list, frame, step, found);
-    destroy_list(list);
+    DIR *folder = opendir(brine_folder_of(pattern).text);
+    bool any = false;
+    long own = 0;
+    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+        if (brine_sequence_has(name_of(pattern), entry->d_name, &own) &&
+            (step > 0 ? own >= frame && (!any || own < *found)
+                      : own <= frame && (!any || own > *found))) {
+            *found = own;
+            any = true;
+        }
+    }
+    if (folder)
+        closedir(folder);
     return any;
 }
