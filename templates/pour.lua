@@ -42,13 +42,16 @@ local wall  = (water - 1.5 * preset.voxel) & (glass - 0.3 * preset.voxel) & (out
 local rings = b.noise { size = 0.008, octaves = 5, roughness = 0.75 }:transform { scale = { 20, 1, 1 } }
     :warp { b.noise { vector = true, size = 0.15, amplitude = 0.02 } }
 local wood  = rings:ramp { keys = { { -0.4, { 0.04, 0.018, 0.008 } }, { 0.4, { 0.13, 0.07, 0.032 } } } }
-local shot  = { surface = water | wall, glass = glass, bubbles = white.bubbles, froth = white.foam,
+local beads = b.noise { size = 0.007, amplitude = 0.002, octaves = 2, drift = { 0.24, -0.9, 0 } }
+    * b.clamp(30 * (p.y - level - 0.02)) -- the stream's ripples are finer than its voxels
+local shot  = { surface = (water + beads) | wall, glass = glass, bubbles = white.bubbles, froth = white.foam,
                 table = b.plane {}:with_channel("color", wood), asset = asset }
 
 -- Scene
 shot.scene = {
     camera = b.camera_option { position = { 0.1, 0.21, 0.46 }, look_at = { 0.02, 0.062, 0 }, fov = 32,
-                               aperture = 0.006, shutter_open = -0.03, shutter_close = 0.03 },
+                               aperture = 0.006, exposure = 0.4,
+                               shutter_open = -0.03, shutter_close = 0.03 },
     sky = { sun_azimuth = -150, sun_elevation = 40, clouds = 0.5 },
     materials = { glass = "glass", froth = "bubbles",
                   table = { kind = "solid", color = 1, roughness = 0.5, ior = 1.15 },
