@@ -1,6 +1,7 @@
 /* Particle multiplication. A simulated particle is far larger than a real drop or bubble, so it is
  * made into a few single drops, and some packets that each stand for many fine ones. All follow
- * from the particle's id and age, so they keep their places in it from frame to frame. */
+ * from the particle's id and age, so they go with it from frame to frame, until tearing moves them.
+ */
 #include "brine_kernel.h"
 
 #include "engine/base/map.h"
