@@ -80,21 +80,25 @@ dependencies = openvdb + images + meshes + [
   dependency('threads'),
   dependency('yaml-0.1'),
   dependency('zlib'),
+  dependency('vulkan').partial_dependency(compile_args: true, includes: true),
   c.find_library('m'),
 ]
 
 embed = find_program('lua/embed.sh')
 sources = []
 kernel_sources = []
+shader_sources = [] # kernel sources that are compiled for GPUs too
+shader_extras = [] # tasks, and the plain functions that those kernels call
 subdir('engine')
 subdir('nodes')
 subdir('lua')
+subdir('tools/shader')
 
 kernels = []
 foreach name, flags : instruction_sets
   kernels += static_library(
     'kernels_' + name,
-    kernel_sources,
+    kernel_sources + shader_sources,
     c_args: flags,
     c_pch: name == 'baseline' ? [] : 'engine/pch/intrinsics.h',
     include_directories: includes,

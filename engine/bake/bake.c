@@ -1,27 +1,34 @@
 #include "engine/bake/baking.h"
 
-#include "engine/eval/snapshot.h"
+#include "engine/eval/gpu/offload.h"
 
 #include <string.h>
 
 enum {
-    BATCH = 1024 /* the most voxels that are sampled at once */
+    BATCH = 1024,        /* the most voxels that are sampled at once */
+    GPU_BATCH = 1 << 22, /* the same, on a GPU */
+    CROSSING_SHARE = 6   /* of a cube's voxels, the CPU samples about one in so many */
 };
+
+static bool check_finite(const float *values, size_t count, const double near[3],
+                         brine_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return brine_fail(error, "the field is not finite near (%g, %g, %g)", near[0], near[1],
+                              near[2]);
+    return true;
+}
 
 bool brine_sample_voxels(const brine_baking *job, brine_sampler *sampler, size_t count,
                          double *const positions[3], float *values, brine_error *error) {
     float widths[BATCH];
     for (size_t i = 0; i < count; i++)
         widths[i] = job->options->width;
-    if (!brine_sample(sampler,
-                      &(brine_batch){count, positions[0], positions[1], positions[2], widths},
-                      &(brine_result){values}, error))
-        return false;
-    for (size_t i = 0; i < count * (size_t)job->bake->grid.components; i++)
-        if (!isfinite(values[i]))
-            return brine_fail(error, "the field is not finite near (%g, %g, %g)", *positions[0],
-                              *positions[1], *positions[2]);
-    return true;
+    return brine_sample(sampler,
+                        &(brine_batch){count, positions[0], positions[1], positions[2], widths},
+                        &(brine_result){values}, error) &&
+           check_finite(values, count * (size_t)job->bake->grid.components,
+                        (double[]){*positions[0], *positions[1], *positions[2]}, error);
 }
 
 bool brine_keep_leaf(brine_baking *job, size_t leaf, brine_verdict verdict, const float *voxels,
@@ -65,6 +72,75 @@ static bool sample_leaf(void *user, size_t leaf, brine_sampler *sampler, brine_e
            brine_keep_leaf(job, leaf, settle(job, voxels), voxels, error);
 }
 
+/* ---- On a GPU, which samples every voxel of a leaf, or of a cube of eight ---- */
+
+typedef struct sampled {
+    brine_baking *job;
+    size_t first;
+    size_t floats; /* of each */
+    float *values;
+} sampled;
+
+static bool keep_sampled(void *user, size_t index, int worker, brine_error *error) {
+    const sampled *batch = user;
+    brine_baking *job = batch->job;
+    size_t place = batch->first + index;
+    float *voxels = batch->values + index * batch->floats;
+    brine_coordinate leaf = job->bake->places.items[place << 3 * job->finest_level];
+    double size = 8 * job->bake->grid.voxel_size;
+    return check_finite(voxels, batch->floats,
+                        (double[]){leaf.x * size, leaf.y * size, leaf.z * size}, error) &&
+           (job->finest_level ? brine_keep_crossings(job, place, voxels, error)
+                              : brine_keep_leaf(job, place, settle(job, voxels), voxels, error));
+}
+
+static bool sample_on_gpu(brine_baking *job, const brine_snapshot *snapshot, brine_error *error) {
+    const brine_bake *bake = job->bake;
+    brine_cubes cubes = {.step = job->finest_level ? 8 : 1,
+                         job->finest_level ? BRINE_CUBE_SIDE : 8,
+                         bake->grid.voxel_size,
+                         job->options->width};
+    size_t each = (size_t)cubes.side * cubes.side * cubes.side,
+           count = bake->places.count / cubes.step;
+    size_t most = count < GPU_BATCH / each ? count : GPU_BATCH / each;
+    sampled batch = {job, .floats = each * (size_t)bake->grid.components};
+    bool ok = (batch.values = brine_allocate_buffer(most * batch.floats, sizeof(float))) ||
+              brine_fail_memory(error);
+    for (; ok && batch.first < count; batch.first += most) {
+        cubes.leaves = bake->places.items + batch.first * cubes.step;
+        cubes.count = count - batch.first < most ? count - batch.first : most;
+        ok = brine_offload_cubes(snapshot, &cubes, batch.values, error) &&
+             brine_try_all(snapshot->context, cubes.count, keep_sampled, &batch, error);
+    }
+    free(batch.values);
+    return ok;
+}
+
+/* ---- The whole ---- */
+
+static void forget_leaves(brine_baking *job) {
+    for (size_t i = 0; i < job->bake->places.count; i++) {
+        free(job->bake->voxels[i]);
+        job->bake->voxels[i] = NULL;
+    }
+    job->leaves_kept = 0;
+}
+
+static bool sample_all(brine_baking *job, const brine_snapshot *snapshot, brine_error *error) {
+    size_t leaves = job->bake->places.count;
+    if (brine_snapshot_uses_gpu(snapshot, leaves * BRINE_LEAF_VOXELS /
+                                              (job->finest_level ? CROSSING_SHARE : 1))) {
+        brine_error trouble;
+        if (sample_on_gpu(job, snapshot, &trouble))
+            return true;
+        if (!brine_offload_excuses(snapshot, &trouble, error))
+            return false;
+        forget_leaves(job);
+    }
+    return brine_workers_run(&job->workers, leaves >> 3 * job->finest_level,
+                             job->finest_level ? brine_sample_crossings : sample_leaf, job, error);
+}
+
 static bool drop_plain_leaves(const brine_baking *job) {
     brine_bake *bake = job->bake;
     size_t count = bake->places.count;
@@ -81,16 +157,13 @@ static bool drop_plain_leaves(const brine_baking *job) {
     return ok;
 }
 
-static bool sample_leaves(brine_baking *job, brine_error *error) {
+static bool sample_leaves(brine_baking *job, const brine_snapshot *snapshot, brine_error *error) {
     brine_bake *bake = job->bake;
     bake->voxels = calloc(bake->places.count + 1, sizeof *bake->voxels);
     job->verdicts = calloc(bake->places.count + 1, sizeof *job->verdicts);
     if (!bake->voxels || !job->verdicts)
         return brine_fail_memory(error);
-    return brine_workers_run(&job->workers, bake->places.count >> 3 * job->finest_level,
-                             job->finest_level ? brine_sample_crossings : sample_leaf, job,
-                             error) &&
-           (drop_plain_leaves(job) || brine_fail_memory(error));
+    return sample_all(job, snapshot, error) && (drop_plain_leaves(job) || brine_fail_memory(error));
 }
 
 static void read_leaf(const void *user, size_t leaf, int component, float *voxels) {
@@ -123,7 +196,7 @@ bool brine_bake_field(brine_bake *bake, const brine_snapshot *snapshot,
     bool ok =
         brine_workers_start(&job.workers, snapshot, error) &&
         (options->like ? copy_layout(bake, options->like, error) : brine_plan_bake(&job, error)) &&
-        (options->purpose == BRINE_BAKE_LAYOUT || sample_leaves(&job, error));
+        (options->purpose == BRINE_BAKE_LAYOUT || sample_leaves(&job, snapshot, error));
     bake->grid.leaves = (brine_leaves){{bake->grid.leaves.background[0]},
                                        bake->places.items,
                                        bake->places.count,

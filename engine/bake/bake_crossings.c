@@ -11,7 +11,7 @@
 #define DISTANCE_LIKE 12.0
 
 enum {
-    SIDE = 17,
+    SIDE = BRINE_CUBE_SIDE,
     POINTS = SIDE * SIDE * SIDE,
     BATCH = 1024
 };
@@ -109,8 +109,12 @@ static double lipschitz_bound(const cube *cube) {
     return brine_sampler_range(cube->sampler, 0, &region)->lipschitz;
 }
 
-/* An interpolated value errs by up to sqrt(3) strides times the slope. It stops short of the full
- * side if the surface is nowhere near. */
+/* An interpolated value errs by up to sqrt(3) strides times the slope. */
+static float threshold_for(double slope, double voxel, int stride) {
+    return (float)(slope * voxel * (1.75 * stride + 0.5));
+}
+
+/* It stops short of the full side if the surface is nowhere near. */
 static bool refine(cube *cube, brine_error *error) {
     uint16_t points[POINTS];
     size_t count = 27;
@@ -123,7 +127,7 @@ static bool refine(cube *cube, brine_error *error) {
         double slope =
             brine_max(observed_slope(cube, 2 * stride * voxel), 1) * (stride > 1 ? 1.25 : 1);
         slope = stride > 1 && bound > DISTANCE_LIKE ? bound : brine_min(slope, bound);
-        cube->threshold = (float)(slope * voxel * (1.75 * stride + 0.5));
+        cube->threshold = threshold_for(slope, voxel, stride);
         interpolate(cube);
         if (!choose_points(cube, points, &count) && stride > 1)
             return true;
@@ -145,14 +149,27 @@ static brine_verdict cut_leaf(const cube *cube, brine_coordinate corner, float *
                                                                 : BRINE_EMPTY;
 }
 
-bool brine_sample_crossings(void *user, size_t index, brine_sampler *sampler, brine_error *error) {
-    brine_baking *job = user;
-    cube cube = {job, sampler, brine_coordinate_scale(job->bake->places.items[8 * index], 8), 3};
-    bool ok = refine(&cube, error);
+static bool keep_leaves(brine_baking *job, size_t index, const cube *cube, brine_error *error) {
+    bool ok = true;
     for (int32_t leaf = 0; ok && leaf < 8; leaf++) {
         float voxels[BRINE_LEAF_VOXELS];
-        brine_verdict verdict = cut_leaf(&cube, brine_coordinate_in_cube(leaf, 2, 0), voxels);
+        brine_verdict verdict = cut_leaf(cube, brine_coordinate_in_cube(leaf, 2, 0), voxels);
         ok = brine_keep_leaf(job, 8 * index + (size_t)leaf, verdict, voxels, error);
     }
     return ok;
+}
+
+bool brine_sample_crossings(void *user, size_t index, brine_sampler *sampler, brine_error *error) {
+    brine_baking *job = user;
+    cube cube = {job, sampler, brine_coordinate_scale(job->bake->places.items[8 * index], 8), 3};
+    return refine(&cube, error) && keep_leaves(job, index, &cube, error);
+}
+
+bool brine_keep_crossings(brine_baking *job, size_t index, const float *voxels,
+                          brine_error *error) {
+    double voxel = job->bake->grid.voxel_size;
+    cube cube = {job, .side = SIDE};
+    memcpy(cube.values, voxels, sizeof cube.values);
+    cube.threshold = threshold_for(brine_max(observed_slope(&cube, voxel), 1), voxel, 1);
+    return keep_leaves(job, index, &cube, error);
 }

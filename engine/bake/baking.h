@@ -42,5 +42,11 @@ bool brine_keep_leaf(brine_baking *job, size_t leaf, brine_verdict verdict, cons
 bool brine_sample_voxels(const brine_baking *job, brine_sampler *sampler, size_t count,
                          double *const positions[3], float *values, brine_error *error);
 
+enum {
+    BRINE_CUBE_SIDE = 17 /* voxels: two leaves, and the next one */
+};
+
+/* For BRINE_BAKE_CROSSINGS: keeps the eight leaves of a cube whose voxels have all been sampled. */
+bool brine_keep_crossings(brine_baking *job, size_t cube, const float *voxels, brine_error *error);
 /* A brine_worker_task for BRINE_BAKE_CROSSINGS, which does a cube of eight leaves. */
 bool brine_sample_crossings(void *job, size_t cube, brine_sampler *sampler, brine_error *error);

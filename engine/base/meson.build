@@ -11,3 +11,5 @@ sources += files(
   'spares.c',
   'text.c',
 )
+
+shader_extras += files('affine.c')

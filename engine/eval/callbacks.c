@@ -1,21 +1,8 @@
 /* Callbacks that many node types share. */
-#include "engine/eval/sampler.h"
+#include "brine_node.h"
 
-#include <string.h>
-
-void brine_copy_input(const brine_call *call, size_t input) {
-    const brine_lanes *from = call->inputs[input], *to = call->result;
-    size_t bytes =
-        (call->count + BRINE_MAX_LANES - 1) / BRINE_MAX_LANES * BRINE_MAX_LANES * sizeof(float);
-    for (int c = 0; c < brine_components(call->node); c++) {
-        memcpy(to->value[c], from->value[c], bytes);
-        for (int axis = 0; axis < 3 && call->gradient; axis++)
-            memcpy(to->gradient[c][axis], from->gradient[c][axis], bytes);
-    }
-}
-
-void brine_evaluate_first(const brine_call *call) {
-    brine_copy_input(call, 0);
+void brine_evaluate_by_output(const brine_call *call) {
+    ((brine_kernel *const *)call->node->type->variant)[call->node->output](call);
 }
 
 void brine_range_first(brine_bound *bound) {

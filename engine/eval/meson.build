@@ -24,3 +24,7 @@ kernel_sources += files(
   'column_run.c',
   'run.c',
 )
+
+shader_sources += files(
+  'copy.c',
+)

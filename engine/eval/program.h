@@ -70,6 +70,23 @@ static inline bool brine_step_makes_value(const brine_step *step) {
     return step->kind > BRINE_STEP_GATE;
 }
 
+static inline bool brine_step_has_kernel(const brine_step *step) {
+    return step->kind == BRINE_STEP_FIELD || step->kind == BRINE_STEP_WARP;
+}
+
+/* A step needs its inputs, then its frame and its gate: input_count + 2 steps in all. */
+uint32_t brine_step_dependency(const brine_tape_plan *plan, const brine_step *step, uint32_t i);
+
+static inline uint32_t brine_step_lanes(const brine_step *step) {
+    if (!brine_step_makes_value(step))
+        return step->kind == BRINE_STEP_GATE ? 1 : BRINE_FRAME_LANES;
+    return (uint32_t)brine_components(step->node) * (step->gradient ? 4 : 1);
+}
+
+/* These lay a step's result out in lanes that are `stride` floats apart. */
+void brine_bind_lanes(brine_lanes *lanes, const brine_step *step, float *first, size_t stride);
+void brine_bind_frame(brine_frame *frame, float *first, size_t stride, bool has_shutter);
+
 static inline const uint32_t *brine_step_inputs(const brine_tape_plan *plan,
                                                 const brine_step *step) {
     return plan->inputs.items + step->first_input;

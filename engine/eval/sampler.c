@@ -1,6 +1,7 @@
 #include "engine/eval/sampler.h"
 
 #include "engine/eval/columns.h"
+#include "engine/eval/gpu/offload.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@ enum {
     SCRATCH_BUDGET = 32 << 20 /* bytes; a program that holds many results takes short blocks */
 };
 
-static void bind_lanes(brine_lanes *lanes, const brine_step *step, float *first, size_t stride) {
+void brine_bind_lanes(brine_lanes *lanes, const brine_step *step, float *first, size_t stride) {
     size_t components = (size_t)brine_components(step->node);
     for (size_t c = 0; c < 3; c++) {
         lanes->value[c] = first + c % components * stride;
@@ -17,13 +18,16 @@ static void bind_lanes(brine_lanes *lanes, const brine_step *step, float *first,
     }
 }
 
-static void bind_frame(brine_frame *frame, const brine_sampler *sampler, float *first,
-                       size_t stride) {
-    bool shutter = brine_magnitude(sampler->snapshot->options.shutter) > 0;
+void brine_bind_frame(brine_frame *frame, float *first, size_t stride, bool has_shutter) {
     for (size_t axis = 0; axis < 3; axis++)
         frame->position[axis] = (double *)(first + 2 * axis * stride);
     frame->width = first + 6 * stride;
-    frame->time_offset = shutter ? first + 7 * stride : NULL;
+    frame->time_offset = has_shutter ? first + 7 * stride : NULL;
+}
+
+static void bind_frame(brine_frame *frame, const brine_sampler *sampler, float *first,
+                       size_t stride) {
+    brine_bind_frame(frame, first, stride, brine_magnitude(sampler->snapshot->options.shutter) > 0);
     frame->point = sampler->snapshot->points ? first + 7 * stride : NULL;
     frame->points = &sampler->points;
 }
@@ -39,7 +43,7 @@ static void bind_slots(brine_sampler *sampler, size_t stride) {
         if (brine_step_makes_frame(step))
             bind_frame(&slot->frame, sampler, first, stride);
         else if (brine_step_makes_value(step))
-            bind_lanes(&slot->lanes, step, first, stride);
+            brine_bind_lanes(&slot->lanes, step, first, stride);
         else
             slot->scope.indices = (int32_t *)first;
         slot->call = (brine_call){.node = step->node,
@@ -87,7 +91,7 @@ static bool has_a_field(const brine_snapshot *snapshot, brine_error *error) {
 }
 
 brine_sampler *brine_sampler_create(const brine_snapshot *snapshot, brine_error *error) {
-    if (!has_a_field(snapshot, error))
+    if (!has_a_field(snapshot, error) || !(snapshot = brine_snapshot_for_cpu(snapshot, error)))
         return NULL;
     brine_sampler *sampler = calloc(1, sizeof *sampler);
     if (sampler) {
@@ -120,9 +124,8 @@ void brine_sampler_destroy(brine_sampler *sampler) {
     free(sampler);
 }
 
-static bool check_sample(const brine_sampler *sampler, const brine_batch *batch, size_t i,
+static bool check_sample(const brine_snapshot_options *options, const brine_batch *batch, size_t i,
                          brine_error *error) {
-    const brine_snapshot_options *options = &sampler->snapshot->options;
     double p[] = {batch->x[i], batch->y[i], batch->z[i]};
     for (int axis = 0; axis < 3; axis++) {
         if (!(fabs(p[axis]) <= BRINE_WORLD_LIMIT))
@@ -141,23 +144,35 @@ static bool check_sample(const brine_sampler *sampler, const brine_batch *batch,
     return true;
 }
 
+bool brine_check_batch(const brine_snapshot *snapshot, const brine_batch *batch,
+                       brine_error *error) {
+    for (size_t i = 0; i < batch->count; i++)
+        if (!check_sample(&snapshot->options, batch, i, error))
+            return false;
+    return true;
+}
+
+bool brine_check_result(const brine_snapshot *snapshot, size_t output, bool has_values,
+                        bool has_gradients, brine_error *error) {
+    const brine_program *program = snapshot->program;
+    if (snapshot->geometries[output] && (has_values || has_gradients))
+        return brine_program_check_field(program, output, error);
+    return !has_gradients || program->requests[output].gradient ||
+           brine_fail(error, "the output '%s' was compiled without its gradient",
+                      program->requests[output].output);
+}
+
 bool brine_sample(brine_sampler *sampler, const brine_batch *batch, const brine_result *results,
                   brine_error *error) {
-    const brine_program *program = sampler->program;
-    for (size_t i = 0; i < program->request_count; i++) {
-        if (sampler->snapshot->geometries[i] && (results[i].values || results[i].gradients))
-            return brine_program_check_field(program, i, error);
-        if (results[i].gradients && !program->requests[i].gradient)
-            return brine_fail(error, "the output '%s' was compiled without its gradient",
-                              program->requests[i].output);
-    }
-    if (!brine_context_proceeds(sampler->snapshot->context, error))
+    const brine_snapshot *snapshot = sampler->snapshot;
+    for (size_t i = 0; i < sampler->program->request_count; i++)
+        if (!brine_check_result(snapshot, i, results[i].values, results[i].gradients, error))
+            return false;
+    if (!brine_context_proceeds(snapshot->context, error))
         return false;
     if (brine_sample_batch(sampler, batch, results))
         return true;
-    size_t culprit = 0;
-    while (culprit < batch->count && check_sample(sampler, batch, culprit, error))
-        culprit++;
+    brine_check_batch(snapshot, batch, error);
     return false;
 }
 

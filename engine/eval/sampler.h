@@ -32,6 +32,12 @@ typedef struct brine_run {
     uint16_t first, count, next_plus_one;
 } brine_run;
 
+/* The checks of brine_sample: of each sample, and of what is asked of an output. */
+bool brine_check_batch(const brine_snapshot *snapshot, const brine_batch *batch,
+                       brine_error *error);
+bool brine_check_result(const brine_snapshot *snapshot, size_t output, bool has_values,
+                        bool has_gradients, brine_error *error);
+
 /* brine_sample without its checks. False if a sample is invalid. */
 bool brine_sample_batch(brine_sampler *sampler, const brine_batch *batch,
                         const brine_result *results);

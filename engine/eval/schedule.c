@@ -10,8 +10,7 @@ enum {
     MAX_LANES_PER_STEP = 12
 };
 
-/* A step needs its inputs, its frame and its gate. */
-static uint32_t dependency(const brine_tape_plan *plan, const brine_step *step, uint32_t i) {
+uint32_t brine_step_dependency(const brine_tape_plan *plan, const brine_step *step, uint32_t i) {
     if (i < step->input_count)
         return brine_step_inputs(plan, step)[i];
     return i == step->input_count ? step->frame : step->gate;
@@ -23,7 +22,7 @@ static uint32_t next_dependency(const brine_tape_plan *plan, const brine_step *s
     uint32_t best = 0;
     int64_t best_depth = -1;
     for (uint32_t i = 0; i < step->input_count + 2; i++) {
-        uint32_t candidate = dependency(plan, step, i);
+        uint32_t candidate = brine_step_dependency(plan, step, i);
         const brine_node *node = plan->steps.items[candidate].node;
         int64_t depth = node ? node->depth : 0;
         if (candidate != 0 && places[candidate] == UNSEEN && depth > best_depth) {
@@ -74,17 +73,11 @@ static bool renumber(brine_tape_plan *plan, const uint32_t *places, uint32_t cou
     return true;
 }
 
-static uint32_t lanes_needed(const brine_step *step) {
-    if (!brine_step_makes_value(step))
-        return step->kind == BRINE_STEP_GATE ? 1 : BRINE_FRAME_LANES;
-    return (uint32_t)brine_components(step->node) * (step->gradient ? 4 : 1);
-}
-
 static void find_last_users(const brine_tape_plan *plan, uint32_t *last_user) {
     for (uint32_t index = 0; index < plan->steps.count; index++) {
         const brine_step *step = &plan->steps.items[index];
         for (uint32_t i = 0; i < step->input_count + 2; i++)
-            last_user[dependency(plan, step, i)] = index;
+            last_user[brine_step_dependency(plan, step, i)] = index;
     }
     last_user[0] = UINT32_MAX;
     for (size_t i = 0; i < plan->outputs.count; i++)
@@ -97,19 +90,19 @@ static void assign_lanes(brine_tape_plan *plan, uint32_t *last_user, uint32_t *n
     uint32_t finished[MAX_LANES_PER_STEP + 1] = {0}; /* lists of steps, by size */
     for (uint32_t index = 0; index < plan->steps.count; index++) {
         brine_step *step = &plan->steps.items[index];
-        assert(lanes_needed(step) <= MAX_LANES_PER_STEP);
-        uint32_t *donor = &finished[lanes_needed(step)];
+        assert(brine_step_lanes(step) <= MAX_LANES_PER_STEP);
+        uint32_t *donor = &finished[brine_step_lanes(step)];
         step->lane = *donor ? plan->steps.items[*donor].lane : plan->lane_count;
         if (*donor)
             *donor = next_finished[*donor];
         else
-            plan->lane_count += lanes_needed(step);
+            plan->lane_count += brine_step_lanes(step);
         for (uint32_t i = 0; i < step->input_count + 2; i++) {
-            uint32_t used = dependency(plan, step, i);
+            uint32_t used = brine_step_dependency(plan, step, i);
             assert(used < index || index == 0);
             if (last_user[used] != index)
                 continue;
-            uint32_t *list = &finished[lanes_needed(&plan->steps.items[used])];
+            uint32_t *list = &finished[brine_step_lanes(&plan->steps.items[used])];
             last_user[used] = UINT32_MAX;
             next_finished[used] = *list;
             *list = used;

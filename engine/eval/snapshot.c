@@ -1,6 +1,7 @@
 #include "engine/eval/snapshot.h"
 
 #include "engine/base/error.h"
+#include "engine/eval/gpu/offload.h"
 #include "engine/graph/context.h"
 #include "engine/graph/varying.h"
 #include "engine/io/file.h"
@@ -16,6 +17,8 @@ void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *e
     void *memory = brine_arena_allocate(&setup->snapshot->arena, 1, size);
     if (!memory)
         brine_fail_memory(error);
+    if (setup->snapshot->offload)
+        brine_cargo_add(&setup->snapshot->offload->cargo, memory, size);
     return memory;
 }
 
@@ -174,7 +177,7 @@ static bool report(const brine_snapshot *snapshot, const brine_node *node, size_
 static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, uint32_t index,
                          brine_error *error) {
     const brine_step *step = &snapshot->plan.steps.items[index];
-    if (step->kind != BRINE_STEP_FIELD && step->kind != BRINE_STEP_WARP)
+    if (!brine_step_has_kernel(step))
         return true;
     brine_setup setup = setup_for(snapshot, step->node);
     setup.time += step->time_shift;
@@ -190,7 +193,10 @@ static bool prepare_step(brine_snapshot *snapshot, const brine_pruner *pruner, u
         return true;
     if (!report(snapshot, step->node, index, error))
         return false;
+    size_t holdings = snapshot->shared.count;
     snapshot->states[index] = step->node->type->prepare(&setup, error);
+    if (snapshot->offload)
+        brine_offload_note_step(snapshot, holdings);
     return snapshot->states[index] || brine_error_at(error, &step->node->origin);
 }
 
@@ -214,6 +220,8 @@ static bool prepare_tape(brine_snapshot *snapshot, brine_pruner *pruner, brine_e
             snapshot->feature_size = brine_min(
                 snapshot->feature_size, pruner->bounds[plan->outputs.items[i]].range.feature_size);
     snapshot->tape = brine_prune(pruner);
+    if (snapshot->offload)
+        brine_offload_weigh(snapshot);
     snapshot->tape.entries = brine_arena_copy(&snapshot->arena, snapshot->tape.entries,
                                               snapshot->tape.count * sizeof(brine_entry));
     return snapshot->tape.entries || brine_fail_memory(error);
@@ -292,7 +300,9 @@ brine_snapshot *brine_snapshot_create_within(const brine_snapshot *parent,
     snapshot->solver = parent ? parent->solver : NULL;
     snapshot->listener = parent ? parent->listener : NULL;
     snapshot->nesting = parent ? parent->nesting + 1 : 0;
-    if (check_nesting(snapshot, error) && prepare(snapshot, error) &&
+    bool may_offload = parent ? parent->offload != NULL : snapshot->context->gpu != NULL;
+    if ((!may_offload || brine_offload_start(snapshot) || brine_fail_memory(error)) &&
+        check_nesting(snapshot, error) && prepare(snapshot, error) &&
         report(snapshot, NULL, 0, error))
         return snapshot;
     brine_snapshot_destroy(snapshot);
@@ -315,6 +325,7 @@ brine_snapshot *brine_snapshot_create(const brine_program *program,
 }
 
 static void release(brine_snapshot *snapshot) {
+    brine_offload_release(snapshot);
     for (size_t i = 0; i < snapshot->shared.count; i++)
         brine_cache_release(snapshot->context->cache, snapshot->shared.items[i].key);
     free(snapshot->shared.items);

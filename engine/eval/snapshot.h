@@ -16,6 +16,8 @@ typedef struct brine_listener {
                  brine_error *error);
 } brine_listener;
 
+typedef struct brine_offload brine_offload;
+
 struct brine_snapshot {
     const brine_program *program;
     brine_context *context;
@@ -38,6 +40,7 @@ struct brine_snapshot {
     /* The widest filter of any sample; of those in the snapshots made within it, if that is not 0;
      * and of those that reach the step which is being prepared. */
     double widest, widest_within, step_width;
+    brine_offload *offload; /* NULL if it keeps to the CPU, as all those within a solver do */
 };
 
 static inline const brine_tempo *brine_setup_tempo(const brine_setup *setup) {

@@ -31,7 +31,7 @@ static size_t find_spans(brine_sampler *sampler, size_t output, const brine_ray 
     bool is_surface = brine_program_is_surface(sampler->program, output);
     brine_ray_walk walk;
     size_t count = 0;
-    if (!brine_walk_start(&walk, sampler, output, ray))
+    if (!brine_walk_start(&walk, brine_ray_bounds(sampler, output), ray))
         return 0;
     walk.level = brine_level_above(brine_clamp((walk.end - walk.distance) / 4, 0.1, 16));
     while (walk.distance < walk.end) {

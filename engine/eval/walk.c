@@ -1,7 +1,5 @@
 #include "engine/eval/walk.h"
 
-#define FURTHEST 1e9 /* metres */
-
 static bool check_ray(const brine_ray *ray, brine_error *error) {
     double square = brine_dot(ray->direction, ray->direction);
     if (!(brine_dot(ray->origin, ray->origin) <= BRINE_WORLD_LIMIT * BRINE_WORLD_LIMIT &&
@@ -29,8 +27,13 @@ bool brine_check_rays(const brine_sampler *sampler, size_t output, const brine_r
     return brine_context_proceeds(sampler->snapshot->context, error);
 }
 
-/* Slightly loose, so that a ray's first sample lies clear of a flat surface. */
-static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
+bool brine_check_surface(const brine_program *program, size_t output, brine_error *error) {
+    return brine_program_is_surface(program, output) ||
+           brine_fail(error, "the output '%s' is not a surface; request it with true_distance",
+                      program->requests[output].output);
+}
+
+const brine_box *brine_ray_bounds(brine_sampler *sampler, size_t output) {
     brine_box *bounds = &sampler->ray_bounds[output];
     if (!isnan(bounds->low[0]))
         return bounds;
@@ -41,35 +44,6 @@ static const brine_box *bounds_for_rays(brine_sampler *sampler, size_t output) {
     }
     *bounds = brine_box_intersection(bounds, &sampler->snapshot->options.region);
     return bounds;
-}
-
-/* Keeps the distances d for which rate * d is at least `least`. */
-static void clip(brine_ray_walk *walk, double rate, double least) {
-    if (rate > 0)
-        walk->distance = brine_max(walk->distance, least / rate);
-    else if (rate < 0)
-        walk->end = brine_min(walk->end, least / rate);
-    else if (least > 0)
-        walk->end = -1;
-}
-
-bool brine_walk_start(brine_ray_walk *walk, brine_sampler *sampler, size_t output,
-                      const brine_ray *ray) {
-    const brine_box *bounds = bounds_for_rays(sampler, output);
-    *walk = (brine_ray_walk){ray, .distance = ray->start, .end = brine_min(ray->reach, FURTHEST)};
-    double scale = 1 / brine_length(ray->direction);
-    for (int axis = 0; axis < 3; axis++) {
-        double along = ray->direction[axis] * scale, origin = ray->origin[axis];
-        walk->direction[axis] = along = fabs(along) > 1e-300 ? along : 0;
-        walk->inverse_direction[axis] = 1 / along;
-        if (bounds->low[axis] > bounds->high[axis])
-            return false;
-        clip(walk, ray->flare + along, bounds->low[axis] - origin - ray->radius);
-        clip(walk, ray->flare - along, origin - bounds->high[axis] - ray->radius);
-    }
-    double climb = fabs(walk->direction[1]);
-    walk->flatness = (int16_t)(climb < 1. / 64 ? 6 : climb < 1. / 8 ? 3 : 0);
-    return walk->distance <= walk->end;
 }
 
 const brine_cell *brine_walk_enter(brine_ray_walk *walk, brine_sampler *sampler, size_t output) {

@@ -9,6 +9,7 @@ typedef struct entry {
     brine_resource resource;
     size_t users;
     uint64_t last_used;
+    size_t serial;
 } entry;
 
 struct brine_cache {
@@ -76,7 +77,7 @@ static void evict(brine_cache *cache) {
 /* Takes the resource over. Another thread may have loaded the same data meanwhile. */
 static const void *insert(brine_cache *cache, brine_key key, brine_resource resource) {
     const void *rival = use(cache, key);
-    if (rival || !BRINE_PUSH(cache->entries, (entry){key, resource, 1, 0})) {
+    if (rival || !BRINE_PUSH(cache->entries, (entry){key, resource, 1, 0, cache->usage.loads})) {
         resource.destroy(resource.data);
         return rival;
     }
@@ -115,11 +116,23 @@ void brine_cache_release(brine_cache *cache, brine_key key) {
     pthread_mutex_unlock(&cache->lock);
 }
 
-size_t brine_cache_bytes(brine_cache *cache, brine_key key) {
+brine_cache_item brine_cache_describe(brine_cache *cache, brine_key key) {
     pthread_mutex_lock(&cache->lock);
-    size_t bytes = find(cache, key)->resource.bytes;
+    const entry *found = find(cache, key);
+    brine_cache_item item = {found->resource.bytes, found->serial, found->resource.fleeting};
     pthread_mutex_unlock(&cache->lock);
-    return bytes;
+    return item;
+}
+
+bool brine_cache_drop_unused(brine_cache *cache, void (*destroy)(void *data)) {
+    pthread_mutex_lock(&cache->lock);
+    size_t before = cache->entries.count;
+    for (size_t i = before; i-- > 0;)
+        if (!cache->entries.items[i].users && cache->entries.items[i].resource.destroy == destroy)
+            drop(cache, &cache->entries.items[i]);
+    bool has_dropped = cache->entries.count < before;
+    pthread_mutex_unlock(&cache->lock);
+    return has_dropped;
 }
 
 brine_cache_usage brine_cache_measure(brine_cache *cache) {

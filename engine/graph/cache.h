@@ -14,8 +14,17 @@ const void *brine_cache_acquire(brine_cache *cache, brine_key key, brine_loader 
                                 const void *user, brine_error *error);
 void brine_cache_release(brine_cache *cache, brine_key key);
 
-/* The size of some data that the caller has acquired. */
-size_t brine_cache_bytes(brine_cache *cache, brine_key key);
+typedef struct brine_cache_item {
+    size_t bytes;
+    size_t serial; /* another for each loading */
+    bool is_fleeting;
+} brine_cache_item;
+
+/* Of some data that the caller has acquired. */
+brine_cache_item brine_cache_describe(brine_cache *cache, brine_key key);
+
+/* Drops all the data that has this destructor and no user. Tells whether there was any. */
+bool brine_cache_drop_unused(brine_cache *cache, void (*destroy)(void *data));
 
 typedef struct brine_cache_usage {
     size_t bytes;

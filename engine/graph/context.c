@@ -57,6 +57,17 @@ void brine_context_options_init(brine_context_options *options, size_t size) {
     brine_give_options(options, size, &defaults);
 }
 
+static bool choose_device(brine_context *context, brine_error *error) {
+    const brine_context_options *options = &context->options;
+    if ((unsigned)options->device > BRINE_DEVICE_GPU)
+        return brine_fail(error, "the device must be one of brine_device, not %d", options->device);
+    if (options->device == BRINE_DEVICE_CPU)
+        return true;
+    if (!(context->gpu = brine_gpu_create(options->device_bytes)))
+        return brine_fail_memory(error);
+    return options->device == BRINE_DEVICE_AUTO || brine_gpu_open(context->gpu, true, error);
+}
+
 static bool start(brine_context *context, const brine_context_options *given, brine_error *error) {
     const brine_context_options *options = &context->options;
     context->options = brine_context_defaults();
@@ -75,7 +86,8 @@ static bool start(brine_context *context, const brine_context_options *given, br
 #else
     context->poisons = getenv("BRINE_CHECK_SOLVERS");
 #endif
-    if (!(context->pool = brine_pool_create(options->threads, error)))
+    if (!choose_device(context, error) ||
+        !(context->pool = brine_pool_create(options->threads, error)))
         return false;
     context->cache = brine_cache_create(options->cache_bytes);
     context->spares = brine_spares_create();
@@ -94,6 +106,7 @@ void brine_context_destroy(brine_context *context) {
     if (!context)
         return;
     brine_cache_destroy(context->cache);
+    brine_gpu_destroy(context->gpu);
     brine_spares_destroy(context->spares);
     brine_pool_destroy(context->pool);
     brine_watch_destroy(context->watch);
@@ -108,6 +121,10 @@ int brine_context_threads(const brine_context *context) {
 
 const char *brine_context_instruction_set(const brine_context *context) {
     return isa_names[context->isa];
+}
+
+brine_device_report brine_context_device(const brine_context *context) {
+    return context->gpu ? brine_gpu_report(context->gpu) : (brine_device_report){0};
 }
 
 void brine_context_cancel(brine_context *context, bool cancelled) {

@@ -6,6 +6,7 @@
 #include "engine/base/memory.h"
 #include "engine/base/spares.h"
 #include "engine/bridge/threads.h"
+#include "engine/device/gpu.h"
 #include "engine/graph/cache.h"
 #include "engine/io/watch.h"
 
@@ -27,6 +28,11 @@ struct brine_context {
     bool poisons;       /* solvers' phases are held to what they declare, as in brine_phase */
     int cancelled;      /* atomic */
     char *solver_cache; /* the folder that was chosen, or NULL for the default */
+
+    brine_gpu *gpu; /* NULL under BRINE_DEVICE_CPU */
+    /* Both are atomic. The first is what a GPU would have saved so far, had it been started. */
+    uint64_t microseconds_forgone;
+    bool has_warned_of_gpu;
 };
 
 /* A context that has no node types yet; see plugins.h. */

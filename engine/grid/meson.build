@@ -7,7 +7,10 @@ sources += files(
 )
 
 kernel_sources += files(
-  'pyramid_sample.c',
   'surface_distance.c',
+)
+
+shader_sources += files(
+  'pyramid_sample.c',
   'volume_sample.c',
 )

@@ -5,9 +5,12 @@
 typedef struct sampling {
     const brine_pyramid_query *query;
     const brine_call *call;
-    size_t vectors;
     brine_voxel_points points;
 } sampling;
+
+BRINE_INLINE size_t vectors_of(const sampling *job) {
+    return (brine_count_of(&job->points) + BRINE_LANES - 1) / BRINE_LANES;
+}
 
 /* One value per sample. */
 typedef vdual duals[BRINE_BLOCK_VECTORS];
@@ -26,7 +29,7 @@ BRINE_INLINE void set_dual(vdual *values, size_t v, vdual value, bool gradient) 
 /* False if no lane is set. */
 static bool to_bits(const sampling *job, const vint *lanes, unsigned *bits) {
     unsigned any = 0;
-    for (size_t v = 0; v < job->vectors; v++)
+    for (size_t v = 0; v < vectors_of(job); v++)
         any |= bits[v] = vbits(lanes[v]);
     return any != 0;
 }
@@ -44,7 +47,7 @@ BRINE_INLINE vdual handover_of(vdual value, brine_interval band) {
 static void measure_to_box(const sampling *job, vdual *distances) {
     const brine_pyramid *pyramid = job->query->pyramid;
     const brine_box *box = &pyramid->surface_box;
-    for (size_t v = 0; v < job->vectors; v++) {
+    for (size_t v = 0; v < vectors_of(job); v++) {
         vfloat beyond[3];
         for (int axis = 0; axis < 3; axis++) {
             vdouble p = vload_double(job->call->frame->position[axis] + v * BRINE_LANES);
@@ -71,7 +74,7 @@ BRINE_INLINE void extend(const sampling *job, int level, const vint *wanted, vdu
     duals shares, far;
     masks pending;
     unsigned bits[BRINE_BLOCK_VECTORS];
-    for (size_t v = 0; v < job->vectors; v++) {
+    for (size_t v = 0; v < vectors_of(job); v++) {
         set_dual(shares, v, handover_of(dual_at(values, v, gradient), pyramid->bands[level]),
                  gradient);
         pending[v] = wanted[v] & (shares[v].value > 0);
@@ -83,7 +86,7 @@ BRINE_INLINE void extend(const sampling *job, int level, const vint *wanted, vdu
         else
             BRINE_ISA(brine_volume_sample)
         (&pyramid->levels[level], level, BRINE_LINEAR, &job->points, bits, gradient, far);
-        for (size_t v = 0; v < job->vectors; v++) {
+        for (size_t v = 0; v < vectors_of(job); v++) {
             if (!bits[v])
                 continue;
             vdual value = dual_at(values, v, gradient), share = dual_at(shares, v, gradient);
@@ -112,7 +115,7 @@ BRINE_INLINE bool sample_level(const sampling *job, int level, const vint *wante
         extend(job, level, wanted, values, gradient);
     } else if (pyramid->is_level_set && level > 0) { /* its band is wider than the file's */
         const brine_voxel_bound *finest = &pyramid->levels[0].bound;
-        for (size_t v = 0; v < job->vectors; v++) {
+        for (size_t v = 0; v < vectors_of(job); v++) {
             vdual value = dual_at(values, v, gradient);
             vfloat held = vclamp(value.value, finest->low, finest->high);
             set_dual(values, v, vdual_select(held == value.value, value, vdual_constant(held)),
@@ -130,7 +133,7 @@ BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdua
     masks finer, wanted;
     vfloat shares[BRINE_BLOCK_VECTORS];
     unsigned levels = 0;
-    for (size_t v = 0; v < job->vectors; v++) {
+    for (size_t v = 0; v < vectors_of(job); v++) {
         vfloat width = vload(job->call->frame->width + v * BRINE_LANES);
         vint bits = (vint)vclamp(width * (float)(1 / pyramid->voxel_size), 1, coarsest);
         finer[v] = (bits >> 23) - 127;
@@ -141,12 +144,12 @@ BRINE_INLINE void sample_filtered(const sampling *job, const vint *present, vdua
     }
     BRINE_EACH_LIVE (level, levels) {
         duals values;
-        for (size_t v = 0; v < job->vectors; v++)
+        for (size_t v = 0; v < vectors_of(job); v++)
             wanted[v] = present[v] & ((finer[v] == (int)level) |
                                       ((finer[v] == (int)level - 1) & (shares[v] > 0)));
         if (!sample_level(job, (int)level, wanted, values, gradient))
             continue;
-        for (size_t v = 0; v < job->vectors; v++) {
+        for (size_t v = 0; v < vectors_of(job); v++) {
             vdual so_far = dual_at(results, v, gradient), value = dual_at(values, v, gradient);
             vdual mixed =
                 vdual_add(vdual_scale(so_far, 1.0F - shares[v]), vdual_scale(value, shares[v]));
@@ -166,7 +169,7 @@ BRINE_INLINE vfloat locate(const brine_pyramid *pyramid, const brine_frame *fram
 BRINE_INLINE bool sample_alone(const brine_pyramid_query *query, const brine_call *call,
                                int component) {
     const brine_pyramid *pyramid = query->pyramid;
-    if (call->count != 1 || call->gradient || query->extends ||
+    if (BRINE_LANES == 1 || call->count != 1 || call->gradient || query->extends ||
         query->interpolation != BRINE_LINEAR || call->frame->width[0] > 0.999 * pyramid->voxel_size)
         return false;
     vint x, y, z;
@@ -185,11 +188,10 @@ BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *cal
     sampling job;
     job.query = query;
     job.call = call;
-    job.vectors = (call->count + BRINE_LANES - 1) / BRINE_LANES;
     job.points.count = call->count;
     masks present;
     vint wide = {0};
-    BRINE_EACH_VECTOR (i, call->count) {
+    BRINE_EACH_VECTOR (i, brine_count_of(&job.points)) {
         for (int axis = 0; axis < 3; axis++) {
             vint cell;
             vstore(job.points.fraction[axis] + i, locate(pyramid, call->frame, i, axis, &cell));
@@ -199,11 +201,11 @@ BRINE_INLINE void sample(const brine_pyramid_query *query, const brine_call *cal
         wide |= vload(call->frame->width + i) * (float)(1 / pyramid->voxel_size) > 1;
     }
     duals results;
-    if (vany(wide))
+    if (BRINE_LANES == 1 || vany(wide)) /* a shader is the smaller for having only one way */
         sample_filtered(&job, present, results, gradient);
     else
         sample_level(&job, 0, present, results, gradient);
-    for (size_t v = 0; v < job.vectors; v++) {
+    for (size_t v = 0; v < vectors_of(&job); v++) {
         vdual result =
             vdual_select(present[v], dual_at(results, v, gradient), vdual_constant(vsplat(0)));
         result.gradient = vvec3_combine(pyramid->to_voxels.rows, result.gradient);

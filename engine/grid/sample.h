@@ -15,6 +15,11 @@ typedef struct brine_voxel_points {
     float fraction[3][BRINE_BLOCK];
 } brine_voxel_points;
 
+/* Said so, a shader's one sample stays in registers. */
+BRINE_INLINE size_t brine_count_of(const brine_voxel_points *points) {
+    return BRINE_BLOCK > 1 ? points->count : 1;
+}
+
 /* Samples the volume, which is `level` levels coarser, for the lanes set in each vector's `active`.
  * Other lanes of those vectors get junk. Gradients are per voxel of the finest level, and are left
  * alone unless wanted. */

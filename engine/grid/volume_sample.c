@@ -73,7 +73,7 @@ static void fetch_across_seam(const brine_volume *volume, brine_coordinate voxel
                               float *to) {
     int crossed = ((voxel.x & 7) == 7) << 2 | ((voxel.y & 7) == 7) << 1 | ((voxel.z & 7) == 7);
     uint32_t entries[8] = {0};
-#pragma GCC unroll 8
+    BRINE_UNROLL_ON_CPU
     for (int corner = 0; corner < 8; corner++) {
         brine_coordinate step = brine_coordinate_in_cube(corner, 2, 0),
                          at = brine_coordinate_add(voxel, step);
@@ -101,8 +101,8 @@ BRINE_INLINE void read_cell(const brine_volume *volume, uint32_t entry, brine_co
 /* The corners of each sample's cell: [2 * x + y][sample][z]. */
 typedef float corner_pairs[4][BRINE_BLOCK][2];
 
-static void fetch_constant(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
-                           corner_pairs corners, size_t i) {
+static void fetch_at_once(const brine_volume *volume, uint32_t entry, brine_coordinate voxel,
+                          corner_pairs corners, size_t i) {
     float cell[4][2];
     read_cell(volume, entry, voxel, 2, cell[0]);
     for (int pair = 0; pair < 4; pair++)
@@ -118,15 +118,15 @@ BRINE_INLINE void fetch_corners(const brine_volume *volume, int level,
     const float *cells[BRINE_BLOCK];
     uint16_t samples[BRINE_BLOCK];
     size_t count = 0;
-    BRINE_EACH_VECTOR (i, points->count)
+    BRINE_EACH_VECTOR (i, brine_count_of(points))
         if (active[i / BRINE_LANES])
             find_addresses(volume, level, points, i, &found);
-    BRINE_EACH_VECTOR (first, points->count) {
-        BRINE_EACH_LIVE (lane, active[first / BRINE_LANES]) {
+    BRINE_EACH_VECTOR (first, brine_count_of(points)) {
+        BRINE_EACH_LANE (lane, active[first / BRINE_LANES]) {
             size_t i = first + lane;
             uint32_t entry = entry_at(volume, &found, i);
-            if (entry & BRINE_ENTRY_CONSTANT) {
-                fetch_constant(volume, entry, voxel_at(points, level, i), corners, i);
+            if (BRINE_LANES == 1 || entry & BRINE_ENTRY_CONSTANT) {
+                fetch_at_once(volume, entry, voxel_at(points, level, i), corners, i);
                 continue;
             }
             const float *cell =
@@ -180,14 +180,14 @@ BRINE_INLINE void sample_cells(const brine_volume *volume, int level, bool neare
                                bool gradient, vdual *results) {
     _Alignas(vfloat) corner_pairs pairs;
     fetch_corners(volume, level, points, active, pairs);
-    BRINE_EACH_VECTOR (i, points->count) {
+    BRINE_EACH_VECTOR (i, brine_count_of(points)) {
         if (!active[i / BRINE_LANES])
             continue;
         vfloat corners[8];
 #pragma GCC unroll 8
         for (int k = 0; k < 8; k++)
             corners[k] =
-                valternate(vload(pairs[k / 2][i]), vload(pairs[k / 2][i + BRINE_LANES / 2]), k % 2);
+                valternate(vload(pairs[k / 2][i]), vload(pairs[k / 2][i] + BRINE_LANES), k % 2);
         vvec3 fraction = {fraction_at(points, level, 0, i), fraction_at(points, level, 1, i),
                           fraction_at(points, level, 2, i)};
         finish(&results[i / BRINE_LANES], interpolate(corners, fraction, nearest), level, gradient);
@@ -259,7 +259,7 @@ static void fetch_stencil(const brine_volume *volume, brine_coordinate voxel, fl
     if (fetch_whole_stencil(volume, entries[brine_entry_place(brine_coordinate_coarsen(first, 3))],
                             first, stencil))
         return;
-#pragma GCC unroll 8
+    BRINE_UNROLL_ON_CPU
     for (int corner = 0; corner < 8; corner++) {
         brine_coordinate part = brine_coordinate_scale(brine_coordinate_in_cube(corner, 2, 0), 2);
         brine_coordinate cell = brine_coordinate_add(first, part),
@@ -276,12 +276,12 @@ BRINE_INLINE void sample_splines(const brine_volume *volume, int level,
     float stencils[BRINE_LANES][64];
     int32_t offsets[BRINE_LANES];
     vstore_int(offsets, vlane_numbers() * 64);
-    BRINE_EACH_VECTOR (i, points->count) {
+    BRINE_EACH_VECTOR (i, brine_count_of(points)) {
         if (!active[i / BRINE_LANES])
             continue;
         brine_coordinate last = {0};
         int32_t fetched = -1; /* the rays of one pixel often share a voxel */
-        BRINE_EACH_LIVE (lane, active[i / BRINE_LANES]) {
+        BRINE_EACH_LANE (lane, active[i / BRINE_LANES]) {
             brine_coordinate voxel = voxel_at(points, level, i + lane);
             if (fetched < 0 || voxel.x != last.x || voxel.y != last.y || voxel.z != last.z)
                 fetch_stencil(volume, last = voxel, stencils[fetched = (int32_t)lane]);
@@ -290,12 +290,10 @@ BRINE_INLINE void sample_splines(const brine_volume *volume, int level,
         vdual planes[4];
         for (size_t x = 0; x < 4; x++) {
             vdual rows[4];
-            vfloat quads[4][4];
-            for (int k = 0; k < 4; k++)
-                vload_quad_rows(quads[k], stencils[0] + 16 * x, offsets + k);
+            vfloat taps[4][4];
+            vgather_sixteen(taps, stencils[0] + 16 * x, offsets);
             for (size_t y = 0; y < 4; y++) {
-                vfloat row[] = {quads[0][y], quads[1][y], quads[2][y], quads[3][y]};
-                vquad_transpose(row);
+                const vfloat *row = taps[y];
                 vdual along[] = {vdual_constant(row[0]), vdual_constant(row[1]),
                                  vdual_constant(row[2]), vdual_constant(row[3])};
                 rows[y] = spline_along(along, fraction_at(points, level, 2, i), 2);

@@ -87,6 +87,14 @@ typedef struct brine_frame_report {
     double free_bytes;     /* on the cache's file system */
 } brine_frame_report;
 
+/* What does the large jobs: brine_snapshot_sample, brine_snapshot_raycast, baking and meshing.
+ * Samplers and solvers always use the CPU. See docs/gpu.md. */
+typedef enum brine_device {
+    BRINE_DEVICE_CPU,
+    BRINE_DEVICE_AUTO, /* a hardware GPU where that is quicker, and the CPU if it fails */
+    BRINE_DEVICE_GPU,  /* any Vulkan device, a software one too; it is an error if that fails */
+} brine_device;
+
 typedef struct brine_context_options {
     size_t size;        /* set by brine_context_defaults; the other options structs do the same */
     int threads;        /* 0 for every CPU that the process is allowed */
@@ -115,6 +123,8 @@ typedef struct brine_context_options {
     brine_interval frames;
     bool fresh;     /* simulate anew, rather than use an older solver's frames */
     int partitions; /* divides each solver among this many ranks of this process; 0 for one */
+    brine_device device;
+    size_t device_bytes; /* the most of a GPU's memory to use; 0 for all of it */
 } brine_context_options;
 
 /* Each options struct starts from its defaults. Give `init` the size of the struct as the caller
@@ -546,7 +556,7 @@ BRINE_API bool brine_sample(brine_sampler *sampler, const brine_batch *batch,
 BRINE_API bool brine_sample_one(brine_sampler *sampler, const double position[3], float width,
                                 const brine_result *results, brine_error *error);
 
-/* brine_sample for a large batch, on all the context's threads. It makes samplers of its own. */
+/* brine_sample for a large batch, on all the context's threads or on its GPU. */
 BRINE_API bool brine_snapshot_sample(const brine_snapshot *snapshot, const brine_batch *batch,
                                      const brine_result *results, brine_error *error);
 
@@ -616,6 +626,12 @@ typedef struct brine_ray {
 BRINE_API bool brine_raycast(brine_sampler *sampler, size_t output, const brine_ray *rays,
                              size_t count, double *distances, brine_error *error);
 
+/* The same for very many, on all the context's threads. Its GPU takes them if they all trust the
+ * distance, and every node has a form for it. */
+BRINE_API bool brine_snapshot_raycast(const brine_snapshot *snapshot, size_t output,
+                                      const brine_ray *rays, size_t count, double *distances,
+                                      brine_error *error);
+
 /* A stretch of a ray, and what holds of the field throughout it at the ray's widths. */
 typedef struct brine_ray_span {
     double start, end; /* metres from the origin */
@@ -632,6 +648,68 @@ BRINE_API bool brine_ray_spans(brine_sampler *sampler, size_t output, const brin
 
 /* How many samples this sampler has run through the nodes that have this label or type name. */
 BRINE_API uint64_t brine_sampler_count(const brine_sampler *sampler, const char *name);
+
+/* ---- The GPU ---- */
+
+typedef struct brine_device_report {
+    const char *name; /* NULL until a GPU has been opened */
+    bool is_software;
+    uint64_t samples, rays; /* that it has taken */
+    uint64_t shaders;       /* that have been compiled */
+    double compiling_seconds, transfer_seconds, running_seconds;
+} brine_device_report;
+
+BRINE_API brine_device_report brine_context_device(const brine_context *context);
+
+/* Whether a GPU would take so many samples of the snapshot, in one call or a few. Under
+ * BRINE_DEVICE_AUTO, asking counts toward the work that makes it worth starting one. */
+BRINE_API bool brine_snapshot_uses_gpu(const brine_snapshot *snapshot, size_t count);
+
+/* Memory on the GPU of a context that has BRINE_DEVICE_GPU. It starts as junk. */
+typedef struct brine_buffer brine_buffer;
+
+BRINE_API brine_buffer *brine_buffer_create(brine_context *context, size_t bytes,
+                                            brine_error *error);
+BRINE_API void brine_buffer_destroy(brine_buffer *buffer);
+BRINE_API bool brine_buffer_write(brine_buffer *buffer, size_t offset, const void *data,
+                                  size_t bytes, brine_error *error);
+BRINE_API bool brine_buffer_read(const brine_buffer *buffer, size_t offset, void *data,
+                                 size_t bytes, brine_error *error);
+
+/* What Vulkan, OpenGL or CUDA needs to import a buffer's memory, as an opaque file descriptor. */
+typedef struct brine_buffer_handle {
+    int descriptor; /* the caller's to close, or to give away */
+    size_t bytes;   /* of the whole allocation, at whose start the buffer is */
+    uint32_t memory_type;
+    uint8_t device_uuid[16];
+} brine_buffer_handle;
+
+BRINE_API bool brine_buffer_export(const brine_buffer *buffer, brine_buffer_handle *handle,
+                                   brine_error *error);
+
+/* One item for each sample, in a buffer; or nothing, if that is NULL. Both numbers are in bytes,
+ * and are multiples of 4. With a stride of 0, all samples share one input. */
+typedef struct brine_buffer_view {
+    brine_buffer *buffer;
+    size_t offset, stride;
+} brine_buffer_view;
+
+typedef struct brine_buffer_batch {
+    size_t count;
+    brine_precision precision;   /* of the positions */
+    brine_buffer_view positions; /* x, y and z together */
+    brine_buffer_view widths, time_offsets;
+} brine_buffer_batch;
+
+typedef struct brine_buffer_result {
+    brine_buffer_view values, gradients;
+} brine_buffer_result;
+
+/* brine_sample, with no sample crossing to or from the host. It returns when they are done. */
+BRINE_API bool brine_snapshot_sample_buffers(const brine_snapshot *snapshot,
+                                             const brine_buffer_batch *batch,
+                                             const brine_buffer_result *results,
+                                             brine_error *error);
 
 #ifdef __cplusplus
 }

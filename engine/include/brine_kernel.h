@@ -12,11 +12,15 @@
  * BRINE_KERNELS_ONLY for each wider instruction set. Calling a kernel by its name looks up the
  * context's set in a table of those versions. A plugin is compiled once, for whatever its flags
  * say.
- */
+ *
+ * The files in the build's `shader_sources` are compiled once more, for a GPU. See
+ * docs/extending.md for what their kernels may do. */
 
 /* Starts the definition of `type name parameters`. In Brine itself, the name is the library's own,
  * and not the file's. `isa` is an expression of the parameters. */
-#if defined(BRINE_KERNELS_ONLY)
+#if defined(BRINE_SHADER)
+#define BRINE_DISPATCHED(type, name, parameters, arguments, isa) type name parameters
+#elif defined(BRINE_KERNELS_ONLY)
 #define BRINE_DISPATCHED(type, name, parameters, arguments, isa)                                   \
     type name parameters;                                                                          \
     type BRINE_ISA(name) parameters
@@ -45,9 +49,24 @@
 
 #define BRINE_TYPE(name) brine_##name##_descriptor
 
-/* An `evaluate` or `warp` callback. */
+/* An `evaluate` or `warp` callback. A shader has it in two forms, each for one sample. */
+#ifdef BRINE_SHADER
+#define BRINE_SHADER_FORM(name, form, wants_gradient)                                              \
+    __attribute__((section(#form " " #name))) void name##_##form(const brine_call *given) {        \
+        brine_call call = *given;                                                                  \
+        call.count = 1;                                                                            \
+        call.gradient = wants_gradient;                                                            \
+        name(&call);                                                                               \
+    }
+#define BRINE_PLAIN_KERNEL(name)                                                                   \
+    void name(const brine_call *call);                                                             \
+    BRINE_SHADER_FORM(name, value, false)                                                          \
+    BRINE_SHADER_FORM(name, gradient, true)                                                        \
+    void name(const brine_call *call)
+#else
 #define BRINE_PLAIN_KERNEL(name)                                                                   \
     BRINE_DISPATCHED(void, name, (const brine_call *call), (call), call->isa)
+#endif
 
 /* The same, in whose body `gradient` is a constant, so the version without it drops every gradient
  * computation as dead code. */

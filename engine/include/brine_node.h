@@ -23,7 +23,11 @@ extern "C" {
 #define BRINE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum {
-    BRINE_BLOCK = 256,     /* the most samples in one call of a kernel */
+#ifdef BRINE_SHADER
+    BRINE_BLOCK = 1,
+#else
+    BRINE_BLOCK = 256, /* the most samples in one call of a kernel */
+#endif
     BRINE_MAX_INPUTS = 64, /* a type that takes more must expand into nodes that do not */
 };
 
@@ -251,6 +255,13 @@ BRINE_API double brine_setup_time_frame(const brine_setup *setup, double time);
 /* Zeroed memory that lasts as long as the snapshot. */
 BRINE_API void *brine_setup_allocate(const brine_setup *setup, size_t size, brine_error *error);
 
+/* A GPU is given a node, its parameters, and the memory from brine_setup_allocate. This says that
+ * its kernel also follows a pointer that lies there, or in what another call has named, to `count`
+ * items. They must last as long as the snapshot. */
+#define BRINE_FOLLOW(setup, pointer, count)                                                        \
+    brine_setup_follow(setup, &(pointer), (size_t)(count) * sizeof *(pointer))
+BRINE_API void brine_setup_follow(const brine_setup *setup, const void *pointer, size_t bytes);
+
 typedef struct brine_resource {
     void *data; /* NULL after a failure */
     size_t bytes;
@@ -323,6 +334,11 @@ typedef struct brine_bound {
 #define BRINE_EACH_LIVE(input, live)                                                               \
     for (uint64_t rest_ = (live), input = 0;                                                       \
          rest_ && ((input) = (uint64_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+
+typedef void brine_kernel(const brine_call *call);
+
+/* The `evaluate` of a type whose `variant` is an array of kernels, one for each `output`. */
+BRINE_API void brine_evaluate_by_output(const brine_call *call);
 
 /* Copies one input, with its gradient if wanted, to the result. */
 BRINE_API void brine_copy_input(const brine_call *call, size_t input);

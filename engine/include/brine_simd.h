@@ -1,6 +1,8 @@
 /* The vector layer that kernels are written on. A kernel's file is compiled once per instruction
  * set, and BRINE_LANES follows the compiler's flags. Arithmetic and comparisons use the ordinary
- * operators, which also mix vectors with scalars; a comparison gives a vint of 0 or -1. */
+ * operators, which also mix vectors with scalars; a comparison gives a vint of 0 or -1.
+ *
+ * A GPU is one more instruction set, BRINE_SHADER, whose vectors have a single lane. */
 #ifndef BRINE_SIMD_H
 #define BRINE_SIMD_H
 
@@ -9,7 +11,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__AVX512F__)
+#if defined(BRINE_SHADER)
+#define BRINE_LANES 1
+#define BRINE_ISA(name) name##_shader
+#elif defined(__AVX512F__)
 #define BRINE_LANES 16
 #define BRINE_ISA(name) name##_avx512
 #define BRINE_X86(name) _mm512_##name
@@ -33,15 +38,24 @@
 
 #define BRINE_INLINE static inline __attribute__((always_inline))
 
+/* Before a loop whose rounds are too large for a shader to hold a copy of each. */
+#if BRINE_LANES == 1
+#define BRINE_UNROLL_ON_CPU _Pragma("nounroll")
+#else
+#define BRINE_UNROLL_ON_CPU _Pragma("GCC unroll 8")
+#endif
+
 /* Steps `i` through a lane, one vector at a time. */
 #define BRINE_EACH_VECTOR(i, count) for (size_t i = 0, end_ = (count); i < end_; i += BRINE_LANES)
+
+#define BRINE_HALF_LANES ((BRINE_LANES + 1) / 2)
 
 typedef float vfloat __attribute__((vector_size(4 * BRINE_LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * BRINE_LANES)));
 typedef uint32_t vuint __attribute__((vector_size(4 * BRINE_LANES)));
-typedef double vhalf __attribute__((vector_size(4 * BRINE_LANES)));
+typedef double vhalf __attribute__((vector_size(8 * BRINE_HALF_LANES)));
 
-/* Double precision for as many samples as a vfloat holds. */
+/* Double precision for as many samples as a vfloat holds. With one lane, both halves are it. */
 typedef struct vdouble {
     vhalf low, high;
 } vdouble;
@@ -50,7 +64,7 @@ typedef struct vdouble {
 
 typedef float vfloat_memory __attribute__((vector_size(4 * BRINE_LANES), aligned(4)));
 typedef int32_t vint_memory __attribute__((vector_size(4 * BRINE_LANES), aligned(4)));
-typedef double vhalf_memory __attribute__((vector_size(4 * BRINE_LANES), aligned(8)));
+typedef double vhalf_memory __attribute__((vector_size(8 * BRINE_HALF_LANES), aligned(8)));
 
 BRINE_INLINE vfloat vload(const float *from) {
     return *(const vfloat_memory *)from;
@@ -89,8 +103,8 @@ BRINE_INLINE vdouble vload_double(const double *from) {
 }
 
 BRINE_INLINE void vstore_double(double *to, vdouble a) {
-    *(vhalf_memory *)to = a.low;
     *(vhalf_memory *)(to + BRINE_LANES / 2) = a.high;
+    *(vhalf_memory *)to = a.low;
 }
 
 /* Writes exactly `count` floats, but may read on to the end of a vector. */
@@ -122,7 +136,11 @@ BRINE_INLINE vint vselect_int(vint mask, vint a, vint b) {
 }
 
 BRINE_INLINE vfloat vselect(vint mask, vfloat a, vfloat b) {
+#if BRINE_LANES == 1
+    return mask[0] ? a : b;
+#else
     return (vfloat)vselect_int(mask, (vint)a, (vint)b);
+#endif
 }
 
 /* `a` under the mask, and 0 elsewhere. */
@@ -137,9 +155,21 @@ BRINE_INLINE unsigned vbits(vint mask) {
 #elif defined(BRINE_X86)
     return (unsigned)BRINE_X86(movemask_ps)((vfloat)mask);
 #else
-    return (mask[0] & 1U) | (mask[1] & 2U) | (mask[2] & 4U) | (mask[3] & 8U);
+    unsigned bits = 0;
+    for (int lane = 0; lane < BRINE_LANES; lane++)
+        bits |= (unsigned)mask[lane] & 1U << lane;
+    return bits;
 #endif
 }
+
+/* The first of such bits, which must not all be 0. */
+BRINE_INLINE size_t vfirst_lane(unsigned bits) {
+    return BRINE_LANES > 1 ? (size_t)__builtin_ctz(bits) : 0;
+}
+
+#define BRINE_EACH_LANE(lane, bits)                                                                \
+    for (size_t rest_ = (bits), lane = 0; rest_ && ((lane) = vfirst_lane((unsigned)rest_), true);  \
+         rest_ = BRINE_LANES > 1 ? rest_ & (rest_ - 1) : 0)
 
 BRINE_INLINE bool vany(vint mask) {
     return vbits(mask) != 0;
@@ -189,6 +219,8 @@ BRINE_INLINE vfloat vgather(const float *from, const int32_t *indices) {
 BRINE_INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) {
 #if BRINE_LANES > 4
     return BRINE_X86(fmadd_ps)(a, b, c);
+#elif BRINE_LANES == 1
+    return (vfloat){fmaf(a[0], b[0], c[0])};
 #else
     return a * b + c;
 #endif
@@ -220,7 +252,9 @@ BRINE_INLINE vfloat vsqrt(vfloat a) {
 #ifdef BRINE_X86
     return BRINE_X86(sqrt_ps)(a);
 #else
-    return (vfloat){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+    for (int lane = 0; lane < BRINE_LANES; lane++)
+        a[lane] = sqrtf(a[lane]);
+    return a;
 #endif
 }
 
@@ -240,6 +274,8 @@ BRINE_INLINE vfloat vinverse_sqrt(vfloat a) {
 BRINE_INLINE float vsum(vfloat a) {
 #if BRINE_LANES == 16
     return _mm512_reduce_add_ps(a);
+#elif BRINE_LANES == 1
+    return a[0];
 #else
     float sum = 0;
     for (int lane = 0; lane < BRINE_LANES; lane += 2)
@@ -269,6 +305,8 @@ BRINE_INLINE vint vto_int(vfloat a) {
 BRINE_INLINE vfloat vfloor(vfloat a) {
 #if BRINE_LANES > 4
     return BRINE_X86(floor_ps)(a);
+#elif BRINE_LANES == 1
+    return (vfloat){floorf(a[0])};
 #else
     vfloat whole = vfrom_int(vto_int(vclamp(a, -0x1p23F, 0x1p23F)));
     return vselect(vabs(a) < 0x1p23F, whole - vwhere(whole > a, vsplat(1)), a);
@@ -298,7 +336,9 @@ BRINE_INLINE vhalf vhalf_floor(vhalf a) {
 #if BRINE_LANES > 4
     return BRINE_X86(floor_pd)(a);
 #else
-    return (vhalf){floor(a[0]), floor(a[1])};
+    for (int lane = 0; lane < BRINE_HALF_LANES; lane++)
+        a[lane] = floor(a[lane]);
+    return a;
 #endif
 }
 
@@ -306,7 +346,9 @@ BRINE_INLINE vhalf vhalf_min(vhalf a, vhalf b) {
 #ifdef BRINE_X86
     return BRINE_X86(min_pd)(a, b);
 #else
-    return (vhalf){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
+    for (int lane = 0; lane < BRINE_HALF_LANES; lane++)
+        a[lane] = a[lane] < b[lane] ? a[lane] : b[lane];
+    return a;
 #endif
 }
 
@@ -314,7 +356,9 @@ BRINE_INLINE vhalf vhalf_max(vhalf a, vhalf b) {
 #ifdef BRINE_X86
     return BRINE_X86(max_pd)(a, b);
 #else
-    return (vhalf){a[0] > b[0] ? a[0] : b[0], a[1] > b[1] ? a[1] : b[1]};
+    for (int lane = 0; lane < BRINE_HALF_LANES; lane++)
+        a[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
+    return a;
 #endif
 }
 
@@ -350,6 +394,8 @@ BRINE_INLINE vfloat vnarrow(vdouble a) {
     return _mm256_set_m128(_mm256_cvtpd_ps(a.high), _mm256_cvtpd_ps(a.low));
 #elif defined(BRINE_X86)
     return _mm_movelh_ps(_mm_cvtpd_ps(a.low), _mm_cvtpd_ps(a.high));
+#elif BRINE_LANES == 1
+    return (vfloat){(float)a.low[0]};
 #else
     return (vfloat){(float)a.low[0], (float)a.low[1], (float)a.high[0], (float)a.high[1]};
 #endif
@@ -362,6 +408,8 @@ BRINE_INLINE vdouble vwiden(vfloat a) {
 #elif BRINE_LANES == 8
     return (vdouble){_mm256_cvtps_pd(_mm256_castps256_ps128(a)),
                      _mm256_cvtps_pd(_mm256_extractf128_ps(a, 1))};
+#elif BRINE_LANES == 1
+    return (vdouble){{a[0]}, {a[0]}};
 #else
     return (vdouble){{a[0], a[1]}, {a[2], a[3]}};
 #endif
@@ -374,6 +422,8 @@ BRINE_INLINE vfloat valternate(vfloat low, vfloat high, int first) {
 #elif BRINE_LANES == 8
     vfloat mixed = first ? _mm256_shuffle_ps(low, high, 0xdd) : _mm256_shuffle_ps(low, high, 0x88);
     return (vfloat)_mm256_permute4x64_pd((__m256d)mixed, 0xd8);
+#elif BRINE_LANES == 1
+    return first ? high : low;
 #else
     return (vfloat){low[first], low[first + 2], high[first], high[first + 2]};
 #endif
@@ -381,7 +431,11 @@ BRINE_INLINE vfloat valternate(vfloat low, vfloat high, int first) {
 
 /* The low 32 bits of a whole number below 2^51, so lattices wrap where a conversion would not. */
 BRINE_INLINE vint vwrap_to_int(vdouble whole) {
+#if BRINE_LANES == 1
+    return (vint){(int32_t)(int64_t)whole.low[0]};
+#else
     return (vint)valternate((vfloat)(whole.low + 0x1.8p52), (vfloat)(whole.high + 0x1.8p52), 0);
+#endif
 }
 
 /* Splits a lattice coordinate into its cell and the fraction within it. */
@@ -402,6 +456,7 @@ BRINE_INLINE vdouble vdouble_clamp(vdouble a, double low, double high) {
 /* ---- Quads: a vector as BRINE_QUADS groups of four floats, for data that is stored in fours.
  * Lane 4 * q + k of a vector of samples corresponds to quad q of the k-th of four such vectors. */
 
+#if BRINE_LANES > 1
 #define BRINE_QUADS (BRINE_LANES / 4)
 
 /* Item q is the 16 floats at base + offsets[4 * q]. Its quad i becomes quad q of rows[i]. */
@@ -451,6 +506,35 @@ BRINE_INLINE void vquad_transpose(vfloat a[4]) {
     vfloat b[4] = {a[0], a[1], a[2], a[3]};
     for (int k = 0; k < 4; k++)
         a[k] = (vfloat){b[0][k], b[1][k], b[2][k], b[3][k]};
+#endif
+}
+#endif
+
+/* Float k of an aligned four, in every lane. A shader reads all four at once, which costs no more.
+ */
+BRINE_INLINE vfloat vsplat_of_quad(const float *quad, int k) {
+#if BRINE_LANES == 1
+    typedef float four __attribute__((vector_size(16)));
+    return vsplat((*(const four *)quad)[k]);
+#else
+    return vsplat(quad[k]);
+#endif
+}
+
+/* Each sample has 16 floats, at base + its offset. Vector [j][k] receives their float 4 j + k. */
+BRINE_INLINE void vgather_sixteen(vfloat items[4][4], const float *base, const int32_t *offsets) {
+#if BRINE_LANES == 1
+    for (int i = 0; i < 16; i++)
+        items[i / 4][i % 4] = vload(base + *offsets + i);
+#else
+    vfloat quads[4][4];
+    for (int k = 0; k < 4; k++)
+        vload_quad_rows(quads[k], base, offsets + k);
+    for (int j = 0; j < 4; j++) {
+        for (int k = 0; k < 4; k++)
+            items[j][k] = quads[k][j];
+        vquad_transpose(items[j]);
+    }
 #endif
 }
 

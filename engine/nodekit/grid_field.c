@@ -14,6 +14,20 @@ void brine_range_grid(brine_bound *bound) {
     }
 }
 
+void brine_follow_grid(const brine_setup *setup, const brine_grid_state *state) {
+    for (const brine_pyramid_query *query = state->queries;
+         query < state->queries + 3 && query->pyramid; query++) {
+        BRINE_FOLLOW(setup, query->pyramid, 1);
+        for (int level = 0; level < query->pyramid->level_count; level++) {
+            const brine_volume *volume = &query->pyramid->levels[level];
+            BRINE_FOLLOW(setup, volume->blocks.slots, volume->blocks.capacity);
+            BRINE_FOLLOW(setup, volume->entries.items, volume->entries.count);
+            BRINE_FOLLOW(setup, volume->constants.items, volume->constants.count);
+            BRINE_FOLLOW(setup, volume->bricks, volume->brick_count * BRINE_BRICK_FLOATS);
+        }
+    }
+}
+
 bool brine_check_bounds(brine_rows bounds, brine_error *error) {
     return !bounds.rows || bounds.count == 2 ||
            brine_fail(error, "'bounds' must be two corners, not %zu", bounds.count);
@@ -105,6 +119,8 @@ const void *brine_prepare_made_grid(const brine_setup *setup, brine_key key, bri
             pyramid, (brine_interpolation)self->interpolation, pyramid->level_count - 1,
             setup->true_distance && !brine_box_is_empty(&pyramid->surface_box)};
     }
+    if (state)
+        brine_follow_grid(setup, state);
     return state;
 }
 

@@ -21,6 +21,8 @@ typedef struct brine_grid_state {
     brine_pyramid_query queries[3];
 } brine_grid_state;
 
+/* Names its data, as BRINE_FOLLOW does. */
+void brine_follow_grid(const brine_setup *setup, const brine_grid_state *state);
 void brine_evaluate_grid(const brine_call *call);
 void brine_range_grid(brine_bound *bound);
 

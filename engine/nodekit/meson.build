@@ -13,6 +13,6 @@ sources += files(
   'transform_points.c',
 )
 
-kernel_sources += files(
+shader_sources += files(
   'grid_sample.c',
 )

@@ -28,6 +28,7 @@
 
 ---@class brine.Step: brine.Lowered
 ---@field constant boolean
+---@field cpu_only boolean
 ---@field value number|brine.Triple|nil Nil if it did not run.
 ---@field settled number? Its value, if its range gave that.
 ---@field position brine.Triple?

@@ -62,8 +62,7 @@ BRINE_INLINE vdual signed_input(const brine_lanes *lanes, float sign, size_t i, 
     return vdual_scale(vdual_load(lanes, 0, i, gradient), vsplat(sign));
 }
 
-BRINE_KERNEL(evaluate_boolean) {
-    operation operation = operation_of(call->node);
+BRINE_INLINE void combine(const brine_call *call, operation operation, bool gradient) {
     float smooth = (float)smoothing_of(call->node), result_sign = sign_of(operation, 0);
     size_t first = (size_t)__builtin_ctzll(call->live);
     const brine_lanes *so_far = call->inputs[first];
@@ -83,6 +82,18 @@ BRINE_KERNEL(evaluate_boolean) {
         so_far = call->result;
         so_far_sign = result_sign;
     }
+}
+
+BRINE_KERNEL(evaluate_union) {
+    combine(call, UNION, gradient);
+}
+
+BRINE_KERNEL(evaluate_intersection) {
+    combine(call, INTERSECTION, gradient);
+}
+
+BRINE_KERNEL(evaluate_difference) {
+    combine(call, DIFFERENCE, gradient);
 }
 
 /* ---- Ranges ---- */
@@ -246,25 +257,25 @@ static const brine_input inputs[] = {
 
 static const brine_parameter parameters[] = {SMOOTH_PARAMETER, {0}};
 
-#define BOOLEAN_NODE(kind)                                                                         \
+#define BOOLEAN_NODE(kind, kernel)                                                                 \
     .flags = BRINE_POINTWISE | BRINE_PRUNES, .traits = {BRINE_FLOAT, BRINE_SURFACE},               \
     .inputs = inputs, .parameters = {sizeof(boolean), parameters},                                 \
     .variant = &(const operation){kind}, .infer = infer, .expand = expand, .channel = channel,     \
-    .range = range, .evaluate = evaluate_boolean
+    .range = range, .evaluate = kernel
 
 BRINE_ONCE brine_node_type BRINE_TYPE(union) = {
     .name = "union",
     .doc = "Whatever is inside any of the surfaces, also written a | b.",
     .example =
         "b.union { b.sphere {}, b.box { center = { 1.2, 0, 0 } }, b.torus {}, smooth = 0.3 }",
-    BOOLEAN_NODE(UNION),
+    BOOLEAN_NODE(UNION, evaluate_union),
 };
 
 BRINE_ONCE brine_node_type BRINE_TYPE(intersection) = {
     .name = "intersection",
     .doc = "Whatever is inside all of the surfaces, also written a & b.",
     .example = "b.sphere {} & b.box { size = 1.5 }",
-    BOOLEAN_NODE(INTERSECTION),
+    BOOLEAN_NODE(INTERSECTION, evaluate_intersection),
 };
 
 BRINE_ONCE brine_node_type BRINE_TYPE(difference) = {
@@ -272,7 +283,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(difference) = {
     .doc = "The first surface with the others cut away, also written a - b.",
     .example =
         "b.difference { b.box { size = 2 }, b.sphere { center = { 0, 1, 0 } }, smooth = 0.2 }",
-    BOOLEAN_NODE(DIFFERENCE),
+    BOOLEAN_NODE(DIFFERENCE, evaluate_difference),
 };
 
 /* ---- A channel: that of the nearest surface, mixed across smooth seams ---- */
@@ -282,7 +293,7 @@ static uint64_t surfaces_among(const brine_node *node, uint64_t live) {
 }
 
 BRINE_INLINE vdual channel_at(const brine_call *call, int c, size_t i, bool gradient) {
-    operation operation = operation_of(call->node);
+    operation operation = ((const boolean *)call->node->parameters)->operation;
     float smooth = (float)smoothing_of(call->node);
     const brine_lanes *const *channels = call->inputs + call->node->input_count / 2;
     uint64_t live = surfaces_among(call->node, call->live);

@@ -30,6 +30,15 @@ typedef struct planes {
     brine_mipmap mipmaps[3];
 } planes;
 
+typedef struct state {
+    const planes *planes;
+    bool is_on_plane;
+} state;
+
+static bool is_on_plane(const brine_node *node) {
+    return brine_is_absent(node, UV);
+}
+
 /* ---- Loading ---- */
 
 typedef struct source {
@@ -76,15 +85,22 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     if (!brine_sequence_locate(setup, self->path, (brine_missing)self->missing, &file, error) ||
         (file.exists && !brine_setup_file(setup, &key, file.path.text, error)))
         return NULL;
-    return brine_setup_share(setup, key, load,
-                             &(source){setup->node, file.exists ? file.path.text : NULL}, error);
+    state *state = brine_setup_allocate(setup, sizeof *state, error);
+    if (!state || !(state->planes = brine_setup_share(
+                        setup, key, load,
+                        &(source){setup->node, file.exists ? file.path.text : NULL}, error)))
+        return NULL;
+    state->is_on_plane = is_on_plane(setup->node);
+    BRINE_FOLLOW(setup, state->planes, 1);
+    for (const brine_mipmap *mipmap = state->planes->mipmaps; mipmap < state->planes->mipmaps + 3;
+         mipmap++)
+        for (const brine_mip_level *level = mipmap->levels;
+             level < mipmap->levels + mipmap->level_count; level++)
+            BRINE_FOLLOW(setup, level->values, (size_t)level->size[0] * (size_t)level->size[1]);
+    return state;
 }
 
 /* ---- Sampling ---- */
-
-static bool is_on_plane(const brine_node *node) {
-    return brine_is_absent(node, UV);
-}
 
 /* A width of 2^n pixels reads level n. */
 static double level_for(const brine_mipmap *mipmap, double width, const double per_metre[2]) {
@@ -108,7 +124,8 @@ static double sample_filtered(const brine_mipmap *mipmap, brine_mip_edge wrap,
 
 static void sample_one(const brine_call *call, size_t i) {
     const image *self = call->node->parameters;
-    const brine_lanes *uv = is_on_plane(call->node) ? NULL : call->inputs[UV];
+    const state *state = call->state;
+    const brine_lanes *uv = state->is_on_plane ? NULL : call->inputs[UV];
     double *const *position = call->frame->position, slope[2];
     const double per_metre[] = {uv ? uv->value[2][i] : 1 / self->size[0],
                                 uv ? uv->value[2][i] : 1 / self->size[2]};
@@ -116,7 +133,7 @@ static void sample_one(const brine_call *call, size_t i) {
         uv ? uv->value[0][i] : 0.5 + (position[0][i] - self->center[0]) * per_metre[0],
         uv ? uv->value[1][i] : 0.5 - (position[2][i] - self->center[2]) * per_metre[1]};
     for (int c = 0; c < brine_components(call->node); c++) {
-        const brine_mipmap *mipmap = &((const planes *)call->state)->mipmaps[c];
+        const brine_mipmap *mipmap = &state->planes->mipmaps[c];
         call->result->value[c][i] =
             (float)sample_filtered(mipmap, (brine_mip_edge)self->wrap, place,
                                    level_for(mipmap, call->frame->width[i], per_metre), slope);
@@ -136,7 +153,7 @@ BRINE_PLAIN_KERNEL(evaluate_image) {
 
 static void range_component(brine_bound *bound, int component) {
     const image *self = bound->node->parameters;
-    const brine_mipmap *mipmap = &((const planes *)bound->state)->mipmaps[component];
+    const brine_mipmap *mipmap = &((const state *)bound->state)->planes->mipmaps[component];
     const brine_box *box = &bound->region->box;
     const double per_metre[] = {1 / self->size[0], 1 / self->size[2]};
     brine_interval places[] = {{0.5 + (box->low[0] - self->center[0]) * per_metre[0],
@@ -167,8 +184,8 @@ static void range(brine_bound *bound) {
         if (is_on_plane(bound->node))
             range_component(bound, c);
         else
-            bound->result->value[c] =
-                brine_hull(((const planes *)bound->state)->mipmaps[c].range, (brine_interval){0});
+            bound->result->value[c] = brine_hull(
+                ((const state *)bound->state)->planes->mipmaps[c].range, (brine_interval){0});
     }
 }
 

@@ -100,7 +100,9 @@ static bool infer_ramp(const brine_node *node, brine_traits *traits, brine_error
 }
 
 static const void *prepare_ramp(const brine_setup *setup, brine_error *error) {
-    return setup->node->parameters;
+    const ramp *self = setup->node->parameters;
+    brine_setup_follow(setup, &self->keys.rows, self->keys.count * sizeof(key));
+    return self;
 }
 
 BRINE_ONCE brine_node_type BRINE_TYPE(ramp) = {
@@ -130,6 +132,7 @@ static const ramp *two_keys(const brine_setup *setup, key a, key b, bool smooth,
     state->keys[0] = a.at <= b.at ? a : b;
     state->keys[1] = a.at <= b.at ? b : a;
     state->ramp = (ramp){{state->keys, 2}, smooth};
+    brine_setup_follow(setup, &state->ramp.keys.rows, sizeof state->keys);
     return &state->ramp;
 }
 

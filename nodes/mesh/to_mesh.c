@@ -36,9 +36,12 @@ static brine_geometry *make(const void *user, brine_error *error) {
 }
 
 static const brine_geometry *build(const brine_setup *setup, brine_error *error) {
-    job job = {
-        setup,
-        {{setup->node->inputs[0]}, {{"input", .true_distance = true}}, 1, brine_box_world()}};
+    job job = {setup,
+               {{setup->node->inputs[0]},
+                {{"input", .true_distance = true}},
+                1,
+                brine_box_world(),
+                .is_baked = true}};
     const brine_geometry *mesh =
         brine_fields_start(&job.fields, setup, error)
             ? brine_share_geometry(

@@ -22,7 +22,7 @@ typedef struct brine_column {
     vfloat time_offset, moment; /* the second goes from 0 to 1 through the shutter */
     vfloat offset_x, offset_z;  /* u - x */
     brine_motion sum;           /* of the tangents */
-    brine_share shares[BRINE_MAX_PARTS];
+    brine_share *shares; /* by part. They lie apart, so that a shader has the rest in registers */
 } brine_column;
 
 BRINE_INLINE void brine_column_start(brine_column *column, const brine_call *call, size_t i) {

@@ -114,3 +114,15 @@ static inline size_t brine_fft_place(size_t position) {
     position = (position & 0x0f) << 4 | position >> 4;
     return (position & 0x33) << 2 | (position >> 2 & 0x33);
 }
+
+/* Leaves twice the real part of `a`'s transform in the real parts, and `b`'s in the imaginary. */
+static inline void brine_fft_pair(const vcomplex *a, const vcomplex *b, vcomplex *line,
+                                  const brine_fft_roots *roots) {
+    line[0] = (vcomplex){2 * a->real, 2 * b->real};
+    line[BRINE_FFT_SIZE - BRINE_MODE_COLUMNS] = (vcomplex){{0}};
+    for (size_t m = 1; m < BRINE_MODE_COLUMNS; m++) {
+        line[m] = vcomplex_add(a[m], vtimes_i(b[m]));
+        line[BRINE_FFT_SIZE - m] = vcomplex_add(vconjugate(a[m]), vtimes_i(vconjugate(b[m])));
+    }
+    brine_fft(line, roots);
+}

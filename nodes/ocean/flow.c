@@ -152,8 +152,11 @@ static void add_train(vfloat sums[3], const brine_sea *sea, const brine_part *pa
 
 BRINE_PLAIN_KERNEL(brine_evaluate_flow) {
     const brine_sea *sea = call->state;
-    const double *current = sea->order == 1 ? sea->water.current : (const double[]){0, 0};
-    brine_column column;
+    float current[2];
+    for (int axis = 0; axis < 2; axis++)
+        current[axis] = sea->order == 1 ? (float)sea->water.current[axis] : 0;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     profile own[BRINE_MAX_PARTS];
     memset(own, 0, (size_t)sea->part_count * sizeof *own);
     BRINE_EACH_VECTOR (i, call->count) {
@@ -165,7 +168,7 @@ BRINE_PLAIN_KERNEL(brine_evaluate_flow) {
             BRINE_ISA(brine_solve_column)(sea, &column);
             rest = find_rest(sea, &column, y, own);
         }
-        vfloat sums[] = {vsplat(0), (float)current[0] + vsplat(0), (float)current[1] + vsplat(0)};
+        vfloat sums[] = {vsplat(0), current[0] + vsplat(0), current[1] + vsplat(0)};
         for (int p = 0; p < sea->part_count; p++) {
             vfloat weight = column.shares[p].weight;
             if (sea->parts[p].band)

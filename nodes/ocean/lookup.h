@@ -52,7 +52,7 @@ BRINE_INLINE brine_filtered brine_filter_shared(const float *cell, const brine_s
             vfloat taps[4];
 #pragma GCC unroll 4
             for (size_t j = 0; j < 4; j++)
-                taps[j] = vsplat(cell[4 * (j * BRINE_TILE_PITCH + i) + (size_t)c]);
+                taps[j] = vsplat_of_quad(cell + 4 * (j * BRINE_TILE_PITCH + i), c);
             heights[i] = brine_weigh(taps, down->weight);
             slopes[i] = brine_weigh(taps, down->slope);
         }
@@ -61,6 +61,7 @@ BRINE_INLINE brine_filtered brine_filter_shared(const float *cell, const brine_s
     return result;
 }
 
+#if BRINE_LANES > 1
 BRINE_INLINE brine_spline brine_spline_of_quads(const brine_spline *spline, int k) {
     brine_spline result;
 #pragma GCC unroll 4
@@ -98,6 +99,7 @@ BRINE_INLINE brine_filtered brine_filter_apart(const float *texels, const int32_
     vquad_transpose(result.by_row);
     return result;
 }
+#endif
 
 /* Where a vector of samples falls in a tile. */
 typedef struct brine_texel_location {
@@ -123,10 +125,11 @@ BRINE_INLINE void brine_locate(brine_texel_location *location, const brine_tile 
 
 BRINE_INLINE brine_filtered brine_filter(const brine_texel_location *location,
                                          const float *texels) {
-    return location->scattered
-               ? brine_filter_apart(texels, location->offsets, &location->across, &location->down)
-               : brine_filter_shared(texels + location->offsets[0], &location->across,
-                                     &location->down);
+#if BRINE_LANES > 1
+    if (location->scattered)
+        return brine_filter_apart(texels, location->offsets, &location->across, &location->down);
+#endif
+    return brine_filter_shared(texels + location->offsets[0], &location->across, &location->down);
 }
 
 /* From derivatives along a tile's axes to those along x and z. */

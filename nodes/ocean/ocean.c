@@ -167,19 +167,16 @@ static bool infer(const brine_node *node, brine_traits *traits, brine_error *err
     return true;
 }
 
-static void evaluate(const brine_call *call) {
-    int output = call->node->output;
-    if (output <= BRINE_OCEAN_HEIGHT)
-        brine_evaluate_surface(call);
-    else if (output <= BRINE_OCEAN_ACCELERATION)
-        brine_evaluate_flow(call);
-    else if (output == BRINE_OCEAN_JACOBIAN)
-        brine_evaluate_jacobian(call);
-    else if (output == BRINE_OCEAN_WHITECAPS)
-        brine_evaluate_whitecaps(call);
-    else
-        brine_evaluate_roughness(call);
-}
+static brine_kernel *const kernels[] = {
+    [BRINE_OCEAN_DISTANCE] = brine_evaluate_surface,
+    [BRINE_OCEAN_HEIGHT] = brine_evaluate_surface,
+    [BRINE_OCEAN_DISPLACEMENT] = brine_evaluate_flow,
+    [BRINE_OCEAN_VELOCITY] = brine_evaluate_flow,
+    [BRINE_OCEAN_ACCELERATION] = brine_evaluate_flow,
+    [BRINE_OCEAN_JACOBIAN] = brine_evaluate_jacobian,
+    [BRINE_OCEAN_WHITECAPS] = brine_evaluate_whitecaps,
+    [BRINE_OCEAN_ROUGHNESS] = brine_evaluate_roughness,
+};
 
 static const brine_input inputs[] = {
     {"spectrum", BRINE_WAVES, "A buoy_spectrum or wave_spectrum, in place of the wind's waves.",
@@ -251,5 +248,6 @@ const brine_node_type BRINE_TYPE(ocean) = {
     .channel = channel,
     .prepare = brine_sea_prepare,
     .range = brine_range_ocean,
-    .evaluate = evaluate,
+    .variant = kernels,
+    .evaluate = brine_evaluate_by_output,
 };

@@ -187,8 +187,10 @@ static bool add_spectrum(const brine_setup *setup, brine_sea *sea, size_t input,
         return false;
     if (input == BRINE_OCEAN_LAYERS && brine_varying_argument(setup->node, "direction"))
         plan.spectrum.direction = ocean->direction * BRINE_PI / 180;
-    if (input == BRINE_OCEAN_LAYERS)
-        sea->wind_direction = plan.spectrum.direction;
+    if (input == BRINE_OCEAN_LAYERS) {
+        sea->wind[0] = cos(plan.spectrum.direction);
+        sea->wind[1] = sin(plan.spectrum.direction);
+    }
     peaks[input] = plan.lowest_peak > 0      ? plan.lowest_peak
                    : plan.spectrum.scale > 0 ? plan.spectrum.peak
                                              : 0;
@@ -273,6 +275,19 @@ static brine_water water_of(const brine_ocean *ocean) {
                          isnan(ocean->loop) ? 0 : ocean->loop};
 }
 
+static void follow_part(const brine_setup *setup, const brine_part *part) {
+    BRINE_FOLLOW(setup, part->band, 1);
+    BRINE_FOLLOW(setup, part->train, 1);
+    BRINE_FOLLOW(setup, part->measures, 1);
+    for (int end = 0; end < 2; end++) {
+        brine_follow_texture(setup, &part->surface[end]);
+        for (int knot = 0; knot < BRINE_DEPTH_KNOTS; knot++)
+            brine_follow_texture(setup, &part->flow[knot][end]);
+    }
+    for (int i = 0; i < BRINE_HISTORY_TEXTURES; i++)
+        brine_follow_texture(setup, &part->history[i]);
+}
+
 const void *brine_sea_prepare(const brine_setup *setup, brine_error *error) {
     const brine_node *node = setup->node;
     brine_sea *sea = brine_setup_allocate(setup, sizeof *sea, error);
@@ -292,5 +307,11 @@ const void *brine_sea_prepare(const brine_setup *setup, brine_error *error) {
                   : add_train(setup, sea, input, error)))
             return NULL;
     arrange_parts(sea);
+    BRINE_FOLLOW(setup, sea->ocean, 1);
+    for (brine_part *part = sea->parts; part < sea->parts + sea->part_count; part++) {
+        part->has_mask = !node->inputs[part->input]->inputs[0]->uniform;
+        sea->is_on_gpu |= part->band && part->surface[0]->is_on_gpu;
+        follow_part(setup, part);
+    }
     return check_depth(sea, error) ? sea : NULL;
 }

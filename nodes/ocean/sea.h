@@ -17,7 +17,8 @@ typedef struct brine_part {
     const brine_band *band;
     const brine_train *train;
     const brine_measures *measures;
-    size_t input; /* the ocean's, which holds its layer's mask */
+    size_t input;  /* the ocean's, which holds its layer's mask */
+    bool has_mask; /* that varies */
 
     double most_height, most_sideways; /* of its displacement */
     float reach;                       /* how far its tangent serves, in metres */
@@ -52,7 +53,8 @@ typedef struct brine_sea {
     int moment_count;
     double first_age, age_step;
     float life;
-    double wind_direction; /* of its first layer, in radians: foam is drawn out along it */
+    double wind[2]; /* the direction of its first layer, as x and z: foam is drawn out along it */
+    bool is_on_gpu; /* and so its texels cannot be read here */
 } brine_sea;
 
 /* The ocean's `prepare`. */

@@ -72,7 +72,8 @@ static statistics statistics_of(const brine_bound *bound) {
 
 static double height_at(const brine_bound *bound, double x, double z) {
     const brine_sea *sea = bound->state;
-    brine_column column;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     column.x = vdouble_splat(x);
     column.z = vdouble_splat(z);
     column.time_offset = vsplat(sea->first_offset);
@@ -91,7 +92,7 @@ static brine_interval heights_over(const brine_bound *bound, const statistics *w
         waves->slope * sqrt(dx * dx + dz * dz) + waves->fading + waves->speed * sea->duration;
     double most = brine_min(waves->most_height * 1.01, sea->most_height);
     brine_interval heights = {-most, most};
-    if (margin < most) {
+    if (margin < most && !sea->is_on_gpu) {
         double height = height_at(bound, box->low[0] + dx, box->low[2] + dz);
         heights = (brine_interval){height - margin, height + margin};
     }

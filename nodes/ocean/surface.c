@@ -174,7 +174,7 @@ static vvec3 height_gradient(const brine_call *call, size_t i, const brine_colum
     for (int p = 0; p < sea->part_count; p++) {
         const brine_share *share = &column->shares[p];
         size_t input = sea->parts[p].input;
-        if (call->node->inputs[input]->inputs[0]->uniform)
+        if (!sea->parts[p].has_mask)
             continue;
         vfloat rise = brine_follow(column, &share->tangent, 0) + share->drop -
                       slope.x * brine_follow(column, &share->tangent, 1) -
@@ -186,7 +186,8 @@ static vvec3 height_gradient(const brine_call *call, size_t i, const brine_colum
 }
 
 BRINE_PLAIN_KERNEL(brine_evaluate_surface) {
-    brine_column column;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     BRINE_EACH_VECTOR (i, call->count) {
         brine_column_start(&column, call, i);
         BRINE_ISA(brine_solve_column)(call->state, &column);
@@ -204,7 +205,8 @@ BRINE_PLAIN_KERNEL(brine_evaluate_surface) {
 /* A tangent's slope goes stale sooner than its value, so every part is read once more. */
 BRINE_PLAIN_KERNEL(brine_evaluate_jacobian) {
     const brine_sea *sea = call->state;
-    brine_column column;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     BRINE_EACH_VECTOR (i, call->count) {
         brine_column_start(&column, call, i);
         BRINE_ISA(brine_solve_column)(sea, &column);
@@ -223,7 +225,8 @@ BRINE_PLAIN_KERNEL(brine_evaluate_jacobian) {
 /* Trains are left out: they may be far away, and are too regular to be roughness. */
 BRINE_PLAIN_KERNEL(brine_evaluate_roughness) {
     const brine_sea *sea = call->state;
-    brine_column column;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     BRINE_EACH_VECTOR (i, call->count) {
         brine_column_start(&column, call, i);
         vfloat variance = vsplat(0);

@@ -24,13 +24,22 @@ typedef struct brine_recipe {
 /* One band. A texel is four floats, the last unused; rows and columns wrap on past the tile. */
 typedef struct brine_texture {
     float *texels[2];
-    float most[3]; /* bounds on the components, however the tiles are mixed */
+    bool is_on_gpu; /* and those are addresses there */
+    float most[3];  /* bounds on the components, however the tiles are mixed */
 } brine_texture;
 
 /* A texture for each of the cascade's first `count` bands. They last as long as the snapshot. */
 const brine_texture *brine_textures_prepare(const brine_setup *setup, const brine_cascade *cascade,
                                             int count, const brine_recipe *recipe,
                                             brine_error *error);
+
+/* BRINE_FOLLOW for a texture, which may be NULL, and its texels. */
+void brine_follow_texture(const brine_setup *setup, const brine_texture *const *place);
+
+/* gpu_synthesis.c: fills `count` textures, whose texels are in the buffer that it gives. */
+brine_buffer *brine_synthesize_on_gpu(const brine_setup *setup, const brine_cascade *cascade,
+                                      int count, const brine_recipe *recipe,
+                                      brine_texture *textures, brine_error *error);
 
 /* ---- For synthesis.c, which is compiled for each instruction set ---- */
 

@@ -73,7 +73,7 @@ static vfloat noise_at(vdouble x, vdouble z) {
 
 /* From 0 to 2, and 1 on average. They wander a little across the wind. */
 static vfloat streaks_at(const brine_sea *sea, vdouble x, vdouble z, vfloat width) {
-    double cosine = cos(sea->wind_direction), sine = sin(sea->wind_direction);
+    double cosine = sea->wind[0], sine = sea->wind[1];
     double time =
         sea->water.loop > 0 ? 0 : sea->time; /* a loop's streaks must end where they began */
     x = vdouble_add(x, vdouble_splat(-time * sea->water.current[0]));
@@ -110,7 +110,8 @@ static vfloat cover_of(const brine_sea *sea, const vfloat squeezes[MOMENTS], vfl
 /* What a wide filter takes from the patches comes back as an even cover. */
 BRINE_PLAIN_KERNEL(brine_evaluate_whitecaps) {
     const brine_sea *sea = call->state;
-    brine_column column;
+    brine_share shares[BRINE_MAX_PARTS];
+    brine_column column = {.shares = shares};
     BRINE_EACH_VECTOR (i, call->count) {
         brine_column_start(&column, call, i);
         BRINE_ISA(brine_solve_column)(sea, &column);

@@ -46,7 +46,7 @@ BRINE_INLINE vfloat keep_share(vfloat level, vfloat share, vfloat softness) {
     return vclamp(0.5F + (share - level) / (2 * softness), 0, 1);
 }
 
-BRINE_PLAIN_KERNEL(evaluate) {
+BRINE_PLAIN_KERNEL(evaluate_lace) {
     static const float parts[SIZES] = {0.2F, 0.3F, 0.26F, 0.15F, 0.09F};
     static const double along_x[4] = {1}, along_z[4] = {0, 0, 1};
     BRINE_EACH_VECTOR (i, call->count) {
@@ -94,7 +94,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(lace_holes) = {
                                     {"wobble", BRINE_VEC3, "Its x and z bend, and its y clumps."},
                                     {0}},
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_lace,
 };
 
 /* The wobble is read where the water rests, at a height of 0. */

@@ -83,6 +83,8 @@ static inline void brine_shape_range(brine_bound *bound, const double ends[2], d
     bound->result->feature_size = feature_size;
 }
 
+#define BRINE_SHAPE_INSTANT (1.0 / 512) /* seconds: long enough for distances that are floats */
+
 /* The callbacks that give a keyed shape its velocity, and move it within a shutter. */
 const brine_node *brine_expand_shape(brine_builder *builder, const brine_node *node);
 const brine_node *brine_shape_channel(brine_builder *builder, const brine_node *node,

@@ -16,7 +16,7 @@ static void range(brine_bound *bound) {
     *bound->result = *bound->inputs[PRESENT];
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_PLAIN_KERNEL(evaluate_revised) {
     brine_copy_input(call, PRESENT);
 }
 
@@ -30,5 +30,5 @@ BRINE_ONCE brine_node_type BRINE_TYPE(revised) = {
                                     {0}},
     .infer = infer,
     .range = range,
-    .evaluate = evaluate,
+    .evaluate = evaluate_revised,
 };

@@ -163,6 +163,7 @@ static bool prepare_grid(const brine_setup *setup, state *state, brine_error *er
             (brine_pyramid_query){&grid->pyramids[c], (brine_interpolation)self->interpolation,
                                   self->filter ? grid->pyramids[c].level_count - 1 : 0,
                                   extends && !brine_box_is_empty(&grid->pyramids->surface_box)};
+    brine_follow_grid(setup, &state->grid);
     return true;
 }
 
@@ -173,15 +174,12 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
                : NULL;
 }
 
-static void evaluate(const brine_call *call) {
+BRINE_KERNEL(evaluate_vdb_age) {
     const state *state = call->state;
-    if (call->node->output == AGE)
-        BRINE_EACH_VECTOR (i, call->count)
-            vdual_store(call->result, 0, i,
-                        vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
-                        call->gradient);
-    else
-        brine_evaluate_grid(call);
+    BRINE_EACH_VECTOR (i, call->count)
+        vdual_store(call->result, 0, i,
+                    vdual_constant(state->age + state->rate * vtime_offset(call->frame, i)),
+                    gradient);
 }
 
 static void range(brine_bound *bound) {
@@ -232,7 +230,7 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-const brine_node_type BRINE_TYPE(vdb) = {
+BRINE_ONCE brine_node_type BRINE_TYPE(vdb) = {
     .name = "vdb",
     .doc = "A grid from an OpenVDB file or sequence, at its own resolution. Widths above a voxel "
            "read a filtered pyramid. The file's other grids are its channels.",
@@ -245,5 +243,8 @@ const brine_node_type BRINE_TYPE(vdb) = {
     .channel = channel,
     .prepare = prepare,
     .range = range,
-    .evaluate = evaluate,
+    .variant = (brine_kernel *const[]){[WHOLE] = brine_evaluate_grid,
+                                       [AT_ITS_FRAME] = brine_evaluate_grid,
+                                       [AGE] = evaluate_vdb_age},
+    .evaluate = brine_evaluate_by_output,
 };

@@ -57,7 +57,8 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
                {{node->inputs[0]},
                 {{"input", .true_distance = node->traits.role == BRINE_SURFACE}},
                 1,
-                brine_box_world()}};
+                brine_box_world(),
+                .is_baked = true}};
     const void *state = brine_fields_start(&job.fields, setup, error)
                             ? brine_prepare_made_grid(setup, job.fields.key, make, &job, error)
                             : NULL;

@@ -266,13 +266,15 @@ static bool sort_into_cubes(indexing *job) {
          item++)
         index->segments[brine_bins_place(starts, item->cube)] =
             segment_in(job, item->piece, job->cubes.items[item->cube].place);
-    for (uint32_t i = 0, strands = 0; ok && i < job->cubes.count; i++) {
+    for (uint32_t i = 0; ok && i < job->cubes.count; i++) {
         brine_ripple_cube *cube = &job->cubes.items[i];
-        cube->first_strand = strands;
+        cube->first_strand = (uint32_t)index->strand_count;
         finish_cube(job, cube, starts[i], starts[i + 1]);
         widen(&index->bound, &cube->bound);
-        strands += cube->strand_count;
+        index->strand_count += cube->strand_count;
     }
+    index->segment_count = count;
+    index->span_count = job->piece_count;
     free(starts);
     return ok;
 }

@@ -63,6 +63,7 @@ typedef struct brine_ripple_index {
     brine_strand *strands;
     brine_segment *segments;
     brine_wave_span *spans;
+    size_t strand_count, segment_count, span_count;
     brine_ripple_bound bound;
 } brine_ripple_index;
 

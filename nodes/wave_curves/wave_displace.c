@@ -125,7 +125,7 @@ BRINE_INLINE void add_strand(ripples *sum, const brine_ripple_index *index,
     vstore_int(choices, best);
     nearest at = {.radius.value = vsplat(1)};
     while (waiting) {
-        int32_t s = choices[__builtin_ctz(waiting)];
+        int32_t s = choices[vfirst_lane(waiting)];
         take_segment(&at, best == s, &segments[s], &index->spans[segments[s].span], probe);
         waiting &= ~vbits(best == s);
     }
@@ -164,7 +164,7 @@ static void locate(const brine_call *call, const brine_ripple_index *index, loca
             vstore(samples->position[axis] + i, fraction * (float)index->cube_size);
         }
         while (vany(waiting)) {
-            int lane = __builtin_ctz(vbits(waiting));
+            size_t lane = vfirst_lane(vbits(waiting));
             brine_coordinate place = {cell[0][lane], cell[1][lane], cell[2][lane]};
             vint here =
                 waiting & (cell[0] == place.x) & (cell[1] == place.y) & (cell[2] == place.z);
@@ -223,7 +223,7 @@ BRINE_KERNEL(evaluate_wave_displace) {
     locate(call, index, &samples);
     BRINE_EACH_VECTOR (i, call->count) {
         for (unsigned waiting = 0; (waiting = vbits(vload_int(samples.cubes + i) != 0));) {
-            int32_t cube = samples.cubes[i + (size_t)__builtin_ctz(waiting)];
+            int32_t cube = samples.cubes[i + vfirst_lane(waiting)];
             size_t count = collect(&samples, cube, i, call->count, members);
             displace_cube(call, &samples, &index->cubes[cube - 1], members, count, gradient);
         }
@@ -254,7 +254,16 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
         return NULL;
     *state = (struct state){brine_ripple_index_prepare(setup, curves, self->flat, error),
                             (float)curves->age, curves->ages};
-    return state->index ? state : NULL;
+    const brine_ripple_index *index = state->index;
+    if (!index)
+        return NULL;
+    BRINE_FOLLOW(setup, state->index, 1);
+    BRINE_FOLLOW(setup, index->numbers.slots, index->numbers.capacity);
+    BRINE_FOLLOW(setup, index->cubes, index->numbers.count);
+    BRINE_FOLLOW(setup, index->strands, index->strand_count);
+    BRINE_FOLLOW(setup, index->segments, index->segment_count);
+    BRINE_FOLLOW(setup, index->spans, index->span_count);
+    return state;
 }
 
 static const brine_input inputs[] = {

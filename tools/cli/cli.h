@@ -24,7 +24,7 @@ typedef struct cli_options {
     const char *destination, *points, *table, *cache, *solver;
     const char *folder;        /* to write */
     const char *render, *bake; /* the names of a farm's frames */
-    const char *display, *view;
+    const char *display, *view, *device;
     cli_list outputs, overrides, channels, arguments, slurm;
     double time, frame, frames[2], step, chunk[2], chunk_size;
     double threads, partitions, ranks, memory_limit, instruction_limit;
@@ -56,10 +56,12 @@ enum {
     CLI_FARM = 1 << 17,
     CLI_PUBLISH = 1 << 18,
     CLI_INCIDENTAL = 1 << 19, /* no command's: it marks the flags that cannot change a result */
+    CLI_DEVICE = 1 << 20,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
-    CLI_BAKE_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH,
-    CLI_RENDER_COMMAND =
-        CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE | CLI_RENDER,
+    CLI_BAKE_COMMAND =
+        CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH | CLI_DEVICE,
+    CLI_RENDER_COMMAND = CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_PICTURE |
+                         CLI_RENDER | CLI_DEVICE,
 };
 
 /* A failure here is one of usage. */
@@ -74,6 +76,8 @@ static inline bool cli_is_movie(const cli_options *options, unsigned groups) {
            cli_has_extension(options->destination, ".mp4");
 }
 
+/* A brine_device; or -1 if --device names none. */
+int cli_device_of(const cli_options *options);
 /* In all the chunks together. */
 long cli_frame_count(const cli_options *options);
 /* Fails if it is unclear where in an output's name the frame goes, or whether it is meant to. */

@@ -81,6 +81,8 @@ static const flag flags[] = {
      SWITCH, AT(prune)},
     {"--clear", NULL, "remove all of the graph's, or all in the folder", CLI_CACHE, SWITCH,
      AT(clear)},
+    {"--device", "auto|cpu|gpu", "for large jobs; by default cpu, or auto for a flipbook",
+     CLI_DEVICE, TEXT, AT(device)},
     {"--output", "NAME", "an output or a label, or NAME.CHANNEL; may be repeated", CLI_OUTPUTS,
      LIST, AT(outputs)},
     {"--time", "S", "in seconds; by default, the first frame's", CLI_TIME, NUMBER, AT(time), -1e9,
@@ -247,11 +249,24 @@ static bool check_picture_flags(const cli_options *options, unsigned groups, bri
                        path));
 }
 
+int cli_device_of(const cli_options *options) {
+    static const char *const names[] = {
+        [BRINE_DEVICE_CPU] = "cpu", [BRINE_DEVICE_AUTO] = "auto", [BRINE_DEVICE_GPU] = "gpu"};
+    if (!options->device)
+        return options->flipbook ? BRINE_DEVICE_AUTO : BRINE_DEVICE_CPU;
+    int device = BRINE_DEVICE_GPU;
+    while (device >= 0 && strcmp(options->device, names[device]) != 0)
+        device--;
+    return device;
+}
+
 static bool check_together(const cli_options *options, unsigned groups, brine_error *error) {
     if (!isnan(options->time) + !isnan(options->frame) + !isnan(options->frames[0]) > 1)
         return brine_fail(error, "give only one of --time, --frame and --frames");
     if (options->json + options->markdown + options->annotations > 1)
         return brine_fail(error, "give only one of --json, --markdown and --annotations");
+    if (cli_device_of(options) < 0)
+        return brine_fail(error, "--device must be auto, cpu or gpu, not '%s'", options->device);
     if (options->frames[0] > options->frames[1])
         return brine_fail(error, "--frames must not end before it starts");
     if (isnan(options->frames[0]) && !(isnan(options->step) && isnan(options->chunk[0])))

@@ -197,6 +197,7 @@ static bool start_session(cli_session *session, inspect_console *console, int th
     wanted.solver_cache = options->cache;
     wanted.partitions = (int)fmax(options->partitions, 0);
     wanted.fresh = options->fresh;
+    wanted.device = (brine_device)cli_device_of(options);
     if (!isnan(options->frames[0]))
         wanted.frames = (brine_interval){options->frames[0], options->frames[1]};
     if (session->ranks && session->ranks->rank > 0) {

@@ -2,6 +2,7 @@
 #include "tools/inspect/inspect.h"
 
 #include "engine/base/clock.h"
+#include "engine/eval/gpu/routine.h"
 #include "engine/eval/sampler.h"
 
 #include <string.h>
@@ -84,6 +85,9 @@ static void push_step(lua_State *lua, const brine_tape_plan *plan, const brine_s
                       const record *note) {
     push_lowered(lua, step->node);
     brine_set_boolean(lua, "constant", step->node->uniform);
+    brine_set_boolean(lua, "cpu_only",
+                      step->kind == BRINE_STEP_FIELD && brine_shader_kernels->kernel &&
+                          !brine_form_of(step));
     if (note->ran)
         brine_set_numbers(lua, "value", note->value, brine_components(step->node));
     if (note->is_settled)
@@ -192,7 +196,7 @@ int inspect_view_memory(lua_State *lua) {
         push_lowered(lua, held.node);
         brine_set_key(lua, "data", held.key);
         brine_set_number(lua, "bytes",
-                         (double)brine_cache_bytes(snapshot->context->cache, held.key));
+                         (double)brine_cache_describe(snapshot->context->cache, held.key).bytes);
         brine_append(lua);
     }
     return 1;

@@ -46,6 +46,10 @@ void render_view_release(render_view *view) {
     for (brine_sampler **sampler = view->samplers; sampler && *sampler; sampler++)
         brine_sampler_destroy(*sampler);
     free(view->samplers);
+    for (int i = 0; i < RENDER_MAX_FIELDS; i++) {
+        free(view->foreseen[i].values);
+        free(view->foreseen[i].gradients);
+    }
     brine_snapshot_destroy(view->snapshot);
     brine_program_destroy(view->program);
 }
@@ -218,6 +222,7 @@ bool render_element_bounds(const render_element *element, brine_box *bounds, bri
 
 void render_element_release(render_element *element) {
     free(element->starts);
+    free(element->first_hits);
     free(element->spheres);
     brine_looks_destroy(element->looks);
     render_octree_release(&element->cloud.tree);

@@ -15,10 +15,16 @@ typedef enum render_aspect {
     RENDER_ASPECTS
 } render_aspect;
 
+enum {
+    RENDER_MAX_FIELDS = 3 /* of a view */
+};
+
 typedef struct render_view {
     brine_program *program;
     brine_snapshot *snapshot;
     brine_sampler **samplers; /* by worker, and then NULL; itself NULL if there is no such field */
+    brine_result
+        foreseen[RENDER_MAX_FIELDS]; /* by pixel, where a flipbook's rays first hit; or NULL */
 } render_view;
 
 typedef struct render_element {
@@ -38,6 +44,7 @@ typedef struct render_element {
     bool is_distance;      /* the field is about a true distance, so rays may trust it */
     double motion;         /* the furthest that it moves through the shutter */
     float *starts;         /* by pixel, how far camera rays are sure to miss it; may be NULL */
+    double *first_hits;    /* by pixel, if a GPU has cast a flipbook's rays at it; or else NULL */
 } render_element;
 
 static inline bool render_is_soap(const render_element *element) {

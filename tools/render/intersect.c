@@ -29,6 +29,13 @@ static void intersect_geometry(render_tracer *tracer, int index) {
     }
 }
 
+static void recall_first_hits(render_tracer *tracer, const render_element *element) {
+    for (size_t i = 0; i < tracer->wave->count; i++) {
+        double distance = element->first_hits[tracer->pixels[tracer->wave->paths[i].slot]];
+        tracer->batch.distances[i] = distance <= tracer->batch.rays[i].reach ? distance : INFINITY;
+    }
+}
+
 static bool intersect_surface(render_tracer *tracer, int index) {
     const render_element *element = &tracer->scene->elements[index];
     render_batch *batch = &tracer->batch;
@@ -45,8 +52,10 @@ static bool intersect_surface(render_tracer *tracer, int index) {
         if (path->bounces == 0 && element->starts)
             batch->rays[i].start = element->starts[tracer->pixels[path->slot]];
     }
-    if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays,
-                       tracer->wave->count, batch->distances, &tracer->error))
+    if (element->first_hits && !tracer->wave->paths->bounces)
+        recall_first_hits(tracer, element);
+    else if (!brine_raycast(render_sampler(tracer, element, RENDER_SHAPE), 0, batch->rays,
+                            tracer->wave->count, batch->distances, &tracer->error))
         return false;
     for (size_t i = 0; i < tracer->wave->count; i++) {
         const render_path *path = &tracer->wave->paths[i];
@@ -112,6 +121,12 @@ static bool sample_view(render_tracer *tracer, int element, const render_view *v
         batch->widths[batch->count] = path->width + path->spread * (float)hit->contact.distance;
         batch->times[batch->count++] = path->time;
     }
+    if (view->foreseen->values && !tracer->wave->paths->bounces) {
+        for (size_t i = 0; i < batch->count; i++)
+            render_recall(view, (size_t)tracer->pixels[tracer->wave->paths[batch->owners[i]].slot],
+                          results, i);
+        return true;
+    }
     brine_batch samples = {batch->count,        batch->positions[0], batch->positions[1],
                            batch->positions[2], batch->widths,       batch->times};
     return !batch->count || brine_sample(sampler, &samples, results, &tracer->error);
@@ -123,7 +138,16 @@ static bool sample_hits(render_tracer *tracer, int element, render_aspect aspect
                        results);
 }
 
-/* One of Newton's steps puts each hit on the surface, so that a short step clears it. */
+/* One of Newton's steps puts it there, so that a short step clears the surface. */
+void render_settle(render_hit *hit, float value, const float gradient[3], float width) {
+    vec3 slope = vec3_of_floats(gradient), normal = normalize(slope);
+    double most = width + 1e-4,
+           miss = smaller(larger(value / larger(length_of(slope), 1e-3), -most), most);
+    hit->position = add_scaled(hit->position, normal, -miss);
+    hit->clearance = 0.1 * width + 0.3 * fabs(miss) + 2e-5;
+    hit->contact.normal = hit->contact.face_normal = normal;
+}
+
 static bool describe_shape(render_tracer *tracer, int element) {
     render_batch *batch = &tracer->batch;
     bool has_color =
@@ -135,14 +159,8 @@ static bool describe_shape(render_tracer *tracer, int element) {
         return false;
     for (size_t i = 0; i < batch->count; i++) {
         render_hit *hit = &tracer->hits[batch->owners[i]];
-        vec3 gradient = vec3_of_floats(batch->vectors[i]), normal = normalize(gradient);
-        double most = batch->widths[i] + 1e-4,
-               miss = batch->values[i] / larger(length_of(gradient), 1e-3);
         const float *color = batch->more_vectors[i];
-        miss = smaller(larger(miss, -most), most);
-        hit->position = add_scaled(hit->position, normal, -miss);
-        hit->clearance = 0.1 * batch->widths[i] + 0.3 * fabs(miss) + 2e-5;
-        hit->contact.normal = hit->contact.face_normal = normal;
+        render_settle(hit, batch->values[i], batch->vectors[i], batch->widths[i]);
         hit->contact.roughness = batch->more_values[i];
         hit->contact.color = has_color ? (rgb){color[0], color[1], color[2]} : grey(1);
     }

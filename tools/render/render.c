@@ -62,7 +62,7 @@ static void start_path(const rendering *job, render_tracer *tracer, int pixel, i
     *path = (render_path){grey(medium ? medium->material.ior * medium->material.ior : 1),
                           .inside = scene->around_eye,
                           .spread = (float)scene->camera.filter,
-                          .time = (float)smaller(larger(0, shutter.low), shutter.high),
+                          .time = render_resting_time(scene),
                           .depth = (float)scene->eye_depth,
                           .blur = (float)smaller(scene->camera.pixel_angle, 0.0019),
                           .seed = render_hash((uint32_t)pixel, 0),
@@ -261,6 +261,7 @@ bool render(const render_request *request, render_image *image, brine_error *err
     bool ok = render_scene_load(&job.scene, request, error) && allocate(&job, error) &&
               render_scene_light(&job.scene, request, error);
     ok = ok && render_shoot_photons(&job.scene, job.tracers, request->context, error);
+    ok = ok && (!request->flipbook || render_foresee(&job.scene, error));
     image->has_sky = job.scene.has_sky;
     image->has_shadows = job.scene.has_catchers;
     image->daylight = larger(luminance(job.scene.sky.skylight + job.scene.sky.sunlight / 6), 1e-6);

@@ -41,6 +41,11 @@ bool render_scene_load(render_scene *scene, const render_request *request, brine
 bool render_scene_light(render_scene *scene, const render_request *request, brine_error *error);
 void render_scene_release(render_scene *scene);
 
+/* The time offset of a ray that has none drawn for it. */
+static inline float render_resting_time(const render_scene *scene) {
+    return (float)smaller(larger(0, scene->shutter.low), scene->shutter.high);
+}
+
 /* What fills a place that is inside these elements: the one whose water, glass or ice it is, or
  * NULL for air. */
 static inline const render_element *render_medium(const render_scene *scene, render_set inside) {

@@ -176,8 +176,18 @@ void render_send_diffuse(render_tracer *tracer, render_path path, uint32_t fork)
 /* Fills the elements' `starts` for the tile with this corner. */
 bool render_aim_beams(render_tracer *tracer, int left, int top);
 
+/* ---- foresight.c ---- */
+
+/* For a flipbook: has the GPU, if it is in use, find and sample all of the picture's first hits. */
+bool render_foresee(render_scene *scene, brine_error *error);
+/* Gives the results of one sample from what was foreseen of a pixel. */
+void render_recall(const render_view *view, size_t pixel, const brine_result *results,
+                   size_t sample);
+
 /* ---- intersect.c ---- */
 
+/* Puts a hit on an implicit surface, given the field's value and gradient there. */
+void render_settle(render_hit *hit, float value, const float gradient[3], float width);
 /* Finds where each path meets a surface, a point or a mesh. */
 bool render_intersect(render_tracer *tracer);
 /* Completes the hits on implicit surfaces. */

@@ -20,6 +20,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 ---@field file string?
 ---@field line integer
 ---@field repeated boolean? Its inputs are listed where it first appears.
+---@field cpu_only boolean? It has no form for a GPU.
 ---@field [integer] brine.Explanation
 
 ---@class brine.Trace
@@ -82,6 +83,7 @@ local function entry_for(trace, edge)
         file = not step.constant and origin.file or nil,
         line = not step.constant and origin.line or 0,
         repeated = not edge.skipped and trace.explained[edge.step] and #step.inputs > 0 or nil,
+        cpu_only = step.cpu_only or nil,
     }
 end
 
@@ -131,6 +133,9 @@ end
 local function branch_for(entry, position, depth, most)
     local own = entry.position and text.numbers(entry.position, 5) or position
     local note = entry.skipped or entry.repeated and "as above" or own ~= position and "at " .. own or ""
+    if entry.cpu_only then
+        note = note .. (note == "" and "" or "; ") .. "runs on the CPU, with no GPU form"
+    end
     local is_named = entry.input and entry.input ~= "surfaces" and entry.input ~= "input"
     local branch = { cells = { (is_named and entry.input .. ": " or "") .. entry.name,
                                entry.value and text.numbers(entry.value) or "skipped",

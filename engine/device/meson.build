@@ -1,0 +1,6 @@
+sources += files(
+  'buffer.c',
+  'commands.c',
+  'open.c',
+  'shader.c',
+)
