@@ -2,7 +2,7 @@ insight = files('support/grids.c', 'support/sea.c')
 
 if get_option('tests')
   cmocka = dependency('cmocka')
-  support = static_library('support', insight + files('fuzz/readers.c', 'support/archive.c', 'support/assets.c', 'support/cases.c', 'support/check.c', 'support/geometry.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
+  support = static_library('support', insight + files('fuzz/readers.c', 'support/archive.c', 'support/assets.c', 'support/cases.c', 'support/check.c', 'support/geometry.c', 'support/gpu.c', 'support/pictures.c', 'support/queries.c', 'support/survey.c'), dependencies: [internal, cmocka])
   variables = {
     'BRINE_PROGRAM': program.full_path(),
     'BRINE_BUILD': meson.project_build_root(),
@@ -14,8 +14,10 @@ if get_option('tests')
     'MALLOC_PERTURB_': '0',
     'BRINE_PATH': meson.current_source_dir() / 'engine',
   }
+  # Lavapipe compiles three times as fast with these, and keeps nothing in the home folder.
+  variables += {'GALLIVM_PERF': 'nopt', 'LP_NATIVE_VECTOR_WIDTH': '128', 'MESA_SHADER_CACHE_DISABLE': 'true'}
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_solvers', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
+  longest = ['engine_conformance', 'engine_gpu', 'engine_gpu_conformance', 'engine_solvers', 'lua_yaml', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -86,7 +88,7 @@ if get_option('tests')
     'tools/storage.c',
     'tools/stored_work.c',
     'tools/surroundings.c',
-  ]
+  ] + (has_gpu ? ['engine/gpu.c', 'engine/gpu_conformance.c'] : [])
     name = source.split('.')[0].underscorify()
     wraps = name == 'engine_memory' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=strdup'] : []
     # Optimising other libraries' templates in full doubles the time to compile, and the tests run no faster.
@@ -120,10 +122,11 @@ if get_option('benchmarks')
   executable(
     'bench',
     insight + files(
+      'bench/cases.cc',
       'bench/csg.cc',
       'bench/detail.cc',
+      'bench/harness.cc',
       'bench/liquid.cc',
-      'bench/main.cc',
       'bench/meshing.cc',
       'bench/ocean.cc',
       'bench/pictures.cc',
@@ -143,5 +146,15 @@ if get_option('benchmarks')
     c_args: '-march=native',
     cpp_args: ['-march=native', '-ffp-contract=fast', '-fopenmp-simd'],
     dependencies: [internal, cpp.find_library('openvdb_ax')],
+  )
+endif
+
+# This one is carried to other machines.
+if has_gpu
+  executable(
+    'bench_gpu',
+    insight + files('bench/gpu.cc', 'bench/harness.cc', 'bench/render_graph.cc', 'bench/scalar_graph.cc', 'bench/scalar_sea.cc'),
+    dependencies: [internal, renderer],
+    build_by_default: false,
   )
 endif

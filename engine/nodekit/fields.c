@@ -12,7 +12,7 @@ static brine_key key_of(const brine_fields *fields, double time) {
     }
     for (size_t i = 0; i < snapshot->shared.count; i++)
         key = brine_key_add(key, &snapshot->shared.items[i].key, sizeof key);
-    return fields->is_baked && snapshot->offload ? brine_key_add_text(key, "GPU") : key;
+    return fields->may_use_gpu && snapshot->offload ? brine_key_add_text(key, "GPU") : key;
 }
 
 /* The program borrows the nodes of the one that is being prepared, and owns only its plan. */

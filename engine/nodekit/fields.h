@@ -16,8 +16,7 @@ typedef struct brine_fields {
     size_t count;
     brine_box region;             /* where the samples lie */
     const brine_geometry *points; /* as in brine_setup */
-    bool
-        is_baked; /* which a GPU may do, so that the key must not be one that a solver would find */
+    bool may_use_gpu;             /* and then the key is not one that a solver could find */
 
     brine_key key; /* of the fields' values: their nodes, the time and the files that they read */
     brine_workers workers;

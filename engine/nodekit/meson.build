@@ -10,6 +10,7 @@ sources += files(
   'sizes.c',
   'skin.c',
   'stream.c',
+  'stream_gpu.c',
   'transform_points.c',
 )
 

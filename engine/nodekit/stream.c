@@ -42,26 +42,43 @@ static bool check_finite(const brine_chunk *chunk, size_t field, brine_error *er
     return true;
 }
 
+void brine_stage_widths(const brine_stage *stage, const brine_geometry *points, float *widths) {
+    const brine_attribute *own = brine_geometry_find_sized(points, "width", 1);
+    for (size_t i = 0; i < points->point_count; i++)
+        widths[i] = (float)(!isnan(stage->width) ? stage->width
+                            : own                ? brine_attribute_get(own, 0, i)
+                                                 : 0);
+}
+
+static void recall(const brine_chunk *chunk, size_t field) {
+    const brine_result *all = &chunk->stage->foreseen[field];
+    size_t components = (size_t)brine_components(chunk->stage->fields.nodes[field]);
+    size_t first = components * chunk->first,
+           bytes = components * chunk->points->point_count * sizeof(float);
+    memcpy(chunk->values[field], all->values + first, bytes);
+    if (all->gradients)
+        memcpy(chunk->gradients, all->gradients + 3 * first, 3 * bytes);
+}
+
 bool brine_chunk_sample(brine_chunk *chunk, double *const positions[3], brine_error *error) {
     const brine_fields *fields = &chunk->stage->fields;
-    const brine_attribute *widths = brine_geometry_find_sized(chunk->points, "width", 1);
-    double width = chunk->stage->width;
     size_t count = chunk->points->point_count;
     if (!count)
         return true;
-    for (size_t i = 0; i < count; i++)
-        chunk->widths[i] = (float)(!isnan(width) ? width
-                                   : widths      ? brine_attribute_get(widths, 0, i)
-                                                 : 0);
+    brine_stage_widths(chunk->stage, chunk->points, chunk->widths);
     brine_result results[BRINE_MAX_FIELDS];
-    for (size_t i = 0; i < fields->count; i++)
+    bool is_foreseen = chunk->stage->foreseen->values;
+    for (size_t i = 0; i < fields->count; i++) {
         results[i] = (brine_result){chunk->values[i],
                                     fields->requests[i].gradient ? chunk->gradients : NULL};
+        if (is_foreseen)
+            recall(chunk, i);
+    }
     chunk->sampler->points = chunk->points;
-    bool ok =
-        brine_sample(chunk->sampler,
-                     &(brine_batch){count, positions[0], positions[1], positions[2], chunk->widths},
-                     results, error);
+    bool ok = is_foreseen || brine_sample(chunk->sampler,
+                                          &(brine_batch){count, positions[0], positions[1],
+                                                         positions[2], chunk->widths},
+                                          results, error);
     for (size_t i = 0; ok && i < fields->count; i++)
         ok = check_finite(chunk, i, error);
     return ok;
@@ -76,12 +93,12 @@ static bool check_positions(const brine_geometry *points, brine_error *error) {
     return true;
 }
 
-static bool run_stage(const stream *stream, const brine_stage *stage, int worker,
+static bool run_stage(const stream *stream, const brine_stage *stage, int worker, size_t first,
                       brine_geometry **points, brine_error *error) {
     const brine_operation *operation = operation_of(stage->node);
     float *scratch = stream->scratch + (size_t)worker * SCRATCH_FLOATS;
-    brine_chunk chunk = {*points, stage,
-                         stage->fields.count ? stage->fields.workers.samplers[worker] : NULL};
+    brine_chunk chunk = {
+        *points, stage, stage->fields.count ? stage->fields.workers.samplers[worker] : NULL, first};
     for (size_t i = 0; i < BRINE_MAX_FIELDS; i++, scratch += (size_t)3 * BRINE_CHUNK)
         chunk.values[i] = scratch;
     chunk.widths = scratch;
@@ -109,7 +126,7 @@ static bool run_chunk(void *user, size_t index, int worker, brine_error *error) 
     brine_geometry *points = cut_chunk(stream, first, left < BRINE_CHUNK ? left : BRINE_CHUNK);
     bool ok = points || brine_fail_memory(error);
     for (size_t i = 0; ok && i < stream->stage_count; i++)
-        ok = run_stage(stream, &stream->stages[i], worker, &points, error);
+        ok = run_stage(stream, &stream->stages[i], worker, first, &points, error);
     if (stream->removes) {
         stream->kept[index + 1] = points;
         return ok;
@@ -171,8 +188,13 @@ static bool run_removing(stream *stream, brine_error *error) {
 static brine_geometry *run(const void *user, brine_error *error) {
     stream stream = *(const struct stream *)user;
     bool mirrors = false;
-    for (size_t i = 0; i < stream.stage_count; i++)
-        mirrors ^= stream.stages[i].mirrors;
+    for (brine_stage *stage = stream.stages; stage < stream.stages + stream.stage_count; stage++) {
+        mirrors ^= stage->mirrors;
+        if (stage->fields.may_use_gpu && !brine_foresee_stage(stage, stream.source, error)) {
+            brine_error_at(error, &stage->node->origin);
+            return NULL;
+        }
+    }
     bool ok = (stream.removes ? run_removing : run_in_place)(&stream, error) &&
               (!mirrors || brine_geometry_reverse_faces(stream.result) || brine_fail_memory(error));
     return brine_geometry_keep_if(ok, stream.result);
@@ -199,6 +221,16 @@ static bool find_stages(stream *stream, const brine_node *last) {
     return true;
 }
 
+/* Whether a stage that is about to start has the source's own points, with their places and widths.
+ */
+static bool meets_source(const stream *stream, const brine_stage *stage) {
+    const brine_attribute *widths = brine_geometry_find(stream->layout, "width");
+    bool meets = widths ? widths->borrowed : !brine_geometry_find(stream->source, "width");
+    for (const brine_stage *earlier = stream->stages; earlier < stage; earlier++)
+        meets &= !operation_of(earlier->node)->moves && !operation_of(earlier->node)->removes;
+    return meets && brine_geometry_find(stream->layout, "position")->borrowed;
+}
+
 static bool start_stage(stream *stream, brine_stage *stage, brine_setup setup, brine_error *error) {
     const brine_node *node = setup.node = stage->node;
     const brine_operation *operation = operation_of(node);
@@ -209,11 +241,12 @@ static bool start_stage(stream *stream, brine_stage *stage, brine_setup setup, b
         fields->requests[fields->count++].output = brine_input_at(node->type, i)->name;
     }
     fields->points = stream->layout;
+    fields->may_use_gpu = operation->samples_once && meets_source(stream, stage);
     fields->region = setup.region;
     if ((operation->start && !operation->start(stage, &setup, stream->layout, error)) ||
         (fields->count && !brine_fields_start(fields, &setup, error)))
         return brine_error_at(error, &node->origin);
-    return run_stage(stream, stage, 0, &stream->layout, error);
+    return run_stage(stream, stage, 0, 0, &stream->layout, error);
 }
 
 /* Until a stage moves the points, fields need to be prepared only where those are. */
@@ -250,8 +283,10 @@ const brine_geometry *brine_build_stream(const brine_setup *setup, brine_error *
         result->age = stream.source->age;
         result->ages = stream.source->ages;
     }
-    for (size_t i = 0; stream.stages && i < stream.stage_count; i++)
+    for (size_t i = 0; stream.stages && i < stream.stage_count; i++) {
         brine_fields_release(&stream.stages[i].fields);
+        free(stream.stages[i].foreseen->values);
+    }
     brine_geometry_destroy(stream.layout);
     free(stream.stages);
     free(stream.scratch);

@@ -41,7 +41,7 @@ static const brine_geometry *build(const brine_setup *setup, brine_error *error)
                 {{"input", .true_distance = true}},
                 1,
                 brine_box_world(),
-                .is_baked = true}};
+                .may_use_gpu = true}};
     const brine_geometry *mesh =
         brine_fields_start(&job.fields, setup, error)
             ? brine_share_geometry(

@@ -227,7 +227,9 @@ BRINE_ONCE brine_node_type BRINE_TYPE(set_attribute) = {
     .traits = {BRINE_GEOMETRY},
     .inputs = set_inputs,
     .parameters = {sizeof(named), set_parameters},
-    .variant = &(const brine_operation){.start = start_set, .apply = apply_set},
+    .variant = &(const brine_operation){.samples_once = true,
+                                        .start = start_set,
+                                        .apply = apply_set},
     .infer = infer_set,
     .build = brine_build_stream,
 };

@@ -148,6 +148,7 @@ const brine_node_type BRINE_TYPE(deform) = {
     .inputs = deform_inputs,
     .parameters = {sizeof(deform), deform_parameters},
     .variant = &(const brine_operation){.moves = true,
+                                        .samples_once = true,
                                         .start = start_deform,
                                         .apply = apply_deform},
     .expand = expand_deform,

@@ -58,7 +58,7 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
                 {{"input", .true_distance = node->traits.role == BRINE_SURFACE}},
                 1,
                 brine_box_world(),
-                .is_baked = true}};
+                .may_use_gpu = true}};
     const void *state = brine_fields_start(&job.fields, setup, error)
                             ? brine_prepare_made_grid(setup, job.fields.key, make, &job, error)
                             : NULL;

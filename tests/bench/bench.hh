@@ -9,6 +9,13 @@
 #include <string>
 #include <vector>
 
+struct Case {
+    const char *name;
+    void (*run)(const std::string &name);
+};
+
+extern const std::vector<Case> cases; // each program has its own
+
 struct Points {
     std::vector<double> x, y, z;
     std::vector<float> width; // may be empty
@@ -32,9 +39,11 @@ struct Points {
 template <typename Handle>
 using Owned = std::unique_ptr<Handle, void (*)(Handle *)>;
 
-// A script's first output, ready to sample. Failures throw.
+// A script's first output, ready to sample. Failures throw. With 0 threads it has them all, and
+// keeps loaded data in its cache.
 struct Field {
-    explicit Field(const std::string &script, int threads = 1, bool true_distance = false);
+    explicit Field(const std::string &script, int threads = 1, bool true_distance = false,
+                   brine_device device = BRINE_DEVICE_CPU);
 
     // One that has not been used, so that nothing is left pruned from an earlier run.
     brine_sampler *sampler() const;
@@ -101,6 +110,8 @@ Statistics mean_step(const std::string &script, int steps);
 
 // Writes the files of the render graph, and gives a script that leaves it in `rippled`.
 std::string render_graph_script();
+// Near its surface, in tiles of 16 by 16.
+Points render_graph_samples();
 
 void bench_meshing(const std::string &name);
 void bench_surfacing(const std::string &name);

@@ -139,6 +139,10 @@ std::string render_graph_script() {
     return rippled;
 }
 
+Points render_graph_samples() {
+    return make_samples();
+}
+
 void bench_render_graph(const std::string &name) {
     const GraphScene scene = make_scene();
     const Points points = make_samples();

@@ -364,15 +364,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(test_vdb_variants), cmocka_unit_test(test_many_shapes),
         cmocka_unit_test(test_ocean_layers), cmocka_unit_test(test_random_graphs),
         cmocka_unit_test(test_gradients_are_finite_where_they_are_undefined)};
-    size_t count = 5;
-    brine_context *context = brine_context_create(NULL, NULL);
-    for (const brine_family *family = context->families.items; family->name; family++)
-        for (const brine_node_type *const *type = family->types; *type; type++)
-            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)) &&
-                !((*type)->flags & BRINE_PER_POINT))
-                tests[count++] =
-                    (struct CMUnitTest){(*type)->name, test_node, .initial_state = (void *)*type};
-    brine_context_destroy(context);
+    size_t count = add_a_test_for_each_field_node(tests, test_node);
     if (argument_count > 1)
         cmocka_set_test_filter(arguments[1]);
     return _cmocka_run_group_tests("conformance", tests, count, make_caches, leave_scratch_folder);

@@ -1,5 +1,7 @@
 #include "tests/support/check.h"
 
+#include "engine/graph/context.h"
+
 #include "brine_base.h"
 
 #include <ftw.h>
@@ -29,13 +31,16 @@ static bool load(field *field, const char *script, const field_options *options)
     context.instruction_set = options->instruction_set;
     context.threads = options->threads;
     context.simulate = true;
+    context.device = options->device;
+    field->borrows_context = options->context;
     brine_load_options load = brine_load_defaults();
     load.overrides = &options->override;
     load.override_count = options->override != NULL;
     char *whole = NULL;
     assert_true(asprintf(&whole, "local b = require 'brine' %s%s",
                          strstr(script, "return") ? "" : "return ", script) > 0);
-    if ((field->context = brine_context_create(&context, &field->error)))
+    if ((field->context =
+             options->context ? options->context : brine_context_create(&context, &field->error)))
         field->graph =
             brine_graph_load_text(field->context, whole, "test.lua", &load, &field->error);
     free(whole);
@@ -94,7 +99,8 @@ void field_close(field *field) {
     brine_snapshot_destroy(field->snapshot);
     brine_program_destroy(field->program);
     brine_graph_destroy(field->graph);
-    brine_context_destroy(field->context);
+    if (!field->borrows_context)
+        brine_context_destroy(field->context);
 }
 
 reading field_read(field *field, double x, double y, double z, double width) {
@@ -217,6 +223,21 @@ outcome run_ok(const char *command) {
     assert_string_equal(outcome.err, "");
     assert_int_equal(outcome.status, 0);
     return outcome;
+}
+
+size_t add_a_test_for_each_field_node(struct CMUnitTest *tests, CMUnitTestFunction test) {
+    size_t count = 0;
+    while (tests[count].name)
+        count++;
+    brine_context *context = brine_context_create(NULL, NULL);
+    for (const brine_family *family = context->families.items; family->name; family++)
+        for (const brine_node_type *const *type = family->types; *type; type++)
+            if (!((*type)->traits.kind & (BRINE_GEOMETRY | BRINE_SETTINGS | BRINE_WAVES)) &&
+                !((*type)->flags & BRINE_PER_POINT))
+                tests[count++] =
+                    (struct CMUnitTest){(*type)->name, test, .initial_state = (void *)*type};
+    brine_context_destroy(context);
+    return count;
 }
 
 int bake_splash(void) {

@@ -31,6 +31,8 @@ typedef struct field_options {
     const char *instruction_set;
     int threads;
     const char *override;
+    brine_device device;
+    brine_context *context; /* to borrow, in place of one with the options above */
 } field_options;
 
 typedef struct field {
@@ -40,6 +42,7 @@ typedef struct field {
     brine_snapshot *snapshot;
     brine_sampler *sampler;
     brine_error error;
+    bool borrows_context;
 } field;
 
 /* A script has `b` already, is an expression unless it has a `return`, and is named test.lua in
@@ -66,6 +69,10 @@ reading read_once(const char *script, const field_options *options, double x, do
 double value_of(const char *script, double x, double y, double z);
 /* Checks that opening fails with one line that contains `part`. */
 void assert_refused(const char *script, const field_options *options, const char *part);
+
+/* After the tests that are there. Each has its type for its state. Returns how many there then are.
+ */
+size_t add_a_test_for_each_field_node(struct CMUnitTest *tests, CMUnitTestFunction test);
 
 /* Lasts until eight more have been made. */
 const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -10,7 +10,7 @@ prefix=$PWD/build-conda/libraries
 
 export C_INCLUDE_PATH=$prefix/include CPLUS_INCLUDE_PATH=$prefix/include LIBRARY_PATH=$prefix/lib
 export LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-tools/build build-conda -Dtests=true -Dwerror=true
+tools/build build-conda -Dtests=true -Dwerror=true -Dgpu=disabled
 linked=$(ldd build-conda/brine)
 [[ $linked == *libopenvdb.so.13* && $linked == *libembree4* ]]
 meson test -C build-conda --no-rebuild --print-errorlogs

@@ -26,4 +26,4 @@ mkdir archive
 tar -xf packing/meson-dist/*.tar.gz -C archive --strip-components 1
 
 install_and_run clone
-CC=clang CXX=clang++ install_and_run archive -Dmpi=disabled -Dinstruction_set=baseline
+CC=clang CXX=clang++ install_and_run archive -Dmpi=disabled -Dgpu=disabled -Dinstruction_set=baseline

@@ -91,6 +91,13 @@ static void print_statistics(const render_request *request, const render_statist
            last->seconds, last->setup_seconds,
            (double)last->samples / request->width / request->height, 100 * (1 - last->noisy),
            (double)last->rays / tracing / 1e6);
+    brine_device_report gpu = brine_context_device(request->context);
+    if (gpu.name)
+        printf("%s so far: %llu rays and %llu samples in %.2f s; %.2f s in transfers; %llu shaders "
+               "in %.2f s\n",
+               gpu.name, (unsigned long long)gpu.rays, (unsigned long long)gpu.samples,
+               gpu.running_seconds, gpu.transfer_seconds, (unsigned long long)gpu.shaders,
+               gpu.compiling_seconds);
 }
 
 render_request cli_render_request(const cli_session *session, const cli_moment *moment) {

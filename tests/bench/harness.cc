@@ -30,43 +30,6 @@ double seconds_for(const std::function<void()> &run) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-struct Case {
-    const char *name;
-    void (*run)(const std::string &name);
-};
-
-const Case cases[] = {
-    {"vdb_random", bench_vdb},
-    {"vdb_grid", bench_vdb},
-    {"vdb_ray", bench_vdb},
-    {"vdb_single", bench_vdb},
-    {"csg_30", bench_csg},
-    {"csg_1000", bench_csg},
-    {"render_graph", bench_render_graph},
-    {"threads", bench_render_graph},
-    {"ocean_frame", bench_ocean_frame},
-    {"ocean_preview", bench_ocean_preview},
-    {"surface_spheres", bench_surfacing},
-    {"surface_anisotropic", bench_surfacing},
-    {"mesh", bench_meshing},
-    {"surface_scale", bench_surface_scale},
-    {"vdb_memory", bench_vdb_memory},
-    {"primary_rays", bench_primary_rays},
-    {"pressure", bench_pressure},
-    {"picture", bench_picture},
-    {"flipbook", bench_flipbook},
-    {"dam_shot", bench_dam_shot},
-    {"boat_shot", bench_boat_shot},
-    {"flip_step", bench_flip_step},
-    {"flip_scale", bench_flip_scale},
-    {"mpi", bench_mpi},
-    {"whitewater", bench_whitewater},
-    {"wave_curves", bench_wave_curves},
-    {"wetness", bench_wetness},
-    {"soap", bench_soap},
-    {"smoke_advect", bench_smoke_advect},
-};
-
 constexpr char here_flag[] = "--here";
 
 int run_here(const Case &c) {
@@ -97,13 +60,15 @@ bool run_apart(const Case &c) {
 
 } // namespace
 
-Field::Field(const std::string &script, int threads, bool true_distance)
+Field::Field(const std::string &script, int threads, bool true_distance, brine_device device)
     : context(nullptr, nullptr), graph(nullptr, nullptr), program(nullptr, nullptr),
       snapshot(nullptr, nullptr) {
     brine_error error{};
     brine_context_options options = brine_context_defaults();
     options.threads = threads;
-    options.cache_bytes = 0;
+    options.device = device;
+    if (threads)
+        options.cache_bytes = 0;
     const brine_request request{nullptr, false, true_distance};
     const std::string whole = "local b = require 'brine'\n" + script;
     context = own(brine_context_create(&options, &error), brine_context_destroy, error);
@@ -199,7 +164,7 @@ int main(int count, char **arguments) {
         if (names == std::vector<std::string>{here_flag, c.name})
             return run_here(c);
     for (const std::string &name : names)
-        if (std::none_of(std::begin(cases), std::end(cases),
+        if (std::none_of(cases.begin(), cases.end(),
                          [&](const Case &c) { return name == c.name; })) {
             std::fprintf(stderr, "there is no case '%s'\n", name.c_str());
             return 1;
