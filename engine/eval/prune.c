@@ -46,8 +46,10 @@ static void tidy_range(brine_range *range, int components) {
     brine_interval value = {0};
     for (int c = 0; c < 3; c++) {
         if (c < components)
-            value = (brine_interval){brine_max(range->value[c].low, -INFINITY),
-                                     brine_min(range->value[c].high, INFINITY)};
+            value = range->value[c];
+        if (__builtin_expect(isunordered(value.low, value.high), 0))
+            value =
+                (brine_interval){brine_max(value.low, -INFINITY), brine_min(value.high, INFINITY)};
         range->value[c] = value;
     }
     range->lipschitz = brine_min(range->lipschitz, INFINITY);

@@ -10,7 +10,7 @@
 
 /* Rises when fields, readers, lowering or codecs change what solvers sample, which makes every
  * cache an older edition. One solver's own changes raise its `version` instead. */
-#define INPUTS_VERSION 3
+#define INPUTS_VERSION 4
 
 static const brine_graph *graph_of(const brine_setup *setup) {
     return setup->snapshot->program->graph;

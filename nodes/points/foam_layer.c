@@ -33,9 +33,9 @@ BRINE_INLINE vfloat paint_disc(const void *peak, vvec3 offset, vfloat old) {
     return vfma(left * left * whole, vsplat(*(const float *)peak), old);
 }
 
-BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const float center[3],
-                              const float reach[3], float *voxels) {
-    brine_paint(voxels, center, reach, paint_disc, splats->shape[0] + point);
+BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const brine_stroke *stroke,
+                              float *voxels) {
+    brine_paint_stroke(voxels, stroke, paint_disc, splats->shape[0] + point);
 }
 
 static void paint_leaf(const void *user, size_t leaf, int component, float *voxels) {

@@ -37,10 +37,11 @@ BRINE_INLINE vfloat paint_puff(const void *user, vvec3 offset, vfloat old) {
     return vfma(left * left, vsplat(puff->peak), old);
 }
 
-BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const float center[3],
-                              const float reach[3], float *voxels) {
-    brine_paint(voxels, center, reach, paint_puff,
-                &(puff){1 / (reach[0] * reach[0]), splats->shape[0][point]});
+BRINE_INLINE void paint_point(const brine_splats *splats, size_t point, const brine_stroke *stroke,
+                              float *voxels) {
+    float reach = splats->reach[0][point];
+    brine_paint_stroke(voxels, stroke, paint_puff,
+                       &(puff){1 / (reach * reach), splats->shape[0][point]});
 }
 
 static void paint_leaf(const void *user, size_t leaf, int component, float *voxels) {

@@ -49,9 +49,9 @@ static inline void brine_block_corner(const brine_splats *splats, size_t block, 
     corner[2] = place.z * scale;
 }
 
-/* Paints one sorted point, whose centre is given from the leaf's first voxel. */
-typedef void brine_painter(const brine_splats *splats, size_t point, const float center[3],
-                           const float reach[3], float *voxels);
+/* Paints one sorted point. */
+typedef void brine_painter(const brine_splats *splats, size_t point, const brine_stroke *stroke,
+                           float *voxels);
 
 /* A box of a leaf's voxels, from its first. */
 typedef struct brine_patch {
@@ -84,7 +84,7 @@ static inline bool brine_patch_above(const float *voxels, float level, brine_pat
 }
 
 /* Paints those points of the leaf's block at `entry` that come within their reach, less `spare`, of
- * the patch along every axis. */
+ * the patch along every axis. Rows far outside it are left alone. */
 BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, size_t entry,
                                     const brine_patch *patch, float spare, brine_painter *paint,
                                     float *voxels) {
@@ -96,7 +96,8 @@ BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, siz
     double corner[3];
     brine_block_corner(splats, block, corner);
     for (size_t i = splats->index.starts[block * BRINE_BLOCK_CELLS]; i < end; i += BRINE_LANES) {
-        float centers[3][BRINE_LANES], reaches[3][BRINE_LANES];
+        float centers[3][BRINE_LANES];
+        int32_t firsts[3][BRINE_LANES], ends[3][BRINE_LANES];
         vint hits = vwithin(0, end - i < BRINE_LANES ? end - i : BRINE_LANES);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
@@ -105,11 +106,16 @@ BRINE_INLINE void brine_paint_block(const brine_splats *splats, size_t leaf, siz
             vfloat reach = vload(splats->reach[axis] + i) - spare;
             hits &= vabs(center - patch->middle[axis]) <= reach + patch->half[axis];
             vstore(centers[axis], center);
-            vstore(reaches[axis], reach);
+            float low = patch->middle[axis] - patch->half[axis],
+                  high = patch->middle[axis] + patch->half[axis] + 1;
+            vstore_int(firsts[axis], vto_int(vclamp(center - reach + 1.0F, low, high)));
+            vstore_int(ends[axis], vto_int(vclamp(center + reach + 1.0F, low, high)));
         }
         BRINE_EACH_LIVE (lane, vbits(hits))
             paint(splats, i + lane,
-                  (const float[]){centers[0][lane], centers[1][lane], centers[2][lane]},
-                  (const float[]){reaches[0][lane], reaches[1][lane], reaches[2][lane]}, voxels);
+                  &(brine_stroke){{centers[0][lane], centers[1][lane], centers[2][lane]},
+                                  {firsts[0][lane], firsts[1][lane]},
+                                  {ends[0][lane], ends[1][lane]}},
+                  voxels);
     }
 }

@@ -1,6 +1,7 @@
 /* Particles as a level set. */
 #include "engine/nodekit/sizes.h"
 #include "nodes/points/ellipsoids.h"
+#include "nodes/points/moments.h"
 
 #include "engine/bake/level_set.h"
 #include "engine/nodekit/grid_field.h"
@@ -43,14 +44,14 @@ BRINE_INLINE vfloat paint_distance(const void *radius, vvec3 offset, vfloat old)
     return vmin(old, vsqrt(vdot(offset, offset)) - *(const float *)radius);
 }
 
-BRINE_INLINE void paint_alike(const brine_splats *splats, size_t point, const float center[3],
-                              const float reach[3], float *voxels) {
-    brine_paint(voxels, center, reach, paint_square, NULL);
+BRINE_INLINE void paint_alike(const brine_splats *splats, size_t point, const brine_stroke *stroke,
+                              float *voxels) {
+    brine_paint_stroke(voxels, stroke, paint_square, NULL);
 }
 
-BRINE_INLINE void paint_unlike(const brine_splats *splats, size_t point, const float center[3],
-                               const float reach[3], float *voxels) {
-    brine_paint(voxels, center, reach, paint_distance, &(float){splats->reach[0][point] - BAND});
+BRINE_INLINE void paint_unlike(const brine_splats *splats, size_t point, const brine_stroke *stroke,
+                               float *voxels) {
+    brine_paint_stroke(voxels, stroke, paint_distance, &(float){splats->reach[0][point] - BAND});
 }
 
 static void paint_patch(const job *job, size_t leaf, const brine_patch *patch, float spare,
@@ -109,8 +110,8 @@ static bool make_ellipsoids(job *job, brine_volume *volume, brine_error *error) 
                                    self->aerated_scale,
                                    brine_geometry_find(job->points, "radius"),
                                    brine_geometry_find(job->points, AERATION)};
-    if (!brine_splats_start(splats, job->points, rules.search * 0.4, false, BRINE_ELLIPSOID_ARRAYS,
-                            error))
+    if (!brine_splats_start(splats, job->points, rules.search * BRINE_CELL_OVER_SEARCH, false,
+                            BRINE_ELLIPSOID_ARRAYS, error))
         return false;
     return BRINE_ISA(brine_fit_ellipsoids)(splats, &rules, error) &&
            brine_splats_build(splats, volume, BRINE_ELLIPSOID_BAND * (float)splats->voxel_size,

@@ -96,3 +96,11 @@ const brine_node *brine_shape_channel(brine_builder *builder, const brine_node *
         BRINE_PARAMETER(record, center, BRINE_TRIPLE), .unit = "m", .doc = "Where its centre is.", \
                                                        .flags = BRINE_VARIES                       \
     }
+
+/* The parameters of both a box and a ball. Sharing one `range` lets a CPU overlap the bounds of
+ * many. */
+typedef struct brine_rounded_box {
+    double center[3], size[3], radius;
+} brine_rounded_box;
+
+void brine_range_rounded_box(brine_bound *bound);

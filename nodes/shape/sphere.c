@@ -1,10 +1,6 @@
 #include "nodes/shape/shape.h"
 
-#include "engine/base/affine.h"
-
-typedef struct sphere {
-    double center[3], radius;
-} sphere;
+typedef brine_rounded_box sphere;
 
 BRINE_INLINE vdual sphere_at(const sphere *self, vvec3 p) {
     vdual distance = brine_length_of(p);
@@ -13,14 +9,6 @@ BRINE_INLINE vdual sphere_at(const sphere *self, vvec3 p) {
 }
 
 BRINE_SHAPE_KERNEL(sphere, center)
-
-static void range(brine_bound *bound) {
-    const sphere *self = bound->node->parameters;
-    brine_reach reach = brine_reach_from(bound, self->center);
-    double ends[] = {brine_length(reach.ends[0]) - self->radius,
-                     brine_length(reach.ends[1]) - self->radius};
-    brine_shape_range(bound, ends, self->radius, self->radius);
-}
 
 static const brine_parameter parameters[] = {
     BRINE_CENTER(sphere),
@@ -37,6 +25,6 @@ BRINE_ONCE brine_node_type BRINE_TYPE(sphere) = {
     .parameters = {sizeof(sphere), parameters},
     .expand = brine_expand_shape,
     .channel = brine_shape_channel,
-    .range = range,
+    .range = brine_range_rounded_box,
     .evaluate = sphere_evaluate,
 };

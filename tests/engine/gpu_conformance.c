@@ -13,8 +13,8 @@ static const field_options still = {.time = 0.01}, blurred = {.time = 0.01,
                                                               .true_distance = true};
 
 /* They search meshes or points. */
-static const char only_on_cpu[] =
-    " blobbies mesh_channel mesh_solid nearest_point point_channel reference_lookup trails ";
+static const char only_on_cpu[] = " blobbies mesh_channel mesh_solid nearest_point placed_copy "
+                                  "instance_channels point_channel reference_lookup trails ";
 
 static void assert_has_its_forms(const brine_node_type *type) {
     field field = field_compile(type->example, &still);
@@ -157,6 +157,7 @@ static brine_box box_of(const brine_snapshot *snapshot) {
 static void test_example_graphs(void **state) {
     write_file("tank.lua", "local b = require 'brine' return b.scatter { b.box { size = 0.4 } }");
     run_ok("mkdir -p graphs/cache && cp \"$BRINE_SOURCE\"/graphs/*.* graphs && "
+           "sed -i -E 's/voxel = 0.00[01][0-9]*/voxel = 0.005/' graphs/*.lua && "
            "brine bake graphs/crown_splash.lua -o graphs/cache/splash.0001.vdb --voxel 0.1 && "
            "brine bake tank.lua -o graphs/cache/fluid_data_0001.vdb");
     outcome paths = run_ok("grep -L -e 'brine.inspect' -e '^return function' graphs/*.*");

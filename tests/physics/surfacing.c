@@ -2,6 +2,7 @@
 #include "tests/support/geometry.h"
 
 #include "engine/base/affine.h"
+#include "nodes/points/moments.h"
 
 #include <stdio.h>
 
@@ -104,6 +105,63 @@ static void test_a_jittered_slab_is_smoother_than_spheres(void **state) {
                   1e3 * ellipsoids, 1e3 * aerated);
     assert_true(2 * ellipsoids < spheres);
     assert_true(aerated > ellipsoids);
+}
+
+typedef struct crowd {
+    const brine_geometry *points;
+    const brine_neighbours *index;
+    double *worst; /* errors of the mean and of the deviations, in searches */
+} crowd;
+
+static void compare_moments(const void *user, const float *const sums[BRINE_MOMENTS], size_t first,
+                            size_t count) {
+    const crowd *crowd = user;
+    double *const *p = crowd->points->position;
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t own = crowd->index->order[first + lane];
+        double weight = 0, mean[3] = {0}, square[3] = {0};
+        for (size_t i = 0; i < crowd->points->point_count; i++) {
+            double away[] = {p[0][i] - p[0][own], p[1][i] - p[1][own], p[2][i] - p[2][own]};
+            double distance = brine_length(away),
+                   share = brine_max(1 - distance * distance * distance, 0);
+            weight += share;
+            for (int c = 0; c < 3; c++) {
+                mean[c] += share * away[c];
+                square[c] += share * away[c] * away[c];
+            }
+        }
+        for (int c = 0; c < 3; c++) {
+            double middle = sums[1 + c][lane] / sums[0][lane];
+            double variance = sums[4 + c][lane] / sums[0][lane] - middle * middle;
+            double deviation = sqrt(fabs(square[c] / weight - pow(mean[c] / weight, 2)));
+            crowd->worst[0] = fmax(crowd->worst[0], fabs(middle - mean[c] / weight));
+            crowd->worst[1] = fmax(crowd->worst[1], fabs(sqrt(fabs(variance)) - deviation));
+        }
+    }
+}
+
+/* Among 200 neighbours, chance alone moves their mean by 2.7% of the search. */
+static void test_interpolated_moments_are_those_of_the_neighbours(void **state) {
+    static const char *const scripts[] = {
+        "b.scatter { b.sphere { radius = 2 }, spacing = 0.16, jitter = 1 }",
+        "b.scatter { b.sphere { radius = 2 }, spacing = 0.25, jitter = 1 }",
+        "b.scatter { b.box { size = { 4, 0.06, 4 } }, spacing = 0.06 }",
+        "b.merge { b.scatter { b.box {}, spacing = 0.06 }, b.scatter { b.box { size = 5 }, spacing "
+        "= 0.4, jitter = 1 } }"};
+    for (size_t i = 0; i < BRINE_COUNT_OF(scripts); i++) {
+        field field = field_open(scripts[i], &(field_options){.threads = 1});
+        const brine_geometry *points = brine_snapshot_geometry(field.snapshot, 0, NULL);
+        brine_neighbours index;
+        double worst[2] = {0};
+        assert_true(
+            brine_neighbours_build(&index, field.context, points, BRINE_CELL_OVER_SEARCH, NULL) &&
+            brine_measure_moments(field.context, &index, 1, compare_moments,
+                                  &(crowd){points, &index, worst}, NULL));
+        print_message("off by at most %.2f%% and %.2f%%\n", 100 * worst[0], 100 * worst[1]);
+        assert_near(fmax(worst[0], worst[1]), 0, 0.027);
+        brine_neighbours_release(&index);
+        field_close(&field);
+    }
 }
 
 static void test_a_lone_particle_survives(void **state) {
@@ -216,6 +274,7 @@ int main(void) {
         cmocka_unit_test(test_a_jittered_ball_keeps_its_volume),
         cmocka_unit_test(test_a_jittered_slab_is_smoother_than_spheres),
         cmocka_unit_test(test_a_lone_particle_survives),
+        cmocka_unit_test(test_interpolated_moments_are_those_of_the_neighbours),
         cmocka_unit_test(test_blobbies_are_exact_alone_and_swell_together),
         cmocka_unit_test(test_fog_keeps_the_mass),
         cmocka_unit_test(test_instances_are_transformed_copies),

@@ -8,7 +8,8 @@ enum {
     SAMPLES_PER_RAY = 20, /* roughly */
     MOST_RAYS = 1 << 18,  /* in one run */
     STEPS = 32,
-    LONGEST_TAPE = 256 /* beyond it, the CPU gains more by pruning */
+    SOFTWARE_STEPS = 2, /* lavapipe allows a run few rounds of loops */
+    LONGEST_TAPE = 256  /* beyond it, the CPU gains more by pruning */
 };
 
 bool brine_offload_takes_rays(const brine_snapshot *snapshot, const brine_ray *rays, size_t count) {
@@ -48,17 +49,17 @@ bool brine_offload_rays(brine_sampler *sampler, const brine_snapshot *snapshot, 
         return false;
     const brine_range *range = brine_sampler_range(
         sampler, output, &(brine_region){snapshot->options.region, {0, INFINITY}});
-    brine_ray_job job = {.ops = brine_cargo_address(&snapshot->offload->cargo, routine->ops.items),
-                         .op_count = (uint32_t)routine->ops.count,
-                         .output_lane =
-                             snapshot->plan.steps.items[snapshot->plan.outputs.items[output]].lane,
-                         .steps = STEPS,
-                         .domain = routine->domain,
-                         .lipschitz = range->lipschitz,
-                         .feature_size = range->feature_size,
-                         .rays = brine_buffer_address(buffer, 0),
-                         .distances = brine_buffer_address(buffer, results),
-                         .marches = brine_buffer_address(buffer, marches)};
+    brine_ray_job job = {
+        .ops = brine_cargo_address(&snapshot->offload->cargo, routine->ops.items),
+        .op_count = (uint32_t)routine->ops.count,
+        .output_lane = snapshot->plan.steps.items[snapshot->plan.outputs.items[output]].lane,
+        .steps = brine_context_device(snapshot->context).is_software ? SOFTWARE_STEPS : STEPS,
+        .domain = routine->domain,
+        .lipschitz = range->lipschitz,
+        .feature_size = range->feature_size,
+        .rays = brine_buffer_address(buffer, 0),
+        .distances = brine_buffer_address(buffer, results),
+        .marches = brine_buffer_address(buffer, marches)};
     job.bounds = *brine_ray_bounds(sampler, output);
     bool ok = true;
     for (size_t done = 0; ok && done < count; done += part) {
