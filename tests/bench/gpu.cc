@@ -194,6 +194,8 @@ void bench_gpu_render_graph(const std::string &name) {
 
 // ---- gpu_flipbook ----
 
+// Rays find their hits only to a fraction of their width, so this gives the sums of squares of
+// pixels.
 std::vector<float> flip(const Field &field, int width) {
     const Owned<brine_graph> graph(
         must(brine_graph_load(field.context.get(), "graphs/splash_in_ocean.lua", nullptr, &error)),
@@ -205,7 +207,13 @@ std::vector<float> flip(const Field &field, int width) {
     request.flipbook = true;
     render_image image;
     must(render(&request, &image, &error));
-    std::vector<float> pixels(image.pixels, image.pixels + 3L * image.width * image.height);
+    constexpr int side = 6;
+    std::vector<float> pixels(3L * (image.width / side) * (image.height / side));
+    for (int i = 0; i < 3 * image.width * image.height; i++)
+        pixels[3 * (i / 3 / image.width / side * (image.width / side) +
+                    i / 3 % image.width / side) +
+               i % 3] +=
+            image.pixels[i] / (1 + image.pixels[i]); // or glints would outweigh the rest
     render_image_release(&image);
     return pixels;
 }
