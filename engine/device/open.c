@@ -140,7 +140,8 @@ static void describe(brine_gpu *gpu, const candidate *chosen) {
     snprintf(gpu->name, sizeof gpu->name, "%s", chosen->properties.deviceName);
     gpu->report.is_software = chosen->rank == 1;
     gpu->disguise = gpu->report.is_software ? UINT64_C(1) << 62 : 0;
-    gpu->has_doubles = chosen->has_doubles && !getenv("BRINE_GPU_PAIRS");
+    const char *pairs = getenv("BRINE_GPU_PAIRS");
+    gpu->has_doubles = chosen->has_doubles && !(pairs && strcmp(pairs, "1") == 0);
     gpu->can_export = has_extension(gpu, chosen->handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
 }
 

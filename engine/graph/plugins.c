@@ -1,6 +1,7 @@
 #include "engine/graph/plugins.h"
 
 #include "engine/io/file.h"
+#include <assert.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -140,9 +141,12 @@ static bool load_folder(brine_context *context, const char *folder, brine_error 
 
 bool brine_context_stock(brine_context *context, const brine_family *built_in,
                          const char *search_path, brine_error *error) {
-    for (const brine_family *family = built_in; family->name; family++)
+    for (const brine_family *family = built_in; family->name; family++) {
+        for (const brine_node_type *const *type = family->types; *type; type++)
+            assert(!(*type)->evaluate || (*type)->range);
         if (!add_family(context, *family, error))
             return false;
+    }
     const char *rest = search_path ? search_path : getenv("BRINE_PLUGIN_PATH");
     while (rest && *rest) {
         brine_path folder;

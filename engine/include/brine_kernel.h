@@ -14,7 +14,7 @@
  * say.
  *
  * The files in the build's `shader_sources` are compiled once more, for a GPU. See
- * docs/extending.md for what their kernels may do. */
+ * docs/developing.md for what their kernels may do. */
 
 /* Starts the definition of `type name parameters`. In Brine itself, the name is the library's own,
  * and not the file's. `isa` is an expression of the parameters. */

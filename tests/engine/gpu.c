@@ -232,6 +232,14 @@ static void test_so_does_having_no_device(void **state) {
     assert_int_equal(run_command(text(command, "cuda")).status, 2);
 }
 
+/* It lowers to several steps, of which the last has a form. */
+static void test_explain_marks_a_node_that_searches_points(void **state) {
+    assert_contains(run_ok("echo 'explain(b.scatter { b.torus {} }:blobbies { radius = 0.2 }, { 1, "
+                           "0, 0 })' | brine repl")
+                        .out,
+                    "runs on the CPU");
+}
+
 static void test_a_bad_sample_is_named_as_on_the_cpu(void **state) {
     field field = open_on(gpu, ball);
     const brine_batch bad = {1, &(double){NAN}, &(double){0}, &(double){0}};
@@ -363,6 +371,7 @@ int main(void) {
         cmocka_unit_test(test_a_lost_device_gives_the_cpus_result_or_an_error),
         cmocka_unit_test(test_data_beyond_its_memory_does_too),
         cmocka_unit_test(test_so_does_having_no_device),
+        cmocka_unit_test(test_explain_marks_a_node_that_searches_points),
         cmocka_unit_test(test_a_bad_sample_is_named_as_on_the_cpu),
         cmocka_unit_test(test_rays_hit_a_ball_where_geometry_says),
         cmocka_unit_test(test_it_meshes_deforms_and_bakes),

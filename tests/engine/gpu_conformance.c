@@ -14,7 +14,7 @@ static const field_options still = {.time = 0.01}, blurred = {.time = 0.01,
 
 /* They search meshes or points. */
 static const char only_on_cpu[] = " blobbies mesh_channel mesh_solid nearest_point placed_copy "
-                                  "instance_channels point_channel reference_lookup trails ";
+                                  "point_channel reference_lookup trails ";
 
 static void assert_has_its_forms(const brine_node_type *type) {
     field field = field_compile(type->example, &still);

@@ -160,7 +160,13 @@ static const char *const float_tests[] = {
     [LLVMRealUNE] = "!same($0, $1)",
 };
 
-/* LLVM's own functions, by how their names start. The others are in the prelude. */
+static const char in_prelude[] =
+    " llvm.fma.f32 llvm.sqrt.f32 llvm.floor.f32 llvm.ceil.f32 llvm.fabs.f32 llvm.minnum.f32 "
+    "llvm.maxnum.f32 llvm.exp.f32 llvm.log.f32 llvm.log2.f32 llvm.exp.f64 llvm.log2.f64 "
+    "llvm.floor.f64 llvm.sqrt.f64 llvm.fabs.f64 brine_lane_read brine_lane_write "
+    "brine_task_argument brine_task_report brine_run_form ";
+
+/* More of LLVM's own functions, by how their names start. */
 static const struct {
     const char *name, *pattern;
 } intrinsics[] = {
@@ -186,6 +192,11 @@ static void print_call(const shader_routine *routine, LLVMValueRef call) {
             return;
         }
     }
+    char word[128];
+    snprintf(word, sizeof word, " %s ", name);
+    if (!strstr(in_prelude, word))
+        shader_refuse(routine, call,
+                      "it calls a function that shaders lack (see docs/developing.md)");
     for (size_t i = 0; i < length; i++)
         fputc(name[i] == '.' ? '_' : name[i], routine->out);
     fputc('(', routine->out);

@@ -28,6 +28,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 ---@field by_lowered table<string, brine.Entry>
 ---@field by_origin table<string, brine.Entry|false>
 ---@field explained table<integer, boolean>
+---@field cpu_only table<string, boolean> By origin: some step of that node has no form for a GPU.
 
 ---@alias brine.Edge { step: integer, name: string?, skipped: string? }
 
@@ -83,7 +84,7 @@ local function entry_for(trace, edge)
         file = not step.constant and origin.file or nil,
         line = not step.constant and origin.line or 0,
         repeated = not edge.skipped and trace.explained[edge.step] and #step.inputs > 0 or nil,
-        cpu_only = step.cpu_only or nil,
+        cpu_only = trace.cpu_only[tree.origin_key(step)],
     }
 end
 
@@ -158,7 +159,11 @@ return function(node, point, given)
     local view = views.of_field("explain", node, options)
     local steps, root = view:trace(point, options.width)
     local by_lowered, by_origin = tree.authors(node, view)
-    local trace = { steps = steps, by_lowered = by_lowered, by_origin = by_origin, explained = {} }
+    local trace = { steps = steps, by_lowered = by_lowered, by_origin = by_origin, explained = {},
+                    cpu_only = {} }
+    for _, step in ipairs(steps) do
+        trace.cpu_only[tree.origin_key(step)] = step.cpu_only or trace.cpu_only[tree.origin_key(step)]
+    end
     local found = unfold(trace, root)
     return text.printable(found, function()
         return text.tree(branch_for(found, text.numbers(point, 5), options.depth, options.branches))
