@@ -34,7 +34,7 @@ static void copy_sample(const render_view *view, const brine_result *to, size_t 
         if (to[field].values)
             memcpy(to[field].values + count * place, from[field].values + count * source,
                    count * sizeof(float));
-        if (to[field].gradients)
+        if (to[field].gradients && from[field].gradients)
             memcpy(to[field].gradients + 3 * place, from[field].gradients + 3 * source,
                    3 * sizeof(float));
     }

@@ -50,8 +50,8 @@ const brine_shader_form *brine_form_of(const brine_step *step) {
 /* ---- Calls ---- */
 
 static void *lane_address(uint32_t lane) {
-    return (void *)(uintptr_t)(BRINE_LANE_TAG +
-                               sizeof(float) * lane); // NOLINT(performance-no-int-to-ptr)
+    uintptr_t address = BRINE_LANE_TAG + sizeof(float) * lane;
+    return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 static void bind_slots(const maker *maker) {

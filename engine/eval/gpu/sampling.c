@@ -34,8 +34,10 @@ static bool start(sampling *self, const brine_snapshot *snapshot, size_t count,
     const brine_tape_plan *plan = &snapshot->plan;
     *self = (sampling){snapshot, .job_bytes = sizeof *self->job +
                                               program->request_count * sizeof(brine_output_view)};
-    if (self->job_bytes > BRINE_MAX_JOB_BYTES)
-        return brine_fail(error, "a GPU cannot sample %zu outputs at once", program->request_count);
+    if (self->job_bytes > BRINE_MAX_JOB_BYTES) {
+        brine_fail(error, "a GPU cannot sample %zu outputs at once", program->request_count);
+        return false;
+    }
     if (!(self->routine = brine_offload_routine(snapshot, error)))
         return false;
     if (!(self->job = calloc(1, self->job_bytes)) ||
@@ -116,8 +118,8 @@ typedef struct array {
 /* An item stands for `each` samples. */
 static bool run_arrays(sampling *self, const array *arrays, size_t array_count, size_t count,
                        size_t each, brine_error *error) {
-    size_t bytes = 0;
-    for (const array *one = arrays; one < arrays + array_count; one++)
+    size_t bytes = arrays->bytes;
+    for (const array *one = arrays + 1; one < arrays + array_count; one++)
         bytes += one->bytes;
     size_t part = least(count, MOST_STAGED_BYTES / bytes + 1);
     bool ok = (self->staged =

@@ -161,7 +161,7 @@ return function(node, point, given)
     local by_lowered, by_origin = tree.authors(node, view)
     local trace = { steps = steps, by_lowered = by_lowered, by_origin = by_origin, explained = {},
                     cpu_only = {} }
-    for _, step in ipairs(steps) do
+    for _, step in pairs(steps) do
         trace.cpu_only[tree.origin_key(step)] = step.cpu_only or trace.cpu_only[tree.origin_key(step)]
     end
     local found = unfold(trace, root)
