@@ -136,7 +136,7 @@ program = executable(
   'brine',
   cli_sources,
   c_args: mpi.found() ? '-DBRINE_HAS_MPI' : [],
-  dependencies: [inspector, dependency('libedit'), mpi],
+  dependencies: [inspector, viewer, dependency('libedit'), mpi],
   install: true,
 )
 

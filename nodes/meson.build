@@ -17,6 +17,7 @@ sources += files(
   'mesh/to_mesh.c',
   'mesh/tracked_mesh.c',
   'ocean/cascade.c',
+  'ocean/export.c',
   'ocean/gpu_synthesis.c',
   'ocean/layers.c',
   'ocean/measurement.c',

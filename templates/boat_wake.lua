@@ -7,12 +7,12 @@
 local b = require "brine"
 
 -- Inputs
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
     medium = { voxel = 0.08, foam = 0.004, ripples = 0.15, substeps = 2 },
     final  = { voxel = 0.05, foam = 0.002, ripples = 0.08, substeps = 2, particles = 12e6, points = 6e5 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
 local made = side & side:transform { rotate = { 0, 180, 0 } }

@@ -5,12 +5,12 @@
 local b = require "brine"
 
 -- Inputs. It rises at 8 m/s, rolls onto its side as it flies, and is slowed when it lands.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.16, foam = 0.008, ripples = 0.4 },
     medium = { voxel = 0.1, foam = 0.005, ripples = 0.2 },
     final  = { voxel = 0.05, foam = 0.003, ripples = 0.1 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local keys = {}
 for index = 0, 96 do
     local time, flight = index / 24, index / 24 - 0.5

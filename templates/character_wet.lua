@@ -6,12 +6,12 @@
 local b = require "brine"
 
 -- Inputs. The stand-in is a toy duck.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.002, ripples = 0.02 },
     medium = { voxel = 0.001, ripples = 0.012 },
     final  = { voxel = 0.0006, ripples = 0.008 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local file = b.option("character", "")
 local duck = b.union { smooth = 0.008,
     b.capsule { from = { -0.02, 0, 0 }, to = { 0.012, 0, 0 }, radius = 0.033 },

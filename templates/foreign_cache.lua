@@ -6,12 +6,12 @@
 local b = require "brine"
 
 -- Inputs. The defaults suit a Blender cache of 0.1 m cells, in a 4 m tank that is filled to 1 m.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.08, foam = 0.003, ripples = 0.12 },
     medium = { voxel = 0.05, foam = 0.002, ripples = 0.06 },
     final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local file, start = b.option("cache", ""), b.option("start", 1)
 local grid = file ~= "" and b.option("grid", "phi") or ""
 local function read(cell, up) -- Blender's own grids are in cells; a level set is in metres

@@ -7,12 +7,12 @@
 local b = require "brine"
 
 -- Inputs
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { packets = 12, wavelength = 0.2 },
     medium = { packets = 24, wavelength = 0.1 },
     final  = { packets = 48, wavelength = 0.03 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local wind, record = b.param("wind", 12), b.option("record", "")
 local float = b.cylinder { radius = 0.7, height = 0.7 }
     | b.capsule { from = 0, to = { 0, 1.8, 0 }, radius = 0.12 }

@@ -5,12 +5,12 @@
 local b = require "brine"
 
 -- Inputs. The glass stands on the origin.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.0014, bubbles = 0.0003 },
     medium = { voxel = 0.001, bubbles = 0.00025 },
     final  = { voxel = 0.0007, bubbles = 0.0002 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local p, level = b.position(), b.param("level", 0.05)
 local outward  = b.length(b.vector(p.x, 0, p.z)) - 0.06 * p.y
 local inside   = b.as_surface(outward - 0.029):intersection { b.as_surface(0.013 - p.y), smooth = 0.004 }

@@ -4,12 +4,12 @@
 local b = require "brine"
 
 -- Inputs
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { bubbles = 0.004, snow = 20, wavelength = 0.2 },
     medium = { bubbles = 0.0025, snow = 35, wavelength = 0.12 },
     final  = { bubbles = 0.0015, snow = 50, wavelength = 0.06 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local p      = b.position()
 local ridges = 0.02 * b.sin(15 * (p.z + 0.4 * p.x + b.noise { size = 1.1, amplitude = 0.6 }))
 local sand   = b.as_surface(p.y + 4.5 + ridges + b.noise { size = 6, amplitude = 0.7 })

@@ -7,12 +7,12 @@
 local b = require "brine"
 
 -- Inputs. The stand-in is a dog. Level ground is bent into the pond, and the character with it.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.035, foam = 0.003 },
     medium = { voxel = 0.02, foam = 0.0015 },
     final  = { voxel = 0.01, foam = 0.001 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local p, depth = b.position(), b.param("depth", 0.18)
 local shore  = b.length(b.vector(p.x / 2.1, 0, p.z / 1.5)) + b.noise { size = 1.3, amplitude = 0.12 }
 local bank   = b.clamp(1.7 * shore - 0.8)

@@ -5,12 +5,12 @@
 local b = require "brine"
 
 -- Inputs. The cliff leans back, and the stream has cut a channel in its top.
-local quality = b.option("quality", "draft")
-local preset  = assert(({
+local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
+local preset  = ({
     draft  = { voxel = 0.07, foam = 0.005 },
     medium = { voxel = 0.045, foam = 0.003 },
     final  = { voxel = 0.025, foam = 0.002 },
-})[quality], "quality is draft, medium or final")
+})[quality]
 local p, height, flow = b.position(), b.param("height", 3), b.param("flow", 1.2)
 local face    = b.as_surface(0.95 * (p.z + 0.22 * p.y - 0.3) - 0.12 * b.sqrt(p.x * p.x + 4) + 0.24)
 local channel = b.capsule { from = { 0, 0.35, -9 }, to = { 0, 0.3, 2 }, radius = 0.5 }

@@ -106,6 +106,11 @@ if get_option('tests')
     dependencies: [cmocka, dependency('threads'), c.find_library('m')],
   )
   test('engine_hosts', hosts, env: variables, timeout: 900)
+  node = find_program('node', required: false)
+  foreach name : has_viewer and node.found() ? ['page', 'server'] : []
+    arguments = ['--test-reporter=tap', files('view' / name + '.mjs')]
+    test('view_' + name, node, args: arguments, env: variables, depends: [program, denoiser], timeout: 900, priority: 1)
+  endforeach
   foreach name : ['cycles', 'ocean', 'threads']
     executable(
       'validate_' + name,

@@ -16,6 +16,7 @@ renderer = declare_dependency(
       'render/camera.c',
       'render/caustics.c',
       'render/color_management.cc',
+      'render/denoise.c',
       'render/display.c',
       'render/element.c',
       'render/environment.c',
@@ -25,6 +26,7 @@ renderer = declare_dependency(
       'render/intersect.c',
       'render/layers.c',
       'render/material.c',
+      'render/movie.c',
       'render/octree.c',
       'render/optics.c',
       'render/derived.c',
@@ -32,6 +34,7 @@ renderer = declare_dependency(
       'render/phase.c',
       'render/photons.c',
       'render/primitives.c',
+      'render/programs.c',
       'render/render.c',
       'render/resample.c',
       'render/scatter.c',
@@ -79,11 +82,12 @@ inspector = declare_dependency(
   dependencies: [internal, renderer],
 )
 
+subdir('view')
+
 cli_sources = files(
   'cli/bake.c',
   'cli/cache.c',
   'cli/check.c',
-  'cli/denoise.c',
   'cli/destinations.c',
   'cli/farm.c',
   'cli/handoff.c',
@@ -101,6 +105,7 @@ cli_sources = files(
   'cli/report.c',
   'cli/sample.c',
   'cli/scripted.c',
+  'cli/serve.c',
   'cli/session.c',
   'cli/shortage.c',
   'cli/sim.c',

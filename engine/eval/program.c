@@ -115,6 +115,10 @@ brine_role brine_program_role(const brine_program *program, size_t output) {
     return program->nodes[output]->traits.role;
 }
 
+bool brine_program_is_animated(const brine_program *program, size_t output) {
+    return program->nodes[output]->traits.animated;
+}
+
 bool brine_program_has(const brine_program *program, size_t output) {
     return !program->requests[output].optional;
 }

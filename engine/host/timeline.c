@@ -76,9 +76,13 @@ bool brine_timeline_solver(const brine_timeline *timeline, size_t solver,
         return false;
     const brine_node *node = self->history.setup.node;
     const brine_simulation *simulation = brine_simulation_of(node);
-    *entry = (brine_timeline_entry){brine_solver_name(node), simulation->type->name,
+    *entry = (brine_timeline_entry){brine_solver_name(node),
+                                    simulation->type->name,
                                     ((const brine_clock *)simulation->parameters)->start,
-                                    self->history.first, brine_is_distributed(node)};
+                                    self->history.first,
+                                    brine_is_distributed(node),
+                                    node->origin.file,
+                                    node->origin.line};
     return true;
 }
 

@@ -367,6 +367,8 @@ BRINE_API void brine_program_destroy(brine_program *program);
 /* From here on, `output` is an index into the requests. */
 BRINE_API brine_kind brine_program_kind(const brine_program *program, size_t output);
 BRINE_API brine_role brine_program_role(const brine_program *program, size_t output);
+/* False if it is the same at all times. */
+BRINE_API bool brine_program_is_animated(const brine_program *program, size_t output);
 /* False for an optional channel that is missing. */
 BRINE_API bool brine_program_has(const brine_program *program, size_t output);
 
@@ -380,6 +382,8 @@ typedef struct brine_timeline_entry {
     const char *type;
     int start, first_frame; /* the second is earlier by the pre-roll */
     bool is_distributed;    /* it can be divided among ranks */
+    const char *file;       /* as from brine_node_source */
+    int line;
 } brine_timeline_entry;
 
 /* Solvers are numbered from 0, each after those that it reads. False after the last. */
@@ -648,6 +652,52 @@ BRINE_API bool brine_ray_spans(brine_sampler *sampler, size_t output, const brin
 
 /* How many samples this sampler has run through the nodes that have this label or type name. */
 BRINE_API uint64_t brine_sampler_count(const brine_sampler *sampler, const char *name);
+
+/* ---- An ocean's waves, for a host that synthesises them itself. docs/ocean.md has the sum. ----
+ */
+
+enum {
+    BRINE_WAVE_COLUMNS = 64,
+    BRINE_WAVE_HARMONICS = 5
+};
+
+/* Two opposite waves of one length. Phases are in turns, at the snapshot's time. */
+typedef struct brine_wave_mode {
+    float amplitude[2], phase[2];
+    float rate[2]; /* turns a second */
+    float lean;    /* times the wavevector, it is the sideways motion over the upward one */
+    float unused;
+} brine_wave_mode;
+
+/* Random waves of about one length, on two periodic tiles. */
+typedef struct brine_wave_band {
+    double to_tile[2][2][2]; /* by tile: from x and z to its two axes, on which its period is 1 */
+    uint32_t mixing_seed;
+    double wavelength; /* by which it fades with the filter width */
+    double rise, slope_variance;
+    /* By tile; by periods along its second axis, from -BRINE_WAVE_COLUMNS; and along its first. */
+    brine_wave_mode modes[2][2 * BRINE_WAVE_COLUMNS][BRINE_WAVE_COLUMNS];
+} brine_wave_band;
+
+/* A regular wave. */
+typedef struct brine_wave_train {
+    double center[2], direction[2]; /* x and z */
+    double wavelength, phase, rate;
+    double heights[BRINE_WAVE_HARMONICS + 1], squeeze, sway, rise;
+    double per_crest_length, per_group_length; /* 0 where it has no ends */
+    double group_position, group_speed;        /* along its direction, from its center */
+} brine_wave_train;
+
+typedef struct brine_waves {
+    double chop;
+    brine_wave_band *bands; /* from long to short */
+    brine_wave_train *trains;
+    size_t band_count, train_count;
+} brine_waves;
+
+/* Of an output that is an ocean with no mask that varies. One free() releases it all. */
+BRINE_API brine_waves *brine_snapshot_waves(const brine_snapshot *snapshot, size_t output,
+                                            brine_error *error);
 
 /* ---- The GPU ---- */
 

@@ -100,10 +100,10 @@
 ---@field referrer string? The graph's own path, if this is a file that its file refers to.
 
 ---@class brine.Native
----@field open_graph fun(path: string, overrides: string[]): brine.Graph
+---@field open_graph fun(path: string, overrides: string[], text: string?): brine.Graph
 ---@field frame_time fun(settings: brine.Node?, frame: number): number
 ---@field time_frame fun(settings: brine.Node?, time: number): number
----@field view fun(nodes: brine.Node[], time: number, ...: any): brine.View Gradient, distance, graph path.
+---@field view fun(nodes: brine.Node[], time: number, ...: any): brine.View Gradient, distance, path, graph.
 ---@field files_changed fun(): boolean Any that were read since it was last true.
 ---@field cache_usage fun(): integer, integer Bytes, and loads so far.
 ---@field canvas fun(width: integer, height: integer, color: integer): brine.Canvas

@@ -9,7 +9,22 @@ local given = {}
 ---@type table<string, string> Each declared name, and its default as text.
 local declared = {}
 
----@type { name: string, kind: string, value: any }[] In the order of their first use.
+---What the viewer shows of a param or an option.
+---@class brine.Hints
+---@field unit string?
+---@field min number? The ends of its slider.
+---@field max number?
+---@field choices string[]? Any other value is an error.
+---@field doc string?
+
+---@class brine.Declared
+---@field name string
+---@field kind "param"|"option"
+---@field value any
+---@field default any
+---@field hints brine.Hints
+
+---@type brine.Declared[] In the order of their first use.
 overrides.values = {}
 
 for _, assignment in ipairs(core.overrides) do
@@ -64,11 +79,42 @@ local function resolve(name, default)
     return value
 end
 
+local hint_types = { unit = "string", min = "number", max = "number", choices = "table", doc = "string" }
+
+---@param subject string
+---@param hints any
+---@param value any
+---@return brine.Hints # A copy.
+local function check_hints(subject, hints, value)
+    if type(hints) ~= "table" then
+        core.fail(subject .. ": the third argument is a table, like { min = 0, max = 20, unit = \"m/s\" }")
+    end
+    for name, hint in pairs(hints) do
+        if not hint_types[name] then
+            names.reject(subject .. ": unknown hint", name, names.of(hint_types))
+        elseif type(hint) ~= hint_types[name] then
+            core.fail(("%s: '%s' must be a %s"):format(subject, name, hint_types[name]))
+        end
+    end
+    if (hints.min or -math.huge) >= (hints.max or math.huge) then
+        core.fail(subject .. ": 'min' must be below 'max'")
+    end
+    local choices, is_chosen = hints.choices and {}, not hints.choices
+    for index, choice in ipairs(hints.choices or {}) do
+        choices[index], is_chosen = tostring(choice), is_chosen or choice == value
+    end
+    if not is_chosen then
+        names.reject(subject .. " cannot be", value, choices)
+    end
+    return { unit = hints.unit, min = hints.min, max = hints.max, choices = choices, doc = hints.doc }
+end
+
 ---@param kind "param"|"option"
 ---@param name string
 ---@param default any
+---@param hints brine.Hints?
 ---@return any
-local function declare(kind, name, default)
+local function declare(kind, name, default, hints)
     if type(name) ~= "string" then
         core.fail(("%s: write b.%s(name, default)"):format(kind, kind))
     elseif name == "" or name:find "=" or tonumber(name) then
@@ -80,8 +126,10 @@ local function declare(kind, name, default)
         core.fail(("%s: '%s' already has another default"):format(kind, name))
     end
     local value = resolve(name, default)
+    hints = check_hints(("%s '%s'"):format(kind, name), hints or {}, value)
     if not declared[name] then
-        table.insert(overrides.values, { name = name, kind = kind, value = value })
+        table.insert(overrides.values,
+            { name = name, kind = kind, value = value, default = default, hints = hints })
     end
     declared[name] = text
     return value
@@ -91,17 +139,19 @@ end
 ---@generic T
 ---@param name string
 ---@param default T
+---@param hints brine.Hints?
 ---@return T
-function overrides.option(name, default)
-    return declare("option", name, default)
+function overrides.option(name, default, hints)
+    return declare("option", name, default, hints)
 end
 
 ---A symbolic number or triple.
 ---@param name string
 ---@param default number|brine.Triple
+---@param hints brine.Hints?
 ---@return brine.Node
-function overrides.param(name, default)
-    local value = declare("param", name, default)
+function overrides.param(name, default, hints)
+    local value = declare("param", name, default, hints)
     if type(default) ~= "number" and type(default) ~= "table" then
         core.fail(("param: '%s' needs a number or a triple; b.option takes others"):format(name))
     end

@@ -62,7 +62,8 @@ end
 
 function runners.sh(page, text)
     for line in text:gsub("\\\n", ""):gmatch "[^\n]+" do
-        if line:find "brine %l" and not line:find "whirlpool" then -- installed.c runs the plugin
+        -- installed.c runs the plugin, and tests/view the viewer, which never ends by itself.
+        if line:find "brine %l" and not line:find "whirlpool" and not line:find "brine view" then
             run(page, "rm -rf my_shot; " .. shrunk(line))
         end
     end

@@ -158,6 +158,42 @@ static void test_a_slice_in_each_language(void **state) {
     assert_contains(plain.out, "0 marks the change of sign");
 }
 
+/* The middle of the picture's pixels that have about this colour, as a share of its width. */
+static double place_of_color(const char *path, const int color[3]) {
+    picture read = read_environment(path);
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < (size_t)read.header.width * read.header.height; i++) {
+        double across = (double)(i % read.header.width) / read.header.width;
+        bool is_it = across < 0.87; /* left of the legend */
+        for (int c = 0; c < 3; c++)
+            is_it &= abs(read.pixels[i][c] - color[c]) < 12;
+        sum += is_it * across;
+        count += is_it;
+    }
+    free(read.pixels);
+    return sum / count;
+}
+
+static void test_show_colours_points_and_outlines_a_collider(void **state) {
+    run("local dots = b.scatter { b.box { size = { 4, 1, 1 } }, spacing = 0.1 }:set_attribute('heat', b.position().x + 2)\n"
+        "show(dots, { color = 'heat', position = { 0, 0, 6 }, look_at = 0, file = 'heat.png' })\n"
+        "for name, x in pairs { left = -0.6, right = 0.6 } do local rock = b.sphere { center = { x, 0, 0 }, radius = 0.2 }\n"
+        "show(b.sphere {}, { overlay = x < 0 and rock or rock:to_mesh { voxel = 0.02 }, file = name .. '.png' }) end");
+    const int hottest[] = {0xf6, 0xef, 0x7a}, pink[] = {0xff, 0x3f, 0xa4};
+    assert_true(place_of_color("heat.png", hottest) > 0.7);
+    assert_true(place_of_color("left.png", pink) < 0.35 && place_of_color("right.png", pink) > 0.65);
+    assert_contains(run("slice(b.sphere {}, { overlay = b.box { size = 0.8 } })").out, "XXXXXX");
+    assert_contains(attempt("show(b.grid {}, { color = 'positon' })").err, "did you mean 'position'?");
+}
+
+static void test_help_searches_by_word(void **state) {
+    outcome said = run("print(help 'foam')");
+    assert_contains(said.out, "In the name\n  foam_layer");
+    assert_contains(said.out, "  whitewater ");
+    assert_null(strstr(said.out, "  sphere "));
+    assert_contains(run("print(help 'Surface  TENSION')").out, "  liquid ");
+}
+
 static void test_plots_hold_the_values(void **state) {
     run("plot(b.sphere {}, { from = { 0, 0, 0 }, to = { 0, 4, 0 }, count = 3, file = 'line.csv' "
         "})\n"
@@ -232,6 +268,8 @@ int main(void) {
         cmocka_unit_test(test_tree_and_help_load_nothing),
         cmocka_unit_test(test_time_params_and_reloading),
         cmocka_unit_test(test_a_slice_in_each_language),
+        cmocka_unit_test(test_show_colours_points_and_outlines_a_collider),
+        cmocka_unit_test(test_help_searches_by_word),
         cmocka_unit_test(test_plots_hold_the_values),
         cmocka_unit_test(test_misuse_names_its_cause),
         cmocka_unit_test(test_reloading_forgets_a_param_that_is_gone),

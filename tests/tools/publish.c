@@ -14,7 +14,7 @@ static void test_every_template_loads_at_every_quality(void **state) {
             .out,
         "open_ocean boat_wake breach underwater character_wet wade waterfall pour foreign_cache\n");
     assert_contains(run_command("brine check 'a breach/shot.lua' --set quality=best").err,
-                    "draft, medium or final");
+                    "draft, medium, final");
 }
 
 /* The spectrum's integral is 0.25 m², so the surface's RMS height is 0.5 m. */

@@ -5,6 +5,7 @@
 #include "tools/cli/plumbing.h"
 #include "tools/inspect/console.h"
 #include "tools/render/render.h"
+#include "tools/view/view.h"
 
 #include <stdlib.h>
 
@@ -27,11 +28,12 @@ typedef struct cli_options {
     const char *display, *view, *device;
     cli_list outputs, overrides, channels, arguments, slurm;
     double time, frame, frames[2], step, chunk[2], chunk_size;
-    double threads, partitions, ranks, memory_limit, instruction_limit;
+    double port, threads, partitions, ranks, memory_limit, instruction_limit;
     double width, voxel, bounds[6], adaptivity;
     double size[2], samples, noise, seconds, detail;
     bool gradient, watch, preview, breakdown, statistics, json, markdown, annotations, prune, clear,
-        skip_existing, skip_unchanged, submit, fresh, flipbook, no_denoise, burn_in, help;
+        skip_existing, skip_unchanged, submit, fresh, flipbook, no_denoise, burn_in, no_browser,
+        help;
 } cli_options;
 
 /* Groups of flags. */
@@ -57,6 +59,7 @@ enum {
     CLI_PUBLISH = 1 << 18,
     CLI_INCIDENTAL = 1 << 19, /* no command's: it marks the flags that cannot change a result */
     CLI_DEVICE = 1 << 20,
+    CLI_VIEWER = 1 << 21,
     CLI_EVALUATES = CLI_GRAPH | CLI_TIME | CLI_OUTPUTS,
     CLI_BAKE_COMMAND =
         CLI_EVALUATES | CLI_FRAMES | CLI_CHUNKS | CLI_WRITES | CLI_BAKE | CLI_WIDTH | CLI_DEVICE,
@@ -121,7 +124,7 @@ typedef struct cli_moment {
 
 typedef bool cli_action(const cli_session *session, const cli_moment *moment, brine_error *error);
 cli_action cli_sample, cli_bake, cli_render, cli_handoff, cli_sim, cli_farm, cli_new, cli_publish,
-    cli_cache, cli_check, cli_info, cli_scripted;
+    cli_cache, cli_check, cli_info, cli_scripted, cli_serve;
 
 /* For the lines of progress. `place` is from 0, among `count` frames. */
 void cli_announce(const cli_session *session, cli_action *action, const char *path, long place,
@@ -132,15 +135,16 @@ void cli_announce(const cli_session *session, cli_action *action, const char *pa
 bool cli_run(const cli_options *options, unsigned groups, cli_action *action, brine_error *error);
 
 brine_load_options cli_load_options(const cli_options *options);
+/* Sets what the flags say. */
+void cli_choose_context(const cli_options *options, brine_context_options *wanted);
+/* Starts a viewer with those. */
+view_server *cli_start_viewer(const cli_options *options, const char *subject, brine_error *error);
 render_request cli_render_request(const cli_session *session, const cli_moment *moment);
-/* Renders and denoises. The image must be released even if this fails, and so must the next one's
- * values. */
+/* Renders and denoises. The image must be released even if this fails. */
 bool cli_render_image(const cli_session *session, const cli_moment *moment, render_image *image,
                       brine_error *error);
 bool cli_display(const cli_session *session, const cli_moment *moment, const render_image *image,
-                 int channels, render_bytes *bytes, brine_error *error);
-/* A failure leaves the image whole. */
-bool cli_denoise(const cli_session *session, render_image *image, brine_error *error);
+                 const render_bytes *bytes, brine_error *error);
 bool cli_render_movie(const cli_session *session, brine_error *error);
 
 /* A program with its snapshot. It must be released even if it fails to start. */

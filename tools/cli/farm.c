@@ -2,6 +2,8 @@
  * scripts, and one more script gives them to sbatch. */
 #include "tools/cli/cli.h"
 
+#include "tools/render/programs.h"
+
 #include "tools/cli/records.h"
 
 #include <errno.h>
@@ -233,8 +235,8 @@ static bool write_scripts(farm *self, brine_error *error) {
 }
 
 static bool submit(const char *path, brine_error *error) {
-    pid_t child = cli_start_program((const char *[]){"sh", path, NULL}, STDIN_FILENO, error);
-    return child && (cli_await_program(child) == 0 ||
+    pid_t child = render_start_program((const char *[]){"sh", path, NULL}, STDIN_FILENO, error);
+    return child && (render_await_program(child) == 0 ||
                      brine_fail(error, "%s has failed; any jobs listed above are queued", path));
 }
 

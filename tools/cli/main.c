@@ -22,6 +22,8 @@ typedef struct command {
 static const command commands[] = {
     {"new", "[TEMPLATE FOLDER]", "Starts a shot from a template, or lists them.", CLI_ARGUMENTS,
      cli_new},
+    {"view", "GRAPH", "Opens the shot in a browser, to play, change and question it.",
+     CLI_GRAPH | CLI_FRAMES | CLI_DEVICE | CLI_VIEWER, cli_serve},
     {"sample", "GRAPH", "Prints the values at points, as CSV.",
      CLI_EVALUATES | CLI_SAMPLE | CLI_WIDTH | CLI_DEVICE, cli_sample},
     {"bake", "GRAPH -o FILE", "Writes voxels, a mesh or points (.vdb, .ply, .obj, .bgeo, .csv).",

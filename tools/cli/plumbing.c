@@ -1,12 +1,9 @@
 #include "tools/cli/plumbing.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 cli_path cli_path_of(const char *format, ...) {
     cli_path path;
@@ -79,24 +76,4 @@ bool cli_print_file(const char *path, brine_file_use use, cli_printer *print, co
 
 void cli_print_text(FILE *stream, const void *user) {
     fputs(user, stream);
-}
-
-pid_t cli_start_program(const char *const *arguments, int input, brine_error *error) {
-    pid_t child = 0;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (input != STDIN_FILENO)
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    fflush(stdout);
-    int fault = posix_spawnp(&child, *arguments, &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return fault ? brine_fail(error, "cannot run %s: %s", *arguments, strerror(fault)) : child;
-}
-
-int cli_await_program(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return -1;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

@@ -1,9 +1,7 @@
-/* Paths, plain files and other programs. */
+/* Paths and plain files. */
 #pragma once
 
 #include "brine_tools.h"
-
-#include <sys/types.h>
 
 typedef struct cli_path {
     char text[BRINE_PATH_SIZE];
@@ -26,11 +24,6 @@ typedef void cli_printer(FILE *stream, const void *user);
 bool cli_print_file(const char *path, brine_file_use use, cli_printer *print, const void *user,
                     brine_error *error);
 cli_printer cli_print_text; /* whose user is a string */
-
-/* Starts a program from the path, with a file as its standard input. Gives 0 if it cannot. */
-pid_t cli_start_program(const char *const *arguments, int input, brine_error *error);
-/* Its exit status, or -1 if it was killed. */
-int cli_await_program(pid_t child);
 
 static inline bool cli_fail_memory(brine_error *error) {
     brine_fail(error, "out of memory");

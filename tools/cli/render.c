@@ -5,13 +5,8 @@
 /* ---- Files ---- */
 
 bool cli_display(const cli_session *session, const cli_moment *moment, const render_image *image,
-                 int channels, render_bytes *bytes, brine_error *error) {
+                 const render_bytes *bytes, brine_error *error) {
     const cli_options *options = session->options;
-    *bytes =
-        (render_bytes){image->width, image->height, channels,
-                       malloc((size_t)channels * (size_t)image->width * (size_t)image->height)};
-    if (!bytes->values)
-        return cli_fail_memory(error);
     if (!render_display(image, (render_view_choice){options->display, options->view}, bytes, error))
         return false;
     if (options->burn_in)
@@ -52,8 +47,10 @@ static bool write_image(const cli_session *session, const cli_moment *moment,
                         const render_image *image, brine_error *error) {
     if (image->layers)
         return write_exr(moment->destination, image, error);
-    render_bytes bytes;
-    bool ok = cli_display(session, moment, image, image->has_sky ? 3 : 4, &bytes, error) &&
+    render_bytes bytes = {image->width, image->height, image->has_sky ? 3 : 4,
+                          malloc(4 * (size_t)image->width * (size_t)image->height)};
+    bool ok = (bytes.values || cli_fail_memory(error)) &&
+              cli_display(session, moment, image, &bytes, error) &&
               brine_write_file(moment->destination, BRINE_FOR_USER, write_png, &bytes, error);
     free(bytes.values);
     return ok;
@@ -124,7 +121,7 @@ render_request cli_render_request(const cli_session *session, const cli_moment *
 static void denoise(const cli_session *session, render_image *image) {
     static bool has_warned;
     brine_error cause;
-    if (cli_denoise(session, image, &cause) || has_warned)
+    if (render_denoise(session->context, image, &cause) || has_warned)
         return;
     fprintf(stderr, "warning: not denoised: %s\n", cause.message);
     has_warned = true;

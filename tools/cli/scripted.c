@@ -52,9 +52,27 @@ static void push_options(lua_State *lua, const cli_options *options) {
     }
 }
 
+typedef struct scripted_job {
+    const cli_session *session;
+    view_server *viewer; /* from when the prompt first asks for one */
+} scripted_job;
+
+/* Takes a subject as view.h describes it, and gives the viewer's address. */
+static int send_to_viewer(lua_State *lua) {
+    scripted_job *job = lua_touserdata(lua, lua_upvalueindex(1));
+    const char *subject = view_push_json_text(lua, 1);
+    brine_error error;
+    if (job->viewer)
+        view_set_subject(job->viewer, subject);
+    else if (!(job->viewer = cli_start_viewer(job->session->options, subject, &error)))
+        return luaL_error(lua, "%s", error.message);
+    lua_pushstring(lua, view_url(job->viewer));
+    return 1;
+}
+
 /* --set is for a script's own params under `run`, and else for the graph that is opened. */
 static int run(lua_State *lua) {
-    const cli_session *session = lua_touserdata(lua, 1);
+    const cli_session *session = ((const scripted_job *)lua_touserdata(lua, 1))->session;
     const cli_options *options = session->options;
     bool is_script = strcmp(options->command, "run") == 0;
     brine_load_options load = cli_load_options(options);
@@ -69,6 +87,9 @@ static int run(lua_State *lua) {
     if (strcmp(options->command, "repl") == 0) {
         repl_push_editor(lua, session->context);
         lua_setfield(lua, -2, "editor");
+        lua_pushlightuserdata(lua, lua_touserdata(lua, 1));
+        lua_pushcclosure(lua, send_to_viewer, 1);
+        lua_setfield(lua, -2, "viewer");
     }
     lua_call(lua, 1, 0);
     return 0;
@@ -78,14 +99,16 @@ bool cli_scripted(const cli_session *session, const cli_moment *moment, brine_er
     lua_State *lua = luaL_newstate();
     if (!lua)
         return cli_fail_memory(error);
+    scripted_job job = {session};
     lua_pushcfunction(lua, run);
-    lua_pushlightuserdata(lua, (void *)session);
+    lua_pushlightuserdata(lua, &job);
     int status = lua_pcall(lua, 1, 0, 0);
     if (status == LUA_ERRMEM)
         cli_fail_memory(error);
     else if (status != LUA_OK)
         brine_fail(error, "%s",
                    lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script failed");
+    view_stop(job.viewer);
     lua_close(lua);
     return status == LUA_OK;
 }

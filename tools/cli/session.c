@@ -186,6 +186,16 @@ static void run_command(void *user) {
         job->ok = job->action(&job->session, &(cli_moment){0}, job->error);
 }
 
+void cli_choose_context(const cli_options *options, brine_context_options *wanted) {
+    wanted->threads = options->threads > 0 ? (int)options->threads : wanted->threads;
+    wanted->solver_cache = options->cache;
+    wanted->partitions = (int)fmax(options->partitions, 0);
+    wanted->fresh = options->fresh;
+    wanted->device = (brine_device)cli_device_of(options);
+    if (!isnan(options->frames[0]))
+        wanted->frames = (brine_interval){options->frames[0], options->frames[1]};
+}
+
 /* The first rank meets the same warnings as the others, and alone reports. */
 static bool start_session(cli_session *session, inspect_console *console, int threads,
                           brine_error *error) {
@@ -193,13 +203,8 @@ static bool start_session(cli_session *session, inspect_console *console, int th
     if (session->ranks && options->partitions > 1)
         return brine_fail(error, "--partitions is for one process, but MPI has started several");
     brine_context_options wanted = inspect_console_open(console);
-    wanted.threads = options->threads > 0 ? (int)options->threads : threads;
-    wanted.solver_cache = options->cache;
-    wanted.partitions = (int)fmax(options->partitions, 0);
-    wanted.fresh = options->fresh;
-    wanted.device = (brine_device)cli_device_of(options);
-    if (!isnan(options->frames[0]))
-        wanted.frames = (brine_interval){options->frames[0], options->frames[1]};
+    wanted.threads = threads;
+    cli_choose_context(options, &wanted);
     if (session->ranks && session->ranks->rank > 0) {
         wanted.log = NULL;
         wanted.simulated = NULL;

@@ -10,6 +10,10 @@ static brine_script *check_graph(lua_State *lua) {
     return luaL_checkudata(lua, 1, GRAPH);
 }
 
+const brine_graph *inspect_check_graph(lua_State *lua, int index) {
+    return ((const brine_script *)luaL_checkudata(lua, index, GRAPH))->graph;
+}
+
 static int release(lua_State *lua) {
     brine_script *script = check_graph(lua);
     brine_script_release(script);
@@ -19,7 +23,7 @@ static int release(lua_State *lua) {
 }
 
 static int open_graph(lua_State *lua) {
-    const char *path = luaL_checkstring(lua, 1);
+    const char *path = luaL_checkstring(lua, 1), *text = luaL_optstring(lua, 3, NULL);
     brine_load_options options = inspect_load_options(lua);
     options.override_count = lua_rawlen(lua, 2);
     const char **overrides = lua_newuserdatauv(lua, options.override_count * sizeof(char *), 0);
@@ -30,7 +34,7 @@ static int open_graph(lua_State *lua) {
     options.overrides = overrides;
     brine_script *script = inspect_new(lua, GRAPH, sizeof *script);
     brine_error error;
-    if (!brine_script_load(script, brine_script_of(lua)->graph->nodes.context, path, NULL, &options,
+    if (!brine_script_load(script, brine_script_of(lua)->graph->nodes.context, path, text, &options,
                            &error) ||
         !brine_sources_add_graph(inspect_sources_of(lua), script->graph, &error))
         return brine_raise(lua, &error);

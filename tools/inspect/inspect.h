@@ -15,8 +15,6 @@ void inspect_check_output(lua_State *lua, const char *path);
 /* That check, and then brine_replace_file. */
 void inspect_write_output(lua_State *lua, const char *path, brine_writer *write, const void *user);
 
-void inspect_check_triple(lua_State *lua, int index, double triple[3]);
-
 /* These add their functions to the table on top of the stack. */
 void inspect_open_canvas(lua_State *lua);
 void inspect_open_graphs(lua_State *lua);

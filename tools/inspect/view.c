@@ -31,12 +31,17 @@ static int make_view(lua_State *lua) {
     brine_request request = {NULL, lua_toboolean(lua, 3), lua_toboolean(lua, 4)};
     const brine_graph *own = brine_script_of(lua)->graph;
     const char *path = luaL_optstring(lua, 5, own->path); /* solvers' caches are beside it */
+    const char *overrides =
+        (lua_isnoneornil(lua, 6) ? own : inspect_check_graph(lua, 6))->overrides;
     inspect_view *view = inspect_new(lua, INSPECT_VIEW, sizeof *view);
     lua_pushvalue(lua, 1);
     lua_setiuservalue(lua, -2, 1);
     brine_error error;
     if (!(view->graph = brine_graph_create(own->nodes.context, path, &error)))
         return brine_raise(lua, &error);
+    /* Caches are claimed with these, or a prune of the drafts would take a final. */
+    if (!(view->graph->overrides = brine_arena_text(&view->graph->nodes.arena, overrides)))
+        return luaL_error(lua, "out of memory");
     const brine_node *node = NULL;
     for (lua_Integer i = 1; lua_geti(lua, 1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
         if (!node)

@@ -9,6 +9,10 @@
 
 #define WORKSPACE "brine workspace"
 
+enum {
+    HOOK_INTERVAL = 10000 /* instructions */
+};
+
 extern const char *const brine_tool_modules[];
 
 typedef struct workspace {
@@ -41,6 +45,24 @@ void inspect_check_triple(lua_State *lua, int index, double triple[3]) {
         triple[axis] = luaL_checknumber(lua, -1);
         lua_pop(lua, 1);
     }
+}
+
+const brine_node *inspect_check_node(lua_State *lua, int index) {
+    return brine_check_node(lua, index);
+}
+
+/* Once cancelled it fires at every instruction, so that no pcall can hold on to the error. */
+static void check_cancel(lua_State *lua, lua_Debug *frame) {
+    bool is_cancelled = brine_context_is_cancelled(brine_script_of(lua)->graph->nodes.context);
+    lua_sethook(lua, check_cancel, LUA_MASKCOUNT, is_cancelled ? 1 : HOOK_INTERVAL);
+    if (is_cancelled) {
+        lua_pushliteral(lua, "cancelled");
+        lua_error(lua);
+    }
+}
+
+void inspect_heed_cancel(lua_State *lua) {
+    lua_sethook(lua, check_cancel, LUA_MASKCOUNT, HOOK_INTERVAL);
 }
 
 brine_load_options inspect_load_options(lua_State *lua) {
@@ -115,7 +137,9 @@ void inspect_open(lua_State *lua, brine_context *context, const char *path,
         context = self->own_context = brine_context_create(&wanted, &error);
     }
     if (!context || !(context->watch || brine_context_watch(context, true, &error)) ||
-        !(self->script.graph = brine_graph_create(context, path, &error)))
+        !(self->script.graph = brine_graph_create(context, path, &error)) ||
+        !brine_graph_note_overrides(self->script.graph, options->overrides, options->override_count,
+                                    &error))
         brine_raise(lua, &error);
     brine_open_core(lua, &self->script);
     brine_preload(lua, brine_tool_modules);

@@ -12,6 +12,15 @@
 void inspect_open(lua_State *lua, brine_context *context, const char *path,
                   const brine_load_options *options);
 
+/* Each raises an error unless the value at `index` is one. The second is what native.open_graph
+ * gives. */
+const brine_node *inspect_check_node(lua_State *lua, int index);
+const brine_graph *inspect_check_graph(lua_State *lua, int index);
+void inspect_check_triple(lua_State *lua, int index, double triple[3]);
+
+/* From now on, the state's Lua raises "cancelled" while its context is cancelled. */
+void inspect_heed_cancel(lua_State *lua);
+
 /* Registers a metatable that is its own __index. */
 void inspect_add_class(lua_State *lua, const char *name, const luaL_Reg *methods);
 /* Pushes zeroed userdata of a class, with one user value. */

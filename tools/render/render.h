@@ -62,6 +62,8 @@ typedef struct render_request {
 /* The image must be released even if this fails. */
 bool render(const render_request *request, render_image *image, brine_error *error);
 void render_image_release(render_image *image);
+/* A failure leaves the image whole. */
+bool render_denoise(const brine_context *context, render_image *image, brine_error *error);
 
 /* A picture as a display takes it. */
 typedef struct render_bytes {
@@ -76,6 +78,19 @@ bool render_display(const render_image *image, render_view_choice view, const re
 /* Writes a frame's number in the lower left corner. */
 void render_burn_in(const render_bytes *bytes, long frame);
 bool render_write_png(const char *path, const render_bytes *bytes, brine_error *error);
+
+typedef struct render_movie {
+    int width, height;
+    double rate; /* frames a second */
+    long frame_count;
+    bool is_hurried;
+    /* Fills the bytes, of three channels. `place` is from 0. */
+    bool (*make_frame)(const void *user, long place, const render_bytes *bytes, brine_error *error);
+    const void *user;
+} render_movie;
+
+/* As H.264, through ffmpeg. */
+bool render_write_movie(const char *path, const render_movie *movie, brine_error *error);
 
 /* These return false. */
 bool render_fail(brine_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

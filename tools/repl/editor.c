@@ -10,8 +10,7 @@
 #define EDITOR "brine editor"
 
 enum {
-    HISTORY_SIZE = 2000,
-    HOOK_INTERVAL = 10000
+    HISTORY_SIZE = 2000
 };
 
 typedef struct editor {
@@ -29,19 +28,9 @@ static void interrupt(int signal_number) {
     brine_context_cancel(interruptible, true);
 }
 
-/* Once cancelled it fires at every instruction, so that no pcall can hold on to the error. */
-static void check_interrupt(lua_State *lua, lua_Debug *frame) {
-    bool is_cancelled = brine_context_is_cancelled(interruptible);
-    lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, is_cancelled ? 1 : HOOK_INTERVAL);
-    if (is_cancelled) {
-        lua_pushliteral(lua, "cancelled");
-        lua_error(lua);
-    }
-}
-
 static int evaluate(lua_State *lua) {
     lua_remove(lua, 1);
-    lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, HOOK_INTERVAL);
+    inspect_heed_cancel(lua);
     int status = lua_pcall(lua, lua_gettop(lua) - 1, 0, 0);
     lua_sethook(lua, NULL, 0, 0);
     bool cancelled = brine_context_is_cancelled(interruptible);

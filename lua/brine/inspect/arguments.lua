@@ -23,6 +23,8 @@ arguments.common = {
               doc = "About how many samples to take." },
     component = { name = "component", choices = { "length", "x", "y", "z" }, default = "length",
                   doc = "What to show of a vec3." },
+    overlay = { name = "overlay", type = "field or geometry", optional = true,
+                doc = "A collider, or any surface or mesh, to outline on the slice: in pink, or as X." },
     picture = { name = "file", type = "text", optional = true, doc = "Writes this .png instead." },
     pixels = { name = "pixels", type = "integer", optional = true, minimum = 320, maximum = 8192,
                doc = "The picture's width. By default it fits the terminal, or is 960 in a file." },
@@ -32,10 +34,12 @@ arguments.common = {
 ---@param doc string
 ---@param example string
 ---@param options table[]?
+---@param inputs table[]? The options that are nodes.
 ---@return fun(given: any): table # Checks the options, and fills in their defaults.
-function arguments.declare(usage, doc, example, options)
+function arguments.declare(usage, doc, example, options, inputs)
     local name = usage:match "^[%w_]+"
-    local topic = define.describe { name = name, doc = doc, example = example, parameters = options }
+    local topic = define.describe { name = name, doc = doc, example = example, parameters = options,
+                                    inputs = inputs }
     topic.usage, topic.family = usage, "Inspection"
     table.insert(arguments.topics, topic)
     local check, defaults

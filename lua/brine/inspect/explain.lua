@@ -13,6 +13,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 
 ---@class brine.Explanation
 ---@field name string
+---@field node brine.Node? As its author made it.
 ---@field input string? Its place in the node that uses it.
 ---@field value number|brine.Triple|nil
 ---@field skipped "masked out"|"no effect"|"known from its range"|nil
@@ -77,6 +78,7 @@ local function entry_for(trace, edge)
     local settled = edge.skipped == "no effect" and step.settled or nil
     return {
         name = author and tree.title_of(author) or step.constant and "constant" or step.type,
+        node = author and author.node or nil,
         input = edge.name,
         value = not edge.skipped and step.value or settled,
         skipped = settled and "known from its range" or edge.skipped,

@@ -1,5 +1,6 @@
 -- A picture with its title, axes and legend, laid out in pixels or in a terminal's cells.
 local font = require "brine.inspect.font"
+local legends = require "brine.inspect.legend"
 local native = require "brine.native"
 local terminal = require "brine.inspect.terminal"
 local text = require "brine.inspect.text"
@@ -85,21 +86,13 @@ local function draw_level_scale(pen, scale, area)
     font.write(pen, scale.name, area.left + area.width / 2, bottom + 2.5 * pen.size, 0.5)
 end
 
----@param legend brine.Legend
----@param share number
----@return integer
-local function legend_color(legend, share)
-    local count = #legend.colors // 3
-    return ((">I3"):unpack(legend.colors, 1 + 3 * math.min(math.floor(share * count), count - 1)))
-end
-
 ---@param pen brine.Pen
 ---@param subject brine.Figure
 ---@param area brine.Area
 local function draw_legend(pen, subject, area)
     local left, size = area.left + area.width + pen.size, pen.size --[[@as integer]]
     for row = 0, subject.legend and area.height - 1 or -1 do
-        local y, color = area.top + row + 0.5, legend_color(subject.legend, 1 - (row + 0.5) / area.height)
+        local y, color = area.top + row + 0.5, legends.color(subject.legend, 1 - (row + 0.5) / area.height)
         pen.canvas:line(left, y, left + size, y, 1, color)
     end
     if subject.legend then
@@ -130,8 +123,10 @@ local function in_pixels(subject, width, most_height)
     local pen = { canvas = canvas, size = size, color = figure.ink }
     canvas:paste(subject.draw(area.width, area.height, false), area.left, area.top, area.width, area.height)
     font.write(pen, text.shorten(subject.title, math.floor(width / size / 0.66)), width / 2, 1.5 * size, 0.5)
-    draw_level_scale(pen, subject.x, area)
-    draw_upright_scale(pen, subject.y, area, -1)
+    if subject.x then
+        draw_level_scale(pen, subject.x, area)
+        draw_upright_scale(pen, subject.y, area, -1)
+    end
     draw_legend(pen, subject, area)
     return canvas
 end
@@ -177,7 +172,7 @@ local function spell_legend(subject, has_color)
     end
     if legend then
         for step = 1, has_color and 24 or 0 do
-            parts[step] = terminal.tint("█", legend_color(legend, (step - 0.5) / 24))
+            parts[step] = terminal.tint("█", legends.color(legend, (step - 0.5) / 24))
         end
         local bar = has_color and table.concat(parts) or "[" .. legend.letters .. "]"
         parts = { ("%s %s %s %s%s"):format(text.number(legend.from, 3), bar, text.number(legend.to, 3),
@@ -195,7 +190,7 @@ local function in_cells(subject, screen)
     local rows, has_color = math.max(height // 2, 3), screen.graphics == "blocks"
     local lines = not has_color and subject.spell and subject.spell(columns, rows) or
         (has_color and terminal.blocks or terminal.shades)(subject.draw(columns, 2 * rows, true))
-    if not subject.bare then
+    if subject.x then
         add_cell_axes(subject, lines, columns)
     end
     lines[#lines + 1] = spell_legend(subject, has_color)

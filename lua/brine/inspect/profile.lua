@@ -17,6 +17,7 @@ local profile_options = arguments.declare("profile(node [, options])",
 
 ---@class brine.Cost
 ---@field name string
+---@field node brine.Node? As its author made it.
 ---@field label string?
 ---@field file string?
 ---@field line integer
@@ -39,7 +40,8 @@ local function accountant(node, view, costs)
         local key, origin = author and author.key or tree.origin_key(part), author or part
         if not accounts[key] then
             accounts[key] = { name = author and tree.title_of(author) or part.type, label = origin.label,
-                              file = origin.file, line = origin.line, seconds = 0, bytes = 0, order = #costs }
+                              node = author and author.node or nil, file = origin.file, line = origin.line,
+                              seconds = 0, bytes = 0, order = #costs }
             costs[#costs + 1] = accounts[key]
         end
         return accounts[key], by_lowered[part.key] ~= nil

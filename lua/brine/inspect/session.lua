@@ -7,13 +7,14 @@ local native = require "brine.native"
 
 ---@class brine.Opened
 ---@field path string?
+---@field graph brine.Graph?
 ---@field overrides table<string, string> As --set would give them.
 ---@field outputs { name: string, node: brine.Node }[]
 ---@field settings table<string, brine.Node>
 ---@field variables table<string, any>
 ---@field labels table<string, brine.Node[]>
 ---@field names table<string, string> Of the variables that hold nodes, by key.
----@field declared { name: string, kind: string, value: any }[] Its params and options.
+---@field declared brine.Declared[] Its params and options.
 ---@field params table<string, brine.Node>
 ---@field definitions table<string, brine.Type>
 ---@field makers table<string, string> The definitions that built nodes, by key.
@@ -26,6 +27,8 @@ local session = {
     moment = {},
     ---@type fun(opened: brine.Opened)? Is told of each graph that is opened.
     listener = nil,
+    ---@type (fun(subject: brine.Subject): string)? Shows it in the viewer, and gives that's address.
+    viewer = nil,
 }
 
 ---@param name string
@@ -89,7 +92,7 @@ end
 ---@param overrides table<string, string>
 ---@return brine.Opened
 local function survey(graph, path, overrides)
-    local opened = { path = path, overrides = overrides, outputs = graph:outputs(),
+    local opened = { path = path, graph = graph, overrides = overrides, outputs = graph:outputs(),
                      settings = graph:settings(), variables = {}, labels = {}, names = {}, params = {},
                      declared = graph:ask "overrides", definitions = graph:ask "definitions", makers = {} }
     for _, result in ipairs(graph:ask "defined_nodes") do
@@ -112,17 +115,27 @@ end
 ---@type table<string, function> What graphs have added to the module.
 local lent = {}
 
----After a failure, the graph that was open stays so.
+---Loads a graph, and leaves the one that is open alone.
 ---@param path string
 ---@param overrides table<string, string>
+---@param text string? In place of the file's content.
 ---@return brine.Opened
-function session.open(path, overrides)
+function session.load(path, overrides, text)
     local assignments = {}
     for index, name in ipairs(names.of(overrides)) do
         assignments[index] = name .. "=" .. overrides[name]
     end
-    local graph = native.open_graph(path, assignments)
-    session.opened = survey(graph, path, overrides)
+    return survey(native.open_graph(path, assignments, text), path, overrides)
+end
+
+---After a failure, the graph that was open stays so.
+---@param path string
+---@param overrides table<string, string>
+---@param text string? As above.
+---@return brine.Opened
+function session.open(path, overrides, text)
+    session.opened = session.load(path, overrides, text)
+    local graph = session.opened.graph --[[@as brine.Graph]]
     for name, constructor in pairs(lent) do
         b[name] = rawget(b, name) ~= constructor and rawget(b, name) or nil
     end

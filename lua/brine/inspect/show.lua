@@ -12,8 +12,9 @@ local views = require "brine.inspect.views"
 
 local common = arguments.common
 local show_options = arguments.declare("show(node [, options])",
-    "Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders "
-    .. "the whole shot. Outputs and endless surfaces are seen through its camera, and others are framed.",
+    "Renders a surface or a density, sketches geometry, or slices another field, or any with an overlay; "
+    .. "with no node, it renders the whole shot. Outputs and endless surfaces are seen through its camera, "
+    .. "and others are framed.",
     "show(b.ocean {}, { position = { 0, 3, 9 } })", {
         { name = "position", type = "triple", unit = "m", optional = true, doc = "The camera's." },
         { name = "look_at", type = "triple", unit = "m", optional = true, doc = "What it faces." },
@@ -21,8 +22,10 @@ local show_options = arguments.declare("show(node [, options])",
           doc = "From side to side." },
         { name = "seconds", unit = "s", default = 0.6, above = 0,
           doc = "In a terminal, the picture is as fine as this time allows." },
+        { name = "color", type = "text", optional = true,
+          doc = "An attribute to colour geometry by; a vec3 by its length." },
         common.picture, common.pixels,
-    })
+    }, { common.overlay })
 
 ---@param node brine.Node
 ---@param view brine.View
@@ -83,20 +86,24 @@ return function(node, given)
     node = arguments.node("show", node)
     arguments.destination("show", options.file, ".png")
     local view = views.of(node, { true_distance = true })
-    if view:kind() == "scalar" or view:kind() == "vec3" then
-        slice(node, { file = options.file, pixels = options.pixels })
+    if options.color and view:kind() ~= "geometry" then
+        core.fail "show: 'color' is for points and meshes; slice() shows a field's channel"
+    elseif options.overlay or view:kind() == "scalar" or view:kind() == "vec3" then
+        slice(node, { file = options.file, pixels = options.pixels, overlay = options.overlay })
         return
     end
     local camera = camera_for(node, view, options)
-    local subject = { aspect = 16 / 9, bare = true,
+    local subject = { aspect = 16 / 9, bare = not options.color,
         title = ("%s, frame %s"):format(tree.title_of(core.describe(node)), text.number(session.frame())) }
     view = views.of(node, { true_distance = true, camera = camera })
     ---@param width integer
     ---@param height integer
     ---@return brine.Canvas
     function subject.draw(width, height)
-        if view:kind() == "geometry" and not is_whole_shot then
-            return sketch(view, width, height)
+        if view:kind() == "geometry" and (options.color or not is_whole_shot) then
+            local canvas, legend = sketch(view, width, height, options.color)
+            subject.legend = legend
+            return canvas
         end
         local seconds = options.file and 0 or math.max(start + options.seconds - native.clock(), 0.3)
         return view:render(width, height, seconds, outputs_for(node, is_whole_shot))

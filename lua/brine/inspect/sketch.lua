@@ -1,6 +1,9 @@
 -- Geometry as dots or wires, which fade with distance.
 local figure = require "brine.inspect.figure"
+local legends = require "brine.inspect.legend"
+local names = require "brine.names"
 local native = require "brine.native"
+local types = require "brine.types"
 local views = require "brine.inspect.views"
 
 local most_marks = 40000
@@ -36,7 +39,7 @@ local function projector(camera, width, height)
     end
 end
 
----@alias brine.Mark number[] Its depth, and then x and y at each end.
+---@alias brine.Mark number[] Its depth, and then x and y at each end, and its point.
 
 ---@param view brine.View
 ---@param project fun(point: brine.Triple): number, number, number
@@ -52,7 +55,8 @@ local function marks_of(view, project)
             1 + math.floor(index * 0.6180339887498949 % 1 * geometry.points)
         local x, y, depth = project(positions:get(edges[2 * index - 1] or point))
         local end_x, end_y, end_depth = project(positions:get(edges[2 * index] or point))
-        marks[#marks + 1] = depth > 0 and end_depth > 0 and { depth + end_depth, x, y, end_x, end_y } or nil
+        marks[#marks + 1] = depth > 0 and end_depth > 0 and
+            { depth + end_depth, x, y, end_x, end_y, edges[2 * index] or point } or nil
     end
     ---@param left brine.Mark
     ---@param right brine.Mark
@@ -64,10 +68,25 @@ local function marks_of(view, project)
 end
 
 ---@param view brine.View
+---@param name string
+---@return brine.Values
+local function numbers_of(view, name)
+    local attributes = view:geometry().attributes
+    local attribute = types.find(attributes, name) or
+        names.reject("show: there is no attribute", name, names.within(attributes))
+    local values = view:attribute(name)
+    return attribute.components == 3 and values:component "length" or values
+end
+
+---@param view brine.View
 ---@param width integer
 ---@param height integer
+---@param attribute string? To colour by.
 ---@return brine.Canvas
-return function(view, width, height)
+---@return brine.Legend?
+return function(view, width, height, attribute)
+    local values = attribute and numbers_of(view, attribute)
+    local legend = values and legends.of(values:summary(), {}, "scalar") or nil
     local canvas, box = native.canvas(width, height, figure.background), views.bounds(view)
     local marks, are_wires = {}, false
     if box then
@@ -80,7 +99,11 @@ return function(view, width, height)
         local nearness = index / #marks
         local color = math.floor(40 + 170 * nearness ^ 2) << 16 | math.floor(80 + 160 * nearness) << 8 |
             math.floor(140 + 115 * nearness)
+        if values and legend then
+            local share = (values:get(mark[6]) - legend.from) / (legend.to - legend.from)
+            color = legends.color(legend, share > 0 and math.min(share, 1) or 0)
+        end
         canvas:line(mark[2], mark[3], mark[4], mark[5], thickness, color)
     end
-    return canvas
+    return canvas, legend
 end

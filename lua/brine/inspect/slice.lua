@@ -2,8 +2,8 @@
 local arguments = require "brine.inspect.arguments"
 local core = require "brine.core"
 local figure = require "brine.inspect.figure"
+local legends = require "brine.inspect.legend"
 local session = require "brine.inspect.session"
-local terminal = require "brine.inspect.terminal"
 local text = require "brine.inspect.text"
 local tree = require "brine.inspect.tree"
 local views = require "brine.inspect.views"
@@ -19,48 +19,9 @@ local slice_options = arguments.declare("slice(node [, options])",
         { name = "min", optional = true, doc = "The value at the legend's low end." },
         { name = "max", optional = true, doc = "The value at its high end." },
         common.component, common.width, common.true_distance, common.picture, common.pixels,
-    })
+    }, { common.overlay })
 
-local inside = { 0xdcecf6, 0x7fb6dc, 0x3674b5, 0x17306b } -- away from 0
-local outside = { 0xfaeedb, 0xf0b878, 0xcf6f38, 0x7a2418 }
-local rising = { 0x141230, 0x33418a, 0x2687a0, 0x56c487, 0xf6ef7a }
-local contour_color, steps = 0x101010, 240
-
----@param stops integer[]
----@param share number
----@return string
-local function mix(stops, share)
-    local place = 1 + share * (#stops - 1)
-    local index, bytes = math.min(math.floor(place), #stops - 1), {}
-    for shift = 16, 0, -8 do
-        local from, to = stops[index] >> shift & 255, stops[index + 1] >> shift & 255
-        bytes[#bytes + 1] = math.floor(from + (to - from) * (place - index) + 0.5)
-    end
-    return string.char(table.unpack(bytes))
-end
-
----Each sign has its own scale, so that a thin sheet's inside is not lost beside the distances outside.
----@param summary brine.Summary
----@param options table
----@param kind string
----@return brine.Legend
-local function legend_for(summary, options, kind)
-    local low, high = options.min or summary.min, options.max or summary.max
-    if low >= high then
-        local value = options.min or options.max or low < math.huge and low or 0
-        local margin = math.max(math.abs(value), 1) / 2
-        low, high = options.min or value - margin, options.max or value + margin
-    end
-    local is_signed, colors = kind == "surface" or low < 0 and high > 0, {}
-    for step = 1, steps do
-        local value = low + (high - low) * (step - 0.5) / steps
-        colors[step] = not is_signed and mix(rising, (step - 0.5) / steps) or
-            value < 0 and mix(inside, value / low) or mix(outside, value / high)
-    end
-    return { name = kind == "surface" and "m" or "", from = low, to = high, colors = table.concat(colors),
-             letters = kind == "surface" and terminal.ramp:reverse() or terminal.ramp,
-             note = summary.min < 0 and summary.max >= 0 and "   0 marks the change of sign" or "" }
-end
+local contour_color, overlay_color = 0x101010, 0xff3fa4
 
 ---@param view brine.View
 ---@param box brine.Box
@@ -85,11 +46,35 @@ local planes = { x = { across = 3, up = 2, normal = 1 }, y = { across = 1, up = 
                  z = { across = 1, up = 2, normal = 3 } }
 
 ---@param values brine.Values
+---@param place integer
+---@param columns integer
+---@param rows integer
+---@return boolean # Whether the sign changes to the right of this cell, or below it.
+local function crosses(values, place, columns, rows)
+    local is_inside = values:get(place) < 0
+    return place % columns > 0 and (values:get(place + 1) < 0) ~= is_inside or
+        place + columns <= columns * rows and (values:get(place + columns) < 0) ~= is_inside
+end
+
+---@param canvas brine.Canvas
+---@param overlay brine.Values
+local function outline(canvas, overlay)
+    local width, height = canvas:size()
+    for place = 1, width * height do
+        if crosses(overlay, place, width, height) then
+            local x, y = (place - 1) % width + 0.5, (place - 1) // width + 0.5
+            canvas:line(x, y, x, y, math.max(width / 400, 1.2), overlay_color)
+        end
+    end
+end
+
+---@param values brine.Values
+---@param overlay brine.Values?
 ---@param legend brine.Legend
 ---@param columns integer
 ---@param rows integer
 ---@return string[]
-local function spell(values, legend, columns, rows)
+local function spell(values, overlay, legend, columns, rows)
     local lines = {}
     for row = 1, rows do
         local line = {}
@@ -98,9 +83,8 @@ local function spell(values, legend, columns, rows)
             local value = values:get(place)
             local share = value == value and (value - legend.from) / (legend.to - legend.from) or 0
             local step = math.floor(math.max(math.min(share * #legend.letters + 1, #legend.letters), 1))
-            local crosses = column < columns and (values:get(place + 1) < 0) ~= (value < 0) or
-                row < rows and (values:get(place + columns) < 0) ~= (value < 0)
-            line[column] = crosses and "0" or legend.letters:sub(step, step)
+            line[column] = overlay and crosses(overlay, place, columns, rows) and "X" or
+                crosses(values, place, columns, rows) and "0" or legend.letters:sub(step, step)
         end
         lines[row] = table.concat(line)
     end
@@ -111,22 +95,23 @@ end
 ---@param view brine.View
 ---@param plane table
 ---@param options table
----@return fun(width: integer, height: integer): brine.Values # Also sets the legend.
+---@return fun(width: integer, height: integer): brine.Values, brine.Values? # And the overlay's. Sets the legend.
 local function sampler(subject, view, plane, options)
     local x, y = subject.x --[[@as brine.Scale]], subject.y --[[@as brine.Scale]]
     ---@param width integer
     ---@param height integer
-    ---@return brine.Values
+    ---@return brine.Values, brine.Values?
     return function(width, height)
         local origin, across, down = {}, { 0, 0, 0 }, { 0, 0, 0 }
         across[plane.across], down[plane.up] = (x.to - x.from) / width, (y.from - y.to) / height
         origin[plane.across], origin[plane.up] = x.from + across[plane.across] / 2, y.to + down[plane.up] / 2
         origin[plane.normal] = options.at
-        local values = view:lattice { origin = origin, steps = { across, down },
-                                      counts = { width, height, 1 }, width = options.width }
+        local lattice = { origin = origin, steps = { across, down }, counts = { width, height, 1 },
+                          width = options.width }
+        local values = view:lattice(lattice)
         values = view:kind() == "vec3" and values:component(options.component) or values
-        subject.legend = legend_for(values:summary(), options, view:kind())
-        return values
+        subject.legend = legends.of(values:summary(), options, view:kind())
+        return values, options.overlay and views.of(options.overlay):lattice(lattice)
     end
 end
 
@@ -152,6 +137,9 @@ return function(node, given)
     if options.min and options.max and options.min >= options.max then
         core.fail "slice: 'min' must be below 'max'"
     end
+    if options.overlay and views.of(options.overlay):kind() == "geometry" then
+        options.overlay = core.constructors.mesh_solid { options.overlay }
+    end
     local view = views.of_field("slice", node, options)
     local box = arguments.region("slice", options, view)
     local axis = options.axis or is_level(view, box) and "y" or "z"
@@ -169,14 +157,20 @@ return function(node, given)
     ---@param height integer
     ---@return brine.Canvas
     function subject.draw(width, height)
-        local values, legend = sample(width, height), subject.legend
-        return values:paint(width, legend.colors, legend.from, legend.to, contour_color)
+        local values, overlay = sample(width, height)
+        local legend = subject.legend --[[@as brine.Legend]]
+        local canvas = values:paint(width, legend.colors, legend.from, legend.to, contour_color)
+        if overlay then
+            outline(canvas, overlay)
+        end
+        return canvas
     end
     ---@param columns integer
     ---@param rows integer
     ---@return string[]
     function subject.spell(columns, rows)
-        return spell(sample(columns, rows), subject.legend, columns, rows)
+        local values, overlay = sample(columns, rows)
+        return spell(values, overlay, subject.legend, columns, rows)
     end
     figure.present(subject, options)
 end

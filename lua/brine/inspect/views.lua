@@ -40,7 +40,8 @@ function views.of(node, wish)
     if #kept == most_kept then
         table.remove(kept).view:close()
     end
-    local view = native.view(nodes, time, wish.gradient, wish.true_distance, session.opened.path)
+    local view = native.view(nodes, time, wish.gradient, wish.true_distance, session.opened.path,
+        session.opened.graph)
     table.insert(kept, 1, { key = key, view = view })
     return view
 end

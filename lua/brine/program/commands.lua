@@ -17,6 +17,7 @@ local session = require "brine.inspect.session"
 ---@field first_frame number?
 ---@field last_frame number?
 ---@field editor brine.Editor?
+---@field viewer (fun(subject: brine.Subject): string)?
 
 local commands = {}
 
@@ -53,6 +54,7 @@ function commands.repl(options)
         error("--set needs a graph", 0)
     end
     prepare_globals(options)
+    session.viewer = options.viewer
     require "brine.program.repl" (options.editor, options.subject, overrides_of(options))
 end
 

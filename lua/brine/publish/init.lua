@@ -101,12 +101,9 @@ end
 ---@param source brine.Opened
 ---@param outputs { name: string, node: brine.Node }[]
 ---@param freezing brine.Freezing?
-function publish.write(path, source, outputs, freezing)
-    local form = (path:match "%.([^./]*)$" or ""):lower()
-    if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
-        error(path .. ": the name must end in .yaml, .dot or .svg", 0)
-    end
-    local roots = {}
+---@return string # As YAML if that is what the path names, and else for Graphviz.
+function publish.spell(path, source, outputs, freezing)
+    local is_yaml, roots = path:lower():find "%.ya?ml$", {}
     for index, output in ipairs(outputs) do
         roots[index] = output.node
     end
@@ -117,19 +114,27 @@ function publish.write(path, source, outputs, freezing)
         roots[#roots + 1] = source.settings[name]
     end
     local entries = outline.entries(roots)
-    if form == "yaml" or form == "yml" then
+    if is_yaml then
         state_inferred(entries, freezing and freezing.first_frame)
     end
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
                           names = source.names, frozen_frames = freezing and freezing.frames,
                           first_frame = freezing and freezing.first_frame,
                           relocate = freezing and freezing.relocate or relocator(path) }
-    if form == "yaml" or form == "yml" then
-        native.write_file(path, require "brine.yaml.write" (publication))
-    else
-        local write = form == "svg" and native.write_svg or native.write_file
-        write(path, require "brine.publish.dot" (publication))
+    return require(is_yaml and "brine.yaml.write" or "brine.publish.dot")(publication)
+end
+
+---@param path string
+---@param source brine.Opened
+---@param outputs { name: string, node: brine.Node }[]
+---@param freezing brine.Freezing?
+function publish.write(path, source, outputs, freezing)
+    local form = (path:match "%.([^./]*)$" or ""):lower()
+    if form ~= "yaml" and form ~= "yml" and form ~= "dot" and form ~= "svg" then
+        error(path .. ": the name must end in .yaml, .dot or .svg", 0)
     end
+    local write = form == "svg" and native.write_svg or native.write_file
+    write(path, publish.spell(path, source, outputs, freezing))
 end
 
 return publish

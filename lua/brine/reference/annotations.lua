@@ -20,12 +20,21 @@ Node.x, Node.y, Node.z, Node.velocity = Node, Node, Node, Node
 ---@class brine
 local b = {}
 
+---What the viewer shows of a param or an option.
+---@class brine.Hints
+---@field unit? string
+---@field min? number # The ends of its slider.
+---@field max? number
+---@field choices? any[] # Any other value is an error.
+---@field doc? string
+
 ---A plain Lua value, which --set can replace.
 ---@generic T
 ---@param name string
 ---@param default T
+---@param hints? brine.Hints
 ---@return T
-function b.option(name, default) end
+function b.option(name, default, hints) end
 
 ---The mesh that --set asset=FILE gives, placed by the options that go with it; or nil.
 ---@param defaults? { heading: number?, place: number[]?, travel: number[]? }
@@ -127,7 +136,7 @@ end
 local function add_function(topic, class, lines)
     local parameters = {}
     if #topic.parameters > 0 then
-        add_class(class .. "Options", topic.parameters, lines)
+        add_class(class .. "Options", types.slots_of(topic), lines)
     end
     lines[#lines + 1] = "\n---" .. one_line(topic.doc)
     for name in topic.usage:match "%(.*":gmatch "%a+" do

@@ -1,26 +1,31 @@
 /* Denoising a picture, through the program brine-denoise that stands beside this one. */
-#include "tools/cli/cli.h"
-
 #include "tools/denoise/shared.h"
+#include "tools/render/programs.h"
+#include "tools/render/render.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static bool run_denoiser(int file, denoise_job *job, brine_error *error) {
-    char program[BRINE_PATH_SIZE] = "";
+    char program[PATH_MAX] = "", helper[PATH_MAX + 16];
     realpath("/proc/self/exe", program);
-    cli_path helper = cli_path_of("%sbrine-denoise", cli_folder_of(program).text);
-    pid_t child = cli_start_program((const char *[]){helper.text, NULL}, file, error);
+    snprintf(helper, sizeof helper, "%s/brine-denoise", dirname(program));
+    pid_t child = render_start_program((const char *[]){helper, NULL}, file, error);
     if (!child)
         return false;
-    int status = cli_await_program(child);
+    int status = render_await_program(child);
     if (status == DENOISE_ABSENT)
-        return brine_fail(
+        return render_fail(
             error, "%s; run tools/setup oidn, or set BRINE_OIDN to Open Image Denoise's library",
             job->message);
     return status == DENOISE_DONE ||
-           brine_fail(error, "%s", *job->message ? job->message : "brine-denoise has stopped");
+           render_fail(error, "%s", *job->message ? job->message : "brine-denoise has stopped");
 }
 
 /* Where the camera met nothing but a shadow catcher. */
@@ -37,17 +42,17 @@ static bool denoise_shadows(int file, denoise_job *job, render_image *image, bri
     return true;
 }
 
-bool cli_denoise(const cli_session *session, render_image *image, brine_error *error) {
+bool render_denoise(const brine_context *context, render_image *image, brine_error *error) {
     size_t count = 3 * (size_t)image->width * (size_t)image->height, bytes = count * sizeof(float);
     size_t size = sizeof(denoise_job) + DENOISE_PICTURES * bytes;
     int file = memfd_create("brine-denoise", MFD_CLOEXEC);
     denoise_job *job = file >= 0 && ftruncate(file, (off_t)size) == 0
                            ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                            : MAP_FAILED;
-    bool ok = job != MAP_FAILED || brine_fail(error, "%s", strerror(errno));
+    bool ok = job != MAP_FAILED || render_fail(error, "%s", strerror(errno));
     if (job != MAP_FAILED) {
         *job = (denoise_job){(size_t)image->width, (size_t)image->height,
-                             brine_context_threads(session->context), (float)(1 / image->daylight)};
+                             brine_context_threads(context), (float)(1 / image->daylight)};
         const float *const pictures[DENOISE_PICTURES] = {image->pixels, image->albedo,
                                                          image->normals};
         for (size_t i = 0; i < DENOISE_PICTURES; i++)

@@ -1,0 +1,103 @@
+// Drawing stages to the canvas, and finding what is under the pointer.
+import * as THREE from "three";
+import type { Item, Triple } from "../replies";
+import { shared } from "./shading";
+import { Stage } from "./stage";
+
+export interface Pick {
+    item: Item;
+    position: Triple;
+}
+
+function isSoftware(renderer: THREE.WebGLRenderer): boolean {
+    const gl = renderer.getContext(), names = gl.getExtension("WEBGL_debug_renderer_info");
+    return /swiftshader|llvmpipe|software/i.test(String(gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)));
+}
+
+function lightTarget(): THREE.WebGLRenderTarget {
+    return new THREE.WebGLRenderTarget(1, 1, { type: THREE.HalfFloatType, minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter });
+}
+
+export class Viewport {
+    private readonly renderer: THREE.WebGLRenderer;
+    /** There is no GPU, so pictures are smaller while things move. */
+    readonly isSoftware: boolean;
+    readonly stage: Stage;
+    /** On the left of the wipe. */
+    readonly pinnedStage: Stage;
+    private readonly targets = { solids: lightTarget(), waters: lightTarget(), overlays: null };
+    private readonly pixel = new THREE.WebGLRenderTarget(1, 1, { type: THREE.FloatType });
+
+    constructor(readonly canvas: HTMLCanvasElement) {
+        this.renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true, powerPreference: "high-performance" });
+        this.renderer.autoClear = false;
+        if (!this.renderer.extensions.has("EXT_color_buffer_float")) throw new Error("its WebGL cannot draw floats");
+        this.isSoftware = isSoftware(this.renderer);
+        const fan: [number, number] = this.isSoftware ? [224, 160] : [768, 512];
+        this.stage = new Stage(this.renderer, fan);
+        this.pinnedStage = new Stage(this.renderer, fan);
+    }
+
+    /** With a GPU it is drawn finer than the screen, which smooths edges. */
+    private resize(isMoving: boolean): void {
+        const scale = this.isSoftware ? (isMoving ? 0.5 : 1) : Math.min(Math.max(devicePixelRatio, 1.5), 3000 / this.canvas.clientWidth);
+        const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) => Math.max(Math.round(scale * side), 1));
+        if (width !== this.canvas.width || height !== this.canvas.height) this.renderer.setSize(width, height, false);
+        this.targets.solids.setSize(width, height);
+        this.targets.waters.setSize(width, height);
+    }
+
+    /** Over this share of the canvas, from its left. */
+    private drawStage(stage: Stage, camera: THREE.PerspectiveCamera, share: number): void {
+        shared.focalPixels.value = (camera.projectionMatrix.elements[0] * this.canvas.width) / 2;
+        stage.aim(camera);
+        shared.solids.value = shared.waters.value = null;
+        for (const layer of ["solids", "waters", "overlays"] as const) {
+            this.renderer.setRenderTarget(this.targets[layer]);
+            this.renderer.setScissor(0, 0, layer === "overlays" ? share * this.canvas.width : this.canvas.width, this.canvas.height);
+            this.renderer.setScissorTest(layer === "overlays");
+            this.renderer.clearDepth();
+            this.renderer.render(stage.layers[layer], camera);
+            if (layer !== "overlays") shared[layer].value = this.targets[layer].texture;
+        }
+        this.renderer.setScissorTest(false);
+        stage.tidy();
+    }
+
+    /** `wipe` is the share of the canvas that the pinned stage has. */
+    draw(camera: THREE.PerspectiveCamera, wipe: number, isMoving: boolean): void {
+        this.resize(isMoving);
+        if (this.stage.frame) this.drawStage(this.stage, camera, 1);
+        if (wipe > 0 && this.pinnedStage.frame) this.drawStage(this.pinnedStage, camera, wipe);
+    }
+
+    /** Draws one pixel, in which each thing writes its place and its number. x and y are in CSS pixels. */
+    pick(stage: Stage, camera: THREE.PerspectiveCamera, x: number, y: number): Pick | undefined {
+        const { clientWidth: width, clientHeight: height } = this.canvas, narrow = camera.clone(), found = new Float32Array(4);
+        narrow.projectionMatrix.copy(camera.projectionMatrix)
+            .premultiply(new THREE.Matrix4().makeScale(width, height, 1).setPosition(width - 2 * x, 2 * y - height, 0));
+        stage.aim(camera);
+        shared.isPicking.value = true;
+        this.renderer.setRenderTarget(this.pixel);
+        this.renderer.setClearColor(0, 0);
+        this.renderer.clear();
+        for (const { object, isPickable } of stage.things) {
+            const { blending, depthWrite } = object.material;
+            Object.assign(object.material, { blending: THREE.NoBlending, depthWrite: true });
+            if (isPickable) this.renderer.render(object, narrow);
+            Object.assign(object.material, { blending, depthWrite });
+        }
+        shared.isPicking.value = false;
+        this.renderer.readRenderTargetPixels(this.pixel, 0, 0, 1, 1, found);
+        const thing = found[3] > 0 ? stage.things.at(Math.round(found[3]) - 1) : undefined;
+        return thing && { item: thing.item, position: new THREE.Vector3().fromArray(found).add(camera.position).toArray() };
+    }
+
+    /** Resolves once the GPU has drawn all that it was given. */
+    async settle(): Promise<void> {
+        const gl = this.renderer.getContext() as WebGL2RenderingContext, fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+        gl.flush();
+        while (fence && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED) await new Promise((resolve) => setTimeout(resolve, 2));
+        gl.deleteSync(fence);
+    }
+}

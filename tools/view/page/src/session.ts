@@ -1,0 +1,192 @@
+// What one tab is looking at, and keeping that in step with the server. Panels listen to it.
+import type { Description, Overrides, Status, Track, Wishes } from "./replies";
+import { ask, isAbort, Latest, status } from "./server";
+import { forgetContent, Take } from "./take";
+
+const POLL = 200; // milliseconds
+
+export type Topic = "description" | "wishes" | "frame" | "tracks" | "status" | "selection" | "problem" | "pinned";
+
+export class Session {
+    set: Overrides = {};
+    wishes: Wishes = { frame: 1, detail: 1, guides: {} };
+    range = { first: 1, last: 1 };
+    description?: Description;
+    tracks: Track[] = [];
+    /** Undefined while the server is out of reach. */
+    status?: Status;
+    /** A node's id. */
+    selected?: string;
+    /** Of loading the shot, or else of the last thing that was asked of it. */
+    problem?: Error;
+    readonly take = new Take((error) => this.arrive(error));
+    /** The overrides on the left of the wipe. */
+    pinned?: { set: Overrides; take: Take };
+
+    private readonly listeners: [Topic[], () => void][] = [];
+    private readonly describing = new Latest();
+    private readonly surveying = new Latest();
+    private isSurveying = false;
+    private isLoadable = false;
+    private seen = { subject: 0, revision: 0, progress: "" };
+
+    on(topics: Topic[], listener: () => void): void {
+        this.listeners.push([topics, listener]);
+    }
+
+    private tell(topic: Topic): void {
+        for (const [topics, listener] of this.listeners) if (topics.includes(topic)) listener();
+    }
+
+    /** Shows what goes wrong with some work, unless it was cancelled. */
+    attempt(work: Promise<unknown>): void {
+        work.catch((error: Error) => {
+            if (!isAbort(error)) this.complain(error);
+        });
+    }
+
+    complain(problem?: Error): void {
+        this.problem = problem;
+        this.tell("problem");
+    }
+
+    // ---- What the user asks for ----
+
+    wish(changes: Partial<Wishes>, isPatient = false): void {
+        this.wishes = { ...this.wishes, ...changes };
+        this.show(isPatient);
+        this.tell("wishes");
+    }
+
+    /** An undefined value restores the default. */
+    override(name: string, value?: string): void {
+        const others = Object.entries(this.set).filter(([other]) => other !== name);
+        this.set = Object.fromEntries(value === undefined ? others : [...others, [name, value]]);
+        this.attempt(this.reload());
+    }
+
+    select(node?: string): void {
+        this.selected = node;
+        this.tell("selection");
+    }
+
+    setLast(last: number): void {
+        this.range = { ...this.range, last: Math.max(last, this.range.first) };
+        this.wish({ frame: Math.min(this.wishes.frame, this.range.last) });
+        this.attempt(this.survey());
+    }
+
+    togglePin(): void {
+        this.pinned = this.pinned ? undefined : { set: this.set, take: new Take(() => this.tell("frame")) };
+        this.show();
+        this.tell("pinned");
+    }
+
+    // ---- Loading ----
+
+    private show(isPatient = false): void {
+        if (!this.isLoadable) return;
+        this.take.want(this.set, this.wishes, isPatient);
+        this.pinned?.take.want(this.pinned.set, { ...this.wishes, alone: undefined }, isPatient);
+    }
+
+    private arrive(error?: Error): void {
+        if (this.isLoadable && (error ?? this.problem)) this.complain(error);
+        this.tell("frame");
+    }
+
+    /** A script that has changed may no longer have all the names that were set. */
+    private async describe(signal: AbortSignal): Promise<Description> {
+        for (;;) {
+            try {
+                return await ask<Description>("describe", { set: this.set }, signal);
+            } catch (error) {
+                const lost = /there is no param or option '(.*?)'/.exec((error as Error).message)?.[1];
+                if (lost === undefined || !(lost in this.set)) throw error;
+                this.set = Object.fromEntries(Object.entries(this.set).filter(([name]) => name !== lost));
+            }
+        }
+    }
+
+    /** A node's id changes with its arguments, so it is found again by its name, or by its type and line. */
+    private counterpart(id: string | undefined, next: Description): string | undefined {
+        const old = this.description?.nodes.find((node) => node.id === id);
+        if (!old) return undefined;
+        if (id === this.description?.guest) return next.guest;
+        return (next.nodes.find((node) => node.id === id) ??
+            next.nodes.find((node) => old.name !== undefined && node.name === old.name) ??
+            next.nodes.findLast((node) => node.type === old.type && node.place === old.place))?.id;
+    }
+
+    private async reload(subject?: Status): Promise<void> {
+        this.isLoadable = false;
+        this.surveying.cancel();
+        const next = await this.describe(this.describing.next());
+        const old = subject ? undefined : this.description;
+        if (next.first !== old?.first || next.last !== old.last) {
+            const [first, last] = this.status?.frames ?? [next.first, next.last];
+            const frame = subject?.frame ?? (old ? this.wishes.frame : first);
+            this.range = { first: Math.min(first, frame), last: Math.max(last, frame) };
+            this.wishes = { ...this.wishes, frame };
+        }
+        const alone = old ? this.counterpart(this.wishes.alone, next) : next.guest;
+        this.selected = old ? this.counterpart(this.selected, next) : next.guest;
+        this.description = next;
+        this.isLoadable = true;
+        this.complain();
+        this.wish({ alone });
+        this.tell("description");
+        this.tell("selection");
+        await this.survey();
+    }
+
+    /** Finds which frames the solvers have, and floats the bodies. */
+    private async survey(): Promise<void> {
+        const signal = this.surveying.next();
+        const find = async (): Promise<void> => {
+            const request = { set: this.set, frame: this.range.first, last: this.range.last };
+            this.tracks = (await ask<{ tracks: Track[] }>("timeline", request, signal)).tracks;
+            const ends = this.tracks.filter((track) => !track.isQuick).map((track) => track.frames.at(-1)?.frame ?? -Infinity);
+            if (!this.status?.frames) this.range = { ...this.range, last: Math.max(this.range.last, ...ends) };
+            this.tell("tracks");
+            const plan = this.take.frame?.plan;
+            if (this.take.isBusy || !plan?.camera || plan.waiting.length) this.show(true);
+        };
+        this.isSurveying = true;
+        try {
+            await find();
+            if (!this.tracks.some((track) => track.isQuick && this.missing(track))) return;
+            await ask("float", { set: this.set, frame: this.range.first, last: this.range.last }, signal);
+            await find();
+        } finally {
+            this.isSurveying &&= signal.aborted;
+        }
+    }
+
+    /** How many frames a solver lacks, up to the last of the range. */
+    missing(track: Track): number {
+        return Math.max(this.range.last - track.first + 1, 0) - track.frames.filter(({ frame }) => frame <= this.range.last).length;
+    }
+
+    private hear(news: Status): void {
+        const progress = JSON.stringify([news.isSimulating, news.simulation, news.progress]);
+        const seen = this.seen;
+        this.seen = { ...news, progress: this.isSurveying ? seen.progress : progress };
+        if (news.revision !== seen.revision) {
+            forgetContent();
+            if (news.subject !== seen.subject) this.set = { ...news.set };
+            this.attempt(this.reload(news.subject !== seen.subject ? news : undefined));
+        } else if (this.seen.progress !== seen.progress && this.isLoadable) {
+            this.attempt(this.survey());
+        }
+    }
+
+    async run(): Promise<never> {
+        for (;;) {
+            this.status = await status();
+            if (this.status) this.hear(this.status);
+            this.tell("status");
+            await new Promise((resolve) => setTimeout(resolve, this.status ? POLL : 10 * POLL));
+        }
+    }
+}

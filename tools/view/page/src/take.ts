@@ -1,0 +1,93 @@
+// Loading the frames of a shot, with one set of overrides.
+import type { Content, Item, Overrides, Plan, Recipe, Sky, Wishes } from "./replies";
+import { ask, askWithSize, isAbort } from "./server";
+
+const KEPT_BYTES = 768e6;
+/** Milliseconds. A frame that is no longer wanted may take this long, so that scrubbing shows something. */
+const PATIENCE = 400;
+
+/** Content by its recipe, the longest unused first. */
+const kept = new Map<string, [Content, number]>();
+let keptBytes = 0;
+let era = 0;
+
+/** For when a file has changed. */
+export function forgetContent(): void {
+    kept.clear();
+    keptBytes = 0;
+    era++;
+}
+
+async function contentOf(recipe: Recipe, set: Overrides, signal: AbortSignal): Promise<Content> {
+    const key = era + JSON.stringify(recipe);
+    const entry = kept.get(key) ?? (await askWithSize<Content>("content", { set, recipe }, signal));
+    if (!kept.delete(key)) keptBytes += entry[1];
+    kept.set(key, entry);
+    for (const [oldest, [, bytes]] of kept) {
+        if (keptBytes <= KEPT_BYTES) break;
+        kept.delete(oldest);
+        keptBytes -= bytes;
+    }
+    return entry[0];
+}
+
+export interface Frame {
+    set: Overrides;
+    wishes: Wishes;
+    plan: Plan;
+    sky: Sky;
+    things: { item: Item; content: Content }[];
+}
+
+/** An output that cannot be made is named among the plan's problems, and the others are shown. */
+async function load(set: Overrides, wishes: Wishes, signal: AbortSignal): Promise<Frame> {
+    const plan = await ask<Plan>("plan", { set, ...wishes }, signal);
+    const thingFor = async (item: Item): Promise<Frame["things"]> => {
+        try {
+            return [{ item, content: await contentOf(item.recipe, set, signal) }];
+        } catch (error) {
+            if (isAbort(error)) throw error;
+            plan.problems.push(`${item.name}: ${(error as Error).message}`);
+            return [];
+        }
+    };
+    const [sky, ...things] = await Promise.all([contentOf(plan.sky, set, signal), ...plan.items.map(thingFor)]);
+    return { set, wishes, plan, sky: sky as Sky, things: things.flat() };
+}
+
+export class Take {
+    /** The last that loaded. It stays after an error. */
+    frame?: Frame;
+    private wanted?: { set: Overrides; wishes: Wishes };
+    private loading?: { controller: AbortController; since: number };
+
+    constructor(private readonly onChange: (error?: Error) => void) {}
+
+    get isBusy(): boolean {
+        return this.loading !== undefined;
+    }
+
+    /** Only the latest wish counts. A patient one lets the frame that is loading finish, however long it takes. */
+    want(set: Overrides, wishes: Wishes, isPatient = false): void {
+        this.wanted = { set, wishes };
+        const stale = this.loading;
+        if (!stale) void this.work();
+        else if (!isPatient) setTimeout(() => stale.controller.abort(), stale.since + PATIENCE - performance.now());
+    }
+
+    private async work(): Promise<void> {
+        for (let next; (next = this.wanted); ) {
+            this.wanted = undefined;
+            this.loading = { controller: new AbortController(), since: performance.now() };
+            let failure: Error | undefined;
+            try {
+                this.frame = await load(next.set, next.wishes, this.loading.controller.signal);
+            } catch (error) {
+                failure = error as Error;
+            }
+            this.loading = undefined;
+            if (!isAbort(failure)) this.onChange(failure);
+            if (this.isBusy) return; // the listener has asked for more
+        }
+    }
+}
