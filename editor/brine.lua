@@ -23,12 +23,21 @@ Node.x, Node.y, Node.z, Node.velocity = Node, Node, Node, Node
 ---@class brine
 local b = {}
 
+---What the viewer shows of a param or an option.
+---@class brine.Hints
+---@field unit? string
+---@field min? number # The ends of its slider.
+---@field max? number
+---@field choices? any[] # Any other value is an error.
+---@field doc? string
+
 ---A plain Lua value, which --set can replace.
 ---@generic T
 ---@param name string
 ---@param default T
+---@param hints? brine.Hints
 ---@return T
-function b.option(name, default) end
+function b.option(name, default, hints) end
 
 ---The mesh that --set asset=FILE gives, placed by the options that go with it; or nil.
 ---@param defaults? { heading: number?, place: number[]?, travel: number[]? }
@@ -3067,6 +3076,7 @@ function spreadsheet(node, options) end
 ---@field z? brine.Number # (required)
 
 ---@class brine.SliceOptions
+---@field overlay? brine.Field # A collider, or any surface or mesh, to outline on the slice: in pink, or as X.
 ---@field axis? "x"|"y"|"z" # Across the plane. By default z, or y for a field that does not change with height.
 ---@field at? brine.Number # Along that axis; by default the middle. (m)
 ---@field bounds? (brine.SliceOptionsBounds|any[])[] # The lowest and highest corner. By default the node's bounds, where it has any, and else what the camera looks at.
@@ -3103,18 +3113,25 @@ function slice(node, options) end
 function plot(node, options) end
 
 ---@class brine.ShowOptions
+---@field overlay? brine.Field # A collider, or any surface or mesh, to outline on the slice: in pink, or as X.
 ---@field position? brine.Triple # The camera's. (m)
 ---@field look_at? brine.Triple # What it faces. (m)
 ---@field fov? brine.Number # From side to side. (degrees, from 0.01 to 170)
 ---@field seconds? brine.Number # In a terminal, the picture is as fine as this time allows. (s, default 0.6, above 0)
+---@field color? string|integer # An attribute to colour geometry by; a vec3 by its length.
 ---@field file? string|integer # Writes this .png instead.
 ---@field pixels? brine.Number # The picture's width. By default it fits the terminal, or is 960 in a file. (from 320 to 8192)
 
----Renders a surface or a density, sketches geometry, or slices another field; with no node, it renders the whole shot. Outputs and endless surfaces are seen through its camera, and others are framed.
+---Renders a surface or a density, sketches geometry, or slices another field, or any with an overlay; with no node, it renders the whole shot. Outputs and endless surfaces are seen through its camera, and others are framed.
 ---@param node? any
 ---@param options? brine.ShowOptions
 ---@return any
 function show(node, options) end
+
+---Shows a node in the viewer, or with none the open graph. The first call starts the viewer, which lasts as long as the prompt. Returns its address.
+---@param node? any
+---@return any
+function view(node) end
 
 ---Moves on by a frame or by that many, simulating if need be. Returns the statistics of the node's solver there, and under `upstream` those of the solvers that feed it.
 ---@param node? any
@@ -3159,7 +3176,7 @@ function find(name) end
 ---@return any
 function save(path, outputs) end
 
----Describes a node type or a function, given by name or itself, with its parameters, units and defaults.
+---Describes a node type or a function, given by name or itself, with its parameters, units and defaults. Given other words, it lists those that speak of them all.
 ---@param topic? any
 ---@return any
 function help(topic) end

@@ -30,7 +30,8 @@ static void test_params_and_options(void **state) {
     assert_refused(script, &(field_options){.override = "sise=1"}, "did you mean 'size'?");
     assert_refused(script, &(field_options){.override = "size=nan"}, "--set size needs a number");
     assert_refused(script, &(field_options){.override = "size=-1"}, "'radius' must be above 0");
-    assert_refused("b.option('size', 'small', { choices = { 'small', 'large' } })", &(field_options){.override = "size=larg"}, "did you mean 'large'?");
+    assert_refused("b.option('size', 'small', { choices = { 'small', 'large' } })",
+                   &(field_options){.override = "size=larg"}, "did you mean 'large'?");
     assert_refused("b.param('size', 1, { units = 'm' })", NULL, "did you mean 'unit'?");
     assert_refused("b.param('size', 1, { min = 2, max = 1 })", NULL, "'min' must be below 'max'");
     assert_near(value_of("b.sphere { center = { b.param('x', 1e9) + 0.001, 0, 0 } }", 1e9, 0, 0),

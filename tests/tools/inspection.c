@@ -175,15 +175,20 @@ static double place_of_color(const char *path, const int color[3]) {
 }
 
 static void test_show_colours_points_and_outlines_a_collider(void **state) {
-    run("local dots = b.scatter { b.box { size = { 4, 1, 1 } }, spacing = 0.1 }:set_attribute('heat', b.position().x + 2)\n"
+    run("local dots = b.scatter { b.box { size = { 4, 1, 1 } }, spacing = 0.1 "
+        "}:set_attribute('heat', b.position().x + 2)\n"
         "show(dots, { color = 'heat', position = { 0, 0, 6 }, look_at = 0, file = 'heat.png' })\n"
-        "for name, x in pairs { left = -0.6, right = 0.6 } do local rock = b.sphere { center = { x, 0, 0 }, radius = 0.2 }\n"
-        "show(b.sphere {}, { overlay = x < 0 and rock or rock:to_mesh { voxel = 0.02 }, file = name .. '.png' }) end");
+        "for name, x in pairs { left = -0.6, right = 0.6 } do local rock = b.sphere { center = { "
+        "x, 0, 0 }, radius = 0.2 }\n"
+        "show(b.sphere {}, { overlay = x < 0 and rock or rock:to_mesh { voxel = 0.02 }, file = "
+        "name .. '.png' }) end");
     const int hottest[] = {0xf6, 0xef, 0x7a}, pink[] = {0xff, 0x3f, 0xa4};
     assert_true(place_of_color("heat.png", hottest) > 0.7);
-    assert_true(place_of_color("left.png", pink) < 0.35 && place_of_color("right.png", pink) > 0.65);
+    assert_true(place_of_color("left.png", pink) < 0.35 &&
+                place_of_color("right.png", pink) > 0.65);
     assert_contains(run("slice(b.sphere {}, { overlay = b.box { size = 0.8 } })").out, "XXXXXX");
-    assert_contains(attempt("show(b.grid {}, { color = 'positon' })").err, "did you mean 'position'?");
+    assert_contains(attempt("show(b.grid {}, { color = 'positon' })").err,
+                    "did you mean 'position'?");
 }
 
 static void test_help_searches_by_word(void **state) {

@@ -11,34 +11,13 @@
 
 /* Includes point only down this list. A file belongs to the first folder that its path is in. */
 static const char *const layers[] = {
-    "tools/cli/",
-    "tools/view/",
-    "tools/repl/",
-    "tools/inspect/",
-    "tools/render/",
-    "tools/denoise/",
-    "tools/shader/",
-    "lua/",
-    "nodes/",
-    "engine/host/",
-    "engine/sim/",
-    "engine/store/",
-    "engine/nodekit/",
-    "engine/bake/",
-    "engine/eval/",
-    "engine/graph/",
-    "engine/device/",
-    "engine/io/asset/",
-    "engine/io/mesh/",
-    "engine/io/",
-    "engine/bridge/",
-    "engine/linear/",
-    "engine/sparse/",
-    "engine/spatial/",
-    "engine/grid/",
-    "engine/geometry/",
-    "engine/base/",
-    "engine/include/",
+    "tools/cli/",      "tools/view/",      "tools/repl/",     "tools/inspect/",
+    "tools/render/",   "tools/denoise/",   "tools/shader/",   "lua/",
+    "nodes/",          "engine/host/",     "engine/sim/",     "engine/store/",
+    "engine/nodekit/", "engine/bake/",     "engine/eval/",    "engine/graph/",
+    "engine/device/",  "engine/io/asset/", "engine/io/mesh/", "engine/io/",
+    "engine/bridge/",  "engine/linear/",   "engine/sparse/",  "engine/spatial/",
+    "engine/grid/",    "engine/geometry/", "engine/base/",    "engine/include/",
 };
 
 typedef struct include {
@@ -54,7 +33,8 @@ static bool starts(const char *path, const char *start) {
 /* Only the public headers are included by their bare names. */
 static int read_file(const char *path, const struct stat *status, int type) {
     const char *extension = strrchr(path, '.');
-    if (type != FTW_F || strstr(path, "/node_modules/") || !extension || !strstr(".c .cc .h .hh ", text("%s ", extension)))
+    if (type != FTW_F || strstr(path, "/node_modules/") || !extension ||
+        !strstr(".c .cc .h .hh ", text("%s ", extension)))
         return 0;
     FILE *stream = fopen(path, "r");
     assert_non_null(stream);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    SKY_ROWS = 256, 
+    SKY_ROWS = 256,
     SKY_COLUMNS = 3 * SKY_ROWS,
     CUBE_SIDE = 33,
     DARKEST_STOP = -12,
@@ -27,11 +27,13 @@ typedef struct painting {
 /* The rows crowd toward the horizon, where most cameras look. */
 static void paint_row(void *user, size_t row, int worker) {
     const painting *job = user;
-    double even = (2.0 * (double)row + 1) / SKY_ROWS - 1, y = even * fabs(even), level = sqrt(1 - y * y);
+    double even = (2.0 * (double)row + 1) / SKY_ROWS - 1, y = even * fabs(even),
+           level = sqrt(1 - y * y);
     float *texel = job->texels + 4 * row * SKY_COLUMNS;
     for (int column = 0; column < SKY_COLUMNS; column++) {
         double angle = M_PI * ((2.0 * column + 1) / SKY_COLUMNS - 1);
-        rgb light = render_sky_radiance(job->sky, (vec3){level * cos(angle), y, level * sin(angle)}, y > 0 ? 0.0019 : 0.02);
+        rgb light = render_sky_radiance(job->sky, (vec3){level * cos(angle), y, level * sin(angle)},
+                                        y > 0 ? 0.0019 : 0.02);
         texel = mempcpy(texel, &light, sizeof light);
     }
 }
@@ -51,7 +53,8 @@ int view_scene_sky(lua_State *lua) {
     render_request request = {scene->context, scene->graph, .time = luaL_checknumber(lua, 2),
                               .read_environment = brine_read_environment};
     lua_newtable(lua);
-    float *texels = view_set_array(lua, "radiance", VIEW_FLOATS, (size_t)4 * SKY_ROWS * SKY_COLUMNS);
+    float *texels =
+        view_set_array(lua, "radiance", VIEW_FLOATS, (size_t)4 * SKY_ROWS * SKY_COLUMNS);
     float *cube =
         view_set_array(lua, "display", VIEW_FLOATS, (size_t)4 * CUBE_SIDE * CUBE_SIDE * CUBE_SIDE);
     render_sky sky;

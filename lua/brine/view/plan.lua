@@ -333,12 +333,14 @@ local function focus_of(camera)
     return { low, high }
 end
 
+---It is known by its arguments' values, which a change to a param often leaves as they were.
 ---@return table
 local function sky_recipe()
     local sky = session.opened.settings.sky
-    local recipe = { form = "sky", node = sky and shot.id_of(sky) }
+    local recipe = { form = "sky", values = sky and views.plain(core.describe(sky).arguments) }
     for _, link in ipairs(sky and outline.entry(sky).links or {}) do
-        recipe.time = not core.describe(link.node).value and session.time() or recipe.time
+        recipe.values[link.slot.name] = views.of(link.node):sample({ 0, 0, 0 }, 0)
+        recipe.time = shot.facts(link.node).is_animated and session.time() or recipe.time
     end
     return recipe
 end

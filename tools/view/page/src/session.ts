@@ -137,7 +137,8 @@ export class Session {
         this.wish({ alone });
         this.tell("description");
         this.tell("selection");
-        await this.survey();
+        await this.take.rest(); // the picture comes first, where cores are few
+        if (this.description === next) await this.survey();
     }
 
     /** Finds which frames the solvers have, and floats the bodies. */

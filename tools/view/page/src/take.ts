@@ -59,12 +59,17 @@ export class Take {
     /** The last that loaded. It stays after an error. */
     frame?: Frame;
     private wanted?: { set: Overrides; wishes: Wishes };
-    private loading?: { controller: AbortController; since: number };
+    private loading?: { controller: AbortController; since: number; frame: Promise<Frame> };
 
     constructor(private readonly onChange: (error?: Error) => void) {}
 
     get isBusy(): boolean {
         return this.loading !== undefined;
+    }
+
+    /** Until the frame that is loading has come, or failed. */
+    async rest(): Promise<void> {
+        await this.loading?.frame.catch(() => undefined);
     }
 
     /** Only the latest wish counts. A patient one lets the frame that is loading finish, however long it takes. */
@@ -78,10 +83,11 @@ export class Take {
     private async work(): Promise<void> {
         for (let next; (next = this.wanted); ) {
             this.wanted = undefined;
-            this.loading = { controller: new AbortController(), since: performance.now() };
+            const controller = new AbortController();
+            this.loading = { controller, since: performance.now(), frame: load(next.set, next.wishes, controller.signal) };
             let failure: Error | undefined;
             try {
-                this.frame = await load(next.set, next.wishes, this.loading.controller.signal);
+                this.frame = await this.loading.frame;
             } catch (error) {
                 failure = error as Error;
             }
