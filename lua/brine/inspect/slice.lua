@@ -91,11 +91,12 @@ local function spell(values, overlay, legend, columns, rows)
     return lines
 end
 
+---What it gives sets the legend too.
 ---@param subject brine.Figure
 ---@param view brine.View
 ---@param plane table
 ---@param options table
----@return fun(width: integer, height: integer): brine.Values, brine.Values? # And the overlay's. Sets the legend.
+---@return fun(width: integer, height: integer): brine.Values, brine.Values? # With the overlay's.
 local function sampler(subject, view, plane, options)
     local x, y = subject.x --[[@as brine.Scale]], subject.y --[[@as brine.Scale]]
     ---@param width integer
