@@ -83,7 +83,7 @@ export async function openPage(browser, url, [width, height] = [1000, 600]) {
     /** Until what was asked for has been drawn in full. */
     const settle = () => until(() => {
         const { take, wishes, set, pinned } = window.brine.session;
-        return take.frame?.wishes === wishes && take.frame.set === set && !take.isBusy && !pinned?.take.isBusy &&
+        return take.frame?.wishes === wishes && take.frame.set === set && !take.isBusy && !pinned?.take.isBusy && (!pinned || pinned.description || pinned.problem) &&
             document.getElementById("canvas").ariaBusy === "false";
     });
     return { page, complaints, until, settle };

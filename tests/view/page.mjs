@@ -30,6 +30,17 @@ async function visit(starting, drive) {
             await page.fill(selector, text);
             await page.locator(selector).evaluate((input) => input.blur());
         },
+        set: async (name, text) => {
+            await page.click("[data-tab=params]");
+            await page.getByLabel(name, { exact: true }).fill(text);
+            await page.getByLabel(name, { exact: true }).blur();
+            await tab.settle();
+        },
+        /** The node whose box in the graph has this text. */
+        select: async (hasText) => {
+            await page.click("[data-tab=graph]");
+            await page.locator("[data-node]", { hasText }).dispatchEvent("click");
+        },
         eye: () => page.evaluate(() => window.brine.view.rig.camera.position.toArray()),
         things: () => page.evaluate(() => window.brine.view.viewport.stage.things.map(({ item, object }) => `${item.name} ${object.type}`)),
         saved: async (action) => {
@@ -251,6 +262,52 @@ test("one key renders the view, and pictures and movies are saved", () =>
         const movie = await saved(() => page.click("#make-movie"));
         const facts = execFileSync("ffprobe", ["-v", "error", "-show_entries", "stream=width,nb_frames", "-of", "csv=p=0", movie]);
         assert.equal(String(facts).trim(), "64,3");
+    }));
+
+const HEAT = `local ball = b.sphere { radius = b.param("size", 1) }:with_channel("heat", b.param("k", 1) * (b.position().y + 1))
+return { ball = ball, scene = { camera = { position = { 0, 0, b.param("distance", 5) }, look_at = 0 },
+                                materials = { ball = { kind = "solid", color = { 0.8, 0.02, 0.02 } } } } }`;
+
+test("the sides of a wipe share one range of colours", () =>
+    visit(serve(writeGraph("heat.lua", HEAT)), async ({ page, pixel, set }) => {
+        await page.selectOption("#color", "heat");
+        await page.keyboard.press("w");
+        await set("k", "10");
+        const [left, right] = [await pixel(0.48, 0.3), await pixel(0.52, 0.3)];
+        assert.ok(right[1] > 2 * left[1], `${left} is like ${right}`);
+        await set("k", "0.1");
+        near(Number((await page.innerText("#legend")).split("\n").at(-1)), 2, 0.02);
+    }));
+
+test("each side of a wipe has its own camera, and its own node alone", () =>
+    visit(serve(writeGraph("heat.lua", HEAT.replace("ball = ball", "ball = ball | b.box { size = 0.5, center = { -1.6, 0, 0 } }"))), async ({ page, settle, pixel, set, clickAt, valueOf, select }) => {
+        await page.keyboard.press("w");
+        await set("distance", "20");
+        assert.ok(isRed(await pixel(0.35, 0.5)) && !isRed(await pixel(0.65, 0.5)));
+        await clickAt(0.35, 0.5);
+        near(Math.hypot(...(await valueOf("position"))), 1, 2e-3);
+        near(parseFloat(await page.locator("#marker").evaluate(({ style }) => style.left)), 35, 0.5);
+        await set("size", "0.8");
+        await select("ball (with_channel)");
+        await page.keyboard.press("a");
+        await settle();
+        near(await page.evaluate(() => window.brine.view.viewport.pinnedStage.bounds(() => true).min.x), -1, 0.02);
+    }));
+
+test("the left of a wipe tells what it lacks", () =>
+    visit(serve(writeGraph("tank.lua", TANK), "--cache", "left", "--set", "g=5"), async ({ page, until, set, pixel, settle }) => {
+        await page.keyboard.press("w");
+        await set("g", "6");
+        await page.click("#simulate");
+        await until(() => !window.brine.session.take.frame.plan.waiting.length);
+        assert.match(await page.innerText("#notes"), /^Left: Not simulated on this frame: surface/);
+        writeGraph("tank.lua", `assert(b.option("g", 9.81) > 5.5, "too light")\n${TANK}`);
+        await page.getByText(/^Left: .*too light/).waitFor();
+        await settle();
+        assert.ok(Math.max(...(await pixel(0.2, 0.2))) < 40);
+        writeGraph("tank.lua", TANK.replace('b.param("g", 9.81)', "6"));
+        await page.locator("#wipe-left", { hasText: "defaults" }).waitFor();
+        await page.getByText("too light").waitFor({ state: "hidden" });
     }));
 
 const seas = {

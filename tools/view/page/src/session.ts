@@ -7,6 +7,27 @@ const POLL = 200; // milliseconds
 
 export type Topic = "description" | "wishes" | "frame" | "tracks" | "status" | "selection" | "problem" | "pinned";
 
+/** The settings on the left of the wipe. */
+export interface Pinned {
+    set: Overrides;
+    take: Take;
+    description?: Description;
+    problem?: Error;
+}
+
+/** A script that has changed may no longer have all the names that were set, so those are dropped. */
+async function describe(side: { set: Overrides }, signal?: AbortSignal): Promise<Description> {
+    for (;;) {
+        try {
+            return await ask<Description>("describe", { set: side.set }, signal);
+        } catch (error) {
+            const lost = /there is no param or option '(.*?)'/.exec((error as Error).message)?.[1];
+            if (lost === undefined || !(lost in side.set)) throw error;
+            side.set = Object.fromEntries(Object.entries(side.set).filter(([name]) => name !== lost));
+        }
+    }
+}
+
 export class Session {
     set: Overrides = {};
     wishes: Wishes = { frame: 1, detail: 1, guides: {} };
@@ -20,8 +41,7 @@ export class Session {
     /** Of loading the shot, or else of the last thing that was asked of it. */
     problem?: Error;
     readonly take = new Take((error) => this.arrive(error));
-    /** The overrides on the left of the wipe. */
-    pinned?: { set: Overrides; take: Take };
+    pinned?: Pinned;
 
     private readonly listeners: [Topic[], () => void][] = [];
     private readonly describing = new Latest();
@@ -77,9 +97,18 @@ export class Session {
     }
 
     togglePin(): void {
-        this.pinned = this.pinned ? undefined : { set: this.set, take: new Take(() => this.tell("frame")) };
-        this.show();
+        const pinned: Pinned = { set: this.set, take: new Take((error) => this.arrivePinned(pinned, error)) };
+        if (this.take.frame?.set === this.set) pinned.take.frame = this.take.frame;
+        this.pinned = this.pinned ? undefined : pinned;
+        void this.reloadPinned();
         this.tell("pinned");
+    }
+
+    /** With the nodes that they name as the pinned settings have them. */
+    get pinnedWishes(): Wishes {
+        const { alone } = this.wishes, description = this.pinned?.description;
+        const own = (id?: string): string | undefined => (description && this.counterpart(id, description)) ?? id;
+        return { ...this.wishes, alone: own(alone) };
     }
 
     // ---- Loading ----
@@ -87,7 +116,7 @@ export class Session {
     private show(isPatient = false): void {
         if (!this.isLoadable) return;
         this.take.want(this.set, this.wishes, isPatient);
-        this.pinned?.take.want(this.pinned.set, { ...this.wishes, alone: undefined }, isPatient);
+        if (this.pinned?.description) this.pinned.take.want(this.pinned.set, this.pinnedWishes, isPatient);
     }
 
     private arrive(error?: Error): void {
@@ -95,16 +124,20 @@ export class Session {
         this.tell("frame");
     }
 
-    /** A script that has changed may no longer have all the names that were set. */
-    private async describe(signal: AbortSignal): Promise<Description> {
-        for (;;) {
-            try {
-                return await ask<Description>("describe", { set: this.set }, signal);
-            } catch (error) {
-                const lost = /there is no param or option '(.*?)'/.exec((error as Error).message)?.[1];
-                if (lost === undefined || !(lost in this.set)) throw error;
-                this.set = Object.fromEntries(Object.entries(this.set).filter(([name]) => name !== lost));
-            }
+    private arrivePinned(pinned: Pinned, error?: Error): void {
+        pinned.problem = error;
+        this.tell("frame");
+    }
+
+    private async reloadPinned(): Promise<void> {
+        const pinned = this.pinned;
+        if (!pinned) return;
+        pinned.description = undefined;
+        try {
+            pinned.description = await describe(pinned);
+            if (pinned === this.pinned) pinned.take.want(pinned.set, this.pinnedWishes);
+        } catch (error) {
+            this.arrivePinned(pinned, error as Error);
         }
     }
 
@@ -121,7 +154,7 @@ export class Session {
     private async reload(subject?: Status): Promise<void> {
         this.isLoadable = false;
         this.surveying.cancel();
-        const next = await this.describe(this.describing.next());
+        const next = await describe(this, this.describing.next());
         const old = subject ? undefined : this.description;
         if (next.first !== old?.first || next.last !== old.last) {
             const [first, last] = this.status?.frames ?? [next.first, next.last];
@@ -150,8 +183,7 @@ export class Session {
             const ends = this.tracks.filter((track) => !track.isQuick).map((track) => track.frames.at(-1)?.frame ?? -Infinity);
             if (!this.status?.frames) this.range = { ...this.range, last: Math.max(this.range.last, ...ends) };
             this.tell("tracks");
-            const plan = this.take.frame?.plan;
-            if (this.take.isBusy || !plan?.camera || plan.waiting.length) this.show(true);
+            if (this.take.isIncomplete || this.pinned?.take.isIncomplete) this.show(true);
         };
         this.isSurveying = true;
         try {
@@ -177,6 +209,7 @@ export class Session {
             forgetContent();
             if (news.subject !== seen.subject) this.set = { ...news.set };
             this.attempt(this.reload(news.subject !== seen.subject ? news : undefined));
+            void this.reloadPinned();
         } else if (this.seen.progress !== seen.progress && this.isLoadable) {
             this.attempt(this.survey());
         }

@@ -32,6 +32,8 @@ async function contentOf(recipe: Recipe, set: Overrides, signal: AbortSignal): P
 }
 
 export interface Frame {
+    /** It rises when a file changes, or the prompt sends something. */
+    era: number;
     set: Overrides;
     wishes: Wishes;
     plan: Plan;
@@ -41,7 +43,7 @@ export interface Frame {
 
 /** An output that cannot be made is named among the plan's problems, and the others are shown. */
 async function load(set: Overrides, wishes: Wishes, signal: AbortSignal): Promise<Frame> {
-    const plan = await ask<Plan>("plan", { set, ...wishes }, signal);
+    const ownEra = era, plan = await ask<Plan>("plan", { set, ...wishes }, signal);
     const thingFor = async (item: Item): Promise<Frame["things"]> => {
         try {
             return [{ item, content: await contentOf(item.recipe, set, signal) }];
@@ -52,7 +54,7 @@ async function load(set: Overrides, wishes: Wishes, signal: AbortSignal): Promis
         }
     };
     const [sky, ...things] = await Promise.all([contentOf(plan.sky, set, signal), ...plan.items.map(thingFor)]);
-    return { set, wishes, plan, sky: sky as Sky, things: things.flat() };
+    return { era: ownEra, set, wishes, plan, sky: sky as Sky, things: things.flat() };
 }
 
 export class Take {
@@ -65,6 +67,12 @@ export class Take {
 
     get isBusy(): boolean {
         return this.loading !== undefined;
+    }
+
+    /** Whether more simulated frames might change what it shows. */
+    get isIncomplete(): boolean {
+        const plan = this.frame?.plan;
+        return this.isBusy || !plan?.camera || plan.waiting.length > 0;
     }
 
     /** Until the frame that is loading has come, or failed. */

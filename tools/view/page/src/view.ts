@@ -2,16 +2,36 @@
 import * as THREE from "three";
 import { el, fill, onDrag, part, spell } from "./dom";
 import { Rig } from "./gl/rig";
-import { type Pick, Viewport } from "./gl/viewport";
+import { hullOf } from "./gl/stage";
+import { type Pick, type Side, Viewport } from "./gl/viewport";
 import { setLine } from "./panels/params";
 import type { Geometry, Triple } from "./replies";
 import { Problem } from "./server";
 import type { Session } from "./session";
+import type { Frame } from "./take";
 
 /** Milliseconds without a change, after which the picture is drawn in full. */
 const REST = 250;
 /** The pixels that a pointer may stray in a click. */
 const SLACK = 4;
+
+function warningsOf(frame?: Frame): string[] {
+    const { problems = [], waiting = [] } = frame?.plan ?? {};
+    return [...problems, ...(waiting.length ? [`Not simulated on this frame: ${waiting.join(", ")}`] : [])];
+}
+
+function thinningOf(frame?: Frame): string[] {
+    return (frame?.things ?? []).flatMap(({ item, content }) => {
+        const { total, position } = content as Partial<Geometry>, shown = (position?.length ?? 0) / 3;
+        return total !== undefined && shown < total ? [`${item.name}: ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} points`] : [];
+    });
+}
+
+/** A line that is true of only one side of a wipe says which. */
+function bySide(left: string[], right: string[]): string[] {
+    return [...left.map((line) => (right.includes(line) ? line : `Left: ${line}`)),
+            ...right.filter((line) => !left.includes(line)).map((line) => `Right: ${line}`)];
+}
 
 export class View {
     readonly viewport = new Viewport(part("canvas"));
@@ -21,14 +41,14 @@ export class View {
     /** These hear of anything that changes the picture, and of a click on it. */
     readonly onChange: (() => void)[] = [];
     onPick: (pick: Pick | undefined, isPinned: boolean) => void = () => undefined;
-    private marked?: Triple;
+    private marked?: { position: Triple; isPinned: boolean };
     private wanted?: "quick" | "full";
     private isDrawing = false;
     private resting = 0;
 
     constructor(private readonly session: Session) {
         session.on(["frame", "pinned"], () => this.showFrame());
-        session.on(["frame", "status", "wishes"], () => this.showNotes());
+        session.on(["frame", "pinned", "status", "wishes"], () => this.showNotes());
         session.on(["problem"], () => this.showProblem());
         new ResizeObserver(() => this.change()).observe(this.viewport.canvas);
         onDrag(part("wipe"), (event) => {
@@ -43,14 +63,25 @@ export class View {
         return Math.max(this.viewport.canvas.clientWidth, 1) / Math.max(this.viewport.canvas.clientHeight, 1);
     }
 
+    /** Pinned settings that fail show nothing, since an older picture would make a false comparison. */
+    private get pinnedFrame(): Frame | undefined {
+        const pinned = this.session.pinned;
+        return pinned?.problem ? undefined : pinned?.take.frame;
+    }
+
+    private side(isPinned: boolean): Side {
+        const stage = isPinned ? this.pinnedFrame && this.viewport.pinnedStage : this.viewport.stage;
+        return { stage, camera: this.rig.project(this.aspect, stage?.frame?.plan.camera), share: isPinned ? this.wipe : 1 };
+    }
+
     private hearClicks(): void {
-        const { canvas, stage, pinnedStage } = this.viewport;
+        const canvas = this.viewport.canvas;
         let start = { x: 0, y: 0 };
         canvas.addEventListener("pointerdown", (event) => (start = event));
         canvas.addEventListener("click", (event) => {
             if (Math.hypot(event.x - start.x, event.y - start.y) > SLACK) return;
             const isPinned = this.session.pinned !== undefined && event.offsetX < this.wipe * canvas.clientWidth;
-            this.onPick(this.viewport.pick(isPinned ? pinnedStage : stage, this.rig.project(this.aspect), event.offsetX, event.offsetY), isPinned);
+            this.onPick(this.viewport.pick(this.side(isPinned), event.offsetX, event.offsetY), isPinned);
         });
     }
 
@@ -59,11 +90,11 @@ export class View {
         const { stage } = this.viewport, selected = this.session.selected;
         const tests = [(item: Pick["item"]) => item.node === selected, (item: Pick["item"]) => !item.isEndless, () => true];
         const test = tests.find((each) => !stage.bounds(each).isEmpty()) ?? tests[0];
-        this.rig.frame(stage.bounds(test), stage.things.some(({ item }) => test(item) && (item.pose ?? item.recipe.time) !== undefined));
+        this.rig.frame(stage.bounds(test), stage.things.some(({ item }) => test(item) && (item.pose ?? item.recipe.time) !== undefined), this.aspect);
     }
 
-    mark(position?: Triple): void {
-        this.marked = position;
+    mark(position?: Triple, isPinned = false): void {
+        this.marked = position && { position, isPinned };
         this.placeMarker();
     }
 
@@ -71,20 +102,28 @@ export class View {
 
     private showFrame(): void {
         const { take, pinned } = this.session, { stage, pinnedStage } = this.viewport;
-        const before = [stage.frame, pinnedStage.frame];
+        const before = stage.frame;
         if (take.frame) stage.show(take.frame);
-        if (pinned?.take.frame) pinnedStage.show(pinned.take.frame);
+        if (this.pinnedFrame) pinnedStage.show(this.pinnedFrame);
         this.rig.follow(take.frame?.plan.camera);
         part("wipe").hidden = !pinned;
         fill(part("wipe-left"), setLine(pinned?.set ?? {}) || "defaults");
         fill(part("wipe-right"), setLine(take.frame?.set ?? {}) || "defaults");
-        const range = stage.legend?.range ?? [0, 0];
-        part("legend").hidden = !stage.legend;
-        fill(part("legend"), el("b", {}, stage.legend?.name), spell(range[0], 3),
-            el("i", { className: range[0] < 0 && range[1] > 0 ? "signed" : "" }), spell(range[1], 3));
-        if (before[0]?.wishes.alone !== take.frame?.wishes.alone && take.frame?.wishes.alone && !stage.things.some(({ item }) => item.isEndless))
+        this.showLegend();
+        if (before?.wishes.alone !== take.frame?.wishes.alone && take.frame?.wishes.alone && !stage.things.some(({ item }) => item.isEndless))
             this.frameSelection();
         this.change();
+    }
+
+    /** Both sides of a wipe share it. */
+    private showLegend(): void {
+        const { stage, pinnedStage } = this.viewport, stages = this.pinnedFrame ? [stage, pinnedStage] : [stage];
+        const legends = stages.flatMap(({ legend }) => legend ?? []);
+        part("legend").hidden = !legends.length;
+        if (!legends.length) return;
+        const [low, high] = hullOf(...legends.map(({ range }) => range));
+        for (const each of stages) each.colorOver([low, high]);
+        fill(part("legend"), el("b", {}, legends[0].name), spell(low, 3), el("i", { className: low < 0 && high > 0 ? "signed" : "" }), spell(high, 3));
     }
 
     private change(): void {
@@ -109,7 +148,7 @@ export class View {
     private async draw(): Promise<void> {
         const isRough = this.wanted === "quick" && this.viewport.isSoftware, frame = this.viewport.stage.frame;
         this.wanted = undefined;
-        this.viewport.draw(this.rig.project(this.aspect), this.session.pinned ? this.wipe : 0, isRough);
+        this.viewport.draw(this.session.pinned ? [this.side(false), this.side(true)] : [this.side(false)], isRough);
         this.placeMarker();
         await this.viewport.settle();
         this.isDrawing = false;
@@ -121,7 +160,7 @@ export class View {
     }
 
     private placeMarker(): void {
-        const seen = this.marked && new THREE.Vector3(...this.marked).project(this.rig.camera), marker = part("marker");
+        const seen = this.marked && new THREE.Vector3(...this.marked.position).project(this.side(this.marked.isPinned).camera), marker = part("marker");
         marker.hidden = !seen || Math.abs(seen.z) > 1;
         if (seen) Object.assign(marker.style, { left: `${50 + 50 * seen.x}%`, top: `${50 - 50 * seen.y}%` });
     }
@@ -129,15 +168,13 @@ export class View {
     // ---- Words ----
 
     private showNotes(): void {
-        const { take, status, description, wishes } = this.session, plan = take.frame?.plan;
+        const { take, pinned, status, description, wishes } = this.session;
         const alone = description?.nodes.find((node) => node.id === wishes.alone);
-        const thinned = (take.frame?.things ?? []).flatMap(({ item, content }) => {
-            const { total, position } = content as Partial<Geometry>, shown = (position?.length ?? 0) / 3;
-            return total !== undefined && shown < total ? [`${item.name}: ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} points`] : [];
-        });
+        const linesOf = (find: (frame?: Frame) => string[]): string[] => pinned ? bySide(find(this.pinnedFrame), find(take.frame)) : find(take.frame);
+        const thinned = linesOf(thinningOf);
         const warnings = [
-            ...(status ? status.warnings : ["The server is out of reach. Is brine view still running?"]), ...(plan?.problems ?? []),
-            ...(plan?.waiting.length ? [`Not simulated on this frame: ${plan.waiting.join(", ")}`] : []),
+            ...(status ? status.warnings : ["The server is out of reach. Is brine view still running?"]),
+            ...(pinned?.problem ? [`Left: ${pinned.problem.message}`] : []), ...linesOf(warningsOf),
         ];
         const key = JSON.stringify([alone?.id, thinned, warnings]), notes = part("notes");
         notes.ariaBusy = String(take.isBusy);

@@ -3,6 +3,26 @@ import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { ShotCamera, Triple } from "../replies";
 
+function targetOf(shot: ShotCamera): THREE.Vector3 {
+    return new THREE.Vector3(...shot.position).addScaledVector(new THREE.Vector3(...shot.forward), shot.focus);
+}
+
+function pose(camera: THREE.Camera, shot: ShotCamera): void {
+    camera.position.set(...shot.position);
+    camera.quaternion.setFromRotationMatrix(new THREE.Matrix4().lookAt(camera.position, targetOf(shot), new THREE.Vector3(...shot.up)));
+}
+
+/** The width of the picture keeps its angle, as in a render. */
+function withLens(camera: THREE.PerspectiveCamera, aspect: number, lens: Pick<ShotCamera, "half_width" | "shift" | "focus">): THREE.PerspectiveCamera {
+    const { half_width: halfWidth, shift: [right, up] } = lens, near = lens.focus / 100;
+    Object.assign(camera, { aspect, near, far: Math.max(1e5, 1e4 * near), fov: 2 * THREE.MathUtils.radToDeg(Math.atan(halfWidth / aspect)) });
+    camera.updateProjectionMatrix();
+    camera.projectionMatrix.elements[8] = right / halfWidth;
+    camera.projectionMatrix.elements[9] = (up * aspect) / halfWidth;
+    camera.updateMatrixWorld();
+    return camera;
+}
+
 export class Rig {
     readonly camera = new THREE.PerspectiveCamera();
     isShots = true;
@@ -22,20 +42,14 @@ export class Rig {
         });
     }
 
-    private static targetOf(shot: ShotCamera): THREE.Vector3 {
-        return new THREE.Vector3(...shot.position).addScaledVector(new THREE.Vector3(...shot.forward), shot.focus);
-    }
-
     /** For each frame that is shown. */
     follow(shot?: ShotCamera): void {
         if (shot && this.isShots) {
-            this.camera.position.set(...shot.position);
-            this.orbit.target.copy(Rig.targetOf(shot));
-            this.camera.quaternion.setFromRotationMatrix(
-                new THREE.Matrix4().lookAt(this.camera.position, this.orbit.target, new THREE.Vector3(...shot.up)));
+            pose(this.camera, shot);
+            this.orbit.target.copy(targetOf(shot));
             this.halfWidth = shot.half_width;
         } else if (shot && this.shot && this.isCarried) {
-            const move = Rig.targetOf(shot).sub(Rig.targetOf(this.shot));
+            const move = targetOf(shot).sub(targetOf(this.shot));
             this.camera.position.add(move);
             this.orbit.target.add(move);
         }
@@ -48,10 +62,10 @@ export class Rig {
         this.onMove();
     }
 
-    frame(box: THREE.Box3, moves: boolean): void {
+    frame(box: THREE.Box3, moves: boolean, aspect: number): void {
         if (box.isEmpty()) return;
         const radius = Math.max(box.getSize(new THREE.Vector3()).length() / 2, 1e-3);
-        const narrowest = this.halfWidth / Math.max(this.camera.aspect, 1), back = this.camera.getWorldDirection(new THREE.Vector3());
+        const narrowest = this.halfWidth / Math.max(aspect, 1), back = this.camera.getWorldDirection(new THREE.Vector3());
         box.getCenter(this.orbit.target);
         this.camera.position.copy(this.orbit.target).addScaledVector(back, -radius * Math.hypot(1, 1 / narrowest));
         this.camera.lookAt(this.orbit.target);
@@ -60,21 +74,25 @@ export class Rig {
         this.onMove();
     }
 
-    /** The width of the picture keeps its angle, as in a render. */
-    project(aspect: number): THREE.PerspectiveCamera {
-        const camera = this.camera, [right, up] = (this.isShots ? this.shot?.shift : undefined) ?? [0, 0];
-        const near = camera.position.distanceTo(this.orbit.target) / 100;
-        Object.assign(camera, { aspect, near, far: Math.max(1e5, 1e4 * near), fov: 2 * THREE.MathUtils.radToDeg(Math.atan(this.halfWidth / aspect)) });
-        camera.updateProjectionMatrix();
-        camera.projectionMatrix.elements[8] = right / this.halfWidth;
-        camera.projectionMatrix.elements[9] = (up * aspect) / this.halfWidth;
-        camera.updateMatrixWorld();
-        return camera;
+    /** Whether a side of the wipe is seen through its own camera, and not through this one. */
+    private defersTo(shot?: ShotCamera): shot is ShotCamera {
+        return this.isShots && shot !== undefined;
+    }
+
+    /** For the side of the wipe that has this camera in its shot. */
+    project(aspect: number, shot?: ShotCamera): THREE.PerspectiveCamera {
+        if (this.defersTo(shot)) {
+            const own = new THREE.PerspectiveCamera();
+            pose(own, shot);
+            return withLens(own, aspect, shot);
+        }
+        const shift = (this.isShots ? this.shot?.shift : undefined) ?? [0, 0];
+        return withLens(this.camera, aspect, { half_width: this.halfWidth, shift, focus: this.camera.position.distanceTo(this.orbit.target) });
     }
 
     /** As b.camera takes it; or undefined for the shot's own. */
-    asArguments(): { position: Triple; look_at: Triple; fov: number } | undefined {
-        return this.isShots && this.shot ? undefined : {
+    asArguments(shot?: ShotCamera): { position: Triple; look_at: Triple; fov: number } | undefined {
+        return this.defersTo(shot) ? undefined : {
             position: this.camera.position.toArray(), look_at: this.orbit.target.toArray(),
             fov: 2 * THREE.MathUtils.radToDeg(Math.atan(this.halfWidth)),
         };

@@ -15,6 +15,10 @@ export interface Legend {
     range: [number, number];
 }
 
+export function hullOf(...ranges: Legend["range"][]): Legend["range"] {
+    return [Math.min(...ranges.flat()), Math.max(...ranges.flat())];
+}
+
 /** A few strays do not take all the colours. */
 function rangeOf(things: Thing[]): [number, number] {
     const sorted = Float32Array.from(things.flatMap(({ values = [] }) => {
@@ -82,13 +86,15 @@ export class Stage {
     }
 
     /** As frames go by, the colours' range only grows. */
-    private showLegend(frame: Frame): void {
+    private findLegend(frame: Frame): void {
         const colored = this.things.filter((thing) => thing.values), name = frame.wishes.color ?? colored.at(0)?.item.name;
         const isSameView = JSON.stringify({ ...frame.wishes, frame: 0 }) === JSON.stringify({ ...this.frame?.wishes, frame: 0 });
         const own = rangeOf(colored), old = isSameView && frame.set === this.frame?.set ? this.legend?.range ?? own : own;
-        const range: [number, number] = [Math.min(own[0], old[0]), Math.max(own[1], old[1])];
-        this.legend = colored.length && name !== undefined ? { name, range } : undefined;
-        for (const thing of colored) thing.object.material.uniforms.valueRange.value = range;
+        this.legend = colored.length && name !== undefined ? { name, range: hullOf(own, old) } : undefined;
+    }
+
+    colorOver(range: Legend["range"]): void {
+        for (const thing of this.things) thing.object.material.uniforms.valueRange.value = range;
     }
 
     show(frame: Frame): void {
@@ -99,7 +105,7 @@ export class Stage {
             this.lighting = new Lighting(frame.sky);
         }
         this.showThings(frame, this.showSea(frame));
-        this.showLegend(frame);
+        this.findLegend(frame);
         this.frame = frame;
     }
 

@@ -4,9 +4,21 @@ import type { Item, Triple } from "../replies";
 import { shared } from "./shading";
 import { Stage } from "./stage";
 
+/** As --back in page.css. */
+const BLANK = 0x16181d;
+
 export interface Pick {
     item: Item;
     position: Triple;
+    eye: Triple;
+}
+
+/** What the canvas shows from its left edge, over a share of its width. */
+export interface Side {
+    /** Without one, it is blank. */
+    stage?: Stage;
+    camera: THREE.PerspectiveCamera;
+    share: number;
 }
 
 function isSoftware(renderer: THREE.WebGLRenderer): boolean {
@@ -47,8 +59,17 @@ export class Viewport {
         this.targets.waters.setSize(width, height);
     }
 
-    /** Over this share of the canvas, from its left. */
-    private drawStage(stage: Stage, camera: THREE.PerspectiveCamera, share: number): void {
+    private blank(share: number): void {
+        this.renderer.setRenderTarget(null);
+        this.renderer.setScissor(0, 0, share * this.canvas.width, this.canvas.height);
+        this.renderer.setScissorTest(true);
+        this.renderer.setClearColor(BLANK);
+        this.renderer.clear();
+        this.renderer.setScissorTest(false);
+    }
+
+    private drawSide({ stage, camera, share }: Side): void {
+        if (!stage?.frame) return this.blank(share);
         shared.focalPixels.value = (camera.projectionMatrix.elements[0] * this.canvas.width) / 2;
         stage.aim(camera);
         shared.solids.value = shared.waters.value = null;
@@ -64,15 +85,15 @@ export class Viewport {
         stage.tidy();
     }
 
-    /** `wipe` is the share of the canvas that the pinned stage has. */
-    draw(camera: THREE.PerspectiveCamera, wipe: number, isMoving: boolean): void {
+    /** Each side lies over those before it. */
+    draw(sides: Side[], isMoving: boolean): void {
         this.resize(isMoving);
-        if (this.stage.frame) this.drawStage(this.stage, camera, 1);
-        if (wipe > 0 && this.pinnedStage.frame) this.drawStage(this.pinnedStage, camera, wipe);
+        for (const side of sides) this.drawSide(side);
     }
 
     /** Draws one pixel, in which each thing writes its place and its number. x and y are in CSS pixels. */
-    pick(stage: Stage, camera: THREE.PerspectiveCamera, x: number, y: number): Pick | undefined {
+    pick({ stage, camera }: Side, x: number, y: number): Pick | undefined {
+        if (!stage) return undefined;
         const { clientWidth: width, clientHeight: height } = this.canvas, narrow = camera.clone(), found = new Float32Array(4);
         narrow.projectionMatrix.copy(camera.projectionMatrix)
             .premultiply(new THREE.Matrix4().makeScale(width, height, 1).setPosition(width - 2 * x, 2 * y - height, 0));
@@ -90,7 +111,7 @@ export class Viewport {
         shared.isPicking.value = false;
         this.renderer.readRenderTargetPixels(this.pixel, 0, 0, 1, 1, found);
         const thing = found[3] > 0 ? stage.things.at(Math.round(found[3]) - 1) : undefined;
-        return thing && { item: thing.item, position: new THREE.Vector3().fromArray(found).add(camera.position).toArray() };
+        return thing && { item: thing.item, position: new THREE.Vector3().fromArray(found).add(camera.position).toArray(), eye: camera.position.toArray() };
     }
 
     /** Resolves once the GPU has drawn all that it was given. */

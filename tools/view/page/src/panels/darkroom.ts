@@ -1,8 +1,8 @@
 // Path-tracing the view, and saving pictures and movies.
 import { download, fill, part, spellTime } from "../dom";
-import type { Overrides, Picture } from "../replies";
+import type { Picture } from "../replies";
 import { follow, Latest, type Request } from "../server";
-import type { Session } from "../session";
+import type { Pinned, Session } from "../session";
 import type { View } from "../view";
 
 const WIDEST = 1280, SAMPLES = 32;
@@ -46,13 +46,14 @@ export class Darkroom {
         };
     }
 
-    private order(set: Overrides, width: number, samples: number): Request {
-        const { frame, alone } = this.session.wishes;
-        return { set, frame, alone, camera: this.view.rig.asArguments(), width, height: Math.max(Math.round(width / this.view.aspect), 1), samples };
+    private order(side: Session | Pinned, width: number, samples: number): Request {
+        const { frame, alone } = side === this.session ? this.session.wishes : this.session.pinnedWishes;
+        const camera = this.view.rig.asArguments(side.take.frame?.plan.camera);
+        return { set: side.set, frame, alone, camera, width, height: Math.max(Math.round(width / this.view.aspect), 1), samples };
     }
 
     private describeView(): string {
-        return JSON.stringify([this.order(this.session.set, WIDEST, SAMPLES), this.session.pinned?.set]);
+        return JSON.stringify([this.order(this.session, WIDEST, SAMPLES), this.session.pinned?.set]);
     }
 
     private get fileName(): string {
@@ -83,7 +84,7 @@ export class Darkroom {
 
     /** With a wipe, both sides first get a rough picture. */
     private async trace(): Promise<void> {
-        const { set, pinned } = this.session, signal = this.tracing.next(), width = Math.min(this.view.viewport.canvas.clientWidth, WIDEST);
+        const { pinned } = this.session, signal = this.tracing.next(), width = Math.min(this.view.viewport.canvas.clientWidth, WIDEST);
         let line = "Rendering";
         this.filming.cancel();
         this.subject = this.describeView();
@@ -91,9 +92,9 @@ export class Darkroom {
         fill(part("activity"), `${line}…`);
         try {
             for (const samples of pinned ? [2, SAMPLES] : [SAMPLES]) {
-                for (const [side, overrides] of (pinned ? [set, pinned.set] : [set]).entries()) {
-                    await follow<Picture>("render", this.order(overrides, width, samples), (picture) => {
-                        this.pictures[side] = canvasOf(picture);
+                for (const [index, side] of (pinned ? [this.session, pinned] : [this.session]).entries()) {
+                    await follow<Picture>("render", this.order(side, width, samples), (picture) => {
+                        this.pictures[index] = canvasOf(picture);
                         this.paint();
                         line = `${Math.round(picture.samples)} samples a pixel in ${spellTime(picture.seconds)}, ` +
                             (picture.notDenoised ? `not denoised: ${picture.notDenoised}` : "denoised");
@@ -120,7 +121,7 @@ export class Darkroom {
         this.stopTracing();
         fill(part("activity"), "Making the movie… Esc stops it.");
         try {
-            await follow<{ done?: number; movie?: Uint8Array<ArrayBuffer> }>("movie", { ...this.order(this.session.set, width, samples), frame: first, count },
+            await follow<{ done?: number; movie?: Uint8Array<ArrayBuffer> }>("movie", { ...this.order(this.session, width, samples), frame: first, count },
                 ({ done = count, movie }) => {
                     const left = ((performance.now() - since) / 1000 / done) * (count - done);
                     fill(part("activity"), `Making the movie: ${done} of ${count} frames, ${spellTime(left)} left. Esc stops it.`);

@@ -22,14 +22,14 @@ export function startWhy(session: Session, view: View, tabs: Tabs): void {
     invite();
     view.onPick = (pick, isPinned) => {
         const frame = (isPinned ? session.pinned?.take : session.take)?.frame, signal = latest.next();
-        view.mark(pick?.position);
+        view.mark(pick?.position, isPinned);
         session.select(isPinned ? undefined : pick?.item.node);
         if (!pick || !frame) return void invite();
         if (tabs.current !== "graph") tabs.open("why");
-        const eye = ["surface", "waves"].includes(pick.item.recipe.form) ? view.rig.camera.position.toArray() : undefined;
+        const eye = ["surface", "waves"].includes(pick.item.recipe.form) ? pick.eye : undefined;
         const request = { set: frame.set, frame: frame.wishes.frame, node: pick.item.node, position: pick.position, eye };
         session.attempt(ask<Probe>("probe", request, signal).then((probe) => {
-            view.mark(probe.position);
+            view.mark(probe.position, isPinned);
             fill(panel, el("h2", {}, `${pick.item.name}, on frame ${frame.wishes.frame}`),
                 el("table", {}, ...probe.values.map(({ name, value }) => el("tr", {}, el("th", {}, name), el("td", {}, spell(value))))),
                 el("h2", {}, probe.tree ? "What it is made from" : "What made the value"),
