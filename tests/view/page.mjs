@@ -310,6 +310,20 @@ test("the left of a wipe tells what it lacks", () =>
         await page.getByText("too light").waitFor({ state: "hidden" });
     }));
 
+test("the slice is of the selected field", () =>
+    visit(serve(writeGraph("ball.lua", BALL.replace("return { ", "return { dots = b.scatter { b.torus {} }, ").replace("ball | far", "far | ball:offset(0.1)"))), async ({ page, settle, select }) => {
+        const sliced = async () => {
+            await settle();
+            return page.evaluate(() => window.brine.view.viewport.stage.things.filter(({ item }) => item.recipe.form === "slice").map(({ item }) => item.name));
+        };
+        await page.selectOption("#slice", "3");
+        assert.deepEqual(await sliced(), ["ball"]);
+        await select("far (sphere)");
+        assert.deepEqual(await sliced(), ["far"]);
+        await select("dots");
+        assert.deepEqual(await sliced(), ["ball"]);
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

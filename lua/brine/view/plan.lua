@@ -24,13 +24,14 @@ local POINTS, PACKETS = 250000, 12 -- the most of an output, and that a cloud ma
 ---@field color string? A channel or an attribute.
 ---@field arrows boolean?
 ---@field guides table<string, boolean> By the name of a solver's input.
----@field slice { axis: integer, share: number }?
+---@field slice { axis: integer, share: number, node: string? }? With the id of the selection.
 
 ---@class brine.Plan
 ---@field wishes brine.Wishes
 ---@field focus brine.Box Around what the camera looks at.
 ---@field items table[]
 ---@field waiting string[] The outputs whose frames are not simulated yet.
+---@field is_waiting table<string, boolean>
 ---@field problems string[]
 ---@field channels table<string, boolean>
 ---@field has_sea boolean? The page draws one ocean at most.
@@ -227,6 +228,22 @@ local function stand_in(node)
     return nil
 end
 
+---Notes an output's channels, and whether it waits for a solver.
+---@param plan brine.Plan
+---@param output brine.Output
+---@return brine.Node? # What to draw for it.
+local function admit(plan, output)
+    local node = output.node --[[@as brine.Node?]]
+    if not solvers.is_ready(output.node) then
+        plan.waiting[#plan.waiting + 1] = not plan.is_waiting[output.name] and output.name or nil
+        plan.is_waiting[output.name], node = true, stand_in(output.node)
+    end
+    for _, name in ipairs(node and shot.channels(node) or {}) do
+        plan.channels[name] = true
+    end
+    return node
+end
+
 local forms = { surface = "surface", density = "density", geometry = "points" }
 local adders = { surface = add_surface, density = add_fog, geometry = add_geometry }
 
@@ -234,28 +251,38 @@ local adders = { surface = add_surface, density = add_fog, geometry = add_geomet
 ---@param plan brine.Plan
 ---@param output brine.Output
 ---@param scene brine.Scene
----@param is_sliced boolean
-local function add_output(plan, output, scene, is_sliced)
-    local node, kind = output.node, shot.facts(output.node).kind
+local function add_output(plan, output, scene)
+    local kind = shot.facts(output.node).kind
     local material = scene:material(output.name, forms[kind] or "surface")
     if not material or not (adders[kind] or plan.wishes.alone) then
         return
     elseif kind == "other" then
         error("it is part of another node, and has nothing to show alone", 0)
-    elseif not solvers.is_ready(node) then
-        table.insert(plan.waiting, output.name)
-        node = stand_in(node)
     end
-    for _, name in ipairs(node and shot.channels(node) or {}) do
-        plan.channels[name] = true
-    end
+    local node = admit(plan, output)
     if node and adders[kind] then
         adders[kind](plan, { name = output.name, node = shot.id_of(node), material = material,
                              meshMaterial = kind == "geometry" and scene:material(output.name, "mesh") or nil,
                              isAlone = plan.wishes.alone ~= nil }, node)
-    end
-    if node and kind ~= "geometry" and (is_sliced or not adders[kind]) then
+    elseif node and not plan.wishes.slice then
         add_slice(plan, output.name, node)
+    end
+end
+
+---Of the selection if that is a field, or else of the first output that is one.
+---@param plan brine.Plan
+---@param outputs brine.Output[]
+local function add_chosen_slice(plan, outputs)
+    local id, candidates = plan.wishes.slice.node, { table.unpack(outputs) }
+    if id then
+        table.insert(candidates, 1, shot.as_output(id))
+    end
+    for _, output in ipairs(candidates) do
+        local kind = shot.facts(output.node).kind
+        if kind ~= "geometry" and kind ~= "other" then
+            local node = admit(plan, output)
+            return node and add_slice(plan, output.name, node)
+        end
     end
 end
 
@@ -351,8 +378,8 @@ end
 return function(wishes)
     local outputs, settings = pictures.subject(wishes.alone)
     local camera, lens = camera_of(shot.outputs), session.opened.settings.camera
-    local plan = { wishes = wishes, focus = focus_of(camera), items = {}, waiting = {}, problems = {},
-                   channels = {} }
+    local plan = { wishes = wishes, focus = focus_of(camera), items = {}, waiting = {}, is_waiting = {},
+                   problems = {}, channels = {} }
     ---@param name string
     ---@param action function
     ---@param ... any
@@ -361,8 +388,11 @@ return function(wishes)
         plan.problems[#plan.problems + 1] = not ok and ("%s: %s"):format(name, problem) or nil
     end
     local scene <close> = shot.scene(b.constant(0), settings)
-    for index, output in ipairs(outputs) do
-        try(output.name, add_output, output, scene, wishes.slice ~= nil and index == 1)
+    for _, output in ipairs(outputs) do
+        try(output.name, add_output, output, scene)
+    end
+    if wishes.slice then
+        try("The slice", add_chosen_slice, outputs)
     end
     for _, link in ipairs(guides_of(outputs, wishes.guides)) do
         try(link.slot.name, add_guide, link)

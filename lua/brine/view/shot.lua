@@ -4,6 +4,7 @@ local names = require "brine.names"
 local native = require "brine.view.native"
 local outline = require "brine.outline"
 local session = require "brine.inspect.session"
+local tree = require "brine.inspect.tree"
 local types = require "brine.types"
 local views = require "brine.inspect.views"
 
@@ -45,6 +46,18 @@ end
 ---@return brine.Node
 function shot.node(id)
     return (by_id[id] or error("the graph no longer has this node", 0)).node
+end
+
+---@param id string
+---@return brine.Output # The shot's own, if the node is one.
+function shot.as_output(id)
+    local entry = shot.entry(shot.node(id))
+    for _, output in ipairs(shot.outputs) do
+        if shot.id_of(output.node) == id then
+            return output
+        end
+    end
+    return { name = tree.name_of(entry) or entry.type, node = entry.node }
 end
 
 ---@param guest { path: string, text: string }

@@ -82,7 +82,7 @@ export interface Wishes {
     color?: string;
     arrows?: true;
     guides: Record<string, true>;
-    slice?: { axis: number; share: number };
+    slice?: { axis: number; share: number; node?: string };
 }
 
 export interface Material {

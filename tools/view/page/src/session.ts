@@ -73,7 +73,8 @@ export class Session {
     // ---- What the user asks for ----
 
     wish(changes: Partial<Wishes>, isPatient = false): void {
-        this.wishes = { ...this.wishes, ...changes };
+        const { slice, ...others } = { ...this.wishes, ...changes };
+        this.wishes = { ...others, slice: slice && { ...slice, node: this.selected } };
         this.show(isPatient);
         this.tell("wishes");
     }
@@ -87,6 +88,7 @@ export class Session {
 
     select(node?: string): void {
         this.selected = node;
+        if (this.wishes.slice && this.wishes.slice.node !== node) this.wish({});
         this.tell("selection");
     }
 
@@ -106,9 +108,9 @@ export class Session {
 
     /** With the nodes that they name as the pinned settings have them. */
     get pinnedWishes(): Wishes {
-        const { alone } = this.wishes, description = this.pinned?.description;
+        const { alone, slice } = this.wishes, description = this.pinned?.description;
         const own = (id?: string): string | undefined => (description && this.counterpart(id, description)) ?? id;
-        return { ...this.wishes, alone: own(alone) };
+        return { ...this.wishes, alone: own(alone), slice: slice && { ...slice, node: own(slice.node) } };
     }
 
     // ---- Loading ----
