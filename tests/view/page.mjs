@@ -324,6 +324,32 @@ test("the slice is of the selected field", () =>
         assert.deepEqual(await sliced(), ["ball"]);
     }));
 
+const GLASS = `local fog = b.as_density(b.sphere { center = { 2.5, 0, 0 } }:mask {} * 3)
+return { surface = b.sphere { radius = b.param("size", 0.5) }, glass = b.sphere {} - b.sphere { radius = 0.9 }, mist = fog,
+         wall = b.box { size = { 9, 9, 1 }, center = { 0, 0, -3 } },
+         scene = { camera = { position = { 0, 0, 9 }, look_at = 0 }, materials = { glass = "glass", wall = "solid" } } }`;
+
+test("a click reaches fog, and water in a glass; and its answer goes when it is stale", () =>
+    visit(serve(writeGraph("glass.lua", GLASS)), async ({ page, clickAt, valueOf, set }) => {
+        const answerAt = async (x, y) => {
+            await clickAt(x, y);
+            await page.locator("#why table").waitFor();
+            return (await page.locator("#why h2").first().textContent()).split(",")[0];
+        };
+        const isCleared = async () => !(await page.isVisible("#marker")) && !(await page.locator("#why table").count());
+        assert.equal(await answerAt(0.5, 0.5), "surface");
+        near((await valueOf("position"))[2], 0.5, 2e-3);
+        await page.getByRole("button", { name: "glass" }).click();
+        await page.getByText("glass, on frame 1").waitFor();
+        await page.keyboard.press("ArrowRight");
+        assert.ok(await isCleared());
+        assert.equal(await answerAt(0.59, 0.5), "glass");
+        await set("size", "0.4");
+        assert.ok(await isCleared());
+        assert.equal(await answerAt(0.8, 0.5), "mist");
+        near((await valueOf("value"))[0], 3, 0.1);
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

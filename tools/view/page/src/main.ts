@@ -8,7 +8,7 @@ import { TablePanel } from "./panels/table";
 import { Tabs } from "./panels/tabs";
 import { Timeline } from "./panels/timeline";
 import { startToolbar } from "./panels/toolbar";
-import { startWhy } from "./panels/why";
+import { WhyPanel } from "./panels/why";
 import { Session } from "./session";
 import { View } from "./view";
 
@@ -41,7 +41,7 @@ function start(): void {
     new GraphPanel(session, tabs);
     new TablePanel(session, tabs);
     startPlots(session, tabs);
-    startWhy(session, view, tabs);
+    new WhyPanel(session, view, tabs);
     startToolbar(session, view);
     bindKeys(session, darkroom);
     Object.assign(window, { brine: { session, view } }); // for the browser's console

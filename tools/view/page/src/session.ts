@@ -86,7 +86,9 @@ export class Session {
         this.attempt(this.reload());
     }
 
+    /** One that is not in the graph, such as a node of the pinned settings, leaves the selection as it is. */
     select(node?: string): void {
+        if (node !== undefined && !this.description?.nodes.some(({ id }) => id === node)) return;
         this.selected = node;
         if (this.wishes.slice && this.wishes.slice.node !== node) this.wish({});
         this.tell("selection");

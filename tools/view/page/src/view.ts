@@ -40,7 +40,7 @@ export class View {
     wipe = 0.5;
     /** These hear of anything that changes the picture, and of a click on it. */
     readonly onChange: (() => void)[] = [];
-    onPick: (pick: Pick | undefined, isPinned: boolean) => void = () => undefined;
+    onPick: (picks: Pick[], isPinned: boolean) => void = () => undefined;
     private marked?: { position: Triple; isPinned: boolean };
     private wanted?: "quick" | "full";
     private isDrawing = false;

@@ -15,7 +15,6 @@ uniform bool hasSea, isSubmerged;
 // The light and, in alpha, the distance: of solids and the sky; and with the water over those.
 uniform sampler2D solids, waters;
 uniform bool isPicking;
-uniform float pickId;
 uniform vec2 valueRange;
 
 out vec4 result;
@@ -79,5 +78,10 @@ bool isHidden(vec3 ray) {
 }
 
 void finish(vec4 color, vec3 ray) {
-    result = isPicking ? vec4(ray, pickId) : color;
+    result = isPicking ? vec4(ray, 1) : color;
+}
+
+// For what a click may go through.
+void finishClear(vec4 color, vec3 ray, float cover) {
+    result = isPicking ? vec4(ray, cover) : color;
 }

@@ -27,7 +27,7 @@ export function bareShader(source: string, defines: string[], uniforms: Uniforms
 }
 
 export function shader(source: string, defines: string[], uniforms: Uniforms = {}): THREE.ShaderMaterial {
-    const material = bareShader(source, defines, { ...shared, ...uniformsOf({ pickId: 0, valueRange: [0, 1] }), ...uniforms });
+    const material = bareShader(source, defines, { ...shared, ...uniformsOf({ valueRange: [0, 1] }), ...uniforms });
     material.fragmentShader = light + source;
     Object.assign(material.defaultAttributeValues,
         { normal: [0, 1, 0], tint: [1, 1, 1], whitecaps: [0], value: [0], radius: [-1], count: [1], extent: [0], lit: [1] });

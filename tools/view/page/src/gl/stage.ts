@@ -75,13 +75,12 @@ export class Stage {
         });
         for (const { things } of before.values()) this.leaving.push(() => things.forEach(dispose));
         for (const layer of ["solids", "waters", "overlays"] as const) this.layers[layer].clear().add(this.backdrops[layer]);
-        this.things.forEach(({ item, layer, object }, index) => {
+        for (const { item, layer, object } of this.things) {
             const holder = new THREE.Group().add(Object.assign(object, { frustumCulled: false }));
             holder.matrixAutoUpdate = false;
             if (item.pose) holder.matrix.fromArray(item.pose);
-            object.material.uniforms.pickId.value = index + 1;
             this.layers[layer].add(holder);
-        });
+        }
         this.ocean = this.things.find(({ item }) => item.recipe.form === "waves");
     }
 

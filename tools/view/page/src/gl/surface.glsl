@@ -135,7 +135,8 @@ void main() {
          + glint(way, normal, roughness * roughness + 0.004));
     finish(vec4(min(light * daylightAt(ray), 1e4), min(length(ray), 0.99 * FAR)), ray);
 #elif defined(GLASS)
-    finish(vec4(displayed(skyLight(reflect(way, normal)) + glint(way, normal, 0.003) / sheen), 0.04 + 0.9 * sheen), ray);
+    finishClear(vec4(displayed(skyLight(reflect(way, normal)) + glint(way, normal, 0.003) / sheen), 0.04 + 0.9 * sheen),
+                ray, 0.04);
 #elif defined(DATA)
     finish(vec4(colorOf(amount) * (0.55 + 0.2 * facingness + 0.3 * abs(dot(normal, vec3(0.48, 0.8, 0.36)))), 1), ray);
 #elif defined(GUIDE)

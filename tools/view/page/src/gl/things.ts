@@ -180,7 +180,7 @@ function fromLattice(item: Item, content: Lattice): Thing[] {
         uniformsOf({ samples, scale: most * strength, color: isFog ? item.material.color : [1, 1, 1] }))), item.recipe.box);
     object.material.uniforms.size = { value: object.scale };
     if (isFog) Object.assign(seeThrough(object, 1).material, { side: THREE.BackSide, depthTest: false });
-    const thing: Thing = { item, layer: "overlays", object, values: isFog ? undefined : values, isPickable: !isFog,
+    const thing: Thing = { item, layer: "overlays", object, values: isFog ? undefined : values, isPickable: !item.guide,
                            bounds: item.recipe.box, textures: [samples] };
     return content.arrows ? [thing, latticeArrows(item, content.arrows)] : [thing];
 }

@@ -3,14 +3,34 @@ import * as THREE from "three";
 import type { Item, Triple } from "../replies";
 import { shared } from "./shading";
 import { Stage } from "./stage";
+import type { Thing } from "./things";
 
 /** As --back in page.css. */
 const BLANK = 0x16181d;
+/** What covers less than this is clicked through. */
+const THIN = 0.3;
 
 export interface Pick {
     item: Item;
     position: Triple;
     eye: Triple;
+}
+
+interface Hit {
+    thing: Thing;
+    ray: THREE.Vector3;
+    /** The share of the light that it stops. */
+    cover: number;
+}
+
+/** Those that show, the nearest first, but glass and thin fog yield to water or whatever else is not solid. */
+function rank(hits: Hit[]): Hit[] {
+    const sorted = hits.toSorted((a, b) => a.ray.length() - b.ray.length());
+    const end = sorted.findIndex(({ thing }) => thing.layer === "solids" || thing.values);
+    const hidesWater = end >= 0 && sorted[end].thing.layer === "overlays";
+    const seen = sorted.filter(({ thing }, index) => (end < 0 || index <= end) && !(hidesWater && thing.layer === "waters"));
+    const best = seen.find(({ thing, cover }) => cover > THIN && thing.layer !== "solids");
+    return best ? [best, ...seen.filter((hit) => hit !== best)] : seen;
 }
 
 /** What the canvas shows from its left edge, over a share of its width. */
@@ -91,27 +111,32 @@ export class Viewport {
         for (const side of sides) this.drawSide(side);
     }
 
-    /** Draws one pixel, in which each thing writes its place and its number. x and y are in CSS pixels. */
-    pick({ stage, camera }: Side, x: number, y: number): Pick | undefined {
-        if (!stage) return undefined;
-        const { clientWidth: width, clientHeight: height } = this.canvas, narrow = camera.clone(), found = new Float32Array(4);
+    /** Draws a thing alone to one pixel, where it writes its place and its cover. */
+    private hit(thing: Thing, camera: THREE.Camera): Hit {
+        const { material } = thing.object, { blending, depthWrite } = material, found = new Float32Array(4);
+        this.renderer.setRenderTarget(this.pixel);
+        this.renderer.setClearColor(0, 0);
+        Object.assign(material, { blending: THREE.NoBlending, depthWrite: true });
+        this.renderer.clear();
+        this.renderer.render(thing.object, camera);
+        Object.assign(material, { blending, depthWrite });
+        this.renderer.readRenderTargetPixels(this.pixel, 0, 0, 1, 1, found);
+        return { thing, ray: new THREE.Vector3().fromArray(found), cover: found[3] };
+    }
+
+    /** Each output that shows at a place in CSS pixels, the likeliest first. */
+    pick({ stage, camera }: Side, x: number, y: number): Pick[] {
+        if (!stage) return [];
+        const { clientWidth: width, clientHeight: height } = this.canvas, narrow = camera.clone();
         narrow.projectionMatrix.copy(camera.projectionMatrix)
             .premultiply(new THREE.Matrix4().makeScale(width, height, 1).setPosition(width - 2 * x, 2 * y - height, 0));
         stage.aim(camera);
         shared.isPicking.value = true;
-        this.renderer.setRenderTarget(this.pixel);
-        this.renderer.setClearColor(0, 0);
-        this.renderer.clear();
-        for (const { object, isPickable } of stage.things) {
-            const { blending, depthWrite } = object.material;
-            Object.assign(object.material, { blending: THREE.NoBlending, depthWrite: true });
-            if (isPickable) this.renderer.render(object, narrow);
-            Object.assign(object.material, { blending, depthWrite });
-        }
+        const hits = stage.things.filter((thing) => thing.isPickable).map((thing) => this.hit(thing, narrow));
         shared.isPicking.value = false;
-        this.renderer.readRenderTargetPixels(this.pixel, 0, 0, 1, 1, found);
-        const thing = found[3] > 0 ? stage.things.at(Math.round(found[3]) - 1) : undefined;
-        return thing && { item: thing.item, position: new THREE.Vector3().fromArray(found).add(camera.position).toArray(), eye: camera.position.toArray() };
+        return rank(hits.filter(({ cover }) => cover > 0))
+            .map(({ thing, ray }) => ({ item: thing.item, position: ray.add(camera.position).toArray(), eye: camera.position.toArray() }))
+            .filter(({ item }, index, picks) => picks.findIndex((pick) => pick.item.name === item.name) === index);
     }
 
     /** Resolves once the GPU has drawn all that it was given. */

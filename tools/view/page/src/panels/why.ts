@@ -1,5 +1,6 @@
 // A click in the viewport: the values there, and the nodes that made them.
 import { el, fill, part, spell } from "../dom";
+import type { Pick } from "../gl/viewport";
 import type { Probe } from "../replies";
 import { ask, Latest } from "../server";
 import type { Session } from "../session";
@@ -16,24 +17,52 @@ function reasonRow(session: Session, { depth, name, input, value, note, place, n
     return row;
 }
 
-export function startWhy(session: Session, view: View, tabs: Tabs): void {
-    const panel = part("why"), latest = new Latest();
-    const invite = (): HTMLElement => fill(panel, el("p", { className: "faint" }, "Click on the water, or on anything else, to see why it is there."));
-    invite();
-    view.onPick = (pick, isPinned) => {
-        const frame = (isPinned ? session.pinned?.take : session.take)?.frame, signal = latest.next();
-        view.mark(pick?.position, isPinned);
-        session.select(isPinned ? undefined : pick?.item.node);
-        if (!pick || !frame) return void invite();
-        if (tabs.current !== "graph") tabs.open("why");
-        const eye = ["surface", "waves"].includes(pick.item.recipe.form) ? pick.eye : undefined;
-        const request = { set: frame.set, frame: frame.wishes.frame, node: pick.item.node, position: pick.position, eye };
-        session.attempt(ask<Probe>("probe", request, signal).then((probe) => {
-            view.mark(probe.position, isPinned);
-            fill(panel, el("h2", {}, `${pick.item.name}, on frame ${frame.wishes.frame}`),
-                el("table", {}, ...probe.values.map(({ name, value }) => el("tr", {}, el("th", {}, name), el("td", {}, spell(value))))),
-                el("h2", {}, probe.tree ? "What it is made from" : "What made the value"),
-                ...probe.reasons.map((reason) => reasonRow(session, reason)), el("pre", {}, probe.tree));
-        }));
-    };
+export class WhyPanel {
+    private readonly latest = new Latest();
+    /** What the answer is true of. */
+    private subject?: string;
+
+    constructor(private readonly session: Session, private readonly view: View, private readonly tabs: Tabs) {
+        view.onPick = (picks, isPinned) => {
+            if (picks.length) return session.attempt(this.answer(picks[0], picks, isPinned));
+            session.select();
+            this.clear();
+        };
+        session.on(["description"], () => this.clear());
+        session.on(["wishes", "pinned"], () => {
+            if (this.subject !== undefined && this.subject !== this.describeSubject()) this.clear();
+        });
+        this.clear();
+    }
+
+    private describeSubject(): string {
+        const { wishes, pinned } = this.session;
+        return JSON.stringify([wishes.frame, wishes.alone, pinned?.set]);
+    }
+
+    private clear(): void {
+        this.latest.cancel();
+        this.subject = undefined;
+        this.view.mark();
+        fill(part("why"), el("p", { className: "faint" }, "Click on the water, or on anything else, to see why it is there."));
+    }
+
+    private async answer(pick: Pick, picks: Pick[], isPinned: boolean): Promise<void> {
+        const { session, view } = this, { item, position } = pick, frame = (isPinned ? session.pinned : session)?.take.frame;
+        if (!frame) return;
+        this.subject = this.describeSubject();
+        view.mark(position, isPinned);
+        session.select(item.node);
+        if (this.tabs.current !== "graph") this.tabs.open("why");
+        const eye = ["surface", "waves"].includes(item.recipe.form) ? pick.eye : undefined;
+        const probe = await ask<Probe>("probe", { set: frame.set, frame: frame.wishes.frame, node: item.node, position, eye }, this.latest.next());
+        const others = picks.filter((other) => other !== pick).map((other) =>
+            el("button", { onclick: () => session.attempt(this.answer(other, picks, isPinned)) }, other.item.name));
+        view.mark(probe.position, isPinned);
+        fill(part("why"), el("h2", {}, `${item.name}, on frame ${frame.wishes.frame}`),
+            el("table", {}, ...probe.values.map(({ name, value }) => el("tr", {}, el("th", {}, name), el("td", {}, spell(value))))),
+            others.length > 0 && el("div", { className: "buttons" }, el("span", { className: "faint" }, "Also here"), ...others),
+            el("h2", {}, probe.tree ? "What it is made from" : "What made the value"),
+            ...probe.reasons.map((reason) => reasonRow(session, reason)), el("pre", {}, probe.tree));
+    }
 }
