@@ -350,6 +350,29 @@ test("a click reaches fog, and water in a glass; and its answer goes when it is 
         near((await valueOf("value"))[0], 3, 0.1);
     }));
 
+test("with no camera, the view keeps still, and a render has it too", () =>
+    visit(serve(writeGraph("moving.lua", `local ball = b.sphere { radius = b.param("size", 1) }:transform { translate = b.vector(24 * b.time(), 0, 0) }
+        return { ball = ball, scene = { materials = { ball = { kind = "solid", color = { 0.8, 0.02, 0.02 } } } } }`)), async ({ page, settle, eye, type, set, pixel, until }) => {
+        await page.setViewportSize({ width: 560, height: 400 });
+        const first = await eye();
+        await type("#frame", "9");
+        await set("size", "2");
+        assert.deepEqual(await eye(), first);
+        await page.keyboard.press("r");
+        await until(() => !document.getElementById("traced").hidden);
+        assert.ok(!isRed(await pixel(0.5, 0.5, "traced")));
+        await page.keyboard.press("c");
+        await settle();
+        assert.ok(isRed(await pixel(0.5, 0.5)));
+        await page.mouse.move(100, 200);
+        await page.mouse.wheel(0, 300);
+        await until(() => !window.brine.view.rig.isShots);
+        const orbited = await eye();
+        await type("#frame", "20");
+        await settle();
+        assert.deepEqual(await eye(), orbited);
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

@@ -326,10 +326,14 @@ local horizons = {}
 local function subject_of(outputs)
     local finite, endless
     for _, output in ipairs(outputs) do
-        local ok, box = pcall(shot.bounds, output.node)
-        box = ok and adders[shot.facts(output.node).kind] and box or nil
+        local node = output.node
+        local ok, box = pcall(function()
+            node = not solvers.is_ready(node) and stand_in(node) or node
+            return adders[shot.facts(node).kind] and shot.bounds(node)
+        end)
+        box = ok and box or nil
         if box and shot.is_endless(box) then
-            horizons[output.name] = horizons[output.name] or views.bounds(views.of(output.node))
+            horizons[output.name] = horizons[output.name] or views.bounds(views.of(node))
             endless = endless or horizons[output.name]
         else
             finite = shot.hull(finite, box)
@@ -378,6 +382,7 @@ end
 return function(wishes)
     local outputs, settings = pictures.subject(wishes.alone)
     local camera, lens = camera_of(shot.outputs), session.opened.settings.camera
+    local given = lens and core.describe(lens).arguments or {}
     local plan = { wishes = wishes, focus = focus_of(camera), items = {}, waiting = {}, is_waiting = {},
                    problems = {}, channels = {} }
     ---@param name string
@@ -399,6 +404,7 @@ return function(wishes)
     end
     return { time = session.time(), items = plan.items, waiting = plan.waiting, problems = plan.problems,
              channels = names.of(plan.channels), sky = sky_recipe(), camera = camera,
-             exposure = lens and tonumber(views.plain(core.describe(lens).arguments.exposure)) or 0 },
+             isFraming = camera and camera.frames and not (given.position or given.look_at),
+             exposure = tonumber(views.plain(given.exposure)) or 0 },
         #plan.waiting + #plan.problems == 0 and camera ~= nil
 end

@@ -143,6 +143,8 @@ export interface Plan {
     channels: string[];
     sky: Recipe;
     camera?: ShotCamera;
+    /** The script does not place the camera, which only frames what is on this frame. */
+    isFraming?: boolean;
     exposure: number;
 }
 

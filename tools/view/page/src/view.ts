@@ -71,7 +71,7 @@ export class View {
 
     private side(isPinned: boolean): Side {
         const stage = isPinned ? this.pinnedFrame && this.viewport.pinnedStage : this.viewport.stage;
-        return { stage, camera: this.rig.project(this.aspect, stage?.frame?.plan.camera), share: isPinned ? this.wipe : 1 };
+        return { stage, camera: this.rig.project(this.aspect, stage?.frame?.plan), share: isPinned ? this.wipe : 1 };
     }
 
     private hearClicks(): void {
@@ -105,7 +105,7 @@ export class View {
         const before = stage.frame;
         if (take.frame) stage.show(take.frame);
         if (this.pinnedFrame) pinnedStage.show(this.pinnedFrame);
-        this.rig.follow(take.frame?.plan.camera);
+        this.rig.follow(take.frame);
         part("wipe").hidden = !pinned;
         fill(part("wipe-left"), setLine(pinned?.set ?? {}) || "defaults");
         fill(part("wipe-right"), setLine(take.frame?.set ?? {}) || "defaults");

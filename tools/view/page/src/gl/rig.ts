@@ -1,7 +1,8 @@
 // The viewport's camera: the shot's own, or one that the user orbits.
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { ShotCamera, Triple } from "../replies";
+import type { Plan, ShotCamera, Triple } from "../replies";
+import type { Frame } from "../take";
 
 function targetOf(shot: ShotCamera): THREE.Vector3 {
     return new THREE.Vector3(...shot.position).addScaledVector(new THREE.Vector3(...shot.forward), shot.focus);
@@ -30,6 +31,8 @@ export class Rig {
     private isCarried = true;
     private readonly orbit: OrbitControls;
     private shot?: ShotCamera;
+    /** The frame that a camera which only frames was taken from. */
+    private framed?: Frame;
     private halfWidth = 0.47;
 
     constructor(element: HTMLElement, private readonly onMove: () => void) {
@@ -42,23 +45,33 @@ export class Rig {
         });
     }
 
+    /** A framing is held, or all that moves or grows would seem still. One that lacked a solver's output is taken again. */
+    private holds({ plan, era }: Frame): boolean {
+        const framed = this.framed;
+        return plan.isFraming === true && framed?.era === era && (!framed.plan.waiting.length || plan.waiting.length > 0);
+    }
+
     /** For each frame that is shown. */
-    follow(shot?: ShotCamera): void {
+    follow(frame?: Frame): void {
+        if (!frame || this.holds(frame)) return;
+        const shot = frame.plan.camera ?? this.shot;
+        this.framed = frame.plan.isFraming ? frame : undefined;
         if (shot && this.isShots) {
             pose(this.camera, shot);
             this.orbit.target.copy(targetOf(shot));
             this.halfWidth = shot.half_width;
-        } else if (shot && this.shot && this.isCarried) {
+        } else if (shot && this.shot && this.isCarried && !this.framed) {
             const move = targetOf(shot).sub(targetOf(this.shot));
             this.camera.position.add(move);
             this.orbit.target.add(move);
         }
-        this.shot = shot ?? this.shot;
+        this.shot = shot;
     }
 
-    lookThroughShot(): void {
+    lookThroughShot(frame?: Frame): void {
         this.isShots = this.isCarried = true;
-        this.follow(this.shot);
+        this.framed = undefined;
+        this.follow(frame);
         this.onMove();
     }
 
@@ -74,14 +87,14 @@ export class Rig {
         this.onMove();
     }
 
-    /** Whether a side of the wipe is seen through its own camera, and not through this one. */
-    private defersTo(shot?: ShotCamera): shot is ShotCamera {
-        return this.isShots && shot !== undefined;
+    /** A plan's own camera, if that is what it is seen through. The sides of a wipe may differ in it. */
+    private ownOf(plan?: Plan): ShotCamera | undefined {
+        return this.isShots && !plan?.isFraming ? plan?.camera : undefined;
     }
 
-    /** For the side of the wipe that has this camera in its shot. */
-    project(aspect: number, shot?: ShotCamera): THREE.PerspectiveCamera {
-        if (this.defersTo(shot)) {
+    project(aspect: number, plan?: Plan): THREE.PerspectiveCamera {
+        const shot = this.ownOf(plan);
+        if (shot) {
             const own = new THREE.PerspectiveCamera();
             pose(own, shot);
             return withLens(own, aspect, shot);
@@ -91,8 +104,8 @@ export class Rig {
     }
 
     /** As b.camera takes it; or undefined for the shot's own. */
-    asArguments(shot?: ShotCamera): { position: Triple; look_at: Triple; fov: number } | undefined {
-        return this.defersTo(shot) ? undefined : {
+    asArguments(plan?: Plan): { position: Triple; look_at: Triple; fov: number } | undefined {
+        return this.ownOf(plan) ? undefined : {
             position: this.camera.position.toArray(), look_at: this.orbit.target.toArray(),
             fov: 2 * THREE.MathUtils.radToDeg(Math.atan(this.halfWidth)),
         };

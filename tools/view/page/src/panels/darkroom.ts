@@ -48,7 +48,7 @@ export class Darkroom {
 
     private order(side: Session | Pinned, width: number, samples: number): Request {
         const { frame, alone } = side === this.session ? this.session.wishes : this.session.pinnedWishes;
-        const camera = this.view.rig.asArguments(side.take.frame?.plan.camera);
+        const camera = this.view.rig.asArguments(side.take.frame?.plan);
         return { set: side.set, frame, alone, camera, width, height: Math.max(Math.round(width / this.view.aspect), 1), samples };
     }
 

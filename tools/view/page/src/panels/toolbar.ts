@@ -23,7 +23,7 @@ export function startToolbar(session: Session, view: View): void {
     axis.onchange = share.oninput = () =>
         session.wish({ slice: axis.value ? { axis: Number(axis.value), share: share.valueAsNumber } : undefined });
     part("arrows").onclick = () => session.wish({ arrows: session.wishes.arrows ? undefined : true });
-    part("shot-camera").onclick = () => view.rig.lookThroughShot();
+    part("shot-camera").onclick = () => view.rig.lookThroughShot(session.take.frame);
     part("frame-selection").onclick = () => view.frameSelection();
     part("pin").onclick = () => session.togglePin();
     for (const [id, inputs] of Object.entries(guides)) {
