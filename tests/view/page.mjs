@@ -373,6 +373,19 @@ test("with no camera, the view keeps still, and a render has it too", () =>
         assert.deepEqual(await eye(), orbited);
     }));
 
+test("the timeline finds what another process simulates, for both sides of a wipe", () =>
+    visit(serve(writeGraph("tank.lua", TANK), "--cache", "shared"), async ({ page, set, until }) => {
+        await page.keyboard.press("w");
+        await set("g", "4");
+        await page.getByText("Simulate would run").waitFor();
+        page.setDefaultTimeout(30000);
+        brine(["sim", "tank.lua", "--cache", "shared", "--set", "g=4"]);
+        await page.getByText("Nothing to simulate").waitFor();
+        await until(() => document.getElementById("notes").innerText.trim() === "Left: Not simulated on this frame: surface");
+        brine(["sim", "tank.lua", "--cache", "shared"]);
+        await until(() => !document.getElementById("notes").innerText);
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

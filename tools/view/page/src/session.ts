@@ -3,7 +3,8 @@ import type { Description, Overrides, Status, Track, Wishes } from "./replies";
 import { ask, isAbort, Latest, status } from "./server";
 import { forgetContent, Take } from "./take";
 
-const POLL = 200; // milliseconds
+/** Milliseconds between looks at the status; and at the cache, which other processes may fill. */
+const POLL = 200, CACHE_POLL = 2000;
 
 export type Topic = "description" | "wishes" | "frame" | "tracks" | "status" | "selection" | "problem" | "pinned";
 
@@ -13,6 +14,10 @@ export interface Pinned {
     take: Take;
     description?: Description;
     problem?: Error;
+}
+
+function sleep(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 /** A script that has changed may no longer have all the names that were set, so those are dropped. */
@@ -47,6 +52,8 @@ export class Session {
     private readonly describing = new Latest();
     private readonly surveying = new Latest();
     private isSurveying = false;
+    /** Which frames the solvers of both sides had, when last surveyed. */
+    private census = "";
     private isLoadable = false;
     private seen = { subject: 0, revision: 0, progress: "" };
 
@@ -178,12 +185,18 @@ export class Session {
         if (this.description === next) await this.survey();
     }
 
+    private async findTracks(signal?: AbortSignal): Promise<{ tracks: Track[]; census: string }> {
+        const tracksOf = async (set: Overrides): Promise<Track[]> =>
+            (await ask<{ tracks: Track[] }>("timeline", { set, frame: this.range.first, last: this.range.last }, signal)).tracks;
+        const tracks = await tracksOf(this.set), pinned = this.pinned?.take.isIncomplete ? await tracksOf(this.pinned.set).catch(() => []) : [];
+        return { tracks, census: String([...tracks, ...pinned].map(({ frames }) => frames.length)) };
+    }
+
     /** Finds which frames the solvers have, and floats the bodies. */
     private async survey(): Promise<void> {
         const signal = this.surveying.next();
         const find = async (): Promise<void> => {
-            const request = { set: this.set, frame: this.range.first, last: this.range.last };
-            this.tracks = (await ask<{ tracks: Track[] }>("timeline", request, signal)).tracks;
+            ({ tracks: this.tracks, census: this.census } = await this.findTracks(signal));
             const ends = this.tracks.filter((track) => !track.isQuick).map((track) => track.frames.at(-1)?.frame ?? -Infinity);
             if (!this.status?.frames) this.range = { ...this.range, last: Math.max(this.range.last, ...ends) };
             this.tell("tracks");
@@ -219,12 +232,24 @@ export class Session {
         }
     }
 
+    /** What goes wrong here is left for a survey to report. */
+    private async watchCache(): Promise<never> {
+        const isIdle = (): boolean => this.isLoadable && !this.isSurveying && this.status?.isSimulating === false;
+        for (;;) {
+            await sleep(CACHE_POLL);
+            if (!isIdle() || document.hidden || !(this.tracks.length || this.pinned)) continue;
+            const found = await this.findTracks().catch(() => undefined);
+            if (found && found.census !== this.census && isIdle()) this.attempt(this.survey());
+        }
+    }
+
     async run(): Promise<never> {
+        void this.watchCache();
         for (;;) {
             this.status = await status();
             if (this.status) this.hear(this.status);
             this.tell("status");
-            await new Promise((resolve) => setTimeout(resolve, this.status ? POLL : 10 * POLL));
+            await sleep(this.status ? POLL : 10 * POLL);
         }
     }
 }
