@@ -258,6 +258,7 @@ test("one key renders the view, and pictures and movies are saved", () =>
         await page.mouse.wheel(0, 300);
         await page.locator("#traced").waitFor({ state: "hidden" });
         await page.click("#open-movie");
+        assert.match(await page.innerText("#movie"), /slices.* the wipe are left out/);
         await page.fill("#movie-width", "64");
         const movie = await saved(() => page.click("#make-movie"));
         const facts = execFileSync("ffprobe", ["-v", "error", "-show_entries", "stream=width,nb_frames", "-of", "csv=p=0", movie]);
