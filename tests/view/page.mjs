@@ -387,6 +387,28 @@ test("the timeline finds what another process simulates, for both sides of a wip
         await until(() => !document.getElementById("notes").innerText);
     }));
 
+const WAKE = `local water = b.liquid { guide = b.plane {}, domain = b.box { size = 2 }, voxel = 0.125, depth = 0.5, edge = 0.25, preroll = 4,
+                         emitter = b.sphere { radius = 0.3 } }
+local froth = b.scatter { b.sphere { radius = 0.4 }, count = 4000 }
+return { surface = 2 * water.composite:foam_layer { froth },
+         settings = { last_frame = 1 }, scene = { camera = { position = { 0, 6, 6 }, look_at = 0 } } }`;
+
+test("why names the solvers and the points behind a surface, with what they add", () => {
+    brine(["sim", writeGraph("wake.lua", WAKE)]);
+    return visit(serve("wake.lua"), async ({ page, clickAt, valueOf }) => {
+        const verdicts = async () => {
+            await page.locator("#why table").waitFor();
+            return Promise.all(["water (liquid)", "froth (scatter)"].map((hasText) => page.locator(".reason", { hasText }).locator("> span").nth(1).innerText({ timeout: 2000 })));
+        };
+        await clickAt(0.1, 0.2);
+        assert.deepEqual(await verdicts(), ["adds nothing", "adds nothing"]);
+        assert.deepEqual(await valueOf("normal"), [0, 1, 0]);
+        await clickAt(0.5, 0.49);
+        await page.getByText(/^adds -?\d/).first().waitFor();
+        assert.match((await verdicts())[0], /^adds -0\.\d/);
+    });
+});
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

@@ -1,13 +1,17 @@
 -- The values that made one sample. They are read from the tape as it runs, so they are the real ones.
 local arguments = require "brine.inspect.arguments"
+local core = require "brine.core"
+local outline = require "brine.outline"
 local text = require "brine.inspect.text"
 local tree = require "brine.inspect.tree"
+local types = require "brine.types"
 local views = require "brine.inspect.views"
 
 local explain_options = arguments.declare("explain(node, point [, options])",
     "The tree of values that made one sample. A branch is skipped where a mask shuts it out, or where its "
     .. "range shows that it cannot change the result. Each entry has a name, value, skipped, position, file "
-    .. "and line, and lists its inputs.",
+    .. "and line, and lists its inputs. Those that are geometry or a solver's frames are marked is_data, and "
+    .. "where they modify one field, adds is the change in its value.",
     "explain(b.sphere {} | b.box { center = 5 }, { 0, 0, 0 })",
     { arguments.common.width, arguments.common.true_distance, table.unpack(tree.limits) })
 
@@ -22,6 +26,8 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 ---@field line integer
 ---@field repeated boolean? Its inputs are listed where it first appears.
 ---@field cpu_only boolean? It has no form for a GPU.
+---@field is_data boolean? It is geometry or a solver, which the node above reads but does not sample.
+---@field adds number? What that data adds to the one field that the node above modifies.
 ---@field [integer] brine.Explanation
 
 ---@class brine.Trace
@@ -90,11 +96,47 @@ local function entry_for(trace, edge)
     }
 end
 
+---@param node brine.Node
+---@return boolean
+local function is_solver(node)
+    return types.find(types.by_name[core.type_of(node)].parameters, "preroll") ~= nil
+end
+
+---@param entry brine.Explanation With its sampled inputs.
+---@return number? # Nil unless it modifies one field, where it is.
+local function change_of(entry)
+    local base = #entry == 1 and entry[1]
+    local is_modified = base and base.position and (base.input or "surface") == "surface" and
+        entry.position and table.concat(base.position, " ") == table.concat(entry.position, " ")
+    return is_modified and math.type(base.value) and math.type(entry.value) and entry.value - base.value
+        or nil
+end
+
+---The tape has no steps for these.
+---@param entry brine.Explanation With its sampled inputs.
+local function add_data(entry)
+    local listed, data = {}, {}
+    for _, input in ipairs(entry) do
+        listed[input.node and core.key_of(input.node) or ""] = true
+    end
+    for _, link in ipairs(outline.entry(entry.node).links) do
+        local input = core.describe(link.node)
+        if not listed[input.key] and (link.slot.type == "geometry" or is_solver(link.node)) then
+            data[#data + 1] = { name = tree.title_of(input), node = link.node, input = link.slot.name,
+                                file = input.file, line = input.line, is_data = true }
+        end
+    end
+    if #data == 1 then
+        data[1].adds = change_of(entry)
+    end
+    table.move(data, 1, #data, #entry + 1, entry)
+end
+
 ---@param trace brine.Trace
 ---@param root integer
 ---@return brine.Explanation
 local function unfold(trace, root)
-    local holder = {}
+    local holder, opened = {}, {}
     local stack = { { parent = holder, edge = { step = root } } }
     while #stack > 0 do
         local task = table.remove(stack)
@@ -102,11 +144,15 @@ local function unfold(trace, root)
         table.insert(task.parent, entry)
         if not entry.skipped and not entry.repeated then
             trace.explained[task.edge.step] = true
+            opened[#opened + 1] = entry.node and not is_solver(entry.node) and entry or nil
             local edges = edges_of(trace, task.edge.step)
             for index = #edges, 1, -1 do
                 stack[#stack + 1] = { parent = entry, edge = edges[index] }
             end
         end
+    end
+    for _, entry in ipairs(opened) do
+        add_data(entry)
     end
     return holder[1]
 end
@@ -136,12 +182,15 @@ end
 local function branch_for(entry, position, depth, most)
     local own = entry.position and text.numbers(entry.position, 5) or position
     local note = entry.skipped or entry.repeated and "as above" or own ~= position and "at " .. own or ""
-    if entry.cpu_only then
+    if entry.adds then
+        note = entry.adds == 0 and "adds nothing here" or "adds " .. text.numbers(entry.adds)
+    elseif entry.cpu_only then
         note = note .. (note == "" and "" or "; ") .. "runs on the CPU, with no GPU form"
     end
     local is_named = entry.input and entry.input ~= "surfaces" and entry.input ~= "input"
     local branch = { cells = { (is_named and entry.input .. ": " or "") .. entry.name,
-                               entry.value and text.numbers(entry.value) or "skipped",
+                               entry.value and text.numbers(entry.value) or
+                               entry.is_data and "data" or "skipped",
                                text.place(entry --[[@as any]]), note } }
     local shown, rest = choose_inputs(entry, depth > 1 and most or 0)
     for index, input in ipairs(shown) do

@@ -12,6 +12,7 @@ local views = require "brine.inspect.views"
 local questions = {}
 
 local MOST_REASONS, MOST_INPUTS = 300, 24
+local LINEAGE = 6 -- levels
 local ROWS = 50
 
 ---@param reason brine.Explanation
@@ -20,7 +21,7 @@ local ROWS = 50
 ---@return table[]
 local function flatten(reason, depth, rows)
     rows[#rows + 1] = { depth = depth, name = reason.name, input = reason.input, value = reason.value,
-                        note = reason.skipped or reason.repeated and "as above" or nil,
+                        note = reason.skipped or reason.repeated and "as above" or nil, adds = reason.adds,
                         place = text.place(reason --[[@as any]]),
                         node = reason.node and shot.id_of(reason.node) }
     local left_out = 0
@@ -33,6 +34,22 @@ local function flatten(reason, depth, rows)
     end
     rows[#rows + 1] = left_out > 0 and { depth = depth + 1, name = ("… %d more"):format(left_out) } or nil
     return rows
+end
+
+---What geometry is made from, in the form of an explanation.
+---@param link { slot: brine.Slot?, node: brine.Node }
+---@param depth integer Levels left.
+---@param seen table<string, boolean>
+---@return brine.Explanation
+local function lineage(link, depth, seen)
+    local entry = shot.entry(link.node)
+    local found = { name = tree.title_of(entry), node = entry.node, input = link.slot and link.slot.name,
+                    file = entry.file, line = entry.line, repeated = seen[entry.key] }
+    seen[entry.key] = seen[entry.key] or depth > 1 or nil
+    for _, input in ipairs(depth > 1 and not found.repeated and entry.links or {}) do
+        found[#found + 1] = not shot.entry(input.node).value and lineage(input, depth - 1, seen) or nil
+    end
+    return found
 end
 
 ---The page picks on a mesh, which is only near the surface.
@@ -52,6 +69,15 @@ end
 
 ---@param node brine.Node
 ---@param position brine.Triple
+---@return brine.Triple
+local function normal_at(node, position)
+    local x, y, z = table.unpack(inspect.gradient(node, position))
+    local length = math.max(math.sqrt(x ^ 2 + y ^ 2 + z ^ 2), 1e-30)
+    return { x / length, y / length, z / length }
+end
+
+---@param node brine.Node
+---@param position brine.Triple
 ---@return table
 local function probe_geometry(node, position)
     local scene <close> = shot.scene(node)
@@ -61,20 +87,24 @@ local function probe_geometry(node, position)
         values[index] = { name = attribute.name, value = row[attribute.name] }
     end
     table.insert(values, 1, { name = "point", value = point })
-    return { position = row.position or position, values = values, reasons = {}, tree = inspect.tree(node) }
+    return { position = row.position or position, values = values, isGeometry = true,
+             reasons = flatten(lineage({ node = node }, LINEAGE, {}), 0, {}) }
 end
 
 ---@param request { node: string, position: brine.Triple, eye: brine.Triple? }
 ---@return table
 function questions.probe(request)
     local node, position = shot.node(request.node), request.position
-    if shot.facts(node).kind == "geometry" then
+    local kind = shot.facts(node).kind
+    if kind == "geometry" then
         return probe_geometry(node, position)
     end
     position = request.eye and onto_surface(node, request.eye, position) or position
     local values = { { name = "position", value = position },
                      { name = "value", value = inspect.sample(node, position) } }
-    if shot.facts(node).kind ~= "vec3" then
+    if kind == "surface" then
+        values[#values + 1] = { name = "normal", value = normal_at(node, position) }
+    elseif kind ~= "vec3" then
         values[#values + 1] = { name = "gradient", value = inspect.gradient(node, position) }
     end
     for _, name in ipairs(shot.channels(node)) do

@@ -207,8 +207,9 @@ export interface Probe {
     position: Triple;
     values: { name: string; value: Value }[];
     reasons: { depth: number; name: string; input?: string; value?: Value; note?: string; place?: string;
-               node?: string }[];
-    tree?: string;
+               node?: string; adds?: number }[];
+    /** Then the reasons are only what it is made from. */
+    isGeometry?: boolean;
 }
 
 export interface Picture {

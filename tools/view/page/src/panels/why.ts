@@ -7,11 +7,17 @@ import type { Session } from "../session";
 import type { View } from "../view";
 import type { Tabs } from "./tabs";
 
-function reasonRow(session: Session, { depth, name, input, value, note, place, node }: Probe["reasons"][number]): HTMLElement {
-    const isNamed = input !== undefined && !["input", "surfaces"].includes(input), isSkipped = value === undefined;
-    const row = el("button", { className: isSkipped ? "reason skipped" : "reason", title: [name, note, place].filter(Boolean).join(", ") },
+function verdictOf({ value, note, adds }: Probe["reasons"][number]): string | undefined {
+    if (adds !== undefined) return adds ? `adds ${spell(adds, 3)}` : "adds nothing";
+    return value === undefined ? note : spell(value, 3);
+}
+
+function reasonRow(session: Session, reason: Probe["reasons"][number]): HTMLElement {
+    const { depth, name, input, value, note, adds, place, node } = reason;
+    const isNamed = input !== undefined && !["input", "surfaces"].includes(input), isIdle = adds === 0 || (value === undefined && note !== undefined);
+    const row = el("button", { className: isIdle ? "reason skipped" : "reason", title: [name, note, place].filter(Boolean).join(", ") },
         el("span", {}, isNamed && el("span", { className: "faint" }, `${input}: `), name),
-        el("span", {}, isSkipped ? note : spell(value, 3)), el("span", {}, place?.replace(/.*:/, ":")));
+        el("span", {}, verdictOf(reason)), el("span", {}, place?.replace(/.*:/, ":")));
     row.style.paddingLeft = `${Math.min(8 * depth, 120)}px`;
     row.onclick = () => session.select(node ?? session.selected);
     return row;
@@ -62,7 +68,7 @@ export class WhyPanel {
         fill(part("why"), el("h2", {}, `${item.name}, on frame ${frame.wishes.frame}`),
             el("table", {}, ...probe.values.map(({ name, value }) => el("tr", {}, el("th", {}, name), el("td", {}, spell(value))))),
             others.length > 0 && el("div", { className: "buttons" }, el("span", { className: "faint" }, "Also here"), ...others),
-            el("h2", {}, probe.tree ? "What it is made from" : "What made the value"),
-            ...probe.reasons.map((reason) => reasonRow(session, reason)), el("pre", {}, probe.tree));
+            el("h2", {}, probe.isGeometry ? "What it is made from" : "What made the value"),
+            ...probe.reasons.map((reason) => reasonRow(session, reason)));
     }
 }
