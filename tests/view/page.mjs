@@ -409,6 +409,17 @@ test("why names the solvers and the points behind a surface, with what they add"
     });
 });
 
+test("a box that is moved is outlined, and a guide that cannot be drawn is left out", () =>
+    visit(serve(writeGraph("guides.lua", `return b.liquid { emitter = b.sphere { radius = 0.2 }, voxel = 0.1, collider = b.as_surface(b.state "surface" + 9),
+        domain = b.box { size = 1 }:transform { rotate = { 0, 30, 0 } }:transform { translate = b.vector(b.time(), 0, 0) } }`)), async ({ page, settle, things }) => {
+        await page.keyboard.press("d");
+        await page.keyboard.press("o");
+        await settle();
+        assert.deepEqual((await things()).sort(), ["domain LineSegments", "emitter Mesh", "surface Mesh"]);
+        assert.match(await page.innerText("#notes"), /collider: it has a value only inside its solver/);
+        assert.ok(!(await page.isVisible("#problem")));
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

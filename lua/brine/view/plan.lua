@@ -53,11 +53,12 @@ end
 -- ---- Things that only move ----
 
 ---@param node brine.Node
+---@param takes_all boolean? Also the transforms that do not change.
 ---@return brine.Node # What stays still under its transforms, or else itself.
 ---@return number[]? # Then the matrix that they make, by columns.
-local function unpose(node)
+local function unpose(node, takes_all)
     local inner, moves = node, {}
-    while shot.facts(inner).is_animated and (core.type_of(inner) == "follow" or
+    while (takes_all or shot.facts(inner).is_animated) and (core.type_of(inner) == "follow" or
             core.type_of(inner) == "transform") do
         table.insert(moves, 1, core.describe(inner))
         inner = moves[1].arguments.input
@@ -164,8 +165,7 @@ local function add_surface(plan, item, node)
     if box then
         box, item.pose = shot.closed(box, plan.focus), pose
         local cells = shot.facts(inner).is_animated and CELLS.moving or CELLS.still
-        add(plan, item, inner, item.guide and core.type_of(inner) == "box" and { form = "box", box = box } or
-            meshing(plan, box, shot.longest_side(box), cells))
+        add(plan, item, inner, meshing(plan, box, shot.longest_side(box), cells))
     end
 end
 
@@ -221,7 +221,10 @@ local function stand_in(node)
     local kind, entry = shot.facts(node).kind, shot.entry(node)
     while entry.links[1] and (kind == "surface" or entry.type == "follow" or entry.type == "transform") do
         entry = shot.entry(entry.type == "liquid" and entry.arguments.guide or entry.links[1].node)
-        if shot.facts(entry.node).kind == kind and solvers.is_ready(entry.node) then
+        local stands_alone, facts = pcall(shot.facts, entry.node)
+        if not stands_alone then
+            return nil
+        elseif facts.kind == kind and solvers.is_ready(entry.node) then
             return entry.node
         end
     end
@@ -289,10 +292,20 @@ end
 ---@param plan brine.Plan
 ---@param link brine.Link
 local function add_guide(plan, link)
-    local adder = adders[shot.facts(link.node).kind]
-    if adder and solvers.is_ready(link.node) then
-        adder(plan, { name = tree.name_of(shot.entry(link.node)) or link.slot.name, guide = link.slot.name,
-                      node = shot.id_of(link.node), material = { hasColor = true } }, link.node)
+    local ok, facts = pcall(shot.facts, link.node)
+    if not ok then
+        error("it has a value only inside its solver, so it is not drawn", 0)
+    elseif not (adders[facts.kind] and solvers.is_ready(link.node)) then
+        return
+    end
+    local item = { name = tree.name_of(shot.entry(link.node)) or link.slot.name, guide = link.slot.name,
+                   node = shot.id_of(link.node), material = { hasColor = true } }
+    local inner, pose = unpose(link.node, true)
+    if core.type_of(inner) == "box" then
+        item.pose = pose
+        add(plan, item, inner, { form = "box", box = shot.bounds(inner) })
+    else
+        adders[facts.kind](plan, item, link.node)
     end
 end
 

@@ -47,8 +47,8 @@ local function finite_parts(node, seen)
     end
     seen[entry.key] = true
     -- Some nodes mean something only within another. A liquid's domain changes less than its surface.
-    local is_guided = entry.type == "liquid" and entry.arguments.guide
-    local ok, box = pcall(shot.bounds, is_guided and entry.arguments.domain or node)
+    local domain = entry.type == "liquid" and entry.arguments.guide and entry.arguments.domain
+    local ok, box = pcall(shot.bounds, domain and pcall(shot.facts, domain) and domain or node)
     if ok and not (box and shot.is_endless(box)) then
         return box
     end
