@@ -12,7 +12,7 @@ local preset  = ({
     medium = { voxel = 0.05, foam = 0.002, ripples = 0.06 },
     final  = { voxel = 0.03, foam = 0.001, ripples = 0.03 },
 })[quality]
-local file, start = b.option("cache", ""), b.option("start", 1)
+local file, start = b.option("cache", ""), b.option("start", 1, { unit = "frame", min = 1, max = 1001 })
 local grid = file ~= "" and b.option("grid", "phi") or ""
 local function read(cell, up) -- Blender's own grids are in cells; a level set is in metres
     return grid == "particles" and b.points { path = file, up = up, velocity_scale = 2.5 * cell }
@@ -27,15 +27,16 @@ local ball  = b.sphere { center = { -0.9, 0.8, 0 }, radius = 0.4 }
 local cache = file == "" -- a small liquid stands in
     and b.liquid { initial = b.plane {} | ball, domain = b.box { size = { 5, 6, 5 }, center = { 0, 2, 0 } },
                    voxel = 0.06 }
-    or read(b.option("cell", 0.1), b.option("up", "z"))
-        :transform { translate = b.option("offset", { -2, -1, 2 }) } -- its still water goes to the origin
+    or read(b.option("cell", 0.1, { unit = "m" }), b.option("up", "z")) -- its still water goes to the origin
+        :transform { translate = b.option("offset", { -2, -1, 2 }, { unit = "m" }) }
 local asset = b.asset_option() -- what the other program had as its collider
 
 -- Ocean
 local sea = b.ocean { wind_speed = b.param("wind", 4), fetch = 5e3 }
 
 -- Simulation. The mask stops short of the tank's walls and floor. Blender keeps no particles deep down.
-local region = b.cylinder { center = { 0, 2.6, 0 }, radius = b.option("radius", 1.85), height = 8 }
+local region = b.cylinder { center = { 0, 2.6, 0 }, height = 8,
+                            radius = b.option("radius", 1.85, { unit = "m" }) }
 local filled = cache | b.plane { center = { 0, grid == "particles" and -0.15 or -0.8, 0 } }
 local water  = b.blend { base = sea, layer = filled, mask = region:mask { feather = 0.6 } }
 

@@ -11,7 +11,7 @@ local preset  = ({
     medium = { voxel = 0.001, bubbles = 0.00025 },
     final  = { voxel = 0.0007, bubbles = 0.0002 },
 })[quality]
-local p, level = b.position(), b.param("level", 0.05)
+local p, level = b.position(), b.param("level", 0.05, { unit = "m", min = 0.015, max = 0.1 })
 local outward  = b.length(b.vector(p.x, 0, p.z)) - 0.06 * p.y
 local inside   = b.as_surface(outward - 0.029):intersection { b.as_surface(0.013 - p.y), smooth = 0.004 }
 local outside  = b.as_surface(outward - 0.032)

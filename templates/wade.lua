@@ -13,7 +13,7 @@ local preset  = ({
     medium = { voxel = 0.02, foam = 0.0015 },
     final  = { voxel = 0.01, foam = 0.001 },
 })[quality]
-local p, depth = b.position(), b.param("depth", 0.18)
+local p, depth = b.position(), b.param("depth", 0.18, { unit = "m", min = 0.05, max = 0.4 })
 local shore  = b.length(b.vector(p.x / 2.1, 0, p.z / 1.5)) + b.noise { size = 1.3, amplitude = 0.12 }
 local bank   = b.clamp(1.7 * shore - 0.8)
 local height = (depth + 0.04) * bank ^ 2 * (3 - 2 * bank) - depth

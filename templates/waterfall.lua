@@ -11,7 +11,9 @@ local preset  = ({
     medium = { voxel = 0.045, foam = 0.003 },
     final  = { voxel = 0.025, foam = 0.002 },
 })[quality]
-local p, height, flow = b.position(), b.param("height", 3), b.param("flow", 1.2)
+local p       = b.position()
+local height  = b.param("height", 3, { unit = "m", min = 1.5, max = 6 })
+local flow    = b.param("flow", 1.2, { unit = "m/s", min = 0.3, max = 3 })
 local face    = b.as_surface(0.95 * (p.z + 0.22 * p.y - 0.3) - 0.12 * b.sqrt(p.x * p.x + 4) + 0.24)
 local channel = b.capsule { from = { 0, 0.35, -9 }, to = { 0, 0.3, 2 }, radius = 0.5 }
     :transform { scale = { 2.4, 1, 1 }, translate = b.vector(0, height, 0) }
@@ -26,7 +28,7 @@ local solid   = asset and asset:mesh_solid {} | cliff or cliff
 local pool = b.ocean { wind_speed = 2, fetch = 200, direction = 90 }
 
 -- Simulation
-local settle = b.option("settle", 60) -- frames, in which the fall reaches the pool and churns it
+local settle = b.option("settle", 60, { unit = "frames", min = 0 }) -- for the fall to churn the pool
 local region = b.box { size = b.vector(7, height + 4, 7.5), center = b.vector(0, height / 2 - 0.5, 1.2) }
 local source = b.box { size = { 1.7, 0.26, 0.3 }, center = b.vector(0, height + 0.12, -1.2) }
     :with_channel("velocity", b.vector(0, 0, flow * (1 + b.noise { size = 0.4, drift = { 0, 0, 2 } })))

@@ -20,7 +20,7 @@ local function file(name)
     if not path then
         return nil
     end
-    local unit = overrides.option(name .. "_unit", 0)
+    local unit = overrides.option(name .. "_unit", 0, { unit = "m", min = 0 })
     return { path = path, object = text(name .. "_object"), up = text(name .. "_up"),
              unit = unit ~= 0 and unit or nil, offset = overrides.option(name .. "_offset", 0) }
 end
@@ -35,9 +35,9 @@ function assets.asset_option(defaults)
     defaults = defaults or {}
     arguments.clip, arguments.speed = text "clip", overrides.option("clip_speed", 1)
     arguments.loop = overrides.option("loop", false)
-    local heading = overrides.option("heading", defaults.heading or 0)
-    local place = overrides.option("place", defaults.place or { 0, 0, 0 })
-    local travel = overrides.option("travel", defaults.travel or { 0, 0, 0 })
+    local heading = overrides.option("heading", defaults.heading or 0, { unit = "degrees" })
+    local place = overrides.option("place", defaults.place or { 0, 0, 0 }, { unit = "m" })
+    local travel = overrides.option("travel", defaults.travel or { 0, 0, 0 }, { unit = "m/s" })
     local travels = travel[1] ~= 0 or travel[2] ~= 0 or travel[3] ~= 0
     return b.mesh(arguments):transform { rotate = { 0, heading, 0 },
                                          translate = travels and place + travel * b.time() or place }

@@ -124,7 +124,7 @@ test("a click tells why, and the graph shows any node alone", () =>
 test("params have controls, a wipe compares them, and saving reloads", () =>
     visit(serve(writeGraph("ball.lua", BALL), "--set", "size=1.5"), async ({ page, settle, pixel, type, until }) => {
         assert.deepEqual(await page.getByLabel("size slider").evaluate(({ min, max, value }) => [min, max, value]), ["0.5", "3", "1.5"]);
-        assert.equal(await page.innerText(".param small"), "m, at least 0");
+        assert.equal(await page.innerText(".param small"), "m, above 0");
         await page.keyboard.press("w");
         await page.getByLabel("paint", { exact: true }).selectOption("blue");
         await type("#param-0", "2");

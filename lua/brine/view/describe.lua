@@ -21,7 +21,7 @@ local function uses_of_params()
             for _, link in ipairs(not entry.value and entry.links or {}) do
                 local name = core.type_of(link.node) == "param" and core.describe(link.node).arguments.name
                 local slot = types.find(types.by_name[entry.type].parameters, link.slot.name) or link.slot
-                if name and not uses[name] and (slot.unit or slot.minimum or slot.maximum) then
+                if name and not uses[name] and (slot.unit or slot.minimum or slot.above or slot.maximum) then
                     uses[name] = { slot = slot, owner = entry.type }
                 end
             end
@@ -39,7 +39,8 @@ local function params()
         listed[index] = {
             name = declared.name, kind = declared.kind, value = declared.value, default = declared.default,
             unit = hints.unit or slot.unit, min = hints.min, max = hints.max, choices = hints.choices,
-            lowest = slot.minimum or slot.above, highest = slot.maximum, isWhole = slot.type == "integer",
+            lowest = slot.minimum, above = slot.above, highest = slot.maximum,
+            isWhole = slot.type == "integer",
             doc = hints.doc or use and ("%s's %s. %s"):format(use.owner, slot.name, slot.doc),
         }
     end

@@ -38,6 +38,7 @@ export interface Param {
     max?: number;
     /** The limits of the argument that it is given to. */
     lowest?: number;
+    above?: number;
     highest?: number;
     isWhole: boolean;
 }

@@ -11,17 +11,27 @@ export function setLine(set: Overrides): string {
     }).join(" ");
 }
 
-/** The script's, or else about three times the default, within what the node allows. */
-function sliderRange(param: Param): [number, number] {
-    const usual = Number(param.default), reach = 3 * Math.abs(usual) || 1, isAngle = param.unit === "degrees";
-    return [param.min ?? Math.max(isAngle ? -180 : usual > 0 ? 0 : -reach, param.lowest ?? -Infinity),
-            param.max ?? Math.min(isAngle ? Math.max(usual, 180) : reach, param.highest ?? Infinity)];
+/** A positive number that may not be allowed to reach 0, such as a voxel, goes down to a third. */
+function sliderStart({ default: given, lowest, above, unit }: Param, reach: number): number {
+    const usual = Number(given), limit = lowest ?? above ?? -Infinity;
+    if (unit === "degrees") return Math.max(-180, limit);
+    if (usual <= 0) return Math.max(-reach, limit);
+    return Math.max(lowest !== undefined && lowest <= 0 ? 0 : usual / 3, limit);
 }
 
-function limitsOf({ lowest, highest, unit }: Param): string {
-    const top = highest !== undefined && highest <= 1e3 ? spell(highest) : undefined;
-    const bottom = lowest !== undefined && Math.abs(lowest) <= 1e3 ? spell(lowest) : undefined;
-    return [unit, bottom && top ? `${bottom} to ${top}` : bottom ? `at least ${bottom}` : top && `at most ${top}`].filter(Boolean).join(", ");
+/** The script's, or else about three times the default, within what the node allows. */
+function sliderRange(param: Param): { min: number; max: number; step: number } {
+    const usual = Number(param.default), reach = 3 * Math.abs(usual) || 1, start = param.min ?? sliderStart(param, reach);
+    const max = param.max ?? Math.min(param.unit === "degrees" ? Math.max(usual, 180) : reach, param.highest ?? Infinity);
+    const isWhole = param.isWhole || (param.kind === "option" && Number.isInteger(usual) && max - start > 10);
+    const step = Math.max(10 ** Math.floor(Math.log10((max - start) / 100)), isWhole ? 1 : 0);
+    return { min: param.min ?? Number((Math.ceil(start / step - 1e-9) * step).toPrecision(12)), max, step };
+}
+
+function limitsOf({ lowest, above, highest, unit }: Param): string {
+    const [least, over, most] = [lowest, above, highest].map((limit) => (limit !== undefined && Math.abs(limit) <= 1e3 ? spell(limit) : undefined));
+    const limits = least && most ? [`${least} to ${most}`] : [least && `at least ${least}`, over && `above ${over}`, most && `at most ${most}`];
+    return [unit, ...limits].filter(Boolean).join(", ");
 }
 
 interface Control {
@@ -36,9 +46,8 @@ function numbers(param: Param, change: (text: string) => void): Control {
             if (boxes.every((each) => each.value !== "")) change(boxes.map((each) => each.value).join(","));
             slider.value = box.value;
         };
-    const [min, max] = sliderRange(param), fine = 10 ** Math.floor(Math.log10((max - min) / 100));
-    const isWhole = param.isWhole || (param.kind === "option" && Number.isInteger(param.default) && max - min > 10);
-    const slider = el("input", { type: "range", min: String(min), max: String(max), step: String(isWhole ? Math.max(fine, 1) : fine),
+    const { min, max, step } = sliderRange(param);
+    const slider = el("input", { type: "range", min: String(min), max: String(max), step: String(step),
                                  ariaLabel: `${param.name} slider`, oninput: () => change((boxes[0].value = slider.value)) });
     return {
         inputs: boxes.length === 1 ? [slider, ...boxes] : boxes,
