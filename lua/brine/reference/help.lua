@@ -33,30 +33,33 @@ end
 ---@param slots brine.Slot[]
 ---@param indent string
 ---@param lines string[]
-local function add_slots(slots, indent, lines)
+---@param width number?
+local function add_slots(slots, indent, lines, width)
     for _, slot in ipairs(slots) do
         local default, limits = help.default(slot), help.limits(slot)
         lines[#lines + 1] = ("%s%s: %s%s%s%s"):format(indent, slot.name, help.kind(slot),
             slot.unit and " (" .. slot.unit .. ")" or "",
             slot.repeats and ", ..." or default and " = " .. default or slot.optional and ", optional" or
             ", required", limits and ", " .. limits or "")
-        lines[#lines + 1] = slot.doc ~= "" and text.wrap(slot.doc, indent .. "    ") or nil
-        add_slots(slot.columns or {}, indent .. "    ", lines)
+        lines[#lines + 1] = slot.doc ~= "" and text.wrap(slot.doc, indent .. "    ", width) or nil
+        add_slots(slot.columns or {}, indent .. "    ", lines, width)
     end
 end
 
 ---@param topic brine.Type
+---@param width number? In columns.
 ---@return string
-function help.page(topic)
-    local lines = { topic.usage or ("b." .. topic.name), text.wrap(topic.doc, "  ") }
+function help.page(topic, width)
+    local lines = { topic.usage or ("b." .. topic.name), text.wrap(topic.doc, "  ", width) }
     lines[3] = #topic.inputs + #topic.parameters > 0 and "" or nil
-    add_slots(topic.inputs, "  ", lines)
-    add_slots(topic.parameters, "  ", lines)
+    add_slots(topic.inputs, "  ", lines, width)
+    add_slots(topic.parameters, "  ", lines, width)
     for _, output in ipairs(topic.outputs) do
         lines[#lines + 1] = ("  .%s gives a %s\n%s"):format(output.name, output.type,
-            text.wrap(output.doc, "      "))
+            text.wrap(output.doc, "      ", width))
     end
-    lines[#lines + 1] = topic.example ~= "" and "\nFor example:\n" .. text.wrap(topic.example, "  ") or nil
+    lines[#lines + 1] = topic.example ~= "" and "\nFor example:\n" .. text.wrap(topic.example, "  ", width)
+        or nil
     return table.concat(lines, "\n")
 end
 

@@ -154,7 +154,7 @@ end
 function questions.help(request)
     local entry = shot.entry(shot.node(request.node))
     local ok, facts = pcall(shot.facts, entry.node)
-    return { call = tree.spell(entry.node), help = help.page(types.by_name[entry.type]),
+    return { call = tree.spell(entry.node), help = help.page(types.by_name[entry.type], math.huge),
              kind = ok and facts.kind or "other" }
 end
 

@@ -8,7 +8,8 @@ import type { Tabs } from "./tabs";
 
 /** More would take seconds to lay out, and could not be read. */
 const MOST_NODES = 300;
-const HEIGHT = 34;
+/** Of a node. The widths are the least, and leave room for its costs. */
+const HEIGHT = 34, WIDTH = 100, SOLVER_WIDTH = 140;
 
 interface Cost {
     node: string;
@@ -38,6 +39,26 @@ function curveThrough(points: Point[]): string {
 
 function shorten(text: string): string {
     return text.length > 26 ? `${text.slice(0, 25)}…` : text;
+}
+
+/** A line keeps its indent as it wraps. */
+function wrapped(text: string): HTMLElement[] {
+    return text.split("\n").map((line) => {
+        const element = el("pre", {}, line.trimStart() || " ");
+        element.style.paddingLeft = `${line.length - line.trimStart().length}ch`;
+        return element;
+    });
+}
+
+/** Squeezes it if it is too long. */
+function write(element: SVGTextElement, text: string, room: number): void {
+    fill(element, text).removeAttribute("textLength");
+    if (element.getComputedTextLength() > room) element.setAttribute("textLength", String(room));
+}
+
+/** Where the diagram starts along one axis: with a place in the middle, as far as that leaves no gap at either end. */
+function startFor(place: number, length: number, room: number): number {
+    return length < room ? (room - length) / 2 : Math.min(Math.max(room / 2 - place, room - length), 0);
 }
 
 export class GraphPanel {
@@ -75,7 +96,8 @@ export class GraphPanel {
     }
 
     private centre({ x, y }: Point, zoom: number): void {
-        this.look(this.diagram.clientWidth / 2 - x * zoom, this.diagram.clientHeight / 2 - y * zoom, zoom);
+        const { width, height } = this.size, { clientWidth, clientHeight } = this.diagram;
+        this.look(startFor(x * zoom, width * zoom, clientWidth), startFor(y * zoom, height * zoom, clientHeight), zoom);
     }
 
     private fit(): void {
@@ -87,7 +109,7 @@ export class GraphPanel {
         const box = svg("g", { "data-node": node.id, transform: `translate(${x - width / 2} ${y - HEIGHT / 2})` },
             svg("title", {}, `${node.title}  ${node.place}`), svg("rect", { class: "box", width, height: HEIGHT, rx: 5 }),
             svg("rect", { class: "cost", x: 3, y: HEIGHT - 4, height: 2.5, width: 0 }),
-            svg("text", { x: 8, y: 15 }, title), svg("text", { class: "faint", x: 8, y: 27 }));
+            svg("text", { x: 8, y: 15 }, title), svg("text", { class: "faint", x: 8, y: 27, lengthAdjust: "spacingAndGlyphs" }));
         box.classList.toggle("param", node.type === "param");
         box.addEventListener("click", () => this.session.select(node.id));
         box.addEventListener("dblclick", () => this.session.wish({ alone: node.id }));
@@ -99,7 +121,7 @@ export class GraphPanel {
         const outputs = new Map(description.outputs.map(({ name, node }) => [node, name]));
         const titleOf = (node: GraphNode): string => shorten(node.name === undefined && outputs.has(node.id) ? `${outputs.get(node.id)} (${node.type})` : node.title);
         graph.setGraph({ rankdir: "TB", nodesep: 14, ranksep: 26, edgesep: 6, marginx: 12, marginy: 12 });
-        for (const node of nodes) graph.setNode(node.id, { width: Math.max(7.2 * titleOf(node).length + 16, 96), height: HEIGHT });
+        for (const node of nodes) graph.setNode(node.id, { width: Math.max(7.2 * titleOf(node).length + 16, node.family === "Solvers" ? SOLVER_WIDTH : WIDTH), height: HEIGHT });
         for (const node of nodes) for (const input of node.inputs) if (graph.hasNode(input.node)) graph.setEdge(input.node, node.id, { name: input.name });
         dagre.layout(graph);
         this.boxes = new Map(nodes.map((node) => {
@@ -129,7 +151,7 @@ export class GraphPanel {
         const isInSight = chosen && Math.abs(2 * (x + chosen.x * zoom) / this.diagram.clientWidth - 1) < 1 &&
             Math.abs(2 * (y + chosen.y * zoom) / this.diagram.clientHeight - 1) < 1;
         if (chosen && (!isInSight || (isFirst && zoom < 0.6)))
-            this.centre({ x: chosen.x, y: chosen.y - (selected ? 0 : 0.4 * this.diagram.clientHeight / 0.8) }, Math.max(zoom, 0.8));
+            this.centre(chosen, Math.max(zoom, 0.8));
         this.session.attempt(this.showNode(description));
         this.session.attempt(this.showCosts());
     }
@@ -149,7 +171,7 @@ export class GraphPanel {
         fill(part("node"), el("b", {}, node.title), el("div", { className: "buttons" },
             kind !== "other" && el("button", { title: "(A)", onclick: () => session.wish({ alone: node.id }) }, "Show alone"),
             kind === "geometry" && el("button", { onclick: () => this.tabs.open("table") }, "Points"), fit),
-            el("pre", {}, call), el("h2", {}, node.family), el("pre", {}, help));
+            ...wrapped(call), el("h2", {}, node.family), ...wrapped(help));
     }
 
     private async showCosts(): Promise<void> {
@@ -166,7 +188,7 @@ export class GraphPanel {
                            bytes > 1e5 && `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`];
             element.classList.toggle("solver", frames !== undefined);
             element.querySelector(".cost")?.setAttribute("width", String(nanoseconds ? ((width - 6) * nanoseconds) / most : 0));
-            element.querySelector(".faint")?.replaceChildren(words.filter(Boolean).join(", "));
+            write(element.querySelector(".faint") as SVGTextElement, words.filter(Boolean).join(", "), width - 16);
         }
     }
 }
