@@ -420,6 +420,25 @@ test("a box that is moved is outlined, and a guide that cannot be drawn is left 
         assert.ok(!(await page.isVisible("#problem")));
     }));
 
+test("a reload keeps the settings and the frame, and Esc dismisses an error", () =>
+    visit(serve(writeGraph("ball.lua", BALL.replace("radius = 0.1", 'radius = b.option("small", 0.06)'))), async ({ page, settle, set, type, select }) => {
+        assert.equal(await page.getByLabel("small slider").getAttribute("min"), "0.02");
+        await set("size", "2");
+        await type("#last", "90");
+        await type("#frame", "70");
+        await type("#param-1", "-1");
+        await page.locator("#problem").waitFor();
+        await page.keyboard.press("Escape");
+        assert.ok(!(await page.isVisible("#problem")));
+        await page.getByText("the last picture that loaded").waitFor();
+        await page.reload();
+        await settle();
+        assert.deepEqual([await page.innerText("#set-line"), await page.inputValue("#frame"), await page.inputValue("#last")], ["--set size=2", "70", "90"]);
+        await select("far (sphere)");
+        await page.click("[data-tab=table]");
+        await page.getByText("This node has no points").waitFor();
+    }));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

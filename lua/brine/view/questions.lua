@@ -137,6 +137,9 @@ end
 ---@return table
 function questions.table(request)
     local node = shot.node(request.node)
+    if shot.facts(node).kind ~= "geometry" then
+        error("This node has no points. Select points or a mesh, or click on a field for its values.", 0)
+    end
     local found = inspect.spreadsheet(node, { first = request.first, rows = ROWS, sort = request.sort,
                                               descending = request.descending })
     local geometry, columns, rows = views.of(node):geometry(), {}, {}

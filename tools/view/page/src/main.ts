@@ -27,6 +27,7 @@ function bindKeys(session: Session, darkroom: Darkroom): void {
         if (button) part(button).click();
         else if (key === "end") session.wish({ frame: session.range.last });
         else if (key === "a") session.wish({ alone: session.wishes.alone === session.selected ? undefined : session.selected });
+        else if (key === "escape" && session.problem) session.complain();
         else if (key === "escape") darkroom.stop();
         else return;
         event.preventDefault();
@@ -44,6 +45,7 @@ function start(): void {
     new WhyPanel(session, view, tabs);
     startToolbar(session, view);
     bindKeys(session, darkroom);
+    window.addEventListener("pagehide", () => session.remember());
     Object.assign(window, { brine: { session, view } }); // for the browser's console
     void session.run();
 }

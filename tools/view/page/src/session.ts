@@ -16,6 +16,21 @@ export interface Pinned {
     problem?: Error;
 }
 
+/** What a tab keeps through a reload. */
+interface Memory {
+    subject: number;
+    set: Overrides;
+    frame: number;
+    last: number;
+}
+
+/** It is given once, so that settings which no longer load do not come back. */
+function recall(subject: number): Memory | undefined {
+    const memory = JSON.parse(sessionStorage.getItem(location.pathname) ?? "null") as Memory | null;
+    sessionStorage.removeItem(location.pathname);
+    return memory?.subject === subject ? memory : undefined;
+}
+
 function sleep(milliseconds: number): Promise<void> {
     return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
@@ -45,6 +60,8 @@ export class Session {
     selected?: string;
     /** Of loading the shot, or else of the last thing that was asked of it. */
     problem?: Error;
+    /** The shot or its frame fails to load, so the picture is an older one. */
+    isStale = false;
     readonly take = new Take((error) => this.arrive(error));
     pinned?: Pinned;
 
@@ -131,6 +148,7 @@ export class Session {
     }
 
     private arrive(error?: Error): void {
+        if (this.isLoadable) this.isStale = error !== undefined;
         if (this.isLoadable && (error ?? this.problem)) this.complain(error);
         this.tell("frame");
     }
@@ -162,15 +180,19 @@ export class Session {
             next.nodes.findLast((node) => node.type === old.type && node.place === old.place))?.id;
     }
 
-    private async reload(subject?: Status): Promise<void> {
+    /** With `start`, it is of a new subject. */
+    private async reload(start?: { frame?: number; last?: number }): Promise<void> {
         this.isLoadable = false;
         this.surveying.cancel();
-        const next = await describe(this, this.describing.next());
-        const old = subject ? undefined : this.description;
+        const next = await describe(this, this.describing.next()).catch((error: Error) => {
+            this.isStale ||= !isAbort(error);
+            throw error;
+        });
+        const old = start ? undefined : this.description;
         if (next.first !== old?.first || next.last !== old.last) {
             const [first, last] = this.status?.frames ?? [next.first, next.last];
-            const frame = subject?.frame ?? (old ? this.wishes.frame : first);
-            this.range = { first: Math.min(first, frame), last: Math.max(last, frame) };
+            const frame = start?.frame ?? (old ? this.wishes.frame : first);
+            this.range = { first: Math.min(first, frame), last: Math.max(start?.last ?? last, frame) };
             this.wishes = { ...this.wishes, frame };
         }
         const alone = old ? this.counterpart(this.wishes.alone, next) : next.guest;
@@ -224,12 +246,20 @@ export class Session {
         this.seen = { ...news, progress: this.isSurveying ? seen.progress : progress };
         if (news.revision !== seen.revision) {
             forgetContent();
-            if (news.subject !== seen.subject) this.set = { ...news.set };
-            this.attempt(this.reload(news.subject !== seen.subject ? news : undefined));
+            const start = news.subject !== seen.subject ? recall(news.subject) ?? news : undefined;
+            if (start) this.set = { ...start.set };
+            this.attempt(this.reload(start));
             void this.reloadPinned();
         } else if (this.seen.progress !== seen.progress && this.isLoadable) {
             this.attempt(this.survey());
         }
+    }
+
+    /** It keeps the last settings that loaded. */
+    remember(): void {
+        if (!this.take.frame) return;
+        const memory: Memory = { subject: this.seen.subject, set: this.take.frame.set, frame: this.wishes.frame, last: this.range.last };
+        sessionStorage.setItem(location.pathname, JSON.stringify(memory));
     }
 
     /** What goes wrong here is left for a survey to report. */

@@ -174,6 +174,7 @@ export class View {
         const thinned = linesOf(thinningOf);
         const warnings = [
             ...(status ? status.warnings : ["The server is out of reach. Is brine view still running?"]),
+            ...(this.session.isStale && take.frame ? ["This is the last picture that loaded."] : []),
             ...(pinned?.problem ? [`Left: ${pinned.problem.message}`] : []), ...linesOf(warningsOf),
         ];
         const key = JSON.stringify([alone?.id, thinned, warnings]), notes = part("notes");

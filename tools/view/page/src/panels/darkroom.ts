@@ -96,7 +96,8 @@ export class Darkroom {
                     await follow<Picture>("render", this.order(side, width, samples), (picture) => {
                         this.pictures[index] = canvasOf(picture);
                         this.paint();
-                        line = `${Math.round(picture.samples)} samples a pixel in ${spellTime(picture.seconds)}, ` +
+                        const taken = Math.round(picture.samples);
+                        line = `${taken} sample${taken === 1 ? "" : "s"} a pixel in ${spellTime(picture.seconds)}, ` +
                             (picture.notDenoised ? `not denoised: ${picture.notDenoised}` : "denoised");
                         fill(part("activity"), `Rendering: ${line}`);
                     }, signal);
