@@ -19,9 +19,14 @@ uniform vec2 valueRange;
 
 out vec4 result;
 
-vec3 skyLight(vec3 way) {
+// Averaged over about this many radians.
+vec3 skyLight(vec3 way, float blur) {
     vec2 place = vec2(atan(way.z, way.x + 1e-9) / PI, sign(way.y) * sqrt(abs(way.y)));
-    return textureLod(skyMap, 0.5 + 0.5 * place, 0.0).rgb;
+    return textureLod(skyMap, 0.5 + 0.5 * place, log2(1.0 + blur * float(textureSize(skyMap, 0).x) / (2.0 * PI))).rgb;
+}
+
+vec3 skyLight(vec3 way) {
+    return skyLight(way, 0.0);
 }
 
 vec3 displayed(vec3 light) {

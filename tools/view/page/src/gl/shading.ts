@@ -57,7 +57,7 @@ export class Lighting {
     constructor(readonly sky: Sky) {
         const side = Math.round(Math.cbrt(sky.display.length / 4));
         this.map = smoothly(new THREE.DataTexture(sky.radiance.map((light) => Math.min(light, 6e4)), sky.radiance.length / 4 / sky.rows, sky.rows), 4);
-        this.map.wrapS = THREE.RepeatWrapping;
+        Object.assign(this.map, { wrapS: THREE.RepeatWrapping, generateMipmaps: true, minFilter: THREE.LinearMipmapLinearFilter });
         this.cube = smoothly(new THREE.Data3DTexture(sky.display, side, side, side), 4);
     }
 

@@ -87,7 +87,7 @@ vec3 fromAbove(vec3 way, vec3 normal, float variance) {
     vec3 body = mix(glow, bent.a > distance ? bent.rgb : behind.rgb, exp(-(absorption + scattering) * thickness));
     // Clear water that ends would hardly show.
     body = thickest < FAR ? mix(body, vec3(0.1, 0.28, 0.4) * matt(normal), 0.3) : body;
-    return mix(body, skyLight(normalize(mirrored)), reflected) + glint(way, normal, variance + 0.002);
+    return mix(body, skyLight(normalize(mirrored), 2.0 * spread), reflected) + glint(way, normal, variance + 0.002);
 }
 
 vec3 fromBelow(vec3 way, vec3 normal, float variance) {
