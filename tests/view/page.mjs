@@ -389,7 +389,7 @@ test("the timeline finds what another process simulates, for both sides of a wip
 
 const WAKE = `local water = b.liquid { guide = b.plane {}, domain = b.box { size = 2 }, voxel = 0.125, depth = 0.5, edge = 0.25, preroll = 4,
                          emitter = b.sphere { radius = 0.3 } }
-local froth = b.scatter { b.sphere { radius = 0.4 }, count = 4000 }
+local froth = b.scatter { b.sphere { radius = 0.4 }, spacing = 0.05 }
 return { surface = 2 * water.composite:foam_layer { froth },
          settings = { last_frame = 1 }, scene = { camera = { position = { 0, 6, 6 }, look_at = 0 } } }`;
 

@@ -11,7 +11,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
     "The tree of values that made one sample. A branch is skipped where a mask shuts it out, or where its "
     .. "range shows that it cannot change the result. Each entry has a name, value, skipped, position, file "
     .. "and line, and lists its inputs. Those that are geometry or a solver's frames are marked is_data, and "
-    .. "where they modify one field, adds is the change in its value.",
+    .. "where they modify a surface, adds is the change in its value.",
     "explain(b.sphere {} | b.box { center = 5 }, { 0, 0, 0 })",
     { arguments.common.width, arguments.common.true_distance, table.unpack(tree.limits) })
 
@@ -27,7 +27,7 @@ local explain_options = arguments.declare("explain(node, point [, options])",
 ---@field repeated boolean? Its inputs are listed where it first appears.
 ---@field cpu_only boolean? It has no form for a GPU.
 ---@field is_data boolean? It is geometry or a solver, which the node above reads but does not sample.
----@field adds number? What that data adds to the one field that the node above modifies.
+---@field adds number? What that data adds to the surface that the node above modifies.
 ---@field [integer] brine.Explanation
 
 ---@class brine.Trace
@@ -103,13 +103,11 @@ local function is_solver(node)
 end
 
 ---@param entry brine.Explanation With its sampled inputs.
----@return number? # Nil unless it modifies one field, where it is.
+---@return number? # Nil unless it modifies one surface, or sets a liquid into its guide.
 local function change_of(entry)
-    local base = #entry == 1 and entry[1]
-    local is_modified = base and base.position and (base.input or "surface") == "surface" and
-        entry.position and table.concat(base.position, " ") == table.concat(entry.position, " ")
-    return is_modified and math.type(base.value) and math.type(entry.value) and entry.value - base.value
-        or nil
+    local own, base = core.describe(entry.node), #entry == 1 and entry[1].value
+    local modifies = own.arguments.surface or own.type == "channel" and own.arguments.name == "composite"
+    return modifies and type(base) == "number" and type(entry.value) == "number" and entry.value - base or nil
 end
 
 ---The tape has no steps for these.
