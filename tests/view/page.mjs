@@ -415,8 +415,8 @@ test("a box that is moved is outlined, and a guide that cannot be drawn is left 
         await page.keyboard.press("d");
         await page.keyboard.press("o");
         await settle();
-        assert.deepEqual((await things()).sort(), ["domain LineSegments", "emitter Mesh", "surface Mesh"]);
-        assert.match(await page.innerText("#notes"), /collider: it has a value only inside its solver/);
+        assert.deepEqual((await things()).sort(), ["domain LineSegments", "emitter Mesh"]);
+        assert.match(await page.innerText("#notes"), /The collider is not drawn: .*only in the inputs of a solver/);
         assert.ok(!(await page.isVisible("#problem")));
     }));
 

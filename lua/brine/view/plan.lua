@@ -219,14 +219,17 @@ end
 ---@return brine.Node?
 local function stand_in(node)
     local kind, entry = shot.facts(node).kind, shot.entry(node)
-    while entry.links[1] and (kind == "surface" or entry.type == "follow" or entry.type == "transform") do
-        entry = shot.entry(entry.type == "liquid" and entry.arguments.guide or entry.links[1].node)
-        local stands_alone, facts = pcall(shot.facts, entry.node)
-        if not stands_alone then
-            return nil
-        elseif facts.kind == kind and solvers.is_ready(entry.node) then
-            return entry.node
+    while kind == "surface" or entry.type == "follow" or entry.type == "transform" do
+        local source = entry.links[1] and entry.links[1].node
+        if entry.type == "liquid" then
+            source = entry.arguments.guide or entry.arguments.initial
         end
+        if not core.type_of(source) then
+            return nil
+        elseif shot.facts(source).kind == kind and solvers.is_ready(source) then
+            return source
+        end
+        entry = shot.entry(source)
     end
     return nil
 end
@@ -292,10 +295,8 @@ end
 ---@param plan brine.Plan
 ---@param link brine.Link
 local function add_guide(plan, link)
-    local ok, facts = pcall(shot.facts, link.node)
-    if not ok then
-        error("it has a value only inside its solver, so it is not drawn", 0)
-    elseif not (adders[facts.kind] and solvers.is_ready(link.node)) then
+    local adder = adders[shot.facts(link.node).kind]
+    if not (adder and solvers.is_ready(link.node)) then
         return
     end
     local item = { name = tree.name_of(shot.entry(link.node)) or link.slot.name, guide = link.slot.name,
@@ -305,7 +306,7 @@ local function add_guide(plan, link)
         item.pose = pose
         add(plan, item, inner, { form = "box", box = shot.bounds(inner) })
     else
-        adders[facts.kind](plan, item, link.node)
+        adder(plan, item, link.node)
     end
 end
 
@@ -413,7 +414,7 @@ return function(wishes)
         try("The slice", add_chosen_slice, outputs)
     end
     for _, link in ipairs(guides_of(outputs, wishes.guides)) do
-        try(link.slot.name, add_guide, link)
+        try(("The %s is not drawn"):format(link.slot.name), add_guide, link)
     end
     return { time = session.time(), items = plan.items, waiting = plan.waiting, problems = plan.problems,
              channels = names.of(plan.channels), sky = sky_recipe(), camera = camera,

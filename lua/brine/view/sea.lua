@@ -48,7 +48,10 @@ local function finite_parts(node, seen)
     seen[entry.key] = true
     -- Some nodes mean something only within another. A liquid's domain changes less than its surface.
     local domain = entry.type == "liquid" and entry.arguments.guide and entry.arguments.domain
-    local ok, box = pcall(shot.bounds, domain and pcall(shot.facts, domain) and domain or node)
+    local ok, box = pcall(shot.bounds, domain or node)
+    if domain and not ok then
+        ok, box = pcall(shot.bounds, node)
+    end
     if ok and not (box and shot.is_endless(box)) then
         return box
     end
