@@ -439,6 +439,10 @@ test("a reload keeps the settings and the frame, and Esc dismisses an error", ()
         await page.getByText("This node has no points").waitFor();
     }));
 
+test("a turned shape is not taken for an endless one", () =>
+    visit(serve(writeGraph("turned.lua", "return b.box {}:transform { rotate = { 0, 30, 0 } }")), async ({ things }) =>
+        assert.deepEqual(await things(), ["surface Mesh"])));
+
 const seas = {
     "the default sea": ["b.ocean {}", 2.01, 1, 0],
     "layers, 100 km out and an hour on": [`b.ocean { wave_height = 1, depth = 12, current = { 0.5, 0, 0.2 }, chop = 1.2, mask = 0.8, layers = {

@@ -25,7 +25,7 @@ local shot = {
     guest = nil,
 }
 
-local FAR = 1e9 -- metres
+local FAR = 1e6 -- metres
 
 ---@type table<string, brine.Entry>
 local by_id = {}
@@ -162,11 +162,9 @@ end
 ---@param view brine.View
 ---@return boolean
 local function reaches_far(view)
-    for side = 0, 3 do
-        local corners = { { -FAR, -FAR, -FAR }, { FAR, FAR, FAR } }
-        corners[side % 2 + 1][side // 2 * 2 + 1] = (side % 2 == 0 and FAR or -FAR) / 2
-        local range = view:range(corners[1], corners[2], 0)
-        if range.low <= 0 and range.high >= 0 then
+    for _, side in ipairs { { FAR, 0 }, { -FAR, 0 }, { 0, FAR }, { 0, -FAR } } do
+        local below = view:sample({ side[1], -FAR / 100, side[2] }, 0)
+        if below < 0 and view:sample({ side[1], FAR / 100, side[2] }, 0) > 0 then
             return true
         end
     end
