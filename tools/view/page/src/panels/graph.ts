@@ -56,9 +56,9 @@ function write(element: SVGTextElement, text: string, room: number): void {
     if (element.getComputedTextLength() > room) element.setAttribute("textLength", String(room));
 }
 
-/** Where the diagram starts along one axis: with a place in the middle, as far as that leaves no gap at either end. */
-function startFor(place: number, length: number, room: number): number {
-    return length < room ? (room - length) / 2 : Math.min(Math.max(room / 2 - place, room - length), 0);
+/** Where the diagram starts along one axis: with a place at a share of the room, unless that leaves a gap at an end. */
+function startFor(place: number, share: number, length: number, room: number): number {
+    return length < room ? (room - length) / 2 : Math.min(Math.max(share * room - place, room - length), 0);
 }
 
 export class GraphPanel {
@@ -95,14 +95,15 @@ export class GraphPanel {
         this.content.setAttribute("transform", `translate(${x} ${y}) scale(${zoom})`);
     }
 
-    private centre({ x, y }: Point, zoom: number): void {
+    /** Low in the pane, since what a node is made from lies above it. */
+    private reveal({ x, y }: Point, zoom: number): void {
         const { width, height } = this.size, { clientWidth, clientHeight } = this.diagram;
-        this.look(startFor(x * zoom, width * zoom, clientWidth), startFor(y * zoom, height * zoom, clientHeight), zoom);
+        this.look(startFor(x * zoom, 0.5, width * zoom, clientWidth), startFor(y * zoom, 0.85, height * zoom, clientHeight), zoom);
     }
 
     private fit(): void {
         const { width, height } = this.size;
-        this.centre({ x: width / 2, y: height / 2 }, Math.min(this.diagram.clientWidth / width, this.diagram.clientHeight / height, 1.2));
+        this.reveal({ x: width / 2, y: height / 2 }, Math.min(this.diagram.clientWidth / width, this.diagram.clientHeight / height, 1.2));
     }
 
     private boxFor(node: GraphNode, title: string, { x, y, width }: Point & { width: number }): SVGElement {
@@ -151,7 +152,7 @@ export class GraphPanel {
         const isInSight = chosen && Math.abs(2 * (x + chosen.x * zoom) / this.diagram.clientWidth - 1) < 1 &&
             Math.abs(2 * (y + chosen.y * zoom) / this.diagram.clientHeight - 1) < 1;
         if (chosen && (!isInSight || (isFirst && zoom < 0.6)))
-            this.centre(chosen, Math.max(zoom, 0.8));
+            this.reveal(chosen, Math.max(zoom, 0.8));
         this.session.attempt(this.showNode(description));
         this.session.attempt(this.showCosts());
     }
