@@ -3032,7 +3032,7 @@ function tree(node, options) end
 ---@field depth? brine.Number # How many levels to show. (default 12, from 1 to 180)
 ---@field branches? brine.Number # How many inputs of one node to show. (default 12, at least 1)
 
----The tree of values that made one sample. A branch is skipped where a mask shuts it out, or where its range shows that it cannot change the result. Each entry has a name, value, skipped, position, file and line, and lists its inputs.
+---The tree of values that made one sample. A branch is skipped where a mask shuts it out, or where its range shows that it cannot change the result. Each entry has a name, value, skipped, position, file and line, and lists its inputs. Those that are geometry or a solver's frames are marked is_data, and where they modify a surface, adds is the change in its value.
 ---@param node? any
 ---@param point? any
 ---@param options? brine.ExplainOptions
