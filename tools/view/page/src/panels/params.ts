@@ -69,7 +69,7 @@ function controlFor(param: Param, change: (text: string) => void): Control {
         return { inputs: [box], show: (value) => (box.checked = value === true) };
     }
     if (typeof param.default !== "string") return numbers(param, change);
-    const line = el("input", { type: "text", spellcheck: false, onchange: () => change(line.value) });
+    const line = el("input", { type: "text", placeholder: "none", spellcheck: false, onchange: () => change(line.value) });
     return { inputs: [line], show: (value) => (line.value = String(value)) };
 }
 
