@@ -10,9 +10,12 @@ const LAPTOP = [1366, 768];
 async function firstPicture() {
     const [loaded, drawn] = [[], []];
     for (let run = 0; run < 5; run++) {
-        const page = await browser.newPage({ viewport: { width: LAPTOP[0], height: LAPTOP[1] } }), since = Date.now();
+        const page = await browser.newPage({ viewport: { width: LAPTOP[0], height: LAPTOP[1] } }),
+            since = Date.now();
         await page.addInitScript(() => {
-            window.addEventListener("load", () => window.brine.session.on(["frame"], () => (window.loaded ??= Date.now())));
+            window.addEventListener("load", () =>
+                window.brine.session.on(["frame"], () => (window.loaded ??= Date.now())),
+            );
             document.addEventListener("drawn", () => (window.drawn ??= Date.now()));
         });
         const server = await serve("boat/shot.lua");
@@ -29,18 +32,26 @@ async function firstPicture() {
 
 /** As the page does, it asks only for the content that the frame before did not have. */
 async function boatFrames() {
-    const { url, stop } = await serve("boat/shot.lua"), still = new Set();
+    const { url, stop } = await serve("boat/shot.lua"),
+        still = new Set();
     const fetchFrame = async (frame) => {
-        const since = performance.now(), { items } = await ask(url, "plan", { frame, detail: 1, guides: {} });
-        await Promise.all(items.map(({ recipe }) => {
-            const key = JSON.stringify(recipe), isNew = !still.has(key);
-            if (!recipe.time) still.add(key);
-            return isNew && ask(url, "content", { recipe });
-        }));
+        const since = performance.now(),
+            { items } = await ask(url, "plan", { frame, detail: 1, guides: {} });
+        await Promise.all(
+            items.map(({ recipe }) => {
+                const key = JSON.stringify(recipe),
+                    isNew = !still.has(key);
+                if (!recipe.time) still.add(key);
+                return isNew && ask(url, "content", { recipe });
+            }),
+        );
         return performance.now() - since;
     };
     await fetchFrame(2);
-    for (const [name, target] of [["boat_frame_unseen", 250], ["boat_frame_seen", 40]]) {
+    for (const [name, target] of [
+        ["boat_frame_unseen", 250],
+        ["boat_frame_seen", 40],
+    ]) {
         const times = [];
         for (const frame of [8, 12, 16, 20, 24]) times.push(await fetchFrame(frame));
         report(name, times, target);
@@ -49,21 +60,44 @@ async function boatFrames() {
 }
 
 async function windChange() {
-    const server = await serve("sea/shot.lua"), { page, settle } = await openPage(browser, server.url, LAPTOP), times = [];
+    const server = await serve("sea/shot.lua"),
+        { page, settle } = await openPage(browser, server.url, LAPTOP),
+        times = [];
     for (const wind of [6, 8, 10, 14, 16]) {
-        await page.waitForFunction(() => window.brine.session.take.frame?.things.some(({ item }) => item.pose), null, { polling: 100 });
+        await page.waitForFunction(() => window.brine.session.take.frame?.things.some(({ item }) => item.pose), null, {
+            polling: 100,
+        });
         await settle();
-        times.push(await page.getByLabel("wind slider").evaluate((slider, wind) => new Promise((resolve) => {
-            const { session } = window.brine, since = performance.now();
-            let loaded;
-            session.on(["frame"], () => (loaded ??= performance.now() - since));
-            document.addEventListener("drawn", ({ detail }) => detail.set.wind === wind && resolve([performance.now() - since, loaded]));
-            Object.assign(slider, { value: wind }).dispatchEvent(new Event("input"));
-        }), String(wind)));
+        times.push(
+            await page.getByLabel("wind slider").evaluate(
+                (slider, wind) =>
+                    new Promise((resolve) => {
+                        const { session } = window.brine,
+                            since = performance.now();
+                        let loaded;
+                        session.on(["frame"], () => (loaded ??= performance.now() - since));
+                        document.addEventListener(
+                            "drawn",
+                            ({ detail }) => detail.set.wind === wind && resolve([performance.now() - since, loaded]),
+                        );
+                        Object.assign(slider, { value: wind }).dispatchEvent(new Event("input"));
+                    }),
+                String(wind),
+            ),
+        );
     }
-    report("wind_change", times.map(([drawn]) => drawn), 200);
-    report("wind_change_without_drawing", times.map(([, loaded]) => loaded));
-    console.error(`The browser drew ${(await page.evaluate(() => window.brine.view.viewport.isSoftware)) ? "in software" : "on a GPU"}.`);
+    report(
+        "wind_change",
+        times.map(([drawn]) => drawn),
+        200,
+    );
+    report(
+        "wind_change_without_drawing",
+        times.map(([, loaded]) => loaded),
+    );
+    console.error(
+        `The browser drew ${(await page.evaluate(() => window.brine.view.viewport.isSoftware)) ? "in software" : "on a GPU"}.`,
+    );
     await page.close();
     await server.stop();
 }

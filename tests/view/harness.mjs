@@ -33,7 +33,9 @@ export function brine(words, input = "") {
 
 /** Runs a command that prints the viewer's address first. `stop` gives its exit status. */
 export async function start(words, { env = {}, input } = {}) {
-    const child = spawn(program, words, { env: { ...process.env, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, ...env } });
+    const child = spawn(program, words, {
+        env: { ...process.env, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, ...env },
+    });
     const ended = once(child, "exit");
     let errors = "";
     running.add(child);
@@ -53,7 +55,11 @@ export const serve = (graph, ...flags) => start(["view", graph, "--no-browser", 
 
 /** The JSON of the reply's last part, with its size in `bytes`. */
 export async function ask(url, route, request, signal) {
-    const response = await fetch(url + route, { method: "POST", body: JSON.stringify({ set: {}, ...request }), signal });
+    const response = await fetch(url + route, {
+        method: "POST",
+        body: JSON.stringify({ set: {}, ...request }),
+        signal,
+    });
     const all = Buffer.from(await response.arrayBuffer());
     let reply;
     for (let at = 0; at < all.length; at += 8 + all.readUInt32LE(at) + all.readUInt32LE(at + 4))
@@ -63,28 +69,48 @@ export async function ask(url, route, request, signal) {
 
 export function launchBrowser() {
     return chromium.launch({
-        executablePath: process.env.BRINE_CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-        args: ["--enable-unsafe-swiftshader", "--disable-quic", "--disable-background-networking", "--disable-component-update",
-               "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        executablePath:
+            process.env.BRINE_CHROMIUM ??
+            execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+        args: [
+            "--enable-unsafe-swiftshader",
+            "--disable-quic",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ],
     });
 }
 
 /** `complaints` gathers the console's errors and warnings, and any request for what is not the viewer's. */
 export async function openPage(browser, url, [width, height] = [1000, 600]) {
-    const page = await browser.newPage({ viewport: { width, height } }), complaints = [];
+    const page = await browser.newPage({ viewport: { width, height } }),
+        complaints = [];
     page.setDefaultTimeout(120000);
     page.on("pageerror", (error) => complaints.push(error.stack));
-    page.on("request", (request) => request.url().startsWith(url) || request.url().startsWith("blob:") || complaints.push(request.url()));
+    page.on(
+        "request",
+        (request) =>
+            request.url().startsWith(url) || request.url().startsWith("blob:") || complaints.push(request.url()),
+    );
     page.on("console", (message) => {
-        if (["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall")) complaints.push(message.text());
+        if (["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall"))
+            complaints.push(message.text());
     });
     await page.goto(url);
     const until = (test, argument) => page.waitForFunction(test, argument, { polling: 50 });
     /** Until what was asked for has been drawn in full. */
-    const settle = () => until(() => {
-        const { take, wishes, set, pinned } = window.brine.session;
-        return take.frame?.wishes === wishes && take.frame.set === set && !take.isBusy && !pinned?.take.isBusy && (!pinned || pinned.description || pinned.problem) &&
-            document.getElementById("canvas").ariaBusy === "false";
-    });
+    const settle = () =>
+        until(() => {
+            const { take, wishes, set, pinned } = window.brine.session;
+            return (
+                take.frame?.wishes === wishes &&
+                take.frame.set === set &&
+                !take.isBusy &&
+                !pinned?.take.isBusy &&
+                (!pinned || pinned.description || pinned.problem) &&
+                document.getElementById("canvas").ariaBusy === "false"
+            );
+        });
     return { page, complaints, until, settle };
 }

@@ -12,7 +12,10 @@ export default typescript.config(
         rules: {
             "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
             // Names from graphs and files must stay text.
-            "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
+            "no-restricted-properties": [
+                "error",
+                ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+            ],
         },
     },
     { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

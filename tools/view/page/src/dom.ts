@@ -4,7 +4,9 @@ import type { Value } from "./replies";
 type Child = Node | string | false | undefined;
 
 export function el<Tag extends keyof HTMLElementTagNameMap>(
-    tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]> = {}, ...children: Child[]
+    tag: Tag,
+    properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+    ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
     return fill(Object.assign(document.createElement(tag), properties), ...children);
 }
@@ -38,12 +40,17 @@ export function spell(value: Value | undefined, digits = 4): string {
     if (value === undefined) return "";
     if (value === null) return "not finite";
     const wholeDigits = Math.floor(Math.log10(Math.abs(value))) + 1;
-    return String(Number.isInteger(value) ? value : Number(value.toPrecision(Math.min(Math.max(digits, wholeDigits + 2), 15))));
+    return String(
+        Number.isInteger(value) ? value : Number(value.toPrecision(Math.min(Math.max(digits, wholeDigits + 2), 15))),
+    );
 }
 
 export function spellTime(seconds: number): string {
-    return seconds < 90 ? `${Number(seconds.toPrecision(2))} s`
-        : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+    return seconds < 90
+        ? `${Number(seconds.toPrecision(2))} s`
+        : seconds < 5400
+          ? `${Math.round(seconds / 60)} min`
+          : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 export function download(blob: Blob, name: string): void {

@@ -14,19 +14,33 @@ import { View } from "./view";
 
 /** A key presses the button that has this id. */
 const buttonsByKey: Record<string, string | undefined> = {
-    " ": "play", arrowleft: "step-back", arrowright: "step-on", home: "to-start", c: "shot-camera", f: "frame-selection",
-    v: "arrows", d: "domains", o: "colliders", w: "pin", r: "trace", s: "save-picture",
+    " ": "play",
+    arrowleft: "step-back",
+    arrowright: "step-on",
+    home: "to-start",
+    c: "shot-camera",
+    f: "frame-selection",
+    v: "arrows",
+    d: "domains",
+    o: "colliders",
+    w: "pin",
+    r: "trace",
+    s: "save-picture",
 };
 
 function bindKeys(session: Session, darkroom: Darkroom): void {
     document.addEventListener("keydown", (event) => {
-        const key = event.key.toLowerCase(), button = buttonsByKey[key], target = event.target as Element;
-        const isTyping = target.matches("input[type=text], input[type=number], dialog *") ||
+        const key = event.key.toLowerCase(),
+            button = buttonsByKey[key],
+            target = event.target as Element;
+        const isTyping =
+            target.matches("input[type=text], input[type=number], dialog *") ||
             (target.matches("input, select") && key.length > 1);
         if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
         if (button) part(button).click();
         else if (key === "end") session.wish({ frame: session.range.last });
-        else if (key === "a") session.wish({ alone: session.wishes.alone === session.selected ? undefined : session.selected });
+        else if (key === "a")
+            session.wish({ alone: session.wishes.alone === session.selected ? undefined : session.selected });
         else if (key === "escape" && session.problem) session.complain();
         else if (key === "escape") darkroom.stop();
         else return;
@@ -35,7 +49,9 @@ function bindKeys(session: Session, darkroom: Darkroom): void {
 }
 
 function start(): void {
-    const session = new Session(), view = new View(session), tabs = new Tabs();
+    const session = new Session(),
+        view = new View(session),
+        tabs = new Tabs();
     const darkroom = new Darkroom(session, view);
     new Timeline(session);
     new ParamsPanel(session);
@@ -53,5 +69,8 @@ function start(): void {
 try {
     start();
 } catch (error) {
-    fill(part("problem"), `This browser cannot show the viewer, which needs WebGL 2: ${(error as Error).message}`).hidden = false;
+    fill(
+        part("problem"),
+        `This browser cannot show the viewer, which needs WebGL 2: ${(error as Error).message}`,
+    ).hidden = false;
 }

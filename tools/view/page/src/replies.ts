@@ -183,11 +183,29 @@ export interface Lattice {
 /** As brine_waves in brine.h. */
 export interface Waves {
     chop: number;
-    bands: { toTile: number[]; mixingSeed: number; wavelength: number; rise: number; slopeVariance: number;
-             modes: Float32Array }[];
-    trains: { center: number[]; direction: number[]; wavelength: number; phase: number; rate: number;
-              heights: number[]; squeeze: number; sway: number; rise: number; perCrestLength: number;
-              perGroupLength: number; groupPosition: number; groupSpeed: number }[];
+    bands: {
+        toTile: number[];
+        mixingSeed: number;
+        wavelength: number;
+        rise: number;
+        slopeVariance: number;
+        modes: Float32Array;
+    }[];
+    trains: {
+        center: number[];
+        direction: number[];
+        wavelength: number;
+        phase: number;
+        rate: number;
+        heights: number[];
+        squeeze: number;
+        sway: number;
+        rise: number;
+        perCrestLength: number;
+        perGroupLength: number;
+        groupPosition: number;
+        groupSpeed: number;
+    }[];
 }
 
 export interface Sky {
@@ -207,8 +225,16 @@ export type Content = Geometry | Lattice | Waves | Sky;
 export interface Probe {
     position: Triple;
     values: { name: string; value: Value }[];
-    reasons: { depth: number; name: string; input?: string; value?: Value; note?: string; place?: string;
-               node?: string; adds?: number }[];
+    reasons: {
+        depth: number;
+        name: string;
+        input?: string;
+        value?: Value;
+        note?: string;
+        place?: string;
+        node?: string;
+        adds?: number;
+    }[];
     /** Then the reasons are only what it is made from. */
     isGeometry?: boolean;
 }

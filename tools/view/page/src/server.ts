@@ -2,7 +2,10 @@
 import type { Overrides, SourceLine, Status } from "./replies";
 
 export class Problem extends Error {
-    constructor(message: string, readonly source: SourceLine[] = []) {
+    constructor(
+        message: string,
+        readonly source: SourceLine[] = [],
+    ) {
         super(message);
     }
 }
@@ -18,8 +21,12 @@ const arrayTypes = { bytes: Uint8Array, floats: Float32Array, indices: Uint32Arr
 /** One part of a reply, after its two sizes: see view_push_part in values.h. */
 function decode(part: ArrayBuffer, textSize: number): unknown {
     const text = new TextDecoder().decode(new Uint8Array(part, 0, textSize));
-    const reply = JSON.parse(text, (_, value: { array?: keyof typeof arrayTypes; offset: number; length: number } | null) =>
-        typeof value?.array === "string" ? new arrayTypes[value.array](part, textSize + value.offset, value.length) : value,
+    const reply = JSON.parse(
+        text,
+        (_, value: { array?: keyof typeof arrayTypes; offset: number; length: number } | null) =>
+            typeof value?.array === "string"
+                ? new arrayTypes[value.array](part, textSize + value.offset, value.length)
+                : value,
     ) as { error?: string; source?: SourceLine[] };
     if (reply.error !== undefined) throw new Problem(reply.error, reply.source);
     return reply;
@@ -34,7 +41,7 @@ class Intake {
     /** Undefined if the stream ends first. */
     async take(size: number): Promise<ArrayBuffer | undefined> {
         const bytes = new Uint8Array(size);
-        for (let filled = 0; filled < size; ) {
+        for (let filled = 0; filled < size;) {
             const piece = this.spare.length ? this.spare : (await this.reader.read()).value;
             if (!piece) return undefined;
             const used = Math.min(piece.length, size - filled);
@@ -53,11 +60,15 @@ async function post(route: string, request: object, signal?: AbortSignal): Promi
 }
 
 /** Hears each part of the reply, with its size. Aborting cancels the server's work too. */
-export async function follow<T>(route: string, request: Request, hear: (part: T, bytes: number) => void,
-                                signal?: AbortSignal): Promise<void> {
+export async function follow<T>(
+    route: string,
+    request: Request,
+    hear: (part: T, bytes: number) => void,
+    signal?: AbortSignal,
+): Promise<void> {
     const body = (await post(route, request, signal)).body;
     const intake = body && new Intake(body.getReader());
-    for (let head; intake && (head = await intake.take(8)); ) {
+    for (let head; intake && (head = await intake.take(8));) {
         const [textSize, arraysSize] = new Uint32Array(head);
         const part = await intake.take(textSize + arraysSize);
         if (part) hear(decode(part, textSize) as T, part.byteLength);

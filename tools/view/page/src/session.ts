@@ -4,7 +4,8 @@ import { ask, isAbort, Latest, status } from "./server";
 import { forgetContent, Take } from "./take";
 
 /** Milliseconds between looks at the status; and at the cache, which other processes may fill. */
-const POLL = 200, CACHE_POLL = 2000;
+const POLL = 200,
+    CACHE_POLL = 2000;
 
 export type Topic = "description" | "wishes" | "frame" | "tracks" | "status" | "selection" | "problem" | "pinned";
 
@@ -134,7 +135,8 @@ export class Session {
 
     /** With the nodes that they name as the pinned settings have them. */
     get pinnedWishes(): Wishes {
-        const { alone, slice } = this.wishes, description = this.pinned?.description;
+        const { alone, slice } = this.wishes,
+            description = this.pinned?.description;
         const own = (id?: string): string | undefined => (description && this.counterpart(id, description)) ?? id;
         return { ...this.wishes, alone: own(alone), slice: slice && { ...slice, node: own(slice.node) } };
     }
@@ -175,9 +177,11 @@ export class Session {
         const old = this.description?.nodes.find((node) => node.id === id);
         if (!old) return undefined;
         if (id === this.description?.guest) return next.guest;
-        return (next.nodes.find((node) => node.id === id) ??
+        return (
+            next.nodes.find((node) => node.id === id) ??
             next.nodes.find((node) => old.name !== undefined && node.name === old.name) ??
-            next.nodes.findLast((node) => node.type === old.type && node.place === old.place))?.id;
+            next.nodes.findLast((node) => node.type === old.type && node.place === old.place)
+        )?.id;
     }
 
     /** With `start`, it is of a new subject. */
@@ -209,8 +213,15 @@ export class Session {
 
     private async findTracks(signal?: AbortSignal): Promise<{ tracks: Track[]; census: string }> {
         const tracksOf = async (set: Overrides): Promise<Track[]> =>
-            (await ask<{ tracks: Track[] }>("timeline", { set, frame: this.range.first, last: this.range.last }, signal)).tracks;
-        const tracks = await tracksOf(this.set), pinned = this.pinned?.take.isIncomplete ? await tracksOf(this.pinned.set).catch(() => []) : [];
+            (
+                await ask<{ tracks: Track[] }>(
+                    "timeline",
+                    { set, frame: this.range.first, last: this.range.last },
+                    signal,
+                )
+            ).tracks;
+        const tracks = await tracksOf(this.set),
+            pinned = this.pinned?.take.isIncomplete ? await tracksOf(this.pinned.set).catch(() => []) : [];
         return { tracks, census: String([...tracks, ...pinned].map(({ frames }) => frames.length)) };
     }
 
@@ -219,7 +230,9 @@ export class Session {
         const signal = this.surveying.next();
         const find = async (): Promise<void> => {
             ({ tracks: this.tracks, census: this.census } = await this.findTracks(signal));
-            const ends = this.tracks.filter((track) => !track.isQuick).map((track) => track.frames.at(-1)?.frame ?? -Infinity);
+            const ends = this.tracks
+                .filter((track) => !track.isQuick)
+                .map((track) => track.frames.at(-1)?.frame ?? -Infinity);
             if (!this.status?.frames) this.range = { ...this.range, last: Math.max(this.range.last, ...ends) };
             this.tell("tracks");
             if (this.take.isIncomplete || this.pinned?.take.isIncomplete) this.show(true);
@@ -237,7 +250,10 @@ export class Session {
 
     /** How many frames a solver lacks, up to the last of the range. */
     missing(track: Track): number {
-        return Math.max(this.range.last - track.first + 1, 0) - track.frames.filter(({ frame }) => frame <= this.range.last).length;
+        return (
+            Math.max(this.range.last - track.first + 1, 0) -
+            track.frames.filter(({ frame }) => frame <= this.range.last).length
+        );
     }
 
     private hear(news: Status): void {
@@ -246,7 +262,7 @@ export class Session {
         this.seen = { ...news, progress: this.isSurveying ? seen.progress : progress };
         if (news.revision !== seen.revision) {
             forgetContent();
-            const start = news.subject !== seen.subject ? recall(news.subject) ?? news : undefined;
+            const start = news.subject !== seen.subject ? (recall(news.subject) ?? news) : undefined;
             if (start) this.set = { ...start.set };
             this.attempt(this.reload(start));
             void this.reloadPinned();
@@ -258,7 +274,12 @@ export class Session {
     /** It keeps the last settings that loaded. */
     remember(): void {
         if (!this.take.frame) return;
-        const memory: Memory = { subject: this.seen.subject, set: this.take.frame.set, frame: this.wishes.frame, last: this.range.last };
+        const memory: Memory = {
+            subject: this.seen.subject,
+            set: this.take.frame.set,
+            frame: this.wishes.frame,
+            last: this.range.last,
+        };
         sessionStorage.setItem(location.pathname, JSON.stringify(memory));
     }
 

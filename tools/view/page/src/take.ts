@@ -43,7 +43,8 @@ export interface Frame {
 
 /** An output that cannot be made is named among the plan's problems, and the others are shown. */
 async function load(set: Overrides, wishes: Wishes, signal: AbortSignal): Promise<Frame> {
-    const ownEra = era, plan = await ask<Plan>("plan", { set, ...wishes }, signal);
+    const ownEra = era,
+        plan = await ask<Plan>("plan", { set, ...wishes }, signal);
     const thingFor = async (item: Item): Promise<Frame["things"]> => {
         try {
             return [{ item, content: await contentOf(item.recipe, set, signal) }];
@@ -89,10 +90,14 @@ export class Take {
     }
 
     private async work(): Promise<void> {
-        for (let next; (next = this.wanted); ) {
+        for (let next; (next = this.wanted);) {
             this.wanted = undefined;
             const controller = new AbortController();
-            this.loading = { controller, since: performance.now(), frame: load(next.set, next.wishes, controller.signal) };
+            this.loading = {
+                controller,
+                since: performance.now(),
+                frame: load(next.set, next.wishes, controller.signal),
+            };
             let failure: Error | undefined;
             try {
                 this.frame = await this.loading.frame;

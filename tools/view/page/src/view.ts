@@ -22,15 +22,20 @@ function warningsOf(frame?: Frame): string[] {
 
 function thinningOf(frame?: Frame): string[] {
     return (frame?.things ?? []).flatMap(({ item, content }) => {
-        const { total, position } = content as Partial<Geometry>, shown = (position?.length ?? 0) / 3;
-        return total !== undefined && shown < total ? [`${item.name}: ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} points`] : [];
+        const { total, position } = content as Partial<Geometry>,
+            shown = (position?.length ?? 0) / 3;
+        return total !== undefined && shown < total
+            ? [`${item.name}: ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} points`]
+            : [];
     });
 }
 
 /** A line that is true of only one side of a wipe says which. */
 function bySide(left: string[], right: string[]): string[] {
-    return [...left.map((line) => (right.includes(line) ? line : `Left: ${line}`)),
-            ...right.filter((line) => !left.includes(line)).map((line) => `Right: ${line}`)];
+    return [
+        ...left.map((line) => (right.includes(line) ? line : `Left: ${line}`)),
+        ...right.filter((line) => !left.includes(line)).map((line) => `Right: ${line}`),
+    ];
 }
 
 export class View {
@@ -87,10 +92,19 @@ export class View {
 
     /** Frames the selection if it is drawn, or else all that has an end. */
     frameSelection(): void {
-        const { stage } = this.viewport, selected = this.session.selected;
-        const tests = [(item: Pick["item"]) => item.node === selected, (item: Pick["item"]) => !item.isEndless, () => true];
+        const { stage } = this.viewport,
+            selected = this.session.selected;
+        const tests = [
+            (item: Pick["item"]) => item.node === selected,
+            (item: Pick["item"]) => !item.isEndless,
+            () => true,
+        ];
         const test = tests.find((each) => !stage.bounds(each).isEmpty()) ?? tests[0];
-        this.rig.frame(stage.bounds(test), stage.things.some(({ item }) => test(item) && (item.pose ?? item.recipe.time) !== undefined), this.aspect);
+        this.rig.frame(
+            stage.bounds(test),
+            stage.things.some(({ item }) => test(item) && (item.pose ?? item.recipe.time) !== undefined),
+            this.aspect,
+        );
     }
 
     mark(position?: Triple, isPinned = false): void {
@@ -101,7 +115,8 @@ export class View {
     // ---- Drawing ----
 
     private showFrame(): void {
-        const { take, pinned } = this.session, { stage, pinnedStage } = this.viewport;
+        const { take, pinned } = this.session,
+            { stage, pinnedStage } = this.viewport;
         const before = stage.frame;
         if (take.frame) stage.show(take.frame);
         if (this.pinnedFrame) pinnedStage.show(this.pinnedFrame);
@@ -110,20 +125,31 @@ export class View {
         fill(part("wipe-left"), setLine(pinned?.set ?? {}) || "defaults");
         fill(part("wipe-right"), setLine(take.frame?.set ?? {}) || "defaults");
         this.showLegend();
-        if (before?.wishes.alone !== take.frame?.wishes.alone && take.frame?.wishes.alone && !stage.things.some(({ item }) => item.isEndless))
+        if (
+            before?.wishes.alone !== take.frame?.wishes.alone &&
+            take.frame?.wishes.alone &&
+            !stage.things.some(({ item }) => item.isEndless)
+        )
             this.frameSelection();
         this.change();
     }
 
     /** Both sides of a wipe share it. */
     private showLegend(): void {
-        const { stage, pinnedStage } = this.viewport, stages = this.pinnedFrame ? [stage, pinnedStage] : [stage];
+        const { stage, pinnedStage } = this.viewport,
+            stages = this.pinnedFrame ? [stage, pinnedStage] : [stage];
         const legends = stages.flatMap(({ legend }) => legend ?? []);
         part("legend").hidden = !legends.length;
         if (!legends.length) return;
         const [low, high] = hullOf(...legends.map(({ range }) => range));
         for (const each of stages) each.colorOver([low, high]);
-        fill(part("legend"), el("b", {}, legends[0].name), spell(low, 3), el("i", { className: low < 0 && high > 0 ? "signed" : "" }), spell(high, 3));
+        fill(
+            part("legend"),
+            el("b", {}, legends[0].name),
+            spell(low, 3),
+            el("i", { className: low < 0 && high > 0 ? "signed" : "" }),
+            spell(high, 3),
+        );
     }
 
     private change(): void {
@@ -146,7 +172,8 @@ export class View {
 
     /** It waits for the GPU, so that a slow one does not fall ever further behind. */
     private async draw(): Promise<void> {
-        const isRough = this.wanted === "quick" && this.viewport.isSoftware, frame = this.viewport.stage.frame;
+        const isRough = this.wanted === "quick" && this.viewport.isSoftware,
+            frame = this.viewport.stage.frame;
         this.wanted = undefined;
         this.viewport.draw(this.session.pinned ? [this.side(false), this.side(true)] : [this.side(false)], isRough);
         this.placeMarker();
@@ -160,7 +187,10 @@ export class View {
     }
 
     private placeMarker(): void {
-        const seen = this.marked && new THREE.Vector3(...this.marked.position).project(this.side(this.marked.isPinned).camera), marker = part("marker");
+        const seen =
+                this.marked &&
+                new THREE.Vector3(...this.marked.position).project(this.side(this.marked.isPinned).camera),
+            marker = part("marker");
         marker.hidden = !seen || Math.abs(seen.z) > 1;
         if (seen) Object.assign(marker.style, { left: `${50 + 50 * seen.x}%`, top: `${50 - 50 * seen.y}%` });
     }
@@ -170,26 +200,48 @@ export class View {
     private showNotes(): void {
         const { take, pinned, status, description, wishes } = this.session;
         const alone = description?.nodes.find((node) => node.id === wishes.alone);
-        const linesOf = (find: (frame?: Frame) => string[]): string[] => pinned ? bySide(find(this.pinnedFrame), find(take.frame)) : find(take.frame);
+        const linesOf = (find: (frame?: Frame) => string[]): string[] =>
+            pinned ? bySide(find(this.pinnedFrame), find(take.frame)) : find(take.frame);
         const thinned = linesOf(thinningOf);
         const warnings = [
             ...(status ? status.warnings : ["The server is out of reach. Is brine view still running?"]),
             ...(this.session.isStale && take.frame ? ["This is the last picture that loaded."] : []),
-            ...(pinned?.problem ? [`Left: ${pinned.problem.message}`] : []), ...linesOf(warningsOf),
+            ...(pinned?.problem ? [`Left: ${pinned.problem.message}`] : []),
+            ...linesOf(warningsOf),
         ];
-        const key = JSON.stringify([alone?.id, thinned, warnings]), notes = part("notes");
+        const key = JSON.stringify([alone?.id, thinned, warnings]),
+            notes = part("notes");
         notes.ariaBusy = String(take.isBusy);
         if (notes.dataset.key === key) return;
         notes.dataset.key = key;
-        fill(notes,
-            alone && el("div", {}, `Alone: ${alone.title}`, el("button", { onclick: () => this.session.wish({ alone: undefined }) }, "Show all")),
-            ...warnings.map((line) => el("div", { className: "warm" }, line)), ...thinned.map((line) => el("div", { className: "faint" }, line)));
+        fill(
+            notes,
+            alone &&
+                el(
+                    "div",
+                    {},
+                    `Alone: ${alone.title}`,
+                    el("button", { onclick: () => this.session.wish({ alone: undefined }) }, "Show all"),
+                ),
+            ...warnings.map((line) => el("div", { className: "warm" }, line)),
+            ...thinned.map((line) => el("div", { className: "faint" }, line)),
+        );
     }
 
     private showProblem(): void {
-        const problem = this.session.problem, source = problem instanceof Problem ? problem.source : [];
+        const problem = this.session.problem,
+            source = problem instanceof Problem ? problem.source : [];
         part("problem").hidden = !problem;
-        fill(part("problem"), el("p", {}, problem?.message), ...source.map((line) =>
-            el("pre", { className: line.isAtFault ? "fault" : "" }, `${String(line.number).padStart(4)}  ${line.text}`)));
+        fill(
+            part("problem"),
+            el("p", {}, problem?.message),
+            ...source.map((line) =>
+                el(
+                    "pre",
+                    { className: line.isAtFault ? "fault" : "" },
+                    `${String(line.number).padStart(4)}  ${line.text}`,
+                ),
+            ),
+        );
     }
 }

@@ -10,13 +10,28 @@ function targetOf(shot: ShotCamera): THREE.Vector3 {
 
 function pose(camera: THREE.Camera, shot: ShotCamera): void {
     camera.position.set(...shot.position);
-    camera.quaternion.setFromRotationMatrix(new THREE.Matrix4().lookAt(camera.position, targetOf(shot), new THREE.Vector3(...shot.up)));
+    camera.quaternion.setFromRotationMatrix(
+        new THREE.Matrix4().lookAt(camera.position, targetOf(shot), new THREE.Vector3(...shot.up)),
+    );
 }
 
 /** The width of the picture keeps its angle, as in a render. */
-function withLens(camera: THREE.PerspectiveCamera, aspect: number, lens: Pick<ShotCamera, "half_width" | "shift" | "focus">): THREE.PerspectiveCamera {
-    const { half_width: halfWidth, shift: [right, up] } = lens, near = lens.focus / 100;
-    Object.assign(camera, { aspect, near, far: Math.max(1e5, 1e4 * near), fov: 2 * THREE.MathUtils.radToDeg(Math.atan(halfWidth / aspect)) });
+function withLens(
+    camera: THREE.PerspectiveCamera,
+    aspect: number,
+    lens: Pick<ShotCamera, "half_width" | "shift" | "focus">,
+): THREE.PerspectiveCamera {
+    const {
+            half_width: halfWidth,
+            shift: [right, up],
+        } = lens,
+        near = lens.focus / 100;
+    Object.assign(camera, {
+        aspect,
+        near,
+        far: Math.max(1e5, 1e4 * near),
+        fov: 2 * THREE.MathUtils.radToDeg(Math.atan(halfWidth / aspect)),
+    });
     camera.updateProjectionMatrix();
     camera.projectionMatrix.elements[8] = right / halfWidth;
     camera.projectionMatrix.elements[9] = (up * aspect) / halfWidth;
@@ -35,7 +50,10 @@ export class Rig {
     private framed?: Frame;
     private halfWidth = 0.47;
 
-    constructor(element: HTMLElement, private readonly onMove: () => void) {
+    constructor(
+        element: HTMLElement,
+        private readonly onMove: () => void,
+    ) {
         this.camera.position.set(4, 3, 9);
         this.orbit = new OrbitControls(this.camera, element);
         this.orbit.mouseButtons.MIDDLE = THREE.MOUSE.PAN;
@@ -48,7 +66,9 @@ export class Rig {
     /** A framing is held, or all that moves or grows would seem still. One that lacked a solver's output is taken again. */
     private holds({ plan, era }: Frame): boolean {
         const framed = this.framed;
-        return plan.isFraming === true && framed?.era === era && (!framed.plan.waiting.length || plan.waiting.length > 0);
+        return (
+            plan.isFraming === true && framed?.era === era && (!framed.plan.waiting.length || plan.waiting.length > 0)
+        );
     }
 
     /** For each frame that is shown. */
@@ -78,7 +98,8 @@ export class Rig {
     frame(box: THREE.Box3, moves: boolean, aspect: number): void {
         if (box.isEmpty()) return;
         const radius = Math.max(box.getSize(new THREE.Vector3()).length() / 2, 1e-3);
-        const narrowest = this.halfWidth / Math.max(aspect, 1), back = this.camera.getWorldDirection(new THREE.Vector3());
+        const narrowest = this.halfWidth / Math.max(aspect, 1),
+            back = this.camera.getWorldDirection(new THREE.Vector3());
         box.getCenter(this.orbit.target);
         this.camera.position.copy(this.orbit.target).addScaledVector(back, -radius * Math.hypot(1, 1 / narrowest));
         this.camera.lookAt(this.orbit.target);
@@ -100,14 +121,21 @@ export class Rig {
             return withLens(own, aspect, shot);
         }
         const shift = (this.isShots ? this.shot?.shift : undefined) ?? [0, 0];
-        return withLens(this.camera, aspect, { half_width: this.halfWidth, shift, focus: this.camera.position.distanceTo(this.orbit.target) });
+        return withLens(this.camera, aspect, {
+            half_width: this.halfWidth,
+            shift,
+            focus: this.camera.position.distanceTo(this.orbit.target),
+        });
     }
 
     /** As b.camera takes it; or undefined for the shot's own. */
     asArguments(plan?: Plan): { position: Triple; look_at: Triple; fov: number } | undefined {
-        return this.ownOf(plan) ? undefined : {
-            position: this.camera.position.toArray(), look_at: this.orbit.target.toArray(),
-            fov: 2 * THREE.MathUtils.radToDeg(Math.atan(this.halfWidth)),
-        };
+        return this.ownOf(plan)
+            ? undefined
+            : {
+                  position: this.camera.position.toArray(),
+                  look_at: this.orbit.target.toArray(),
+                  fov: 2 * THREE.MathUtils.radToDeg(Math.atan(this.halfWidth)),
+              };
     }
 }

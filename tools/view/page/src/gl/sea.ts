@@ -5,29 +5,50 @@ import seaSource from "./sea.glsl";
 import { bareShader, cover, uniformsOf } from "./shading";
 import synthesisSource from "./synthesis.glsl";
 
-const TEXELS = 256, MODES = 128;
-const MOST_BANDS = 12, MOST_TRAINS = 8;
+const TEXELS = 256,
+    MODES = 128;
+const MOST_BANDS = 12,
+    MOST_TRAINS = 8;
 
 const fraction = (number: number): number => number - Math.floor(number);
 
 function floatTarget(width: number, height: number): THREE.WebGLRenderTarget {
-    return new THREE.WebGLRenderTarget(width, height,
-        { type: THREE.FloatType, minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter, depthBuffer: false });
+    return new THREE.WebGLRenderTarget(width, height, {
+        type: THREE.FloatType,
+        minFilter: THREE.NearestFilter,
+        magFilter: THREE.NearestFilter,
+        depthBuffer: false,
+    });
 }
 
 function tileTarget(count: number): THREE.WebGLArrayRenderTarget {
     return new THREE.WebGLArrayRenderTarget(TEXELS, TEXELS, Math.max(count, 1), {
-        type: THREE.HalfFloatType, minFilter: THREE.LinearFilter, magFilter: THREE.LinearFilter,
-        wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, depthBuffer: false,
+        type: THREE.HalfFloatType,
+        minFilter: THREE.LinearFilter,
+        magFilter: THREE.LinearFilter,
+        wrapS: THREE.RepeatWrapping,
+        wrapT: THREE.RepeatWrapping,
+        depthBuffer: false,
     });
 }
 
 const none = null as THREE.Texture | null;
-const passUniforms = uniformsOf({ source: none, motions: none, toTile: [0], elapsed: 0, chop: 0, tile: 0, axis: [1, 0] });
+const passUniforms = uniformsOf({
+    source: none,
+    motions: none,
+    toTile: [0],
+    elapsed: 0,
+    chop: 0,
+    tile: 0,
+    axis: [1, 0],
+});
 const [spectrum, inner, outer, sloping] = ["SPECTRUM", "INNER", "OUTER", "SLOPES"].map((name) =>
-    cover(bareShader(synthesisSource, [name], passUniforms)));
-const modeTarget = floatTarget(MODES, MODES), halves = [floatTarget(TEXELS, MODES), floatTarget(TEXELS, MODES)];
-const nearlyWhole = floatTarget(TEXELS, TEXELS), pixel = floatTarget(1, 1);
+    cover(bareShader(synthesisSource, [name], passUniforms)),
+);
+const modeTarget = floatTarget(MODES, MODES),
+    halves = [floatTarget(TEXELS, MODES), floatTarget(TEXELS, MODES)];
+const nearlyWhole = floatTarget(TEXELS, TEXELS),
+    pixel = floatTarget(1, 1);
 const noCamera = new THREE.Camera();
 
 /** Finds the water that has come to lie under the eye, and gives where that is. */
@@ -45,9 +66,15 @@ void main() {
 
 export class Sea {
     readonly uniforms = uniformsOf({
-        bandCount: 0, trainCount: 0, motions: none, slopes: none, toTile: new Float32Array(8 * MOST_BANDS),
-        tileOrigins: new Float32Array(4 * MOST_BANDS), bandMeasures: new Float32Array(3 * MOST_BANDS),
-        mixingHashes: new Uint32Array(3 * MOST_BANDS), trains: new Float32Array(16 * MOST_TRAINS),
+        bandCount: 0,
+        trainCount: 0,
+        motions: none,
+        slopes: none,
+        toTile: new Float32Array(8 * MOST_BANDS),
+        tileOrigins: new Float32Array(4 * MOST_BANDS),
+        bandMeasures: new Float32Array(3 * MOST_BANDS),
+        mixingHashes: new Uint32Array(3 * MOST_BANDS),
+        trains: new Float32Array(16 * MOST_TRAINS),
     });
     private readonly motions: THREE.WebGLArrayRenderTarget;
     private readonly slopes: THREE.WebGLArrayRenderTarget;
@@ -57,7 +84,10 @@ export class Sea {
     private readonly synthesised: number[] = [];
     elapsed = 0;
 
-    constructor(private readonly renderer: THREE.WebGLRenderer, readonly waves: Waves) {
+    constructor(
+        private readonly renderer: THREE.WebGLRenderer,
+        readonly waves: Waves,
+    ) {
         this.motions = tileTarget(2 * waves.bands.length);
         this.slopes = tileTarget(2 * waves.bands.length);
         this.uniforms.motions.value = this.motions.texture;
@@ -72,7 +102,12 @@ export class Sea {
         this.uniforms.bandCount.value = waves.bands.length;
     }
 
-    private pass(quad: THREE.Mesh, source: THREE.Texture | null, target: THREE.WebGLRenderTarget, layer = 0): THREE.Texture {
+    private pass(
+        quad: THREE.Mesh,
+        source: THREE.Texture | null,
+        target: THREE.WebGLRenderTarget,
+        layer = 0,
+    ): THREE.Texture {
         passUniforms.source.value = source;
         this.renderer.setRenderTarget(target, layer);
         this.renderer.render(quad, noCamera);
@@ -103,16 +138,30 @@ export class Sea {
 
     /** The wavevector in turns, the phase and the sway; the two windows, over turns; the heights, squeeze and rise. */
     private placeTrain(index: number, x: number, z: number): void {
-        const train = this.waves.trains[index], { direction: [cosine, sine], wavelength } = train;
+        const train = this.waves.trains[index],
+            {
+                direction: [cosine, sine],
+                wavelength,
+            } = train;
         const along = (x - train.center[0]) * cosine + (z - train.center[1]) * sine;
         const across = (z - train.center[1]) * cosine - (x - train.center[0]) * sine;
         const inGroup = along - train.groupPosition - train.groupSpeed * this.elapsed;
-        this.uniforms.trains.value.set([
-            cosine / wavelength, sine / wavelength, fraction(along / wavelength + train.phase - train.rate * this.elapsed), train.sway,
-            train.perCrestLength * wavelength, train.perCrestLength * across,
-            train.perGroupLength * wavelength, train.perGroupLength * inGroup,
-            ...train.heights, train.squeeze, train.rise,
-        ], 16 * index);
+        this.uniforms.trains.value.set(
+            [
+                cosine / wavelength,
+                sine / wavelength,
+                fraction(along / wavelength + train.phase - train.rate * this.elapsed),
+                train.sway,
+                train.perCrestLength * wavelength,
+                train.perCrestLength * across,
+                train.perGroupLength * wavelength,
+                train.perGroupLength * inGroup,
+                ...train.heights,
+                train.squeeze,
+                train.rise,
+            ],
+            16 * index,
+        );
     }
 
     /** Readies it for shaders whose places are from (x, z), and whose filters are at least this wide. */
@@ -137,12 +186,16 @@ export class Sea {
     }
 
     dispose(): void {
-        for (const owned of [this.motions, this.slopes, this.sounding.material, this.sounding.geometry, ...this.modes]) owned.dispose();
+        for (const owned of [this.motions, this.slopes, this.sounding.material, this.sounding.geometry, ...this.modes])
+            owned.dispose();
     }
 }
 
 /** Rings about the eye, for surface.glsl to spread out. */
 export function fanGeometry(rings: number, spokes: number): THREE.BufferGeometry {
-    return new THREE.PlaneGeometry(1, 2, rings, spokes).translate(0.5, 0, 0).scale(1, -1, 1)
-        .deleteAttribute("normal").deleteAttribute("uv");
+    return new THREE.PlaneGeometry(1, 2, rings, spokes)
+        .translate(0.5, 0, 0)
+        .scale(1, -1, 1)
+        .deleteAttribute("normal")
+        .deleteAttribute("uv");
 }

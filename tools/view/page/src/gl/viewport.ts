@@ -28,7 +28,9 @@ function rank(hits: Hit[]): Hit[] {
     const sorted = hits.toSorted((a, b) => a.ray.length() - b.ray.length());
     const end = sorted.findIndex(({ thing }) => thing.layer === "solids" || thing.values);
     const hidesWater = end >= 0 && sorted[end].thing.layer === "overlays";
-    const seen = sorted.filter(({ thing }, index) => (end < 0 || index <= end) && !(hidesWater && thing.layer === "waters"));
+    const seen = sorted.filter(
+        ({ thing }, index) => (end < 0 || index <= end) && !(hidesWater && thing.layer === "waters"),
+    );
     const best = seen.find(({ thing, cover }) => cover > THIN && thing.layer !== "solids");
     return best ? [best, ...seen.filter((hit) => hit !== best)] : seen;
 }
@@ -42,12 +44,19 @@ export interface Side {
 }
 
 function isSoftware(renderer: THREE.WebGLRenderer): boolean {
-    const gl = renderer.getContext(), names = gl.getExtension("WEBGL_debug_renderer_info");
-    return /swiftshader|llvmpipe|software/i.test(String(gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)));
+    const gl = renderer.getContext(),
+        names = gl.getExtension("WEBGL_debug_renderer_info");
+    return /swiftshader|llvmpipe|software/i.test(
+        String(gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)),
+    );
 }
 
 function lightTarget(): THREE.WebGLRenderTarget {
-    return new THREE.WebGLRenderTarget(1, 1, { type: THREE.HalfFloatType, minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter });
+    return new THREE.WebGLRenderTarget(1, 1, {
+        type: THREE.HalfFloatType,
+        minFilter: THREE.NearestFilter,
+        magFilter: THREE.NearestFilter,
+    });
 }
 
 export class Viewport {
@@ -61,7 +70,11 @@ export class Viewport {
     private readonly pixel = new THREE.WebGLRenderTarget(1, 1, { type: THREE.FloatType });
 
     constructor(readonly canvas: HTMLCanvasElement) {
-        this.renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true, powerPreference: "high-performance" });
+        this.renderer = new THREE.WebGLRenderer({
+            canvas,
+            preserveDrawingBuffer: true,
+            powerPreference: "high-performance",
+        });
         this.renderer.autoClear = false;
         if (!this.renderer.extensions.has("EXT_color_buffer_float")) throw new Error("its WebGL cannot draw floats");
         this.isSoftware = isSoftware(this.renderer);
@@ -72,8 +85,14 @@ export class Viewport {
 
     /** With a GPU it is drawn finer than the screen, which smooths edges. */
     private resize(isMoving: boolean): void {
-        const scale = this.isSoftware ? (isMoving ? 0.5 : 1) : Math.min(Math.max(devicePixelRatio, 1.5), 3000 / this.canvas.clientWidth);
-        const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) => Math.max(Math.round(scale * side), 1));
+        const scale = this.isSoftware
+            ? isMoving
+                ? 0.5
+                : 1
+            : Math.min(Math.max(devicePixelRatio, 1.5), 3000 / this.canvas.clientWidth);
+        const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) =>
+            Math.max(Math.round(scale * side), 1),
+        );
         if (width !== this.canvas.width || height !== this.canvas.height) this.renderer.setSize(width, height, false);
         this.targets.solids.setSize(width, height);
         this.targets.waters.setSize(width, height);
@@ -95,7 +114,12 @@ export class Viewport {
         shared.solids.value = shared.waters.value = null;
         for (const layer of ["solids", "waters", "overlays"] as const) {
             this.renderer.setRenderTarget(this.targets[layer]);
-            this.renderer.setScissor(0, 0, layer === "overlays" ? share * this.canvas.width : this.canvas.width, this.canvas.height);
+            this.renderer.setScissor(
+                0,
+                0,
+                layer === "overlays" ? share * this.canvas.width : this.canvas.width,
+                this.canvas.height,
+            );
             this.renderer.setScissorTest(layer === "overlays");
             this.renderer.clearDepth();
             this.renderer.render(stage.layers[layer], camera);
@@ -113,7 +137,9 @@ export class Viewport {
 
     /** Draws a thing alone to one pixel, where it writes its place and its cover. */
     private hit(thing: Thing, camera: THREE.Camera): Hit {
-        const { material } = thing.object, { blending, depthWrite } = material, found = new Float32Array(4);
+        const { material } = thing.object,
+            { blending, depthWrite } = material,
+            found = new Float32Array(4);
         this.renderer.setRenderTarget(this.pixel);
         this.renderer.setClearColor(0, 0);
         Object.assign(material, { blending: THREE.NoBlending, depthWrite: true });
@@ -127,23 +153,31 @@ export class Viewport {
     /** Each output that shows at a place in CSS pixels, the likeliest first. */
     pick({ stage, camera }: Side, x: number, y: number): Pick[] {
         if (!stage) return [];
-        const { clientWidth: width, clientHeight: height } = this.canvas, narrow = camera.clone();
-        narrow.projectionMatrix.copy(camera.projectionMatrix)
+        const { clientWidth: width, clientHeight: height } = this.canvas,
+            narrow = camera.clone();
+        narrow.projectionMatrix
+            .copy(camera.projectionMatrix)
             .premultiply(new THREE.Matrix4().makeScale(width, height, 1).setPosition(width - 2 * x, 2 * y - height, 0));
         stage.aim(camera);
         shared.isPicking.value = true;
         const hits = stage.things.filter((thing) => thing.isPickable).map((thing) => this.hit(thing, narrow));
         shared.isPicking.value = false;
         return rank(hits.filter(({ cover }) => cover > 0))
-            .map(({ thing, ray }) => ({ item: thing.item, position: ray.add(camera.position).toArray(), eye: camera.position.toArray() }))
+            .map(({ thing, ray }) => ({
+                item: thing.item,
+                position: ray.add(camera.position).toArray(),
+                eye: camera.position.toArray(),
+            }))
             .filter(({ item }, index, picks) => picks.findIndex((pick) => pick.item.name === item.name) === index);
     }
 
     /** Resolves once the GPU has drawn all that it was given. */
     async settle(): Promise<void> {
-        const gl = this.renderer.getContext() as WebGL2RenderingContext, fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+        const gl = this.renderer.getContext() as WebGL2RenderingContext,
+            fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
         gl.flush();
-        while (fence && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED) await new Promise((resolve) => setTimeout(resolve, 2));
+        while (fence && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED)
+            await new Promise((resolve) => setTimeout(resolve, 2));
         gl.deleteSync(fence);
     }
 }

@@ -5,11 +5,14 @@ import { follow, Latest, type Request } from "../server";
 import type { Pinned, Session } from "../session";
 import type { View } from "../view";
 
-const WIDEST = 1280, SAMPLES = 32;
+const WIDEST = 1280,
+    SAMPLES = 32;
 
 function canvasOf({ pixels, width, height }: Picture): OffscreenCanvas {
-    const image = new ImageData(width, height), channels = pixels.length / (width * height);
-    for (let i = 0; i < image.data.length; i++) image.data[i] = i % 4 < channels ? pixels[(i >> 2) * channels + (i % 4)] : 255;
+    const image = new ImageData(width, height),
+        channels = pixels.length / (width * height);
+    for (let i = 0; i < image.data.length; i++)
+        image.data[i] = i % 4 < channels ? pixels[(i >> 2) * channels + (i % 4)] : 255;
     const canvas = new OffscreenCanvas(width, height);
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     return canvas;
@@ -24,7 +27,10 @@ export class Darkroom {
     /** Of the present settings, and of the pinned ones. */
     private pictures: (OffscreenCanvas | undefined)[] = [];
 
-    constructor(private readonly session: Session, private readonly view: View) {
+    constructor(
+        private readonly session: Session,
+        private readonly view: View,
+    ) {
         part("trace").onclick = () => (this.subject ? this.stopTracing() : session.attempt(this.trace()));
         part("save-picture").onclick = () => this.savePicture();
         part("wipe").addEventListener("pointermove", () => this.paint());
@@ -49,7 +55,15 @@ export class Darkroom {
     private order(side: Session | Pinned, width: number, samples: number): Request {
         const { frame, alone } = side === this.session ? this.session.wishes : this.session.pinnedWishes;
         const camera = this.view.rig.asArguments(side.take.frame?.plan);
-        return { set: side.set, frame, alone, camera, width, height: Math.max(Math.round(width / this.view.aspect), 1), samples };
+        return {
+            set: side.set,
+            frame,
+            alone,
+            camera,
+            width,
+            height: Math.max(Math.round(width / this.view.aspect), 1),
+            samples,
+        };
     }
 
     private describeView(): string {
@@ -74,7 +88,8 @@ export class Darkroom {
     }
 
     private paint(): void {
-        const [present, pinned] = this.pictures, { width = 1, height = 1 } = present ?? pinned ?? {};
+        const [present, pinned] = this.pictures,
+            { width = 1, height = 1 } = present ?? pinned ?? {};
         const edge = this.session.pinned ? Math.round(this.view.wipe * width) : 0;
         const pen = Object.assign(this.traced, { width, height, hidden: !present && !pinned }).getContext("2d");
         if (present) pen?.drawImage(present, edge, 0, width - edge, height, edge, 0, width - edge, height);
@@ -84,7 +99,9 @@ export class Darkroom {
 
     /** With a wipe, both sides first get a rough picture. */
     private async trace(): Promise<void> {
-        const { pinned } = this.session, signal = this.tracing.next(), width = Math.min(this.view.viewport.canvas.clientWidth, WIDEST);
+        const { pinned } = this.session,
+            signal = this.tracing.next(),
+            width = Math.min(this.view.viewport.canvas.clientWidth, WIDEST);
         let line = "Rendering";
         this.filming.cancel();
         this.subject = this.describeView();
@@ -93,14 +110,20 @@ export class Darkroom {
         try {
             for (const samples of pinned ? [2, SAMPLES] : [SAMPLES]) {
                 for (const [index, side] of (pinned ? [this.session, pinned] : [this.session]).entries()) {
-                    await follow<Picture>("render", this.order(side, width, samples), (picture) => {
-                        this.pictures[index] = canvasOf(picture);
-                        this.paint();
-                        const taken = Math.round(picture.samples);
-                        line = `${taken} sample${taken === 1 ? "" : "s"} a pixel in ${spellTime(picture.seconds)}, ` +
-                            (picture.notDenoised ? `not denoised: ${picture.notDenoised}` : "denoised");
-                        fill(part("activity"), `Rendering: ${line}`);
-                    }, signal);
+                    await follow<Picture>(
+                        "render",
+                        this.order(side, width, samples),
+                        (picture) => {
+                            this.pictures[index] = canvasOf(picture);
+                            this.paint();
+                            const taken = Math.round(picture.samples);
+                            line =
+                                `${taken} sample${taken === 1 ? "" : "s"} a pixel in ${spellTime(picture.seconds)}, ` +
+                                (picture.notDenoised ? `not denoised: ${picture.notDenoised}` : "denoised");
+                            fill(part("activity"), `Rendering: ${line}`);
+                        },
+                        signal,
+                    );
                 }
             }
             fill(part("activity"), `Rendered: ${line}`);
@@ -116,18 +139,29 @@ export class Darkroom {
     }
 
     private async film(): Promise<void> {
-        const [first, last, width, samples] = ["first", "last", "width", "samples"].map((name) => Number(part<HTMLInputElement>(`movie-${name}`).value));
-        const count = last - first + 1, since = performance.now(), signal = this.filming.next();
+        const [first, last, width, samples] = ["first", "last", "width", "samples"].map((name) =>
+            Number(part<HTMLInputElement>(`movie-${name}`).value),
+        );
+        const count = last - first + 1,
+            since = performance.now(),
+            signal = this.filming.next();
         if (count < 1) throw new Error("A movie must not end before it starts.");
         this.stopTracing();
         fill(part("activity"), "Making the movie… Esc stops it.");
         try {
-            await follow<{ done?: number; movie?: Uint8Array<ArrayBuffer> }>("movie", { ...this.order(this.session, width, samples), frame: first, count },
+            await follow<{ done?: number; movie?: Uint8Array<ArrayBuffer> }>(
+                "movie",
+                { ...this.order(this.session, width, samples), frame: first, count },
                 ({ done = count, movie }) => {
                     const left = ((performance.now() - since) / 1000 / done) * (count - done);
-                    fill(part("activity"), `Making the movie: ${done} of ${count} frames, ${spellTime(left)} left. Esc stops it.`);
+                    fill(
+                        part("activity"),
+                        `Making the movie: ${done} of ${count} frames, ${spellTime(left)} left. Esc stops it.`,
+                    );
                     if (movie) download(new Blob([movie], { type: "video/mp4" }), `${this.fileName}.mp4`);
-                }, signal);
+                },
+                signal,
+            );
         } finally {
             fill(part("activity"));
         }

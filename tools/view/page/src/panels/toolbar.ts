@@ -10,14 +10,21 @@ const guides = { domains: ["domain", "region", "emitter", "sink"], colliders: ["
 function colorChoices(session: Session): [string, string][] {
     const frame = session.take.frame;
     const attributes = frame?.things.flatMap(({ item, content }) =>
-        item.recipe.form === "geometry" && !item.guide ? (content as Geometry).attributes : []);
-    const names = new Set([...(frame?.plan.channels ?? []), ...(attributes ?? []), ...(session.wishes.color ? [session.wishes.color] : [])]);
+        item.recipe.form === "geometry" && !item.guide ? (content as Geometry).attributes : [],
+    );
+    const names = new Set([
+        ...(frame?.plan.channels ?? []),
+        ...(attributes ?? []),
+        ...(session.wishes.color ? [session.wishes.color] : []),
+    ]);
     return [["", "Shaded"], ...[...names].sort().map((name): [string, string] => [name, name])];
 }
 
 export function startToolbar(session: Session, view: View): void {
-    const color = part<HTMLSelectElement>("color"), axis = part<HTMLSelectElement>("slice");
-    const share = part<HTMLInputElement>("slice-share"), detail = part<HTMLSelectElement>("detail");
+    const color = part<HTMLSelectElement>("color"),
+        axis = part<HTMLSelectElement>("slice");
+    const share = part<HTMLInputElement>("slice-share"),
+        detail = part<HTMLSelectElement>("detail");
     color.onchange = () => session.wish({ color: color.value || undefined });
     detail.onchange = () => session.wish({ detail: Number(detail.value) });
     axis.onchange = share.oninput = () =>
@@ -28,16 +35,23 @@ export function startToolbar(session: Session, view: View): void {
     part("pin").onclick = () => session.togglePin();
     for (const [id, inputs] of Object.entries(guides)) {
         part(id).onclick = () => {
-            const shown = Object.keys(session.wishes.guides), others = shown.filter((name) => !inputs.includes(name));
+            const shown = Object.keys(session.wishes.guides),
+                others = shown.filter((name) => !inputs.includes(name));
             const next = others.length < shown.length ? others : [...others, ...inputs];
             session.wish({ guides: Object.fromEntries(next.map((name) => [name, true])) });
         };
     }
 
     const refresh = (): void => {
-        const { wishes, pinned, description } = session, name = description?.path.split("/").at(-1) ?? "Brine";
-        const pressed = { arrows: wishes.arrows, pin: pinned, "shot-camera": view.rig.isShots,
-                          domains: "domain" in wishes.guides, colliders: "collider" in wishes.guides };
+        const { wishes, pinned, description } = session,
+            name = description?.path.split("/").at(-1) ?? "Brine";
+        const pressed = {
+            arrows: wishes.arrows,
+            pin: pinned,
+            "shot-camera": view.rig.isShots,
+            domains: "domain" in wishes.guides,
+            colliders: "collider" in wishes.guides,
+        };
         for (const [id, state] of Object.entries(pressed)) part(id).ariaPressed = String(Boolean(state));
         offer(color, colorChoices(session), wishes.color ?? "");
         share.hidden = !wishes.slice;
