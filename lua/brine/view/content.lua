@@ -72,7 +72,7 @@ end
 ---@param box brine.Box
 ---@param cells number
 ---@param time number
----@return { values: brine.Array, counts: integer[] }
+---@return table # Its values, and their counts along each axis.
 local function lattice(node, box, cells, time)
     local counts, cell = {}, shot.longest_side(box) / cells
     for axis = 1, 3 do

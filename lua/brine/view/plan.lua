@@ -158,7 +158,12 @@ local function add_surface(plan, item, node)
     if box and shot.is_endless(box) then
         local found = not (shows_data or plan.has_sea or item.guide) and item.material.kind == "water" and
             sea.split(node, plan.focus)
-        return (found and add_sea or add_levels)(plan, item, node, found)
+        if found then
+            add_sea(plan, item, node, found)
+        else
+            add_levels(plan, item, node)
+        end
+        return
     elseif shows_data then
         inner, pose, box = node, nil, shot.bounds(node)
     end
@@ -287,7 +292,10 @@ local function add_chosen_slice(plan, outputs)
         local kind = shot.facts(output.node).kind
         if kind ~= "geometry" and kind ~= "other" then
             local node = admit(plan, output)
-            return node and add_slice(plan, output.name, node)
+            if node then
+                add_slice(plan, output.name, node)
+            end
+            return
         end
     end
 end

@@ -86,7 +86,7 @@ end
 ---@param request table
 return function(subject, route, request)
     local key = route .. native.json(request)
-    local part = replies[key]
+    local part = replies[key] --[[@as string?]]
     if not part then
         local ok, reply, is_lasting = pcall(answer, subject, route, request)
         reply = not ok and describe_problem(tostring(reply)) or reply
