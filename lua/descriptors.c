@@ -96,7 +96,7 @@ static void set_ports(lua_State *lua, const brine_node_type *type) {
     lua_newtable(lua);
     for (const brine_input *input = type->inputs; input && input->name; input++) {
         push_entry(lua, input->name, kind_name(input->accepts), input->doc);
-        set_flag(lua, "repeats", input->flags & BRINE_REPEATS);
+        set_flag(lua, "repeats", input->flags & (BRINE_REPEATS | BRINE_LIST));
         set_flag(lua, "optional", input->flags & BRINE_OPTIONAL);
         if (input->flags & BRINE_DEFAULTED)
             brine_set_number(lua, "default", input->initial);

@@ -19,11 +19,12 @@
     T(trails) T(fluid_texture) T(reference_lookup) T(foam_layer) T(foam_grid) T(lace) T(lace_holes)
 #define SOLVERS(T) \
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
-    T(whitewater) T(entrainment) T(flow_around) T(buoyancy) \
+    T(whitewater) T(entrainment) T(flow_around) T(buoyancy) T(rigid_body) T(motion) \
     T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
-    T(revised)
+    T(revised) T(bundle) T(stored_bodies) T(nearest_copies) T(rigid_copy) T(copy_motion) \
+    T(rigid_copies)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum) T(shape_drift)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)

@@ -109,6 +109,29 @@ const brine_node *brine_parse_field(brine_nodes *nodes, const brine_value *value
     return NULL;
 }
 
+/* An empty list is an input that was left out. */
+static const brine_node *parse_list(brine_nodes *nodes, const brine_input *input,
+                                    const brine_value *value, brine_error *error) {
+    bool is_list = value->type == BRINE_VALUE_LIST;
+    const brine_value *items = is_list ? value->items : value;
+    size_t count = is_list ? value->count : 1;
+    for (const brine_value *item = items; item < items + count; item++) {
+        if (item->type != BRINE_VALUE_NODE || (is_list && item->name)) {
+            brine_fail(error, "must be a list of nodes, without names or tables in it");
+            return NULL;
+        }
+    }
+    if (count)
+        return brine_nodes_add(
+            nodes, "bundle",
+            &(brine_value){"members", BRINE_VALUE_LIST,
+                           .items = is_list ? items : &(brine_value){.node = value->node},
+                           .count = count},
+            1, error);
+    return brine_parse_field(
+        nodes, &(brine_value){.type = BRINE_VALUE_NUMBER, .number = input->initial}, error);
+}
+
 static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *draft,
                          brine_error *error) {
     const brine_value *last = slots->repeats ? slots->given[slots->input_count - 1] : NULL;
@@ -133,7 +156,10 @@ static bool parse_inputs(brine_nodes *nodes, const slots *slots, brine_node *dra
         if (value && value->type == BRINE_VALUE_LIST && (input->flags & BRINE_REPEATS))
             return brine_fail(error, "'%s' has a table in it (table.unpack spreads a list)",
                               input->name);
-        if (!(inputs[i] = brine_parse_field(nodes, value ? value : &initial, error)))
+        inputs[i] = value && input->flags & BRINE_LIST
+                        ? parse_list(nodes, input, value, error)
+                        : brine_parse_field(nodes, value ? value : &initial, error);
+        if (!inputs[i])
             return brine_error_prepend(error, "'%s' ", input->name);
         brine_parameter range = brine_input_range(input);
         if (value && !brine_check_range(nodes, &range, inputs[i], error))

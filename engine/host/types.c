@@ -61,7 +61,7 @@ static brine_argument describe_input(const brine_input *input) {
     argument.doc = input->doc;
     argument.accepts = input->accepts;
     argument.is_required = !(input->flags & (BRINE_DEFAULTED | BRINE_OPTIONAL));
-    argument.repeats = input->flags & BRINE_REPEATS;
+    argument.repeats = input->flags & (BRINE_REPEATS | BRINE_LIST);
     return argument;
 }
 

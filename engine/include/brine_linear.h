@@ -55,6 +55,11 @@ typedef struct brine_poisson {
     const brine_poisson_arrays *arrays;
     float *solution; /* holds a first guess, with 0 in cells that are not unknowns */
     double tolerance;
+    /* Optional: a further term of the matrix, which is symmetric, positive semi-definite and of low
+     * rank, as rigid bodies give. This adds `factor` times that term times `input` to `output`, in
+     * unknown cells only, and returns the term's part of the dot product with `input`. */
+    double (*add_term)(void *user, const float *input, float *output, double factor);
+    void *user;
 } brine_poisson;
 
 /* The solution is junk in cells that are not unknowns. False if out of memory. */

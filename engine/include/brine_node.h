@@ -113,6 +113,7 @@ enum {
     BRINE_NOT_NEGATIVE = 1 << 7,
     BRINE_ZERO_TO_ONE = 1 << 8,
     BRINE_SOLID = 1 << 9, /* it accepts a mesh too, which the node receives as its mesh_solid */
+    BRINE_LIST = 1 << 10, /* it takes one node or a list, which the node receives as a `bundle` */
 };
 
 /* A gated input runs only on the samples where another input, its gate, passes the test. Elsewhere

@@ -80,7 +80,8 @@ enum {
     BRINE_STEPPING = 1,  /* in every substep */
     BRINE_STARTING = 2,  /* once, to make the first frame: `substep` and `step` are 0 */
     BRINE_FINISHING = 4, /* after each frame, for its statistics and outputs */
-    BRINE_ALWAYS = BRINE_STARTING | BRINE_STEPPING /* in the first frame, and in every substep */
+    BRINE_ALWAYS = BRINE_STARTING | BRINE_STEPPING, /* in the first frame, and in every substep */
+    BRINE_EARLY = 8 /* with one of those, in a companion: before its leader's phases */
 };
 
 /* `reads`, `writes` and `exchanges` list quantities by name, with spaces between. "a" also stands
@@ -111,7 +112,8 @@ BRINE_API void brine_solver_exchange(brine_solver *solver, const char *names);
 /* ---- Coupling ----
  *
  * A companion is a solver with tiles of its own that takes its leader's substeps, ranks and cache.
- * It steps after the leader. The two meet only through the hooks here. */
+ * It steps after the leader, but for its BRINE_EARLY phases. The two meet only through the hooks
+ * here. */
 
 /* What a liquid tells the nodes among its `states`. The fields are its live state. */
 typedef struct brine_leader {
@@ -121,6 +123,8 @@ typedef struct brine_leader {
     double voxel, density;
     const double *gravity;
     bool is_guided; /* it is a layer of an endless sea */
+    const brine_node *guide, *region;
+    double edge; /* m: the width of that region's rim */
 } brine_leader;
 
 /* The `variant` of a node type that is flagged BRINE_JOINS. */
@@ -150,6 +154,7 @@ typedef struct brine_coupling {
     /* The companion's output of this name, which the leader offers as its own; or NULL. */
     const brine_node *(*output)(brine_builder *builder, const brine_solver_frames *frames,
                                 const char *name);
+    const struct brine_rigid_coupling *rigid; /* if it has bodies, as in brine_rigid.h */
 } brine_coupling;
 
 /* Up to a tile's worth of sample positions, in metres. Each array may be read and written up to a
@@ -243,7 +248,7 @@ typedef struct brine_clock {
 BRINE_API bool brine_check_clock(const brine_node *node, brine_error *error);
 
 enum {
-    BRINE_MAX_STATISTICS = 96,
+    BRINE_MAX_STATISTICS = 192,
     BRINE_MAX_COMPANIONS = 4,
     /* A solver's flags. */
     BRINE_DISTRIBUTED = 1 << 0,    /* it may be divided among ranks */
@@ -251,7 +256,8 @@ enum {
     /* Its points' positions are stored to 1/8192 of a voxel, and their velocities as halves. */
     BRINE_COMPACT_POINTS = 1 << 2,
     /* They are stored only if something reads them, or if they have a user's `attributes`. */
-    BRINE_POINTS_ON_DEMAND = 1 << 3
+    BRINE_POINTS_ON_DEMAND = 1 << 3,
+    BRINE_REPLICATED = 1 << 4 /* every rank works out all of it, and so samples everywhere */
 };
 
 typedef struct brine_solver_type {
@@ -259,7 +265,9 @@ typedef struct brine_solver_type {
     const char *name;
     int version; /* rises when its results change, which outdates its caches */
     unsigned flags;
-    uint64_t gradient_inputs; /* a mask of the inputs that are sampled with their gradients */
+    /* A mask of the inputs that are sampled with their gradients. Its last bit stands for all those
+     * from there on. */
+    uint64_t gradient_inputs;
 
     /* Sets any `features`, `attributes` and `widest`, and the state's `voxel` unless the first
      * phase does. */
@@ -295,7 +303,8 @@ struct brine_solver {
     int frame, substep;                      /* the current ones; substeps count from 1 */
     double time;                             /* at the substep's end */
     double step;                             /* the substep's length, in seconds */
-    double statistics[BRINE_MAX_STATISTICS]; /* as the type names them; each frame starts at 0 */
+    double statistics[BRINE_MAX_STATISTICS]; /* each frame starts at 0 */
+    const char *const *statistic_names;      /* the type's, unless `configure` sets others */
 
     brine_setup setup; /* of the simulation node; what it allocates lasts as long as the solver */
     struct brine_solver_core *core; /* the engine's own */
@@ -314,6 +323,15 @@ struct brine_solver {
 BRINE_API const brine_node *brine_make_simulation(brine_builder *builder, const brine_node *node,
                                                   const brine_solver_type *type,
                                                   const brine_node *const *inputs, size_t count);
+
+/* Nodes as one geometry node, which has no value. Among a solver's inputs it counts as its members,
+ * so a solver may have over BRINE_MAX_INPUTS. */
+BRINE_API const brine_node *brine_make_bundle(brine_builder *builder,
+                                              const brine_node *const *members, size_t count);
+/* Lists the nodes, with each bundle replaced by its members, and returns how many that makes.
+ * `members` may be NULL. */
+BRINE_API size_t brine_unbundle(const brine_node *const *nodes, size_t count,
+                                const brine_node **members);
 
 /* The parameters of a `simulation` node, whose inputs are the solver's and then its companions'. */
 typedef struct brine_simulation {

@@ -38,6 +38,7 @@ typedef struct hierarchy {
     level levels[MOST_LEVELS];
     int count;
     float *direction;
+    const brine_poisson *problem;
 } hierarchy;
 
 /* ---- The matrix ---- */
@@ -261,10 +262,15 @@ static double v_cycle(void *user) {
                               &(pass){finest, finest->spare, finest->solution, sweep_weights[0]});
 }
 
+/* The cycle leaves out any further term, whose few eigenvalues cost a few more iterations. */
 static double apply(void *user) {
     const hierarchy *all = user;
-    return brine_reduce_tiles(&all->levels->tiles, BRINE_SUM, product_tile,
-                              &(pass){all->levels, all->direction, all->levels->solution});
+    const brine_poisson *problem = all->problem;
+    double dot = brine_reduce_tiles(&all->levels->tiles, BRINE_SUM, product_tile,
+                                    &(pass){all->levels, all->direction, all->levels->solution});
+    return problem->add_term
+               ? dot + problem->add_term(problem->user, all->direction, all->levels->solution, 1)
+               : dot;
 }
 
 /* ---- Building the levels ---- */
@@ -356,13 +362,16 @@ BRINE_DISPATCHED(bool, brine_solve_poisson,
                        problem->arrays->scratch[0],
                        problem->arrays->scratch[1]}},
                      count_levels(tiles),
-                     problem->state->back_buffer};
+                     problem->state->back_buffer,
+                     problem};
     double scale = brine_cells_length(tiles, &problem->arrays->right, 1);
     bool ok = classify_level(all.levels), has_sealed = false;
     if (ok) {
         /* Sealed cells are anchored after this, and so to the guess: that adds no steady error. */
         brine_each_tile(tiles, residual_tile,
                         &(pass){all.levels, problem->solution, problem->arrays->right});
+        if (problem->add_term)
+            problem->add_term(problem->user, problem->solution, problem->arrays->right, -1);
         ok = brine_anchor_sealed(problem, &has_sealed);
     }
     if (has_sealed)

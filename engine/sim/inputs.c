@@ -35,12 +35,13 @@ static bool open_slot(brine_solver *solver, brine_solver_input *slot, brine_fiel
 static bool open_input(brine_solver *solver, size_t input, double time, const brine_box *region,
                        const brine_geometry *points, brine_error *error) {
     const brine_node *node = brine_solver_node(solver, input);
-    brine_fields fields = {{node},
-                           {{.gradient = solver->type->gradient_inputs >> input & 1,
-                             .true_distance = node->traits.role == BRINE_SURFACE}},
-                           1,
-                           region && node->traits.animated ? *region : brine_box_world(),
-                           points};
+    brine_fields fields = {
+        {node},
+        {{.gradient = solver->type->gradient_inputs >> (input < 63 ? input : 63) & 1,
+          .true_distance = node->traits.role == BRINE_SURFACE}},
+        1,
+        region && node->traits.animated ? *region : brine_box_world(),
+        points};
     brine_solver_input *slot = &solver->core->inputs[input];
     brine_box slab, world = brine_box_world();
     if (!brine_solver_slab(solver, node, &slab, error))

@@ -160,6 +160,18 @@ static bool run_phase(brine_solver *solver, size_t index, brine_error *error) {
                                              : brine_context_proceeds(solver->setup.context, error);
 }
 
+static bool run_phases(brine_solver *leader, unsigned when, bool are_early, brine_error *error) {
+    for (brine_solver *solver = leader; solver; solver = solver->next) {
+        for (size_t i = 0; i < solver->core->phase_count; i++) {
+            unsigned own = solver->core->phases[i].when;
+            if (own & when && (bool)(own & BRINE_EARLY) == are_early &&
+                !run_phase(solver, i, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool brine_solver_run(brine_solver *leader, unsigned when, brine_error *error) {
     for (brine_solver *solver = leader->next; solver; solver = solver->next) {
         solver->frame = leader->frame;
@@ -169,9 +181,5 @@ bool brine_solver_run(brine_solver *leader, unsigned when, brine_error *error) {
         solver->core->key = leader->core->key;
         solver->core->started = leader->core->started;
     }
-    for (brine_solver *solver = leader; solver; solver = solver->next)
-        for (size_t i = 0; i < solver->core->phase_count; i++)
-            if (solver->core->phases[i].when & when && !run_phase(solver, i, error))
-                return false;
-    return true;
+    return run_phases(leader, when, true, error) && run_phases(leader, when, false, error);
 }

@@ -4,12 +4,32 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* Gives the solver a node whose inputs are the members of its bundles. */
+static bool unbundle(brine_solver *self, size_t count, brine_error *error) {
+    const brine_node *node = self->setup.node;
+    size_t own = self->core->input_count, all = own + node->input_count - count;
+    brine_node *flat = brine_setup_allocate(&self->setup, sizeof *flat, error);
+    const brine_node **inputs =
+        flat ? brine_setup_allocate(&self->setup, (all + 1) * sizeof(const brine_node *), error)
+             : NULL;
+    if (!inputs)
+        return false;
+    brine_unbundle(node->inputs, count, inputs);
+    memcpy(inputs + own, node->inputs + count, (all - own) * sizeof(const brine_node *));
+    *flat = *node;
+    flat->inputs = inputs;
+    flat->input_count = all;
+    self->setup.node = flat;
+    return true;
+}
+
 static bool create(brine_solver **solver, brine_solver *leader, const brine_simulation *simulation,
                    const brine_setup *setup, brine_communicator *ranks, brine_error *error) {
     const brine_solver_type *type = simulation->type;
-    size_t input_count = setup->node->input_count;
+    size_t bundled = setup->node->input_count;
     for (size_t i = 0; i < simulation->companion_count; i++)
-        input_count -= simulation->companions[i]->input_count;
+        bundled -= simulation->companions[i]->input_count;
+    size_t input_count = brine_unbundle(setup->node->inputs, bundled, NULL);
     brine_solver_core *core =
         calloc(1, sizeof *core + (input_count + BRINE_MOMENTS) * sizeof *core->inputs);
     brine_solver *self = *solver = core ? calloc(1, type->size) : NULL;
@@ -21,6 +41,7 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
                            simulation->parameters,
                            brine_state_create(setup->context, ranks),
                            .leader = leader,
+                           .statistic_names = type->statistics,
                            .setup = *setup,
                            .core = core};
     self->state.is_divided = leader;
@@ -31,7 +52,7 @@ static bool create(brine_solver **solver, brine_solver *leader, const brine_simu
         setup->snapshot->program, setup->context, .nesting = setup->snapshot->nesting,
         .solver = brine_simulation_of(setup->node) ? self : setup->snapshot->solver,
         .listener = setup->snapshot->listener};
-    if (type->configure && !type->configure(self, error))
+    if (!unbundle(self, bundled, error) || (type->configure && !type->configure(self, error)))
         return false;
     core->host.widest_within = (float)self->widest * (1 + 1e-6); /* as samples round it */
     return brine_solver_plan(self, error);

@@ -55,8 +55,8 @@ void brine_set_statistics(brine_manifest *manifest, const brine_solver *leader,
     manifest->extent = extent_of(leader);
     manifest->statistic_count = 0;
     for (const brine_solver *solver = leader; solver; solver = solver->next)
-        for (size_t i = 0; solver->type->statistics && solver->type->statistics[i]; i++)
-            add_statistic(manifest, solver->type->statistics[i], "", solver->statistics[i]);
+        for (size_t i = 0; solver->statistic_names && solver->statistic_names[i]; i++)
+            add_statistic(manifest, solver->statistic_names[i], "", solver->statistics[i]);
     add_statistic(manifest, "substeps", "", effort->substeps);
     add_statistic(manifest, "seconds", "", brine_now() - effort->started);
     for (const brine_solver *solver = leader; solver; solver = solver->next)

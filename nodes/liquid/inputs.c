@@ -78,6 +78,8 @@ static bool sample_guide(const brine_probe *probe, nearest *nearest) {
                               brine_cells_of(self->guide.surface, probe->tile)))
         return false;
     shape_layer(self, probe->tile, preference);
+    if (liquid_is(self, LIQUID_COUPLED))
+        LIQUID(shelter_hulls)(self, probe->tile);
     return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
 }
 
@@ -160,9 +162,10 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
     if (liquid_is(self, LIQUID_FORCED))
         self->solver.state.numbers[LIQUID_STRONGEST] =
             brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
-    brine_solver_exchange(&self->solver,
-                          "surface solid clearance solid_velocity force viscosity sources.driven "
-                          "sources.given sources.pull sources.emitter");
+    brine_solver_exchange(
+        &self->solver,
+        "surface solid clearance solid_velocity owner force viscosity sources.driven "
+        "sources.given sources.pull sources.emitter");
     if (liquid_is(self, LIQUID_IMMERSED))
         LIQUID(flood)(self);
     return true;

@@ -12,8 +12,10 @@ static bool check_ambient(const brine_node *node, brine_error *error) {
         return (brine_is_absent(node, LIQUID_CURRENT) && isnan(self->band)) ||
                brine_fail(error, "'current' and 'band' need an 'ambient_density'");
     return (brine_is_absent(node, LIQUID_GUIDE) && brine_is_absent(node, LIQUID_VISCOSITY) &&
-            node->input_count == LIQUID_STATES) ||
-           brine_fail(error, "'ambient_density' does not go with 'guide', 'viscosity' or 'states'");
+            brine_is_absent(node, LIQUID_BODIES) && node->input_count == LIQUID_STATES) ||
+           brine_fail(
+               error,
+               "'ambient_density' does not go with 'guide', 'viscosity', 'bodies' or 'states'");
 }
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -82,15 +84,19 @@ static const brine_node *live_water(brine_builder *builder, const brine_node *no
                       {.node = BRINE_MAKE(builder, "clamp", {.node = mask})});
 }
 
-static brine_leader as_leader(brine_builder *builder, const brine_node *node) {
+static brine_leader as_leader(brine_builder *builder, const brine_node *node,
+                              const brine_node *collider) {
     const liquid_parameters *self = node->parameters;
     brine_leader leader = {live_water(builder, node),
-                           node->inputs[LIQUID_COLLIDER],
+                           collider,
                            node->inputs[LIQUID_SINK],
                            self->voxel,
                            self->density,
                            self->gravity,
-                           !brine_is_absent(node, LIQUID_GUIDE)};
+                           !brine_is_absent(node, LIQUID_GUIDE),
+                           node->inputs[LIQUID_GUIDE],
+                           node->inputs[LIQUID_DOMAIN],
+                           liquid_edge(self) * self->voxel};
     const brine_node **bounded = self->walls ? &leader.solid : &leader.drain;
     if (!brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
         *bounded =
@@ -120,27 +126,68 @@ static size_t attribute_fields(brine_builder *builder, const brine_node *node,
     return count;
 }
 
+/* Returns the bodies' simulation, and adds them to the collider. */
+static const brine_node *join_bodies(brine_builder *builder, const brine_node *node,
+                                     const brine_node **collider) {
+    const brine_node *const *list = &node->inputs[LIQUID_BODIES];
+    size_t count = brine_unbundle(list, 1, NULL);
+    const brine_node **bodies = calloc(count, sizeof(const brine_node *)), *simulation = NULL;
+    if (!bodies) {
+        brine_fail_memory(brine_builder_error(builder));
+        return NULL;
+    }
+    brine_unbundle(list, 1, bodies);
+    for (size_t i = 0; i < count && !builder->failed; i++)
+        if (strcmp(bodies[i]->type->name, "rigid_body") != 0)
+            brine_fail(brine_builder_error(builder), "'bodies' takes b.rigid_body, not b.%s",
+                       bodies[i]->origin.type_name ? bodies[i]->origin.type_name
+                                                   : bodies[i]->type->name);
+    brine_leader leader = as_leader(builder, node, *collider);
+    if (!builder->failed)
+        simulation =
+            ((const brine_joiner *)bodies[0]->type->variant)->join(builder, bodies, count, &leader);
+    free(bodies);
+    const brine_node *solid =
+        simulation
+            ? brine_simulation_of(simulation)->type->coupling.rigid->solid(builder, simulation)
+            : NULL;
+    *collider = brine_is_absent(node, LIQUID_COLLIDER)
+                    ? solid
+                    : brine_apply(builder, "union", *collider, solid);
+    return simulation;
+}
+
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
-    const brine_node *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES];
-    size_t count = attribute_fields(builder, node, inputs + LIQUID_ATTRIBUTES);
+    const brine_node
+        *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES + 1];
+    size_t count = LIQUID_ATTRIBUTES + attribute_fields(builder, node, inputs + LIQUID_ATTRIBUTES);
+    memcpy(inputs, node->inputs, LIQUID_VELOCITY_OF * sizeof(const brine_node *));
+    const brine_node *companions[BRINE_MAX_COMPANIONS], *bodies = NULL;
+    if (!brine_is_absent(node, LIQUID_BODIES)) {
+        bodies = join_bodies(builder, node, &inputs[LIQUID_COLLIDER]);
+        if (builder->failed)
+            return NULL;
+        inputs[count++] = brine_make_channel(builder, inputs[LIQUID_COLLIDER], BRINE_BODY_CHANNEL);
+    }
     inputs[LIQUID_FLUXED] =
         brine_make_number(builder, has_own_flow(builder, node->inputs[LIQUID_EMITTER]));
-    for (size_t i = 0; i < LIQUID_FLUXED; i++)
-        inputs[i] =
-            i < LIQUID_VELOCITY_OF
-                ? node->inputs[i]
-                : brine_make_channel(builder, node->inputs[i - LIQUID_VELOCITY_OF], "velocity");
-    const brine_node *states[BRINE_MAX_COMPANIONS];
-    size_t state_count = node->input_count - LIQUID_STATES;
-    if (state_count) {
-        brine_leader leader = as_leader(builder, node);
-        state_count = brine_join_states(builder, node->inputs + LIQUID_STATES, state_count, &leader,
-                                        &inputs[LIQUID_FORCE], states);
+    for (size_t i = LIQUID_VELOCITY_OF; i < LIQUID_FLUXED; i++)
+        inputs[i] = brine_make_channel(builder, inputs[i - LIQUID_VELOCITY_OF], "velocity");
+    size_t joined = node->input_count - LIQUID_STATES;
+    if (joined) {
+        brine_leader leader = as_leader(builder, node, inputs[LIQUID_COLLIDER]);
+        joined = brine_join_states(builder, node->inputs + LIQUID_STATES, joined, &leader,
+                                   &inputs[LIQUID_FORCE], companions);
     }
+    if (bodies && joined == BRINE_MAX_COMPANIONS)
+        brine_fail(brine_builder_error(builder),
+                   "with 'bodies', 'states' may have %d kinds of solver", BRINE_MAX_COMPANIONS - 1);
+    else if (bodies)
+        companions[joined++] = bodies;
     const brine_node *simulation =
-        brine_make_simulation(builder, node, &liquid_solver, inputs, LIQUID_ATTRIBUTES + count);
-    for (size_t i = 0; i < state_count; i++)
-        simulation = brine_make_accompanied(builder, simulation, states[i]);
+        brine_make_simulation(builder, node, &liquid_solver, inputs, count);
+    for (size_t i = 0; i < joined; i++)
+        simulation = brine_make_accompanied(builder, simulation, companions[i]);
     return brine_apply(
         builder, "liquid_result",
         brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC),
@@ -353,6 +400,9 @@ static const brine_input inputs[] = {
      "A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, "
      "or comes in.",
      BRINE_UNSAMPLED | BRINE_OPTIONAL},
+    {"bodies", BRINE_GEOMETRY,
+     "Rigid bodies, which push it and are pushed by it. b.motion reads their paths.",
+     BRINE_UNSAMPLED | BRINE_LIST | BRINE_OPTIONAL},
     {"states", BRINE_GEOMETRY,
      "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
      "air_state, and a whitewater that has no 'water'.",
@@ -379,7 +429,7 @@ static const brine_parameter parameters[] = {
                                                 "as surface tension does at millimetre voxels."},
     {PARAMETER(ambient_density, BRINE_NUMBER), .unit = "kg/m³",
      .doc = "Of a second fluid all around it, which is solved for too. It does not go with a "
-            "guide, viscosity or states.",
+            "guide, viscosity, bodies or states.",
      .maximum = 1e6},
     {PARAMETER(band, BRINE_NUMBER), .unit = "m",
      .doc = "How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. "

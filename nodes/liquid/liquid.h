@@ -7,7 +7,7 @@
 #pragma once
 
 #include "brine_linear.h"
-#include "brine_solver.h"
+#include "brine_rigid.h"
 
 /* Names a function that one of the liquid's kernels shares with another. */
 #define LIQUID(name) BRINE_ISA(liquid_##name)
@@ -15,12 +15,15 @@
 #define LIQUID_FAR 5.0F        /* the level set is clamped to this in the air */
 #define LIQUID_UNSAMPLED -1e3F /* the distance to solids, in a new or absent tile */
 #define LIQUID_NEAR 4.0F       /* how far the distances to boundaries are measured */
+#define LIQUID_USUAL_DEPTH 12  /* of a guided layer */
+#define LIQUID_USUAL_EDGE 16
 #define LIQUID_LONGEST_HOP 5.0F
 #define LIQUID_PARTICLES_RULE 2.0F /* in a narrow band, faces deeper than this ignore particles */
 #define LIQUID_PER_CELL 8          /* particles */
 #define LIQUID_EVENING 0.25F       /* the share of a bubble's unevenness that a substep removes */
 
-/* The solver's inputs: those of the node, and then their channels. */
+/* The solver's inputs: the node's fields, and then their channels. With bodies, the collider
+ * includes them, and a last input tells which is nearest. */
 enum {
     LIQUID_INITIAL,
     LIQUID_DOMAIN,
@@ -32,8 +35,9 @@ enum {
     LIQUID_VISCOSITY,
     LIQUID_CURRENT,
     LIQUID_REFERENCE,
+    LIQUID_BODIES,
     LIQUID_STATES,                                    /* the node's last */
-    LIQUID_VELOCITY_OF = LIQUID_STATES,               /* plus one of the first five */
+    LIQUID_VELOCITY_OF = LIQUID_BODIES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
     LIQUID_ATTRIBUTES
 };
@@ -99,7 +103,8 @@ enum {
     LIQUID_POLYNOMIAL = 1 << 14, /* PolyPIC: they keep its mixed derivatives too */
     LIQUID_ACCOMPANIED = 1 << 15,
     LIQUID_TEXTURED = 1 << 16, /* particles carry a reference position */
-    LIQUID_COLLIDES = 1 << 17
+    LIQUID_COLLIDES = 1 << 17,
+    LIQUID_COUPLED = 1 << 18 /* to rigid bodies */
 };
 
 /* The tables in solver.c and in the components' files say which grids exist, where and when. */
@@ -126,6 +131,7 @@ typedef struct liquid {
     float *clearance;         /* the same, at the centres */
     float *padding;           /* how much further the true solid is than that; see solids.c */
     float *solid_velocity[3]; /* of the nearest solid */
+    float *owner;             /* the nearest solid: a rigid body, from 1; or else 0 */
     float *force[3];
     float *fill;             /* the particles' volume, as a share of the cell's */
     float *before[3];        /* the velocity before forces act */
@@ -242,6 +248,17 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
 
+/* The rigid bodies' part of one pressure solve. */
+typedef struct liquid_bodies liquid_bodies;
+/* Adds them to an assembled system. NULL after a failure. */
+liquid_bodies *LIQUID(couple_bodies)(liquid *self, bool corrects, brine_poisson *problem,
+                                     brine_error *error);
+/* Gives them the solution's impulses, and frees `bodies`. */
+void LIQUID(push_bodies)(liquid_bodies *bodies);
+bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider);
+/* Keeps the guide out of hulls that are in its rim. */
+void LIQUID(shelter_hulls)(const liquid *self, size_t tile);
+
 /* Adds the tiles of an ambient fluid's band. False if out of memory. */
 bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted);
 /* Sets the ambient fluid's `inner`, and fills new tiles with its current. */
@@ -255,6 +272,24 @@ BRINE_INLINE bool liquid_is(const liquid *self, unsigned features) {
 
 BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
     return &self->solver.state.tiles;
+}
+
+/* Rigid bodies are the last companion. */
+static inline brine_solver *liquid_last_companion(const liquid *self) {
+    brine_solver *last = self->solver.next;
+    while (last->next)
+        last = last->next;
+    return last;
+}
+
+/* The input that has BRINE_BODY_CHANNEL. */
+static inline size_t liquid_owner_input(const liquid *self) {
+    return LIQUID_ATTRIBUTES + self->solver.state.attribute_count - 1;
+}
+
+/* A guided layer's rim, in voxels. */
+static inline double liquid_edge(const liquid_parameters *options) {
+    return isnan(options->edge) ? LIQUID_USUAL_EDGE : brine_max(options->edge / options->voxel, 2);
 }
 
 /* The axis that is nearest to gravity's. */
@@ -427,6 +462,10 @@ BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surfac
 
 /* The grids that a phase reads to know what closes the faces. */
 #define LIQUID_BOUNDARY "clearance face_fraction solid_velocity sources"
+
+/* What else a pressure solve reads and writes, for rigid bodies. */
+#define LIQUID_BODIES_READ "owner padding before viscosity"
+#define LIQUID_BODIES_WRITE "solid_velocity solid_speed"
 
 /* What closes faces, and how it moves. A star that the liquid lacks is empty, and reads as 0. */
 typedef struct liquid_boundary {

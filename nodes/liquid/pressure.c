@@ -355,8 +355,15 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     brine_exchange_halos(tiles, self->system.coupling, 3);
     brine_exchange_halo(tiles, self->unknown);
     brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};
+    liquid_bodies *bodies = NULL;
+    if (liquid_is(self, LIQUID_COUPLED) &&
+        !(bodies = LIQUID(couple_bodies)(self, corrects, &problem, error)))
+        return false;
     brine_convergence result;
-    if (!brine_solve_poisson(&problem, &result))
+    bool is_solved = brine_solve_poisson(&problem, &result);
+    if (bodies)
+        LIQUID(push_bodies)(bodies);
+    if (!is_solved)
         return brine_fail_memory(error);
     self->solver.statistics[LIQUID_PRESSURE_ITERATIONS] += result.iterations;
     if (!(result.residual < 0.5))

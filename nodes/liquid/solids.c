@@ -99,7 +99,8 @@ bool LIQUID(sample_solids)(const brine_probe *probe) {
         if (liquid_is(self, LIQUID_COLLIDES))
             vstore(self->padding + cell, vmin(vload(to.bare + i), vload(to.walls + i)) - clearance);
     }
-    return !moves || sample_velocity(probe, &to);
+    return (!moves || sample_velocity(probe, &to)) &&
+           (!liquid_is(self, LIQUID_COUPLED) || LIQUID(sample_owners)(probe, to.walls, to.padded));
 }
 
 bool LIQUID(open_solids)(liquid *self, brine_error *error) {
@@ -109,7 +110,9 @@ bool LIQUID(open_solids)(liquid *self, brine_error *error) {
     for (size_t i = 0; i < BRINE_COUNT_OF(inputs); i++)
         if (!brine_solver_open(solver, inputs[i], NULL, NULL, error))
             return false;
-    return brine_solver_open_solid(solver, collider, true, error);
+    return (!liquid_is(self, LIQUID_COUPLED) ||
+            brine_solver_open(solver, liquid_owner_input(self), NULL, NULL, error)) &&
+           brine_solver_open_solid(solver, collider, true, error);
 }
 
 /* ---- How fast they move, which may be far from any tile yet ---- */

@@ -1,15 +1,16 @@
 /* The liquid as a solver: its features, its state, and the order of its phases. */
 #include "nodes/liquid/liquid.h"
 
-/* Of a guided layer, in voxels, if they are not given. */
-#define USUAL_DEPTH 12
-#define USUAL_EDGE 16
-
 static unsigned features_of(const brine_solver *solver) {
     const liquid_parameters *options = solver->parameters;
     bool has[LIQUID_ATTRIBUTES], *moves = has + LIQUID_VELOCITY_OF;
     for (size_t input = 0; input < LIQUID_ATTRIBUTES; input++)
         has[input] = brine_solver_has(solver, input);
+    const brine_simulation *simulation = brine_simulation_of(solver->setup.node);
+    size_t companions = simulation->companion_count;
+    bool has_bodies =
+        companions &&
+        brine_simulation_of(simulation->companions[companions - 1])->type->coupling.rigid;
     bool is_guided = has[LIQUID_GUIDE], is_immersed = options->ambient_density > 0;
     /* clang-format off */
     return LIQUID_GUIDED * is_guided |
@@ -29,7 +30,8 @@ static unsigned features_of(const brine_solver *solver) {
            LIQUID_COHESIVE * (options->cohesive || is_immersed) |
            LIQUID_AFFINE * (options->transfer != LIQUID_FLIP) |
            LIQUID_POLYNOMIAL * (options->transfer == LIQUID_POLYPIC) |
-           LIQUID_ACCOMPANIED * (brine_simulation_of(solver->setup.node)->companion_count > 0) |
+           LIQUID_ACCOMPANIED * (companions > has_bodies) |
+           LIQUID_COUPLED * has_bodies |
            LIQUID_TEXTURED * (brine_solver_node(solver, LIQUID_REFERENCE)->traits.kind == BRINE_VEC3);
     /* clang-format on */
 }
@@ -41,10 +43,9 @@ static bool configure(brine_solver *solver, brine_error *error) {
     solver->features = features_of(solver);
     solver->attributes = options->attributes;
     if (liquid_is(self, LIQUID_GUIDED)) {
-        self->guide.depth =
-            isnan(options->depth) ? USUAL_DEPTH : (float)brine_max(options->depth / voxel, 3);
-        self->guide.edge =
-            isnan(options->edge) ? USUAL_EDGE : (float)brine_max(options->edge / voxel, 2);
+        self->guide.depth = isnan(options->depth) ? LIQUID_USUAL_DEPTH
+                                                  : (float)brine_max(options->depth / voxel, 3);
+        self->guide.edge = (float)liquid_edge(options);
     }
     self->deepest = LIQUID_FAR + self->guide.depth;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
@@ -74,6 +75,7 @@ static const brine_quantity state[] = {
 
     {GRID(fill,            CENTRE,    SUBSTEP)},
     {GRID(solid_velocity,  CENTRE,    SUBSTEP), .needs = LIQUID_SOLIDS_MOVE},
+    {GRID(owner,           CENTRE,    SUBSTEP), .needs = LIQUID_COUPLED, .background = NAN},
     {GRID(force,           CENTRE,    SUBSTEP), .needs = LIQUID_FORCED},
     {GRID(loss,            CENTRE,    SUBSTEP), .needs = LIQUID_ACCOMPANIED},
     {GRID(sources.driven,  CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN, .unless = LIQUID_GUIDED,
@@ -125,7 +127,8 @@ static bool set_target(brine_solver *solver, brine_error *error) {
 
 /* What sampling the inputs writes. */
 #define SAMPLED                                                                                    \
-    "solid clearance padding solid_velocity force sources guide ambient viscosity solid_speed "    \
+    "solid clearance padding solid_velocity owner force sources guide ambient viscosity "          \
+    "solid_speed "                                                                                 \
     "strongest"
 
 /* The first frame is a substep of no length, in which sampling takes the place of advection. */
@@ -151,8 +154,9 @@ static const brine_phase phases[] = {
      .reads = "before force surface fill solid clearance padding solid_velocity sources", .writes = "velocity face_fraction closed",
      .exchanges = "velocity face_fraction"},
     {"pressure", liquid_project, .when = BRINE_ALWAYS,
-     .reads = "surface jump fill ambient target " LIQUID_BOUNDARY,
-     .writes = "velocity pressure system unknown inflow", .exchanges = "velocity pressure"},
+     .reads = "surface jump fill ambient target " LIQUID_BOUNDARY " " LIQUID_BODIES_READ,
+     .writes = "velocity pressure system unknown inflow " LIQUID_BODIES_WRITE,
+     .exchanges = "velocity pressure"},
     {"extrapolate", liquid_extrapolate_velocity, .when = BRINE_ALWAYS, .timer = "forces",
      .reads = "before surface solid " LIQUID_BOUNDARY, .writes = "velocity change sliding",
      .exchanges = "velocity"},

@@ -3,6 +3,7 @@
  * times holds for all those between. */
 #include "brine_kernel.h"
 
+#include "engine/graph/builder.h"
 #include "engine/nodekit/pose.h"
 #include "engine/nodekit/stream.h"
 
@@ -298,13 +299,27 @@ BRINE_ONCE brine_node_type BRINE_TYPE(transform) = {
     TRANSFORM_CALLBACKS,
 };
 
+/* Each of many rigid bodies gets a copy. */
+static const brine_node *expand_follow(brine_builder *builder, const brine_node *node) {
+    const brine_node *input = node->inputs[0], *motion = node->inputs[1];
+    if (!brine_is_many_bodies(motion) ||
+        ((const brine_transform *)node->parameters)->turn != BRINE_TURN_FULLY)
+        return node;
+    if (input->traits.kind != BRINE_GEOMETRY)
+        return brine_apply(builder, "rigid_copies", input, motion);
+    return BRINE_MAKE(
+        builder, "instance", {.node = input}, {.node = motion},
+        {"rotate", .node = BRINE_MAKE(builder, "attribute", BRINE_WORD("rotate:vec3"))});
+}
+
 static const brine_input follow_inputs[] = {
     {"input", BRINE_FIELD | BRINE_GEOMETRY, "Any field, or geometry.",
      BRINE_WARPED | BRINE_CARRIES},
     {"motion", BRINE_GEOMETRY,
      "One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its "
      "position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its "
-     "velocity. Other geometry takes the origin to the mean of its points.",
+     "velocity. The `motion` of many rigid bodies gives each a copy. Other geometry takes the "
+     "origin to the mean of its points.",
      BRINE_UNSAMPLED},
     {0},
 };
@@ -323,5 +338,6 @@ BRINE_ONCE brine_node_type BRINE_TYPE(follow) = {
         "b.box {}:follow { b.buoyancy { b.box {}, b.plane {}, density = 300, voxel = 0.25 } }",
     .inputs = follow_inputs,
     .parameters = {sizeof(brine_transform), follow_parameters},
+    .expand = expand_follow,
     TRANSFORM_CALLBACKS,
 };

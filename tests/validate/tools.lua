@@ -94,6 +94,36 @@ function tools.rows(geometry)
     return spreadsheet(geometry, { rows = 1e7 })
 end
 
+-- A rigid body's point on a frame, which may be between two.
+function tools.body_at(motion, at)
+    frame(at)
+    return tools.rows(motion)[1]
+end
+
+-- One member of that on each of some frames, as { seconds, value }.
+function tools.track(motion, first, last, stride, read)
+    local curve = {}
+    for at = first, last, stride do
+        curve[#curve + 1] = { (at - 1) / 24, read(tools.body_at(motion, at)) }
+    end
+    return curve
+end
+
+function tools.mean(curve)
+    local sum = 0
+    for _, point in ipairs(curve) do
+        sum = sum + point[2]
+    end
+    return sum / #curve
+end
+
+-- A liquid that is too small and far away to matter, for bodies that only fall and collide.
+function tools.dry_run(options)
+    options.initial = b.sphere { radius = 0.1, center = { 0, 0, 20 } }
+    options.voxel, options.force = options.voxel or 0.05, options.gravity and 0 or { 0, 9.81, 0 }
+    return b.liquid(options)
+end
+
 function tools.by_id(geometry)
     local found = {}
     for _, row in ipairs(tools.rows(geometry)) do
