@@ -20,8 +20,9 @@ typedef struct brine_load {
 typedef struct brine_body {
     double centre[3];
     double velocity[6];
-    double radius;         /* of a sphere about the centre that holds it; 0 if it is not a solid */
-    double mobility[6][6]; /* its change in velocity for an impulse of the pressure */
+    double radius; /* of a sphere about the centre that holds it; 0 if it is not a solid */
+    double volume, lift_arm[3]; /* what it displaces when it is all under water, and where */
+    double mobility[6][6];      /* its change in velocity for an impulse of the pressure */
 
     /* The liquid sets these before each `kick`. */
     brine_load load; /* its part besides the pressure */

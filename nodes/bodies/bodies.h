@@ -108,8 +108,9 @@ typedef struct body_hold {
 typedef struct body_shape {
     brine_box box;
     double volume, centre[3];
-    double gyration[3][3];  /* the inertia of a unit mass, about that centre */
-    double area, displaced; /* the last includes air that it holds */
+    double gyration[3][3];       /* the inertia of a unit mass, about that centre */
+    double area, displaced;      /* the last includes air that it holds */
+    double bulk, bulk_centre[3]; /* the volume of its BODY_BULK elements */
     bool has_sheets;
     BRINE_ARRAY(body_ball) balls; /* any number of them from the first on are spread evenly */
     body_elements elements, few_elements;
@@ -165,6 +166,7 @@ typedef struct body_state {
     double support[6];  /* the force with which contacts last held it */
     double jolt[6];     /* what contacts have added to its velocity since the water last felt it */
     double flow[3], was_wet; /* the water's mean velocity around it, if that is 1 */
+    double lead;             /* the seconds of gravity by which its velocity is ahead of its pose */
     double was_touched;      /* 1 if the liquid on the grid has wetted it */
     double flooded;          /* the share of its hold that has water in it */
 } body_state;
@@ -183,6 +185,7 @@ typedef struct body {
     body_pose started, target;
     double travel[6];  /* its mean velocity */
     double gain[6];    /* what the kick and the rest have added to its velocity */
+    bool falls;        /* freely, through the air */
     double coupling;   /* how far the liquid's pressure moves it, and not plain buoyancy */
     brine_load afloat; /* that buoyancy */
 } body;

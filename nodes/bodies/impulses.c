@@ -5,6 +5,8 @@
 
 #define TOLERANCE 2e-3 /* of a skin in a step: a change in velocity that is not passed on */
 #define ROLLING 0.02   /* the coefficient of rolling resistance, over that of friction */
+#define SETTLED                                                                                    \
+    0.02 /* of the velocity that contacts take away: what is left below this is their error */
 #define IMMOVABLE 1e-6 /* of a body's free mobility */
 
 enum {
@@ -188,6 +190,16 @@ bool bodies_collide(bodies *self, body_contacts *contacts, double seconds) {
     return solve(self, contacts, seconds);
 }
 
+/* Without this, a stack would creep. */
+static void settle(const bodies *self, body *one) {
+    double taken[6] = {0};
+    brine_add_product6(taken, one->state.ease, one->state.support, self->kick);
+    if (body_top_speed(one) >= SETTLED * brine_length(taken))
+        return;
+    brine_add6(one->state.jolt, one->seen->velocity, -1);
+    memset(one->seen->velocity, 0, sizeof one->seen->velocity);
+}
+
 /* The kick included each body's last support, so that the water saw it rest. That is taken out, and
  * found afresh. */
 bool bodies_rest(bodies *self, body_contacts *contacts) {
@@ -213,5 +225,7 @@ bool bodies_rest(bodies *self, body_contacts *contacts) {
             brine_add6(contact->bodies[k]->state.support, lever, (k ? -1 : 1) / self->kick);
         }
     }
+    for (body *one = self->all; one < self->all + self->count; one++)
+        settle(self, one);
     return true;
 }

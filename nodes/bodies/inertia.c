@@ -68,6 +68,7 @@ void body_set_pose(body *self, const body_pose *pose) {
     self->state.pose = *pose;
     self->axes = body_axes_of(pose->turn);
     memcpy(self->seen->centre, pose->position, sizeof pose->position);
+    body_arm_of(self, self->group->shape.bulk_centre, self->seen->lift_arm);
 }
 
 void body_arm_of(const body *self, const double local[3], double arm[3]) {

@@ -155,9 +155,10 @@ static bool halve(const body_survey *survey, cells *all, double side) {
     return true;
 }
 
-/* A cell is beside a sheet if a point a whole cell under the surface is as far outside. Each side
+/* A cell is beside a sheet if a point just under the surface is as far outside. Each side
  * of a sheet has a layer of such cells, with half its thickness. */
 static bool add_crossed(body_survey *survey, const brine_samples *samples, double side) {
+    const double sounding = side / 16;
     brine_samples under = *samples;
     brine_contact at;
     float depths[BRINE_CELLS];
@@ -165,13 +166,13 @@ static bool add_crossed(body_survey *survey, const brine_samples *samples, doubl
         return false;
     for (int c = 0; c < 3; c++)
         for (size_t i = 0; i < samples->count; i++)
-            under.at[c][i] -= (at.distance[i] + side) * at.normal[c][i];
+            under.at[c][i] -= (at.distance[i] + sounding) * at.normal[c][i];
     if (!brine_probe_floats(&survey->probe, survey->input, &under, depths))
         return false;
     for (size_t i = 0; i < samples->count; i++) {
         double centre[3], distance = at.distance[i],
                           share = brine_clamp(0.5 - distance / side, 0, 1);
-        bool is_sheet = distance > 0 && fabs(depths[i] - side) < 0.02 * side;
+        bool is_sheet = distance > 0 && fabs(depths[i] - sounding) < 0.02 * sounding;
         body_ball foot = {{0}};
         if (distance >= side)
             continue;
@@ -207,6 +208,16 @@ static bool integrate(body_survey *survey) {
     return ok;
 }
 
+static void measure_bulk(const body_survey *survey) {
+    body_shape *shape = survey->shape;
+    body_moments all = {0};
+    for (size_t bin = 0; bin < BODY_BINS * BODY_BINS * BODY_BINS; bin++)
+        add_moments(&all, &survey->bins[bin]);
+    shape->bulk = all.volume;
+    for (int c = 0; all.volume > 0 && c < 3; c++)
+        shape->bulk_centre[c] = shape->box.low[c] + all.first[c] / all.volume;
+}
+
 bool body_survey_shape(body_survey *survey) {
     body_shape *shape = survey->shape;
     brine_error *error = survey->probe.error;
@@ -219,6 +230,7 @@ bool body_survey_shape(body_survey *survey) {
           brine_fail(error, "'shape' has no inside, or is too fine to measure")) &&
          body_fit_balls(survey) && body_find_hold(survey);
     if (ok) {
+        measure_bulk(survey);
         shape->displaced = make_elements(survey, BODY_BINS, &shape->elements);
         ok = !isnan(shape->displaced + make_elements(survey, 2, &shape->few_elements)) ||
              brine_fail_memory(error);

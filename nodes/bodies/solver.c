@@ -141,6 +141,7 @@ static bool make_bodies(bodies *self, body_group *group, brine_error *error) {
                                                    : options->mass),
                       .radius = scale * group->radius};
         one->seen->radius = is_solid(self, one) ? one->radius : 0;
+        one->seen->volume = pow(scale, 3) * group->shape.bulk;
         one->ball_count = body_is_solid(one)
                               ? group->shape.balls.count
                               : (size_t)brine_min(FEW_BALLS, (double)group->shape.balls.count);
@@ -388,6 +389,17 @@ static int count_strides(const bodies *self) {
     return (int)brine_min(ceil(most), MOST_STRIDES);
 }
 
+/* The liquid's velocity leads by half of the last substep, and on the first frame not at all. A
+ * body in the air is brought to half of this one, so that its fall is exact. */
+static void lead_fall(const bodies *self, body *one) {
+    const body_state *state = &one->state;
+    one->falls = state->was_wet == 0 && state->was_touched == 0 &&
+                 brine_length(state->support) == 0 && body_grip(self, one) == 0 &&
+                 !body_is_hinged(one);
+    for (int c = 0; one->falls && c < 3; c++)
+        one->seen->velocity[c] += self->options->gravity[c] * (self->solver.step / 2 - state->lead);
+}
+
 static bool aim(bodies *self, body *one, brine_error *error) {
     if (body_has(one->group, BODY_PATH) &&
         !body_path_at(self, one->group, self->solver.time, &one->target, error))
@@ -397,6 +409,7 @@ static bool aim(bodies *self, body *one, brine_error *error) {
                               one->seen->velocity);
         memset(one->state.ease, 0, sizeof one->state.ease);
     }
+    lead_fall(self, one);
     return true;
 }
 
@@ -440,6 +453,9 @@ static bool kick_body(bodies *self, body *one, brine_error *error) {
                    brine_max(one->scale * shape->displaced / shape->area, self->options->voxel / 2);
     for (int i = 0; i < 6; i++)
         brine_add6(load.inertia[i], seen->load.inertia[i], one->coupling);
+    for (int c = 0; one->falls && brine_length(one->state.jolt) == 0 && c < 3; c++)
+        seen->velocity[c] -= self->options->gravity[c] * (self->kick - self->solver.step);
+    one->state.lead = body_is_leaving(self, one) ? 0 : self->solver.step / 2;
     brine_add6(load.impulse, seen->load.impulse, one->coupling);
     brine_add6(load.impulse, one->state.support, self->kick);
     brine_add_product6(load.impulse, seen->wetted, one->state.jolt, added);
@@ -456,7 +472,7 @@ static bool kick_body(bodies *self, body *one, brine_error *error) {
     }
     body_invert(one, one->state.ease);
     body_invert(one, inertia);
-    one->state.was_touched = seen->wetted[0][0] + seen->wetted[1][1] + seen->wetted[2][2] > 0;
+
     memset(one->gain, 0, sizeof one->gain);
     brine_add6(one->gain, seen->velocity, -1);
     brine_add_product6(seen->velocity, inertia, load.impulse, 1);
@@ -474,8 +490,17 @@ static bool kick_some(bodies *self, bool are_solid, brine_error *error) {
 
 /* On the first frame they have no mobility, and so keep the velocities that they were given. */
 static bool kick(brine_solver *solver, double seconds, brine_error *error) {
-    ((bodies *)solver)->kick = seconds;
-    return solver->substep == 0 || kick_some((bodies *)solver, true, error);
+    bodies *self = (bodies *)solver;
+    self->kick = seconds;
+    EACH_BODY (one, self)
+        one->state.was_touched =
+            one->seen->wetted[0][0] + one->seen->wetted[1][1] + one->seen->wetted[2][2] > 0;
+    return solver->substep == 0 || kick_some(self, true, error);
+}
+
+static bool find_wet(brine_solver *solver, brine_error *error) {
+    return bodies_float((bodies *)solver, true, error) &&
+           bodies_float((bodies *)solver, false, error);
 }
 
 /* Small bodies take their kick from the flow that the pressure has left. */
@@ -586,9 +611,10 @@ static const brine_quantity state[] = {
     {0},
 };
 
-/* The kick comes between the last two, in the liquid's pressure solve. */
+/* The kick comes between the drift and the rest, in the liquid's pressure solve. */
 static const brine_phase phases[] = {
     {"start", start, .when = BRINE_STARTING | BRINE_EARLY},
+    {"wet", find_wet, .when = BRINE_STARTING},
     {"drift", drift, .reads = "particles", .when = BRINE_STEPPING | BRINE_EARLY, .timer = "bodies"},
     {"rest", rest, .timer = "bodies"},
     {"store", store, .writes = "particles", .when = BRINE_FINISHING},

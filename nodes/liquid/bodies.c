@@ -6,13 +6,14 @@
  * body has a closed surface on the grid, and its rows of J sum to 0. */
 #include "nodes/liquid/liquid.h"
 
-#define OWNED 2.5F /* voxels from a solid, within which cells have an owner */
-#define NEARBY 32  /* voxels from the tiles, within which a body's speed limits the substep */
+#define OWNED 2.5F   /* voxels from a solid, within which cells have an owner */
+#define PINCHED 0.7F /* the closed share of two opposite faces */
+#define NEARBY 32    /* voxels from the tiles, within which a body's speed limits the substep */
 
 typedef enum cell_kind {
     WET,   /* an unknown of the system */
     DRY,   /* open to the air */
-    HIDDEN /* closed on all sides, as between a body and the floor */
+    HIDDEN /* closed on all sides, or pinched between a body and another solid */
 } cell_kind;
 
 /* What one cell does to one body. */
@@ -20,13 +21,15 @@ typedef struct touch {
     size_t cell;
     uint32_t body;
     cell_kind kind;
-    bool is_seam;  /* another solid is beside it */
-    double arm[3]; /* m, from the body's centre */
-    double row[6]; /* of J, in cells' faces */
-    /* In cells: the water that the grid counts as part of the body, on the lower faces and in the
-     * padding; and the water whose slip the body takes up in this substep. */
+    float openness; /* the mean of its face fractions */
+    bool is_seam;   /* another solid is beside it */
+    double arm[3];  /* m, from the body's centre */
+    double row[6];  /* of J, in cells' faces */
+    /* In cells: the water that the grid counts as part of the body, along each axis; that part of
+     * it which is padding; and the water whose slip the body takes up in this substep. */
     float excess[3], padding, dragged;
     float slip[3];
+    float swept; /* out of a hidden cell, by the collider or the wall beside it, in m/s */
 } touch;
 
 typedef BRINE_ARRAY(touch) touches;
@@ -49,11 +52,13 @@ struct liquid_bodies {
 
 /* ---- Sampling ---- */
 
-bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider) {
+bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider,
+                           const float *bare) {
     const liquid *self = (const liquid *)probe->solver;
     float distances[BRINE_CELLS], owners[BRINE_CELLS];
     brine_sites near;
     brine_cells_fill(self->owner, probe->tile, 0);
+    memcpy(brine_cells_of(self->bare, probe->tile), bare, sizeof distances);
     for (size_t i = 0; i < BRINE_CELLS; i++)
         distances[i] = walls[i] < collider[i] ? NAN : collider[i];
     if (!brine_list_sites(probe, BRINE_CENTRE, distances, (brine_interval){-INFINITY, OWNED},
@@ -86,6 +91,7 @@ void LIQUID(shelter_hulls)(const liquid *self, size_t tile) {
 typedef struct stencil {
     size_t own, beside[6];
     float closed[6]; /* the share of each face that solids close */
+    float openness;
     cell_kind kind;
 } stencil;
 
@@ -120,6 +126,7 @@ static bool find_stencil(const liquid *self, size_t tile, size_t i, stencil *at)
             at->closed[face] *= 1 - share_inside(on_face(self->sources.driven, at, face) -
                                                  on_face(self->clearance, at, face));
     }
+    at->openness = openness / 6;
     at->kind = openness == 0 ? HIDDEN : self->surface[at->own] < 0 ? WET : DRY;
     return true;
 }
@@ -143,16 +150,42 @@ static float find_row(const liquid *self, const stencil *at, float owner, touch 
     return flux;
 }
 
-/* A level face closes all at once as a body sinks, and thin walls are padded, so the body on the
- * grid is not the true one. The difference is water, which the body must carry. */
+/* The distance from a cell to a body's true surface, which another solid may be nearer than. */
+static float bare_distance(const liquid *self, const stencil *at, float owner) {
+    float nearest = INFINITY;
+    if (self->owner[at->own] == owner)
+        return self->bare[at->own];
+    for (int face = 0; face < 6; face++)
+        if (self->owner[at->beside[face]] == owner)
+            nearest = fminf(nearest, self->bare[at->beside[face]] + 1);
+    return nearest;
+}
+
+/* The body on the grid is not the true one: a level face closes all at once as it sinks, and thin
+ * walls are padded. The difference is water, which the body must carry. */
 static void find_excess(const liquid *self, const stencil *at, touch *found) {
-    float clearance = self->clearance[at->own];
-    for (int axis = 0; !found->is_seam && axis < 3; axis++)
-        found->excess[axis] =
-            share_inside(on_face(self->surface, at, 2 * axis)) *
-            (at->closed[2 * axis] - share_inside(on_face(self->clearance, at, 2 * axis)));
     found->padding = share_inside(self->surface[at->own]) * self->padding[at->own] *
-                     fmaxf(1 - fabsf(clearance), 0);
+                     fmaxf(1 - fabsf(self->clearance[at->own]), 0);
+    for (int axis = 0; axis < 3; axis++) {
+        int face = 2 * axis;
+        float beyond = at->closed[face] - share_inside(on_face(self->clearance, at, face));
+        found->excess[axis] =
+            found->padding + beyond * share_inside(on_face(self->surface, at, face));
+    }
+}
+
+/* The same beside another solid, where the distances are partly that one's. The pressure at the
+ * cell's centre is carried to the true surface. A hidden cell is deep, if seepage finds it wet at
+ * all. */
+static void find_seam_excess(const liquid *self, const stencil *at, float owner, touch *found) {
+    double depth = found->kind == HIDDEN ? LIQUID_FAR : -self->surface[at->own];
+    const double *gravity = self->options->gravity;
+    double area = brine_length(found->row),
+           upward = -brine_dot(found->row, gravity) / (area * brine_length(gravity) + 1e-300);
+    double above =
+        brine_max(depth, 0) - brine_max(depth - upward * bare_distance(self, at, owner), 0);
+    for (int axis = 0; axis < 3; axis++)
+        found->excess[axis] = (float)(area * upward * above);
 }
 
 /* The wall's stress, from viscosity and from the liquid's `friction`, by the flow a voxel away. */
@@ -184,18 +217,43 @@ static void find_arm(const liquid_bodies *job, size_t cell, size_t body, double 
                     job->bodies[body].centre[axis];
 }
 
+/* A gap of under a voxel would be a squeeze film of any stiffness, or a sealed pocket. */
+static bool is_pinched(const stencil *at) {
+    for (int face = 0; face < 6; face += 2)
+        if (at->closed[face] > PINCHED && at->closed[face + 1] > PINCHED)
+            return true;
+    return false;
+}
+
+static float find_swept(const liquid *self, const stencil *at, const touch *found) {
+    for (int k = 0; k < 7; k++) {
+        size_t cell = k < 6 ? at->beside[k] : at->own;
+        if (self->owner[cell] == 0)
+            return (float)-brine_dot(found->row, (double[]){self->solid_velocity[0][cell],
+                                                            self->solid_velocity[1][cell],
+                                                            self->solid_velocity[2][cell]});
+    }
+    return 0;
+}
+
 static bool add_touch(const liquid_bodies *job, const stencil *at, float owner) {
     const liquid *self = job->self;
-    touch found = {at->own, (uint32_t)owner - 1, at->kind};
+    touch found = {at->own, (uint32_t)owner - 1, at->kind, at->openness};
     float flux = find_row(self, at, owner, &found);
-    if (at->kind == WET)
-        self->system.right[at->own] += flux;
-    if (self->owner[at->own] == owner) {
-        find_excess(self, at, &found);
-        find_drag(self, at, &found);
+    if (found.is_seam && is_pinched(at)) {
+        found.kind = HIDDEN;
+        found.swept = find_swept(self, at, &found);
     }
-    if (brine_length(found.row) == 0 && found.padding == 0 && found.dragged == 0 &&
-        found.excess[0] == 0 && found.excess[1] == 0 && found.excess[2] == 0)
+    if (at->kind == WET)
+        self->system.right[at->own] += flux + found.swept;
+    if (self->owner[at->own] == owner)
+        find_drag(self, at, &found);
+    if (found.is_seam)
+        find_seam_excess(self, at, owner, &found);
+    else
+        find_excess(self, at, &found);
+    if (brine_length(found.row) == 0 && found.dragged == 0 && found.excess[0] == 0 &&
+        found.excess[1] == 0 && found.excess[2] == 0)
         return true;
     find_arm(job, at->own, found.body, found.arm);
     brine_cross(found.arm, found.row, found.row + 3);
@@ -240,43 +298,13 @@ static bool touch_tile(void *user, size_t tile, int worker, brine_error *error) 
         for (size_t i_ = 0; i_ < (job)->by_tile[tile_].count; i_++)                                \
             for (touch * (each) = &(job)->by_tile[tile_].items[i_]; (each); (each) = NULL)
 
-/* ---- Loads besides the pressure ---- */
-
-typedef struct wetting {
-    brine_load load;
-    double wetted[6][6];
-} wetting;
-
-static void add_wetting(const liquid_bodies *job, const touch *each, wetting *sum) {
-    const liquid *self = job->self;
-    double weight[3], area = brine_length(each->row);
+/* Adds the impulse of the excess water's weight. */
+static void add_weight(const liquid_bodies *job, const touch *each, double sum[6]) {
+    double weight[3], lever[6];
     for (int axis = 0; axis < 3; axis++)
-        weight[axis] = job->cell_mass * (each->excess[axis] + each->padding) *
-                       self->options->gravity[axis] * self->kick;
-    brine_load_push(&sum->load, each->arm, weight);
-    double tied = each->padding + each->dragged, slip[3];
-    for (int axis = 0; axis < 3; axis++)
-        slip[axis] = each->dragged > 0 ? each->slip[axis] * each->dragged / tied : 0;
-    if (tied > 0)
-        brine_load_tie(&sum->load, each->arm, job->cell_mass * tied, slip);
-    if (each->kind == WET && area > 0)
-        brine_add_square6(sum->wetted, each->row, pow(self->options->voxel, 2) / area);
-}
-
-static bool find_loads(const liquid_bodies *job) {
-    wetting *sums = calloc(job->count + 1, sizeof *sums);
-    if (!sums)
-        return false;
-    EACH_TOUCH (each, job)
-        add_wetting(job, each, &sums[each->body]);
-    brine_all_reduce(liquid_tiles(job->self)->ranks, BRINE_SUM, (double *)sums,
-                     job->count * sizeof *sums / sizeof(double));
-    for (size_t i = 0; i < job->count; i++) {
-        job->bodies[i].load = sums[i].load;
-        memcpy(job->bodies[i].wetted, sums[i].wetted, sizeof sums->wetted);
-    }
-    free(sums);
-    return true;
+        weight[axis] = each->excess[axis] * job->self->options->gravity[axis];
+    brine_lever(each->arm, weight, lever);
+    brine_add6(sum, lever, job->cell_mass * job->self->kick);
 }
 
 /* ---- Seepage. No cell is open where a body touches another solid, so the pressure on its other
@@ -284,12 +312,14 @@ static bool find_loads(const liquid_bodies *job) {
  * around them, as far as they lie below that. ---- */
 
 typedef struct seam {
-    double wet, pressure, depth; /* a count of cells; and their sums, in Pa */
+    double wet, pressure, depth; /* the sum of its cells' shares; and sums by those, in Pa */
 } seam;
 
 typedef struct hidden {
-    double row[6], moment[6]; /* sums of the rows; and of those times their depths */
-    double dry;               /* the cells of the seam that the water has yet to reach */
+    double row[6];     /* the sum of the rows */
+    double impulse[6]; /* of the part of the pressure that comes of their depth */
+    double swept;
+    double dry; /* the share of the seam that the water has yet to reach */
 } hidden;
 
 /* In Pa of still water, from the body's centre. */
@@ -297,8 +327,11 @@ static double depth_of(const liquid *self, const touch *each) {
     return self->options->density * brine_dot(self->options->gravity, each->arm);
 }
 
-static bool is_on_seam(const touch *each, cell_kind kind) {
-    return each->is_seam && each->kind == kind && brine_length(each->row) > 0;
+/* How much a cell counts for in a seam. Water cannot seep fast through a sliver. */
+static double seam_share(const touch *each, cell_kind kind) {
+    return each->is_seam && each->kind == kind && brine_length(each->row) > 0
+               ? each->openness * each->openness
+               : 0;
 }
 
 static void measure_seams(const liquid_bodies *job, seam *seams, hidden *hiddens) {
@@ -306,9 +339,9 @@ static void measure_seams(const liquid_bodies *job, seam *seams, hidden *hiddens
     brine_communicator *ranks = liquid_tiles(self)->ranks;
     EACH_TOUCH (each, job) {
         seam *sum = &seams[each->body];
-        if (is_on_seam(each, WET))
-            *sum = (seam){sum->wet + 1, sum->pressure + self->pressure[each->cell],
-                          sum->depth + depth_of(self, each)};
+        double share = seam_share(each, WET);
+        *sum = (seam){sum->wet + share, sum->pressure + share * self->pressure[each->cell],
+                      sum->depth + share * depth_of(self, each)};
     }
     brine_all_reduce(ranks, BRINE_SUM, (double *)seams,
                      job->count * sizeof *seams / sizeof(double));
@@ -317,38 +350,107 @@ static void measure_seams(const liquid_bodies *job, seam *seams, hidden *hiddens
         hidden *sum = &hiddens[each->body];
         if (!(own->pressure - own->depth + own->wet * depth_of(self, each) > 0))
             continue;
-        sum->dry += is_on_seam(each, DRY);
-        if (!is_on_seam(each, HIDDEN))
+        sum->dry += seam_share(each, DRY);
+        if (!each->is_seam || each->kind != HIDDEN)
             continue;
         brine_add6(sum->row, each->row, 1);
-        brine_add6(sum->moment, each->row, depth_of(self, each));
+        sum->swept += each->swept;
+        brine_add6(sum->impulse, each->row,
+                   (depth_of(self, each) - own->depth / own->wet) * self->kick *
+                       pow(self->options->voxel, 2));
+        add_weight(job, each, sum->impulse);
     }
     brine_all_reduce(ranks, BRINE_SUM, (double *)hiddens,
                      job->count * sizeof *hiddens / sizeof(double));
 }
 
+/* Changes the seams' rows, and adds the rest of the impulses to the sums. */
 static bool seep(const liquid_bodies *job) {
     seam *seams = calloc(job->count + 1, sizeof *seams);
     hidden *hiddens = calloc(job->count + 1, sizeof *hiddens);
     bool ok = seams && hiddens;
     if (ok) {
         measure_seams(job, seams, hiddens);
-        EACH_TOUCH (each, job)
-            if (is_on_seam(each, WET))
-                brine_add6(each->row, hiddens[each->body].row,
-                           1 / (seams[each->body].wet + hiddens[each->body].dry));
+        EACH_TOUCH (each, job) {
+            if (seam_share(each, WET) == 0)
+                continue;
+            const hidden *own = &hiddens[each->body];
+            double share = seam_share(each, WET) / (seams[each->body].wet + own->dry);
+            brine_add6(each->row, own->row, share);
+            job->self->system.right[each->cell] -= (float)(share * own->swept);
+        }
     }
-    for (size_t i = 0; ok && i < job->count; i++) {
-        if (seams[i].wet == 0)
-            continue;
-        double factor =
-            job->self->kick * pow(job->self->options->voxel, 2) / (seams[i].wet + hiddens[i].dry);
-        brine_add6(job->bodies[i].load.impulse, hiddens[i].moment, factor * seams[i].wet);
-        brine_add6(job->bodies[i].load.impulse, hiddens[i].row, -factor * seams[i].depth);
-    }
+    for (size_t i = 0; ok && i < job->count; i++)
+        if (seams[i].wet > 0)
+            brine_add6(job->sums[i], hiddens[i].impulse,
+                       seams[i].wet / (seams[i].wet + hiddens[i].dry));
     free(seams);
     free(hiddens);
     return ok;
+}
+
+/* ---- Loads besides the pressure ---- */
+
+typedef struct wetting {
+    brine_load load;
+    double wetted[6][6];
+    double weight[6];    /* the impulse of the excess water */
+    double still[6];     /* that of the pressure, if the water were still and deep */
+    double open[3], dry; /* the sum of the wet rows; and the area in the air */
+} wetting;
+
+static void add_wetting(const liquid_bodies *job, const touch *each, wetting *sum) {
+    const liquid *self = job->self;
+    double area = brine_length(each->row), tied = each->padding + each->dragged, slip[3];
+    if (each->kind == HIDDEN && each->is_seam)
+        return;
+    add_weight(job, each, sum->weight);
+    for (int axis = 0; axis < 3; axis++)
+        slip[axis] = each->dragged > 0 ? each->slip[axis] * each->dragged / tied : 0;
+    if (tied > 0)
+        brine_load_tie(&sum->load, each->arm, job->cell_mass * tied, slip);
+    sum->dry += each->kind == DRY ? area : 0;
+    if (each->kind != WET || area == 0)
+        return;
+    brine_add_square6(sum->wetted, each->row, pow(self->options->voxel, 2) / area);
+    brine_add6(sum->still, each->row,
+               depth_of(self, each) * self->kick * pow(self->options->voxel, 2));
+    for (int axis = 0; axis < 3; axis++)
+        sum->open[axis] += each->row[axis];
+}
+
+/* A body that is all under water is given Archimedes's lift in place of the grid's. */
+static void set_load(const liquid *self, const wetting *sum, brine_body *body) {
+    double lift[3];
+    memcpy(body->wetted, sum->wetted, sizeof sum->wetted);
+    body->load = sum->load;
+    if (sum->dry > 0 || sum->wetted[0][0] == 0 || brine_length(sum->open) > 0.01) {
+        brine_add6(body->load.impulse, sum->weight, 1);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        lift[axis] =
+            -self->options->density * body->volume * self->options->gravity[axis] * self->kick;
+    brine_load_push(&body->load, body->lift_arm, lift);
+    brine_add6(body->load.impulse, sum->still, -1);
+}
+
+static bool find_loads(const liquid_bodies *job) {
+    wetting *sums = calloc(job->count + 1, sizeof *sums);
+    if (!sums || !seep(job)) {
+        free(sums);
+        return false;
+    }
+    EACH_TOUCH (each, job)
+        add_wetting(job, each, &sums[each->body]);
+    brine_all_reduce(liquid_tiles(job->self)->ranks, BRINE_SUM, (double *)sums,
+                     job->count * sizeof *sums / sizeof(double));
+    for (size_t i = 0; i < job->count; i++) {
+        brine_add6(sums[i].weight, job->sums[i], 1);
+        set_load(job->self, &sums[i], &job->bodies[i]);
+    }
+    free(sums);
+    return true;
 }
 
 /* ---- The system ---- */
@@ -428,7 +530,7 @@ liquid_bodies *LIQUID(couple_bodies)(liquid *self, bool corrects, brine_poisson 
                            .sums = calloc(count + 1, sizeof *job->sums)};
     if (!((job->by_tile && job->sums) || brine_fail_memory(error)) ||
         !brine_try_tiles(liquid_tiles(self), touch_tile, job, error) ||
-        !((find_loads(job) && seep(job) && list_rows(job)) || brine_fail_memory(error)) ||
+        !((find_loads(job) && list_rows(job)) || brine_fail_memory(error)) ||
         (!corrects && !coupling->kick(companion, self->kick, error))) {
         release(job);
         return NULL;

@@ -164,7 +164,7 @@ bool LIQUID(sample_inputs)(liquid *self, brine_error *error) {
             brine_reduce_tiles(liquid_tiles(self), BRINE_MOST, strongest_force, self);
     brine_solver_exchange(
         &self->solver,
-        "surface solid clearance solid_velocity owner force viscosity sources.driven "
+        "surface solid clearance solid_velocity bare owner force viscosity sources.driven "
         "sources.given sources.pull sources.emitter");
     if (liquid_is(self, LIQUID_IMMERSED))
         LIQUID(flood)(self);

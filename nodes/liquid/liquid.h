@@ -131,7 +131,8 @@ typedef struct liquid {
     float *clearance;         /* the same, at the centres */
     float *padding;           /* how much further the true solid is than that; see solids.c */
     float *solid_velocity[3]; /* of the nearest solid */
-    float *owner;             /* the nearest solid: a rigid body, from 1; or else 0 */
+    float *bare;  /* the distance to the true face of the collider, without padding or walls */
+    float *owner; /* the nearest solid: a rigid body, from 1; or else 0 */
     float *force[3];
     float *fill;             /* the particles' volume, as a share of the cell's */
     float *before[3];        /* the velocity before forces act */
@@ -255,7 +256,8 @@ liquid_bodies *LIQUID(couple_bodies)(liquid *self, bool corrects, brine_poisson 
                                      brine_error *error);
 /* Gives them the solution's impulses, and frees `bodies`. */
 void LIQUID(push_bodies)(liquid_bodies *bodies);
-bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider);
+bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider,
+                           const float *bare);
 /* Keeps the guide out of hulls that are in its rim. */
 void LIQUID(shelter_hulls)(const liquid *self, size_t tile);
 
@@ -464,7 +466,7 @@ BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surfac
 #define LIQUID_BOUNDARY "clearance face_fraction solid_velocity sources"
 
 /* What else a pressure solve reads and writes, for rigid bodies. */
-#define LIQUID_BODIES_READ "owner padding before viscosity"
+#define LIQUID_BODIES_READ "owner bare before viscosity"
 #define LIQUID_BODIES_WRITE "solid_velocity solid_speed"
 
 /* What closes faces, and how it moves. A star that the liquid lacks is empty, and reads as 0. */

@@ -100,7 +100,8 @@ bool LIQUID(sample_solids)(const brine_probe *probe) {
             vstore(self->padding + cell, vmin(vload(to.bare + i), vload(to.walls + i)) - clearance);
     }
     return (!moves || sample_velocity(probe, &to)) &&
-           (!liquid_is(self, LIQUID_COUPLED) || LIQUID(sample_owners)(probe, to.walls, to.padded));
+           (!liquid_is(self, LIQUID_COUPLED) ||
+            LIQUID(sample_owners)(probe, to.walls, to.padded, to.bare));
 }
 
 bool LIQUID(open_solids)(liquid *self, brine_error *error) {

@@ -75,6 +75,7 @@ static const brine_quantity state[] = {
 
     {GRID(fill,            CENTRE,    SUBSTEP)},
     {GRID(solid_velocity,  CENTRE,    SUBSTEP), .needs = LIQUID_SOLIDS_MOVE},
+    {GRID(bare,            CENTRE,    SUBSTEP), .needs = LIQUID_COUPLED},
     {GRID(owner,           CENTRE,    SUBSTEP), .needs = LIQUID_COUPLED, .background = NAN},
     {GRID(force,           CENTRE,    SUBSTEP), .needs = LIQUID_FORCED},
     {GRID(loss,            CENTRE,    SUBSTEP), .needs = LIQUID_ACCOMPANIED},
@@ -127,7 +128,7 @@ static bool set_target(brine_solver *solver, brine_error *error) {
 
 /* What sampling the inputs writes. */
 #define SAMPLED                                                                                    \
-    "solid clearance padding solid_velocity owner force sources guide ambient viscosity "          \
+    "solid clearance padding solid_velocity bare owner force sources guide ambient viscosity "     \
     "solid_speed "                                                                                 \
     "strongest"
 

@@ -95,7 +95,6 @@ cases.add("boat", function()
     end
     local still = run {}
     local driven = run { thrust = { 350, 0, 0 }, thrust_at = { -0.9, -0.1, 0 } }
-    print(still.rise, driven.rise, still.trim, driven.trim, driven.last.velocity[1], driven.last.position[3])
     cases.check_that("boat_under_thrust_gathers_speed", driven.last.velocity[1] > 2.5)
     cases.check_that("boat_under_thrust_rises", driven.rise > still.rise + 0.01)
     cases.check_that("boat_under_thrust_trims_by_the_stern", driven.trim > still.trim + 1)

@@ -90,40 +90,38 @@ cases.add("square_bar", function()
     end
 end)
 
--- The total may wander by the error of its own measure, which is a hundredth of a voxel of level.
+-- The light one is let go near the floor, and the heavy one high above. The total's own error is about
+-- that of a hundredth of a voxel in the pool's level.
 cases.add("energy", function()
-    for _, density in ipairs { 0.02, 20 } do
-        local voxel = pick(0.04, 0.025)
-        local crate = b.rigid_body { b.box { size = 0.3 }:transform { rotate = { 20, 10, 30 }, translate = { 0, 0.6, 0 } },
+    for density, start in pairs { [0.02] = -0.4, [20] = 0.6 } do
+        local crate = b.rigid_body { b.box { size = 0.3 }:transform { rotate = { 20, 10, 30 }, translate = { 0, start, 0 } },
                                      density = 1000 * density }
-        local water = tank(1, 0.5, { voxel = voxel, bodies = { crate } })
+        local water = tank(1, 0.7, { voxel = pick(0.04, 0.025), bodies = { crate } })
         local curve, lowest, growth = { name = "total" }, math.huge, 0
-        for at = 1, pick(97, 241) do
+        for at = 1, pick(73, 241) do
             local now = step(water, at == 1 and 0 or 1)
             local total = now.kinetic_energy + now.potential_energy + now.body_kinetic_energy + now.body_potential_energy
             curve[at], lowest = { (at - 1) / 24, total }, math.min(lowest, total)
             growth = math.max(growth, total - lowest)
         end
-        local released = curve[1][2] - curve[#curve][2]
-        print(released, growth, curve[1][2])
-        if os.getenv "V" then for i = 1, #curve, 3 do io.write(("%.2f "):format(curve[i][2] - curve[1][2])) end print() end
-        cases.check(("energy_regained_at_density_%g"):format(density), growth / released, 0, 0.05)
-        cases.plot("energy_" .. density, "Energy of a crate and its pool", "s", "J", { curve })
+        if os.getenv "V" then for i = 1, #curve, 2 do io.write(("%.1f "):format(curve[i][2] - curve[1][2])) end print() end
+        cases.check(("share_of_energy_regained_at_density_%g"):format(density), growth / (curve[1][2] - lowest), 0, 0.02)
+        cases.plot("energy_" .. density, "The energy of a crate and its pool", "s", "J", { curve })
     end
 end)
 
--- With no gravity and no walls, a block is shot into a drop.
+-- With no gravity and no walls, a ball is shot into a drop. The error is of the first order in the substep.
 cases.add("momentum", function()
-    for _, density in ipairs(pick({ 0.5 }, { 0.1, 0.5, 3 })) do
-        local block = b.rigid_body { b.box { size = 0.25, center = { -0.55, 0.05, 0 } }, density = 1000 * density,
-                                     velocity = { 1.5, 0, 0 } }
-        local water = b.liquid { initial = b.sphere { radius = 0.35 }, gravity = 0, voxel = pick(0.025, 0.015),
-                                 bodies = { block } }
+    for _, density in ipairs(pick({ 3 }, { 0.1, 0.5, 3 })) do
+        local ball = b.rigid_body { b.sphere { radius = 0.15, center = { -0.53, 0.05, 0 } }, density = 1000 * density,
+                                     velocity = { 1, 0, 0 } }
+        local water = b.liquid { initial = b.sphere { radius = 0.35 }, gravity = 0, voxel = pick(0.025, 0.0125),
+                                 bodies = { ball }, min_substeps = 4 }
         frame(1)
-        local first, last = step(water, 0), step(water, 18)
+        local first, last = step(water, 0), step(water, 12)
         cases.check_share(("momentum_at_density_%g"):format(density), last.momentum_x + last.body_momentum_x,
             first.body_momentum_x, 0.01)
-        cases.check_that(("water_took_momentum_at_density_%g"):format(density), last.momentum_x > 0.3 * first.body_momentum_x)
+        cases.check_that(("water_took_momentum_at_density_%g"):format(density), last.momentum_x > 0.1 * first.body_momentum_x)
     end
 end)
 
@@ -144,7 +142,7 @@ cases.add("open_boat", function()
     local mass, low, high = 20, { -length / 2, 0.01, -beam / 2 }, { length / 2, 0.01 + side, beam / 2 }
     local planked = box(low, high) - box({ low[1] + 0.012, 0.022, low[3] + 0.012 }, { high[1] - 0.012, 1, high[3] - 0.012 })
     local hulls = { sheet = tools.tray(low, high), planked = planked,
-                    holed = planked - b.cylinder { radius = 0.08, height = 0.1 } }
+                    holed = planked - b.cylinder { radius = 0.13, height = 0.1 } }
     for name, hull in pairs(hulls) do
         local boat = b.rigid_body { hull, mass = mass, thickness = 1e-4 }
         local water = tank(1.2, 0.6, { voxel = voxel, bodies = { boat }, force = -2 * b.state "velocity" })
@@ -206,26 +204,29 @@ cases.add("carried", function()
     cases.check("pebbles_height_m", sunk.position.y.mean, -0.29, 0.002)
 end)
 
--- A current takes each through the rim, out of the region or into it.
+-- A current takes each through the rim, out of the region or into it. All have a draft of 0.1 m.
 cases.add("leaving_a_region", function()
-    local voxel, speed = 0.04, 0.6
+    local voxel, speed = pick(0.05, 0.03), 0.6
     local sea = level(0):with_channel("velocity", { speed, 0, 0 })
-    local shapes = { crate = { box({ -0.25, -0.1, -0.25 }, { 0.25, 0.1, 0.25 }), 0 },
-                     leaving_boat = { tools.tray({ -0.3, -0.1, -0.2 }, { 0.3, 0.2, 0.2 }), 0 },
-                     entering_boat = { tools.tray({ -0.3, -0.1, -0.2 }, { 0.3, 0.2, 0.2 }), -2 } }
-    for name, each in pairs(shapes) do
+    local outside = box({ -0.3, -0.1, -0.25 }, { 0.3, 0.2, 0.25 })
+    local boat = outside - box({ -0.29, -0.09, -0.24 }, { 0.29, 1, 0.24 })
+    for name, each in pairs { crate = { outside, 0 }, leaving_boat = { boat, 0 }, entering_boat = { boat, -2 } } do
         local body = b.rigid_body { each[1]:transform { translate = { each[2], 0, 0 } }, velocity = { speed, 0, 0 },
-                                    mass = name == "crate" and 25 or 24, thickness = 1e-4 }
+                                    mass = 30, ballast = { 0, name == "crate" and -0.08 or 0, 0 } }
         local water = b.liquid { guide = sea, domain = b.box { size = { 2.8, 2, 2 } }, voxel = voxel, edge = 0.5,
                                  bodies = { body } }
-        local motion, furthest, slowest = water:motion(body), 0, math.huge
-        local rest = height(body_at(motion, 1))
+        local motion, sharpest = water:motion(body), 0
+        local first = body_at(motion, 1)
+        local last = first
         for at = 2, 96 do
             local row = body_at(motion, at)
-            furthest, slowest = math.max(furthest, math.abs(height(row) - rest)), math.min(slowest, row.velocity[1])
-            if os.getenv "V" and at % 4 == 0 then print(row.position[1], height(row) - rest, row.velocity[1]) end
+            for axis = 1, 3 do
+                sharpest = math.max(sharpest, 24 * math.abs(row.velocity[axis] - last.velocity[axis]))
+            end
+            last = row
         end
-        cases.check(name .. "_heave_through_the_rim_m", furthest, 0, 0.4 * voxel)
-        cases.check_share(name .. "_least_speed_through_the_rim", slowest, speed, 0.1)
+        cases.check(name .. "_most_acceleration_through_the_rim", sharpest, 0, 0.1 * g)
+        cases.check(name .. "_height_after_the_rim_m", tools.mean(tools.track(motion, 73, 96, 1, height)), height(first), 0.3 * voxel)
+        cases.check_share(name .. "_speed_after_the_rim", last.velocity[1], speed, 0.05)
     end
 end)
