@@ -277,6 +277,12 @@ void brine_open_nodes(lua_State *lua) {
     luaL_setfuncs(lua, functions, 0);
     push_constructors(lua);
     lua_setfield(lua, -2, "constructors");
+    lua_newtable(lua);
+    for (const char *const *name = brine_added_types; *name; name++) {
+        lua_pushboolean(lua, true);
+        lua_setfield(lua, -2, *name);
+    }
+    lua_setfield(lua, -2, "may_be_shadowed");
     luaL_newmetatable(lua, BRINE_NODE_METATABLE);
     lua_setfield(lua, -2, "node_metatable");
 }

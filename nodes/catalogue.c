@@ -56,4 +56,9 @@
 FAMILIES(DECLARE_FAMILY)
 
 const brine_family brine_built_in[] = {FAMILIES(LIST_FAMILY) {0}};
+/* Each type that is added, in C or in Lua, goes here too. */
+const char *const brine_added_types[] = {
+    "bundle", "camera_point", "cloud", "copy_motion", "damp", "foam_grid", "foam_layer", "keys", "lace",
+    "lace_holes", "mesh_solid", "motion", "nearest_copies", "revised", "rigid_body", "rigid_copies",
+    "rigid_copy", "shape_drift", "stored_bodies", "tracked_mesh", NULL};
 /* clang-format on */

@@ -3,6 +3,7 @@
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
 -- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.
+-- With --set coupled=true the water itself carries the hull, which then rises and trims with its speed.
 -- A boat that is animated already goes as its file says: --set asset=boat.abc --set camera=layout.abc
 local b = require "brine"
 
@@ -38,14 +39,17 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local asset  = b.asset_option()
 local settle = b.option("settle", 48) -- frames, in which the wake forms before the shot starts
-local motion = asset or b.buoyancy { hull, sea, course = { speed, 0, 0 }, density = b.param("density", 350),
-                                     ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
+local afloat = { hull, course = { speed, 0, 0 }, density = b.param("density", 350), ballast = { 0, -0.3, 0 } }
+local body   = not asset and b.option("coupled", false) and b.rigid_body(afloat) or nil
+afloat.water, afloat.drag, afloat.preroll = sea, 5, 48 + settle
+local motion = asset or body or b.buoyancy(afloat)
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
-local solid  = asset or hull:follow { motion }
 local water  = b.liquid {
-    guide = sea, domain = region, collider = solid, voxel = preset.voxel, depth = 1, edge = 2,
-    preroll = settle,
+    guide = sea, domain = region, voxel = preset.voxel, depth = 1, edge = 2, preroll = settle,
+    bodies = body, collider = not body and (asset or hull:follow { motion }) or nil,
 }
+motion = body and water:motion(body) or motion
+local solid = asset or hull:follow { motion }
 
 -- Secondaries. The liquid has no propeller, so its wash is painted.
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
@@ -73,7 +77,7 @@ local shot = {
 }
 
 -- Scene
-local lead = asset and 0 or 4 * speed
+local lead = asset and 0 or body and settle / 24 * speed or 4 * speed
 shot.scene = {
     camera = b.camera_option { position = { lead + 5.5, 2.6, 9 }, look_at = { lead - 1.3, 0.2, 0 },
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },

@@ -127,6 +127,7 @@ cli_sources += custom_target(
     '../templates/character_wet.lua',
     '../templates/wade.lua',
     '../templates/waterfall.lua',
+    '../templates/flood.lua',
     '../templates/pour.lua',
     '../templates/foreign_cache.lua',
   ),

@@ -100,7 +100,10 @@ const brine_node *brine_make(brine_builder *builder, const char *type, const bri
     if (builder->failed)
         return NULL;
     brine_context *context = builder->nodes.context;
-    const brine_node_type *found = brine_context_type(context, type);
+    bool is_plugins = brine_may_be_shadowed(type) && builder->author &&
+                      !brine_is_built_in(context, builder->author->type);
+    const brine_node_type *found =
+        (is_plugins ? brine_context_authors_type : brine_context_type)(context, type);
     brine_node draft;
     if (!found)
         brine_context_unknown_type(context, type, builder->error);

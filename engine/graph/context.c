@@ -162,12 +162,36 @@ void brine_parallel_for(brine_context *context, size_t count, brine_task *task, 
     brine_pool_run(context->pool, count, task, user);
 }
 
-const brine_node_type *brine_context_type(const brine_context *context, const char *name) {
+bool brine_may_be_shadowed(const char *name) {
+    const char *const *added = brine_added_types;
+    while (*added && strcmp(*added, name) != 0)
+        added++;
+    return *added;
+}
+
+static const brine_node_type *find_type(const brine_context *context, const char *name,
+                                        bool is_built_in) {
     for (const brine_family *family = context->families.items; family->name; family++)
-        for (const brine_node_type *const *type = family->types; *type; type++)
+        for (const brine_node_type *const *type = family->types;
+             (family->code.words[0] == 0 && family->code.words[1] == 0) == is_built_in && *type;
+             type++)
             if (strcmp((*type)->name, name) == 0)
                 return *type;
     return NULL;
+}
+
+const brine_node_type *brine_context_type(const brine_context *context, const char *name) {
+    const brine_node_type *found = find_type(context, name, true);
+    return found ? found : find_type(context, name, false);
+}
+
+const brine_node_type *brine_context_authors_type(const brine_context *context, const char *name) {
+    const brine_node_type *found = find_type(context, name, false);
+    return found ? found : find_type(context, name, true);
+}
+
+bool brine_is_built_in(const brine_context *context, const brine_node_type *type) {
+    return find_type(context, type->name, true) == type;
 }
 
 bool brine_context_unknown_type(const brine_context *context, const char *name,

@@ -43,6 +43,14 @@ void brine_log(const brine_context *context, brine_log_level level, const char *
 void brine_report_progress(const brine_context *context, const char *node, double done);
 void brine_report_frame(const brine_context *context, const brine_frame_report *report);
 
+/* A plugin or a b.define may have had the name of a type that was added after the first release. It
+ * then shadows that type, for authors but not for the built-in nodes. */
+extern const char *const brine_added_types[];
+bool brine_may_be_shadowed(const char *name);
+
 const brine_node_type *brine_context_type(const brine_context *context, const char *name);
+/* The same, but a plugin's comes first. */
+const brine_node_type *brine_context_authors_type(const brine_context *context, const char *name);
+bool brine_is_built_in(const brine_context *context, const brine_node_type *type);
 /* Says that there is no such type, and suggests one. */
 bool brine_context_unknown_type(const brine_context *context, const char *name, brine_error *error);

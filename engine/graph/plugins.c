@@ -64,7 +64,8 @@ static bool check_types(const brine_context *context, const brine_plugin *plugin
         const char *name = (*type)->name;
         if (!name)
             return brine_fail(error, "a node type has no name");
-        bool taken = brine_context_type(context, name) != NULL;
+        const brine_node_type *other = brine_context_authors_type(context, name);
+        bool taken = other && !(brine_is_built_in(context, other) && brine_may_be_shadowed(name));
         for (const brine_node_type *const *earlier = plugin->types; earlier < type; earlier++)
             taken |= strcmp((*earlier)->name, name) == 0;
         if (taken)

@@ -67,7 +67,8 @@ const brine_node *brine_graph_add_node(brine_graph *graph, const char *type, con
                                        const brine_value *arguments, size_t count,
                                        brine_error *error) {
     BRINE_USE_LOCALE(brine_c_locale());
-    const brine_node_type *found = type ? brine_context_type(graph->nodes.context, type) : NULL;
+    const brine_node_type *found =
+        type ? brine_context_authors_type(graph->nodes.context, type) : NULL;
     struct brine_origin origin = {graph->path, label, type};
     graph->nodes.format = 0; /* a graph that was stored in an older format gains today's nodes */
     if (!found || found->flags & BRINE_INTERNAL)

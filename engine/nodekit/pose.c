@@ -2,6 +2,8 @@
 
 #include "engine/eval/snapshot.h"
 #include "engine/geometry/geometry.h"
+#include "engine/graph/builder.h"
+#include "engine/graph/context.h"
 
 #define INSTANT 1e-5 /* seconds */
 
@@ -177,6 +179,13 @@ bool brine_keeps_size(const brine_node *node) {
     for (size_t i = 0; i < transform->keys.count; i++)
         rigid &= isnan(((const brine_pose_key *)transform->keys.rows)[i].scale[0]);
     return rigid;
+}
+
+bool brine_is_many_bodies(const brine_builder *builder, const brine_node *motion) {
+    const brine_context *context = builder->nodes.context;
+    const brine_node *body =
+        motion->type == brine_context_type(context, "stored_bodies") ? motion->inputs[1] : motion;
+    return body->type == brine_context_type(context, "rigid_body") && !body->inputs[1]->uniform;
 }
 
 const brine_node *brine_make_moved_after(brine_builder *builder, const brine_node *field) {

@@ -4,8 +4,6 @@
 #include "engine/base/affine.h"
 #include "engine/graph/varying.h"
 
-#include <string.h>
-
 /* A channel that is NaN is not set by this key. */
 typedef struct brine_pose_key {
     BRINE_KEY_MEMBERS;
@@ -64,10 +62,6 @@ enum {
 const brine_node *brine_make_solid_box(brine_builder *builder, const brine_node *surface);
 
 /* Whether a node gives the points of a rigid_body that has `points`. */
-static inline bool brine_is_many_bodies(const brine_node *motion) {
-    const brine_node *body =
-        strcmp(motion->type->name, "stored_bodies") == 0 ? motion->inputs[1] : motion;
-    return strcmp(body->type->name, "rigid_body") == 0 && !body->inputs[1]->uniform;
-}
+bool brine_is_many_bodies(const brine_builder *builder, const brine_node *motion);
 
 extern const struct brine_operation brine_transform_operation;

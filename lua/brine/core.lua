@@ -25,6 +25,7 @@
 
 ---@class brine.Core
 ---@field constructors table<string, fun(...): brine.Node> One for each node type.
+---@field may_be_shadowed table<string, true> The types that came after the first release.
 ---@field node_types fun(): brine.Type[]
 ---@field declare fun(type: brine.Type): fun(...): table, string? Gives arguments by name, and the label.
 ---@field node_metatable table

@@ -178,6 +178,12 @@ end
 
 local reserved = { define = true, option = true, velocity = true, x = true, y = true, z = true }
 
+---@param name string
+---@return boolean
+local function is_taken(name)
+    return core.constructors[name] ~= nil and not core.may_be_shadowed[name]
+end
+
 ---@param node_type brine.Type
 ---@param node any
 ---@param outputs any
@@ -208,14 +214,14 @@ function define.constructor(definition, is_built_in)
     check_entries(definition, { name = "string", doc = "string", example = "string", inputs = "table",
                                 parameters = "table", outputs = "table", build = "function" }, "a definition")
     local name, build = definition.name, definition.build
-    if core.constructors[name] or reserved[name] then
+    if is_taken(name) or reserved[name] then
         core.fail(("define: '%s' is already a node type or a member of every node"):format(name))
     elseif not build then
         core.fail(("define: '%s' needs a function 'build'"):format(name))
     end
     local node_type = define.describe(definition)
     for _, slot in ipairs(node_type.outputs) do
-        if core.constructors[slot.name] or reserved[slot.name] and slot.name ~= "velocity" then
+        if is_taken(slot.name) or reserved[slot.name] and slot.name ~= "velocity" then
             core.fail(("define: the output '%s' would be hidden by a member of every node"):format(slot.name))
         end
     end

@@ -56,7 +56,7 @@ node.__metatable = "brine node"
 ---@return any
 function node.__index(self, name)
     local method = rawget(b, name)
-    if method and not define.types[name] then
+    if method and not define.types[name] and not core.may_be_shadowed[name] then
         return method
     end
     -- Whether it has the first four is known only once the graph is compiled.

@@ -3,7 +3,6 @@
 
 #include "brine_kernel.h"
 #include "engine/graph/builder.h"
-#include "engine/nodekit/pose.h"
 #include "engine/nodekit/share.h"
 #include "engine/sim/stored.h"
 
@@ -175,7 +174,8 @@ static const brine_geometry *build_stored(const brine_setup *setup, brine_error 
     int frame =
         brine_frame_before(brine_first_frame(setup->node->inputs[0]), setup->time, tempo, &age);
     double length = brine_frame_length(tempo, frame + 1);
-    placements now = {.are_many = brine_is_many_bodies(setup->node)}, next = {{0}};
+    placements now = {.are_many = !brine_is_absent(setup->node->inputs[1], BODY_POINTS)},
+               next = {{0}};
     bool ok = read_frame(setup, frame, &now, error) &&
               (age == 0 || read_frame(setup, frame + 1, &next, error));
     for (size_t i = 0; ok && i < now.all.count && i < next.all.count; i++) {

@@ -3,6 +3,7 @@
 
 #include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
+#include "engine/graph/context.h"
 #include "engine/nodekit/pose.h"
 #include "engine/nodekit/sizes.h"
 
@@ -138,7 +139,7 @@ static const brine_node *join_bodies(brine_builder *builder, const brine_node *n
     }
     brine_unbundle(list, 1, bodies);
     for (size_t i = 0; i < count && !builder->failed; i++)
-        if (strcmp(bodies[i]->type->name, "rigid_body") != 0)
+        if (bodies[i]->type != brine_context_type(builder->nodes.context, "rigid_body"))
             brine_fail(brine_builder_error(builder), "'bodies' takes b.rigid_body, not b.%s",
                        bodies[i]->origin.type_name ? bodies[i]->origin.type_name
                                                    : bodies[i]->type->name);

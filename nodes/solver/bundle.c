@@ -2,8 +2,10 @@
 #include "brine_kernel.h"
 #include "brine_solver.h"
 
+extern const brine_node_type BRINE_TYPE(bundle);
+
 static bool is_bundle(const brine_node *node) {
-    return strcmp(node->type->name, "bundle") == 0;
+    return node->type == &BRINE_TYPE(bundle);
 }
 
 /* Long lists nest, so that no node has too many inputs. It recurses as deep as they do. */

@@ -453,7 +453,7 @@ static bool infer_motion(const brine_node *node, brine_traits *traits, brine_err
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const brine_node *model = node->inputs[0], *points = node->inputs[1];
-    bool are_many = brine_is_many_bodies(points);
+    bool are_many = brine_is_many_bodies(builder, points);
     size_t slots = are_many && model->traits.role == BRINE_SURFACE ? SLOTS : 1;
     const brine_node *nearest =
         are_many ? BRINE_MAKE(builder, "nearest_copies", {.node = points}) : NULL;

@@ -302,7 +302,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(transform) = {
 /* Each of many rigid bodies gets a copy. */
 static const brine_node *expand_follow(brine_builder *builder, const brine_node *node) {
     const brine_node *input = node->inputs[0], *motion = node->inputs[1];
-    if (!brine_is_many_bodies(motion) ||
+    if (!brine_is_many_bodies(builder, motion) ||
         ((const brine_transform *)node->parameters)->turn != BRINE_TURN_FULLY)
         return node;
     if (input->traits.kind != BRINE_GEOMETRY)

@@ -23,6 +23,7 @@ const std::vector<Case> cases = {
     {"flipbook", bench_flipbook},
     {"dam_shot", bench_dam_shot},
     {"boat_shot", bench_boat_shot},
+    {"bodies", bench_bodies},
     {"flip_step", bench_flip_step},
     {"flip_scale", bench_flip_scale},
     {"mpi", bench_mpi},

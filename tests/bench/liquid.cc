@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
 #include <sstream>
 #include <stdexcept>
 #include <sys/resource.h>
@@ -72,6 +73,28 @@ void bench_boat_shot(const std::string &name) {
              {"build-release/templates/boat_wake.lua", 72, 2, 1, release}, 1);
     report(name, "the release", ours.seconds, theirs.seconds);
     report("boat_bytes", "the release in MB", ours.bytes / 1e6, theirs.bytes / 1e6);
+}
+
+// The peer's colliders are keyed on every frame to where the bodies went, so both stir the same
+// water.
+void bench_bodies(const std::string &name) {
+    const std::string graph = scratch_path("bodies.lua");
+    std::filesystem::copy_file("tests/bench/bodies.lua", graph);
+    const Simulation coupled{graph, 48, 2}, keyed{graph + " --set keys=body_keys", 48, 2};
+    output_of("build-bench/brine run tests/bench/body_keys.lua --cache " + scratch_path("cache") +
+                  " " + graph + " 48 > " + scratch_path("body_keys.lua") + " && echo done",
+              "done");
+    const auto [ours, theirs] = race(coupled, keyed, 2);
+    const double apart = difference(ours, theirs, "kinetic_energy");
+    std::fprintf(stderr,
+                 "%s: %.2f and %.2f substeps, %.0f and %.0f iterations a frame; kinetic energy "
+                 "within %.0f%%\n",
+                 name.c_str(), ours.mean_step().at("substeps"), theirs.mean_step().at("substeps"),
+                 ours.mean_step().at("pressure_iterations"),
+                 theirs.mean_step().at("pressure_iterations"), 100 * apart);
+    if (!(apart < 0.3))
+        throw std::runtime_error(name + ": the two have different kinetic energies");
+    report(name, "moving colliders", ours.seconds, theirs.seconds);
 }
 
 // Blender's first frame has had a frame's gravity already, so it is Brine's second.

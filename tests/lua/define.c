@@ -1,6 +1,8 @@
 /* Nodes that are defined in Lua. */
 #include "tests/support/check.h"
 
+#include "engine/graph/context.h"
+
 static const char *with_grow(const char *use) {
     return text(
         "b.define { name = 'grow', doc = 'Swells it.', inputs = { { name = 'surface', type = "
@@ -38,6 +40,24 @@ static void test_its_arguments_are_checked_at_the_callers_line(void **state) {
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(with_grow(cases[i][0]), NULL, cases[i][1]);
+}
+
+/* A script that was written for the first release may have used any name that came after it. */
+static void test_a_newer_type_can_be_shadowed(void **state) {
+    for (const char *const *name = brine_added_types; *name; name++) {
+        assert_near(value_of(text("b.define { name = '%s', build = function() return b.sphere {} "
+                                  "end } return b.%s {}",
+                                  *name, *name),
+                             8, 0, 0),
+                    7, 0);
+        assert_near(
+            value_of(
+                text("b.define { name = 'egg', outputs = { { name = '%s' } }, build = function() "
+                     "return b.box {}, { %s = b.sphere {} } end } return b.egg {}.%s",
+                     *name, *name, *name),
+                8, 0, 0),
+            7, 0);
+    }
 }
 
 static void test_a_bad_definition_is_refused(void **state) {
@@ -98,6 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_it_is_called_as_a_built_in_is),
         cmocka_unit_test(test_its_arguments_are_checked_at_the_callers_line),
+        cmocka_unit_test(test_a_newer_type_can_be_shadowed),
         cmocka_unit_test(test_a_bad_definition_is_refused),
         cmocka_unit_test(test_the_prompt_has_it_and_its_help),
         cmocka_unit_test(test_it_hides_no_output),

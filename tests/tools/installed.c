@@ -139,6 +139,14 @@ static void assert_plugin_refused(const char *path, const char *part) {
     assert_contains(said.err, part);
 }
 
+static void test_a_plugin_shadows_a_newer_type(void **state) {
+    run_ok("mkdir shadow && sed 's/\"whirlpool\"/\"motion\"/' "
+           "\"$BRINE_SOURCE/examples/whirlpool.c\" | "
+           "cc -shared -fPIC -Iinclude -xc - -o shadow/a.so");
+    run_ok("echo 'return require(\"brine\").motion {}' >shadow/graph.lua && "
+           "echo 0 1 0 | BRINE_PLUGIN_PATH=shadow bin/brine sample shadow/graph.lua");
+}
+
 static void test_unfit_plugins_are_refused(void **state) {
     run_ok("cp -r include old && sed -i 's/define BRINE_NODE_ABI .*/define BRINE_NODE_ABI 99U/' "
            "old/brine_node.h");
@@ -246,6 +254,7 @@ int main(void) {
         cmocka_unit_test(test_a_solver_that_is_declared_wrongly_is_told_why),
         cmocka_unit_test(test_a_node_that_expands_keeps_its_outputs),
         cmocka_unit_test(test_a_solver_of_another_layout_is_refused),
+        cmocka_unit_test(test_a_plugin_shadows_a_newer_type),
         cmocka_unit_test(test_unfit_plugins_are_refused),
         cmocka_unit_test(test_a_stock_lua_requires_it),
         cmocka_unit_test(test_the_manuals_host_finds_a_height),

@@ -5,9 +5,11 @@ local define = require "brine.define"
 ---@type brine.Type[]
 local library = {}
 
-for index, name in ipairs { "thin_film", "wetness", "hero_bubbles", "damp" } do
-    core.constructors[name], library[index] = define.constructor(require("brine.library." .. name), true)
-    library[index].family = "Close-up water"
+for _, name in ipairs { "thin_film", "wetness", "hero_bubbles", "damp" } do
+    if not (core.may_be_shadowed[name] and core.constructors[name]) then
+        local constructor, node_type = define.constructor(require("brine.library." .. name), true)
+        core.constructors[name], library[#library + 1], node_type.family = constructor, node_type, "Close-up water"
+    end
 end
 
 return library
