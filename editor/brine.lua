@@ -1038,6 +1038,7 @@ function Node:lace(arguments) end
 ---@field viscosity? brine.Field # Kinematic, in m²/s: honey has about 0.005. With any, it sticks to solids. (default 0, at least 0)
 ---@field current? brine.Field # The ambient fluid's own velocity. (default 0)
 ---@field reference? brine.Field # A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, or comes in.
+---@field bodies? brine.Node|(brine.Node)[] # Rigid bodies, which push it and are pushed by it. b.motion reads their paths.
 ---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
@@ -1045,7 +1046,7 @@ function Node:lace(arguments) end
 ---@field surface_tension? brine.Number # Water has 0.072, which shows at voxels below 5 mm. (N/m, default 0, at least 0)
 ---@field contact_angle? brine.Number # At which surface tension makes it meet solids. Below 90 it wets them. (degrees, default 90, from 0 to 180)
 ---@field cohesive? boolean # Draw back particles that stray from the surface, as surface tension does at millimetre voxels. (default false)
----@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. It does not go with a guide, viscosity or states. (kg/m³, default 0, at least 0)
+---@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. It does not go with a guide, viscosity, bodies or states. (kg/m³, default 0, at least 0)
 ---@field band? brine.Number # How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. If absent, 24. (m, above 0)
 ---@field transfer? "apic"|"flip"|"polypic" # Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most. (default "apic")
 ---@field flip? brine.Number # With that transfer, the share of FLIP; the rest is PIC, which damps. (default 0.95, from 0 to 1)
@@ -1351,6 +1352,63 @@ function b.buoyancy(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:buoyancy(arguments) end
+
+---@class brine.RigidBodyArguments
+---@field shape? brine.Field # A surface or a mesh, closed or open, where the body starts. It must not move.
+---@field points? brine.Node # A body starts on each of these, with the shape's origin on the point, and with the point's velocity.
+---@field scale? brine.Field # Of the shape, for each of the points. (default 1, above 0)
+---@field rotate? brine.Field # Degrees about x, then y, then z, for each of the points. (default 0)
+---@field path? brine.Field # The shape as it is animated. The body starts there, and `hold` keeps it there.
+---@field force? brine.Field # In newtons, on its centre of mass. This and the fields below are read there. (default 0)
+---@field thrust? brine.Field # In newtons, along the shape's own axes, so that it turns with the body. (default 0)
+---@field torque? brine.Field # In N·m, about the world's axes. (default 0)
+---@field course? brine.Field # A level velocity that `hold` keeps it to, with its x axis pointing that way. It is still free to heave, pitch and roll.
+---@field hold? brine.Field # 1 keeps it exactly to its path or course, and 0 lets it go. Between is a damped spring, of hold / (1 - hold) Hz. (default 1, from 0 to 1)
+---@field density? brine.Number # Of what it is made of: for an open boat, its planks. (kg/m³, default 500, at least 0.001)
+---@field mass? brine.Number # In place of a density. With points, at a scale of 1. (kg, above 0)
+---@field velocity? brine.Triple # That it starts with, or gains on its `release`. (m/s, default { 0, 0, 0 })
+---@field spin? brine.Triple # Likewise, about the world's axes. (degrees/s, default { 0, 0, 0 })
+---@field ballast? brine.Triple # From the shape's centre to its centre of mass. A low one keeps a hull upright. (m, default { 0, 0, 0 })
+---@field thickness? brine.Number # That the open faces of a mesh are taken to have. If absent, 1/100 of the shape's longest side. (m, above 0)
+---@field friction? brine.Number # Coulomb's coefficient. Between two bodies, the geometric mean of theirs. (default 0.5, from 0 to 100)
+---@field bounce? brine.Number # The share of its speed that an impact gives back. Between two bodies, the greater. (default 0.2, from 0 to 1)
+---@field thrust_at? brine.Triple # Where the thrust acts, on the shape as it was modelled. If absent, the centre of mass. (m)
+---@field release? brine.Number # The frame until which it is held: on its path, on its course, or else where it starts.
+---@field hinge? brine.Triple # A fixed point, about which it can only turn. (m)
+---@field hinge_axis? brine.Triple # That it turns about. (default { 0, 1, 0 })
+---@field mooring? brine.Triple # A fixed point, to which a line ties it. (m)
+---@field mooring_at? brine.Triple # The line's other end, on the shape as it was modelled. If absent, the centre of mass. (m)
+---@field mooring_length? brine.Number # Of the line. If absent, it starts taut. (m, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---A solid among a liquid's `bodies`: it floats, sinks, makes waves and collides. b.motion reads its path. In that liquid's own inputs, it is itself a moving point for `follow`.
+---@param arguments? brine.RigidBodyArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.rigid_body(arguments) end
+
+---A solid among a liquid's `bodies`: it floats, sinks, makes waves and collides. b.motion reads its path. In that liquid's own inputs, it is itself a moving point for `follow`.
+---@param arguments? brine.RigidBodyArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:rigid_body(arguments) end
+
+---@class brine.MotionArguments
+---@field liquid? brine.Field # A b.liquid.
+---@field body? brine.Node # One of its `bodies`.
+---@field label? string # Names the node, for inspection and messages.
+
+---How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with `rotate`, and its scale as `radius`.
+---@param arguments? brine.MotionArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.motion(arguments) end
+
+---How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with `rotate`, and its scale as `radius`.
+---@param arguments? brine.MotionArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:motion(arguments) end
 
 ---@class brine.WaveCurvesArguments
 ---@field water? brine.Field # Any surface with a velocity.
@@ -2007,7 +2065,7 @@ function Node:transform(arguments) end
 
 ---@class brine.FollowArguments
 ---@field input? brine.Field # Any field, or geometry.
----@field motion? brine.Node # One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity. Other geometry takes the origin to the mean of its points.
+---@field motion? brine.Node # One point, such as a `buoyancy`. Its attribute `rest`, or else the origin, goes to its position; `axis_x`, `axis_y` and `axis_z` turn the input; `velocity` and `spin` add to its velocity. The `motion` of many rigid bodies gives each a copy. Other geometry takes the origin to the mean of its points.
 ---@field turn? "fully"|"heading"|"never" # Whether the input turns with it, or only about y, or not at all. (default "fully")
 ---@field label? string # Names the node, for inspection and messages.
 

@@ -1,6 +1,7 @@
 #include "engine/graph/context.h"
 
 #include "engine/base/error.h"
+#include "engine/base/map.h"
 #include <string.h>
 
 enum {
@@ -173,8 +174,7 @@ static const brine_node_type *find_type(const brine_context *context, const char
                                         bool is_built_in) {
     for (const brine_family *family = context->families.items; family->name; family++)
         for (const brine_node_type *const *type = family->types;
-             (family->code.words[0] == 0 && family->code.words[1] == 0) == is_built_in && *type;
-             type++)
+             brine_key_is_0(family->code) == is_built_in && *type; type++)
             if (strcmp((*type)->name, name) == 0)
                 return *type;
     return NULL;

@@ -48,7 +48,8 @@ typedef struct state {
     copy *copies;
     double middle[3]; /* of the box, in the shape's space */
     brine_interval scales;
-    double radius; /* of the largest box */
+    double radius;            /* of the largest box */
+    brine_interval values[3]; /* a copy_motion's, anywhere */
     const brine_kd_tree *tree;
     brine_box *boxes; /* by the tree's boxes: around their copies */
 } state;
@@ -217,11 +218,78 @@ BRINE_KERNEL(evaluate_nearest_copies) {
     }
 }
 
+static double distance_to_copy(const copy *own, const double at[3]) {
+    double away[3], beyond[3], deepest = -INFINITY;
+    for (int c = 0; c < 3; c++)
+        away[c] = at[c] - own->middle[c];
+    for (int axis = 0; axis < 3; axis++) {
+        beyond[axis] = fabs(brine_dot(away, own->axes[axis])) - own->half[axis];
+        deepest = brine_max(deepest, beyond[axis]);
+        beyond[axis] = brine_max(beyond[axis], 0);
+    }
+    return brine_length(beyond) + brine_min(deepest, 0);
+}
+
+/* At one point, with a slot to spare. */
+typedef struct nearest {
+    double distances[SLOTS + 1], indices[SLOTS + 1];
+} nearest;
+
+/* It recurses as deep as the tree, and passes over what is `slack` further than the nearest. */
+static void rank_within(const state *self, size_t index, const double at[3], double slack,
+                        nearest *best) {
+    const brine_kd_tree *tree = self->tree;
+    double limit =
+        brine_max(brine_min(best->distances[SLOTS], brine_max(best->distances[0], 0) + slack), 0);
+    if (brine_squares_to_box(&self->boxes[index], at).low > limit * limit)
+        return;
+    if (index < tree->leaves) {
+        size_t first = 2 * index + (brine_squares_to_box(&self->boxes[2 * index + 1], at).low <
+                                    brine_squares_to_box(&self->boxes[2 * index], at).low);
+        rank_within(self, first, at, slack, best);
+        rank_within(self, first ^ 1, at, slack, best);
+        return;
+    }
+    for (size_t k = tree->boxes[index].first; k < tree->boxes[index].end; k++) {
+        double distance = distance_to_copy(&self->copies[tree->order[k]], at);
+        for (int slot = SLOTS; slot >= 0 && distance < best->distances[slot]; slot--) {
+            if (slot < SLOTS) {
+                best->distances[slot + 1] = best->distances[slot];
+                best->indices[slot + 1] = best->indices[slot];
+            }
+            best->distances[slot] = distance;
+            best->indices[slot] = tree->order[k] + 1;
+        }
+    }
+}
+
+static nearest rank_at(const state *self, const double at[3], double slack) {
+    nearest best = {{INFINITY, INFINITY, INFINITY, INFINITY}};
+    rank_within(self, 1, at, slack, &best);
+    return best;
+}
+
+/* Where a slot can hold only one copy, that is the top of its range. Elsewhere the top is above
+ * them all. */
 static void range_nearest(brine_bound *bound) {
-    size_t count = ((const state *)bound->state)->count;
-    for (size_t slot = 0; slot < SLOTS; slot++)
-        bound->result->value[slot] =
-            (brine_interval){slot == 0 && count, slot < count ? (double)count : 0};
+    const state *self = bound->state;
+    double middle[3], radius = brine_box_center(&bound->region->box, middle);
+    bool is_small = self->count && isfinite(radius);
+    nearest best =
+        is_small ? rank_at(self, middle, REACH * self->radius + 4.1 * radius + 1e-4 * self->radius)
+                 : (nearest){{0}};
+    double doubt = 2 * radius + 1e-5 * (self->radius + fabs(best.distances[0]));
+    double furthest = brine_max(best.distances[0], 0) + REACH * self->radius;
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        double own = best.distances[slot];
+        bool is_sure = is_small && best.distances[slot + 1] > own + doubt &&
+                       (!slot || best.distances[slot - 1] < own - doubt);
+        brine_interval index = {slot == 0 || (is_small && own < furthest - doubt),
+                                is_sure ? best.indices[slot] : (double)self->count + 1};
+        bound->result->value[slot] = slot >= self->count || (is_small && own > furthest + doubt)
+                                         ? (brine_interval){0}
+                                         : index;
+    }
 }
 
 /* ---- rigid_copy ---- */
@@ -288,63 +356,48 @@ BRINE_KERNEL(evaluate_rigid_copy) {
     }
 }
 
-static double distance_to_copy(const copy *own, const double at[3]) {
-    double away[3], beyond[3];
-    for (int c = 0; c < 3; c++)
-        away[c] = at[c] - own->middle[c];
-    for (int axis = 0; axis < 3; axis++)
-        beyond[axis] = brine_max(fabs(brine_dot(away, own->axes[axis])) - own->half[axis], 0);
-    return brine_length(beyond);
+/* The one copy that an index may be within a region; or NULL. */
+static const copy *only_copy(const brine_bound *bound) {
+    const state *self = bound->state;
+    double most = bound->inputs[INDEX]->value[0].high;
+    return most >= 1 && most <= (double)self->count ? &self->copies[(size_t)most - 1] : NULL;
 }
 
-/* It recurses as deep as the tree. */
-static double nearest_within(const state *self, size_t index, const double at[3], double best) {
-    const brine_kd_tree *tree = self->tree;
-    if (brine_squares_to_box(&self->boxes[index], at).low >= best * best)
-        return best;
-    if (index >= tree->leaves) {
-        for (size_t k = tree->boxes[index].first; k < tree->boxes[index].end; k++)
-            best = brine_min(best, distance_to_copy(&self->copies[tree->order[k]], at));
-        return best;
-    }
-    size_t first = 2 * index + (brine_squares_to_box(&self->boxes[2 * index + 1], at).low <
-                                brine_squares_to_box(&self->boxes[2 * index], at).low);
-    return nearest_within(self, first ^ 1, at, nearest_within(self, first, at, best));
-}
-
-/* Bounds the distance from a region's points to the nearest box, which is 0 inside one. */
-static brine_interval distance_to_boxes(const state *self, const brine_box *region) {
+/* Bounds the distance from a region's points to a copy's box, or to the nearest box. */
+static brine_interval distance_to_boxes(const state *self, const copy *only,
+                                        const brine_box *region) {
     double middle[3], apart[3], radius = brine_box_center(region, middle);
+    const brine_box *all = &self->boxes[1];
     for (int c = 0; c < 3; c++)
-        apart[c] = brine_max(brine_max(self->boxes[1].low[c] - region->high[c],
-                                       region->low[c] - self->boxes[1].high[c]),
-                             0);
+        apart[c] =
+            brine_max(brine_max(all->low[c] - region->high[c], region->low[c] - all->high[c]), 0);
     if (!isfinite(radius))
         return (brine_interval){brine_length(apart), INFINITY};
-    double nearest = nearest_within(self, 1, middle, INFINITY);
-    return brine_round_out(
-        (brine_interval){brine_max(brine_length(apart), nearest - radius), nearest + radius},
-        nearest + self->radius);
+    double least = only ? distance_to_copy(only, middle) : rank_at(self, middle, 0).distances[0];
+    double most = only ? least + radius : brine_max(least + radius, 0) + REACH * self->radius;
+    return brine_round_out((brine_interval){brine_max(brine_length(apart), least - radius), most},
+                           fabs(least) + self->radius);
 }
 
 static void warp_region(const brine_bound *bound, brine_region *warped) {
     const state *self = bound->state;
     const brine_region *region = bound->region;
+    const copy *only = only_copy(bound);
     *warped = (brine_region){{{0}}, region->width};
-    if (!self->count)
+    if (!self->count || bound->inputs[INDEX]->value[0].high <= 0)
         return;
-    double reach = (distance_to_boxes(self, &region->box).high + (1 + REACH) * self->radius) /
+    double reach = (brine_max(distance_to_boxes(self, only, &region->box).high, 0) + self->radius) /
                    self->scales.low;
     brine_affine to_local = {{{0}}};
     for (int axis = 0; axis < 3; axis++) {
         warped->box.low[axis] = self->middle[axis] - reach;
         warped->box.high[axis] = self->middle[axis] + reach;
-        for (int c = 0; c < 3; c++)
-            to_local.rows[axis][c] = self->copies->axes[axis][c] / self->copies->scale;
+        for (int c = 0; only && c < 3; c++)
+            to_local.rows[axis][c] = only->axes[axis][c] / only->scale;
         to_local.rows[axis][3] =
-            self->middle[axis] - brine_dot(to_local.rows[axis], self->copies->middle);
+            only ? self->middle[axis] - brine_dot(to_local.rows[axis], only->middle) : 0;
     }
-    if (self->count == 1)
+    if (only)
         warped->box = brine_affine_box(&to_local, &region->box);
     for (int c = 0; c < 3; c++) {
         warped->box.low[c] -= 1e-6 * brine_min(reach, BRINE_WORLD_LIMIT);
@@ -366,13 +419,14 @@ static void range_copy(brine_bound *bound) {
     for (int c = 0; c < brine_components(bound->node); c++) {
         brine_interval value = model->value[c];
         if (is_distance(bound->node)) {
-            brine_interval boxes = distance_to_boxes(self, &bound->region->box);
-            value = brine_product(value, self->scales);
+            const copy *only = only_copy(bound);
+            brine_interval boxes = distance_to_boxes(self, only, &bound->region->box);
+            value = brine_product(value,
+                                  only ? (brine_interval){only->scale, only->scale} : self->scales);
             value = (brine_interval){value.low - 1e-6 * fabs(value.low),
                                      value.high + 1e-6 * fabs(value.high)};
             value.low = boxes.low > 0 ? brine_max(value.low, boxes.low) : value.low;
-            value.high =
-                brine_max(value.high, boxes.high + (self->count > 1 ? REACH * self->radius : 0));
+            value.high = boxes.high > 0 ? brine_max(value.high, boxes.high) : value.high;
         }
         bound->result->value[c] = index.low > 0 ? value : brine_hull(value, elsewhere);
     }
@@ -411,9 +465,12 @@ static const brine_node *channel_of_copy(brine_builder *builder, const brine_nod
 
 /* Far from a spinning body its velocity would be vast, so it is that of the nearest place within
  * the margin. */
+static inline double longest_arm(const copy *own, const brine_node *node) {
+    return brine_length(own->half) / (1 + SLACK) + ((const copying *)node->parameters)->margin;
+}
+
 BRINE_INLINE vvec3 velocity_of(const copy *own, const brine_call *call, size_t i) {
-    float reach = (float)(brine_length(own->half) / (1 + SLACK) +
-                          ((const copying *)call->node->parameters)->margin);
+    float reach = (float)longest_arm(own, call->node);
     vvec3 arm = vposition(call->frame, i, own->middle);
     arm = vvec3_scale(arm, reach / vmax(vsqrt(vdot(arm, arm)), vsplat(reach)));
     return vvec3_add(vvec3_splat(own->velocity), vcross(vvec3_splat(own->velocity + 3), arm));
@@ -435,13 +492,34 @@ BRINE_PLAIN_KERNEL(evaluate_copy_motion) {
     }
 }
 
+static void include_motion(const copy *own, const brine_node *node, brine_interval values[3]) {
+    double swing = brine_length(own->velocity + 3) * longest_arm(own, node);
+    for (int c = 0; c < 3; c++) {
+        double middle = node->output == AS_NUMBER ? own->id + 1 : own->velocity[c];
+        values[c] =
+            brine_hull(values[c], brine_round_out((brine_interval){middle - swing, middle + swing},
+                                                  fabs(middle) + swing));
+    }
+}
+
+static const void *prepare_motion(const brine_setup *setup, brine_error *error) {
+    state *self = (state *)prepare(setup, error);
+    for (size_t i = 0; self && i < self->count; i++)
+        include_motion(&self->copies[i], setup->node, self->values);
+    return self;
+}
+
 static void range_motion(brine_bound *bound) {
     const state *self = bound->state;
-    double most = !self->count                       ? 0
-                  : bound->node->output == AS_NUMBER ? self->copies[self->count - 1].id + 1
-                                                     : INFINITY;
+    const copy *only = only_copy(bound);
+    brine_interval index = bound->inputs[INDEX]->value[0];
     for (int c = 0; c < 3; c++)
-        bound->result->value[c] = (brine_interval){-most, most};
+        bound->result->value[c] = index.high > 0 && !only ? self->values[c] : (brine_interval){0};
+    if (only)
+        include_motion(only, bound->node, bound->result->value);
+    bound->result->lipschitz = index.high <= 0         ? 0
+                               : only && index.low > 0 ? 1.001 * brine_length(only->velocity + 3)
+                                                       : INFINITY;
 }
 
 static bool infer_motion(const brine_node *node, brine_traits *traits, brine_error *error) {
@@ -480,8 +558,7 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
 
 static const brine_parameter parameters[] = {
     {BRINE_PARAMETER(copying, margin, BRINE_NUMBER), .unit = "m",
-     .doc = "Around a copy, within which its velocity is rigid.", .initial = {1e3},
-     .maximum = BRINE_HUGE},
+     .doc = "Around a copy, within which its velocity is rigid.", .maximum = BRINE_HUGE},
     {0},
 };
 
@@ -535,7 +612,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(copy_motion) = {
     .traits = {.numeric_gradient = true},
     .inputs = (const brine_input[]){POINTS_INPUT, INDEX_INPUT, {0}},
     .infer = infer_motion,
-    .prepare = prepare,
+    .prepare = prepare_motion,
     .range = range_motion,
     .evaluate = evaluate_copy_motion,
 };

@@ -104,7 +104,6 @@ cases.add("energy", function()
             curve[at], lowest = { (at - 1) / 24, total }, math.min(lowest, total)
             growth = math.max(growth, total - lowest)
         end
-        if os.getenv "V" then for i = 1, #curve, 2 do io.write(("%.1f "):format(curve[i][2] - curve[1][2])) end print() end
         cases.check(("share_of_energy_regained_at_density_%g"):format(density), growth / (curve[1][2] - lowest), 0, 0.02)
         cases.plot("energy_" .. density, "The energy of a crate and its pool", "s", "J", { curve })
     end
