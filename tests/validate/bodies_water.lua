@@ -109,18 +109,21 @@ cases.add("energy", function()
     end
 end)
 
--- With no gravity and no walls, a ball is shot into a drop. The error is of the first order in the substep.
+-- With no gravity and no walls, a ball is shot into a drop, or through one from inside.
 cases.add("momentum", function()
-    for _, density in ipairs(pick({ 3 }, { 0.1, 0.5, 3 })) do
-        local ball = b.rigid_body { b.sphere { radius = 0.15, center = { -0.53, 0.05, 0 } }, density = 1000 * density,
-                                     velocity = { 1, 0, 0 } }
-        local water = b.liquid { initial = b.sphere { radius = 0.35 }, gravity = 0, voxel = pick(0.025, 0.0125),
-                                 bodies = { ball }, min_substeps = 4 }
+    local shots = pick({ { "into", -0.53, 3 } },
+        { { "into", -0.53, 3 }, { "through", -0.1, 0.1 }, { "through", -0.1, 0.5 }, { "through", -0.1, 3 } })
+    for _, shot in ipairs(shots) do
+        local way, start, density = table.unpack(shot)
+        local ball = b.rigid_body { b.sphere { radius = 0.15, center = { start, 0.05, 0 } }, density = 1000 * density,
+                                     velocity = { way == "into" and 1 or 0.5, 0, 0 } }
+        local water = b.liquid { initial = b.sphere { radius = way == "into" and 0.35 or 0.45 }, gravity = 0,
+                                 voxel = pick(0.025, 0.015), bodies = { ball }, min_substeps = 4 }
         frame(1)
         local first, last = step(water, 0), step(water, 12)
-        cases.check_share(("momentum_at_density_%g"):format(density), last.momentum_x + last.body_momentum_x,
-            first.body_momentum_x, 0.01)
-        cases.check_that(("water_took_momentum_at_density_%g"):format(density), last.momentum_x > 0.1 * first.body_momentum_x)
+        local name, total = ("%s_a_drop_at_density_%g"):format(way, density), first.momentum_x + first.body_momentum_x
+        cases.check_share("momentum_" .. name, last.momentum_x + last.body_momentum_x, total, 0.01)
+        cases.check_that("water_has_momentum_" .. name, last.momentum_x > 0.1 * total)
     end
 end)
 

@@ -635,6 +635,31 @@ test("a body floats on the page's ocean unasked, and a masked sea is meshed", ()
         },
     ));
 
+test("each of many rigid bodies is drawn where it is, and a region may follow one", () => {
+    const graph = writeGraph(
+        "bodies.lua",
+        `local box = b.box { size = 0.5 }
+        local crates = b.rigid_body { box, b.points { positions = { { -1, 1, 0 }, { 1, 2, 0 } } } }
+        local boat = b.rigid_body { b.box { size = 0.8, center = { 0, 0, 1.5 } } }
+        local water = b.liquid { guide = b.ocean { wind_speed = 2 }, domain = b.box { size = 6 }:follow { boat }, voxel = 0.25, edge = 1,
+                                 bodies = { crates, boat } }
+        return { surface = water.composite, crates = box:follow { water:motion(crates) }, scene = { materials = { crates = "solid" } } }`,
+    );
+    brine(["sim", graph, "--frame", "7"]);
+    return visit(serve(graph), async ({ page, settle, type }) => {
+        await type("#frame", "7");
+        await page.keyboard.press("d");
+        await settle();
+        const heights = await page.evaluate(() =>
+            window.brine.session.take.frame.things
+                .filter(({ item }) => item.name === "crates")
+                .map(({ item }) => item.pose[13]),
+        );
+        assert.equal(heights.length, 2);
+        for (const [index, height] of heights.entries()) near(height, index + 1 - (9.81 * 0.25 ** 2) / 2, 1e-3);
+    });
+});
+
 test("ten million points are thinned, and the page goes on", () =>
     visit(
         serve(writeGraph("many.lua", `return { spray = b.grid { resolution = b.option("side", 10) } }`)),

@@ -36,26 +36,34 @@ local POINTS, PACKETS = 250000, 12 -- the most of an output, and that a cloud ma
 ---@field channels table<string, boolean>
 ---@field has_sea boolean? The page draws one ocean at most.
 
+---An item with `poses` is added once for each.
 ---@param plan brine.Plan
 ---@param item table
 ---@param node brine.Node
 ---@param recipe table
 local function add(plan, item, node, recipe)
-    local copy, timing = { recipe = recipe }, session.opened.settings.settings
-    for name, value in pairs(item) do
-        copy[name] = value
-    end
+    local timing = session.opened.settings.settings
     recipe.node, recipe.timing = shot.id_of(node), timing and shot.id_of(timing)
     recipe.time = recipe.time or shot.facts(node).is_animated and session.time() or nil
-    table.insert(plan.items, copy)
+    for index = 1, item.poses and #item.poses or 1 do
+        local copy = { recipe = recipe, pose = item.poses and item.poses[index] }
+        for name, value in pairs(item) do
+            if name ~= "poses" then
+                copy[name] = value
+            end
+        end
+        table.insert(plan.items, copy)
+    end
 end
 
 -- ---- Things that only move ----
 
+local MOST_POSES = 500 -- of one thing; more copies are meshed together
+
 ---@param node brine.Node
 ---@param takes_all boolean? Also the transforms that do not change.
 ---@return brine.Node # What stays still under its transforms, or else itself.
----@return number[]? # Then the matrix that they make, by columns.
+---@return number[][]? # Then the matrices that they make, by columns: one for each of many rigid bodies.
 local function unpose(node, takes_all)
     local inner, moves = node, {}
     while (takes_all or shot.facts(inner).is_animated) and (core.type_of(inner) == "follow" or
@@ -68,20 +76,27 @@ local function unpose(node, takes_all)
     end
     local cube = b.merge { b.grid { size = 2, resolution = 2, center = { 0, -1, 0 } },
                            b.grid { size = 2, resolution = 2, center = { 0, 1, 0 } } }
-    local corners, matrix = views.of(cube):attribute "position", {}
+    local corners, matrices = views.of(cube):attribute "position", {}
     for _, move in ipairs(moves) do
         move.arguments.input = cube
         cube = b[move.type](move.arguments)
     end
-    local moved = views.of(cube):attribute "position"
-    for index = 0, 15 do
-        local column, row, sum = index // 4 + 1, index % 4 + 1, 0
-        for corner = 1, 8 do
-            sum = sum + (moved:get(corner)[row] or 1) * (corners:get(corner)[column] or 1) / 8
-        end
-        matrix[index + 1] = sum
+    local view = views.of(cube)
+    local moved, copies = view:attribute "position", view:geometry().points // 8
+    if copies > MOST_POSES then
+        return node
     end
-    return inner, matrix
+    for copy = 1, copies do
+        matrices[copy] = {}
+        for index = 0, 15 do
+            local column, row, sum = index // 4 + 1, index % 4 + 1, 0
+            for corner = 1, 8 do
+                sum = sum + (moved:get(8 * copy - 8 + corner)[row] or 1) * (corners:get(corner)[column] or 1) / 8
+            end
+            matrices[copy][index + 1] = sum
+        end
+    end
+    return inner, matrices
 end
 
 -- ---- Surfaces ----
@@ -152,7 +167,7 @@ end
 ---@param item table
 ---@param node brine.Node
 local function add_surface(plan, item, node)
-    local inner, pose = unpose(node)
+    local inner, poses = unpose(node)
     local box, wishes = shot.bounds(inner), plan.wishes
     local shows_data = wishes.arrows or wishes.color and shot.channel(node, wishes.color)
     if box and shot.is_endless(box) then
@@ -165,11 +180,12 @@ local function add_surface(plan, item, node)
         end
         return
     elseif shows_data then
-        inner, pose, box = node, nil, shot.bounds(node)
+        inner, poses, box = node, nil, shot.bounds(node)
     end
     if box then
-        box, item.pose = shot.closed(box, plan.focus), pose
-        local cells = shot.facts(inner).is_animated and CELLS.moving or CELLS.still
+        box, item.poses = shot.closed(box, plan.focus), poses
+        local cells = (shot.facts(inner).is_animated and CELLS.moving or CELLS.still) /
+            math.min(math.sqrt(poses and #poses or 1), 8)
         add(plan, item, inner, meshing(plan, box, shot.longest_side(box), cells))
     end
 end
@@ -182,7 +198,7 @@ end
 local function add_geometry(plan, item, node)
     local wishes, material = plan.wishes, item.material
     if not (wishes.color or wishes.arrows) then
-        node, item.pose = unpose(node)
+        node, item.poses = unpose(node)
     end
     add(plan, item, node, { form = "geometry", budget = math.floor(POINTS * wishes.detail ^ 2),
                             packets = math.ceil(PACKETS * wishes.detail ^ 3),
@@ -309,9 +325,9 @@ local function add_guide(plan, link)
     end
     local item = { name = tree.name_of(shot.entry(link.node)) or link.slot.name, guide = link.slot.name,
                    node = shot.id_of(link.node), material = { hasColor = true } }
-    local inner, pose = unpose(link.node, true)
+    local inner, poses = unpose(link.node, true)
     if core.type_of(inner) == "box" then
-        item.pose = pose
+        item.poses = poses
         add(plan, item, inner, { form = "box", box = shot.bounds(inner) })
     else
         adder(plan, item, link.node)

@@ -55,7 +55,8 @@ export class Stage {
     };
     private lighting?: Lighting;
     private ocean?: Thing;
-    private made = new Map<Content, { look: string; things: Thing[] }>();
+    /** A content is drawn once for each of its poses. */
+    private made = new Map<Content, { look: string; things: Thing[] }[]>();
     /** They go after the next picture, so that their shaders stay compiled. */
     private leaving: (() => void)[] = [];
 
@@ -91,7 +92,7 @@ export class Stage {
         this.made = new Map();
         this.things = frame.things.flatMap(({ item, content }) => {
             const isOcean = item.recipe.form === "waves",
-                old = before.get(content);
+                old = before.get(content)?.at(-1);
             const look = JSON.stringify([
                 item.material,
                 item.meshMaterial,
@@ -99,16 +100,16 @@ export class Stage {
                 item.threshold,
                 !isOcean && item.hole,
             ]);
-            const isKept = old?.look === look && !(isNewSea && item.isPatch) && before.delete(content);
+            const isKept = old?.look === look && !(isNewSea && item.isPatch) && before.get(content)?.pop();
             const things = isKept
                 ? old.things
                 : isOcean && this.sea
                   ? this.makeOcean(item, this.sea)
                   : thingsOf(item, content, this.sea);
-            this.made.set(this.made.has(content) ? { ...content } : content, { look, things });
+            this.made.set(content, [{ look, things }, ...(this.made.get(content) ?? [])]);
             return things.map((thing) => Object.assign(thing, { item }));
         });
-        for (const { things } of before.values()) this.leaving.push(() => things.forEach(dispose));
+        for (const { things } of [...before.values()].flat()) this.leaving.push(() => things.forEach(dispose));
         for (const layer of ["solids", "waters", "overlays"] as const)
             this.layers[layer].clear().add(this.backdrops[layer]);
         for (const { item, layer, object } of this.things) {
