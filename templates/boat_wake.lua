@@ -39,10 +39,10 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local asset  = b.asset_option()
 local settle = b.option("settle", 48, { unit = "frames", min = 0 }) -- for the wake to form before the shot
-local afloat = { hull, course = { speed, 0, 0 }, density = b.param("density", 350), ballast = { 0, -0.3, 0 } }
+local afloat = { hull, course = { speed, 0, 0 }, density = b.param("density", 350), ballast = { 0.3, -0.3, 0 } }
 local body   = not asset and b.option("coupled", false) and b.rigid_body(afloat) or nil
-afloat.water, afloat.drag, afloat.preroll = sea, 5, 48 + settle
-local motion = asset or body or b.buoyancy(afloat)
+local motion = asset or body or b.buoyancy { hull, sea, course = afloat.course, density = afloat.density,
+                                             ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
 local water  = b.liquid {
     guide = sea, domain = region, voxel = preset.voxel, depth = 1, edge = 2, preroll = settle,

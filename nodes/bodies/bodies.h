@@ -221,7 +221,34 @@ typedef struct bodies {
     double began; /* the time of each body's `started` */
 } bodies;
 
+#define EACH_BODY(one, self)                                                                       \
+    for (body * (one) = (self)->all; (one) < (self)->all + (self)->count; (one)++)
+
 extern const brine_solver_type bodies_solver;
+
+brine_solver_action bodies_configure, bodies_start, bodies_find_wet, bodies_drift, bodies_rest,
+    bodies_store;
+bool bodies_kick(brine_solver *solver, double seconds, brine_error *error);
+void bodies_release(brine_solver *solver);
+
+/* ---- Between frames, in store.c ---- */
+
+/* The solver's statistics. */
+enum {
+    BODIES_KINETIC_ENERGY,
+    BODIES_POTENTIAL_ENERGY,
+    BODIES_MOMENTUM,
+    BODIES_CONTACTS = BODIES_MOMENTUM + 3,
+    BODIES_LISTED /* then nine for each of the first few bodies */
+};
+
+enum {
+    BODY_STATE_COLUMNS = sizeof(body_state) / sizeof(float)
+};
+
+bool bodies_name_statistics(bodies *self, brine_error *error);
+bool bodies_load(bodies *self, brine_error *error);
+brine_coordinate bodies_tile_of(const bodies *self, const double at[3]);
 
 /* ---- Poses and inertia, in inertia.c ---- */
 
@@ -270,7 +297,8 @@ bool bodies_find_contacts(bodies *self, double seconds, body_contacts *contacts,
 double body_skin(const bodies *self, const body *one);
 /* Moves the bodies through `seconds`. False if out of memory, as is the next. */
 bool bodies_collide(bodies *self, body_contacts *contacts, double seconds);
-bool bodies_rest(bodies *self, body_contacts *contacts);
+/* Takes away the velocity that would press them into what they touch. */
+bool bodies_support(bodies *self, body_contacts *contacts);
 
 /* ---- Floating without the pressure, in floating.c ---- */
 

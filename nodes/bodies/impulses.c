@@ -202,7 +202,7 @@ static void settle(const bodies *self, body *one) {
 
 /* The kick included each body's last support, so that the water saw it rest. That is taken out, and
  * found afresh. */
-bool bodies_rest(bodies *self, body_contacts *contacts) {
+bool bodies_support(bodies *self, body_contacts *contacts) {
     keep_prepared(self, contacts, 3);
     for (size_t i = 0; i < contacts->count; i++)
         contacts->items[i].least = -brine_max(contacts->items[i].gap, 0) / self->solver.step;

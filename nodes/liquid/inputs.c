@@ -79,7 +79,7 @@ static bool sample_guide(const brine_probe *probe, nearest *nearest) {
         return false;
     shape_layer(self, probe->tile, preference);
     if (liquid_is(self, LIQUID_COUPLED))
-        LIQUID(shelter_hulls)(self, probe->tile);
+        liquid_shelter_hulls(self, probe->tile);
     return offer_velocity(probe, nearest, LIQUID_GUIDE, preference);
 }
 

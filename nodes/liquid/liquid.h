@@ -252,14 +252,14 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
 /* The rigid bodies' part of one pressure solve. */
 typedef struct liquid_bodies liquid_bodies;
 /* Adds them to an assembled system. NULL after a failure. */
-liquid_bodies *LIQUID(couple_bodies)(liquid *self, bool corrects, brine_poisson *problem,
-                                     brine_error *error);
+liquid_bodies *liquid_couple_bodies(liquid *self, bool corrects, brine_poisson *problem,
+                                    brine_error *error);
 /* Gives them the solution's impulses, and frees `bodies`. */
-void LIQUID(push_bodies)(liquid_bodies *bodies);
-bool LIQUID(sample_owners)(const brine_probe *probe, const float *walls, const float *collider,
-                           const float *bare);
+void liquid_push_bodies(liquid_bodies *bodies);
+bool liquid_sample_owners(const brine_probe *probe, const float *walls, const float *collider,
+                          const float *bare);
 /* Keeps the guide out of hulls that are in its rim. */
-void LIQUID(shelter_hulls)(const liquid *self, size_t tile);
+void liquid_shelter_hulls(const liquid *self, size_t tile);
 
 /* Adds the tiles of an ambient fluid's band. False if out of memory. */
 bool LIQUID(want_band)(const liquid *self, const liquid_motion *motions, brine_places *wanted);

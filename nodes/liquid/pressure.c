@@ -357,12 +357,12 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};
     liquid_bodies *bodies = NULL;
     if (liquid_is(self, LIQUID_COUPLED) &&
-        !(bodies = LIQUID(couple_bodies)(self, corrects, &problem, error)))
+        !(bodies = liquid_couple_bodies(self, corrects, &problem, error)))
         return false;
     brine_convergence result;
     bool is_solved = brine_solve_poisson(&problem, &result);
     if (bodies)
-        LIQUID(push_bodies)(bodies);
+        liquid_push_bodies(bodies);
     if (!is_solved)
         return brine_fail_memory(error);
     self->solver.statistics[LIQUID_PRESSURE_ITERATIONS] += result.iterations;

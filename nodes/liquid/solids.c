@@ -101,7 +101,7 @@ bool LIQUID(sample_solids)(const brine_probe *probe) {
     }
     return (!moves || sample_velocity(probe, &to)) &&
            (!liquid_is(self, LIQUID_COUPLED) ||
-            LIQUID(sample_owners)(probe, to.walls, to.padded, to.bare));
+            liquid_sample_owners(probe, to.walls, to.padded, to.bare));
 }
 
 bool LIQUID(open_solids)(liquid *self, brine_error *error) {

@@ -1,25 +1,10 @@
-/* A field on each of some rigid bodies, which is what `follow` makes of their motion. A sample
- * reads the field in the frames of the three bodies whose boxes are nearest. Unlike `instance`, it
- * is a distance however far away, and has each copy's exact velocity. */
-#include "brine_rigid.h"
+/* Reading a field, and a velocity, in the frame of the rigid body that an index names. */
+#include "nodes/space/rigid_copies.h"
 
-#include "brine_kernel.h"
+#include "brine_rigid.h"
 #include "engine/graph/builder.h"
 #include "engine/nodekit/grid_field.h"
 #include "engine/nodekit/pose.h"
-#include "engine/spatial/kd_tree.h"
-
-#define SLACK                                                                                      \
-    0.25 /* of a shape's radius: the field is cut off this far outside the shape's box             \
-          */
-#define REACH                                                                                      \
-    0.6 /* of the largest radius: a box that is this much further than the nearest is passed over  \
-         */
-
-enum {
-    SLOTS = 3,
-    MOST_DEPTH = 64
-};
 
 /* A rigid_copy's and a copy_motion's inputs, and their `output`. */
 enum {
@@ -37,260 +22,6 @@ enum {
 typedef struct copying {
     double margin;
 } copying;
-
-typedef struct copy {
-    double middle[3], axes[3][3], half[3]; /* of its box */
-    double scale, velocity[6], id;
-} copy;
-
-typedef struct state {
-    size_t count;
-    copy *copies;
-    double middle[3]; /* of the box, in the shape's space */
-    brine_interval scales;
-    double radius;            /* of the largest box */
-    brine_interval values[3]; /* a copy_motion's, anywhere */
-    const brine_kd_tree *tree;
-    brine_box *boxes; /* by the tree's boxes: around their copies */
-} state;
-
-/* ---- Preparing ---- */
-
-static bool read_copies(state *self, const brine_geometry *points, brine_error *error) {
-    const char *const names[] = {"axis_x", "axis_y", "axis_z", "velocity", "spin",
-                                 "rest",   "low",    "high",   "radius",   "id"};
-    const brine_attribute *attributes[BRINE_COUNT_OF(names)];
-    for (size_t k = 0; k < BRINE_COUNT_OF(names); k++)
-        if (!(attributes[k] = brine_geometry_require(points, names[k], k < 8 ? 3 : 1, error)))
-            return false;
-    for (size_t i = 0; i < self->count; i++) {
-        copy *own = &self->copies[i];
-        double vectors[8][3], arm[3] = {0};
-        for (int k = 0; k < 8; k++)
-            brine_attribute_vector(attributes[k], i, vectors[k]);
-        const double *rest = vectors[5], *low = vectors[6], *high = vectors[7];
-        own->scale = brine_attribute_get(attributes[8], 0, i);
-        own->id = brine_attribute_get(attributes[9], 0, i);
-        memcpy(own->axes, vectors, sizeof own->axes);
-        for (int axis = 0; axis < 3; axis++) {
-            self->middle[axis] = (low[axis] + high[axis]) / 2;
-            own->half[axis] =
-                own->scale * (high[axis] - low[axis] + SLACK * brine_distance(low, high)) / 2;
-            for (int c = 0; c < 3; c++)
-                arm[c] += own->scale * (self->middle[axis] - rest[axis]) * own->axes[axis][c];
-        }
-        brine_point_velocity((const double *)(vectors + 3), arm, own->velocity);
-        for (int c = 0; c < 3; c++) {
-            own->middle[c] = points->position[c][i] + arm[c];
-            own->velocity[3 + c] = vectors[4][c];
-        }
-        self->scales = brine_hull(self->scales, (brine_interval){own->scale, own->scale});
-        self->radius = brine_max(self->radius, brine_length(own->half));
-    }
-    return true;
-}
-
-static void bound_tree(const state *self) {
-    const brine_kd_tree *tree = self->tree;
-    for (size_t index = 2 * tree->leaves; index-- > 1;) {
-        brine_box *box = &self->boxes[index];
-        *box = index < tree->leaves ? self->boxes[2 * index] : brine_box_empty();
-        if (index < tree->leaves)
-            brine_box_include(box, &self->boxes[2 * index + 1]);
-        for (size_t i = tree->boxes[index].first;
-             index >= tree->leaves && i < tree->boxes[index].end; i++) {
-            const copy *own = &self->copies[tree->order[i]];
-            for (int c = 0; c < 3; c++) {
-                box->low[c] =
-                    brine_min(box->low[c], own->middle[c] - 1.001 * brine_length(own->half));
-                box->high[c] =
-                    brine_max(box->high[c], own->middle[c] + 1.001 * brine_length(own->half));
-            }
-        }
-    }
-}
-
-static const void *prepare(const brine_setup *setup, brine_error *error) {
-    const brine_geometry *points = brine_setup_geometry(setup, setup->node->inputs[POINTS], error);
-    state *self = points ? brine_setup_allocate(setup, sizeof *self, error) : NULL;
-    if (!self || !(self->count = points->point_count))
-        return self;
-    self->scales = (brine_interval){INFINITY, 0};
-    if (!(self->copies = brine_setup_allocate(setup, self->count * sizeof(copy), error)) ||
-        !read_copies(self, points, error) ||
-        !(self->tree = brine_kd_tree_prepare(setup, points, error)) ||
-        !(self->boxes =
-              brine_setup_allocate(setup, 2 * self->tree->leaves * sizeof(brine_box), error)))
-        return NULL;
-    bound_tree(self);
-    return self;
-}
-
-/* ---- nearest_copies ---- */
-
-/* From the middle of a copy's box, along its axes. */
-BRINE_INLINE vvec3 offset_in(const copy *own, const brine_frame *frame, size_t i) {
-    vvec3 away = vposition(frame, i, own->middle);
-    return (vvec3){vdot(away, vvec3_splat(own->axes[0])), vdot(away, vvec3_splat(own->axes[1])),
-                   vdot(away, vvec3_splat(own->axes[2]))};
-}
-
-/* The signed distance to a box about the origin, with its gradient outside. */
-BRINE_INLINE vdual box_distance(vvec3 at, vvec3 half) {
-    vvec3 beyond = {vabs(at.x) - half.x, vabs(at.y) - half.y, vabs(at.z) - half.z};
-    vvec3 out = {vflip(vmax(beyond.x, vsplat(0)), at.x), vflip(vmax(beyond.y, vsplat(0)), at.y),
-                 vflip(vmax(beyond.z, vsplat(0)), at.z)};
-    vfloat length = vsqrt(vdot(out, out));
-    return (vdual){length + vmin(vmax(beyond.x, vmax(beyond.y, beyond.z)), vsplat(0)),
-                   vvec3_scale(out, vinverse(length))};
-}
-
-typedef struct ranking {
-    vfloat distances[SLOTS], indices[SLOTS];
-} ranking;
-
-/* Ties go to the first copy, so that the order of the search changes nothing. */
-BRINE_INLINE void rank(ranking *best, vfloat distance, vfloat index) {
-    for (int slot = 0; slot < SLOTS; slot++) {
-        vfloat held = best->distances[slot], held_index = best->indices[slot];
-        vint wins = (distance < held) | ((distance == held) & (index < held_index));
-        best->distances[slot] = vselect(wins, distance, held);
-        best->indices[slot] = vselect(wins, index, held_index);
-        distance = vselect(wins, held, distance);
-        index = vselect(wins, held_index, index);
-    }
-}
-
-BRINE_INLINE vfloat furthest_counted(const state *self, const ranking *best) {
-    return vmax(best->distances[0], vsplat(0)) + (float)(REACH * self->radius);
-}
-
-BRINE_INLINE vfloat distance_to_branch(const state *self, size_t index, const brine_frame *frame,
-                                       size_t i) {
-    const brine_box *box = &self->boxes[index];
-    double middle[3], half[3];
-    for (int c = 0; c < 3; c++) {
-        middle[c] = (box->low[c] + box->high[c]) / 2;
-        half[c] = box->high[c] - middle[c];
-    }
-    return 0.999F *
-           vmax(box_distance(vposition(frame, i, middle), vvec3_splat(half)).value, vsplat(0));
-}
-
-BRINE_INLINE ranking search(const state *self, const brine_call *call, size_t i) {
-    ranking best = {{vsplat(INFINITY), vsplat(INFINITY), vsplat(INFINITY)}};
-    const brine_kd_tree *tree = self->tree;
-    size_t stack[MOST_DEPTH] = {1};
-    for (size_t count = self->count > 0; count;) {
-        size_t index = stack[--count];
-        vfloat limit =
-            vmax(vmin(best.distances[SLOTS - 1], furthest_counted(self, &best)), vsplat(0));
-        if (!vany(vwithin(i, call->count) &
-                  (distance_to_branch(self, index, call->frame, i) <= limit)))
-            continue;
-        if (index < tree->leaves) {
-            bool is_reversed = distance_to_branch(self, 2 * index + 1, call->frame, i)[0] <
-                               distance_to_branch(self, 2 * index, call->frame, i)[0];
-            stack[count++] = 2 * index + !is_reversed;
-            stack[count++] = 2 * index + is_reversed;
-            continue;
-        }
-        for (size_t k = tree->boxes[index].first; k < tree->boxes[index].end; k++) {
-            const copy *own = &self->copies[tree->order[k]];
-            vfloat distance =
-                box_distance(offset_in(own, call->frame, i), vvec3_splat(own->half)).value;
-            if (vany(distance <= best.distances[SLOTS - 1]))
-                rank(&best, distance, vsplat((float)tree->order[k] + 1));
-        }
-    }
-    return best;
-}
-
-BRINE_KERNEL(evaluate_nearest_copies) {
-    const state *self = call->state;
-    BRINE_EACH_VECTOR (i, call->count) {
-        ranking best = search(self, call, i);
-        for (int slot = 0; slot < SLOTS; slot++)
-            vdual_store(call->result, slot, i,
-                        vdual_constant(vwhere(best.distances[slot] <= furthest_counted(self, &best),
-                                              best.indices[slot])),
-                        gradient);
-    }
-}
-
-static double distance_to_copy(const copy *own, const double at[3]) {
-    double away[3], beyond[3], deepest = -INFINITY;
-    for (int c = 0; c < 3; c++)
-        away[c] = at[c] - own->middle[c];
-    for (int axis = 0; axis < 3; axis++) {
-        beyond[axis] = fabs(brine_dot(away, own->axes[axis])) - own->half[axis];
-        deepest = brine_max(deepest, beyond[axis]);
-        beyond[axis] = brine_max(beyond[axis], 0);
-    }
-    return brine_length(beyond) + brine_min(deepest, 0);
-}
-
-/* At one point, with a slot to spare. */
-typedef struct nearest {
-    double distances[SLOTS + 1], indices[SLOTS + 1];
-} nearest;
-
-/* It recurses as deep as the tree, and passes over what is `slack` further than the nearest. */
-static void rank_within(const state *self, size_t index, const double at[3], double slack,
-                        nearest *best) {
-    const brine_kd_tree *tree = self->tree;
-    double limit =
-        brine_max(brine_min(best->distances[SLOTS], brine_max(best->distances[0], 0) + slack), 0);
-    if (brine_squares_to_box(&self->boxes[index], at).low > limit * limit)
-        return;
-    if (index < tree->leaves) {
-        size_t first = 2 * index + (brine_squares_to_box(&self->boxes[2 * index + 1], at).low <
-                                    brine_squares_to_box(&self->boxes[2 * index], at).low);
-        rank_within(self, first, at, slack, best);
-        rank_within(self, first ^ 1, at, slack, best);
-        return;
-    }
-    for (size_t k = tree->boxes[index].first; k < tree->boxes[index].end; k++) {
-        double distance = distance_to_copy(&self->copies[tree->order[k]], at);
-        for (int slot = SLOTS; slot >= 0 && distance < best->distances[slot]; slot--) {
-            if (slot < SLOTS) {
-                best->distances[slot + 1] = best->distances[slot];
-                best->indices[slot + 1] = best->indices[slot];
-            }
-            best->distances[slot] = distance;
-            best->indices[slot] = tree->order[k] + 1;
-        }
-    }
-}
-
-static nearest rank_at(const state *self, const double at[3], double slack) {
-    nearest best = {{INFINITY, INFINITY, INFINITY, INFINITY}};
-    rank_within(self, 1, at, slack, &best);
-    return best;
-}
-
-/* Where a slot can hold only one copy, that is the top of its range. Elsewhere the top is above
- * them all. */
-static void range_nearest(brine_bound *bound) {
-    const state *self = bound->state;
-    double middle[3], radius = brine_box_center(&bound->region->box, middle);
-    bool is_small = self->count && isfinite(radius);
-    nearest best =
-        is_small ? rank_at(self, middle, REACH * self->radius + 4.1 * radius + 1e-4 * self->radius)
-                 : (nearest){{0}};
-    double doubt = 2 * radius + 1e-5 * (self->radius + fabs(best.distances[0]));
-    double furthest = brine_max(best.distances[0], 0) + REACH * self->radius;
-    for (size_t slot = 0; slot < SLOTS; slot++) {
-        double own = best.distances[slot];
-        bool is_sure = is_small && best.distances[slot + 1] > own + doubt &&
-                       (!slot || best.distances[slot - 1] < own - doubt);
-        brine_interval index = {slot == 0 || (is_small && own < furthest - doubt),
-                                is_sure ? best.indices[slot] : (double)self->count + 1};
-        bound->result->value[slot] = slot >= self->count || (is_small && own > furthest + doubt)
-                                         ? (brine_interval){0}
-                                         : index;
-    }
-}
 
 /* ---- rigid_copy ---- */
 
@@ -373,7 +104,7 @@ static brine_interval distance_to_boxes(const state *self, const copy *only,
             brine_max(brine_max(all->low[c] - region->high[c], region->low[c] - all->high[c]), 0);
     if (!isfinite(radius))
         return (brine_interval){brine_length(apart), INFINITY};
-    double least = only ? distance_to_copy(only, middle) : rank_at(self, middle, 0).distances[0];
+    double least = only ? distance_to_copy(only, middle) : brine_distance_to_copies(self, middle);
     double most = only ? least + radius : brine_max(least + radius, 0) + REACH * self->radius;
     return brine_round_out((brine_interval){brine_max(brine_length(apart), least - radius), most},
                            fabs(least) + self->radius);
@@ -503,7 +234,7 @@ static void include_motion(const copy *own, const brine_node *node, brine_interv
 }
 
 static const void *prepare_motion(const brine_setup *setup, brine_error *error) {
-    state *self = (state *)prepare(setup, error);
+    state *self = (state *)brine_prepare_copies(setup, error);
     for (size_t i = 0; self && i < self->count; i++)
         include_motion(&self->copies[i], setup->node, self->values);
     return self;
@@ -562,29 +293,10 @@ static const brine_parameter parameters[] = {
     {0},
 };
 
-#define EXAMPLE                                                                                    \
-    "(function(bits) return b.sphere { radius = 0.5 }:follow { b.liquid { initial = b.plane {}, "  \
-    "domain = b.box { size = 4 }, voxel = 0.25, bodies = { bits } }:motion(bits) } end)"           \
-    "(b.rigid_body { b.box {}, b.points { positions = { { -1, 0, 0 }, { 1, 0.5, 0 } } }, scale = " \
-    "0.8, rotate = b.position() * 40, spin = 50 })"
-#define POINTS_INPUT                                                                               \
-    { "points", BRINE_GEOMETRY, "The bodies' motion.", BRINE_UNSAMPLED }
 #define INDEX_INPUT                                                                                \
     { "index", BRINE_FLOAT, "One of the points, from 1; or 0." }
 #define COPY_NODE                                                                                  \
     .example = EXAMPLE, .flags = BRINE_INTERNAL, .parameters = {sizeof(copying), parameters}
-
-BRINE_ONCE brine_node_type BRINE_TYPE(nearest_copies) = {
-    .name = "nearest_copies",
-    .doc = "The three bodies whose boxes are nearest, each counted from 1; or 0 where there are "
-           "fewer.",
-    COPY_NODE,
-    .traits = {BRINE_VEC3},
-    .inputs = (const brine_input[]){POINTS_INPUT, {0}},
-    .prepare = prepare,
-    .range = range_nearest,
-    .evaluate = evaluate_nearest_copies,
-};
 
 BRINE_ONCE brine_node_type BRINE_TYPE(rigid_copy) = {
     .name = "rigid_copy",
@@ -598,7 +310,7 @@ BRINE_ONCE brine_node_type BRINE_TYPE(rigid_copy) = {
                                     {0}},
     .infer = infer_copy,
     .channel = channel_of_copy,
-    .prepare = prepare,
+    .prepare = brine_prepare_copies,
     .warp_region = warp_region,
     .range = range_copy,
     .warp = warp_rigid_copy,
