@@ -1398,13 +1398,13 @@ function Node:rigid_body(arguments) end
 ---@field body? brine.Node # One of its `bodies`.
 ---@field label? string # Names the node, for inspection and messages.
 
----How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with `rotate`, and its scale as `radius`.
+---How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with its `rotate` and `scale`.
 ---@param arguments? brine.MotionArguments
 ---@return brine.Node
 ---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
 function b.motion(arguments) end
 
----How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with `rotate`, and its scale as `radius`.
+---How a rigid body moves in a liquid, as a point for `follow`: shape:follow { water:motion(body) }. A body with `points` gives one for each, with its `rotate` and `scale`.
 ---@param arguments? brine.MotionArguments
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node

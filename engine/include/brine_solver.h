@@ -122,7 +122,8 @@ typedef struct brine_leader {
     const brine_node *drain; /* a surface, within which nothing is kept */
     double voxel, density;
     const double *gravity;
-    bool is_guided; /* it is a layer of an endless sea */
+    bool is_guided;            /* it is a layer of an endless sea */
+    const brine_node *initial; /* its surface on the first frame */
     const brine_node *guide, *region;
     double edge; /* m: the width of that region's rim */
 } brine_leader;

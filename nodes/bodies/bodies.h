@@ -42,6 +42,7 @@ enum {
     BODIES_GUIDE,
     BODIES_GUIDE_VELOCITY,
     BODIES_REGION,
+    BODIES_INITIAL,
     BODIES_GROUPS /* then BODY_STRIDE for each rigid_body */
 };
 
@@ -108,10 +109,10 @@ typedef struct body_hold {
 typedef struct body_shape {
     brine_box box;
     double volume, centre[3];
-    double gyration[3][3];       /* the inertia of a unit mass, about that centre */
-    double area, displaced;      /* the last includes air that it holds */
-    double bulk, bulk_centre[3]; /* the volume of its BODY_BULK elements */
-    bool has_sheets;
+    double gyration[3][3];        /* the inertia of a unit mass, about that centre */
+    double area, displaced;       /* the last includes air that it holds */
+    double bulk, bulk_centre[3];  /* the volume of its BODY_BULK elements */
+    bool has_sheets, is_open;     /* the last if it is a hull, which water could fall into */
     BRINE_ARRAY(body_ball) balls; /* any number of them from the first on are spread evenly */
     body_elements elements, few_elements;
     body_hold hold;
@@ -168,6 +169,7 @@ typedef struct body_state {
     double flow[3], was_wet; /* the water's mean velocity around it, if that is 1 */
     double lead;             /* the seconds of gravity by which its velocity is ahead of its pose */
     double was_touched;      /* 1 if the liquid on the grid has wetted it */
+    double skims;            /* 1 while it floats too shallowly for the grid to feel it */
     double flooded;          /* the share of its hold that has water in it */
 } body_state;
 
@@ -177,6 +179,9 @@ typedef struct body {
     const body_group *group;
     double scale, mass, radius;
     double launch[6]; /* the velocity that it was given */
+    double thinnest;  /* side of its box */
+    bool is_large;    /* enough for the grid to feel it */
+    bool may_skim;
     size_t ball_count;
     brine_affine axes; /* its turn, as a map */
 
@@ -268,6 +273,7 @@ void body_invert(const body *self, double matrix[6][6]);
 /* Moves it freely, keeping its angular momentum. */
 void body_drift(body *self, double seconds);
 
+/* Whether the liquid feels it in this substep. If not, it is only carried. */
 static inline bool body_is_solid(const body *self) {
     return self->seen->radius > 0;
 }
@@ -304,6 +310,11 @@ bool bodies_support(bodies *self, body_contacts *contacts);
 
 /* Sets the `coupling` and `afloat` of the solid bodies, or of those that are carried. */
 bool bodies_float(bodies *self, bool are_solid, brine_error *error);
+
+/* Finds those that skim on the initial water. */
+bool bodies_find_skimming(bodies *self, brine_error *error);
+/* Makes a body solid or carried for the next substep. */
+void body_choose_model(const bodies *self, body *one);
 
 /* ---- Direction ---- */
 

@@ -1,11 +1,13 @@
-/* Floating without the liquid's pressure: a body that is too small for the grid is carried by the
- * flow, and one that has left a guided region floats on the guide. Each of its elements is lifted
- * and dragged as far as it is under water, as in Morison's equation. The water does not feel it. */
+/* Floating without the liquid's pressure: a body that is too small or too shallow for the grid is
+ * carried by the flow, and one that has left a guided region floats on the guide. Each of its
+ * elements is lifted and dragged as far as it is under water, as in Morison's equation. The water
+ * does not feel it. */
 #include "nodes/bodies/bodies.h"
 
 #define ADDED_MASS 0.5 /* of the water that it displaces, as for a sphere */
 #define DRAG 0.5       /* coefficient */
 #define DAMPING 0.5    /* by the waves that it would make, in units of sqrt(g / its size) */
+#define AWASH 1.1      /* voxels above its keel: water that reaches there is felt by the grid */
 #define SWAMPED 0.97   /* the share of a hold that is under the sea when that runs in */
 
 enum {
@@ -16,6 +18,7 @@ enum {
 typedef struct wetting {
     brine_load load;
     double volume, momentum[3]; /* of what is under water; the last is for a unit density */
+    double awash;               /* how many points beside it are wet, well above its keel */
     double hold, held;          /* its volume, and that of the water in it */
 } wetting;
 
@@ -35,7 +38,7 @@ typedef struct placed {
 } placed;
 
 static const body_elements *elements_of(const body *one) {
-    return body_is_solid(one) ? &one->group->shape.elements : &one->group->shape.few_elements;
+    return one->is_large ? &one->group->shape.elements : &one->group->shape.few_elements;
 }
 
 /* False if there are none from `first` on. */
@@ -73,6 +76,23 @@ static double body_extent_along(const body *one, const double way[3]) {
     return extent_along(one, sides, way);
 }
 
+static void find_down(const bodies *self, double down[3]) {
+    memcpy(down, self->options->gravity, sizeof self->options->gravity);
+    down[1] = brine_length(down) > 0 ? down[1] : -1;
+    brine_normalize(down);
+}
+
+/* How far under its centre its lowest point is. */
+static double keel_of(const body *one, const double down[3]) {
+    double deepest = 0, arm[3];
+    for (const body_ball *ball = one->group->shape.balls.items;
+         ball < one->group->shape.balls.items + one->ball_count; ball++) {
+        body_arm_of(one, ball->centre, arm);
+        deepest = brine_max(deepest, brine_dot(arm, down) + one->scale * ball->radius);
+    }
+    return deepest;
+}
+
 /* ---- Loads ---- */
 
 /* How an element's wet share rises with its depth: through `share` at `depth`, over `band`. */
@@ -80,13 +100,13 @@ typedef struct ramp {
     double share, depth, band;
 } ramp;
 
-/* A small body would jump its own height in a substep, so its ramp is a voxel long, and passes
- * through the depth at which it floats. */
+/* A small or thin body would jump its own height in a substep, so its ramp is a voxel long, and
+ * passes through the depth at which it floats. */
 static ramp ramp_of(const bodies *self, const body *one, const body_element *element,
                     const double down[3]) {
-    if (body_is_solid(one))
+    if (one->is_large && one->thinnest >= self->options->voxel)
         return (ramp){0.5, 0, extent_along(one, element->sides, down)};
-    double height = body_extent_along(one, down);
+    double height = one->is_large ? one->thinnest : body_extent_along(one, down);
     double share = brine_min(
         one->mass / (self->options->density * one->group->shape.displaced * pow(one->scale, 3)), 1);
     return (ramp){share, (share - 0.5) * height, brine_max(height, self->options->voxel)};
@@ -118,9 +138,8 @@ static void add_element(const pass *job, const body *one, const body_element *el
                         const double arm[3], double depth, const double flow[3], wetting *sum) {
     const bodies *self = job->self;
     const double *gravity = self->options->gravity;
-    double down[3] = {gravity[0], brine_length(gravity) > 0 ? gravity[1] : -1, gravity[2]},
-           lever[6];
-    brine_normalize(down);
+    double down[3], lever[6];
+    find_down(self, down);
     ramp rise = ramp_of(self, one, element, down);
     double wet = brine_clamp(rise.share + (depth - rise.depth) / rise.band, 0, 1);
     double volume = element->volume * pow(one->scale, 3), flooded = 0;
@@ -144,15 +163,43 @@ static void add_element(const pass *job, const body *one, const body_element *el
         sum->momentum[c] += wet * volume * flow[c];
 }
 
-/* A body that the pressure moves needs the live liquid only for its sheets and its hold. */
+/* A body that the pressure moves needs the live liquid only for its sheets, its hold, or to tell if
+ * it skims. */
 static size_t water_for(const pass *job, const body *one) {
     const body_shape *shape = &one->group->shape;
     if (body_is_solid(one) != job->are_solid)
         return SIZE_MAX;
-    return !body_is_solid(one)                                                        ? BODIES_WATER
-           : one->coupling < 1                                                        ? BODIES_GUIDE
-           : shape->has_sheets || (shape->hold.marks && job->self->options->edge > 0) ? BODIES_WATER
-                                                                                      : SIZE_MAX;
+    return !body_is_solid(one) ? BODIES_WATER
+           : one->coupling < 1 ? BODIES_GUIDE
+           : shape->has_sheets || one->may_skim ||
+                   (shape->hold.marks && job->self->options->edge > 0)
+               ? BODIES_WATER
+               : SIZE_MAX;
+}
+
+/* It looks just outside the body, since the level set inside a solid is only extrapolated. */
+static bool count_awash(const pass *job, const brine_probe *probe, const body *one, wetting *sum) {
+    double down[3], arm[3], local[3], voxel = job->self->options->voxel;
+    brine_samples samples = {0};
+    float distances[BRINE_CELLS];
+    find_down(job->self, down);
+    double keel = keel_of(one, down);
+    for (size_t i = 0; i < one->ball_count && samples.count < BRINE_CELLS; i++) {
+        const body_ball *ball = &one->group->shape.balls.items[i];
+        for (int c = 0; c < 3; c++)
+            local[c] =
+                ball->centre[c] + (ball->radius + voxel / (2 * one->scale)) * ball->normal[c];
+        body_arm_of(one, local, arm);
+        for (int c = 0; c < 3; c++)
+            samples.at[c][samples.count] = local[c] = one->state.pose.position[c] + arm[c];
+        samples.count +=
+            keel - brine_dot(arm, down) > AWASH * voxel && bodies_own(job->self, local);
+    }
+    if (!brine_probe_floats(probe, job->water, &samples, distances))
+        return false;
+    for (size_t i = 0; i < samples.count; i++)
+        sum->awash += distances[i] < 0;
+    return true;
 }
 
 static bool wet_batch(void *user, size_t task, int worker, brine_error *error) {
@@ -164,6 +211,9 @@ static bool wet_batch(void *user, size_t task, int worker, brine_error *error) {
     brine_triples flow;
     for (size_t index = task * BATCH; index < (task + 1) * BATCH && index < self->count; index++) {
         const body *one = &self->all[index];
+        if (one->is_large && one->may_skim && water_for(job, one) == job->water &&
+            !count_awash(job, &probe, one, &job->sums[index]))
+            return false;
         for (size_t first = 0; water_for(job, one) == job->water && place(self, one, first, &at);
              first += BRINE_CELLS) {
             if (!brine_probe_floats(&probe, job->water, &at.samples, distances) ||
@@ -184,9 +234,10 @@ static bool open_water(const pass *job, bool *is_needed, brine_error *error) {
     bodies *self = job->self;
     brine_box region = brine_box_empty();
     for (const body *one = self->all; one < self->all + self->count; one++) {
+        double reach = 1.5 * one->radius + self->options->voxel;
         for (int c = 0; water_for(job, one) == job->water && c < 3; c++) {
-            region.low[c] = brine_min(region.low[c], one->state.pose.position[c] - one->radius);
-            region.high[c] = brine_max(region.high[c], one->state.pose.position[c] + one->radius);
+            region.low[c] = brine_min(region.low[c], one->state.pose.position[c] - reach);
+            region.high[c] = brine_max(region.high[c], one->state.pose.position[c] + reach);
         }
     }
     return !(*is_needed = !brine_box_is_empty(&region)) ||
@@ -208,11 +259,37 @@ static void finish(const pass *job, body *one, const wetting *sum) {
         state->flow[c] = flow;
     }
     state->was_wet = sum->volume > 0;
+    state->skims = sum->awash == 0;
     if (sum->hold > 0 && one->coupling == 1)
         state->flooded = sum->held / sum->hold;
     else if (sum->held > SWAMPED * sum->hold)
         state->flooded =
             brine_min(state->flooded + self->solver.step * sqrt(BRINE_GRAVITY / one->radius), 1);
+}
+
+/* A bottom or a deck within a fraction of a cell of the waterline is now felt and now not, which
+ * would stir the water for ever. So a body that floats so shallowly is carried, until water rises
+ * up it. */
+void body_choose_model(const bodies *self, body *one) {
+    bool skims = one->may_skim && body_grip(self, one) == 0 &&
+                 (one->state.skims > 0 || one->thinnest < self->options->voxel);
+    one->seen->radius = one->is_large && !skims ? one->radius : 0;
+}
+
+bool bodies_find_skimming(bodies *self, brine_error *error) {
+    brine_probe probe = {&self->solver, .error = error};
+    EACH_BODY (one, self) {
+        wetting sum = {.awash = 0};
+        if (one->is_large && one->may_skim &&
+            !(brine_solver_open(&self->solver, BODIES_INITIAL, NULL, NULL, error) &&
+              count_awash(&(pass){self, true, BODIES_INITIAL}, &probe, one, &sum)))
+            return false;
+        one->state.skims =
+            one->is_large && one->may_skim &&
+            brine_all_total(self->solver.state.tiles.ranks, BRINE_SUM, sum.awash) == 0;
+        body_choose_model(self, one);
+    }
+    return true;
 }
 
 /* ---- Leaving a guided region ---- */

@@ -85,6 +85,7 @@ static bool bin_air(const body_survey *survey, const flood *job) {
         volume += job->hold->marks[node] <= HELD ? pow(side, 3) : 0;
     for (size_t node = 0; volume > 0.05 * survey->shape->volume && node < job->count; node++) {
         place_of(job, node, at);
+        survey->shape->is_open |= job->hold->marks[node] == HELD;
         if (job->hold->marks[node] <= HELD)
             body_bin(survey, job->hold->marks[node] == HELD ? BODY_HOLD_AIR : BODY_BULK, at, side,
                      pow(side, 3));

@@ -139,7 +139,7 @@ static bool solve(bodies *self, const body_contacts *contacts, double seconds) {
                        *other = contact->bodies[1] ? contact->bodies[1] : one;
             int *own = &stirred[one - self->all], *theirs = &stirred[other - self->all];
             if ((*own >= sweep || *theirs >= sweep) &&
-                (sweep < CARRIED_SWEEPS || body_is_solid(one) || body_is_solid(other)) &&
+                (sweep < CARRIED_SWEEPS || one->is_large || other->is_large) &&
                 relax(contact) * seconds > TOLERANCE * body_skin(self, one))
                 last = *own = *theirs = sweep + 1;
         }

@@ -50,7 +50,7 @@ static brine_geometry *make_points(const void *user, brine_error *error) {
     for (size_t k = 0; ok && k < BRINE_COUNT_OF(names); k++)
         ok = brine_geometry_add(points, names[k],
                                 k ? BRINE_ATTRIBUTE_DOUBLE : BRINE_ATTRIBUTE_FLOAT, 3);
-    if (!ok || !brine_geometry_add(points, "radius", BRINE_ATTRIBUTE_FLOAT, 1) ||
+    if (!ok || !brine_geometry_add(points, "scale", BRINE_ATTRIBUTE_FLOAT, 1) ||
         !brine_geometry_add(points, "id", BRINE_ATTRIBUTE_INTEGER, 1))
         return brine_geometry_abandon(points, error);
     for (size_t i = 0; i < given->all.count; i++)
@@ -258,8 +258,8 @@ static const brine_node *expand_motion(brine_builder *builder, const brine_node 
 const brine_node_type BRINE_TYPE(motion) = {
     .name = "motion",
     .doc = "How a rigid body moves in a liquid, as a point for `follow`: shape:follow { "
-           "water:motion(body) }. A body with `points` gives one for each, with `rotate`, and its "
-           "scale as `radius`.",
+           "water:motion(body) }. A body with `points` gives one for each, with its `rotate` and "
+           "`scale`.",
     .example = A_MOTION,
     .traits = {BRINE_GEOMETRY, .animated = true},
     .inputs = (const brine_input[]){{"liquid", BRINE_FLOAT, "A b.liquid.", BRINE_UNSAMPLED},

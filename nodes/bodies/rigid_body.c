@@ -23,6 +23,8 @@ static bool check(const brine_node *node, brine_error *error) {
         return brine_fail(error, "'hold' needs a 'path', a 'course' or a 'release'");
     if (!is_moored && !(isnan(*self->mooring_at) && isnan(self->mooring_length)))
         return brine_fail(error, "'mooring_at' and 'mooring_length' need a 'mooring'");
+    if (!is_hinged && (self->hinge_axis[0] != 0 || self->hinge_axis[2] != 0))
+        return brine_fail(error, "'hinge_axis' needs a 'hinge'");
     return brine_length(self->hinge_axis) > 0 || brine_fail(error, "'hinge_axis' must not be 0");
 }
 
@@ -43,6 +45,20 @@ static const brine_node *move_like(brine_builder *builder, const brine_node *pat
     return *inputs ? brine_make_like(builder, &model) : NULL;
 }
 
+static bool check_path(const brine_node *node, brine_error *error) {
+    for (const brine_node *move = node->inputs[BODY_PATH];
+         move != node->inputs[BODY_SHAPE] && !move->uniform &&
+         move->type->variant == &brine_transform_operation;
+         move = move->inputs[0]) {
+        if (move->input_count == 1 && !brine_keeps_size(move))
+            return brine_fail(error, "'path' must not scale the shape, which is rigid");
+        if (move->input_count > 1 && move->inputs[1]->type == node->type)
+            return brine_fail(error,
+                              "'path' cannot follow another body: join the two shapes in one");
+    }
+    return true;
+}
+
 /* A path is read from how it moves three points: those of a mesh, or three that stand in for a
  * field. */
 static void list_path(brine_builder *builder, const brine_node *node, const brine_node **inputs) {
@@ -51,6 +67,10 @@ static void list_path(brine_builder *builder, const brine_node *node, const brin
     inputs[BODY_REFERENCE] = path;
     if (brine_is_absent(node, BODY_PATH))
         return;
+    if (!check_path(node, builder->error)) {
+        builder->failed = true;
+        return;
+    }
     if (shape->traits.kind == BRINE_GEOMETRY && path->traits.kind == BRINE_GEOMETRY) {
         inputs[BODY_REFERENCE] = shape;
         return;
@@ -90,7 +110,9 @@ static void list_inputs(brine_builder *builder, const brine_node *node, const br
 static bool list_groups(brine_builder *builder, const brine_node *const *nodes, size_t count,
                         const brine_node **inputs) {
     brine_map seen = {0};
+    struct brine_origin liquid = builder->nodes.origin;
     for (size_t i = 0; i < count && !builder->failed; i++) {
+        builder->nodes.origin = nodes[i]->origin;
         if (brine_map_find(&seen, nodes[i]->key, &(size_t){0}))
             brine_fail(brine_builder_error(builder), "it is among the 'bodies' twice");
         else if (!brine_map_put(&seen, nodes[i]->key, 0))
@@ -100,6 +122,7 @@ static bool list_groups(brine_builder *builder, const brine_node *const *nodes, 
         if (builder->failed)
             brine_error_at(builder->error, &nodes[i]->origin);
     }
+    builder->nodes.origin = liquid;
     brine_map_release(&seen);
     return !builder->failed;
 }
@@ -119,11 +142,15 @@ static const brine_node *join(brine_builder *builder, const brine_node *const *n
     if (!groups || !model.parameters) {
         brine_fail_memory(brine_builder_error(builder));
     } else if (list_groups(builder, nodes, count, groups)) {
-        const brine_node *inputs[] = {
-            liquid->solid,  brine_make_channel(builder, liquid->solid, "velocity"),
-            liquid->water,  brine_make_channel(builder, liquid->water, "velocity"),
-            liquid->guide,  brine_make_channel(builder, liquid->guide, "velocity"),
-            liquid->region, brine_make_bundle(builder, groups, count * BODY_STRIDE)};
+        const brine_node *inputs[] = {liquid->solid,
+                                      brine_make_channel(builder, liquid->solid, "velocity"),
+                                      liquid->water,
+                                      brine_make_channel(builder, liquid->water, "velocity"),
+                                      liquid->guide,
+                                      brine_make_channel(builder, liquid->guide, "velocity"),
+                                      liquid->region,
+                                      liquid->initial,
+                                      brine_make_bundle(builder, groups, count * BODY_STRIDE)};
         simulation =
             brine_make_simulation(builder, &model, &bodies_solver, inputs, BRINE_COUNT_OF(inputs));
     }

@@ -4,6 +4,7 @@
 #include "engine/graph/nodes.h"
 
 #define LEAST_SOLID 1.5      /* voxels across, below which a body is only carried */
+#define LEAST_DRAFT 0.75     /* voxels. A shallower bottom may have no wet cell under it */
 #define SHEET_THICKNESS 0.01 /* of the longest side, if it is not given */
 
 enum {
@@ -76,12 +77,28 @@ static bool survey_group(void *user, size_t index, int worker, brine_error *erro
 }
 
 /* The liquid cannot feel a speck or a twig, but it can a sheet. */
-static bool is_solid(const bodies *self, const body *one) {
+static bool is_large(const bodies *self, const body *one) {
     const brine_box *box = &one->group->shape.box;
     int wide = 0;
     for (int c = 0; c < 3; c++)
         wide += one->scale * (box->high[c] - box->low[c]) > LEAST_SOLID * self->options->voxel;
     return wide >= 2;
+}
+
+/* A hull's floor is padded, and so is never shallow on the grid. */
+static void measure_body(const bodies *self, body *one) {
+    const body_shape *shape = &one->group->shape;
+    double lightness = one->mass / (self->options->density * shape->displaced * pow(one->scale, 3));
+    one->thinnest = INFINITY;
+    for (int c = 0; c < 3; c++)
+        one->thinnest =
+            brine_min(one->thinnest, one->scale * brine_max(shape->box.high[c] - shape->box.low[c],
+                                                            shape->volume / shape->area));
+    one->is_large = is_large(self, one);
+    one->may_skim = lightness < 1 &&
+                    lightness * one->thinnest < LEAST_DRAFT * self->options->voxel &&
+                    !shape->is_open && !body_is_hinged(one);
+    one->seen->radius = one->is_large ? one->radius : 0;
 }
 
 static void place_body(const bodies *self, body *one, size_t point) {
@@ -118,9 +135,9 @@ static bool make_bodies(bodies *self, body_group *group, brine_error *error) {
                                                    ? options->density * group->shape.volume
                                                    : options->mass),
                       .radius = scale * group->radius};
-        one->seen->radius = is_solid(self, one) ? one->radius : 0;
+        measure_body(self, one);
         one->seen->volume = pow(scale, 3) * group->shape.bulk;
-        one->ball_count = body_is_solid(one)
+        one->ball_count = one->is_large
                               ? group->shape.balls.count
                               : (size_t)brine_min(FEW_BALLS, (double)group->shape.balls.count);
         place_body(self, one, i);
@@ -198,6 +215,7 @@ bool bodies_start(brine_solver *solver, brine_error *error) {
     EACH_BODY (one, self) {
         if (!start_held(self, one, error))
             return false;
+
         memcpy(one->seen->velocity, one->travel, sizeof one->travel);
         body_drift(one, 0);
         memcpy(one->travel, one->seen->velocity, sizeof one->travel);
@@ -205,5 +223,5 @@ bool bodies_start(brine_solver *solver, brine_error *error) {
         body_inertia_of(one, one->state.ease);
         body_invert(one, one->state.ease);
     }
-    return true;
+    return bodies_find_skimming(self, error);
 }

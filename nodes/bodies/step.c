@@ -62,8 +62,10 @@ bool bodies_drift(brine_solver *solver, brine_error *error) {
         memcpy(one->travel, one->seen->velocity, sizeof one->travel);
     }
     ok = ok && bodies_take_orders(self, error);
-    EACH_BODY (one, self)
+    EACH_BODY (one, self) {
+        body_choose_model(self, one);
         ok = ok && aim(self, one, error);
+    }
     body_contacts contacts = {0};
     int strides = count_strides(self);
     for (int k = 0; ok && k < strides; k++)

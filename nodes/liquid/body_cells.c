@@ -115,17 +115,26 @@ static float bare_distance(const liquid *self, const stencil *at, float owner) {
     return nearest;
 }
 
+/* The share of the way across a face that is both under water and within the solid. */
+static float share_sunk(const liquid *self, const stencil *at, int face) {
+    float solid = share_inside(on_face(self->clearance, at, face)),
+          wet = share_inside(on_face(self->surface, at, face));
+    float rise = self->clearance[at->own] - self->clearance[at->beside[face]];
+    bool is_top = rise * self->options->gravity[face / 2] < 0;
+    float level = is_top ? fminf(solid, wet) : fmaxf(solid + wet - 1, 0);
+    return solid * wet + fminf(rise * rise, 1) * (level - solid * wet);
+}
+
 /* The body on the grid is not the true one: a level face closes all at once as it sinks, and thin
  * walls are padded. The difference is water, which the body must carry. */
 static void find_excess(const liquid *self, const stencil *at, touch *found) {
     found->padding = share_inside(self->surface[at->own]) * self->padding[at->own] *
                      fmaxf(1 - fabsf(self->clearance[at->own]), 0);
-    for (int axis = 0; axis < 3; axis++) {
-        int face = 2 * axis;
-        float beyond = at->closed[face] - share_inside(on_face(self->clearance, at, face));
+    for (int axis = 0; axis < 3; axis++)
         found->excess[axis] =
-            found->padding + beyond * share_inside(on_face(self->surface, at, face));
-    }
+            found->padding +
+            at->closed[2 * axis] * share_inside(on_face(self->surface, at, 2 * axis)) -
+            share_sunk(self, at, 2 * axis);
 }
 
 /* The same beside another solid, where the distances are partly that one's. The pressure at the
@@ -142,10 +151,12 @@ static void find_seam_excess(const liquid *self, const stencil *at, float owner,
         found->excess[axis] = (float)(area * upward * above);
 }
 
-/* The wall's stress, from viscosity and from the liquid's `friction`, by the flow a voxel away. */
+/* The wall's stress, from viscosity and from the liquid's `friction`, by the flow a voxel away.
+ * Water that does not reach the wall has none. */
 static void find_drag(const liquid *self, const stencil *at, touch *found) {
     float clearance = self->clearance[at->own];
-    double share = brine_max(1 - fabsf(clearance - 1), 0) * share_inside(self->surface[at->own]);
+    double share = brine_max(1 - fabsf(clearance - 1), 0) *
+                   brine_clamp(-2 * (self->surface[at->own] + clearance), 0, 1);
     double slip[3], voxel = self->options->voxel;
     if (share == 0 || !(liquid_is(self, LIQUID_VISCOUS) || self->options->friction > 0))
         return;

@@ -88,16 +88,18 @@ static const brine_node *live_water(brine_builder *builder, const brine_node *no
 static brine_leader as_leader(brine_builder *builder, const brine_node *node,
                               const brine_node *collider) {
     const liquid_parameters *self = node->parameters;
-    brine_leader leader = {live_water(builder, node),
-                           collider,
-                           node->inputs[LIQUID_SINK],
-                           self->voxel,
-                           self->density,
-                           self->gravity,
-                           !brine_is_absent(node, LIQUID_GUIDE),
-                           node->inputs[LIQUID_GUIDE],
-                           node->inputs[LIQUID_DOMAIN],
-                           liquid_edge(self) * self->voxel};
+    brine_leader leader = {
+        live_water(builder, node),
+        collider,
+        node->inputs[LIQUID_SINK],
+        self->voxel,
+        self->density,
+        self->gravity,
+        !brine_is_absent(node, LIQUID_GUIDE),
+        node->inputs[brine_is_absent(node, LIQUID_INITIAL) ? LIQUID_GUIDE : LIQUID_INITIAL],
+        node->inputs[LIQUID_GUIDE],
+        node->inputs[LIQUID_DOMAIN],
+        liquid_edge(self) * self->voxel};
     const brine_node **bounded = self->walls ? &leader.solid : &leader.drain;
     if (!brine_is_absent(node, LIQUID_DOMAIN) && brine_is_absent(node, LIQUID_GUIDE))
         *bounded =

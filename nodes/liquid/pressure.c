@@ -66,12 +66,43 @@ static void close_driven(void *user, size_t tile) {
     }
 }
 
+/* A cell that a body's dry deck mostly fills may lie below the waterline. It would be taken for
+ * shallow water, which never runs dry. So it is marked in the back buffer, and closed. */
+static void mark_decks(void *user, size_t tile) {
+    const liquid *self = user;
+    int axis = liquid_upright_axis(self), up = self->options->gravity[axis] > 0 ? -1 : 1;
+    brine_star clearance = liquid_star(self, self->clearance, tile);
+    brine_star surface = liquid_star(self, self->surface, tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat own = vload(clearance.own + i), above = vbeside(&clearance, i, axis, up);
+        vstore(self->solver.state.back_buffer + cell,
+               vcount((vload(self->owner + cell) > 0) & (own < 0) & (above > own + 0.5F) &
+                      (above > 0) & (vbeside(&surface, i, axis, up) > 0)));
+    }
+}
+
+static void close_decks(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star decks = liquid_star(self, self->solver.state.back_buffer, tile);
+    BRINE_EACH_AXIS (axis)
+        BRINE_EACH_CELL_VECTOR (i, cell, tile)
+            vstore(self->face_fraction[axis] + cell,
+                   vwhere(vbetween(&decks, i, axis, -1) == 0,
+                          vload(self->face_fraction[axis] + cell)));
+}
+
 void LIQUID(find_face_fractions)(liquid *self) {
     if (liquid_is(self, LIQUID_GUIDED)) {
         brine_each_tile(liquid_tiles(self), close_driven, self);
         brine_exchange_halo(liquid_tiles(self), self->closed);
     }
     brine_each_tile(liquid_tiles(self), open_tile, self);
+    if (liquid_is(self, LIQUID_COUPLED) && brine_length(self->options->gravity) > 0) {
+        brine_cells_fill(self->solver.state.back_buffer, 0, 0);
+        brine_each_tile(liquid_tiles(self), mark_decks, self);
+        brine_exchange_halo(liquid_tiles(self), self->solver.state.back_buffer);
+        brine_each_tile(liquid_tiles(self), close_decks, self);
+    }
 }
 
 /* ---- The system ---- */

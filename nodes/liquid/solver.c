@@ -152,7 +152,7 @@ static const brine_phase phases[] = {
     {"reseed", liquid_reseed, .when = BRINE_ALWAYS,
      .reads = "surface solid clearance pressure sources", .writes = "particles"},
     {"forces", liquid_apply_forces, .when = BRINE_ALWAYS,
-     .reads = "before force surface fill solid clearance padding solid_velocity sources", .writes = "velocity face_fraction closed",
+     .reads = "before force surface fill solid clearance padding owner solid_velocity sources", .writes = "velocity face_fraction closed",
      .exchanges = "velocity face_fraction"},
     {"pressure", liquid_project, .when = BRINE_ALWAYS,
      .reads = "surface jump fill ambient target " LIQUID_BOUNDARY " " LIQUID_BODIES_READ,

@@ -14,7 +14,7 @@ enum {
 
 static bool read_copies(state *self, const brine_geometry *points, brine_error *error) {
     const char *const names[] = {"axis_x", "axis_y", "axis_z", "velocity", "spin",
-                                 "rest",   "low",    "high",   "radius",   "id"};
+                                 "rest",   "low",    "high",   "scale",    "id"};
     const brine_attribute *attributes[BRINE_COUNT_OF(names)];
     for (size_t k = 0; k < BRINE_COUNT_OF(names); k++)
         if (!(attributes[k] = brine_geometry_require(points, names[k], k < 8 ? 3 : 1, error)))

@@ -309,6 +309,7 @@ static const brine_node *expand_follow(brine_builder *builder, const brine_node 
         return brine_apply(builder, "rigid_copies", input, motion);
     return BRINE_MAKE(
         builder, "instance", {.node = input}, {.node = motion},
+        {"radius", .node = BRINE_MAKE(builder, "attribute", BRINE_WORD("scale"))},
         {"rotate", .node = BRINE_MAKE(builder, "attribute", BRINE_WORD("rotate:vec3"))});
 }
 

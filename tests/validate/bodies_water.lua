@@ -96,7 +96,7 @@ cases.add("energy", function()
     for density, start in pairs { [0.02] = -0.4, [20] = 0.6 } do
         local crate = b.rigid_body { b.box { size = 0.3 }:transform { rotate = { 20, 10, 30 }, translate = { 0, start, 0 } },
                                      density = 1000 * density }
-        local water = tank(1, 0.7, { voxel = pick(0.04, 0.025), bodies = { crate } })
+        local water = tank(1, 0.7, { voxel = 0.025, bodies = { crate } })
         local curve, lowest, growth = { name = "total" }, math.huge, 0
         for at = 1, pick(73, 241) do
             local now = step(water, at == 1 and 0 or 1)
@@ -118,7 +118,7 @@ cases.add("momentum", function()
         local ball = b.rigid_body { b.sphere { radius = 0.15, center = { start, 0.05, 0 } }, density = 1000 * density,
                                      velocity = { way == "into" and 1 or 0.5, 0, 0 } }
         local water = b.liquid { initial = b.sphere { radius = way == "into" and 0.35 or 0.45 }, gravity = 0,
-                                 voxel = pick(0.025, 0.015), bodies = { ball }, min_substeps = 4 }
+                                 voxel = pick(0.025, 0.015), bodies = { ball }, min_substeps = 8 }
         frame(1)
         local first, last = step(water, 0), step(water, 12)
         local name, total = ("%s_a_drop_at_density_%g"):format(way, density), first.momentum_x + first.body_momentum_x
@@ -138,7 +138,31 @@ cases.add("thin_plates", function()
     end
 end)
 
--- It is three times as dense as water, and floats on the air in it.
+-- A bottom or a deck that is within a part of a cell of the waterline, wherever that lies among the cells.
+-- The limit is the energy of waves a tenth of a voxel high.
+cases.add("still_afloat", function()
+    local voxel = 0.06
+    for name, slab in pairs { foam = { 0.25, 0.02 }, veneer = { 0.005, 0.5 }, plank = { 0.08, 0.5 }, ice = { 0.15, 0.9 } } do
+        local thickness, density, most = slab[1], slab[2], 0
+        for _, y in ipairs(pick({ 0.01, 0.04 }, { 0, 0.01, 0.027, 0.04, 0.05 })) do
+            local body = b.rigid_body { b.box { size = { 0.6, thickness, 0.5 }, center = { 0, y + thickness * (0.5 - density), 0 } },
+                                        density = 1000 * density }
+            local water = tank(1.4, 0.5, { initial = level(y), voxel = voxel, bodies = { body } })
+            for _ = 1, pick(3, 10) do
+                most = math.max(most, step(water, 24).kinetic_energy)
+            end
+        end
+        cases.check(name .. "_stirs_still_water_J", most, 0, 1000 * g * 1.4 ^ 2 * (voxel / 10) ^ 2 / 8)
+    end
+end)
+
+cases.add("syrup", function()
+    local crate = b.rigid_body { box({ -0.2, 0.15, -0.2 }, { 0.2, 0.45, 0.2 }) }
+    local motion = tank(1.2, 0.4, { voxel = 0.07, viscosity = 10, bodies = { crate } }):motion(crate)
+    cases.check("crate_lands_on_syrup_m", height(body_at(motion, 12)) - 0.15, 0, 0.035)
+end)
+
+-- It floats on the air in it.
 cases.add("open_boat", function()
     local voxel, length, side, beam = pick(0.03, 0.02), 0.6, 0.24, 0.4
     local mass, low, high = 20, { -length / 2, 0.01, -beam / 2 }, { length / 2, 0.01 + side, beam / 2 }
