@@ -30,7 +30,8 @@ local open = (made - made:transform { scale = { 0.96, 0.9, 0.92 }, translate = {
 ---@type any
 local up = file ~= "" and b.option("up", "") or "" -- if empty, an FBX file's own, or else y
 local look = file == "" and open or b.mesh { path = file, up = up ~= "" and up or nil }
-    :transform { scale = b.option("scale", 1), rotate = { 0, b.option("heading", 0, { unit = "degrees" }), 0 } }
+    :transform { scale = b.option("scale", 1),
+        rotate = { 0, b.option("heading", 0, { unit = "degrees" }), 0 } }
 local hull = file == "" and made or look:mesh_sdf { voxel = preset.voxel / 2 }:offset(preset.voxel)
 
 -- Ocean
@@ -39,9 +40,10 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local asset  = b.asset_option()
 local settle = b.option("settle", 48, { unit = "frames", min = 0 }) -- for the wake to form before the shot
-local afloat = { hull, course = { speed, 0, 0 }, density = b.param("density", 350), ballast = { 0.3, -0.3, 0 } }
-local body   = not asset and b.option("coupled", false) and b.rigid_body(afloat) or nil
-local motion = asset or body or b.buoyancy { hull, sea, course = afloat.course, density = afloat.density,
+local course, density = { speed, 0, 0 }, b.param("density", 350)
+local body   = not asset and b.option("coupled", false)
+    and b.rigid_body { hull, course = course, density = density, ballast = { 0.3, -0.3, 0 } } or nil
+local motion = asset or body or b.buoyancy { hull, sea, course = course, density = density,
                                              ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
 local water  = b.liquid {

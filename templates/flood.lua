@@ -24,6 +24,7 @@ local barrel = b.cylinder { radius = 0.26, height = 0.82 }:offset(0.02)
 local plank  = b.box { size = { 0.4, 0.025, 0.08 } }
 local turned = b.vector(0, 360 * b.random {}, 0)
 local asset  = b.asset_option()
+local held   = asset and asset:hold {}
 
 -- Ocean. A street has none: the flood is a reservoir that gives way, and a stream behind it.
 local reservoir = b.box { size = b.vector(5, 2 * height, 6), center = { -11.5, 0, 0 } }
@@ -37,10 +38,10 @@ local crates  = b.rigid_body { crate, density = 300, rotate = turned / 9, points
     { -2.4, 0.3, 1.1 }, { -2.45, 0.91, 0.65 }, { -1, 0.3, -1.3 }, { 0.4, 0.3, 0.7 } } } }
 local barrels = b.rigid_body { barrel, density = 200, points = b.points { positions = {
     { -5.6, 0.43, 0.6 }, { -5.3, 0.43, 1.3 }, { -3, 0.55, -2.25 }, { -0.3, 0.43, -0.3 } } } }
+local strewn  = b.scatter { b.box { size = { 10, 0.6, 3.6 }, center = { -3, 0.3, 0 } }, 0.25, spacing = 0.6 }
 local litter  = b.rigid_body { plank, density = 500, rotate = turned, scale = 0.5 + b.random { seed = 1 },
-    points = b.scatter { b.box { size = { 10, 0.6, 3.6 }, center = { -3, 0.3, 0 } }, 0.5, spacing = 0.6 }
-        :deform { b.vector(0, 0.03 - p.y, 0) }:cull { where = b.less(b.abs(p.x + 2.5), 3.5) * b.less(b.random {}, 0.6) } }
-local own     = asset and b.rigid_body { asset:hold {}, mass = b.param("mass", 500, { unit = "kg" }) }
+                               points = strewn:deform { b.vector(0, 0.03 - p.y, 0) } }
+local own     = held and b.rigid_body { held, mass = b.param("mass", 500, { unit = "kg" }) }
 local water   = b.liquid {
     initial = reservoir:with_channel("velocity", rush), emitter = inflow:with_channel("velocity", rush),
     domain = b.box { size = { 25, 6, 6 }, center = { -2.5, 2.5, 0 } }, walls = false, collider = street,
@@ -54,7 +55,9 @@ local drops = b.airborne { water, voxel = preset.voxel, collider = solid, prerol
                            states = { b.spray_state { speed = 2.5, life = 0.8 } } }
 
 -- Composite. What the eye sees has details that the water does not need.
-local function cells(coordinate, period) return b.abs(b.cos(math.pi / period * coordinate)) * period / math.pi end
+local function cells(coordinate, period) -- about the distance from the middle of each
+    return b.abs(b.cos(math.pi / period * coordinate)) * period / math.pi
+end
 local window = b.max(cells(p.x, 1.5) - 0.33, cells(p.y - 0.25, 2.7) - 0.58)
 local facade = front - b.as_surface(b.max(window, b.abs(p.z) - 2.75)) - b.as_surface(6 - p.y)
 local house  = b.floor(p.x / 4.5) + 9 * b.less(p.z, 0)
@@ -67,15 +70,19 @@ local frame  = crate - b.box { size = { 0.46, 0.46, 1 } } - b.box { size = { 0.4
     - b.box { size = { 1, 0.46, 0.46 } }
 local hoops  = 0.008 * b.clamp(1 - 50 * cells(p.y, 0.3))
 local shot   = {
-    surface = (water | (water - 1.5 * preset.voxel) & (street - 0.2 * preset.voxel)):foam_layer { white.foam },
+    surface = (water | (water - 1.5 * preset.voxel) & (street - 0.2 * preset.voxel))
+        :foam_layer { white.foam },
     spray = drops.spray:cloud { drop_radius = 0.003, packets = 8, stretch = 0.04 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },
-    houses = (facade | far & b.as_surface(p.y - 7)):with_channel("color", b.select(b.greater(b.abs(p.z), 2.72), 0.015, stucco * grime)),
-    road = b.plane {}:with_channel("color", 0.07 * grime) | kerbs:with_channel("color", 0.25 * grime) | posts:with_channel("color", 0.03 * grime),
+    houses = (facade | far & b.as_surface(p.y - 7))
+        :with_channel("color", b.select(b.greater(b.abs(p.z), 2.72), 0.015, stucco * grime)),
+    road = b.plane {}:with_channel("color", 0.07 * grime) | kerbs:with_channel("color", 0.25 * grime)
+        | posts:with_channel("color", 0.03 * grime),
     crates = (boards | frame):with_channel("color", wood):follow { water:motion(crates) },
-    barrels = (barrel - hoops):with_channel("color", grime * { 0.02, 0.09, 0.3 }):follow { water:motion(barrels) },
+    barrels = (barrel - hoops):with_channel("color", grime * { 0.02, 0.09, 0.3 })
+        :follow { water:motion(barrels) },
     litter = plank:with_channel("color", wood):follow { water:motion(litter) },
-    asset = own and asset:hold {}:follow { water:motion(own) },
+    asset = held and held:follow { water:motion(own) },
 }
 
 -- Scene

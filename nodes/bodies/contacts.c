@@ -98,9 +98,10 @@ static bool try_balls(meeting *pair, size_t first, size_t end) {
         add_sample(pair, &samples, place);
         samples.count -= !is_near_box(pair, &samples, one->scale * ball->radius);
     }
-    if (samples.count && !measure(pair, &samples, &contact))
+    size_t count = samples.count;
+    if (count && !measure(pair, &samples, &contact))
         return false;
-    for (size_t i = 0; i < samples.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         candidate found = {
             .normal = {contact.normal[0][i], contact.normal[1][i], contact.normal[2][i]},
             .radius = one->scale * balls[i]->radius};
@@ -187,17 +188,18 @@ static bool add_contacts(const meeting *pair, body_contacts *contacts) {
     brine_samples samples;
     brine_contact again;
     brine_triples drive;
-    size_t count = choose(pair);
+    const candidate *chosen = pair->candidates.items;
+    size_t count = chosen ? choose(pair) : 0;
     bool is_driven =
         !pair->other && brine_solver_node(pair->probe.solver, BODIES_SOLID)->traits.animated;
     samples.count = 0;
     for (size_t i = 0; i < count; i++)
-        add_sample(pair, &samples, pair->candidates.items[i].at);
+        add_sample(pair, &samples, chosen[i].at);
     if (count && (!measure(pair, &samples, &again) ||
                   (is_driven && !brine_probe_motion(&pair->probe, world, &samples, drive))))
         return false;
     for (size_t i = 0; i < count; i++) {
-        candidate found = pair->candidates.items[i];
+        candidate found = chosen[i];
         const double normal[] = {again.normal[0][i], again.normal[1][i], again.normal[2][i]};
         if (brine_dot(normal, found.normal) > (found.gap < again.distance[i] ? -0.1 : 0.9) &&
             found.gap + found.radius > 0)

@@ -211,7 +211,7 @@ static bool integrate(body_survey *survey) {
 static void measure_bulk(const body_survey *survey) {
     body_shape *shape = survey->shape;
     body_moments all = {0};
-    for (size_t bin = 0; bin < BODY_BINS * BODY_BINS * BODY_BINS; bin++)
+    for (size_t bin = 0; bin < (size_t)BODY_BINS * BODY_BINS * BODY_BINS; bin++)
         add_moments(&all, &survey->bins[bin]);
     shape->bulk = all.volume;
     for (int c = 0; all.volume > 0 && c < 3; c++)

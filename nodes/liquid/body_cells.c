@@ -130,11 +130,10 @@ static float share_sunk(const liquid *self, const stencil *at, int face) {
 static void find_excess(const liquid *self, const stencil *at, touch *found) {
     found->padding = share_inside(self->surface[at->own]) * self->padding[at->own] *
                      fmaxf(1 - fabsf(self->clearance[at->own]), 0);
-    for (int axis = 0; axis < 3; axis++)
-        found->excess[axis] =
-            found->padding +
-            at->closed[2 * axis] * share_inside(on_face(self->surface, at, 2 * axis)) -
-            share_sunk(self, at, 2 * axis);
+    for (int face = 0; face < 6; face += 2)
+        found->excess[face / 2] =
+            found->padding + at->closed[face] * share_inside(on_face(self->surface, at, face)) -
+            share_sunk(self, at, face);
 }
 
 /* The same beside another solid, where the distances are partly that one's. The pressure at the

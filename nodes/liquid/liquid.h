@@ -254,8 +254,8 @@ typedef struct liquid_bodies liquid_bodies;
 /* Adds them to an assembled system. NULL after a failure. */
 liquid_bodies *liquid_couple_bodies(liquid *self, bool corrects, brine_poisson *problem,
                                     brine_error *error);
-/* Gives them the solution's impulses, and frees `bodies`. */
-void liquid_push_bodies(liquid_bodies *bodies);
+/* Gives them the solution's impulses, and frees `job`. */
+void liquid_push_bodies(liquid_bodies *job);
 bool liquid_sample_owners(const brine_probe *probe, const float *walls, const float *collider,
                           const float *bare);
 /* Keeps the guide out of hulls that are in its rim. */

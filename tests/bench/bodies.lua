@@ -11,7 +11,8 @@ for i = 1, 50 do
     colliders[i] = keys ~= "" and shapes[i]:transform(require(keys)[i]) or nil
 end
 local water = b.liquid { initial = b.plane {}, domain = b.box { size = { 6, 2, 3.2 } }, voxel = 0.04,
-                         bodies = keys == "" and bodies or nil, collider = keys ~= "" and b.union(colliders) or nil }
+                         bodies = keys == "" and bodies or nil,
+                             collider = keys ~= "" and b.union(colliders) or nil }
 local motions = {}
 for i = 1, keys == "" and #bodies or 0 do
     motions[i] = water:motion(bodies[i])

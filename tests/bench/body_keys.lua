@@ -1,4 +1,5 @@
 -- brine run body_keys.lua GRAPH FRAMES: prints a module with a transform's arguments for each body.
+-- luacheck: read globals open frame spreadsheet
 local motions = open(arg[1]).motions
 local moves = {}
 for at = 1, tonumber(arg[2]) do
@@ -16,6 +17,7 @@ for at = 1, tonumber(arg[2]) do
 end
 print "return {"
 for _, move in ipairs(moves) do
-    print(("{ pivot = { %s }, keys = { %s } },"):format(table.concat(move.pivot, ", "), table.concat(move, ",\n")))
+    print(("{ pivot = { %s }, keys = { %s } },")
+        :format(table.concat(move.pivot, ", "), table.concat(move, ",\n")))
 end
 print "}"

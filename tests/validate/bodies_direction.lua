@@ -8,7 +8,8 @@ local g = 9.81
 cases.add("forces", function()
     local cube = b.box { size = 0.6 }
     local pushed = b.rigid_body { cube, mass = 10, force = { 0, 0, 20 * b.time() }, torque = { 0, 0.3, 0 } }
-    local rocket = b.rigid_body { cube:transform { translate = { 5, 0, 0 } }, mass = 10, thrust = { 10, 0, 0 },
+    local rocket = b.rigid_body { cube:transform { translate = { 5, 0, 0 } }, mass = 10,
+        thrust = { 10, 0, 0 },
                                   spin = { 0, 0, 180 } }
     local skewed = b.rigid_body { cube:transform { translate = { 9, 0, 0 } }, mass = 10, thrust = { 1, 0, 0 },
                                   thrust_at = { 9, -0.3, 0 } }
@@ -16,8 +17,10 @@ cases.add("forces", function()
     local last = body_at(water:motion(pushed), 25)
     cases.check_share("speed_from_a_force", last.velocity[3], 1, 0.03)
     cases.check_share("spin_from_a_torque", last.spin[2], 0.3 / (10 * 0.6 ^ 2 / 6), 0.02)
-    cases.check_share("speed_from_a_turning_thrust", body_at(water:motion(rocket), 25).velocity[2], 2 / math.pi, 0.02)
-    cases.check_share("spin_from_an_offset_thrust", body_at(water:motion(skewed), 25).spin[3], 0.3 / (10 * 0.6 ^ 2 / 6), 0.02)
+    cases.check_share("speed_from_a_turning_thrust", body_at(water:motion(rocket), 25).velocity[2],
+        2 / math.pi, 0.02)
+    cases.check_share("spin_from_an_offset_thrust", body_at(water:motion(skewed), 25).spin[3],
+        0.3 / (10 * 0.6 ^ 2 / 6), 0.02)
 end)
 
 local function keyed(shape)
@@ -26,11 +29,13 @@ local function keyed(shape)
 end
 
 cases.add("path", function()
-    for name, shape in pairs { field = b.box { size = 0.4 }, mesh = b.box { size = 0.4 }:to_mesh { voxel = 0.1 } } do
+    for name, shape in pairs { field = b.box { size = 0.4 },
+        mesh = b.box { size = 0.4 }:to_mesh { voxel = 0.1 } } do
         local thrown = b.rigid_body { shape, path = keyed(shape), release = 25 }
         local motion = dry_run { bodies = { thrown }, min_substeps = 4 }:motion(thrown)
         local held, free = body_at(motion, 19), body_at(motion, 49)
-        cases.check(name .. "_on_its_path_m", tools.length { held.position[1] - 1.5, held.position[2] - 1, held.position[3] }, 0, 1e-3)
+        cases.check(name .. "_on_its_path_m",
+            tools.length { held.position[1] - 1.5, held.position[2] - 1, held.position[3] }, 0, 1e-3)
         cases.check(name .. "_turn_on_its_path", held.rotate[2], 30, 0.01)
         cases.check(name .. "_released_keeps_its_speed_m", free.position[1], 4, 0.005)
         cases.check(name .. "_released_falls_m", free.position[2], 1 - g / 2, 0.06)
@@ -47,7 +52,8 @@ cases.add("hold", function()
     cases.check("lag_of_a_spring_m", last.position[1], 6, 0.005)
 
     local eased = b.rigid_body { shape, path = keyed(shape), hold = b.clamp(2 - b.time()) }
-    local curve = tools.track(dry_run { bodies = { eased } }:motion(eased), 1, 61, 1, function(row) return row.velocity[2] end)
+    local curve = tools.track(dry_run { bodies = { eased } }:motion(eased), 1, 61, 1,
+        function(row) return row.velocity[2] end)
     local sharpest = 0
     for index = 2, #curve do
         sharpest = math.max(sharpest, 24 * math.abs(curve[index][2] - curve[index - 1][2]))
@@ -64,15 +70,18 @@ end)
 
 -- A rod on a hinge, and a ball on a line.
 cases.add("pendulums", function()
-    local rod = b.rigid_body { box({ -0.05, -1, -0.05 }, { 0.05, 0, 0.05 }):transform { rotate = { 0, 0, 8 } },
+    local rod = b.rigid_body { box({ -0.05, -1, -0.05 }, { 0.05, 0, 0.05 })
+        :transform { rotate = { 0, 0, 8 } },
                                hinge = { 0, 0, 0 }, hinge_axis = { 0, 0, 1 } }
     local ball = b.rigid_body { b.sphere { radius = 0.05, center = { 0.2, -1.5, 3 } }, mooring = { 0, 0, 3 } }
     local water = dry_run { bodies = { rod, ball }, min_substeps = 2 }
     local function swing(body)
         return tools.track(water:motion(body), 1, 145, 1, function(row) return row.position[1] end)
     end
-    cases.check_share("period_of_a_hinged_rod", cases.period(swing(rod), 0), 2 * math.pi * math.sqrt((1 / 3 + 0.01 / 12) / (g / 2)), 0.01)
-    cases.check_share("period_of_a_moored_ball", cases.period(swing(ball), 0), 2 * math.pi * math.sqrt(math.sqrt(2.29) / g), 0.01)
+    cases.check_share("period_of_a_hinged_rod", cases.period(swing(rod), 0),
+        2 * math.pi * math.sqrt((1 / 3 + 0.01 / 12) / (g / 2)), 0.01)
+    cases.check_share("period_of_a_moored_ball", cases.period(swing(ball), 0),
+        2 * math.pi * math.sqrt(math.sqrt(2.29) / g), 0.01)
     cases.check("hinge_holds_m", tools.length(body_at(water:motion(rod), 145).position), 0.5, 0.002)
 end)
 
@@ -90,7 +99,8 @@ cases.add("boat", function()
         local function mean(read)
             return tools.mean(tools.track(motion, 73, 96, 1, read))
         end
-        return { water = water, last = body_at(motion, 96), rise = mean(function(row) return row.position[2] end),
+        return { water = water, last = body_at(motion, 96),
+            rise = mean(function(row) return row.position[2] end),
                  trim = mean(function(row) return row.rotate[3] end) }
     end
     local still = run {}
@@ -99,7 +109,8 @@ cases.add("boat", function()
     cases.check_that("boat_under_thrust_rises", driven.rise > still.rise + 0.01)
     cases.check_that("boat_under_thrust_trims_by_the_stern", driven.trim > still.trim + 1)
     frame(96)
-    cases.check_that("boat_under_thrust_leaves_a_hollow", tools.height(driven.water.composite, driven.last.position[1] - 1.3, driven.last.position[3], -0.5, 0.5) < -0.03)
+    cases.check_that("boat_under_thrust_leaves_a_hollow", tools.height(driven.water.composite,
+        driven.last.position[1] - 1.3, driven.last.position[3], -0.5, 0.5) < -0.03)
     local steered = run { course = { 0, 0, 2 } }
     cases.check("boat_keeps_its_course", steered.last.velocity[3], 2, 1e-3)
     cases.check("boat_points_along_its_course", steered.last.axis_x[1], 0, 0.01)

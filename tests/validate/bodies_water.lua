@@ -73,7 +73,8 @@ cases.add("drafts", function()
     for _, draft in ipairs(pick({ 0.12 }, { 0.12, 0.27 })) do
         local density = draft ^ 2 * (3 * 0.2 - draft) / (4 * 0.2 ^ 3)
         cases.check_share(("draft_of_a_sphere_at_density_%.2f"):format(density),
-            draft_of(b.sphere { radius = 0.2, center = { 0, 0.205 - draft, 0 } }, 0.005 - draft, density), draft, 0.02)
+            draft_of(b.sphere { radius = 0.2, center = { 0, 0.205 - draft, 0 } }, 0.005 - draft, density),
+                draft, 0.02)
     end
 end)
 
@@ -81,8 +82,10 @@ end)
 cases.add("square_bar", function()
     for density, expected in pairs { [0.12] = 0, [0.5] = 45 } do
         local bar = b.rigid_body { b.box { size = { 0.24, 0.24, 0.7 } }
-            :transform { rotate = { 0, 0, 20 }, translate = { 0, 0.24 * (0.5 - density), 0 } }, density = 1000 * density }
-        local water = tank(1.1, 0.4, { voxel = pick(0.03, 0.02), bodies = { bar }, force = -2 * b.state "velocity" })
+            :transform { rotate = { 0, 0, 20 }, translate = { 0, 0.24 * (0.5 - density), 0 } },
+                density = 1000 * density }
+        local water = tank(1.1, 0.4, { voxel = pick(0.03, 0.02), bodies = { bar },
+            force = -2 * b.state "velocity" })
         local roll = tools.track(water:motion(bar), 121, 168, 1, function(row)
             return 20 + math.deg(math.atan(row.axis_x[2], row.axis_y[2]))
         end)
@@ -94,17 +97,20 @@ end)
 -- that of a hundredth of a voxel in the pool's level.
 cases.add("energy", function()
     for density, start in pairs { [0.02] = -0.4, [20] = 0.6 } do
-        local crate = b.rigid_body { b.box { size = 0.3 }:transform { rotate = { 20, 10, 30 }, translate = { 0, start, 0 } },
+        local crate = b.rigid_body { b.box { size = 0.3 }
+            :transform { rotate = { 20, 10, 30 }, translate = { 0, start, 0 } },
                                      density = 1000 * density }
         local water = tank(1, 0.7, { voxel = 0.025, bodies = { crate } })
         local curve, lowest, growth = { name = "total" }, math.huge, 0
         for at = 1, pick(73, 241) do
             local now = step(water, at == 1 and 0 or 1)
-            local total = now.kinetic_energy + now.potential_energy + now.body_kinetic_energy + now.body_potential_energy
+            local total = now.kinetic_energy + now.potential_energy + now.body_kinetic_energy
+                + now.body_potential_energy
             curve[at], lowest = { (at - 1) / 24, total }, math.min(lowest, total)
             growth = math.max(growth, total - lowest)
         end
-        cases.check(("share_of_energy_regained_at_density_%g"):format(density), growth / (curve[1][2] - lowest), 0, 0.02)
+        cases.check(("share_of_energy_regained_at_density_%g"):format(density),
+            growth / (curve[1][2] - lowest), 0, 0.02)
         cases.plot("energy_" .. density, "The energy of a crate and its pool", "s", "J", { curve })
     end
 end)
@@ -115,13 +121,15 @@ cases.add("momentum", function()
         { { "into", -0.53, 3 }, { "through", -0.1, 0.1 }, { "through", -0.1, 0.5 }, { "through", -0.1, 3 } })
     for _, shot in ipairs(shots) do
         local way, start, density = table.unpack(shot)
-        local ball = b.rigid_body { b.sphere { radius = 0.15, center = { start, 0.05, 0 } }, density = 1000 * density,
+        local ball = b.rigid_body { b.sphere { radius = 0.15, center = { start, 0.05, 0 } },
+            density = 1000 * density,
                                      velocity = { way == "into" and 1 or 0.5, 0, 0 } }
         local water = b.liquid { initial = b.sphere { radius = way == "into" and 0.35 or 0.45 }, gravity = 0,
                                  voxel = pick(0.025, 0.015), bodies = { ball }, min_substeps = 8 }
         frame(1)
         local first, last = step(water, 0), step(water, 12)
-        local name, total = ("%s_a_drop_at_density_%g"):format(way, density), first.momentum_x + first.body_momentum_x
+        local name, total = ("%s_a_drop_at_density_%g"):format(way, density),
+            first.momentum_x + first.body_momentum_x
         cases.check_share("momentum_" .. name, last.momentum_x + last.body_momentum_x, total, 0.01)
         cases.check_that("water_has_momentum_" .. name, last.momentum_x > 0.1 * total)
     end
@@ -142,10 +150,12 @@ end)
 -- The limit is the energy of waves a tenth of a voxel high.
 cases.add("still_afloat", function()
     local voxel = 0.06
-    for name, slab in pairs { foam = { 0.25, 0.02 }, veneer = { 0.005, 0.5 }, plank = { 0.08, 0.5 }, ice = { 0.15, 0.9 } } do
+    for name, slab in pairs { foam = { 0.25, 0.02 }, veneer = { 0.005, 0.5 }, plank = { 0.08, 0.5 },
+        ice = { 0.15, 0.9 } } do
         local thickness, density, most = slab[1], slab[2], 0
         for _, y in ipairs(pick({ 0.01, 0.04 }, { 0, 0.01, 0.027, 0.04, 0.05 })) do
-            local body = b.rigid_body { b.box { size = { 0.6, thickness, 0.5 }, center = { 0, y + thickness * (0.5 - density), 0 } },
+            local body = b.rigid_body { b.box { size = { 0.6, thickness, 0.5 },
+                center = { 0, y + thickness * (0.5 - density), 0 } },
                                         density = 1000 * density }
             local water = tank(1.4, 0.5, { initial = level(y), voxel = voxel, bodies = { body } })
             for _ = 1, pick(3, 10) do
@@ -166,14 +176,16 @@ end)
 cases.add("open_boat", function()
     local voxel, length, side, beam = pick(0.03, 0.02), 0.6, 0.24, 0.4
     local mass, low, high = 20, { -length / 2, 0.01, -beam / 2 }, { length / 2, 0.01 + side, beam / 2 }
-    local planked = box(low, high) - box({ low[1] + 0.012, 0.022, low[3] + 0.012 }, { high[1] - 0.012, 1, high[3] - 0.012 })
+    local planked = box(low, high) - box({ low[1] + 0.012, 0.022, low[3] + 0.012 },
+        { high[1] - 0.012, 1, high[3] - 0.012 })
     local hulls = { sheet = tools.tray(low, high), planked = planked,
                     holed = planked - b.cylinder { radius = 0.13, height = 0.1 } }
     for name, hull in pairs(hulls) do
         local boat = b.rigid_body { hull, mass = mass, thickness = 1e-4 }
         local water = tank(1.2, 0.6, { voxel = voxel, bodies = { boat }, force = -2 * b.state "velocity" })
         local motion, last = water:motion(boat), pick(96, 144)
-        local keel = tools.mean(tools.track(motion, last - 23, last, 1, height)) - height(body_at(motion, 1)) + low[2]
+        local keel = tools.mean(tools.track(motion, last - 23, last, 1, height)) - height(body_at(motion, 1))
+            + low[2]
         frame(last)
         if name == "holed" then
             cases.check("holed_boat_keel_m", keel, -0.6, voxel)
@@ -218,12 +230,16 @@ end)
 cases.add("carried", function()
     local sea = level(0):with_channel("velocity", { 0.5, 0, 0 })
     local where = b.grid { size = 0.6, resolution = 4 }:transform { translate = { -0.5, 0.1, 0 } }
-    local chips = b.rigid_body { b.box { size = { 0.03, 0.01, 0.02 } }, where, density = 300, rotate = 300 * b.position() }
-    local pebbles = b.rigid_body { b.sphere { radius = 0.01 }, where:transform { translate = { 0, 0.1, 0 } }, density = 2600 }
-    local water = b.liquid { guide = sea, domain = b.box { size = { 3, 2, 2 } }, collider = level(-0.3), voxel = 0.05,
+    local chips = b.rigid_body { b.box { size = { 0.03, 0.01, 0.02 } }, where, density = 300,
+        rotate = 300 * b.position() }
+    local pebbles = b.rigid_body { b.sphere { radius = 0.01 }, where:transform { translate = { 0, 0.1, 0 } },
+        density = 2600 }
+    local water = b.liquid { guide = sea, domain = b.box { size = { 3, 2, 2 } }, collider = level(-0.3),
+        voxel = 0.05,
                              edge = 0.5, bodies = { chips, pebbles } }
     frame(pick(48, 120))
-    local afloat, sunk = statistics(water:motion(chips)).attributes, statistics(water:motion(pebbles)).attributes
+    local afloat, sunk = statistics(water:motion(chips)).attributes,
+        statistics(water:motion(pebbles)).attributes
     cases.check("chips_speed", afloat.velocity.x.mean, 0.5, 0.025)
     cases.check("chips_highest_m", afloat.position.y.max, 0.002, 0.006)
     cases.check("chips_lowest_m", afloat.position.y.min, 0.002, 0.006)
@@ -236,10 +252,13 @@ cases.add("leaving_a_region", function()
     local sea = level(0):with_channel("velocity", { speed, 0, 0 })
     local outside = box({ -0.3, -0.1, -0.25 }, { 0.3, 0.2, 0.25 })
     local boat = outside - box({ -0.29, -0.09, -0.24 }, { 0.29, 1, 0.24 })
-    for name, each in pairs { crate = { outside, 0 }, leaving_boat = { boat, 0 }, entering_boat = { boat, -2 } } do
-        local body = b.rigid_body { each[1]:transform { translate = { each[2], 0, 0 } }, velocity = { speed, 0, 0 },
+    for name, each in pairs { crate = { outside, 0 }, leaving_boat = { boat, 0 },
+        entering_boat = { boat, -2 } } do
+        local body = b.rigid_body { each[1]:transform { translate = { each[2], 0, 0 } },
+            velocity = { speed, 0, 0 },
                                     mass = 30, ballast = { 0, name == "crate" and -0.08 or 0, 0 } }
-        local water = b.liquid { guide = sea, domain = b.box { size = { 2.8, 2, 2 } }, voxel = voxel, edge = 0.5,
+        local water = b.liquid { guide = sea, domain = b.box { size = { 2.8, 2, 2 } }, voxel = voxel,
+            edge = 0.5,
                                  bodies = { body } }
         local motion, sharpest = water:motion(body), 0
         local first = body_at(motion, 1)
@@ -252,7 +271,8 @@ cases.add("leaving_a_region", function()
             last = row
         end
         cases.check(name .. "_most_acceleration_through_the_rim", sharpest, 0, 0.1 * g)
-        cases.check(name .. "_height_after_the_rim_m", tools.mean(tools.track(motion, 73, 96, 1, height)), height(first), 0.3 * voxel)
+        cases.check(name .. "_height_after_the_rim_m", tools.mean(tools.track(motion, 73, 96, 1, height)),
+            height(first), 0.3 * voxel)
         cases.check_share(name .. "_speed_after_the_rim", last.velocity[1], speed, 0.05)
     end
 end)

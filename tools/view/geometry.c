@@ -136,7 +136,8 @@ static void set_triangles(const packing *job) {
     uint32_t *indices = view_set_array(job->lua, "triangles", VIEW_INDICES, 3 * count);
     for (size_t i = 0; i < 3 * count; i++) {
         size_t corner = triangles[i / 3][i % 3];
-        indices[i] = job->points ? (uint32_t)corner : job->layout.corners[corner];
+        indices[i] =
+            job->points || !job->layout.corners ? (uint32_t)corner : job->layout.corners[corner];
     }
 }
 

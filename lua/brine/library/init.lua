@@ -8,7 +8,8 @@ local library = {}
 for _, name in ipairs { "thin_film", "wetness", "hero_bubbles", "damp" } do
     if not (core.may_be_shadowed[name] and core.constructors[name]) then
         local constructor, node_type = define.constructor(require("brine.library." .. name), true)
-        core.constructors[name], library[#library + 1], node_type.family = constructor, node_type, "Close-up water"
+        node_type.family = "Close-up water"
+        core.constructors[name], library[#library + 1] = constructor, node_type
     end
 end
 

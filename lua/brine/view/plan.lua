@@ -91,7 +91,8 @@ local function unpose(node, takes_all)
         for index = 0, 15 do
             local column, row, sum = index // 4 + 1, index % 4 + 1, 0
             for corner = 1, 8 do
-                sum = sum + (moved:get(8 * copy - 8 + corner)[row] or 1) * (corners:get(corner)[column] or 1) / 8
+                sum = sum + (moved:get(8 * copy - 8 + corner)[row] or 1)
+                    * (corners:get(corner)[column] or 1) / 8
             end
             matrices[copy][index + 1] = sum
         end
