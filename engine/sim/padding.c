@@ -5,8 +5,7 @@
 #define PADDED_REACH 3.0F /* voxels from a wall, beyond which its padding is ignored */
 #define SHEET_PADDING 1.02F
 #define JOINT_REACH 1.5F
-#define ON_IT                                                                                      \
-    1e-5F /* voxels. A site on a sheet's very edge has no normal, and is sounded from beside it */
+#define ON_IT 1e-5F   /* voxels */
 #define REACHED 0.05F /* voxels from a surface */
 
 enum {
@@ -235,10 +234,11 @@ bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site, co
     if (!brine_list_sites(probe, site, distances,
                           (brine_interval){-1, PADDED_REACH + (gravity != NULL)}, &near))
         return true;
-    for (size_t i = 0; i < near.samples.count; i++)
+    /* A cell's centre on a sheet's very edge has no normal, and is sounded from beside it. */
+    for (size_t i = 0; site == BRINE_CENTRE && i < near.samples.count; i++)
         for (int axis = 0; fabsf(distances[near.cells[i]]) < ON_IT && axis < 3; axis++)
             near.samples.at[axis][i] +=
-                (3 + (axis + 1) % 3 * 2) * ON_IT * probe->solver->state.voxel;
+                (axis == 1 ? 0 : 3 + axis) * ON_IT * probe->solver->state.voxel;
     if (!sound(probe, input, gravity, near.samples, &found) ||
         !pad_joints(probe, input, gravity, &near, &found, 0) ||
         !pad_joints(probe, input, gravity, &near, &found, 1) ||

@@ -86,15 +86,15 @@ static void centre_of(const body *one, const body_ball *ball, double place[3]) {
  * line up. */
 static bool try_balls(meeting *pair, size_t first, size_t end) {
     const body *one = pair->one;
-    const body_ball *balls[BRINE_CELLS];
+    const body_ball *balls = one->group->shape.balls.items;
+    uint16_t sampled[BRINE_CELLS] = {0};
     brine_samples samples;
     brine_contact contact;
     samples.count = 0;
-    for (const body_ball *ball = one->group->shape.balls.items + first; first < end;
-         first++, ball++) {
+    for (const body_ball *ball = balls + first; ball < balls + end; ball++) {
         double place[3];
         centre_of(one, ball, place);
-        balls[samples.count] = ball;
+        sampled[samples.count] = (uint16_t)(ball - balls);
         add_sample(pair, &samples, place);
         samples.count -= !is_near_box(pair, &samples, one->scale * ball->radius);
     }
@@ -102,16 +102,17 @@ static bool try_balls(meeting *pair, size_t first, size_t end) {
     if (count && !measure(pair, &samples, &contact))
         return false;
     for (size_t i = 0; i < count; i++) {
+        const body_ball *ball = &balls[sampled[i]];
         candidate found = {
             .normal = {contact.normal[0][i], contact.normal[1][i], contact.normal[2][i]},
-            .radius = one->scale * balls[i]->radius};
+            .radius = one->scale * ball->radius};
         double own[3];
         found.gap = contact.distance[i] - found.radius;
-        brine_affine_point(&one->axes, balls[i]->normal, own);
+        brine_affine_point(&one->axes, ball->normal, own);
         if (found.gap > pair->margin || brine_length(found.normal) == 0 ||
             brine_dot(own, found.normal) > 0.1)
             continue;
-        centre_of(one, balls[i], found.at);
+        centre_of(one, ball, found.at);
         for (int c = 0; c < 3; c++)
             found.at[c] -= found.radius * found.normal[c];
         if (!BRINE_PUSH(pair->candidates, found))

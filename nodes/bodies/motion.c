@@ -193,7 +193,7 @@ static const brine_geometry *build_stored(const brine_setup *setup, brine_error 
     return NULL;
 }
 
-#define A_MOTION "(function(crate) return " A_POOL("crate") ":motion(crate) end)(" A_BODY ")"
+#define A_MOTION A_POOL(A_BODY) ":motion(" A_BODY ")"
 
 const brine_node_type BRINE_TYPE(stored_bodies) = {
     .name = "stored_bodies",

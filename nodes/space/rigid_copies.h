@@ -67,10 +67,11 @@ BRINE_INLINE vdual box_distance(vvec3 at, vvec3 half) {
                    vvec3_scale(out, vinverse(length))};
 }
 
+#define TWO_BODIES                                                                                 \
+    "b.rigid_body { b.box {}, b.points { positions = { { -1, 0, 0 }, { 1, 0.5, 0 } } }, scale = "  \
+    "0.8, rotate = b.position() * 40, spin = 50 }"
 #define EXAMPLE                                                                                    \
-    "(function(bits) return b.sphere { radius = 0.5 }:follow { b.liquid { initial = b.plane {}, "  \
-    "domain = b.box { size = 4 }, voxel = 0.25, bodies = { bits } }:motion(bits) } end)"           \
-    "(b.rigid_body { b.box {}, b.points { positions = { { -1, 0, 0 }, { 1, 0.5, 0 } } }, scale = " \
-    "0.8, rotate = b.position() * 40, spin = 50 })"
+    "b.sphere { radius = 0.5 }:follow { b.liquid { initial = b.plane {}, domain = b.box { size = " \
+    "4 }, voxel = 0.25, bodies = " TWO_BODIES " }:motion(" TWO_BODIES ") }"
 #define POINTS_INPUT                                                                               \
     { "points", BRINE_GEOMETRY, "The bodies' motion.", BRINE_UNSAMPLED }

@@ -25,6 +25,7 @@ int main(void) {
         CASE("no_velocity", test_case),
         CASE("fast_with_no_velocity", test_long_case),
         CASE("puddle_on_a_sheet", test_case),
+        CASE("hull_on_the_lattice", test_case),
         CASE("hull_with_corners", test_long_case),
         CASE("awkward_meshes", test_case),
         CASE("glass", test_long_case),

@@ -125,7 +125,7 @@ cases.add("momentum", function()
             density = 1000 * density,
                                      velocity = { way == "into" and 1 or 0.5, 0, 0 } }
         local water = b.liquid { initial = b.sphere { radius = way == "into" and 0.35 or 0.45 }, gravity = 0,
-                                 voxel = pick(0.025, 0.015), bodies = { ball }, min_substeps = 8 }
+                                 voxel = pick(0.02, 0.015), bodies = { ball }, min_substeps = 8 }
         frame(1)
         local first, last = step(water, 0), step(water, 12)
         local name, total = ("%s_a_drop_at_density_%g"):format(way, density),

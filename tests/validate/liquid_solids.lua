@@ -30,6 +30,18 @@ cases.add("thin_cup", function()
     end
 end)
 
+-- Its edges run exactly through cells' centres, where a sheet has no normal.
+cases.add("hull_on_the_lattice", function()
+    local voxel = 1 / 32
+    for _, beam in ipairs { 4.5, 5 } do
+        local hull = tools.tray({ -7.5 * voxel, -2.5 * voxel, -beam * voxel },
+            { 7.5 * voxel, 0.2, beam * voxel })
+        local water = b.liquid { initial = level(0), domain = b.box { size = 1 }, voxel = voxel,
+            collider = hull }
+        cases.check_that(("hull_%g_voxels_wide_is_dry"):format(2 * beam), sample(water, { 0, -voxel, 0 }) > 0)
+    end
+end)
+
 -- Its front must keep pace with that in a wide tank, wherever its walls lie among the cells.
 cases.add("narrow_tank", function()
     local voxel, fronts = 1 / 32, {}
