@@ -466,7 +466,7 @@ BRINE_INLINE vfloat liquid_crowding(const liquid *self, const brine_star *surfac
 #define LIQUID_BOUNDARY "clearance face_fraction solid_velocity sources"
 
 /* What else a pressure solve reads and writes, for rigid bodies. */
-#define LIQUID_BODIES_READ "owner bare before viscosity"
+#define LIQUID_BODIES_READ "owner bare padding before viscosity"
 #define LIQUID_BODIES_WRITE "solid_velocity solid_speed"
 
 /* What closes faces, and how it moves. A star that the liquid lacks is empty, and reads as 0. */
