@@ -153,6 +153,7 @@ install_headers(
   'engine/include/brine.h',
   'engine/include/brine_base.h',
   'engine/include/brine_kernel.h',
+  'engine/include/brine_levels.h',
   'engine/include/brine_linear.h',
   'engine/include/brine_methods.h',
   'engine/include/brine_node.h',

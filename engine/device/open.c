@@ -2,6 +2,7 @@
 #include "engine/device/vulkan.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #define INSTALL "on Debian, install libvulkan1 and the card's driver, such as mesa-vulkan-drivers"
@@ -241,7 +242,9 @@ void brine_gpu_destroy(brine_gpu *gpu) {
         gpu->vk.DestroyCommandPool(gpu->device, gpu->pool, NULL);
         gpu->vk.DestroyDevice(gpu->device, NULL);
     }
-    if (gpu->instance)
+    /* One instance is kept, and so the drivers stay loaded: Mesa's leak whenever they are not. */
+    static _Atomic(VkInstance) kept;
+    if (gpu->instance && !atomic_compare_exchange_strong(&kept, &(VkInstance){NULL}, gpu->instance))
         gpu->vk.DestroyInstance(gpu->instance, NULL);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu->pipelines.items);

@@ -41,7 +41,11 @@ BRINE_API double brine_cells_length(const brine_tiles *tiles, float *const *cell
  *
  *     anchor * x + the sum over its six faces of coupling * (x - the neighbour's x) = right
  *
- * So `anchor` is what Dirichlet conditions add, and a coupling of 0 is a Neumann condition. */
+ * So `anchor` is what Dirichlet conditions add, and a coupling of 0 is a Neumann condition.
+ *
+ * On an adaptive grid only leaves are unknowns. A coupling between a leaf and a ghost leads to the
+ * coarse cell that holds the ghost, and the four of one junction share a gradient. All else in
+ * ghosts and covered cells is 0. */
 typedef struct brine_poisson_arrays {
     float *coupling[3]; /* across each cell's lower faces; 0 unless both cells are unknowns */
     float *anchor;      /* 0 in a cell that is not an unknown */

@@ -54,7 +54,8 @@ typedef struct brine_quantity {
     const char *live;
     /* Gives the factor that turns the live values into SI units. NULL stands for 1. */
     float (*to_si)(const brine_solver *solver);
-    float unknown; /* the live value where the grid has NaN */
+    float unknown;     /* the live value where the grid has NaN */
+    bool is_in_voxels; /* so that its live values are scaled by each level's size too */
 } brine_quantity;
 
 /* `field` is a `float *`, or an array or struct of those. */
@@ -287,6 +288,8 @@ typedef struct brine_solver_type {
     const brine_exchange *exchange; /* as a leader; may be NULL */
     /* For fluid_texture: its voxel if its particles carry a reference position, or else NaN. */
     double (*textured_voxel)(const brine_node *simulation);
+    /* Optional: the coarsest level that a leader's tiles may have, as in brine_levels.h. */
+    int (*coarsest)(const brine_node *simulation);
 } brine_solver_type;
 
 struct brine_solver {
@@ -383,11 +386,14 @@ typedef enum brine_stored_kind {
     BRINE_STORED_VECTOR
 } brine_stored_kind;
 
-/* An output grid, as it is in the nearest frame. */
+/* An output grid, as it is in the nearest frame. Each place has the finest level that is there. */
 BRINE_API const brine_node *brine_make_nearest_grid(brine_builder *builder,
                                                     const brine_node *simulation, const char *name,
                                                     brine_stored_kind kind,
                                                     brine_interpolation interpolation);
+/* The voxel of a leader's nearest frame at each place, in metres, given the finest. */
+BRINE_API const brine_node *brine_make_cell_size(brine_builder *builder,
+                                                 const brine_node *simulation, double voxel);
 /* Advects `still`, a field of the nearest frame, by `velocity` to the time that is asked for. */
 BRINE_API const brine_node *brine_make_between_frames(brine_builder *builder,
                                                       const brine_node *simulation,
@@ -490,6 +496,10 @@ typedef struct brine_probe {
     float width; /* of the filter at the tile's cells, in voxels */
 } brine_probe;
 
+static inline double brine_probe_voxel(const brine_probe *probe) {
+    return brine_tile_voxel(&probe->solver->state, probe->tile);
+}
+
 /* Samples an input at the tile's cells, into an array for each component. */
 BRINE_API bool brine_probe_values(const brine_probe *probe, size_t input, brine_site site,
                                   float *const *values, int components);
@@ -591,6 +601,7 @@ typedef struct brine_tile_search {
     double tile_bytes; /* a search for more than fits in memory is soon refused, with an estimate */
     const char *endless; /* the message if the box is endless */
     int detail;          /* the parameter 'voxel' over the state's, if they differ */
+    int level;           /* of the tiles that are sought, and of the margin's voxels */
 } brine_tile_search;
 
 /* Adds to `found` the tiles of the box that `may_hold` does not rule out. */

@@ -25,6 +25,7 @@ struct brine_communicator {
     /* Rank r owns the tiles from cuts[r] up to before cuts[r + 1], along the axis. */
     int32_t *cuts;
     int axis;
+    int coarsest; /* the cuts count the finest tiles, but pass between those of this level */
     /* Another rank has failed. Exchanges then bring nothing, but the phase runs to its end. */
     bool broken;
     double exchanges, sent; /* counts of this rank's exchanges, and of the bytes it has sent */
@@ -68,19 +69,61 @@ static inline float brine_site_offset(brine_site site, int axis) {
     return site == BRINE_CORNER || (int)site == axis ? 0 : 0.5F;
 }
 
+/* A tile's place counts tiles of its own level, as in brine_levels.h. The level is kept in the high
+ * bits of x, so the places of different levels are far apart, and those of level 0 are plain. */
+enum {
+    BRINE_COARSEST = 5,
+    BRINE_LEVEL_STEP = 1 << 28
+};
+
+static inline int brine_place_level(brine_coordinate place) {
+    return (int)(((uint32_t)place.x + BRINE_LEVEL_STEP / 2) / BRINE_LEVEL_STEP);
+}
+
+static inline brine_coordinate brine_place_on_level(brine_coordinate place, int level) {
+    place.x += (level - brine_place_level(place)) * BRINE_LEVEL_STEP;
+    return place;
+}
+
+static inline brine_coordinate brine_place_parent(brine_coordinate place) {
+    return brine_place_on_level(brine_coordinate_coarsen(brine_place_on_level(place, 0), 1),
+                                brine_place_level(place) + 1);
+}
+
+/* Which eighth of its parent it is. Bits 4, 2 and 1 are for x, y and z. */
+static inline int brine_place_octant(brine_coordinate place) {
+    return (place.x & 1) << 2 | (place.y & 1) << 1 | (place.z & 1);
+}
+
+static inline brine_coordinate brine_place_child(brine_coordinate place, int octant) {
+    brine_coordinate first = brine_coordinate_scale(brine_place_on_level(place, 0), 2);
+    return brine_place_on_level(brine_coordinate_add(first, brine_coordinate_in_cube(octant, 2, 0)),
+                                brine_place_level(place) - 1);
+}
+
+/* The finest tiles that it spans. */
+static inline brine_span brine_place_span(brine_coordinate place) {
+    int32_t size = 1 << brine_place_level(place);
+    brine_coordinate low = brine_coordinate_scale(brine_place_on_level(place, 0), size);
+    return (brine_span){
+        low, brine_coordinate_add(low, (brine_coordinate){size - 1, size - 1, size - 1})};
+}
+
 /* The tiles that a rank holds, sorted by place, first along the axis of the cuts. So the tiles that
  * it owns are consecutive, with a halo on each side. Tile 0 stands for all tiles that are absent.
  */
 typedef struct brine_tiles {
     brine_context *context;
     brine_communicator *ranks;
-    brine_isa isa;            /* the instruction set of the context */
-    int level;                /* in a multigrid; 0 is the finest */
-    size_t count;             /* including tile 0 and the halo */
-    size_t first, end;        /* the range of tiles that this rank owns */
+    brine_isa isa;     /* the instruction set of the context */
+    int level;         /* in a multigrid; 0 is the finest */
+    int coarsest;      /* of the levels that its places may have. The halo is one such tile wide */
+    size_t count;      /* including tile 0 and the halo */
+    size_t first, end; /* the range of tiles that this rank owns */
     brine_coordinate *places; /* in tiles */
     uint32_t (*around)[27];
-    double *partials; /* scratch for any pass, as are the next two: one item for each tile */
+    uint32_t *parents; /* if it has levels */
+    double *partials;  /* scratch for any pass, as are the next two: one item for each tile */
     uint8_t *marks;
     uint64_t (*masks)[2][8]; /* two bits for each cell */
     brine_lattice index;
@@ -91,12 +134,21 @@ static inline size_t brine_tiles_find(const brine_tiles *tiles, brine_coordinate
     return tiles->count ? brine_lattice_get(&tiles->index, place) : 0;
 }
 
+static inline int brine_tile_level(const brine_tiles *tiles, size_t tile) {
+    return tiles->coarsest && tile ? brine_place_level(tiles->places[tile]) : 0;
+}
+
+/* Its voxel, over the finest. */
+static inline float brine_tile_size(const brine_tiles *tiles, size_t tile) {
+    return (float)(1 << brine_tile_level(tiles, tile));
+}
+
 /* `side` is -1 or 1. */
 static inline size_t brine_tile_beside(const brine_tiles *tiles, size_t tile, int axis, int side) {
     return tiles->around[tile][BRINE_ITSELF + side * (axis == 0 ? 9 : axis == 1 ? 3 : 1)];
 }
 
-/* The bounding span of the tiles that this rank holds; empty if there are none. */
+/* The span of finest tiles around those that this rank holds; empty if there are none. */
 BRINE_API brine_span brine_tiles_span(const brine_tiles *tiles);
 
 /* ---- Parallel work on the tiles that this rank owns ---- */
@@ -260,7 +312,7 @@ typedef struct brine_particle_attribute {
 } brine_particle_attribute;
 
 typedef struct brine_state {
-    double voxel; /* m */
+    double voxel; /* m, on the finest level */
     double numbers[BRINE_STATE_NUMBERS];
     brine_tiles tiles;
     bool is_divided; /* the ranks' cuts have been chosen, which the first tiles do */
@@ -269,6 +321,7 @@ typedef struct brine_state {
     size_t array_count;
     size_t capacity;    /* of each array, in tiles */
     float *back_buffer; /* a spare array, which any pass may overwrite */
+    float *roles;       /* NULL unless it has levels; see brine_levels.h */
 
     brine_particles particles;
     brine_particle_attribute attributes[BRINE_MAX_ATTRIBUTES];
@@ -290,18 +343,22 @@ BRINE_API bool brine_state_retile(brine_state *state, brine_places *wanted, brin
 /* Retiles, and migrates each particle that has left its tile, adding any tiles that this needs. */
 BRINE_API bool brine_state_settle(brine_state *state, brine_places *wanted, brine_error *error);
 
+static inline double brine_tile_voxel(const brine_state *state, size_t tile) {
+    return state->voxel * brine_tile_size(&state->tiles, tile);
+}
+
 /* Converts a coordinate from voxels past a tile's corner to metres. */
 static inline double brine_state_coordinate(const brine_state *state, size_t tile, int axis,
                                             double local) {
-    return (8.0 * brine_coordinate_along(state->tiles.places[tile], axis) + local) * state->voxel;
+    brine_coordinate place = brine_place_on_level(state->tiles.places[tile], 0);
+    return (8.0 * brine_coordinate_along(place, axis) + local) * brine_tile_voxel(state, tile);
 }
 
-/* The box in metres around a span of tiles, grown by `margin` voxels. */
+/* The box in metres around a span of finest tiles, grown by `margin` voxels. */
 BRINE_API brine_box brine_state_box(const brine_state *state, brine_span span, double margin);
 
 static inline brine_box brine_tile_box(const brine_state *state, size_t tile) {
-    return brine_state_box(state,
-                           (brine_span){state->tiles.places[tile], state->tiles.places[tile]}, 0);
+    return brine_state_box(state, brine_place_span(state->tiles.places[tile]), 0);
 }
 
 #endif

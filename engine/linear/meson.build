@@ -1,3 +1,7 @@
+sources += files(
+  'junctions.c',
+)
+
 kernel_sources += files(
   'conjugate.c',
   'multigrid.c',

@@ -7,8 +7,11 @@
  * Those sums are twice as stiff as the equation that they stand for, and are halved.
  *
  * The cycle is symmetric: prolongation is the transpose of restriction, and the sweeps on the way
- * up are those of the way down, reversed. Every owned tile has a parent on the next level. */
-#include "brine_linear.h"
+ * up are those of the way down, reversed. Every owned tile has a parent on the next level.
+ *
+ * On an adaptive grid, each level of the cycle also takes in the leaves of its own size, as in FAC
+ * (McCormick and Thomas, The Fast Adaptive Composite Grid Method, 1986). */
+#include "engine/linear/junctions.h"
 
 #include "engine/sparse/tiles.h"
 #include <assert.h>
@@ -35,6 +38,9 @@ typedef struct level {
 } level;
 
 typedef struct hierarchy {
+    level whole; /* the matrix, on the tiles of all levels. The first level shares its arrays */
+    brine_links links;
+    uint32_t *twins; /* by the state's tile: its index on its own level */
     level levels[MOST_LEVELS];
     int count;
     float *direction;
@@ -168,9 +174,8 @@ static void residual_tile(void *user, size_t tile) {
 
 /* Where a tile's cells lie on the next level. */
 static float *octant_of(const level *level, size_t tile, float *coarse) {
-    brine_coordinate at = level->tiles.places[tile];
     return brine_cells_of(coarse, level->parents[tile]) +
-           ((at.x & 1) << 8 | (at.y & 1) << 5 | (at.z & 1) << 2);
+           brine_octant_cell(brine_place_octant(level->tiles.places[tile]));
 }
 
 static void sum_into(float *octant, const float *fine) {
@@ -209,6 +214,8 @@ static void prolong_tile(void *user, size_t tile) {
 static void coarsen_tile(void *user, size_t tile) {
     const level *fine = user, *coarse = fine + 1;
     _Alignas(64) float parts[BRINE_CELLS];
+    if (brine_tile_level(&fine->tiles, tile) > 0)
+        return;
     for (int axis = 0; axis < 3; axis++) {
         const float *coupling = brine_cells_of(fine->coupling[axis], tile);
         BRINE_EACH_VECTOR (i, BRINE_CELLS)
@@ -221,6 +228,76 @@ static void coarsen_tile(void *user, size_t tile) {
     sum_into(octant_of(fine, tile, coarse->anchor), parts);
 }
 
+/* ---- The leaves of an adaptive grid's coarser levels ---- */
+
+typedef struct intake {
+    const hierarchy *all;
+    int level;
+} intake;
+
+static void take_matrix(void *user, size_t tile) {
+    const intake *job = user;
+    const level *whole = &job->all->whole, *own = &job->all->levels[job->level];
+    for (int k = 0; brine_tile_level(&whole->tiles, tile) == job->level && k < 4; k++) {
+        float *to = brine_cells_of(k < 3 ? own->coupling[k] : own->anchor, job->all->twins[tile]);
+        const float *from = brine_cells_of(k < 3 ? whole->coupling[k] : whole->anchor, tile);
+        BRINE_EACH_VECTOR (i, BRINE_CELLS)
+            vstore(to + i, vload(to + i) + vload(from + i));
+    }
+}
+
+static void take_right(void *user, size_t tile) {
+    const intake *job = user;
+    const hierarchy *all = job->all;
+    if (brine_tile_level(&all->whole.tiles, tile) == job->level)
+        memcpy(brine_cells_of(all->levels[job->level].right, all->twins[tile]),
+               brine_cells_of(all->whole.right, tile), sizeof(float[BRINE_CELLS]));
+}
+
+/* Returns the dot product with the right-hand side. */
+static double give_solution(void *user, size_t tile) {
+    const hierarchy *all = user;
+    int own = brine_tile_level(&all->whole.tiles, tile);
+    const float *from = brine_cells_of(all->levels[own].solution, all->twins[tile]);
+    vfloat dot = {0};
+    if (own == 0 || all->whole.kinds[tile] == EMPTY)
+        return 0;
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vstore(all->whole.solution + cell, vload(from + i));
+        dot = vfma(vload(from + i), vload(all->whole.right + cell), dot);
+    }
+    return vsum(dot);
+}
+
+static size_t twin_of(const hierarchy *all, size_t cell) {
+    return all->twins[cell / BRINE_CELLS] * (size_t)BRINE_CELLS + cell % BRINE_CELLS;
+}
+
+/* Ghosts are not smoothed. They are 0 on the way down, and the coarser solution on the way up. */
+static void set_ghosts(const hierarchy *all, int index, bool is_rising) {
+    const level *own = &all->levels[index];
+    for (size_t i = 0; i < all->links.count; i++) {
+        const brine_link *link = &all->links.items[i];
+        if (link->level != index || !link->owns_coarse)
+            continue;
+        float value = is_rising ? own[1].solution[twin_of(all, link->coarse)] : 0;
+        for (int k = 0; k < 4; k++) {
+            size_t ghost = twin_of(all, link->ghosts[k]);
+            own->solution[ghost] = own->spare[ghost] = value;
+        }
+    }
+}
+
+static void restrict_links(const hierarchy *all, int index) {
+    const level *own = &all->levels[index];
+    for (size_t i = 0; i < all->links.count; i++) {
+        const brine_link *link = &all->links.items[i];
+        for (int k = 0; link->level == index && link->owns_coarse && k < 4; k++)
+            own[1].right[twin_of(all, link->coarse)] +=
+                link->couplings[k] * own->solution[twin_of(all, link->fine[k])];
+    }
+}
+
 /* ---- The cycle ---- */
 
 static void smooth(level *level, float *input, float *output, int sweep) {
@@ -229,25 +306,30 @@ static void smooth(level *level, float *input, float *output, int sweep) {
                     &(pass){level, input, output, sweep_weights[sweep]});
 }
 
-static void smooth_and_restrict(level *level, bool is_last) {
+static void smooth_and_restrict(hierarchy *all, int index) {
+    level *level = &all->levels[index];
     const brine_tiles *tiles = &level->tiles;
+    set_ghosts(all, index, false);
     brine_each_tile(tiles, start_tile,
                     &(pass){level, level->right, level->spare, sweep_weights[0]});
     smooth(level, level->spare, level->solution, 1);
-    if (is_last)
+    if (index == all->count - 1)
         return;
     struct level *coarse = level + 1;
     if (tiles->ranks->size > 1)
         memset(coarse->right, 0, coarse->tiles.count * BRINE_CELLS * sizeof(float));
+    if (index < all->whole.tiles.coarsest)
+        brine_each_tile(&all->whole.tiles, take_right, &(intake){all, index + 1});
     brine_exchange_thin_halo(tiles, level->solution);
     brine_each_tile(tiles, restrict_tile, &(pass){level, level->solution, coarse->right});
+    restrict_links(all, index);
     brine_sum_halo(&coarse->tiles, coarse->right);
 }
 
 static double v_cycle(void *user) {
     hierarchy *all = user;
     for (int i = 0; i < all->count; i++)
-        smooth_and_restrict(&all->levels[i], i == all->count - 1);
+        smooth_and_restrict(all, i);
     for (level *level = &all->levels[all->count - 1];; level--) {
         smooth(level, level->solution, level->spare, 1);
         if (level == all->levels)
@@ -255,21 +337,32 @@ static double v_cycle(void *user) {
         smooth(level, level->spare, level->solution, 0);
         brine_exchange_halo(&level->tiles, level->solution);
         brine_each_tile(&level[-1].tiles, prolong_tile, level - 1);
+        set_ghosts(all, (int)(level - all->levels) - 1, true);
     }
     const level *finest = all->levels;
     brine_exchange_thin_halo(&finest->tiles, finest->spare);
-    return brine_reduce_tiles(&finest->tiles, BRINE_SUM, sweep_tile,
-                              &(pass){finest, finest->spare, finest->solution, sweep_weights[0]});
+    double dot =
+        brine_reduce_tiles(&finest->tiles, BRINE_SUM, sweep_tile,
+                           &(pass){finest, finest->spare, finest->solution, sweep_weights[0]});
+    if (!finest->tiles.coarsest)
+        return dot;
+    dot += brine_reduce_tiles(&finest->tiles, BRINE_SUM, give_solution, all);
+    brine_mirror_links(&all->links, finest->solution);
+    return dot;
 }
 
 /* The cycle leaves out any further term, whose few eigenvalues cost a few more iterations. */
 static double apply(void *user) {
     const hierarchy *all = user;
     const brine_poisson *problem = all->problem;
-    double dot = brine_reduce_tiles(&all->levels->tiles, BRINE_SUM, product_tile,
-                                    &(pass){all->levels, all->direction, all->levels->solution});
+    const level *whole = &all->whole;
+    double dot = brine_reduce_tiles(&whole->tiles, BRINE_SUM, product_tile,
+                                    &(pass){whole, all->direction, whole->solution});
+    if (whole->tiles.coarsest)
+        dot += brine_all_total(whole->tiles.ranks, BRINE_SUM,
+                               brine_add_links(&all->links, all->direction, whole->solution, 1));
     return problem->add_term
-               ? dot + problem->add_term(problem->user, all->direction, all->levels->solution, 1)
+               ? dot + problem->add_term(problem->user, all->direction, whole->solution, 1)
                : dot;
 }
 
@@ -283,39 +376,86 @@ static bool classify_level(level *level) {
     return level->kinds && level->parents;
 }
 
-static bool place_parents(level *fine) {
-    const brine_tiles *tiles = &fine->tiles;
+/* Only the coarse cells of links may be unknowns with no coupling and no anchor. */
+static void classify_whole(const hierarchy *all) {
+    const brine_tiles *tiles = &all->whole.tiles;
+    brine_each_tile(tiles, classify, (void *)&all->whole);
+    for (size_t i = 0; i < all->links.count; i++)
+        all->whole.kinds[all->links.items[i].coarse / BRINE_CELLS] = VARIED;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        if (brine_tile_is_ghost(all->problem->state, tile))
+            all->whole.kinds[tile] = EMPTY;
+        all->levels->kinds[tile] = brine_tile_level(tiles, tile) ? EMPTY : all->whole.kinds[tile];
+    }
+}
+
+static bool start_levels(hierarchy *all) {
+    size_t count = all->whole.tiles.count;
+    all->levels[0] = all->whole;
+    all->whole.kinds = calloc(count + 1, sizeof(float));
+    all->levels->kinds = calloc(count + 1, sizeof(float));
+    all->levels->parents = calloc(count + 1, sizeof(uint32_t));
+    all->twins = calloc(count + 1, sizeof(uint32_t));
+    if (!all->whole.kinds || !all->levels->kinds || !all->levels->parents || !all->twins ||
+        !brine_list_links(all->problem, &all->links))
+        return false;
+    for (size_t tile = 0; tile < count; tile++)
+        all->twins[tile] = (uint32_t)tile;
+    classify_whole(all);
+    return true;
+}
+
+static bool place_parents(hierarchy *all, level *fine) {
+    const brine_tiles *tiles = &fine->tiles, *whole = &all->whole.tiles;
     brine_tiles *coarse = &fine[1].tiles;
     brine_places wanted = {0};
     bool ok = true;
-    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++)
-        ok = BRINE_PUSH(wanted, brine_coordinate_coarsen(tiles->places[tile], 1));
     *coarse = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level + 1};
+    bool has_leaves = coarse->level <= whole->coarsest;
+    for (size_t tile = whole->first; ok && has_leaves && tile < whole->end; tile++)
+        ok = brine_tile_level(whole, tile) != coarse->level ||
+             BRINE_PUSH(wanted, brine_place_on_level(whole->places[tile], 0));
+    for (size_t tile = tiles->first; ok && !has_leaves && tile < tiles->end; tile++)
+        ok = BRINE_PUSH(wanted, brine_coordinate_coarsen(tiles->places[tile], 1));
     ok = ok && brine_tiles_build(coarse, &wanted);
     free(wanted.items);
+    for (size_t tile = 1; ok && has_leaves && tile < whole->count; tile++)
+        if (brine_tile_level(whole, tile) == coarse->level)
+            all->twins[tile] =
+                (uint32_t)brine_tiles_find(coarse, brine_place_on_level(whole->places[tile], 0));
     for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
         fine->parents[tile] =
             (uint32_t)brine_tiles_find(coarse, brine_coordinate_coarsen(tiles->places[tile], 1));
-        assert(fine->parents[tile] != 0 || tiles->ranks->broken);
+        assert(fine->parents[tile] != 0 || brine_tile_level(tiles, tile) || tiles->ranks->broken);
     }
     return ok;
 }
 
 /* A level's seven arrays are one allocation, which `anchor` owns. */
-static bool add_level(level *fine) {
+static bool add_level(hierarchy *all, level *fine) {
     assert(fine->tiles.level + 1 < MOST_LEVELS);
     level *coarse = fine + 1;
-    if (!place_parents(fine) || !(coarse->anchor = brine_cells_allocate(7 * coarse->tiles.count)))
+    if (!place_parents(all, fine) ||
+        !(coarse->anchor = brine_cells_allocate(7 * coarse->tiles.count)))
         return false;
     float **arrays[] = {&coarse->coupling[0], &coarse->coupling[1], &coarse->coupling[2],
                         &coarse->right,       &coarse->solution,    &coarse->spare};
     for (size_t i = 0; i < BRINE_COUNT_OF(arrays); i++)
         *arrays[i] = brine_cells_of(coarse->anchor, (i + 1) * coarse->tiles.count);
     brine_each_tile(&fine->tiles, coarsen_tile, fine);
+    const brine_tiles *whole = &all->whole.tiles;
+    if (coarse->tiles.level <= whole->coarsest)
+        brine_each_tile(whole, take_matrix, &(intake){all, coarse->tiles.level});
     brine_sum_halo(&coarse->tiles, coarse->anchor);
     for (int axis = 0; axis < 3; axis++)
         brine_sum_halo(&coarse->tiles, coarse->coupling[axis]);
-    return classify_level(coarse);
+    if (!classify_level(coarse))
+        return false;
+    for (size_t tile = whole->first; whole->coarsest && tile < whole->end; tile++)
+        if (brine_tile_level(whole, tile) == coarse->tiles.level &&
+            brine_tile_is_ghost(all->problem->state, tile))
+            coarse->kinds[all->twins[tile]] = EMPTY;
+    return true;
 }
 
 /* There are enough levels that the coarsest is about two cells across. */
@@ -332,6 +472,9 @@ static int count_levels(const brine_tiles *tiles) {
 }
 
 static void release(hierarchy *all) {
+    free(all->whole.kinds);
+    free(all->links.items);
+    free(all->twins);
     for (int i = 0; i < MOST_LEVELS; i++) {
         free(all->levels[i].kinds);
         free(all->levels[i].parents);
@@ -350,34 +493,54 @@ static void clear_work(void *user, size_t tile) {
     brine_cells_fill(finest->spare, tile, 0);
 }
 
+/* A coarse cell's row is a sum over more area. This is as if it were divided into the finest. */
+static double square_right(void *user, size_t tile) {
+    const level *whole = user;
+    vfloat sum = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        sum = vfma(vload(whole->right + cell), vload(whole->right + cell), sum);
+    return ldexp(vsum(sum), -2 * brine_tile_level(&whole->tiles, tile));
+}
+
+/* Replaces the right-hand side with the residual of the first guess. */
+static void find_residual(const hierarchy *all) {
+    const brine_poisson *problem = all->problem;
+    const brine_tiles *tiles = &all->whole.tiles;
+    brine_mirror_links(&all->links, problem->solution);
+    if (tiles->coarsest)
+        brine_exchange_halo(tiles, problem->solution);
+    brine_each_tile(tiles, residual_tile,
+                    &(pass){&all->whole, problem->solution, all->whole.right});
+    brine_add_links(&all->links, problem->solution, all->whole.right, -1);
+    if (problem->add_term)
+        problem->add_term(problem->user, problem->solution, all->whole.right, -1);
+}
+
 BRINE_DISPATCHED(bool, brine_solve_poisson,
                  (const brine_poisson *problem, brine_convergence *convergence),
                  (problem, convergence), problem->state->tiles.isa) {
     const brine_tiles *tiles = &problem->state->tiles;
     float *const *coupling = problem->arrays->coupling;
-    hierarchy all = {{{*tiles,
-                       {coupling[0], coupling[1], coupling[2]},
-                       problem->arrays->anchor,
-                       problem->arrays->right,
-                       problem->arrays->scratch[0],
-                       problem->arrays->scratch[1]}},
-                     count_levels(tiles),
-                     problem->state->back_buffer,
-                     problem};
-    double scale = brine_cells_length(tiles, &problem->arrays->right, 1);
-    bool ok = classify_level(all.levels), has_sealed = false;
+    hierarchy all = {{*tiles,
+                      {coupling[0], coupling[1], coupling[2]},
+                      problem->arrays->anchor,
+                      problem->arrays->right,
+                      problem->arrays->scratch[0],
+                      problem->arrays->scratch[1]},
+                     .count = count_levels(tiles),
+                     .direction = problem->state->back_buffer,
+                     .problem = problem};
+    double scale = sqrt(brine_reduce_tiles(tiles, BRINE_SUM, square_right, &all.whole));
+    bool ok = start_levels(&all), has_sealed = false;
     if (ok) {
         /* Sealed cells are anchored after this, and so to the guess: that adds no steady error. */
-        brine_each_tile(tiles, residual_tile,
-                        &(pass){all.levels, problem->solution, problem->arrays->right});
-        if (problem->add_term)
-            problem->add_term(problem->user, problem->solution, problem->arrays->right, -1);
+        find_residual(&all);
         ok = brine_anchor_sealed(problem, &has_sealed);
     }
     if (has_sealed)
-        brine_each_tile(tiles, classify, all.levels);
+        classify_whole(&all);
     for (int i = 1; ok && i < all.count; i++)
-        ok = add_level(&all.levels[i - 1]);
+        ok = add_level(&all, &all.levels[i - 1]);
     if (ok) {
         brine_cells_fill(all.levels->solution, 0, 0);
         brine_cells_fill(all.levels->spare, 0, 0);

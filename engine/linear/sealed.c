@@ -1,7 +1,7 @@
 /* A region with only Neumann conditions makes Poisson's equation singular. Such sealed cells are
  * those that a flood fill from the anchored cells does not reach. The fill has a bit for each
  * cell. */
-#include "brine_linear.h"
+#include "engine/linear/junctions.h"
 
 #define WEAK_ANCHOR 1e-5F
 #define FIRST_Y UINT64_C(0xff)
@@ -17,6 +17,7 @@ typedef struct marks {
 typedef struct flood {
     const brine_poisson *problem;
     marks *tiles;
+    brine_links links;
     float mean;
 } flood;
 
@@ -72,6 +73,29 @@ static bool flood_tile(const flood *job, size_t tile) {
     }
 }
 
+static uint64_t *reached_word(const flood *job, size_t cell) {
+    return &job->tiles[cell / BRINE_CELLS].reached[cell / 64 % 8];
+}
+
+/* A linked ghost is reached when its coarse cell is, and the reverse. */
+static bool flood_links(const flood *job) {
+    bool has_grown = false;
+    for (size_t i = 0; i < job->links.count; i++) {
+        const brine_link *link = &job->links.items[i];
+        for (int k = 0; link->owns_coarse && k < 4; k++) {
+            uint64_t *coarse = reached_word(job, link->coarse),
+                     *ghost = reached_word(job, link->ghosts[k]);
+            if (link->couplings[k] == 0 ||
+                (*coarse >> link->coarse % 64 & 1) == (*ghost >> link->ghosts[k] % 64 & 1))
+                continue;
+            *coarse |= UINT64_C(1) << link->coarse % 64;
+            *ghost |= UINT64_C(1) << link->ghosts[k] % 64;
+            has_grown = true;
+        }
+    }
+    return has_grown;
+}
+
 /* Forwards and backwards in turn, so that most shapes fill in a few rounds. */
 static void flood_all(const flood *job) {
     const brine_tiles *tiles = &job->problem->state->tiles;
@@ -80,6 +104,7 @@ static void flood_all(const flood *job) {
         has_grown = false;
         for (size_t i = tiles->first; i < tiles->end; i++)
             has_grown |= flood_tile(job, backwards ? tiles->end - 1 - (i - tiles->first) : i);
+        has_grown |= flood_links(job);
         has_grown = brine_all_total(tiles->ranks, BRINE_MOST, has_grown) != 0;
     }
 }
@@ -91,6 +116,8 @@ static void visit_sealed(const flood *job, bool anchors, double totals[2]) {
     for (size_t slice = 8 * problem->state->tiles.first; slice < 8 * problem->state->tiles.end;
          slice++) {
         const marks *own = &job->tiles[slice / 8];
+        if (brine_tile_is_ghost(problem->state, slice / 8))
+            continue;
         BRINE_EACH_LIVE (bit, own->unknown[slice % 8] & ~own->reached[slice % 8]) {
             size_t cell = 64 * slice + bit;
             totals[0]++;
@@ -106,9 +133,16 @@ static void visit_sealed(const flood *job, bool anchors, double totals[2]) {
 BRINE_DISPATCHED(bool, brine_anchor_sealed, (const brine_poisson *problem, bool *found),
                  (problem, found), problem->state->tiles.isa) {
     flood job = {problem, calloc(problem->state->tiles.count, sizeof(marks))};
-    if (!job.tiles)
+    if (!job.tiles || !brine_list_links(problem, &job.links)) {
+        free(job.tiles);
+        free(job.links.items);
         return false;
+    }
     brine_each_tile(&problem->state->tiles, mark_tile, &job);
+    for (size_t i = 0; i < job.links.count; i++) {
+        size_t cell = job.links.items[i].coarse;
+        job.tiles[cell / BRINE_CELLS].unknown[cell / 64 % 8] |= UINT64_C(1) << cell % 64;
+    }
     flood_all(&job);
     double totals[2] = {0};
     visit_sealed(&job, false, totals);
@@ -118,5 +152,6 @@ BRINE_DISPATCHED(bool, brine_anchor_sealed, (const brine_poisson *problem, bool 
         visit_sealed(&job, true, totals);
     }
     free(job.tiles);
+    free(job.links.items);
     return true;
 }

@@ -1,13 +1,16 @@
 #include "engine/sim/outputs.h"
 
 #include "engine/bridge/vdb.h"
+#include "engine/sparse/levels.h"
 #include "engine/store/points.h"
 
 #define OCCUPANCY 0.5 /* of an output grid: what its band and its compression leave, as a rule */
 
-/* A grid's tiles that are not empty. */
+/* A grid's tiles of one level that are not empty. */
 typedef struct grid {
     brine_ending ending;
+    brine_grid_name name;
+    int level;
     brine_baked_grid baked; /* whose leaves point to the rest */
     brine_coordinate *places;
     size_t *slots; /* of each among the voxels */
@@ -110,7 +113,12 @@ typedef struct copying {
     const grid *grid;
 } copying;
 
+/* A source without a binding is the levels' mask. */
 static void read_tile(cursor source, size_t tile, int axis, float *voxels) {
+    if (!source.binding) {
+        brine_level_mask(&source.solver->state, tile, voxels);
+        return;
+    }
     float *cells = brine_bound_cells(source.solver, source.binding, axis);
     const float *own = brine_cells_of(cells, tile);
     if (source.binding->row->site != BRINE_STAGGERED) {
@@ -127,17 +135,18 @@ static void read_tile(cursor source, size_t tile, int axis, float *voxels) {
     }
 }
 
-/* Marks the tile if it is not empty, and leaves the bits of its greatest magnitude in `partials`.
- */
+/* Marks the tile if it is not empty. It finds its slot in `partials`, and leaves there the bits of
+ * its greatest magnitude. */
 static void copy_tile(void *user, size_t tile) {
     const copying *job = user;
     const brine_tiles *tiles = &job->source.solver->state.tiles;
     const brine_baked_grid *baked = &job->grid->baked;
     int32_t most = 0, bits[BRINE_CELLS];
     tiles->marks[tile] = false;
-    for (int c = 0; c < baked->components; c++) {
-        float *voxels = brine_cells_of(
-            job->grid->voxels, (tile - tiles->first) * (size_t)baked->components + (size_t)c);
+    for (int c = 0; brine_tile_level(tiles, tile) == job->grid->level && c < baked->components;
+         c++) {
+        float *voxels =
+            brine_cells_of(job->grid->voxels, (size_t)tiles->partials[tile] + (size_t)c);
         read_tile(job->source, tile, c, voxels);
         tiles->marks[tile] |=
             *voxels != *baked->leaves.background || !brine_cells_are_alike(voxels, 0);
@@ -175,22 +184,34 @@ static brine_baked_grid describe_grid(const brine_quantity *row, double voxel) {
         .is_of_cells = true};
 }
 
-static bool copy_grid(grid *self, cursor source) {
-    const brine_quantity *row = source.binding->row;
+static bool copy_grid(grid *self, cursor source, int level) {
+    static const brine_quantity mask = {
+        .components = 1, .output = BRINE_LEVEL_MASK, .codec = BRINE_HALVES};
+    const brine_quantity *row = source.binding ? source.binding->row : &mask;
     const brine_tiles *tiles = &source.solver->state.tiles;
-    size_t held = tiles->end - tiles->first, components = (size_t)row->components, count = 0;
-    *self = (grid){ending_of(row), describe_grid(row, source.solver->state.voxel),
-                   calloc(held + 1, sizeof *self->places), calloc(held + 1, sizeof *self->slots),
+    size_t held = 0, components = (size_t)row->components, count = 0;
+    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+        tiles->partials[tile] = (double)(held * components);
+        held += brine_tile_level(tiles, tile) == level;
+    }
+    *self = (grid){ending_of(row),
+                   brine_name_on_level(row->output, level),
+                   level,
+                   describe_grid(row, ldexp(source.solver->state.voxel, level)),
+                   calloc(held + 1, sizeof *self->places),
+                   calloc(held + 1, sizeof *self->slots),
                    brine_allocate_buffer(held * components + 1, sizeof(float[BRINE_CELLS]))};
     if (!self->places || !self->slots || !self->voxels)
         return false;
+    self->baked.name = self->name.text;
     brine_each_tile(tiles, copy_tile, &(copying){source, self});
     double greatest = 0;
-    for (size_t tile = tiles->first; tile < tiles->end; tile++) {
+    for (size_t tile = tiles->first, slot = 0; tile < tiles->end; tile++) {
         greatest = brine_max(greatest, tiles->partials[tile]);
-        self->places[count] = tiles->places[tile];
-        self->slots[count] = (tile - tiles->first) * components;
+        self->places[count] = brine_place_on_level(tiles->places[tile], 0);
+        self->slots[count] = slot;
         count += tiles->marks[tile];
+        slot += brine_tile_level(tiles, tile) == level ? components : 0;
     }
     self->baked.as_halves = takes_halves(source.solver, row) && suits_halves(greatest);
     self->baked.leaves = (brine_leaves){
@@ -199,14 +220,19 @@ static bool copy_grid(grid *self, cursor source) {
 }
 
 brine_outputs *brine_outputs_copy(const brine_solver *leader, const brine_endings *files) {
-    size_t most = 0;
+    int coarsest = leader->state.tiles.coarsest;
+    size_t most = (size_t)coarsest;
     for (cursor at = {leader}; next_grid(&at);)
-        most++;
+        most += 1 + (size_t)at.solver->state.tiles.coarsest;
     brine_outputs *self = calloc(1, sizeof *self + most * sizeof(grid));
     bool ok = self;
     for (cursor at = {leader}; ok && next_grid(&at);)
-        if (brine_endings_have(files, ending_of(at.binding->row).text))
-            ok = copy_grid(&self->grids[self->grid_count++], at);
+        for (int level = 0; ok && level <= at.solver->state.tiles.coarsest; level++)
+            if (brine_endings_have(files, ending_of(at.binding->row).text))
+                ok = copy_grid(&self->grids[self->grid_count++], at, level);
+    for (int level = 0; ok && level < coarsest && brine_endings_have(files, BRINE_GRIDS_FILE);
+         level++)
+        ok = copy_grid(&self->grids[self->grid_count++], (cursor){leader}, level);
     int place = 0;
     for (const brine_solver *solver = leader; ok && solver; solver = solver->next, place++)
         if (brine_endings_have(files, brine_points_ending(place).text))

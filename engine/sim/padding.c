@@ -68,7 +68,7 @@ static void sink(brine_samples *samples, const brine_contact *contact, float dep
  * three. */
 static bool drop_phantoms(const brine_probe *probe, size_t input, const brine_samples *feet,
                           sounding *found) {
-    float voxel = (float)probe->solver->state.voxel;
+    float voxel = (float)brine_probe_voxel(probe);
     brine_sites left = {{0}};
     brine_contact contact;
     bool has_turned[BRINE_CELLS] = {0};
@@ -111,7 +111,7 @@ static bool drop_phantoms(const brine_probe *probe, size_t input, const brine_sa
  * short, and the point that it leads to is not on the surface: so that `miss` is allowed for. */
 static bool sound(const brine_probe *probe, size_t input, const double *gravity,
                   brine_samples samples, sounding *found) {
-    float voxel = (float)probe->solver->state.voxel;
+    float voxel = (float)brine_probe_voxel(probe);
     if (!brine_probe_contact(probe, input, &samples, &found->at))
         return false;
     brine_samples feet = samples;
@@ -148,7 +148,7 @@ static bool sound(const brine_probe *probe, size_t input, const double *gravity,
  * nearest, or one that was grazed at `depth` voxels under it. */
 static bool pad_joints(const brine_probe *probe, size_t input, const double *gravity,
                        const brine_sites *near, sounding *first, float depth) {
-    float voxel = (float)probe->solver->state.voxel;
+    float voxel = (float)brine_probe_voxel(probe);
     brine_sites moved = {{0}};
     sounding second;
     for (size_t i = 0; i < near->samples.count; i++) {
@@ -203,7 +203,7 @@ static bool pad_under_walls(const brine_probe *probe, size_t input, const double
     for (size_t i = 0; i < near->samples.count; i++)
         is_any |= found->padding[i] < 1 && share_moved(&found->at, i, gravity) < 0;
     brine_samples deeper = near->samples;
-    sink(&deeper, &found->at, depth * (float)probe->solver->state.voxel);
+    sink(&deeper, &found->at, depth * (float)brine_probe_voxel(probe));
     return !is_any || (brine_probe_contact(probe, input, &deeper, &found->under) &&
                        pad_joints(probe, input, gravity, near, found, depth));
 }
@@ -216,7 +216,7 @@ static bool deepen_under_walls(const brine_probe *probe, size_t input, const dou
     if (above->samples.count && !sound(probe, input, gravity, above->samples, &found))
         return false;
     for (size_t i = 0; i < above->samples.count; i++) {
-        float padded = found.at.distance[i] / (float)probe->solver->state.voxel - found.padding[i];
+        float padded = found.at.distance[i] / (float)brine_probe_voxel(probe) - found.padding[i];
         float change = fminf(fmaxf(padded, -1) - distances[above->cells[i]], 0);
         distances[above->cells[i]] += change;
         if (bare)
@@ -238,7 +238,7 @@ bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site, co
     for (size_t i = 0; site == BRINE_CENTRE && i < near.samples.count; i++)
         for (int axis = 0; fabsf(distances[near.cells[i]]) < ON_IT && axis < 3; axis++)
             near.samples.at[axis][i] +=
-                (axis == 1 ? 0 : 3 + axis) * ON_IT * probe->solver->state.voxel;
+                (axis == 1 ? 0 : 3 + axis) * ON_IT * brine_probe_voxel(probe);
     if (!sound(probe, input, gravity, near.samples, &found) ||
         !pad_joints(probe, input, gravity, &near, &found, 0) ||
         !pad_joints(probe, input, gravity, &near, &found, 1) ||
@@ -256,7 +256,7 @@ bool brine_probe_pad(const brine_probe *probe, size_t input, brine_site site, co
             bare[near.cells[i]] = behind;
         for (int axis = 0; axis < 3; axis++)
             above.samples.at[axis][above.samples.count] =
-                near.samples.at[axis][i] - probe->solver->state.voxel * found.at.normal[axis][i];
+                near.samples.at[axis][i] - brine_probe_voxel(probe) * found.at.normal[axis][i];
         above.cells[above.samples.count++] = near.cells[i];
     }
     return deepen_under_walls(probe, input, gravity, &above, distances, bare);

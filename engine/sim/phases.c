@@ -41,7 +41,8 @@ static void start_life(const brine_solver *solver, const brine_binding *binding,
 static void bind(brine_solver *solver, size_t phase, uint64_t shown) {
     brine_state *state = &solver->state;
     for (size_t i = 0; i < state->array_count; i++)
-        keep_in(&state->arrays[i], &state->arrays[i].idle);
+        if (state->arrays[i].cells != &state->roles)
+            keep_in(&state->arrays[i], &state->arrays[i].idle);
     for (size_t i = 0; i < solver->core->binding_count; i++) {
         brine_binding *binding = &solver->core->bindings[i];
         const brine_quantity *row = binding->row;

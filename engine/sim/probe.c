@@ -17,7 +17,7 @@ static inline bool sample_afresh(const brine_probe *probe, size_t input, brine_s
             positions[0][i] = steps[0][row / side];
             positions[1][i] = steps[1][row % side];
             positions[2][i] = steps[2][z];
-            widths[i] = probe->width * (float)state->voxel;
+            widths[i] = probe->width * (float)brine_probe_voxel(probe);
         }
     }
     return brine_solver_sample(
@@ -78,15 +78,17 @@ bool brine_probe_distance(const brine_probe *probe, size_t input, brine_site sit
                           float *values) {
     const brine_state *state = &probe->solver->state;
     brine_box box = brine_tile_box(state, probe->tile);
+    double voxel = brine_probe_voxel(probe);
     brine_interval range =
-        brine_solver_range_within(probe->solver, input, probe->worker, &box, probe->width);
-    if (range.low >= limit * state->voxel || range.high <= -limit * state->voxel) {
+        brine_solver_range_within(probe->solver, input, probe->worker, &box,
+                                  probe->width * brine_tile_size(&state->tiles, probe->tile));
+    if (range.low >= limit * voxel || range.high <= -limit * voxel) {
         brine_cells_fill(values, 0, range.low > 0 ? limit : -limit);
         return true;
     }
     if (!brine_probe_values(probe, input, site, &values, 1))
         return false;
-    float scale = (float)(1 / state->voxel);
+    float scale = (float)(1 / voxel);
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         float distance = values[i] * scale, held = distance < limit ? distance : limit;
         values[i] = held > -limit ? held : -limit;

@@ -51,7 +51,7 @@ void brine_samples_of_particles(const brine_probe *probe, size_t first, size_t e
             brine_column(&state->particles.buckets[probe->tile], (size_t)axis) + first;
         double corner = brine_state_coordinate(state, probe->tile, axis, 0);
         for (size_t i = 0; i < samples->count; i++)
-            samples->at[axis][i] = corner + state->voxel * local[i];
+            samples->at[axis][i] = corner + brine_probe_voxel(probe) * local[i];
     }
 }
 
@@ -64,7 +64,7 @@ void brine_samples_to_particles(const brine_probe *probe, size_t first,
         for (size_t i = 0; i < samples->count; i++) {
             bool is_lost = !(fabs(samples->at[axis][i]) < BRINE_VOXEL_LIMIT * state->voxel / 2);
             brine_column(bucket, (size_t)axis)[first + i] =
-                is_lost ? 0 : (float)((samples->at[axis][i] - corner) / state->voxel);
+                is_lost ? 0 : (float)((samples->at[axis][i] - corner) / brine_probe_voxel(probe));
             if (is_lost)
                 brine_column(bucket, marked)[first + i] = 0;
         }

@@ -25,9 +25,10 @@ static brine_box box_of(const descent *job, brine_coordinate cube) {
 
 /* Estimates how many tiles will be found, by testing one tile in each of about 2,000 cubes. */
 static double estimate_tiles(const descent *job) {
-    descent finest = {job->state};
+    descent finest = {job->state, .level = job->search->level};
+    int above = job->level - finest.level;
     size_t stride = job->cubes.count / 2000 + 1;
-    int32_t size = 1 << job->level;
+    int32_t size = 1 << above;
     double held = 0;
     for (size_t i = 0; i < job->cubes.count; i += stride) {
         int32_t turn = (int32_t)(i / stride);
@@ -37,7 +38,7 @@ static double estimate_tiles(const descent *job) {
                    brine_coordinate_add(brine_coordinate_scale(job->cubes.items[i], size), within));
         held += job->search->may_hold(job->search->user, &box, 0) ? (double)stride : 0;
     }
-    return ldexp(held, 3 * job->level);
+    return ldexp(held, 3 * above);
 }
 
 static bool may_hold_source(const void *user, const brine_box *box, int worker) {
@@ -66,7 +67,7 @@ static bool check_room(const descent *job, brine_error *error) {
                           voxel, tiles * BRINE_CELLS, needed / 1e9, available / 1e9,
                           voxel * brine_max(job->search->detail, 1) * cbrt(2 * needed / available),
                           job->search->detail ? ", or less 'detail'" : "");
-    return job->cubes.count < MOST_CUBES / 8 || job->level == 0 ||
+    return job->cubes.count < MOST_CUBES / 8 || job->level == job->search->level ||
            brine_fail(error, "there are too many voxels of %g m to search", voxel);
 }
 
@@ -118,7 +119,7 @@ static bool halve(descent *job) {
 
 static bool start(descent *job, brine_error *error) {
     const brine_box *box = &job->search->box;
-    double voxel = job->state->voxel, margin = job->search->margin;
+    double voxel = job->state->voxel, margin = ldexp(job->search->margin, job->search->level);
     int32_t ends[2][3];
     for (int axis = 0; axis < 3; axis++) {
         double furthest = brine_magnitude(brine_box_side(box, axis));
@@ -132,7 +133,8 @@ static bool start(descent *job, brine_error *error) {
         ends[1][axis] = (int32_t)floor((box->high[axis] / voxel + margin) / 8);
     }
     brine_span span = {{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
-    for (job->level = 0; job->level == 0 || brine_span_size(&span) > 64; job->level++)
+    for (job->level = 0; job->level <= job->search->level || brine_span_size(&span) > 64;
+         job->level++)
         span = brine_span_coarsen(span, 1);
     BRINE_EACH_CELL (cube, span)
         if (!BRINE_PUSH(job->cubes, cube))
@@ -144,11 +146,12 @@ bool brine_search_tiles(const brine_state *state, const brine_tile_search *searc
                         brine_places *found, brine_error *error) {
     descent job = {state, search};
     bool ok = brine_box_is_empty(&search->box) || start(&job, error);
-    while (ok && job.level > 0)
+    while (ok && job.level > search->level)
         ok = (halve(&job) || brine_fail_memory(error)) &&
              (job.cubes.count < ESTIMATE_FROM || check_room(&job, error));
     for (size_t i = 0; ok && i < job.cubes.count; i++)
-        ok = BRINE_PUSH(*found, job.cubes.items[i]) || brine_fail_memory(error);
+        ok = BRINE_PUSH(*found, brine_place_on_level(job.cubes.items[i], search->level)) ||
+             brine_fail_memory(error);
     free(job.cubes.items);
     return ok;
 }

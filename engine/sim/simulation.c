@@ -5,6 +5,7 @@
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 #include "engine/nodekit/grid_field.h"
+#include "engine/sim/stored.h"
 #include "engine/store/recipe.h"
 
 #include <assert.h>
@@ -148,13 +149,61 @@ const brine_node *brine_make_stored_points(brine_builder *builder, const brine_n
                       BRINE_NAMED_NUMBER("place", place));
 }
 
+const brine_node *brine_make_level_grid(brine_builder *builder, const brine_node *simulation,
+                                        const char *name, brine_stored_kind kind,
+                                        brine_interpolation interpolation, int level) {
+    return BRINE_MAKE(builder, "stored_grid", {.node = simulation},
+                      {"name", BRINE_VALUE_TEXT, .text = name}, BRINE_NAMED_NUMBER("kind", kind),
+                      BRINE_NAMED_NUMBER("interpolation", interpolation),
+                      BRINE_NAMED_NUMBER("level", level));
+}
+
+static bool has_output(const brine_quantity *rows, const char *name) {
+    for (const brine_quantity *row = rows; row && row->name; row++)
+        if (row->output && strcmp(row->output, name) == 0)
+            return true;
+    return false;
+}
+
+/* Only a leader's own grids have levels. `name` may be NULL, for any of those. */
+static int coarsest_of(const brine_node *simulation, const char *name) {
+    const brine_solver_type *type = simulation ? brine_simulation_of(simulation)->type : NULL;
+    if (!type || !type->coarsest)
+        return 0;
+    bool is_own = !name || has_output(type->state, name);
+    for (const brine_component *const *part = type->components; !is_own && part && *part; part++)
+        is_own = has_output((*part)->state, name);
+    return is_own ? type->coarsest(simulation) : 0;
+}
+
+static const brine_node *lay_over(brine_builder *builder, const brine_node *simulation,
+                                  const brine_node *coarser, const brine_node *own, int level) {
+    return BRINE_MAKE(builder, "blend", {.node = coarser}, {.node = own},
+                      {.node = brine_make_level_grid(builder, simulation, BRINE_LEVEL_MASK,
+                                                     BRINE_STORED_SCALAR, BRINE_LINEAR, level)});
+}
+
 const brine_node *brine_make_nearest_grid(brine_builder *builder, const brine_node *simulation,
                                           const char *name, brine_stored_kind kind,
                                           brine_interpolation interpolation) {
-    return BRINE_MAKE(builder, "stored_grid", {.node = simulation},
-                      {"name", BRINE_VALUE_TEXT, .text = name},
-                      {"kind", BRINE_VALUE_NUMBER, .number = kind},
-                      {"interpolation", BRINE_VALUE_NUMBER, .number = interpolation});
+    int level = coarsest_of(simulation, name);
+    const brine_node *grid =
+        brine_make_level_grid(builder, simulation, name, kind, interpolation, level);
+    while (level-- > 0)
+        grid = lay_over(
+            builder, simulation, grid,
+            brine_make_level_grid(builder, simulation, name, kind, interpolation, level), level);
+    return grid;
+}
+
+const brine_node *brine_make_cell_size(brine_builder *builder, const brine_node *simulation,
+                                       double voxel) {
+    int level = coarsest_of(simulation, NULL);
+    const brine_node *size = brine_make_number(builder, ldexp(voxel, level));
+    while (level-- > 0)
+        size = lay_over(builder, simulation, size, brine_make_number(builder, ldexp(voxel, level)),
+                        level);
+    return size;
 }
 
 const brine_node *brine_make_between_frames(brine_builder *builder, const brine_node *simulation,

@@ -38,13 +38,15 @@ static bool divide_like(brine_solver *solver, const brine_node *upstream, brine_
     for (int axis = 0; axis < 3; axis++)
         if (box.high[axis] - box.low[axis] > box.high[ranks->axis] - box.low[ranks->axis])
             ranks->axis = axis;
+    int32_t width = 1 << ranks->coarsest;
     brine_interval side = brine_box_side(&box, ranks->axis);
     for (int rank = 1; rank < ranks->size; rank++)
         ranks->cuts[rank] =
+            width *
             (int32_t)round(brine_clamp((side.low + (side.high - side.low) * rank / ranks->size) /
                                            solver->state.voxel,
                                        -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT) /
-                           8);
+                           (8 * width));
     solver->state.is_divided = true;
     return true;
 }
@@ -64,10 +66,10 @@ bool brine_solver_slab(brine_solver *solver, const brine_node *input, brine_box 
         return ok;
     if (!solver->state.is_divided && !divide_like(solver, job.simulation, error))
         return false;
-    double tile = 8 * solver->state.voxel;
+    double tile = 8 * solver->state.voxel, margin = MARGIN << solver->state.tiles.coarsest;
     if (solver->state.is_divided && ranks->rank > 0)
-        slab->low[ranks->axis] = (ranks->cuts[ranks->rank] - MARGIN) * tile;
+        slab->low[ranks->axis] = (ranks->cuts[ranks->rank] - margin) * tile;
     if (solver->state.is_divided && ranks->rank + 1 < ranks->size)
-        slab->high[ranks->axis] = (ranks->cuts[ranks->rank + 1] + MARGIN) * tile;
+        slab->high[ranks->axis] = (ranks->cuts[ranks->rank + 1] + margin) * tile;
     return true;
 }

@@ -101,8 +101,8 @@ static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
         ending = (brine_ending){BRINE_GRIDS_FILE};
     bool ok = brine_history_require(history, ending.text, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
-        ok = add_part(&grid_parts, part, part_path(history, part, ending.text).text, self->name,
-                      &request->region, error);
+        ok = add_part(&grid_parts, part, part_path(history, part, ending.text).text,
+                      brine_name_on_level(self->name, self->level).text, &request->region, error);
     grid_parts.whole.places = grid_parts.places.items;
     grid_parts.whole.count = grid_parts.places.count;
     for (int c = 0; ok && c < grid->components; c++)

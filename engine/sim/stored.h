@@ -8,10 +8,15 @@
 typedef struct brine_stored_grid {
     BRINE_GRID_MEMBERS;
     const char *name;
-    int kind;
+    int kind, level;
 } brine_stored_grid;
 
 extern const brine_input brine_simulation_input[];
+
+/* One level of an output grid, in the nearest frame. */
+const brine_node *brine_make_level_grid(brine_builder *builder, const brine_node *simulation,
+                                        const char *name, brine_stored_kind kind,
+                                        brine_interpolation interpolation, int level);
 
 /* Whose points such a node reads. It has no parameters, or else only this. */
 static inline int brine_stored_place(const brine_node *node) {

@@ -11,7 +11,7 @@
 
 /* ---- Choosing cuts ---- */
 
-/* The tiles that have one coordinate along an axis. */
+/* The tiles within one of the coarsest along an axis. Its place counts the finest. */
 typedef struct slab {
     int32_t axis, place;
     double work;
@@ -21,11 +21,16 @@ typedef BRINE_ARRAY(slab) slabs;
 
 typedef struct division {
     int axis;
+    int32_t width; /* of a slab */
     int32_t cuts[BRINE_MAX_RANKS + 1];
 } division;
 
-static bool add_tile(slabs *all, brine_coordinate place, double work) {
+static bool add_tile(slabs *all, const brine_communicator *ranks, brine_coordinate place,
+                     double work) {
     bool ok = true;
+    place = brine_coordinate_scale(
+        brine_coordinate_coarsen(brine_place_span(place).low, ranks->coarsest),
+        1 << ranks->coarsest);
     for (int axis = 0; axis < 3; axis++)
         ok &= BRINE_PUSH(*all, (slab){axis, brine_coordinate_along(place, axis), work});
     return ok;
@@ -91,7 +96,7 @@ static void choose_cuts(const slabs *all, int size, division *chosen) {
         while (next < row.count && (taken == 0 || taken + row.items[next].work / 2 < share))
             taken += row.items[next++].work;
         left -= taken;
-        chosen->cuts[rank] = next ? row.items[next - 1].place + 1 : 0;
+        chosen->cuts[rank] = next ? row.items[next - 1].place + chosen->width : 0;
         assert(chosen->cuts[rank - 1] <= chosen->cuts[rank]);
     }
 }
@@ -103,14 +108,15 @@ static double busiest(const slabs *all, const division *division) {
     for (size_t i = 0; i < row.count; i++) {
         for (; row.items[i].place >= cuts[1]; cuts++)
             work = 0;
-        int borders = (row.items[i].place == cuts[0]) + (row.items[i].place + 1 == cuts[1]);
+        int borders =
+            (row.items[i].place == cuts[0]) + (row.items[i].place + division->width == cuts[1]);
         most = brine_max(most, work += row.items[i].work * (1 + BORDER_WORK * borders));
     }
     return most;
 }
 
 static division division_of(const brine_communicator *ranks) {
-    division present = {ranks->axis};
+    division present = {ranks->axis, 1 << ranks->coarsest};
     memcpy(present.cuts, ranks->cuts, ((size_t)ranks->size + 1) * sizeof *ranks->cuts);
     return present;
 }
@@ -140,7 +146,7 @@ bool brine_tiles_divide(brine_communicator *ranks, brine_places *places) {
         return true;
     brine_places_sort(places, 0);
     for (size_t i = 0; ok && i < places->count; i++)
-        ok = add_tile(&all, places->items[i], 1);
+        ok = add_tile(&all, ranks, places->items[i], 1);
     if ((ok = ok && pool_slabs(ranks, &all)))
         move_cuts(ranks, &all, INFINITY);
     free(all.items);
@@ -215,8 +221,8 @@ static bool hand_over(brine_state *state, brine_error *error) {
         ok = BRINE_PUSH(owned, state->tiles.places[tile]);
     for (int rank = 0; ok && rank < ranks->size; rank++) {
         for (size_t i = 0; ok && rank != ranks->rank && i < owned.count; i++) {
-            int32_t slab = brine_slab_of(ranks, owned.items[i]);
-            if (slab >= ranks->cuts[rank] - 1 && slab <= ranks->cuts[rank + 1])
+            int32_t slab = brine_slab_of(ranks, owned.items[i]), halo = 1 << state->tiles.coarsest;
+            if (slab >= ranks->cuts[rank] - halo && slab < ranks->cuts[rank + 1] + halo)
                 ok = pack_tile(&buffers[rank], state, state->tiles.first + i,
                                brine_rank_of(ranks, owned.items[i]) == rank);
         }
@@ -237,7 +243,7 @@ static bool hand_over(brine_state *state, brine_error *error) {
 static bool weigh(const brine_state *state, slabs *all) {
     bool ok = true;
     for (size_t tile = state->tiles.first; ok && tile < state->tiles.end; tile++)
-        ok = add_tile(all, state->tiles.places[tile],
+        ok = add_tile(all, state->tiles.ranks, state->tiles.places[tile],
                       (state->array_count ? 1 : 0.01) +
                           (double)state->particles.buckets[tile].count / PARTICLES_IN_A_TILE);
     return ok;

@@ -7,7 +7,7 @@
 #define ENDLESS (1 << 30) /* tiles */
 
 void brine_communicator_start(brine_communicator *ranks) {
-    ranks->axis = 0;
+    ranks->axis = ranks->coarsest = 0;
     for (int i = 0; i <= ranks->size; i++)
         ranks->cuts[i] = i ? ENDLESS : -ENDLESS;
 }

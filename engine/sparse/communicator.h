@@ -17,7 +17,7 @@ static inline int32_t brine_rank_cut(const brine_communicator *ranks, int rank, 
 }
 
 static inline int32_t brine_slab_of(const brine_communicator *ranks, brine_coordinate place) {
-    return brine_coordinate_along(place, ranks->axis);
+    return brine_coordinate_along(brine_place_span(place).low, ranks->axis);
 }
 
 int brine_rank_of(const brine_communicator *ranks, brine_coordinate place);

@@ -1,6 +1,8 @@
 sources += files(
   'balance.c',
   'communicator.c',
+  'level_transfers.c',
+  'levels.c',
   'particles.c',
   'state.c',
   'state_points.c',

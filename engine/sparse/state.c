@@ -176,7 +176,8 @@ bool brine_state_retile(brine_state *state, brine_places *wanted, brine_error *e
         if (bucket->count || bucket->leaving.count)
             ok = BRINE_PUSH(*wanted, state->tiles.places[tile]);
     }
-    brine_tiles tiles = {state->tiles.context, state->tiles.ranks, state->tiles.isa};
+    brine_tiles tiles = {state->tiles.context, state->tiles.ranks, state->tiles.isa,
+                         .coarsest = state->tiles.coarsest};
     ok = ok && (state->is_divided || brine_tiles_divide(tiles.ranks, wanted));
     state->is_divided = true;
     ok = ok && brine_tiles_build(&tiles, wanted)

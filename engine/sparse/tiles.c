@@ -28,20 +28,40 @@ static size_t first_from(const brine_tiles *tiles, const brine_coordinate *place
     return within.first;
 }
 
-/* The run of places that a rank owns, widened by `halo` slabs on each side. */
+/* The run of places that a rank owns, and its halo if asked. */
 static run run_of(const brine_tiles *tiles, const brine_coordinate *places, run within, int rank,
-                  int halo) {
+                  bool with_halo) {
+    int32_t halo = with_halo << tiles->coarsest;
     return (run){
         first_from(tiles, places, within, brine_rank_cut(tiles->ranks, rank, tiles->level) - halo),
         first_from(tiles, places, within,
                    brine_rank_cut(tiles->ranks, rank + 1, tiles->level) + halo)};
 }
 
-/* Replaces `wanted` with the places that any rank wants within this rank's range and halo. */
-static bool exchange_wanted(const brine_tiles *tiles, brine_places *wanted) {
+static int compare_places(const void *first, const void *second, void *ranks) {
+    const brine_coordinate *a = first, *b = second;
+    int32_t keys[2][4] = {{brine_slab_of(ranks, *a), a->x, a->y, a->z},
+                          {brine_slab_of(ranks, *b), b->x, b->y, b->z}};
+    for (int i = 0; i < 4; i++)
+        if (keys[0][i] != keys[1][i])
+            return keys[0][i] < keys[1][i] ? -1 : 1;
+    return 0;
+}
+
+/* With ranks, the tiles of all levels that start in one slab must lie together. */
+static void sort_places(const brine_tiles *tiles, brine_places *places) {
+    brine_places_sort(places, tiles->ranks->axis);
+    if (tiles->coarsest && tiles->ranks->size > 1 && places->count)
+        qsort_r(places->items, places->count, sizeof *places->items, compare_places, tiles->ranks);
+}
+
+bool brine_tiles_share(const brine_tiles *tiles, brine_places *wanted) {
     brine_communicator *ranks = tiles->ranks;
+    sort_places(tiles, wanted);
+    if (ranks->size == 1)
+        return true;
     for (int rank = 0; wanted->count && rank < ranks->size; rank++) {
-        run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, 1);
+        run held = run_of(tiles, wanted->items, (run){0, wanted->count}, rank, true);
         ranks->out[rank] = (brine_bytes){wanted->items + held.first,
                                          (held.end - held.first) * sizeof(brine_coordinate)};
     }
@@ -53,7 +73,7 @@ static bool exchange_wanted(const brine_tiles *tiles, brine_places *wanted) {
             if (!BRINE_PUSH(*wanted, theirs[i]))
                 return false;
     }
-    brine_places_sort(wanted, ranks->axis);
+    sort_places(tiles, wanted);
     return true;
 }
 
@@ -66,8 +86,7 @@ static void link_tile(void *user, size_t tile) {
 }
 
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
-    brine_places_sort(wanted, tiles->ranks->axis);
-    if (tiles->ranks->size > 1 && !exchange_wanted(tiles, wanted))
+    if (!brine_tiles_share(tiles, wanted))
         return false;
     size_t count = wanted->count + 1;
     tiles->places = calloc(count, sizeof *tiles->places);
@@ -75,15 +94,19 @@ bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted) {
     tiles->partials = calloc(count, sizeof *tiles->partials);
     tiles->marks = calloc(count, sizeof *tiles->marks);
     tiles->masks = calloc(count, sizeof *tiles->masks);
+    tiles->parents = calloc(count, sizeof *tiles->parents);
     if (!brine_lattice_start(&tiles->index) || !tiles->places || !tiles->around ||
-        !tiles->partials || !tiles->marks || !tiles->masks)
+        !tiles->partials || !tiles->marks || !tiles->masks || !tiles->parents)
         return false;
     for (size_t tile = 1; tile < count; tile++)
         if (!brine_lattice_set(&tiles->index, tiles->places[tile] = wanted->items[tile - 1],
                                (uint32_t)tile))
             return false;
-    run owned = run_of(tiles, tiles->places, (run){1, count}, tiles->ranks->rank, 0);
+    run owned = run_of(tiles, tiles->places, (run){1, count}, tiles->ranks->rank, false);
     tiles->count = count;
+    for (size_t tile = 1; tiles->coarsest && tile < count; tile++)
+        tiles->parents[tile] =
+            (uint32_t)brine_tiles_find(tiles, brine_place_parent(tiles->places[tile]));
     tiles->first = owned.first;
     tiles->end = owned.end;
     assert(0 < tiles->first && tiles->first <= tiles->end && tiles->end <= count);
@@ -102,21 +125,30 @@ void brine_tiles_release(brine_tiles *tiles) {
     free(tiles->partials);
     free(tiles->marks);
     free(tiles->masks);
+    free(tiles->parents);
     free(tiles->layers);
     brine_lattice_release(&tiles->index);
-    *tiles = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level};
+    *tiles = (brine_tiles){tiles->context, tiles->ranks, tiles->isa, tiles->level, tiles->coarsest};
+}
+
+static int32_t least(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+static int32_t most(int32_t a, int32_t b) {
+    return a > b ? a : b;
 }
 
 brine_span brine_tiles_span(const brine_tiles *tiles) {
     brine_span span = {{0, 0, 0}, {-1, -1, -1}};
     for (size_t tile = 1; tile < tiles->count; tile++) {
-        brine_coordinate at = tiles->places[tile], low = span.low, high = span.high;
+        brine_span own = brine_place_span(tiles->places[tile]);
         span = tile == 1
-                   ? (brine_span){at, at}
-                   : (brine_span){{at.x < low.x ? at.x : low.x, at.y < low.y ? at.y : low.y,
-                                   at.z < low.z ? at.z : low.z},
-                                  {at.x > high.x ? at.x : high.x, at.y > high.y ? at.y : high.y,
-                                   at.z > high.z ? at.z : high.z}};
+                   ? own
+                   : (brine_span){{least(own.low.x, span.low.x), least(own.low.y, span.low.y),
+                                   least(own.low.z, span.low.z)},
+                                  {most(own.high.x, span.high.x), most(own.high.y, span.high.y),
+                                   most(own.high.z, span.high.z)}};
     }
     return span;
 }
@@ -134,8 +166,7 @@ static void sweep_run(void *user, size_t index, int worker) {
     const sweep *job = user;
     size_t first = job->tiles->first + index * RUN;
     for (size_t tile = first; tile < first + RUN && tile < job->tiles->end; tile++) {
-        brine_coordinate at = job->tiles->places[tile];
-        if (job->colour < 0 || job->colour == ((at.x & 1) << 2 | (at.y & 1) << 1 | (at.z & 1)))
+        if (job->colour < 0 || job->colour == brine_place_octant(job->tiles->places[tile]))
             job->task(job->user, tile);
     }
 }
@@ -218,8 +249,8 @@ void brine_cells_free(float *cells) {
 brine_tile_run brine_tiles_border(const brine_tiles *tiles, int rank, bool owned) {
     if (rank == tiles->ranks->rank)
         return (run){0, 0};
-    return owned ? run_of(tiles, tiles->places, (run){tiles->first, tiles->end}, rank, 1)
-                 : run_of(tiles, tiles->places, (run){1, tiles->count}, rank, 0);
+    return owned ? run_of(tiles, tiles->places, (run){tiles->first, tiles->end}, rank, true)
+                 : run_of(tiles, tiles->places, (run){1, tiles->count}, rank, false);
 }
 
 static void send_borders(const brine_tiles *tiles, const void *items, size_t size, bool owned) {

@@ -6,9 +6,14 @@
 #include "engine/sparse/communicator.h"
 
 /* Builds the tiles that any rank wants, in any order and with repeats. The caller has set the
- * members down to `level`, and must release the tiles even if memory runs out. Sorts `wanted`. */
+ * members down to `coarsest`, and must release the tiles even if memory runs out. Sorts `wanted`.
+ */
 bool brine_tiles_build(brine_tiles *tiles, brine_places *wanted);
 void brine_tiles_release(brine_tiles *tiles);
+
+/* Replaces `places` with those that any rank lists within this rank's range and halo, sorted and
+ * without repeats. False if out of memory. */
+bool brine_tiles_share(const brine_tiles *tiles, brine_places *places);
 
 typedef struct brine_tile_run {
     size_t first, end;

@@ -86,6 +86,13 @@ brine_cache_file brine_cache_file_kind(const char *name, long *frame) {
 
 /* ---- Endings ---- */
 
+brine_grid_name brine_name_on_level(const char *name, int level) {
+    brine_grid_name named;
+    snprintf(named.text, sizeof named.text, "%.*s%s%.0d", BRINE_NAME_SIZE, name, level ? "_" : "",
+             level);
+    return named;
+}
+
 brine_ending brine_grid_ending(const char *name) {
     brine_ending ending;
     snprintf(ending.text, sizeof ending.text, "grid-%.*s.vdb", BRINE_NAME_SIZE, name);

@@ -46,6 +46,16 @@ typedef struct brine_ending {
     char text[BRINE_NAME_SIZE + 16];
 } brine_ending;
 
+/* In a frame's file, each level of an adaptive grid is a grid of its own. All but the coarsest have
+ * this mask too, which is their share over the coarser ones. */
+#define BRINE_LEVEL_MASK "level_mask"
+
+typedef struct brine_grid_name {
+    char text[BRINE_NAME_SIZE + 16];
+} brine_grid_name;
+
+brine_grid_name brine_name_on_level(const char *name, int level);
+
 brine_ending brine_grid_ending(const char *name);
 /* `place` is 0 for a solver's own, and counts on through its companions. */
 brine_ending brine_points_ending(int place);

@@ -196,9 +196,11 @@ static bool read_positions(const archive *file, const header *top, entry *entrie
             return false;
         size_t i = 0;
         for (const entry *tile = entries; tile < entries + top->tile_count; tile++) {
-            double corner = 8.0 * brine_coordinate_along(tile->place, axis);
+            double corner =
+                8.0 * brine_coordinate_along(brine_place_on_level(tile->place, 0), axis);
+            double voxel = ldexp(top->voxel, brine_place_level(tile->place));
             for (size_t end = i + tile->point_count; i < end; i++)
-                points->position[axis][i] = (corner + (column[i] - top->bias)) * top->voxel;
+                points->position[axis][i] = (corner + (column[i] - top->bias)) * voxel;
         }
     }
     return true;

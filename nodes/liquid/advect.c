@@ -371,6 +371,12 @@ static float least_within(const brine_block *block, brine_margin margin) {
 
 static void move_tile(void *user, size_t tile) {
     hop hop = *(const struct hop *)user;
+    bool has_leaves = brine_tile_has_leaves(&hop.self->solver.state, tile);
+    if (!has_leaves && !hop.self->solver.state.particles.buckets[tile].count) {
+        hold_cells(&hop, tile);
+        return;
+    }
+    hop.scale /= liquid_size(hop.self, tile);
     hop.motion = hop.motions[tile];
     hop.reach = total_reach(&hop.motion);
     hop.drift = LIQUID(drift_in)(hop.self, hop.flow_sums, tile);
@@ -454,7 +460,7 @@ static void carry_flow(void *user, size_t tile) {
         vsite_position(i, (brine_site)job->axis, at);
         vdrift(&drift, at, velocity);
         BRINE_EACH_AXIS (axis)
-            at[axis] -= job->hop->scale * velocity[axis];
+            at[axis] -= job->hop->scale / liquid_size(self, tile) * velocity[axis];
         vstore(self->solver.state.back_buffer + cell,
                vknown_or(vinterpolate(&faces, at, (brine_site)job->axis, margin),
                          vblock(&faces, i, 0)));
@@ -470,6 +476,8 @@ static bool make_hop(hop *hop, bool is_last, brine_error *error) {
     if (ok) {
         brine_each_tile(&state->tiles, move_tile, hop);
         brine_state_replace(state, &self->surface, &self->advected.surface);
+        liquid_join_surface(self);
+        liquid_join_faces(self, self->advected.velocity, true);
         if (liquid_is(self, LIQUID_NARROW)) {
             brine_exchange_halos(&state->tiles, self->advected.velocity, 3);
             brine_each_tile(&state->tiles, sharpen_tile, hop);
@@ -482,6 +490,7 @@ static bool make_hop(hop *hop, bool is_last, brine_error *error) {
             brine_state_replace(state, &self->velocity[axis], &state->back_buffer);
         }
         brine_particles_migrate(&state->particles, &state->tiles);
+        liquid_cross_levels(self);
     }
     free(hop->flow_sums);
     free(hop->motions);

@@ -229,7 +229,8 @@ static bool is_near_bodies(const liquid *self, size_t tile) {
 bool liquid_touch_bodies(void *user, size_t tile, int worker, brine_error *error) {
     const liquid_bodies *job = user;
     const liquid *self = job->self;
-    if (!is_near_bodies(self, tile))
+    if (brine_tile_level(liquid_tiles(self), tile) ||
+        brine_tile_is_ghost(&self->solver.state, tile) || !is_near_bodies(self, tile))
         return true;
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         stencil at;

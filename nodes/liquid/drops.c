@@ -8,7 +8,7 @@
 #define SLOTS 1024
 
 /* A tile's label is one of these, or else the least hash of any place in its drop. */
-#define HELD 0 /* its drop touches a solid or an emitter, which can push it */
+#define HELD 0 /* its drop touches a solid, an emitter or another level, which can push it */
 #define DRY UINT64_MAX
 
 typedef struct push {
@@ -34,7 +34,7 @@ static void label_tile(void *user, size_t tile) {
         if (liquid_is(self, LIQUID_DRIVEN))
             gap = vmin(gap, vload(self->sources.driven + cell));
         is_near |= surface < LIQUID_FAR - 1;
-        is_held |= (surface < 1) & (gap < 1);
+        is_held |= (surface < 1) & ((gap < 1) | ~vis_leaf(&self->solver.state, cell));
     }
     brine_coordinate place = liquid_tiles(self)->places[tile];
     uint64_t hash = brine_random_bits(brine_random_bits((uint64_t)place.x, (uint64_t)place.y),

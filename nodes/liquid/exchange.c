@@ -10,7 +10,8 @@ static void mark_tile(void *user, size_t tile) {
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
         is_dry |= (vload(self->surface + cell) > -1) & (vload(self->clearance + cell) > 0);
     brine_cells_fill(self->loss, tile, 0);
-    liquid_tiles(self)->marks[tile] = vany(is_wet & is_dry);
+    liquid_tiles(self)->marks[tile] =
+        vany(is_wet & is_dry) && !brine_tile_level(liquid_tiles(self), tile);
 }
 
 BRINE_DISPATCHED(bool, liquid_begin_exchange, (brine_solver * solver, brine_places *wanted),

@@ -94,7 +94,8 @@ static void drag_tile(void *user, size_t tile) {
             }
             vfloat clearance = vbetween(&boundary.clearance, i, axis, -1);
             vfloat drag = vwhere(clearance > -2, vclamp(1.5F - clearance, 0, 1)) * vsqrt(square) *
-                          (float)(self->options->friction * self->kick / self->options->voxel);
+                          (float)(self->options->friction * self->kick /
+                                  brine_tile_voxel(&self->solver.state, tile));
             vstore(self->velocity[axis] + cell,
                    vload(self->velocity[axis] + cell) - slip[axis] * drag / (1.0F + drag));
         }
@@ -116,11 +117,27 @@ BRINE_PHASE(liquid_apply_forces) {
 typedef struct change {
     const liquid *self;
     float *const *base;
-    float kept; /* the share of the base that the other faces keep */
+
 } change;
+
+/* The share of the base that unsolved faces keep. Under gravity, a shear that no pressure corrects
+ * feeds ripples. So it fades, at the pace of the shortest wave, unless viscosity has solved for it.
+ */
+static float share_kept(const liquid *self, size_t tile) {
+    double rate =
+        sqrt(brine_length(self->options->gravity) / brine_tile_voxel(&self->solver.state, tile));
+    return liquid_is(self, LIQUID_VISCOUS) ? 1
+                                           : (float)exp(-SHEAR_FADING * rate * self->solver.step);
+}
 
 BRINE_INLINE vint is_fluid(const liquid *self, const brine_star *surface, size_t i, int axis) {
     return liquid_is(self, LIQUID_IMMERSED) ? (vint){0} - 1 : vis_wet(surface, i, axis);
+}
+
+BRINE_INLINE vint touches_leaves(const brine_star *roles, size_t i, int axis) {
+    return roles->own
+               ? (vload(roles->own + i) == BRINE_LEAF) | (vbeside(roles, i, axis, -1) == BRINE_LEAF)
+               : (vint){0} - 1;
 }
 
 static void keep_changes(void *user, size_t tile) {
@@ -128,14 +145,15 @@ static void keep_changes(void *user, size_t tile) {
     const liquid *self = job->self;
     float jump =
         0.5F * self->bulk_speed + (float)(0.1 * brine_length(self->options->gravity) * self->kick);
-    brine_star surface = liquid_star(self, self->surface, tile);
+    float kept = share_kept(self, tile);
+    brine_star surface = liquid_star(self, self->surface, tile), roles = liquid_roles(self, tile);
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
             vfloat open = vload(self->face_fraction[axis] + cell);
-            vfloat gain =
-                vload(self->velocity[axis] + cell) - job->kept * vload(job->base[axis] + cell);
+            vfloat gain = vload(self->velocity[axis] + cell) - kept * vload(job->base[axis] + cell);
             vint is_solved = is_fluid(self, &surface, i, axis) &
                              (open > vwhere(vabs(gain) > jump, vsplat(SLIVER)));
+            is_solved &= touches_leaves(&roles, i, axis);
             vstore(self->change[axis] + cell, vselect(is_solved, gain, vsplat(NAN)));
         }
     }
@@ -146,13 +164,15 @@ static void keep_changes(void *user, size_t tile) {
 static void add_changes(void *user, size_t tile) {
     const change *job = user;
     const liquid *self = job->self;
+    float kept = share_kept(self, tile);
     liquid_boundary boundary = liquid_boundary_of(self, tile);
-    brine_star surface = liquid_star(self, self->surface, tile);
+    brine_star surface = liquid_star(self, self->surface, tile), roles = liquid_roles(self, tile);
     BRINE_EACH_AXIS (axis) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vfloat old = vload(self->velocity[axis] + cell);
+            vfloat old = vselect(touches_leaves(&roles, i, axis),
+                                 vload(self->velocity[axis] + cell), vsplat(NAN));
             vfloat velocity = vknown_or(
-                job->kept * vload(job->base[axis] + cell) + vload(self->change[axis] + cell), old);
+                kept * vload(job->base[axis] + cell) + vload(self->change[axis] + cell), old);
             vint is_closed = vload(self->face_fraction[axis] + cell) == 0;
             if (liquid_is(self, LIQUID_EMITS))
                 velocity = vselect((vload(self->sources.emitter + cell) < 2) &
@@ -266,17 +286,9 @@ static void keep_sliding(void *user, size_t tile) {
         brine_cells_copy(self->velocity[axis], self->sliding[axis], tile);
 }
 
-/* Under gravity, a shear that no pressure corrects feeds ripples. So it fades, at the pace of the
- * shortest wave, unless viscosity has solved for it. */
-static float share_kept(const liquid *self) {
-    double rate = sqrt(brine_length(self->options->gravity) / self->options->voxel);
-    return liquid_is(self, LIQUID_VISCOUS) ? 1
-                                           : (float)exp(-SHEAR_FADING * rate * self->solver.step);
-}
-
 void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
     const brine_tiles *tiles = liquid_tiles(self);
-    change job = {self, base, share_kept(self)};
+    change job = {self, base};
     brine_each_tile(tiles, keep_changes, &job);
     for (int axis = 0; axis < 3; axis++)
         liquid_extrapolate(self, self->change[axis], 2);
@@ -287,6 +299,7 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]) {
         vent_surface(self);
     brine_each_tile(tiles, slide_tile, self);
     brine_each_tile(tiles, keep_sliding, self);
+    liquid_join_faces(self, self->velocity, false);
 }
 
 BRINE_PHASE(liquid_extrapolate_velocity) {

@@ -30,7 +30,8 @@ static void blur_tile(void *user, size_t tile) {
     brine_margin margin = {{0}};
     margin.along[job->axis] = job->stride;
     brine_block_fill(&block, liquid_tiles(job->self), job->input, tile, margin);
-    int step = job->stride * brine_block_stride(job->axis);
+    int step = (job->stride >> brine_tile_level(liquid_tiles(job->self), tile)) *
+               brine_block_stride(job->axis);
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
         vstore(job->self->solver.state.back_buffer + cell,
                0.5F * vblock(&block, i, 0) +

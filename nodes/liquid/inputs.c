@@ -43,16 +43,16 @@ static bool offer_velocity(const brine_probe *probe, nearest *nearest, size_t in
  * `preference` is low where the guide's velocity is needed. */
 static void shape_layer(const liquid *self, size_t tile, float *preference) {
     double gravity = brine_max(brine_length(self->options->gravity), 1e-3 * BRINE_GRAVITY);
+    float edge = liquid_edge_in(self, tile), full = liquid_depth_in(self, tile);
     float rate = (float)(EDGE_RATE * self->solver.step *
-                         sqrt(gravity / (self->guide.edge * self->solver.state.voxel)));
+                         sqrt(gravity / (edge * brine_tile_voxel(&self->solver.state, tile))));
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat inset = -vload(self->guide.inset + cell), guide = vload(self->guide.surface + cell);
         vfloat surface =
             vknown_or(vload(self->surface + cell), vclamp(guide, -self->deepest, LIQUID_FAR));
-        vfloat outward = vclamp(1.0F - inset / self->guide.edge, 0, 1);
-        vfloat depth = self->options->slope
-                           ? self->guide.depth * (1.0F - outward * outward * outward)
-                           : vsplat(self->guide.depth);
+        vfloat outward = vclamp(1.0F - inset / edge, 0, 1);
+        vfloat depth =
+            self->options->slope ? full * (1.0F - outward * outward * outward) : vsplat(full);
         vfloat clearance = vload(self->clearance + cell);
         vfloat nearness = vmax(guide, vselect(clearance > 0, vmax(surface, -clearance), clearance));
         vfloat driven = vmin(inset, nearness + depth);
@@ -179,7 +179,7 @@ static void bound_region(const liquid *self, brine_box *region) {
     if (state->tiles.count > 1 || brine_box_is_empty(region))
         brine_box_include(region, &held);
     for (int axis = 0; axis < 3; axis++) {
-        double margin = 24 * state->voxel + self->speed * self->solver.step;
+        double margin = 24 * self->solver.widest + self->speed * self->solver.step;
         region->low[axis] -= margin;
         region->high[axis] += margin;
     }
@@ -203,5 +203,6 @@ bool LIQUID(open_inputs)(liquid *self, brine_error *error) {
                                NULL, error))
             return false;
     }
-    return true;
+    return !liquid_is(self, LIQUID_ADAPTIVE) ||
+           brine_solver_open(solver, liquid_refine_input(self), NULL, NULL, error);
 }

@@ -13,10 +13,10 @@ static bool check_ambient(const brine_node *node, brine_error *error) {
         return (brine_is_absent(node, LIQUID_CURRENT) && isnan(self->band)) ||
                brine_fail(error, "'current' and 'band' need an 'ambient_density'");
     return (brine_is_absent(node, LIQUID_GUIDE) && brine_is_absent(node, LIQUID_VISCOSITY) &&
-            brine_is_absent(node, LIQUID_BODIES) && node->input_count == LIQUID_STATES) ||
-           brine_fail(
-               error,
-               "'ambient_density' does not go with 'guide', 'viscosity', 'bodies' or 'states'");
+            brine_is_absent(node, LIQUID_BODIES) && node->input_count == LIQUID_STATES &&
+            isnan(self->max_voxel)) ||
+           brine_fail(error, "'ambient_density' does not go with 'guide', 'viscosity', 'bodies', "
+                             "'states' or 'max_voxel'");
 }
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -24,6 +24,8 @@ static bool check(const brine_node *node, brine_error *error) {
     bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
     if (!brine_check_clock(node, error) || !check_ambient(node, error))
         return false;
+    if (isnan(self->max_voxel) && !brine_is_absent(node, LIQUID_REFINE))
+        return brine_fail(error, "'refine' needs a 'max_voxel'");
     if (!is_guided && (!isnan(self->depth) || !isnan(self->edge) || self->guiding > 0))
         return brine_fail(error, "'depth', 'edge' and 'guiding' need a 'guide'");
     if (brine_is_absent(node, LIQUID_INITIAL) && brine_is_absent(node, LIQUID_EMITTER) &&
@@ -162,7 +164,7 @@ static const brine_node *join_bodies(brine_builder *builder, const brine_node *n
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
     const brine_node
-        *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES + 1];
+        *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES + 2];
     size_t count = LIQUID_ATTRIBUTES + attribute_fields(builder, node, inputs + LIQUID_ATTRIBUTES);
     memcpy(inputs, node->inputs, LIQUID_VELOCITY_OF * sizeof(const brine_node *));
     const brine_node *companions[BRINE_MAX_COMPANIONS], *bodies = NULL;
@@ -172,6 +174,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
             return NULL;
         inputs[count++] = brine_make_channel(builder, inputs[LIQUID_COLLIDER], BRINE_BODY_CHANNEL);
     }
+    if (liquid_coarsest(node->parameters))
+        inputs[count++] = node->inputs[LIQUID_REFINE];
     inputs[LIQUID_FLUXED] =
         brine_make_number(builder, has_own_flow(builder, node->inputs[LIQUID_EMITTER]));
     for (size_t i = LIQUID_VELOCITY_OF; i < LIQUID_FLUXED; i++)
@@ -209,7 +213,8 @@ enum {
     COMPOSITE,
     WAKE,
     WHITEWATER, /* the first of its five outputs */
-    AIRBORNE = WHITEWATER + 5
+    AIRBORNE = WHITEWATER + 5,
+    CELL_SIZE = AIRBORNE + 6
 };
 
 static const brine_output outputs[] = {
@@ -239,6 +244,7 @@ static const brine_output outputs[] = {
     {"air", BRINE_VEC3, "With air among its states: its velocity."},
     {"roughened", BRINE_FLOAT,
      "With spray among its states: the bulk, thinned and broken where it sheds that."},
+    {"cell_size", BRINE_FLOAT, "The voxel that it has at each place, in m."},
     {0},
 };
 
@@ -264,26 +270,28 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
     return brine_make_with_velocity(builder, surface, velocity);
 }
 
+static const brine_node *voxels(brine_builder *builder, const brine_node *result, double count) {
+    const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
+    return brine_make_cell_size(builder, result->inputs[1], count * self->voxel);
+}
+
 /* `radius` is in voxels. */
 static const brine_node *sized_particles(brine_builder *builder, const brine_node *result,
                                          double radius) {
-    const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
     return brine_make_with_attribute(builder,
                                      brine_make_stored_points(builder, result->inputs[1], 0),
-                                     "radius", brine_make_number(builder, radius * self->voxel));
+                                     "radius", voxels(builder, result, radius));
 }
 
 static const brine_node *droplets(brine_builder *builder, const brine_node *result) {
     if (!result)
         return NULL;
-    const liquid_parameters *self = brine_simulation_of(result->inputs[1])->parameters;
     const brine_node *surface = brine_make_nearest_grid(builder, result->inputs[1], "surface",
                                                         BRINE_STORED_SURFACE, BRINE_LINEAR);
     return BRINE_MAKE(
         builder, "cull",
         {.node = sized_particles(builder, result, cbrt(3 / (4 * BRINE_PI * LIQUID_PER_CELL)))},
-        {"where", .node = brine_apply(builder, "less", surface,
-                                      brine_make_number(builder, 0.75 * self->voxel))});
+        {"where", .node = brine_apply(builder, "less", surface, voxels(builder, result, 0.75))});
 }
 
 /* The liquid's channels are its companions' results and its particles' attributes. So without
@@ -317,6 +325,8 @@ static const brine_node *state_output(brine_builder *builder, const brine_node *
 static const brine_node *expand_output(brine_builder *builder, const brine_node *node) {
     brine_node whole = *node;
     whole.output = 0;
+    if (node->output == CELL_SIZE)
+        return voxels(builder, node, 1);
     if (node->output >= WHITEWATER)
         return state_output(builder, node);
     if (node->output == BLEND_MASK && node->inputs[1]->inputs[LIQUID_GUIDE]->uniform)
@@ -406,6 +416,10 @@ static const brine_input inputs[] = {
     {"bodies", BRINE_GEOMETRY,
      "Rigid bodies, which push it and are pushed by it. b.motion reads their paths.",
      BRINE_UNSAMPLED | BRINE_LIST | BRINE_OPTIONAL},
+    {"refine", BRINE_FLOAT,
+     "With a max_voxel: the voxel that the surface is to have at each place, in m. Colliders and "
+     "emitters have the finest regardless.",
+     BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
     {"states", BRINE_GEOMETRY,
      "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
      "air_state, and a whitewater that has no 'water'.",
@@ -418,6 +432,10 @@ static const brine_input inputs[] = {
 static const brine_parameter parameters[] = {
     {PARAMETER(voxel, BRINE_NUMBER), .unit = "m", .doc = "The cells' size.",
      .flags = BRINE_REQUIRED, .minimum = 1e-6, .maximum = 1e6},
+    {PARAMETER(max_voxel, BRINE_NUMBER), .unit = "m",
+     .doc = "Lets the cells double in size, up to this or 32 voxels, in the depths and where "
+            "'refine' allows. If absent, all have one size.",
+     .flags = BRINE_OPEN | BRINE_POSITIVE},
     {PARAMETER(gravity, BRINE_TRIPLE), .unit = "m/s²", .doc = "0 for none.",
      .initial = {0, -BRINE_GRAVITY, 0}},
     {PARAMETER(density, BRINE_NUMBER), .unit = "kg/m³",
@@ -432,7 +450,7 @@ static const brine_parameter parameters[] = {
                                                 "as surface tension does at millimetre voxels."},
     {PARAMETER(ambient_density, BRINE_NUMBER), .unit = "kg/m³",
      .doc = "Of a second fluid all around it, which is solved for too. It does not go with a "
-            "guide, viscosity, bodies or states.",
+            "guide, viscosity, bodies, states or a max_voxel.",
      .maximum = 1e6},
     {PARAMETER(band, BRINE_NUMBER), .unit = "m",
      .doc = "How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. "

@@ -3,9 +3,11 @@
  * move through one flow, and where they drift apart the particles win. solver.c lists its state and
  * its phases.
  *
- * Distances here are in voxels, and velocities in m/s. A velocity that is not known is NaN. */
+ * Distances here are in voxels, each of its own tile's level, and velocities in m/s. A velocity
+ * that is not known is NaN. */
 #pragma once
 
+#include "brine_levels.h"
 #include "brine_linear.h"
 #include "brine_rigid.h"
 
@@ -23,7 +25,8 @@
 #define LIQUID_EVENING 0.25F       /* the share of a bubble's unevenness that a substep removes */
 
 /* The solver's inputs: the node's fields, and then their channels. With bodies, the collider
- * includes them, and a last input tells which is nearest. */
+ * includes them, and a further input tells which is nearest. An adaptive liquid's last is `refine`.
+ */
 enum {
     LIQUID_INITIAL,
     LIQUID_DOMAIN,
@@ -36,6 +39,7 @@ enum {
     LIQUID_CURRENT,
     LIQUID_REFERENCE,
     LIQUID_BODIES,
+    LIQUID_REFINE,
     LIQUID_STATES,                                    /* the node's last */
     LIQUID_VELOCITY_OF = LIQUID_BODIES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
@@ -59,11 +63,12 @@ typedef struct liquid_parameters {
     const char *attributes;
     double friction;
     int seed;
+    double max_voxel;
 } liquid_parameters;
 
 /* The state's numbers. */
 enum {
-    LIQUID_TARGET,      /* the volume that there should be, in cells */
+    LIQUID_TARGET,      /* the volume that there should be, in the finest cells */
     LIQUID_INFLOW,      /* cells a second, through emitters */
     LIQUID_STRONGEST,   /* the greatest acceleration of the liquid, besides gravity */
     LIQUID_SOLID_SPEED, /* of the fastest moving boundary */
@@ -104,7 +109,8 @@ enum {
     LIQUID_ACCOMPANIED = 1 << 15,
     LIQUID_TEXTURED = 1 << 16, /* particles carry a reference position */
     LIQUID_COLLIDES = 1 << 17,
-    LIQUID_COUPLED = 1 << 18 /* to rigid bodies */
+    LIQUID_COUPLED = 1 << 18, /* to rigid bodies */
+    LIQUID_ADAPTIVE = 1 << 19
 };
 
 /* The tables in solver.c and in the components' files say which grids exist, where and when. */
@@ -121,7 +127,7 @@ typedef struct liquid {
     float bulk_speed; /* that of the liveliest part of the liquid, or of a solid */
     double kick;      /* the seconds for which forces act in this substep; see leapfrog.c */
     int hop;          /* advection goes in hops, of which this is the present one */
-    float hop_scale;  /* the voxels that a hop moves at 1 m/s */
+    float hop_scale;  /* the finest voxels that a hop moves at 1 m/s */
     double volume;    /* in cells, before it is corrected */
 
     float *surface; /* the level set */
@@ -138,6 +144,7 @@ typedef struct liquid {
     float *before[3];        /* the velocity before forces act */
     float *face_fraction[3]; /* the share of each face that is not solid or driven */
     float *loss;             /* the share of each cell that companions took in this substep */
+    float *rim; /* 1 where particles have just come from another level, or are missing */
 
     struct {
         float *velocity[3], *surface;
@@ -161,7 +168,7 @@ typedef struct liquid {
     } sources;
 
     struct {
-        float depth, edge; /* of the simulated layer */
+        float depth, edge; /* of the simulated layer, in the finest voxels */
         float *surface;
         float *inset; /* how far inside the region */
     } guide;
@@ -176,6 +183,7 @@ typedef struct liquid {
     float *jump;      /* of the unknown across the surface, from surface tension */
     float *laplacian; /* of the level set */
 
+    int stress_level; /* that is being solved for */
     float *viscosity;
     float *diffused[3]; /* the velocity that the viscous solve gives */
     struct {
@@ -249,6 +257,9 @@ void LIQUID(extrapolate_change)(liquid *self, float *const base[3]);
 /* A second solve in one substep is a correction: it starts from 0 and adds to the pressure. */
 bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error);
 
+/* Splits and merges the particles that are not in leaves. */
+void liquid_cross_levels(liquid *self);
+
 /* The rigid bodies' part of one pressure solve. */
 typedef struct liquid_bodies liquid_bodies;
 /* Adds them to an assembled system. NULL after a failure. */
@@ -276,6 +287,21 @@ BRINE_INLINE const brine_tiles *liquid_tiles(const liquid *self) {
     return &self->solver.state.tiles;
 }
 
+/* A tile's voxel, over the finest. */
+BRINE_INLINE float liquid_size(const liquid *self, size_t tile) {
+    return brine_tile_size(liquid_tiles(self), tile);
+}
+
+BRINE_INLINE float liquid_voxel(const liquid *self, size_t tile) {
+    return (float)brine_tile_voxel(&self->solver.state, tile);
+}
+
+static inline int liquid_coarsest(const liquid_parameters *options) {
+    return options->max_voxel > options->voxel
+               ? (int)brine_min(log2(1.001 * options->max_voxel / options->voxel), BRINE_COARSEST)
+               : 0;
+}
+
 /* Rigid bodies are the last companion. */
 static inline brine_solver *liquid_last_companion(const liquid *self) {
     brine_solver *last = self->solver.next;
@@ -287,6 +313,19 @@ static inline brine_solver *liquid_last_companion(const liquid *self) {
 /* The input that has BRINE_BODY_CHANNEL. */
 static inline size_t liquid_owner_input(const liquid *self) {
     return LIQUID_ATTRIBUTES + self->solver.state.attribute_count - 1;
+}
+
+static inline size_t liquid_refine_input(const liquid *self) {
+    return liquid_owner_input(self) + liquid_is(self, LIQUID_COUPLED);
+}
+
+/* A guided layer's depth and the width of its rim, in a tile's own voxels. */
+BRINE_INLINE float liquid_depth_in(const liquid *self, size_t tile) {
+    return fmaxf(self->guide.depth / liquid_size(self, tile), 3);
+}
+
+BRINE_INLINE float liquid_edge_in(const liquid *self, size_t tile) {
+    return fmaxf(self->guide.edge / liquid_size(self, tile), 2);
 }
 
 /* A guided layer's rim, in voxels. */
@@ -346,6 +385,33 @@ BRINE_INLINE void liquid_extrapolate(const liquid *self, float *cells, int layer
     brine_extrapolate(liquid_tiles(self), cells, self->solver.state.back_buffer, layers, NULL);
 }
 
+/* Empty where a tile and its neighbours are all leaves. */
+BRINE_INLINE brine_star liquid_roles(const liquid *self, size_t tile) {
+    const brine_state *state = &self->solver.state;
+    return state->roles && brine_tile_meets_levels(state, tile)
+               ? liquid_star(self, state->roles, tile)
+               : (brine_star){0};
+}
+
+BRINE_INLINE brine_graded_grid liquid_graded_surface(const liquid *self) {
+    return (brine_graded_grid){self->surface, BRINE_CENTRE, self->deepest, LIQUID_FAR};
+}
+
+/* These two make an adaptive liquid's levels agree. */
+BRINE_INLINE void liquid_join_surface(const liquid *self) {
+    if (liquid_is(self, LIQUID_ADAPTIVE))
+        brine_join_levels(&self->solver.state, (brine_graded_grid[]){liquid_graded_surface(self)},
+                          1);
+}
+
+BRINE_INLINE void liquid_join_faces(const liquid *self, float *const faces[3], bool is_stale) {
+    brine_graded_grid grids[3];
+    for (int axis = 0; axis < 3; axis++)
+        grids[axis] = (brine_graded_grid){faces[axis], (brine_site)axis, .is_stale = is_stale};
+    if (liquid_is(self, LIQUID_ADAPTIVE))
+        brine_join_levels(&self->solver.state, grids, 3);
+}
+
 /* The share of a cell that lies on the negative side of a distance from its centre. */
 BRINE_INLINE vfloat vinside(vfloat distance) {
     return vclamp(0.5F - distance, 0, 1);
@@ -391,6 +457,11 @@ BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
 /* The share of each cell that is taken by the liquid and those particles together. */
 BRINE_INLINE vfloat liquid_volume(const liquid *self, size_t cell, vfloat surface) {
     return vinside(surface) * liquid_room(self, cell) + liquid_spray(self, cell, surface);
+}
+
+/* What that counts for, in the finest cells. */
+BRINE_INLINE vfloat liquid_counted_volume(const liquid *self, size_t cell, vfloat surface) {
+    return liquid_volume(self, cell, surface) * vleaf_volume(&self->solver.state, cell);
 }
 
 /* Whether all the cells lie so deep in a still solid that nothing reads them. */

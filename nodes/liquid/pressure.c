@@ -4,9 +4,10 @@
  *
  * The matrix is symmetric: a face couples two cells only if both are unknowns. */
 #include "nodes/liquid/drift.h"
+#include "nodes/liquid/junctions.h"
 
 #define LEAST_OPENING 0.02F
-#define LEAST_WET 0.01F    /* the least liquid fraction between two centres */
+
 #define PEELING 20.0F      /* the anchor of a cell that leaves a solid */
 #define VOLUME_RATE 0.1    /* the share of an error in volume that one substep makes good */
 #define MOST_SWELLING 0.01 /* in one substep */
@@ -103,6 +104,8 @@ void LIQUID(find_face_fractions)(liquid *self) {
         brine_exchange_halo(liquid_tiles(self), self->solver.state.back_buffer);
         brine_each_tile(liquid_tiles(self), close_decks, self);
     }
+    if (liquid_is(self, LIQUID_ADAPTIVE))
+        liquid_open_junctions(self);
 }
 
 /* ---- The system ---- */
@@ -134,15 +137,16 @@ BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surfa
     vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
     vfloat share = vclamp(own / (own - other), 0, 1);
     crossing result = {own < 0, other < 0,
-                       vmax(vselect(own < 0, share, 1.0F - share), vsplat(LEAST_WET))};
+                       vmax(vselect(own < 0, share, 1.0F - share), vsplat(LIQUID_LEAST_WET))};
     if (job->has_jump)
         result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side), share);
     return result;
 }
 
 typedef struct stars {
-    brine_star surface, tension, open[3], velocity[3];
+    brine_star surface, tension, roles, open[3], velocity[3];
     liquid_boundary boundary;
+    float size; /* of the cells, which scales the couplings; and twice, the fluxes */
 } stars;
 
 /* What a cell's two faces along an axis add to its row. */
@@ -153,7 +157,8 @@ typedef struct row {
 static stars stars_of(const projection *job, size_t tile) {
     const liquid *self = job->self;
     stars stars = {liquid_star(self, self->surface, tile), jump_star(job, tile),
-                   .boundary = liquid_boundary_of(self, tile)};
+                   liquid_roles(self, tile), .boundary = liquid_boundary_of(self, tile),
+                   .size = liquid_size(self, tile)};
     for (int axis = 0; axis < 3; axis++) {
         stars.open[axis] = liquid_star(self, self->face_fraction[axis], tile);
         stars.velocity[axis] = liquid_star(self, self->velocity[axis], tile);
@@ -169,14 +174,16 @@ BRINE_INLINE vfloat add_flux(row *row, const stars *stars, size_t i, int axis, i
     flux = vwhere(open > 0, open * flux);
     if (vany(open < 1))
         flux += (1.0F - open) * vboundary_velocity(&stars->boundary, i, axis, side);
-    row->right -= (float)side * flux;
+    row->right -= (float)side * stars->size * stars->size * flux;
     row->openness += open;
     return open;
 }
 
 BRINE_INLINE void add_face(row *row, const projection *job, const stars *stars, size_t i, int axis,
                            int side, float *coupling) {
-    vfloat open = add_flux(row, stars, i, axis, side);
+    vfloat open = stars->size * add_flux(row, stars, i, axis, side);
+    if (stars->roles.own)
+        open = vwhere(vis_plain_face(&stars->roles, i, axis, side), open);
     crossing across = crossing_of(job, &stars->surface, &stars->tension, i, axis, side);
     vfloat anchor = vwhere(~across.other_is_wet, open / across.wet);
     row->anchor += anchor;
@@ -216,8 +223,9 @@ BRINE_INLINE vfloat outflow_of(const projection *job, const liquid_drift *drift,
     vfloat slopes[3][3];
     BRINE_EACH_AXIS (component)
         slopes_of(stars, i, component, slopes[component]);
-    float half = (float)(job->self->solver.step / (2 * job->self->options->voxel));
-    return job->swelling + vmaking_good(drift, slopes, i, half);
+    float half = (float)(job->self->solver.step / (2 * job->self->options->voxel)) / stars->size;
+    return stars->size * stars->size *
+           (stars->size * job->swelling + vmaking_good(drift, slopes, i, half));
 }
 
 static void assemble_tile(void *user, size_t tile) {
@@ -227,7 +235,7 @@ static void assemble_tile(void *user, size_t tile) {
     liquid_drift drift = LIQUID(drift_in)(self, job->flow_sums, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         row row = {0};
-        vint is_wet = vload(self->surface + cell) < 0;
+        vint is_wet = (vload(self->surface + cell) < 0) & vis_leaf(&self->solver.state, cell);
         BRINE_EACH_AXIS (axis) {
             float *coupling = self->system.coupling[axis] + cell;
             vstore(coupling, vsplat(0));
@@ -239,7 +247,7 @@ static void assemble_tile(void *user, size_t tile) {
         is_wet &= row.openness > 0;
         vfloat guess = job->corrects ? vsplat(0) : job->to_unknown * vload(self->pressure + cell);
         vstore(self->system.anchor + cell,
-               vwhere(is_wet, row.anchor + PEELING * vcount(is_peeling(self, cell))));
+               vwhere(is_wet, row.anchor + PEELING * stars.size * vcount(is_peeling(self, cell))));
         vstore(self->system.right + cell,
                vwhere(is_wet,
                       row.right + row.openness * outflow_of(job, &drift, &stars, i, is_wet) / 6));
@@ -251,7 +259,10 @@ static void update_tile(void *user, size_t tile) {
     const projection *job = user;
     const liquid *self = job->self;
     brine_star surface = liquid_star(self, self->surface, tile);
-    brine_star tension = jump_star(job, tile);
+    brine_star tension = jump_star(job, tile), roles = liquid_roles(self, tile);
+    if (!brine_tile_has_leaves(&self->solver.state, tile))
+        return;
+    float inverse_size = 1 / liquid_size(self, tile);
     brine_star solution = liquid_star(self, self->unknown, tile);
     float to_pascals = job->to_unknown > 0 ? 1 / job->to_unknown : 0;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
@@ -264,8 +275,9 @@ static void update_tile(void *user, size_t tile) {
                 vselect(across.other_is_wet, vbeside(&solution, i, axis, -1), across.pressure);
             rise = vselect(across.own_is_wet & across.other_is_wet, rise, rise / across.wet);
             vint is_open = vload(self->face_fraction[axis] + cell) > 0;
+            vint is_plain = roles.own ? is_open & vis_plain_face(&roles, i, axis, -1) : is_open;
             vstore(self->velocity[axis] + cell,
-                   vload(self->velocity[axis] + cell) - vwhere(is_open, rise));
+                   vload(self->velocity[axis] + cell) - vwhere(is_plain, inverse_size * rise));
             is_unknown |= is_open & across.own_is_wet;
         }
         vfloat earlier = job->corrects ? vload(self->pressure + cell) : vsplat(0);
@@ -346,7 +358,8 @@ static double emitted_tile(void *user, size_t tile) {
     liquid_boundary boundary = liquid_boundary_of(self, tile);
     vfloat sum = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat inside = vinside(vload(self->sources.emitter + cell));
+        vfloat inside = vwhere(vis_leaf(&self->solver.state, cell),
+                               vinside(vload(self->sources.emitter + cell)));
         for (int face = 0; vany(inside > 0) && face < 6; face++) {
             int axis = face / 2, side = face % 2 * 2 - 1;
             vfloat room = 0.5F * (vinside(-vload(boundary.clearance.own + i)) +
@@ -371,6 +384,8 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     const liquid_parameters *options = self->options;
     const brine_tiles *tiles = liquid_tiles(self);
     double to_unknown = self->kick / (options->density * options->voxel);
+    if (liquid_is(self, LIQUID_ADAPTIVE))
+        liquid_match_fluxes(self);
     liquid_flow_sum *sums = LIQUID(sum_flow)(self);
     if (!sums)
         return brine_fail_memory(error);
@@ -383,6 +398,8 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
     brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? assemble_both_fluids : assemble_tile,
                     &job);
     free(sums);
+    liquid_junctions junctions = {self, corrects, job.has_jump};
+    liquid_assemble_junctions(junctions);
     brine_exchange_halos(tiles, self->system.coupling, 3);
     brine_exchange_halo(tiles, self->unknown);
     brine_poisson problem = {&self->solver.state, &self->system, self->unknown, options->tolerance};
@@ -404,6 +421,12 @@ bool LIQUID(solve_pressure)(liquid *self, bool corrects, brine_error *error) {
                           result.iterations, result.residual);
     brine_each_tile(tiles, liquid_is(self, LIQUID_IMMERSED) ? update_both_fluids : update_tile,
                     &job);
+    if (liquid_is(self, LIQUID_ADAPTIVE)) {
+        brine_exchange_halos(tiles, self->velocity, 3);
+        liquid_update_junctions(junctions);
+        brine_join_levels(&self->solver.state, &(brine_graded_grid){self->pressure, BRINE_CENTRE},
+                          1);
+    }
     return true;
 }
 

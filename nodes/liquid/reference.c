@@ -55,8 +55,9 @@ static void turn_tile(void *user, size_t tile) {
     BRINE_EACH_VECTOR (i, bucket->count) {
         vfloat at[3];
         vload_positions(bucket, i, at);
-        vvec3 half = vvec3_scale(spin_at(&blocks[3], blocks, at),
-                                 vsplat((float)(self->solver.step / self->options->voxel / 2)));
+        vvec3 half = vvec3_scale(
+            spin_at(&blocks[3], blocks, at),
+            vsplat((float)(self->solver.step / brine_tile_voxel(&self->solver.state, tile) / 2)));
         vfloat factor = 2.0F / (1.0F + vdot(half, half));
         for (size_t vector = 1; vector < BRINE_REFERENCE_VECTORS; vector++) {
             vvec3 axis = load_vector(self, bucket, vector, i), across = vcross(half, axis);
@@ -103,7 +104,8 @@ static void add_parents(const liquid *self, const brine_bucket *bucket, const fl
         away = vvec3_select(counts, away, (vvec3){0});
         *vectors = vvec3_fma(
             (vvec3){vdot(vectors[1], away), vdot(vectors[2], away), vdot(vectors[3], away)},
-            vsplat((float)self->options->voxel), *vectors);
+            vsplat(liquid_voxel(self, (size_t)(bucket - self->solver.state.particles.buckets))),
+            *vectors);
         inheritance->weight += weight = vwhere(counts, weight);
         for (size_t vector = 0; vector < BRINE_REFERENCE_VECTORS; vector++)
             inheritance->sums[vector] =

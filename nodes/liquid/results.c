@@ -18,7 +18,7 @@ BRINE_INLINE vfloat content(const measure *job, size_t tile, size_t i) {
     for (int axis = 0; axis < 3; axis++) {
         vfloat speed = vload(brine_cells_of(self->output.velocity[axis], tile) + i);
         vfloat place = (float)brine_state_coordinate(&self->solver.state, tile, axis, 0.5) +
-                       vfrom_int(vcell_place(i, axis)) * (float)self->options->voxel;
+                       vfrom_int(vcell_place(i, axis)) * liquid_voxel(self, tile);
         sum += job->statistic == LIQUID_KINETIC_ENERGY
                    ? 0.5F * speed * speed
                    : place * (float)-self->options->gravity[axis];
@@ -35,6 +35,7 @@ static double measure_tile(void *user, size_t tile) {
         vfloat volume = job->statistic == LIQUID_DROPLET_VOLUME
                             ? liquid_spray(self, cell, surface)
                             : liquid_volume(self, cell, surface);
+        volume *= vleaf_volume(&self->solver.state, cell);
         if (liquid_is(self, LIQUID_GUIDED))
             volume *= vinside(-vload(self->sources.driven + cell));
         sum += job->statistic <= LIQUID_DROPLET_VOLUME ? volume : volume * content(job, tile, i);
@@ -107,7 +108,7 @@ BRINE_INLINE vfloat change_of(vfloat surface, vfloat guide, vfloat share) {
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
 static void finish_outputs(void *user, size_t tile) {
     const liquid *self = user;
-    float voxel = (float)self->options->voxel, band = (float)BRINE_BAND_VOXELS;
+    float voxel = liquid_voxel(self, tile), band = (float)BRINE_BAND_VOXELS;
     brine_star star = liquid_star(self, self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = seen_surface(self, &star, i, cell);
@@ -121,9 +122,9 @@ static void finish_outputs(void *user, size_t tile) {
         if (!liquid_is(self, LIQUID_GUIDED))
             continue;
         vfloat guide = vclamp(vload(self->guide.surface + cell), -self->deepest, INFINITY);
-        vfloat rim =
-            vdual_smoothstep(vdual_constant(vload(self->guide.inset + cell) / self->guide.edge))
-                .value;
+        vfloat rim = vdual_smoothstep(vdual_constant(vload(self->guide.inset + cell) /
+                                                     liquid_edge_in(self, tile)))
+                         .value;
         vfloat mask =
             rim *
             vclamp(0.5F * vmax(vload(self->sources.driven + cell), 2.0F - vabs(surface)), 0, 1);

@@ -14,8 +14,9 @@ enum {
 typedef enum fate {
     KEEP,
     EMPTY,
-    RENEW, /* all its particles are replaced, with attributes from the inputs */
-    TOP_UP /* it gains particles if it has too few; they take after their neighbours */
+    RENEW,  /* all its particles are replaced, with attributes from the inputs */
+    TOP_UP, /* it gains particles if it has too few; they take after their neighbours */
+    RESPACE /* it is given one in each octant, since another level's are too uneven */
 } fate;
 
 typedef struct seeding {
@@ -52,7 +53,13 @@ static void decide_fates(seeding *job) {
             tops_up = (vint){0};
         if (liquid_is(self, LIQUID_EMITS))
             tops_up |= vload(self->sources.emitter + cell) < 0;
-        vint fates = vselect_int(renews, (vint){0} + RENEW, tops_up & TOP_UP);
+        vint fates = tops_up & TOP_UP;
+        if (liquid_is(self, LIQUID_ADAPTIVE)) {
+            fates = vselect_int((vload(self->rim + cell) > 0) & (surface < 0.5F) & (clearance > 0),
+                                (vint){0} + RESPACE, fates);
+            empties |= ~vis_leaf(&self->solver.state, cell);
+        }
+        fates = vselect_int(renews, (vint){0} + RENEW, fates);
         vstore_int(job->fates + i, vselect_int(empties, (vint){0} + EMPTY, fates));
     }
 }
@@ -80,13 +87,21 @@ static bool count_particles(seeding *job) {
     }
     int doomed = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
-        doomed |=
-            job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0 : MOST);
+        doomed |= job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0
+                                       : job->fates[cell] == RESPACE
+                                           ? __builtin_popcount(job->octants[cell])
+                                           : MOST);
     return doomed;
 }
 
 /* Spray, films and bubbles are never thinned, since they consist of nothing but their particles. */
-static bool dies(const seeding *job, size_t particle, size_t cell) {
+static bool dies(const seeding *job, size_t particle, size_t place, uint8_t *taken) {
+    size_t cell = place >> 3;
+    if (job->fates[cell] == RESPACE) {
+        bool is_taken = taken[cell] >> (place & 7) & 1;
+        taken[cell] |= (uint8_t)(1 << (place & 7));
+        return is_taken;
+    }
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
     return !liquid_is(job->self, LIQUID_IMMERSED) && job->counts[cell] > MOST &&
@@ -98,11 +113,12 @@ static bool dies(const seeding *job, size_t particle, size_t cell) {
 
 /* Backwards, so that a particle which fills a gap has been seen already. */
 static void remove_dead(const seeding *job) {
+    uint8_t taken[BRINE_CELLS] = {0};
     for (size_t end = job->bucket->count; end > 0;) {
         size_t first = (end - 1) / BRINE_LANES * BRINE_LANES;
         vint places = place_of(job->bucket, first);
         for (; end > first; end--)
-            if (dies(job, end - 1, (size_t)places[end - 1 - first] >> 3))
+            if (dies(job, end - 1, (size_t)places[end - 1 - first], taken))
                 brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);
     }
 }
@@ -112,8 +128,9 @@ static void remove_dead(const seeding *job) {
 static unsigned octants_to_seed(const seeding *job, size_t cell) {
     if (job->fates[cell] == RENEW)
         return brine_cells_of(job->self->surface, job->tile)[cell] < 0.9F ? 0xff : 0;
-    return job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST ? ~job->octants[cell] & 0xffU
-                                                                    : 0;
+    return job->fates[cell] == RESPACE || (job->fates[cell] == TOP_UP && job->counts[cell] < FEWEST)
+               ? ~job->octants[cell] & 0xffU
+               : 0;
 }
 
 /* Adds a particle at a random place in an octant. Its velocity and attributes are not known yet. */
@@ -133,7 +150,8 @@ static void seed_particle(const seeding *job, size_t cell, size_t octant) {
 }
 
 /* Removes the new particles that lie in the air or in a solid. Either the corners or the centres
- * may miss a narrow gap. */
+ * may miss a narrow gap. An octant that is respaced has a chance in every substep, and so must be
+ * mostly wet. */
 static void reject(const seeding *job, size_t first) {
     brine_block surface, solid, clearance;
     liquid_fill_block(job->self, &clearance, job->self->clearance, job->tile);
@@ -143,7 +161,13 @@ static void reject(const seeding *job, size_t first) {
         size_t start = (end - 1) / BRINE_LANES * BRINE_LANES;
         vfloat at[3];
         vload_positions(job->bucket, start, at);
-        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < 0) &
+        vfloat top = {0};
+        if (liquid_is(job->self, LIQUID_ADAPTIVE)) {
+            vint cells = vparticle_cells(job->bucket, start);
+            for (int lane = 0; lane < BRINE_LANES; lane++)
+                top[lane] = job->fates[cells[lane]] == RESPACE ? -0.2F : 0;
+        }
+        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < top) &
                      ((vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0) |
                       (vinterpolate(&clearance, at, BRINE_CENTRE, BRINE_ONE_CELL) > 0));
         for (; end > start && end > first; end--)
@@ -237,6 +261,8 @@ static bool give_attributes(const seeding *job, size_t first, int worker, brine_
 static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error) {
     liquid *self = user;
     brine_state *state = &self->solver.state;
+    if (!state->particles.buckets[tile].count && !brine_tile_has_leaves(state, tile))
+        return true;
     seeding job = {self, tile, &state->particles.buckets[tile],
                    brine_random_bits(brine_solver_seed(&self->solver, tile),
                                      (uint64_t)self->hop + ((uint64_t)self->options->seed << 32))};

@@ -32,6 +32,7 @@ static unsigned features_of(const brine_solver *solver) {
            LIQUID_POLYNOMIAL * (options->transfer == LIQUID_POLYPIC) |
            LIQUID_ACCOMPANIED * (companions > has_bodies) |
            LIQUID_COUPLED * has_bodies |
+           LIQUID_ADAPTIVE * (liquid_coarsest(options) > 0) |
            LIQUID_TEXTURED * (brine_solver_node(solver, LIQUID_REFERENCE)->traits.kind == BRINE_VEC3);
     /* clang-format on */
 }
@@ -39,7 +40,9 @@ static unsigned features_of(const brine_solver *solver) {
 static bool configure(brine_solver *solver, brine_error *error) {
     liquid *self = (liquid *)solver;
     const liquid_parameters *options = self->options = solver->parameters;
-    double voxel = solver->widest = solver->state.voxel = options->voxel;
+    double voxel = solver->state.voxel = options->voxel;
+    solver->widest = ldexp(voxel, liquid_coarsest(options));
+    brine_state_set_levels(&solver->state, liquid_coarsest(options));
     solver->features = features_of(solver);
     solver->attributes = options->attributes;
     if (liquid_is(self, LIQUID_GUIDED)) {
@@ -65,7 +68,7 @@ static float voxel_of(const brine_solver *solver) {
 
 static const brine_quantity state[] = {
     {GRID(surface,         CENTRE,    RUN), .background = NAN,
-     .live = "surface", .to_si = voxel_of, .unknown = LIQUID_FAR},
+     .live = "surface", .to_si = voxel_of, .unknown = LIQUID_FAR, .is_in_voxels = true},
     {GRID(velocity,        STAGGERED, RUN), .background = NAN, .live = "velocity"},
     {GRID(pressure,        CENTRE,    RUN), .live = "pressure"},
     {GRID(clearance,       CENTRE,    RUN), .background = LIQUID_UNSAMPLED},
@@ -79,6 +82,7 @@ static const brine_quantity state[] = {
     {GRID(owner,           CENTRE,    SUBSTEP), .needs = LIQUID_COUPLED, .background = NAN},
     {GRID(force,           CENTRE,    SUBSTEP), .needs = LIQUID_FORCED},
     {GRID(loss,            CENTRE,    SUBSTEP), .needs = LIQUID_ACCOMPANIED},
+    {GRID(rim,             CENTRE,    SUBSTEP), .needs = LIQUID_ADAPTIVE},
     {GRID(sources.driven,  CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN, .unless = LIQUID_GUIDED,
      .background = 4},
     {GRID(sources.given,   CENTRE,    SUBSTEP), .needs = LIQUID_DRIVEN},
@@ -130,7 +134,7 @@ static bool set_target(brine_solver *solver, brine_error *error) {
 #define SAMPLED                                                                                    \
     "solid clearance padding solid_velocity bare owner force sources guide ambient viscosity "     \
     "solid_speed "                                                                                 \
-    "strongest"
+    "strongest rim"
 
 /* The first frame is a substep of no length, in which sampling takes the place of advection. */
 /* clang-format off */
@@ -140,17 +144,17 @@ static const brine_phase phases[] = {
     {"leap", liquid_leap, .timer = "transfer",
      .reads = "surface clearance before", .writes = "particles velocity lead"},
     {"advect", liquid_advect,
-     .reads = "pressure", .writes = "particles surface velocity before advected fill target " SAMPLED},
+     .writes = "particles surface velocity pressure before advected fill target " SAMPLED},
     {"age", liquid_age_particles, .timer = "advect",
      .writes = "particles"},
     {"particles_to_grid", liquid_particles_to_grid, .when = BRINE_ALWAYS, .timer = "transfer",
      .reads = "particles", .writes = "velocity weight fill"},
     {"surface", liquid_update_surface, .when = BRINE_ALWAYS,
-     .reads = "solid clearance padding before solid_velocity guide sources inflow", .writes = "surface fill laplacian sources.pull target"},
+     .reads = "solid clearance padding before solid_velocity guide sources inflow rim", .writes = "surface fill laplacian sources.pull target"},
     {"merge_velocity", liquid_merge_velocity, .when = BRINE_ALWAYS, .timer = "transfer",
      .reads = "velocity weight surface sources ambient", .writes = "before", .exchanges = "before"},
     {"reseed", liquid_reseed, .when = BRINE_ALWAYS,
-     .reads = "surface solid clearance pressure sources", .writes = "particles"},
+     .reads = "surface solid clearance pressure sources rim", .writes = "particles"},
     {"forces", liquid_apply_forces, .when = BRINE_ALWAYS,
      .reads = "before force surface fill solid clearance padding owner solid_velocity sources", .writes = "velocity face_fraction closed",
      .exchanges = "velocity face_fraction"},
@@ -181,6 +185,10 @@ static double textured_voxel(const brine_node *simulation) {
     return simulation->inputs[LIQUID_REFERENCE]->traits.kind == BRINE_VEC3 ? options->voxel : NAN;
 }
 
+static int coarsest(const brine_node *simulation) {
+    return liquid_coarsest(brine_simulation_of(simulation)->parameters);
+}
+
 extern const brine_component liquid_guide, liquid_surface_tension, liquid_viscosity, liquid_ambient,
     liquid_reference;
 extern const brine_exchange liquid_exchange;
@@ -204,4 +212,5 @@ const brine_solver_type liquid_solver = {
     .pace = liquid_pace,
     .exchange = &liquid_exchange,
     .textured_voxel = textured_voxel,
+    .coarsest = coarsest,
 };

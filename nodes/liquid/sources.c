@@ -38,9 +38,10 @@ static double apply_to_tile(void *user, size_t tile) {
                 vlerp(surface, vload(self->guide.surface + cell), vload(self->sources.pull + cell));
         if (liquid_is(self, LIQUID_EMITS)) {
             vfloat filled = vmin(surface, vload(self->sources.emitter + cell));
-            added += flows
-                         ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
-                         : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface);
+            added +=
+                vleaf_volume(&self->solver.state, cell) *
+                (flows ? vacated(self, &inside, i, cell) * vinside(-vload(self->clearance + cell))
+                       : liquid_volume(self, cell, filled) - liquid_volume(self, cell, surface));
             /* What tops up a still emitter comes at the emitter's own velocity. */
             if (!liquid_is(self, LIQUID_JETS))
                 vstore(self->sources.pull + cell,
@@ -49,10 +50,10 @@ static double apply_to_tile(void *user, size_t tile) {
         }
         if (liquid_is(self, LIQUID_DRAINS)) {
             vfloat sink = vload(self->sources.sink + cell);
-            added -= liquid_volume(self, cell, surface);
+            added -= liquid_counted_volume(self, cell, surface);
             surface = vmax(surface, -sink);
             vstore(self->fill + cell, vwhere(sink >= 0, vload(self->fill + cell)));
-            added += liquid_volume(self, cell, surface);
+            added += liquid_counted_volume(self, cell, surface);
         }
         vstore(self->surface + cell, vclamp(surface, -self->deepest, LIQUID_FAR));
     }

@@ -138,7 +138,8 @@ static bool link_tile(void *user, size_t tile, int worker, brine_error *error) {
     float least = job->kind == THROUGH_SOLIDS ? -INFINITY : 0;
     brine_poisson_arrays paths = paths_of(self);
     brine_star surface = liquid_star(self, self->surface, tile);
-    brine_star clearance = liquid_star(self, self->clearance, tile);
+    brine_star clearance = liquid_star(self, self->clearance, tile),
+               roles = liquid_roles(self, tile);
     _Alignas(64) float anchors[BRINE_CELLS];
     if (!find_anchors(job, &(brine_probe){&self->solver, tile, worker, error}, anchors))
         return false;
@@ -146,20 +147,24 @@ static bool link_tile(void *user, size_t tile, int worker, brine_error *error) {
         add_shaped(self, tile, anchors);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vint is_wet = (vload(surface.own + i) < 0) & (vload(clearance.own + i) > least);
-        BRINE_EACH_AXIS (axis)
+        BRINE_EACH_AXIS (axis) {
+            vint is_linked = is_wet & (vbeside(&surface, i, axis, -1) < 0) &
+                             (vbeside(&clearance, i, axis, -1) > least);
             vstore(paths.coupling[axis] + cell,
-                   vcount(is_wet & (vbeside(&surface, i, axis, -1) < 0) &
-                          (vbeside(&clearance, i, axis, -1) > least)));
+                   vcount(roles.own ? is_linked & vis_own_face(&roles, i, axis, -1) : is_linked));
+        }
+        is_wet &= vis_leaf(&self->solver.state, cell);
         vstore(paths.anchor + cell, vwhere(is_wet, vload(anchors + i)));
-        vstore(paths.right + cell, vcount(is_wet));
+        vstore(paths.right + cell, vwhere(is_wet, vleaf_volume(&self->solver.state, cell)));
     }
     return true;
 }
 
 static double count_cut_off(void *user, size_t tile) {
+    const liquid *self = user;
     vfloat count = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        count += vcount(is_cut_off(user, cell));
+        count += vwhere(is_cut_off(self, cell), vleaf_volume(&self->solver.state, cell));
     return vsum(count);
 }
 
@@ -196,6 +201,8 @@ static bool dry_hulls(liquid *self, bool *has_dried, brine_error *error) {
     if (*has_dried)
         brine_each_tile(tiles, dry_tile, self);
     brine_exchange_halo(tiles, self->surface);
+    if (*has_dried)
+        liquid_join_surface(self);
     return true;
 }
 
@@ -214,11 +221,20 @@ static bool empty_hulls(liquid *self, brine_error *error) {
     return true;
 }
 
+static bool sample_all(liquid *self, brine_error *error) {
+    if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error))
+        return false;
+    brine_solver_exchange(&self->solver, "surface before");
+    return LIQUID(sample_inputs)(self, error);
+}
+
+/* Each level is found from the one before, and the finest then finds its margins. */
 BRINE_PHASE(liquid_start) {
     liquid *self = (liquid *)solver;
-    if (!LIQUID(open_inputs)(self, error) || !LIQUID(first_tiles)(self, error) ||
-        !brine_try_tiles(liquid_tiles(self), sample_tile, self, error))
-        return false;
-    brine_solver_exchange(solver, "surface before");
-    return LIQUID(sample_inputs)(self, error) && empty_hulls(self, error);
+    bool ok = LIQUID(open_inputs)(self, error) && LIQUID(first_tiles)(self, error) &&
+              sample_all(self, error);
+    for (int pass = 0;
+         ok && liquid_is(self, LIQUID_ADAPTIVE) && pass <= solver->state.tiles.coarsest; pass++)
+        ok = LIQUID(retile)(self, 0, false, error) && sample_all(self, error);
+    return ok && empty_hulls(self, error);
 }

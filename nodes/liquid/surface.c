@@ -45,16 +45,23 @@ BRINE_INLINE vfloat greatest_correction(const liquid *self, size_t cell) {
                      (liquid_is(self, LIQUID_SOLIDS_MOVE) ? vload(self->solid_velocity[axis] + cell)
                                                           : vsplat(0)));
     vint is_limited = (vload(self->surface + cell) < 1.5F) & vis_known(slip);
-    return vselect(is_limited, 4 * self->hop_scale * slip, vsplat(2 * LIQUID_FAR));
+    return vselect(is_limited, 4 * self->hop_scale / liquid_size(self, cell / BRINE_CELLS) * slip,
+                   vsplat(2 * LIQUID_FAR));
 }
 
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
-    float shortfall = SHORTFALL * (float)brine_max(liquid_bulk_reach(self) / LONG_MOVE, 1);
+    float shortfall =
+        SHORTFALL *
+        (float)brine_max(liquid_bulk_reach(self) / liquid_size(self, tile) / LONG_MOVE, 1);
+    if (!brine_tile_has_leaves(&self->solver.state, tile))
+        return;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat old = vload(self->surface + cell), most = greatest_correction(self, cell);
         vfloat change = follow_particles(self, cell, old, shortfall) - old;
+        if (liquid_is(self, LIQUID_ADAPTIVE))
+            change = vwhere(vload(self->rim + cell) == 0, change);
         vstore(self->surface + cell,
                old + vselect(vabs(change) > NOISE, change, vmin(vmax(change, -most), most)));
     }
@@ -64,7 +71,7 @@ static double measure_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat volume = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        volume += liquid_volume(self, cell, vload(self->surface + cell));
+        volume += liquid_counted_volume(self, cell, vload(self->surface + cell));
     return vsum(volume);
 }
 
@@ -75,8 +82,9 @@ static double area_tile(void *user, size_t tile) {
     const liquid *self = user;
     vfloat area = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F, liquid_room(self, cell));
-    return vsum(area);
+        area += vwhere(vabs(vload(self->surface + cell)) < 0.5F,
+                       liquid_room(self, cell) * vleaf_volume(&self->solver.state, cell));
+    return vsum(area) / liquid_size(self, tile);
 }
 
 typedef struct inflation {
@@ -92,8 +100,9 @@ static void inflate_tile(void *user, size_t tile) {
         vfloat share = liquid_is(self, LIQUID_EMITS)
                            ? vclamp(vload(self->sources.emitter + cell) - 1.0F, 0, 1)
                            : vsplat(1);
-        vstore(self->surface + cell, vclamp(vload(self->surface + cell) - share * job->distance,
-                                            -self->deepest, LIQUID_FAR));
+        vstore(self->surface + cell,
+               vclamp(vload(self->surface + cell) - share * job->distance / liquid_size(self, tile),
+                      -self->deepest, LIQUID_FAR));
     }
 }
 
@@ -264,6 +273,10 @@ BRINE_INLINE bool is_idle(const liquid *self, const neighbourhood *around) {
 
 static void redistance_tile(void *user, size_t tile) {
     const liquid *self = user;
+    if (brine_tile_is_ghost(&self->solver.state, tile)) {
+        brine_cells_copy(self->solver.state.back_buffer, self->surface, tile);
+        return;
+    }
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
     extrapolation how = extrapolation_of(self->options);
@@ -367,5 +380,6 @@ BRINE_PHASE(liquid_update_surface) {
                       (liquid_is(self, LIQUID_ACCOMPANIED) ? 0.002 : 0.02);
     if (liquid_keeps_volume(self) && (is_far_off || liquid_bulk_reach(self) > LONG_MOVE))
         inflate(self);
+    liquid_join_surface(self);
     return true;
 }

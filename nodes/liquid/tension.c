@@ -37,9 +37,10 @@ static void curve_tile(void *user, size_t tile) {
     brine_block surface;
     liquid_fill_block(job->self, &surface, job->self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile)
-        vstore(job->output + cell, vany(vabs(vblock(&surface, i, 0)) <= REACH)
-                                       ? job->scale * curvature(&surface, i)
-                                       : vsplat(0));
+        vstore(job->output + cell,
+               vany(vabs(vblock(&surface, i, 0)) <= REACH)
+                   ? job->scale / liquid_size(job->self, tile) * curvature(&surface, i)
+                   : vsplat(0));
 }
 
 /* Cells trade equal amounts, so the sum over the surface, and a contact line's pull, are kept. */

@@ -1,8 +1,7 @@
 /* How far the liquid moves, and so how long a substep may be and which tiles it needs. */
-#include "nodes/liquid/liquid.h"
+#include "nodes/liquid/tiling.h"
 
 #define FURTHEST 1000 /* voxels in a frame, with one substep */
-#define MARGIN 3.0F   /* cells that stencils read beyond the liquid */
 
 /* ---- How far things move ---- */
 
@@ -41,6 +40,8 @@ static void find_top_speeds(const liquid *self, size_t tile, float speeds[3]) {
 
 static double top_speed_in(void *self, size_t tile) {
     float speeds[3];
+    if (!brine_tile_has_leaves(&((const liquid *)self)->solver.state, tile))
+        return 0;
     find_top_speeds(self, tile, speeds);
     return brine_max(speeds[0], brine_max(speeds[1], speeds[2]));
 }
@@ -56,7 +57,7 @@ static double sum_moment(void *user, size_t tile) {
     const liquid *self = job->self;
     vfloat sum = {0};
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vint counts = is_flowing(self, cell, 0);
+        vint counts = is_flowing(self, cell, 0) & vis_leaf(&self->solver.state, cell);
         vfloat speed = {0};
         if (!vany(counts))
             continue;
@@ -132,7 +133,8 @@ static void look_within(void *user, size_t tile) {
     find_top_speeds(self, tile, speeds);
     for (size_t axis = 0; axis < 3; axis++) {
         double speed = brine_max(speeds[axis], self->solver.state.numbers[LIQUID_SOLID_SPEED]);
-        job->own[tile].reach[axis] = (float)brine_min(speed, self->speed) * job->scale;
+        job->own[tile].reach[axis] =
+            (float)brine_min(speed, self->speed) * job->scale / liquid_size(self, tile);
     }
 }
 
@@ -166,28 +168,16 @@ liquid_motion *LIQUID(find_motions)(const liquid *self, float scale) {
 
 typedef struct outline {
     liquid *self;
-    liquid_motion *motions;
+    const liquid_motion *motions;
     uint32_t *wishes; /* by tile: a bit for each of those around it */
 } outline;
-
-/* The tiles that hold the points of the mask, each grown by a margin. */
-typedef struct extent {
-    vint low[3], high[3], any;
-} extent;
-
-BRINE_INLINE void include(extent *extent, vint mask, const vfloat at[3], const float reach[3],
-                          float margin) {
-    extent->any |= mask;
-    BRINE_EACH_AXIS (axis) {
-        extent->low[axis] |= mask & (at[axis] < reach[axis] + margin);
-        extent->high[axis] |= mask & (at[axis] > 8 - reach[axis] - margin);
-    }
-}
 
 static void outline_tile(void *user, size_t tile) {
     const outline *job = user;
     const liquid *self = job->self;
-    extent extent = {0};
+    if (brine_tile_is_ghost(&self->solver.state, tile))
+        return;
+    liquid_extent extent = {0};
     vfloat at[3];
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = vload(self->surface + cell), clearance = vload(self->clearance + cell);
@@ -196,27 +186,23 @@ static void outline_tile(void *user, size_t tile) {
             matters = (vmin(surface, vload(self->guide.surface + cell)) < 0.5F) &
                       (vload(self->sources.driven + cell) > -0.5F);
         vsite_position(i, BRINE_CENTRE, at);
-        include(&extent, matters, at, job->motions[tile].reach, MARGIN);
+        liquid_include(&extent, matters, at, job->motions[tile].reach, LIQUID_MARGIN);
     }
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     BRINE_EACH_VECTOR (i, bucket->count) {
         vload_positions(bucket, i, at);
-        include(&extent, vwithin(i, bucket->count), at, job->motions[tile].reach, MARGIN - 1);
+        liquid_include(&extent, vwithin(i, bucket->count), at, job->motions[tile].reach,
+                       LIQUID_MARGIN - 1);
     }
-    brine_span span = {{-vany(extent.low[0]), -vany(extent.low[1]), -vany(extent.low[2])},
-                       {vany(extent.high[0]), vany(extent.high[1]), vany(extent.high[2])}};
-    for (int32_t i = 0; vany(extent.any) && i < 27; i++)
-        job->wishes[tile] |= (uint32_t)brine_span_holds(&span, brine_coordinate_in_cube(i, 3, -1))
-                             << i;
+    job->wishes[tile] = liquid_tiles_of(&extent);
 }
 
 /* Tiles that exist are listed once. */
-static bool want_around(liquid *self, float scale, brine_places *wanted) {
+static bool want_around(liquid *self, const liquid_motion *motions, brine_places *wanted) {
     const brine_tiles *tiles = liquid_tiles(self);
-    outline job = {self, LIQUID(find_motions)(self, scale),
-                   calloc(tiles->count + 1, sizeof(uint32_t))};
+    outline job = {self, motions, calloc(tiles->count + 1, sizeof(uint32_t))};
     bool *listed = calloc(tiles->count + 1, sizeof *listed);
-    bool ok = job.motions && job.wishes && listed;
+    bool ok = job.wishes && listed;
     if (ok)
         brine_each_tile(tiles, outline_tile, &job);
     ok = ok && (!liquid_is(self, LIQUID_IMMERSED) ||
@@ -231,7 +217,7 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
             listed[other] = true;
         }
     }
-    free(job.motions);
+
     free(job.wishes);
     free(listed);
     return ok;
@@ -242,13 +228,14 @@ static bool want_around(liquid *self, float scale, brine_places *wanted) {
 typedef struct source {
     const liquid *self;
     size_t input;
+    int level;
 } source;
 
 static bool may_hold_liquid(const void *user, const brine_box *box, int worker) {
     const source *source = user;
     const liquid *self = source->self;
     const brine_solver *solver = &self->solver;
-    double voxel = solver->state.voxel, margin = MARGIN * voxel;
+    double voxel = solver->state.voxel, margin = ldexp(LIQUID_MARGIN * voxel, source->level);
     brine_box grown = *box; /* a grid's range is far tighter at its surface than beyond it */
     for (int axis = 0; axis < 3; axis++) {
         grown.low[axis] -= margin;
@@ -261,7 +248,7 @@ static bool may_hold_liquid(const void *user, const brine_box *box, int worker) 
         return false;
     if (liquid_is(self, LIQUID_GUIDED) && source->input != LIQUID_EMITTER)
         return brine_solver_range(solver, LIQUID_GUIDE, worker, box).high >=
-               -self->guide.depth * voxel - margin;
+               -brine_max(self->guide.depth, 3 << source->level) * voxel - margin;
     return brine_solver_range(solver, LIQUID_COLLIDER, worker, box).high >= -margin;
 }
 
@@ -274,13 +261,14 @@ typedef struct sifting {
 /* The least and greatest of a surface's distances, in voxels, at every fourth corner of a tile. */
 static bool span_tile(const brine_probe *probe, size_t input, brine_coordinate place,
                       brine_interval *span) {
-    double voxel = probe->solver->state.voxel;
+    double voxel = ldexp(probe->solver->state.voxel, brine_place_level(place));
     brine_samples samples;
     float values[BRINE_CELLS];
     samples.count = 27;
     for (int32_t i = 0; i < 27; i++) {
-        brine_coordinate at = brine_coordinate_add(brine_coordinate_scale(place, 2),
-                                                   brine_coordinate_in_cube(i, 3, 0));
+        brine_coordinate at =
+            brine_coordinate_add(brine_coordinate_scale(brine_place_on_level(place, 0), 2),
+                                 brine_coordinate_in_cube(i, 3, 0));
         samples.width[i] = (float)voxel;
         for (int axis = 0; axis < 3; axis++)
             samples.at[axis][i] = 4 * voxel * brine_coordinate_along(at, axis);
@@ -296,12 +284,16 @@ static bool span_tile(const brine_probe *probe, size_t input, brine_coordinate p
 /* No point is more than 3.5 voxels from one of those corners, so no water is missed. */
 static bool sift_tile(void *user, size_t index, int worker, brine_error *error) {
     const sifting *job = user;
-    const double margin = MARGIN + 0.5;
+    const double margin = LIQUID_MARGIN + 0.5;
     brine_probe probe = {&job->self->solver, 0, worker, error};
     brine_interval domain, guide = {INFINITY, INFINITY};
     bool ok = span_tile(&probe, LIQUID_DOMAIN, job->places[index], &domain) &&
               (domain.low > margin || span_tile(&probe, LIQUID_GUIDE, job->places[index], &guide));
-    job->is_kept[index] = guide.low <= margin && guide.high >= -job->self->guide.depth - margin;
+    job->is_kept[index] =
+        guide.low <= margin &&
+        guide.high >=
+            -brine_max(ldexp(job->self->guide.depth, -brine_place_level(job->places[index])), 3) -
+                margin;
     return ok;
 }
 
@@ -322,7 +314,8 @@ static bool sift_guided(const liquid *self, brine_places *wanted, size_t first,
     return ok;
 }
 
-/* A guide is readied only near the domain, so its own bounds cannot be had. */
+/* An emitter has the finest tiles, and the others start with the coarsest. A guide is readied only
+ * near the domain, so its own bounds cannot be had. */
 static bool want_source(const liquid *self, size_t input, brine_places *wanted,
                         brine_error *error) {
     const brine_solver *solver = &self->solver;
@@ -339,25 +332,38 @@ static bool want_source(const liquid *self, size_t input, brine_places *wanted,
     size_t floats =
         solver->state.array_count + 2 +
         (liquid_is(self, LIQUID_NARROW) ? 0 : LIQUID_PER_CELL * solver->state.particles.width);
+    int level = input == LIQUID_EMITTER ? 0 : solver->state.tiles.coarsest;
     brine_tile_search search = {brine_box_intersection(&domain, &own),
-                                MARGIN,
+                                LIQUID_MARGIN,
                                 may_hold_liquid,
-                                &(source){self, input},
+                                &(source){self, input, level},
                                 (double)(floats * BRINE_CELLS * sizeof(float)),
-                                "the liquid is endless: give it a finite 'domain'"};
+                                "the liquid is endless: give it a finite 'domain'",
+                                .level = level};
     size_t first = wanted->count;
     return brine_search_tiles(&solver->state, &search, wanted, error) &&
            (input != LIQUID_GUIDE || sift_guided(self, wanted, first, error));
 }
 
-bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
-    brine_places wanted = {0};
-    bool ok = want_source(self, LIQUID_INITIAL, &wanted, error) &&
-              want_source(self, LIQUID_GUIDE, &wanted, error) &&
-              want_source(self, LIQUID_EMITTER, &wanted, error);
-    ok = ok && brine_state_retile(&self->solver.state, &wanted, error);
-    free(wanted.items);
+/* Frees the lists. */
+static bool change_tiles(liquid *self, const liquid_motion *motions, brine_grading *tiles, bool ok,
+                         brine_error *error) {
+    for (size_t i = 0; ok && !liquid_is(self, LIQUID_ADAPTIVE) && i < tiles->refined.count; i++)
+        ok = BRINE_PUSH(tiles->wanted, tiles->refined.items[i]) || brine_fail_memory(error);
+    ok = ok && (liquid_is(self, LIQUID_ADAPTIVE)
+                    ? LIQUID(grade)(self, motions, tiles, error)
+                    : brine_state_retile(&self->solver.state, &tiles->wanted, error));
+    free(tiles->wanted.items);
+    free(tiles->refined.items);
     return ok;
+}
+
+bool LIQUID(first_tiles)(liquid *self, brine_error *error) {
+    brine_grading tiles = {{0}};
+    bool ok = want_source(self, LIQUID_INITIAL, &tiles.wanted, error) &&
+              want_source(self, LIQUID_GUIDE, &tiles.wanted, error) &&
+              want_source(self, LIQUID_EMITTER, &tiles.refined, error);
+    return change_tiles(self, NULL, &tiles, ok, error);
 }
 
 static bool want_for_companions(const liquid *self, brine_places *wanted) {
@@ -368,12 +374,14 @@ static bool want_for_companions(const liquid *self, brine_places *wanted) {
 }
 
 bool LIQUID(retile)(liquid *self, float scale, bool searches, brine_error *error) {
-    brine_places wanted = {0};
-    bool ok = ((want_around(self, scale, &wanted) && want_for_companions(self, &wanted)) ||
+    brine_grading tiles = {{0}};
+    liquid_motion *motions = LIQUID(find_motions)(self, scale);
+    bool ok = ((motions && want_around(self, motions, &tiles.wanted) &&
+                want_for_companions(self, &tiles.refined)) ||
                brine_fail_memory(error)) &&
-              want_source(self, LIQUID_EMITTER, &wanted, error) &&
-              (!searches || want_source(self, LIQUID_GUIDE, &wanted, error)) &&
-              brine_state_retile(&self->solver.state, &wanted, error);
-    free(wanted.items);
+              want_source(self, LIQUID_EMITTER, &tiles.refined, error) &&
+              (!searches || want_source(self, LIQUID_GUIDE, &tiles.wanted, error));
+    ok = change_tiles(self, motions, &tiles, ok, error);
+    free(motions);
     return ok;
 }

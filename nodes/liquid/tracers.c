@@ -61,7 +61,7 @@ static void measure_tile(void *user, size_t tile) {
         for (int axis = 0; axis < 3; axis++) {
             int next = (axis + 1) % 3, last = (axis + 2) % 3;
             vfloat curl = (shear(velocity, at, last, next) - shear(velocity, at, next, last)) /
-                          (float)job->self->options->voxel;
+                          liquid_voxel(job->self, tile);
             square += curl * curl;
             if (job->attribute->components == 3)
                 vstore(brine_column(bucket, job->attribute->column + (size_t)axis) + i, curl);

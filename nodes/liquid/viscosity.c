@@ -1,7 +1,9 @@
 /* Variational viscosity (Batty and Bridson, Accurate Viscous Free Surfaces for Buckling, Coiling,
  * and Rotating Liquids, 2008): the velocity that minimises its change plus the work of viscous
  * stresses, each weighted by the liquid around it. The surface is then free of stress, and a rigid
- * motion has no stress to lose. Solids and driven cells hold the liquid to their own velocity. */
+ * motion has no stress to lose. Solids and driven cells hold the liquid to their own velocity.
+ *
+ * An adaptive liquid's levels are solved from coarse to fine, each held at its edge by the last. */
 #include "nodes/liquid/liquid.h"
 
 #define LEAST_MASS 1e-3F /* of a face that a stress reaches */
@@ -22,7 +24,7 @@ BRINE_INLINE vfloat wall_factor(vfloat clearance) {
 
 static void stiffen_tile(void *user, size_t tile) {
     const liquid *self = user;
-    double voxel = self->options->voxel;
+    double voxel = brine_tile_voxel(&self->solver.state, tile);
     float scale = (float)(self->kick / (voxel * voxel));
     brine_block surface, clearance, viscosity;
     liquid_fill_block(self, &surface, self->surface, tile);
@@ -55,6 +57,9 @@ static stiffness stiffness_of(const liquid *self, size_t tile) {
  * boundaries' velocity on their faces. */
 static void weigh_tile(void *user, size_t tile) {
     const liquid *self = user;
+    vint is_solved =
+        (vint){0} - (brine_tile_level(liquid_tiles(self), tile) == self->stress_level &&
+                     !brine_tile_is_ghost(&self->solver.state, tile));
     stiffness stiff = stiffness_of(self, tile);
     brine_star surface = liquid_star(self, self->surface, tile);
     brine_star clearance = liquid_star(self, self->clearance, tile);
@@ -69,7 +74,7 @@ static void weigh_tile(void *user, size_t tile) {
                            (vload(self->face_fraction[axis] + cell) > 0);
             vfloat velocity = vload(self->velocity[axis] + cell);
             vfloat mass = vmax(vinside(vbetween(&surface, i, axis, -1)), vsplat(LEAST_MASS));
-            vint is_unknown = is_free & (sum > 0);
+            vint is_unknown = is_free & is_solved & (sum > 0);
             vstore(self->stress.mass[axis] + cell, vwhere(is_unknown, mass));
             vstore(self->stress.inverse_diagonal[axis] + cell,
                    vwhere(is_unknown, 1.0F / (mass + sum)));
@@ -115,6 +120,11 @@ BRINE_INLINE vfloat drag(const brine_block *velocity, const stiffness *stiff, si
 static double multiply_tile(void *user, size_t tile) {
     const multiplication *job = user;
     const liquid *self = job->self;
+    if (brine_tile_level(liquid_tiles(self), tile) != self->stress_level) {
+        for (int axis = 0; axis < 3; axis++)
+            brine_cells_fill(job->output[axis], tile, 0);
+        return 0;
+    }
     stiffness stiff = stiffness_of(self, tile);
     brine_block velocity[3];
     for (int axis = 0; axis < 3; axis++)
@@ -175,12 +185,10 @@ static void keep_solution(void *user, size_t tile) {
     }
 }
 
-BRINE_PHASE(liquid_diffuse) {
-    liquid *self = (liquid *)solver;
+static bool diffuse_level(liquid *self, brine_error *error) {
     const brine_tiles *tiles = liquid_tiles(self);
     float *const *residual = self->stress.residual, *const *product = self->stress.product;
-    brine_each_tile(tiles, stiffen_tile, self);
-    brine_solver_exchange(solver, "stress.shear stress.normal");
+
     brine_each_tile(tiles, weigh_tile, self);
     brine_exchange_halos(tiles, self->diffused, 3);
     multiply((multiplication){self, self->diffused, product, 1, 0});
@@ -190,11 +198,28 @@ BRINE_PHASE(liquid_diffuse) {
     brine_convergence result = brine_conjugate_gradients(
         &(brine_system){tiles, 3, self->diffused, residual, self->stress.direction, product, apply,
                         precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
-    solver->statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
+    self->solver.statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");
     brine_each_tile(tiles, keep_solution, self);
     return true;
+}
+
+BRINE_PHASE(liquid_diffuse) {
+    liquid *self = (liquid *)solver;
+    brine_each_tile(liquid_tiles(self), stiffen_tile, self);
+    brine_solver_exchange(solver, "stress.shear stress.normal");
+    for (self->stress_level = solver->state.tiles.coarsest;; self->stress_level--) {
+        if (!diffuse_level(self, error))
+            return false;
+        if (self->stress_level == 0)
+            return true;
+        brine_graded_grid grids[3];
+        for (int axis = 0; axis < 3; axis++)
+            grids[axis] = (brine_graded_grid){self->velocity[axis], (brine_site)axis};
+        brine_solver_exchange(solver, "velocity");
+        brine_bound_level(&solver->state, self->stress_level - 1, grids, 3);
+    }
 }
 
 BRINE_PHASE(liquid_project_again) {

@@ -1,6 +1,7 @@
 /* The one way by which a solver's inputs depend on it: they read what it has reached. */
 #include "brine_kernel.h"
 
+#include "brine_levels.h"
 #include "engine/geometry/names.h"
 #include "engine/sim/solver.h"
 
@@ -77,16 +78,41 @@ typedef struct finder {
     const state *state;
     brine_coordinate place;
     size_t tile;
+    int level; /* that is being read */
 } finder;
+
+static inline size_t find_tile(finder *finder, brine_coordinate cell) {
+    brine_coordinate place = brine_place_on_level(brine_coordinate_coarsen(cell, 3), finder->level);
+    if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z) {
+        finder->place = place;
+        finder->tile = brine_tiles_find(&finder->state->solver->state.tiles, place);
+    }
+    return finder->tile;
+}
+
+/* The finest that has a leaf there, or else the coarsest. */
+static void find_level(finder *finder, const double position[3]) {
+    const brine_state *solver = &finder->state->solver->state;
+    int32_t cell[3];
+    for (int axis = 0; solver->roles && axis < 3; axis++)
+        cell[axis] = (int32_t)floor(
+            brine_clamp(position[axis] / solver->voxel, -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT));
+    for (finder->level = 0; solver->roles && finder->level < solver->tiles.coarsest;
+         finder->level++)
+        if (find_tile(finder, brine_coordinate_coarsen(
+                                  (brine_coordinate){cell[0], cell[1], cell[2]}, finder->level)) &&
+            !brine_tile_is_ghost(solver, finder->tile))
+            return;
+}
+
+static float factor_on(const state *state, int level) {
+    return state->factor * (state->binding->row->is_in_voxels ? (float)(1 << level) : 1);
+}
 
 static inline float cell_value(finder *finder, int component, brine_coordinate cell) {
     const state *state = finder->state;
-    brine_coordinate place = brine_coordinate_coarsen(cell, 3);
-    if (place.x != finder->place.x || place.y != finder->place.y || place.z != finder->place.z)
-        *finder =
-            (struct finder){state, place, brine_tiles_find(&state->solver->state.tiles, place)};
     float value =
-        finder->tile
+        find_tile(finder, cell)
             ? brine_cells_of(brine_bound_cells(state->solver, state->binding, component),
                              finder->tile)[(cell.x & 7) * 64 + (cell.y & 7) * 8 + (cell.z & 7)]
             : NAN;
@@ -100,10 +126,12 @@ static float interpolate(finder *finder, int component, const double position[3]
         return (float)state->solver->state.numbers[row->index + (size_t)component] * state->factor;
     int32_t whole[3];
     float shares[3], sum = 0;
+    find_level(finder, position);
+    double voxel = state->solver->state.voxel * (1 << finder->level);
     for (int axis = 0; axis < 3; axis++) {
         double shift = state->binding->row->site == BRINE_STAGGERED && axis == component ? 0 : 0.5;
-        double at = brine_clamp(position[axis] / state->solver->state.voxel - shift,
-                                -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
+        double at =
+            brine_clamp(position[axis] / voxel - shift, -BRINE_VOXEL_LIMIT, BRINE_VOXEL_LIMIT);
         whole[axis] = (int32_t)floor(at);
         shares[axis] = (float)(at - floor(at));
     }
@@ -117,7 +145,7 @@ static float interpolate(finder *finder, int component, const double position[3]
                                        brine_coordinate_add(
                                            (brine_coordinate){whole[0], whole[1], whole[2]}, up));
     }
-    return sum * state->factor;
+    return sum * factor_on(state, finder->level);
 }
 
 BRINE_PLAIN_KERNEL(evaluate_live_state) {
@@ -135,8 +163,9 @@ BRINE_PLAIN_KERNEL(evaluate_live_state) {
 /* False for a box of many tiles, which would take long to tell. */
 static bool is_absent_around(const brine_state *solver, const brine_box *box) {
     int32_t ends[2][3];
+    double voxel = ldexp(solver->voxel, solver->tiles.coarsest);
     for (int axis = 0; axis < 3; axis++) {
-        double low = box->low[axis] / solver->voxel - 1, high = box->high[axis] / solver->voxel + 1;
+        double low = box->low[axis] / voxel - 1, high = box->high[axis] / voxel + 1;
         if (!(low > -BRINE_VOXEL_LIMIT && high < BRINE_VOXEL_LIMIT && high - low < 40))
             return false;
         ends[0][axis] = (int32_t)floor(low / 8);
@@ -144,7 +173,7 @@ static bool is_absent_around(const brine_state *solver, const brine_box *box) {
     }
     brine_span span = {{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
     BRINE_EACH_CELL (place, span)
-        if (brine_tiles_find(&solver->tiles, place))
+        if (brine_tiles_find(&solver->tiles, brine_place_on_level(place, solver->tiles.coarsest)))
             return false;
     return true;
 }
@@ -153,7 +182,8 @@ static void range(brine_bound *bound) {
     const state *state = bound->state;
     bool is_absent = state->binding->row->site != BRINE_GLOBAL &&
                      is_absent_around(&state->solver->state, &bound->region->box);
-    float otherwise = state->binding->row->unknown * state->factor;
+    float otherwise =
+        state->binding->row->unknown * factor_on(state, state->solver->state.tiles.coarsest);
     for (int c = 0; c < 3; c++)
         bound->result->value[c] = is_absent ? (brine_interval){otherwise, otherwise}
                                             : (brine_interval){-INFINITY, INFINITY};

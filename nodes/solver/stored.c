@@ -38,8 +38,8 @@ static const brine_node *grid_channel(brine_builder *builder, const brine_node *
                                       bool found) {
     const brine_stored_grid *self = node->parameters;
     return strcmp(name, "outline") == 0 && strcmp(self->name, "change") == 0
-               ? brine_make_nearest_grid(builder, node->inputs[0], "surface", BRINE_STORED_SURFACE,
-                                         BRINE_LINEAR)
+               ? brine_make_level_grid(builder, node->inputs[0], "surface", BRINE_STORED_SURFACE,
+                                       BRINE_LINEAR, self->level)
                : NULL;
 }
 
@@ -48,6 +48,7 @@ static const brine_parameter grid_parameters[] = {
      .flags = BRINE_REQUIRED},
     {BRINE_PARAMETER(brine_stored_grid, kind, BRINE_INTEGER), .doc = "What it holds."},
     {BRINE_PARAMETER(brine_stored_grid, interpolation, BRINE_INTEGER), .doc = "Between voxels."},
+    {BRINE_PARAMETER(brine_stored_grid, level, BRINE_INTEGER), .doc = "Of an adaptive grid."},
     {0},
 };
 

@@ -23,13 +23,33 @@ typedef struct emission {
 
 /* ---- Where ---- */
 
+/* The finest tiles that hold a coarser tile's particles. */
+static bool want_within(const brine_state *state, size_t tile, brine_place_set *found) {
+    const brine_bucket *bucket = &state->particles.buckets[tile];
+    brine_coordinate first = brine_place_span(state->tiles.places[tile]).low;
+    float scale = brine_tile_size(&state->tiles, tile) / 8;
+    for (size_t i = 0; i < bucket->count; i++) {
+        brine_coordinate within = {(int32_t)(scale * brine_column(bucket, 0)[i]),
+                                   (int32_t)(scale * brine_column(bucket, 1)[i]),
+                                   (int32_t)(scale * brine_column(bucket, 2)[i])};
+        if (!brine_place_set_add(found, brine_coordinate_add(first, within)))
+            return false;
+    }
+    return true;
+}
+
 /* A liquid's live state has no ranges to search by, but it has tiles. */
 static bool want_leaders(const brine_solver *leader, brine_places *wanted, brine_error *error) {
     const brine_tiles *tiles = &leader->state.tiles;
-    for (size_t tile = tiles->first; tile < tiles->end; tile++)
-        if (!BRINE_PUSH(*wanted, tiles->places[tile]))
-            return brine_fail_memory(error);
-    return true;
+    brine_place_set coarse = {0};
+    bool ok = true;
+    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++)
+        ok = brine_tile_level(tiles, tile) ? want_within(&leader->state, tile, &coarse)
+                                           : BRINE_PUSH(*wanted, tiles->places[tile]);
+    for (size_t i = 0; ok && i < coarse.places.count; i++)
+        ok = BRINE_PUSH(*wanted, coarse.places.items[i]);
+    brine_place_set_release(&coarse);
+    return ok || brine_fail_memory(error);
 }
 
 static bool want_sources(const whitewater *self, size_t input, brine_places *wanted,

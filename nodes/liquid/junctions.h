@@ -1,0 +1,20 @@
+/* The pressure solve's work where an adaptive liquid's levels meet. */
+#pragma once
+
+#include "nodes/liquid/liquid.h"
+
+#define LIQUID_LEAST_WET 0.01F /* the least liquid fraction between two centres */
+
+/* These give each coarse face the opening, and then the flux, of its four fine ones. */
+void liquid_open_junctions(liquid *self);
+void liquid_match_fluxes(liquid *self);
+
+typedef struct liquid_junctions {
+    liquid *self;
+    bool corrects, has_jump;
+} liquid_junctions;
+
+/* Adds their pressure terms to a system that has the rest. */
+void liquid_assemble_junctions(liquid_junctions job);
+/* Subtracts the solution's gradient from their faces. */
+void liquid_update_junctions(liquid_junctions job);

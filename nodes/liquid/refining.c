@@ -1,0 +1,195 @@
+/* Where an adaptive liquid needs each level. A tile asks for its own level around what it holds,
+ * and for the next finer one in the eighths that need more. So refinement moves by a level a
+ * substep. */
+#include "nodes/liquid/tiling.h"
+
+#define NEAR 0.9F       /* nothing in a cell is further than this from its centre */
+#define FINE_DEPTH 3.0F /* with the margin, a level reaches six of its voxels under the surface */
+
+/* What one tile asks for. */
+typedef struct demand {
+    uint32_t around;  /* a bit for each tile of its own level around it */
+    uint8_t children; /* a bit for each eighth */
+    uint8_t wet;      /* the eighths that are in or near the liquid */
+} demand;
+
+typedef struct survey {
+    const liquid *self;
+    const liquid_motion *motions;
+    demand *demands;
+} survey;
+
+BRINE_INLINE uint8_t octants_of(vint mask, size_t i) {
+    unsigned bits = vbits(mask), octants = 0;
+    for (size_t quad = 0; bits && quad < BRINE_LANES; quad += 4)
+        octants |= bits >> quad & 15 ? 1U << brine_cell_octant(i + quad) : 0;
+    return (uint8_t)octants;
+}
+
+/* Whether the distance to solids turns back beside the cells: in a gap or a wall that this level is
+ * too coarse for. It does not where two walls merely meet. */
+BRINE_INLINE vint is_narrow(const brine_block *clearance, size_t i) {
+    vfloat own = vblock(clearance, i, 0);
+    vint turns = {0};
+    BRINE_EACH_AXIS (axis) {
+        int step = brine_block_stride(axis);
+        vfloat next = vblock(clearance, i, step), before = own - vblock(clearance, i, -step);
+        vfloat after = vblock(clearance, i, 2 * step) - next;
+        turns |= (vabs(before) < 1.5F) & (vabs(after) < 1.5F) & (before * after < -0.2F);
+    }
+    return turns & (vabs(own) < 1.5F);
+}
+
+/* Cells within this many voxels of where the liquid is solved for. */
+BRINE_INLINE vint is_solved(const liquid *self, size_t cell, float within) {
+    vint is_within = vload(self->clearance + cell) > -within;
+    return liquid_is(self, LIQUID_GUIDED)
+               ? is_within & (vload(self->sources.driven + cell) > -within)
+               : is_within;
+}
+
+/* A droplet keeps its level for as long as it flies. */
+static void include_droplets(const survey *job, size_t tile, liquid_extent *extent) {
+    const brine_bucket *bucket = &job->self->solver.state.particles.buckets[tile];
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        int32_t cells[BRINE_LANES];
+        vspill(cells, vparticle_cells(bucket, i));
+        vint flies = vwithin(i, bucket->count) &
+                     (vgather(brine_cells_of(job->self->surface, tile), cells) > 1.5F);
+        vfloat at[3];
+        vload_positions(bucket, i, at);
+        liquid_include(extent, flies, at, job->motions[tile].reach, LIQUID_MARGIN - 1);
+    }
+}
+
+static bool sample_needs(const brine_probe *probe, bool has_surface, brine_triples refine,
+                         float *collider) {
+    const liquid *self = (const liquid *)probe->solver;
+    size_t input = liquid_refine_input(self);
+    brine_cells_fill(refine[0], 0, 0);
+    return (!has_surface || !brine_solver_has(probe->solver, input) ||
+            brine_probe_coarsely(probe, input,
+                                 (float *const[]){refine[0], refine[1], refine[2]})) &&
+           brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, 2, collider);
+}
+
+static bool survey_tile(void *user, size_t tile, int worker, brine_error *error) {
+    const survey *job = user;
+    const liquid *self = job->self;
+    demand *own = &job->demands[tile];
+    vint has_surface = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat surface = vload(self->surface + cell);
+        own->wet |= octants_of((surface < 2.5F) & is_solved(self, cell, 3), i);
+        has_surface |= (surface > -FINE_DEPTH) & (surface < NEAR);
+    }
+    if (brine_tile_is_ghost(&self->solver.state, tile))
+        return true;
+    brine_probe probe = {&self->solver, tile, worker, error, 1};
+    liquid_extent extent = {0};
+    brine_triples refine;
+    float collider[BRINE_CELLS], voxel = 0.999F * (float)brine_probe_voxel(&probe);
+    brine_block clearance;
+    bool has_walls = brine_tile_level(liquid_tiles(self), tile) &&
+                     brine_cells_below(self->clearance, tile, 1.5F);
+    if (own->wet && !sample_needs(&probe, vany(has_surface), refine, collider))
+        return false;
+    if (has_walls)
+        brine_block_fill(&clearance, liquid_tiles(self), self->clearance, tile,
+                         (brine_margin){{2, 2, 2}});
+    for (size_t i = 0, cell = tile * BRINE_CELLS; own->wet && i < BRINE_CELLS;
+         i += BRINE_LANES, cell += BRINE_LANES) {
+        vfloat surface = vload(self->surface + cell), wanted = vload(refine[0] + i), at[3];
+        vint counts = is_solved(self, cell, 1.5F);
+        vint touches = (vabs(vload(collider + i)) < 1.5F) & (surface < 2.5F);
+        vint stays = touches | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
+        vint divides = touches | ((vabs(surface) < NEAR) & (wanted < voxel));
+        if (has_walls)
+            divides |= (surface < NEAR) & is_narrow(&clearance, i);
+        vsite_position(i, BRINE_CENTRE, at);
+        liquid_include(&extent, counts & stays, at, job->motions[tile].reach, LIQUID_MARGIN);
+        own->children |= octants_of(counts & divides, i);
+    }
+    include_droplets(job, tile, &extent);
+    own->around = liquid_tiles_of(&extent);
+    return true;
+}
+
+/* The nearest level that has a tile there tells. */
+static bool needs_ghost(const void *user, brine_coordinate place) {
+    const survey *job = user;
+    const brine_tiles *tiles = liquid_tiles(job->self);
+    for (; brine_place_level(place) < tiles->coarsest; place = brine_place_parent(place)) {
+        size_t parent = brine_tiles_find(tiles, brine_place_parent(place));
+        if (parent)
+            return job->demands[parent].wet >> brine_place_octant(place) & 1;
+    }
+    return false;
+}
+
+static bool list_demands(const survey *job, brine_places *refined) {
+    const brine_tiles *tiles = liquid_tiles(job->self);
+    brine_place_set set = {0};
+    bool ok = true;
+    for (size_t tile = tiles->first; ok && tile < tiles->end; tile++) {
+        brine_coordinate place = tiles->places[tile];
+        BRINE_EACH_LIVE (i, job->demands[tile].around)
+            ok = ok &&
+                 brine_place_set_add(&set, brine_coordinate_add(
+                                               place, brine_coordinate_in_cube((int32_t)i, 3, -1)));
+        BRINE_EACH_LIVE (i, brine_place_level(place) ? job->demands[tile].children : 0)
+            ok = ok && brine_place_set_add(&set, brine_place_child(place, (int)i));
+    }
+    for (size_t i = 0; ok && i < set.places.count; i++)
+        ok = BRINE_PUSH(*refined, set.places.items[i]);
+    brine_place_set_release(&set);
+    return ok;
+}
+
+/* The rim is as wide as particles come from another level in a substep, and a cell more. */
+static void mark_rim(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_state *state = &self->solver.state;
+    int width = (int)brine_clamp(ceil(liquid_bulk_reach(self) / liquid_size(self, tile)) + 1, 2, 4);
+    bool meets = brine_tile_meets_levels(state, tile) && brine_tile_has_leaves(state, tile);
+    brine_block roles;
+    if (meets)
+        brine_block_fill(&roles, &state->tiles, state->roles, tile,
+                         (brine_margin){{width, width, width}});
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint is_rim = ~vis_leaf(state, cell) | (vload(state->back_buffer + cell) < BRINE_LEAF);
+        /* A new tile in the air has missed nothing. */
+        is_rim |=
+            ~vis_known(vload(state->back_buffer + cell)) & (vload(self->surface + cell) < 1.5F);
+        for (int face = 0; meets && face < 6; face++)
+            is_rim |= vblock(&roles, i, (face % 2 * 2 - 1) * width * brine_block_stride(face / 2)) <
+                      BRINE_LEAF;
+        vstore(self->rim + cell, vcount(is_rim));
+    }
+}
+
+bool LIQUID(grade)(liquid *self, const liquid_motion *motions, brine_grading *grading,
+                   brine_error *error) {
+    brine_state *state = &self->solver.state;
+    survey job = {self, motions, calloc(state->tiles.count + 1, sizeof(demand))};
+    grading->needs_ghost = needs_ghost;
+    grading->user = &job;
+    bool ok = (job.demands || brine_fail_memory(error)) &&
+              brine_try_tiles(&state->tiles, survey_tile, &job, error);
+    if (ok && state->tiles.count)
+        brine_exchange_halo_items(&state->tiles, job.demands, sizeof(demand));
+    ok = ok && (list_demands(&job, &grading->refined) || brine_fail_memory(error)) &&
+         brine_state_grade(state, grading, error);
+    free(job.demands);
+    if (!ok)
+        return false;
+    brine_graded_grid grids[8] = {liquid_graded_surface(self), {self->pressure, BRINE_CENTRE}};
+    for (int axis = 0; axis < 3; axis++) {
+        grids[2 + axis] = (brine_graded_grid){self->velocity[axis], (brine_site)axis};
+        grids[5 + axis] = (brine_graded_grid){self->before[axis], (brine_site)axis};
+    }
+    if (self->solver.substep > 0)
+        brine_fill_new_tiles(state, grids, self->hop ? 8 : 5);
+    brine_each_tile(&state->tiles, mark_rim, self);
+    return true;
+}
