@@ -21,6 +21,7 @@
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) T(rigid_body) T(motion) \
     T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
+    T(near_camera) T(lively) \
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
     T(revised) T(bundle) T(stored_bodies) T(nearest_copies) T(rigid_copy) T(copy_motion) \
@@ -59,6 +60,6 @@ const brine_family brine_built_in[] = {FAMILIES(LIST_FAMILY) {0}};
 /* Each type that is added, in C or in Lua, goes here too. */
 const char *const brine_added_types[] = {
     "bundle", "camera_point", "cloud", "copy_motion", "damp", "foam_grid", "foam_layer", "keys", "lace",
-    "lace_holes", "mesh_solid", "motion", "nearest_copies", "revised", "rigid_body", "rigid_copies",
-    "rigid_copy", "shape_drift", "stored_bodies", "tracked_mesh", NULL};
+    "lace_holes", "lively", "mesh_solid", "motion", "near_camera", "nearest_copies", "revised",
+    "rigid_body", "rigid_copies", "rigid_copy", "shape_drift", "stored_bodies", "tracked_mesh", NULL};
 /* clang-format on */

@@ -61,8 +61,9 @@ void brine_list_outputs(const brine_solver *leader, const brine_endings *wanted,
         if (solver->type->flags & BRINE_BARE_PARTICLES)
             continue;
         brine_endings_add(sealed, ending.text);
-        if (!(solver->type->flags & BRINE_POINTS_ON_DEMAND) || solver->state.attribute_count > 1 ||
-            brine_endings_have(wanted, ending.text))
+        size_t usual = solver->state.roles ? 2 : 1; /* the velocity; and with levels, the size */
+        if (!(solver->type->flags & BRINE_POINTS_ON_DEMAND) ||
+            solver->state.attribute_count > usual || brine_endings_have(wanted, ending.text))
             brine_endings_add(written, ending.text);
     }
 }

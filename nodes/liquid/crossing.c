@@ -1,14 +1,18 @@
 /* Particles that cross to another level. One that enters a finer level splits into eight, and of
  * those that leave it, eight merge into one. They only carry velocity and attributes across: the
- * level set has the mass, and seeding.c spaces them evenly again. */
+ * level set has the mass, and seeding.c spaces them evenly again.
+ *
+ * A droplet crosses whole and keeps its size, so that spray does not change as it flies. */
 #include "nodes/liquid/liquid.h"
+
+#define LAST (8 - 0x1p-21) /* position within a tile */
 
 typedef struct crossing {
     liquid *self;
     int level; /* the coarser of the two */
 } crossing;
 
-/* Appends a copy of a particle. Its slopes are for a voxel that is `ratio` times as large. */
+/* Appends a copy of a particle. It is `ratio` times as large, and so its slopes are. */
 static bool add_copy(liquid *self, brine_bucket *to, const float position[3], uint64_t id,
                      const brine_bucket *from, size_t particle, float ratio) {
     brine_particles *particles = &self->solver.state.particles;
@@ -21,6 +25,7 @@ static bool add_copy(liquid *self, brine_bucket *to, const float position[3], ui
                                                                                      : 0;
         brine_column(to, column)[to->count - 1] = factor * brine_column(from, column)[particle];
     }
+    brine_column(to, self->size_column)[to->count - 1] *= ratio;
     return true;
 }
 
@@ -29,16 +34,37 @@ static size_t child_of(const liquid *self, size_t tile, int octant) {
                             brine_place_child(liquid_tiles(self)->places[tile], octant));
 }
 
+static bool is_small(const liquid *self, size_t tile, size_t particle) {
+    return brine_column(&self->solver.state.particles.buckets[tile], self->size_column)[particle] <
+           0.75F * liquid_voxel(self, tile);
+}
+
+static void place_in_child(const brine_bucket *from, size_t particle, const float offsets[3],
+                           float at[3]) {
+    for (size_t axis = 0; axis < 3; axis++)
+        at[axis] = (float)brine_clamp(
+            fmodf(2 * brine_column(from, axis)[particle], 8) + offsets[axis], 0, LAST);
+}
+
+/* Returns the coarse cell, of the 4^3 that the child covers. */
+static size_t place_in_parent(const brine_bucket *from, size_t particle, int octant, float at[3]) {
+    size_t cell = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        float half = brine_column(from, axis)[particle] / 2;
+        at[axis] = (float)brine_min(half + (float)(4 * (octant >> (2 - axis) & 1)), LAST);
+        cell = 4 * cell + (size_t)brine_clamp(half, 0, 3);
+    }
+    return cell;
+}
+
 /* The eight lie around it, and keep its momentum and its spin. */
 static void split(liquid *self, const brine_bucket *from, size_t particle, brine_bucket *to) {
     uint64_t id = brine_particle_id(from, particle);
     for (int k = 0; k < 8; k++) {
         float at[3], offsets[3];
-        for (size_t axis = 0; axis < 3; axis++) {
+        for (size_t axis = 0; axis < 3; axis++)
             offsets[axis] = k >> (2 - axis) & 1 ? 0.25F : -0.25F;
-            at[axis] = (float)brine_clamp(
-                fmodf(2 * brine_column(from, axis)[particle], 8) + offsets[axis], 0, 8 - 0x1p-21);
-        }
+        place_in_child(from, particle, offsets, at);
         if (!add_copy(self, to, at, k ? brine_random_bits(id, (uint64_t)k) & BRINE_ID_MASK : id,
                       from, particle, 0.5F))
             return;
@@ -50,49 +76,65 @@ static void split(liquid *self, const brine_bucket *from, size_t particle, brine
     }
 }
 
-static void split_covered(liquid *self, size_t tile) {
+/* It also removes the small droplets that have landed, which this level is too coarse to feel. */
+static void hand_down(liquid *self, size_t tile) {
     brine_state *state = &self->solver.state;
     brine_bucket *bucket = &state->particles.buckets[tile];
     for (size_t particle = bucket->count; particle-- > 0;) {
         size_t cell = brine_particle_cell(bucket, particle);
-        if (brine_cells_of(state->roles, tile)[cell] != BRINE_COVERED)
+        if (brine_cells_of(state->roles, tile)[cell] == BRINE_COVERED) {
+            brine_bucket *to =
+                &state->particles.buckets[child_of(self, tile, brine_cell_octant(cell))];
+            float at[3];
+            place_in_child(bucket, particle, (float[3]){0}, at);
+            if (is_small(self, tile, particle))
+                add_copy(self, to, at, brine_particle_id(bucket, particle), bucket, particle, 1);
+            else
+                split(self, bucket, particle, to);
+        } else if (!is_small(self, tile, particle) ||
+                   brine_cells_of(self->surface, tile)[cell] > 0) {
             continue;
-        split(self, bucket, particle,
-              &state->particles.buckets[child_of(self, tile, brine_cell_octant(cell))]);
+        }
         brine_bucket_remove(&state->particles, bucket, particle);
     }
 }
 
+static void hand_up_droplets(liquid *self, size_t child, int octant, brine_bucket *to) {
+    brine_particles *particles = &self->solver.state.particles;
+    brine_bucket *from = &particles->buckets[child];
+    for (size_t particle = from->count; particle-- > 0;) {
+        float at[3];
+        if (!is_small(self, child, particle) &&
+            brine_cells_of(self->surface, child)[brine_particle_cell(from, particle)] < 1)
+            continue;
+        place_in_parent(from, particle, octant, at);
+        add_copy(self, to, at, brine_particle_id(from, particle), from, particle, 1);
+        brine_bucket_remove(particles, from, particle);
+    }
+}
+
 /* Those in each coarse cell give an eighth as many, with their mean velocity. What is left over is
- * owed to the next cell. */
-static void merge(liquid *self, brine_bucket *from, int octant, size_t tile) {
-    float counts[64] = {0}, sums[64][3] = {{0}},
-          owed = brine_random_share(brine_solver_seed(&self->solver, tile), (uint64_t)octant);
-    brine_bucket *to = &self->solver.state.particles.buckets[tile];
+ * owed to the next cell, starting from `owed`. */
+static void merge(liquid *self, brine_bucket *from, int octant, brine_bucket *to, float owed) {
+    float counts[64] = {0}, sums[64][3] = {{0}}, at[3];
     int quotas[64];
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t particle = 0; particle < from->count; particle++) {
-            float at[3];
-            size_t cell = 0;
-            for (size_t axis = 0; axis < 3; axis++) {
-                float half = brine_column(from, axis)[particle] / 2;
-                at[axis] =
-                    (float)brine_min(half + (float)(4 * (octant >> (2 - axis) & 1)), 8 - 0x1p-21);
-                cell = 4 * cell + (size_t)brine_clamp(half, 0, 3);
-            }
-            counts[cell] += (float)(pass == 0);
-            for (size_t c = 0; pass == 0 && c < 3; c++)
-                sums[cell][c] += brine_column(from, BRINE_VELOCITY + c)[particle];
-            if (pass == 0 || quotas[cell]-- <= 0 ||
-                !add_copy(self, to, at, brine_particle_id(from, particle), from, particle, 2))
-                continue;
-            for (size_t c = 0; c < 3; c++)
-                brine_column(to, BRINE_VELOCITY + c)[to->count - 1] = sums[cell][c] / counts[cell];
-        }
-        for (size_t cell = 0; pass == 0 && cell < 64; cell++) {
-            quotas[cell] = (int)(owed += counts[cell] / 8);
-            owed -= (float)quotas[cell];
-        }
+    for (size_t particle = 0; particle < from->count; particle++) {
+        size_t cell = place_in_parent(from, particle, octant, at);
+        counts[cell]++;
+        for (size_t c = 0; c < 3; c++)
+            sums[cell][c] += brine_column(from, BRINE_VELOCITY + c)[particle];
+    }
+    for (size_t cell = 0; cell < 64; cell++) {
+        quotas[cell] = (int)(owed += counts[cell] / 8);
+        owed -= (float)quotas[cell];
+    }
+    for (size_t particle = 0; particle < from->count; particle++) {
+        size_t cell = place_in_parent(from, particle, octant, at);
+        if (quotas[cell]-- <= 0 ||
+            !add_copy(self, to, at, brine_particle_id(from, particle), from, particle, 2))
+            continue;
+        for (size_t c = 0; c < 3; c++)
+            brine_column(to, BRINE_VELOCITY + c)[to->count - 1] = sums[cell][c] / counts[cell];
     }
     from->count = 0;
 }
@@ -103,12 +145,15 @@ static void cross_tile(void *user, size_t tile) {
     brine_state *state = &job->self->solver.state;
     if (brine_tile_level(&state->tiles, tile) != job->level || brine_tile_is_ghost(state, tile))
         return;
-    if (brine_tile_meets_levels(state, tile))
-        split_covered(job->self, tile);
+    hand_down(job->self, tile);
+    brine_bucket *buckets = state->particles.buckets;
     for (int octant = 0; octant < 8; octant++) {
         size_t child = child_of(job->self, tile, octant);
-        if (state->particles.buckets[child].count && brine_tile_is_ghost(state, child))
-            merge(job->self, &state->particles.buckets[child], octant, tile);
+        if (!buckets[child].count || !brine_tile_is_ghost(state, child))
+            continue;
+        hand_up_droplets(job->self, child, octant, &buckets[tile]);
+        merge(job->self, &buckets[child], octant, &buckets[tile],
+              brine_random_share(brine_solver_seed(&job->self->solver, child), 0));
     }
 }
 

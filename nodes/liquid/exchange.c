@@ -206,6 +206,8 @@ static void add_markers(liquid *self, size_t tile, const float *volume,
             if (!brine_bucket_add(particles, bucket, at, id))
                 return;
             size_t added = bucket->count - 1;
+            if (liquid_is(self, LIQUID_ADAPTIVE))
+                brine_column(bucket, self->size_column)[added] = liquid_voxel(self, tile);
             for (size_t axis = 0; axis < 3; axis++)
                 brine_column(bucket, BRINE_VELOCITY + axis)[added] = flow[axis][cell];
             for (size_t column = self->attribute_column; added && column < particles->width;

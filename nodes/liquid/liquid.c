@@ -21,7 +21,9 @@ static bool check_ambient(const brine_node *node, brine_error *error) {
 
 static bool check(const brine_node *node, brine_error *error) {
     const liquid_parameters *self = node->parameters;
-    bool is_guided = !brine_is_absent(node, LIQUID_GUIDE);
+    bool is_guided = !brine_is_absent(node, LIQUID_GUIDE) || !brine_is_absent(node, LIQUID_DRAFT);
+    if (!brine_is_absent(node, LIQUID_GUIDE) && !brine_is_absent(node, LIQUID_DRAFT))
+        return brine_fail(error, "it takes a 'guide' or a 'draft', but not both");
     if (!brine_check_clock(node, error) || !check_ambient(node, error))
         return false;
     if (isnan(self->max_voxel) && !brine_is_absent(node, LIQUID_REFINE))
@@ -32,7 +34,8 @@ static bool check(const brine_node *node, brine_error *error) {
         !is_guided)
         return brine_fail(error, "it needs an 'initial' surface, an 'emitter' or a 'guide'");
     return !is_guided || !brine_is_absent(node, LIQUID_DOMAIN) ||
-           brine_fail(error, "a 'guide' needs a 'domain', which is the region to simulate");
+           brine_fail(error,
+                      "a 'guide' or a 'draft' needs a 'domain', which is the region to simulate");
 }
 
 /* ---- Expanding ---- */
@@ -117,6 +120,8 @@ static size_t attribute_fields(brine_builder *builder, const brine_node *node,
     const brine_node *reference = node->inputs[LIQUID_REFERENCE];
     brine_typed_name names[BRINE_MAX_ATTRIBUTES];
     size_t count = 0, named = brine_list_names(self->attributes, names, BRINE_MAX_ATTRIBUTES);
+    if (liquid_coarsest(self))
+        fields[count++] = brine_make_number(builder, self->voxel);
     if (reference->traits.kind == BRINE_VEC3) {
         fields[count++] = reference;
         for (const char *const *axis = (const char *const[]){"x", "y", "z", NULL}; *axis; axis++)
@@ -163,8 +168,10 @@ static const brine_node *join_bodies(brine_builder *builder, const brine_node *n
 }
 
 static const brine_node *expand(brine_builder *builder, const brine_node *node) {
+    if (!brine_is_absent(node, LIQUID_DRAFT))
+        return liquid_follow_draft(builder, node);
     const brine_node
-        *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES + 2];
+        *inputs[LIQUID_ATTRIBUTES + BRINE_REFERENCE_VECTORS + BRINE_MAX_ATTRIBUTES + 3];
     size_t count = LIQUID_ATTRIBUTES + attribute_fields(builder, node, inputs + LIQUID_ATTRIBUTES);
     memcpy(inputs, node->inputs, LIQUID_VELOCITY_OF * sizeof(const brine_node *));
     const brine_node *companions[BRINE_MAX_COMPANIONS], *bodies = NULL;
@@ -195,10 +202,15 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
         brine_make_simulation(builder, node, &liquid_solver, inputs, count);
     for (size_t i = 0; i < joined; i++)
         simulation = brine_make_accompanied(builder, simulation, companions[i]);
-    return brine_apply(
-        builder, "liquid_result",
-        brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC),
-        simulation);
+    const brine_node *surface =
+        brine_make_stored_grid(builder, simulation, "surface", BRINE_STORED_SURFACE, BRINE_CUBIC);
+    if (simulation && liquid_is_cut_by_graph(simulation))
+        surface =
+            BRINE_MAKE(builder, "as_surface",
+                       {.node = brine_apply(builder, "max", surface,
+                                            BRINE_MAKE(builder, "as_scalar",
+                                                       {.node = node->inputs[LIQUID_DOMAIN]}))});
+    return brine_apply(builder, "liquid_result", surface, simulation);
 }
 
 /* ---- Outputs ---- */
@@ -254,7 +266,7 @@ static const brine_node *stored(brine_builder *builder, const brine_node *result
                                   strcmp(name, "change") == 0 ? BRINE_CUBIC : BRINE_LINEAR);
 }
 
-static const brine_node *composite(brine_builder *builder, const brine_node *result) {
+const brine_node *liquid_composite(brine_builder *builder, const brine_node *result) {
     const brine_node *const *inputs = result->inputs[1]->inputs;
     const brine_node *surface = BRINE_MAKE(
         builder, "as_surface",
@@ -265,6 +277,9 @@ static const brine_node *composite(brine_builder *builder, const brine_node *res
     const brine_node *velocity = BRINE_MAKE(
         builder, "blend", {.node = inputs[LIQUID_VELOCITY_OF + LIQUID_GUIDE]},
         {.node = stored(builder, result, "velocity", BRINE_STORED_VECTOR)}, {.node = mask});
+    const brine_node *tank = brine_find_channel(builder, inputs[LIQUID_GUIDE], LIQUID_TANK_CHANNEL);
+    if (tank)
+        surface = brine_apply(builder, "intersection", surface, tank);
     surface = BRINE_MAKE(builder, "with_channel", {.node = surface}, {.node = mask},
                          BRINE_WORD("blend_mask"));
     return brine_make_with_velocity(builder, surface, velocity);
@@ -278,9 +293,14 @@ static const brine_node *voxels(brine_builder *builder, const brine_node *result
 /* `radius` is in voxels. */
 static const brine_node *sized_particles(brine_builder *builder, const brine_node *result,
                                          double radius) {
-    return brine_make_with_attribute(builder,
-                                     brine_make_stored_points(builder, result->inputs[1], 0),
-                                     "radius", voxels(builder, result, radius));
+    const brine_node *size =
+        liquid_coarsest(brine_simulation_of(result->inputs[1])->parameters)
+            ? brine_apply(builder, "multiply",
+                          BRINE_MAKE(builder, "attribute", BRINE_WORD("cell_size")),
+                          brine_make_number(builder, radius))
+            : voxels(builder, result, radius);
+    return brine_make_with_attribute(
+        builder, brine_make_stored_points(builder, result->inputs[1], 0), "radius", size);
 }
 
 static const brine_node *droplets(brine_builder *builder, const brine_node *result) {
@@ -306,7 +326,7 @@ static const brine_node *channel(brine_builder *builder, const brine_node *node,
         result = brine_companion_output(builder, simulation,
                                         simulation->inputs[LIQUID_GUIDE]->uniform
                                             ? brine_make_like(builder, &whole)
-                                            : composite(builder, node),
+                                            : liquid_composite(builder, node),
                                         name);
     return result ? result
                   : brine_make_point_channel(builder, sized_particles(builder, node, 1), name,
@@ -348,7 +368,7 @@ static const brine_node *expand_output(brine_builder *builder, const brine_node 
     case DROPLETS:
         return droplets(builder, brine_make_like(builder, &whole));
     case COMPOSITE:
-        return composite(builder, node);
+        return liquid_composite(builder, node);
     default:
         return stored(builder, node, outputs[node->output - 1].name,
                       outputs[node->output - 1].kind == BRINE_VEC3 ? BRINE_STORED_VECTOR
@@ -420,6 +440,10 @@ static const brine_input inputs[] = {
      "With a max_voxel: the voxel that the surface is to have at each place, in m. Colliders and "
      "emitters have the finest regardless.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
+    {"draft", BRINE_FLOAT,
+     "A coarser liquid, to simulate again within the domain. It is the guide, and gives its walls, "
+     "and this keeps its shape and timing.",
+     SURFACE_INPUT, BRINE_NOWHERE},
     {"states", BRINE_GEOMETRY,
      "What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an "
      "air_state, and a whitewater that has no 'water'.",

@@ -40,6 +40,7 @@ enum {
     LIQUID_REFERENCE,
     LIQUID_BODIES,
     LIQUID_REFINE,
+    LIQUID_DRAFT,
     LIQUID_STATES,                                    /* the node's last */
     LIQUID_VELOCITY_OF = LIQUID_BODIES,               /* plus one of the first five */
     LIQUID_FLUXED = LIQUID_VELOCITY_OF + LIQUID_SINK, /* 1 if the emitter has a flow of its own */
@@ -117,9 +118,10 @@ enum {
 typedef struct liquid {
     brine_solver solver;
     const liquid_parameters *options;
-    float deepest;           /* the level set is clamped to this depth */
-    int modes;               /* how many derivatives of each component a particle keeps */
-    size_t age_column;       /* particles have an age only if there are companions */
+    float deepest;      /* the level set is clamped to this depth */
+    int modes;          /* how many derivatives of each component a particle keeps */
+    size_t age_column;  /* particles have an age only if there are companions */
+    size_t size_column; /* in an adaptive liquid: the voxel, in m, that a particle is a share of */
     size_t inherits_column;  /* holds 1 if a new particle is to take its neighbours' reference */
     size_t attribute_column; /* the first of the attributes, starting with any reference */
 
@@ -157,6 +159,7 @@ typedef struct liquid {
     float *sliding[3]; /* the velocity without what would enter solids */
     struct {
         float *surface, *velocity[3], *pressure;
+        float *uncut; /* the surface, where it runs on into solids */
     } output;
 
     struct {
@@ -190,7 +193,9 @@ typedef struct liquid {
         float *mass[3];  /* 0 on faces that are not unknowns */
         float *shear[3]; /* the stiffness of the edge along each axis */
         float *normal;   /* the stiffness of the cell's centre */
-        float *inverse_diagonal[3], *residual[3], *direction[3], *product[3];
+        struct {
+            float *inverse_diagonal[3], *residual[3], *direction[3], *product[3];
+        } solve;
     } stress;
 
     struct {
@@ -202,6 +207,13 @@ typedef struct liquid {
 } liquid;
 
 extern const brine_solver_type liquid_solver;
+
+/* A guide's channel, if it is a draft in a tank: the surface of that tank. */
+#define LIQUID_TANK_CHANNEL "draft_tank"
+
+/* Expands a liquid that has a draft into one that has a guide. */
+const brine_node *liquid_follow_draft(brine_builder *builder, const brine_node *node);
+const brine_node *liquid_composite(brine_builder *builder, const brine_node *result);
 
 /* ---- The liquid's own phases, in order ---- */
 
@@ -300,6 +312,24 @@ static inline int liquid_coarsest(const liquid_parameters *options) {
     return options->max_voxel > options->voxel
                ? (int)brine_min(log2(1.001 * options->max_voxel / options->voxel), BRINE_COARSEST)
                : 0;
+}
+
+/* Coarse cells would round the edges of a tank, so an adaptive liquid is cut off at its walls as it
+ * is sampled. */
+static inline bool liquid_is_cut_by_graph(const brine_node *simulation) {
+    const liquid_parameters *options = brine_simulation_of(simulation)->parameters;
+    return liquid_coarsest(options) && options->walls &&
+           !simulation->inputs[LIQUID_DOMAIN]->uniform && simulation->inputs[LIQUID_GUIDE]->uniform;
+}
+
+/* The mass of the particles at `i`, over that of their level's own. A droplet that flies through a
+ * coarser level has less. */
+BRINE_INLINE vfloat liquid_mass(const liquid *self, size_t tile, size_t i) {
+    if (!brine_tile_level(liquid_tiles(self), tile))
+        return vsplat(1);
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    vfloat size = vload(brine_column(bucket, self->size_column) + i) / liquid_voxel(self, tile);
+    return size * size * size;
 }
 
 /* Rigid bodies are the last companion. */

@@ -48,17 +48,28 @@ BRINE_INLINE vint is_solved(const liquid *self, size_t cell, float within) {
                : is_within;
 }
 
-/* A droplet keeps its level for as long as it flies. */
-static void include_droplets(const survey *job, size_t tile, liquid_extent *extent) {
-    const brine_bucket *bucket = &job->self->solver.state.particles.buckets[tile];
+/* A droplet flies through any level, but meets colliders on its own. A companion can take it only
+ * from the finest. */
+static void include_droplets(const survey *job, size_t tile, const float *collider,
+                             liquid_extent *extent) {
+    const liquid *self = job->self;
+    const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
+    bool may_be_taken =
+        liquid_is(self, LIQUID_ACCOMPANIED) && !brine_tile_level(liquid_tiles(self), tile);
+    if (!may_be_taken && !brine_cells_below(collider, 0, LIQUID_NEAR))
+        return;
     BRINE_EACH_VECTOR (i, bucket->count) {
         int32_t cells[BRINE_LANES];
         vspill(cells, vparticle_cells(bucket, i));
-        vint flies = vwithin(i, bucket->count) &
-                     (vgather(brine_cells_of(job->self->surface, tile), cells) > 1.5F);
+        vint stays = vwithin(i, bucket->count) &
+                     (vgather(brine_cells_of(self->surface, tile), cells) > 1.5F) &
+                     (vgather(collider, cells) < (may_be_taken ? INFINITY : LIQUID_NEAR));
         vfloat at[3];
         vload_positions(bucket, i, at);
-        liquid_include(extent, flies, at, job->motions[tile].reach, LIQUID_MARGIN - 1);
+        liquid_include(extent, stays, at, job->motions[tile].reach, LIQUID_MARGIN - 1);
+        BRINE_EACH_LIVE (lane, vbits(stays & (liquid_mass(self, tile, i) < 0.5F) &
+                                     (vgather(collider, cells) < LIQUID_NEAR / 2)))
+            job->demands[tile].children |= (uint8_t)(1 << brine_cell_octant((size_t)cells[lane]));
     }
 }
 
@@ -70,7 +81,7 @@ static bool sample_needs(const brine_probe *probe, bool has_surface, brine_tripl
     return (!has_surface || !brine_solver_has(probe->solver, input) ||
             brine_probe_coarsely(probe, input,
                                  (float *const[]){refine[0], refine[1], refine[2]})) &&
-           brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, 2, collider);
+           brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, LIQUID_NEAR, collider);
 }
 
 static bool survey_tile(void *user, size_t tile, int worker, brine_error *error) {
@@ -89,10 +100,11 @@ static bool survey_tile(void *user, size_t tile, int worker, brine_error *error)
     liquid_extent extent = {0};
     brine_triples refine;
     float collider[BRINE_CELLS], voxel = 0.999F * (float)brine_probe_voxel(&probe);
+    brine_star star = liquid_star(self, self->surface, tile);
     brine_block clearance;
     bool has_walls = brine_tile_level(liquid_tiles(self), tile) &&
                      brine_cells_below(self->clearance, tile, 1.5F);
-    if (own->wet && !sample_needs(&probe, vany(has_surface), refine, collider))
+    if (!sample_needs(&probe, vany(has_surface), refine, collider))
         return false;
     if (has_walls)
         brine_block_fill(&clearance, liquid_tiles(self), self->clearance, tile,
@@ -102,7 +114,11 @@ static bool survey_tile(void *user, size_t tile, int worker, brine_error *error)
         vfloat surface = vload(self->surface + cell), wanted = vload(refine[0] + i), at[3];
         vint counts = is_solved(self, cell, 1.5F);
         vint touches = (vabs(vload(collider + i)) < 1.5F) & (surface < 2.5F);
-        vint stays = touches | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
+        /* A sheet, a blob or a sharp crest would vanish from the next level. */
+        vint is_thin = (surface < 0) & (surface > -1.5F) & (vload(self->clearance + cell) > 1) &
+                       (vlaplacian(&star, i) > 1);
+        vint stays =
+            touches | is_thin | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
         vint divides = touches | ((vabs(surface) < NEAR) & (wanted < voxel));
         if (has_walls)
             divides |= (surface < NEAR) & is_narrow(&clearance, i);
@@ -110,7 +126,7 @@ static bool survey_tile(void *user, size_t tile, int worker, brine_error *error)
         liquid_include(&extent, counts & stays, at, job->motions[tile].reach, LIQUID_MARGIN);
         own->children |= octants_of(counts & divides, i);
     }
-    include_droplets(job, tile, &extent);
+    include_droplets(job, tile, collider, &extent);
     own->around = liquid_tiles_of(&extent);
     return true;
 }
@@ -146,25 +162,37 @@ static bool list_demands(const survey *job, brine_places *refined) {
     return ok;
 }
 
-/* The rim is as wide as particles come from another level in a substep, and a cell more. */
-static void mark_rim(void *user, size_t tile) {
+/* The cells that are not leaves, or were not until now. A new tile in the air has missed nothing.
+ */
+static void start_rim(void *user, size_t tile) {
+    const liquid *self = user;
+    const brine_state *state = &self->solver.state;
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vfloat earlier = vload(state->back_buffer + cell);
+        vstore(self->rim + cell,
+               vcount(~vis_leaf(state, cell) | (earlier < BRINE_LEAF) |
+                      (~vis_known(earlier) & (vload(self->surface + cell) < 1.5F))));
+    }
+}
+
+/* By as far as particles come from another level in a substep, and a cell more. */
+static void widen_rim(void *user, size_t tile) {
     const liquid *self = user;
     const brine_state *state = &self->solver.state;
     int width = (int)brine_clamp(ceil(liquid_bulk_reach(self) / liquid_size(self, tile)) + 1, 2, 4);
-    bool meets = brine_tile_meets_levels(state, tile) && brine_tile_has_leaves(state, tile);
-    brine_block roles;
-    if (meets)
-        brine_block_fill(&roles, &state->tiles, state->roles, tile,
-                         (brine_margin){{width, width, width}});
+    if (!brine_tile_has_leaves(state, tile) ||
+        !brine_cells_below(self->surface, tile, LIQUID_NEAR)) {
+        brine_cells_copy(state->back_buffer, self->rim, tile);
+        return;
+    }
+    brine_block rim;
+    brine_block_fill(&rim, &state->tiles, self->rim, tile, (brine_margin){{width, width, width}});
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vint is_rim = ~vis_leaf(state, cell) | (vload(state->back_buffer + cell) < BRINE_LEAF);
-        /* A new tile in the air has missed nothing. */
-        is_rim |=
-            ~vis_known(vload(state->back_buffer + cell)) & (vload(self->surface + cell) < 1.5F);
-        for (int face = 0; meets && face < 6; face++)
-            is_rim |= vblock(&roles, i, (face % 2 * 2 - 1) * width * brine_block_stride(face / 2)) <
-                      BRINE_LEAF;
-        vstore(self->rim + cell, vcount(is_rim));
+        vfloat most = vblock(&rim, i, 0);
+        for (int face = 0; face < 6; face++)
+            most = vmax(most,
+                        vblock(&rim, i, (face % 2 * 2 - 1) * width * brine_block_stride(face / 2)));
+        vstore(state->back_buffer + cell, most);
     }
 }
 
@@ -190,6 +218,9 @@ bool LIQUID(grade)(liquid *self, const liquid_motion *motions, brine_grading *gr
     }
     if (self->solver.substep > 0)
         brine_fill_new_tiles(state, grids, self->hop ? 8 : 5);
-    brine_each_tile(&state->tiles, mark_rim, self);
+    brine_each_tile(&state->tiles, start_rim, self);
+    brine_exchange_halo(&state->tiles, self->rim);
+    brine_each_tile(&state->tiles, widen_rim, self);
+    brine_state_replace(state, &self->rim, &state->back_buffer);
     return true;
 }

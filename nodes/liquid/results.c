@@ -1,6 +1,8 @@
 /* A frame's statistics and output grids. */
 #include "nodes/liquid/liquid.h"
 
+#define OVERLAP 2.5F /* voxels by which water that the graph will cut runs on into the walls */
+
 /* ---- Statistics ---- */
 
 typedef struct measure {
@@ -26,6 +28,23 @@ BRINE_INLINE vfloat content(const measure *job, size_t tile, size_t i) {
     return sum;
 }
 
+/* Small droplets leave no velocity on a coarser level's grid. */
+static double measure_droplets(const measure *job, size_t tile) {
+    const brine_bucket *bucket = &job->self->solver.state.particles.buckets[tile];
+    vfloat sum = {0};
+    BRINE_EACH_VECTOR (i, bucket->count) {
+        vfloat mass = liquid_mass(job->self, tile, i), own = {0};
+        for (int axis = 0; axis < 3; axis++) {
+            vfloat speed = vload(brine_column(bucket, BRINE_VELOCITY + (size_t)axis) + i);
+            own += job->statistic == LIQUID_KINETIC_ENERGY
+                       ? 0.5F * speed * speed
+                       : speed * (float)(job->statistic == LIQUID_MOMENTUM + axis);
+        }
+        sum += vwhere(vwithin(i, bucket->count) & (mass < 0.5F), mass * own);
+    }
+    return vsum(sum) * pow(liquid_size(job->self, tile), 3) / LIQUID_PER_CELL;
+}
+
 static double measure_tile(void *user, size_t tile) {
     const measure *job = user;
     const liquid *self = job->self;
@@ -40,7 +59,11 @@ static double measure_tile(void *user, size_t tile) {
             volume *= vinside(-vload(self->sources.driven + cell));
         sum += job->statistic <= LIQUID_DROPLET_VOLUME ? volume : volume * content(job, tile, i);
     }
-    return vsum(sum);
+    bool is_of_motion =
+        job->statistic == LIQUID_KINETIC_ENERGY || job->statistic >= LIQUID_MOMENTUM;
+    return vsum(sum) + (is_of_motion && brine_tile_level(liquid_tiles(self), tile)
+                            ? measure_droplets(job, tile)
+                            : 0);
 }
 
 static double count_bytes(const brine_state *state) {
@@ -106,15 +129,24 @@ BRINE_INLINE vfloat change_of(vfloat surface, vfloat guide, vfloat share) {
 }
 
 /* The mask is 0 wherever the guide is given, and so at the edges of the tiles. */
-static void finish_outputs(void *user, size_t tile) {
+static bool finish_outputs(void *user, size_t tile, int worker, brine_error *error) {
     const liquid *self = user;
+    float beyond[BRINE_CELLS]; /* the walls */
+    bool is_cut_later = liquid_is_cut_by_graph(self->solver.setup.node);
+    if (is_cut_later && !brine_probe_distance(&(brine_probe){&self->solver, tile, worker, error},
+                                              LIQUID_DOMAIN, BRINE_CENTRE, 2 * LIQUID_NEAR, beyond))
+        return false;
     float voxel = liquid_voxel(self, tile), band = (float)BRINE_BAND_VOXELS;
     brine_star star = liquid_star(self, self->surface, tile);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat surface = seen_surface(self, &star, i, cell);
         vfloat padding = liquid_padding(self, cell);
-        vfloat cut = vmax(surface, -vload(self->clearance + cell) - padding);
+        vfloat sunk = -vload(self->clearance + cell) - padding;
+        if (is_cut_later)
+            sunk -= vwhere(sunk < vload(beyond + i) + 0.01F, vsplat(OVERLAP));
+        vfloat cut = vmax(surface, sunk);
         vstore(self->output.surface + cell, vclamp(cut, -band, band) * voxel);
+        vstore(self->output.uncut + cell, vclamp(surface, -band, band) * voxel);
         for (int k = 0; k < 4; k++) {
             float *value = (k < 3 ? self->output.velocity[k] : self->output.pressure) + cell;
             vstore(value, vknown_or(vload(value), vsplat(0)));
@@ -135,6 +167,7 @@ static void finish_outputs(void *user, size_t tile) {
         vstore(self->composite.change + cell,
                change_of(surface, guide, vmax(mask, rim * aloft)) * voxel);
     }
+    return true;
 }
 
 /* The velocity reaches well into the air, since the surface is moved by it between frames. */
@@ -144,7 +177,8 @@ BRINE_PHASE(liquid_make_outputs) {
     for (int axis = 0; axis < 3; axis++)
         liquid_extrapolate(self, self->output.velocity[axis], 4);
     liquid_extrapolate(self, self->output.pressure, 3);
-    brine_each_tile(liquid_tiles(self), finish_outputs, self);
+    if (!brine_try_tiles(liquid_tiles(self), finish_outputs, self, error))
+        return false;
     set_statistics(self);
     return LIQUID(measure_speed)(self, &solver->statistics[LIQUID_TOP_SPEED], error);
 }

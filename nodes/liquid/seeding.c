@@ -24,6 +24,7 @@ typedef struct seeding {
     size_t tile;
     brine_bucket *bucket;
     uint64_t seed;
+    bool respaces; /* some cell does */
     int32_t fates[BRINE_CELLS];
     uint16_t counts[BRINE_CELLS];
     uint8_t octants[BRINE_CELLS]; /* a bit for each that has a particle */
@@ -55,9 +56,10 @@ static void decide_fates(seeding *job) {
             tops_up |= vload(self->sources.emitter + cell) < 0;
         vint fates = tops_up & TOP_UP;
         if (liquid_is(self, LIQUID_ADAPTIVE)) {
-            fates = vselect_int((vload(self->rim + cell) > 0) & (surface < 0.5F) & (clearance > 0),
+            fates = vselect_int((vload(self->rim + cell) > 0) & (surface < 0.9F) & (clearance > 0),
                                 (vint){0} + RESPACE, fates);
             empties |= ~vis_leaf(&self->solver.state, cell);
+            job->respaces |= vany((fates == RESPACE) & ~empties);
         }
         fates = vselect_int(renews, (vint){0} + RENEW, fates);
         vstore_int(job->fates + i, vselect_int(empties, (vint){0} + EMPTY, fates));
@@ -87,20 +89,18 @@ static bool count_particles(seeding *job) {
     }
     int doomed = 0;
     for (size_t cell = 0; cell < BRINE_CELLS; cell++)
-        doomed |= job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0
-                                       : job->fates[cell] == RESPACE
-                                           ? __builtin_popcount(job->octants[cell])
-                                           : MOST);
-    return doomed;
+        doomed |=
+            job->counts[cell] > (job->fates[cell] == EMPTY || job->fates[cell] == RENEW ? 0 : MOST);
+    return doomed || job->respaces;
 }
 
 /* Spray, films and bubbles are never thinned, since they consist of nothing but their particles. */
-static bool dies(const seeding *job, size_t particle, size_t place, uint8_t *taken) {
+static bool dies(const seeding *job, size_t particle, size_t place, bool is_dry, uint8_t *taken) {
     size_t cell = place >> 3;
     if (job->fates[cell] == RESPACE) {
         bool is_taken = taken[cell] >> (place & 7) & 1;
-        taken[cell] |= (uint8_t)(1 << (place & 7));
-        return is_taken;
+        taken[cell] |= (uint8_t)(!is_dry << (place & 7));
+        return is_taken || is_dry;
     }
     if (job->fates[cell] == EMPTY || job->fates[cell] == RENEW)
         return true;
@@ -111,16 +111,49 @@ static bool dies(const seeding *job, size_t particle, size_t place, uint8_t *tak
                MOST - 2;
 }
 
+/* A random point of an octant. `place` is as from place_of. */
+static void jitter(size_t place, uint64_t seed, float position[3]) {
+    uint64_t bits = brine_scramble(seed);
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = (float)brine_cell_place(place >> 3, axis) +
+                         0.5F * (float)(place >> (2 - axis) & 1) +
+                         (float)(bits >> 20 * axis & 0xffff) * 0x1p-17F;
+}
+
+/* An octant that is respaced has a particle only if one fixed point of it is wet. With a new chance
+ * in every substep, even one that is barely wet would get a particle in the end. */
+BRINE_INLINE vint is_unwanted(const seeding *job, const brine_block *surface, size_t first,
+                              vint places) {
+    vfloat at[3], fixed[3] = {{0}};
+    vload_positions(job->bucket, first, at);
+    vfloat own = vinterpolate(surface, at, BRINE_CENTRE, BRINE_ONE_CELL);
+    if (!vany(own > -0.9F))
+        return (vint){0};
+    for (int lane = 0; lane < BRINE_LANES; lane++) {
+        float point[3];
+        jitter((size_t)places[lane], (uint64_t)places[lane] + 1, point);
+        for (int axis = 0; axis < 3; axis++)
+            fixed[axis][lane] = point[axis];
+    }
+    return (own > 0) | (vinterpolate(surface, fixed, BRINE_CENTRE, BRINE_ONE_CELL) > 0);
+}
+
 /* Backwards, so that a particle which fills a gap has been seen already. */
-static void remove_dead(const seeding *job) {
+static void remove_dead(seeding *job) {
     uint8_t taken[BRINE_CELLS] = {0};
+    brine_block surface;
+    if (job->respaces)
+        liquid_fill_block(job->self, &surface, job->self->surface, job->tile);
     for (size_t end = job->bucket->count; end > 0;) {
         size_t first = (end - 1) / BRINE_LANES * BRINE_LANES;
         vint places = place_of(job->bucket, first);
+        vint is_dry = job->respaces ? is_unwanted(job, &surface, first, places) : (vint){0};
         for (; end > first; end--)
-            if (dies(job, end - 1, (size_t)places[end - 1 - first], taken))
+            if (dies(job, end - 1, (size_t)places[end - 1 - first], is_dry[end - 1 - first], taken))
                 brine_bucket_remove(&job->self->solver.state.particles, job->bucket, end - 1);
     }
+    for (size_t cell = 0; job->respaces && cell < BRINE_CELLS; cell++)
+        job->octants[cell] = job->fates[cell] == RESPACE ? taken[cell] : job->octants[cell];
 }
 
 /* ---- Births ---- */
@@ -136,22 +169,21 @@ static unsigned octants_to_seed(const seeding *job, size_t cell) {
 /* Adds a particle at a random place in an octant. Its velocity and attributes are not known yet. */
 static void seed_particle(const seeding *job, size_t cell, size_t octant) {
     brine_particles *particles = &job->self->solver.state.particles;
-    uint64_t id = brine_random_bits(job->seed, 8 * cell + octant), bits = brine_scramble(id);
+    uint64_t place = 8 * cell + octant, id = brine_random_bits(job->seed, place);
     float position[3];
-    for (int axis = 0; axis < 3; axis++)
-        position[axis] = (float)brine_cell_place(cell, axis) +
-                         0.5F * (float)(octant >> (2 - axis) & 1) +
-                         (float)(bits >> 20 * axis & 0xffff) * 0x1p-17F;
+    jitter(place, job->fates[cell] == RESPACE ? place + 1 : id, position);
     if (!brine_bucket_add(particles, job->bucket, position, id & BRINE_ID_MASK))
         return;
     for (size_t column = BRINE_VELOCITY; column < particles->width; column++)
         if (column < BRINE_OWN_COLUMNS || column >= job->self->attribute_column)
             brine_column(job->bucket, column)[job->bucket->count - 1] = NAN;
+    if (liquid_is(job->self, LIQUID_ADAPTIVE))
+        brine_column(job->bucket, job->self->size_column)[job->bucket->count - 1] =
+            liquid_voxel(job->self, job->tile);
 }
 
 /* Removes the new particles that lie in the air or in a solid. Either the corners or the centres
- * may miss a narrow gap. An octant that is respaced has a chance in every substep, and so must be
- * mostly wet. */
+ * may miss a narrow gap. */
 static void reject(const seeding *job, size_t first) {
     brine_block surface, solid, clearance;
     liquid_fill_block(job->self, &clearance, job->self->clearance, job->tile);
@@ -161,13 +193,7 @@ static void reject(const seeding *job, size_t first) {
         size_t start = (end - 1) / BRINE_LANES * BRINE_LANES;
         vfloat at[3];
         vload_positions(job->bucket, start, at);
-        vfloat top = {0};
-        if (liquid_is(job->self, LIQUID_ADAPTIVE)) {
-            vint cells = vparticle_cells(job->bucket, start);
-            for (int lane = 0; lane < BRINE_LANES; lane++)
-                top[lane] = job->fates[cells[lane]] == RESPACE ? -0.2F : 0;
-        }
-        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < top) &
+        vint stays = (vinterpolate(&surface, at, BRINE_CENTRE, BRINE_ONE_CELL) < 0) &
                      ((vinterpolate(&solid, at, BRINE_CORNER, BRINE_ONE_CELL) > 0) |
                       (vinterpolate(&clearance, at, BRINE_CENTRE, BRINE_ONE_CELL) > 0));
         for (; end > start && end > first; end--)
@@ -279,7 +305,8 @@ static bool reseed_tile(void *user, size_t tile, int worker, brine_error *error)
         BRINE_EACH_LIVE (octant, job.octants[cell])
             seed_particle(&job, cell, octant);
     reject(&job, first);
-    return state->attribute_count == 1 || give_attributes(&job, first, worker, error);
+    return self->attribute_column == state->particles.width ||
+           give_attributes(&job, first, worker, error);
 }
 
 BRINE_PHASE(liquid_reseed) {

@@ -53,7 +53,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
     self->deepest = LIQUID_FAR + self->guide.depth;
     self->modes = options->transfer == LIQUID_FLIP ? 0 : options->transfer == LIQUID_APIC ? 3 : 7;
     self->attribute_column = BRINE_OWN_COLUMNS + 3 * (size_t)self->modes +
-                             liquid_is(self, LIQUID_ACCOMPANIED) + liquid_is(self, LIQUID_TEXTURED);
+                             liquid_is(self, LIQUID_ACCOMPANIED) +
+                             liquid_is(self, LIQUID_ADAPTIVE) + liquid_is(self, LIQUID_TEXTURED);
     return true;
 }
 
@@ -103,11 +104,15 @@ static const brine_quantity state[] = {
      .codec = BRINE_HALVES},
     {GRID(output.pressure, CENTRE,    PHASES), .output = "pressure", .background = NAN,
      .codec = BRINE_HALVES, .on_demand = true},
+    {GRID(output.uncut,    CENTRE,    PHASES), .output = "uncut", .role = BRINE_SURFACE,
+     .codec = BRINE_HALVES, .on_demand = true},
 
     {BRINE_COLUMNS("gradient", BRINE_OWN_COLUMNS, 9), .needs = LIQUID_AFFINE},
     {BRINE_COLUMNS("mixed_derivatives", BRINE_NEXT_COLUMN, 12), .needs = LIQUID_POLYNOMIAL},
     {BRINE_COLUMNS("age", BRINE_NEXT_COLUMN, 1), .member = offsetof(liquid, age_column),
      .needs = LIQUID_ACCOMPANIED},
+    {BRINE_ATTRIBUTE("cell_size", BRINE_NEXT_COLUMN, 1), .member = offsetof(liquid, size_column),
+     .needs = LIQUID_ADAPTIVE},
 
     {BRINE_NUMBERS_AT("target", LIQUID_TARGET, 1)},
     {BRINE_NUMBERS_AT("inflow", LIQUID_INFLOW, 1)},

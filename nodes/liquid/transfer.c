@@ -22,14 +22,15 @@ BRINE_INLINE void component_to_grid(const liquid *self, size_t tile, brine_site 
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     brine_sums sums = {{{0}}};
     BRINE_EACH_VECTOR (i, bucket->count) {
-        vfloat at[3], values[8] = {{0}};
+        vfloat at[3], values[8] = {{0}}, mass = liquid_mass(self, tile, i);
         vload_positions(bucket, i, at);
-        values[0] = site == BRINE_CENTRE ? vsplat(1.0F / LIQUID_PER_CELL)
+        values[0] = site == BRINE_CENTRE ? mass / LIQUID_PER_CELL
                                          : vload(brine_column(bucket, BRINE_VELOCITY + site) + i);
 #pragma GCC unroll 7
         for (int mode = 0; mode < modes; mode++)
             values[kept_modes[mode]] = vload(mode_column(bucket, modes, (int)site, mode) + i);
-        brine_sum_particles(&sums, at, site, values, vwithin(i, bucket->count));
+        brine_sum_particles(&sums, at, site, values,
+                            vwithin(i, bucket->count) & (mass > (site == BRINE_CENTRE ? 0 : 0.5F)));
     }
     brine_add_sums(liquid_tiles(self), tile, &sums, 0,
                    site == BRINE_CENTRE ? self->fill : self->velocity[site]);

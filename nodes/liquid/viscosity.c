@@ -76,7 +76,7 @@ static void weigh_tile(void *user, size_t tile) {
             vfloat mass = vmax(vinside(vbetween(&surface, i, axis, -1)), vsplat(LEAST_MASS));
             vint is_unknown = is_free & is_solved & (sum > 0);
             vstore(self->stress.mass[axis] + cell, vwhere(is_unknown, mass));
-            vstore(self->stress.inverse_diagonal[axis] + cell,
+            vstore(self->stress.solve.inverse_diagonal[axis] + cell,
                    vwhere(is_unknown, 1.0F / (mass + sum)));
             vstore(self->diffused[axis] + cell,
                    vselect(is_free, vknown_or(velocity, vsplat(0)),
@@ -150,7 +150,8 @@ static double multiply(multiplication job) {
 
 static double apply(void *user) {
     const liquid *self = user;
-    return multiply((multiplication){self, self->stress.direction, self->stress.product, 1, 1});
+    return multiply(
+        (multiplication){self, self->stress.solve.direction, self->stress.solve.product, 1, 1});
 }
 
 static double scale_tile(void *user, size_t tile) {
@@ -158,9 +159,9 @@ static double scale_tile(void *user, size_t tile) {
     vfloat dot = {0};
     for (int axis = 0; axis < 3; axis++) {
         BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-            vfloat residual = vload(self->stress.residual[axis] + cell);
-            vfloat result = residual * vload(self->stress.inverse_diagonal[axis] + cell);
-            vstore(self->stress.product[axis] + cell, result);
+            vfloat residual = vload(self->stress.solve.residual[axis] + cell);
+            vfloat result = residual * vload(self->stress.solve.inverse_diagonal[axis] + cell);
+            vstore(self->stress.solve.product[axis] + cell, result);
             dot = vfma(result, residual, dot);
         }
     }
@@ -187,7 +188,8 @@ static void keep_solution(void *user, size_t tile) {
 
 static bool diffuse_level(liquid *self, brine_error *error) {
     const brine_tiles *tiles = liquid_tiles(self);
-    float *const *residual = self->stress.residual, *const *product = self->stress.product;
+    float *const *residual = self->stress.solve.residual, *const *product =
+                                                              self->stress.solve.product;
 
     brine_each_tile(tiles, weigh_tile, self);
     brine_exchange_halos(tiles, self->diffused, 3);
@@ -195,9 +197,9 @@ static bool diffuse_level(liquid *self, brine_error *error) {
     double scale = brine_cells_length(tiles, product, 3);
     multiply((multiplication){self, self->diffused, residual, 0, -1});
     scale = brine_max(0.01 * scale, brine_min(scale, brine_cells_length(tiles, residual, 3)));
-    brine_convergence result = brine_conjugate_gradients(
-        &(brine_system){tiles, 3, self->diffused, residual, self->stress.direction, product, apply,
-                        precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
+    brine_convergence result = brine_conjugate_gradients(&(brine_system){
+        tiles, 3, self->diffused, residual, self->stress.solve.direction, product, apply,
+        precondition, self, scale, 10 * self->options->tolerance, MOST_ITERATIONS});
     self->solver.statistics[LIQUID_VISCOSITY_ITERATIONS] += result.iterations;
     if (!isfinite(result.residual))
         return brine_fail(error, "the solve has diverged: the viscous stresses are not finite");
@@ -240,10 +242,7 @@ static const brine_quantity quantities[] = {
     STRESS(mass, BRINE_STAGGERED),
     STRESS(shear, BRINE_CORNER),
     STRESS(normal, BRINE_CENTRE),
-    STRESS(inverse_diagonal, BRINE_STAGGERED),
-    STRESS(residual, BRINE_STAGGERED),
-    STRESS(direction, BRINE_STAGGERED),
-    STRESS(product, BRINE_STAGGERED),
+    STRESS(solve, BRINE_CENTRE),
     {0},
 };
 

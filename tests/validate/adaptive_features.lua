@@ -1,0 +1,171 @@
+-- An adaptive grid with each of the liquid's other parts.
+local cases = require "cases"
+local runs = require "runs"
+local tools = require "tools"
+
+local pick, box, level, p, g = cases.pick, tools.box, tools.level, b.position(), 9.81
+
+local function size_at(water, point)
+    return sample(water.cell_size, point)
+end
+
+cases.add("refiners", function()
+    local voxel, tank = 0.05, box({ -1, -1, -1 }, { 9, 2, 1 })
+    local camera = b.camera { position = { 0, 0, 0 }, look_at = { 0, 0, -1 }, velocity = { 8, 0, 0 } }
+    local seen = b.liquid { initial = level(0), domain = tank, voxel = voxel, max_voxel = 4 * voxel,
+                            refine = b.near_camera { camera, voxel = voxel, reach = 1 } }
+    cases.check_share("voxel_near_the_camera", size_at(seen, { 0.5, 0, 0 }), voxel, 0.01)
+    cases.check_share("voxel_far_from_the_camera", size_at(seen, { 8, 0, 0 }), 4 * voxel, 0.01)
+    local row = step(seen, 24)
+    cases.check_share("voxel_where_the_camera_went", size_at(seen, { 8, 0, 0 }), voxel, 0.01)
+    cases.check_share("voxel_where_the_camera_was", size_at(seen, { 0.5, 0, 0 }), 4 * voxel, 0.01)
+    cases.check("top_speed_of_a_pool_whose_levels_move", row.top_speed, 0, 0.005 * math.sqrt(g))
+    frame(1)
+    local ball = b.sphere { radius = 0.3, center = { 0, 0.35, 0 } }:with_channel("velocity", { 0, -2, 0 })
+    local stirred = b.liquid { initial = level(0) | ball, domain = tank, voxel = voxel, max_voxel = 4 * voxel,
+                               refine = b.lively { voxel = voxel } }
+    step(stirred, 6)
+    cases.check_share("voxel_in_a_splash", size_at(stirred, { 0.4, 0, 0 }), voxel, 0.01)
+    cases.check_share("voxel_in_calm_water", size_at(stirred, { 8, 0, 0 }), 4 * voxel, 0.01)
+end)
+
+-- Drops that fly into coarse tiles keep their number, size and path.
+cases.add("droplets", function()
+    local voxel = 0.02
+    local spray = b.liquid { initial = b.sphere { radius = 0.6 * voxel, center = 0.5 * voxel }
+        :with_channel("velocity", { 3, 4, 0 }), voxel = voxel, max_voxel = 8 * voxel, keep_volume = false }
+    step(spray, 6)
+    local count = #tools.rows(spray.droplets)
+    step(spray, 12)
+    local after = statistics(spray.droplets)
+    cases.check_that("droplets_fly_in_coarse_tiles", size_at(spray, { 2.25, 0.25, 0 }) > 7 * voxel)
+    cases.check("droplets_kept", #tools.rows(spray.droplets), count, 0)
+    cases.check_share("droplet_radius", after.attributes.radius.max, voxel * (3 / (32 * math.pi)) ^ (1 / 3), 0.001)
+    cases.check("droplet_height_m", after.attributes.position.y.mean, 4 * 0.75 - g / 2 * 0.75 ^ 2, 2 * voxel)
+end)
+
+-- Two pools are joined by a pipe in their walls, which the coarsest cells would miss.
+cases.add("narrow_pipe", function()
+    local voxel = 0.03
+    local walls = box({ -1.5, -1.5, -0.5 }, { -0.5, 1, 0.5 }) | box({ 0.5, -1.5, -0.5 }, { 1.5, 1, 0.5 })
+        | b.capsule { from = { -1, -1.2, 0 }, to = { 1, -1.2, 0 }, radius = 0.1 }
+    local rises = {}
+    for index, coarsest in ipairs { voxel, 8 * voxel } do
+        local pools = b.liquid { initial = level(0) - b.select { p.x, -0.2, 0.2 }, domain = walls, voxel = voxel,
+                                 max_voxel = coarsest }
+        step(pools, 24)
+        rises[index] = tools.height(pools, 1, 0, -0.5, 0.5) + 0.2
+        frame(1)
+    end
+    cases.check_share("rise_through_a_pipe_over_uniform", rises[2], rises[1], 0.1)
+end)
+
+-- A deep slug falls between two walls, fine near its ends and coarse in its middle.
+cases.add("viscous", function()
+    local gap, viscosity, voxel = 0.01, 1e-3, 0.01 / pick(16, 32)
+    local slug = b.liquid { initial = box({ -1, -0.04, -0.035 }, { 1, 0.04, 0.035 }), voxel = voxel,
+                            max_voxel = 2 * voxel, domain = box({ 0, -1, -1 }, { gap, 1, 1 }), viscosity = viscosity,
+                            refine = b.select { p.y, 1, 0 } }
+    step(slug, 2)
+    for _, place in ipairs { { "coarse", -0.008, 0 }, { "beside_a_finer_level", -0.015, 0.012 } } do
+        cases.check_share("poiseuille_peak_speed_" .. place[1], -sample(slug.velocity, { gap / 2, place[2], place[3] })[2],
+            g * gap ^ 2 / (8 * viscosity), 0.05)
+    end
+end)
+
+cases.add("laplace", function()
+    local radius, tension = 0.002, 0.072
+    local drop = b.liquid { initial = b.sphere { radius = radius }, voxel = radius / 16, max_voxel = radius / 8,
+                            gravity = 0, surface_tension = tension / tools.slowly ^ 2, refine = b.select { p.x + 0.001, 1, 0 } }
+    step(drop, 12)
+    cases.check_share("laplace_pressure_across_levels", sample(drop.pressure, { 0, 0, 0 }) * tools.slowly ^ 2,
+        2 * tension / radius, 0.05)
+end)
+
+-- An open hull of no thickness stays dry, and a crate floats, in a pool that is coarse elsewhere.
+cases.add("solids", function()
+    local voxel = 0.04
+    local crate = b.rigid_body { b.box { size = { 0.6, 0.3, 0.6 }, center = { 1.5, 0, 0 } }, density = 400 }
+    local water = b.liquid { initial = level(0), domain = box({ -3, -1.5, -1.5 }, { 3, 1, 1.5 }), voxel = voxel,
+                             collider = tools.tray({ -2.1, -0.5, -0.6 }, { -0.9, 0.3, 0.6 }), bodies = { crate },
+                             max_voxel = 4 * voxel, refine = 1 }
+    step(water, pick(36, 96))
+    cases.check("water_in_a_thin_hull_m3", tools.volume(water, { -2.05, -0.45, -0.55 }, { -0.95, 0.25, 0.55 }), 0, 0)
+    cases.check_share("voxel_at_a_body", size_at(water, { 1.5, -0.15, 0 }), voxel, 0.01)
+    local heights = tools.track(water:motion(crate), 13, frame(), 1, function(row) return row.position[2] end)
+    cases.check("height_of_a_floating_crate_m", tools.mean(heights), 0.15 - 0.4 * 0.3, voxel / 4)
+end)
+
+cases.add("sources", function()
+    local voxel, low, high = 0.04, { -1.5, -1, -1 }, { 1.5, 2, 1 }
+    local tap = b.cylinder { radius = 0.2, height = 0.2, center = { 0, 0.5, 0 } }:with_channel("velocity", { 0, -2, 0 })
+        :with_channel("dye", 1)
+    local water = b.liquid { initial = level(0):with_channel("dye", 0), domain = box(low, high), emitter = tap, voxel = voxel,
+                             max_voxel = 4 * voxel, refine = b.lively { voxel = voxel, speed = 1 }, attributes = { "dye" } }
+    local first = step(water, 6).volume
+    cases.check_share("volume_from_a_tap", step(water, 24).volume - first, math.pi * 0.2 ^ 2 * 2, 0.05)
+    local dye = statistics(water.particles).attributes.dye
+    cases.check_that("particles_keep_their_dye", dye.min == 0 and dye.max == 1)
+end)
+
+-- A region with nothing in it follows its sea on every level, and as it moves.
+cases.add("guided", function()
+    local voxel, sea = pick(0.1, 0.05), b.ocean { wind_speed = 5, fetch = 5e3 }
+    local region = tools.carry(b.box { size = { 12, 6, 6 } }, { 1, 0, 0 })
+    local water = b.liquid { guide = sea, domain = region, voxel = voxel, max_voxel = 4 * voxel, depth = 2, edge = 1.6,
+                             refine = voxel * b.max(b.abs(p.x + 1), 1) }
+    step(water, pick(48, 120))
+    local sum, count = 0, 0
+    for x = -3, 4, 0.1 do
+        for z = -1, 1, 0.5 do
+            local at = x + time()
+            sum = sum + (tools.height(water.composite, at, z, -1, 1) - tools.height(sea, at, z, -1, 1)) ^ 2
+            count = count + 1
+        end
+    end
+    cases.check("rms_from_the_sea_m", math.sqrt(sum / count), 0, voxel)
+end)
+
+-- A finer liquid is guided by a part of a coarser one, and keeps the shape and timing of its wave.
+cases.add("guided_by_a_draft", function()
+    local voxel = pick(0.025, 0.0125)
+    local draft = b.liquid { initial = level(0) - 0.12 * b.cos(math.pi / 2 * p.x), domain = box({ 0, -1, -1 }, { 4, 1, 1 }),
+                             voxel = 4 * voxel, max_voxel = 8 * voxel }
+    local fine = b.liquid { draft = draft, domain = box({ 1, -2, -0.7 }, { 3, 1, 0.7 }), voxel = voxel, edge = 0.3 }
+    local worst = 0
+    for _ = 1, 6 do
+        step(fine, 6)
+        for x = 1.4, 2.6, 0.1 do
+            worst = math.max(worst, math.abs(tools.height(fine.composite, x, 0, -0.5, 0.5) - tools.height(draft, x, 0, -0.5, 0.5)))
+        end
+    end
+    cases.check("furthest_from_its_draft_m", worst, 0, voxel)
+end)
+
+local splash = [[
+local crate = b.rigid_body { b.box { size = 0.25, center = { 0.05, 0.3, 0 } }, velocity = { 0, -3, 0 } }
+local water = b.liquid { initial = b.plane {}, domain = b.box { size = { 4, 2, 1 } }, voxel = 0.04, max_voxel = 0.16,
+    refine = b.lively { voxel = 0.04 }, tolerance = 1e-6, bodies = { crate },
+    states = { b.spray_state { speed = 0.8 }, b.whitewater { feature_size = 0.02 } } }
+return { surface = water, spray = water.spray, bubbles = water.bubbles }
+]]
+
+cases.add("resume", function()
+    cases.check_that("levels_resume_to_the_same_bits", runs.resumes(runs.write_graph("resume", splash), 12))
+end)
+
+cases.add("partitions", function()
+    local graph, tables = runs.write_graph("partitions", splash), {}
+    local sim = "brine sim %s --cache partitions/%s --frame %d --partitions %d --stats partitions/stats.csv"
+    for count = 1, 3 do
+        runs.must(sim:format(graph, count, 8, count))
+        tables[count] = runs.read_table "partitions/stats.csv"
+    end
+    for count = 2, 3 do
+        cases.check_share(count .. "_partitions_kinetic_energy", tables[count][3].kinetic_energy, tables[1][3].kinetic_energy, 0.001)
+        cases.check_share(count .. "_partitions_volume", tables[count][8].volume, tables[1][8].volume, 0.001)
+    end
+    runs.must(sim:format(graph, "broken", 4, 2))
+    runs.must(sim:format(graph, "broken", 8, 2))
+    cases.check_that("2_partitions_resume_to_the_same_bits", runs.checksums "partitions/broken" == runs.checksums "partitions/2")
+end)
