@@ -1039,14 +1039,17 @@ function Node:lace(arguments) end
 ---@field current? brine.Field # The ambient fluid's own velocity. (default 0)
 ---@field reference? brine.Field # A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, or comes in.
 ---@field bodies? brine.Node|(brine.Node)[] # Rigid bodies, which push it and are pushed by it. b.motion reads their paths.
+---@field refine? brine.Field # With a max_voxel: the voxel that the surface is to have at each place, in m. Colliders and emitters have the finest regardless. (default 0, at least 0)
+---@field draft? brine.Field # A coarser liquid, to simulate again within the domain. It is the guide, and gives its walls, and this keeps its shape and timing.
 ---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
+---@field max_voxel? brine.Number # Lets the cells double in size, up to this or 32 voxels, in the depths and where 'refine' allows. If absent, all have one size. (m, above 0)
 ---@field gravity? brine.Triple # 0 for none. (m/s², default { 0, -9.81, 0 })
 ---@field density? brine.Number # It scales the pressure, and resists surface tension. (kg/m³, default 1000, at least 0.001)
 ---@field surface_tension? brine.Number # Water has 0.072, which shows at voxels below 5 mm. (N/m, default 0, at least 0)
 ---@field contact_angle? brine.Number # At which surface tension makes it meet solids. Below 90 it wets them. (degrees, default 90, from 0 to 180)
 ---@field cohesive? boolean # Draw back particles that stray from the surface, as surface tension does at millimetre voxels. (default false)
----@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. It does not go with a guide, viscosity, bodies or states. (kg/m³, default 0, at least 0)
+---@field ambient_density? brine.Number # Of a second fluid all around it, which is solved for too. It does not go with a guide, viscosity, bodies, states or a max_voxel. (kg/m³, default 0, at least 0)
 ---@field band? brine.Number # How far around the liquid that fluid is solved for, held to between 8 and 64 voxels. If absent, 24. (m, above 0)
 ---@field transfer? "apic"|"flip"|"polypic" # Between particles and grid: apic is smooth and keeps its energy, flip is lively and noisy, polypic keeps the most. (default "apic")
 ---@field flip? brine.Number # With that transfer, the share of FLIP; the rest is PIC, which damps. (default 0.95, from 0 to 1)
@@ -1091,6 +1094,7 @@ function Node:lace(arguments) end
 ---@field mist_fog brine.Node # With mist among its states: that as a fog.
 ---@field air brine.Node # With air among its states: its velocity.
 ---@field roughened brine.Node # With spray among its states: the bulk, thinned and broken where it sheds that.
+---@field cell_size brine.Node # The voxel that it has at each place, in m.
 
 ---Simulates a liquid with FLIP, in a tank, in the open, or in a region of a sea. Frames are worked out when they are first asked for, and cached on disk.
 ---@param arguments? brine.LiquidArguments
@@ -1550,6 +1554,42 @@ function b.soap_scum(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:soap_scum(arguments) end
+
+---@class brine.NearCameraArguments
+---@field camera? brine.Field # A `b.camera`, which may move.
+---@field voxel? brine.Number # The liquid's. (m, required, above 0)
+---@field reach? brine.Number # Within which it is finest. (m, required, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---For a liquid's 'refine': its own voxel near a camera, and twice as large at each doubling of the distance.
+---@param arguments? brine.NearCameraArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.near_camera(arguments) end
+
+---For a liquid's 'refine': its own voxel near a camera, and twice as large at each doubling of the distance.
+---@param arguments? brine.NearCameraArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:near_camera(arguments) end
+
+---@class brine.LivelyArguments
+---@field calm? brine.Field # Water whose velocity does not count, such as the liquid's guide.
+---@field voxel? brine.Number # The liquid's. (m, required, above 0)
+---@field speed? brine.Number # Above which it is finest. (m/s, default 0.3, above 0)
+---@field label? string # Names the node, for inspection and messages.
+
+---For a liquid's 'refine': its own voxel where it moves fast, and twice as large at each halving of the speed.
+---@param arguments? brine.LivelyArguments
+---@return brine.Node
+---@overload fun(first: brine.Node|number|string, ...: any): brine.Node
+function b.lively(arguments) end
+
+---For a liquid's 'refine': its own voxel where it moves fast, and twice as large at each halving of the speed.
+---@param arguments? brine.LivelyArguments
+---@return brine.Node
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
+function Node:lively(arguments) end
 
 ---@class brine.ParticleSolverArguments
 ---@field emission? brine.Field # Births in a cubic metre in a second. Its channels give the attributes their first values. (at least 0)

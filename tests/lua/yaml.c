@@ -111,6 +111,21 @@ static void test_params_survive_and_options_are_frozen(void **state) {
                     "no param or option 'more'");
 }
 
+/* 4 m from the one and 9 m from the other, which is also the scene's. */
+static void test_a_camera_may_be_an_input(void **state) {
+    write_file("g.lua", "local b = require 'brine'\n"
+                        "local function at(z) return b.camera { position = { 0, 0, z }, look_at = "
+                        "0 } end local function far(c) return b.near_camera { c, voxel = 1, reach "
+                        "= 2 } end return { own = far(at(4)), seen = far(at(9)), scene = { camera "
+                        "= at(9) } }");
+    assert_string_equal(
+        run_ok("brine convert g.lua -o g.yaml && echo 0 0 0 | brine sample g.yaml --output own "
+               "--output seen | tail -1")
+            .out,
+        "4,9\n");
+    assert_contains(run_ok("sed -n '/^scene/,$p' g.yaml").out, "position: [0, 0, 9]");
+}
+
 static void test_the_library_loads_yaml(void **state) {
     const char *yaml =
         "brine: 1\nnodes:\n  both: { node: union, surfaces: [far, { node: sphere }] }\n"
@@ -291,6 +306,7 @@ int main(void) {
         cmocka_unit_test(test_random_graphs_round_trip),
         cmocka_unit_test(test_every_example_is_written_as_it_reads),
         cmocka_unit_test(test_params_survive_and_options_are_frozen),
+        cmocka_unit_test(test_a_camera_may_be_an_input),
         cmocka_unit_test(test_the_library_loads_yaml),
         cmocka_unit_test(test_files_are_read_as_editors_save_them),
         cmocka_unit_test(test_labels_stay_text),

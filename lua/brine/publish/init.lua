@@ -8,6 +8,7 @@ local outline = require "brine.outline"
 ---@field entries brine.Entry[] Each after its inputs.
 ---@field outputs { name: string, node: brine.Node }[]
 ---@field params table<string, brine.Node>
+---@field applied table<string, boolean> By key: the settings and the parts of the scene that the shot has.
 ---@field names table<string, string> The author's, by key.
 ---@field relocate fun(path: string, folder: string): string Makes a path relative to the new file.
 ---@field frozen_frames number[]? The first and the last, if it is frozen.
@@ -110,15 +111,16 @@ function publish.spell(path, source, outputs, freezing)
     for _, label in ipairs(outputs == source.outputs and names.of(source.labels) or {}) do
         table.move(source.labels[label], 1, #source.labels[label], #roots + 1, roots) -- --output takes them
     end
+    local applied = {}
     for _, name in ipairs(names.of(source.settings)) do
-        roots[#roots + 1] = source.settings[name]
+        roots[#roots + 1], applied[core.key_of(source.settings[name])] = source.settings[name], true
     end
     local entries = outline.entries(roots)
     if is_yaml then
         state_inferred(entries, freezing and freezing.first_frame)
     end
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
-                          names = source.names, frozen_frames = freezing and freezing.frames,
+                          names = source.names, applied = applied, frozen_frames = freezing and freezing.frames,
                           first_frame = freezing and freezing.first_frame,
                           relocate = freezing and freezing.relocate or relocator(path) }
     return require(is_yaml and "brine.yaml.write" or "brine.publish.dot")(publication)

@@ -307,10 +307,17 @@ end
 return function(publication)
     local writer = { publication = publication, references = {}, inline = {}, taken = {}, counts = {} }
     local entries, settings, params, outputs = {}, {}, {}, {}
+    local is_input = {} -- as a camera may be, whether or not it is the scene's
     for _, entry in ipairs(publication.entries) do
-        if types.by_name[entry.type].type == "settings" then
+        for _, link in ipairs(entry.links) do
+            is_input[core.key_of(link.node)] = true
+        end
+    end
+    for _, entry in ipairs(publication.entries) do
+        if publication.applied[entry.key] then
             settings[entry.arguments.output and "materials." .. entry.arguments.output or entry.type] = entry
-        else
+        end
+        if is_input[entry.key] or not publication.applied[entry.key] then
             entries[#entries + 1] = entry
         end
     end
