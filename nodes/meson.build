@@ -28,6 +28,7 @@ sources += files(
   'liquid/draft.c',
   'liquid/junctions.c',
   'liquid/liquid.c',
+  'liquid/outputs.c',
   'liquid/refiners.c',
   'liquid/solver.c',
   'math/constant.c',

@@ -17,7 +17,7 @@ if get_option('tests')
   # Lavapipe compiles three times as fast with these, and keeps nothing in the home folder.
   variables += {'GALLIVM_PERF': 'nopt', 'LP_NATIVE_VECTOR_WIDTH': '128', 'MESA_SHADER_CACHE_DISABLE': 'true'}
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_gpu', 'engine_gpu_conformance', 'engine_solvers', 'lua_yaml', 'physics_bodies', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
+  longest = ['engine_conformance', 'engine_gpu', 'engine_gpu_conformance', 'engine_solvers', 'lua_yaml', 'physics_adaptive', 'physics_bodies', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -48,6 +48,7 @@ if get_option('tests')
     'nodes/solvers.c',
     'nodes/values.c',
     'nodes/vdb.cc',
+    'physics/adaptive.c',
     'physics/bodies.c',
     'physics/buoys.c',
     'physics/closeup.c',

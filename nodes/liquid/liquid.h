@@ -214,6 +214,13 @@ extern const brine_solver_type liquid_solver;
 /* Expands a liquid that has a draft into one that has a guide. */
 const brine_node *liquid_follow_draft(brine_builder *builder, const brine_node *node);
 const brine_node *liquid_composite(brine_builder *builder, const brine_node *result);
+extern const brine_output liquid_outputs[];
+
+#define LIQUID_EXAMPLE                                                                             \
+    "b.liquid { initial = b.plane {} | b.sphere {}, guide = b.plane {}, domain = b.box { size = "  \
+    "5 }, voxel = 0.3, edge = 1, states = { b.spray_state {}, b.air_state {}, b.whitewater { air " \
+    "= 0.02 * b.sphere {}:mask {}, "                                                               \
+    "feature_size = 0.02 } } }"
 
 /* ---- The liquid's own phases, in order ---- */
 

@@ -24,6 +24,7 @@ const std::vector<Case> cases = {
     {"dam_shot", bench_dam_shot},
     {"boat_shot", bench_boat_shot},
     {"bodies", bench_bodies},
+    {"adaptive", bench_adaptive},
     {"flip_step", bench_flip_step},
     {"flip_scale", bench_flip_scale},
     {"mpi", bench_mpi},

@@ -97,6 +97,26 @@ void bench_bodies(const std::string &name) {
     report(name, "moving colliders", ours.seconds, theirs.seconds);
 }
 
+// The voxel doubles at 1.6, 3.2 and 6.4 m from the ball's path.
+void bench_adaptive(const std::string &name) {
+    const std::string graph = graph_of(
+        "local p, keys = b.position(), {} for i, y in ipairs { 0.6, -1.4, -2.4, -2.8, -3 } do "
+        "keys[i] = { time = (i - 1) / 4, translate = { 0, y, 0 } } end "
+        "return b.liquid { initial = b.plane {}, domain = b.box { size = 12, center = { 0, 2, 0 } "
+        "}, collider = b.sphere { radius = 0.5 }:transform { keys = keys }, voxel = 0.04, "
+        "max_voxel = b.option('most', 0.32), refine = 0.05 * b.length(b.vector(p.x, 0, p.z)) }");
+    const auto [ours, theirs] = race({graph, 24, 2}, {graph + " --set most=0.04", 24, 2}, 1);
+    const double apart = difference(ours, theirs, "kinetic_energy");
+    std::fprintf(stderr, "%s: %.2f and %.2f substeps a frame; kinetic energy within %.0f%%\n",
+                 name.c_str(), ours.mean_step().at("substeps"), theirs.mean_step().at("substeps"),
+                 100 * apart);
+    if (!(apart < 0.15))
+        throw std::runtime_error(name + ": the two have different kinetic energies");
+    report(name, "4 cm everywhere", ours.seconds, theirs.seconds);
+    report("adaptive_memory", "4 cm everywhere in MB", ours.rows.back().at("peak_bytes") / 1e6,
+           theirs.rows.back().at("peak_bytes") / 1e6);
+}
+
 // Blender's first frame has had a frame's gravity already, so it is Brine's second.
 void bench_flip_step(const std::string &name) {
     const std::string graph = graph_of("return " + dam("voxel = 2 / 128"));

@@ -13,8 +13,9 @@ static const field_options still = {.time = 0.01}, blurred = {.time = 0.01,
                                                               .true_distance = true};
 
 /* They search meshes or points. */
-static const char only_on_cpu[] = " blobbies mesh_channel mesh_solid nearest_point placed_copy "
-                                  "point_channel reference_lookup trails ";
+static const char only_on_cpu[] =
+    " blobbies mesh_channel mesh_solid nearest_copies nearest_point placed_copy "
+    "point_channel reference_lookup trails ";
 
 static void assert_has_its_forms(const brine_node_type *type) {
     field field = field_compile(type->example, &still);
