@@ -10,9 +10,10 @@ local b = require "brine"
 -- Inputs
 local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
 local preset  = ({
-    draft  = { voxel = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
-    medium = { voxel = 0.08, foam = 0.004, ripples = 0.15, substeps = 2 },
-    final  = { voxel = 0.05, foam = 0.002, ripples = 0.08, substeps = 2, particles = 12e6, points = 6e5 },
+    draft  = { voxel = 0.125, coarsest = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
+    medium = { voxel = 0.08, coarsest = 0.16, foam = 0.004, ripples = 0.15, substeps = 2 },
+    final  = { voxel = 0.05, coarsest = 0.2, foam = 0.002, ripples = 0.08, substeps = 2,
+               particles = 12e6, points = 6e5 },
 })[quality]
 local speed, file = b.param("speed", 4.5), b.option("hull", "")
 local side = b.sphere { center = { 0, 1.6, 4.6 }, radius = 5.7 }:transform { scale = { 1, 0.5, 1 } }
@@ -48,6 +49,7 @@ local motion = asset or body or b.buoyancy { hull, sea, course = course, density
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
 local water  = b.liquid {
     guide = sea, domain = region, voxel = preset.voxel, depth = 1, edge = 2, preroll = settle,
+    max_voxel = preset.coarsest, refine = b.lively { sea, voxel = preset.voxel },
     bodies = body, collider = not body and (asset or hull:follow { motion }) or nil,
 }
 motion = body and water:motion(body) or motion

@@ -7,9 +7,9 @@ local b = require "brine"
 -- Inputs. It rises at 8 m/s, rolls onto its side as it flies, and is slowed when it lands.
 local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
 local preset  = ({
-    draft  = { voxel = 0.16, foam = 0.008, ripples = 0.4 },
-    medium = { voxel = 0.1, foam = 0.005, ripples = 0.2 },
-    final  = { voxel = 0.05, foam = 0.003, ripples = 0.1 },
+    draft  = { voxel = 0.16, coarsest = 0.16, foam = 0.008, ripples = 0.4 },
+    medium = { voxel = 0.1, coarsest = 0.2, foam = 0.005, ripples = 0.2 },
+    final  = { voxel = 0.05, coarsest = 0.2, foam = 0.003, ripples = 0.1 },
 })[quality]
 local keys = {}
 for index = 0, 96 do
@@ -32,6 +32,7 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 local water = b.liquid {
     guide = sea, domain = b.box { size = { 15, 22, 13 }, center = { 0.5, 4, 0 } }, collider = whale,
     voxel = preset.voxel, depth = 1.5, edge = 1.6,
+    max_voxel = preset.coarsest, refine = b.lively { sea, voxel = preset.voxel, speed = 1 },
 }
 
 -- Secondaries

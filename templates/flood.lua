@@ -7,9 +7,9 @@ local b = require "brine"
 -- Inputs. The street runs along x, between two rows of houses.
 local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
 local preset  = ({
-    draft  = { voxel = 0.08, foam = 0.006 },
-    medium = { voxel = 0.05, foam = 0.004 },
-    final  = { voxel = 0.03, foam = 0.0025 },
+    draft  = { voxel = 0.08, coarsest = 0.08, foam = 0.006 },
+    medium = { voxel = 0.05, coarsest = 0.05, foam = 0.004 },
+    final  = { voxel = 0.03, coarsest = 0.12, foam = 0.0025 },
 })[quality]
 local p, height = b.position(), b.param("height", 1.2, { unit = "m", min = 0.2, max = 3 })
 local front  = b.as_surface(2.6 - b.abs(p.z))
@@ -46,6 +46,7 @@ local water   = b.liquid {
     initial = reservoir:with_channel("velocity", rush), emitter = inflow:with_channel("velocity", rush),
     domain = b.box { size = { 25, 6, 6 }, center = { -2.5, 2.5, 0 } }, walls = false, collider = street,
     bodies = { crates, barrels, litter, own }, voxel = preset.voxel, friction = 0.02, preroll = settle,
+    max_voxel = preset.coarsest, refine = preset.voxel * b.max(-0.7 * (p.x + 4), 1), -- coarser up the street
 }
 local solid = street | crate:follow { water:motion(crates) } | barrel:follow { water:motion(barrels) }
 
@@ -70,7 +71,7 @@ local frame  = crate - b.box { size = { 0.46, 0.46, 1 } } - b.box { size = { 0.4
     - b.box { size = { 1, 0.46, 0.46 } }
 local hoops  = 0.008 * b.clamp(1 - 50 * cells(p.y, 0.3))
 local shot   = {
-    surface = (water | (water - 1.5 * preset.voxel) & (street - 0.2 * preset.voxel))
+    surface = (water | (water - 1.5 * water.cell_size) & (street - 0.2 * preset.voxel))
         :foam_layer { white.foam },
     spray = drops.spray:cloud { drop_radius = 0.003, packets = 8, stretch = 0.04 },
     bubbles = white.bubbles:cloud { packets = 4, drops = 0 },

@@ -7,9 +7,9 @@ local b = require "brine"
 -- Inputs. The cliff leans back, and the stream has cut a channel in its top.
 local quality = b.option("quality", "draft", { choices = { "draft", "medium", "final" } })
 local preset  = ({
-    draft  = { voxel = 0.07, foam = 0.005 },
-    medium = { voxel = 0.045, foam = 0.003 },
-    final  = { voxel = 0.025, foam = 0.002 },
+    draft  = { voxel = 0.07, coarsest = 0.07, foam = 0.005 },
+    medium = { voxel = 0.045, coarsest = 0.09, foam = 0.003 },
+    final  = { voxel = 0.025, coarsest = 0.1, foam = 0.002 },
 })[quality]
 local p       = b.position()
 local height  = b.param("height", 3, { unit = "m", min = 1.5, max = 6 })
@@ -33,7 +33,8 @@ local region = b.box { size = b.vector(7, height + 4, 7.5), center = b.vector(0,
 local source = b.box { size = { 1.7, 0.26, 0.3 }, center = b.vector(0, height + 0.12, -1.2) }
     :with_channel("velocity", b.vector(0, 0, flow * (1 + b.noise { size = 0.4, drift = { 0, 0, 2 } })))
 local water  = b.liquid { guide = pool, domain = region, emitter = source, collider = solid,
-                          voxel = preset.voxel, depth = 1, edge = 0.8, preroll = settle }
+                          voxel = preset.voxel, depth = 1, edge = 0.8, preroll = settle,
+                          max_voxel = preset.coarsest, refine = b.lively { pool, voxel = preset.voxel } }
 
 -- Secondaries
 local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid,

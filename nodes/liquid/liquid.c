@@ -251,8 +251,8 @@ static const brine_input inputs[] = {
      "Rigid bodies, which push it and are pushed by it. b.motion reads their paths.",
      BRINE_UNSAMPLED | BRINE_LIST | BRINE_OPTIONAL},
     {"refine", BRINE_FLOAT,
-     "With a max_voxel: the voxel that the surface is to have at each place, in m. Colliders and "
-     "emitters have the finest regardless.",
+     "With a max_voxel: the voxel wanted at the surface and on sunken colliders, in m. Waterlines, "
+     "bodies, emitters and whatever is thin have the finest regardless.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
     {"draft", BRINE_FLOAT,
      "A coarser liquid, to simulate again within the domain. It is the guide, and gives its walls, "

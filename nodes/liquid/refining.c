@@ -73,15 +73,31 @@ static void include_droplets(const survey *job, size_t tile, const float *collid
     }
 }
 
-static bool sample_needs(const brine_probe *probe, bool has_surface, brine_triples refine,
-                         float *collider) {
+/* What the inputs are at a tile's cells. */
+typedef struct needs {
+    brine_triples refine;        /* in m; 0 where it is not sampled */
+    float collider[BRINE_CELLS]; /* in voxels */
+    float owner[BRINE_CELLS];    /* above 0 if that collider is a body */
+} needs;
+
+static bool sample_needs(const brine_probe *probe, bool has_surface, needs *found) {
     const liquid *self = (const liquid *)probe->solver;
     size_t input = liquid_refine_input(self);
-    brine_cells_fill(refine[0], 0, 0);
-    return (!has_surface || !brine_solver_has(probe->solver, input) ||
-            brine_probe_coarsely(probe, input,
-                                 (float *const[]){refine[0], refine[1], refine[2]})) &&
-           brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, LIQUID_NEAR, collider);
+    brine_cells_fill(found->refine[0], 0, 0);
+    brine_cells_fill(found->owner, 0, 0);
+    if (!brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, LIQUID_NEAR, found->collider))
+        return false;
+    bool has_solid = brine_cells_below(found->collider, 0, 1.5F) &&
+                     brine_cells_exceed(found->collider, 0, -1.5F) &&
+                     brine_cells_below(self->surface, probe->tile, -1.5F);
+    if (!brine_solver_has(probe->solver, input) || !(has_surface || has_solid))
+        return true;
+    return brine_probe_coarsely(
+               probe, input,
+               (float *const[]){found->refine[0], found->refine[1], found->refine[2]}) &&
+           (!has_solid || !liquid_is(self, LIQUID_COUPLED) ||
+            brine_probe_values(probe, liquid_owner_input(self), BRINE_CENTRE,
+                               (float *const[]){found->owner}, 1));
 }
 
 static bool survey_tile(void *user, size_t tile, int worker, brine_error *error) {
@@ -98,35 +114,38 @@ static bool survey_tile(void *user, size_t tile, int worker, brine_error *error)
         return true;
     brine_probe probe = {&self->solver, tile, worker, error, 1};
     liquid_extent extent = {0};
-    brine_triples refine;
-    float collider[BRINE_CELLS], voxel = 0.999F * (float)brine_probe_voxel(&probe);
+    needs found;
+    float voxel = 0.999F * (float)brine_probe_voxel(&probe);
     brine_star star = liquid_star(self, self->surface, tile);
     brine_block clearance;
     bool has_walls = brine_tile_level(liquid_tiles(self), tile) &&
                      brine_cells_below(self->clearance, tile, 1.5F);
-    if (!sample_needs(&probe, vany(has_surface), refine, collider))
+    if (!sample_needs(&probe, vany(has_surface), &found))
         return false;
     if (has_walls)
         brine_block_fill(&clearance, liquid_tiles(self), self->clearance, tile,
                          (brine_margin){{2, 2, 2}});
     for (size_t i = 0, cell = tile * BRINE_CELLS; own->wet && i < BRINE_CELLS;
          i += BRINE_LANES, cell += BRINE_LANES) {
-        vfloat surface = vload(self->surface + cell), wanted = vload(refine[0] + i), at[3];
+        vfloat surface = vload(self->surface + cell), wanted = vload(found.refine[0] + i), at[3];
         vint counts = is_solved(self, cell, 1.5F);
-        vint touches = (vabs(vload(collider + i)) < 1.5F) & (surface < 2.5F);
+        vint touches = (vabs(vload(found.collider + i)) < 1.5F) & (surface < 2.5F);
+        /* Bodies and waterlines are finest whatever is wanted. */
+        vint is_body = vload(found.owner + i) > 0;
         /* A sheet, a blob or a sharp crest would vanish from the next level. */
         vint is_thin = (surface < 0) & (surface > -1.5F) & (vload(self->clearance + cell) > 1) &
                        (vlaplacian(&star, i) > 1);
-        vint stays =
-            touches | is_thin | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
-        vint divides = touches | ((vabs(surface) < NEAR) & (wanted < voxel));
+        vint stays = (touches & (is_body | (surface > -FINE_DEPTH) | (wanted < 2 * voxel))) |
+                     is_thin | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
+        vint divides = (touches & (is_body | (surface > -1.5F) | (wanted < voxel))) |
+                       ((vabs(surface) < NEAR) & (wanted < voxel));
         if (has_walls)
             divides |= (surface < NEAR) & is_narrow(&clearance, i);
         vsite_position(i, BRINE_CENTRE, at);
         liquid_include(&extent, counts & stays, at, job->motions[tile].reach, LIQUID_MARGIN);
         own->children |= octants_of(counts & divides, i);
     }
-    include_droplets(job, tile, collider, &extent);
+    include_droplets(job, tile, found.collider, &extent);
     own->around = liquid_tiles_of(&extent);
     return true;
 }

@@ -40,7 +40,8 @@ cases.add("droplets", function()
     local after = statistics(spray.droplets)
     cases.check_that("droplets_fly_in_coarse_tiles", size_at(spray, { 2.25, 0.25, 0 }) > 7 * voxel)
     cases.check("droplets_kept", #tools.rows(spray.droplets), count, 0)
-    cases.check_share("droplet_radius", after.attributes.radius.max, voxel * (3 / (32 * math.pi)) ^ (1 / 3), 0.001)
+    cases.check_share("droplet_radius", after.attributes.radius.max, voxel * (3 / (32 * math.pi)) ^ (1 / 3),
+        0.001)
     cases.check("droplet_height_m", after.attributes.position.y.mean, 4 * 0.75 - g / 2 * 0.75 ^ 2, 2 * voxel)
 end)
 
@@ -51,7 +52,8 @@ cases.add("narrow_pipe", function()
         | b.capsule { from = { -1, -1.2, 0 }, to = { 1, -1.2, 0 }, radius = 0.1 }
     local rises = {}
     for index, coarsest in ipairs { voxel, 8 * voxel } do
-        local pools = b.liquid { initial = level(0) - b.select { p.x, -0.2, 0.2 }, domain = walls, voxel = voxel,
+        local pools = b.liquid { initial = level(0) - b.select { p.x, -0.2, 0.2 }, domain = walls,
+            voxel = voxel,
                                  max_voxel = coarsest }
         step(pools, 24)
         rises[index] = tools.height(pools, 1, 0, -0.5, 0.5) + 0.2
@@ -64,19 +66,23 @@ end)
 cases.add("viscous", function()
     local gap, viscosity, voxel = 0.01, 1e-3, 0.01 / pick(16, 32)
     local slug = b.liquid { initial = box({ -1, -0.04, -0.035 }, { 1, 0.04, 0.035 }), voxel = voxel,
-                            max_voxel = 2 * voxel, domain = box({ 0, -1, -1 }, { gap, 1, 1 }), viscosity = viscosity,
+                            max_voxel = 2 * voxel, domain = box({ 0, -1, -1 }, { gap, 1, 1 }),
+                                viscosity = viscosity,
                             refine = b.select { p.y, 1, 0 } }
     step(slug, 2)
     for _, place in ipairs { { "coarse", -0.008, 0 }, { "beside_a_finer_level", -0.015, 0.012 } } do
-        cases.check_share("poiseuille_peak_speed_" .. place[1], -sample(slug.velocity, { gap / 2, place[2], place[3] })[2],
+        cases.check_share("poiseuille_peak_speed_" .. place[1],
+            -sample(slug.velocity, { gap / 2, place[2], place[3] })[2],
             g * gap ^ 2 / (8 * viscosity), 0.05)
     end
 end)
 
 cases.add("laplace", function()
     local radius, tension = 0.002, 0.072
-    local drop = b.liquid { initial = b.sphere { radius = radius }, voxel = radius / 16, max_voxel = radius / 8,
-                            gravity = 0, surface_tension = tension / tools.slowly ^ 2, refine = b.select { p.x + 0.001, 1, 0 } }
+    local drop = b.liquid { initial = b.sphere { radius = radius }, voxel = radius / 16,
+        max_voxel = radius / 8,
+                            gravity = 0, surface_tension = tension / tools.slowly ^ 2,
+                                refine = b.select { p.x + 0.001, 1, 0 } }
     step(drop, 12)
     cases.check_share("laplace_pressure_across_levels", sample(drop.pressure, { 0, 0, 0 }) * tools.slowly ^ 2,
         2 * tension / radius, 0.05)
@@ -86,22 +92,53 @@ end)
 cases.add("solids", function()
     local voxel = 0.04
     local crate = b.rigid_body { b.box { size = { 0.6, 0.3, 0.6 }, center = { 1.5, 0, 0 } }, density = 400 }
-    local water = b.liquid { initial = level(0), domain = box({ -3, -1.5, -1.5 }, { 3, 1, 1.5 }), voxel = voxel,
-                             collider = tools.tray({ -2.1, -0.5, -0.6 }, { -0.9, 0.3, 0.6 }), bodies = { crate },
+    local water = b.liquid { initial = level(0), domain = box({ -3, -1.5, -1.5 }, { 3, 1, 1.5 }),
+        voxel = voxel,
+                             collider = tools.tray({ -2.1, -0.5, -0.6 }, { -0.9, 0.3, 0.6 }),
+                                 bodies = { crate },
                              max_voxel = 4 * voxel, refine = 1 }
     step(water, pick(36, 96))
-    cases.check("water_in_a_thin_hull_m3", tools.volume(water, { -2.05, -0.45, -0.55 }, { -0.95, 0.25, 0.55 }), 0, 0)
+    cases.check("water_in_a_thin_hull_m3",
+        tools.volume(water, { -2.05, -0.45, -0.55 }, { -0.95, 0.25, 0.55 }), 0, 0)
     cases.check_share("voxel_at_a_body", size_at(water, { 1.5, -0.15, 0 }), voxel, 0.01)
     local heights = tools.track(water:motion(crate), 13, frame(), 1, function(row) return row.position[2] end)
     cases.check("height_of_a_floating_crate_m", tools.mean(heights), 0.15 - 0.4 * 0.3, voxel / 4)
 end)
 
+-- A pond lies still in its bowl, which is coarse where it is deep; and then sloshes in it.
+cases.add("beds", function()
+    local voxel = 0.03
+    local ground = b.as_surface(0.8 * (p.y + 0.9 - 0.2 * (p.x * p.x + p.z * p.z)))
+    local pond = b.liquid { initial = level(0.01), domain = box({ -2.5, -2, -0.5 }, { 2.5, 1, 0.5 }),
+        collider = ground,
+                            voxel = voxel, max_voxel = 4 * voxel, refine = 1 }
+    local row = step(pond, pick(12, 72))
+    cases.check("rms_speed_over_a_coarse_bed", math.sqrt(row.kinetic_energy / (500 * row.volume)), 0,
+        0.001 * math.sqrt(g))
+    cases.check_share("voxel_on_a_deep_bed", size_at(pond, { 0, -0.9, 0 }), 4 * voxel, 0.01)
+    cases.check_share("voxel_at_a_waterline", size_at(pond, { math.sqrt(0.91 / 0.2), 0.01, 0 }), voxel, 0.01)
+    cases.check("height_of_a_coarse_bed_m", sample(pond, { 0.3, -0.9 + 0.2 * 0.09, 0 }), 0, voxel / 4)
+    local energies = {}
+    for index, coarsest in ipairs { voxel, 4 * voxel } do
+        frame(1)
+        local wave = b.liquid { initial = level(0) - 0.1 * b.cos(p.x * math.pi / 2.5), collider = ground,
+            voxel = voxel,
+                                domain = box({ -2.5, -2, -0.2 }, { 2.5, 1, 0.2 }), max_voxel = coarsest,
+                                    refine = 1 }
+        energies[index] = step(wave, 12).kinetic_energy
+    end
+    cases.check_share("energy_over_a_coarse_bed_over_uniform", energies[2], energies[1], 0.1)
+end)
+
 cases.add("sources", function()
     local voxel, low, high = 0.04, { -1.5, -1, -1 }, { 1.5, 2, 1 }
-    local tap = b.cylinder { radius = 0.2, height = 0.2, center = { 0, 0.5, 0 } }:with_channel("velocity", { 0, -2, 0 })
+    local tap = b.cylinder { radius = 0.2, height = 0.2, center = { 0, 0.5, 0 } }
+        :with_channel("velocity", { 0, -2, 0 })
         :with_channel("dye", 1)
-    local water = b.liquid { initial = level(0):with_channel("dye", 0), domain = box(low, high), emitter = tap, voxel = voxel,
-                             max_voxel = 4 * voxel, refine = b.lively { voxel = voxel, speed = 1 }, attributes = { "dye" } }
+    local water = b.liquid { initial = level(0):with_channel("dye", 0), domain = box(low, high),
+        emitter = tap, voxel = voxel,
+                             max_voxel = 4 * voxel, refine = b.lively { voxel = voxel, speed = 1 },
+                                 attributes = { "dye" } }
     local first = step(water, 6).volume
     cases.check_share("volume_from_a_tap", step(water, 24).volume - first, math.pi * 0.2 ^ 2 * 2, 0.05)
     local dye = statistics(water.particles).attributes.dye
@@ -112,7 +149,8 @@ end)
 cases.add("guided", function()
     local voxel, sea = pick(0.1, 0.05), b.ocean { wind_speed = 5, fetch = 5e3 }
     local region = tools.carry(b.box { size = { 12, 6, 6 } }, { 1, 0, 0 })
-    local water = b.liquid { guide = sea, domain = region, voxel = voxel, max_voxel = 4 * voxel, depth = 2, edge = 1.6,
+    local water = b.liquid { guide = sea, domain = region, voxel = voxel, max_voxel = 4 * voxel, depth = 2,
+        edge = 1.6,
                              refine = voxel * b.max(b.abs(p.x + 1), 1) }
     step(water, pick(48, 120))
     local sum, count = 0, 0
@@ -129,14 +167,17 @@ end)
 -- A finer liquid is guided by a part of a coarser one, and keeps the shape and timing of its wave.
 cases.add("guided_by_a_draft", function()
     local voxel = pick(0.025, 0.0125)
-    local draft = b.liquid { initial = level(0) - 0.12 * b.cos(math.pi / 2 * p.x), domain = box({ 0, -1, -1 }, { 4, 1, 1 }),
+    local draft = b.liquid { initial = level(0) - 0.12 * b.cos(math.pi / 2 * p.x),
+        domain = box({ 0, -1, -1 }, { 4, 1, 1 }),
                              voxel = 4 * voxel, max_voxel = 8 * voxel }
-    local fine = b.liquid { draft = draft, domain = box({ 1, -2, -0.7 }, { 3, 1, 0.7 }), voxel = voxel, edge = 0.3 }
+    local fine = b.liquid { draft = draft, domain = box({ 1, -2, -0.7 }, { 3, 1, 0.7 }), voxel = voxel,
+        edge = 0.3 }
     local worst = 0
     for _ = 1, 6 do
         step(fine, 6)
         for x = 1.4, 2.6, 0.1 do
-            worst = math.max(worst, math.abs(tools.height(fine.composite, x, 0, -0.5, 0.5) - tools.height(draft, x, 0, -0.5, 0.5)))
+            worst = math.max(worst, math.abs(tools.height(fine.composite, x, 0, -0.5, 0.5)
+                - tools.height(draft, x, 0, -0.5, 0.5)))
         end
     end
     cases.check("furthest_from_its_draft_m", worst, 0, voxel)
@@ -144,7 +185,8 @@ end)
 
 local splash = [[
 local crate = b.rigid_body { b.box { size = 0.25, center = { 0.05, 0.3, 0 } }, velocity = { 0, -3, 0 } }
-local water = b.liquid { initial = b.plane {}, domain = b.box { size = { 4, 2, 1 } }, voxel = 0.04, max_voxel = 0.16,
+local water = b.liquid { initial = b.plane {}, domain = b.box { size = { 4, 2, 1 } }, voxel = 0.04,
+    max_voxel = 0.16,
     refine = b.lively { voxel = 0.04 }, tolerance = 1e-6, bodies = { crate },
     states = { b.spray_state { speed = 0.8 }, b.whitewater { feature_size = 0.02 } } }
 return { surface = water, spray = water.spray, bubbles = water.bubbles }
@@ -162,10 +204,12 @@ cases.add("partitions", function()
         tables[count] = runs.read_table "partitions/stats.csv"
     end
     for count = 2, 3 do
-        cases.check_share(count .. "_partitions_kinetic_energy", tables[count][3].kinetic_energy, tables[1][3].kinetic_energy, 0.001)
+        cases.check_share(count .. "_partitions_kinetic_energy", tables[count][3].kinetic_energy,
+            tables[1][3].kinetic_energy, 0.001)
         cases.check_share(count .. "_partitions_volume", tables[count][8].volume, tables[1][8].volume, 0.001)
     end
     runs.must(sim:format(graph, "broken", 4, 2))
     runs.must(sim:format(graph, "broken", 8, 2))
-    cases.check_that("2_partitions_resume_to_the_same_bits", runs.checksums "partitions/broken" == runs.checksums "partitions/2")
+    cases.check_that("2_partitions_resume_to_the_same_bits",
+        runs.checksums "partitions/broken" == runs.checksums "partitions/2")
 end)

@@ -22,17 +22,20 @@ cases.add("still_pool", function()
     local voxel = pick(0.04, 0.02)
     for _, height in ipairs(pick({ 0.03 }, { 0, 0.013, 0.03, 0.07 })) do
         local pool = b.liquid { initial = level(height), domain = box({ -1.6, -1, -0.6 }, { 2.4, 1, 0.6 }),
-                                voxel = voxel, max_voxel = 4 * voxel, refine = beyond(p.x + 0.3 * p.z + 0.8, 1) }
+                                voxel = voxel, max_voxel = 4 * voxel,
+                                    refine = beyond(p.x + 0.3 * p.z + 0.8, 1) }
         local name = ("still_pool_at_%g_"):format(height)
         cases.check(name .. "top_speed", step(pool, pick(24, 120)).top_speed, 0, 0.005 * math.sqrt(g))
         cases.check_that(name .. "has_three_levels_at_its_surface",
-            size_at(pool, { -1.4, height, 0 }) < 1.01 * voxel and size_at(pool, { 2.3, height, 0 }) > 3.9 * voxel)
+            size_at(pool, { -1.4, height, 0 }) < 1.01 * voxel and size_at(pool, { 2.3, height, 0 }) > 3.9
+                * voxel)
         local worst = 0
         for x = -1.4, 2, 0.02 do
             worst = math.max(worst, math.abs(tools.height(pool, x, 0.1, -0.3, 0.3) - height))
         end
         cases.check(name .. "worst_height_m", worst, 0, voxel / 20)
-        cases.check_share(name .. "pressure", sample(pool.pressure, { -1, -0.7, 0 }), 1000 * g * (height + 0.7), 0.01)
+        cases.check_share(name .. "pressure", sample(pool.pressure, { -1, -0.7, 0 }),
+            1000 * g * (height + 0.7), 0.01)
         frame(1)
     end
 end)
@@ -42,7 +45,8 @@ cases.add("slosh", function()
     local period = 2 * math.pi / math.sqrt(math.pi / length * g * tanh(math.pi / length))
     for _, coarse in ipairs(pick({ 1 }, { 0, 1 })) do
         local low, high = { 0, 0, 0 }, { length, 2, 16 * voxel }
-        local tank = b.liquid { initial = level(1) - 0.05 * b.cos(math.pi / length * p.x), domain = box(low, high),
+        local tank = b.liquid { initial = level(1) - 0.05 * b.cos(math.pi / length * p.x),
+            domain = box(low, high),
                                 voxel = voxel, max_voxel = 4 * voxel, refine = beyond(p.x - 0.5, coarse) }
         local name, curve = coarse > 0 and "across_levels" or "over_coarse_depths", {}
         step(tank, pick(72, 240))
@@ -67,7 +71,8 @@ cases.add("reflection", function()
     local packet = (level(0) - envelope * b.cos(k * p.x))
         :with_channel("velocity", b.vector(swing * b.cos(k * p.x), swing * b.sin(k * p.x), 0))
     local function run(refine)
-        return b.liquid { initial = packet, domain = box({ -7, -depth, 0 }, { 7, 0.5, 8 * voxel }), voxel = voxel,
+        return b.liquid { initial = packet, domain = box({ -7, -depth, 0 }, { 7, 0.5, 8 * voxel }),
+            voxel = voxel,
                           max_voxel = 2 * voxel, refine = refine, lossless = true }
     end
     for name, sides in pairs { coarser = { 0, 1 }, finer = { 1, 0 } } do
@@ -130,13 +135,15 @@ cases.add("drifting_ball", function()
     for _, stage in ipairs { { "coarse", 2, 2 * voxel }, { "fine_again", 4, voxel } } do
         local row, x = step(ball, 24), stage[2]
         local centre = { x, 0.15 * x, 0.1 * x }
-        cases.check_share("ball_voxel_when_" .. stage[1], size_at(ball, { x, centre[2] + radius, centre[3] }), stage[3], 0.01)
+        cases.check_share("ball_voxel_when_" .. stage[1], size_at(ball, { x, centre[2] + radius, centre[3] }),
+            stage[3], 0.01)
         cases.check_share("ball_volume_when_" .. stage[1], row.volume, volume, 0.01)
         cases.check_share("ball_momentum_when_" .. stage[1], row.momentum_x, 2000 * volume, 0.01)
         local worst = 0
         for index = 1, 200 do
             local y = 1 - (2 * index - 1) / 200
-            local x_part, z_part = math.sqrt(1 - y * y) * math.cos(2.4 * index), math.sqrt(1 - y * y) * math.sin(2.4 * index)
+            local x_part, z_part = math.sqrt(1 - y * y) * math.cos(2.4 * index),
+                math.sqrt(1 - y * y) * math.sin(2.4 * index)
             worst = math.max(worst, math.abs(tools.crossing(ball, centre,
                 { centre[1] + x_part, centre[2] + y, centre[3] + z_part }) - radius))
         end
