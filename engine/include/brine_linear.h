@@ -44,14 +44,25 @@ BRINE_API double brine_cells_length(const brine_tiles *tiles, float *const *cell
  * So `anchor` is what Dirichlet conditions add, and a coupling of 0 is a Neumann condition.
  *
  * On an adaptive grid only leaves are unknowns. A coupling between a leaf and a ghost leads to the
- * coarse cell that holds the ghost, and the four of one junction share a gradient. All else in
- * ghosts and covered cells is 0. */
+ * coarse cell that holds the ghost; see brine_shares_gradient. All else in ghosts and covered
+ * cells is 0. */
 typedef struct brine_poisson_arrays {
     float *coupling[3]; /* across each cell's lower faces; 0 unless both cells are unknowns */
     float *anchor;      /* 0 in a cell that is not an unknown */
     float *right;       /* the right-hand side; the solve may change this and `anchor` */
     float *scratch[2];
 } brine_poisson_arrays;
+
+/* Whether a junction's fine faces have one gradient, from the mean of their cells. Those that a
+ * solid cuts unevenly each have their own, since the mean would not fix cells that the solid parts.
+ */
+static inline bool brine_shares_gradient(const float couplings[4]) {
+    float most = fmaxf(fmaxf(couplings[0], couplings[1]), fmaxf(couplings[2], couplings[3]));
+    for (int k = 0; k < 4; k++)
+        if (couplings[k] > 0 && couplings[k] < most)
+            return false;
+    return true;
+}
 
 /* The state's back buffer is overwritten. */
 typedef struct brine_poisson {

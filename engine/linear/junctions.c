@@ -20,6 +20,7 @@ static void list_link(void *user, const brine_junction *junction) {
         sum += link.couplings[k] =
             job->problem->arrays->coupling[junction->axis][brine_fine_face(junction, k)];
     }
+    link.shares_gradient = brine_shares_gradient(link.couplings);
     job->ok &= sum == 0 || BRINE_PUSH(*job->links, link);
 }
 
@@ -46,7 +47,7 @@ double brine_add_links(const brine_links *links, const float *input, float *outp
             flux += link->couplings[k] * rises[k];
             sum += link->couplings[k];
         }
-        for (int k = 0; link->owns_fine && k < 4; k++) {
+        for (int k = 0; link->owns_fine && link->shares_gradient && k < 4; k++) {
             float excess = link->couplings[k] * (flux / sum - rises[k]);
             output[link->fine[k]] += factor * excess;
             dot += (double)excess * rises[k];

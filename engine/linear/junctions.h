@@ -15,7 +15,7 @@ typedef struct brine_link {
     uint32_t fine[4], ghosts[4], coarse;
     float couplings[4];
     uint8_t level;
-    bool owns_fine, owns_coarse;
+    bool owns_fine, owns_coarse, shares_gradient;
 } brine_link;
 
 typedef BRINE_ARRAY(brine_link) brine_links;

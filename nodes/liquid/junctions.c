@@ -59,7 +59,7 @@ typedef struct face {
 
 typedef struct faces {
     face each[4];
-    bool is_wet;          /* the coarse cell */
+    bool is_wet, shares_gradient; /* the coarse cell; and its wet faces */
     float coupling, head; /* the sum and the mean, over the faces that are wet on both sides */
 } faces;
 
@@ -69,6 +69,7 @@ static faces faces_of(const liquid_junctions *job, const brine_junction *junctio
     float size = (float)(1 << junction->level), coarse = 2 * self->surface[junction->coarse];
     double weight = job->corrects ? 0 : self->kick * size / 2;
     faces all = {.is_wet = coarse < 0};
+    float couplings[4] = {0};
     for (int k = 0; k < 4; k++) {
         float fine = self->surface[junction->fine[k]];
         face *own = &all.each[k];
@@ -81,11 +82,12 @@ static faces faces_of(const liquid_junctions *job, const brine_junction *junctio
             own->wet = fmaxf(fminf(fine, coarse) / -fabsf(fine - coarse), LIQUID_LEAST_WET);
             own->pressure = job->has_jump ? self->jump[junction->fine[k]] : 0;
         } else if (own->is_wet) {
-            all.coupling += own->coupling;
+            all.coupling += couplings[k] = own->coupling;
             all.head += own->coupling * own->head;
         }
     }
     all.head = all.coupling > 0 ? all.head / all.coupling : 0;
+    all.shares_gradient = brine_shares_gradient(couplings);
     return all;
 }
 
@@ -95,7 +97,7 @@ static void assemble(void *user, const brine_junction *junction) {
     faces all = faces_of(job, junction);
     for (int k = 0; k < 4; k++) {
         const face *own = &all.each[k];
-        float head = own->is_wet && all.is_wet ? all.head : own->head;
+        float head = own->is_wet && all.is_wet && all.shares_gradient ? all.head : own->head;
         if (own->is_wet)
             system->right[junction->fine[k]] -= own->coupling * head;
         if (all.is_wet)
@@ -127,10 +129,11 @@ static void update(void *user, const brine_junction *junction) {
         const face *own = &all.each[k];
         if (own->coupling == 0 || !(own->is_wet || all.is_wet))
             continue;
-        float rise = own->is_wet == all.is_wet ? shared
-                     : own->is_wet
-                         ? (own->pressure - self->unknown[junction->fine[k]]) / own->wet - own->head
-                         : (coarse - own->pressure) / own->wet - own->head;
+        float fine = self->unknown[junction->fine[k]];
+        float rise = !all.is_wet           ? (own->pressure - fine) / own->wet - own->head
+                     : !own->is_wet        ? (coarse - own->pressure) / own->wet - own->head
+                     : all.shares_gradient ? shared
+                                           : coarse - fine - own->head;
         self->velocity[junction->axis][brine_fine_face(junction, k)] -=
             (float)junction->side * rise / (SPAN * (float)(1 << junction->level));
     }

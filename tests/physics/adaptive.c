@@ -32,6 +32,7 @@ int main(void) {
         CASE("laplace", test_long_case),
         CASE("solids", test_long_case),
         CASE("beds", test_long_case),
+        CASE("slivers", test_long_case),
         CASE("sources", test_long_case),
         CASE("guided", test_long_case),
         CASE("guided_by_a_draft", test_long_case),

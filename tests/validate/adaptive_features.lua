@@ -130,6 +130,29 @@ cases.add("beds", function()
     cases.check_share("energy_over_a_coarse_bed_over_uniform", energies[2], energies[1], 0.1)
 end)
 
+-- Levels meet within a lumpy rock as it rises, which leaves slivers of water against their junctions.
+cases.add("slivers", function()
+    local rock = b.box { size = { 1.4, 0.5, 1.4 }, center = { 0, -1, 0 } }
+        + b.noise { size = 0.6, amplitude = 0.3 }
+    local rows = {}
+    for index, coarsest in ipairs { 0.03, 0.06 } do
+        frame(1)
+        local pool = b.liquid { initial = level(0), domain = box({ -1.2, -1.8, -1.2 }, { 1.2, 1, 1.2 }),
+            voxel = 0.03,
+                                collider = rock:transform { translate = b.vector(0, 0.5 * b.time(), 0) },
+                                max_voxel = coarsest, refine = b.select { b.sin(5 * p.x) + b.sin(5 * p.z) + 1,
+                                    1, 0 } }
+        rows[index] = { iterations = 0 }
+        for _ = 1, 8 do
+            local row = step(pool)
+            rows[index] = { iterations = rows[index].iterations + row.pressure_iterations,
+                energy = row.kinetic_energy }
+        end
+    end
+    cases.check_share("iterations_among_slivers_over_uniform", rows[2].iterations, rows[1].iterations, 0.5)
+    cases.check_share("energy_among_slivers_over_uniform", rows[2].energy, rows[1].energy, 0.1)
+end)
+
 cases.add("sources", function()
     local voxel, low, high = 0.04, { -1.5, -1, -1 }, { 1.5, 2, 1 }
     local tap = b.cylinder { radius = 0.2, height = 0.2, center = { 0, 0.5, 0 } }
