@@ -9,7 +9,9 @@
 /* How far the particles' fill may be from that which the surface implies. */
 #define SHORTFALL 0.3F
 #define EXCESS 0.2F
-#define NOISE 0.6F           /* voxels: a correction that chance alone may call for */
+#define NOISE 0.6F /* voxels: a correction that chance alone may call for */
+#define SMOOTH                                                                                     \
+    0.2F /* 1/voxels: the mean curvature, doubled, of a surface that advection keeps well */
 #define LONG_MOVE 2.5        /* voxels */
 #define HYPERDIFFUSION 0.008 /* in the longest capillary step; above 1/72 it would be unstable */
 #define SLACK 0.1F           /* how far a value may be from a true distance, given its neighbours */
@@ -49,6 +51,16 @@ BRINE_INLINE vfloat greatest_correction(const liquid *self, size_t cell) {
                    vsplat(2 * LIQUID_FAR));
 }
 
+/* Particles that a change of level has respaced are noisier, and would pit calm water. So a smooth
+ * surface is spared the corrections that chance may call for. This leaves its curvature in the back
+ * buffer. */
+static void measure_bends(void *user, size_t tile) {
+    const liquid *self = user;
+    brine_star surface = liquid_star(self, self->surface, tile);
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        vstore(self->solver.state.back_buffer + cell, vlaplacian(&surface, i));
+}
+
 /* A long move stretches a band of particles thin, and they then say little about the surface. */
 static void follow_tile(void *user, size_t tile) {
     const liquid *self = user;
@@ -60,8 +72,11 @@ static void follow_tile(void *user, size_t tile) {
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         vfloat old = vload(self->surface + cell), most = greatest_correction(self, cell);
         vfloat change = follow_particles(self, cell, old, shortfall) - old;
-        if (liquid_is(self, LIQUID_ADAPTIVE))
-            change = vwhere(vload(self->rim + cell) == 0, change);
+        if (liquid_is(self, LIQUID_ADAPTIVE)) {
+            vint is_smooth = vabs(vload(self->solver.state.back_buffer + cell)) < SMOOTH;
+            change = vwhere(
+                (vload(self->rim + cell) == 0) & ~(is_smooth & (vabs(change) < 2 * NOISE)), change);
+        }
         vstore(self->surface + cell,
                old + vselect(vabs(change) > NOISE, change, vmin(vmax(change, -most), most)));
     }
@@ -368,6 +383,8 @@ BRINE_PHASE(liquid_update_surface) {
     liquid *self = (liquid *)solver;
     if (solver->substep > 0 && liquid_is(self, LIQUID_IMMERSED) && self->options->keep_volume)
         LIQUID(fit_surface)(self);
+    if (solver->substep > 0 && liquid_is(self, LIQUID_ADAPTIVE))
+        brine_each_tile(liquid_tiles(self), measure_bends, self);
     if (solver->substep > 0)
         brine_each_tile(liquid_tiles(self), follow_tile, self);
     LIQUID(apply_sources)(self);

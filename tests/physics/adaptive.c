@@ -24,6 +24,7 @@ int main(void) {
         cmocka_unit_test(test_what_cannot_be_refined_is_refused),
         CASE("still_pool", test_long_case),
         CASE("slosh", test_long_case),
+        CASE("no_pits", test_long_case),
         CASE("drifting_ball", test_case),
         CASE("refiners", test_case),
         CASE("droplets", test_case),

@@ -90,6 +90,25 @@ cases.add("reflection", function()
     end
 end)
 
+-- The finest level sweeps over a swell, whose own curvature puts a point 0.1 mm from the mean of those around it.
+cases.add("no_pits", function()
+    local voxel, sea = 0.05, b.ocean { layers = { b.gerstner_wave { height = 0.25, wavelength = 5 } } }
+    local water = b.liquid { guide = sea, domain = b.box { size = { 6, 3, 3 } }, voxel = voxel, max_voxel = 4 * voxel,
+                             depth = 0.8, edge = 0.5, min_substeps = 6, refine = beyond(p.x + 3 - 5 * b.time(), 1) }
+    step(water, 20)
+    local worst = 0
+    for x = -2, 1.5, voxel do
+        for z = -0.8, 0.8, voxel do
+            local y, sum = tools.height(water, x, z, -0.3, 0.3), 0
+            for _, offset in ipairs { { voxel, 0 }, { -voxel, 0 }, { 0, voxel }, { 0, -voxel } } do
+                sum = sum + sample(water, { x + offset[1], y, z + offset[2] })
+            end
+            worst = math.max(worst, math.abs(sum / 4))
+        end
+    end
+    cases.check("deepest_pit_where_levels_passed_m", worst, 0, voxel / 25)
+end)
+
 -- A ball of water falls into a pool that is finest only around it. The tip of a jet differs by
 -- two or three voxels from seed to seed, so each measure is the mean of three.
 cases.add("crater", function()
