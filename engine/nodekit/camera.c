@@ -266,9 +266,13 @@ bool brine_check_aim(const double position[3], const double look_at[3], brine_er
            brine_fail(error, "'position' and 'look_at' must differ");
 }
 
+bool brine_check_camera(const brine_node *node, brine_error *error) {
+    return brine_camera_input(node) || brine_fail(error, "'camera' must be a b.camera");
+}
+
 bool brine_check_view(const brine_node *node, const brine_view *view, brine_error *error) {
-    if (!brine_camera_input(node) && !brine_is_absent(node, node->input_count - 1))
-        return brine_fail(error, "'camera' must be a b.camera");
+    if (!brine_is_absent(node, node->input_count - 1) && !brine_check_camera(node, error))
+        return false;
     if (!brine_camera_input(node) == !!isnan(*view->position))
         return brine_fail(error, "give either 'camera' or 'position'");
     return brine_check_aim(view->position, view->look_at, error);

@@ -56,6 +56,8 @@ typedef struct brine_view {
 
 /* The node's camera; or NULL if it has only the parameters. */
 const brine_node *brine_camera_input(const brine_node *node);
+/* That a node's last input is a camera. */
+bool brine_check_camera(const brine_node *node, brine_error *error);
 bool brine_check_view(const brine_node *node, const brine_view *view, brine_error *error);
 bool brine_check_aim(const double position[3], const double look_at[3], brine_error *error);
 brine_camera brine_camera_of_view(const brine_view *view);

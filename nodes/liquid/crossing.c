@@ -57,7 +57,19 @@ static size_t place_in_parent(const brine_bucket *from, size_t particle, int oct
     return cell;
 }
 
-/* The eight lie around it, and keep its momentum and its spin. */
+/* Moves the last particle's reference along its gradients. `offsets` are in that one's voxels. */
+static void shift_reference(const liquid *self, const brine_bucket *bucket,
+                            const float offsets[3]) {
+    size_t last = bucket->count - 1;
+    float voxel = brine_column(bucket, self->size_column)[last];
+    for (size_t c = 0; c < 3; c++)
+        for (size_t axis = 0; axis < 3; axis++)
+            brine_column(bucket, self->attribute_column + c)[last] +=
+                offsets[axis] * voxel *
+                brine_column(bucket, self->attribute_column + 3 * (c + 1) + axis)[last];
+}
+
+/* The eight lie around it, and keep its momentum, its spin and its texture. */
 static void split(liquid *self, const brine_bucket *from, size_t particle, brine_bucket *to) {
     uint64_t id = brine_particle_id(from, particle);
     for (int k = 0; k < 8; k++) {
@@ -68,6 +80,8 @@ static void split(liquid *self, const brine_bucket *from, size_t particle, brine
         if (!add_copy(self, to, at, k ? brine_random_bits(id, (uint64_t)k) & BRINE_ID_MASK : id,
                       from, particle, 0.5F))
             return;
+        if (liquid_is(self, LIQUID_TEXTURED))
+            shift_reference(self, to, offsets);
         for (size_t c = 0; self->modes && c < 3; c++)
             for (size_t axis = 0; axis < 3; axis++)
                 brine_column(to, BRINE_VELOCITY + c)[to->count - 1] +=

@@ -2,6 +2,7 @@
  * the draft's at the sizes that the draft could show. */
 #include "nodes/liquid/liquid.h"
 
+#include "engine/geometry/names.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 
@@ -13,6 +14,22 @@ static const brine_node *uncut_water(brine_builder *builder, const brine_node *s
         builder,
         brine_make_stored_grid(builder, simulation, "uncut", BRINE_STORED_SURFACE, BRINE_CUBIC),
         brine_make_stored_grid(builder, simulation, "velocity", BRINE_STORED_VECTOR, BRINE_LINEAR));
+}
+
+/* Gives the guide those of the draft's attributes that are wanted, but for those that a liquid
+ * works out itself. */
+static const brine_node *with_attributes(brine_builder *builder, const brine_node *guide,
+                                         const brine_node *draft, const char *wanted) {
+    brine_typed_name names[BRINE_MAX_ATTRIBUTES];
+    for (size_t i = brine_list_names(wanted, names, BRINE_MAX_ATTRIBUTES); i-- > 0;) {
+        const char *name = names[i].name.text;
+        const brine_node *channel =
+            liquid_is_tracer(name) ? NULL : brine_find_channel(builder, draft, name);
+        if (channel)
+            guide = BRINE_MAKE(builder, "with_channel", {.node = guide}, {.node = channel},
+                               BRINE_WORD(name));
+    }
+    return guide;
 }
 
 const brine_node *liquid_follow_draft(brine_builder *builder, const brine_node *node) {
@@ -35,6 +52,7 @@ const brine_node *liquid_follow_draft(brine_builder *builder, const brine_node *
         inputs[LIQUID_GUIDE] = uncut_water(builder, simulation);
         tank = coarse->walls && !tank->uniform ? tank : NULL;
     }
+    inputs[LIQUID_GUIDE] = with_attributes(builder, inputs[LIQUID_GUIDE], draft, own.attributes);
     /* Stored water tells its depth only near its surface, so all of it is simulated. */
     if (isnan(own.depth) && (tank || simulation->inputs[LIQUID_GUIDE]->uniform))
         own.depth = (BRINE_BAND_VOXELS + 2) * ldexp(coarse->voxel, liquid_coarsest(coarse));

@@ -11,11 +11,12 @@ static bool check_ambient(const brine_node *node, brine_error *error) {
     if (self->ambient_density == 0)
         return (brine_is_absent(node, LIQUID_CURRENT) && isnan(self->band)) ||
                brine_fail(error, "'current' and 'band' need an 'ambient_density'");
-    return (brine_is_absent(node, LIQUID_GUIDE) && brine_is_absent(node, LIQUID_VISCOSITY) &&
-            brine_is_absent(node, LIQUID_BODIES) && node->input_count == LIQUID_STATES &&
-            isnan(self->max_voxel)) ||
-           brine_fail(error, "'ambient_density' does not go with 'guide', 'viscosity', 'bodies', "
-                             "'states' or 'max_voxel'");
+    return (brine_is_absent(node, LIQUID_GUIDE) && brine_is_absent(node, LIQUID_DRAFT) &&
+            brine_is_absent(node, LIQUID_VISCOSITY) && brine_is_absent(node, LIQUID_BODIES) &&
+            node->input_count == LIQUID_STATES && isnan(self->max_voxel)) ||
+           brine_fail(error,
+                      "'ambient_density' does not go with 'guide', 'draft', 'viscosity', 'bodies', "
+                      "'states' or 'max_voxel'");
 }
 
 static bool check(const brine_node *node, brine_error *error) {
@@ -55,7 +56,7 @@ static const brine_node *attribute_field(brine_builder *builder, const brine_nod
                                         channel_or(builder, inputs[LIQUID_GUIDE], name, NULL));
     const brine_node *emitted = channel_or(builder, inputs[LIQUID_EMITTER], name, NULL);
     const brine_node *zero = brine_make_number(builder, 0);
-    if (!bulk && !emitted && (strcmp(name, "age") == 0 || strcmp(name, "vorticity") == 0))
+    if (!bulk && !emitted && liquid_is_tracer(name))
         return zero;
     if (!bulk && !emitted)
         brine_fail(brine_builder_error(builder),
@@ -251,8 +252,8 @@ static const brine_input inputs[] = {
      "Rigid bodies, which push it and are pushed by it. b.motion reads their paths.",
      BRINE_UNSAMPLED | BRINE_LIST | BRINE_OPTIONAL},
     {"refine", BRINE_FLOAT,
-     "With a max_voxel: the voxel wanted at the surface and on sunken colliders, in m. Waterlines, "
-     "bodies, emitters and whatever is thin have the finest regardless.",
+     "With a max_voxel: the voxel wanted at each place, in m. Away from the surface and colliders "
+     "it may be four times that, and whatever is thin has what it needs.",
      BRINE_UNSAMPLED | BRINE_DEFAULTED | BRINE_NOT_NEGATIVE},
     {"draft", BRINE_FLOAT,
      "A coarser liquid, to simulate again within the domain. It is the guide, and gives its walls, "
@@ -328,9 +329,13 @@ static const brine_parameter parameters[] = {
     {PARAMETER(slope, BRINE_BOOLEAN), .doc = "Let the layer's depth fall to 0 across that rim.",
      .initial = {true}},
     {PARAMETER(guiding, BRINE_NUMBER), .unit = "1/s",
-     .doc = "The rate at which the whole layer is drawn to the guide's velocity.", .maximum = 1e6},
+     .doc = "The rate at which the whole layer is drawn to the guide's velocity. With a draft, 0 "
+            "chooses one.",
+     .maximum = 1e6},
     {PARAMETER(guiding_size, BRINE_NUMBER), .unit = "m",
-     .doc = "Waves much shorter than this are left free of that; with 0, none is.", .maximum = 1e9},
+     .doc = "Waves much shorter than this are left free of that; with 0, none is, unless there is "
+            "a draft.",
+     .maximum = 1e9},
     {PARAMETER(cfl, BRINE_NUMBER), .unit = "voxels",
      .doc = "The furthest that it should move in a substep.", .initial = {2}, .minimum = 0.01,
      .maximum = 1000},

@@ -211,6 +211,11 @@ extern const brine_solver_type liquid_solver;
 /* A guide's channel, if it is a draft in a tank: the surface of that tank. */
 #define LIQUID_TANK_CHANNEL "draft_tank"
 
+/* Whether the liquid works out an attribute itself, where no input has it as a channel. */
+static inline bool liquid_is_tracer(const char *name) {
+    return strcmp(name, "age") == 0 || strcmp(name, "vorticity") == 0;
+}
+
 /* Expands a liquid that has a draft into one that has a guide. */
 const brine_node *liquid_follow_draft(brine_builder *builder, const brine_node *node);
 const brine_node *liquid_composite(brine_builder *builder, const brine_node *result);
@@ -483,11 +488,23 @@ BRINE_INLINE bool liquid_has_thin_walls(const liquid *self, size_t tile) {
                                                 brine_cells_exceed(self->padding, below, 1.1F));
 }
 
+/* Where two walls meet, the nearer one leaves this share of its room. It matters only in coarse
+ * cells. A step away from that wall comes to the distance from the other. */
+BRINE_INLINE vfloat liquid_room_in_corners(const liquid *self, size_t cell, vfloat clearance) {
+    if (!brine_tile_level(liquid_tiles(self), cell / BRINE_CELLS) || !vany(vabs(clearance) < 0.5F))
+        return vsplat(1);
+    brine_star around = liquid_star(self, self->clearance, cell / BRINE_CELLS);
+    vfloat other = clearance;
+    for (int face = 0; face < 6; face++)
+        other = vmax(other, vbeside(&around, cell % BRINE_CELLS, face / 2, face % 2 * 2 - 1));
+    return vselect(other < clearance + 0.55F, vinside(-other), vsplat(1));
+}
+
 /* The share of each cell that is not solid. A thin wall's padding holds liquid too, which is spread
  * over the cells on its own side by a tent kernel, so that the sum is steady as the wall moves. */
 BRINE_INLINE vfloat liquid_room(const liquid *self, size_t cell) {
     vfloat clearance = vload(self->clearance + cell);
-    return vinside(-clearance) +
+    return vinside(-clearance) * liquid_room_in_corners(self, cell, clearance) +
            liquid_padding(self, cell) * vmax(1.0F - vabs(clearance), vsplat(0));
 }
 

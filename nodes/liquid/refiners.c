@@ -4,6 +4,7 @@
 
 #include "brine_kernel.h"
 #include "engine/graph/builder.h"
+#include "engine/nodekit/camera.h"
 
 #define STILLEST 1e-3 /* of the speed, so that water at rest has a finite voxel */
 
@@ -44,6 +45,7 @@ const brine_node_type BRINE_TYPE(near_camera) = {
                                               .doc = "Within which it is finest.",
                                               .flags = BRINE_REQUIRED | BRINE_POSITIVE},
                                              {0}}},
+    .check = brine_check_camera,
     .expand = expand_near,
 };
 

@@ -6,6 +6,9 @@
 #define NEAR 0.9F       /* nothing in a cell is further than this from its centre */
 #define FINE_DEPTH 3.0F /* with the margin, a level reaches six of its voxels under the surface */
 
+#define SHALLOW 2.5F    /* the least depth over a wall that a level can hold */
+#define DEEP_SLACK 4.0F /* how much coarser than `refine` open water may be */
+
 /* What one tile asks for. */
 typedef struct demand {
     uint32_t around;  /* a bit for each tile of its own level around it */
@@ -40,6 +43,17 @@ BRINE_INLINE vint is_narrow(const brine_block *clearance, size_t i) {
     return turns & (vabs(own) < 1.5F);
 }
 
+/* How deep the water is where its surface faces away from a solid, and infinite elsewhere. */
+BRINE_INLINE vfloat depth_over_solids(const brine_star *surface, const brine_star *clearance,
+                                      size_t i) {
+    vfloat own = vload(surface->own + i), room = vload(clearance->own + i), facing = {0};
+    BRINE_EACH_AXIS (axis)
+        facing += (vbeside(surface, i, axis, 1) - vbeside(surface, i, axis, -1)) *
+                  (vbeside(clearance, i, axis, 1) - vbeside(clearance, i, axis, -1)) / 4;
+    return vselect((vabs(own) < NEAR) & (room > -1) & (room > own) & (facing > 0.2F) & (facing < 3),
+                   room - own, vsplat(INFINITY));
+}
+
 /* Cells within this many voxels of where the liquid is solved for. */
 BRINE_INLINE vint is_solved(const liquid *self, size_t cell, float within) {
     vint is_within = vload(self->clearance + cell) > -within;
@@ -48,56 +62,100 @@ BRINE_INLINE vint is_solved(const liquid *self, size_t cell, float within) {
                : is_within;
 }
 
-/* A droplet flies through any level, but meets colliders on its own. A companion can take it only
+/* A droplet flies through any level, but meets solids on its own. A companion can take it only
  * from the finest. */
-static void include_droplets(const survey *job, size_t tile, const float *collider,
+static void include_droplets(const survey *job, size_t tile, const float *solid,
                              liquid_extent *extent) {
     const liquid *self = job->self;
     const brine_bucket *bucket = &self->solver.state.particles.buckets[tile];
     bool may_be_taken =
         liquid_is(self, LIQUID_ACCOMPANIED) && !brine_tile_level(liquid_tiles(self), tile);
-    if (!may_be_taken && !brine_cells_below(collider, 0, LIQUID_NEAR))
+    if (!may_be_taken && !brine_cells_below(solid, 0, LIQUID_NEAR))
         return;
     BRINE_EACH_VECTOR (i, bucket->count) {
         int32_t cells[BRINE_LANES];
         vspill(cells, vparticle_cells(bucket, i));
         vint stays = vwithin(i, bucket->count) &
                      (vgather(brine_cells_of(self->surface, tile), cells) > 1.5F) &
-                     (vgather(collider, cells) < (may_be_taken ? INFINITY : LIQUID_NEAR));
+                     (vgather(solid, cells) < (may_be_taken ? INFINITY : LIQUID_NEAR));
         vfloat at[3];
         vload_positions(bucket, i, at);
         liquid_include(extent, stays, at, job->motions[tile].reach, LIQUID_MARGIN - 1);
         BRINE_EACH_LIVE (lane, vbits(stays & (liquid_mass(self, tile, i) < 0.5F) &
-                                     (vgather(collider, cells) < LIQUID_NEAR / 2)))
+                                     (vgather(solid, cells) < LIQUID_NEAR / 2)))
             job->demands[tile].children |= (uint8_t)(1 << brine_cell_octant((size_t)cells[lane]));
     }
 }
 
-/* What the inputs are at a tile's cells. */
+/* What the inputs are at a tile's cells. Distances are in voxels. */
 typedef struct needs {
-    brine_triples refine;        /* in m; 0 where it is not sampled */
-    float collider[BRINE_CELLS]; /* in voxels */
-    float owner[BRINE_CELLS];    /* above 0 if that collider is a body */
+    brine_triples refine; /* in m */
+    float collider[BRINE_CELLS], sink[BRINE_CELLS];
+    float solid[BRINE_CELLS]; /* the collider or the walls */
+    float owner[BRINE_CELLS]; /* above 0 if the collider is a body */
 } needs;
 
+/* The finest level leaves its open depths to its parent, so it may not need `refine`. */
 static bool sample_needs(const brine_probe *probe, bool has_surface, needs *found) {
     const liquid *self = (const liquid *)probe->solver;
     size_t input = liquid_refine_input(self);
     brine_cells_fill(found->refine[0], 0, 0);
     brine_cells_fill(found->owner, 0, 0);
-    if (!brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, LIQUID_NEAR, found->collider))
+    brine_cells_fill(found->sink, 0, LIQUID_NEAR);
+    if (!brine_probe_distance(probe, LIQUID_COLLIDER, BRINE_CENTRE, LIQUID_NEAR, found->collider) ||
+        (brine_solver_has(probe->solver, LIQUID_SINK) &&
+         !brine_probe_distance(probe, LIQUID_SINK, BRINE_CENTRE, LIQUID_NEAR, found->sink)))
         return false;
-    bool has_solid = brine_cells_below(found->collider, 0, 1.5F) &&
-                     brine_cells_exceed(found->collider, 0, -1.5F) &&
-                     brine_cells_below(self->surface, probe->tile, -1.5F);
-    if (!brine_solver_has(probe->solver, input) || !(has_surface || has_solid))
+    BRINE_EACH_CELL_VECTOR (i, cell, probe->tile)
+        vstore(found->solid + i, vmin(vload(found->collider + i), vload(self->clearance + cell)));
+    bool is_deep = brine_cells_below(self->surface, probe->tile, -1.5F);
+    bool has_bed = is_deep && brine_cells_below(found->collider, 0, 1.5F) &&
+                   brine_cells_exceed(found->collider, 0, -1.5F);
+    if (!brine_solver_has(probe->solver, input) ||
+        !(has_surface || has_bed || (is_deep && brine_tile_level(liquid_tiles(self), probe->tile))))
         return true;
-    return brine_probe_coarsely(
-               probe, input,
-               (float *const[]){found->refine[0], found->refine[1], found->refine[2]}) &&
-           (!has_solid || !liquid_is(self, LIQUID_COUPLED) ||
+    /* The coarser tiles are few, and must not miss a small place that is wanted. */
+    float *const refine[] = {found->refine[0], found->refine[1], found->refine[2]};
+    return (brine_tile_level(liquid_tiles(self), probe->tile) > 1
+                ? brine_probe_values(probe, input, BRINE_CENTRE, refine, 1)
+                : brine_probe_coarsely(probe, input, refine)) &&
+           (!has_bed || !liquid_is(self, LIQUID_COUPLED) ||
             brine_probe_values(probe, liquid_owner_input(self), BRINE_CENTRE,
                                (float *const[]){found->owner}, 1));
+}
+
+typedef struct scene {
+    const liquid *self;
+    const needs *found;
+    brine_star surface, clearance;
+    float voxel;
+} scene;
+
+/* The cells that need their own level, and those that need a finer one. */
+typedef struct verdict {
+    vint stays, divides;
+} verdict;
+
+BRINE_INLINE verdict judge_cells(const scene *at, size_t i) {
+    const liquid *self = at->self;
+    vfloat surface = vload(at->surface.own + i), clearance = vload(at->clearance.own + i);
+    vfloat wanted = vload(at->found->refine[0] + i), bend = vlaplacian(&at->surface, i);
+    vfloat depth = depth_over_solids(&at->surface, &at->clearance, i);
+    vint touches = (vabs(vload(at->found->collider + i)) < 1.5F) & (surface < 2.5F);
+    vint is_finest = (touches & (vload(at->found->owner + i) > 0)) |
+                     ((vabs(vload(at->found->sink + i)) < 1.5F) & (surface < NEAR));
+    /* A sheet, a blob or a sharp crest would vanish from the next level. */
+    vint is_thin = (surface < 0) & (surface > -1.5F) & (clearance > 1) & (bend > 1);
+    vint is_high = surface > -FINE_DEPTH;
+    verdict own = {is_finest | is_thin | (depth < 2 * SHALLOW) | (touches & is_high) |
+                       ((touches | (is_high & (surface < NEAR))) & (wanted < 2 * at->voxel)),
+                   is_finest | (depth < SHALLOW) | (touches & (surface > -1.5F)) |
+                       ((touches | (vabs(surface) < NEAR)) & (wanted < at->voxel))};
+    if (brine_solver_has(&self->solver, liquid_refine_input(self)))
+        own.divides |= (surface < 0) & (clearance > 0) & (DEEP_SLACK * wanted < at->voxel);
+    if (self->solver.substep == 0) /* the distance still tells of what this level cannot hold */
+        own.divides |= (surface < NEAR) & (surface > -1.5F) & (clearance > 0.5F) & (bend > 0.9F);
+    return own;
 }
 
 static bool survey_tile(void *user, size_t tile, int worker, brine_error *error) {
@@ -113,39 +171,32 @@ static bool survey_tile(void *user, size_t tile, int worker, brine_error *error)
     if (brine_tile_is_ghost(&self->solver.state, tile))
         return true;
     brine_probe probe = {&self->solver, tile, worker, error, 1};
-    liquid_extent extent = {0};
     needs found;
-    float voxel = 0.999F * (float)brine_probe_voxel(&probe);
-    brine_star star = liquid_star(self, self->surface, tile);
+    if (!sample_needs(&probe, vany(has_surface), &found))
+        return false;
+    scene at = {self, &found, liquid_star(self, self->surface, tile),
+                liquid_star(self, self->clearance, tile),
+                0.999F * (float)brine_probe_voxel(&probe)};
+    liquid_extent extent = {0};
     brine_block clearance;
     bool has_walls = brine_tile_level(liquid_tiles(self), tile) &&
                      brine_cells_below(self->clearance, tile, 1.5F);
-    if (!sample_needs(&probe, vany(has_surface), &found))
-        return false;
     if (has_walls)
         brine_block_fill(&clearance, liquid_tiles(self), self->clearance, tile,
                          (brine_margin){{2, 2, 2}});
     for (size_t i = 0, cell = tile * BRINE_CELLS; own->wet && i < BRINE_CELLS;
          i += BRINE_LANES, cell += BRINE_LANES) {
-        vfloat surface = vload(self->surface + cell), wanted = vload(found.refine[0] + i), at[3];
+        verdict cells = judge_cells(&at, i);
         vint counts = is_solved(self, cell, 1.5F);
-        vint touches = (vabs(vload(found.collider + i)) < 1.5F) & (surface < 2.5F);
-        /* Bodies and waterlines are finest whatever is wanted. */
-        vint is_body = vload(found.owner + i) > 0;
-        /* A sheet, a blob or a sharp crest would vanish from the next level. */
-        vint is_thin = (surface < 0) & (surface > -1.5F) & (vload(self->clearance + cell) > 1) &
-                       (vlaplacian(&star, i) > 1);
-        vint stays = (touches & (is_body | (surface > -FINE_DEPTH) | (wanted < 2 * voxel))) |
-                     is_thin | ((surface > -FINE_DEPTH) & (surface < NEAR) & (wanted < 2 * voxel));
-        vint divides = (touches & (is_body | (surface > -1.5F) | (wanted < voxel))) |
-                       ((vabs(surface) < NEAR) & (wanted < voxel));
+        vfloat places[3];
         if (has_walls)
-            divides |= (surface < NEAR) & is_narrow(&clearance, i);
-        vsite_position(i, BRINE_CENTRE, at);
-        liquid_include(&extent, counts & stays, at, job->motions[tile].reach, LIQUID_MARGIN);
-        own->children |= octants_of(counts & divides, i);
+            cells.divides |= (vload(self->surface + cell) < NEAR) & is_narrow(&clearance, i);
+        vsite_position(i, BRINE_CENTRE, places);
+        liquid_include(&extent, counts & cells.stays, places, job->motions[tile].reach,
+                       LIQUID_MARGIN);
+        own->children |= octants_of(counts & cells.divides, i);
     }
-    include_droplets(job, tile, found.collider, &extent);
+    include_droplets(job, tile, found.solid, &extent);
     own->around = liquid_tiles_of(&extent);
     return true;
 }

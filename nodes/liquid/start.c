@@ -225,6 +225,11 @@ static bool sample_all(liquid *self, brine_error *error) {
     if (!brine_try_tiles(liquid_tiles(self), sample_tile, self, error))
         return false;
     brine_solver_exchange(&self->solver, "surface before");
+    /* `refine` may read it. */
+    for (size_t tile = 1; liquid_is(self, LIQUID_ADAPTIVE) && tile < liquid_tiles(self)->count;
+         tile++)
+        for (int axis = 0; axis < 3; axis++)
+            brine_cells_copy(self->velocity[axis], self->before[axis], tile);
     return LIQUID(sample_inputs)(self, error);
 }
 

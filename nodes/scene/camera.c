@@ -241,5 +241,6 @@ const brine_node_type BRINE_TYPE(camera_point) = {
     .traits = {BRINE_GEOMETRY},
     .inputs = (const brine_input[]){{"camera", BRINE_SETTINGS, "A camera.", BRINE_UNSAMPLED}, {0}},
     .parameters = {sizeof(camera_point), point_parameters},
+    .check = brine_check_camera,
     .build = build_point,
 };

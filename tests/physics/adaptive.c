@@ -10,6 +10,9 @@ static void test_what_cannot_be_refined_is_refused(void **state) {
         {"draft = pool", "'draft' must be a b.liquid itself"},
         {"draft = draft.velocity.x", "'draft' must be a b.liquid itself"},
         {"draft = draft, guide = pool", "but not both"},
+        {"draft = draft, ambient_density = 1", "does not go with"},
+        {"initial = pool, max_voxel = 1, refine = b.near_camera { b.sky {}, voxel = 1, reach = 1 }",
+         "must be a b.camera"},
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(text("local pool, tank = b.plane {}, b.box { size = 2 } "
@@ -34,6 +37,10 @@ int main(void) {
         CASE("solids", test_long_case),
         CASE("beds", test_long_case),
         CASE("slivers", test_long_case),
+        CASE("small_things", test_case),
+        CASE("deep_things", test_long_case),
+        CASE("walls", test_long_case),
+        CASE("texture", test_long_case),
         CASE("sources", test_long_case),
         CASE("guided", test_long_case),
         CASE("guided_by_a_draft", test_long_case),

@@ -168,6 +168,74 @@ cases.add("sources", function()
     cases.check_that("particles_keep_their_dye", dye.min == 0 and dye.max == 1)
 end)
 
+-- What the coarsest cells would miss is there from the first frame, and stays.
+cases.add("small_things", function()
+    local voxel, tank = 0.04, box({ -1, 0, -1 }, { 1, 2, 1 })
+    local function run(initial, refine)
+        frame(1)
+        return b.liquid { initial = initial, domain = tank, voxel = voxel, max_voxel = 8 * voxel,
+            refine = refine }
+    end
+    for name, refine in pairs { first = 1, later = b.select { b.time() - 0.1, 1, 0 } } do
+        local puddle = run(level(0.12), refine)
+        step(puddle, 12)
+        cases.check("depth_of_a_puddle_coarse_from_" .. name, tools.height(puddle, 0.1, 0.1, 0.05, 1), 0.12,
+            voxel / 10)
+    end
+    cases.check("radius_of_a_blob", -sample(run(b.sphere { radius = 0.1, center = { 0, 1, 0 } }, 1),
+        { 0, 1.05, 0 }) + 0.05,
+        0.1, voxel / 4)
+    local ball = run(b.sphere { radius = 0.9, center = { 0, 1, 0 } }:with_channel("velocity", { 0, -3, 0 }),
+        b.lively { voxel = voxel })
+    cases.check_share("voxel_of_what_starts_lively", size_at(ball, { 0, 1.9, 0 }), voxel, 0.01)
+end)
+
+cases.add("deep_things", function()
+    local voxel, spot = 0.04, b.sphere { radius = 0.1, center = { 0, -1.9, 0 } }
+    local function run(options)
+        frame(1)
+        options.initial, options.voxel = level(0), voxel
+        options.domain = box({ -0.64, -2, -0.64 }, { 0.64, 0.5, 0.64 })
+        return b.liquid(options)
+    end
+    local function drained(options)
+        return 2 * 1.28 ^ 2 - step(run(options), 18).volume
+    end
+    cases.check_share("drained_by_a_deep_sink_over_uniform",
+        drained { sink = spot, max_voxel = 8 * voxel, refine = b.lively { voxel = voxel } },
+            drained { sink = spot }, 0.15)
+    local wanted = run { max_voxel = 8 * voxel, refine = b.select { spot - 0.3, 1, 0 } }
+    cases.check_share("voxel_where_the_depths_are_refined", size_at(wanted, { 0, -1.8, 0 }), voxel, 0.01)
+end)
+
+-- The tank's edges cut through coarse cells; and a tap's droplets land on its walls.
+cases.add("walls", function()
+    local pool = b.liquid { initial = level(0), domain = box({ -1.1, -1.1, -1.1 }, { 1.1, 1, 1.1 }), voxel = 0.04,
+                            max_voxel = 0.32, refine = 1 }
+    cases.check_share("volume_counted_in_coarse_corners", step(pool, 1).volume, 2.2 * 2.2 * 1.1, 0.01)
+    local volumes = {}
+    for index, coarsest in ipairs { 0.05, 0.1 } do
+        frame(1)
+        local tap = b.sphere { radius = 0.15, center = { 0, 0.7, 0 } }:with_channel("velocity", { 0, -2, 0 })
+        local row = step(b.liquid { domain = box({ -1, 0, -1 }, { 1, 2, 1 }), emitter = tap, voxel = 0.05,
+                                    max_voxel = coarsest }, 23)
+        volumes[index] = row.volume - row.droplet_volume
+    end
+    cases.check_share("water_gathered_on_walls_over_uniform", volumes[2], volumes[1], 0.05)
+end)
+
+-- Nothing moves along z, so that part of the reference stays the position's.
+cases.add("texture", function()
+    local voxel = 0.04
+    local water = b.liquid { initial = level(0) - 0.05 * p.x, reference = p, voxel = voxel,
+        max_voxel = 4 * voxel,
+                             domain = box({ -1.2, -1, -0.5 }, { 1.6, 1, 0.5 }),
+                                 refine = b.select { p.x + 0.6, 1, 0 } }
+    step(water, 12)
+    cases.check("texture_slip_across_levels_m", statistics(b.abs(water:fluid_texture {}.z - p.z),
+        { bounds = { { -1.1, -0.01, -0.4 }, { 1.5, 0.01, 0.4 } }, count = 20000 }).max, 0, voxel / 10)
+end)
+
 -- A region with nothing in it follows its sea on every level, and as it moves.
 cases.add("guided", function()
     local voxel, sea = pick(0.1, 0.05), b.ocean { wind_speed = 5, fetch = 5e3 }
@@ -190,11 +258,11 @@ end)
 -- A finer liquid is guided by a part of a coarser one, and keeps the shape and timing of its wave.
 cases.add("guided_by_a_draft", function()
     local voxel = pick(0.025, 0.0125)
-    local draft = b.liquid { initial = level(0) - 0.12 * b.cos(math.pi / 2 * p.x),
-        domain = box({ 0, -1, -1 }, { 4, 1, 1 }),
-                             voxel = 4 * voxel, max_voxel = 8 * voxel }
+    local wave = (level(0) - 0.12 * b.cos(math.pi / 2 * p.x)):with_channel("dye", 0.7)
+    local draft = b.liquid { initial = wave, domain = box({ 0, -1, -1 }, { 4, 1, 1 }), voxel = 4 * voxel,
+                             max_voxel = 8 * voxel, attributes = { "dye" } }
     local fine = b.liquid { draft = draft, domain = box({ 1, -2, -0.7 }, { 3, 1, 0.7 }), voxel = voxel,
-        edge = 0.3 }
+                            edge = 0.3, attributes = { "dye" } }
     local worst = 0
     for _ = 1, 6 do
         step(fine, 6)
@@ -204,6 +272,7 @@ cases.add("guided_by_a_draft", function()
         end
     end
     cases.check("furthest_from_its_draft_m", worst, 0, voxel)
+    cases.check("dye_from_its_draft", sample(fine:channel "dye", { 2, -0.1, 0 }), 0.7, 0.01)
 end)
 
 local splash = [[

@@ -90,11 +90,14 @@ cases.add("reflection", function()
     end
 end)
 
--- The finest level sweeps over a swell, whose own curvature puts a point 0.1 mm from the mean of those around it.
+-- The finest level sweeps over a swell, whose own curvature puts a point 0.1 mm from the mean of those
+-- around it.
 cases.add("no_pits", function()
     local voxel, sea = 0.05, b.ocean { layers = { b.gerstner_wave { height = 0.25, wavelength = 5 } } }
-    local water = b.liquid { guide = sea, domain = b.box { size = { 6, 3, 3 } }, voxel = voxel, max_voxel = 4 * voxel,
-                             depth = 0.8, edge = 0.5, min_substeps = 6, refine = beyond(p.x + 3 - 5 * b.time(), 1) }
+    local water = b.liquid { guide = sea, domain = b.box { size = { 6, 3, 3 } }, voxel = voxel,
+        max_voxel = 4 * voxel,
+                             depth = 0.8, edge = 0.5, min_substeps = 6,
+                                 refine = beyond(p.x + 3 - 5 * b.time(), 1) }
     step(water, 20)
     local worst = 0
     for x = -2, 1.5, voxel do
