@@ -1039,7 +1039,7 @@ function Node:lace(arguments) end
 ---@field current? brine.Field # The ambient fluid's own velocity. (default 0)
 ---@field reference? brine.Field # A position for the particles to carry, for b.fluid_texture. It is read where liquid starts, or comes in.
 ---@field bodies? brine.Node|(brine.Node)[] # Rigid bodies, which push it and are pushed by it. b.motion reads their paths.
----@field refine? brine.Field # With a max_voxel: the voxel that the surface is to have at each place, in m. Colliders and emitters have the finest regardless. (default 0, at least 0)
+---@field refine? brine.Field # With a max_voxel: the voxel wanted at each place, in m. Away from the surface and colliders it may be four times that, and whatever is thin has what it needs. (default 0, at least 0)
 ---@field draft? brine.Field # A coarser liquid, to simulate again within the domain. It is the guide, and gives its walls, and this keeps its shape and timing.
 ---@field states? brine.Node|(brine.Node)[] # What is simulated with it in one pass, and pushes it: a spray_state, a mist_state, an air_state, and a whitewater that has no 'water'.
 ---@field voxel? brine.Number # The cells' size. (m, required)
@@ -1062,8 +1062,8 @@ function Node:lace(arguments) end
 ---@field depth? brine.Number # Of a guided layer, below the guide, craters and colliders. If absent, 12 voxels. (m, above 0)
 ---@field edge? brine.Number # The width of a guided region's rim, where waves die away. If absent, 16 voxels. (m, above 0)
 ---@field slope? boolean # Let the layer's depth fall to 0 across that rim. (default true)
----@field guiding? brine.Number # The rate at which the whole layer is drawn to the guide's velocity. (1/s, default 0, at least 0)
----@field guiding_size? brine.Number # Waves much shorter than this are left free of that; with 0, none is. (m, default 0, at least 0)
+---@field guiding? brine.Number # The rate at which the whole layer is drawn to the guide's velocity. With a draft, 0 chooses one. (1/s, default 0, at least 0)
+---@field guiding_size? brine.Number # Waves much shorter than this are left free of that; with 0, none is, unless there is a draft. (m, default 0, at least 0)
 ---@field cfl? brine.Number # The furthest that it should move in a substep. (voxels, default 2, from 0.01 to 1000)
 ---@field capillary_cfl? brine.Number # The longest substep, over that at which surface tension is stable unaided. Above 1, its shortest ripples are slowed. (default 1, from 0.01 to 20)
 ---@field tolerance? brine.Number # The share of the divergence that the pressure may leave. (default 0.0001, from 1e-07 to 0.05)

@@ -12,7 +12,7 @@ local quality = b.option("quality", "draft", { choices = { "draft", "medium", "f
 local preset  = ({
     draft  = { voxel = 0.125, coarsest = 0.125, foam = 0.006, ripples = 0.3, substeps = 1 },
     medium = { voxel = 0.08, coarsest = 0.16, foam = 0.004, ripples = 0.15, substeps = 2 },
-    final  = { voxel = 0.05, coarsest = 0.2, foam = 0.002, ripples = 0.08, substeps = 2,
+    final  = { voxel = 0.05, coarsest = 0.1, foam = 0.002, ripples = 0.08, substeps = 2,
                particles = 12e6, points = 6e5 },
 })[quality]
 local speed, file = b.param("speed", 4.5), b.option("hull", "")

@@ -9,7 +9,7 @@ local quality = b.option("quality", "draft", { choices = { "draft", "medium", "f
 local preset  = ({
     draft  = { voxel = 0.16, coarsest = 0.16, foam = 0.008, ripples = 0.4 },
     medium = { voxel = 0.1, coarsest = 0.2, foam = 0.005, ripples = 0.2 },
-    final  = { voxel = 0.05, coarsest = 0.2, foam = 0.003, ripples = 0.1 },
+    final  = { voxel = 0.05, coarsest = 0.1, foam = 0.003, ripples = 0.1 },
 })[quality]
 local keys = {}
 for index = 0, 96 do
@@ -31,7 +31,7 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local water = b.liquid {
     guide = sea, domain = b.box { size = { 15, 22, 13 }, center = { 0.5, 4, 0 } }, collider = whale,
-    voxel = preset.voxel, depth = 1.5, edge = 1.6,
+    voxel = preset.voxel, depth = 1.5, edge = 1.6, max_substeps = 48,
     max_voxel = preset.coarsest, refine = b.lively { sea, voxel = preset.voxel, speed = 1 },
 }
 

@@ -9,7 +9,7 @@ local quality = b.option("quality", "draft", { choices = { "draft", "medium", "f
 local preset  = ({
     draft  = { voxel = 0.07, coarsest = 0.07, foam = 0.005 },
     medium = { voxel = 0.045, coarsest = 0.09, foam = 0.003 },
-    final  = { voxel = 0.025, coarsest = 0.1, foam = 0.002 },
+    final  = { voxel = 0.025, coarsest = 0.05, foam = 0.002 },
 })[quality]
 local p       = b.position()
 local height  = b.param("height", 3, { unit = "m", min = 1.5, max = 6 })

@@ -72,8 +72,9 @@ static inline bool arrives(brine_march *march, brine_mark sample) {
           fabs(run) < 4 * RISKED_WIDTHS * width))
         return false;
     double distance = sample.distance + sample.value * run / drop;
-    *march->result =
-        distance <= march->walk.end ? brine_max(distance, march->walk.ray->start) : INFINITY;
+    if (distance > march->walk.end) /* the secant may overshoot a face that lies on the bounds */
+        return false;
+    *march->result = brine_max(distance, march->walk.ray->start);
     return true;
 }
 

@@ -178,6 +178,21 @@ static void test_a_trusting_ray_allows_for_a_distance_that_is_too_long(void **st
     field_close(&field);
 }
 
+/* Its faces lie on its bounds. */
+static void test_trusting_rays_leave_a_box(void **state) {
+    field field = field_open("b.plane {} & b.box { size = { 8, 3, 8 } }", NULL);
+    for (int i = 0; i < 20000; i++) {
+        brine_ray ray = {{3.5 * next_random(), -0.01, 3.5 * next_random()},
+                         {next_random(), 0.25 * next_random() - 0.45, -1},
+                         INFINITY,
+                         .width = 0.02F,
+                         .spread = 0.003F,
+                         .trust_distance = true};
+        assert_true(isfinite(cast(&field, ray)));
+    }
+    field_close(&field);
+}
+
 /* Within a bowl whose field falls slowly, a step that guessed would go through its thin wall. */
 static void test_beams_miss_no_thin_wall(void **state) {
     field field = field_open(
@@ -264,6 +279,7 @@ int main(void) {
         cmocka_unit_test(test_rays_agree_with_marching_on_random_graphs),
         cmocka_unit_test(test_a_known_side_and_a_start),
         cmocka_unit_test(test_a_beam_hits_what_its_middle_misses),
+        cmocka_unit_test(test_trusting_rays_leave_a_box),
         cmocka_unit_test(test_beams_miss_no_thin_wall),
         cmocka_unit_test(test_a_trusting_ray_allows_for_a_distance_that_is_too_long),
         cmocka_unit_test(test_spans_hold_every_crossing_and_their_majorants_hold),

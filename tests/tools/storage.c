@@ -156,11 +156,20 @@ static void test_extreme_scales_keep_their_precision(void **state) {
 #define FIXTURE "\"$BRINE_SOURCE/tests/fixtures/frames3\""
 #define VALUES "PATH=\"$BRINE_BUILD:$PATH\" " FIXTURE "/values.sh"
 
-static void test_format_3_opens(void **state) {
-    run_ok("cp " FIXTURE "/shot.lua . && tar xf " FIXTURE "/stored.tar.xz && " VALUES
-           " published/shot.yaml | cmp - " FIXTURE "/values.txt && " VALUES
-           " shot.lua 2>said | cmp - " FIXTURE "/values.txt");
+static void assert_opens(const char *folder) {
+    run_ok(text("here=%s && cp \"$here/shot.lua\" . && tar xf \"$here/stored.tar.xz\" && " VALUES
+                " published/shot.yaml | cmp - \"$here/values.txt\" && " VALUES
+                " shot.lua 2>said | cmp - \"$here/values.txt\"",
+                folder));
     assert_prints("ls cache | wc -l", "1\n");
+}
+
+static void test_format_3_opens(void **state) {
+    assert_opens(FIXTURE);
+}
+
+static void test_format_3_opens_with_levels(void **state) {
+    assert_opens(FIXTURE "/levels");
 }
 
 int main(void) {
@@ -178,6 +187,7 @@ int main(void) {
         cmocka_unit_test_setup(test_sim_forecasts_the_disk, start_over),
         cmocka_unit_test_setup(test_extreme_scales_keep_their_precision, start_over),
         cmocka_unit_test_setup(test_format_3_opens, start_over),
+        cmocka_unit_test_setup(test_format_3_opens_with_levels, start_over),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

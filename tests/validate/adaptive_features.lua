@@ -210,8 +210,8 @@ end)
 
 -- The tank's edges cut through coarse cells; and a tap's droplets land on its walls.
 cases.add("walls", function()
-    local pool = b.liquid { initial = level(0), domain = box({ -1.1, -1.1, -1.1 }, { 1.1, 1, 1.1 }), voxel = 0.04,
-                            max_voxel = 0.32, refine = 1 }
+    local pool = b.liquid { initial = level(0), domain = box({ -1.1, -1.1, -1.1 }, { 1.1, 1, 1.1 }),
+                            voxel = 0.04, max_voxel = 0.32, refine = 1 }
     cases.check_share("volume_counted_in_coarse_corners", step(pool, 1).volume, 2.2 * 2.2 * 1.1, 0.01)
     local volumes = {}
     for index, coarsest in ipairs { 0.05, 0.1 } do

@@ -120,7 +120,8 @@ function publish.spell(path, source, outputs, freezing)
         state_inferred(entries, freezing and freezing.first_frame)
     end
     local publication = { entries = entries, outputs = outputs, params = params_among(entries, source.params),
-                          names = source.names, applied = applied, frozen_frames = freezing and freezing.frames,
+                          names = source.names, applied = applied,
+                          frozen_frames = freezing and freezing.frames,
                           first_frame = freezing and freezing.first_frame,
                           relocate = freezing and freezing.relocate or relocator(path) }
     return require(is_yaml and "brine.yaml.write" or "brine.publish.dot")(publication)
