@@ -79,7 +79,8 @@ static faces faces_of(const liquid_junctions *job, const brine_junction *junctio
             .head = (float)(weight * ((k / 2 ? -1 : 1) * gravity[(junction->axis + 1) % 3] +
                                       (k % 2 ? -1 : 1) * gravity[(junction->axis + 2) % 3]))};
         if (own->is_wet != all.is_wet) {
-            own->wet = fmaxf(fminf(fine, coarse) / -fabsf(fine - coarse), LIQUID_LEAST_WET);
+            float depth = fmaxf(-fminf(fine, coarse), LIQUID_LEAST_WET);
+            own->wet = fmaxf(depth / (depth + fmaxf(fine, coarse)), LIQUID_LEAST_WET);
             own->pressure = job->has_jump ? self->jump[junction->fine[k]] : 0;
         } else if (own->is_wet) {
             all.coupling += couplings[k] = own->coupling;

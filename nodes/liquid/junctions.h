@@ -3,7 +3,11 @@
 
 #include "nodes/liquid/liquid.h"
 
-#define LIQUID_LEAST_WET 0.01F /* the least liquid fraction between two centres */
+/* The pressure takes a wet centre to be at least this many voxels deep. A bound on the liquid
+ * fraction alone would push sideways with all of gravity, where a level surface lies on the
+ * centres.
+ */
+#define LIQUID_LEAST_WET 0.001F
 
 /* These give each coarse face the opening, and then the flux, of its four fine ones. */
 void liquid_open_junctions(liquid *self);

@@ -135,11 +135,13 @@ BRINE_INLINE crossing crossing_of(const projection *job, const brine_star *surfa
                                   const brine_star *tension, size_t i, int axis, int side) {
     vfloat own = vload(surface->own + i);
     vfloat other = vknown_or(vbeside(surface, i, axis, side), vsplat(LIQUID_FAR));
-    vfloat share = vclamp(own / (own - other), 0, 1);
-    crossing result = {own < 0, other < 0,
-                       vmax(vselect(own < 0, share, 1.0F - share), vsplat(LIQUID_LEAST_WET))};
+    vfloat depth = vmax(-vmin(own, other), vsplat(LIQUID_LEAST_WET));
+    crossing result = {
+        own < 0, other < 0,
+        vmax(depth / (depth + vmax(vmax(own, other), vsplat(0))), vsplat(LIQUID_LEAST_WET))};
     if (job->has_jump)
-        result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side), share);
+        result.pressure = vlerp(vload(tension->own + i), vbeside(tension, i, axis, side),
+                                vclamp(own / (own - other), 0, 1));
     return result;
 }
 

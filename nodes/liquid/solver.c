@@ -201,7 +201,7 @@ extern const brine_exchange liquid_exchange;
 const brine_solver_type liquid_solver = {
     BRINE_SOLVER(liquid),
     .name = "liquid",
-    .version = 4,
+    .version = 5,
     .flags = BRINE_DISTRIBUTED | BRINE_COMPACT_POINTS | BRINE_POINTS_ON_DEMAND,
     .gradient_inputs = 1 << LIQUID_COLLIDER,
     .configure = configure,

@@ -26,6 +26,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_what_cannot_be_refined_is_refused),
         CASE("still_pool", test_long_case),
+        CASE("on_the_centres", test_long_case),
         CASE("slosh", test_long_case),
         CASE("no_pits", test_long_case),
         CASE("drifting_ball", test_case),

@@ -62,19 +62,23 @@ cases.add("narrow_pipe", function()
     cases.check_share("rise_through_a_pipe_over_uniform", rises[2], rises[1], 0.1)
 end)
 
--- A deep slug falls between two walls, fine near its ends and coarse in its middle.
+-- A deep slug falls between two walls, fine near its ends and coarse in its middle. Only the middle is
+-- Poiseuille's flow; nearer the ends it is faster on any grid.
 cases.add("viscous", function()
     local gap, viscosity, voxel = 0.01, 1e-3, 0.01 / pick(16, 32)
-    local slug = b.liquid { initial = box({ -1, -0.04, -0.035 }, { 1, 0.04, 0.035 }), voxel = voxel,
-                            max_voxel = 2 * voxel, domain = box({ 0, -1, -1 }, { gap, 1, 1 }),
-                                viscosity = viscosity,
-                            refine = b.select { p.y, 1, 0 } }
-    step(slug, 2)
-    for _, place in ipairs { { "coarse", -0.008, 0 }, { "beside_a_finer_level", -0.015, 0.012 } } do
-        cases.check_share("poiseuille_peak_speed_" .. place[1],
-            -sample(slug.velocity, { gap / 2, place[2], place[3] })[2],
-            g * gap ^ 2 / (8 * viscosity), 0.05)
+    local function speeds(options)
+        frame(1)
+        options.initial = box({ -1, -0.04, -0.035 }, { 1, 0.04, 0.035 })
+        options.domain, options.viscosity = box({ 0, -1, -1 }, { gap, 1, 1 }), viscosity
+        local slug = b.liquid(options)
+        step(slug, 2)
+        return -sample(slug.velocity, { gap / 2, -0.008, 0 })[2],
+            -sample(slug.velocity, { gap / 2, -0.015, 0.012 })[2]
     end
+    local middle, beside = speeds { voxel = voxel, max_voxel = 2 * voxel, refine = b.select { p.y, 1, 0 } }
+    cases.check_share("poiseuille_peak_speed_coarse", middle, g * gap ^ 2 / (8 * viscosity), 0.05)
+    cases.check_share("viscous_speed_beside_a_finer_level_over_uniform", beside,
+        select(2, speeds { voxel = voxel }), 0.02)
 end)
 
 cases.add("laplace", function()

@@ -40,6 +40,17 @@ cases.add("still_pool", function()
     end
 end)
 
+-- Rounding makes some of the cells on such a surface wet, and leaves their neighbours dry.
+cases.add("on_the_centres", function()
+    for name, coarsest in pairs { uniform = 0.04, adaptive = 0.16 } do
+        local pool = b.liquid { initial = level(0.06), domain = box({ -1.6, -1, -0.3 }, { 2.4, 1, 0.3 }),
+                                voxel = 0.04, max_voxel = coarsest, refine = beyond(p.x + 0.8, 1) }
+        cases.check(name .. "_pool_on_the_centres_top_speed", step(pool, 24).top_speed, 0,
+            0.005 * math.sqrt(g))
+        frame(1)
+    end
+end)
+
 cases.add("slosh", function()
     local voxel, length = pick(1 / 32, 1 / 64), 2
     local period = 2 * math.pi / math.sqrt(math.pi / length * g * tanh(math.pi / length))
