@@ -12,10 +12,10 @@ static const field_options still = {.time = 0.01}, blurred = {.time = 0.01,
                                                               .gradient = true,
                                                               .true_distance = true};
 
-/* They search meshes or points. */
+/* They search meshes, points or many bodies, or read what such a search found. */
 static const char only_on_cpu[] =
-    " blobbies mesh_channel mesh_solid nearest_copies nearest_point placed_copy "
-    "point_channel reference_lookup trails ";
+    " blobbies copy_motion mesh_channel mesh_solid nearest_copies nearest_point placed_copy "
+    "point_channel reference_lookup rigid_copy trails ";
 
 static void assert_has_its_forms(const brine_node_type *type) {
     field field = field_compile(type->example, &still);
