@@ -158,6 +158,7 @@ install_headers(
   'engine/include/brine_methods.h',
   'engine/include/brine_node.h',
   'engine/include/brine_rigid.h',
+  'engine/include/brine_sheets.h',
   'engine/include/brine_simd.h',
   'engine/include/brine_solver.h',
   'engine/include/brine_stencil.h',

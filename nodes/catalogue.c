@@ -21,11 +21,11 @@
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) T(rigid_body) T(motion) \
     T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
-    T(near_camera) T(lively) \
+    T(near_camera) T(lively) T(shore) T(wake_waves) \
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
     T(revised) T(bundle) T(stored_bodies) T(nearest_copies) T(rigid_copy) T(copy_motion) \
-    T(rigid_copies)
+    T(rigid_copies) T(stored_sheet) T(stored_statistic)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum) T(shape_drift)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
@@ -33,7 +33,8 @@
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold)
+#define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold) \
+    T(widen)
 #define VALUES(T) \
     T(constant) T(param) T(keys) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
@@ -61,5 +62,6 @@ const brine_family brine_built_in[] = {FAMILIES(LIST_FAMILY) {0}};
 const char *const brine_added_types[] = {
     "bundle", "camera_point", "cloud", "copy_motion", "damp", "foam_grid", "foam_layer", "keys", "lace",
     "lace_holes", "lively", "mesh_solid", "motion", "near_camera", "nearest_copies", "revised",
-    "rigid_body", "rigid_copies", "rigid_copy", "shape_drift", "stored_bodies", "tracked_mesh", NULL};
+    "rigid_body", "rigid_copies", "rigid_copy", "shape_drift", "shore", "stored_bodies",
+    "stored_sheet", "stored_statistic", "tracked_mesh", "wake_waves", "widen", NULL};
 /* clang-format on */

@@ -1,6 +1,7 @@
 sources += files(
   'pyramid.c',
   'pyramid_range.c',
+  'sheet.c',
   'surface_points.c',
   'volume.c',
   'volume_build.c',

@@ -259,7 +259,8 @@ enum {
     BRINE_COMPACT_POINTS = 1 << 2,
     /* They are stored only if something reads them, or if they have a user's `attributes`. */
     BRINE_POINTS_ON_DEMAND = 1 << 3,
-    BRINE_REPLICATED = 1 << 4 /* every rank works out all of it, and so samples everywhere */
+    BRINE_REPLICATED = 1 << 4, /* every rank works out all of it, and so samples everywhere */
+    BRINE_SHEETS = 1 << 5      /* its grids are in plan, as in brine_sheets.h */
 };
 
 typedef struct brine_solver_type {
@@ -405,6 +406,10 @@ BRINE_API const brine_node *brine_make_stored_grid(brine_builder *builder,
                                                    brine_stored_kind kind,
                                                    brine_interpolation interpolation);
 
+/* One of a solver's statistics, as it is in the nearest frame. */
+BRINE_API const brine_node *
+brine_make_stored_statistic(brine_builder *builder, const brine_node *simulation, const char *name);
+
 /* ---- While it runs ---- */
 
 static inline bool brine_has_features(const brine_solver *solver, unsigned features) {
@@ -414,6 +419,10 @@ static inline bool brine_has_features(const brine_solver *solver, unsigned featu
 /* The warning is stored with the frame, and logged once. Only rank 0's warnings are kept. */
 BRINE_API void brine_solver_warn(const brine_solver *solver, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* For a starting phase: puts the solver's frame and time back by at least this many seconds. The
+ * engine then steps up to the first frame, and stores nothing on the way. */
+BRINE_API void brine_solver_settle(brine_solver *solver, double seconds);
 
 /* Random bits for a tile in this substep, which do not depend on the rank. */
 BRINE_API uint64_t brine_solver_seed(const brine_solver *solver, size_t tile);

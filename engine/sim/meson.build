@@ -12,6 +12,7 @@ sources += files(
   'run.c',
   'samples.c',
   'search.c',
+  'sheets.c',
   'simulation.c',
   'slab.c',
   'solids.c',

@@ -69,27 +69,48 @@ static void warn_of_early_start(const brine_solver *solver) {
                           brine_first_frame(solver->setup.node), latest);
 }
 
+static void begin_frame(const run *job, brine_solver *solver, int frame) {
+    double moment[] = {job->started, frame};
+    solver->frame = frame;
+    solver->substep = 0;
+    solver->core->key = brine_key_add(solver->setup.node->key, moment, sizeof moment);
+    for (brine_solver *each = solver; each; each = each->next)
+        brine_reuse_sweep(&each->core->reuse);
+}
+
+/* The starting phases may have gone back in time, to settle. */
+static bool start(const run *job, brine_solver *solver, brine_effort *effort, brine_error *error) {
+    int first = solver->frame;
+    warn_of_early_start(solver);
+    if (!brine_solver_run(solver, BRINE_STARTING, error))
+        return false;
+    for (int earliest = solver->frame; solver->frame < first;) {
+        begin_frame(job, solver, solver->frame + 1);
+        effort->substeps = 0;
+        if (!step_frame(solver, effort, error))
+            return false;
+        solver->core->settling = brine_now() - effort->started;
+        if (solver->state.tiles.ranks->rank == 0)
+            brine_report_progress(solver->setup.context, brine_solver_name(solver->setup.node),
+                                  (double)(solver->frame - earliest) / (first - earliest));
+    }
+    return true;
+}
+
 static bool run_frame(const run *job, brine_solver *solver, int frame, brine_effort *effort,
                       brine_error *error) {
     const brine_communicator *ranks = solver->state.tiles.ranks;
     bool is_first = frame == job->history->first;
     *effort =
         (brine_effort){.started = brine_now(), .exchanges = ranks->exchanges, .sent = ranks->sent};
-    double moment[] = {job->started, frame};
-    solver->frame = frame;
-    solver->substep = 0;
+    begin_frame(job, solver, frame);
     solver->time = brine_setup_frame_time(&solver->setup, frame - !is_first);
-    solver->core->key = brine_key_add(solver->setup.node->key, moment, sizeof moment);
     for (brine_solver *each = solver; each; each = each->next) {
-        brine_reuse_sweep(&each->core->reuse);
         memset(each->statistics, 0, sizeof each->statistics);
         for (size_t i = 0; i < each->core->phase_count; i++)
             each->core->phases[i].seconds = 0;
     }
-    if (is_first)
-        warn_of_early_start(solver);
-    if (!(is_first ? brine_solver_run(solver, BRINE_STARTING, error)
-                   : step_frame(solver, effort, error)))
+    if (!(is_first ? start(job, solver, effort, error) : step_frame(solver, effort, error)))
         return false;
     if (!(solver->state.voxel > 0) && solver->state.tiles.count > 1)
         return brine_fail(error, "the solver '%s' has not set its state's `voxel`",
@@ -109,12 +130,12 @@ static void report(const run *job, brine_frame_writer *writer, const brine_solve
     if (writer->ranks->rank > 0)
         return;
     bool is_known = statvfs(job->history->edition.folder.text, &disk) == 0;
-    brine_report_frame(
-        solver->setup.context,
-        &(brine_frame_report){brine_solver_name(solver->setup.node), job->order->from,
-                              solver->frame, job->order->last, brine_now() - job->started,
-                              job->order->amends ? 0 : bytes,
-                              is_known ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY});
+    brine_report_frame(solver->setup.context,
+                       &(brine_frame_report){
+                           brine_solver_name(solver->setup.node), job->order->from, solver->frame,
+                           job->order->last, brine_now() - job->started - solver->core->settling,
+                           job->order->amends ? 0 : bytes,
+                           is_known ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY});
 }
 
 static bool run_frames(const run *job, brine_solver *solver, brine_recorder *recorder,

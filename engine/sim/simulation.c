@@ -2,6 +2,7 @@
  * frames. */
 #include "engine/sim/solver.h"
 
+#include "brine_sheets.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/context.h"
 #include "engine/nodekit/grid_field.h"
@@ -224,6 +225,17 @@ const brine_node *brine_make_stored_grid(brine_builder *builder, const brine_nod
     return brine_make_between_frames(builder, simulation, still,
                                      brine_make_nearest_grid(builder, simulation, "velocity",
                                                              BRINE_STORED_VECTOR, BRINE_LINEAR));
+}
+
+const brine_node *brine_make_stored_sheet(brine_builder *builder, const brine_node *simulation,
+                                          const char *name, brine_stored_kind kind) {
+    return BRINE_MAKE(builder, "stored_sheet", {.node = simulation}, BRINE_WORD(name),
+                      BRINE_NAMED_NUMBER("kind", kind));
+}
+
+const brine_node *brine_make_stored_statistic(brine_builder *builder, const brine_node *simulation,
+                                              const char *name) {
+    return BRINE_MAKE(builder, "stored_statistic", {.node = simulation}, BRINE_WORD(name));
 }
 
 const brine_node *brine_make_live(brine_builder *builder, const char *name) {

@@ -57,7 +57,7 @@ bool brine_solver_slab(brine_solver *solver, const brine_node *input, brine_box 
     search job = {{0}};
     *slab = brine_box_world();
     if (ranks->size == 1 || input->traits.kind == BRINE_GEOMETRY || !(solver->state.voxel > 0) ||
-        solver->type->flags & BRINE_REPLICATED)
+        solver->type->flags & (BRINE_REPLICATED | BRINE_SHEETS))
         return true;
     bool ok = brine_walk_inputs(&(brine_walk){is_pending, note_grid, &job}, input, error) ||
               brine_fail_memory(error);

@@ -111,6 +111,12 @@ double brine_solver_earlier(const brine_solver *solver) {
                                   brine_max(frame - 1, clock->start - clock->preroll));
 }
 
+void brine_solver_settle(brine_solver *solver, double seconds) {
+    solver->frame =
+        (int)floor(brine_setup_time_frame(&solver->setup, solver->time - seconds) + 1e-6);
+    solver->time = brine_solver_frame_end(solver);
+}
+
 uint64_t brine_solver_seed(const brine_solver *solver, size_t tile) {
     brine_coordinate place = solver->state.tiles.places[tile];
     int32_t parts[] = {solver->frame, solver->substep, place.x, place.y, place.z};

@@ -52,6 +52,7 @@ typedef struct brine_solver_core {
     brine_key key;           /* tells this frame of this run from every other */
     brine_warnings warnings; /* a leader has its companions' too */
     brine_snapshot host;     /* within which the inputs' snapshots are made */
+    double settling;         /* seconds on the clock that went before the first frame */
     double started;          /* the time at the substep's start */
     double lag;      /* seconds since BRINE_LATELY; 0 if the solid has a velocity of its own */
     double shift[3]; /* of the solid's bounds since then, if it jumps */

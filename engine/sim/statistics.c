@@ -1,5 +1,6 @@
 #include "engine/sim/statistics.h"
 
+#include "brine_sheets.h"
 #include "engine/base/clock.h"
 
 #include <sys/resource.h>
@@ -39,7 +40,10 @@ static brine_box extent_of(const brine_solver *leader) {
         const brine_state *state = &solver->state;
         if (state->tiles.count <= 1)
             continue;
-        brine_box own = brine_state_box(state, brine_tiles_span(&state->tiles), 0);
+        brine_span span = brine_tiles_span(&state->tiles);
+        brine_box own = solver->type->flags & BRINE_SHEETS
+                            ? brine_sheet_box(state, span, (brine_interval){0})
+                            : brine_state_box(state, span, 0);
         brine_box_include(&box, &own);
     }
     double ends[] = {-box.low[0], -box.low[1], -box.low[2], box.high[0], box.high[1], box.high[2]};

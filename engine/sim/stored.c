@@ -1,6 +1,7 @@
 #include "engine/sim/stored.h"
 
 #include "engine/geometry/combine.h"
+#include "engine/grid/sheet.h"
 #include "engine/nodekit/share.h"
 #include "engine/sim/solver.h"
 #include "engine/store/checkpoint.h"
@@ -90,29 +91,40 @@ static bool add_part(grid_parts *grid_parts, int part, const char *path, const c
     return true;
 }
 
-static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
-                      brine_error *error) {
-    const request *request = user;
+/* The parts must be closed even if this fails. */
+static bool open_parts(grid_parts *grid_parts, const request *request, brine_error *error) {
     const brine_stored_grid *self = request->setup->node->parameters;
     brine_history *history = request->history;
-    grid_parts grid_parts = {.whole = {.read = read_leaf, .user = &grid_parts}};
+    *grid_parts = (struct grid_parts){.whole = {.read = read_leaf, .user = grid_parts}};
     brine_ending ending = brine_grid_ending(self->name);
     if (!brine_endings_have(&history->manifest.sealed, ending.text))
         ending = (brine_ending){BRINE_GRIDS_FILE};
     bool ok = brine_history_require(history, ending.text, error);
     for (int part = 0; ok && part < history->manifest.part_count; part++)
-        ok = add_part(&grid_parts, part, part_path(history, part, ending.text).text,
+        ok = add_part(grid_parts, part, part_path(history, part, ending.text).text,
                       brine_name_on_level(self->name, self->level).text, &request->region, error);
-    grid_parts.whole.places = grid_parts.places.items;
-    grid_parts.whole.count = grid_parts.places.count;
+    grid_parts->whole.places = grid_parts->places.items;
+    grid_parts->whole.count = grid_parts->places.count;
+    return ok;
+}
+
+static void close_parts(grid_parts *grid_parts) {
+    for (int part = 0; part < BRINE_MAX_RANKS && grid_parts->files[part]; part++)
+        brine_vdb_close(grid_parts->files[part]);
+    free(grid_parts->places.items);
+}
+
+static bool load_grid(const void *user, brine_loaded_grid *grid, double *voxel,
+                      brine_error *error) {
+    const request *request = user;
+    grid_parts grid_parts;
+    bool ok = open_parts(&grid_parts, request, error);
     for (int c = 0; ok && c < grid->components; c++)
         ok = brine_volume_build(grid->pyramids[c].levels, request->setup->context,
                                 &grid_parts.whole, c, 1, error);
     grid->is_of_cells = true;
     *voxel = grid_parts.voxel;
-    for (int part = 0; part < BRINE_MAX_RANKS && grid_parts.files[part]; part++)
-        brine_vdb_close(grid_parts.files[part]);
-    free(grid_parts.places.items);
+    close_parts(&grid_parts);
     return ok;
 }
 
@@ -145,6 +157,47 @@ const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *err
         is_found ? brine_prepare_made_grid(setup, key, load_grid, &request, error) : NULL;
     free(request.history);
     return state;
+}
+
+/* ---- Sheets and statistics ---- */
+
+static brine_resource load_sheet(const void *user, brine_error *error) {
+    const request *request = user;
+    const brine_setup *setup = request->setup;
+    grid_parts grid_parts;
+    brine_sheet *sheet = NULL;
+    if (open_parts(&grid_parts, request, error) &&
+        !(sheet = brine_sheet_build(setup->context, &grid_parts.whole,
+                                    brine_components(setup->node), grid_parts.voxel)))
+        brine_fail_memory(error);
+    close_parts(&grid_parts);
+    return (brine_resource){sheet, sheet ? brine_sheet_bytes(sheet) : 0, brine_sheet_destroy,
+                            .fleeting = setup->snapshot->listener};
+}
+
+const brine_sheet *brine_stored_sheet(const brine_setup *setup, int frame, brine_error *error) {
+    request request;
+    bool is_found = find_frame(&request, setup, frame, error);
+    request.region = brine_box_world();
+    const brine_sheet *sheet =
+        is_found ? brine_setup_share(setup, brine_key_join(setup->node->key, request.key),
+                                     load_sheet, &request, error)
+                 : NULL;
+    free(request.history);
+    return sheet;
+}
+
+bool brine_stored_statistic(const brine_setup *setup, const char *name, double *value,
+                            brine_error *error) {
+    request request;
+    double age = 0;
+    bool is_found = find_frame(&request, setup, brine_nearest_frame(setup, &age), error);
+    *value = NAN;
+    for (size_t i = 0; is_found && i < request.history->manifest.statistic_count; i++)
+        if (strcmp(request.history->manifest.statistics[i].name, name) == 0)
+            *value = request.history->manifest.statistics[i].value;
+    free(request.history);
+    return is_found && (!isnan(*value) || brine_fail(error, "it has no statistic '%s'", name));
 }
 
 /* ---- Points ---- */

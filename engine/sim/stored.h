@@ -4,7 +4,7 @@
 #include "engine/nodekit/grid_field.h"
 #include "engine/sim/history.h"
 
-/* The parameters of a `stored_grid` node. */
+/* The parameters of a `stored_grid` or a `stored_sheet` node. */
 typedef struct brine_stored_grid {
     BRINE_GRID_MEMBERS;
     const char *name;
@@ -27,6 +27,12 @@ static inline int brine_stored_place(const brine_node *node) {
 int brine_nearest_frame(const brine_setup *setup, double *age);
 
 const void *brine_prepare_stored_grid(const brine_setup *setup, brine_error *error);
+/* The node's sheet in one frame. It lasts as long as the snapshot. */
+const struct brine_sheet *brine_stored_sheet(const brine_setup *setup, int frame,
+                                             brine_error *error);
+/* Of the nearest frame. */
+bool brine_stored_statistic(const brine_setup *setup, const char *name, double *value,
+                            brine_error *error);
 /* `place` is 0 for the solver's own, and counts on through its companions. */
 brine_geometry *brine_stored_points(const brine_setup *setup, int frame, int place,
                                     brine_error *error);

@@ -25,7 +25,7 @@ static bool note_reader(void *user, const brine_node *node) {
     search *job = user;
     if (node->type->inputs == brine_simulation_input &&
         brine_keys_are_equal(node->inputs[0]->key, job->simulation->key)) {
-        if (node->type->prepare == brine_prepare_stored_grid)
+        if (node->type->flags & BRINE_VOXELS)
             brine_endings_add(
                 job->wanted,
                 brine_grid_ending(((const brine_stored_grid *)node->parameters)->name).text);

@@ -106,13 +106,13 @@ static const void *prepare_age(const brine_setup *setup, brine_error *error) {
     return age;
 }
 
-static void range_age(brine_bound *bound) {
-    float age = (float)*(const double *)bound->state;
-    bound->result->value[0] = (brine_interval){age, age};
+static void range_number(brine_bound *bound) {
+    float number = (float)*(const double *)bound->state;
+    bound->result->value[0] = (brine_interval){number, number};
     bound->result->lipschitz = 0;
 }
 
-BRINE_KERNEL(evaluate_age) {
+BRINE_KERNEL(evaluate_number) {
     BRINE_EACH_VECTOR (i, call->count)
         vdual_store(call->result, 0, i, vdual_constant(vsplat((float)*(const double *)call->state)),
                     gradient);
@@ -126,8 +126,36 @@ BRINE_ONCE brine_node_type BRINE_TYPE(frame_age) = {
     .traits = {BRINE_FLOAT},
     .inputs = brine_simulation_input,
     .prepare = prepare_age,
-    .range = range_age,
-    .evaluate = evaluate_age,
+    .range = range_number,
+    .evaluate = evaluate_number,
+};
+
+/* ---- stored_statistic ---- */
+
+typedef struct stored_statistic {
+    const char *name;
+} stored_statistic;
+
+static const void *prepare_statistic(const brine_setup *setup, brine_error *error) {
+    const stored_statistic *self = setup->node->parameters;
+    double *value = brine_setup_allocate(setup, sizeof *value, error);
+    return value && brine_stored_statistic(setup, self->name, value, error) ? value : NULL;
+}
+
+BRINE_ONCE brine_node_type BRINE_TYPE(stored_statistic) = {
+    .name = "stored_statistic",
+    .doc = "A statistic of a solver's nearest frame.",
+    .example = "b.wake_waves { b.plane {}, collider = b.sphere {}, cell = 0.5 }.waves",
+    .flags = BRINE_INTERNAL,
+    .traits = {BRINE_FLOAT},
+    .inputs = brine_simulation_input,
+    .parameters = {sizeof(stored_statistic),
+                   (const brine_parameter[]){{BRINE_PARAMETER(stored_statistic, name, BRINE_TEXT),
+                                              .doc = "Its column.", .flags = BRINE_REQUIRED},
+                                             {0}}},
+    .prepare = prepare_statistic,
+    .range = range_number,
+    .evaluate = evaluate_number,
 };
 
 /* ---- stored_motion ---- */
