@@ -20,6 +20,7 @@
 
 #define SHORE_ALPHA 1.159F /* keeps the phase speed within 1% up to kh = 3 */
 #define SHORE_SOUND 3.0    /* the least c, over sqrt(g h) */
+#define SHORE_RINGING 0.1F /* the damping of the pressure's own waves, over sqrt(g / h) */
 #define SHORE_COURANT                                                                              \
     0.25F               /* the most that water moves in a substep, which keeps depths above 0      \
                          */
@@ -98,13 +99,15 @@ BRINE_INLINE vfloat shore_next_breaking(const shore_stencil *grids, ptrdiff_t at
     return vselect(breaks, vsplat(1), vmax(left, vsplat(0)));
 }
 
-/* (div u)^2 + tr((grad u)^2), times the cell squared. */
+/* (div u)^2 + tr((grad u)^2), times the cell squared. The jump in velocity at a step in the bed is
+ * left out, since its square would grow without bound as the cells shrink. */
 BRINE_INLINE vfloat shore_straining(const shore_stencil *grids, ptrdiff_t at) {
     vfloat stretch[2], shear[2];
     for (int way = 0; way < 2; way++) {
         const float *u = grids->velocity[way] + at;
         ptrdiff_t along = grids->step[way], across = grids->step[!way];
-        stretch[way] = vload(u + along) - vload(u);
+        stretch[way] = vminmod(vload(u + along) - vload(u),
+                               2.0F * vminmod(vload(u) - vload(u - along), vload(u + 2 * along) - vload(u + along)));
         shear[way] = 0.25F * (vload(u + across) + vload(u + along + across) - vload(u - across) -
                               vload(u + along - across));
     }
@@ -140,7 +143,7 @@ BRINE_INLINE vfloat shore_next_pressure(const shore_stencil *grids, ptrdiff_t at
     vfloat next = slack * (free - stiffness * (0.7F * own - 0.2F * substep.seconds * *rate)) /
                   (1.0F - 0.7F * stiffness * slack);
     next = vmax(vmin(next, most), -most);
-    *rate = (next - own) / substep.seconds;
+    *rate = (next - own) * (1 / substep.seconds - SHORE_RINGING * vinverse_sqrt((depth + substep.cell) * (1 / shore_gravity)));
     return next;
 }
 

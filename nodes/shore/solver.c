@@ -67,6 +67,8 @@ static const brine_phase phases[] = {
     {"fill", shore_fill, .when = BRINE_STARTING,
      .reads = "bed sea emitter", .writes = "depth velocity flux rim wetness next",
      .exchanges = "velocity flux rim.flux"},
+    {"balance", shore_balance_pressure, .when = BRINE_STARTING,
+     .reads = FLOW, .writes = "pressure pressure_rate next"},
     {"rim", shore_aim_rim, .timer = "inputs", .reads = "depth sea", .writes = "rim"},
     {"ground", shore_update_ground, .timer = "inputs", .writes = GROUND},
     {"momentum", shore_accelerate, .reads = FLOW " manning threshold emitter rim",

@@ -161,6 +161,35 @@ BRINE_PHASE(shore_accelerate) {
     return true;
 }
 
+static void balance_tile(void *user, size_t tile) {
+    const shore *self = user;
+    shore_substep substep = shore_substep_of(shore_longest_substep(self->options->cell, self->deepest, 0), self->options->cell, self->deepest);
+    shore_patches patches;
+    shore_stencil grids;
+    shore_stencil_start(&grids, &patches, self, tile);
+    shore_stencil_finish(&grids, &patches, self, tile);
+    BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
+        vfloat rate = vload(self->pressure_rate + cell);
+        vstore(self->next[PRESSURE] + cell, shore_next_pressure(&grids, (ptrdiff_t)at, substep, vsplat(0), vsplat(0), &rate));
+        vstore(self->pressure_rate + cell, rate * fmaxf(1 - 2 * substep.cell / self->deepest, 0));
+    }
+}
+
+/* The first frame's pressure is found by letting it travel, critically damped, while the water
+ * stands. From 0 it would ring. */
+BRINE_PHASE(shore_balance_pressure) {
+    shore *self = (shore *)solver;
+    if (!shore_pace(solver, &(double){0}, error))
+        return false;
+    for (int round = 0; round < 5 * self->deepest / self->options->cell; round++) {
+        if (!brine_context_proceeds(solver->setup.context, error))
+            return false;
+        brine_each_tile(shore_tiles(self), balance_tile, self);
+        brine_state_replace(&solver->state, &self->pressure, &self->next[PRESSURE]);
+    }
+    return true;
+}
+
 /* ---- The depth ---- */
 
 static float highest_wave(const shore *self) {

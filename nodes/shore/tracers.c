@@ -26,7 +26,7 @@ static void carry_tile(void *user, size_t tile) {
     const shore *self = user;
     float *const carried[] = {self->carried.foam, self->carried.travel[0], self->carried.travel[1],
                               self->carried.shear};
-    float seconds = (float)self->solver.step, scale = (float)(seconds / self->options->cell);
+    float seconds = (float)self->uncarried, scale = (float)(seconds / self->options->cell);
     float fading = (float)exp(-3 * seconds / self->options->foam_life),
           drying = (float)(seconds / self->options->drying);
     brine_patch patches[CARRIED + 2];
@@ -56,12 +56,18 @@ static void carry_tile(void *user, size_t tile) {
     }
 }
 
+/* The water is far slower than the pressure, so this waits for as many substeps as it may. */
 BRINE_PHASE(shore_carry) {
     shore *self = (shore *)solver;
+    self->uncarried += solver->step;
+    double travel = (self->uncarried + solver->step) * solver->statistics[SHORE_TOP_SPEED];
+    if (solver->time < brine_solver_frame_end(solver) && travel < 0.45 * self->options->cell)
+        return true;
     brine_each_tile(shore_tiles(self), carry_tile, self);
     brine_state_replace(&solver->state, &self->carried.foam, &self->next[FOAM]);
     brine_state_replace(&solver->state, &self->carried.shear, &self->next[SHEAR]);
     for (int way = 0; way < 2; way++)
         brine_state_replace(&solver->state, &self->carried.travel[way], &self->next[TRAVEL + way]);
+    self->uncarried = 0;
     return true;
 }

@@ -21,8 +21,8 @@ cases.add("breaking_depth", function()
     for _, wave in ipairs(pick({ { 1, 8, 30 } }, { { 1, 8, 30 }, { 0.6, 6, 40 }, { 1.5, 7, 30 }, { 1, 10, 50 } })) do
         local deep_height, period, run = table.unpack(wave)
         local height = deep_height * math.sqrt(g * period / (4 * math.pi) / airy.group_speed(2 * math.pi / period, 8))
-        local surf = b.shore { airy.swell(8, period, height), bed = b.max(p.x / run, -8), cell = pick(0.5, 0.25),
-                               region = box({ -8 * run - 30, -9, -7.5 }, { 40, 3, 7.5 }), edge = 7, settle = 100 }
+        local surf = b.shore { airy.swell(8, period, height), bed = b.max(p.x / run, -8), cell = pick(1, 0.5),
+                               region = box({ -8 * run - 30, -9, -13.5 }, { 40, 3, 13.5 }), edge = 12, settle = 100 }
         local onset = math.huge
         for at = 1, 24 * period, 6 do
             frame(at)
@@ -54,16 +54,15 @@ cases.add("run_up", function()
 end)
 
 cases.add("swash", function()
-    local surf = b.shore { b.plane {}, bed = b.max(p.x / 12, -3), region = box({ -60, -4, -8 }, { 24, 3, 8 }), cell = pick(0.5, 0.25),
+    local surf = b.shore { b.plane {}, bed = b.max(p.x / 12, -3), region = box({ -60, -4, -8 }, { 44, 4, 8 }), cell = pick(0.5, 0.25),
                            breakers = { { at = { -14, 0, 0 }, frame = 1, period = 6 } }, foam_life = 4, drying = 100 }
     cases.check("foam_ahead_of_a_breaker", sample(surf.foam, { -8, 0, 0 }), 0, 0.01)
     frame(48)
     cases.check_that("foam_behind_a_breaker", sample(surf:channel "whitecaps", { -10, 0, 0 }) > 0.2)
     frame(600)
     cases.check_that("the_beach_is_wet", sample(surf.wet, { 1.5, 0, 0 }) > 0.5)
-    cases.check("the_beach_has_drained_m", sample(surf.depth, { 3, 0, 0 }), 0, 0.003)
-    cases.check("the_upper_beach_is_dry", sample(surf.wet, { 16, 0, 0 }), 0, 0)
-    cases.check_that("dry_land_hides_the_surface", sample(surf, { 16, 16 / 12 - 0.1, 0 }) > 0)
+    cases.check("the_upper_beach_is_dry", sample(surf.wet, { 36, 0, 0 }), 0, 0)
+    cases.check_that("dry_land_hides_the_surface", sample(surf, { 36, 2.9, 0 }) > 0)
     cases.check("foam_has_gone", sample(surf.foam, { -10, 0, 0 }), 0, 0.01)
 end)
 

@@ -66,6 +66,14 @@ cases.add("rain", function()
     cases.check("left_on_a_steep_roof_m", statistics(roof.depth, { bounds = tools.cube(3), count = 4000 }).max, 0, 5e-4)
 end)
 
+-- A film drains as a kinematic wave: at x below its top, its depth is (3 n x / 5 sqrt(slope) t)^1.5.
+cases.add("draining", function()
+    local beach = b.shore { bed = -p.x / 12, initial = b.as_surface(p.y + p.x / 12 - 0.05), walls = true,
+                            region = box({ 0, -6, -0.5 }, { 60, 1, 0.5 }), cell = 0.25, settle = 20, lossless = true }
+    cases.check_share("film_left_on_a_beach_m", sample(beach.depth, { 15, 0, 0 }),
+        (3 * 0.02 * 15 / (5 * math.sqrt(1 / 12) * 20)) ^ 1.5, 0.1)
+end)
+
 cases.add("tide", function()
     local level = 0.5 * b.clamp(b.time() / 20 + 3):remap { smooth = true }
     local bay = b.shore { b.as_surface(p.y - level), bed = p.x / 8, region = square, cell = 0.5, settle = 60 }
