@@ -127,6 +127,8 @@ cli_sources += custom_target(
     '../templates/character_wet.lua',
     '../templates/wade.lua',
     '../templates/waterfall.lua',
+    '../templates/beach.lua',
+    '../templates/river.lua',
     '../templates/flood.lua',
     '../templates/pour.lua',
     '../templates/foreign_cache.lua',

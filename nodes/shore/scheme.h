@@ -21,6 +21,7 @@
 #define SHORE_ALPHA 1.159F /* keeps the phase speed within 1% up to kh = 3 */
 #define SHORE_SOUND 3.0    /* the least c, over sqrt(g h) */
 #define SHORE_RINGING 0.1F /* the damping of the pressure's own waves, over sqrt(g / h) */
+#define SHORE_FRONT 0.85F /* `breaking` is above this only where a front has just been */
 #define SHORE_COURANT                                                                              \
     0.25F               /* the most that water moves in a substep, which keeps depths above 0      \
                          */
@@ -83,8 +84,23 @@ BRINE_INLINE vfloat shore_upwelling(const shore_stencil *grids, ptrdiff_t at, fl
     return sum / cell;
 }
 
+/* The share of the surface's slope that comes down from a cell that has just broken. */
+BRINE_INLINE vfloat shore_broken_behind(const shore_stencil *grids, ptrdiff_t at) {
+    vfloat broken = {0}, all = {0};
+    for (int way = 0; way < 2; way++) {
+        ptrdiff_t step = grids->step[way];
+        vfloat rise = shore_rise(grids, at - step, at + step);
+        vfloat behind =
+            vselect(rise > 0, vload(grids->breaking + at + step), vload(grids->breaking + at - step));
+        broken += vwhere(behind > SHORE_FRONT, rise * rise);
+        all += rise * rise;
+    }
+    return broken / (all + 1e-20F);
+}
+
 /* A front breaks where its surface rises faster than `threshold` times sqrt(g h), and goes on
- * breaking down to half of that. The zone spreads by about a depth. */
+ * breaking down to half of that. It hands that on only down its own slope, or a whole crest would
+ * break at once. Around it, the zone with no P spreads by a part of the depth. */
 BRINE_INLINE vfloat shore_next_breaking(const shore_stencil *grids, ptrdiff_t at,
                                         shore_substep substep, vfloat threshold) {
     vfloat depth = vmax(vload(grids->depth + at), vsplat(SHORE_DRY)), around = {0};
@@ -92,9 +108,11 @@ BRINE_INLINE vfloat shore_next_breaking(const shore_stencil *grids, ptrdiff_t at
     for (int way = 0; way < 2; way++)
         around = vmax(around, vmax(vload(grids->breaking + at - grids->step[way]),
                                    vload(grids->breaking + at + grids->step[way])));
-    vfloat limit = vselect(vmax(around, own) > 0.8F, 0.5F * threshold, threshold);
-    vint breaks = shore_upwelling(grids, at, substep.cell) * slowness > limit;
-    vfloat spread = around - substep.cell * shore_gravity * slowness * slowness;
+    vfloat haste = shore_upwelling(grids, at, substep.cell) * slowness;
+    vint breaks = haste > threshold, goes_on = haste > 0.5F * threshold;
+    if (vany(goes_on))
+        breaks |= goes_on & ((own > SHORE_FRONT) | (shore_broken_behind(grids, at) > 0.4F));
+    vfloat spread = vmin(around, vsplat(SHORE_FRONT)) - substep.cell * shore_gravity * slowness * slowness;
     vfloat left = vmax(own, spread) - 0.5F * substep.seconds * shore_gravity * slowness;
     return vselect(breaks, vsplat(1), vmax(left, vsplat(0)));
 }

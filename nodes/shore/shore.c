@@ -119,19 +119,17 @@ static const brine_node *surface(const parts *from) {
     const brine_node *result = BRINE_MAKE(builder, "as_surface", {.node = above(from)});
     if (!from->sea)
         result = brine_apply(builder, "intersection", result, from->node->inputs[SHORE_REGION]);
-    const brine_node *breaking = mark(from, BREAKING);
     const struct {
         const char *name;
         const brine_node *value;
     } channels[] = {
         {"velocity", velocity(from)},
-        {"breaking", breaking},
+        {"breaking", mark(from, BREAKING)},
         {"foam", mark(from, FOAM)},
         {"wet", mark(from, WET)},
         {"whitecaps", mix(from, channel_or_zero(from, calmed(from), "whitecaps"),
                           brine_make_number(builder, 1), mark(from, FOAM))},
-        {"roughness", brine_apply(builder, "max", channel_or_zero(from, calmed(from), "roughness"),
-                                  brine_apply_number(builder, "multiply", breaking, 0.3))},
+        
         {"displacement", within(from, channel_or_zero(from, from->sea, "displacement"),
                                 vector_sheet(from, "travel"))},
     };

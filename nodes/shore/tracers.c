@@ -36,7 +36,7 @@ static void carry_tile(void *user, size_t tile) {
                                     k < CARRIED ? carried[k] : self->velocity[k - CARRIED], tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
         vfloat depth = vload(self->depth + cell), cover = shore_cover(self, depth), inflows[2][2];
-        vfloat front = vclamp(2.0F * vload(self->breaking + cell) - 0.8F, 0, 1);
+        vfloat front = vclamp(4.0F * vload(self->breaking + cell) - 2.8F, 0, 1);
         BRINE_EACH_WAY (way) {
             inflows[way][0] = scale * vmax(vload(velocity[way] + at), vsplat(0));
             inflows[way][1] =

@@ -68,10 +68,10 @@ end)
 
 -- A film drains as a kinematic wave: at x below its top, its depth is (3 n x / 5 sqrt(slope) t)^1.5.
 cases.add("draining", function()
-    local beach = b.shore { bed = -p.x / 12, initial = b.as_surface(p.y + p.x / 12 - 0.05), walls = true,
-                            region = box({ 0, -6, -0.5 }, { 60, 1, 0.5 }), cell = 0.25, settle = 20, lossless = true }
+    local beach = b.shore { bed = -p.x / 12, initial = b.as_surface(p.y + p.x / 12 - 0.01), walls = true,
+                            region = box({ 0, -6, -0.5 }, { 60, 1, 0.5 }), cell = 0.25, settle = 60, lossless = true }
     cases.check_share("film_left_on_a_beach_m", sample(beach.depth, { 15, 0, 0 }),
-        (3 * 0.02 * 15 / (5 * math.sqrt(1 / 12) * 20)) ^ 1.5, 0.1)
+        (3 * 0.02 * 15 / (5 * math.sqrt(1 / 12) * 60)) ^ 1.5, 0.1)
 end)
 
 cases.add("tide", function()
