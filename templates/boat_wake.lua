@@ -1,8 +1,9 @@
--- A boat crosses the sea, with its bow wave, spray, mist, bubbles, foam and ripples.
+-- A boat crosses the sea, with its bow wave, spray, mist, bubbles, foam, ripples and long wake.
 --     brine render shot.lua -o 'draft.##.png' --frames 1-25 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
 -- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.
+-- For its whole wake from 100 m up: --set view=above --set trail=40
 -- With --set coupled=true the water itself carries the hull, which then rises and trims with its speed.
 -- A boat that is animated already goes as its file says: --set asset=boat.abc --set camera=layout.abc
 local b = require "brine"
@@ -41,11 +42,13 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local asset  = b.asset_option()
 local settle = b.option("settle", 48, { unit = "frames", min = 0 }) -- for the wake to form before the shot
+local trail  = b.option("trail", 12, { unit = "s", min = 0 }) -- for its long waves to, before that
 local course, density = { speed, 0, 0 }, b.param("density", 350)
 local body   = not asset and b.option("coupled", false)
     and b.rigid_body { hull, course = course, density = density, ballast = { 0.3, -0.3, 0 } } or nil
+local run_up = settle + (body and 0 or 48 + math.ceil(24 * trail))
 local motion = asset or body or b.buoyancy { hull, sea, course = course, density = density,
-                                             ballast = { 0, -0.3, 0 }, drag = 5, preroll = 48 + settle }
+                                             ballast = { 0, -0.3, 0 }, drag = 5, preroll = run_up }
 local region = b.box { size = { 16, 8, 11 }, center = { -2.5, 0, 0 } }:follow { motion, turn = "heading" }
 local water  = b.liquid {
     guide = sea, domain = region, voxel = preset.voxel, depth = 1, edge = 2, preroll = settle,
@@ -56,16 +59,18 @@ motion = body and water:motion(body) or motion
 local solid = asset or hull:follow { motion }
 
 -- Secondaries. The liquid has no propeller, so its wash is painted.
+local wake = b.wake_waves { sea, collider = solid, liquid = water.composite, cell = 2 * preset.voxel,
+                            preroll = settle, settle = not (asset or body) and trail or 0 }
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
     :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
-local white = b.whitewater { water.composite, air = water.composite:entrainment {} + 0.035 * wash,
+local white = b.whitewater { wake, air = water.composite:entrainment {} + 0.035 * wash,
                              collider = solid, feature_size = preset.foam, budget = preset.particles,
                              preroll = settle }
 local drops = b.airborne { water.composite, voxel = preset.voxel, collider = solid, preroll = settle,
                            min_substeps = preset.substeps,
                            states = { b.spray_state { speed = 1.5, life = 0.7 }, -- or it lies on the deck
                                       b.mist_state { speed = 2 } } }
-local ripples = b.wave_curves { water.composite, collider = solid, min_wavelength = preset.ripples,
+local ripples = b.wave_curves { wake, collider = solid, min_wavelength = preset.ripples,
                                 max_wavelength = 3 * preset.ripples, budget = preset.points,
                                 preroll = settle }
 local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, voxel = preset.voxel,
@@ -73,7 +78,7 @@ local damp = b.damp { asset and asset:mesh_solid {} or solid, water.composite, v
 
 -- Composite
 local shot = {
-    surface = water.composite:wave_displace { ripples }:foam_layer { white.foam },
+    surface = wake:wave_displace { ripples }:foam_layer { white.foam },
     boat = asset or look:follow { motion }, damp = damp,
     spray = drops.spray:cloud { packets = 60, drops = 12, stretch = 0.04 },
     mist = drops.mist:cloud { drop_radius = 0.0012, spread = 10, drops = 0 },
@@ -81,9 +86,11 @@ local shot = {
 }
 
 -- Scene
-local lead = asset and 0 or body and settle / 24 * speed or 4 * speed
+local lead = asset and 0 or run_up / 24 * speed
+local from = b.option("view", "beside", { choices = { "beside", "above" } }) == "above"
+    and { { lead - 10, 100, 75 }, { lead - 45, 0, 0 } } or { { lead + 5.5, 2.6, 9 }, { lead - 1.3, 0.2, 0 } }
 shot.scene = {
-    camera = b.camera_option { position = { lead + 5.5, 2.6, 9 }, look_at = { lead - 1.3, 0.2, 0 },
+    camera = b.camera_option { position = from[1], look_at = from[2],
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },
                                fov = 50, exposure = 0.7, shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 115, sun_elevation = 35, clouds = 0.3 },

@@ -17,7 +17,7 @@ if get_option('tests')
   # Lavapipe compiles three times as fast with these, and keeps nothing in the home folder.
   variables += {'GALLIVM_PERF': 'nopt', 'LP_NATIVE_VECTOR_WIDTH': '128', 'MESA_SHADER_CACHE_DISABLE': 'true'}
   # These start first, so that no core is left idle at the end.
-  longest = ['engine_conformance', 'engine_gpu', 'engine_gpu_conformance', 'engine_solvers', 'lua_yaml', 'physics_adaptive', 'physics_bodies', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
+  longest = ['engine_conformance', 'engine_gpu', 'engine_gpu_conformance', 'engine_solvers', 'lua_yaml', 'physics_adaptive', 'physics_bodies', 'physics_closeup', 'physics_liquid', 'physics_liquid_motion', 'physics_shore', 'physics_states', 'physics_whitewater', 'tools_caches', 'tools_manual', 'tools_overwriting', 'tools_stored_work', 'tools_surroundings']
   foreach source : [
     'engine/conformance.c',
     'engine/embedding.c',
@@ -60,6 +60,7 @@ if get_option('tests')
     'physics/ranks.c',
     'physics/ripples.c',
     'physics/sea_states.c',
+    'physics/shore.c',
     'physics/single_waves.c',
     'physics/smoke.c',
     'physics/soap.c',
@@ -142,6 +143,7 @@ if get_option('benchmarks')
       'bench/render_graph.cc',
       'bench/scalar_graph.cc',
       'bench/scalar_sea.cc',
+      'bench/shore.cc',
       'bench/smoke.cc',
       'bench/soap.cc',
       'bench/steps.cc',

@@ -7,8 +7,8 @@
 #ifndef BRINE_SHEETS_H
 #define BRINE_SHEETS_H
 
+#include "brine_kernel.h"
 #include "brine_solver.h"
-#include "brine_stencil.h"
 
 enum {
     BRINE_SHEET_ROWS = 16,  /* of a tile, along x */

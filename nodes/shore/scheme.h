@@ -21,7 +21,7 @@
 #define SHORE_ALPHA 1.159F /* keeps the phase speed within 1% up to kh = 3 */
 #define SHORE_SOUND 3.0    /* the least c, over sqrt(g h) */
 #define SHORE_RINGING 0.1F /* the damping of the pressure's own waves, over sqrt(g / h) */
-#define SHORE_FRONT 0.85F /* `breaking` is above this only where a front has just been */
+#define SHORE_FRONT 0.85F  /* `breaking` is above this only where a front has just been */
 #define SHORE_COURANT                                                                              \
     0.25F               /* the most that water moves in a substep, which keeps depths above 0      \
                          */
@@ -90,8 +90,8 @@ BRINE_INLINE vfloat shore_broken_behind(const shore_stencil *grids, ptrdiff_t at
     for (int way = 0; way < 2; way++) {
         ptrdiff_t step = grids->step[way];
         vfloat rise = shore_rise(grids, at - step, at + step);
-        vfloat behind =
-            vselect(rise > 0, vload(grids->breaking + at + step), vload(grids->breaking + at - step));
+        vfloat behind = vselect(rise > 0, vload(grids->breaking + at + step),
+                                vload(grids->breaking + at - step));
         broken += vwhere(behind > SHORE_FRONT, rise * rise);
         all += rise * rise;
     }
@@ -112,7 +112,8 @@ BRINE_INLINE vfloat shore_next_breaking(const shore_stencil *grids, ptrdiff_t at
     vint breaks = haste > threshold, goes_on = haste > 0.5F * threshold;
     if (vany(goes_on))
         breaks |= goes_on & ((own > SHORE_FRONT) | (shore_broken_behind(grids, at) > 0.4F));
-    vfloat spread = vmin(around, vsplat(SHORE_FRONT)) - substep.cell * shore_gravity * slowness * slowness;
+    vfloat spread =
+        vmin(around, vsplat(SHORE_FRONT)) - substep.cell * shore_gravity * slowness * slowness;
     vfloat left = vmax(own, spread) - 0.5F * substep.seconds * shore_gravity * slowness;
     return vselect(breaks, vsplat(1), vmax(left, vsplat(0)));
 }
@@ -124,8 +125,9 @@ BRINE_INLINE vfloat shore_straining(const shore_stencil *grids, ptrdiff_t at) {
     for (int way = 0; way < 2; way++) {
         const float *u = grids->velocity[way] + at;
         ptrdiff_t along = grids->step[way], across = grids->step[!way];
-        stretch[way] = vminmod(vload(u + along) - vload(u),
-                               2.0F * vminmod(vload(u) - vload(u - along), vload(u + 2 * along) - vload(u + along)));
+        stretch[way] = vminmod(
+            vload(u + along) - vload(u),
+            2.0F * vminmod(vload(u) - vload(u - along), vload(u + 2 * along) - vload(u + along)));
         shear[way] = 0.25F * (vload(u + across) + vload(u + along + across) - vload(u - across) -
                               vload(u + along - across));
     }
@@ -161,7 +163,9 @@ BRINE_INLINE vfloat shore_next_pressure(const shore_stencil *grids, ptrdiff_t at
     vfloat next = slack * (free - stiffness * (0.7F * own - 0.2F * substep.seconds * *rate)) /
                   (1.0F - 0.7F * stiffness * slack);
     next = vmax(vmin(next, most), -most);
-    *rate = (next - own) * (1 / substep.seconds - SHORE_RINGING * vinverse_sqrt((depth + substep.cell) * (1 / shore_gravity)));
+    *rate = (next - own) *
+            (1 / substep.seconds -
+             SHORE_RINGING * vinverse_sqrt((depth + substep.cell) * (1 / shore_gravity)));
     return next;
 }
 

@@ -129,7 +129,7 @@ static const brine_node *surface(const parts *from) {
         {"wet", mark(from, WET)},
         {"whitecaps", mix(from, channel_or_zero(from, calmed(from), "whitecaps"),
                           brine_make_number(builder, 1), mark(from, FOAM))},
-        
+
         {"displacement", within(from, channel_or_zero(from, from->sea, "displacement"),
                                 vector_sheet(from, "travel"))},
     };

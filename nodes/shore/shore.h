@@ -3,6 +3,7 @@
 #pragma once
 
 #include "brine_sheets.h"
+#include "brine_stencil.h"
 
 #define SHORE_STILL_WIDTH 1e4 /* m: a filter that leaves only a sea's level and its current */
 
@@ -79,7 +80,7 @@ typedef struct shore {
     brine_solver solver;
     const shore_parameters *options;
     float deepest;     /* water, at the substep's start */
-    double uncarried; /* seconds of this frame by which `carried` is behind */
+    double uncarried;  /* seconds of this frame by which `carried` is behind */
     shore_wave *waves; /* one for each breaker; NULL until they are planned */
 
     float *bed; /* its height */
@@ -174,8 +175,8 @@ bool shore_sample_ground(shore *self, bool is_first, brine_error *error);
 /* ---- Phases ---- */
 
 brine_solver_action shore_survey, shore_plan_breakers, shore_go_back, shore_update_ground,
-    shore_sample_sea, shore_aim_rim, shore_fill, shore_balance_pressure, shore_accelerate, shore_conserve, shore_carry,
-    shore_make_outputs;
+    shore_sample_sea, shore_aim_rim, shore_fill, shore_balance_pressure, shore_accelerate,
+    shore_conserve, shore_carry, shore_make_outputs;
 bool shore_pace(brine_solver *solver, double *longest, brine_error *error);
 
 extern const brine_solver_type shore_solver;

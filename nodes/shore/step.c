@@ -163,14 +163,17 @@ BRINE_PHASE(shore_accelerate) {
 
 static void balance_tile(void *user, size_t tile) {
     const shore *self = user;
-    shore_substep substep = shore_substep_of(shore_longest_substep(self->options->cell, self->deepest, 0), self->options->cell, self->deepest);
+    shore_substep substep =
+        shore_substep_of(shore_longest_substep(self->options->cell, self->deepest, 0),
+                         self->options->cell, self->deepest);
     shore_patches patches;
     shore_stencil grids;
     shore_stencil_start(&grids, &patches, self, tile);
     shore_stencil_finish(&grids, &patches, self, tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
         vfloat rate = vload(self->pressure_rate + cell);
-        vstore(self->next[PRESSURE] + cell, shore_next_pressure(&grids, (ptrdiff_t)at, substep, vsplat(0), vsplat(0), &rate));
+        vstore(self->next[PRESSURE] + cell,
+               shore_next_pressure(&grids, (ptrdiff_t)at, substep, vsplat(0), vsplat(0), &rate));
         vstore(self->pressure_rate + cell, rate * fmaxf(1 - 2 * substep.cell / self->deepest, 0));
     }
 }

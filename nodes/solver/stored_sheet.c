@@ -13,6 +13,14 @@ typedef struct state {
     brine_interval shares;
 } state;
 
+static void follow_sheet(const brine_setup *setup, const brine_sheet *const *pointer) {
+    const brine_sheet *sheet = *pointer;
+    BRINE_FOLLOW(setup, *pointer, 1);
+    BRINE_FOLLOW(setup, sheet->tiles.numbers.slots, sheet->tiles.numbers.capacity);
+    for (int c = 0; c < sheet->components; c++)
+        BRINE_FOLLOW(setup, sheet->values[c], (sheet->tiles.places.count + 1) * BRINE_SHEET_FLOATS);
+}
+
 static const void *prepare(const brine_setup *setup, brine_error *error) {
     const brine_tempo *tempo = brine_setup_tempo(setup);
     state *self = brine_setup_allocate(setup, sizeof *self, error);
@@ -27,10 +35,12 @@ static const void *prepare(const brine_setup *setup, brine_error *error) {
     self->shares =
         (brine_interval){brine_clamp((age + setup->shutter.low) * rate, -FARTHEST, 1 + FARTHEST),
                          brine_clamp((age + setup->shutter.high) * rate, -FARTHEST, 1 + FARTHEST)};
-    return brine_magnitude(self->shares) == 0 ||
-                   (self->frames[1] = brine_stored_sheet(setup, frame + 1, error))
-               ? self
-               : NULL;
+    if (brine_magnitude(self->shares) > 0 &&
+        !(self->frames[1] = brine_stored_sheet(setup, frame + 1, error)))
+        return NULL;
+    for (int end = 0; end < 2 && self->frames[end]; end++)
+        follow_sheet(setup, &self->frames[end]);
+    return self;
 }
 
 /* ---- Sampling ---- */
@@ -85,11 +95,14 @@ BRINE_INLINE vfloat spline(const vfloat weights[4], const vfloat taps[4]) {
                 vfma(weights[2], taps[2] - taps[1], weights[3] * (taps[3] - taps[1])));
 }
 
-BRINE_INLINE vdual interpolate(const float *values, const size_t firsts[BRINE_LANES],
-                               const knots *at) {
+BRINE_INLINE void gather_taps(const float *values, const size_t firsts[BRINE_LANES],
+                              vfloat taps[4][4]) {
+#if BRINE_LANES == 1
+    for (size_t i = 0; i < 16; i++)
+        taps[i / 4][i % 4] = vload(values + *firsts + i / 4 * BRINE_SHEET_PITCH + i % 4);
+#else
     _Alignas(64) float squares[BRINE_LANES][4][4];
     int32_t offsets[BRINE_LANES];
-    vfloat taps[4][4], rows[4], rises[4];
     for (int lane = 0; lane < BRINE_LANES; lane++)
 #pragma GCC unroll 4
         for (size_t row = 0; row < 4; row++)
@@ -97,6 +110,13 @@ BRINE_INLINE vdual interpolate(const float *values, const size_t firsts[BRINE_LA
                    sizeof squares[lane][row]);
     vstore_int(offsets, vlane_numbers() * 16);
     vgather_sixteen(taps, &squares[0][0][0], offsets);
+#endif
+}
+
+BRINE_INLINE vdual interpolate(const float *values, const size_t firsts[BRINE_LANES],
+                               const knots *at) {
+    vfloat taps[4][4], rows[4], rises[4];
+    gather_taps(values, firsts, taps);
     for (int row = 0; row < 4; row++) {
         rows[row] = taps[row][1] + spline(at->weights[1], taps[row]);
         rises[row] = spline(at->slopes[1], taps[row]);

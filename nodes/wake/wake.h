@@ -13,6 +13,7 @@
 #pragma once
 
 #include "brine_sheets.h"
+#include "brine_stencil.h"
 
 enum {
     WAKE_LAYERS = 4

@@ -130,6 +130,8 @@ void bench_dam_shot(const std::string &name);
 void bench_boat_shot(const std::string &name);
 void bench_bodies(const std::string &name);
 void bench_adaptive(const std::string &name);
+void bench_shore(const std::string &name);
+void bench_wake(const std::string &name);
 void bench_flip_step(const std::string &name);
 void bench_mpi(const std::string &name);
 void bench_flip_scale(const std::string &name);

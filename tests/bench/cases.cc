@@ -25,6 +25,8 @@ const std::vector<Case> cases = {
     {"boat_shot", bench_boat_shot},
     {"bodies", bench_bodies},
     {"adaptive", bench_adaptive},
+    {"shore", bench_shore},
+    {"wake", bench_wake},
     {"flip_step", bench_flip_step},
     {"flip_scale", bench_flip_scale},
     {"mpi", bench_mpi},

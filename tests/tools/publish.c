@@ -12,7 +12,8 @@ static void test_every_template_loads_at_every_quality(void **state) {
                "\"a $name/shot.lua\" | cut -c4-6 | tr -d '\\n' | grep -qx InpOceSimSecComSce || "
                "exit; done | xargs")
             .out,
-        "open_ocean boat_wake breach underwater character_wet wade waterfall flood pour "
+        "open_ocean boat_wake breach underwater character_wet wade waterfall beach river flood "
+        "pour "
         "foreign_cache\n");
     assert_contains(run_command("brine check 'a breach/shot.lua' --set quality=best").err,
                     "draft, medium, final");

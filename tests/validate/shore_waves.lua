@@ -133,6 +133,15 @@ cases.add("continues_the_sea", function()
     cases.check("is_the_sea_outside", sample(surf, { 60, 0, 3 }), sample(sea, { 60, 0, 3 }), 0)
 end)
 
+-- Stokes's wave keeps its height, in fine cells too.
+cases.add("steep_swell", function()
+    local sea = b.ocean { wind_speed = 0, depth = 4, layers = b.stokes_wave { period = 5, height = 0.8 } }
+    local surf = b.shore { sea, bed = -4, region = box({ -30, -5, -4 }, { 30, 2, 4 }), cell = pick(0.25, 0.125), edge = 3.7,
+                           settle = 12 }
+    local found = statistics(surf.height, { bounds = { { -25, -1, -0.2 }, { 25, 1, 0.2 } }, count = 4000 })
+    cases.check_share("steep_swell_height", found.max - found.min, 0.8, 0.1)
+end)
+
 -- An ocean with no depth has waves that are twice as fast as the rim's.
 cases.add("deep_ocean", function()
     local surf = b.shore { airy.swell(nil, 12, 0.1), bed = -8, region = b.box { size = { 200, 30, 40 } }, cell = 1,
