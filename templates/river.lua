@@ -25,16 +25,16 @@ local bed      = asset and valley | boulders | asset:hold {}:mesh_solid {} or va
 
 -- Ocean. A river has none: it comes from a spring at the top of the valley.
 local flow   = b.param("flow", 1.3, { unit = "m/s", min = 0.2, max = 3 })
-local spring = b.box { size = { 1.5, 4, 14 }, center = { -28, -0.85, 1.9 } }:with_channel("velocity", b.vector(flow, 0, 0))
+local spring = b.box { size = { 1.5, 4, 14 }, center = { -28, -1.1, 1.9 } }:with_channel("velocity", b.vector(flow, 0, 0))
 
 -- Simulation. It runs until the water has gone right through.
 local river = b.shore { bed = bed, emitter = spring, region = b.box { size = { 54, 8, 18 }, center = { -4, 0, 0 } },
-                        cell = cell, manning = 0.035, threshold = 0.25, foam_life = 4, settle = 40 }
+                        cell = cell, manning = 0.035, foam_life = 2.5, settle = 40 }
 
 -- Secondaries. Drops leap where the water breaks.
 local skin  = river:shell { 0.1 }:mask {}
 local drops = b.particle_solver {
-    emission = 3000 * skin * river.breaking:remap { from_min = 0.8 } * b.min(5 * river.depth, 1), preroll = 0,
+    emission = 3000 * skin * river.breaking:remap { from_min = 0.8 } * b.min(5 * river.depth, 1),
     velocity = 0.6 * river.velocity + b.noise { vector = true, size = 0.2, amplitude = 3 } + { 0, 1, 0 },
     force = { 0, -9.81, 0 }, death = -river:as_scalar() - 0.05, min_substeps = 1,
 }
@@ -48,17 +48,17 @@ local tint   = b.noise { size = 0.6, octaves = 5, seed = 2 }:ramp { keys = {
 local grass  = (b.abs(across) + 4 * rough):remap { from_min = 5, from_max = 5.8 }
 local shot   = {
     surface = river + stir * eddies, asset = asset and asset:hold {}, damp = river.wet,
-    ground = (valley + grain):with_channel("color", b.blend { tint, tint * { 0.45, 0.8, 0.2 }, grass })
+    ground = (valley + grain):with_channel("color", b.blend { tint, tint * { 0.3, 0.45, 0.15 }, grass })
         | (boulders + 0.5 * grain):with_channel("color", 1.3 * tint),
     spray = drops:cloud { radius = 0.006, drop_radius = 0.002, packets = 3 },
 }
 
 -- Scene
 shot.scene = {
-    camera = b.camera_option { position = { 9, 4, 5.5 }, look_at = { -3, -0.3, -0.5 }, fov = 50, exposure = 0.9,
+    camera = b.camera_option { position = { 9, 4, 5.5 }, look_at = { -3, -0.3, -0.5 }, fov = 50, exposure = 0.4,
                                shutter_open = -0.125, shutter_close = 0.125 },
     sky = { sun_azimuth = 100, sun_elevation = 45, clouds = 0.4 },
     materials = { ground = { kind = "solid", color = 1, roughness = 0.6 },
-                  surface = { absorption = { 0.9, 0.45, 0.6 }, scattering = 0.15 } },
+                  surface = { absorption = { 1.1, 0.8, 1.3 }, scattering = 0.15 } },
 }
 return shot

@@ -30,7 +30,7 @@ enum {
     SHORE_DIRECTED = 1 << 3
 };
 
-/* What the first frame finds out, among the state's numbers. */
+/* The state's numbers. All but the last are what the first frame finds out. */
 enum {
     SHORE_LOWEST, /* the region's heights */
     SHORE_HIGHEST,
@@ -43,7 +43,8 @@ enum {
     SHORE_PHASE_SPEED, /* and their speed in the sea itself */
     SHORE_SHORT_WAVES, /* the RMS height of the rest */
     SHORE_HEADING,     /* the long waves' mean direction, as x and z; short if they spread */
-    SHORE_NUMBERS = SHORE_HEADING + 2
+    SHORE_DRIFT = SHORE_HEADING + 2, /* how far a river's foam has gone on average, as x and z */
+    SHORE_NUMBERS = SHORE_DRIFT + 2
 };
 
 enum {
@@ -81,6 +82,7 @@ typedef struct shore {
     const shore_parameters *options;
     float deepest;     /* water, at the substep's start */
     double uncarried;  /* seconds of this frame by which `carried` is behind */
+    double drift_speed[2], slipping; /* of the foam's pattern in this frame, in m/s and 1/s */
     shore_wave *waves; /* one for each breaker; NULL until they are planned */
 
     float *bed; /* its height */

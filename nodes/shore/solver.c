@@ -18,7 +18,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 #define STORED_AS(name) .output = (name), .codec = BRINE_HALVES
 
 static const brine_quantity state[] = {
-    {BRINE_NUMBERS_AT("survey", 0, SHORE_NUMBERS)},
+    {BRINE_NUMBERS_AT("survey", 0, SHORE_DRIFT)},
+    {BRINE_NUMBERS_AT("carried.drift", SHORE_DRIFT, 2)},
     {SHEET(bed), .background = WALL},
     {SHEET(depth), STORED_AS("depth")},
     {SHEET(velocity)},
@@ -48,7 +49,8 @@ static const brine_quantity state[] = {
     {SHEET(output.calm), .lifetime = BRINE_PHASES, STORED_AS("calm")},
     {SHEET(output.surface_velocity), .lifetime = BRINE_PHASES, STORED_AS("surface_velocity")},
     {SHEET(output.bed_velocity), .lifetime = BRINE_PHASES, STORED_AS("bed_velocity")},
-    {SHEET(output.travel), .lifetime = BRINE_PHASES, STORED_AS("travel")},
+    {SHEET(output.travel), .lifetime = BRINE_PHASES, STORED_AS("travel"), .needs = SHORE_HAS_SEA},
+    {SHEET(output.travel), .lifetime = BRINE_PHASES, .output = "travel", .unless = SHORE_HAS_SEA},
     {0},
 };
 

@@ -3,7 +3,8 @@
 #include "nodes/shore/patches.h"
 
 #define FOAMING 12.0F    /* 1/s: how fast a breaking front turns white */
-#define TRAVEL_LIFE 8.0F /* s: the pattern of foam slips, or it would be drawn out for ever */
+#define LEAST_SLIP 0.125 /* 1/s */
+#define SLIP_PER_STRAIN 3.0
 #define SHEAR_LIFE 20.0F /* s */
 
 enum {
@@ -29,6 +30,7 @@ static void carry_tile(void *user, size_t tile) {
     float seconds = (float)self->uncarried, scale = (float)(seconds / self->options->cell);
     float fading = (float)exp(-3 * seconds / self->options->foam_life),
           drying = (float)(seconds / self->options->drying);
+    float slip = (float)-expm1(-seconds * self->slipping);
     brine_patch patches[CARRIED + 2];
     const float *grids[CARRIED + 2], *const *velocity = grids + CARRIED;
     for (int k = 0; k < CARRIED + 2; k++)
@@ -44,7 +46,7 @@ static void carry_tile(void *user, size_t tile) {
         }
         BRINE_EACH_WAY (way)
             vstore(self->next[TRAVEL + way] + cell,
-                   advected(grids[TRAVEL + way] + at, inflows) * (1 - seconds / TRAVEL_LIFE) +
+                   vlerp(advected(grids[TRAVEL + way] + at, inflows), vsplat((float)shore_number(self, SHORE_DRIFT + way)), vsplat(slip)) +
                        seconds * shore_centred(velocity[way], at, way));
         vfloat foam = advected(grids[FOAM] + at, inflows) * fading;
         foam = vlerp(foam, vsplat(1), vmin(seconds * FOAMING * front * cover, vsplat(1)));
@@ -56,9 +58,58 @@ static void carry_tile(void *user, size_t tile) {
     }
 }
 
+/* ---- The pattern of foam goes with the water, but would be drawn out for ever. So it slips back,
+ * and the faster the more it is strained. In a steady river that would hold it still; so there it
+ * slips back to a pattern that goes at the water's mean speed. ---- */
+
+enum {
+    COVER,
+    SPEED,
+    STRAIN = SPEED + 2,
+    MOMENTS
+};
+
+typedef struct moment {
+    const shore *self;
+    int which;
+} moment;
+
+/* Weighted by the foam, or failing that by the water. */
+static double sum_moment(void *user, size_t tile) {
+    const moment *job = user;
+    const shore *self = job->self;
+    brine_patch patches[2];
+    const float *travel[2] = {0};
+    for (int way = 0; way < 2 && job->which == STRAIN; way++)
+        travel[way] = brine_patch_fill(&patches[way], shore_tiles(self), self->carried.travel[way], tile);
+    vfloat sum = {0};
+    BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
+        vfloat value = job->which == COVER ? vsplat(1) : job->which < STRAIN ? vload(self->velocity[job->which - SPEED] + cell) : vsplat(0);
+        for (int k = 0; k < 4 && job->which == STRAIN; k++) {
+            vfloat stretch = shore_outflow(travel[k / 2], at, k % 2) / (float)self->options->cell;
+            value += vmin(stretch * stretch, vsplat(4));
+        }
+        sum += value * (vload(self->carried.foam + cell) + 0.01F) * vmin(vload(self->depth + cell), vsplat((float)self->options->cell));
+    }
+    return vsum(sum);
+}
+
+static void set_slipping(shore *self) {
+    bool has_sea = brine_has_features(&self->solver, SHORE_HAS_SEA);
+    double sums[MOMENTS] = {0};
+    for (int which = 0; which < MOMENTS; which++)
+        if (!has_sea || which == COVER || which == STRAIN)
+            sums[which] = brine_reduce_tiles(shore_tiles(self), BRINE_SUM, sum_moment, &(moment){self, which});
+    for (int way = 0; way < 2; way++)
+        self->drift_speed[way] = sums[SPEED + way] / (sums[COVER] + 1e-30);
+    self->slipping = LEAST_SLIP + SLIP_PER_STRAIN * pow(sums[STRAIN] / (sums[COVER] + 1e-30), 2);
+}
+
 /* The water is far slower than the pressure, so this waits for as many substeps as it may. */
 BRINE_PHASE(shore_carry) {
     shore *self = (shore *)solver;
+    if (solver->substep == 1)
+        set_slipping(self);
     self->uncarried += solver->step;
     double travel = (self->uncarried + solver->step) * solver->statistics[SHORE_TOP_SPEED];
     if (solver->time < brine_solver_frame_end(solver) && travel < 0.45 * self->options->cell)
@@ -66,8 +117,10 @@ BRINE_PHASE(shore_carry) {
     brine_each_tile(shore_tiles(self), carry_tile, self);
     brine_state_replace(&solver->state, &self->carried.foam, &self->next[FOAM]);
     brine_state_replace(&solver->state, &self->carried.shear, &self->next[SHEAR]);
-    for (int way = 0; way < 2; way++)
+    for (int way = 0; way < 2; way++) {
         brine_state_replace(&solver->state, &self->carried.travel[way], &self->next[TRAVEL + way]);
+        solver->state.numbers[SHORE_DRIFT + way] += self->uncarried * self->drift_speed[way];
+    }
     self->uncarried = 0;
     return true;
 }

@@ -50,6 +50,11 @@ cases.add("river", function()
         local depth, speed = sample(river.depth, { 80, 0, 0 }), sample(river.velocity.x, { 80, bed + 0.1, 0 })
         cases.check_share(("river_discharge_on_%g"):format(slope), depth * speed, 0.5, 0.03)
         cases.check_share(("river_depth_on_%g"):format(slope), depth, (0.5 * 0.03 / math.sqrt(slope)) ^ 0.6, 0.03)
+        local travel = river:channel "displacement".x
+        local before = sample(travel, { 80, 0, 0 })
+        frame(13)
+        cases.check_share(("foam_speed_on_%g"):format(slope), 2 * (sample(travel, { 80, 0, 0 }) - before), speed, 0.25)
+        frame(1)
         cases.check(("river_surface_on_%g"):format(slope), sample(river, { 80, bed + depth, 0 }), 0, 0.005)
     end
 end)
