@@ -67,6 +67,7 @@ sources += files(
   'shape/keyed.c',
   'shape/rounded_box.c',
   'shore/ground.c',
+  'shore/sea_state.c',
   'shore/shore.c',
   'shore/solver.c',
   'shore/survey.c',

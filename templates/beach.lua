@@ -23,10 +23,10 @@ local sea   = b.ocean { wind_speed = 4, fetch = 3e3, direction = 160, layers = s
 -- Simulation. The liquid takes the wave over just before the shore breaks it, and keeps pace with it.
 local surf   = b.shore { sea, bed = ground, region = b.box { size = { 280, 30, 150 }, center = { 45, 0, 0 } },
                          cell = preset.cell, breakers = { { at = { -5, 0, 0 }, frame = 10, period = 12 } } }
-local region = b.box { size = { 32, 24, 42 }, center = { -13, 3, 0 } }
+local region = b.box { size = { 32, 24, 48 }, center = { -13, 3, 0 } }
     :transform { translate = b.vector(10.4 * b.time(), 0, 0) }
 local water  = b.liquid { guide = surf, domain = region, collider = asset and asset:mesh_solid {} | ground or ground,
-                          voxel = preset.voxel, depth = 6, edge = 3 }
+                          voxel = preset.voxel, depth = 6, edge = 4 }
 
 -- Secondaries. Only the lip and its splash outrun the wave.
 local flow   = water.velocity
@@ -37,15 +37,15 @@ local splash = racing * flow.y:remap { from_min = 1, from_max = 3 } * p.x:remap 
 local puffs  = b.noise { size = 1.6, drift = { 9, 1, 0 }, octaves = 2 }
 local burst  = b.particle_solver { -- what the lip throws up as it lands, which is too fine for the liquid
     emission = 5000 * preset.spray * skin * splash * puffs:remap { from_min = -0.15, from_max = 0.2 },
-    velocity = flow * { 0.95, 0.7, 1 } + (0.85 + 0.15 * b.random {})
+    velocity = flow * { 0.85, 0.7, 1 } + (0.85 + 0.15 * b.random {})
         * (b.noise { vector = true, size = 2, amplitude = 11, drift = { 9, 0, 0 } } + { 0.5, 3.5, 0 }),
     force = { 0, -6, 0 }, drag = 0.8, flow = { 9, 0, 0 }, min_substeps = 1,
     death = b.max(-water.composite:as_scalar() - 0.5, b.attribute "age" - 1.6),
 }
 local veil   = b.particle_solver { -- what the wind strips from the crest
-    emission = 700 * preset.spray * skin * flow.x:remap { from_min = 4.5, from_max = 8 }
-        * p.y:remap { from_min = 2.1, from_max = 2.7 } * (1 + 3 * puffs),
-    velocity = flow * 0.8 + b.vector(0, 2 + 7 * b.random {} ^ 2, 0), force = { 0, -1.5, 0 }, drag = 1.3,
+    emission = 450 * preset.spray * skin * flow.x:remap { from_min = 4.5, from_max = 8 }
+        * p.y:remap { from_min = 2.3, from_max = 2.9 } * (1 + 3 * puffs),
+    velocity = flow * 0.65 + b.vector(0, 3 + 7 * b.random {} ^ 2, 0), force = { 0, -1.5, 0 }, drag = 1.3,
     flow = b.curl_noise { size = 3, amplitude = 1.5 } + { -1, 0.5, 0 }, min_substeps = 1,
     death = b.attribute "age" - 0.5 - b.random { seed = 1 },
 }
@@ -57,11 +57,16 @@ local late    = surf.foam:time_shift(-1) * (p.x - 1.6 * b.abs(p.z)):remap { from
 local foam    = b.blend { base = surf:channel "whitecaps", layer = b.clamp(b.max(lip, late)),
                           mask = p.x:remap { from_min = 70, from_max = 60 } }
 local size    = preset.spray ^ (-1 / 3)
+local age     = b.attribute "age"
+local girth   = (0.3 + 0.7 * b.random { seed = 2 } ^ 2) * b.min(0.3 + 2.5 * age, 1) * b.min(1.6 - age, 1)
+local billows = burst:cull { fraction = 1 - 0.02 / preset.spray }:surface_points { radius = girth, voxel = 0.12 }
+    + b.abs(b.noise { size = 0.6, amplitude = 0.7, octaves = 3, drift = { 10, 1, 0 } }) * -1 + 0.1
 local shot    = {
     surface = water.composite:with_channel("whitecaps", foam), asset = asset, damp = surf.wet,
     ground = ground:with_channel("color", p.x:ramp { keys = { { 70, { 0.04, 0.06, 0.04 } },
                                                               { 110, { 0.5, 0.42, 0.3 } } } }),
-    spray = burst:cloud { radius = 0.05 * size, drop_radius = 0.0015, stretch = 0.005, spread = 2, packets = 4 },
+    billows = billows:mask { feather = 0.2 },
+    spray = burst:cloud { radius = 0.014 * size, drop_radius = 0.0015, spread = 8, packets = 6 },
     mist = veil:cloud { radius = 0.008 * size, drop_radius = 0.0003, spread = 30, drops = 0, packets = 4 },
 }
 
@@ -73,7 +78,8 @@ view.exposure, view.shutter_open, view.shutter_close = 0.9, -0.03, 0.03
 shot.scene = {
     camera = b.camera_option(view),
     sky = { sun_azimuth = 105, sun_elevation = 42, clouds = 0.1 },
-    materials = { ground = { kind = "solid", color = 1, roughness = 0.6 },
+    materials = { billows = { kind = "spray", density = 12 },
+                  ground = { kind = "solid", color = 1, roughness = 0.6 },
                   surface = { absorption = { 0.38, 0.09, 0.14 }, scattering = 0.06 } },
 }
 return shot

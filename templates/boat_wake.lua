@@ -3,7 +3,7 @@
 --     brine render shot.lua -o 'final.####.exr' --frames 1-72 --set quality=final
 -- For your own hull, about 6 m long with its bow to +x: --set hull=ship.stl, and up, scale and heading.
 -- Add --output boat for a quick look at its pose. An open hull floats on its planks: try density=60.
--- For its whole wake from 100 m up: --set view=above --set trail=40
+-- For its whole wake from 100 m up: --set view=above --set trail=40 --set wind=2.5
 -- With --set coupled=true the water itself carries the hull, which then rises and trims with its speed.
 -- A boat that is animated already goes as its file says: --set asset=boat.abc --set camera=layout.abc
 local b = require "brine"
@@ -88,7 +88,7 @@ local shot = {
 -- Scene
 local lead = asset and 0 or run_up / 24 * speed
 local from = b.option("view", "beside", { choices = { "beside", "above" } }) == "above"
-    and { { lead - 10, 100, 75 }, { lead - 45, 0, 0 } } or { { lead + 5.5, 2.6, 9 }, { lead - 1.3, 0.2, 0 } }
+    and { { lead + 75, 100, -120 }, { lead - 55, 0, 0 } } or { { lead + 5.5, 2.6, 9 }, { lead - 1.3, 0.2, 0 } }
 shot.scene = {
     camera = b.camera_option { position = from[1], look_at = from[2],
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },

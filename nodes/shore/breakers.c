@@ -38,6 +38,7 @@ typedef struct flume {
 
 typedef struct outcome {
     double breaks_at; /* m past the target; infinite if it had not broken by then */
+    double haste;     /* the most that it rose on the target, over sqrt(g h) */
     double arrival;   /* seconds from the crest's entry until its front is on the target */
 } outcome;
 
@@ -133,6 +134,7 @@ static outcome rehearse(const flume *tank, const shore_wave *wave) {
             if (tank->rows[BREAKING][i] == 1)
                 result.breaks_at = ((double)i - (double)tank->target) * cell;
     }
+    result.haste = fastest / sqrt(BRINE_GRAVITY * still_depth(tank, tank->target));
     return result;
 }
 
@@ -208,7 +210,7 @@ static bool sample_flume(const brine_probe *probe, const shore_wave *wave, flume
 
 static void choose_height(const flume *tank, const shore_breaker *breaker, shore_wave *wave) {
     const brine_solver *solver = &tank->self->solver;
-    double most = HIGHEST * still_depth(tank, 0), low = 0, high = most;
+    double low = 0, high = HIGHEST * still_depth(tank, 0);
     for (int round = 0; isnan(breaker->height) && round < REHEARSALS; round++) {
         wave->amplitude = (low + high) / 2;
         *(rehearse(tank, wave).breaks_at < 0 ? &high : &low) = wave->amplitude;
@@ -220,12 +222,11 @@ static void choose_height(const flume *tank, const shore_breaker *breaker, shore
         brine_solver_warn(
             solver, "the breaker of frame %g is too high for its course, and breaks %.2g m early",
             breaker->frame, -result.breaks_at);
-    if (isnan(breaker->height) && high == most)
+    if (isinf(result.breaks_at) && result.haste < 0.5 * tank->rows[THRESHOLD][tank->target])
         brine_solver_warn(
             solver,
-            "the breaker of frame %g may not break, since its place is %.2g m deep and it "
-            "enters in only %.2g m",
-            breaker->frame, wave->breaking_depth, still_depth(tank, 0));
+            "the breaker of frame %g is %.2g m high, which is too low to break in %.2g m of water",
+            breaker->frame, wave->amplitude * (1 + SHORE_TROUGH), wave->breaking_depth);
 }
 
 static bool plan(const shore *self, const shore_breaker *breaker, shore_wave *wave,

@@ -11,13 +11,21 @@ bool shore_probe_sea(const brine_probe *probe, brine_samples *samples) {
     return true;
 }
 
-/* A height map is the same at any y. */
 static bool probe_heights(const brine_probe *probe, brine_samples *samples) {
-    float heights[BRINE_CELLS];
-    if (!brine_probe_floats(probe, SHORE_BED, samples, heights))
-        return false;
-    for (size_t i = 0; i < samples->count; i++)
-        samples->at[1][i] = heights[i];
+    float heights[2][BRINE_CELLS];
+    for (int k = 0; k < 2; k++) {
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[1][i] = k;
+        if (!brine_probe_floats(probe, SHORE_BED, samples, heights[k]))
+            return false;
+    }
+    for (size_t i = 0; i < samples->count; i++) {
+        if (fabsf(heights[1][i] - heights[0][i]) > 1e-4F * (1 + fabsf(heights[0][i])))
+            return brine_fail(probe->error,
+                              "'bed' is plain numbers, and so a height, but it changes with y: use "
+                              "as_surface if it is a distance, or else read_at to flatten it");
+        samples->at[1][i] = heights[0][i];
+    }
     return true;
 }
 

@@ -104,13 +104,38 @@ static double measure_tile(void *user, size_t tile) {
     const shore *self = job->self;
     double sum = 0;
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
-        vfloat depth = vload(self->depth + cell), cover = shore_cover(self, depth);
+        vfloat depth = vwhere(vload(self->rim.mask + cell) > 0, vload(self->depth + cell)),
+               cover = shore_cover(self, depth);
         sum += vsum(job->statistic == SHORE_VOLUME ? depth
                     : job->statistic == SHORE_WET_AREA
                         ? cover
                         : vwhere(vload(self->breaking + cell) > 0.9F, cover));
     }
     return sum * self->options->cell * self->options->cell;
+}
+
+/* 1 for a tile with water in it, or 2 if that is about to fall off the region's edge. */
+static double flooding_of(void *user, size_t tile) {
+    const shore *self = user;
+    vfloat most = {0};
+    BRINE_EACH_CELL_VECTOR (i, cell, tile) {
+        vint is_outside = vload(self->rim.mask + cell) == 0;
+        if (brine_has_features(&self->solver, SHORE_EMITS))
+            is_outside &= vload(self->emitter.level + cell) < vload(self->bed + cell);
+        most = vmax(most, vwhere(vload(self->depth + cell) > 0, 1.0F + vcount(is_outside)));
+    }
+    return vlargest(most);
+}
+
+BRINE_PHASE(shore_check_water) {
+    double flooding = brine_reduce_tiles(&solver->state.tiles, BRINE_MOST, flooding_of, solver);
+    if (flooding == 0 && !(solver->features & SHORE_RAINS))
+        brine_solver_warn(solver, "it starts dry: its water is under the bed, outside the region, "
+                                  "or smaller than a cell");
+    if (flooding == 2 && !(solver->features & SHORE_HAS_SEA))
+        brine_solver_warn(solver, "its 'initial' reaches the region's edge, and will pour out "
+                                  "there; 'walls = true' holds it in");
+    return true;
 }
 
 BRINE_PHASE(shore_make_outputs) {

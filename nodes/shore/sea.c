@@ -34,15 +34,17 @@ BRINE_INLINE vfloat flux_per_velocity(const shore *self, vfloat depth) {
 }
 
 /* Where the sea's waves leave at another speed than the rim's own, sending them would make an echo.
- */
+ * So they fade gently, from the region's middle to the rim that they head for. */
 BRINE_INLINE vfloat sent_share(const shore *self, size_t cell, int way) {
     float frequency = (float)shore_number(self, SHORE_FREQUENCY),
           speed = (float)shore_number(self, SHORE_PHASE_SPEED);
     if (speed == 0)
         return vsplat(1);
     vfloat local = phase_speed(frequency, vmax(vload(self->sea.still + cell), vsplat(SHORE_DRY)));
-    return 1.0F - vload(self->rim.lee[way] + cell) *
-                      vclamp(20.0F * vabs(local / speed - 1.0F) - 0.5F, 0, 1);
+    float heading = (float)shore_number(self, SHORE_HEADING + way);
+    vfloat lee = fminf(4 * fabsf(heading), 1) *
+                 vclamp(vflip(vload(self->rim.place[way] + cell), vsplat(heading)), 0, 1);
+    return 1.0F - lee * vclamp(20.0F * vabs(local / speed - 1.0F) - 0.5F, 0, 1);
 }
 
 BRINE_INLINE vfloat unbroken_share(const shore *self, vfloat depth) {
@@ -50,18 +52,13 @@ BRINE_INLINE vfloat unbroken_share(const shore *self, vfloat depth) {
                 vsplat(1));
 }
 
-static void add_breaker(const shore *self, size_t tile, const shore_breaker *breaker,
-                        const shore_wave *wave) {
+static void add_breaker(const shore *self, size_t tile, const shore_wave *wave) {
     double time = brine_solver_frame_end(&self->solver) - wave->time;
-    float along[BRINE_CELLS], across[BRINE_CELLS];
+    float along[BRINE_CELLS];
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         double x = brine_sheet_coordinate(&self->solver.state, tile, i, 0) - wave->entry[0],
                z = brine_sheet_coordinate(&self->solver.state, tile, i, 1) - wave->entry[1];
         along[i] = (float)(x * wave->heading[0] + z * wave->heading[1]);
-        across[i] =
-            isnan(breaker->crest_length)
-                ? 0
-                : (float)((z * wave->heading[0] - x * wave->heading[1]) / breaker->crest_length);
     }
     /* It is sent in only where the water is deep enough for it to keep about its speed, and not far
      * beyond its place. */
@@ -70,7 +67,7 @@ static void add_breaker(const shore *self, size_t tile, const shore_breaker *bre
         shore_pulse pulse = shore_pulse_at((float)wave->frequency *
                                            ((float)time - vload(along + i) / (float)wave->speed));
         vfloat share =
-            vdual_smoothstep(vdual_constant(2.0F - 4.0F * vabs(vload(across + i)))).value *
+
             vclamp(4.0F * vload(self->sea.still + cell) / deep - 2.5F, 0, 1) *
             vclamp(3.0F - vload(along + i) * (float)(2 / wave->run), 0, 1);
         vfloat height = share * (float)wave->amplitude * pulse.height,
@@ -90,6 +87,9 @@ static bool sample_waves(const brine_probe *probe, const brine_samples *still,
     brine_samples samples;
     brine_triples velocity;
     float heights[BRINE_CELLS];
+    double turns = (brine_solver_frame_end(probe->solver) - shore_number(self, SHORE_CALM_UNTIL)) *
+                   shore_number(self, SHORE_FREQUENCY) / (2 * BRINE_PI);
+    vfloat risen = vdual_smoothstep(vdual_constant(vsplat((float)brine_min(turns, 1)))).value;
     brine_sheet_samples(probe, 0, shore_number(self, SHORE_WIDTH), &samples);
     if (!shore_probe_sea(probe, &samples))
         return false;
@@ -101,7 +101,7 @@ static bool sample_waves(const brine_probe *probe, const brine_samples *still,
     if (!brine_probe_vectors(probe, SHORE_SEA_VELOCITY, &samples, velocity))
         return false;
     BRINE_EACH_CELL_VECTOR (i, cell, probe->tile) {
-        vfloat depth = vload(self->sea.still + cell), share = unbroken_share(self, depth);
+        vfloat depth = vload(self->sea.still + cell), share = risen * unbroken_share(self, depth);
         vfloat gain = share * flux_per_velocity(self, depth);
         BRINE_EACH_WAY (way)
             vstore(self->sea.flux[way] + cell,
@@ -140,8 +140,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
         !sample_waves(&probe, &still, current))
         return false;
     for (size_t i = 0; i < self->options->breakers.count; i++)
-        add_breaker(self, tile, (const shore_breaker *)self->options->breakers.rows + i,
-                    &self->waves[i]);
+        add_breaker(self, tile, &self->waves[i]);
     BRINE_EACH_CELL_VECTOR (i, cell, tile) {
         BRINE_EACH_WAY (way) {
             vfloat steady = vload(depths + i) * vload(current[way ? 2 : 0] + i);
@@ -158,6 +157,8 @@ BRINE_PHASE(shore_sample_sea) {
         return true;
     if (!brine_solver_open_at(solver, SHORE_SEA, end, error) ||
         !brine_solver_open_at(solver, SHORE_SEA_VELOCITY, end, error) ||
+        (solver->substep && solver->features & SHORE_HAS_SEA &&
+         !shore_follow_sea((shore *)solver, error)) ||
         !brine_try_tiles(&solver->state.tiles, sample_tile, solver, error))
         return false;
     brine_solver_exchange(solver, "sea");
@@ -192,7 +193,7 @@ BRINE_INLINE vfloat on_face(const sea_patches *sea, const float *centres, ptrdif
  * slowly than a wave, since the rim's waves need not be quite the sea's. */
 static void aim_tile(void *user, size_t tile) {
     const shore *self = user;
-    if (!shore_is_rim(self, tile))
+    if (!brine_has_features(&self->solver, SHORE_HAS_SEA) || !shore_is_rim(self, tile))
         return;
     double left = brine_solver_frame_end(&self->solver) - self->solver.time + self->solver.step;
     double deepest = brine_max(shore_number(self, SHORE_DEEPEST), self->options->cell);

@@ -144,7 +144,7 @@ static bool check_inputs(const brine_node *node, brine_error *error) {
     for (size_t i = 0; i < BRINE_COUNT_OF(surfaces); i++)
         if (node->inputs[surfaces[i]]->traits.role != BRINE_SURFACE &&
             (surfaces[i] == SHORE_REGION || !brine_is_absent(node, surfaces[i])))
-            return brine_fail(error, "'%s' must be a surface",
+            return brine_fail(error, "'%s' must be a surface (as_surface makes one of a distance)",
                               node->type->inputs[surfaces[i]].name);
     return !node->inputs[SHORE_REGION]->traits.animated ||
            brine_fail(error, "'region' must stand still");
@@ -178,7 +178,8 @@ static const brine_node *expand(brine_builder *builder, const brine_node *node) 
     case VELOCITY:
         return velocity(&from);
     case DEPTH:
-        return brine_apply_number(builder, "max", sheet(&from, "depth"), 0);
+        return within(&from, brine_make_number(builder, 0),
+                      brine_apply_number(builder, "max", sheet(&from, "depth"), 0));
     default:
         return mark(&from, node->output);
     }
@@ -240,8 +241,7 @@ static const brine_output outputs[] = {
     {"surface", BRINE_FLOAT, "The shore itself. On dry land it lies under the ground."},
     {"height", BRINE_FLOAT, "The surface's y above or below the sample, in metres."},
     {"velocity", BRINE_VEC3, "Of the water at the sample; above the surface, of the surface."},
-    {"depth", BRINE_FLOAT,
-     "Of the simulated water, in metres. It is 0 a little beyond the region."},
+    {"depth", BRINE_FLOAT, "Of the simulated water, in metres. It fades to 0 across the rim."},
     {"breaking", BRINE_FLOAT, "1 on a breaking front, falling to 0 within about a depth of it."},
     {"foam", BRINE_FLOAT, "The share of the surface that broken waves have left white."},
     {"wet", BRINE_FLOAT, "1 where water lies on the ground, falling to 0 as that dries."},
@@ -262,8 +262,6 @@ static const brine_parameter breaker_parameters[] = {
      .doc =
          "From trough to crest as it enters. If absent, that which the depth at its place breaks.",
      .flags = BRINE_OPEN | BRINE_POSITIVE, .maximum = 1e3},
-    {BRINE_PARAMETER(shore_breaker, crest_length, BRINE_NUMBER), .unit = "m",
-     .doc = "As it enters. If absent, it has no ends.", .flags = BRINE_OPEN | BRINE_POSITIVE},
     {0},
 };
 

@@ -30,7 +30,7 @@ enum {
     SHORE_DIRECTED = 1 << 3
 };
 
-/* The state's numbers. All but the last are what the first frame finds out. */
+/* The state's numbers. */
 enum {
     SHORE_LOWEST, /* the region's heights */
     SHORE_HIGHEST,
@@ -38,6 +38,7 @@ enum {
     SHORE_FLOOR,       /* the depth below which a bed is not followed */
     SHORE_EDGE,        /* the rim's width */
     SHORE_WIDTH,       /* the filter that leaves the long waves, which are simulated */
+    SHORE_CALM_UNTIL,  /* the time from which those rise */
     SHORE_LONG_WAVES,  /* their RMS height, */
     SHORE_FREQUENCY,   /* their mean frequency in rad/s, */
     SHORE_PHASE_SPEED, /* and their speed in the sea itself */
@@ -57,7 +58,7 @@ enum {
 };
 
 typedef struct shore_breaker {
-    double at[3], frame, period, direction, height, crest_length;
+    double at[3], frame, period, direction, height;
 } shore_breaker;
 
 typedef struct shore_parameters {
@@ -80,10 +81,10 @@ typedef struct shore_wave {
 typedef struct shore {
     brine_solver solver;
     const shore_parameters *options;
-    float deepest;     /* water, at the substep's start */
-    double uncarried;  /* seconds of this frame by which `carried` is behind */
+    float deepest;                   /* water, at the substep's start */
+    double uncarried;                /* seconds of this frame by which `carried` is behind */
     double drift_speed[2], slipping; /* of the foam's pattern in this frame, in m/s and 1/s */
-    shore_wave *waves; /* one for each breaker; NULL until they are planned */
+    shore_wave *waves;               /* one for each breaker; NULL until they are planned */
 
     float *bed; /* its height */
     float *depth;
@@ -102,7 +103,7 @@ typedef struct shore {
     struct {
         float *mask;         /* 1 inside the rim, falling to 0 at the boundary */
         float *damping[2];   /* 1/s, along each axis */
-        float *lee[2];       /* 1 where the sea's waves only leave along an axis */
+        float *place[2];     /* across the region, from -1 to 1 between the rims */
         float *surplus[2];   /* the depth over the sea's that has come along each axis */
         float *flux[2];      /* the sea's, now */
         float *flux_rate[2]; /* which goes on to the frame's end at this rate */
@@ -158,8 +159,8 @@ static inline bool shore_is_rim(const shore *self, size_t tile) {
  * keeps e^-7 of its height. */
 static inline double shore_damping(const shore *self, double share) {
     double edge = shore_number(self, SHORE_EDGE), width = edge - 2 * self->options->cell;
-    double deepest = shore_number(self, SHORE_DEEPEST);
-    double speed = deepest > 0 ? sqrt(BRINE_GRAVITY * deepest) : 4; /* of a fast river */
+    double speed =
+        sqrt(BRINE_GRAVITY * brine_max(shore_number(self, SHORE_DEEPEST), self->options->cell));
     return 21 * speed / width * pow(brine_max(1 - (1 - share) * edge / width, 0), 2);
 }
 
@@ -174,11 +175,17 @@ bool shore_open_ground(shore *self, brine_error *error);
 /* Samples those of them that can have changed; or all. */
 bool shore_sample_ground(shore *self, bool is_first, brine_error *error);
 
+/* ---- sea_state.c: these set the numbers from SHORE_LONG_WAVES to SHORE_HEADING ---- */
+
+bool shore_measure_sea(shore *self, brine_error *error);
+/* Once in a frame, from fewer samples. */
+bool shore_follow_sea(shore *self, brine_error *error);
+
 /* ---- Phases ---- */
 
 brine_solver_action shore_survey, shore_plan_breakers, shore_go_back, shore_update_ground,
-    shore_sample_sea, shore_aim_rim, shore_fill, shore_balance_pressure, shore_accelerate,
-    shore_conserve, shore_carry, shore_make_outputs;
+    shore_sample_sea, shore_aim_rim, shore_fill, shore_balance_pressure, shore_check_water,
+    shore_accelerate, shore_conserve, shore_carry, shore_make_outputs;
 bool shore_pace(brine_solver *solver, double *longest, brine_error *error);
 
 extern const brine_solver_type shore_solver;

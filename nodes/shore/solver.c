@@ -18,7 +18,8 @@ static bool configure(brine_solver *solver, brine_error *error) {
 #define STORED_AS(name) .output = (name), .codec = BRINE_HALVES
 
 static const brine_quantity state[] = {
-    {BRINE_NUMBERS_AT("survey", 0, SHORE_DRIFT)},
+    {BRINE_NUMBERS_AT("survey", 0, SHORE_LONG_WAVES)},
+    {BRINE_NUMBERS_AT("sea_state", SHORE_LONG_WAVES, SHORE_DRIFT - SHORE_LONG_WAVES)},
     {BRINE_NUMBERS_AT("carried.drift", SHORE_DRIFT, 2)},
     {SHEET(bed), .background = WALL},
     {SHEET(depth), STORED_AS("depth")},
@@ -33,7 +34,7 @@ static const brine_quantity state[] = {
     {SHEET(emitter), .needs = SHORE_EMITS},
     {SHEET(rim.mask), STORED_AS("mask")},
     {SHEET(rim.damping)},
-    {SHEET(rim.lee)},
+    {SHEET(rim.place)},
     {SHEET(rim.surplus)},
     {SHEET(rim.flux)},
     {SHEET(rim.still)},
@@ -61,14 +62,15 @@ static const brine_quantity state[] = {
 /* clang-format off */
 static const brine_phase phases[] = {
     {"survey", shore_survey, .when = BRINE_STARTING,
-     .writes = "survey rim " GROUND, .exchanges = "bed rim.damping"},
+     .writes = "survey sea_state rim " GROUND, .exchanges = "bed rim.damping"},
     {"breakers", shore_plan_breakers, .when = BRINE_ALWAYS, .needs = SHORE_DIRECTED, .timer = "inputs"},
-    {"settle", shore_go_back, .when = BRINE_STARTING},
+    {"settle", shore_go_back, .when = BRINE_STARTING, .writes = "survey"},
     {"sea", shore_sample_sea, .when = BRINE_ALWAYS, .timer = "inputs",
-     .reads = "bed rim.mask rim.lee", .writes = "sea"},
+     .reads = "bed rim.mask rim.place", .writes = "sea sea_state"},
     {"fill", shore_fill, .when = BRINE_STARTING,
      .reads = "bed sea emitter", .writes = "depth velocity flux rim wetness next",
      .exchanges = "velocity flux rim.flux"},
+    {"check", shore_check_water, .when = BRINE_STARTING, .reads = "bed depth emitter rim.mask"},
     {"balance", shore_balance_pressure, .when = BRINE_STARTING,
      .reads = FLOW, .writes = "pressure pressure_rate next"},
     {"rim", shore_aim_rim, .timer = "inputs", .reads = "depth sea", .writes = "rim"},

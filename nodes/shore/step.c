@@ -92,7 +92,7 @@ BRINE_INLINE void advance_pressure(const shore *self, const shore_stencil *grids
     }
 }
 
-/* Where the sea does not reach, as where a river leaves, the rim only takes the water away. */
+/* It holds nothing back where the sea does not reach, as where a river leaves. */
 BRINE_INLINE vfloat draw_to_sea(const shore *self, const float *damping, size_t at, size_t cell,
                                 int way, vfloat depth, vfloat velocity) {
     float seconds = (float)self->solver.step;
@@ -149,8 +149,9 @@ static void accelerate_tile(void *user, size_t tile) {
 BRINE_PHASE(shore_accelerate) {
     shore *self = (shore *)solver;
     if (substep_of(self).sound < BRINE_GRAVITY * self->deepest)
-        return brine_fail(error, "water %.3g m deep needs more than its 'max_substeps', %d",
-                          self->deepest, self->options->max_substeps);
+        return brine_fail(error, "water %.3g m deep needs substeps of %.2g s: raise 'max_substeps'",
+                          self->deepest,
+                          shore_longest_substep(self->options->cell, self->deepest, 0));
     brine_each_tile(shore_tiles(self), accelerate_tile, self);
     brine_state_replace(&solver->state, &self->pressure, &self->next[PRESSURE]);
     brine_state_replace(&solver->state, &self->breaking, &self->next[BREAKING]);
@@ -216,20 +217,33 @@ static void absorb(const shore *self, size_t tile, const float *const fluxes[2])
         vfloat total = vload(self->rim.damping[0] + cell) + vload(self->rim.damping[1] + cell);
         vfloat drift = seconds * vload(self->rim.drift + cell) * vinverse(total);
         vfloat still = vload(self->rim.still + cell), wave = depth - still;
+        vint is_sea = still > 0;
         BRINE_EACH_WAY (way) {
             vfloat damping = vload(self->rim.damping[way] + cell);
             vfloat surplus =
                 vload(self->rim.surplus[way] + cell) + drift * damping +
                 scale * (shore_outflow(given[way], at, way) - shore_outflow(fluxes[way], at, way));
+            surplus = vwhere(is_sea, surplus);
             vfloat taken = vmin(surplus - surplus / (1.0F + seconds * damping), depth);
             vstore(self->rim.surplus[way] + cell, surplus - taken);
             depth -= taken;
             wave -= surplus;
         }
-        vfloat most = 0.05F * still + vmin(still, vsplat(highest));
-        depth -= vwhere(total > 0, wave - vmax(vmin(wave, most), -most));
+        vfloat sent = vabs(vload(given[0] + at)) + vabs(vload(given[1] + at));
+        vfloat most =
+            0.05F * still +
+            vmin(still, highest + sent * vinverse_sqrt(shore_gravity * (still + SHORE_DRY)));
+        depth -= vwhere(is_sea & (total > 0), wave - vmax(vmin(wave, most), -most));
         vstore(self->depth + cell, vmax(vsplat(0), depth));
     }
+}
+
+/* Where there is no sea, water falls off the region's edge. */
+static void spill(const shore *self, size_t tile) {
+    BRINE_EACH_CELL_VECTOR (i, cell, tile)
+        vstore(self->depth + cell,
+               vwhere((vload(self->rim.mask + cell) > 0) | (vload(self->rim.still + cell) > 0),
+                      vload(self->depth + cell)));
 }
 
 static void conserve_tile(void *user, size_t tile) {
@@ -248,8 +262,11 @@ static void conserve_tile(void *user, size_t tile) {
             gain += vwhere(vload(self->rim.mask + cell) > 0, rainfall * vload(self->rain + cell));
         vstore(self->depth + cell, vmax(vsplat(0), vload(self->depth + cell) + gain));
     }
-    if (shore_is_rim(self, tile))
-        absorb(self, tile, fluxes);
+    if (shore_is_rim(self, tile)) {
+        if (brine_has_features(&self->solver, SHORE_HAS_SEA))
+            absorb(self, tile, fluxes);
+        spill(self, tile);
+    }
     if (brine_has_features(&self->solver, SHORE_EMITS))
         BRINE_EACH_CELL_VECTOR (i, cell, tile)
             vstore(self->depth + cell,

@@ -1,12 +1,10 @@
-/* What a shore works out before its first frame: its tiles, what kind of sea it has, which of that
+/* What a shore works out before its first frame: its tiles, which of its
  * sea's waves it simulates, and its rim. */
 #include "nodes/shore/shore.h"
 
-#define UNFELT_CELLS 100 /* the floor under a sea that has no waves to tell it by */
+#include "engine/base/waves.h"
 
-enum {
-    BATCHES = 8 /* of samples of the sea */
-};
+#define UNFELT_CELLS 100 /* the floor under a sea that has no waves to tell it by */
 
 static bool lay_tiles(shore *self, brine_box *box, brine_error *error) {
     brine_solver *solver = &self->solver;
@@ -28,68 +26,6 @@ static bool lay_tiles(shore *self, brine_box *box, brine_error *error) {
 }
 
 /* ---- The sea ---- */
-
-/* Root mean squares at the surface, about the still sea and its current. */
-typedef struct sea_state {
-    double height, sideways, upward;
-    double heading[2]; /* how the height goes with the velocity along x and z, from -1 to 1 */
-} sea_state;
-
-/* On a spiral that goes well beyond the region, which may be smaller than a wave. */
-static void scatter(const brine_box *box, int batch, double width, brine_samples *samples) {
-    double middle[3], radius = brine_box_center(box, middle);
-    samples->count = BRINE_CELLS;
-    for (int i = 0; i < BRINE_CELLS; i++) {
-        double n = i * BATCHES + batch + 0.5, angle = n * BRINE_PI * (3 - sqrt(5));
-        double out = (8 * radius + 300) * n / (BATCHES * BRINE_CELLS);
-        samples->at[0][i] = middle[0] + out * cos(angle);
-        samples->at[2][i] = middle[2] + out * sin(angle);
-        samples->width[i] = (float)width;
-    }
-}
-
-static bool measure_sea(const shore *self, const brine_box *box, double width, sea_state *found,
-                        brine_error *error) {
-    brine_probe probe = {&self->solver, .error = error};
-    sea_state sums = {0};
-    for (int batch = 0; batch < BATCHES; batch++) {
-        brine_samples samples[2];
-        brine_triples velocities[2];
-        for (int k = 0; k < 2; k++) {
-            scatter(box, batch, k ? width : SHORE_STILL_WIDTH, &samples[k]);
-            if (!shore_probe_sea(&probe, &samples[k]) ||
-                !brine_probe_vectors(&probe, SHORE_SEA_VELOCITY, &samples[k], velocities[k]))
-                return false;
-        }
-        for (size_t i = 0; i < BRINE_CELLS; i++) {
-            double height = samples[1].at[1][i] - samples[0].at[1][i];
-            sums.height += height * height;
-            sums.upward += pow(velocities[1][1][i] - velocities[0][1][i], 2);
-            for (int axis = 0; axis < 3; axis += 2) {
-                double velocity = velocities[1][axis][i] - velocities[0][axis][i];
-                sums.sideways += velocity * velocity;
-                sums.heading[axis / 2] += height * velocity;
-            }
-        }
-    }
-    double count = BATCHES * BRINE_CELLS;
-    *found = (sea_state){sqrt(sums.height / count), sqrt(sums.sideways / count),
-                         sqrt(sums.upward / count)};
-    for (int way = 0; way < 2; way++)
-        found->heading[way] = sums.heading[way] / (sqrt(sums.height * sums.sideways) + 1e-30);
-    return true;
-}
-
-static bool has_waves(sea_state sea) {
-    return sea.height > 1e-7 && sea.sideways > 0 && sea.upward > 0;
-}
-
-/* At any depth, a linear wave's two velocities multiply to g k times its height squared. */
-static double wavelength_of(sea_state sea) {
-    return has_waves(sea) ? 2 * BRINE_PI * BRINE_GRAVITY * sea.height * sea.height /
-                                (sea.sideways * sea.upward)
-                          : INFINITY;
-}
 
 static bool sound_tile(void *user, size_t tile, int worker, brine_error *error) {
     const shore *self = user;
@@ -122,6 +58,12 @@ static bool sound(shore *self, brine_error *error) {
     return true;
 }
 
+static double wavelength_of(const shore *self) {
+    double frequency = shore_number(self, SHORE_FREQUENCY);
+    return frequency > 0 ? 2 * BRINE_PI * shore_number(self, SHORE_PHASE_SPEED) / frequency
+                         : INFINITY;
+}
+
 /* Waves do not feel a bed that is half their length down, and the equations would hurry them. */
 static double floor_for(const shore_parameters *options, double wavelength) {
     const shore_breaker *breakers = options->breakers.rows;
@@ -133,24 +75,16 @@ static double floor_for(const shore_parameters *options, double wavelength) {
 
 /* Waves are simulated if they are over about twice the depth long, or are the sea's main ones. A
  * filter leaves half of those that are 3.2 times its width, and all from 8 times. */
-static bool survey_sea(shore *self, const brine_box *box, brine_error *error) {
+static bool survey_sea(shore *self, brine_error *error) {
     double *numbers = self->solver.state.numbers, cell = self->options->cell;
-    sea_state all, resolved, kept;
-    if (!sound(self, error) || !measure_sea(self, box, 0, &all, error) ||
-        !measure_sea(self, box, 2 * cell, &resolved, error))
+    numbers[SHORE_WIDTH] = 2 * cell;
+    if (!sound(self, error) || !shore_measure_sea(self, error))
         return false;
     numbers[SHORE_WIDTH] =
-        brine_max(brine_min(numbers[SHORE_DEEPEST] / 1.6, wavelength_of(resolved) / 8), 2 * cell);
-    if (!measure_sea(self, box, numbers[SHORE_WIDTH], &kept, error))
+        brine_max(brine_min(numbers[SHORE_DEEPEST] / 1.6, wavelength_of(self) / 8), 2 * cell);
+    if (!shore_measure_sea(self, error))
         return false;
-    numbers[SHORE_SHORT_WAVES] = sqrt(fabs(all.height * all.height - kept.height * kept.height));
-    if (has_waves(kept)) {
-        numbers[SHORE_LONG_WAVES] = kept.height;
-        numbers[SHORE_FREQUENCY] = kept.upward / kept.height;
-        numbers[SHORE_PHASE_SPEED] = BRINE_GRAVITY * kept.height / kept.sideways;
-        memcpy(numbers + SHORE_HEADING, kept.heading, sizeof kept.heading);
-    }
-    numbers[SHORE_FLOOR] = floor_for(self->options, wavelength_of(kept));
+    numbers[SHORE_FLOOR] = floor_for(self->options, wavelength_of(self));
     return sound(self, error);
 }
 
@@ -161,13 +95,10 @@ typedef struct outline {
     brine_box box;
 } outline;
 
-/* It rises gently, from the region's middle to the rim that the waves head for. */
-static double lee_at(const outline *job, double coordinate, int way) {
+static double place_across(const outline *job, double coordinate, int way) {
     brine_interval side = brine_box_side(&job->box, 2 * way);
-    double heading = shore_number(job->self, SHORE_HEADING + way);
-    double past = (2 * coordinate - side.low - side.high) /
-                  (side.high - side.low - 2 * shore_number(job->self, SHORE_EDGE));
-    return brine_min(4 * fabs(heading), 1) * brine_clamp(heading < 0 ? -past : past, 0, 1);
+    return (2 * coordinate - side.low - side.high) /
+           (side.high - side.low - 2 * shore_number(job->self, SHORE_EDGE));
 }
 
 /* A cell is as far through the rim, along an axis, as a step of the rim's width goes outside. */
@@ -188,7 +119,7 @@ static bool lay_rim(void *user, size_t tile, int worker, brine_error *error) {
     for (size_t i = 0, cell = tile * BRINE_CELLS; i < BRINE_CELLS; i++, cell++) {
         double shares[2], inward = 1;
         self->rim.mask[cell] = region[4][i] < 0;
-        if (self->options->walls)
+        if (!brine_has_features(&self->solver, SHORE_HAS_SEA))
             continue;
         for (size_t way = 0; way < 2; way++)
             shares[way] = brine_clamp(
@@ -199,7 +130,7 @@ static bool lay_rim(void *user, size_t tile, int worker, brine_error *error) {
             double share = most > 0 ? brine_min(shares[way] * slant / most, 1) : 0;
             self->rim.damping[way][cell] = (float)shore_damping(self, share);
             inward = brine_min(inward, 1 - share);
-            self->rim.lee[way][cell] = (float)lee_at(job, samples.at[2 * way][i], (int)way);
+            self->rim.place[way][cell] = (float)place_across(job, samples.at[2 * way][i], (int)way);
         }
         self->rim.mask[cell] *= (float)(inward * inward * (3 - 2 * inward));
     }
@@ -228,29 +159,36 @@ bool shore_survey(brine_solver *solver, brine_error *error) {
         isnan(self->options->max_depth) ? 1e3 : self->options->max_depth;
     if (!lay_tiles(self, &box, error) || !brine_open_inputs(solver, error) ||
         !shore_sample_ground(self, true, error) ||
-        (solver->features & SHORE_HAS_SEA && !survey_sea(self, &box, error)))
+        (solver->features & SHORE_HAS_SEA &&
+         (!survey_sea(self, error) || !choose_edge(self, &box, error))))
         return false;
-    return (self->options->walls || choose_edge(self, &box, error)) &&
-           brine_try_tiles(shore_tiles(self), lay_rim, &(outline){self, box}, error);
+    return brine_try_tiles(shore_tiles(self), lay_rim, &(outline){self, box}, error);
 }
 
-/* By default, for as long as the sea's waves take to cross the region. A breaker's wave must not
- * have entered yet. */
+/* How long the sea's waves take to rise and to cross the region; 0 if it has none. */
+static double crossing_time(const shore *self) {
+    double frequency = shore_number(self, SHORE_FREQUENCY);
+    brine_water water = {shore_number(self, SHORE_DEEPEST)};
+    if (!(frequency > 0 && water.depth > 0))
+        return 0;
+    brine_box box = brine_solver_loose_bounds(&self->solver, SHORE_REGION, SHORE_REGION);
+    double side = brine_max(box.high[0] - box.low[0], box.high[2] - box.low[2]);
+    return brine_min(side / brine_group_speed(&water, brine_wavenumber(&water, frequency)) +
+                         2 * BRINE_PI / frequency,
+                     120);
+}
+
+/* Given the time, it starts calm, so that sheltered water stays so. A breaker's wave must not have
+ * entered yet. */
 bool shore_go_back(brine_solver *solver, brine_error *error) {
     const shore *self = (const shore *)solver;
     const shore_breaker *breakers = self->options->breakers.rows;
-    double seconds = self->options->settle;
-    if (isnan(seconds)) {
-        brine_box box = brine_solver_loose_bounds(solver, SHORE_REGION, SHORE_REGION);
-        double speed = brine_min(sqrt(BRINE_GRAVITY * shore_number(self, SHORE_DEEPEST)),
-                                 shore_number(self, SHORE_PHASE_SPEED));
-        double side = brine_max(box.high[0] - box.low[0], box.high[2] - box.low[2]);
-        seconds = speed > 0 && !brine_solver_has(solver, SHORE_INITIAL)
-                      ? brine_min(side / speed, 120)
-                      : 0;
-    }
+    double seconds = self->options->settle, crossing = crossing_time(self);
+    if (isnan(seconds))
+        seconds = brine_solver_has(solver, SHORE_INITIAL) ? 0 : crossing;
     for (size_t i = 0; i < self->options->breakers.count; i++)
         seconds = brine_max(seconds, solver->time - (self->waves[i].time - breakers[i].period));
     brine_solver_settle(solver, seconds);
+    solver->state.numbers[SHORE_CALM_UNTIL] = seconds >= crossing ? solver->time : -BRINE_HUGE;
     return true;
 }

@@ -46,7 +46,8 @@ static void carry_tile(void *user, size_t tile) {
         }
         BRINE_EACH_WAY (way)
             vstore(self->next[TRAVEL + way] + cell,
-                   vlerp(advected(grids[TRAVEL + way] + at, inflows), vsplat((float)shore_number(self, SHORE_DRIFT + way)), vsplat(slip)) +
+                   vlerp(advected(grids[TRAVEL + way] + at, inflows),
+                         vsplat((float)shore_number(self, SHORE_DRIFT + way)), vsplat(slip)) +
                        seconds * shore_centred(velocity[way], at, way));
         vfloat foam = advected(grids[FOAM] + at, inflows) * fading;
         foam = vlerp(foam, vsplat(1), vmin(seconds * FOAMING * front * cover, vsplat(1)));
@@ -81,15 +82,19 @@ static double sum_moment(void *user, size_t tile) {
     brine_patch patches[2];
     const float *travel[2] = {0};
     for (int way = 0; way < 2 && job->which == STRAIN; way++)
-        travel[way] = brine_patch_fill(&patches[way], shore_tiles(self), self->carried.travel[way], tile);
+        travel[way] =
+            brine_patch_fill(&patches[way], shore_tiles(self), self->carried.travel[way], tile);
     vfloat sum = {0};
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
-        vfloat value = job->which == COVER ? vsplat(1) : job->which < STRAIN ? vload(self->velocity[job->which - SPEED] + cell) : vsplat(0);
+        vfloat value = job->which == COVER   ? vsplat(1)
+                       : job->which < STRAIN ? vload(self->velocity[job->which - SPEED] + cell)
+                                             : vsplat(0);
         for (int k = 0; k < 4 && job->which == STRAIN; k++) {
             vfloat stretch = shore_outflow(travel[k / 2], at, k % 2) / (float)self->options->cell;
             value += vmin(stretch * stretch, vsplat(4));
         }
-        sum += value * (vload(self->carried.foam + cell) + 0.01F) * vmin(vload(self->depth + cell), vsplat((float)self->options->cell));
+        sum += value * (vload(self->carried.foam + cell) + 0.01F) *
+               vmin(vload(self->depth + cell), vsplat((float)self->options->cell));
     }
     return vsum(sum);
 }
@@ -99,7 +104,8 @@ static void set_slipping(shore *self) {
     double sums[MOMENTS] = {0};
     for (int which = 0; which < MOMENTS; which++)
         if (!has_sea || which == COVER || which == STRAIN)
-            sums[which] = brine_reduce_tiles(shore_tiles(self), BRINE_SUM, sum_moment, &(moment){self, which});
+            sums[which] = brine_reduce_tiles(shore_tiles(self), BRINE_SUM, sum_moment,
+                                             &(moment){self, which});
     for (int way = 0; way < 2; way++)
         self->drift_speed[way] = sums[SPEED + way] / (sums[COVER] + 1e-30);
     self->slipping = LEAST_SLIP + SLIP_PER_STRAIN * pow(sums[STRAIN] / (sums[COVER] + 1e-30), 2);

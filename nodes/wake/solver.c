@@ -16,7 +16,7 @@ static bool configure(brine_solver *solver, brine_error *error) {
 }
 
 static bool pace(brine_solver *solver, double *longest, brine_error *error) {
-    *longest = 0.82 * sqrt(solver->state.voxel / (WAKE_SOUND * BRINE_GRAVITY));
+    *longest = wake_longest_substep(solver->state.voxel);
     return true;
 }
 
@@ -49,11 +49,24 @@ static bool want_source(const wake *self, size_t input, const char *name, brine_
     brine_coordinate back = {(int32_t)lround(-wake_drift(self, 0) / (BRINE_SHEET_ROWS * cell)), 0,
                              (int32_t)lround(-wake_drift(self, 1) / (BRINE_SHEET_LENGTH * cell))};
     brine_places found = {0};
-    bool ok = brine_search_sheet(&self->solver, input, name, WAKE_HEIGHTS, 0, &found, error);
+    bool ok =
+        brine_search_sheet(&self->solver, input, name, wake_heights(self, input), 0, &found, error);
     for (size_t i = 0; ok && i < found.count; i++)
         ok = want_around(wanted, brine_coordinate_add(found.items[i], back)) ||
              brine_fail_memory(error);
     free(found.items);
+    return ok;
+}
+
+static bool find_level(wake *self, brine_error *error) {
+    brine_box box = brine_solver_loose_bounds(&self->solver, WAKE_LIQUID_MASK, WAKE_LIQUID_MASK);
+    brine_samples middle = {1, .width = {STILL_WIDTH}};
+    float above = 0;
+    for (int axis = 0; axis < 3 && !brine_box_is_empty(&box); axis += 2)
+        middle.at[axis][0] = (box.low[axis] + box.high[axis]) / 2;
+    bool ok = brine_probe_floats(&(brine_probe){&self->solver, .error = error}, WAKE_SEA, &middle,
+                                 &above);
+    self->level = -above;
     return ok;
 }
 
@@ -95,7 +108,8 @@ bool wake_lay_tiles(brine_solver *solver, brine_error *error) {
     ok = ok &&
          (!(solver->features & WAKE_HAS_HULLS) ||
           want_source(self, WAKE_COLLIDER, "collider", &wanted, error)) &&
-         (!follows || want_source(self, WAKE_LIQUID_MASK, "liquid", &wanted, error)) &&
+         (!follows || (find_level(self, error) &&
+                       want_source(self, WAKE_LIQUID_MASK, "liquid", &wanted, error))) &&
          (want_waves(self, &wanted) || brine_fail_memory(error)) &&
          brine_state_retile(&solver->state, &wanted, error);
     free(wanted.items);
@@ -114,6 +128,7 @@ static const brine_quantity state[] = {
     {SHEET(layers)},
     {SHEET(layer_rates)},
     {SHEET(displaced), .needs = WAKE_HAS_HULLS},
+    {SHEET(feeds)},
     {SHEET(sources), .lifetime = BRINE_DERIVED},
     {SHEET(liquid), .lifetime = BRINE_DERIVED, .needs = WAKE_FOLLOWS},
     {SHEET(next), .lifetime = BRINE_PHASES},
@@ -129,7 +144,7 @@ static const brine_phase phases[] = {
     {"tiles", wake_lay_tiles, .when = BRINE_ALWAYS, .reads = "height"},
     {"sources", wake_sample_sources, .when = BRINE_ALWAYS, .writes = "displaced sources liquid"},
     {"waves", wake_propagate,
-     .reads = "sources liquid", .writes = "height potential layers layer_rates next"},
+     .reads = "sources liquid", .writes = "height potential layers layer_rates feeds next"},
     {"outputs", wake_make_outputs, .when = BRINE_FINISHING,
      .reads = "height potential layers", .writes = "output"},
     {0},

@@ -30,7 +30,8 @@ static bool place_on_sea(const brine_probe *probe, brine_samples *samples) {
 static brine_interval range_in_tile(const brine_probe *probe, size_t input) {
     const wake *self = (const wake *)probe->solver;
     brine_coordinate place = wake_tiles(self)->places[probe->tile];
-    brine_box box = brine_sheet_box(&self->solver.state, (brine_span){place, place}, WAKE_HEIGHTS);
+    brine_box box =
+        brine_sheet_box(&self->solver.state, (brine_span){place, place}, wake_heights(self, input));
     for (int way = 0; way < 2; way++) {
         box.low[way ? 2 : 0] += wake_drift(self, way) - 12 * self->options->cell;
         box.high[way ? 2 : 0] += wake_drift(self, way) + 12 * self->options->cell;

@@ -32,8 +32,6 @@ static const struct wake_pole {
 #define WAKE_CONSTANT 0.00860245F
 #define WAKE_SOUND 372.0 /* its speed squared, over g times the cell */
 
-#define WAKE_HEIGHTS ((brine_interval){-1e4, 1e4}) /* within which sources are looked for */
-
 /* The simulation's inputs. The node's own come first. */
 enum {
     WAKE_SEA,
@@ -69,10 +67,12 @@ typedef struct wake_parameters {
 typedef struct wake {
     brine_solver solver;
     const wake_parameters *options;
+    double level; /* of the still sea around a liquid, in this frame */
 
     float *height, *potential;
     float *layers[WAKE_LAYERS], *layer_rates[WAKE_LAYERS];
     float *displaced[WAKE_LAYERS]; /* m of hull in each column, by the layer that it counts in */
+    float *feeds[WAKE_LAYERS];     /* the sources, without their steps from frame to frame */
     float *sources[WAKE_LAYERS];   /* m/s, through this frame */
     struct {
         float *height, *share; /* what a liquid has made of the sea, and how far that counts */
@@ -87,9 +87,21 @@ static inline const brine_tiles *wake_tiles(const wake *self) {
     return &self->solver.state.tiles;
 }
 
+/* 95% of what the layers' sound allows. */
+static inline double wake_longest_substep(double cell) {
+    return 0.82 * sqrt(cell / (WAKE_SOUND * BRINE_GRAVITY));
+}
+
 /* How far the sheet has drifted by the frame's end, along x or z. */
 static inline double wake_drift(const wake *self, int way) {
     return self->solver.state.numbers[WAKE_CURRENT + way] * brine_solver_frame_end(&self->solver);
+}
+
+/* Where a source is looked for. A stored grid's range is loose over a tall box. */
+static inline brine_interval wake_heights(const wake *self, size_t input) {
+    return input == WAKE_COLLIDER
+               ? (brine_interval){-1e4, 1e4}
+               : (brine_interval){self->level, self->level + 8 * self->options->cell};
 }
 
 /* A liquid stands still before the first frame, and so makes no waves. */

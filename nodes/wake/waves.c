@@ -3,10 +3,12 @@
 
 #define LARGEST_LAPLACIAN (16.0F / 3)
 #define VISCOSITY                                                                                  \
-    0.01            /* over sqrt(g cell^3). It takes the waves that are too short for the fit      \
-                     */
-#define FRINGE 0.25 /* the damping of the outermost tiles, over sqrt(g / cell) */
-#define NUDGING 1.0 /* how fast it takes up a liquid's height, in the same units */
+    0.01              /* over sqrt(g cell^3). It takes the waves that are too short for the fit    \
+                       */
+#define FRINGE 0.25   /* the damping of the outermost tiles, over sqrt(g / cell) */
+#define RINGING 0.4   /* that of the first layer's own sound, likewise */
+#define SMOOTHING 2.5 /* how fast a layer takes up its source */
+#define NUDGING 1.0   /* how fast it takes up a liquid's height, in the same units */
 
 /* Times the cell squared. With nine points, its error is the same in all directions. */
 BRINE_INLINE vfloat laplacian(const float *at) {
@@ -31,8 +33,12 @@ BRINE_INLINE vfloat flushed(vfloat a) {
     return vwhere(vabs(a) > 1e-20F, a);
 }
 
-BRINE_INLINE void advance_layer(const wake *self, size_t tile, int k, float kept) {
-    double cell_size = self->options->cell, seconds = self->solver.step;
+BRINE_INLINE void advance_layer(const wake *self, size_t tile, int k, bool is_outermost) {
+    double cell_size = self->options->cell, seconds = self->solver.step,
+           turn = seconds * sqrt(BRINE_GRAVITY / cell_size);
+    float kept =
+        (float)(1 - turn * (is_outermost ? 4 * FRINGE
+                                         : RINGING * sqrtf(wake_poles[k].b / wake_poles[0].b)));
     float square = wake_poles[k].b * wake_poles[k].b;
     float stiffness = (float)(WAKE_SOUND * BRINE_GRAVITY / cell_size * seconds) *
                       LARGEST_LAPLACIAN / (LARGEST_LAPLACIAN + square);
@@ -40,8 +46,10 @@ BRINE_INLINE void advance_layer(const wake *self, size_t tile, int k, float kept
     brine_patch patch;
     const float *layer = brine_patch_fill(&patch, wake_tiles(self), self->layers[k], tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
-        vfloat lead = vload(self->potential + cell) - vload(layer + at) -
-                      gain * vload(self->sources[k] + cell);
+        vfloat feed = vlerp(vload(self->feeds[k] + cell), vload(self->sources[k] + cell),
+                            vsplat((float)(SMOOTHING * turn)));
+        vfloat lead = vload(self->potential + cell) - vload(layer + at) - gain * feed;
+        vstore(self->feeds[k] + cell, flushed(feed));
         vfloat rate = kept * vload(self->layer_rates[k] + cell) +
                       stiffness * (laplacian(layer + at) + square * lead);
         vstore(self->layer_rates[k] + cell, flushed(rate));
@@ -58,7 +66,7 @@ static void propagate_tile(void *user, size_t tile) {
     float kept =
         (float)(1 - brine_min(seconds / self->options->life + is_outermost * FRINGE * turn, 1));
     for (int k = 0; k < WAKE_LAYERS; k++)
-        advance_layer(self, tile, k, (float)(1 - is_outermost * 4 * FRINGE * turn));
+        advance_layer(self, tile, k, is_outermost);
     brine_patch patch;
     const float *potential = brine_patch_fill(&patch, wake_tiles(self), self->potential, tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
@@ -76,10 +84,9 @@ static void propagate_tile(void *user, size_t tile) {
 
 BRINE_PHASE(wake_propagate) {
     wake *self = (wake *)solver;
-    if (pow(solver->step, 2) * WAKE_SOUND * BRINE_GRAVITY * LARGEST_LAPLACIAN >
-        3.9 * self->options->cell)
-        return brine_fail(error, "cells of %g m need more than its 'max_substeps', %d",
-                          self->options->cell, self->options->max_substeps);
+    if (solver->step > 1.04 * wake_longest_substep(self->options->cell))
+        return brine_fail(error, "cells of %g m need substeps of %.2g s: raise 'max_substeps'",
+                          self->options->cell, wake_longest_substep(self->options->cell));
     brine_each_tile(wake_tiles(self), propagate_tile, self);
     for (int k = 0; k < WAKE_LAYERS; k++)
         brine_state_replace(&solver->state, &self->layers[k], &self->next[k]);

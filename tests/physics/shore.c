@@ -13,6 +13,7 @@ static void test_bad_shores_are_refused(void **state) {
         {"b.plane {}, edge = 20, " BAY, "leaves nothing within a rim"},
         {"b.noise {}, " BAY, "'sea' must be a surface"},
         {"b.plane {}, cell = 1e-4, " BAY, "try a 'cell' of"},
+        {"b.plane {}, bed = b.position().y + 1, region = b.box { size = 9 }", "use as_surface"},
         {"b.plane {}, bed = -1, region = b.plane {}", "'region' must have an end"},
         {"b.plane {}, bed = -1, region = b.box {} & b.box { center = 9 }", "'region' is empty"},
         {"b.plane {}, bed = -1, region = b.box {}:transform { translate = b.vector(b.time(), 0, 0) "
@@ -25,6 +26,20 @@ static void test_bad_shores_are_refused(void **state) {
     };
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++)
         assert_refused(text("b.shore { %s }", cases[i][0]), NULL, cases[i][1]);
+}
+
+static void test_a_shore_warns_of_what_cannot_be_meant(void **state) {
+    static const char *const cases[][2] = {
+        {"initial = b.plane { center = { 0, -9, 0 } }", "it starts dry"},
+        {"initial = b.plane {}", "will pour out"},
+        {"b.plane {}, cell = 1, breakers = { { at = -12, frame = 1, period = 4, height = 0.05 } }",
+         "too low to break"},
+    };
+    for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
+        write_file("g.lua",
+                   text("local b = require 'brine' return b.shore { %s, " BAY " }", cases[i][0]));
+        assert_contains(run_ok("brine sim g.lua --frame 1").err, cases[i][1]);
+    }
 }
 
 static void test_bad_wakes_are_refused(void **state) {
@@ -41,6 +56,7 @@ static void test_bad_wakes_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_bad_shores_are_refused),
+        cmocka_unit_test(test_a_shore_warns_of_what_cannot_be_meant),
         cmocka_unit_test(test_bad_wakes_are_refused),
         CASE("phase_speed", test_long_case),
         CASE("shoaling", test_long_case),
@@ -51,6 +67,10 @@ int main(void) {
         CASE("continues_the_sea", test_long_case),
         CASE("steep_swell", test_long_case),
         CASE("deep_ocean", test_long_case),
+        CASE("shelter", test_long_case),
+        CASE("rising_sea", test_long_case),
+        CASE("lake_near_the_edge", test_case),
+        CASE("blunt_hull", test_long_case),
         CASE("deep_bed", test_long_case),
         CASE("breaking_depth", test_long_case),
         CASE("run_up", test_long_case),

@@ -83,6 +83,18 @@ cases.add("current", function()
     cases.check("moored_wake_stands_still_m", later, sample(wake.waves, { -15, 0, 0 }), 0.005)
 end)
 
+-- No wave of these lengths outruns the boat, or turns round within a few frames.
+cases.add("blunt_hull", function()
+    local wake = b.wake_waves { b.plane {}, collider = sailing(b.box { size = { 6, 1, 2 } }, { 10, 0, 0 }), settle = 4 }
+    local heights, worst = {}, 0
+    for at = 1, 12 do
+        frame(at)
+        heights[at] = sample(wake.waves, { 12 + 10 * (at - 1) / 24, 0, 0 })
+        worst = at > 2 and math.max(worst, math.abs(heights[at] - 2 * heights[at - 1] + heights[at - 2]) / 4) or 0
+    end
+    cases.check("flicker_ahead_of_a_box_m", worst, 0, 1e-3)
+end)
+
 cases.add("sparse", function()
     local one = sailing(hull_for(3), { 3, 0, 0 })
     local function cells(collider)

@@ -20,6 +20,13 @@ cases.add("lake_at_rest", function()
     end
 end)
 
+cases.add("lake_near_the_edge", function()
+    local lake = b.shore { bed = (p.x ^ 2 + p.z ^ 2) / 121 - 1, initial = b.plane {}, region = square }
+    local first = step(lake).volume
+    cases.check_share("volume_of_a_bowl", first, math.pi * 121 / 2, 0.005)
+    cases.check_share("bowl_keeps_its_water", step(lake, 48).volume, first, 1e-6)
+end)
+
 cases.add("conserves_water", function()
     local flood = b.shore { bed = rugged, region = square, initial = box({ -12, -9, -12 }, { -4, 2, 12 }), walls = true,
                             cell = 0.25 }
@@ -39,13 +46,13 @@ cases.add("dam_break", function()
     end
 end)
 
--- Manning's uniform flow, far below a spring that gives 0.5 m^2/s.
+-- Manning's uniform flow, far below a spring at the region's edge that gives 0.5 m^2/s.
 cases.add("river", function()
     for _, slope in ipairs { 0.004, 0.05 } do
-        local spring = box({ -1, 0, -9 }, { 5, 100.5 - 5 * slope, 9 }):with_channel("velocity", { 1, 0, 0 })
+        local spring = box({ -5, 0, -9 }, { -3, 100.5 + 3 * slope, 9 }):with_channel("velocity", { 1, 0, 0 })
         local banks = box({ -9, 0, 1 }, { 300, 103, 9 }) | box({ -9, 0, -9 }, { 300, 103, -1 })
         local river = b.shore { bed = b.plane { center = { 0, 100, 0 }, normal = { slope, 1, 0 } } | banks, emitter = spring,
-                                region = box({ -4, 85, -4 }, { 200, 104, 4 }), cell = 0.5, edge = 2, manning = 0.03, settle = 400 }
+                                region = box({ -4, 85, -4 }, { 200, 104, 4 }), cell = 0.5, manning = 0.03, settle = 400 }
         local bed = 100 - 80 * slope
         local depth, speed = sample(river.depth, { 80, 0, 0 }), sample(river.velocity.x, { 80, bed + 0.1, 0 })
         cases.check_share(("river_discharge_on_%g"):format(slope), depth * speed, 0.5, 0.03)

@@ -160,6 +160,21 @@ cases.add("deep_ocean", function()
     cases.check("deep_swell_leaves_with_no_echo", travelling(-1) / travelling(1), 0, 0.05)
 end)
 
+cases.add("shelter", function()
+    local ring = box({ -12, -9, -12 }, { 12, 9, 12 }) - box({ -10, -10, -10 }, { 10, 10, 10 })
+    local surf = b.shore { b.ocean { wave_height = 1, period = 7, depth = 5, min_wavelength = 20 }, cell = 1,
+                           bed = tools.level(-5) | ring, region = b.box { size = { 70, 20, 70 } } }
+    cases.check("waves_in_a_sealed_basin_m", airy.rms(surf.depth - 5, { -8, -8 }, { 8, 8 }), 0, 1e-3)
+end)
+
+-- It is calm on the first frame.
+cases.add("rising_sea", function()
+    local sea = b.ocean { wind_speed = 0, mask = b.clamp(b.time() / 4), layers = b.gerstner_wave { period = 8, height = 1 } }
+    local surf = b.shore { sea, bed = -5, region = b.box { size = { 100, 20, 50 } }, cell = 1.25 }
+    frame(24 * 22)
+    cases.check_share("risen_sea_height", airy.rms(surf.height, { -27, -2 }, { 27, 2 }), math.sqrt(1 / 8), 0.1)
+end)
+
 -- Waves a tenth as long as the water is deep.
 cases.add("deep_bed", function()
     local surf = b.shore { airy.swell(nil, 3, 0.05), bed = -140, region = b.box { size = { 70, 30, 30 } }, cell = 0.4,
