@@ -1597,7 +1597,6 @@ function Node:lively(arguments) end
 ---@field period? brine.Number # A longer wave stands up more steeply. (s, default 10, from 0.1 to 100)
 ---@field direction? brine.Number # Where it travels to, from +x toward +z. (degrees, default 0)
 ---@field height? brine.Number # From trough to crest as it enters. If absent, that which the depth at its place breaks. (m, from 0 to 1000)
----@field crest_length? brine.Number # As it enters. If absent, it has no ends. (m, above 0)
 
 ---@class brine.ShoreArguments
 ---@field sea? brine.Field # The water around the region, whose value is the height above it: an ocean, or a plane.
@@ -1611,8 +1610,8 @@ function Node:lively(arguments) end
 ---@field cell? brine.Number # The width of its columns. (m, default 0.5, from 0.0001 to 10000)
 ---@field breakers? (brine.ShoreArgumentsBreakers|any[])[] # Waves that are sent in so as to break at a place, on a frame.
 ---@field settle? brine.Number # How long it runs before its first frame, storing nothing. If absent, as long as the sea's waves take to cross the region; or with an 'initial', not at all. (s, from 0 to 10000)
----@field edge? brine.Number # The width of the rim, where the sea enters and waves leave. If absent, twice the greatest depth. (m, above 0)
----@field walls? boolean # Close the region, in place of a rim. It cannot then have a sea. (default false)
+---@field edge? brine.Number # The width of the rim, where the sea enters and waves leave. If absent, twice the greatest depth and at least 12 cells, up to a fifth of the region. (m, above 0)
+---@field walls? boolean # Close the region, so that no water leaves. It cannot then have a sea. (default false)
 ---@field max_depth? brine.Number # A bed that is further under the sea is taken to be here. If absent, half the length of the sea's waves. (m, above 0)
 ---@field foam_life? brine.Number # In which foam falls to a twentieth of its cover. (s, default 12, at least 0.01)
 ---@field drying? brine.Number # How long ground stays wet. (s, default 60, from 0.01 to 10000)
@@ -1627,7 +1626,7 @@ function Node:lively(arguments) end
 ---@field surface brine.Node # The shore itself. On dry land it lies under the ground.
 ---@field height brine.Node # The surface's y above or below the sample, in metres.
 ---@field velocity brine.Node # Of the water at the sample; above the surface, of the surface.
----@field depth brine.Node # Of the simulated water, in metres. It is 0 a little beyond the region.
+---@field depth brine.Node # Of the simulated water, in metres. It fades to 0 across the rim.
 ---@field breaking brine.Node # 1 on a breaking front, falling to 0 within about a depth of it.
 ---@field foam brine.Node # The share of the surface that broken waves have left white.
 ---@field wet brine.Node # 1 where water lies on the ground, falling to 0 as that dries.

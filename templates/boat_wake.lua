@@ -88,7 +88,7 @@ local shot = {
 -- Scene
 local lead = asset and 0 or run_up / 24 * speed
 local from = b.option("view", "beside", { choices = { "beside", "above" } }) == "above"
-    and { { lead + 75, 100, -120 }, { lead - 55, 0, 0 } } or { { lead + 5.5, 2.6, 9 }, { lead - 1.3, 0.2, 0 } }
+    and { { lead + 85, 100, -95 }, { lead - 50, 0, 0 } } or { { lead + 5.5, 2.6, 9 }, { lead - 1.3, 0.2, 0 } }
 shot.scene = {
     camera = b.camera_option { position = from[1], look_at = from[2],
                                follow = asset, velocity = { asset and 0 or speed, 0, 0 },

@@ -280,10 +280,10 @@ static const brine_parameter parameters[] = {
      .flags = BRINE_OPEN, .maximum = 1e4},
     {PARAMETER(edge, BRINE_NUMBER), .unit = "m",
      .doc = "The width of the rim, where the sea enters and waves leave. If absent, twice the "
-            "greatest depth.",
+            "greatest depth and at least 12 cells, up to a fifth of the region.",
      .flags = BRINE_OPEN | BRINE_POSITIVE},
     {PARAMETER(walls, BRINE_BOOLEAN),
-     .doc = "Close the region, in place of a rim. It cannot then have a sea."},
+     .doc = "Close the region, so that no water leaves. It cannot then have a sea."},
     {PARAMETER(max_depth, BRINE_NUMBER), .unit = "m",
      .doc = "A bed that is further under the sea is taken to be here. If absent, half the length "
             "of the sea's waves.",

@@ -172,6 +172,10 @@ static void test_format_3_opens_with_levels(void **state) {
     assert_opens(FIXTURE "/levels");
 }
 
+static void test_format_3_opens_with_sheets(void **state) {
+    assert_opens(FIXTURE "/sheets");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_only_what_the_outputs_read_is_stored, start_over),
@@ -188,6 +192,7 @@ int main(void) {
         cmocka_unit_test_setup(test_extreme_scales_keep_their_precision, start_over),
         cmocka_unit_test_setup(test_format_3_opens, start_over),
         cmocka_unit_test_setup(test_format_3_opens_with_levels, start_over),
+        cmocka_unit_test_setup(test_format_3_opens_with_sheets, start_over),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -167,12 +167,15 @@ cases.add("shelter", function()
     cases.check("waves_in_a_sealed_basin_m", airy.rms(surf.depth - 5, { -8, -8 }, { 8, 8 }), 0, 1e-3)
 end)
 
--- It is calm on the first frame.
+-- A sea that is calm on the first frame comes in as high as one that never was.
 cases.add("rising_sea", function()
-    local sea = b.ocean { wind_speed = 0, mask = b.clamp(b.time() / 4), layers = b.gerstner_wave { period = 8, height = 1 } }
-    local surf = b.shore { sea, bed = -5, region = b.box { size = { 100, 20, 50 } }, cell = 1.25 }
+    local function height_under(mask)
+        local sea = b.ocean { wind_speed = 0, mask = mask, layers = b.gerstner_wave { period = 8, height = 1 } }
+        local surf = b.shore { sea, bed = -5, region = b.box { size = { 100, 20, 50 } }, cell = 1.25 }
+        return airy.rms(surf.height, { -27, -2 }, { 27, 2 })
+    end
     frame(24 * 22)
-    cases.check_share("risen_sea_height", airy.rms(surf.height, { -27, -2 }, { 27, 2 }), math.sqrt(1 / 8), 0.1)
+    cases.check_share("risen_sea_height", height_under(b.clamp(b.time() / 4)), height_under(1), 0.05)
 end)
 
 -- Waves a tenth as long as the water is deep.
