@@ -1591,91 +1591,6 @@ function b.lively(arguments) end
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:lively(arguments) end
 
----@class brine.ShoreArgumentsBreakers
----@field at? brine.Triple # Where it starts to break. Its y does not count. (m, required)
----@field frame? brine.Number # On which it does. (required)
----@field period? brine.Number # A longer wave stands up more steeply. (s, default 10, from 0.1 to 100)
----@field direction? brine.Number # Where it travels to, from +x toward +z. (degrees, default 0)
----@field height? brine.Number # From trough to crest as it enters. If absent, that which the depth at its place breaks. (m, from 0 to 1000)
-
----@class brine.ShoreArguments
----@field sea? brine.Field # The water around the region, whose value is the height above it: an ocean, or a plane.
----@field bed? brine.Field # The ground, as a surface or a mesh, of which the lowest upward face counts; or as plain numbers, its height.
----@field region? brine.Field # A shape whose outline, halfway up it, bounds what is simulated. It should be tall enough to hold the water.
----@field initial? brine.Field # The water at first, in place of the sea's. It reaches from the bed to this surface's top.
----@field emitter? brine.Field # Keeps the water under it up to its top, and at its velocity if it has one.
----@field rain? brine.Field # Metres of depth that are added in a second. Below 0 it drains. (default 0)
----@field manning? brine.Field # The bed's roughness, as Manning's n: 0.012 for concrete, 0.02 for sand and 0.04 for stones. (default 0.02, at least 0)
----@field threshold? brine.Field # A wave breaks once its front rises this many times as fast as √(g × depth). Lower breaks sooner. (default 0.4, above 0)
----@field cell? brine.Number # The width of its columns. (m, default 0.5, from 0.0001 to 10000)
----@field breakers? (brine.ShoreArgumentsBreakers|any[])[] # Waves that are sent in so as to break at a place, on a frame.
----@field settle? brine.Number # How long it runs before its first frame, storing nothing. If absent, as long as the sea's waves take to cross the region; or with an 'initial', not at all. (s, from 0 to 10000)
----@field edge? brine.Number # The width of the rim, where the sea enters and waves leave. If absent, twice the greatest depth and at least 12 cells, up to a fifth of the region. (m, above 0)
----@field walls? boolean # Close the region, so that no water leaves. It cannot then have a sea. (default false)
----@field max_depth? brine.Number # A bed that is further under the sea is taken to be here. If absent, half the length of the sea's waves. (m, above 0)
----@field foam_life? brine.Number # In which foam falls to a twentieth of its cover. (s, default 12, at least 0.01)
----@field drying? brine.Number # How long ground stays wet. (s, default 60, from 0.01 to 10000)
----@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
----@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
----@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
----@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
----@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
----@field label? string # Names the node, for inspection and messages.
-
----@class brine.ShoreArgumentsNode: brine.Node
----@field surface brine.Node # The shore itself. On dry land it lies under the ground.
----@field height brine.Node # The surface's y above or below the sample, in metres.
----@field velocity brine.Node # Of the water at the sample; above the surface, of the surface.
----@field depth brine.Node # Of the simulated water, in metres. It fades to 0 across the rim.
----@field breaking brine.Node # 1 on a breaking front, falling to 0 within about a depth of it.
----@field foam brine.Node # The share of the surface that broken waves have left white.
----@field wet brine.Node # 1 where water lies on the ground, falling to 0 as that dries.
-
----Continues a sea over a bed, where its waves slow, bend, break and run up; or makes a river or a flood. It is a surface like the sea, whose short waves stay on top.
----@param arguments? brine.ShoreArguments
----@return brine.ShoreArgumentsNode
----@overload fun(first: brine.Node|number|string, ...: any): brine.ShoreArgumentsNode
-function b.shore(arguments) end
-
----Continues a sea over a bed, where its waves slow, bend, break and run up; or makes a river or a flood. It is a surface like the sea, whose short waves stay on top.
----@param arguments? brine.ShoreArguments
----@return brine.ShoreArgumentsNode
----@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.ShoreArgumentsNode
-function Node:shore(arguments) end
-
----@class brine.WakeWavesArguments
----@field sea? brine.Field # Deep water, whose value is the height above it. Its current carries the wake.
----@field collider? brine.Field # Hulls, as a surface or a closed mesh. They make waves as they displace water.
----@field liquid? brine.Field # The `composite` of a liquid that this sea guides. Its waves go on beyond its region, and the result includes it.
----@field cell? brine.Number # The width of its columns. It carries waves from 5 to 260 of them long. (m, default 0.25, from 0.0001 to 10000)
----@field settle? brine.Number # How long it runs before its first frame, storing nothing. The collider must move in that time. (s, default 0, from 0 to 10000)
----@field strength? brine.Number # Scales a collider's waves; 1 is physical. (default 1, from 0 to 100)
----@field life? brine.Number # In which waves fall to 1/e of their height, besides what they lose by spreading. (s, default 60, at least 0.01)
----@field least_height? brine.Number # Lower waves are dropped, which bounds the cost. If absent, 1/50 of a cell. (m, above 0)
----@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
----@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
----@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
----@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
----@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
----@field label? string # Names the node, for inspection and messages.
-
----@class brine.WakeWavesArgumentsNode: brine.Node
----@field surface brine.Node # The sea with the wake on it.
----@field waves brine.Node # The height that the wake adds, in metres.
----@field velocity brine.Node # Of the water at the sample, the sea's own included.
-
----A sea with the long wake of moving hulls, or with the waves that leave a guided liquid. It is a surface like the sea, and costs only where it has waves.
----@param arguments? brine.WakeWavesArguments
----@return brine.WakeWavesArgumentsNode
----@overload fun(first: brine.Node|number|string, ...: any): brine.WakeWavesArgumentsNode
-function b.wake_waves(arguments) end
-
----A sea with the long wake of moving hulls, or with the waves that leave a guided liquid. It is a surface like the sea, and costs only where it has waves.
----@param arguments? brine.WakeWavesArguments
----@return brine.WakeWavesArgumentsNode
----@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.WakeWavesArgumentsNode
-function Node:wake_waves(arguments) end
-
 ---@class brine.ParticleSolverArguments
 ---@field emission? brine.Field # Births in a cubic metre in a second. Its channels give the attributes their first values. (at least 0)
 ---@field velocity? brine.Field # At birth, in m/s. (default 0)
@@ -2868,6 +2783,91 @@ function b.atan2(arguments) end
 ---@return brine.Node
 ---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.Node
 function Node:atan2(arguments) end
+
+---@class brine.ShoreArgumentsBreakers
+---@field at? brine.Triple # Where it starts to break. Its y does not count. (m, required)
+---@field frame? brine.Number # On which it does. (required)
+---@field period? brine.Number # A longer wave stands up more steeply. (s, default 10, from 0.1 to 100)
+---@field direction? brine.Number # Where it travels to, from +x toward +z. (degrees, default 0)
+---@field height? brine.Number # From trough to crest as it enters. If absent, that which the depth at its place breaks. (m, from 0 to 1000)
+
+---@class brine.ShoreArguments
+---@field sea? brine.Field # The water around the region, whose value is the height above it: an ocean, or a plane.
+---@field bed? brine.Field # The ground, as a surface or a mesh, of which the lowest upward face counts; or as plain numbers, its height.
+---@field region? brine.Field # A shape whose outline, halfway up it, bounds what is simulated. It should be tall enough to hold the water.
+---@field initial? brine.Field # The water at first, in place of the sea's. It reaches from the bed to this surface's top.
+---@field emitter? brine.Field # Keeps the water under it up to its top, and at its velocity if it has one.
+---@field rain? brine.Field # Metres of depth that are added in a second. Below 0 it drains. (default 0)
+---@field manning? brine.Field # The bed's roughness, as Manning's n: 0.012 for concrete, 0.02 for sand and 0.04 for stones. (default 0.02, at least 0)
+---@field threshold? brine.Field # A wave breaks once its front rises this many times as fast as √(g × depth). Lower breaks sooner. (default 0.4, above 0)
+---@field cell? brine.Number # The width of its columns. (m, default 0.5, from 0.0001 to 10000)
+---@field breakers? (brine.ShoreArgumentsBreakers|any[])[] # Waves that are sent in so as to break at a place, on a frame.
+---@field settle? brine.Number # How long it runs before its first frame, storing nothing. If absent, as long as the sea's waves take to cross the region; or with an 'initial', not at all. (s, from 0 to 10000)
+---@field edge? brine.Number # The width of the rim, where the sea enters and waves leave. If absent, twice the greatest depth and at least 12 cells, up to a fifth of the region. (m, above 0)
+---@field walls? boolean # Close the region, so that no water leaves. It cannot then have a sea. (default false)
+---@field max_depth? brine.Number # A bed that is further under the sea is taken to be here. If absent, half the length of the sea's waves. (m, above 0)
+---@field foam_life? brine.Number # In which foam falls to a twentieth of its cover. (s, default 12, at least 0.01)
+---@field drying? brine.Number # How long ground stays wet. (s, default 60, from 0.01 to 10000)
+---@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.ShoreArgumentsNode: brine.Node
+---@field surface brine.Node # The shore itself. On dry land it lies under the ground.
+---@field height brine.Node # The surface's y above or below the sample, in metres.
+---@field velocity brine.Node # Of the water at the sample; above the surface, of the surface.
+---@field depth brine.Node # Of the simulated water, in metres. It fades to 0 across the rim.
+---@field breaking brine.Node # 1 on a breaking front, falling to 0 within about a depth of it.
+---@field foam brine.Node # The share of the surface that broken waves have left white.
+---@field wet brine.Node # 1 where water lies on the ground, falling to 0 as that dries.
+
+---Continues a sea over a bed, where its waves slow, bend, break and run up; or makes a river or a flood. It is a surface like the sea, whose short waves stay on top.
+---@param arguments? brine.ShoreArguments
+---@return brine.ShoreArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.ShoreArgumentsNode
+function b.shore(arguments) end
+
+---Continues a sea over a bed, where its waves slow, bend, break and run up; or makes a river or a flood. It is a surface like the sea, whose short waves stay on top.
+---@param arguments? brine.ShoreArguments
+---@return brine.ShoreArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.ShoreArgumentsNode
+function Node:shore(arguments) end
+
+---@class brine.WakeWavesArguments
+---@field sea? brine.Field # Deep water, whose value is the height above it. Its current carries the wake.
+---@field collider? brine.Field # Hulls, as a surface or a closed mesh. They make waves as they displace water.
+---@field liquid? brine.Field # The `composite` of a liquid that this sea guides. Its waves go on beyond its region, and the result includes it.
+---@field cell? brine.Number # The width of its columns. It carries waves from 5 to 260 of them long. (m, default 0.25, from 0.0001 to 10000)
+---@field settle? brine.Number # How long it runs before its first frame, storing nothing. The collider must move in that time. (s, default 0, from 0 to 10000)
+---@field strength? brine.Number # Scales a collider's waves; 1 is physical. (default 1, from 0 to 100)
+---@field life? brine.Number # In which waves fall to 1/e of their height, besides what they lose by spreading. (s, default 60, at least 0.01)
+---@field least_height? brine.Number # Lower waves are dropped, which bounds the cost. If absent, 1/50 of a cell. (m, above 0)
+---@field start? brine.Number # The frame at which it starts. If absent, settings.first_frame.
+---@field preroll? brine.Number # How long before that it begins, so as to settle. (frames, default 0, at least 0)
+---@field min_substeps? brine.Number # In a frame. (default 1, at least 1)
+---@field max_substeps? brine.Number # In a frame. It warns if it needs more. (default 1000, at least 1)
+---@field lossless? boolean # Store its outputs unrounded, for measuring. They take about twice the space. (default false)
+---@field label? string # Names the node, for inspection and messages.
+
+---@class brine.WakeWavesArgumentsNode: brine.Node
+---@field surface brine.Node # The sea with the wake on it.
+---@field waves brine.Node # The height that the wake adds, in metres.
+---@field velocity brine.Node # Of the water at the sample, the sea's own included.
+
+---A sea with the long wake of moving hulls, or with the waves that leave a guided liquid. It is a surface like the sea, and costs only where it has waves.
+---@param arguments? brine.WakeWavesArguments
+---@return brine.WakeWavesArgumentsNode
+---@overload fun(first: brine.Node|number|string, ...: any): brine.WakeWavesArgumentsNode
+function b.wake_waves(arguments) end
+
+---A sea with the long wake of moving hulls, or with the waves that leave a guided liquid. It is a surface like the sea, and costs only where it has waves.
+---@param arguments? brine.WakeWavesArguments
+---@return brine.WakeWavesArgumentsNode
+---@overload fun(self: brine.Node, first: brine.Node|number|string, ...: any): brine.WakeWavesArgumentsNode
+function Node:wake_waves(arguments) end
 
 ---@class brine.SettingsArguments
 ---@field fps? brine.Number # Frame 1 is at time 0. (1/s, default 24, at least 0.001)

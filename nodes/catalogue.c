@@ -21,11 +21,11 @@
     T(liquid) T(spray_state) T(mist_state) T(air_state) T(airborne) T(airborne_result) \
     T(whitewater) T(entrainment) T(flow_around) T(buoyancy) T(rigid_body) T(motion) \
     T(wave_curves) T(smoke) T(soap_foam) T(soap_scum) \
-    T(near_camera) T(lively) T(shore) T(wake_waves) \
+    T(near_camera) T(lively) \
     T(particle_solver) T(state) T(stored_curves) T(whitewater_result) T(flow_change) \
     T(simulation) T(liquid_result) T(stored_grid) T(stored_points) T(stored_motion) T(frame_age) \
     T(revised) T(bundle) T(stored_bodies) T(nearest_copies) T(rigid_copy) T(copy_motion) \
-    T(rigid_copies) T(stored_sheet) T(stored_statistic)
+    T(rigid_copies)
 #define SHAPES(T) T(sphere) T(box) T(plane) T(capsule) T(cylinder) T(torus) T(frustum) T(shape_drift)
 #define COMBINING(T) \
     T(union) T(intersection) T(difference) T(boolean_channel) T(mask) T(blend) T(select)
@@ -33,14 +33,14 @@
     T(offset) T(shell) T(displace) T(project) T(on_surface) T(newton_step) \
     T(voxelize) T(redistance) T(smooth) \
     T(channel) T(with_channel) T(as_surface) T(as_density) T(as_scalar)
-#define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold) \
-    T(widen)
+#define SPACE(T) T(transform) T(follow) T(warp) T(read_at) T(carry) T(time_shift) T(time_offset) T(hold)
 #define VALUES(T) \
     T(constant) T(param) T(keys) T(position) T(time) T(width) T(noise) T(curl_noise) T(remap) T(ramp)
 #define VECTORS(T) T(vector) T(component) T(length) T(normalize) T(dot) T(cross) T(gradient)
 #define MATHS(T) \
     T(add) T(subtract) T(multiply) T(divide) T(modulo) T(power) T(negate) T(abs) T(min) T(max) \
     T(clamp) T(floor) T(less) T(greater) T(sqrt) T(exp) T(log) T(sin) T(cos) T(atan2)
+#define SHORES(T) T(shore) T(wake_waves) T(stored_sheet) T(stored_statistic) T(widen)
 #define SCENE(T) T(settings) T(camera) T(camera_point) T(sky) T(material)
 
 #define FAMILIES(F) \
@@ -48,7 +48,7 @@
     F("Operations on points", POINTS) F("Fields from geometry", FROM_GEOMETRY) \
     F("Solvers", SOLVERS) F("Shapes", SHAPES) F("Combining", COMBINING) F("Surfaces", SURFACES) \
     F("Space and time", SPACE) F("Values and patterns", VALUES) F("Vectors", VECTORS) \
-    F("Maths", MATHS) F("Settings", SCENE)
+    F("Maths", MATHS) F("Shores and wakes", SHORES) F("Settings", SCENE)
 
 #define DECLARE_TYPE(name) extern const brine_node_type BRINE_TYPE(name);
 #define DECLARE_FAMILY(title, types) types(DECLARE_TYPE)

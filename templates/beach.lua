@@ -1,7 +1,8 @@
 -- Swell feels a reef, and one wave plunges on it, with its lip, tube, explosion and veil of mist.
 --     brine render shot.lua -o 'draft.###.png' --frames 76-100 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-120 --set quality=final
--- For the whole bay: --set view=bay. To stand something in the wave's way: --set asset=boat.glb --set place=30,0,-12
+-- For the whole bay: --set view=bay
+-- To stand something in the wave's way: --set asset=boat.glb --set place=30,0,-12
 local b = require "brine"
 
 -- Inputs. The swell runs along x, over a reef that is 1.3 m down, and on to the sand.
@@ -12,12 +13,14 @@ local preset  = ({
     final  = { cell = 0.3, voxel = 0.08, spray = 12 },
 })[quality]
 local p      = b.position()
-local reef   = -0.6 - b.sqrt((b.min(p.x - 20, 0) / 7) ^ 2 + (b.max(p.x - 30, 0) / 12) ^ 2 + (p.z / 3.6) ^ 2 + 0.5)
+local flanks = (b.min(p.x - 20, 0) / 7) ^ 2 + (b.max(p.x - 30, 0) / 12) ^ 2 + (p.z / 3.6) ^ 2
+local reef   = -0.6 - b.sqrt(flanks + 0.5)
 local ground = b.as_surface(p.y - b.max(b.max(reef, (p.x - 150) / 12), -11))
 local asset  = b.asset_option()
 
 -- Ocean. A light wind blows off the land.
-local swell = b.wave_spectrum { wave_height = b.param("swell", 0.6, { unit = "m" }), period = 12, swell = 0.8 }
+local swell = b.wave_spectrum { wave_height = b.param("swell", 0.6, { unit = "m" }), period = 12,
+                                swell = 0.8 }
 local sea   = b.ocean { wind_speed = 4, fetch = 3e3, direction = 160, layers = swell }
 
 -- Simulation. The liquid takes the wave over just before the shore breaks it, and keeps pace with it.
@@ -25,14 +28,16 @@ local surf   = b.shore { sea, bed = ground, region = b.box { size = { 280, 30, 1
                          cell = preset.cell, breakers = { { at = { -5, 0, 0 }, frame = 10, period = 12 } } }
 local region = b.box { size = { 32, 24, 48 }, center = { -13, 3, 0 } }
     :transform { translate = b.vector(10.4 * b.time(), 0, 0) }
-local water  = b.liquid { guide = surf, domain = region, collider = asset and asset:mesh_solid {} | ground or ground,
+local water  = b.liquid { guide = surf, domain = region,
+                          collider = asset and asset:mesh_solid {} | ground or ground,
                           voxel = preset.voxel, depth = 6, edge = 4 }
 
 -- Secondaries. Only the lip and its splash outrun the wave.
 local flow   = water.velocity
 local skin   = water.composite:shell { 0.4 }:mask {} * region:offset(-3):mask {}
 local racing = flow.x:remap { from_min = 7, from_max = 11 }
-local splash = racing * flow.y:remap { from_min = 1, from_max = 3 } * p.x:remap { from_min = 18, from_max = 21 }
+local splash = racing * flow.y:remap { from_min = 1, from_max = 3 }
+    * p.x:remap { from_min = 18, from_max = 21 }
     * b.less(p.y + 0.25 * b.abs(p.z), 3)
 local puffs  = b.noise { size = 1.6, drift = { 9, 1, 0 }, octaves = 2 }
 local burst  = b.particle_solver { -- what the lip throws up as it lands, which is too fine for the liquid
@@ -59,7 +64,8 @@ local foam    = b.blend { base = surf:channel "whitecaps", layer = b.clamp(b.max
 local size    = preset.spray ^ (-1 / 3)
 local age     = b.attribute "age"
 local girth   = (0.35 + 0.9 * b.random { seed = 2 } ^ 2) * b.min(0.3 + 2.5 * age, 1) * b.min(1.6 - age, 1)
-local billows = burst:cull { fraction = 1 - 0.025 / preset.spray }:surface_points { radius = girth, voxel = 0.12 }
+local billows = burst:cull { fraction = 1 - 0.025 / preset.spray }
+    :surface_points { radius = girth, voxel = 0.12 }
     - b.abs(b.noise { size = 0.6, amplitude = 0.8, octaves = 3, drift = { 10, 1, 0 } }) + 0.1
 local shot    = {
     surface = water.composite:with_channel("whitecaps", foam), asset = asset, damp = surf.wet,

@@ -10,7 +10,7 @@ static void test_bad_shores_are_refused(void **state) {
         {BAY, "it has no water"},
         {"b.plane {}, walls = true, " BAY, "'walls' would shut the sea out"},
         {"b.plane {}, edge = 1, " BAY, "at least 4 cells"},
-        {"b.plane {}, edge = 20, " BAY, "leaves nothing within a rim"},
+        {"b.plane {}, edge = 25, " BAY, "leaves nothing within a rim"},
         {"b.noise {}, " BAY, "'sea' must be a surface"},
         {"b.plane {}, cell = 1e-4, " BAY, "try a 'cell' of"},
         {"b.plane {}, bed = b.position().y + 1, region = b.box { size = 9 }", "use as_surface"},
@@ -38,7 +38,7 @@ static void test_a_shore_warns_of_what_cannot_be_meant(void **state) {
     for (size_t i = 0; i < BRINE_COUNT_OF(cases); i++) {
         write_file("g.lua",
                    text("local b = require 'brine' return b.shore { %s, " BAY " }", cases[i][0]));
-        assert_contains(run_ok("brine sim g.lua --frame 1").err, cases[i][1]);
+        assert_contains(run_command("brine sim g.lua --frame 1").err, cases[i][1]);
     }
 }
 

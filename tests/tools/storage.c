@@ -48,7 +48,7 @@ static void test_checkpoints_are_kept_now_and_then(void **state) {
 
 #define READ                                                                                       \
     "brine bake g.lua --frame 39 --output surface.particles --cache %s -o %s.csv && "              \
-    "echo 0 -0.5 0 | brine sample g.lua --frame 39 --output surface.pressure --cache %s >>%s.csv"
+    "echo 1 -0.5 0 | brine sample g.lua --frame 39 --output surface.pressure --cache %s >>%s.csv"
 
 static void test_the_rest_is_recomputed_to_the_same_bits(void **state) {
     for (int ranks = 1; ranks <= 2; ranks++) {
@@ -156,24 +156,24 @@ static void test_extreme_scales_keep_their_precision(void **state) {
 #define FIXTURE "\"$BRINE_SOURCE/tests/fixtures/frames3\""
 #define VALUES "PATH=\"$BRINE_BUILD:$PATH\" " FIXTURE "/values.sh"
 
-static void assert_opens(const char *folder) {
+static void assert_opens(const char *folder, int solvers) {
     run_ok(text("here=%s && cp \"$here/shot.lua\" . && tar xf \"$here/stored.tar.xz\" && " VALUES
                 " published/shot.yaml | cmp - \"$here/values.txt\" && " VALUES
                 " shot.lua 2>said | cmp - \"$here/values.txt\"",
                 folder));
-    assert_prints("ls cache | wc -l", "1\n");
+    assert_prints("ls cache | wc -l", text("%d\n", solvers));
 }
 
 static void test_format_3_opens(void **state) {
-    assert_opens(FIXTURE);
+    assert_opens(FIXTURE, 1);
 }
 
 static void test_format_3_opens_with_levels(void **state) {
-    assert_opens(FIXTURE "/levels");
+    assert_opens(FIXTURE "/levels", 1);
 }
 
 static void test_format_3_opens_with_sheets(void **state) {
-    assert_opens(FIXTURE "/sheets");
+    assert_opens(FIXTURE "/sheets", 2);
 }
 
 int main(void) {

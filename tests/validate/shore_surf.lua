@@ -18,11 +18,14 @@ end
 -- Komar and Gaughan (1972) give a breaker's height from the deep water's, and it breaks in 1 / 0.78
 -- of that.
 cases.add("breaking_depth", function()
-    for _, wave in ipairs(pick({ { 1, 8, 30 } }, { { 1, 8, 30 }, { 0.6, 6, 40 }, { 1.5, 7, 30 }, { 1, 10, 50 } })) do
+    for _, wave in ipairs(pick({ { 1, 8, 30 } }, { { 1, 8, 30 }, { 0.6, 6, 40 }, { 1.5, 7, 30 },
+                                                   { 1, 10, 50 } })) do
         local deep_height, period, run = table.unpack(wave)
-        local height = deep_height * math.sqrt(g * period / (4 * math.pi) / airy.group_speed(2 * math.pi / period, 8))
+        local height = deep_height * math.sqrt(g * period / (4 * math.pi)
+            / airy.group_speed(2 * math.pi / period, 8))
         local surf = b.shore { airy.swell(8, period, height), bed = b.max(p.x / run, -8), cell = pick(1, 0.5),
-                               region = box({ -8 * run - 30, -9, -13.5 }, { 40, 3, 13.5 }), edge = 12, settle = 100 }
+                               region = box({ -8 * run - 30, -9, -13.5 }, { 40, 3, 13.5 }), edge = 12,
+                               settle = 100 }
         local onset = math.huge
         for at = 1, 24 * period, 6 do
             frame(at)
@@ -54,8 +57,10 @@ cases.add("run_up", function()
 end)
 
 cases.add("swash", function()
-    local surf = b.shore { b.plane {}, bed = b.max(p.x / 12, -3), region = box({ -60, -4, -8 }, { 44, 4, 8 }), cell = pick(0.5, 0.25),
-                           breakers = { { at = { -14, 0, 0 }, frame = 1, period = 6 } }, foam_life = 4, drying = 100 }
+    local surf = b.shore { b.plane {}, bed = b.max(p.x / 12, -3), region = box({ -60, -4, -8 }, { 44, 4, 8 }),
+                           cell = pick(0.5, 0.25),
+                           breakers = { { at = { -14, 0, 0 }, frame = 1, period = 6 } }, foam_life = 4,
+                           drying = 100 }
     cases.check("foam_ahead_of_a_breaker", sample(surf.foam, { -8, 0, 0 }), 0, 0.01)
     frame(48)
     cases.check_that("foam_behind_a_breaker", sample(surf:channel "whitecaps", { -10, 0, 0 }) > 0.2)
@@ -94,7 +99,8 @@ cases.add("directed", function()
         local name, sea, bed, x, direction = table.unpack(case)
         if not cases.quick or index == 1 then
             local half = index > 2 and 70 or 16
-            local surf = b.shore { sea, bed = bed, region = box({ -160, -8, -half }, { 20, 3, half }), cell = 0.5, edge = 14,
+            local surf = b.shore { sea, bed = bed, region = box({ -160, -8, -half }, { 20, 3, half }),
+                                   cell = 0.5, edge = 14,
                                    breakers = { { at = { x, 0, 0 }, frame = 60, direction = direction } } }
             local along, at = first_break(surf, { x, 0, 0 }, direction, 60)
             cases.check("breaker_" .. name .. "_m", along, 0, 3)

@@ -44,7 +44,8 @@ cases.add("kelvin", function()
         local wake = b.wake_waves { b.plane {}, collider = sailing(hull_for(speed), { speed, 0, 0 }),
                                     cell = length / pick(20, 32), settle = 3 * count * length / speed }
         cases.check_share(("wavelength_at_%d_m_s"):format(speed),
-            cases.period(along_the_track(wake.waves, 2 * length, count * length, length / 40), 0), length, 0.03)
+            cases.period(along_the_track(wake.waves, 2 * length, count * length, length / 40), 0), length,
+            0.03)
         cases.check(("angle_at_%d_m_s"):format(speed), edge_at(wake, speed, count * length), 19.47, 1.5)
     end
 end)
@@ -55,7 +56,8 @@ cases.add("submerged_sphere", function()
     local speed, radius, depth, astern = 4, 0.6, 1.6, 50
     local k = g / speed ^ 2
     local ball = sailing(b.sphere { radius = radius, center = { 0, -depth, 0 } }, { speed, 0, 0 })
-    local wake = b.wake_waves { b.plane {}, collider = ball, cell = 0.25, settle = 40, life = 1e6, least_height = 1e-3 }
+    local wake = b.wake_waves { b.plane {}, collider = ball, cell = 0.25, settle = 40, life = 1e6,
+                                least_height = 1e-3 }
     local most = 0
     for _, point in ipairs(along_the_track(wake.waves, astern - pi / k, astern + pi / k, 0.1)) do
         most = math.max(most, point[2])
@@ -63,8 +65,10 @@ cases.add("submerged_sphere", function()
     cases.check_share("sphere_wave_amplitude", most,
         4 / 3 * pi * radius ^ 3 * k ^ 2 * math.exp(-k * depth) * math.sqrt(2 / (pi * k * astern)), 0.25)
     local forward = wake.velocity.x
-    local top = statistics(b.abs(forward), { bounds = { { -56, 0, -0.1 }, { -44, 0.1, 0.1 } }, count = 2000 }).max
-    local deep = statistics(b.abs(forward), { bounds = { { -56, -1.51, -0.1 }, { -44, -1.49, 0.1 } }, count = 2000 }).max
+    local top = statistics(b.abs(forward), { bounds = { { -56, 0, -0.1 }, { -44, 0.1, 0.1 } },
+                                             count = 2000 }).max
+    local deep = statistics(b.abs(forward), { bounds = { { -56, -1.51, -0.1 }, { -44, -1.49, 0.1 } },
+                                              count = 2000 }).max
     cases.check_share("wake_velocity", top, most * g / speed, 0.1)
     cases.check_share("wake_velocity_at_depth", deep / top, math.exp(-1.5 * k), 0.2)
 end)
@@ -75,7 +79,8 @@ cases.add("current", function()
     local wake = b.wake_waves { sea, collider = hull_for(3), cell = 0.25, settle = 25 }
     for _, at in ipairs { 1, 13.5 } do
         frame(at)
-        cases.check_share("moored_wavelength_on_frame_" .. at, cases.period(along_the_track(wake.waves, 8, 28, 0.1), 0),
+        cases.check_share("moored_wavelength_on_frame_" .. at,
+            cases.period(along_the_track(wake.waves, 8, 28, 0.1), 0),
             2 * pi * 9 / g, 0.03)
     end
     local later = sample(wake.waves, { -15, 0, 0 })
@@ -85,12 +90,14 @@ end)
 
 -- No wave of these lengths outruns the boat, or turns round within a few frames.
 cases.add("blunt_hull", function()
-    local wake = b.wake_waves { b.plane {}, collider = sailing(b.box { size = { 6, 1, 2 } }, { 10, 0, 0 }), settle = 4 }
+    local wake = b.wake_waves { b.plane {}, collider = sailing(b.box { size = { 6, 1, 2 } }, { 10, 0, 0 }),
+                                settle = 4 }
     local heights, worst = {}, 0
     for at = 1, 12 do
         frame(at)
         heights[at] = sample(wake.waves, { 12 + 10 * (at - 1) / 24, 0, 0 })
-        worst = at > 2 and math.max(worst, math.abs(heights[at] - 2 * heights[at - 1] + heights[at - 2]) / 4) or 0
+        worst = at > 2 and math.max(worst, math.abs(heights[at] - 2 * heights[at - 1] + heights[at - 2]) / 4)
+            or 0
     end
     cases.check("flicker_ahead_of_a_box_m", worst, 0, 1e-3)
 end)
@@ -101,7 +108,8 @@ cases.add("sparse", function()
         frame(1)
         return step(b.wake_waves { b.plane {}, collider = collider, cell = 0.25, settle = 8 }).cells
     end
-    cases.check_share("two_far_boats_cost_twice_one", cells(one | one:transform { translate = { 2000, 0, 2000 } }),
+    cases.check_share("two_far_boats_cost_twice_one",
+        cells(one | one:transform { translate = { 2000, 0, 2000 } }),
         2 * cells(one), 0.05)
     local still = b.wake_waves { b.plane {}, collider = hull_for(3), settle = 2 }
     cases.check("a_hull_at_rest_makes_none", step(still).highest, 0, 0)
@@ -110,16 +118,21 @@ end)
 -- A ball bobs in a small liquid and in a large one. The small one's waves go on as the large one's do.
 cases.add("leaves_a_liquid", function()
     local sea, period = b.plane {}, 1.2
-    local ball = b.sphere { radius = 0.5 }:transform { translate = b.vector(0, 0.12 * b.sin(2 * pi / period * b.time()), 0) }
+    local ball = b.sphere { radius = 0.5 }:transform { translate = b.vector(0,
+        0.12 * b.sin(2 * pi / period * b.time()), 0) }
     local function simulate(side)
-        return b.liquid { guide = sea, collider = ball, domain = tools.box({ -side, -2, -side }, { side, 2, side }),
-                          voxel = pick(0.125, 0.08), depth = 1.2, edge = 1.2, preroll = pick(96, 132) }.composite
+        return b.liquid { guide = sea, collider = ball,
+                          domain = tools.box({ -side, -2, -side }, { side, 2, side }),
+                          voxel = pick(0.125, 0.08), depth = 1.2, edge = 1.2,
+                          preroll = pick(96, 132) }.composite
     end
-    local wake = b.wake_waves { sea, liquid = simulate(2.8), cell = 0.1, preroll = pick(96, 132), least_height = 5e-4 }
+    local wake = b.wake_waves { sea, liquid = simulate(2.8), cell = 0.1, preroll = pick(96, 132),
+                                least_height = 5e-4 }
     local found = airy.harmonics(wake, period, airy.line({ 3, 0 }, { 4, 0 }, 5))
     cases.check_share("wavenumber_beyond_a_liquid", airy.turning(found), (2 * pi / period) ^ 2 / g, 0.1)
     if not cases.quick then
         local expected = airy.harmonics(simulate(6), period, airy.line({ 3, 0 }, { 4, 0 }, 5))
-        cases.check_share("height_beyond_a_liquid", select(2, airy.spread(found)), select(2, airy.spread(expected)), 0.25)
+        cases.check_share("height_beyond_a_liquid", select(2, airy.spread(found)),
+            select(2, airy.spread(expected)), 0.25)
     end
 end)

@@ -12,7 +12,8 @@ local rugged = b.as_surface(p.y + 0.5 - 2.5 * b.noise { size = 3, octaves = 3 }:
     - box({ -6, -3, -6 }, { -3, 3, -3 }) | box({ 2, -9, 2 }, { 4, 2, 5 })
 
 cases.add("lake_at_rest", function()
-    for name, options in pairs { walled = { initial = tools.level(0.13), walls = true }, open = { tools.level(0.13) } } do
+    for name, options in pairs { walled = { initial = tools.level(0.13), walls = true },
+                                 open = { tools.level(0.13) } } do
         options.bed, options.region, options.cell, options.settle = rugged, square, 0.25, pick(5, 60)
         local lake = b.shore(options)
         cases.check(name .. "_lake_top_speed", step(lake).top_speed, 0, 1e-4)
@@ -28,7 +29,8 @@ cases.add("lake_near_the_edge", function()
 end)
 
 cases.add("conserves_water", function()
-    local flood = b.shore { bed = rugged, region = square, initial = box({ -12, -9, -12 }, { -4, 2, 12 }), walls = true,
+    local flood = b.shore { bed = rugged, region = square, initial = box({ -12, -9, -12 }, { -4, 2, 12 }),
+                            walls = true,
                             cell = 0.25 }
     local first, last = step(flood), step(flood, pick(96, 720))
     cases.check_share("flood_volume", last.volume, first.volume, 1e-5)
@@ -38,7 +40,8 @@ end)
 
 -- Ritter's solution for a dam that gives way onto dry ground.
 cases.add("dam_break", function()
-    local flood = b.shore { bed = 0, region = box({ -40, -1, -0.2 }, { 60, 2, 0.2 }), cell = 0.1, walls = true,
+    local flood = b.shore { bed = 0, region = box({ -40, -1, -0.2 }, { 60, 2, 0.2 }), cell = 0.1,
+                            walls = true,
                             initial = box({ -50, -1, -1 }, { 0, 1, 1 }), manning = 0, settle = 8 }
     for _, x in ipairs { -10, 0, 20 } do
         cases.check(("dam_break_depth_at_%d_m"):format(x), sample(flood.depth, { x, 0, 0 }),
@@ -51,16 +54,20 @@ cases.add("river", function()
     for _, slope in ipairs { 0.004, 0.05 } do
         local spring = box({ -5, 0, -9 }, { -3, 100.5 + 3 * slope, 9 }):with_channel("velocity", { 1, 0, 0 })
         local banks = box({ -9, 0, 1 }, { 300, 103, 9 }) | box({ -9, 0, -9 }, { 300, 103, -1 })
-        local river = b.shore { bed = b.plane { center = { 0, 100, 0 }, normal = { slope, 1, 0 } } | banks, emitter = spring,
-                                region = box({ -4, 85, -4 }, { 200, 104, 4 }), cell = 0.5, manning = 0.03, settle = 400 }
+        local river = b.shore { bed = b.plane { center = { 0, 100, 0 }, normal = { slope, 1, 0 } } | banks,
+                                emitter = spring,
+                                region = box({ -4, 85, -4 }, { 200, 104, 4 }), cell = 0.5, manning = 0.03,
+                                settle = 400 }
         local bed = 100 - 80 * slope
         local depth, speed = sample(river.depth, { 80, 0, 0 }), sample(river.velocity.x, { 80, bed + 0.1, 0 })
         cases.check_share(("river_discharge_on_%g"):format(slope), depth * speed, 0.5, 0.03)
-        cases.check_share(("river_depth_on_%g"):format(slope), depth, (0.5 * 0.03 / math.sqrt(slope)) ^ 0.6, 0.03)
+        cases.check_share(("river_depth_on_%g"):format(slope), depth, (0.5 * 0.03 / math.sqrt(slope)) ^ 0.6,
+            0.03)
         local travel = river:channel "displacement".x
         local before = sample(travel, { 80, 0, 0 })
         frame(13)
-        cases.check_share(("foam_speed_on_%g"):format(slope), 2 * (sample(travel, { 80, 0, 0 }) - before), speed, 0.25)
+        cases.check_share(("foam_speed_on_%g"):format(slope), 2 * (sample(travel, { 80, 0, 0 }) - before),
+            speed, 0.25)
         frame(1)
         cases.check(("river_surface_on_%g"):format(slope), sample(river, { 80, bed + depth, 0 }), 0, 0.005)
     end
@@ -68,20 +75,24 @@ end)
 
 -- 20 mm an hour, on a pond; and a cloudburst, which must all run off a steep roof into it.
 cases.add("rain", function()
-    local pond = b.shore { bed = 0, initial = tools.level(0.05), region = square, walls = true, rain = 0.02 / 3600, cell = 1 }
+    local pond = b.shore { bed = 0, initial = tools.level(0.05), region = square, walls = true,
+                           rain = 0.02 / 3600, cell = 1 }
     local first = step(pond).volume
     cases.check_share("light_rain", step(pond, 48).volume - first, 24 * 24 * 2 * 0.02 / 3600, 0.02)
     frame(1)
-    local roof = b.shore { bed = b.max(3 - b.length(p * { 1, 0, 1 }), 0), region = square, walls = true, cell = 0.25,
+    local roof = b.shore { bed = b.max(3 - b.length(p * { 1, 0, 1 }), 0), region = square, walls = true,
+                           cell = 0.25,
                            rain = 0.02 * b.less(b.time(), 0.5) }
     frame(120)
-    cases.check("left_on_a_steep_roof_m", statistics(roof.depth, { bounds = tools.cube(3), count = 4000 }).max, 0, 5e-4)
+    cases.check("left_on_a_steep_roof_m", statistics(roof.depth,
+        { bounds = tools.cube(3), count = 4000 }).max, 0, 5e-4)
 end)
 
 -- A film drains as a kinematic wave: at x below its top, its depth is (3 n x / 5 sqrt(slope) t)^1.5.
 cases.add("draining", function()
     local beach = b.shore { bed = -p.x / 12, initial = b.as_surface(p.y + p.x / 12 - 0.01), walls = true,
-                            region = box({ 0, -6, -0.5 }, { 60, 1, 0.5 }), cell = 0.25, settle = 60, lossless = true }
+                            region = box({ 0, -6, -0.5 }, { 60, 1, 0.5 }), cell = 0.25, settle = 60,
+                            lossless = true }
     cases.check_share("film_left_on_a_beach_m", sample(beach.depth, { 15, 0, 0 }),
         (3 * 0.02 * 15 / (5 * math.sqrt(1 / 12) * 60)) ^ 1.5, 0.1)
 end)
@@ -95,7 +106,8 @@ end)
 
 cases.add("beds", function()
     local slope = b.plane { center = { 0, -1, 0 }, normal = { -0.25, 1, 0 } }
-    local sheet = runs.write_file("ground.obj", "v -20 -6 -20\nv -20 -6 20\nv 20 4 20\nv 20 4 -20\nf 1 2 3 4\n")
+    local sheet = runs.write_file("ground.obj",
+        "v -20 -6 -20\nv -20 -6 20\nv 20 4 20\nv 20 4 -20\nf 1 2 3 4\n")
     local picture = runs.write_file("heights.lua", "return require 'brine'.position().x / 4 - 1")
     for _, bed in ipairs {
         { "a_surface", slope }, { "heights", dofile(picture) }, { "an_open_mesh", b.mesh { path = sheet } },

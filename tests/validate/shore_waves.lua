@@ -42,7 +42,8 @@ cases.add("shoaling", function()
             local depth = math.max(1 - x / 20, 0.2)
             local quarter = pi / airy.wavenumber(frequency, depth) / 2
             local _, amplitude =
-                airy.spread(airy.harmonics(surf, period, airy.line({ x - quarter, 0 }, { x + quarter, 0 }, 9)))
+                airy.spread(airy.harmonics(surf, period,
+                    airy.line({ x - quarter, 0 }, { x + quarter, 0 }, 9)))
             cases.check_share(("shoaling_of_%g_s_at_%g_m"):format(period, depth), amplitude / 0.001,
                 math.sqrt(airy.group_speed(frequency, 1) / airy.group_speed(frequency, depth)), 0.05)
         end
@@ -53,10 +54,12 @@ cases.add("refraction", function()
     local period, depth = 2.2, 0.3
     local ratio = airy.wavenumber(2 * pi / period, 1) / airy.wavenumber(2 * pi / period, depth)
     for _, angle in ipairs(pick({ 30 }, { 20, 45 })) do
-        local surf = b.shore { airy.swell(1, period, 0.002, angle), bed = ramp(depth), cell = pick(0.16, 0.08),
+        local surf = b.shore { airy.swell(1, period, 0.002, angle), bed = ramp(depth),
+                               cell = pick(0.16, 0.08),
                                region = box({ -4, -2, -34 }, { 24, 1, 10 }), manning = 0, settle = 30 }
         local along = airy.turning(airy.harmonics(surf, period, airy.line({ 14, 0 }, { 21, 0 }, 15)))
-        local across = airy.turning(airy.harmonics(surf, period, airy.line({ 17.5, -3.5 }, { 17.5, 3.5 }, 15)))
+        local across = airy.turning(airy.harmonics(surf, period,
+            airy.line({ 17.5, -3.5 }, { 17.5, 3.5 }, 15)))
         cases.check(("refraction_from_%d_degrees"):format(angle), math.deg(math.atan(across, along)),
             math.deg(math.asin(ratio * math.sin(math.rad(angle)))), 2)
     end
@@ -67,7 +70,8 @@ end)
 cases.add("diffraction", function()
     local period = 2 * pi / airy.frequency(2 * pi / 5, 1)
     local wall = box({ -0.13, -2, -40 }, { 0.13, 1, 0 })
-    local surf = b.shore { airy.swell(1, period, 0.002), bed = tools.level(-1) | wall, cell = pick(0.25, 0.125),
+    local surf = b.shore { airy.swell(1, period, 0.002), bed = tools.level(-1) | wall,
+                           cell = pick(1 / 6, 0.125),
                            region = box({ -10, -2, -22 }, { 22, 1, 25 }), edge = 4, manning = 0, settle = 30 }
     local found = airy.harmonics(surf, period, { { 15, 0, 0 }, { 10.6, 0, -10.6 } })
     cases.check("diffraction_at_the_shadows_edge", found[1].amplitude / 0.001, 0.53, 0.05)
@@ -81,12 +85,15 @@ cases.add("velocity_at_depth", function()
     local surf = b.shore { airy.swell(1, period, 0.01), bed = -1, cell = 0.08, edge = 2, manning = 0,
                            region = box({ -6, -2, -2.2 }, { 6, 1, 2.2 }), settle = 40 }
     local places = { { 0, -0.02, 0 }, { 0, -0.5, 0 }, { 0, -1, 0 } }
-    local forward, upward = airy.harmonics(surf.velocity.x, period, places), airy.harmonics(surf.velocity.y, period, places)
+    local forward, upward = airy.harmonics(surf.velocity.x, period, places),
+        airy.harmonics(surf.velocity.y, period, places)
     for index, place in ipairs(places) do
         local rising, falling = math.exp(k * (place[2] + 1)), math.exp(-k * (place[2] + 1))
         local scale = 0.005 * frequency / (math.exp(k) - math.exp(-k))
-        cases.check(("forward_at_%g_m"):format(-place[2]), forward[index].amplitude, scale * (rising + falling), 0.001)
-        cases.check(("upward_at_%g_m"):format(-place[2]), upward[index].amplitude, scale * (rising - falling), 0.0015)
+        cases.check(("forward_at_%g_m"):format(-place[2]), forward[index].amplitude,
+            scale * (rising + falling), 0.001)
+        cases.check(("upward_at_%g_m"):format(-place[2]), upward[index].amplitude, scale * (rising - falling),
+            0.0015)
     end
 end)
 
@@ -107,13 +114,16 @@ cases.add("open_edge", function()
         local run, reach = 3 * length + edge, 3 * length + side / 2
         local seconds = (run + length) / math.cos(angle) / airy.group_speed(frequency, 1) + 2 * pi / frequency
         local function simulate(far)
-            return b.shore { b.plane {}, bed = -1, initial = packet, cell = cell, manning = 0, settle = seconds,
+            return b.shore { b.plane {}, bed = -1, initial = packet, cell = cell, manning = 0,
+                             settle = seconds,
                              edge = angle == 0 and edge or nil,
                              region = box({ -reach - edge, -2, -side - edge - 2 * cell },
-                                          { far, 1, (side + run) * math.tan(angle) + side + edge + 2 * cell }) }
+                                          { far, 1, (side + run) * math.tan(angle) + side + edge + 2
+                                            * cell }) }
         end
         local echo = simulate(run):as_scalar() - simulate(2.5 * run):as_scalar()
-        local within = { { -reach, -1e-3, -side - cell }, { run - edge, 1e-3, (side + run) * math.tan(angle) + side + cell } }
+        local within = { { -reach, -1e-3, -side - cell },
+                         { run - edge, 1e-3, (side + run) * math.tan(angle) + side + cell } }
         local found = statistics(b.abs(echo), { bounds = within, count = 40000 })
         cases.check(("reflection_at_kh_%g_and_%d_degrees"):format(k, case[2]), found.max / 0.002, 0, 0.05)
     end
@@ -121,10 +131,13 @@ end)
 
 -- Over a level bed the shore is the sea, so there is no seam.
 cases.add("continues_the_sea", function()
-    local sea = b.ocean { wave_height = 0.4, period = 8, depth = 6, direction = 25, current = { 0.3, 0, -0.2 } }
-    local surf = b.shore { sea, bed = -6, region = b.box { size = { 80, 20, 80 } }, cell = pick(1, 0.5), manning = 0 }
+    local sea = b.ocean { wave_height = 0.4, period = 8, depth = 6, direction = 25,
+                          current = { 0.3, 0, -0.2 } }
+    local surf = b.shore { sea, bed = -6, region = b.box { size = { 80, 20, 80 } }, cell = pick(1, 0.5),
+                           manning = 0 }
     local low, high = { -28, -28 }, { 28, 28 }
-    cases.check("differs_from_the_sea_by", airy.rms(surf:as_scalar() - sea:as_scalar(), low, high) / 0.1, 0, 0.15)
+    cases.check("differs_from_the_sea_by", airy.rms(surf:as_scalar() - sea:as_scalar(), low, high) / 0.1, 0,
+        0.15)
     local slope = b.length(b.gradient(surf.height))
     cases.check_share("keeps_its_short_waves_slope", airy.rms(slope, low, high),
         airy.rms(b.length(b.gradient(sea.height)), low, high), 0.05)
@@ -136,7 +149,8 @@ end)
 -- Stokes's wave keeps its height, in fine cells too.
 cases.add("steep_swell", function()
     local sea = b.ocean { wind_speed = 0, depth = 4, layers = b.stokes_wave { period = 5, height = 0.8 } }
-    local surf = b.shore { sea, bed = -4, region = box({ -30, -5, -4 }, { 30, 2, 4 }), cell = pick(0.25, 0.125), edge = 3.7,
+    local surf = b.shore { sea, bed = -4, region = box({ -30, -5, -4 }, { 30, 2, 4 }),
+                           cell = pick(0.25, 0.125), edge = 3.7,
                            settle = 12 }
     local found = statistics(surf.height, { bounds = { { -25, -1, -0.2 }, { 25, 1, 0.2 } }, count = 4000 })
     cases.check_share("steep_swell_height", found.max - found.min, 0.8, 0.1)
@@ -144,7 +158,8 @@ end)
 
 -- An ocean with no depth has waves that are twice as fast as the rim's.
 cases.add("deep_ocean", function()
-    local surf = b.shore { airy.swell(nil, 12, 0.1), bed = -8, region = b.box { size = { 200, 30, 40 } }, cell = 1,
+    local surf = b.shore { airy.swell(nil, 12, 0.1), bed = -8, region = b.box { size = { 200, 30, 40 } },
+                           cell = 1,
                            edge = 16, settle = 60 }
     local length = 2 * pi / airy.wavenumber(2 * pi / 12, 8)
     local found = airy.harmonics(surf, 12, airy.line({ -0.475 * length, 0 }, { 0.475 * length, 0 }, 20))
@@ -152,7 +167,8 @@ cases.add("deep_ocean", function()
         local real, imaginary = 0, 0
         for index, each in ipairs(found) do
             local angle = each.phase - way * 2 * pi * index / #found
-            real, imaginary = real + each.amplitude * math.cos(angle), imaginary + each.amplitude * math.sin(angle)
+            real, imaginary = real + each.amplitude * math.cos(angle),
+            imaginary + each.amplitude * math.sin(angle)
         end
         return math.sqrt(real ^ 2 + imaginary ^ 2) / #found
     end
@@ -170,7 +186,8 @@ end)
 -- A sea that is calm on the first frame comes in as high as one that never was.
 cases.add("rising_sea", function()
     local function height_under(mask)
-        local sea = b.ocean { wind_speed = 0, mask = mask, layers = b.gerstner_wave { period = 8, height = 1 } }
+        local sea = b.ocean { wind_speed = 0, mask = mask,
+                              layers = b.gerstner_wave { period = 8, height = 1 } }
         local surf = b.shore { sea, bed = -5, region = b.box { size = { 100, 20, 50 } }, cell = 1.25 }
         return airy.rms(surf.height, { -27, -2 }, { 27, 2 })
     end
@@ -180,7 +197,8 @@ end)
 
 -- Waves a tenth as long as the water is deep.
 cases.add("deep_bed", function()
-    local surf = b.shore { airy.swell(nil, 3, 0.05), bed = -140, region = b.box { size = { 70, 30, 30 } }, cell = 0.4,
+    local surf = b.shore { airy.swell(nil, 3, 0.05), bed = -140, region = b.box { size = { 70, 30, 30 } },
+                           cell = 0.4,
                            edge = 14, settle = 30 }
     local found = airy.harmonics(surf, 3, airy.line({ -14, 0 }, { 14, 0 }, 21))
     cases.check_share("wavenumber_over_a_deep_bed", airy.turning(found) / 28, (2 * pi / 3) ^ 2 / airy.g, 0.02)
