@@ -1,5 +1,5 @@
 -- Swell feels a reef, and one wave plunges on it, with its lip, tube, explosion and veil of mist.
---     brine render shot.lua -o 'draft.###.png' --frames 76-100 --step 24 --size 480x270 --samples 8
+--     brine render shot.lua -o 'draft.###.png' --frames 72-96 --step 24 --size 480x270 --samples 8
 --     brine render shot.lua -o 'final.####.exr' --frames 1-120 --set quality=final
 -- For the whole bay: --set view=bay
 -- To stand something in the wave's way: --set asset=boat.glb --set place=30,0,-12
@@ -37,18 +37,17 @@ local flow   = water.velocity
 local skin   = water.composite:shell { 0.4 }:mask {} * region:offset(-3):mask {}
 local racing = flow.x:remap { from_min = 7, from_max = 11 }
 local splash = racing * flow.y:remap { from_min = 1, from_max = 3 }
-    * p.x:remap { from_min = 18, from_max = 21 }
-    * b.less(p.y + 0.25 * b.abs(p.z), 3)
+    * p.x:remap { from_min = 18, from_max = 21 } * b.less(p.y + 0.2 * b.abs(p.z), 1.9)
 local puffs  = b.noise { size = 1.6, drift = { 9, 1, 0 }, octaves = 2 }
 local burst  = b.particle_solver { -- what the lip throws up as it lands, which is too fine for the liquid
     emission = 5000 * preset.spray * skin * splash * puffs:remap { from_min = -0.15, from_max = 0.2 },
     velocity = flow * { 0.85, 0.7, 1 } + (0.85 + 0.15 * b.random {})
-        * (b.noise { vector = true, size = 2, amplitude = 11, drift = { 9, 0, 0 } } + { 1.5, 4, 0 }),
+        * (b.noise { vector = true, size = 2, amplitude = 11, drift = { 9, 0, 0 } } + { 2, 3.4, 0 }),
     force = { 0, -6, 0 }, drag = 0.8, flow = { 9, 0, 0 }, min_substeps = 1,
     death = b.max(-water.composite:as_scalar() - 0.5, b.attribute "age" - 1.6),
 }
 local veil   = b.particle_solver { -- what the wind strips from the crest
-    emission = 450 * preset.spray * skin * flow.x:remap { from_min = 4.5, from_max = 8 }
+    emission = 600 * preset.spray * skin * flow.x:remap { from_min = 4.5, from_max = 8 }
         * p.y:remap { from_min = 2.3, from_max = 2.9 } * (1 + 3 * puffs),
     velocity = flow * 0.65 + b.vector(0, 3 + 7 * b.random {} ^ 2, 0), force = { 0, -1.5, 0 }, drag = 1.3,
     flow = b.curl_noise { size = 3, amplitude = 1.5 } + { -1, 0.5, 0 }, min_substeps = 1,
@@ -63,8 +62,8 @@ local foam    = b.blend { base = surf:channel "whitecaps", layer = b.clamp(b.max
                           mask = p.x:remap { from_min = 70, from_max = 60 } }
 local size    = preset.spray ^ (-1 / 3)
 local age     = b.attribute "age"
-local girth   = (0.35 + 0.9 * b.random { seed = 2 } ^ 2) * b.min(0.3 + 2.5 * age, 1) * b.min(1.6 - age, 1)
-local billows = burst:cull { fraction = 1 - 0.025 / preset.spray }
+local girth   = (0.3 + 0.8 * b.random { seed = 2 } ^ 2) * b.min(0.3 + 2.5 * age, 1) * b.min(1.6 - age, 1)
+local billows = burst:cull { fraction = 1 - 0.035 / preset.spray }
     :surface_points { radius = girth, voxel = 0.12 }
     - b.abs(b.noise { size = 0.6, amplitude = 0.8, octaves = 3, drift = { 10, 1, 0 } }) + 0.1
 local shot    = {
@@ -72,7 +71,7 @@ local shot    = {
     ground = ground:with_channel("color", p.x:ramp { keys = { { 70, { 0.04, 0.06, 0.04 } },
                                                               { 110, { 0.5, 0.42, 0.3 } } } }),
     billows = billows:mask { feather = 0.2 }:as_density(),
-    spray = burst:cloud { radius = 0.018 * size, drop_radius = 0.0015, spread = 8, packets = 6 },
+    spray = burst:cloud { radius = 0.022 * size, drop_radius = 0.0015, spread = 8, packets = 6 },
     mist = veil:cloud { radius = 0.008 * size, drop_radius = 0.0003, spread = 30, drops = 0, packets = 4 },
 }
 
