@@ -42,7 +42,7 @@ local sea = b.ocean { wind_speed = b.param("wind", 6), fetch = 15e3, direction =
 -- Simulation
 local asset  = b.asset_option()
 local settle = b.option("settle", 48, { unit = "frames", min = 0 }) -- for the wake to form before the shot
-local trail  = b.option("trail", 12, { unit = "s", min = 0 }) -- for its long waves to, before that
+local trail  = b.option("trail", 12, { unit = "s", min = 0 }) -- of long wake before that; 0 for none at all
 local course, density = { speed, 0, 0 }, b.param("density", 350)
 local body   = not asset and b.option("coupled", false)
     and b.rigid_body { hull, course = course, density = density, ballast = { 0.3, -0.3, 0 } } or nil
@@ -57,10 +57,11 @@ local water  = b.liquid {
 }
 motion = body and water:motion(body) or motion
 local solid = asset or hull:follow { motion }
+local wake  = trail == 0 and water.composite
+    or b.wake_waves { sea, collider = solid, liquid = water.composite, cell = 2 * preset.voxel,
+                      preroll = settle, settle = not (asset or body) and trail or 0 }
 
 -- Secondaries. The liquid has no propeller, so its wash is painted.
-local wake = b.wake_waves { sea, collider = solid, liquid = water.composite, cell = 2 * preset.voxel,
-                            preroll = settle, settle = not (asset or body) and trail or 0 }
 local wash = b.capsule { from = { -2.4, -0.45, 0 }, to = { -3.6, -0.45, 0 }, radius = 0.6 }
     :follow { motion, turn = "heading" }:mask { feather = 0.3 } * b.clamp(0.5 + 2.5 * b.noise { size = 0.5 })
 local white = b.whitewater { wake, air = water.composite:entrainment {} + 0.035 * wash,

@@ -43,7 +43,8 @@ BRINE_API brine_box brine_sheet_box(const brine_state *state, brine_span span,
 
 enum {
     BRINE_PATCH_MARGIN = 2,
-    BRINE_PATCH_STRIDE = 48 /* from one row to the next, which keeps every row aligned */
+    BRINE_PATCH_STRIDE = 48, /* from one row to the next, which keeps every row aligned */
+    BRINE_PATCH_END = BRINE_SHEET_ROWS * BRINE_PATCH_STRIDE
 };
 
 typedef struct brine_patch {
@@ -54,7 +55,7 @@ typedef struct brine_patch {
 /* Steps `cell` through a tile's cells in an array a vector at a time, and `at` through the same in
  * a patch. */
 #define BRINE_EACH_PATCH_VECTOR(at, cell, tile)                                                    \
-    for (size_t cell = (tile)*BRINE_CELLS, at = 0; at < BRINE_SHEET_ROWS * BRINE_PATCH_STRIDE;     \
+    for (size_t cell = (tile)*BRINE_CELLS, at = 0; at < BRINE_PATCH_END;                           \
          cell += BRINE_LANES, at += BRINE_LANES + (cell % BRINE_SHEET_LENGTH ? 0 : 16))
 
 /* Returns where the tile's first cell is in the patch. */

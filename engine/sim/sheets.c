@@ -67,8 +67,8 @@ bool brine_search_sheet(const brine_solver *solver, size_t input, const char *na
         return true;
     for (int i = 0; i < 4; i++) {
         int way = i % 2;
-        double end =
-            (i / 2 ? box.high[2 * way] + margin : box.low[2 * way] - margin) / state->voxel;
+        brine_interval side = brine_box_side(&box, 2 * way);
+        double end = (i / 2 ? side.high + margin : side.low - margin) / state->voxel;
         if (!(fabs(end) < BRINE_VOXEL_LIMIT / 2.0))
             return brine_fail(error,
                               "'%s' must have an end in x and z, within %.3g m of the origin", name,
@@ -177,7 +177,7 @@ static bool bisect(ascent *job) {
 /* Takes the skin off again, by the secant method. Beside a wall that leads nowhere, so no step is
  * longer than a few skins. */
 static bool polish(ascent *job) {
-    double *y = job->columns->at[1], last_y[BRINE_CELLS], last_value[BRINE_CELLS];
+    double *y = job->columns->at[1], last_y[BRINE_CELLS] = {0}, last_value[BRINE_CELLS] = {0};
     list_grounded(job);
     for (int round = 0; round <= POLISHES; round++) {
         if (!read_listed(job))

@@ -73,12 +73,13 @@ BRINE_INLINE void advance_pressure(const shore *self, const shore_stencil *grids
     shore_substep substep = substep_of(self);
     brine_patch patches[2];
     const float *given[2] = {0};
-    for (int way = 0; way < 2 && brine_sheet_is_outermost(shore_tiles(self), tile); way++)
+    bool is_outermost = brine_sheet_is_outermost(shore_tiles(self), tile);
+    for (int way = 0; is_outermost && way < 2; way++)
         given[way] =
             brine_patch_fill(&patches[way], shore_tiles(self), self->rim.flux_rate[way], tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
         vfloat rate = vload(self->pressure_rate + cell), source = {0};
-        if (given[0])
+        if (is_outermost)
             source = substep.cell * at_the_wall(self, given, at, cell) /
                      (vload(self->rim.still + cell) + substep.cell);
         vfloat breaking =

@@ -81,15 +81,16 @@ static double sum_moment(void *user, size_t tile) {
     const shore *self = job->self;
     brine_patch patches[2];
     const float *travel[2] = {0};
-    for (int way = 0; way < 2 && job->which == STRAIN; way++)
+    const int which = job->which;
+    for (int way = 0; way < 2 && which == STRAIN; way++)
         travel[way] =
             brine_patch_fill(&patches[way], shore_tiles(self), self->carried.travel[way], tile);
     vfloat sum = {0};
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
-        vfloat value = job->which == COVER   ? vsplat(1)
-                       : job->which < STRAIN ? vload(self->velocity[job->which - SPEED] + cell)
-                                             : vsplat(0);
-        for (int k = 0; k < 4 && job->which == STRAIN; k++) {
+        vfloat value = which == COVER   ? vsplat(1)
+                       : which < STRAIN ? vload(self->velocity[which - SPEED] + cell)
+                                        : vsplat(0);
+        for (int k = 0; k < 4 && which == STRAIN; k++) {
             vfloat stretch = shore_outflow(travel[k / 2], at, k % 2) / (float)self->options->cell;
             value += vmin(stretch * stretch, vsplat(4));
         }

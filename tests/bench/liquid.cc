@@ -69,7 +69,7 @@ void bench_dam_shot(const std::string &name) {
 // Each runs its own template. The release's has no frames in which the wake settles.
 void bench_boat_shot(const std::string &name) {
     const auto [ours, theirs] =
-        race({"templates/boat_wake.lua --set settle=0", 72, 2},
+        race({"templates/boat_wake.lua --set settle=0 --set trail=0", 72, 2},
              {"build-release/templates/boat_wake.lua", 72, 2, 1, release}, 1);
     report(name, "the release", ours.seconds, theirs.seconds);
     report("boat_bytes", "the release in MB", ours.bytes / 1e6, theirs.bytes / 1e6);

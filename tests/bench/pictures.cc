@@ -77,8 +77,8 @@ void bench_flipbook(const std::string &name) {
                           flags) /
                frames;
     };
-    const double own =
-        seconds({"templates/boat_wake.lua --set settle=0", 30 + frames, 2}, "--flipbook");
+    const double own = seconds(
+        {"templates/boat_wake.lua --set settle=0 --set trail=0", 30 + frames, 2}, "--flipbook");
     report(name, "the release", own,
            seconds({"build-release/templates/boat_wake.lua", 30 + frames, 2, 1, release},
                    "--samples 1"));

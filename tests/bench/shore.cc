@@ -1,6 +1,8 @@
 // The two solvers that work in plan. Neither has an open peer.
 #include "tests/bench/bench.hh"
 
+#include <stdexcept>
+
 namespace {
 
 // A frame's time is its own, which includes waiting for the one before to be written.

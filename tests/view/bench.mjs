@@ -18,7 +18,7 @@ async function firstPicture() {
             );
             document.addEventListener("drawn", () => (window.drawn ??= Date.now()));
         });
-        const server = await serve("boat/shot.lua");
+        const server = await serve("boat/shot.lua", "--set", "trail=0");
         await page.goto(server.url);
         await page.waitForFunction(() => window.drawn, null, { polling: 100 });
         loaded.push((await page.evaluate(() => window.loaded)) - since);
@@ -32,7 +32,7 @@ async function firstPicture() {
 
 /** As the page does, it asks only for the content that the frame before did not have. */
 async function boatFrames() {
-    const { url, stop } = await serve("boat/shot.lua"),
+    const { url, stop } = await serve("boat/shot.lua", "--set", "trail=0"),
         still = new Set();
     const fetchFrame = async (frame) => {
         const since = performance.now(),
@@ -104,7 +104,7 @@ async function windChange() {
 
 brine(["new", "open_ocean", "sea"]);
 brine(["new", "boat_wake", "boat"]);
-brine(["sim", "boat/shot.lua", "--frames", "1-24"]);
+brine(["sim", "boat/shot.lua", "--frames", "1-24", "--set", "trail=0"]);
 console.log("case,milliseconds,target");
 await firstPicture();
 await boatFrames();

@@ -102,6 +102,21 @@ test("an error shows lines only of scripts that the graph has read", async () =>
     await stop();
 });
 
+test("a shore and a wake are meshed, and not taken for their ocean", async () => {
+    for (const surface of [
+        "b.shore { sea, bed = -2, region = b.box { size = 12 }, settle = 0 }",
+        "b.wake_waves { sea, collider = b.sphere {}, cell = 0.5 }",
+    ]) {
+        const { url, stop } = await serve(
+                writeGraph("wide.lua", `local sea = b.ocean { wind_speed = 3 } return ${surface}`),
+            ),
+            { items } = await ask(url, "plan", wishes);
+        assert.equal(items.length, 3);
+        for (const { recipe } of items) assert.ok((await ask(url, "content", { recipe })).bytes > 10000);
+        await stop();
+    }
+});
+
 test("a request that is given up is cancelled", async () => {
     const { url, stop } = await serve(writeGraph("sea.lua", "return b.ocean {}")),
         stale = new AbortController();

@@ -117,7 +117,13 @@ end
 ---@param focus brine.Box
 ---@return brine.Sea?
 function sea.split(surface, focus)
-    for _, entry in ipairs(outline.entries { surface }) do
+    local entries = outline.entries { surface }
+    for _, entry in ipairs(entries) do
+        if entry.type == "shore" or entry.type == "wake_waves" then -- too wide for one patch
+            return nil
+        end
+    end
+    for _, entry in ipairs(entries) do
         local found = entry.type == "ocean" and fits_the_page(entry) and split_from(surface, entry, focus)
         if found then
             return found
