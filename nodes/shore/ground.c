@@ -59,9 +59,9 @@ static bool sample_bed(const brine_probe *probe) {
         !shore_probe_bed(probe, &samples))
         return false;
     for (size_t i = 0; i < BRINE_CELLS; i++)
-        bed[i] =
-            (float)(self->options->walls && region[i] >= 0 ? brine_max(wall, samples.at[1][i] + 1)
-                                                           : samples.at[1][i]);
+        bed[i] = shore_rounded(self->options->walls && region[i] >= 0
+                                   ? brine_max(wall, samples.at[1][i] + 1)
+                                   : samples.at[1][i]);
     return true;
 }
 

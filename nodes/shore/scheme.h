@@ -143,7 +143,7 @@ BRINE_INLINE vfloat shore_next_pressure(const shore_stencil *grids, ptrdiff_t at
                                         vfloat *rate) {
     vfloat depth = vload(grids->depth + at), own = vload(grids->pressure + at);
     /* This makes up for the finite c, at about kh = 2.5. */
-    vfloat alpha = SHORE_ALPHA + 0.38F * shore_gravity / substep.sound * depth;
+    float softness = 0.38F * shore_gravity / substep.sound;
     vfloat sum = source + shore_straining(grids, at);
 #pragma GCC unroll 4
     for (int side = 0; side < 4; side++) {
@@ -152,7 +152,7 @@ BRINE_INLINE vfloat shore_next_pressure(const shore_stencil *grids, ptrdiff_t at
         vfloat per_depth = 2.0F / (depth + theirs + SHORE_DRY);
         sum += vmin(depth, theirs) * per_depth *
                (shore_gravity * shore_rise(grids, at, other) +
-                alpha * per_depth * (vload(grids->pressure + other) - own));
+                (SHORE_ALPHA * per_depth + softness) * (vload(grids->pressure + other) - own));
     }
     float reach = substep.sound * substep.seconds * substep.seconds;
     vfloat free =
@@ -220,6 +220,26 @@ BRINE_INLINE vfloat shore_face_depth(const shore_stencil *grids, ptrdiff_t at, i
                 vsplat(SHORE_DRY));
 }
 
+/* The depth that flows through a face. It comes from upwind, less any step up in the bed that is
+ * not part of a smooth slope; so in a level lake it is the same both ways. */
+BRINE_INLINE vfloat shore_opening(const shore_stencil *grids, ptrdiff_t at, int way,
+                                  vfloat velocity) {
+    ptrdiff_t step = grids->step[way];
+    vfloat jump = vupwind(grids->bed + at, step, velocity <= 0) -
+                  vupwind(grids->bed + at, step, velocity > 0);
+    return vupwind(grids->depth + at, step, velocity > 0) - vmax(jump, vsplat(0));
+}
+
+/* Turns a difference in P into one of g e. The flux that it then drives has the weight that the
+ * face has in the pressure's own equation. Any other would let a lake on a rough bed stir itself.
+ */
+BRINE_INLINE vfloat shore_pressure_weight(const shore_stencil *grids, ptrdiff_t at, int way,
+                                          vfloat depth) {
+    vfloat least = vmin(vload(grids->depth + at - grids->step[way]), vload(grids->depth + at));
+    vfloat opening = shore_opening(grids, at, way, vload(grids->velocity[way] + at));
+    return least / (depth * vmax(vmax(opening, least), vsplat(SHORE_DRY)));
+}
+
 /* `mixes` may be false where nothing breaks. Manning's friction is implicit. */
 BRINE_INLINE vfloat shore_next_velocity(const shore_stencil *grids, ptrdiff_t at, int way,
                                         shore_substep substep, vfloat manning, bool mixes) {
@@ -227,7 +247,8 @@ BRINE_INLINE vfloat shore_next_velocity(const shore_stencil *grids, ptrdiff_t at
     const float *other = grids->velocity[!way] + at;
     vfloat depth = shore_face_depth(grids, at, way), own = vload(grids->velocity[way] + at);
     vfloat push = shore_gravity * shore_rise(grids, at - along, at) +
-                  (vload(grids->pressure + at) - vload(grids->pressure + at - along)) / depth;
+                  (vload(grids->pressure + at) - vload(grids->pressure + at - along)) *
+                      shore_pressure_weight(grids, at, way, depth);
     vfloat next = own - substep.seconds / substep.cell * push -
                   shore_advection(grids, at, way, substep, depth);
     if (mixes)
@@ -240,17 +261,10 @@ BRINE_INLINE vfloat shore_next_velocity(const shore_stencil *grids, ptrdiff_t at
     return next / (0.5F + vsqrt(0.25F + drag * speed));
 }
 
-/* The flux through a face at this velocity, which it limits, or stops if the face is shut. The
- * depth comes from upwind, less any step up in the bed that is not part of a smooth slope. */
+/* The flux through a face at this velocity, which it limits, or stops if the face is shut. */
 BRINE_INLINE vfloat shore_flux(const shore_stencil *grids, ptrdiff_t at, int way,
                                shore_substep substep, vfloat *velocity) {
-    ptrdiff_t step = grids->step[way];
-    const float *bed = grids->bed + at;
-    vfloat rise = vload(bed) - vload(bed - step);
-    vfloat jump = rise - 0.5F * (vminmod(rise, vload(bed - step) - vload(bed - 2 * step)) +
-                                 vminmod(rise, vload(bed + step) - vload(bed)));
-    vfloat depth =
-        vupwind(grids->depth + at, step, *velocity > 0) - vmax(vflip(jump, *velocity), vsplat(0));
+    vfloat depth = shore_opening(grids, at, way, *velocity);
     float most = SHORE_COURANT * substep.cell / substep.seconds;
     *velocity = vwhere(depth > SHORE_DRY, vclamp(*velocity, -most, most));
     return *velocity * vmax(depth, vsplat(0));

@@ -133,7 +133,7 @@ static bool sample_tile(void *user, size_t tile, int worker, brine_error *error)
         return false;
     float *depths = brine_cells_of(self->sea.still, tile);
     for (size_t i = 0; i < BRINE_CELLS; i++)
-        depths[i] = fmaxf((float)still.at[1][i] - brine_cells_of(self->bed, tile)[i], 0);
+        depths[i] = fmaxf(shore_rounded(still.at[1][i]) - brine_cells_of(self->bed, tile)[i], 0);
     if (!brine_cells_exceed(self->sea.still, tile, 0))
         return true;
     if (!brine_probe_vectors(&probe, SHORE_SEA_VELOCITY, &still, current) ||
@@ -239,7 +239,7 @@ static bool fill_from_initial(const brine_probe *probe) {
         return false;
     for (size_t i = 0; i < BRINE_CELLS; i++) {
         float bed = brine_cells_of(self->bed, probe->tile)[i];
-        depth[i] = fmaxf((float)samples.at[1][i] - bed, 0);
+        depth[i] = fmaxf(shore_rounded(samples.at[1][i]) - bed, 0);
         samples.at[1][i] = bed + (1 - MEAN_FLOW_DEPTH) * depth[i];
     }
     if (!brine_probe_vectors(probe, SHORE_INITIAL_VELOCITY, &samples, velocity))

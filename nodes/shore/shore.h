@@ -150,6 +150,12 @@ static inline double shore_first_time(const shore *self) {
                                   self->options->start - self->options->preroll);
 }
 
+/* A height or a depth, in steps of 4 microns. Such beds and depths add up to a level that is exact,
+ * so a lake feels no force from rounding. */
+static inline float shore_rounded(double metres) {
+    return (float)(nearbyint(metres * 0x1p18) * 0x1p-18);
+}
+
 static inline bool shore_is_rim(const shore *self, size_t tile) {
     return !self->options->walls && brine_cells_below(self->rim.mask, tile, 1);
 }

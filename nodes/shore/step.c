@@ -5,6 +5,9 @@
  * lets waves out at any angle, and leaves alone those that run along it. */
 #include "nodes/shore/patches.h"
 
+/* The pressure gets this share of the rim's damping, which would otherwise feed its own waves. */
+#define RIM_HUSH 0.15F
+
 static shore_substep substep_of(const shore *self) {
     return shore_substep_of(self->solver.step, self->options->cell, self->deepest);
 }
@@ -73,12 +76,17 @@ BRINE_INLINE void advance_pressure(const shore *self, const shore_stencil *grids
     shore_substep substep = substep_of(self);
     brine_patch patches[2];
     const float *given[2] = {0};
-    bool is_outermost = brine_sheet_is_outermost(shore_tiles(self), tile);
+    bool is_outermost = brine_sheet_is_outermost(shore_tiles(self), tile),
+         is_rim = shore_is_rim(self, tile);
     for (int way = 0; is_outermost && way < 2; way++)
         given[way] =
             brine_patch_fill(&patches[way], shore_tiles(self), self->rim.flux_rate[way], tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
         vfloat rate = vload(self->pressure_rate + cell), source = {0};
+        if (is_rim)
+            rate /= 1.0F +
+                    RIM_HUSH * substep.seconds *
+                        (vload(self->rim.damping[0] + cell) + vload(self->rim.damping[1] + cell));
         if (is_outermost)
             source = substep.cell * at_the_wall(self, given, at, cell) /
                      (vload(self->rim.still + cell) + substep.cell);

@@ -36,7 +36,7 @@ static bool sound_tile(void *user, size_t tile, int worker, brine_error *error) 
         return false;
     float *bed = brine_cells_of(self->bed, tile), *still = brine_cells_of(self->rim.still, tile);
     for (size_t i = 0; i < BRINE_CELLS; i++) {
-        bed[i] = fmaxf(bed[i], (float)(samples.at[1][i] - shore_number(self, SHORE_FLOOR)));
+        bed[i] = fmaxf(bed[i], shore_rounded(samples.at[1][i] - shore_number(self, SHORE_FLOOR)));
         still[i] = fmaxf((float)samples.at[1][i] - bed[i], 0);
     }
     return true;

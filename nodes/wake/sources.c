@@ -117,8 +117,7 @@ static bool sample_liquid(const brine_probe *probe) {
         }
     }
     BRINE_EACH_VECTOR (i, BRINE_CELLS)
-        vstore(shares + i,
-               vclamp(-2.0F * vload(shares + i), 0, 1) * vclamp(-2.0F * vload(shares + i), 0, 1));
+        vstore(shares + i, vclamp(-20.0F * vload(shares + i) - 9.0F, 0, 1));
     return true;
 }
 

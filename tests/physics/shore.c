@@ -79,6 +79,7 @@ int main(void) {
         CASE("guides_a_liquid", test_long_case),
         CASE("carries_other_solvers", test_long_case),
         CASE("lake_at_rest", test_case),
+        CASE("lake_stays_calm", test_long_case),
         CASE("conserves_water", test_long_case),
         CASE("dam_break", test_long_case),
         CASE("river", test_long_case),

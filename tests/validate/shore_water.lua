@@ -14,11 +14,19 @@ local rugged = b.as_surface(p.y + 0.5 - 2.5 * b.noise { size = 3, octaves = 3 }:
 cases.add("lake_at_rest", function()
     for name, options in pairs { walled = { initial = tools.level(0.13), walls = true },
                                  open = { tools.level(0.13) } } do
-        options.bed, options.region, options.cell, options.settle = rugged, square, 0.25, pick(5, 60)
+        options.bed, options.region, options.cell, options.settle = rugged, square, 0.25, pick(10, 240)
         local lake = b.shore(options)
         cases.check(name .. "_lake_top_speed", step(lake).top_speed, 0, 1e-4)
         cases.check(name .. "_lake_level", sample(lake.height, { -4.5, 0, -4.5 }), 0.13, 1e-5)
     end
+end)
+
+-- Ripples of a millimetre die away, on a rough bed and in the rim.
+cases.add("lake_stays_calm", function()
+    local ripples = b.as_surface(p.y - 0.001 * b.sin(7 * p.x) * b.sin(11 * p.z))
+    local lake = b.shore { b.plane {}, initial = ripples, bed = rugged, region = square, cell = 0.25,
+                           settle = pick(60, 400) }
+    cases.check("rippled_lake_top_speed", step(lake).top_speed, 0, 0.005)
 end)
 
 cases.add("lake_near_the_edge", function()
