@@ -94,7 +94,7 @@ typedef struct shore {
     float *pressure_rate; /* half a substep earlier */
     float *breaking;      /* 1 on a breaking front, and falling off around it and after it */
     float *manning, *threshold, *rain;
-    float *next[6];
+    float *next[7];
 
     struct {
         float *level, *velocity[2]; /* the level is -infinity where there is none */

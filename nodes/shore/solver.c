@@ -72,7 +72,7 @@ static const brine_phase phases[] = {
      .exchanges = "velocity flux rim.flux"},
     {"check", shore_check_water, .when = BRINE_STARTING, .reads = "bed depth emitter rim.mask"},
     {"balance", shore_balance_pressure, .when = BRINE_STARTING,
-     .reads = FLOW, .writes = "pressure pressure_rate next"},
+     .reads = FLOW, .writes = "pressure pressure_rate next", .exchanges = "pressure_rate"},
     {"rim", shore_aim_rim, .timer = "inputs", .reads = "depth sea", .writes = "rim"},
     {"ground", shore_update_ground, .timer = "inputs", .writes = GROUND},
     {"momentum", shore_accelerate, .reads = FLOW " manning threshold emitter rim",

@@ -5,9 +5,6 @@
  * lets waves out at any angle, and leaves alone those that run along it. */
 #include "nodes/shore/patches.h"
 
-/* The pressure gets this share of the rim's damping, which would otherwise feed its own waves. */
-#define RIM_HUSH 0.15F
-
 static shore_substep substep_of(const shore *self) {
     return shore_substep_of(self->solver.step, self->options->cell, self->deepest);
 }
@@ -49,6 +46,7 @@ enum {
     VELOCITY = 0, /* places among `next` */
     FLUX = 2,
     PRESSURE = 4,
+    PRESSURE_RATE,
     BREAKING
 };
 
@@ -71,22 +69,34 @@ BRINE_INLINE vfloat at_the_wall(const shore *self, const float *const faces[2], 
     return sum;
 }
 
+/* The rim's damping feeds the pressure's own shortest waves, so there its rate diffuses. That is
+ * only across the rim, which spares the waves that run along it. */
+BRINE_INLINE vfloat hushing(const shore *self, const float *rate, size_t cell) {
+    vfloat sum = {0};
+    BRINE_EACH_WAY (way)
+        sum += vmin(2 * (float)self->solver.step * vload(self->rim.damping[way] + cell),
+                    vsplat(0.02F)) *
+               (vload(rate - brine_patch_step(way)) + vload(rate + brine_patch_step(way)) -
+                2.0F * vload(rate));
+    return sum;
+}
+
 /* Nothing breaks at the rim's outer edge, where the flux is not the surface's motion. */
 BRINE_INLINE void advance_pressure(const shore *self, const shore_stencil *grids, size_t tile) {
     shore_substep substep = substep_of(self);
-    brine_patch patches[2];
+    brine_patch patches[3];
     const float *given[2] = {0};
-    bool is_outermost = brine_sheet_is_outermost(shore_tiles(self), tile),
-         is_rim = shore_is_rim(self, tile);
+    bool is_outermost = brine_sheet_is_outermost(shore_tiles(self), tile);
+    const float *rates = shore_is_rim(self, tile) ? brine_patch_fill(&patches[2], shore_tiles(self),
+                                                                     self->pressure_rate, tile)
+                                                  : NULL;
     for (int way = 0; is_outermost && way < 2; way++)
         given[way] =
             brine_patch_fill(&patches[way], shore_tiles(self), self->rim.flux_rate[way], tile);
     BRINE_EACH_PATCH_VECTOR (at, cell, tile) {
         vfloat rate = vload(self->pressure_rate + cell), source = {0};
-        if (is_rim)
-            rate /= 1.0F +
-                    RIM_HUSH * substep.seconds *
-                        (vload(self->rim.damping[0] + cell) + vload(self->rim.damping[1] + cell));
+        if (rates)
+            rate += hushing(self, rates + at, cell);
         if (is_outermost)
             source = substep.cell * at_the_wall(self, given, at, cell) /
                      (vload(self->rim.still + cell) + substep.cell);
@@ -97,7 +107,7 @@ BRINE_INLINE void advance_pressure(const shore *self, const shore_stencil *grids
         vstore(self->next[PRESSURE] + cell,
                shore_next_pressure(grids, (ptrdiff_t)at, substep, breaking, source, &rate));
         vstore(self->next[BREAKING] + cell, breaking);
-        vstore(self->pressure_rate + cell, rate);
+        vstore(self->next[PRESSURE_RATE] + cell, rate);
     }
 }
 
@@ -163,6 +173,7 @@ BRINE_PHASE(shore_accelerate) {
                           shore_longest_substep(self->options->cell, self->deepest, 0));
     brine_each_tile(shore_tiles(self), accelerate_tile, self);
     brine_state_replace(&solver->state, &self->pressure, &self->next[PRESSURE]);
+    brine_state_replace(&solver->state, &self->pressure_rate, &self->next[PRESSURE_RATE]);
     brine_state_replace(&solver->state, &self->breaking, &self->next[BREAKING]);
     for (int way = 0; way < 2; way++) {
         brine_state_replace(&solver->state, &self->velocity[way], &self->next[VELOCITY + way]);
