@@ -107,9 +107,9 @@ test("a shore and a wake are meshed, and not taken for their ocean", async () =>
         "b.shore { sea, bed = -2, region = b.box { size = 12 }, settle = 0 }",
         "b.wake_waves { sea, collider = b.sphere {}, cell = 0.5 }",
     ]) {
-        const { url, stop } = await serve(
-                writeGraph("wide.lua", `local sea = b.ocean { wind_speed = 3 } return ${surface}`),
-            ),
+        const graph = writeGraph("wide.lua", `local sea = b.ocean { wind_speed = 3 } return ${surface}`);
+        brine(["sim", graph, "--frame", "1"]); // until then the viewer shows its sea in its place
+        const { url, stop } = await serve(graph),
             { items } = await ask(url, "plan", wishes);
         assert.equal(items.length, 3);
         for (const { recipe } of items) assert.ok((await ask(url, "content", { recipe })).bytes > 10000);
